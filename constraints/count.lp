@@ -1,0 +1,10 @@
+% How many cells are selected.
+%
+%! measure count(of: cells, among: cells = everywhere): whole
+%! uses tally(of, among)
+%! says too_few "there are too few"
+%! says too_many "there are too many"
+
+% Test
+violated(I,too_few,none) :- low(I,L), #sum { N,G : part(I,G,N) } < L.
+violated(I,too_many,none) :- high(I,H), #sum { N,G : part(I,G,N) } > H.

@@ -1,0 +1,60 @@
+% No side starts with an advantage, in travel time. A side is a team, or a lone player.
+% Sides are compared by their sorted times: quickest with quickest, second with second.
+%
+%! requirement fair(
+%!     target: cells = powerup,
+%!     within: thousandths = 5%,
+%!     frames: whole = 3,
+%!     opponents: thousandths = 10%,
+%!     head_start: whole = 0.75s,
+%!     hidden: flag = false,
+%!     hazards: flag = false,
+%!     brink: cells = if hazards then ground in near(deadly, 1.5) else nowhere,
+%!     players: cells = spawn,
+%!     watchers: cells = if hidden then spawn else nowhere)
+%! uses teams, kinds(target), times(players, target), times(players, players)
+%! uses times(players, brink), sight(watchers, watchers)
+%! judges players
+%! says nearest "is further than another side from its nearest target"
+%! says opponent "is further than another side from its nearest opponent"
+%! says hazard "is further than another side from its nearest hazard"
+%! says too_close "starts too close to an opponent"
+%! says first "is first to more targets than another side"
+%! says in_sight "can see an opponent's spawn"
+
+% Define: a race is to the nearest target of one kind, the nearest opponent or hazard.
+side(A) :- team(_,A).
+rival(S,R) :- team(S,A), team(R,B), A != B.
+rank(A,1..N) :- side(A), N = #count { S : team(S,A) }.
+
+arrives(I,nearest(K),S,T) :- kind(I,C,K), time(I,S,C,T).
+arrives(I,opponent,S,T) :- rival(S,R), time(I,S,R,T).
+arrives(I,hazard,S,T) :- brink(I,C), time(I,S,C,T).
+race(I,nearest(K),nearest,W) :- population(I,K,_), within(I,W).
+race(I,opponent,opponent,W) :- opponents(I,W).
+race(I,hazard,hazard,W) :- within(I,W).
+
+% The latest time that ties with T, and the latest time that matters at all.
+ties(I,T,W,T+F) :- time(I,_,_,T), race(I,_,_,W), frames(I,F), T*W/1000 < F.
+ties(I,T,W,T+T*W/1000) :- time(I,_,_,T), race(I,_,_,W), frames(I,F), T*W/1000 >= F.
+horizon(I,H) :- fair(I), H = #max { U : ties(I,_,_,U) }.
+
+there_by(I,R,S,T) :- arrives(I,R,S,T).
+there_by(I,R,S,T+1) :- there_by(I,R,S,T), horizon(I,H), T < H.
+ready(I,R,A,1,T) :- there_by(I,R,S,T), team(S,A).
+ready(I,R,A,N,T) :- there_by(I,R,Q,T), team(Q,A), rank(A,N), N > 1,
+                    N <= #count { S : there_by(I,R,S,T), team(S,A) }.
+pace(I,R,N,U) :- ready(I,R,_,N,T), race(I,R,_,W), ties(I,T,W,U).
+
+% A side is first to a target unless a rival gets there sooner, or ties.
+contested(I,S,C) :- time(I,S,C,T), within(I,W), ties(I,T,W,U), rival(S,R), time(I,R,C,V), V <= U.
+first(I,K,A,C) :- kind(I,C,K), time(I,S,C,_), team(S,A), not contested(I,S,C).
+even_share(I,K,N/M) :- population(I,K,N), K != cells, M = #count { A : side(A) }, M > 1.
+owns(I,K,A,N) :- even_share(I,K,E), side(A), N = 1..E+1, N <= #count { C : first(I,K,A,C) }.
+
+% Test
+violated(I,Reason,S) :- pace(I,R,N,U), race(I,R,Reason,_), team(S,A), rank(A,N), not ready(I,R,A,N,U).
+violated(I,too_close,S) :- arrives(I,opponent,S,T), head_start(I,H), T < H.
+violated(I,first,S) :- owns(I,K,A,N), team(S,A), side(B), not owns(I,K,B,N).
+violated(I,first,S) :- owns(I,K,A,E+1), even_share(I,K,E), team(S,A).
+violated(I,in_sight,S) :- sees(I,S,R), rival(S,R).

@@ -1,0 +1,11 @@
+% How many separate pieces the selected cells form, side to side.
+% `pieces(ground)` counts ledges, and `pieces(solid)` masses.
+%
+%! measure pieces(of: cells): whole
+%! uses pieces(of)
+%! says too_few "there are too few pieces"
+%! says too_many "there are too many pieces"
+
+% Test
+violated(I,too_few,none) :- low(I,L), #count { C : piece(I,C,_) } < L.
+violated(I,too_many,none) :- high(I,H), #count { C : piece(I,C,_) } > H.

@@ -1,0 +1,11 @@
+% How many routes that share no ledge lead from each selected cell to each target, up to 8.
+%
+%! measure routes(from: cells, to: cells): whole
+%! uses routes(from, to)
+%! judges from, to
+%! says too_few "has too few separate routes to it"
+%! says too_many "has too many separate routes to it"
+
+% Test
+violated(I,too_few,B) :- ways(I,A,B,N), from(I,A), to(I,B), low(I,L), N < L.
+violated(I,too_many,B) :- ways(I,A,B,N), from(I,A), to(I,B), high(I,H), N > H.

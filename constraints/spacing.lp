@@ -1,0 +1,14 @@
+% The straight-line distance from each selected cell to the nearest other target, in tiles.
+%
+%! measure spacing(from: cells, to: cells = from): thousandths
+%! uses distances(from, to)
+%! judges from
+%! says too_near "is too near"
+%! says too_far "has none near enough"
+
+% Define
+served(I,A) :- distance(I,A,B,D), to(I,B), high(I,H), D <= H.
+
+% Test
+violated(I,too_near,A) :- distance(I,A,B,D), from(I,A), to(I,B), low(I,L), D < L.
+violated(I,too_far,A) :- from(I,A), high(I,_), not served(I,A).

@@ -1,0 +1,14 @@
+% The travel time from each selected cell to the nearest other target, in frames.
+%
+%! measure time(from: cells, to: cells): whole
+%! uses times(from, to)
+%! judges from
+%! says too_soon "gets there too soon"
+%! says too_late "doesn't get there in time"
+
+% Define
+served(I,A) :- time(I,A,B,T), A != B, to(I,B), high(I,H), T <= H.
+
+% Test
+violated(I,too_soon,A) :- time(I,A,B,T), A != B, from(I,A), to(I,B), low(I,L), T < L.
+violated(I,too_late,A) :- from(I,A), high(I,_), not served(I,A).

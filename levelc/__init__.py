@@ -1,0 +1,60 @@
+"""levelc: a grammar and a seed in, a level with proved guarantees out."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from levelc.api import (
+    GrammarInfo,
+    Outcome,
+    build,
+    build_many,
+    check,
+    describe,
+    grammars,
+    load,
+    new,
+    render,
+    save,
+)
+from levelc.errors import BudgetError, InputError, InternalError, LevelcError, Unsatisfied
+from levelc.version import VERSION as __version__
+from levelc.workers import Budget
+
+if TYPE_CHECKING:
+    from levelc.level.model import Level
+    from levelc.level.report import Report
+    from levelc.movement.replay import replay
+
+__all__ = [
+    "Budget",
+    "BudgetError",
+    "GrammarInfo",
+    "InputError",
+    "InternalError",
+    "Level",
+    "LevelcError",
+    "Outcome",
+    "Report",
+    "Unsatisfied",
+    "__version__",
+    "build",
+    "build_many",
+    "check",
+    "describe",
+    "grammars",
+    "load",
+    "new",
+    "render",
+    "replay",
+    "save",
+]
+
+# These need numpy, which the command line shouldn't wait for before it starts its worker.
+_LATE = {"Level": "level.model", "Report": "level.report", "replay": "movement.replay"}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _LATE:
+            raise AttributeError(f"module 'levelc' has no attribute '{name}'")
+        return getattr(import_module(f"levelc.{_LATE[name]}"), name)

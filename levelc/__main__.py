@@ -1,0 +1,3 @@
+from levelc.cli.main import main
+
+main()

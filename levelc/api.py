@@ -1,0 +1,188 @@
+"""The Python API. Grammars and requirements are only ever opened in a worker, under a budget."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import tee
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from levelc import files
+from levelc.errors import InputError, LevelcError, suggest_or_list
+from levelc.formats import Encoding, format_for
+from levelc.workers import Budget, Job, run, run_all
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+    from levelc.level.model import Level
+
+Name: TypeAlias = str | os.PathLike[str]
+Parameters: TypeAlias = Mapping[str, int | float | bool | str]
+
+DEFAULT_BUDGET = Budget()
+
+
+class Outcome(NamedTuple):
+    """One seed of a batch: a level, or else the error that stopped it."""
+
+    seed: int | str
+    level: Level | None
+    error: LevelcError | None
+
+
+class Parameter(NamedTuple):
+    name: str
+    default: str
+    allowed: str
+    comment: str
+
+
+class GrammarInfo(NamedTuple):
+    name: str
+    summary: str
+    parameters: tuple[Parameter, ...]
+
+
+def typed(params: Parameters | None) -> dict[str, str]:
+    """Parameters as they would be typed after -D."""
+    return {
+        name: f"{value:.6f}" if isinstance(value, float) else str(value)
+        for name, value in (params or {}).items()
+    }
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def build(
+    grammar: Name,
+    seed: int | str = 1,
+    params: Parameters | None = None,
+    *,
+    routes: bool = False,
+    budget: Budget = DEFAULT_BUDGET,
+) -> Level:
+    """Compile a grammar, given by path or bundled name, into a verified level."""
+    level: Level = run(
+        Job("build", (os.fspath(grammar), str(seed), typed(params), routes, ())), budget
+    )[0]
+    return level
+
+
+def build_many(
+    grammar: Name,
+    seeds: Iterable[int | str],
+    params: Parameters | None = None,
+    *,
+    jobs: int | None = None,
+    routes: bool = False,
+    budget: Budget = DEFAULT_BUDGET,
+) -> Iterator[Outcome]:
+    """Build each seed, on all cores unless `jobs` says otherwise. Outcomes come in order."""
+    asked, answered = tee(seeds)
+    work = (
+        Job("build", (os.fspath(grammar), str(seed), typed(params), routes, ())) for seed in asked
+    )
+    for result, seed in zip(run_all(work, budget, max(1, jobs or cores())), answered, strict=True):
+        yield (
+            Outcome(seed, None, result)
+            if isinstance(result, LevelcError)
+            else Outcome(seed, result[0], None)
+        )
+
+
+def _read(
+    level: Level | Name,
+    grammar: Name | None,
+    params: Parameters | None,
+    check: bool,
+    routes: bool,
+    budget: Budget,
+) -> Level:
+    source = os.fspath(level) if isinstance(level, str | os.PathLike) else level
+    lender = None if grammar is None else os.fspath(grammar)
+    found: Level = run(Job("read", (source, lender, typed(params), check, routes, ())), budget)[0]
+    return found
+
+
+def load(
+    path: Name,
+    grammar: Name | None = None,
+    params: Parameters | None = None,
+    *,
+    budget: Budget = DEFAULT_BUDGET,
+) -> Level:
+    """Read a .json level or a text map. A grammar lends its tiles, movement and requirements."""
+    return _read(path, grammar, params, False, False, budget)
+
+
+def check(
+    level: Level | Name,
+    grammar: Name | None = None,
+    params: Parameters | None = None,
+    *,
+    routes: bool = False,
+    budget: Budget = DEFAULT_BUDGET,
+) -> Level:
+    """Judge a level or a file afresh. Returns the level, with the findings in its `report`."""
+    return _read(level, grammar, params, True, routes, budget)
+
+
+def render(level: Level, overlays: Sequence[str] = (), scale: int | None = None) -> Image:
+    """The level's picture, at 16 pixels to a tile times `scale`."""
+    from levelc.pictures.picture import picture
+
+    return picture(level, overlays, scale)
+
+
+def save(
+    level: Level,
+    path: Name,
+    format: str | None = None,
+    overlays: Sequence[str] = (),
+    scale: int | None = None,
+) -> None:
+    """Write a level atomically, in the format that the extension names."""
+    encoding = Encoding(format_for(Path(path), format), tuple(overlays), scale)
+    files.write_atomically(Path(path), encoding.encode(level))
+
+
+def describe(grammar: Name) -> GrammarInfo:
+    name, summary, parameters = run(Job("describe", (os.fspath(grammar),)), DEFAULT_BUDGET)
+    return GrammarInfo(name, summary, tuple(Parameter(*parameter) for parameter in parameters))
+
+
+def grammars() -> list[GrammarInfo]:
+    """The bundled grammars."""
+    return [describe(files.GRAMMARS / f"{name}.lg") for name in files.bundled_names()]
+
+
+def new(name: str, path: Name | None = None) -> Path:
+    """Copy a bundled grammar, library or requirement, to edit. Never overwrites a file."""
+    bundled = [
+        file
+        for folder in (files.GRAMMARS, files.LIBRARIES, files.CONSTRAINTS)
+        for file in sorted(folder.glob("*.l[gp]"))
+    ]
+    original = next((file for file in bundled if name.lower() in (file.stem, file.name)), None)
+    if original is None:
+        hints = suggest_or_list(Path(name).stem, files.bundled_names())
+        raise InputError(
+            f"there is no bundled grammar called `{name}`",
+            hints=[*hints, "for example: levelc new arena mine.lg"],
+        )
+    target = Path(path or original.name)
+    if target.is_dir():
+        target /= original.name
+    elif not target.suffix:
+        target = target.with_suffix(original.suffix)
+    if os.path.lexists(target):
+        raise InputError(
+            f"{target} already exists",
+            hints=[f"name another file: levelc new {name} other{original.suffix}"],
+        )
+    files.write_atomically(target, original.read_bytes())
+    return target

@@ -1,0 +1,215 @@
+"""The `levelc` command."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from levelc import api
+from levelc.cli import options
+from levelc.cli.options import Outputs
+from levelc.errors import InputError, LevelcError
+from levelc.version import VERSION
+from levelc.workers import Budget, Job, run
+
+if TYPE_CHECKING:
+    from levelc.level.model import Level
+
+_INTERRUPTED = 130
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, prog_name="levelc")
+def levelc() -> None:
+    """Compile a grammar and a seed into a level with proved guarantees.
+
+    Exit status: 0 done, 1 a requirement fails, 2 bad input, 3 a budget ran out.
+    """
+
+
+def _run_one(job: Job, budget: Budget) -> tuple[Level, list[bytes]]:
+    # What shows the result loads on this core, while the worker starts on another.
+    result: tuple[Level, list[bytes]] = run(
+        job, budget, meanwhile=lambda: import_module("levelc.cli.terminal")
+    )
+    return result
+
+
+@levelc.command()
+@click.argument("grammar")
+@click.option("--seed", help="A number or any text.  [default: 1]")
+@click.option(
+    "--seeds", metavar="A..B", help="Build each of these, ends included. Put {seed} in -o."
+)
+@click.option(
+    "--jobs", type=click.IntRange(1), help="Seeds to build at once.  [default: all cores]"
+)
+@options.define
+@options.outputs
+@options.routes
+@click.option("--explain", is_flag=True, help="Show what the solver kept, dropped and added.")
+@options.budget
+def build(
+    grammar: str,
+    seed: str | None,
+    seeds: str | None,
+    jobs: int | None,
+    given: dict[str, str],
+    routes: bool,
+    explain: bool,
+    time_limit: float,
+    memory_limit: int,
+    **output_options: Any,
+) -> int:
+    """Build a level from GRAMMAR, a path or a bundled name."""
+    budget, outputs = (
+        Budget(time_limit, memory_limit),
+        Outputs.of(**output_options, inputs=[grammar]),
+    )
+
+    def job(seed: object) -> Job:
+        return Job("build", (grammar, str(seed), given, routes, outputs.encodings))
+
+    if seeds is not None:
+        if seed is not None:
+            raise InputError("give --seed or --seeds, not both")
+        from levelc.cli.batch import build_batch
+
+        return build_batch(
+            options.seed_ranges(seeds), job, outputs, budget, jobs or api.cores(), explain
+        )
+    level, contents = _run_one(job(1 if seed is None else seed), budget)
+    from levelc.cli import terminal
+
+    for warning in level.warnings:
+        options.complain(warning)
+    assert level.recipe
+    written = outputs.write(contents, level.recipe["seed"])
+    out = terminal.console(stderr=outputs.uses_stdout)
+    if not outputs.paths:
+        terminal.show_map(out, level)
+    terminal.show_title(out, level)
+    terminal.show_report(out, level.report)
+    if explain:
+        terminal.show_decisions(out, level.report)
+    if written:
+        terminal.say(out, f"wrote {', '.join(written)}")
+    return 0
+
+
+@levelc.command()
+@click.argument("level")
+@options.lender
+@options.define
+@click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
+@options.outputs
+@options.routes
+@options.budget
+def check(
+    level: str,
+    lender: str | None,
+    given: dict[str, str],
+    as_json: bool,
+    routes: bool,
+    time_limit: float,
+    memory_limit: int,
+    overlays: Sequence[str],
+    **output_options: Any,
+) -> int:
+    """Judge LEVEL, a .json level or a text map. A picture has every violation marked."""
+    outputs = Outputs.of(
+        **output_options, overlays=(*overlays, "violations"), inputs=[level, lender]
+    )
+    job = Job("read", (level, lender, given, True, routes, outputs.encodings))
+    checked, contents = _run_one(job, Budget(time_limit, memory_limit))
+    from levelc.cli import terminal
+    from levelc.formats.json_file import dumps
+
+    outputs.write(contents)
+    if as_json:
+        click.echo(dumps(checked.report.to_json()).encode(), err=outputs.uses_stdout)
+    else:
+        out = terminal.console(stderr=outputs.uses_stdout)
+        terminal.show_title(out, checked)
+        terminal.show_report(out, checked.report)
+    return 0 if checked.report.ok else 1
+
+
+@levelc.command()
+@click.argument("level")
+@options.lender
+@options.define
+@options.outputs
+@options.budget
+def render(
+    level: str,
+    lender: str | None,
+    given: dict[str, str],
+    time_limit: float,
+    memory_limit: int,
+    **output_options: Any,
+) -> int:
+    """Draw LEVEL, a .json level or a text map, or convert it."""
+    outputs = Outputs.of(**output_options, inputs=[level, lender])
+    # A report must be made afresh if it is to be shown or saved, and isn't the level's own.
+    has_report = "violations" in output_options["overlays"] or any(
+        e.format == "json" for e in outputs.encodings
+    )
+    job = Job("read", (level, lender, given, has_report, False, outputs.encodings))
+    found, contents = _run_one(job, Budget(time_limit, memory_limit))
+    from levelc.cli import terminal
+
+    outputs.write(contents)
+    if not outputs.paths:
+        terminal.show_map(terminal.console(), found)
+    return 0
+
+
+@levelc.command("list")
+@click.argument("grammar", required=False)
+def list_grammars(grammar: str | None) -> int:
+    """List the bundled grammars, or GRAMMAR, with parameters."""
+    from levelc.cli import terminal
+
+    terminal.show_grammars(
+        terminal.console(), [api.describe(grammar)] if grammar else api.grammars()
+    )
+    return 0
+
+
+@levelc.command()
+@click.argument("name")
+@click.argument("file", required=False)
+@click.option("-o", "output", metavar="FILE", help="The same as giving FILE.")
+def new(name: str, file: str | None, output: str | None) -> int:
+    """Copy the bundled grammar NAME to FILE, to edit."""
+    path = api.new(name, file or output)
+    click.echo(
+        f"wrote {path}"
+        + (f"; try: levelc build {path} -o {path.stem}.png" if path.suffix == ".lg" else "")
+    )
+    return 0
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its threads only slow numpy's import.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        status = levelc.main(prog_name="levelc", standalone_mode=False, windows_expand_args=False)
+    except LevelcError as error:
+        options.complain(error)
+        status = error.exit_status
+    except click.ClickException as error:
+        error.show()
+        status = error.exit_code
+    except click.Abort:
+        status = _INTERRUPTED
+    sys.exit(status)

@@ -1,0 +1,141 @@
+"""Levels, reports and messages in the terminal. Users' text is never read as markup."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from levelc.errors import printable
+from levelc.formats.text_file import lines_of
+from levelc.level.grid import Vec
+from levelc.level.model import Level
+from levelc.level.report import Report
+from levelc.level.selection import SOLID
+from levelc.pictures.pixels import PLAIN, team_colour
+
+if TYPE_CHECKING:
+    from levelc.api import GrammarInfo
+
+_VIOLATIONS_SHOWN = 8
+
+
+def console(stderr: bool = False) -> Console:
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+
+
+def say(out: Console, text: str, style: str = "") -> None:
+    out.print(Text(printable(text), style), soft_wrap=True)
+
+
+def show_map(out: Console, level: Level) -> None:
+    """In colour with two columns to a cell, or as a plain text map where that can't be shown."""
+    lines = lines_of(level)
+    if not out.is_terminal or out.color_system is None or out.no_color:
+        for line in lines:
+            say(out, line)
+        return
+    setting, spawns = level.setting, level.spawns
+    sky = setting.look.get("sky", ["#000000"])[0][:7]
+    kinds = {at: setting.kind_named[kind] for kind, at in level.entities}
+    columns = 2 if 2 * level.size[0] <= out.width else 1
+    for y, line in zip(reversed(range(level.size[1])), lines, strict=True):
+        row = Text()
+        for x, char in enumerate(map(printable, line)):
+            tile, at = level.tile(x, y), (x, y, 0)
+            if at in spawns:
+                colour = team_colour(setting, setting.team_of(spawns.index(at), len(spawns)))
+                row.append(f"{char}{spawns.index(at) + 1}"[:columns], f"bold black on {colour[:7]}")
+            elif at in kinds:
+                row.append(
+                    char.ljust(columns), f"bold {kinds[at].look.get('color', PLAIN)[:7]} on {sky}"
+                )
+            elif SOLID in tile.traits:
+                row.append(" " * columns, f"on {tile.look.get('color', PLAIN)[:7]}")
+            else:
+                row.append((char if tile.traits else " ") * columns, f"bright_white on {sky}")
+        out.print(row, soft_wrap=True)
+
+
+def show_title(out: Console, level: Level) -> None:
+    made = f"{level.recipe['grammar']}, seed {level.recipe['seed']}, " if level.recipe else ""
+    say(out, f"{made}{level.size[0]}x{level.size[1]}, fingerprint {level.fingerprint[:16]}", "bold")
+
+
+def _at(at: Vec) -> str:
+    return f"({at[0]}, {at[1]})" if not at[2] else str(at)
+
+
+def show_report(out: Console, report: Report) -> None:
+    for verdict in report.requirements.values():
+        mark, style = (
+            ("ok", "green")
+            if verdict.ok
+            else ("dropped", "yellow")
+            if verdict.soft
+            else ("FAILS", "bold red")
+        )
+        note = "" if verdict.judged else " (nothing to judge)"
+        out.print(
+            Text.assemble((f"  {mark:8}", style), printable(verdict.text + note)), soft_wrap=True
+        )
+        for violation in verdict.violations[:_VIOLATIONS_SHOWN]:
+            say(out, f"{'':12}{_at(violation.at) + ' ' if violation.at else ''}{violation.message}")
+        if (more := len(verdict.violations) - _VIOLATIONS_SHOWN) > 0:
+            say(out, f"{'':12}and {more} more")
+    if report.players:
+        _show_players(out, report)
+
+
+def _show_players(out: Console, report: Report) -> None:
+    players = report.players
+    in_teams = players[-1].team < len(players)
+    kinds = list(players[0].nearest)
+    headings = [
+        "player",
+        *["team"] * in_teams,
+        "spawn",
+        *(f"nearest {k}" for k in kinds),
+        "nearest opponent",
+        "first to",
+    ]
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, caption="times in frames, at 60 a second")
+    for heading in headings:
+        table.add_column(Text(printable(heading)), justify="right")
+    for number, player in enumerate(players, start=1):
+        times = [*map(player.nearest.get, kinds), player.nearest_opponent]
+        cells = [number, *[player.team] * in_teams, _at(player.spawn), *times, player.first_to]
+        table.add_row(*("-" if cell is None else str(cell) for cell in cells))
+    out.print(table)
+
+
+def show_decisions(out: Console, report: Report) -> None:
+    counts = Counter(decision.outcome for decision in report.decisions)
+    changes = ", ".join(
+        f"{name} {counts[name]}" for name in ("kept", "dropped", "added", "swapped")
+    )
+    say(
+        out,
+        f"in draft {report.attempts} the solver {changes}, and left out {counts['unused']} spares",
+        "bold",
+    )
+    styles = {"dropped": "red", "added": "green", "swapped": "yellow", "kept": ""}
+    for outcome, style in styles.items():
+        for decision in (d for d in report.decisions if d.outcome == outcome):
+            where = f"{_at(decision.low)} to {_at(decision.high)}"
+            say(out, f"  {outcome:8}{decision.what} at {where}, from {decision.line}", style)
+
+
+def show_grammars(out: Console, grammars: Sequence[GrammarInfo]) -> None:
+    for name, summary, parameters in grammars:
+        out.print(
+            Text.assemble((printable(name), "bold"), "  ", printable(summary)), soft_wrap=True
+        )
+        for parameter in parameters:
+            setting = f"{parameter.name}={parameter.default}"
+            say(out, f"    {setting:20}{parameter.allowed:17} {parameter.comment}".rstrip())

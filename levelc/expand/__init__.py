@@ -1,0 +1,1 @@
+"""Expansion: running rules over scopes to draft a level."""

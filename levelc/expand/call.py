@@ -1,0 +1,117 @@
+"""What an operation is given: its words, arguments, scope and dice."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import TypeVar
+
+from levelc import limits
+from levelc.expand.expander import Frame, Operation
+from levelc.expand.scope import Scope
+from levelc.language import values as v
+from levelc.language.drawings import Drawing
+from levelc.language.signature import Signature, bind
+from levelc.language.tree import Body, Step
+from levelc.language.values import Flexible, Named, Percent, Value
+from levelc.level.grid import AXES, Vec, vec
+
+T = TypeVar("T")
+
+# Words for the low and the high end of each axis.
+SIDES = (("left", "right"), ("bottom", "top"), ("front", "back"))
+ALIGNMENT = (*SIDES, ("middle", "corner"))
+SIZE = ("width", "height", "depth?")
+
+
+class Call:
+    def __init__(self, frame: Frame, step: Step, signature: Signature) -> None:
+        self.frame, self.step, self.scope, self.words = frame, step, frame.scope, step.words
+        self.expander = frame.expander
+        self.canvas = frame.expander.canvas
+        self.env = frame.env(step.name)
+        self.dice = self.env.dice
+        self.given = bind(step.name, signature.parameters, step.call, step.span)
+
+    def get(self, name: str, convert: Callable[[Value], T], default: T) -> T:
+        return self.env.get(self.given[name], convert) if name in self.given else default
+
+    def need(self, name: str, convert: Callable[[Value], T]) -> T:
+        return self.env.get(self.given[name], convert)
+
+    def run(
+        self, scope: Scope, body: Body | None = None, names: Mapping[str, Value] | None = None
+    ) -> None:
+        """Run the operation's braces, or the given body, in a scope."""
+        self.expander.spend()
+        frame = self.frame.binding(names) if names else self.frame
+        self.expander.run(
+            self.step.body or () if body is None else body, frame._replace(scope=scope)
+        )
+
+    @property
+    def axis(self) -> int:
+        return next(AXES.index(word) for word in self.words if word in AXES)
+
+    @property
+    def axes(self) -> list[int]:
+        """The axes that the words name, or else all along which the level has any extent."""
+        named = [AXES.index(word) for word in self.words if word in AXES]
+        return named or [a for a in range(3) if self.canvas.size[self.scope.axes[a][0]] > 1]
+
+    def amount(self, value: Value) -> int:
+        """A whole number of 0 or more. A range is rolled."""
+        number = v.whole(v.roll(value, self.dice))
+        if number < 0:
+            raise v.mismatch("0 or more", value)
+        return number
+
+    def length(self, value: Value, axis: int) -> int:
+        """A number of cells. A range is rolled, and a percentage is of the scope."""
+        value = v.roll(value, self.dice)
+        if isinstance(value, Flexible):
+            raise v.mismatch("a fixed size", value, ["`~` is for `split` and `repeat`"])
+        cells = self.amount(value * self.scope.size[axis] if isinstance(value, Percent) else value)
+        if cells > 4 * limits.LEVEL_SIDE:
+            raise v.mismatch(f"a size of at most {4 * limits.LEVEL_SIDE:,}", value)
+        return cells
+
+    def size(self) -> Vec:
+        """The width, height and depth arguments."""
+        return vec(
+            self.get(name.rstrip("?"), partial(self.length, axis=axis), self.scope.size[axis])
+            for axis, name in enumerate(SIZE)
+        )
+
+    def aligned(self, size: Vec, default: tuple[str, ...] = ()) -> Vec:
+        """Where a box goes, by the words. Along an axis with no word, it goes anywhere."""
+        corner, words = [], self.words or default
+        for (low, high), room, length in zip(SIDES, self.scope.size, size, strict=True):
+            spare = room - length
+            if low in words or high in words:
+                corner.append(spare if high in words else 0)
+            elif "middle" in words:
+                corner.append(spare // 2)
+            elif "corner" in words:
+                corner.append(spare * self.dice.below(2))
+            else:
+                corner.append(min(0, spare) + self.dice.below(abs(spare) + 1))
+        return vec(corner)
+
+    def drawings(self, value: Value, kind: str) -> list[Drawing]:
+        found = []
+        for item in v.items(value):
+            if v.is_list(item):
+                found += self.drawings(item, kind)
+            elif isinstance(item, Named) and item.kind == kind:
+                found.append(self.expander.program.drawings[item.name])
+            else:
+                raise v.mismatch(f"a {kind}", item)
+        return found
+
+
+def operation(signature: Signature) -> Callable[[Callable[[Call], None]], Operation]:
+    def wrap(function: Callable[[Call], None]) -> Operation:
+        return Operation(signature, lambda frame, step: function(Call(frame, step, signature)))
+
+    return wrap

@@ -1,0 +1,208 @@
+"""The draft of one stage: tiles, entities and regions, some of them guarded by open choices."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from levelc import limits
+from levelc.errors import InputError, Span
+from levelc.expand.scope import OUTSIDE, Mirror, Scope
+from levelc.level.grid import Array, Vec, vec
+from levelc.level.model import Json, Region
+from levelc.space.logic import FALSE, TRUE, Logic
+from levelc.space.terrain import Overlay, Terrain
+from levelc.world import Placed, World
+
+OPTIONAL, SPARE, EITHER = "optional", "spare", "either"
+
+
+class Choice(NamedTuple):
+    """A choice left to the solver. The first true one of `atoms` picks the option."""
+
+    kind: str
+    atoms: tuple[int, ...]
+    rank: int
+    within: int  # The condition under which the choice is met at all.
+    what: str
+    span: Span
+    bounds: tuple[Vec, Vec]
+
+
+class Canvas:
+    """`cells` holds every guarded write. `seen` holds what rules can rely on: a tile, or a code."""
+
+    def __init__(self, start: World) -> None:
+        self.setting, self.size = start.setting, start.size
+        self.logic = Logic()
+        tiles = len(self.setting.tiles)
+        self.free, self.undecided, self.outside = tiles, tiles + 1, tiles + 2
+        self.cells: Array = start.terrain.cells.astype(np.int32).ravel()
+        # One more cell at the end, so that looking up OUTSIDE needs no test.
+        self.seen: Array = np.append(self.cells, np.int32(self.outside))
+        self.seen[self.seen == self.setting.air] = self.free
+        self.overlays: list[Overlay] = []
+        self.entities: dict[int, list[tuple[str, int]]] = {
+            c: [(k, TRUE)] for k, c, _ in start.entities
+        }
+        self.regions = list(start.regions)
+        self.choices: list[Choice] = []
+        self.guard = TRUE
+        self._changed = False
+        self._drafted = {TRUE}  # Guards that hold if every choice takes its best option.
+        self._draft_tiles = list(range(tiles))
+        self._overlay_numbers: dict[Overlay, int] = {}
+        self._journal: list[tuple[Array, Array]] | None = None
+        self._reflections: dict[Mirror, Array] = {}
+        self._draft = start
+
+    def numbers(self, scope: Scope) -> Array:
+        return scope.numbers(self.size, self.setting.wrap)
+
+    def cells_of(self, scope: Scope) -> Array:
+        numbers = self.numbers(scope)
+        inside: Array = numbers[
+            numbers != OUTSIDE if scope.mask is None else (numbers != OUTSIDE) & scope.mask
+        ]
+        return inside
+
+    def copies(self, cells: Array, mirrors: Sequence[Mirror]) -> list[Array]:
+        found = [cells]
+        for mirror in mirrors:
+            if mirror not in self._reflections:
+                axis, total = mirror
+                origin = vec(total if a == axis else 0 for a in range(3))
+                axes = tuple((a, -1 if a == axis else 1) for a in range(3))
+                self._reflections[mirror] = self.numbers(Scope(origin, self.size, axes)).ravel()
+            reflected = [self._reflections[mirror][copy] for copy in found]
+            found += [copy[copy != OUTSIDE] for copy in reflected]
+        return found
+
+    def write(self, cells: Array, tile: int, mirrors: Sequence[Mirror]) -> None:
+        if mirrors:
+            cells = np.concatenate(self.copies(cells, mirrors))
+        if self._journal is not None:
+            self._journal.append((cells, self.seen[cells]))
+        self._changed = True
+        self.seen[cells] = tile
+        if self.guard == TRUE:
+            self.cells[cells] = tile
+        else:
+            under = self.cells[cells].tolist()
+            over = {old: self._overlay(old, tile) for old in dict.fromkeys(under)}
+            self.cells[cells] = [over[old] for old in under]
+
+    def _overlay(self, under: int, tile: int) -> int:
+        overlay = Overlay(under, self.guard, tile)
+        if under == tile:
+            return tile
+        if overlay not in self._overlay_numbers:
+            self._overlay_numbers[overlay] = len(self._draft_tiles)
+            self.overlays.append(overlay)
+            self._draft_tiles.append(
+                tile if self.guard in self._drafted else self._draft_tiles[under]
+            )
+        return self._overlay_numbers[overlay]
+
+    def put(self, kind: str, cells: Array, mirrors: Sequence[Mirror]) -> None:
+        """A cell holds one entity: the last whose guard is true."""
+        self._changed = True
+        for cell in dict.fromkeys(np.concatenate(self.copies(cells, mirrors)).tolist()):
+            hidden = [
+                (k, self.logic.all((c, self.guard ^ 1))) for k, c in self.entities.get(cell, [])
+            ]
+            self.entities[cell] = [*(e for e in hidden if e[1] != FALSE), (kind, self.guard)]
+
+    def name_region(
+        self, name: str, scope: Scope, parents: Sequence[int], attributes: Mapping[str, Json]
+    ) -> tuple[int, ...]:
+        """Add a region and one for each mirrored copy, and return their numbers."""
+        self._changed = True
+        first = len(self.regions)
+        for copy in self.copies(self.cells_of(scope), scope.mirrors):
+            cells = np.unique(copy)
+            if len(cells) and not any(
+                np.array_equal(cells, r.cells) for r, _ in self.regions[first:]
+            ):
+                around = (p for p in parents if cells[0] in self.regions[p][0].cells)
+                parent = next(around, parents[0] if parents else None)
+                self.regions.append((Region(name, cells, parent, attributes), self.guard))
+        return tuple(range(first, len(self.regions)))
+
+    def leave_open(
+        self,
+        kind: str,
+        rank: int,
+        what: str,
+        span: Span,
+        scope: Scope,
+        options: Sequence[Callable[[], None]],
+    ) -> None:
+        """Run each option, best first, under a guard of its own. The solver will take one."""
+        if len(self.choices) >= limits.OPEN_CHOICES:
+            raise InputError(f"more than {limits.OPEN_CHOICES:,} choices are left open", span)
+        outer, outer_journal, remaining = self.guard, self._journal, self.guard
+        atoms = [self.logic.choice() for _ in options[1:]]
+        self.choices.append(Choice(kind, tuple(atoms), rank, outer, what, span, scope.bounds()))
+        results: list[dict[int, int]] = []
+        for option, atom in zip(options, (*atoms, TRUE), strict=True):
+            self.guard, remaining = (
+                self.logic.all((remaining, atom)),
+                self.logic.all((remaining, atom ^ 1)),
+            )
+            if not results and outer in self._drafted:
+                self._drafted.add(self.guard)
+            journal: list[tuple[Array, Array]] = []
+            self._journal = journal
+            self._changed = True
+            option()
+            results.append({})
+            for cells, _ in journal:
+                results[-1].update(zip(cells.tolist(), self.seen[cells].tolist(), strict=True))
+            for cells, before in reversed(journal):
+                self.seen[cells] = before
+        self.guard, self._journal = outer, outer_journal
+        self._changed = True
+        self._merge(results)
+
+    def _merge(self, results: list[dict[int, int]]) -> None:
+        """After a choice, a cell is known only if every option leaves it the same."""
+        cells = np.array(list({cell: None for result in results for cell in result}), np.intp)
+        before, merged = self.seen[cells], []
+        for cell, old in zip(cells.tolist(), before.tolist(), strict=True):
+            old = self.setting.air if old == self.free else old
+            outcomes = {result.get(cell, old) for result in results}
+            merged.append(outcomes.pop() if len(outcomes) == 1 else self.undecided)
+        if self._journal is not None:
+            self._journal.append((cells, before))
+        self.seen[cells] = merged
+
+    def drafted_tiles(self, cells: Array | slice) -> Array:
+        """The tiles as they stand if every choice takes its best option."""
+        seen = self.seen[:-1][cells]
+        tiles: Array = np.where(
+            seen < self.free, seen, np.array(self._draft_tiles)[self.cells[cells]]
+        )
+        return tiles
+
+    def draft(self) -> World:
+        """The level so far, as rules read it: with every choice at its best option."""
+        if self._changed:
+            self._changed = False
+            wished = {atom for choice in self.choices for atom in choice.atoms}
+            # Inside an option, that option counts as taken.
+            taken = self.logic.parts(self.guard)
+            truth = self.logic.outcome(wished - {part ^ 1 for part in taken})
+            terrain = Terrain(self.setting, self.drafted_tiles(slice(None)).reshape(self.size))
+            self._draft = World(terrain, self._placed(), self.regions).settled(truth, terrain)
+        return self._draft
+
+    def _placed(self) -> list[Placed]:
+        return [(kind, cell, c) for cell, stack in self.entities.items() for kind, c in stack]
+
+    def world(self) -> World:
+        """The level so far, with its open choices."""
+        terrain = Terrain(self.setting, self.cells.reshape(self.size), self.overlays, self.logic)
+        return World(terrain, self._placed(), self.regions)

@@ -1,0 +1,69 @@
+"""The derivation: the tree of rules that made a level."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from levelc.dice import Dice
+from levelc.errors import Span
+from levelc.expand.scope import Scope
+from levelc.language.values import Value
+from levelc.level.grid import Array
+
+
+class Node:
+    """One use of a rule. Its key, and so its dice, don't depend on where it is in the file."""
+
+    __slots__ = (
+        "_ordinals",
+        "arguments",
+        "children",
+        "decisions",
+        "depth",
+        "dice",
+        "key",
+        "parent",
+        "rule",
+        "scope",
+        "span",
+        "writes",
+    )
+
+    def __init__(self, rule: str, span: Span, scope: Scope, parent: Node | Dice) -> None:
+        self.rule, self.span, self.scope = rule, span, scope
+        self.arguments: Mapping[str, Value] = {}
+        self.children: list[Node] = []
+        self.decisions: list[tuple[Span, Value]] = []
+        self.writes: list[tuple[Span, Array, str]] = []  # Cells, without their mirrored copies.
+        self._ordinals: dict[str, int] = {}
+        self.parent = parent if isinstance(parent, Node) else None
+        if isinstance(parent, Node):
+            self.key: str = f"{parent.key}/{rule}.{parent._ordinals.get(rule, 0)}"
+            self.dice: Dice = parent.stream(rule)
+            self.depth: int = parent.depth + 1
+            parent.children.append(self)
+        else:
+            self.key, self.dice, self.depth = rule, parent.fork(rule), 0
+
+    def stream(self, name: str) -> Dice:
+        """Dice for this node's next step of that name, whatever its other steps are."""
+        ordinal = self._ordinals[name] = self._ordinals.get(name, 0) + 1
+        return self.dice.fork(name, ordinal)
+
+    def resumed(self, stage: str, attempt: Dice) -> Node:
+        """A node for steps that waited for a later stage, with dice for that stage's attempt."""
+        node = Node(self.rule, self.span, self.scope, attempt.fork(self.dice.key.hex()))
+        node.parent, node.key, node.depth = self.parent, f"{self.key}@{stage}", self.depth
+        return node
+
+    def chain(self) -> list[str]:
+        """The rules that led here, outermost first."""
+        rules, node = [self.rule], self
+        while node.parent:
+            rules.append((node := node.parent).rule)
+        return rules[::-1]
+
+    def walk(self) -> Iterator[Node]:
+        yield self
+        for child in self.children:
+            yield from child.walk()

@@ -1,0 +1,234 @@
+"""Running rules: depth first, in source order, with reads seeing earlier writes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from levelc import limits
+from levelc.dice import Dice
+from levelc.errors import InputError, Span
+from levelc.expand.canvas import Canvas
+from levelc.expand.derivation import Node
+from levelc.expand.scope import Scope
+from levelc.language import values as v
+from levelc.language.drawings import Drawing
+from levelc.language.evaluate import Env
+from levelc.language.lint import rule_parameters
+from levelc.language.program import Program
+from levelc.language.signature import Signature, bind
+from levelc.language.tree import Body, Expr, Step
+from levelc.language.values import Named, Point, Value
+from levelc.level.grid import AXES, Array
+from levelc.level.selection import ONE, Field, Selection
+from levelc.world import World
+
+
+class Frame(NamedTuple):
+    """Where a step runs. `inherited` names pass down to the rules called; `names` has them all."""
+
+    expander: Expander
+    node: Node
+    scope: Scope
+    inherited: Mapping[str, Value]
+    names: Mapping[str, Value]
+    regions: tuple[int, ...] = ()
+
+    def binding(self, values: Mapping[str, Value]) -> Frame:
+        return self._replace(inherited={**self.inherited, **values}, names={**self.names, **values})
+
+    def env(self, purpose: str) -> Env:
+        return Env(self, self.names, self.node.stream(purpose))
+
+    def lookup(self, name: str) -> Value:
+        if name in ("size", "at"):
+            return Point(*(self.scope.size if name == "size" else self.scope.bounds()[0]))
+        if name in AXES:
+            axis, sign = self.scope.axes[AXES.index(name)]
+            return Field(Selection("axis", (axis, self.scope.origin[axis], sign)))
+        return self.expander.program.names.lookup(name)
+
+    def selects(self, selection: Selection, cells: Array) -> Array:
+        canvas = self.expander.canvas
+        if (tiles := canvas.setting.tiles_selected(selection)) is not None:
+            selected: Array = tiles[canvas.drafted_tiles(cells)]
+        else:
+            selected = canvas.draft().select(selection).flat[cells] != 0
+        return selected
+
+    def count_cells(self, cells: Selection) -> int:
+        return int(self.selects(cells, self.expander.canvas.cells_of(self.scope)).sum())
+
+    def write(self, cells: Array, value: Selection, span: Span) -> None:
+        """Write a tile, or put an entity, in the cells and their mirrored copies."""
+        canvas, name = self.expander.canvas, value.args[0]
+        self.node.writes.append((span, cells, name))
+        if value.op == "tile":
+            canvas.write(cells, canvas.setting.tile_numbers[name], self.scope.mirrors)
+        else:
+            canvas.put(name, cells, self.scope.mirrors)
+
+
+class Waiting(NamedTuple):
+    """Steps put off until a later stage. They run if `guard` turns out true."""
+
+    stage: int
+    body: Body
+    frame: Frame
+    key: Dice
+    guard: int
+
+
+class Operation(NamedTuple):
+    signature: Signature
+    run: Callable[[Frame, Step], None]
+
+
+class Expander:
+    """Expands one attempt at one stage. `fits` holds warnings, and whether each is ruled out."""
+
+    def __init__(
+        self,
+        program: Program,
+        operations: Mapping[str, Operation],
+        stage: int,
+        start: World,
+        fits: dict[tuple[str, Span], bool],
+    ) -> None:
+        self.program, self.operations, self.stage, self.fits = program, operations, stage, fits
+        self.canvas = Canvas(start)
+        self.waiting: list[Waiting] = []
+        self.roots: list[Node] = []
+        self._steps = 0
+
+    def start(self, attempt: Dice) -> None:
+        rule = self.program.grammar.single["level"].fields["rule"]
+        scope = Scope((0, 0, 0), self.canvas.size)
+        top = Node("", rule.span, scope, attempt)
+        self.roots.append(top)
+        self.apply(
+            self.program.names.lookup(rule.value), Frame(self, top, scope, {}, {}), rule.span
+        )
+
+    def resume(self, waiting: Waiting, attempt: Dice) -> None:
+        stage = self.program.grammar.stages[self.stage]
+        node = waiting.frame.node.resumed(stage, attempt.fork(waiting.key.key.hex()))
+        self.roots.append(node)
+        self.run(waiting.body, waiting.frame._replace(expander=self, node=node))
+
+    def spend(self, steps: int = 1) -> None:
+        self._steps += steps
+        if self._steps > limits.STEPS:
+            hint = "look for rules that call each other, or a rewrite that undoes itself"
+            raise InputError(f"expansion took more than {limits.STEPS:,} steps", hints=[hint])
+
+    def note_fit(self, drawing: Drawing, fits: bool) -> None:
+        self._note(
+            f"the block `{drawing.name}` fits in none of the scopes that it was tried in",
+            drawing.span,
+            fits,
+        )
+
+    def note_room(self, span: Span, found: bool) -> None:
+        self._note("this found no free cells for any of its blocks", span, found)
+
+    def _note(self, complaint: str, span: Span, fine: bool) -> None:
+        self.fits[complaint, span] = fine or self.fits.get((complaint, span), False)
+
+    def weights(self, body: Body, env: Env) -> list[int]:
+        weights = [env.get(a.weight, v.weight) if a.weight else ONE for a in body]
+        if not any(weights):
+            raise InputError("every alternative here has a weight of 0", body[0].span)
+        return weights
+
+    def run(self, body: Body, frame: Frame) -> None:
+        """Run one of a body's alternatives. Nothing runs in a scope with no cells."""
+        if not body or frame.scope.is_empty:
+            return
+        chosen = body[0]
+        try:
+            if len(body) > 1:
+                env = frame.env("|")
+                index = env.dice.weighted(self.weights(body, env))
+                chosen = body[index]
+                frame.node.decisions.append((chosen.span, index))
+        except InputError as error:
+            error.locate(None, frame.node.chain()[1:])
+            raise
+        for step in chosen.steps:
+            try:
+                self.spend()
+                frame = self._step(step, frame)
+            except InputError as error:
+                error.locate(step.span, frame.node.chain()[1:])
+                raise
+
+    def _step(self, step: Step, frame: Frame) -> Frame:
+        if step.kind == "operation":
+            self.operations[step.name].run(frame, step)
+        elif step.kind == "name":
+            value = frame.names[step.name] if step.name in frame.names else frame.lookup(step.name)
+            self.apply(value, frame, step.span, step.call)
+        elif step.call is None:
+            self.run(step.body or (), frame)
+        elif step.kind == "if":
+            holds = frame.env("if").get(step.call, v.truth)
+            self.run(step.body or () if holds else step.otherwise, frame)
+        else:
+            value = frame.env(f"let {step.name}").evaluate(step.call)
+            frame.node.decisions.append((step.span, value))
+            return frame.binding({step.name: value})
+        return frame
+
+    def apply(self, value: Value, frame: Frame, span: Span, call: Expr | None = None) -> None:
+        """Use a value as a step: call a rule, stamp a block, fill with a tile or put an entity."""
+        if frame.scope.is_empty:
+            return
+        if isinstance(value, Named) and value.kind == "rule":
+            self._call(value.name, frame, span, call)
+            return
+        if call is not None:
+            raise InputError(f"{v.describe(value)} takes no arguments", span)
+        if isinstance(value, Selection) and value.op == "tile":
+            frame.write(self.canvas.cells_of(frame.scope), value, span)
+            return
+        is_entity = isinstance(value, Selection) and value.op == "entity"
+        if not is_entity and not (isinstance(value, Named) and value.kind == "block"):
+            raise v.mismatch("a rule, a block, a tile or an entity", value)
+        literal = Expr("literal", span, value)
+        name = "put" if is_entity else "stamp"
+        self._step(
+            Step("operation", span, name, Expr("call", span, name, (literal,), (None,))), frame
+        )
+
+    def _call(self, name: str, caller: Frame, span: Span, call: Expr | None) -> None:
+        node = Node(name, span, caller.scope, caller.node)
+        if node.depth > limits.RULE_DEPTH:
+            hint = f"give `{name}` a way to stop, such as `{name} if size.x < 4 -> air` above it"
+            message = f"rules call each other more than {limits.RULE_DEPTH} deep"
+            raise InputError(message, span, [hint], node.chain()[1:])
+        rules = self.program.grammar.rules[name]
+        outer = Env(caller, caller.names, node.stream("arguments")) if call else None
+        given = {id(part): outer.evaluate(part) for part in call.parts} if call and outer else {}
+        for rule in rules:
+            bound = bind(name, rule_parameters(rule), call, span)
+            node.arguments = arguments = {key: given[id(expr)] for key, expr in bound.items()}
+            frame = caller._replace(node=node, names={**caller.inherited, **arguments})
+            try:
+                for key, default in rule.parameters:
+                    if default and key not in arguments:
+                        arguments[key] = frame.env(f"let {key}").evaluate(default)
+                        frame = frame._replace(names={**frame.names, **arguments})
+                applies = rule.guard is None or frame.env("if").get(rule.guard, v.truth)
+            except InputError as error:
+                error.locate(None, node.chain()[1:])
+                raise
+            if applies:
+                self.run(rule.body, frame)
+                return
+        width, height, _ = caller.scope.size
+        raise InputError(
+            f"no `{name}` rule applies to this scope of {width} by {height}",
+            span,
+            [f"add one with no `if` after the others: `{name} -> nothing`"],
+        )

@@ -1,0 +1,47 @@
+"""Operations that leave a choice to the solver."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from levelc.expand.call import Call, operation
+from levelc.expand.canvas import EITHER, OPTIONAL, SPARE
+from levelc.expand.scope import Scope
+from levelc.language.signature import Signature
+
+
+def leave_open(call: Call, kind: str, what: str, scope: Scope, write: Callable[[], None]) -> None:
+    """An optional thing is kept if it can be, and a spare one is added only if it must be."""
+    options = [write, lambda: None] if kind == OPTIONAL else [lambda: None, write]
+    call.canvas.leave_open(kind, call.dice.bits(), what, call.step.span, scope, options)
+
+
+def _described(call: Call) -> str:
+    steps = [step for alternative in call.step.body or () for step in alternative.steps]
+    return steps[0].name if len(steps) == 1 and steps[0].kind == "name" else call.frame.node.rule
+
+
+@operation(Signature("optional { Pillar }", braces="body"))
+def optional(call: Call) -> None:
+    leave_open(call, OPTIONAL, _described(call), call.scope, partial(call.run, call.scope))
+
+
+@operation(Signature("spare { Step }", braces="body"))
+def spare(call: Call) -> None:
+    leave_open(call, SPARE, _described(call), call.scope, partial(call.run, call.scope))
+
+
+@operation(Signature("either { Window | Door }", braces="alternatives"))
+def either(call: Call) -> None:
+    body = call.step.body or ()
+    weights = call.expander.weights(body, call.env) if body else []
+    ranked = []
+    while any(weights):
+        ranked.append(index := call.dice.weighted(weights))
+        weights[index] = 0
+    options = [partial(call.run, call.scope, (body[index],)) for index in ranked]
+    if options:
+        call.canvas.leave_open(
+            EITHER, call.dice.bits(), _described(call), call.step.span, call.scope, options
+        )

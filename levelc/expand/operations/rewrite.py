@@ -1,0 +1,50 @@
+"""Pattern rewriting: wherever this is drawn, draw that."""
+
+from __future__ import annotations
+
+from levelc.expand.call import Call, operation
+from levelc.expand.matching import Demand, Fit, Matcher, codes_of
+from levelc.expand.operations.scatter import LIMITS, rounds
+from levelc.language.drawings import Mark
+from levelc.language.signature import Signature
+
+
+@operation(Signature("rewrite(Grow, times = 20)", ("*patterns", *LIMITS), (("all",),)))
+def rewrite(call: Call) -> None:
+    canvas = call.canvas
+
+    def demand(mark: Mark) -> Demand:
+        codes = codes_of(canvas, mark.test) if mark.test else frozenset(range(canvas.outside + 1))
+        return codes, mark.write is not None
+
+    patterns = call.need("patterns", lambda value: call.drawings(value, "pattern"))
+    matcher = Matcher(canvas, call.scope, patterns, demand)
+    singles = matcher.draw(call.dice, repeats=True)
+    for _ in rounds(call):
+        if "all" in call.words:
+            if not _rewrite_all(call, matcher):
+                break
+        elif fit := next(singles, None):
+            _write(call, matcher, fit)
+        else:
+            break
+
+
+def _write(call: Call, matcher: Matcher, fit: Fit) -> None:
+    for value, cells in matcher.cells_by_value(fit).items():
+        call.frame.write(cells, value, call.step.span)
+
+
+def _rewrite_all(call: Call, matcher: Matcher) -> bool:
+    """One pass over every match at once. Of those that write the same cell, the dice pick one."""
+    fits = [fit for fit in matcher.scan() if matcher.drawings[fit.drawing].weight]
+    call.expander.spend(len(fits))
+    before = call.canvas.seen.copy()
+    taken: set[int] = set()
+    for index in call.dice.order(len(fits)).tolist():
+        fit = fits[index]
+        spots = [fit.at + matcher.offset(mark) for mark in matcher.shape(fit).marks if mark.write]
+        if taken.isdisjoint(spots):
+            taken.update(spots)
+            _write(call, matcher, fit)
+    return bool((before != call.canvas.seen).any())

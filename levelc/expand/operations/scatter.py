@@ -1,0 +1,126 @@
+"""Operations that find room for things, without overwriting what is there."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from levelc.expand.call import SIDES, Call, operation
+from levelc.expand.canvas import OPTIONAL, SPARE
+from levelc.expand.matching import Demand, Fit, Matcher, codes_of
+from levelc.expand.operations.choices import leave_open
+from levelc.expand.operations.writes import AIR_TILE
+from levelc.language import values as v
+from levelc.language.drawings import Drawing, Mark, Shape
+from levelc.language.signature import Signature
+from levelc.level.grid import Array
+from levelc.level.selection import NOWHERE, SOLID, Selection
+
+LIMITS = ("times?", "until?")
+
+
+def rounds(call: Call) -> Iterator[None]:
+    """Yields for as long as the `times` and `until` arguments allow another go."""
+    left = call.get("times", call.amount, -1)
+    while left and not call.get("until", v.truth, False):
+        call.expander.spend()
+        left -= 1
+        yield
+
+
+def _block_demand(call: Call, mark: Mark) -> Demand:
+    canvas = call.canvas
+    if mark.test:
+        return codes_of(canvas, mark.test), False
+    if mark.write == AIR_TILE:
+        return frozenset((canvas.free, canvas.setting.air, canvas.outside)), False
+    over_air = SPARE in call.words or (mark.write is not None and mark.write.op == "entity")
+    return frozenset((canvas.free, *[canvas.setting.air] * over_air)), True
+
+
+def _keep_open(call: Call, cells: Array) -> None:
+    if len(free := cells[call.canvas.seen[cells] == call.canvas.free]):
+        call.frame.write(free, AIR_TILE, call.step.span)
+
+
+def _write_all(call: Call, groups: dict[Selection, Array]) -> None:
+    for value, cells in groups.items():
+        call.frame.write(cells, value, call.step.span)
+
+
+@operation(Signature("scatter open (Ledge, Pillar)", ("*blocks", *LIMITS), (("open", SPARE),)))
+def scatter(call: Call) -> None:
+    drawings = call.need("blocks", lambda value: call.drawings(value, "block"))
+    matcher = Matcher(call.canvas, call.scope, drawings, partial(_block_demand, call))
+    for index, drawing in enumerate(drawings):
+        call.expander.note_fit(drawing, matcher.has_room(index))
+    fits = (
+        fit for fit in matcher.draw(call.dice, repeats=False) if _unoccupied(call, matcher, fit)
+    )
+    for _ in rounds(call):
+        fit = next(fits, None)
+        call.expander.note_room(call.step.span, fit is not None)
+        if fit is None:
+            break
+        groups = matcher.cells_by_value(fit)
+        for cells in groups.values():
+            _keep_open(call, cells)
+        groups.pop(AIR_TILE, None)
+        if call.words:
+            kind = SPARE if SPARE in call.words else OPTIONAL
+            leave_open(
+                call,
+                kind,
+                drawings[fit.drawing].name,
+                matcher.box(fit),
+                partial(_write_all, call, groups),
+            )
+        else:
+            _write_all(call, groups)
+
+
+def _unoccupied(call: Call, matcher: Matcher, fit: Fit) -> bool:
+    """A block overwrites no entity, any more than it does a tile."""
+    entities = call.canvas.entities
+    return not entities or not any(
+        cell in entities
+        for value, cells in matcher.cells_by_value(fit).items()
+        if value != AIR_TILE
+        for cell in cells.tolist()
+    )
+
+
+@operation(
+    Signature(
+        "spot(4, 3, gap = 2) { Island }", ("width", "height", "gap?"), SIDES[:2], braces="body"
+    )
+)
+def spot(call: Call) -> None:
+    """Find a free box with open cells round it, but solid ones on the sides that are named."""
+    (width, height, _), gap = call.size(), call.get("gap", call.amount, 0)
+    if not (0 < width <= call.scope.size[0] and 0 < height <= call.scope.size[1]):
+        return
+    gap = min(gap, max(call.canvas.size))
+    left, right, bottom, top = (
+        1 if side in call.words else gap for pair in SIDES[:2] for side in pair
+    )
+    marks = []
+    for x in range(-left, width + right):
+        for y in range(-bottom, height + top):
+            beyond = zip(
+                (*SIDES[0], *SIDES[1]), (x < 0, x >= width, y < 0, y >= height), strict=True
+            )
+            sides = [side for side, is_beyond in beyond if is_beyond]
+            if not any(side in call.words for side in sides):
+                marks.append(Mark(x + left, y + bottom, None, AIR_TILE if sides else NOWHERE))
+            elif len(sides) == 1:
+                marks.append(Mark(x + left, y + bottom, Selection("trait", (SOLID,)), None))
+    shape = Shape(left + width + right, bottom + height + top, tuple(marks))
+    drawing = Drawing("", call.step.span, 1, (shape,))
+    matcher = Matcher(call.canvas, call.scope, [drawing], partial(_block_demand, call))
+    if fits := matcher.scan():
+        fit = fits[call.dice.below(len(fits))]
+        margin = matcher.cells_by_value(fit).get(AIR_TILE)
+        if margin is not None:
+            _keep_open(call, margin)
+        call.run(matcher.box(fit).box((left, bottom, 0), (width, height, 1)))

@@ -1,0 +1,76 @@
+"""Operations that write to their scope."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from levelc.expand.call import ALIGNMENT, Call, operation
+from levelc.expand.scope import OUTSIDE
+from levelc.language import values as v
+from levelc.language.signature import Signature
+from levelc.language.values import Value
+from levelc.level.selection import AIR, Selection
+
+AIR_TILE = Selection("tile", (AIR,))
+_STANDING = ("bottom", "middle")
+
+
+def _one(kind: str, value: Value) -> Selection:
+    if not isinstance(value, Selection) or value.op != kind:
+        raise v.mismatch("a tile" if kind == "tile" else "a kind of entity", value)
+    return value
+
+
+@operation(Signature("fill(surface)", ("tile",)))
+def fill(call: Call) -> None:
+    tile = call.need("tile", lambda value: _one("tile", value))
+    call.frame.write(call.canvas.cells_of(call.scope), tile, call.step.span)
+
+
+@operation(Signature("rest(air)", ("tile",)))
+def rest(call: Call) -> None:
+    tile, cells = (
+        call.need("tile", lambda value: _one("tile", value)),
+        call.canvas.cells_of(call.scope),
+    )
+    call.frame.write(cells[call.canvas.seen[cells] == call.canvas.free], tile, call.step.span)
+
+
+@operation(Signature("put(powerup)", ("entity",), ALIGNMENT))
+def put(call: Call) -> None:
+    kind = call.need("entity", lambda value: _one("entity", value))
+    wanted = call.aligned((1, 1, 1), _STANDING)
+    # In a scope that isn't a box, the nearest of its cells serves.
+    numbers = call.canvas.numbers(call.scope)
+    cells = np.argwhere(call.scope.included & (numbers != OUTSIDE))
+    if len(cells):
+        nearest = cells[((cells - wanted) ** 2).sum(axis=1).argmin()]
+        call.frame.write(numbers[tuple(nearest)].reshape(1), kind, call.step.span)
+
+
+@operation(Signature("stamp top left (Ledge)", ("*blocks",), ALIGNMENT))
+def stamp(call: Call) -> None:
+    width, height, depth = call.scope.size
+    fitting = []
+    for drawing in call.need("blocks", lambda value: call.drawings(value, "block")):
+        shapes = [s for s in drawing.shapes if s.width <= width and s.height <= height]
+        call.expander.note_fit(drawing, bool(shapes))
+        if shapes and drawing.weight:
+            fitting.append(drawing._replace(shapes=tuple(shapes)))
+    if not fitting:
+        return
+    shapes = list(fitting[call.dice.weighted([drawing.weight for drawing in fitting])].shapes)
+    shape = shapes[call.dice.below(len(shapes))]
+    size = (shape.width, shape.height, depth)
+    part = call.scope.part(call.aligned(size, _STANDING), size)
+    numbers = np.where(part.included, call.canvas.numbers(part), OUTSIDE)
+    for value in dict.fromkeys(mark.write for mark in shape.marks if mark.write):
+        cells = np.concatenate([numbers[m.x, m.y] for m in shape.marks if m.write == value])
+        if value.op == "entity":
+            call.frame.write(cells[cells != OUTSIDE], AIR_TILE, call.step.span)
+        call.frame.write(cells[cells != OUTSIDE], value, call.step.span)
+
+
+@operation(Signature("nothing"))
+def nothing(call: Call) -> None:
+    """Leave the scope as it is."""

@@ -1,0 +1,113 @@
+"""Scopes: oriented boxes of cells, with an optional mask."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from levelc import limits
+from levelc.errors import InputError
+from levelc.level.grid import Array, Vec, Wrap, vec
+
+OUTSIDE = -1  # The number of any cell beyond the level's edge.
+Mirror = tuple[int, int]  # A world axis, and the sum of a coordinate and its reflection.
+
+
+class Scope(NamedTuple):
+    """`origin` is where local (0, 0, 0) lies, and `axes` each local axis as (world axis, sign).
+
+    Whatever is written is also reflected in each of `mirrors`, the innermost first.
+    """
+
+    origin: Vec
+    size: Vec
+    axes: tuple[tuple[int, int], ...] = ((0, 1), (1, 1), (2, 1))
+    mask: Array | None = None
+    mirrors: tuple[Mirror, ...] = ()
+
+    @property
+    def is_empty(self) -> bool:
+        return min(self.size) <= 0 or (self.mask is not None and not self.mask.any())
+
+    @property
+    def included(self) -> Array:
+        return np.ones(self.size, dtype=bool) if self.mask is None else self.mask
+
+    def world(self, local: Vec) -> Vec:
+        at = list(self.origin)
+        for (axis, sign), offset in zip(self.axes, local, strict=True):
+            at[axis] += sign * offset
+        return vec(at)
+
+    def bounds(self) -> tuple[Vec, Vec]:
+        far = self.world(vec(length - 1 for length in self.size))
+        return vec(map(min, self.origin, far)), vec(map(max, self.origin, far))
+
+    def box(self, corner: Vec, size: Vec) -> Scope:
+        """A plain box in this scope's coordinates, which may reach outside it."""
+        if size[0] * size[1] * size[2] > 4 * limits.LEVEL_CELLS:
+            raise InputError(f"a scope can't have more than {4 * limits.LEVEL_CELLS:,} cells")
+        return self._replace(origin=self.world(corner), size=size, mask=None)
+
+    def part(self, corner: Vec, size: Vec) -> Scope:
+        """The part of this scope that lies in a box."""
+        low = vec(max(0, c) for c in corner)
+        high = vec(min(n, c + s) for n, c, s in zip(self.size, corner, size, strict=True))
+        size = vec(max(0, h - lo) for lo, h in zip(low, high, strict=True))
+        mask = None if self.mask is None else self.mask[_slices(low, size)]
+        return self._replace(origin=self.world(low), size=size, mask=mask)
+
+    def slab(self, axis: int, start: int, length: int) -> Scope:
+        corner = vec(start if a == axis else 0 for a in range(3))
+        return self.part(corner, vec(length if a == axis else self.size[a] for a in range(3)))
+
+    def masked(self, keep: Array) -> Scope:
+        return self._replace(mask=keep if self.mask is None else self.mask & keep)
+
+    def joined(self, corner: Vec, size: Vec, present: bool) -> Scope:
+        """With a box added, or cut out."""
+        low, high = np.zeros(3, int), np.array(self.size)
+        if present:
+            low, high = np.minimum(low, corner), np.maximum(high, np.add(corner, size))
+        whole = self.box(vec(low), vec(high - low))
+        mask = np.zeros(whole.size, dtype=bool)
+        mask[_slices(vec(-low), self.size)] = self.included
+        mask[_slices(vec(corner - low), size)] = present
+        return whole._replace(mask=mask)
+
+    def flipped(self, axis: int) -> Scope:
+        far = self.world(vec(self.size[a] - 1 if a == axis else 0 for a in range(3)))
+        axes = tuple((w, -sign if a == axis else sign) for a, (w, sign) in enumerate(self.axes))
+        mask = None if self.mask is None else np.flip(self.mask, axis)
+        return self._replace(origin=far, axes=axes, mask=mask)
+
+    def turned(self, first: int, second: int) -> Scope:
+        """A quarter turn that takes the `first` axis to where the `second` was."""
+        order = [second if a == first else first if a == second else a for a in range(3)]
+        swapped = self._replace(
+            size=vec(self.size[a] for a in order),
+            axes=tuple(self.axes[a] for a in order),
+            mask=None if self.mask is None else self.mask.swapaxes(first, second),
+        )
+        return swapped.flipped(second)
+
+    def numbers(self, level: Vec, wrap: Wrap) -> Array:
+        """The number of the level's cell at each position of the box, mask or no mask."""
+        strides, beyond = (level[1] * level[2], level[2], 1), -(1 << 40)
+        lines = []
+        for (axis, sign), length in zip(self.axes, self.size, strict=True):
+            start, side, stride = self.origin[axis], level[axis], strides[axis]
+            along = range(start, start + sign * length, sign)
+            lines.append(
+                np.array(
+                    [c % side * stride if wrap[axis] or 0 <= c < side else beyond for c in along],
+                    np.int64,
+                )
+            )
+        numbers: Array = np.maximum(lines[0][:, None, None] + lines[1][:, None] + lines[2], OUTSIDE)
+        return numbers
+
+
+def _slices(corner: Vec, size: Vec) -> tuple[slice, ...]:
+    return tuple(slice(max(0, c), max(0, c + n)) for c, n in zip(corner, size, strict=True))

@@ -1,0 +1,56 @@
+"""Reading users' files, writing results atomically, and finding the bundled ones."""
+
+from __future__ import annotations
+
+import os
+import unicodedata
+from pathlib import Path
+
+from levelc import limits
+from levelc.errors import InputError, Source
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel holds the data inside the package; a checkout holds it beside the package.
+_DATA = _PACKAGE if (_PACKAGE / "grammars").is_dir() else _PACKAGE.parent
+GRAMMARS = _DATA / "grammars"
+LIBRARIES = GRAMMARS / "lib"
+CONSTRAINTS = _DATA / "constraints"
+
+
+def bundled_names() -> list[str]:
+    return sorted(path.stem for path in GRAMMARS.glob("*.lg"))
+
+
+def is_bundled(path: Path) -> bool:
+    return path.parent in (GRAMMARS, LIBRARIES, CONSTRAINTS)
+
+
+def read_source(path: Path, name: str | None = None, most: int = limits.SOURCE_BYTES) -> Source:
+    """Read a text file, so that line endings, a BOM and the spelling of accents don't matter."""
+    name = name or str(path)
+    try:
+        if not path.is_file():
+            raise InputError(f"{name} is not a file" if path.exists() else f"{name} doesn't exist")
+        if path.stat().st_size > most:
+            raise InputError(f"{name} is larger than the limit of {most:,} bytes")
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        text = "\0"
+    except OSError as error:
+        raise InputError(f"can't read {name}: {error.strerror}") from None
+    if "\0" in text:
+        raise InputError(f"{name} is not UTF-8 text", hints=["save it with the UTF-8 encoding"])
+    return Source(name, unicodedata.normalize("NFC", text), path.resolve())
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    partial = path.parent / f".levelc-{os.urandom(6).hex()}.partial"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            partial.write_bytes(data)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"can't write {path}: {error.strerror}") from None

@@ -1,0 +1,254 @@
+"""The whole level as JSON. level.schema.json is its published schema."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+
+import numpy as np
+
+from levelc.errors import InputError, Source, Span
+from levelc.formats import Encoding
+from levelc.level.grid import AXES, Array, Vec, cell_at, checked_size, coordinates, vec
+from levelc.level.model import (
+    Entity,
+    Json,
+    Kind,
+    Level,
+    Movement,
+    Region,
+    Requirement,
+    Route,
+    Setting,
+    Tile,
+)
+from levelc.level.report import Decision, Player, Report, Verdict, Violation
+from levelc.level.selection import AIR, Selection
+
+FORMAT = "levelc/1"
+SCHEMA = Path(__file__).with_name("level.schema.json")
+_LINE = 100
+
+
+def to_json(level: Level) -> dict[str, Json]:
+    setting = level.setting
+    spawns = {at: number for number, at in enumerate(level.spawns)}
+    entities = [
+        {"kind": kind, "at": at, "properties": setting.kind_named[kind].properties}
+        | (
+            {"player": spawns[at] + 1, "team": setting.team_of(spawns[at], len(spawns)) + 1}
+            if at in spawns
+            else {}
+        )
+        for kind, at in level.entities
+    ]
+    return {
+        "format": FORMAT,
+        "recipe": level.recipe,
+        "fingerprint": level.fingerprint,
+        "size": level.size,
+        "origin": level.origin,
+        "wrap": [axis for axis, wraps in zip(AXES, setting.wrap, strict=True) if wraps],
+        "teams": setting.teams,
+        "grid": level.grid.transpose(2, 1, 0)[:, ::-1].tolist(),
+        "entities": entities,
+        "regions": [
+            region._asdict() | {"cells": _runs(region.cells, level.size)}
+            for region in level.regions
+        ],
+        "report": level.report.to_json(),
+        "movement": setting.movement._asdict(),
+        "tiles": [tile._asdict() | {"traits": sorted(tile.traits)} for tile in setting.tiles],
+        "kinds": [kind._asdict() for kind in setting.kinds],
+        "look": setting.look,
+        "requirements": [
+            r._asdict()
+            | {
+                "arguments": {
+                    k: a.to_json() if isinstance(a, Selection) else a
+                    for k, a in r.arguments.items()
+                }
+            }
+            for r in level.requirements
+        ],
+    } | ({} if level.routes is None else {"routes": [route._asdict() for route in level.routes]})
+
+
+def _runs(cells: Array, size: Vec) -> list[list[int]]:
+    """[x, y, z, length] for each run of cells along x."""
+    runs: list[list[int]] = []
+    for z, y, x in sorted(coordinates(cells, size)[:, ::-1].tolist()):
+        if runs and runs[-1][:3] == [x - runs[-1][3], y, z]:
+            runs[-1][3] += 1
+        else:
+            runs.append([x, y, z, 1])
+    return runs
+
+
+def dumps(data: Json, indent: str = "") -> str:
+    """Indented, but with rows of numbers and other short things on one line each."""
+    flat = json.dumps(data, ensure_ascii=False)
+    parts = (
+        list(data.values())
+        if isinstance(data, dict)
+        else data
+        if isinstance(data, list | tuple)
+        else ()
+    )
+    if len(flat) <= _LINE or not (
+        isinstance(data, dict) or any(isinstance(p, dict | list | tuple) for p in parts)
+    ):
+        return flat
+    inner = indent + "  "
+    keys = (
+        [json.dumps(key, ensure_ascii=False) + ": " for key in data]
+        if isinstance(data, dict)
+        else [""] * len(parts)
+    )
+    lines = ",\n".join(
+        inner + key + dumps(part, inner) for key, part in zip(keys, parts, strict=True)
+    )
+    return f"{flat[0]}\n{lines}\n{indent}{flat[-1]}"
+
+
+def encode(level: Level, encoding: Encoding) -> bytes:
+    return (dumps(to_json(level)) + "\n").encode()
+
+
+def decode(source: Source) -> Level:
+    try:
+        data = json.loads(source.text)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"this is not valid JSON: {error.msg}", Span(source, error.pos, error.pos + 1)
+        ) from None
+    except (ValueError, RecursionError):
+        raise InputError(
+            f"{source.name} has a number too long, or nesting too deep, to read"
+        ) from None
+    found = data.get("format") if isinstance(data, dict) else None
+    if found != FORMAT:
+        if isinstance(found, str) and found.startswith("levelc/"):
+            raise InputError(
+                f"{source.name} is in the format {found}", hints=["install a newer levelc"]
+            )
+        raise InputError(f'{source.name} is not a levelc level: it has no "format": "{FORMAT}"')
+    try:
+        _validate(data)
+        return _level(data)
+    except ValueError as error:
+        raise InputError(f"{source.name} is damaged: {error}") from None
+
+
+def _validate(data: dict[str, Json]) -> None:
+    import jsonschema
+
+    # The grid is by far the largest part, and numpy checks it much faster.
+    outline: dict[str, Json] = data | ({"grid": []} if "grid" in data else {})
+    validator = jsonschema.Draft202012Validator(json.loads(SCHEMA.read_text(encoding="utf-8")))
+    if error := jsonschema.exceptions.best_match(validator.iter_errors(outline)):
+        raise ValueError(f"at {error.json_path}, {error.message[:200]}")
+    # The schema lets 3.0 pass for an integer, and some tools write them so.
+    data.update(
+        json.loads(
+            json.dumps(data), parse_float=lambda t: int(f) if (f := float(t)).is_integer() else f
+        )
+    )
+
+
+def _level(data: dict[str, Json]) -> Level:
+    size = checked_size(vec(data["size"]))
+    x, y, z = (axis in data["wrap"] for axis in AXES)
+    setting = Setting(
+        tiles=tuple(
+            Tile(t["name"], frozenset(t["traits"]), t["char"], t["look"]) for t in data["tiles"]
+        ),
+        kinds=tuple(
+            Kind(k["name"], tuple(k["family"]), k["char"], k["properties"], k["look"])
+            for k in data["kinds"]
+        ),
+        movement=Movement(data["movement"]["kind"], data["movement"]["constants"]),
+        wrap=(x, y, z),
+        teams=data["teams"],
+        look=data["look"],
+    )
+    if AIR not in setting.tile_numbers:
+        raise ValueError("it has no tile called air")
+    grid = np.array(data["grid"], dtype=object)
+    if grid.shape != size[::-1] or any(
+        type(n) is not int or not 0 <= n < len(setting.tiles) for n in grid.flat
+    ):
+        raise ValueError("its grid doesn't match its size and its tiles")
+
+    def inside(at: list[int]) -> Vec:
+        if not all(0 <= coordinate < length for coordinate, length in zip(at, size, strict=True)):
+            raise ValueError(f"{at} lies outside the level")
+        return vec(at)
+
+    entities = sorted(
+        (Entity(e["kind"], inside(e["at"])) for e in data["entities"]), key=lambda e: e.at
+    )
+    if unknown := {entity.kind for entity in entities} - setting.kind_named.keys():
+        raise ValueError(f"`{min(unknown)}` is not among its kinds of entity")
+    if len({entity.at for entity in entities}) < len(entities):
+        raise ValueError("two entities share a cell")
+    regions = []
+    for region in data["regions"]:
+        cells = {
+            cell_at(inside([x + dx, y, z]), size)
+            for x, y, z, n in region["cells"]
+            for dx in range(n)
+        }
+        regions.append(
+            Region(
+                region["name"],
+                np.array(sorted(cells), np.intp),
+                region["parent"],
+                region["attributes"],
+            )
+        )
+    routes = [
+        Route(inside(r["start"]), inside(r["end"]), r["frames"], tuple(map(tuple, r["inputs"])))
+        for r in data.get("routes", ())
+    ]
+    return Level(
+        setting=setting,
+        grid=np.ascontiguousarray(grid[:, ::-1].transpose(2, 1, 0), np.uint16),
+        entities=tuple(entities),
+        regions=tuple(regions),
+        requirements=tuple(map(_requirement, data["requirements"])),
+        recipe=data["recipe"],
+        report=_report(data["report"]),
+        routes=tuple(routes) if "routes" in data else None,
+        origin=vec(data["origin"]),
+    )
+
+
+def _requirement(data: dict[str, Json]) -> Requirement:
+    arguments = {
+        k: Selection.from_json(a) if isinstance(a, list) else a
+        for k, a in data["arguments"].items()
+    }
+    return Requirement(data["name"], arguments, data["text"], data["soft"], data["program"])
+
+
+def _report(data: dict[str, Json]) -> Report:
+    def violation(found: dict[str, Json]) -> Violation:
+        at = vec(found["at"]) if found["at"] else None
+        return Violation(found["reason"], at, found["message"], tuple(map(vec, found["cells"])))
+
+    return Report(
+        requirements={
+            name: Verdict(v["text"], v["soft"], tuple(map(violation, v["violations"])), v["judged"])
+            for name, v in data["requirements"].items()
+        },
+        players=tuple(
+            Player(vec(p["spawn"]), *(p[key] for key in Player._fields[1:]))
+            for p in data["players"]
+        ),
+        decisions=tuple(
+            Decision(d["outcome"], d["what"], vec(d["low"]), vec(d["high"]), d["line"])
+            for d in data["decisions"]
+        ),
+        attempts=data["attempts"],
+    )

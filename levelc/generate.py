@@ -1,0 +1,164 @@
+"""The pipeline: expand, solve and freeze, unit by unit, retrying where one fails."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from levelc import limits
+from levelc.dice import Dice
+from levelc.errors import Span
+from levelc.expand.canvas import EITHER, OPTIONAL, SPARE, Choice
+from levelc.expand.derivation import Node
+from levelc.expand.expander import Expander, Waiting
+from levelc.expand.operations import OPERATIONS
+from levelc.language.program import Demand, Placement, Program
+from levelc.level.report import Decision
+from levelc.level.selection import GROUND, SPAWN
+from levelc.solve.conflicts import explain
+from levelc.solve.judge import Judge, Rulings
+from levelc.solve.schedule import Unit, schedule
+from levelc.solve.units import Failure, Line, settle_placements, settle_tiles
+from levelc.space.terrain import Terrain
+from levelc.world import World
+
+# What became of a choice, if its best option was taken and if it wasn't.
+_OUTCOMES = {OPTIONAL: ("kept", "dropped"), SPARE: ("unused", "added"), EITHER: ("kept", "swapped")}
+
+
+class Progress(NamedTuple):
+    """Everything frozen so far."""
+
+    world: World
+    rulings: Rulings
+    waiting: tuple[Waiting, ...] = ()
+    decisions: tuple[Decision, ...] = ()
+    derivation: tuple[Node, ...] = ()
+
+
+class Generation:
+    """One run of the pipeline, under some of a program's lines."""
+
+    def __init__(
+        self, program: Program, lines: Sequence[Line], deadline: float | None = None
+    ) -> None:
+        self.program, self._deadline = program, deadline
+        setting = program.setting
+        placements = [line for line in lines if isinstance(line, Placement)]
+        spawns = [
+            p.on
+            for p in placements
+            if setting.is_a(p.kind, SPAWN) and not setting.kinds_mentioned(p.on)
+        ]
+        stand_in = (
+            spawns[0] if spawns and not any(p.op == "strays" for p in spawns[0].walk()) else GROUND
+        )
+        self.judge = Judge([line for line in lines if isinstance(line, Demand)], stand_in)
+        self.units = schedule(setting, len(program.grammar.stages), placements, self.judge)
+        self.fits: dict[tuple[str, Span], bool] = {}
+        self.drafts = 0
+        self._blamed: list[Line] = []
+        self._failures = 0
+
+    def run(self) -> Progress | Failure:
+        setting = self.program.setting
+        empty = World(Terrain(setting, np.full(self.program.size, setting.air, np.uint16)))
+        return self._from(0, Progress(empty, {}), self.program.dice) or Failure(self._blamed)
+
+    def _from(self, index: int, progress: Progress, dice: Dice) -> Progress | None:
+        if index == len(self.units):
+            return progress
+        unit = self.units[index]
+        has_rules = unit.placements is None and any(w.stage == unit.stage for w in progress.waiting)
+        for attempt in range(limits.LATER_DRAFTS if has_rules else 1 if index else limits.DRAFTS):
+            if index and self._failures >= limits.FAILED_UNITS:
+                break
+            if self._deadline and time.monotonic() > self._deadline:
+                raise TimeoutError
+            if not index:
+                self.drafts, self._failures = self.drafts + 1, 0
+            # Only drafting takes new dice, so that stages with no rules don't disturb the rest.
+            stream = (
+                dice.fork(self.program.grammar.stages[unit.stage], attempt)
+                if has_rules or not index
+                else dice
+            )
+            result = (
+                self._draft(unit, progress, stream)
+                if unit.placements is None
+                else self._place(unit, progress, stream)
+            )
+            if isinstance(result, Failure):
+                self._blamed += result.blamed
+                self._failures += 1
+            elif finished := self._from(index + 1, result, stream):
+                return finished
+        return None
+
+    def _draft(self, unit: Unit, progress: Progress, dice: Dice) -> Progress | Failure:
+        due = [waiting for waiting in progress.waiting if waiting.stage == unit.stage]
+        if unit.stage and not due:
+            return progress
+        expander = Expander(self.program, OPERATIONS, unit.stage, progress.world, self.fits)
+        if not unit.stage:
+            expander.start(dice)
+        for waiting in due:
+            expander.resume(waiting, dice)
+        choices = expander.canvas.choices
+        settled = settle_tiles(
+            self.judge, expander.canvas.world(), choices, unit.instances, progress.rulings
+        )
+        if isinstance(settled, Failure):
+            return settled
+        world, truth = settled.world, settled.truth
+        if world.movement_key == progress.world.movement_key:
+            world.ways = progress.world.ways
+        return Progress(
+            world,
+            settled.rulings,
+            (*progress.waiting, *(waiting for waiting in expander.waiting if truth[waiting.guard])),
+            (
+                *progress.decisions,
+                *(_decision(c, truth) for c in choices if c.atoms and truth[c.within]),
+            ),
+            (*progress.derivation, *expander.roots),
+        )
+
+    def _place(self, unit: Unit, progress: Progress, dice: Dice) -> Progress | Failure:
+        placements = unit.placements or ()
+        settled = settle_placements(
+            self.judge,
+            progress.world,
+            placements,
+            unit.instances,
+            progress.rulings,
+            dice.fork("place"),
+        )
+        if isinstance(settled, Failure):
+            return settled
+        return progress._replace(world=settled.world, rulings=settled.rulings)
+
+
+def _decision(choice: Choice, truth: Sequence[bool]) -> Decision:
+    outcome = _OUTCOMES[choice.kind][not truth[choice.atoms[0]]]
+    return Decision(
+        outcome, choice.what, *choice.bounds, f"{choice.span.source.name}:{choice.span.line}"
+    )
+
+
+def generate(program: Program, deadline: float | None = None) -> tuple[Generation, Progress]:
+    """The deadline only limits how long a failure is studied. It never changes a level."""
+    lines: list[Line] = [*program.placements, *program.demands]
+    generation = Generation(program, lines)
+    result = generation.run()
+    if isinstance(result, Progress):
+        return generation, result
+
+    def retry(subset: Sequence[Line]) -> Failure | None:
+        outcome = Generation(program, subset, deadline).run()
+        return outcome if isinstance(outcome, Failure) else None
+
+    raise explain(lines, result, retry, program.seed)

@@ -1,0 +1,99 @@
+"""The worker's side of `levelc.workers`: the jobs, and the loop that serves them."""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import os
+import pickle
+import queue
+import signal
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from levelc import compiler
+from levelc.errors import BudgetError, InputError, InternalError, LevelcError
+from levelc.formats import Encoding
+from levelc.level.model import Level
+
+_STUDY_SHARE = 0.7  # Of the time budget, how long a failure may be studied before it is reported.
+Encoded = tuple[Level, list[bytes]]
+
+
+class Jobs:
+    def __init__(self, seconds: float) -> None:
+        self._deadline = time.monotonic() + _STUDY_SHARE * seconds
+
+    def build(
+        self,
+        grammar: str,
+        seed: str,
+        given: Mapping[str, str],
+        routes: bool,
+        encodings: Sequence[Encoding],
+    ) -> Encoded:
+        level = compiler.build(grammar, seed, given, routes, self._deadline)
+        return level, [encoding.encode(level) for encoding in encodings]
+
+    def read(
+        self,
+        level: Level | str,
+        lender: str | None,
+        given: Mapping[str, str],
+        check: bool,
+        routes: bool,
+        encodings: Sequence[Encoding],
+    ) -> Encoded:
+        found = (
+            compiler.read(level, lender, given)
+            if isinstance(level, str)
+            else compiler.lend(level, lender, given)
+        )
+        found = compiler.check(found, routes) if check else found
+        return found, [encoding.encode(found) for encoding in encodings]
+
+    describe = staticmethod(compiler.describe)
+
+
+def serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
+    sys.setrecursionlimit(20_000)
+    gc.freeze()
+    gc.set_threshold(50_000)
+    replies, sys.stdout = sys.stdout.buffer, sys.stderr
+    requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
+
+    def listen() -> None:
+        # This keeps reading during a job, so that the worker never outlives its parent.
+        with contextlib.suppress(EOFError, OSError, pickle.UnpicklingError):
+            while True:
+                requests.put(pickle.load(sys.stdin.buffer))
+        os._exit(0)
+
+    threading.Thread(target=listen, daemon=True).start()
+    while True:
+        reply = pickle.dumps(_perform(*requests.get()))
+        replies.write(len(reply).to_bytes(8) + reply)
+        replies.flush()
+
+
+def _perform(folder: str, seconds: float, function: str, arguments: tuple[Any, ...]) -> Any:
+    try:
+        with contextlib.chdir(folder):
+            return getattr(Jobs(seconds), function)(*arguments)
+    except LevelcError as error:
+        return error
+    except RecursionError:
+        return InputError("the input is nested too deeply")
+    except MemoryError:
+        return BudgetError("the machine ran out of memory")
+    except Exception as error:
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        where = f"{Path(frame.filename).name}:{frame.lineno}"
+        hint = "this is a fault in levelc; please report it, with the grammar and the seed"
+        return InternalError(f"{type(error).__name__} at {where}: {error}", hints=[hint])

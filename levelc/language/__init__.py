@@ -1,0 +1,1 @@
+"""From source text to a program: parsing, libraries, static checks and expressions."""

@@ -1,0 +1,128 @@
+"""Drawn blocks and patterns, and their flipped and turned variants."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from levelc.errors import InputError, Span
+from levelc.language import values as v
+from levelc.language.names import Names
+from levelc.language.tree import Declaration
+from levelc.level.model import Setting
+from levelc.level.selection import ONE, Selection
+
+WILDCARD = "?"
+Rows = list[list[tuple[str, int]]]  # Each character, with its offset in the source.
+
+
+class Mark(NamedTuple):
+    """One cell of a drawing. In a block `test` is a condition; in a pattern, its left side."""
+
+    x: int
+    y: int
+    test: Selection | None
+    write: Selection | None
+
+
+class Shape(NamedTuple):
+    width: int
+    height: int
+    marks: tuple[Mark, ...]
+
+
+class Drawing(NamedTuple):
+    name: str
+    span: Span
+    weight: int
+    shapes: tuple[Shape, ...]
+
+
+def drawn_rows(declaration: Declaration) -> list[Rows]:
+    """The rows of each side of a drawing: two sides for a pattern, and otherwise one."""
+    is_pattern = declaration.kind == "pattern"
+    sides: list[Rows] = [[], []] if is_pattern else [[]]
+    layout = re.compile(r"\|([^|]*)\|\s*(?:->)?\s*\|([^|]*)\|" if is_pattern else r"\|([^|]*)\|")
+    for row in declaration.rows:
+        text = row.source.text
+        if not (match := layout.fullmatch(text, row.start, row.end)):
+            example = "| # . | -> | # # |" if is_pattern else "| . # # . |"
+            raise InputError(f"a row of a {declaration.kind} looks like {example}", row)
+        for group, side in enumerate(sides, start=1):
+            side.append(
+                [(text[at], at) for at in range(*match.span(group)) if not text[at].isspace()]
+            )
+            if not side[-1]:
+                raise InputError("this row is empty", row)
+            if len(side[-1]) != len(sides[0][0]):
+                message = f"this row is {len(side[-1])} wide, but the first is {len(sides[0][0])}"
+                raise InputError(message, row)
+    return sides
+
+
+def build_drawing(declaration: Declaration, names: Names, setting: Setting) -> Drawing:
+    env = names.env(declaration.name)
+    legend = dict(setting.legend)
+    keys = names.grammar.keyed["legend"] | declaration.fields
+    legend |= {key: env.get(expr, v.selection) for key, expr in keys.items() if len(key) == 1}
+
+    def read(char: str, at: int, writable: bool, testable: bool) -> Selection | None:
+        span = Span(declaration.span.source, at, at + 1)
+        if char == WILDCARD:
+            return None
+        if (meaning := legend.get(char)) is None:
+            hints = [f"known: {' '.join(sorted(legend))} ?", f'add: legend "{char}" = some_tile']
+            raise InputError(f"`{char}` stands for no tile or entity", span, hints)
+        if writable and meaning.op in ("tile", "entity"):
+            return meaning
+        if not testable:
+            raise InputError(f"`{char}` is not one tile or entity, so it can't be written", span)
+        if setting.tiles_selected(meaning) is None:
+            hints = ["narrow the operation instead, with `where(...)`"]
+            raise InputError(f"`{char}` can only test for tiles and traits", span, hints)
+        return meaning
+
+    sides, marks = drawn_rows(declaration), []
+    width, height = len(sides[0][0]), len(sides[0])
+    for y in range(height):
+        for x in range(width):
+            cells = [side[height - 1 - y][x] for side in sides]
+            if declaration.kind == "pattern":
+                test = read(*cells[0], writable=False, testable=True)
+                same = cells[0][0] == cells[1][0]
+                write = None if same else read(*cells[1], writable=True, testable=False)
+            else:
+                meaning = read(*cells[0], writable=True, testable=True)
+                writes = meaning is not None and meaning.op in ("tile", "entity")
+                test, write = (None, meaning) if writes else (meaning, None)
+            if test or write:
+                marks.append(Mark(x, y, test, write))
+    if not any(mark.write for mark in marks):
+        raise InputError(f"`{declaration.name}` writes nothing", declaration.span)
+    weight = env.get(keys["weight"], v.weight) if "weight" in keys else ONE
+    shapes = _variants(Shape(width, height, tuple(marks)), declaration.words)
+    return Drawing(declaration.name, declaration.span, weight, shapes)
+
+
+def _variants(shape: Shape, words: tuple[str, ...]) -> tuple[Shape, ...]:
+    shapes = [shape]
+    if "x" in words:
+        shapes += [_moved(s, "x") for s in shapes]
+    if "y" in words:
+        shapes += [_moved(s, "y") for s in shapes]
+    if "turn" in words:
+        for index in range(3 * len(shapes)):
+            shapes.append(_moved(shapes[index], "turn"))
+    return tuple(dict.fromkeys(shapes))
+
+
+def _moved(shape: Shape, how: str) -> Shape:
+    width, height, marks = shape
+    if how == "turn":
+        moved = [mark._replace(x=height - 1 - mark.y, y=mark.x) for mark in marks]
+        width, height = height, width
+    elif how == "x":
+        moved = [mark._replace(x=width - 1 - mark.x) for mark in marks]
+    else:
+        moved = [mark._replace(y=height - 1 - mark.y) for mark in marks]
+    return Shape(width, height, tuple(sorted(moved, key=lambda mark: (mark.y, mark.x))))

@@ -1,0 +1,171 @@
+"""Working out expressions."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from typing import Any, Protocol, TypeVar
+
+from levelc import limits
+from levelc.dice import Dice
+from levelc.errors import InputError, suggest_or_list
+from levelc.language import values as v
+from levelc.language.functions import FUNCTIONS, field_tree
+from levelc.language.tree import Expr
+from levelc.language.values import Flexible, Percent, Point, Range, Value
+from levelc.level.grid import AXES
+from levelc.level.selection import ENTITIES, EVERYWHERE, GROUND, NOWHERE, Field, Selection
+
+T = TypeVar("T")
+
+CONSTANTS: dict[str, Value] = {
+    "true": True,
+    "false": False,
+    "ground": GROUND,
+    "everywhere": EVERYWHERE,
+    "nowhere": NOWHERE,
+    "entities": ENTITIES,
+}
+BUILT_IN_NAMES = (*CONSTANTS, *AXES, "size", "at", "generated")
+
+_COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
+}
+_ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": Fraction,
+    "mod": operator.mod,
+}
+
+
+class Surroundings(Protocol):
+    """Where an expression is worked out: in a scope, or at the top level."""
+
+    def lookup(self, name: str) -> Value: ...
+    def count_cells(self, cells: Selection) -> int: ...
+
+
+class Env:
+    __slots__ = ("dice", "surroundings", "values")
+
+    def __init__(self, surroundings: Surroundings, values: Mapping[str, Value], dice: Dice) -> None:
+        self.surroundings, self.values, self.dice = surroundings, values, dice
+
+    def count_cells(self, cells: Selection) -> int:
+        return self.surroundings.count_cells(cells)
+
+    def get(self, expr: Expr, convert: Callable[[Value], T]) -> T:
+        """Evaluate and convert, blaming the expression for a value of the wrong type."""
+        try:
+            return convert(self.evaluate(expr))
+        except InputError as error:
+            error.locate(expr.span)
+            raise
+
+    def evaluate(self, expr: Expr) -> Value:
+        if expr.kind == "literal":
+            return expr.value
+        try:
+            return _bounded(self._compute(expr))
+        except InputError as error:
+            error.locate(expr.span)
+            raise
+
+    def _compute(self, expr: Expr) -> Value:
+        kind, parts = expr.kind, expr.parts
+        match kind:
+            case "name":
+                if expr.value in self.values:
+                    return self.values[expr.value]
+                return self.surroundings.lookup(expr.value)
+            case "call":
+                return FUNCTIONS[expr.value].apply(self, *map(self.evaluate, parts))
+            case "list":
+                return tuple(map(self.evaluate, parts))
+            case "if":
+                return self.evaluate(parts[1 if self.get(parts[0], v.truth) else 2])
+            case "member":
+                return _member(self.evaluate(parts[0]), expr.value)
+            case "~":
+                return Flexible(self.get(parts[0], lambda size: v.number(v.roll(size, self.dice))))
+            case "not":
+                return _negated(self.evaluate(parts[0]))
+            case "..":
+                return Range(self.get(parts[0], v.number), self.get(parts[1], v.number))
+        left = self.evaluate(parts[0])
+        if kind in ("and", "or"):
+            if isinstance(left, Selection):
+                return Selection(kind, (left, self.get(parts[1], v.selection)))
+            return left if v.truth(left) == (kind == "or") else self.get(parts[1], v.truth)
+        right = self.evaluate(parts[1])
+        if kind in ("in", "not in"):
+            return _inside(left, right, wanted=kind == "in")
+        return _binary(kind, left, right)
+
+
+def _bounded(value: Value) -> Value:
+    """Names can double a value on every line, so its size is checked as it grows."""
+    if isinstance(value, tuple):
+        pending, parts = [value], 0
+        while pending:
+            parts += 1
+            if parts > limits.VALUE_PARTS:
+                raise InputError(f"this value has more than {limits.VALUE_PARTS:,} parts")
+            pending += (part for part in pending.pop() if isinstance(part, tuple))
+    elif isinstance(value, str) and len(value) > limits.TEXT:
+        raise InputError(f"text can't be longer than {limits.TEXT:,} characters")
+    return value
+
+
+def _member(owner: Value, name: str) -> Value:
+    if not isinstance(owner, Point | Range):
+        raise InputError(f"{v.describe(owner)} has no `.{name}`")
+    if name not in owner._fields:
+        raise InputError(f"there is no `.{name}` here", hints=suggest_or_list(name, owner._fields))
+    return getattr(owner, name)
+
+
+def _negated(value: Value) -> Value:
+    return Selection("not", (value,)) if isinstance(value, Selection) else not v.truth(value)
+
+
+def _inside(left: Value, right: Value, wanted: bool) -> Value:
+    if isinstance(left, Selection) and isinstance(right, Selection):
+        return Selection("and", (left, right if wanted else _negated(right)))
+    found: Value
+    if isinstance(right, Range):
+        above, below = _binary(">=", left, right.low), _binary("<=", left, right.high)
+        found = Selection("and", (above, below)) if isinstance(left, Field) else above and below
+    elif v.is_list(right):
+        found = left in right
+    else:
+        raise v.mismatch("cells" if isinstance(left, Selection) else "a range or a list", right)
+    return found if wanted else _negated(found)
+
+
+def _binary(op: str, left: Value, right: Value) -> Value:
+    if isinstance(left, Field) or isinstance(right, Field):
+        tree = Selection(op, (field_tree(left), field_tree(right)))
+        return tree if op in _COMPARISONS else Field(tree)
+    if op in ("==", "!="):
+        if type(left) is not type(right) and not (v.is_number(left) and v.is_number(right)):
+            raise InputError(f"can't compare {v.describe(left)} with {v.describe(right)}")
+        return _COMPARISONS[op](left, right)
+    if op == "+" and (isinstance(left, str) or isinstance(right, str)):
+        return v.show(left) + v.show(right)
+    left, right = v.number(left), v.number(right)
+    if op in _COMPARISONS:
+        return _COMPARISONS[op](left, right)
+    if op in ("/", "mod") and right == 0:
+        raise InputError("division by zero")
+    result = v.fixed(_ARITHMETIC[op](left, right))
+    both_percent = isinstance(left, Percent) and isinstance(right, Percent)
+    return Percent(result) if both_percent and op in "+-" else result

@@ -1,0 +1,143 @@
+"""The built-in functions."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable
+from fractions import Fraction
+from typing import NamedTuple, Protocol
+
+from levelc.dice import Dice
+from levelc.errors import InputError
+from levelc.language import values as v
+from levelc.language.values import Percent, Range, Value
+from levelc.level.selection import EVERYWHERE, ONE, Field, Selection
+
+MANY = 1000
+
+
+class Caller(Protocol):
+    dice: Dice
+
+    def count_cells(self, cells: Selection) -> int: ...
+
+
+class Function(NamedTuple):
+    example: str
+    least: int
+    most: int
+    apply: Callable[..., Value]
+
+
+def field_tree(value: Value) -> Selection:
+    return value.tree if isinstance(value, Field) else Selection("number", (v.thousandths(value),))
+
+
+def colour(value: Value) -> str:
+    if not isinstance(value, str) or not re.fullmatch(r"#[0-9a-fA-F]{6}([0-9a-fA-F]{2})?", value):
+        raise v.mismatch('a colour such as "#80c0ff"', value)
+    return value.lower()
+
+
+def _extreme(name: str) -> Callable[..., Value]:
+    def apply(caller: Caller, best: Value, *others: Value) -> Value:
+        for other in others:
+            if isinstance(best, Field) or isinstance(other, Field):
+                best = Field(Selection(name, (field_tree(best), field_tree(other))))
+            else:
+                best = (min if name == "min" else max)(v.number(best), v.number(other))
+        return best
+
+    return apply
+
+
+def _abs(caller: Caller, value: Value) -> Value:
+    if isinstance(value, Field):
+        return Field(Selection("max", (value.tree, Selection("-", (field_tree(0), value.tree)))))
+    return abs(v.number(value))
+
+
+def _pick(caller: Caller, *options: Value) -> Value:
+    options = v.items(options[0]) if len(options) == 1 else options
+    return v.roll(options[caller.dice.below(len(options))], caller.dice)
+
+
+def _random(caller: Caller, span: Value) -> Value:
+    if not isinstance(span, Range):
+        raise v.mismatch("a range such as 2..5", span)
+    return v.roll(span, caller.dice)
+
+
+def _probability(value: Value) -> int:
+    if not 0 <= v.number(value) <= 1:
+        raise v.mismatch("a share from 0% to 100%", value)
+    return v.thousandths(value)
+
+
+def _speckle(caller: Caller, share: Value) -> Value:
+    return Selection("chance", (f"{caller.dice.bits():016x}", _probability(share)))
+
+
+def _count(caller: Caller, cells: Value) -> Value:
+    return caller.count_cells(v.selection(cells))
+
+
+def _share(caller: Caller, cells: Value, among: Value = EVERYWHERE) -> Value:
+    part = caller.count_cells(Selection("and", (v.selection(cells), v.selection(among))))
+    return Percent(v.fixed(Fraction(part, max(1, caller.count_cells(among)))))
+
+
+def _near(caller: Caller, cells: Value, distance: Value) -> Value:
+    if v.number(distance) < 0:
+        raise v.mismatch("a distance of 0 or more", distance)
+    return Selection("near", (v.selection(cells), v.thousandths(distance)))
+
+
+def _shifted(*offsets: tuple[int, int]) -> Callable[..., Value]:
+    def apply(caller: Caller, cells: Value, by: Value = 1) -> Value:
+        steps = v.whole(by)
+        moved = [
+            Selection("shift", (v.selection(cells), x * steps, y * steps, 0)) for x, y in offsets
+        ]
+        return moved[0] if len(moved) == 1 else Selection("or", tuple(moved))
+
+    return apply
+
+
+def _mix(caller: Caller, first: Value, second: Value, share: Value = Fraction(1, 2)) -> Value:
+    amount = _probability(share)
+    a, b = (bytes.fromhex((colour(c)[1:] + "ff")[:8]) for c in (first, second))
+    mixed = bytes((x * (ONE - amount) + y * amount) // ONE for x, y in zip(a, b, strict=True))
+    return "#" + mixed.removesuffix(b"\xff").hex()
+
+
+def _square_root(caller: Caller, value: Value) -> Value:
+    if v.number(value) < 0:
+        raise InputError("a negative number has no square root")
+    return v.fixed(Fraction(math.isqrt(int(value * v.PRECISION**2)), v.PRECISION))
+
+
+FUNCTIONS = {
+    "min": Function("min(a, b)", 2, MANY, _extreme("min")),
+    "max": Function("max(a, b)", 2, MANY, _extreme("max")),
+    "abs": Function("abs(x - 4)", 1, 1, _abs),
+    "floor": Function("floor(7 / 2)", 1, 1, lambda _, n: v.whole(n)),
+    "ceil": Function("ceil(7 / 2)", 1, 1, lambda _, n: math.ceil(v.number(n))),
+    "round": Function("round(7 / 2)", 1, 1, lambda _, n: math.floor(v.number(n) + Fraction(1, 2))),
+    "sqrt": Function("sqrt(2)", 1, 1, _square_root),
+    "pick": Function("pick(Ledge, Pillar)", 1, MANY, _pick),
+    "random": Function("random(2..5)", 1, 1, _random),
+    "chance": Function("chance(30%)", 1, 1, lambda c, p: c.dice.below(ONE) < _probability(p)),
+    "speckle": Function("speckle(30%)", 1, 1, _speckle),
+    "count": Function("count(solid)", 1, 1, _count),
+    "share": Function("share(solid)", 1, 2, _share),
+    "near": Function("near(spawn, 3)", 2, 2, _near),
+    "above": Function("above(solid)", 1, 2, _shifted((0, 1))),
+    "below": Function("below(solid)", 1, 2, _shifted((0, -1))),
+    "beside": Function("beside(solid)", 1, 2, _shifted((-1, 0), (1, 0))),
+    "strays": Function(
+        "strays(not solid)", 1, 1, lambda _, c: Selection("strays", (v.selection(c),))
+    ),
+    "mix": Function('mix("#ff0000", "#0000ff", 25%)', 2, 3, _mix),
+}

@@ -1,0 +1,142 @@
+"""Checks that need no seed: unknown names anywhere in a grammar, and things never used."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator
+
+from levelc import files
+from levelc.errors import Diagnostic, InputError, Span, suggest
+from levelc.language.evaluate import BUILT_IN_NAMES
+from levelc.language.functions import FUNCTIONS
+from levelc.language.loader import Grammar, claimed
+from levelc.language.phrases import Signatures
+from levelc.language.signature import bind
+from levelc.language.tree import Declaration, Expr, Rule, Step, all_steps
+
+LOOP_NAMES = ("index", "parts")
+
+
+def rule_parameters(rule: Rule) -> list[str]:
+    return [name + "?" * (default is not None) for name, default in rule.parameters]
+
+
+class Lint:
+    """Raises on the first error. Afterwards it holds what it learnt, and the warnings."""
+
+    def __init__(self, grammar: Grammar, signatures: Signatures) -> None:
+        self.grammar, self.signatures = grammar, signatures
+        rules = [rule for group in grammar.rules.values() for rule in group]
+        steps = [step for rule in rules for step in all_steps(rule.body)]
+        self.regions = {s.words[0]: s.span for s in steps if self._names(s) == "region"}
+        self.inherited = {step.name for step in steps if step.kind == "let"} | {*LOOP_NAMES}
+        declared = {*grammar.names, *grammar.rules, *self.regions, *BUILT_IN_NAMES}
+        menus = [p.fields["in"] for p in grammar.declared("param") if "in" in p.fields]
+        options = [part for menu in menus if menu.kind == "list" for part in menu.parts]
+        self.words = {part.value for part in options if part.kind == "name"} - declared
+        self.globals = declared | self.words
+        for name, span in self.regions.items():
+            if name in grammar.names or name in BUILT_IN_NAMES:
+                raise InputError(f"`{name}` already names something else", span, ["choose another"])
+
+        self._used: dict[str, set[str]] = {}
+        for rule in rules:
+            self._check_rule(rule)
+        for owner, expr in self._top_level():
+            self.check(expr, (), owner)
+        self.warnings = list(self._unused())
+
+    def _names(self, step: Step) -> str:
+        return self.signatures[step.name].names if step.kind == "operation" else ""
+
+    def _top_level(self) -> Iterator[tuple[str, Expr]]:
+        grammar = self.grammar
+        for declaration in (*grammar.names.values(), *grammar.single.values()):
+            owner = declaration.name if declaration.kind in ("let", "block", "pattern") else ""
+            for expr in declaration.fields.values():
+                is_movement = declaration.kind == "movement"
+                yield from ((owner, part) for part in (expr.parts if is_movement else (expr,)))
+        yield from (("", expr) for keys in grammar.keyed.values() for expr in keys.values())
+        for _, line in grammar.lines:
+            for role, expr in line.fields.items():
+                yield from (
+                    ("", part) for part in (_arguments(expr) if role == "claim" else (expr,))
+                )
+
+    def check(self, root: Expr, local: Collection[str], owner: str = "") -> None:
+        for expr in root.walk():
+            if expr.kind == "name":
+                self._check_name(expr.value, expr.span, local, owner)
+            elif expr.kind == "call":
+                self._check_function(expr)
+
+    def _check_name(
+        self, name: str, span: Span, local: Collection[str], owner: str, others: Iterable[str] = ()
+    ) -> None:
+        self._used.setdefault(owner, set()).add(name)
+        if name in local or name in self.globals:
+            return
+        what = "rule or block" if name[0].isupper() else "operation or tile" if others else "name"
+        hints = suggest(name, [*self.globals, *local, *others])
+        if name in FUNCTIONS:
+            hints = (f"`{name}` is a function, as in `{FUNCTIONS[name].example}`",)
+        elif not hints and not name[0].isupper() and len(self.grammar.sources) == 2:
+            hints = ("`use platformer` brings the usual tiles",)
+        raise InputError(f"unknown {what} `{name}`", span, hints)
+
+    def _check_function(self, call: Expr) -> None:
+        if (function := FUNCTIONS.get(call.value)) is None:
+            hints = suggest(call.value, FUNCTIONS)
+            if (files.CONSTRAINTS / f"{call.value}.lp").is_file():
+                hints = (f"`{call.value}` can only be the subject of a `require` or `prefer` line",)
+            raise InputError(f"unknown function `{call.value}`", call.span, hints)
+        if any(call.labels) or not function.least <= len(call.parts) <= function.most:
+            usage = [f"for example: {function.example}"]
+            raise InputError(f"these aren't the arguments of `{call.value}`", call.span, usage)
+
+    def _check_rule(self, rule: Rule) -> None:
+        local = self.inherited | {name for name, _ in rule.parameters}
+        exprs = [rule.guard, *(default for _, default in rule.parameters)]
+        exprs += [alternative.weight for alternative in rule.body]
+        for step in all_steps(rule.body):
+            exprs += [a.weight for body in step.bodies() for a in body]
+            exprs += [size for size, _ in step.cases or ()]
+            if step.call:
+                exprs += [step.call] if step.kind in ("let", "if") else step.call.parts
+            if step.kind == "name":
+                self._check_name(step.name, step.span, local, rule.name, self.signatures)
+                for callee in self.grammar.rules.get(step.name, []):
+                    bind(step.name, rule_parameters(callee), step.call, step.span)
+            elif self._names(step) == "stage" and step.words[0] not in self.grammar.stages:
+                name = step.words[0]
+                hints = suggest(name, self.grammar.stages) or [f"add the line `stage {name}`"]
+                raise InputError(f"unknown stage `{name}`", step.span, hints)
+        for expr in filter(None, exprs):
+            self.check(expr, local, rule.name)
+
+    def _unused(self) -> Iterator[Diagnostic]:
+        grammar = self.grammar
+        if "level" not in grammar.single:
+            return
+        reached = [""]
+        for name in reached:
+            reached += self._used.pop(name, ())
+        drawings: list[Declaration | Rule] = [
+            *grammar.declared("block"),
+            *grammar.declared("pattern"),
+        ]
+        used = set(reached)
+        for item in (*(rules[0] for rules in grammar.rules.values()), *drawings):
+            if item.name not in used and item.span.source == grammar.source:
+                kind = item.kind if isinstance(item, Declaration) else "rule"
+                message = f"the {kind} `{item.name}` is never used"
+                yield Diagnostic(message, (item.span,), severity="warning")
+
+
+def _arguments(claim: Expr) -> tuple[Expr, ...]:
+    subject = claimed(claim)
+    if subject.kind not in ("name", "call"):
+        hints = ["for example: require share(solid) in 20%..35%"]
+        if claim.kind == "and":
+            hints = ["give each its own `require` line"]
+        raise InputError("expected a requirement, or a measure and its bounds", claim.span, hints)
+    return (*subject.parts, *(claim.parts[1:] if subject is not claim else ()))

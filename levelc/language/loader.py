@@ -1,0 +1,214 @@
+"""Finding a grammar's files, and merging its libraries under its own declarations."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from levelc import files
+from levelc.errors import InputError, Source, Span, suggest_or_list
+from levelc.language.evaluate import BUILT_IN_NAMES
+from levelc.language.parser import parse
+from levelc.language.phrases import Signatures, group_phrases
+from levelc.language.tree import Declaration, Expr, Rule
+
+FIRST_STAGE = "layout"
+_SINGLE = ("level", "wrap", "teams", "movement")
+_KEYED = ("look", "legend", "inks")
+_LINES = ("place", "require", "prefer")
+# A library's declaration may be replaced by one of the same kind, or of a kind paired with it.
+_INTERCHANGEABLE = ({"let", "param"}, {"block", "rule"})
+
+
+@dataclass
+class Grammar:
+    """Declarations after merging. `names` holds all that an expression can name, but rules."""
+
+    source: Source
+    sources: list[Source] = field(default_factory=list)
+    names: dict[str, Declaration] = field(default_factory=dict)
+    rules: dict[str, list[Rule]] = field(default_factory=dict)
+    single: dict[str, Declaration] = field(default_factory=dict)
+    keyed: dict[str, dict[str, Expr]] = field(default_factory=lambda: {k: {} for k in _KEYED})
+    stages: list[str] = field(default_factory=lambda: [FIRST_STAGE])
+    lines: list[tuple[str, Declaration]] = field(default_factory=list)  # With their stages.
+
+    @property
+    def name(self) -> str:
+        return Path(self.source.name).stem
+
+    def declared(self, kind: str) -> list[Declaration]:
+        return [declaration for declaration in self.names.values() if declaration.kind == kind]
+
+
+def find_grammar(name: str) -> Source:
+    """A path, or else a bundled name. A bare name never picks up a file called `name.lg`."""
+    path = Path(name)
+    if not path.is_file() and not path.suffix and len(path.parts) == 1:
+        for folder in (files.GRAMMARS, files.LIBRARIES):
+            for bundled in folder.glob("*.lg"):
+                if bundled.stem == name.lower():
+                    return files.read_source(bundled, bundled.name)
+        own = [f"did you mean `{name}.lg`?"] if Path(f"{name}.lg").is_file() else []
+        hints = own or suggest_or_list(name, files.bundled_names())
+        raise InputError(f"there is no grammar called `{name}`", hints=hints)
+    return files.read_source(path)
+
+
+def find_file(name: str, suffix: str, asker: Span, root: Source) -> Source | None:
+    """Look beside the file that asks, and then among the bundled files, and nowhere else."""
+    relative = name if name.lower().endswith(suffix) else name + suffix
+    here = asker.source.path
+    if here and root.path and not files.is_bundled(here):
+        outside = InputError(
+            f"`{name}` lies outside the grammar's folder",
+            asker,
+            ["a grammar reads only its own folder and the bundled files: copy the file in"],
+        )
+        if relative[:1] == "/" or ":" in relative or "\\" in relative:
+            raise outside
+        try:
+            path = (here.parent / relative).resolve()
+            exists = path.is_relative_to(root.path.parent) and path.is_file()
+        except (OSError, RuntimeError):
+            return None
+        if not path.is_relative_to(root.path.parent):
+            raise outside
+        if exists and path != here:
+            shown = Path(root.name).parent / path.relative_to(root.path.parent)
+            return files.read_source(path, str(shown))
+    folders = (files.CONSTRAINTS,) if suffix == ".lp" else (files.LIBRARIES, files.GRAMMARS)
+    for path in (path for folder in folders for path in folder.iterdir()):
+        if path.name == relative:
+            return files.read_source(path, path.name)
+    return None
+
+
+def known_files(suffix: str, asker: Span) -> list[str]:
+    folders = [files.CONSTRAINTS, files.LIBRARIES, files.GRAMMARS]
+    folders += [asker.source.path.parent] if asker.source.path else []
+    return sorted({path.stem for folder in folders for path in folder.glob(f"*{suffix}")})
+
+
+def load(source: Source, signatures: Signatures) -> Grammar:
+    loader = _Loader(Grammar(source), signatures)
+    loader.add(files.read_source(files.LIBRARIES / "core.lg", "core.lg"), ())
+    loader.add(source, ())
+    return loader.grammar
+
+
+class _Loader:
+    def __init__(self, grammar: Grammar, signatures: Signatures) -> None:
+        self.grammar, self.signatures = grammar, signatures
+
+    def add(self, source: Source, users: tuple[Source, ...]) -> None:
+        """Merge a file: first the libraries that it uses, then its own declarations."""
+        grammar, items = self.grammar, parse(source)
+        for item in items:
+            if isinstance(item, Declaration) and item.kind == "use":
+                self._use(item, (*users, source))
+        grammar.sources.append(source)
+        stage = FIRST_STAGE
+        for item in items:
+            if isinstance(item, Rule):
+                self._add_rule(item)
+            elif item.kind == "stage":
+                stage = item.name
+                grammar.stages += [] if stage in grammar.stages else [stage]
+            elif item.kind in _LINES:
+                self._add_line(stage, item)
+            elif item.kind in _KEYED:
+                grammar.keyed[item.kind] |= item.fields
+            elif item.kind in _SINGLE:
+                self._refuse_twice(grammar.single.get(item.kind), item, item.kind)
+                grammar.single[item.kind] = item
+            elif item.kind == "trait":
+                for name in item.words:
+                    self._add_name(item._replace(name=name))
+            elif item.kind != "use":
+                self._add_name(item)
+
+    def _use(self, use: Declaration, users: tuple[Source, ...]) -> None:
+        library = find_file(use.name, ".lg", use.span, self.grammar.source)
+        if library is None:
+            hints = suggest_or_list(use.name, known_files(".lg", use.span))
+            raise InputError(f"there is no library called `{use.name}`", use.span, hints)
+        if any(user.path == library.path for user in users):
+            circle = " -> ".join(source.name for source in (*users, library))
+            raise InputError(f"these files use each other in a circle: {circle}", use.span)
+        if all(loaded.path != library.path for loaded in self.grammar.sources):
+            self.add(library, users)
+
+    def _refuse_twice(
+        self, old: Declaration | Rule | None, new: Declaration | Rule, name: str
+    ) -> None:
+        if old and old.span.source == new.span.source:
+            raise InputError(f"`{name}` is declared twice", [old.span, new.span])
+
+    def _displace(self, new: Declaration | Rule, kind: str) -> Declaration | None:
+        """Check that `new` may take its name, and return the library declaration that had it."""
+        rules, old = self.grammar.rules, self.grammar.names.get(new.name)
+        if new.name in BUILT_IN_NAMES:
+            raise InputError(f"`{new.name}` is a built-in name", new.span, ["choose another"])
+        self._refuse_twice(old, new, new.name)
+        if old and old.kind != kind and {old.kind, kind} not in _INTERCHANGEABLE:
+            message = f"`{new.name}` is already the name of a {old.kind}, at {old.span}"
+            raise InputError(message, new.span, ["choose another"])
+        if kind != "rule" and new.name in rules:
+            self._refuse_twice(rules.pop(new.name)[0], new, new.name)
+        return old
+
+    def _add_name(self, new: Declaration) -> None:
+        if new.kind in ("tile", "entity") and new.name in self.signatures:
+            raise InputError(
+                f"`{new.name}` is the name of an operation", new.span, ["choose another"]
+            )
+        old = self._displace(new, new.kind)
+        if old and old.kind == new.kind and new.kind in ("tile", "entity", "param"):
+            new = new._replace(fields=old.fields | new.fields, words=new.words or old.words)
+        self.grammar.names[new.name] = new
+
+    def _add_rule(self, rule: Rule) -> None:
+        if self._displace(rule, "rule"):
+            del self.grammar.names[rule.name]
+        own = [
+            r for r in self.grammar.rules.get(rule.name, []) if r.span.source == rule.span.source
+        ]
+        if own and own[-1].guard is None:
+            raise InputError(
+                f"the second `{rule.name}` would never be used, as the first has no `if`",
+                [own[-1].span, rule.span],
+                ["to choose at random, write one rule with `|` between the alternatives"],
+            )
+        grouped = rule._replace(body=group_phrases(rule.body, self.signatures))
+        self.grammar.rules[rule.name] = [*own, grouped]
+
+    def _add_line(self, stage: str, new: Declaration) -> None:
+        lines = self.grammar.lines
+        inherited = [
+            index
+            for index, (_, old) in enumerate(lines)
+            if old.span.source != new.span.source and _subject(old) == _subject(new)
+        ]
+        if inherited:
+            lines[inherited[0]] = (stage, new)
+        else:
+            lines.append((stage, new))
+        for index in reversed(inherited[1:]):
+            del lines[index]
+
+
+def claimed(claim: Expr) -> Expr:
+    """The requirement or measure that a `require` line is about."""
+    return claim.parts[0] if claim.kind in ("in", "<", "<=", ">", ">=", "==") else claim
+
+
+def _subject(line: Declaration) -> tuple[str, ...]:
+    """A line replaces a library's line about the same subject."""
+    if line.kind == "place":
+        return ("place", line.name)
+    subject = claimed(line.fields["claim"])
+    unnamed = [
+        p.span.text for p, label in zip(subject.parts, subject.labels, strict=False) if not label
+    ]
+    return ("require", str(subject.value), *unnamed)

@@ -1,0 +1,95 @@
+"""The values of a grammar's top-level names, for given parameters and a seed."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+
+from levelc import limits
+from levelc.dice import Dice
+from levelc.errors import InputError, suggest_or_list
+from levelc.language import values as v
+from levelc.language.evaluate import CONSTANTS, Env
+from levelc.language.lint import Lint
+from levelc.language.parameters import parameter_value
+from levelc.language.values import Named, Point, Value
+from levelc.level.grid import AXES, Vec, checked_size, vec
+from levelc.level.selection import Field, Selection
+
+
+class Names:
+    """Each name is worked out once, when first needed, from a stream of its own.
+
+    `lent_size` is the size of the map that the grammar is lent to, if it isn't generating one.
+    """
+
+    def __init__(
+        self, lint: Lint, given: Mapping[str, str], dice: Dice, lent_size: Vec | None = None
+    ) -> None:
+        self.lint, self.grammar = lint, lint.grammar
+        self._given, self._dice, self._lent_size = given, dice, lent_size
+        self._values: dict[str, Value] = {**CONSTANTS, "generated": lent_size is None}
+        self._pending: list[str] = []
+        parameters = [declaration.name for declaration in self.grammar.declared("param")]
+        for name in given:
+            if name not in parameters:
+                message = f"{self.grammar.name} has no parameter called `{name}`"
+                raise InputError(message, hints=suggest_or_list(name, parameters))
+        self.parameters = {name: self.lookup(name) for name in parameters}
+
+    def env(self, *purpose: object, values: Mapping[str, Value] | None = None) -> Env:
+        return Env(self, values or {}, self._dice.fork("name", *purpose))
+
+    def lookup(self, name: str) -> Value:
+        if name not in self._values:
+            if name in self._pending:
+                circle = " -> ".join((*self._pending[self._pending.index(name) :], name))
+                raise InputError(f"`{name}` depends on itself: {circle}")
+            if len(self._pending) > limits.NESTING:
+                raise InputError(f"names depend on each other more than {limits.NESTING} deep")
+            self._pending.append(name)
+            self._values[name] = self._work_out(name)
+            self._pending.pop()
+        return self._values[name]
+
+    def count_cells(self, cells: Selection) -> int:
+        raise InputError("cells can only be counted inside a rule, or by a `require` line")
+
+    def _work_out(self, name: str) -> Value:
+        if name in AXES:
+            return Field(Selection("axis", (AXES.index(name), 0, 1)))
+        if name in ("size", "at"):
+            return Point(*self.size) if name == "size" else Point(0, 0, 0)
+        if name in self.grammar.rules:
+            return Named("rule", name)
+        if name in self.lint.regions:
+            return Selection("region", (name,))
+        if name in self.lint.words:
+            return name
+        if (declaration := self.grammar.names.get(name)) is None:
+            hint = (
+                f"`{name}` is seen only after the step that sets it, and in rules called from there"
+            )
+            raise InputError(f"`{name}` has no value here", hints=[hint])
+        if declaration.kind == "param":
+            return parameter_value(declaration, self._given.get(name), self.env(name))
+        if declaration.kind == "let":
+            return self.env(name).evaluate(declaration.fields["value"])
+        if declaration.kind in ("tile", "trait", "entity"):
+            return Selection(declaration.kind, (name,))
+        return Named(declaration.kind, name)
+
+    @cached_property
+    def size(self) -> Vec:
+        if self._lent_size:
+            return self._lent_size
+        if (level := self.grammar.single.get("level")) is None:
+            hint = "add a line such as `level Arena size (32, 18)`, naming the rule to start from"
+            raise InputError(f"{self.grammar.source.name} has no `level` line", hints=[hint])
+        return self.env("size").get(level.fields["size"], _level_size)
+
+
+def _level_size(value: Value) -> Vec:
+    if not v.is_list(value) or len(value) > 3:
+        raise v.mismatch("a size such as (32, 18)", value)
+    return checked_size(vec((*map(v.whole, value), 1)[:3]))

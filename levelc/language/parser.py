@@ -1,0 +1,296 @@
+"""Source text to declarations and rules."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+import lark
+import platformdirs
+
+from levelc import limits
+from levelc.errors import InputError, Source, Span
+from levelc.language.slips import explain_syntax_error
+from levelc.language.tree import Alternative, Body, Declaration, Expr, Rule, Step
+from levelc.language.values import parse_number
+from levelc.version import VERSION
+
+
+@cache
+def _parser() -> lark.Lark:
+    # Building the tables takes longer than building a level, so Lark keeps them on disk.
+    # Its default place is the shared temporary folder, where others could plant a pickle.
+    tables: str | bool = False
+    with suppress(OSError):
+        folder = platformdirs.user_cache_path("levelc", appauthor=False, ensure_exists=True)
+        tables = str(folder / f"syntax-{VERSION}-{lark.__version__}.pickle")
+    return lark.Lark(
+        Path(__file__).with_name("syntax.lark").read_text(encoding="utf-8"),
+        parser="lalr",
+        start=["start", "requirement_head"],
+        propagate_positions=True,
+        cache=tables,
+    )
+
+
+def _parse(source: Source, text: str, start: str) -> Any:
+    try:
+        tree = _parser().parse(text, start=start)
+    except lark.UnexpectedInput as error:
+        raise explain_syntax_error(source, error) from None
+    return _Builder(source).build(tree)
+
+
+@lru_cache(maxsize=64)
+def parse(source: Source) -> tuple[Declaration | Rule, ...]:
+    return tuple(_parse(source, source.text, "start"))
+
+
+def parse_requirement_head(source: Source, header: str) -> list[Declaration]:
+    """Parse the header of an .lp file. `header` is the file with all else blanked out."""
+    return list(_parse(source, header, "requirement_head"))
+
+
+class _Builder:
+    """One method per rule of syntax.lark, called with its span and its built children."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+
+    def build(self, node: Any, depth: int = 0) -> Any:
+        if not isinstance(node, lark.Tree):
+            return node
+        span = Span(
+            self.source, getattr(node.meta, "start_pos", 0), getattr(node.meta, "end_pos", 0)
+        )
+        if depth > 3 * limits.NESTING:
+            raise InputError(f"this is nested more than {limits.NESTING} deep", span)
+        children = [self.build(child, depth + 1) for child in node.children]
+        method: Callable[..., Any] | None = getattr(self, node.data, None)
+        try:
+            return method(span, *children) if method else children
+        except InputError as error:
+            error.locate(span)
+            raise
+
+    def at(self, token: Any) -> Span:
+        return Span(self.source, token.start_pos, token.end_pos)
+
+    # Declarations
+
+    def use(self, span: Span, name: str) -> Declaration:
+        return Declaration("use", name.strip('"'), self.at(name), {})
+
+    def param(self, span: Span, name: str, default: Expr, allowed: Expr | None) -> Declaration:
+        fields = {"value": default} | ({"in": allowed} if allowed else {})
+        return Declaration("param", str(name), span, fields)
+
+    def let(self, span: Span, name: str, value: Expr) -> Declaration:
+        return Declaration("let", str(name), span, {"value": value})
+
+    def level(self, span: Span, rule: str, size: Expr) -> Declaration:
+        return Declaration(
+            "level", "", span, {"rule": self.name(self.at(rule), rule), "size": size}
+        )
+
+    def wrap(self, span: Span, *axes: str) -> Declaration:
+        return Declaration("wrap", "", span, {}, tuple(map(str, axes)))
+
+    def teams(self, span: Span, count: Expr) -> Declaration:
+        return Declaration("teams", "", span, {"value": count})
+
+    def movement(self, span: Span, name: str, arguments: Any) -> Declaration:
+        return Declaration("movement", "", span, {"call": self.call(span, name, arguments or [])})
+
+    def trait(self, span: Span, *names: str) -> Declaration:
+        return Declaration("trait", "", span, {}, tuple(map(str, names)))
+
+    def tile(self, span: Span, name: str, properties: Any) -> Declaration:
+        return Declaration("tile", str(name), self.at(name), properties or {})
+
+    def entity(self, span: Span, name: str, parent: str | None, properties: Any) -> Declaration:
+        parents = (str(parent),) if parent else ()
+        return Declaration("entity", str(name), self.at(name), properties or {}, parents)
+
+    def look(self, span: Span, properties: dict[str, Expr]) -> Declaration:
+        return Declaration("look", "", span, properties)
+
+    def legend(self, span: Span, keyword: str, keys: dict[str, Expr]) -> Declaration:
+        return Declaration(str(keyword), "", span, keys)
+
+    def drawing(self, span: Span, keyword: str, name: str, *rest: Any) -> Declaration:
+        rows = tuple(self.at(row) for row in rest if isinstance(row, lark.Token))
+        rows = tuple(row._replace(start=self.source.text.index("|", row.start)) for row in rows)
+        words = tuple(option for option in rest if type(option) is str)
+        fields = {k: v for option in rest if isinstance(option, dict) for k, v in option.items()}
+        return Declaration(str(keyword), str(name), self.at(name), fields, words, rows)
+
+    def stage(self, span: Span, name: str) -> Declaration:
+        return Declaration("stage", str(name), span, {})
+
+    def place(self, span: Span, count: Expr, kind: str, *options: Any) -> Declaration:
+        fields = {"count": count, "kind": self.name(self.at(kind), kind)}
+        return Declaration("place", str(kind), span, fields | self.properties(span, *options))
+
+    def require(self, span: Span, keyword: str, claim: Expr, *rest: Any) -> Declaration:
+        fields = {"claim": claim} | ({"if": rest[-1]} if rest and rest[-1] else {})
+        return Declaration(str(keyword), "", span, fields)
+
+    def rule(self, span: Span, name: str, arguments: Any, guard: Expr | None, body: Body) -> Rule:
+        parameters: list[tuple[str, Expr | None]] = []
+        for label, expr in arguments or []:
+            if label is None and expr.kind != "name":
+                raise InputError("a rule's head lists the names of its arguments", expr.span)
+            parameters.append((label, expr) if label else (expr.value, None))
+        return Rule(str(name), self.at(name), tuple(parameters), guard, body)
+
+    def properties(self, span: Span, *pairs: tuple[str, Expr]) -> dict[str, Expr]:
+        found: dict[str, Expr] = {}
+        for name, expr in pairs:
+            if name in found:
+                raise InputError(f"`{name}` is given twice", expr.span)
+            found[name] = expr
+        return found
+
+    keys = properties
+
+    def property(self, span: Span, name: str, value: Expr | None) -> tuple[str, Expr]:
+        return str(name), value or Expr("literal", span, True)
+
+    def key(self, span: Span, char: str, value: Expr) -> tuple[str, Expr]:
+        if len(char) != 3 or char[1] in "?| ":
+            raise InputError("a key is one character, other than ? and |", self.at(char))
+        return char[1], value
+
+    def flip(self, span: Span, axis: str) -> str:
+        if axis not in ("x", "y"):
+            raise InputError("a drawing can `flip x` or `flip y`", self.at(axis))
+        return str(axis)
+
+    def turn(self, span: Span, keyword: str) -> str:
+        return "turn"
+
+    def weighs(self, span: Span, value: Expr) -> dict[str, Expr]:
+        return {"weight": value}
+
+    def with_keys(self, span: Span, keys: dict[str, Expr]) -> dict[str, Expr]:
+        return keys
+
+    def on(self, span: Span, cells: Expr) -> tuple[str, Expr]:
+        return "on", cells
+
+    def apart(self, span: Span, distance: Expr) -> tuple[str, Expr]:
+        return "apart", distance
+
+    def mirrored(self, span: Span, keyword: str, *rest: Any) -> tuple[str, Expr]:
+        return self.property(span, keyword, rest[-1] if rest else None)
+
+    # The header of an .lp file
+
+    def signature(self, span: Span, keyword: str, name: str, *rest: Any) -> Declaration:
+        *parameters, unit = rest
+        words = (str(unit),) if unit else ()
+        return Declaration(str(keyword), str(name), span, self.properties(span, *parameters), words)
+
+    def parameter(self, span: Span, name: str, kind: str, default: Any) -> tuple[str, Expr]:
+        return str(name), Expr("parameter", span, str(kind), (default,) if default else ())
+
+    def uses(self, span: Span, *inputs: Expr) -> Declaration:
+        return Declaration("uses", "", span, {"inputs": self.items(span, *inputs)})
+
+    def says(self, span: Span, reason: str, message: str) -> Declaration:
+        return Declaration("says", str(reason), span, {}, (message[1:-1],))
+
+    def judges(self, span: Span, *cells: Expr) -> Declaration:
+        return Declaration("judges", "", span, {"cells": self.items(span, *cells)})
+
+    def early(self, span: Span, keyword: str) -> Declaration:
+        return Declaration("early", "", span, {})
+
+    # Rules. Words and braces stay separate steps here, until phrases.py groups them.
+
+    def alternatives(self, span: Span, *alternatives: Alternative) -> Body:
+        return alternatives
+
+    def alternative(self, span: Span, *rest: Any) -> Alternative:
+        *steps, weight = rest
+        return Alternative(tuple(steps), weight, span)
+
+    def word(self, span: Span, name: str) -> Step:
+        return Step("name", span, str(name))
+
+    def called(self, span: Span, call: Expr) -> Step:
+        return Step("name", span, call.value, call)
+
+    def sized(self, span: Span, name: str, size: Expr) -> Step:
+        return self.called(span, self.call(span, name, [(None, size)]))
+
+    def body(self, span: Span, alternatives: Body | None) -> Step:
+        return Step("group", span, body=alternatives or ())
+
+    def cases(self, span: Span, *cases: Any) -> Step:
+        return Step("group", span, cases=tuple(map(tuple, cases)))
+
+    def binding(self, span: Span, name: str, value: Expr) -> Step:
+        return Step("let", span, str(name), value)
+
+    def branch(self, span: Span, condition: Expr, then: Step, otherwise: Step | None) -> Step:
+        rest = (Alternative((otherwise,), None, otherwise.span),) if otherwise else ()
+        return Step("if", condition.span, call=condition, body=then.body, otherwise=rest)
+
+    # Expressions
+
+    def conditional(self, span: Span, *parts: Expr) -> Expr:
+        return Expr("if", span, parts=parts)
+
+    def binary(self, span: Span, left: Expr, operator: str, right: Expr) -> Expr:
+        return Expr(str(operator), span, parts=(left, right))
+
+    def negated(self, span: Span, part: Expr) -> Expr:
+        return Expr("not", span, parts=(part,))
+
+    def inside(self, span: Span, left: Expr, right: Expr) -> Expr:
+        return self.binary(span, left, "in", right)
+
+    def outside(self, span: Span, left: Expr, right: Expr) -> Expr:
+        return self.binary(span, left, "not in", right)
+
+    def between(self, span: Span, low: Expr, high: Expr) -> Expr:
+        return self.binary(span, low, "..", high)
+
+    def minus(self, span: Span, sign: str, part: Expr) -> Expr:
+        return self.binary(span, Expr("literal", span, 0), "-", part)
+
+    def flexible(self, span: Span, part: Expr) -> Expr:
+        return Expr("~", span, parts=(part,))
+
+    def number(self, span: Span, digits: str) -> Expr:
+        return Expr("literal", span, parse_number(digits))
+
+    def text(self, span: Span, quoted: str) -> Expr:
+        return Expr("literal", span, quoted[1:-1])
+
+    def name(self, span: Span, name: str) -> Expr:
+        return Expr("name", span, str(name))
+
+    def function(self, span: Span, call: Expr) -> Expr:
+        return call
+
+    def member(self, span: Span, owner: Expr, name: str) -> Expr:
+        return Expr("member", span, str(name), (owner,))
+
+    def group(self, span: Span, inner: Expr) -> Expr:
+        return inner
+
+    def items(self, span: Span, *parts: Expr) -> Expr:
+        return Expr("list", span, parts=parts)
+
+    def call(self, span: Span, name: str, arguments: list[tuple[str | None, Expr]]) -> Expr:
+        parts, labels = tuple(a[1] for a in arguments), tuple(a[0] for a in arguments)
+        return Expr("call", span, str(name), parts, labels)
+
+    def argument(self, span: Span, label: str | None, value: Expr) -> tuple[str | None, Expr]:
+        return (str(label) if label else None), value

@@ -1,0 +1,107 @@
+"""A program: a grammar with its parameters set, ready to expand and solve."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from levelc import limits
+from levelc.dice import Dice
+from levelc.errors import InputError, Span
+from levelc.language import values as v
+from levelc.language.drawings import build_drawing
+from levelc.language.lint import Lint
+from levelc.language.loader import claimed
+from levelc.language.names import Names
+from levelc.language.requirements import Header, build_requirement, find_header
+from levelc.language.setting import build_setting
+from levelc.language.tree import Declaration
+from levelc.language.values import Value
+from levelc.level.grid import Vec
+from levelc.level.model import Requirement
+from levelc.level.selection import GROUND, SPAWN, Selection
+
+
+class Placement(NamedTuple):
+    """A `place` line. `apart` is in thousandths of a tile."""
+
+    span: Span
+    stage: int
+    kind: str
+    number: int
+    on: Selection
+    apart: int
+    mirrored: bool
+
+
+class Demand(NamedTuple):
+    """A `require` or `prefer` line. One that a saved level holds has no span."""
+
+    span: Span | None
+    stage: int
+    requirement: Requirement
+    header: Header
+
+
+class Program:
+    def __init__(
+        self, lint: Lint, given: Mapping[str, str], seed: str, lent_size: Vec | None = None
+    ) -> None:
+        self.grammar = grammar = lint.grammar
+        self.seed, self.dice = seed, Dice(seed.encode())
+        self.names = names = Names(lint, given, self.dice, lent_size)
+        self.size = names.size
+        self.setting = build_setting(names)
+        drawn = (*grammar.declared("block"), *grammar.declared("pattern"))
+        self.drawings = {d.name: build_drawing(d, names, self.setting) for d in drawn}
+        self.placements: list[Placement] = []
+        self.demands: list[Demand] = []
+        for stage_name, line in grammar.lines:
+            stage = grammar.stages.index(stage_name)
+            if line.kind != "place":
+                self._add_demand(line, stage)
+            elif lent_size is None:
+                self._add_placement(line, stage)
+        self.placements.sort(key=lambda placement: placement.stage)
+
+    def _add_demand(self, line: Declaration, stage: int) -> None:
+        header = find_header(claimed(line.fields["claim"]), self.grammar.source)
+        condition = line.fields.get("if")
+        if condition is None or self.names.env(condition.span.text).get(condition, v.truth):
+            requirement = build_requirement(line, header, self.names)
+            self.demands.append(Demand(line.span, stage, requirement, header))
+
+    def _add_placement(self, line: Declaration, stage: int) -> None:
+        fields, env = line.fields, self.names.env(line.span.text)
+        kind = env.get(fields["kind"], _entity_kind)
+        number = env.get(fields["count"], lambda count: _how_many(count, env.dice))
+        on = env.get(fields["on"], v.selection) if "on" in fields else GROUND
+        apart = env.get(fields["apart"], v.thousandths) if "apart" in fields else 0
+        mirrored = "mirrored" in fields and env.get(fields["mirrored"], v.truth)
+        if mirrored and number % 2 and not self.size[0] % 2:
+            raise InputError(
+                f"{number} can't be mirrored in a level {self.size[0]} wide, with no middle column",
+                line.span,
+                ["make the width odd, or write `mirrored if` with a condition"],
+            )
+        if number:
+            self.placements.append(
+                Placement(line.span, stage, kind, number, on, max(0, apart), mirrored)
+            )
+        if (
+            sum(p.number for p in self.placements if self.setting.is_a(p.kind, SPAWN))
+            > limits.PLAYERS
+        ):
+            raise InputError(f"a level can't have more than {limits.PLAYERS} spawns", line.span)
+
+
+def _entity_kind(value: Value) -> str:
+    if not isinstance(value, Selection) or value.op != "entity":
+        raise v.mismatch("a kind of entity", value)
+    return str(value.args[0])
+
+
+def _how_many(value: Value, dice: Dice) -> int:
+    if not 0 <= (number := v.whole(v.roll(value, dice))) <= limits.PLACED:
+        raise v.mismatch(f"a number from 0 to {limits.PLACED}", value)
+    return number

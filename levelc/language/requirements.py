@@ -1,0 +1,179 @@
+"""`require` and `prefer` lines: finding the .lp file, and working out its arguments."""
+
+from __future__ import annotations
+
+import math
+import re
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from levelc import files
+from levelc.errors import InputError, Source, Span, suggest, suggest_or_list
+from levelc.language import values as v
+from levelc.language.evaluate import Env
+from levelc.language.loader import claimed, find_file, known_files
+from levelc.language.names import Names
+from levelc.language.parser import parse_requirement_head
+from levelc.language.signature import bind
+from levelc.language.tree import Declaration, Expr
+from levelc.language.values import Range, Value
+from levelc.level.model import Argument, Requirement
+from levelc.level.selection import ONE, Selection
+
+_SCALES = {"whole": 1, "thousandths": ONE}
+_TYPES = {"cells": v.selection, "flag": v.truth, "text": v.text}
+_ENTRY = re.compile(r"[^\S\n]*%!(\s*(requirement|measure|uses|says|judges|early)\b(?!\s*:))?")
+
+
+class Header(NamedTuple):
+    """What an .lp file declares in its `%!` lines."""
+
+    source: Source
+    name: str
+    parameters: dict[str, Expr]
+    scale: int  # Of a measure's bounds; 0 for a plain requirement.
+    uses: tuple[Expr, ...]
+    says: dict[str, str]
+    judges: tuple[str, ...]
+    early: bool
+
+
+@lru_cache(maxsize=128)
+def read_header(source: Source) -> Header:
+    lines = []
+    for line in source.text.split("\n"):
+        if match := _ENTRY.match(line):
+            start = line.index("%!")
+            lines.append(" " * start + (" ;" if match[1] else "  ") + line[start + 2 :])
+        else:
+            lines.append(" " * len(line))
+    entries = parse_requirement_head(source, "\n".join(lines))
+    name = Path(source.name).stem
+    heads = [entry for entry in entries if entry.kind in ("requirement", "measure")]
+    if len(heads) != 1 or heads[0].name != name:
+        at = heads[-1].span if heads else source.span_of_line(1)
+        hint = f"start it with a line such as: %! requirement {name}(target: cells)"
+        raise InputError(f"{source.name} must declare `{name}`, once", at, [hint])
+    head = heads[0]
+    for parameter in head.fields.values():
+        if parameter.value not in (*_SCALES, *_TYPES):
+            hints = suggest_or_list(parameter.value, [*_TYPES, *_SCALES])
+            raise InputError(f"unknown type `{parameter.value}`", parameter.span, hints)
+    scale = _SCALES.get(head.words[0], 0) if head.words else 0
+    if (head.kind == "measure") != bool(scale):
+        raise InputError(
+            "a measure, and only that, ends with `: whole` or `: thousandths`", head.span
+        )
+
+    def listed(kind: str) -> tuple[Expr, ...]:
+        lists = [
+            found for entry in entries if entry.kind == kind for found in entry.fields.values()
+        ]
+        return tuple(part for found in lists for part in found.parts)
+
+    cells = [key for key, parameter in head.fields.items() if parameter.value == "cells"]
+    for expr in (*listed("judges"), *(part for used in listed("uses") for part in used.parts)):
+        if expr.kind != "name" or expr.value not in cells:
+            hints = suggest_or_list(expr.span.text, cells)
+            raise InputError("expected the name of a `cells` argument", expr.span, hints)
+    says = {entry.name: entry.words[0] for entry in entries if entry.kind == "says"}
+    judges = tuple(expr.value for expr in listed("judges"))
+    early = any(entry.kind == "early" for entry in entries)
+    return Header(source, name, head.fields, scale, listed("uses"), says, judges, early)
+
+
+def header_of(requirement: Requirement) -> Header:
+    """The header of a requirement that a saved level holds, checked against its arguments."""
+    name = f"{requirement.name}.lp"
+    if requirement.program is not None:
+        header = read_header(Source(name, requirement.program))
+    elif name in (path.name for path in files.CONSTRAINTS.iterdir()):
+        header = read_header(files.read_source(files.CONSTRAINTS / name, name))
+    else:
+        raise InputError(f"this version of levelc has no requirement called `{requirement.name}`")
+    types = {"cells": Selection, "flag": bool, "text": str}
+    wanted = {key: types.get(parameter.value, int) for key, parameter in header.parameters.items()}
+    wanted |= {key: int for key in ("low", "high") if header.scale and key in requirement.arguments}
+    if wanted != {key: type(value) for key, value in requirement.arguments.items()}:
+        raise InputError(
+            f"the level's `{requirement.name}` doesn't have the arguments that it takes"
+        )
+    return header
+
+
+def find_header(subject: Expr, root: Source) -> Header:
+    source = find_file(subject.value, ".lp", subject.span, root)
+    if source is None:
+        hints = suggest(subject.value, known_files(".lp", subject.span))
+        hints = hints or (f"for one of your own, put `{subject.value}.lp` beside the grammar",)
+        raise InputError(f"unknown requirement `{subject.value}`", subject.span, hints)
+    return read_header(source)
+
+
+def build_requirement(line: Declaration, header: Header, names: Names) -> Requirement:
+    claim = line.fields["claim"]
+    subject = claimed(claim)
+    parameters = [name + "?" * bool(p.parts) for name, p in header.parameters.items()]
+    given = bind(header.name, parameters, subject, subject.span)
+    env = names.env(claim.span.text)
+    values: dict[str, Value] = {}
+    arguments: dict[str, Argument] = {}
+    for name, parameter in header.parameters.items():
+        if name in given:
+            expr, values[name] = given[name], env.evaluate(given[name])
+        else:
+            expr = parameter.parts[0]
+            names.lint.check(expr, values)
+            values[name] = names.env(claim.span.text, name, values=values).evaluate(expr)
+        arguments[name] = _converted(values[name], parameter.value, expr.span)
+
+    if header.scale and subject is claim:
+        hint = f"for example: require {claim.span.text} >= 2"
+        raise InputError(f"`{header.name}` is a measure, so it needs bounds", claim.span, [hint])
+    if subject is not claim:
+        if not header.scale:
+            raise InputError(f"`{header.name}` holds or fails, so it takes no bounds", claim.span)
+        arguments |= _bounds(claim, header.scale, env)
+    own = header.source.path is None or not files.is_bundled(header.source.path)
+    program = header.source.text if own else None
+    return Requirement(header.name, arguments, claim.span.text, line.kind == "prefer", program)
+
+
+def _converted(value: Value, kind: str, span: Span) -> Argument:
+    try:
+        if kind in _TYPES:
+            converted: Argument = _TYPES[kind](value)  # type: ignore[assignment]
+            return converted
+        if (v.number(value) * _SCALES[kind]).denominator != 1:
+            raise v.mismatch(
+                "a whole number" if kind == "whole" else "three decimals at most", value
+            )
+        return _small(int(value * _SCALES[kind]))
+    except InputError as error:
+        error.locate(span)
+        raise
+
+
+def _small(number: int) -> int:
+    # clingo's integers wrap silently, and requirements multiply these by counts and times.
+    if abs(number) > 10**7:
+        raise InputError("this number is too large for a requirement")
+    return number
+
+
+def _bounds(claim: Expr, scale: int, env: Env) -> dict[str, int]:
+    def convert(value: Value) -> dict[str, int]:
+        if claim.kind == "in" and not isinstance(value, Range):
+            raise v.mismatch("a range such as 2..5", value)
+        low, high = value if claim.kind == "in" else (v.number(value),) * 2
+        if low > high:
+            raise InputError(f"the range {v.show(value)} is empty")
+        bounds = {
+            "low": math.floor(low * scale) + 1 if claim.kind == ">" else math.ceil(low * scale),
+            "high": math.ceil(high * scale) - 1 if claim.kind == "<" else math.floor(high * scale),
+        }
+        unbounded = {"<": "low", ">": "high"}.get(claim.kind[0])
+        return {name: _small(bound) for name, bound in bounds.items() if name != unbounded}
+
+    return env.get(claim.parts[1], convert)

@@ -1,0 +1,199 @@
+"""From declarations to a Setting: tiles, kinds of entity, movement and look."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
+
+from levelc import limits
+from levelc.errors import InputError, Span, suggest, suggest_or_list
+from levelc.language import values as v
+from levelc.language.drawings import drawn_rows
+from levelc.language.functions import colour
+from levelc.language.names import Names
+from levelc.language.signature import bind
+from levelc.language.tree import Declaration, Expr
+from levelc.language.values import Named, Range, Value
+from levelc.level.grid import AXES
+from levelc.level.model import ART_SIDE, PLAYER_INK, Json, Kind, Movement, Setting, Tile
+from levelc.level.selection import AIR, CLIMBABLE, DEADLY, ONE_WAY, SOLID
+from levelc.movement.physics import SETTINGS, Physics
+
+_USUAL_CHARS = {DEADLY: "^", SOLID: "#", CLIMBABLE: "H", ONE_WAY: "="}
+Converters = Mapping[str, Callable[[Value], Json]]
+
+
+def build_setting(names: Names) -> Setting:
+    grammar, looks = names.grammar, _Looks(names)
+    declared = grammar.declared("tile")
+    if len(declared) > limits.TILE_KINDS:
+        raise InputError(f"more than {limits.TILE_KINDS:,} tiles are declared", declared[-1].span)
+    wrap = grammar.single.get("wrap")
+    for axis in wrap.words if wrap else ():
+        if wrap and axis not in (*AXES, "none"):
+            raise InputError(f"`{axis}` is not an axis", wrap.span, ["for example: wrap x, y"])
+    x, y, z = (bool(wrap and axis in wrap.words) for axis in AXES)
+    teams = grammar.single.get("teams")
+    _refuse_shared_chars(names)
+    return Setting(
+        tiles=tuple(_tile(declaration, names, looks) for declaration in declared),
+        kinds=tuple(_kind(declaration, names, looks) for declaration in grammar.declared("entity")),
+        movement=_movement(grammar.single["movement"].fields["call"], names),
+        wrap=(x, y, z),
+        teams=names.env("teams").get(teams.fields["value"], _team_count) if teams else 0,
+        look=looks.convert("look", grammar.keyed["look"], looks.of_level, strict=True),
+    )
+
+
+def _refuse_shared_chars(names: Names) -> None:
+    owners: dict[str, str] = {}
+    for declaration in (*names.grammar.declared("tile"), *names.grammar.declared("entity")):
+        if expr := declaration.fields.get("char"):
+            char = names.env(declaration.name).get(expr, _char)
+            if (owner := owners.setdefault(char, declaration.name)) != declaration.name:
+                hint = f"choose another, or give `{owner}` a different `char`"
+                raise InputError(f"`{char}` already stands for `{owner}`", expr.span, [hint])
+
+
+def _team_count(value: Value) -> int:
+    if not 0 <= v.whole(value) <= limits.PLAYERS:
+        raise v.mismatch(f"a number of teams up to {limits.PLAYERS}", value)
+    return v.whole(value)
+
+
+def _char(value: Value) -> str:
+    if len(v.text(value)) != 1 or value in "?|" or value.isspace() or not value.isprintable():
+        raise v.mismatch("one character, other than ? and |", value)
+    return v.text(value)
+
+
+def _tile(declaration: Declaration, names: Names, looks: _Looks) -> Tile:
+    name, fields = declaration.name, declaration.fields
+    env = names.env(name)
+    known = [trait.name for trait in names.grammar.declared("trait")]
+    for key, expr in fields.items():
+        if key not in (*known, *looks.of_tile, "char"):
+            hints = suggest(key, [*known, *looks.of_tile, "char"]) or [f"declare it: `trait {key}`"]
+            raise InputError(f"a tile has no trait or property called `{key}`", expr.span, hints)
+    traits = frozenset(key for key in known if key in fields and env.get(fields[key], v.truth))
+    if name == AIR and traits:
+        raise InputError("`air` is the empty tile, and can't have traits", declaration.span)
+    usual = next((char for trait, char in _USUAL_CHARS.items() if trait in traits), ".")
+    char = env.get(fields["char"], _char) if "char" in fields else usual
+    return Tile(name, traits, char, looks.convert(name, fields, looks.of_tile))
+
+
+def _kind(declaration: Declaration, names: Names, looks: _Looks) -> Kind:
+    family, fields = [], dict[str, Expr]()
+    for ancestor in _ancestry(declaration, names):
+        family.append(ancestor.name)
+        fields = ancestor.fields | fields
+    env = names.env(declaration.name)
+    own = {key: expr for key, expr in fields.items() if key not in (*looks.of_entity, "char")}
+    return Kind(
+        name=declaration.name,
+        family=tuple(family),
+        char=env.get(fields["char"], _char) if "char" in fields else "E",
+        properties={key: env.get(expr, v.to_json) for key, expr in own.items()},
+        look=looks.convert(declaration.name, fields, looks.of_entity),
+    )
+
+
+def _ancestry(declaration: Declaration, names: Names) -> Iterator[Declaration]:
+    kinds = {kind.name: kind for kind in names.grammar.declared("entity")}
+    for _ in kinds:
+        yield declaration
+        if not declaration.words:
+            return
+        if (parent := declaration.words[0]) not in kinds:
+            hints = suggest_or_list(parent, kinds)
+            raise InputError(f"unknown kind of entity `{parent}`", declaration.span, hints)
+        declaration = kinds[parent]
+    raise InputError(f"`{declaration.name}` is a sort of itself", declaration.span)
+
+
+def _movement(call: Expr, names: Names) -> Movement:
+    if call.value != "runner":
+        hints = suggest_or_list(call.value, ["runner"])
+        raise InputError(f"unknown movement `{call.value}`", call.span, hints)
+    given = bind("runner", [f"{name}?" for name in SETTINGS], call, call.span)
+    settings = {}
+    for name, figures in SETTINGS.items():
+        value, least, most = map(Fraction, figures)
+        if expr := given.get(name):
+            value = Fraction(names.env("movement", name).get(expr, v.number))
+            in_seconds = name == "rise" and expr.kind == "literal" and expr.span.text.endswith("s")
+            value /= v.FRAMES_PER_SECOND if in_seconds else 1
+            if not least <= value <= most:
+                allowed = v.show(Range(least, most))
+                raise InputError(
+                    f"`{name}` must be in {allowed}, and {v.show(value)} is not", expr.span
+                )
+        settings[name] = value
+    try:
+        return Movement("runner", Physics.from_settings(settings)._asdict())
+    except InputError as error:
+        error.locate(call.span)
+        raise
+
+
+class _Looks:
+    """The properties that pictures read, and how each is checked."""
+
+    def __init__(self, names: Names) -> None:
+        self.names = names
+        env = names.env("inks")
+        self.inks = {key: env.get(e, colour) for key, e in names.grammar.keyed["inks"].items()}
+        self.of_entity: Converters = {"color": colour, "art": self.arts}
+        self.of_tile: Converters = {
+            **dict.fromkeys(("color", "inner", "outline"), colour),
+            **dict.fromkeys(("art", "top", "bottom", "side"), self.arts),
+            "round": self.radius,
+        }
+        self.of_level: Converters = {"sky": self.colours, "players": self.colours, "shadow": colour}
+
+    def convert(
+        self, owner: str, fields: Mapping[str, Expr], converters: Converters, strict: bool = False
+    ) -> dict[str, Json]:
+        look = {}
+        for key, expr in fields.items():
+            if key in converters:
+                env = self.names.env(owner, key)
+                if env.evaluate(expr) is not False:  # `top = false` takes a library's art away.
+                    look[key] = self.names.env(owner, key).get(expr, converters[key])
+            elif strict:
+                raise InputError(
+                    f"a look has no `{key}`", expr.span, suggest_or_list(key, converters)
+                )
+        return look
+
+    def colours(self, value: Value) -> list[str]:
+        return [colour(item) for item in v.items(value)]
+
+    def radius(self, value: Value) -> int:
+        if not 0 <= v.whole(value) <= ART_SIDE // 2:
+            raise v.mismatch(f"a radius of 0 to {ART_SIDE // 2} pixels", value)
+        return v.whole(value)
+
+    def arts(self, value: Value) -> list[Json]:
+        return [art for item in v.items(value) for art in self._variants(item)]
+
+    def _variants(self, value: Value) -> list[Json]:
+        if not isinstance(value, Named) or value.kind != "art":
+            raise v.mismatch("the name of an `art`", value)
+        declaration = self.names.grammar.names[value.name]
+        env = self.names.env(value.name)
+        own = {key: env.get(e, colour) for key, e in declaration.fields.items() if len(key) == 1}
+        inks, drawn = self.inks | own, drawn_rows(declaration)[0]
+        if max(len(drawn), len(drawn[0])) > ART_SIDE:
+            raise InputError(f"art can't be larger than {ART_SIDE} by {ART_SIDE}", declaration.span)
+        for char, at in (cell for row in drawn for cell in row):
+            if char not in inks and char not in (".", PLAYER_INK):
+                span = Span(declaration.span.source, at, at + 1)
+                raise InputError(
+                    f"there is no ink `{char}`", span, [f'add: inks "{char}" = "#808080"']
+                )
+        rows = ["".join(char for char, _ in row) for row in drawn]
+        used = {char: inks[char] for char in sorted(set("".join(rows))) if char in inks}
+        flipped = [[row[::-1] for row in rows]] if "x" in declaration.words else []
+        return [{"rows": variant, "inks": used} for variant in (rows, *flipped)]

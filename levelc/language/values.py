@@ -1,0 +1,182 @@
+"""The values of expressions, and checked conversions between them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple, TypeAlias, TypeGuard
+
+from levelc import limits
+from levelc.dice import Dice
+from levelc.errors import InputError
+from levelc.level.selection import ONE, Field, Selection
+
+Value: TypeAlias = Any
+Number: TypeAlias = int | Fraction
+
+PRECISION = 1_000_000
+FRAMES_PER_SECOND = 60
+
+
+class Percent(Fraction):
+    """A number written with %. As a size it is a share of the scope."""
+
+
+class Range(NamedTuple):
+    low: Number
+    high: Number
+
+
+class Flexible(NamedTuple):
+    """A size written with ~, which stretches to fill."""
+
+    size: Number
+
+
+class Point(NamedTuple):
+    x: int
+    y: int
+    z: int
+
+
+class Named(NamedTuple):
+    """A rule, block, pattern or piece of art, as a value."""
+
+    kind: str
+    name: str
+
+
+def parse_number(text: str) -> Number:
+    if len(text) > 20:
+        raise InputError(f"numbers can't be larger than {limits.NUMBER:,} or this long")
+    if text.endswith("%"):
+        return Percent(fixed(Fraction(text[:-1]) / 100))
+    if text.endswith("s"):
+        return math.floor(fixed(Fraction(text[:-1]) * FRAMES_PER_SECOND) + Fraction(1, 2))
+    return fixed(Fraction(text))
+
+
+def fixed(value: Number) -> Number:
+    """Round to six decimals, which keeps arithmetic exact, bounded and the same everywhere."""
+    if not -limits.NUMBER <= value <= limits.NUMBER:
+        raise InputError(f"numbers can't be larger than {limits.NUMBER:,}")
+    if value.denominator > 1:
+        value = Fraction(round(value * PRECISION), PRECISION)
+    return value.numerator if value.denominator == 1 else value
+
+
+def is_number(value: Value) -> TypeGuard[Number]:
+    return type(value) is int or isinstance(value, Fraction)
+
+
+def is_list(value: Value) -> bool:
+    return type(value) is tuple
+
+
+def show(value: Value) -> str:
+    """A value as it would be written in a grammar."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, Percent):
+        return show(fixed(value * 100)) + "%"
+    if isinstance(value, Fraction):
+        whole_part, rest = divmod(round(abs(value) * PRECISION), PRECISION)
+        return f"{'-' * (value < 0)}{whole_part}.{rest:06}".rstrip("0").rstrip(".")
+    if isinstance(value, Range):
+        return f"{show(value.low)}..{show(value.high)}"
+    if isinstance(value, Flexible):
+        return "~" + show(value.size)
+    if isinstance(value, Named):
+        return value.name
+    if isinstance(value, Selection | Field):
+        return describe(value)
+    if isinstance(value, tuple):
+        return f"({', '.join(map(show, value))})"
+    return str(value)
+
+
+def describe(value: Value) -> str:
+    if isinstance(value, Selection):
+        simple = value.op in ("tile", "trait", "entity", "region")
+        return f"the {value.op} `{value.args[0]}`" if simple else "a selection of cells"
+    if isinstance(value, Field):
+        return "a value that varies from cell to cell"
+    if isinstance(value, Named):
+        return f"the {value.kind} `{value.name}`"
+    if isinstance(value, str):
+        return f'the text "{value}"'
+    return f"the list {show(value)}" if is_list(value) else f"`{show(value)}`"
+
+
+def mismatch(wanted: str, value: Value, hints: Sequence[str] = ()) -> InputError:
+    return InputError(f"expected {wanted}, but this is {describe(value)}", hints=hints)
+
+
+def number(value: Value) -> Number:
+    if is_number(value):
+        return value
+    rolled = [f"`random({show(value)})` picks one"] if isinstance(value, Range) else []
+    raise mismatch("a number", value, rolled)
+
+
+def whole(value: Value) -> int:
+    return math.floor(number(value))
+
+
+def truth(value: Value) -> bool:
+    if isinstance(value, bool):
+        return value
+    counted = ["`count(...) > 0` asks if there are any"] if isinstance(value, Selection) else []
+    raise mismatch("true or false", value, counted)
+
+
+def text(value: Value) -> str:
+    if isinstance(value, str):
+        return value
+    raise mismatch("text in quotes", value)
+
+
+def selection(value: Value) -> Selection:
+    if isinstance(value, Selection):
+        return value
+    raise mismatch("cells, such as `ground` or `solid`", value)
+
+
+def items(value: Value) -> tuple[Value, ...]:
+    """A list's items. Anything else counts as a list of one."""
+    return tuple(value) if is_list(value) else (value,)
+
+
+def thousandths(value: Value) -> int:
+    return math.floor(number(value) * ONE)
+
+
+def weight(value: Value) -> int:
+    if number(value) < 0:
+        raise InputError(f"a weight can't be negative, and this is {show(value)}")
+    return math.ceil(number(value) * ONE)
+
+
+def roll(value: Value, dice: Dice) -> Value:
+    """One number from a range, ends included. Other values pass through."""
+    if not isinstance(value, Range):
+        return value
+    low, high = value
+    if low > high:
+        raise InputError(f"the range {show(value)} is empty")
+    if isinstance(low, int) and isinstance(high, int):
+        return low + dice.below(high - low + 1)
+    drawn = fixed(low + Fraction(dice.below(int((high - low) * PRECISION) + 1), PRECISION))
+    return Percent(drawn) if isinstance(high, Percent) else drawn
+
+
+def to_json(value: Value) -> Any:
+    """A property's value, for a game to read."""
+    if isinstance(value, bool | int | str):
+        return value
+    if isinstance(value, Fraction):
+        return int(value) if value.denominator == 1 else float(value)
+    if is_list(value):
+        return [to_json(item) for item in value]
+    raise mismatch("a number, text, true, false or a list of those", value)

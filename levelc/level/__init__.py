@@ -1,0 +1,1 @@
+"""The level model. It imports no phase of the compiler."""

@@ -1,0 +1,206 @@
+"""What a level is. Every format and picture is a function of this model."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from levelc.errors import InputError
+from levelc.level.grid import Array, Vec, Wrap, vec
+from levelc.level.report import Report
+from levelc.level.selection import AIR, ENTITIES, SPAWN, Selection
+
+Json: TypeAlias = Any
+Argument: TypeAlias = Selection | int | bool | str
+
+ART_SIDE = 16  # Pixels to a tile, in art.
+PLAYER_INK = "*"
+
+
+class Tile(NamedTuple):
+    name: str
+    traits: frozenset[str]
+    char: str
+    look: Mapping[str, Json]
+
+
+class Kind(NamedTuple):
+    """A kind of entity. `family` is its own name, then the kinds that it is a sort of."""
+
+    name: str
+    family: tuple[str, ...]
+    char: str
+    properties: Mapping[str, Json]
+    look: Mapping[str, Json]
+
+
+class Entity(NamedTuple):
+    kind: str
+    at: Vec
+
+
+class Region(NamedTuple):
+    """Named cells. `parent` indexes the enclosing region in `Level.regions`."""
+
+    name: str
+    cells: Array
+    parent: int | None
+    attributes: Mapping[str, Json]
+
+
+class Requirement(NamedTuple):
+    """A `require` or `prefer` line, with its arguments worked out.
+
+    `program` is the text of a user's own .lp file, and None for a bundled one.
+    """
+
+    name: str
+    arguments: Mapping[str, Argument]
+    text: str
+    soft: bool = False
+    program: str | None = None
+
+
+class Movement(NamedTuple):
+    """A kind of movement, and its constants in the simulator's integer units."""
+
+    kind: str
+    constants: Mapping[str, int]
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    """What a grammar lends to any map: tiles, kinds of entity, movement and look."""
+
+    tiles: tuple[Tile, ...]
+    kinds: tuple[Kind, ...]
+    movement: Movement
+    wrap: Wrap = (False, False, False)
+    teams: int = 0
+    look: Mapping[str, Json] = field(default_factory=dict)
+
+    @cached_property
+    def tile_numbers(self) -> dict[str, int]:
+        return {tile.name: number for number, tile in enumerate(self.tiles)}
+
+    @cached_property
+    def kind_named(self) -> dict[str, Kind]:
+        return {kind.name: kind for kind in self.kinds}
+
+    @cached_property
+    def legend(self) -> dict[str, Selection]:
+        """What each character stands for. Where several share one, the first declared."""
+        meanings = {kind.char: Selection("entity", (kind.name,)) for kind in reversed(self.kinds)}
+        return meanings | {
+            tile.char: Selection("tile", (tile.name,)) for tile in reversed(self.tiles)
+        }
+
+    @property
+    def air(self) -> int:
+        return self.tile_numbers[AIR]
+
+    def is_a(self, kind: str, ancestor: str) -> bool:
+        return ancestor in self.kind_named[kind].family
+
+    def kinds_mentioned(self, selection: Selection) -> set[str]:
+        """The kinds of entity whose places a selection depends on."""
+        named, every = selection.named("entity"), ENTITIES in selection.walk()
+        return {kind.name for kind in self.kinds if every or not named.isdisjoint(kind.family)}
+
+    def having(self, trait: str) -> Array:
+        """For each tile number, whether the tile has the trait."""
+        return np.array([trait in tile.traits for tile in self.tiles])
+
+    def tiles_selected(self, selection: Selection) -> Array | None:
+        """The same for a selection, or None if it depends on more than each cell's own tile."""
+        op, args = selection
+        if op in ("everywhere", "nowhere"):
+            return np.full(len(self.tiles), op == "everywhere")
+        if op == "tile":
+            return np.array([tile.name == args[0] for tile in self.tiles])
+        if op == "trait":
+            return self.having(args[0])
+        if op not in ("and", "or", "not"):
+            return None
+        parts = [tiles for tiles in map(self.tiles_selected, args) if tiles is not None]
+        if len(parts) < len(args):
+            return None
+        combined: Array = getattr(np, f"logical_{op}")(*parts)
+        return combined
+
+    def team_of(self, player: int, players: int) -> int:
+        """Players count from 0, left to right. With no teams, each is a team of one."""
+        return player * self.teams // players if 0 < self.teams < players else player
+
+
+class Route(NamedTuple):
+    """Inputs that take a player from one cell to another: runs of (frames, stick, keys)."""
+
+    start: Vec
+    end: Vec
+    frames: int
+    inputs: tuple[tuple[int, int, str], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Level:
+    """A finished level. `grid[x, y, z]` indexes `setting.tiles`.
+
+    Positions count from the grid's corner, which lies at `origin` in the world.
+    """
+
+    setting: Setting
+    grid: Array
+    entities: tuple[Entity, ...] = ()
+    regions: tuple[Region, ...] = ()
+    requirements: tuple[Requirement, ...] = ()
+    recipe: Mapping[str, Json] | None = None
+    report: Report = field(default_factory=lambda: Report({}))
+    routes: tuple[Route, ...] | None = None
+    origin: Vec = (0, 0, 0)
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def size(self) -> Vec:
+        return vec(self.grid.shape)
+
+    @property
+    def spawns(self) -> list[Vec]:
+        """The players' spawns, in the order of their numbers."""
+        return sorted(e.at for e in self.entities if self.setting.is_a(e.kind, SPAWN))
+
+    def in_setting(self, setting: Setting, requirements: tuple[Requirement, ...]) -> Level:
+        """The same map under another grammar. Tiles and kinds that it doesn't know are kept."""
+        tiles = tuple(tile for tile in self.setting.tiles if tile.name not in setting.tile_numbers)
+        kinds = tuple(kind for kind in self.setting.kinds if kind.name not in setting.kind_named)
+        setting = replace(setting, tiles=setting.tiles + tiles, kinds=setting.kinds + kinds)
+        numbers = np.array(
+            [setting.tile_numbers[tile.name] for tile in self.setting.tiles], np.uint16
+        )
+        return replace(self, setting=setting, grid=numbers[self.grid], requirements=requirements)
+
+    def require_flat(self, what: str) -> None:
+        if self.size[2] != 1:
+            raise InputError(
+                f"{what} shows levels that are 1 deep, and this one is {self.size[2]}",
+                hints=["write it as .json"],
+            )
+
+    def tile(self, x: int, y: int, z: int = 0) -> Tile:
+        return self.setting.tiles[int(self.grid[x, y, z])]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of the content alone: tiles by name, entities and regions."""
+        names = [tile.name for tile in self.setting.tiles]
+        used = sorted(names[number] for number in set(self.grid.ravel().tolist()))
+        rank = np.array([used.index(name) if name in used else 0 for name in names], "<u2")
+        regions = sorted((region.name, region.cells.tolist()) for region in self.regions)
+        content = json.dumps([self.size, self.origin, used, sorted(self.entities), regions])
+        return hashlib.sha256(content.encode() + rank[self.grid].tobytes()).hexdigest()

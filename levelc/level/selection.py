@@ -1,0 +1,50 @@
+"""Selections and fields: descriptions of cells, kept as trees so that a level can store them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+ONE = 1000  # Fields, and the numbers that requirements see, count in thousandths.
+
+SOLID, DEADLY, ONE_WAY, CLIMBABLE = "solid", "deadly", "one_way", "climbable"
+AIR = "air"
+SPAWN, POWERUP = "spawn", "powerup"
+
+
+class Selection(NamedTuple):
+    """A set of cells. `levelc.world` gives each operator its meaning."""
+
+    op: str
+    args: tuple[Any, ...] = ()
+
+    def walk(self) -> Iterator[Selection]:
+        yield self
+        for argument in self.args:
+            if isinstance(argument, Selection):
+                yield from argument.walk()
+
+    def named(self, op: str) -> set[str]:
+        """The names of the tiles, traits, regions or entities that this mentions."""
+        return {part.args[0] for part in self.walk() if part.op == op}
+
+    def to_json(self) -> list[Any]:
+        return [self.op, *(a.to_json() if isinstance(a, Selection) else a for a in self.args)]
+
+    @classmethod
+    def from_json(cls, data: list[Any]) -> Selection:
+        return cls(data[0], tuple(cls.from_json(a) if isinstance(a, list) else a for a in data[1:]))
+
+
+class Field(NamedTuple):
+    """A number for each cell. Its tree is that of a selection, with arithmetic for operators."""
+
+    tree: Selection
+
+
+EVERYWHERE = Selection("everywhere")
+NOWHERE = Selection("nowhere")
+GROUND = Selection("ground")
+ENTITIES = Selection("entities")
+SPAWNS = Selection("entity", (SPAWN,))
+POWERUPS = Selection("entity", (POWERUP,))

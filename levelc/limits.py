@@ -1,0 +1,27 @@
+"""Every stated limit. docs/commands.md lists them for users."""
+
+SOURCE_BYTES = 1_000_000
+LEVEL_FILE_BYTES = 64_000_000
+LEVEL_SIDE = 2048
+LEVEL_CELLS = 131_072
+RULE_DEPTH = 200
+STEPS = 200_000
+NESTING = 100
+MIRRORS = 8
+NUMBER = 10**9
+TEXT = 10_000
+VALUE_PARTS = 1000
+TILE_KINDS = 4096
+PLACED = 500
+PLAYERS = 16
+OPEN_CHOICES = 20_000
+FACTS = 2_000_000
+PICTURE_PIXELS = 40_000_000
+
+SECONDS = 30.0
+MEGABYTES = 1024
+
+# These are part of what a seed means: changing one changes levels.
+DRAFTS = 40
+LATER_DRAFTS = 4
+FAILED_UNITS = 16  # Within one first draft.

@@ -1,0 +1,1 @@
+"""Movement: from physics to moves, and from moves to a graph of places."""

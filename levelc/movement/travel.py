@@ -1,0 +1,170 @@
+"""Travel times and routes on frozen geometry."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import groupby, islice
+
+import numpy as np
+
+from levelc.level.grid import Array, position
+from levelc.level.model import Route
+from levelc.level.selection import CLIMBABLE
+from levelc.movement.graph import Graph
+from levelc.movement.physics import GRIP
+
+NEVER = 1 << 29
+MOST_ROUTES = 8
+_ALL_PAIRS_UP_TO = 600  # Places. Past this, searching from each source is quicker.
+
+
+class Travel:
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        frames = graph.moves.frames[graph.move]
+        pair = graph.source * len(graph.cells) + graph.target
+        order = np.lexsort((graph.move, frames, pair))
+        self._quickest: Array = order[np.diff(pair[order], prepend=-1) != 0]
+        self._frames: Array = frames
+        self._searches: dict[int, tuple[list[int], list[int]]] = {}
+        self._flows: dict[tuple[int, frozenset[int], bool], int] = {}
+        self._finishes: dict[int, list[tuple[int, int, int]]] = {}
+
+    @cached_property
+    def _exits(self) -> list[list[tuple[int, int, int]]]:
+        """For each place: (next place, frames, edge)."""
+        exits: list[list[tuple[int, int, int]]] = [[] for _ in self.graph.cells]
+        edges = self._quickest
+        table = np.column_stack(
+            [self.graph.source[edges], self.graph.target[edges], self._frames[edges], edges]
+        )
+        for source, target, frames, edge in table.tolist():
+            exits[source].append((target, frames, edge))
+        return exits
+
+    @cached_property
+    def _all_pairs(self) -> Array:
+        count, edges = len(self.graph.cells), self._quickest
+        times = np.full((count, count), NEVER, np.int32)
+        times[self.graph.source[edges], self.graph.target[edges]] = self._frames[edges]
+        np.fill_diagonal(times, 0)
+        for via in range(count):
+            np.minimum(times, times[:, via, None] + times[via], out=times)
+        return times
+
+    def _search(self, start: int) -> tuple[list[int], list[int]]:
+        """The time to each place, and the edge by which the quickest route arrives."""
+        if start not in self._searches:
+            times, arrivals = [NEVER] * len(self._exits), [-1] * len(self._exits)
+            times[start] = 0
+            queue = [(0, start)]
+            while queue:
+                time, place = heapq.heappop(queue)
+                if time == times[place]:
+                    for target, frames, edge in self._exits[place]:
+                        if time + frames < times[target]:
+                            times[target], arrivals[target] = time + frames, edge
+                            heapq.heappush(queue, (time + frames, target))
+            self._searches[start] = times, arrivals
+        return self._searches[start]
+
+    def start(self, cell: int) -> tuple[int, int]:
+        """The place where a body let go in a cell lands (-1 if none), and the frames it takes."""
+        if (place := int(self.graph.place_at[cell])) >= 0:
+            return place, 0
+        return next(
+            ((place, frames) for place, frames, _ in self.graph.landings(cell)), (-1, NEVER)
+        )
+
+    def _ways_to(self, cell: int) -> list[tuple[int, int, int]]:
+        """The last stretches of routes to a cell: (from place, frames, edge or -1)."""
+        if (place := int(self.graph.place_at[cell])) >= 0:
+            return [(place, 0, -1)]
+        if cell not in self._finishes:
+            touches = self.graph.touching(cell)
+            self._finishes[cell] = [(int(self.graph.source[e]), t, e) for e, t in touches]
+        return self._finishes[cell]
+
+    def times(self, sources: Sequence[int], targets: Sequence[int]) -> Array:
+        """Frames from each source cell to each target cell, or NEVER."""
+        times = np.full((len(sources), len(targets)), NEVER, np.int64)
+        if not (len(self.graph.cells) and times.size):
+            return times
+        places, delays = np.array([self.start(cell) for cell in sources]).T
+        if len(self.graph.cells) <= _ALL_PAIRS_UP_TO:
+            to_place = self._all_pairs[places] + delays[:, None]
+        else:
+            to_place = np.array([self._search(p)[0] for p in places.tolist()]) + delays[:, None]
+        target_places = self.graph.place_at[list(targets)]
+        times[:, target_places >= 0] = to_place[:, target_places[target_places >= 0]]
+        for column in np.flatnonzero(target_places < 0).tolist():
+            if ways := self._ways_to(targets[column]):
+                last, frames, _ = np.array(ways).T
+                times[:, column] = (to_place[:, last] + frames).min(axis=1)
+        return np.minimum(times, NEVER)
+
+    def route(self, source: int, target: int) -> Route | None:
+        graph = self.graph
+        start, delay = self.start(source)
+        if start < 0:
+            return None
+        times, arrivals = self._search(start)
+        ways = [(times[p] + t, p, t, edge) for p, t, edge in self._ways_to(target)]
+        total, place, frames, edge = min(ways, default=(NEVER, 0, 0, 0))
+        if total >= NEVER:
+            return None
+        legs = [islice(graph.moves[int(graph.move[edge])].inputs(), frames)] if frames else []
+        while place != start:
+            legs.append(islice(graph.moves[int(graph.move[arrivals[place]])].inputs(), None))
+            place = int(graph.source[arrivals[place]])
+        inputs = [(0, GRIP)] * delay + [frame for leg in reversed(legs) for frame in leg]
+        if not graph.terrain.having(CLIMBABLE).any():
+            inputs = [(stick, keys.replace(GRIP, "")) for stick, keys in inputs]
+        runs = tuple((len(list(run)), stick, keys) for (stick, keys), run in groupby(inputs))
+        size = graph.terrain.size
+        return Route(position(source, size), position(target, size), total + delay, runs)
+
+    @cached_property
+    def _ledge_links(self) -> dict[int, list[int]]:
+        area, edges = self.graph.area, self._quickest
+        links: dict[int, list[int]] = {ledge: [] for ledge in area.tolist()}
+        ends = area[self.graph.source[edges]].tolist(), area[self.graph.target[edges]].tolist()
+        for source, target in sorted(set(zip(*ends, strict=True))):
+            if source != target:
+                links[source].append(target)
+        return links
+
+    def separate_routes(self, source: int, target: int) -> int:
+        """How many routes between two cells share no ledge but their first and last."""
+        start, area = self.start(source)[0], self.graph.area
+        ends = frozenset(int(area[place]) for place, _, _ in self._ways_to(target))
+        key = (int(area[start]) if start >= 0 else -1), ends, bool(self.graph.place_at[target] < 0)
+        if key not in self._flows:
+            self._flows[key] = self._most_flow(*key)
+        return self._flows[key]
+
+    def _most_flow(self, start: int, ends: frozenset[int], floating: bool) -> int:
+        if start < 0 or (start in ends and not floating):
+            return int(start >= 0)
+        # A ledge is entered at 2n and left at 2n + 1, with room for one route between.
+        sink = -1 if floating else 2 * next(iter(ends))
+        spare: dict[int, set[int]] = {-1: set()}
+        for ledge, targets in self._ledge_links.items():
+            spare[2 * ledge] = {2 * ledge + 1}
+            spare[2 * ledge + 1] = {2 * t for t in targets} | ({-1} if ledge in ends else set())
+        for found in range(MOST_ROUTES):
+            came_from, queue = {2 * start + 1: 0}, [2 * start + 1]
+            for node in queue:
+                onward = [n for n in spare[node] if n not in came_from]
+                came_from |= dict.fromkeys(onward, node)
+                queue += onward
+            if sink not in came_from:
+                return found
+            node = sink
+            while node != 2 * start + 1:
+                spare[came_from[node]].remove(node)
+                spare[node].add(came_from[node])
+                node = came_from[node]
+        return MOST_ROUTES

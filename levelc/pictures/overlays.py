@@ -1,0 +1,159 @@
+"""What can be drawn over a picture: routes, territory, regions, repairs and violations."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from levelc import reporting
+from levelc.level.grid import Vec, coordinates, position, vec
+from levelc.level.model import Level
+from levelc.level.selection import SPAWNS
+from levelc.movement.physics import TILE
+from levelc.movement.replay import replay
+from levelc.movement.travel import NEVER
+from levelc.pictures.pixels import rgba, team_colour
+from levelc.world import World
+
+_FAULT, _WISH, _CONTESTED = "#ff3050", "#ffb020", "#ffffff"
+_REPAIRS = {"added": "#50ff80", "dropped": _FAULT, "swapped": _WISH}
+_REGIONS = ("#ffd75e", "#6ee7ff", "#ff8ad8", "#a5ff7a", "#ffa05e", "#b49cff")
+
+
+def draw_overlays(image: Image.Image, level: Level, names: Sequence[str]) -> None:
+    painter = _Painter(image, level)
+    for name in dict.fromkeys(names):
+        getattr(painter, name)()
+    painter.draw_labels()
+
+
+class _Painter:
+    def __init__(self, image: Image.Image, level: Level) -> None:
+        self.level, self.image = level, image
+        self.draw = ImageDraw.Draw(image, "RGBA")
+        self.side = image.width // level.size[0]
+        self.stroke = max(1, self.side // 16)
+        self._labels: list[tuple[str, int, int, str]] = []
+
+    @cached_property
+    def world(self) -> World:
+        return World.of(self.level)
+
+    def _box(self, at: Vec) -> tuple[int, int, int, int]:
+        left, top = at[0] * self.side, (self.level.size[1] - 1 - at[1]) * self.side
+        return left, top, left + self.side - 1, top + self.side - 1
+
+    def _outline(self, cells: Collection[Vec], colour: str, fill: int, label: str) -> None:
+        for x, y, z in cells:
+            left, top, right, bottom = box = self._box((x, y, z))
+            self.draw.rectangle(box, rgba(colour, fill))
+            edges = {
+                (x - 1, y, z): (left, top, left + self.stroke - 1, bottom),
+                (x + 1, y, z): (right - self.stroke + 1, top, right, bottom),
+                (x, y + 1, z): (left, top, right, top + self.stroke - 1),
+                (x, y - 1, z): (left, bottom - self.stroke + 1, right, bottom),
+            }
+            for other, edge in edges.items():
+                if other not in cells:
+                    self.draw.rectangle(edge, rgba(colour, 255))
+        if cells:
+            left, top, _, _ = self._box(min(cells, key=lambda at: (-at[1], at[0])))
+            self._labels.append((label, left, top - self.side // 2, colour))
+
+    def draw_labels(self) -> None:
+        """Last, so that nothing covers them, and moved down where they would cover each other."""
+        font = ImageFont.load_default(max(9, self.side * 3 // 8))
+        taken: list[tuple[int, int, int, int]] = []
+        for text, left, top, colour in self._labels:
+            width, height = int(self.draw.textlength(text, font)) + 6, max(12, self.side // 2)
+            left, top = max(0, min(left, self.image.width - width)), max(0, top)
+            while any(
+                left < x1 and x0 < left + width and top < y1 and y0 < top + height
+                for x0, y0, x1, y1 in taken
+            ):
+                top += height
+            taken.append((left, top, left + width, top + height))
+            self.draw.rectangle((left, top, left + width - 1, top + height - 1), rgba(colour, 255))
+            self.draw.text((left + 3, top), text, "#14101e", font)
+
+    def routes(self) -> None:
+        """Each player's quickest way to the nearest item of each kind, and to an opponent."""
+        world, spawns = self.world, self.world.cells(SPAWNS)
+        teams = [world.setting.team_of(player, len(spawns)) for player in range(len(spawns))]
+        items: dict[str, list[int]] = {}
+        for kind, cell, _ in world.entities:
+            if cell not in spawns:
+                items.setdefault(kind, []).append(cell)
+        for spawn, team in zip(spawns, teams, strict=True):
+            rivals = [other for other, theirs in zip(spawns, teams, strict=True) if theirs != team]
+            for targets in filter(None, (rivals, *items.values())):
+                nearest = world.grounded(targets)[int(world.times([spawn], targets).argmin())]
+                if route := world.ways.travel.route(spawn, nearest):
+                    self._trace(
+                        list(replay(self.level, route)),
+                        team_colour(world.setting, team),
+                        targets is rivals,
+                    )
+
+    def _trace(self, path: list[tuple[int, int]], colour: str, dotted: bool) -> None:
+        width, height = self.image.size
+        points = [
+            (x * self.side // TILE % width, (height - (y + TILE // 3) * self.side // TILE) % height)
+            for x, y in path
+        ]
+        for index, (start, end) in enumerate(pairwise(points)):
+            wrapped = max(abs(start[0] - end[0]), abs(start[1] - end[1])) > self.side
+            if not wrapped and not (dotted and index % 3):
+                self.draw.line((start, end), rgba(colour, 255), self.stroke + (not dotted))
+
+    def territory(self) -> None:
+        """Each place to stand, in the colour of whoever gets there first, or white for a tie."""
+        if not self.level.spawns:
+            return
+        places = self.world.ways.graph.cells.tolist()
+        first, times = reporting.first_teams(self.world, self.level.requirements, places)
+        for index in np.flatnonzero(times.min(axis=0) < NEVER).tolist():
+            left, top, right, bottom = self._box(position(places[index], self.level.size))
+            colour = (
+                _CONTESTED
+                if first[index] < 0
+                else team_colour(self.level.setting, int(first[index]))
+            )
+            self.draw.rectangle((left, top, right, bottom), rgba(colour, 70))
+            self.draw.rectangle((left, bottom - 2 * self.stroke, right, bottom), rgba(colour, 255))
+
+    def regions(self) -> None:
+        names = list(dict.fromkeys(region.name for region in self.level.regions))
+        for region in self.level.regions:
+            cells = set(map(vec, coordinates(region.cells, self.level.size).tolist()))
+            self._outline(
+                cells, _REGIONS[names.index(region.name) % len(_REGIONS)], 28, region.name
+            )
+
+    def repairs(self) -> None:
+        for outcome, what, low, high, _ in self.level.report.decisions:
+            if outcome in _REPAIRS:
+                xs, ys = (
+                    range(max(0, low[a]), min(high[a] + 1, self.level.size[a])) for a in (0, 1)
+                )
+                self._outline(
+                    {(x, y, 0) for x in xs for y in ys}, _REPAIRS[outcome], 40, f"{outcome} {what}"
+                )
+
+    def violations(self) -> None:
+        for name, verdict in self.level.report.requirements.items():
+            colour = _WISH if verdict.soft else _FAULT
+            for violation in verdict.violations:
+                label = violation.reason.replace("_", " ")
+                self._outline(
+                    set(violation.cells),
+                    colour,
+                    90,
+                    label if len(violation.cells) > 1 else f"{name}: {label}",
+                )
+                if violation.at is None:
+                    self._labels.append((f"{verdict.text}: {violation.message}", 0, 0, colour))

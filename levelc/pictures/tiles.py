@@ -1,0 +1,127 @@
+"""Edge-aware tiles: each is painted from its look, and from which neighbours it joins."""
+
+from __future__ import annotations
+
+from functools import cache
+
+import numpy as np
+from PIL import Image
+
+from levelc.dice import Dice
+from levelc.level.grid import Array, neighbour
+from levelc.level.model import ART_SIDE, Json, Level, Tile
+from levelc.level.selection import AIR, DEADLY, SOLID
+from levelc.pictures.pixels import PLAIN, blank, drawn, over, rgba
+
+_AROUND = [(0, 1), (0, -1), (-1, 0), (1, 0), (-1, 1), (1, 1), (-1, -1), (1, -1)]
+_TOP, _BOTTOM, _LEFT, _RIGHT = 1, 2, 4, 8
+_VARIANTS = 12
+_ROW, _COLUMN = np.indices((ART_SIDE, ART_SIDE))
+_DITHER = np.array([[0, 2], [3, 1]])[_ROW % 2, _COLUMN % 2]
+
+
+def tile_layers(level: Level) -> tuple[Image.Image, Image.Image]:
+    """The tiles that are only scenery, and those with traits, as two transparent images."""
+    setting, grid = level.setting, level.grid.astype(np.int32)
+    solid = setting.having(SOLID)
+    plain = np.array([not tile.traits for tile in setting.tiles])
+    exposed = np.zeros(grid.shape, np.int32)
+    for bit, (dx, dy) in enumerate(_AROUND):
+        other = neighbour(grid, (dx, dy, 0), setting.wrap, -1)
+        joins = (
+            (other < 0) | (other == grid) | solid[other] | (plain[grid] & (other != setting.air))
+        )
+        exposed |= ~joins << bit
+    looks = [_look(tile) for tile in setting.tiles]
+    edged = np.array([bool(look.keys() - {"art"}) for look in looks])
+    varied = np.array(
+        [any(isinstance(v, list) and len(v) > 1 for v in look.values()) for look in looks]
+    )
+    variant = Dice(b"variants").many_below(_VARIANTS, grid.size).reshape(grid.shape)
+    keys = ((grid * 256 + exposed * edged[grid]) * _VARIANTS + variant * varied[grid])[:, ::-1, 0].T
+    numbers = {
+        key: number for number, key in enumerate(dict.fromkeys(keys.ravel().tolist()), start=1)
+    }
+    painter = _Painter()
+    sprites = [
+        painter.paint(looks[key // _VARIANTS // 256], key // _VARIANTS % 256, key % _VARIANTS)
+        for key in numbers
+    ]
+    atlas = np.array([blank(), *sprites], np.uint8)
+    index = np.array([[numbers[key] for key in row] for row in keys.tolist()])
+    is_scenery = plain[keys // _VARIANTS // 256]
+
+    def layer(shown: Array) -> Image.Image:
+        pixels = atlas[index * shown].transpose(0, 2, 1, 3, 4)
+        return Image.fromarray(pixels.reshape(len(index) * ART_SIDE, -1, 4))
+
+    return layer(is_scenery), layer(~is_scenery)
+
+
+def _look(tile: Tile) -> Json:
+    if tile.name == AIR or "color" in tile.look or "art" in tile.look:
+        return tile.look
+    return {
+        "color": "#d04648"
+        if DEADLY in tile.traits
+        else PLAIN
+        if SOLID in tile.traits
+        else PLAIN + "60",
+        **tile.look,
+    }
+
+
+@cache
+def _depths(exposed: int, radius: int) -> Array:
+    """How far each pixel lies inside the exposed edges, in half pixels. Negative is outside."""
+    near = (
+        {-1: 2 * _COLUMN + 1, 1: 2 * (ART_SIDE - _COLUMN) - 1},
+        {1: 2 * _ROW + 1, -1: 2 * (ART_SIDE - _ROW) - 1},
+    )
+    depth = np.full((ART_SIDE, ART_SIDE), 4 * ART_SIDE)
+    for bit, (dx, dy) in enumerate(_AROUND):
+        if exposed >> bit & 1:
+            across, down = near[0].get(dx, 0), near[1].get(dy, 0)
+            depth = np.minimum(depth, np.sqrt(across**2 + down**2).astype(int))
+    for dx, side in ((-1, _LEFT), (1, _RIGHT)):
+        for dy, end in ((1, _TOP), (-1, _BOTTOM)):
+            if exposed & side and exposed & end:
+                across, down = 2 * radius - near[0][dx], 2 * radius - near[1][dy]
+                rounded = 2 * radius - np.sqrt(across**2 + down**2).astype(int) - 1
+                depth = np.where((across > 0) & (down > 0), np.minimum(depth, rounded), depth)
+    return depth
+
+
+class _Painter:
+    def __init__(self) -> None:
+        self._arts: dict[tuple[int, bool], Array] = {}
+
+    def _art(self, look: Json, name: str, variant: int, at_top: bool = False) -> Array:
+        art = look[name][variant % len(look[name])]
+        if (id(art), at_top) not in self._arts:
+            self._arts[id(art), at_top] = drawn(art, look.get("color", PLAIN), at_top)
+        return self._arts[id(art), at_top]
+
+    def paint(self, look: Json, exposed: int, variant: int) -> Array:
+        pixels, depth = blank(), _depths(exposed, look.get("round", 0))
+        if "color" in look:
+            pixels[:] = rgba(look["color"])
+        if "art" in look:
+            pixels = over(pixels, self._art(look, "art", variant))
+        if "inner" in look:
+            shade = np.empty_like(pixels)
+            shade[:] = rgba(look["inner"])
+            shade[..., 3] = shade[..., 3] * np.clip((depth - 10 + 2 * _DITHER) // 8, 0, 3) // 3
+            pixels = over(pixels, shade)
+        if "outline" in look:
+            pixels[depth < 2] = rgba(look["outline"])
+        if "side" in look and exposed & (_LEFT | _RIGHT):
+            # Side art is drawn like top art, and turned to face outward.
+            left = self._art(look, "side", variant, at_top=True).transpose(1, 0, 2)
+            pixels = over(pixels, left) if exposed & _LEFT else pixels
+            pixels = over(pixels, left[:, ::-1]) if exposed & _RIGHT else pixels
+        for name, edge in (("bottom", _BOTTOM), ("top", _TOP)):
+            if name in look and exposed & edge:
+                pixels = over(pixels, self._art(look, name, variant, at_top=edge == _TOP))
+        pixels[depth < 0] = 0
+        return pixels

@@ -1,0 +1,1 @@
+"""Solving: settling open choices so that every requirement holds."""

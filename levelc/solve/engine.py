@@ -1,0 +1,222 @@
+"""The one module that talks to clingo.
+
+An answer is defined without reference to the solver: it is the first valid assignment in
+the order of the wishes. Everything here is only a way to find that one quickly.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import clingo
+
+from levelc.errors import InputError, Source
+from levelc.space.logic import FALSE, TRUE, Logic
+
+SOLVER_OPTIONS: tuple[str, ...] = ()
+CONFLICTS_IN_ORDER = 1000
+_LEVELS = 32_000  # clasp's heuristic levels are 16-bit.
+_FRAME = "{ _kept(0) } :- _never. :- _kept(I), violated(I,_,_)."
+
+
+class Violated(NamedTuple):
+    """`where` is a cell's number, or None. `extent` is "ledge" or "pocket" for all of one."""
+
+    reason: str
+    where: int | None
+    extent: str = ""
+
+
+@dataclass
+class Problem:
+    """`required` and `preferred` list instances of requirements, and `wishes` choices."""
+
+    logic: Logic
+    wishes: list[int] = field(default_factory=list)
+    required: list[int] = field(default_factory=list)
+    preferred: list[int] = field(default_factory=list)
+    programs: list[str] = field(default_factory=list)
+    facts: list[str] = field(default_factory=list)
+    guarded: dict[str, list[Collection[int]]] = field(default_factory=dict)
+    forbidden: list[Collection[int]] = field(default_factory=list)
+    totals: list[tuple[int, list[tuple[int, int]]]] = field(default_factory=list)  # Exact sums.
+
+    def fact(self, atom: str, condition: int = TRUE) -> None:
+        if condition == TRUE:
+            self.facts.append(atom)
+        elif condition != FALSE:
+            self.guarded.setdefault(atom, []).append((condition,))
+
+    def most_of(self, conditions: Sequence[int]) -> int:
+        """A bound on how many of the conditions can hold at once, given the totals."""
+        most = len(conditions)
+        for total, terms in self.totals:
+            counted = dict(terms)
+            most -= max(0, sum(condition in counted for condition in conditions) - total)
+        return most
+
+
+class Answer(NamedTuple):
+    """Either the choices made and the violations of dropped preferences, or whom to blame."""
+
+    chosen: frozenset[int] | None
+    violations: dict[int, list[Violated]]
+    blamed: frozenset[int] = frozenset()
+
+
+def solve(problem: Problem) -> Answer:
+    solver = _Solver(problem)
+    kept = [solver.kept[instance] for instance in problem.required]
+    wishes = [solver.kept[i] for i in problem.preferred] + [
+        solver.literal(c) for c in problem.wishes
+    ]
+    first = solver.first(kept, wishes)
+    if first is None:
+        blamed = frozenset(i for i in problem.required if solver.kept[i] in solver.core)
+        return Answer(None, {}, blamed)
+    granted = set(first)
+    chosen = frozenset(c for c in problem.wishes if solver.literal(c) in granted)
+    dropped = {i for i in problem.preferred if solver.kept[i] not in granted}
+    return Answer(chosen, solver.violations(kept + first, dropped) if dropped else {})
+
+
+def check_program(source: Source, text: str) -> None:
+    """Report clingo's objections to a program, such as unsafe variables, at their lines."""
+    messages: list[str] = []
+    control = clingo.Control(["--warn=none"], logger=lambda _, message: messages.append(message))
+    try:
+        control.add("base", [], text)
+        control.ground([("nothing", [])])
+    except RuntimeError as error:
+        message = re.sub(r"__\d+", "", messages[0] if messages else str(error))
+        line = re.match(r"<block>:(\d+)", message)
+        unsafe = [f"`{name}`" for name in re.findall(r"'([A-Z_]\w*)' is unsafe", message)]
+        complaint = message.partition("\n")[0].rpartition("error: ")[2]
+        hints = (
+            ["every variable must appear in a positive atom of the rule's body"] if unsafe else []
+        )
+        raise InputError(
+            f"nothing gives {' or '.join(unsafe)} a value" if unsafe else complaint,
+            source.span_of_line(int(line[1]) if line else 1),
+            hints,
+        ) from None
+
+
+class _Solver:
+    def __init__(self, problem: Problem) -> None:
+        self.logic = problem.logic
+        self.core: Sequence[int] = ()
+        self._atoms: dict[int, int] = {}
+        self.control = clingo.Control(["--heuristic=Domain", "--warn=none", *SOLVER_OPTIONS])
+        instances = [*problem.required, *problem.preferred]
+        with self.control.backend() as backend:
+            self._backend = backend
+            self.kept = dict(
+                zip(instances, self._named(f"_kept({i})" for i in instances), strict=True)
+            )
+            self._atoms = {condition: backend.add_atom() for condition in problem.wishes}
+            backend.add_rule([*self.kept.values(), *self._atoms.values()], choice=True)
+            self._add_rules(problem)
+            order = [*(self.kept[i] for i in problem.preferred), *map(self.literal, problem.wishes)]
+            for level, atom in enumerate(reversed(order[:_LEVELS]), start=1):
+                backend.add_heuristic(atom, clingo.HeuristicType.True_, level, 1, [])
+        # The grounder takes a predicate with no choice behind it for plain facts, even if the
+        # backend made it conditional, and then skips instances of rules that read it.
+        examples = {(atom.partition("(")[0], atom.count(",")): atom for atom in problem.guarded}
+        conditional = [f"{{ {atom} }} :- _never" for atom in examples.values()]
+        facts = ".\n".join([*problem.facts, *conditional, _FRAME])
+        self.control.add("base", [], "\n".join([*problem.programs, facts]))
+        self.control.ground([("base", [])])
+
+    def _named(self, atoms: Iterable[str]) -> list[int]:
+        listed = "".join(f"{atom}," for atom in atoms)
+        symbols = clingo.parse_term(f"({listed}0)").arguments[:-1] if listed else []
+        return [self._backend.add_atom(symbol) for symbol in symbols]
+
+    def _add_rules(self, problem: Problem) -> None:
+        backend, literal = self._backend, self.literal
+        for atom, bodies in zip(
+            self._named(problem.guarded), problem.guarded.values(), strict=True
+        ):
+            for body in bodies:
+                backend.add_rule([atom], [literal(condition) for condition in body])
+        for body in problem.forbidden:
+            backend.add_rule([], [literal(condition) for condition in body])
+        for total, terms in problem.totals:
+            weighted = [(literal(condition), weight) for condition, weight in terms]
+            backend.add_weight_rule([], total + 1, weighted)
+            backend.add_weight_rule([enough := backend.add_atom()], total, weighted)
+            backend.add_rule([], [-enough])
+
+    def literal(self, condition: int) -> int:
+        positive = condition & ~1
+        if positive not in self._atoms:
+            self._atoms[positive] = atom = self._backend.add_atom()
+            if parts := self.logic.nodes[condition >> 1]:
+                self._backend.add_rule([atom], [self.literal(part) for part in parts])
+        return -self._atoms[positive] if condition & 1 else self._atoms[positive]
+
+    def _model(self, assumptions: Sequence[int], asked: Sequence[int]) -> list[int] | None:
+        """The asked literals as they stand in some model. Raises TimeoutError if it gives up."""
+        with self.control.solve(assumptions, yield_=True) as handle:
+            for model in handle:
+                return [literal if model.is_true(literal) else -literal for literal in asked]
+            if not handle.get().unsatisfiable:
+                raise TimeoutError
+            self.core = handle.core()
+            return None
+
+    def _configure(self, heuristic: str, limit: str) -> None:
+        configuration: Any = self.control.configuration
+        configuration.solve.solve_limit = limit
+        for index in range(len(configuration.solver)):
+            configuration.solver[index].heuristic = heuristic
+
+    def first(self, assumed: list[int], wishes: list[int]) -> list[int] | None:
+        if len(wishes) <= _LEVELS:
+            self._configure("domain", str(CONFLICTS_IN_ORDER))
+            try:
+                return self._model(assumed, wishes)
+            except TimeoutError:
+                pass
+        return self._one_by_one(assumed, wishes)
+
+    def _one_by_one(self, assumed: list[int], wishes: list[int]) -> list[int] | None:
+        """Grant each wish in turn if any model still allows it, searching in any order."""
+        self._configure("vsids", "umax")
+        model = self._model(assumed, wishes)
+        if model is None:
+            return None
+        for index, wish in enumerate(wishes):
+            if model[index] != wish:
+                model = self._model([*assumed, *model[:index], wish], wishes) or model
+        return model
+
+    def violations(
+        self, assumed: list[int], instances: Collection[int]
+    ) -> dict[int, list[Violated]]:
+        """A user's own choice atoms may leave these open too, so they go in the order by text."""
+        atoms = [
+            (str(atom.symbol), atom.symbol, atom.literal, atom.is_fact)
+            for atom in self.control.symbolic_atoms.by_signature("violated", 3)
+            if atom.symbol.arguments[0] in map(clingo.Number, instances) and atom.literal
+        ]
+        atoms.sort()
+        wishes = [-literal for _, _, literal, is_fact in atoms if not is_fact]
+        avoided = set(self._one_by_one(assumed, wishes) or ()) if wishes else set()
+        found: dict[int, list[Violated]] = {}
+        for _, symbol, literal, is_fact in atoms:
+            if is_fact or -literal not in avoided:
+                instance, reason, where = symbol.arguments
+                found.setdefault(instance.number, []).append(_violated(reason, where))
+        return found
+
+
+def _violated(reason: clingo.Symbol, where: clingo.Symbol) -> Violated:
+    text = reason.string if reason.type == clingo.SymbolType.String else str(reason)
+    extent = next((name for name in ("ledge", "pocket") if where.match(name, 1)), "")
+    where = where.arguments[0] if extent else where
+    return Violated(text, where.number if where.type == clingo.SymbolType.Number else None, extent)

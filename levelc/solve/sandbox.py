@@ -1,0 +1,191 @@
+"""Making an .lp file safe and private before clingo sees it.
+
+The text is rebuilt from tokens read here, line for line, so nothing reaches clingo unread.
+Each file's own predicates get a suffix, so that two files can't affect each other.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from levelc.errors import InputError, Source, Span, suggest
+
+VIOLATED = "violated"
+
+_TOKEN = re.compile(
+    r"""(?P<blank>[^\S\n]+|\n|%\*.*?\*%|%(?!\*)[^\n]*)
+      | (?P<text>"(?:[^"\\\n]|\\["\\n])*")
+      | (?P<directive>\#[a-z]*\+?|:~)
+      | (?P<name>[_']*[a-z][A-Za-z0-9_']*)
+      | (?P<variable>[_']*[A-Z][A-Za-z0-9_']*|_)
+      | (?P<number>[0-9]+)
+      | (?P<symbol>:-|\.\.|!=|<=|>=|\*\*|[-+*/\\^?~|=<>(){},;:.])
+      | (?P<other>.)""",
+    re.VERBOSE | re.DOTALL,
+)
+_ALLOWED = {"#count", "#sum", "#sum+", "#min", "#max", "#true", "#false", "#inf", "#sup", "#const"}
+_IGNORED = {"#show", "#defined"}
+_STEERING = ("#heuristic", "#minimize", "#minimise", "#maximize", "#maximise", ":~")
+_BEFORE_ATOM = {"", ":-", ",", ";", "not", "{", ":", "|"}
+_AFTER_ATOM = {".", ":-", ",", ";", "}", ":", "|"}
+
+
+class Token(NamedTuple):
+    kind: str
+    text: str
+    start: int
+
+
+class Atom(NamedTuple):
+    token: Token
+    arity: int | None  # Unknown if it pools arguments with `;`.
+    derived: bool
+
+
+def private(name: str, suffix: int) -> str:
+    return f"{name}__{suffix}"
+
+
+def sandboxed(
+    source: Source,
+    instance: str,
+    suffix: int,
+    own: Mapping[str, set[int]],
+    shared: Mapping[str, set[int]],
+    elsewhere: Mapping[str, str],
+) -> str:
+    """The program for clingo.
+
+    `own` and `shared` give the arities of the facts that the file is given, and `elsewhere`
+    says how to get those that it didn't ask for.
+    """
+    statements = list(_statements(source))
+    atoms = [
+        atom
+        for statement in statements
+        if statement[0].text != "#const"
+        for atom in _atoms(statement)
+    ]
+    _check(source, atoms, {**own, **shared}, elsewhere)
+    constants = {s[1].text for s in statements if s[0].text == "#const" and len(s) > 1}
+    renamed = {a.token.start for a in atoms if a.token.text not in (*shared, VIOLATED)}
+    if not any(atom.derived and atom.token.text == VIOLATED for atom in atoms) and not any(
+        s[0].text == ":-" for s in statements
+    ):
+        hint = f"for example: violated(I, too_high, C) :- {instance}(I), ..."
+        raise InputError(f"{source.name} never derives `violated`", source.span_of_line(1), [hint])
+
+    pieces, position = [], 0
+    for statement in statements:
+        for token in statement:
+            gap = source.text[position : token.start]
+            pieces.append("\n" * gap.count("\n") + " " * bool(gap))
+            position = token.start + len(token.text)
+            if token.start in renamed or (token.kind == "name" and token.text in constants):
+                pieces.append(private(token.text, suffix))
+            elif token is statement[0] and token.text == ":-":
+                line = _span(source, token).line
+                pieces.append(f"{VIOLATED}(I,line_{line},none) :- {private(instance, suffix)}(I),")
+            else:
+                pieces.append(token.text)
+    return "".join(pieces)
+
+
+def _span(source: Source, token: Token) -> Span:
+    return Span(source, token.start, token.start + len(token.text))
+
+
+def _statements(source: Source) -> Iterator[list[Token]]:
+    statement: list[Token] = []
+    for match in _TOKEN.finditer(source.text):
+        token = Token(match.lastgroup or "", match[0], match.start())
+        if token.kind != "blank":
+            _refuse_unsafe(source, token)
+            statement.append(token)
+        if token.text == ".":
+            if statement[0].text not in _IGNORED:
+                yield statement
+            statement = []
+    if statement:
+        raise InputError("this rule doesn't end with a full stop", _span(source, statement[-1]))
+
+
+def _refuse_unsafe(source: Source, token: Token) -> None:
+    kind, text, _ = token
+    hint = None
+    if kind == "directive" and text not in _ALLOWED | _IGNORED:
+        hint = "a requirement is plain rules: it runs no code and reads no other file"
+        if text in _STEERING:
+            hint = "the seed alone decides between valid levels; for a soft goal, use `prefer`"
+    elif kind == "other":
+        hint = (
+            "close the text or comment" if text in '"%' else "names are in plain letters and digits"
+        )
+        hint = "a requirement is plain rules: it runs no code" if text in "@&" else hint
+    elif kind == "number" and (len(text) > 10 or int(text) >= 1 << 31):
+        hint = "clingo's integers stop at 2147483647"
+    if hint:
+        raise InputError(
+            f"`{text[:40]}` is not allowed in a requirement", _span(source, token), [hint]
+        )
+
+
+def _atoms(statement: list[Token]) -> Iterator[Atom]:
+    """An atom is a name, outside round brackets, that is no part of a sum or comparison."""
+    texts = ["", *(token.text for token in statement), "", ""]
+    in_body = in_condition = in_tuple = in_aggregate = False
+    depth = 0
+    for index, token in enumerate(statement, start=1):
+        depth += (token.text == "(") - (token.text == ")")
+        if depth:
+            continue
+        if token.text in (":-", ":", ";", "{", "}"):
+            in_body |= token.text == ":-"
+            in_condition = token.text == ":"
+            if token.text in "{}":
+                in_aggregate = token.text == "{" and texts[index - 1].startswith("#")
+            in_tuple = in_aggregate and not in_condition
+        before = texts[index - 2 if texts[index - 1] == "-" else index - 1]
+        if token.kind != "name" or token.text == "not" or in_tuple or before not in _BEFORE_ATOM:
+            continue
+        end, nesting, commas = index + 1, 0, [""] if texts[index + 1] == "(" else []
+        while texts[end] and (nesting or (texts[end] == "(" and end == index + 1)):
+            nesting += (texts[end] == "(") - (texts[end] == ")")
+            commas += [texts[end]] if nesting == 1 and texts[end] in ",;" else []
+            end += 1
+        if texts[end] in _AFTER_ATOM:
+            yield Atom(token, None if ";" in commas else len(commas), not (in_body or in_condition))
+
+
+def _check(
+    source: Source, atoms: list[Atom], given: Mapping[str, set[int]], elsewhere: Mapping[str, str]
+) -> None:
+    """A misspelt predicate would be silently false, and the requirement silently met."""
+    known: dict[str, set[int | None]] = {name: set(arities) for name, arities in given.items()}
+    for token, arity, derived in atoms:
+        if token.text == VIOLATED and (arity not in (3, None) or not derived):
+            hint = "it is written violated(I, Reason, Where), in the head of a rule"
+            raise InputError("`violated` can't be used like this", _span(source, token), [hint])
+        if derived and token.text in given:
+            message = f"`{token.text}` is a fact that levelc gives, so a rule can't derive it"
+            raise InputError(message, _span(source, token), ["choose another name"])
+        if derived:
+            known.setdefault(token.text, set()).add(arity)
+    for token, arity, _ in atoms:
+        arities = known.get(token.text)
+        if arities is None:
+            ask = (
+                [f"add the line: %! uses {elsewhere[token.text]}"]
+                if token.text in elsewhere
+                else []
+            )
+            hints = ask or suggest(token.text, [*known, *elsewhere])
+            raise InputError(
+                f"nothing gives or derives `{token.text}`", _span(source, token), hints
+            )
+        if arity is not None and arity not in arities and None not in arities:
+            wanted = " or ".join(sorted(map(str, arities)))
+            message = f"`{token.text}` takes {wanted} arguments, not {arity}"
+            raise InputError(message, _span(source, token))

@@ -1,0 +1,68 @@
+"""The order of a program's units, and from which unit on each requirement is in force."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from levelc.errors import InputError
+from levelc.language.program import Placement
+from levelc.level.model import Setting
+from levelc.level.selection import SPAWN
+from levelc.solve import facts
+from levelc.solve.judge import Judge, selections_of
+
+
+class Unit(NamedTuple):
+    """A stage is one unit for its tiles, and then one or more for its `place` lines."""
+
+    stage: int
+    placements: list[Placement] | None
+    instances: list[int]
+
+
+def check_order(setting: Setting, placements: Sequence[Placement]) -> None:
+    for index, placement in enumerate(placements):
+        needed = setting.kinds_mentioned(placement.on) if placement.on.named("entity") else set()
+        for later in placements[index:]:
+            if later.kind in needed and not any(p.kind in needed for p in placements[:index]):
+                raise InputError(
+                    f"this depends on where `{later.kind}` is, which isn't placed yet",
+                    placement.span,
+                    ["use `apart` to space them"]
+                    if later is placement
+                    else [f"move it below `{later.span.text}`"],
+                )
+
+
+def schedule(
+    setting: Setting, stages: int, placements: Sequence[Placement], judge: Judge
+) -> list[Unit]:
+    spawn_kinds = {kind.name for kind in setting.kinds if SPAWN in kind.family}
+    units: list[Unit] = []
+    for stage in range(stages):
+        group: list[Placement] = []
+        units += [Unit(stage, None, []), Unit(stage, group, [])]
+        for placement in (p for p in placements if p.stage == stage):
+            # Spawns are settled before items, but a line can't look at other open entities.
+            undecided = {p.kind for p in group} - (
+                set() if placement.kind in spawn_kinds else spawn_kinds
+            )
+            if undecided & setting.kinds_mentioned(placement.on):
+                units.append(Unit(stage, group := [], []))
+            group.append(placement)
+
+    for instance, demand in enumerate(judge.demands):
+        kinds = {kind for s in selections_of(demand) for kind in setting.kinds_mentioned(s)}
+        kinds |= spawn_kinds if facts.PLAYERS in judge.reads(instance) else set()
+        kinds |= set(setting.kind_named) if facts.ENTITIES in judge.reads(instance) else set()
+        awaited = [
+            i for i, unit in enumerate(units) if any(p.kind in kinds for p in unit.placements or ())
+        ]
+        first = 0 if demand.header.early else max(awaited, default=0)
+        for unit in units[first:]:
+            if unit.stage >= demand.stage and not (
+                unit.placements is None and judge.needs_frozen(instance)
+            ):
+                unit.instances.append(instance)
+    return units

@@ -1,0 +1,68 @@
+"""Where the entities of a `place` line could go."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from levelc.dice import Dice
+from levelc.language.program import Placement
+from levelc.level.grid import Array, coordinates, squared_distances
+from levelc.level.selection import ENTITIES, ONE
+from levelc.world import World
+
+MOST_SITES = 256  # Or three for each entity, if that is more.
+PACKINGS = 14
+
+
+class Sites:
+    """The candidates of one line, in the seed's order.
+
+    A site is a row of `cells`: a cell and its mirror image, or else one cell twice.
+    """
+
+    def __init__(self, placement: Placement, world: World, dice: Dice) -> None:
+        self.placement, self.world, self._dice = placement, world, dice
+        free = (world.select(placement.on) != 0) & (world.select(ENTITIES) == 0)
+        numbers = np.arange(free.size).reshape(free.shape)
+        twins = numbers[::-1] if placement.mirrored else numbers
+        if placement.mirrored:
+            span = (twins - numbers) // (free.size // len(free))
+            span = np.minimum(span, len(free) - span) if world.wrap[0] else span
+            free &= (
+                free[::-1] & (numbers <= twins) & ((span == 0) | (span * ONE >= placement.apart))
+            )
+        # Each cell has its own rank, so that changing one doesn't reorder the others.
+        rank = dice.fork("rank").many_below(1 << 31, free.size).reshape(free.shape)[free]
+        order = np.argsort(rank, kind="stable")[: max(MOST_SITES, 3 * placement.number)]
+        self.cells: Array = np.column_stack([numbers[free], twins[free]])[order]
+        self.weights: list[int] = (1 + (self.cells[:, 0] != self.cells[:, 1])).tolist()
+        self.clashes: Array = np.zeros((len(order), len(order)), dtype=bool)
+        if placement.apart:
+            for side in range(1 + placement.mirrored):
+                squares = squared_distances(
+                    self.cells[:, 0], self.cells[:, side], world.size, world.wrap
+                )
+                self.clashes |= squares * ONE**2 < placement.apart**2
+            np.fill_diagonal(self.clashes, False)
+
+    def greedy(self, order: Array, blocked: Array) -> list[int] | None:
+        """Take each site in turn that still can be. None if that leaves too few."""
+        blocked, taken, wanted = blocked.copy(), [], self.placement.number
+        for site in order.tolist():
+            if not blocked[site] and self.weights[site] <= wanted:
+                taken.append(site)
+                blocked |= self.clashes[site]
+                if not (wanted := wanted - self.weights[site]):
+                    return taken
+        return None
+
+    def can_be_packed(self) -> bool:
+        """Proving that entities can't be packed can take for ever, so a few tries decide it."""
+        count = len(self.cells)
+        x, y, _ = coordinates(self.cells[:, 0], self.world.size).T
+        orders = [np.arange(count), np.lexsort((y, x)), np.lexsort((x, y))]
+        dice, unblocked = self._dice.fork("packing"), np.zeros(count, dtype=bool)
+        return any(
+            self.greedy(orders[tried] if tried < len(orders) else dice.order(count), unblocked)
+            for tried in range(PACKINGS)
+        )

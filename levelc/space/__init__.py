@@ -1,0 +1,1 @@
+"""Questions about a grid whose cells may still depend on open choices."""

@@ -1,0 +1,51 @@
+"""A second opinion on each level, by search that shares no logic with the .lp files."""
+
+from __future__ import annotations
+
+from levelc.errors import InternalError
+from levelc.level.model import Level
+from levelc.verify import fairness, getting_around, measures
+from levelc.verify.survey import Finding, Survey
+from levelc.world import World
+
+CHECKS = {
+    "reachable": getting_around.reachable,
+    "no_dead_ends": getting_around.no_dead_ends,
+    "widest_jump": getting_around.widest_jump,
+    "fair": fairness.fair,
+    "risk_reward": fairness.risk_reward,
+    "count": measures.count,
+    "share": measures.share,
+    "pieces": measures.pieces,
+    "largest_box": measures.largest_box,
+    "scarce_hazards": measures.scarce_hazards,
+    "spacing": measures.spacing,
+    "time": measures.time,
+    "routes": measures.routes,
+    "visible": measures.visible,
+    "no_sight": measures.no_sight,
+}
+
+
+def findings(level: Level, world: World) -> list[set[Finding] | None]:
+    """For each requirement, the faults that search finds. None for a user's own requirement."""
+    survey = Survey(world, generated=level.recipe is not None)
+    return [
+        set(CHECKS[r.name](survey, r.arguments)) if r.program is None else None
+        for r in level.requirements
+    ]
+
+
+def verify(level: Level, world: World) -> None:
+    """Raise unless search finds just the kinds of fault that the level's report gives."""
+    verdicts = level.report.requirements.values()
+    for verdict, found in zip(verdicts, findings(level, world), strict=True):
+        reported = {violation.reason for violation in verdict.violations}
+        if found is not None and (searched := {reason for reason, _ in found}) != reported:
+            raise InternalError(
+                f"the solver and the verifier disagree about `{verdict.text}`: "
+                f"one finds {sorted(reported)} and the other {sorted(searched)}",
+                hints=[
+                    "this is a fault in levelc; please report it, with the grammar and the seed"
+                ],
+            )

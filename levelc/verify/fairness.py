@@ -1,0 +1,66 @@
+"""Checks of who gets where first."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+
+from levelc.level.selection import ONE
+from levelc.verify.survey import Arguments, Finding, Survey
+
+
+def _latest_tie(time: float, within: int, frames: int) -> float:
+    return time if math.isinf(time) else time + max(frames, time * within // ONE)
+
+
+def _behind(
+    sides: list[list[int]], times: Mapping[int, float], within: int, frames: int
+) -> Iterator[int]:
+    """The players of each side whose nth quickest is too far behind another side's."""
+    ranked = [sorted(times[player] for player in side) for side in sides]
+    for side, own in zip(sides, ranked, strict=True):
+        pairs = (pair for other in ranked for pair in zip(own, other, strict=False))
+        if any(mine > _latest_tie(theirs, within, frames) for mine, theirs in pairs):
+            yield from side
+
+
+def fair(survey: Survey, given: Arguments) -> Iterator[Finding]:
+    players, within, frames = survey.spawns, given["within"], given["frames"]
+    team = {p: survey.world.setting.team_of(n, len(players)) for n, p in enumerate(players)}
+    sides = [[p for p in players if team[p] == t] for t in sorted(set(team.values()))]
+    rivals = {p: [q for q in players if team[q] != team[p]] for p in players}
+
+    meets = {p: survey.nearest(p, rivals[p]) for p in players}
+    yield from (("opponent", p) for p in _behind(sides, meets, given["opponents"], frames))
+    yield from (("too_close", p) for p in players if meets[p] < given["head_start"])
+    brink = survey.cells(given["brink"])
+    to_hazard = {p: survey.nearest(p, brink) for p in players}
+    yield from (("hazard", p) for p in _behind(sides, to_hazard, within, frames))
+    if given["hidden"]:
+        yield from (("in_sight", p) for p in players if survey.world.sight([p], rivals[p]).any())
+
+    for kind, members in survey.world.by_kind(given["target"]).items():
+        targets = [cell for cell, _ in members]
+        nearest = {p: survey.nearest(p, targets) for p in players}
+        yield from (("nearest", p) for p in _behind(sides, nearest, within, frames))
+        owned = [0] * len(sides)
+        for target in targets if kind != "cells" else ():
+            times = [min(survey.time(p, target) for p in side) for side in sides]
+            if len(times) > 1 and sorted(times)[1] > _latest_tie(min(times), within, frames):
+                owned[times.index(min(times))] += 1
+        yield from (
+            ("first", p)
+            for side, n in zip(sides, owned, strict=True)
+            if n > min(owned)
+            for p in side
+        )
+
+
+def risk_reward(survey: Survey, given: Arguments) -> Iterator[Finding]:
+    def effort(cell: int) -> float:
+        return min((survey.time(p, cell) for p in survey.cells(given["from"])), default=math.inf)
+
+    lesser = [e for e in map(effort, survey.cells(given["rest"])) if not math.isinf(e)]
+    for cell in survey.cells(given["best"]):
+        if any(effort(cell) * ONE <= other * (ONE + given["by"]) for other in lesser):
+            yield "too_easy", cell

@@ -1,0 +1,115 @@
+"""Checks of counts, distances and sight lines."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+
+from levelc.level.grid import position
+from levelc.level.selection import ONE
+from levelc.verify.survey import Arguments, Finding, Survey, out_of_bounds, spread
+
+
+def _part_and_whole(survey: Survey, given: Arguments, part: str, whole: str) -> tuple[int, int]:
+    among = set(survey.cells(given[whole]))
+    return len(among.intersection(survey.cells(given[part]))), len(among)
+
+
+def _others(survey: Survey, given: Arguments) -> Iterator[tuple[int, list[int]]]:
+    targets = survey.cells(given["to"])
+    for cell in survey.cells(given["from"]):
+        yield cell, [target for target in targets if target != cell]
+
+
+def count(survey: Survey, given: Arguments) -> Iterator[Finding]:
+    part, _ = _part_and_whole(survey, given, "of", "among")
+    yield from out_of_bounds(part, given, None, "too_few", "too_many")
+
+
+def share(survey: Survey, given: Arguments) -> Iterator[Finding]:
+    part, whole = _part_and_whole(survey, given, "of", "among")
+    if whole:
+        yield from out_of_bounds(Fraction(part * ONE, whole), given, None, "too_few", "too_many")
+
+
+def pieces(survey: Survey, given: Arguments) -> Iterator[Finding]:
+    joined, count = survey.adjacent(given["of"]), 0
+    left = set(joined)
+    while left:
+        left -= spread([left.pop()], joined)
+        count += 1
+    yield from out_of_bounds(count, given, None, "too_few", "too_many")
+
+
+def largest_box(survey: Survey, given: Arguments) -> Iterator[Finding]:
+    present, largest = survey.world.select(given["of"]), 0
+    for layer in present.transpose(2, 1, 0).tolist():
+        heights = [0] * len(present)
+        for row in layer:
+            heights = [(height + 1) * cell for height, cell in zip(heights, row, strict=True)]
+            rising: list[tuple[int, int]] = []
+            for x, height in enumerate([*heights, 0]):
+                start = x
+                while rising and rising[-1][1] >= height:
+                    start, tall = rising.pop()
+                    largest = max(largest, tall * (x - start))
+                rising.append((start, height))
+    yield from out_of_bounds(
+        Fraction(largest * ONE, present.size), given, None, "too_small", "too_large"
+    )
+
+
+def scarce_hazards(survey: Survey, given: Arguments) -> Iterator[Finding]:
+    part, whole = _part_and_whole(survey, given, "hazard", "floor")
+    if part * ONE > whole * given["most"]:
+        yield "too_many", None
+    hazards = set(survey.cells(given["hazard"]))
+    for cell in hazards:
+        length, at = 0, cell
+        while at in hazards and length <= given["run"]:
+            before = survey.step(at, 0, -1)
+            length, at = length + 1, -1 if before is None else before
+        if length > given["run"]:
+            yield "too_long", cell
+
+
+def spacing(survey: Survey, given: Arguments) -> Iterator[Finding]:
+    size, wrap = survey.world.size, survey.world.wrap
+
+    def distance(first: int, second: int) -> int:
+        offsets = (
+            abs(a - b) for a, b in zip(position(first, size), position(second, size), strict=True)
+        )
+        shortest = (
+            min(d, n - d) if wraps else d for d, n, wraps in zip(offsets, size, wrap, strict=True)
+        )
+        return math.isqrt(sum(d * d for d in shortest) * ONE**2)
+
+    for cell, others in _others(survey, given):
+        nearest = min((distance(cell, other) for other in others), default=math.inf)
+        yield from out_of_bounds(nearest, given, cell, "too_near", "too_far")
+
+
+def time(survey: Survey, given: Arguments) -> Iterator[Finding]:
+    for cell, others in _others(survey, given):
+        yield from out_of_bounds(survey.nearest(cell, others), given, cell, "too_soon", "too_late")
+
+
+def routes(survey: Survey, given: Arguments) -> Iterator[Finding]:
+    for cell, others in _others(survey, given):
+        for other, grounded in zip(others, survey.world.grounded(others), strict=True):
+            ways = survey.world.ways.travel.separate_routes(cell, grounded)
+            yield from out_of_bounds(ways, given, other, "too_few", "too_many")
+
+
+def visible(survey: Survey, given: Arguments) -> Iterator[Finding]:
+    for cell, others in _others(survey, given):
+        seen = int(survey.world.sight([cell], others).sum())
+        yield from out_of_bounds(seen, given, cell, "too_few", "too_many")
+
+
+def no_sight(survey: Survey, given: Arguments) -> Iterator[Finding]:
+    for cell, others in _others(survey, given):
+        if survey.world.sight([cell], others).any():
+            yield "in_sight", cell

@@ -1,0 +1,152 @@
+"""What the verifier's checks share: the moves between cells, and searches over them."""
+
+from __future__ import annotations
+
+import heapq
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from levelc.level.grid import cell_at, position, vec
+from levelc.level.selection import GROUND, SOLID, SPAWNS, Selection
+from levelc.world import World
+
+Finding: TypeAlias = tuple[str, int | None]  # A reason, and a cell.
+Arguments: TypeAlias = Mapping[str, Any]
+Moves: TypeAlias = dict[int, dict[int, int]]  # From cell, to cell, frames.
+
+
+def spread(starts: Iterable[int], moves: Mapping[int, Iterable[int]]) -> set[int]:
+    seen = set(starts)
+    pending = list(seen)
+    while pending:
+        for cell in moves[pending.pop()]:
+            if cell not in seen:
+                seen.add(cell)
+                pending.append(cell)
+    return seen
+
+
+def backwards(moves: Moves) -> Moves:
+    reverse: Moves = {cell: {} for cell in moves}
+    for source, targets in moves.items():
+        for target, frames in targets.items():
+            reverse[target][source] = frames
+    return reverse
+
+
+class Survey:
+    def __init__(self, world: World, generated: bool) -> None:
+        self.world, self.generated = world, generated
+        self.cells = world.cells
+        self._times: dict[int, dict[int, int]] = {}
+        self._approaches: dict[int, list[tuple[int, int]]] = {}
+
+    def moves_up_to(self, widest: float) -> Moves:
+        graph = self.world.ways.graph
+        moves: Moves = {cell: {} for cell in graph.cells.tolist()}
+        frames = graph.moves.frames[graph.move]
+        edges = np.flatnonzero(graph.moves.gap[graph.move] <= widest)
+        edges = edges[np.argsort(-frames[edges])]  # Slowest first, so that the quickest stays.
+        sources, targets = graph.cells[graph.source[edges]], graph.cells[graph.target[edges]]
+        for source, target, time in zip(
+            sources.tolist(), targets.tolist(), frames[edges].tolist(), strict=True
+        ):
+            moves[source][target] = time
+        return moves
+
+    @cached_property
+    def moves(self) -> Moves:
+        return self.moves_up_to(math.inf)
+
+    @cached_property
+    def spawns(self) -> list[int]:
+        return self.cells(SPAWNS)
+
+    def landing(self, cell: int) -> tuple[int, int] | None:
+        """The cell where a body let go here lands, and after how many frames."""
+        graph = self.world.ways.graph
+        return next(
+            ((int(graph.cells[place]), frames) for place, frames, _ in graph.landings(cell)), None
+        )
+
+    def starts(self, selection: Selection) -> list[int]:
+        """Where players land. A generated level with none is judged from its lowest ground."""
+        cells = self.cells(selection)
+        if not cells and self.generated:
+            return sorted(self.cells(GROUND), key=lambda c: position(c, self.world.size)[1])[:1]
+        return [landing[0] for landing in map(self.landing, cells) if landing]
+
+    def approaches(self, cell: int) -> list[tuple[int, int]]:
+        """The places from which a cell is got, each with the frames that it then takes."""
+        if cell not in self._approaches:
+            graph = self.world.ways.graph
+            if cell in self.moves or cell in self.spawns:
+                landing = self.landing(cell)
+                self._approaches[cell] = [(landing[0], 0)] if landing else []
+            else:
+                self._approaches[cell] = [
+                    (int(graph.cells[graph.source[e]]), t) for e, t in graph.touching(cell)
+                ]
+        return self._approaches[cell]
+
+    def time(self, source: int, target: int) -> float:
+        """Frames by the quickest route, or infinity."""
+        if source not in self._times:
+            self._times[source] = times = {}
+            queue = [landing[::-1]] if (landing := self.landing(source)) else []
+            best: dict[int, int] = {}
+            while queue:
+                time, cell = heapq.heappop(queue)
+                if cell not in times:
+                    times[cell] = time
+                    for onward, frames in self.moves[cell].items():
+                        if time + frames < best.get(onward, math.inf):
+                            best[onward] = time + frames
+                            heapq.heappush(queue, (time + frames, onward))
+        known = self._times[source]
+        return min(
+            (known[p] + frames for p, frames in self.approaches(target) if p in known),
+            default=math.inf,
+        )
+
+    def nearest(self, source: int, targets: Iterable[int]) -> float:
+        return min((self.time(source, target) for target in targets), default=math.inf)
+
+    def step(self, cell: int, axis: int, by: int) -> int | None:
+        size, at = self.world.size, list(position(cell, self.world.size))
+        at[axis] += by
+        if not (self.world.wrap[axis] or 0 <= at[axis] < size[axis]):
+            return None
+        at[axis] %= size[axis]
+        return cell_at(vec(at), size)
+
+    @cached_property
+    def open_cells(self) -> dict[int, list[int]]:
+        return self.adjacent(Selection("not", (Selection("trait", (SOLID,)),)))
+
+    def adjacent(self, selection: Selection) -> dict[int, list[int]]:
+        """Each selected cell, with the selected cells that share a side with it."""
+        size, wrap = self.world.size, self.world.wrap
+        found: dict[int, list[int]] = {cell: [] for cell in self.cells(selection)}
+        for axis, stride in enumerate((size[1] * size[2], size[2], 1)):
+            for cell in found if size[axis] > 1 else ():
+                at_edge = cell // stride % size[axis] == size[axis] - 1
+                other = cell + stride - at_edge * stride * size[axis]
+                if other in found and (wrap[axis] or not at_edge):
+                    found[cell].append(other)
+                    found[other].append(cell)
+        return found
+
+
+def out_of_bounds(
+    value: float | Fraction, given: Arguments, cell: int | None, below: str, above: str
+) -> Iterator[Finding]:
+    if value < given.get("low", -math.inf):
+        yield below, cell
+    if value > given.get("high", math.inf):
+        yield above, cell

@@ -1,0 +1,182 @@
+"""Running jobs in worker processes, under a budget of time and memory.
+
+clingo can't be interrupted while it grounds and never frees its symbols, so a worker is
+killed when it overruns and replaced now and then. Workers are plain subprocesses, which
+unlike multiprocessing's don't import the user's main script again.
+"""
+
+from __future__ import annotations
+
+import atexit
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Generator, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from levelc import limits
+from levelc.errors import BudgetError, InternalError, LevelcError
+
+JOBS_PER_WORKER = 500
+_POLL = 0.05
+_BOOT = "import sys; sys.path.insert(0, sys.argv[1]); from levelc.jobs import serve; serve()"
+_HINT = "look for an .lp rule that grounds too much, or raise the limit with {}"
+
+
+class Budget(NamedTuple):
+    """What one level may take."""
+
+    seconds: float = limits.SECONDS
+    megabytes: int = limits.MEGABYTES
+
+
+class Job(NamedTuple):
+    """A function of `levelc.jobs`, and its arguments."""
+
+    function: str
+    arguments: tuple[Any, ...]
+
+
+class _Worker:
+    def __init__(self, replies: queue.SimpleQueue[tuple[_Worker, Any]]) -> None:
+        # -P keeps the current folder, which may be a stranger's, off the import path.
+        command = [sys.executable, "-P", "-c", _BOOT, str(Path(__file__).resolve().parents[1])]
+        environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+        self.process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
+        )
+        self.replies = replies
+        self.started, self.jobs, self.owner = 0.0, 0, os.getpid()
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def _listen(self) -> None:
+        assert self.process.stdout
+        with self.process.stdout as pipe:
+            # The reply is unpickled by whoever takes it, which keeps imports off this thread.
+            while size := int.from_bytes(pipe.read(8)):
+                self.replies.put((self, pipe.read(size)))
+        self.replies.put((self, None))
+
+    def send(self, job: Job, budget: Budget) -> None:
+        assert self.process.stdin
+        self.started, self.jobs = time.monotonic(), self.jobs + 1
+        with suppress(OSError):  # If it has died, the listener says so.
+            pickle.dump((os.getcwd(), budget.seconds, *job), self.process.stdin)
+            self.process.stdin.flush()
+
+    def overrun(self, budget: Budget) -> BudgetError | None:
+        elapsed = time.monotonic() - self.started
+        if elapsed > budget.seconds:
+            return BudgetError(
+                f"stopped at the time limit of {budget.seconds:g} s",
+                hints=[_HINT.format("--time-limit")],
+            )
+        import psutil
+
+        with suppress(psutil.Error):
+            # On Windows a virtual environment's python is a launcher, with the real one its child.
+            family = [
+                process := psutil.Process(self.process.pid),
+                *(process.children() if os.name == "nt" else ()),
+            ]
+            if sum(member.memory_info().rss for member in family) > budget.megabytes << 20:
+                return BudgetError(
+                    f"stopped at the memory limit of {budget.megabytes:,} MB",
+                    hints=[_HINT.format("--memory-limit")],
+                )
+        return None
+
+    def stop(self) -> None:
+        assert self.process.stdin
+        self.process.kill()
+        with suppress(OSError):
+            self.process.stdin.close()
+        self.process.wait()
+
+
+_idle: list[_Worker] = []
+
+
+def _take(replies: queue.SimpleQueue[tuple[_Worker, Any]]) -> _Worker:
+    with suppress(IndexError):
+        while worker := _idle.pop():
+            if worker.owner == os.getpid() and worker.process.poll() is None:
+                worker.replies = replies
+                return worker
+    return _Worker(replies)
+
+
+def stop_idle() -> None:
+    while _idle:
+        if (worker := _idle.pop()).owner == os.getpid():
+            worker.stop()
+
+
+def run_all(
+    jobs: Iterable[Job], budget: Budget, workers: int = 1, meanwhile: Callable[[], object] = list
+) -> Generator[Any, None, None]:
+    """Each job's result or LevelcError, in the order of the jobs. Memory stays flat."""
+    replies: queue.SimpleQueue[tuple[_Worker, Any]] = queue.SimpleQueue()
+    waiting = enumerate(jobs)
+    busy: dict[_Worker, int] = {}
+    finished: dict[int, Any] = {}
+    turn = 0
+    try:
+        while True:
+            while (
+                len(busy) < workers
+                and len(finished) < 64 * workers
+                and (entry := next(waiting, None))
+            ):
+                busy[worker := _take(replies)] = entry[0]
+                worker.send(entry[1], budget)
+            if turn in finished and replies.empty():
+                result, turn = finished.pop(turn), turn + 1
+                yield pickle.loads(result) if isinstance(result, bytes) else result
+            elif busy:
+                meanwhile()
+                _collect(replies, busy, finished, budget)
+            elif not finished:
+                return
+            else:
+                replies.get()
+    finally:
+        for worker in busy:
+            worker.stop()
+
+
+def _collect(
+    replies: queue.SimpleQueue[tuple[_Worker, Any]],
+    busy: dict[_Worker, int],
+    finished: dict[int, Any],
+    budget: Budget,
+) -> None:
+    with suppress(queue.Empty):
+        worker, reply = replies.get(timeout=_POLL)
+        if worker in busy:
+            died = InternalError("the compiler's process ended unexpectedly")
+            finished[busy.pop(worker)] = died if reply is None else reply
+            if reply is None or worker.jobs >= JOBS_PER_WORKER:
+                worker.stop()
+            else:
+                _idle.append(worker)
+    for worker in list(busy) if replies.empty() else ():
+        if error := worker.overrun(budget):
+            finished[busy.pop(worker)] = error
+            worker.stop()
+
+
+def run(job: Job, budget: Budget, meanwhile: Callable[[], object] = list) -> Any:
+    (result,) = run_all([job], budget, 1, meanwhile)
+    if isinstance(result, LevelcError):
+        raise result
+    return result
+
+
+atexit.register(stop_idle)

@@ -1,0 +1,222 @@
+"""A level, decided or not, as something to ask questions of. Selections get their meaning here."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from levelc import limits
+from levelc.dice import Dice
+from levelc.errors import InputError
+from levelc.level.grid import Array, cell_at, neighbour, pieces
+from levelc.level.model import Level, Region
+from levelc.level.selection import CLIMBABLE, DEADLY, ONE, ONE_WAY, SOLID, SPAWNS, Selection
+from levelc.movement.graph import Graph
+from levelc.movement.runner import Footing
+from levelc.movement.travel import Travel
+from levelc.space.logic import CONDITION, FALSE, TRUE, Logic
+from levelc.space.sight import sight
+from levelc.space.terrain import Terrain
+
+Placed = tuple[str, int, int]  # An entity's kind, its cell, and the condition that it is there.
+
+_FIELD_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": lambda a, b: a * b // ONE,
+    "/": lambda a, b: a * ONE // b,
+    "mod": operator.mod,
+    "min": np.minimum,
+    "max": np.maximum,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
+}
+
+
+class Ways:
+    """The movement graph of some terrain, worked out on first use and shared between worlds."""
+
+    def __init__(self, terrain: Terrain) -> None:
+        self.terrain = terrain
+
+    @cached_property
+    def graph(self) -> Graph:
+        return Graph(self.terrain)
+
+    @cached_property
+    def travel(self) -> Travel:
+        return Travel(self.graph)
+
+    @cached_property
+    def footing(self) -> Footing:
+        return self.graph.footing if "graph" in vars(self) else Footing(self.terrain)
+
+
+class World:
+    def __init__(
+        self,
+        terrain: Terrain,
+        entities: Sequence[Placed] = (),
+        regions: Sequence[tuple[Region, int]] = (),
+        ways: Ways | None = None,
+        logic: Logic | None = None,
+    ) -> None:
+        self.terrain, self.entities, self.regions = terrain, entities, regions
+        self.ways = ways or Ways(terrain)
+        self.logic = logic or terrain.logic
+        self.setting, self.size, self.wrap = terrain.setting, terrain.size, terrain.setting.wrap
+        self._selected: dict[Selection, Array] = {}
+
+    @classmethod
+    def of(cls, level: Level, ways: Ways | None = None) -> World:
+        entities = [(kind, cell_at(at, level.size), TRUE) for kind, at in level.entities]
+        regions = [(region, TRUE) for region in level.regions]
+        return cls(Terrain(level.setting, level.grid), entities, regions, ways)
+
+    def with_entities(self, more: Sequence[Placed], logic: Logic | None = None) -> World:
+        entities = [*self.entities, *more]
+        return World(self.terrain, entities, self.regions, self.ways, logic or self.logic)
+
+    def settled(self, truth: Sequence[bool], terrain: Terrain | None = None) -> World:
+        """This world with its choices made, given the truth of every condition."""
+        entities = [
+            (kind, cell, TRUE) for kind, cell, condition in self.entities if truth[condition]
+        ]
+        regions = [(region, int(truth[condition])) for region, condition in self.regions]
+        if terrain is None and self.terrain.overlays:
+            terrain = Terrain(self.setting, self.terrain.decided(truth))
+        return World(terrain or self.terrain, entities, regions, None if terrain else self.ways)
+
+    def select(self, selection: Selection) -> Array:
+        """For each cell, the condition that it is selected."""
+        if selection not in self._selected:
+            tiles = self.setting.tiles_selected(selection)
+            found = self._evaluate(*selection) if tiles is None else self.terrain.holding(tiles)
+            self._selected[selection] = np.broadcast_to(found.astype(CONDITION), self.size)
+        return self._selected[selection]
+
+    def cells(self, selection: Selection) -> list[int]:
+        """The numbers of the cells that are, or may turn out to be, selected."""
+        cells: list[int] = np.flatnonzero(self.select(selection)).tolist()
+        return cells
+
+    def by_kind(self, selection: Selection) -> dict[str, list[tuple[int, int]]]:
+        """Selected entities by kind, as (cell, condition). Plain cells are of the kind "cells"."""
+        conditions = self.select(selection).ravel()
+        families = self.setting.kinds_mentioned(selection)
+        if not families:
+            cells = self.cells(selection)
+            return {"cells": [(cell, int(conditions[cell])) for cell in cells]} if cells else {}
+        kinds: dict[str, list[tuple[int, int]]] = {}
+        for kind, cell, there in self.entities:
+            if kind in families and (both := self.logic.all((there, int(conditions[cell])))):
+                kinds.setdefault(kind, []).append((cell, both))
+        return kinds
+
+    def times(self, sources: Sequence[int], targets: Sequence[int]) -> Array:
+        """Travel times in frames. A spawn in mid-air is reached where its player lands."""
+        return self.ways.travel.times(sources, self.grounded(targets))
+
+    def grounded(self, cells: Sequence[int]) -> list[int]:
+        graph, spawns = self.ways.graph, self.select(SPAWNS).ravel()
+        result = list(cells)
+        for index in np.flatnonzero((spawns[result] != FALSE) & (graph.place_at[result] < 0)):
+            if (place := self.ways.travel.start(result[index])[0]) >= 0:
+                result[index] = int(graph.cells[place])
+        return result
+
+    def sight(self, first: Sequence[int], second: Sequence[int]) -> Array:
+        opaque = self.terrain.having(SOLID) == TRUE
+        return sight(opaque, self.wrap, np.array(first, np.intp), np.array(second, np.intp))
+
+    @cached_property
+    def movement_key(self) -> bytes:
+        """Equal for two decided worlds through which a body moves alike."""
+        traits = (SOLID, DEADLY, ONE_WAY, CLIMBABLE)
+        return b"".join(self.terrain.having(trait).tobytes() for trait in traits)
+
+    def _evaluate(self, op: str, args: tuple[Any, ...]) -> Array:
+        logic = self.logic
+        match op:
+            case "and":
+                return logic.both(self.select(args[0]), self.select(args[1]))
+            case "or":
+                return logic.either(self.select(args[0]), self.select(args[1]))
+            case "not":
+                return self.select(args[0]) ^ 1
+            case "ground":
+                return self.ways.footing.ground
+            case "entities" | "entity":
+                kinds = {k.name for k in self.setting.kinds if not args or args[0] in k.family}
+                return self._marked([(cell, c) for kind, cell, c in self.entities if kind in kinds])
+            case "region":
+                named = [(r.cells, c) for r, c in self.regions if r.name == args[0]]
+                return self._marked([(cell, c) for cells, c in named for cell in cells.tolist()])
+            case "shift":
+                return neighbour(self.select(args[0]), (-args[1], -args[2], -args[3]), self.wrap)
+            case "near":
+                return self._near(self.select(args[0]), args[1])
+            case "strays":
+                return self._strays(self.select(args[0]))
+            case "chance":
+                rolls = Dice(args[0].encode()).many_below(ONE, math.prod(self.size))
+                return np.asarray(rolls.reshape(self.size) < args[1])
+        return self._field(Selection(op, args))
+
+    def _marked(self, cells: list[tuple[int, int]]) -> Array:
+        conditions = np.zeros(self.size, CONDITION)
+        flat = conditions.reshape(-1)
+        for cell, condition in cells:
+            flat[cell] = self.logic.any((int(flat[cell]), condition)) if flat[cell] else condition
+        return conditions
+
+    def _near(self, cells: Array, radius: int) -> Array:
+        """Grow the cells by a ball, one row of the ball at a time."""
+        reach = [min(radius // ONE, length - 1) for length in self.size]
+        bars = [cells]  # The cells, stretched by 0, 1, 2... along x.
+        for dx in range(1, reach[0] + 1):
+            ends = neighbour(cells, (dx, 0, 0), self.wrap), neighbour(cells, (-dx, 0, 0), self.wrap)
+            bars.append(self.logic.either(bars[-1], self.logic.either(*ends)))
+        found = cells
+        for dy in range(-reach[1], reach[1] + 1):
+            for dz in range(-reach[2], reach[2] + 1):
+                if (left := radius**2 - (dy * dy + dz * dz) * ONE**2) >= 0:
+                    bar = bars[min(math.isqrt(left) // ONE, reach[0])]
+                    found = self.logic.either(found, neighbour(bar, (0, dy, dz), self.wrap))
+        return found
+
+    def _strays(self, cells: Array) -> Array:
+        if (cells > TRUE).any():
+            raise InputError(
+                "`strays` can't be used on cells that the solver has yet to decide",
+                hints=["move the line to a later `stage`"],
+            )
+        found = cells.copy()
+        if all_pieces := pieces(cells == TRUE, self.wrap):
+            found.reshape(-1)[max(all_pieces, key=len)] = FALSE
+        return found
+
+    def _field(self, tree: Selection) -> Array:
+        op, args = tree
+        if op == "number":
+            return np.array(args[0], np.int64)
+        if op == "axis":
+            axis, origin, sign = args
+            values: Array = (np.arange(self.size[axis], dtype=np.int64) - origin) * sign * ONE
+            return values.reshape([-1 if index == axis else 1 for index in range(3)])
+        left, right = map(self._field, args)
+        if op in ("/", "mod") and not right.all():
+            raise InputError("division by zero in some cell")
+        result = np.asarray(_FIELD_OPERATORS[op](left, right))
+        if result.dtype != bool and abs(result).max() > limits.NUMBER:
+            raise InputError(f"a field can't be larger than {limits.NUMBER // ONE:,} in any cell")
+        return result
