@@ -17,11 +17,13 @@ def group_phrases(body: Body, signatures: Signatures, depth: int = 0) -> Body:
     return tuple(a._replace(steps=_steps(deque(a.steps), signatures, depth)) for a in body)
 
 
-def _steps(pending: deque[Step], signatures: Signatures, depth: int) -> tuple[Step, ...]:
+def _steps(
+    pending: deque[Step], signatures: Signatures, depth: int, just_one: bool = False
+) -> tuple[Step, ...]:
     if pending and depth > limits.NESTING:
         raise InputError(f"this is nested more than {limits.NESTING} deep", pending[0].span)
     steps: list[Step] = []
-    while pending:
+    while pending and not (just_one and steps and steps[-1].kind != "let"):
         step = pending.popleft()
         if step.kind == "name" and step.name in signatures:
             step = _operation(step, pending, signatures, depth + 1)
@@ -81,8 +83,8 @@ def _operation(head: Step, pending: deque[Step], signatures: Signatures, depth: 
         return step._replace(body=group_phrases(braces.body, signatures, depth))
     if braces or signature.braces == "alternatives":
         raise InputError(f"`{head.name}` needs steps in braces, without sizes", span, usage)
-    # With no braces, an operation applies to all the steps that follow it.
-    rest = _steps(pending, signatures, depth)
+    # With no braces, an operation applies to the one step that follows it.
+    rest = _steps(pending, signatures, depth, just_one=True)
     if not rest and signature.braces != "optional":
         raise InputError(f"nothing follows `{head.name}`, so it has no effect", span, usage)
     return step._replace(body=(Alternative(rest, None, span),))
