@@ -34,17 +34,19 @@ race(I,nearest(K),nearest,W) :- population(I,K,_), within(I,W).
 race(I,opponent,opponent,W) :- opponents(I,W).
 race(I,hazard,hazard,W) :- within(I,W).
 
-% The latest time that ties with T, and the latest time that matters at all.
+% U is the latest time that ties with T.
 ties(I,T,W,T+F) :- time(I,_,_,T), race(I,_,_,W), frames(I,F), T*W/1000 < F.
 ties(I,T,W,T+T*W/1000) :- time(I,_,_,T), race(I,_,_,W), frames(I,F), T*W/1000 >= F.
-horizon(I,H) :- fair(I), H = #max { U : ties(I,_,_,U) }.
 
+% Times count on frame by frame, which grounds far less than comparing every pair of them.
+horizon(I,H) :- fair(I), H = #max { U : ties(I,_,_,U) }.
 there_by(I,R,S,T) :- arrives(I,R,S,T).
 there_by(I,R,S,T+1) :- there_by(I,R,S,T), horizon(I,H), T < H.
-ready(I,R,A,1,T) :- there_by(I,R,S,T), team(S,A).
-ready(I,R,A,N,T) :- there_by(I,R,Q,T), team(Q,A), rank(A,N), N > 1,
-                    N <= #count { S : there_by(I,R,S,T), team(S,A) }.
-pace(I,R,N,U) :- ready(I,R,_,N,T), race(I,R,_,W), ties(I,T,W,U).
+
+% The Nth quickest of some side sets the pace that every side's Nth must keep.
+pace(I,R,1,U) :- arrives(I,R,_,T), race(I,R,_,W), ties(I,T,W,U).
+pace(I,R,N,U) :- arrives(I,R,Q,T), race(I,R,_,W), ties(I,T,W,U), team(Q,A), rank(A,N), N > 1,
+                 N <= #count { S : there_by(I,R,S,T), team(S,A) }.
 
 % A side is first to a target unless a rival gets there sooner, or ties.
 contested(I,S,C) :- time(I,S,C,T), within(I,W), ties(I,T,W,U), rival(S,R), time(I,R,C,V), V <= U.
@@ -53,7 +55,8 @@ even_share(I,K,N/M) :- population(I,K,N), K != cells, M = #count { A : side(A) }
 owns(I,K,A,N) :- even_share(I,K,E), side(A), N = 1..E+1, N <= #count { C : first(I,K,A,C) }.
 
 % Test
-violated(I,Reason,S) :- pace(I,R,N,U), race(I,R,Reason,_), team(S,A), rank(A,N), not ready(I,R,A,N,U).
+violated(I,Reason,S) :- pace(I,R,N,U), race(I,R,Reason,_), team(S,A), rank(A,N),
+                        #count { Q : there_by(I,R,Q,U), team(Q,A) } < N.
 violated(I,too_close,S) :- arrives(I,opponent,S,T), head_start(I,H), T < H.
 violated(I,first,S) :- owns(I,K,A,N), team(S,A), side(B), not owns(I,K,B,N).
 violated(I,first,S) :- owns(I,K,A,E+1), even_share(I,K,E), team(S,A).

@@ -20,8 +20,9 @@ from levelc.level.report import Decision
 from levelc.level.selection import GROUND, SPAWN
 from levelc.solve.conflicts import explain
 from levelc.solve.judge import Judge, Rulings
+from levelc.solve.placing import settle_placements
 from levelc.solve.schedule import Unit, schedule
-from levelc.solve.units import Failure, Line, settle_placements, settle_tiles
+from levelc.solve.units import Failure, Line, settle_tiles
 from levelc.space.terrain import Terrain
 from levelc.world import World
 

@@ -26,7 +26,7 @@ from levelc.errors import BudgetError, InternalError, LevelcError
 JOBS_PER_WORKER = 500
 _POLL = 0.05
 _BOOT = "import sys; sys.path.insert(0, sys.argv[1]); from levelc.jobs import serve; serve()"
-_HINT = "look for an .lp rule that grounds too much, or raise the limit with {}"
+_HINT = "look for an .lp rule that grounds too much or lines that are barely possible, or raise {}"
 
 
 class Budget(NamedTuple):

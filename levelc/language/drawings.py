@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from levelc.errors import InputError, Span
@@ -40,14 +41,19 @@ class Drawing(NamedTuple):
 
 def drawn_rows(declaration: Declaration) -> list[Rows]:
     """The rows of each side of a drawing: two sides for a pattern, and otherwise one."""
-    is_pattern = declaration.kind == "pattern"
+    return _sides(declaration.kind, declaration.rows)
+
+
+@lru_cache(maxsize=1024)
+def _sides(kind: str, rows: tuple[Span, ...]) -> list[Rows]:
+    is_pattern = kind == "pattern"
     sides: list[Rows] = [[], []] if is_pattern else [[]]
     layout = re.compile(r"\|([^|]*)\|\s*(?:->)?\s*\|([^|]*)\|" if is_pattern else r"\|([^|]*)\|")
-    for row in declaration.rows:
+    for row in rows:
         text = row.source.text
         if not (match := layout.fullmatch(text, row.start, row.end)):
             example = "| # . | -> | # # |" if is_pattern else "| . # # . |"
-            raise InputError(f"a row of a {declaration.kind} looks like {example}", row)
+            raise InputError(f"a row of a {kind} looks like {example}", row)
         for group, side in enumerate(sides, start=1):
             side.append(
                 [(text[at], at) for at in range(*match.span(group)) if not text[at].isspace()]
@@ -67,14 +73,13 @@ def build_drawing(declaration: Declaration, names: Names, setting: Setting) -> D
     legend |= {key: env.get(expr, v.selection) for key, expr in keys.items() if len(key) == 1}
 
     def read(char: str, at: int, writable: bool, testable: bool) -> Selection | None:
+        meaning = legend.get(char)
+        if char == WILDCARD or (meaning and writable and meaning.op in ("tile", "entity")):
+            return meaning
         span = Span(declaration.span.source, at, at + 1)
-        if char == WILDCARD:
-            return None
-        if (meaning := legend.get(char)) is None:
+        if meaning is None:
             hints = [f"known: {' '.join(sorted(legend))} ?", f'add: legend "{char}" = some_tile']
             raise InputError(f"`{char}` stands for no tile or entity", span, hints)
-        if writable and meaning.op in ("tile", "entity"):
-            return meaning
         if not testable:
             raise InputError(f"`{char}` is not one tile or entity, so it can't be written", span)
         if setting.tiles_selected(meaning) is None:
@@ -104,6 +109,7 @@ def build_drawing(declaration: Declaration, names: Names, setting: Setting) -> D
     return Drawing(declaration.name, declaration.span, weight, shapes)
 
 
+@lru_cache(maxsize=1024)
 def _variants(shape: Shape, words: tuple[str, ...]) -> tuple[Shape, ...]:
     shapes = [shape]
     if "x" in words:

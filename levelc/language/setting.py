@@ -158,8 +158,7 @@ class _Looks:
         look = {}
         for key, expr in fields.items():
             if key in converters:
-                env = self.names.env(owner, key)
-                if env.evaluate(expr) is not False:  # `top = false` takes a library's art away.
+                if expr.span.text != "false":  # `top = false` takes a library's art away.
                     look[key] = self.names.env(owner, key).get(expr, converters[key])
             elif strict:
                 raise InputError(
@@ -187,13 +186,12 @@ class _Looks:
         inks, drawn = self.inks | own, drawn_rows(declaration)[0]
         if max(len(drawn), len(drawn[0])) > ART_SIDE:
             raise InputError(f"art can't be larger than {ART_SIDE} by {ART_SIDE}", declaration.span)
-        for char, at in (cell for row in drawn for cell in row):
-            if char not in inks and char not in (".", PLAYER_INK):
-                span = Span(declaration.span.source, at, at + 1)
-                raise InputError(
-                    f"there is no ink `{char}`", span, [f'add: inks "{char}" = "#808080"']
-                )
-        rows = ["".join(char for char, _ in row) for row in drawn]
-        used = {char: inks[char] for char in sorted(set("".join(rows))) if char in inks}
+        rows = ["".join([char for char, _ in row]) for row in drawn]
+        chars = set("".join(rows)) - {".", PLAYER_INK}
+        if not chars <= inks.keys():
+            char, at = next(cell for row in drawn for cell in row if cell[0] in chars - inks.keys())
+            span = Span(declaration.span.source, at, at + 1)
+            raise InputError(f"there is no ink `{char}`", span, [f'add: inks "{char}" = "#808080"'])
+        used = {char: inks[char] for char in sorted(chars)}
         flipped = [[row[::-1] for row in rows]] if "x" in declaration.words else []
         return [{"rows": variant, "inks": used} for variant in (rows, *flipped)]

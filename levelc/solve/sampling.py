@@ -1,8 +1,6 @@
-"""Choosing candidate sets of spawns, by a seeded local search on the screens.
+"""Proposing places for entities, by a seeded local search on the screens.
 
 How candidates are found is part of what a seed means: changing a number here changes levels.
-Scarce items, such as one prize for four players, move in the search too, so that the spawns
-suit some place for them. The solver still places those.
 """
 
 from __future__ import annotations
@@ -14,25 +12,29 @@ from typing import NamedTuple
 import numpy as np
 
 from levelc.dice import Dice
+from levelc.language.program import Placement
 from levelc.level.grid import Array, squared_distances
 from levelc.level.model import Requirement
-from levelc.level.selection import ONE, SPAWNS, Selection
+from levelc.level.selection import ONE, SPAWN, SPAWNS, Selection
+from levelc.solve.openings import Openings
 from levelc.solve.screens import FAR, SCREENS
 from levelc.solve.sites import Sites
 from levelc.world import World
 
-CANDIDATES = 10
-SETS = 24  # Searched side by side.
 TRIES = 24  # New sites tried for one slot of each set, in each round.
-ROUNDS_PER_SLOT = 10
-SITES_PER_LINE = 128
 FIXED_CELLS = 256
 _HARD = 1 << 24
 
 
+class Effort(NamedTuple):
+    candidates: int
+    sets: int  # Improved side by side.
+    rounds_per_slot: int
+
+
 class Candidate(NamedTuple):
-    spawns: list[tuple[str, int]]
-    hopeless: frozenset[int]  # Preferences that these spawns are known to fail.
+    placed: list[tuple[str, int]]
+    hopeless: frozenset[int]  # Preferences that it is known to fail.
 
 
 class _Slot(NamedTuple):
@@ -41,23 +43,26 @@ class _Slot(NamedTuple):
     columns: slice
 
 
-class SpawnSearch:
+class Search:
+    """Finds cells for the `wanted` lines. `guides` move too, so that the rest suit them.
+
+    Requirements about `unknown_kinds`, which are yet to be placed, are not screened.
+    """
+
     def __init__(
         self,
         world: World,
-        spawns: Sequence[Sites],
+        wanted: Sequence[Sites],
         guides: Sequence[Sites],
         unknown_kinds: set[str],
         requirements: Mapping[int, Requirement],
     ) -> None:
         self.world, self._unknown = world, unknown_kinds
-        self._lines, self._spawn_lines = [*spawns, *guides], len(spawns)
-        self.screened = {
-            i: r for i, r in requirements.items() if r.program is None and r.name in SCREENS
-        }
+        self._lines, self._wanted = [*wanted, *guides], len(wanted)
+        self._screened = requirements
         selections = [
             a
-            for r in self.screened.values()
+            for r in self._screened.values()
             for a in r.arguments.values()
             if isinstance(a, Selection)
         ]
@@ -79,7 +84,7 @@ class SpawnSearch:
             self._slots.append(
                 _Slot(line, np.searchsorted(self.pool, rows), slice(start, len(self._column_lines)))
             )
-        players = sum(sites.placement.number for sites in spawns) + len(world.cells(SPAWNS))
+        players = players_after(world, [sites.placement for sites in wanted])
         self.teams: Array = np.array([world.setting.team_of(p, players) for p in range(players)])
         self._sets: Array = np.zeros((0, 0), np.intp)
         self._sources: dict[Selection, list[tuple[list[int], Array]] | None] = {}
@@ -148,7 +153,7 @@ class SpawnSearch:
         spacing = self.distances.take(sets[:, :, None] * len(self.pool) + sets[:, None, :])
         shortfall = np.maximum(0, self._apart - spacing)
         hard, soft = (shortfall // 50 + 20 * (shortfall > 0)).sum(axis=(1, 2)), {}
-        for instance, requirement in self.screened.items():
+        for instance, requirement in self._screened.items():
             miss = SCREENS[requirement.name](self, requirement.arguments) + np.zeros(
                 len(sets), np.int64
             )
@@ -163,51 +168,69 @@ class SpawnSearch:
         scores: Array = hard * _HARD + sum(soft.values())
         return scores
 
-    def candidates(self, dice: Dice) -> Iterator[Candidate]:
+    def candidates(
+        self, dice: Dice, effort: Effort, openings: Sequence[Openings | None] = ()
+    ) -> Iterator[Candidate]:
         """Sets that pass every screen, as they are found, and then those that miss preferences."""
+        most, breadth, rounds_per_slot = effort
         if any(not len(slot.options) for slot in self._slots):
             return
         sets = np.hstack(
-            [slot.options[dice.many_below(len(slot.options), SETS)] for slot in self._slots]
+            [slot.options[dice.many_below(len(slot.options), breadth)] for slot in self._slots]
         )
+        for line, opening in enumerate(openings):
+            slots = [slot for slot in self._slots if slot.line == line]
+            for row in sets:
+                for slot, cell in zip(slots, opening.draw(dice) if opening else (), strict=False):
+                    if len(matching := slot.options[self.pool[slot.options[:, 0]] == cell]):
+                        row[slot.columns] = matching[0]
         offered: dict[tuple[int, ...], None] = {}
         passable: list[Array] = []
-        for round_ in range(ROUNDS_PER_SLOT * len(self._slots)):
+        for round_ in range(rounds_per_slot * len(self._slots)):
             slot = self._slots[round_ % len(self._slots)]
-            trials = np.repeat(sets, TRIES + 1, axis=0).reshape(SETS, TRIES + 1, -1)
-            picks = dice.many_below(len(slot.options), SETS * TRIES).reshape(SETS, TRIES)
+            trials = np.repeat(sets, TRIES + 1, axis=0).reshape(breadth, TRIES + 1, -1)
+            picks = dice.many_below(len(slot.options), breadth * TRIES).reshape(breadth, TRIES)
             trials[:, :-1, slot.columns] = slot.options[picks]
-            scores = self._scores(trials.reshape(SETS * (TRIES + 1), -1)).reshape(SETS, TRIES + 1)
-            sets, best = trials[np.arange(SETS), scores.argmin(axis=1)], scores.min(axis=1)
+            scores = self._scores(trials.reshape(breadth * (TRIES + 1), -1)).reshape(
+                breadth, TRIES + 1
+            )
+            sets, best = trials[np.arange(breadth), scores.argmin(axis=1)], scores.min(axis=1)
             passable.append(sets[best < _HARD])
-            yield from self._offer(sets[best == 0], offered)
-            if len(offered) == CANDIDATES:
+            yield from self._offer(sets[best == 0], offered, most)
+            if len(offered) == most:
                 return
-        yield from self._offer(np.concatenate(passable[::-1]), offered)
+        yield from self._offer(np.concatenate(passable[::-1]), offered, most)
 
-    def _offer(self, sets: Array, offered: dict[tuple[int, ...], None]) -> Iterator[Candidate]:
+    def _offer(
+        self, sets: Array, offered: dict[tuple[int, ...], None], most: int
+    ) -> Iterator[Candidate]:
         if not len(sets):
             return
         soft = self._misses(sets)[1]
         failed = [[bool(miss[row]) for miss in soft.values()] for row in range(len(sets))]
         for row in sorted(range(len(sets)), key=failed.__getitem__):
             placed = zip(self._column_lines, self.pool[sets[row]].tolist(), strict=True)
-            spawns = [
+            found = [
                 (self._lines[line].placement.kind, cell)
                 for line, cell in placed
-                if line < self._spawn_lines
+                if line < self._wanted
             ]
-            key = tuple(sorted(cell for _, cell in spawns))
-            if key not in offered and len(offered) < CANDIDATES:
+            key = tuple(sorted(cell for _, cell in found))
+            if key not in offered and len(offered) < most:
                 offered[key] = None
                 yield Candidate(
-                    spawns, frozenset(i for i, bad in zip(soft, failed[row], strict=True) if bad)
+                    found, frozenset(i for i, bad in zip(soft, failed[row], strict=True) if bad)
                 )
+
+
+def players_after(world: World, placements: Sequence[Placement]) -> int:
+    coming = sum(p.number for p in placements if world.setting.is_a(p.kind, SPAWN))
+    return len(world.cells(SPAWNS)) + coming
 
 
 def _slot_options(sites: Sites) -> list[Array]:
     """For each entity, or mirrored pair of them, the cells that it may take."""
     single = np.array(sites.weights) == 1
-    pairs, singles = sites.cells[~single][:SITES_PER_LINE], sites.cells[single][:SITES_PER_LINE, :1]
+    pairs, singles = sites.cells[~single], sites.cells[single][:, :1]
     paired = sites.placement.number // 2 if len(pairs) else 0
     return [pairs] * paired + [singles] * (sites.placement.number - 2 * paired)

@@ -14,7 +14,7 @@ from levelc.solve.judge import Judge, selections_of
 
 
 class Unit(NamedTuple):
-    """A stage is one unit for its tiles, and then one or more for its `place` lines."""
+    """A stage is one unit for its tiles, and then units with some or none of its `place` lines."""
 
     stage: int
     placements: list[Placement] | None
@@ -42,13 +42,14 @@ def schedule(
     units: list[Unit] = []
     for stage in range(stages):
         group: list[Placement] = []
-        units += [Unit(stage, None, []), Unit(stage, group, [])]
+        # What can be judged on frozen tiles is judged before any work goes into placing.
+        units += [Unit(stage, None, []), Unit(stage, [], [])]
         for placement in (p for p in placements if p.stage == stage):
             # Spawns are settled before items, but a line can't look at other open entities.
             undecided = {p.kind for p in group} - (
                 set() if placement.kind in spawn_kinds else spawn_kinds
             )
-            if undecided & setting.kinds_mentioned(placement.on):
+            if not group or undecided & setting.kinds_mentioned(placement.on):
                 units.append(Unit(stage, group := [], []))
             group.append(placement)
 

@@ -1,4 +1,4 @@
-"""Quick estimates of how far sets of spawns are from meeting the bundled requirements.
+"""Quick estimates of how far sets of entities are from meeting the bundled requirements.
 
 They only steer the search for candidates. The .lp files have the last word.
 """
@@ -11,6 +11,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from levelc.level.grid import Array
+from levelc.level.model import Requirement
 from levelc.level.selection import ONE, SPAWNS, Selection
 from levelc.movement.travel import NEVER
 
@@ -19,7 +20,7 @@ _FRAMES_PER_FAULT = 20
 
 
 class Trial(Protocol):
-    """Many sets of spawns at once. Cells are indexes into the matrices, a row for each set."""
+    """Many sets of entities at once. Cells are indexes into the matrices, a row for each set."""
 
     @property
     def times(self) -> Array: ...
@@ -38,7 +39,12 @@ def _between(matrix: Array, first: Array, second: Array) -> Array:
     return values
 
 
-def _unevenness(nearest: Array, teams: Array, within: int, frames: int) -> Array:
+def latest_tie(times: Array, fair: Mapping[str, Any], tolerance: str = "within") -> Array:
+    latest: Array = times + np.maximum(fair["frames"], times * fair[tolerance] // ONE)
+    return latest
+
+
+def _unevenness(nearest: Array, teams: Array, fair: Mapping[str, Any], tolerance: str) -> Array:
     """By how many frames the players' times miss the tolerance, rank by rank within teams."""
     if teams[-1] + 1 < len(teams):
         sides = [np.sort(nearest[:, teams == team], axis=1) for team in range(teams[-1] + 1)]
@@ -47,26 +53,44 @@ def _unevenness(nearest: Array, teams: Array, within: int, frames: int) -> Array
     else:
         ranked = nearest[:, :, None]
     best = ranked.min(axis=1, keepdims=True)
-    late: Array = np.maximum(0, ranked - best - np.maximum(frames, best * within // ONE))
+    late: Array = np.maximum(0, ranked - latest_tie(best, fair, tolerance))
     total: Array = late.sum(axis=(1, 2))
     return total
 
 
+def _unequal_shares(times: Array, teams: Array, fair: Mapping[str, Any]) -> Array:
+    """How unequal the numbers of targets are that the teams are first to."""
+    if teams[-1] + 1 < len(teams):
+        times = np.minimum.reduceat(times, np.flatnonzero(np.diff(teams, prepend=-1)), axis=1)
+    best = times.min(axis=1, keepdims=True)
+    in_time = times <= latest_tie(best, fair)
+    owned = (in_time & (in_time.sum(axis=1, keepdims=True) == 1)).sum(axis=2)
+    even = times.shape[2] // owned.shape[1]
+    misses = np.minimum(
+        *(abs(owned - share).sum(axis=1) for share in (even, owned.min(axis=1, keepdims=True)))
+    )
+    faults: Array = _FRAMES_PER_FAULT * misses
+    return faults
+
+
 def _fair(trial: Trial, given: Mapping[str, Any]) -> Array | int:
     spawns, teams = trial.cells(SPAWNS), trial.teams
-    if spawns is None or not teams[-1]:
+    if spawns is None or not teams.any():
         return 0
     rivals = teams[:, None] != teams
     nearest = np.where(rivals, _between(trial.times, spawns, spawns), FAR).min(axis=2)
-    miss = _unevenness(nearest, teams, given["opponents"], given["frames"])
+    miss = _unevenness(nearest, teams, given, "opponents")
     miss += 2 * np.maximum(0, given["head_start"] - nearest).sum(axis=1)
     if given["hidden"]:
         miss += _FRAMES_PER_FAULT * (_between(trial.sight, spawns, spawns) & rivals).sum(
             axis=(1, 2)
         )
-    for targets in (*trial.kinds(given["target"]), *trial.kinds(given["brink"])):
-        nearest = _between(trial.times, spawns, targets).min(axis=2)
-        miss += _unevenness(nearest, teams, given["within"], given["frames"])
+    for name in ("target", "brink"):
+        for targets in trial.kinds(given[name]):
+            times = _between(trial.times, spawns, targets)
+            miss += _unevenness(times.min(axis=2), teams, given, "within")
+            if name == "target" and given[name].named("entity"):
+                miss += _unequal_shares(times, teams, given)
     return miss
 
 
@@ -101,3 +125,7 @@ SCREENS = {
     "time": _nearest_in_bounds("times", 1),
     "spacing": _nearest_in_bounds("distances", 100),
 }
+
+
+def is_screened(requirement: Requirement) -> bool:
+    return requirement.program is None and requirement.name in SCREENS

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from levelc.dice import Dice
@@ -44,6 +46,12 @@ class Sites:
                 )
                 self.clashes |= squares * ONE**2 < placement.apart**2
             np.fill_diagonal(self.clashes, False)
+
+    def promote(self, cells: Sequence[int]) -> None:
+        """Move the sites with these cells to the front of the order."""
+        order = np.argsort([cell not in cells for cell in self.cells[:, 0].tolist()], kind="stable")
+        self.cells, self.clashes = self.cells[order], self.clashes[np.ix_(order, order)]
+        self.weights = [self.weights[site] for site in order.tolist()]
 
     def greedy(self, order: Array, blocked: Array) -> list[int] | None:
         """Take each site in turn that still can be. None if that leaves too few."""
