@@ -158,6 +158,13 @@ def read(path: str, lender: str | None, given: Mapping[str, str]) -> Level:
 
 
 def lend(level: Level, lender: str | None, given: Mapping[str, str]) -> Level:
+    recipe = level.recipe or {}
+    if (
+        lender is None
+        and given
+        and f"levelc:{recipe.get('grammar')}.lg" in recipe.get("sources", ())
+    ):
+        lender = recipe["grammar"]
     if lender is None:
         if given:
             raise InputError(
@@ -166,7 +173,7 @@ def lend(level: Level, lender: str | None, given: Mapping[str, str]) -> Level:
             )
         return level
     # The level's own parameters and seed carry over, where the lender is the grammar that made it.
-    lint, recipe = open_grammar(lender), level.recipe or {}
+    lint = open_grammar(lender)
     same = recipe.get("grammar") == lint.grammar.name
     declared = {declaration.name for declaration in lint.grammar.declared("param")}
     own = (

@@ -68,7 +68,9 @@ class Diagnostic(NamedTuple):
                 lines.append(f"{'':{gutter}} | {caret}")
             else:
                 continued = span.source.text[span.start : span.end].split("\n")[1:]
-                lines += [f"{'':{gutter}} | {line.expandtabs(1)[:EXCERPT_WIDTH]}" for line in continued]
+                lines += [
+                    f"{'':{gutter}} | {line.expandtabs(1)[:EXCERPT_WIDTH]}" for line in continued
+                ]
         if self.trace:
             lines.append(f"{'':{gutter}} = in: {_chain(self.trace)}")
         lines += [f"{'':{gutter}} = hint: {hint}" for hint in self.hints]

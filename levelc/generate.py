@@ -16,6 +16,7 @@ from levelc.expand.derivation import Node
 from levelc.expand.expander import Expander, Waiting
 from levelc.expand.operations import OPERATIONS
 from levelc.language.program import Demand, Placement, Program
+from levelc.level.grid import Vec, position
 from levelc.level.report import Decision
 from levelc.level.selection import GROUND, SPAWN
 from levelc.solve.conflicts import explain
@@ -123,7 +124,7 @@ class Generation:
             (*progress.waiting, *(waiting for waiting in expander.waiting if truth[waiting.guard])),
             (
                 *progress.decisions,
-                *(_decision(c, truth) for c in choices if c.atoms and truth[c.within]),
+                *(_decision(c, truth, world.size) for c in choices if c.atoms and truth[c.within]),
             ),
             (*progress.derivation, *expander.roots),
         )
@@ -143,10 +144,13 @@ class Generation:
         return progress._replace(world=settled.world, rulings=settled.rulings)
 
 
-def _decision(choice: Choice, truth: Sequence[bool]) -> Decision:
+def _decision(choice: Choice, truth: Sequence[bool], size: Vec) -> Decision:
     outcome = _OUTCOMES[choice.kind][not truth[choice.atoms[0]]]
     return Decision(
-        outcome, choice.what, *choice.bounds, f"{choice.span.source.name}:{choice.span.line}"
+        outcome,
+        choice.what,
+        tuple(position(cell, size) for cell in choice.cells),
+        f"{choice.span.source.name}:{choice.span.line}",
     )
 
 

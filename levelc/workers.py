@@ -77,6 +77,14 @@ class _Worker:
                 f"stopped at the time limit of {budget.seconds:g} s",
                 hints=[_HINT.format("--time-limit")],
             )
+        if self.megabytes() > budget.megabytes:
+            return BudgetError(
+                f"stopped at the memory limit of {budget.megabytes:,} MB",
+                hints=[_HINT.format("--memory-limit")],
+            )
+        return None
+
+    def megabytes(self) -> int:
         import psutil
 
         with suppress(psutil.Error):
@@ -85,12 +93,8 @@ class _Worker:
                 process := psutil.Process(self.process.pid),
                 *(process.children() if os.name == "nt" else ()),
             ]
-            if sum(member.memory_info().rss for member in family) > budget.megabytes << 20:
-                return BudgetError(
-                    f"stopped at the memory limit of {budget.megabytes:,} MB",
-                    hints=[_HINT.format("--memory-limit")],
-                )
-        return None
+            return int(sum(member.memory_info().rss for member in family)) >> 20
+        return 0
 
     def stop(self) -> None:
         assert self.process.stdin
@@ -162,7 +166,12 @@ def _collect(
         if worker in busy:
             died = InternalError("the compiler's process ended unexpectedly")
             finished[busy.pop(worker)] = died if reply is None else reply
-            if reply is None or worker.jobs >= JOBS_PER_WORKER:
+            # What one job leaves behind must not count against the next one's budget.
+            if (
+                reply is None
+                or worker.jobs >= JOBS_PER_WORKER
+                or 2 * worker.megabytes() > budget.megabytes
+            ):
                 worker.stop()
             else:
                 _idle.append(worker)

@@ -127,8 +127,8 @@ def show_decisions(out: Console, report: Report) -> None:
     styles = {"dropped": "red", "added": "green", "swapped": "yellow", "kept": ""}
     for outcome, style in styles.items():
         for decision in (d for d in report.decisions if d.outcome == outcome):
-            where = f"{_at(decision.low)} to {_at(decision.high)}"
-            say(out, f"  {outcome:8}{decision.what} at {where}, from {decision.line}", style)
+            where = f" at {_at(decision.cells[0])}" if decision.cells else ""
+            say(out, f"  {outcome:8}{decision.what}{where}, from {decision.line}", style)
 
 
 def show_grammars(out: Console, grammars: Sequence[GrammarInfo]) -> None:

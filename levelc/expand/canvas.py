@@ -10,7 +10,7 @@ import numpy as np
 from levelc import limits
 from levelc.errors import InputError, Span
 from levelc.expand.scope import OUTSIDE, Mirror, Scope
-from levelc.level.grid import Array, Vec, vec
+from levelc.level.grid import Array, vec
 from levelc.level.model import Json, Region
 from levelc.space.logic import FALSE, TRUE, Logic
 from levelc.space.terrain import Overlay, Terrain
@@ -28,7 +28,7 @@ class Choice(NamedTuple):
     within: int  # The condition under which the choice is met at all.
     what: str
     span: Span
-    bounds: tuple[Vec, Vec]
+    cells: list[int]  # Those whose contents hang on it.
 
 
 class Canvas:
@@ -55,6 +55,7 @@ class Canvas:
         self._draft_tiles = list(range(tiles))
         self._overlay_numbers: dict[Overlay, int] = {}
         self._journal: list[tuple[Array, Array]] | None = None
+        self._entity_log: list[int] = []
         self._reflections: dict[Mirror, Array] = {}
         self._draft = start
 
@@ -110,6 +111,7 @@ class Canvas:
         """A cell holds one entity: the last whose guard is true."""
         self._changed = True
         for cell in dict.fromkeys(np.concatenate(self.copies(cells, mirrors)).tolist()):
+            self._entity_log.append(cell)
             hidden = [
                 (k, self.logic.all((c, self.guard ^ 1))) for k, c in self.entities.get(cell, [])
             ]
@@ -118,17 +120,18 @@ class Canvas:
     def name_region(
         self, name: str, scope: Scope, parents: Sequence[int], attributes: Mapping[str, Json]
     ) -> tuple[int, ...]:
-        """Add a region and one for each mirrored copy, and return their numbers."""
+        """Add a region and one for each mirrored copy clear of it. Returns their numbers."""
         self._changed = True
         first = len(self.regions)
+        separate: list[set[int]] = []
         for copy in self.copies(self.cells_of(scope), scope.mirrors):
-            cells = np.unique(copy)
-            if len(cells) and not any(
-                np.array_equal(cells, r.cells) for r, _ in self.regions[first:]
-            ):
-                around = (p for p in parents if cells[0] in self.regions[p][0].cells)
-                parent = next(around, parents[0] if parents else None)
-                self.regions.append((Region(name, cells, parent, attributes), self.guard))
+            own = set(copy.tolist())
+            overlapping = [other for other in separate if not own.isdisjoint(other)]
+            separate = [*(o for o in separate if o not in overlapping), own.union(*overlapping)]
+        for cells in (np.array(sorted(found)) for found in separate if found):
+            around = (p for p in parents if cells[0] in self.regions[p][0].cells)
+            parent = next(around, parents[0] if parents else None)
+            self.regions.append((Region(name, cells, parent, attributes), self.guard))
         return tuple(range(first, len(self.regions)))
 
     def leave_open(
@@ -137,7 +140,6 @@ class Canvas:
         rank: int,
         what: str,
         span: Span,
-        scope: Scope,
         options: Sequence[Callable[[], None]],
     ) -> None:
         """Run each option, best first, under a guard of its own. The solver will take one."""
@@ -145,8 +147,9 @@ class Canvas:
             raise InputError(f"more than {limits.OPEN_CHOICES:,} choices are left open", span)
         outer, outer_journal, remaining = self.guard, self._journal, self.guard
         atoms = [self.logic.choice() for _ in options[1:]]
-        self.choices.append(Choice(kind, tuple(atoms), rank, outer, what, span, scope.bounds()))
+        self.choices.append(choice := Choice(kind, tuple(atoms), rank, outer, what, span, []))
         results: list[dict[int, int]] = []
+        entities_before = len(self._entity_log)
         for option, atom in zip(options, (*atoms, TRUE), strict=True):
             self.guard, remaining = (
                 self.logic.all((remaining, atom)),
@@ -165,10 +168,10 @@ class Canvas:
                 self.seen[cells] = before
         self.guard, self._journal = outer, outer_journal
         self._changed = True
-        self._merge(results)
+        choice.cells.extend(sorted({*self._merge(results), *self._entity_log[entities_before:]}))
 
-    def _merge(self, results: list[dict[int, int]]) -> None:
-        """After a choice, a cell is known only if every option leaves it the same."""
+    def _merge(self, results: list[dict[int, int]]) -> list[int]:
+        """A cell stays known only if every option leaves it the same. Returns the others."""
         cells = np.array(list({cell: None for result in results for cell in result}), np.intp)
         before, merged = self.seen[cells], []
         for cell, old in zip(cells.tolist(), before.tolist(), strict=True):
@@ -178,6 +181,8 @@ class Canvas:
         if self._journal is not None:
             self._journal.append((cells, before))
         self.seen[cells] = merged
+        undecided: list[int] = cells[self.seen[cells] == self.undecided].tolist()
+        return undecided
 
     def drafted_tiles(self, cells: Array | slice) -> Array:
         """The tiles as they stand if every choice takes its best option."""

@@ -247,7 +247,7 @@ def _report(data: dict[str, Json]) -> Report:
             for p in data["players"]
         ),
         decisions=tuple(
-            Decision(d["outcome"], d["what"], vec(d["low"]), vec(d["high"]), d["line"])
+            Decision(d["outcome"], d["what"], tuple(map(vec, d["cells"])), d["line"])
             for d in data["decisions"]
         ),
         attempts=data["attempts"],

@@ -42,12 +42,11 @@ class Player(NamedTuple):
 
 
 class Decision(NamedTuple):
-    """How an open choice was settled: kept, dropped, added, unused or swapped."""
+    """How a choice about some cells was settled: kept, dropped, added, unused or swapped."""
 
     outcome: str
     what: str
-    low: Vec
-    high: Vec
+    cells: tuple[Vec, ...]
     line: str
 
 

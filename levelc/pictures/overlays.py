@@ -65,17 +65,18 @@ class _Painter:
             self._labels.append((label, left, top - self.side // 2, colour))
 
     def draw_labels(self) -> None:
-        """Last, so that nothing covers them, and moved down where they would cover each other."""
+        """Last, so that nothing covers them, and moved aside where they would cover each other."""
         font = ImageFont.load_default(max(9, self.side * 3 // 8))
         taken: list[tuple[int, int, int, int]] = []
         for text, left, top, colour in self._labels:
             width, height = int(self.draw.textlength(text, font)) + 6, max(12, self.side // 2)
             left, top = max(0, min(left, self.image.width - width)), max(0, top)
+            step = -height if top > 4 * height else height
             while any(
                 left < x1 and x0 < left + width and top < y1 and y0 < top + height
                 for x0, y0, x1, y1 in taken
             ):
-                top += height
+                top += step
             taken.append((left, top, left + width, top + height))
             self.draw.rectangle((left, top, left + width - 1, top + height - 1), rgba(colour, 255))
             self.draw.text((left + 3, top), text, "#14101e", font)
@@ -135,25 +136,20 @@ class _Painter:
             )
 
     def repairs(self) -> None:
-        for outcome, what, low, high, _ in self.level.report.decisions:
+        for outcome, what, cells, _ in self.level.report.decisions:
             if outcome in _REPAIRS:
-                xs, ys = (
-                    range(max(0, low[a]), min(high[a] + 1, self.level.size[a])) for a in (0, 1)
-                )
-                self._outline(
-                    {(x, y, 0) for x in xs for y in ys}, _REPAIRS[outcome], 40, f"{outcome} {what}"
-                )
+                self._outline(set(cells), _REPAIRS[outcome], 40, f"{outcome} {what}")
 
     def violations(self) -> None:
         for name, verdict in self.level.report.requirements.items():
             colour = _WISH if verdict.soft else _FAULT
             for violation in verdict.violations:
-                label = violation.reason.replace("_", " ")
+                label = f"{name}: {violation.reason.replace('_', ' ')}"
                 self._outline(
                     set(violation.cells),
                     colour,
                     90,
-                    label if len(violation.cells) > 1 else f"{name}: {label}",
+                    label,
                 )
                 if violation.at is None:
                     self._labels.append((f"{verdict.text}: {violation.message}", 0, 0, colour))

@@ -7,14 +7,13 @@ from functools import partial
 
 from levelc.expand.call import Call, operation
 from levelc.expand.canvas import EITHER, OPTIONAL, SPARE
-from levelc.expand.scope import Scope
 from levelc.language.signature import Signature
 
 
-def leave_open(call: Call, kind: str, what: str, scope: Scope, write: Callable[[], None]) -> None:
+def leave_open(call: Call, kind: str, what: str, write: Callable[[], None]) -> None:
     """An optional thing is kept if it can be, and a spare one is added only if it must be."""
     options = [write, lambda: None] if kind == OPTIONAL else [lambda: None, write]
-    call.canvas.leave_open(kind, call.dice.bits(), what, call.step.span, scope, options)
+    call.canvas.leave_open(kind, call.dice.bits(), what, call.step.span, options)
 
 
 def _described(call: Call) -> str:
@@ -24,12 +23,12 @@ def _described(call: Call) -> str:
 
 @operation(Signature("optional { Pillar }", braces="body"))
 def optional(call: Call) -> None:
-    leave_open(call, OPTIONAL, _described(call), call.scope, partial(call.run, call.scope))
+    leave_open(call, OPTIONAL, _described(call), partial(call.run, call.scope))
 
 
 @operation(Signature("spare { Step }", braces="body"))
 def spare(call: Call) -> None:
-    leave_open(call, SPARE, _described(call), call.scope, partial(call.run, call.scope))
+    leave_open(call, SPARE, _described(call), partial(call.run, call.scope))
 
 
 @operation(Signature("either { Window | Door }", braces="alternatives"))
@@ -42,6 +41,4 @@ def either(call: Call) -> None:
         weights[index] = 0
     options = [partial(call.run, call.scope, (body[index],)) for index in ranked]
     if options:
-        call.canvas.leave_open(
-            EITHER, call.dice.bits(), _described(call), call.step.span, call.scope, options
-        )
+        call.canvas.leave_open(EITHER, call.dice.bits(), _described(call), call.step.span, options)

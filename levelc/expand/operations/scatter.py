@@ -72,7 +72,6 @@ def scatter(call: Call) -> None:
                 call,
                 kind,
                 drawings[fit.drawing].name,
-                matcher.box(fit),
                 partial(_write_all, call, groups),
             )
         else:

@@ -1,0 +1,27 @@
+PYTHON ?= python3
+BIN = .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+
+.PHONY: picture test lint samples
+
+picture: .venv/installed
+	$(BIN)/levelc build arena --seed 7 -o arena.png
+
+test: .venv/installed-dev
+	$(BIN)/python -m pytest -n auto
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+samples: .venv/installed
+	$(BIN)/python samples/rebuild.py
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -e .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/python -m pip install --quiet -e '.[dev]'
+	touch $@

@@ -1,0 +1,60 @@
+import os
+import subprocess
+import sys
+import textwrap
+
+import pytest
+
+from levelc import compiler
+from levelc.formats.text_file import lines_of
+
+UPDATE = bool(os.environ.get("LEVELC_UPDATE"))
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def write(name, text):
+    os.makedirs(os.path.dirname(name) or ".", exist_ok=True)
+    with open(name, "w", encoding="utf-8", newline="") as file:
+        file.write(textwrap.dedent(text).lstrip("\n"))
+    return name
+
+
+def build(text, size=(14, 5), seed=1, routes=False, **params):
+    """Build part of a grammar in this process. It starts from `Main`, and uses `platformer`."""
+    text = textwrap.dedent(text)
+    if "\nlevel " not in "\n" + text:
+        text = f"level Main size {size}\n{text}"
+    given = {name: str(value) for name, value in params.items()}
+    return compiler.build(write("test.lg", f"use platformer\n{text}"), str(seed), given, routes)
+
+
+def rows(text, size=(14, 5), seed=1, **params):
+    return lines_of(build(text, size, seed, **params))
+
+
+def check(drawn, lines="require reachable\nrequire no_dead_ends\nrequire fair", routes=False):
+    """Check a text map under some lines of grammar, in this process."""
+    lender = write("lender.lg", f"use platformer\n{textwrap.dedent(lines)}")
+    return compiler.check(compiler.read(write("map.txt", drawn), lender, {}), routes)
+
+
+def faults(level):
+    return {
+        (name, violation.reason)
+        for name, verdict in level.report.requirements.items()
+        for violation in verdict.violations
+    }
+
+
+def run(*arguments, **environment):
+    """Run the real command."""
+    return subprocess.run(
+        [sys.executable, "-P", "-m", "levelc", *map(str, arguments)],
+        capture_output=True,
+        encoding="utf-8",
+        env=os.environ | {"PYTHONIOENCODING": "utf-8", "COLUMNS": "100"} | environment,
+    )
