@@ -3,23 +3,24 @@
 %
 %! requirement fair(
 %!     target: cells = powerup,
-%!     within: thousandths = 5%,
+%!     within: share = 5%,
 %!     frames: whole = 3,
-%!     opponents: thousandths = 10%,
+%!     opponents: share = 10%,
 %!     head_start: whole = 0.75s,
 %!     hidden: flag = false,
 %!     hazards: flag = false,
-%!     brink: cells = if hazards then ground in near(deadly, 1.5) else nowhere,
-%!     players: cells = spawn,
-%!     watchers: cells = if hidden then spawn else nowhere)
-%! uses teams, kinds(target), times(players, target), times(players, players)
-%! uses times(players, brink), sight(watchers, watchers)
-%! judges players
+%!     _brink: cells = if hazards then ground in near(deadly, 1.5) else nowhere,
+%!     _players: cells = spawn,
+%!     _watchers: cells = if hidden then spawn else nowhere)
+%! uses teams, kinds(target), times(_players, target), times(_players, _players)
+%! uses times(_players, _brink), sight(_watchers, _watchers)
+%! judges _players
 %! says nearest "is further than another side from its nearest target"
 %! says opponent "is further than another side from its nearest opponent"
 %! says hazard "is further than another side from its nearest hazard"
-%! says too_close "starts too close to an opponent"
+%! says too_close "is nearer to an opponent than `head_start` allows"
 %! says first "is first to more targets than another side"
+%! says uneven "is on a team with more players than another"
 %! says in_sight "can see an opponent's spawn"
 
 % Define: a race is to the nearest target of one kind, the nearest opponent or hazard.
@@ -29,7 +30,7 @@ rank(A,1..N) :- side(A), N = #count { S : team(S,A) }.
 
 arrives(I,nearest(K),S,T) :- kind(I,C,K), time(I,S,C,T).
 arrives(I,opponent,S,T) :- rival(S,R), time(I,S,R,T).
-arrives(I,hazard,S,T) :- brink(I,C), time(I,S,C,T).
+arrives(I,hazard,S,T) :- _brink(I,C), time(I,S,C,T).
 race(I,nearest(K),nearest,W) :- population(I,K,_), within(I,W).
 race(I,opponent,opponent,W) :- opponents(I,W).
 race(I,hazard,hazard,W) :- within(I,W).
@@ -60,4 +61,5 @@ violated(I,Reason,S) :- pace(I,R,N,U), race(I,R,Reason,_), team(S,A), rank(A,N),
 violated(I,too_close,S) :- arrives(I,opponent,S,T), head_start(I,H), T < H.
 violated(I,first,S) :- owns(I,K,A,N), team(S,A), side(B), not owns(I,K,B,N).
 violated(I,first,S) :- owns(I,K,A,E+1), even_share(I,K,E), team(S,A).
+violated(I,uneven,S) :- fair(I), team(S,A), rank(A,N), side(B), not rank(B,N).
 violated(I,in_sight,S) :- sees(I,S,R), rival(S,R).

@@ -11,7 +11,7 @@
 %! judges from
 %! says unreachable "a place that can't be reached from every spawn"
 %! says out_of_reach "can't be reached from every spawn"
-%! says no_footing "a spawn with nowhere safe to land"
+%! says no_footing "has no room to stand, or nowhere safe to land"
 %! says sealed "a sealed cavity"
 
 % Define

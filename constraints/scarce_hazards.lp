@@ -1,7 +1,7 @@
 % Hazards make up a small share of the floor, and come in short runs.
 %
 %! requirement scarce_hazards(
-%!     most: thousandths = 15%,
+%!     most: share = 15%,
 %!     run: whole = 4,
 %!     hazard: cells = deadly,
 %!     floor: cells = ground or hazard)
@@ -15,6 +15,6 @@ streak(I,C,1) :- hazard(I,C).
 streak(I,D,N+1) :- streak(I,C,N), next(I,C,D), hazard(I,D), run(I,R), N <= R.
 
 % Test
-violated(I,too_many,none) :- most(I,M), M < 1000,
+violated(I,too_many,none) :- most(I,M),
     #sum { 1000*N,part,G : part(I,G,N); -M*N,whole,G : whole(I,G,N) } > 0.
 violated(I,too_long,C) :- streak(I,C,N), run(I,R), N > R.

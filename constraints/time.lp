@@ -2,13 +2,16 @@
 %
 %! measure time(from: cells, to: cells): whole
 %! uses times(from, to)
-%! judges from
+%! judges from, to
+%! says no_route "has no route there"
 %! says too_soon "gets there too soon"
 %! says too_late "doesn't get there in time"
 
 % Define
+linked(I,A) :- time(I,A,B,_), A != B, to(I,B).
 served(I,A) :- time(I,A,B,T), A != B, to(I,B), high(I,H), T <= H.
 
 % Test
+violated(I,no_route,A) :- from(I,A), to(I,B), A != B, not linked(I,A).
 violated(I,too_soon,A) :- time(I,A,B,T), A != B, from(I,A), to(I,B), low(I,L), T < L.
 violated(I,too_late,A) :- from(I,A), high(I,_), not served(I,A).

@@ -184,5 +184,10 @@ def new(name: str, path: Name | None = None) -> Path:
             f"{target} already exists",
             hints=[f"name another file: levelc new {name} other{original.suffix}"],
         )
+    if original.suffix == ".lp" and target.stem != original.stem:
+        raise InputError(
+            f"a requirement's file is named after it, so this must be {original.name}",
+            hints=["to rename it, change the name in the file as well"],
+        )
     files.write_atomically(target, original.read_bytes())
     return target

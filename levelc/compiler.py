@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,12 +25,10 @@ from levelc.language.requirements import header_of
 from levelc.level.grid import position
 from levelc.level.model import Entity, Json, Level, Region
 from levelc.level.report import Report
-from levelc.level.selection import GROUND
+from levelc.level.selection import GROUND, SOLID
 from levelc.limits import LEVEL_FILE_BYTES
-from levelc.solve.engine import Problem, Violated
 from levelc.solve.judge import Judge, Ruling
 from levelc.solve.schedule import check_order
-from levelc.space.logic import Logic
 from levelc.verify import verify
 from levelc.version import VERSION
 from levelc.world import World
@@ -64,11 +62,12 @@ def build(
         raise
     generation, (world, rulings, _, decisions, _) = generate(program, deadline)
     requirements = tuple(demand.requirement for demand in program.demands)
-    never_fit = [
+    cautions = [
         Diagnostic(complaint, (span,), severity="warning")
         for (complaint, span), ruled_out in generation.fits.items()
         if not ruled_out and not (span.source.path and files.is_bundled(span.source.path))
     ]
+    cautions += _cautions(grammar, world)
     level = Level(
         setting=program.setting,
         grid=world.terrain.cells.astype("uint16"),
@@ -86,7 +85,7 @@ def build(
             generation.drafts,
         ),
         routes=reporting.routes(world) if routes else None,
-        warnings=tuple(map(str, (*program.names.lint.warnings, *never_fit))),
+        warnings=tuple(map(str, (*program.names.lint.warnings, *cautions))),
     )
     verify(level, World.of(level, world.ways))
     return level
@@ -95,7 +94,8 @@ def build(
 def _program(grammar: str, seed: str, given: Mapping[str, str]) -> Program:
     program = Program(open_grammar(grammar), given, seed)
     check_order(program.setting, program.placements)
-    Judge(program.demands, None)  # Reports the faults in .lp files.
+    for encoding in Judge(program.demands, None).encodings:  # This reports faults in .lp files.
+        encoding.check_names(program)
     return program
 
 
@@ -109,6 +109,18 @@ def _fails_alike(error: InputError, grammar: str, given: Mapping[str, str]) -> b
                 continue
         return False
     return True
+
+
+def _cautions(grammar: str, world: World) -> Iterator[Diagnostic]:
+    if not Path(grammar).is_file() and Path(f"{grammar}.lg").is_file():
+        message = f"this is the bundled `{grammar}`, and not your {grammar}.lg"
+        yield Diagnostic(
+            message, hints=(f"to build yours: levelc build {grammar}.lg",), severity="warning"
+        )
+    for kind, cell, _ in world.entities:
+        if world.terrain.having(SOLID).flat[cell]:
+            at = position(cell, world.size)[:2]
+            yield Diagnostic(f"the `{kind}` at {at} is inside a solid tile", severity="warning")
 
 
 def _kept_regions(world: World) -> tuple[Region, ...]:
@@ -147,8 +159,15 @@ def _stored(value: v.Value) -> Json:
 
 def read(path: str, lender: str | None, given: Mapping[str, str]) -> Level:
     """A saved level or a text map. A lender replaces its setting and its requirements."""
+    if (suffix := Path(path).suffix.lower()) in (".lg", ".lp", ".png"):
+        hint = (
+            f"to make a level from it: levelc build {path}"
+            if suffix == ".lg"
+            else "give a .json level or a text map"
+        )
+        raise InputError(f"{path} is not a level", hints=[hint])
     source = files.read_source(Path(path), most=LEVEL_FILE_BYTES)
-    if Path(path).suffix.lower() == ".json":
+    if suffix == ".json":
         return lend(json_file.decode(source), lender, given)
     rows = text_file.rows_of(source)
     size = (len(rows[0].text), len(rows), 1)
@@ -159,12 +178,9 @@ def read(path: str, lender: str | None, given: Mapping[str, str]) -> Level:
 
 def lend(level: Level, lender: str | None, given: Mapping[str, str]) -> Level:
     recipe = level.recipe or {}
-    if (
-        lender is None
-        and given
-        and f"levelc:{recipe.get('grammar')}.lg" in recipe.get("sources", ())
-    ):
-        lender = recipe["grammar"]
+    for name in files.bundled_names() if lender is None and given else ():
+        if name == recipe.get("grammar") and f"levelc:{name}.lg" in recipe["sources"]:
+            lender = str(files.GRAMMARS / f"{name}.lg")
     if lender is None:
         if given:
             raise InputError(
@@ -175,7 +191,7 @@ def lend(level: Level, lender: str | None, given: Mapping[str, str]) -> Level:
     # The level's own parameters and seed carry over, where the lender is the grammar that made it.
     lint = open_grammar(lender)
     same = recipe.get("grammar") == lint.grammar.name
-    declared = {declaration.name for declaration in lint.grammar.declared("param")}
+    declared = {declaration.name for declaration in lint.grammar.declared("param")} & lint.mentioned
     own = (
         {k: str(value) for k, value in recipe["parameters"].items() if k in declared}
         if same
@@ -192,13 +208,7 @@ def check(level: Level, routes: bool = False) -> Level:
     world, generated = World.of(level), level.recipe is not None
     demands = [Demand(None, 0, r, header_of(r)) for r in level.requirements]
     judge = Judge(demands, GROUND if generated else None)
-    rulings = {}
-    for instance in range(len(demands)):
-        answer = judge.decide(world, Problem(Logic()), [instance], lenient=True)
-        no_answer: Sequence[Violated] = (
-            [Violated("no_solution", None)] if answer.chosen is None else ()
-        )
-        rulings[instance] = Ruling(None, answer.violations.get(instance, no_answer))
+    rulings = {i: Ruling(None, judge.examine(world, i)) for i in range(len(demands))}
     report = level.report._replace(
         requirements=reporting.verdicts(world, demands, rulings, generated),
         players=tuple(reporting.players(world, level.requirements)),
@@ -214,6 +224,8 @@ def describe(grammar: str) -> tuple[str, str, list[tuple[str, str, str, str]]]:
     lint = open_grammar(grammar)
     parameters = []
     for name, value in Names(lint, {}, Dice(b"1")).parameters.items():
+        if name not in lint.mentioned:
+            continue
         fields, span = lint.grammar.names[name].fields, lint.grammar.names[name].span
         comment = span.source.text[span.end :].partition("\n")[0].partition("//")[2].strip()
         parameters.append(

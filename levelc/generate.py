@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc import limits
+from levelc import limits, reporting
 from levelc.dice import Dice
 from levelc.errors import Span
 from levelc.expand.canvas import EITHER, OPTIONAL, SPARE, Choice
@@ -17,13 +17,13 @@ from levelc.expand.expander import Expander, Waiting
 from levelc.expand.operations import OPERATIONS
 from levelc.language.program import Demand, Placement, Program
 from levelc.level.grid import Vec, position
-from levelc.level.report import Decision
+from levelc.level.report import Decision, Violation
 from levelc.level.selection import GROUND, SPAWN
 from levelc.solve.conflicts import explain
-from levelc.solve.judge import Judge, Rulings
+from levelc.solve.judge import Failure, Judge, Line, Rulings
 from levelc.solve.placing import settle_placements
 from levelc.solve.schedule import Unit, schedule
-from levelc.solve.units import Failure, Line, settle_tiles
+from levelc.solve.tiles import footings, settle_tiles
 from levelc.space.terrain import Terrain
 from levelc.world import World
 
@@ -49,7 +49,7 @@ class Generation:
     ) -> None:
         self.program, self._deadline = program, deadline
         setting = program.setting
-        placements = [line for line in lines if isinstance(line, Placement)]
+        self._placements = placements = [line for line in lines if isinstance(line, Placement)]
         spawns = [
             p.on
             for p in placements
@@ -63,12 +63,14 @@ class Generation:
         self.fits: dict[tuple[str, Span], bool] = {}
         self.drafts = 0
         self._blamed: list[Line] = []
-        self._failures = 0
+        self._failures, self._note = 0, ""
 
     def run(self) -> Progress | Failure:
         setting = self.program.setting
         empty = World(Terrain(setting, np.full(self.program.size, setting.air, np.uint16)))
-        return self._from(0, Progress(empty, {}), self.program.dice) or Failure(self._blamed)
+        return self._from(0, Progress(empty, {}), self.program.dice) or Failure(
+            self._blamed, self._note
+        )
 
     def _from(self, index: int, progress: Progress, dice: Dice) -> Progress | None:
         if index == len(self.units):
@@ -95,7 +97,7 @@ class Generation:
             )
             if isinstance(result, Failure):
                 self._blamed += result.blamed
-                self._failures += 1
+                self._failures, self._note = self._failures + 1, result.note
             elif finished := self._from(index + 1, result, stream):
                 return finished
         return None
@@ -109,12 +111,11 @@ class Generation:
             expander.start(dice)
         for waiting in due:
             expander.resume(waiting, dice)
-        choices = expander.canvas.choices
-        settled = settle_tiles(
-            self.judge, expander.canvas.world(), choices, unit.instances, progress.rulings
-        )
+        choices, draft = expander.canvas.choices, expander.canvas.world()
+        kept = footings(progress.world, draft, self._placements)
+        settled = settle_tiles(self.judge, draft, choices, unit.instances, progress.rulings, kept)
         if isinstance(settled, Failure):
-            return settled
+            return Failure([*settled.blamed, *(self._placements if kept else ())])
         world, truth = settled.world, settled.truth
         if world.movement_key == progress.world.movement_key:
             world.ways = progress.world.ways
@@ -166,4 +167,15 @@ def generate(program: Program, deadline: float | None = None) -> tuple[Generatio
         outcome = Generation(program, subset, deadline).run()
         return outcome if isinstance(outcome, Failure) else None
 
-    raise explain(lines, result, retry, program.seed)
+    def near_miss(subset: Sequence[Line], relaxed: Demand) -> Violation | None:
+        """What is wrong in the level that comes of making one requirement a preference."""
+        soft = relaxed._replace(requirement=relaxed.requirement._replace(soft=True))
+        trial = Generation(
+            program, [*(line for line in subset if line is not relaxed), soft], deadline
+        )
+        if isinstance(outcome := trial.run(), Failure):
+            return None
+        verdicts = reporting.verdicts(outcome.world, trial.judge.demands, outcome.rulings, True)
+        return next(iter(list(verdicts.values())[-1].violations), None)
+
+    raise explain(lines, result, retry, near_miss, program.seed)

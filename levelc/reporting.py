@@ -47,6 +47,8 @@ def _violation(world: World, violated: Violated, says: dict[str, str]) -> Violat
     if where is None or not 0 <= where < world.terrain.cells.size:
         return Violation(reason, None, message)
     cells = [where]
+    if not extent:
+        message = " ".join([*(kind for kind, cell, _ in world.entities if cell == where), message])
     if extent == "ledge":
         cells = world.ways.graph.cells[world.ways.graph.ledge == where].tolist()
     elif extent == "pocket":

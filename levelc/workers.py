@@ -18,10 +18,10 @@ import time
 from collections.abc import Callable, Generator, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from levelc import limits
-from levelc.errors import BudgetError, InternalError, LevelcError
+from levelc.errors import BudgetError, InputError, InternalError, LevelcError
 
 JOBS_PER_WORKER = 500
 _POLL = 0.05
@@ -43,46 +43,58 @@ class Job(NamedTuple):
     arguments: tuple[Any, ...]
 
 
+_Replies: TypeAlias = "queue.SimpleQueue[tuple[_Worker, bytes | LevelcError]]"
+
+
 class _Worker:
-    def __init__(self, replies: queue.SimpleQueue[tuple[_Worker, Any]]) -> None:
+    """A process, a thread that listens to it, and while it works a thread that watches it."""
+
+    def __init__(self, replies: _Replies) -> None:
         # -P keeps the current folder, which may be a stranger's, off the import path.
         command = [sys.executable, "-P", "-c", _BOOT, str(Path(__file__).resolve().parents[1])]
         environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
         self.process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
         )
-        self.replies = replies
-        self.started, self.jobs, self.owner = 0.0, 0, os.getpid()
+        self.replies, self.jobs, self.owner = replies, 0, os.getpid()
+        self.overrun: BudgetError | None = None
+        self._answered = threading.Event()
         threading.Thread(target=self._listen, daemon=True).start()
 
     def _listen(self) -> None:
         assert self.process.stdout
         with self.process.stdout as pipe:
             # The reply is unpickled by whoever takes it, which keeps imports off this thread.
-            while size := int.from_bytes(pipe.read(8)):
-                self.replies.put((self, pipe.read(size)))
-        self.replies.put((self, None))
+            while (size := int.from_bytes(pipe.read(8))) and len(reply := pipe.read(size)) == size:
+                self._answered.set()
+                self.replies.put((self, reply))
+        self._answered.set()
+        self.replies.put((self, self.overrun or InternalError("the compiler's process died")))
 
     def send(self, job: Job, budget: Budget) -> None:
         assert self.process.stdin
-        self.started, self.jobs = time.monotonic(), self.jobs + 1
+        try:
+            request = pickle.dumps((os.getcwd(), budget.seconds, *job))
+        except FileNotFoundError:
+            raise InputError("the current folder no longer exists") from None
+        self.jobs, self._answered = self.jobs + 1, threading.Event()
+        threading.Thread(target=self._watch, args=(budget, self._answered), daemon=True).start()
         with suppress(OSError):  # If it has died, the listener says so.
-            pickle.dump((os.getcwd(), budget.seconds, *job), self.process.stdin)
+            self.process.stdin.write(request)
             self.process.stdin.flush()
 
-    def overrun(self, budget: Budget) -> BudgetError | None:
-        elapsed = time.monotonic() - self.started
-        if elapsed > budget.seconds:
-            return BudgetError(
-                f"stopped at the time limit of {budget.seconds:g} s",
-                hints=[_HINT.format("--time-limit")],
-            )
-        if self.megabytes() > budget.megabytes:
-            return BudgetError(
-                f"stopped at the memory limit of {budget.megabytes:,} MB",
-                hints=[_HINT.format("--memory-limit")],
-            )
-        return None
+    def _watch(self, budget: Budget, answered: threading.Event) -> None:
+        deadline = time.monotonic() + budget.seconds
+        while not answered.wait(min(_POLL, budget.seconds)):
+            if time.monotonic() >= deadline:
+                limit, option = f"time limit of {budget.seconds:g} s", "--time-limit"
+            elif self.megabytes() > budget.megabytes:
+                limit, option = f"memory limit of {budget.megabytes:,} MB", "--memory-limit"
+            else:
+                continue
+            self.overrun = BudgetError(f"stopped at the {limit}", hints=[_HINT.format(option)])
+            self.process.kill()
+            return
 
     def megabytes(self) -> int:
         import psutil
@@ -107,7 +119,7 @@ class _Worker:
 _idle: list[_Worker] = []
 
 
-def _take(replies: queue.SimpleQueue[tuple[_Worker, Any]]) -> _Worker:
+def _take(replies: _Replies) -> _Worker:
     with suppress(IndexError):
         while worker := _idle.pop():
             if worker.owner == os.getpid() and worker.process.poll() is None:
@@ -126,7 +138,7 @@ def run_all(
     jobs: Iterable[Job], budget: Budget, workers: int = 1, meanwhile: Callable[[], object] = list
 ) -> Generator[Any, None, None]:
     """Each job's result or LevelcError, in the order of the jobs. Memory stays flat."""
-    replies: queue.SimpleQueue[tuple[_Worker, Any]] = queue.SimpleQueue()
+    replies: _Replies = queue.SimpleQueue()
     waiting = enumerate(jobs)
     busy: dict[_Worker, int] = {}
     finished: dict[int, Any] = {}
@@ -156,29 +168,21 @@ def run_all(
 
 
 def _collect(
-    replies: queue.SimpleQueue[tuple[_Worker, Any]],
+    replies: _Replies,
     busy: dict[_Worker, int],
     finished: dict[int, Any],
     budget: Budget,
 ) -> None:
-    with suppress(queue.Empty):
+    with suppress(queue.Empty):  # On Windows, Ctrl-C doesn't interrupt an endless wait.
         worker, reply = replies.get(timeout=_POLL)
         if worker in busy:
-            died = InternalError("the compiler's process ended unexpectedly")
-            finished[busy.pop(worker)] = died if reply is None else reply
+            finished[busy.pop(worker)] = reply
             # What one job leaves behind must not count against the next one's budget.
-            if (
-                reply is None
-                or worker.jobs >= JOBS_PER_WORKER
-                or 2 * worker.megabytes() > budget.megabytes
-            ):
+            worn = worker.jobs >= JOBS_PER_WORKER or 2 * worker.megabytes() > budget.megabytes
+            if worn or worker.overrun or not isinstance(reply, bytes):
                 worker.stop()
             else:
                 _idle.append(worker)
-    for worker in list(busy) if replies.empty() else ():
-        if error := worker.overrun(budget):
-            finished[busy.pop(worker)] = error
-            worker.stop()
 
 
 def run(job: Job, budget: Budget, meanwhile: Callable[[], object] = list) -> Any:

@@ -18,7 +18,7 @@ from levelc.level.model import Level, Region
 from levelc.level.selection import CLIMBABLE, DEADLY, ONE, ONE_WAY, SOLID, SPAWNS, Selection
 from levelc.movement.graph import Graph
 from levelc.movement.runner import Footing
-from levelc.movement.travel import Travel
+from levelc.movement.travel import NO_CELL, Travel
 from levelc.space.logic import CONDITION, FALSE, TRUE, Logic
 from levelc.space.sight import sight
 from levelc.space.terrain import Terrain
@@ -127,11 +127,12 @@ class World:
         return self.ways.travel.times(sources, self.grounded(targets))
 
     def grounded(self, cells: Sequence[int]) -> list[int]:
+        """The cells, but each spawn's landing instead of itself, or NO_CELL if it has none."""
         graph, spawns = self.ways.graph, self.select(SPAWNS).ravel()
         result = list(cells)
         for index in np.flatnonzero((spawns[result] != FALSE) & (graph.place_at[result] < 0)):
-            if (place := self.ways.travel.start(result[index])[0]) >= 0:
-                result[index] = int(graph.cells[place])
+            place = self.ways.travel.start(result[index])[0]
+            result[index] = int(graph.cells[place]) if place >= 0 else NO_CELL
         return result
 
     def sight(self, first: Sequence[int], second: Sequence[int]) -> Array:

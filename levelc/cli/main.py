@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import io
 import os
+import re
 import sys
+import time
 from collections.abc import Sequence
-from importlib import import_module
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from levelc import api
+from levelc import api, files
 from levelc.cli import options
 from levelc.cli.options import Outputs
 from levelc.errors import InputError, LevelcError
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     from levelc.level.model import Level
 
 _INTERRUPTED = 130
+_PATIENCE = 1.5  # Seconds before a spinner shows.
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -34,11 +37,20 @@ def levelc() -> None:
 
 
 def _run_one(job: Job, budget: Budget) -> tuple[Level, list[bytes]]:
-    # What shows the result loads on this core, while the worker starts on another.
-    result: tuple[Level, list[bytes]] = run(
-        job, budget, meanwhile=lambda: import_module("levelc.cli.terminal")
-    )
-    return result
+    with ExitStack() as stack:
+        spinners, start = list[object](), time.monotonic()
+
+        def meanwhile() -> None:
+            # What shows the result loads on this core, while the worker starts on another.
+            from levelc.cli import terminal
+
+            if not spinners and time.monotonic() > start + _PATIENCE and sys.stderr.isatty():
+                spinners.append(
+                    stack.enter_context(terminal.console(stderr=True).status("solving"))
+                )
+
+        result: tuple[Level, list[bytes]] = run(job, budget, meanwhile)
+        return result
 
 
 @levelc.command()
@@ -84,6 +96,8 @@ def build(
         return build_batch(
             options.seed_ranges(seeds), job, outputs, budget, jobs or api.cores(), explain
         )
+    if seed and re.fullmatch(r"[0-9]+\.\.[0-9]+", seed):
+        raise InputError(f"`{seed}` looks like a range", hints=[f"did you mean `--seeds {seed}`?"])
     level, contents = _run_one(job(1 if seed is None else seed), budget)
     from levelc.cli import terminal
 
@@ -190,10 +204,8 @@ def list_grammars(grammar: str | None) -> int:
 def new(name: str, file: str | None, output: str | None) -> int:
     """Copy the bundled grammar NAME to FILE, to edit."""
     path = api.new(name, file or output)
-    click.echo(
-        f"wrote {path}"
-        + (f"; try: levelc build {path} -o {path.stem}.png" if path.suffix == ".lg" else "")
-    )
+    is_grammar = name.lower().removesuffix(".lg") in files.bundled_names()
+    click.echo(f"wrote {path}" + f"; try: levelc build {path} -o {path.stem}.png" * is_grammar)
     return 0
 
 

@@ -105,12 +105,13 @@ def _show_players(out: Console, report: Report) -> None:
         "first to",
     ]
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, caption="times in frames, at 60 a second")
-    for heading in headings:
+    shown = len(headings) - 2 * (len(players) == 1)  # A lone player has no rivals to compare.
+    for heading in headings[:shown]:
         table.add_column(Text(printable(heading)), justify="right")
     for number, player in enumerate(players, start=1):
         times = [*map(player.nearest.get, kinds), player.nearest_opponent]
         cells = [number, *[player.team] * in_teams, _at(player.spawn), *times, player.first_to]
-        table.add_row(*("-" if cell is None else str(cell) for cell in cells))
+        table.add_row(*("-" if cell is None else str(cell) for cell in cells[:shown]))
     out.print(table)
 
 

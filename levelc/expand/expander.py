@@ -130,7 +130,7 @@ class Expander:
         )
 
     def note_room(self, span: Span, found: bool) -> None:
-        self._note("this found no free cells for any of its blocks", span, found)
+        self._note("this found no free cells: all have been written, if only with air", span, found)
 
     def _note(self, complaint: str, span: Span, fine: bool) -> None:
         self.fits[complaint, span] = fine or self.fits.get((complaint, span), False)

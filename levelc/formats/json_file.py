@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -30,10 +31,10 @@ SCHEMA = Path(__file__).with_name("level.schema.json")
 _LINE = 100
 
 
-def to_json(level: Level) -> dict[str, Json]:
+def _entities(level: Level) -> list[dict[str, Json]]:
     setting = level.setting
     spawns = {at: number for number, at in enumerate(level.spawns)}
-    entities = [
+    return [
         {"kind": kind, "at": at, "properties": setting.kind_named[kind].properties}
         | (
             {"player": spawns[at] + 1, "team": setting.team_of(spawns[at], len(spawns)) + 1}
@@ -42,6 +43,10 @@ def to_json(level: Level) -> dict[str, Json]:
         )
         for kind, at in level.entities
     ]
+
+
+def to_json(level: Level) -> dict[str, Json]:
+    setting = level.setting
     return {
         "format": FORMAT,
         "recipe": level.recipe,
@@ -51,7 +56,7 @@ def to_json(level: Level) -> dict[str, Json]:
         "wrap": [axis for axis, wraps in zip(AXES, setting.wrap, strict=True) if wraps],
         "teams": setting.teams,
         "grid": level.grid.transpose(2, 1, 0)[:, ::-1].tolist(),
-        "entities": entities,
+        "entities": _entities(level),
         "regions": [
             region._asdict() | {"cells": _runs(region.cells, level.size)}
             for region in level.regions
@@ -135,7 +140,9 @@ def decode(source: Source) -> Level:
         raise InputError(f'{source.name} is not a levelc level: it has no "format": "{FORMAT}"')
     try:
         _validate(data)
-        return _level(data)
+        level = _level(data)
+        _refuse_lost_edits(data["entities"], level)
+        return level
     except ValueError as error:
         raise InputError(f"{source.name} is damaged: {error}") from None
 
@@ -143,7 +150,7 @@ def decode(source: Source) -> Level:
 def _validate(data: dict[str, Json]) -> None:
     import jsonschema
 
-    # The grid is by far the largest part, and numpy checks it much faster.
+    # The grid is by far the largest part, and is checked much faster by hand.
     outline: dict[str, Json] = data | ({"grid": []} if "grid" in data else {})
     validator = jsonschema.Draft202012Validator(json.loads(SCHEMA.read_text(encoding="utf-8")))
     if error := jsonschema.exceptions.best_match(validator.iter_errors(outline)):
@@ -174,11 +181,7 @@ def _level(data: dict[str, Json]) -> Level:
     )
     if AIR not in setting.tile_numbers:
         raise ValueError("it has no tile called air")
-    grid = np.array(data["grid"], dtype=object)
-    if grid.shape != size[::-1] or any(
-        type(n) is not int or not 0 <= n < len(setting.tiles) for n in grid.flat
-    ):
-        raise ValueError("its grid doesn't match its size and its tiles")
+    grid = _grid(data["grid"], size, len(setting.tiles))
 
     def inside(at: list[int]) -> Vec:
         if not all(0 <= coordinate < length for coordinate, length in zip(at, size, strict=True)):
@@ -213,7 +216,7 @@ def _level(data: dict[str, Json]) -> Level:
     ]
     return Level(
         setting=setting,
-        grid=np.ascontiguousarray(grid[:, ::-1].transpose(2, 1, 0), np.uint16),
+        grid=grid,
         entities=tuple(entities),
         regions=tuple(regions),
         requirements=tuple(map(_requirement, data["requirements"])),
@@ -222,6 +225,33 @@ def _level(data: dict[str, Json]) -> Level:
         routes=tuple(routes) if "routes" in data else None,
         origin=vec(data["origin"]),
     )
+
+
+def _grid(layers: Json, size: Vec, tiles: int) -> Array:
+    def entries(found: Json, length: int, path: str) -> Iterator[tuple[Json, str]]:
+        if not isinstance(found, list) or len(found) != length:
+            raise ValueError(f"{path} should be a list of {length}, for a size of {list(size)}")
+        return ((entry, f"{path}[{index}]") for index, entry in enumerate(found))
+
+    for layer, layer_path in entries(layers, size[2], "grid"):
+        for row, row_path in entries(layer, size[1], layer_path):
+            for number, path in entries(row, size[0], row_path):
+                if type(number) is not int or not 0 <= number < tiles:
+                    raise ValueError(f"{path} should index `tiles`, from 0 to {tiles - 1}")
+    return np.ascontiguousarray(np.array(layers, np.uint16)[:, ::-1].transpose(2, 1, 0))
+
+
+def _refuse_lost_edits(stored: list[dict[str, Json]], level: Level) -> None:
+    """These follow from other keys, so an edit to one would be silently undone."""
+    derived = {entity["at"]: entity for entity in _entities(level)}
+    for entity in stored:
+        expected = derived[vec(entity["at"])]
+        if entity.get("properties", expected["properties"]) != expected["properties"]:
+            raise ValueError(
+                f"the properties at {entity['at']} differ from its kind's; edit `kinds` too"
+            )
+        if level.setting.teams and entity.get("team", expected.get("team")) != expected.get("team"):
+            raise ValueError(f"the team at {entity['at']} is wrong: teams go from left to right")
 
 
 def _requirement(data: dict[str, Json]) -> Requirement:

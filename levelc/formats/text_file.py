@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import statistics
 
 import numpy as np
 
@@ -21,6 +22,10 @@ def lines_of(level: Level) -> list[str]:
 
 
 def encode(level: Level, encoding: Encoding) -> bytes:
+    for kind, at in level.entities:
+        if (tile := level.tile(*at)).traits:
+            message = f"a text map can't show both the `{kind}` and the `{tile.name}` at {at[:2]}"
+            raise InputError(message, hints=["write it as .json"])
     return "".join(f"{line}\n" for line in lines_of(level)).encode()
 
 
@@ -33,17 +38,22 @@ def rows_of(source: Source) -> list[Span]:
         checked_size((row.end - row.start, len(rows) + 1, 1))
         if blank := re.search(r"\s", match[0]):
             at = Span(source, row.start + blank.start(), row.start + blank.end())
-            raise InputError("a text map has no blanks inside its rows", at, ["write air as `.`"])
+            raise InputError(
+                "a text map has no blanks inside its rows",
+                at,
+                ["it holds only rows, such as X.S..X, with `.` for air"],
+            )
         if rows and source.text.count("\n", rows[-1].end, row.start) > 1:
             raise InputError(
                 "there is an empty line above this row", row, ["write a row of air as dots"]
             )
-        if rows and len(match[0]) != len(rows[0].text):
-            message = f"this row is {len(match[0])} wide, but the first is {len(rows[0].text)}"
-            raise InputError(message, row)
         rows.append(row)
     if not rows:
         raise InputError(f"{source.name} is empty")
+    usual = statistics.mode(len(row.text) for row in rows)
+    for row in rows:
+        if len(row.text) != usual:
+            raise InputError(f"this row is {len(row.text)} wide, but others are {usual}", row)
     return rows
 
 

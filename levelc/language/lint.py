@@ -13,6 +13,7 @@ from levelc.language.phrases import Signatures
 from levelc.language.signature import bind
 from levelc.language.tree import Declaration, Expr, Rule, Step, all_steps
 
+_SYNONYMS = {"width": "size.x", "height": "size.y"}
 LOOP_NAMES = ("index", "parts")
 
 
@@ -43,6 +44,7 @@ class Lint:
             self._check_rule(rule)
         for owner, expr in self._top_level():
             self.check(expr, (), owner)
+        self.mentioned = {name for names in self._used.values() for name in names}
         self.warnings = list(self._unused())
 
     def _names(self, step: Step) -> str:
@@ -79,6 +81,8 @@ class Lint:
         hints = suggest(name, [*self.globals, *local, *others])
         if name in FUNCTIONS:
             hints = (f"`{name}` is a function, as in `{FUNCTIONS[name].example}`",)
+        elif name in _SYNONYMS:
+            hints = (f"did you mean `{_SYNONYMS[name]}`?",)
         elif not hints and not name[0].isupper() and len(self.grammar.sources) == 2:
             hints = ("`use platformer` brings the usual tiles",)
         raise InputError(f"unknown {what} `{name}`", span, hints)

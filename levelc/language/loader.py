@@ -44,6 +44,11 @@ class Grammar:
 def find_grammar(name: str) -> Source:
     """A path, or else a bundled name. A bare name never picks up a file called `name.lg`."""
     path = Path(name)
+    if path.suffix.lower() in (".json", ".png"):
+        raise InputError(
+            f"{name} is not a grammar",
+            hints=["`levelc check` and `levelc render` take saved levels"],
+        )
     if not path.is_file() and not path.suffix and len(path.parts) == 1:
         for folder in (files.GRAMMARS, files.LIBRARIES):
             for bundled in folder.glob("*.lg"):
@@ -131,6 +136,8 @@ class _Loader:
     def _use(self, use: Declaration, users: tuple[Source, ...]) -> None:
         library = find_file(use.name, ".lg", use.span, self.grammar.source)
         if library is None:
+            if use.name == Path(use.span.source.name).stem:
+                raise InputError("a file can't use itself", use.span)
             hints = suggest_or_list(use.name, known_files(".lg", use.span))
             raise InputError(f"there is no library called `{use.name}`", use.span, hints)
         if any(user.path == library.path for user in users):

@@ -35,6 +35,12 @@ class Names:
             if name not in parameters:
                 message = f"{self.grammar.name} has no parameter called `{name}`"
                 raise InputError(message, hints=suggest_or_list(name, parameters))
+            if name not in lint.mentioned:
+                hints = [f"pass it on, as in `movement runner({name} = {name})`"] * (name == "jump")
+                raise InputError(
+                    f"nothing in {self.grammar.name} reads `{name}`, so setting it has no effect",
+                    hints=hints,
+                )
         self.parameters = {name: self.lookup(name) for name in parameters}
 
     def env(self, *purpose: object, values: Mapping[str, Value] | None = None) -> Env:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
@@ -19,6 +19,15 @@ from levelc.language.values import parse_number
 from levelc.version import VERSION
 
 
+class _AlwaysSeeNextDeclaration(lark.lark.PostLex):
+    """Otherwise a line that ends too soon would swallow the declaration after it."""
+
+    always_accept = ("_NEXT",)
+
+    def process(self, stream: Iterator[lark.Token]) -> Iterator[lark.Token]:
+        return stream
+
+
 @cache
 def _parser() -> lark.Lark:
     # Building the tables takes longer than building a level, so Lark keeps them on disk.
@@ -32,6 +41,7 @@ def _parser() -> lark.Lark:
         parser="lalr",
         start=["start", "requirement_head"],
         propagate_positions=True,
+        postlex=_AlwaysSeeNextDeclaration(),
         cache=tables,
     )
 
@@ -165,9 +175,9 @@ class _Builder:
             raise InputError("a key is one character, other than ? and |", self.at(char))
         return char[1], value
 
-    def flip(self, span: Span, axis: str) -> str:
-        if axis not in ("x", "y"):
-            raise InputError("a drawing can `flip x` or `flip y`", self.at(axis))
+    def flip(self, span: Span, word: str, axis: str) -> str:
+        if word != "flip" or axis not in ("x", "y"):
+            raise InputError("a drawing can `flip x`, `flip y`, `turn`, or have a `weight`", span)
         return str(axis)
 
     def turn(self, span: Span, keyword: str) -> str:

@@ -57,7 +57,7 @@ def _operation(head: Step, pending: deque[Step], signatures: Signatures, depth: 
             words.append(word.name)
             call = word.call
         elif hints := _misspelt(word, signature, signatures, words):
-            raise InputError(f"`{head.name}` doesn't know `{word.name}`", word.span, hints)
+            raise InputError(f"`{head.name}` can't take `{word.name}`", word.span, hints)
         elif signature.parameters and word.call is None and _braces_follow(pending):
             lone = Expr("name", word.span, word.name)
             call = lone._replace(kind="call", value=head.name, parts=(lone,), labels=(None,))
@@ -99,6 +99,10 @@ def _misspelt(
 ) -> tuple[str, ...]:
     """Hints, if a word that the operation doesn't take can't start the next step either."""
     known = [name for group in signature.words for name in group]
+    if word.name in known and word.name not in signatures:
+        return (f"it can't go with `{' '.join(words)}`",)
+    if word.name in ("center", "centre") and "middle" in known:
+        return ("did you mean `middle`?",)
     missing_word = signature.needs_word and not words
     required = any(parameter[-1] not in "?*" for parameter in signature.parameters)
     if not known or word.name in signatures or not (missing_word or (required and word.call)):

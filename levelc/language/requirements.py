@@ -17,11 +17,11 @@ from levelc.language.names import Names
 from levelc.language.parser import parse_requirement_head
 from levelc.language.signature import bind
 from levelc.language.tree import Declaration, Expr
-from levelc.language.values import Range, Value
+from levelc.language.values import Number, Range, Value
 from levelc.level.model import Argument, Requirement
 from levelc.level.selection import ONE, Selection
 
-_SCALES = {"whole": 1, "thousandths": ONE}
+_SCALES = {"whole": 1, "thousandths": ONE, "share": ONE}
 _TYPES = {"cells": v.selection, "flag": v.truth, "text": v.text}
 _ENTRY = re.compile(r"[^\S\n]*%!(\s*(requirement|measure|uses|says|judges|early)\b(?!\s*:))?")
 
@@ -32,7 +32,7 @@ class Header(NamedTuple):
     source: Source
     name: str
     parameters: dict[str, Expr]
-    scale: int  # Of a measure's bounds; 0 for a plain requirement.
+    unit: str  # The type of a measure's bounds. Empty for a plain requirement.
     uses: tuple[Expr, ...]
     says: dict[str, str]
     judges: tuple[str, ...]
@@ -56,15 +56,15 @@ def read_header(source: Source) -> Header:
         hint = f"start it with a line such as: %! requirement {name}(target: cells)"
         raise InputError(f"{source.name} must declare `{name}`, once", at, [hint])
     head = heads[0]
-    for parameter in head.fields.values():
+    for key, parameter in head.fields.items():
+        if key[0] == "_" and not parameter.parts:
+            raise InputError("an argument that starts with _ needs a default", parameter.span)
         if parameter.value not in (*_SCALES, *_TYPES):
             hints = suggest_or_list(parameter.value, [*_TYPES, *_SCALES])
             raise InputError(f"unknown type `{parameter.value}`", parameter.span, hints)
-    scale = _SCALES.get(head.words[0], 0) if head.words else 0
-    if (head.kind == "measure") != bool(scale):
-        raise InputError(
-            "a measure, and only that, ends with `: whole` or `: thousandths`", head.span
-        )
+    unit = head.words[0] if head.words else ""
+    if (head.kind == "measure") != (unit in _SCALES):
+        raise InputError("a measure, and only that, ends with a type, such as `: whole`", head.span)
 
     def listed(kind: str) -> tuple[Expr, ...]:
         lists = [
@@ -80,7 +80,7 @@ def read_header(source: Source) -> Header:
     says = {entry.name: entry.words[0] for entry in entries if entry.kind == "says"}
     judges = tuple(expr.value for expr in listed("judges"))
     early = any(entry.kind == "early" for entry in entries)
-    return Header(source, name, head.fields, scale, listed("uses"), says, judges, early)
+    return Header(source, name, head.fields, unit, listed("uses"), says, judges, early)
 
 
 def header_of(requirement: Requirement) -> Header:
@@ -94,7 +94,7 @@ def header_of(requirement: Requirement) -> Header:
         raise InputError(f"this version of levelc has no requirement called `{requirement.name}`")
     types = {"cells": Selection, "flag": bool, "text": str}
     wanted = {key: types.get(parameter.value, int) for key, parameter in header.parameters.items()}
-    wanted |= {key: int for key in ("low", "high") if header.scale and key in requirement.arguments}
+    wanted |= {key: int for key in ("low", "high") if header.unit and key in requirement.arguments}
     if wanted != {key: type(value) for key, value in requirement.arguments.items()}:
         raise InputError(
             f"the level's `{requirement.name}` doesn't have the arguments that it takes"
@@ -114,7 +114,9 @@ def find_header(subject: Expr, root: Source) -> Header:
 def build_requirement(line: Declaration, header: Header, names: Names) -> Requirement:
     claim = line.fields["claim"]
     subject = claimed(claim)
-    parameters = [name + "?" * bool(p.parts) for name, p in header.parameters.items()]
+    parameters = [
+        name + "?" * bool(p.parts) for name, p in header.parameters.items() if name[0] != "_"
+    ]
     given = bind(header.name, parameters, subject, subject.span)
     env = names.env(claim.span.text)
     values: dict[str, Value] = {}
@@ -128,13 +130,14 @@ def build_requirement(line: Declaration, header: Header, names: Names) -> Requir
             values[name] = names.env(claim.span.text, name, values=values).evaluate(expr)
         arguments[name] = _converted(values[name], parameter.value, expr.span)
 
-    if header.scale and subject is claim:
-        hint = f"for example: require {claim.span.text} >= 2"
+    if header.unit and subject is claim:
+        example = "30%" if header.unit == "share" else "2s" if header.name == "time" else "2"
+        hint = f"for example: require {claim.span.text} >= {example}"
         raise InputError(f"`{header.name}` is a measure, so it needs bounds", claim.span, [hint])
     if subject is not claim:
-        if not header.scale:
+        if not header.unit:
             raise InputError(f"`{header.name}` holds or fails, so it takes no bounds", claim.span)
-        arguments |= _bounds(claim, header.scale, env)
+        arguments |= _bounds(claim, header.unit, env)
     own = header.source.path is None or not files.is_bundled(header.source.path)
     program = header.source.text if own else None
     return Requirement(header.name, arguments, claim.span.text, line.kind == "prefer", program)
@@ -149,10 +152,17 @@ def _converted(value: Value, kind: str, span: Span) -> Argument:
             raise v.mismatch(
                 "a whole number" if kind == "whole" else "three decimals at most", value
             )
-        return _small(int(value * _SCALES[kind]))
+        return _small(int(_scaled(value, kind)))
     except InputError as error:
         error.locate(span)
         raise
+
+
+def _scaled(value: Number, kind: str) -> Number:
+    if kind == "share" and not 0 <= value <= 1:
+        hints = [f"did you mean `{v.show(value)}%`?"] if 1 < value <= 100 else []
+        raise v.mismatch("a share from 0% to 100%", value, hints)
+    return value * _SCALES[kind]
 
 
 def _small(number: int) -> int:
@@ -162,16 +172,17 @@ def _small(number: int) -> int:
     return number
 
 
-def _bounds(claim: Expr, scale: int, env: Env) -> dict[str, int]:
+def _bounds(claim: Expr, unit: str, env: Env) -> dict[str, int]:
     def convert(value: Value) -> dict[str, int]:
         if claim.kind == "in" and not isinstance(value, Range):
             raise v.mismatch("a range such as 2..5", value)
         low, high = value if claim.kind == "in" else (v.number(value),) * 2
         if low > high:
             raise InputError(f"the range {v.show(value)} is empty")
+        low, high = _scaled(low, unit), _scaled(high, unit)
         bounds = {
-            "low": math.floor(low * scale) + 1 if claim.kind == ">" else math.ceil(low * scale),
-            "high": math.ceil(high * scale) - 1 if claim.kind == "<" else math.floor(high * scale),
+            "low": math.floor(low) + 1 if claim.kind == ">" else math.ceil(low),
+            "high": math.ceil(high) - 1 if claim.kind == "<" else math.floor(high),
         }
         unbounded = {"<": "low", ">": "high"}.get(claim.kind[0])
         return {name: _small(bound) for name, bound in bounds.items() if name != unbounded}

@@ -89,6 +89,8 @@ def _kind(declaration: Declaration, names: Names, looks: _Looks) -> Kind:
         family.append(ancestor.name)
         fields = ancestor.fields | fields
     env = names.env(declaration.name)
+    if "colour" in fields:
+        raise InputError("pictures read `color`, not `colour`", fields["colour"].span)
     own = {key: expr for key, expr in fields.items() if key not in (*looks.of_entity, "char")}
     return Kind(
         name=declaration.name,

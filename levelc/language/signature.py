@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from levelc.errors import InputError, Span, suggest_or_list
+from levelc.errors import InputError, Span, suggest
 from levelc.language.tree import Expr
 
 
@@ -46,7 +46,7 @@ def bind(
         if label is None:
             continue
         if label not in names and "**" not in parameters:
-            hints = suggest_or_list(label, names)
+            hints = [*suggest(label, names), f"it takes: {', '.join(names) or 'none'}"]
             raise InputError(f"`{what}` has no argument called `{label}`", expr.span, hints)
         if label in bound:
             raise InputError(f"`{label}` is given twice", expr.span)

@@ -79,6 +79,10 @@ def explain_syntax_error(source: Source, error: lark.UnexpectedInput) -> InputEr
 def _hints(found: str, line: str, first: str, expected: set[str], before: str) -> tuple[str, ...]:
     if line.startswith("|") and "ROW" in expected:
         return ("each row of a drawing starts and ends with `|`",)
+    if not line.strip(".#?@_=^ ") and not line.startswith("//"):
+        return (f"the rows of a drawing go between bars: | {line} |",)
+    if found == "s" and before.rstrip()[-1:].isdigit():
+        return ("seconds have no space before the s, as in `2s`",)
     if found[0] in FOREIGN and not line.startswith("%!"):
         return (FOREIGN[found[0]],)
     if line.startswith("|") and line.endswith("|"):
@@ -95,6 +99,8 @@ def _hints(found: str, line: str, first: str, expected: set[str], before: str) -
         return ("to compare, write `==`",)
     if first in EXAMPLES:
         return (f"for example: {EXAMPLES[first]}",)
+    if before.count("(") > before.count(")") and "RPAR" in expected:
+        return ("expected `,` or `)`",)
     if "RBRACE" in expected and (found in ("~", ":") or found[0].isdigit()):
         return ("put a comma between the parts of a split, and brackets round arguments",)
     return _expectation(expected)

@@ -66,6 +66,10 @@ class Requirement(NamedTuple):
     soft: bool = False
     program: str | None = None
 
+    @property
+    def selections(self) -> list[Selection]:
+        return [argument for argument in self.arguments.values() if isinstance(argument, Selection)]
+
 
 class Movement(NamedTuple):
     """A kind of movement, and its constants in the simulator's integer units."""
@@ -108,9 +112,10 @@ class Setting:
     def is_a(self, kind: str, ancestor: str) -> bool:
         return ancestor in self.kind_named[kind].family
 
-    def kinds_mentioned(self, selection: Selection) -> set[str]:
-        """The kinds of entity whose places a selection depends on."""
-        named, every = selection.named("entity"), ENTITIES in selection.walk()
+    def kinds_mentioned(self, *selections: Selection) -> set[str]:
+        """The kinds of entity whose places the selections depend on."""
+        named = {name for selection in selections for name in selection.named("entity")}
+        every = any(ENTITIES in selection.walk() for selection in selections)
         return {kind.name for kind in self.kinds if every or not named.isdisjoint(kind.family)}
 
     def having(self, trait: str) -> Array:

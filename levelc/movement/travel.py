@@ -16,6 +16,7 @@ from levelc.movement.graph import Graph
 from levelc.movement.physics import GRIP
 
 NEVER = 1 << 29
+NO_CELL = -1  # A target that nothing reaches.
 MOST_ROUTES = 8
 _ALL_PAIRS_UP_TO = 600  # Places. Past this, searching from each source is quicker.
 
@@ -80,6 +81,8 @@ class Travel:
 
     def _ways_to(self, cell: int) -> list[tuple[int, int, int]]:
         """The last stretches of routes to a cell: (from place, frames, edge or -1)."""
+        if cell == NO_CELL:
+            return []
         if (place := int(self.graph.place_at[cell])) >= 0:
             return [(place, 0, -1)]
         if cell not in self._finishes:
@@ -97,7 +100,7 @@ class Travel:
             to_place = self._all_pairs[places] + delays[:, None]
         else:
             to_place = np.array([self._search(p)[0] for p in places.tolist()]) + delays[:, None]
-        target_places = self.graph.place_at[list(targets)]
+        target_places = np.where(np.equal(targets, NO_CELL), -1, self.graph.place_at[list(targets)])
         times[:, target_places >= 0] = to_place[:, target_places[target_places >= 0]]
         for column in np.flatnonzero(target_places < 0).tolist():
             if ways := self._ways_to(targets[column]):
@@ -146,8 +149,10 @@ class Travel:
         return self._flows[key]
 
     def _most_flow(self, start: int, ends: frozenset[int], floating: bool) -> int:
-        if start < 0 or (start in ends and not floating):
-            return int(start >= 0)
+        if start < 0 or not ends:
+            return 0
+        if start in ends and not floating:
+            return 1
         # A ledge is entered at 2n and left at 2n + 1, with room for one route between.
         sink = -1 if floating else 2 * next(iter(ends))
         spare: dict[int, set[int]] = {-1: set()}

@@ -11,6 +11,7 @@ from levelc import limits
 from levelc.errors import InputError, suggest_or_list
 from levelc.formats import OVERLAYS
 from levelc.level.model import ART_SIDE, Level
+from levelc.movement.physics import TILE
 from levelc.pictures.pixels import PLAIN, drawn, rgba, team_colour
 from levelc.pictures.tiles import tile_layers
 
@@ -89,7 +90,10 @@ def _draw_entities(image: Image.Image, level: Level) -> None:
             sprite = Image.fromarray(drawn(art, colour).astype(np.uint8))
             if at in players and 2 * at[0] >= level.size[0]:  # Players face the middle.
                 sprite = sprite.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
-            image.alpha_composite(sprite, (left, top))
+            if at in players:  # A runner two tiles tall is drawn so.
+                top -= (taller := (setting.movement.constants["height"] - 1) // TILE * ART_SIDE)
+                sprite = sprite.resize((ART_SIDE, ART_SIDE + taller), Image.Resampling.NEAREST)
+            image.paste(sprite, (left, top), sprite)
         else:
             diamond = [(8, 3), (13, 9), (8, 15), (3, 9)]
             draw.polygon([(left + x, top + y) for x, y in diamond], rgba(colour, 255), "white")

@@ -15,6 +15,8 @@ from levelc.pictures.pixels import PLAIN, blank, drawn, over, rgba
 
 _AROUND = [(0, 1), (0, -1), (-1, 0), (1, 0), (-1, 1), (1, 1), (-1, -1), (1, -1)]
 _TOP, _BOTTOM, _LEFT, _RIGHT = 1, 2, 4, 8
+_UNDER_HAZARD = 256  # Such a top is no floor, so it gets no top art.
+_EDGE_CASES = 512
 _VARIANTS = 12
 _ROW, _COLUMN = np.indices((ART_SIDE, ART_SIDE))
 _DITHER = np.array([[0, 2], [3, 1]])[_ROW % 2, _COLUMN % 2]
@@ -32,24 +34,32 @@ def tile_layers(level: Level) -> tuple[Image.Image, Image.Image]:
             (other < 0) | (other == grid) | solid[other] | (plain[grid] & (other != setting.air))
         )
         exposed |= ~joins << bit
+    exposed |= (
+        setting.having(DEADLY)[neighbour(grid, (0, 1, 0), setting.wrap, setting.air)]
+        * _UNDER_HAZARD
+    )
     looks = [_look(tile) for tile in setting.tiles]
     edged = np.array([bool(look.keys() - {"art"}) for look in looks])
     varied = np.array(
         [any(isinstance(v, list) and len(v) > 1 for v in look.values()) for look in looks]
     )
     variant = Dice(b"variants").many_below(_VARIANTS, grid.size).reshape(grid.shape)
-    keys = ((grid * 256 + exposed * edged[grid]) * _VARIANTS + variant * varied[grid])[:, ::-1, 0].T
+    keys = ((grid * _EDGE_CASES + exposed * edged[grid]) * _VARIANTS + variant * varied[grid])[
+        :, ::-1, 0
+    ].T
     numbers = {
         key: number for number, key in enumerate(dict.fromkeys(keys.ravel().tolist()), start=1)
     }
     painter = _Painter()
     sprites = [
-        painter.paint(looks[key // _VARIANTS // 256], key // _VARIANTS % 256, key % _VARIANTS)
+        painter.paint(
+            looks[key // _VARIANTS // _EDGE_CASES], key // _VARIANTS % _EDGE_CASES, key % _VARIANTS
+        )
         for key in numbers
     ]
     atlas = np.array([blank(), *sprites], np.uint8)
     index = np.array([[numbers[key] for key in row] for row in keys.tolist()])
-    is_scenery = plain[keys // _VARIANTS // 256]
+    is_scenery = plain[keys // _VARIANTS // _EDGE_CASES]
 
     def layer(shown: Array) -> Image.Image:
         pixels = atlas[index * shown].transpose(0, 2, 1, 3, 4)
@@ -121,7 +131,7 @@ class _Painter:
             pixels = over(pixels, left) if exposed & _LEFT else pixels
             pixels = over(pixels, left[:, ::-1]) if exposed & _RIGHT else pixels
         for name, edge in (("bottom", _BOTTOM), ("top", _TOP)):
-            if name in look and exposed & edge:
+            if name in look and exposed & edge and not (edge == _TOP and exposed & _UNDER_HAZARD):
                 pixels = over(pixels, self._art(look, name, variant, at_top=edge == _TOP))
         pixels[depth < 0] = 0
         return pixels

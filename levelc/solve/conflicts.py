@@ -3,51 +3,55 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from levelc import limits
 from levelc.errors import Unsatisfied
-from levelc.solve.units import Failure, Line
+from levelc.language.program import Demand
+from levelc.level.report import Violation
+from levelc.solve.judge import Failure, Line
 
 Retry = Callable[[Sequence[Line]], Failure | None]
+NearMiss = Callable[[Sequence[Line], Demand], Violation | None]
 
 
-def explain(lines: Sequence[Line], failure: Failure, retry: Retry, seed: str) -> Unsatisfied:
+def explain(
+    lines: Sequence[Line], failure: Failure, retry: Retry, near_miss: NearMiss, seed: str
+) -> Unsatisfied:
     """`retry` runs every attempt again with only the given lines. It may raise TimeoutError."""
-    conflict, minimal = list(lines), False
-
-    def narrowed(trial: list[Line], failed: Failure) -> list[Line]:
-        suspects = [line for line in trial if any(line is blamed for blamed in failed.blamed)]
-        return suspects if len(suspects) < len(trial) and retry(suspects) else trial
-
-    try:
-        conflict = narrowed(conflict, failure)
-        # Without one line the drafts come out differently, so start over after each removal.
-        while not minimal:
-            for line in reversed(conflict):
-                trial = [other for other in conflict if other is not line]
-                if trial and (failed := retry(trial)):
-                    conflict = trial
-                    conflict = narrowed(trial, failed)
-                    break
-            else:
-                minimal = True
-    except TimeoutError:
-        pass
+    conflict, hints = list(lines), ["fewer lines may be to blame: time ran out narrowing them down"]
+    with suppress(TimeoutError):
+        # Without a line the drafts come out differently, so start over after each removal.
+        while smaller := _smaller(conflict, failure, retry):
+            conflict, failure = smaller
+        hints = [] if len(conflict) == 1 else ["each holds without the other"]
+        hints = ["without any one of them, the rest can be met"] if len(conflict) > 2 else hints
+        demands = [line for line in conflict if isinstance(line, Demand)]
+        if failure.note:
+            hints.append(f"in the last layout, {failure.note}")
+        elif demands and (miss := near_miss(conflict, demands[-1])):
+            where = f" at ({miss.at[0]}, {miss.at[1]})" if miss.at else ""
+            hints.append(
+                f"in one layout, `{demands[-1].requirement.name}` fails{where}: {miss.message}"
+            )
+            hints.append("to see it, make that line `prefer` and build with --overlay violations")
 
     spans = sorted(
         (line.span for line in conflict if line.span), key=lambda s: (s.source.name, s.start)
     )
-    tried = f"none of {limits.DRAFTS} layouts met"
-    if len(spans) == 1:
-        hints = [
-            "loosen it, or give the solver more to choose from: `scatter open`, `spare`, `either`"
-        ]
-        return Unsatisfied(f"{tried} this line (seed {seed})", spans, hints)
-    hint = (
-        "each holds without the other"
-        if len(spans) == 2
-        else "without any one of them, the rest can be met"
+    what = "this line" if len(spans) == 1 else "these lines together"
+    return Unsatisfied(f"none of {limits.DRAFTS} layouts met {what} (seed {seed})", spans, hints)
+
+
+def _smaller(
+    conflict: list[Line], failure: Failure, retry: Retry
+) -> tuple[list[Line], Failure] | None:
+    """A part of the conflict that still fails: the lines that were blamed, or all but one."""
+    suspects = [line for line in conflict if any(line is blamed for blamed in failure.blamed)]
+    all_but_one = (
+        [other for other in conflict if other is not line] for line in reversed(conflict)
     )
-    if not minimal:
-        hint = "fewer lines may be to blame: time ran out while narrowing them down"
-    return Unsatisfied(f"{tried} these lines together (seed {seed})", spans, [hint])
+    for trial in (suspects, *all_but_one):
+        if 0 < len(trial) < len(conflict) and (failed := retry(trial)):
+            return trial, failed
+    return None

@@ -46,6 +46,7 @@ class Input(NamedTuple):
     gives: Mapping[str, int]
     reads: tuple[str, ...] = ()
     needs_frozen: bool = False
+    needs_settled: bool = False
 
 
 def term(name: str) -> str:
@@ -236,8 +237,8 @@ INPUTS = {
     "kinds": Input(_kinds, 1, {"kind": 3, "population": 3}),
     "tally": Input(_tally, 2, {"part": 3, "whole": 3}),
     "distances": Input(_distances, 2, {"distance": 4}),
-    "pieces": Input(_pieces, 1, {"piece": 3}, (), True),
-    "box": Input(_box, 1, {"box": 4}, (), True),
+    "pieces": Input(_pieces, 1, {"piece": 3}, (), True, True),
+    "box": Input(_box, 1, {"box": 4}, (), True, True),
     "times": Input(_times, 2, {"time": 4}, (MOVEMENT,), True),
     "sight": Input(_sight, 2, {"sees": 3}, (MOVEMENT,), True),
     "routes": Input(_routes, 2, {"ways": 4}, (MOVEMENT,), True),

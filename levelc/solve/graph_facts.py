@@ -126,13 +126,16 @@ def starts(
             yield cell, int(graph.ledge[place]), logic.all((int(conditions[cell]), lands))
     if stand_in is None:
         return
-    # While there is no spawn, one cell stands in: the lowest that could hold one, sure ones first.
+    # While there is no spawn, one cell stands in: the lowest that could hold one.
     wanted = logic.all(condition ^ 1 for condition in set(conditions.tolist()))
-    for where in (Selection("and", (stand_in, GROUND)), GROUND) if wanted != FALSE else ():
+    awaited = cells == SPAWNS and stand_in != GROUND
+    for where in (
+        [*[Selection("and", (stand_in, GROUND))] * awaited, GROUND] if wanted != FALSE else ()
+    ):
         suitable = world.select(where).ravel()
         options = np.flatnonzero(suitable)
         rows = options // world.size[2] % world.size[1]
-        for cell in options[np.lexsort((options, rows, suitable[options] != TRUE))].tolist():
+        for cell in options[np.lexsort((options, rows))].tolist():
             condition = int(suitable[cell])
             yield cell, int(graph.ledge[graph.place_at[cell]]), logic.all((wanted, condition))
             if (wanted := logic.all((wanted, condition ^ 1))) == FALSE:
@@ -143,8 +146,10 @@ def touches(world: World, cells: Selection) -> Iterator[tuple[int, int, int]]:
     """(ledge, cell, condition) for each ledge from which a selected cell can be got."""
     graph, logic, spawns = world.ways.graph, world.logic, world.select(SPAWNS).ravel()
     for cell in world.cells(cells):
-        if spawns[cell] == TRUE:
-            yield from ((int(graph.ledge[p]), cell, lands) for p, _, lands in graph.landings(cell))
+        spawn = int(spawns[cell])  # A spawn is reached where its player lands.
+        for place, _, lands in graph.landings(cell) if spawn != FALSE else ():
+            yield int(graph.ledge[place]), cell, logic.all((spawn, lands))
+        if spawn == TRUE:
             continue
         place = int(graph.place_at[cell])
         standable = int(graph.exists[place]) if place >= 0 else FALSE
@@ -154,7 +159,7 @@ def touches(world: World, cells: Selection) -> Iterator[tuple[int, int, int]]:
             sources = graph.ledge[graph.source[edges]]
             rows = np.column_stack([sources, graph.conditions(np.array(edges))]).tolist()
             for ledge, *needs in dict.fromkeys(map(tuple, rows)):
-                yield ledge, cell, logic.all((standable ^ 1, *needs))
+                yield ledge, cell, logic.all((spawn ^ 1, standable ^ 1, *needs))
 
 
 def covers(world: World, cells: Selection) -> Iterator[tuple[int, int]]:

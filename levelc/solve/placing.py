@@ -15,14 +15,13 @@ from levelc.errors import InputError
 from levelc.language.program import Placement
 from levelc.level.grid import Array
 from levelc.level.model import Requirement
-from levelc.level.selection import SPAWN, Selection
-from levelc.solve.engine import Answer, Problem
-from levelc.solve.judge import Judge, Rulings
+from levelc.level.selection import SPAWN
+from levelc.solve.engine import Problem
+from levelc.solve.judge import Failure, Judge, Line, Rulings, Settled
 from levelc.solve.openings import Openings
 from levelc.solve.sampling import Candidate, Effort, Search, players_after
 from levelc.solve.screens import is_screened
 from levelc.solve.sites import Sites
-from levelc.solve.units import Failure, Line, Settled
 from levelc.space.logic import TRUE, Logic
 from levelc.world import Placed, World
 
@@ -44,6 +43,9 @@ def settle_placements(
     dice: Dice,
 ) -> Settled | Failure:
     setting = world.setting
+    screened = {i: r for i in instances if is_screened(r := judge.demands[i].requirement)}
+    blamed: list[Line] = [*placements, *(judge.demands[instance] for instance in screened)]
+    placements = [p._replace(apart=_least_spacing(p, world, screened.values())) for p in placements]
     streams = [
         dice.fork(p.kind, sum(q.kind == p.kind for q in placements[:i]))
         for i, p in enumerate(placements)
@@ -59,10 +61,8 @@ def settle_placements(
     ]
     for sites in (*spawns, *steady):
         if not sites.can_be_packed():
-            return Failure([sites.placement])
+            return Failure(blamed, sites.shortage)
 
-    screened = {i: r for i in instances if is_screened(r := judge.demands[i].requirement)}
-    blamed: list[Line] = [*placements, *(judge.demands[instance] for instance in screened)]
     candidates: Iterable[Candidate] = [Candidate([], frozenset())]
     if spawns:
         # A scarce item, such as one prize for four players, suits few sets of spawns.
@@ -79,9 +79,12 @@ def settle_placements(
     for number, (candidate, seated, items, openings) in enumerate(islice(promising, SEATINGS)):
         if best and [i in candidate.hopeless for i in instances] >= best[0]:
             continue
-        if not _propose(seated, items, openings, screened, dice.fork("items", number)):
+        proposal = _propose(seated, items, openings, screened, dice.fork("items", number))
+        if proposal is None:
             continue
-        result = _place_items(judge, seated, items, instances, rulings)
+        result = _place_items(
+            judge, seated, items, instances, rulings, candidate.hopeless | proposal.hopeless
+        )
         if isinstance(result, Failure):
             blamed += result.blamed
             continue
@@ -120,23 +123,20 @@ def _propose(
     openings: Sequence[Openings | None],
     screened: Mapping[int, Requirement],
     dice: Dice,
-) -> bool:
-    """Move places that pass the screens to the front of the order. False if there are none."""
-    selections = [
-        a for r in screened.values() for a in r.arguments.values() if isinstance(a, Selection)
-    ]
-    kinds = {kind for selection in selections for kind in world.setting.kinds_mentioned(selection)}
+) -> Candidate | None:
+    """Move places that pass the screens to the front of the order. None if there are none."""
+    kinds = world.setting.kinds_mentioned(*(s for r in screened.values() for s in r.selections))
     aided = {
         sites: o for sites, o in zip(items, openings, strict=True) if sites.placement.kind in kinds
     }
     if sum(-(-s.placement.number // (1 + s.placement.mirrored)) for s in aided) not in AIDED_ITEMS:
-        return True
+        return Candidate([], frozenset())
     search = Search(world, list(aided), [], set(), screened)
     proposal = next(search.candidates(dice, ITEM_EFFORT, list(aided.values())), None)
     cells = iter(cell for _, cell in (proposal.placed if proposal else ()))
     for sites in aided:
         sites.promote(list(islice(cells, sites.placement.number)))
-    return proposal is not None
+    return proposal
 
 
 def _sites(line: tuple[Placement, Dice], world: World) -> Sites:
@@ -148,26 +148,45 @@ def _sites(line: tuple[Placement, Dice], world: World) -> Sites:
 
 
 def _place_items(
-    judge: Judge, world: World, items: Sequence[Sites], instances: Sequence[int], rulings: Rulings
+    judge: Judge,
+    world: World,
+    items: Sequence[Sites],
+    instances: Sequence[int],
+    rulings: Rulings,
+    hopeless: frozenset[int],
 ) -> Settled | Failure:
-    def attempt(trial: World, problem: Problem) -> tuple[list[int], Answer]:
-        stale = judge.stale(instances, trial, rulings)
-        return stale, judge.decide(trial, problem, stale)
-
     # The first assignment that the `place` lines alone allow is the answer, if it passes.
-    first_choice = _greedy(items)
-    if first_choice is not None:
-        trial = world.with_entities(first_choice)
-        stale, answer = attempt(trial, Problem(Logic()))
-    if items and (first_choice is None or answer.chosen is None or answer.violations):
-        problem, entities = _open_problem(items)
-        trial = world.with_entities(entities, problem.logic)
-        stale, answer = attempt(trial, problem)
-        if answer.chosen is not None:
-            trial = trial.settled(problem.logic.outcome(answer.chosen))
-    if answer.chosen is None:
-        return Failure([judge.demands[instance] for instance in answer.blamed])
-    return Settled(trial, {**rulings, **judge.rulings(stale, trial, answer)})
+    if (first_choice := _greedy(items)) is not None:
+        result = judge.settle(
+            world.with_entities(first_choice), Problem(Logic()), instances, rulings
+        )
+        passes = isinstance(result, Settled) and all(
+            i in hopeless or not result.rulings[i].violations for i in instances
+        )
+        if passes or not items:
+            return result
+    problem, entities = _open_problem(items)
+    return judge.settle(
+        world.with_entities(entities, problem.logic), problem, instances, rulings, hopeless
+    )
+
+
+def _least_spacing(placement: Placement, world: World, screened: Iterable[Requirement]) -> int:
+    """`require spacing(kind) >= d` says what `apart d` does, and that is far quicker to test."""
+    least = placement.apart
+    for requirement in screened:
+        given = requirement.arguments
+        if (
+            requirement.name == "spacing"
+            and not requirement.soft
+            and isinstance(low := given.get("low"), int)
+        ):
+            ends = requirement.selections
+            if all(
+                s.op == "entity" and world.setting.is_a(placement.kind, s.args[0]) for s in ends
+            ):
+                least = max(least, low)
+    return least
 
 
 def _occupied(sites: Sites, entities: Sequence[Placed]) -> Array:

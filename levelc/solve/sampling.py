@@ -60,12 +60,7 @@ class Search:
         self.world, self._unknown = world, unknown_kinds
         self._lines, self._wanted = [*wanted, *guides], len(wanted)
         self._screened = requirements
-        selections = [
-            a
-            for r in self._screened.values()
-            for a in r.arguments.values()
-            if isinstance(a, Selection)
-        ]
+        selections = [s for requirement in requirements.values() for s in requirement.selections]
         fixed = [
             cell
             for s in (SPAWNS, *selections)

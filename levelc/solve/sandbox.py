@@ -7,7 +7,7 @@ Each file's own predicates get a suffix, so that two files can't affect each oth
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from levelc.errors import InputError, Source, Span, suggest
@@ -16,10 +16,11 @@ VIOLATED = "violated"
 
 _TOKEN = re.compile(
     r"""(?P<blank>[^\S\n]+|\n|%\*.*?\*%|%(?!\*)[^\n]*)
-      | (?P<text>"(?:[^"\\\n]|\\["\\n])*")
+      | (?P<text>"(?:[^"\\\n\x00]|\\["\\n])*")
       | (?P<directive>\#[a-z]*\+?|:~)
       | (?P<name>[_']*[a-z][A-Za-z0-9_']*)
       | (?P<variable>[_']*[A-Z][A-Za-z0-9_']*|_)
+      | (?P<foreign>//|[0-9]+\.[0-9]+)
       | (?P<number>[0-9]+)
       | (?P<symbol>:-|\.\.|!=|<=|>=|\*\*|[-+*/\\^?~|=<>(){},;:.])
       | (?P<other>.)""",
@@ -42,6 +43,7 @@ class Atom(NamedTuple):
     token: Token
     arity: int | None  # Unknown if it pools arguments with `;`.
     derived: bool
+    arguments: list[Token]  # The first token of each.
 
 
 def private(name: str, suffix: int) -> str:
@@ -70,6 +72,8 @@ def sandboxed(
     ]
     _check(source, atoms, {**own, **shared}, elsewhere)
     constants = {s[1].text for s in statements if s[0].text == "#const" and len(s) > 1}
+    for statement in statements:
+        _check_statement(source, statement, shared, constants)
     renamed = {a.token.start for a in atoms if a.token.text not in (*shared, VIOLATED)}
     if not any(atom.derived and atom.token.text == VIOLATED for atom in atoms) and not any(
         s[0].text == ":-" for s in statements
@@ -91,6 +95,40 @@ def sandboxed(
             else:
                 pieces.append(token.text)
     return "".join(pieces)
+
+
+def named_constants(source: Source, predicate: str) -> Iterator[tuple[str, Span]]:
+    """The names and texts that a file gives as a predicate's second argument."""
+    for atom in (atom for statement in _statements(source) for atom in _atoms(statement)):
+        for token in atom.arguments[1:2] if atom.token.text == predicate else ():
+            if token.kind in ("name", "text"):
+                yield token.text, _span(source, token)
+
+
+def _check_statement(
+    source: Source, statement: list[Token], shared: Collection[str], constants: set[str]
+) -> None:
+    """Slips that clingo would accept, and that would make a rule do nothing."""
+    atoms = list(_atoms(statement))
+    instances = {
+        a.arguments[0].text
+        for a in atoms
+        if a.arguments and not a.derived and a.token.text not in shared
+    }
+    for atom in atoms:
+        first = atom.arguments[0] if atom.token.text == VIOLATED else None
+        if first and (first.kind != "variable" or first.text not in instances):
+            hint = "it is the I of the body's facts: violated(I, Reason, Where) :- name(I), ..."
+            raise InputError(
+                "the first argument of `violated` must be the instance",
+                _span(source, first),
+                [hint],
+            )
+    for before, token, after in zip(statement, statement[1:], statement[2:], strict=False):
+        compared = {before.text, after.text} & {"<", "<=", ">", ">=", ".."}
+        if token.kind == "name" and compared and after.text != "(" and token.text not in constants:
+            hint = f"an argument arrives as a fact: {token.text}(I,N)"
+            raise InputError(f"`{token.text}` is not a number", _span(source, token), [hint])
 
 
 def _span(source: Source, token: Token) -> Span:
@@ -119,6 +157,8 @@ def _refuse_unsafe(source: Source, token: Token) -> None:
         hint = "a requirement is plain rules: it runs no code and reads no other file"
         if text in _STEERING:
             hint = "the seed alone decides between valid levels; for a soft goal, use `prefer`"
+    elif kind == "foreign":
+        hint = "comments start with %" if text == "//" else "numbers here are whole"
     elif kind == "other":
         hint = (
             "close the text or comment" if text in '"%' else "names are in plain letters and digits"
@@ -151,12 +191,19 @@ def _atoms(statement: list[Token]) -> Iterator[Atom]:
         if token.kind != "name" or token.text == "not" or in_tuple or before not in _BEFORE_ATOM:
             continue
         end, nesting, commas = index + 1, 0, [""] if texts[index + 1] == "(" else []
+        arguments = []
         while texts[end] and (nesting or (texts[end] == "(" and end == index + 1)):
             nesting += (texts[end] == "(") - (texts[end] == ")")
             commas += [texts[end]] if nesting == 1 and texts[end] in ",;" else []
+            arguments += statement[end : end + 1] if nesting == 1 and texts[end] in "(," else []
             end += 1
         if texts[end] in _AFTER_ATOM:
-            yield Atom(token, None if ";" in commas else len(commas), not (in_body or in_condition))
+            yield Atom(
+                token,
+                None if ";" in commas else len(commas),
+                not (in_body or in_condition),
+                arguments,
+            )
 
 
 def _check(
@@ -164,7 +211,7 @@ def _check(
 ) -> None:
     """A misspelt predicate would be silently false, and the requirement silently met."""
     known: dict[str, set[int | None]] = {name: set(arities) for name, arities in given.items()}
-    for token, arity, derived in atoms:
+    for token, arity, derived, _ in atoms:
         if token.text == VIOLATED and (arity not in (3, None) or not derived):
             hint = "it is written violated(I, Reason, Where), in the head of a rule"
             raise InputError("`violated` can't be used like this", _span(source, token), [hint])
@@ -173,7 +220,7 @@ def _check(
             raise InputError(message, _span(source, token), ["choose another name"])
         if derived:
             known.setdefault(token.text, set()).add(arity)
-    for token, arity, _ in atoms:
+    for token, arity, _, _ in atoms:
         arities = known.get(token.text)
         if arities is None:
             ask = (

@@ -10,7 +10,7 @@ from levelc.language.program import Placement
 from levelc.level.model import Setting
 from levelc.level.selection import SPAWN
 from levelc.solve import facts
-from levelc.solve.judge import Judge, selections_of
+from levelc.solve.judge import Judge
 
 
 class Unit(NamedTuple):
@@ -53,17 +53,17 @@ def schedule(
                 units.append(Unit(stage, group := [], []))
             group.append(placement)
 
-    for instance, demand in enumerate(judge.demands):
-        kinds = {kind for s in selections_of(demand) for kind in setting.kinds_mentioned(s)}
-        kinds |= spawn_kinds if facts.PLAYERS in judge.reads(instance) else set()
-        kinds |= set(setting.kind_named) if facts.ENTITIES in judge.reads(instance) else set()
+    for instance, encoding in enumerate(judge.encodings):
+        demand, kinds = encoding.demand, setting.kinds_mentioned(*encoding.selections)
+        kinds |= spawn_kinds if facts.PLAYERS in encoding.reads else set()
+        kinds |= set(setting.kind_named) if facts.ENTITIES in encoding.reads else set()
         awaited = [
             i for i, unit in enumerate(units) if any(p.kind in kinds for p in unit.placements or ())
         ]
         first = 0 if demand.header.early else max(awaited, default=0)
         for unit in units[first:]:
             if unit.stage >= demand.stage and not (
-                unit.placements is None and judge.needs_frozen(instance)
+                unit.placements is None and encoding.needs_frozen
             ):
                 unit.instances.append(instance)
     return units

@@ -85,7 +85,7 @@ def _fair(trial: Trial, given: Mapping[str, Any]) -> Array | int:
         miss += _FRAMES_PER_FAULT * (_between(trial.sight, spawns, spawns) & rivals).sum(
             axis=(1, 2)
         )
-    for name in ("target", "brink"):
+    for name in ("target", "_brink"):
         for targets in trial.kinds(given[name]):
             times = _between(trial.times, spawns, targets)
             miss += _unevenness(times.min(axis=2), teams, given, "within")

@@ -9,7 +9,7 @@ import numpy as np
 from levelc.dice import Dice
 from levelc.language.program import Placement
 from levelc.level.grid import Array, coordinates, squared_distances
-from levelc.level.selection import ENTITIES, ONE
+from levelc.level.selection import ENTITIES, ONE, SOLID
 from levelc.world import World
 
 MOST_SITES = 256  # Or three for each entity, if that is more.
@@ -24,7 +24,15 @@ class Sites:
 
     def __init__(self, placement: Placement, world: World, dice: Dice) -> None:
         self.placement, self.world, self._dice = placement, world, dice
+        # Never inside a wall, and on a ladder or the like only if the line names it.
+        tiles, traits = placement.on.named("tile"), placement.on.named("trait")
+        fit = [
+            SOLID not in t.traits and (not t.traits or t.name in tiles or bool(t.traits & traits))
+            for t in world.setting.tiles
+        ]
         free = (world.select(placement.on) != 0) & (world.select(ENTITIES) == 0)
+        free &= np.array(fit)[world.terrain.cells]
+        self.suitable = int(free.sum())
         numbers = np.arange(free.size).reshape(free.shape)
         twins = numbers[::-1] if placement.mirrored else numbers
         if placement.mirrored:
@@ -63,6 +71,14 @@ class Sites:
                 if not (wanted := wanted - self.weights[site]):
                     return taken
         return None
+
+    @property
+    def shortage(self) -> str:
+        kind, number = self.placement.kind, self.placement.number
+        if not self.suitable:
+            return f"no open cell was selected for `{kind}`; the cells on top of tiles are `ground`"
+        spaced = "" if self.suitable < number else ", as spaced and mirrored"
+        return f"{self.suitable} cells were selected for `{kind}`: too few for {number}{spaced}"
 
     def can_be_packed(self) -> bool:
         """Proving that entities can't be packed can take for ever, so a few tries decide it."""

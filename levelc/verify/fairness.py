@@ -30,10 +30,11 @@ def fair(survey: Survey, given: Arguments) -> Iterator[Finding]:
     sides = [[p for p in players if team[p] == t] for t in sorted(set(team.values()))]
     rivals = {p: [q for q in players if team[q] != team[p]] for p in players}
 
+    yield from (("uneven", p) for side in sides if len(side) > min(map(len, sides)) for p in side)
     meets = {p: survey.nearest(p, rivals[p]) for p in players}
     yield from (("opponent", p) for p in _behind(sides, meets, given["opponents"], frames))
     yield from (("too_close", p) for p in players if meets[p] < given["head_start"])
-    brink = survey.cells(given["brink"])
+    brink = survey.cells(given["_brink"])
     to_hazard = {p: survey.nearest(p, brink) for p in players}
     yield from (("hazard", p) for p in _behind(sides, to_hazard, within, frames))
     if given["hidden"]:
@@ -62,5 +63,7 @@ def risk_reward(survey: Survey, given: Arguments) -> Iterator[Finding]:
 
     lesser = [e for e in map(effort, survey.cells(given["rest"])) if not math.isinf(e)]
     for cell in survey.cells(given["best"]):
+        if math.isinf(effort(cell)) and survey.cells(given["from"]):
+            yield "out_of_reach", cell
         if any(effort(cell) * ONE <= other * (ONE + given["by"]) for other in lesser):
             yield "too_easy", cell

@@ -34,7 +34,11 @@ def reachable(survey: Survey, given: Arguments) -> Iterator[Finding]:
 def no_dead_ends(survey: Survey, given: Arguments) -> Iterator[Finding]:
     starts = survey.starts(given["from"])
     exits = [place for goal in survey.cells(given["goals"]) for place, _ in survey.approaches(goal)]
-    safe = spread([*starts, *exits], backwards(survey.moves))
+    reverse = backwards(survey.moves)
+    safe = spread(starts, reverse)
+    for start in starts:
+        safe -= spread([start], survey.moves) - spread([start], reverse)
+    safe |= spread(exits, reverse)
     joined = spread(starts, survey.open_cells)
     yield from (("trapped", cell) for cell in _judged(survey, given, joined) - safe)
     world = survey.world

@@ -93,7 +93,10 @@ def spacing(survey: Survey, given: Arguments) -> Iterator[Finding]:
 
 def time(survey: Survey, given: Arguments) -> Iterator[Finding]:
     for cell, others in _others(survey, given):
-        yield from out_of_bounds(survey.nearest(cell, others), given, cell, "too_soon", "too_late")
+        nearest = survey.nearest(cell, others)
+        if others and math.isinf(nearest):
+            yield "no_route", cell
+        yield from out_of_bounds(nearest, given, cell, "too_soon", "too_late")
 
 
 def routes(survey: Survey, given: Arguments) -> Iterator[Finding]:

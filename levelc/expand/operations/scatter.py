@@ -54,12 +54,13 @@ def scatter(call: Call) -> None:
     matcher = Matcher(call.canvas, call.scope, drawings, partial(_block_demand, call))
     for index, drawing in enumerate(drawings):
         call.expander.note_fit(drawing, matcher.has_room(index))
+    free = call.canvas.seen[call.canvas.cells_of(call.scope)] == call.canvas.free
+    call.expander.note_room(call.step.span, SPARE in call.words or bool(free.any()))
     fits = (
         fit for fit in matcher.draw(call.dice, repeats=False) if _unoccupied(call, matcher, fit)
     )
     for _ in rounds(call):
         fit = next(fits, None)
-        call.expander.note_room(call.step.span, fit is not None)
         if fit is None:
             break
         groups = matcher.cells_by_value(fit)

@@ -9,7 +9,7 @@ from levelc.expand.scope import OUTSIDE
 from levelc.language import values as v
 from levelc.language.signature import Signature
 from levelc.language.values import Value
-from levelc.level.selection import AIR, Selection
+from levelc.level.selection import AIR, SOLID, Selection
 
 AIR_TILE = Selection("tile", (AIR,))
 _STANDING = ("bottom", "middle")
@@ -40,10 +40,12 @@ def rest(call: Call) -> None:
 def put(call: Call) -> None:
     kind = call.need("entity", lambda value: _one("entity", value))
     wanted = call.aligned((1, 1, 1), _STANDING)
-    # In a scope that isn't a box, the nearest of its cells serves.
+    # The nearest cell of the scope serves: if it can be, one with no wall or entity in it.
     numbers = call.canvas.numbers(call.scope)
-    cells = np.argwhere(call.scope.included & (numbers != OUTSIDE))
-    if len(cells):
+    usable = call.scope.included & (numbers != OUTSIDE)
+    walled = call.canvas.setting.having(SOLID)[call.canvas.drafted_tiles(numbers)]
+    vacant = usable & ~walled & ~np.isin(numbers, list(call.canvas.entities))
+    if len(cells := np.argwhere(vacant if vacant.any() else usable)):
         nearest = cells[((cells - wanted) ** 2).sum(axis=1).argmin()]
         call.frame.write(numbers[tuple(nearest)].reshape(1), kind, call.step.span)
 

@@ -1,0 +1,121 @@
+"""Adding a requirement to a problem: its rules, its arguments and the facts that it uses."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from levelc.errors import InputError, Source, suggest_or_list
+from levelc.language.program import Demand, Program
+from levelc.language.requirements import Header, read_header
+from levelc.level.selection import Selection
+from levelc.solve.engine import Problem, check_program
+from levelc.solve.facts import INPUTS, Input, Request, quoted, selected, term
+from levelc.solve.sandbox import named_constants, private, sandboxed
+from levelc.world import World
+
+_BOUNDS = ("low", "high")
+
+
+def _inputs_of(header: Header) -> list[tuple[str, Input, list[str]]]:
+    """Each input that a file uses: its name, itself, and the arguments that it is given."""
+    found = []
+    for use in header.uses:
+        if use.kind not in ("name", "call") or use.value not in INPUTS:
+            raise InputError(
+                f"unknown input `{use.span.text}`",
+                use.span,
+                suggest_or_list(str(use.value), INPUTS),
+            )
+        if len(use.parts) != (wanted := INPUTS[use.value].selections):
+            raise InputError(
+                f"`{use.value}` takes {wanted} arguments, not {len(use.parts)}", use.span
+            )
+        found.append((use.value, INPUTS[use.value], [part.value for part in use.parts]))
+    return found
+
+
+@lru_cache(maxsize=256)
+def _program(source: Source, suffix: int) -> tuple[str, frozenset[str]]:
+    """A file's text for clingo, and the names of the arguments that its rules read."""
+    header = read_header(source)
+    own = {name: {2} for name in (*header.parameters, *(_BOUNDS if header.unit else ()))}
+    own.setdefault(header.name, set()).add(1)
+    shared: dict[str, set[int]] = {}
+    for _, used, _ in _inputs_of(header):
+        for name, arity in used.gives.items():
+            if name in header.parameters or (name == header.name and not used.selections):
+                message = f"`{name}` is also a fact that this file uses"
+                at = (
+                    header.parameters[name].span
+                    if name in header.parameters
+                    else source.span_of_line(1)
+                )
+                raise InputError(message, at, ["choose another name"])
+            (own if used.selections else shared).setdefault(name, set()).add(arity)
+    elsewhere = {
+        fact: name + ("", "(a)", "(a, b)")[offered.selections]
+        for name, offered in INPUTS.items()
+        for fact in offered.gives
+    }
+    text = sandboxed(source, header.name, suffix, own, shared, elsewhere)
+    check_program(source, text)
+    return text, frozenset(name for name in own if private(name, suffix) in text)
+
+
+class Encoding:
+    """One instance of a requirement. Instances of one file share its `suffix` and its rules."""
+
+    def __init__(self, demand: Demand, instance: int, suffix: int) -> None:
+        self.demand, self.instance, self._suffix = demand, instance, suffix
+        self._inputs = _inputs_of(demand.header)
+        self._rules, self._arguments_read = _program(demand.header.source, suffix)
+        self.selections = demand.requirement.selections
+        self.reads = {what for _, used, _ in self._inputs for what in used.reads}
+        has_strays = any(part.op == "strays" for s in self.selections for part in s.walk())
+        self.needs_frozen = has_strays or any(used.needs_frozen for _, used, _ in self._inputs)
+        # Some facts are about the selection as a whole, so even its entities must be settled.
+        self.needs_settled = has_strays or any(used.needs_settled for _, used, _ in self._inputs)
+
+    def check_names(self, program: Program) -> None:
+        """A misspelt tile or trait in a user's rules would silently match nothing."""
+        if self.demand.requirement.program is None:
+            return
+        names = {"tile": "tile", "has": "trait", "entity": "entity", "region": "region"}
+        for predicate, kind in names.items():
+            if any(predicate in used.gives for _, used, _ in self._inputs):
+                declared = [
+                    d.name for d in program.grammar.declared(kind)
+                ] or program.names.lint.regions
+                known = list(map(term, declared))
+                for name, span in named_constants(self.demand.header.source, predicate):
+                    if name not in known:
+                        raise InputError(
+                            f"the grammar has no {kind} `{name}`",
+                            span,
+                            suggest_or_list(name, known),
+                        )
+
+    def add_to(
+        self, problem: Problem, world: World, stand_in: Selection | None, given: set[str]
+    ) -> None:
+        """`given` collects the inputs that the problem has, for other requirements to share."""
+        requirement = self.demand.requirement
+        request = Request(
+            problem, world, self.instance, self._suffix, requirement.arguments, stand_in
+        )
+        if self._rules not in problem.programs:
+            problem.programs.append(self._rules)
+        problem.fact(f"{private(requirement.name, self._suffix)}({self.instance})")
+        for name, value in requirement.arguments.items():
+            if name not in self._arguments_read or value is False:
+                continue
+            if isinstance(value, Selection):
+                for cell, condition in selected(world, value):
+                    problem.fact(f"{request.opening(name)}{cell})", condition)
+            else:
+                text = quoted(value) if isinstance(value, str) else str(value).lower()
+                problem.fact(f"{request.opening(name)}{text})")
+        for name, used, arguments in self._inputs:
+            if used.selections or name not in given:
+                given.add(name)
+                used.emit(request, *(requirement.arguments[argument] for argument in arguments))

@@ -1,0 +1,47 @@
+"""The unit that settles the open tiles of a draft."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from levelc.expand.canvas import SPARE, Choice
+from levelc.language.program import Placement
+from levelc.level.selection import GROUND, SOLID, Selection
+from levelc.solve.engine import Problem
+from levelc.solve.judge import Failure, Judge, Rulings, Settled
+from levelc.space.logic import TRUE
+from levelc.world import World
+
+_OPEN = Selection("not", (Selection("trait", (SOLID,)),))
+
+
+def settle_tiles(
+    judge: Judge,
+    world: World,
+    choices: Sequence[Choice],
+    instances: Sequence[int],
+    rulings: Rulings,
+    footings: Sequence[int] = (),
+) -> Settled | Failure:
+    """`footings` are conditions that must hold."""
+    # Spares come last in the order, so the solver adds before it takes anything away.
+    ordered = sorted(choices, key=lambda choice: (choice.kind == SPARE, choice.rank))
+    wishes = [atom for choice in ordered for atom in choice.atoms]
+    forbidden = [(condition ^ 1,) for condition in footings if condition != TRUE]
+    return judge.settle(
+        world, Problem(world.logic, wishes, forbidden=list(forbidden)), instances, rulings
+    )
+
+
+def footings(before: World, draft: World, placements: Sequence[Placement]) -> list[int]:
+    """The conditions that a later stage neither buries what was placed, nor takes its floor."""
+    if not draft.terrain.overlays and draft.movement_key == before.movement_key:
+        return []
+    kinds = {placement.kind for placement in placements}
+    cells = [cell for kind, cell, _ in before.entities if kind in kinds]
+    return [
+        int(draft.select(kept).flat[cell])
+        for kept in ((_OPEN, GROUND) if cells else ())
+        for cell in cells
+        if before.select(kept).flat[cell]
+    ]
