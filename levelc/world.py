@@ -15,7 +15,16 @@ from levelc.dice import Dice
 from levelc.errors import InputError
 from levelc.level.grid import Array, cell_at, neighbour, pieces
 from levelc.level.model import Level, Region
-from levelc.level.selection import CLIMBABLE, DEADLY, ONE, ONE_WAY, SOLID, SPAWNS, Selection
+from levelc.level.selection import (
+    CLIMBABLE,
+    COMPARISONS,
+    DEADLY,
+    ONE,
+    ONE_WAY,
+    SOLID,
+    SPAWNS,
+    Selection,
+)
 from levelc.movement.graph import Graph
 from levelc.movement.runner import Footing
 from levelc.movement.travel import NO_CELL, Travel
@@ -33,12 +42,7 @@ _FIELD_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "mod": operator.mod,
     "min": np.minimum,
     "max": np.maximum,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "==": operator.eq,
-    "!=": operator.ne,
+    **COMPARISONS,
 }
 
 

@@ -15,7 +15,15 @@ from levelc.language.functions import FUNCTIONS, field_tree
 from levelc.language.tree import Expr
 from levelc.language.values import Flexible, Percent, Point, Range, Value
 from levelc.level.grid import AXES
-from levelc.level.selection import ENTITIES, EVERYWHERE, GROUND, NOWHERE, Field, Selection
+from levelc.level.selection import (
+    COMPARISONS,
+    ENTITIES,
+    EVERYWHERE,
+    GROUND,
+    NOWHERE,
+    Field,
+    Selection,
+)
 
 T = TypeVar("T")
 
@@ -29,14 +37,6 @@ CONSTANTS: dict[str, Value] = {
 }
 BUILT_IN_NAMES = (*CONSTANTS, *AXES, "size", "at", "generated")
 
-_COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "==": operator.eq,
-    "!=": operator.ne,
-}
 _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -154,16 +154,16 @@ def _inside(left: Value, right: Value, wanted: bool) -> Value:
 def _binary(op: str, left: Value, right: Value) -> Value:
     if isinstance(left, Field) or isinstance(right, Field):
         tree = Selection(op, (field_tree(left), field_tree(right)))
-        return tree if op in _COMPARISONS else Field(tree)
+        return tree if op in COMPARISONS else Field(tree)
     if op in ("==", "!="):
         if type(left) is not type(right) and not (v.is_number(left) and v.is_number(right)):
             raise InputError(f"can't compare {v.describe(left)} with {v.describe(right)}")
-        return _COMPARISONS[op](left, right)
+        return COMPARISONS[op](left, right)
     if op == "+" and (isinstance(left, str) or isinstance(right, str)):
         return v.show(left) + v.show(right)
     left, right = v.number(left), v.number(right)
-    if op in _COMPARISONS:
-        return _COMPARISONS[op](left, right)
+    if op in COMPARISONS:
+        return COMPARISONS[op](left, right)
     if op in ("/", "mod") and right == 0:
         raise InputError("division by zero")
     result = v.fixed(_ARITHMETIC[op](left, right))

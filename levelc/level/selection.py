@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import operator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 ONE = 1000  # Fields, and the numbers that requirements see, count in thousandths.
@@ -10,6 +11,15 @@ ONE = 1000  # Fields, and the numbers that requirements see, count in thousandth
 SOLID, DEADLY, ONE_WAY, CLIMBABLE = "solid", "deadly", "one_way", "climbable"
 AIR = "air"
 SPAWN, POWERUP = "spawn", "powerup"
+
+COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
+}
 
 
 class Selection(NamedTuple):
