@@ -2,10 +2,12 @@
 
 python benchmarks/run.py seeds [--share 0.1]
 python benchmarks/run.py speed [--peer 'COMMAND {size}']
+python benchmarks/run.py matches | pool | batch
 """
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 import random
@@ -23,7 +25,10 @@ import judges
 import psutil
 
 import levelc
+from levelc.analysis.matches import Bots, simulate
 from levelc.formats.json_file import to_json
+from levelc.level.selection import GROUND
+from levelc.world import World
 
 DUEL: dict[str, Any] = {}
 FOUR = {"players": 4, "height": 24}
@@ -192,6 +197,123 @@ def whole_command(params: dict[str, Any], seed: int, watch_memory: bool) -> tupl
         if process.wait():
             raise click.ClickException("the command failed")
         return time.perf_counter() - start, peak / 2**20
+
+
+# `fair` plays its own matches with the usual bots. These never had a say in which maps pass.
+OTHER_BOTS = [
+    Bots((20, 40), misjudgement=60, greed=1, reach=30),
+    Bots((6, 12), misjudgement=15, greed=4, reach=12),
+]
+MATCH_RUNS: list[tuple[str, dict[str, Any]]] = [
+    ("arena", DUEL),
+    ("arena", {"symmetry": "none"}),
+    ("arena", {"players": 3}),
+    ("arena", FOUR),
+    ("tower", {}),
+    ("arena", {"players": 8, "width": 48, "height": 27}),
+]
+
+
+def imbalances(worlds: list[World], bots: Bots) -> list[int]:
+    return [simulate(world, "benchmark", bots=bots).imbalance for world in worlds]
+
+
+def even(found: list[int]) -> str:
+    within = sum(edge <= 50 for edge in found) / len(found)
+    return f"{within:.0%} ({statistics.median(found) / 10:.1f})"
+
+
+@main.command()
+@click.option("--maps", default=100)
+def matches(maps: int) -> None:
+    """On how many maps is every spawn within 5 points of an equal share of the wins?"""
+    heading(
+        "Grammar",
+        "Random placement",
+        "Travel times alone",
+        "`fair`",
+        "`fair`, rash bots",
+        "`fair`, greedy bots",
+    )
+    for grammar, params in MATCH_RUNS:
+        with tempfile.TemporaryDirectory() as folder:
+            unplayed = os.path.join(folder, "unplayed.lg")
+            with open(unplayed, "w", encoding="utf-8") as file:
+                file.write(f"use {grammar}\nrequire fair(powerup, simulated = false)\n")
+            fair, timed = (
+                [
+                    World.of(level)
+                    for _, level, _ in levelc.build_many(source, range(1, maps + 1), params)
+                    if level
+                ]
+                for source in (grammar, unplayed)
+            )
+        scattered = []
+        for seed, world in enumerate(fair):
+            cells = random.Random(seed).sample(world.cells(GROUND), len(world.entities))
+            entities = [
+                (kind, cell, 1) for (kind, _, _), cell in zip(world.entities, cells, strict=True)
+            ]
+            scattered.append(World(world.terrain, entities, ways=world.ways))
+        usual = [imbalances(worlds, Bots()) for worlds in (scattered, timed, fair)]
+        row(
+            named(grammar, params),
+            *map(even, usual),
+            *(even(imbalances(fair, bots)) for bots in OTHER_BOTS),
+        )
+        target(
+            sum(edge <= 50 for edge in usual[-1]) >= 0.95 * maps,
+            f"{named(grammar, params)}: even odds",
+        )
+
+
+def watched(*arguments: str) -> tuple[float, list[float]]:
+    """A command's seconds, and the megabytes of all its processes, once a second."""
+    with tempfile.TemporaryDirectory() as folder:
+        start, samples = time.perf_counter(), []
+        process = psutil.Popen(
+            [sys.executable, "-m", "levelc", *arguments], cwd=folder, stdout=subprocess.DEVNULL
+        )
+        while True:
+            try:
+                if process.wait(1):
+                    raise click.ClickException("the command failed")
+                return time.perf_counter() - start, samples
+            except psutil.TimeoutExpired:
+                with contextlib.suppress(psutil.Error):
+                    samples.append(
+                        sum(p.memory_info().rss for p in (process, *process.children(True))) / 2**20
+                    )
+
+
+@main.command()
+def pool() -> None:
+    """Time a pool of nine maps for four players."""
+    command = ["pool", "make", "arena", "--count=9", "-Dplayers=4", "-Dheight=24", "-o", "pool"]
+    seconds = [watched(*command, f"--seed={seed}")[0] for seed in range(1, 6)]
+    heading("Nine maps for four players", "Seconds, over 5 seeds")
+    row(named("arena", FOUR), spread(seconds, ".1f"))
+    target(statistics.median(seconds) <= 16, "a pool in about 15 s")
+
+
+@main.command()
+@click.option("--count", default=10_000)
+def batch(count: int) -> None:
+    """Throughput on one core and two, and memory over a long batch."""
+    one, two = (
+        watched("build", "arena", "--seeds=1..400", f"--jobs={n}", "-o", "{seed}.json")[0]
+        for n in (1, 2)
+    )
+    heading("400 seeds of arena", "One job", "Two jobs", "Gain")
+    row("Levels a second", f"{400 / one:.1f}", f"{400 / two:.1f}", f"{one / two:.2f}")
+    target(one / two >= 1.7, "two cores give 1.7 times one")
+    _, samples = watched("build", "starter", f"--seeds=1..{count}", "--jobs=2", "-o", "{seed}.json")
+    peaks = [
+        max(samples[len(samples) * part // 4 : len(samples) * (part + 1) // 4]) for part in range(4)
+    ]
+    heading(f"{count:,} seeds of starter", "First quarter", "Second", "Third", "Last")
+    row("Peak memory, all processes", *(f"{peak:.0f} MB" for peak in peaks))
+    target(peaks[-1] <= 1.1 * peaks[0], "flat memory")
 
 
 if __name__ == "__main__":

@@ -10,17 +10,20 @@ from levelc.api import (
     build_many,
     check,
     describe,
+    from_code,
     grammars,
     load,
     new,
     render,
     save,
+    simulate,
 )
 from levelc.errors import BudgetError, InputError, InternalError, LevelcError, Unsatisfied
 from levelc.version import VERSION as __version__
 from levelc.workers import Budget
 
 if TYPE_CHECKING:
+    from levelc.analysis.expressive_range import expressive_range
     from levelc.level.model import Level
     from levelc.level.report import Report
     from levelc.movement.replay import replay
@@ -41,16 +44,24 @@ __all__ = [
     "build_many",
     "check",
     "describe",
+    "expressive_range",
+    "from_code",
     "grammars",
     "load",
     "new",
     "render",
     "replay",
     "save",
+    "simulate",
 ]
 
 # These need numpy, which the command line shouldn't wait for before it starts its worker.
-_LATE = {"Level": "level.model", "Report": "level.report", "replay": "movement.replay"}
+_LATE = {
+    "Level": "level.model",
+    "Report": "level.report",
+    "replay": "movement.replay",
+    "expressive_range": "analysis.expressive_range",
+}
 
 if not TYPE_CHECKING:
 

@@ -8,7 +8,7 @@ from itertools import tee
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from levelc import files
+from levelc import files, limits
 from levelc.errors import InputError, LevelcError, suggest_or_list
 from levelc.formats import Encoding, format_for
 from levelc.workers import Budget, Job, run, run_all
@@ -16,6 +16,7 @@ from levelc.workers import Budget, Job, run, run_all
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+    from levelc.analysis.matches import Matches
     from levelc.level.model import Level
 
 Name: TypeAlias = str | os.PathLike[str]
@@ -70,6 +71,26 @@ def build(
         Job("build", (os.fspath(grammar), str(seed), typed(params), routes, ())), budget
     )[0]
     return level
+
+
+def from_code(
+    code: str, grammar: Name | None = None, *, routes: bool = False, budget: Budget = DEFAULT_BUDGET
+) -> Level:
+    """Rebuild the level that a seed code stands for, or refuse. `grammar` locates its file."""
+    level: Level = run(
+        Job("from_code", (code, grammar and os.fspath(grammar), routes, ())), budget
+    )[0]
+    return level
+
+
+def simulate(
+    level: Level, seed: int | str = 1, matches: int = 2400, *, budget: Budget = DEFAULT_BUDGET
+) -> Matches:
+    """Play matches between simple bots, and count each spawn's wins."""
+    if not 1 <= matches <= limits.MATCHES:
+        raise InputError(f"the number of matches must be from 1 to {limits.MATCHES:,}")
+    played: Matches = run(Job("simulate", (level, str(seed), matches)), budget)
+    return played
 
 
 def build_many(

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
+import time
 import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from levelc import files, reporting
+from levelc.codes import BUNDLED
 from levelc.dice import Dice
-from levelc.errors import Diagnostic, InputError, Source
+from levelc.errors import Diagnostic, InputError
+from levelc.expand.derivation import Node
 from levelc.expand.operations import SIGNATURES
 from levelc.formats import json_file, text_file
-from levelc.generate import generate
-from levelc.language import values as v
+from levelc.generate import Generation, generate
 from levelc.language.lint import Lint
 from levelc.language.loader import find_grammar, load
 from levelc.language.names import Names
@@ -23,14 +25,14 @@ from levelc.language.parameters import spelling
 from levelc.language.program import Demand, Program
 from levelc.language.requirements import header_of
 from levelc.level.grid import position
-from levelc.level.model import Entity, Json, Level, Region
+from levelc.level.model import Entity, Level, Region
 from levelc.level.report import Report
 from levelc.level.selection import GROUND, SOLID
 from levelc.limits import LEVEL_FILE_BYTES
+from levelc.recipe import recipe_of
 from levelc.solve.judge import Judge, Ruling
 from levelc.solve.schedule import check_order
 from levelc.verify import verify
-from levelc.version import VERSION
 from levelc.world import World
 
 DEFAULT_LENDER = "handmade"
@@ -48,6 +50,15 @@ def canonical_seed(seed: str) -> str:
     return str(int(text)) if re.fullmatch(r"[-+]?[0-9]+", text) else text
 
 
+class Built(NamedTuple):
+    """A level, with what was learnt in making it."""
+
+    level: Level
+    world: World
+    generation: Generation
+    derivation: tuple[Node, ...]
+
+
 def build(
     grammar: str,
     seed: str,
@@ -55,12 +66,21 @@ def build(
     routes: bool = False,
     deadline: float | None = None,
 ) -> Level:
-    try:
-        program = _program(grammar, canonical_seed(seed), given)
-    except InputError as error:
-        error.for_any_seed = _fails_alike(error, grammar, given)
-        raise
-    generation, (world, rulings, _, decisions, _) = generate(program, deadline)
+    return build_in_full(grammar, seed, given, routes, deadline).level
+
+
+def build_in_full(
+    grammar: str,
+    seed: str,
+    given: Mapping[str, str],
+    routes: bool = False,
+    deadline: float | None = None,
+) -> Built:
+    start = time.perf_counter()
+    program = program_of(grammar, canonical_seed(seed), given)
+    reading = time.perf_counter() - start
+    generation, (world, rulings, _, decisions, derivation) = generate(program, deadline)
+    generation.seconds["reading the grammar"] = reading
     requirements = tuple(demand.requirement for demand in program.demands)
     cautions = [
         Diagnostic(complaint, (span,), severity="warning")
@@ -77,7 +97,6 @@ def build(
         ),
         regions=_kept_regions(world),
         requirements=requirements,
-        recipe=_recipe(program),
         report=Report(
             reporting.verdicts(world, program.demands, rulings, generated=True),
             tuple(reporting.players(world, requirements)),
@@ -87,28 +106,18 @@ def build(
         routes=reporting.routes(world) if routes else None,
         warnings=tuple(map(str, (*program.names.lint.warnings, *cautions))),
     )
-    verify(level, World.of(level, world.ways))
-    return level
+    level = replace(level, recipe=recipe_of(program, given, level.fingerprint))
+    with generation.timing("verifying"):
+        verify(level, World.of(level, world.ways))
+    return Built(level, world, generation, derivation)
 
 
-def _program(grammar: str, seed: str, given: Mapping[str, str]) -> Program:
+def program_of(grammar: str, seed: str, given: Mapping[str, str]) -> Program:
     program = Program(open_grammar(grammar), given, seed)
     check_order(program.setting, program.placements)
     for encoding in Judge(program.demands, None).encodings:  # This reports faults in .lp files.
         encoding.check_names(program)
     return program
-
-
-def _fails_alike(error: InputError, grammar: str, given: Mapping[str, str]) -> bool:
-    """Whether a fault found before expansion is the grammar's, rather than one seed's."""
-    for seed in range(8):
-        try:
-            _program(grammar, f"probe {seed}", given)
-        except InputError as other:
-            if other.diagnostic == error.diagnostic:
-                continue
-        return False
-    return True
 
 
 def _cautions(grammar: str, world: World) -> Iterator[Diagnostic]:
@@ -128,33 +137,6 @@ def _kept_regions(world: World) -> tuple[Region, ...]:
     renumbered: dict[int | None, int] = {old: new for new, old in enumerate(kept)}
     regions = (world.regions[index][0] for index in kept)
     return tuple(region._replace(parent=renumbered.get(region.parent)) for region in regions)
-
-
-def _recipe(program: Program) -> dict[str, Json]:
-    root = program.grammar.source.path
-
-    def name(source: Source) -> str:
-        """Never a path that tells where the grammar lay."""
-        assert source.path and root
-        if files.is_bundled(source.path):
-            return f"levelc:{source.path.name}"
-        return source.path.relative_to(root.parent).as_posix()
-
-    sources = [*program.grammar.sources, *(demand.header.source for demand in program.demands)]
-    small_number = re.fullmatch(r"-?[0-9]{1,15}", program.seed)
-    return {
-        "version": VERSION,
-        "grammar": program.grammar.name,
-        "sources": {name(s): hashlib.sha256(s.text.encode()).hexdigest() for s in sources},
-        "seed": int(program.seed) if small_number else program.seed,
-        "parameters": {key: _stored(value) for key, value in program.names.parameters.items()},
-        "overrides": [],
-    }
-
-
-def _stored(value: v.Value) -> Json:
-    plain = isinstance(value, bool) or (v.is_number(value) and not isinstance(value, v.Percent))
-    return v.to_json(value) if plain else spelling(value)
 
 
 def read(path: str, lender: str | None, given: Mapping[str, str]) -> Level:
@@ -179,7 +161,7 @@ def read(path: str, lender: str | None, given: Mapping[str, str]) -> Level:
 def lend(level: Level, lender: str | None, given: Mapping[str, str]) -> Level:
     recipe = level.recipe or {}
     for name in files.bundled_names() if lender is None and given else ():
-        if name == recipe.get("grammar") and f"levelc:{name}.lg" in recipe["sources"]:
+        if name == recipe.get("grammar") and f"{BUNDLED}{name}.lg" in recipe["sources"]:
             lender = str(files.GRAMMARS / f"{name}.lg")
     if lender is None:
         if given:

@@ -114,7 +114,6 @@ class LevelcError(Exception):
     """The base of every error that levelc raises. `str()` gives the full message."""
 
     exit_status = 2
-    for_any_seed = False  # If so, a batch stops here.
 
     def __init__(
         self,

@@ -43,11 +43,12 @@ def read_source(path: Path, name: str | None = None, most: int = limits.SOURCE_B
     return Source(name, unicodedata.normalize("NFC", text), path.resolve())
 
 
-def write_atomically(path: Path, data: bytes) -> None:
+def write_atomically(path: Path, data: bytes, private: bool = False) -> None:
     partial = path.parent / f".levelc-{os.urandom(6).hex()}.partial"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
+            partial.touch(0o600 if private else 0o666)
             partial.write_bytes(data)
             partial.replace(path)
         finally:

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -62,8 +65,16 @@ class Generation:
         self.units = schedule(setting, len(program.grammar.stages), placements, self.judge)
         self.fits: dict[tuple[str, Span], bool] = {}
         self.drafts = 0
+        self.seconds: defaultdict[str, float] = defaultdict(float)
+        self.causes: Counter[str] = Counter()  # Of failed units, by the text of the line.
         self._blamed: list[Line] = []
         self._failures, self._note = 0, ""
+
+    @contextmanager
+    def timing(self, phase: str) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        self.seconds[phase] += time.perf_counter() - start
 
     def run(self) -> Progress | Failure:
         setting = self.program.setting
@@ -97,6 +108,7 @@ class Generation:
             )
             if isinstance(result, Failure):
                 self._blamed += result.blamed
+                self.causes.update({_label(line) for line in result.causes or result.blamed})
                 self._failures, self._note = self._failures + 1, result.note
             elif finished := self._from(index + 1, result, stream):
                 return finished
@@ -107,13 +119,17 @@ class Generation:
         if unit.stage and not due:
             return progress
         expander = Expander(self.program, OPERATIONS, unit.stage, progress.world, self.fits)
-        if not unit.stage:
-            expander.start(dice)
-        for waiting in due:
-            expander.resume(waiting, dice)
+        with self.timing("expanding"):
+            if not unit.stage:
+                expander.start(dice)
+            for waiting in due:
+                expander.resume(waiting, dice)
         choices, draft = expander.canvas.choices, expander.canvas.world()
         kept = footings(progress.world, draft, self._placements)
-        settled = settle_tiles(self.judge, draft, choices, unit.instances, progress.rulings, kept)
+        with self.timing("solving tiles"):
+            settled = settle_tiles(
+                self.judge, draft, choices, unit.instances, progress.rulings, kept
+            )
         if isinstance(settled, Failure):
             return Failure([*settled.blamed, *(self._placements if kept else ())])
         world, truth = settled.world, settled.truth
@@ -132,26 +148,30 @@ class Generation:
 
     def _place(self, unit: Unit, progress: Progress, dice: Dice) -> Progress | Failure:
         placements = unit.placements or ()
-        settled = settle_placements(
-            self.judge,
-            progress.world,
-            placements,
-            unit.instances,
-            progress.rulings,
-            dice.fork("place"),
-        )
+        with self.timing("placing" if placements else "judging frozen tiles"):
+            settled = settle_placements(
+                self.judge,
+                progress.world,
+                placements,
+                unit.instances,
+                progress.rulings,
+                dice.fork("place"),
+            )
         if isinstance(settled, Failure):
             return settled
         return progress._replace(world=settled.world, rulings=settled.rulings)
 
 
+def _label(line: Line) -> str:
+    return line.requirement.text if isinstance(line, Demand) else f"place {line.number} {line.kind}"
+
+
 def _decision(choice: Choice, truth: Sequence[bool], size: Vec) -> Decision:
     outcome = _OUTCOMES[choice.kind][not truth[choice.atoms[0]]]
+    # The file's name alone: a level must not depend on, or tell, where its grammar lay.
+    line = f"{Path(choice.span.source.name).name}:{choice.span.line}"
     return Decision(
-        outcome,
-        choice.what,
-        tuple(position(cell, size) for cell in choice.cells),
-        f"{choice.span.source.name}:{choice.span.line}",
+        outcome, choice.what, tuple(position(cell, size) for cell in choice.cells), line
     )
 
 

@@ -17,9 +17,13 @@ from pathlib import Path
 from typing import Any
 
 from levelc import compiler
+from levelc.analysis.matches import Matches, simulate
 from levelc.errors import BudgetError, InputError, InternalError, LevelcError
 from levelc.formats import Encoding
 from levelc.level.model import Level
+from levelc.recipe import snapshot_of
+from levelc.snapshot import Snapshot
+from levelc.world import World
 
 _STUDY_SHARE = 0.7  # Of the time budget, how long a failure may be studied before it is reported.
 Encoded = tuple[Level, list[bytes]]
@@ -39,6 +43,35 @@ class Jobs:
     ) -> Encoded:
         level = compiler.build(grammar, seed, given, routes, self._deadline)
         return level, [encoding.encode(level) for encoding in encodings]
+
+    def from_code(
+        self, code: str, grammar: str | None, routes: bool, encodings: Sequence[Encoding]
+    ) -> Encoded:
+        from levelc.rebuilding import from_code
+
+        level = from_code(code, grammar, routes)
+        return level, [encoding.encode(level) for encoding in encodings]
+
+    def snapshot(self, grammar: str, given: Mapping[str, str]) -> Snapshot:
+        """Also finds the faults that would stop every seed, rather than just an unlucky one."""
+        for seed in range(2, 9):
+            with contextlib.suppress(InputError):
+                return snapshot_of(compiler.program_of(grammar, str(seed), given), given)
+        return snapshot_of(compiler.program_of(grammar, "1", given), given)
+
+    def study(self, grammar: str, seed: str, given: Mapping[str, str]) -> object:
+        from levelc.analysis.study import study
+
+        # Nobody reads why a candidate failed, so no time goes into narrowing that down.
+        return study(compiler.build_in_full(grammar, seed, given, deadline=time.monotonic()))
+
+    def assess(self, grammar: str, seed: str, given: Mapping[str, str]) -> object:
+        from levelc.tournament.assessment import assess
+
+        return assess(compiler.build_in_full(grammar, seed, given, deadline=self._deadline))
+
+    def simulate(self, level: Level, seed: str, matches: int) -> Matches:
+        return simulate(World.of(level), seed, matches)
 
     def read(
         self,

@@ -37,10 +37,11 @@ class Budget(NamedTuple):
 
 
 class Job(NamedTuple):
-    """A function of `levelc.jobs`, and its arguments."""
+    """A function of `levelc.jobs`, its arguments, and where it runs if not in this folder."""
 
     function: str
     arguments: tuple[Any, ...]
+    folder: str | None = None
 
 
 _Replies: TypeAlias = "queue.SimpleQueue[tuple[_Worker, bytes | LevelcError]]"
@@ -74,7 +75,9 @@ class _Worker:
     def send(self, job: Job, budget: Budget) -> None:
         assert self.process.stdin
         try:
-            request = pickle.dumps((os.getcwd(), budget.seconds, *job))
+            request = pickle.dumps(
+                (job.folder or os.getcwd(), budget.seconds, job.function, job.arguments)
+            )
         except FileNotFoundError:
             raise InputError("the current folder no longer exists") from None
         self.jobs, self._answered = self.jobs + 1, threading.Event()

@@ -15,16 +15,7 @@ from levelc.dice import Dice
 from levelc.errors import InputError
 from levelc.level.grid import Array, cell_at, neighbour, pieces
 from levelc.level.model import Level, Region
-from levelc.level.selection import (
-    CLIMBABLE,
-    COMPARISONS,
-    DEADLY,
-    ONE,
-    ONE_WAY,
-    SOLID,
-    SPAWNS,
-    Selection,
-)
+from levelc.level.selection import COMPARISONS, MOVEMENT_TRAITS, ONE, SOLID, SPAWNS, Selection
 from levelc.movement.graph import Graph
 from levelc.movement.runner import Footing
 from levelc.movement.travel import NO_CELL, Travel
@@ -51,6 +42,7 @@ class Ways:
 
     def __init__(self, terrain: Terrain) -> None:
         self.terrain = terrain
+        self.edges: dict[tuple[int, ...], tuple[int, ...]] = {}  # Of matches played, by entities.
 
     @cached_property
     def graph(self) -> Graph:
@@ -146,8 +138,7 @@ class World:
     @cached_property
     def movement_key(self) -> bytes:
         """Equal for two decided worlds through which a body moves alike."""
-        traits = (SOLID, DEADLY, ONE_WAY, CLIMBABLE)
-        return b"".join(self.terrain.having(trait).tobytes() for trait in traits)
+        return b"".join(self.terrain.having(trait).tobytes() for trait in MOVEMENT_TRAITS)
 
     def _evaluate(self, op: str, args: tuple[Any, ...]) -> Array:
         logic = self.logic

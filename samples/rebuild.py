@@ -1,8 +1,13 @@
 """Rebuild the gallery: python samples/rebuild.py"""
 
+import shutil
+import subprocess
+import sys
+import tempfile
 from pathlib import Path
 
 import levelc
+from levelc import tournament
 
 HERE = Path(__file__).parent
 PICTURES = {
@@ -17,3 +22,8 @@ PICTURES = {
 if __name__ == "__main__":
     for name, (grammar, seed, params, overlays) in PICTURES.items():
         levelc.save(levelc.build(grammar, seed, params), HERE / f"{name}.png", overlays=overlays)
+    with tempfile.TemporaryDirectory() as scratch:
+        tournament.make("arena", Path(scratch, "pool"), 9, "cup", {"players": 4, "height": 24})
+        shutil.copy(Path(scratch, "pool", "contact-sheet.png"), HERE)
+    survey = ["range", "arena", "--seeds", "1..1000", "-o", str(HERE / "range.png")]
+    subprocess.run([sys.executable, "-m", "levelc", *survey], check=True, stdout=subprocess.DEVNULL)

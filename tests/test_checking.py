@@ -207,6 +207,7 @@ require routes(spawn, powerup) {bounds(2)}
 require visible(spawn, entities) {bounds(3)}
 require no_sight(spawn)
 require risk_reward(crown)
+require even_odds({dice.choice([3, 20])}%, sides = {dice.choice([0, 0, 4])})
 """
 
 

@@ -181,3 +181,10 @@ def test_the_grammar_decides_the_picture():
             (0, 255, 0),
             (0, 255, 0),
         ]
+
+
+def test_a_level_does_not_tell_where_its_grammar_lay(tmp_path):
+    source = "use starter\nRoom -> frame(border) optional box(2, 1) surface\nplace 0 powerup"
+    paths = (write("g.lg", source), str(tmp_path / write("deep/down/g.lg", source)))
+    near, far = (json_file.to_json(compiler.build(path, "1", {})) for path in paths)
+    assert near == far and near["report"]["decisions"]

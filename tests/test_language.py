@@ -269,7 +269,7 @@ def test_three_dimensions():
 
 def test_the_derivation_is_kept():
     write("tree.lg", "level Main size (4, 1)\nMain -> repeat x 2 Bay(index)\nBay(n) -> air")
-    _, progress = generate.generate(compiler._program("tree.lg", "1", {}))
+    _, progress = generate.generate(compiler.program_of("tree.lg", "1", {}))
     nodes = list(progress.derivation[0].walk())[1:]
     assert [(node.key, node.arguments, node.scope.origin[0]) for node in nodes] == [
         ("/Main.0", {}, 0),

@@ -156,7 +156,7 @@ def test_items_are_the_first_that_the_verifier_accepts(seed, monkeypatch):
         Main -> frame(border) times 2 spot(2..3, 1, gap = 1) surface
         place {2 + 2 * (seed % 2)} spawn
         place 3 powerup apart 2
-        require fair(within = 15%, opponents = 40%, head_start = 20)
+        require fair(within = 15%, opponents = 40%, head_start = 20, simulated = false)
         require time(powerup, spawn) >= 18
         """,
         (17, 6),

@@ -2,24 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import os
+from collections import deque
+from collections.abc import Iterator
 from contextlib import closing
 from itertools import chain
 
-from rich.progress import MofNCompleteColumn, Progress
-
+from levelc import api
 from levelc.cli import terminal
 from levelc.cli.options import Outputs, complain
+from levelc.cluster import run_on_cluster
 from levelc.errors import InputError, LevelcError
-from levelc.workers import Budget, Job, run_all
+from levelc.journal import Journal
+from levelc.snapshot import Snapshot
+from levelc.workers import Budget, Job, run, run_all
 
 
 def build_batch(
+    grammar: str,
     seeds: list[range],
-    job: Callable[[int], Job],
+    given: dict[str, str],
+    routes: bool,
     outputs: Outputs,
     budget: Budget,
-    jobs: int,
+    jobs: int | None,
+    cluster: str | None,
     explain: bool,
 ) -> int:
     """A seed that fails is reported and the rest go on. Returns the worst exit status."""
@@ -29,38 +36,52 @@ def build_batch(
             "with --seeds, each output needs {seed} in its name",
             hints=["for example: -o 'out/{seed}.json'"],
         )
-    out, errors = terminal.console(stderr=outputs.uses_stdout), terminal.console(stderr=True)
-    told: set[str] = set()
-    failed = status = 0
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    progress = Progress(
-        *columns,
-        console=errors,
-        transient=True,
-        disable=not errors.is_terminal,
-        redirect_stdout=out.is_terminal,
+    snapshot: Snapshot = run(Job("snapshot", (grammar, given)), budget)
+    digests = snapshot.digests
+    places = [path and os.path.abspath(path) for path in outputs.paths]
+    journal = Journal([snapshot, routes, places, outputs.encodings])
+    resumes = bool(outputs.paths) and not outputs.uses_stdout and not explain
+    out, started, told = terminal.console(stderr=outputs.uses_stdout), deque[int](), set[str]()
+    built = skipped = failed = status = 0
+
+    def work() -> Iterator[Job]:
+        nonlocal skipped
+        for seed in chain(*seeds):
+            if resumes and journal.has(seed, list(filter(None, outputs.for_seed(seed)))):
+                skipped += 1
+                report(built + skipped + failed, total)
+            else:
+                started.append(seed)
+                yield Job("build", (grammar, str(seed), given, routes, outputs.encodings))
+
+    results = (
+        run_on_cluster(cluster, snapshot, work(), budget)
+        if cluster
+        else run_all(work(), budget, jobs or api.cores())
     )
-    with progress, closing(run_all(map(job, chain(*seeds)), budget, jobs)) as results:
-        task = progress.add_task("building", total=total)
-        for result, seed in zip(results, chain(*seeds), strict=True):
-            progress.advance(task)
+    with terminal.progress("building") as report, closing(journal), closing(results):
+        for result in results:
+            seed = started.popleft()
             if isinstance(result, LevelcError):
-                if result.for_any_seed:
-                    raise result
                 failed, status = failed + 1, max(status, result.exit_status)
                 complain(f"seed {seed}: {result}")
                 continue
             level, contents = result
+            if any(digests.get(name, now) != now for name, now in level.recipe["sources"].items()):
+                raise InputError(f"{grammar} was edited during the batch", hints=["run it again"])
             outputs.write(contents, seed)
-            for warning in level.warnings:
-                if warning not in told:
-                    told.add(warning)
-                    complain(warning)
+            journal.add(seed, contents)
+            built += 1
+            report(built + skipped + failed, total)
+            for warning in set(level.warnings) - told:
+                told.add(warning)
+                complain(warning)
             if explain or not outputs.paths:
                 terminal.show_title(out, level)
             if not outputs.paths:
                 terminal.show_map(out, level)
             if explain:
                 terminal.show_decisions(out, level.report)
-    terminal.say(out, f"built {total - failed} of {total} seeds")
+    resumed = f", of which {skipped} were already there" if skipped else ""
+    terminal.say(out, f"built {built + skipped} of {total} seeds{resumed}")
     return status

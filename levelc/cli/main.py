@@ -13,9 +13,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from levelc import api, files
+from levelc import api, codes, files
 from levelc.cli import options
 from levelc.cli.options import Outputs
+from levelc.cli.pool import pool
+from levelc.cli.ranges import range_command
 from levelc.errors import InputError, LevelcError
 from levelc.version import VERSION
 from levelc.workers import Budget, Job, run
@@ -59,8 +61,12 @@ def _run_one(job: Job, budget: Budget) -> tuple[Level, list[bytes]]:
 @click.option(
     "--seeds", metavar="A..B", help="Build each of these, ends included. Put {seed} in -o."
 )
+@options.jobs
 @click.option(
-    "--jobs", type=click.IntRange(1), help="Seeds to build at once.  [default: all cores]"
+    "--cluster", metavar="ADDRESS", help="Build --seeds on this Dask scheduler's workers."
+)
+@click.option(
+    "--grammar", "grammar_file", metavar="FILE", help="With a code: where its grammar is."
 )
 @options.define
 @options.outputs
@@ -72,6 +78,8 @@ def build(
     seed: str | None,
     seeds: str | None,
     jobs: int | None,
+    cluster: str | None,
+    grammar_file: str | None,
     given: dict[str, str],
     routes: bool,
     explain: bool,
@@ -79,26 +87,40 @@ def build(
     memory_limit: int,
     **output_options: Any,
 ) -> int:
-    """Build a level from GRAMMAR, a path or a bundled name."""
+    """Build a level from GRAMMAR, a path or a bundled name, or from a seed code."""
     budget, outputs = (
         Budget(time_limit, memory_limit),
-        Outputs.of(**output_options, inputs=[grammar]),
+        Outputs.of(**output_options, inputs=[grammar, grammar_file]),
     )
 
-    def job(seed: object) -> Job:
-        return Job("build", (grammar, str(seed), given, routes, outputs.encodings))
-
+    job = Job("build", (grammar, "1" if seed is None else seed, given, routes, outputs.encodings))
+    if codes.looks_like_one(grammar):
+        if given or seed is not None or seeds is not None:
+            raise InputError("a code holds its own seed and parameters")
+        job = Job("from_code", (grammar, grammar_file, routes, outputs.encodings))
+    elif grammar_file:
+        raise InputError("--grammar goes with a seed code", hints=["a code starts with lc-"])
+    if cluster and seeds is None:
+        raise InputError("--cluster goes with --seeds")
     if seeds is not None:
         if seed is not None:
             raise InputError("give --seed or --seeds, not both")
         from levelc.cli.batch import build_batch
 
         return build_batch(
-            options.seed_ranges(seeds), job, outputs, budget, jobs or api.cores(), explain
+            grammar,
+            options.seed_ranges(seeds),
+            given,
+            routes,
+            outputs,
+            budget,
+            jobs,
+            cluster,
+            explain,
         )
     if seed and re.fullmatch(r"[0-9]+\.\.[0-9]+", seed):
         raise InputError(f"`{seed}` looks like a range", hints=[f"did you mean `--seeds {seed}`?"])
-    level, contents = _run_one(job(1 if seed is None else seed), budget)
+    level, contents = _run_one(job, budget)
     from levelc.cli import terminal
 
     for warning in level.warnings:
@@ -185,6 +207,43 @@ def render(
     return 0
 
 
+@levelc.command()
+@click.argument("level")
+@options.lender
+@options.define
+@click.option("--seed", default="1", show_default=True, help="Of the bots' dice.")
+@click.option("--matches", default=2400, show_default=True)
+@options.budget
+def simulate(
+    level: str,
+    lender: str | None,
+    given: dict[str, str],
+    seed: str,
+    matches: int,
+    time_limit: float,
+    memory_limit: int,
+) -> int:
+    """Play matches between bots on LEVEL, and show each spawn's share of the wins."""
+    from levelc.cli import terminal
+
+    budget = Budget(time_limit, memory_limit)
+    loaded = api.load(level, lender, given, budget=budget)
+    played = api.simulate(loaded, seed, matches, budget=budget)
+    rows = [
+        (number, at[:2], f"{share:.1%}", f"{low:.1%} to {high:.1%}")
+        for number, (at, (share, low, high)) in enumerate(
+            zip(loaded.spawns, played.shares, strict=True), start=1
+        )
+    ]
+    out = terminal.console()
+    terminal.show_table(out, ["player", "spawn", "wins", "95% interval"], rows)
+    terminal.say(
+        out,
+        f"{played.played:,} matches, {played.draws:,} drawn; even is {1 / played.sides:.1%}",
+    )
+    return 0
+
+
 @levelc.command("list")
 @click.argument("grammar", required=False)
 def list_grammars(grammar: str | None) -> int:
@@ -207,6 +266,10 @@ def new(name: str, file: str | None, output: str | None) -> int:
     is_grammar = name.lower().removesuffix(".lg") in files.bundled_names()
     click.echo(f"wrote {path}" + f"; try: levelc build {path} -o {path.stem}.png" * is_grammar)
     return 0
+
+
+levelc.add_command(pool)
+levelc.add_command(range_command)
 
 
 def main() -> None:

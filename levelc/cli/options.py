@@ -26,7 +26,7 @@ def complain(message: object) -> None:
     )
 
 
-def _together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+def together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
     def apply(command: F) -> F:
         for option in reversed(options):
             command = option(command)
@@ -35,16 +35,12 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
     return apply
 
 
-def _definitions(
-    context: click.Context, option: click.Parameter, texts: Sequence[str]
-) -> dict[str, str]:
+def pairs(context: click.Context, option: click.Parameter, texts: Sequence[str]) -> dict[str, str]:
     given = {}
     for text in texts:
         name, equals, value = unicodedata.normalize("NFC", text).partition("=")
         if not equals:
-            raise InputError(
-                f"-D takes name=value, not `{text}`", hints=["for example: -D players=4"]
-            )
+            raise InputError(f"{option.opts[0]} takes name=value, not `{text}`")
         given[name.strip()] = value
     return given
 
@@ -54,14 +50,17 @@ define = click.option(
     "given",
     multiple=True,
     metavar="NAME=VALUE",
-    callback=_definitions,
+    callback=pairs,
     help="Set a parameter of the grammar. Repeatable.",
 )
 lender = click.option(
     "--as", "lender", metavar="GRAMMAR", help="Use this grammar's tiles, movement and requirements."
 )
+jobs = click.option(
+    "--jobs", type=click.IntRange(1), help="Seeds to build at once.  [default: all cores]"
+)
 routes = click.option("--routes", is_flag=True, help="Add each route's inputs to the JSON.")
-outputs = _together(
+outputs = together(
     click.option(
         "-o", "paths", multiple=True, metavar="FILE", help="Write .png, .json or .txt. Repeatable."
     ),
@@ -84,7 +83,7 @@ outputs = _together(
         help="Pictures have 16 times this many pixels to a tile.  [default: 2]",
     ),
 )
-budget = _together(
+budget = together(
     click.option(
         "--time-limit",
         type=click.FloatRange(0, min_open=True),
@@ -143,16 +142,18 @@ class Outputs(NamedTuple):
         return None in self.paths
 
     def write(self, contents: Sequence[bytes], seed: object = "{seed}") -> list[str]:
-        """Returns the files written. A seed of any text can't lead out of its folder."""
-        safe_seed = re.sub(r"[^\w{}-]", "_", str(seed))
-        written = []
-        for path, data in zip(self.paths, contents, strict=True):
+        """Returns the files written."""
+        for path, data in zip(self.for_seed(seed), contents, strict=True):
             if path is None:
                 click.echo(data, nl=False)
             else:
-                written.append(path.replace("{seed}", safe_seed))
-                files.write_atomically(Path(written[-1]), data)
-        return written
+                files.write_atomically(Path(path), data)
+        return list(filter(None, self.for_seed(seed)))
+
+    def for_seed(self, seed: object) -> list[str | None]:
+        """A seed of any text can't lead out of its folder."""
+        safe_seed = re.sub(r"[^\w{}-]", "_", str(seed))
+        return [path and path.replace("{seed}", safe_seed) for path in self.paths]
 
 
 def seed_ranges(text: str) -> list[range]:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from rich import box
@@ -64,7 +66,10 @@ def show_map(out: Console, level: Level) -> None:
 
 def show_title(out: Console, level: Level) -> None:
     made = f"{level.recipe['grammar']}, seed {level.recipe['seed']}, " if level.recipe else ""
-    say(out, f"{made}{level.size[0]}x{level.size[1]}, fingerprint {level.fingerprint[:16]}", "bold")
+    size = f"{level.size[0]}x{level.size[1]}"
+    say(out, f"{made}{size}, fingerprint {level.fingerprint[:16]} ({level.words})", "bold")
+    if level.code:
+        say(out, f"code {level.code}")
 
 
 def _at(at: Vec) -> str:
@@ -104,15 +109,44 @@ def _show_players(out: Console, report: Report) -> None:
         "nearest opponent",
         "first to",
     ]
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, caption="times in frames, at 60 a second")
     shown = len(headings) - 2 * (len(players) == 1)  # A lone player has no rivals to compare.
-    for heading in headings[:shown]:
-        table.add_column(Text(printable(heading)), justify="right")
+    rows = []
     for number, player in enumerate(players, start=1):
         times = [*map(player.nearest.get, kinds), player.nearest_opponent]
         cells = [number, *[player.team] * in_teams, _at(player.spawn), *times, player.first_to]
-        table.add_row(*("-" if cell is None else str(cell) for cell in cells[:shown]))
+        rows.append(cells[:shown])
+    show_table(out, headings[:shown], rows, "times in frames, at 60 a second")
+
+
+def show_table(
+    out: Console,
+    headings: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    caption: str | None = None,
+) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, caption=caption)
+    for heading in headings:
+        table.add_column(Text(printable(heading)), justify="right", overflow="fold")
+    for row in rows:
+        table.add_row(*("-" if cell is None else Text(printable(str(cell))) for cell in row))
     out.print(table)
+
+
+@contextmanager
+def progress(what: str) -> Iterator[Callable[[int, int], None]]:
+    """A bar on a terminal, and the function that tells it how much is done, of how much."""
+    from rich.progress import MofNCompleteColumn, Progress
+
+    errors, columns = console(stderr=True), (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(
+        *columns,
+        console=errors,
+        transient=True,
+        disable=not errors.is_terminal,
+        redirect_stdout=sys.stdout.isatty(),
+    ) as bar:
+        task = bar.add_task(what, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
 def show_decisions(out: Console, report: Report) -> None:

@@ -98,6 +98,9 @@ class Call:
                 corner.append(min(0, spare) + self.dice.below(abs(spare) + 1))
         return vec(corner)
 
+    def note_use(self, drawing: Drawing) -> None:
+        self.frame.node.decisions.append((self.step.span, drawing))
+
     def drawings(self, value: Value, kind: str) -> list[Drawing]:
         found = []
         for item in v.items(value):

@@ -120,9 +120,13 @@ def encode(level: Level, encoding: Encoding) -> bytes:
     return (dumps(to_json(level)) + "\n").encode()
 
 
-def decode(source: Source) -> Level:
+def parse(source: Source, wanted: str) -> dict[str, Json]:
+    """The object in a file, if its `format` is the wanted one."""
     try:
-        data = json.loads(source.text)
+        # Some tools write whole numbers as 3.0.
+        data = json.loads(
+            source.text, parse_float=lambda t: int(f) if (f := float(t)).is_integer() else f
+        )
     except json.JSONDecodeError as error:
         raise InputError(
             f"this is not valid JSON: {error.msg}", Span(source, error.pos, error.pos + 1)
@@ -131,36 +135,39 @@ def decode(source: Source) -> Level:
         raise InputError(
             f"{source.name} has a number too long, or nesting too deep, to read"
         ) from None
-    found = data.get("format") if isinstance(data, dict) else None
-    if found != FORMAT:
-        if isinstance(found, str) and found.startswith("levelc/"):
+    found, family = data.get("format") if isinstance(data, dict) else None, wanted.partition("/")[0]
+    if found != wanted:
+        if isinstance(found, str) and found.startswith(f"{family}/"):
             raise InputError(
                 f"{source.name} is in the format {found}", hints=["install a newer levelc"]
             )
-        raise InputError(f'{source.name} is not a levelc level: it has no "format": "{FORMAT}"')
+        what = family.partition("-")[2] or "level"
+        raise InputError(f'{source.name} is not a levelc {what}: it has no "format": "{wanted}"')
+    return dict(data)
+
+
+def validate(data: Json, schema: Json) -> None:
+    import jsonschema
+
+    if error := jsonschema.exceptions.best_match(
+        jsonschema.Draft202012Validator(schema).iter_errors(data)
+    ):
+        raise ValueError(f"at {error.json_path}, {error.message[:200]}")
+
+
+def decode(source: Source) -> Level:
+    data = parse(source, FORMAT)
     try:
-        _validate(data)
+        # The grid is by far the largest part, and is checked much faster by hand.
+        validate(
+            {**data, "grid": []} if "grid" in data else data,
+            json.loads(SCHEMA.read_text(encoding="utf-8")),
+        )
         level = _level(data)
         _refuse_lost_edits(data["entities"], level)
         return level
     except ValueError as error:
         raise InputError(f"{source.name} is damaged: {error}") from None
-
-
-def _validate(data: dict[str, Json]) -> None:
-    import jsonschema
-
-    # The grid is by far the largest part, and is checked much faster by hand.
-    outline: dict[str, Json] = data | ({"grid": []} if "grid" in data else {})
-    validator = jsonschema.Draft202012Validator(json.loads(SCHEMA.read_text(encoding="utf-8")))
-    if error := jsonschema.exceptions.best_match(validator.iter_errors(outline)):
-        raise ValueError(f"at {error.json_path}, {error.message[:200]}")
-    # The schema lets 3.0 pass for an integer, and some tools write them so.
-    data.update(
-        json.loads(
-            json.dumps(data), parse_float=lambda t: int(f) if (f := float(t)).is_integer() else f
-        )
-    )
 
 
 def _level(data: dict[str, Json]) -> Level:

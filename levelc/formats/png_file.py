@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-import io
-
 from levelc.formats import Encoding
 from levelc.level.model import Level
-from levelc.pictures.picture import picture
+from levelc.pictures.picture import as_png, picture
 
 
 def encode(level: Level, encoding: Encoding) -> bytes:
-    buffer = io.BytesIO()
-    picture(level, encoding.overlays, encoding.scale).save(buffer, "PNG", compress_level=4)
-    return buffer.getvalue()
+    return as_png(picture(level, encoding.overlays, encoding.scale))

@@ -44,7 +44,10 @@ class Lint:
             self._check_rule(rule)
         for owner, expr in self._top_level():
             self.check(expr, (), owner)
+        for _, line in grammar.lines:
+            self.check_line(line, ())
         self.mentioned = {name for names in self._used.values() for name in names}
+        self.reached: set[str] = set()  # The names that the first rule can lead to.
         self.warnings = list(self._unused())
 
     def _names(self, step: Step) -> str:
@@ -58,11 +61,11 @@ class Lint:
                 is_movement = declaration.kind == "movement"
                 yield from ((owner, part) for part in (expr.parts if is_movement else (expr,)))
         yield from (("", expr) for keys in grammar.keyed.values() for expr in keys.values())
-        for _, line in grammar.lines:
-            for role, expr in line.fields.items():
-                yield from (
-                    ("", part) for part in (_arguments(expr) if role == "claim" else (expr,))
-                )
+
+    def check_line(self, line: Declaration, local: Collection[str]) -> None:
+        for role, expr in line.fields.items():
+            for part in _arguments(expr) if role == "claim" else (expr,):
+                self.check(part, local)
 
     def check(self, root: Expr, local: Collection[str], owner: str = "") -> None:
         for expr in root.walk():
@@ -128,7 +131,7 @@ class Lint:
             *grammar.declared("block"),
             *grammar.declared("pattern"),
         ]
-        used = set(reached)
+        used = self.reached = set(reached)
         for item in (*(rules[0] for rules in grammar.rules.values()), *drawings):
             if item.name not in used and item.span.source == grammar.source:
                 kind = item.kind if isinstance(item, Declaration) else "rule"

@@ -14,7 +14,7 @@ from levelc.language.tree import Declaration, Expr, Rule
 
 FIRST_STAGE = "layout"
 _SINGLE = ("level", "wrap", "teams", "movement")
-_KEYED = ("look", "legend", "inks")
+_KEYED = ("measure", "look", "legend", "inks")
 _LINES = ("place", "require", "prefer")
 # A library's declaration may be replaced by one of the same kind, or of a kind paired with it.
 _INTERCHANGEABLE = ({"let", "param"}, {"block", "rule"})

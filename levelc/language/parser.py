@@ -101,6 +101,9 @@ class _Builder:
     def let(self, span: Span, name: str, value: Expr) -> Declaration:
         return Declaration("let", str(name), span, {"value": value})
 
+    def measure(self, span: Span, keyword: str, name: str, value: Expr) -> Declaration:
+        return Declaration("measure", "", span, {str(name): value})
+
     def level(self, span: Span, rule: str, size: Expr) -> Declaration:
         return Declaration(
             "level", "", span, {"rule": self.name(self.at(rule), rule), "size": size}
@@ -216,6 +219,9 @@ class _Builder:
 
     def judges(self, span: Span, *cells: Expr) -> Declaration:
         return Declaration("judges", "", span, {"cells": self.items(span, *cells)})
+
+    def brings(self, span: Span, claim: Expr, condition: Expr | None) -> Declaration:
+        return self.require(span, "brings", claim, condition)
 
     def early(self, span: Span, keyword: str) -> Declaration:
         return Declaration("early", "", span, {})

@@ -58,7 +58,12 @@ def _operation(head: Step, pending: deque[Step], signatures: Signatures, depth: 
             call = word.call
         elif hints := _misspelt(word, signature, signatures, words):
             raise InputError(f"`{head.name}` can't take `{word.name}`", word.span, hints)
-        elif signature.parameters and word.call is None and _braces_follow(pending):
+        elif (
+            _needs_argument(signature)
+            and word.call is None
+            and word.name not in signatures
+            and len(pending) > 1
+        ):
             lone = Expr("name", word.span, word.name)
             call = lone._replace(kind="call", value=head.name, parts=(lone,), labels=(None,))
         else:
@@ -90,8 +95,8 @@ def _operation(head: Step, pending: deque[Step], signatures: Signatures, depth: 
     return step._replace(body=(Alternative(rest, None, span),))
 
 
-def _braces_follow(pending: deque[Step]) -> bool:
-    return len(pending) > 1 and pending[1].kind == "group"
+def _needs_argument(signature: Signature) -> bool:
+    return any(parameter[-1] not in "?*" for parameter in signature.parameters)
 
 
 def _misspelt(
@@ -104,7 +109,7 @@ def _misspelt(
     if word.name in ("center", "centre") and "middle" in known:
         return ("did you mean `middle`?",)
     missing_word = signature.needs_word and not words
-    required = any(parameter[-1] not in "?*" for parameter in signature.parameters)
+    required = _needs_argument(signature)
     if not known or word.name in signatures or not (missing_word or (required and word.call)):
         return ()
     return suggest(word.name, known) or (f"for example: {signature.example}",)

@@ -54,6 +54,7 @@ class Program:
         self.setting = build_setting(names)
         drawn = (*grammar.declared("block"), *grammar.declared("pattern"))
         self.drawings = {d.name: build_drawing(d, names, self.setting) for d in drawn}
+        self.sources = list(grammar.sources)  # Every file that was read.
         self.placements: list[Placement] = []
         self.demands: list[Demand] = []
         for stage_name, line in grammar.lines:
@@ -64,12 +65,28 @@ class Program:
                 self._add_placement(line, stage)
         self.placements.sort(key=lambda placement: placement.stage)
 
-    def _add_demand(self, line: Declaration, stage: int) -> None:
+    def _add_demand(
+        self, line: Declaration, stage: int, known: Mapping[str, Value] | None = None
+    ) -> None:
+        """`known` holds the arguments of the requirement that brings this one, if any does."""
         header = find_header(claimed(line.fields["claim"]), self.grammar.source)
+        self.sources += [header.source] * (header.source not in self.sources)
         condition = line.fields.get("if")
-        if condition is None or self.names.env(condition.span.text).get(condition, v.truth):
-            requirement = build_requirement(line, header, self.names)
+        wanted = not condition or self.names.env(condition.span.text, values=known).get(
+            condition, v.truth
+        )
+        if not wanted:
+            return
+        requirement, values = build_requirement(line, header, self.names, known or {})
+        if known is None:
             self.demands.append(Demand(line.span, stage, requirement, header))
+            for brought in header.brings:
+                self.names.lint.check_line(brought, values)
+                self._add_demand(brought._replace(kind=line.kind, span=line.span), stage, values)
+        elif all(demand.requirement.name != header.name for demand in self.demands):
+            self.demands.append(
+                Demand(line.span, stage, requirement._replace(text=header.name), header)
+            )
 
     def _add_placement(self, line: Declaration, stage: int) -> None:
         fields, env = line.fields, self.names.env(line.span.text)

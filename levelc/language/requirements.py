@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -23,7 +24,9 @@ from levelc.level.selection import ONE, Selection
 
 _SCALES = {"whole": 1, "thousandths": ONE, "share": ONE}
 _TYPES = {"cells": v.selection, "flag": v.truth, "text": v.text}
-_ENTRY = re.compile(r"[^\S\n]*%!(\s*(requirement|measure|uses|says|judges|early)\b(?!\s*:))?")
+_ENTRY = re.compile(
+    r"[^\S\n]*%!(\s*(requirement|measure|uses|says|judges|early|brings)\b(?!\s*:))?"
+)
 
 
 class Header(NamedTuple):
@@ -37,6 +40,7 @@ class Header(NamedTuple):
     says: dict[str, str]
     judges: tuple[str, ...]
     early: bool
+    brings: tuple[Declaration, ...]
 
 
 @lru_cache(maxsize=128)
@@ -80,7 +84,8 @@ def read_header(source: Source) -> Header:
     says = {entry.name: entry.words[0] for entry in entries if entry.kind == "says"}
     judges = tuple(expr.value for expr in listed("judges"))
     early = any(entry.kind == "early" for entry in entries)
-    return Header(source, name, head.fields, unit, listed("uses"), says, judges, early)
+    brings = tuple(entry for entry in entries if entry.kind == "brings")
+    return Header(source, name, head.fields, unit, listed("uses"), says, judges, early, brings)
 
 
 def header_of(requirement: Requirement) -> Header:
@@ -111,14 +116,17 @@ def find_header(subject: Expr, root: Source) -> Header:
     return read_header(source)
 
 
-def build_requirement(line: Declaration, header: Header, names: Names) -> Requirement:
+def build_requirement(
+    line: Declaration, header: Header, names: Names, known: Mapping[str, Value]
+) -> tuple[Requirement, dict[str, Value]]:
+    """Also returns the arguments' values. `known` has those of the line that brings this one."""
     claim = line.fields["claim"]
     subject = claimed(claim)
     parameters = [
         name + "?" * bool(p.parts) for name, p in header.parameters.items() if name[0] != "_"
     ]
     given = bind(header.name, parameters, subject, subject.span)
-    env = names.env(claim.span.text)
+    env = names.env(claim.span.text, values=known)
     values: dict[str, Value] = {}
     arguments: dict[str, Argument] = {}
     for name, parameter in header.parameters.items():
@@ -138,9 +146,13 @@ def build_requirement(line: Declaration, header: Header, names: Names) -> Requir
         if not header.unit:
             raise InputError(f"`{header.name}` holds or fails, so it takes no bounds", claim.span)
         arguments |= _bounds(claim, header.unit, env)
-    own = header.source.path is None or not files.is_bundled(header.source.path)
-    program = header.source.text if own else None
-    return Requirement(header.name, arguments, claim.span.text, line.kind == "prefer", program)
+    # An unchanged copy of a bundled file counts as that file, so copying it moves no level.
+    original = files.CONSTRAINTS / f"{header.name}.lp"
+    is_original = original.is_file() and files.read_source(original).text == header.source.text
+    program = None if is_original else header.source.text
+    return Requirement(
+        header.name, arguments, claim.span.text, line.kind == "prefer", program
+    ), values
 
 
 def _converted(value: Value, kind: str, span: Span) -> Argument:

@@ -10,6 +10,7 @@ from levelc.errors import InputError, Source, Span, suggest
 
 KEYWORDS = (
     *("use", "param", "let", "level", "wrap", "teams", "movement", "trait", "tile", "entity"),
+    "measure",
     *("look", "legend", "inks", "block", "pattern", "art", "stage", "place", "require", "prefer"),
 )
 EXAMPLES = {
@@ -25,6 +26,7 @@ EXAMPLES = {
     "block": "block Ledge flip x, and under it rows such as | . # # . |",
     "pattern": "pattern Grow, and under it rows such as | # . | -> | # # |",
     "stage": "stage decor",
+    "measure": "measure planks = share(platform)",
     "place": "place 2 spawn on ground apart 8",
     "require": "require share(solid) in 20%..35%",
     "requirement": "%! requirement low_loot(loot: cells, most: whole = 5)",

@@ -11,10 +11,12 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from levelc import codes
 from levelc.errors import InputError
 from levelc.level.grid import Array, Vec, Wrap, vec
 from levelc.level.report import Report
 from levelc.level.selection import AIR, ENTITIES, SPAWN, Selection
+from levelc.level.words import spoken
 
 Json: TypeAlias = Any
 Argument: TypeAlias = Selection | int | bool | str
@@ -199,6 +201,17 @@ class Level:
 
     def tile(self, x: int, y: int, z: int = 0) -> Tile:
         return self.setting.tiles[int(self.grid[x, y, z])]
+
+    @property
+    def words(self) -> str:
+        """The start of the fingerprint, to read aloud."""
+        return spoken(self.fingerprint)
+
+    @property
+    def code(self) -> str | None:
+        """A code that rebuilds the level. None if it is hand-made, or has been edited."""
+        code = (self.recipe or {}).get("code")
+        return code if code and codes.is_for(code, self.fingerprint) else None
 
     @cached_property
     def fingerprint(self) -> str:

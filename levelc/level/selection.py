@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 ONE = 1000  # Fields, and the numbers that requirements see, count in thousandths.
 
 SOLID, DEADLY, ONE_WAY, CLIMBABLE = "solid", "deadly", "one_way", "climbable"
+MOVEMENT_TRAITS = (SOLID, DEADLY, ONE_WAY, CLIMBABLE)
 AIR = "air"
 SPAWN, POWERUP = "spawn", "powerup"
 

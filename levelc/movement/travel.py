@@ -34,7 +34,7 @@ class Travel:
         self._finishes: dict[int, list[tuple[int, int, int]]] = {}
 
     @cached_property
-    def _exits(self) -> list[list[tuple[int, int, int]]]:
+    def exits(self) -> list[list[tuple[int, int, int]]]:
         """For each place: (next place, frames, edge)."""
         exits: list[list[tuple[int, int, int]]] = [[] for _ in self.graph.cells]
         edges = self._quickest
@@ -46,7 +46,7 @@ class Travel:
         return exits
 
     @cached_property
-    def _all_pairs(self) -> Array:
+    def all_pairs(self) -> Array:
         count, edges = len(self.graph.cells), self._quickest
         times = np.full((count, count), NEVER, np.int32)
         times[self.graph.source[edges], self.graph.target[edges]] = self._frames[edges]
@@ -58,13 +58,13 @@ class Travel:
     def _search(self, start: int) -> tuple[list[int], list[int]]:
         """The time to each place, and the edge by which the quickest route arrives."""
         if start not in self._searches:
-            times, arrivals = [NEVER] * len(self._exits), [-1] * len(self._exits)
+            times, arrivals = [NEVER] * len(self.exits), [-1] * len(self.exits)
             times[start] = 0
             queue = [(0, start)]
             while queue:
                 time, place = heapq.heappop(queue)
                 if time == times[place]:
-                    for target, frames, edge in self._exits[place]:
+                    for target, frames, edge in self.exits[place]:
                         if time + frames < times[target]:
                             times[target], arrivals[target] = time + frames, edge
                             heapq.heappush(queue, (time + frames, target))
@@ -97,7 +97,7 @@ class Travel:
             return times
         places, delays = np.array([self.start(cell) for cell in sources]).T
         if len(self.graph.cells) <= _ALL_PAIRS_UP_TO:
-            to_place = self._all_pairs[places] + delays[:, None]
+            to_place = self.all_pairs[places] + delays[:, None]
         else:
             to_place = np.array([self._search(p)[0] for p in places.tolist()]) + delays[:, None]
         target_places = np.where(np.equal(targets, NO_CELL), -1, self.graph.place_at[list(targets)])

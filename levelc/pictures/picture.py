@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 from collections.abc import Sequence
 
 import numpy as np
@@ -112,3 +113,9 @@ def _draw_number(
                 [(left + 4 * index + x, top + y) for x in range(3) if int(row) >> (2 - x) & 1],
                 "#14101e",
             )
+
+
+def as_png(image: Image.Image) -> bytes:
+    buffer = io.BytesIO()
+    image.save(buffer, "PNG", compress_level=4)
+    return buffer.getvalue()

@@ -37,7 +37,7 @@ def explain(
             hints.append("to see it, make that line `prefer` and build with --overlay violations")
 
     spans = sorted(
-        (line.span for line in conflict if line.span), key=lambda s: (s.source.name, s.start)
+        {line.span for line in conflict if line.span}, key=lambda s: (s.source.name, s.start)
     )
     what = "this line" if len(spans) == 1 else "these lines together"
     return Unsatisfied(f"none of {limits.DRAFTS} layouts met {what} (seed {seed})", spans, hints)

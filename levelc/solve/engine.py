@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -75,8 +76,8 @@ def solve(problem: Problem) -> Answer:
     ]
     first = solver.first(kept, wishes)
     if first is None:
-        blamed = frozenset(i for i in problem.required if solver.kept[i] in solver.core)
-        return Answer(None, {}, blamed)
+        core = solver.smaller_core()
+        return Answer(None, {}, frozenset(i for i in problem.required if solver.kept[i] in core))
     granted = set(first)
     chosen = frozenset(c for c in problem.wishes if solver.literal(c) in granted)
     dropped = {i for i in problem.preferred if solver.kept[i] not in granted}
@@ -183,6 +184,16 @@ class _Solver:
             except TimeoutError:
                 pass
         return self._one_by_one(assumed, wishes)
+
+    def smaller_core(self) -> list[int]:
+        """Cores aren't minimal: drop each assumption that is soon seen not to matter."""
+        core = list(self.core)
+        self._configure("vsids", str(CONFLICTS_IN_ORDER))
+        for literal in list(core):
+            with suppress(TimeoutError):
+                if self._model(rest := [other for other in core if other != literal], ()) is None:
+                    core = rest
+        return core
 
     def _one_by_one(self, assumed: list[int], wishes: list[int]) -> list[int] | None:
         """Grant each wish in turn if any model still allows it, searching in any order."""

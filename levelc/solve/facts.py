@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from levelc import limits
+from levelc.analysis.matches import edges_for_requirement
 from levelc.errors import InputError
 from levelc.level.grid import coordinates, largest_box, neighbour, pieces, squared_distances
 from levelc.level.model import Argument
@@ -212,6 +213,17 @@ def _box(request: Request, cells: Selection) -> None:
     request.problem.fact(f"{request.opening('box')}{corner},{area},{present.size})")
 
 
+def _odds(request: Request, players: Selection, prizes: Selection) -> None:
+    """Matches use every spawn and power-up. The selections make the requirement wait for them."""
+    sides = request.arguments.get("sides")
+    edges = edges_for_requirement(
+        request.world, sides if isinstance(sides, int) else limits.PLAYERS
+    )
+    request.problem.facts += [
+        f"{request.opening('edge')}{cell},{edge})" for cell, edge in edges.items()
+    ]
+
+
 def _of_graph(emit: Callable[[Problem, World], None]) -> Callable[[Request], None]:
     return lambda request: emit(request.problem, request.world)
 
@@ -239,6 +251,7 @@ INPUTS = {
     "distances": Input(_distances, 2, {"distance": 4}),
     "pieces": Input(_pieces, 1, {"piece": 3}, (), True, True),
     "box": Input(_box, 1, {"box": 4}, (), True, True),
+    "odds": Input(_odds, 2, {"edge": 3}, (MOVEMENT, PLAYERS), True, True),
     "times": Input(_times, 2, {"time": 4}, (MOVEMENT,), True),
     "sight": Input(_sight, 2, {"sees": 3}, (MOVEMENT,), True),
     "routes": Input(_routes, 2, {"ways": 4}, (MOVEMENT,), True),

@@ -41,6 +41,8 @@ class Failure(NamedTuple):
 
     blamed: list[Line]
     note: str = ""
+    causes: Sequence[Line] = ()  # Those among them that were seen to fail, if not all.
+    afterwards: bool = False  # The choices were made, and then failed a test that can't steer.
 
 
 class Judge:
@@ -67,7 +69,7 @@ class Judge:
         """Make the problem's choices. The solver doesn't try for the preferences `given_up`."""
         is_open = bool(problem.wishes)
         waiting = [
-            i for i in instances if is_open and (i in given_up or self.encodings[i].needs_settled)
+            i for i in instances if self.encodings[i].needs_settled or (is_open and i in given_up)
         ]
         stale = [i for i in instances if i not in waiting and not self._current(i, world, rulings)]
         answer = self._solve(world, problem, stale)
@@ -86,9 +88,12 @@ class Judge:
         found: dict[int, Sequence[Violated]] = {i: answer.violations.get(i, ()) for i in stale}
         # Faults found among open choices name fragments of ledges, so those are judged again.
         for instance in (*waiting, *(answer.violations if is_open else ())):
+            if self._current(instance, settled, rulings):
+                found[instance] = rulings[instance].violations
+                continue
             found[instance] = self.examine(settled, instance)
             if found[instance] and not self.demands[instance].requirement.soft:
-                return Failure([self.demands[instance]])
+                return Failure([self.demands[instance]], afterwards=True)
         fresh = {i: Ruling(self._evidence(i, settled), faults) for i, faults in found.items()}
         return Settled(settled, {**rulings, **fresh}, truth)
 

@@ -61,7 +61,7 @@ def settle_placements(
     ]
     for sites in (*spawns, *steady):
         if not sites.can_be_packed():
-            return Failure(blamed, sites.shortage)
+            return Failure(blamed, sites.shortage, [sites.placement])
 
     candidates: Iterable[Candidate] = [Candidate([], frozenset())]
     if spawns:
@@ -74,6 +74,7 @@ def settle_placements(
         search = Search(world, spawns, guides, unknown, screened)
         candidates = search.candidates(dice.fork("spawns"), SPAWN_EFFORT)
 
+    causes: list[Line] = []
     best: tuple[list[bool], Settled] | None = None
     promising = filter(None, (_seat(c, world, item_lines, screened) for c in candidates))
     for number, (candidate, seated, items, openings) in enumerate(islice(promising, SEATINGS)):
@@ -86,14 +87,14 @@ def settle_placements(
             judge, seated, items, instances, rulings, candidate.hopeless | proposal.hopeless
         )
         if isinstance(result, Failure):
-            blamed += result.blamed
+            causes += result.blamed
             continue
         dropped = [bool(result.rulings[instance].violations) for instance in instances]
         if best is None or dropped < best[0]:
             best = dropped, result
         if not any(dropped):
             break
-    return best[1] if best else Failure(blamed)
+    return best[1] if best else Failure(blamed + causes, "", causes or blamed[len(placements) :])
 
 
 def _seat(
@@ -163,7 +164,7 @@ def _place_items(
         passes = isinstance(result, Settled) and all(
             i in hopeless or not result.rulings[i].violations for i in instances
         )
-        if passes or not items:
+        if passes or not items or (isinstance(result, Failure) and result.afterwards):
             return result
     problem, entities = _open_problem(items)
     return judge.settle(

@@ -13,6 +13,7 @@ CHECKS = {
     "no_dead_ends": getting_around.no_dead_ends,
     "widest_jump": getting_around.widest_jump,
     "fair": fairness.fair,
+    "even_odds": fairness.even_odds,
     "risk_reward": fairness.risk_reward,
     "count": measures.count,
     "share": measures.share,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping
 
+from levelc.analysis.matches import edges_for_requirement
 from levelc.level.selection import ONE
 from levelc.verify.survey import Arguments, Finding, Survey
 
@@ -25,10 +26,16 @@ def _behind(
 
 
 def fair(survey: Survey, given: Arguments) -> Iterator[Finding]:
-    players, within, frames = survey.spawns, given["within"], given["frames"]
-    team = {p: survey.world.setting.team_of(n, len(players)) for n, p in enumerate(players)}
-    sides = [[p for p in players if team[p] == t] for t in sorted(set(team.values()))]
-    rivals = {p: [q for q in players if team[q] != team[p]] for p in players}
+    sides: dict[int, list[int]] = {}
+    for number, spawn in enumerate(survey.spawns):
+        sides.setdefault(survey.world.setting.team_of(number, len(survey.spawns)), []).append(spawn)
+    return unfairness(survey, given, list(sides.values()))
+
+
+def unfairness(survey: Survey, given: Arguments, sides: list[list[int]]) -> Iterator[Finding]:
+    """The faults of a match between these sides, with every other spawn left empty."""
+    players, within, frames = [p for side in sides for p in side], given["within"], given["frames"]
+    rivals = {p: [q for q in players if q not in side] for side in sides for p in side}
 
     yield from (("uneven", p) for side in sides if len(side) > min(map(len, sides)) for p in side)
     meets = {p: survey.nearest(p, rivals[p]) for p in players}
@@ -67,3 +74,9 @@ def risk_reward(survey: Survey, given: Arguments) -> Iterator[Finding]:
             yield "out_of_reach", cell
         if any(effort(cell) * ONE <= other * (ONE + given["by"]) for other in lesser):
             yield "too_easy", cell
+
+
+def even_odds(survey: Survey, given: Arguments) -> Iterator[Finding]:
+    for spawn, edge in edges_for_requirement(survey.world, given["sides"]).items():
+        if abs(edge) > given["within"]:
+            yield "favoured" if edge > 0 else "handicapped", spawn

@@ -63,6 +63,7 @@ def scatter(call: Call) -> None:
         fit = next(fits, None)
         if fit is None:
             break
+        call.note_use(drawings[fit.drawing])
         groups = matcher.cells_by_value(fit)
         for cells in groups.values():
             _keep_open(call, cells)

@@ -61,8 +61,9 @@ def stamp(call: Call) -> None:
             fitting.append(drawing._replace(shapes=tuple(shapes)))
     if not fitting:
         return
-    shapes = list(fitting[call.dice.weighted([drawing.weight for drawing in fitting])].shapes)
-    shape = shapes[call.dice.below(len(shapes))]
+    drawing = fitting[call.dice.weighted([drawing.weight for drawing in fitting])]
+    call.note_use(drawing)
+    shape = drawing.shapes[call.dice.below(len(drawing.shapes))]
     size = (shape.width, shape.height, depth)
     part = call.scope.part(call.aligned(size, _STANDING), size)
     numbers = np.where(part.included, call.canvas.numbers(part), OUTSIDE)

@@ -1,0 +1,1 @@
+"""Studying finished levels: measures, simulated matches, and the range of a grammar."""

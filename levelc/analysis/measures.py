@@ -1,0 +1,131 @@
+"""Figures that describe a level's style. Each is a whole number of thousandths."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from levelc.errors import InputError
+from levelc.language import values as v
+from levelc.language.evaluate import Env
+from levelc.language.names import Names
+from levelc.language.tree import Expr
+from levelc.level.grid import Array, coordinates, pieces
+from levelc.level.model import Level
+from levelc.level.selection import DEADLY, ENTITIES, GROUND, ONE, SOLID, SPAWNS, Selection
+from levelc.movement.travel import NEVER
+from levelc.world import World
+
+_VIEWPOINTS = 48
+
+
+class Figure(NamedTuple):
+    thousandths: int
+    is_share: bool = False
+
+    @property
+    def value(self) -> float:
+        return self.thousandths / ONE
+
+    def __str__(self) -> str:
+        exact = Fraction(self.thousandths, ONE)
+        return v.show(v.Percent(exact) if self.is_share else exact)
+
+
+def _share(part: int, whole: int) -> Figure | None:
+    return Figure(int(part) * ONE // int(whole), True) if whole else None
+
+
+def _solid(world: World) -> Array:
+    solid: Array = world.terrain.having(SOLID) != 0
+    return solid
+
+
+def _verticality(level: Level, world: World) -> Figure | None:
+    heights = np.sort(coordinates(world.cells(GROUND), world.size)[:, 1])
+    count = len(heights)
+    differences = int((heights * (2 * np.arange(count) - count + 1)).sum())
+    return _share(2 * differences, count * count * world.size[1])
+
+
+def _openness(level: Level, world: World) -> Figure | None:
+    ground = world.cells(GROUND)
+    cells = ground[:: max(1, -(-len(ground) // _VIEWPOINTS))]
+    return _share(int(world.sight(cells, cells).sum()) - len(cells), len(cells) * (len(cells) - 1))
+
+
+def _loops(level: Level, world: World) -> Figure:
+    rim = np.ones(world.size, dtype=bool)
+    rim[1:-1, 1:-1] = False
+    return Figure(
+        ONE * sum(not rim.flat[piece].any() for piece in pieces(_solid(world), world.wrap))
+    )
+
+
+def _symmetry(level: Level, world: World) -> Figure | None:
+    inner = _solid(world)[1:-1, 1:-1]
+    return _share((inner & inner[::-1]).sum(), (inner | inner[::-1]).sum())
+
+
+def _hazards(level: Level, world: World) -> Figure | None:
+    deadly = int(world.terrain.having(DEADLY).sum())
+    return _share(deadly, deadly + len(world.cells(GROUND)))
+
+
+def _route_length(level: Level, world: World) -> Figure | None:
+    times = world.times(world.cells(SPAWNS), world.cells(ENTITIES))
+    times = times[(times > 0) & (times < NEVER)]
+    return Figure(int(times.sum()) // len(times) * ONE) if len(times) else None
+
+
+def _fairness(level: Level, world: World) -> Figure | None:
+    ratios = []
+    for race in ("nearest_powerup", "nearest_opponent"):
+        best: dict[int, int] = {}
+        for player in level.report.players:
+            time = getattr(player, race) or NEVER
+            best[player.team] = min(time, best.get(player.team, NEVER))
+        if len(best) > 1 and min(best.values()) < NEVER:
+            ratios.append(_share(min(best.values()), max(best.values())))
+    return min(filter(None, ratios), default=None)
+
+
+MEASURES: dict[str, Callable[[Level, World], Figure | None]] = {
+    "density": lambda level, world: _share(_solid(world).sum(), level.grid.size),
+    "verticality": _verticality,
+    "openness": _openness,
+    "loops": _loops,
+    "ledges": lambda _, world: Figure(ONE * len(pieces(world.select(GROUND) != 0, world.wrap))),
+    "symmetry": _symmetry,
+    "hazards": _hazards,
+    "route_length": _route_length,
+    "fairness": _fairness,
+}
+
+
+class _Finished(NamedTuple):
+    """Where a grammar's own measures are worked out: on the whole of the finished level."""
+
+    names: Names
+    world: World
+
+    def lookup(self, name: str) -> v.Value:
+        return self.names.lookup(name)
+
+    def count_cells(self, cells: Selection) -> int:
+        return int(self.world.select(cells).sum())
+
+
+def measure(level: Level, world: World, names: Names) -> dict[str, Figure | None]:
+    """None stands for a figure that has no meaning here, such as fairness for one player."""
+    own: Mapping[str, Expr] = names.grammar.keyed["measure"]
+    figures = {name: function(level, world) for name, function in MEASURES.items()}
+    for name, expr in own.items():
+        if name in (*MEASURES, "seed"):
+            raise InputError(f"`{name}` is a built-in measure", expr.span, ["choose another name"])
+        value = Env(_Finished(names, world), {}, names.env(name).dice).get(expr, v.number)
+        figures[name] = Figure(v.thousandths(value), isinstance(value, v.Percent))
+    return figures

@@ -1,0 +1,57 @@
+"""Rebuilding a level from its seed code: that very level, or a refusal."""
+
+from __future__ import annotations
+
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from levelc import codes, compiler, files
+from levelc.errors import InputError, Unsatisfied
+from levelc.level.model import Level
+from levelc.recipe import snapshot_of
+from levelc.version import VERSION
+
+
+def from_code(text: str, grammar: str | None, routes: bool) -> Level:
+    code = codes.decode(text)
+    grammar = grammar or _find(code)
+    names = [
+        declaration.name for declaration in compiler.open_grammar(grammar).grammar.declared("param")
+    ]
+    given = {names[index]: value for index, value in code.parameters.items() if index < len(names)}
+    own_files = None
+    with suppress(InputError, Unsatisfied):
+        program = compiler.program_of(grammar, code.seed, given)
+        own_files = codes.own_files_digest(snapshot_of(program, given).digests)
+        # A bundled grammar is known by the version alone, so a faithful copy of one serves too.
+        if own_files == code.own_files or not code.own_files:
+            level = compiler.build(grammar, code.seed, given, routes, time.monotonic())
+            if codes.is_for(text, level.fingerprint):
+                return level
+
+    install = f"install levelc {code.version}"
+    if own_files != code.own_files and not files.is_bundled(Path(grammar)):
+        hints = ["ask for the grammar as it was, with the files that it uses"]
+        message = f"{grammar} or a file that it uses has changed since this code was made"
+        raise InputError(message, hints=hints + [install] * (code.version != VERSION))
+    if code.version != VERSION:
+        message = f"this code is from levelc {code.version}, and {VERSION} would give another map"
+        raise InputError(message, hints=[install])
+    raise InputError(
+        "this would give another map: the bundled files differ from the code's",
+        hints=[f"re{install}"],
+    )
+
+
+def _find(code: codes.Code) -> str:
+    if code.own_files:
+        found = [path for path in sorted(Path().glob("*.lg")) if codes.slug(path.stem) == code.name]
+        if found:
+            return str(found[0])
+    elif code.name in files.bundled_names():
+        return str(files.GRAMMARS / f"{code.name}.lg")
+    hint = "name its file with --grammar" if code.own_files else f"install levelc {code.version}"
+    raise InputError(
+        f"this code is for a grammar called `{code.name}`, which isn't here", hints=[hint]
+    )

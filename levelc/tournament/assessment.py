@@ -1,0 +1,125 @@
+"""All that a pool says about one map: each spawn's figures, verdicts and simulated matches."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from itertools import combinations
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from levelc import limits
+from levelc.analysis.matches import simulate
+from levelc.analysis.measures import measure
+from levelc.formats import Encoding
+from levelc.level.grid import coordinates
+from levelc.level.model import Json, Level
+from levelc.level.selection import GROUND, POWERUPS, SPAWNS
+from levelc.movement.travel import NEVER
+from levelc.snapshot import canonical, digest
+from levelc.verify.fairness import unfairness
+from levelc.verify.survey import Survey
+from levelc.world import World
+
+if TYPE_CHECKING:
+    from levelc.compiler import Built
+
+_MOST_SPLITS = 200
+
+
+class Assessed(NamedTuple):
+    entry: dict[str, Json]  # For the manifest.
+    level: bytes
+    preview: bytes
+
+
+def assess(built: Built) -> Assessed:
+    level, world, generation, _ = built
+    saved = Encoding("json").encode(level)
+    measures = measure(level, world, generation.program.names)
+    verdicts = _verdicts(level, world)
+    entry = {
+        "seed": generation.program.seed,
+        "code": level.code,
+        "fingerprint": level.fingerprint,
+        "words": level.words,
+        "digest": digest(canonical(json.loads(saved))),
+        "measures": {name: figure and str(figure) for name, figure in measures.items()},
+        "powerups": coordinates(world.cells(POWERUPS), world.size).tolist(),
+        "spawns": list(_spawns(level, world)),
+        "verdicts": verdicts,
+        "rotation": _rotation([player.team for player in level.report.players]),
+        "matches": _matches(level, world),
+    }
+    return Assessed(entry, saved, Encoding("png").encode(level))
+
+
+def _spawns(level: Level, world: World) -> Iterator[dict[str, Json]]:
+    spawns, ground, graph = world.cells(SPAWNS), world.cells(GROUND), world.ways.graph
+    off_centre = ((2 * coordinates(ground, world.size) + 1 - world.size) ** 2).sum(axis=1)
+    centre = np.array(ground)[off_centre == off_centre.min(initial=1 << 40)].tolist()
+    to_centre, to_powerups = world.times(spawns, centre), world.times(spawns, world.cells(POWERUPS))
+    seen_from = world.sight(spawns, ground).sum(axis=1)
+
+    def frames(time: int) -> int | None:
+        return int(time) if time < NEVER else None
+
+    for number, player in enumerate(level.report.players):
+        ledge = graph.area[world.ways.travel.start(spawns[number])[0]]
+        exits = {*graph.area[graph.target[graph.area[graph.source] == ledge]].tolist()} - {ledge}
+        yield {
+            "at": list(player.spawn),
+            "team": player.team,
+            "to_powerups": list(map(frames, to_powerups[number])),
+            "to_centre": frames(to_centre[number].min(initial=NEVER)),
+            "nearest_opponent": player.nearest_opponent,
+            "height": player.spawn[1],
+            "exposure": round(int(seen_from[number]) / max(1, len(ground)), 3),
+            "exits": len(exits),
+        }
+
+
+def _verdicts(level: Level, world: World) -> dict[str, Json]:
+    """Which line-ups meet the grammar's `fair` lines in travel time. Players count from 1."""
+    survey = Survey(world, generated=True)
+    lines = [r.arguments for r in level.requirements if r.name == "fair" and r.program is None]
+    players = range(1, len(survey.spawns) + 1)
+
+    def is_fair(*sides: tuple[int, ...]) -> bool:
+        cells = [[survey.spawns[player - 1] for player in side] for side in sides]
+        return bool(lines) and not any(any(unfairness(survey, given, cells)) for given in lines)
+
+    halves = (
+        combinations(players, len(players) // 2)
+        if len(players) >= 4 and len(players) % 2 == 0
+        else iter(())
+    )
+    splits = [(half, tuple(p for p in players if p not in half)) for half in halves if 1 in half]
+    return {
+        "1v1": [list(pair) for pair in combinations(players, 2) if is_fair(pair[:1], pair[1:])],
+        "teams": [list(map(list, split)) for split in splits[:_MOST_SPLITS] if is_fair(*split)],
+        "free_for_all": len(players) > 1 and is_fair(*((player,) for player in players)),
+    }
+
+
+def _rotation(teams: list[int]) -> list[list[int]]:
+    """For each game, each entrant's spawn. All get every spawn once, and teams stay together."""
+    sides = max(teams)
+    size = len(teams) // sides
+    return [
+        [
+            (p // size + game) % sides * size + (p + game // sides) % size + 1
+            for p in range(len(teams))
+        ]
+        for game in range(len(teams))
+    ]
+
+
+def _matches(level: Level, world: World) -> dict[str, Json] | None:
+    if len(world.ways.graph.cells) > limits.MATCH_PLACES or level.report.players[-1].team < 2:
+        return None
+    # Not the dice that `even_odds` used, so this is a fresh sample.
+    played = simulate(world, level.fingerprint)
+    shares = [[round(figure, 3) for figure in share] for share in played.shares]
+    return {"played": played.played, "draws": played.draws, "sides": played.sides, "shares": shares}

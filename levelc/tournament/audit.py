@@ -1,0 +1,208 @@
+"""Verifying a pool: as much as its version and its secrets allow, and saying what was not."""
+
+from __future__ import annotations
+
+import hashlib
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from PIL import Image
+
+from levelc import api, files, limits
+from levelc.errors import InputError, LevelcError
+from levelc.formats import json_file
+from levelc.snapshot import Snapshot, canonical, digest, stored_at
+from levelc.tournament import records
+from levelc.tournament.composing import USUAL_EFFORT, Effort, assess_all, check_vetoes, compose
+from levelc.tournament.derivation import candidate_seed, commitment, pool_key
+from levelc.tournament.event import INPUTS
+from levelc.tournament.records import Record
+from levelc.tournament.report import report
+from levelc.version import VERSION
+
+
+@dataclass
+class Audit:
+    """`altered` has the numbers of the maps at fault, and `problems` says all that is wrong."""
+
+    manifest: Record
+    problems: list[str] = field(default_factory=list)
+    altered: list[int] = field(default_factory=list)
+    checked: list[str] = field(default_factory=list)
+    unchecked: list[str] = field(default_factory=list)
+
+    @property
+    def ok(self) -> bool:
+        return not self.problems
+
+    def blame(self, number: int, problem: str) -> None:
+        """Only a map's first problem is told, as the others follow from it."""
+        if number not in self.altered:
+            self.altered.append(number)
+            self.problems.append(f"map {number} ({records.level_path(number)}): {problem}")
+
+
+def verify(
+    folder: api.Name, published: str | None = None, *, effort: Effort = USUAL_EFFORT
+) -> Audit:
+    """`published` is the commitment, or its file, as it was published before the event."""
+    folder = Path(folder)
+    audit = Audit(manifest := records.read(folder / records.MANIFEST, records.POOL))
+    plan = manifest["plan"]
+    try:
+        check_vetoes(plan, manifest["vetoes"])
+        numbers = list(range(1, plan["count"] + len(manifest["vetoes"]) + 1))
+        if [entry["number"] for entry in manifest["maps"]] != numbers:
+            raise InputError(f"it should list maps 1 to {len(numbers)}")
+        if list(manifest["contributions"]) != plan["contributors"]:
+            raise InputError("its contributions aren't those of the plan's contributors")
+    except InputError as error:
+        audit.problems.append(f"the manifest was altered: {error.diagnostic.message}")
+        return audit
+
+    _check_commitment(audit, published)
+    for entry in manifest["maps"]:
+        _check_stored(audit, folder, entry, effort)
+    audit.checked.append("the stored levels, against their fingerprints and requirements")
+    snapshot = _check_files(audit, folder)
+    if plan["version"] != VERSION:
+        audit.unchecked.append(
+            f"the derivation: that needs levelc {plan['version']}, and this is {VERSION}"
+        )
+    elif snapshot:
+        _check_derivation(audit, folder, snapshot, effort)
+    return audit
+
+
+def _check_commitment(audit: Audit, published: str | None) -> None:
+    manifest = audit.manifest
+    plan, promise, seed = manifest["plan"], manifest["commitment"], manifest["seed"]
+    if published is not None:
+        if re.fullmatch(r"[0-9a-fA-F]{64}", published.strip()):
+            earlier = {"commitment": published.strip().lower(), "plan": plan}
+        else:
+            earlier = records.read(Path(published), records.COMMITMENT)
+        if (earlier["commitment"], earlier["plan"]) != (promise, plan):
+            audit.problems.append("this is not the pool that was committed to")
+        elif seed is None:
+            audit.problems.append("the commitment can't be confirmed until the seed is revealed")
+    elif promise:
+        audit.unchecked.append(f"that {promise} was published before the event: give --commitment")
+    if seed is None:
+        audit.unchecked.append("how the maps were chosen: the seed is not revealed yet")
+        return
+    salt = manifest["salt"] or ""
+    if promise and commitment(plan, seed, salt) != promise:
+        audit.problems.append("the seed, salt and plan don't give the commitment")
+    elif promise:
+        audit.checked.append("the commitment, against the seed and the plan")
+    key = pool_key(plan, seed, salt, manifest["contributions"], manifest["beacon_value"])
+    for entry in manifest["maps"] if plan["version"] == VERSION else ():
+        if entry["seed"] != candidate_seed(key, entry["candidate"]):
+            audit.blame(entry["number"], "its seed doesn't follow from the pool's")
+
+
+def _check_stored(audit: Audit, folder: Path, entry: Record, effort: Effort) -> None:
+    number, path = entry["number"], folder / records.level_path(entry["number"])
+    try:
+        level = api.check(path, budget=effort.budget)
+        stored = json_file.parse(
+            files.read_source(path, most=limits.LEVEL_FILE_BYTES), json_file.FORMAT
+        )
+    except InputError as error:
+        audit.blame(number, error.diagnostic.message)
+        return
+    if level.fingerprint != entry["fingerprint"]:
+        audit.blame(number, "its tiles, entities or regions were altered")
+    if digest(canonical(stored)) != entry["digest"]:
+        audit.blame(number, "its file was altered")
+    for verdict in level.report.requirements.values():
+        if not (verdict.ok or verdict.soft):
+            audit.blame(number, f"it fails `{verdict.text}`")
+
+
+def _check_files(audit: Audit, folder: Path) -> Snapshot | None:
+    """The pool's grammar, if it is intact."""
+    if (
+        hashlib.sha256(_bytes(folder / records.SHEET)).hexdigest()
+        != audit.manifest["contact_sheet"]
+    ):
+        audit.problems.append(f"{records.SHEET} was altered")
+    plan = audit.manifest["plan"]
+    try:
+        snapshot = records.stored_snapshot(folder, plan)
+        changed = [name for name, found in snapshot.digests.items() if found != plan["files"][name]]
+        audit.problems += [f"{stored_at(name)} was altered" for name in changed]
+        if not changed and plan["version"] == VERSION:
+            snapshot.check_installed()
+    except InputError as error:
+        audit.problems.append(error.diagnostic.message)
+        return None
+    audit.checked += [] if changed else ["the grammar's files"]
+    return None if changed else snapshot
+
+
+def _expected(
+    manifest: Record, snapshot: Snapshot, effort: Effort
+) -> Iterator[tuple[Record | None, bytes]]:
+    """Before the reveal: each map's entry and preview, from the seed that the manifest gives it."""
+    results = assess_all(snapshot, [entry["seed"] for entry in manifest["maps"]], effort)
+    for entry, result in zip(manifest["maps"], results, strict=True):
+        if isinstance(result, LevelcError) and result.exit_status > 2:
+            raise result
+        yield (
+            (None, b"")
+            if isinstance(result, LevelcError)
+            else (entry | result.entry, result.preview)
+        )
+
+
+def _check_derivation(audit: Audit, folder: Path, snapshot: Snapshot, effort: Effort) -> None:
+    manifest = audit.manifest
+    if manifest["seed"] is None:
+        expected = list(_expected(manifest, snapshot, effort))
+        audit.checked.append("each map, rebuilt from its own seed")
+    else:
+        inputs = {key: manifest[key] for key in INPUTS}
+        again, contents = compose(
+            snapshot, inputs, manifest["seed"], manifest["salt"] or "", effort
+        )
+        expected = [
+            (entry, contents[records.preview_path(entry["number"])]) for entry in again["maps"]
+        ]
+        summary = ("bands", "candidates", "unlikeness")
+        audit.problems += [
+            f"the manifest's `{key}` was altered" for key in summary if again[key] != manifest[key]
+        ]
+        audit.checked.append("the choice of maps and each map, derived again from the seed")
+
+    previews = {}
+    for entry, (rebuilt, preview) in zip(manifest["maps"], expected, strict=True):
+        number = entry["number"]
+        previews[number] = _bytes(folder / records.preview_path(number))
+        if rebuilt is None or rebuilt["fingerprint"] != entry["fingerprint"]:
+            audit.blame(number, "it is not the map that the derivation gives")
+        elif rebuilt != entry:
+            audit.blame(number, "its entry in the manifest was altered")
+        elif _pixels(previews[number]) != _pixels(preview):
+            audit.blame(number, f"its preview, {records.preview_path(number)}, was altered")
+    if (
+        audit.ok
+        and _bytes(folder / records.REPORT).split() != report(manifest, previews).encode().split()
+    ):
+        audit.problems.append(f"{records.REPORT} was altered")
+
+
+def _bytes(path: Path) -> bytes:
+    return path.read_bytes() if path.is_file() else b""
+
+
+def _pixels(png: bytes) -> tuple[tuple[int, int], bytes] | None:
+    try:
+        with Image.open(io.BytesIO(png), formats=["PNG"]) as image:
+            return image.size, image.convert("RGB").tobytes()
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
+        return None
