@@ -168,7 +168,7 @@ def save(
 ) -> None:
     """Write a level atomically, in the format that the extension names."""
     encoding = Encoding(format_for(Path(path), format), tuple(overlays), scale)
-    files.write_atomically(Path(path), encoding.encode(level))
+    files.write_output(Path(path), encoding.encode(level))
 
 
 def describe(grammar: Name) -> GrammarInfo:

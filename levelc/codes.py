@@ -131,7 +131,11 @@ def _read(name: str, reader: _Reader) -> Code:
     return Code(name, version, own_files, fingerprint, reader.value(), dict(reader.parameters()))
 
 
-def is_for(text: str, fingerprint: str) -> bool:
+def is_valid(text: str) -> bool:
     with suppress(InputError):
-        return fingerprint.startswith(decode(text).fingerprint.hex())
+        return bool(decode(text))
     return False
+
+
+def is_for(text: str, fingerprint: str) -> bool:
+    return is_valid(text) and fingerprint.startswith(decode(text).fingerprint.hex())

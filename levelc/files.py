@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import io
 import os
+import re
 import unicodedata
+from contextlib import suppress
 from pathlib import Path
 
 from levelc import limits
@@ -55,3 +58,11 @@ def write_atomically(path: Path, data: bytes, private: bool = False) -> None:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"can't write {path}: {error.strerror}") from None
+
+
+def write_output(path: Path, data: bytes) -> None:
+    """Write a result, unless that would destroy a record of an event, which can't be made again."""
+    with suppress(OSError), path.open("rb") if path.is_file() else io.BytesIO() as file:
+        if record := re.search(rb'"format":\s*"levelc-(\w+)/', file.read(100)):
+            raise InputError(f"{path} holds a {record[1].decode()}, and won't be overwritten")
+    write_atomically(path, data)

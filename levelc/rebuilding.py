@@ -33,7 +33,7 @@ def from_code(text: str, grammar: str | None, routes: bool) -> Level:
     install = f"install levelc {code.version}"
     if own_files != code.own_files and not files.is_bundled(Path(grammar)):
         hints = ["ask for the grammar as it was, with the files that it uses"]
-        message = f"{grammar} or a file that it uses has changed since this code was made"
+        message = f"{grammar} is not this code's grammar, or it or a file that it uses has changed"
         raise InputError(message, hints=hints + [install] * (code.version != VERSION))
     if code.version != VERSION:
         message = f"this code is from levelc {code.version}, and {VERSION} would give another map"

@@ -85,7 +85,7 @@ def test_a_grammar_of_ones_own():
         == level.fingerprint
     )
     for edit in (OWN + "// a comment", OWN.replace("param rocks = 6", "param rocks = 6 in 5..9")):
-        with pytest.raises(InputError, match="has changed since this code was made"):
+        with pytest.raises(InputError, match="has changed"):
             rebuilt(level.code, write("else/where.lg", edit))
 
 

@@ -1,3 +1,4 @@
+import hashlib
 import itertools
 import json
 import os
@@ -18,7 +19,7 @@ from levelc.tournament import audit, choosing, derivation
 from levelc.tournament.assessment import _rotation
 
 OWN = 'use starter\nuse "parts/extra"\nrequire lofty(spawn)\n'
-NASTY = '<script>alert(1)</script> & "é"'
+NASTY = '<script>alert(1)</script> & "e"'
 SECRET_SEED = "our secret seed"
 
 
@@ -158,7 +159,9 @@ def test_nothing_published_gives_away_the_seed_or_the_reserve(drawn):
 def test_an_event_from_veto_to_audit(drawn):
     early = tournament.verify("pool")
     assert early.ok and any("not revealed" in line for line in early.unchecked)
-    assert not tournament.verify("pool", "public.json").ok
+    assert (
+        tournament.verify("pool", "public.json").unchecked[0] == "that the commitment fits the seed"
+    )
     with pytest.raises(InputError, match="still secret"):
         tournament.veto("pool", 2)
     assert run("pool", "veto", "pool", "2", "--secret", "secret.json").returncode == 0
@@ -173,9 +176,20 @@ def test_an_event_from_veto_to_audit(drawn):
     assert Path("match.json").read_bytes() == Path("pool/maps/03.json").read_bytes()
     tournament.reveal("pool", "secret.json")
     final = tournament.verify(
-        "pool", json.loads(Path("public.json").read_text("utf-8"))["commitment"].upper()
+        "pool",
+        json.loads(Path("public.json").read_text("utf-8"))["commitment"].upper(),
+        {"Reds": NASTY, "<Blues>": ""},
+        "3  11 19",
     )
-    assert final.ok and not final.unchecked
+    assert final.ok and final.unchecked == ["that these maps really were vetoed, in this order: 2"]
+    assert not tournament.verify("pool", "public.json", beacon_value="3 11 l9").ok
+    assert run("pool", "map", "pool", "2").stderr.startswith("warning: map 2 was vetoed")
+
+
+def another_sheet():
+    shutil.copy("pool/maps/01.png", "pool/contact-sheet.png")
+    forged = hashlib.sha256(Path("pool/contact-sheet.png").read_bytes()).hexdigest()
+    edit("pool/manifest.json", lambda m: m.update(contact_sheet=forged))
 
 
 def one_tile(level):
@@ -247,6 +261,15 @@ def test_a_map_swapped_for_another_candidate_with_all_its_records(revealed):
             "can't be the name",
         ),
         (lambda: write("pool/grammar/lofty.lp", "% gone"), "grammar/lofty.lp was altered"),
+        (lambda: shutil.copy("pool/maps/01.json", "pool/maps/03.json"), "no part of the pool"),
+        (another_sheet, "contact-sheet.png was altered"),
+        (
+            lambda: write(
+                "pool/maps/01.json",
+                '{"grid": [], ' + Path("pool/maps/01.json").read_text("utf-8")[1:],
+            ),
+            "appears twice",
+        ),
         (lambda: write("pool/report.html", "all fair"), "report.html was altered"),
         (lambda: write("pool/contact-sheet.png", ""), "contact-sheet.png was altered"),
     ],
@@ -308,6 +331,8 @@ def test_everything_committed_to_changes_the_commitment_and_the_maps(drawn):
         ({"Reds": "a"}, "1", "contribution of `<Blues>` is missing"),
         ({"Reds": "a", "<Blues>": "b", "Greens": "c"}, "1", "not committed to"),
         ({"Reds": "a", "<Blues>": "b"}, " ", "public value is missing"),
+        ({"Reds": "a", "<Blues>": "b"}, "1\ufe0f", "not plain ASCII"),
+        ({"Reds": "\u0430", "<Blues>": "b"}, "1", "from reds is not plain ASCII"),
     ],
 )
 def test_a_draw_takes_just_what_was_committed_to(contributions, beacon, message, drawn):
@@ -318,6 +343,8 @@ def test_a_draw_takes_just_what_was_committed_to(contributions, beacon, message,
 def test_a_secret_is_never_overwritten_and_must_be_the_right_one(drawn):
     with pytest.raises(InputError, match="would be overwritten"):
         tournament.commit("starter", "secret.json", "new.json")
+    for record in ("secret.json", "public.json", "pool/manifest.json"):
+        assert "won't be overwritten" in run("build", "starter", "-o", record).stderr
     edit("secret.json", lambda kept: kept.update(seed="wrong"))
     with pytest.raises(InputError, match="not the secret of this pool"):
         tournament.reveal("pool", "secret.json")
@@ -348,6 +375,7 @@ def test_the_report_is_one_file_and_keeps_text_as_text(drawn):
     [
         ("use starter\nrequire fair(powerup) if false", {}, InputError, "require fair"),
         ("use starter", {"densty": "1..2"}, InputError, "did you mean `density`"),
+        ("use starter", {"density": "25..35"}, InputError, "needs % signs"),
         ("use starter", {"density": "30"}, InputError, "not a range"),
         (
             "use starter",

@@ -118,6 +118,8 @@ def build(
             cluster,
             explain,
         )
+    if seed and codes.is_valid(seed):
+        raise InputError("that is a code, not a seed", hints=[f"levelc build {seed}"])
     if seed and re.fullmatch(r"[0-9]+\.\.[0-9]+", seed):
         raise InputError(f"`{seed}` looks like a range", hints=[f"did you mean `--seeds {seed}`?"])
     level, contents = _run_one(job, budget)

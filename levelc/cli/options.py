@@ -41,6 +41,8 @@ def pairs(context: click.Context, option: click.Parameter, texts: Sequence[str])
         name, equals, value = unicodedata.normalize("NFC", text).partition("=")
         if not equals:
             raise InputError(f"{option.opts[0]} takes name=value, not `{text}`")
+        if name.strip() in given and option.name != "given":
+            raise InputError(f"{option.opts[0]} has `{name}` twice")
         given[name.strip()] = value
     return given
 
@@ -147,7 +149,7 @@ class Outputs(NamedTuple):
             if path is None:
                 click.echo(data, nl=False)
             else:
-                files.write_atomically(Path(path), data)
+                files.write_output(Path(path), data)
         return list(filter(None, self.for_seed(seed)))
 
     def for_seed(self, seed: object) -> list[str | None]:

@@ -210,22 +210,32 @@ def reveal(folder: str, secret: str) -> int:
 @click.option(
     "--commitment", "published", metavar="HASH|FILE", help="As it was published before the event."
 )
+@click.option(
+    "--contribution",
+    "contributions",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=options.pairs,
+    help="As you saw it published. Repeatable.",
+)
+@click.option("--beacon", metavar="VALUE", help="The public value, as you saw it.")
 @_work
-def verify(folder: str, published: str | None, **work: Any) -> int:
+def verify(
+    folder: str,
+    published: str | None,
+    contributions: dict[str, str],
+    beacon: str | None,
+    **work: Any,
+) -> int:
     """Rebuild a pool, and name whatever was altered."""
     from levelc import tournament
     from levelc.cli import terminal
 
     with _effort(**work) as effort:
-        audit = tournament.verify(folder, published, effort=effort)
-    out, manifest = terminal.console(), audit.manifest
-    mixed_in = {f"from {name}": value for name, value in manifest["contributions"].items()}
-    mixed_in |= (
-        {manifest["plan"]["beacon"]: manifest["beacon_value"]} if manifest["plan"]["beacon"] else {}
-    )
+        audit = tournament.verify(folder, published, contributions, beacon, effort=effort)
+    out = terminal.console()
     for label, lines, style in (
         ("checked", audit.checked, ""),
-        ("compare", [f"{name}: {value}" for name, value in mixed_in.items()], ""),
         ("NOT checked", audit.unchecked, "yellow"),
         ("PROBLEM", audit.problems, "bold red"),
     ):
@@ -258,6 +268,8 @@ def map_command(
     with _effort(1, time_limit, memory_limit) as effort:
         level = tournament.rebuild_map(folder, number, routes=routes, effort=effort)
     outputs.write([encoding.encode(level) for encoding in outputs.encodings])
+    for warning in level.warnings:
+        options.complain(warning)
     out = terminal.console(stderr=outputs.uses_stdout)
     if not outputs.paths:
         terminal.show_map(out, level)

@@ -64,9 +64,7 @@ def range_command(
             grammar, chain(*ranges), given, needs=(x, y), jobs=jobs, budget=budget, on_seed=on_seed
         )
     for path in paths:
-        files.write_atomically(
-            Path(path), _encoded(survey, Path(path).suffix.lower(), x, y, budget)
-        )
+        files.write_output(Path(path), _encoded(survey, Path(path).suffix.lower(), x, y, budget))
     _show(survey)
     return 0
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -120,12 +121,24 @@ def encode(level: Level, encoding: Encoding) -> bytes:
     return (dumps(to_json(level)) + "\n").encode()
 
 
+def _once_each(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
+    """Readers disagree about which of two equal keys counts."""
+    if len(found := dict(pairs)) < len(pairs):
+        keys = [key for key, _ in pairs]
+        raise InputError(
+            f'the key "{Counter(keys).most_common(1)[0][0]}" appears twice in one object'
+        )
+    return found
+
+
 def parse(source: Source, wanted: str) -> dict[str, Json]:
     """The object in a file, if its `format` is the wanted one."""
     try:
         # Some tools write whole numbers as 3.0.
         data = json.loads(
-            source.text, parse_float=lambda t: int(f) if (f := float(t)).is_integer() else f
+            source.text,
+            object_pairs_hook=_once_each,
+            parse_float=lambda t: int(f) if (f := float(t)).is_integer() else f,
         )
     except json.JSONDecodeError as error:
         raise InputError(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,10 +14,18 @@ from PIL import Image
 from levelc import api, files, limits
 from levelc.errors import InputError, LevelcError
 from levelc.formats import json_file
+from levelc.pictures.contact_sheet import contact_sheet, same_but_for_captions
 from levelc.snapshot import Snapshot, canonical, digest, stored_at
 from levelc.tournament import records
-from levelc.tournament.composing import USUAL_EFFORT, Effort, assess_all, check_vetoes, compose
-from levelc.tournament.derivation import candidate_seed, commitment, pool_key
+from levelc.tournament.composing import (
+    USUAL_EFFORT,
+    Effort,
+    assess_all,
+    check_vetoes,
+    compose,
+    sheet_entries,
+)
+from levelc.tournament.derivation import candidate_seed, commitment, is_plain, pool_key, tidy
 from levelc.tournament.event import INPUTS
 from levelc.tournament.records import Record
 from levelc.tournament.report import report
@@ -46,10 +54,15 @@ class Audit:
 
 
 def verify(
-    folder: api.Name, published: str | None = None, *, effort: Effort = USUAL_EFFORT
+    folder: api.Name,
+    published: str | None = None,
+    contributions: Mapping[str, str] | None = None,
+    beacon_value: str | None = None,
+    *,
+    effort: Effort = USUAL_EFFORT,
 ) -> Audit:
-    """`published` is the commitment, or its file, as it was published before the event."""
-    folder = Path(folder)
+    """The arguments are the commitment (or its file) and the values, as the auditor saw them."""
+    folder = Path(folder).parent if Path(folder).name == records.MANIFEST else Path(folder)
     audit = Audit(manifest := records.read(folder / records.MANIFEST, records.POOL))
     plan = manifest["plan"]
     try:
@@ -64,6 +77,7 @@ def verify(
         return audit
 
     _check_commitment(audit, published)
+    _check_public_values(audit, contributions or {}, beacon_value)
     for entry in manifest["maps"]:
         _check_stored(audit, folder, entry, effort)
     audit.checked.append("the stored levels, against their fingerprints and requirements")
@@ -83,12 +97,14 @@ def _check_commitment(audit: Audit, published: str | None) -> None:
     if published is not None:
         if re.fullmatch(r"[0-9a-fA-F]{64}", published.strip()):
             earlier = {"commitment": published.strip().lower(), "plan": plan}
+        elif re.fullmatch(r"[0-9a-fA-F]+", published.strip()) and not Path(published).exists():
+            raise InputError("a commitment has 64 hexadecimal digits, and this is cut short")
         else:
             earlier = records.read(Path(published), records.COMMITMENT)
         if (earlier["commitment"], earlier["plan"]) != (promise, plan):
             audit.problems.append("this is not the pool that was committed to")
         elif seed is None:
-            audit.problems.append("the commitment can't be confirmed until the seed is revealed")
+            audit.unchecked.append("that the commitment fits the seed")
     elif promise:
         audit.unchecked.append(f"that {promise} was published before the event: give --commitment")
     if seed is None:
@@ -103,6 +119,38 @@ def _check_commitment(audit: Audit, published: str | None) -> None:
     for entry in manifest["maps"] if plan["version"] == VERSION else ():
         if entry["seed"] != candidate_seed(key, entry["candidate"]):
             audit.blame(entry["number"], "its seed doesn't follow from the pool's")
+
+
+def _check_public_values(
+    audit: Audit, contributions: Mapping[str, str], beacon_value: str | None
+) -> None:
+    manifest = audit.manifest
+    seen: dict[str, str | None] = {
+        f"from {tidy(name)}": value for name, value in contributions.items()
+    }
+    used = {f"from {tidy(name)}": value for name, value in manifest["contributions"].items()}
+    if manifest["plan"]["beacon"] or manifest["beacon_value"] or beacon_value:
+        seen["of the beacon"], used["of the beacon"] = beacon_value, manifest["beacon_value"]
+    if not manifest["plan"]["beacon"]:
+        audit.unchecked.append("that the organiser didn't try many seeds: this pool has no beacon")
+    audit.problems += [f"no value {whose} was mixed in" for whose in seen if whose not in used]
+    for whose, value in used.items():
+        published = seen.get(whose)
+        uncommitted = whose == "of the beacon" and not manifest["plan"]["beacon"]
+        if (
+            not is_plain(value)
+            or uncommitted
+            or (published is not None and tidy(published) != value)
+        ):
+            audit.problems.append(f"the value {whose} that was mixed in is {value!a}")
+        elif published is None:
+            audit.unchecked.append(f"that the value {whose} really was {value!a}")
+        else:
+            audit.checked.append(f"the value {whose}")
+    if vetoes := manifest["vetoes"]:
+        audit.unchecked.append(
+            f"that these maps really were vetoed, in this order: {', '.join(map(str, vetoes))}"
+        )
 
 
 def _check_stored(audit: Audit, folder: Path, entry: Record, effort: Effort) -> None:
@@ -131,7 +179,15 @@ def _check_files(audit: Audit, folder: Path) -> Snapshot | None:
         != audit.manifest["contact_sheet"]
     ):
         audit.problems.append(f"{records.SHEET} was altered")
-    plan = audit.manifest["plan"]
+    plan, numbers = audit.manifest["plan"], [entry["number"] for entry in audit.manifest["maps"]]
+    listed = {
+        folder / path(number)
+        for number in numbers
+        for path in (records.level_path, records.preview_path)
+    }
+    for path in sorted(set(folder.glob("maps/[!.]*")) - listed):
+        if path.suffix.lower() in (".json", ".png", ".txt"):
+            audit.problems.append(f"maps/{path.name} is no part of the pool")
     try:
         snapshot = records.stored_snapshot(folder, plan)
         changed = [name for name, found in snapshot.digests.items() if found != plan["files"][name]]
@@ -189,11 +245,24 @@ def _check_derivation(audit: Audit, folder: Path, snapshot: Snapshot, effort: Ef
             audit.blame(number, "its entry in the manifest was altered")
         elif _pixels(previews[number]) != _pixels(preview):
             audit.blame(number, f"its preview, {records.preview_path(number)}, was altered")
-    if (
-        audit.ok
-        and _bytes(folder / records.REPORT).split() != report(manifest, previews).encode().split()
-    ):
+    if audit.ok:
+        _check_summaries(audit, folder, previews)
+
+
+def _check_summaries(audit: Audit, folder: Path, previews: Mapping[int, bytes]) -> None:
+    expected = report(audit.manifest, previews).encode()
+    if _bytes(folder / records.REPORT).split() != expected.split():
         audit.problems.append(f"{records.REPORT} was altered")
+    stored, entries = (
+        _bytes(folder / records.SHEET),
+        sheet_entries(audit.manifest["maps"], previews),
+    )
+    if _pixels(stored) != _pixels(contact_sheet(entries)):
+        # Another version of Pillow may letter the captions differently.
+        if _pixels(stored) and same_but_for_captions(stored, entries):
+            audit.unchecked.append(f"the captions of {records.SHEET}, which differ from ours")
+        else:
+            audit.problems.append(f"{records.SHEET} was altered")
 
 
 def _bytes(path: Path) -> bytes:

@@ -33,6 +33,9 @@ def _outside(study: Study, bands: Bands) -> list[str]:
     for name in set(bands) - set(study.measures):
         raise InputError(f"unknown measure `{name}`", hints=suggest_or_list(name, study.measures))
     figures = {name: study.measures[name] for name in bands}
+    for name, figure in figures.items():
+        if figure and figure.is_share and bands[name][0] > ONE:
+            raise InputError(f"`{name}` is a share, such as {figure}, so its band needs % signs")
     return [
         n
         for n, f in figures.items()
@@ -54,6 +57,7 @@ def choose(studies: Iterable[Study | None], count: int, reserve: int, bands: Ban
     """`studies` yields candidates 1, 2, 3..., with None for one that can't be built."""
     wanted, tried = count + reserve, 0
     kept: dict[int, Study] = {}
+    last: Study | None = None
     refusals: Counter[str] = Counter()
     for tried, study in enumerate(studies, start=1):
         if study and not study.is_fair:
@@ -65,6 +69,7 @@ def choose(studies: Iterable[Study | None], count: int, reserve: int, bands: Ban
             else ["failed"]
         )
         refusals.update(outside)
+        last = study or last
         if study and not outside:
             kept[tried] = study
         if len(kept) == CHOICE * wanted or tried == PATIENCE * wanted:
@@ -79,6 +84,7 @@ def choose(studies: Iterable[Study | None], count: int, reserve: int, bands: Ban
     distinct = [index for index in range(len(numbers)) if distances[index, :index].all()]
     if len(distinct) < wanted:
         hints = [f"{times} {reason}" for reason, times in refusals.most_common(3)]
+        hints += [f"one had a {name} of {last.measures[name]}" for name in bands if last]
         hints.append("`levelc range` shows what the grammar makes")
         raise Unsatisfied(
             f"{wanted} different maps are needed, and {tried} candidates gave {len(distinct)}",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from itertools import count
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from levelc import api
 from levelc.analysis.measures import Figure
 from levelc.analysis.study import Study
 from levelc.errors import InputError, LevelcError, Unsatisfied
-from levelc.pictures.contact_sheet import contact_sheet
+from levelc.pictures.contact_sheet import Entry, contact_sheet
 from levelc.snapshot import Snapshot, stored_at
 from levelc.tournament import records
 from levelc.tournament.assessment import Assessed
@@ -88,9 +88,7 @@ def compose(
         )
         contents[records.level_path(number)] = result.level
         contents[records.preview_path(number)] = previews[number] = result.preview
-    sheet = contact_sheet(
-        [(m["number"], m["words"], previews[m["number"]]) for m in maps if not m["vetoed"]]
-    )
+    sheet = contact_sheet(sheet_entries(maps, previews))
     manifest = inputs | {
         "bands": {
             name: "..".join(str(Figure(end, shares[name])) for end in band)
@@ -105,6 +103,10 @@ def compose(
         records.SHEET: sheet,
         records.REPORT: report(manifest, previews).encode(),
     }
+
+
+def sheet_entries(maps: Sequence[Record], previews: Mapping[int, bytes]) -> list[Entry]:
+    return [(m["number"], m["words"], previews[m["number"]]) for m in maps if not m["vetoed"]]
 
 
 def check_vetoes(plan: Record, vetoes: Sequence[int]) -> None:

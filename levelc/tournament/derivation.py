@@ -17,6 +17,11 @@ def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).lower().split())
 
 
+def is_plain(value: str) -> bool:
+    """Beyond ASCII there are invisible marks and look-alikes, and so endless spellings."""
+    return value.isascii() and value.isprintable()
+
+
 def _mac(key: bytes, message: list[Any]) -> bytes:
     return hmac.digest(key, canonical(message).encode(), "sha256")
 

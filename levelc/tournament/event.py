@@ -8,6 +8,7 @@ import secrets
 import shutil
 import unicodedata
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from levelc import api, files, limits
@@ -17,7 +18,7 @@ from levelc.level.model import Level
 from levelc.snapshot import Snapshot
 from levelc.tournament import records
 from levelc.tournament.composing import USUAL_EFFORT, Effort, check_vetoes, compose
-from levelc.tournament.derivation import commitment, tidy
+from levelc.tournament.derivation import commitment, is_plain, tidy
 from levelc.tournament.records import Record
 from levelc.workers import Job, run
 
@@ -160,10 +161,14 @@ def commit(
         "texts": snapshot.texts,
     }
     files.write_atomically(Path(secret), records.encode(kept), private=True)
-    files.write_atomically(
-        Path(public),
-        records.encode({"format": records.COMMITMENT, "commitment": promise, "plan": plan}),
-    )
+    try:
+        files.write_atomically(
+            Path(public),
+            records.encode({"format": records.COMMITMENT, "commitment": promise, "plan": plan}),
+        )
+    except InputError:
+        Path(secret).unlink()  # Nothing was committed to, and it would block another try.
+        raise
     return promise
 
 
@@ -178,6 +183,8 @@ def draw(
     """Mix the public values in, and make a pool that can be published without the secret."""
     kept = records.read(Path(secret), records.SECRET)
     plan, given = kept["plan"], {tidy(name): value for name, value in (contributions or {}).items()}
+    if len(given) < len(contributions or {}):
+        raise InputError("a contributor is given twice")
     for name in given.keys() - set(map(tidy, plan["contributors"])):
         raise InputError(
             f"`{name}` was not committed to as a contributor",
@@ -194,16 +201,17 @@ def draw(
             if plan["beacon"]
             else "no public value was committed to"
         )
+    for what, value in (*given.items(), ("the beacon", beacon_value)):
+        if not is_plain(tidy(value)):
+            raise InputError(f"the value from {what} is not plain ASCII: {value!a}")
     snapshot = Snapshot(plan["version"], plan["grammar"], kept["texts"], plan["parameters"])
     if snapshot.digests != plan["files"]:
         raise InputError(f"the grammar in {secret} is not the one that was committed to")
     inputs = _inputs(
         plan,
         commitment=commitment(plan, kept["seed"], kept["salt"]),
-        contributions={
-            name: _line(tidy(given[tidy(name)]), "a contribution") for name in plan["contributors"]
-        },
-        beacon_value=_line(tidy(beacon_value), "the public value"),
+        contributions={name: tidy(given[tidy(name)]) for name in plan["contributors"]},
+        beacon_value=tidy(beacon_value),
     )
     return _write_new(Path(folder), snapshot, inputs, kept["seed"], kept["salt"], effort)
 
@@ -233,6 +241,10 @@ def veto(
 ) -> Record:
     """Replace a map with the next of the reserve. The vetoed map stays in the folder, marked."""
     manifest = records.read(Path(folder, records.MANIFEST), records.POOL)
+    if secret and Path(secret).resolve().is_relative_to(Path(folder).resolve()):
+        raise InputError(
+            f"{secret} is inside the folder that you will publish", hints=["move it out"]
+        )
     inputs = {key: manifest[key] for key in INPUTS} | {"vetoes": [*manifest["vetoes"], number]}
     check_vetoes(manifest["plan"], inputs["vetoes"])
     snapshot = _intact_snapshot(Path(folder), manifest["plan"])
@@ -271,8 +283,9 @@ def rebuild_map(
     entry = next((entry for entry in manifest["maps"] if entry["number"] == number), None)
     if entry is None:
         raise InputError(f"there is no map {number}: this pool has 1 to {len(manifest['maps'])}")
+    vetoed = (f"warning: map {number} was vetoed",) if entry["vetoed"] else ()
     with _intact_snapshot(Path(folder), manifest["plan"]).unpacked() as (scratch, name):
         level: Level = run(
             Job("from_code", (entry["code"], name, routes, ()), scratch), effort.budget
         )[0]
-    return level
+    return replace(level, warnings=vetoed)
