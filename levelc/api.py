@@ -183,12 +183,10 @@ def grammars() -> list[GrammarInfo]:
 
 def new(name: str, path: Name | None = None) -> Path:
     """Copy a bundled grammar, library or requirement, to edit. Never overwrites a file."""
-    bundled = [
-        file
-        for folder in (files.GRAMMARS, files.LIBRARIES, files.CONSTRAINTS)
-        for file in sorted(folder.glob("*.l[gp]"))
-    ]
-    original = next((file for file in bundled if name.lower() in (file.stem, file.name)), None)
+
+    original = next(
+        (file for file in files.bundled_files() if name.lower() in (file.stem, file.name)), None
+    )
     if original is None:
         hints = suggest_or_list(Path(name).stem, files.bundled_names())
         raise InputError(

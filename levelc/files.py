@@ -24,6 +24,14 @@ def bundled_names() -> list[str]:
     return sorted(path.stem for path in GRAMMARS.glob("*.lg"))
 
 
+def bundled_files() -> list[Path]:
+    return [
+        file
+        for folder in (GRAMMARS, LIBRARIES, CONSTRAINTS)
+        for file in sorted(folder.glob("*.l[gp]"))
+    ]
+
+
 def is_bundled(path: Path) -> bool:
     return path.parent in (GRAMMARS, LIBRARIES, CONSTRAINTS)
 

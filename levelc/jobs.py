@@ -29,6 +29,10 @@ _STUDY_SHARE = 0.7  # Of the time budget, how long a failure may be studied befo
 Encoded = tuple[Level, list[bytes]]
 
 
+def _encoded(level: Level, encodings: Sequence[Encoding]) -> Encoded:
+    return level, [encoding.encode(level) for encoding in encodings]
+
+
 class Jobs:
     def __init__(self, seconds: float) -> None:
         self._deadline = time.monotonic() + _STUDY_SHARE * seconds
@@ -42,7 +46,7 @@ class Jobs:
         encodings: Sequence[Encoding],
     ) -> Encoded:
         level = compiler.build(grammar, seed, given, routes, self._deadline)
-        return level, [encoding.encode(level) for encoding in encodings]
+        return _encoded(level, encodings)
 
     def from_code(
         self, code: str, grammar: str | None, routes: bool, encodings: Sequence[Encoding]
@@ -50,7 +54,7 @@ class Jobs:
         from levelc.rebuilding import from_code
 
         level = from_code(code, grammar, routes)
-        return level, [encoding.encode(level) for encoding in encodings]
+        return _encoded(level, encodings)
 
     def snapshot(self, grammar: str, given: Mapping[str, str]) -> Snapshot:
         """Also finds the faults that would stop every seed, rather than just an unlucky one."""
@@ -88,7 +92,7 @@ class Jobs:
             else compiler.lend(level, lender, given)
         )
         found = compiler.check(found, routes) if check else found
-        return found, [encoding.encode(found) for encoding in encodings]
+        return _encoded(found, encodings)
 
     describe = staticmethod(compiler.describe)
 

@@ -65,7 +65,7 @@ def first_teams(
     fair = next((r.arguments for r in requirements if r.name == "fair" and r.program is None), None)
     within, frames = (int(fair["within"]), int(fair["frames"])) if fair else _USUAL_TIE  # type: ignore[arg-type]
     spawns = world.cells(SPAWNS)
-    teams = np.array([world.setting.team_of(player, len(spawns)) for player in range(len(spawns))])
+    teams = np.array(world.teams)
     times = world.times(spawns, cells)
     best, leader = times.min(axis=0), teams[times.argmin(axis=0)]
     runner_up = np.where(teams[:, None] == leader, 2 * NEVER, times).min(axis=0)
@@ -83,7 +83,7 @@ def players(world: World, requirements: Sequence[Requirement]) -> Iterator[Playe
     kind_at = {cell: kind for kind, cell, _ in world.entities}
     kinds = np.array([kind_at[cell] for cell in cells])
     item_kinds = sorted({kind_at[cell] for cell in cells if cell not in spawns})
-    teams = {cell: world.setting.team_of(player, len(spawns)) for player, cell in enumerate(spawns)}
+    teams = dict(zip(spawns, world.teams, strict=True))
 
     def nearest(own: Array, among: Array | list[bool]) -> int | None:
         return time if (time := int(own[among].min(initial=NEVER))) < NEVER else None

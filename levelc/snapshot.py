@@ -52,8 +52,7 @@ class Snapshot(NamedTuple):
             raise InputError(
                 f"this needs levelc {self.version}, and {VERSION} is installed", hints=hints
             )
-        folders = (files.GRAMMARS, files.LIBRARIES, files.CONSTRAINTS)
-        installed = {BUNDLED + path.name: path for folder in folders for path in folder.iterdir()}
+        installed = {BUNDLED + path.name: path for path in files.bundled_files()}
         for name, text in self.texts.items():
             if name.startswith(BUNDLED) and (
                 name not in installed or files.read_source(installed[name]).text != text

@@ -105,6 +105,12 @@ class World:
         cells: list[int] = np.flatnonzero(self.select(selection)).tolist()
         return cells
 
+    @cached_property
+    def teams(self) -> list[int]:
+        """Each spawn's team, from 0, in the order of `cells(SPAWNS)`."""
+        players = len(self.cells(SPAWNS))
+        return [self.setting.team_of(player, players) for player in range(players)]
+
     def by_kind(self, selection: Selection) -> dict[str, list[tuple[int, int]]]:
         """Selected entities by kind, as (cell, condition). Plain cells are of the kind "cells"."""
         conditions = self.select(selection).ravel()

@@ -98,7 +98,7 @@ class _Arena:
     def __init__(self, world: World) -> None:
         graph, travel = world.ways.graph, world.ways.travel
         cells, spawns = graph.cells.tolist(), world.cells(SPAWNS)
-        self.teams = np.array([world.setting.team_of(n, len(spawns)) for n in range(len(spawns))])
+        self.teams = np.array(world.teams)
         if len(spawns) < 2 or not self.teams.any():
             raise InputError("a match needs two sides, and so at least two spawns")
         self.starts, self.delays = np.array([travel.start(cell) for cell in spawns]).T
@@ -191,7 +191,7 @@ def simulate(world: World, seed: str, matches: int = MATCHES, bots: Bots = USUAL
 def edges_for_requirement(world: World, most_sides: int) -> dict[int, int]:
     """What `even_odds` judges: each spawn's edge, or nothing if no match can be played."""
     spawns = world.cells(SPAWNS)
-    sides = len({world.setting.team_of(n, len(spawns)) for n in range(len(spawns))})
+    sides = len(set(world.teams))
     if not 2 <= sides <= most_sides or any(world.ways.travel.start(cell)[0] < 0 for cell in spawns):
         return {}
     read = [

@@ -73,7 +73,7 @@ def build_batch(
             journal.add(seed, contents)
             built += 1
             report(built + skipped + failed, total)
-            for warning in set(level.warnings) - told:
+            for warning in (w for w in level.warnings if w not in told):
                 told.add(warning)
                 complain(warning)
             if explain or not outputs.paths:

@@ -84,7 +84,7 @@ class _Painter:
     def routes(self) -> None:
         """Each player's quickest way to the nearest item of each kind, and to an opponent."""
         world, spawns = self.world, self.world.cells(SPAWNS)
-        teams = [world.setting.team_of(player, len(spawns)) for player in range(len(spawns))]
+        teams = world.teams
         items: dict[str, list[int]] = {}
         for kind, cell, _ in world.entities:
             if cell not in spawns:

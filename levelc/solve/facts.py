@@ -103,11 +103,8 @@ def _regions(request: Request) -> None:
 
 
 def _teams(request: Request) -> None:
-    spawns = request.world.cells(SPAWNS)
-    for player, cell in enumerate(spawns):
-        request.problem.fact(
-            f"team({cell},{request.world.setting.team_of(player, len(spawns)) + 1})"
-        )
+    for cell, team in zip(request.world.cells(SPAWNS), request.world.teams, strict=True):
+        request.problem.fact(f"team({cell},{team + 1})")
 
 
 def _kinds(request: Request, cells: Selection) -> None:

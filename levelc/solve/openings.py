@@ -20,7 +20,7 @@ class Openings:
     def __init__(self, sites: Sites, fair: Requirement) -> None:
         world, self._sites = sites.world, sites
         spawns = world.cells(SPAWNS)
-        teams = np.array([world.setting.team_of(n, len(spawns)) for n in range(len(spawns))])
+        teams = np.array(world.teams)
         times = world.times(spawns, sites.cells.ravel().tolist()).reshape(len(spawns), -1, 2)
         by_side = np.minimum.reduceat(times.min(axis=2), np.flatnonzero(np.diff(teams, prepend=-1)))
         closest = by_side.min(axis=0)
@@ -57,9 +57,8 @@ class Openings:
         for side in serves:
             if not side[chosen].any():
                 options = np.flatnonzero(side)
-                alone = options[
-                    serves[:, options].sum(axis=0) == serves[:, options].sum(axis=0).min()
-                ]
+                sides_served = serves[:, options].sum(axis=0)
+                alone = options[sides_served == sides_served.min()]
                 chosen.append(int(alone[dice.below(len(alone))]))
         cells: list[int] = self._sites.cells[chosen, 0].tolist()
         return cells

@@ -27,10 +27,9 @@ def settle_tiles(
     # Spares come last in the order, so the solver adds before it takes anything away.
     ordered = sorted(choices, key=lambda choice: (choice.kind == SPARE, choice.rank))
     wishes = [atom for choice in ordered for atom in choice.atoms]
-    forbidden = [(condition ^ 1,) for condition in footings if condition != TRUE]
-    return judge.settle(
-        world, Problem(world.logic, wishes, forbidden=list(forbidden)), instances, rulings
-    )
+    problem = Problem(world.logic, wishes)
+    problem.forbidden += [(condition ^ 1,) for condition in footings if condition != TRUE]
+    return judge.settle(world, problem, instances, rulings)
 
 
 def footings(before: World, draft: World, placements: Sequence[Placement]) -> list[int]:

@@ -27,8 +27,8 @@ def _behind(
 
 def fair(survey: Survey, given: Arguments) -> Iterator[Finding]:
     sides: dict[int, list[int]] = {}
-    for number, spawn in enumerate(survey.spawns):
-        sides.setdefault(survey.world.setting.team_of(number, len(survey.spawns)), []).append(spawn)
+    for spawn, team in zip(survey.spawns, survey.world.teams, strict=True):
+        sides.setdefault(team, []).append(spawn)
     return unfairness(survey, given, list(sides.values()))
 
 
