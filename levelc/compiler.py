@@ -11,12 +11,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from levelc import files, reporting
-from levelc.codes import BUNDLED
 from levelc.dice import Dice
 from levelc.errors import Diagnostic, InputError
 from levelc.expand.derivation import Node
 from levelc.expand.operations import SIGNATURES
-from levelc.formats import json_file, text_file
 from levelc.generate import Generation, generate
 from levelc.language.lint import Lint
 from levelc.language.loader import find_grammar, load
@@ -28,14 +26,11 @@ from levelc.level.grid import position
 from levelc.level.model import Entity, Level, Region
 from levelc.level.report import Report
 from levelc.level.selection import GROUND, SOLID
-from levelc.limits import LEVEL_FILE_BYTES
 from levelc.recipe import recipe_of
 from levelc.solve.judge import Judge, Ruling
 from levelc.solve.schedule import check_order
 from levelc.verify import verify
 from levelc.world import World
-
-DEFAULT_LENDER = "handmade"
 
 
 def open_grammar(name: str) -> Lint:
@@ -137,52 +132,6 @@ def _kept_regions(world: World) -> tuple[Region, ...]:
     renumbered: dict[int | None, int] = {old: new for new, old in enumerate(kept)}
     regions = (world.regions[index][0] for index in kept)
     return tuple(region._replace(parent=renumbered.get(region.parent)) for region in regions)
-
-
-def read(path: str, lender: str | None, given: Mapping[str, str]) -> Level:
-    """A saved level or a text map. A lender replaces its setting and its requirements."""
-    if (suffix := Path(path).suffix.lower()) in (".lg", ".lp", ".png"):
-        hint = (
-            f"to make a level from it: levelc build {path}"
-            if suffix == ".lg"
-            else "give a .json level or a text map"
-        )
-        raise InputError(f"{path} is not a level", hints=[hint])
-    source = files.read_source(Path(path), most=LEVEL_FILE_BYTES)
-    if suffix == ".json":
-        return lend(json_file.decode(source), lender, given)
-    rows = text_file.rows_of(source)
-    size = (len(rows[0].text), len(rows), 1)
-    program = Program(open_grammar(lender or DEFAULT_LENDER), given, "1", size)
-    requirements = tuple(demand.requirement for demand in program.demands)
-    return replace(text_file.decode(rows, program.setting), requirements=requirements)
-
-
-def lend(level: Level, lender: str | None, given: Mapping[str, str]) -> Level:
-    recipe = level.recipe or {}
-    for name in files.bundled_names() if lender is None and given else ():
-        if name == recipe.get("grammar") and f"{BUNDLED}{name}.lg" in recipe["sources"]:
-            lender = str(files.GRAMMARS / f"{name}.lg")
-    if lender is None:
-        if given:
-            raise InputError(
-                "-D sets a grammar's parameters, and a saved level has its own",
-                hints=["add --as GRAMMAR"],
-            )
-        return level
-    # The level's own parameters and seed carry over, where the lender is the grammar that made it.
-    lint = open_grammar(lender)
-    same = recipe.get("grammar") == lint.grammar.name
-    declared = {declaration.name for declaration in lint.grammar.declared("param")} & lint.mentioned
-    own = (
-        {k: str(value) for k, value in recipe["parameters"].items() if k in declared}
-        if same
-        else {}
-    )
-    program = Program(lint, own | dict(given), str(recipe["seed"]) if same else "1", level.size)
-    return level.in_setting(
-        program.setting, tuple(demand.requirement for demand in program.demands)
-    )
 
 
 def check(level: Level, routes: bool = False) -> Level:

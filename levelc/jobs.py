@@ -16,7 +16,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from levelc import compiler
+from levelc import compiler, reading
 from levelc.analysis.matches import Matches, simulate
 from levelc.errors import BudgetError, InputError, InternalError, LevelcError
 from levelc.formats import Encoding
@@ -87,9 +87,9 @@ class Jobs:
         encodings: Sequence[Encoding],
     ) -> Encoded:
         found = (
-            compiler.read(level, lender, given)
+            reading.read(level, lender, given)
             if isinstance(level, str)
-            else compiler.lend(level, lender, given)
+            else reading.lend(level, lender, given)
         )
         found = compiler.check(found, routes) if check else found
         return _encoded(found, encodings)

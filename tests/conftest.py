@@ -5,7 +5,7 @@ import textwrap
 
 import pytest
 
-from levelc import compiler
+from levelc import compiler, reading
 from levelc.formats.text_file import lines_of
 
 UPDATE = bool(os.environ.get("LEVELC_UPDATE"))
@@ -40,7 +40,7 @@ def rows(text, size=(14, 5), seed=1, **params):
 def check(drawn, lines="require reachable\nrequire no_dead_ends\nrequire fair", routes=False):
     """Check a text map under some lines of grammar, in this process."""
     lender = write("lender.lg", f"use platformer\n{textwrap.dedent(lines)}")
-    return compiler.check(compiler.read(write("map.txt", drawn), lender, {}), routes)
+    return compiler.check(reading.read(write("map.txt", drawn), lender, {}), routes)
 
 
 def faults(level):

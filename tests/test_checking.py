@@ -255,7 +255,7 @@ def test_arenas_made_by_people_can_be_judged(name):
         """,
     )
     path = Path(os.environ["LEVELC_TEST_DATA"], "arenas", f"{name}.txt")
-    level = compiler.check(compiler.read(str(path), lender, {}))
+    level = compiler.check(reading.read(str(path), lender, {}))
     assert level.size == (22, 16, 1) and level.report.ok
 
 

@@ -106,7 +106,7 @@ def test_an_edited_level_has_no_code():
     levelc.save(compiler.build("starter", "1", {}), "level.json")
     data = json.loads(Path("level.json").read_text("utf-8"))
     data["grid"][0][1][1] = 1
-    assert compiler.read(write("level.json", json.dumps(data)), None, {}).code is None
+    assert reading.read(write("level.json", json.dumps(data)), None, {}).code is None
 
 
 def test_the_words():

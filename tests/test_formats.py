@@ -17,7 +17,7 @@ SAVED = sorted(Path(__file__).with_name("saved").glob("*.json"))
 
 
 def read(path):
-    return compiler.read(str(path), None, {})
+    return reading.read(str(path), None, {})
 
 
 @pytest.mark.parametrize("grammar", ["king", "tower"])

@@ -7,7 +7,7 @@ import pytest
 from conftest import build, check, faults, rows, run, write
 
 import levelc
-from levelc import compiler
+from levelc import compiler, reading
 
 HIGH = """
     %! requirement high(what: cells, least: whole = 2)
@@ -148,7 +148,7 @@ def test_a_saved_level_cannot_name_a_file_to_read(tmp_path):
     level = build("Main -> nothing")
     level.recipe.update(grammar=secret, sources={f"levelc:{secret}.lg": ""})
     with pytest.raises(levelc.InputError, match="add --as GRAMMAR"):
-        compiler.lend(level, None, {"jump": "4"})
+        reading.lend(level, None, {"jump": "4"})
 
 
 def test_a_batch_goes_on_past_a_seed_that_explodes():

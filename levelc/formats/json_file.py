@@ -11,21 +11,17 @@ import numpy as np
 
 from levelc.errors import InputError, Source, Span
 from levelc.formats import Encoding
-from levelc.level.grid import AXES, Array, Vec, cell_at, checked_size, coordinates, vec
+from levelc.formats.json_rules import rules_from_json, rules_to_json, sparse
+from levelc.level.grid import Array, Vec, cell_at, checked_size, coordinates, vec
 from levelc.level.model import (
+    Connection,
     Entity,
     Json,
-    Kind,
     Level,
-    Movement,
     Region,
-    Requirement,
     Route,
-    Setting,
-    Tile,
 )
 from levelc.level.report import Decision, Player, Report, Verdict, Violation
-from levelc.level.selection import AIR, Selection
 
 FORMAT = "levelc/1"
 SCHEMA = Path(__file__).with_name("level.schema.json")
@@ -47,40 +43,36 @@ def _entities(level: Level) -> list[dict[str, Json]]:
 
 
 def to_json(level: Level) -> dict[str, Json]:
-    setting = level.setting
+    optional = {
+        "connections": [
+            connection._asdict()
+            | {"cells": runs_of(connection.cells, level.size), "gates": level.gates(connection)}
+            for connection in level.connections
+        ]
+        or None,
+        "routes": level.routes and [sparse(route) for route in level.routes],
+    }
+    rules = rules_to_json(level)
     return {
         "format": FORMAT,
         "recipe": level.recipe,
         "fingerprint": level.fingerprint,
         "size": level.size,
         "origin": level.origin,
-        "wrap": [axis for axis, wraps in zip(AXES, setting.wrap, strict=True) if wraps],
-        "teams": setting.teams,
+        "wrap": rules["wrap"],
+        "teams": rules["teams"],
         "grid": level.grid.transpose(2, 1, 0)[:, ::-1].tolist(),
         "entities": _entities(level),
         "regions": [
-            region._asdict() | {"cells": _runs(region.cells, level.size)}
+            region._asdict() | {"cells": runs_of(region.cells, level.size)}
             for region in level.regions
         ],
         "report": level.report.to_json(),
-        "movement": setting.movement._asdict(),
-        "tiles": [tile._asdict() | {"traits": sorted(tile.traits)} for tile in setting.tiles],
-        "kinds": [kind._asdict() for kind in setting.kinds],
-        "look": setting.look,
-        "requirements": [
-            r._asdict()
-            | {
-                "arguments": {
-                    k: a.to_json() if isinstance(a, Selection) else a
-                    for k, a in r.arguments.items()
-                }
-            }
-            for r in level.requirements
-        ],
-    } | ({} if level.routes is None else {"routes": [route._asdict() for route in level.routes]})
+        **rules,
+    } | {key: value for key, value in optional.items() if value is not None}
 
 
-def _runs(cells: Array, size: Vec) -> list[list[int]]:
+def runs_of(cells: Array, size: Vec) -> list[list[int]]:
     """[x, y, z, length] for each run of cells along x."""
     runs: list[list[int]] = []
     for z, y, x in sorted(coordinates(cells, size)[:, ::-1].tolist()):
@@ -185,22 +177,7 @@ def decode(source: Source) -> Level:
 
 def _level(data: dict[str, Json]) -> Level:
     size = checked_size(vec(data["size"]))
-    x, y, z = (axis in data["wrap"] for axis in AXES)
-    setting = Setting(
-        tiles=tuple(
-            Tile(t["name"], frozenset(t["traits"]), t["char"], t["look"]) for t in data["tiles"]
-        ),
-        kinds=tuple(
-            Kind(k["name"], tuple(k["family"]), k["char"], k["properties"], k["look"])
-            for k in data["kinds"]
-        ),
-        movement=Movement(data["movement"]["kind"], data["movement"]["constants"]),
-        wrap=(x, y, z),
-        teams=data["teams"],
-        look=data["look"],
-    )
-    if AIR not in setting.tile_numbers:
-        raise ValueError("it has no tile called air")
+    setting, requirements = rules_from_json(data)
     grid = _grid(data["grid"], size, len(setting.tiles))
 
     def inside(at: list[int]) -> Vec:
@@ -215,23 +192,28 @@ def _level(data: dict[str, Json]) -> Level:
         raise ValueError(f"`{min(unknown)}` is not among its kinds of entity")
     if len({entity.at for entity in entities}) < len(entities):
         raise ValueError("two entities share a cell")
-    regions = []
-    for region in data["regions"]:
-        cells = {
-            cell_at(inside([x + dx, y, z]), size)
-            for x, y, z, n in region["cells"]
-            for dx in range(n)
-        }
-        regions.append(
-            Region(
-                region["name"],
-                np.array(sorted(cells), np.intp),
-                region["parent"],
-                region["attributes"],
-            )
-        )
+
+    def cells(runs: list[list[int]]) -> Array:
+        found = {cell_at(inside([x + dx, y, z]), size) for x, y, z, n in runs for dx in range(n)}
+        return np.array(sorted(found), np.intp)
+
+    regions = [
+        Region(r["name"], cells(r["cells"]), r["parent"], r["attributes"]) for r in data["regions"]
+    ]
+    connections = [
+        Connection(c["first"], c["second"], cells(c["cells"]), c["one_way"])
+        for c in data.get("connections", ())
+    ]
+    if any(max(c.first, c.second) >= len(regions) for c in connections):
+        raise ValueError("a connection leads to a region that it doesn't have")
     routes = [
-        Route(inside(r["start"]), inside(r["end"]), r["frames"], tuple(map(tuple, r["inputs"])))
+        Route(
+            inside(r["start"]),
+            inside(r["end"]),
+            r["frames"],
+            tuple(map(tuple, r["inputs"])),
+            tuple((frame, inside(at)) for frame, at in r.get("uses", ())),
+        )
         for r in data.get("routes", ())
     ]
     return Level(
@@ -239,7 +221,8 @@ def _level(data: dict[str, Json]) -> Level:
         grid=grid,
         entities=tuple(entities),
         regions=tuple(regions),
-        requirements=tuple(map(_requirement, data["requirements"])),
+        requirements=requirements,
+        connections=tuple(connections),
         recipe=data["recipe"],
         report=_report(data["report"]),
         routes=tuple(routes) if "routes" in data else None,
@@ -272,14 +255,6 @@ def _refuse_lost_edits(stored: list[dict[str, Json]], level: Level) -> None:
             )
         if level.setting.teams and entity.get("team", expected.get("team")) != expected.get("team"):
             raise ValueError(f"the team at {entity['at']} is wrong: teams go from left to right")
-
-
-def _requirement(data: dict[str, Json]) -> Requirement:
-    arguments = {
-        k: Selection.from_json(a) if isinstance(a, list) else a
-        for k, a in data["arguments"].items()
-    }
-    return Requirement(data["name"], arguments, data["text"], data["soft"], data["program"])
 
 
 def _report(data: dict[str, Json]) -> Report:

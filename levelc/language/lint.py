@@ -55,11 +55,11 @@ class Lint:
 
     def _top_level(self) -> Iterator[tuple[str, Expr]]:
         grammar = self.grammar
-        for declaration in (*grammar.names.values(), *grammar.single.values()):
+        for declaration in (*grammar.names.values(), *grammar.single.values(), *grammar.imports):
             owner = declaration.name if declaration.kind in ("let", "block", "pattern") else ""
             for expr in declaration.fields.values():
-                is_movement = declaration.kind == "movement"
-                yield from ((owner, part) for part in (expr.parts if is_movement else (expr,)))
+                is_call = declaration.kind in ("movement", "import")
+                yield from ((owner, part) for part in (expr.parts if is_call else (expr,)))
         yield from (("", expr) for keys in grammar.keyed.values() for expr in keys.values())
 
     def check_line(self, line: Declaration, local: Collection[str]) -> None:

@@ -32,6 +32,7 @@ class Grammar:
     keyed: dict[str, dict[str, Expr]] = field(default_factory=lambda: {k: {} for k in _KEYED})
     stages: list[str] = field(default_factory=lambda: [FIRST_STAGE])
     lines: list[tuple[str, Declaration]] = field(default_factory=list)  # With their stages.
+    imports: list[Declaration] = field(default_factory=list)
 
     @property
     def name(self) -> str:
@@ -122,6 +123,8 @@ class _Loader:
                 grammar.stages += [] if stage in grammar.stages else [stage]
             elif item.kind in _LINES:
                 self._add_line(stage, item)
+            elif item.kind == "import":
+                grammar.imports.append(item)
             elif item.kind in _KEYED:
                 grammar.keyed[item.kind] |= item.fields
             elif item.kind in _SINGLE:

@@ -79,6 +79,9 @@ class Names:
             raise InputError(f"`{name}` has no value here", hints=[hint])
         if declaration.kind == "param":
             return parameter_value(declaration, self._given.get(name), self.env(name))
+        if declaration.kind == "state":
+            hint = "only a tile's traits and the `movement` line can read it"
+            raise InputError(f"`{name}` changes during play, so it has no value here", hints=[hint])
         if declaration.kind == "let":
             return self.env(name).evaluate(declaration.fields["value"])
         if declaration.kind in ("tile", "trait", "entity"):

@@ -104,10 +104,19 @@ class _Builder:
     def measure(self, span: Span, keyword: str, name: str, value: Expr) -> Declaration:
         return Declaration("measure", "", span, {str(name): value})
 
-    def level(self, span: Span, rule: str, size: Expr) -> Declaration:
-        return Declaration(
-            "level", "", span, {"rule": self.name(self.at(rule), rule), "size": size}
-        )
+    def level(self, span: Span, rule: str, size: Expr | dict[str, Expr]) -> Declaration:
+        extent = size if isinstance(size, dict) else {"size": size}
+        return Declaration("level", "", span, {"rule": self.name(self.at(rule), rule), **extent})
+
+    def from_file(self, span: Span, name: Expr) -> dict[str, Expr]:
+        return {"from": name}
+
+    def state(self, span: Span, name: str, start: Expr | None, allowed: Expr | None) -> Declaration:
+        fields = ({"value": start} if start else {}) | ({"in": allowed} if allowed else {})
+        return Declaration("state", str(name), span, fields)
+
+    def import_line(self, span: Span, name: str, arguments: Any) -> Declaration:
+        return Declaration("import", "", span, {"call": self.call(span, name, arguments or [])})
 
     def wrap(self, span: Span, *axes: str) -> Declaration:
         return Declaration("wrap", "", span, {}, tuple(map(str, axes)))

@@ -10,6 +10,7 @@ from levelc.dice import Dice
 from levelc.errors import InputError, Span
 from levelc.language import values as v
 from levelc.language.drawings import build_drawing
+from levelc.language.imports import build_imports
 from levelc.language.lint import Lint
 from levelc.language.loader import claimed
 from levelc.language.names import Names
@@ -52,6 +53,7 @@ class Program:
         self.names = names = Names(lint, given, self.dice, lent_size)
         self.size = names.size
         self.setting = build_setting(names)
+        self.imports = build_imports(names)
         drawn = (*grammar.declared("block"), *grammar.declared("pattern"))
         self.drawings = {d.name: build_drawing(d, names, self.setting) for d in drawn}
         self.sources = list(grammar.sources)  # Every file that was read.

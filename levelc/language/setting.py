@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from fractions import Fraction
 
 from levelc import limits
 from levelc.errors import InputError, Span, suggest, suggest_or_list
 from levelc.language import values as v
 from levelc.language.drawings import drawn_rows
 from levelc.language.functions import colour
+from levelc.language.movements import build_movement
 from levelc.language.names import Names
-from levelc.language.signature import bind
+from levelc.language.states import States
 from levelc.language.tree import Declaration, Expr
-from levelc.language.values import Named, Range, Value
+from levelc.language.values import Named, Value
 from levelc.level.grid import AXES
-from levelc.level.model import ART_SIDE, PLAYER_INK, Json, Kind, Movement, Setting, Tile
+from levelc.level.model import ART_SIDE, PLAYER_INK, Json, Kind, Setting, Tile
 from levelc.level.selection import AIR, CLIMBABLE, DEADLY, ONE_WAY, SOLID
-from levelc.movement.physics import SETTINGS, Physics
 
 _USUAL_CHARS = {DEADLY: "^", SOLID: "#", CLIMBABLE: "H", ONE_WAY: "="}
 Converters = Mapping[str, Callable[[Value], Json]]
@@ -35,13 +34,15 @@ def build_setting(names: Names) -> Setting:
     x, y, z = (bool(wrap and axis in wrap.words) for axis in AXES)
     teams = grammar.single.get("teams")
     _refuse_shared_chars(names)
+    states, kinds = States(names), grammar.declared("entity")
     return Setting(
-        tiles=tuple(_tile(declaration, names, looks) for declaration in declared),
-        kinds=tuple(_kind(declaration, names, looks) for declaration in grammar.declared("entity")),
-        movement=_movement(grammar.single["movement"].fields["call"], names),
+        tiles=tuple(_tile(declaration, names, looks, states) for declaration in declared),
+        kinds=tuple(_kind(declaration, names, looks, states) for declaration in kinds),
+        movement=build_movement(grammar.single["movement"].fields["call"], names, states),
         wrap=(x, y, z),
         teams=names.env("teams").get(teams.fields["value"], _team_count) if teams else 0,
         look=looks.convert("look", grammar.keyed["look"], looks.of_level, strict=True),
+        states=states.declared,
     )
 
 
@@ -67,23 +68,42 @@ def _char(value: Value) -> str:
     return v.text(value)
 
 
-def _tile(declaration: Declaration, names: Names, looks: _Looks) -> Tile:
+def _mario_char(value: Value) -> str:
+    if len(v.text(value)) != 1:
+        raise v.mismatch("one character", value)
+    return v.text(value)
+
+
+def _strength(value: Value) -> int:
+    if not 0 <= v.number(value) <= 1:
+        raise v.mismatch("a share from 0% to 100%", value)
+    return v.whole(value * 100)
+
+
+def _tile(declaration: Declaration, names: Names, looks: _Looks, states: States) -> Tile:
     name, fields = declaration.name, declaration.fields
     env = names.env(name)
     known = [trait.name for trait in names.grammar.declared("trait")]
     for key, expr in fields.items():
-        if key not in (*known, *looks.of_tile, "char"):
-            hints = suggest(key, [*known, *looks.of_tile, "char"]) or [f"declare it: `trait {key}`"]
+        if key not in (allowed := [*known, *looks.of_tile, "char", "costs"]):
+            hints = suggest(key, allowed) or [f"declare it: `trait {key}`"]
             raise InputError(f"a tile has no trait or property called `{key}`", expr.span, hints)
-    traits = frozenset(key for key in known if key in fields and env.get(fields[key], v.truth))
-    if name == AIR and traits:
+    given = {key: fields[key] for key in known if key in fields}
+
+    def traits_under(values: Mapping[str, Value]) -> frozenset[str]:
+        env = names.env(name, values=values)
+        return frozenset(key for key, expr in given.items() if env.get(expr, v.truth))
+
+    traits, when = states.cases(given.values(), traits_under)
+    effect = states.effect({key: fields[key] for key in fields.keys() & {"costs"} - {*known}})
+    if name == AIR and (traits or when or effect):
         raise InputError("`air` is the empty tile, and can't have traits", declaration.span)
     usual = next((char for trait, char in _USUAL_CHARS.items() if trait in traits), ".")
     char = env.get(fields["char"], _char) if "char" in fields else usual
-    return Tile(name, traits, char, looks.convert(name, fields, looks.of_tile))
+    return Tile(name, traits, char, looks.convert(name, fields, looks.of_tile), when, effect)
 
 
-def _kind(declaration: Declaration, names: Names, looks: _Looks) -> Kind:
+def _kind(declaration: Declaration, names: Names, looks: _Looks, states: States) -> Kind:
     family, fields = [], dict[str, Expr]()
     for ancestor in _ancestry(declaration, names):
         family.append(ancestor.name)
@@ -92,12 +112,14 @@ def _kind(declaration: Declaration, names: Names, looks: _Looks) -> Kind:
     if "colour" in fields:
         raise InputError("pictures read `color`, not `colour`", fields["colour"].span)
     own = {key: expr for key, expr in fields.items() if key not in (*looks.of_entity, "char")}
+    effects = {key: own.pop(key) for key in list(own) if states.is_effect(key, own[key])}
     return Kind(
         name=declaration.name,
         family=tuple(family),
         char=env.get(fields["char"], _char) if "char" in fields else "E",
         properties={key: env.get(expr, v.to_json) for key, expr in own.items()},
         look=looks.convert(declaration.name, fields, looks.of_entity),
+        effect=states.effect(effects),
     )
 
 
@@ -114,31 +136,6 @@ def _ancestry(declaration: Declaration, names: Names) -> Iterator[Declaration]:
     raise InputError(f"`{declaration.name}` is a sort of itself", declaration.span)
 
 
-def _movement(call: Expr, names: Names) -> Movement:
-    if call.value != "runner":
-        hints = suggest_or_list(call.value, ["runner"])
-        raise InputError(f"unknown movement `{call.value}`", call.span, hints)
-    given = bind("runner", [f"{name}?" for name in SETTINGS], call, call.span)
-    settings = {}
-    for name, figures in SETTINGS.items():
-        value, least, most = map(Fraction, figures)
-        if expr := given.get(name):
-            value = Fraction(names.env("movement", name).get(expr, v.number))
-            in_seconds = name == "rise" and expr.kind == "literal" and expr.span.text.endswith("s")
-            value /= v.FRAMES_PER_SECOND if in_seconds else 1
-            if not least <= value <= most:
-                allowed = v.show(Range(least, most))
-                raise InputError(
-                    f"`{name}` must be in {allowed}, and {v.show(value)} is not", expr.span
-                )
-        settings[name] = value
-    try:
-        return Movement("runner", Physics.from_settings(settings)._asdict())
-    except InputError as error:
-        error.locate(call.span)
-        raise
-
-
 class _Looks:
     """The properties that pictures read, and how each is checked."""
 
@@ -151,8 +148,15 @@ class _Looks:
             **dict.fromkeys(("color", "inner", "outline"), colour),
             **dict.fromkeys(("art", "top", "bottom", "side"), self.arts),
             "round": self.radius,
+            "terrain": v.text,
+            "mario": _mario_char,
         }
-        self.of_level: Converters = {"sky": self.colours, "players": self.colours, "shadow": colour}
+        self.of_level: Converters = {
+            "sky": self.colours,
+            "players": self.colours,
+            "shadow": colour,
+            "glow": _strength,
+        }
 
     def convert(
         self, owner: str, fields: Mapping[str, Expr], converters: Converters, strict: bool = False

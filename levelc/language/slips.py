@@ -10,7 +10,7 @@ from levelc.errors import InputError, Source, Span, suggest
 
 KEYWORDS = (
     *("use", "param", "let", "level", "wrap", "teams", "movement", "trait", "tile", "entity"),
-    "measure",
+    *("measure", "state", "import"),
     *("look", "legend", "inks", "block", "pattern", "art", "stage", "place", "require", "prefer"),
 )
 EXAMPLES = {
@@ -26,6 +26,8 @@ EXAMPLES = {
     "block": "block Ledge flip x, and under it rows such as | . # # . |",
     "pattern": "pattern Grow, and under it rows such as | # . | -> | # # |",
     "stage": "stage decor",
+    "state": "state keys = 0 in 0..5",
+    "import": 'import solid(layer = "Ground")',
     "measure": "measure planks = share(platform)",
     "place": "place 2 spawn on ground apart 8",
     "require": "require share(solid) in 20%..35%",

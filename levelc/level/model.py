@@ -14,6 +14,7 @@ import numpy as np
 from levelc import codes
 from levelc.errors import InputError
 from levelc.level.grid import Array, Vec, Wrap, vec
+from levelc.level.progress import Effect, State, Values, in_force
 from levelc.level.report import Report
 from levelc.level.selection import AIR, ENTITIES, SPAWN, Selection
 from levelc.level.words import spoken
@@ -23,13 +24,28 @@ Argument: TypeAlias = Selection | int | bool | str
 
 ART_SIDE = 16  # Pixels to a tile, in art.
 PLAYER_INK = "*"
+RUNNER, WALKER = "runner", "walker"
 
 
 class Tile(NamedTuple):
+    """`traits` are those at the start, and `when` has the states in which they differ.
+
+    A tile with an `effect` is a door: once that is paid, it has no traits.
+    """
+
     name: str
     traits: frozenset[str]
     char: str
     look: Mapping[str, Json]
+    when: tuple[tuple[Values, frozenset[str]], ...] = ()
+    effect: Effect | None = None
+
+    @property
+    def changes(self) -> bool:
+        return bool(self.when or self.effect)
+
+    def traits_in(self, values: Values) -> frozenset[str]:
+        return in_force(self.traits, self.when, values)
 
 
 class Kind(NamedTuple):
@@ -40,6 +56,7 @@ class Kind(NamedTuple):
     char: str
     properties: Mapping[str, Json]
     look: Mapping[str, Json]
+    effect: Effect | None = None
 
 
 class Entity(NamedTuple):
@@ -54,6 +71,15 @@ class Region(NamedTuple):
     cells: Array
     parent: int | None
     attributes: Mapping[str, Json]
+
+
+class Connection(NamedTuple):
+    """A door or corridor between two of `Level.regions`. If `one_way`, it leads to `second`."""
+
+    first: int
+    second: int
+    cells: Array
+    one_way: bool = False
 
 
 class Requirement(NamedTuple):
@@ -78,6 +104,10 @@ class Movement(NamedTuple):
 
     kind: str
     constants: Mapping[str, int]
+    when: tuple[tuple[Values, Mapping[str, int]], ...] = ()
+
+    def constants_in(self, values: Values) -> Mapping[str, int]:
+        return in_force(self.constants, self.when, values)
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +120,7 @@ class Setting:
     wrap: Wrap = (False, False, False)
     teams: int = 0
     look: Mapping[str, Json] = field(default_factory=dict)
+    states: tuple[State, ...] = ()
 
     @cached_property
     def tile_numbers(self) -> dict[str, int]:
@@ -106,6 +137,10 @@ class Setting:
         return meanings | {
             tile.char: Selection("tile", (tile.name,)) for tile in reversed(self.tiles)
         }
+
+    @property
+    def top_down(self) -> bool:
+        return self.movement.kind == WALKER
 
     @property
     def air(self) -> int:
@@ -147,12 +182,16 @@ class Setting:
 
 
 class Route(NamedTuple):
-    """Inputs that take a player from one cell to another: runs of (frames, stick, keys)."""
+    """Inputs that take a player from one cell to another: runs of (frames, stick, keys).
+
+    `uses` has the cells of the entities used and doors opened, each after so many frames.
+    """
 
     start: Vec
     end: Vec
     frames: int
     inputs: tuple[tuple[int, int, str], ...]
+    uses: tuple[tuple[int, Vec], ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,6 +211,7 @@ class Level:
     routes: tuple[Route, ...] | None = None
     origin: Vec = (0, 0, 0)
     warnings: tuple[str, ...] = ()
+    connections: tuple[Connection, ...] = ()
 
     @property
     def size(self) -> Vec:
@@ -186,7 +226,14 @@ class Level:
         """The same map under another grammar. Tiles and kinds that it doesn't know are kept."""
         tiles = tuple(tile for tile in self.setting.tiles if tile.name not in setting.tile_numbers)
         kinds = tuple(kind for kind in self.setting.kinds if kind.name not in setting.kind_named)
-        setting = replace(setting, tiles=setting.tiles + tiles, kinds=setting.kinds + kinds)
+        named = {state.name for state in setting.states}
+        states = tuple(state for state in self.setting.states if state.name not in named)
+        setting = replace(
+            setting,
+            tiles=setting.tiles + tiles,
+            kinds=setting.kinds + kinds,
+            states=setting.states + states,
+        )
         numbers = np.array(
             [setting.tile_numbers[tile.name] for tile in self.setting.tiles], np.uint16
         )
@@ -201,6 +248,11 @@ class Level:
 
     def tile(self, x: int, y: int, z: int = 0) -> Tile:
         return self.setting.tiles[int(self.grid[x, y, z])]
+
+    def gates(self, connection: Connection) -> list[str]:
+        """The names of the tiles in a connection that change during play."""
+        tiles = map(self.setting.tiles.__getitem__, self.grid.flat[connection.cells].tolist())
+        return sorted({tile.name for tile in tiles if tile.changes})
 
     @property
     def words(self) -> str:

@@ -9,7 +9,10 @@ from typing import Any, NamedTuple
 ONE = 1000  # Fields, and the numbers that requirements see, count in thousandths.
 
 SOLID, DEADLY, ONE_WAY, CLIMBABLE = "solid", "deadly", "one_way", "climbable"
-MOVEMENT_TRAITS = (SOLID, DEADLY, ONE_WAY, CLIMBABLE)
+SLIPPERY, BOUNCY, LIQUID = "slippery", "bouncy", "liquid"
+# Seen from above, a cell with one of these is crossed in that direction alone.
+HEADINGS = {"eastward": (1, 0), "westward": (-1, 0), "northward": (0, 1), "southward": (0, -1)}
+MOVEMENT_TRAITS = (SOLID, DEADLY, ONE_WAY, CLIMBABLE, SLIPPERY, BOUNCY, LIQUID, *HEADINGS)
 AIR = "air"
 SPAWN, POWERUP = "spawn", "powerup"
 

@@ -1,38 +1,22 @@
-"""The side-view runner: a designer's figures as integers, and one frame of its physics.
+"""The side-view runner: its constants, and one frame of its physics.
 
 docs/movement.md states the same rules for people who write their own simulator.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import NamedTuple, Protocol
-
-from levelc.errors import InputError
 
 TILE = 36_000
 FPS = 60
 
 JUMP, GRIP, UP, DOWN = "J", "G", "U", "D"
-
-# Name: default, least, most. Lengths are in tiles and times in seconds.
-SETTINGS = {
-    "jump": ("3.3", "0", "12"),
-    "rise": ("0.35", "0.1", "1.5"),
-    "speed": ("8", "1", "30"),
-    "acceleration": ("120", "5", "2000"),
-    "fall": ("20", "2", "55"),
-    "climb": ("5", "1", "30"),
-    "width": ("0.6", "0.1", "1"),
-    "height": ("0.8", "0.1", "4"),
-    "margin": ("0.2", "0", "0.5"),
-}
+RELEASE, AIR_JUMP, KICK, DASH = "R", "A", "W", "X"
 
 
 class Physics(NamedTuple):
-    """In units (TILE to a tile) and frames."""
+    """In units (TILE to a tile) and frames. A mechanic that the runner lacks is 0."""
 
     gravity: int
     launch: int
@@ -43,31 +27,17 @@ class Physics(NamedTuple):
     half_width: int
     height: int
     margin: int
-
-    @classmethod
-    def from_settings(cls, given: Mapping[str, Fraction]) -> Physics:
-        rising = round(given["rise"] * FPS)
-        # A runner who can't jump still falls, as fast as one who jumps a tile.
-        gravity = int(2 * (given["jump"] or 1) * TILE / (rising * (rising + 1)))
-        physics = cls(
-            gravity=gravity,
-            launch=gravity * rising if given["jump"] else 0,
-            fall=int(given["fall"] * TILE / FPS),
-            speed=int(given["speed"] * TILE / FPS),
-            acceleration=int(given["acceleration"] * TILE / FPS**2),
-            climb=int(given["climb"] * TILE / FPS),
-            half_width=int(given["width"] * TILE / 2),
-            height=int(given["height"] * TILE),
-            margin=int(given["margin"] * TILE),
-        )
-        physics.validate()
-        return physics
-
-    def validate(self) -> None:
-        if self.launch >= TILE:
-            raise InputError("this jump moves more than a tile a frame", hints=["lengthen `rise`"])
-        if self.gravity < 4:
-            raise InputError("this jump is too low for its `rise`", hints=["shorten `rise`"])
+    run_up: int = 0  # In tiles. It only says which moves are tried.
+    cut: int = 0
+    coyote: int = 0
+    air_jumps: int = 0
+    wall_jump: int = 0
+    dash: int = 0
+    dash_frames: int = 0
+    drop: int = 0
+    spring: int = 0
+    ice: int = 0
+    swim: int = 0
 
     @property
     def rows(self) -> int:

@@ -75,7 +75,7 @@ def _draw_entities(image: Image.Image, level: Level) -> None:
     glow = Image.fromarray(
         np.clip(110 - 110 * (offsets**2).sum(axis=0) // _GLOW**2, 0, 255).astype(np.uint8)
         // 22
-        * 14
+        * (14 * setting.look.get("glow", 100) // 100)
     )
     draw = ImageDraw.Draw(image)
     for kind, at in level.entities:
@@ -92,13 +92,15 @@ def _draw_entities(image: Image.Image, level: Level) -> None:
             if at in players and 2 * at[0] >= level.size[0]:  # Players face the middle.
                 sprite = sprite.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
             if at in players:  # A runner two tiles tall is drawn so.
-                top -= (taller := (setting.movement.constants["height"] - 1) // TILE * ART_SIDE)
+                top -= (
+                    taller := (setting.movement.constants.get("height", 1) - 1) // TILE * ART_SIDE
+                )
                 sprite = sprite.resize((ART_SIDE, ART_SIDE + taller), Image.Resampling.NEAREST)
             image.paste(sprite, (left, top), sprite)
         else:
             diamond = [(8, 3), (13, 9), (8, 15), (3, 9)]
             draw.polygon([(left + x, top + y) for x, y in diamond], rgba(colour, 255), "white")
-        if at in players:
+        if at in players and len(players) > 1:
             _draw_number(draw, players[at] + 1, left + ART_SIDE // 2, max(1, top - 8), colour)
 
 
