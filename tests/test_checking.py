@@ -8,7 +8,7 @@ import pytest
 from conftest import build, check, faults, write
 from random_maps import random_map, random_setting
 
-from levelc import InternalError, compiler, files, verify
+from levelc import InternalError, compiler, files, reading, verify
 from levelc.level.grid import cell_at
 from levelc.world import World
 

@@ -6,7 +6,7 @@ import pytest
 from conftest import run, write
 
 import levelc
-from levelc import InputError, codes, compiler, rebuilding
+from levelc import InputError, codes, compiler, reading, rebuilding
 from levelc.level.words import WORDS, spoken
 
 OWN = 'use starter\nparam rocks = 6\nparam title = "a"\nRoom -> frame(border) mirror x { times rocks Island  scatter spare (spares) }\nentity goal { name = title }\n'

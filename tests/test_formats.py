@@ -9,7 +9,7 @@ from conftest import build, check, write
 from PIL import Image
 
 import levelc
-from levelc import InputError, compiler
+from levelc import InputError, compiler, reading
 from levelc.formats import OVERLAYS, json_file
 from levelc.formats.text_file import lines_of
 
