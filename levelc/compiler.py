@@ -13,6 +13,7 @@ from typing import NamedTuple
 from levelc import files, reporting
 from levelc.dice import Dice
 from levelc.errors import Diagnostic, InputError
+from levelc.expand.canvas import DraftConnection
 from levelc.expand.derivation import Node
 from levelc.expand.operations import SIGNATURES
 from levelc.generate import Generation, generate
@@ -21,11 +22,11 @@ from levelc.language.loader import find_grammar, load
 from levelc.language.names import Names
 from levelc.language.parameters import spelling
 from levelc.language.program import Demand, Program
-from levelc.language.requirements import header_of
+from levelc.language.requirements import completed, header_of
 from levelc.level.grid import position
-from levelc.level.model import Entity, Level, Region
+from levelc.level.model import Connection, Entity, Level, Region
 from levelc.level.report import Report
-from levelc.level.selection import GROUND, SOLID
+from levelc.level.selection import GROUND, HEADINGS, SOLID
 from levelc.recipe import recipe_of
 from levelc.solve.judge import Judge, Ruling
 from levelc.solve.schedule import check_order
@@ -74,7 +75,9 @@ def build_in_full(
     start = time.perf_counter()
     program = program_of(grammar, canonical_seed(seed), given)
     reading = time.perf_counter() - start
-    generation, (world, rulings, _, decisions, derivation) = generate(program, deadline)
+    generation, (world, rulings, _, decisions, derivation, connections) = generate(
+        program, deadline
+    )
     generation.seconds["reading the grammar"] = reading
     requirements = tuple(demand.requirement for demand in program.demands)
     cautions = [
@@ -91,6 +94,7 @@ def build_in_full(
             for k, c, _ in sorted(world.entities, key=lambda e: e[1])
         ),
         regions=_kept_regions(world),
+        connections=tuple(_finished(connection, world) for connection in connections),
         requirements=requirements,
         report=Report(
             reporting.verdicts(world, program.demands, rulings, generated=True),
@@ -127,15 +131,32 @@ def _cautions(grammar: str, world: World) -> Iterator[Diagnostic]:
             yield Diagnostic(f"the `{kind}` at {at} is inside a solid tile", severity="warning")
 
 
-def _kept_regions(world: World) -> tuple[Region, ...]:
+def _renumbered(world: World) -> dict[int | None, int]:
     kept = [index for index, (_, there) in enumerate(world.regions) if there]
-    renumbered: dict[int | None, int] = {old: new for new, old in enumerate(kept)}
-    regions = (world.regions[index][0] for index in kept)
-    return tuple(region._replace(parent=renumbered.get(region.parent)) for region in regions)
+    return {old: new for new, old in enumerate(kept)}
+
+
+def _kept_regions(world: World) -> tuple[Region, ...]:
+    numbers = _renumbered(world)
+    return tuple(r._replace(parent=numbers.get(r.parent)) for r, there in world.regions if there)
+
+
+def _finished(draft: DraftConnection, world: World) -> Connection:
+    """Its tiles say whether a connection is one-way, and which way."""
+    (first, second, cells, _), (axis, sign), _ = draft
+    ways = [
+        heading[axis] * sign
+        for trait, heading in (HEADINGS.items() if world.setting.top_down else ())
+        if world.terrain.having(trait).flat[cells].any()
+    ]
+    ends = (second, first) if -1 in ways else (first, second)
+    numbers = _renumbered(world)
+    return Connection(numbers[ends[0]], numbers[ends[1]], cells, any(ways))
 
 
 def check(level: Level, routes: bool = False) -> Level:
     """The level with a fresh report."""
+    level = replace(level, requirements=tuple(map(completed, level.requirements)))
     world, generated = World.of(level), level.recipe is not None
     demands = [Demand(None, 0, r, header_of(r)) for r in level.requirements]
     judge = Judge(demands, GROUND if generated else None)

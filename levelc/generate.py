@@ -13,10 +13,10 @@ import numpy as np
 
 from levelc import limits, reporting
 from levelc.dice import Dice
-from levelc.errors import Span
-from levelc.expand.canvas import EITHER, OPTIONAL, SPARE, Choice
+from levelc.errors import Span, Unsatisfied
+from levelc.expand.canvas import EITHER, OPTIONAL, SPARE, Choice, DraftConnection
 from levelc.expand.derivation import Node
-from levelc.expand.expander import Expander, Waiting
+from levelc.expand.expander import Expander, Misfit, Waiting
 from levelc.expand.operations import OPERATIONS
 from levelc.language.program import Demand, Placement, Program
 from levelc.level.grid import Vec, position
@@ -27,6 +27,7 @@ from levelc.solve.judge import Failure, Judge, Line, Rulings
 from levelc.solve.placing import settle_placements
 from levelc.solve.schedule import Unit, schedule
 from levelc.solve.tiles import footings, settle_tiles
+from levelc.space.logic import TRUE
 from levelc.space.terrain import Terrain
 from levelc.world import World
 
@@ -42,6 +43,7 @@ class Progress(NamedTuple):
     waiting: tuple[Waiting, ...] = ()
     decisions: tuple[Decision, ...] = ()
     derivation: tuple[Node, ...] = ()
+    connections: tuple[DraftConnection, ...] = ()
 
 
 class Generation:
@@ -67,6 +69,7 @@ class Generation:
         self.drafts = 0
         self.seconds: defaultdict[str, float] = defaultdict(float)
         self.causes: Counter[str] = Counter()  # Of failed units, by the text of the line.
+        self.misfits: list[Misfit] = []
         self._blamed: list[Line] = []
         self._failures, self._note = 0, ""
 
@@ -119,11 +122,16 @@ class Generation:
         if unit.stage and not due:
             return progress
         expander = Expander(self.program, OPERATIONS, unit.stage, progress.world, self.fits)
-        with self.timing("expanding"):
-            if not unit.stage:
-                expander.start(dice)
-            for waiting in due:
-                expander.resume(waiting, dice)
+        expander.canvas.connections += progress.connections
+        try:
+            with self.timing("expanding"):
+                if not unit.stage:
+                    expander.start(dice)
+                for waiting in due:
+                    expander.resume(waiting, dice)
+        except Misfit as misfit:
+            self.misfits.append(misfit)
+            return Failure([])
         choices, draft = expander.canvas.choices, expander.canvas.world()
         kept = footings(progress.world, draft, self._placements)
         with self.timing("solving tiles"):
@@ -144,6 +152,7 @@ class Generation:
                 *(_decision(c, truth, world.size) for c in choices if c.atoms and truth[c.within]),
             ),
             (*progress.derivation, *expander.roots),
+            tuple(c._replace(guard=TRUE) for c in expander.canvas.connections if truth[c.guard]),
         )
 
     def _place(self, unit: Unit, progress: Progress, dice: Dice) -> Progress | Failure:
@@ -182,6 +191,9 @@ def generate(program: Program, deadline: float | None = None) -> tuple[Generatio
     result = generation.run()
     if isinstance(result, Progress):
         return generation, result
+    if generation.misfits and not result.blamed:
+        message, spans, hints, _, _ = generation.misfits[-1].diagnostic
+        raise Unsatisfied(f"{message}, in {generation.drafts} drafts", spans, hints)
 
     def retry(subset: Sequence[Line]) -> Failure | None:
         outcome = Generation(program, subset, deadline).run()

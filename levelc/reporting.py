@@ -13,7 +13,7 @@ from levelc.level.report import Player, Verdict, Violation
 from levelc.level.selection import ENTITIES, ONE, POWERUPS, SPAWNS, Selection
 from levelc.movement.travel import NEVER
 from levelc.solve.engine import Violated
-from levelc.solve.graph_facts import pocket_of
+from levelc.solve.graph_facts import pockets_of
 from levelc.solve.judge import Rulings
 from levelc.world import World
 
@@ -27,9 +27,8 @@ def verdicts(
     found: dict[str, Verdict] = {}
     for instance, (_, _, requirement, header) in enumerate(demands):
         earlier = sum(demand.requirement.name == requirement.name for demand in demands[:instance])
-        violations = [
-            _violation(world, violated, header.says) for violated in rulings[instance].violations
-        ]
+        distinct = dict.fromkeys(rulings[instance].violations)  # One ledge, in many states.
+        violations = [_violation(world, violated, header.says) for violated in distinct]
         violations.sort(key=lambda violation: (violation.reason, violation.at or ()))
         subjects = [
             a for name in header.judges if isinstance(a := requirement.arguments[name], Selection)
@@ -50,9 +49,10 @@ def _violation(world: World, violated: Violated, says: dict[str, str]) -> Violat
     if not extent:
         message = " ".join([*(kind for kind, cell, _ in world.entities if cell == where), message])
     if extent == "ledge":
-        cells = world.ways.graph.cells[world.ways.graph.ledge == where].tolist()
+        graph = world.ways.in_all_states
+        cells = graph.cells[graph.ledge == where].tolist()
     elif extent == "pocket":
-        cells = np.flatnonzero(pocket_of(world)[0] == where).tolist()
+        cells = np.flatnonzero(pockets_of(world).of == where).tolist()
     return Violation(
         reason, position(where, world.size), message, tuple(position(c, world.size) for c in cells)
     )
@@ -108,4 +108,4 @@ def routes(world: World) -> tuple[Route, ...]:
         for c, t in zip(cells, world.grounded(cells), strict=True)
         if c != s
     ]
-    return tuple(filter(None, (world.ways.travel.route(*pair) for pair in pairs)))
+    return tuple(filter(None, (world.travel.route(*pair) for pair in pairs)))

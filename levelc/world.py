@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -16,9 +16,12 @@ from levelc.errors import InputError
 from levelc.level.grid import Array, cell_at, neighbour, pieces
 from levelc.level.model import Level, Region
 from levelc.level.selection import COMPARISONS, MOVEMENT_TRAITS, ONE, SOLID, SPAWNS, Selection
+from levelc.movement.footing import Footing
 from levelc.movement.graph import Graph
-from levelc.movement.runner import Footing
+from levelc.movement.journeys import Journeys
 from levelc.movement.travel import NO_CELL, Travel
+from levelc.movement.uses import usables
+from levelc.space.gating import GatedTerrain
 from levelc.space.logic import CONDITION, FALSE, TRUE, Logic
 from levelc.space.sight import sight
 from levelc.space.terrain import Terrain
@@ -43,6 +46,7 @@ class Ways:
     def __init__(self, terrain: Terrain) -> None:
         self.terrain = terrain
         self.edges: dict[tuple[int, ...], tuple[int, ...]] = {}  # Of matches played, by entities.
+        self._journeys: dict[tuple[Placed, ...], Journeys] = {}
 
     @cached_property
     def graph(self) -> Graph:
@@ -51,6 +55,34 @@ class Ways:
     @cached_property
     def travel(self) -> Travel:
         return Travel(self.graph)
+
+    @cached_property
+    def gated(self) -> GatedTerrain:
+        return GatedTerrain(self.terrain)
+
+    @cached_property
+    def in_all_states(self) -> Graph:
+        """`graph` is that of the start of play. This one's moves may depend on the state."""
+        return Graph(self.gated) if self.terrain.setting.states else self.graph
+
+    def ever(self, conditions: Iterable[int]) -> int:
+        """The condition that some conditions of that graph hold together in some state."""
+        if self.terrain.setting.states:
+            return self.gated.sometimes(conditions)
+        return self.terrain.logic.all(conditions)
+
+    @cached_property
+    def places_in_any_state(self) -> list[int]:
+        graph = self.in_all_states
+        pairs = zip(graph.cells.tolist(), graph.exists.tolist(), strict=True)
+        return [cell for cell, exists in pairs if exists == TRUE or self.ever((exists,))]
+
+    def journeys(self, entities: Sequence[Placed]) -> Journeys:
+        acting = tuple(sorted(e for e in entities if e[0] in self.terrain.setting.acting_kinds))
+        if acting not in self._journeys:
+            graph = self.in_all_states
+            self._journeys[acting] = Journeys(self.gated, graph, usables(graph, acting))
+        return self._journeys[acting]
 
     @cached_property
     def footing(self) -> Footing:
@@ -124,9 +156,13 @@ class World:
                 kinds.setdefault(kind, []).append((cell, both))
         return kinds
 
+    @property
+    def travel(self) -> Travel | Journeys:
+        return self.ways.journeys(self.entities) if self.setting.states else self.ways.travel
+
     def times(self, sources: Sequence[int], targets: Sequence[int]) -> Array:
         """Travel times in frames. A spawn in mid-air is reached where its player lands."""
-        return self.ways.travel.times(sources, self.grounded(targets))
+        return self.travel.times(sources, self.grounded(targets))
 
     def grounded(self, cells: Sequence[int]) -> list[int]:
         """The cells, but each spawn's landing instead of itself, or NO_CELL if it has none."""
@@ -144,7 +180,14 @@ class World:
     @cached_property
     def movement_key(self) -> bytes:
         """Equal for two decided worlds through which a body moves alike."""
-        return b"".join(self.terrain.having(trait).tobytes() for trait in MOVEMENT_TRAITS)
+        kinds: dict[object, int] = {frozenset(): 0}
+        numbers = [
+            kinds.setdefault(
+                tile.name if tile.changes else tile.traits & {*MOVEMENT_TRAITS}, len(kinds)
+            )
+            for tile in self.setting.tiles
+        ]
+        return np.array(numbers, np.uint16)[self.terrain.cells].tobytes()
 
     def _evaluate(self, op: str, args: tuple[Any, ...]) -> Array:
         logic = self.logic

@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -6,6 +7,7 @@ import textwrap
 import pytest
 
 from levelc import compiler, reading
+from levelc.formats.json_file import to_json
 from levelc.formats.text_file import lines_of
 
 UPDATE = bool(os.environ.get("LEVELC_UPDATE"))
@@ -24,13 +26,17 @@ def write(name, text):
     return name
 
 
+def with_tiles(text):
+    return text if "use top_down" in text else f"use platformer\n{text}"
+
+
 def build(text, size=(14, 5), seed=1, routes=False, **params):
     """Build part of a grammar in this process. It starts from `Main`, and uses `platformer`."""
     text = textwrap.dedent(text)
     if "\nlevel " not in "\n" + text:
         text = f"level Main size {size}\n{text}"
     given = {name: str(value) for name, value in params.items()}
-    return compiler.build(write("test.lg", f"use platformer\n{text}"), str(seed), given, routes)
+    return compiler.build(write("test.lg", with_tiles(text)), str(seed), given, routes)
 
 
 def rows(text, size=(14, 5), seed=1, **params):
@@ -39,8 +45,12 @@ def rows(text, size=(14, 5), seed=1, **params):
 
 def check(drawn, lines="require reachable\nrequire no_dead_ends\nrequire fair", routes=False):
     """Check a text map under some lines of grammar, in this process."""
-    lender = write("lender.lg", f"use platformer\n{textwrap.dedent(lines)}")
+    lender = write("lender.lg", with_tiles(textwrap.dedent(lines)))
     return compiler.check(reading.read(write("map.txt", drawn), lender, {}), routes)
+
+
+def as_saved(level):
+    return json.loads(json.dumps(to_json(level)))
 
 
 def faults(level):

@@ -11,18 +11,18 @@ MOVEMENTS = [
 ]
 
 
-def random_map(seed, entities="SSPPG"):
+def random_map(seed, entities="SSPPG", tiles="######=^H", most=(16, 11)):
     dice = random.Random(seed)
-    width, height = dice.randint(5, 16), dice.randint(5, 11)
+    width, height = dice.randint(5, most[0]), dice.randint(5, most[1])
     cells = [["."] * width for _ in range(height)]
     if dice.random() < 0.8:
         cells[-1] = ["#"] * width
     for _ in range(dice.randint(2, width * height // 5)):
-        char, length = dice.choice("######=^H"), dice.randint(1, 4)
+        char, length = dice.choice(tiles), dice.randint(1, 4)
         x, y, upright = (
             dice.randrange(width),
             dice.randrange(height),
-            char == "H" or dice.random() < 0.2,
+            char in "H~" or dice.random() < 0.2,
         )
         for step in range(1 if char == "^" else length):
             cells[(y + step * upright) % height][(x + step * (not upright)) % width] = char
@@ -41,3 +41,30 @@ def random_setting(seed):
     dice = random.Random(-seed)
     wrap = dice.choice(["none", "none", "x", "y", "x, y"])
     return f"movement runner({dice.choice(MOVEMENTS)})\nwrap {wrap}\n"
+
+
+KEYS = """
+state keys = 0 in 0..3
+state up
+entity key   { char = "K", gives = keys }
+entity lever { char = "L", toggles = up }
+tile lock { solid, costs = keys, char = "D" }
+tile bars { solid = not up, char = "I" }
+tile trap { solid = up, char = "J" }
+"""
+
+
+def random_rooms(seed, entities="SKKLG"):
+    """From above: a small maze, with a door, a slope or nothing between each two cells."""
+    dice = random.Random(seed)
+    columns, rows = dice.randint(3, 4), dice.randint(2, 3)
+    cells = [["#"] * (2 * columns - 1) for _ in range(2 * rows - 1)]
+    things = list(entities.ljust(columns * rows, "."))
+    dice.shuffle(things)
+    for y, row in enumerate(cells):
+        for x in range(len(row)):
+            if not (x % 2 or y % 2):
+                row[x] = things.pop()
+            elif (x + y) % 2:
+                row[x] = dice.choice("....##DDIJ^" + ("<>" if x % 2 else "AV"))
+    return "\n".join(map("".join, cells))

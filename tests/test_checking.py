@@ -189,8 +189,9 @@ def random_lines(dice):
 
     return f"""teams {dice.choice([0, 0, 2])}
 entity crown is powerup {{ char = "C" }}
-require reachable(no_cavities = {flag()})
-require no_dead_ends
+require reachable(no_cavities = {flag()}, only_reached = {flag()})
+require no_dead_ends(only_reached = {flag()})
+require winnable(only_reached = {flag()})
 require fair(within = {dice.choice([5, 30, 90])}%, opponents = {dice.choice([10, 80])}%,
              hidden = {flag()}, hazards = {flag()})
 require fair(ground and y > 3)
@@ -227,9 +228,8 @@ def test_the_lp_files_agree_with_the_verifier_on_random_maps():
                 for at in (violation.cells if name != "largest_box" else ()) or [None]
             }
             assert solved == searched, (seed, name)
-    assert (
-        passed == failed == set(verify.CHECKS) == {p.stem for p in files.CONSTRAINTS.glob("*.lp")}
-    )
+    assert set(verify.CHECKS) == {p.stem for p in files.CONSTRAINTS.glob("*.lp")}
+    assert passed == failed == set(verify.CHECKS) - {"no_bypass", "only_after"}  # See test_state.
 
 
 def test_a_disagreement_stops_the_build(monkeypatch):

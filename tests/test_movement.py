@@ -1,24 +1,18 @@
 import itertools
-import json
 import random
 from fractions import Fraction
 
 import judges
 import numpy as np
 import pytest
-from conftest import check, faults
+from conftest import as_saved, check, faults
 from random_maps import MOVEMENTS, random_map, random_setting
 
 from levelc import replay
-from levelc.formats.json_file import to_json
 from levelc.level.grid import position
 from levelc.movement import travel
 from levelc.movement.physics import GRIP, JUMP, TILE
 from levelc.world import World
-
-
-def as_saved(level):
-    return json.loads(json.dumps(to_json(level)))
 
 
 def reaches_the_powerup(drawn, lines=""):

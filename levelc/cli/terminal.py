@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from levelc.api import GrammarInfo
 
 _VIOLATIONS_SHOWN = 8
+_KINDS_ACROSS = 3
 
 
 def console(stderr: bool = False) -> Console:
@@ -101,6 +102,10 @@ def _show_players(out: Console, report: Report) -> None:
     players = report.players
     in_teams = players[-1].team < len(players)
     kinds = list(players[0].nearest)
+    if len(players) == 1 and len(kinds) > _KINDS_ACROSS:
+        by_time = sorted(players[0].nearest.items(), key=lambda pair: (pair[1] is None, pair[1]))
+        show_table(out, [f"nearest to {_at(players[0].spawn)}", "frames"], by_time)
+        return
     headings = [
         "player",
         *["team"] * in_teams,

@@ -11,7 +11,7 @@ from levelc import limits
 from levelc.errors import InputError, Span
 from levelc.expand.scope import OUTSIDE, Mirror, Scope
 from levelc.level.grid import Array, vec
-from levelc.level.model import Json, Region
+from levelc.level.model import Connection, Json, Region
 from levelc.space.logic import FALSE, TRUE, Logic
 from levelc.space.terrain import Overlay, Terrain
 from levelc.world import Placed, World
@@ -31,6 +31,12 @@ class Choice(NamedTuple):
     cells: list[int]  # Those whose contents hang on it.
 
 
+class DraftConnection(NamedTuple):
+    connection: Connection
+    heading: tuple[int, int]  # The axis and the sign that lead from its first region.
+    guard: int
+
+
 class Canvas:
     """`cells` holds every guarded write. `seen` holds what rules can rely on: a tile, or a code."""
 
@@ -48,6 +54,7 @@ class Canvas:
             c: [(k, TRUE)] for k, c, _ in start.entities
         }
         self.regions = list(start.regions)
+        self.connections: list[DraftConnection] = []
         self.choices: list[Choice] = []
         self.guard = TRUE
         self._changed = False

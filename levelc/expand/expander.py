@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from levelc import limits
 from levelc.dice import Dice
-from levelc.errors import InputError, Span
+from levelc.errors import InputError, Span, Unsatisfied
 from levelc.expand.canvas import Canvas
 from levelc.expand.derivation import Node
 from levelc.expand.scope import Scope
@@ -22,6 +22,10 @@ from levelc.language.values import Named, Point, Value
 from levelc.level.grid import AXES, Array
 from levelc.level.selection import ONE, Field, Selection
 from levelc.world import World
+
+
+class Misfit(Unsatisfied):
+    """This draft can't be finished, but another might be."""
 
 
 class Frame(NamedTuple):
@@ -99,6 +103,7 @@ class Expander:
         self.canvas = Canvas(start)
         self.waiting: list[Waiting] = []
         self.roots: list[Node] = []
+        self.growth: object = None  # The graph of rooms that a `layout` is growing.
         self._steps = 0
 
     def start(self, attempt: Dice) -> None:

@@ -59,6 +59,9 @@ class Env:
     def __init__(self, surroundings: Surroundings, values: Mapping[str, Value], dice: Dice) -> None:
         self.surroundings, self.values, self.dice = surroundings, values, dice
 
+    def lookup(self, name: str) -> Value:
+        return self.surroundings.lookup(name)
+
     def count_cells(self, cells: Selection) -> int:
         return self.surroundings.count_cells(cells)
 

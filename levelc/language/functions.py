@@ -20,6 +20,7 @@ MANY = 1000
 class Caller(Protocol):
     dice: Dice
 
+    def lookup(self, name: str) -> Value: ...
     def count_cells(self, cells: Selection) -> int: ...
 
 
@@ -118,6 +119,11 @@ def _square_root(caller: Caller, value: Value) -> Value:
     return v.fixed(Fraction(math.isqrt(int(value * v.PRECISION**2)), v.PRECISION))
 
 
+def _heading(caller: Caller) -> Value:
+    axis, _, sign = caller.lookup("x").tree.args
+    return (("west", "east"), ("south", "north"), ("front", "back"))[axis][sign > 0]
+
+
 FUNCTIONS = {
     "min": Function("min(a, b)", 2, MANY, _extreme("min")),
     "max": Function("max(a, b)", 2, MANY, _extreme("max")),
@@ -139,5 +145,6 @@ FUNCTIONS = {
     "strays": Function(
         "strays(not solid)", 1, 1, lambda _, c: Selection("strays", (v.selection(c),))
     ),
+    "heading": Function("heading()", 0, 0, _heading),
     "mix": Function('mix("#ff0000", "#0000ff", 25%)', 2, 3, _mix),
 }

@@ -162,7 +162,8 @@ class _Loader:
             raise InputError(f"`{new.name}` is a built-in name", new.span, ["choose another"])
         self._refuse_twice(old, new, new.name)
         if old and old.kind != kind and {old.kind, kind} not in _INTERCHANGEABLE:
-            message = f"`{new.name}` is already the name of a {old.kind}, at {old.span}"
+            article = "an" if old.kind[0] in "ae" else "a"
+            message = f"`{new.name}` is already the name of {article} {old.kind}, at {old.span}"
             raise InputError(message, new.span, ["choose another"])
         if kind != "rule" and new.name in rules:
             self._refuse_twice(rules.pop(new.name)[0], new, new.name)

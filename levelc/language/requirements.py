@@ -88,6 +88,17 @@ def read_header(source: Source) -> Header:
     return Header(source, name, head.fields, unit, listed("uses"), says, judges, early, brings)
 
 
+def completed(requirement: Requirement) -> Requirement:
+    """A saved level's requirement, with `false` for the flags that its file has gained since."""
+    path = files.CONSTRAINTS / f"{requirement.name}.lp"
+    if requirement.program is not None or path not in files.CONSTRAINTS.iterdir():
+        return requirement
+    parameters = read_header(files.read_source(path, path.name)).parameters
+    off = [name for name, p in parameters.items() if p.parts and p.parts[0].span.text == "false"]
+    added = {name: requirement.arguments.get(name, False) for name in off}
+    return requirement._replace(arguments={**requirement.arguments, **added})
+
+
 def header_of(requirement: Requirement) -> Header:
     """The header of a requirement that a saved level holds, checked against its arguments."""
     name = f"{requirement.name}.lp"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import product
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -44,6 +45,16 @@ def position(cell: int, size: Vec) -> Vec:
 
 def cell_at(at: Vec, size: Vec) -> int:
     return (at[0] * size[1] + at[1]) * size[2] + at[2]
+
+
+def beside(cell: int, size: Vec, wrap: Wrap) -> list[int]:
+    """The cells that share a side with one."""
+    at, found = position(cell, size), []
+    for axis, step in product(range(3), (-1, 1)):
+        if 0 <= (moved := at[axis] + step) < size[axis] or wrap[axis]:
+            other = vec(moved % size[a] if a == axis else at[a] for a in range(3))
+            found.append(cell_at(other, size))
+    return found
 
 
 def neighbour(values: Array, offset: Vec, wrap: Wrap, outside: int = 0) -> Array:

@@ -146,6 +146,11 @@ class Setting:
     def air(self) -> int:
         return self.tile_numbers[AIR]
 
+    @cached_property
+    def acting_kinds(self) -> set[str]:
+        """The kinds of entity that change the state."""
+        return {kind.name for kind in self.kinds if kind.effect}
+
     def is_a(self, kind: str, ancestor: str) -> bool:
         return ancestor in self.kind_named[kind].family
 

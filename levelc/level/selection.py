@@ -14,7 +14,7 @@ SLIPPERY, BOUNCY, LIQUID = "slippery", "bouncy", "liquid"
 HEADINGS = {"eastward": (1, 0), "westward": (-1, 0), "northward": (0, 1), "southward": (0, -1)}
 MOVEMENT_TRAITS = (SOLID, DEADLY, ONE_WAY, CLIMBABLE, SLIPPERY, BOUNCY, LIQUID, *HEADINGS)
 AIR = "air"
-SPAWN, POWERUP = "spawn", "powerup"
+SPAWN, POWERUP, GOAL = "spawn", "powerup", "goal"
 
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "<": operator.lt,

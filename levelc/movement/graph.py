@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
 from levelc.level.grid import Array, Vec, cell_at, components, coordinates, padded, position
-from levelc.movement.runner import Footing, frames_to_fall, moves_in, physics_of, touched
+from levelc.movement.footing import Footing, moves_in, physics_of
+from levelc.movement.runner import frames_to_fall
 from levelc.space.logic import FALSE, TRUE
 from levelc.space.terrain import Terrain
 
 _ORIGINS_AT_ONCE = 512
 _NEEDS_AT_ONCE = 6
+_UNTOUCHED = 1 << 30
 
 
 class Graph:
@@ -74,7 +77,9 @@ class Graph:
         move, source = self.move[edges], self.source[edges]
         longest = int(self.moves.lengths[move].max(initial=0))
         needs = self._layers[self._origins[source, None] + self._need_offsets[move, :longest]]
-        rows: Array = np.column_stack([needs, self.exists[source], self.exists[self.target[edges]]])
+        able = self.terrain.moving(self.moves.variants[move])
+        ends = self.exists[source], self.exists[self.target[edges]]
+        rows: Array = np.column_stack([needs, able, *ends])
         rows.sort(axis=1)
         rows[:, 1:][rows[:, 1:] == rows[:, :-1]] = TRUE
         rows.sort(axis=1)
@@ -83,16 +88,31 @@ class Graph:
     @cached_property
     def area(self) -> Array:
         """For each place, the first place of the stretch of floor that it belongs to."""
-        step = (self.moves.walked[self.move] != 0) & (self.moves.dx[self.move] == 1)
+        moves = self.moves
+        step = ((moves.walked != 0) & (moves.dx + moves.dy == 1))[self.move]
         first, second = self.source[step], self.target[step]
-        together = self.exists[first] == self.exists[second]
+        joins = np.where(self.footing.joins.flat[self.cells] == self.exists, self.exists, FALSE)
+        together = (joins[first] == joins[second]) & (joins[first] != FALSE)
         return components(len(self.cells), first[together], second[together])
+
+    @cached_property
+    def _by_source(self) -> tuple[Array, Array]:
+        """The edges in the order of their sources, and where those of each place start."""
+        order = np.argsort(self.source, kind="stable")
+        return order, np.searchsorted(self.source[order], np.arange(len(self.cells) + 1))
 
     @cached_property
     def ledge(self) -> Array:
         """The same, as that first place's cell."""
         cells: Array = self.cells[self.area]
         return cells
+
+    def standable(self, cell: int) -> int:
+        """The condition that a cell is a place."""
+        return int(self.footing.places.flat[cell])
+
+    def inputs(self, edge: int) -> Iterator[tuple[int, str]]:
+        return self.moves[int(self.move[edge])].inputs()
 
     def landings(self, cell: int) -> Iterator[tuple[int, int, int]]:
         """Where a body let go in a cell comes to rest: (place, frames, condition)."""
@@ -107,28 +127,21 @@ class Graph:
             if (falling := logic.all((falling, int(self.footing.falls[at])))) == FALSE:
                 return
 
-    def touching(self, cell: int) -> Iterator[tuple[int, int]]:
-        """The edges on which the body passes through a cell: (edge, frames until it does)."""
+    def touching(self, cell: int) -> tuple[Array, Array]:
+        """The edges on which the body passes through a cell, and the frames until it does."""
         size, wrap, moves = self.terrain.size, self.terrain.setting.wrap, self.moves
-        offset = np.array(position(cell, size)) - coordinates(self.cells, size)
+        at, (order, starts) = position(cell, size), self._by_source
+        columns = (0, size[0]) if wrap[0] else (at[0] - moves.high[0], at[0] - moves.low[0] + 1)
+        first, last = np.searchsorted(self.cells, np.multiply(columns, size[1] * size[2]))
+        edges = order[starts[first] : starts[last]]
+        offset = at - coordinates(self.cells[first:last], size)
         for axis in (0, 1):
             if wrap[axis]:
                 highest = moves.high[axis]
                 offset[:, axis] = highest - (highest - offset[:, axis]) % size[axis]
-        near = ((moves.low <= offset[:, :2]) & (offset[:, :2] <= moves.high)).all(axis=1)
-        edges = np.flatnonzero((near & (offset[:, 2] == 0))[self.source])
-        physics = physics_of(self.terrain)
-        for edge, move, (dx, dy, _) in zip(
-            edges.tolist(),
-            self.move[edges].tolist(),
-            offset[self.source[edges]].tolist(),
-            strict=True,
-        ):
-            times = touched(physics, moves, move)
-            ways = [
-                (dx - size[0] * i, dy - size[1] * j)
-                for i in range(1 + wrap[0])
-                for j in range(1 + wrap[1])
-            ]
-            if found := [times[way] for way in ways if way in times]:
-                yield edge, min(found)
+        dx, dy, dz = offset[self.source[edges] - first].T
+        soonest = np.full(len(edges), _UNTOUCHED)
+        for i, j in product(range(1 + wrap[0]), range(1 + wrap[1])):
+            frames = moves.first_touch(self.move[edges], dx - size[0] * i, dy - size[1] * j)
+            soonest = np.where((frames >= 0) & (dz == 0), np.minimum(soonest, frames), soonest)
+        return edges[soonest < _UNTOUCHED], soonest[soonest < _UNTOUCHED]

@@ -3,20 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from levelc.level.grid import Array
+from levelc.movement.physics import TILE
 
-# What a move can need of a cell.
+# What a move can need of a cell. movement/footing.py says which cells give each.
 CLEAR = 0  # Neither solid nor deadly.
-DROP = 1  # Clear, with no platform beneath to stop a fall.
-FOOT = 2  # Has a floor beneath it, or a ladder to grip.
+DROP = 1  # Clear, with nothing there to stop a fall.
+FOOT = 2  # Has a floor to run on, or a ladder to grip.
 WALL = 3
 LADDER = 4
+THIN = 5  # Has a platform beneath to drop through.
+DRY = 6  # A foot, or ice.
+STAND = 7  # A foot, ice or water: anywhere to rest but a spring.
+SPRING = 8
+WATER = 9
+DEEP = 10  # Water with water above it.
+SHALLOW = 11  # Clear, and not deep.
+CROSSED = (12, 13, 14, 15)  # From above: can be crossed going east, west, north and south.
 
 Need = tuple[int, int, int]  # What is needed, and the cell's offset in x and y.
+_SPAN = 1 << 10  # Offsets lie within half of this.
 
 
 class Script(NamedTuple):
@@ -27,8 +38,17 @@ class Script(NamedTuple):
     facing: int = 1
 
 
+class Trail(NamedTuple):
+    """Where a rightward move goes. From frame `start` until it lands, it has `heights`."""
+
+    steps: Sequence[int]
+    heights: Sequence[int] = ()
+    start: int = 0
+    landing: int = 0
+
+
 class Move(NamedTuple):
-    """`gap` is how many columns it flies over."""
+    """`gap` is how many columns it flies over. One that is `walked` can be walked back."""
 
     dx: int
     dy: int
@@ -36,6 +56,7 @@ class Move(NamedTuple):
     gap: int
     needs: Sequence[Need]
     script: Script
+    trail: Trail
     walked: bool = False
 
     def inputs(self) -> Iterator[tuple[int, str]]:
@@ -46,20 +67,32 @@ class Move(NamedTuple):
 
 
 class MoveSet:
-    """Rightward moves and their mirror images, as arrays for testing many places at once."""
+    """Moves and, if `mirrored`, their mirror images, as arrays for testing many places at once.
 
-    def __init__(self, rightward: Sequence[Move]) -> None:
-        self._rightward = rightward
-        longest = max(len(move.needs) for move in rightward)
-        lengths = np.array([len(move.needs) for move in rightward])
+    `reach` is the half width and height of the part of the body that gets items. `variants`
+    has a bit for each of the level's movements that can make a move.
+    """
+
+    def __init__(
+        self,
+        listed: Sequence[Move],
+        reach: tuple[int, int],
+        mirrored: bool = True,
+        variants: Sequence[int] = (),
+    ) -> None:
+        self.listed, self.reach, self.mirrored = listed, reach, mirrored
+        lengths = np.array([len(move.needs) for move in listed])
         # Short lists are padded with zeros: the start is clear, which every move needs anyway.
-        needs = np.zeros((len(rightward), longest, 3), np.int32)
-        needs[np.arange(longest) < lengths[:, None]] = [n for m in rightward for n in m.needs]
-        self.needs: Array = np.concatenate([needs, needs * np.array([1, -1, 1], np.int32)])
-        self.lengths: Array = np.tile(lengths, 2)
-        figures = np.array([(m.dx, m.dy, m.frames, m.gap, m.walked) for m in rightward], np.int32)
-        both_ways = np.concatenate([figures, figures * np.array([-1, 1, 1, 1, 1], np.int32)])
-        self.dx, self.dy, self.frames, self.gap, self.walked = both_ways.T.copy()
+        needs = np.zeros((len(listed), lengths.max(), 3), np.int32)
+        needs[np.arange(lengths.max()) < lengths[:, None]] = [n for m in listed for n in m.needs]
+        figures = np.array([(m.dx, m.dy, m.frames, m.gap, m.walked) for m in listed], np.int32)
+        if mirrored:
+            needs = np.concatenate([needs, needs * np.array([1, -1, 1], np.int32)])
+            figures = np.concatenate([figures, figures * np.array([-1, 1, 1, 1, 1], np.int32)])
+        self.needs: Array = needs
+        self.lengths: Array = np.tile(lengths, 1 + mirrored)
+        self.variants: Array = np.tile(variants or [1] * len(listed), 1 + mirrored)
+        self.dx, self.dy, self.frames, self.gap, self.walked = figures.T.copy()
         self.low: Array = self.needs.min(axis=(0, 1))[1:]
         self.high: Array = self.needs.max(axis=(0, 1))[1:]
 
@@ -67,9 +100,47 @@ class MoveSet:
         return len(self.dx)
 
     def __getitem__(self, index: int) -> Move:
-        leftward, index = divmod(index, len(self._rightward))
-        move = self._rightward[index]
+        leftward, index = divmod(index, len(self.listed))
+        move = self.listed[index]
         if not leftward:
             return move
         needs = [(need, -x, y) for need, x, y in move.needs]
         return move._replace(dx=-move.dx, needs=needs, script=move.script._replace(facing=-1))
+
+    def first_touch(self, moves: Array, dx: Array, dy: Array) -> Array:
+        """After how many frames each move touches the cell at an offset, or -1 if it doesn't."""
+        leftward, moves = np.divmod(moves, len(self.listed))
+        keys, frames = self._touches
+        wanted = _key(moves, np.where(leftward, -dx, dx), dy)
+        found = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+        inside = (abs(dx) < _SPAN // 2) & (abs(dy) < _SPAN // 2)
+        return np.where((keys[found] == wanted) & inside, frames[found], -1)
+
+    @cached_property
+    def _touches(self) -> tuple[Array, Array]:
+        lengths = self.frames[: len(self.listed)] + 1
+        starts = np.cumsum(lengths) - lengths
+        x, y = np.zeros((2, lengths.sum()), np.int64)
+        for move, at in zip(self.listed, starts.tolist(), strict=True):
+            steps, heights, start, landing = move.trail
+            x[at + 1 : at + 1 + len(steps)] = steps
+            y[at + start : at + landing + 1] = heights[: landing + 1 - start] or 0
+            y[at + landing + 1 : at + move.frames + 1] = move.dy * TILE
+        index = np.repeat(np.arange(len(lengths)), lengths)
+        x = x.cumsum()
+        x += TILE // 2 - x[starts][index]
+        frame, (half, height) = np.arange(len(x)) - starts[index], self.reach
+        corners = [
+            _key(index, (x + side) // TILE, (y + min(up, height - 1)) // TILE)
+            for side in (-half, half - 1)
+            for up in range(0, height + TILE - 1, TILE)
+        ]
+        keys = np.stack(corners, axis=1)
+        fresh = np.diff(keys, axis=0, prepend=-1) != 0
+        keys, first = np.unique(keys[fresh], return_index=True)
+        return keys, frame[np.nonzero(fresh)[0][first]]
+
+
+def _key(move: Array, dx: Array, dy: Array) -> Array:
+    key: Array = (move.astype(np.int64) * _SPAN + dx + _SPAN // 2) * _SPAN + dy + _SPAN // 2
+    return key

@@ -8,6 +8,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+from levelc.level.selection import BOUNCY, DEADLY, LIQUID, SLIPPERY
+
 TILE = 36_000
 FPS = 60
 
@@ -51,6 +53,7 @@ class Surroundings(Protocol):
     def wall(self, column: int, row: int) -> bool: ...
     def platform(self, column: int, row: int) -> bool: ...
     def ladder(self, column: int, row: int) -> bool: ...
+    def has(self, column: int, row: int, trait: str) -> bool: ...
 
 
 @dataclass(slots=True)
@@ -62,38 +65,117 @@ class Body:
     y: int = 0
     vx: int = 0
     vy: int = 0
+    aloft: int = 0  # Frames since it last stood, or more than `coyote` once it has jumped.
+    air_jumps: int = 0  # Used since then.
+    dashed: bool = False
+    dashing: int = 0  # The frames left, negative for a dash to the left.
 
-    def columns(self, narrower: int = 0) -> range:
-        half = max(1, self.physics.half_width - narrower)
+    def columns(self) -> range:
+        half = self.physics.half_width
         return range((self.x - half) // TILE, (self.x + half - 1) // TILE + 1)
 
     def rows(self) -> range:
         return range(self.y // TILE, (self.y + self.physics.height - 1) // TILE + 1)
 
     def step(self, world: Surroundings, stick: int, keys: str) -> None:
-        physics = self.physics
-        self.vx += max(-physics.acceleration, min(physics.acceleration, stick - self.vx))
-        column, climbing = self.x // TILE, True
-        if UP in keys and world.ladder(column, self.y // TILE):
-            self.vy = min(physics.climb, TILE - self.y % TILE)
-        elif DOWN in keys and world.ladder(column, (self.y - 1) // TILE):
-            self.vy = -min(physics.climb, (self.y - 1) % TILE + 1)
+        physics, side = self.physics, (stick > 0) - (stick < 0)
+        if DASH in keys and physics.dash and side and not self.dashed:
+            self.dashing, self.dashed = side * physics.dash_frames, True
+        dash = (self.dashing > 0) - (self.dashing < 0)
+        climbing = False
+        if dash:
+            self.vx, self.vy, self.dashing = dash * physics.dash, 0, self.dashing - dash
+        elif KICK in keys and physics.wall_jump and side and self._leans(world, -side):
+            self.vx, self.vy = side * physics.speed, physics.launch
         else:
-            climbing = False
-            if JUMP in keys and self.y % TILE == 0 and self._floor(world, self.y // TILE, keys):
-                self.vy = physics.launch
-            else:
-                self.vy = max(self.vy - physics.gravity, -physics.fall)
+            climbing = self._climb(world, keys)
+            launched = not climbing and self._jump_or_fall(world, keys)
+            self._steer(world, stick, keys, standing=not (self.aloft or launched))
+        if self.vy > 0 and not climbing:
+            self.aloft += physics.coyote + 1
         self._move_sideways(world)
         self._move_vertically(world, keys, climbing)
+        if dash and not self.dashing:
+            self.vx = max(-physics.speed, min(physics.speed, self.vx))
 
-    def _floor(self, world: Surroundings, line: int, keys: str, walls_only: bool = False) -> bool:
-        return any(
-            world.wall(column, line - 1)
-            or (not walls_only and world.platform(column, line - 1))
-            or (not walls_only and GRIP in keys and world.ladder(column, line))
-            for column in self.columns()
+    def _steer(self, world: Surroundings, stick: int, keys: str, standing: bool) -> None:
+        physics, push = self.physics, self.physics.acceleration
+        if standing and self._wet(world, 1):
+            stick = max(-physics.swim, min(physics.swim, stick))
+        elif standing and physics.ice and self._only_on(world, SLIPPERY, keys):
+            push = physics.ice
+        self.vx += max(-push, min(push, stick - self.vx))
+
+    def _climb(self, world: Surroundings, keys: str) -> bool:
+        physics, column, row = self.physics, self.x // TILE, self.y // TILE
+        if UP in keys and (self._wet(world, 2) or world.ladder(column, row)):
+            pace = physics.climb if world.ladder(column, row) else physics.swim
+            self.vy = min(pace, TILE - self.y % TILE)
+            return True
+        row = (self.y - 1) // TILE
+        if DOWN in keys and (world.ladder(column, row) or self._water(world, column, row)):
+            pace = physics.climb if world.ladder(column, row) else physics.swim
+            self.vy = -min(pace, (self.y - 1) % TILE + 1)
+            return True
+        return False
+
+    def _jump_or_fall(self, world: Surroundings, keys: str) -> bool:
+        """Whether the body is launched."""
+        physics, launched = self.physics, True
+        submerged = self._wet(world, 2)
+        if physics.spring and not self.aloft and self._only_on(world, BOUNCY, keys):
+            self.vy = physics.spring
+            return True
+        if JUMP in keys and not submerged and self._may_jump(world, keys):
+            self.vy = physics.launch
+        elif AIR_JUMP in keys and self.air_jumps < physics.air_jumps:
+            self.vy, self.air_jumps = physics.launch, self.air_jumps + 1
+        else:
+            self.vy, launched = max(self.vy - physics.gravity, -physics.fall), False
+        if RELEASE in keys and physics.cut:
+            self.vy = min(self.vy, physics.cut)
+        if submerged:
+            self.vy = min(self.vy, physics.swim)
+        return launched
+
+    def _may_jump(self, world: Surroundings, keys: str) -> bool:
+        on_floor = self.y % TILE == 0 and bool(self._supports(world, self.y // TILE, keys))
+        return on_floor or 0 < self.aloft <= self.physics.coyote
+
+    def _leans(self, world: Surroundings, side: int) -> bool:
+        column, gap = divmod(self.x + side * self.physics.half_width, TILE)
+        return not gap and any(world.wall(column - (side < 0), row) for row in self.rows())
+
+    def _water(self, world: Surroundings, column: int, row: int) -> bool:
+        wet = self.physics.swim and world.has(column, row, LIQUID)
+        return bool(wet) and not (world.wall(column, row) or world.has(column, row, DEADLY))
+
+    def _wet(self, world: Surroundings, rows: int) -> bool:
+        """Whether water fills this many rows from the feet up, in every column of the body."""
+        feet = self.y // TILE
+        return all(self._water(world, c, feet + r) for c in self.columns() for r in range(rows))
+
+    def _only_on(self, world: Surroundings, trait: str, keys: str) -> bool:
+        line, offset = divmod(self.y, TILE)
+        columns = [] if offset else self._supports(world, line, keys)
+        return bool(columns) and all(
+            world.has(column, line - 1, trait)
+            and (world.wall(column, line - 1) or world.platform(column, line - 1))
+            and not self._water(world, column, line)
+            for column in columns
         )
+
+    def _supports(self, world: Surroundings, line: int, keys: str) -> list[int]:
+        """The body's columns that have a floor at a row."""
+        dropping = DOWN in keys and self.physics.drop
+        return [
+            column
+            for column in self.columns()
+            if world.wall(column, line - 1)
+            or (not dropping and world.platform(column, line - 1))
+            or (GRIP in keys and world.ladder(column, line))
+            or self._water(world, column, line)
+        ]
 
     def _move_sideways(self, world: Surroundings) -> None:
         if self.vx:
@@ -105,31 +187,19 @@ class Body:
                 self.vx = 0
 
     def _move_vertically(self, world: Surroundings, keys: str, climbing: bool) -> None:
-        line = self.y // TILE
+        line, stands = self.y // TILE, climbing
         self.y += self.vy
         if self.vy > 0:
             row = self.rows()[-1]
             if any(world.wall(column, row) for column in self.columns()):
                 self.y, self.vy = row * TILE - self.physics.height, 0
-        elif self.y <= line * TILE and self._floor(world, line, keys, walls_only=climbing):
-            self.y, self.vy = line * TILE, 0
-        if climbing:
-            self.vy = 0
-
-
-def approach(physics: Physics, distance: int, velocity: int = 0) -> tuple[list[int], list[int]]:
-    """The sticks and velocities that stop the body exactly `distance` further right, soonest."""
-    sticks, velocities = [], []
-    push = physics.acceleration
-    while distance or velocity:
-        braking = 1
-        while push * braking * (braking + 1) // 2 < distance:
-            braking += 1
-        fastest = min(physics.speed, velocity + push)
-        wanted = min(fastest, (distance + push * braking * (braking - 1) // 2) // braking)
-        wanted = max(wanted, velocity - push)
-        full_stop = wanted == max(0, velocity - push)
-        sticks.append(physics.speed if wanted == fastest else 0 if full_stop else wanted)
-        velocities.append(wanted)
-        distance, velocity = distance - wanted, wanted
-    return sticks, velocities
+        elif self.y <= line * TILE and (
+            any(world.wall(column, line - 1) for column in self.columns())
+            if climbing
+            else self._supports(world, line, keys)
+        ):
+            self.y, stands = line * TILE, True
+        self.aloft += 1
+        if stands:
+            self.vy, self.aloft, self.air_jumps = 0, 0, 0
+            self.dashed = bool(self.dashing)

@@ -4,46 +4,48 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from levelc.level.grid import cell_at
 from levelc.level.model import Level, Route
+from levelc.level.progress import starting_values
 from levelc.level.selection import CLIMBABLE, DEADLY, ONE_WAY, SOLID
 from levelc.movement.physics import TILE, Body, Physics
+from levelc.movement.walker import Walker
+from levelc.space.terrain import Terrain
 
 
 class _Scenery:
-    def __init__(self, level: Level, z: int) -> None:
-        self._traits = [
-            [level.setting.tiles[n].traits for n in column]
-            for column in level.grid[:, :, z].tolist()
-        ]
-        self._size, self._wrap = level.size, level.setting.wrap
+    def __init__(self, terrain: Terrain, z: int) -> None:
+        self._setting, self._size = terrain.setting, terrain.size
+        self._tiles = terrain.cells[:, :, z]
 
     def traits(self, column: int, row: int) -> frozenset[str]:
-        width, height, _ = self._size
-        if not self._wrap[1] and row < 0:
+        (width, height, _), wrap = self._size, self._setting.wrap
+        beside = not wrap[0] and not 0 <= column < width
+        beyond = not wrap[1] and not 0 <= row < height
+        if beyond and row < 0 and not self._setting.top_down:
             return frozenset((DEADLY,))
-        if not self._wrap[0] and not 0 <= column < width:
-            return frozenset((SOLID,))
-        if not self._wrap[1] and row >= height:
-            return frozenset()
-        traits = self._traits[column % width][row % height]
-        return (
-            frozenset((DEADLY,))
-            if DEADLY in traits
-            else frozenset((SOLID,))
-            if SOLID in traits
-            else traits
-        )
+        if beside or beyond:
+            return frozenset((SOLID,) if beside or self._setting.top_down else ())
+        traits = self._setting.tiles[int(self._tiles[column % width, row % height])].traits
+        return traits - {SOLID} if DEADLY in traits else traits
+
+    def _clear(self, column: int, row: int, trait: str) -> bool:
+        traits = self.traits(column, row)
+        return trait in traits and traits.isdisjoint((SOLID, DEADLY))
 
     def wall(self, column: int, row: int) -> bool:
         return SOLID in self.traits(column, row)
 
     def ladder(self, column: int, row: int) -> bool:
-        return CLIMBABLE in self.traits(column, row)
+        return self._clear(column, row, CLIMBABLE)
 
     def platform(self, column: int, row: int) -> bool:
-        return ONE_WAY in self.traits(column, row) or (
+        return self._clear(column, row, ONE_WAY) or (
             self.ladder(column, row) and not self.ladder(column, row + 1)
         )
+
+    def has(self, column: int, row: int, trait: str) -> bool:
+        return trait in self.traits(column, row)
 
 
 def replay(level: Level, route: Route) -> Iterator[tuple[int, int]]:
@@ -51,13 +53,32 @@ def replay(level: Level, route: Route) -> Iterator[tuple[int, int]]:
 
     Positions are in units, 36,000 to a tile, and are not brought back across wraps.
     """
-    x, y, z = route.start
-    body = Body(Physics(**level.setting.movement.constants), x * TILE + TILE // 2, y * TILE)
-    scenery = _Scenery(level, z)
-    yield body.x, body.y
-    for frames, stick, keys in route.inputs:
-        for _ in range(frames):
-            body.step(scenery, stick, keys)
-            if any(DEADLY in scenery.traits(c, r) for c in body.columns() for r in body.rows()):
-                return
-            yield body.x, body.y
+    setting, (column, row, z) = level.setting, route.start
+    x, y = column * TILE + TILE // 2, row * TILE
+    terrain, values = Terrain(setting, level.grid), starting_values(setting.states)
+    effects = {at: setting.kind_named[kind].effect for kind, at in level.entities}
+    opened, uses = list[int](), list(route.uses)
+    body: Body | Walker | None = None
+    yield x, y
+    inputs = ((stick, keys) for frames, stick, keys in route.inputs for _ in range(frames))
+    for frame, (stick, keys) in enumerate(inputs):
+        while uses and uses[0][0] <= frame:
+            _, at = uses.pop(0)
+            door = level.tile(*at).effect if cell_at(at, level.size) not in opened else None
+            opened += terrain.door_at(cell_at(at, level.size)) if door else []
+            if effect := door or effects.get(at):
+                values = effect.applied(values, setting.states) or values
+            body = None  # Things are used at rest, so a new body can carry on.
+        if body is None:
+            now = terrain.in_state(values, opened)
+            scenery, constants = _Scenery(now, z), now.setting.movement.constants
+            body = (
+                Walker(constants["speed"], x, y)
+                if setting.top_down
+                else Body(Physics(**constants), x, y)
+            )
+        body.step(scenery, stick, keys)
+        if any(DEADLY in scenery.traits(c, r) for c in body.columns() for r in body.rows()):
+            return
+        x, y = body.x, body.y
+        yield x, y

@@ -21,6 +21,14 @@ MOST_ROUTES = 8
 _ALL_PAIRS_UP_TO = 600  # Places. Past this, searching from each source is quicker.
 
 
+def route_of(graph: Graph, source: int, target: int, inputs: list[tuple[int, str]]) -> Route:
+    if not graph.terrain.having(CLIMBABLE).any():
+        inputs = [(stick, keys.replace(GRIP, "")) for stick, keys in inputs]
+    runs = tuple((len(list(run)), stick, keys) for (stick, keys), run in groupby(inputs))
+    size = graph.terrain.size
+    return Route(position(source, size), position(target, size), len(inputs), runs)
+
+
 class Travel:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
@@ -86,8 +94,9 @@ class Travel:
         if (place := int(self.graph.place_at[cell])) >= 0:
             return [(place, 0, -1)]
         if cell not in self._finishes:
-            touches = self.graph.touching(cell)
-            self._finishes[cell] = [(int(self.graph.source[e]), t, e) for e, t in touches]
+            edges, frames = self.graph.touching(cell)
+            ways = np.column_stack([self.graph.source[edges], frames, edges])
+            self._finishes[cell] = list(map(tuple, ways.tolist()))
         return self._finishes[cell]
 
     def times(self, sources: Sequence[int], targets: Sequence[int]) -> Array:
@@ -118,16 +127,12 @@ class Travel:
         total, place, frames, edge = min(ways, default=(NEVER, 0, 0, 0))
         if total >= NEVER:
             return None
-        legs = [islice(graph.moves[int(graph.move[edge])].inputs(), frames)] if frames else []
+        legs = [list(islice(graph.inputs(edge), frames))] if frames else []
         while place != start:
-            legs.append(islice(graph.moves[int(graph.move[arrivals[place]])].inputs(), None))
+            legs.append(list(graph.inputs(arrivals[place])))
             place = int(graph.source[arrivals[place]])
         inputs = [(0, GRIP)] * delay + [frame for leg in reversed(legs) for frame in leg]
-        if not graph.terrain.having(CLIMBABLE).any():
-            inputs = [(stick, keys.replace(GRIP, "")) for stick, keys in inputs]
-        runs = tuple((len(list(run)), stick, keys) for (stick, keys), run in groupby(inputs))
-        size = graph.terrain.size
-        return Route(position(source, size), position(target, size), total + delay, runs)
+        return route_of(graph, source, target, inputs)
 
     @cached_property
     def _ledge_links(self) -> dict[int, list[int]]:

@@ -1,7 +1,8 @@
-"""What can be drawn over a picture: routes, territory, regions, repairs and violations."""
+"""What can be drawn over a picture: routes, territory, regions, rooms, repairs and violations."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import pairwise
@@ -10,9 +11,9 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from levelc import reporting
-from levelc.level.grid import Vec, coordinates, position, vec
+from levelc.level.grid import Array, Vec, coordinates, position, vec
 from levelc.level.model import Level
-from levelc.level.selection import SPAWNS
+from levelc.level.selection import GOAL, SPAWNS, Selection
 from levelc.movement.physics import TILE
 from levelc.movement.replay import replay
 from levelc.movement.travel import NEVER
@@ -20,6 +21,7 @@ from levelc.pictures.pixels import rgba, team_colour
 from levelc.world import World
 
 _FAULT, _WISH, _CONTESTED = "#ff3050", "#ffb020", "#ffffff"
+_LABELS_APART = 14
 _REPAIRS = {"added": "#50ff80", "dropped": _FAULT, "swapped": _WISH}
 _REGIONS = ("#ffd75e", "#6ee7ff", "#ff8ad8", "#a5ff7a", "#ffa05e", "#b49cff")
 
@@ -47,7 +49,10 @@ class _Painter:
         left, top = at[0] * self.side, (self.level.size[1] - 1 - at[1]) * self.side
         return left, top, left + self.side - 1, top + self.side - 1
 
-    def _outline(self, cells: Collection[Vec], colour: str, fill: int, label: str) -> None:
+    def _outline(
+        self, cells: Collection[Vec], colour: str, fill: int, label: str, once: bool = False
+    ) -> None:
+        """With `once`, the label is left out if the same one stands nearby."""
         for x, y, z in cells:
             left, top, right, bottom = box = self._box((x, y, z))
             self.draw.rectangle(box, rgba(colour, fill))
@@ -62,7 +67,12 @@ class _Painter:
                     self.draw.rectangle(edge, rgba(colour, 255))
         if cells:
             left, top, _, _ = self._box(min(cells, key=lambda at: (-at[1], at[0])))
-            self._labels.append((label, left, top - self.side // 2, colour))
+            top -= self.side // 2
+            nearby = _LABELS_APART * self.side * once
+            if not any(
+                t == label and abs(x - left) + abs(y - top) < nearby for t, x, y, _ in self._labels
+            ):
+                self._labels.append((label, left, top, colour))
 
     def draw_labels(self) -> None:
         """Last, so that nothing covers them, and moved aside where they would cover each other."""
@@ -93,7 +103,7 @@ class _Painter:
             rivals = [other for other, theirs in zip(spawns, teams, strict=True) if theirs != team]
             for targets in filter(None, (rivals, *items.values())):
                 nearest = world.grounded(targets)[int(world.times([spawn], targets).argmin())]
-                if route := world.ways.travel.route(spawn, nearest):
+                if route := world.travel.route(spawn, nearest):
                     self._trace(
                         list(replay(self.level, route)),
                         team_colour(world.setting, team),
@@ -135,6 +145,54 @@ class _Painter:
                 cells, _REGIONS[names.index(region.name) % len(_REGIONS)], 28, region.name
             )
 
+    def rooms(self) -> None:
+        """The graph of regions and connections, with an arrow for each that is one-way."""
+        level, side = self.level, self.side
+        self.draw.rectangle((0, 0, *self.image.size), rgba("#14101e", 110))
+
+        def middle(cells: Array) -> tuple[int, int]:
+            at = coordinates(cells, level.size)
+            x, y, _ = ((at.min(axis=0) + at.max(axis=0) + 1) * side // 2).tolist()
+            return x, self.image.height - y
+
+        for connection in level.connections:
+            start, end = (middle(level.regions[region].cells) for region in connection[:2])
+            gates, door = level.gates(connection), middle(connection.cells)
+            colour = _WISH if gates else _REGIONS[1] if connection.one_way else _CONTESTED
+            self.draw.line((start, door, end), rgba(colour, 255), 3 * self.stroke, "curve")
+            if connection.one_way:
+                turn = round(math.degrees(math.atan2(door[1] - end[1], end[0] - door[0]))) - 90
+                self.draw.regular_polygon((*door, side), 3, turn, rgba(colour, 255))
+            if gates:
+                self._labels.append((", ".join(gates), door[0] + side // 2, door[1], colour))
+        names = list(dict.fromkeys(region.name for region in level.regions))
+        for number in sorted({end for c in level.connections for end in c[:2]}):
+            region = level.regions[number]
+            (x, y), colour = (
+                middle(region.cells),
+                _REGIONS[names.index(region.name) % len(_REGIONS)],
+            )
+            self.draw.ellipse((x - side // 2, y - side // 2, x + side // 2, y + side // 2), colour)
+            held = [
+                k
+                for k, cell, _ in self.world.entities
+                if cell in region.cells and k in self._landmarks
+            ]
+            self._labels.append(
+                (
+                    ": ".join([region.name, *[", ".join(held)] * bool(held)]),
+                    x + side // 2,
+                    y - side,
+                    colour,
+                )
+            )
+
+    @cached_property
+    def _landmarks(self) -> set[str]:
+        """The kinds of entity that the way through depends on."""
+        setting = self.level.setting
+        return setting.acting_kinds | setting.kinds_mentioned(SPAWNS, Selection("entity", (GOAL,)))
+
     def repairs(self) -> None:
         for outcome, what, cells, _ in self.level.report.decisions:
             if outcome in _REPAIRS:
@@ -145,11 +203,6 @@ class _Painter:
             colour = _WISH if verdict.soft else _FAULT
             for violation in verdict.violations:
                 label = f"{name}: {violation.reason.replace('_', ' ')}"
-                self._outline(
-                    set(violation.cells),
-                    colour,
-                    90,
-                    label,
-                )
+                self._outline(set(violation.cells), colour, 90, label, once=True)
                 if violation.at is None:
                     self._labels.append((f"{verdict.text}: {violation.message}", 0, 0, colour))

@@ -9,7 +9,8 @@ from levelc.language.program import Demand, Program
 from levelc.language.requirements import Header, read_header
 from levelc.level.selection import Selection
 from levelc.solve.engine import Problem, check_program
-from levelc.solve.facts import INPUTS, Input, Request, quoted, selected, term
+from levelc.solve.facts import INPUTS, WITH_STATE, Input, quoted, selected, term
+from levelc.solve.request import Request
 from levelc.solve.sandbox import named_constants, private, sandboxed
 from levelc.world import World
 
@@ -71,6 +72,7 @@ class Encoding:
         self._rules, self._arguments_read = _program(demand.header.source, suffix)
         self.selections = demand.requirement.selections
         self.reads = {what for _, used, _ in self._inputs for what in used.reads}
+        self.follows_state = any(name == "ledges" for name, _, _ in self._inputs)
         has_strays = any(part.op == "strays" for s in self.selections for part in s.walk())
         self.needs_frozen = has_strays or any(used.needs_frozen for _, used, _ in self._inputs)
         # Some facts are about the selection as a whole, so even its entities must be settled.
@@ -118,4 +120,10 @@ class Encoding:
         for name, used, arguments in self._inputs:
             if used.selections or name not in given:
                 given.add(name)
-                used.emit(request, *(requirement.arguments[argument] for argument in arguments))
+                emit = WITH_STATE.get(name, used.emit) if world.setting.states else used.emit
+                if emit is None:
+                    hints = ["add `simulated = false` to `fair`"] * (name == "odds")
+                    raise InputError(
+                        f"`{requirement.name}` can't judge a level with state", hints=hints
+                    )
+                emit(request, *(requirement.arguments[argument] for argument in arguments))

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import clingo
 
 from levelc.errors import InputError, Source
+from levelc.space.gating import Gate
 from levelc.space.logic import FALSE, TRUE, Logic
 
 SOLVER_OPTIONS: tuple[str, ...] = ()
@@ -44,6 +45,7 @@ class Problem:
     guarded: dict[str, list[Collection[int]]] = field(default_factory=dict)
     forbidden: list[Collection[int]] = field(default_factory=list)
     totals: list[tuple[int, list[tuple[int, int]]]] = field(default_factory=list)  # Exact sums.
+    gates: dict[Gate, int] = field(default_factory=dict)  # Those that facts have numbered.
 
     def fact(self, atom: str, condition: int = TRUE) -> None:
         if condition == TRUE:
@@ -230,4 +232,5 @@ def _violated(reason: clingo.Symbol, where: clingo.Symbol) -> Violated:
     text = reason.string if reason.type == clingo.SymbolType.String else str(reason)
     extent = next((name for name in ("ledge", "pocket") if where.match(name, 1)), "")
     where = where.arguments[0] if extent else where
+    where = where.arguments[0] if extent and where.match("", 2) else where  # With an inventory.
     return Violated(text, where.number if where.type == clingo.SymbolType.Number else None, extent)

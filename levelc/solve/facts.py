@@ -13,30 +13,15 @@ from levelc import limits
 from levelc.analysis.matches import edges_for_requirement
 from levelc.errors import InputError
 from levelc.level.grid import coordinates, largest_box, neighbour, pieces, squared_distances
-from levelc.level.model import Argument
 from levelc.level.selection import ONE, SPAWNS, Selection
 from levelc.movement.travel import NEVER
-from levelc.solve import graph_facts
+from levelc.solve import graph_facts, state_facts
 from levelc.solve.engine import Problem
-from levelc.solve.sandbox import private
+from levelc.solve.request import Request
 from levelc.world import World
 
 # What an input reads, which decides when it can be computed and when it goes stale.
 MOVEMENT, TILES, ENTITIES, REGIONS, PLAYERS = "movement", "tiles", "entities", "regions", "players"
-
-
-class Request(NamedTuple):
-    """One requirement asking for one input. `stand_in` is where a spawn may later go."""
-
-    problem: Problem
-    world: World
-    instance: int
-    suffix: int
-    arguments: Mapping[str, Argument]
-    stand_in: Selection | None
-
-    def opening(self, predicate: str) -> str:
-        return f"{private(predicate, self.suffix)}({self.instance},"
 
 
 class Input(NamedTuple):
@@ -176,12 +161,14 @@ def _routes(request: Request, first: Selection, second: Selection) -> None:
 
 
 def _starts(request: Request, cells: Selection) -> None:
-    for cell, ledge, condition in graph_facts.starts(request.world, cells, request.stand_in):
+    for cell, ledge, there, needs in graph_facts.starts(request.world, cells, request.stand_in):
+        condition = request.world.logic.all((there, *needs))
         request.problem.fact(f"{request.opening('start')}{cell},{ledge})", condition)
 
 
 def _touches(request: Request, cells: Selection) -> None:
-    for ledge, cell, condition in graph_facts.touches(request.world, cells):
+    for ledge, cell, there, needs in graph_facts.touches(request.world, cells):
+        condition = request.world.logic.all((there, *needs))
         request.problem.fact(f"{request.opening('touch')}{ledge},{cell})", condition)
 
 
@@ -225,6 +212,10 @@ def _of_graph(emit: Callable[[Problem, World], None]) -> Callable[[Request], Non
     return lambda request: emit(request.problem, request.world)
 
 
+def _nothing(request: Request, *cells: Selection) -> None:
+    """A level with no state has nothing to use up, and no gates."""
+
+
 INPUTS = {
     "grid": Input(_grid, 0, {"cell": 1, "position": 4, "extent": 3, "above": 2, "beside": 2}),
     "tiles": Input(_tiles, 0, {"tile": 2, "has": 2}, (TILES,)),
@@ -233,6 +224,9 @@ INPUTS = {
     "teams": Input(_teams, 0, {"team": 2}, (PLAYERS,), True),
     "moves": Input(_of_graph(graph_facts.moves), 0, {"place": 1, "move": 2}, (MOVEMENT,)),
     "ledges": Input(_of_graph(graph_facts.ledges), 0, {"ledge": 1, "link": 2}, (MOVEMENT,)),
+    "situations": Input(
+        _of_graph(graph_facts.situations), 0, {"stands": 2, "drift": 2}, (MOVEMENT,)
+    ),
     "on_ledge": Input(_of_graph(graph_facts.on_ledge), 0, {"on_ledge": 2}, (MOVEMENT,)),
     "jumps": Input(_of_graph(graph_facts.jumps), 0, {"jump": 3}, (MOVEMENT,)),
     "pockets": Input(
@@ -242,6 +236,10 @@ INPUTS = {
     "starts": Input(_starts, 1, {"start": 3}, (MOVEMENT,)),
     "touches": Input(_touches, 1, {"touch": 3}, (MOVEMENT,)),
     "covers": Input(_covers, 1, {"covered": 2}, (MOVEMENT,)),
+    "used": Input(_nothing, 1, {"used": 3}, (MOVEMENT,)),
+    "detours": Input(
+        _nothing, 2, {"source": 2, "gate": 3, "side": 3, "way": 4, "crosses": 3}, (MOVEMENT,)
+    ),
     "rows": Input(_rows, 1, {"next": 3}),
     "kinds": Input(_kinds, 1, {"kind": 3, "population": 3}),
     "tally": Input(_tally, 2, {"part": 3, "whole": 3}),
@@ -252,4 +250,16 @@ INPUTS = {
     "times": Input(_times, 2, {"time": 4}, (MOVEMENT,), True),
     "sight": Input(_sight, 2, {"sees": 3}, (MOVEMENT,), True),
     "routes": Input(_routes, 2, {"ways": 4}, (MOVEMENT,), True),
+}
+
+# In a level with state, these are worked out differently. None means that they can't be.
+WITH_STATE: dict[str, Callable[..., None] | None] = {
+    "ledges": state_facts.situations,
+    "situations": state_facts.situations,
+    "shafts": state_facts.shafts,
+    "starts": state_facts.starts,
+    "touches": state_facts.touches,
+    "used": state_facts.used,
+    "detours": state_facts.detours,
+    **dict.fromkeys(("moves", "jumps", "routes", "odds")),
 }

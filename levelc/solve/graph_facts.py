@@ -15,14 +15,16 @@ from levelc.level.selection import GROUND, SOLID, SPAWNS, Selection
 from levelc.movement.graph import Graph
 from levelc.solve.engine import Problem
 from levelc.space.logic import FALSE, TRUE
+from levelc.space.terrain import Terrain
 from levelc.world import World
 
 
-def _edge_facts(problem: Problem, graph: Graph, predicate: str, columns: list[Array]) -> None:
-    """One fact for each distinct row, holding if any of its edges does."""
+def edge_options(
+    graph: Graph, columns: list[Array], undecided: bool
+) -> dict[tuple[int, ...], list[frozenset[int]]]:
+    """For each distinct row, the simplest sets of conditions under which it has an edge."""
     edges = np.flatnonzero(columns[0] != columns[1])
     table = np.column_stack([column[edges] for column in columns])
-    undecided = bool(graph.terrain.overlays)
     if undecided:
         table = np.column_stack([table, graph.conditions(edges)])
     # Equal rows are neighbours once sorted by any digest of them, which beats a sort by columns.
@@ -36,11 +38,17 @@ def _edge_facts(problem: Problem, graph: Graph, predicate: str, columns: list[Ar
     for row in table.tolist():
         ways.setdefault(tuple(row[:width]), []).append(frozenset(row[width:]) - {TRUE})
     for key, options in ways.items():
-        atom = f"{predicate}({','.join(map(str, key))})"
         simplest: list[frozenset[int]] = []
         for option in sorted(options, key=len):
             if not any(kept <= option for kept in simplest):
                 simplest.append(option)
+        ways[key] = simplest
+    return ways
+
+
+def _edge_facts(problem: Problem, graph: Graph, predicate: str, columns: list[Array]) -> None:
+    for key, simplest in edge_options(graph, columns, bool(graph.terrain.overlays)).items():
+        atom = f"{predicate}({','.join(map(str, key))})"
         if simplest[0]:
             problem.guarded[atom] = list(simplest)
         else:
@@ -54,19 +62,25 @@ def moves(problem: Problem, world: World) -> None:
     _edge_facts(problem, graph, "move", [graph.cells[graph.source], graph.cells[graph.target]])
 
 
+def each_ledge(graph: Graph) -> Iterator[tuple[int, int]]:
+    """Each ledge's first cell, and the condition that it exists."""
+    firsts = graph.area == np.arange(len(graph.area))
+    return zip(graph.cells[firsts].tolist(), graph.exists[firsts].tolist(), strict=True)
+
+
 def ledges(problem: Problem, world: World) -> None:
     graph = world.ways.graph
-    for place in np.flatnonzero(graph.area == np.arange(len(graph.area))).tolist():
-        problem.fact(f"ledge({graph.cells[place]})", int(graph.exists[place]))
+    for ledge, exists in each_ledge(graph):
+        problem.fact(f"ledge({ledge})", exists)
     _edge_facts(problem, graph, "link", [graph.ledge[graph.source], graph.ledge[graph.target]])
 
 
 def on_ledge(problem: Problem, world: World) -> None:
-    graph = world.ways.graph
+    graph = world.ways.in_all_states
     for cell, ledge, condition in np.column_stack(
         [graph.cells, graph.ledge, graph.exists]
     ).tolist():
-        problem.fact(f"on_ledge({cell},{ledge})", condition)
+        problem.fact(f"on_ledge({cell},{ledge})", world.ways.ever((condition,)))
 
 
 def jumps(problem: Problem, world: World) -> None:
@@ -75,28 +89,53 @@ def jumps(problem: Problem, world: World) -> None:
     _edge_facts(problem, graph, "jump", [*ends, graph.moves.gap[graph.move]])
 
 
-def pocket_of(world: World) -> tuple[Array, Array, Array]:
-    """Each cell's pocket, the condition that it is open, and the pairs of pockets that touch."""
-    is_open = world.terrain.having(SOLID) ^ 1
-    first, second = touching(is_open != FALSE, world.wrap)
-    conditions = is_open.ravel()
-    together = conditions[first] == conditions[second]
-    pocket = components(len(conditions), first[together], second[together])
-    return (
-        pocket,
-        conditions,
-        np.column_stack([pocket[first[~together]], pocket[second[~together]]]),
-    )
+class Pockets:
+    """`of` has each cell's pocket, and `openings` the pairs that touch, both ways round."""
+
+    def __init__(self, terrain: Terrain) -> None:
+        is_open = terrain.having(SOLID) ^ 1
+        first, second = touching(is_open != FALSE, terrain.setting.wrap)
+        self._open: Array = is_open.ravel()
+        together = self._open[first] == self._open[second]
+        self.of: Array = components(len(self._open), first[together], second[together])
+        pairs = np.column_stack([self.of[first[~together]], self.of[second[~together]]]).tolist()
+        self.openings = list(dict.fromkeys(p for a, b in pairs for p in ((a, b), (b, a))))
+
+    def each(self) -> Iterator[tuple[int, int]]:
+        """Each pocket, and the condition that it is open."""
+        firsts = np.flatnonzero((self.of == np.arange(len(self.of))) & (self._open != FALSE))
+        return zip(firsts.tolist(), self._open[firsts].tolist(), strict=True)
+
+
+def pockets_of(world: World) -> Pockets:
+    return Pockets(world.ways.in_all_states.terrain)
 
 
 def pockets(problem: Problem, world: World) -> None:
-    graph, (pocket, is_open, touches) = world.ways.graph, pocket_of(world)
-    for cell in np.flatnonzero((pocket == np.arange(len(pocket))) & (is_open != FALSE)).tolist():
-        problem.fact(f"pocket({cell})", int(is_open[cell]))
-    for first, second in dict.fromkeys(map(tuple, touches.tolist())):
-        problem.facts += [f"opening({first},{second})", f"opening({second},{first})"]
-    for cell in dict.fromkeys([*graph.ledge.tolist(), *(column[0] for column in _shafts(world))]):
-        problem.fact(f"inside({cell},{pocket[cell]})")
+    found = pockets_of(world)
+    for pocket, is_open in found.each():
+        problem.fact(f"pocket({pocket})", world.ways.ever((is_open,)))
+    problem.facts += [f"opening({first},{second})" for first, second in found.openings]
+    ledges = [ledge for ledge, _ in each_ledge(world.ways.in_all_states)]
+    for cell in dict.fromkeys([*ledges, *(column[0] for column in _shafts(world))]):
+        problem.fact(f"inside({cell},{found.of[cell]})")
+
+
+def situations(problem: Problem, world: World) -> None:
+    """With no state, a situation is a ledge."""
+    graph = world.ways.graph
+    problem.facts += [f"stands({ledge},{ledge})" for ledge, _ in each_ledge(graph)]
+    if world.setting.top_down:
+        return
+    found = pockets_of(world)
+    is_open = dict(found.each())
+    for first, second in found.openings:
+        problem.fact(f"drift(pocket({first}),pocket({second}))", is_open[second])
+    for ledge, exists in each_ledge(graph):
+        problem.fact(f"drift({ledge},pocket({found.of[ledge]}))")
+        problem.fact(f"drift(pocket({found.of[ledge]}),{ledge})", exists)
+    for column in _shafts(world):
+        problem.fact(f"drift(pocket({found.of[column[0]]}),shaft({column[0]}))")
 
 
 def _shafts(world: World) -> list[list[int]]:
@@ -115,15 +154,17 @@ def shafts(problem: Problem, world: World) -> None:
             problem.fact(f"falls({cell})", int(world.ways.graph.footing.open_below.flat[cell]))
 
 
-def starts(
-    world: World, cells: Selection, stand_in: Selection | None
-) -> Iterator[tuple[int, int, int]]:
-    """(cell, ledge, condition) for each ledge on which a player may land from a selected cell."""
-    graph, logic = world.ways.graph, world.logic
+# The next two give a condition of the world, and then conditions of the graph in all states.
+Link = tuple[int, int, int, tuple[int, ...]]
+
+
+def starts(world: World, cells: Selection, stand_in: Selection | None) -> Iterator[Link]:
+    """(cell, ledge, ...) for each ledge on which a player may land from a selected cell."""
+    graph, logic = world.ways.in_all_states, world.logic
     conditions = world.select(cells).ravel()
     for cell in np.flatnonzero(conditions).tolist():
         for place, _, lands in graph.landings(cell):
-            yield cell, int(graph.ledge[place]), logic.all((int(conditions[cell]), lands))
+            yield cell, int(graph.ledge[place]), int(conditions[cell]), (lands,)
     if stand_in is None:
         return
     # While there is no spawn, one cell stands in: the lowest that could hold one.
@@ -137,33 +178,35 @@ def starts(
         rows = options // world.size[2] % world.size[1]
         for cell in options[np.lexsort((options, rows))].tolist():
             condition = int(suitable[cell])
-            yield cell, int(graph.ledge[graph.place_at[cell]]), logic.all((wanted, condition))
+            yield cell, int(graph.ledge[graph.place_at[cell]]), logic.all((wanted, condition)), ()
             if (wanted := logic.all((wanted, condition ^ 1))) == FALSE:
                 return
 
 
-def touches(world: World, cells: Selection) -> Iterator[tuple[int, int, int]]:
-    """(ledge, cell, condition) for each ledge from which a selected cell can be got."""
-    graph, logic, spawns = world.ways.graph, world.logic, world.select(SPAWNS).ravel()
+def touches(world: World, cells: Selection) -> Iterator[Link]:
+    """(ledge, cell, ...) for each ledge from which a selected cell can be got."""
+    graph, spawns = world.ways.in_all_states, world.select(SPAWNS).ravel()
+    undecided = graph.terrain.overlays or world.setting.states
     for cell in world.cells(cells):
         spawn = int(spawns[cell])  # A spawn is reached where its player lands.
         for place, _, lands in graph.landings(cell) if spawn != FALSE else ():
-            yield int(graph.ledge[place]), cell, logic.all((spawn, lands))
+            yield int(graph.ledge[place]), cell, spawn, (lands,)
         if spawn == TRUE:
             continue
-        place = int(graph.place_at[cell])
-        standable = int(graph.exists[place]) if place >= 0 else FALSE
-        if standable != FALSE:
-            yield int(graph.ledge[place]), cell, standable
-        if standable != TRUE and (edges := [edge for edge, _ in graph.touching(cell)]):
-            sources = graph.ledge[graph.source[edges]]
-            rows = np.column_stack([sources, graph.conditions(np.array(edges))]).tolist()
-            for ledge, *needs in dict.fromkeys(map(tuple, rows)):
-                yield ledge, cell, logic.all((spawn ^ 1, standable ^ 1, *needs))
+        if (standable := graph.standable(cell)) != FALSE:
+            yield int(graph.ledge[graph.place_at[cell]]), cell, TRUE, (standable,)
+        if standable != TRUE and len(edges := graph.touching(cell)[0]):
+            columns = [
+                graph.ledge[graph.source[edges]],
+                *([graph.conditions(edges)] if undecided else []),
+            ]
+            for ledge, *needs in dict.fromkeys(map(tuple, np.column_stack(columns).tolist())):
+                yield ledge, cell, spawn ^ 1, (standable ^ 1, *needs)
 
 
 def covers(world: World, cells: Selection) -> Iterator[tuple[int, int]]:
     """(ledge, condition) for each ledge with a selected cell on it."""
-    graph = world.ways.graph
-    conditions = world.logic.both(world.select(cells).ravel()[graph.cells], graph.exists)
-    return iter(dict.fromkeys(zip(graph.ledge.tolist(), conditions.tolist(), strict=True)))
+    graph = world.ways.in_all_states
+    rows = np.column_stack([graph.ledge, world.select(cells).ravel()[graph.cells], graph.exists])
+    for ledge, selected, exists in dict.fromkeys(map(tuple, rows.tolist())):
+        yield ledge, world.logic.all((selected, world.ways.ever((exists,))))

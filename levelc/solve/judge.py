@@ -67,9 +67,33 @@ class Judge:
         given_up: Collection[int] = (),
     ) -> Settled | Failure:
         """Make the problem's choices. The solver doesn't try for the preferences `given_up`."""
+        costly = [
+            i
+            for i in (instances if world.setting.states and problem.wishes else ())
+            if self.encodings[i].follows_state and not self.demands[i].requirement.soft
+        ]
+        # Every inventory under every choice is a lot to ground. But if the answer without
+        # those requirements happens to meet them, it is the answer with them too.
+        result = self._settle(world, problem, instances, rulings, given_up, costly, ())
+        if costly and isinstance(result, Failure) and result.afterwards:
+            return self._settle(world, problem, instances, rulings, given_up, (), costly)
+        return result
+
+    def _settle(
+        self,
+        world: World,
+        problem: Problem,
+        instances: Sequence[int],
+        rulings: Rulings,
+        given_up: Collection[int],
+        put_off: Collection[int],
+        judged_again: Collection[int],
+    ) -> Settled | Failure:
         is_open = bool(problem.wishes)
         waiting = [
-            i for i in instances if self.encodings[i].needs_settled or (is_open and i in given_up)
+            i
+            for i in instances
+            if self.encodings[i].needs_settled or i in put_off or (is_open and i in given_up)
         ]
         stale = [i for i in instances if i not in waiting and not self._current(i, world, rulings)]
         answer = self._solve(world, problem, stale)
@@ -87,7 +111,7 @@ class Judge:
         settled = world.settled(truth) if is_open else world
         found: dict[int, Sequence[Violated]] = {i: answer.violations.get(i, ()) for i in stale}
         # Faults found among open choices name fragments of ledges, so those are judged again.
-        for instance in (*waiting, *(answer.violations if is_open else ())):
+        for instance in (*waiting, *judged_again, *(answer.violations if is_open else ())):
             if self._current(instance, settled, rulings):
                 found[instance] = rulings[instance].violations
                 continue
@@ -145,6 +169,7 @@ class Judge:
         with self._blaming(instance):
             masks = [world.select(selection) for selection in selections]
         named = world.setting.kinds_mentioned(*selections)
+        named |= world.setting.acting_kinds if facts.MOVEMENT in reads else set()
         entities = sorted(e for e in world.entities if e[0] in named or facts.ENTITIES in reads)
         regions = [condition for _, condition in world.regions] if facts.REGIONS in reads else []
         if any(

@@ -51,13 +51,15 @@ def settle_placements(
         for i, p in enumerate(placements)
     ]
     lines = list(zip(placements, streams, strict=True))
-    item_lines = [line for line in lines if not setting.is_a(line[0].kind, SPAWN)]
+    # What changes the state changes every route, so it is tried out along with the spawns.
+    leading = {k.name for k in setting.kinds if SPAWN in k.family} | setting.acting_kinds
+    item_lines = [line for line in lines if line[0].kind not in leading]
     spawns = [_sites(line, world) for line in lines if line not in item_lines]
     # Lines that say where to go relative to the spawns must wait for each candidate.
     steady = [
         _sites(line, world)
         for line in item_lines
-        if not any(setting.is_a(kind, SPAWN) for kind in setting.kinds_mentioned(line[0].on))
+        if leading.isdisjoint(setting.kinds_mentioned(line[0].on))
     ]
     for sites in (*spawns, *steady):
         if not sites.can_be_packed():

@@ -39,6 +39,7 @@ def schedule(
     setting: Setting, stages: int, placements: Sequence[Placement], judge: Judge
 ) -> list[Unit]:
     spawn_kinds = {kind.name for kind in setting.kinds if SPAWN in kind.family}
+    leading = spawn_kinds | setting.acting_kinds
     units: list[Unit] = []
     for stage in range(stages):
         group: list[Placement] = []
@@ -46,9 +47,7 @@ def schedule(
         units += [Unit(stage, None, []), Unit(stage, [], [])]
         for placement in (p for p in placements if p.stage == stage):
             # Spawns are settled before items, but a line can't look at other open entities.
-            undecided = {p.kind for p in group} - (
-                set() if placement.kind in spawn_kinds else spawn_kinds
-            )
+            undecided = {p.kind for p in group} - (set() if placement.kind in leading else leading)
             if not group or undecided & setting.kinds_mentioned(placement.on):
                 units.append(Unit(stage, group := [], []))
             group.append(placement)
@@ -57,10 +56,13 @@ def schedule(
         demand, kinds = encoding.demand, setting.kinds_mentioned(*encoding.selections)
         kinds |= spawn_kinds if facts.PLAYERS in encoding.reads else set()
         kinds |= set(setting.kind_named) if facts.ENTITIES in encoding.reads else set()
+        kinds = set() if demand.header.early else kinds
+        # Nothing can be said of getting around until the keys are in place.
+        kinds |= setting.acting_kinds if facts.MOVEMENT in encoding.reads else set()
         awaited = [
             i for i, unit in enumerate(units) if any(p.kind in kinds for p in unit.placements or ())
         ]
-        first = 0 if demand.header.early else max(awaited, default=0)
+        first = max(awaited, default=0)
         for unit in units[first:]:
             if unit.stage >= demand.stage and not (
                 unit.placements is None and encoding.needs_frozen

@@ -23,6 +23,11 @@ class Logic:
         self.nodes: list[frozenset[int] | None] = [None]
         self._known: dict[frozenset[int], int] = {}
 
+    def copy(self) -> Logic:
+        other = Logic()
+        other.nodes, other._known = list(self.nodes), dict(self._known)
+        return other
+
     def choice(self) -> int:
         self.nodes.append(None)
         return 2 * len(self.nodes) - 2

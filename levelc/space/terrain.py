@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from levelc.level.grid import Array, Vec, vec
-from levelc.level.model import Setting
-from levelc.space.logic import CONDITION, Logic
+from levelc.level.grid import Array, Vec, pieces, vec
+from levelc.level.model import Movement, Setting, Tile
+from levelc.level.progress import Values
+from levelc.space.logic import CONDITION, FALSE, TRUE, Logic
 
 
 class Overlay(NamedTuple):
@@ -18,6 +21,14 @@ class Overlay(NamedTuple):
     under: int
     guard: int
     tile: int
+
+
+class Piece(NamedTuple):
+    """Connected cells of one tile, which are all there if `condition` holds."""
+
+    cells: list[int]
+    tile: Tile
+    condition: int
 
 
 class Terrain:
@@ -38,13 +49,18 @@ class Terrain:
         self._traits: dict[str, Array] = {}
 
     def holding(self, tiles: Array) -> Array:
-        """The condition that each cell's tile is one of those marked in `tiles`."""
-        table = [int(marked) for marked in tiles]
+        """The condition that each cell's tile is one of those marked, or meets their conditions."""
+        table, logic = [int(marked) for marked in tiles], self.logic
         for under, guard, tile in self.overlays:
-            if tiles[tile]:
-                table.append(self.logic.any((guard, table[under])))
+            if table[tile] == TRUE:
+                table.append(logic.any((guard, table[under])))
             else:
-                table.append(self.logic.all((guard ^ 1, table[under])))
+                beneath = logic.all((guard ^ 1, table[under]))
+                table.append(
+                    logic.any((beneath, logic.all((guard, table[tile]))))
+                    if table[tile]
+                    else beneath
+                )
         conditions: Array = np.array(table, CONDITION)[self.cells]
         return conditions
 
@@ -52,6 +68,47 @@ class Terrain:
         if trait not in self._traits:
             self._traits[trait] = self.holding(self.setting.having(trait))
         return self._traits[trait]
+
+    @property
+    def movements(self) -> Sequence[Mapping[str, int]]:
+        """The constants of each movement that a body may have here."""
+        return [self.setting.movement.constants]
+
+    def moving(self, variants: Array) -> Array:
+        """For masks with a bit for each of `movements`: that the body has one of those."""
+        return np.full(len(variants), TRUE, CONDITION)
+
+    @cached_property
+    def changing(self) -> list[Piece]:
+        """The pieces of the tiles that change during play."""
+        found = []
+        for number, tile in enumerate(self.setting.tiles):
+            if tile.changes:
+                there = self.holding(np.arange(len(self.setting.tiles)) == number)
+                found += [
+                    Piece(cells.tolist(), tile, condition)
+                    for condition in np.unique(there[there != FALSE]).tolist()
+                    for cells in pieces(there == condition, self.setting.wrap)
+                ]
+        return found
+
+    @cached_property
+    def doors(self) -> list[Piece]:
+        """Those of them that open for a cost."""
+        return [piece for piece in self.changing if piece.tile.effect]
+
+    def door_at(self, cell: int) -> list[int]:
+        return next(door.cells for door in self.doors if cell in door.cells)
+
+    def in_state(self, values: Values, opened: Sequence[int]) -> Terrain:
+        """Decided tiles as they are for some values of the states, with some cells opened."""
+        setting, cells = self.setting, self.cells.copy()
+        cells.flat[list(opened)] = setting.air
+        tiles = (
+            t._replace(traits=t.traits_in(values), when=(), effect=None) for t in setting.tiles
+        )
+        movement = Movement(setting.movement.kind, setting.movement.constants_in(values))
+        return Terrain(replace(setting, tiles=tuple(tiles), movement=movement, states=()), cells)
 
     def decided(self, truth: Sequence[bool]) -> Array:
         """The tiles, given the truth of every condition."""

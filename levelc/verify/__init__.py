@@ -11,6 +11,9 @@ from levelc.world import World
 CHECKS = {
     "reachable": getting_around.reachable,
     "no_dead_ends": getting_around.no_dead_ends,
+    "winnable": getting_around.winnable,
+    "only_after": getting_around.only_after,
+    "no_bypass": getting_around.no_bypass,
     "widest_jump": getting_around.widest_jump,
     "fair": fairness.fair,
     "even_odds": fairness.even_odds,

@@ -3,56 +3,146 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from levelc.level.grid import position
-from levelc.level.selection import CLIMBABLE, DEADLY, ONE_WAY, SOLID
+import numpy as np
+
+from levelc.level.grid import Array, beside, position
+from levelc.level.progress import all_values
+from levelc.level.selection import CLIMBABLE, DEADLY, LIQUID, ONE_WAY, SOLID
+from levelc.verify.exploring import Exploration, Holding, Spot, View
 from levelc.verify.survey import Arguments, Finding, Survey, backwards, spread
 
 
-def _judged(survey: Survey, given: Arguments, joined: set[int]) -> set[int]:
-    return joined & survey.moves.keys() & set(survey.cells(given["places"]))
+def _cells(play: Exploration, spots: Iterable[Spot]) -> set[int]:
+    distinct = {(spot[0], play.view(spot[1])): spot for spot in spots}
+    return {cell for spot in distinct.values() for cell in play.cells(spot)}
+
+
+def _every_view(play: Exploration, doors: frozenset[int]) -> list[View]:
+    """The level under all values of its states, with these doors' cells open."""
+    every = all_values(play.survey.world.setting.states)
+    return list(dict.fromkeys(play.view(Holding(tuple(v.items()), doors)) for v in every))
 
 
 def reachable(survey: Survey, given: Arguments) -> Iterator[Finding]:
+    play, world = Exploration.of(survey), survey.world
     starts = survey.starts(given["from"])
     yield from (
         ("no_footing", cell) for cell in survey.cells(given["from"]) if not survey.landing(cell)
     )
-    joined = spread(starts, survey.open_cells)
-    judged = _judged(survey, given, joined)
-    for start in starts:
-        reached = spread([start], survey.moves)
-        yield from (("unreachable", cell) for cell in judged - reached)
+    reached = [play.reached([start]) for start in play.spots(starts)]
+    visited = [_cells(play, spots) for spots in reached]
+    is_open = survey.ever_open
+    joined = spread(starts, is_open)
+    if given["only_reached"]:
+        judged = set[int]().union(*visited)
+    else:
+        judged = joined.intersection(world.ways.places_in_any_state)
+    judged &= set(survey.cells(given["places"]))
+    for spots, cells in zip(reached, visited, strict=True):
+        yield from (("unreachable", cell) for cell in judged - cells)
+        distinct = {(spot[0], play.view(spot[1])): spot for spot in spots}.values()
         for item in survey.cells(given["items"]):
-            if not any(place in reached for place, _ in survey.approaches(item)):
+            if not any(play.gets(spot, item) for spot in distinct):
                 yield "out_of_reach", item
     if starts and given["no_cavities"]:
-        yield from (("sealed", cell) for cell in survey.open_cells.keys() - joined)
+        yield from (("sealed", cell) for cell in is_open.keys() - joined)
+
+
+def _exposed(play: Exploration, given: Arguments, there: set[Spot]) -> tuple[set[Spot], set[int]]:
+    """Where players may be, and the open cells round them."""
+    spots, around = set(there), set[int]()
+    for held, cells in () if given["only_reached"] else play.surroundings(there):
+        zone = play.view(held).zone
+        spots |= {(zone[cell], held) for cell in cells if cell in zone}
+        around |= cells
+    return spots, around
+
+
+def _winning(play: Exploration, given: Arguments, among: set[Spot]) -> set[Spot]:
+    goals = play.survey.cells(given["goals"])
+    return play.leading_to((s for s in among if any(play.gets(s, goal) for goal in goals)), among)
 
 
 def no_dead_ends(survey: Survey, given: Arguments) -> Iterator[Finding]:
+    play, world = Exploration.of(survey), survey.world
     starts = survey.starts(given["from"])
-    exits = [place for goal in survey.cells(given["goals"]) for place, _ in survey.approaches(goal)]
-    reverse = backwards(survey.moves)
-    safe = spread(starts, reverse)
-    for start in starts:
-        safe -= spread([start], survey.moves) - spread([start], reverse)
-    safe |= spread(exits, reverse)
-    joined = spread(starts, survey.open_cells)
-    yield from (("trapped", cell) for cell in _judged(survey, given, joined) - safe)
-    world = survey.world
-    for cell in joined if world.wrap[1] else ():
+    there = [play.reached([start]) for start in play.spots(starts)]
+    exposed, around = _exposed(play, given, set[Spot]().union(*there))
+    among = play.reached(exposed)
+    back = [
+        play.leading_to((s for s in among if play.view(s[1]).zone.get(start) == s[0]), among)
+        for start in starts
+    ]
+    trapped = exposed.difference(*back).union(*map(set.difference, there, back))
+    cells = _cells(play, trapped - _winning(play, given, among))
+    yield from (("trapped", cell) for cell in cells.intersection(survey.cells(given["places"])))
+    stops = {SOLID, DEADLY, ONE_WAY} | (
+        {LIQUID} if "swim" in world.setting.movement.constants else set()
+    )
+    for cell in around if world.wrap[1] else ():
         x, y, z = position(cell, world.size)
         if y == 0:
             column = [
                 world.setting.tiles[tile].traits for tile in world.terrain.cells[x, :, z].tolist()
             ]
             ladders = {CLIMBABLE in traits for traits in column}  # A ladder's top stops a fall.
-            if len(ladders) == 1 and all(
-                traits.isdisjoint((SOLID, DEADLY, ONE_WAY)) for traits in column
-            ):
+            if len(ladders) == 1 and all(traits.isdisjoint(stops) for traits in column):
                 yield "endless_fall", cell
+
+
+def winnable(survey: Survey, given: Arguments) -> Iterator[Finding]:
+    play = Exploration.of(survey)
+    starts = play.spots(survey.starts(given["from"]))
+    winning = _winning(play, given, play.reached(starts))
+    if given["_needs_goal"] and not survey.cells(given["goals"]):
+        yield "no_goal", None
+        return
+    for cell in survey.cells(given["from"]) if survey.cells(given["goals"]) else ():
+        if not (landing := survey.landing(cell)) or play.spots(landing[:1])[0] not in winning:
+            yield "no_way", cell
+    exposed, _ = _exposed(play, given, play.reached(winning.intersection(starts)))
+    cells = _cells(play, exposed - _winning(play, given, play.reached(exposed)))
+    yield from (("stuck", cell) for cell in cells.intersection(survey.cells(given["places"])))
+
+
+def only_after(survey: Survey, given: Arguments) -> Iterator[Finding]:
+    play, first = Exploration.of(survey), set(survey.cells(given["first"]))
+    reached = play.reached(play.spots(survey.starts(given["from"])))
+    early = {(s[0], play.view(s[1])): s for s in reached if not first <= s[1].used}.values()
+    for cell in survey.cells(given["what"]):
+        if any(play.gets(spot, cell) for spot in early):
+            yield "too_soon", cell
+
+
+def no_bypass(survey: Survey, given: Arguments) -> Iterator[Finding]:
+    play, world = Exploration.of(survey), survey.world
+    starts, chosen = survey.starts(given["from"]), set(survey.cells(given["gates"]))
+    gates = [cells for cells, _, _ in world.terrain.changing if starts and chosen & {*cells}]
+    views = _every_view(play, frozenset(c for door in world.terrain.doors for c in door.cells))
+    for cells in gates:
+        ends = []
+        for view in views:
+            graph = view.world.ways.graph
+            clear = np.ones(len(graph.source), dtype=bool)
+            for cell in cells:
+                clear[graph.touching(cell)[0]] = False
+            ends.append(graph.cells[np.stack([graph.source[clear], graph.target[clear]])])
+        sides = {n for cell in cells for n in beside(cell, world.size, world.wrap)} - {*cells}
+        sources, targets = np.hstack(ends)
+        reached = _spread_along(starts, sources, targets, world.terrain.cells.size)
+        if all(reached[side] for side in sides if any(side in view.zone for view in views)):
+            yield "bypassed", cells[0]
+
+
+def _spread_along(starts: list[int], sources: Array, targets: Array, cells: int) -> Array:
+    reached = np.zeros(cells, dtype=bool)
+    reached[starts] = True
+    while (leaving := reached[sources]).any():
+        reached[targets[leaving]] = True
+        sources, targets = sources[~leaving], targets[~leaving]
+    return reached
 
 
 def widest_jump(survey: Survey, given: Arguments) -> Iterator[Finding]:

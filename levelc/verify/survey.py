@@ -4,27 +4,32 @@ from __future__ import annotations
 
 import heapq
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
 from levelc.level.grid import cell_at, position, vec
 from levelc.level.selection import GROUND, SOLID, SPAWNS, Selection
+from levelc.movement.travel import NEVER
 from levelc.world import World
 
+T = TypeVar("T")
 Finding: TypeAlias = tuple[str, int | None]  # A reason, and a cell.
 Arguments: TypeAlias = Mapping[str, Any]
 Moves: TypeAlias = dict[int, dict[int, int]]  # From cell, to cell, frames.
 
 
-def spread(starts: Iterable[int], moves: Mapping[int, Iterable[int]]) -> set[int]:
+def spread(
+    starts: Iterable[T], moves: Mapping[T, Iterable[T]] | Callable[[T], Iterable[T]]
+) -> set[T]:
+    onward = moves.__getitem__ if isinstance(moves, Mapping) else moves
     seen = set(starts)
     pending = list(seen)
     while pending:
-        for cell in moves[pending.pop()]:
+        for cell in onward(pending.pop()):
             if cell not in seen:
                 seen.add(cell)
                 pending.append(cell)
@@ -43,6 +48,7 @@ class Survey:
     def __init__(self, world: World, generated: bool) -> None:
         self.world, self.generated = world, generated
         self.cells = world.cells
+        self.exploration: object = None
         self._times: dict[int, dict[int, int]] = {}
         self._approaches: dict[int, list[tuple[int, int]]] = {}
 
@@ -85,17 +91,23 @@ class Survey:
         """The places from which a cell is got, each with the frames that it then takes."""
         if cell not in self._approaches:
             graph = self.world.ways.graph
-            if cell in self.moves or cell in self.spawns:
+            if graph.place_at[cell] >= 0 or cell in self.spawns:
                 landing = self.landing(cell)
                 self._approaches[cell] = [(landing[0], 0)] if landing else []
             else:
-                self._approaches[cell] = [
-                    (int(graph.cells[graph.source[e]]), t) for e, t in graph.touching(cell)
-                ]
+                edges, frames = graph.touching(cell)
+                sources = graph.cells[graph.source[edges]].tolist()
+                self._approaches[cell] = list(zip(sources, frames.tolist(), strict=True))
         return self._approaches[cell]
 
     def time(self, source: int, target: int) -> float:
         """Frames by the quickest route, or infinity."""
+        if self.world.setting.states:
+            return (
+                time
+                if (time := int(self.world.times([source], [target])[0, 0])) < NEVER
+                else math.inf
+            )
         if source not in self._times:
             self._times[source] = times = {}
             queue = [landing[::-1]] if (landing := self.landing(source)) else []
@@ -129,10 +141,23 @@ class Survey:
     def open_cells(self) -> dict[int, list[int]]:
         return self.adjacent(Selection("not", (Selection("trait", (SOLID,)),)))
 
+    @cached_property
+    def ever_open(self) -> dict[int, list[int]]:
+        """The same, with the cells that are open in any state."""
+        tiles = self.world.setting.tiles
+        opens = [bool(t.effect) or any(SOLID not in traits for _, traits in t.when) for t in tiles]
+        if not any(opens):
+            return self.open_cells
+        passable = ~self.world.setting.having(SOLID) | opens
+        return self._adjacent(np.flatnonzero(passable[self.world.terrain.cells]).tolist())
+
     def adjacent(self, selection: Selection) -> dict[int, list[int]]:
         """Each selected cell, with the selected cells that share a side with it."""
+        return self._adjacent(self.cells(selection))
+
+    def _adjacent(self, cells: list[int]) -> dict[int, list[int]]:
         size, wrap = self.world.size, self.world.wrap
-        found: dict[int, list[int]] = {cell: [] for cell in self.cells(selection)}
+        found: dict[int, list[int]] = {cell: [] for cell in cells}
         for axis, stride in enumerate((size[1] * size[2], size[2], 1)):
             for cell in found if size[axis] > 1 else ():
                 at_edge = cell // stride % size[axis] == size[axis] - 1

@@ -6,6 +6,7 @@ from levelc.expand.operations import (
     masks,
     orientation,
     rewrite,
+    rooms,
     scatter,
     split,
     structure,
@@ -40,6 +41,10 @@ OPERATIONS: dict[str, Operation] = {
     "spare": choices.spare,
     "either": choices.either,
     "region": structure.region,
+    "layout": rooms.layout,
+    "room": rooms.room,
+    "branch": rooms.branch,
+    "connect": rooms.connect,
     "later": structure.later,
 }
 SIGNATURES = {name: operation.signature for name, operation in OPERATIONS.items()}

@@ -16,19 +16,19 @@ def leave_open(call: Call, kind: str, what: str, write: Callable[[], None]) -> N
     call.canvas.leave_open(kind, call.dice.bits(), what, call.step.span, options)
 
 
-def _described(call: Call) -> str:
+def described(call: Call) -> str:
     steps = [step for alternative in call.step.body or () for step in alternative.steps]
     return steps[0].name if len(steps) == 1 and steps[0].kind == "name" else call.frame.node.rule
 
 
 @operation(Signature("optional { Pillar }", braces="body"))
 def optional(call: Call) -> None:
-    leave_open(call, OPTIONAL, _described(call), partial(call.run, call.scope))
+    leave_open(call, OPTIONAL, described(call), partial(call.run, call.scope))
 
 
 @operation(Signature("spare { Step }", braces="body"))
 def spare(call: Call) -> None:
-    leave_open(call, SPARE, _described(call), partial(call.run, call.scope))
+    leave_open(call, SPARE, described(call), partial(call.run, call.scope))
 
 
 @operation(Signature("either { Window | Door }", braces="alternatives"))
@@ -41,4 +41,4 @@ def either(call: Call) -> None:
         weights[index] = 0
     options = [partial(call.run, call.scope, (body[index],)) for index in ranked]
     if options:
-        call.canvas.leave_open(EITHER, call.dice.bits(), _described(call), call.step.span, options)
+        call.canvas.leave_open(EITHER, call.dice.bits(), described(call), call.step.span, options)

@@ -1,0 +1,30 @@
+% A goal can be reached from every spawn, and then from everywhere: from every place that a
+% player can get to, whatever they have picked up, spent or switched on the way. Unless
+% `only_reached`, that includes places that no move reaches, as a player may be knocked there.
+%
+%! requirement winnable(
+%!     places: cells = everywhere,
+%!     from: cells = spawn,
+%!     goals: cells = goal,
+%!     only_reached: flag = false,
+%!     _needs_goal: flag = generated)
+%! uses ledges, situations, starts(from), touches(goals), covers(places)
+%! judges from, goals
+%! says no_way "has no way to a goal"
+%! says no_goal "there is no goal"
+%! says stuck "a place from which no goal can be reached"
+
+% Define
+onward(I,N) :- goals(I,C), touch(I,N,C).
+onward(I,N) :- onward(I,M), link(N,M).
+wins(I,S) :- start(I,S,N), onward(I,N).
+
+there(I,N) :- start(I,S,N), wins(I,S).
+there(I,M) :- there(I,N), link(N,M).
+exposed(I,N) :- there(I,N).
+exposed(I,M) :- exposed(I,N), drift(N,M), not only_reached(I,true).
+
+% Test
+violated(I,no_goal,none) :- _needs_goal(I,true), not goals(I,_).
+violated(I,no_way,S) :- from(I,S), goals(I,_), not wins(I,S).
+violated(I,stuck,ledge(N)) :- exposed(I,N), stands(N,L), covered(I,L), not onward(I,N).

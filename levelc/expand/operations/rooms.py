@@ -1,0 +1,225 @@
+"""Operations that grow a graph of rooms and lay it out, and that join regions."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from levelc import limits
+from levelc.errors import InputError
+from levelc.expand.call import SIDES, Call, operation
+from levelc.expand.canvas import OPTIONAL, SPARE, DraftConnection
+from levelc.expand.embedding import Slot, Twig, embed
+from levelc.expand.expander import Misfit
+from levelc.expand.operations.choices import described, leave_open
+from levelc.expand.operations.writes import AIR_TILE
+from levelc.expand.passages import HEADINGS, Heading, Passage, Passages
+from levelc.language import values as v
+from levelc.language.signature import Signature
+from levelc.language.values import Value
+from levelc.level.grid import AXES
+from levelc.level.model import Connection
+from levelc.level.selection import Selection
+
+_WAYS: dict[str, tuple[Heading, ...]] = {
+    **{side: ((axis, 2 * end - 1),) for axis in (0, 1) for end, side in enumerate(SIDES[axis])},
+    **{AXES[axis]: ((axis, 1), (axis, -1)) for axis in (0, 1)},
+}
+USUAL_REACH = 6
+
+
+class _Room(NamedTuple):
+    call: Call
+    twig: Twig
+    via: Value
+    depth: int
+
+
+@dataclass
+class _Growth:
+    via: Value
+    guard: int
+    rooms: list[_Room] = field(default_factory=list)
+    last: int | None = None
+
+
+def _growth(call: Call) -> _Growth:
+    growth = call.expander.growth
+    if not isinstance(growth, _Growth):
+        hint = "for example: layout(12, 10) { room Start  room Hall }"
+        raise InputError(f"`{call.step.name}` belongs among the steps of a `layout`", hints=[hint])
+    if growth.guard != call.canvas.guard:
+        raise InputError("the solver can choose what is in a room, but not which rooms there are")
+    return growth
+
+
+def _width_of_passages(call: Call) -> int:
+    if call.scope.mirrors or call.canvas.size[2] > 1:
+        raise InputError(f"`{call.step.name}` works in a level 1 deep, and outside any `mirror`")
+    if (wide := call.get("wide", call.amount, 1)) < 1:
+        raise InputError("a passage is at least 1 wide")
+    return wide
+
+
+def _record(call: Call, passage: Passage) -> None:
+    cells = np.sort(call.canvas.cells_of(passage.scope))
+    connection = Connection(passage.first, passage.second, cells)
+    call.canvas.connections.append(
+        DraftConnection(connection, passage.scope.axes[0], call.canvas.guard)
+    )
+
+
+@operation(Signature("room(via = Lock) { Hall }", ("via?",), (tuple(_WAYS),), braces="body"))
+def room(call: Call) -> None:
+    growth = _growth(call)
+    if len(growth.rooms) >= limits.ROOMS:
+        raise InputError(f"a layout can't have more than {limits.ROOMS} rooms")
+    if growth.last is None and growth.rooms:
+        raise InputError(
+            "this room is joined to no other", hints=["put a `room` before the `branch`"]
+        )
+    twig = Twig(growth.last, _WAYS[call.words[0]] if call.words else HEADINGS)
+    depth = 0 if growth.last is None else growth.rooms[growth.last].depth + 1
+    growth.last = len(growth.rooms)
+    growth.rooms.append(_Room(call, twig, call.get("via", lambda step: step, growth.via), depth))
+
+
+@operation(Signature("branch { room Vault }", braces="body"))
+def branch(call: Call) -> None:
+    growth = _growth(call)
+    fork = growth.last
+    call.run(call.scope)
+    growth.last = fork
+
+
+@operation(
+    Signature(
+        "layout(12, 10, via = Door) { Quest }", ("width", "height", "via?", "wide?"), braces="body"
+    )
+)
+def layout(call: Call) -> None:
+    wide, expander = _width_of_passages(call), call.expander
+    growth = _Growth(call.get("via", lambda step: step, AIR_TILE), call.canvas.guard)
+    outer, expander.growth = expander.growth, growth
+    call.run(call.scope)
+    expander.growth = None
+    if not (rooms := growth.rooms):
+        raise InputError("nothing in this layout makes a `room`")
+    width, height, _ = call.size()
+    columns, rows = call.scope.size[0] // max(1, width), call.scope.size[1] // max(1, height)
+    slots = None
+    if min(width, height) and len(rooms) <= columns * rows:
+        slots = embed([room.twig for room in rooms], columns, rows, call.dice)
+    if slots is None:
+        message = f"{len(rooms)} rooms couldn't be laid out in {columns} by {rows} slots"
+        hint = "leave a third of the slots spare, and give no room more than three others"
+        raise Misfit(message, call.step.span, [hint])
+    # The slots in use go in the middle of the scope.
+    margin = [
+        (call.scope.size[axis] - side * (min(used) + max(used) + 1)) // 2
+        for axis, (side, used) in enumerate(
+            zip((width, height), zip(*slots, strict=True), strict=True)
+        )
+    ]
+    headings, regions = list[Heading](), list[int]()
+    for room, (x, y) in zip(rooms, slots, strict=True):
+        before = slots[room.twig.parent] if room.twig.parent is not None else (x - 1, y)
+        axis, sign = _heading(before, (x, y))
+        scope = call.scope.part(
+            (margin[0] + x * width, margin[1] + y * height, 0), (width, height, 1)
+        )
+        headings.append((call.scope.axes[axis][0], call.scope.axes[axis][1] * sign))
+        regions.append(len(call.canvas.regions))
+        names = {"index": room.depth, "parts": 1 + max(other.depth for other in rooms)}
+        room.call.run(scope.flipped(0) if (axis, sign) == (0, -1) else scope, names=names)
+        if (
+            len(call.canvas.regions) == regions[-1]
+            or call.canvas.regions[regions[-1]][1] != growth.guard
+        ):
+            hint = "for example: room inset 1 region hall air"
+            raise InputError(
+                "a room must name the `region` that passages lead to", room.call.step.span, [hint]
+            )
+    passages = Passages(call.canvas, call.scope, regions, wide)
+    for room, region, heading in list(zip(rooms, regions, headings, strict=True))[1:]:
+        first, span = regions[room.twig.parent or 0], room.call.step.span
+        passage = passages.find(first, region, [heading], 2 * (width + height), room.call.dice)
+        if passage is None:
+            hint = "leave a cell of wall between rooms, and open cells along their sides"
+            raise Misfit("no passage leads to this room from the one before", span, [hint])
+        _record(call, passage)
+        expander.apply(room.via, room.call.frame._replace(scope=passage.scope), span)
+    expander.growth = outer
+
+
+def _heading(start: Slot, end: Slot) -> Heading:
+    return (0, end[0] - start[0]) if start[1] == end[1] else (1, end[1] - start[1])
+
+
+def _regions(call: Call, value: Value) -> list[int]:
+    """Those of the selected names that lie in the scope."""
+    if not isinstance(value, Selection) or {p.op for p in value.walk()} - {"region", "or"}:
+        raise v.mismatch("the name of a region, or several joined by `or`", value)
+    inside = np.zeros(call.canvas.cells.size, dtype=bool)
+    inside[call.canvas.cells_of(call.scope)] = True
+    return [
+        number
+        for number, (region, there) in enumerate(call.canvas.regions)
+        if there and region.name in value.named("region") and inside[region.cells].all()
+    ]
+
+
+@operation(
+    Signature(
+        "connect(hall, reach = 6) { air }",
+        ("from", "to?", "reach?", "wide?", "times?"),
+        ((OPTIONAL,),),
+        braces="body",
+    )
+)
+def connect(call: Call) -> None:
+    sources = call.need("from", partial(_regions, call))
+    targets = call.get("to", partial(_regions, call), sources)
+    reach, left = call.get("reach", call.amount, USUAL_REACH), call.get("times", call.amount, -1)
+    rooms = sorted({*sources, *targets})
+    if len(rooms) > limits.ROOMS:
+        raise InputError(f"`connect` can't join more than {limits.ROOMS} regions")
+    # Passages must also keep clear of rooms that were joined before, whatever they are called.
+    joined = {frozenset(connection[:2]) for connection, _, _ in call.canvas.connections}
+    others = sorted(frozenset(rooms).union(*joined))
+    passages = Passages(call.canvas, call.scope, others, _width_of_passages(call))
+    boxes = {
+        r: (*passages.at[r].min(axis=0).tolist(), *passages.at[r].max(axis=0).tolist())
+        for r in rooms
+    }
+    pairs = []
+    for a, b in combinations(rooms, 2):
+        gap = sum(
+            max(0, boxes[a][i] - boxes[b][i + 2], boxes[b][i] - boxes[a][i + 2]) for i in (0, 1)
+        )
+        ends = [(p, q) for p, q in ((a, b), (b, a)) if p in sources and q in targets]
+        if gap <= reach + 1 and ends and frozenset((a, b)) not in joined:
+            pairs.append(ends[0])
+    for index in call.dice.order(len(pairs)).tolist():
+        first, second = pairs[index]
+        if left and (passage := passages.find(first, second, HEADINGS, reach, call.dice)):
+            left -= 1
+            leave_open(
+                call,
+                OPTIONAL if call.words else SPARE,
+                described(call),
+                partial(_dig, call, passage),
+            )
+
+
+def _dig(call: Call, passage: Passage) -> None:
+    canvas, outer = call.canvas, call.canvas.guard
+    # A passage goes with the rooms at its ends, if the solver may drop those.
+    canvas.guard = canvas.logic.all((outer, *(canvas.regions[end][1] for end in passage[:2])))
+    _record(call, passage)
+    call.run(passage.scope)
+    canvas.guard = outer

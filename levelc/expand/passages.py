@@ -1,0 +1,132 @@
+"""Finding a door or a corridor between two regions: straight, or with one jog."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from levelc.dice import Dice
+from levelc.expand.canvas import Canvas
+from levelc.expand.scope import Scope
+from levelc.level.grid import Array, coordinates, vec
+from levelc.level.selection import DEADLY, SOLID
+
+Heading = tuple[int, int]  # An axis and a sign.
+HEADINGS: tuple[Heading, ...] = ((0, 1), (0, -1), (1, 1), (1, -1))
+_Cell = tuple[int, int]  # Along the heading, and across it.
+
+
+class Passage(NamedTuple):
+    """In its scope, x leads from the first region to the second."""
+
+    first: int
+    second: int
+    scope: Scope
+
+
+class _Mouth(NamedTuple):
+    along: int
+    across: int
+    on_floor: bool
+
+
+class Passages:
+    """Passages keep a cell's distance from each other, and from the rooms that they don't join."""
+
+    def __init__(self, canvas: Canvas, scope: Scope, rooms: Sequence[int], wide: int) -> None:
+        self._canvas, self._wide = canvas, wide
+        tiles = canvas.drafted_tiles(slice(None)).reshape(canvas.size)[:, :, 0]
+        self._solid: Array = canvas.setting.having(SOLID)[tiles]
+        self._blocked: Array = self._solid | canvas.setting.having(DEADLY)[tiles]
+        self.at = {r: coordinates(canvas.regions[r][0].cells, canvas.size)[:, :2] for r in rooms}
+        self._taken = {(x, y) for cells in self.at.values() for x, y in cells.tolist()}
+        for connection, _, _ in canvas.connections:
+            self._take(connection.cells)
+        self._usable = np.zeros(canvas.size, dtype=bool)
+        self._usable.flat[canvas.cells_of(scope)] = True
+
+    def _take(self, cells: Array) -> None:
+        self._taken |= {(x, y) for x, y, _ in coordinates(cells, self._canvas.size).tolist()}
+
+    def find(
+        self, first: int, second: int, headings: Sequence[Heading], reach: int, dice: Dice
+    ) -> Passage | None:
+        """The straightest, and among those one near the middle. Its cells are then taken."""
+        options = [
+            o for heading in headings for o in self._options(first, second, heading, reach, dice)
+        ]
+        for _, heading, start, end in sorted(options):
+            cells = list(self._cells(start, end))
+            if self._is_free(cells, heading, start, end):
+                scope = self._scope(cells, heading)
+                self._take(self._canvas.cells_of(scope))
+                return Passage(first, second, scope)
+        return None
+
+    def _options(
+        self, first: int, second: int, heading: Heading, reach: int, dice: Dice
+    ) -> Iterator[tuple[tuple[int, ...], Heading, _Mouth, _Mouth]]:
+        axis, sign = heading
+        if (self.at[second][:, axis] * sign).max() <= (self.at[first][:, axis] * sign).max():
+            return
+        starts, ends = self._mouths(first, axis, sign), self._mouths(second, axis, -sign)
+        middle = sum(int(f(self.at[r][:, 1 - axis])) for r in (first, second) for f in (min, max))
+        middle += dice.below(9) - 4
+        for start, far in product(starts, ends):
+            end = far._replace(along=-far.along)
+            gap, jog = end.along - start.along - 1, abs(end.across - start.across)
+            if gap >= (self._wide + 2 if jog else 1) and gap + jog <= reach:
+                off_middle = abs(2 * (start.across + end.across + self._wide - 1) - middle)
+                yield (2 - start.on_floor - end.on_floor, jog, gap, off_middle), heading, start, end
+
+    def _mouths(self, room: int, axis: int, sign: int) -> list[_Mouth]:
+        """Where a passage could leave: open cells, side by side, on the face that looks one way."""
+        face: dict[int, int] = {}
+        for along, across in self.at[room][:, [axis, 1 - axis]].tolist():
+            face[across] = max(face.get(across, along * sign), along * sign)
+
+        def world(along: int, across: int) -> tuple[int, int]:
+            return (across, along * sign) if axis else (along * sign, across)
+
+        # From the side, a door should be level with a floor.
+        wants_floor = not axis and not self._canvas.setting.top_down
+        return [
+            _Mouth(along, across, not wants_floor or bool(self._solid[world(along, across - 1)]))
+            for across, along in sorted(face.items())
+            if all(
+                face.get(row) == along and not self._blocked[world(along, row)]
+                for row in range(across, across + self._wide)
+            )
+        ]
+
+    def _cells(self, start: _Mouth, end: _Mouth) -> Iterator[_Cell]:
+        turn = (start.along + end.along - self._wide + 1) // 2
+        for along in range(start.along + 1, end.along):
+            rows = [start.across] * (along < turn + self._wide) + [end.across] * (along >= turn)
+            yield from ((along, across) for across in range(min(rows), max(rows) + self._wide))
+
+    def _is_free(self, cells: list[_Cell], heading: Heading, start: _Mouth, end: _Mouth) -> bool:
+        axis, sign = heading
+        mouths = {(m.along, m.across + row) for m in (start, end) for row in range(self._wide)}
+        around = {
+            (a + da, c + dc) for a, c in cells for da, dc in ((1, 0), (-1, 0), (0, 1), (0, -1))
+        }
+
+        def world(cell: _Cell) -> tuple[int, int]:
+            return (cell[1], cell[0] * sign) if axis else (cell[0] * sign, cell[1])
+
+        return self._taken.isdisjoint(map(world, (around | {*cells}) - mouths)) and all(
+            self._usable[(*world(cell), 0)] for cell in cells
+        )
+
+    def _scope(self, cells: list[_Cell], heading: Heading) -> Scope:
+        (axis, sign), at = heading, np.array(cells)
+        low = at.min(axis=0)
+        mask = np.zeros((*(at.max(axis=0) - low + 1), 1), dtype=bool)
+        mask[tuple((at - low).T)] = True
+        origin = (low[1], low[0] * sign, 0) if axis else (low[0] * sign, low[1], 0)
+        axes = (heading, (1 - axis, 1), (2, 1))
+        return Scope(vec(origin), vec(mask.shape), axes, None if mask.all() else mask)

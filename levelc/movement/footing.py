@@ -1,0 +1,155 @@
+"""What the cells of a level offer to a body, and which moves it has there."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import lru_cache, reduce
+
+import numpy as np
+
+from levelc.level.grid import Array, Vec, neighbour, padded
+from levelc.level.model import WALKER
+from levelc.level.selection import (
+    BOUNCY,
+    CLIMBABLE,
+    DEADLY,
+    HEADINGS,
+    LIQUID,
+    ONE_WAY,
+    SLIPPERY,
+    SOLID,
+)
+from levelc.movement import move as needs
+from levelc.movement import runner, walker
+from levelc.movement.move import Move, MoveSet
+from levelc.movement.paths import DEPTH
+from levelc.movement.physics import Physics
+from levelc.space.logic import FALSE, TRUE
+from levelc.space.terrain import Terrain
+
+DEEPEST_FALL = 128
+_NO_WRAP = (False, False, False)
+
+
+def physics_of(terrain: Terrain) -> Physics:
+    return Physics(**terrain.setting.movement.constants)
+
+
+def moves_in(terrain: Terrain) -> MoveSet:
+    def repertoire(constants: Mapping[str, int]) -> MoveSet:
+        if terrain.setting.movement.kind == WALKER:
+            return walker.repertoire(constants["speed"])
+        deepest = max(DEPTH, min(DEEPEST_FALL, terrain.size[1]))
+        return runner.repertoire(Physics(**constants), deepest)
+
+    return _united(tuple(map(repertoire, terrain.movements)))
+
+
+@lru_cache(maxsize=8)
+def _united(repertoires: tuple[MoveSet, ...]) -> MoveSet:
+    """The moves of several movements, each marked with those that can make it."""
+    if len(repertoires) == 1:
+        return repertoires[0]
+    found: dict[object, tuple[Move, int]] = {}
+    for variant, moves in enumerate(repertoires):
+        for move in moves.listed:
+            key = (move.dx, move.dy, move.frames, move.script, *move.needs, *move.trail.heights[:3])
+            found[key] = move, found.get(key, (move, 0))[1] | 1 << variant
+    listed, variants = zip(*found.values(), strict=True)
+    return MoveSet(listed, min(r.reach for r in repertoires), repertoires[0].mirrored, variants)
+
+
+def _beneath(cells: Array) -> Array:
+    return neighbour(cells, (0, -1, 0), _NO_WRAP)
+
+
+def _overhead(cells: Array, rows: int = 1) -> Array:
+    return neighbour(cells, (0, rows, 0), _NO_WRAP)
+
+
+class Footing:
+    """Conditions for each kind of need, over the level and a margin round it.
+
+    Beyond an edge that doesn't wrap, the sides are walls, the sky is open and the depths kill.
+    From above, all that lies beyond is wall. `joins` holds for places that can be walked from.
+    """
+
+    def __init__(self, terrain: Terrain, before: Vec = (0, 0, 0), after: Vec = (0, 0, 0)) -> None:
+        self._logic, wrap, top_down = terrain.logic, terrain.setting.wrap, terrain.setting.top_down
+        rows = 1 if top_down else physics_of(terrain).rows
+        self.before: Vec = (before[0], before[1] + 1, 0)
+        after = (after[0], after[1] + rows, 0)
+        self.inside = tuple(slice(b, b + n) for b, n in zip(self.before, terrain.size, strict=True))
+
+        def having(trait: str) -> Array:
+            outside = TRUE if top_down and trait == SOLID else FALSE
+            cells = padded(terrain.having(trait), self.before, after, wrap, outside)
+            if trait == SOLID and not wrap[0]:
+                cells[: self.inside[0].start] = cells[self.inside[0].stop :] = TRUE
+            if trait == DEADLY and not wrap[1]:
+                cells[:, : self.inside[1].start] = TRUE
+            return cells
+
+        solid, deadly = having(SOLID), having(DEADLY)
+        clear = self._all(solid ^ 1, deadly ^ 1)
+        self._layers = {needs.CLEAR: clear, needs.WALL: self._all(solid, deadly ^ 1)}
+        rests, floor = (
+            self._from_above(having) if top_down else self._from_side(having, physics_of(terrain))
+        )
+        room = self._all(clear, *(_overhead(clear, row) for row in range(1, rows)))[self.inside]
+        nothing = np.zeros_like(clear)
+        layers = [self._layers.get(need, nothing) for need in range(max(self._layers) + 1)]
+        self.layers: Array = np.stack(layers)
+        self.room: Array = room
+        self.places: Array = self._all(room, rests[self.inside])
+        self.ground: Array = self._all(room, floor[self.inside])
+        self.falls: Array = self._all(room, rests[self.inside] ^ 1)
+        self.open_below: Array = layers[needs.DROP][self.inside]
+        walkable = self._layers.get(needs.STAND, self._layers[needs.FOOT])
+        self.joins: Array = self._all(room, walkable[self.inside])
+
+    def _all(self, *conditions: Array) -> Array:
+        return reduce(self._logic.both, conditions)
+
+    def _from_above(self, having: Callable[[str], Array]) -> tuple[Array, Array]:
+        """Fills in the layers. Returns where a body rests, and where it does so on a floor."""
+        clear, headed = self._layers[needs.CLEAR], [having(trait) for trait in HEADINGS]
+        self._layers[needs.FOOT] = self._all(clear, *(cells ^ 1 for cells in headed))
+        for need, own in zip(needs.CROSSED, headed, strict=True):
+            self._layers[need] = self._all(clear, *(c ^ 1 for c in headed if c is not own))
+        return np.ones_like(clear), np.ones_like(clear)
+
+    def _from_side(self, having: Callable[[str], Array], physics: Physics) -> tuple[Array, Array]:
+        layers, both, either = self._layers, self._all, self._logic.either
+        clear, wall = layers[needs.CLEAR], layers[needs.WALL]
+        ladder = layers[needs.LADDER] = both(having(CLIMBABLE), clear)
+        one_way = both(having(ONE_WAY), clear)
+        platform = either(one_way, both(ladder, _overhead(ladder) ^ 1))
+        floor = _beneath(either(wall, platform))
+        layers[needs.DROP] = both(clear, _beneath(platform) ^ 1)
+        rests = layers[needs.FOOT] = either(floor, ladder)
+        thin = _beneath(both(one_way, ladder ^ 1)) if physics.drop else np.zeros_like(clear)
+        if physics.swim or physics.ice or physics.spring:
+            water, ice, spring = (
+                having(trait) * bool(constant)
+                for trait, constant in (
+                    (LIQUID, physics.swim),
+                    (SLIPPERY, physics.ice),
+                    (BOUNCY, physics.spring),
+                )
+            )
+            water = both(water, clear)
+            layers[needs.WATER] = both(water, ladder ^ 1)  # On a ladder, it climbs instead.
+            layers[needs.DEEP] = both(water, _overhead(water))
+            layers[needs.SHALLOW] = both(clear, layers[needs.DEEP] ^ 1)
+            layers[needs.DROP] = both(layers[needs.DROP], water ^ 1)
+            spring = layers[needs.SPRING] = both(floor, _beneath(spring), water ^ 1)
+            rests = either(rests, water)
+            layers[needs.STAND] = both(rests, spring ^ 1)
+            layers[needs.DRY] = both(layers[needs.STAND], water ^ 1)
+            layers[needs.FOOT] = both(layers[needs.DRY], both(floor, _beneath(ice)) ^ 1)
+            thin = both(thin, layers[needs.DRY], _beneath(water) ^ 1)
+            floor = both(floor, spring ^ 1)
+        if physics.drop:
+            layers[needs.THIN] = thin
+        return rests, floor

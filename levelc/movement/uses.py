@@ -1,0 +1,69 @@
+"""Where a player can open each door, and use each entity that changes the state."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from levelc import limits
+from levelc.errors import InputError
+from levelc.level.grid import beside
+from levelc.level.progress import Effect
+from levelc.movement.graph import Graph
+from levelc.space.logic import TRUE
+
+
+class Usable(NamedTuple):
+    """`bit` marks it as used up, and is 0 for a switch. `there` is the condition that it exists."""
+
+    cells: Sequence[int]
+    effect: Effect
+    bit: int
+    there: int
+    is_door: bool
+
+
+class Use(NamedTuple):
+    """At rest in one place, or if there is an `edge`, at the end of that move."""
+
+    thing: Usable
+    cell: int
+    source: int
+    target: int
+    needs: tuple[int, ...]
+    edge: int = -1
+
+
+def usables(graph: Graph, entities: Iterable[tuple[str, int, int]]) -> list[Usable]:
+    kinds = graph.terrain.setting.kind_named
+    found = [
+        Usable(door.cells, effect, 1 << index, door.condition, True)
+        for index, door in enumerate(graph.terrain.doors)
+        if (effect := door.tile.effect)
+    ]
+    bits = len(found)
+    for kind, cell, there in sorted(entities):
+        if effect := kinds[kind].effect:
+            found.append(Usable([cell], effect, effect.once << bits, there, False))
+            bits += effect.once
+    if bits > limits.USED_UP:
+        message = f"{bits} doors and pickups change the state, and the limit is {limits.USED_UP}"
+        raise InputError(message, hints=["give no `gives` to things that open nothing"])
+    return found
+
+
+def uses(graph: Graph, things: Iterable[Usable]) -> Iterator[Use]:
+    size, wrap = graph.terrain.size, graph.terrain.setting.wrap
+    for thing in things:
+        for cell in thing.cells:
+            for near in beside(cell, size, wrap) if thing.is_door else [cell]:
+                if (place := int(graph.place_at[near])) >= 0:
+                    yield Use(thing, cell, place, place, (int(graph.exists[place]),))
+            if not thing.is_door and (standable := graph.standable(cell)) != TRUE:
+                edges = graph.touching(cell)[0]
+                ends = np.column_stack([edges, graph.source[edges], graph.target[edges]]).tolist()
+                rows = graph.conditions(edges).tolist()
+                for (edge, source, target), needs in zip(ends, rows, strict=True):
+                    yield Use(thing, cell, source, target, (standable ^ 1, *needs), edge)

@@ -1,0 +1,26 @@
+"""One requirement asking for one of its inputs."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from levelc.level.model import Argument
+from levelc.level.selection import Selection
+from levelc.solve.engine import Problem
+from levelc.solve.sandbox import private
+from levelc.world import World
+
+
+class Request(NamedTuple):
+    """`stand_in` is where a spawn may later go."""
+
+    problem: Problem
+    world: World
+    instance: int
+    suffix: int
+    arguments: Mapping[str, Argument]
+    stand_in: Selection | None
+
+    def opening(self, predicate: str) -> str:
+        return f"{private(predicate, self.suffix)}({self.instance},"

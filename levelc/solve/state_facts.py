@@ -1,0 +1,151 @@
+"""Facts about getting around in a level with state. state.lp turns them into situations."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from levelc.errors import InputError
+from levelc.level.grid import beside
+from levelc.level.selection import Selection
+from levelc.movement.uses import usables, uses
+from levelc.solve import graph_facts
+from levelc.solve.request import Request
+from levelc.space.logic import FALSE, TRUE
+
+
+@cache
+def _rules() -> str:
+    return Path(__file__).with_name("state.lp").read_text(encoding="utf-8")
+
+
+def _gated(request: Request, needs: Iterable[int], there: int = TRUE) -> Iterator[tuple[int, int]]:
+    """Each gate behind which the needs are met, by number, and the condition that they then are."""
+    problem, gates = request.problem, request.problem.gates
+    for gate, rest in request.world.ways.gated.cases(needs):
+        if gate not in gates:
+            gates[gate] = number = len(gates)
+            problem.facts += [f"_allows({number},{values})" for values in sorted(gate.values)]
+            problem.facts.append(f"_doors({number},{gate.doors},{gate.opened})")
+        if (condition := request.world.logic.all((there, rest))) != FALSE:
+            yield gates[gate], condition
+
+
+def situations(request: Request) -> None:
+    problem, world = request.problem, request.world
+    if _rules() in problem.programs:
+        return
+    problem.programs.append(_rules())
+    terrain, graph = world.ways.gated, world.ways.in_all_states
+    problem.fact(f"_initially({terrain.start.values})")
+
+    def give(name: str, head: str, needs: Iterable[int], there: int = TRUE, tail: str = "") -> None:
+        for gate, condition in _gated(request, needs, there):
+            problem.fact(f"_{name}({head},{gate}{tail})", condition)
+            problem.fact(f"_may_{name}({head},{gate}{tail})")
+
+    for ledge, exists in graph_facts.each_ledge(graph):
+        give("ledge", str(ledge), (exists,))
+    ends = [graph.ledge[graph.source], graph.ledge[graph.target]]
+    for (source, target), options in graph_facts.edge_options(graph, ends, True).items():
+        for needs in options:
+            give("link", f"{source},{target}", needs)
+    things = usables(graph, world.entities)
+    effects = list(dict.fromkeys(thing.effect for thing in things))
+    for number, effect in enumerate(effects):
+        changes = enumerate(terrain.after(effect))
+        problem.facts += [f"_effect({number},{x},{y})" for x, y in changes if y is not None]
+    problem.facts += [f"_thing({effects.index(thing.effect)},{thing.bit})" for thing in things]
+    for thing, _, source, target, asked, _ in uses(graph, things):
+        head, tail = (
+            f"{graph.ledge[source]},{graph.ledge[target]}",
+            f",{effects.index(thing.effect)},{thing.bit}",
+        )
+        give("use", head, asked, thing.there, tail)
+    if not world.setting.top_down:
+        found = graph_facts.Pockets(terrain)
+        for pocket, is_open in found.each():
+            give("pocket", str(pocket), (is_open,))
+        problem.facts += [f"_opening({first},{second})" for first, second in found.openings]
+        problem.facts += [f"_inside({c},{found.of[c]})" for c, _ in graph_facts.each_ledge(graph)]
+
+
+def shafts(request: Request) -> None:
+    if request.world.wrap[1] and not request.world.setting.top_down:
+        raise InputError("endless falls can't be ruled out in a level with both state and `wrap y`")
+
+
+def _first_ledges(request: Request, cells: Selection) -> Iterator[tuple[int, int, int]]:
+    world, terrain = request.world, request.world.ways.gated
+    for cell, ledge, there, needs in graph_facts.starts(world, cells, request.stand_in):
+        if condition := world.logic.all((there, terrain.holds(needs, terrain.start))):
+            yield cell, ledge, condition
+
+
+def starts(request: Request, cells: Selection) -> None:
+    situations(request)
+    values = request.world.ways.gated.start.values
+    for cell, ledge, condition in _first_ledges(request, cells):
+        request.problem.fact(f"{request.opening('start')}{cell},({ledge},({values},0)))", condition)
+        request.problem.fact(f"_seed({ledge})")
+
+
+def touches(request: Request, cells: Selection) -> None:
+    situations(request)
+    gated = f"_touch({request.instance},"
+    request.problem.programs.append(
+        f"{request.opening('touch')}(L,V),C) :- _situation(L,V), {gated}L,C,G), _passes(V,G)."
+    )
+    for ledge, cell, there, needs in graph_facts.touches(request.world, cells):
+        for gate, condition in _gated(request, needs, there):
+            request.problem.fact(f"{gated}{ledge},{cell},{gate})", condition)
+
+
+def used(request: Request, cells: Selection) -> None:
+    situations(request)
+    world = request.world
+    for thing in usables(world.ways.in_all_states, world.entities):
+        for cell in thing.cells if thing.bit else ():
+            if world.select(cells).flat[cell]:
+                request.problem.programs.append(
+                    f"{request.opening('used')}(L,(X,B)),{cell}) :- "
+                    f"_situation(L,(X,B)), B & {thing.bit} != 0."
+                )
+
+
+def detours(request: Request, sources: Selection, gates: Selection) -> None:
+    """The ways between ledges with every door open, and which gates each passes through."""
+    problem, world = request.problem, request.world
+    terrain, graph = world.ways.gated, world.ways.in_all_states
+
+    def with_doors_open(needs: Iterable[int]) -> int:
+        return world.logic.any(c for gate, c in terrain.cases(needs) if gate.opened == gate.doors)
+
+    for _, ledge, condition in _first_ledges(request, sources):
+        problem.fact(f"{request.opening('source')}{ledge})", condition)
+    crossed: dict[int, tuple[int, ...]] = {}
+    for number, (cells, _, there) in enumerate(world.terrain.changing):
+        chosen = world.logic.any(world.select(gates).flat[cells].tolist())
+        problem.fact(
+            f"{request.opening('gate')}{number},{cells[0]})", world.logic.all((there, chosen))
+        )
+        for edge in {edge for cell in cells for edge in graph.touching(cell)[0].tolist()}:
+            crossed[edge] = (*crossed.get(edge, ()), number)
+        for near in {n for cell in cells for n in beside(cell, world.size, world.wrap)} - {*cells}:
+            if (place := int(graph.place_at[near])) >= 0:
+                side = f"{request.opening('side')}{number},{graph.ledge[place]})"
+                problem.fact(side, with_doors_open((int(graph.exists[place]),)))
+    kinds = list(dict.fromkeys([(), *crossed.values()]))
+    for kind, numbers in enumerate(kinds):
+        problem.facts += [f"{request.opening('crosses')}{kind},{number})" for number in numbers]
+    kind_of = np.zeros(len(graph.source), int)
+    kind_of[list(crossed)] = list(map(kinds.index, crossed.values()))
+    columns = [graph.ledge[graph.source], graph.ledge[graph.target], kind_of]
+    for (source, target, kind), options in graph_facts.edge_options(graph, columns, True).items():
+        for needs in options:
+            problem.fact(
+                f"{request.opening('way')}{source},{target},{kind})", with_doors_open(needs)
+            )

@@ -1,0 +1,184 @@
+"""Keys, switches and abilities, judged by hand, by brute force and by replay."""
+
+import random
+
+import judges
+import pytest
+from conftest import as_saved, build, check, faults
+from random_maps import KEYS, random_map, random_rooms
+
+from levelc import replay, verify
+from levelc.errors import InputError
+from levelc.level.grid import cell_at
+from levelc.movement.physics import TILE
+from levelc.world import World
+
+TOP_DOWN = f"use top_down\n{KEYS}"
+ALL = "require reachable\nrequire no_dead_ends\nrequire winnable\nrequire no_bypass"
+
+
+def reasons(drawn, lines=ALL):
+    return {reason for _, reason in faults(check(drawn, TOP_DOWN + lines))}
+
+
+@pytest.mark.parametrize(
+    ("drawn", "expected"),
+    [
+        pytest.param("KS.D.G", set(), id="key, then lock"),
+        pytest.param("S.DK.G", {"unreachable", "out_of_reach", "no_way"}, id="key behind its lock"),
+        pytest.param("KSDD.G", set(), id="one door, two cells"),
+        pytest.param("KSD.DG", {"unreachable", "out_of_reach", "no_way"}, id="keys are spent"),
+        pytest.param(".DKS.DG", {"stuck"}, id="a key can be wasted"),
+        pytest.param("KDKS.DG", set(), id="unless the side room gives it back"),
+        pytest.param("KS>.DG", {"stuck", "trapped"}, id="a drop before the key is picked up"),
+        pytest.param("S>K.DG", set(), id="a drop with the key below it"),
+        pytest.param("KSD.G\n....#", {"bypassed"}, id="a way round"),
+        pytest.param("KSD.G\n#.<.#", set(), id="a one-way way back"),
+        pytest.param("LS.I.G", set(), id="a switch"),
+        pytest.param("SJL.IG", set(), id="a switch that shuts the way back"),
+        pytest.param("SL.J.I.G", {"unreachable", "out_of_reach", "no_way"}, id="both ways at once"),
+    ],
+)
+def test_small_dungeons(drawn, expected):
+    assert reasons(drawn) == expected
+
+
+def test_only_after():
+    assert not reasons("KSD.G", "require only_after(goal, key)")
+    assert reasons("KSD.G\n....#", "require only_after(goal, key)") == {"too_soon"}
+
+
+def test_times_and_routes_go_by_way_of_the_key():
+    level = check("K..S.D.G", TOP_DOWN + "require time(spawn, goal) == 120", routes=True)
+    assert level.report.ok and level.report.players[0].nearest["goal"] == 10 * 12
+    assert level.routes[-1].uses == ((36, (0, 0, 0)), (84, (5, 0, 0)))
+    assert list(replay(level, level.routes[-1]))[-1] == (7 * TILE + TILE // 2, 0)
+
+
+CLIFF = "......\n" * 3 + ".....G\n" + "...###\n" * 4 + "BS.###\n######"
+BOOTS = """
+state boots
+entity winged { char = "B", gives = boots }
+movement runner(air_jumps = boots)
+"""
+
+
+def test_an_ability_changes_the_movement():
+    level = check(CLIFF, f"{BOOTS}require winnable\nrequire only_after(goal, winged)", True)
+    saved = as_saved(level)
+    assert level.report.ok and any("A" in keys for _, _, keys in level.routes[-1].inputs)
+    assert judges.replays(judges.Map(saved), saved["routes"][-1])
+    assert not judges.replays(judges.Map(saved), {**saved["routes"][-1], "uses": []})
+    assert faults(check(CLIFF.replace("B", "."), BOOTS + "require winnable")) == {
+        ("winnable", "no_way")
+    }
+
+
+def test_a_player_who_outjumps_a_gate_must_not_be_stranded():
+    beyond = "........\n" * 3 + "...#...#\n" * 4 + "BS.#...#\n########"
+    assert faults(check(beyond, BOOTS + "require no_dead_ends")) == {("no_dead_ends", "trapped")}
+    assert not faults(check(beyond, BOOTS + "require no_dead_ends(only_reached = true)"))
+
+
+def brute_force(saved):
+    """Every (cell, state, used) that a walker gets to, and those from which a goal is reached."""
+    level = judges.Map(saved)
+    at = {e["kind"]: tuple(e["at"][:2]) for e in saved["entities"]}
+    first = (at["spawn"], tuple(level.state.items()), level.used)
+    onward, pending = {}, [first]
+    while pending:
+        if (node := pending.pop()) in onward:
+            continue
+        (x, y), state, used = node
+        found = []
+        for dx, dy in [(0, 0), *judges.HEADINGS.values()]:
+            level.enter(dict(state), used)
+            near = (x + dx, y + dy)
+            if (dx or dy) and level.may_walk(x, y, dx, dy):
+                found.append((near, state, used))
+            if bool(dx or dy) == bool(level.cost(near)) and level.clear(x, y) and level.use(near):
+                found.append(((x, y), tuple(level.state.items()), level.used))
+        onward[node] = found
+        pending += found
+    winning = {node for node in onward if node[0] == at["goal"]}
+    while more := {n for n in onward.keys() - winning if not winning.isdisjoint(onward[n])}:
+        winning |= more
+    return first, set(onward), winning
+
+
+def test_winnable_equals_brute_force():
+    outcomes = set()
+    for seed in range(120):
+        level = check(random_rooms(seed), TOP_DOWN + "require winnable", routes=True)
+        saved = as_saved(level)
+        first, reached, winning = brute_force(saved)
+        violations = level.report.requirements["winnable"].violations
+        outcomes.add(violations[0].reason if violations else "ok")
+        if first in winning:
+            stuck = {at[:2] for violation in violations for at in violation.cells}
+            assert stuck == {cell for cell, _, _ in reached - winning}, seed
+        else:
+            assert [violation.reason for violation in violations] == ["no_way"], seed
+        ends = {route.end[:2] for route in level.routes}
+        assert ends == {e.at[:2] for e in level.entities} & {c for c, _, _ in reached} - {first[0]}
+        assert all(judges.replays(judges.Map(saved), route) for route in saved["routes"])
+    assert outcomes == {"ok", "stuck", "no_way"}
+
+
+def test_the_lp_files_agree_with_the_verifier():
+    passed, failed = set(), set()
+    for seed in range(90):
+        flag = random.Random(seed).choice(["true", "false", "false"])
+        lines = "".join(
+            f"require {n}(only_reached = {flag})\n"
+            for n in ("reachable", "no_dead_ends", "winnable")
+        )
+        lines += "require no_bypass\nrequire only_after(goal, key)"
+        if seed % 2:
+            level = check(random_rooms(seed, "SSKKLG"), TOP_DOWN + lines)
+        else:
+            drawn = random_map(seed, "SKKLG", "######=^HDIJ")
+            level = check(
+                drawn, f"{KEYS}movement runner(jump = if up then 4.3 else 2.3)\n{lines}", True
+            )
+            saved = as_saved(level)
+            assert all(judges.replays(judges.Map(saved), route) for route in saved["routes"]), seed
+        found = verify.findings(level, World.of(level))
+        for (name, verdict), searched in zip(level.report.requirements.items(), found, strict=True):
+            (passed if verdict.ok else failed).add(name)
+            # A switch may take the floor away: the solver then marks all that was the ledge.
+            marked = [
+                {(v.reason, cell_at(at, level.size)) for at in v.cells} for v in verdict.violations
+            ]
+            assert searched <= set().union(*marked) and all(searched & m for m in marked), (
+                seed,
+                name,
+            )
+    assert passed == failed == {"reachable", "no_dead_ends", "winnable", "no_bypass", "only_after"}
+
+
+def test_the_solver_moves_a_key_to_the_right_side_of_its_lock():
+    rooms = f"""{TOP_DOWN}
+Main -> split x {{ 3: put left (spawn), 1: lock, 3: put left (goal) }}
+        either {{ put right (key) weight 99 | box left (3, 1) put right (key) }}
+require winnable
+"""
+    for seed in range(4):
+        assert ("key", (2, 0, 0)) in build(rooms, (7, 1), seed).entities
+
+
+def test_placed_keys_are_tried_until_the_level_can_be_won():
+    text = f"""{TOP_DOWN}
+Main -> split x {{ 3: put left (spawn), 1: lock, ~1: put right (goal) }}
+place 1 key
+require winnable
+"""
+    for seed in range(4):
+        assert next(e.at[0] for e in build(text, (14, 1), seed).entities if e.kind == "key") < 3
+
+
+def test_what_cannot_follow_state_is_refused():
+    with pytest.raises(InputError, match="`widest_jump` can't judge a level with state"):
+        check(CLIFF, BOOTS + "require widest_jump <= 3")
+    with pytest.raises(InputError, match="31 doors and pickups"):
+        check("S" + "K" * 31 + "G", TOP_DOWN + "require winnable")
