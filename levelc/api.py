@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from levelc import files, limits
 from levelc.errors import InputError, LevelcError, suggest_or_list
-from levelc.formats import Encoding, format_for
+from levelc.formats import Encoding, format_for, tileset_for
 from levelc.workers import Budget, Job, run, run_all
 
 if TYPE_CHECKING:
@@ -136,7 +136,7 @@ def load(
     *,
     budget: Budget = DEFAULT_BUDGET,
 ) -> Level:
-    """Read a .json level or a text map. A grammar lends its tiles, movement and requirements."""
+    """Read a saved level or a map. A grammar lends its tiles, movement and requirements."""
     return _read(path, grammar, params, False, False, budget)
 
 
@@ -152,11 +152,17 @@ def check(
     return _read(level, grammar, params, True, routes, budget)
 
 
-def render(level: Level, overlays: Sequence[str] = (), scale: int | None = None) -> Image:
-    """The level's picture, at 16 pixels to a tile times `scale`."""
+def render(
+    level: Level,
+    overlays: Sequence[str] = (),
+    scale: int | None = None,
+    *,
+    tileset: Name | None = None,
+) -> Image:
+    """The level's picture, at 16 pixels to a tile, or a Tiled tileset's own, times `scale`."""
     from levelc.pictures.picture import picture
 
-    return picture(level, overlays, scale)
+    return picture(level, overlays, scale, tileset_for(["png"], tileset))
 
 
 def save(
@@ -165,10 +171,19 @@ def save(
     format: str | None = None,
     overlays: Sequence[str] = (),
     scale: int | None = None,
+    *,
+    tileset: Name | None = None,
 ) -> None:
-    """Write a level atomically, in the format that the extension names."""
-    encoding = Encoding(format_for(Path(path), format), tuple(overlays), scale)
-    files.write_output(Path(path), encoding.encode(level))
+    """Write a level atomically, in the format that the extension names.
+
+    Tiled and LDtk files get their image, NAME.tiles.png, beside them.
+    """
+    chosen = format_for(Path(path), format)
+    art = tileset_for([chosen], tileset)
+    encoding = Encoding(chosen, tuple(overlays), scale, art, os.fspath(path))
+    paths = [Path(name) for name in encoding.paths if name is not None]
+    files.protect(art.files if art else (), paths)
+    files.write_outputs(list(zip(paths, encoding.contents(level), strict=True)))
 
 
 def describe(grammar: Name) -> GrammarInfo:

@@ -6,6 +6,7 @@ import io
 import os
 import re
 import unicodedata
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -74,3 +75,21 @@ def write_output(path: Path, data: bytes) -> None:
         if record := re.search(rb'"format":\s*"levelc-(\w+)/', file.read(100)):
             raise InputError(f"{path} holds a {record[1].decode()}, and won't be overwritten")
     write_atomically(path, data)
+
+
+def protect(inputs: Iterable[str | Path | None], outputs: Iterable[str | Path | None]) -> None:
+    existing = [path for path in outputs if path and os.path.exists(path)]
+    for source in inputs if existing else ():
+        for path in existing if source and os.path.isfile(source) else ():
+            if source and os.path.samefile(source, path):
+                raise InputError(f"{path} is an input, and won't be overwritten")
+
+
+def write_outputs(outputs: Sequence[tuple[Path, bytes]]) -> None:
+    """Outputs may share a file, such as their tileset image, only if they agree on it."""
+    planned: dict[str, tuple[Path, bytes]] = {}
+    for path, data in outputs:
+        if planned.setdefault(os.path.normcase(os.path.abspath(path)), (path, data))[1] != data:
+            raise InputError(f"two different outputs would both be written to {path}")
+    for path, data in planned.values():
+        write_output(path, data)

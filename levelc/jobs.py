@@ -16,7 +16,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from levelc import compiler, reading
+from levelc import compiler
 from levelc.analysis.matches import Matches, simulate
 from levelc.errors import BudgetError, InputError, InternalError, LevelcError
 from levelc.formats import Encoding
@@ -30,7 +30,12 @@ Encoded = tuple[Level, list[bytes]]
 
 
 def _encoded(level: Level, encodings: Sequence[Encoding]) -> Encoded:
-    return level, [encoding.encode(level) for encoding in encodings]
+    return level, [data for encoding in encodings for data in encoding.contents(level)]
+
+
+def _encoded_by_seed(level: Level, encodings: Sequence[Encoding]) -> Encoded:
+    assert level.recipe
+    return _encoded(level, [encoding.for_seed(level.recipe["seed"]) for encoding in encodings])
 
 
 class Jobs:
@@ -46,7 +51,7 @@ class Jobs:
         encodings: Sequence[Encoding],
     ) -> Encoded:
         level = compiler.build(grammar, seed, given, routes, self._deadline)
-        return _encoded(level, encodings)
+        return _encoded_by_seed(level, encodings)
 
     def from_code(
         self, code: str, grammar: str | None, routes: bool, encodings: Sequence[Encoding]
@@ -54,7 +59,7 @@ class Jobs:
         from levelc.rebuilding import from_code
 
         level = from_code(code, grammar, routes)
-        return _encoded(level, encodings)
+        return _encoded_by_seed(level, encodings)
 
     def snapshot(self, grammar: str, given: Mapping[str, str]) -> Snapshot:
         """Also finds the faults that would stop every seed, rather than just an unlucky one."""
@@ -86,8 +91,10 @@ class Jobs:
         routes: bool,
         encodings: Sequence[Encoding],
     ) -> Encoded:
+        from levelc import reading
+
         found = (
-            reading.read(level, lender, given)
+            reading.read(level, lender, given, [path for e in encodings for path in e.paths])
             if isinstance(level, str)
             else reading.lend(level, lender, given)
         )

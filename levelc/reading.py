@@ -2,39 +2,70 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
+from typing import NamedTuple
 
 from levelc import files
 from levelc.codes import BUNDLED
 from levelc.compiler import open_grammar
 from levelc.errors import InputError
-from levelc.formats import json_file, text_file
+from levelc.formats import json_file
+from levelc.language.imports import Import
 from levelc.language.program import Program
-from levelc.level.model import Level
-from levelc.limits import LEVEL_FILE_BYTES
+from levelc.level.model import Level, Setting
+from levelc.maps.documents import read_anywhere
+from levelc.maps.interpreting import exported_rules, interpret
+from levelc.maps.model import MapFile
+from levelc.maps.opening import is_from_editor, names_a_blank, open_map, split_name
 
 DEFAULT_LENDER = "handmade"
 
 
-def read(path: str, lender: str | None, given: Mapping[str, str]) -> Level:
-    """A saved level or a text map. A lender replaces its setting and its requirements."""
-    if (suffix := Path(path).suffix.lower()) in (".lg", ".lp", ".png"):
+class Lent(NamedTuple):
+    """A map under a grammar. `editing.Editor` takes the last three."""
+
+    level: Level
+    opened: MapFile
+    setting: Setting
+    imports: tuple[Import, ...]
+
+
+def read(
+    name: str, lender: str | None, given: Mapping[str, str], outputs: Sequence[str | None] = ()
+) -> Level:
+    """A saved level or a map, which none of `outputs` may be a file of.
+
+    A lender replaces its setting and its requirements.
+    """
+    path, choice = split_name(name)
+    if (suffix := path.suffix.lower()) in (".lg", ".lp", ".png"):
         hint = (
-            f"to make a level from it: levelc build {path}"
+            f"to make a level from it: levelc build {name}"
             if suffix == ".lg"
-            else "give a .json level or a text map"
+            else "give a .json level, a Tiled or LDtk map, or a text map"
         )
-        raise InputError(f"{path} is not a level", hints=[hint])
-    source = files.read_source(Path(path), most=LEVEL_FILE_BYTES)
-    if suffix == ".json":
+        raise InputError(f"{name} is not a level", hints=[hint])
+    if suffix == ".json" and choice is None and not is_from_editor(source := read_anywhere(path)):
         return lend(json_file.decode(source), lender, given)
-    rows = text_file.rows_of(source)
-    size = (len(rows[0].text), len(rows), 1)
-    program = Program(open_grammar(lender or DEFAULT_LENDER), given, "1", size)
-    requirements = tuple(demand.requirement for demand in program.demands)
-    return replace(text_file.decode(rows, program.setting), requirements=requirements)
+    found = read_map(name, lender, given)
+    files.protect(found.opened.files, outputs)
+    return found.level
+
+
+def read_map(name: str, lender: str | None, given: Mapping[str, str]) -> Lent:
+    """With no lender, one of levelc's own exports has the rules that it was written with."""
+    lint = open_grammar(lender or DEFAULT_LENDER)
+    opened = open_map(name, blanks=names_a_blank(lint.grammar.imports))
+    imports: tuple[Import, ...] = ()
+    if lender is None and (exported := exported_rules(opened)):
+        setting, requirements = lend(exported, None, given).setting, exported.requirements
+    else:
+        program = Program(lint, given, "1", opened.size)
+        setting, imports = program.setting, program.imports
+        requirements = tuple(demand.requirement for demand in program.demands)
+    level = interpret(opened, setting, imports, whole=True).level
+    return Lent(replace(level, requirements=requirements), opened, setting, imports)
 
 
 def lend(level: Level, lender: str | None, given: Mapping[str, str]) -> Level:

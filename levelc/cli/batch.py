@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections import deque
 from collections.abc import Iterator
 from contextlib import closing
@@ -14,7 +13,7 @@ from levelc.cli.options import Outputs, complain
 from levelc.cluster import run_on_cluster
 from levelc.errors import InputError, LevelcError
 from levelc.journal import Journal
-from levelc.snapshot import Snapshot
+from levelc.snapshot import Snapshot, digest
 from levelc.workers import Budget, Job, run, run_all
 
 
@@ -38,8 +37,9 @@ def build_batch(
         )
     snapshot: Snapshot = run(Job("snapshot", (grammar, given)), budget)
     digests = snapshot.digests
-    places = [path and os.path.abspath(path) for path in outputs.paths]
-    journal = Journal([snapshot, routes, places, outputs.encodings])
+    outputs = outputs.sparing(grammar, digests)
+    # The encodings hold the outputs' paths, and the whole of any tileset.
+    journal = Journal([snapshot, routes, digest(repr(outputs.encodings))])
     resumes = bool(outputs.paths) and not outputs.uses_stdout and not explain
     out, started, told = terminal.console(stderr=outputs.uses_stdout), deque[int](), set[str]()
     built = skipped = failed = status = 0

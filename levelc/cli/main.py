@@ -128,6 +128,7 @@ def build(
     for warning in level.warnings:
         options.complain(warning)
     assert level.recipe
+    outputs = outputs.sparing(grammar_file or grammar, level.recipe["sources"])
     written = outputs.write(contents, level.recipe["seed"])
     out = terminal.console(stderr=outputs.uses_stdout)
     if not outputs.paths:
@@ -160,7 +161,7 @@ def check(
     overlays: Sequence[str],
     **output_options: Any,
 ) -> int:
-    """Judge LEVEL, a .json level or a text map. A picture has every violation marked."""
+    """Judge LEVEL: .json, Tiled, LDtk, text or CSV. A picture has every violation marked."""
     outputs = Outputs.of(
         **output_options, overlays=(*overlays, "violations"), inputs=[level, lender]
     )
@@ -193,7 +194,7 @@ def render(
     memory_limit: int,
     **output_options: Any,
 ) -> int:
-    """Draw LEVEL, a .json level or a text map, or convert it."""
+    """Draw or convert LEVEL: .json, Tiled, LDtk, text or CSV."""
     outputs = Outputs.of(**output_options, inputs=[level, lender])
     # A report must be made afresh if it is to be shown or saved, and isn't the level's own.
     has_report = "violations" in output_options["overlays"] or any(

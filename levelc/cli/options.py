@@ -5,15 +5,16 @@ from __future__ import annotations
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import click
 
 from levelc import files, limits
+from levelc.codes import BUNDLED
 from levelc.errors import InputError
-from levelc.formats import FORMATS, OVERLAYS, Encoding, format_for
+from levelc.formats import FORMATS, OVERLAYS, Encoding, format_for, tileset_for
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -64,7 +65,11 @@ jobs = click.option(
 routes = click.option("--routes", is_flag=True, help="Add each route's inputs to the JSON.")
 outputs = together(
     click.option(
-        "-o", "paths", multiple=True, metavar="FILE", help="Write .png, .json or .txt. Repeatable."
+        "-o",
+        "paths",
+        multiple=True,
+        metavar="FILE",
+        help="Write .png, .json, .txt, .tmx, .tmj, .ldtk or .dot. Repeatable.",
     ),
     click.option(
         "--format",
@@ -83,6 +88,9 @@ outputs = together(
         "--scale",
         type=click.IntRange(1),
         help="Pictures have 16 times this many pixels to a tile.  [default: 2]",
+    ),
+    click.option(
+        "--tileset", metavar="FILE", help="Draw pictures and exports with this Tiled tileset."
     ),
 )
 budget = together(
@@ -108,8 +116,8 @@ budget = together(
 class Outputs(NamedTuple):
     """Where results go. A path of None is standard output."""
 
-    paths: list[str | None]
     encodings: list[Encoding]
+    inputs: list[str | Path | None]
 
     @classmethod
     def of(
@@ -118,44 +126,53 @@ class Outputs(NamedTuple):
         format_name: str | None,
         overlays: Sequence[str],
         scale: int | None,
+        tileset: str | None,
         inputs: Sequence[str | None],
     ) -> Outputs:
         targets: list[str | None] = [None if path == "-" else path for path in paths]
         targets = targets or ([None] if format_name else [])
-        for path in filter(None, targets):
-            if any(
-                source
-                and os.path.isfile(source)
-                and os.path.exists(path)
-                and os.path.samefile(source, path)
-                for source in inputs
-            ):
-                raise InputError(f"{path} is an input, and won't be overwritten")
+        files.protect(inputs, targets)
         formats = [
             format_for(Path(path), format_name)
             if path is not None
             else format_for(None, format_name or "txt")
             for path in targets
         ]
-        return cls(targets, [Encoding(name, tuple(overlays), scale) for name in formats])
+        art = tileset_for(formats, tileset)
+        encodings = [
+            Encoding(name, tuple(overlays), scale, art, path, os.getcwd())
+            for name, path in zip(formats, targets, strict=True)
+        ]
+        outputs = cls(encodings, [*inputs, *(art.files if art else ())])
+        files.protect(outputs.inputs, outputs.for_seed("{seed}"))
+        return outputs
+
+    @property
+    def paths(self) -> list[str | None]:
+        return [encoding.path for encoding in self.encodings]
 
     @property
     def uses_stdout(self) -> bool:
         return None in self.paths
 
+    def sparing(self, grammar: str, sources: Iterable[str]) -> Outputs:
+        """With the files that a grammar read, by their names in a recipe, among the inputs."""
+        own = [Path(grammar).parent / name for name in sources if not name.startswith(BUNDLED)]
+        return self._replace(inputs=[*self.inputs, *own])
+
     def write(self, contents: Sequence[bytes], seed: object = "{seed}") -> list[str]:
         """Returns the files written."""
-        for path, data in zip(self.for_seed(seed), contents, strict=True):
+        results = list(zip(self.for_seed(seed), contents, strict=True))
+        files.protect(self.inputs, self.for_seed(seed))
+        files.write_outputs([(Path(path), data) for path, data in results if path is not None])
+        for path, data in results:
             if path is None:
                 click.echo(data, nl=False)
-            else:
-                files.write_output(Path(path), data)
-        return list(filter(None, self.for_seed(seed)))
+        return list(dict.fromkeys(filter(None, self.for_seed(seed))))
 
     def for_seed(self, seed: object) -> list[str | None]:
-        """A seed of any text can't lead out of its folder."""
-        safe_seed = re.sub(r"[^\w{}-]", "_", str(seed))
-        return [path and path.replace("{seed}", safe_seed) for path in self.paths]
+        """Every file, in the order of its contents."""
+        return [path for encoding in self.encodings for path in encoding.for_seed(seed).paths]
 
 
 def seed_ranges(text: str) -> list[range]:

@@ -267,7 +267,7 @@ def map_command(
     outputs = options.Outputs.of(**output_options, inputs=[])
     with _effort(1, time_limit, memory_limit) as effort:
         level = tournament.rebuild_map(folder, number, routes=routes, effort=effort)
-    outputs.write([encoding.encode(level) for encoding in outputs.encodings])
+    outputs.write([data for encoding in outputs.encodings for data in encoding.contents(level)])
     for warning in level.warnings:
         options.complain(warning)
     out = terminal.console(stderr=outputs.uses_stdout)

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+import re
+from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,21 +13,62 @@ from levelc.errors import InputError, suggest_or_list
 
 if TYPE_CHECKING:
     from levelc.level.model import Level
+    from levelc.maps.tileset import Tileset
 
-FORMATS = {"json": "json_file", "txt": "text_file", "png": "png_file"}
+FORMATS = {
+    "json": "json_file",
+    "txt": "text_file",
+    "png": "png_file",
+    "tmx": "tiled_file",
+    "tmj": "tiled_file",
+    "ldtk": "ldtk_file",
+    "mario": "mario_file",
+    "dot": "dot_file",
+}
+WITH_IMAGE = ("tmx", "tmj", "ldtk")
 OVERLAYS = ("routes", "territory", "regions", "repairs", "violations")
 
 
 class Encoding(NamedTuple):
-    """A format, with the options of pictures. `scale` multiplies 16 pixels to a tile."""
+    """A format, with the options of pictures. `scale` multiplies the pixels to a tile.
+
+    `path` is where the result goes, or None for standard output. `folder` is what it is
+    relative to, as a worker on a cluster runs somewhere else.
+    """
 
     format: str
     overlays: tuple[str, ...] = ()
     scale: int | None = None
+    tileset: Tileset | None = None
+    path: str | None = None
+    folder: str = ""
+
+    @property
+    def image_path(self) -> Path:
+        if self.path is None:
+            raise InputError(
+                f"{self.format} needs an image beside it, so it can't go to standard output",
+                hints=[f"name a file: -o level.{self.format}"],
+            )
+        return Path(self.path).parent / f"{Path(self.path).stem}.tiles.png"
+
+    @property
+    def paths(self) -> list[str | None]:
+        """Where each of `contents` goes."""
+        return [self.path, str(self.image_path)] if self.format in WITH_IMAGE else [self.path]
+
+    def for_seed(self, seed: object) -> Encoding:
+        """A seed of any text can't lead out of its folder."""
+        safe_seed = re.sub(r"[^\w{}-]", "_", str(seed))
+        return self._replace(path=self.path and self.path.replace("{seed}", safe_seed))
+
+    def contents(self, level: Level) -> list[bytes]:
+        made = import_module(f"{__name__}.{FORMATS[self.format]}").encode(level, self)
+        return list(made) if self.format in WITH_IMAGE else [made]
 
     def encode(self, level: Level) -> bytes:
-        data: bytes = import_module(f"{__name__}.{FORMATS[self.format]}").encode(level, self)
-        return data
+        """The main file alone."""
+        return self.contents(level)[0]
 
 
 def format_for(path: Path | None, name: str | None) -> str:
@@ -38,3 +82,14 @@ def format_for(path: Path | None, name: str | None) -> str:
         )
         raise InputError(message, hints=suggest_or_list(chosen, FORMATS))
     return chosen
+
+
+def tileset_for(formats: Sequence[str], name: str | os.PathLike[str] | None) -> Tileset | None:
+    """The named tileset, loaded, provided that one of these formats would show it."""
+    if name is None:
+        return None
+    if not set(formats) & {"png", *WITH_IMAGE}:
+        raise InputError("a tileset goes with an output that is .png, .tmx, .tmj or .ldtk")
+    from levelc.maps.tileset import load_tileset
+
+    return load_tileset(name)

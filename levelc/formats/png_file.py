@@ -8,4 +8,4 @@ from levelc.pictures.picture import as_png, picture
 
 
 def encode(level: Level, encoding: Encoding) -> bytes:
-    return as_png(picture(level, encoding.overlays, encoding.scale))
+    return as_png(picture(level, encoding.overlays, encoding.scale, encoding.tileset))

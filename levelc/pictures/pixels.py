@@ -2,13 +2,41 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
+from PIL import Image
 
 from levelc.level.grid import Array
-from levelc.level.model import ART_SIDE, PLAYER_INK, Json, Setting
+from levelc.level.model import ART_SIDE, PLAYER_INK, Json, Setting, Tile
 
 Rgba = tuple[int, int, int, int]
 PLAIN = "#9aa0b4"
+
+
+class Layer(NamedTuple):
+    """`cells[row, column]` indexes `sprites`, of which the first is blank.
+
+    For each sprite, `tiles` has the tile that it shows, if any, and `gids` has its number in
+    the user's tileset, from 1 and with Tiled's flips, or 0.
+    """
+
+    sprites: Array
+    cells: Array
+    tiles: Sequence[Tile | None] = ()
+    gids: Sequence[int] = ()
+
+    def image(self) -> Image.Image:
+        pixels = self.sprites[self.cells].transpose(0, 2, 1, 3, 4)
+        return Image.fromarray(pixels.reshape(len(self.cells) * self.sprites.shape[1], -1, 4))
+
+
+def resized(sprites: Array, side: int) -> Array:
+    """Square sprites at another size, with no smoothing."""
+    source = (2 * np.arange(side) + 1) * sprites.shape[-2] // (2 * side)
+    scaled: Array = sprites.take(source, -2).take(source, -3)
+    return scaled
 
 
 def rgba(colour: str, alpha: int | None = None) -> Rgba:

@@ -5,13 +5,12 @@ from __future__ import annotations
 from functools import cache
 
 import numpy as np
-from PIL import Image
 
 from levelc.dice import Dice
 from levelc.level.grid import Array, neighbour
 from levelc.level.model import ART_SIDE, Json, Level, Tile
 from levelc.level.selection import AIR, DEADLY, SOLID
-from levelc.pictures.pixels import PLAIN, blank, drawn, over, rgba
+from levelc.pictures.pixels import PLAIN, Layer, blank, drawn, over, rgba
 
 _AROUND = [(0, 1), (0, -1), (-1, 0), (1, 0), (-1, 1), (1, 1), (-1, -1), (1, -1)]
 _TOP, _BOTTOM, _LEFT, _RIGHT = 1, 2, 4, 8
@@ -22,11 +21,15 @@ _ROW, _COLUMN = np.indices((ART_SIDE, ART_SIDE))
 _DITHER = np.array([[0, 2], [3, 1]])[_ROW % 2, _COLUMN % 2]
 
 
-def tile_layers(level: Level) -> tuple[Image.Image, Image.Image]:
-    """The tiles that are only scenery, and those with traits, as two transparent images."""
+def is_scenery(tile: Tile) -> bool:
+    return not tile.traits and not tile.changes
+
+
+def tile_layers(level: Level) -> tuple[Layer, Layer]:
+    """The tiles that are only scenery, and those that matter to play."""
     setting, grid = level.setting, level.grid.astype(np.int32)
     solid = setting.having(SOLID)
-    plain = np.array([not tile.traits for tile in setting.tiles])
+    plain = np.array([is_scenery(tile) for tile in setting.tiles])
     exposed = np.zeros(grid.shape, np.int32)
     for bit, (dx, dy) in enumerate(_AROUND):
         other = neighbour(grid, (dx, dy, 0), setting.wrap, -1)
@@ -59,13 +62,9 @@ def tile_layers(level: Level) -> tuple[Image.Image, Image.Image]:
     ]
     atlas = np.array([blank(), *sprites], np.uint8)
     index = np.array([[numbers[key] for key in row] for row in keys.tolist()])
-    is_scenery = plain[keys // _VARIANTS // _EDGE_CASES]
-
-    def layer(shown: Array) -> Image.Image:
-        pixels = atlas[index * shown].transpose(0, 2, 1, 3, 4)
-        return Image.fromarray(pixels.reshape(len(index) * ART_SIDE, -1, 4))
-
-    return layer(is_scenery), layer(~is_scenery)
+    tiles = [None, *(setting.tiles[key // _VARIANTS // _EDGE_CASES] for key in numbers)]
+    behind = plain[keys // _VARIANTS // _EDGE_CASES]
+    return Layer(atlas, index * behind, tiles), Layer(atlas, index * ~behind, tiles)
 
 
 def _look(tile: Tile) -> Json:

@@ -1,0 +1,71 @@
+"""Telling what kind of map a file is, and opening it."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from levelc.errors import InputError, Source
+from levelc.maps.documents import Reader, Shelf, blaming, read_anywhere
+from levelc.maps.grids import read_grid
+from levelc.maps.model import MapFile
+
+if TYPE_CHECKING:
+    from levelc.language.tree import Declaration
+
+_EDITORS = (".tmx", ".tmj", ".xml", ".json", ".ldtk", ".ldtkl", ".tsx", ".tsj", ".tx", ".tj")
+
+
+def split_name(name: str | os.PathLike[str]) -> tuple[Path, str | None]:
+    """The file, and what follows the # in `project.ldtk#Level`."""
+    found = re.fullmatch(r"(.*\.(?:ldtk|json))#([^#.\\]*)", os.fspath(name), re.IGNORECASE)
+    return (Path(found[1]), found[2]) if found else (Path(name), None)
+
+
+def is_from_editor(source: Source) -> bool:
+    """Whether a .json is Tiled's or LDtk's, and not a saved level."""
+    if re.search(r'"format"\s*:\s*"levelc', source.text):
+        return False
+    return bool(re.search(r'"(tilewidth|jsonVersion|layerInstances)"\s*:', source.text))
+
+
+def names_a_blank(imports: Iterable[Declaration]) -> bool:
+    """Whether `import` lines give blanks a meaning, which decides the size of a text map."""
+
+    calls = (declaration.fields["call"] for declaration in imports)
+    return any(
+        label == "char" and expr.kind == "literal" and " " in str(expr.value)
+        for call in calls
+        for label, part in zip(call.labels, call.parts, strict=True)
+        for expr in part.walk()
+    )
+
+
+def open_map(
+    name: str | os.PathLike[str], read: Reader = read_anywhere, blanks: bool = False
+) -> MapFile:
+    """Every file comes through `read`. With `blanks`, those round a text map's rows are cells."""
+    (path, choice), shelf = split_name(name), Shelf(read)
+    if path.suffix.lower() not in _EDITORS:
+        return read_grid(shelf.open_text(path), blanks)
+    from levelc.maps.ldtk import read_ldtk
+    from levelc.maps.tiled import read_tiled
+
+    document = shelf.open(path)
+    data, called = document.data, document.source.name
+    with blaming(called):
+        if "layerInstances" in data or "levels" in data or path.suffix.lower() == ".ldtk":
+            opened = read_ldtk(document, shelf, choice)
+        elif choice is not None:
+            raise InputError(f"only an LDtk project has levels to choose with #, and not {called}")
+        elif data.get("type") == "map" or "layers" in data:
+            opened = read_tiled(document, shelf)
+        else:
+            is_tileset = "tilewidth" in data
+            hints = ["it is a tileset: give a map that uses it"] * is_tileset
+            raise InputError(f"{called} is not a Tiled or LDtk map", hints=hints)
+    opened.choice = choice
+    return opened

@@ -1,0 +1,54 @@
+"""The files of a changed map, at a new place."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from levelc import files
+from levelc.errors import InputError
+from levelc.level.model import Json
+from levelc.maps import ldtk, tiled
+from levelc.maps.documents import Document, Shelf, beside, read_anywhere, reference_to
+from levelc.maps.model import MapFile
+from levelc.maps.patching import patched
+
+
+def _rebase(places: Iterable[tuple[Json, str | int]], old: Path, new: Path) -> None:
+    if os.path.abspath(old.parent) != os.path.abspath(new.parent):
+        for holder, key in places:
+            if not (Path(holder[key]).is_absolute() or ":" in holder[key]):
+                holder[key] = reference_to(beside(old, holder[key]), new)
+
+
+def _bytes(document: Document) -> bytes:
+    original = Shelf(lambda _: document.source)
+    old = (original.open_text if document.syntax == "text" else original.open)(document.path)
+    path = document.source.path or document.path
+    if read_anywhere(path).text != document.source.text:
+        raise InputError(f"{document.source.name} has changed since it was read")
+    return patched(path.read_bytes(), document.syntax, old.data, document.data)
+
+
+def files_of(changed: MapFile, target: Path) -> dict[Path, bytes]:
+    """The main file comes first. This uses `changed` up."""
+    main = changed.documents[0]
+    written = {target: main}
+    if "levels" in main.data:
+        # LDtk looks for level files in a folder named after the project, and needs them all.
+        shelf = Shelf(read_anywhere)
+        shelf.documents = {document.path: document for document in changed.documents}
+        for level in ldtk.level_files(main.data):
+            document = shelf.follow(main, level["externalRelPath"])
+            level["externalRelPath"] = f"{target.stem}/{document.path.name}"
+            written[beside(target, level["externalRelPath"])] = document
+        for document in written.values():
+            _rebase(ldtk.references(document.data), main.path, target)
+    elif "layerInstances" in main.data:
+        # Its paths start from its project's folder, which is the one above its own.
+        _rebase(ldtk.references(main.data), *map(ldtk.project_path_of, (main.path, target)))
+    elif not changed.is_text:
+        _rebase(tiled.references(main.data), main.path, target)
+    files.protect(changed.files, written)
+    return {path: _bytes(document) for path, document in written.items()}
