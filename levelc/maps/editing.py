@@ -182,9 +182,9 @@ class Editor:
         lifted = []
         for entity, goal in moves:
             if isinstance(entity.part, Mark):
-                _, y = feet_of(entity.part, self._read.setting.top_down)
+                x, y = feet_of(entity.part, self._read.setting.top_down)
                 floor = goal[0] + (0.5 if self._read.setting.top_down else 1)
-                entity.part.move(goal[1] - entity.home[1], floor - y)
+                entity.part.move(goal[1] - math.floor(x + shapes.HAIR), floor - y)
             else:
                 lifted.append((entity.part.layer, entity.part.code_at(entity.home) or 0, goal))
                 self._erase(entity.part, entity.home)

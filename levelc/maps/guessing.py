@@ -11,7 +11,7 @@ from levelc.level.model import Kind, Tile
 from levelc.level.selection import AIR, CLIMBABLE, DEADLY, ONE_WAY, POWERUP, SOLID, SPAWN
 from levelc.maps.advice import NeedsLines, quoted
 from levelc.maps.meanings import Blank, Meanings
-from levelc.maps.model import NOTHING, MapFile, Thing
+from levelc.maps.model import LEVELC, NOTHING, MapFile, Thing
 
 _SHOWN = 12
 # The first that is found in a name decides.
@@ -67,7 +67,9 @@ def _contents(counts: Mapping[Thing, int]) -> list[str]:
             "types": map(quoted, thing.types),
             "chars": [f'"{thing.char}"'] if thing.char else [],
             "values": [_value(thing)] if thing.value and not thing.char else [],
-            "properties": [quoted(f"{name}={value[:30]}") for name, value in thing.properties],
+            "properties": [
+                quoted(f"{name}={value[:30]}") for name, value in thing.properties if name != LEVELC
+            ],
         }
         layer = layers.setdefault(f"layer {quoted(thing.layers[0])}" if thing.layers else "it", {})
         for test, found in tests.items():

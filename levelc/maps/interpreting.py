@@ -80,6 +80,16 @@ def weight_of(tile: Tile) -> int:
     return 3 if tile.traits or tile.changes else 1 if tile.name == AIR else 2
 
 
+def _refuse_lost_blanks(opened: MapFile, imports: Sequence[Import], things: list[Thing]) -> None:
+    """A map's size is needed before any name is worked out, so a blank can't come from one."""
+    if not opened.is_text or opened.blanks or not all(thing.char for thing in things):
+        return
+    for line in imports:
+        has_blank = any(isinstance(x, str) and " " in x for x in line.tests.get("char", ()))
+        if has_blank and " " in opened.documents[0].source.text:
+            raise InputError('write the blank in the line itself: char = " "', line.span)
+
+
 class Interpretation:
     def __init__(
         self, opened: MapFile, setting: Setting, imports: Sequence[Import], whole: bool
@@ -91,6 +101,7 @@ class Interpretation:
         self.meanings = Meanings(
             setting, imports, things, exported.setting if exported else None, not whole
         )
+        _refuse_lost_blanks(opened, imports, things)
         self._refuse_unclear(things, whole)
         self._tiles, self._numbers = list(setting.tiles), dict(setting.tile_numbers)
         self.grid = np.full(opened.shape, setting.air, np.uint16)

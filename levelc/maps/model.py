@@ -8,6 +8,7 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -38,6 +39,7 @@ def spelled(text: object) -> str:
     return " ".join(unicodedata.normalize("NFC", str(text)).replace('"', "'").split())
 
 
+@lru_cache(4096)
 def _loosely(name: str) -> str:
     return "".join(filter(str.isalnum, spelled(name).casefold()))
 

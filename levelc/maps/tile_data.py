@@ -60,7 +60,7 @@ class TileData:
         name = layer.get("name", "")
         if gids.shape != (count,):
             raise ValueError(f'the layer "{name}" doesn\'t hold {width}x{height} tiles')
-        if gids.dtype.kind not in "iuf" or (gids != gids % 2**32 // 1).any():
+        if gids.dtype.kind not in "iuf" or not 0 <= gids.min() <= gids.max() < 2**32:
             raise ValueError(f'the layer "{name}" holds something that is not a tile\'s number')
         self.gids: Array = gids.astype(np.int64).reshape(height, width)
 

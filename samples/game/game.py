@@ -118,16 +118,18 @@ class Game:
         view.clamp_ip(self.background.get_rect())
         scene = self.background.subsurface(view).copy()
 
-        def stand(kind, x, y):
+        def stand(kind, x, y, colour=COLOURS[0]):
             corner = (x - side // 2 - view.x, y - side - view.y)
-            return scene.blit(self.tile_image(self.sprites[kind]), corner)
+            sprite = self.tile_image(self.sprites[kind])
+            pygame.PixelArray(sprite).replace(pygame.Color(COLOURS[0]), pygame.Color(colour))
+            return scene.blit(sprite, corner)
 
         for item in self.items:
             if item["back_at"] <= self.frame:
                 stand(item["type"], item["x"], item["y"])
         for player, (x, y) in zip(self.players, feet, strict=True):
             for shift in (-width, 0, width) if world.settings["wrap_x"] else (0,):
-                if box := stand(player.spawn["type"], x + shift, y):
+                if box := stand(player.spawn["type"], x + shift, y, player.colour):
                     scene.fill(player.colour, (box.x, box.y - side // 4, box.width, side // 8))
         pygame.transform.scale(scene, self.screen.get_size(), self.screen)
         for number, player in enumerate(self.players):
@@ -139,7 +141,8 @@ class Game:
 
 
 def main(path):
-    pygame.init()
+    pygame.display.init()
+    pygame.font.init()
     pygame.display.set_caption("levelc")
     game, clock = Game(path), pygame.time.Clock()
     while game.update():
