@@ -9,6 +9,7 @@ import struct
 import subprocess
 import zlib
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -143,3 +144,37 @@ def ldtk(name, *levels, separate=False, layout="Free"):
         },
     }
     return write(name, json.dumps(project, indent="\t"))
+
+
+AROUND = [(0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1)]
+PATTERNS = list(product((0, 1), repeat=8))
+SETS = {
+    "mixed": [p for p in PATTERNS if all(p[c] <= p[c - 1] & p[(c + 1) % 8] for c in (1, 3, 5, 7))],
+    "edge": [p for p in PATTERNS if not any(p[1::2])],
+    "corner": [p for p in PATTERNS if not any(p[::2])],
+}
+
+
+def make_tileset(kind="mixed", patterns=None, more="", colour="Solid"):
+    """Tiles of 12 pixels, each a 3x3 diagram of its Wang id. The last has a variant."""
+    patterns = [p for p in patterns or SETS[kind] if any(p)]
+    patterns.append(patterns[-1])
+    sheet = Image.new("RGB", (14 * len(patterns), 14), "#ff00ff")
+    for n, pattern in enumerate(patterns):
+        for (dx, dy), filled in zip([*AROUND, (0, 0)], [*pattern, 1], strict=True):
+            x, y = 14 * n + 5 + 4 * dx, 5 - 4 * dy
+            if filled:
+                sheet.paste((200, 100 * (n == len(patterns) - 1), 0), (x, y, x + 4, y + 4))
+    Path("art").mkdir(exist_ok=True)
+    sheet.save("art/set.png")
+    tiles = "".join(
+        f'<wangtile tileid="{n}" wangid="{",".join(map(str, p))}"/>' for n, p in enumerate(patterns)
+    )
+    return write(
+        "art/set.tsx",
+        f"""<tileset name="set" tilewidth="12" tileheight="12" margin="1" spacing="2">{more}
+        <image source="set.png" trans="ff00ff"/><tile id="{len(patterns) - 1}" probability="0.25"/>
+        <wangsets><wangset name="Land" type="{kind}" tile="-1">
+        <wangcolor name="{colour}" color="#ff0000" tile="-1" probability="1"/>{tiles}
+        </wangset></wangsets></tileset>""",
+    )

@@ -11,6 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 from conftest import run, write
+from editors import make_tileset
 
 from levelc import InputError
 from levelc.cluster import run_on_cluster
@@ -115,6 +116,7 @@ def test_a_cluster_that_loses_a_worker_writes_the_same_bytes(cluster):
     write("g.lg", 'use starter\nuse "parts/low"\nrequire calm')
     command = ["build", "g.lg", "--seeds", "1..60", "-D", "jump=3.5"]
     outputs = ["-o", "FOLDER/{seed}.json", "-o", "FOLDER/{seed}.png"]
+    outputs += ["-o", "FOLDER/{seed}.tmx", "--tileset", make_tileset()]
     process = start(
         "levelc", *command, *(o.replace("FOLDER", "remote") for o in outputs), "--cluster", address
     )
@@ -123,7 +125,7 @@ def test_a_cluster_that_loses_a_worker_writes_the_same_bytes(cluster):
     workers[0].kill()
     assert "built 60 of 60" in process.communicate()[0]
     run(*command, *(o.replace("FOLDER", "local") for o in outputs))
-    assert contents("remote") == contents("local") and len(contents("local")) == 120
+    assert contents("remote") == contents("local") and len(contents("local")) == 240
 
 
 def test_a_scheduler_that_does_not_answer(monkeypatch):

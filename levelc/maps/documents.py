@@ -92,9 +92,8 @@ def _parsed(path: Path, source: Source) -> Document:
         raise InputError(f"{source.name} is empty")
     try:
         if not text.startswith("<"):
-            return Document(
-                path, source, "json", {**json.loads(text, parse_constant=_not_a_number)}
-            )
+            data = json.loads(text, parse_float=tmx.parse_number, parse_constant=_not_a_number)
+            return Document(path, source, "json", {**data})
         if "<!ENTITY" in text:
             raise InputError(f"{source.name} declares XML entities, which Tiled never does")
         return Document(path, source, "xml", tmx.from_xml(ElementTree.fromstring(text)))

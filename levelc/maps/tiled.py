@@ -86,8 +86,10 @@ def _layers(group: Record, outer: _Context) -> Iterator[tuple[Record, _Context]]
         )
         if layer["type"] == "group":
             yield from _layers(layer, context)
-        else:
+        elif layer["type"] in ("tilelayer", "objectgroup", "imagelayer"):
             yield layer, context
+        else:
+            raise ValueError(f"a layer can't be of the type {layer['type']!r}")
 
 
 def _blocks(layer: Record) -> list[Record]:
