@@ -26,7 +26,7 @@ FORMATS = {
     "dot": "dot_file",
 }
 WITH_IMAGE = ("tmx", "tmj", "ldtk")
-OVERLAYS = ("routes", "territory", "regions", "repairs", "violations")
+OVERLAYS = ("routes", "territory", "regions", "rooms", "repairs", "violations")
 
 
 class Encoding(NamedTuple):

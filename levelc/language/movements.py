@@ -25,6 +25,7 @@ def build_movement(call: Expr, names: Names, states: States) -> Movement:
         raise InputError(f"unknown movement `{kind}`", call.span, suggest_or_list(kind, FIGURES))
     given = bind(kind, [f"{name}?" for name in FIGURES[kind]], call, call.span)
     traits = {key for tile in names.grammar.declared("tile") for key in tile.fields}
+    traits |= {line.fields["call"].value for line in names.grammar.imports}
 
     def figure(name: str, values: Mapping[str, Value]) -> Fraction:
         default, least, most = map(Fraction, FIGURES[kind][name])

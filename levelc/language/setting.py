@@ -148,6 +148,7 @@ class _Looks:
             **dict.fromkeys(("color", "inner", "outline"), colour),
             **dict.fromkeys(("art", "top", "bottom", "side"), self.arts),
             "round": self.radius,
+            "behind": v.truth,
             "terrain": v.text,
             "mario": _mario_char,
         }

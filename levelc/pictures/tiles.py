@@ -17,6 +17,7 @@ _TOP, _BOTTOM, _LEFT, _RIGHT = 1, 2, 4, 8
 _UNDER_HAZARD = 256  # Such a top is no floor, so it gets no top art.
 _EDGE_CASES = 512
 _VARIANTS = 12
+_FARTHEST_BEHIND = 3
 _ROW, _COLUMN = np.indices((ART_SIDE, ART_SIDE))
 _DITHER = np.array([[0, 2], [3, 1]])[_ROW % 2, _COLUMN % 2]
 
@@ -47,24 +48,45 @@ def tile_layers(level: Level) -> tuple[Layer, Layer]:
         [any(isinstance(v, list) and len(v) > 1 for v in look.values()) for look in looks]
     )
     variant = Dice(b"variants").many_below(_VARIANTS, grid.size).reshape(grid.shape)
-    keys = ((grid * _EDGE_CASES + exposed * edged[grid]) * _VARIANTS + variant * varied[grid])[
-        :, ::-1, 0
-    ].T
-    numbers = {
-        key: number for number, key in enumerate(dict.fromkeys(keys.ravel().tolist()), start=1)
-    }
+    own = (grid * _EDGE_CASES + exposed * edged[grid]) * _VARIANTS + variant * varied[grid]
+    under = _continued(level)
+    back = np.where(under < 0, -1, under * _EDGE_CASES * _VARIANTS + variant * varied[under])
     painter = _Painter()
-    sprites = [
-        painter.paint(
-            looks[key // _VARIANTS // _EDGE_CASES], key // _VARIANTS % _EDGE_CASES, key % _VARIANTS
+
+    @cache
+    def painted(key: int) -> Array:
+        tile, case = divmod(key // _VARIANTS, _EDGE_CASES)
+        return painter.paint(looks[tile], case, key % _VARIANTS) if key >= 0 else blank()
+
+    def layer(top: Array, beneath: Array) -> Layer:
+        rows = np.stack([top, beneath], axis=-1)[:, ::-1, 0].transpose(1, 0, 2).tolist()
+        numbers = {(-1, -1): 0}
+        index = np.array(
+            [[numbers.setdefault((a, b), len(numbers)) for a, b in row] for row in rows]
         )
-        for key in numbers
+        sprites = [painted(a) if b < 0 else over(painted(b), painted(a)) for a, b in numbers]
+        keys = [a if a >= 0 else b for a, b in numbers]
+        tiles = [
+            setting.tiles[key // _VARIANTS // _EDGE_CASES] if key >= 0 else None for key in keys
+        ]
+        return Layer(np.array(sprites, np.uint8), index, tiles)
+
+    scenery, nothing = plain[grid], np.full(grid.shape, -1)
+    return layer(np.where(scenery, own, -1), back), layer(np.where(scenery, -1, own), nothing)
+
+
+def _continued(level: Level) -> Array:
+    """The floor or back wall that carries on behind each other tile, or -1."""
+    setting, grid = level.setting, level.grid.astype(np.int32)
+    carries_on = np.array([is_scenery(t) and bool(t.look.get("behind")) for t in setting.tiles])[
+        grid
     ]
-    atlas = np.array([blank(), *sprites], np.uint8)
-    index = np.array([[numbers[key] for key in row] for row in keys.tolist()])
-    tiles = [None, *(setting.tiles[key // _VARIANTS // _EDGE_CASES] for key in numbers)]
-    behind = plain[keys // _VARIANTS // _EDGE_CASES]
-    return Layer(atlas, index * behind, tiles), Layer(atlas, index * ~behind, tiles)
+    under = np.where(carries_on, grid, -1)
+    for _ in range(_FARTHEST_BEHIND if carries_on.any() else 0):
+        others = [neighbour(under, (dx, dy, 0), setting.wrap, -1) for dx, dy in _AROUND[3::-1]]
+        for other in others:
+            under = np.where((under < 0) & (grid != setting.air), other, under)
+    return np.where(carries_on, -1, under)
 
 
 def _look(tile: Tile) -> Json:
