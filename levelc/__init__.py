@@ -15,6 +15,7 @@ from levelc.api import (
     load,
     new,
     render,
+    repair,
     save,
     simulate,
 )
@@ -50,6 +51,7 @@ __all__ = [
     "load",
     "new",
     "render",
+    "repair",
     "replay",
     "save",
     "simulate",

@@ -152,6 +152,36 @@ def check(
     return _read(level, grammar, params, True, routes, budget)
 
 
+def same_format(level: Name, output: Name) -> bool:
+    """Whether an output has the extension of a level, which may end in an LDtk #Level."""
+    suffix = (
+        Path(level).suffix.partition("#")[0] or Path(os.fspath(level).rpartition("#")[0]).suffix
+    )
+    return os.fspath(output) != "-" and Path(output).suffix.lower() == suffix.lower()
+
+
+def repair(
+    path: Name,
+    grammar: Name | None = None,
+    params: Parameters | None = None,
+    *,
+    output: Name | None = None,
+    budget: Budget = DEFAULT_BUDGET,
+) -> Level:
+    """A map with the fewest changes that meet its requirements, listed in `report.decisions`.
+
+    An `output` with the same extension gets the file itself, with only those changes made.
+    """
+    target = None if output is None else os.fspath(output)
+    own = [target] if target and same_format(path, target) else []
+    other = [Encoding(format_for(Path(target), None), path=target)] if target and not own else []
+    lender = None if grammar is None else os.fspath(grammar)
+    repaired = run(Job("repair", (os.fspath(path), lender, typed(params), own, other)), budget)
+    files.write_outputs([(Path(name), data) for name, data in repaired.outputs])
+    level: Level = repaired.after
+    return level
+
+
 def render(
     level: Level,
     overlays: Sequence[str] = (),

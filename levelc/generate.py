@@ -6,6 +6,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -81,8 +82,10 @@ class Generation:
 
     def run(self) -> Progress | Failure:
         setting = self.program.setting
-        empty = World(Terrain(setting, np.full(self.program.size, setting.air, np.uint16)))
-        return self._from(0, Progress(empty, {}), self.program.dice) or Failure(
+        start = World(Terrain(setting, np.full(self.program.size, setting.air, np.uint16)))
+        if sketch := self.program.sketch:
+            start = World.of(replace(sketch.level, setting=setting, regions=()))
+        return self._from(0, Progress(start, {}), self.program.dice) or Failure(
             self._blamed, self._note
         )
 

@@ -101,6 +101,18 @@ class Jobs:
         found = compiler.check(found, routes) if check else found
         return _encoded(found, encodings)
 
+    def repair(
+        self,
+        name: str,
+        lender: str | None,
+        given: Mapping[str, str],
+        like_input: Sequence[str],
+        encodings: Sequence[Encoding],
+    ) -> object:
+        from levelc.repair.files import repair_file
+
+        return repair_file(name, lender, given, like_input, encodings)
+
     describe = staticmethod(compiler.describe)
 
 

@@ -15,6 +15,7 @@ TILE_KINDS = 4096
 STATE_VALUES = 4096
 USED_UP = 30  # Pickups and doors. They are the bits of one of clingo's integers.
 MOVEMENTS = 16
+CHANGES = 12  # In one repair.
 ROOMS = 400
 PLACED = 500
 PLAYERS = 16

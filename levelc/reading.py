@@ -38,7 +38,7 @@ def read(
 
     A lender replaces its setting and its requirements.
     """
-    path, choice = split_name(name)
+    path, _ = split_name(name)
     if (suffix := path.suffix.lower()) in (".lg", ".lp", ".png"):
         hint = (
             f"to make a level from it: levelc build {name}"
@@ -46,11 +46,17 @@ def read(
             else "give a .json level, a Tiled or LDtk map, or a text map"
         )
         raise InputError(f"{name} is not a level", hints=[hint])
-    if suffix == ".json" and choice is None and not is_from_editor(source := read_anywhere(path)):
-        return lend(json_file.decode(source), lender, given)
+    if is_saved_level(name):
+        return lend(json_file.decode(read_anywhere(path)), lender, given)
     found = read_map(name, lender, given)
     files.protect(found.opened.files, outputs)
     return found.level
+
+
+def is_saved_level(name: str) -> bool:
+    path, choice = split_name(name)
+    is_json = path.suffix.lower() == ".json" and choice is None
+    return is_json and not is_from_editor(read_anywhere(path))
 
 
 def read_map(name: str, lender: str | None, given: Mapping[str, str]) -> Lent:

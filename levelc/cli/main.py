@@ -18,6 +18,7 @@ from levelc.cli import options
 from levelc.cli.options import Outputs
 from levelc.cli.pool import pool
 from levelc.cli.ranges import range_command
+from levelc.cli.repair import repair
 from levelc.errors import InputError, LevelcError
 from levelc.version import VERSION
 from levelc.workers import Budget, Job, run
@@ -272,6 +273,7 @@ def new(name: str, file: str | None, output: str | None) -> int:
 
 
 levelc.add_command(pool)
+levelc.add_command(repair)
 levelc.add_command(range_command)
 
 

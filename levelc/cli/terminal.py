@@ -171,6 +171,34 @@ def show_decisions(out: Console, report: Report) -> None:
             say(out, f"  {outcome:8}{decision.what}{where}, from {decision.line}", style)
 
 
+def show_repair(out: Console, before: Level, after: Level) -> None:
+    changes = after.report.decisions
+    if not changes:
+        say(out, "nothing needs changing", "bold")
+        return
+    # Only the part round the changes, if the two whole maps don't fit side by side.
+    room = (out.width - 4) // 2
+    left = max(
+        0, min(min(at[0] for c in changes for at in c.cells) - room // 4, after.size[0] - room)
+    )
+    old, new = ([line[left : left + room] for line in lines_of(level)] for level in (before, after))
+    say(out, f"{'before':{len(old[0])}}    after" + f" (from x = {left})" * bool(left), "bold")
+    for was, now in zip(old, new, strict=True):
+        row = Text(printable(f"{was:6}    "))
+        for first, second in zip(was, now, strict=True):
+            row.append(printable(second), "bold reverse green" if first != second else "")
+        out.print(row, soft_wrap=True)
+    say(out, f"{len(changes)} change" + "s" * (len(changes) > 1), "bold")
+    for outcome, what, cells, _ in changes:
+        where = (
+            f"from {_at(cells[0])} to {_at(cells[1])}"
+            if outcome == "moved"
+            else f"at {_at(cells[0])}"
+        )
+        say(out, f"  {outcome:8}{what} {where}")
+    show_report(out, after.report._replace(players=()))
+
+
 def show_grammars(out: Console, grammars: Sequence[GrammarInfo]) -> None:
     for name, summary, parameters in grammars:
         out.print(

@@ -10,8 +10,9 @@ import numpy as np
 from levelc import limits
 from levelc.errors import InputError, Span
 from levelc.expand.scope import OUTSIDE, Mirror, Scope
-from levelc.level.grid import Array, vec
-from levelc.level.model import Connection, Json, Region
+from levelc.level.grid import Array, cell_at, vec
+from levelc.level.model import Connection, Json, Level, Region
+from levelc.level.selection import SOLID
 from levelc.space.logic import FALSE, TRUE, Logic
 from levelc.space.terrain import Overlay, Terrain
 from levelc.world import Placed, World
@@ -65,6 +66,19 @@ class Canvas:
         self._entity_log: list[int] = []
         self._reflections: dict[Mirror, Array] = {}
         self._draft = start
+        self._kept: Array | None = None
+        self._kept_entities: list[int] = []
+        self.locked: Array | None = None  # The cells that no write changes.
+
+    def keep(self, sketch: Level, drawn: Array, bare_air: bool) -> None:
+        """Leave what is drawn as it is. Unless `bare_air`, drawn air may still get scenery."""
+        kept = np.append(drawn.ravel(), False)
+        self._kept_entities = [cell_at(at, self.size) for _, at in sketch.entities]
+        kept[self._kept_entities] = True
+        air = kept & np.append(sketch.grid.ravel() == self.setting.air, False)
+        if bare_air:
+            self.seen[air] = self.setting.air
+        self._kept, self.locked = kept, kept if bare_air else kept & ~air
 
     def numbers(self, scope: Scope) -> Array:
         return scope.numbers(self.size, self.setting.wrap)
@@ -91,6 +105,9 @@ class Canvas:
     def write(self, cells: Array, tile: int, mirrors: Sequence[Mirror]) -> None:
         if mirrors:
             cells = np.concatenate(self.copies(cells, mirrors))
+        if self._kept is not None and self.locked is not None:
+            is_scenery = not (self.setting.tiles[tile].traits or self.setting.tiles[tile].changes)
+            cells = cells[~(self.locked if is_scenery else self._kept)[cells]]
         if self._journal is not None:
             self._journal.append((cells, self.seen[cells]))
         self._changed = True
@@ -118,11 +135,16 @@ class Canvas:
         """A cell holds one entity: the last whose guard is true."""
         self._changed = True
         for cell in dict.fromkeys(np.concatenate(self.copies(cells, mirrors)).tolist()):
+            if self._kept is not None and self._kept[cell] and self._is_taken(cell):
+                continue
             self._entity_log.append(cell)
             hidden = [
                 (k, self.logic.all((c, self.guard ^ 1))) for k, c in self.entities.get(cell, [])
             ]
             self.entities[cell] = [*(e for e in hidden if e[1] != FALSE), (kind, self.guard)]
+
+    def _is_taken(self, cell: int) -> bool:
+        return cell in self._kept_entities or SOLID in self.setting.tiles[self.cells[cell]].traits
 
     def name_region(
         self, name: str, scope: Scope, parents: Sequence[int], attributes: Mapping[str, Json]

@@ -101,6 +101,8 @@ class Expander:
     ) -> None:
         self.program, self.operations, self.stage, self.fits = program, operations, stage, fits
         self.canvas = Canvas(start)
+        if program.sketch:
+            self.canvas.keep(*program.sketch, bare_air=not stage)
         self.waiting: list[Waiting] = []
         self.roots: list[Node] = []
         self.growth: object = None  # The graph of rooms that a `layout` is growing.

@@ -54,6 +54,8 @@ class Matcher:
         inside = np.zeros(self._window, dtype=bool)
         inside[mx : mx + width, my : my + height] = scope.included
         self.inside: Array = inside.ravel() & (self.numbers != OUTSIDE)
+        if canvas.locked is not None:
+            self.inside &= ~canvas.locked[self.numbers]
         self._numbers: list[int] = self.numbers.tolist()
         self._seen = canvas.seen.data
         corners = np.arange(inside.size).reshape(self._window)[: width + mx, : height + my].ravel()

@@ -4,14 +4,19 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
 
 from levelc.errors import InputError, Span
 from levelc.language import values as v
 from levelc.language.names import Names
 from levelc.language.tree import Declaration
 from levelc.level.model import Setting
-from levelc.level.selection import ONE, Selection
+from levelc.level.selection import AIR, ONE, Selection
+
+if TYPE_CHECKING:
+    from levelc.maps.interpreting import Drawing as Sketch
 
 WILDCARD = "?"
 Rows = list[list[tuple[str, int]]]  # Each character, with its offset in the source.
@@ -66,7 +71,34 @@ def _sides(kind: str, rows: tuple[Span, ...]) -> list[Rows]:
     return sides
 
 
-def build_drawing(declaration: Declaration, names: Names, setting: Setting) -> Drawing:
+def build_drawing(
+    declaration: Declaration, names: Names, setting: Setting, sketch: Sketch | None
+) -> Drawing:
+    shape = _copied(sketch) if sketch else _drawn(declaration, names, setting)
+    if not any(mark.write for mark in shape.marks):
+        raise InputError(f"`{declaration.name}` writes nothing", declaration.span)
+    weight = declaration.fields.get("weight")
+    return Drawing(
+        declaration.name,
+        declaration.span,
+        names.env(declaration.name).get(weight, v.weight) if weight else ONE,
+        _variants(shape, declaration.words),
+    )
+
+
+def _copied(sketch: Sketch) -> Shape:
+    level, drawn = sketch
+    entities = {at[:2]: kind for kind, at in level.entities}
+    marks = [Mark(x, y, None, Selection("entity", (kind,))) for (x, y), kind in entities.items()]
+    marks += [
+        Mark(x, y, None, Selection("tile", (level.tile(x, y).name,)))
+        for x, y, _ in np.argwhere(drawn).tolist()
+        if (x, y) not in entities or level.tile(x, y).name != AIR
+    ]
+    return Shape(*level.size[:2], tuple(marks))
+
+
+def _drawn(declaration: Declaration, names: Names, setting: Setting) -> Shape:
     env = names.env(declaration.name)
     legend = dict(setting.legend)
     keys = names.grammar.keyed["legend"] | declaration.fields
@@ -102,11 +134,7 @@ def build_drawing(declaration: Declaration, names: Names, setting: Setting) -> D
                 test, write = (None, meaning) if writes else (meaning, None)
             if test or write:
                 marks.append(Mark(x, y, test, write))
-    if not any(mark.write for mark in marks):
-        raise InputError(f"`{declaration.name}` writes nothing", declaration.span)
-    weight = env.get(keys["weight"], v.weight) if "weight" in keys else ONE
-    shapes = _variants(Shape(width, height, tuple(marks)), declaration.words)
-    return Drawing(declaration.name, declaration.span, weight, shapes)
+    return Shape(width, height, tuple(marks))
 
 
 @lru_cache(maxsize=1024)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -61,28 +62,35 @@ def find_grammar(name: str) -> Source:
     return files.read_source(path)
 
 
+def confined(name: str | Path, asker: Span, root: Source) -> tuple[Path, str]:
+    """A file's real path, and what to call it, unless it lies outside the grammar's folder.
+
+    A name is as a grammar wrote it, and counts from the file that asks.
+    """
+    here = asker.source.path
+    assert here and root.path
+    is_absolute = isinstance(name, str) and (name[:1] == "/" or ":" in name or "\\" in name)
+    try:
+        path = None if is_absolute else (here.parent / name).resolve()
+    except (OSError, RuntimeError, ValueError):
+        raise InputError(f"`{name}` can't be the name of a file", asker) from None
+    if path is None or not path.is_relative_to(root.path.parent):
+        raise InputError(
+            f"`{name if isinstance(name, str) else name.name}` lies outside the grammar's folder",
+            asker,
+            ["a grammar reads only its own folder and the bundled files: copy the file in"],
+        )
+    return path, str(Path(root.name).parent / path.relative_to(root.path.parent))
+
+
 def find_file(name: str, suffix: str, asker: Span, root: Source) -> Source | None:
     """Look beside the file that asks, and then among the bundled files, and nowhere else."""
     relative = name if name.lower().endswith(suffix) else name + suffix
     here = asker.source.path
     if here and root.path and not files.is_bundled(here):
-        outside = InputError(
-            f"`{name}` lies outside the grammar's folder",
-            asker,
-            ["a grammar reads only its own folder and the bundled files: copy the file in"],
-        )
-        if relative[:1] == "/" or ":" in relative or "\\" in relative:
-            raise outside
-        try:
-            path = (here.parent / relative).resolve()
-            exists = path.is_relative_to(root.path.parent) and path.is_file()
-        except (OSError, RuntimeError):
-            return None
-        if not path.is_relative_to(root.path.parent):
-            raise outside
-        if exists and path != here:
-            shown = Path(root.name).parent / path.relative_to(root.path.parent)
-            return files.read_source(path, str(shown))
+        path, shown = confined(relative, asker, root)
+        if os.path.isfile(path) and path != here:
+            return files.read_source(path, shown)
     folders = (files.CONSTRAINTS,) if suffix == ".lp" else (files.LIBRARIES, files.GRAMMARS)
     for path in (path for folder in folders for path in folder.iterdir()):
         if path.name == relative:

@@ -11,6 +11,7 @@ from levelc.errors import InputError, suggest_or_list
 from levelc.language import values as v
 from levelc.language.evaluate import CONSTANTS, Env
 from levelc.language.lint import Lint
+from levelc.language.map_files import MapFiles
 from levelc.language.parameters import parameter_value
 from levelc.language.values import Named, Point, Value
 from levelc.level.grid import AXES, Vec, checked_size, vec
@@ -29,6 +30,7 @@ class Names:
         self.lint, self.grammar = lint, lint.grammar
         self._given, self._dice, self._lent_size = given, dice, lent_size
         self._values: dict[str, Value] = {**CONSTANTS, "generated": lent_size is None}
+        self.maps = MapFiles(self.grammar)
         self._pending: list[str] = []
         parameters = [declaration.name for declaration in self.grammar.declared("param")]
         for name in given:
@@ -95,6 +97,8 @@ class Names:
         if (level := self.grammar.single.get("level")) is None:
             hint = "add a line such as `level Arena size (32, 18)`, naming the rule to start from"
             raise InputError(f"{self.grammar.source.name} has no `level` line", hints=[hint])
+        if name := level.fields.get("from"):
+            return self.maps.open(self.env("size").get(name, v.text), name).size
         return self.env("size").get(level.fields["size"], _level_size)
 
 

@@ -148,6 +148,8 @@ class _Builder:
         rows = tuple(row._replace(start=self.source.text.index("|", row.start)) for row in rows)
         words = tuple(option for option in rest if type(option) is str)
         fields = {k: v for option in rest if isinstance(option, dict) for k, v in option.items()}
+        if "from" in fields and keyword != "block":
+            raise InputError(f"only a block can come from a file, not `{keyword}`", span)
         return Declaration(str(keyword), str(name), self.at(name), fields, words, rows)
 
     def stage(self, span: Span, name: str) -> Declaration:

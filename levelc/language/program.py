@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from levelc import limits
 from levelc.dice import Dice
@@ -16,17 +16,20 @@ from levelc.language.loader import claimed
 from levelc.language.names import Names
 from levelc.language.requirements import Header, build_requirement, find_header
 from levelc.language.setting import build_setting
-from levelc.language.tree import Declaration
+from levelc.language.tree import Declaration, Expr
 from levelc.language.values import Value
 from levelc.level.grid import Vec
 from levelc.level.model import Requirement
 from levelc.level.selection import GROUND, SPAWN, Selection
 
+if TYPE_CHECKING:
+    from levelc.maps.interpreting import Drawing as Sketch
+
 
 class Placement(NamedTuple):
-    """A `place` line. `apart` is in thousandths of a tile."""
+    """A `place` line. `apart` is in thousandths of a tile. A repair's has no span."""
 
-    span: Span
+    span: Span | None
     stage: int
     kind: str
     number: int
@@ -55,8 +58,13 @@ class Program:
         self.setting = build_setting(names)
         self.imports = build_imports(names)
         drawn = (*grammar.declared("block"), *grammar.declared("pattern"))
-        self.drawings = {d.name: build_drawing(d, names, self.setting) for d in drawn}
-        self.sources = list(grammar.sources)  # Every file that was read.
+        start = grammar.single["level"].fields.get("from") if lent_size is None else None
+        self.sketch = self._read(start, "size") if start else None  # What is drawn already.
+        copied = {d.name: self._read(d.fields["from"], d.name) for d in drawn if "from" in d.fields}
+        self.drawings = {
+            d.name: build_drawing(d, names, self.setting, copied.get(d.name)) for d in drawn
+        }
+        self.sources = [*grammar.sources, *names.maps.sources]  # Every file that was read.
         self.placements: list[Placement] = []
         self.demands: list[Demand] = []
         for stage_name, line in grammar.lines:
@@ -66,6 +74,13 @@ class Program:
             elif lent_size is None:
                 self._add_placement(line, stage)
         self.placements.sort(key=lambda placement: placement.stage)
+
+    def _read(self, name: Expr, purpose: str) -> Sketch:
+        """A map may bring plain tiles of its own, which join the setting."""
+        text = self.names.env(purpose).get(name, v.text)
+        sketch = self.names.maps.drawing(text, name, self.setting, self.imports)
+        self.setting = sketch.level.setting
+        return sketch
 
     def _add_demand(
         self, line: Declaration, stage: int, known: Mapping[str, Value] | None = None
@@ -97,6 +112,10 @@ class Program:
         on = env.get(fields["on"], v.selection) if "on" in fields else GROUND
         apart = env.get(fields["apart"], v.thousandths) if "apart" in fields else 0
         mirrored = "mirrored" in fields and env.get(fields["mirrored"], v.truth)
+        if self.sketch and all(placement.kind != kind for placement in self.placements):
+            # Those that are drawn count toward the number.
+            drawn = sum(entity.kind == kind for entity in self.sketch.level.entities)
+            number, mirrored = max(0, number - drawn), mirrored and not drawn % 2
         if mirrored and number % 2 and not self.size[0] % 2:
             raise InputError(
                 f"{number} can't be mirrored in a level {self.size[0]} wide, with no middle column",

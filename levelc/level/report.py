@@ -42,7 +42,10 @@ class Player(NamedTuple):
 
 
 class Decision(NamedTuple):
-    """How a choice about some cells was settled: kept, dropped, added, unused or swapped."""
+    """How a choice about some cells was settled: kept, dropped, added, unused or swapped.
+
+    In a repair, an entity may also be moved, from the first cell to the second.
+    """
 
     outcome: str
     what: str

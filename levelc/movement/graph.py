@@ -59,6 +59,10 @@ class Graph:
         origins = self._origins[first : first + _ORIGINS_AT_ONCE]
         source, move = np.nonzero((targets >= 0)[origins[:, None] + landings])
         possible = self._layers != FALSE
+        if self.terrain.most_strain is not None:
+            source, move = self._within_strain(
+                first, source, move, targets[origins[source] + landings[move]]
+            )
         passed: list[tuple[Array, Array]] = [(source[:0], move[:0])]
         checked = 0
         while len(move):
@@ -71,6 +75,29 @@ class Graph:
             source, move = source[fine & more], move[fine & more]
         source, move = map(np.concatenate, zip(*passed, strict=True))
         return source + first, targets[origins[source] + landings[move]], move
+
+    @cached_property
+    def _strains(self) -> tuple[Array, Array]:
+        """Of each cell of the layers, and of each place. What can't be at all is past any limit."""
+        layers = np.where(self._layers == FALSE, 99, self.terrain.strained(self._layers))
+        return layers.astype(np.int16), self.terrain.strained(self.exists).astype(np.int16)
+
+    def _within_strain(
+        self, first: int, source: Array, move: Array, target: Array
+    ) -> tuple[Array, Array]:
+        """When any cell might change, nearly every move might be possible, and few are likely."""
+        (layers, places), start = self._strains, self._origins[source + first]
+        # Steps of one cell all count, so that a tunnel or a bridge can be of any length.
+        step = (self.moves.walked != 0) & (abs(self.moves.dx + self.moves.dy) == 1)
+        strain = places[source + first] + places[target] - 9 * step[move]
+        for checked, offsets in enumerate(self._need_offsets.T):
+            strain += layers.take(start + offsets.take(move)) * (
+                self.moves.lengths.take(move) > checked
+            )
+            if checked % _NEEDS_AT_ONCE == 0 or checked == self._need_offsets.shape[1] - 1:
+                keep = strain <= (self.terrain.most_strain or 0)
+                source, move, start, strain = source[keep], move[keep], start[keep], strain[keep]
+        return source, move
 
     def conditions(self, edges: Array) -> Array:
         """For each edge, a row of the conditions that must all hold for it, in rising order."""

@@ -195,7 +195,14 @@ class _Painter:
 
     def repairs(self) -> None:
         for outcome, what, cells, _ in self.level.report.decisions:
-            if outcome in _REPAIRS:
+            if outcome == "moved":
+                ends = [
+                    (box[0] + self.side // 2, box[1] + self.side // 2)
+                    for box in map(self._box, cells)
+                ]
+                self.draw.line(ends, rgba(_WISH, 200), self.stroke)
+                self._outline(cells[1:], _WISH, 40, f"moved {what}")
+            elif outcome in _REPAIRS:
                 self._outline(set(cells), _REPAIRS[outcome], 40, f"{outcome} {what}")
 
     def violations(self) -> None:

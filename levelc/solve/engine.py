@@ -45,6 +45,8 @@ class Problem:
     guarded: dict[str, list[Collection[int]]] = field(default_factory=dict)
     forbidden: list[Collection[int]] = field(default_factory=list)
     totals: list[tuple[int, list[tuple[int, int]]]] = field(default_factory=list)  # Exact sums.
+    costs: list[int] = field(default_factory=list)  # As few of these as can be hold,
+    most_cost: int = 0  # and no more than this.
     gates: dict[Gate, int] = field(default_factory=dict)  # Those that facts have numbered.
 
     def fact(self, atom: str, condition: int = TRUE) -> None:
@@ -76,6 +78,7 @@ def solve(problem: Problem) -> Answer:
     wishes = [solver.kept[i] for i in problem.preferred] + [
         solver.literal(c) for c in problem.wishes
     ]
+    kept += solver.least_cost(kept) if problem.costs else []
     first = solver.first(kept, wishes)
     if first is None:
         core = solver.smaller_core()
@@ -123,6 +126,13 @@ class _Solver:
             self._atoms = {condition: backend.add_atom() for condition in problem.wishes}
             backend.add_rule([*self.kept.values(), *self._atoms.values()], choice=True)
             self._add_rules(problem)
+            self._costs = [self.literal(condition) for condition in problem.costs]
+            self._over = [backend.add_atom() for _ in range(problem.most_cost + 1) if self._costs]
+            for bound, atom in enumerate(self._over):
+                backend.add_weight_rule([atom], bound + 1, [(cost, 1) for cost in self._costs])
+            if self._costs:
+                backend.add_rule([], [self._over[-1]])
+                backend.add_minimize(0, [(cost, 1) for cost in self._costs])
             order = [*(self.kept[i] for i in problem.preferred), *map(self.literal, problem.wishes)]
             for level, atom in enumerate(reversed(order[:_LEVELS]), start=1):
                 backend.add_heuristic(atom, clingo.HeuristicType.True_, level, 1, [])
@@ -177,6 +187,16 @@ class _Solver:
         configuration.solve.solve_limit = limit
         for index in range(len(configuration.solver)):
             configuration.solver[index].heuristic = heuristic
+
+    def least_cost(self, assumed: list[int]) -> list[int]:
+        """The assumption that keeps to the least cost. A one-pass optimum wouldn't be stable."""
+        configuration: Any = self.control.configuration
+        self._configure("vsids", "umax")
+        configuration.solver.opt_strategy = "usc"
+        with self.control.solve(assumed, yield_=True) as handle:
+            costs = [sum(map(model.is_true, self._costs)) for model in handle]
+        configuration.solve.opt_mode = "ignore"
+        return [-self._over[min(costs)]] if costs else []
 
     def first(self, assumed: list[int], wishes: list[int]) -> list[int] | None:
         if len(wishes) <= _LEVELS:

@@ -136,7 +136,12 @@ class Judge:
         if not (instances or choices.totals or choices.forbidden):
             return Answer(frozenset(choices.wishes), {})
         problem = Problem(
-            choices.logic, choices.wishes, forbidden=choices.forbidden, totals=choices.totals
+            choices.logic,
+            choices.wishes,
+            forbidden=choices.forbidden,
+            totals=choices.totals,
+            costs=choices.costs,
+            most_cost=choices.most_cost,
         )
         given: set[str] = set()
         for instance in instances:

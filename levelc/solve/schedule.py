@@ -30,7 +30,7 @@ def check_order(setting: Setting, placements: Sequence[Placement]) -> None:
                     f"this depends on where `{later.kind}` is, which isn't placed yet",
                     placement.span,
                     ["use `apart` to space them"]
-                    if later is placement
+                    if later is placement or not later.span
                     else [f"move it below `{later.span.text}`"],
                 )
 

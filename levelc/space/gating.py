@@ -38,7 +38,7 @@ class GatedTerrain(Terrain):
     def __init__(self, plain: Terrain) -> None:
         self.plain, doors = plain, plain.doors
         super().__init__(plain.setting, plain.cells, plain.overlays, plain.logic.copy())
-        self.doors = doors
+        self.doors, self.most_strain = doors, plain.most_strain
         self.values = all_values(plain.setting.states)
         self.start = Inventory(self.values.index(starting_values(plain.setting.states)), 0)
         self._shared = 2 * len(self.logic.nodes)  # Conditions below this mean the same in both.
@@ -84,6 +84,11 @@ class GatedTerrain(Terrain):
                     self.logic.all((int(cells.flat[c]), shut)) for c in door.cells
                 ]
         return self._traits[trait]
+
+    def strained(self, conditions: Array) -> Array:
+        shut = ~np.array(self.logic.outcome(range(0, self._shared, 2)))[conditions]
+        both: Array = shut & super().strained(conditions)
+        return both
 
     @property
     def movements(self) -> Sequence[Mapping[str, int]]:

@@ -46,6 +46,8 @@ class Terrain:
         self.overlays = overlays
         self.logic = logic or Logic()
         self.size: Vec = vec(cells.shape)
+        # If set, only moves that need at most this many choices to go against their wish count.
+        self.most_strain: int | None = None
         self._traits: dict[str, Array] = {}
 
     def holding(self, tiles: Array) -> Array:
@@ -68,6 +70,10 @@ class Terrain:
         if trait not in self._traits:
             self._traits[trait] = self.holding(self.setting.having(trait))
         return self._traits[trait]
+
+    def strained(self, conditions: Array) -> Array:
+        """Whether each condition fails when every choice takes its best option."""
+        return ~np.array(self.logic.outcome(range(0, 2 * len(self.logic.nodes), 2)))[conditions]
 
     @property
     def movements(self) -> Sequence[Mapping[str, int]]:

@@ -67,7 +67,9 @@ def stamp(call: Call) -> None:
     size = (shape.width, shape.height, depth)
     part = call.scope.part(call.aligned(size, _STANDING), size)
     numbers = np.where(part.included, call.canvas.numbers(part), OUTSIDE)
-    for value in dict.fromkeys(mark.write for mark in shape.marks if mark.write):
+    # Entities go first, as each clears its cell.
+    values = dict.fromkeys(mark.write for mark in shape.marks if mark.write)
+    for value in sorted(values, key=lambda value: value.op != "entity"):
         cells = np.concatenate([numbers[m.x, m.y] for m in shape.marks if m.write == value])
         if value.op == "entity":
             call.frame.write(cells[cells != OUTSIDE], AIR_TILE, call.step.span)

@@ -1,0 +1,58 @@
+"""`levelc repair`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from levelc import api, files
+from levelc.cli import options
+from levelc.cli.options import Outputs
+from levelc.workers import Budget, Job, run
+
+if TYPE_CHECKING:
+    from levelc.repair.files import Repaired
+
+
+@click.command()
+@click.argument("level")
+@options.lender
+@options.define
+@options.outputs
+@options.budget
+def repair(
+    level: str,
+    lender: str | None,
+    given: dict[str, str],
+    time_limit: float,
+    memory_limit: int,
+    paths: Sequence[str],
+    **output_options: Any,
+) -> int:
+    """Find the fewest changes that make LEVEL meet its requirements.
+
+    An output with LEVEL's extension is LEVEL itself with only those changes made. A picture
+    shows before and after.
+    """
+    files.protect([level, lender], paths)
+    named = output_options["format_name"]
+    own = [path for path in paths if not named and api.same_format(level, path)]
+    outputs = Outputs.of(
+        [p for p in paths if p not in own], **output_options, inputs=[level, lender]
+    )
+    job = Job("repair", (level, lender, given, own, outputs.encodings))
+    repaired: Repaired = run(job, Budget(time_limit, memory_limit))
+    from levelc.cli import terminal
+
+    written = [(Path(path), data) for path, data in repaired.outputs if path is not None]
+    files.write_outputs(written)
+    for data in (data for path, data in repaired.outputs if path is None):
+        click.echo(data, nl=False)
+    out = terminal.console(stderr=outputs.uses_stdout)
+    terminal.show_repair(out, repaired.before, repaired.after)
+    if written:
+        terminal.say(out, f"wrote {', '.join(dict.fromkeys(str(path) for path, _ in written))}")
+    return 0

@@ -1,0 +1,1 @@
+"""Finding the fewest changes that make a finished level meet its requirements."""

@@ -1,0 +1,69 @@
+"""The whole search: moves alone, and tiles followed by moves."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from levelc import compiler, limits
+from levelc.errors import Unsatisfied
+from levelc.level.model import Level
+from levelc.repair.digging import FEW, Change, nearby, shortlist, tile_repairs
+from levelc.repair.moving import fewest_moves
+from levelc.repair.offer import Case, Offer
+from levelc.repair.scouting import SCOUTED
+from levelc.world import World
+
+WIDEST = 240  # The most changes that the solver is given at once.
+FOLLOWED_UP = 4  # Repairs of the tiles that are tried, if each leaves entities to be moved.
+
+
+def repair(level: Level, offer: Offer) -> Level:
+    """Takes a checked level. In the result, `report.decisions` are the changes."""
+    case, world = Case(level, offer), World.of(level)
+    # The others need travel times or the like, and so can't steer the tiles.
+    steering = [i for i in case.instances if not case.judge.encodings[i].needs_frozen]
+    faults = case.faults(world, steering)
+    marked = [cell for cells in faults.values() for cell in cells]
+    best = fewest_moves(case, world, 1 if faults else limits.CHANGES)
+
+    def most() -> int:
+        return len(case.changes(best)) - 1 if best else limits.CHANGES
+
+    for changes in _candidates(case, world, steering, marked) if faults and not best else ():
+        for dug in islice(tile_repairs(case, world, steering, marked, changes), FOLLOWED_UP):
+            if (cost := len(case.changes(dug))) <= most():
+                best = fewest_moves(case, dug, most() - cost) or best
+            if cost > most():
+                break
+        if best:
+            break
+    if faults and most() > 1:
+        best = fewest_moves(case, world, most()) or best
+    if best is None:
+        failing = [v.text for v in level.report.requirements.values() if not (v.ok or v.soft)]
+        raise Unsatisfied(
+            f"found no repair of up to {limits.CHANGES} changes for `{'`, `'.join(failing)}`",
+            hints=["`levelc check` with `-o marked.png` shows what fails"],
+        )
+    return compiler.check(case.as_level(best))
+
+
+def _candidates(
+    case: Case, world: World, steering: list[int], marked: Sequence[int]
+) -> Iterator[list[Change]]:
+    """Sets of changes for the solver to choose among, the most promising first."""
+    near = nearby(case, world, marked)
+    requirements = {i: case.judge.demands[i].requirement for i in steering}
+    scouted = [i for i, r in requirements.items() if r.name in SCOUTED and r.program is None]
+    if len(near) > FEW and not world.setting.states and case.faults(world, scouted):
+        listed, made = shortlist(case, world, scouted, holes=True)
+        if made is None or made > 2:
+            # Holes mend a ledge a cell at a time, which can hide a flight of steps that mends more.
+            more, built = shortlist(case, world, scouted, holes=False)
+            listed, made = list(dict.fromkeys([*listed, *more])), made or built
+        yield from [listed] * (made is not None)
+        yield list(dict.fromkeys([*listed, *near[:FEW]]))
+    else:
+        yield near[:FEW]
+        yield from [near[:WIDEST]] * (len(near) > FEW)
