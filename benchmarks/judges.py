@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from copy import copy
+from itertools import product
 from typing import Any
 
 TILE = 36_000
@@ -291,3 +293,26 @@ def largest_void(level: Map) -> int:
             runs = "".join(".#"[not cell] for cell in empty).split("#")
             largest = max(largest, max(map(len, runs)) * (top - bottom + 1))
     return largest
+
+
+def found_by_play(level: Map, start: Cell, hold: int = 4) -> set[Cell]:
+    """The places that a runner stands in, trying every sequence of keys held `hold` frames each."""
+    speed, first = level.constants["speed"], Runner(level, *start)
+    seen, pending, places = set(), [first], {start}
+    while pending:
+        body = pending.pop()
+        for stick, jump in product((-speed, 0, speed), ("", "J") if body.stood else ("",)):
+            other = copy(body)
+            if all(other.frame(stick, jump * (not frame)) for frame in range(hold)):
+                key = (
+                    other.x * 8 // TILE,
+                    other.y * 8 // TILE,
+                    other.vx * 2 // speed,
+                    other.vy // 2000,
+                )
+                if key not in seen:
+                    seen.add(key)
+                    pending.append(other)
+                    at = other.x // TILE, other.y // TILE
+                    places |= {at} if other.stood and level.is_place(*at) else set()
+    return {(x, y) for x, y in places if y < level.height}

@@ -23,9 +23,10 @@ from levelc.language.names import Names
 from levelc.language.parameters import spelling
 from levelc.language.program import Demand, Program
 from levelc.language.requirements import completed, header_of
+from levelc.learning import moves_for
 from levelc.level.grid import position
 from levelc.level.model import Connection, Entity, Level, Region
-from levelc.level.report import Report
+from levelc.level.report import Report, Verdict
 from levelc.level.selection import GROUND, HEADINGS, SOLID
 from levelc.recipe import recipe_of
 from levelc.solve.judge import Judge, Ruling
@@ -156,19 +157,27 @@ def _finished(draft: DraftConnection, world: World) -> Connection:
 
 def check(level: Level, routes: bool = False) -> Level:
     """The level with a fresh report."""
-    level = replace(level, requirements=tuple(map(completed, level.requirements)))
-    world, generated = World.of(level), level.recipe is not None
-    demands = [Demand(None, 0, r, header_of(r)) for r in level.requirements]
-    judge = Judge(demands, GROUND if generated else None)
-    rulings = {i: Ruling(None, judge.examine(world, i)) for i in range(len(demands))}
+    requirements = tuple(map(completed, level.requirements))
+    level = replace(level, requirements=requirements, setting=replace(level.setting, learnt=()))
+    world, verdicts = _judged(level)
+    if level.recipe is None and (learnt := moves_for(world, requirements, verdicts)):
+        level = replace(level, setting=replace(level.setting, learnt=learnt))
+        world, verdicts = _judged(level)
     report = level.report._replace(
-        requirements=reporting.verdicts(world, demands, rulings, generated),
-        players=tuple(reporting.players(world, level.requirements)),
+        requirements=verdicts, players=tuple(reporting.players(world, requirements))
     )
     wanted = routes or level.routes is not None
     checked = replace(level, report=report, routes=reporting.routes(world) if wanted else None)
     verify(checked, world)
     return checked
+
+
+def _judged(level: Level) -> tuple[World, dict[str, Verdict]]:
+    world, generated = World.of(level), level.recipe is not None
+    demands = [Demand(None, 0, r, header_of(r)) for r in level.requirements]
+    judge = Judge(demands, GROUND if generated else None)
+    rulings = {i: Ruling(None, judge.examine(world, i)) for i in range(len(demands))}
+    return world, reporting.verdicts(world, demands, rulings, generated)
 
 
 def describe(grammar: str) -> tuple[str, str, list[tuple[str, str, str, str]]]:

@@ -121,6 +121,8 @@ class Setting:
     teams: int = 0
     look: Mapping[str, Json] = field(default_factory=dict)
     states: tuple[State, ...] = ()
+    # Moves found in a hand-made map, each with its one starting cell. Every check finds them anew.
+    learnt: tuple[tuple[int, Any], ...] = ()
 
     @cached_property
     def tile_numbers(self) -> dict[str, int]:

@@ -21,7 +21,7 @@ from levelc.level.selection import (
 )
 from levelc.movement import move as needs
 from levelc.movement import runner, walker
-from levelc.movement.move import Move, MoveSet
+from levelc.movement.move import ANYWHERE, NOWHERE, Move, MoveSet
 from levelc.movement.paths import DEPTH
 from levelc.movement.physics import Physics
 from levelc.space.logic import FALSE, TRUE
@@ -42,7 +42,15 @@ def moves_in(terrain: Terrain) -> MoveSet:
         deepest = max(DEPTH, min(DEEPEST_FALL, terrain.size[1]))
         return runner.repertoire(Physics(**constants), deepest)
 
-    return _united(tuple(map(repertoire, terrain.movements)))
+    moves = _united(tuple(map(repertoire, terrain.movements)))
+    if not (learnt := terrain.setting.learnt):
+        return moves
+    more = MoveSet([*moves.listed, *(move for _, move in learnt)], moves.reach)
+    usual = [ANYWHERE] * len(moves.listed)
+    more.only_from = np.array(
+        [*usual, *(cell for cell, _ in learnt), *usual, *[NOWHERE] * len(learnt)]
+    )
+    return more
 
 
 @lru_cache(maxsize=8)

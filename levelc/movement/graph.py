@@ -10,6 +10,7 @@ import numpy as np
 
 from levelc.level.grid import Array, Vec, cell_at, components, coordinates, padded, position
 from levelc.movement.footing import Footing, moves_in, physics_of
+from levelc.movement.move import ANYWHERE
 from levelc.movement.runner import frames_to_fall
 from levelc.space.logic import FALSE, TRUE
 from levelc.space.terrain import Terrain
@@ -58,6 +59,10 @@ class Graph:
     ) -> tuple[Array, Array, Array]:
         origins = self._origins[first : first + _ORIGINS_AT_ONCE]
         source, move = np.nonzero((targets >= 0)[origins[:, None] + landings])
+        if self.moves.only_from is not None:
+            cell = self.moves.only_from[move]
+            allowed = (cell == ANYWHERE) | (cell == self.cells[source + first])
+            source, move = source[allowed], move[allowed]
         possible = self._layers != FALSE
         if self.terrain.most_strain is not None:
             source, move = self._within_strain(

@@ -27,6 +27,7 @@ SHALLOW = 11  # Clear, and not deep.
 CROSSED = (12, 13, 14, 15)  # From above: can be crossed going east, west, north and south.
 
 Need = tuple[int, int, int]  # What is needed, and the cell's offset in x and y.
+ANYWHERE, NOWHERE = -1, -2
 _SPAN = 1 << 10  # Offsets lie within half of this.
 
 
@@ -92,6 +93,7 @@ class MoveSet:
         self.needs: Array = needs
         self.lengths: Array = np.tile(lengths, 1 + mirrored)
         self.variants: Array = np.tile(variants or [1] * len(listed), 1 + mirrored)
+        self.only_from: Array | None = None  # For each move: a cell, ANYWHERE or NOWHERE.
         self.dx, self.dy, self.frames, self.gap, self.walked = figures.T.copy()
         self.low: Array = self.needs.min(axis=(0, 1))[1:]
         self.high: Array = self.needs.max(axis=(0, 1))[1:]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache
 
 from levelc.level.grid import cell_at
 from levelc.level.model import Level, Route
@@ -13,12 +14,13 @@ from levelc.movement.walker import Walker
 from levelc.space.terrain import Terrain
 
 
-class _Scenery:
+class Scenery:
     def __init__(self, terrain: Terrain, z: int) -> None:
         self._setting, self._size = terrain.setting, terrain.size
         self._tiles = terrain.cells[:, :, z]
+        self.traits = cache(self._traits)
 
-    def traits(self, column: int, row: int) -> frozenset[str]:
+    def _traits(self, column: int, row: int) -> frozenset[str]:
         (width, height, _), wrap = self._size, self._setting.wrap
         beside = not wrap[0] and not 0 <= column < width
         beyond = not wrap[1] and not 0 <= row < height
@@ -71,7 +73,7 @@ def replay(level: Level, route: Route) -> Iterator[tuple[int, int]]:
             body = None  # Things are used at rest, so a new body can carry on.
         if body is None:
             now = terrain.in_state(values, opened)
-            scenery, constants = _Scenery(now, z), now.setting.movement.constants
+            scenery, constants = Scenery(now, z), now.setting.movement.constants
             body = (
                 Walker(constants["speed"], x, y)
                 if setting.top_down
