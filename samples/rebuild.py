@@ -16,12 +16,18 @@ PICTURES = {
     "cavern": ("cavern", 7, {}, ()),
     "king": ("king", 7, {}, ()),
     "starter": ("starter", 7, {}, ()),
+    "dungeon": ("dungeon", 7, {}, ()),
+    "vania": ("vania", 7, {}, ()),
+    "scroller": ("scroller", 7, {"width": 130}, ()),
+    "rooms": ("dungeon", 2, {"rooms": 20}, ("rooms",)),
     "overlays": ("arena", 7, {"players": 4, "height": 24}, ("territory", "routes", "repairs")),
 }
 
 if __name__ == "__main__":
     for name, (grammar, seed, params, overlays) in PICTURES.items():
-        levelc.save(levelc.build(grammar, seed, params), HERE / f"{name}.png", overlays=overlays)
+        level = levelc.build(grammar, seed, params)
+        scale = 1 if level.size[0] > 64 else None
+        levelc.save(level, HERE / f"{name}.png", overlays=overlays, scale=scale)
     with tempfile.TemporaryDirectory() as scratch:
         tournament.make("arena", Path(scratch, "pool"), 9, "cup", {"players": 4, "height": 24})
         shutil.copy(Path(scratch, "pool", "contact-sheet.png"), HERE)
