@@ -316,3 +316,35 @@ def found_by_play(level: Map, start: Cell, hold: int = 4) -> set[Cell]:
                     at = other.x // TILE, other.y // TILE
                     places |= {at} if other.stood and level.is_place(*at) else set()
     return {(x, y) for x, y in places if y < level.height}
+
+
+def every_situation(saved: dict[str, Any]) -> tuple[Any, set[Any], set[Any]]:
+    """A walker's first (cell, state, used), all that it gets to, and those that lead to a goal."""
+    level = Map(saved)
+    at = {e["kind"]: tuple(e["at"][:2]) for e in saved["entities"]}
+    first = (at["spawn"], tuple(level.state.items()), level.used)
+    onward, pending = {}, [first]
+    while pending:
+        if (node := pending.pop()) in onward:
+            continue
+        (x, y), state, used = node
+        found = []
+        for dx, dy in [(0, 0), *HEADINGS.values()]:
+            level.enter(dict(state), used)
+            near = (x + dx, y + dy)
+            if (dx or dy) and level.may_walk(x, y, dx, dy):
+                found.append((near, state, used))
+            if bool(dx or dy) == bool(level.cost(near)) and level.clear(x, y) and level.use(near):
+                found.append(((x, y), tuple(level.state.items()), level.used))
+        onward[node] = found
+        pending += found
+    before = defaultdict(list)
+    for node, others in onward.items():
+        for other in others:
+            before[other].append(node)
+    winning, pending = set(), [node for node in onward if node[0] == at["goal"]]
+    while pending:
+        if (node := pending.pop()) not in winning:
+            winning.add(node)
+            pending += before[node]
+    return first, set(onward), winning

@@ -109,7 +109,7 @@ class Jobs:
         like_input: Sequence[str],
         encodings: Sequence[Encoding],
     ) -> object:
-        from levelc.repair.files import repair_file
+        from levelc.repairs.files import repair_file
 
         return repair_file(name, lender, given, like_input, encodings)
 

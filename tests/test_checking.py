@@ -1,14 +1,12 @@
 """Broken maps fail for the right reason, and the .lp files agree with the verifier."""
 
-import os
 import random
-from pathlib import Path
 
 import pytest
-from conftest import build, check, faults, write
+from conftest import build, check, faults
 from random_maps import random_map, random_setting
 
-from levelc import InternalError, compiler, files, reading, verify
+from levelc import InternalError, files, verify
 from levelc.level.grid import cell_at
 from levelc.world import World
 
@@ -236,27 +234,6 @@ def test_a_disagreement_stops_the_build(monkeypatch):
     monkeypatch.setitem(verify.CHECKS, "reachable", lambda *_: [("unreachable", 0)])
     with pytest.raises(InternalError, match="disagree about `reachable`"):
         build("Main -> frame(border)\nrequire reachable")
-
-
-@pytest.mark.parametrize("name", ["jumpbump", "castle2", "green"])
-def test_arenas_made_by_people_can_be_judged(name):
-    if "LEVELC_TEST_DATA" not in os.environ:
-        pytest.skip("LEVELC_TEST_DATA doesn't name a folder of other people's maps")
-    lender = write(
-        "bump.lg",
-        """
-        tile air    { char = "0" }
-        tile earth  { char = "1", solid }
-        tile water  { char = "2" }
-        tile ice    { char = "3", solid }
-        tile spring { char = "4", solid }
-        require share(solid) in 14%..40%
-        require pieces(ground) in 7..31
-        """,
-    )
-    path = Path(os.environ["LEVELC_TEST_DATA"], "arenas", f"{name}.txt")
-    level = compiler.check(reading.read(str(path), lender, {}))
-    assert level.size == (22, 16, 1) and level.report.ok
 
 
 def test_a_pit_is_a_dead_end_even_with_another_spawn_in_it():

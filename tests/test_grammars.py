@@ -20,7 +20,7 @@ def saved(grammar, seed, given):
 @pytest.mark.parametrize(
     ("grammar", "given"),
     [
-        *((name, "") for name in files.bundled_names()),
+        *((name, "") for name in ("arena", "cavern", "king", "starter", "tower")),
         ("arena", "players=4 height=24"),
         ("arena", "players=3 width=48 height=27"),
         ("arena", "players=8 width=48 height=27"),

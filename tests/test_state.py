@@ -80,38 +80,12 @@ def test_a_player_who_outjumps_a_gate_must_not_be_stranded():
     assert not faults(check(beyond, BOOTS + "require no_dead_ends(only_reached = true)"))
 
 
-def brute_force(saved):
-    """Every (cell, state, used) that a walker gets to, and those from which a goal is reached."""
-    level = judges.Map(saved)
-    at = {e["kind"]: tuple(e["at"][:2]) for e in saved["entities"]}
-    first = (at["spawn"], tuple(level.state.items()), level.used)
-    onward, pending = {}, [first]
-    while pending:
-        if (node := pending.pop()) in onward:
-            continue
-        (x, y), state, used = node
-        found = []
-        for dx, dy in [(0, 0), *judges.HEADINGS.values()]:
-            level.enter(dict(state), used)
-            near = (x + dx, y + dy)
-            if (dx or dy) and level.may_walk(x, y, dx, dy):
-                found.append((near, state, used))
-            if bool(dx or dy) == bool(level.cost(near)) and level.clear(x, y) and level.use(near):
-                found.append(((x, y), tuple(level.state.items()), level.used))
-        onward[node] = found
-        pending += found
-    winning = {node for node in onward if node[0] == at["goal"]}
-    while more := {n for n in onward.keys() - winning if not winning.isdisjoint(onward[n])}:
-        winning |= more
-    return first, set(onward), winning
-
-
 def test_winnable_equals_brute_force():
     outcomes = set()
     for seed in range(120):
         level = check(random_rooms(seed), TOP_DOWN + "require winnable", routes=True)
         saved = as_saved(level)
-        first, reached, winning = brute_force(saved)
+        first, reached, winning = judges.every_situation(saved)
         violations = level.report.requirements["winnable"].violations
         outcomes.add(violations[0].reason if violations else "ok")
         if first in winning:

@@ -14,7 +14,7 @@ from levelc.cli.options import Outputs
 from levelc.workers import Budget, Job, run
 
 if TYPE_CHECKING:
-    from levelc.repair.files import Repaired
+    from levelc.repairs.files import Repaired
 
 
 @click.command()

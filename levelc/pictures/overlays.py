@@ -13,7 +13,7 @@ from PIL import Image, ImageDraw, ImageFont
 from levelc import reporting
 from levelc.level.grid import Array, Vec, coordinates, position, vec
 from levelc.level.model import Level
-from levelc.level.selection import GOAL, SPAWNS, Selection
+from levelc.level.selection import GOALS, SPAWNS
 from levelc.movement.physics import TILE
 from levelc.movement.replay import replay
 from levelc.movement.travel import NEVER
@@ -31,6 +31,11 @@ def draw_overlays(image: Image.Image, level: Level, names: Sequence[str]) -> Non
     for name in dict.fromkeys(names):
         getattr(painter, name)()
     painter.draw_labels()
+
+
+def _toward(start: tuple[int, int], end: tuple[int, int], by: int) -> tuple[float, float]:
+    share = by / max(by, math.dist(start, end))
+    return start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share
 
 
 class _Painter:
@@ -159,7 +164,12 @@ class _Painter:
             start, end = (middle(level.regions[region].cells) for region in connection[:2])
             gates, door = level.gates(connection), middle(connection.cells)
             colour = _WISH if gates else _REGIONS[1] if connection.one_way else _CONTESTED
-            self.draw.line((start, door, end), rgba(colour, 255), 3 * self.stroke, "curve")
+            self.draw.line(
+                (_toward(start, door, side), door, _toward(end, door, side)),
+                rgba(colour, 255),
+                3 * self.stroke,
+                "curve",
+            )
             if connection.one_way:
                 turn = round(math.degrees(math.atan2(door[1] - end[1], end[0] - door[0]))) - 90
                 self.draw.regular_polygon((*door, side), 3, turn, rgba(colour, 255))
@@ -172,7 +182,9 @@ class _Painter:
                 middle(region.cells),
                 _REGIONS[names.index(region.name) % len(_REGIONS)],
             )
-            self.draw.ellipse((x - side // 2, y - side // 2, x + side // 2, y + side // 2), colour)
+            self.draw.ellipse(
+                (x - side, y - side, x + side, y + side), None, colour, 2 * self.stroke
+            )
             held = [
                 k
                 for k, cell, _ in self.world.entities
@@ -181,8 +193,8 @@ class _Painter:
             self._labels.append(
                 (
                     ": ".join([region.name, *[", ".join(held)] * bool(held)]),
-                    x + side // 2,
-                    y - side,
+                    x + side,
+                    y - 3 * side // 2,
                     colour,
                 )
             )
@@ -191,7 +203,7 @@ class _Painter:
     def _landmarks(self) -> set[str]:
         """The kinds of entity that the way through depends on."""
         setting = self.level.setting
-        return setting.acting_kinds | setting.kinds_mentioned(SPAWNS, Selection("entity", (GOAL,)))
+        return setting.acting_kinds | setting.kinds_mentioned(SPAWNS, GOALS)
 
     def repairs(self) -> None:
         for outcome, what, cells, _ in self.level.report.decisions:

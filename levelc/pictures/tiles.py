@@ -29,14 +29,15 @@ def is_scenery(tile: Tile) -> bool:
 def tile_layers(level: Level) -> tuple[Layer, Layer]:
     """The tiles that are only scenery, and those that matter to play."""
     setting, grid = level.setting, level.grid.astype(np.int32)
-    solid = setting.having(SOLID)
+    # A wall runs on into another, but not into a crate that has no colour to fill its cell.
+    solid = setting.having(SOLID) & ["color" in _look(tile) for tile in setting.tiles]
+    behind = np.array([is_scenery(t) and bool(t.look.get("behind")) for t in setting.tiles])
     plain = np.array([is_scenery(tile) for tile in setting.tiles])
     exposed = np.zeros(grid.shape, np.int32)
     for bit, (dx, dy) in enumerate(_AROUND):
         other = neighbour(grid, (dx, dy, 0), setting.wrap, -1)
-        joins = (
-            (other < 0) | (other == grid) | solid[other] | (plain[grid] & (other != setting.air))
-        )
+        blends = plain[grid] & (other != setting.air) & ~behind[other]
+        joins = (other < 0) | (other == grid) | solid[other] | blends
         exposed |= ~joins << bit
     exposed |= (
         setting.having(DEADLY)[neighbour(grid, (0, 1, 0), setting.wrap, setting.air)]
@@ -49,7 +50,7 @@ def tile_layers(level: Level) -> tuple[Layer, Layer]:
     )
     variant = Dice(b"variants").many_below(_VARIANTS, grid.size).reshape(grid.shape)
     own = (grid * _EDGE_CASES + exposed * edged[grid]) * _VARIANTS + variant * varied[grid]
-    under = _continued(level)
+    under = _continued(level, behind[grid])
     back = np.where(under < 0, -1, under * _EDGE_CASES * _VARIANTS + variant * varied[under])
     painter = _Painter()
 
@@ -75,12 +76,9 @@ def tile_layers(level: Level) -> tuple[Layer, Layer]:
     return layer(np.where(scenery, own, -1), back), layer(np.where(scenery, -1, own), nothing)
 
 
-def _continued(level: Level) -> Array:
+def _continued(level: Level, carries_on: Array) -> Array:
     """The floor or back wall that carries on behind each other tile, or -1."""
     setting, grid = level.setting, level.grid.astype(np.int32)
-    carries_on = np.array([is_scenery(t) and bool(t.look.get("behind")) for t in setting.tiles])[
-        grid
-    ]
     under = np.where(carries_on, grid, -1)
     for _ in range(_FARTHEST_BEHIND if carries_on.any() else 0):
         others = [neighbour(under, (dx, dy, 0), setting.wrap, -1) for dx, dy in _AROUND[3::-1]]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -12,11 +13,15 @@ from levelc import reporting
 from levelc.language.program import Demand
 from levelc.language.requirements import header_of
 from levelc.level.grid import Array, Vec, cell_at, position
-from levelc.level.model import Entity, Level
+from levelc.level.model import Entity, Level, Region, Requirement
 from levelc.level.report import Decision
-from levelc.level.selection import ENTITIES, GROUND
+from levelc.level.selection import ENTITIES, GROUND, SOLID, Selection
+from levelc.solve import graph_facts
 from levelc.solve.judge import Judge, Ruling
+from levelc.space.logic import TRUE
 from levelc.world import World
+
+_OPEN = " open"  # A name that no grammar can give to a region.
 
 
 class Offer(NamedTuple):
@@ -43,6 +48,25 @@ class Case:
     def __init__(self, level: Level, offer: Offer) -> None:
         self.level, self.offer = level, offer
         demands = [Demand(None, 0, r, header_of(r)) for r in level.requirements if not r.soft]
+        self.world = world = World.of(level)
+        players = [
+            cells
+            for d in demands
+            if isinstance(cells := d.requirement.arguments.get("from"), Selection)
+        ]
+        if players and (
+            starts := [cell for cell, _, _, _ in graph_facts.starts(world, players[0], None)]
+        ):
+            pockets = graph_facts.pockets_of(world).of
+            joined = np.isin(pockets, pockets[starts]) & (world.terrain.having(SOLID).ravel() == 0)
+            region = Region(_OPEN, np.flatnonzero(joined), None, {})
+            self.world = World(
+                world.terrain, world.entities, [*world.regions, (region, TRUE)], world.ways
+            )
+            arguments = {"open": Selection("region", (_OPEN,)), "from": players[0]}
+            program = Path(__file__).with_name("unsealed.lp").read_text(encoding="utf-8")
+            unsealed = Requirement("unsealed", arguments, "", program=program)
+            demands.append(Demand(None, 0, unsealed, header_of(unsealed)))
         self.judge = Judge(demands, GROUND if level.recipe else None)
         self.instances = list(range(len(demands)))
 

@@ -14,8 +14,8 @@ from levelc.level.model import Level
 from levelc.maps.editing import Editor
 from levelc.pictures.paper import FAINT, PAPER, write
 from levelc.pictures.picture import as_png, picture
-from levelc.repair.offer import Offer
-from levelc.repair.search import repair
+from levelc.repairs.offer import Offer
+from levelc.repairs.search import repair
 
 _CAPTION = 32
 

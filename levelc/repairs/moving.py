@@ -11,8 +11,8 @@ from levelc.dice import Dice
 from levelc.language.program import Placement
 from levelc.level.grid import Array, squared_distances
 from levelc.level.model import Region
-from levelc.level.selection import SPAWN, Selection
-from levelc.repair.offer import Case
+from levelc.level.selection import GOALS, SPAWNS, Selection
+from levelc.repairs.offer import Case
 from levelc.solve.engine import Problem
 from levelc.solve.judge import Settled
 from levelc.solve.sampling import Effort, Search
@@ -63,8 +63,11 @@ def fewest_moves(case: Case, world: World, most: int) -> World | None:
     setting = world.setting
     selections = [s for instance in failing for s in case.judge.encodings[instance].selections]
     # The solver can't leave open where players start, or where keys lie: those are tried in turn.
-    leading = setting.acting_kinds | {k.name for k in setting.kinds if SPAWN in k.family}
-    items = setting.kinds_mentioned(*selections) - leading
+    pinned = setting.kinds_mentioned(SPAWNS, GOALS)
+    items = setting.kinds_mentioned(*selections) - pinned - setting.acting_kinds
+    # Bringing the start to the goal would mend any map, so spawns move only for the sake of times.
+    for_times = all(case.judge.encodings[instance].needs_frozen for instance in failing)
+    leading = setting.acting_kinds | (setting.kinds_mentioned(SPAWNS) if for_times else set())
     seats = [entity for entity in world.entities if entity[0] in leading]
     best = None
     for count in range(min(len(seats), MOST_SEATS_MOVED) + 1):

@@ -9,10 +9,10 @@ import numpy as np
 
 from levelc import limits
 from levelc.level.grid import Array, neighbour
-from levelc.level.selection import AIR, DEADLY, ENTITIES, SOLID
-from levelc.repair.moving import let_move
-from levelc.repair.offer import Case
-from levelc.repair.scouting import Scout, scenarios
+from levelc.level.selection import AIR, DEADLY, ENTITIES, GOALS, SOLID, SPAWNS
+from levelc.repairs.moving import let_move
+from levelc.repairs.offer import Case
+from levelc.repairs.scouting import Scout, scenarios
 from levelc.solve.engine import Problem
 from levelc.solve.judge import Settled
 from levelc.space.logic import Logic
@@ -123,7 +123,7 @@ def shortlist(
         terrain, keeps = _opened(world, changes)
         scout = Scout(World(terrain, world.entities, world.regions), keeps, requirements)
         tried = scenarios(len(changes))
-        gains = scout.gains(tried, marked, _distances(world, marked)[0])
+        gains = scout.gains(tried, marked, _distances(world, marked)[0], may_bury=holes)
         best = np.lexsort((tried.sum(axis=1), -gains))[:RUNNERS_UP]
         if gains[best[0]] <= 0:
             return list(listed), None
@@ -141,8 +141,14 @@ def tile_repairs(
     """Worlds that meet these requirements, those with the fewest changes first."""
     terrain, keeps = _opened(world, _by_welcome(world, changes))
     problem = Problem(terrain.logic, costs=[keep ^ 1 for keep in keeps], most_cost=limits.CHANGES)
+    # A start or a goal moves only if nobody could be there at all.
+    pinned = world.setting.kinds_mentioned(SPAWNS, GOALS)
     movers = [
-        e for e in world.entities if e[1] in marked and e[0] not in world.setting.acting_kinds
+        (kind, cell, there)
+        for kind, cell, there in world.entities
+        if cell in marked
+        and kind not in world.setting.acting_kinds
+        and (kind not in pinned or world.ways.travel.start(cell)[0] < 0)
     ]
     entities, wishes = let_move(case, world, problem, movers, SITES)
     problem.wishes = [*wishes, *keeps[::-1]]

@@ -38,7 +38,7 @@ class Scout:
         ends = [self._graph.ledge[self._graph.source], self._graph.ledge[self._graph.target]]
         self._links = graph_facts.edge_options(self._graph, ends, True)
 
-    def gains(self, tried: Array, marked: Sequence[int], distance: Array) -> Array:
+    def gains(self, tried: Array, marked: Sequence[int], distance: Array, may_bury: bool) -> Array:
         """For each scenario, the faults that it mends per change, or how much nearer it gets."""
         self._count, self._all = len(tried), (1 << len(tried)) - 1
         self._masks = {0: 0}
@@ -61,16 +61,18 @@ class Scout:
         lenient = all(g["only_reached"] or g["places"] == NOWHERE for g in given)
         ledges, sizes = np.unique(self._graph.ledge, return_counts=True)
         at_fault = set(self._graph.ledge[np.isin(self._graph.cells, marked)].tolist())
-        nearest = np.full(len(tried), distance.max())
+        nearest, buried = np.full(len(tried), distance.max()), np.zeros(len(tried), np.int64)
         for ledge, size in zip(ledges.tolist(), sizes.tolist(), strict=True):
             # Places that are unsound, and yet not marked, are ones that nobody judges.
             was_there = exists[ledge] & 1
             if (ledge in at_fault or sound[ledge] & 1) if was_there else not lenient:
                 faults += self._bits(exists[ledge] & ~sound[ledge]) * size
+            if ledge in at_fault and was_there and not may_bury:
+                buried += self._bits(self._all ^ exists[ledge]) * size
             if sound[ledge]:
                 gap = distance.flat[self._graph.cells[self._graph.ledge == ledge]].min()
                 nearest = np.where(self._bits(sound[ledge]), np.minimum(nearest, gap), nearest)
-        scores = faults * _FAULT + np.minimum(nearest, _FAULT - 1)
+        scores = faults * _FAULT + buried * (_FAULT - 1) + np.minimum(nearest, _FAULT - 1)
         # What mends everything beats the rest, as nothing need follow it.
         gains: Array = (scores[0] - scores) * (2 + 3 * (faults == 0))
         return np.where(tried[:, 0] == tried[:, 1], 2 * gains, gains)

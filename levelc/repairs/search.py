@@ -8,10 +8,10 @@ from itertools import islice
 from levelc import compiler, limits
 from levelc.errors import Unsatisfied
 from levelc.level.model import Level
-from levelc.repair.digging import FEW, Change, nearby, shortlist, tile_repairs
-from levelc.repair.moving import fewest_moves
-from levelc.repair.offer import Case, Offer
-from levelc.repair.scouting import SCOUTED
+from levelc.repairs.digging import FEW, Change, nearby, shortlist, tile_repairs
+from levelc.repairs.moving import fewest_moves
+from levelc.repairs.offer import Case, Offer
+from levelc.repairs.scouting import SCOUTED
 from levelc.world import World
 
 WIDEST = 240  # The most changes that the solver is given at once.
@@ -20,7 +20,7 @@ FOLLOWED_UP = 4  # Repairs of the tiles that are tried, if each leaves entities 
 
 def repair(level: Level, offer: Offer) -> Level:
     """Takes a checked level. In the result, `report.decisions` are the changes."""
-    case, world = Case(level, offer), World.of(level)
+    world = (case := Case(level, offer)).world
     # The others need travel times or the like, and so can't steer the tiles.
     steering = [i for i in case.instances if not case.judge.encodings[i].needs_frozen]
     faults = case.faults(world, steering)
@@ -59,7 +59,7 @@ def _candidates(
     if len(near) > FEW and not world.setting.states and case.faults(world, scouted):
         listed, made = shortlist(case, world, scouted, holes=True)
         if made is None or made > 2:
-            # Holes mend a ledge a cell at a time, which can hide a flight of steps that mends more.
+            # Doing away with a ledge gains at once, which can hide steps that would gain more.
             more, built = shortlist(case, world, scouted, holes=False)
             listed, made = list(dict.fromkeys([*listed, *more])), made or built
         yield from [listed] * (made is not None)

@@ -1,0 +1,82 @@
+"""The verdicts on other people's maps. docs/benchmarks.md says why each fault is a true one."""
+
+import os
+from pathlib import Path
+
+import judges
+import pytest
+from conftest import as_saved, check, write
+from random_maps import random_map
+from real_maps import MAPS
+from test_movement import edges
+
+from levelc import compiler, reading
+from levelc.world import World
+
+FAULTS = {
+    "ldtk/Typical_2D_platformer_example.ldtk": {("unreachable", 7, 30), ("trapped", 5, 16)},
+}
+
+
+def judged(name, lines=""):
+    if "LEVELC_TEST_DATA" not in os.environ:
+        pytest.skip("LEVELC_TEST_DATA doesn't name a folder of other people's maps")
+    path = Path(os.environ["LEVELC_TEST_DATA"], name)
+    return compiler.check(reading.read(str(path), write("game.lg", MAPS[name] + lines), {}))
+
+
+@pytest.mark.parametrize("name", MAPS)
+def test_verdicts(name):
+    verdicts = judged(name).report.requirements.values()
+    found = {(fault.reason, *fault.at[:2]) for v in verdicts for fault in v.violations}
+    if name == "tiled/map_with_ladders.json":  # All that lies above its moving platform.
+        assert min(y for _, _, y in found) == 10
+    else:
+        assert found == FAULTS.get(name, set())
+    assert all(verdict.judged for verdict in verdicts) != ("Separate" in name)
+
+
+@pytest.mark.parametrize("name", [name for name in MAPS if "mario" in name])
+def test_mario_levels_are_completed_in_another_simulator(name):
+    level = judged(name)
+    world, given = World.of(level), level.requirements[0].arguments
+    routes = (
+        world.travel.route(*world.cells(given["from"]), end) for end in world.cells(given["goals"])
+    )
+    route = next(filter(None, routes))
+    assert route.end[0] - route.start[0] >= level.size[0] - 9
+    assert judges.replays(judges.Map(as_saved(level)), route._asdict())
+
+
+def test_the_mario_runner_jumps_no_further_than_the_engine():
+    level = check("S\n#", "use mario")
+    moves = World.of(level).ways.graph.moves
+    widest = {dy: moves.gap[moves.dy == dy].max() for dy in (-4, 0, 2, 3, 4)}
+    engine = {-4: 13, 0: 10, 2: 9, 3: 7, 4: 6}  # Small Mario, with 12 tiles of run-up.
+    assert (
+        all(engine[dy] - 1 <= gap <= engine[dy] for dy, gap in widest.items())
+        and moves.dy.max() == 4
+    )
+
+
+def test_tight_corners_are_found_by_play_and_replay():
+    learnt = 0
+    for seed in (2, 5, 11, 14, 17):
+        lines = (
+            "movement runner(height = 1, width = 0.9, margin = 0.05, jump = 4.3)\nrequire reachable"
+        )
+        level = check(random_map(seed, "S", "########=^", (11, 9)), lines)
+        scenery, found = judges.Map(as_saved(level)), [move for _, move in level.setting.learnt]
+        for start, end, move in edges(level):
+            if any(move is other for other in found):
+                inputs = [(1, *frame) for frame in move.inputs()]
+                route = {"start": start, "end": end, "frames": move.frames, "inputs": inputs}
+                learnt += 1
+                assert judges.replays(scenery, route)
+    assert learnt
+
+
+def test_a_step_under_a_ceiling_is_no_false_alarm():
+    assert check(
+        "####\n..P.\nS.##\n####", "movement runner(height = 1)\nrequire reachable"
+    ).report.ok
