@@ -1,5 +1,6 @@
-% No gate can be walked round: even with every other door open, one of its sides can be
-% reached only through it. A gate is a connected piece of a tile that changes during play.
+% No gate can be walked round. Even with every other door open, a player who doesn't pass
+% through it gets to no two opposite sides of it, and misses some side that it leads to.
+% A gate is a connected piece of a tile that changes during play.
 %
 %! requirement no_bypass(gates: cells = everywhere, from: cells = spawn)
 %! early
@@ -8,9 +9,13 @@
 %! says bypassed "a gate that can be walked round"
 
 % Define
+with(I,L) :- source(I,L).
+with(I,M) :- with(I,L), way(I,L,M,_).
 without(I,G,L) :- gate(I,G,_), source(I,L).
 without(I,G,M) :- without(I,G,L), way(I,L,M,K), not crosses(I,K,G).
-guards(I,G) :- side(I,G,L), not without(I,G,L).
+met(I,G,F) :- side(I,G,F,L), without(I,G,L).
+guards(I,G) :- side(I,G,_,L), with(I,L), not without(I,G,L).
 
 % Test
-violated(I,bypassed,C) :- gate(I,G,C), source(I,_), not guards(I,G).
+violated(I,bypassed,C) :- gate(I,G,C), met(I,G,F), met(I,G,F^1).
+violated(I,bypassed,C) :- gate(I,G,C), met(I,G,_), not guards(I,G).

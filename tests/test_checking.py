@@ -8,6 +8,7 @@ from random_maps import random_map, random_setting
 
 from levelc import InternalError, files, verify
 from levelc.level.grid import cell_at
+from levelc.movement import exploring
 from levelc.world import World
 
 GOOD = """
@@ -210,7 +211,10 @@ require even_odds({dice.choice([3, 20])}%, sides = {dice.choice([0, 0, 4])})
 """
 
 
-def test_the_lp_files_agree_with_the_verifier_on_random_maps():
+def test_the_lp_files_agree_with_the_verifier_on_random_maps(monkeypatch):
+    monkeypatch.setattr(
+        exploring, "FRAMES", 2000
+    )  # Most of these maps fail, and would be searched.
     passed, failed = set(), set()
     for seed in range(150):
         dice = random.Random(seed)

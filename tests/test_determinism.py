@@ -23,12 +23,16 @@ CASES = [
     "cavern 1",
     "king 2",
     "starter 1",
+    "dungeon 2 rooms=16",
 ]
 
 
-def fingerprints():
+LARGER = ["scroller 1", "dungeon 1", "vania 1 rooms=14"]
+
+
+def fingerprints(cases=CASES):
     found = {}
-    for case in CASES:
+    for case in cases:
         grammar, seed, *given = case.split()
         found[case] = compiler.build(grammar, seed, dict(g.split("=") for g in given)).fingerprint
     return found
@@ -36,13 +40,15 @@ def fingerprints():
 
 @pytest.fixture
 def pinned():
-    return fingerprints() if UPDATE else json.loads(PINS.read_text("utf-8"))
+    stored = fingerprints() if UPDATE else json.loads(PINS.read_text("utf-8"))
+    return {case: stored[case] for case in CASES}
 
 
-def test_pinned_fingerprints(pinned):
+def test_pinned_fingerprints():
+    found = fingerprints([*CASES, *LARGER])
     if UPDATE:
-        PINS.write_text(json.dumps(pinned, indent=2) + "\n", "utf-8")
-    assert fingerprints() == pinned
+        PINS.write_text(json.dumps(found, indent=2) + "\n", "utf-8")
+    assert found == json.loads(PINS.read_text("utf-8"))
 
 
 @pytest.mark.parametrize(

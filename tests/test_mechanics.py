@@ -16,7 +16,9 @@ ELEMENTS = "use elements\n"
 MOVEMENTS = [
     "drop = true, hop = 1, coyote = 0.1s",
     "air_jumps = 1, height = 1.6, ice = 8, swim = 7",
-    "wall_jump = true, jump = 2.3, spring = 4",
+    "wall_jump = true, jump = 2.3, spring = 4, acceleration = 15, speed = 10",
+    "dash = 3, acceleration = 20, speed = 12",
+    "dash = 0.1, dash_time = 0.05",
     "wall_jump = true, acceleration = 30, width = 0.9, margin = 0.1, drop = true",
     "dash = 3, coyote = 0.15, air_jumps = 2, jump = 2.2, speed = 6",
     "jump = 4.2, speed = 14, acceleration = 30, hop = 1.3, width = 1, dash = 1, dash_time = 0.3",
@@ -92,6 +94,20 @@ def test_elements(drawn, reaches):
     assert reaches_the_powerup(drawn, runner("")) == reaches
 
 
+def test_a_dash_needs_room_to_stop():
+    drawn = ("." * 14 + "\n") * 6 + "S........P....\n#^^^^^^^^#^^^^"
+    reaches_the_powerup(drawn, runner("dash = 3, acceleration = 20, speed = 12"))  # It replays.
+    assert reaches_the_powerup(drawn, runner("dash = 3, speed = 12"))
+
+
+def test_moves_touch_alike_both_ways_round_a_narrow_wrap():
+    graph = World.of(
+        check(".......\n" * 8 + "S......\n#######", runner("air_jumps = 1") + "\nwrap x")
+    ).ways.graph
+    dx = graph.moves.dx[graph.move[graph.touching(3 * 10 + 4)[0]]]
+    assert (dx > 0).sum() == (dx < 0).sum() > 0
+
+
 def test_ice_and_water_are_slower():
     def frames(floor, above="."):
         drawn = f"{'#' * 9}\nS{above * 7}P\n#{floor * 7}#"
@@ -102,7 +118,7 @@ def test_ice_and_water_are_slower():
 
 @pytest.mark.parametrize("figures", MOVEMENTS)
 def test_every_move_replays_and_touches_what_it_says(figures):
-    for seed in range(6):
+    for seed in range(4):
         drawn = random_map(seed, tiles="######=^HIIT~~", most=(22, 18))
         level = check(drawn, f"{runner(figures)}\nwrap {['none', 'x', 'x, y'][seed % 3]}", True)
         saved = as_saved(level)

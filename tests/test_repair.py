@@ -47,6 +47,16 @@ def test_a_gap_is_bridged_and_the_goal_stays():
     assert outcomes(drawn, "require winnable") in ([("added", "surface")], [("dropped", "spike")])
 
 
+def test_a_start_that_is_plain_cells_is_not_buried():
+    drawn = ("." * 14 + "\n") * 2 + "###^^^^^^^^###"
+    after = repaired(
+        drawn, "require winnable(from = ground and x == 1, goals = ground and x == 13)"
+    )
+    assert (
+        after.report.requirements["winnable"].judged and after.report.decisions[0].cells[0][0] > 1
+    )
+
+
 def test_a_power_up_is_moved():
     after = repaired(".........\nS.P.....S\n#########", "require fair(powerup)")
     assert [d.cells for d in after.report.decisions] == [((2, 1, 0), (4, 1, 0))]
@@ -142,6 +152,27 @@ def test_what_is_drawn_is_kept_through_mirrors_choices_and_stages():
     """
     assert rows(text) == ["G^^^^^^G", "^^mm^^^^", "^^#P^^S^", "^^^^^^^^"]
     assert rows(text.replace("{ mist }", "{ surface }"))[1] == "^^..^^^^"
+
+
+def test_an_entity_goes_in_drawn_air_that_has_open_scenery():
+    write("sketch.txt", "..\n##")
+    text = """
+    level Main from "sketch.txt"
+    tile bush { char = "b" }
+    Main -> later decor { either { bush | air }  put top left (powerup) }
+    stage decor
+    """
+    assert rows(text)[0][0] == "P"
+
+
+def test_a_misspelt_name_is_not_hidden_by_a_catch_all():
+    write(
+        "map.tmx",
+        """<map orientation="orthogonal" width="2" height="2" tilewidth="8" tileheight="8">
+        <objectgroup name="Cast"><object type="Player" x="4" y="8"/></objectgroup></map>""",
+    )
+    with pytest.raises(InputError, match='did you mean "Player"'):
+        reading.read("map.tmx", write("g.lg", 'import spawn(type = "Plaer")\nimport nothing'), {})
 
 
 def test_drawn_entities_count_and_rewriting_ends():

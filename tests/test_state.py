@@ -1,13 +1,16 @@
 """Keys, switches and abilities, judged by hand, by brute force and by replay."""
 
 import random
+import re
+from pathlib import Path
 
 import judges
 import pytest
-from conftest import as_saved, build, check, faults
+from conftest import as_saved, build, check, faults, write
 from random_maps import KEYS, random_map, random_rooms
 
-from levelc import replay, verify
+import levelc
+from levelc import compiler, reading, replay, verify
 from levelc.errors import InputError
 from levelc.level.grid import cell_at
 from levelc.movement.physics import TILE
@@ -33,6 +36,7 @@ def reasons(drawn, lines=ALL):
         pytest.param("KS>.DG", {"stuck", "trapped"}, id="a drop before the key is picked up"),
         pytest.param("S>K.DG", set(), id="a drop with the key below it"),
         pytest.param("KSD.G\n....#", {"bypassed"}, id="a way round"),
+        pytest.param("##.##\nKSD.G\n#.#.#\n#...#", {"bypassed"}, id="round, with a closet"),
         pytest.param("KSD.G\n#.<.#", set(), id="a one-way way back"),
         pytest.param("LS.I.G", set(), id="a switch"),
         pytest.param("SJL.IG", set(), id="a switch that shuts the way back"),
@@ -46,6 +50,34 @@ def test_small_dungeons(drawn, expected):
 def test_only_after():
     assert not reasons("KSD.G", "require only_after(goal, key)")
     assert reasons("KSD.G\n....#", "require only_after(goal, key)") == {"too_soon"}
+
+
+def test_prices_and_shops():
+    shop = 'entity shop { char = "$", costs = 2 * keys, gives = up }\nrequire winnable'
+    assert not reasons("KKS$IG", shop) and reasons("K.S$IG", shop) == {"no_way"}
+
+
+def test_dropping_can_be_an_ability():
+    lines = (
+        BOOTS.replace("air_jumps", "drop") + "require winnable\nrequire only_after(goal, winged)"
+    )
+    assert check("....\n.SB.\n====\n....\n.G..\n####", lines).report.ok
+
+
+def test_a_changing_tile_along_a_ledge_is_a_gate():
+    lines = 'use elements\nstate up\ntile flood { liquid = up, char = "w" }\nrequire no_bypass'
+    assert check("#####\nS.w.G\n#####", lines).report.ok
+    assert not check(".....\n.....\nS.w.G\n#####", lines).report.ok
+
+
+def test_an_edited_price_in_an_export_is_refused():
+    levelc.save(check("KS.D.G", TOP_DOWN + "require winnable"), "map.tmx")
+    assert compiler.check(reading.read("map.tmx", None, {})).report.ok
+    text = Path("map.tmx").read_text("utf-8")
+    for key in ("costs", "gives"):
+        edited = re.sub(f'(name="{key}"[^>]*value="keys)', r"\1,keys", text)
+        with pytest.raises(InputError, match=f"has {key} = `keys,keys`"):
+            reading.read(write("edited.tmx", edited), None, {})
 
 
 def test_times_and_routes_go_by_way_of_the_key():
@@ -154,5 +186,7 @@ require winnable
 def test_what_cannot_follow_state_is_refused():
     with pytest.raises(InputError, match="`widest_jump` can't judge a level with state"):
         check(CLIFF, BOOTS + "require widest_jump <= 3")
+    with pytest.raises(InputError, match="is ever used up"):
+        reasons("LS.I.G", "require only_after(goal, lever)")
     with pytest.raises(InputError, match="31 doors and pickups"):
         check("S" + "K" * 31 + "G", TOP_DOWN + "require winnable")

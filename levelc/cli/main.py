@@ -178,6 +178,8 @@ def check(
         out = terminal.console(stderr=outputs.uses_stdout)
         terminal.show_title(out, checked)
         terminal.show_report(out, checked.report)
+        if not checked.requirements:
+            terminal.say(out, "nothing was checked, as there are no `require` lines", "yellow")
     return 0 if checked.report.ok else 1
 
 

@@ -11,6 +11,7 @@ import click
 from levelc import api, files
 from levelc.cli import options
 from levelc.cli.options import Outputs
+from levelc.errors import BudgetError
 from levelc.workers import Budget, Job, run
 
 if TYPE_CHECKING:
@@ -44,7 +45,11 @@ def repair(
         [p for p in paths if p not in own], **output_options, inputs=[level, lender]
     )
     job = Job("repair", (level, lender, given, own, outputs.encodings))
-    repaired: Repaired = run(job, Budget(time_limit, memory_limit))
+    try:
+        repaired: Repaired = run(job, Budget(time_limit, memory_limit))
+    except BudgetError as error:
+        hint = "mend some of the faults that `check` shows by hand, or raise the limit"
+        raise BudgetError(error.diagnostic.message, hints=[hint]) from None
     from levelc.cli import terminal
 
     written = [(Path(path), data) for path, data in repaired.outputs if path is not None]

@@ -94,6 +94,8 @@ def show_report(out: Console, report: Report) -> None:
             say(out, f"{'':12}{_at(violation.at) + ' ' if violation.at else ''}{violation.message}")
         if (more := len(verdict.violations) - _VIOLATIONS_SHOWN) > 0:
             say(out, f"{'':12}and {more} more")
+    if not report.players and not all(v.judged for v in report.requirements.values()):
+        say(out, "the map has no spawn: add one, or give the requirements a `from`", "yellow")
     if report.players:
         _show_players(out, report)
 

@@ -144,7 +144,10 @@ class Canvas:
             self.entities[cell] = [*(e for e in hidden if e[1] != FALSE), (kind, self.guard)]
 
     def _is_taken(self, cell: int) -> bool:
-        return cell in self._kept_entities or SOLID in self.setting.tiles[self.cells[cell]].traits
+        return (
+            cell in self._kept_entities
+            or SOLID in self.setting.tiles[self.drafted_tiles(np.array([cell]))[0]].traits
+        )
 
     def name_region(
         self, name: str, scope: Scope, parents: Sequence[int], attributes: Mapping[str, Json]

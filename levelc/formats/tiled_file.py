@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from levelc.formats import Encoding, properties
 from levelc.formats.atlas import Atlas
@@ -58,7 +59,9 @@ def encode(level: Level, encoding: Encoding) -> tuple[bytes, bytes]:
         "infinite": False,
         "nextlayerid": len(layers) + 1,
         "nextobjectid": count + 1,
-        "properties": property_list(properties.of_level(level)),
+        "properties": property_list(
+            properties.of_level(_by_traits(level) if encoding.tileset else level)
+        ),
         "tilesets": tilesets.records,
         "layers": [
             {"id": number, **layer, "x": 0, "y": 0, "opacity": 1, "visible": True}
@@ -67,6 +70,12 @@ def encode(level: Level, encoding: Encoding) -> tuple[bytes, bytes]:
     }
     text = to_xml(document) if encoding.format == "tmx" else f"{dumps(document)}\n".encode()
     return text, atlas.png()
+
+
+def _by_traits(level: Level) -> Level:
+    """In a user's tileset, tiles may share art or have none, so their names don't read back."""
+    kept = (r for r in level.requirements if not any(s.named("tile") for s in r.selections))
+    return replace(level, requirements=tuple(kept))
 
 
 def _entities(level: Level, side: int) -> Iterator[Record]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 
 from levelc import files
@@ -81,20 +82,33 @@ class Lint:
         if name in local or name in self.globals:
             return
         what = "rule or block" if name[0].isupper() else "operation or tile" if others else "name"
-        hints = suggest(name, [*self.globals, *local, *others])
+        known = [*self.globals, *local, *others]
+        hints = suggest(name, (k for k in known if k[0].isupper() or not name[0].isupper()))
+        hints = hints or suggest(name, (k for k in known if k.casefold() == name.casefold()))
+        declares = re.compile(rf"^(tile|entity) {re.escape(name)}\b", re.MULTILINE)
         if name in FUNCTIONS:
             hints = (f"`{name}` is a function, as in `{FUNCTIONS[name].example}`",)
         elif name in _SYNONYMS:
             hints = (f"did you mean `{_SYNONYMS[name]}`?",)
+        elif len(self.grammar.sources) > 2 and (library := self._library_that(declares)):
+            hints = (f"`use {library}` brings it", *hints)
         elif not hints and not name[0].isupper() and len(self.grammar.sources) == 2:
             hints = ("`use platformer` brings the usual tiles",)
         raise InputError(f"unknown {what} `{name}`", span, hints)
+
+    def _library_that(self, declares: re.Pattern[str]) -> str | None:
+        libraries = sorted(files.LIBRARIES.glob("*.lg"))
+        return next((p.stem for p in libraries if declares.search(files.read_source(p).text)), None)
 
     def _check_function(self, call: Expr) -> None:
         if (function := FUNCTIONS.get(call.value)) is None:
             hints = suggest(call.value, FUNCTIONS)
             if (files.CONSTRAINTS / f"{call.value}.lp").is_file():
                 hints = (f"`{call.value}` can only be the subject of a `require` or `prefer` line",)
+            if call.value in self.grammar.rules:
+                message = f"the rule `{call.value}` can't be given arguments here"
+                hint = f"wrap it in another, as in `Other -> {call.span.text}`"
+                raise InputError(message, call.span, [hint])
             raise InputError(f"unknown function `{call.value}`", call.span, hints)
         if any(call.labels) or not function.least <= len(call.parts) <= function.most:
             usage = [f"for example: {function.example}"]

@@ -46,10 +46,10 @@ class Grammar:
 def find_grammar(name: str) -> Source:
     """A path, or else a bundled name. A bare name never picks up a file called `name.lg`."""
     path = Path(name)
-    if path.suffix.lower() in (".json", ".png"):
+    if path.suffix.lower() in (".json", ".png", ".tmx", ".tmj", ".ldtk", ".csv"):
         raise InputError(
             f"{name} is not a grammar",
-            hints=["`levelc check` and `levelc render` take saved levels"],
+            hints=["`levelc check` and `levelc render` take saved levels and maps"],
         )
     if not path.is_file() and not path.suffix and len(path.parts) == 1:
         for folder in (files.GRAMMARS, files.LIBRARIES):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import cached_property
 
-from levelc import limits
+from levelc import files, limits
 from levelc.dice import Dice
 from levelc.errors import InputError, suggest_or_list
 from levelc.language import values as v
@@ -33,12 +33,15 @@ class Names:
         self.maps = MapFiles(self.grammar)
         self._pending: list[str] = []
         parameters = [declaration.name for declaration in self.grammar.declared("param")]
+        source = self.grammar.source
         for name in given:
             if name not in parameters:
                 message = f"{self.grammar.name} has no parameter called `{name}`"
                 raise InputError(message, hints=suggest_or_list(name, parameters))
             if name not in lint.mentioned:
-                hints = [f"pass it on, as in `movement runner({name} = {name})`"] * (name == "jump")
+                hints = [f"pass it on, as in `movement runner({name} = {name})`"] * (
+                    name == "jump" and not (source.path and files.is_bundled(source.path))
+                )
                 raise InputError(
                     f"nothing in {self.grammar.name} reads `{name}`, so setting it has no effect",
                     hints=hints,
@@ -82,8 +85,11 @@ class Names:
         if declaration.kind == "param":
             return parameter_value(declaration, self._given.get(name), self.env(name))
         if declaration.kind == "state":
-            hint = "only a tile's traits and the `movement` line can read it"
-            raise InputError(f"`{name}` changes during play, so it has no value here", hints=[hint])
+            hints = [
+                "only a tile's traits and the `movement` line can read it",
+                "`gives`, `costs` and `toggles` change it",
+            ]
+            raise InputError(f"`{name}` changes during play, so it has no value here", hints=hints)
         if declaration.kind == "let":
             return self.env(name).evaluate(declaration.fields["value"])
         if declaration.kind in ("tile", "trait", "entity"):

@@ -115,6 +115,8 @@ class Program:
         if self.sketch and all(placement.kind != kind for placement in self.placements):
             # Those that are drawn count toward the number.
             drawn = sum(entity.kind == kind for entity in self.sketch.level.entities)
+            if drawn > number and self.setting.is_a(kind, SPAWN):
+                raise InputError(f"the map has {drawn} of these drawn already", line.span)
             number, mirrored = max(0, number - drawn), mirrored and not drawn % 2
         if mirrored and number % 2 and not self.size[0] % 2:
             raise InputError(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 
-from levelc import limits
+from levelc import files, limits
 from levelc.errors import InputError, Span, suggest, suggest_or_list
 from levelc.language import values as v
 from levelc.language.drawings import drawn_rows
@@ -47,12 +47,17 @@ def build_setting(names: Names) -> Setting:
 
 
 def _refuse_shared_chars(names: Names) -> None:
-    owners: dict[str, str] = {}
+    owners: dict[str, tuple[str, Expr]] = {}
     for declaration in (*names.grammar.declared("tile"), *names.grammar.declared("entity")):
         if expr := declaration.fields.get("char"):
             char = names.env(declaration.name).get(expr, _char)
-            if (owner := owners.setdefault(char, declaration.name)) != declaration.name:
+            owner, first = owners.setdefault(char, (declaration.name, expr))
+            if owner != declaration.name:
+                if expr.span.source != names.grammar.source:  # Blame the user's line.
+                    owner, expr = declaration.name, first
                 hint = f"choose another, or give `{owner}` a different `char`"
+                if (path := expr.span.source.path) and files.is_bundled(path):
+                    hint = "a library for a side view and one for a view from above don't mix"
                 raise InputError(f"`{char}` already stands for `{owner}`", expr.span, [hint])
 
 
@@ -98,6 +103,9 @@ def _tile(declaration: Declaration, names: Names, looks: _Looks, states: States)
     effect = states.effect({key: fields[key] for key in fields.keys() & {"costs"} - {*known}})
     if name == AIR and (traits or when or effect):
         raise InputError("`air` is the empty tile, and can't have traits", declaration.span)
+    if effect and not (traits or when):
+        message = f"`{name}` has no traits, so there is nothing to open"
+        raise InputError(message, declaration.span, ["add `solid`"])
     usual = next((char for trait, char in _USUAL_CHARS.items() if trait in traits), ".")
     char = env.get(fields["char"], _char) if "char" in fields else usual
     return Tile(name, traits, char, looks.convert(name, fields, looks.of_tile), when, effect)
@@ -112,7 +120,7 @@ def _kind(declaration: Declaration, names: Names, looks: _Looks, states: States)
     if "colour" in fields:
         raise InputError("pictures read `color`, not `colour`", fields["colour"].span)
     own = {key: expr for key, expr in fields.items() if key not in (*looks.of_entity, "char")}
-    effects = {key: own.pop(key) for key in list(own) if states.is_effect(key, own[key])}
+    effects = {key: own.pop(key) for key in list(own) if states.is_effect(key)}
     return Kind(
         name=declaration.name,
         family=tuple(family),

@@ -18,6 +18,12 @@ from levelc.level.progress import Effect, State, Values, all_values, starting_va
 T = TypeVar("T")
 
 
+def _count(value: Value) -> int:
+    if type(value) is not int or not 1 <= value <= limits.STATE_VALUES:
+        raise v.mismatch("a whole number from 1", value)
+    return value
+
+
 class States:
     def __init__(self, names: Names) -> None:
         self._names = names
@@ -69,27 +75,32 @@ class States:
         others = ((values, under(values)) for values in (all_values(read) if read else ()))
         return usual, tuple(case for case in others if case[1] != usual)
 
-    def is_effect(self, key: str, expr: Expr) -> bool:
-        """An entity's `costs = 5` is for the game to read, and `costs = keys` is an effect."""
-        return key in Effect._fields and bool(self._read_by([expr]))
+    def is_effect(self, key: str) -> bool:
+        """In a grammar with no state, these properties are for the game to read."""
+        return key in Effect._fields and bool(self.declared)
 
     def effect(self, fields: Mapping[str, Expr]) -> Effect | None:
         found = {}
         for key, expr in fields.items():
-            found[key] = tuple(map(self._name_in, expr.parts if expr.kind == "list" else [expr]))
+            parts = expr.parts if expr.kind == "list" else [expr]
+            found[key] = tuple(name for part in parts for name in self._names_in(part))
             if key == "toggles" and (counters := set(found[key]) - self._flags):
                 raise InputError(
                     f"`{min(counters)}` is a number, so it can't be toggled", expr.span
                 )
         return Effect(**found) if found else None
 
-    def _name_in(self, expr: Expr) -> str:
+    def _names_in(self, expr: Expr) -> list[str]:
+        """`3 * gems` is the name three times."""
+        if expr.kind == "*":
+            count = self._names.env("effect").get(expr.parts[0], _count)
+            return self._names_in(expr.parts[1]) * count
         if expr.kind != "name" or expr.value not in self._named:
-            hints = suggest_or_list(expr.span.text, sorted(self._named))
-            more = "for more than one, list it again: (keys, keys)"
+            hints = suggest_or_list(expr.span.text.strip('"'), sorted(self._named))
+            more = "for more than one: 2 * keys"
             raise InputError(
                 "expected the name of a state",
                 expr.span,
                 [*hints, more] if hints else ["declare one, as in `state keys = 0 in 0..5`"],
             )
-        return v.text(expr.value)
+        return [expr.value]

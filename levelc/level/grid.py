@@ -47,13 +47,13 @@ def cell_at(at: Vec, size: Vec) -> int:
     return (at[0] * size[1] + at[1]) * size[2] + at[2]
 
 
-def beside(cell: int, size: Vec, wrap: Wrap) -> list[int]:
-    """The cells that share a side with one."""
+def beside(cell: int, size: Vec, wrap: Wrap) -> list[tuple[int, int]]:
+    """The cells that share a side with one, each with its face. Faces n and n ^ 1 are opposite."""
     at, found = position(cell, size), []
     for axis, step in product(range(3), (-1, 1)):
         if 0 <= (moved := at[axis] + step) < size[axis] or wrap[axis]:
             other = vec(moved % size[a] if a == axis else at[a] for a in range(3))
-            found.append(cell_at(other, size))
+            found.append((cell_at(other, size), 2 * axis + (step > 0)))
     return found
 
 

@@ -102,6 +102,7 @@ class Interpretation:
             setting, imports, things, exported.setting if exported else None, not whole
         )
         _refuse_lost_blanks(opened, imports, things)
+        self.meanings.refuse_misspelt(things)
         self._refuse_unclear(things, whole)
         self._tiles, self._numbers = list(setting.tiles), dict(setting.tile_numbers)
         self.grid = np.full(opened.shape, setting.air, np.uint16)

@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from difflib import get_close_matches
 from enum import Enum
+from itertools import product
 from typing import TYPE_CHECKING, TypeAlias
 
+from levelc.errors import InputError
 from levelc.level.model import Kind, Setting, Tile
+from levelc.level.progress import Effect
 from levelc.level.selection import CLIMBABLE, DEADLY, MOVEMENT_TRAITS, ONE_WAY, SOLID, Selection
 from levelc.maps.model import LEVELC, NOTHING, Thing, lookup, spelled
 
@@ -27,6 +31,10 @@ Meaning: TypeAlias = Tile | Kind | Blank
 
 def is_true(value: str) -> bool:
     return value.casefold() not in _FALSE
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W\d_]", "", name)
 
 
 def _offered(thing: Thing, test: str) -> Sequence[str]:
@@ -153,6 +161,7 @@ class Meanings:
         stated = self._stated_traits(thing)
         for name in (*said, *thing.types):
             if found := lookup(name, self._named):
+                self._refuse_edited_effect(found.name, thing)
                 return self._as_edited(found, stated) if isinstance(found, Tile) else found
         traits = {trait for trait, true in stated.items() if true}
         traits.update(filter(None, (lookup(name, self.traits) for name in thing.types)))
@@ -163,6 +172,36 @@ class Meanings:
         if not thing.is_object and thing.layers in self._layers_with_traits:
             return self.setting.tiles[self.setting.air]
         return None
+
+    def _refuse_edited_effect(self, name: str, thing: Thing) -> None:
+        """All things of a kind have one effect, so one that says otherwise would be misjudged."""
+        written: list[Tile | Kind] = (
+            [*self._exported.tiles, *self._exported.kinds] if self._exported else []
+        )
+        for owner in (owner for owner in written if owner.name == name and self.setting.states):
+            for key, value in thing.properties:
+                states = getattr(owner.effect or Effect(), key) if key in Effect._fields else None
+                if states is not None and sorted(states) != sorted(re.findall(r"\w+", value)):
+                    raise InputError(
+                        f"a `{name}` has {key} = `{value}`, but its kind has `{','.join(states)}`",
+                        hints=["give it a kind of its own in the grammar, and export again"],
+                    )
+
+    def refuse_misspelt(self, things: Collection[Thing]) -> None:
+        """A line that nearly names what no line takes is a slip, even if a catch-all hides it."""
+        left = [t for t in things if not (self._by_lines(t, tested=True) or self._plain(t))]
+        for line, test in product(self._lines, ("layer", "type", "tileset")):
+            names = {text.casefold(): text for thing in left for text in _offered(thing, test)}
+            for option in (o for o in line.tests.get(test, ()) if isinstance(o, str)):
+                is_held = option.casefold() in map(str.casefold, self._held[test])
+                close = get_close_matches(option.casefold(), names, 1, 0.85)
+                # Numbered names, such as Ground1 and Ground2, are alike on purpose.
+                if close and not is_held and _letters(close[0]) != _letters(option.casefold()):
+                    message = f'the map has no {test} "{option}"'
+                    hint = f'if not, say what that is: import nothing({test} = "{names[close[0]]}")'
+                    raise InputError(
+                        message, line.span, [f'did you mean "{names[close[0]]}"?', hint]
+                    )
 
     def _as_edited(self, tile: Tile, stated: dict[str, bool]) -> Tile:
         """A game reads an export's properties and not its names, so an edit to one counts."""

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -43,6 +44,11 @@ class Explorer:
     def __init__(self, graph: Graph, pockets: Array) -> None:
         self._graph, self._pockets, self._size = graph, pockets, graph.terrain.size
         self._physics, self._scenery = physics_of(graph.terrain), Scenery(graph.terrain, 0)
+        self._deadly = cache(
+            lambda columns, rows: any(
+                self._scenery.has(c, r, DEADLY) for c in columns for r in rows
+            )
+        )
         self._at = coordinates(graph.cells, self._size)
         self._exits: list[set[int]] = [set() for _ in graph.cells]
         for source, target in zip(graph.source.tolist(), graph.target.tolist(), strict=True):
@@ -148,7 +154,7 @@ class Explorer:
 
     def _survives(self, body: Body, frame: Input) -> bool:
         body.step(self._scenery, *frame)
-        return not any(self._scenery.has(c, r, DEADLY) for c in body.columns() for r in body.rows())
+        return not self._deadly(body.columns(), body.rows())
 
     def _finished(self, play: _Play) -> Move | None:
         """The move that ends with a stop in the middle of the cell, if it has some leeway."""

@@ -35,6 +35,11 @@ def physics_of(terrain: Terrain) -> Physics:
     return Physics(**terrain.setting.movement.constants)
 
 
+def _able(terrain: Terrain) -> Physics:
+    """With every mechanic that the body has in any state."""
+    return Physics(**{key: n for constants in terrain.movements for key, n in constants.items()})
+
+
 def moves_in(terrain: Terrain) -> MoveSet:
     def repertoire(constants: Mapping[str, int]) -> MoveSet:
         if terrain.setting.movement.kind == WALKER:
@@ -102,7 +107,7 @@ class Footing:
         clear = self._all(solid ^ 1, deadly ^ 1)
         self._layers = {needs.CLEAR: clear, needs.WALL: self._all(solid, deadly ^ 1)}
         rests, floor = (
-            self._from_above(having) if top_down else self._from_side(having, physics_of(terrain))
+            self._from_above(having) if top_down else self._from_side(having, _able(terrain))
         )
         room = self._all(clear, *(_overhead(clear, row) for row in range(1, rows)))[self.inside]
         nothing = np.zeros_like(clear)
@@ -114,7 +119,12 @@ class Footing:
         self.falls: Array = self._all(room, rests[self.inside] ^ 1)
         self.open_below: Array = layers[needs.DROP][self.inside]
         walkable = self._layers.get(needs.STAND, self._layers[needs.FOOT])
-        self.joins: Array = self._all(room, walkable[self.inside])
+        self.joins: Array = self._all(room, walkable[self.inside]).copy()
+        # A gate is a ledge of its own, or nothing would be seen to pass through it.
+        gates = np.zeros(terrain.size, dtype=bool)
+        gates.flat[[cell for piece in terrain.changing for cell in piece.cells]] = True
+        for row in range(rows if gates.any() else 0):
+            self.joins[neighbour(gates, (0, row, 0), wrap)] = FALSE
 
     def _all(self, *conditions: Array) -> Array:
         return reduce(self._logic.both, conditions)

@@ -173,7 +173,8 @@ class Graph:
                 offset[:, axis] = highest - (highest - offset[:, axis]) % size[axis]
         dx, dy, dz = offset[self.source[edges] - first].T
         soonest = np.full(len(edges), _UNTOUCHED)
-        for i, j in product(range(1 + wrap[0]), range(1 + wrap[1])):
+        laps = [int(moves.high[a] - moves.low[a]) // size[a] * wrap[a] for a in (0, 1)]
+        for i, j in product(range(1 + laps[0]), range(1 + laps[1])):
             frames = moves.first_touch(self.move[edges], dx - size[0] * i, dy - size[1] * j)
             soonest = np.where((frames >= 0) & (dz == 0), np.minimum(soonest, frames), soonest)
         return edges[soonest < _UNTOUCHED], soonest[soonest < _UNTOUCHED]

@@ -88,17 +88,20 @@ def _landings(physics: Physics, plans: list[Plan]) -> Iterator[tuple[int, int, _
     passed = np.bitwise_or.accumulate(covered * (_rows(floor, floor) * crosses)[..., None], axis=1)
 
     overlap = TILE // 2 + physics.half_width - max(1, min(physics.margin, physics.half_width))
-    short = goal * TILE + TILE // 2 - x[:, 1:]
-    to_run = np.maximum(0, -((overlap - short) // TILE))  # Whole cells, after landing.
+    # A run may overshoot and turn back, so all that is left of it after a landing must be safe.
+    least, most = (f.accumulate(x[:, :0:-1], axis=1)[:, ::-1] for f in (np.minimum, np.maximum))
+    middle = goal * TILE + TILE // 2
+    to_run = np.maximum(0, -((overlap - middle + least) // TILE))  # In whole cells.
     # A dash off a ledge ends level with the floor, and needn't come down to it.
     level = (np.cumsum(before != 0, axis=1) == 0) & (last_leg > takeoff + 1) & (frame == last_leg)
     lands = crosses & ((before > line * TILE) | level) & (frame >= last_leg)
     # After a wall jump, coming down below the kick gains nothing.
     lands &= (leans == 0) | (line >= np.take_along_axis(y, last_leg, axis=1) // TILE - 3)
-    plan, at = np.nonzero(lands & (short >= -overlap) & (to_run <= run_out))
+    plan, at = np.nonzero(lands & (most - middle <= overlap) & (to_run <= run_out))
     row, out, dx = line[plan, at], to_run[plan, at], goal[plan, 0]
     clear = swept[plan, at - 1] | covered[plan, at] * _rows(row, top[plan, at])[:, None]
-    beyond = ((dx - out)[:, None] <= columns) & (columns <= dx[:, None])
+    ends = (least - wide)[plan, at] // TILE, (most + wide - 1)[plan, at] // TILE
+    beyond = (np.minimum(ends[0], dx - out)[:, None] <= columns) & (columns <= ends[1][:, None])
     clear |= beyond * _rows(row, row + physics.rows - 1)[:, None]
     masks = zip(clear.astype("<i8"), passed[plan, at - 1].astype("<i8"), strict=True)
     table = np.column_stack([plan, at, dx, row, out]).tolist()

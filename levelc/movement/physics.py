@@ -152,6 +152,8 @@ class Body:
 
     def _wet(self, world: Surroundings, rows: int) -> bool:
         """Whether water fills this many rows from the feet up, in every column of the body."""
+        if not self.physics.swim:
+            return False
         feet = self.y // TILE
         return all(self._water(world, c, feet + r) for c in self.columns() for r in range(rows))
 

@@ -172,7 +172,8 @@ class Planner:
             # Straight up and then across, or at a full run.
             for lead, takeoff in self._leads(arc, at):
                 dash = lead.then(Run([speed] * frames, [physics.dash] * frames))
-                covered = sum(dash.steps)
+                if (covered := sum(dash.steps)) <= self.edge and not arc.presses:
+                    continue  # It ends before the ledge does.
                 left = (len(dashed.heights) - at - frames) * speed
                 for column in range(covered // TILE + 1, (covered + left) // TILE + 2):
                     onward = run_of(physics, column * TILE - covered, min(speed, physics.dash))

@@ -19,6 +19,7 @@ class Scenery:
         self._setting, self._size = terrain.setting, terrain.size
         self._tiles = terrain.cells[:, :, z]
         self.traits = cache(self._traits)
+        self.wall, self.platform = cache(self._wall), cache(self._platform)
 
     def _traits(self, column: int, row: int) -> frozenset[str]:
         (width, height, _), wrap = self._size, self._setting.wrap
@@ -35,13 +36,13 @@ class Scenery:
         traits = self.traits(column, row)
         return trait in traits and traits.isdisjoint((SOLID, DEADLY))
 
-    def wall(self, column: int, row: int) -> bool:
+    def _wall(self, column: int, row: int) -> bool:
         return SOLID in self.traits(column, row)
 
     def ladder(self, column: int, row: int) -> bool:
         return self._clear(column, row, CLIMBABLE)
 
-    def platform(self, column: int, row: int) -> bool:
+    def _platform(self, column: int, row: int) -> bool:
         return self._clear(column, row, ONE_WAY) or (
             self.ladder(column, row) and not self.ladder(column, row + 1)
         )

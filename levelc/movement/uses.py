@@ -58,7 +58,7 @@ def uses(graph: Graph, things: Iterable[Usable]) -> Iterator[Use]:
     size, wrap = graph.terrain.size, graph.terrain.setting.wrap
     for thing in things:
         for cell in thing.cells:
-            for near in beside(cell, size, wrap) if thing.is_door else [cell]:
+            for near, _ in beside(cell, size, wrap) if thing.is_door else [(cell, 0)]:
                 if (place := int(graph.place_at[near])) >= 0:
                     yield Use(thing, cell, place, place, (int(graph.exists[place]),))
             if not thing.is_door and (standable := graph.standable(cell)) != TRUE:

@@ -9,7 +9,7 @@ import numpy as np
 
 from levelc import limits
 from levelc.level.grid import Array, neighbour
-from levelc.level.selection import AIR, DEADLY, ENTITIES, GOALS, SOLID, SPAWNS
+from levelc.level.selection import AIR, DEADLY, ENTITIES, GOALS, SOLID, SPAWNS, Selection
 from levelc.repairs.moving import let_move
 from levelc.repairs.offer import Case
 from levelc.repairs.scouting import Scout, scenarios
@@ -67,8 +67,17 @@ def nearby(case: Case, world: World, marked: Sequence[int]) -> list[Change]:
     inner = np.zeros(world.size, dtype=bool)
     inner[1:-1, 1:-1] = True
     solid, deadly = (world.terrain.having(trait) != 0 for trait in (SOLID, DEADLY))
-    occupied = world.select(ENTITIES) != 0
-    free = ~occupied & ~np.array([tile.changes for tile in setting.tiles])[grid]
+    occupied = case.world.select(ENTITIES) != 0
+    for demand in case.judge.demands:  # A start or a goal may be plain cells.
+        for cells in map(demand.requirement.arguments.get, ("from", "goals")):
+            # All the ground can't be spared, if players may start anywhere.
+            if isinstance(cells, Selection) and len(ends := case.world.cells(cells)) <= FEW:
+                occupied.flat[ends] = True
+    # Bricking a door up, or digging round it, is no repair.
+    gates = np.array([tile.changes for tile in setting.tiles])[grid]
+    free = ~occupied & ~np.any(
+        [gates, *(neighbour(gates, way, world.wrap) for way in _AROUND)], axis=0
+    )
     free &= grid == case.level.grid
     # The frame stays whole, and so does the floor under each entity.
     removable = (
@@ -111,7 +120,7 @@ def shortlist(
 ) -> tuple[list[Change], int | None]:
     """Take the best change or pair, again and again. Returns those and their runners-up.
 
-    Also gives how many changes that took, if it mended every fault.
+    Also gives how many changes that took, if it met every requirement that tiles can.
     """
     listed, made = dict[Change, None](), 0
     requirements = [case.judge.demands[instance].requirement for instance in instances]
@@ -132,7 +141,8 @@ def shortlist(
         for index in set(tried[best[0]].tolist()):
             grid.flat[changes[index].cell], made = changes[index].tile, made + 1
         world = World(Terrain(world.setting, grid), world.entities, world.regions)
-    return list(listed), made
+    others = [i for i in case.instances if not case.judge.encodings[i].needs_frozen]
+    return list(listed), None if case.faults(world, others) else made
 
 
 def tile_repairs(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from levelc import compiler, limits
@@ -20,7 +21,22 @@ FOLLOWED_UP = 4  # Repairs of the tiles that are tried, if each leaves entities 
 
 def repair(level: Level, offer: Offer) -> Level:
     """Takes a checked level. In the result, `report.decisions` are the changes."""
-    world = (case := Case(level, offer)).world
+    # Moves that were learnt in the map as it was may not be found again in the repaired one.
+    for learnt in dict.fromkeys((True, not level.setting.learnt)):
+        case = Case(
+            level if learnt else replace(level, setting=replace(level.setting, learnt=())), offer
+        )
+        if (best := _search(case)) and (after := compiler.check(case.as_level(best))).report.ok:
+            return after
+    failing = [v.text for v in level.report.requirements.values() if not (v.ok or v.soft)]
+    raise Unsatisfied(
+        f"found no repair of up to {limits.CHANGES} changes for `{'`, `'.join(failing)}`",
+        hints=["a repair adds no entities; `levelc check` with `-o marked.png` shows what fails"],
+    )
+
+
+def _search(case: Case) -> World | None:
+    world = case.world
     # The others need travel times or the like, and so can't steer the tiles.
     steering = [i for i in case.instances if not case.judge.encodings[i].needs_frozen]
     faults = case.faults(world, steering)
@@ -40,13 +56,7 @@ def repair(level: Level, offer: Offer) -> Level:
             break
     if faults and most() > 1:
         best = fewest_moves(case, world, most()) or best
-    if best is None:
-        failing = [v.text for v in level.report.requirements.values() if not (v.ok or v.soft)]
-        raise Unsatisfied(
-            f"found no repair of up to {limits.CHANGES} changes for `{'`, `'.join(failing)}`",
-            hints=["`levelc check` with `-o marked.png` shows what fails"],
-        )
-    return compiler.check(case.as_level(best))
+    return best
 
 
 def _candidates(

@@ -213,7 +213,7 @@ def _of_graph(emit: Callable[[Problem, World], None]) -> Callable[[Request], Non
 
 
 def _nothing(request: Request, *cells: Selection) -> None:
-    """A level with no state has nothing to use up, and no gates."""
+    """A level with no state has no gates."""
 
 
 INPUTS = {
@@ -236,9 +236,9 @@ INPUTS = {
     "starts": Input(_starts, 1, {"start": 3}, (MOVEMENT,)),
     "touches": Input(_touches, 1, {"touch": 3}, (MOVEMENT,)),
     "covers": Input(_covers, 1, {"covered": 2}, (MOVEMENT,)),
-    "used": Input(_nothing, 1, {"used": 3}, (MOVEMENT,)),
+    "used": Input(state_facts.used, 1, {"used": 3}, (MOVEMENT,)),
     "detours": Input(
-        _nothing, 2, {"source": 2, "gate": 3, "side": 3, "way": 4, "crosses": 3}, (MOVEMENT,)
+        _nothing, 2, {"source": 2, "gate": 3, "side": 4, "way": 4, "crosses": 3}, (MOVEMENT,)
     ),
     "rows": Input(_rows, 1, {"next": 3}),
     "kinds": Input(_kinds, 1, {"kind": 3, "population": 3}),
@@ -259,7 +259,6 @@ WITH_STATE: dict[str, Callable[..., None] | None] = {
     "shafts": state_facts.shafts,
     "starts": state_facts.starts,
     "touches": state_facts.touches,
-    "used": state_facts.used,
     "detours": state_facts.detours,
     **dict.fromkeys(("moves", "jumps", "routes", "odds")),
 }

@@ -105,9 +105,13 @@ def touches(request: Request, cells: Selection) -> None:
 
 
 def used(request: Request, cells: Selection) -> None:
-    situations(request)
     world = request.world
-    for thing in usables(world.ways.in_all_states, world.entities):
+    things = usables(world.ways.in_all_states, world.entities)
+    if set(world.cells(cells)) - {cell for thing in things if thing.bit for cell in thing.cells}:
+        raise InputError("only a door, or an entity that `gives` or `costs`, is ever used up")
+    if things:
+        situations(request)
+    for thing in things:
         for cell in thing.cells if thing.bit else ():
             if world.select(cells).flat[cell]:
                 request.problem.programs.append(
@@ -134,9 +138,9 @@ def detours(request: Request, sources: Selection, gates: Selection) -> None:
         )
         for edge in {edge for cell in cells for edge in graph.touching(cell)[0].tolist()}:
             crossed[edge] = (*crossed.get(edge, ()), number)
-        for near in {n for cell in cells for n in beside(cell, world.size, world.wrap)} - {*cells}:
-            if (place := int(graph.place_at[near])) >= 0:
-                side = f"{request.opening('side')}{number},{graph.ledge[place]})"
+        for near, face in (n for cell in cells for n in beside(cell, world.size, world.wrap)):
+            if near not in cells and (place := int(graph.place_at[near])) >= 0:
+                side = f"{request.opening('side')}{number},{face},{graph.ledge[place]})"
                 problem.fact(side, with_doors_open((int(graph.exists[place]),)))
     kinds = list(dict.fromkeys([(), *crossed.values()]))
     for kind, numbers in enumerate(kinds):

@@ -38,7 +38,7 @@ class GatedTerrain(Terrain):
     def __init__(self, plain: Terrain) -> None:
         self.plain, doors = plain, plain.doors
         super().__init__(plain.setting, plain.cells, plain.overlays, plain.logic.copy())
-        self.doors, self.most_strain = doors, plain.most_strain
+        self.doors, self.changing, self.most_strain = doors, plain.changing, plain.most_strain
         self.values = all_values(plain.setting.states)
         self.start = Inventory(self.values.index(starting_values(plain.setting.states)), 0)
         self._shared = 2 * len(self.logic.nodes)  # Conditions below this mean the same in both.

@@ -15,7 +15,7 @@ from levelc.world import World
 
 
 class Holding(NamedTuple):
-    """The states' values, and the cells of the doors and pickups that are used up."""
+    """The states' values, and the cells of the doors used up. A pickup's cell c is there as ~c."""
 
     values: tuple[tuple[str, int], ...]
     used: frozenset[int]
@@ -109,7 +109,7 @@ class Exploration:
         ways: list[tuple[int, int, Effect, Iterable[int]]] = [
             (near, near, effect, door.cells)
             for cell, door in self._doors.items()
-            for near in beside(cell, world.size, world.wrap)
+            for near, _ in beside(cell, world.size, world.wrap)
             if (effect := door.tile.effect)
         ]
         for kind, cell, _ in world.entities:
@@ -120,7 +120,7 @@ class Exploration:
                     graph.cells[graph.target[edges]].tolist(),
                 )
                 pairs = [(cell, cell), *zip(*ends, strict=True)]
-                ways += [(source, end, effect, [cell] * effect.once) for source, end in pairs]
+                ways += [(source, end, effect, [~cell] * effect.once) for source, end in pairs]
         found: dict[int, set[tuple[int, Effect, frozenset[int]]]] = {}
         for source, end, effect, cells in ways:
             if source in view.zone:

@@ -110,7 +110,11 @@ def winnable(survey: Survey, given: Arguments) -> Iterator[Finding]:
 def only_after(survey: Survey, given: Arguments) -> Iterator[Finding]:
     play, first = Exploration.of(survey), set(survey.cells(given["first"]))
     reached = play.reached(play.spots(survey.starts(given["from"])))
-    early = {(s[0], play.view(s[1])): s for s in reached if not first <= s[1].used}.values()
+
+    def has_used(held: Holding) -> bool:
+        return all(cell in held.used or ~cell in held.used for cell in first)
+
+    early = {(s[0], play.view(s[1])): s for s in reached if not has_used(s[1])}.values()
     for cell in survey.cells(given["what"]):
         if any(play.gets(spot, cell) for spot in early):
             yield "too_soon", cell
@@ -121,18 +125,25 @@ def no_bypass(survey: Survey, given: Arguments) -> Iterator[Finding]:
     starts, chosen = survey.starts(given["from"]), set(survey.cells(given["gates"]))
     gates = [cells for cells, _, _ in world.terrain.changing if starts and chosen & {*cells}]
     views = _every_view(play, frozenset(c for door in world.terrain.doors for c in door.cells))
-    for cells in gates:
+
+    def reached(avoiding: list[int]) -> Array:
         ends = []
         for view in views:
             graph = view.world.ways.graph
             clear = np.ones(len(graph.source), dtype=bool)
-            for cell in cells:
+            for cell in avoiding:
                 clear[graph.touching(cell)[0]] = False
             ends.append(graph.cells[np.stack([graph.source[clear], graph.target[clear]])])
-        sides = {n for cell in cells for n in beside(cell, world.size, world.wrap)} - {*cells}
         sources, targets = np.hstack(ends)
-        reached = _spread_along(starts, sources, targets, world.terrain.cells.size)
-        if all(reached[side] for side in sides if any(side in view.zone for view in views)):
+        return _spread_along(starts, sources, targets, world.terrain.cells.size)
+
+    anyhow = reached([])
+    for cells in gates:
+        around = [side for cell in cells for side in beside(cell, world.size, world.wrap)]
+        sides, otherwise = [side for side in around if side[0] not in cells], reached(cells)
+        faces = {face for cell, face in sides if otherwise[cell]}
+        guards = any(anyhow[cell] and not otherwise[cell] for cell, _ in sides)
+        if any(face ^ 1 in faces or not guards for face in faces):
             yield "bypassed", cells[0]
 
 
