@@ -59,6 +59,10 @@ def matches(level: Level, tileset: Tileset) -> dict[int, Terrain]:
             hints=[f"it has: {', '.join(names)}", "add lines like these to the grammar:"],
             lines=[f"tile {t.name} {{ terrain = {quoted(names[0])} }}" for t in walls or tiles],
         )
+    # From above there is no sky to show through, so one floor stands in for those with no terrain.
+    floors = (n for n in found if level.setting.tiles[n].look.get("behind"))
+    if level.setting.top_down and (floor := next(floors, None)) is not None:
+        found.setdefault(level.setting.air, found[floor])
     return found
 
 
