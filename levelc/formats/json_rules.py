@@ -35,6 +35,7 @@ def rules_to_json(level: Level) -> dict[str, Json]:
         "teams": setting.teams,
         "movement": sparse(setting.movement) | ({"when": when} if when else {}),
         **({"states": [state._asdict() for state in setting.states]} if setting.states else {}),
+        **({"minecraft": setting.minecraft} if setting.minecraft else {}),
         "tiles": list(map(_tile, setting.tiles)),
         "kinds": list(map(_with_effect, setting.kinds)),
         "look": setting.look,
@@ -89,6 +90,7 @@ def rules_from_json(data: dict[str, Json]) -> tuple[Setting, tuple[Requirement, 
         teams=data["teams"],
         look=data["look"],
         states=states,
+        minecraft=data.get("minecraft", ""),
     )
     if AIR not in setting.tile_numbers:
         raise ValueError("it has no tile called air")

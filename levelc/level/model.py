@@ -24,7 +24,7 @@ Argument: TypeAlias = Selection | int | bool | str
 
 ART_SIDE = 16  # Pixels to a tile, in art.
 PLAYER_INK = "*"
-RUNNER, WALKER = "runner", "walker"
+RUNNER, WALKER, PLAYER = "runner", "walker", "player"
 
 
 class Tile(NamedTuple):
@@ -121,6 +121,7 @@ class Setting:
     teams: int = 0
     look: Mapping[str, Json] = field(default_factory=dict)
     states: tuple[State, ...] = ()
+    minecraft: str = ""  # The game's version, if tiles are named for its block states.
     # Moves found in a hand-made map, each with its one starting cell. Every check finds them anew.
     learnt: tuple[tuple[int, Any], ...] = ()
 

@@ -12,7 +12,13 @@ SOLID, DEADLY, ONE_WAY, CLIMBABLE = "solid", "deadly", "one_way", "climbable"
 SLIPPERY, BOUNCY, LIQUID = "slippery", "bouncy", "liquid"
 # Seen from above, a cell with one of these is crossed in that direction alone.
 HEADINGS = {"eastward": (1, 0), "westward": (-1, 0), "northward": (0, 1), "southward": (0, -1)}
-MOVEMENT_TRAITS = (SOLID, DEADLY, ONE_WAY, CLIMBABLE, SLIPPERY, BOUNCY, LIQUID, *HEADINGS)
+# Of blocks: a top too low to jump a block from, one too high to get on, and doors by their axis.
+LOW, TALL, CROSSED_X, CROSSED_Z = "low", "tall", "crossed_x", "crossed_z"
+SEE_THROUGH = "see_through"
+MOVEMENT_TRAITS = (
+    *(SOLID, DEADLY, ONE_WAY, CLIMBABLE, SLIPPERY, BOUNCY, LIQUID, *HEADINGS),
+    *(LOW, TALL, CROSSED_X, CROSSED_Z),
+)
 AIR = "air"
 SPAWN, POWERUP, GOAL = "spawn", "powerup", "goal"
 

@@ -1,0 +1,1 @@
+"""Minecraft Java Edition: its blocks, and what they mean to a level."""
