@@ -13,9 +13,9 @@ from typing import NamedTuple
 from levelc import files, reporting
 from levelc.dice import Dice
 from levelc.errors import Diagnostic, InputError
-from levelc.expand.canvas import DraftConnection
 from levelc.expand.derivation import Node
 from levelc.expand.operations import SIGNATURES
+from levelc.finishing import connections_of, kept_regions
 from levelc.generate import Generation, generate
 from levelc.language.lint import Lint
 from levelc.language.loader import find_grammar, load
@@ -25,9 +25,9 @@ from levelc.language.program import Demand, Program
 from levelc.language.requirements import completed, header_of
 from levelc.learning import moves_for
 from levelc.level.grid import position
-from levelc.level.model import Connection, Entity, Level, Region
+from levelc.level.model import Entity, Level
 from levelc.level.report import Report, Verdict
-from levelc.level.selection import GROUND, HEADINGS, SOLID
+from levelc.level.selection import GROUND, SOLID
 from levelc.recipe import recipe_of
 from levelc.solve.judge import Judge, Ruling
 from levelc.solve.schedule import check_order
@@ -88,14 +88,14 @@ def build_in_full(
     ]
     cautions += _cautions(grammar, world)
     level = Level(
-        setting=program.setting,
+        setting=world.setting,
         grid=world.terrain.cells.astype("uint16"),
         entities=tuple(
             Entity(k, position(c, world.size))
             for k, c, _ in sorted(world.entities, key=lambda e: e[1])
         ),
-        regions=_kept_regions(world),
-        connections=tuple(_finished(connection, world) for connection in connections),
+        regions=kept_regions(world),
+        connections=tuple(connections_of(connections, world)),
         requirements=requirements,
         report=Report(
             reporting.verdicts(world, program.demands, rulings, generated=True),
@@ -106,6 +106,10 @@ def build_in_full(
         routes=reporting.routes(world) if routes else None,
         warnings=tuple(map(str, (*program.names.lint.warnings, *cautions))),
     )
+    if level.setting.minecraft:
+        from levelc.minecraft.finishing import finished
+
+        level = finished(level)
     level = replace(level, recipe=recipe_of(program, given, level.fingerprint))
     with generation.timing("verifying"):
         verify(level, World.of(level, world.ways))
@@ -127,32 +131,10 @@ def _cautions(grammar: str, world: World) -> Iterator[Diagnostic]:
             message, hints=(f"to build yours: levelc build {grammar}.lg",), severity="warning"
         )
     for kind, cell, _ in world.entities:
-        if world.terrain.having(SOLID).flat[cell]:
-            at = position(cell, world.size)[:2]
+        is_block = "block" in world.setting.kind_named[kind].properties and world.setting.minecraft
+        if world.terrain.having(SOLID).flat[cell] and not is_block:
+            at = position(cell, world.size)[: 2 + (world.size[2] > 1)]
             yield Diagnostic(f"the `{kind}` at {at} is inside a solid tile", severity="warning")
-
-
-def _renumbered(world: World) -> dict[int | None, int]:
-    kept = [index for index, (_, there) in enumerate(world.regions) if there]
-    return {old: new for new, old in enumerate(kept)}
-
-
-def _kept_regions(world: World) -> tuple[Region, ...]:
-    numbers = _renumbered(world)
-    return tuple(r._replace(parent=numbers.get(r.parent)) for r, there in world.regions if there)
-
-
-def _finished(draft: DraftConnection, world: World) -> Connection:
-    """Its tiles say whether a connection is one-way, and which way."""
-    (first, second, cells, _), (axis, sign), _ = draft
-    ways = [
-        heading[axis] * sign
-        for trait, heading in (HEADINGS.items() if world.setting.top_down else ())
-        if world.terrain.having(trait).flat[cells].any()
-    ]
-    ends = (second, first) if -1 in ways else (first, second)
-    numbers = _renumbered(world)
-    return Connection(numbers[ends[0]], numbers[ends[1]], cells, any(ways))
 
 
 def check(level: Level, routes: bool = False) -> Level:

@@ -8,7 +8,7 @@ import numpy as np
 
 from levelc.language.requirements import header_of
 from levelc.level.grid import cell_at
-from levelc.level.model import Requirement
+from levelc.level.model import RUNNER, Requirement
 from levelc.level.report import Verdict
 from levelc.level.selection import Selection
 from levelc.movement.move import Move
@@ -29,7 +29,12 @@ def moves_for(
             marked += [
                 cell_at(at, world.size) for fault in verdict.violations for at in fault.cells
             ]
-    if not starts or world.setting.top_down or world.setting.states or world.size[2] > 1:
+    if (
+        not starts
+        or world.setting.movement.kind != RUNNER
+        or world.setting.states
+        or world.size[2] > 1
+    ):
         return ()
     from levelc.movement.exploring import Explorer
 

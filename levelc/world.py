@@ -15,7 +15,15 @@ from levelc.dice import Dice
 from levelc.errors import InputError
 from levelc.level.grid import Array, cell_at, neighbour, pieces
 from levelc.level.model import Level, Region
-from levelc.level.selection import COMPARISONS, MOVEMENT_TRAITS, ONE, SOLID, SPAWNS, Selection
+from levelc.level.selection import (
+    COMPARISONS,
+    MOVEMENT_TRAITS,
+    ONE,
+    SEE_THROUGH,
+    SOLID,
+    SPAWNS,
+    Selection,
+)
 from levelc.movement.footing import Footing
 from levelc.movement.graph import Graph
 from levelc.movement.journeys import Journeys
@@ -174,7 +182,7 @@ class World:
         return result
 
     def sight(self, first: Sequence[int], second: Sequence[int]) -> Array:
-        opaque = self.terrain.having(SOLID) == TRUE
+        opaque = (self.terrain.having(SOLID) == TRUE) & (self.terrain.having(SEE_THROUGH) == FALSE)
         return sight(opaque, self.wrap, np.array(first, np.intp), np.array(second, np.intp))
 
     @cached_property
@@ -205,9 +213,19 @@ class World:
                 return self._marked([(cell, c) for kind, cell, c in self.entities if kind in kinds])
             case "region":
                 named = [(r.cells, c) for r, c in self.regions if r.name == args[0]]
-                return self._marked([(cell, c) for cells, c in named for cell in cells.tolist()])
+                found = self._marked(
+                    [(n, c) for cells, c in named if c > TRUE for n in cells.tolist()]
+                )
+                for cells in (cells for cells, c in named if c == TRUE):
+                    found.flat[cells] = TRUE
+                return found
             case "shift":
                 return neighbour(self.select(args[0]), (-args[1], -args[2], -args[3]), self.wrap)
+            case "under":
+                cells, found = self.select(args[0]), np.zeros(self.size, CONDITION)
+                for y in reversed(range(self.size[1] - 1)):
+                    found[:, y] = logic.either(found[:, y + 1], cells[:, y + 1])
+                return found
             case "near":
                 return self._near(self.select(args[0]), args[1])
             case "strays":

@@ -38,6 +38,9 @@ def say(out: Console, text: str, style: str = "") -> None:
 
 def show_map(out: Console, level: Level) -> None:
     """In colour with two columns to a cell, or as a plain text map where that can't be shown."""
+    if level.size[2] > 1:
+        say(out, "to see it, add -o level.png")
+        return
     lines = lines_of(level)
     if not out.is_terminal or out.color_system is None or out.no_color:
         for line in lines:
@@ -67,7 +70,7 @@ def show_map(out: Console, level: Level) -> None:
 
 def show_title(out: Console, level: Level) -> None:
     made = f"{level.recipe['grammar']}, seed {level.recipe['seed']}, " if level.recipe else ""
-    size = f"{level.size[0]}x{level.size[1]}"
+    size = "x".join(map(str, level.size[: 2 + (level.size[2] > 1)]))
     say(out, f"{made}{size}, fingerprint {level.fingerprint[:16]} ({level.words})", "bold")
     if level.code:
         say(out, f"code {level.code}")

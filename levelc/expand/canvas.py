@@ -10,7 +10,7 @@ import numpy as np
 from levelc import limits
 from levelc.errors import InputError, Span
 from levelc.expand.scope import OUTSIDE, Mirror, Scope
-from levelc.level.grid import Array, cell_at, vec
+from levelc.level.grid import Array, cell_at, coordinates, vec
 from levelc.level.model import Connection, Json, Level, Region
 from levelc.level.selection import SOLID
 from levelc.space.logic import FALSE, TRUE, Logic
@@ -44,7 +44,8 @@ class Canvas:
     def __init__(self, start: World) -> None:
         self.setting, self.size = start.setting, start.size
         self.logic = Logic()
-        tiles = len(self.setting.tiles)
+        # Blocks in new states join the setting as they are written, so codes leave room for them.
+        tiles = limits.TILE_KINDS if self.setting.minecraft else len(self.setting.tiles)
         self.free, self.undecided, self.outside = tiles, tiles + 1, tiles + 2
         self.cells: Array = start.terrain.cells.astype(np.int32).ravel()
         # One more cell at the end, so that looking up OUTSIDE needs no test.
@@ -118,6 +119,22 @@ class Canvas:
             under = self.cells[cells].tolist()
             over = {old: self._overlay(old, tile) for old in dict.fromkeys(under)}
             self.cells[cells] = [over[old] for old in under]
+
+    def write_block(self, cells: Array, name: str, scope: Scope) -> None:
+        """Each mirrored copy has a mirrored state, and a door or a bed gets its other half."""
+        from levelc.expand.palette import placed, with_block
+
+        frames = [scope.axes]
+        for axis, _ in scope.mirrors:
+            frames += [tuple((a, -sign if a == axis else sign) for a, sign in f) for f in frames]
+        for copy, axes in zip(self.copies(cells, scope.mirrors), frames, strict=True):
+            for offset, state in placed(name, axes) if len(copy) else ():
+                self.setting, target = with_block(self.setting, state), copy
+                if any(offset):
+                    at = coordinates(copy, self.size) + offset
+                    at = at[((at >= 0) & (at < self.size)).all(axis=1)]
+                    target = np.ravel_multi_index(tuple(at.T), self.size)
+                self.write(target, self.setting.tile_numbers[state], ())
 
     def _overlay(self, under: int, tile: int) -> int:
         overlay = Overlay(under, self.guard, tile)
@@ -219,9 +236,10 @@ class Canvas:
     def drafted_tiles(self, cells: Array | slice) -> Array:
         """The tiles as they stand if every choice takes its best option."""
         seen = self.seen[:-1][cells]
-        tiles: Array = np.where(
-            seen < self.free, seen, np.array(self._draft_tiles)[self.cells[cells]]
-        )
+        codes = np.array(self.cells[cells])
+        if (overlaid := codes >= self.free).any():
+            codes[overlaid] = np.array(self._draft_tiles[self.free :])[codes[overlaid] - self.free]
+        tiles: Array = np.where(seen < self.free, seen, codes)
         return tiles
 
     def draft(self) -> World:
@@ -241,5 +259,10 @@ class Canvas:
 
     def world(self) -> World:
         """The level so far, with its open choices."""
-        terrain = Terrain(self.setting, self.cells.reshape(self.size), self.overlays, self.logic)
+        unused = self.free - len(self.setting.tiles)
+        cells = (self.cells - unused * (self.cells >= self.free)).astype(np.int32)
+        overlays = [
+            o._replace(under=o.under - unused * (o.under >= self.free)) for o in self.overlays
+        ]
+        terrain = Terrain(self.setting, cells.reshape(self.size), overlays, self.logic)
         return World(terrain, self._placed(), self.regions)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+import numpy as np
+
 from levelc import limits
 from levelc.dice import Dice
 from levelc.errors import InputError, Span, Unsatisfied
@@ -22,6 +24,8 @@ from levelc.language.values import Named, Point, Value
 from levelc.level.grid import AXES, Array
 from levelc.level.selection import ONE, Field, Selection
 from levelc.world import World
+
+_OTHER_SIDES = ((0, 0, 1), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0))
 
 
 class Misfit(Unsatisfied):
@@ -60,17 +64,37 @@ class Frame(NamedTuple):
             selected = canvas.draft().select(selection).flat[cells] != 0
         return selected
 
-    def count_cells(self, cells: Selection) -> int:
-        return int(self.selects(cells, self.expander.canvas.cells_of(self.scope)).sum())
+    def count_cells(self, cells: Selection, where: str = "inside") -> int:
+        """`where` may also be "around" the scope, or "in front" of it."""
+        canvas, scope = self.expander.canvas, self.scope
+        among = own = canvas.cells_of(scope)
+        if where != "inside":
+            steps = [(0, 0, -1), *(() if where == "in front" else _OTHER_SIDES)]
+            moved = [canvas.cells_of(scope._replace(origin=scope.world(step))) for step in steps]
+            among = np.setdiff1d(np.concatenate(moved), own)
+        return int(self.selects(cells, among).sum())
 
     def write(self, cells: Array, value: Selection, span: Span) -> None:
         """Write a tile, or put an entity, in the cells and their mirrored copies."""
         canvas, name = self.expander.canvas, value.args[0]
+        if value.op == "blend":
+            weights, tiles = zip(*v.shares(value), strict=True)
+            rolls = self.node.stream("blend").many_below(1 << 20, len(cells)) * sum(weights) >> 20
+            drawn = np.searchsorted(np.cumsum(weights), rolls, "right")
+            for index, tile in enumerate(tiles):
+                self.write(cells[drawn == index], tile, span)
+            return
         self.node.writes.append((span, cells, name))
-        if value.op == "tile":
-            canvas.write(cells, canvas.setting.tile_numbers[name], self.scope.mirrors)
-        else:
+        if value.op == "entity":
             canvas.put(name, cells, self.scope.mirrors)
+            if canvas.setting.minecraft and (
+                block := canvas.setting.kind_named[name].properties.get("block")
+            ):
+                canvas.write_block(cells, block, self.scope)
+        elif canvas.setting.minecraft and name not in self.expander.program.grammar.names:
+            canvas.write_block(cells, name, self.scope)
+        else:
+            canvas.write(cells, canvas.setting.tile_numbers[name], self.scope.mirrors)
 
 
 class Waiting(NamedTuple):
@@ -196,8 +220,8 @@ class Expander:
             return
         if call is not None:
             raise InputError(f"{v.describe(value)} takes no arguments", span)
-        if isinstance(value, Selection) and value.op == "tile":
-            frame.write(self.canvas.cells_of(frame.scope), value, span)
+        if v.is_paint(value):
+            frame.write(self.canvas.cells_of(frame.scope), v.paint(value), span)
             return
         is_entity = isinstance(value, Selection) and value.op == "entity"
         if not is_entity and not (isinstance(value, Named) and value.kind == "block"):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from levelc.dice import Dice
+from levelc.errors import InputError
 from levelc.expand.canvas import Canvas
 from levelc.expand.scope import OUTSIDE, Scope
 from levelc.language.drawings import Drawing, Mark, Shape
@@ -45,6 +46,8 @@ class Matcher:
         shapes = [
             (index, shape) for index, drawing in enumerate(drawings) for shape in drawing.shapes
         ]
+        if any(shape.depth for _, shape in shapes):
+            raise InputError("a block with a depth of its own can only be stamped")
         kinds = {mark[2:]: mark for _, shape in shapes for mark in shape.marks}
         demands = {kind: demand(mark) for kind, mark in kinds.items()}
         self._margin = mx, my = max(s.width for _, s in shapes), max(s.height for _, s in shapes)

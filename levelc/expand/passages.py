@@ -12,6 +12,7 @@ from levelc.dice import Dice
 from levelc.expand.canvas import Canvas
 from levelc.expand.scope import Scope
 from levelc.level.grid import Array, coordinates, vec
+from levelc.level.model import RUNNER
 from levelc.level.selection import DEADLY, SOLID
 
 Heading = tuple[int, int]  # An axis and a sign.
@@ -33,23 +34,39 @@ class _Mouth(NamedTuple):
     on_floor: bool
 
 
+def floor_of(canvas: Canvas, region: int) -> int:
+    """Among blocks, the height of a region's lowest cells. In a flat level, 0."""
+    _, height, depth = canvas.size
+    return int((canvas.regions[region][0].cells // depth % height).min()) if depth > 1 else 0
+
+
 class Passages:
     """Passages keep a cell's distance from each other, and from the rooms that they don't join."""
 
-    def __init__(self, canvas: Canvas, scope: Scope, rooms: Sequence[int], wide: int) -> None:
-        self._canvas, self._wide = canvas, wide
-        tiles = canvas.drafted_tiles(slice(None)).reshape(canvas.size)[:, :, 0]
+    def __init__(
+        self, canvas: Canvas, scope: Scope, rooms: Sequence[int], wide: int, tall: int
+    ) -> None:
+        """Among blocks, the rooms have one floor, and what follows sees its plan as x and y."""
+        self._canvas, self._wide, self._tall = canvas, wide, tall
+        self._up = up = 1 if canvas.size[2] > 1 else 2
+        self._floor = floor_of(canvas, rooms[0]) if rooms else 0
+        tiles = canvas.drafted_tiles(slice(None)).reshape(canvas.size).take(self._floor, up)
         self._solid: Array = canvas.setting.having(SOLID)[tiles]
         self._blocked: Array = self._solid | canvas.setting.having(DEADLY)[tiles]
-        self.at = {r: coordinates(canvas.regions[r][0].cells, canvas.size)[:, :2] for r in rooms}
+        self.at = {r: self._in_plan(canvas.regions[r][0].cells) for r in rooms}
         self._taken = {(x, y) for cells in self.at.values() for x, y in cells.tolist()}
         for connection, _, _ in canvas.connections:
             self._take(connection.cells)
         self._usable = np.zeros(canvas.size, dtype=bool)
         self._usable.flat[canvas.cells_of(scope)] = True
+        self._usable = self._usable.take(self._floor, up)
+
+    def _in_plan(self, cells: Array) -> Array:
+        at = coordinates(cells, self._canvas.size)
+        return np.delete(at[at[:, self._up] == self._floor], self._up, axis=1)
 
     def _take(self, cells: Array) -> None:
-        self._taken |= {(x, y) for x, y, _ in coordinates(cells, self._canvas.size).tolist()}
+        self._taken |= {(x, y) for x, y in self._in_plan(cells).tolist()}
 
     def find(
         self, first: int, second: int, headings: Sequence[Heading], reach: int, dice: Dice
@@ -92,7 +109,7 @@ class Passages:
             return (across, along * sign) if axis else (along * sign, across)
 
         # From the side, a door should be level with a floor.
-        wants_floor = not axis and not self._canvas.setting.top_down
+        wants_floor = not axis and self._canvas.setting.movement.kind == RUNNER
         return [
             _Mouth(along, across, not wants_floor or bool(self._solid[world(along, across - 1)]))
             for across, along in sorted(face.items())
@@ -119,7 +136,7 @@ class Passages:
             return (cell[1], cell[0] * sign) if axis else (cell[0] * sign, cell[1])
 
         return self._taken.isdisjoint(map(world, (around | {*cells}) - mouths)) and all(
-            self._usable[(*world(cell), 0)] for cell in cells
+            self._usable[world(cell)] for cell in cells
         )
 
     def _scope(self, cells: list[_Cell], heading: Heading) -> Scope:
@@ -129,4 +146,10 @@ class Passages:
         mask[tuple((at - low).T)] = True
         origin = (low[1], low[0] * sign, 0) if axis else (low[0] * sign, low[1], 0)
         axes = (heading, (1 - axis, 1), (2, 1))
+        if self._up == 1:
+            origin, mask = (
+                (origin[0], self._floor, origin[1]),
+                mask.swapaxes(1, 2).repeat(self._tall, 1),
+            )
+            axes = ((2 * axis, sign), (1, 1), (2 - 2 * axis, 1))
         return Scope(vec(origin), vec(mask.shape), axes, None if mask.all() else mask)

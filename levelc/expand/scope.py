@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from levelc import limits
 from levelc.errors import InputError
-from levelc.level.grid import Array, Vec, Wrap, vec
+from levelc.level.grid import Array, Vec, Wrap, coordinates, pieces, vec
 
 OUTSIDE = -1  # The number of any cell beyond the level's edge.
 Mirror = tuple[int, int]  # A world axis, and the sum of a coordinate and its reflection.
@@ -75,6 +76,27 @@ class Scope(NamedTuple):
         mask[_slices(vec(-low), self.size)] = self.included
         mask[_slices(vec(corner - low), size)] = present
         return whole._replace(mask=mask)
+
+    def widened(self, by: int) -> Scope:
+        """Grown outward, along x and z."""
+        width, height, depth = self.size
+        whole = self.box((-by, 0, -by), (width + 2 * by, height, depth + 2 * by))
+        if self.mask is None:
+            return whole
+        mask = np.pad(self.mask, ((by, by), (0, 0), (by, by)))
+        for axis in (0, 2) * by:
+            mask = mask | np.roll(mask, 1, axis) | np.roll(mask, -1, axis)
+        return whole._replace(mask=mask)
+
+    def pieces(self, present: Array) -> Iterator[Scope]:
+        """A scope for each connected piece of some of this one's cells."""
+        for cells in pieces(present, (False, False, False)):
+            at = coordinates(cells, self.size)
+            low = at.min(axis=0)
+            mask = np.zeros(at.max(axis=0) - low + 1, dtype=bool)
+            mask[tuple((at - low).T)] = True
+            piece = self.box(vec(low), vec(mask.shape))
+            yield piece if mask.all() else piece.masked(mask)
 
     def flipped(self, axis: int) -> Scope:
         far = self.world(vec(self.size[a] - 1 if a == axis else 0 for a in range(3)))

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from levelc.maps.interpreting import Drawing as Sketch
 
 WILDCARD = "?"
+_WRITABLE = ("tile", "blend", "entity")
 Rows = list[list[tuple[str, int]]]  # Each character, with its offset in the source.
 
 
@@ -29,12 +30,14 @@ class Mark(NamedTuple):
     y: int
     test: Selection | None
     write: Selection | None
+    z: int = 0
 
 
 class Shape(NamedTuple):
     width: int
     height: int
     marks: tuple[Mark, ...]
+    depth: int = 0  # With none, it fills whatever depth it is stamped in.
 
 
 class Drawing(NamedTuple):
@@ -46,7 +49,7 @@ class Drawing(NamedTuple):
 
 def drawn_rows(declaration: Declaration) -> list[Rows]:
     """The rows of each side of a drawing: two sides for a pattern, and otherwise one."""
-    return _sides(declaration.kind, declaration.rows)
+    return _sides("plan" if "plan" in declaration.words else declaration.kind, declaration.rows)
 
 
 @lru_cache(maxsize=1024)
@@ -54,10 +57,17 @@ def _sides(kind: str, rows: tuple[Span, ...]) -> list[Rows]:
     is_pattern = kind == "pattern"
     sides: list[Rows] = [[], []] if is_pattern else [[]]
     layout = re.compile(r"\|([^|]*)\|\s*(?:->)?\s*\|([^|]*)\|" if is_pattern else r"\|([^|]*)\|")
+    if kind == "plan":
+        sides = [[] for _ in range(rows[0].text.count("|") - 1)]
+        layout = re.compile(r"\|" + r"([^|]*)\|" * len(sides))
     for row in rows:
         text = row.source.text
         if not (match := layout.fullmatch(text, row.start, row.end)):
-            example = "| # . | -> | # # |" if is_pattern else "| . # # . |"
+            example = (
+                "| # . | -> | # # |"
+                if is_pattern
+                else "| . # # . |" + " . # # . |" * (len(sides) - 1)
+            )
             raise InputError(f"a row of a {kind} looks like {example}", row)
         for group, side in enumerate(sides, start=1):
             side.append(
@@ -86,6 +96,10 @@ def build_drawing(
     )
 
 
+def _meaning(value: v.Value) -> Selection:
+    return v.paint(value) if v.is_paint(value) else v.selection(value)
+
+
 def _copied(sketch: Sketch) -> Shape:
     level, drawn = sketch
     entities = {at[:2]: kind for kind, at in level.entities}
@@ -102,11 +116,11 @@ def _drawn(declaration: Declaration, names: Names, setting: Setting) -> Shape:
     env = names.env(declaration.name)
     legend = dict(setting.legend)
     keys = names.grammar.keyed["legend"] | declaration.fields
-    legend |= {key: env.get(expr, v.selection) for key, expr in keys.items() if len(key) == 1}
+    legend |= {key: env.get(expr, _meaning) for key, expr in keys.items() if len(key) == 1}
 
     def read(char: str, at: int, writable: bool, testable: bool) -> Selection | None:
         meaning = legend.get(char)
-        if char == WILDCARD or (meaning and writable and meaning.op in ("tile", "entity")):
+        if char == WILDCARD or (meaning and writable and meaning.op in _WRITABLE):
             return meaning
         span = Span(declaration.span.source, at, at + 1)
         if meaning is None:
@@ -121,6 +135,15 @@ def _drawn(declaration: Declaration, names: Names, setting: Setting) -> Shape:
 
     sides, marks = drawn_rows(declaration), []
     width, height = len(sides[0][0]), len(sides[0])
+    if "plan" in declaration.words:
+        if declaration.kind != "block" or len(declaration.words) > 1:
+            hint = "turn it where it is used: rotate y (pick(0, 90)) Table"
+            raise InputError("a `plan` is a block, and has no variants", declaration.span, [hint])
+        for y, layer in enumerate(sides):
+            for z, row in enumerate(reversed(layer)):
+                found = (read(*cell, writable=True, testable=False) for cell in row)
+                marks += [Mark(x, y, None, write, z) for x, write in enumerate(found) if write]
+        return Shape(width, len(sides), tuple(marks), height)
     for y in range(height):
         for x in range(width):
             cells = [side[height - 1 - y][x] for side in sides]
@@ -130,7 +153,7 @@ def _drawn(declaration: Declaration, names: Names, setting: Setting) -> Shape:
                 write = None if same else read(*cells[1], writable=True, testable=False)
             else:
                 meaning = read(*cells[0], writable=True, testable=True)
-                writes = meaning is not None and meaning.op in ("tile", "entity")
+                writes = meaning is not None and meaning.op in _WRITABLE
                 test, write = (None, meaning) if writes else (meaning, None)
             if test or write:
                 marks.append(Mark(x, y, test, write))
@@ -151,7 +174,7 @@ def _variants(shape: Shape, words: tuple[str, ...]) -> tuple[Shape, ...]:
 
 
 def _moved(shape: Shape, how: str) -> Shape:
-    width, height, marks = shape
+    width, height, marks, _ = shape
     if how == "turn":
         moved = [mark._replace(x=height - 1 - mark.y, y=mark.x) for mark in marks]
         width, height = height, width

@@ -11,7 +11,7 @@ from levelc import limits
 from levelc.dice import Dice
 from levelc.errors import InputError, suggest_or_list
 from levelc.language import values as v
-from levelc.language.functions import FUNCTIONS, field_tree
+from levelc.language.functions import FUNCTIONS, VERSION, field_tree
 from levelc.language.tree import Expr
 from levelc.language.values import Flexible, Percent, Point, Range, Value
 from levelc.level.grid import AXES
@@ -21,6 +21,7 @@ from levelc.level.selection import (
     EVERYWHERE,
     GROUND,
     NOWHERE,
+    ONE,
     Field,
     Selection,
 )
@@ -50,7 +51,7 @@ class Surroundings(Protocol):
     """Where an expression is worked out: in a scope, or at the top level."""
 
     def lookup(self, name: str) -> Value: ...
-    def count_cells(self, cells: Selection) -> int: ...
+    def count_cells(self, cells: Selection, where: str = "inside") -> int: ...
 
 
 class Env:
@@ -62,8 +63,8 @@ class Env:
     def lookup(self, name: str) -> Value:
         return self.surroundings.lookup(name)
 
-    def count_cells(self, cells: Selection) -> int:
-        return self.surroundings.count_cells(cells)
+    def count_cells(self, cells: Selection, where: str = "inside") -> int:
+        return self.surroundings.count_cells(cells, where)
 
     def get(self, expr: Expr, convert: Callable[[Value], T]) -> T:
         """Evaluate and convert, blaming the expression for a value of the wrong type."""
@@ -96,7 +97,12 @@ class Env:
             case "if":
                 return self.evaluate(parts[1 if self.get(parts[0], v.truth) else 2])
             case "member":
-                return _member(self.evaluate(parts[0]), expr.value)
+                owner = self.evaluate(parts[0])
+                if isinstance(owner, str | Selection) and (version := self.lookup(VERSION)):
+                    from levelc.language.blocks import member
+
+                    return member(owner, expr.value, version)
+                return _member(owner, expr.value)
             case "~":
                 return Flexible(self.get(parts[0], lambda size: v.number(v.roll(size, self.dice))))
             case "not":
@@ -106,7 +112,7 @@ class Env:
         left = self.evaluate(parts[0])
         if kind in ("and", "or"):
             if isinstance(left, Selection):
-                return Selection(kind, (left, self.get(parts[1], v.selection)))
+                return Selection(kind, (v.selection(left), self.get(parts[1], v.selection)))
             return left if v.truth(left) == (kind == "or") else self.get(parts[1], v.truth)
         right = self.evaluate(parts[1])
         if kind in ("in", "not in"):
@@ -137,12 +143,18 @@ def _member(owner: Value, name: str) -> Value:
 
 
 def _negated(value: Value) -> Value:
-    return Selection("not", (value,)) if isinstance(value, Selection) else not v.truth(value)
+    return (
+        Selection("not", (v.selection(value),))
+        if isinstance(value, Selection)
+        else not v.truth(value)
+    )
 
 
 def _inside(left: Value, right: Value, wanted: bool) -> Value:
     if isinstance(left, Selection) and isinstance(right, Selection):
-        return Selection("and", (left, right if wanted else _negated(right)))
+        return Selection(
+            "and", (v.selection(left), v.selection(right) if wanted else _negated(right))
+        )
     found: Value
     if isinstance(right, Range):
         above, below = _binary(">=", left, right.low), _binary("<=", left, right.high)
@@ -164,6 +176,15 @@ def _binary(op: str, left: Value, right: Value) -> Value:
         return COMPARISONS[op](left, right)
     if op == "+" and (isinstance(left, str) or isinstance(right, str)):
         return v.show(left) + v.show(right)
+    if op == "*" and v.is_number(left) and v.is_paint(right):
+        return Selection(
+            "blend",
+            tuple(x for w, tile in v.shares(right) for x in (w * v.weight(left) // ONE, tile)),
+        )
+    if op == "+" and v.is_paint(left) and v.is_paint(right):
+        return Selection(
+            "blend", tuple(x for share in (*v.shares(left), *v.shares(right)) for x in share)
+        )
     left, right = v.number(left), v.number(right)
     if op in COMPARISONS:
         return COMPARISONS[op](left, right)

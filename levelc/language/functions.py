@@ -13,15 +13,17 @@ from levelc.errors import InputError
 from levelc.language import values as v
 from levelc.language.values import Percent, Range, Value
 from levelc.level.selection import EVERYWHERE, ONE, Field, Selection
+from levelc.minecraft.block import parse
 
 MANY = 1000
+VERSION = " version"  # Under this name, which no grammar can write, is the game's.
 
 
 class Caller(Protocol):
     dice: Dice
 
     def lookup(self, name: str) -> Value: ...
-    def count_cells(self, cells: Selection) -> int: ...
+    def count_cells(self, cells: Selection, where: str = "inside") -> int: ...
 
 
 class Function(NamedTuple):
@@ -119,6 +121,23 @@ def _square_root(caller: Caller, value: Value) -> Value:
     return v.fixed(Fraction(math.isqrt(int(value * v.PRECISION**2)), v.PRECISION))
 
 
+def _of_blocks(name: str) -> Callable[..., Value]:
+    def apply(caller: Caller, *arguments: Value) -> Value:
+        if not (version := caller.lookup(VERSION)):
+            raise InputError("this is for Minecraft", hints=["add the line `use minecraft`"])
+        from levelc.language import blocks
+
+        if name == "block":
+            return blocks.as_value(parse(v.text(arguments[0])), version)
+        return getattr(blocks, name)(*arguments)
+
+    return apply
+
+
+def _any(where: str) -> Callable[..., Value]:
+    return lambda caller, cells: caller.count_cells(v.selection(cells), where) > 0
+
+
 def _heading(caller: Caller) -> Value:
     axis, _, sign = caller.lookup("x").tree.args
     return (("west", "east"), ("south", "north"), ("front", "back"))[axis][sign > 0]
@@ -146,5 +165,13 @@ FUNCTIONS = {
         "strays(not solid)", 1, 1, lambda _, c: Selection("strays", (v.selection(c),))
     ),
     "heading": Function("heading()", 0, 0, _heading),
+    "under": Function("under(solid)", 1, 1, lambda _, c: Selection("under", (v.selection(c),))),
+    "overlaps": Function("overlaps(solid)", 1, 1, _any("inside")),
+    "touches": Function("touches(door)", 1, 1, _any("around")),
+    "fronts": Function("fronts(solid)", 1, 1, _any("in front")),
+    "block": Function('block("snow[layers=3]")', 1, 1, _of_blocks("block")),
+    "holding": Function('holding(chest, "3 bread")', 2, MANY, _of_blocks("holding")),
+    "saying": Function('saying(oak_sign, "Inn")', 2, 5, _of_blocks("saying")),
+    "book": Function('book("Title", "Author", "A page")', 3, 102, _of_blocks("book")),
     "mix": Function('mix("#ff0000", "#0000ff", 25%)', 2, 3, _mix),
 }

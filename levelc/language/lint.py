@@ -36,6 +36,12 @@ class Lint:
         options = [part for menu in menus if menu.kind == "list" for part in menu.parts]
         self.words = {part.value for part in options if part.kind == "name"} - declared
         self.globals = declared | self.words
+        if "game" in grammar.single:
+            from levelc.minecraft import catalogue
+
+            self.globals.update(
+                *map(catalogue.block_ids, (min(catalogue.VERSIONS), catalogue.DEFAULT_VERSION))
+            )
         for name, span in self.regions.items():
             if name in grammar.names or name in BUILT_IN_NAMES:
                 raise InputError(f"`{name}` already names something else", span, ["choose another"])

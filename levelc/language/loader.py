@@ -14,7 +14,7 @@ from levelc.language.phrases import Signatures, group_phrases
 from levelc.language.tree import Declaration, Expr, Rule
 
 FIRST_STAGE = "layout"
-_SINGLE = ("level", "wrap", "teams", "movement")
+_SINGLE = ("level", "wrap", "teams", "movement", "game")
 _KEYED = ("measure", "look", "legend", "inks")
 _LINES = ("place", "require", "prefer")
 # A library's declaration may be replaced by one of the same kind, or of a kind paired with it.

@@ -10,6 +10,7 @@ from levelc.dice import Dice
 from levelc.errors import InputError, suggest_or_list
 from levelc.language import values as v
 from levelc.language.evaluate import CONSTANTS, Env
+from levelc.language.functions import VERSION
 from levelc.language.lint import Lint
 from levelc.language.map_files import MapFiles
 from levelc.language.parameters import parameter_value
@@ -63,12 +64,14 @@ class Names:
             self._pending.pop()
         return self._values[name]
 
-    def count_cells(self, cells: Selection) -> int:
+    def count_cells(self, cells: Selection, where: str = "inside") -> int:
         raise InputError("cells can only be counted inside a rule, or by a `require` line")
 
     def _work_out(self, name: str) -> Value:
         if name in AXES:
             return Field(Selection("axis", (AXES.index(name), 0, 1)))
+        if name == VERSION:
+            return self.version
         if name in ("size", "at"):
             return Point(*self.size) if name == "size" else Point(0, 0, 0)
         if name in self.grammar.rules:
@@ -77,7 +80,12 @@ class Names:
             return Selection("region", (name,))
         if name in self.lint.words:
             return name
-        if (declaration := self.grammar.names.get(name)) is None:
+        if (declaration := self.grammar.names.get(name)) is None and name in self.lint.globals:
+            from levelc.language.blocks import as_value
+            from levelc.minecraft.block import parse
+
+            return as_value(parse(name), self.version)
+        if declaration is None:
             hint = (
                 f"`{name}` is seen only after the step that sets it, and in rules called from there"
             )
@@ -97,6 +105,12 @@ class Names:
         return Named(declaration.kind, name)
 
     @cached_property
+    def version(self) -> str:
+        """Minecraft's, or nothing if the grammar has no `game` line."""
+        line = self.grammar.single.get("game")
+        return self.env("game").get(line.fields["value"], _version) if line else ""
+
+    @cached_property
     def size(self) -> Vec:
         if self._lent_size:
             return self._lent_size
@@ -106,6 +120,16 @@ class Names:
         if name := level.fields.get("from"):
             return self.maps.open(self.env("size").get(name, v.text), name).size
         return self.env("size").get(level.fields["size"], _level_size)
+
+
+def _version(value: Value) -> str:
+    from levelc.minecraft.catalogue import VERSIONS
+
+    if v.text(value) not in VERSIONS:
+        raise InputError(
+            f"levelc doesn't know Minecraft {value}", hints=suggest_or_list(value, VERSIONS)
+        )
+    return v.text(value)
 
 
 def _level_size(value: Value) -> Vec:

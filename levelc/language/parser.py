@@ -124,6 +124,9 @@ class _Builder:
     def teams(self, span: Span, count: Expr) -> Declaration:
         return Declaration("teams", "", span, {"value": count})
 
+    def game(self, span: Span, version: Expr) -> Declaration:
+        return Declaration("game", "", span, {"value": version})
+
     def movement(self, span: Span, name: str, arguments: Any) -> Declaration:
         return Declaration("movement", "", span, {"call": self.call(span, name, arguments or [])})
 
@@ -196,6 +199,9 @@ class _Builder:
 
     def turn(self, span: Span, keyword: str) -> str:
         return "turn"
+
+    def plan(self, span: Span, keyword: str) -> str:
+        return "plan"
 
     def weighs(self, span: Span, value: Expr) -> dict[str, Expr]:
         return {"weight": value}

@@ -108,6 +108,11 @@ class Program:
     def _add_placement(self, line: Declaration, stage: int) -> None:
         fields, env = line.fields, self.names.env(line.span.text)
         kind = env.get(fields["kind"], _entity_kind)
+        if self.setting.minecraft and "block" in self.setting.kind_named[kind].properties:
+            hint = f"offer it with `optional put({kind})`, and write `require count({kind}) == ...`"
+            raise InputError(
+                f"`{kind}` is a block, and `place` can't change those", line.span, [hint]
+            )
         number = env.get(fields["count"], lambda count: _how_many(count, env.dice))
         on = env.get(fields["on"], v.selection) if "on" in fields else GROUND
         apart = env.get(fields["apart"], v.thousandths) if "apart" in fields else 0

@@ -16,7 +16,7 @@ from levelc.language.tree import Declaration, Expr
 from levelc.language.values import Named, Value
 from levelc.level.grid import AXES
 from levelc.level.model import ART_SIDE, PLAYER_INK, Json, Kind, Setting, Tile
-from levelc.level.selection import AIR, CLIMBABLE, DEADLY, ONE_WAY, SOLID
+from levelc.level.selection import AIR, CLIMBABLE, DEADLY, ONE_WAY, SOLID, Selection
 
 _USUAL_CHARS = {DEADLY: "^", SOLID: "#", CLIMBABLE: "H", ONE_WAY: "="}
 Converters = Mapping[str, Callable[[Value], Json]]
@@ -43,6 +43,7 @@ def build_setting(names: Names) -> Setting:
         teams=names.env("teams").get(teams.fields["value"], _team_count) if teams else 0,
         look=looks.convert("look", grammar.keyed["look"], looks.of_level, strict=True),
         states=states.declared,
+        minecraft=names.version,
     )
 
 
@@ -71,6 +72,12 @@ def _char(value: Value) -> str:
     if len(v.text(value)) != 1 or value in "?|" or value.isspace() or not value.isprintable():
         raise v.mismatch("one character, other than ? and |", value)
     return v.text(value)
+
+
+def _as_block(value: Value) -> str:
+    if not isinstance(value, Selection) or value.op != "tile":
+        raise v.mismatch("a block", value)
+    return str(value.args[0])
 
 
 def _mario_char(value: Value) -> str:
@@ -125,7 +132,10 @@ def _kind(declaration: Declaration, names: Names, looks: _Looks, states: States)
         name=declaration.name,
         family=tuple(family),
         char=env.get(fields["char"], _char) if "char" in fields else "E",
-        properties={key: env.get(expr, v.to_json) for key, expr in own.items()},
+        properties={
+            key: env.get(expr, _as_block if key == "block" and names.version else v.to_json)
+            for key, expr in own.items()
+        },
         look=looks.convert(declaration.name, fields, looks.of_entity),
         effect=states.effect(effects),
     )

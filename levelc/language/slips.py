@@ -10,7 +10,7 @@ from levelc.errors import InputError, Source, Span, suggest
 
 KEYWORDS = (
     *("use", "param", "let", "level", "wrap", "teams", "movement", "trait", "tile", "entity"),
-    *("measure", "state", "import"),
+    *("measure", "state", "import", "game"),
     *("look", "legend", "inks", "block", "pattern", "art", "stage", "place", "require", "prefer"),
 )
 EXAMPLES = {

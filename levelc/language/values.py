@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import reduce
 from typing import Any, NamedTuple, TypeAlias, TypeGuard
 
 from levelc import limits
@@ -138,9 +139,30 @@ def text(value: Value) -> str:
 
 
 def selection(value: Value) -> Selection:
+    if isinstance(value, Selection) and value.op == "blend":
+        return reduce(lambda a, b: Selection("or", (a, b)), (tile for _, tile in shares(value)))
     if isinstance(value, Selection):
         return value
     raise mismatch("cells, such as `ground` or `solid`", value)
+
+
+def is_paint(value: Value) -> bool:
+    return isinstance(value, Selection) and value.op in ("tile", "blend")
+
+
+def paint(value: Value) -> Selection:
+    """A tile, or a blend of them."""
+    if not is_paint(value) or not any(weight for weight, _ in shares(value)):
+        raise mismatch("a tile", value)
+    return Selection(*value)
+
+
+def shares(blend: Selection) -> list[tuple[int, Selection]]:
+    return (
+        list(zip(blend.args[::2], blend.args[1::2], strict=True))
+        if blend.op == "blend"
+        else [(ONE, blend)]
+    )
 
 
 def items(value: Value) -> tuple[Value, ...]:

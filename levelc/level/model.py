@@ -18,6 +18,7 @@ from levelc.level.progress import Effect, State, Values, in_force
 from levelc.level.report import Report
 from levelc.level.selection import AIR, ENTITIES, SPAWN, Selection
 from levelc.level.words import spoken
+from levelc.minecraft.block import parse
 
 Json: TypeAlias = Any
 Argument: TypeAlias = Selection | int | bool | str
@@ -172,6 +173,11 @@ class Setting:
         op, args = selection
         if op in ("everywhere", "nowhere"):
             return np.full(len(self.tiles), op == "everywhere")
+        if op == "blend":
+            op, args = "or", args[1::2]
+        if op == "tile" and self.minecraft:
+            wanted = parse(args[0])
+            return np.array([parse(tile.name).is_like(wanted) for tile in self.tiles])
         if op == "tile":
             return np.array([tile.name == args[0] for tile in self.tiles])
         if op == "trait":
@@ -181,7 +187,7 @@ class Setting:
         parts = [tiles for tiles in map(self.tiles_selected, args) if tiles is not None]
         if len(parts) < len(args):
             return None
-        combined: Array = getattr(np, f"logical_{op}")(*parts)
+        combined: Array = ~parts[0] if op == "not" else getattr(np, f"logical_{op}").reduce(parts)
         return combined
 
     def team_of(self, player: int, players: int) -> int:

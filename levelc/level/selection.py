@@ -17,7 +17,7 @@ LOW, TALL, CROSSED_X, CROSSED_Z = "low", "tall", "crossed_x", "crossed_z"
 SEE_THROUGH = "see_through"
 MOVEMENT_TRAITS = (
     *(SOLID, DEADLY, ONE_WAY, CLIMBABLE, SLIPPERY, BOUNCY, LIQUID, *HEADINGS),
-    *(LOW, TALL, CROSSED_X, CROSSED_Z),
+    *(LOW, TALL, CROSSED_X, CROSSED_Z, SEE_THROUGH),
 )
 AIR = "air"
 SPAWN, POWERUP, GOAL = "spawn", "powerup", "goal"

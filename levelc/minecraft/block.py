@@ -30,6 +30,10 @@ class Block(NamedTuple):
     def get(self, key: str, default: str = "") -> str:
         return dict(self.properties).get(key, default)
 
+    def is_like(self, wanted: Block) -> bool:
+        """Whether it is that block, in the states that that one names."""
+        return self.id == wanted.id and set(wanted.properties) <= set(self.properties)
+
     def having(self, **properties: str) -> Block:
         return self._replace(
             properties=tuple(sorted({**dict(self.properties), **properties}.items()))
@@ -47,7 +51,8 @@ class Block(NamedTuple):
 @lru_cache(maxsize=16384)
 def parse(text: str) -> Block:
     found = _SPELLING.fullmatch(text)
-    pairs = [part.partition("=") for part in ((found and found[3]) or "").split(",") if part.strip()]
+    listed = (found and found[3]) or ""
+    pairs = [part.partition("=") for part in listed.split(",") if part.strip()]
     if not found or not all(key.strip() and value.strip() for key, _, value in pairs):
         raise InputError(f"`{text}` is not a block", hints=["for example: oak_stairs[half=top]"])
     namespace = "" if found[1] in (None, "minecraft:") else found[1]

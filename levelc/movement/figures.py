@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from fractions import Fraction
 
 from levelc.errors import InputError
-from levelc.level.model import RUNNER, WALKER
+from levelc.level.model import PLAYER, RUNNER, WALKER
 from levelc.level.selection import BOUNCY, LIQUID, SLIPPERY
 from levelc.movement.physics import FPS, TILE, Physics
 
@@ -36,6 +36,7 @@ FIGURES = {
         "swim": ("4", "1", "30"),
     },
     WALKER: {"speed": ("5", "1", "30")},
+    PLAYER: {"speed": ("4.317", "1", "30"), "safe_drop": ("3", "1", "16")},
 }
 FLAGS = ("wall_jump", "drop")
 SECONDS = ("rise", "coyote", "dash_time")
@@ -47,6 +48,8 @@ def constants_of(
     """`traits` are those that some tile may have. Constants of unused mechanics are left out."""
     if kind == WALKER:
         return {"speed": _per_frame(given["speed"])}
+    if kind == PLAYER:
+        return {"speed": _per_frame(given["speed"]), "safe_drop": int(given["safe_drop"])}
     physics = _runner(given, traits)
     if physics.launch >= TILE:
         raise InputError("this jump moves more than a tile a frame", hints=["lengthen `rise`"])

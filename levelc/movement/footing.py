@@ -8,19 +8,23 @@ from functools import lru_cache, reduce
 import numpy as np
 
 from levelc.level.grid import Array, Vec, neighbour, padded
-from levelc.level.model import WALKER
+from levelc.level.model import PLAYER, WALKER
 from levelc.level.selection import (
     BOUNCY,
     CLIMBABLE,
+    CROSSED_X,
+    CROSSED_Z,
     DEADLY,
     HEADINGS,
     LIQUID,
+    LOW,
     ONE_WAY,
     SLIPPERY,
     SOLID,
+    TALL,
 )
 from levelc.movement import move as needs
-from levelc.movement import runner, walker
+from levelc.movement import player, runner, walker
 from levelc.movement.move import ANYWHERE, NOWHERE, Move, MoveSet
 from levelc.movement.paths import DEPTH
 from levelc.movement.physics import Physics
@@ -44,6 +48,8 @@ def moves_in(terrain: Terrain) -> MoveSet:
     def repertoire(constants: Mapping[str, int]) -> MoveSet:
         if terrain.setting.movement.kind == WALKER:
             return walker.repertoire(constants["speed"])
+        if terrain.setting.movement.kind == PLAYER:
+            return player.repertoire(constants["speed"], constants["safe_drop"])
         deepest = max(DEPTH, min(DEEPEST_FALL, terrain.size[1]))
         return runner.repertoire(Physics(**constants), deepest)
 
@@ -89,9 +95,10 @@ class Footing:
 
     def __init__(self, terrain: Terrain, before: Vec = (0, 0, 0), after: Vec = (0, 0, 0)) -> None:
         self._logic, wrap, top_down = terrain.logic, terrain.setting.wrap, terrain.setting.top_down
-        rows = 1 if top_down else physics_of(terrain).rows
-        self.before: Vec = (before[0], before[1] + 1, 0)
-        after = (after[0], after[1] + rows, 0)
+        is_player = terrain.setting.movement.kind == PLAYER
+        rows = 1 if top_down else 2 if is_player else physics_of(terrain).rows
+        self.before: Vec = (before[0], before[1] + 1, before[2])
+        after = (after[0], after[1] + rows, after[2])
         self.inside = tuple(slice(b, b + n) for b, n in zip(self.before, terrain.size, strict=True))
 
         def having(trait: str) -> Array:
@@ -104,20 +111,22 @@ class Footing:
             return cells
 
         solid, deadly = having(SOLID), having(DEADLY)
-        clear = self._all(solid ^ 1, deadly ^ 1)
+        clear = self._all(solid ^ 1, deadly ^ 1, *([having(LIQUID) ^ 1] if is_player else []))
         self._layers = {needs.CLEAR: clear, needs.WALL: self._all(solid, deadly ^ 1)}
-        rests, floor = (
-            self._from_above(having) if top_down else self._from_side(having, _able(terrain))
-        )
+        if top_down or is_player:
+            rests, floor = self._among_blocks(having) if is_player else self._from_above(having)
+        else:
+            rests, floor = self._from_side(having, _able(terrain))
         room = self._all(clear, *(_overhead(clear, row) for row in range(1, rows)))[self.inside]
-        nothing = np.zeros_like(clear)
-        layers = [self._layers.get(need, nothing) for need in range(max(self._layers) + 1)]
-        self.layers: Array = np.stack(layers)
+        # Layers that nothing needs stay untouched zeros, which take no memory.
+        self.layers: Array = np.zeros((max(self._layers) + 1, *clear.shape), clear.dtype)
+        for need, layer in self._layers.items():
+            self.layers[need] = layer
         self.room: Array = room
         self.places: Array = self._all(room, rests[self.inside])
         self.ground: Array = self._all(room, floor[self.inside])
         self.falls: Array = self._all(room, rests[self.inside] ^ 1)
-        self.open_below: Array = layers[needs.DROP][self.inside]
+        self.open_below: Array = self.layers[needs.DROP][self.inside]
         walkable = self._layers.get(needs.STAND, self._layers[needs.FOOT])
         self.joins: Array = self._all(room, walkable[self.inside]).copy()
         # A gate is a ledge of its own, or nothing would be seen to pass through it.
@@ -136,6 +145,17 @@ class Footing:
         for need, own in zip(needs.CROSSED, headed, strict=True):
             self._layers[need] = self._all(clear, *(c ^ 1 for c in headed if c is not own))
         return np.ones_like(clear), np.ones_like(clear)
+
+    def _among_blocks(self, having: Callable[[str], Array]) -> tuple[Array, Array]:
+        layers, both = self._layers, self._all
+        clear, doors = layers[needs.CLEAR], (having(CROSSED_X), having(CROSSED_Z))
+        floor = _beneath(both(layers[needs.WALL], having(TALL) ^ 1))
+        ladder = layers[needs.LADDER] = both(having(CLIMBABLE), clear)
+        layers[needs.FULL] = self._logic.either(both(floor, _beneath(having(LOW)) ^ 1), ladder)
+        layers[needs.ALONG_X], layers[needs.ALONG_Z] = (both(clear, d ^ 1) for d in doors[::-1])
+        doorless = both(doors[0] ^ 1, doors[1] ^ 1)
+        layers[needs.FOOT] = both(floor, doorless, _overhead(doorless))
+        return self._logic.either(floor, ladder), floor
 
     def _from_side(self, having: Callable[[str], Array], physics: Physics) -> tuple[Array, Array]:
         layers, both, either = self._layers, self._all, self._logic.either

@@ -8,7 +8,8 @@ from itertools import product
 
 import numpy as np
 
-from levelc.level.grid import Array, Vec, cell_at, components, coordinates, padded, position
+from levelc.level.grid import Array, Vec, beside, cell_at, components, coordinates, padded, position
+from levelc.level.model import PLAYER, RUNNER
 from levelc.movement.footing import Footing, moves_in, physics_of
 from levelc.movement.move import ANYWHERE
 from levelc.movement.runner import frames_to_fall
@@ -30,8 +31,9 @@ class Graph:
         self.terrain = terrain
         self.moves = moves = moves_in(terrain)
         reach = int(max(moves.high[0], 1))
-        before: Vec = (reach, int(max(-moves.low[1], -moves.dy.min())), 0)
-        self.footing = footing = Footing(terrain, before, (reach, int(moves.high[1]), 0))
+        deep = int(moves.dz.max())
+        before: Vec = (reach, int(max(-moves.low[1], -moves.dy.min())), deep)
+        self.footing = footing = Footing(terrain, before, (reach, int(moves.high[1]), deep))
         self.cells: Array = np.flatnonzero(footing.places)
         self.exists: Array = footing.places.ravel()[self.cells]
         self.place_at: Array = np.full(footing.places.size, -1, np.int32)
@@ -41,7 +43,8 @@ class Graph:
         shape = footing.layers.shape[1:]
         strides = np.array([np.prod(shape), shape[1] * shape[2], shape[2], 1], np.int32)
         self._layers: Array = footing.layers.ravel()
-        self._need_offsets: Array = moves.needs @ strides[:3]
+        self._need_offsets: Array = moves.needs @ strides[: moves.needs.shape[2]]
+        self._possible: Array = self._layers != FALSE
         corner = np.array(footing.before)
         self._origins: Array = (
             (coordinates(self.cells, terrain.size) + corner) @ strides[1:]
@@ -49,7 +52,7 @@ class Graph:
         after = np.array(shape) - corner - terrain.size
         places = self.place_at.reshape(terrain.size)
         targets = padded(places, footing.before, tuple(after), terrain.setting.wrap, -1).ravel()
-        landings = moves.dx * strides[1] + moves.dy * strides[2]
+        landings = moves.dx * strides[1] + moves.dy * strides[2] + moves.dz
         batches = range(0, max(1, len(self.cells)), _ORIGINS_AT_ONCE)
         found = [self._edges_from(first, targets, landings) for first in batches]
         self.source, self.target, self.move = map(np.concatenate, zip(*found, strict=True))
@@ -63,7 +66,7 @@ class Graph:
             cell = self.moves.only_from[move]
             allowed = (cell == ANYWHERE) | (cell == self.cells[source + first])
             source, move = source[allowed], move[allowed]
-        possible = self._layers != FALSE
+        possible = self._possible
         if self.terrain.most_strain is not None:
             source, move = self._within_strain(
                 first, source, move, targets[origins[source] + landings[move]]
@@ -121,7 +124,7 @@ class Graph:
     def area(self) -> Array:
         """For each place, the first place of the stretch of floor that it belongs to."""
         moves = self.moves
-        step = ((moves.walked != 0) & (moves.dx + moves.dy == 1))[self.move]
+        step = ((moves.walked != 0) & (moves.dx + moves.dy + moves.dz == 1))[self.move]
         first, second = self.source[step], self.target[step]
         joins = np.where(self.footing.joins.flat[self.cells] == self.exists, self.exists, FALSE)
         together = (joins[first] == joins[second]) & (joins[first] != FALSE)
@@ -154,15 +157,30 @@ class Graph:
         for rows in range(size[1] if self.terrain.setting.wrap[1] else y + 1):
             at = (x, (y - rows) % size[1], z)
             if (place := int(self.place_at[cell_at(at, size)])) >= 0:
-                frames = frames_to_fall(physics_of(self.terrain), rows) if rows else 0
+                timed = rows and self.terrain.setting.movement.kind == RUNNER
+                frames = frames_to_fall(physics_of(self.terrain), rows) if timed else 0
                 yield place, frames, logic.all((falling, int(self.exists[place])))
             if (falling := logic.all((falling, int(self.footing.falls[at])))) == FALSE:
                 return
+
+    def _reaching(self, cell: int) -> tuple[Array, Array]:
+        """A player reaches a block that is beside their feet or head, or over their feet."""
+        size, wrap, (order, starts) = self.terrain.size, self.terrain.setting.wrap, self._by_source
+        lower = [near for near, face in beside(cell, size, wrap) if face == 2]
+        feet = lower + [
+            n for c in (cell, *lower) for n, face in beside(c, size, wrap) if face >> 1 != 1
+        ]
+        places = [place for place in self.place_at[feet].tolist() if place >= 0]
+        edges = np.concatenate([order[:0], *(order[starts[p] : starts[p + 1]] for p in places)])
+        edges = edges[self.move[edges] == len(self.moves) - 1]
+        return edges, np.ones(len(edges), int)
 
     def touching(self, cell: int) -> tuple[Array, Array]:
         """The edges on which the body passes through a cell, and the frames until it does."""
         size, wrap, moves = self.terrain.size, self.terrain.setting.wrap, self.moves
         at, (order, starts) = position(cell, size), self._by_source
+        if self.terrain.setting.movement.kind == PLAYER:
+            return self._reaching(cell)
         columns = (0, size[0]) if wrap[0] else (at[0] - moves.high[0], at[0] - moves.low[0] + 1)
         first, last = np.searchsorted(self.cells, np.multiply(columns, size[1] * size[2]))
         edges = order[starts[first] : starts[last]]

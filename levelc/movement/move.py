@@ -26,7 +26,10 @@ DEEP = 10  # Water with water above it.
 SHALLOW = 11  # Clear, and not deep.
 CROSSED = (12, 13, 14, 15)  # From above: can be crossed going east, west, north and south.
 
-Need = tuple[int, int, int]  # What is needed, and the cell's offset in x and y.
+ALONG_X, ALONG_Z = 16, 17  # Among blocks: clear, and no door that leads the other way.
+FULL = 18  # Has a floor that isn't low, or a ladder.
+
+Need = tuple[int, ...]  # What is needed, and the cell's offset in x and y, and among blocks, z.
 ANYWHERE, NOWHERE = -1, -2
 _SPAN = 1 << 10  # Offsets lie within half of this.
 
@@ -59,6 +62,7 @@ class Move(NamedTuple):
     script: Script
     trail: Trail
     walked: bool = False
+    dz: int = 0
 
     def inputs(self) -> Iterator[tuple[int, str]]:
         sticks, keys, facing = self.script
@@ -84,7 +88,7 @@ class MoveSet:
         self.listed, self.reach, self.mirrored = listed, reach, mirrored
         lengths = np.array([len(move.needs) for move in listed])
         # Short lists are padded with zeros: the start is clear, which every move needs anyway.
-        needs = np.zeros((len(listed), lengths.max(), 3), np.int32)
+        needs = np.zeros((len(listed), lengths.max(), len(listed[0].needs[0])), np.int32)
         needs[np.arange(lengths.max()) < lengths[:, None]] = [n for m in listed for n in m.needs]
         figures = np.array([(m.dx, m.dy, m.frames, m.gap, m.walked) for m in listed], np.int32)
         if mirrored:
@@ -95,6 +99,7 @@ class MoveSet:
         self.variants: Array = np.tile(variants or [1] * len(listed), 1 + mirrored)
         self.only_from: Array | None = None  # For each move: a cell, ANYWHERE or NOWHERE.
         self.dx, self.dy, self.frames, self.gap, self.walked = figures.T.copy()
+        self.dz: Array = np.tile([move.dz for move in listed], 1 + mirrored)
         self.low: Array = self.needs.min(axis=(0, 1))[1:]
         self.high: Array = self.needs.max(axis=(0, 1))[1:]
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 
+from levelc.errors import InputError
 from levelc.level.grid import cell_at
-from levelc.level.model import Level, Route
+from levelc.level.model import PLAYER, Level, Route
 from levelc.level.progress import starting_values
 from levelc.level.selection import CLIMBABLE, DEADLY, ONE_WAY, SOLID
 from levelc.movement.physics import TILE, Body, Physics
@@ -57,6 +58,8 @@ def replay(level: Level, route: Route) -> Iterator[tuple[int, int]]:
     Positions are in units, 36,000 to a tile, and are not brought back across wraps.
     """
     setting, (column, row, z) = level.setting, route.start
+    if setting.movement.kind == PLAYER:
+        raise InputError("a player's route has steps, not frames", hints=["use `levelc.path_of`"])
     x, y = column * TILE + TILE // 2, row * TILE
     terrain, values = Terrain(setting, level.grid), starting_values(setting.states)
     effects = {at: setting.kind_named[kind].effect for kind, at in level.entities}

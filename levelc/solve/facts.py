@@ -18,6 +18,7 @@ from levelc.movement.travel import NEVER
 from levelc.solve import graph_facts, state_facts
 from levelc.solve.engine import Problem
 from levelc.solve.request import Request
+from levelc.space.light import darkness
 from levelc.world import World
 
 # What an input reads, which decides when it can be computed and when it goes stale.
@@ -197,6 +198,15 @@ def _box(request: Request, cells: Selection) -> None:
     request.problem.fact(f"{request.opening('box')}{corner},{area},{present.size})")
 
 
+def _darkness(request: Request, cells: Selection) -> None:
+    world, least = request.world, request.arguments.get("least", 1)
+    found = darkness(
+        world.terrain, np.flatnonzero(world.select(cells)), least if isinstance(least, int) else 1
+    )
+    for cell, condition in found.items():
+        request.problem.fact(f"{request.opening('dark')}{cell})", condition)
+
+
 def _odds(request: Request, players: Selection, prizes: Selection) -> None:
     """Matches use every spawn and power-up. The selections make the requirement wait for them."""
     sides = request.arguments.get("sides")
@@ -240,6 +250,7 @@ INPUTS = {
     "detours": Input(
         _nothing, 2, {"source": 2, "gate": 3, "side": 4, "way": 4, "crosses": 3}, (MOVEMENT,)
     ),
+    "darkness": Input(_darkness, 1, {"dark": 2}, (TILES,)),
     "rows": Input(_rows, 1, {"next": 3}),
     "kinds": Input(_kinds, 1, {"kind": 3, "population": 3}),
     "tally": Input(_tally, 2, {"part": 3, "whole": 3}),

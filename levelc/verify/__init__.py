@@ -18,6 +18,7 @@ CHECKS = {
     "fair": fairness.fair,
     "even_odds": fairness.even_odds,
     "risk_reward": fairness.risk_reward,
+    "lit": measures.lit,
     "count": measures.count,
     "share": measures.share,
     "pieces": measures.pieces,

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from levelc.level.grid import position
-from levelc.level.selection import ONE
+from levelc.level.selection import ONE, SEE_THROUGH, SOLID
 from levelc.verify.survey import Arguments, Finding, Survey, out_of_bounds, spread
 
 
@@ -116,3 +116,33 @@ def no_sight(survey: Survey, given: Arguments) -> Iterator[Finding]:
     for cell, others in _others(survey, given):
         if survey.world.sight([cell], others).any():
             yield "in_sight", cell
+
+
+def lit(survey: Survey, given: Arguments) -> Iterator[Finding]:
+    tiles = survey.world.setting.tiles
+    passes = [SOLID not in tile.traits or SEE_THROUGH in tile.traits for tile in tiles]
+    grid, light, edge = survey.world.terrain.cells.ravel().tolist(), dict[int, int](), list[int]()
+    sources: dict[int, list[int]] = {}
+    for cell, tile in enumerate(grid):
+        if strength := tiles[tile].look.get("light"):
+            sources.setdefault(strength, []).append(cell)
+    _, height, depth = survey.world.size
+    for level in range(max(sources, default=0), given["least"] - 1, -1):
+        around = (
+            cell + step * stride
+            for cell in edge
+            for stride, length in (
+                (height * depth, survey.world.size[0]),
+                (depth, height),
+                (1, depth),
+            )
+            for step in (-1, 1)
+            if 0 <= cell // stride % length + step < length
+        )
+        edge = list(
+            {*(c for c in around if passes[grid[c]]), *sources.get(level, ())} - light.keys()
+        )
+        light |= dict.fromkeys(edge, level)
+    yield from (
+        ("dark", c) for c in survey.cells(given["floors"]) if light.get(c, 0) < given["least"]
+    )

@@ -8,7 +8,7 @@ from levelc.expand.call import ALIGNMENT, SIDES, SIZE, Call, operation
 from levelc.expand.scope import OUTSIDE, Scope
 from levelc.language import values as v
 from levelc.language.signature import Signature
-from levelc.level.grid import AXES, Array, coordinates, neighbour, pieces, vec
+from levelc.level.grid import AXES, Array, neighbour, vec
 
 _NO_WRAP = (False, False, False)
 _ANY_AXES = tuple((axis,) for axis in AXES)
@@ -102,13 +102,6 @@ def where(call: Call) -> None:
 
 @operation(Signature("each(ground) { Ledge }", ("cells",), braces="body"))
 def each(call: Call) -> None:
-    found = pieces(_selected(call), _NO_WRAP)
-    for index, cells in enumerate(found):
-        at = coordinates(cells, call.scope.size)
-        low = at.min(axis=0)
-        mask = np.zeros(at.max(axis=0) - low + 1, dtype=bool)
-        mask[tuple((at - low).T)] = True
-        piece = call.scope.box(vec(low), vec(mask.shape))
-        call.run(
-            piece if mask.all() else piece.masked(mask), names={"index": index, "parts": len(found)}
-        )
+    found = list(call.scope.pieces(_selected(call)))
+    for index, piece in enumerate(found):
+        call.run(piece, names={"index": index, "parts": len(found)})

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +16,7 @@ from levelc.expand.embedding import Slot, Twig, embed
 from levelc.expand.expander import Misfit
 from levelc.expand.operations.choices import described, leave_open
 from levelc.expand.operations.writes import AIR_TILE
-from levelc.expand.passages import HEADINGS, Heading, Passage, Passages
+from levelc.expand.passages import HEADINGS, Heading, Passage, Passages, floor_of
 from levelc.language import values as v
 from levelc.language.signature import Signature
 from levelc.language.values import Value
@@ -57,12 +56,14 @@ def _growth(call: Call) -> _Growth:
     return growth
 
 
-def _width_of_passages(call: Call) -> int:
-    if call.scope.mirrors or call.canvas.size[2] > 1:
-        raise InputError(f"`{call.step.name}` works in a level 1 deep, and outside any `mirror`")
-    if (wide := call.get("wide", call.amount, 1)) < 1:
-        raise InputError("a passage is at least 1 wide")
-    return wide
+def _passage_size(call: Call) -> tuple[int, int]:
+    """Its width and, among blocks, its height."""
+    if call.scope.mirrors:
+        raise InputError(f"`{call.step.name}` works outside any `mirror`")
+    size = call.get("wide", call.amount, 1), call.get("tall", call.amount, 2)
+    if min(size) < 1:
+        raise InputError("a passage is at least 1 wide and 1 tall")
+    return size
 
 
 def _record(call: Call, passage: Passage) -> None:
@@ -98,19 +99,23 @@ def branch(call: Call) -> None:
 
 @operation(
     Signature(
-        "layout(12, 10, via = Door) { Quest }", ("width", "height", "via?", "wide?"), braces="body"
+        "layout(12, 10, via = Door) { Quest }",
+        ("width", "height", "via?", "wide?", "tall?"),
+        braces="body",
     )
 )
 def layout(call: Call) -> None:
-    wide, expander = _width_of_passages(call), call.expander
+    size, expander = _passage_size(call), call.expander
+    deep = 2 if call.canvas.size[2] > 1 else 1  # The second axis of the plan.
     growth = _Growth(call.get("via", lambda step: step, AIR_TILE), call.canvas.guard)
     outer, expander.growth = expander.growth, growth
     call.run(call.scope)
     expander.growth = None
     if not (rooms := growth.rooms):
         raise InputError("nothing in this layout makes a `room`")
-    width, height, _ = call.size()
-    columns, rows = call.scope.size[0] // max(1, width), call.scope.size[1] // max(1, height)
+    width = call.need("width", partial(call.length, axis=0))
+    height = call.need("height", partial(call.length, axis=deep))
+    columns, rows = call.scope.size[0] // max(1, width), call.scope.size[deep] // max(1, height)
     slots = None
     if min(width, height) and len(rooms) <= columns * rows:
         slots = embed([room.twig for room in rooms], columns, rows, call.dice)
@@ -120,7 +125,7 @@ def layout(call: Call) -> None:
         raise Misfit(message, call.step.span, [hint])
     # The slots in use go in the middle of the scope.
     margin = [
-        (call.scope.size[axis] - side * (min(used) + max(used) + 1)) // 2
+        (call.scope.size[axis * deep] - side * (min(used) + max(used) + 1)) // 2
         for axis, (side, used) in enumerate(
             zip((width, height), zip(*slots, strict=True), strict=True)
         )
@@ -129,10 +134,11 @@ def layout(call: Call) -> None:
     for room, (x, y) in zip(rooms, slots, strict=True):
         before = slots[room.twig.parent] if room.twig.parent is not None else (x - 1, y)
         axis, sign = _heading(before, (x, y))
-        scope = call.scope.part(
-            (margin[0] + x * width, margin[1] + y * height, 0), (width, height, 1)
+        scope = call.scope.slab(0, margin[0] + x * width, width).slab(
+            deep, margin[1] + y * height, height
         )
-        headings.append((call.scope.axes[axis][0], call.scope.axes[axis][1] * sign))
+        world_axis, world_sign = call.scope.axes[axis * deep]
+        headings.append((min(world_axis, 1), world_sign * sign))
         regions.append(len(call.canvas.regions))
         names = {"index": room.depth, "parts": 1 + max(other.depth for other in rooms)}
         room.call.run(scope.flipped(0) if (axis, sign) == (0, -1) else scope, names=names)
@@ -144,7 +150,7 @@ def layout(call: Call) -> None:
             raise InputError(
                 "a room must name the `region` that passages lead to", room.call.step.span, [hint]
             )
-    passages = Passages(call.canvas, call.scope, regions, wide)
+    passages = Passages(call.canvas, call.scope, regions, *size)
     for room, region, heading in list(zip(rooms, regions, headings, strict=True))[1:]:
         first, span = regions[room.twig.parent or 0], room.call.step.span
         passage = passages.find(first, region, [heading], 2 * (width + height), room.call.dice)
@@ -176,7 +182,7 @@ def _regions(call: Call, value: Value) -> list[int]:
 @operation(
     Signature(
         "connect(hall, reach = 6) { air }",
-        ("from", "to?", "reach?", "wide?", "times?"),
+        ("from", "to?", "reach?", "wide?", "times?", "tall?"),
         ((OPTIONAL,),),
         braces="body",
     )
@@ -190,30 +196,25 @@ def connect(call: Call) -> None:
         raise InputError(f"`connect` can't join more than {limits.ROOMS} regions")
     # Passages must also keep clear of rooms that were joined before, whatever they are called.
     joined = {frozenset(connection[:2]) for connection, _, _ in call.canvas.connections}
-    others = sorted(frozenset(rooms).union(*joined))
-    passages = Passages(call.canvas, call.scope, others, _width_of_passages(call))
-    boxes = {
-        r: (*passages.at[r].min(axis=0).tolist(), *passages.at[r].max(axis=0).tolist())
-        for r in rooms
+    floors = {
+        r: floor_of(call.canvas, r) for r in sorted(frozenset(rooms).union(*joined)) if r >= 0
     }
-    pairs = []
-    for a, b in combinations(rooms, 2):
-        gap = sum(
-            max(0, boxes[a][i] - boxes[b][i + 2], boxes[b][i] - boxes[a][i + 2]) for i in (0, 1)
-        )
-        ends = [(p, q) for p, q in ((a, b), (b, a)) if p in sources and q in targets]
-        if gap <= reach + 1 and ends and frozenset((a, b)) not in joined:
-            pairs.append(ends[0])
-    for index in call.dice.order(len(pairs)).tolist():
-        first, second = pairs[index]
-        if left and (passage := passages.find(first, second, HEADINGS, reach, call.dice)):
-            left -= 1
-            leave_open(
-                call,
-                OPTIONAL if call.words else SPARE,
-                described(call),
-                partial(_dig, call, passage),
-            )
+    for floor in sorted({floors[r] for r in rooms}):
+        others = [r for r in floors if floors[r] == floor]
+        passages = Passages(call.canvas, call.scope, others, *_passage_size(call))
+        here = [r for r in rooms if floors[r] == floor]
+        low, high = (np.array([f(passages.at[r], axis=0) for r in here]) for f in (np.min, np.max))
+        gaps = np.maximum(0, np.maximum(low[:, None] - high, low - high[:, None])).sum(axis=2)
+        pairs = []
+        for a, b in np.array(here)[np.argwhere(np.triu(gaps <= reach + 1, 1))].tolist():
+            ends = [(p, q) for p, q in ((a, b), (b, a)) if p in sources and q in targets]
+            pairs += ends[:1] * (frozenset((a, b)) not in joined)
+        for index in call.dice.order(len(pairs)).tolist():
+            first, second = pairs[index]
+            if left and (passage := passages.find(first, second, HEADINGS, reach, call.dice)):
+                left -= 1
+                kind = OPTIONAL if call.words else SPARE
+                leave_open(call, kind, described(call), partial(_dig, call, passage))
 
 
 def _dig(call: Call, passage: Passage) -> None:

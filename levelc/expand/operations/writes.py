@@ -15,22 +15,22 @@ AIR_TILE = Selection("tile", (AIR,))
 _STANDING = ("bottom", "middle")
 
 
-def _one(kind: str, value: Value) -> Selection:
-    if not isinstance(value, Selection) or value.op != kind:
-        raise v.mismatch("a tile" if kind == "tile" else "a kind of entity", value)
+def _kind(value: Value) -> Selection:
+    if not isinstance(value, Selection) or value.op != "entity":
+        raise v.mismatch("a kind of entity", value)
     return value
 
 
 @operation(Signature("fill(surface)", ("tile",)))
 def fill(call: Call) -> None:
-    tile = call.need("tile", lambda value: _one("tile", value))
+    tile = call.need("tile", v.paint)
     call.frame.write(call.canvas.cells_of(call.scope), tile, call.step.span)
 
 
 @operation(Signature("rest(air)", ("tile",)))
 def rest(call: Call) -> None:
     tile, cells = (
-        call.need("tile", lambda value: _one("tile", value)),
+        call.need("tile", v.paint),
         call.canvas.cells_of(call.scope),
     )
     call.frame.write(cells[call.canvas.seen[cells] == call.canvas.free], tile, call.step.span)
@@ -38,7 +38,7 @@ def rest(call: Call) -> None:
 
 @operation(Signature("put(powerup)", ("entity",), ALIGNMENT))
 def put(call: Call) -> None:
-    kind = call.need("entity", lambda value: _one("entity", value))
+    kind = call.need("entity", _kind)
     wanted = call.aligned((1, 1, 1), _STANDING)
     # The nearest cell of the scope serves: if it can be, one with no wall or entity in it.
     numbers = call.canvas.numbers(call.scope)
@@ -55,7 +55,11 @@ def stamp(call: Call) -> None:
     width, height, depth = call.scope.size
     fitting = []
     for drawing in call.need("blocks", lambda value: call.drawings(value, "block")):
-        shapes = [s for s in drawing.shapes if s.width <= width and s.height <= height]
+        shapes = [
+            s
+            for s in drawing.shapes
+            if s.width <= width and s.height <= height and s.depth <= depth
+        ]
         call.expander.note_fit(drawing, bool(shapes))
         if shapes and drawing.weight:
             fitting.append(drawing._replace(shapes=tuple(shapes)))
@@ -64,13 +68,19 @@ def stamp(call: Call) -> None:
     drawing = fitting[call.dice.weighted([drawing.weight for drawing in fitting])]
     call.note_use(drawing)
     shape = drawing.shapes[call.dice.below(len(drawing.shapes))]
-    size = (shape.width, shape.height, depth)
+    size = (shape.width, shape.height, shape.depth or depth)
     part = call.scope.part(call.aligned(size, _STANDING), size)
     numbers = np.where(part.included, call.canvas.numbers(part), OUTSIDE)
     # Entities go first, as each clears its cell.
     values = dict.fromkeys(mark.write for mark in shape.marks if mark.write)
     for value in sorted(values, key=lambda value: value.op != "entity"):
-        cells = np.concatenate([numbers[m.x, m.y] for m in shape.marks if m.write == value])
+        cells = np.concatenate(
+            [
+                numbers[m.x, m.y, m.z : m.z + 1 if shape.depth else None]
+                for m in shape.marks
+                if m.write == value
+            ]
+        )
         if value.op == "entity":
             call.frame.write(cells[cells != OUTSIDE], AIR_TILE, call.step.span)
         call.frame.write(cells[cells != OUTSIDE], value, call.step.span)

@@ -1,0 +1,110 @@
+"""Operations on the faces and edges of a scope, and round shapes in three dimensions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from levelc.expand.call import Call, operation
+from levelc.expand.scope import Scope
+from levelc.language.signature import Signature
+from levelc.level.grid import Array, neighbour, vec
+
+_NO_WRAP = (False, False, False)
+# Quarter turns about y that bring each side to the front.
+_TURNS = {"front": 0, "right": 1, "back": 2, "left": 3}
+_FACES = ("sides", *_TURNS, "top", "bottom")
+
+
+def _has(mask: Array, dx: int, dy: int, dz: int) -> Array:
+    return neighbour(mask, (dx, dy, dz), _NO_WRAP)
+
+
+def _corners(mask: Array) -> Array:
+    """The upright edges: where two faces meet, pointing outward or inward."""
+    found = np.zeros_like(mask)
+    for dx in (-1, 1):
+        for dz in (-1, 1):
+            beside, behind = _has(mask, dx, 0, 0), _has(mask, 0, 0, dz)
+            found |= (~beside & ~behind) | (beside & behind & ~_has(mask, dx, 0, dz))
+    corners: Array = found & mask
+    return corners
+
+
+def _facing(scope: Scope, side: str) -> Scope:
+    for _ in range(_TURNS[side]):
+        scope = scope.turned(0, 2)
+    return scope
+
+
+def _layers(scope: Scope, cells: Array, axis: int) -> Iterator[Scope]:
+    others = tuple(a for a in range(3) if a != axis)
+    for start in np.flatnonzero(cells.any(axis=others)).tolist():
+        layer = scope._replace(mask=cells).slab(axis, start, 1)
+        yield from layer.pieces(layer.included)
+
+
+def _run_each(call: Call, scopes: list[Scope]) -> None:
+    for index, scope in enumerate(scopes):
+        call.run(scope, names={"index": index, "parts": len(scopes)})
+
+
+@operation(Signature("faces sides { Wall }", (), (_FACES,), needs_word=True, braces="body"))
+def faces(call: Call) -> None:
+    """A side face lies between edges, with x along it, y up and z leading inward."""
+    (word,), found = call.words, list[Scope]()
+    if word in ("top", "bottom"):
+        mask = call.scope.included
+        found += _layers(call.scope, mask & ~_has(mask, 0, 1 if word == "top" else -1, 0), 1)
+    for side in (side for side in _TURNS if word in (side, "sides")):
+        mask = (scope := _facing(call.scope, side)).included
+        found += _layers(scope, mask & ~_has(mask, 0, 0, -1) & ~_corners(mask), 2)
+    _run_each(call, found)
+
+
+@operation(Signature("edges { Post }", braces="body"))
+def edges(call: Call) -> None:
+    _run_each(call, list(call.scope.pieces(_corners(call.scope.included))))
+
+
+@operation(Signature("outset 1 { Eaves }", ("by",), braces="body"))
+def outset(call: Call) -> None:
+    call.run(call.scope.widened(call.need("by", lambda value: call.length(value, 0))))
+
+
+def _within(scope: Scope, axes: str, rising: bool) -> Scope:
+    """An ellipse across some axes. If `rising`, its middle is at the bottom."""
+    reach = np.zeros(scope.size)
+    for axis, index in enumerate(np.indices(scope.size)):
+        length = scope.size[axis]
+        if "xyz"[axis] in axes:
+            # Only +, * and / are used, which give the same bits on every machine.
+            share = (
+                (2 * index + 1) / (2 * length)
+                if rising and axis == 1
+                else (2 * index + 1 - length) / length
+            )
+            reach += share * share
+    return scope.masked(reach <= 1)
+
+
+@operation(Signature("cylinder { Tower }", braces="body"))
+def cylinder(call: Call) -> None:
+    call.run(_within(call.scope, "xz", rising=False))
+
+
+@operation(Signature("dome { glass }", braces="body"))
+def dome(call: Call) -> None:
+    call.run(_within(call.scope, "xyz", rising=True))
+
+
+@operation(Signature("arch { air }", braces="body"))
+def arch(call: Call) -> None:
+    """Straight sides, under a half circle."""
+    scope = call.scope
+    legs = max(0, scope.size[1] - (scope.size[0] + 1) // 2)
+    mask = np.ones(scope.size, dtype=bool)
+    curve = scope.box((0, legs, 0), vec(mask[:, legs:].shape))
+    mask[:, legs:] = _within(curve, "xy", rising=True).included
+    call.run(scope.masked(mask))

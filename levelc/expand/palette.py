@@ -1,0 +1,39 @@
+"""The tiles of a Minecraft level, which grow as its rules write blocks in new states."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import lru_cache
+
+from levelc import limits
+from levelc.errors import InputError
+from levelc.level.grid import Vec
+from levelc.level.model import Setting, Tile
+from levelc.minecraft import catalogue, finishing
+from levelc.minecraft.block import parse
+
+Axes = tuple[tuple[int, int], ...]
+
+
+@lru_cache(maxsize=8192)
+def _tile(name: str) -> Tile:
+    block = parse(name)
+    tile = catalogue.tile_of(block)
+    light = catalogue.light_of(block)
+    return tile._replace(look={**tile.look, "light": light}) if light else tile
+
+
+@lru_cache(maxsize=16384)
+def placed(name: str, axes: Axes) -> tuple[tuple[Vec, str], ...]:
+    """A block as it lies in a scope with these axes, and then any other half, each at an offset."""
+    block = catalogue.turned(parse(name), axes)
+    other = finishing.partner(block)
+    return ((0, 0, 0), str(block)), *([(other[0], str(other[1]))] if other else [])
+
+
+def with_block(setting: Setting, name: str) -> Setting:
+    if name in setting.tile_numbers:
+        return setting
+    if len(setting.tiles) >= limits.TILE_KINDS:
+        raise InputError(f"a level can't have more than {limits.TILE_KINDS:,} states of blocks")
+    return replace(setting, tiles=(*setting.tiles, _tile(name)._replace(name=name)))

@@ -1,0 +1,83 @@
+"""Minecraft blocks as values. A block is a tile whose name is its state."""
+
+from __future__ import annotations
+
+import re
+
+from levelc.errors import InputError, suggest_or_list
+from levelc.language import values as v
+from levelc.language.values import Value
+from levelc.level.selection import Selection
+from levelc.minecraft import catalogue
+from levelc.minecraft.block import Block, parse
+
+_STACK = re.compile(r"\s*(?:([0-9]{1,2})\s+)?([a-z0-9_:./-]+)\s*")
+SLOTS, SIGN_LINES = 27, 4
+
+
+def as_value(block: Block, version: str) -> Selection:
+    return Selection("tile", (str(catalogue.checked(block, version)),))
+
+
+def as_block(value: Value) -> Block:
+    if not isinstance(value, Selection) or value.op != "tile":
+        raise v.mismatch("a block", value)
+    return parse(value.args[0])
+
+
+def of_family(family: str, shape: str, version: str) -> Selection:
+    """`"oak".stairs` is oak_stairs, and `.block` is the full block that they are cut from."""
+    known = catalogue.block_ids(version)
+    whole = [f"{family}_planks", f"{family}s", family, f"{family}_block"]
+    name = (
+        next(filter(known.__contains__, whole), family) if shape == "block" else f"{family}_{shape}"
+    )
+    return as_value(parse(name), version)
+
+
+def member(owner: Value, name: str, version: str) -> Selection:
+    """`oak_stairs.top` sets the property that has that value, and `lantern.hanging` a flag."""
+    if isinstance(owner, str):
+        return of_family(owner, name, version)
+    block = as_block(owner)
+    properties = catalogue.properties_of(block.id)
+    having = [key for key, values in properties.items() if name in values]
+    if not having and "true" in properties.get(name, ()):
+        return as_value(block.having(**{name: "true"}), version)
+    if len(having) != 1:
+        flags = [key for key, values in properties.items() if "true" in values]
+        words = [w for values in properties.values() for w in values if w not in ("true", "false")]
+        spelt = f'write it out: block("{block.id}[{having[0]}={name}]")' if having else ""
+        hints = [spelt] if spelt else suggest_or_list(name, [*words, *flags])
+        raise InputError(f"`{block.id}` has no one state called `{name}`", hints=hints)
+    return as_value(block.having(**{having[0]: name}), version)
+
+
+def _item(value: Value) -> dict[str, object]:
+    if isinstance(value, dict):
+        return value
+    if not (found := _STACK.fullmatch(v.text(value))) or not 1 <= int(found[1] or 1) <= 64:
+        raise v.mismatch('an item, or up to 64 of them, such as "3 bread"', value)
+    return {"id": found[2], "count": int(found[1] or 1)}
+
+
+def holding(container: Value, *items: Value) -> Selection:
+    block, stacks = as_block(container), [_item(item) for part in items for item in v.items(part)]
+    if "container" not in catalogue.tile_of(block).traits:
+        raise v.mismatch("a chest or a barrel", container)
+    if len(stacks) > SLOTS:
+        raise InputError(f"a container holds {SLOTS} stacks, not {len(stacks)}")
+    return Selection("tile", (str(block.holding(items=stacks)),))
+
+
+def saying(sign: Value, *lines: Value) -> Selection:
+    if not (block := as_block(sign)).id.endswith("_sign"):
+        raise v.mismatch("a sign", sign)
+    return Selection("tile", (str(block.holding(lines=list(map(v.show, lines)))),))
+
+
+def book(title: Value, author: Value, *pages: Value) -> dict[str, object]:
+    if len(v.text(title)) > 32:
+        raise v.mismatch("a title of up to 32 characters", title)
+    written = {"title": title, "author": v.text(author), "pages": list(map(v.show, pages))}
+    return {"id": "written_book", "count": 1, **written}
