@@ -47,7 +47,9 @@ class Block(NamedTuple):
 @lru_cache(maxsize=16384)
 def parse(text: str) -> Block:
     found = _SPELLING.fullmatch(text)
-    pairs = [part.partition("=") for part in ((found and found[3]) or "").split(",") if part.strip()]
+    pairs = [
+        part.partition("=") for part in ((found and found[3]) or "").split(",") if part.strip()
+    ]
     if not found or not all(key.strip() and value.strip() for key, _, value in pairs):
         raise InputError(f"`{text}` is not a block", hints=["for example: oak_stairs[half=top]"])
     namespace = "" if found[1] in (None, "minecraft:") else found[1]
