@@ -115,8 +115,8 @@ class _Finished(NamedTuple):
     def lookup(self, name: str) -> v.Value:
         return self.names.lookup(name)
 
-    def count_cells(self, cells: Selection) -> int:
-        return int(self.world.select(cells).sum())
+    def count_cells(self, cells: Selection, where: str = "inside") -> int:
+        return int(self.world.select(cells).sum()) if where == "inside" else 0
 
 
 def measure(level: Level, world: World, names: Names) -> dict[str, Figure | None]:

@@ -25,7 +25,11 @@ from levelc.level.grid import AXES, Array
 from levelc.level.selection import ONE, Field, Selection
 from levelc.world import World
 
-_OTHER_SIDES = ((0, 0, 1), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0))
+_STEPS = {
+    "in front": [(0, 0, -1)],
+    "behind": [(0, 0, 1)],
+    "around": [(0, 0, -1), (0, 0, 1), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)],
+}
 
 
 class Misfit(Unsatisfied):
@@ -65,12 +69,11 @@ class Frame(NamedTuple):
         return selected
 
     def count_cells(self, cells: Selection, where: str = "inside") -> int:
-        """`where` may also be "around" the scope, or "in front" of it."""
+        """`where` may also be "around" the scope, "in front" of it or "behind" it."""
         canvas, scope = self.expander.canvas, self.scope
         among = own = canvas.cells_of(scope)
         if where != "inside":
-            steps = [(0, 0, -1), *(() if where == "in front" else _OTHER_SIDES)]
-            moved = [canvas.cells_of(scope._replace(origin=scope.world(step))) for step in steps]
+            moved = [canvas.cells_of(scope._replace(origin=scope.world(s))) for s in _STEPS[where]]
             among = np.setdiff1d(np.concatenate(moved), own)
         return int(self.selects(cells, among).sum())
 
@@ -202,6 +205,8 @@ class Expander:
             self.apply(value, frame, step.span, step.call)
         elif step.call is None:
             self.run(step.body or (), frame)
+        elif step.kind == "value":
+            self.apply(frame.env("value").evaluate(step.call), frame, step.span)
         elif step.kind == "if":
             holds = frame.env("if").get(step.call, v.truth)
             self.run(step.body or () if holds else step.otherwise, frame)

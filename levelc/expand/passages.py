@@ -63,7 +63,8 @@ class Passages:
 
     def _in_plan(self, cells: Array) -> Array:
         at = coordinates(cells, self._canvas.size)
-        return np.delete(at[at[:, self._up] == self._floor], self._up, axis=1)
+        plan: Array = np.delete(at[at[:, self._up] == self._floor], self._up, axis=1)
+        return plan
 
     def _take(self, cells: Array) -> None:
         self._taken |= {(x, y) for x, y in self._in_plan(cells).tolist()}

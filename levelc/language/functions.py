@@ -169,6 +169,7 @@ FUNCTIONS = {
     "overlaps": Function("overlaps(solid)", 1, 1, _any("inside")),
     "touches": Function("touches(door)", 1, 1, _any("around")),
     "fronts": Function("fronts(solid)", 1, 1, _any("in front")),
+    "backs": Function("backs(solid)", 1, 1, _any("behind")),
     "block": Function('block("snow[layers=3]")', 1, 1, _of_blocks("block")),
     "holding": Function('holding(chest, "3 bread")', 2, MANY, _of_blocks("holding")),
     "saying": Function('saying(oak_sign, "Inn")', 2, 5, _of_blocks("saying")),

@@ -128,7 +128,7 @@ class Lint:
             exprs += [a.weight for body in step.bodies() for a in body]
             exprs += [size for size, _ in step.cases or ()]
             if step.call:
-                exprs += [step.call] if step.kind in ("let", "if") else step.call.parts
+                exprs += [step.call] if step.kind in ("let", "if", "value") else step.call.parts
             if step.kind == "name":
                 self._check_name(step.name, step.span, local, rule.name, self.signatures)
                 for callee in self.grammar.rules.get(step.name, []):

@@ -255,6 +255,12 @@ class _Builder:
     def word(self, span: Span, name: str) -> Step:
         return Step("name", span, str(name))
 
+    def dotted(self, span: Span, owner: str, *members: str) -> Step:
+        value = self.name(self.at(owner), owner)
+        for name in members:
+            value = self.member(span._replace(end=self.at(name).end), value, name)
+        return Step("value", span, call=value)
+
     def called(self, span: Span, call: Expr) -> Step:
         return Step("name", span, call.value, call)
 

@@ -114,7 +114,7 @@ def _landings(physics: Physics, plans: list[Plan]) -> Iterator[tuple[int, int, _
 
 
 def _cells(mask: int, need: int) -> list[Need]:
-    cells = []
+    cells: list[Need] = []
     while mask:
         bit = mask.bit_length() - 1
         cells.append((need, (bit >> 6) - _LEFT, (bit & 63) - DEPTH))

@@ -70,7 +70,7 @@ def grow(call: Call) -> None:
     if count > limits.ROOMS:
         raise InputError(f"`grow` can't make more than {limits.ROOMS} rooms")
     up = 1 if call.canvas.size[2] > 1 else 2
-    plan = call.scope.included.all(axis=up)
+    plan = np.asarray(call.scope.included.all(axis=up))
     if boxes := _seeds(plan, count, least, call.dice):
         rooms = np.expand_dims(_grown(plan, boxes, call.dice), up)
         sizes = np.bincount(rooms.ravel())[1:]

@@ -61,7 +61,7 @@ def _rectangles(plan: Array) -> Iterator[tuple[slice, slice]]:
 
 def _heights(plan: Array, kind: str, ridge: str) -> Array:
     """From 0 at the eaves, and -1 outside."""
-    x, z = np.indices(plan.shape)
+    x, z = map(np.asarray, np.indices(plan.shape))
     heights = np.where(plan, 0, -1)
     if kind == "shed":
         return np.where(plan, (z - z[plan].min()) // 2, -1)
