@@ -188,11 +188,16 @@ def render(
     scale: int | None = None,
     *,
     tileset: Name | None = None,
+    view: str | None = None,
+    storey: int | None = None,
 ) -> Image:
-    """The level's picture, at 16 pixels to a tile, or a Tiled tileset's own, times `scale`."""
+    """The level's picture, at 16 pixels to a tile, or a Tiled tileset's own, times `scale`.
+
+    A deep level has a `view`, of se, sw, nw, ne or top, and is cut away above `storey`.
+    """
     from levelc.pictures.picture import picture
 
-    return picture(level, overlays, scale, tileset_for(["png"], tileset))
+    return picture(level, overlays, scale, tileset_for(["png"], tileset), view, storey)
 
 
 def save(
@@ -203,14 +208,18 @@ def save(
     scale: int | None = None,
     *,
     tileset: Name | None = None,
+    view: str | None = None,
+    storey: int | None = None,
 ) -> None:
     """Write a level atomically, in the format that the extension names.
 
-    Tiled and LDtk files get their image, NAME.tiles.png, beside them.
+    Tiled and LDtk files get their image, NAME.tiles.png, beside them. For mcg, `path` is a folder.
     """
     chosen = format_for(Path(path), format)
     art = tileset_for([chosen], tileset)
-    encoding = Encoding(chosen, tuple(overlays), scale, art, os.fspath(path))
+    encoding = Encoding(
+        chosen, tuple(overlays), scale, art, os.fspath(path), view=view, storey=storey
+    )
     paths = [Path(name) for name in encoding.paths if name is not None]
     files.protect(art.files if art else (), paths)
     files.write_outputs(list(zip(paths, encoding.contents(level), strict=True)))

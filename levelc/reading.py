@@ -10,7 +10,7 @@ from levelc import files
 from levelc.codes import BUNDLED
 from levelc.compiler import open_grammar
 from levelc.errors import InputError
-from levelc.formats import json_file
+from levelc.formats import MCG_FILES, json_file
 from levelc.language.imports import Import
 from levelc.language.program import Program
 from levelc.level.model import Level, Setting
@@ -20,6 +20,7 @@ from levelc.maps.model import MapFile
 from levelc.maps.opening import is_from_editor, names_a_blank, open_map, split_name
 
 DEFAULT_LENDER = "handmade"
+BLOCK_FILES = (".schem", ".schem3", ".schematic", ".nbt")
 
 
 class Lent(NamedTuple):
@@ -46,6 +47,17 @@ def read(
             else "give a .json level, a Tiled or LDtk map, or a text map"
         )
         raise InputError(f"{name} is not a level", hints=[hint])
+    if path.is_dir() or path.name in MCG_FILES:
+        from levelc.semantic.mcg_reading import read_mcg
+
+        folder = path if path.is_dir() else path.parent
+        files.protect([folder / file for file in MCG_FILES], outputs)
+        return lend(read_mcg(path), lender, given)
+    if suffix in BLOCK_FILES:
+        from levelc.minecraft.prefabs import read_file
+
+        files.protect([path], outputs)
+        return lend(read_file(path), lender, given)
     if is_saved_level(name):
         return lend(json_file.decode(read_anywhere(path)), lender, given)
     found = read_map(name, lender, given)

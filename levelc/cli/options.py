@@ -14,7 +14,7 @@ import click
 from levelc import files, limits
 from levelc.codes import BUNDLED
 from levelc.errors import InputError
-from levelc.formats import FORMATS, OVERLAYS, Encoding, format_for, tileset_for
+from levelc.formats import FORMATS, OVERLAYS, VIEWS, Encoding, format_for, tileset_for
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -69,7 +69,7 @@ outputs = together(
         "paths",
         multiple=True,
         metavar="FILE",
-        help="Write .png, .json, .txt, .tmx, .tmj, .ldtk or .dot. Repeatable.",
+        help="Write .png, .json, .txt, .tmx, .tmj, .ldtk, .dot, .schem, .nbt or .vox. Repeatable.",
     ),
     click.option(
         "--format",
@@ -91,6 +91,17 @@ outputs = together(
     ),
     click.option(
         "--tileset", metavar="FILE", help="Draw pictures and exports with this Tiled tileset."
+    ),
+    click.option(
+        "--view",
+        type=click.Choice(VIEWS, case_sensitive=False),
+        help="Draw a deep level from this corner, or from above.  [default: se]",
+    ),
+    click.option(
+        "--storey",
+        type=click.IntRange(1),
+        metavar="N",
+        help="In pictures, cut away all above this storey. The lowest is 1.",
     ),
 )
 budget = together(
@@ -128,6 +139,8 @@ class Outputs(NamedTuple):
         scale: int | None,
         tileset: str | None,
         inputs: Sequence[str | None],
+        view: str | None = None,
+        storey: int | None = None,
     ) -> Outputs:
         targets: list[str | None] = [None if path == "-" else path for path in paths]
         targets = targets or ([None] if format_name else [])
@@ -140,7 +153,7 @@ class Outputs(NamedTuple):
         ]
         art = tileset_for(formats, tileset)
         encodings = [
-            Encoding(name, tuple(overlays), scale, art, path, os.getcwd())
+            Encoding(name, tuple(overlays), scale, art, path, os.getcwd(), view, storey)
             for name, path in zip(formats, targets, strict=True)
         ]
         outputs = cls(encodings, [*inputs, *(art.files if art else ())])

@@ -24,8 +24,19 @@ FORMATS = {
     "ldtk": "ldtk_file",
     "mario": "mario_file",
     "dot": "dot_file",
+    "schem": "schematic_file",
+    "schem3": "schematic_file",
+    "nbt": "structure_file",
+    "vox": "vox_file",
+    "mcg": "mcg_file",
+    "pddl": "facts_file",
+    "asp": "facts_file",
+    "blueprint": "blueprint_file",
+    "graph": "hierarchy_file",
 }
 WITH_IMAGE = ("tmx", "tmj", "ldtk")
+MCG_FILES = ("semantic_map.json", "low_level_map.json")
+VIEWS = ("se", "sw", "nw", "ne", "top")
 OVERLAYS = ("routes", "territory", "regions", "rooms", "repairs", "violations")
 
 
@@ -42,6 +53,8 @@ class Encoding(NamedTuple):
     tileset: Tileset | None = None
     path: str | None = None
     folder: str = ""
+    view: str | None = None
+    storey: int | None = None
 
     @property
     def image_path(self) -> Path:
@@ -55,6 +68,13 @@ class Encoding(NamedTuple):
     @property
     def paths(self) -> list[str | None]:
         """Where each of `contents` goes."""
+        if self.format == "mcg":
+            if self.path is None:
+                raise InputError(
+                    "mcg is two files, so it can't go to standard output",
+                    hints=["name a folder: --format mcg -o world"],
+                )
+            return [str(Path(self.path) / name) for name in MCG_FILES]
         return [self.path, str(self.image_path)] if self.format in WITH_IMAGE else [self.path]
 
     def for_seed(self, seed: object) -> Encoding:
@@ -64,7 +84,7 @@ class Encoding(NamedTuple):
 
     def contents(self, level: Level) -> list[bytes]:
         made = import_module(f"{__name__}.{FORMATS[self.format]}").encode(level, self)
-        return list(made) if self.format in WITH_IMAGE else [made]
+        return list(made) if self.format in (*WITH_IMAGE, "mcg") else [made]
 
     def encode(self, level: Level) -> bytes:
         """The main file alone."""

@@ -8,4 +8,5 @@ from levelc.pictures.picture import as_png, picture
 
 
 def encode(level: Level, encoding: Encoding) -> bytes:
-    return as_png(picture(level, encoding.overlays, encoding.scale, encoding.tileset))
+    options = encoding.overlays, encoding.scale, encoding.tileset, encoding.view, encoding.storey
+    return as_png(picture(level, *options))

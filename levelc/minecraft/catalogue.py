@@ -25,6 +25,7 @@ __all__ = [
     "in_version",
     "is_known",
     "light_of",
+    "name_in",
     "properties_of",
     "tile_of",
     "turned",
@@ -72,7 +73,7 @@ def entry_of(id: str) -> Entry:
     return entries().get(_newest_name(id), _UNKNOWN)
 
 
-def _name_in(id: str, version: str) -> str:
+def name_in(id: str, version: str) -> str:
     for old, (new, since) in _RENAMED.items():
         if id in (old, new):
             return new if data_version(version) >= VERSIONS[since] else old
@@ -84,7 +85,7 @@ def block_ids(version: str) -> Collection[str]:
     """The blocks of a version, as that version spells them."""
     number = data_version(version)
     return frozenset(
-        _name_in(id, version) for id, entry in entries().items() if VERSIONS[entry.since] <= number
+        name_in(id, version) for id, entry in entries().items() if VERSIONS[entry.since] <= number
     )
 
 
@@ -136,7 +137,7 @@ def in_version(block: Block, version: str) -> Block:
         for key, value in completed(block).properties
         if key in given or VERSIONS[known[key].since] <= number
     )
-    return Block(_name_in(block.id, version), kept, block.contents)
+    return Block(name_in(block.id, version), kept, block.contents)
 
 
 @lru_cache(maxsize=16384)

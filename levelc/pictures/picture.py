@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 
 from levelc import limits
 from levelc.errors import InputError, suggest_or_list
-from levelc.formats import OVERLAYS
+from levelc.formats import OVERLAYS, VIEWS
 from levelc.level.model import ART_SIDE, Kind, Level
 from levelc.movement.physics import TILE
 from levelc.pictures.layers import layers_of
@@ -30,11 +30,22 @@ def picture(
     overlays: Sequence[str] = (),
     scale: int | None = None,
     tileset: Tileset | None = None,
+    view: str | None = None,
+    storey: int | None = None,
 ) -> Image.Image:
-    level.require_flat("a picture")
     for name in overlays:
         if name not in OVERLAYS:
             raise InputError(f"unknown overlay `{name}`", hints=suggest_or_list(name, OVERLAYS))
+    if view is not None and view not in VIEWS:
+        raise InputError(f"unknown view `{view}`", hints=suggest_or_list(view, VIEWS))
+    if level.size[2] > 1 or level.setting.minecraft:
+        if tileset:
+            raise InputError("a tileset draws levels that are 1 deep, and not blocks")
+        from levelc.pictures.isometric import isometric
+
+        return isometric(level, overlays, scale, view or VIEWS[0], storey)
+    if view is not None or storey is not None:
+        raise InputError("a view or a storey goes with a level that is more than 1 deep")
     side = tileset.side if tileset else ART_SIDE
     pixels = level.grid.size * side**2
     if scale is None:

@@ -6,7 +6,7 @@ function propertiesOf (block) {
   const properties = {}
   let rest = block.defaultState - block.minStateId
   for (const state of [...block.states].reverse()) {
-    const values = state.type === 'bool' ? ['true', 'false'] : state.values.map(String)
+    const values = state.type === 'bool' ? ['true', 'false'] : (state.values || [...Array(state.num_values).keys()]).map(String)
     const usual = values[rest % values.length]
     rest = Math.floor(rest / values.length)
     properties[state.name] = [usual, ...values.filter(value => value !== usual)]

@@ -1,0 +1,55 @@
+"""Sponge schematics, as WorldEdit has them: version 2, or 3 as `schem3`."""
+
+from __future__ import annotations
+
+import numpy as np
+from nbtlib import ByteArray, Compound, Int, IntArray, Short, String
+
+from levelc.formats import Encoding
+from levelc.level.grid import Array
+from levelc.level.model import Level
+from levelc.minecraft import nbt
+from levelc.minecraft.exporting import Export
+from levelc.minecraft.mobs import mobs_of
+from levelc.minecraft.nbt import Tag
+
+
+def _varints(numbers: Array) -> Array:
+    """Seven bits to a byte, lowest first. The top bit says that more follow."""
+    shifts = np.arange(0, max(1, int(numbers.max()).bit_length()), 7, dtype=np.int32)
+    rests = numbers[:, None] >> shifts
+    parts = (rests & 127 | (rests > 127) * np.uint8(128)).astype(np.uint8)
+    found: Array = parts[(rests > 0) | (shifts == 0)].view(np.int8)
+    return found
+
+
+def encode(level: Level, encoding: Encoding) -> bytes:
+    export, is_third = Export(level), encoding.format == "schem3"
+
+    def record(id: str, position: Tag, data: Tag) -> dict[str, Tag]:
+        return {**({"Data": data} if is_third else data), "Id": String(id), "Pos": position}
+
+    palette = Compound({str(block): Int(number) for number, block in enumerate(export.palette)})
+    data = ByteArray(_varints(export.states.transpose(1, 2, 0).ravel()))
+    contents = nbt.compounds(
+        [record(id, IntArray(at), tag) for at, id, tag in export.block_entities()]
+    )
+    mobs = [record(mob.id, mob.position, mob.data) for mob in mobs_of(level, export.version)]
+    root = Compound(
+        Version=Int(3 if is_third else 2),
+        DataVersion=Int(export.data_version),
+        **dict(zip(("Width", "Height", "Length"), map(Short, level.size), strict=True)),
+        Entities=nbt.compounds(mobs),
+    )
+    # Either way, WorldEdit pastes the lowest corner at the player, or with -o at the origin.
+    if is_third:
+        root["Offset"] = IntArray([0, 0, 0])
+        root["Metadata"] = Compound(WorldEdit=Compound(Origin=IntArray(level.origin)))
+        root["Blocks"] = Compound(Palette=palette, Data=data, BlockEntities=contents)
+        return nbt.dumps(Compound(Schematic=root))
+    root["Offset"] = IntArray(level.origin)
+    root["Metadata"] = Compound({f"WEOffset{axis}": Int(0) for axis in "XYZ"})
+    root.update(
+        PaletteMax=Int(len(palette)), Palette=palette, BlockData=data, BlockEntities=contents
+    )
+    return nbt.dumps(root, "Schematic")

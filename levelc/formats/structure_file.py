@@ -1,0 +1,62 @@
+"""The game's own structure files, for structure blocks, /place and data packs."""
+
+from __future__ import annotations
+
+import numpy as np
+from nbtlib import Compound, Int, List, String
+
+from levelc.formats import Encoding
+from levelc.level.grid import Array, Vec
+from levelc.level.model import Level
+from levelc.minecraft import nbt
+from levelc.minecraft.block import Block
+from levelc.minecraft.exporting import Export
+from levelc.minecraft.mobs import mobs_of
+from levelc.minecraft.nbt import Tag
+
+_VOID = "minecraft:structure_void"
+# Where x and the state lie in the bytes of a block with no block entity.
+_POSITION, _STATE = 11, 31
+
+
+def _state(block: Block) -> dict[str, Tag]:
+    properties = Compound({key: String(value) for key, value in block.properties})
+    return {"Name": String(block.id)} | ({"Properties": properties} if properties else {})
+
+
+def _block(at: Vec, state: int, **more: Tag) -> bytes:
+    return nbt.payload_of(Compound(pos=List[Int](at), state=Int(state), **more))
+
+
+def _plain_blocks(states: Array, wanted: Array) -> bytes:
+    y, x, z = np.nonzero(wanted.transpose(1, 0, 2))  # From the ground up, as the game orders them.
+    records = np.tile(np.frombuffer(_block((0, 0, 0), 0), np.uint8), (len(x), 1))
+    starts = (_POSITION, _POSITION + 4, _POSITION + 8, _STATE)
+    for start, numbers in zip(starts, (x, y, z, states[x, y, z]), strict=True):
+        records[:, start : start + 4] = numbers.astype(">i4")[:, None].view(np.uint8)
+    return records.tobytes()
+
+
+def encode(level: Level, encoding: Encoding) -> bytes:
+    export = Export(level)
+    plain = np.array([block.id != _VOID for block in export.palette])[export.states]
+    count, filled = int(plain.sum()), []
+    for at, id, data in export.block_entities():
+        filled.append(_block(at, export.states[at], nbt=Compound(data, id=String(id))))
+        plain[at] = False
+    mobs = [
+        {
+            "pos": mob.position,
+            "blockPos": List[Int](mob.cell),
+            "nbt": Compound(mob.data, id=String(mob.id), Pos=mob.position),
+        }
+        for mob in mobs_of(level, export.version)
+    ]
+    root = Compound(
+        DataVersion=Int(export.data_version),
+        size=List[Int](level.size),
+        palette=nbt.compounds(list(map(_state, export.palette))),
+        blocks=nbt.Packed(count, _plain_blocks(export.states, plain) + b"".join(filled)),
+        entities=nbt.compounds(mobs),
+    )
+    return nbt.dumps(root)

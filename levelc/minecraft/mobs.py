@@ -1,0 +1,99 @@
+"""Entities, to and from the game's tags."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from nbtlib import Byte, Compound, Double, Float, List
+
+from levelc.errors import InputError
+from levelc.level.grid import Vec
+from levelc.level.model import Kind, Level
+from levelc.minecraft import nbt
+from levelc.minecraft.items import bare, item_tag, namespaced, plain_text, since, text_tag
+from levelc.minecraft.nbt import Tag
+
+_HANDS, _ARMOUR = ("mainhand", "offhand"), ("feet", "legs", "chest", "head")
+_WORN = {
+    "feet": ("_boots",),
+    "legs": ("_leggings",),
+    "chest": ("_chestplate", "elytra"),
+    "head": ("_helmet", "_head", "_skull", "carved_pumpkin"),
+    "offhand": ("shield", "totem_of_undying"),
+}
+_MIDDLE = (0.5, 0.0, 0.5)
+# These say where an entity was, or which one, and would be wrong in a copy.
+_PLACE_BOUND = ("Pos", "UUID", "UUIDMost", "UUIDLeast", "id", "Id")
+
+
+class Mob(NamedTuple):
+    id: str
+    cell: Vec
+    position: Tag
+    data: Tag
+
+
+def _slots(name: str, equipment: Any) -> dict[str, str]:
+    slots: dict[str, str] = {}
+    for item in map(str, equipment if isinstance(equipment, list | tuple) else [equipment]):
+        fitting = [slot for slot, ends in _WORN.items() if item.endswith(ends)]
+        slot = next((slot for slot in (*fitting, *_HANDS) if slot not in slots), None)
+        if slot is None:
+            raise InputError(f"`{name}` has no hand or slot left for `{item}`")
+        slots[slot] = item
+    return slots
+
+
+def _data(name: str, properties: Mapping[str, Any], version: str) -> Tag:
+    if properties.get("nbt_for") == version:
+        return nbt.from_text(properties["nbt"])
+    # Without this, a monster vanishes when no player is near.
+    data = Compound(PersistenceRequired=Byte(1), Rotation=List[Float]([0, 0]))
+    if "name" in properties:
+        data["CustomName"] = text_tag(properties["name"], version)
+    slots = _slots(name, properties.get("equipment", []))
+    items = {slot: item_tag({"id": item}, version) for slot, item in slots.items()}
+    if items and since("1.21.5", version):
+        data["equipment"] = Compound(items)
+    elif items:
+        for key, order in (("HandItems", _HANDS), ("ArmorItems", _ARMOUR)):
+            data[key] = nbt.compounds([items.get(slot, {}) for slot in order])
+    return data
+
+
+def mobs_of(level: Level, version: str) -> Iterator[Mob]:
+    """Markers, and objects that are blocks, are left out."""
+    for name, at in level.entities:
+        own = level.setting.kind_named[name].properties
+        if "id" not in own or "block" in own:
+            continue
+        try:
+            for properties in (own, *own.get("with", ())):
+                offset = properties.get("offset", _MIDDLE)
+                position = List[Double]([a + b for a, b in zip(at, offset, strict=True)])
+                data = _data(name, properties, version)
+                yield Mob(namespaced(str(properties["id"])), at, position, data)
+        except (ValueError, TypeError, KeyError, AttributeError):
+            raise InputError(f"the properties of `{name}` make no sense") from None
+
+
+def read_properties(id: str, data: Tag, offset: list[float], version: str) -> dict[str, Any]:
+    """Like a block's contents, these keep the whole tag if it has more than levelc would write."""
+    properties: dict[str, Any] = {"id": bare(id)}
+    held = [data.get("equipment", {}).get(slot, {}) for slot in (*_HANDS, *_ARMOUR)]
+    held += [*data.get("HandItems", ()), *data.get("ArmorItems", ())]
+    if equipment := [bare(item["id"]) for item in held if "id" in item]:
+        properties["equipment"] = equipment
+    if "CustomName" in data:
+        properties["name"] = plain_text(data["CustomName"], version)
+    if tuple(offset) != _MIDDLE:
+        properties["offset"] = offset
+    rest = Compound({key: tag for key, tag in data.items() if key not in _PLACE_BOUND})
+    if not nbt.same(rest, _data(id, properties, version)):
+        properties |= {"nbt": nbt.to_text(rest), "nbt_for": version}
+    return properties
+
+
+def kind_of(name: str, properties: Mapping[str, Any]) -> Kind:
+    return Kind(name, (name,), "e", properties, {"color": "#4fa35a"})

@@ -1,0 +1,227 @@
+"""Reading Sponge schematics, versions 1 to 3, and the game's structure files."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from levelc import limits
+from levelc.errors import Diagnostic, InputError
+from levelc.level.grid import Array, Vec, checked_size, vec
+from levelc.level.model import PLAYER, Entity, Kind, Level, Movement, Setting, Tile
+from levelc.maps.documents import blaming
+from levelc.minecraft import nbt
+from levelc.minecraft.block import Block, parse
+from levelc.minecraft.block_entities import with_contents
+from levelc.minecraft.catalogue import DEFAULT_VERSION, VERSIONS, checked, tile_of
+from levelc.minecraft.exporting import AS_READ
+from levelc.minecraft.mobs import kind_of, read_properties
+from levelc.minecraft.nbt import Tag
+from levelc.minecraft.table import OLDEST
+
+_AIR, _VOID = Block("air"), Block("structure_void")
+_MOVEMENT = Movement(PLAYER, {"speed": 2590, "safe_drop": 3})
+_MOST_TILES = 2**16 - 1
+_VARINT_BYTES = 4
+# Names from before 1.18, each with its successor and the DataVersion that changed it.
+_FORMER = {
+    "grass_path": ("dirt_path", 2681),
+    "sign": ("oak_sign", 1901),
+    "wall_sign": ("oak_wall_sign", 1901),
+    "stone_slab": ("smooth_stone_slab", 1901),
+}
+_UNDATED = 1631  # 1.13.2, which is what WorldEdit assumes.
+
+
+class _Prefab:
+    """A level in the making. Every cell starts unspecified."""
+
+    def __init__(self, name: str, size: Vec, data_version: int) -> None:
+        self.name, self.data_version = name, data_version
+        older = [version for version, number in VERSIONS.items() if number <= data_version]
+        self.version = older[-1] if older else OLDEST
+        self.numbers = {_AIR: 0, _VOID: 1}
+        self.blocks = list(self.numbers)
+        self.grid = np.ones(checked_size(size), np.uint16)
+        self.mobs: dict[Vec, list[dict[str, Any]]] = {}
+        self.losses: list[str] = []
+        if data_version > VERSIONS[DEFAULT_VERSION]:
+            self.losses.append(f"it is from a later Minecraft, and is read as {DEFAULT_VERSION}")
+
+    def number(self, block: Block) -> int:
+        if block not in self.numbers:
+            if len(self.blocks) == _MOST_TILES:
+                raise InputError(f"{self.name} has more than {_MOST_TILES:,} kinds of block")
+            self.numbers[block] = len(self.blocks)
+            self.blocks.append(block)
+        return self.numbers[block]
+
+    def state(self, text: str) -> int:
+        try:
+            block = parse(str(text))._replace(contents="")
+        except InputError:
+            raise ValueError(f"`{text}` is not a block") from None
+        successor, changed = _FORMER.get(block.id, (block.id, 0))
+        if self.data_version < changed:
+            block = block._replace(id=successor)
+        if block.id == "cauldron" and (level := block.get("level")):
+            block = Block("cauldron") if level == "0" else block._replace(id="water_cauldron")
+        if block.id.endswith("_wall") and block.get("north") in ("true", "false"):
+            heights = {"true": "low", "false": "none"}
+            sides = ("north", "east", "south", "west")
+            block = block.having(**{side: heights.get(block.get(side), "none") for side in sides})
+        return self.number(block)
+
+    def cell(self, position: Tag) -> Vec:
+        at = vec(position)
+        if not all(0 <= a < side for a, side in zip(at, self.grid.shape, strict=True)):
+            raise ValueError(f"{list(at)} lies outside it")
+        return at
+
+    def fill(self, position: Tag, id: str, data: Tag) -> None:
+        block = self.blocks[self.grid[at := self.cell(position)]]
+        if block not in (_AIR, _VOID):
+            self.grid[at] = self.number(with_contents(block, id or block.id, data, self.version))
+
+    def add_mob(self, position: list[float], id: str, data: Tag) -> None:
+        sides = zip(position, self.grid.shape, strict=True)
+        at = vec(min(max(math.floor(a), 0), side - 1) for a, side in sides)
+        offset = [round(a - b, 4) for a, b in zip(position, at, strict=True)]
+        self.mobs.setdefault(at, []).append(read_properties(id, data, offset, self.version))
+
+    def _tile(self, block: Block) -> Tile:
+        tile = tile_of(block)
+        try:
+            checked(block, self.version)
+        except InputError as error:
+            self.losses.append(f"{error.diagnostic.message}; it is kept as it is")
+            return tile._replace(look={**tile.look, AS_READ: True})
+        return tile
+
+    def level(self, origin: Vec = (0, 0, 0)) -> Level:
+        kinds: dict[str, Kind] = {}
+        entities, counts = [], Counter[str]()
+        for at, (first, *others) in sorted(self.mobs.items()):
+            # A cell has one entity, so any others there travel with it.
+            properties = first | ({"with": others} if others else {})
+            if (key := repr(properties)) not in kinds:
+                counts[stem := re.sub(r"\W", "_", first["id"])] += 1
+                kinds[key] = kind_of(stem + f"_{counts[stem]}" * (counts[stem] > 1), properties)
+            entities.append(Entity(kinds[key].name, at))
+        tiles = tuple(map(self._tile, self.blocks))
+        setting = Setting(tiles, tuple(kinds.values()), _MOVEMENT, minecraft=self.version)
+        warnings = tuple(
+            str(Diagnostic(f"{self.name}: {loss}", severity="warning"))
+            for loss in dict.fromkeys(self.losses)
+        )
+        return Level(setting, self.grid, tuple(entities), origin=origin, warnings=warnings)
+
+
+def _from_varints(data: Tag, count: int) -> Array:
+    parts = np.asarray(data).view(np.uint8)
+    if (found := np.count_nonzero(parts < 128)) != count:
+        raise ValueError(f"it has {found:,} blocks, and its size needs {count:,}")
+    ends = np.flatnonzero(parts < 128)
+    lengths = np.diff(ends, prepend=-1)
+    if lengths.max() > _VARINT_BYTES:
+        raise ValueError("a block's number is too large")
+    numbers = parts[ends].astype(np.int32)
+    for back in range(1, lengths.max()):
+        longer = lengths > back
+        numbers[longer] = numbers[longer] << 7 | parts[ends[longer] - back] & 127
+    return numbers
+
+
+def _schematic(root: Tag, name: str) -> Level:
+    if (version := int(root.get("Version", 1))) not in (1, 2, 3):
+        raise InputError(f"{name} is a schematic of version {version}, and levelc reads 1 to 3")
+    width, height, length = (int(root[key]) & 0xFFFF for key in ("Width", "Height", "Length"))
+    prefab = _Prefab(name, (width, height, length), int(root.get("DataVersion", _UNDATED)))
+    if blocks := root.get("Blocks") if version == 3 else root:
+        palette = {int(number): prefab.state(text) for text, number in blocks["Palette"].items()}
+        numbers = _from_varints(blocks["Data" if version == 3 else "BlockData"], prefab.grid.size)
+        keys = np.array(sorted(palette), np.int64)
+        if not np.isin(numbers, keys).all():
+            raise ValueError("a block is not in its palette")
+        tiles = np.array([palette[key] for key in keys.tolist()])[np.searchsorted(keys, numbers)]
+        prefab.grid[...] = tiles.reshape(height, length, width).transpose(2, 0, 1)
+
+    def parts(record: Tag) -> tuple[str, Tag]:
+        data = record.get("Data", {}) if version == 3 else record
+        skipped = ("Id", "id", "Pos", "ContentVersion", "x", "y", "z")
+        id = record.get("Id", record.get("id", ""))
+        return str(id), {key: tag for key, tag in data.items() if key not in skipped}
+
+    for record in (blocks or {}).get("BlockEntities", root.get("TileEntities", ())):
+        prefab.fill(record["Pos"], *parts(record))
+    origin = vec(root.get("Offset", (0, 0, 0)))
+    if version == 3:
+        base = vec(root.get("Metadata", {}).get("WorldEdit", {}).get("Origin", (0, 0, 0)))
+        origin = vec(a + b for a, b in zip(origin, base, strict=True))
+    for record in root.get("Entities", ()):
+        position = list(map(float, record["Pos"]))
+        # The specification counts from the corner, but WorldEdit's version 2 has world positions.
+        if not all(
+            -1 <= a <= side + 1 for a, side in zip(position, prefab.grid.shape, strict=True)
+        ):
+            position = [a - b for a, b in zip(position, origin, strict=True)]
+        prefab.add_mob(position, *parts(record))
+    if "Biomes" in root or "BiomeData" in root:
+        prefab.losses.append("its biomes are left out")
+    return prefab.level(origin)
+
+
+def _structure(root: Tag, name: str) -> Level:
+    prefab = _Prefab(name, vec(root["size"]), int(root.get("DataVersion", _UNDATED)))
+    if len(root.get("palettes", ())) > 1:
+        prefab.losses.append("it has several palettes, and the first is used")
+    palette = {
+        number: prefab.state(str(Block(state["Name"], tuple(state.get("Properties", {}).items()))))
+        for number, state in enumerate(
+            root["palette"] if "palette" in root else root["palettes"][0]
+        )
+    }
+    for record in root["blocks"]:
+        if (state := int(record["state"])) not in palette:
+            raise ValueError("a block is not in its palette")
+        prefab.grid[prefab.cell(record["pos"])] = palette[state]
+        if "nbt" in record:
+            data = {k: tag for k, tag in record["nbt"].items() if k not in ("id", "x", "y", "z")}
+            prefab.fill(record["pos"], str(record["nbt"].get("id", "")), data)
+    for record in root.get("entities", ()):
+        if "id" in record["nbt"]:
+            prefab.add_mob(list(map(float, record["pos"])), str(record["nbt"]["id"]), record["nbt"])
+    return prefab.level()
+
+
+def read_prefab(data: bytes, name: str) -> tuple[Level, Array]:
+    """The level, and a mask of the cells that the file specifies. Others are structure_void."""
+    with blaming(name):
+        root = nbt.loads(data)
+        root = root.get("Schematic", root)
+        if "Materials" in root:
+            raise InputError(
+                f"{name} is an MCEdit schematic, from before Minecraft 1.13",
+                hints=["load it in WorldEdit, and save it as .schem"],
+            )
+        if "Width" not in root and "size" not in root:
+            raise InputError(f"{name} is NBT, but not a schematic or a structure")
+        level = _schematic(root, name) if "Width" in root else _structure(root, name)
+    return level, level.grid != level.setting.tile_numbers[_VOID.id]
+
+
+def read_file(path: Path) -> Level:
+    try:
+        if not path.is_file():
+            raise InputError(f"{path} is not a file" if path.exists() else f"{path} doesn't exist")
+        if path.stat().st_size > (most := limits.LEVEL_FILE_BYTES):
+            raise InputError(f"{path} is larger than the limit of {most:,} bytes")
+        data = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"can't read {path}: {error.strerror}") from None
+    return read_prefab(data, str(path))[0]

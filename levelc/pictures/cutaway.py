@@ -1,0 +1,61 @@
+"""Where to cut a building, to look into one of its storeys."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from levelc.errors import InputError
+from levelc.level.grid import Array
+from levelc.level.model import Level
+from levelc.level.selection import SOLID, TALL
+
+STOREY = "storey"
+_HEADROOM, _WALLS_SHOWN = 2, 3
+
+
+def _declared_tops(level: Level, solid: Array) -> list[int]:
+    tops: dict[int, int] = {}
+    for region in level.regions:
+        if region.name == STOREY and len(region.cells):
+            heights = np.unravel_index(region.cells, level.size)[1]
+            low, top = int(heights.min()), int(heights.max())
+            # A storey may include its ceiling, which would hide everything.
+            while top > low + 1 and solid.flat[region.cells[heights == top]].mean() > 0.8:
+                top -= 1
+            tops[low] = max(tops.get(low, 0), top + 1)
+    return [tops[low] for low in sorted(tops)]
+
+
+def _found_tops(level: Level, solid: Array) -> list[int]:
+    """A floor is a height with much room to stand in under cover."""
+    floor = solid & ~level.setting.having(TALL)[level.grid]
+    standing = floor[:, :-_HEADROOM] & ~solid[:, 1:-1] & ~solid[:, _HEADROOM:]
+    covered = np.logical_or.accumulate(solid[:, ::-1], axis=1)[:, ::-1][:, _HEADROOM:]
+    indoors = standing & covered
+    places = indoors if indoors.any() else standing
+    # Counting only squares of four leaves out the strips under eaves.
+    squares = places[1:, :, 1:] & places[:-1, :, 1:] & places[1:, :, :-1] & places[:-1, :, :-1]
+    areas = (squares if squares.any() else places).sum(axis=(0, 2))
+    floors: list[int] = []
+    for y in np.argsort(-areas, kind="stable").tolist():
+        if 5 * areas[y] > areas.max() and all(abs(y - other) > _HEADROOM for other in floors):
+            floors.append(y)
+    floors.sort()
+    ceilings = [*floors[1:], level.size[1]]
+    tops = []
+    for y, ceiling in zip(floors, ceilings, strict=False):
+        top = min(y + 1 + _WALLS_SHOWN, ceiling)
+        tops.append(top - int(solid[:, top - 1][places[:, y]].mean() > 0.3))
+    return tops
+
+
+def height_shown(level: Level, storey: int | None) -> int:
+    """How many layers are left, from the bottom."""
+    if storey is None:
+        return level.size[1]
+    solid = level.setting.having(SOLID)[level.grid]
+    tops = _declared_tops(level, solid) or _found_tops(level, solid) or [level.size[1]]
+    if not 1 <= storey <= len(tops):
+        count = f"{len(tops)} storeys" if len(tops) > 1 else "1 storey"
+        raise InputError(f"there is no storey {storey}: this level has {count}, counted from 1")
+    return tops[storey - 1]

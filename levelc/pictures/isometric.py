@@ -1,0 +1,184 @@
+"""The picture of a deep level: from a corner or from above, in sunlight."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFilter
+
+from levelc import limits
+from levelc.errors import InputError
+from levelc.level.grid import Array, coordinates
+from levelc.level.model import ART_SIDE, Level
+from levelc.pictures.block_textures import texture_of
+from levelc.pictures.cameras import DEPTH, Camera, Film, nearness_in, sprite_of, texels_in
+from levelc.pictures.cutaway import height_shown
+from levelc.pictures.scene import Scene
+
+# Pixels across a block, each with the largest picture for which it is the default.
+_WIDTHS = ((64, 800_000), (32, 3_000_000), (16, 8_000_000), (8, 16_000_000))
+_LEAST_WIDTH = 4
+_SKY = np.array([[176, 203, 228], [232, 238, 240]])
+_SUNLIT, _SHADED = np.array([1.07, 1.04, 0.98]), np.array([0.7, 0.73, 0.83])
+_TOP, _LEFT, _RIGHT = 1.0, 0.87, 0.86
+_GLOWING = 3  # In place of the axis of a face.
+_MARKS = {"violations": "#ff2d55", "repairs": "#22c55e"}
+_OUTLINES = ("#ffd23f", "#3bceac", "#ee4266", "#6c8cff", "#ff8c42", "#c77dff")
+
+
+def _film(scene: Scene, view: str, scale: int | None) -> tuple[Film, int]:
+    low, high = scene.extent()
+    widths = (*_WIDTHS, (_LEAST_WIDTH, limits.PICTURE_PIXELS))
+    for width, most in widths if scale is None else [(ART_SIDE * scale, limits.PICTURE_PIXELS)]:
+        if 0 < width < most // max(1, width):
+            film = Film(Camera.of(view, width), low, high, margin=width)
+            if film.width * film.height <= most:
+                return film, width
+    raise InputError(
+        f"a picture has a scale of 1 or more, and at most {limits.PICTURE_PIXELS:,} pixels"
+    )
+
+
+class _Exposure:
+    """The nearest opaque and clear texels at each pixel, and the colour and face of each texel."""
+
+    def __init__(self, scene: Scene, film: Film) -> None:
+        self.opaque, self.clear = film.blank(), film.blank()
+        colours, faces, count = [np.zeros((1, 4), np.uint8)], [np.array([_GLOWING])], 1
+        for group in scene.groups(film.camera.towards):
+            sprite = sprite_of(group.shape, film.camera)
+            buffer = self.clear if group.is_clear else self.opaque
+            film.stamp(buffer, sprite, group.cells, group.bare, count)
+            textures = np.array([texture_of(box.paint) for box in group.model])
+            colours.append(textures[(sprite.box, sprite.axis, *sprite.texel)])
+            glows = np.array([box.paint.glows for box in group.model])
+            faces.append(np.where(glows[sprite.box], _GLOWING, sprite.axis))
+            count += len(sprite.box)
+        self.colours, self.faces = np.concatenate(colours), np.concatenate(faces).astype(np.uint8)
+
+
+def _sunlight(scene: Scene, film: Film, sun: Camera, nearness: Array, faces: Array) -> Array:
+    """255 where the sun reaches, and 0 elsewhere."""
+    shadows = Film(sun, *scene.extent(), margin=2 * sun.right[0])
+    buffer = shadows.blank()
+    for group in scene.groups(sun.towards):
+        if not group.is_clear:
+            shadows.stamp(buffer, sprite_of(group.shape, sun), group.cells, group.bare)
+
+    pixels = np.flatnonzero(faces != _GLOWING)
+    row, column = np.divmod(pixels.astype(np.int32), film.width)
+    seen = [part.astype(np.float32) for part in (column, row, nearness.ravel()[pixels])]
+    face, towards = faces.ravel()[pixels], np.array(film.camera.towards)
+    change = (np.array(sun)[:, :, None] * film.camera.inverse).sum(axis=1)
+    start = shadows.shift + (change * (np.array([0.5, 0.5, 0]) - film.shift)).sum(axis=1)
+    # Looking from just off each face keeps it from shading itself.
+    starts = start[:, None] + np.array(sun) * towards * (1.2 / sun.right[0])
+    u, v, height = (
+        sum(np.float32(factor) * part for factor, part in zip(factors, seen, strict=True))
+        + offsets.astype(np.float32)[face]
+        for factors, offsets in zip(change, starts, strict=True)
+    )
+    places = v.astype(np.intp) * shadows.width + u.astype(np.intp)
+    is_lit = nearness_in(buffer).take(places, mode="clip") <= height + 2
+    light = np.full(faces.shape, 255, np.uint8)
+    light.ravel()[pixels] = (is_lit & (towards == sun.towards)[face]) * np.uint8(255)
+    return light
+
+
+def _contact(nearness: Array, width: int) -> Array:
+    """From 0 to 255: how far each pixel lies behind those around it, as it does in a corner."""
+    reaches = sorted({max(1, width * part // 32) for part in (1, 3, 6)})
+    most, (rows, columns) = reaches[-1], nearness.shape
+    near = nearness.astype(np.int16)  # Differences survive the wrapping.
+    around, total = np.pad(near, most, mode="edge"), np.zeros(near.shape, np.int16)
+
+    def rise(down: int, right: int) -> Array:
+        found: Array = around[most + down :, most + right :][:rows, :columns] - near
+        return found
+
+    for reach in reaches:
+        cap = 2 * DEPTH * reach // width
+        for down, right in ((reach, 0), (0, reach)):
+            # On a plane, opposite sides cancel. One unit is left for rounding.
+            total += (rise(down, right) + rise(-down, -right) - 1).clip(0, cap) * (40 // cap or 1)
+    return total.clip(0, 255).astype(np.uint8)
+
+
+def _softened(values: Array, radius: float) -> Image.Image:
+    return Image.fromarray(values).filter(ImageFilter.BoxBlur(radius))
+
+
+def _develop(scene: Scene, film: Film, view: str, width: int) -> Image.Image:
+    exposure, sun = _Exposure(scene, film), Camera.sun(view, min(16, max(4, width // 2)))
+    nearness, texels = nearness_in(exposure.opaque), texels_in(exposure.opaque)
+    faces = exposure.faces[texels]
+    walls = [_LEFT if film.camera.towards[a] == sun.towards[a] else _RIGHT for a in (0, 2)]
+    brightness = np.array([walls[0], _TOP, walls[1], 1.0])[exposure.faces, None]
+
+    def tinted(tint: Array, numbers: Array) -> Image.Image:
+        table = exposure.colours.copy()
+        factor = np.where(exposure.faces[:, None] == _GLOWING, 1.05, brightness * tint)
+        table[:, :3] = (table[:, :3] * factor).clip(0, 255)
+        return Image.fromarray(table.view(np.uint32)[:, 0][numbers][..., None].view(np.uint8))
+
+    light = _softened(_sunlight(scene, film, sun, nearness, faces), width / 32)
+    blocks = Image.composite(tinted(_SUNLIT, texels), tinted(_SHADED, texels), light)
+    shade = _softened(_contact(nearness, width) // 2, width / 32)
+    shade = Image.fromarray(np.asarray(shade) * (faces != _GLOWING))
+    blocks.paste((22, 20, 38, 255), mask=shade)
+
+    down = np.arange(film.height)[:, None, None] / film.height
+    sky = Image.fromarray((_SKY[0] + (_SKY[1] - _SKY[0]) * down).astype(np.uint8))
+    image = sky.resize(blocks.size, Image.Resampling.NEAREST)
+    image.paste(blocks, mask=blocks)
+    if (shown := exposure.clear > exposure.opaque).any():
+        glass = tinted(_SUNLIT, texels_in(exposure.clear) * shown)
+        image.paste(glass, mask=glass)
+    return image
+
+
+def _overlay(image: Image.Image, film: Film, level: Level, name: str, height: int) -> None:
+    """Drawn over everything, so that a fault indoors shows through the roof."""
+    pen, radius = ImageDraw.Draw(image), max(3, max(map(abs, film.camera.right)) // 3)
+
+    def spots(points: Array) -> list[tuple[float, float]]:
+        return [(u, v) for u, v, _ in film.project(points).tolist()]
+
+    if name in _MARKS:
+        verdicts = level.report.requirements.values()
+        marked = (
+            [(*v.cells, v.at) for verdict in verdicts for v in verdict.violations]
+            if name == "violations"
+            else [decision.cells for decision in level.report.decisions]
+        )
+        cells = sorted({at for part in marked for at in part if at and at[1] < height})
+        for u, v in spots(np.array(cells).reshape(-1, 3) + 0.5):
+            pen.ellipse((u - radius, v - radius, u + radius, v + radius), _MARKS[name], "white")
+    elif name in ("regions", "rooms"):
+        joined = {end for link in level.connections for end in (link.first, link.second)}
+        for number, region in enumerate(level.regions):
+            if len(region.cells) and (name == "regions" or number in joined):
+                places = coordinates(region.cells, level.size)
+                (x0, y, z0), (x1, _, z1) = places.min(axis=0), places.max(axis=0) + 1
+                corners = spots(np.array([(x0, y, z0), (x1, y, z0), (x1, y, z1), (x0, y, z1)]))
+                if y < height:
+                    colour = _OUTLINES[number % len(_OUTLINES)]
+                    pen.line([*corners, corners[0]], colour, 2)
+    else:
+        raise InputError(
+            f"the overlay `{name}` is for levels that are 1 deep",
+            hints=["choose from: regions, rooms, repairs, violations"],
+        )
+
+
+def isometric(
+    level: Level, overlays: Sequence[str], scale: int | None, view: str, storey: int | None
+) -> Image.Image:
+    height = height_shown(level, storey)
+    scene = Scene(level, height)
+    film, width = _film(scene, view, scale)
+    image = _develop(scene, film, view, width)
+    for name in dict.fromkeys(overlays):
+        _overlay(image, film, level, name, height)
+    return image
