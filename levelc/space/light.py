@@ -11,6 +11,8 @@ from levelc.space.terrain import Terrain
 
 
 def _spread(light: Array, opaque: Array) -> Array:
+    """What reaches each cell. An opaque cell passes on only the light that it makes itself."""
+    brighter = light
     for _ in range(int(light.max(initial=0)) - 1):
         brighter = light.copy()
         for axis in range(3):
@@ -18,7 +20,7 @@ def _spread(light: Array, opaque: Array) -> Array:
             np.maximum(target[1:], source[:-1] - 1, out=target[1:])
             np.maximum(target[:-1], source[1:] - 1, out=target[:-1])
         light = np.where(opaque, light, brighter)
-    return light
+    return brighter
 
 
 def darkness(terrain: Terrain, cells: Array, least: int) -> dict[int, int]:

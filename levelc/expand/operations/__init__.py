@@ -44,6 +44,7 @@ OPERATIONS: dict[str, Operation] = {
     "spare": choices.spare,
     "either": choices.either,
     "region": structure.region,
+    "against": solids.against,
     "faces": solids.faces,
     "edges": solids.edges,
     "outset": solids.outset,

@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from levelc.expand.call import Call, operation
+from levelc.expand.call import SIZE, Call, operation
 from levelc.expand.scope import Scope
+from levelc.language import values as v
 from levelc.language.signature import Signature
 from levelc.level.grid import Array, neighbour, vec
+from levelc.level.selection import NOWHERE, SOLID
 
 _NO_WRAP = (False, False, False)
 # Quarter turns about y that bring each side to the front.
@@ -61,6 +64,37 @@ def faces(call: Call) -> None:
         mask = (scope := _facing(call.scope, side)).included
         found += _layers(scope, mask & ~_has(mask, 0, 0, -1) & ~_corners(mask), 2)
     _run_each(call, found)
+
+
+@operation(
+    Signature(
+        "against(2, 1, 1, clear_of = door) { Sofa }", (*SIZE, "clear_of?"), braces="body"
+    )
+)
+def against(call: Call) -> None:
+    """An empty box on the floor, with a wall at its front and room to stand at its back."""
+    width, height, depth = size = call.size()
+    shunned = call.get("clear_of", v.selection, NOWHERE)
+    options: list[tuple[Scope, Array]] = []
+    for side in _TURNS if min(size) else ():
+        scope = _facing(call.scope, side).slab(1, 0, height)
+        if scope.size[0] < width or scope.size[1] < height or scope.size[2] <= depth:
+            continue
+        numbers = call.canvas.numbers(scope.box((-1, 0, -1), vec(np.add(scope.size, (2, 0, 2)))))
+        tiles = call.canvas.drafted_tiles(numbers)
+        empty = (tiles == call.canvas.setting.air) & ~np.isin(numbers, list(call.canvas.entities))
+        empty = (empty[1:-1, :, 1:-1] & scope.included).all(axis=1)
+        wall = call.canvas.setting.having(SOLID)[tiles[1:-1, 0, : -2 - depth]]
+        near = call.frame.selects(shunned, numbers).any(axis=1)[:, :-1]
+        fits = (
+            sliding_window_view(empty, (width, depth + 1)).all(axis=(2, 3))
+            & sliding_window_view(wall, width, axis=0).all(axis=2)
+            & ~sliding_window_view(near, (width + 2, depth + 2)).any(axis=(2, 3))
+        )
+        options += [(scope, corner) for corner in np.argwhere(fits)]
+    if options:
+        scope, (x, z) = options[call.dice.below(len(options))]
+        call.run(scope.box(vec((x, 0, z)), size))
 
 
 @operation(Signature("edges { Post }", braces="body"))
