@@ -139,10 +139,9 @@ def lit(survey: Survey, given: Arguments) -> Iterator[Finding]:
             for step in (-1, 1)
             if 0 <= cell // stride % length + step < length
         )
-        edge = list(
-            {*(c for c in around if passes[grid[c]]), *sources.get(level, ())} - light.keys()
-        )
-        light |= dict.fromkeys(edge, level)
+        reached = {*around} - light.keys()
+        edge = [*(c for c in reached if passes[grid[c]]), *sources.get(level, ())]
+        light = dict.fromkeys((*reached, *edge), level) | light
     yield from (
         ("dark", c) for c in survey.cells(given["floors"]) if light.get(c, 0) < given["least"]
     )
