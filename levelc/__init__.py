@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from levelc.level.model import Level
     from levelc.level.report import Report
     from levelc.movement.replay import replay
+    from levelc.semantic.queries import SemanticMap, semantic_map
 
 __all__ = [
     "Budget",
@@ -39,6 +40,7 @@ __all__ = [
     "LevelcError",
     "Outcome",
     "Report",
+    "SemanticMap",
     "Unsatisfied",
     "__version__",
     "build",
@@ -54,6 +56,7 @@ __all__ = [
     "repair",
     "replay",
     "save",
+    "semantic_map",
     "simulate",
 ]
 
@@ -63,6 +66,8 @@ _LATE = {
     "Report": "level.report",
     "replay": "movement.replay",
     "expressive_range": "analysis.expressive_range",
+    "SemanticMap": "semantic.queries",
+    "semantic_map": "semantic.queries",
 }
 
 if not TYPE_CHECKING:
