@@ -60,7 +60,9 @@ class SemanticMap:
     def innermost(self) -> Array:
         """For each cell of the grid, the `number` of its innermost region, or -1."""
         owners, regions = np.full(self.level.grid.size, -1, np.int32), self.level.regions
-        for place in sorted(self.regions.values(), key=lambda p: (p.depth, -len(regions[p.number].cells))):
+        for place in sorted(
+            self.regions.values(), key=lambda p: (p.depth, -len(regions[p.number].cells))
+        ):
             owners[regions[place.number].cells] = place.number
         return owners.reshape(self._size)
 

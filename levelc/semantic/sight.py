@@ -12,8 +12,8 @@ import numpy as np
 from levelc.level.grid import Array
 from levelc.level.model import Level, Tile
 from levelc.level.selection import LOW, SEE_THROUGH, SOLID
-from levelc.minecraft.block import parse
-from levelc.semantic.parts import BED, DOOR, Thing, is_flat
+from levelc.minecraft.finishing import block_of
+from levelc.semantic.parts import DOOR, Thing, is_flat
 
 EYE_HEIGHT = 1.62
 MOB_WIDTH, MOB_HEIGHT = 0.6, 1.8
@@ -34,9 +34,8 @@ _TO = np.array([-np.inf, np.inf, 0.5, np.inf, np.inf, -np.inf])
 
 
 def _cover(tile: Tile, minecraft: bool) -> int:
-    if minecraft:
-        block = parse(tile.name)
-        if DOOR in tile.traits and block.id.endswith("_door"):
+    if minecraft and (block := block_of(tile)):
+        if DOOR in tile.traits:
             return CLEAR if block.get("open") == "true" else SHUT
         if block.id == "lava":
             return WHOLE
@@ -44,7 +43,7 @@ def _cover(tile: Tile, minecraft: bool) -> int:
             return {"top": UPPER, "double": WHOLE}.get(block.get("type"), LOWER)
     if SOLID not in tile.traits or SEE_THROUGH in tile.traits:
         return CLEAR
-    return LOWER if minecraft and tile.traits & {LOW, BED} else WHOLE
+    return LOWER if minecraft and LOW in tile.traits else WHOLE
 
 
 class Camera(NamedTuple):

@@ -11,7 +11,8 @@ from levelc.errors import InputError
 from levelc.level.grid import Array, Vec, coordinates, vec
 from levelc.level.model import Connection, Level
 from levelc.level.selection import SPAWN
-from levelc.minecraft.block import Block, parse
+from levelc.minecraft.block import Block
+from levelc.minecraft.finishing import block_of
 from levelc.semantic.naming import Ids, word
 from levelc.semantic.parts import (
     BED,
@@ -136,10 +137,10 @@ def _furniture(level: Level, taken: set[Vec]) -> Iterator[Thing]:
         if at in taken:
             continue
         is_bed, end = BED in tile.traits, at
-        block = parse(tile.name) if setting.minecraft else Block(tile.name)
+        block = block_of(tile) or Block(tile.name)
         way = _other_half(block, is_bed) if setting.minecraft else None
         if way and (beyond := moved(at, way)) in tiles and beyond not in taken:
-            other = parse(tiles[beyond].name)
+            other = block_of(tiles[beyond]) or Block("")
             if other.id == block.id and _other_half(other, is_bed) == moved((0, 0, 0), way, -1):
                 end = beyond
         taken |= {at, end}
