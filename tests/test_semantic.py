@@ -261,7 +261,7 @@ def test_angles_are_minecrafts():
         assert seen(site, (5.5, 0, 5.5), yaw, pitch) == [f"victim_{number}"]
     assert seen(site, (5.5, 0, 5.5), 0, 90) == seen(site, (5.5, 0, 5.5), 0, 0, reach=4) == []
     assert seen(site, (5.5, 0, 5.5), 45, 0, fov=20) == []
-    assert seen(site, (5.5, 0, -300), 0, 0, fov=1, reach=math.inf) == ["victim_1"]
+    assert seen(site, (5.5, 0, -300), 0, 0, fov=1, aspect=1, reach=math.inf) == ["victim_1"]
     assert seen(site, (5.3, 0, 9.7), 0, 0, fov=5) == ["victim_4"]
 
 

@@ -19,12 +19,22 @@ from levelc.pictures.picture import as_png
 from levelc.semantic.parts import FACINGS, STOREY, Place, is_flat
 from levelc.semantic.plans import Mark, Plan, plans_of
 from levelc.semantic.queries import SemanticMap
-from levelc.semantic.symbols import COLOURS, FAINT, FILLED, INK, PAPER, mark_symbol, thing_symbol
+from levelc.semantic.symbols import (
+    COLOURS,
+    FAINT,
+    FILLED,
+    INK,
+    PAPER,
+    ROCK,
+    mark_symbol,
+    thing_symbol,
+)
 
 _SIDE, _LEAST_SIDE, _MOST_SIDE = 12, 8, 36  # Pixels to a cell: at a scale of 1, and by default.
 _USUAL_PIXELS = 1_400_000
 _LEFT, _TOP, _GAP = 56, 66, 24  # Round each plan, for its title and its rulers.
 _LEAST_WIDTH, _KEY_WIDTH, _KEY_HEIGHT, _KEY_SIDE, _MOST_KEYS = 200, 190, 28, 18, 48
+_COMPASS = "North is up. x runs right, and z down. Arrows point upstairs."
 _TINTS = ("#1f4c86", "#1d5878", "#35488c", "#235f6c", "#454680", "#2b5a9b")
 
 
@@ -41,6 +51,10 @@ def _ground(plan: Plan, tints: Array, side: int) -> Image.Image:
     colours = np.array([ImageColor.getrgb(COLOURS[mark]) for mark in Mark], np.uint8)
     is_filled = np.isin(plan.marks, FILLED)
     cells = np.where(is_filled[..., None], colours[plan.marks], tints[plan.regions])
+    # Only the skin of a solid mass is drawn as wall, or a cave would be a glare of white.
+    walls = np.pad(plan.marks == Mark.WALL, 1, constant_values=True)
+    buried = np.lib.stride_tricks.sliding_window_view(walls, (3, 3)).all(axis=(2, 3))
+    cells[buried] = ImageColor.getrgb(ROCK)
     pixels = cells.swapaxes(0, 1).repeat(side, 0).repeat(side, 1)
     if side >= _LEAST_SIDE:
         ruled = (~is_filled).T.astype(np.uint8)[..., None] * np.uint8(9)
@@ -121,7 +135,7 @@ def _label(pen: ImageDraw.ImageDraw, place: Place, own: Array, clear: Array, sid
             colour = FAINT if place.children else INK
             for number, line in enumerate(lines):
                 at = (across, down + (number - (len(lines) - 1) / 2) * (size + 1))
-                pen.text(at, line, colour, _font(size), "mm")
+                pen.text(at, line, colour, _font(size), "mm", stroke_width=1, stroke_fill=PAPER)
             return
 
 
@@ -149,7 +163,7 @@ class _Sheet:
     def panel(self, plan: Plan, side: int) -> Image.Image:
         image = _ground(plan, self.tints, side)
         _draw_marks(image, plan, side)
-        clear = plan.marks <= Mark.HAZARD
+        clear = plan.marks <= Mark.FLOOR
         for thing, (x, y), (right, bottom) in plan.things:
             key, size = self.key_of[thing.id], (right - x + 1, bottom - y + 1)
             _stamp(image, thing_symbol(key[0], self.numbers[key], side, size), x * side, y * side)
@@ -230,9 +244,6 @@ class _Sheet:
         axes = "x runs right, and y up." if is_flat(self.world.level) else _COMPASS
         pen.text((_LEFT, size[1] - 18), axes, FAINT, _font(12), "ls")
         return image
-
-
-_COMPASS = "North is up. x runs right, and z down. Arrows point upstairs."
 
 
 def encode(level: Level, encoding: Encoding) -> bytes:

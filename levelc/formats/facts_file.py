@@ -54,8 +54,8 @@ def _asp(world: SemanticMap) -> Iterator[str]:
     for place in world.regions.values():
         if place.label:
             yield f"label({place.id}, {_quoted(place.label)})."
-    for part in (*world.regions.values(), *world.connections.values(), *world.things):
-        yield f"bounds({part.id}, {part.bounds.low}, {part.bounds.high})."
+    for parts in _parts(world).values():
+        yield from (f"bounds({p.id}, {p.bounds.low}, {p.bounds.high})." for p in parts)
 
 
 def _pddl(world: SemanticMap) -> Iterator[str]:

@@ -10,6 +10,7 @@ from levelc import limits
 from levelc.errors import InputError, Span
 from levelc.level.grid import Vec, vec
 from levelc.level.model import Json
+from levelc.level.selection import AIR
 from levelc.maps.documents import blaming, read_anywhere
 from levelc.minecraft.block import Block
 from levelc.minecraft.catalogue import properties_of
@@ -83,7 +84,7 @@ class Documents:
             if block and (is_alone or at not in self.blocks):
                 self.blocks[at] = block
             # A block that came later may have replaced it.
-            if block := self.blocks.get(at):
+            if (block := self.blocks.get(at)) and block.id != AIR:
                 self.objects.append(Item(_name(record["type"]), at, {"block": block.id}))
         if is_alone:
             self.entities = [_entity(e, _bounds(e).low) for e in _list(data, "entities")]
@@ -173,7 +174,7 @@ def _open(path: Path) -> tuple[str, Json]:
 
 
 def _open_both(path: Path) -> dict[str, tuple[str, Json]]:
-    """The name and the data of each file that there is. One under its usual name brings its twin."""
+    """The name and the data of each file. One under its usual name brings its twin."""
     if path.is_dir():
         paths = [path / name for name in _KEYS if (path / name).exists()]
         if not paths:

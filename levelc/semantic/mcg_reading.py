@@ -36,7 +36,7 @@ _NEARBY = sorted(
 
 def _add_other_halves(blocks: dict[Vec, Block]) -> None:
     """mcg writes the lower half of a door, and doesn't tell the head of a bed from its foot."""
-    seconds = {block: second for block in set(blocks.values()) if (second := partner(block))}
+    seconds = {block: rest for block in set(blocks.values()) if (rest := partner(block))}
     firsts = [at for at, block in blocks.items() if block in seconds]
     # From the back, so that the first of two alike is the foot.
     for at in sorted(firsts, key=lambda at: int(np.dot(at, seconds[blocks[at]][0]))):
@@ -78,7 +78,8 @@ def _gap(first: Bounds, second: Bounds) -> int:
 def _parents(locations: Sequence[Location], warnings: list[str]) -> list[int | None]:
     """Children come before their parents, so an id means the latest of that name with no parent."""
     parents: list[int | None] = [None] * len(locations)
-    orphans, unmet = defaultdict(list), []
+    orphans: dict[str, list[int]] = defaultdict(list)
+    unmet = []
     for number, location in enumerate(locations):
         for child in location.children:
             if orphans[child]:

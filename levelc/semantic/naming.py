@@ -13,7 +13,8 @@ _RESERVED = """
 node edge graph digraph subgraph strict
 and or not imply exists forall when either object number define domain problem oneof
 assign increase decrease maximize minimize
-region connection entity spawn item category level levelc type contains connected joins at move blank_box
+region connection entity spawn item part category level levelc type
+contains connected joins at move blank_box
 """
 RESERVED = frozenset(_RESERVED.split())
 

@@ -58,7 +58,13 @@ def plans_of(world: SemanticMap) -> list[Plan]:
 
 
 def _marks(masks: dict[Mark, Array]) -> Array:
-    return np.maximum.reduce([mask * np.uint8(mark) for mark, mask in masks.items()])  # type: ignore[no-any-return]
+    marks: Array = np.maximum.reduce([mask * np.uint8(mark) for mark, mask in masks.items()])
+    return marks
+
+
+def _lowest_floor(counts: Array) -> int | None:
+    """The lowest layer with a fair share of the places to stand, given how many each has."""
+    return int(np.argmax(2 * counts >= counts.max())) if counts.any() else None
 
 
 def _flat_plan(world: SemanticMap) -> Plan:
@@ -116,14 +122,12 @@ class _Building:
                 found[window] |= stairs[window]
         return found
 
-    def _floor_of(self, places: list[Place]) -> int | None:
-        """The lowest layer of the grid with a fair share of the places to stand in some regions."""
-        counts = np.zeros(self.height, int)
-        for place in places:
-            cells = self.level.regions[place.number].cells
-            layers = cells[self.standing.flat[cells]] // self.level.size[2] % self.height
-            counts += np.bincount(layers, minlength=self.height)
-        return int(np.argmax(2 * counts >= counts.max())) if counts.any() else None
+    def _floor_of(self, place: Place) -> int | None:
+        cells = self.level.regions[place.number].cells
+        layers = cells[self.standing.flat[cells]] // self.level.size[2] % self.height
+        low, high = (corner[1] - self.level.origin[1] for corner in place.bounds)
+        # What can be stood on in the top layer of a box is a wall or a roof.
+        return _lowest_floor(np.bincount(layers[layers < max(high, low + 1)], minlength=1))
 
     def floors(self) -> dict[int, list[Place]]:
         """The layer at which feet are on each storey, with the regions that are that storey."""
@@ -131,17 +135,18 @@ class _Building:
         storeys = [place for place in regions if place.type == STOREY]
         found = defaultdict(list)
         for place in storeys or [place for place in regions if not place.children]:
-            if (layer := self._floor_of([place])) is not None or storeys:
-                found[
-                    place.bounds.low[1] - self.level.origin[1] if layer is None else layer
-                ].append(place)
+            if (layer := self._floor_of(place)) is not None:
+                found[layer].append(place)
+            elif storeys:
+                found[place.bounds.low[1] - self.level.origin[1]].append(place)
         floors: dict[int, list[Place]] = {}
         # The commonest heights first, so that a dais or a pit doesn't set the cut for its storey.
         for layer in sorted(found, key=lambda layer: (-len(found[layer]), layer)):
             near = next((other for other in floors if abs(other - layer) < _LEAST_RISE), layer)
             floors.setdefault(near, []).extend(found[layer] if storeys else ())
-        counts = self.standing.sum(axis=(0, 2))
-        return dict(sorted(floors.items())) or {int(np.argmax(2 * counts >= counts.max())): []}
+        if not floors:
+            floors[_lowest_floor(self.standing.sum(axis=(0, 2))) or 0] = []
+        return dict(sorted(floors.items()))
 
     def _layer(self, values: Array, y: int, outside: int = 0) -> Array:
         return values[:, y] if 0 <= y < self.height else np.full_like(values[:, 0], outside)

@@ -117,7 +117,7 @@ class SemanticMap:
         aspect: float = 16 / 9,
         eye_height: float | None = None,
     ) -> list[Thing]:
-        """The objects and entities on the screen of a player with feet at `position`, nearest first.
+        """The objects and entities seen by a player with feet at `position`, nearest first.
 
         Angles are Minecraft's, in degrees: yaw 0 is south and 90 west, pitch 90 is straight
         down, and `fov` is from the top of the screen to the bottom.

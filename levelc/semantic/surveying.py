@@ -9,8 +9,8 @@ import numpy as np
 
 from levelc.errors import InputError
 from levelc.level.grid import Array, Vec, coordinates, vec
-from levelc.level.model import Connection, Level
-from levelc.level.selection import SPAWN
+from levelc.level.model import Connection, Level, Tile
+from levelc.level.selection import SOLID, SPAWN
 from levelc.minecraft.block import Block
 from levelc.minecraft.finishing import block_of
 from levelc.semantic.naming import Ids, word
@@ -80,8 +80,13 @@ def places_of(level: Level, ids: Ids) -> list[Place]:
 
 
 def door_tiles(level: Level) -> Array:
-    """For each tile number, whether it is a door: one that swings, or one that is paid for."""
-    return np.array([DOOR in tile.traits or bool(tile.effect) for tile in level.setting.tiles])
+    """For each tile number, whether it is a door: one that swings, or that opens during play."""
+
+    def is_door(tile: Tile) -> bool:
+        barring = {SOLID in traits for traits in (tile.traits, *(t for _, t in tile.when))}
+        return DOOR in tile.traits or bool(tile.effect) or len(barring) > 1
+
+    return np.array(list(map(is_door, level.setting.tiles)))
 
 
 def _is_one_cell_long(level: Level, connection: Connection) -> bool:

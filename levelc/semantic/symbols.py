@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 
 from levelc.semantic.plans import Mark
 
-PAPER, INK, FAINT = "#0e2748", "#f2f6fc", "#8fa9cc"
+PAPER, INK, FAINT, ROCK = "#0e2748", "#f2f6fc", "#8fa9cc", "#33496b"
 COLOURS = {
     Mark.NOTHING: PAPER,
     Mark.FLOOR: "#16365f",
