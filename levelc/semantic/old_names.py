@@ -78,6 +78,10 @@ _BY_NAME = {
     r".*_stained_glass_pane": "stained_glass_pane",
     r"tinted_glass": "obsidian",
     r"((infested|mossy|cracked|chiseled)_)+stone_bricks": "stonebrick",
+    r".*(deepslate|tuff|blackstone)_(bricks|tiles)": "stonebrick",
+    r"(cobbled|polished|chiseled)_(deepslate|tuff)|deepslate|tuff": "cobblestone",
+    r"smooth_stone|polished_andesite|deepslate_.*_ore": "stone",
+    r"(pale_)?moss_block": "grass",
     r"(cracked|chiseled)_nether_bricks": "nether_brick",
     r"(smooth|cut|chiseled)_sandstone": "sandstone",
     r"(smooth|cut|chiseled)_red_sandstone": "red_sandstone",
@@ -113,9 +117,9 @@ _BY_FORM = {
 }
 # None of these falls, melts, glows or powers anything. Nor is any a block that marks mcg's victims.
 _PLAIN_CUBES = """
-stone cobblestone stonebrick mossy_cobblestone dirt sandstone red_sandstone brick_block clay wool
+stone cobblestone stonebrick dirt sandstone red_sandstone brick_block clay wool
 nether_brick red_nether_brick hardened_clay stained_hardened_clay quartz_block coal_block obsidian
-lapis_block emerald_block purpur_block end_bricks nether_wart_block hay_block melon_block packed_ice
+lapis_block emerald_block purpur_block end_bricks nether_wart_block hay_block packed_ice
 """
 
 _MOBS = """
