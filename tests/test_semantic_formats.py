@@ -111,6 +111,12 @@ def test_without_storeys_the_rooms_give_the_plans():
     assert [plan.title[-2:] for plan in plans_of(levelc.semantic_map(site.level()))] == ["64", "68"]
 
 
+def test_without_regions_the_floors_give_the_plans():
+    site = house()
+    site.regions, site.connections = [], []
+    assert [plan.title[-2:] for plan in plans_of(levelc.semantic_map(site.level()))] == ["64", "68"]
+
+
 def drawn(level, scale=None):
     png = blueprint_file.encode(level, Encoding("blueprint", scale=scale))
     return np.array(Image.open(io.BytesIO(png)))

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from conftest import run
 from test_semantic import BOX, KINDS, Site, house
 
 import levelc
@@ -246,3 +247,9 @@ def test_real_files(name, counts):
             for f in (ours, theirs)
         )
         assert tally(mine) == tally(real)
+
+
+def test_the_command_writes_and_reads_a_folder():
+    levelc.save(house().level(), "house.json")
+    assert run("render", "house.json", "--format", "mcg", "-o", "world").returncode == 0
+    assert "connected(great_hall, kitchen_1)." in run("render", "world", "--format", "asp").stdout

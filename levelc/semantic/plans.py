@@ -93,6 +93,8 @@ class _Building:
         self.blocks = [completed(block) if block else Block("") for block in found]
         self.solid = setting.having(SOLID)[self.level.grid]
         self.standing = ~self.solid & neighbour(self.solid, (0, -1, 0), _NO_WRAP)
+        self.solid_above = neighbour(self.solid, (0, 1, 0), _NO_WRAP)
+        self.covered = np.logical_or.accumulate(self.solid[:, ::-1], axis=1)[:, ::-1]
         self.flights = self._flights()
 
     def _tiles(self, test: Callable[[Block], bool]) -> Array:
@@ -112,10 +114,7 @@ class _Building:
             found |= run & (
                 neighbour(run, (x, 1, z), _NO_WRAP) | neighbour(run, (-x, -1, -z), _NO_WRAP)
             )
-        overhead = np.logical_or.accumulate(self.solid[:, ::-1], axis=1)[:, ::-1]
-        found &= neighbour(overhead, (0, 3, 0), _NO_WRAP) & ~neighbour(
-            self.solid, (0, 1, 0), _NO_WRAP
-        )
+        found &= neighbour(self.covered, (0, 3, 0), _NO_WRAP) & ~self.solid_above
         for link in self.world.connections.values():
             if link.type == STAIRS:
                 window = link.bounds.window(self.level.origin, 1)
@@ -144,9 +143,17 @@ class _Building:
         for layer in sorted(found, key=lambda layer: (-len(found[layer]), layer)):
             near = next((other for other in floors if abs(other - layer) < _LEAST_RISE), layer)
             floors.setdefault(near, []).extend(found[layer] if storeys else ())
-        if not floors:
-            floors[_lowest_floor(self.standing.sum(axis=(0, 2))) or 0] = []
-        return dict(sorted(floors.items()))
+        return dict(sorted(floors.items())) or {layer: [] for layer in self._unnamed_floors()}
+
+    def _unnamed_floors(self) -> list[int]:
+        """With no regions to go by: the layers with much room to stand indoors, or the ground."""
+        indoors = self.standing & ~self.solid_above & neighbour(self.covered, (0, 2, 0), _NO_WRAP)
+        counts, found = indoors.sum(axis=(0, 2)), list[int]()
+        for layer in np.argsort(-counts, kind="stable").tolist():
+            is_apart = all(abs(layer - other) >= _LEAST_RISE for other in found)
+            if counts[layer] * 4 > counts.max() and is_apart:
+                found.append(layer)
+        return sorted(found) or [_lowest_floor(self.standing.sum(axis=(0, 2))) or 0]
 
     def _layer(self, values: Array, y: int, outside: int = 0) -> Array:
         return values[:, y] if 0 <= y < self.height else np.full_like(values[:, 0], outside)
