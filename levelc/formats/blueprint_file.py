@@ -212,6 +212,7 @@ class _Sheet:
         (columns, rows), count = self.plans[0].marks.shape, len(self.plans)
         width, height = max(columns * side, _LEAST_WIDTH) + _LEFT + _GAP, rows * side + _TOP + _GAP
         across = min(count, max(1, round(math.sqrt(2.2 * count * height / width))))
+        across = math.ceil(count / math.ceil(count / across))  # Even rows.
         whole = max(across * width, 2 * _KEY_WIDTH + _LEFT)
         legend = (math.ceil(keys / ((whole - _LEFT) // _KEY_WIDTH)) + 1) * _KEY_HEIGHT + _GAP // 2
         return (width, height), across, (whole, math.ceil(count / across) * height + legend)
