@@ -30,7 +30,7 @@ def explain(
         if failure.note:
             hints.append(f"in the last layout, {failure.note}")
         elif demands and (miss := near_miss(conflict, demands[-1])):
-            where = f" at ({miss.at[0]}, {miss.at[1]})" if miss.at else ""
+            where = f" at {miss.at if miss.at[2] else miss.at[:2]}" if miss.at else ""
             hints.append(
                 f"in one layout, `{demands[-1].requirement.name}` fails{where}: {miss.message}"
             )
