@@ -188,18 +188,20 @@ class _Finisher:
             numbers.append(row[0] if block == self.blocks[row[0]] else self.number(block))
         self.cells[cells] = np.array(numbers)[which.ravel()]
 
-    def pair(self, form: str, key: str) -> None:
-        """Two alike, side by side, become the left and the right of one, unless they say."""
+    def pair(self, form: str, key: str, respected: tuple[str, ...]) -> None:
+        """Two alike, side by side, become the left and the right of one."""
         free = {}
         for cell in self.of_form(form).tolist():
             block = self.blocks[self.cells[cell]]
-            if not block.get(key) and key in entry_of(block.id).properties:
+            if block.get(key) not in respected and key in entry_of(block.id).properties:
                 free[cell] = block
         rights = {cell: self.stride(STEPS[clockwise(_facing(b))]) for cell, b in free.items()}
         # From the left, so that a row of four is two pairs.
         for cell in sorted(free, key=lambda cell: cell * rights[cell]):
             block, other = free.get(cell), free.get(beside := cell + rights[cell])
-            if block and other and _pairing(block) == _pairing(other):
+            if not block or not other or _pairing(block) != _pairing(other):
+                continue
+            if (block.get(key), other.get(key)) != ("right", "left"):
                 self.change(cell, free.pop(cell).having(**{key: "left"}))
                 self.change(beside, free.pop(beside).having(**{key: "right"}))
 
@@ -221,8 +223,8 @@ def finished(level: Level) -> Level:
     """With blocks joined to their neighbours, and with no half of a door, a bed or a plant."""
     work = _Finisher(level)
     work.apply(work.of_form("door", "bed", "tall_plant"), _whole, [_UP, STEPS["down"], *_AROUND])
-    work.pair("door", "hinge")
-    work.pair("chest", "type")
+    work.pair("door", "hinge", ())  # A mirrored scope gives both doors the same hinge.
+    work.pair("chest", "type", ("single", "left", "right"))
     work.apply(work.of_form("chest"), _unpaired, _AROUND)
     work.apply(work.of_form("stairs"), _cornered, _AROUND)
     work.apply(work.of_form("gate"), _in_wall, _AROUND)

@@ -18,7 +18,8 @@ from levelc.errors import InputError
 
 Tag: TypeAlias = Any
 
-MOST_BYTES = 3 * limits.LEVEL_FILE_BYTES  # Unpacked. A structure has 36 bytes to a block.
+MOST_BYTES = limits.LEVEL_FILE_BYTES  # Unpacked.
+MOST_PARTS = 12_000_000  # Each becomes an object. A structure has about 14 to a block.
 _MOST_TEXT = 65_535
 _GZIP = b"\x1f\x8b"
 _COMPOUND = b"\x0a"
@@ -72,7 +73,14 @@ def _as_java_does() -> Iterator[None]:
 class _Exact(io.BytesIO):
     """nbtlib would read zeros for ever past the end."""
 
+    name, reads = "", 0
+
     def read(self, size: int | None = -1, /) -> bytes:
+        self.reads += 1
+        if self.reads > MOST_PARTS:
+            raise InputError(
+                f"{self.name} has more than the limit of {MOST_PARTS:,} names and values"
+            )
         if len(data := super().read(size)) != size:
             raise ValueError("it ends too soon")
         return data
@@ -108,7 +116,7 @@ def dumps(root: Tag, name: str = "") -> bytes:
     return file.getvalue()
 
 
-def loads(data: bytes) -> Tag:
+def loads(data: bytes, name: str) -> Tag:
     """Raises ValueError for damage."""
     if data.startswith(_GZIP):
         try:
@@ -116,8 +124,9 @@ def loads(data: bytes) -> Tag:
         except (OSError, EOFError, zlib.error):
             raise ValueError("it can't be unpacked") from None
     if len(data) > MOST_BYTES:
-        raise ValueError(f"it unpacks to more than the limit of {MOST_BYTES:,} bytes")
+        raise InputError(f"{name} unpacks to more than the limit of {MOST_BYTES:,} bytes")
     file = _Exact(data)
+    file.name = name
     if file.read(1) != _COMPOUND:
         raise ValueError("it is not NBT")
     with _as_java_does():
@@ -135,7 +144,7 @@ def to_text(tag: Tag) -> str:
 
 
 def from_text(text: str) -> Tag:
-    return loads(_COMPOUND + bytes(2) + bytes.fromhex(text))
+    return loads(_COMPOUND + bytes(2) + bytes.fromhex(text), "a saved tag")
 
 
 def same(first: Any, second: Any) -> bool:

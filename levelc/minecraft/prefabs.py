@@ -202,7 +202,7 @@ def _structure(root: Tag, name: str) -> Level:
 def read_prefab(data: bytes, name: str) -> tuple[Level, Array]:
     """The level, and a mask of the cells that the file specifies. Others are structure_void."""
     with blaming(name):
-        root = nbt.loads(data)
+        root = nbt.loads(data, name)
         root = root.get("Schematic", root)
         if "Materials" in root:
             raise InputError(

@@ -24,7 +24,7 @@ Model: TypeAlias = tuple[Box, ...]
 
 _IRON, _STICK, _STALK = Paint("3a3d48"), Paint("7a5c34", "grain"), Paint("4c8a34", "grain")
 _LINEN, _CLAY, _BRASS = Paint("f0ede6"), Paint("8a4c38"), Paint("d8d0b0")
-_SEEN_THROUGH = {"glass": 90, "water": 150}
+_SEEN_THROUGH = {"glass": 105, "water": 150}
 
 _PLAIN_SHAPES: dict[str, list[Bounds]] = {
     "none": [],

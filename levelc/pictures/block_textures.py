@@ -129,6 +129,10 @@ def _face(paint: Paint, axis: int) -> Array:
 
 
 @lru_cache(maxsize=2048)
-def texture_of(paint: Paint) -> Array:
-    """[axis of the face, row, column, RGBA]."""
-    return np.array([_face(paint, axis) for axis in range(3)]).clip(0, 255).astype(np.uint8)
+def texture_of(paint: Paint, pixels: int) -> Array:
+    """[axis of the face, row, column, RGBA], averaged if a face has few pixels across."""
+    faces = np.array([_face(paint, axis) for axis in range(3)])
+    if (step := SIDE // pixels) > 1:
+        means = faces.reshape(3, SIDE // step, step, SIDE // step, step, 4).mean(axis=(2, 4))
+        faces = means.repeat(step, axis=1).repeat(step, axis=2)
+    return faces.clip(0, 255).astype(np.uint8)

@@ -107,8 +107,13 @@ def sprite_of(shape: tuple[Bounds, ...], camera: Camera) -> Sprite:
 class Film:
     """A depth buffer that holds nearness and a texel's number in one integer. 0 is nothing."""
 
-    def __init__(self, camera: Camera, low: Array, high: Array, margin: int) -> None:
-        corners = np.array(list(product(*zip(low, high, strict=True)))) @ np.array(camera).T
+    def __init__(self, camera: Camera, cells: Array, margin: int) -> None:
+        """It has room for these cells, and for all that lies between them."""
+        seen = cells @ np.array(camera).T
+        cube = np.array(list(product((0, 1), repeat=3))) @ np.array(camera).T
+        corners = np.array(
+            [seen.min(axis=0) + cube.min(axis=0), seen.max(axis=0) + cube.max(axis=0)]
+        )
         self.camera = camera
         self.shift = np.array([margin, margin, 4 * DEPTH]) - corners.min(axis=0)
         self.width, self.height = map(int, corners.max(axis=0)[:2] + self.shift[:2] + margin)
@@ -128,12 +133,8 @@ class Film:
         places, keys = row * self.width + column, nearness << _TEXEL_BITS
         offsets = sprite.row * self.width + sprite.column
         own = (sprite.nearness << _TEXEL_BITS) + np.arange(texel, texel + len(offsets))
-        # Sorting out hidden sides pays only where there are many cells.
-        parts = [(np.arange(len(cells)), np.arange(len(offsets)))]
-        if len(cells) > 8:
-            shown = [*map(np.flatnonzero, bare), parts[0][0]]
-            parts = [(which, np.flatnonzero(sprite.skin == n)) for n, which in enumerate(shown)]
-        for which, pixels in parts:
+        for skin, which in enumerate([*map(np.flatnonzero, bare), np.arange(len(cells))]):
+            pixels = np.flatnonzero(sprite.skin == skin)
             step = 1 + _BATCH // max(1, len(pixels))
             for start in range(0, len(which) if len(pixels) else 0, step):
                 some = which[start : start + step, None]

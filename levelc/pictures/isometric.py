@@ -17,22 +17,25 @@ from levelc.pictures.cutaway import height_shown
 from levelc.pictures.scene import Scene
 
 # Pixels across a block, each with the largest picture for which it is the default.
-_WIDTHS = ((64, 800_000), (32, 3_000_000), (16, 8_000_000), (8, 16_000_000))
+_WIDTHS = ((64, 800_000), (32, 3_000_000), (16, 8_000_000), (8, 8_000_000))
 _LEAST_WIDTH = 4
 _SKY = np.array([[176, 203, 228], [232, 238, 240]])
-_SUNLIT, _SHADED = np.array([1.07, 1.04, 0.98]), np.array([0.7, 0.73, 0.83])
-_TOP, _LEFT, _RIGHT = 1.0, 0.87, 0.86
+_SUNLIT, _SHADED = np.array([1.04, 1.02, 0.97]), np.array([0.73, 0.745, 0.8])
+_BRIGHTNESS = np.array([0.88, 1.0, 0.88, 1.0])  # By the axis of a face.
+# Dark materials are lifted, or their shapes would be lost in shade.
+_LIFTED = np.array([value + value * (255 - value) ** 2 // 90_000 for value in range(256)])
+_SHADOW = (22, 20, 38, 255)
 _GLOWING = 3  # In place of the axis of a face.
 _MARKS = {"violations": "#ff2d55", "repairs": "#22c55e"}
 _OUTLINES = ("#ffd23f", "#3bceac", "#ee4266", "#6c8cff", "#ff8c42", "#c77dff")
 
 
 def _film(scene: Scene, view: str, scale: int | None) -> tuple[Film, int]:
-    low, high = scene.extent()
+    outline = scene.outline
     widths = (*_WIDTHS, (_LEAST_WIDTH, limits.PICTURE_PIXELS))
     for width, most in widths if scale is None else [(ART_SIDE * scale, limits.PICTURE_PIXELS)]:
         if 0 < width < most // max(1, width):
-            film = Film(Camera.of(view, width), low, high, margin=width)
+            film = Film(Camera.of(view, width), outline, margin=width)
             if film.width * film.height <= most:
                 return film, width
     raise InputError(
@@ -43,14 +46,14 @@ def _film(scene: Scene, view: str, scale: int | None) -> tuple[Film, int]:
 class _Exposure:
     """The nearest opaque and clear texels at each pixel, and the colour and face of each texel."""
 
-    def __init__(self, scene: Scene, film: Film) -> None:
+    def __init__(self, scene: Scene, film: Film, width: int) -> None:
         self.opaque, self.clear = film.blank(), film.blank()
         colours, faces, count = [np.zeros((1, 4), np.uint8)], [np.array([_GLOWING])], 1
         for group in scene.groups(film.camera.towards):
             sprite = sprite_of(group.shape, film.camera)
             buffer = self.clear if group.is_clear else self.opaque
             film.stamp(buffer, sprite, group.cells, group.bare, count)
-            textures = np.array([texture_of(box.paint) for box in group.model])
+            textures = np.array([texture_of(box.paint, width // 2) for box in group.model])
             colours.append(textures[(sprite.box, sprite.axis, *sprite.texel)])
             glows = np.array([box.paint.glows for box in group.model])
             faces.append(np.where(glows[sprite.box], _GLOWING, sprite.axis))
@@ -60,7 +63,7 @@ class _Exposure:
 
 def _sunlight(scene: Scene, film: Film, sun: Camera, nearness: Array, faces: Array) -> Array:
     """255 where the sun reaches, and 0 elsewhere."""
-    shadows = Film(sun, *scene.extent(), margin=2 * sun.right[0])
+    shadows = Film(sun, scene.outline, margin=2 * sun.right[0])
     buffer = shadows.blank()
     for group in scene.groups(sun.towards):
         if not group.is_clear:
@@ -110,23 +113,28 @@ def _softened(values: Array, radius: float) -> Image.Image:
 
 
 def _develop(scene: Scene, film: Film, view: str, width: int) -> Image.Image:
-    exposure, sun = _Exposure(scene, film), Camera.sun(view, min(16, max(4, width // 2)))
+    exposure, sun = _Exposure(scene, film, width), Camera.sun(view, min(16, max(4, width // 2)))
     nearness, texels = nearness_in(exposure.opaque), texels_in(exposure.opaque)
     faces = exposure.faces[texels]
-    walls = [_LEFT if film.camera.towards[a] == sun.towards[a] else _RIGHT for a in (0, 2)]
-    brightness = np.array([walls[0], _TOP, walls[1], 1.0])[exposure.faces, None]
+    brightness = _BRIGHTNESS[exposure.faces, None]
+    lifted = _LIFTED[exposure.colours[:, :3]]
 
     def tinted(tint: Array, numbers: Array) -> Image.Image:
         table = exposure.colours.copy()
         factor = np.where(exposure.faces[:, None] == _GLOWING, 1.05, brightness * tint)
-        table[:, :3] = (table[:, :3] * factor).clip(0, 255)
+        table[:, :3] = (lifted * factor).clip(0, 255)
         return Image.fromarray(table.view(np.uint32)[:, 0][numbers][..., None].view(np.uint8))
 
     light = _softened(_sunlight(scene, film, sun, nearness, faces), width / 32)
     blocks = Image.composite(tinted(_SUNLIT, texels), tinted(_SHADED, texels), light)
     shade = _softened(_contact(nearness, width) // 2, width / 32)
     shade = Image.fromarray(np.asarray(shade) * (faces != _GLOWING))
-    blocks.paste((22, 20, 38, 255), mask=shade)
+    blocks.paste(_SHADOW, mask=shade)
+    if view == "top":  # Nothing else tells a roof from the ground beside it.
+        heights = nearness[texels > 0]
+        low, high = (heights.min(), heights.max()) if len(heights) else (0, 0)
+        depths = (high - nearness).clip(0) * 70 // max(high - low, 8 * DEPTH) * (texels > 0)
+        blocks.paste(_SHADOW, mask=Image.fromarray(depths.astype(np.uint8)))
 
     down = np.arange(film.height)[:, None, None] / film.height
     sky = Image.fromarray((_SKY[0] + (_SKY[1] - _SKY[0]) * down).astype(np.uint8))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,12 +11,16 @@ import numpy as np
 from levelc.level.grid import Array, Vec
 from levelc.level.model import Level, Tile
 from levelc.level.selection import AIR, LIQUID
+from levelc.minecraft.block import Block
 from levelc.minecraft.finishing import block_of
 from levelc.pictures.block_shapes import WHOLE, Bounds, Box, Model, figure, model_of
 from levelc.pictures.block_textures import Paint
 from levelc.pictures.pixels import PLAIN, rgba
 
+_INNER = (slice(1, -1),) * 3
 _FIGURE_HEIGHT = 2
+_WATER = ("water", "bubble_column")
+_WEEDS = ("seagrass", "tall_seagrass", "kelp", "kelp_plant")
 
 
 class Group(NamedTuple):
@@ -36,7 +41,7 @@ class Group(NamedTuple):
 
 def _model(tile: Tile, is_minecraft: bool) -> Model:
     if is_minecraft and (block := block_of(tile)):
-        return model_of(block._replace(contents=""))
+        return () if block.id in _WATER else model_of(block._replace(contents=""))
     *colour, alpha = rgba(tile.look.get("color", PLAIN))
     if tile.name == AIR or not alpha or not (tile.traits or "color" in tile.look):
         return ()
@@ -44,15 +49,25 @@ def _model(tile: Tile, is_minecraft: bool) -> Model:
     return (Box(WHOLE, Paint(bytes(colour).hex(), "panel", alpha=alpha)),)
 
 
+def _is_wet(tile: Tile) -> bool:
+    block = block_of(tile)
+    return bool(block and (block.id in _WATER + _WEEDS or block.get("waterlogged") == "true"))
+
+
 class Scene:
+    """Water is kept apart, as it shares cells with other blocks."""
+
     def __init__(self, level: Level, height: int) -> None:
         setting = level.setting
         numbers: dict[Model, int] = {(): 0}
         grid, of_tile = level.grid[:, :height], np.zeros(len(setting.tiles), np.uint16)
+        is_wet = np.zeros(len(setting.tiles), bool)
         for tile in np.flatnonzero(np.bincount(grid.ravel())).tolist():
             model = _model(setting.tiles[tile], bool(setting.minecraft))
             of_tile[tile] = numbers.setdefault(model, len(numbers))
+            is_wet[tile] = bool(setting.minecraft) and _is_wet(setting.tiles[tile])
         self.models, self.grid = list(numbers), np.pad(of_tile[grid], 1)
+        self.water = np.pad(is_wet[grid], 1) if is_wet.any() else None
 
         self.figures: dict[Model, list[Vec]] = {}
         for name, at in level.entities:
@@ -61,25 +76,27 @@ class Scene:
                 colour = bytes(rgba(kind.look.get("color", PLAIN))[:3]).hex()
                 self.figures.setdefault(figure(colour), []).append(at)
 
-    def extent(self) -> tuple[Array, Array]:
-        """The corners of a box round everything."""
-        spans = [np.flatnonzero(self.grid.any(axis=axes)) for axes in ((1, 2), (0, 2), (0, 1))]
-        points = [at for places in self.figures.values() for at in places]
-        points += [(x, y + _FIGURE_HEIGHT - 1, z) for x, y, z in points]
-        if len(spans[0]):
-            points += [tuple(span[end] - 1 for span in spans) for end in (0, -1)]
-        corners = np.array(points or [(0, 0, 0)])
-        return corners.min(axis=0), corners.max(axis=0) + 1
+    @cached_property
+    def outline(self) -> Array:
+        """The lowest and the highest cell of each column that has anything in it."""
+        filled = (self.grid > 0 if self.water is None else (self.grid > 0) | self.water)[_INNER]
+        x, z = np.nonzero(filled.any(axis=1))
+        ends = filled.argmax(axis=1), filled.shape[1] - 1 - filled[:, ::-1].argmax(axis=1)
+        cells = [np.column_stack([x, y[x, z], z]) for y in ends]
+        for places in self.figures.values():
+            cells += [np.array(places), np.add(places, (0, _FIGURE_HEIGHT - 1, 0))]
+        found = np.concatenate(cells)
+        return found if len(found) else np.zeros((1, 3), int)
 
     def groups(self, towards: Vec) -> Iterator[Group]:
         is_cube = np.array([[box.bounds for box in model] == [WHOLE] for model in self.models])
         is_opaque = is_cube & [bool(m) and m[0].paint.alpha == 255 for m in self.models]
-        inner = (slice(1, -1),) * 3
-        own, sides = self.grid[inner], []
+        own, sides, aheads = self.grid[_INNER], [], []
         opaque, cubes = is_opaque[self.grid], is_cube[own]
         for axis, sign in enumerate(towards):
-            ahead = list(inner)
+            ahead = list(_INNER)
             ahead[axis] = slice(1 + sign, self.grid.shape[axis] - 1 + sign)
+            aheads.append(tuple(ahead))
             merges = cubes & (self.grid[tuple(ahead)] == own)
             sides.append(~(opaque[tuple(ahead)] | merges) & bool(sign))
         cells = np.argwhere((own > 0) & (sides[0] | sides[1] | sides[2]))
@@ -87,5 +104,11 @@ class Scene:
         numbers, starts = np.unique(own[tuple(cells.T)], return_index=True)
         for number, part in zip(numbers.tolist(), np.split(cells, starts[1:]), strict=False):
             yield Group(self.models[number], part, [side[tuple(part.T)] for side in sides])
+        if self.water is not None:
+            bare = [self.water[_INNER] & ~(self.water | opaque)[ahead] for ahead in aheads]
+            shown = bare[0] | bare[1] | bare[2]
+            yield Group(
+                model_of(Block("water")), np.argwhere(shown), [side[shown] for side in bare]
+            )
         for model, places in self.figures.items():
             yield Group(model, np.array(places), [np.ones(len(places), bool)] * 3)
