@@ -185,6 +185,16 @@ STRUCTURE = """{DataVersion:3700, size:[4,1,1],
   entities:[{pos:[3.25d,0d,0.5d],nbt:{id:"minecraft:cat",variant:"red"}},{pos:[3.5d,0d,0.5d],nbt:{id:"minecraft:bat"}}]}"""
 
 
+def test_a_structures_keys_may_come_in_any_order():
+    blocks = "[{state:1,pos:[0,1,2]},{pos:[1,0,0],state:0},{pos:[0,0,1],state:1,more:1}]"
+    text = f'{{blocks:{blocks},size:[2,2,3],palette:[{{Name:"stone"}},{{Name:"dirt"}}]}}'
+    level, specified = read_prefab(nbt.dumps(parse_nbt(text)), "a.nbt")
+    names = {tuple(at): level.tile(*at).name for at in np.argwhere(specified).tolist()}
+    assert names == {(0, 1, 2): "dirt", (1, 0, 0): "stone", (0, 0, 1): "dirt"}
+    with pytest.raises(InputError, match="outside"):
+        read_prefab(nbt.dumps(parse_nbt(text.replace("0,1,2", "0,-1,2"))), "a.nbt")
+
+
 def test_what_levelc_has_no_word_for_survives_json_and_conversion():
     Path("in.nbt").write_bytes(nbt.dumps(parse_nbt(STRUCTURE)))
     level = read_file(Path("in.nbt"))

@@ -15,8 +15,6 @@ from levelc.minecraft.mobs import mobs_of
 from levelc.minecraft.nbt import Tag
 
 _VOID = "minecraft:structure_void"
-# Where x and the state lie in the bytes of a block with no block entity.
-_POSITION, _STATE = 11, 31
 
 
 def _state(block: Block) -> dict[str, Tag]:
@@ -31,8 +29,7 @@ def _block(at: Vec, state: int, **more: Tag) -> bytes:
 def _plain_blocks(states: Array, wanted: Array) -> bytes:
     y, x, z = np.nonzero(wanted.transpose(1, 0, 2))  # From the ground up, as the game orders them.
     records = np.tile(np.frombuffer(_block((0, 0, 0), 0), np.uint8), (len(x), 1))
-    starts = (_POSITION, _POSITION + 4, _POSITION + 8, _STATE)
-    for start, numbers in zip(starts, (x, y, z, states[x, y, z]), strict=True):
+    for start, numbers in zip(nbt.PLAIN_BLOCK, (x, y, z, states[x, y, z]), strict=True):
         records[:, start : start + 4] = numbers.astype(">i4")[:, None].view(np.uint8)
     return records.tobytes()
 

@@ -9,21 +9,33 @@ import threading
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import nbtlib
+import numpy as np
 
 from levelc import limits
 from levelc.errors import InputError
+from levelc.level.grid import Array
 
 Tag: TypeAlias = Any
 
-MOST_BYTES = limits.LEVEL_FILE_BYTES  # Unpacked.
-MOST_PARTS = 12_000_000  # Each becomes an object. A structure has about 14 to a block.
+MOST_BYTES = 40 * limits.LEVEL_BLOCKS  # Unpacked. A structure has 36 bytes to a block.
+MOST_PARTS = 8_000_000  # Names and values, each of which becomes an object.
 _MOST_TEXT = 65_535
 _GZIP = b"\x1f\x8b"
 _COMPOUND = b"\x0a"
 _PAST_16_BITS = re.compile("[\U00010000-\U0010ffff]")
+_LIST = 9
+_POSITION, _STATE = rb"\x09\0\x03pos\x03\0\0\0\x03.{12}", rb"\x03\0\x05state.{4}"
+# Runs of a structure's blocks that have no block entity, in either order of keys, each with where
+# x, y, z and the state lie in a block's bytes.
+PLAIN_BLOCK = (11, 15, 19, 31)
+_PLAIN_RUNS = (
+    (re.compile(b"(?:%s%s\\0){1,4096}" % (_POSITION, _STATE), re.DOTALL), PLAIN_BLOCK),
+    (re.compile(b"(?:%s%s\\0){1,4096}" % (_STATE, _POSITION), re.DOTALL), (23, 27, 31, 8)),
+)
+_PLAIN_BYTES = 36
 _swapping = threading.RLock()
 
 
@@ -73,7 +85,7 @@ def _as_java_does() -> Iterator[None]:
 class _Exact(io.BytesIO):
     """nbtlib would read zeros for ever past the end."""
 
-    name, reads = "", 0
+    name, reads = "a tag", 0
 
     def read(self, size: int | None = -1, /) -> bytes:
         self.reads += 1
@@ -116,6 +128,42 @@ def dumps(root: Tag, name: str = "") -> bytes:
     return file.getvalue()
 
 
+class Blocks(NamedTuple):
+    """A structure's `blocks`: rows of x, y, z and state, and the tags of those that say more."""
+
+    plain: Array
+    others: list[Tag]
+
+
+def _blocks(file: _Exact, data: bytes) -> Blocks:
+    left = int.from_bytes(file.read(5)[1:], signed=True)
+    runs, others = [np.zeros((0, 4), np.int32)], []
+    while left > 0:
+        for pattern, starts in _PLAIN_RUNS:
+            if run := pattern.match(data, file.tell(), file.tell() + left * _PLAIN_BYTES):
+                rows = np.frombuffer(file.read(len(run[0])), np.uint8).reshape(-1, _PLAIN_BYTES)
+                runs.append(rows.take(np.add.outer(starts, range(4)).ravel(), axis=1).view(">i4"))
+                left -= len(rows)
+                break
+        else:
+            others.append(nbtlib.Compound.parse(file))
+            left -= 1
+    return Blocks(np.concatenate(runs), others)
+
+
+def _root(file: _Exact, data: bytes) -> Tag:
+    root = nbtlib.Compound()
+    while kind := file.read(1)[0]:
+        key = _read_string(file)
+        if (key, kind) == ("blocks", _LIST):
+            root[key] = _blocks(file, data)
+        elif kind in nbtlib.Base.all_tags:
+            root[key] = nbtlib.Base.get_tag(kind).parse(file)
+        else:
+            raise ValueError(f"`{key}` is of no type that NBT has")
+    return root
+
+
 def loads(data: bytes, name: str) -> Tag:
     """Raises ValueError for damage."""
     if data.startswith(_GZIP):
@@ -131,7 +179,7 @@ def loads(data: bytes, name: str) -> Tag:
         raise ValueError("it is not NBT")
     with _as_java_does():
         _read_string(file)
-        return nbtlib.Compound.parse(file)
+        return _root(file, data)
 
 
 def compounds(parts: list[Any]) -> Tag:
@@ -144,7 +192,9 @@ def to_text(tag: Tag) -> str:
 
 
 def from_text(text: str) -> Tag:
-    return loads(_COMPOUND + bytes(2) + bytes.fromhex(text), "a saved tag")
+    file = _Exact(bytes.fromhex(text))
+    with _as_java_does():
+        return nbtlib.Compound.parse(file)
 
 
 def same(first: Any, second: Any) -> bool:

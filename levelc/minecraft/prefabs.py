@@ -186,7 +186,11 @@ def _structure(root: Tag, name: str) -> Level:
             root["palette"] if "palette" in root else root["palettes"][0]
         )
     }
-    for record in root["blocks"]:
+    plain, others = root["blocks"].plain, root["blocks"].others
+    if ((plain < 0) | (plain >= (*prefab.grid.shape, len(palette)))).any():
+        raise ValueError("a block lies outside it, or is not in its palette")
+    prefab.grid[tuple(plain.T[:3])] = np.array(list(palette.values()), np.uint16)[plain[:, 3]]
+    for record in others:
         if (state := int(record["state"])) not in palette:
             raise ValueError("a block is not in its palette")
         prefab.grid[prefab.cell(record["pos"])] = palette[state]
