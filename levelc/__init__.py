@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from levelc.analysis.expressive_range import expressive_range
     from levelc.level.model import Level
     from levelc.level.report import Report
+    from levelc.movement.player import path_of
     from levelc.movement.replay import replay
     from levelc.semantic.queries import SemanticMap, semantic_map
 
@@ -52,6 +53,7 @@ __all__ = [
     "grammars",
     "load",
     "new",
+    "path_of",
     "render",
     "repair",
     "replay",
@@ -64,6 +66,7 @@ __all__ = [
 _LATE = {
     "Level": "level.model",
     "Report": "level.report",
+    "path_of": "movement.player",
     "replay": "movement.replay",
     "expressive_range": "analysis.expressive_range",
     "SemanticMap": "semantic.queries",

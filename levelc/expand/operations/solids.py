@@ -67,9 +67,7 @@ def faces(call: Call) -> None:
 
 
 @operation(
-    Signature(
-        "against(2, 1, 1, clear_of = door) { Sofa }", (*SIZE, "clear_of?"), braces="body"
-    )
+    Signature("against(2, 1, 1, clear_of = door) { Sofa }", (*SIZE, "clear_of?"), braces="body")
 )
 def against(call: Call) -> None:
     """An empty box on the floor, with a wall at its front and room to stand at its back."""
@@ -85,7 +83,7 @@ def against(call: Call) -> None:
         empty = (tiles == call.canvas.setting.air) & ~np.isin(numbers, list(call.canvas.entities))
         empty = (empty[1:-1, :, 1:-1] & scope.included).all(axis=1)
         wall = call.canvas.setting.having(SOLID)[tiles[1:-1, 0, : -2 - depth]]
-        near = call.frame.selects(shunned, numbers).any(axis=1)[:, :-1]
+        near = np.any(call.frame.selects(shunned, numbers)[:, :, :-1], axis=1)
         fits = (
             sliding_window_view(empty, (width, depth + 1)).all(axis=(2, 3))
             & sliding_window_view(wall, width, axis=0).all(axis=2)
