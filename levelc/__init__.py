@@ -14,11 +14,13 @@ from levelc.api import (
     grammars,
     load,
     new,
+    rebuild,
     render,
     repair,
     save,
     simulate,
 )
+from levelc.changes import Rebuilt
 from levelc.errors import BudgetError, InputError, InternalError, LevelcError, Unsatisfied
 from levelc.version import VERSION as __version__
 from levelc.workers import Budget
@@ -40,6 +42,7 @@ __all__ = [
     "Level",
     "LevelcError",
     "Outcome",
+    "Rebuilt",
     "Report",
     "SemanticMap",
     "Unsatisfied",
@@ -54,6 +57,7 @@ __all__ = [
     "load",
     "new",
     "path_of",
+    "rebuild",
     "render",
     "repair",
     "replay",

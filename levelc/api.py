@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from levelc import files, limits
+from levelc.changes import Rebuilt
 from levelc.errors import InputError, LevelcError, suggest_or_list
 from levelc.formats import Encoding, format_for, tileset_for
 from levelc.workers import Budget, Job, run, run_all
@@ -180,6 +181,27 @@ def repair(
     files.write_outputs([(Path(name), data) for name, data in repaired.outputs])
     level: Level = repaired.after
     return level
+
+
+def rebuild(
+    level: Level | Name,
+    region: str,
+    rule: str,
+    seed: int | str = 1,
+    *,
+    grammar: Name | None = None,
+    params: Parameters | None = None,
+    budget: Budget = DEFAULT_BUDGET,
+) -> Rebuilt:
+    """Run a rule in one region, named by its id in the semantic map. The requirements stay true.
+
+    Returns the new level and the changed cells. `grammar` has the rule, unless a bundled one does.
+    """
+    source = os.fspath(level) if isinstance(level, str | os.PathLike) else level
+    lender = None if grammar is None else os.fspath(grammar)
+    job = Job("rebuild", (source, region, rule, str(seed), lender, typed(params), ()))
+    rebuilt: Rebuilt = run(job, budget)[0]
+    return rebuilt
 
 
 def render(

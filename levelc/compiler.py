@@ -15,7 +15,7 @@ from levelc.dice import Dice
 from levelc.errors import Diagnostic, InputError
 from levelc.expand.derivation import Node
 from levelc.expand.operations import SIGNATURES
-from levelc.finishing import connections_of, kept_regions
+from levelc.finishing import assembled
 from levelc.generate import Generation, generate
 from levelc.language.lint import Lint
 from levelc.language.loader import find_grammar, load
@@ -25,8 +25,8 @@ from levelc.language.program import Demand, Program
 from levelc.language.requirements import completed, header_of
 from levelc.learning import moves_for
 from levelc.level.grid import position
-from levelc.level.model import Entity, Level
-from levelc.level.report import Report, Verdict
+from levelc.level.model import Level
+from levelc.level.report import Verdict
 from levelc.level.selection import GROUND, SOLID
 from levelc.recipe import recipe_of
 from levelc.solve.judge import Judge, Ruling
@@ -76,44 +76,23 @@ def build_in_full(
     start = time.perf_counter()
     program = program_of(grammar, canonical_seed(seed), given)
     reading = time.perf_counter() - start
-    generation, (world, rulings, _, decisions, derivation, connections) = generate(
-        program, deadline
-    )
+    generation, progress = generate(program, deadline)
     generation.seconds["reading the grammar"] = reading
-    requirements = tuple(demand.requirement for demand in program.demands)
     cautions = [
         Diagnostic(complaint, (span,), severity="warning")
         for (complaint, span), ruled_out in generation.fits.items()
         if not ruled_out and not (span.source.path and files.is_bundled(span.source.path))
     ]
-    cautions += _cautions(grammar, world)
-    level = Level(
-        setting=world.setting,
-        grid=world.terrain.cells.astype("uint16"),
-        entities=tuple(
-            Entity(k, position(c, world.size))
-            for k, c, _ in sorted(world.entities, key=lambda e: e[1])
-        ),
-        regions=kept_regions(world),
-        connections=tuple(connections_of(connections, world)),
-        requirements=requirements,
-        report=Report(
-            reporting.verdicts(world, program.demands, rulings, generated=True),
-            tuple(reporting.players(world, requirements)),
-            decisions,
-            generation.drafts,
-        ),
-        routes=reporting.routes(world) if routes else None,
+    cautions += _cautions(grammar, progress.world)
+    level = assembled(generation, progress, routes)
+    level = replace(
+        level,
+        recipe=recipe_of(program, given, level.fingerprint),
         warnings=tuple(map(str, (*program.names.lint.warnings, *cautions))),
     )
-    if level.setting.minecraft:
-        from levelc.minecraft.finishing import finished
-
-        level = finished(level)
-    level = replace(level, recipe=recipe_of(program, given, level.fingerprint))
     with generation.timing("verifying"):
-        verify(level, World.of(level, world.ways))
-    return Built(level, world, generation, derivation)
+        verify(level, World.of(level, progress.world.ways))
+    return Built(level, progress.world, generation, progress.derivation)
 
 
 def program_of(grammar: str, seed: str, given: Mapping[str, str]) -> Program:

@@ -37,7 +37,18 @@ def is_bundled(path: Path) -> bool:
     return path.parent in (GRAMMARS, LIBRARIES, CONSTRAINTS)
 
 
-def read_source(path: Path, name: str | None = None, most: int = limits.SOURCE_BYTES) -> Source:
+def is_prefab(name: str) -> bool:
+    return name.lower().endswith((".schem", ".nbt"))
+
+
+def as_bytes(name: str, text: str) -> bytes:
+    """A source as a file. The text of a prefab, which is binary, has a character to each byte."""
+    return text.encode("latin-1" if is_prefab(name) else "utf-8")
+
+
+def read_source(
+    path: Path, name: str | None = None, most: int = limits.SOURCE_BYTES, binary: bool = False
+) -> Source:
     """Read a text file, so that line endings, a BOM and the spelling of accents don't matter."""
     name = name or str(path)
     try:
@@ -45,6 +56,8 @@ def read_source(path: Path, name: str | None = None, most: int = limits.SOURCE_B
             raise InputError(f"{name} is not a file" if path.exists() else f"{name} doesn't exist")
         if path.stat().st_size > most:
             raise InputError(f"{name} is larger than the limit of {most:,} bytes")
+        if binary:
+            return Source(name, path.read_bytes().decode("latin-1"), path.resolve())
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         text = "\0"

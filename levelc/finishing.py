@@ -1,4 +1,4 @@
-"""From the last stage's world to a level's regions and connections."""
+"""From the last stage's world to a level."""
 
 from __future__ import annotations
 
@@ -7,9 +7,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from levelc import reporting
 from levelc.expand.canvas import DraftConnection
-from levelc.level.grid import beside
-from levelc.level.model import Connection, Region
+from levelc.generate import Generation, Progress
+from levelc.level.grid import beside, position
+from levelc.level.model import Connection, Entity, Level, Region
+from levelc.level.report import Report
 from levelc.level.selection import HEADINGS
 from levelc.world import World
 
@@ -19,19 +22,19 @@ def _renumbered(world: World) -> dict[int | None, int]:
     return {old: new for new, old in enumerate(kept)}
 
 
-def kept_regions(world: World) -> tuple[Region, ...]:
+def _kept_regions(world: World) -> tuple[Region, ...]:
     numbers = _renumbered(world)
     return tuple(r._replace(parent=numbers.get(r.parent)) for r, there in world.regions if there)
 
 
-def connections_of(drafts: Sequence[DraftConnection], world: World) -> Iterator[Connection]:
+def _connections(drafts: Sequence[DraftConnection], world: World) -> Iterator[Connection]:
     """Their tiles say which are one-way. One that was drawn joins the two regions that it meets."""
     numbers, innermost = _renumbered(world), np.full(world.terrain.cells.size, -1)
     parents = {region.parent for region, there in world.regions if there}
     for number, (region, there) in enumerate(world.regions):
         if there and number not in parents:
             innermost[region.cells] = number
-    for (first, second, cells, _), (axis, sign), _ in drafts:
+    for (first, second, cells, one_way), (axis, sign), _ in drafts:
         if first < 0:
             around = (
                 near for cell in cells.tolist() for near, _ in beside(cell, world.size, world.wrap)
@@ -46,4 +49,32 @@ def connections_of(drafts: Sequence[DraftConnection], world: World) -> Iterator[
             if world.terrain.having(trait).flat[cells].any()
         ]
         ends = (second, first) if -1 in ways else (first, second)
-        yield Connection(numbers[ends[0]], numbers[ends[1]], cells, any(ways))
+        yield Connection(numbers[ends[0]], numbers[ends[1]], cells, one_way or any(ways))
+
+
+def assembled(generation: Generation, progress: Progress, routes: bool) -> Level:
+    world, demands = progress.world, generation.judge.demands
+    requirements = tuple(demand.requirement for demand in demands)
+    level = Level(
+        setting=world.setting,
+        grid=world.terrain.cells.astype("uint16"),
+        entities=tuple(
+            Entity(kind, position(cell, world.size))
+            for kind, cell, _ in sorted(world.entities, key=lambda entity: entity[1])
+        ),
+        regions=_kept_regions(world),
+        connections=tuple(_connections(progress.connections, world)),
+        requirements=requirements,
+        report=Report(
+            reporting.verdicts(world, demands, progress.rulings, generated=True),
+            tuple(reporting.players(world, requirements)),
+            progress.decisions,
+            generation.drafts,
+        ),
+        routes=reporting.routes(world) if routes else None,
+    )
+    if not level.setting.minecraft:
+        return level
+    from levelc.minecraft.finishing import finished
+
+    return finished(level)

@@ -120,18 +120,22 @@ class Generation:
                 return finished
         return None
 
-    def _draft(self, unit: Unit, progress: Progress, dice: Dice) -> Progress | Failure:
-        due = [waiting for waiting in progress.waiting if waiting.stage == unit.stage]
-        if unit.stage and not due:
-            return progress
+    def _expand(self, unit: Unit, progress: Progress, dice: Dice) -> Expander:
         expander = Expander(self.program, OPERATIONS, unit.stage, progress.world, self.fits)
         expander.canvas.connections += progress.connections
+        if not unit.stage:
+            expander.start(dice)
+        for waiting in progress.waiting:
+            if waiting.stage == unit.stage:
+                expander.resume(waiting, dice)
+        return expander
+
+    def _draft(self, unit: Unit, progress: Progress, dice: Dice) -> Progress | Failure:
+        if unit.stage and all(waiting.stage != unit.stage for waiting in progress.waiting):
+            return progress
         try:
             with self.timing("expanding"):
-                if not unit.stage:
-                    expander.start(dice)
-                for waiting in due:
-                    expander.resume(waiting, dice)
+                expander = self._expand(unit, progress, dice)
         except Misfit as misfit:
             self.misfits.append(misfit)
             return Failure([])

@@ -56,7 +56,7 @@ class Jobs:
     def from_code(
         self, code: str, grammar: str | None, routes: bool, encodings: Sequence[Encoding]
     ) -> Encoded:
-        from levelc.rebuilding import from_code
+        from levelc.decoding import from_code
 
         level = from_code(code, grammar, routes)
         return _encoded_by_seed(level, encodings)
@@ -112,6 +112,22 @@ class Jobs:
         from levelc.repairs.files import repair_file
 
         return repair_file(name, lender, given, like_input, encodings)
+
+    def rebuild(
+        self,
+        level: Level | str,
+        region: str,
+        rule: str,
+        seed: str,
+        grammar: str | None,
+        given: Mapping[str, str],
+        encodings: Sequence[Encoding],
+    ) -> object:
+        from levelc.rederiving import rebuild
+
+        found, _ = self.read(level, None, {}, False, False, ())
+        rebuilt = rebuild(found, region, rule, seed, grammar, given)
+        return rebuilt, _encoded(rebuilt.level, encodings)[1]
 
     describe = staticmethod(compiler.describe)
 

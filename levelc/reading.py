@@ -86,20 +86,17 @@ def read_map(name: str, lender: str | None, given: Mapping[str, str]) -> Lent:
     return Lent(replace(level, requirements=requirements), opened, setting, imports)
 
 
-def lend(level: Level, lender: str | None, given: Mapping[str, str]) -> Level:
+def bundled_maker(level: Level) -> str | None:
+    """The path of the bundled grammar that made a level, if one did."""
     recipe = level.recipe or {}
-    for name in files.bundled_names() if lender is None and given else ():
-        if name == recipe.get("grammar") and f"{BUNDLED}{name}.lg" in recipe["sources"]:
-            lender = str(files.GRAMMARS / f"{name}.lg")
-    if lender is None:
-        if given:
-            raise InputError(
-                "-D sets a grammar's parameters, and a saved level has its own",
-                hints=["add --as GRAMMAR"],
-            )
-        return level
-    # The level's own parameters and seed carry over, where the lender is the grammar that made it.
-    lint = open_grammar(lender)
+    name = recipe.get("grammar")
+    made_it = name in files.bundled_names() and f"{BUNDLED}{name}.lg" in recipe["sources"]
+    return str(files.GRAMMARS / f"{name}.lg") if made_it else None
+
+
+def program_for(level: Level, lender: str, given: Mapping[str, str]) -> Program:
+    """The level's own parameters and seed carry over, if the lender is the grammar that made it."""
+    lint, recipe = open_grammar(lender), level.recipe or {}
     same = recipe.get("grammar") == lint.grammar.name
     declared = {declaration.name for declaration in lint.grammar.declared("param")} & lint.mentioned
     own = (
@@ -107,7 +104,18 @@ def lend(level: Level, lender: str | None, given: Mapping[str, str]) -> Level:
         if same
         else {}
     )
-    program = Program(lint, own | dict(given), str(recipe["seed"]) if same else "1", level.size)
+    return Program(lint, own | dict(given), str(recipe["seed"]) if same else "1", level.size)
+
+
+def lend(level: Level, lender: str | None, given: Mapping[str, str]) -> Level:
+    if lender is None and not given:
+        return level
+    if (lender := lender or bundled_maker(level)) is None:
+        raise InputError(
+            "-D sets a grammar's parameters, and a saved level has its own",
+            hints=["add --as GRAMMAR"],
+        )
+    program = program_for(level, lender, given)
     return level.in_setting(
         program.setting, tuple(demand.requirement for demand in program.demands)
     )

@@ -42,8 +42,12 @@ class Snapshot(NamedTuple):
     given: Mapping[str, str]
 
     @property
+    def contents(self) -> dict[str, bytes]:
+        return {name: files.as_bytes(name, text) for name, text in self.texts.items()}
+
+    @property
     def digests(self) -> dict[str, str]:
-        return {name: digest(text) for name, text in self.texts.items()}
+        return {name: hashlib.sha256(data).hexdigest() for name, data in self.contents.items()}
 
     def check_installed(self) -> None:
         """Own files travel with the snapshot, but the compiler and its bundled files don't."""
@@ -69,8 +73,8 @@ class Snapshot(NamedTuple):
         if self.root not in self.texts:
             raise InputError(f"the grammar `{self.root}` is not among its own files")
         with tempfile.TemporaryDirectory(prefix="levelc-", ignore_cleanup_errors=True) as scratch:
-            for name, text in self.texts.items():
-                files.write_atomically(Path(scratch, stored_at(name)), text.encode())
+            for name, data in self.contents.items():
+                files.write_atomically(Path(scratch, stored_at(name)), data)
             folder = Path(scratch, "grammar")
             folder.mkdir(exist_ok=True)
             is_bundled = self.root.startswith(BUNDLED)

@@ -6,14 +6,14 @@ import pytest
 from conftest import run, write
 
 import levelc
-from levelc import InputError, codes, compiler, reading, rebuilding
+from levelc import InputError, codes, compiler, decoding, reading
 from levelc.level.words import WORDS, spoken
 
 OWN = 'use starter\nparam rocks = 6\nparam title = "a"\nRoom -> frame(border) mirror x { times rocks Island  scatter spare (spares) }\nentity goal { name = title }\n'
 
 
 def rebuilt(code, grammar=None):
-    return rebuilding.from_code(code, grammar, routes=False)
+    return decoding.from_code(code, grammar, routes=False)
 
 
 def test_the_command_prints_a_code_that_rebuilds_the_same_file():

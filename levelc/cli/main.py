@@ -18,6 +18,7 @@ from levelc.cli import options
 from levelc.cli.options import Outputs
 from levelc.cli.pool import pool
 from levelc.cli.ranges import range_command
+from levelc.cli.rebuild import rebuild
 from levelc.cli.repair import repair
 from levelc.errors import InputError, LevelcError
 from levelc.version import VERSION
@@ -162,7 +163,7 @@ def check(
     overlays: Sequence[str],
     **output_options: Any,
 ) -> int:
-    """Judge LEVEL: .json, Tiled, LDtk, text or CSV. A picture has every violation marked."""
+    """Judge LEVEL: .json, Tiled, LDtk, text, CSV or .schem. A picture marks each violation."""
     outputs = Outputs.of(
         **output_options, overlays=(*overlays, "violations"), inputs=[level, lender]
     )
@@ -171,6 +172,8 @@ def check(
     from levelc.cli import terminal
     from levelc.formats.json_file import dumps
 
+    for warning in checked.warnings:
+        options.complain(warning)
     outputs.write(contents)
     if as_json:
         click.echo(dumps(checked.report.to_json()).encode(), err=outputs.uses_stdout)
@@ -197,7 +200,7 @@ def render(
     memory_limit: int,
     **output_options: Any,
 ) -> int:
-    """Draw or convert LEVEL: .json, Tiled, LDtk, text or CSV."""
+    """Draw or convert LEVEL: .json, Tiled, LDtk, text, CSV, .schem, .nbt or mcg."""
     outputs = Outputs.of(**output_options, inputs=[level, lender])
     # A report must be made afresh if it is to be shown or saved, and isn't the level's own.
     has_report = "violations" in output_options["overlays"] or any(
@@ -207,6 +210,8 @@ def render(
     found, contents = _run_one(job, Budget(time_limit, memory_limit))
     from levelc.cli import terminal
 
+    for warning in found.warnings:
+        options.complain(warning)
     outputs.write(contents)
     if not outputs.paths:
         terminal.show_map(terminal.console(), found)
@@ -275,6 +280,7 @@ def new(name: str, file: str | None, output: str | None) -> int:
 
 
 levelc.add_command(pool)
+levelc.add_command(rebuild)
 levelc.add_command(repair)
 levelc.add_command(range_command)
 

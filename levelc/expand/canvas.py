@@ -18,6 +18,7 @@ from levelc.space.terrain import Overlay, Terrain
 from levelc.world import Placed, World
 
 OPTIONAL, SPARE, EITHER = "optional", "spare", "either"
+UNKNOWN = -1  # The ends of a drawn passage, until the regions round it are settled.
 
 
 class Choice(NamedTuple):

@@ -89,11 +89,11 @@ class Frame(NamedTuple):
             return
         self.node.writes.append((span, cells, name))
         if value.op == "entity":
-            canvas.put(name, cells, self.scope.mirrors)
             if canvas.setting.minecraft and (
                 block := canvas.setting.kind_named[name].properties.get("block")
             ):
                 canvas.write_block(cells, block, self.scope)
+            canvas.put(name, cells, self.scope.mirrors)
         elif canvas.setting.minecraft and name not in self.expander.program.grammar.names:
             canvas.write_block(cells, name, self.scope)
         else:
@@ -137,12 +137,14 @@ class Expander:
 
     def start(self, attempt: Dice) -> None:
         rule = self.program.grammar.single["level"].fields["rule"]
-        scope = Scope((0, 0, 0), self.canvas.size)
-        top = Node("", rule.span, scope, attempt)
-        self.roots.append(top)
-        self.apply(
-            self.program.names.lookup(rule.value), Frame(self, top, scope, {}, {}), rule.span
-        )
+        self.start_in(Scope((0, 0, 0), self.canvas.size), rule.value, rule.span, (), attempt)
+
+    def start_in(
+        self, scope: Scope, rule: str, span: Span, regions: tuple[int, ...], attempt: Dice
+    ) -> None:
+        self.roots.append(top := Node("", span, scope, attempt))
+        frame = Frame(self, top, scope, {}, {})._replace(regions=regions)
+        self.apply(self.program.names.lookup(rule), frame, span)
 
     def resume(self, waiting: Waiting, attempt: Dice) -> None:
         stage = self.program.grammar.stages[self.stage]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from levelc import files
 from levelc.errors import InputError, Span
 from levelc.language import values as v
 from levelc.language.names import Names
@@ -84,7 +85,14 @@ def _sides(kind: str, rows: tuple[Span, ...]) -> list[Rows]:
 def build_drawing(
     declaration: Declaration, names: Names, setting: Setting, sketch: Sketch | None
 ) -> Drawing:
-    shape = _copied(sketch) if sketch else _drawn(declaration, names, setting)
+    if sketch:
+        file = names.env(declaration.name).get(declaration.fields["from"], v.text)
+        shape = _copied(sketch, files.is_prefab(file))
+    else:
+        shape = _drawn(declaration, names, setting)
+    if shape.depth and {*declaration.words} - {"plan"}:
+        hint = "turn it where it is used: rotate y (pick(0, 90)) Table"
+        raise InputError("a block with depth has no variants", declaration.span, [hint])
     if not any(mark.write for mark in shape.marks):
         raise InputError(f"`{declaration.name}` writes nothing", declaration.span)
     weight = declaration.fields.get("weight")
@@ -100,16 +108,20 @@ def _meaning(value: v.Value) -> Selection:
     return v.paint(value) if v.is_paint(value) else v.selection(value)
 
 
-def _copied(sketch: Sketch) -> Shape:
+def _copied(sketch: Sketch, from_prefab: bool) -> Shape:
     level, drawn = sketch
-    entities = {at[:2]: kind for kind, at in level.entities}
-    marks = [Mark(x, y, None, Selection("entity", (kind,))) for (x, y), kind in entities.items()]
+    entities = {at: Selection("entity", (kind,)) for kind, at in level.entities}
+    tiles = [Selection("tile", (tile.name,)) for tile in level.setting.tiles]
+    marks = [Mark(x, y, None, kind, z) for (x, y, z), kind in entities.items()]
     marks += [
-        Mark(x, y, None, Selection("tile", (level.tile(x, y).name,)))
-        for x, y, _ in np.argwhere(drawn).tolist()
-        if (x, y) not in entities or level.tile(x, y).name != AIR
+        Mark(x, y, None, tiles[tile], z)
+        for (x, y, z), tile in zip(
+            np.argwhere(drawn).tolist(), level.grid[drawn].tolist(), strict=True
+        )
+        if (x, y, z) not in entities or tiles[tile].args[0] != AIR
     ]
-    return Shape(*level.size[:2], tuple(marks))
+    width, height, depth = level.size
+    return Shape(width, height, tuple(marks), depth if from_prefab else 0)
 
 
 def _drawn(declaration: Declaration, names: Names, setting: Setting) -> Shape:
@@ -136,9 +148,8 @@ def _drawn(declaration: Declaration, names: Names, setting: Setting) -> Shape:
     sides, marks = drawn_rows(declaration), []
     width, height = len(sides[0][0]), len(sides[0])
     if "plan" in declaration.words:
-        if declaration.kind != "block" or len(declaration.words) > 1:
-            hint = "turn it where it is used: rotate y (pick(0, 90)) Table"
-            raise InputError("a `plan` is a block, and has no variants", declaration.span, [hint])
+        if declaration.kind != "block":
+            raise InputError("only a block can be a `plan`", declaration.span)
         for y, layer in enumerate(sides):
             for z, row in enumerate(reversed(layer)):
                 found = (read(*cell, writable=True, testable=False) for cell in row)

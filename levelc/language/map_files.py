@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,20 +27,36 @@ class MapFiles:
         self.sources: list[Source] = []
         self._opened: dict[Path, MapFile] = {}
 
+    def _path(self, name: str, asker: Expr) -> Path:
+        confined(name, asker.span, self._grammar.source)
+        assert asker.span.source.path
+        return asker.span.source.path.parent / name
+
+    def _read(self, path: Path, asker: Expr, binary: bool = False) -> Source:
+        real, shown = confined(path, asker.span, self._grammar.source)
+        source = files.read_source(real, shown, limits.LEVEL_FILE_BYTES, binary)
+        self.sources += [source] * (source not in self.sources)
+        return source
+
+    def _prefab(self, name: str, asker: Expr, setting: Setting) -> Drawing:
+        from levelc.maps.interpreting import Drawing
+        from levelc.minecraft.prefabs import adopted, read_prefab
+
+        if not setting.minecraft:
+            raise InputError(f"{name} is for Minecraft", hints=["add the line `use minecraft`"])
+        source = self._read(self._path(name, asker), asker, binary=True)
+        level, drawn = read_prefab(files.as_bytes(name, source.text), source.name)
+        return Drawing(adopted(level, setting), drawn)
+
     def open(self, name: str, asker: Expr) -> MapFile:
         from levelc.maps.opening import names_a_blank, open_map
 
-        def read(path: Path) -> Source:
-            real, shown = confined(path, asker.span, root)
-            source = files.read_source(real, shown, limits.LEVEL_FILE_BYTES)
-            self.sources += [source] * (source not in self.sources)
-            return source
-
-        root, here = self._grammar.source, asker.span.source.path
-        assert here
         try:
-            confined(name, asker.span, root)
-            if (path := here.parent / name) not in self._opened:
+            if files.is_prefab(name):
+                hint = f'stamp it: block Prefab from "{name}"'
+                raise InputError("a level can't start from a schematic", hints=[hint])
+            if (path := self._path(name, asker)) not in self._opened:
+                read = partial(self._read, asker=asker)
                 self._opened[path] = open_map(path, read, names_a_blank(self._grammar.imports))
         except InputError as error:
             error.locate(asker.span)
@@ -52,6 +69,8 @@ class MapFiles:
         from levelc.maps.interpreting import interpret
 
         try:
+            if files.is_prefab(name):
+                return self._prefab(name, asker, setting)
             return interpret(self.open(name, asker), setting, imports)
         except InputError as error:
             error.locate(asker.span)

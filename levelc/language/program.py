@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from levelc import limits
+from levelc import files, limits
 from levelc.dice import Dice
 from levelc.errors import InputError, Span
 from levelc.language import values as v
@@ -79,7 +80,9 @@ class Program:
         """A map may bring plain tiles of its own, which join the setting."""
         text = self.names.env(purpose).get(name, v.text)
         sketch = self.names.maps.drawing(text, name, self.setting, self.imports)
-        self.setting = sketch.level.setting
+        # A prefab's blocks join it only as they are written, once they are turned.
+        tiles = (self.setting if files.is_prefab(text) else sketch.level.setting).tiles
+        self.setting = replace(sketch.level.setting, tiles=tiles)
         return sketch
 
     def _add_demand(

@@ -36,8 +36,8 @@ Body = tuple[Alternative, ...]
 class Step(NamedTuple):
     """One thing that a rule does.
 
-    `kind` is operation, name (a rule, block, tile or entity), value (`oak_slab.top`), let, if or group.
-    An `if` keeps its condition in `call` and its `else` in `otherwise`.
+    `kind` is operation, name (a rule, block, tile or entity), value (`oak_slab.top`), let, if
+    or group. An `if` keeps its condition in `call` and its `else` in `otherwise`.
     """
 
     kind: str

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter
+from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -217,6 +219,26 @@ def read_prefab(data: bytes, name: str) -> tuple[Level, Array]:
             raise InputError(f"{name} is NBT, but not a schematic or a structure")
         level = _schematic(root, name) if "Width" in root else _structure(root, name)
     return level, level.grid != level.setting.tile_numbers[_VOID.id]
+
+
+def adopted(prefab: Level, setting: Setting) -> Level:
+    """In a grammar's setting, whose version must have its blocks, and whose kinds come first."""
+    for number in np.unique(prefab.grid).tolist():
+        checked(parse(prefab.setting.tiles[number].name), setting.minecraft)
+    names, kinds = dict[str, str](), []
+    for kind in prefab.setting.kinds:
+        numbered = (f"{kind.name}_{n}" for n in count(2))
+        taken = {*setting.kind_named, *names.values()}
+        name = names[kind.name] = next(n for n in chain([kind.name], numbered) if n not in taken)
+        namesake = setting.kind_named.get(kind.properties["id"])
+        kinds.append(
+            kind._replace(name=name, family=(name, *(namesake.family if namesake else ())))
+        )
+    return replace(
+        prefab,
+        setting=replace(prefab.setting, kinds=tuple(kinds)),
+        entities=tuple(Entity(names[kind], at) for kind, at in prefab.entities),
+    ).in_setting(setting, ())
 
 
 def read_file(path: Path) -> Level:

@@ -71,7 +71,7 @@ def compose(
     vetoes = inputs["vetoes"]
     candidates = chosen.order[: plan["count"] + len(vetoes)]
     assessed = assess_all(snapshot, [candidate_seed(key, n) for n in candidates], effort)
-    contents = {str(stored_at(name)): text.encode() for name, text in snapshot.texts.items()}
+    contents = {str(stored_at(name)): data for name, data in snapshot.contents.items()}
     maps, previews = list[Record](), dict[int, bytes]()
     for number, (candidate, result) in enumerate(zip(candidates, assessed, strict=True), start=1):
         if isinstance(result, LevelcError):

@@ -10,12 +10,11 @@ from levelc import limits
 from levelc.dice import Dice
 from levelc.errors import InputError
 from levelc.expand.call import Call, operation
-from levelc.expand.canvas import DraftConnection
+from levelc.expand.canvas import UNKNOWN, DraftConnection
 from levelc.language.signature import Signature
 from levelc.level.grid import Array
 from levelc.level.model import Connection
 
-UNKNOWN = -1  # The ends of a drawn passage, until the regions round it are settled.
 _SEEDINGS = 12
 
 

@@ -5,10 +5,12 @@ from __future__ import annotations
 import numpy as np
 
 from levelc.expand.call import ALIGNMENT, Call, operation
-from levelc.expand.scope import OUTSIDE
+from levelc.expand.scope import OUTSIDE, Scope
 from levelc.language import values as v
+from levelc.language.drawings import Shape
 from levelc.language.signature import Signature
 from levelc.language.values import Value
+from levelc.level.grid import Vec
 from levelc.level.selection import AIR, SOLID, Selection
 
 AIR_TILE = Selection("tile", (AIR,))
@@ -70,17 +72,18 @@ def stamp(call: Call) -> None:
     shape = drawing.shapes[call.dice.below(len(drawing.shapes))]
     size = (shape.width, shape.height, shape.depth or depth)
     part = call.scope.part(call.aligned(size, _STANDING), size)
-    numbers = np.where(part.included, call.canvas.numbers(part), OUTSIDE)
+    draw(call, shape, part)
+
+
+def draw(call: Call, shape: Shape, scope: Scope) -> None:
+    numbers = np.where(scope.included, call.canvas.numbers(scope), OUTSIDE)
+    places: dict[Selection, list[Vec]] = {}
+    for mark in shape.marks:
+        if mark.write:
+            places.setdefault(mark.write, []).append((mark.x, mark.y, mark.z))
     # Entities go first, as each clears its cell.
-    values = dict.fromkeys(mark.write for mark in shape.marks if mark.write)
-    for value in sorted(values, key=lambda value: value.op != "entity"):
-        cells = np.concatenate(
-            [
-                numbers[m.x, m.y, m.z : m.z + 1 if shape.depth else None]
-                for m in shape.marks
-                if m.write == value
-            ]
-        )
+    for value in sorted(places, key=lambda value: value.op != "entity"):
+        cells = numbers[tuple(np.array(places[value]).T[: 3 if shape.depth else 2])].ravel()
         if value.op == "entity":
             call.frame.write(cells[cells != OUTSIDE], AIR_TILE, call.step.span)
         call.frame.write(cells[cells != OUTSIDE], value, call.step.span)

@@ -1,0 +1,159 @@
+"""Joining blocks socket to socket. A socket is a jigsaw block, as in the game's own structures."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from levelc import limits
+from levelc.errors import InputError
+from levelc.expand.call import Call, operation
+from levelc.expand.canvas import UNKNOWN, DraftConnection
+from levelc.expand.operations.writes import draw
+from levelc.expand.scope import Scope
+from levelc.language.drawings import Drawing, Mark, Shape
+from levelc.language.signature import Signature
+from levelc.level.grid import Array, Vec, vec
+from levelc.level.model import Connection
+from levelc.minecraft.block import parse
+
+USUAL_PIECES = 12
+_FACINGS = {
+    **{"east": (1, 0, 0), "west": (-1, 0, 0), "up": (0, 1, 0)},
+    **{"down": (0, -1, 0), "south": (0, 0, 1), "north": (0, 0, -1)},
+}
+
+
+class _Socket(NamedTuple):
+    at: Vec
+    beyond: Vec  # The cell that it faces.
+    name: str
+    target: str
+
+
+class _Piece(NamedTuple):
+    drawing: Drawing
+    shape: Shape  # With each socket as it ends up.
+    sockets: list[_Socket]
+
+    @property
+    def size(self) -> Vec:
+        return self.shape.width, self.shape.height, self.shape.depth
+
+
+def _facing(mark: Mark, shape: Shape, drawing: Drawing, orientation: str) -> Vec:
+    if orientation:
+        return _FACINGS[orientation.partition("_")[0]]
+    ends = {"west": mark.x == 0, "east": mark.x == shape.width - 1}
+    ends |= {"north": mark.z == 0, "south": mark.z == shape.depth - 1}
+    if sum(ends.values()) != 1:
+        message = f"a socket of `{drawing.name}` isn't in one side, so it needs a direction"
+        raise InputError(message, drawing.span, ["for example: jigsaw.east_up"])
+    return _FACINGS[max(ends, key=ends.__getitem__)]
+
+
+def _piece(drawing: Drawing, version: str) -> _Piece:
+    from levelc.language.blocks import as_value
+
+    shape, marks, sockets = drawing.shapes[0], [], []
+    for mark in shape.marks:
+        if not mark.write or mark.write.op != "tile" or not mark.write.args[0].startswith("jigsaw"):
+            marks.append(mark)
+            continue
+        block, at = parse(mark.write.args[0]), (mark.x, mark.y, mark.z)
+        beyond = vec(np.add(at, _facing(mark, shape, drawing, block.get("orientation"))))
+        sockets.append(_Socket(at, beyond, *(block.held.get(k, "") for k in ("name", "target"))))
+        final = parse(block.held.get("final_state") or "air")
+        if final.id != "structure_void":
+            marks.append(mark._replace(write=as_value(final, version)))
+    if not (sockets and shape.depth):
+        hint = 'draw a `plan` with a key for one, such as "+" = jigsaw'
+        raise InputError(f"`{drawing.name}` has no socket to join it by", drawing.span, [hint])
+    return _Piece(drawing, shape._replace(marks=tuple(marks)), sockets)
+
+
+def _meetings(call: Call, piece: _Piece, open_: _Socket) -> Iterator[tuple[Scope, _Socket]]:
+    """The ways to lay a piece so that one of its sockets faces an open one."""
+    turned = Scope((0, 0, 0), (1, 1, 1), call.scope.axes, None, call.scope.mirrors)
+    for _ in range(4):
+        turned = turned.turned(0, 2)._replace(origin=(0, 0, 0))
+        for socket in piece.sockets:
+            origin = vec(np.subtract(open_.beyond, turned.world(socket.at)))
+            scope = turned._replace(origin=origin, size=piece.size)
+            names_agree = not (open_.target and socket.name) or open_.target == socket.name
+            if names_agree and scope.world(socket.beyond) == open_.at:
+                yield scope, socket
+
+
+def _fitting(
+    call: Call, pieces: list[_Piece], open_: _Socket, room: Array
+) -> tuple[_Piece, Scope, _Socket] | None:
+    weights = [piece.drawing.weight for piece in pieces]
+    while any(weights):
+        call.expander.spend()
+        weights[index := call.dice.weighted(weights)] = 0
+        ways = _meetings(call, pieces[index], open_)
+        if fits := [way for way in ways if room[call.canvas.numbers(way[0])].all()]:
+            return pieces[index], *fits[call.dice.below(len(fits))]
+    return None
+
+
+@operation(
+    Signature(
+        "join(Shaft, Tunnel, Bend, times = 12, cap = stone) { region gallery }",
+        ("*blocks", "times?", "cap?"),
+        braces="body",
+    )
+)
+def join(call: Call) -> None:
+    """The first block goes in the middle, and the others grow from it, breadth first."""
+    canvas = call.canvas
+    if not (version := canvas.setting.minecraft):
+        raise InputError("sockets are for Minecraft", hints=["add the line `use minecraft`"])
+    drawings = call.need("blocks", lambda value: call.drawings(value, "block"))
+    first, *others = (_piece(drawing, version) for drawing in drawings)
+    most = min(call.get("times", call.amount, USUAL_PIECES), limits.ROOMS)
+    room = np.zeros(canvas.cells.size + 1, dtype=bool)
+    room[canvas.cells_of(call.scope)] = True
+    start = call.scope.box(call.aligned(first.size, ("middle",)), first.size)
+    call.expander.note_fit(first.drawing, fits := bool(room[canvas.numbers(start)].all()))
+    laid, waiting, unjoined = list[Scope](), deque[tuple[Scope, _Socket]](), []
+
+    def lay(piece: _Piece, scope: Scope, used: _Socket | None) -> None:
+        room[canvas.numbers(scope)] = False
+        call.note_use(piece.drawing)
+        draw(call, piece.shape, scope)
+        laid.append(scope)
+        waiting.extend((scope, socket) for socket in piece.sockets if socket != used)
+
+    if fits and most:
+        lay(first, start, None)
+    while waiting:
+        scope, socket = waiting.popleft()
+        open_ = socket._replace(at=scope.world(socket.at), beyond=scope.world(socket.beyond))
+        if len(laid) < most and (found := _fitting(call, others or [first], open_, room)):
+            lay(*found)
+            ends = (scope.box(socket.at, (1, 1, 1)), scope.box(socket.beyond, (1, 1, 1)))
+            both = np.concatenate([canvas.cells_of(end) for end in ends])
+            for cells in canvas.copies(both, scope.mirrors):
+                connection = Connection(UNKNOWN, UNKNOWN, np.sort(cells))
+                canvas.connections.append(DraftConnection(connection, (0, 1), canvas.guard))
+        else:
+            unjoined.append(_facing_in(scope, socket))
+    for index, scope in enumerate(laid):
+        call.run(scope, names={"index": index, "parts": len(laid)})
+    if (cap := call.get("cap", lambda step: step, None)) is not None:
+        for scope in unjoined:
+            call.expander.apply(cap, call.frame._replace(scope=scope), call.step.span)
+
+
+def _facing_in(scope: Scope, socket: _Socket) -> Scope:
+    """The socket's cell, turned as a face is: with z leading into its piece."""
+    cell = scope.box(socket.at, (1, 1, 1))
+    for _ in range(4):
+        if (cell := cell.turned(0, 2)).world((0, 0, -1)) == scope.world(socket.beyond):
+            break
+    return cell

@@ -1,0 +1,161 @@
+"""Deriving one region of a finished level again, while its requirements stay true."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from levelc import compiler, reading
+from levelc.changes import Change, Rebuilt
+from levelc.dice import Dice
+from levelc.errors import InputError, Unsatisfied, suggest_or_list
+from levelc.expand.canvas import Canvas, DraftConnection
+from levelc.expand.expander import Expander
+from levelc.expand.operations import OPERATIONS
+from levelc.expand.scope import Mirror, Scope
+from levelc.finishing import assembled
+from levelc.generate import Generation, Progress
+from levelc.language.program import Demand, Program
+from levelc.language.requirements import completed, header_of
+from levelc.level.grid import Array, cell_at, coordinates, vec
+from levelc.level.model import Level
+from levelc.level.selection import SOLID
+from levelc.semantic.queries import semantic_map
+from levelc.solve.judge import Failure
+from levelc.solve.schedule import Unit
+from levelc.space.logic import FALSE, TRUE
+from levelc.verify import verify
+from levelc.world import World
+
+
+class _Window(Canvas):
+    """A canvas on which only some cells change. A write takes away the entity that was there."""
+
+    def __init__(self, start: World, cells: Array) -> None:
+        super().__init__(start)
+        self.locked = np.ones(self.seen.size, dtype=bool)
+        self.locked[cells] = False
+        self._kept = self.locked
+        self._kept_entities = []
+        self._old = {cell for cell in self.entities if not self.locked[cell]}
+
+    def write(self, cells: Array, tile: int, mirrors: Sequence[Mirror]) -> None:
+        super().write(cells, tile, mirrors)
+        for cell in self._old.intersection(np.concatenate(self.copies(cells, mirrors)).tolist()):
+            left = [(kind, self.logic.all((c, self.guard ^ 1))) for kind, c in self.entities[cell]]
+            self.entities[cell] = [entity for entity in left if entity[1] != FALSE]
+
+    def put(self, kind: str, cells: Array, mirrors: Sequence[Mirror]) -> None:
+        assert self.locked is not None
+        cells = np.concatenate(self.copies(cells, mirrors))
+        cells = cells[~self.locked[cells]]
+        self._old -= set(cells.tolist())
+        super().put(kind, cells, ())
+
+
+class _Rederivation(Generation):
+    """One stage, in which all the level's requirements are in force and `later` is at the end."""
+
+    def __init__(self, program: Program, level: Level, number: int, rule: str) -> None:
+        lines = [Demand(None, 0, r, header_of(r)) for r in level.requirements]
+        super().__init__(program, lines)
+        self.units = self.units[:2]
+        self._level, self._number, self._rule = level, number, rule
+
+    def again(self, dice: Dice) -> Progress | Failure:
+        joins = tuple(DraftConnection(c, (0, 0), TRUE) for c in self._level.connections)
+        start = Progress(World.of(self._level), {}, connections=joins)
+        return self._from(0, start, dice) or Failure(self._blamed, self._note)
+
+    def _expand(self, unit: Unit, progress: Progress, dice: Dice) -> Expander:
+        level, cells = self._level, self._level.regions[self._number].cells
+        expander = Expander(self.program, OPERATIONS, 0, progress.world, self.fits)
+        # A player's spawn stays, with room for the head.
+        starts = [cell_at(at, level.size) for at in level.spawns]
+        heads = [cell + level.size[2] for cell in starts if level.setting.minecraft]
+        canvas = expander.canvas = _Window(progress.world, np.setdiff1d(cells, [*starts, *heads]))
+        canvas.connections += progress.connections
+        span = self.program.grammar.rules[self._rule][0].span
+        expander.start_in(_scope_of(cells, level), self._rule, span, (self._number,), dice)
+        while expander.waiting:
+            expander.waiting.sort(key=lambda waiting: waiting.stage)
+            waiting = expander.waiting.pop(0)
+            expander.stage, canvas.guard = waiting.stage, waiting.guard
+            expander.resume(waiting, dice)
+        canvas.guard = TRUE
+        if len(canvas.regions) > len(level.regions):
+            for inner in _within(level, self._number):
+                canvas.regions[inner] = (level.regions[inner], FALSE)
+        return expander
+
+
+def _scope_of(cells: Array, level: Level) -> Scope:
+    at = coordinates(cells, level.size)
+    low = at.min(axis=0)
+    mask = np.zeros(at.max(axis=0) - low + 1, dtype=bool)
+    mask[tuple((at - low).T)] = True
+    return Scope(vec(low), vec(mask.shape), mask=None if mask.all() else mask)
+
+
+def _within(level: Level, number: int) -> set[int]:
+    found = {number}
+    while more := {n for n, r in enumerate(level.regions) if r.parent in found} - found:
+        found |= more
+    return found - {number}
+
+
+def _changes(before: Level, after: Level) -> tuple[Change, ...]:
+    old, new = ([tile.name for tile in level.setting.tiles] for level in (before, after))
+    same = np.array([after.setting.tile_numbers.get(name, -1) for name in old])
+    return tuple(
+        Change(vec(np.add(at, after.origin)), old[before.grid[at]], new[after.grid[at]])
+        for at in map(vec, np.argwhere(same[before.grid] != after.grid))
+    )
+
+
+def rebuild(
+    level: Level, region: str, rule: str, seed: str, grammar: str | None, given: Mapping[str, str]
+) -> Rebuilt:
+    places = semantic_map(level).regions
+    if region not in places:
+        hints = suggest_or_list(region, places) or ("the level has no regions",)
+        raise InputError(f"there is no region called `{region}`", hints=hints)
+    if not (grammar := grammar or reading.bundled_maker(level)):
+        hint = "name it with --as, or `grammar=` in Python"
+        raise InputError(f"which grammar has the rule `{rule}`?", hints=[hint])
+    program = reading.program_for(level, grammar, given)
+    if rule not in program.grammar.rules:
+        hints = suggest_or_list(rule, program.grammar.rules)
+        raise InputError(f"`{program.grammar.name}` has no rule `{rule}`", hints=hints)
+    # The grammar lends its rules and any new tiles. What the level promises is its own.
+    extended = level.in_setting(level.setting, tuple(map(completed, level.requirements)))
+    merged = replace(extended, setting=program.setting, grid=np.zeros((1, 1, 1), np.uint16))
+    setting = merged.in_setting(level.setting, ()).setting
+    start, seed = replace(extended, setting=setting), compiler.canonical_seed(seed)
+    program.setting = setting
+
+    generation = _Rederivation(program, start, places[region].number, rule)
+    result = generation.again(Dice(level.fingerprint.encode()).fork(region, rule, seed))
+    if isinstance(result, Failure):
+        broken = [f"it breaks `{text}`" for text, _ in generation.causes.most_common(3)]
+        broken = broken or [misfit.diagnostic.message for misfit in generation.misfits[-1:]]
+        message = f"none of {generation.drafts} drafts of `{rule}` fits in `{region}`"
+        raise Unsatisfied(message, hints=[*broken, "make what may be in the way `optional`"])
+    world = result.world
+    walled = world.terrain.having(SOLID).ravel() & ~setting.having(SOLID)[level.grid].ravel()
+    open_ = tuple(
+        draft
+        for draft in result.connections
+        if all(end < 0 or world.regions[end][1] for end in draft.connection[:2])
+        and not (draft.heading[1] == 0 and walled[draft.connection.cells].any())
+    )
+    made = assembled(generation, result._replace(connections=open_), level.routes is not None)
+    recipe = level.recipe and {
+        **{key: value for key, value in level.recipe.items() if key != "code"},
+        "overrides": [*level.recipe["overrides"], {"region": region, "rule": rule, "seed": seed}],
+    }
+    made = replace(made, origin=level.origin, recipe=recipe)
+    verify(made, World.of(made, world.ways))
+    return Rebuilt(made, _changes(level, made))
