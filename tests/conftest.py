@@ -27,7 +27,8 @@ def write(name, text):
 
 
 def with_tiles(text):
-    return text if "use top_down" in text else f"use platformer\n{text}"
+    own = "use top_down" in text or "use minecraft" in text
+    return text if own else f"use platformer\n{text}"
 
 
 def build(text, size=(14, 5), seed=1, routes=False, **params):
@@ -41,6 +42,20 @@ def build(text, size=(14, 5), seed=1, routes=False, **params):
 
 def rows(text, size=(14, 5), seed=1, **params):
     return lines_of(build(text, size, seed, **params))
+
+
+def layers_of(level):
+    """A deep level's layers side by side, from the bottom, each with north at the top."""
+    (width, height, depth), kinds = level.size, level.setting.kind_named
+    chars = {at: kinds[kind].char for kind, at in level.entities}
+    return "".join(
+        "  ".join(
+            "".join(chars.get((x, y, z)) or level.tile(x, y, z).char for x in range(width))
+            for y in range(height)
+        )
+        + "\n"
+        for z in range(depth)
+    )
 
 
 def check(drawn, lines="require reachable\nrequire no_dead_ends\nrequire fair", routes=False):

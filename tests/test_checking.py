@@ -231,7 +231,8 @@ def test_the_lp_files_agree_with_the_verifier_on_random_maps(monkeypatch):
             }
             assert solved == searched, (seed, name)
     assert set(verify.CHECKS) == {p.stem for p in files.CONSTRAINTS.glob("*.lp")}
-    assert passed == failed == set(verify.CHECKS) - {"no_bypass", "only_after"}  # See test_state.
+    elsewhere = {"no_bypass", "only_after", "lit"}  # See test_state, and the tests of light.
+    assert passed == failed == set(verify.CHECKS) - elsewhere
 
 
 def test_a_disagreement_stops_the_build(monkeypatch):

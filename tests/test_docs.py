@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 
 import pytest
-from conftest import UPDATE, build, run, write
+from conftest import UPDATE, build, layers_of, run, write
 
 from levelc import compiler, files
 from levelc.expand.operations import OPERATIONS
@@ -38,6 +38,8 @@ def test_examples(page):
         elif kind == "lg":
             start = "" if re.search(r"^Main\b", body, re.MULTILINE) else "\nMain -> nothing"
             level = build(body + start, (14, 5) if page.name == "operations.md" else (14, 8))
+        elif kind == "layers":
+            body = layers_of(level)
         elif kind == "map":
             body = "\n".join(lines_of(level)) + "\n"
         elif kind == "sh":

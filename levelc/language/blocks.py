@@ -76,6 +76,12 @@ def saying(sign: Value, *lines: Value) -> Selection:
     return Selection("tile", (str(block.holding(lines=list(map(v.show, lines)))),))
 
 
+def socket(name: Value, target: Value | None = None) -> Selection:
+    """A jigsaw block. It joins those of its target's name, which is its own unless given."""
+    held = {"name": v.text(name), "target": v.text(name if target is None else target)}
+    return Selection("tile", (str(Block("jigsaw").holding(**held)),))
+
+
 def book(title: Value, author: Value, *pages: Value) -> dict[str, object]:
     if len(v.text(title)) > 32:
         raise v.mismatch("a title of up to 32 characters", title)

@@ -173,6 +173,7 @@ FUNCTIONS = {
     "block": Function('block("snow[layers=3]")', 1, 1, _of_blocks("block")),
     "holding": Function('holding(chest, "3 bread")', 2, MANY, _of_blocks("holding")),
     "saying": Function('saying(oak_sign, "Inn")', 2, 5, _of_blocks("saying")),
+    "socket": Function('socket("hall")', 1, 2, _of_blocks("socket")),
     "book": Function('book("Title", "Author", "A page")', 3, 102, _of_blocks("book")),
     "mix": Function('mix("#ff0000", "#0000ff", 25%)', 2, 3, _mix),
 }

@@ -18,6 +18,7 @@ _SINGLE = ("level", "wrap", "teams", "movement", "game")
 _KEYED = ("measure", "look", "legend", "inks")
 _LINES = ("place", "require", "prefer")
 # A library's declaration may be replaced by one of the same kind, or of a kind paired with it.
+_WRITTEN = ("tile", "entity")
 _INTERCHANGEABLE = ({"let", "param"}, {"block", "rule"})
 
 
@@ -122,10 +123,15 @@ class _Loader:
             if isinstance(item, Declaration) and item.kind == "use":
                 self._use(item, (*users, source))
         grammar.sources.append(source)
+        # A tile or an entity hides an operation of its name, but not from the bundled files.
+        own = not (source.path and files.is_bundled(source.path))
+        declared = [*grammar.names.values(), *items] if own else []
+        hidden = {d.name for d in declared if isinstance(d, Declaration) and d.kind in _WRITTEN}
+        signatures = {name: s for name, s in self.signatures.items() if name not in hidden}
         stage = FIRST_STAGE
         for item in items:
             if isinstance(item, Rule):
-                self._add_rule(item)
+                self._add_rule(item, signatures)
             elif item.kind == "stage":
                 stage = item.name
                 grammar.stages += [] if stage in grammar.stages else [stage]
@@ -178,16 +184,12 @@ class _Loader:
         return old
 
     def _add_name(self, new: Declaration) -> None:
-        if new.kind in ("tile", "entity") and new.name in self.signatures:
-            raise InputError(
-                f"`{new.name}` is the name of an operation", new.span, ["choose another"]
-            )
         old = self._displace(new, new.kind)
         if old and old.kind == new.kind and new.kind in ("tile", "entity", "param"):
             new = new._replace(fields=old.fields | new.fields, words=new.words or old.words)
         self.grammar.names[new.name] = new
 
-    def _add_rule(self, rule: Rule) -> None:
+    def _add_rule(self, rule: Rule, signatures: Signatures) -> None:
         if self._displace(rule, "rule"):
             del self.grammar.names[rule.name]
         own = [
@@ -199,7 +201,7 @@ class _Loader:
                 [own[-1].span, rule.span],
                 ["to choose at random, write one rule with `|` between the alternatives"],
             )
-        grouped = rule._replace(body=group_phrases(rule.body, self.signatures))
+        grouped = rule._replace(body=group_phrases(rule.body, signatures))
         self.grammar.rules[rule.name] = [*own, grouped]
 
     def _add_line(self, stage: str, new: Declaration) -> None:
