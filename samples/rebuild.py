@@ -19,6 +19,8 @@ PICTURES = {
     "dungeon": ("dungeon", 7, {}, ()),
     "vania": ("vania", 7, {}, ()),
     "scroller": ("scroller", 7, {"width": 130}, ()),
+    "house": ("house", 8, {}, ()),
+    "keep": ("keep", 1, {}, ()),
     "rooms": ("dungeon", 2, {"rooms": 20}, ("rooms",)),
     "overlays": ("arena", 7, {"players": 4, "height": 24}, ("territory", "routes", "repairs")),
 }

@@ -47,8 +47,9 @@ class Scope(NamedTuple):
 
     def box(self, corner: Vec, size: Vec) -> Scope:
         """A plain box in this scope's coordinates, which may reach outside it."""
-        if size[0] * size[1] * size[2] > 4 * limits.LEVEL_CELLS:
-            raise InputError(f"a scope can't have more than {4 * limits.LEVEL_CELLS:,} cells")
+        most = 4 * limits.LEVEL_CELLS if self.size[2] == size[2] == 1 else 2 * limits.LEVEL_BLOCKS
+        if size[0] * size[1] * size[2] > most:
+            raise InputError(f"a scope can't have more than {most:,} cells")
         return self._replace(origin=self.world(corner), size=size, mask=None)
 
     def part(self, corner: Vec, size: Vec) -> Scope:
