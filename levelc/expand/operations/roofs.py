@@ -18,6 +18,7 @@ from levelc.level.selection import Selection
 
 _KINDS = ("gable", "hip", "shed", "flat", "cone")
 _UPHILL = {"east": (1, 0), "west": (-1, 0), "south": (0, 1), "north": (0, -1)}
+_Box = tuple[slice, slice]
 
 
 class _Material(NamedTuple):
@@ -26,6 +27,14 @@ class _Material(NamedTuple):
     block: Selection
     stairs: dict[tuple[str, str], Selection]
     slab: Selection
+
+
+class _Surface(NamedTuple):
+    """The top of each column: stairs where it has a way uphill, or else a slab or a block."""
+
+    heights: Array
+    uphill: Array
+    is_slab: Array
 
 
 def _material(call: Call, value: Value) -> _Material:
@@ -45,7 +54,7 @@ def _material(call: Call, value: Value) -> _Material:
     return _Material(member(value, "block", version), turned, member(value, "slab", version))
 
 
-def _rectangles(plan: Array) -> Iterator[tuple[slice, slice]]:
+def _rectangles(plan: Array) -> Iterator[_Box]:
     """Those that can't be made larger."""
     cuts = [0, *(1 + np.flatnonzero((plan[1:] != plan[:-1]).any(axis=1))).tolist(), len(plan)]
     for first, left in enumerate(cuts):
@@ -59,25 +68,69 @@ def _rectangles(plan: Array) -> Iterator[tuple[slice, slice]]:
                     yield slice(left, right), slice(front, back)
 
 
-def _heights(plan: Array, kind: str, ridge: str) -> Array:
+def _ridge(box: _Box, asked: str) -> int:
+    """The axis of the plan that a rectangle's ridge runs along."""
+    width, depth = (side.stop - side.start for side in box)
+    return "xz".index(asked) if asked else int(width < depth)
+
+
+def _gabled(box: _Box, boxes: list[_Box], asked: str) -> _Box:
+    """A wing ends at the ridge of a greater roof, or it would show as a gable on the far side."""
+
+    def bulk(of: _Box) -> tuple[int, int]:
+        length, span = (of[axis ^ _ridge(of, asked)] for axis in (0, 1))
+        return span.stop - span.start, length.stop - length.start
+
+    axis = _ridge(box, asked)
+    start, stop, span = box[axis].start, box[axis].stop, box[1 - axis]
+    for other in boxes:
+        crosses = other[1 - axis].start <= span.start and span.stop <= other[1 - axis].stop
+        if crosses and _ridge(other, asked) != axis and bulk(other) > bulk(box):
+            middle = (other[axis].start + other[axis].stop) // 2
+            start = middle if other[axis].start == box[axis].start else start
+            stop = middle if other[axis].stop == box[axis].stop else stop
+    return (span, slice(start, stop)) if axis else (slice(start, stop), span)
+
+
+def _pitched(plan: Array, kind: str, ridge: str) -> Array:
     """From 0 at the eaves, and -1 outside."""
-    x, z = map(np.asarray, np.indices(plan.shape))
-    heights = np.where(plan, 0, -1)
-    if kind == "shed":
-        return np.where(plan, (z - z[plan].min()) // 2, -1)
-    if kind == "cone":
-        squares = (2 * x + 1 - len(x)) ** 2 + (2 * z + 1 - len(z[0])) ** 2
-        radius = np.sqrt(squares * 4).astype(int)  # In quarters. IEEE square roots are exact.
-        return np.where(plan, (radius[plan].max() - radius) // 2, -1)
-    for box in _rectangles(plan) if kind != "flat" else ():
-        across, along = (
-            np.minimum(i[box] - s.start, s.stop - 1 - i[box])
-            for i, s in zip((x, z), box, strict=True)
-        )
-        by_x = ridge == "x" or (not ridge and across.shape[0] >= across.shape[1])
-        slope = np.minimum(across, along) if kind == "hip" else along if by_x else across
+    heights, boxes = np.where(plan, 0, -1), list(_rectangles(plan))
+    for whole in boxes:
+        box = _gabled(whole, boxes, ridge) if kind == "gable" else whole
+        inward = [
+            np.minimum(i[box] - side.start, side.stop - 1 - i[box])
+            for i, side in zip(np.indices(plan.shape), whole, strict=True)
+        ]
+        slope = np.minimum(*inward) if kind == "hip" else inward[1 - _ridge(whole, ridge)]
         heights[box] = np.maximum(heights[box], slope)
     return heights
+
+
+def _cone(inside: Array, overhang: int) -> _Surface:
+    """It steepens from a round brim to its tip. Every stair faces the middle."""
+    x, z = (2 * i + 1 - n for i, n in zip(np.indices(inside.shape), inside.shape, strict=True))
+    # In half cells. IEEE square roots are exact.
+    radius = np.sqrt(x * x + z * z)
+    rim = radius[inside].max()
+    heights = np.where(radius <= rim + 2 * overhang, 0, -1)
+    inward = rim - radius[inside]
+    heights[inside] = (inward * (1 + inward / (rim + 1)) * 0.6).astype(int) + (overhang > 0)
+    uphill = np.where(abs(x) > abs(z), x > 0, 2 + (z > 0))
+    return _Surface(heights, np.where(radius > 0, uphill, -1), np.zeros_like(inside))
+
+
+def _surface(plan: Array, inside: Array, kind: str, ridge: str, overhang: int) -> _Surface:
+    level = np.full(plan.shape, -1)
+    if kind == "cone":
+        return _cone(inside, overhang)
+    if kind == "flat":
+        return _Surface(np.where(plan, 0, -1), level, ~inside)
+    if kind == "shed":  # It rises by halves: a slab, and then a block.
+        run = np.indices(plan.shape)[int(ridge != "z")]
+        run = run - run[plan].min()
+        return _Surface(np.where(plan, run // 2, -1), level, run % 2 == 0)
+    uphill = _uphill(heights := _pitched(plan, kind, ridge))
+    return _Surface(heights, uphill, uphill < 0)
 
 
 def _beside(heights: Array, dx: int, dz: int) -> Array:
@@ -93,11 +146,11 @@ def _uphill(heights: Array) -> Array:
         ahead, behind = _beside(heights, dx, dz), _beside(heights, -dx, -dz)
         askew = np.maximum(*(_beside(heights, dx + s * dz, dz + s * dx) for s in (-1, 1)))
         rises = 4 * (ahead > heights) + 2 * ((askew > heights) & (ahead == heights))
-        # A ridge that is two wide is two stairs, back to back.
-        scores.append(
-            (rises + (behind < heights) * (ahead >= heights) * (1 + (behind >= 0)))
-            * (ahead >= heights)
-        )
+        # A ridge that is two wide is two stairs, back to back. One that is one wide is slabs.
+        abreast = np.maximum(_beside(heights, dz, dx), _beside(heights, -dz, -dx))
+        is_ridge = np.minimum(abreast, askew) < heights
+        falls = (behind < heights) * ~is_ridge * (1 + (behind >= 0))
+        scores.append((rises + falls) * (ahead >= heights))
     best: Array = np.where(np.max(scores, axis=0) > 1, np.argmax(scores, axis=0), -1)
     return best
 
@@ -121,7 +174,7 @@ def roof(call: Call) -> None:
     walls = call.scope.slab(1, 0, 1)
     eaves = walls.widened(overhang)
     plan, inside = eaves.included[:, 0], np.pad(walls.included[:, 0], overhang)
-    heights = _heights(plan, kind, ridge)
+    heights, uphill, is_slab = _surface(plan, inside, kind, ridge, overhang)
     drop = int(heights[inside].min())  # The eaves hang down, so that the roof meets the walls.
     scope = eaves.box((0, -drop, 0), (plan.shape[0], int(heights.max()) + 1, plan.shape[1]))
     numbers, y = call.canvas.numbers(scope), np.arange(scope.size[1])[:, None]
@@ -129,13 +182,9 @@ def roof(call: Call) -> None:
 
     around = np.array([_beside(heights, *way) for way in _UPHILL.values()])
     lowest = np.where(around < 0, heights, around).min(axis=0)
-    top, uphill = (y == heights[:, None]) & free, _uphill(heights)[:, None]
-    if kind == "shed":  # It rises by halves: a slab, and then a block.
-        is_slab = ((np.indices(plan.shape)[1] - np.flatnonzero(plan.any(axis=0))[0]) % 2 == 0)[
-            :, None
-        ]
-    else:
-        is_slab = (uphill < 0) & (kind != "flat")
+    if kind == "cone":  # Its stairs turn, and their open sides would show the attic.
+        lowest = np.maximum(lowest, drop) - 1
+    top, uphill, is_slab = (y == heights[:, None]) & free, uphill[:, None], is_slab[:, None]
     steep = (y < heights[:, None]) & (y > lowest[:, None]) & free
     frame = call.frame._replace(scope=scope)
 
@@ -146,9 +195,7 @@ def roof(call: Call) -> None:
     for part, material in ((inside[:, None], main), (~inside[:, None], trim)):
         write((top | steep) & part, material.block)
         write(top & part & is_slab, material.slab)
-        for index, way in enumerate(
-            _UPHILL if material.stairs and kind not in ("shed", "flat") else ()
-        ):
+        for index, way in enumerate(_UPHILL if material.stairs else ()):
             write(top & part & (uphill == index), material.stairs[way, "bottom"])
     # Under the edge of a gable, stairs upside down close the steps.
     verge = (
