@@ -114,7 +114,7 @@ def _cone(inside: Array, overhang: int) -> _Surface:
     rim = radius[inside].max()
     heights = np.where(radius <= rim + 2 * overhang, 0, -1)
     inward = rim - radius[inside]
-    heights[inside] = (inward * (1 + inward / (rim + 1)) * 0.6).astype(int) + (overhang > 0)
+    heights[inside] = (inward * (0.9 + inward / (5 * rim + 1))).astype(int) + (overhang > 0)
     uphill = np.where(abs(x) > abs(z), x > 0, 2 + (z > 0))
     return _Surface(heights, np.where(radius > 0, uphill, -1), np.zeros_like(inside))
 
