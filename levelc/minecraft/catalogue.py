@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from levelc.errors import InputError, suggest, suggest_or_list
 from levelc.minecraft.block import Block
@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 __all__ = [
     "DEFAULT_VERSION",
     "VERSIONS",
+    "Build",
     "block_ids",
+    "build_of",
     "checked",
     "completed",
     "data_version",
@@ -43,6 +45,11 @@ _TRAITS_OF_FORMS = {
     **dict.fromkeys(("bed", "chest", "half", "campfire"), "solid low see_through"),
     **dict.fromkeys(("fence", "wall", "pane", "lantern", "pot", "post", "rod", "small"), _AWKWARD),
     **dict.fromkeys(("bulky", "tub", "anvil", "lectern", "candle", "shelf"), _AWKWARD),
+}
+_TOPS = {  # By block or by form, where it isn't 16.
+    **{"sunken": 15, "chest": 14, "soul_sand": 14, "mud": 14, "bed": 9, "half": 8, "campfire": 7},
+    **{"end_portal_frame": 13, "enchanting_table": 12, "stonecutter": 9, "daylight_detector": 6},
+    **{"repeater": 2, "comparator": 2, "lily_pad": 2},
 }
 _CHARS_OF_FORMS = {
     **{"none": ".", "stairs": "/", "slab": "_", "fence": "|", "wall": "|", "pane": "|"},
@@ -183,6 +190,8 @@ def _traits(block: Block) -> frozenset[str]:
         traits |= {"solid", "low", "see_through"}
     elif form == "campfire" and state.get("lit") == "false":
         traits.discard("deadly")
+    if "solid" not in traits and state.get("waterlogged") == "true":
+        traits.add("liquid")
     return frozenset(traits | ({"glows"} if light_of(block) else set()))
 
 
@@ -193,4 +202,39 @@ def tile_of(block: Block) -> Tile:
     entry, traits = entry_of(block.id), _traits(block)
     char = _CHARS_OF_FORMS.get(entry.form, "#" if "solid" in traits else ",")
     colour = "#00000000" if entry.form in ("none", "unseen") else f"#{entry.top_colour}"
-    return Tile(str(block), traits, "!" if "deadly" in traits else char, {"color": colour})
+    look = {"color": colour, "light": light} if (light := light_of(block)) else {"color": colour}
+    return Tile(str(block), traits, "!" if "deadly" in traits else char, look)
+
+
+class Build(NamedTuple):
+    """What a block's traits leave unsaid of its shape. Heights are in sixteenths of a block."""
+
+    top: int = 16  # Where a player stands on it, if it is solid and not tall.
+    underside: int = 0
+    is_carpet: bool = False
+    is_wet: bool = False
+    burns: bool = False  # At a touch, and from any side.
+    ladder: str = ""  # The way that it faces, if it is a ladder.
+    hatch: str = ""  # The same, if it is a trapdoor that opens by hand.
+
+
+def build_of(block: Block) -> Build:
+    form, state = entry_of(block.id).form, dict(completed(block).properties)
+    build = Build(_TOPS.get(block.id, _TOPS.get(form, 16)))
+    if form == "slab" and state["type"] != "double":
+        build = Build(top=8) if state["type"] == "bottom" else Build(underside=8)
+    elif form == "trapdoor":
+        if state["open"] == "false":
+            build = Build(top=3) if state["half"] == "bottom" else Build(underside=13)
+        build = build._replace(hatch="" if block.id == "iron_trapdoor" else state["facing"])
+    elif form == "layers":
+        build = Build(top=2 * int(state["layers"]) - 2)
+    elif form == "carpet" and block.id != "lily_pad":
+        build = Build(is_carpet=state.get("bottom") != "false")
+    elif form == "flame" or block.id == "lava":
+        build = Build(burns=True)
+    elif form == "ladder":
+        build = Build(ladder=state["facing"])
+    if state.get("waterlogged") == "true":  # Its water fills the rest of the cell.
+        return Build(top=build.top, is_wet=True)
+    return build

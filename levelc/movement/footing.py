@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 
 import numpy as np
 
@@ -17,12 +17,12 @@ from levelc.level.selection import (
     DEADLY,
     HEADINGS,
     LIQUID,
-    LOW,
     ONE_WAY,
     SLIPPERY,
     SOLID,
     TALL,
 )
+from levelc.minecraft.catalogue import Build
 from levelc.movement import move as needs
 from levelc.movement import player, runner, walker
 from levelc.movement.move import ANYWHERE, NOWHERE, Move, MoveSet
@@ -86,6 +86,14 @@ def _overhead(cells: Array, rows: int = 1) -> Array:
     return neighbour(cells, (0, rows, 0), _NO_WRAP)
 
 
+def _is_ladder(facing: str, build: Build) -> bool:
+    return build.ladder == facing
+
+
+def _is_hatch(facing: str, build: Build) -> bool:
+    return build.hatch == facing
+
+
 class Footing:
     """Conditions for each kind of need, over the level and a margin round it.
 
@@ -101,6 +109,12 @@ class Footing:
         after = (after[0], after[1] + rows, after[2])
         self.inside = tuple(slice(b, b + n) for b, n in zip(self.before, terrain.size, strict=True))
 
+        builds = player.builds_in(terrain.setting) if is_player else []
+
+        def built(fits: Callable[[Build], object]) -> Array:
+            cells = terrain.holding(np.array([bool(fits(build)) for build in builds]))
+            return padded(cells, self.before, after, wrap, FALSE)
+
         def having(trait: str) -> Array:
             outside = TRUE if top_down and trait == SOLID else FALSE
             cells = padded(terrain.having(trait), self.before, after, wrap, outside)
@@ -113,11 +127,14 @@ class Footing:
         solid, deadly = having(SOLID), having(DEADLY)
         clear = self._all(solid ^ 1, deadly ^ 1, *([having(LIQUID) ^ 1] if is_player else []))
         self._layers = {needs.CLEAR: clear, needs.WALL: self._all(solid, deadly ^ 1)}
-        if top_down or is_player:
-            rests, floor = self._among_blocks(having) if is_player else self._from_above(having)
+        if is_player:
+            rests, floor, room = self._among_blocks(having, built)
         else:
-            rests, floor = self._from_side(having, _able(terrain))
-        room = self._all(clear, *(_overhead(clear, row) for row in range(1, rows)))[self.inside]
+            rests, floor = (
+                self._from_above(having) if top_down else self._from_side(having, _able(terrain))
+            )
+            room = self._all(clear, *(_overhead(clear, row) for row in range(1, rows)))
+        room = room[self.inside]
         # Layers that nothing needs stay untouched zeros, which take no memory.
         self.layers: Array = np.zeros((max(self._layers) + 1, *clear.shape), clear.dtype)
         for need, layer in self._layers.items():
@@ -146,16 +163,58 @@ class Footing:
             self._layers[need] = self._all(clear, *(c ^ 1 for c in headed if c is not own))
         return np.ones_like(clear), np.ones_like(clear)
 
-    def _among_blocks(self, having: Callable[[str], Array]) -> tuple[Array, Array]:
-        layers, both = self._layers, self._all
-        clear, doors = layers[needs.CLEAR], (having(CROSSED_X), having(CROSSED_Z))
-        floor = _beneath(both(layers[needs.WALL], having(TALL) ^ 1))
-        ladder = layers[needs.LADDER] = both(having(CLIMBABLE), clear)
-        layers[needs.FULL] = self._logic.either(both(floor, _beneath(having(LOW)) ^ 1), ladder)
-        layers[needs.ALONG_X], layers[needs.ALONG_Z] = (both(clear, d ^ 1) for d in doors[::-1])
+    def _among_blocks(
+        self, having: Callable[[str], Array], built: Callable[[Callable[[Build], object]], Array]
+    ) -> tuple[Array, Array, Array]:
+        """The same, and where there is room for a body."""
+        layers, both, either = self._layers, self._all, self._logic.either
+        wall, tall, carpet = layers[needs.WALL], having(TALL), built(lambda b: b.is_carpet)
+        doors = [having(CROSSED_X), having(CROSSED_Z)]
         doorless = both(doors[0] ^ 1, doors[1] ^ 1)
-        layers[needs.FOOT] = both(floor, doorless, _overhead(doorless))
-        return self._logic.either(floor, ladder), floor
+
+        # A fence or a gate reaches into the cell above it.
+        settled = _beneath(both(doorless, either(layers[needs.CLEAR], both(wall, tall ^ 1))))
+        # A jump may end a little way into the cell above those that it needs.
+        cool = both(layers[needs.CLEAR], _overhead(built(lambda b: b.burns)) ^ 1)
+        # Feet may be in a carpet's cell, but nothing passes down through it.
+        clear, carpet = both(cool, carpet ^ 1), both(cool, carpet, settled)
+        feet = layers[needs.CLEAR] = either(clear, carpet)
+        ladder = layers[needs.LADDER] = both(having(CLIMBABLE), clear, settled)
+        scorched = both(built(lambda b: b.top <= 3), _beneath(having(DEADLY)))
+        block = both(wall, tall ^ 1, scorched ^ 1)
+        bare = layers[needs.BARE] = both(_beneath(block), clear)
+        floor = either(bare, carpet)
+
+        def standing(fits: Callable[[Build], bool]) -> Array:
+            return both(bare, _beneath(built(fits)))
+
+        whole = either(carpet, ladder)
+        layers[needs.SUNK] = standing(lambda b: b.top <= 8)
+        layers[needs.HALF] = either(carpet, standing(lambda b: b.top >= 8 and not b.is_wet))
+        layers[needs.FULL] = either(whole, standing(lambda b: b.top >= 14))
+        layers[needs.WHOLE] = either(whole, standing(lambda b: b.top == 16))
+
+        lintel = both(wall, built(lambda b: b.underside >= 8))
+        backing = both(wall, built(lambda b: b.top >= 14 and not b.underside))
+        hatch = np.zeros_like(clear)
+        for facing, (dx, dz) in player.FACINGS.items():
+            rungs = built(partial(_is_ladder, facing))
+            if rungs.any():
+                # A ladder with nothing behind it bars that side, as a door does.
+                loose = both(rungs, neighbour(backing, (-dx, 0, -dz), _NO_WRAP) ^ 1)
+                doors[abs(dx)] = either(doors[abs(dx)], loose)
+                flap = built(partial(_is_hatch, facing))
+                hatch = either(hatch, both(flap, _beneath(both(rungs, ladder))))
+        layers[needs.HATCH] = hatch
+        for axis, barred in enumerate(doors[::-1]):
+            layers[needs.ENTERED[axis]] = both(feet, barred ^ 1)
+            along = layers[needs.ALONG[axis]] = both(clear, barred ^ 1)
+            layers[needs.HEADROOM[axis]] = either(along, lintel)
+
+        free = both(doors[0] ^ 1, doors[1] ^ 1)
+        layers[needs.FOOT] = both(floor, free, _overhead(both(free, clear)))
+        head = either(_overhead(clear), both(layers[needs.SUNK], _overhead(lintel)))
+        return either(floor, ladder), floor, both(feet, head)
 
     def _from_side(self, having: Callable[[str], Array], physics: Physics) -> tuple[Array, Array]:
         layers, both, either = self._layers, self._all, self._logic.either

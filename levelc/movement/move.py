@@ -26,8 +26,16 @@ DEEP = 10  # Water with water above it.
 SHALLOW = 11  # Clear, and not deep.
 CROSSED = (12, 13, 14, 15)  # From above: can be crossed going east, west, north and south.
 
-ALONG_X, ALONG_Z = 16, 17  # Among blocks: clear, and no door that leads the other way.
-FULL = 18  # Has a floor that isn't low, or a ladder.
+# Among blocks. A floor's height is that of its top, within the block beneath.
+ALONG = (16, 17)  # Can be crossed along x, and along z.
+HEADROOM = (18, 19)  # The same, of its lower half at least.
+SUNK = 20  # Has a floor of at most half a block.
+HALF = 21  # Has a floor of at least half a block.
+FULL = 22  # Has a floor high enough to jump a block from, or a ladder.
+WHOLE = 23  # Has a floor of at least a block, or a ladder.
+BARE = 24  # Has a floor of at most a block: no carpet.
+HATCH = 25  # A trapdoor that continues the ladder beneath it.
+ENTERED = (26, 27)  # As ALONG, but for the feet of a body that rests there: it may be a carpet.
 
 Need = tuple[int, ...]  # What is needed, and the cell's offset in x and y, and among blocks, z.
 ANYWHERE, NOWHERE = -1, -2

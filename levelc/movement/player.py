@@ -5,15 +5,25 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import lru_cache
 
+from levelc.errors import InputError
 from levelc.level.grid import Vec
-from levelc.level.model import Level, Route
+from levelc.level.model import PLAYER, Level, Route, Setting, Tile
+from levelc.level.selection import LOW
+from levelc.minecraft.catalogue import Build, build_of
+from levelc.minecraft.finishing import block_of
 from levelc.movement.move import (
-    ALONG_X,
-    ALONG_Z,
+    ALONG,
+    BARE,
     CLEAR,
+    ENTERED,
     FOOT,
     FULL,
+    HALF,
+    HATCH,
+    HEADROOM,
     LADDER,
+    SUNK,
+    WHOLE,
     Move,
     MoveSet,
     Need,
@@ -21,8 +31,55 @@ from levelc.movement.move import (
     Trail,
 )
 from levelc.movement.physics import DOWN, JUMP, TILE, UP
+from levelc.space.terrain import Terrain
 
 WAYS = {"E": (1, 0), "W": (-1, 0), "S": (0, 1), "N": (0, -1)}
+FACINGS = dict(zip(("east", "west", "south", "north"), WAYS.values(), strict=True))
+
+
+@lru_cache(maxsize=16384)
+def _build(name: str, is_block: bool, is_low: bool) -> Build:
+    block = block_of(Tile(name, frozenset(), "", {})) if is_block else None
+    return build_of(block) if block else Build(top=8 if is_low else 16)
+
+
+def builds_in(setting: Setting) -> list[Build]:
+    """Each tile's shape. One that isn't a block of the game is a cube or, if low, a slab."""
+    return [_build(t.name, bool(setting.minecraft), LOW in t.traits) for t in setting.tiles]
+
+
+def _ways_across(dx: int, dz: int, safe_drop: int) -> Iterator[tuple[str, int, list[Need]]]:
+    """Each way into the next column: the keys that go with its direction, its rise, its needs."""
+    along, entered, headroom = ALONG[abs(dz)], ENTERED[abs(dz)], HEADROOM[abs(dz)]
+
+    def here(need: int, *rows: int) -> list[Need]:
+        return [(need, 0, row, 0) for row in rows]
+
+    def there(need: int, *rows: int) -> list[Need]:
+        return [(need, dx, row, dz) for row in rows]
+
+    leaving = here(entered, 0)
+    upright = leaving + here(along, 1) + there(along, 1)
+    # From a slab, the head reaches less than half way up the second cell.
+    sunk = leaving + here(SUNK, 0) + here(headroom, 1) + there(headroom, 1)
+    yield "", 0, upright + there(entered, 0)
+    yield "", 0, there(SUNK, 0) + sunk + there(entered, 0)
+
+    rising = leaving + here(along, 1) + there(entered, 1)
+    yield JUMP, 1, rising + here(FULL, 0) + here(along, 2) + there(along, 2)
+    yield JUMP, 1, there(SUNK, 1) + rising + here(HALF, 0) + here(headroom, 2) + there(headroom, 2)
+
+    for drop in range(1, safe_drop + 1):
+        shaft, keys = there(along, *range(1 - drop, 1)) + there(entered, -drop), DOWN * drop
+        # At the limit, a floor that lies any lower in its block than the first would hurt.
+        at_limit = drop == safe_drop
+        yield keys, -drop, upright + shaft + (here(BARE, 0) + there(WHOLE, -drop)) * at_limit
+        yield keys, -drop, sunk + shaft + there(HALF, -drop) * at_limit
+
+    # Nobody rests in a hatch, or with their head in one, so a move goes right through.
+    above = here(along, 3, 4) + there(entered, 3) + there(along, 4)
+    yield UP * 3, 3, here(HATCH, 2) + here(LADDER, 0) + above
+    yield DOWN * 3, -3, there(HATCH, -1) + there(LADDER, -3) + upright + there(along, 0)
 
 
 @lru_cache(maxsize=8)
@@ -35,42 +92,30 @@ def repertoire(speed: int, safe_drop: int) -> MoveSet:
         return Move(dx, dy, frames, 0, needs, script, Trail(()), walked, dz)
 
     moves = [
-        move(UP, 0, 1, 0, (LADDER, 0, 0, 0), (CLEAR, 0, 2, 0)),
-        move(DOWN, 0, -1, 0, (LADDER, 0, -1, 0)),
+        move(UP, 0, 1, 0, (LADDER, 0, 0, 0), (LADDER, 0, 1, 0)),
+        move(DOWN, 0, -1, 0, (LADDER, 0, 0, 0), (LADDER, 0, -1, 0)),
     ]
-    for key, (dx, dz) in WAYS.items():
-        along = ALONG_X if dx else ALONG_Z
-
-        def through(rows: range, x: int = dx, z: int = dz, along: int = along) -> list[Need]:
-            return [(along, x, row, z) for row in rows]
-
-        here = through(range(2), 0, 0)
+    for way, (dx, dz) in WAYS.items():
+        moves.append(move(way, dx, 0, dz, (FOOT, 0, 0, 0), (FOOT, dx, 0, dz), walked=True))
         moves += [
-            move(key, dx, 0, dz, (FOOT, 0, 0, 0), (FOOT, dx, 0, dz), walked=True),
-            move(key, dx, 0, dz, *here, *through(range(2))),
-            move(
-                key + JUMP,
-                dx,
-                1,
-                dz,
-                (FULL, 0, 0, 0),
-                *through(range(3), 0, 0),
-                *through(range(1, 3)),
-            ),
+            move(way + keys, dx, dy, dz, *needs)
+            for keys, dy, needs in _ways_across(dx, dz, safe_drop)
         ]
-        for drop in range(1, safe_drop + 1):
-            # A slab is half a block further down, which at the limit would hurt.
-            lands = [(FULL, dx, -drop, dz)] * (drop == safe_drop)
-            moves.append(
-                move(key + DOWN * drop, dx, -drop, dz, *here, *through(range(-drop, 2)), *lands)
-            )
     reach = move("", 0, 0, 0, (CLEAR, 0, 0, 0))._replace(frames=1)
     return MoveSet([*moves, reach], (1, 1), mirrored=False)
 
 
 def path_of(level: Level, route: Route) -> Iterator[Vec]:
-    """The cell of a player's feet at the start of a route, and after each step."""
+    """The cell of a player's feet where a route starts, or lands, and after each step."""
+    from levelc.movement.footing import Footing  # Which needs this module's moves.
+
+    if level.setting.movement.kind != PLAYER:
+        raise InputError("only a player's route has steps", hints=["use `levelc.replay`"])
     x, y, z = route.start
+    # Whether a cell is a place depends on its column alone.
+    column = Terrain(level.setting, level.grid[x : x + 1, :, z : z + 1])
+    places = Footing(column).places.ravel()
+    y = next((row for row in range(y, -1, -1) if places[row]), y)
     frames = -(-TILE // level.setting.movement.constants["speed"])
     yield x, y, z
     for count, _, keys in route.inputs:
