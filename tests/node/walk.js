@@ -164,7 +164,9 @@ function play (world, start, from, to, style) {
     const dz = aim[2] + 0.5 + style.aside[1] - pos.z - brake * vel.z
     const creeps = style.creep && player.onGround && Math.hypot(dx, dz) < 0.2
     const blocked = player.isCollidedHorizontally && (below || (style.hops && !climbing))
-    const jump = (below && climbing) || (player.onGround && (blocked || waits || (below && Math.hypot(...off) < style.jumpWithin)))
+    const strides = !style.hops && player.onGround && floor !== null && height - pos.y < 2 * CARPET
+    const rises = below && !strides && (climbing || (player.onGround && Math.hypot(...off) < style.jumpWithin))
+    const jump = rises || (player.onGround && (blocked || waits))
     const leaving = climbing && !player.onGround && Math.hypot(...off) > 0.5 && pos.y < from[1] + 0.19
     const sneak = creeps || leaving || (holding && (floor === null || Math.hypot(...off) > 0.2))
     const forward = Math.hypot(dx, dz) > (player.onGround && !creeps ? 0.11 : 0.04)
