@@ -24,9 +24,11 @@ from levelc.level.selection import (
     SPAWNS,
     Selection,
 )
+from levelc.minecraft.catalogue import Build
 from levelc.movement.footing import Footing
 from levelc.movement.graph import Graph
 from levelc.movement.journeys import Journeys
+from levelc.movement.player import builds_in
 from levelc.movement.travel import NO_CELL, Travel
 from levelc.movement.uses import usables
 from levelc.space.gating import GatedTerrain
@@ -188,12 +190,12 @@ class World:
     @cached_property
     def movement_key(self) -> bytes:
         """Equal for two decided worlds through which a body moves alike."""
-        kinds: dict[object, int] = {frozenset(): 0}
+        kinds: dict[object, int] = {(frozenset(), Build()): 0}
         numbers = [
             kinds.setdefault(
-                tile.name if tile.changes else tile.traits & {*MOVEMENT_TRAITS}, len(kinds)
+                (tile.name if tile.changes else tile.traits & {*MOVEMENT_TRAITS}, build), len(kinds)
             )
-            for tile in self.setting.tiles
+            for tile, build in zip(self.setting.tiles, builds_in(self.setting), strict=True)
         ]
         return np.array(numbers, np.uint16)[self.terrain.cells].tobytes()
 

@@ -339,3 +339,16 @@ def test_the_solver_adds_enough_spare_lights_and_no_more(seed):
         fewer = replace(level, grid=level.grid.copy())
         fewer.grid[at] = level.setting.air
         assert min(map(flood(fewer).get, [*floors, at])) < least
+
+
+def test_a_later_stage_cant_bar_the_way_with_a_carpet():
+    grammar = """
+        use minecraft
+        level Main size (5, 4, 3)
+        Main -> stone  inset 1 { air  box left bottom (1, 1, 1) put(spawn)  later decorating Rug }
+        Rug -> box middle top (1, 1, 1) red_carpet
+        require reachable
+        stage decorating
+    """
+    with pytest.raises(levelc.Unsatisfied):
+        compiler.build(write("rug.lg", grammar), "1", {})

@@ -241,7 +241,7 @@ def simulate(
     loaded = api.load(level, lender, given, budget=budget)
     played = api.simulate(loaded, seed, matches, budget=budget)
     rows = [
-        (number, at[:2], f"{share:.1%}", f"{low:.1%} to {high:.1%}")
+        (number, at[: 2 + (loaded.size[2] > 1)], f"{share:.1%}", f"{low:.1%} to {high:.1%}")
         for number, (at, (share, low, high)) in enumerate(
             zip(loaded.spawns, played.shares, strict=True), start=1
         )

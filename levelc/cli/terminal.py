@@ -181,6 +181,21 @@ def show_repair(out: Console, before: Level, after: Level) -> None:
     if not changes:
         say(out, "nothing needs changing", "bold")
         return
+    if after.size[2] == 1:
+        _show_side_by_side(out, before, after)
+    say(out, f"{len(changes)} change" + "s" * (len(changes) > 1), "bold")
+    for outcome, what, cells, _ in changes:
+        where = (
+            f"from {_at(cells[0])} to {_at(cells[1])}"
+            if outcome == "moved"
+            else f"at {_at(cells[0])}"
+        )
+        say(out, f"  {outcome:8}{what} {where}")
+    show_report(out, after.report._replace(players=()))
+
+
+def _show_side_by_side(out: Console, before: Level, after: Level) -> None:
+    changes = after.report.decisions
     # Only the part round the changes, if the two whole maps don't fit side by side.
     room = (out.width - 4) // 2
     left = max(
@@ -193,15 +208,6 @@ def show_repair(out: Console, before: Level, after: Level) -> None:
         for first, second in zip(was, now, strict=True):
             row.append(printable(second), "bold reverse green" if first != second else "")
         out.print(row, soft_wrap=True)
-    say(out, f"{len(changes)} change" + "s" * (len(changes) > 1), "bold")
-    for outcome, what, cells, _ in changes:
-        where = (
-            f"from {_at(cells[0])} to {_at(cells[1])}"
-            if outcome == "moved"
-            else f"at {_at(cells[0])}"
-        )
-        say(out, f"  {outcome:8}{what} {where}")
-    show_report(out, after.report._replace(players=()))
 
 
 def show_grammars(out: Console, grammars: Sequence[GrammarInfo]) -> None:
