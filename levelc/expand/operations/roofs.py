@@ -99,7 +99,7 @@ def _pitched(plan: Array, kind: str, ridge: str) -> Array:
         box = _gabled(whole, boxes, ridge) if kind == "gable" else whole
         inward = [
             np.minimum(i[box] - side.start, side.stop - 1 - i[box])
-            for i, side in zip(np.indices(plan.shape), whole, strict=True)
+            for i, side in zip(map(np.asarray, np.indices(plan.shape)), whole, strict=True)
         ]
         slope = np.minimum(*inward) if kind == "hip" else inward[1 - _ridge(whole, ridge)]
         heights[box] = np.maximum(heights[box], slope)
@@ -171,7 +171,8 @@ def roof(call: Call) -> None:
     main = call.need("of", lambda value: _material(call, value))
     trim = call.get("trim", lambda value: _material(call, value), main)
     overhang = call.get("overhang", lambda value: call.length(value, 0), 1)
-    walls = call.scope.slab(1, 0, 1)
+    if (walls := call.scope.slab(1, 0, 1)).is_empty:
+        return
     eaves = walls.widened(overhang)
     plan, inside = eaves.included[:, 0], np.pad(walls.included[:, 0], overhang)
     heights, uphill, is_slab = _surface(plan, inside, kind, ridge, overhang)
