@@ -28,7 +28,7 @@ PICTURES = {
 if __name__ == "__main__":
     for name, (grammar, seed, params, overlays) in PICTURES.items():
         level = levelc.build(grammar, seed, params)
-        scale = 1 if level.size[0] > 64 else None
+        scale = 2 if level.size[2] > 1 else 1 if level.size[0] > 64 else None
         levelc.save(level, HERE / f"{name}.png", overlays=overlays, scale=scale)
     with tempfile.TemporaryDirectory() as scratch:
         tournament.make("arena", Path(scratch, "pool"), 9, "cup", {"players": 4, "height": 24})

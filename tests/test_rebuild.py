@@ -53,7 +53,10 @@ def test_a_collapse_leaves_a_way_through_and_the_rest_alone(office, seed):
     assert len(changes) >= 45 and (replayed == names(after)).all()
     assert after.entities == office.entities and len(after.connections) == 2
     open_ = {
-        (x, z) for x in range(19) for z in range(7) if "solid" not in after.tile(x, 1, z).traits
+        (x, z)
+        for x in range(19)
+        for z in range(7)
+        if "solid" not in after.tile(x, 2, z).traits  # A victim can be climbed over.
     }
     reached = {(3, 3)}
     while (
@@ -103,11 +106,11 @@ def test_refusals(office):
 def test_a_flat_level():
     level = build(
         """Main -> frame(border) box right (5, 3) region cave nothing
-        Spikes -> box bottom (100%, 1) repeat x 1 optional spike
+        Trap -> box bottom (100%, 1) repeat x 1 optional spike
         place 1 spawn on ground not in cave
         require count(spike) <= 2"""
     )
-    changes = rebuild(level, "cave_1", "Spikes", "1", "test.lg", {}).changes
+    changes = rebuild(level, "cave_1", "Trap", "1", "test.lg", {}).changes
     assert [change.after for change in changes] == ["spike"] * 2
 
 
@@ -122,3 +125,12 @@ def test_the_command_and_the_api_agree(office):
     )
     assert levelc.check("b.json").fingerprint == after.fingerprint
     assert run("rebuild", "a.json", "middle", "Collapse", "-o", "a.json").returncode == 2
+
+
+def test_a_room_of_the_bundled_office_collapses():
+    level = compiler.build("rescue", "3", {})
+    after, changes = rebuild(level, "office_1", "Collapse", "1", None, {})
+    room = levelc.semantic_map(level).regions["office_1"]
+    assert len(changes) > 20 and after.entities == level.entities and after.report.ok
+    assert all((room.bounds.low <= np.array(at)).all() for at, _, _ in changes)
+    assert all((room.bounds.high >= np.array(at)).all() for at, _, _ in changes)

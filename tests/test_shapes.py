@@ -134,7 +134,7 @@ def test_furniture_has_a_wall_behind_it_and_keeps_clear_of_doors(seed):
     assert len(pieces) > 10
     for (x, y, z), piece in pieces.items():
         dx, dz = SIDES[piece.get("facing")]
-        assert y == 1 and (x - dx, y, z - dz) in cells and max(abs(x - 4), z) > 1
+        assert y == 1 and cells[x - dx, y, z - dz].id == "stone" and max(abs(x - 4), z) > 1
 
 
 @pytest.mark.parametrize(
@@ -244,3 +244,13 @@ Main -> join(Start, Wrong, Wrong, Wrong, Right) nothing
 """
     )
     assert {block.id for block in found(level).values()} == {"stone", "clay"}
+
+
+@pytest.mark.parametrize("seed", range(1, 5))
+def test_a_house_s_connections_lead_from_the_street_to_every_room(seed):
+    world = levelc.semantic_map(compiler.build("house", str(seed), {}))
+    reached = {"street_1"}
+    for _ in world.regions:
+        for link in world.connections.values():
+            reached |= {link.first, link.second} if {link.first, link.second} & reached else set()
+    assert {place.id for place in world.regions.values() if place.type == "room"} <= reached

@@ -128,7 +128,9 @@ def _of_blocks(name: str) -> Callable[..., Value]:
         from levelc.language import blocks
 
         if name == "block":
-            return blocks.as_value(parse(v.text(arguments[0])), version)
+            if (block := parse(v.text(arguments[0]))).contents:
+                raise InputError("give a block's contents with `holding` or `saying`")
+            return blocks.as_value(block, version)
         return getattr(blocks, name)(*arguments)
 
     return apply
@@ -140,6 +142,8 @@ def _any(where: str) -> Callable[..., Value]:
 
 def _heading(caller: Caller) -> Value:
     axis, _, sign = caller.lookup("x").tree.args
+    if caller.lookup(VERSION):
+        return (("west", "east"), ("down", "up"), ("north", "south"))[axis][sign > 0]
     return (("west", "east"), ("south", "north"), ("front", "back"))[axis][sign > 0]
 
 

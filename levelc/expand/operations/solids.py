@@ -82,7 +82,8 @@ def against(call: Call) -> None:
         tiles = call.canvas.drafted_tiles(numbers)
         empty = (tiles == call.canvas.setting.air) & ~np.isin(numbers, list(call.canvas.entities))
         empty = (empty[1:-1, :, 1:-1] & scope.included).all(axis=1)
-        wall = call.canvas.setting.having(SOLID)[tiles[1:-1, 0, : -2 - depth]]
+        within = np.pad(scope.included[:, 0], 1)  # What is solid in here is furniture.
+        wall = (call.canvas.setting.having(SOLID)[tiles[:, 0]] & ~within)[1:-1, : -2 - depth]
         near = np.any(call.frame.selects(shunned, numbers)[:, :, :-1], axis=1)
         fits = (
             sliding_window_view(empty, (width, depth + 1)).all(axis=(2, 3))
