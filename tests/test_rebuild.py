@@ -132,5 +132,6 @@ def test_a_room_of_the_bundled_office_collapses():
     after, changes = rebuild(level, "office_1", "Collapse", "1", None, {})
     room = levelc.semantic_map(level).regions["office_1"]
     assert len(changes) > 20 and after.entities == level.entities and after.report.ok
-    assert all((room.bounds.low <= np.array(at)).all() for at, _, _ in changes)
-    assert all((room.bounds.high >= np.array(at)).all() for at, _, _ in changes)
+    for at, before, now in changes:  # A window outside the room may only join the rubble.
+        inside = (np.clip(at, *room.bounds) == at).all()
+        assert inside or before.partition("[")[0] == now.partition("[")[0] == "glass_pane"

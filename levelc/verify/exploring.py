@@ -48,9 +48,6 @@ class View(Survey):
     def _zones_to(self, cell: int) -> set[int]:
         return {self.zone[place] for place, _ in self.approaches(cell)}
 
-    def joined(self, cells: Iterable[int]) -> set[int]:
-        return spread(cells, self.open_cells)
-
     @cached_property
     def members(self) -> dict[int, list[int]]:
         found: dict[int, list[int]] = {}
@@ -155,4 +152,6 @@ class Exploration:
         for zone, held in () if self._world.setting.top_down else spots:
             zones.setdefault(held, []).extend(self.view(held).members.get(zone, ()))
         for held, cells in zones.items():
-            yield held, self.view(held).joined(cells)
+            # With no state there is one view, and the survey has its open cells already.
+            seen = self.view(held) if self._world.setting.states else self.survey
+            yield held, spread(cells, seen.open_cells)
