@@ -103,6 +103,15 @@ def speed() -> None:
         median = statistics.median(times)
         row(name, count, *(f"{t:.2f} s" if t else "" for t in (times[0], median, max(times), most)))
         target(most is None or median <= most, f"{name}: speed")
+    times = []
+    for level in (levelc.build("rescue", seed) for seed in (1, 2, 3)):
+        for room in (r for r in levelc.semantic_map(level).regions.values() if r.type == "room"):
+            start = time.perf_counter()
+            levelc.rebuild(level, room.id, "Collapse")
+            times.append(time.perf_counter() - start)
+    median = statistics.median(times)
+    row("rebuild", len(times), *(f"{t:.2f} s" for t in (times[0], median, max(times), 0.2)))
+    target(median <= 0.2, "rebuild: speed")
 
 
 if __name__ == "__main__":

@@ -177,7 +177,10 @@ class Setting:
             op, args = "or", args[1::2]
         if op == "tile" and self.minecraft:
             wanted = parse(args[0])
-            return np.array([parse(tile.name).is_like(wanted) for tile in self.tiles])
+            named = (
+                t.name.startswith(wanted.id) and parse(t.name).is_like(wanted) for t in self.tiles
+            )
+            return np.fromiter(named, bool)
         if op == "tile":
             return np.array([tile.name == args[0] for tile in self.tiles])
         if op == "trait":

@@ -74,6 +74,7 @@ def against(call: Call) -> None:
     width, height, depth = size = call.size()
     shunned = call.get("clear_of", v.selection, NOWHERE)
     options: list[tuple[Scope, Array]] = []
+    solid = call.canvas.setting.having(SOLID)
     for side in _TURNS if min(size) else ():
         scope = _facing(call.scope, side).slab(1, 0, height)
         if scope.size[0] < width or scope.size[1] < height or scope.size[2] <= depth:
@@ -83,7 +84,7 @@ def against(call: Call) -> None:
         empty = (tiles == call.canvas.setting.air) & ~np.isin(numbers, list(call.canvas.entities))
         empty = (empty[1:-1, :, 1:-1] & scope.included).all(axis=1)
         within = np.pad(scope.included[:, 0], 1)  # What is solid in here is furniture.
-        wall = (call.canvas.setting.having(SOLID)[tiles[:, 0]] & ~within)[1:-1, : -2 - depth]
+        wall = (solid[tiles[:, 0]] & ~within)[1:-1, : -2 - depth]
         near = np.any(call.frame.selects(shunned, numbers)[:, :, :-1], axis=1)
         fits = (
             sliding_window_view(empty, (width, depth + 1)).all(axis=(2, 3))
