@@ -254,3 +254,9 @@ def test_a_house_s_connections_lead_from_the_street_to_every_room(seed):
         for link in world.connections.values():
             reached |= {link.first, link.second} if {link.first, link.second} & reached else set()
     assert {place.id for place in world.regions.values() if place.type == "room"} <= reached
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_mob_put_at_a_side_stands_on_the_floor(seed):
+    level = blocks("Main -> stone  inset 1 { air  put left back (villager) }", seed=seed)
+    assert level.entities[0].at == (1, 1, 7)

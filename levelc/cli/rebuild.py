@@ -50,6 +50,7 @@ def rebuild(
         return 0
     out = terminal.console(stderr=outputs.uses_stdout)
     terminal.say(out, f"cells changed in {region}: {len(changes)}", "bold")
+    terminal.say(out, f"entities in the level: {len(rebuilt.entities)}")
     terminal.show_report(out, rebuilt.report._replace(players=()))
     if written:
         terminal.say(out, f"wrote {', '.join(written)}")

@@ -92,7 +92,9 @@ class Lint:
         hints = suggest(name, (k for k in known if k[0].isupper() or not name[0].isupper()))
         hints = hints or suggest(name, (k for k in known if k.casefold() == name.casefold()))
         declares = re.compile(rf"^(tile|entity) {re.escape(name)}\b", re.MULTILINE)
-        if name in FUNCTIONS:
+        if others and name in ("block", "holding", "saying", "socket"):
+            hints = (f"to write it: fill({FUNCTIONS[name].example})",)
+        elif name in FUNCTIONS:
             hints = (f"`{name}` is a function, as in `{FUNCTIONS[name].example}`",)
         elif name in _SYNONYMS:
             hints = (f"did you mean `{_SYNONYMS[name]}`?",)
@@ -100,6 +102,7 @@ class Lint:
             hints = (f"`use {library}` brings it", *hints)
         elif not hints and not name[0].isupper() and len(self.grammar.sources) == 2:
             hints = ("`use platformer` brings the usual tiles",)
+            hints += ("`use minecraft` brings the game's blocks",) * ("_" in name)
         raise InputError(f"unknown {what} `{name}`", span, hints)
 
     def _library_that(self, declares: re.Pattern[str]) -> str | None:

@@ -126,9 +126,9 @@ def _version(value: Value) -> str:
     from levelc.minecraft.catalogue import VERSIONS
 
     if v.text(value) not in VERSIONS:
-        raise InputError(
-            f"levelc doesn't know Minecraft {value}", hints=suggest_or_list(value, VERSIONS)
-        )
+        first, *_, last = VERSIONS
+        hint = f"choose a release from {first} to {last}"
+        raise InputError(f"levelc doesn't know Minecraft {value}", hints=[hint])
     return v.text(value)
 
 

@@ -42,6 +42,8 @@ def rest(call: Call) -> None:
 def put(call: Call) -> None:
     kind = call.need("entity", _kind)
     wanted = call.aligned((1, 1, 1), _STANDING)
+    if call.canvas.setting.minecraft and "top" not in call.words:
+        wanted = (wanted[0], 0, wanted[2])  # Mobs stand, whichever side they are put at.
     # The nearest cell of the scope serves: if it can be, one with no wall or entity in it.
     numbers = call.canvas.numbers(call.scope)
     usable = call.scope.included & (numbers != OUTSIDE)
