@@ -130,11 +130,10 @@ def rebuild(
         hints = suggest_or_list(rule, program.grammar.rules)
         raise InputError(f"`{program.grammar.name}` has no rule `{rule}`", hints=hints)
     # The grammar lends its rules and any new tiles. What the level promises is its own.
-    extended = level.in_setting(level.setting, tuple(map(completed, level.requirements)))
-    merged = replace(extended, setting=program.setting, grid=np.zeros((1, 1, 1), np.uint16))
-    setting = merged.in_setting(level.setting, ()).setting
-    start, seed = replace(extended, setting=setting), compiler.canonical_seed(seed)
-    program.setting = setting
+    lender = Level(program.setting, np.zeros((1, 1, 1), np.uint16))
+    program.setting = setting = replace(lender.in_setting(level.setting, ()).setting, learnt=())
+    start = replace(level, setting=setting, requirements=tuple(map(completed, level.requirements)))
+    seed = compiler.canonical_seed(seed)
 
     generation = _Rederivation(program, start, places[region].number, rule)
     result = generation.again(Dice(level.fingerprint.encode()).fork(region, rule, seed))
@@ -145,7 +144,7 @@ def rebuild(
         raise Unsatisfied(message, hints=[*broken, "make what may be in the way `optional`"])
     world = result.world
     walled = world.terrain.having(SOLID).ravel() & ~setting.having(SOLID)[level.grid].ravel()
-    open_ = tuple(
+    open_ = tuple(  # Old connections are those with no heading.
         draft
         for draft in result.connections
         if all(end < 0 or world.regions[end][1] for end in draft.connection[:2])
@@ -157,5 +156,8 @@ def rebuild(
         "overrides": [*level.recipe["overrides"], {"region": region, "rule": rule, "seed": seed}],
     }
     made = replace(made, origin=level.origin, recipe=recipe)
-    verify(made, World.of(made, world.ways))
+    if recipe:
+        verify(made, World.of(made, world.ways))
+    else:  # A hand-made map is reported on as one.
+        made = compiler.check(made)
     return Rebuilt(made, _changes(level, made))

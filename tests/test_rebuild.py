@@ -135,3 +135,9 @@ def test_a_room_of_the_bundled_office_collapses():
     for at, before, now in changes:  # A window outside the room may only join the rubble.
         inside = (np.clip(at, *room.bounds) == at).all()
         assert inside or before.partition("[")[0] == now.partition("[")[0] == "glass_pane"
+
+
+def test_a_level_read_from_mcg_files(office):
+    levelc.save(office, "world", "mcg")
+    after, changes = again(levelc.load("world"), "west", "Block")
+    assert len(changes) == 75 and after.recipe is None
