@@ -38,7 +38,6 @@ class _Window(Canvas):
         self.locked = np.ones(self.seen.size, dtype=bool)
         self.locked[cells] = False
         self._kept = self.locked
-        self._kept_entities = []
         self._old = {cell for cell in self.entities if not self.locked[cell]}
 
     def write(self, cells: Array, tile: int, mirrors: Sequence[Mirror]) -> None:
@@ -78,7 +77,8 @@ class _Rederivation(Generation):
         canvas = expander.canvas = _Window(progress.world, np.setdiff1d(cells, [*starts, *heads]))
         canvas.connections += progress.connections
         span = self.program.grammar.rules[self._rule][0].span
-        expander.start_in(_scope_of(cells, level), self._rule, span, (self._number,), dice)
+        scope = Scope((0, 0, 0), level.size).only(coordinates(cells, level.size))
+        expander.start_in(scope, self._rule, span, (self._number,), dice)
         while expander.waiting:
             expander.waiting.sort(key=lambda waiting: waiting.stage)
             waiting = expander.waiting.pop(0)
@@ -89,14 +89,6 @@ class _Rederivation(Generation):
             for inner in _within(level, self._number):
                 canvas.regions[inner] = (level.regions[inner], FALSE)
         return expander
-
-
-def _scope_of(cells: Array, level: Level) -> Scope:
-    at = coordinates(cells, level.size)
-    low = at.min(axis=0)
-    mask = np.zeros(at.max(axis=0) - low + 1, dtype=bool)
-    mask[tuple((at - low).T)] = True
-    return Scope(vec(low), vec(mask.shape), mask=None if mask.all() else mask)
 
 
 def _within(level: Level, number: int) -> set[int]:

@@ -167,6 +167,12 @@ class Canvas:
             or SOLID in self.setting.tiles[self.drafted_tiles(np.array([cell]))[0]].traits
         )
 
+    def note_passage(self, cells: Array, scope: Scope) -> None:
+        """Record a connection, and its mirrored copies, whose ends aren't known yet."""
+        for copy in self.copies(cells, scope.mirrors):
+            connection = Connection(UNKNOWN, UNKNOWN, np.sort(copy))
+            self.connections.append(DraftConnection(connection, scope.axes[0], self.guard))
+
     def name_region(
         self, name: str, scope: Scope, parents: Sequence[int], attributes: Mapping[str, Json]
     ) -> tuple[int, ...]:

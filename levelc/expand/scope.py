@@ -92,12 +92,15 @@ class Scope(NamedTuple):
     def pieces(self, present: Array) -> Iterator[Scope]:
         """A scope for each connected piece of some of this one's cells."""
         for cells in pieces(present, (False, False, False)):
-            at = coordinates(cells, self.size)
-            low = at.min(axis=0)
-            mask = np.zeros(at.max(axis=0) - low + 1, dtype=bool)
-            mask[tuple((at - low).T)] = True
-            piece = self.box(vec(low), vec(mask.shape))
-            yield piece if mask.all() else piece.masked(mask)
+            yield self.only(coordinates(cells, self.size))
+
+    def only(self, at: Array) -> Scope:
+        """The scope of just these positions, given in this one's coordinates."""
+        low = at.min(axis=0)
+        mask = np.zeros(at.max(axis=0) - low + 1, dtype=bool)
+        mask[tuple((at - low).T)] = True
+        around = self.box(vec(low), vec(mask.shape))
+        return around if mask.all() else around.masked(mask)
 
     def flipped(self, axis: int) -> Scope:
         far = self.world(vec(self.size[a] - 1 if a == axis else 0 for a in range(3)))

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from levelc import limits
+from levelc import files, limits
 from levelc.errors import Diagnostic, InputError
 from levelc.level.grid import Array, Vec, checked_size, vec
 from levelc.level.model import PLAYER, Entity, Kind, Level, Movement, Setting, Tile
@@ -242,12 +242,5 @@ def adopted(prefab: Level, setting: Setting) -> Level:
 
 
 def read_file(path: Path) -> Level:
-    try:
-        if not path.is_file():
-            raise InputError(f"{path} is not a file" if path.exists() else f"{path} doesn't exist")
-        if path.stat().st_size > (most := limits.LEVEL_FILE_BYTES):
-            raise InputError(f"{path} is larger than the limit of {most:,} bytes")
-        data = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"can't read {path}: {error.strerror}") from None
-    return read_prefab(data, str(path))[0]
+    source = files.read_source(path, most=limits.LEVEL_FILE_BYTES, binary=True)
+    return read_prefab(source.text.encode("latin-1"), source.name)[0]

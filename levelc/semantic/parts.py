@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from levelc.level.grid import Array, Vec, coordinates, vec
 from levelc.level.model import Json, Level
+from levelc.minecraft.turning import COMPASS, STEPS
 
 DOOR, BED, CONTAINER = "door", "bed", "container"
 STAIRS, CORRIDOR, OPENING = "stairs", "corridor", "opening"
 STOREY = "storey"
-FACINGS = {"north": (0, 0, -1), "east": (1, 0, 0), "south": (0, 0, 1), "west": (-1, 0, 0)}
+FACINGS = {way: STEPS[way] for way in COMPASS}
 
 
 def is_flat(level: Level) -> bool:

@@ -10,10 +10,8 @@ from levelc import limits
 from levelc.dice import Dice
 from levelc.errors import InputError
 from levelc.expand.call import Call, operation
-from levelc.expand.canvas import UNKNOWN, DraftConnection
 from levelc.language.signature import Signature
 from levelc.level.grid import Array
-from levelc.level.model import Connection
 
 _SEEDINGS = 12
 
@@ -80,8 +78,5 @@ def grow(call: Call) -> None:
 
 @operation(Signature("passage { Door }", braces="body"))
 def passage(call: Call) -> None:
-    canvas = call.canvas
-    for cells in canvas.copies(canvas.cells_of(call.scope), call.scope.mirrors):
-        connection = Connection(UNKNOWN, UNKNOWN, np.sort(cells))
-        canvas.connections.append(DraftConnection(connection, call.scope.axes[0], canvas.guard))
+    call.canvas.note_passage(call.canvas.cells_of(call.scope), call.scope)
     call.run(call.scope)

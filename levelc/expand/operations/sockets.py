@@ -11,20 +11,15 @@ import numpy as np
 from levelc import limits
 from levelc.errors import InputError
 from levelc.expand.call import Call, operation
-from levelc.expand.canvas import UNKNOWN, DraftConnection
 from levelc.expand.operations.writes import draw
 from levelc.expand.scope import Scope
 from levelc.language.drawings import Drawing, Mark, Shape
 from levelc.language.signature import Signature
 from levelc.level.grid import Array, Vec, vec
-from levelc.level.model import Connection
 from levelc.minecraft.block import parse
+from levelc.minecraft.turning import STEPS
 
 USUAL_PIECES = 12
-_FACINGS = {
-    **{"east": (1, 0, 0), "west": (-1, 0, 0), "up": (0, 1, 0)},
-    **{"down": (0, -1, 0), "south": (0, 0, 1), "north": (0, 0, -1)},
-}
 
 
 class _Socket(NamedTuple):
@@ -46,13 +41,13 @@ class _Piece(NamedTuple):
 
 def _facing(mark: Mark, shape: Shape, drawing: Drawing, orientation: str) -> Vec:
     if orientation:
-        return _FACINGS[orientation.partition("_")[0]]
+        return STEPS[orientation.partition("_")[0]]
     ends = {"west": mark.x == 0, "east": mark.x == shape.width - 1}
     ends |= {"north": mark.z == 0, "south": mark.z == shape.depth - 1}
     if sum(ends.values()) != 1:
         message = f"a socket of `{drawing.name}` isn't in one side, so it needs a direction"
         raise InputError(message, drawing.span, ["for example: jigsaw.east_up"])
-    return _FACINGS[max(ends, key=ends.__getitem__)]
+    return STEPS[max(ends, key=ends.__getitem__)]
 
 
 def _piece(drawing: Drawing, version: str) -> _Piece:
@@ -137,10 +132,7 @@ def join(call: Call) -> None:
         if len(laid) < most and (found := _fitting(call, others or [first], open_, room)):
             lay(*found)
             ends = (scope.box(socket.at, (1, 1, 1)), scope.box(socket.beyond, (1, 1, 1)))
-            both = np.concatenate([canvas.cells_of(end) for end in ends])
-            for cells in canvas.copies(both, scope.mirrors):
-                connection = Connection(UNKNOWN, UNKNOWN, np.sort(cells))
-                canvas.connections.append(DraftConnection(connection, (0, 1), canvas.guard))
+            canvas.note_passage(np.concatenate([canvas.cells_of(end) for end in ends]), scope)
         else:
             unjoined.append(_facing_in(scope, socket))
     for index, scope in enumerate(laid):
