@@ -260,3 +260,8 @@ def test_a_house_s_connections_lead_from_the_street_to_every_room(seed):
 def test_a_mob_put_at_a_side_stands_on_the_floor(seed):
     level = blocks("Main -> stone  inset 1 { air  put left back (villager) }", seed=seed)
     assert level.entities[0].at == (1, 1, 7)
+
+
+def test_too_many_pieces_are_refused():
+    with pytest.raises(InputError, match="more than 400 pieces"):
+        blocks(MINE.replace("times = 15", "times = 401"))

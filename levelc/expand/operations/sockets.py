@@ -110,7 +110,8 @@ def join(call: Call) -> None:
         raise InputError("sockets are for Minecraft", hints=["add the line `use minecraft`"])
     drawings = call.need("blocks", lambda value: call.drawings(value, "block"))
     first, *others = (_piece(drawing, version) for drawing in drawings)
-    most = min(call.get("times", call.amount, USUAL_PIECES), limits.ROOMS)
+    if (most := call.get("times", call.amount, USUAL_PIECES)) > limits.ROOMS:
+        raise InputError(f"`join` can't lay more than {limits.ROOMS} pieces")
     room = np.zeros(canvas.cells.size + 1, dtype=bool)
     room[canvas.cells_of(call.scope)] = True
     start = call.scope.box(call.aligned(first.size, ("middle",)), first.size)
