@@ -17,6 +17,7 @@ from levelc.level.grid import Array, Vec, Wrap, vec
 from levelc.level.progress import Effect, State, Values, in_force
 from levelc.level.report import Report
 from levelc.level.selection import AIR, ENTITIES, SPAWN, Selection
+from levelc.level.site import Base
 from levelc.level.words import spoken
 from levelc.minecraft.block import parse
 
@@ -229,6 +230,7 @@ class Level:
     origin: Vec = (0, 0, 0)
     warnings: tuple[str, ...] = ()
     connections: tuple[Connection, ...] = ()
+    base: Base | None = None  # Of a level just built on land. Files don't hold it.
 
     @property
     def size(self) -> Vec:
