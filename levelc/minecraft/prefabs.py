@@ -24,19 +24,12 @@ from levelc.minecraft.catalogue import DEFAULT_VERSION, VERSIONS, checked, tile_
 from levelc.minecraft.exporting import AS_READ
 from levelc.minecraft.mobs import kind_of, read_properties
 from levelc.minecraft.nbt import Tag
-from levelc.minecraft.table import OLDEST
+from levelc.minecraft.upgrading import release_of, upgraded
 
 _AIR, _VOID = Block("air"), Block("structure_void")
 _MOVEMENT = Movement(PLAYER, {"speed": 2590, "safe_drop": 3})
 _MOST_TILES = 2**16 - 1
 _VARINT_BYTES = 4
-# Names from before 1.18, each with its successor and the DataVersion that changed it.
-_FORMER = {
-    "grass_path": ("dirt_path", 2681),
-    "sign": ("oak_sign", 1901),
-    "wall_sign": ("oak_wall_sign", 1901),
-    "stone_slab": ("smooth_stone_slab", 1901),
-}
 _UNDATED = 1631  # 1.13.2, which is what WorldEdit assumes.
 
 
@@ -45,8 +38,7 @@ class _Prefab:
 
     def __init__(self, name: str, size: Vec, data_version: int) -> None:
         self.name, self.data_version = name, data_version
-        older = [version for version, number in VERSIONS.items() if number <= data_version]
-        self.version = older[-1] if older else OLDEST
+        self.version = release_of(data_version)
         self.numbers = {_AIR: 0, _VOID: 1}
         self.blocks = list(self.numbers)
         self.grid = np.ones(checked_size(size), np.uint16)
@@ -68,16 +60,7 @@ class _Prefab:
             block = parse(str(text))._replace(contents="")
         except InputError:
             raise ValueError(f"`{text}` is not a block") from None
-        successor, changed = _FORMER.get(block.id, (block.id, 0))
-        if self.data_version < changed:
-            block = block._replace(id=successor)
-        if block.id == "cauldron" and (level := block.get("level")):
-            block = Block("cauldron") if level == "0" else block._replace(id="water_cauldron")
-        if block.id.endswith("_wall") and block.get("north") in ("true", "false"):
-            heights = {"true": "low", "false": "none"}
-            sides = ("north", "east", "south", "west")
-            block = block.having(**{side: heights.get(block.get(side), "none") for side in sides})
-        return self.number(block)
+        return self.number(upgraded(block, self.data_version))
 
     def cell(self, position: Tag) -> Vec:
         at = vec(position)
