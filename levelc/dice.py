@@ -44,9 +44,12 @@ class Dice:
                 return index
         raise ValueError("no positive weight")
 
-    def many_below(self, count: int, size: int) -> Array:
-        """`size` numbers at once, for counts up to 2**31."""
-        mixed = np.arange(1, size + 1, dtype=np.uint64) * np.uint64(_STEP) + np.uint64(self._state)
+    def many_below(self, count: int, size: int, only: Array | None = None) -> Array:
+        """`size` numbers at once, or `only` those at some indexes. For counts up to 2**31."""
+        steps = (
+            np.arange(1, size + 1, dtype=np.uint64) if only is None else only.astype(np.uint64) + 1
+        )
+        mixed = steps * np.uint64(_STEP) + np.uint64(self._state)
         self._state = (self._state + size * _STEP) & _MASK
         mixed = (mixed ^ mixed >> np.uint64(30)) * np.uint64(_MIX_1)
         mixed = (mixed ^ mixed >> np.uint64(27)) * np.uint64(_MIX_2)

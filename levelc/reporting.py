@@ -34,7 +34,7 @@ def verdicts(
             a for name in header.judges if isinstance(a := requirement.arguments[name], Selection)
         ]
         stood_in = generated and any(use.value == "starts" for use in header.uses)
-        judged = bool(violations) or stood_in or all(world.select(s).any() for s in subjects)
+        judged = bool(violations) or stood_in or all(map(world.tally, subjects))
         name = requirement.name + (f"#{earlier + 1}" if earlier else "")
         found[name] = Verdict(requirement.text, requirement.soft, tuple(violations), judged)
     return found
@@ -79,7 +79,7 @@ def players(world: World, requirements: Sequence[Requirement]) -> Iterator[Playe
         return
     cells = world.cells(ENTITIES)
     first, times = first_teams(world, requirements, cells)
-    is_powerup = world.select(POWERUPS).flat[cells] != 0
+    is_powerup = world.at(POWERUPS, cells) != 0
     kind_at = {cell: kind for kind, cell, _ in world.entities}
     kinds = np.array([kind_at[cell] for cell in cells])
     item_kinds = sorted({kind_at[cell] for cell in cells if cell not in spawns})

@@ -6,6 +6,7 @@ import math
 import operator
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from hashlib import sha256
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,11 @@ import numpy as np
 from levelc import limits
 from levelc.dice import Dice
 from levelc.errors import InputError
-from levelc.level.grid import Array, cell_at, neighbour, pieces
+from levelc.level.grid import Array, cell_at, looked_up, neighbour, pieces
 from levelc.level.model import Level, Region
 from levelc.level.selection import (
     COMPARISONS,
+    EVERYWHERE,
     MOVEMENT_TRAITS,
     ONE,
     SEE_THROUGH,
@@ -32,7 +34,8 @@ from levelc.movement.player import builds_in
 from levelc.movement.travel import NO_CELL, Travel
 from levelc.movement.uses import usables
 from levelc.space.gating import GatedTerrain
-from levelc.space.logic import CONDITION, FALSE, TRUE, Logic
+from levelc.space.logic import CONDITION, FALSE, MASK, TRUE, Logic
+from levelc.space.members import NONE, Members
 from levelc.space.sight import sight
 from levelc.space.terrain import Terrain
 
@@ -95,6 +98,19 @@ class Ways:
         return self._journeys[acting]
 
     @cached_property
+    def key(self) -> bytes:
+        """Equal for two decided terrains through which a body moves alike."""
+        setting = self.terrain.setting
+        kinds: dict[object, int] = {(frozenset(), Build()): 0}
+        numbers = [
+            kinds.setdefault(
+                (tile.name if tile.changes else tile.traits & {*MOVEMENT_TRAITS}, build), len(kinds)
+            )
+            for tile, build in zip(setting.tiles, builds_in(setting), strict=True)
+        ]
+        return sha256(looked_up(np.array(numbers, np.uint16), self.terrain.cells).data).digest()
+
+    @cached_property
     def footing(self) -> Footing:
         return self.graph.footing if "graph" in vars(self) else Footing(self.terrain)
 
@@ -139,12 +155,66 @@ class World:
         if selection not in self._selected:
             tiles = self.setting.tiles_selected(selection)
             found = self._evaluate(*selection) if tiles is None else self.terrain.holding(tiles)
-            self._selected[selection] = np.broadcast_to(found.astype(CONDITION), self.size)
+            if found.dtype != MASK:
+                found = found.astype(MASK if found.dtype == bool else CONDITION, copy=False)
+            self._selected[selection] = np.broadcast_to(found, self.size)
         return self._selected[selection]
+
+    @cached_property
+    def _members(self) -> dict[Selection, Members]:
+        return {}
+
+    def members(self, selection: Selection) -> Members:
+        """The same as a list. For a sparse selection, no other cell of the level is looked at."""
+        if not selection.is_sparse:
+            conditions = self.select(selection).ravel()
+            cells = np.flatnonzero(conditions != FALSE)
+            return Members(cells, conditions[cells])
+        if selection not in self._members:
+            self._members[selection] = self._listed(*selection)
+        return self._members[selection]
+
+    def at(self, selection: Selection, cells: Array | Sequence[int]) -> Array:
+        """For each of some cells, the condition that it is selected."""
+        (op, args), cells = selection, np.asarray(cells, np.intp)
+        if selection not in self._selected:
+            if selection.is_sparse:
+                return self.members(selection).at(cells)
+            if (tiles := self.setting.tiles_selected(selection)) is not None:
+                return self.terrain.holding(tiles, cells)
+            if op == "not":
+                return self.at(args[0], cells) ^ 1
+            if op in ("and", "or"):
+                combine = self.logic.both if op == "and" else self.logic.either
+                return combine(self.at(args[0], cells), self.at(args[1], cells))
+        conditions: Array = self.select(selection).flat[cells]
+        return conditions
+
+    def tally(self, selection: Selection) -> dict[int, int]:
+        """How many cells are selected under each condition."""
+        if selection == EVERYWHERE:
+            return {TRUE: self.terrain.cells.size}
+        found = (
+            self.members(selection).conditions if selection.is_sparse else self.select(selection)
+        )
+        if found.dtype == MASK:
+            return {TRUE: count} if (count := int(np.count_nonzero(found))) else {}
+        conditions, counts = np.unique(found[found != FALSE], return_counts=True)
+        return dict(zip(conditions.tolist(), counts.tolist(), strict=True))
+
+    def digest(self, selection: Selection) -> bytes | None:
+        """Equal whenever a selection has the same cells. None while some are undecided."""
+        if max(self.tally(selection), default=TRUE) > TRUE:
+            return None
+        if selection == EVERYWHERE:
+            return b""
+        if selection.is_sparse:
+            return sha256(self.members(selection).cells.tobytes()).digest()
+        return sha256(np.packbits(self.select(selection)).tobytes()).digest()
 
     def cells(self, selection: Selection) -> list[int]:
         """The numbers of the cells that are, or may turn out to be, selected."""
-        cells: list[int] = np.flatnonzero(self.select(selection)).tolist()
+        cells: list[int] = self.members(selection).cells.tolist()
         return cells
 
     @cached_property
@@ -155,14 +225,14 @@ class World:
 
     def by_kind(self, selection: Selection) -> dict[str, list[tuple[int, int]]]:
         """Selected entities by kind, as (cell, condition). Plain cells are of the kind "cells"."""
-        conditions = self.select(selection).ravel()
         families = self.setting.kinds_mentioned(selection)
         if not families:
-            cells = self.cells(selection)
-            return {"cells": [(cell, int(conditions[cell])) for cell in cells]} if cells else {}
+            pairs = list(zip(*(part.tolist() for part in self.members(selection)), strict=True))
+            return {"cells": pairs} if pairs else {}
+        conditions = self.at(selection, [cell for _, cell, _ in self.entities]).tolist()
         kinds: dict[str, list[tuple[int, int]]] = {}
-        for kind, cell, there in self.entities:
-            if kind in families and (both := self.logic.all((there, int(conditions[cell])))):
+        for (kind, cell, there), condition in zip(self.entities, conditions, strict=True):
+            if kind in families and (both := self.logic.all((there, condition))):
                 kinds.setdefault(kind, []).append((cell, both))
         return kinds
 
@@ -176,9 +246,9 @@ class World:
 
     def grounded(self, cells: Sequence[int]) -> list[int]:
         """The cells, but each spawn's landing instead of itself, or NO_CELL if it has none."""
-        graph, spawns = self.ways.graph, self.select(SPAWNS).ravel()
-        result = list(cells)
-        for index in np.flatnonzero((spawns[result] != FALSE) & (graph.place_at[result] < 0)):
+        graph, result = self.ways.graph, list(cells)
+        is_spawn = self.at(SPAWNS, result) != FALSE
+        for index in np.flatnonzero(is_spawn & (graph.place_at[result] < 0)):
             place = self.ways.travel.start(result[index])[0]
             result[index] = int(graph.cells[place]) if place >= 0 else NO_CELL
         return result
@@ -187,20 +257,36 @@ class World:
         opaque = (self.terrain.having(SOLID) == TRUE) & (self.terrain.having(SEE_THROUGH) == FALSE)
         return sight(opaque, self.wrap, np.array(first, np.intp), np.array(second, np.intp))
 
-    @cached_property
+    @property
     def movement_key(self) -> bytes:
         """Equal for two decided worlds through which a body moves alike."""
-        kinds: dict[object, int] = {(frozenset(), Build()): 0}
-        numbers = [
-            kinds.setdefault(
-                (tile.name if tile.changes else tile.traits & {*MOVEMENT_TRAITS}, build), len(kinds)
-            )
-            for tile, build in zip(self.setting.tiles, builds_in(self.setting), strict=True)
-        ]
-        return np.array(numbers, np.uint16)[self.terrain.cells].tobytes()
+        return self.ways.key
+
+    def _listed(self, op: str, args: tuple[Any, ...]) -> Members:
+        logic = self.logic
+        match op:
+            case "and":
+                few, other = args if args[0].is_sparse else args[::-1]
+                cells, conditions = self.members(few)
+                return Members.of(cells, logic.both(conditions, self.at(other, cells)))
+            case "or":
+                return self.members(args[0]).united(self.members(args[1]), logic)
+            case "shift":
+                return self.members(args[0]).shifted(args[1:], self.size, self.wrap, logic)
+            case "region":
+                named = [(r.cells, c) for r, c in self.regions if r.name == args[0]]
+                return Members.gathered(named, logic)
+            case "entities" | "entity":
+                kinds = {k.name for k in self.setting.kinds if not args or args[0] in k.family}
+                placed = [(cell, c) for kind, cell, c in self.entities if kind in kinds]
+                cells, conditions = np.array(placed, np.intp).reshape(-1, 2).T
+                return Members.of(cells, conditions.astype(CONDITION)).merged(logic)
+        return NONE
 
     def _evaluate(self, op: str, args: tuple[Any, ...]) -> Array:
         logic = self.logic
+        if (selection := Selection(op, args)).is_sparse:
+            return self.members(selection).dense(self.size)
         match op:
             case "and":
                 return logic.both(self.select(args[0]), self.select(args[1]))
@@ -210,21 +296,10 @@ class World:
                 return self.select(args[0]) ^ 1
             case "ground":
                 return self.ways.footing.ground
-            case "entities" | "entity":
-                kinds = {k.name for k in self.setting.kinds if not args or args[0] in k.family}
-                return self._marked([(cell, c) for kind, cell, c in self.entities if kind in kinds])
-            case "region":
-                named = [(r.cells, c) for r, c in self.regions if r.name == args[0]]
-                found = self._marked(
-                    [(n, c) for cells, c in named if c > TRUE for n in cells.tolist()]
-                )
-                for cells in (cells for cells, c in named if c == TRUE):
-                    found.flat[cells] = TRUE
-                return found
             case "shift":
                 return neighbour(self.select(args[0]), (-args[1], -args[2], -args[3]), self.wrap)
             case "under":
-                cells, found = self.select(args[0]), np.zeros(self.size, CONDITION)
+                cells, found = self.select(args[0]), np.zeros(self.size, self.select(args[0]).dtype)
                 for y in reversed(range(self.size[1] - 1)):
                     found[:, y] = logic.either(found[:, y + 1], cells[:, y + 1])
                 return found
@@ -236,13 +311,6 @@ class World:
                 rolls = Dice(args[0].encode()).many_below(ONE, math.prod(self.size))
                 return np.asarray(rolls.reshape(self.size) < args[1])
         return self._field(Selection(op, args))
-
-    def _marked(self, cells: list[tuple[int, int]]) -> Array:
-        conditions = np.zeros(self.size, CONDITION)
-        flat = conditions.reshape(-1)
-        for cell, condition in cells:
-            flat[cell] = self.logic.any((int(flat[cell]), condition)) if flat[cell] else condition
-        return conditions
 
     def _near(self, cells: Array, radius: int) -> Array:
         """Grow the cells by a ball, one row of the ball at a time."""

@@ -16,6 +16,7 @@ Vec: TypeAlias = tuple[int, int, int]
 Wrap: TypeAlias = tuple[bool, bool, bool]
 
 AXES = ("x", "y", "z")
+_CELLS_AT_ONCE = 1 << 16
 
 
 def vec(values: Iterable[Any]) -> Vec:
@@ -32,6 +33,34 @@ def checked_size(size: Vec) -> Vec:
         limit = f"{limits.LEVEL_SIDE:,} cells a side and {most:,} in all"
         raise InputError(f"a level of {shown} is past the limit of {limit}")
     return size
+
+
+def looked_up(table: Array, numbers: Array) -> Array:
+    """`table[numbers]`, in stretches that stay in the processor's cache."""
+    if numbers.size <= _CELLS_AT_ONCE:
+        return table.take(numbers)
+    found = np.empty(numbers.shape, table.dtype)
+    step = max(1, _CELLS_AT_ONCE * len(numbers) // numbers.size)
+    for start in range(0, len(numbers), step):
+        table.take(numbers[start : start + step], out=found[start : start + step], mode="clip")
+    return found
+
+
+def distinct(numbers: Array) -> Array:
+    """In rising order. Quicker than numpy's `unique`."""
+    ordered = np.sort(numbers, axis=None)
+    found: Array = np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
+    return found
+
+
+def tiles_used(grid: Array, count: int) -> list[int]:
+    """Those of the numbers below `count` that the grid holds."""
+    used = np.zeros(count, bool)
+    for layer in grid if grid.size > _CELLS_AT_ONCE else (grid,):
+        cells = layer.ravel()  # Most cells are like the one before.
+        used[cells[:1]] = used[cells[1:][cells[1:] != cells[:-1]]] = True
+    found: list[int] = np.flatnonzero(used).tolist()
+    return found
 
 
 def coordinates(cells: Array | list[int], size: Vec) -> Array:

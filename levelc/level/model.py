@@ -13,7 +13,7 @@ import numpy as np
 
 from levelc import codes
 from levelc.errors import InputError
-from levelc.level.grid import Array, Vec, Wrap, vec
+from levelc.level.grid import Array, Vec, Wrap, looked_up, tiles_used, vec
 from levelc.level.progress import Effect, State, Values, in_force
 from levelc.level.report import Report
 from levelc.level.selection import AIR, ENTITIES, SPAWN, Selection
@@ -256,7 +256,9 @@ class Level:
         numbers = np.array(
             [setting.tile_numbers[tile.name] for tile in self.setting.tiles], np.uint16
         )
-        return replace(self, setting=setting, grid=numbers[self.grid], requirements=requirements)
+        return replace(
+            self, setting=setting, grid=looked_up(numbers, self.grid), requirements=requirements
+        )
 
     def require_flat(self, what: str) -> None:
         if self.size[2] != 1:
@@ -288,8 +290,11 @@ class Level:
     def fingerprint(self) -> str:
         """A digest of the content alone: tiles by name, entities and regions."""
         names = [tile.name for tile in self.setting.tiles]
-        used = sorted(names[number] for number in set(self.grid.ravel().tolist()))
-        rank = np.array([used.index(name) if name in used else 0 for name in names], "<u2")
+        used = sorted(names[number] for number in tiles_used(self.grid, len(names)))
+        ranks = {name: index for index, name in reversed(list(enumerate(used)))}
+        rank = np.array([ranks.get(name, 0) for name in names], "<u2")
         regions = sorted((region.name, region.cells.tolist()) for region in self.regions)
         content = json.dumps([self.size, self.origin, used, sorted(self.entities), regions])
-        return hashlib.sha256(content.encode() + rank[self.grid].tobytes()).hexdigest()
+        digest = hashlib.sha256(content.encode())
+        digest.update(np.ascontiguousarray(looked_up(rank, self.grid)).data)
+        return digest.hexdigest()

@@ -44,6 +44,15 @@ class Selection(NamedTuple):
             if isinstance(argument, Selection):
                 yield from argument.walk()
 
+    @property
+    def is_sparse(self) -> bool:
+        """Whether its cells can be listed from regions and entities, without a search for them."""
+        if self.op == "and":
+            return any(side.is_sparse for side in self.args)
+        if self.op in ("or", "shift"):
+            return all(side.is_sparse for side in self.args if isinstance(side, Selection))
+        return self.op in ("region", "entity", "entities", "nowhere")
+
     def named(self, op: str) -> set[str]:
         """The names of the tiles, traits, regions or entities that this mentions."""
         return {part.args[0] for part in self.walk() if part.op == op}

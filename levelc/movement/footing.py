@@ -136,7 +136,8 @@ class Footing:
             room = self._all(clear, *(_overhead(clear, row) for row in range(1, rows)))
         room = room[self.inside]
         # Layers that nothing needs stay untouched zeros, which take no memory.
-        self.layers: Array = np.zeros((max(self._layers) + 1, *clear.shape), clear.dtype)
+        kind = np.result_type(*self._layers.values())
+        self.layers: Array = np.zeros((max(self._layers) + 1, *clear.shape), kind)
         for need, layer in self._layers.items():
             self.layers[need] = layer
         self.room: Array = room

@@ -1,13 +1,16 @@
-"""Where to cut a building, to look into one of its storeys."""
+"""Where to cut a level: to look into one of its storeys, or at a part of it."""
 
 from __future__ import annotations
+
+from dataclasses import replace
 
 import numpy as np
 
 from levelc.errors import InputError
-from levelc.level.grid import Array
+from levelc.level.grid import Array, Vec, coordinates, vec
 from levelc.level.model import Level
 from levelc.level.selection import SOLID, TALL
+from levelc.level.site import Area
 
 STOREY = "storey"
 _HEADROOM, _WALLS_SHOWN = 2, 3
@@ -47,6 +50,32 @@ def _found_tops(level: Level, solid: Array) -> list[int]:
         top = min(y + 1 + _WALLS_SHOWN, ceiling)
         tops.append(top - int(solid[:, top - 1][places[:, y]].mean() > 0.3))
     return tops
+
+
+def cropped(level: Level, crop: Area | None) -> tuple[Level, Vec]:
+    """The blocks, entities and regions in some columns, and their corner in the whole level."""
+    if crop is None:
+        return level, (0, 0, 0)
+    (x, _, z), (width, height, depth) = level.origin, level.size
+    low = np.maximum((crop.x0 - x, 0, crop.z0 - z), 0)
+    high = np.minimum((crop.x1 + 1 - x, height, crop.z1 + 1 - z), level.size)
+    if (low >= high).any():
+        covered = Area(x, z, x + width - 1, z + depth - 1)
+        raise InputError(f"the crop {crop} is outside the level, which covers {covered}")
+    grid = level.grid[low[0] : high[0], :, low[2] : high[2]]
+
+    def within(cells: Array) -> Array:
+        at = coordinates(cells, level.size)
+        at = at[((at >= low) & (at < high)).all(axis=1)] - low
+        return np.asarray(np.ravel_multi_index(tuple(at.T), grid.shape))
+
+    entities = tuple(
+        entity._replace(at=vec(entity.at - low))
+        for entity in level.entities
+        if ((entity.at >= low) & (entity.at < high)).all()
+    )
+    regions = tuple(region._replace(cells=within(region.cells)) for region in level.regions)
+    return replace(level, grid=grid, entities=entities, regions=regions), vec(low)
 
 
 def height_shown(level: Level, storey: int | None) -> int:

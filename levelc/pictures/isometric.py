@@ -9,11 +9,12 @@ from PIL import Image, ImageDraw, ImageFilter
 
 from levelc import limits
 from levelc.errors import InputError
-from levelc.level.grid import Array, coordinates
+from levelc.level.grid import Array, Vec, coordinates
 from levelc.level.model import ART_SIDE, Level
+from levelc.level.site import Area
 from levelc.pictures.block_textures import texture_of
 from levelc.pictures.cameras import DEPTH, Camera, Film, nearness_in, sprite_of, texels_in
-from levelc.pictures.cutaway import height_shown
+from levelc.pictures.cutaway import cropped, height_shown
 from levelc.pictures.scene import Scene
 
 # Pixels across a block, each with the largest picture for which it is the default.
@@ -146,12 +147,14 @@ def _develop(scene: Scene, film: Film, view: str, width: int) -> Image.Image:
     return image
 
 
-def _overlay(image: Image.Image, film: Film, level: Level, name: str, height: int) -> None:
+def _overlay(
+    image: Image.Image, film: Film, level: Level, name: str, height: int, corner: Vec
+) -> None:
     """Drawn over everything, so that a fault indoors shows through the roof."""
     pen, radius = ImageDraw.Draw(image), max(3, max(map(abs, film.camera.right)) // 3)
 
     def spots(points: Array) -> list[tuple[float, float]]:
-        return [(u, v) for u, v, _ in film.project(points).tolist()]
+        return [(u, v) for u, v, _ in film.project(points - corner).tolist()]
 
     if name in _MARKS:
         verdicts = level.report.requirements.values()
@@ -181,12 +184,18 @@ def _overlay(image: Image.Image, film: Film, level: Level, name: str, height: in
 
 
 def isometric(
-    level: Level, overlays: Sequence[str], scale: int | None, view: str, storey: int | None
+    level: Level,
+    overlays: Sequence[str],
+    scale: int | None,
+    view: str,
+    storey: int | None,
+    crop: Area | None = None,
 ) -> Image.Image:
-    height = height_shown(level, storey)
-    scene = Scene(level, height)
+    part, corner = cropped(level, crop)
+    height = height_shown(part, storey)
+    scene = Scene(part, height)
     film, width = _film(scene, view, scale)
     image = _develop(scene, film, view, width)
     for name in dict.fromkeys(overlays):
-        _overlay(image, film, level, name, height)
+        _overlay(image, film, level, name, height, corner)
     return image

@@ -13,6 +13,7 @@ from levelc import limits
 from levelc.errors import InputError, suggest_or_list
 from levelc.formats import OVERLAYS, VIEWS
 from levelc.level.model import ART_SIDE, Kind, Level
+from levelc.level.site import Area
 from levelc.movement.physics import TILE
 from levelc.pictures.layers import layers_of
 from levelc.pictures.pixels import PLAIN, drawn, rgba, team_colour
@@ -32,7 +33,9 @@ def picture(
     tileset: Tileset | None = None,
     view: str | None = None,
     storey: int | None = None,
+    crop: Area | None = None,
 ) -> Image.Image:
+    """`crop` has the columns to show, in the world's coordinates."""
     for name in overlays:
         if name not in OVERLAYS:
             raise InputError(f"unknown overlay `{name}`", hints=suggest_or_list(name, OVERLAYS))
@@ -43,9 +46,11 @@ def picture(
             raise InputError("a tileset draws levels that are 1 deep, and not blocks")
         from levelc.pictures.isometric import isometric
 
-        return isometric(level, overlays, scale, view or VIEWS[0], storey)
+        return isometric(level, overlays, scale, view or VIEWS[0], storey, crop)
     if view is not None or storey is not None:
         raise InputError("a view or a storey goes with a level that is more than 1 deep")
+    if crop is not None:
+        raise InputError("a crop goes with a level that is more than 1 deep")
     side = tileset.side if tileset else ART_SIDE
     pixels = level.grid.size * side**2
     if scale is None:

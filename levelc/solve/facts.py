@@ -13,7 +13,7 @@ from levelc import limits
 from levelc.analysis.matches import edges_for_requirement
 from levelc.errors import InputError
 from levelc.level.grid import coordinates, largest_box, neighbour, pieces, squared_distances
-from levelc.level.selection import ONE, SPAWNS, Selection
+from levelc.level.selection import EVERYWHERE, ONE, SPAWNS, Selection
 from levelc.movement.travel import NEVER
 from levelc.solve import graph_facts, state_facts
 from levelc.solve.engine import Problem
@@ -48,9 +48,8 @@ def quoted(text: str) -> str:
 
 def selected(world: World, selection: Selection) -> Iterator[tuple[int, int]]:
     """Each cell that may be selected, with the condition that it is."""
-    conditions = world.select(selection).ravel()
-    cells = np.flatnonzero(conditions)
-    return zip(cells.tolist(), conditions[cells].tolist(), strict=True)
+    cells, conditions = world.members(selection)
+    return zip(cells.tolist(), conditions.tolist(), strict=True)
 
 
 def _grid(request: Request) -> None:
@@ -104,10 +103,9 @@ def _kinds(request: Request, cells: Selection) -> None:
 
 def _tally(request: Request, cells: Selection, among: Selection) -> None:
     """Cells that stand or fall together are counted in one fact, which grounds far faster."""
-    both = Selection("and", (cells, among))
+    both = cells if among == EVERYWHERE else Selection("and", (cells, among))
     for name, selection in (("part", both), ("whole", among)):
-        conditions, counts = np.unique(request.world.select(selection), return_counts=True)
-        for condition, count in zip(conditions.tolist(), counts.tolist(), strict=True):
+        for condition, count in request.world.tally(selection).items():
             request.problem.fact(f"{request.opening(name)}{condition},{count})", condition)
 
 
@@ -201,7 +199,7 @@ def _box(request: Request, cells: Selection) -> None:
 def _darkness(request: Request, cells: Selection) -> None:
     world, least = request.world, request.arguments.get("least", 1)
     found = darkness(
-        world.terrain, np.flatnonzero(world.select(cells)), least if isinstance(least, int) else 1
+        world.terrain, world.members(cells).cells, least if isinstance(least, int) else 1
     )
     for cell, condition in found.items():
         request.problem.fact(f"{request.opening('dark')}{cell})", condition)

@@ -161,10 +161,10 @@ Link = tuple[int, int, int, tuple[int, ...]]
 def starts(world: World, cells: Selection, stand_in: Selection | None) -> Iterator[Link]:
     """(cell, ledge, ...) for each ledge on which a player may land from a selected cell."""
     graph, logic = world.ways.in_all_states, world.logic
-    conditions = world.select(cells).ravel()
-    for cell in np.flatnonzero(conditions).tolist():
+    selected, conditions = world.members(cells)
+    for cell, condition in zip(selected.tolist(), conditions.tolist(), strict=True):
         for place, _, lands in graph.landings(cell):
-            yield cell, int(graph.ledge[place]), int(conditions[cell]), (lands,)
+            yield cell, int(graph.ledge[place]), condition, (lands,)
     if stand_in is None:
         return
     # While there is no spawn, one cell stands in: the lowest that could hold one.
@@ -185,10 +185,10 @@ def starts(world: World, cells: Selection, stand_in: Selection | None) -> Iterat
 
 def touches(world: World, cells: Selection) -> Iterator[Link]:
     """(ledge, cell, ...) for each ledge from which a selected cell can be got."""
-    graph, spawns = world.ways.in_all_states, world.select(SPAWNS).ravel()
+    graph, selected = world.ways.in_all_states, world.cells(cells)
     undecided = graph.terrain.overlays or world.setting.states
-    for cell in world.cells(cells):
-        spawn = int(spawns[cell])  # A spawn is reached where its player lands.
+    for cell, spawn in zip(selected, world.at(SPAWNS, selected).tolist(), strict=True):
+        # A spawn is reached where its player lands.
         for place, _, lands in graph.landings(cell) if spawn != FALSE else ():
             yield int(graph.ledge[place]), cell, spawn, (lands,)
         if spawn == TRUE:
@@ -207,6 +207,6 @@ def touches(world: World, cells: Selection) -> Iterator[Link]:
 def covers(world: World, cells: Selection) -> Iterator[tuple[int, int]]:
     """(ledge, condition) for each ledge with a selected cell on it."""
     graph = world.ways.in_all_states
-    rows = np.column_stack([graph.ledge, world.select(cells).ravel()[graph.cells], graph.exists])
+    rows = np.column_stack([graph.ledge, world.at(cells, graph.cells), graph.exists])
     for ledge, selected, exists in dict.fromkeys(map(tuple, rows.tolist())):
         yield ledge, world.logic.all((selected, world.ways.ever((exists,))))

@@ -6,8 +6,6 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple, TypeAlias
 
-import numpy as np
-
 from levelc.errors import InputError
 from levelc.language.program import Demand, Placement
 from levelc.level.selection import SPAWNS, Selection
@@ -172,19 +170,17 @@ class Judge:
             [*selections, SPAWNS] if reads & {facts.PLAYERS, facts.MOVEMENT} else selections
         )
         with self._blaming(instance):
-            masks = [world.select(selection) for selection in selections]
+            digests = [world.digest(selection) for selection in selections]
         named = world.setting.kinds_mentioned(*selections)
         named |= world.setting.acting_kinds if facts.MOVEMENT in reads else set()
         entities = sorted(e for e in world.entities if e[0] in named or facts.ENTITIES in reads)
         regions = [condition for _, condition in world.regions] if facts.REGIONS in reads else []
-        if any(
-            c > TRUE for c in (*(mask.max() for mask in masks), *(e[2] for e in entities), *regions)
-        ):
+        if None in digests or any(c > TRUE for c in (*(e[2] for e in entities), *regions)):
             return None
         return (
-            [np.packbits(mask != 0).tobytes() for mask in masks],
+            digests,
             entities,
             regions,
             facts.MOVEMENT in reads and world.movement_key,
-            facts.TILES in reads and world.terrain.cells.astype(np.uint16).tobytes(),
+            facts.TILES in reads and world.terrain.digest,
         )

@@ -13,7 +13,7 @@ import numpy as np
 
 from levelc.dice import Dice
 from levelc.language.program import Placement
-from levelc.level.grid import Array, squared_distances
+from levelc.level.grid import Array, distinct, squared_distances
 from levelc.level.model import Requirement
 from levelc.level.selection import ONE, SPAWN, SPAWNS, Selection
 from levelc.solve.openings import Openings
@@ -71,7 +71,7 @@ class Search:
             (line, rows) for line, sites in enumerate(self._lines) for rows in _slot_options(sites)
         ]
         cells = np.concatenate([np.array(fixed, np.intp), *(rows.ravel() for _, rows in slots)])
-        self.pool: Array = np.flatnonzero(np.bincount(cells))
+        self.pool: Array = distinct(cells)
         self._slots, self._column_lines = list[_Slot](), list[int]()
         for line, rows in slots:
             start = len(self._column_lines)

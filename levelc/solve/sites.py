@@ -30,21 +30,23 @@ class Sites:
             SOLID not in t.traits and (not t.traits or t.name in tiles or bool(t.traits & traits))
             for t in world.setting.tiles
         ]
-        free = (world.select(placement.on) != 0) & (world.select(ENTITIES) == 0)
-        free &= np.array(fit)[world.terrain.cells]
-        self.suitable = int(free.sum())
-        numbers = np.arange(free.size).reshape(free.shape)
-        twins = numbers[::-1] if placement.mirrored else numbers
+        free = world.members(placement.on).cells
+        free = free[
+            (world.at(ENTITIES, free) == 0) & (world.terrain.holding(np.array(fit), free) != 0)
+        ]
+        self.suitable, twins = len(free), free
+        width, count = world.size[0], world.terrain.cells.size
         if placement.mirrored:
-            span = (twins - numbers) // (free.size // len(free))
-            span = np.minimum(span, len(free) - span) if world.wrap[0] else span
-            free &= (
-                free[::-1] & (numbers <= twins) & ((span == 0) | (span * ONE >= placement.apart))
-            )
+            span = width - 1 - 2 * (free // (count // width))
+            twins = free + span * (count // width)
+            span = np.minimum(span, width - span) if world.wrap[0] else span
+            paired = np.isin(twins, free) & (free <= twins)
+            paired &= (span == 0) | (span * ONE >= placement.apart)
+            free, twins = free[paired], twins[paired]
         # Each cell has its own rank, so that changing one doesn't reorder the others.
-        rank = dice.fork("rank").many_below(1 << 31, free.size).reshape(free.shape)[free]
+        rank = dice.fork("rank").many_below(1 << 31, count, free)
         order = np.argsort(rank, kind="stable")[: max(MOST_SITES, 3 * placement.number)]
-        self.cells: Array = np.column_stack([numbers[free], twins[free]])[order]
+        self.cells: Array = np.column_stack([free, twins])[order]
         self.weights: list[int] = (1 + (self.cells[:, 0] != self.cells[:, 1])).tolist()
         self.clashes: Array = np.zeros((len(order), len(order)), dtype=bool)
         if placement.apart:

@@ -9,7 +9,7 @@ from levelc.language.program import Placement
 from levelc.level.selection import GROUND, SOLID, Selection
 from levelc.solve.engine import Problem
 from levelc.solve.judge import Failure, Judge, Rulings, Settled
-from levelc.space.logic import TRUE
+from levelc.space.logic import FALSE, TRUE
 from levelc.world import World
 
 _OPEN = Selection("not", (Selection("trait", (SOLID,)),))
@@ -34,13 +34,12 @@ def settle_tiles(
 
 def footings(before: World, draft: World, placements: Sequence[Placement]) -> list[int]:
     """The conditions that a later stage neither buries what was placed, nor takes its floor."""
-    if not draft.terrain.overlays and draft.movement_key == before.movement_key:
-        return []
     kinds = {placement.kind for placement in placements}
     cells = [cell for kind, cell, _ in before.entities if kind in kinds]
+    if not cells or (not draft.terrain.overlays and draft.movement_key == before.movement_key):
+        return []
     return [
-        int(draft.select(kept).flat[cell])
-        for kept in ((_OPEN, GROUND) if cells else ())
-        for cell in cells
-        if before.select(kept).flat[cell]
+        condition
+        for kept in (_OPEN, GROUND)
+        for condition in draft.at(kept, cells)[before.at(kept, cells) != FALSE].tolist()
     ]

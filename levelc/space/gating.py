@@ -77,7 +77,7 @@ class GatedTerrain(Terrain):
                 else int(trait in tile.traits)
                 for tile in self.setting.tiles
             ]
-            self._traits[trait] = cells = self.holding(np.array(tiles))
+            self._traits[trait] = cells = self.holding(np.array(tiles)).astype(CONDITION)
             for door, atom in zip(self.doors, self._door_bits, strict=True):
                 shut = self.logic.all((door.condition, atom)) ^ 1
                 cells.flat[door.cells] = [

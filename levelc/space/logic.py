@@ -15,6 +15,7 @@ from levelc.level.grid import Array
 
 FALSE, TRUE = 0, 1
 CONDITION = np.int32
+MASK = np.uint8  # An array of this type holds only 0 and 1, in a quarter of the room.
 
 
 class Logic:
@@ -55,7 +56,11 @@ class Logic:
 
     def both(self, first: Array, second: Array) -> Array:
         """`and`, cell by cell."""
-        result: Array = np.where(first == TRUE, second, first * (second != FALSE))
+        result: Array
+        if first.dtype == second.dtype == MASK:
+            result = first & second
+            return result
+        result = np.where(first == TRUE, second, first * (second != FALSE))
         undecided = (first > TRUE) & (second > TRUE) & (first != second)
         if undecided.any():
             pairs = list(zip(first[undecided].tolist(), second[undecided].tolist(), strict=True))

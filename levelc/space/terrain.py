@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from hashlib import sha256
 from typing import NamedTuple
 
 import numpy as np
 
-from levelc.level.grid import Array, Vec, pieces, vec
+from levelc.level.grid import Array, Vec, looked_up, pieces, vec
 from levelc.level.model import Movement, Setting, Tile
 from levelc.level.progress import Values
-from levelc.space.logic import CONDITION, FALSE, TRUE, Logic
+from levelc.space.logic import CONDITION, FALSE, MASK, TRUE, Logic
 
 
 class Overlay(NamedTuple):
@@ -50,9 +51,12 @@ class Terrain:
         self.most_strain: int | None = None
         self._traits: dict[str, Array] = {}
 
-    def holding(self, tiles: Array) -> Array:
-        """The condition that each cell's tile is one of those marked, or meets their conditions."""
-        table, logic = [int(marked) for marked in tiles], self.logic
+    def holding(self, tiles: Array, among: Array | None = None) -> Array:
+        """The condition that each cell's tile is one of those marked, or meets their conditions.
+
+        With `among`, for those cells alone.
+        """
+        table, logic = tiles.astype(CONDITION).tolist(), self.logic
         for under, guard, tile in self.overlays:
             if table[tile] == TRUE:
                 table.append(logic.any((guard, table[under])))
@@ -63,8 +67,10 @@ class Terrain:
                     if table[tile]
                     else beneath
                 )
-        conditions: Array = np.array(table, CONDITION)[self.cells]
-        return conditions
+        cells = self.cells if among is None else self.cells.reshape(-1)[among]
+        if not (most := max(table)):
+            return np.zeros(cells.shape, MASK)
+        return looked_up(np.array(table, CONDITION if most > TRUE else MASK), cells)
 
     def having(self, trait: str) -> Array:
         if trait not in self._traits:
@@ -121,5 +127,9 @@ class Terrain:
         table = list(range(len(self.setting.tiles)))
         for under, guard, tile in self.overlays:
             table.append(tile if truth[guard] else table[under])
-        tiles: Array = np.array(table, np.uint16)[self.cells]
-        return tiles
+        return looked_up(np.array(table, np.uint16), self.cells)
+
+    @cached_property
+    def digest(self) -> bytes:
+        """Equal for two decided terrains with the same tiles."""
+        return sha256(np.ascontiguousarray(self.cells, np.uint16).data).digest()

@@ -6,14 +6,21 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 
+import numpy as np
+
 from levelc.level.grid import position
 from levelc.level.selection import ONE, SEE_THROUGH, SOLID
 from levelc.verify.survey import Arguments, Finding, Survey, out_of_bounds, spread
 
 
 def _part_and_whole(survey: Survey, given: Arguments, part: str, whole: str) -> tuple[int, int]:
-    among = set(survey.cells(given[whole]))
-    return len(among.intersection(survey.cells(given[part]))), len(among)
+    world, among = survey.world, given[whole]
+    if given[part].is_sparse or among.is_sparse:
+        few, other = (among, given[part]) if among.is_sparse else (given[part], among)
+        both = world.at(other, world.members(few).cells)
+    else:
+        both = world.select(given[part]) & world.select(among)
+    return int(np.count_nonzero(both)), sum(world.tally(among).values())
 
 
 def _others(survey: Survey, given: Arguments) -> Iterator[tuple[int, list[int]]]:
