@@ -2,14 +2,28 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+from itertools import pairwise, product
 from typing import NamedTuple
 
+import numpy as np
+
+from levelc.land.climate import with_guesses
+from levelc.land.columns import Columns, columns_of
+from levelc.land.plan import closed, near, spread
+from levelc.land.roles import Kind
+from levelc.land.source import Excerpt, Source
 from levelc.level.grid import Array
 from levelc.level.site import Area
 
+_TILE = 128  # A whole number of chunks, so that none is read twice.
+
 
 class Survey(NamedTuple):
-    """Arrays are indexed [x, z] from the area's corner. Heights are the world's y of a block."""
+    """Arrays are indexed [x, z] from the area's corner. Heights are the world's y of a block.
+
+    A column with no ground has it just below the world's lowest block.
+    """
 
     area: Area
     present: Array
@@ -20,5 +34,81 @@ class Survey(NamedTuple):
     molten: Array
     built: Array  # Something stands here, or just below the ground, that nature doesn't make.
     wooded: Array  # Part of a tree is in the column.
+    hollow: Array  # There is open space or liquid within 3 blocks below the ground.
     biome: Array
     biome_names: tuple[str, ...]
+
+    def within(self, area: Area) -> Survey:
+        """A part of this survey, which shares its arrays."""
+        part = _part(self.area, area)
+        arrays = {key: v[part] for key, v in self._asdict().items() if isinstance(v, np.ndarray)}
+        return self._replace(area=area, **arrays)  # type: ignore[arg-type]
+
+
+def survey(excerpt: Excerpt) -> Survey:
+    return _joined(_area_of(excerpt), [excerpt])
+
+
+def survey_of(source: Source) -> Survey:
+    """As if the whole area were one excerpt, but holding the blocks of one tile at a time."""
+    return _joined(source.area, map(source.read, _tiles(source.area)))
+
+
+def _area_of(excerpt: Excerpt) -> Area:
+    (x, _, z), (width, depth) = excerpt.origin, excerpt.present.shape
+    return Area(x, z, x + width - 1, z + depth - 1)
+
+
+def _part(whole: Area, part: Area) -> tuple[slice, slice]:
+    x, z, (width, depth) = part.x0 - whole.x0, part.z0 - whole.z0, part.size
+    if min(x, z, whole.x1 - part.x1, whole.z1 - part.z1) < 0:
+        raise ValueError(f"{part} is not within {whole}")
+    return slice(x, x + width), slice(z, z + depth)
+
+
+def _tiles(area: Area) -> Iterator[Area]:
+    def spans(low: int, high: int) -> Iterable[tuple[int, int]]:
+        return pairwise([low, *range((low // _TILE + 1) * _TILE, high + 1, _TILE), high + 1])
+
+    for (x0, x1), (z0, z1) in product(spans(area.x0, area.x1), spans(area.z0, area.z1)):
+        yield Area(x0, z0, x1 - 1, z1 - 1)
+
+
+def _joined(area: Area, excerpts: Iterable[Excerpt]) -> Survey:
+    wholes: list[Array] = []
+    names: dict[str, int] = {}
+    for excerpt in excerpts:
+        numbers = [names.setdefault(name, len(names)) for name in excerpt.biome_names]
+        parts = (
+            excerpt.present,
+            np.array(numbers, np.uint16)[excerpt.biomes],
+            *columns_of(excerpt),
+        )
+        wholes = wholes or [np.zeros(area.size, part.dtype) for part in parts]
+        for whole, part in zip(wholes, parts, strict=True):
+            whole[_part(area, _area_of(excerpt))] = part
+    present, biome, found = wholes[0], wholes[1], Columns(*wholes[2:])
+    built = _built(found) & present
+    biome, biome_names = with_guesses(biome, tuple(names), found, present)
+    return Survey(
+        area=area,
+        present=present,
+        ground=found.ground,
+        surface=found.surface,
+        top=found.top,
+        wet=found.wet,
+        molten=found.molten,
+        built=built,
+        wooded=found.leafy | ((found.timber > 0) & ~built),
+        hollow=found.hollow,
+        biome=biome,
+        biome_names=biome_names,
+    )
+
+
+def _built(found: Columns) -> Array:
+    """Natural blocks count as built by the company that they keep."""
+    bare_logs = (found.timber > 0) & ~near(found.leafy, 1)
+    # Lower logs may be a fallen tree and its stump.
+    sure = found.made | (bare_logs & (found.timber > 2))
+    return closed(spread(sure, bare_logs | (found.floor == Kind.MASONRY), 3), 2)

@@ -1,0 +1,111 @@
+"""What each block is to a survey, from the table in nature.txt."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from enum import IntEnum, auto
+from fnmatch import fnmatchcase
+from functools import cache, lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from levelc.errors import InputError
+from levelc.level.grid import Array
+from levelc.minecraft.block import Block, parse
+
+AIR, GROUND, COVER, TRUNK, FOLIAGE, WATER, LAVA, BUILT = range(8)
+
+
+class Kind(IntEnum):
+    """Finer than a role."""
+
+    AIR = 0
+    SOIL = auto()
+    SAND = auto()
+    SNOWFIELD = auto()
+    ROCK = auto()
+    MASONRY = auto()
+    PLANT = auto()
+    SNOW = auto()
+    VINE = auto()
+    HANGING = auto()
+    LOG = auto()
+    STEM = auto()
+    LEAVES = auto()
+    CAP = auto()
+    ROOTS = auto()
+    FRUIT = auto()
+    WATER = auto()
+    ICE = auto()
+    LAVA = auto()
+    BUILT = auto()
+
+
+_KINDS_OF_ROLES = {
+    AIR: [Kind.AIR],
+    GROUND: [Kind.SOIL, Kind.SAND, Kind.SNOWFIELD, Kind.ROCK, Kind.MASONRY],
+    COVER: [Kind.PLANT, Kind.SNOW, Kind.VINE, Kind.HANGING],
+    TRUNK: [Kind.LOG, Kind.STEM],
+    FOLIAGE: [Kind.LEAVES, Kind.CAP, Kind.ROOTS, Kind.FRUIT],
+    WATER: [Kind.WATER, Kind.ICE],
+    LAVA: [Kind.LAVA],
+    BUILT: [Kind.BUILT],
+}
+ROLE_OF_KIND = np.array(
+    [next(role for role, held in _KINDS_OF_ROLES.items() if kind in held) for kind in Kind],
+    np.uint8,
+)
+
+
+def block_of(state: str) -> Block:
+    """A name that can't be read, as a mod or a grammar may give, is taken as it stands."""
+    try:
+        return parse(state)
+    except InputError:
+        return Block(state)
+
+
+@cache
+def _patterns() -> list[tuple[str, Kind]]:
+    lines = Path(__file__).with_name("nature.txt").read_text(encoding="utf-8").splitlines()
+    rows = (line.split() for line in lines if line and line[0] != "#")
+    return [(pattern, Kind[kind.upper()]) for kind, *patterns in rows for pattern in patterns]
+
+
+@lru_cache(maxsize=4096)
+def _listed(id: str) -> Kind:
+    # A mod's ores are ground, or every hillside would count as built. Its other blocks are unknown.
+    open_to_mods = ":" not in id or id.endswith("_ore")
+    for pattern, kind in _patterns():
+        if fnmatchcase(id, pattern) if open_to_mods else id == pattern:
+            return kind
+    return Kind.BUILT
+
+
+@lru_cache(maxsize=16384)
+def kind_of(state: str) -> Kind:
+    block = block_of(state)
+    kind = _listed(block.id)
+    if block.get("persistent") == "true":
+        return Kind.BUILT
+    if ROLE_OF_KIND[kind] == COVER and block.get("waterlogged") == "true":
+        return Kind.WATER
+    return Kind.HANGING if kind == Kind.PLANT and block.get("hanging") == "true" else kind
+
+
+def kinds(palette: Sequence[str]) -> Array:
+    return np.array([kind_of(state) for state in palette], np.uint8)
+
+
+def roles(palette: Sequence[str]) -> Array:
+    """The role of each block state, to be indexed by a grid."""
+    found: Array = ROLE_OF_KIND[kinds(palette)]
+    return found
+
+
+def holds_water(palette: Sequence[str]) -> Array:
+    """Water, and whatever else leaves water behind when it is taken away."""
+    logged = [block_of(state).get("waterlogged") == "true" for state in palette]
+    found: Array = (roles(palette) == WATER) | np.array(logged, bool)
+    return found
