@@ -50,7 +50,8 @@ def columns_of(excerpt: Excerpt) -> Columns:
     role = role_of[grid]
 
     def at(values: Array, y: Array) -> Array:
-        return np.take_along_axis(values, np.maximum(y, 0)[:, None], 1)[:, 0] * (y >= 0)
+        taken = np.take_along_axis(values, np.maximum(y, 0)[:, None], 1)[:, 0]
+        return np.where(y >= 0, taken, 0)
 
     ground = _highest(role == GROUND)
     water, lava = _highest(holds_water(excerpt.palette)[grid]), _highest(role == LAVA)

@@ -11,10 +11,25 @@ import numpy as np
 from levelc.land.climate import with_guesses
 from levelc.land.columns import Columns, columns_of
 from levelc.land.plan import closed, near, spread
-from levelc.land.roles import Kind
+from levelc.land.roles import AIR, BUILT, COVER, FOLIAGE, GROUND, LAVA, TRUNK, WATER, Kind, roles
 from levelc.land.source import Excerpt, Source
 from levelc.level.grid import Array
 from levelc.level.site import Area
+
+__all__ = [
+    "AIR",
+    "BUILT",
+    "COVER",
+    "FOLIAGE",
+    "GROUND",
+    "LAVA",
+    "TRUNK",
+    "WATER",
+    "Survey",
+    "roles",
+    "survey",
+    "survey_of",
+]
 
 _TILE = 128  # A whole number of chunks, so that none is read twice.
 
