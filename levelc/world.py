@@ -37,6 +37,7 @@ from levelc.space.gating import GatedTerrain
 from levelc.space.logic import CONDITION, FALSE, MASK, TRUE, Logic
 from levelc.space.members import NONE, Members
 from levelc.space.sight import sight
+from levelc.space.structure import Structure, structure_of
 from levelc.space.terrain import Terrain
 
 Placed = tuple[str, int, int]  # An entity's kind, its cell, and the condition that it is there.
@@ -235,6 +236,10 @@ class World:
             if kind in families and (both := self.logic.all((there, condition))):
                 kinds.setdefault(kind, []).append((cell, both))
         return kinds
+
+    @property
+    def structure(self) -> Structure:
+        return structure_of(self.terrain)
 
     @property
     def travel(self) -> Travel | Journeys:

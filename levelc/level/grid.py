@@ -53,6 +53,13 @@ def distinct(numbers: Array) -> Array:
     return found
 
 
+def ranges(starts: Array, lengths: Array) -> Array:
+    """So many numbers from each start on, in one array."""
+    ends = np.cumsum(lengths)
+    numbers: Array = np.repeat(starts - (ends - lengths), lengths) + np.arange(ends[-1:].sum())
+    return numbers
+
+
 def tiles_used(grid: Array, count: int) -> list[int]:
     """Those of the numbers below `count` that the grid holds."""
     used = np.zeros(count, bool)

@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from levelc.errors import InputError
-from levelc.level.grid import Array, Vec, cell_at, vec
-from levelc.level.model import Level, Tile
+from levelc.level.grid import Array, Vec, cell_at, looked_up, vec
+from levelc.level.model import Level, Setting, Tile
 from levelc.minecraft.block import Block, parse
 from levelc.minecraft.catalogue import completed, entry_of, is_known, tile_of
 from levelc.minecraft.turning import COMPASS, STEPS, clockwise
@@ -17,6 +17,8 @@ from levelc.minecraft.turning import COMPASS, STEPS, clockwise
 _AIR = Block("air")
 _AROUND = [STEPS[side] for side in COMPASS]
 _UP = STEPS["up"]
+_INNER = (slice(1, -1),) * 3
+_SHAPED = ("door", "bed", "tall_plant", "chest", "stairs", "gate", "fence", "pane", "wall")
 # Full cubes that fences, panes and walls don't join.
 _SHUNNED = ("_leaves", "shulker_box", "pumpkin", "jack_o_lantern", "melon", "barrier")
 # What a wall raises its post for.
@@ -51,7 +53,7 @@ def _facing(block: Block) -> str:
     return facing if (facing := completed(block).get("facing")) in COMPASS else "north"
 
 
-def _is_full(block: Block, face: str) -> bool:
+def is_full(block: Block, face: str) -> bool:
     """Whether the block covers the whole of that side of its cell."""
     form, state = _form(block), completed(block)
     if form == "stairs":
@@ -79,7 +81,7 @@ def _joins(block: Block, other: Block, side: str) -> bool:
         return (block.id == "nether_brick_fence") == (other.id == "nether_brick_fence")
     if form != "fence" and other_form in ("pane", "wall"):
         return True
-    return _is_full(other, clockwise(side, 2)) and not other.id.endswith(_SHUNNED)
+    return is_full(other, clockwise(side, 2)) and not other.id.endswith(_SHUNNED)
 
 
 def _flag(value: bool) -> str:
@@ -123,7 +125,7 @@ def _joined(block: Block, *around: Block) -> Block:
 
 
 def _walled(block: Block, above: Block, *around: Block) -> Block:
-    over, is_covered = completed(above), _is_full(above, "down")
+    over, is_covered = completed(above), is_full(above, "down")
     heights = {}
     for side, other in zip(COMPASS, around, strict=True):
         continues = _form(above) in ("wall", "pane") and over.get(side) not in ("none", "false")
@@ -145,18 +147,23 @@ def _in_wall(block: Block, *around: Block) -> Block:
     return block.having(in_wall="true") if any(_form(end) == "wall" for end in ends) else block
 
 
-class _Finisher:
+class Finisher:
     """Each rule runs once for each distinct neighbourhood, however many cells have it."""
 
-    def __init__(self, level: Level) -> None:
-        self.tiles = list(level.setting.tiles)
-        self.numbers = dict(level.setting.tile_numbers)
+    def __init__(self, setting: Setting, grid: Array, base: Array | None = None) -> None:
+        """Cells that are still as in `base` are left alone."""
+        self.tiles = list(setting.tiles)
+        self.numbers = dict(setting.tile_numbers)
         self.blocks = [
             block_of(tile) or (Block("stone") if "solid" in tile.traits else _AIR)
             for tile in self.tiles
         ]
-        grid = np.ascontiguousarray(level.grid, np.uint16)
-        self.grid = np.pad(grid, 1, constant_values=self.number(_AIR))
+        shaped = looked_up(np.array([_form(block) in _SHAPED for block in self.blocks]), grid)
+        self.grid = np.full(np.add(grid.shape, 2), self.number(_AIR), np.uint16)
+        self.grid[_INNER] = grid
+        x, y, z = np.unravel_index(np.flatnonzero(shaped), grid.shape)
+        cells = np.ravel_multi_index((x + 1, y + 1, z + 1), self.grid.shape)
+        self._open = cells if base is None else cells[grid[x, y, z] != base[x, y, z]]
         self.cells = self.grid.reshape(-1)
 
     def number(self, block: Block) -> int:
@@ -171,7 +178,8 @@ class _Finisher:
 
     def of_form(self, *forms: str) -> Array:
         wanted = np.array([_form(block) in forms for block in self.blocks])
-        return np.flatnonzero(wanted[self.cells]) if wanted.any() else np.zeros(0, np.intp)
+        cells: Array = self._open[wanted[self.cells[self._open]]]
+        return cells
 
     def change(self, cell: int, block: Block) -> None:
         if block != self.blocks[self.cells[cell]]:
@@ -205,6 +213,22 @@ class _Finisher:
                 self.change(cell, free.pop(cell).having(**{key: "left"}))
                 self.change(beside, free.pop(beside).having(**{key: "right"}))
 
+    def finish(self) -> Array:
+        self.apply(
+            self.of_form("door", "bed", "tall_plant"), _whole, [_UP, STEPS["down"], *_AROUND]
+        )
+        self.pair("door", "hinge", ())  # A mirrored scope gives both doors the same hinge.
+        self.pair("chest", "type", ("single", "left", "right"))
+        self.apply(self.of_form("chest"), _unpaired, _AROUND)
+        self.apply(self.of_form("stairs"), _cornered, _AROUND)
+        self.apply(self.of_form("gate"), _in_wall, _AROUND)
+        self.apply(self.of_form("fence", "pane"), _joined, _AROUND)
+        walls = self.of_form("wall")
+        heights = np.unravel_index(walls, self.grid.shape)[1]
+        for y in sorted(set(heights.tolist()), reverse=True):  # A wall follows the one above it.
+            self.apply(walls[heights == y], _walled, [_UP, *_AROUND])
+        return np.ascontiguousarray(self.grid[_INNER])
+
 
 def _pairing(block: Block) -> tuple[str, str, str]:
     return block.id, _facing(block), completed(block).get("half")
@@ -220,18 +244,10 @@ def _unpaired(block: Block, *around: Block) -> Block:
 
 
 def finished(level: Level) -> Level:
-    """With blocks joined to their neighbours, and with no half of a door, a bed or a plant."""
-    work = _Finisher(level)
-    work.apply(work.of_form("door", "bed", "tall_plant"), _whole, [_UP, STEPS["down"], *_AROUND])
-    work.pair("door", "hinge", ())  # A mirrored scope gives both doors the same hinge.
-    work.pair("chest", "type", ("single", "left", "right"))
-    work.apply(work.of_form("chest"), _unpaired, _AROUND)
-    work.apply(work.of_form("stairs"), _cornered, _AROUND)
-    work.apply(work.of_form("gate"), _in_wall, _AROUND)
-    work.apply(work.of_form("fence", "pane"), _joined, _AROUND)
-    walls = work.of_form("wall")
-    heights = np.unravel_index(walls, work.grid.shape)[1]
-    for y in sorted(set(heights.tolist()), reverse=True):  # A wall follows the one above it.
-        work.apply(walls[heights == y], _walled, [_UP, *_AROUND])
-    grid = np.ascontiguousarray(work.grid[1:-1, 1:-1, 1:-1])
+    """With blocks joined to their neighbours, and with no half of a door, a bed or a plant.
+
+    Blocks that were there before the build stay as they are, and tiles keep their numbers.
+    """
+    work = Finisher(level.setting, level.grid, level.base.grid if level.base else None)
+    grid = work.finish()
     return replace(level, setting=replace(level.setting, tiles=tuple(work.tiles)), grid=grid)

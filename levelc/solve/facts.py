@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from levelc.analysis.matches import edges_for_requirement
 from levelc.errors import InputError
 from levelc.level.grid import coordinates, largest_box, neighbour, pieces, squared_distances
 from levelc.level.selection import EVERYWHERE, ONE, SPAWNS, Selection
+from levelc.minecraft.holding import needs_to_keep_in, needs_to_stay
 from levelc.movement.travel import NEVER
 from levelc.solve import graph_facts, state_facts
 from levelc.solve.engine import Problem
@@ -205,6 +207,17 @@ def _darkness(request: Request, cells: Selection) -> None:
         request.problem.fact(f"{request.opening('dark')}{cell})", condition)
 
 
+def _holds(request: Request, cells: Selection) -> None:
+    structure, selects = request.world.structure, partial(request.world.at, cells)
+    request.give("adrift", structure.floating(selects))
+    request.give("loose", structure.lacking(selects, needs_to_stay))
+
+
+def _spills(request: Request, cells: Selection) -> None:
+    selects = partial(request.world.at, cells)
+    request.give("spill", request.world.structure.lacking(selects, needs_to_keep_in))
+
+
 def _odds(request: Request, players: Selection, prizes: Selection) -> None:
     """Matches use every spawn and power-up. The selections make the requirement wait for them."""
     sides = request.arguments.get("sides")
@@ -256,6 +269,8 @@ INPUTS = {
     "pieces": Input(_pieces, 1, {"piece": 3}, (), True, True),
     "box": Input(_box, 1, {"box": 4}, (), True, True),
     "odds": Input(_odds, 2, {"edge": 3}, (MOVEMENT, PLAYERS), True, True),
+    "holds": Input(_holds, 1, {"adrift": 2, "loose": 2}, (TILES,), True),
+    "spills": Input(_spills, 1, {"spill": 2}, (TILES,), True),
     "times": Input(_times, 2, {"time": 4}, (MOVEMENT,), True),
     "sight": Input(_sight, 2, {"sees": 3}, (MOVEMENT,), True),
     "routes": Input(_routes, 2, {"ways": 4}, (MOVEMENT,), True),

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from levelc.level.grid import Array
 from levelc.level.model import Argument
 from levelc.level.selection import Selection
 from levelc.solve.engine import Problem
@@ -24,3 +25,8 @@ class Request(NamedTuple):
 
     def opening(self, predicate: str) -> str:
         return f"{private(predicate, self.suffix)}({self.instance},"
+
+    def give(self, predicate: str, *columns: Array) -> None:
+        """A fact for each row of some columns of numbers."""
+        head, rows = self.opening(predicate), zip(*(c.tolist() for c in columns), strict=True)
+        self.problem.facts += [f"{head}{','.join(map(str, row))})" for row in rows]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from levelc.errors import InternalError
 from levelc.level.model import Level
-from levelc.verify import fairness, getting_around, measures
+from levelc.verify import blocks, fairness, getting_around, measures
 from levelc.verify.survey import Finding, Survey
 from levelc.world import World
 
@@ -19,6 +19,8 @@ CHECKS = {
     "even_odds": fairness.even_odds,
     "risk_reward": fairness.risk_reward,
     "lit": measures.lit,
+    "supported": blocks.supported,
+    "watertight": blocks.watertight,
     "count": measures.count,
     "share": measures.share,
     "pieces": measures.pieces,
