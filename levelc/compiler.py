@@ -28,6 +28,7 @@ from levelc.level.grid import position
 from levelc.level.model import Level
 from levelc.level.report import Verdict
 from levelc.level.selection import GROUND, SOLID
+from levelc.level.site import Site
 from levelc.recipe import recipe_of
 from levelc.solve.judge import Judge, Ruling
 from levelc.solve.schedule import check_order
@@ -62,8 +63,9 @@ def build(
     given: Mapping[str, str],
     routes: bool = False,
     deadline: float | None = None,
+    site: Site | None = None,
 ) -> Level:
-    return build_in_full(grammar, seed, given, routes, deadline).level
+    return build_in_full(grammar, seed, given, routes, deadline, site).level
 
 
 def build_in_full(
@@ -72,9 +74,10 @@ def build_in_full(
     given: Mapping[str, str],
     routes: bool = False,
     deadline: float | None = None,
+    site: Site | None = None,
 ) -> Built:
     start = time.perf_counter()
-    program = program_of(grammar, canonical_seed(seed), given)
+    program = program_of(grammar, canonical_seed(seed), given, site)
     reading = time.perf_counter() - start
     generation, progress = generate(program, deadline)
     generation.seconds["reading the grammar"] = reading
@@ -95,8 +98,18 @@ def build_in_full(
     return Built(level, progress.world, generation, progress.derivation)
 
 
-def program_of(grammar: str, seed: str, given: Mapping[str, str]) -> Program:
-    program = Program(open_grammar(grammar), given, seed)
+def program_of(
+    grammar: str, seed: str, given: Mapping[str, str], site: Site | None = None
+) -> Program:
+    lint, plot = open_grammar(grammar), None
+    if (line := lint.grammar.single.get("level")) and "on" in line.fields:
+        from levelc.siting import plot_for
+
+        plot = plot_for(lint, given, seed, site)
+    elif site:
+        hint = "try `settlement`, or end the `level` line with `on Countryside`"
+        raise InputError(f"`{lint.grammar.name}` doesn't build on land", line and line.span, [hint])
+    program = Program(lint, given, seed, plot=plot)
     check_order(program.setting, program.placements)
     for encoding in Judge(program.demands, None).encodings:  # This reports faults in .lp files.
         encoding.check_names(program)

@@ -46,8 +46,13 @@ class Dice:
 
     def many_below(self, count: int, size: int) -> Array:
         """`size` numbers at once, for counts up to 2**31."""
-        mixed = np.arange(1, size + 1, dtype=np.uint64) * np.uint64(_STEP) + np.uint64(self._state)
+        rolls = self.below_at(count, np.arange(size))
         self._state = (self._state + size * _STEP) & _MASK
+        return rolls
+
+    def below_at(self, count: int, places: Array) -> Array:
+        """What `many_below` would give at these places, with no roll used up."""
+        mixed = (places + 1).astype(np.uint64) * np.uint64(_STEP) + np.uint64(self._state)
         mixed = (mixed ^ mixed >> np.uint64(30)) * np.uint64(_MIX_1)
         mixed = (mixed ^ mixed >> np.uint64(27)) * np.uint64(_MIX_2)
         high = ((mixed ^ mixed >> np.uint64(31)) >> np.uint64(32)).astype(np.int64)

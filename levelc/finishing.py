@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from levelc.level.grid import beside, position
 from levelc.level.model import Connection, Entity, Level, Region
 from levelc.level.report import Report
 from levelc.level.selection import HEADINGS
+from levelc.level.site import Base
 from levelc.world import World
 
 
@@ -73,6 +75,9 @@ def assembled(generation: Generation, progress: Progress, routes: bool) -> Level
         ),
         routes=reporting.routes(world) if routes else None,
     )
+    if (land := generation.program.land) and (plot := generation.program.plot):
+        assert land.grid is not None
+        level = replace(level, origin=land.origin, base=Base(plot.site, land.grid))
     if not level.setting.minecraft:
         return level
     from levelc.minecraft.finishing import finished

@@ -19,7 +19,9 @@ from levelc.expand.canvas import EITHER, OPTIONAL, SPARE, Choice, DraftConnectio
 from levelc.expand.derivation import Node
 from levelc.expand.expander import Expander, Misfit, Waiting
 from levelc.expand.operations import OPERATIONS
+from levelc.land.land import Land
 from levelc.language.program import Demand, Placement, Program
+from levelc.language.story import Story
 from levelc.level.grid import Vec, position
 from levelc.level.report import Decision, Violation
 from levelc.level.selection import GROUND, SPAWN
@@ -45,6 +47,8 @@ class Progress(NamedTuple):
     decisions: tuple[Decision, ...] = ()
     derivation: tuple[Node, ...] = ()
     connections: tuple[DraftConnection, ...] = ()
+    land: Land | None = None
+    story: Story = Story()
 
 
 class Generation:
@@ -85,7 +89,9 @@ class Generation:
         start = World(Terrain(setting, np.full(self.program.size, setting.air, np.uint16)))
         if sketch := self.program.sketch:
             start = World.of(replace(sketch.level, setting=setting, regions=()))
-        return self._from(0, Progress(start, {}), self.program.dice) or Failure(
+        if (land := self.program.land) and land.grid is not None:
+            start = World(Terrain(setting, land.grid))
+        return self._from(0, Progress(start, {}, land=land), self.program.dice) or Failure(
             self._blamed, self._note
         )
 
@@ -123,6 +129,8 @@ class Generation:
     def _expand(self, unit: Unit, progress: Progress, dice: Dice) -> Expander:
         expander = Expander(self.program, OPERATIONS, unit.stage, progress.world, self.fits)
         expander.canvas.connections += progress.connections
+        expander.canvas.story = progress.story
+        expander.canvas.lie_on(progress.land)
         if not unit.stage:
             expander.start(dice)
         for waiting in progress.waiting:
@@ -150,16 +158,19 @@ class Generation:
         world, truth = settled.world, settled.truth
         if world.movement_key == progress.world.movement_key:
             world.ways = progress.world.ways
+        made = [*expander.settled, *((choice, truth) for choice in choices)]
         return Progress(
             world,
             settled.rulings,
             (*progress.waiting, *(waiting for waiting in expander.waiting if truth[waiting.guard])),
             (
                 *progress.decisions,
-                *(_decision(c, truth, world.size) for c in choices if c.atoms and truth[c.within]),
+                *(_decision(c, t, world.size) for c, t in made if c.atoms and t[c.within]),
             ),
             (*progress.derivation, *expander.roots),
             tuple(c._replace(guard=TRUE) for c in expander.canvas.connections if truth[c.guard]),
+            expander.canvas.land,
+            expander.canvas.story,
         )
 
     def _place(self, unit: Unit, progress: Progress, dice: Dice) -> Progress | Failure:

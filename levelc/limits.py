@@ -11,7 +11,7 @@ NESTING = 100
 MIRRORS = 8
 NUMBER = 10**9
 TEXT = 10_000
-VALUE_PARTS = 400
+VALUE_PARTS = 2000
 TILE_KINDS = 4096
 STATE_VALUES = 4096
 USED_UP = 30  # Pickups and doors. They are the bits of one of clingo's integers.
@@ -34,4 +34,5 @@ MEGABYTES = 1024
 # These are part of what a seed means: changing one changes levels.
 DRAFTS = 40
 LATER_DRAFTS = 4
+UNIT_DRAFTS = 6  # Of one `settle`.
 FAILED_UNITS = 16  # Within one first draft.

@@ -45,6 +45,13 @@ def recipe_of(program: Program, given: Mapping[str, str], fingerprint: str) -> d
         parameters={list(parameters).index(key): text for key, text in snapshot.given.items()},
     )
     small_number = re.fullmatch(r"-?[0-9]{1,15}", program.seed)
+    # A code can't hold a user's world, and nothing may tell where that lay.
+    plot = program.plot
+    origin = (
+        {"land": {"area": list(plot.site.area), "digest": plot.digest}}
+        if plot and plot.site and plot.site.area
+        else {"code": codes.encode(code)}
+    )
     return {
         "version": VERSION,
         "grammar": program.grammar.name,
@@ -52,7 +59,7 @@ def recipe_of(program: Program, given: Mapping[str, str], fingerprint: str) -> d
         "seed": int(program.seed) if small_number else program.seed,
         "parameters": {key: _stored(value) for key, value in parameters.items()},
         "overrides": [],
-        "code": codes.encode(code),
+        **origin,
     }
 
 

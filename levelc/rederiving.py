@@ -35,10 +35,10 @@ class _Window(Canvas):
 
     def __init__(self, start: World, cells: Array) -> None:
         super().__init__(start)
-        self.locked = np.ones(self.seen.size, dtype=bool)
-        self.locked[cells] = False
-        self._kept = self.locked
-        self._old = {cell for cell in self.entities if not self.locked[cell]}
+        outside = np.ones(self.size, dtype=bool)
+        outside.flat[cells] = False
+        self.lock(outside)
+        self._old = {cell for cell in self.entities if not outside.flat[cell]}
 
     def write(self, cells: Array, tile: int, mirrors: Sequence[Mirror]) -> None:
         super().write(cells, tile, mirrors)

@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 import math
-import operator
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from levelc import limits
 from levelc.dice import Dice
 from levelc.errors import InputError
 from levelc.level.grid import Array, cell_at, neighbour, pieces
 from levelc.level.model import Level, Region
 from levelc.level.selection import (
-    COMPARISONS,
     MOVEMENT_TRAITS,
     ONE,
     SEE_THROUGH,
@@ -31,23 +28,13 @@ from levelc.movement.journeys import Journeys
 from levelc.movement.player import builds_in
 from levelc.movement.travel import NO_CELL, Travel
 from levelc.movement.uses import usables
+from levelc.space.fields import field_values
 from levelc.space.gating import GatedTerrain
 from levelc.space.logic import CONDITION, FALSE, TRUE, Logic
 from levelc.space.sight import sight
 from levelc.space.terrain import Terrain
 
 Placed = tuple[str, int, int]  # An entity's kind, its cell, and the condition that it is there.
-
-_FIELD_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": lambda a, b: a * b // ONE,
-    "/": lambda a, b: a * ONE // b,
-    "mod": operator.mod,
-    "min": np.minimum,
-    "max": np.maximum,
-    **COMPARISONS,
-}
 
 
 class Ways:
@@ -235,7 +222,7 @@ class World:
             case "chance":
                 rolls = Dice(args[0].encode()).many_below(ONE, math.prod(self.size))
                 return np.asarray(rolls.reshape(self.size) < args[1])
-        return self._field(Selection(op, args))
+        return field_values(Selection(op, args), self._axis)
 
     def _marked(self, cells: list[tuple[int, int]]) -> Array:
         conditions = np.zeros(self.size, CONDITION)
@@ -270,18 +257,7 @@ class World:
             found.reshape(-1)[max(all_pieces, key=len)] = FALSE
         return found
 
-    def _field(self, tree: Selection) -> Array:
-        op, args = tree
-        if op == "number":
-            return np.array(args[0], np.int64)
-        if op == "axis":
-            axis, origin, sign = args
-            values: Array = (np.arange(self.size[axis], dtype=np.int64) - origin) * sign * ONE
-            return values.reshape([-1 if index == axis else 1 for index in range(3)])
-        left, right = map(self._field, args)
-        if op in ("/", "mod") and not right.all():
-            raise InputError("division by zero in some cell")
-        result = np.asarray(_FIELD_OPERATORS[op](left, right))
-        if result.dtype != bool and abs(result).max() > limits.NUMBER:
-            raise InputError(f"a field can't be larger than {limits.NUMBER // ONE:,} in any cell")
-        return result
+    def _axis(self, tree: Selection) -> Array:
+        axis, origin, sign = tree.args
+        values: Array = (np.arange(self.size[axis], dtype=np.int64) - origin) * sign * ONE
+        return values.reshape([-1 if index == axis else 1 for index in range(3)])

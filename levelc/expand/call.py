@@ -7,6 +7,7 @@ from functools import partial
 from typing import TypeVar
 
 from levelc import limits
+from levelc.errors import InputError
 from levelc.expand.expander import Frame, Operation
 from levelc.expand.scope import Scope
 from levelc.language import values as v
@@ -15,6 +16,7 @@ from levelc.language.signature import Signature, bind
 from levelc.language.tree import Body, Step
 from levelc.language.values import Flexible, Named, Percent, Value
 from levelc.level.grid import AXES, Vec, vec
+from levelc.space.logic import TRUE
 
 T = TypeVar("T")
 
@@ -97,6 +99,14 @@ class Call:
             else:
                 corner.append(min(0, spare) + self.dice.below(abs(spare) + 1))
         return vec(corner)
+
+    def require_decided(self) -> None:
+        """For an operation whose effect can't hang on a choice, or be reflected."""
+        if self.canvas.guard != TRUE:
+            hint = "put it off until the choice is made, with `later`"
+            raise InputError(f"`{self.step.name}` can't be inside an open choice", hints=[hint])
+        if self.scope.mirrors:
+            raise InputError(f"`{self.step.name}` can't be inside a `mirror`")
 
     def note_use(self, drawing: Drawing) -> None:
         self.frame.node.decisions.append((self.step.span, drawing))

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from levelc import limits
 from levelc.errors import InputError, Span
 from levelc.expand.scope import OUTSIDE, Mirror, Scope
+from levelc.language.story import Story
 from levelc.level.grid import Array, cell_at, coordinates, vec
 from levelc.level.model import Connection, Json, Level, Region
 from levelc.level.selection import SOLID
@@ -17,7 +19,11 @@ from levelc.space.logic import FALSE, TRUE, Logic
 from levelc.space.terrain import Overlay, Terrain
 from levelc.world import Placed, World
 
+if TYPE_CHECKING:
+    from levelc.land.land import Land
+
 OPTIONAL, SPARE, EITHER = "optional", "spare", "either"
+_SPARSE_FROM = 20_000  # Cells, past which a mask is quicker to list than its box.
 UNKNOWN = -1  # The ends of a drawn passage, until the regions round it are settled.
 
 
@@ -37,6 +43,23 @@ class DraftConnection(NamedTuple):
     connection: Connection
     heading: tuple[int, int]  # The axis and the sign that lead from its first region.
     guard: int
+
+
+class Mark(NamedTuple):
+    """How far a canvas had got, and since then each write's cells, with what they held."""
+
+    overlays: int
+    choices: int
+    regions: int
+    connections: int
+    logic: Logic
+    entities: dict[int, list[tuple[str, int]]]
+    land: Land | None
+    story: Story
+    writes: list[tuple[Array, Array, Array]]
+
+    def precedes(self, condition: int) -> bool:
+        return condition >> 1 >= len(self.logic.nodes)
 
 
 class Canvas:
@@ -60,14 +83,16 @@ class Canvas:
         self.connections: list[DraftConnection] = []
         self.choices: list[Choice] = []
         self.guard = TRUE
-        self._changed = False
         self._drafted = {TRUE}  # Guards that hold if every choice takes its best option.
         self._draft_tiles = list(range(tiles))
         self._overlay_numbers: dict[Overlay, int] = {}
         self._journal: list[tuple[Array, Array]] | None = None
         self._entity_log: list[int] = []
         self._reflections: dict[Mirror, Array] = {}
-        self._draft = start
+        self._truth: tuple[object, list[bool]] = (None, [])
+        self.land: Land | None = None
+        self.story = Story()
+        self._marks: list[Mark] = []
         self._kept: Array | None = None
         self._kept_entities: list[int] = []
         self.locked: Array | None = None  # The cells that no write changes.
@@ -82,10 +107,22 @@ class Canvas:
             self.seen[air] = self.setting.air
         self._kept, self.locked = kept, kept if bare_air else kept & ~air
 
+    def lock(self, cells: Array) -> None:
+        """Leave as they are the cells of a mask, which may be one that broadcasts."""
+        self._kept = self.locked = np.append(np.broadcast_to(cells, self.size), False)
+
+    def lie_on(self, land: Land | None) -> None:
+        if land and not (self.land and self.land.protected is land.protected):
+            self.lock(land.protected[:, None])
+        self.land = land
+
     def numbers(self, scope: Scope) -> Array:
         return scope.numbers(self.size, self.setting.wrap)
 
     def cells_of(self, scope: Scope) -> Array:
+        if scope.mask is not None and scope.mask.size > _SPARSE_FROM:
+            positions = scope.positions(self.size, self.setting.wrap)
+            return np.asarray(np.ravel_multi_index(positions, self.size))
         numbers = self.numbers(scope)
         inside: Array = numbers[
             numbers != OUTSIDE if scope.mask is None else (numbers != OUTSIDE) & scope.mask
@@ -112,7 +149,8 @@ class Canvas:
             cells = cells[~(self.locked if is_scenery else self._kept)[cells]]
         if self._journal is not None:
             self._journal.append((cells, self.seen[cells]))
-        self._changed = True
+        for mark in self._marks:
+            mark.writes.append((cells, self.cells[cells], self.seen[cells]))
         self.seen[cells] = tile
         if self.guard == TRUE:
             self.cells[cells] = tile
@@ -120,6 +158,11 @@ class Canvas:
             under = self.cells[cells].tolist()
             over = {old: self._overlay(old, tile) for old in dict.fromkeys(under)}
             self.cells[cells] = [over[old] for old in under]
+
+    def clear(self, cells: Array) -> None:
+        """Make cells air, and free."""
+        self.write(cells, self.setting.air, ())
+        self.seen[cells[self.seen[cells] == self.setting.air]] = self.free
 
     def write_block(self, cells: Array, name: str, scope: Scope) -> None:
         """Each mirrored copy has a mirrored state, and a door or a bed gets its other half."""
@@ -151,7 +194,6 @@ class Canvas:
 
     def put(self, kind: str, cells: Array, mirrors: Sequence[Mirror]) -> None:
         """A cell holds one entity: the last whose guard is true."""
-        self._changed = True
         for cell in dict.fromkeys(np.concatenate(self.copies(cells, mirrors)).tolist()):
             if self._kept is not None and self._kept[cell] and self._is_taken(cell):
                 continue
@@ -177,7 +219,6 @@ class Canvas:
         self, name: str, scope: Scope, parents: Sequence[int], attributes: Mapping[str, Json]
     ) -> tuple[int, ...]:
         """Add a region and one for each mirrored copy clear of it. Returns their numbers."""
-        self._changed = True
         first = len(self.regions)
         separate: list[set[int]] = []
         for copy in self.copies(self.cells_of(scope), scope.mirrors):
@@ -215,7 +256,6 @@ class Canvas:
                 self._drafted.add(self.guard)
             journal: list[tuple[Array, Array]] = []
             self._journal = journal
-            self._changed = True
             option()
             results.append({})
             for cells, _ in journal:
@@ -223,7 +263,6 @@ class Canvas:
             for cells, before in reversed(journal):
                 self.seen[cells] = before
         self.guard, self._journal = outer, outer_journal
-        self._changed = True
         choice.cells.extend(sorted({*self._merge(results), *self._entity_log[entities_before:]}))
 
     def _merge(self, results: list[dict[int, int]]) -> list[int]:
@@ -240,26 +279,83 @@ class Canvas:
         undecided: list[int] = cells[self.seen[cells] == self.undecided].tolist()
         return undecided
 
+    @contextmanager
+    def marked(self) -> Iterator[Mark]:
+        """Log what is done, so that it can then be decided or undone."""
+        counts = len(self.overlays), len(self.choices), len(self.regions), len(self.connections)
+        state = self.logic.copy(), dict(self.entities), self.land, self.story
+        self._marks.append(mark := Mark(*counts, *state, []))
+        try:
+            yield mark
+        finally:
+            self._marks.pop()
+
+    def undo(self, mark: Mark) -> None:
+        for cells, codes, seen in reversed(mark.writes):
+            self.cells[cells], self.seen[cells] = codes, seen
+        del self.regions[mark.regions :], self.connections[mark.connections :]
+        self.entities, self.story = mark.entities, mark.story
+        self.lie_on(mark.land)
+        self._close_choices(mark)
+
+    def decide(self, mark: Mark, truth: Sequence[bool]) -> None:
+        """Make the choices that were opened since the mark."""
+
+        def made(condition: int) -> int:
+            return int(truth[condition]) if mark.precedes(condition) else condition
+
+        table = list(range(self.free + mark.overlays))
+        for under, guard, tile in self.overlays[mark.overlays :]:
+            table.append(tile if truth[guard] else table[under])
+        for cells in (np.array(c.cells, np.intp) for c in self.choices[mark.choices :]):
+            codes = np.array(table)[self.cells[cells]]
+            self.seen[cells] = np.where(codes < self.free, codes, self.undecided)
+        if mark.writes:
+            cells = np.concatenate([cells for cells, _, _ in mark.writes])
+            self.cells[cells] = np.array(table)[self.cells[cells]]
+        self.regions[mark.regions :] = [(r, made(c)) for r, c in self.regions[mark.regions :]]
+        self.connections[mark.connections :] = [
+            c._replace(guard=TRUE) for c in self.connections[mark.connections :] if truth[c.guard]
+        ]
+        stacks = {
+            c: [(k, made(t)) for k, t in stack if made(t)] for c, stack in self.entities.items()
+        }
+        self.entities = {cell: stack for cell, stack in stacks.items() if stack}
+        self._close_choices(mark)
+
+    def _close_choices(self, mark: Mark) -> None:
+        for overlay in self.overlays[mark.overlays :]:
+            del self._overlay_numbers[overlay]
+        del self.overlays[mark.overlays :], self.choices[mark.choices :]
+        del self._draft_tiles[self.free + mark.overlays :]
+        self._drafted = {guard for guard in self._drafted if not mark.precedes(guard)}
+        self.logic, self._truth = mark.logic, (None, [])
+
+    def drafted_code(self, code: int) -> int:
+        return self._draft_tiles[code]
+
     def drafted_tiles(self, cells: Array | slice) -> Array:
         """The tiles as they stand if every choice takes its best option."""
         seen = self.seen[:-1][cells]
         codes = np.array(self.cells[cells])
-        if (overlaid := codes >= self.free).any():
+        if self.overlays and (overlaid := codes >= self.free).any():
             codes[overlaid] = np.array(self._draft_tiles[self.free :])[codes[overlaid] - self.free]
         tiles: Array = np.where(seen < self.free, seen, codes)
         return tiles
 
-    def draft(self) -> World:
-        """The level so far, as rules read it: with every choice at its best option."""
-        if self._changed:
-            self._changed = False
+    def is_drafted(self, condition: int) -> bool:
+        """Whether a condition holds as rules read the level: with every choice at its best."""
+        if condition <= TRUE:
+            return condition == TRUE
+        if self._truth[0] != (key := (len(self.logic.nodes), self.guard)):
             wished = {atom for choice in self.choices for atom in choice.atoms}
             # Inside an option, that option counts as taken.
             taken = self.logic.parts(self.guard)
-            truth = self.logic.outcome(wished - {part ^ 1 for part in taken})
-            terrain = Terrain(self.setting, self.drafted_tiles(slice(None)).reshape(self.size))
-            self._draft = World(terrain, self._placed(), self.regions).settled(truth, terrain)
-        return self._draft
+            self._truth = key, self.logic.outcome(wished - {part ^ 1 for part in taken})
+        return self._truth[1][condition]
+
+    def drafted_regions(self, name: str) -> list[Region]:
+        return [r for r, there in self.regions if r.name == name and self.is_drafted(there)]
 
     def _placed(self) -> list[Placed]:
         return [(kind, cell, c) for cell, stack in self.entities.items() for kind, c in stack]

@@ -56,6 +56,13 @@ class Node:
         node.parent, node.key, node.depth = self.parent, f"{self.key}@{stage}", self.depth
         return node
 
+    def progress(self) -> tuple[int, int, int]:
+        return len(self.children), len(self.decisions), len(self.writes)
+
+    def forget(self, progress: tuple[int, int, int]) -> None:
+        """Drop what was derived since then. Ordinals go on, so the next try has other dice."""
+        del self.children[progress[0] :], self.decisions[progress[1] :], self.writes[progress[2] :]
+
     def chain(self) -> list[str]:
         """The rules that led here, outermost first."""
         rules, node = [self.rule], self

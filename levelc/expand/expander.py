@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +10,9 @@ import numpy as np
 from levelc import limits
 from levelc.dice import Dice
 from levelc.errors import InputError, Span, Unsatisfied
-from levelc.expand.canvas import Canvas
+from levelc.expand.canvas import Canvas, Choice
 from levelc.expand.derivation import Node
+from levelc.expand.probe import Probe
 from levelc.expand.scope import Scope
 from levelc.language import values as v
 from levelc.language.drawings import Drawing
@@ -19,6 +20,8 @@ from levelc.language.evaluate import Env
 from levelc.language.lint import rule_parameters
 from levelc.language.program import Program
 from levelc.language.signature import Signature, bind
+from levelc.language.story import CANVAS
+from levelc.language.surveying import VIEW, View
 from levelc.language.tree import Body, Expr, Step
 from levelc.language.values import Named, Point, Value
 from levelc.level.grid import AXES, Array
@@ -58,23 +61,39 @@ class Frame(NamedTuple):
         if name in AXES:
             axis, sign = self.scope.axes[AXES.index(name)]
             return Field(Selection("axis", (axis, self.scope.origin[axis], sign)))
-        return self.expander.program.names.lookup(name)
+        canvas, names = self.expander.canvas, self.expander.program.names
+        if name == CANVAS:
+            return canvas
+        if name == VIEW:
+            return View(Probe(canvas).plan, *self.scope.columns(canvas.size, canvas.setting.wrap))
+        return canvas.land if canvas.land and names.is_land(name) else names.lookup(name)
 
     def selects(self, selection: Selection, cells: Array) -> Array:
         canvas = self.expander.canvas
         if (tiles := canvas.setting.tiles_selected(selection)) is not None:
-            selected: Array = tiles[canvas.drafted_tiles(cells)]
-        else:
-            selected = canvas.draft().select(selection).flat[cells] != 0
-        return selected
+            return np.asarray(tiles[canvas.drafted_tiles(cells)])
+        if not cells.size:
+            return np.zeros(cells.shape, dtype=bool)
+        at = np.unravel_index(cells % len(canvas.cells), canvas.size)
+        return np.broadcast_to(Probe(canvas).holds(selection, at), cells.shape)
+
+    def selected(self, selection: Selection) -> Array:
+        """A mask over the scope's box, of its selected cells."""
+        canvas, scope = self.expander.canvas, self.scope
+        lines, inside = scope.lines(canvas.size, canvas.setting.wrap)
+        mask: Array = scope.included & inside
+        if 4 * np.count_nonzero(mask) > mask.size:
+            return np.asarray(mask & Probe(canvas).holds(selection, lines))
+        mask[mask.copy()] = self.selects(selection, canvas.cells_of(scope))
+        return mask
 
     def count_cells(self, cells: Selection, where: str = "inside") -> int:
         """`where` may also be "around" the scope, "in front" of it or "behind" it."""
         canvas, scope = self.expander.canvas, self.scope
-        among = own = canvas.cells_of(scope)
+        among = canvas.cells_of(scope)
         if where != "inside":
             moved = [canvas.cells_of(scope._replace(origin=scope.world(s))) for s in _STEPS[where]]
-            among = np.setdiff1d(np.concatenate(moved), own)
+            among = np.setdiff1d(np.concatenate(moved), among)
         return int(self.selects(cells, among).sum())
 
     def write(self, cells: Array, value: Selection, span: Span) -> None:
@@ -131,12 +150,13 @@ class Expander:
         if program.sketch:
             self.canvas.keep(*program.sketch, bare_air=not stage)
         self.waiting: list[Waiting] = []
+        self.settled: list[tuple[Choice, Sequence[bool]]] = []  # By `settle`, with the outcome.
         self.roots: list[Node] = []
         self.growth: object = None  # The graph of rooms that a `layout` is growing.
         self._steps = 0
 
     def start(self, attempt: Dice) -> None:
-        rule = self.program.grammar.single["level"].fields["rule"]
+        rule = self.program.first_rule
         self.start_in(Scope((0, 0, 0), self.canvas.size), rule.value, rule.span, (), attempt)
 
     def start_in(

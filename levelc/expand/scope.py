@@ -9,7 +9,7 @@ import numpy as np
 
 from levelc import limits
 from levelc.errors import InputError
-from levelc.level.grid import Array, Vec, Wrap, coordinates, pieces, vec
+from levelc.level.grid import Array, Vec, Wrap, components, vec
 
 OUTSIDE = -1  # The number of any cell beyond the level's edge.
 Mirror = tuple[int, int]  # A world axis, and the sum of a coordinate and its reflection.
@@ -91,8 +91,20 @@ class Scope(NamedTuple):
 
     def pieces(self, present: Array) -> Iterator[Scope]:
         """A scope for each connected piece of some of this one's cells."""
-        for cells in pieces(present, (False, False, False)):
-            yield self.only(coordinates(cells, self.size))
+        at = np.argwhere(present)
+        if not len(at):
+            return
+        # Only the present cells are looked at, as they may be few in a large box.
+        size = vec(np.add(self.size, 1))
+        cells, firsts, seconds = at @ (size[1] * size[2], size[2], 1), [], []
+        for stride in (size[1] * size[2], size[2], 1):
+            other = np.searchsorted(cells, cells + stride).clip(max=len(cells) - 1)
+            firsts.append(np.flatnonzero(cells[other] == cells + stride))
+            seconds.append(other[firsts[-1]])
+        root = components(len(cells), np.concatenate(firsts), np.concatenate(seconds))
+        order = np.argsort(root, kind="stable")
+        for piece in np.split(at[order], np.flatnonzero(np.diff(root[order])) + 1):
+            yield self.only(piece)
 
     def only(self, at: Array) -> Scope:
         """The scope of just these positions, given in this one's coordinates."""
@@ -117,6 +129,35 @@ class Scope(NamedTuple):
             mask=None if self.mask is None else self.mask.swapaxes(first, second),
         )
         return swapped.flipped(second)
+
+    def lines(self, level: Vec, wrap: Wrap) -> tuple[tuple[Array, ...], Array]:
+        """The level's x, y and z over the box, which broadcast together, and what lies in it."""
+        found, inside = list[Array]([np.empty(0)] * 3), np.array(True)
+        for index, ((axis, sign), length) in enumerate(zip(self.axes, self.size, strict=True)):
+            along = self.origin[axis] + sign * np.arange(length)
+            along = along.reshape([-1 if a == index else 1 for a in range(3)])
+            found[axis] = along % level[axis]
+            if not wrap[axis] and not 0 <= along.min() <= along.max() < level[axis]:
+                inside = inside & (found[axis] == along)
+        return tuple(found), inside
+
+    def positions(self, level: Vec, wrap: Wrap) -> tuple[Array, ...]:
+        """The level's x, y and z of each cell of the scope that lies in it."""
+        lines, inside = self.lines(level, wrap)
+        local = np.nonzero(self.included if inside.all() else self.included & inside)
+        found = {axis: lines[axis].ravel()[local[i]] for i, (axis, _) in enumerate(self.axes)}
+        return found[0], found[1], found[2]
+
+    def columns(self, level: Vec, wrap: Wrap) -> tuple[Array, Array]:
+        """The level's x and z of each column that has a cell of the scope, whatever its height."""
+        up = next(index for index, (axis, _) in enumerate(self.axes) if axis == 1)
+        flat = self._replace(
+            origin=(self.origin[0], 0, self.origin[2]),
+            size=vec(1 if index == up else n for index, n in enumerate(self.size)),
+            mask=None if self.mask is None else np.asarray(self.mask.any(axis=up, keepdims=True)),
+        )
+        x, _, z = flat.positions(level, wrap)
+        return x, z
 
     def numbers(self, level: Vec, wrap: Wrap) -> Array:
         """The number of the level's cell at each position of the box, mask or no mask."""

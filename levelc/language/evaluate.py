@@ -11,9 +11,10 @@ from levelc import limits
 from levelc.dice import Dice
 from levelc.errors import InputError, suggest_or_list
 from levelc.language import values as v
-from levelc.language.functions import FUNCTIONS, VERSION, field_tree
+from levelc.language.functions import FUNCTIONS, VERSION
+from levelc.language.surveying import land_member
 from levelc.language.tree import Expr
-from levelc.language.values import Flexible, Percent, Point, Range, Value
+from levelc.language.values import Flexible, Percent, Point, Range, Value, field_tree
 from levelc.level.grid import AXES
 from levelc.level.selection import (
     COMPARISONS,
@@ -95,9 +96,17 @@ class Env:
             case "list":
                 return tuple(map(self.evaluate, parts))
             case "if":
-                return self.evaluate(parts[1 if self.get(parts[0], v.truth) else 2])
+                test = self.get(parts[0], lambda t: t if isinstance(t, Selection) else v.truth(t))
+                if isinstance(test, Selection):
+                    then, otherwise = (self.get(part, _as_field) for part in parts[1:])
+                    return _binary(
+                        "+", _binary("*", test, then), _binary("*", _negated(test), otherwise)
+                    )
+                return self.evaluate(parts[1 if test else 2])
             case "member":
                 owner = self.evaluate(parts[0])
+                if v.is_land(owner):
+                    return land_member(owner, expr.value)
                 if isinstance(owner, str | Selection) and (version := self.lookup(VERSION)):
                     from levelc.language.blocks import member
 
@@ -134,6 +143,10 @@ def _bounded(value: Value) -> Value:
     return value
 
 
+def _as_field(value: Value) -> Field:
+    return Field(field_tree(v.number(value) if v.is_paint(value) else value))
+
+
 def _member(owner: Value, name: str) -> Value:
     if not isinstance(owner, Point | Range):
         raise InputError(f"{v.describe(owner)} has no `.{name}`")
@@ -167,7 +180,10 @@ def _inside(left: Value, right: Value, wanted: bool) -> Value:
 
 
 def _binary(op: str, left: Value, right: Value) -> Value:
-    if isinstance(left, Field) or isinstance(right, Field):
+    varies = [isinstance(side, Selection) and not v.is_paint(side) for side in (left, right)]
+    is_text = isinstance(left, str) or isinstance(right, str)
+    counted = op in _ARITHMETIC and any(varies) and not is_text
+    if isinstance(left, Field) or isinstance(right, Field) or counted:
         tree = Selection(op, (field_tree(left), field_tree(right)))
         return tree if op in COMPARISONS else Field(tree)
     if op in ("==", "!="):

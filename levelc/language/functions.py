@@ -10,8 +10,9 @@ from typing import NamedTuple, Protocol
 
 from levelc.dice import Dice
 from levelc.errors import InputError
+from levelc.language import story, surveying
 from levelc.language import values as v
-from levelc.language.values import Percent, Range, Value
+from levelc.language.values import Percent, Range, Value, field_tree
 from levelc.level.selection import EVERYWHERE, ONE, Field, Selection
 from levelc.minecraft.block import parse
 
@@ -31,10 +32,6 @@ class Function(NamedTuple):
     least: int
     most: int
     apply: Callable[..., Value]
-
-
-def field_tree(value: Value) -> Selection:
-    return value.tree if isinstance(value, Field) else Selection("number", (v.thousandths(value),))
 
 
 def colour(value: Value) -> str:
@@ -59,6 +56,18 @@ def _abs(caller: Caller, value: Value) -> Value:
     if isinstance(value, Field):
         return Field(Selection("max", (value.tree, Selection("-", (field_tree(0), value.tree)))))
     return abs(v.number(value))
+
+
+def _rounding(nudge: Fraction) -> Callable[..., Value]:
+    """Rounds down, after adding something less than 1."""
+
+    def apply(caller: Caller, value: Value) -> Value:
+        if not isinstance(value, Field):
+            return math.floor(v.number(value) + nudge)
+        nudged = Selection("+", (value.tree, field_tree(nudge)))
+        return Field(Selection("-", (nudged, Selection("mod", (nudged, field_tree(1))))))
+
+    return apply
 
 
 def _pick(caller: Caller, *options: Value) -> Value:
@@ -116,6 +125,8 @@ def _mix(caller: Caller, first: Value, second: Value, share: Value = Fraction(1,
 
 
 def _square_root(caller: Caller, value: Value) -> Value:
+    if isinstance(value, Field):
+        return Field(Selection("sqrt", (value.tree,)))
     if v.number(value) < 0:
         raise InputError("a negative number has no square root")
     return v.fixed(Fraction(math.isqrt(int(value * v.PRECISION**2)), v.PRECISION))
@@ -151,9 +162,9 @@ FUNCTIONS = {
     "min": Function("min(a, b)", 2, MANY, _extreme("min")),
     "max": Function("max(a, b)", 2, MANY, _extreme("max")),
     "abs": Function("abs(x - 4)", 1, 1, _abs),
-    "floor": Function("floor(7 / 2)", 1, 1, lambda _, n: v.whole(n)),
-    "ceil": Function("ceil(7 / 2)", 1, 1, lambda _, n: math.ceil(v.number(n))),
-    "round": Function("round(7 / 2)", 1, 1, lambda _, n: math.floor(v.number(n) + Fraction(1, 2))),
+    "floor": Function("floor(7 / 2)", 1, 1, _rounding(Fraction(0))),
+    "ceil": Function("ceil(7 / 2)", 1, 1, _rounding(1 - Fraction(1, v.PRECISION))),
+    "round": Function("round(7 / 2)", 1, 1, _rounding(Fraction(1, 2))),
     "sqrt": Function("sqrt(2)", 1, 1, _square_root),
     "pick": Function("pick(Ledge, Pillar)", 1, MANY, _pick),
     "random": Function("random(2..5)", 1, 1, _random),
@@ -179,5 +190,20 @@ FUNCTIONS = {
     "saying": Function('saying(oak_sign, "Inn")', 2, 5, _of_blocks("saying")),
     "socket": Function('socket("hall")', 1, 2, _of_blocks("socket")),
     "book": Function('book("Title", "Author", "A page")', 3, 102, _of_blocks("book")),
+    "noise": Function("noise(32, 3)", 1, 2, surveying.noise),
+    "distance": Function("distance(land.wet)", 1, 1, surveying.distance),
+    "around": Function("around(land.slope, 5)", 2, 2, surveying.around),
+    "mean": Function("mean(land.height)", 1, 2, surveying.mean),
+    "highest": Function("highest(land.height)", 1, 2, surveying.highest),
+    "lowest": Function("lowest(land.height)", 1, 2, surveying.lowest),
+    "bearing": Function("bearing(land.sea)", 1, 1, surveying.bearing),
+    "biome": Function('biome("desert")', 1, 1, surveying.biome),
+    "zone": Function('zone("10,20,40,60")', 1, 1, surveying.zone),
+    "joined": Function("joined(land.open, square)", 2, 2, surveying.joined),
+    "outline": Function("outline(garden)", 1, 2, surveying.outline),
+    "fresh": Function('fresh("Ash", "Birch")', 1, MANY, story.fresh),
+    "told": Function("told()", 0, 1, story.told),
+    "number": Function("number(house)", 1, 1, story.number),
+    "nearest": Function('nearest(street, "name")', 2, 3, story.nearest),
     "mix": Function('mix("#ff0000", "#0000ff", 25%)', 2, 3, _mix),
 }

@@ -15,6 +15,7 @@ from levelc.language.signature import bind
 from levelc.language.tree import Declaration, Expr, Rule, Step, all_steps
 
 _SYNONYMS = {"width": "size.x", "height": "size.y"}
+LAND = "land"  # Unless the grammar has its own use for the name.
 LOOP_NAMES = ("index", "parts")
 
 
@@ -31,11 +32,15 @@ class Lint:
         steps = [step for rule in rules for step in all_steps(rule.body)]
         self.regions = {s.words[0]: s.span for s in steps if self._names(s) == "region"}
         self.inherited = {step.name for step in steps if step.kind == "let"} | {*LOOP_NAMES}
+        self.inherited.update(
+            n for s in steps if s.kind == "operation" for n in signatures[s.name].binds
+        )
+        self.claims: list[Expr] = []  # The requirements that operations name.
         declared = {*grammar.names, *grammar.rules, *self.regions, *BUILT_IN_NAMES}
         menus = [p.fields["in"] for p in grammar.declared("param") if "in" in p.fields]
         options = [part for menu in menus if menu.kind == "list" for part in menu.parts]
         self.words = {part.value for part in options if part.kind == "name"} - declared
-        self.globals = declared | self.words
+        self.globals = declared | self.words | {LAND}
         if "game" in grammar.single:
             from levelc.minecraft import catalogue
 
@@ -59,6 +64,11 @@ class Lint:
 
     def _names(self, step: Step) -> str:
         return self.signatures[step.name].names if step.kind == "operation" else ""
+
+    def _takes_claims(self, step: Step) -> bool:
+        return (
+            step.kind == "operation" and self.signatures[step.name].parameters[0] == "*requirements"
+        )
 
     def _top_level(self) -> Iterator[tuple[str, Expr]]:
         grammar = self.grammar
@@ -130,7 +140,11 @@ class Lint:
         for step in all_steps(rule.body):
             exprs += [a.weight for body in step.bodies() for a in body]
             exprs += [size for size, _ in step.cases or ()]
-            if step.call:
+            if step.call and self._takes_claims(step):
+                for label, part in zip(step.call.labels, step.call.parts, strict=True):
+                    exprs += [part] if label else _arguments(part)
+                    self.claims += [] if label else [part]
+            elif step.call:
                 exprs += [step.call] if step.kind in ("let", "if", "value") else step.call.parts
             if step.kind == "name":
                 self._check_name(step.name, step.span, local, rule.name, self.signatures)

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from levelc import files, limits
 from levelc.dice import Dice
@@ -11,12 +14,18 @@ from levelc.errors import InputError, suggest_or_list
 from levelc.language import values as v
 from levelc.language.evaluate import CONSTANTS, Env
 from levelc.language.functions import VERSION
-from levelc.language.lint import Lint
+from levelc.language.lint import LAND, Lint
 from levelc.language.map_files import MapFiles
 from levelc.language.parameters import parameter_value
+from levelc.language.story import CANVAS
+from levelc.language.surveying import VIEW, View
 from levelc.language.values import Named, Point, Value
 from levelc.level.grid import AXES, Vec, checked_size, vec
 from levelc.level.selection import Field, Selection
+from levelc.space.plan import Plan, needed
+
+if TYPE_CHECKING:
+    from levelc.land.plot import Plot
 
 
 class Names:
@@ -26,8 +35,14 @@ class Names:
     """
 
     def __init__(
-        self, lint: Lint, given: Mapping[str, str], dice: Dice, lent_size: Vec | None = None
+        self,
+        lint: Lint,
+        given: Mapping[str, str],
+        dice: Dice,
+        lent_size: Vec | None = None,
+        plot: Plot | None = None,
     ) -> None:
+        self.land, self._plot = plot.land if plot else None, plot
         self.lint, self.grammar = lint, lint.grammar
         self._given, self._dice, self._lent_size = given, dice, lent_size
         self._values: dict[str, Value] = {**CONSTANTS, "generated": lent_size is None}
@@ -64,6 +79,10 @@ class Names:
             self._pending.pop()
         return self._values[name]
 
+    def is_land(self, name: str) -> bool:
+        own = (self.grammar.names, self.lint.regions, self.lint.words)
+        return name == LAND and not any(name in names for names in own)
+
     def count_cells(self, cells: Selection, where: str = "inside") -> int:
         raise InputError("cells can only be counted inside a rule, or by a `require` line")
 
@@ -72,6 +91,11 @@ class Names:
             return Field(Selection("axis", (AXES.index(name), 0, 1)))
         if name == VERSION:
             return self.version
+        if name == CANVAS:
+            return None
+        if name == VIEW:
+            shape = self.land.ground.shape if self.land else self.size[::2]
+            return View(Plan(shape, self.land), *np.indices(shape).reshape(2, -1))
         if name in ("size", "at"):
             return Point(*self.size) if name == "size" else Point(0, 0, 0)
         if name in self.grammar.rules:
@@ -80,6 +104,8 @@ class Names:
             return Selection("region", (name,))
         if name in self.lint.words:
             return name
+        if self.is_land(name):
+            return needed(self.land)
         if (declaration := self.grammar.names.get(name)) is None and name in self.lint.globals:
             from levelc.language.blocks import as_value
             from levelc.minecraft.block import parse
@@ -108,12 +134,16 @@ class Names:
     def version(self) -> str:
         """Minecraft's, or nothing if the grammar has no `game` line."""
         line = self.grammar.single.get("game")
+        if line and self._plot and self._plot.version:
+            return self._plot.version
         return self.env("game").get(line.fields["value"], _version) if line else ""
 
     @cached_property
     def size(self) -> Vec:
         if self._lent_size:
             return self._lent_size
+        if self.land and self.land.grid is not None:
+            return vec(self.land.grid.shape)
         if (level := self.grammar.single.get("level")) is None:
             hint = "add a line such as `level Arena size (32, 18)`, naming the rule to start from"
             raise InputError(f"{self.grammar.source.name} has no `level` line", hints=[hint])

@@ -104,9 +104,12 @@ class _Builder:
     def measure(self, span: Span, keyword: str, name: str, value: Expr) -> Declaration:
         return Declaration("measure", "", span, {str(name): value})
 
-    def level(self, span: Span, rule: str, size: Expr | dict[str, Expr]) -> Declaration:
-        extent = size if isinstance(size, dict) else {"size": size}
+    def level(self, span: Span, rule: str, size: Any, land: Any = None) -> Declaration:
+        extent = size if isinstance(size, dict) else {"size": size, **(land or {})}
         return Declaration("level", "", span, {"rule": self.name(self.at(rule), rule), **extent})
+
+    def on_land(self, span: Span, rule: str, score: Expr | None) -> dict[str, Expr]:
+        return {"on": self.name(self.at(rule), rule)} | ({"by": score} if score else {})
 
     def from_file(self, span: Span, name: Expr) -> dict[str, Expr]:
         return {"from": name}

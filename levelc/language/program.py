@@ -24,6 +24,7 @@ from levelc.level.model import Requirement
 from levelc.level.selection import GROUND, SPAWN, Selection
 
 if TYPE_CHECKING:
+    from levelc.land.plot import Plot
     from levelc.maps.interpreting import Drawing as Sketch
 
 
@@ -50,13 +51,24 @@ class Demand(NamedTuple):
 
 class Program:
     def __init__(
-        self, lint: Lint, given: Mapping[str, str], seed: str, lent_size: Vec | None = None
+        self,
+        lint: Lint,
+        given: Mapping[str, str],
+        seed: str,
+        lent_size: Vec | None = None,
+        plot: Plot | None = None,
+        for_terrain: bool = False,
     ) -> None:
+        """`for_terrain` gives the program that makes the land, which has none of the lines."""
         self.grammar = grammar = lint.grammar
         self.seed, self.dice = seed, Dice(seed.encode())
-        self.names = names = Names(lint, given, self.dice, lent_size)
+        self.names = names = Names(lint, given, self.dice, lent_size, plot)
         self.size = names.size
         self.setting = build_setting(names)
+        self.plot, self.land = plot, None
+        if plot:
+            self.setting, self.land = plot.adopted_by(self.setting)
+        self._first = "on" if for_terrain else "rule"
         self.imports = build_imports(names)
         drawn = (*grammar.declared("block"), *grammar.declared("pattern"))
         start = grammar.single["level"].fields.get("from") if lent_size is None else None
@@ -68,13 +80,24 @@ class Program:
         self.sources = [*grammar.sources, *names.maps.sources]  # Every file that was read.
         self.placements: list[Placement] = []
         self.demands: list[Demand] = []
-        for stage_name, line in grammar.lines:
+        for claim in lint.claims:
+            self._header(claim)
+        for stage_name, line in () if for_terrain else grammar.lines:
             stage = grammar.stages.index(stage_name)
             if line.kind != "place":
                 self._add_demand(line, stage)
             elif lent_size is None:
                 self._add_placement(line, stage)
         self.placements.sort(key=lambda placement: placement.stage)
+
+    @property
+    def first_rule(self) -> Expr:
+        return self.grammar.single["level"].fields[self._first]
+
+    def _header(self, claim: Expr) -> Header:
+        header = find_header(claimed(claim), self.grammar.source)
+        self.sources += [header.source] * (header.source not in self.sources)
+        return header
 
     def _read(self, name: Expr, purpose: str) -> Sketch:
         """A map may bring plain tiles of its own, which join the setting."""
@@ -89,8 +112,7 @@ class Program:
         self, line: Declaration, stage: int, known: Mapping[str, Value] | None = None
     ) -> None:
         """`known` holds the arguments of the requirement that brings this one, if any does."""
-        header = find_header(claimed(line.fields["claim"]), self.grammar.source)
-        self.sources += [header.source] * (header.source not in self.sources)
+        header = self._header(line.fields["claim"])
         condition = line.fields.get("if")
         wanted = not condition or self.names.env(condition.span.text, values=known).get(
             condition, v.truth
@@ -117,7 +139,7 @@ class Program:
                 f"`{kind}` is a block, and `place` can't change those", line.span, [hint]
             )
         number = env.get(fields["count"], lambda count: _how_many(count, env.dice))
-        on = env.get(fields["on"], v.selection) if "on" in fields else GROUND
+        on = env.get(fields["on"], v.stored) if "on" in fields else GROUND
         apart = env.get(fields["apart"], v.thousandths) if "apart" in fields else 0
         mirrored = "mirrored" in fields and env.get(fields["mirrored"], v.truth)
         if self.sketch and all(placement.kind != kind for placement in self.placements):

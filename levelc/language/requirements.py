@@ -23,7 +23,7 @@ from levelc.level.model import Argument, Requirement
 from levelc.level.selection import ONE, Selection
 
 _SCALES = {"whole": 1, "thousandths": ONE, "share": ONE}
-_TYPES = {"cells": v.selection, "flag": v.truth, "text": v.text}
+_TYPES = {"cells": v.stored, "flag": v.truth, "text": v.text}
 _ENTRY = re.compile(
     r"[^\S\n]*%!(\s*(requirement|measure|uses|says|judges|early|brings)\b(?!\s*:))?"
 )

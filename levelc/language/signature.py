@@ -15,6 +15,7 @@ class Signature(NamedTuple):
     `parameters` are as `bind` takes them. Of each group in `words` at most one may follow the
     operation's name. `braces` is "", "body", "optional" (a body, if any), "cases" or
     "alternatives". `names` says that a name follows, and whether it is a region's or a stage's.
+    `binds` has the names that it sets for the steps that it runs, besides `index` and `parts`.
     """
 
     example: str
@@ -23,6 +24,7 @@ class Signature(NamedTuple):
     needs_word: bool = False
     braces: str = ""
     names: str = ""
+    binds: tuple[str, ...] = ()
 
 
 def bind(

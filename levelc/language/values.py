@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeGuard
 from levelc import limits
 from levelc.dice import Dice
 from levelc.errors import InputError
-from levelc.level.selection import ONE, Field, Selection
+from levelc.level.selection import OF_RULES, ONE, Field, Selection
 
 Value: TypeAlias = Any
 Number: TypeAlias = int | Fraction
@@ -48,6 +48,13 @@ class Named(NamedTuple):
     name: str
 
 
+class Path(NamedTuple):
+    """The edge of some columns, wherever it meets those that it is `against`."""
+
+    inside: Selection
+    against: Selection
+
+
 def parse_number(text: str) -> Number:
     if len(text) > 20:
         raise InputError(f"numbers can't be larger than {limits.NUMBER:,} or this long")
@@ -75,6 +82,10 @@ def is_list(value: Value) -> bool:
     return type(value) is tuple
 
 
+def is_land(value: Value) -> bool:
+    return hasattr(value, "survey")
+
+
 def show(value: Value) -> str:
     """A value as it would be written in a grammar."""
     if isinstance(value, bool):
@@ -90,7 +101,7 @@ def show(value: Value) -> str:
         return "~" + show(value.size)
     if isinstance(value, Named):
         return value.name
-    if isinstance(value, Selection | Field):
+    if isinstance(value, Selection | Field | Path) or is_land(value):
         return describe(value)
     if isinstance(value, tuple):
         return f"({', '.join(map(show, value))})"
@@ -103,6 +114,8 @@ def describe(value: Value) -> str:
         return f"the {value.op} `{value.args[0]}`" if simple else "a selection of cells"
     if isinstance(value, Field):
         return "a value that varies from cell to cell"
+    if isinstance(value, Path) or is_land(value):
+        return "the land" if is_land(value) else "a path"
     if isinstance(value, Named):
         return f"the {value.kind} `{value.name}`"
     if isinstance(value, str):
@@ -144,6 +157,21 @@ def selection(value: Value) -> Selection:
     if isinstance(value, Selection):
         return value
     raise mismatch("cells, such as `ground` or `solid`", value)
+
+
+def field_tree(value: Value) -> Selection:
+    """Cells count as 1 where they are selected, and elsewhere as 0."""
+    if isinstance(value, Selection):
+        return Selection("flag", (selection(value),))
+    return value.tree if isinstance(value, Field) else Selection("number", (thousandths(value),))
+
+
+def stored(value: Value) -> Selection:
+    """Cells that a finished level can still point out."""
+    if any(part.op in OF_RULES for part in selection(value).walk()):
+        hint = "name the cells in a rule, as in `where(...) region name nothing`, and use the name"
+        raise InputError("only rules can read the land or the plan", hints=[hint])
+    return selection(value)
 
 
 def is_paint(value: Value) -> bool:
@@ -202,3 +230,9 @@ def to_json(value: Value) -> Any:
     if is_list(value):
         return [to_json(item) for item in value]
     raise mismatch("a number, text, true, false or a list of those", value)
+
+
+def from_json(data: Any) -> Value:
+    if isinstance(data, list):
+        return tuple(map(from_json, data))
+    return fixed(Fraction(data)) if isinstance(data, float) else data

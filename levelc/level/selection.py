@@ -19,6 +19,9 @@ MOVEMENT_TRAITS = (
     *(SOLID, DEADLY, ONE_WAY, CLIMBABLE, SLIPPERY, BOUNCY, LIQUID, *HEADINGS),
     *(LOW, TALL, CROSSED_X, CROSSED_Z, SEE_THROUGH),
 )
+# What only rules can work out, as it needs the plan or the land. A saved level has neither.
+OF_COLUMNS = ("land", "biome", "zone", "joined")
+OF_RULES = (*OF_COLUMNS, "distance", "around", "noise", "flag", "sqrt")
 AIR = "air"
 SPAWN, POWERUP, GOAL = "spawn", "powerup", "goal"
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from levelc.expand.call import ALIGNMENT, SIDES, SIZE, Call, operation
-from levelc.expand.scope import OUTSIDE, Scope
+from levelc.expand.scope import Scope
 from levelc.language import values as v
 from levelc.language.signature import Signature
 from levelc.level.grid import AXES, Array, neighbour, vec
@@ -89,10 +89,7 @@ def oval(call: Call) -> None:
 
 
 def _selected(call: Call) -> Array:
-    numbers = call.canvas.numbers(call.scope)
-    selected = call.need("cells", lambda value: call.frame.selects(v.selection(value), numbers))
-    mask: Array = selected & (numbers != OUTSIDE) & call.scope.included
-    return mask
+    return call.need("cells", lambda value: call.frame.selected(v.selection(value)))
 
 
 @operation(Signature("where(ground and speckle(30%)) { grass }", ("cells",), braces="body"))

@@ -1,0 +1,132 @@
+"""Reading the draft at just the cells asked about, so that the cost doesn't grow with the level."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+
+from levelc.dice import Dice
+from levelc.level.grid import Array
+from levelc.level.model import PLAYER, Region
+from levelc.level.selection import COMPARISONS, OF_COLUMNS, ONE, Selection
+from levelc.space.fields import field_values
+from levelc.space.logic import TRUE
+from levelc.space.plan import Plan
+from levelc.space.terrain import Terrain
+from levelc.world import World
+
+if TYPE_CHECKING:
+    from levelc.expand.canvas import Canvas
+
+Positions: TypeAlias = tuple[Array, ...]  # x, y and z in the level, which broadcast together.
+
+
+class Probe:
+    def __init__(self, canvas: Canvas) -> None:
+        self.canvas, self.size = canvas, canvas.size
+        self.plan = Plan((self.size[0], self.size[2]), canvas.land, self._footprint)
+
+    def _numbers(self, at: Positions) -> Array:
+        numbers: Array = (at[0] * self.size[1] + at[1]) * self.size[2] + at[2]
+        return numbers
+
+    def holds(self, selection: Selection, at: Positions) -> Array:
+        """The result broadcasts with the positions."""
+        canvas, (op, args) = self.canvas, selection
+        if op in ("everywhere", "nowhere"):
+            return np.array(op == "everywhere")
+        if (tiles := canvas.setting.tiles_selected(selection)) is not None:
+            return np.asarray(tiles[canvas.drafted_tiles(self._numbers(at))])
+        match op:
+            case "and":
+                return np.asarray(self.holds(args[0], at) & self.holds(args[1], at))
+            case "or":
+                return np.asarray(self.holds(args[0], at) | self.holds(args[1], at))
+            case "not":
+                return ~self.holds(args[0], at)
+            case "shift":
+                inside, source = np.array(True), []
+                for along, by, n, wraps in zip(
+                    at, args[1:], self.size, canvas.setting.wrap, strict=True
+                ):
+                    source.append((along - by) % n if by else along)
+                    if by and not wraps:
+                        inside = inside & (source[-1] == along - by)
+                return np.asarray(inside & self.holds(args[0], tuple(source)))
+            case "chance":
+                return np.asarray(Dice(args[0].encode()).below_at(ONE, self._numbers(at)) < args[1])
+            case "region" | "entity" | "entities":
+                numbers = self._numbers(at)
+                low, high = numbers.min(), numbers.max()
+                lists = [c for c in self._listed(selection) if c[0] <= high and c[-1] >= low]
+                return np.isin(numbers, np.concatenate(lists)) if lists else np.array(False)
+        if op in COMPARISONS:
+            return field_values(selection, partial(self._leaf, at))
+        if op in OF_COLUMNS or (op == "near" and _is_of_columns(args[0])):
+            return np.asarray(self.plan.columns(selection)[at[0], at[2]])
+        return self._in_context(selection, at)
+
+    def _leaf(self, at: Positions, tree: Selection) -> Array:
+        if tree.op == "axis":
+            axis, origin, sign = tree.args
+            return np.asarray((at[axis].astype(np.int64) - origin) * (sign * ONE))
+        if tree.op == "flag":
+            return self.holds(tree.args[0], at) * np.int64(ONE)
+        return np.asarray(self.plan.values(tree)[at[0], at[2]])
+
+    def _listed(self, selection: Selection) -> list[Array]:
+        """The sorted cells of each region, or of all entities, that the draft has."""
+        canvas, (op, args) = self.canvas, selection
+        if op == "region":
+            return [r.cells for r in canvas.drafted_regions(args[0]) if len(r.cells)]
+        cells = [
+            cell
+            for cell, stack in canvas.entities.items()
+            for kind, there in stack
+            if (not args or canvas.setting.is_a(kind, args[0])) and canvas.is_drafted(there)
+        ]
+        return [np.sort(cells)] if cells else []
+
+    def _box(self, low: list[int], high: list[int]) -> Positions:
+        return np.ix_(*map(np.arange, low, high))
+
+    def _in_context(self, selection: Selection, at: Positions) -> Array:
+        """What depends on the cells around is worked out in a box that holds enough of them."""
+        canvas, (op, args) = self.canvas, selection
+        everything = max(self.size)
+        reach = [args[1] // ONE if op == "near" else everything] * 3
+        if op == "under":
+            reach = [0, everything, 0]
+        elif op == "ground" and canvas.setting.movement.kind == PLAYER:
+            reach = [1, 3, 1]
+        reach = [
+            everything if wraps else r for r, wraps in zip(reach, canvas.setting.wrap, strict=True)
+        ]
+        low = [max(0, int(along.min()) - r) for along, r in zip(at, reach, strict=True)]
+        high = [min(n, int(a.max()) + r + 1) for a, r, n in zip(at, reach, self.size, strict=True)]
+        box = self._box(low, high)
+        terrain = Terrain(canvas.setting, canvas.drafted_tiles(self._numbers(box)))
+        regions = []
+        if args:  # The world needs only the cells that the selection is about, under any name.
+            subject = np.broadcast_to(self.holds(args[0], box), terrain.size)
+            regions = [(Region("", np.flatnonzero(subject), None, {}), TRUE)]
+            selection = Selection(op, (Selection("region", ("",)), *args[1:]))
+        found = World(terrain, (), regions).select(selection)
+        return np.asarray(found[tuple(a - start for a, start in zip(at, low, strict=True))] != 0)
+
+    def _footprint(self, selection: Selection) -> Array:
+        if selection.op not in ("region", "entity", "entities"):
+            whole = self.holds(selection, self._box([0, 0, 0], list(self.size)))
+            return np.asarray(np.broadcast_to(whole, self.size).any(axis=1))
+        found = np.zeros(self.plan.shape, dtype=bool)
+        for cells in self._listed(selection):
+            found[cells // (self.size[1] * self.size[2]), cells % self.size[2]] = True
+        return found
+
+
+def _is_of_columns(selection: Selection) -> bool:
+    """Whether a selection takes each column whole, so that nearness to it is on the plan."""
+    op, args = selection
+    return op in OF_COLUMNS or (op in ("and", "or", "not") and all(map(_is_of_columns, args)))

@@ -1,0 +1,132 @@
+"""From a source of terrain to the part of it that becomes a level."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from levelc import limits
+from levelc.errors import InputError
+from levelc.land.climate import materials
+from levelc.land.land import Land
+from levelc.land.source import Excerpt, Source
+from levelc.land.survey import Survey, survey, survey_of
+from levelc.land.trees import find_trees
+from levelc.level.grid import Array, Vec
+from levelc.level.model import Setting, Tile
+from levelc.level.selection import AIR
+from levelc.level.site import Area, Site
+from levelc.minecraft import catalogue
+from levelc.minecraft.block import parse
+from levelc.minecraft.exporting import AS_READ
+from levelc.space.columns import box_sums
+
+_FOOTING = 12  # Layers kept below the low ground.
+_CLEARANCE = 4  # Ground nearer than this to the level's bottom or top isn't built on.
+_WORLD_TOP = 319
+_EMPTY = ("cave_air", "void_air")
+
+
+class Plot(NamedTuple):
+    """The land's `grid` indexes `palette`. `site` is None if the terrain was generated."""
+
+    land: Land
+    palette: tuple[str, ...] = ()
+    version: str = ""
+    site: Site | None = None
+
+    @property
+    def digest(self) -> str:
+        assert self.land.grid is not None
+        names = sorted(self.palette)
+        ranks = np.array([names.index(name) for name in self.palette], "<u2")
+        content = "\n".join(names).encode() + ranks[self.land.grid].tobytes()
+        return hashlib.sha256(content).hexdigest()
+
+    def adopted_by(self, setting: Setting) -> tuple[Setting, Land]:
+        """The setting with the terrain's blocks, and the land numbered as that setting is."""
+        assert self.land.grid is not None
+        names = [AIR if name in _EMPTY else name for name in self.palette]
+        new = [name for name in dict.fromkeys(names) if name not in setting.tile_numbers]
+        if len(setting.tiles) + len(new) > limits.TILE_KINDS:
+            raise InputError(f"this land has more than {limits.TILE_KINDS:,} states of blocks")
+        setting = replace(setting, tiles=(*setting.tiles, *(_tile(n, setting) for n in new)))
+        numbers = np.array([setting.tile_numbers[name] for name in names], np.uint16)
+        return setting, replace(self.land, grid=numbers[self.land.grid])
+
+
+def _tile(name: str, setting: Setting) -> Tile:
+    block = parse(name)
+    tile = catalogue.tile_of(block)._replace(name=name)
+    try:
+        catalogue.checked(block, setting.minecraft)
+    except InputError:
+        return tile._replace(look={**tile.look, AS_READ: True})
+    return tile
+
+
+def _best_window(whole: Survey, scores: Array, width: int, depth: int) -> Area:
+    """The middle counts for more, so that what scores well isn't left at an edge."""
+    width, depth = min(width, len(scores)), min(depth, scores.shape[1])
+    totals = box_sums(scores, width, depth)
+    for part in (4, 8):
+        x, z = width * (part - 2) // (2 * part), depth * (part - 2) // (2 * part)
+        inner = box_sums(scores, width - 2 * x, depth - 2 * z)
+        totals += part * inner[x : x + len(totals), z : z + totals.shape[1]]
+    x, z = map(int, np.unravel_index(totals.argmax(), totals.shape))
+    x, z = x + whole.area.x0, z + whole.area.z0
+    return Area(x, z, x + width - 1, z + depth - 1)
+
+
+def _heights(found: Survey, lowest: int, headroom: int) -> tuple[int, int]:
+    """The world's y of the level's bottom, and its height. A ravine doesn't deepen it."""
+    surface = np.sort(found.surface[found.present])
+    bottom = max(lowest, int(surface[len(surface) // 50]) - _FOOTING)
+    top = max(int(surface[-len(surface) // 20]) + headroom, int(found.top.max()) + 1)
+    most = limits.LEVEL_BLOCKS // found.present.size
+    return bottom, max(1, min(min(top, _WORLD_TOP) - bottom + 1, most, limits.LEVEL_SIDE))
+
+
+def plot_of(excerpt: Excerpt, found: Survey, headroom: int) -> Plot:
+    if not found.present.any():
+        raise InputError(f"no chunk in {found.area} is fully generated")
+    bottom, height = _heights(found, excerpt.origin[1], headroom)
+    part = excerpt.grid[:, bottom - excerpt.origin[1] :][:, :height]
+    used = np.flatnonzero(np.bincount(np.append(np.unique(part), 0)))
+    numbers = np.zeros(len(excerpt.palette), np.uint16)
+    numbers[used] = np.arange(len(used))
+    grid = np.pad(numbers[part], ((0, 0), (0, height - part.shape[1]), (0, 0)))
+    palette = tuple(excerpt.palette[number] for number in used.tolist())
+    land = Land.of(found, bottom)
+    trees = find_trees(grid, palette, found, land.origin)
+    wood, stone = materials(excerpt, found)
+    unseen = (land.surface < _CLEARANCE) | (land.surface >= height - _CLEARANCE)
+    x, _, z = np.unravel_index(trees.cells, grid.shape)
+    land = replace(
+        land,
+        ground=land.ground.clip(0, height - 1),
+        protected=land.protected | unseen,
+        grid=grid,
+        trees=trees,
+        tree_columns=x * grid.shape[2] + z,
+        standing=np.ones(len(trees.whole), dtype=bool),
+        wood=wood,
+        stone=stone,
+    )
+    return Plot(land, palette)
+
+
+def plot_in(source: Source, size: Vec, score: Callable[[Land], Array]) -> Plot:
+    """Of an area larger than `size`, the part with the highest score."""
+    width, depth = source.area.size
+    if width <= size[0] and depth <= size[2]:
+        found = survey(excerpt := source.read(source.area))
+    else:
+        whole = survey_of(source)
+        area = _best_window(whole, score(Land.of(whole)), size[0], size[2])
+        excerpt, found = source.read(area), whole.within(area)
+    return plot_of(excerpt, found, size[1])._replace(version=source.version)
