@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 import math
-import operator
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from hashlib import sha256
+from itertools import product
 from typing import Any
 
 import numpy as np
 
-from levelc import limits
 from levelc.dice import Dice
 from levelc.errors import InputError
-from levelc.level.grid import Array, cell_at, looked_up, neighbour, pieces
+from levelc.level.grid import Array, cell_at, looked_up, neighbour, pieces, vec
 from levelc.level.model import Level, Region
 from levelc.level.selection import (
-    COMPARISONS,
     EVERYWHERE,
     MOVEMENT_TRAITS,
     ONE,
@@ -33,6 +31,7 @@ from levelc.movement.journeys import Journeys
 from levelc.movement.player import builds_in
 from levelc.movement.travel import NO_CELL, Travel
 from levelc.movement.uses import usables
+from levelc.space.fields import field_values
 from levelc.space.gating import GatedTerrain
 from levelc.space.logic import CONDITION, FALSE, MASK, TRUE, Logic
 from levelc.space.members import NONE, Members
@@ -41,17 +40,6 @@ from levelc.space.structure import Structure, structure_of
 from levelc.space.terrain import Terrain
 
 Placed = tuple[str, int, int]  # An entity's kind, its cell, and the condition that it is there.
-
-_FIELD_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": lambda a, b: a * b // ONE,
-    "/": lambda a, b: a * ONE // b,
-    "mod": operator.mod,
-    "min": np.minimum,
-    "max": np.maximum,
-    **COMPARISONS,
-}
 
 
 class Ways:
@@ -275,9 +263,16 @@ class World:
                 cells, conditions = self.members(few)
                 return Members.of(cells, logic.both(conditions, self.at(other, cells)))
             case "or":
-                return self.members(args[0]).united(self.members(args[1]), logic)
+                return self.members(args[0]).united([self.members(args[1])], logic)
             case "shift":
                 return self.members(args[0]).shifted(args[1:], self.size, self.wrap, logic)
+            case "near":
+                few, reach = self.members(args[0]), range(-(args[1] // ONE), args[1] // ONE + 1)
+                ball = (
+                    s for s in product(reach, repeat=3) if np.dot(s, s) * ONE**2 <= args[1] ** 2
+                )
+                moved = [few.shifted(vec(step), self.size, self.wrap, logic) for step in ball]
+                return few.united(moved, logic)
             case "region":
                 named = [(r.cells, c) for r, c in self.regions if r.name == args[0]]
                 return Members.gathered(named, logic)
@@ -315,7 +310,7 @@ class World:
             case "chance":
                 rolls = Dice(args[0].encode()).many_below(ONE, math.prod(self.size))
                 return np.asarray(rolls.reshape(self.size) < args[1])
-        return self._field(Selection(op, args))
+        return field_values(Selection(op, args), self._axis)
 
     def _near(self, cells: Array, radius: int) -> Array:
         """Grow the cells by a ball, one row of the ball at a time."""
@@ -343,18 +338,7 @@ class World:
             found.reshape(-1)[max(all_pieces, key=len)] = FALSE
         return found
 
-    def _field(self, tree: Selection) -> Array:
-        op, args = tree
-        if op == "number":
-            return np.array(args[0], np.int64)
-        if op == "axis":
-            axis, origin, sign = args
-            values: Array = (np.arange(self.size[axis], dtype=np.int64) - origin) * sign * ONE
-            return values.reshape([-1 if index == axis else 1 for index in range(3)])
-        left, right = map(self._field, args)
-        if op in ("/", "mod") and not right.all():
-            raise InputError("division by zero in some cell")
-        result = np.asarray(_FIELD_OPERATORS[op](left, right))
-        if result.dtype != bool and abs(result).max() > limits.NUMBER:
-            raise InputError(f"a field can't be larger than {limits.NUMBER // ONE:,} in any cell")
-        return result
+    def _axis(self, tree: Selection) -> Array:
+        axis, origin, sign = tree.args
+        values: Array = (np.arange(self.size[axis], dtype=np.int64) - origin) * sign * ONE
+        return values.reshape([-1 if index == axis else 1 for index in range(3)])

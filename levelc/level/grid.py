@@ -108,14 +108,15 @@ def neighbour(values: Array, offset: Vec, wrap: Wrap, outside: int = 0) -> Array
 
 def padded(values: Array, before: Vec, after: Vec, wrap: Wrap, outside: int) -> Array:
     """A copy with a margin, which continues across wraps and is `outside` elsewhere."""
-    for axis in range(3):
-        if before[axis] or after[axis]:
-            length = values.shape[axis]
+    found = np.full(
+        vec(map(sum, zip(values.shape, before, after, strict=True))), outside, values.dtype
+    )
+    found[tuple(slice(b, b + n) for b, n in zip(before, values.shape, strict=True))] = values
+    for axis, length in enumerate(values.shape):
+        if wrap[axis]:
             source = np.arange(-before[axis], length + after[axis])
-            values = values.take(source % length, axis)
-            if not wrap[axis]:
-                values.swapaxes(0, axis)[(source < 0) | (source >= length)] = outside
-    return np.ascontiguousarray(values)
+            found = found.take(source % length + before[axis], axis)
+    return found
 
 
 def displacement(start: Array, end: Array, size: Vec, wrap: Wrap) -> Array:

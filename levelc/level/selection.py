@@ -19,6 +19,9 @@ MOVEMENT_TRAITS = (
     *(SOLID, DEADLY, ONE_WAY, CLIMBABLE, SLIPPERY, BOUNCY, LIQUID, *HEADINGS),
     *(LOW, TALL, CROSSED_X, CROSSED_Z, SEE_THROUGH),
 )
+# What only rules can work out, as it needs the plan or the land. A saved level has neither.
+OF_COLUMNS = ("land", "biome", "zone", "joined")
+OF_RULES = (*OF_COLUMNS, "distance", "around", "noise", "flag", "sqrt")
 AIR = "air"
 SPAWN, POWERUP, GOAL = "spawn", "powerup", "goal"
 
@@ -51,6 +54,8 @@ class Selection(NamedTuple):
             return any(side.is_sparse for side in self.args)
         if self.op in ("or", "shift"):
             return all(side.is_sparse for side in self.args if isinstance(side, Selection))
+        if self.op == "near":
+            return bool(self.args[0].is_sparse and self.args[1] <= 2 * ONE)
         return self.op in ("region", "entity", "entities", "nowhere")
 
     def named(self, op: str) -> set[str]:

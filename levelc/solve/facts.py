@@ -17,7 +17,7 @@ from levelc.level.grid import coordinates, largest_box, neighbour, pieces, squar
 from levelc.level.selection import EVERYWHERE, ONE, SPAWNS, Selection
 from levelc.minecraft.holding import needs_to_keep_in, needs_to_stay
 from levelc.movement.travel import NEVER
-from levelc.solve import graph_facts, state_facts
+from levelc.solve import graph_facts, state_facts, zone_facts
 from levelc.solve.engine import Problem
 from levelc.solve.request import Request
 from levelc.space.light import darkness
@@ -269,8 +269,19 @@ INPUTS = {
     "pieces": Input(_pieces, 1, {"piece": 3}, (), True, True),
     "box": Input(_box, 1, {"box": 4}, (), True, True),
     "odds": Input(_odds, 2, {"edge": 3}, (MOVEMENT, PLAYERS), True, True),
-    "holds": Input(_holds, 1, {"adrift": 2, "loose": 2}, (TILES,), True),
-    "spills": Input(_spills, 1, {"spill": 2}, (TILES,), True),
+    "holds": Input(_holds, 1, {"adrift": 2, "loose": 2}, (TILES,), True, True),
+    "spills": Input(_spills, 1, {"spill": 2}, (TILES,), True, True),
+    "walks": Input(
+        zone_facts.walks,
+        3,
+        {"home": 2, "unfooted": 2, "leads": 3, "zone_of": 3, "approach": 3},
+        (MOVEMENT,),
+        True,
+        True,
+    ),
+    "prowls": Input(
+        zone_facts.prowls, 2, {"outside": 2, "prowl": 3, "entry": 3}, (TILES,), True, True
+    ),
     "times": Input(_times, 2, {"time": 4}, (MOVEMENT,), True),
     "sight": Input(_sight, 2, {"sees": 3}, (MOVEMENT,), True),
     "routes": Input(_routes, 2, {"ways": 4}, (MOVEMENT,), True),
@@ -284,5 +295,5 @@ WITH_STATE: dict[str, Callable[..., None] | None] = {
     "starts": state_facts.starts,
     "touches": state_facts.touches,
     "detours": state_facts.detours,
-    **dict.fromkeys(("moves", "jumps", "routes", "odds")),
+    **dict.fromkeys(("moves", "jumps", "routes", "odds", "walks", "prowls")),
 }

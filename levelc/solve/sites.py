@@ -44,7 +44,7 @@ class Sites:
             paired &= (span == 0) | (span * ONE >= placement.apart)
             free, twins = free[paired], twins[paired]
         # Each cell has its own rank, so that changing one doesn't reorder the others.
-        rank = dice.fork("rank").many_below(1 << 31, count, free)
+        rank = dice.fork("rank").below_at(1 << 31, free)
         order = np.argsort(rank, kind="stable")[: max(MOST_SITES, 3 * placement.number)]
         self.cells: Array = np.column_stack([free, twins])[order]
         self.weights: list[int] = (1 + (self.cells[:, 0] != self.cells[:, 1])).tolist()

@@ -70,6 +70,9 @@ class Logic:
 
     def either(self, first: Array, second: Array) -> Array:
         """`or`, cell by cell."""
+        if first.dtype == second.dtype == MASK:
+            either: Array = first | second
+            return either
         return self.both(first ^ 1, second ^ 1) ^ 1
 
     def outcome(self, chosen: Collection[int]) -> list[bool]:

@@ -42,8 +42,8 @@ class Members(NamedTuple):
             found[index] = logic.any(conditions[bounds[index] : bounds[index + 1]].tolist())
         return Members(cells[bounds[:-1]], found)
 
-    def united(self, other: Members, logic: Logic) -> Members:
-        return Members(*map(np.concatenate, zip(self, other, strict=True))).merged(logic)
+    def united(self, others: Sequence[Members], logic: Logic) -> Members:
+        return Members(*map(np.concatenate, zip(self, *others, strict=True))).merged(logic)
 
     def shifted(self, offset: Vec, size: Vec, wrap: Wrap, logic: Logic) -> Members:
         at = coordinates(self.cells, size) + offset

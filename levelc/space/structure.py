@@ -90,6 +90,7 @@ class Structure:
         cells = np.ravel_multi_index((x, y, z), self.size)
         sinks = np.array([not is_afloat(block) for block in self.blocks])
         kept = np.flatnonzero((selects(cells) != 0) & sinks[self.grid[x, y, z]])
+        kept = kept[np.argsort(cells[kept])]
         _, firsts = np.unique(np.repeat(mass, lengths)[kept], return_index=True)
         return np.sort(cells[kept[firsts]])
 

@@ -1,0 +1,30 @@
+% Every selected place to stand, and every item, can be walked to from `from`, and back.
+% If `from` has many cells, walks start at the first of them that is a place to stand.
+%
+%! requirement connected(
+%!     places: cells,
+%!     from: cells = spawn,
+%!     items: cells = nowhere,
+%!     jumps: flag = true)
+%! uses walks(places, from, items)
+%! judges from
+%! says unreachable "a place that can't be walked to"
+%! says no_way_back "can be walked to, but has no way back"
+%! says out_of_reach "can't be walked to"
+%! says no_footing "has no room to stand, or nowhere safe to land"
+
+% Define
+there(I,Z) :- home(I,Z).
+there(I,W) :- there(I,Z), leads(I,Z,W).
+back(I,Z) :- home(I,Z).
+back(I,Z) :- back(I,W), leads(I,Z,W).
+
+got(I,C) :- approach(I,Z,C), there(I,Z).
+fetched(I,C) :- approach(I,Z,C), there(I,Z), back(I,Z).
+
+% Test
+violated(I,unreachable,C) :- zone_of(I,Z,C), not there(I,Z).
+violated(I,no_way_back,C) :- zone_of(I,Z,C), there(I,Z), not back(I,Z).
+violated(I,out_of_reach,C) :- items(I,C), home(I,_), not got(I,C).
+violated(I,no_way_back,C) :- got(I,C), not fetched(I,C).
+violated(I,no_footing,C) :- unfooted(I,C).
