@@ -37,6 +37,7 @@ class Land:
     grid: Array | None = None
     trees: Trees | None = None
     tree_columns: Array | None = None  # The column of each of the trees' cells.
+    roles: Array | None = None  # Of the tiles in `grid`.
     standing: Array | None = None  # For each tree.
     wood: str = ""
     stone: str = ""
@@ -69,6 +70,12 @@ class Land:
     def level(self) -> Array:
         """The same, but a road's own block where there is one."""
         return np.where(self.paved, (self.paving - 1) // 2, self.surface)
+
+    @cached_property
+    def waterline(self) -> Array:
+        """The top of the highest water in or beside each column, or 0."""
+        water = np.where(self.wet, self.surface, 0)
+        return np.asarray(np.max([water, *(moved(water, *h) for h in HEADINGS)], axis=0))
 
     @cached_property
     def tops(self) -> Array:

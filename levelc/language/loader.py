@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 from levelc import files
@@ -11,7 +13,7 @@ from levelc.errors import InputError, Source, Span, suggest_or_list
 from levelc.language.evaluate import BUILT_IN_NAMES
 from levelc.language.parser import parse
 from levelc.language.phrases import Signatures, group_phrases
-from levelc.language.tree import Declaration, Expr, Rule
+from levelc.language.tree import Declaration, Expr, Rule, all_steps
 
 FIRST_STAGE = "layout"
 _SINGLE = ("level", "wrap", "teams", "movement", "game")
@@ -115,6 +117,7 @@ def load(source: Source, signatures: Signatures) -> Grammar:
 class _Loader:
     def __init__(self, grammar: Grammar, signatures: Signatures) -> None:
         self.grammar, self.signatures = grammar, signatures
+        self._own_names: set[str] = set()
 
     def add(self, source: Source, users: tuple[Source, ...]) -> None:
         """Merge a file: first the libraries that it uses, then its own declarations."""
@@ -127,7 +130,12 @@ class _Loader:
         own = not (source.path and files.is_bundled(source.path))
         declared = [*grammar.names.values(), *items] if own else []
         hidden = {d.name for d in declared if isinstance(d, Declaration) and d.kind in _WRITTEN}
-        signatures = {name: s for name, s in self.signatures.items() if name not in hidden}
+        self._own_names.update(_names_in(items) if own else ())
+        signatures = {
+            name: signature
+            for name, signature in self.signatures.items()
+            if name not in hidden and not (own and signature.yields and name in self._own_names)
+        }
         stage = FIRST_STAGE
         for item in items:
             if isinstance(item, Rule):
@@ -217,6 +225,18 @@ class _Loader:
             lines.append((stage, new))
         for index in reversed(inherited[1:]):
             del lines[index]
+
+
+def _names_in(items: Iterable[Declaration | Rule]) -> Iterator[str]:
+    """All that a file gives a name to, before its words are grouped."""
+    for item in items:
+        if isinstance(item, Declaration):
+            yield from (item.name, *item.words) if item.kind != "use" else ()
+            continue
+        yield from (name for name, _ in item.parameters)
+        steps = list(all_steps(item.body))
+        yield from (step.name for step in steps if step.kind == "let")
+        yield from (step.name for before, step in pairwise(steps) if before.name == "region")
 
 
 def claimed(claim: Expr) -> Expr:

@@ -16,6 +16,7 @@ class Signature(NamedTuple):
     operation's name. `braces` is "", "body", "optional" (a body, if any), "cases" or
     "alternatives". `names` says that a name follows, and whether it is a region's or a stage's.
     `binds` has the names that it sets for the steps that it runs, besides `index` and `parts`.
+    One that `yields` is hidden, in a user's files, by anything of theirs that has its name.
     """
 
     example: str
@@ -25,6 +26,7 @@ class Signature(NamedTuple):
     braces: str = ""
     names: str = ""
     binds: tuple[str, ...] = ()
+    yields: bool = False
 
 
 def bind(

@@ -102,3 +102,12 @@ def labels(present: Array, heights: Array | None = None) -> Array:
         seconds.append(numbers[far][joined])
     roots = components(present.size, np.concatenate(firsts), np.concatenate(seconds))
     return np.where(present, roots.reshape(present.shape), -1)
+
+
+def bounds(present: Array, margin: int = 0) -> tuple[slice, slice]:
+    """The box round the present columns, of which there must be one."""
+    x, z = (np.flatnonzero(present.any(axis=axis)) for axis in (1, 0))
+    return (
+        slice(max(0, x[0] - margin), min(len(present), x[-1] + margin + 1)),
+        slice(max(0, z[0] - margin), min(present.shape[1], z[-1] + margin + 1)),
+    )

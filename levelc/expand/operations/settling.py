@@ -117,6 +117,7 @@ def _outcome(call: Call, mark: Mark) -> Sequence[bool] | Failure:
         "settle(reachable(room, from = doorstep)) { House }",
         ("*requirements", "otherwise?"),
         braces="body",
+        yields=True,
     )
 )
 def settle(call: Call) -> None:

@@ -1,0 +1,160 @@
+"""Changing the land under a canvas: felling trees, and cutting and filling ground."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from levelc.expand.canvas import Canvas
+from levelc.expand.palette import with_block
+from levelc.land.land import Land
+from levelc.land.roles import COVER, GROUND
+from levelc.level.grid import Array, coordinates
+from levelc.level.selection import LIQUID
+from levelc.space.columns import HEADINGS, bounds, moved
+from levelc.space.plan import needed
+
+_TALLEST_PLANT = 18
+_UNDERPINNING = 3
+_STEEPEST_BANK = 4  # Ground that would have to move further than this to meet a pad is left.
+_NEVER = 1 << 20
+_SPILLS = ((1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1), (0, 1, 0))
+
+
+class Earthworks:
+    def __init__(self, canvas: Canvas) -> None:
+        self.canvas = canvas
+        assert self.land.grid is not None
+        self.base = self.land.grid.reshape(-1)
+
+    @property
+    def land(self) -> Land:
+        return needed(self.canvas.land)
+
+    def _write(self, cells: Array, tiles: Array) -> None:
+        for tile in np.unique(tiles).tolist():
+            self.canvas.write(cells[tiles == tile], tile, ())
+
+    def _tile(self, name: str) -> int:
+        self.canvas.setting = with_block(self.canvas.setting, name)
+        return self.canvas.setting.tile_numbers[name]
+
+    def _clear(self, cells: Array) -> None:
+        """Any liquid that could then flow in is turned to stone."""
+        canvas = self.canvas
+        canvas.clear(cells)
+        at = (coordinates(cells, canvas.size)[:, None] + _SPILLS).reshape(-1, 3)
+        around = np.ravel_multi_index(tuple(at.T), canvas.size, mode="clip")
+        leaking = around[canvas.setting.having(LIQUID)[canvas.drafted_tiles(around)]]
+        if len(leaking):
+            canvas.write(leaking, self._tile(self.land.stone), ())
+
+    def fell(self, trees: Array) -> None:
+        land, canvas = self.land, self.canvas
+        assert land.trees and land.standing is not None
+        trees = trees & land.standing & ~land.spared
+        if not trees.any():
+            return
+        cells = land.trees.cells[trees[land.trees.owner]]
+        cells = cells[canvas.cells[cells] == self.base[cells]]
+        x, y, z = coordinates(cells, canvas.size).T
+        sunk = land.wet[x, z] & (y <= land.surface[x, z])
+        if sunk.any():
+            canvas.write(cells[sunk], self._tile("water"), ())
+        self._clear(cells[~sunk])
+        canvas.land = replace(land, standing=land.standing & ~trees)
+
+    def fell_over(self, columns: Array, up_to: Array | None = None) -> None:
+        """Fell the trees with any part in some columns, or only with one as low as `up_to`."""
+        land = self.land
+        assert land.trees and land.tree_columns is not None
+        inside = columns.ravel()[land.tree_columns]
+        if up_to is not None:
+            _, height, depth = self.canvas.size
+            y = land.trees.cells[inside] // depth % height
+            inside[inside] = y <= up_to.ravel()[land.tree_columns[inside]]
+        self.fell(land.trees_among(inside))
+
+    def _banks(self, pad: Array, heights: Array, blend: int) -> Array:
+        """The ground, with the pad at its heights and what is near sloping to meet it."""
+        land, box = self.land, bounds(pad, blend + 1)
+        low, high = (np.where(pad[box], heights[box], far) for far in (-_NEVER, _NEVER))
+        for _ in range(blend):
+            low = np.max([low, *(moved(low, *h, -_NEVER) - 1 for h in HEADINGS)], axis=0)
+            high = np.min([high, *(moved(high, *h, _NEVER) + 1 for h in HEADINGS)], axis=0)
+        ground = land.ground[box]
+        sloped = np.minimum(np.maximum(ground, low), high)
+        sloped = np.maximum(sloped, np.minimum(ground, land.waterline[box]))
+        moves = ~(land.fixed | land.wet | land.paved | land.graded)[box]
+        moves &= abs(sloped - ground) <= _STEEPEST_BANK
+        x, z = np.nonzero(moves & (sloped != ground))
+        over = self._cells(x + box[0].start, ground[x, z] + 1, z + box[1].start)
+        now = self.canvas.cells[over]
+        moves[x, z] = (now == self.base[over]) | (now == self.canvas.setting.air)
+        result = land.ground.copy()
+        result[box] = np.where(pad[box], heights[box], np.where(moves, sloped, ground))
+        return result.clip(0, self.canvas.size[1] - 1)
+
+    def _cells(self, x: Array, y: Array, z: Array) -> Array:
+        return np.asarray(np.ravel_multi_index((x, y, z), self.canvas.size, mode="clip"))
+
+    def reshape(
+        self, pad: Array, heights: Array, blend: int, fill: Callable[[Array], None] | None = None
+    ) -> None:
+        """Bring the ground in some columns to these heights, under its own soil and bare of plants.
+
+        `fill` writes the cells by which the pad is raised, if that isn't to be soil.
+        """
+        if not pad.any():
+            return
+        ground = self._banks(pad, heights, blend)
+        changed = pad | (ground != self.land.ground)
+        self.fell_over(changed, np.maximum(ground, self.land.ground) + 1)
+        land, canvas, (x, z) = self.land, self.canvas, np.nonzero(changed)
+        assert land.roles is not None
+        old, new, is_pad = (layer[x, z][:, None] for layer in (land.ground, ground, pad))
+        rise = int(abs(new - old).max())
+        y = np.minimum(old, new) + np.arange(-_UNDERPINNING, rise + _TALLEST_PLANT)
+        cells, inside = self._cells(x[:, None], y, z[:, None]), (y >= 0) & (y < canvas.size[1])
+        now = canvas.drafted_tiles(cells)
+        natural, role = now == self.base[cells], land.roles[self.base[cells]]
+
+        def at(height: Array) -> Array:
+            return np.take_along_axis(now, height - y[:, :1], axis=1)
+
+        stone, solid = self._tile(land.stone), canvas.setting.having("solid")
+        top = np.where(land.wet[x, z][:, None] | ~solid[at(old)], stone, at(old))
+        soil = np.where(solid[at(old - 1)], at(old - 1), stone)
+        growing = natural & (role == COVER)
+        # A low plant, or snow, rides up or down with a bank.
+        riding = ~is_pad & (growing & (y == old + 1)).any(axis=1, keepdims=True)
+        riding &= ~(growing & (y == old + 2)).any(axis=1, keepdims=True)
+        wanted = np.select(
+            [
+                (y == new) & (new != old),
+                (y >= old) & (y < new),
+                (y < new) & (y >= new - _UNDERPINNING) & natural & (role != GROUND) & (~solid[now]),
+                riding & (y == new + 1),
+            ],
+            [top, soil, np.array(stone), at(old + 1)],
+            -1,
+        )
+        written = inside & (wanted >= 0)
+        self._write(cells[written], wanted[written])
+        cut = (y > new) & ((y <= old) | growing) & (now != canvas.setting.air)
+        self._clear(cells[inside & cut & ~written])
+        if fill:
+            fill(cells[inside & is_pad & (y >= old) & (y < new)])
+        canvas.land = replace(self.land, ground=ground, wet=land.wet & ~pad)
+
+    def weed(self, columns: Array, heights: Array, headroom: int) -> None:
+        """Take plants from over a deck."""
+        x, z = np.nonzero(columns)
+        land = self.land
+        assert land.roles is not None
+        y = land.surface[x, z][:, None] + 1 + np.arange(headroom + int(heights.max()))
+        cells = self._cells(x[:, None], y, z[:, None])[y <= heights[x, z][:, None] + headroom]
+        base = self.base[cells]
+        self._clear(cells[(self.canvas.cells[cells] == base) & (land.roles[base] == COVER)])

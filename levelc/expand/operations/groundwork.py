@@ -1,0 +1,133 @@
+"""Operations that take columns of the land, and that change it."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from levelc.errors import InputError, suggest_or_list
+from levelc.expand.call import SIZE, Call, operation
+from levelc.expand.earthworks import Earthworks
+from levelc.expand.ground import Ground, turned
+from levelc.expand.scope import Scope
+from levelc.land import profiles
+from levelc.language import values as v
+from levelc.language.signature import Signature
+from levelc.language.surveying import marks_in
+from levelc.level.grid import Array, vec
+from levelc.level.selection import Selection
+from levelc.level.site import Area
+from levelc.space.columns import labels
+
+
+@operation(Signature("over(land.wet) { Reeds }", ("columns",), braces="body", yields=True))
+def over(call: Call) -> None:
+    ground = Ground(call)
+    if (columns := ground.own & ground.columns("columns", ground.own)).any():
+        call.run(ground.over(columns))
+
+
+@operation(Signature("drape(near(well, 3)) { gravel }", ("columns?",), braces="body", yields=True))
+def drape(call: Call) -> None:
+    ground = Ground(call)
+    if (columns := ground.own & ground.columns("columns", ground.own)).any():
+        call.run(ground.draped(columns))
+
+
+@operation(
+    Signature(
+        "plots(land.open, least = 50) { Meadow }", ("on?", "least?"), braces="body", yields=True
+    )
+)
+def plots(call: Call) -> None:
+    ground, least = Ground(call), call.get("least", call.amount, 1)
+    pieces = labels(ground.own & ground.columns("on", ground.land.open), ground.land.level)
+    names, sizes = np.unique(pieces[pieces >= 0], return_counts=True)
+    kept = [names[n] for n in np.argsort(-sizes, kind="stable") if sizes[n] >= least]
+    for index, name in enumerate(kept):
+        call.run(ground.over(pieces == name), names={"index": index, "parts": len(kept)})
+
+
+@operation(Signature("seat(3, 8, 3) { Cairn }", (*SIZE, "toward?"), braces="body", yields=True))
+def seat(call: Call) -> None:
+    ground, size = Ground(call), call.size()
+    if not ground.own.any() or not min(size):
+        return
+    heights = np.sort(ground.land.level[ground.own])
+    x, z = ((along.min() + along.max()) // 2 for along in np.nonzero(ground.own))
+    axes = call.scope.axes if call.scope.axes[1] == (1, 1) else ground.whole.axes
+    middle = Scope(vec((x, heights[len(heights) // 2], z)), (1, 1, 1), axes)
+    if (away := ground.away_from("toward")) is not None:
+        middle = turned(middle, away[x, z], axis=2)
+    call.run(middle.box((-(size[0] // 2), 0, -(size[2] // 2)), size))
+
+
+@operation(
+    Signature(
+        'marks(pins, ("inn", "mill")) { Pinned }',
+        ("text", "labels?"),
+        braces="body",
+        binds=("label",),
+        yields=True,
+    )
+)
+def marks(call: Call) -> None:
+    ground = Ground(call)
+    known = call.get("labels", lambda value: [v.text(item) for item in v.items(value)], None)
+    found = call.need("text", lambda value: marks_in(v.text(value)))
+    for index, (label, area) in enumerate(found):
+        if known is not None and label not in known:
+            message = f"there is nothing called `{label}`" if label else f"{area} needs a label"
+            raise InputError(message, hints=suggest_or_list(label, known))
+        columns = ground.plan.columns(Selection("zone", tuple(area)))
+        if not columns.any():
+            (x, z), (width, depth) = ground.plan.corner, ground.plan.shape
+            level = Area(x, z, x + width - 1, z + depth - 1)
+            place = f"{area.x0},{area.z0}" if area.size == (1, 1) else str(area)
+            raise InputError(f"{place} is outside the level, which covers {level}")
+        call.run(ground.over(columns), names={"label": label, "index": index, "parts": len(found)})
+
+
+@operation(Signature("protect", yields=True))
+def protect(call: Call) -> None:
+    call.require_decided()
+    ground = Ground(call)
+    call.canvas.lie_on(replace(ground.land, protected=ground.land.protected | ground.own))
+
+
+@operation(Signature("fell", yields=True))
+def fell(call: Call) -> None:
+    call.require_decided()
+    ground = Ground(call)
+    top = call.scope.bounds()[1][1]
+    Earthworks(call.canvas).fell_over(ground.own, np.full(ground.own.shape, top))
+
+
+@operation(Signature("grade(blend = 2, with = cobblestone)", ("blend?", "with?"), yields=True))
+def grade(call: Call) -> None:
+    call.require_decided()
+    ground, works = Ground(call), Earthworks(call.canvas)
+    land, (low, high) = ground.land, call.scope.bounds()
+    if not 0 <= low[1] < call.canvas.size[1]:
+        raise InputError("the bottom of this scope is outside the level")
+    pad = ground.own & ~land.protected & ~land.paved & ~(land.wet & (land.surface > low[1]))
+    filler = call.get("with", v.paint, None)
+
+    def fill(cells: Array) -> None:
+        if filler:
+            call.frame.write(cells, filler, call.step.span)
+
+    works.fell_over(pad, np.full(pad.shape, high[1]))
+    blend = min(call.get("blend", call.amount, 2), max(pad.shape))
+    works.reshape(pad, np.full(pad.shape, low[1]), blend, fill)
+    call.canvas.land = replace(ground.land, graded=land.graded | pad)
+
+
+@operation(Signature('pave("cobblestone")', ("via",), binds=("shape",), yields=True))
+def pave(call: Call) -> None:
+    call.require_decided()
+    ground = Ground(call)
+    land = ground.land
+    if (columns := ground.own & ~land.fixed & ~land.paved & ~land.graded).any():
+        ground.pave(profiles.across(land, columns))

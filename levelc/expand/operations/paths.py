@@ -1,0 +1,96 @@
+"""Operations that make a way over the land, and that go along one."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from levelc.errors import InputError
+from levelc.expand.call import Call, operation
+from levelc.expand.ground import Ground, turned
+from levelc.expand.scope import Scope
+from levelc.land import profiles
+from levelc.land.outlines import Stop, outlines, stops_on
+from levelc.land.routing import Going, cheapest
+from levelc.language import values as v
+from levelc.language.signature import Signature
+from levelc.language.values import Path, Value
+from levelc.level.grid import vec
+from levelc.level.selection import ONE
+from levelc.space.columns import grown
+
+_ROUTE = " route"  # Under this name, which no grammar can write, are a route's new stops.
+_WIDEST = 9
+
+
+@operation(
+    Signature(
+        'route(to = square, via = "cobblestone", cost = 1 + land.slope) { Lamps }',
+        ("to", "via", "from?", "cost?", "wide?", "on?", "climb?", "span?"),
+        braces="optional",
+        binds=("shape", "length"),
+        yields=True,
+    )
+)
+def route(call: Call) -> None:
+    call.require_decided()
+    ground = Ground(call)
+    land, wide = ground.land, call.get("wide", call.amount, 3)
+    if wide % 2 == 0 or wide > _WIDEST:
+        raise InputError(f"a route's width is an odd number up to {_WIDEST}, and not {wide}")
+    starts, ends = ground.columns("from", ground.own), ground.columns("to", ground.own)
+    on = ground.columns("on", land.open | land.wet) & ~land.fixed & ~land.graded & ~land.taken
+    span = call.get("span", call.amount, 40)
+    on &= ~land.wet | (span > 0)
+    # A road keeps its full width, but may narrow to meet its ends.
+    roomy = ~grown(~(on | land.paved | starts | ends), wide // 2)
+    passable = on & (roomy | grown(starts | ends, wide // 2 + 1)) | land.paved
+    cost = ground.values("cost", 1)
+    if (cost[passable] <= 0).any():
+        raise InputError(
+            "a cost must be more than 0, and this isn't in some column", call.given["cost"].span
+        )
+    climb = call.get("climb", v.weight, 20 * ONE)
+    going = Going(cost.clip(1), land.level, passable, land.paved, land.wet, climb, span)
+    usable = ~land.protected & (~land.wet | land.paved)
+    way = cheapest(going, starts & usable, ends & usable)
+    if way is None or not (middle := profiles.along(land, way)):
+        return
+    new = ground.pave(profiles.widened(land, middle, wide // 2, on))
+    if new.any():
+        stops = [stop for stop in stops_on(way) if new[stop.x, stop.z]]
+        call.run(ground.draped(new), names={_ROUTE: stops, "length": len(way)})
+
+
+def _path(value: Value) -> Path:
+    if not isinstance(value, Path):
+        raise v.mismatch("a path, such as `outline(garden)` or `land.banks`", value)
+    return value
+
+
+@operation(
+    Signature(
+        "follow(outline(garden), every = 2) { Post }",
+        ("path?", "every?", "on?", "score?"),
+        braces="body",
+        yields=True,
+    )
+)
+def follow(call: Call) -> None:
+    ground = Ground(call)
+    every = max(1, call.get("every", call.amount, 1))
+    on = ground.columns("on", np.ones_like(ground.own))
+    runs: list[list[Stop]]
+    if path := call.get("path", _path, None):
+        runs = outlines(ground.plan.columns(path.inside), ground.plan.columns(path.against))
+        on = on & ground.own
+    elif _ROUTE in call.frame.names:
+        runs = [call.frame.names[_ROUTE]]
+    else:
+        hint = "name one, as in `follow(outline(garden))`"
+        raise InputError("outside a `route`, there is no path to follow", hints=[hint])
+    stops = [stop for run in runs for stop in run[every // 2 :: every] if on[stop.x, stop.z]]
+    scores = ground.values("score")
+    stops.sort(key=lambda stop: -scores[stop.x, stop.z])
+    for index, (x, z, heading) in enumerate(stops):
+        column = Scope(vec((x, ground.land.level[x, z], z)), (1, 1, 1))
+        call.run(turned(column, heading), names={"index": index, "parts": len(stops)})
