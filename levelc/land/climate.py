@@ -99,15 +99,15 @@ def guessed(excerpt: Excerpt, survey: Survey) -> Survey:
 def with_guesses(
     biome: Array, names: tuple[str, ...], found: Columns, present: Array
 ) -> tuple[Array, tuple[str, ...]]:
-    """Biomes and their sorted names, where "" is left only to absent columns."""
+    """Biomes and their sorted names, with none for absent columns, which hold 0."""
     nameless = np.array([not name for name in names])[biome] & present
     if nameless.any():
         signs = _signs(found, present)
         guess = np.select(list(signs.values()), list(range(len(signs))))
         biome, names = np.where(nameless, len(names) + guess, biome), (*names, *signs)
-    used = sorted({names[number] for number in np.unique(biome).tolist()})
+    used = sorted({names[number] for number in np.unique(biome[present]).tolist()}) or [""]
     numbers = [used.index(name) if name in used else 0 for name in names]
-    return np.array(numbers, np.uint16)[biome], tuple(used)
+    return np.array(numbers, np.uint16)[biome] * present, tuple(used)
 
 
 def _signs(found: Columns, present: Array) -> dict[str, Array]:

@@ -22,6 +22,7 @@ from levelc.land.source import Excerpt
 from levelc.level.grid import Array
 
 CRUST = 3  # How far below the ground a cave or a cellar matters.
+_TALLEST_ROOM = 16  # Under a roof of natural blocks. Any deeper space is taken for a cave.
 WOODS = ("oak", "spruce", "birch", "jungle", "acacia", "dark_oak", "mangrove", "cherry", "pale_oak")
 
 
@@ -34,7 +35,7 @@ class Columns(NamedTuple):
     wet: Array
     molten: Array
     hollow: Array
-    made: Array  # Holds a block that nature doesn't make, no deeper than the crust.
+    made: Array  # Holds a block that nature doesn't make, under no more than a crust of ground.
     timber: Array  # How far above the ground the highest log is, or 0.
     leafy: Array
     floor: Array  # The Kind of the ground's top block.
@@ -46,7 +47,11 @@ class Columns(NamedTuple):
 def columns_of(excerpt: Excerpt) -> Columns:
     kind_of = kinds(excerpt.palette)
     role_of = ROLE_OF_KIND[kind_of]
-    grid, bottom = _upper_part(excerpt.grid, role_of == GROUND, excerpt.present)
+    deep = _under_crust(excerpt.grid, role_of == GROUND, excerpt.present)
+    bottom = max(int(deep.min()), 0)  # Nothing lower matters.
+    grid = excerpt.grid[:, bottom:]
+    if not grid.shape[1]:
+        grid = np.zeros((len(grid), 1, grid.shape[2]), grid.dtype)
     role = role_of[grid]
 
     def at(values: Array, y: Array) -> Array:
@@ -72,7 +77,7 @@ def columns_of(excerpt: Excerpt) -> Columns:
         wet=(water > ground) & (water > lava),
         molten=(lava > ground) & (lava > water),
         hollow=hollow,
-        made=built >= np.maximum(ground - CRUST, 0),
+        made=(built > deep - bottom) & (built >= np.maximum(ground - _TALLEST_ROOM, 0)),
         timber=np.maximum(log - ground, 0),
         leafy=_highest(role == FOLIAGE) > ground,
         floor=kind_of[floor],
@@ -82,17 +87,17 @@ def columns_of(excerpt: Excerpt) -> Columns:
     )
 
 
-def _upper_part(grid: Array, is_ground: Array, present: Array) -> tuple[Array, int]:
-    """The layers from the crust of the lowest ground upward, and the first one's number."""
-    if not grid.shape[1]:
-        return np.zeros((len(grid), 1, grid.shape[2]), grid.dtype), 0
-    wanting, y = present.copy(), grid.shape[1]
-    while y > 0 and wanting.any():
-        y -= 1
-        wanting &= ~is_ground[grid[:, y]]
-    # Columns with no ground are given the height below the grid, wherever the others end.
-    bottom = max(y - CRUST, 0) if present.all() else 0
-    return grid[:, bottom:], bottom
+def _under_crust(grid: Array, is_ground: Array, present: Array) -> Array:
+    """The highest layer of ground with a crust's worth of ground above it, or -1."""
+    found, passed = np.full(present.shape, -1, np.int16), np.zeros(present.shape, np.int16)
+    wanting = present.copy()
+    for y in reversed(range(grid.shape[1])):
+        passed += is_ground[grid[:, y]]
+        found[wanting & (passed > CRUST)] = y
+        wanting &= passed <= CRUST
+        if not wanting.any():
+            break
+    return found
 
 
 def _highest(marked: Array) -> Array:

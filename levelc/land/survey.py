@@ -126,4 +126,8 @@ def _built(found: Columns) -> Array:
     bare_logs = (found.timber > 0) & ~near(found.leafy, 1)
     # Lower logs may be a fallen tree and its stump.
     sure = found.made | (bare_logs & (found.timber > 2))
-    return closed(spread(sure, bare_logs | (found.floor == Kind.MASONRY), 3), 2)
+    # Badlands are all terracotta, but elsewhere bare masonry is rare, and may be a whole temple.
+    masonry = found.floor == Kind.MASONRY
+    built = spread(sure, bare_logs | (masonry & ~found.red), 12)
+    roofs = spread(built, found.hollow, 6) & found.hollow
+    return closed(spread(built, masonry, 3) | near(roofs, 1), 3)

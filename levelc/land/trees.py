@@ -22,14 +22,16 @@ _AROUND = tuple(
 )
 _UP, _DOWN = _FACES["up"], _FACES["down"]
 _NOBODY = -1
+_IS_BUILT = np.arange(len(Kind)) == Kind.BUILT
+_BEARS_TRUNKS = (ROLE_OF_KIND == GROUND) | (np.arange(len(Kind)) == Kind.ROOTS)
 
 
 class Trees(NamedTuple):
     cells: Array  # Flat numbers in the grid, sorted by tree.
     owner: Array  # The tree of each of those cells.
-    species: tuple[str, ...]  # Such as oak, dark_oak, azalea or mushroom.
-    feet: Array  # For each tree, the x and z in the grid of its lowest log.
-    whole: Array  # False if it may go on out of sight, or has no trunk of its own.
+    species: tuple[str, ...]  # Such as oak, dark_oak or mushroom.
+    feet: Array  # For each tree, the x and z in the grid of its trunk.
+    whole: Array  # False if it may go on out of sight, bears something built, or has no trunk.
 
 
 def find_trees(grid: Array, palette: Sequence[str], survey: Survey, origin: Vec) -> Trees:
@@ -40,7 +42,7 @@ def find_trees(grid: Array, palette: Sequence[str], survey: Survey, origin: Vec)
     logs, foliage = wood.role == TRUNK, wood.role == FOLIAGE
     framing = _framing(wood, logs, survey.built)
 
-    feet = logs & ~framing & wood.beside(_DOWN, _bearing())
+    feet = logs & ~framing & wood.beside(_DOWN, _BEARS_TRUNKS)
     wood.found(feet)
     wood.spread(feet, logs, _AROUND)
     loose = logs & ~framing & (wood.owner == _NOBODY)
@@ -58,12 +60,6 @@ def find_trees(grid: Array, palette: Sequence[str], survey: Survey, origin: Vec)
     _graft(wood, loose, feet)
     wood.hang(wood.role == COVER, palette)
     return _listed(wood, (wood.owner != _NOBODY) & ~framing, feet, palette, survey.present)
-
-
-def _bearing() -> Array:
-    """The kinds that a trunk stands on."""
-    bearing: Array = (ROLE_OF_KIND == GROUND) | (np.arange(len(Kind)) == Kind.ROOTS)
-    return bearing
 
 
 class _Wood:
@@ -153,7 +149,7 @@ def _framing(wood: _Wood, logs: Array, built: Array) -> Array:
         return anywhere(np.any([wood.beside(step, wanted) for step in _SIDES], axis=0))
 
     bare = ~touching(ROLE_OF_KIND == FOLIAGE) & anywhere(built[wood.x, wood.z])
-    framing: Array = logs & (touching(np.arange(len(Kind)) == Kind.BUILT) | bare)
+    framing: Array = logs & (touching(_IS_BUILT) | bare)
     return framing
 
 
@@ -175,18 +171,20 @@ def _graft(wood: _Wood, loose: Array, feet: Array) -> None:
 def _listed(wood: _Wood, kept: Array, feet: Array, palette: Sequence[str], present: Array) -> Trees:
     cells = np.flatnonzero(kept)
     # Each tree's first cell is a foot if it has one, and otherwise the best clue to its species.
-    cells = cells[np.lexsort((wood.role[cells] == COVER, ~feet[cells], wood.owner[cells]))]
+    clue = np.select([feet, wood.role == TRUNK, wood.role == FOLIAGE], [0, 1, 2], 3)
+    cells = cells[np.lexsort((clue[cells], wood.owner[cells]))]
     _, starts, owner = np.unique(wood.owner[cells], return_index=True, return_inverse=True)
     x, y, z, first = wood.x[cells], wood.y[cells], wood.z[cells], cells[starts]
     unseen = near(np.pad(~present, 1, constant_values=True), 1)[1:-1, 1:-1]
     cut = unseen[x, z] | (y == 0) | (y == wood.size[1] - 1)
+    cut |= (wood.beside(_UP, _IS_BUILT) & (wood.role == FOLIAGE))[cells]
     names = [_species(state) for state in palette]
     return Trees(
         cells=np.ravel_multi_index((x, y, z), wood.size),
         owner=owner,
         species=tuple(names[state] for state in wood.state[first].tolist()),
         feet=np.stack([wood.x[first], wood.z[first]], axis=1),
-        whole=feet[first] & (np.bincount(owner[cut], minlength=len(first)) == 0),
+        whole=(wood.role[first] == TRUNK) & (np.bincount(owner[cut], minlength=len(first)) == 0),
     )
 
 
