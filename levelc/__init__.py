@@ -14,6 +14,7 @@ from levelc.api import (
     grammars,
     load,
     new,
+    place,
     rebuild,
     render,
     repair,
@@ -27,6 +28,7 @@ from levelc.workers import Budget
 
 if TYPE_CHECKING:
     from levelc.analysis.expressive_range import expressive_range
+    from levelc.land.placing import Placement, PlacementError
     from levelc.level.model import Level
     from levelc.level.report import Report
     from levelc.movement.player import path_of
@@ -42,6 +44,8 @@ __all__ = [
     "Level",
     "LevelcError",
     "Outcome",
+    "Placement",
+    "PlacementError",
     "Rebuilt",
     "Report",
     "SemanticMap",
@@ -57,6 +61,7 @@ __all__ = [
     "load",
     "new",
     "path_of",
+    "place",
     "rebuild",
     "render",
     "repair",
@@ -69,6 +74,8 @@ __all__ = [
 # These need numpy, which the command line shouldn't wait for before it starts its worker.
 _LATE = {
     "Level": "level.model",
+    "Placement": "land.placing",
+    "PlacementError": "land.placing",
     "Report": "level.report",
     "path_of": "movement.player",
     "replay": "movement.replay",

@@ -12,15 +12,18 @@ from levelc import files, limits
 from levelc.changes import Rebuilt
 from levelc.errors import InputError, LevelcError, suggest_or_list
 from levelc.formats import Encoding, format_for, tileset_for
+from levelc.level.site import Area, Site
 from levelc.workers import Budget, Job, run, run_all
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
     from levelc.analysis.matches import Matches
+    from levelc.land.placing import Placement
     from levelc.level.model import Level
 
 Name: TypeAlias = str | os.PathLike[str]
+Corners: TypeAlias = Sequence[int] | str  # X0, Z0, X1, Z1 in the world.
 Parameters: TypeAlias = Mapping[str, int | float | bool | str]
 
 DEFAULT_BUDGET = Budget()
@@ -55,6 +58,31 @@ def typed(params: Parameters | None) -> dict[str, str]:
     }
 
 
+def corners(given: Corners | None) -> Area | None:
+    if given is None:
+        return None
+    from levelc.land.areas import area_from
+
+    return area_from(given)
+
+
+def _absolute(path: Name | None) -> str | None:
+    """A level remembers its world, and the current folder may change before it is saved."""
+    return None if path is None else os.fspath(path) and os.path.abspath(os.path.expanduser(path))
+
+
+def site_of(world: str | None, area: Corners | None, gdmc: str | None) -> Site | None:
+    if world is not None and gdmc is not None:
+        raise InputError("give --world or --gdmc, not both")
+    if world == "":
+        raise InputError("the path of the world is empty")
+    if world is None and gdmc is None:
+        if area is not None:
+            raise InputError("--area is a part of a world, so it goes with --world or --gdmc")
+        return None
+    return Site(world and os.path.expanduser(world), corners(area), gdmc)
+
+
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -66,12 +94,30 @@ def build(
     *,
     routes: bool = False,
     budget: Budget = DEFAULT_BUDGET,
+    world: Name | None = None,
+    area: Corners | None = None,
+    gdmc: str | None = None,
 ) -> Level:
-    """Compile a grammar, given by path or bundled name, into a verified level."""
+    """Compile a grammar, given by path or bundled name, into a verified level.
+
+    A level on land is built in `area` of `world`, which is a save, a heightmap or a schematic,
+    or of the running game at `gdmc`. Neither is changed: see `save` and `place`.
+    """
+    site = site_of(_absolute(world), area, gdmc)
     level: Level = run(
-        Job("build", (os.fspath(grammar), str(seed), typed(params), routes, ())), budget
+        Job("build", (os.fspath(grammar), str(seed), typed(params), routes, (), site)), budget
     )[0]
     return level
+
+
+def place(level: Level) -> Placement:
+    """Put what a level changes into the running game that it was built on.
+
+    Raises PlacementError, which says what became of each block and mob, unless all are placed.
+    """
+    from levelc.land import placing
+
+    return placing.place(level)
 
 
 def from_code(
@@ -102,11 +148,16 @@ def build_many(
     jobs: int | None = None,
     routes: bool = False,
     budget: Budget = DEFAULT_BUDGET,
+    world: Name | None = None,
+    area: Corners | None = None,
+    gdmc: str | None = None,
 ) -> Iterator[Outcome]:
     """Build each seed, on all cores unless `jobs` says otherwise. Outcomes come in order."""
+    site = site_of(_absolute(world), area, gdmc)
     asked, answered = tee(seeds)
     work = (
-        Job("build", (os.fspath(grammar), str(seed), typed(params), routes, ())) for seed in asked
+        Job("build", (os.fspath(grammar), str(seed), typed(params), routes, (), site))
+        for seed in asked
     )
     for result, seed in zip(run_all(work, budget, max(1, jobs or cores())), answered, strict=True):
         yield (
@@ -212,14 +263,17 @@ def render(
     tileset: Name | None = None,
     view: str | None = None,
     storey: int | None = None,
+    crop: Corners | None = None,
 ) -> Image:
     """The level's picture, at 16 pixels to a tile, or a Tiled tileset's own, times `scale`.
 
     A deep level has a `view`, of se, sw, nw, ne or top, and is cut away above `storey`.
+    `crop` is the part to show.
     """
     from levelc.pictures.picture import picture
 
-    return picture(level, overlays, scale, tileset_for(["png"], tileset), view, storey)
+    art = tileset_for(["png"], tileset)
+    return picture(level, overlays, scale, art, view, storey, crop=corners(crop))
 
 
 def save(
@@ -232,18 +286,35 @@ def save(
     tileset: Name | None = None,
     view: str | None = None,
     storey: int | None = None,
+    crop: Corners | None = None,
 ) -> None:
     """Write a level atomically, in the format that the extension names.
 
-    Tiled and LDtk files get their image, NAME.tiles.png, beside them. For mcg, `path` is a folder.
+    Tiled and LDtk files get their image, NAME.tiles.png, beside them. For mcg, `path` is a folder,
+    and for world it is a new folder for a copy of the save that the level was built on.
     """
-    chosen = format_for(Path(path), format)
+    chosen, site = format_for(Path(path), format), level.base and level.base.site
+    if chosen == "world":
+        from levelc.land.saving import write_world
+
+        return write_world(level, Path(path))
     art = tileset_for([chosen], tileset)
     encoding = Encoding(
-        chosen, tuple(overlays), scale, art, os.fspath(path), view=view, storey=storey
+        chosen,
+        tuple(overlays),
+        scale,
+        art,
+        os.fspath(path),
+        view=view,
+        storey=storey,
+        crop=corners(crop),
     )
     paths = [Path(name) for name in encoding.paths if name is not None]
     files.protect(art.files if art else (), paths)
+    if site:
+        from levelc.land.saving import protect
+
+        protect(site, paths)
     files.write_outputs(list(zip(paths, encoding.contents(level), strict=True)))
 
 

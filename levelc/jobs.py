@@ -16,13 +16,16 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from levelc import compiler
+from levelc import budgets, compiler
 from levelc.analysis.matches import Matches, simulate
+from levelc.budgets import Budget
 from levelc.errors import BudgetError, InputError, InternalError, LevelcError
 from levelc.formats import Encoding
 from levelc.level.model import Level
+from levelc.level.site import Site
 from levelc.recipe import snapshot_of
 from levelc.snapshot import Snapshot
+from levelc.workers import ON_LAND
 from levelc.world import World
 
 _STUDY_SHARE = 0.7  # Of the time budget, how long a failure may be studied before it is reported.
@@ -39,8 +42,9 @@ def _encoded_by_seed(level: Level, encodings: Sequence[Encoding]) -> Encoded:
 
 
 class Jobs:
-    def __init__(self, seconds: float) -> None:
-        self._deadline = time.monotonic() + _STUDY_SHARE * seconds
+    def __init__(self, budget: Budget) -> None:
+        self._start, self._budget = time.monotonic(), budget
+        self._deadline = self._start + _STUDY_SHARE * budget.in_force()[0]
 
     def build(
         self,
@@ -49,8 +53,14 @@ class Jobs:
         given: Mapping[str, str],
         routes: bool,
         encodings: Sequence[Encoding],
+        site: Site | None = None,
     ) -> Encoded:
-        level = compiler.build(grammar, seed, given, routes, self._deadline)
+        if site is None:
+            level = compiler.build(grammar, seed, given, routes, self._deadline)
+        else:
+            budgets.start_on_land()
+            deadline = self._start + _STUDY_SHARE * self._budget.in_force(on_land=True)[0]
+            level = compiler.build(grammar, seed, given, routes, deadline, site=site)
         return _encoded_by_seed(level, encodings)
 
     def from_code(
@@ -147,17 +157,21 @@ def serve() -> None:
                 requests.put(pickle.load(sys.stdin.buffer))
         os._exit(0)
 
+    def send(data: bytes) -> None:
+        replies.write(data)
+        replies.flush()
+
+    budgets.listeners.append(lambda: send(ON_LAND))
     threading.Thread(target=listen, daemon=True).start()
     while True:
         reply = pickle.dumps(_perform(*requests.get()))
-        replies.write(len(reply).to_bytes(8) + reply)
-        replies.flush()
+        send(len(reply).to_bytes(8) + reply)
 
 
-def _perform(folder: str, seconds: float, function: str, arguments: tuple[Any, ...]) -> Any:
+def _perform(folder: str, budget: Budget, function: str, arguments: tuple[Any, ...]) -> Any:
     try:
         with contextlib.chdir(folder):
-            return getattr(Jobs(seconds), function)(*arguments)
+            return getattr(Jobs(budget), function)(*arguments)
     except LevelcError as error:
         return error
     except RecursionError:

@@ -30,6 +30,8 @@ AREA_SIDE = 2048  # Of the part of a world that is read.
 
 SECONDS = 30.0
 MEGABYTES = 1024
+LAND_SECONDS = 300.0
+LAND_MEGABYTES = 2048
 
 # These are part of what a seed means: changing one changes levels.
 DRAFTS = 40

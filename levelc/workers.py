@@ -20,20 +20,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-from levelc import limits
+from levelc.budgets import Budget as Budget
 from levelc.errors import BudgetError, InputError, InternalError, LevelcError
 
 JOBS_PER_WORKER = 500
+ON_LAND = b"\xff" * 8  # From a worker, in place of a reply's size.
 _POLL = 0.05
 _BOOT = "import sys; sys.path.insert(0, sys.argv[1]); from levelc.jobs import serve; serve()"
 _HINT = "look for an .lp rule that grounds too much or lines that are barely possible, or raise {}"
-
-
-class Budget(NamedTuple):
-    """What one level may take."""
-
-    seconds: float = limits.SECONDS
-    megabytes: int = limits.MEGABYTES
 
 
 class Job(NamedTuple):
@@ -59,14 +53,19 @@ class _Worker:
         )
         self.replies, self.jobs, self.owner = replies, 0, os.getpid()
         self.overrun: BudgetError | None = None
-        self._answered = threading.Event()
+        self._answered, self._on_land = threading.Event(), False
         threading.Thread(target=self._listen, daemon=True).start()
 
     def _listen(self) -> None:
         assert self.process.stdout
         with self.process.stdout as pipe:
             # The reply is unpickled by whoever takes it, which keeps imports off this thread.
-            while (size := int.from_bytes(pipe.read(8))) and len(reply := pipe.read(size)) == size:
+            while len(header := pipe.read(8)) == 8:
+                if header == ON_LAND:
+                    self._on_land = True
+                    continue
+                if len(reply := pipe.read(size := int.from_bytes(header))) != size:
+                    break
                 self._answered.set()
                 self.replies.put((self, reply))
         self._answered.set()
@@ -75,24 +74,24 @@ class _Worker:
     def send(self, job: Job, budget: Budget) -> None:
         assert self.process.stdin
         try:
-            request = pickle.dumps(
-                (job.folder or os.getcwd(), budget.seconds, job.function, job.arguments)
-            )
+            request = pickle.dumps((job.folder or os.getcwd(), budget, job.function, job.arguments))
         except FileNotFoundError:
             raise InputError("the current folder no longer exists") from None
         self.jobs, self._answered = self.jobs + 1, threading.Event()
+        self._on_land = False
         threading.Thread(target=self._watch, args=(budget, self._answered), daemon=True).start()
         with suppress(OSError):  # If it has died, the listener says so.
             self.process.stdin.write(request)
             self.process.stdin.flush()
 
     def _watch(self, budget: Budget, answered: threading.Event) -> None:
-        deadline = time.monotonic() + budget.seconds
-        while not answered.wait(min(_POLL, budget.seconds)):
-            if time.monotonic() >= deadline:
-                limit, option = f"time limit of {budget.seconds:g} s", "--time-limit"
-            elif self.megabytes() > budget.megabytes:
-                limit, option = f"memory limit of {budget.megabytes:,} MB", "--memory-limit"
+        start = time.monotonic()
+        while not answered.wait(min(_POLL, budget.in_force()[0])):
+            seconds, megabytes = budget.in_force(self._on_land)
+            if time.monotonic() >= start + seconds:
+                limit, option = f"time limit of {seconds:g} s", "--time-limit"
+            elif self.megabytes() > megabytes:
+                limit, option = f"memory limit of {megabytes:,} MB", "--memory-limit"
             else:
                 continue
             self.overrun = BudgetError(f"stopped at the {limit}", hints=[_HINT.format(option)])
@@ -181,7 +180,7 @@ def _collect(
         if worker in busy:
             finished[busy.pop(worker)] = reply
             # What one job leaves behind must not count against the next one's budget.
-            worn = worker.jobs >= JOBS_PER_WORKER or 2 * worker.megabytes() > budget.megabytes
+            worn = worker.jobs >= JOBS_PER_WORKER or 2 * worker.megabytes() > budget.in_force()[1]
             if worn or worker.overrun or not isinstance(reply, bytes):
                 worker.stop()
             else:

@@ -39,20 +39,35 @@ def build_batch(
     digests = snapshot.digests
     outputs = outputs.sparing(grammar, digests)
     # The encodings hold the outputs' paths, and the whole of any tileset.
-    journal = Journal([snapshot, routes, digest(repr(outputs.encodings))])
-    resumes = bool(outputs.paths) and not outputs.uses_stdout and not explain
+    site, terrain = outputs.site, ""
+    if site:
+        from levelc.land import opening, saving
+
+        opening.open_source(site)  # A fault in it would stop every seed.
+        terrain = saving.stamp_of(site)
+    journal = Journal([snapshot, routes, digest(repr(outputs.encodings) + terrain)])
+    # Nothing tells whether a running game, or a save that has since been played, is as it was.
+    is_fleeting = (site and site.gdmc) or outputs.saves("")
+    resumes = bool(outputs.paths) and not (outputs.uses_stdout or explain or is_fleeting)
     out, started, told = terminal.console(stderr=outputs.uses_stdout), deque[int](), set[str]()
     built = skipped = failed = status = 0
 
     def work() -> Iterator[Job]:
-        nonlocal skipped
+        nonlocal skipped, failed, status
         for seed in chain(*seeds):
             if resumes and journal.has(seed, list(filter(None, outputs.for_seed(seed)))):
                 skipped += 1
                 report(built + skipped + failed, total)
+                continue
+            try:
+                if outputs.saves(seed):
+                    outputs.check(seed)
+            except InputError as error:
+                failed, status = failed + 1, max(status, error.exit_status)
+                complain(f"seed {seed}: {error}")
             else:
                 started.append(seed)
-                yield Job("build", (grammar, str(seed), given, routes, outputs.encodings))
+                yield Job("build", (grammar, str(seed), given, routes, outputs.encodings, site))
 
     results = (
         run_on_cluster(cluster, snapshot, work(), budget)
@@ -69,7 +84,7 @@ def build_batch(
             level, contents = result
             if any(digests.get(name, now) != now for name, now in level.recipe["sources"].items()):
                 raise InputError(f"{grammar} was edited during the batch", hints=["run it again"])
-            outputs.write(contents, seed)
+            outputs.write(contents, seed, level)
             journal.add(seed, contents)
             built += 1
             report(built + skipped + failed, total)

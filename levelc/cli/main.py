@@ -20,7 +20,7 @@ from levelc.cli.pool import pool
 from levelc.cli.ranges import range_command
 from levelc.cli.rebuild import rebuild
 from levelc.cli.repair import repair
-from levelc.errors import InputError, LevelcError
+from levelc.errors import InputError, LevelcError, printable
 from levelc.version import VERSION
 from levelc.workers import Budget, Job, run
 
@@ -71,6 +71,7 @@ def _run_one(job: Job, budget: Budget) -> tuple[Level, list[bytes]]:
     "--grammar", "grammar_file", metavar="FILE", help="With a code: where its grammar is."
 )
 @options.define
+@options.site
 @options.outputs
 @options.routes
 @click.option("--explain", is_flag=True, help="Show what the solver kept, dropped and added.")
@@ -83,20 +84,35 @@ def build(
     cluster: str | None,
     grammar_file: str | None,
     given: dict[str, str],
+    world: str | None,
+    gdmc: str | None,
+    no_place: bool,
+    area: str | None,
     routes: bool,
     explain: bool,
-    time_limit: float,
-    memory_limit: int,
+    time_limit: float | None,
+    memory_limit: int | None,
     **output_options: Any,
 ) -> int:
     """Build a level from GRAMMAR, a path or a bundled name, or from a seed code."""
-    budget, outputs = (
-        Budget(time_limit, memory_limit),
-        Outputs.of(**output_options, inputs=[grammar, grammar_file]),
-    )
+    budget, site = Budget(time_limit, memory_limit), api.site_of(world, area, gdmc)
+    outputs = Outputs.of(**output_options, inputs=[grammar, grammar_file], site=site)
+    places = gdmc is not None and not no_place
+    if no_place and gdmc is None:
+        raise InputError("--no-place goes with --gdmc")
+    if places and seeds is not None:
+        raise InputError(
+            "only one level can be placed in the game",
+            hints=["add --no-place to compare seeds, then place one with --seed"],
+        )
+    if site and cluster:
+        raise InputError("a cluster's workers can't read your world", hints=["use --jobs"])
 
-    job = Job("build", (grammar, "1" if seed is None else seed, given, routes, outputs.encodings))
+    chosen = "1" if seed is None else seed
+    job = Job("build", (grammar, chosen, given, routes, outputs.encodings, site))
     if codes.looks_like_one(grammar):
+        if site:
+            raise InputError("a code stands for one level, so it can't be built on a world")
         if given or seed is not None or seeds is not None:
             raise InputError("a code holds its own seed and parameters")
         job = Job("from_code", (grammar, grammar_file, routes, outputs.encodings))
@@ -124,6 +140,7 @@ def build(
         raise InputError("that is a code, not a seed", hints=[f"levelc build {seed}"])
     if seed and re.fullmatch(r"[0-9]+\.\.[0-9]+", seed):
         raise InputError(f"`{seed}` looks like a range", hints=[f"did you mean `--seeds {seed}`?"])
+    outputs.check(chosen)
     level, contents = _run_one(job, budget)
     from levelc.cli import terminal
 
@@ -131,9 +148,9 @@ def build(
         options.complain(warning)
     assert level.recipe
     outputs = outputs.sparing(grammar_file or grammar, level.recipe["sources"])
-    written = outputs.write(contents, level.recipe["seed"])
+    written = outputs.write(contents, level.recipe["seed"], level)
     out = terminal.console(stderr=outputs.uses_stdout)
-    if not outputs.paths:
+    if not outputs.paths and not places:
         terminal.show_map(out, level)
     terminal.show_title(out, level)
     terminal.show_report(out, level.report)
@@ -141,6 +158,12 @@ def build(
         terminal.show_decisions(out, level.report)
     if written:
         terminal.say(out, f"wrote {', '.join(written)}")
+    if places:
+        from levelc.land.placing import place
+
+        with terminal.progress("placing") as report:
+            placement = place(level, report)
+        terminal.say(out, f"{placement.account()[0]} in the game at {gdmc}")
     return 0
 
 
@@ -158,8 +181,8 @@ def check(
     given: dict[str, str],
     as_json: bool,
     routes: bool,
-    time_limit: float,
-    memory_limit: int,
+    time_limit: float | None,
+    memory_limit: int | None,
     overlays: Sequence[str],
     **output_options: Any,
 ) -> int:
@@ -196,8 +219,8 @@ def render(
     level: str,
     lender: str | None,
     given: dict[str, str],
-    time_limit: float,
-    memory_limit: int,
+    time_limit: float | None,
+    memory_limit: int | None,
     **output_options: Any,
 ) -> int:
     """Draw or convert LEVEL: .json, Tiled, LDtk, text, CSV, .schem, .nbt or mcg."""
@@ -231,8 +254,8 @@ def simulate(
     given: dict[str, str],
     seed: str,
     matches: int,
-    time_limit: float,
-    memory_limit: int,
+    time_limit: float | None,
+    memory_limit: int | None,
 ) -> int:
     """Play matches between bots on LEVEL, and show each spawn's share of the wins."""
     from levelc.cli import terminal
@@ -298,6 +321,8 @@ def main() -> None:
     except click.ClickException as error:
         error.show()
         status = error.exit_code
-    except click.Abort:
+    except click.Abort as error:
+        for note in getattr(error.__cause__, "__notes__", ()):  # Such as how far placing got.
+            click.echo("\n".join(map(printable, note.splitlines())), err=True)
         status = _INTERRUPTED
     sys.exit(status)

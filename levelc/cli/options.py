@@ -7,14 +7,26 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import click
 
-from levelc import files, limits
+from levelc import api, files, limits
 from levelc.codes import BUNDLED
 from levelc.errors import InputError
-from levelc.formats import FORMATS, OVERLAYS, VIEWS, Encoding, format_for, tileset_for
+from levelc.formats import (
+    FORMATS,
+    OVERLAYS,
+    VIEWS,
+    Encoding,
+    format_for,
+    names_a_format,
+    tileset_for,
+)
+from levelc.level.site import Site
+
+if TYPE_CHECKING:
+    from levelc.level.model import Level
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -69,7 +81,8 @@ outputs = together(
         "paths",
         multiple=True,
         metavar="FILE",
-        help="Write .png, .json, .txt, .tmx, .tmj, .ldtk, .dot, .schem, .nbt or .vox. Repeatable.",
+        help="Write .png, .json, .txt, .tmx, .tmj, .ldtk, .dot, .schem, .nbt, .vox or .md. "
+        "Repeatable.",
     ),
     click.option(
         "--format",
@@ -103,23 +116,36 @@ outputs = together(
         metavar="N",
         help="In pictures, cut away all above this storey. The lowest is 1.",
     ),
+    click.option(
+        "--crop", metavar="X0,Z0,X1,Z1", help="In pictures, show only this part of the world."
+    ),
+)
+site = together(
+    click.option(
+        "--world", metavar="PATH", help="Build on this Minecraft save, heightmap or schematic."
+    ),
+    click.option(
+        "--gdmc",
+        metavar="ADDRESS",
+        help="Build on the running game that has GDMC-HTTP at this address, and place the level.",
+    ),
+    click.option(
+        "--no-place", is_flag=True, help="With --gdmc: read the game, but leave it as is."
+    ),
+    click.option("--area", metavar="X0,Z0,X1,Z1", help="The part of the world to build in."),
 )
 budget = together(
     click.option(
         "--time-limit",
         type=click.FloatRange(0, min_open=True),
-        default=limits.SECONDS,
-        show_default=True,
         metavar="SECONDS",
-        help="For each level.",
+        help=f"For each level.  [default: {limits.SECONDS:g}, or {limits.LAND_SECONDS:g} on land]",
     ),
     click.option(
         "--memory-limit",
         type=click.IntRange(1),
-        default=limits.MEGABYTES,
-        show_default=True,
         metavar="MB",
-        help="For each level.",
+        help=f"For each level.  [default: {limits.MEGABYTES}, or {limits.LAND_MEGABYTES} on land]",
     ),
 )
 
@@ -129,6 +155,7 @@ class Outputs(NamedTuple):
 
     encodings: list[Encoding]
     inputs: list[str | Path | None]
+    site: Site | None = None
 
     @classmethod
     def of(
@@ -141,23 +168,29 @@ class Outputs(NamedTuple):
         inputs: Sequence[str | None],
         view: str | None = None,
         storey: int | None = None,
+        crop: str | None = None,
+        site: Site | None = None,
     ) -> Outputs:
         targets: list[str | None] = [None if path == "-" else path for path in paths]
         targets = targets or ([None] if format_name else [])
         files.protect(inputs, targets)
+        # A save has no extension, so other outputs beside it can go by theirs.
+        is_mixed = (format_name or "").lower() == "world" and len(targets) > 1
         formats = [
-            format_for(Path(path), format_name)
+            format_for(Path(path), None if is_mixed and names_a_format(Path(path)) else format_name)
             if path is not None
             else format_for(None, format_name or "txt")
             for path in targets
         ]
-        art = tileset_for(formats, tileset)
+        art, part = tileset_for(formats, tileset), api.corners(crop)
+        if part and "png" not in formats:
+            raise InputError("--crop goes with an output that is .png")
         encodings = [
-            Encoding(name, tuple(overlays), scale, art, path, os.getcwd(), view, storey)
+            Encoding(name, tuple(overlays), scale, art, path, os.getcwd(), view, storey, part)
             for name, path in zip(formats, targets, strict=True)
         ]
-        outputs = cls(encodings, [*inputs, *(art.files if art else ())])
-        files.protect(outputs.inputs, outputs.for_seed("{seed}"))
+        outputs = cls(encodings, [*inputs, *(art.files if art else ())], site)
+        outputs.check("{seed}")
         return outputs
 
     @property
@@ -173,15 +206,40 @@ class Outputs(NamedTuple):
         own = [Path(grammar).parent / name for name in sources if not name.startswith(BUNDLED)]
         return self._replace(inputs=[*self.inputs, *own])
 
-    def write(self, contents: Sequence[bytes], seed: object = "{seed}") -> list[str]:
-        """Returns the files written."""
-        results = list(zip(self.for_seed(seed), contents, strict=True))
+    def saves(self, seed: object) -> list[Path]:
+        """The folders for copies of the save."""
+        paths = [e.for_seed(seed).path for e in self.encodings if e.format == "world"]
+        if not all(paths):
+            raise InputError(
+                "a save is a folder, so it can't go to standard output",
+                hints=["name a new folder: --format world -o NEW_SAVE"],
+            )
+        return [Path(path) for path in dict.fromkeys(paths) if path]
+
+    def check(self, seed: object) -> None:
+        """Refuse outputs that would overwrite an input or a save, or that can't be made."""
         files.protect(self.inputs, self.for_seed(seed))
+        if self.site or self.saves(seed):
+            from levelc.land import saving
+
+            saving.protect(self.site, self.for_seed(seed))
+            for folder in self.saves(seed):
+                saving.check(self.site, folder)
+
+    def write(
+        self, contents: Sequence[bytes], seed: object = "{seed}", level: Level | None = None
+    ) -> list[str]:
+        """Returns what was written. Only a save needs the level."""
+        results = list(zip(self.for_seed(seed), contents, strict=True))
+        self.check(seed)
+        for folder in self.saves(seed):
+            assert level
+            api.save(level, folder, "world")
         files.write_outputs([(Path(path), data) for path, data in results if path is not None])
         for path, data in results:
             if path is None:
                 click.echo(data, nl=False)
-        return list(dict.fromkeys(filter(None, self.for_seed(seed))))
+        return [*map(str, self.saves(seed)), *dict.fromkeys(filter(None, self.for_seed(seed)))]
 
     def for_seed(self, seed: object) -> list[str | None]:
         """Every file, in the order of its contents."""

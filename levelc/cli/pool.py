@@ -38,7 +38,9 @@ _new_folder = click.option(
 
 
 @contextmanager
-def _effort(jobs: int | None, time_limit: float, memory_limit: int) -> Iterator[Effort]:
+def _effort(
+    jobs: int | None, time_limit: float | None, memory_limit: int | None
+) -> Iterator[Effort]:
     from levelc.cli import terminal
     from levelc.tournament.composing import Effort
 
@@ -256,8 +258,8 @@ def map_command(
     folder: str,
     number: int,
     routes: bool,
-    time_limit: float,
-    memory_limit: int,
+    time_limit: float | None,
+    memory_limit: int | None,
     **output_options: Any,
 ) -> int:
     """Rebuild map NUMBER alone."""

@@ -42,8 +42,8 @@ def range_command(
     paths: tuple[str, ...],
     given: dict[str, str],
     jobs: int | None,
-    time_limit: float,
-    memory_limit: int,
+    time_limit: float | None,
+    memory_limit: int | None,
 ) -> int:
     """Show what GRAMMAR makes over many seeds, which rules it uses, and where the time goes."""
     from levelc.analysis.expressive_range import expressive_range

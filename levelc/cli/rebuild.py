@@ -33,8 +33,8 @@ def rebuild(
     grammar: str | None,
     given: dict[str, str],
     as_json: bool,
-    time_limit: float,
-    memory_limit: int,
+    time_limit: float | None,
+    memory_limit: int | None,
     **output_options: Any,
 ) -> int:
     """Run RULE in one REGION of LEVEL, keeping the requirements true and the rest as it is."""

@@ -28,8 +28,8 @@ def repair(
     level: str,
     lender: str | None,
     given: dict[str, str],
-    time_limit: float,
-    memory_limit: int,
+    time_limit: float | None,
+    memory_limit: int | None,
     paths: Sequence[str],
     **output_options: Any,
 ) -> int:

@@ -13,6 +13,7 @@ from levelc.errors import InputError, suggest_or_list
 
 if TYPE_CHECKING:
     from levelc.level.model import Level
+    from levelc.level.site import Area
     from levelc.maps.tileset import Tileset
 
 FORMATS = {
@@ -33,7 +34,10 @@ FORMATS = {
     "asp": "facts_file",
     "blueprint": "blueprint_file",
     "graph": "hierarchy_file",
+    "chronicle": "chronicle_file",
+    "world": "",  # A copy of a save, which `levelc.land.saving` writes.
 }
+_EXTENSIONS = {"md": "chronicle"}
 WITH_IMAGE = ("tmx", "tmj", "ldtk")
 MCG_FILES = ("semantic_map.json", "low_level_map.json")
 VIEWS = ("se", "sw", "nw", "ne", "top")
@@ -55,6 +59,7 @@ class Encoding(NamedTuple):
     folder: str = ""
     view: str | None = None
     storey: int | None = None
+    crop: Area | None = None
 
     @property
     def image_path(self) -> Path:
@@ -68,6 +73,8 @@ class Encoding(NamedTuple):
     @property
     def paths(self) -> list[str | None]:
         """Where each of `contents` goes."""
+        if self.format == "world":
+            return []
         if self.format == "mcg":
             if self.path is None:
                 raise InputError(
@@ -83,6 +90,8 @@ class Encoding(NamedTuple):
         return self._replace(path=self.path and self.path.replace("{seed}", safe_seed))
 
     def contents(self, level: Level) -> list[bytes]:
+        if self.format == "world":
+            return []
         made = import_module(f"{__name__}.{FORMATS[self.format]}").encode(level, self)
         return list(made) if self.format in (*WITH_IMAGE, "mcg") else [made]
 
@@ -94,6 +103,9 @@ class Encoding(NamedTuple):
 def format_for(path: Path | None, name: str | None) -> str:
     """The format that is named, or else the one that the extension names."""
     chosen = (name or (path.suffix if path else "")).lower().lstrip(".")
+    chosen = _EXTENSIONS.get(chosen, chosen)
+    if chosen == "world" and not name:
+        raise InputError("a save is a folder, with no extension", hints=["give --format world"])
     if chosen not in FORMATS:
         message = (
             f"unknown format `{chosen}`"
@@ -102,6 +114,10 @@ def format_for(path: Path | None, name: str | None) -> str:
         )
         raise InputError(message, hints=suggest_or_list(chosen, FORMATS))
     return chosen
+
+
+def names_a_format(path: Path) -> bool:
+    return path.suffix.lower()[1:] in {*FORMATS, *_EXTENSIONS} - {"world"}
 
 
 def tileset_for(formats: Sequence[str], name: str | os.PathLike[str] | None) -> Tileset | None:

@@ -9,17 +9,11 @@ from levelc.formats import Encoding
 from levelc.level.grid import Array, Vec
 from levelc.level.model import Level
 from levelc.minecraft import nbt
-from levelc.minecraft.block import Block
-from levelc.minecraft.exporting import Export
+from levelc.minecraft.exporting import Export, state_tag
 from levelc.minecraft.mobs import mobs_of
 from levelc.minecraft.nbt import Tag
 
 _VOID = "minecraft:structure_void"
-
-
-def _state(block: Block) -> dict[str, Tag]:
-    properties = Compound({key: String(value) for key, value in block.properties})
-    return {"Name": String(block.id)} | ({"Properties": properties} if properties else {})
 
 
 def _block(at: Vec, state: int, **more: Tag) -> bytes:
@@ -52,7 +46,7 @@ def encode(level: Level, encoding: Encoding) -> bytes:
     root = Compound(
         DataVersion=Int(export.data_version),
         size=List[Int](level.size),
-        palette=nbt.compounds(list(map(_state, export.palette))),
+        palette=nbt.compounds(list(map(state_tag, export.palette))),
         blocks=nbt.Packed(count, _plain_blocks(export.states, plain) + b"".join(filled)),
         entities=nbt.compounds(mobs),
     )

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from levelc import limits
 from levelc.errors import InputError
@@ -33,16 +35,37 @@ def _around(places: Iterable[Place], side: int = 16) -> Area:
     return Area(side * min(xs), side * min(zs), side * (max(xs) + 1) - 1, side * (max(zs) + 1) - 1)
 
 
-def _folders(path: Path) -> tuple[Path, Path]:
-    """The save's folder and its folder of regions, from either of them or a file in them."""
-    folder = (path.parent if path.is_file() else path).resolve()
-    for regions in (folder / OVERWORLD / "region", folder / "region", folder):
+class Layout(NamedTuple):
+    """Unless `is_whole`, the regions were named alone, and what lies round them is no save."""
+
+    folder: Path
+    regions: Path
+    is_whole: bool
+
+    @property
+    def regions_in_copy(self) -> Path:
+        return self.regions.relative_to(self.folder) if self.is_whole else Path("region")
+
+    def parts(self) -> list[tuple[Path, Path]]:
+        """What a copy takes, each with its name in the copy."""
+        if self.is_whole:
+            return [(self.folder, Path())]
+        if self.regions.name != "region":
+            return [(path, "region" / Path(path.name)) for path in self.regions.glob("[rc].*.mc?")]
+        siblings = (self.regions.with_name(name) for name in ("region", "entities", "poi"))
+        return [(path, Path(path.name)) for path in siblings if path.is_dir()]
+
+
+def layout_of(path: Path) -> Layout:
+    """From the save's folder, its level.dat, its folder of regions or a region file."""
+    folder = Path(os.path.abspath(path.parent if path.is_file() else path))
+    for regions in (folder / OVERWORLD / "region", folder / "region"):
         if regions_in(regions):
-            dimension = regions.parent
-            if regions.name != "region":
-                return regions, regions
-            is_nested = dimension.parts[-3:] == OVERWORLD.parts
-            return dimension.parents[2] if is_nested else dimension, regions
+            return Layout(folder, regions, True)
+    if regions_in(folder):
+        is_nested = folder.parent.parts[-3:] == OVERWORLD.parts
+        save = folder.parents[3] if is_nested else folder.parent
+        return Layout(save, folder, folder.name == "region" and (save / "level.dat").is_file())
     if (folder / "db").is_dir():
         raise InputError(f"{path} is a Bedrock Edition save, and levelc reads Java Edition's")
     if any(folder.glob("region/*.mcr")):
@@ -58,13 +81,13 @@ def _folders(path: Path) -> tuple[Path, Path]:
 class Save:
     def __init__(self, path: Path, area: Area | None = None) -> None:
         self.name = str(path)
-        self.folder, self.regions = _folders(path)
+        self.layout = layout_of(path)
         self._files: dict[Place, RegionFile] = {}
         self._versions: dict[Place, int] = {}
         self._too_old = False
         self._damage = ""
         self.area = within_limit(area or self._generated(), "the area" if area else self.name)
-        if not any(map(self._data_version, chunks_in(self.area))):
+        if not any(self._chunks(self.area)):
             raise self._nothing(area)
 
     @cached_property
@@ -78,7 +101,7 @@ class Save:
 
     def _file(self, region: Place) -> RegionFile:
         if region not in self._files:
-            self._files[region] = RegionFile(self.regions, region)
+            self._files[region] = RegionFile(self.layout.regions, region)
         return self._files[region]
 
     def _data_version(self, place: Place) -> int:
@@ -109,7 +132,7 @@ class Save:
 
     def _generated(self) -> Area:
         """Around the full chunks. For a save that is far past the limit, only roughly."""
-        regions = regions_in(self.regions)
+        regions = regions_in(self.layout.regions)
         if len(regions) > 4096:
             return _around(regions, 512)
         stored = [place for region in regions for place in self._file(region).chunks()]
@@ -125,7 +148,7 @@ class Save:
         return _around(filter(None, edges))
 
     def _nothing(self, area: Area | None) -> InputError:
-        if self._too_old:
+        if self._too_old and not any(self._versions.values()):
             return InputError(f"{self.name} is from before Minecraft 1.13", hints=HOW_TO_UPGRADE)
         hints = [self._damage] if self._damage else []
         if area is None:
@@ -142,8 +165,8 @@ class Save:
                     # The game too drops or moves a chunk that is filed in the wrong place.
                     if (body.get("xPos", place[0]), body.get("zPos", place[1])) == place:
                         yield place, chunks.decoded(root, int(root["DataVersion"]))
-                except (*DAMAGE, InputError):
-                    continue  # It counts as absent, so it is never built on.
+                except (*DAMAGE, InputError):  # It counts as absent, so it is never built on.
+                    self._damage = f"chunk {place[0]},{place[1]} is damaged, or of an unknown form"
 
     def read(self, area: Area) -> Excerpt:
         return chunks.excerpt_of(area, self._chunks(area))

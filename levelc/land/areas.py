@@ -6,8 +6,11 @@ import operator
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
 from levelc import limits
 from levelc.errors import InputError
+from levelc.level.grid import Array
 from levelc.level.site import Area
 
 WORLD_EDGE = 30_000_000
@@ -48,3 +51,27 @@ def within_limit(area: Area, what: str = "the area") -> Area:
             hints=["choose a part of it with --area=X0,Z0,X1,Z1"],
         )
     return area
+
+
+def window(values: Array, whole: Area, area: Area, outside: int) -> Array:
+    """Of `values[x, z]`, which cover `whole`, those in an area that may reach beyond it."""
+
+    def cut(of: Area, part: Area) -> tuple[slice, slice]:
+        return (
+            slice(part.x0 - of.x0, part.x1 - of.x0 + 1),
+            slice(part.z0 - of.z0, part.z1 - of.z0 + 1),
+        )
+
+    found = np.full((*area.size, *values.shape[2:]), outside, values.dtype)
+    if shared := overlap(whole, area):
+        found[cut(area, shared)] = values[cut(whole, shared)]
+    return found
+
+
+def part_of(whole: Area, present: Array, area: Area | None, name: str) -> Area:
+    """The area to use of a file that covers `whole`."""
+    chosen = within_limit(area or whole, "the area" if area else name)
+    if not window(present, whole, chosen, False).any():
+        hints = [f"it covers {described(whole)}"] if area else []
+        raise InputError(f"{name} has no terrain in {described(chosen)}", hints=hints)
+    return overlap(whole, chosen) or whole

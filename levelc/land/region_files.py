@@ -102,30 +102,30 @@ class RegionFile:
             data = _read(self._external(chunk), 0, MOST_CHUNK_BYTES)
         return _unpacked(compression & ~_EXTERNAL, data)
 
-    def write(self, chunks: Mapping[Place, bytes | None]) -> None:
-        """Replace chunks, or remove those given as None. All others stay as and where they are.
+    def write(self, chunks: Mapping[Place, bytes]) -> None:
+        """Replace or add chunks. All others stay as and where they are.
 
         It is not atomic: it is for a copy that nobody else can see yet.
         """
-        file = bytearray(_read(self.path, 0, -1))
-        # A chunk that is cut short must stay damaged, and not run on into a new one.
-        ends = (self.locations >> 8) + (self.locations & 255)
-        sectors = max(2, -(-len(file) // SECTOR), int(ends[ends < 2**18].max(initial=0)))
-        file += bytes(sectors * SECTOR - len(file))
-        for chunk, data in sorted(chunks.items()):
-            slot, location = 4 * _slot(chunk), 0
-            self._external(chunk).unlink(missing_ok=True)
-            if data is not None:
-                stored = bytes([_ZLIB]) + zlib.compress(data)
-                if len(stored) + 4 > _MOST_SECTORS * SECTOR:
-                    self._external(chunk).write_bytes(stored[1:])
-                    stored = bytes([_ZLIB | _EXTERNAL])
-                stored = len(stored).to_bytes(4) + stored
-                stored += bytes(-len(stored) % SECTOR)
-                location = len(file) // SECTOR << 8 | len(stored) // SECTOR
-                file += stored
-            file[slot : slot + 4] = location.to_bytes(4)
         self.path.parent.mkdir(exist_ok=True)
+        file = bytearray(_read(self.path, 0, -1))
+        # In a file that was cut short, no old chunk may run on into a new one.
+        starts, lengths = np.divmod(self.locations, 256)
+        is_lost = starts >= max(2, -(-len(file) // SECTOR))
+        sectors = max(2, -(-len(file) // SECTOR), int((starts + lengths)[~is_lost].max(initial=0)))
+        file += bytes(sectors * SECTOR - len(file))
+        file[:SECTOR] = np.where(is_lost, 0, self.locations).astype(">u4").tobytes()
+        for chunk, data in sorted(chunks.items()):
+            self._external(chunk).unlink(missing_ok=True)
+            stored = bytes([_ZLIB]) + zlib.compress(data)
+            if len(stored) + 4 > _MOST_SECTORS * SECTOR:
+                self._external(chunk).write_bytes(stored[1:])
+                stored = bytes([_ZLIB | _EXTERNAL])
+            stored = len(stored).to_bytes(4) + stored
+            stored += bytes(-len(stored) % SECTOR)
+            slot, location = 4 * _slot(chunk), len(file) // SECTOR << 8 | len(stored) // SECTOR
+            file[slot : slot + 4] = location.to_bytes(4)
+            file += stored
         self.path.write_bytes(file)
         self.locations = np.frombuffer(bytes(file[:SECTOR]), ">u4")
 

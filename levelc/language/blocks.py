@@ -10,8 +10,10 @@ from levelc.language.values import Value
 from levelc.level.selection import Selection
 from levelc.minecraft import catalogue
 from levelc.minecraft.block import Block, parse
+from levelc.minecraft.books import paginated
 
 _STACK = re.compile(r"\s*(?:([0-9]{1,2})\s+)?([a-z0-9_:./-]+)\s*")
+_BOOKS = ("written_book", "writable_book")
 SLOTS, SIGN_LINES = 27, 4
 
 
@@ -63,8 +65,12 @@ def _item(value: Value) -> dict[str, object]:
 
 def holding(container: Value, *items: Value) -> Selection:
     block, stacks = as_block(container), [_item(item) for part in items for item in v.items(part)]
-    if "container" not in catalogue.tile_of(block).traits:
-        raise v.mismatch("a chest or a barrel", container)
+    if block.id == "lectern":
+        if len(stacks) != 1 or str(stacks[0]["id"]).rpartition(":")[2] not in _BOOKS:
+            raise InputError("a lectern holds one book, and nothing else")
+        block = block.having(has_book="true")
+    elif "container" not in catalogue.tile_of(block).traits:
+        raise v.mismatch("a chest, a barrel or a lectern", container)
     if len(stacks) > SLOTS:
         raise InputError(f"a container holds {SLOTS} stacks, not {len(stacks)}")
     return Selection("tile", (str(block.holding(items=stacks)),))
@@ -85,5 +91,7 @@ def socket(name: Value, target: Value | None = None) -> Selection:
 def book(title: Value, author: Value, *pages: Value) -> dict[str, object]:
     if len(v.text(title)) > 32:
         raise v.mismatch("a title of up to 32 characters", title)
-    written = {"title": title, "author": v.text(author), "pages": list(map(v.show, pages))}
+    texts = [v.show(page) for part in pages for page in v.items(part)]
+    paginated(v.text(title), texts)  # Too long a book is refused here, where it has a line.
+    written = {"title": title, "author": v.text(author), "pages": texts}
     return {"id": "written_book", "count": 1, **written}

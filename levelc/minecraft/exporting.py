@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
+from nbtlib import Compound, String
 
 from levelc.errors import InputError
 from levelc.level.grid import Vec, vec
@@ -20,8 +22,15 @@ from levelc.minecraft.nbt import Tag
 AS_READ = "as_read"
 
 
-def _block(tile: Tile, version: str) -> Block:
-    if tile.look.get(AS_READ):
+class Written(NamedTuple):
+    """A block with a namespace and no contents, and its block entity's type and data."""
+
+    block: Block
+    entity: tuple[str, Tag] | None
+
+
+def _block(tile: Tile, version: str, as_read: bool) -> Block:
+    if as_read or tile.look.get(AS_READ):
         return in_version(parse(tile.name), version)
     if not (block := block_of(tile)):
         raise InputError(
@@ -29,6 +38,28 @@ def _block(tile: Tile, version: str) -> Block:
             hints=["use a block in its place, or write the level as .vox or .json"],
         )
     return in_version(checked(block, version), version)
+
+
+def written(tile: Tile, version: str, as_read: bool = False) -> Written:
+    block = _block(tile, version, as_read)
+    if (entity := block_entity(block, version)) and "Book" in entity[1]:
+        block = block.having(has_book="true")
+    return Written(Block(namespaced(block.id), block.properties), entity)
+
+
+def in_base(level: Level) -> set[int]:
+    """The tiles that came from the user's world, which go back unchecked too."""
+    if not level.base or not level.base.site:
+        return set()
+    found = np.zeros(len(level.setting.tiles), bool)
+    for plane in level.base.grid:
+        found[plane] = True
+    return set(np.flatnonzero(found).tolist())
+
+
+def state_tag(block: Block) -> Tag:
+    properties = Compound({key: String(value) for key, value in block.properties})
+    return Compound(Name=String(block.id), **{"Properties": properties} if properties else {})
 
 
 class Export:
@@ -40,12 +71,11 @@ class Export:
         self._grid, tiles = level.grid, level.setting.tiles
         self._entities: dict[int, tuple[str, Tag]] = {}
         states: dict[int, Block] = {}
+        as_read = in_base(level)
         for number in np.flatnonzero(np.bincount(level.grid.ravel())).tolist():
-            block = _block(tiles[number], self.version)
-            if found := block_entity(block, self.version):
-                self._entities[number] = found
-                block = block.having(has_book="true") if "Book" in found[1] else block
-            states[number] = Block(namespaced(block.id), block.properties)
+            states[number], entity = written(tiles[number], self.version, number in as_read)
+            if entity:
+                self._entities[number] = entity
         # Air comes first, as some readers assume.
         self.palette = sorted(set(states.values()), key=lambda b: (b.id != "minecraft:air", b))
         places = {block: place for place, block in enumerate(self.palette)}

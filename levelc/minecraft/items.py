@@ -9,6 +9,7 @@ from typing import Any
 from nbtlib import Byte, Compound, Int, List, String
 
 from levelc.errors import InputError
+from levelc.minecraft.books import paginated
 from levelc.minecraft.catalogue import name_in
 from levelc.minecraft.nbt import Tag, compounds
 from levelc.minecraft.table import VERSIONS
@@ -67,7 +68,7 @@ def item_tag(item: Mapping[str, Any], version: str) -> Tag:
     title, author = String(str(item.get("title", ""))), String(str(item.get("author", "")))
     if len(title.encode("utf-16-le", "replace")) > 2 * _MOST_IN_TITLE:
         raise InputError(f"the title `{title}` is past the game's {_MOST_IN_TITLE} characters")
-    pages = [text_tag(page, version) for page in item.get("pages", ())]
+    pages = [text_tag(page, version) for page in paginated(title, item.get("pages", ()))]
     if has_components:
         book = Compound(
             title=Compound(raw=title),

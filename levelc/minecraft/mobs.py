@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from nbtlib import Byte, Compound, Double, Float, List
+from nbtlib import Byte, Compound, Double, Float, List, String
 
 from levelc.errors import InputError
 from levelc.level.grid import Vec
 from levelc.level.model import Kind, Level
 from levelc.minecraft import nbt
+from levelc.minecraft.catalogue import DEFAULT_VERSION, block_ids
 from levelc.minecraft.items import bare, item_tag, namespaced, plain_text, since, text_tag
 from levelc.minecraft.nbt import Tag
 
@@ -22,6 +24,7 @@ _WORN = {
     "head": ("_helmet", "_head", "_skull", "carved_pumpkin"),
     "offhand": ("shield", "totem_of_undying"),
 }
+_BOAT = re.compile(r"(?:(?!chest_)([a-z_]+?)_)?(chest_)?(?:boat|raft)")
 _MIDDLE = (0.5, 0.0, 0.5)
 # These say where an entity was, or which one, and would be wrong in a copy.
 _PLACE_BOUND = ("Pos", "UUID", "UUIDMost", "UUIDLeast", "id", "Id")
@@ -62,6 +65,19 @@ def _data(name: str, properties: Mapping[str, Any], version: str) -> Tag:
     return data
 
 
+def _identified(id: str, data: Tag, version: str) -> str:
+    """Until 1.21.2 all boats had one id, and their wood was in `Type`."""
+    if not (boat := _BOAT.fullmatch(bare(id))):
+        return namespaced(id)
+    wood, chest = boat[1] or str(data.get("Type", "oak")), boat[2] or ""
+    if f"{wood}_planks" not in block_ids(version) or (chest and not since("1.19", version)):
+        raise InputError(f"Minecraft {version} has no `{bare(id)}`")
+    if since("1.21.2", version):
+        return f"minecraft:{wood}_{chest}{'raft' if wood == 'bamboo' else 'boat'}"
+    data["Type"] = String(wood)
+    return f"minecraft:{chest}boat"
+
+
 def mobs_of(level: Level, version: str) -> Iterator[Mob]:
     """Markers, and objects that are blocks, are left out."""
     for name, at in level.entities:
@@ -73,13 +89,16 @@ def mobs_of(level: Level, version: str) -> Iterator[Mob]:
                 offset = properties.get("offset", _MIDDLE)
                 position = List[Double]([a + b for a, b in zip(at, offset, strict=True)])
                 data = _data(name, properties, version)
-                yield Mob(namespaced(str(properties["id"])), at, position, data)
+                yield Mob(_identified(str(properties["id"]), data, version), at, position, data)
         except (ValueError, TypeError, KeyError, AttributeError):
             raise InputError(f"the properties of `{name}` make no sense") from None
 
 
 def read_properties(id: str, data: Tag, offset: list[float], version: str) -> dict[str, Any]:
     """Like a block's contents, these keep the whole tag if it has more than levelc would write."""
+    if bare(id) in ("boat", "chest_boat") and f"{data.get('Type')}_planks" in block_ids(version):
+        id = _identified(id, data, DEFAULT_VERSION)
+        data = {key: tag for key, tag in data.items() if key != "Type"}
     properties: dict[str, Any] = {"id": bare(id)}
     held = [data.get("equipment", {}).get(slot, {}) for slot in (*_HANDS, *_ARMOUR)]
     held += [*data.get("HandItems", ()), *data.get("ArmorItems", ())]

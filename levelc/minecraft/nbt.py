@@ -120,11 +120,15 @@ def payload_of(tag: Tag) -> bytes:
     return file.getvalue()
 
 
+def unpacked_file(root: Tag, name: str = "") -> bytes:
+    return _COMPOUND + payload_of(nbtlib.String(name)) + payload_of(root)
+
+
 def dumps(root: Tag, name: str = "") -> bytes:
     """Gzipped, with no time or system in the header."""
     file = io.BytesIO()
     with gzip.GzipFile(fileobj=file, mode="wb", compresslevel=6, mtime=0) as packed:
-        packed.write(_COMPOUND + payload_of(nbtlib.String(name)) + payload_of(root))
+        packed.write(unpacked_file(root, name))
     return file.getvalue()
 
 
@@ -189,6 +193,18 @@ def compounds(parts: list[Any]) -> Tag:
 def to_text(tag: Tag) -> str:
     """Tags as text that JSON can hold. nbtlib's SNBT doesn't read back all that it writes."""
     return payload_of(nbtlib.Compound(tag)).hex()
+
+
+def as_command(tag: Tag) -> str:
+    """SNBT that every version reads alike: all text is quoted, with only \\ and " escaped."""
+    if isinstance(tag, dict):
+        pairs = (f"{as_command(key)}:{as_command(value)}" for key, value in tag.items())
+        return "{" + ",".join(pairs) + "}"
+    if isinstance(tag, list):
+        return "[" + ",".join(map(as_command, tag)) + "]"
+    if isinstance(tag, str):
+        return '"' + tag.replace("\\", "\\\\").replace('"', '\\"') + '"'
+    return str(tag.snbt(compact=True))
 
 
 def from_text(text: str) -> Tag:

@@ -1,0 +1,178 @@
+"""Writing a level into a copy of the save that it was built on."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from nbtlib import Byte, Compound, Int, IntArray, String
+
+from levelc.errors import InputError
+from levelc.formats.chronicle_file import chronicle_of
+from levelc.land import chunks
+from levelc.land.anvil import HOW_TO_UPGRADE, Layout, Save, layout_of
+from levelc.land.chunk_editing import edit
+from levelc.land.chunks import DAMAGE
+from levelc.land.copying import check_unused, copied, lies_in, listing
+from levelc.land.edits import Edits
+from levelc.land.opening import is_save, located, open_source
+from levelc.land.region_files import Place, RegionFile, region_of
+from levelc.level.grid import Array
+from levelc.level.model import Level
+from levelc.level.site import Area, Site
+from levelc.minecraft import nbt
+from levelc.minecraft.nbt import Tag
+from levelc.minecraft.table import OLDEST, VERSIONS
+from levelc.minecraft.upgrading import release_of
+
+
+@contextmanager
+def _writing(target: object) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        culprit = f" ({error.filename})" if error.filename else ""
+        raise InputError(f"can't write {target}: {error.strerror}{culprit}") from None
+
+
+def protect(site: Site | None, outputs: Iterable[str | Path | None]) -> None:
+    """Refuse any output that would change the terrain that is read."""
+    if site is None or site.world is None or not os.path.exists(path := located(site.world)[0]):
+        return
+    layout = layout_of(path) if is_save(path) else None
+    parts = [layout.regions, *(part for part, _ in layout.parts())] if layout else [path]
+    for output in filter(None, outputs):
+        if any(lies_in(Path(output), part) for part in parts):
+            raise InputError(
+                f"{output} {'lies in the save' if layout else 'is an input'}, "
+                "which is never changed",
+                hints=["name a place outside it"] if layout else [],
+            )
+
+
+def stamp_of(site: Site | None) -> str:
+    """Differs once the terrain's files have changed."""
+    if site is None or site.world is None:
+        return ""
+    path = located(site.world)[0]
+    try:
+        if is_save(path):
+            return repr((site, listing(layout_of(path))))
+        return repr((site, path.stat().st_size, path.stat().st_mtime_ns))
+    except OSError as error:
+        raise InputError(f"can't read {path}: {error.strerror}") from None
+
+
+def check(site: Site | None, target: Path) -> Layout:
+    """All that can be known to stop the writing of a save, before anything is built."""
+    source = open_source(site) if site and site.world is not None else None
+    if not isinstance(source, Save):
+        raise InputError(
+            "the format `world` is a copy of a save, and this level isn't built on one",
+            hints=["build it with --world SAVE, or write it as .schem"],
+        )
+    if source.oldest < VERSIONS[OLDEST]:
+        raise InputError(
+            f"the area has chunks from before Minecraft {OLDEST}, which levelc can read but "
+            "not write",
+            hints=[*HOW_TO_UPGRADE, "or write the level as .schem"],
+        )
+    with _writing(target):
+        protect(site, [target])
+        check_unused(target)
+    return source.layout
+
+
+def _rewrite(folder: Path, places: Iterable[Place], change: Callable[[Place, Tag], Tag]) -> None:
+    """`change` gets each chunk, or None, and returns what takes its place, or None to leave it."""
+    by_region = defaultdict(list)
+    for place in places:
+        by_region[region_of(place)].append(place)
+    for region, own in by_region.items():
+        file, changed = RegionFile(folder, region), {}
+        for place in own:
+            try:
+                data = file.read(place)
+                if (root := change(place, data and nbt.loads(data, file.path.name))) is not None:
+                    changed[place] = nbt.unpacked_file(root)
+            except DAMAGE:
+                raise InputError(
+                    f"chunk {place[0]},{place[1]} in {folder.name}/{file.path.name} is damaged",
+                    hints=["visit it in the game, which mends or replaces it, and build again"],
+                ) from None
+        if changed:
+            file.write(changed)
+
+
+def _check_unchanged(place: Place, root: Tag, edits: Edits) -> None:
+    x, z = 16 * place[0], 16 * place[1]
+    is_full = root is not None and chunks.is_full(root)
+    found = [(place, chunks.decoded(root, int(root["DataVersion"])))] if is_full else []
+    if not is_full or len(edits.differences(chunks.excerpt_of(Area(x, z, x + 15, z + 15), found))):
+        raise InputError(
+            f"the save has changed near x {x}, z {z} since the level was built on it",
+            hints=["close the world in the game, and build again"],
+        )
+
+
+def _write_blocks(regions: Path, edits: Edits) -> None:
+    rows: dict[Place, Array] = dict(edits.by_chunk())
+
+    def built_on(place: Place, root: Tag) -> Tag:
+        _check_unchanged(place, root, edits)
+        edit(root, edits, rows[place])
+        return root
+
+    def doubted(place: Place, root: Tag) -> Tag:
+        # The game then looks for beds and job sites again, and keeps the claims on those it knew.
+        sections = root["Sections"] if root else {}
+        changed = map(str, np.unique(edits.at[rows[place], 1] >> 4).tolist())
+        for y in (stale := [y for y in changed if y in sections]):
+            sections[y]["Valid"] = Byte(0)
+        return root if stale else None
+
+    _rewrite(regions, rows, built_on)
+    _rewrite(regions.parent / "poi", rows, doubted)
+
+
+def _write_mobs(regions: Path, edits: Edits) -> None:
+    mobs_in, numbers = cache(edits.mobs), defaultdict(list)
+    for number, mob in enumerate(mobs_in(edits.level.setting.minecraft or OLDEST)):
+        numbers[int(mob.position[0] // 16), int(mob.position[2] // 16)].append(number)
+    data_versions = {}
+
+    def dated(place: Place, root: Tag) -> None:
+        if root is None or not chunks.is_full(root):
+            raise InputError(f"a mob stands in chunk {place[0]},{place[1]}, which isn't generated")
+        data_versions[place] = root["DataVersion"]
+
+    def peopled(place: Place, root: Tag) -> Tag:
+        root = root or Compound(DataVersion=Int(data_versions[place]), Position=IntArray(place))
+        mobs, there = mobs_in(release_of(int(root["DataVersion"]))), root.get("Entities", ())
+        taken = {tuple(tag.get("UUID", ())) for tag in there}
+        added = [
+            {**mob.data, "id": String(mob.id), "Pos": mob.position}
+            for mob in map(mobs.__getitem__, numbers[place])
+            if tuple(mob.data["UUID"]) not in taken
+        ]
+        root["Entities"] = nbt.compounds([*there, *added])
+        return root
+
+    _rewrite(regions, numbers, dated)
+    _rewrite(regions.parent / "entities", numbers, peopled)
+
+
+def write_world(level: Level, target: Path) -> None:
+    layout = check(level.base.site if level.base else None, target)
+    edits, chronicle = Edits(level), chronicle_of(level)
+    with _writing(target), copied(layout, target) as copy:
+        _write_blocks(copy / layout.regions_in_copy, edits)
+        _write_mobs(copy / layout.regions_in_copy, edits)
+        if chronicle:
+            with (copy / "chronicle.txt").open("ab") as file:  # An earlier town's is kept.
+                file.write(("\n* * *\n\n" * bool(file.tell()) + chronicle).encode())

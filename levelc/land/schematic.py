@@ -1,0 +1,35 @@
+"""A schematic or a structure as terrain, at the place in the world that it was cut from."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import numpy as np
+
+from levelc.land.areas import part_of, window
+from levelc.land.source import Excerpt
+from levelc.level.site import Area
+from levelc.minecraft import prefabs
+from levelc.minecraft.block import parse
+
+
+class Schematic:
+    def __init__(self, path: Path, area: Area | None) -> None:
+        level = prefabs.read_file(path)
+        (x, self._bottom, z), (width, _, depth) = level.origin, level.size
+        names = [str(parse(tile.name)._replace(contents="")) for tile in level.setting.tiles]
+        self._palette = ("air", *sorted(set(names) - {"air", "structure_void"}))
+        numbers = {name: number for number, name in enumerate(self._palette)}
+        grid = np.array([numbers.get(name, 0) for name in names], np.uint16)[level.grid]
+        self._columns, self._whole = (
+            grid.transpose(0, 2, 1),
+            Area(x, z, x + width - 1, z + depth - 1),
+        )
+        self.version = level.setting.minecraft
+        self.area = part_of(self._whole, np.asarray(grid.any(axis=1)), area, str(path))
+
+    def read(self, area: Area) -> Excerpt:
+        grid = np.ascontiguousarray(window(self._columns, self._whole, area, 0).transpose(0, 2, 1))
+        origin, biomes = (area.x0, self._bottom, area.z0), np.zeros(area.size, np.uint16)
+        present = np.asarray(grid.any(axis=1))
+        return Excerpt(origin, grid, self._palette, biomes, ("plains",), present)
