@@ -273,7 +273,9 @@ def render(
     from levelc.pictures.picture import picture
 
     art = tileset_for(["png"], tileset)
-    return picture(level, overlays, scale, art, view, storey, crop=corners(crop))
+    return picture(
+        level, overlays, scale, art, view, storey, **({"crop": corners(crop)} if crop else {})
+    )
 
 
 def save(
