@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from levelc import files, reporting
+from levelc.budgets import start_on_land
 from levelc.dice import Dice
 from levelc.errors import Diagnostic, InputError
 from levelc.expand.derivation import Node
@@ -105,6 +106,7 @@ def program_of(
     if (line := lint.grammar.single.get("level")) and "on" in line.fields:
         from levelc.siting import plot_for
 
+        start_on_land()
         plot = plot_for(lint, given, seed, site)
     elif site:
         hint = "try `settlement`, or end the `level` line with `on Countryside`"

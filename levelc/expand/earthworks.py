@@ -46,7 +46,7 @@ class Earthworks:
         canvas = self.canvas
         canvas.clear(cells)
         at = (coordinates(cells, canvas.size)[:, None] + _SPILLS).reshape(-1, 3)
-        around = np.ravel_multi_index(tuple(at.T), canvas.size, mode="clip")
+        around = self._cells(*at.T)
         leaking = around[canvas.setting.having(LIQUID)[canvas.drafted_tiles(around)]]
         if len(leaking):
             canvas.write(leaking, self._tile(self.land.stone), ())

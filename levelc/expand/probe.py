@@ -12,6 +12,7 @@ from levelc.level.grid import Array
 from levelc.level.model import PLAYER, Region
 from levelc.level.selection import COMPARISONS, OF_COLUMNS, ONE, Selection
 from levelc.space.fields import field_values
+from levelc.space.light import darkness
 from levelc.space.logic import TRUE
 from levelc.space.plan import Plan
 from levelc.space.terrain import Terrain
@@ -20,6 +21,7 @@ from levelc.world import World
 if TYPE_CHECKING:
     from levelc.expand.canvas import Canvas
 
+_BRIGHTEST = 15
 Positions: TypeAlias = tuple[Array, ...]  # x, y and z in the level, which broadcast together.
 
 
@@ -99,6 +101,8 @@ class Probe:
         reach = [args[1] // ONE if op == "near" else everything] * 3
         if op == "under":
             reach = [0, everything, 0]
+        elif op == "unlit":
+            reach = [_BRIGHTEST] * 3
         elif op == "ground" and canvas.setting.movement.kind == PLAYER:
             reach = [1, 3, 1]
         reach = [
@@ -108,13 +112,17 @@ class Probe:
         high = [min(n, int(a.max()) + r + 1) for a, r, n in zip(at, reach, self.size, strict=True)]
         box = self._box(low, high)
         terrain = Terrain(canvas.setting, canvas.drafted_tiles(self._numbers(box)))
+        within = tuple(along - start for along, start in zip(at, low, strict=True))
+        if op == "unlit":
+            asked = np.ravel_multi_index(np.broadcast_arrays(*within), terrain.size)
+            return np.isin(asked, list(darkness(terrain, asked.ravel(), 1)))
         regions = []
         if args:  # The world needs only the cells that the selection is about, under any name.
             subject = np.broadcast_to(self.holds(args[0], box), terrain.size)
             regions = [(Region("", np.flatnonzero(subject), None, {}), TRUE)]
             selection = Selection(op, (Selection("region", ("",)), *args[1:]))
         found = World(terrain, (), regions).select(selection)
-        return np.asarray(found[tuple(a - start for a, start in zip(at, low, strict=True))] != 0)
+        return np.asarray(found[within] != 0)
 
     def _footprint(self, selection: Selection) -> Array:
         if selection.op not in ("region", "entity", "entities"):

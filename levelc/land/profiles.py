@@ -35,7 +35,8 @@ def _natural(land: Land) -> Array:
 
 def _dry_tops(land: Land) -> Array:
     """The lowest that a road may lie without flooding. A deck clears the water."""
-    return np.where(land.wet, 2 * land.surface + 3, 2 * np.minimum(land.waterline, land.ground) + 2)
+    dry = 2 * np.minimum(land.waterline, land.ground) + 2
+    return np.asarray(np.where(land.wet, 2 * land.surface + 3, dry))
 
 
 def along(land: Land, way: Array) -> Surface | None:

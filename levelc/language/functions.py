@@ -179,6 +179,7 @@ FUNCTIONS = {
     "strays": Function(
         "strays(not solid)", 1, 1, lambda _, c: Selection("strays", (v.selection(c),))
     ),
+    "unlit": Function("unlit()", 0, 0, lambda _: Selection("unlit")),
     "heading": Function("heading()", 0, 0, _heading),
     "under": Function("under(solid)", 1, 1, lambda _, c: Selection("under", (v.selection(c),))),
     "overlaps": Function("overlaps(solid)", 1, 1, _any("inside")),

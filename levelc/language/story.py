@@ -9,7 +9,7 @@ import numpy as np
 from levelc.errors import InputError
 from levelc.language import values as v
 from levelc.language.surveying import VIEW
-from levelc.language.values import Number, Value
+from levelc.language.values import Value
 from levelc.level.grid import coordinates
 from levelc.level.model import Region
 from levelc.level.selection import Selection
@@ -24,7 +24,7 @@ CANVAS = " canvas"
 class Story(NamedTuple):
     """`lines` has each chapter's name, place in the order, and text."""
 
-    lines: tuple[tuple[str, Number, str], ...] = ()
+    lines: tuple[tuple[str, int, str], ...] = ()
     dealt: tuple[Value, ...] = ()
 
 

@@ -21,7 +21,7 @@ MOVEMENT_TRAITS = (
 )
 # What only rules can work out, as it needs the plan or the land. A saved level has neither.
 OF_COLUMNS = ("land", "biome", "zone", "joined")
-OF_RULES = (*OF_COLUMNS, "distance", "around", "noise", "flag", "sqrt")
+OF_RULES = (*OF_COLUMNS, "distance", "around", "noise", "flag", "sqrt", "unlit")
 AIR = "air"
 SPAWN, POWERUP, GOAL = "spawn", "powerup", "goal"
 

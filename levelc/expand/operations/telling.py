@@ -17,7 +17,7 @@ def tell(call: Call) -> None:
     call.require_decided()
     line = (
         call.get("chapter", v.text, ""),
-        call.get("order", v.number, 0),
+        call.get("order", v.thousandths, 0),
         call.need("text", v.show),
     )
     story = call.canvas.story
@@ -26,5 +26,5 @@ def tell(call: Call) -> None:
 
 @operation(Signature('refuse("there is no dry land here")', ("message", "hint?"), yields=True))
 def refuse(call: Call) -> None:
-    hints = call.get("hint", lambda value: [v.show(value)], [])
+    hints = [call.need("hint", v.show)] if "hint" in call.given else []
     raise InputError(call.need("message", v.show), hints=hints)
