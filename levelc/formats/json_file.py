@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ import numpy as np
 from levelc.errors import InputError, Source, Span
 from levelc.formats import Encoding
 from levelc.formats.json_rules import rules_from_json, rules_to_json, sparse
-from levelc.level.grid import Array, Vec, cell_at, checked_size, coordinates, vec
+from levelc.level.grid import Array, Vec, checked_size, distinct, ranges, vec
 from levelc.level.model import (
     Connection,
     Entity,
@@ -43,6 +44,14 @@ def _entities(level: Level) -> list[dict[str, Json]]:
 
 
 def to_json(level: Level) -> dict[str, Json]:
+    return _document(level, _rows(level).tolist())
+
+
+def _rows(level: Level) -> Array:
+    return level.grid.transpose(2, 1, 0)[:, ::-1]
+
+
+def _document(level: Level, grid: Json) -> dict[str, Json]:
     optional = {
         "connections": [
             connection._asdict()
@@ -61,7 +70,7 @@ def to_json(level: Level) -> dict[str, Json]:
         "origin": level.origin,
         "wrap": rules["wrap"],
         "teams": rules["teams"],
-        "grid": level.grid.transpose(2, 1, 0)[:, ::-1].tolist(),
+        "grid": grid,
         "entities": _entities(level),
         "regions": [
             region._asdict() | {"cells": runs_of(region.cells, level.size)}
@@ -74,12 +83,11 @@ def to_json(level: Level) -> dict[str, Json]:
 
 def runs_of(cells: Array, size: Vec) -> list[list[int]]:
     """[x, y, z, length] for each run of cells along x."""
-    runs: list[list[int]] = []
-    for z, y, x in sorted(coordinates(cells, size)[:, ::-1].tolist()):
-        if runs and runs[-1][:3] == [x - runs[-1][3], y, z]:
-            runs[-1][3] += 1
-        else:
-            runs.append([x, y, z, 1])
+    x, y, z = np.unravel_index(np.asarray(cells, np.intp), size)
+    keys = np.sort((z * size[1] + y) * (size[0] + 1) + x)  # Rows are kept apart by a gap.
+    firsts = np.flatnonzero(np.diff(keys, prepend=-2) != 1)
+    z, y, x = np.unravel_index(keys[firsts], (size[2], size[1], size[0] + 1))
+    runs: list[list[int]] = np.column_stack([x, y, z, np.diff(firsts, append=len(keys))]).tolist()
     return runs
 
 
@@ -110,7 +118,19 @@ def dumps(data: Json, indent: str = "") -> str:
 
 
 def encode(level: Level, encoding: Encoding) -> bytes:
-    return (dumps(to_json(level)) + "\n").encode()
+    if level.size[0] <= _LINE // 3:
+        return (dumps(to_json(level)) + "\n").encode()
+    # Each row has a line to itself, and is spelt once however often it occurs.
+    names, lines = list(map(str, range(len(level.setting.tiles)))), dict[bytes, str]()
+
+    def spelt(row: Array) -> str:
+        if (key := row.tobytes()) not in lines:
+            lines[key] = f"      [{', '.join(map(names.__getitem__, row.tolist()))}]"
+        return lines[key]
+
+    layers = ("    [\n" + ",\n".join(map(spelt, layer)) + "\n    ]" for layer in _rows(level))
+    grid = '\n  "grid": [\n' + ",\n".join(layers) + "\n  ]"
+    return (dumps(_document(level, None)).replace('\n  "grid": null', grid, 1) + "\n").encode()
 
 
 def _once_each(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
@@ -160,14 +180,41 @@ def validate(data: Json, schema: Json) -> None:
         raise ValueError(f"at {error.json_path}, {error.message[:200]}")
 
 
+def _without_bulk(data: dict[str, Json]) -> dict[str, Json]:
+    """The grid and lists of cells are by far the largest parts, and are quicker to check by hand.
+
+    A list of cells that is at fault stays in, for the schema to say what is wrong with it.
+    """
+
+    def emptied(parts: Json, length: int) -> Json:
+        def is_sound(cells: Json) -> bool:
+            return (
+                isinstance(cells, list)
+                and all(type(cell) is list and len(cell) == length for cell in cells)
+                and set(map(type, chain.from_iterable(cells))) <= {int}
+                and all(min(cell[3:], default=1) > 0 for cell in cells)
+            )
+
+        if not isinstance(parts, list):
+            return parts
+        return [
+            {**part, "cells": []}
+            if isinstance(part, dict) and is_sound(part.get("cells"))
+            else part
+            for part in parts
+        ]
+
+    light = data | {"grid": []} if "grid" in data else dict(data)
+    light |= {key: emptied(data[key], 4) for key in ("regions", "connections") if key in data}
+    if isinstance(report := data.get("report"), dict) and "decisions" in report:
+        light["report"] = report | {"decisions": emptied(report["decisions"], 3)}
+    return light
+
+
 def decode(source: Source) -> Level:
     data = parse(source, FORMAT)
     try:
-        # The grid is by far the largest part, and is checked much faster by hand.
-        validate(
-            {**data, "grid": []} if "grid" in data else data,
-            json.loads(SCHEMA.read_text(encoding="utf-8")),
-        )
+        validate(_without_bulk(data), json.loads(SCHEMA.read_text(encoding="utf-8")))
         level = _level(data)
         _refuse_lost_edits(data["entities"], level)
         return level
@@ -194,8 +241,14 @@ def _level(data: dict[str, Json]) -> Level:
         raise ValueError("two entities share a cell")
 
     def cells(runs: list[list[int]]) -> Array:
-        found = {cell_at(inside([x + dx, y, z]), size) for x, y, z, n in runs for dx in range(n)}
-        return np.array(sorted(found), np.intp)
+        for x, y, z, n in runs:
+            if not (0 <= x <= size[0] - n and 0 <= y < size[1] and 0 <= z < size[2]):
+                inside([x, y, z])
+                inside([size[0], y, z])
+        x, y, z, lengths = np.array(runs, np.intp).reshape(-1, 4).T
+        return distinct(
+            ranges(x, lengths) * size[1] * size[2] + np.repeat(y * size[2] + z, lengths)
+        )
 
     regions = [
         Region(r["name"], cells(r["cells"]), r["parent"], r["attributes"]) for r in data["regions"]
@@ -238,7 +291,10 @@ def _grid(layers: Json, size: Vec, tiles: int) -> Array:
 
     for layer, layer_path in entries(layers, size[2], "grid"):
         for row, row_path in entries(layer, size[1], layer_path):
-            for number, path in entries(row, size[0], row_path):
+            numbers = entries(row, size[0], row_path)
+            if set(map(type, row)) == {int} and 0 <= min(used := set(row)) <= max(used) < tiles:
+                continue
+            for number, path in numbers:
                 if type(number) is not int or not 0 <= number < tiles:
                     raise ValueError(f"{path} should index `tiles`, from 0 to {tiles - 1}")
     return np.ascontiguousarray(np.array(layers, np.uint16)[:, ::-1].transpose(2, 1, 0))

@@ -116,32 +116,29 @@ def prowl(terrain: Terrain, inside: Array, gates: Array, wall: int) -> Prowl:
     lowest = np.where(floor[spots] >= 0, floor[spots], np.where(beneath, beneath - 16, 0))
     place_of = np.cumsum(rests & is_open, dtype=np.int32) - 1  # Where a fall from each cell ends.
 
-    moving = np.flatnonzero(~(is_gate | is_inside)[spots])
+    moving = np.flatnonzero(~(is_gate | is_inside)[spots]).astype(np.int32)
     at, (index, y) = spots[moving], np.divmod(spots[moving], tall)
-    edges = [
-        (moving[able], place_of[at[able] + step])
-        for step, able in (
-            (1, lifts[at] & is_open[at + 1]),
-            (-1, (y > 0) & is_open[at - 1]),
+    rises, sinks = lifts[at] & is_open[at + 1], (y > 0) & is_open[at - 1]
+    edges = [(moving[rises], place_of[at[rises] + 1]), (moving[sinks], place_of[at[sinks] - 1])]
+    # Under water, most moves add nothing to those straight up, down and across.
+    passable, is_deep = is_open & ~is_gate, rises & lifts[at + 1]
+    for dx, dz in ((dx, dz) for dx, dz in product((-1, 0, 1), repeat=2) if dx or dz):
+        ahead, *sides = (
+            column[x + 1 + i, z + 1 + k][index] * tall + y for i, k in ((dx, dz), (dx, 0), (0, dz))
         )
-    ]
-    clear, passable = np.ones(len(at), bool), is_open & ~is_gate
-    for rise in range(3):
-        clear &= is_open[at + rise]
-        beside = {
-            (dx, dz): column[x[index] + 1 + dx, z[index] + 1 + dz] * tall + y + rise
-            for dx, dz in product((-1, 0, 1), repeat=2)
-            if dx or dz
-        }
-        for (dx, dz), there in beside.items():
-            able = clear & is_open[there]
+        left, last = np.arange(len(at)), np.full(len(at), -1, np.int32)
+        for rise in range(3):
+            left = left[passable[at[left] + rise] & ~is_deep[left]] if rise else left
+            able = left[is_open[ahead[left] + rise]]
             if dx and dz:
-                able &= passable[beside[dx, 0]] | passable[beside[0, dz]]
-            start, there = moving[able], there[able]
-            end = place_of[there]
+                first, second = (side[able] + rise for side in sides)
+                is_swum = lifts[at[able]] & lifts[first] & passable[first] & (rise == 0)
+                able = able[(passable[first] | passable[second]) & ~is_swum]
+            end = place_of[there := ahead[able] + rise]
             needed = 16 * rise + np.where(spots[end] == there, lowest[end], 0)
-            fits = needed - highest[start] <= LEAP
-            edges.append((start[fits], end[fits]))
+            fresh = (needed - highest[moving[able]] <= LEAP) & (end != last[able])
+            last[able[fresh]] = end[fresh]
+            edges.append((moving[able[fresh]], end[fresh]))
     index, y = np.divmod(spots, tall)
     cells = (x[index] * height + np.minimum(y, height - 1)) * depth + z[index]
     is_outside = outside[x[index], z[index]] & ~is_gate[spots]

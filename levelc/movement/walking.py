@@ -42,18 +42,21 @@ def zones(count: int, source: Array, target: Array, kept: Array) -> tuple[Array,
 
     Zones that no route between `kept` nodes can cross are left with no links.
     """
-    zone = np.arange(count)
+    zone = np.arange(count, dtype=np.int32)
     while True:
         source, target = zone[source], zone[target]
+        source, target = source[differ := source != target], target[differ]
         low, high = np.minimum(source, target), np.maximum(source, target)
         # A link and its reverse differ in the last bit alone, so they are sorted side by side.
-        keys = distinct((2 * (low * count + high) + (source > target))[low != high])
+        keys = distinct(2 * (low.astype(np.int64) * count + high) + (source > target))
+        is_mutual = keys[1:] == keys[:-1] ^ 1
+        pairs = np.divmod(keys[1:][is_mutual] >> 1, count)
+        keys = keys[~(np.append(is_mutual, False) | np.append(False, is_mutual))[: len(keys)]]
         (low, high), is_back = np.divmod(keys >> 1, count), keys & 1 == 1
         source, target = np.where(is_back, high, low), np.where(is_back, low, high)
-        mutual = np.flatnonzero(keys[1:] == keys[:-1] ^ 1)
-        if not len(mutual):
+        if not is_mutual.any():
             break
-        zone = components(count, low[mutual], high[mutual])[zone]
+        zone = components(count, *pairs)[zone]
     while True:
         entered, left = np.zeros((2, count), bool)
         entered[target] = left[source] = entered[zone[kept]] = left[zone[kept]] = True
