@@ -57,7 +57,7 @@ def cheapest(going: Going, starts: Array, ends: Array) -> Array | None:
         if cell in done:
             continue
         if goal[cell]:
-            return np.array([divmod(at, row) for at in _traced(cell, before, row)]) - 1
+            return np.asarray(np.array([divmod(at, row) for at in _traced(cell, before, row)]) - 1)
         done.add(cell)
         kind, height, so_far = kinds[cell], heights[cell], spent[cell]
         for first, second, length in steps:

@@ -197,7 +197,7 @@ FUNCTIONS = {
     "mean": Function("mean(land.height)", 1, 2, surveying.mean),
     "highest": Function("highest(land.height)", 1, 2, surveying.highest),
     "lowest": Function("lowest(land.height)", 1, 2, surveying.lowest),
-    "bearing": Function("bearing(land.sea)", 1, 1, surveying.bearing),
+    "bearing": Function("bearing(land.sea)", 1, 2, surveying.bearing),
     "biome": Function('biome("desert")', 1, 1, surveying.biome),
     "zone": Function('zone("10,20,40,60")', 1, 1, surveying.zone),
     "joined": Function("joined(land.open, square)", 2, 2, surveying.joined),

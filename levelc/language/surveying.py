@@ -99,8 +99,10 @@ highest = summary(lambda values: int(values.max()))
 lowest = summary(lambda values: int(values.min()))
 
 
-def bearing(caller: Caller, cells: Value) -> Value:
+def bearing(caller: Caller, cells: Value, start: Value = None) -> Value:
     plan, x, z = caller.lookup(VIEW)
+    if start is not None:
+        x, z = np.nonzero(plan.columns(v.selection(start)))
     there = np.argwhere(plan.columns(v.selection(cells)))
     if not len(there) or not x.size:
         return ""
