@@ -53,7 +53,7 @@ AWKWARD = [
 ]
 
 
-def faults_of(walks):
+def faults_of(walks, jumps=True):
     """For each (level, paths), the steps that prismarine-physics can't make."""
     worlds = []
     for level, paths in walks:
@@ -67,6 +67,7 @@ def faults_of(walks):
                 "blocks": [(block.id, dict(block.properties)) for block in blocks],
                 "grid": grid.ravel().tolist(),
                 "paths": paths,
+                "jumps": jumps,
             }
         )
     with tempfile.TemporaryDirectory() as scratch:

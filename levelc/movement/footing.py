@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import lru_cache, partial, reduce
+from functools import cached_property, lru_cache, partial, reduce
 
 import numpy as np
 
-from levelc.level.grid import Array, Vec, neighbour, padded
+from levelc.level.grid import Array, Vec, looked_up, neighbour, padded
 from levelc.level.model import PLAYER, WALKER
 from levelc.level.selection import (
     BOUNCY,
@@ -28,7 +28,7 @@ from levelc.movement import player, runner, walker
 from levelc.movement.move import ANYWHERE, NOWHERE, Move, MoveSet
 from levelc.movement.paths import DEPTH
 from levelc.movement.physics import Physics
-from levelc.space.logic import FALSE, TRUE
+from levelc.space.logic import FALSE, MASK, TRUE
 from levelc.space.terrain import Terrain
 
 DEEPEST_FALL = 128
@@ -111,22 +111,39 @@ class Footing:
 
         builds = player.builds_in(terrain.setting) if is_player else []
 
+        # Decided blocks may be millions. Their layers hold eight cells to a byte, along z.
+        setting = terrain.setting
+        self.is_packed = is_player and not (terrain.overlays or setting.states)
+        on = self._on = 255 if self.is_packed else TRUE
+        if self.is_packed:
+            tiles = np.asarray(terrain.cells, np.uint16)
+            tiles = padded(tiles, self.before, after, wrap, len(setting.tiles))
+
+        def holding(marked: Array) -> Array:
+            if not self.is_packed:
+                return padded(terrain.holding(marked), self.before, after, wrap, FALSE)
+            if not marked.any():
+                return np.zeros((*tiles.shape[:2], -(-tiles.shape[2] // 8)), MASK)
+            return np.packbits(looked_up(np.append(marked, False), tiles), axis=2)
+
         def built(fits: Callable[[Build], object]) -> Array:
-            cells = terrain.holding(np.array([bool(fits(build)) for build in builds]))
-            return padded(cells, self.before, after, wrap, FALSE)
+            return holding(np.array([bool(fits(build)) for build in builds]))
 
         def having(trait: str) -> Array:
-            outside = TRUE if top_down and trait == SOLID else FALSE
-            cells = padded(terrain.having(trait), self.before, after, wrap, outside)
+            if self.is_packed:
+                cells = holding(setting.having(trait))
+            else:
+                outside = TRUE if top_down and trait == SOLID else FALSE
+                cells = padded(terrain.having(trait), self.before, after, wrap, outside)
             if trait == SOLID and not wrap[0]:
-                cells[: self.inside[0].start] = cells[self.inside[0].stop :] = TRUE
+                cells[: self.inside[0].start] = cells[self.inside[0].stop :] = on
             if trait == DEADLY and not wrap[1]:
-                cells[:, : self.inside[1].start] = TRUE
+                cells[:, : self.inside[1].start] = on
             return cells
 
         solid, deadly = having(SOLID), having(DEADLY)
-        clear = self._all(solid ^ 1, deadly ^ 1, *([having(LIQUID) ^ 1] if is_player else []))
-        self._layers = {needs.CLEAR: clear, needs.WALL: self._all(solid, deadly ^ 1)}
+        clear = self._all(solid ^ on, deadly ^ on, *([having(LIQUID) ^ on] if is_player else []))
+        self._layers = {needs.CLEAR: clear, needs.WALL: self._all(solid, deadly ^ on)}
         if is_player:
             rests, floor, room = self._among_blocks(having, built)
         else:
@@ -134,23 +151,55 @@ class Footing:
                 self._from_above(having) if top_down else self._from_side(having, _able(terrain))
             )
             room = self._all(clear, *(_overhead(clear, row) for row in range(1, rows)))
-        room = room[self.inside]
         # Layers that nothing needs stay untouched zeros, which take no memory.
-        self.layers: Array = np.zeros((max(self._layers) + 1, *clear.shape), clear.dtype)
+        kind = np.result_type(*self._layers.values())
+        self.layers: Array = np.zeros((max(self._layers) + 1, *clear.shape), kind)
         for need, layer in self._layers.items():
             self.layers[need] = layer
-        self.room: Array = room
-        self.places: Array = self._all(room, rests[self.inside])
-        self.ground: Array = self._all(room, floor[self.inside])
-        self.falls: Array = self._all(room, rests[self.inside] ^ 1)
-        self.open_below: Array = self.layers[needs.DROP][self.inside]
-        walkable = self._layers.get(needs.STAND, self._layers[needs.FOOT])
-        self.joins: Array = self._all(room, walkable[self.inside]).copy()
+        self._places, self._ground = self._all(room, rests), self._all(room, floor)
+        self._falls = self._all(room, rests ^ on)
+        self._joins = self._all(room, self._layers.get(needs.STAND, self._layers[needs.FOOT]))
+        self._gates = [cell for piece in terrain.changing for cell in piece.cells]
+        self._rows, self._wrap = rows, wrap
+        self._layers.clear()
+
+    def _unpacked(self, layer: Array) -> Array:
+        """A layer's cells, without the margin."""
+        whole = np.unpackbits(layer, axis=2) if self.is_packed else layer
+        return np.array(whole[self.inside])
+
+    @property
+    def places(self) -> Array:
+        return self._unpacked(self._places)
+
+    @cached_property
+    def ground(self) -> Array:
+        return self._unpacked(self._ground)
+
+    @cached_property
+    def falls(self) -> Array:
+        return self._unpacked(self._falls)
+
+    @cached_property
+    def open_below(self) -> Array:
+        return self._unpacked(self.layers[needs.DROP])
+
+    @property
+    def joins(self) -> Array:
+        joins = self._unpacked(self._joins)
         # A gate is a ledge of its own, or nothing would be seen to pass through it.
-        gates = np.zeros(terrain.size, dtype=bool)
-        gates.flat[[cell for piece in terrain.changing for cell in piece.cells]] = True
-        for row in range(rows if gates.any() else 0):
-            self.joins[neighbour(gates, (0, row, 0), wrap)] = FALSE
+        gates = np.zeros(joins.shape, dtype=bool)
+        gates.flat[self._gates] = True
+        for row in range(self._rows if self._gates else 0):
+            joins[neighbour(gates, (0, row, 0), self._wrap)] = FALSE
+        return joins
+
+    def _beside(self, layer: Array, dx: int, dz: int) -> Array:
+        if not (self.is_packed and dz):
+            return neighbour(layer, (dx, 0, dz), _NO_WRAP)
+        carried = neighbour(layer, (0, 0, dz), _NO_WRAP)
+        found: Array = layer << 1 | carried >> 7 if dz > 0 else layer >> 1 | carried << 7
+        return found
 
     def _all(self, *conditions: Array) -> Array:
         return reduce(self._logic.both, conditions)
@@ -168,20 +217,21 @@ class Footing:
     ) -> tuple[Array, Array, Array]:
         """The same, and where there is room for a body."""
         layers, both, either = self._layers, self._all, self._logic.either
+        on = self._on
         wall, tall, carpet = layers[needs.WALL], having(TALL), built(lambda b: b.is_carpet)
         doors = [having(CROSSED_X), having(CROSSED_Z)]
-        doorless = both(doors[0] ^ 1, doors[1] ^ 1)
+        doorless = both(doors[0] ^ on, doors[1] ^ on)
 
         # A fence or a gate reaches into the cell above it.
-        settled = _beneath(both(doorless, either(layers[needs.CLEAR], both(wall, tall ^ 1))))
+        settled = _beneath(both(doorless, either(layers[needs.CLEAR], both(wall, tall ^ on))))
         # A jump may end a little way into the cell above those that it needs.
-        cool = both(layers[needs.CLEAR], _overhead(built(lambda b: b.burns)) ^ 1)
+        cool = both(layers[needs.CLEAR], _overhead(built(lambda b: b.burns)) ^ on)
         # Feet may be in a carpet's cell, but nothing passes down through it.
-        clear, carpet = both(cool, carpet ^ 1), both(cool, carpet, settled)
+        clear, carpet = both(cool, carpet ^ on), both(cool, carpet, settled)
         feet = layers[needs.CLEAR] = either(clear, carpet)
         ladder = layers[needs.LADDER] = both(having(CLIMBABLE), clear, settled)
         scorched = both(built(lambda b: b.top <= 3), _beneath(having(DEADLY)))
-        block = both(wall, tall ^ 1, scorched ^ 1)
+        block = both(wall, tall ^ on, scorched ^ on)
         bare = layers[needs.BARE] = both(_beneath(block), clear)
         floor = either(bare, carpet)
 
@@ -201,17 +251,17 @@ class Footing:
             rungs = built(partial(_is_ladder, facing))
             if rungs.any():
                 # A ladder with nothing behind it bars that side, as a door does.
-                loose = both(rungs, neighbour(backing, (-dx, 0, -dz), _NO_WRAP) ^ 1)
+                loose = both(rungs, self._beside(backing, -dx, -dz) ^ on)
                 doors[abs(dx)] = either(doors[abs(dx)], loose)
                 flap = built(partial(_is_hatch, facing))
                 hatch = either(hatch, both(flap, _beneath(both(rungs, ladder))))
         layers[needs.HATCH] = hatch
         for axis, barred in enumerate(doors[::-1]):
-            layers[needs.ENTERED[axis]] = both(feet, barred ^ 1)
-            along = layers[needs.ALONG[axis]] = both(clear, barred ^ 1)
+            layers[needs.ENTERED[axis]] = both(feet, barred ^ on)
+            along = layers[needs.ALONG[axis]] = both(clear, barred ^ on)
             layers[needs.HEADROOM[axis]] = either(along, lintel)
 
-        free = both(doors[0] ^ 1, doors[1] ^ 1)
+        free = both(doors[0] ^ on, doors[1] ^ on)
         layers[needs.FOOT] = both(floor, free, _overhead(both(free, clear)))
         head = either(_overhead(clear), both(layers[needs.SUNK], _overhead(lintel)))
         return either(floor, ladder), floor, both(feet, head)

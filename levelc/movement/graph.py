@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import product
@@ -34,28 +35,55 @@ class Graph:
         deep = int(moves.dz.max())
         before: Vec = (reach, int(max(-moves.low[1], -moves.dy.min())), deep)
         self.footing = footing = Footing(terrain, before, (reach, int(moves.high[1]), deep))
-        self.cells: Array = np.flatnonzero(footing.places)
-        self.exists: Array = footing.places.ravel()[self.cells]
-        self.place_at: Array = np.full(footing.places.size, -1, np.int32)
+        places = footing.places
+        self.cells: Array = np.flatnonzero(places != FALSE)
+        self.exists: Array = places.ravel()[self.cells]
+        self.place_at: Array = np.full(places.size, -1, np.int32)
         self.place_at[self.cells] = np.arange(len(self.cells))
 
         # Offsets into the flattened layers, so that one lookup tests one need at many places.
-        shape = footing.layers.shape[1:]
+        shape = np.multiply(footing.layers.shape[1:], (1, 1, 8 if footing.is_packed else 1))
         strides = np.array([np.prod(shape), shape[1] * shape[2], shape[2], 1], np.int32)
         self._layers: Array = footing.layers.ravel()
         self._need_offsets: Array = moves.needs @ strides[: moves.needs.shape[2]]
-        self._possible: Array = self._layers != FALSE
-        corner = np.array(footing.before)
-        self._origins: Array = (
-            (coordinates(self.cells, terrain.size) + corner) @ strides[1:]
-        ).astype(np.int32)
-        after = np.array(shape) - corner - terrain.size
-        places = self.place_at.reshape(terrain.size)
-        targets = padded(places, footing.before, tuple(after), terrain.setting.wrap, -1).ravel()
-        landings = moves.dx * strides[1] + moves.dy * strides[2] + moves.dz
-        batches = range(0, max(1, len(self.cells)), _ORIGINS_AT_ONCE)
-        found = [self._edges_from(first, targets, landings) for first in batches]
+        at, corner = coordinates(self.cells, terrain.size), np.array(footing.before)
+        self._origins: Array = ((at + corner) @ strides[1:]).astype(np.int32)
+        if footing.is_packed:
+            found = list(self._edges_by_move(at))
+        else:
+            self._possible: Array = self._layers != FALSE
+            after, wrap = tuple(shape - corner - terrain.size), terrain.setting.wrap
+            numbers = self.place_at.reshape(terrain.size)
+            targets = padded(numbers, footing.before, after, wrap, -1).ravel()
+            landings = moves.dx * strides[1] + moves.dy * strides[2] + moves.dz
+            batches = range(0, max(1, len(self.cells)), _ORIGINS_AT_ONCE)
+            found = [self._edges_from(first, targets, landings) for first in batches]
         self.source, self.target, self.move = map(np.concatenate, zip(*found, strict=True))
+
+    def _edges_by_move(self, at: Array) -> Iterator[tuple[Array, Array, Array]]:
+        """For a player's few moves among decided blocks. Of two ways to one place, the first."""
+        moves, size, wrap = self.moves, self.terrain.size, self.terrain.setting.wrap
+        ways: dict[Vec, list[int]] = {}
+        for number, move in enumerate(moves.listed):
+            ways.setdefault((move.dx, move.dy, move.dz), []).append(number)
+        for step, numbers in ways.items():
+            within, cells = np.ones(len(at), bool), self.cells.copy()
+            for axis, by in enumerate(step):
+                if by:
+                    moved, stride = at[:, axis] + by, math.prod(size[axis + 1 :])
+                    wrapped = moved % size[axis]
+                    within &= (wrapped == moved) | wrap[axis]
+                    cells += (wrapped - at[:, axis]) * stride
+            target = self.place_at[cells]
+            untried = within & (target >= 0)
+            for number in numbers:
+                source = np.flatnonzero(untried)
+                for offset in self._need_offsets[number, : moves.lengths[number]].tolist():
+                    if len(source):
+                        bits = self._origins[source] + offset
+                        source = source[self._layers.take(bits >> 3) << (bits & 7) & 128 != 0]
+                untried[source] = False
+                yield source, target[source], np.full(len(source), number, np.int16)
 
     def _edges_from(
         self, first: int, targets: Array, landings: Array
@@ -144,7 +172,7 @@ class Graph:
 
     def standable(self, cell: int) -> int:
         """The condition that a cell is a place."""
-        return int(self.footing.places.flat[cell])
+        return int(self.exists[place]) if (place := self.place_at[cell]) >= 0 else FALSE
 
     def inputs(self, edge: int) -> Iterator[tuple[int, str]]:
         return self.moves[int(self.move[edge])].inputs()
@@ -163,24 +191,33 @@ class Graph:
             if (falling := logic.all((falling, int(self.footing.falls[at])))) == FALSE:
                 return
 
+    @cached_property
+    def _reaches(self) -> Array:
+        """For each place, the edge of a player's last move, which goes nowhere."""
+        edges, found = (
+            np.flatnonzero(self.move == len(self.moves) - 1),
+            np.full(len(self.cells), -1),
+        )
+        found[self.source[edges]] = edges
+        return found
+
     def _reaching(self, cell: int) -> tuple[Array, Array]:
         """A player reaches a block that is beside their feet or head, or over their feet."""
-        size, wrap, (order, starts) = self.terrain.size, self.terrain.setting.wrap, self._by_source
+        size, wrap = self.terrain.size, self.terrain.setting.wrap
         lower = [near for near, face in beside(cell, size, wrap) if face == 2]
         feet = lower + [
             n for c in (cell, *lower) for n, face in beside(c, size, wrap) if face >> 1 != 1
         ]
         places = [place for place in self.place_at[feet].tolist() if place >= 0]
-        edges = np.concatenate([order[:0], *(order[starts[p] : starts[p + 1]] for p in places)])
-        edges = edges[self.move[edges] == len(self.moves) - 1]
-        return edges, np.ones(len(edges), int)
+        edges = self._reaches[places]
+        return edges[edges >= 0], np.ones(np.count_nonzero(edges >= 0), int)
 
     def touching(self, cell: int) -> tuple[Array, Array]:
         """The edges on which the body passes through a cell, and the frames until it does."""
         size, wrap, moves = self.terrain.size, self.terrain.setting.wrap, self.moves
-        at, (order, starts) = position(cell, size), self._by_source
         if self.terrain.setting.movement.kind == PLAYER:
             return self._reaching(cell)
+        at, (order, starts) = position(cell, size), self._by_source
         columns = (0, size[0]) if wrap[0] else (at[0] - moves.high[0], at[0] - moves.low[0] + 1)
         first, last = np.searchsorted(self.cells, np.multiply(columns, size[1] * size[2]))
         edges = order[starts[first] : starts[last]]
