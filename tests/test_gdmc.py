@@ -53,7 +53,11 @@ class Game(HTTPServer):
         self.asked, self.faults, self.odd, self.unknown = [], [], {}, ()
 
     def OPTIONS_(self, query, body):
-        return 200, {"minecraftVersion": "1.21.11", "DataVersion": 4671, "interfaceVersion": "1.8.3"}
+        return 200, {
+            "minecraftVersion": "1.21.11",
+            "DataVersion": 4671,
+            "interfaceVersion": "1.8.3",
+        }
 
     def GET_buildarea(self, query, body):
         return 200, {"xFrom": -10, "yFrom": 0, "zFrom": -8, "xTo": 9, "yTo": 255, "zTo": 9}
@@ -154,9 +158,20 @@ def test_placing_in_an_order_that_needs_no_updates(game):
     placement = levelc.place(wall(game, *more.items()))
     assert placement.account() == ["placed 16 blocks and 1 mob"] and len(game.blocks) == 16
     order = [[block["id"].removeprefix("minecraft:") for block in batch] for batch in game.batches]
-    assert order[2:] == [["bricks", "bricks", "lectern"], ["air"], ["sand"], ["sand"], ["oak_sign"], ["water"]]
+    assert order[2:] == [
+        ["bricks", "bricks", "lectern"],
+        ["air"],
+        ["sand"],
+        ["sand"],
+        ["oak_sign"],
+        ["water"],
+    ]
     assert game.batches[4][0]["y"] == 65 and game.asked[-1] == ("PUT", "/entities")
-    assert game.blocks[4, 70, 4]["state"] == {"facing": "north", "has_book": "true", "powered": "false"}
+    assert game.blocks[4, 70, 4]["state"] == {
+        "facing": "north",
+        "has_book": "true",
+        "powered": "false",
+    }
     text = nbtlib.parse_nbt(game.blocks[2, 65, 0]["data"])["front_text"]["messages"]
     assert text == ['"}, \\', "Caf\u00e9", "", ""]
     (mob,) = game.mobs.values()

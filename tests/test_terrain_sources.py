@@ -116,7 +116,10 @@ def test_the_version_is_that_of_the_oldest_chunk_in_the_area():
 
 
 def test_damage_never_escapes_as_a_traceback():
-    tags, dice = chunk_tags(meadow((0, 48, 0), (32, 16, 16), scattered=MANY), "1.20.1"), random.Random(2)
+    tags, dice = (
+        chunk_tags(meadow((0, 48, 0), (32, 16, 16), scattered=MANY), "1.20.1"),
+        random.Random(2),
+    )
     for section in tags[1, 0]["sections"]:
         del section["SkyLight"]
     sound, absent = as_bytes(tags[1, 0]), 0
@@ -175,7 +178,13 @@ def test_the_limit_on_an_area():
 
 
 def test_areas_as_people_write_them():
-    for given in ("-5,9,3,-2", " 3, -2, -5, 9 ", "-5 -2 3 9", (3, 9, -5, -2), "\u22125,\u22122,3,9"):
+    for given in (
+        "-5,9,3,-2",
+        " 3, -2, -5, 9 ",
+        "-5 -2 3 9",
+        (3, 9, -5, -2),
+        "\u22125,\u22122,3,9",
+    ):
         assert area_from(given) == Area(-5, -2, 3, 9)
     for given in ("", "1,2,3", "1,2,3,4,5,6", "1.5,2,3,4", (1.5, 2, 3, 4), 7, "0,0,0,99999999"):
         with pytest.raises(InputError):
@@ -191,7 +200,9 @@ def test_real_saves_read_as_prismarine_reads_them():
         ("forest_mountain_1.16", "1.16.1", Area(200, -100, 239, -70)),
         ("island_1.14.4", "1.14.4", Area(200, -100, 239, -70)),
     ]:
-        land = read(shutil.copytree(real(f"worlds/{name}"), name, copy_function=shutil.copyfile), area)
+        land = read(
+            shutil.copytree(real(f"worlds/{name}"), name, copy_function=shutil.copyfile), area
+        )
         for state in land.palette:
             checked(parse(state), "1.20.1")
         cells, found = [], []
@@ -200,7 +211,9 @@ def test_real_saves_read_as_prismarine_reads_them():
             top = int(np.flatnonzero(land.grid[x, :, z])[-1])
             for y in (top, dice.randrange(top)):
                 cells.append(np.add(land.origin, (x, y, z)).tolist())
-                found.append((land.palette[land.grid[x, y, z]], land.biome_names[land.biomes[x, z]]))
+                found.append(
+                    (land.palette[land.grid[x, y, z]], land.biome_names[land.biomes[x, z]])
+                )
         asked.append({"regions": f"{name}/region", "version": version, "cells": cells})
         wanted.append(found)
     Path("asked.json").write_text(json.dumps(asked))
@@ -250,7 +263,9 @@ def test_a_heightmap_with_no_settings_is_gentle_and_mostly_dry():
 
 def test_a_real_heightmap_has_its_sea():
     path = real("heightmaps/topobathy_coast_16bit.png")
-    assert ((ground_of(read(f"{path}#sea=2000")) < 62) == (np.array(Image.open(path)).T <= 2000)).all()
+    assert (
+        (ground_of(read(f"{path}#sea=2000")) < 62) == (np.array(Image.open(path)).T <= 2000)
+    ).all()
 
 
 @pytest.mark.parametrize("name", ["land.schem", "land.nbt"])

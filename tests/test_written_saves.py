@@ -61,7 +61,9 @@ def test_prismarine_reads_what_was_built():
     for version in ("1.18.2", "1.20.4", "1.21.4"):
         land = meadow(scattered=("dirt", "andesite"))
         site = Site(write_save(version, land, version), Area(-9, -7, 12, 10))
-        cells = [(dice.randint(-9, 12), dice.randint(56, 90), dice.randint(-7, 10)) for _ in range(900)]
+        cells = [
+            (dice.randint(-9, 12), dice.randint(56, 90), dice.randint(-7, 10)) for _ in range(900)
+        ]
         placed = {cell: dice.choice(PIECES) for cell in cells[:600]}
         levelc.save(built_on(site, *placed.items()), f"new {version}", "world")
         names = names_in(land, 48, 96)
@@ -70,7 +72,9 @@ def test_prismarine_reads_what_was_built():
         copy = open_source(Site(f"new {version}"))
         assert copy.version == version and (names_in(copy.read(copy.area), 48, 96) == names).all()
         asked.append({"regions": f"new {version}/region", "version": version, "cells": cells})
-        wanted.append([[names[x + 16, y - 48, z + 16], "desert" if x < 0 else "plains"] for x, y, z in cells])
+        wanted.append(
+            [[names[x + 16, y - 48, z + 16], "desert" if x < 0 else "plains"] for x, y, z in cells]
+        )
     Path("asked.json").write_text(json.dumps(asked))
     assert from_node("anvil.js", "asked.json") == wanted
 
@@ -81,7 +85,9 @@ def test_all_else_stays_as_it_was(version, compression):
     write_save("save", land, version, compression)
     write("save/data/raids.dat", "raids")
     before, regions = files_in("save"), next(Path("save").rglob("region")).relative_to("save")
-    level = built_on(Site("save"), ((1, 64, 1), "block_of_the_future[age=1]"), ((2, 60, 2), "glass"))
+    level = built_on(
+        Site("save"), ((1, 64, 1), "block_of_the_future[age=1]"), ((2, 60, 2), "glass")
+    )
     os.mkdir("empty")
     levelc.save(level, "empty", "world")
     levelc.save(level, "deep/er", "world")
@@ -102,7 +108,9 @@ def test_block_entities_ticks_light_and_heights():
 
     def lived_in(tags):
         own = tags[0, 0]
-        own["block_entities"] = List([at(x, 64, 1, id=String("minecraft:chest"), Lock=String("k")) for x in (1, 2, 3)])
+        own["block_entities"] = List(
+            [at(x, 64, 1, id=String("minecraft:chest"), Lock=String("k")) for x in (1, 2, 3)]
+        )
         own["block_ticks"] = own["fluid_ticks"] = List([at(1, 64, 1), at(9, 63, 9)])
         own["starlight.light_version"] = Int(9)
         own["sections"] = List[Compound](own["sections"][:9])  # As other tools leave them.
@@ -143,7 +151,11 @@ def test_mobs(version, boat, wood):
     levelc.save(level, "new", "world")
     assert stored_chunks("new/region") == stored_chunks("save/region")
     old, first, second = chunk_in("new/entities", (0, 0))["Entities"]
-    assert (old["id"], first["id"], first["Pos"]) == (cow["id"], "minecraft:villager", [3.5, 64, 4.5])
+    assert (old["id"], first["id"], first["Pos"]) == (
+        cow["id"],
+        "minecraft:villager",
+        [3.5, 64, 4.5],
+    )
     assert len(first["UUID"]) == 4 and list(first["UUID"]) != list(second["UUID"])
     fresh = chunk_in("new/entities", (-1, -1))
     assert list(fresh["Position"]) == [-1, -1] and fresh["DataVersion"] == number
@@ -219,7 +231,9 @@ def test_a_source_that_has_changed_is_refused(monkeypatch):
     level = built_on(Site(write_save("save", land := meadow())), ((1, 64, 1), "glass"))
     copy = shutil.copyfile
     with monkeypatch.context() as patch, pytest.raises(InputError, match="while it was being"):
-        patch.setattr(shutil, "copyfile", lambda *paths: (copy(*paths), write("save/log", "played")))
+        patch.setattr(
+            shutil, "copyfile", lambda *paths: (copy(*paths), write("save/log", "played"))
+        )
         levelc.save(level, "new", "world")
     land.grid[18, 17, 18] = 1
     write_save("save", land)
@@ -234,8 +248,13 @@ def test_a_real_save():
     placed = [((x, y, -190), "bricks") for x in range(140, 150) for y in range(50, 100)]
     levelc.save(built_on(site, *placed), "new", "world")
     after = stored_chunks("new/region")
-    assert {place for place in before | after if before[place] != after[place]} == {(8, -12), (9, -12)}
-    old, new = (names_in(open_source(Site(w)).read(site.area), -64, 128) for w in (site.world, "new"))
+    assert {place for place in before | after if before[place] != after[place]} == {
+        (8, -12),
+        (9, -12),
+    }
+    old, new = (
+        names_in(open_source(Site(w)).read(site.area), -64, 128) for w in (site.world, "new")
+    )
     old[12:22, 114:164, 18] = "bricks"
     assert (old == new).all()
     for place in [(10, -12), (11, -13), (0, 0), (-8, 5), (5, 8), (-10, -10)]:
@@ -288,22 +307,25 @@ def test_refusals_come_before_the_grammar_is_opened(options, message):
 
 def test_only_a_build_on_land_gets_the_larger_budget(monkeypatch):
     assert levelc.Budget(seconds=5).in_force(on_land=True) == (5, 2048)
+    assert levelc.Budget().in_force(on_land=True) == (300, 2048)
     budgets.start_on_land()
-    write("hut.lg", ON_LAND)
-    levelc.build("hut.lg")  # The worker is warm from here on.
-    monkeypatch.setattr(limits, "MEGABYTES", 1)
-    monkeypatch.setattr("levelc.workers._Worker.megabytes", lambda worker: 2 * worker._on_land)
+    grammar, save = write("hut.lg", ON_LAND), write_save("save", meadow())
+    monkeypatch.setattr(limits, "LAND_MEGABYTES", 1)
     monkeypatch.setattr("levelc.workers._POLL", 0.001)
-    assert levelc.build("hut.lg").base.site is None
-    with pytest.raises(BudgetError, match="memory limit of 1 MB"):
-        levelc.build("hut.lg", budget=levelc.Budget(megabytes=1))
+    assert levelc.build(grammar, world=save, budget=levelc.Budget(megabytes=900)).base
     assert levelc.build("starter").base is None
+    with pytest.raises(BudgetError, match="memory limit of 1 MB"):
+        levelc.build(grammar, world=save)
 
 
 def test_long_pages_carry_on():
     # A line holds 19 of most letters, or 57 of the narrowest.
     assert list(map(len, paginated("", ["m" * 300, "i" * 800]))) == [266, 34, 798, 2]
-    assert paginated("", ["\n".join("abcdefghijklmnop"), ""]) == ["\n".join("abcdefghijklmn"), "o\np", ""]
+    assert paginated("", ["\n".join("abcdefghijklmnop"), ""]) == [
+        "\n".join("abcdefghijklmn"),
+        "o\np",
+        "",
+    ]
     assert paginated("", ["mmmmmmmm " * 30]) == [("mmmmmmmm " * 28).strip(), "mmmmmmmm " * 2]
     dice = random.Random(1)
     words = ["m" * dice.randint(1, 12) for _ in range(900)]
@@ -321,11 +343,16 @@ def test_long_pages_carry_on():
 
 def test_books_on_lecterns():
     text = "word " * 100
-    level = build(f'use minecraft\nMain -> fill(holding(lectern, book("T", "A", ["{text}", "End"])))', (2, 1, 2))
+    level = build(
+        f'use minecraft\nMain -> fill(holding(lectern, book("T", "A", ("{text}", "End"))))',
+        (2, 1, 2),
+    )
     levelc.save(level, "book.schem")
     file = nbtlib.load("book.schem")
     assert ["has_book=true" in state for state in file["Palette"]] == [True]
-    pages = file["BlockEntities"][0]["Book"]["components"]["minecraft:written_book_content"]["pages"]
+    pages = file["BlockEntities"][0]["Book"]["components"]["minecraft:written_book_content"][
+        "pages"
+    ]
     assert [len(page["raw"].split()) for page in pages] == [56, 44, 1]
     levelc.save(level, "book.md")
     assert Path("book.md").read_text() == f"T\nby A\n\n{text.strip()}\n\nEnd\n"
