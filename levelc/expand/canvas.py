@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
@@ -12,7 +13,7 @@ from levelc import limits
 from levelc.errors import InputError, Span
 from levelc.expand.scope import OUTSIDE, Mirror, Scope
 from levelc.language.story import Story
-from levelc.level.grid import Array, cell_at, coordinates, vec
+from levelc.level.grid import Array, cell_at, coordinates
 from levelc.level.model import Connection, Json, Level, Region
 from levelc.level.selection import SOLID
 from levelc.space.logic import FALSE, TRUE, Logic
@@ -88,7 +89,6 @@ class Canvas:
         self._overlay_numbers: dict[Overlay, int] = {}
         self._journal: list[tuple[Array, Array]] | None = None
         self._entity_log: list[int] = []
-        self._reflections: dict[Mirror, Array] = {}
         self._truth: tuple[object, list[bool]] = (None, [])
         self.land: Land | None = None
         self.story = Story()
@@ -131,14 +131,12 @@ class Canvas:
 
     def copies(self, cells: Array, mirrors: Sequence[Mirror]) -> list[Array]:
         found = [cells]
-        for mirror in mirrors:
-            if mirror not in self._reflections:
-                axis, total = mirror
-                origin = vec(total if a == axis else 0 for a in range(3))
-                axes = tuple((a, -1 if a == axis else 1) for a in range(3))
-                self._reflections[mirror] = self.numbers(Scope(origin, self.size, axes)).ravel()
-            reflected = [self._reflections[mirror][copy] for copy in found]
-            found += [copy[copy != OUTSIDE] for copy in reflected]
+        for axis, total in mirrors:
+            length, stride = self.size[axis], math.prod(self.size[axis + 1 :])
+            for copy in list(found):
+                along = copy // stride % length
+                across = (total - along) % length if self.setting.wrap[axis] else total - along
+                found.append((copy + (across - along) * stride)[(across >= 0) & (across < length)])
         return found
 
     def write(self, cells: Array, tile: int, mirrors: Sequence[Mirror]) -> None:
