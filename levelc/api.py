@@ -12,7 +12,7 @@ from levelc import files, limits
 from levelc.changes import Rebuilt
 from levelc.errors import InputError, LevelcError, suggest_or_list
 from levelc.formats import Encoding, format_for, tileset_for
-from levelc.level.site import Area, Site
+from levelc.sites import Corners, absolute, corners, site_of
 from levelc.workers import Budget, Job, run, run_all
 
 if TYPE_CHECKING:
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from levelc.level.model import Level
 
 Name: TypeAlias = str | os.PathLike[str]
-Corners: TypeAlias = Sequence[int] | str  # X0, Z0, X1, Z1 in the world.
 Parameters: TypeAlias = Mapping[str, int | float | bool | str]
 
 DEFAULT_BUDGET = Budget()
@@ -58,31 +57,6 @@ def typed(params: Parameters | None) -> dict[str, str]:
     }
 
 
-def corners(given: Corners | None) -> Area | None:
-    if given is None:
-        return None
-    from levelc.land.areas import area_from
-
-    return area_from(given)
-
-
-def _absolute(path: Name | None) -> str | None:
-    """A level remembers its world, and the current folder may change before it is saved."""
-    return None if path is None else os.fspath(path) and os.path.abspath(os.path.expanduser(path))
-
-
-def site_of(world: str | None, area: Corners | None, gdmc: str | None) -> Site | None:
-    if world is not None and gdmc is not None:
-        raise InputError("give --world or --gdmc, not both")
-    if world == "":
-        raise InputError("the path of the world is empty")
-    if world is None and gdmc is None:
-        if area is not None:
-            raise InputError("--area is a part of a world, so it goes with --world or --gdmc")
-        return None
-    return Site(world and os.path.expanduser(world), corners(area), gdmc)
-
-
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -103,7 +77,7 @@ def build(
     A level on land is built in `area` of `world`, which is a save, a heightmap or a schematic,
     or of the running game at `gdmc`. Neither is changed: see `save` and `place`.
     """
-    site = site_of(_absolute(world), area, gdmc)
+    site = site_of(absolute(world), area, gdmc)
     level: Level = run(
         Job("build", (os.fspath(grammar), str(seed), typed(params), routes, (), site)), budget
     )[0]
@@ -153,7 +127,7 @@ def build_many(
     gdmc: str | None = None,
 ) -> Iterator[Outcome]:
     """Build each seed, on all cores unless `jobs` says otherwise. Outcomes come in order."""
-    site = site_of(_absolute(world), area, gdmc)
+    site = site_of(absolute(world), area, gdmc)
     asked, answered = tee(seeds)
     work = (
         Job("build", (os.fspath(grammar), str(seed), typed(params), routes, (), site))

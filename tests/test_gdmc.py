@@ -13,6 +13,7 @@ from saves import as_bytes, built_on, chunk_tags, meadow, names_in
 from test_written_saves import LECTERN, ON_LAND
 
 import levelc
+from levelc.cli.main import main
 from levelc.errors import InputError
 from levelc.land import gdmc, placing
 from levelc.land.opening import open_source
@@ -197,6 +198,18 @@ def test_a_connection_that_stays_down(game):
     placed, _, unknown, _ = raised.value.placement
     assert [piece.at for piece in placed + unknown] == list(game.blocks)
     assert len(levelc.place(level).placed) == 11
+
+
+def test_ctrl_c_says_how_far_it_got(game, monkeypatch, capsys):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    write("hut.lg", ON_LAND)
+    monkeypatch.setattr(placing, "_send", interrupt)
+    monkeypatch.setattr("sys.argv", ["levelc", "build", "hut.lg", "--gdmc", game.address])
+    with pytest.raises(SystemExit, match="130"):
+        main()
+    assert "may have been placed: 1 block and 0 mobs" in capsys.readouterr().err
 
 
 def test_what_the_game_refuses_is_named_and_the_rest_is_placed(game):

@@ -117,9 +117,14 @@ def test_block_entities_ticks_light_and_heights():
 
     write_save("save", land, "1.20.1", change=lived_in)
     sections = {y: Compound(Valid=Byte(1), Records=List([])) for y in ("2", "4")}
-    write_regions("save/poi", {(0, 0): Compound(Sections=Compound(sections))})
+    write_regions("save/poi", {(0, 0): Compound(Sections=Compound(sections)), (-1, 0): b"junk"})
     placed = {(1, 64, 1): "air", (2, 64, 1): "chest[facing=east]", (5, 64, 5): LECTERN}
-    placed |= {(6, 100, 6): "oak_leaves", (7, 64, 7): "poppy", (8, 63, 8): "water"}
+    placed |= {
+        (6, 100, 6): "oak_leaves",
+        (7, 64, 7): "poppy",
+        (8, 63, 8): "water",
+        (-1, 64, 0): "bell",
+    }
     levelc.save(built_on(Site("save"), *placed.items()), "new", "world")
     chunk = chunk_in("new/region", (0, 0))
     entities = {int(tag["x"]): tag for tag in chunk["block_entities"]}
@@ -163,6 +168,25 @@ def test_mobs(version, boat, wood):
     for tag in (fresh["Entities"][0], nbtlib.load("boat.schem")["Entities"][2]):
         assert (tag.get("id", tag.get("Id")), tag.get("Type")) == (boat, wood)
     assert levelc.load("boat.schem").entities[0].kind == "spruce_boat"
+
+
+@pytest.mark.parametrize("version", ["1.20.1", "1.21.11"])
+def test_a_schematic_keeps_what_the_site_s_chests_hold(version):
+    land = meadow()._replace(palette=("air", "stone", GRASS, "chest[facing=north]"))
+    land.grid[17:19, 16, 17] = 3
+
+    def stocked(tags):
+        bread = List([Compound(id=String("minecraft:bread"), Count=Byte(7), Slot=Byte(4))])
+        chests = [at(x, 64, 1, id=String("minecraft:chest"), Items=bread) for x in (1, 2)]
+        tags[0, 0].update(DataVersion=Int(3465), block_entities=List(chests))
+
+    level = built_on(Site(write_save("save", land, "1.20.1", change=stocked)), ((2, 64, 1), "air"))
+    levelc.save(replace(level, setting=replace(level.setting, minecraft=version)), "a.schem")
+    levelc.save(built_on(Site("a.schem"), high=80), "b.schem")
+    for name in ("a.schem", "b.schem"):
+        (chest,) = nbtlib.load(name)["BlockEntities"]
+        (stack,), key = chest["Items"], "Count" if version == "1.20.1" else "count"
+        assert list(chest["Pos"]) == [17, 16, 17] and (stack[key], stack["Slot"]) == (7, 4)
 
 
 def test_a_chunk_too_large_for_its_region_gets_a_file(monkeypatch):

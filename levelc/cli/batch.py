@@ -44,6 +44,7 @@ def build_batch(
         from levelc.land import opening, saving
 
         opening.open_source(site)  # A fault in it would stop every seed.
+        outputs.check_saves("{seed}")
         terrain = saving.stamp_of(site)
     journal = Journal([snapshot, routes, digest(repr(outputs.encodings) + terrain)])
     # Nothing tells whether a running game, or a save that has since been played, is as it was.
@@ -60,8 +61,7 @@ def build_batch(
                 report(built + skipped + failed, total)
                 continue
             try:
-                if outputs.saves(seed):
-                    outputs.check(seed)
+                outputs.check_saves(seed)
             except InputError as error:
                 failed, status = failed + 1, max(status, error.exit_status)
                 complain(f"seed {seed}: {error}")

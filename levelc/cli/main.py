@@ -4,31 +4,29 @@ from __future__ import annotations
 
 import io
 import os
-import re
 import sys
-import time
 from collections.abc import Sequence
-from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from levelc import api, codes, files
+from levelc import api, files
 from levelc.cli import options
+from levelc.cli.build import build
 from levelc.cli.options import Outputs
 from levelc.cli.pool import pool
 from levelc.cli.ranges import range_command
 from levelc.cli.rebuild import rebuild
 from levelc.cli.repair import repair
-from levelc.errors import InputError, LevelcError, printable
+from levelc.cli.waiting import run_one
+from levelc.errors import LevelcError, printable
 from levelc.version import VERSION
-from levelc.workers import Budget, Job, run
+from levelc.workers import Budget, Job
 
 if TYPE_CHECKING:
-    from levelc.level.model import Level
+    pass
 
 _INTERRUPTED = 130
-_PATIENCE = 1.5  # Seconds before a spinner shows.
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -38,133 +36,6 @@ def levelc() -> None:
 
     Exit status: 0 done, 1 a requirement fails, 2 bad input, 3 a budget ran out.
     """
-
-
-def _run_one(job: Job, budget: Budget) -> tuple[Level, list[bytes]]:
-    with ExitStack() as stack:
-        spinners, start = list[object](), time.monotonic()
-
-        def meanwhile() -> None:
-            # What shows the result loads on this core, while the worker starts on another.
-            from levelc.cli import terminal
-
-            if not spinners and time.monotonic() > start + _PATIENCE and sys.stderr.isatty():
-                spinners.append(
-                    stack.enter_context(terminal.console(stderr=True).status("solving"))
-                )
-
-        result: tuple[Level, list[bytes]] = run(job, budget, meanwhile)
-        return result
-
-
-@levelc.command()
-@click.argument("grammar")
-@click.option("--seed", help="A number or any text.  [default: 1]")
-@click.option(
-    "--seeds", metavar="A..B", help="Build each of these, ends included. Put {seed} in -o."
-)
-@options.jobs
-@click.option(
-    "--cluster", metavar="ADDRESS", help="Build --seeds on this Dask scheduler's workers."
-)
-@click.option(
-    "--grammar", "grammar_file", metavar="FILE", help="With a code: where its grammar is."
-)
-@options.define
-@options.site
-@options.outputs
-@options.routes
-@click.option("--explain", is_flag=True, help="Show what the solver kept, dropped and added.")
-@options.budget
-def build(
-    grammar: str,
-    seed: str | None,
-    seeds: str | None,
-    jobs: int | None,
-    cluster: str | None,
-    grammar_file: str | None,
-    given: dict[str, str],
-    world: str | None,
-    gdmc: str | None,
-    no_place: bool,
-    area: str | None,
-    routes: bool,
-    explain: bool,
-    time_limit: float | None,
-    memory_limit: int | None,
-    **output_options: Any,
-) -> int:
-    """Build a level from GRAMMAR, a path or a bundled name, or from a seed code."""
-    budget, site = Budget(time_limit, memory_limit), api.site_of(world, area, gdmc)
-    outputs = Outputs.of(**output_options, inputs=[grammar, grammar_file], site=site)
-    places = gdmc is not None and not no_place
-    if no_place and gdmc is None:
-        raise InputError("--no-place goes with --gdmc")
-    if places and seeds is not None:
-        raise InputError(
-            "only one level can be placed in the game",
-            hints=["add --no-place to compare seeds, then place one with --seed"],
-        )
-    if site and cluster:
-        raise InputError("a cluster's workers can't read your world", hints=["use --jobs"])
-
-    chosen = "1" if seed is None else seed
-    job = Job("build", (grammar, chosen, given, routes, outputs.encodings, site))
-    if codes.looks_like_one(grammar):
-        if site:
-            raise InputError("a code stands for one level, so it can't be built on a world")
-        if given or seed is not None or seeds is not None:
-            raise InputError("a code holds its own seed and parameters")
-        job = Job("from_code", (grammar, grammar_file, routes, outputs.encodings))
-    elif grammar_file:
-        raise InputError("--grammar goes with a seed code", hints=["a code starts with lc-"])
-    if cluster and seeds is None:
-        raise InputError("--cluster goes with --seeds")
-    if seeds is not None:
-        if seed is not None:
-            raise InputError("give --seed or --seeds, not both")
-        from levelc.cli.batch import build_batch
-
-        return build_batch(
-            grammar,
-            options.seed_ranges(seeds),
-            given,
-            routes,
-            outputs,
-            budget,
-            jobs,
-            cluster,
-            explain,
-        )
-    if seed and codes.is_valid(seed):
-        raise InputError("that is a code, not a seed", hints=[f"levelc build {seed}"])
-    if seed and re.fullmatch(r"[0-9]+\.\.[0-9]+", seed):
-        raise InputError(f"`{seed}` looks like a range", hints=[f"did you mean `--seeds {seed}`?"])
-    outputs.check(chosen)
-    level, contents = _run_one(job, budget)
-    from levelc.cli import terminal
-
-    for warning in level.warnings:
-        options.complain(warning)
-    assert level.recipe
-    outputs = outputs.sparing(grammar_file or grammar, level.recipe["sources"])
-    written = outputs.write(contents, level.recipe["seed"], level)
-    out = terminal.console(stderr=outputs.uses_stdout)
-    if not outputs.paths and not places:
-        terminal.show_map(out, level)
-    terminal.show_title(out, level)
-    terminal.show_report(out, level.report)
-    if explain:
-        terminal.show_decisions(out, level.report)
-    if written:
-        terminal.say(out, f"wrote {', '.join(written)}")
-    if places:
-        from levelc.land.placing import place
-
-        with terminal.progress("placing") as report:
-            placement = place(level, report)
-        terminal.say(out, f"{placement.account()[0]} in the game at {gdmc}")
-    return 0
 
 
 @levelc.command()
@@ -191,7 +62,7 @@ def check(
         **output_options, overlays=(*overlays, "violations"), inputs=[level, lender]
     )
     job = Job("read", (level, lender, given, True, routes, outputs.encodings))
-    checked, contents = _run_one(job, Budget(time_limit, memory_limit))
+    checked, contents = run_one(job, Budget(time_limit, memory_limit))
     from levelc.cli import terminal
     from levelc.formats.json_file import dumps
 
@@ -230,7 +101,7 @@ def render(
         e.format == "json" for e in outputs.encodings
     )
     job = Job("read", (level, lender, given, has_report, False, outputs.encodings))
-    found, contents = _run_one(job, Budget(time_limit, memory_limit))
+    found, contents = run_one(job, Budget(time_limit, memory_limit))
     from levelc.cli import terminal
 
     for warning in found.warnings:
@@ -302,6 +173,7 @@ def new(name: str, file: str | None, output: str | None) -> int:
     return 0
 
 
+levelc.add_command(build)
 levelc.add_command(pool)
 levelc.add_command(rebuild)
 levelc.add_command(repair)

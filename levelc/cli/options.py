@@ -24,6 +24,7 @@ from levelc.formats import (
     tileset_for,
 )
 from levelc.level.site import Site
+from levelc.sites import corners
 
 if TYPE_CHECKING:
     from levelc.level.model import Level
@@ -182,7 +183,7 @@ class Outputs(NamedTuple):
             else format_for(None, format_name or "txt")
             for path in targets
         ]
-        art, part = tileset_for(formats, tileset), api.corners(crop)
+        art, part = tileset_for(formats, tileset), corners(crop)
         if part and "png" not in formats:
             raise InputError("--crop goes with an output that is .png")
         encodings = [
@@ -190,7 +191,9 @@ class Outputs(NamedTuple):
             for name, path in zip(formats, targets, strict=True)
         ]
         outputs = cls(encodings, [*inputs, *(art.files if art else ())], site)
-        outputs.check("{seed}")
+        outputs.protect("{seed}")
+        if site is None:
+            outputs.check_saves("{seed}")
         return outputs
 
     @property
@@ -216,22 +219,26 @@ class Outputs(NamedTuple):
             )
         return [Path(path) for path in dict.fromkeys(paths) if path]
 
-    def check(self, seed: object) -> None:
-        """Refuse outputs that would overwrite an input or a save, or that can't be made."""
+    def protect(self, seed: object) -> None:
         files.protect(self.inputs, self.for_seed(seed))
-        if self.site or self.saves(seed):
+        if self.site:
             from levelc.land import saving
 
             saving.protect(self.site, self.for_seed(seed))
-            for folder in self.saves(seed):
-                saving.check(self.site, folder)
+
+    def check_saves(self, seed: object) -> None:
+        """So that nobody waits for a build whose save can't be written."""
+        for folder in self.saves(seed):
+            from levelc.land import saving
+
+            saving.check(self.site, folder)
 
     def write(
         self, contents: Sequence[bytes], seed: object = "{seed}", level: Level | None = None
     ) -> list[str]:
         """Returns what was written. Only a save needs the level."""
         results = list(zip(self.for_seed(seed), contents, strict=True))
-        self.check(seed)
+        self.protect(seed)
         for folder in self.saves(seed):
             assert level
             api.save(level, folder, "world")

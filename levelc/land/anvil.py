@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from levelc.land.region_files import Place, RegionFile, region_of, regions_in
 from levelc.land.source import Excerpt
 from levelc.level.site import Area
 from levelc.minecraft import nbt
+from levelc.minecraft.nbt import Tag
 from levelc.minecraft.upgrading import release_of
 
 OVERWORLD = Path("dimensions", "minecraft", "overworld")  # From 26.1 on.
@@ -156,17 +158,28 @@ class Save:
         hints.append(f"its generated chunks lie within {described(self._generated())}")
         return InputError(f"nothing is generated in {described(area)} of {self.name}", hints=hints)
 
+    @contextmanager
+    def _passing_over(self, place: Place) -> Iterator[None]:
+        """A damaged chunk counts as absent, so it is never built on."""
+        try:
+            yield
+        except (*DAMAGE, InputError):
+            self._damage = f"chunk {place[0]},{place[1]} is damaged, or of an unknown form"
+
+    def roots(self, area: Area) -> Iterator[tuple[Place, Tag]]:
+        """The NBT of each full chunk."""
+        for place in filter(self._data_version, chunks_in(area)):
+            with self._passing_over(place):
+                root = nbt.loads(self._file(region_of(place)).read(place) or b"", "it")
+                body = root.get("Level", root)
+                # The game too drops or moves a chunk that is filed in the wrong place.
+                if (body.get("xPos", place[0]), body.get("zPos", place[1])) == place:
+                    yield place, root
+
     def _chunks(self, area: Area) -> Iterator[tuple[Place, Chunk]]:
-        for place in chunks_in(area):
-            if self._data_version(place):
-                try:
-                    root = nbt.loads(self._file(region_of(place)).read(place) or b"", "it")
-                    body = root.get("Level", root)
-                    # The game too drops or moves a chunk that is filed in the wrong place.
-                    if (body.get("xPos", place[0]), body.get("zPos", place[1])) == place:
-                        yield place, chunks.decoded(root, int(root["DataVersion"]))
-                except (*DAMAGE, InputError):  # It counts as absent, so it is never built on.
-                    self._damage = f"chunk {place[0]},{place[1]} is damaged, or of an unknown form"
+        for place, root in self.roots(area):
+            with self._passing_over(place):
+                yield place, chunks.decoded(root, int(root["DataVersion"]))
 
     def read(self, area: Area) -> Excerpt:
         return chunks.excerpt_of(area, self._chunks(area))

@@ -14,11 +14,12 @@ from urllib.parse import urlsplit
 from levelc.errors import InputError
 from levelc.land import chunks
 from levelc.land.areas import area_from, within_limit
-from levelc.land.chunks import DAMAGE, Chunk
+from levelc.land.chunks import DAMAGE
 from levelc.land.region_files import Place
 from levelc.land.source import Excerpt
 from levelc.level.site import Area
 from levelc.minecraft import nbt
+from levelc.minecraft.nbt import Tag
 from levelc.minecraft.table import OLDEST, VERSIONS
 from levelc.minecraft.upgrading import release_of
 
@@ -132,7 +133,7 @@ class Game:
         except (*DAMAGE, InputError):
             raise self.server.nonsense("/buildarea") from None
 
-    def _chunks(self, area: Area) -> Iterator[tuple[Place, Chunk]]:
+    def roots(self, area: Area) -> Iterator[tuple[Place, Tag]]:
         x0, z0, x1, z1 = (edge >> 4 for edge in area)
         for x, z in product(range(x0, x1 + 1, _CHUNKS_ACROSS), range(z0, z1 + 1, _CHUNKS_ACROSS)):
             dx, dz = min(_CHUNKS_ACROSS, x1 + 1 - x), min(_CHUNKS_ACROSS, z1 + 1 - z)
@@ -141,9 +142,15 @@ class Game:
                 for root in nbt.loads(data, "the game's reply")["Chunks"]:
                     place = int(root["xPos"]), int(root["zPos"])
                     if chunks.is_full(root) and 0 <= place[0] - x < dx and 0 <= place[1] - z < dz:
-                        yield place, chunks.decoded(root, int(root["DataVersion"]))
+                        yield place, root
             except DAMAGE:
                 raise self.server.nonsense("/chunks") from None
 
     def read(self, area: Area) -> Excerpt:
-        return chunks.excerpt_of(area, self._chunks(area))
+        found = (
+            (at, chunks.decoded(root, int(root["DataVersion"]))) for at, root in self.roots(area)
+        )
+        try:
+            return chunks.excerpt_of(area, found)
+        except DAMAGE:
+            raise self.server.nonsense("/chunks") from None

@@ -101,6 +101,8 @@ def _rewrite(folder: Path, places: Iterable[Place], change: Callable[[Place, Tag
                 if (root := change(place, data and nbt.loads(data, file.path.name))) is not None:
                     changed[place] = nbt.unpacked_file(root)
             except DAMAGE:
+                if folder.name == "poi":  # The game drops such a chunk and makes it again.
+                    continue
                 raise InputError(
                     f"chunk {place[0]},{place[1]} in {folder.name}/{file.path.name} is damaged",
                     hints=["visit it in the game, which mends or replaces it, and build again"],

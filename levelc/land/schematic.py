@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 from levelc.land.areas import part_of, window
 from levelc.land.source import Excerpt
+from levelc.level.grid import Vec, vec
 from levelc.level.site import Area
 from levelc.minecraft import prefabs
 from levelc.minecraft.block import parse
+from levelc.minecraft.exporting import Export
+from levelc.minecraft.nbt import Tag
 
 
 class Schematic:
     def __init__(self, path: Path, area: Area | None) -> None:
-        level = prefabs.read_file(path)
+        level = self._level = prefabs.read_file(path)
         (x, self._bottom, z), (width, _, depth) = level.origin, level.size
         names = [str(parse(tile.name)._replace(contents="")) for tile in level.setting.tiles]
         self._palette = ("air", *sorted(set(names) - {"air", "structure_void"}))
@@ -27,6 +31,10 @@ class Schematic:
         )
         self.version = level.setting.minecraft
         self.area = part_of(self._whole, np.asarray(grid.any(axis=1)), area, str(path))
+
+    def block_entities(self) -> Iterator[tuple[Vec, str, Tag]]:
+        for at, id, data in Export(self._level).block_entities():
+            yield vec(np.add(at, self._level.origin)), id, data
 
     def read(self, area: Area) -> Excerpt:
         grid = np.ascontiguousarray(window(self._columns, self._whole, area, 0).transpose(0, 2, 1))

@@ -82,7 +82,14 @@ class Export:
         of_tile = np.zeros(len(tiles), np.int32)
         of_tile[list(states)] = [places[block] for block in states.values()]
         self.states = of_tile[level.grid]
+        self._found: dict[Vec, tuple[str, Tag]] = {}
+        if as_read:
+            from levelc.land.belongings import belongings
+
+            self._found = belongings(level, self.version)
 
     def block_entities(self) -> Iterator[tuple[Vec, str, Tag]]:
         for at in map(vec, np.argwhere(np.isin(self._grid, list(self._entities)))):
-            yield at, *self._entities[int(self._grid[at])]
+            if at not in self._found:
+                yield at, *self._entities[int(self._grid[at])]
+        yield from ((at, *entity) for at, entity in self._found.items())

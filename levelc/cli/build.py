@@ -1,0 +1,126 @@
+"""`levelc build`."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import click
+
+from levelc import codes
+from levelc.cli import options
+from levelc.cli.options import Outputs
+from levelc.cli.waiting import run_one
+from levelc.errors import InputError
+from levelc.sites import site_of
+from levelc.workers import Budget, Job
+
+
+@click.command()
+@click.argument("grammar")
+@click.option("--seed", help="A number or any text.  [default: 1]")
+@click.option(
+    "--seeds", metavar="A..B", help="Build each of these, ends included. Put {seed} in -o."
+)
+@options.jobs
+@click.option(
+    "--cluster", metavar="ADDRESS", help="Build --seeds on this Dask scheduler's workers."
+)
+@click.option(
+    "--grammar", "grammar_file", metavar="FILE", help="With a code: where its grammar is."
+)
+@options.define
+@options.site
+@options.outputs
+@options.routes
+@click.option("--explain", is_flag=True, help="Show what the solver kept, dropped and added.")
+@options.budget
+def build(
+    grammar: str,
+    seed: str | None,
+    seeds: str | None,
+    jobs: int | None,
+    cluster: str | None,
+    grammar_file: str | None,
+    given: dict[str, str],
+    world: str | None,
+    gdmc: str | None,
+    no_place: bool,
+    area: str | None,
+    routes: bool,
+    explain: bool,
+    time_limit: float | None,
+    memory_limit: int | None,
+    **output_options: Any,
+) -> int:
+    """Build a level from GRAMMAR, a path or a bundled name, or from a seed code."""
+    budget, site = Budget(time_limit, memory_limit), site_of(world, area, gdmc)
+    outputs = Outputs.of(**output_options, inputs=[grammar, grammar_file], site=site)
+    places = gdmc is not None and not no_place
+    if no_place and gdmc is None:
+        raise InputError("--no-place goes with --gdmc")
+    if places and seeds is not None:
+        raise InputError(
+            "only one level can be placed in the game",
+            hints=["add --no-place to compare seeds, then place one with --seed"],
+        )
+    if site and cluster:
+        raise InputError("a cluster's workers can't read your world", hints=["use --jobs"])
+
+    chosen = "1" if seed is None else seed
+    job = Job("build", (grammar, chosen, given, routes, outputs.encodings, site))
+    if codes.looks_like_one(grammar):
+        if site:
+            raise InputError("a code stands for one level, so it can't be built on a world")
+        if given or seed is not None or seeds is not None:
+            raise InputError("a code holds its own seed and parameters")
+        job = Job("from_code", (grammar, grammar_file, routes, outputs.encodings))
+    elif grammar_file:
+        raise InputError("--grammar goes with a seed code", hints=["a code starts with lc-"])
+    if cluster and seeds is None:
+        raise InputError("--cluster goes with --seeds")
+    if seeds is not None:
+        if seed is not None:
+            raise InputError("give --seed or --seeds, not both")
+        from levelc.cli.batch import build_batch
+
+        return build_batch(
+            grammar,
+            options.seed_ranges(seeds),
+            given,
+            routes,
+            outputs,
+            budget,
+            jobs,
+            cluster,
+            explain,
+        )
+    if seed and codes.is_valid(seed):
+        raise InputError("that is a code, not a seed", hints=[f"levelc build {seed}"])
+    if seed and re.fullmatch(r"[0-9]+\.\.[0-9]+", seed):
+        raise InputError(f"`{seed}` looks like a range", hints=[f"did you mean `--seeds {seed}`?"])
+    outputs.check_saves(chosen)
+    level, contents = run_one(job, budget)
+    from levelc.cli import terminal
+
+    for warning in level.warnings:
+        options.complain(warning)
+    assert level.recipe
+    outputs = outputs.sparing(grammar_file or grammar, level.recipe["sources"])
+    written = outputs.write(contents, level.recipe["seed"], level)
+    out = terminal.console(stderr=outputs.uses_stdout)
+    if not outputs.paths and not places:
+        terminal.show_map(out, level)
+    terminal.show_title(out, level)
+    terminal.show_report(out, level.report)
+    if explain:
+        terminal.show_decisions(out, level.report)
+    if written:
+        terminal.say(out, f"wrote {', '.join(written)}")
+    if places:
+        from levelc.land.placing import place
+
+        with terminal.progress("placing") as report:
+            placement = place(level, report)
+        terminal.say(out, f"{placement.account()[0]} in the game at {gdmc}")
+    return 0

@@ -1,0 +1,32 @@
+"""Running one job while the user waits."""
+
+from __future__ import annotations
+
+import sys
+import time
+from contextlib import ExitStack
+from typing import TYPE_CHECKING
+
+from levelc.workers import Budget, Job, run
+
+if TYPE_CHECKING:
+    from levelc.level.model import Level
+
+_PATIENCE = 1.5  # Seconds before a spinner shows.
+
+
+def run_one(job: Job, budget: Budget) -> tuple[Level, list[bytes]]:
+    with ExitStack() as stack:
+        spinners, start = list[object](), time.monotonic()
+
+        def meanwhile() -> None:
+            # What shows the result loads on this core, while the worker starts on another.
+            from levelc.cli import terminal
+
+            if not spinners and time.monotonic() > start + _PATIENCE and sys.stderr.isatty():
+                spinners.append(
+                    stack.enter_context(terminal.console(stderr=True).status("solving"))
+                )
+
+        result: tuple[Level, list[bytes]] = run(job, budget, meanwhile)
+        return result

@@ -1,0 +1,63 @@
+"""What the chests, signs and other blocks of a site hold, which a level doesn't record.
+
+A schematic needs them: pasted over the world without them, it would empty every chest there.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+from nbtlib import Compound
+
+from levelc.errors import InputError
+from levelc.land.anvil import Save
+from levelc.land.chunks import DAMAGE
+from levelc.land.gdmc import Game
+from levelc.land.opening import open_source
+from levelc.land.schematic import Schematic
+from levelc.level.grid import Vec, vec
+from levelc.level.model import Level
+from levelc.level.site import Area, Site
+from levelc.minecraft.block import parse
+from levelc.minecraft.block_entities import block_entity, with_contents
+from levelc.minecraft.nbt import Tag
+from levelc.minecraft.upgrading import release_of
+
+_PLACE_BOUND = ("id", "x", "y", "z", "keepPacked")
+
+
+def _stored(site: Site, area: Area) -> Iterator[tuple[Vec, str, Tag, str]]:
+    """Each block entity's world position, type, data and version."""
+    source = open_source(site)
+    if isinstance(source, Schematic):
+        for at, id, data in source.block_entities():
+            yield at, id, data, source.version
+    elif isinstance(source, Save | Game):
+        for _, root in source.roots(area):
+            body, version = root.get("Level", root), release_of(int(root["DataVersion"]))
+            for tag in body.get("block_entities", body.get("TileEntities", ())):
+                with suppress(*DAMAGE):
+                    data = Compound({key: tag[key] for key in tag if key not in _PLACE_BOUND})
+                    yield vec(tag[axis] for axis in "xyz"), str(tag["id"]), data, version
+
+
+def belongings(level: Level, version: str) -> dict[Vec, tuple[str, Tag]]:
+    """By cell, for the blocks that the build left alone. Empty if the site is gone."""
+    assert level.base and level.base.site
+    (x, _, z), (width, _, depth) = level.origin, level.size
+    area, found = Area(x, z, x + width - 1, z + depth - 1), {}
+    with suppress(InputError):
+        for position, id, data, own in _stored(level.base.site._replace(area=area), area):
+            at = vec(np.subtract(position, level.origin))
+            is_inside = all(0 <= a < side for a, side in zip(at, level.size, strict=True))
+            if not is_inside or level.grid[at] != level.base.grid[at]:
+                continue
+            if own == version:
+                found[at] = id, data
+                continue
+            with suppress(InputError, *DAMAGE):
+                block = with_contents(parse(level.tile(*at).name), id, data, own)
+                found[at] = block_entity(block, version) or (id, data)
+    return found
