@@ -247,9 +247,7 @@ def render(
     from levelc.pictures.picture import picture
 
     art = tileset_for(["png"], tileset)
-    return picture(
-        level, overlays, scale, art, view, storey, **({"crop": corners(crop)} if crop else {})
-    )
+    return picture(level, overlays, scale, art, view, storey, corners(crop))
 
 
 def save(

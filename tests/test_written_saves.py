@@ -291,12 +291,16 @@ def test_the_command():
     write("hut.lg", ON_LAND)
     write_save("save", meadow(), "1.20.1")
     options = "--world", "save", "--area=9,9,-10,-8", "--format", "world"
-    done = run("build", "hut.lg", *options, "-o", "new", "-o", "hut.md", "-o", "hut.schem")
+    picture = "-o", "hut.png", "--crop=-4,-4,-3,-3"
+    done = run("build", "hut.lg", *options, "-o", "new", "-o", "hut.md", *picture)
     assert done.returncode == 0, done.stderr
     assert Path("hut.md").read_text() == "Annals\nby Ada\n\nFounded.\n"
     assert Path("new/chronicle.txt").read_bytes() == Path("hut.md").read_bytes()
     (lectern,) = chunk_in("new/region", (-1, -1))["block_entities"]
     assert (lectern["x"], lectern["z"]) == (-7, -8)
+    level = levelc.build("hut.lg", world=Path("save"), area=(-10, -8, 9, 9))
+    cropped = levelc.render(level, crop=(-3, -3, -4, -4))
+    assert Image.open("hut.png").size == cropped.size != levelc.render(level).size
     os.rename("new", "out2")
     done = run("build", "hut.lg", *options, "--seeds", "1..2", "--jobs", "1", "-o", "out{seed}")
     assert "seed 2: error: out2 already exists" in done.stderr and done.returncode == 2
@@ -333,13 +337,13 @@ def test_only_a_build_on_land_gets_the_larger_budget(monkeypatch):
     assert levelc.Budget(seconds=5).in_force(on_land=True) == (5, 2048)
     assert levelc.Budget().in_force(on_land=True) == (300, 2048)
     budgets.start_on_land()
-    grammar, save = write("hut.lg", ON_LAND), write_save("save", meadow())
+    grammar = write("hut.lg", ON_LAND)
     monkeypatch.setattr(limits, "LAND_MEGABYTES", 1)
     monkeypatch.setattr("levelc.workers._POLL", 0.001)
-    assert levelc.build(grammar, world=save, budget=levelc.Budget(megabytes=900)).base
+    assert levelc.build(grammar, budget=levelc.Budget(megabytes=900)).base
     assert levelc.build("starter").base is None
     with pytest.raises(BudgetError, match="memory limit of 1 MB"):
-        levelc.build(grammar, world=save)
+        levelc.build(grammar)
 
 
 def test_long_pages_carry_on():

@@ -9,4 +9,4 @@ from levelc.pictures.picture import as_png, picture
 
 def encode(level: Level, encoding: Encoding) -> bytes:
     options = encoding.overlays, encoding.scale, encoding.tileset, encoding.view, encoding.storey
-    return as_png(picture(level, *options, **({"crop": encoding.crop} if encoding.crop else {})))
+    return as_png(picture(level, *options, encoding.crop))
