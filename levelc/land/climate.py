@@ -123,7 +123,7 @@ def _signs(found: Columns, present: Array) -> dict[str, Array]:
     sea = wet & near(open_water, 2 * _OPEN_WATER)
     snowy, sandy = mostly(found.frozen), found.floor == Kind.SAND
     shore = sandy & near(sea, 12)
-    trunks = np.stack([count_near(found.wood == n, 12) for n in range(len(WOODS))])
+    trunks = np.stack([count_near(found.wood == n, 12).astype(np.int16) for n in range(len(WOODS))])
     woodland, commonest = 5 * count_near(found.leafy, 8) > land_near, trunks.argmax(axis=0)
     return {
         "frozen_ocean": sea & found.frozen,

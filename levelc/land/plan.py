@@ -5,15 +5,13 @@ from __future__ import annotations
 import numpy as np
 
 from levelc.level.grid import Array
+from levelc.space.columns import box_sums
 
 
 def count_near(marked: Array, radius: int) -> Array:
     """How many marked columns lie in the square around each."""
     side = 2 * radius + 1
-    sums = np.pad(marked, (radius + 1, radius)).cumsum(0, np.int32).cumsum(1, np.int32)
-    counts: Array = sums[side:, side:] - sums[:-side, side:] - sums[side:, :-side]
-    counts += sums[:-side, :-side]
-    return counts
+    return box_sums(np.pad(marked, radius), side, side)
 
 
 def near(marked: Array, radius: int) -> Array:
