@@ -21,7 +21,7 @@ MOVEMENT_TRAITS = (
 )
 # What only rules can work out, as it needs the plan or the land. A saved level has neither.
 OF_COLUMNS = ("land", "biome", "zone", "joined")
-OF_RULES = (*OF_COLUMNS, "distance", "around", "noise", "flag", "sqrt")
+OF_RULES = (*OF_COLUMNS, "distance", "around", "noise", "flag", "sqrt", "unlit")
 AIR = "air"
 SPAWN, POWERUP, GOAL = "spawn", "powerup", "goal"
 
@@ -46,6 +46,17 @@ class Selection(NamedTuple):
         for argument in self.args:
             if isinstance(argument, Selection):
                 yield from argument.walk()
+
+    @property
+    def is_sparse(self) -> bool:
+        """Whether its cells can be listed from regions and entities, without a search for them."""
+        if self.op == "and":
+            return any(side.is_sparse for side in self.args)
+        if self.op in ("or", "shift"):
+            return all(side.is_sparse for side in self.args if isinstance(side, Selection))
+        if self.op == "near":
+            return bool(self.args[0].is_sparse and self.args[1] <= 2 * ONE)
+        return self.op in ("region", "entity", "entities", "nowhere")
 
     def named(self, op: str) -> set[str]:
         """The names of the tiles, traits, regions or entities that this mentions."""

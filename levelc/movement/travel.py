@@ -9,7 +9,7 @@ from itertools import groupby, islice
 
 import numpy as np
 
-from levelc.level.grid import Array, position
+from levelc.level.grid import Array, distinct, position, ranges
 from levelc.level.model import Route
 from levelc.level.selection import CLIMBABLE
 from levelc.movement.graph import Graph
@@ -19,6 +19,7 @@ NEVER = 1 << 29
 NO_CELL = -1  # A target that nothing reaches.
 MOST_ROUTES = 8
 _ALL_PAIRS_UP_TO = 600  # Places. Past this, searching from each source is quicker.
+_ONE_BY_ONE_UP_TO = 5000
 
 
 def route_of(graph: Graph, source: int, target: int, inputs: list[tuple[int, str]]) -> Route:
@@ -32,14 +33,24 @@ def route_of(graph: Graph, source: int, target: int, inputs: list[tuple[int, str
 class Travel:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        frames = graph.moves.frames[graph.move]
-        pair = graph.source * len(graph.cells) + graph.target
-        order = np.lexsort((graph.move, frames, pair))
-        self._quickest: Array = order[np.diff(pair[order], prepend=-1) != 0]
-        self._frames: Array = frames
         self._searches: dict[int, tuple[list[int], list[int]]] = {}
         self._flows: dict[tuple[int, frozenset[int], bool], int] = {}
         self._finishes: dict[int, list[tuple[int, int, int]]] = {}
+
+    @cached_property
+    def _frames(self) -> Array:
+        frames: Array = self.graph.moves.frames[self.graph.move]
+        return frames
+
+    @cached_property
+    def _quickest(self) -> Array:
+        """The quickest edge between each pair of places, in the order of the pairs."""
+        graph, moves = self.graph, self.graph.moves
+        rank = np.argsort(np.argsort(moves.frames, kind="stable"))
+        pair = graph.source * len(graph.cells) + graph.target
+        order = np.argsort(pair * len(moves) + rank[graph.move], kind="stable")
+        quickest: Array = order[np.diff(pair[order], prepend=-1) != 0]
+        return quickest
 
     @cached_property
     def exits(self) -> list[list[tuple[int, int, int]]]:
@@ -65,6 +76,8 @@ class Travel:
 
     def _search(self, start: int) -> tuple[list[int], list[int]]:
         """The time to each place, and the edge by which the quickest route arrives."""
+        if start not in self._searches and len(self.graph.cells) > _ONE_BY_ONE_UP_TO:
+            self._searches[start] = self._search_in_waves(start)
         if start not in self._searches:
             times, arrivals = [NEVER] * len(self.exits), [-1] * len(self.exits)
             times[start] = 0
@@ -78,6 +91,27 @@ class Travel:
                             heapq.heappush(queue, (time + frames, target))
             self._searches[start] = times, arrivals
         return self._searches[start]
+
+    def _search_in_waves(self, start: int) -> tuple[list[int], list[int]]:
+        """The same answer, from a whole front of places at a time."""
+        graph, edges = self.graph, self._quickest
+        source, target, frames = graph.source[edges], graph.target[edges], self._frames[edges]
+        exits = np.bincount(source, minlength=len(graph.cells))
+        firsts, times = np.cumsum(exits) - exits, np.full(len(exits), NEVER)
+        times[start], front = 0, np.array([start])
+        while len(front):
+            tried = ranges(firsts[front], exits[front])
+            arriving, ends = times[source[tried]] + frames[tried], target[tried]
+            sooner = arriving < times[ends]
+            np.minimum.at(times, ends[sooner], arriving[sooner])
+            front = distinct(ends[sooner])
+        # Of equally quick ways, a search one by one keeps that from the place it settles first.
+        tight = np.flatnonzero(times[source] + frames == times[target])
+        tight = tight[np.argsort(times[source[tight]], kind="stable")]
+        reached, first = np.unique(target[tight], return_index=True)
+        arrivals = np.full(len(exits), -1)
+        arrivals[reached] = edges[tight[first]]
+        return times.tolist(), arrivals.tolist()
 
     def start(self, cell: int) -> tuple[int, int]:
         """The place where a body let go in a cell lands (-1 if none), and the frames it takes."""

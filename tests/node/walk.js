@@ -3,6 +3,7 @@
 // Reads [{version, size, blocks, grid, paths}] from the file given. A block is [id, properties],
 // the grid numbers them in the order of x, y, z, and a path is the cells of the feet. The player
 // is put down in a path's first cell, and must come to rest unhurt in each of the others.
+// In a world with `jumps: false`, the jump key is never pressed.
 // Prints, for each world, [{path, from, to, why}].
 const fs = require('fs')
 const { Physics } = require('prismarine-physics')
@@ -48,9 +49,9 @@ function blockOf ({ Block, registry }, id, properties) {
 }
 
 class World {
-  constructor ({ version, size, blocks, grid }) {
+  constructor ({ version, size, blocks, grid, jumps = true }) {
     const game = gameOf(version)
-    Object.assign(this, { size, grid, physics: game.physics, opened: new Set() })
+    Object.assign(this, { size, grid, jumps, physics: game.physics, opened: new Set() })
     this.air = blockOf(game, 'air', {})
     this.blocks = blocks.map(([id, properties]) => blockOf(game, id, properties))
     this.open = blocks.map(([id, properties]) => properties.open && blockOf(game, id, { ...properties, open: 'true' }))
@@ -171,7 +172,7 @@ function play (world, start, from, to, style) {
     const sneak = creeps || leaving || (holding && (floor === null || Math.hypot(...off) > 0.2))
     const forward = Math.hypot(dx, dz) > (player.onGround && !creeps ? 0.11 : 0.04)
     player.yaw = Math.atan2(-dx, -dz)
-    player.control = { forward, back: false, left: false, right: false, jump, sneak, sprint: false }
+    player.control = { forward, back: false, left: false, right: false, jump: jump && world.jumps, sneak, sprint: false }
     world.physics.simulatePlayer(player, world)
 
     if (world.hurts(player)) return 'hurt'
