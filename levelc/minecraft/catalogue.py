@@ -216,6 +216,7 @@ class Build(NamedTuple):
     burns: bool = False  # At a touch, and from any side.
     ladder: str = ""  # The way that it faces, if it is a ladder.
     hatch: str = ""  # The same, if it is a trapdoor that opens by hand.
+    ascent: str = ""  # The way that it is climbed in two half steps, if it is a stair.
 
 
 def build_of(block: Block) -> Build:
@@ -233,6 +234,8 @@ def build_of(block: Block) -> Build:
         build = Build(is_carpet=state.get("bottom") != "false")
     elif form == "flame" or block.id == "lava":
         build = Build(burns=True)
+    elif form == "stairs" and state["half"] == "bottom" and "inner" not in state["shape"]:
+        build = Build(ascent=state["facing"])
     elif form == "ladder":
         build = Build(ladder=state["facing"])
     if state.get("waterlogged") == "true":  # Its water fills the rest of the cell.

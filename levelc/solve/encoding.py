@@ -54,7 +54,7 @@ def _program(source: Source, suffix: int) -> tuple[str, frozenset[str]]:
                 raise InputError(message, at, ["choose another name"])
             (own if used.selections else shared).setdefault(name, set()).add(arity)
     elsewhere = {
-        fact: name + ("", "(a)", "(a, b)")[offered.selections]
+        fact: name + ("", "(a)", "(a, b)", "(a, b, c)")[offered.selections]
         for name, offered in INPUTS.items()
         for fact in offered.gives
     }

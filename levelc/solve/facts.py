@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,9 +14,10 @@ from levelc import limits
 from levelc.analysis.matches import edges_for_requirement
 from levelc.errors import InputError
 from levelc.level.grid import coordinates, largest_box, neighbour, pieces, squared_distances
-from levelc.level.selection import ONE, SPAWNS, Selection
+from levelc.level.selection import EVERYWHERE, ONE, SPAWNS, Selection
+from levelc.minecraft.holding import needs_to_keep_in, needs_to_stay
 from levelc.movement.travel import NEVER
-from levelc.solve import graph_facts, state_facts
+from levelc.solve import graph_facts, state_facts, zone_facts
 from levelc.solve.engine import Problem
 from levelc.solve.request import Request
 from levelc.space.light import darkness
@@ -48,9 +50,8 @@ def quoted(text: str) -> str:
 
 def selected(world: World, selection: Selection) -> Iterator[tuple[int, int]]:
     """Each cell that may be selected, with the condition that it is."""
-    conditions = world.select(selection).ravel()
-    cells = np.flatnonzero(conditions)
-    return zip(cells.tolist(), conditions[cells].tolist(), strict=True)
+    cells, conditions = world.members(selection)
+    return zip(cells.tolist(), conditions.tolist(), strict=True)
 
 
 def _grid(request: Request) -> None:
@@ -104,10 +105,9 @@ def _kinds(request: Request, cells: Selection) -> None:
 
 def _tally(request: Request, cells: Selection, among: Selection) -> None:
     """Cells that stand or fall together are counted in one fact, which grounds far faster."""
-    both = Selection("and", (cells, among))
+    both = cells if among == EVERYWHERE else Selection("and", (cells, among))
     for name, selection in (("part", both), ("whole", among)):
-        conditions, counts = np.unique(request.world.select(selection), return_counts=True)
-        for condition, count in zip(conditions.tolist(), counts.tolist(), strict=True):
+        for condition, count in request.world.tally(selection).items():
             request.problem.fact(f"{request.opening(name)}{condition},{count})", condition)
 
 
@@ -201,10 +201,21 @@ def _box(request: Request, cells: Selection) -> None:
 def _darkness(request: Request, cells: Selection) -> None:
     world, least = request.world, request.arguments.get("least", 1)
     found = darkness(
-        world.terrain, np.flatnonzero(world.select(cells)), least if isinstance(least, int) else 1
+        world.terrain, world.members(cells).cells, least if isinstance(least, int) else 1
     )
     for cell, condition in found.items():
         request.problem.fact(f"{request.opening('dark')}{cell})", condition)
+
+
+def _holds(request: Request, cells: Selection) -> None:
+    structure, selects = request.world.structure, partial(request.world.at, cells)
+    request.give("adrift", structure.floating(selects))
+    request.give("loose", structure.lacking(selects, needs_to_stay))
+
+
+def _spills(request: Request, cells: Selection) -> None:
+    selects = partial(request.world.at, cells)
+    request.give("spill", request.world.structure.lacking(selects, needs_to_keep_in))
 
 
 def _odds(request: Request, players: Selection, prizes: Selection) -> None:
@@ -258,6 +269,19 @@ INPUTS = {
     "pieces": Input(_pieces, 1, {"piece": 3}, (), True, True),
     "box": Input(_box, 1, {"box": 4}, (), True, True),
     "odds": Input(_odds, 2, {"edge": 3}, (MOVEMENT, PLAYERS), True, True),
+    "holds": Input(_holds, 1, {"adrift": 2, "loose": 2}, (TILES,), True, True),
+    "spills": Input(_spills, 1, {"spill": 2}, (TILES,), True, True),
+    "walks": Input(
+        zone_facts.walks,
+        3,
+        {"home": 2, "unfooted": 2, "leads": 3, "zone_of": 3, "approach": 3},
+        (MOVEMENT,),
+        True,
+        True,
+    ),
+    "prowls": Input(
+        zone_facts.prowls, 2, {"outside": 2, "prowl": 3, "entry": 3}, (TILES,), True, True
+    ),
     "times": Input(_times, 2, {"time": 4}, (MOVEMENT,), True),
     "sight": Input(_sight, 2, {"sees": 3}, (MOVEMENT,), True),
     "routes": Input(_routes, 2, {"ways": 4}, (MOVEMENT,), True),
@@ -271,5 +295,5 @@ WITH_STATE: dict[str, Callable[..., None] | None] = {
     "starts": state_facts.starts,
     "touches": state_facts.touches,
     "detours": state_facts.detours,
-    **dict.fromkeys(("moves", "jumps", "routes", "odds")),
+    **dict.fromkeys(("moves", "jumps", "routes", "odds", "walks", "prowls")),
 }

@@ -1,0 +1,69 @@
+"""Facts about getting around on frozen tiles, in terms of zones. Even real terrain has few."""
+
+from __future__ import annotations
+
+from itertools import islice
+
+import numpy as np
+
+from levelc.level.grid import Array, distinct
+from levelc.level.selection import SPAWNS, Selection
+from levelc.movement.prowling import prowl
+from levelc.movement.walking import usable, zones
+from levelc.solve.request import Request
+
+
+def _firsts(zone: Array, cells: Array) -> tuple[Array, Array]:
+    """Each distinct zone, with the first of the cells that is in it."""
+    found, firsts = np.unique(zone, return_index=True)
+    return found, cells[firsts]
+
+
+def walks(request: Request, places: Selection, sources: Selection, items: Selection) -> None:
+    world = request.world
+    graph, starts = world.ways.graph, world.members(sources).cells
+    stands, edges = usable(graph, request.arguments.get("jumps") is not False)
+    stands = np.append(stands, False)  # For -1, which is no place.
+    if not len(starts):
+        return
+    if not len(home := graph.place_at[starts][stands[graph.place_at[starts]]][:1]):
+        landings = (world.ways.travel.start(cell)[0] for cell in starts.tolist())
+        home = np.array(list(islice((place for place in landings if stands[place]), 1)), int)
+    if not len(home):
+        return request.give("unfooted", starts[:1])
+
+    chosen = np.flatnonzero((world.at(places, graph.cells) != 0) & stands[:-1])
+    wanted, approaches = world.members(items).cells, list[tuple[int, int]]()
+    for cell, is_spawn in zip(wanted.tolist(), world.at(SPAWNS, wanted).tolist(), strict=True):
+        place = world.ways.travel.start(cell)[0] if is_spawn else int(graph.place_at[cell])
+        ways = (
+            [place] if is_spawn or stands[place] else graph.source[graph.touching(cell)[0]].tolist()
+        )
+        approaches += [(place, cell) for place in ways if stands[place]]
+    near, got = np.array(approaches, int).reshape(-1, 2).T
+    kept = np.concatenate([home, chosen, near])
+    zone, *links = zones(len(graph.cells), graph.source[edges], graph.target[edges], kept)
+    request.give("home", graph.cells[zone[home]])
+    request.give("leads", *(graph.cells[end] for end in links))
+    found, cells = _firsts(zone[chosen], graph.cells[chosen])
+    request.give("zone_of", graph.cells[found], cells)
+    request.give("approach", *np.unique([graph.cells[zone[near]], got], axis=1))
+
+
+def prowls(request: Request, inside: Selection, gates: Selection) -> None:
+    world, wall = request.world, request.arguments.get("wall")
+    guarded = world.members(inside).cells, world.members(gates).cells
+    found = prowl(world.terrain, *guarded, wall if isinstance(wall, int) else 0)
+    # All that is outside is one zone, as if its places were joined both ways.
+    outside, count = np.flatnonzero(found.is_outside), len(found.cells)
+    if not len(outside):
+        return
+    same = np.where(found.is_outside, outside[0], np.arange(count))
+    goals = np.flatnonzero(found.is_inside)
+    onward = ~found.is_outside[found.target]
+    source, target = same[found.source[onward]], found.target[onward]
+    zone, source, target = zones(count, source, target, np.append(goals, outside[0]))
+    request.give("outside", zone[outside[:1]])
+    request.give("prowl", source, target)
+    goals = goals[np.isin(zone[same[goals]], distinct(np.append(target, zone[outside[0]])))]
+    request.give("entry", zone[same[goals]], found.cells[goals])
