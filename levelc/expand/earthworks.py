@@ -10,7 +10,7 @@ import numpy as np
 from levelc.expand.canvas import Canvas
 from levelc.expand.palette import with_block
 from levelc.land.land import Land
-from levelc.land.roles import COVER, GROUND
+from levelc.land.roles import BUILT, COVER
 from levelc.level.grid import Array, coordinates
 from levelc.level.selection import LIQUID
 from levelc.space.columns import HEADINGS, bounds, moved
@@ -97,6 +97,10 @@ class Earthworks:
         result[box] = np.where(pad[box], heights[box], np.where(moves, sloped, ground))
         return result.clip(0, self.canvas.size[1] - 1)
 
+    def _roles(self, tiles: Array) -> Array:
+        assert self.land.roles is not None
+        return np.asarray(np.append(self.land.roles, BUILT).take(tiles, mode="clip"))
+
     def _cells(self, x: Array, y: Array, z: Array) -> Array:
         return np.asarray(np.ravel_multi_index((x, y, z), self.canvas.size, mode="clip"))
 
@@ -113,13 +117,12 @@ class Earthworks:
         changed = pad | (ground != self.land.ground)
         self.fell_over(changed, np.maximum(ground, self.land.ground) + 1)
         land, canvas, (x, z) = self.land, self.canvas, np.nonzero(changed)
-        assert land.roles is not None
         old, new, is_pad = (layer[x, z][:, None] for layer in (land.ground, ground, pad))
         rise = int(abs(new - old).max())
         y = np.minimum(old, new) + np.arange(-_UNDERPINNING, rise + _TALLEST_PLANT)
         cells, inside = self._cells(x[:, None], y, z[:, None]), (y >= 0) & (y < canvas.size[1])
         now = canvas.drafted_tiles(cells)
-        natural, role = now == self.base[cells], land.roles[self.base[cells]]
+        role = self._roles(now)
 
         def at(height: Array) -> Array:
             return np.take_along_axis(now, height - y[:, :1], axis=1)
@@ -127,7 +130,7 @@ class Earthworks:
         stone, solid = self._tile(land.stone), canvas.setting.having("solid")
         top = np.where(land.wet[x, z][:, None] | ~solid[at(old)], stone, at(old))
         soil = np.where(solid[at(old - 1)], at(old - 1), stone)
-        growing = natural & (role == COVER)
+        growing = role == COVER
         # A low plant, or snow, rides up or down with a bank.
         riding = ~is_pad & (growing & (y == old + 1)).any(axis=1, keepdims=True)
         riding &= ~(growing & (y == old + 2)).any(axis=1, keepdims=True)
@@ -135,7 +138,7 @@ class Earthworks:
             [
                 (y == new) & (new != old),
                 (y >= old) & (y < new),
-                (y < new) & (y >= new - _UNDERPINNING) & natural & (role != GROUND) & (~solid[now]),
+                (y < new) & (y >= new - _UNDERPINNING) & ~solid[now],
                 riding & (y == new + 1),
             ],
             [top, soil, np.array(stone), at(old + 1)],
@@ -153,8 +156,6 @@ class Earthworks:
         """Take plants from over a deck."""
         x, z = np.nonzero(columns)
         land = self.land
-        assert land.roles is not None
         y = land.surface[x, z][:, None] + 1 + np.arange(headroom + int(heights.max()))
         cells = self._cells(x[:, None], y, z[:, None])[y <= heights[x, z][:, None] + headroom]
-        base = self.base[cells]
-        self._clear(cells[(self.canvas.cells[cells] == base) & (land.roles[base] == COVER)])
+        self._clear(cells[self._roles(self.canvas.drafted_tiles(cells)) == COVER])

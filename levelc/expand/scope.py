@@ -9,7 +9,7 @@ import numpy as np
 
 from levelc import limits
 from levelc.errors import InputError
-from levelc.level.grid import Array, Vec, Wrap, components, vec
+from levelc.level.grid import Array, Vec, Wrap, components, coordinates, vec
 
 OUTSIDE = -1  # The number of any cell beyond the level's edge.
 Mirror = tuple[int, int]  # A world axis, and the sum of a coordinate and its reflection.
@@ -91,7 +91,7 @@ class Scope(NamedTuple):
 
     def pieces(self, present: Array) -> Iterator[Scope]:
         """A scope for each connected piece of some of this one's cells."""
-        at = np.argwhere(present)
+        at = coordinates(np.flatnonzero(present), self.size)
         if not len(at):
             return
         # Only the present cells are looked at, as they may be few in a large box.
@@ -144,7 +144,8 @@ class Scope(NamedTuple):
     def positions(self, level: Vec, wrap: Wrap) -> tuple[Array, ...]:
         """The level's x, y and z of each cell of the scope that lies in it."""
         lines, inside = self.lines(level, wrap)
-        local = np.nonzero(self.included if inside.all() else self.included & inside)
+        mask = self.included if inside.all() else self.included & inside
+        local = np.unravel_index(np.flatnonzero(mask), self.size)
         found = {axis: lines[axis].ravel()[local[i]] for i, (axis, _) in enumerate(self.axes)}
         return found[0], found[1], found[2]
 

@@ -27,6 +27,7 @@ from levelc.minecraft.exporting import AS_READ
 from levelc.space.columns import box_sums
 
 _FOOTING = 12  # Layers kept below the low ground.
+_SEA_DEPTH = 26
 _CLEARANCE = 4  # Ground nearer than this to the level's bottom or top isn't built on.
 _WORLD_TOP = 319
 _EMPTY = ("cave_air", "void_air")
@@ -88,7 +89,11 @@ def _best_window(whole: Survey, scores: Array, width: int, depth: int) -> Area:
 def _heights(found: Survey, lowest: int, headroom: int) -> tuple[int, int]:
     """The world's y of the level's bottom, and its height. A ravine doesn't deepen it."""
     surface = np.sort(found.surface[found.present])
-    bottom = max(lowest, int(surface[len(surface) // 50]) - _FOOTING)
+    low, bed = (
+        int(np.sort(layer[found.present])[len(surface) // 50])
+        for layer in (found.surface, found.ground)
+    )
+    bottom = max(lowest, low - _SEA_DEPTH, min(low - _FOOTING, bed - 2))
     top = max(int(surface[-len(surface) // 20]) + headroom, int(found.top.max()) + 1)
     most = limits.LEVEL_BLOCKS // found.present.size
     return bottom, max(1, min(min(top, _WORLD_TOP) - bottom + 1, most, limits.LEVEL_SIDE))

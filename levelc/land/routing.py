@@ -14,7 +14,9 @@ from levelc.space.columns import distances, local_mean
 _DIAGONAL = 1414
 _STEEPEST = 2  # Blocks, from one column to the next.
 _HIGHEST_BANK = 6
-_BLOCKED, _LAND, _ROAD, _WATER = range(4)
+_BLOCKED, _LAND, _ROAD, _WATER, _BRIDGE = range(5)
+_STEPS = ((1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1))
+_TURNS = (0, 400, 3000)  # What it costs to turn by so many eighths.
 
 
 class Going(NamedTuple):
@@ -30,82 +32,97 @@ class Going(NamedTuple):
 
 
 def cheapest(going: Going, starts: Array, ends: Array) -> Array | None:
-    """The x and z of each column on the way, each beside the last, from a start to an end."""
+    """The x and z of each column on the way, each beside the last, from a start to an end.
+
+    Turns are charged by the cheapest way into each column, so the result may not be the very best.
+    """
     if not starts.any() or not ends.any():
         return None
-    row = starts.shape[1] + 2
+    search = _Search(going, starts | ends, ends)
+    end = search.run(np.flatnonzero(np.pad(starts, 1)).tolist())
+    return None if end is None else np.array(search.way_to(end))
 
-    def listed(values: Array) -> list[int]:
-        flat: list[int] = np.pad(values, 1).ravel().tolist()
-        return flat
 
-    land = np.where(going.paved, _ROAD, np.where(going.spanned, _WATER, _LAND))
-    kinds = listed(np.where(going.passable | starts | ends, land, _BLOCKED))
-    costs, heights, goal = listed(going.cost), listed(going.heights), listed(ends)
-    slopes = listed(local_mean(going.heights * ONE, 2))
-    # Never more than is left, so the first end that is reached is the cheapest.
-    least = int(going.cost[going.passable | starts | ends].min())
-    left = listed(distances(ends).astype(np.int64) * (least * 999 // ONE) // ONE)
-    steps = [(step, 0, ONE) for step in (row, 1, -row, -1)]
-    steps += [(dx, dz, _DIAGONAL) for dx in (row, -row) for dz in (1, -1)]
+def _listed(values: Array) -> list[int]:
+    """With a margin, so that no step leaves the list."""
+    flat: list[int] = np.pad(values, 1).ravel().tolist()
+    return flat
 
-    spent = dict.fromkeys(np.flatnonzero(np.pad(starts, 1)).tolist(), 0)
-    queue, before, done = [(left[cell], cell) for cell in spent], dict[int, int](), set[int]()
-    heapq.heapify(queue)
-    while queue:
-        cell = heapq.heappop(queue)[1]
-        if cell in done:
-            continue
-        if goal[cell]:
-            return np.asarray(np.array([divmod(at, row) for at in _traced(cell, before, row)]) - 1)
-        done.add(cell)
-        kind, height, so_far = kinds[cell], heights[cell], spent[cell]
-        for first, second, length in steps:
-            onward = cell + first + second
-            if onward in done or not (there := kinds[onward]):
+
+class _Search:
+    """A*, over plain lists, which Python indexes faster than arrays."""
+
+    def __init__(self, going: Going, allowed: Array, ends: Array) -> None:
+        self.going, self.row = going, ends.shape[1] + 2
+        allowed = allowed | going.passable
+        self.kinds = _listed(allowed * (_LAND + going.paved + 2 * going.spanned))
+        self.costs, self.heights = _listed(going.cost), _listed(going.heights)
+        self.slopes, self.ends = _listed(local_mean(going.heights * ONE, 2)), _listed(ends)
+        least = int(going.cost[allowed].min()) * 999 // ONE
+        self.left = _listed(distances(ends).astype(np.int64) * least // ONE)
+        self.before: dict[int, int] = {}
+        # After each step, or none: the steps that may follow. A slant can't turn square.
+        self.onward = [
+            [
+                (new, dx * self.row, dz, _DIAGONAL if dx and dz else ONE, _TURNS[turn])
+                for new, (dx, dz) in enumerate(_STEPS)
+                if (turn := min((new - old) % 8, (old - new) % 8) * (old < 8)) < 3 - old % 2
+            ]
+            for old in range(9)
+        ]
+
+    def run(self, starts: list[int]) -> int | None:
+        kinds, costs, heights, slopes = self.kinds, self.costs, self.heights, self.slopes
+        spent, done, climb = dict.fromkeys(starts, 0), set[int](), self.going.climb
+        queue = sorted((self.left[cell], cell, len(_STEPS)) for cell in starts)
+        while queue:
+            _, cell, came = heapq.heappop(queue)
+            if cell in done:
                 continue
-            if second and not (
-                there != _WATER and _BLOCKED < kinds[cell + first] < _WATER and kinds[cell + second]
-            ):
-                continue
-            price = costs[onward] * length // ONE
-            if there == _WATER:
-                if kind == _ROAD and going.spanned[cell // row - 1, cell % row - 1]:
-                    continue  # No bridge leaves the side of another.
-                water = heights[onward]
-                for _ in range(going.longest_span):
-                    onward += first
-                    price += costs[onward]
-                    if kinds[onward] != _WATER:
-                        break
-                if (
-                    kinds[onward] not in (_LAND, _ROAD)
-                    or max(height, heights[onward]) > water + _HIGHEST_BANK
-                ):
+            if self.ends[cell]:
+                return cell
+            done.add(cell)
+            for step, dx, dz, length, price in self.onward[came]:
+                if (onward := cell + dx + dz) in done or not (there := kinds[onward]):
                     continue
-                if going.spanned[onward // row - 1, onward % row - 1]:
+                if length != ONE and not (kinds[cell + dx] in (_LAND, _ROAD) and kinds[cell + dz]):
                     continue
-            elif there != _ROAD or kind != _ROAD:
-                if abs(heights[onward] - height) > _STEEPEST:
-                    continue
-                rise = slopes[onward] - slopes[cell]
-                price += going.climb * rise * rise // (length * ONE)
-            if onward not in spent or so_far + price < spent[onward]:
-                spent[onward], before[onward] = so_far + price, cell
-                heapq.heappush(queue, (so_far + price + left[onward], onward))
-    return None
+                price += costs[onward] * length // ONE
+                if there == _WATER:
+                    if length != ONE or not (crossing := self._crossing(cell, dx + dz)):
+                        continue
+                    onward, price = crossing[0], price + crossing[1]
+                elif _LAND in (there, kinds[cell]):
+                    if abs(heights[onward] - heights[cell]) > _STEEPEST:
+                        continue
+                    price += climb * (slopes[onward] - slopes[cell]) ** 2 // (length * ONE)
+                if onward not in spent or spent[cell] + price < spent[onward]:
+                    spent[onward], self.before[onward] = spent[cell] + price, cell
+                    heapq.heappush(queue, (spent[onward] + self.left[onward], onward, step))
+        return None
 
+    def _crossing(self, bank: int, step: int) -> tuple[int, int] | None:
+        """The far bank, and the cost past the first column. No bridge meets another."""
+        cell, price = bank + step, 0
+        for _ in range(self.going.longest_span):
+            cell += step
+            price += self.costs[cell]
+            if self.kinds[cell] != _WATER:
+                break
+        banks = (bank, cell)
+        is_low = max(self.heights[b] for b in banks) <= self.heights[bank + step] + _HIGHEST_BANK
+        is_dry = all(self.kinds[b] in (_LAND, _ROAD) for b in banks)
+        return (cell, price) if is_low and is_dry else None
 
-def _traced(cell: int, before: dict[int, int], row: int) -> list[int]:
-    """With the columns that a span or a diagonal step passes through, along x first."""
-    ends = [cell]
-    while ends[-1] in before:
-        ends.append(before[ends[-1]])
-    way = [ends.pop()]
-    for end in reversed(ends):
-        while way[-1] != end:
-            rows = end // row - way[-1] // row
-            way.append(
-                way[-1] + (row * (1 if rows > 0 else -1) if rows else 1 if end > way[-1] else -1)
-            )
-    return way
+    def way_to(self, end: int) -> list[tuple[int, int]]:
+        """With the columns that a span or a slant passes through, along x first, and no loop."""
+        turns = [end]
+        while turns[-1] in self.before:
+            turns.append(self.before[turns[-1]])
+        way = [divmod(turns.pop(), self.row)]
+        for x, z in (divmod(turn, self.row) for turn in reversed(turns)):
+            while (at := way[-1]) != (x, z):
+                dx, dz = (x > at[0]) - (x < at[0]), (z > at[1]) - (z < at[1])
+                onward = (at[0] + dx, at[1] + dz * (not dx))
+                way = way[: way.index(onward) + 1] if onward in way else [*way, onward]
+        return [(x - 1, z - 1) for x, z in way]

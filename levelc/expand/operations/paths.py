@@ -49,7 +49,7 @@ def route(call: Call) -> None:
         raise InputError(
             "a cost must be more than 0, and this isn't in some column", call.given["cost"].span
         )
-    climb = call.get("climb", v.weight, 20 * ONE)
+    climb = call.get("climb", v.weight, 12 * ONE)
     going = Going(cost.clip(1), land.level, passable, land.paved, land.wet, climb, span)
     usable = ~land.protected & (~land.wet | land.paved)
     way = cheapest(going, starts & usable, ends & usable)

@@ -152,8 +152,9 @@ def _facing(search: _Search, street: Array, heading: int, setback: int) -> _Pick
         inside = ((corners >= 0) & (corners < boxes.fits.shape)).all(axis=1)
         starts, tops, corners = starts[inside], tops[inside], corners[inside]
         at = tuple(corners.T)
-        # The path to it rises or falls by half a block a step, at most.
-        floor = boxes.mean[at].clip((tops - gap) // 2 - 1, (tops + gap + 1) // 2 - 1)
+        # The path changes by half a block a step. It never steps down into the lot, where
+        # eaves might leave no room to come back up.
+        floor = boxes.mean[at].clip((tops - gap + 1) // 2 - 1, (tops + gap + 1) // 2 - 1)
         good = boxes.fits[at] & search.suits(boxes, at, floor)
         found.append(np.column_stack([corners, floor, np.full(len(floor), gap)])[good])
         onward = ~good & on[tuple((starts + (gap + 1) * step).T)]
