@@ -4,6 +4,7 @@ import subprocess
 import sys
 import textwrap
 
+import numpy as np
 import pytest
 
 from levelc import compiler, reading
@@ -56,6 +57,20 @@ def layers_of(level):
         + "\n"
         for z in range(depth)
     )
+
+
+def seen_from_above(level):
+    """Each column's highest block, with `.` for soil, and beside that its height."""
+    width, _, depth = level.size
+    tops = (level.grid != level.setting.air) * np.arange(level.size[1])[:, None]
+    tops, rows = tops.max(axis=1), []
+    for z in range(depth):
+        cells = [(x, tops[x, z], z) for x in range(width)]
+        chars = [level.tile(*at).char for at in cells]
+        old = [level.tile(*at).name.startswith(("dirt", "grass_block")) for at in cells]
+        row = "".join("." if is_old else char for char, is_old in zip(chars, old, strict=True))
+        rows.append(f"{row}   {''.join(np.base_repr(y, 36).lower() for _, y, _ in cells)}\n")
+    return "".join(rows)
 
 
 def check(drawn, lines="require reachable\nrequire no_dead_ends\nrequire fair", routes=False):

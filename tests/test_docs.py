@@ -5,11 +5,12 @@ import shlex
 from pathlib import Path
 
 import pytest
-from conftest import UPDATE, build, layers_of, run, write
+from conftest import UPDATE, build, layers_of, run, seen_from_above, write
 
 from levelc import compiler, files
 from levelc.expand.operations import OPERATIONS
 from levelc.formats.text_file import lines_of
+from levelc.land.layers import FIGURES, LAYERS
 from levelc.language.functions import FUNCTIONS
 from levelc.solve.facts import INPUTS
 
@@ -40,6 +41,8 @@ def test_examples(page):
             level = build(body + start, (14, 5) if page.name == "operations.md" else (14, 8))
         elif kind == "layers":
             body = layers_of(level)
+        elif kind == "above":
+            body = seen_from_above(level)
         elif kind == "map":
             body = "\n".join(lines_of(level)) + "\n"
         elif kind == "sh":
@@ -81,12 +84,13 @@ def test_the_readme_shows_the_bundled_starter():
 @pytest.mark.parametrize(
     ("page", "names", "form"),
     [
-        ("operations.md", OPERATIONS, r"(?m)^### .*\b{}\b"),
-        ("language.md", FUNCTIONS, r"`{}[(`]"),
+        ("operations.md land.md", OPERATIONS, r"(?m)^### .*\b{}\b"),
+        ("language.md land.md", FUNCTIONS, r"`{}[(`]"),
+        ("land.md", [*LAYERS, *FIGURES], r"`land\.{}`"),
         ("constraints.md", INPUTS, r"(?m)^\| `{}[(`]"),
         ("requirements.md", [path.stem for path in files.CONSTRAINTS.glob("*.lp")], r"\| `{}\("),
     ],
 )
 def test_everything_is_in_the_reference(page, names, form):
-    text = (ROOT / "docs" / page).read_text("utf-8")
+    text = "".join((ROOT / "docs" / name).read_text("utf-8") for name in page.split())
     assert [name for name in names if not re.search(form.format(name), text)] == []
