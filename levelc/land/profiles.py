@@ -76,6 +76,9 @@ def along(land: Land, way: Array) -> Surface | None:
     for source in reversed(sources):
         chosen.append(int(source[chosen[-1]]))
     heights = tops[chosen[::-1]]
+    # On a straight run, a slab between a lower and a higher block becomes a stair.
+    passing = np.pad(abs(heights[2:] - heights[:-2]) == 2, 1)[: len(way)]
+    heights += straight & passing & ~wet & (heights % 2 == 1)
 
     surface = Surface(np.full(land.wet.shape, UNPAVED), np.full(land.wet.shape, FLAT))
     surface.tops[x, z] = heights
