@@ -25,8 +25,8 @@ from levelc.level.selection import (
     Selection,
 )
 from levelc.minecraft.catalogue import Build
-from levelc.movement.footing import Footing
-from levelc.movement.graph import Graph
+from levelc.movement.footing import Footing, is_packed
+from levelc.movement.graph import Graph, footing_for_moves
 from levelc.movement.journeys import Journeys
 from levelc.movement.player import builds_in
 from levelc.movement.travel import NO_CELL, Travel
@@ -52,7 +52,7 @@ class Ways:
 
     @cached_property
     def graph(self) -> Graph:
-        return Graph(self.terrain)
+        return Graph(self.terrain, self.footing if is_packed(self.terrain) else None)
 
     @cached_property
     def travel(self) -> Travel:
@@ -101,7 +101,9 @@ class Ways:
 
     @cached_property
     def footing(self) -> Footing:
-        return self.graph.footing if "graph" in vars(self) else Footing(self.terrain)
+        if "graph" in vars(self):
+            return self.graph.footing
+        return footing_for_moves(self.terrain) if is_packed(self.terrain) else Footing(self.terrain)
 
 
 class World:

@@ -245,10 +245,9 @@ def _level(data: dict[str, Json]) -> Level:
             if not (0 <= x <= size[0] - n and 0 <= y < size[1] and 0 <= z < size[2]):
                 inside([x, y, z])
                 inside([size[0], y, z])
-        x, y, z, lengths = np.array(runs, np.intp).reshape(-1, 4).T
-        return distinct(
-            ranges(x, lengths) * size[1] * size[2] + np.repeat(y * size[2] + z, lengths)
-        )
+        xs, ys, zs, lengths = np.array(runs, np.intp).reshape(-1, 4).T
+        rows = np.repeat(ys * size[2] + zs, lengths)
+        return distinct(ranges(xs, lengths) * size[1] * size[2] + rows)
 
     regions = [
         Region(r["name"], cells(r["cells"]), r["parent"], r["attributes"]) for r in data["regions"]

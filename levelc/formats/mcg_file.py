@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import json
+from dataclasses import replace
 
 import numpy as np
 
 from levelc import limits
 from levelc.errors import InputError
 from levelc.formats import Encoding
-from levelc.level.grid import AXES, Array, Vec, coordinates, vec
+from levelc.level.grid import AXES, Array, Vec, coordinates, tiles_used, vec
 from levelc.level.model import Json, Level
 from levelc.level.selection import AIR, SOLID, TALL
 from levelc.minecraft.block import Block, parse
@@ -57,7 +58,7 @@ def _record(block: Block, material: str) -> dict[str, Json]:
 def _records(level: Level) -> dict[int, dict[str, Json]]:
     """For each tile that is used and leaves a block."""
     records, lacking = {}, set()
-    for number in np.flatnonzero(np.bincount(level.grid.ravel())).tolist():
+    for number in tiles_used(level.grid, len(level.setting.tiles)):
         tile = level.setting.tiles[number]
         block = block_of(tile)
         if not block or not (material := old_material(block)):
@@ -177,6 +178,9 @@ def encode(level: Level, encoding: Encoding) -> list[bytes]:
             "mcg's files hold Minecraft blocks, and this is not a Minecraft level",
             hints=["the formats pddl, asp, graph and blueprint take any level"],
         )
+    if level.base is not None:  # mcg lists blocks one by one, so the land itself is left out.
+        built = np.where(level.grid == level.base.grid, np.uint16(level.setting.air), level.grid)
+        level = replace(level, grid=built)
     records, world = _records(level), SemanticMap(level)
     mobs = [thing for thing in world.entities.values() if thing.game_id]
     _refuse("mob", {mob.game_id for mob in mobs if not old_mob(mob.game_id)})

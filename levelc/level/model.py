@@ -167,7 +167,13 @@ class Setting:
 
     def having(self, trait: str) -> Array:
         """For each tile number, whether the tile has the trait."""
-        return np.array([trait in tile.traits for tile in self.tiles])
+        if trait not in self._having:
+            self._having[trait] = np.array([trait in tile.traits for tile in self.tiles])
+        return self._having[trait].copy()
+
+    @cached_property
+    def _having(self) -> dict[str, Array]:
+        return {}
 
     def tiles_selected(self, selection: Selection) -> Array | None:
         """The same for a selection, or None if it depends on more than each cell's own tile."""

@@ -94,6 +94,12 @@ def _is_hatch(facing: str, build: Build) -> bool:
     return build.hatch == facing
 
 
+def is_packed(terrain: Terrain) -> bool:
+    """Decided blocks may be millions, so their layers hold eight cells to a byte, along z."""
+    setting = terrain.setting
+    return setting.movement.kind == PLAYER and not (terrain.overlays or setting.states)
+
+
 class Footing:
     """Conditions for each kind of need, over the level and a margin round it.
 
@@ -109,11 +115,12 @@ class Footing:
         after = (after[0], after[1] + rows, after[2])
         self.inside = tuple(slice(b, b + n) for b, n in zip(self.before, terrain.size, strict=True))
 
-        builds = player.builds_in(terrain.setting) if is_player else []
+        builds, build_of = (
+            player.distinct_builds(terrain.setting) if is_player else ([], np.zeros(0))
+        )
 
-        # Decided blocks may be millions. Their layers hold eight cells to a byte, along z.
         setting = terrain.setting
-        self.is_packed = is_player and not (terrain.overlays or setting.states)
+        self.is_packed = is_packed(terrain)
         on = self._on = 255 if self.is_packed else TRUE
         if self.is_packed:
             tiles = np.asarray(terrain.cells, np.uint16)
@@ -127,7 +134,7 @@ class Footing:
             return np.packbits(looked_up(np.append(marked, False), tiles), axis=2)
 
         def built(fits: Callable[[Build], object]) -> Array:
-            return holding(np.array([bool(fits(build)) for build in builds]))
+            return holding(np.array([bool(fits(build)) for build in builds])[build_of])
 
         def having(trait: str) -> Array:
             if self.is_packed:

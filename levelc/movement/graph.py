@@ -12,7 +12,7 @@ import numpy as np
 from levelc.level.grid import Array, Vec, beside, cell_at, components, coordinates, padded, position
 from levelc.level.model import PLAYER, RUNNER
 from levelc.movement.footing import Footing, moves_in, physics_of
-from levelc.movement.move import ANYWHERE
+from levelc.movement.move import ANYWHERE, MoveSet
 from levelc.movement.runner import frames_to_fall
 from levelc.space.logic import FALSE, TRUE
 from levelc.space.terrain import Terrain
@@ -22,19 +22,24 @@ _NEEDS_AT_ONCE = 6
 _UNTOUCHED = 1 << 30
 
 
+def footing_for_moves(terrain: Terrain, moves: MoveSet | None = None) -> Footing:
+    """With a margin as wide as any move's needs."""
+    moves = moves or moves_in(terrain)
+    reach, deep = int(max(moves.high[0], 1)), int(moves.dz.max())
+    before: Vec = (reach, int(max(-moves.low[1], -moves.dy.min())), deep)
+    return Footing(terrain, before, (reach, int(moves.high[1]), deep))
+
+
 class Graph:
     """Places are numbered in the order of their cells. An edge is a move that may be possible.
 
     Edges are parallel arrays: `source`, `target` and `move`.
     """
 
-    def __init__(self, terrain: Terrain) -> None:
+    def __init__(self, terrain: Terrain, footing: Footing | None = None) -> None:
         self.terrain = terrain
         self.moves = moves = moves_in(terrain)
-        reach = int(max(moves.high[0], 1))
-        deep = int(moves.dz.max())
-        before: Vec = (reach, int(max(-moves.low[1], -moves.dy.min())), deep)
-        self.footing = footing = Footing(terrain, before, (reach, int(moves.high[1]), deep))
+        self.footing = footing = footing or footing_for_moves(terrain, moves)
         places = footing.places
         self.cells: Array = np.flatnonzero(places != FALSE)
         self.exists: Array = places.ravel()[self.cells]

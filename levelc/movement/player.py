@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import lru_cache
 
+import numpy as np
+
 from levelc.errors import InputError
-from levelc.level.grid import Vec
+from levelc.level.grid import Array, Vec
 from levelc.level.model import PLAYER, Level, Route, Setting, Tile
 from levelc.level.selection import LOW
 from levelc.minecraft.catalogue import Build, build_of
@@ -46,6 +48,14 @@ def _build(name: str, is_block: bool, is_low: bool) -> Build:
 def builds_in(setting: Setting) -> list[Build]:
     """Each tile's shape. One that isn't a block of the game is a cube or, if low, a slab."""
     return [_build(t.name, bool(setting.minecraft), LOW in t.traits) for t in setting.tiles]
+
+
+@lru_cache(maxsize=4)
+def distinct_builds(setting: Setting) -> tuple[list[Build], Array]:
+    """The few shapes that there are among a setting's many tiles, and the index of each tile's."""
+    numbers: dict[Build, int] = {}
+    index = np.array([numbers.setdefault(build, len(numbers)) for build in builds_in(setting)])
+    return list(numbers), index
 
 
 def _ways_across(dx: int, dz: int, safe_drop: int) -> Iterator[tuple[str, int, list[Need]]]:

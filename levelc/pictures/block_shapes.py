@@ -272,13 +272,3 @@ def model_of(block: Block) -> Model:
     if block.get("rotation").isdecimal():
         facing = COMPASS[(int(block.get("rotation")) + 10) // 4 % 4]
     return tuple(_facing(parts, facing))
-
-
-def figure(colour: str) -> Model:
-    """An entity, a little under two blocks tall."""
-    shirt, skin, trousers = Paint(colour), Paint("e0b48c", top_colour="5a3d26"), Paint("3b3f63")
-    return (
-        *boxes(trousers, (4, 0, 6, 7, 10, 10), (9, 0, 6, 12, 10, 10)),
-        *boxes(shirt, (4, 10, 5, 12, 21, 11), (1, 13, 6, 15, 21, 10)),
-        *boxes(skin, (1, 10, 6, 4, 13, 10), (12, 10, 6, 15, 13, 10), (5, 21, 5, 11, 28, 11)),
-    )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import product
@@ -142,10 +143,14 @@ class Film:
                 np.maximum.at(buffer.reshape(-1), at.ravel(), values.ravel())
 
 
+def _half(buffer: Array, is_high: bool) -> Array:
+    """Of each integer, without a copy."""
+    return buffer.view(np.int32)[:, int(is_high == (sys.byteorder == "little")) :: 2]
+
+
 def nearness_in(buffer: Array) -> Array:
-    return (buffer >> _TEXEL_BITS).astype(np.int32)
+    return np.ascontiguousarray(_half(buffer, True))
 
 
 def texels_in(buffer: Array) -> Array:
-    found: Array = buffer & ((1 << _TEXEL_BITS) - 1)
-    return found
+    return _half(buffer, False)

@@ -15,17 +15,20 @@ from levelc.level.site import Area
 from levelc.pictures.block_textures import texture_of
 from levelc.pictures.cameras import DEPTH, Camera, Film, nearness_in, sprite_of, texels_in
 from levelc.pictures.cutaway import cropped, height_shown
+from levelc.pictures.landscape import is_landscape, slab_of
 from levelc.pictures.scene import Scene
 
 # Pixels across a block, each with the largest picture for which it is the default.
-_WIDTHS = ((64, 800_000), (32, 3_000_000), (16, 8_000_000), (8, 8_000_000))
+_WIDTHS = ((64, 800_000), (32, 3_000_000), (16, 8_000_000), (12, 6_000_000), (8, 8_000_000))
 _LEAST_WIDTH = 4
+_PIXELS_AT_ONCE = 1 << 18
 _SKY = np.array([[176, 203, 228], [232, 238, 240]])
 _SUNLIT, _SHADED = np.array([1.04, 1.02, 0.97]), np.array([0.73, 0.745, 0.8])
 _BRIGHTNESS = np.array([0.88, 1.0, 0.88, 1.0])  # By the axis of a face.
 # Dark materials are lifted, or their shapes would be lost in shade.
 _LIFTED = np.array([value + value * (255 - value) ** 2 // 90_000 for value in range(256)])
 _SHADOW = (22, 20, 38, 255)
+_DEEP, _MURKY = (44, 92, 176), 20 * DEPTH
 _GLOWING = 3  # In place of the axis of a face.
 _MARKS = {"violations": "#ff2d55", "repairs": "#22c55e"}
 _OUTLINES = ("#ffd23f", "#3bceac", "#ee4266", "#6c8cff", "#ff8c42", "#c77dff")
@@ -50,6 +53,7 @@ class _Exposure:
     def __init__(self, scene: Scene, film: Film, width: int) -> None:
         self.opaque, self.clear = film.blank(), film.blank()
         colours, faces, count = [np.zeros((1, 4), np.uint8)], [np.array([_GLOWING])], 1
+        waters = [np.zeros(1, bool)]
         for group in scene.groups(film.camera.towards):
             sprite = sprite_of(group.shape, film.camera)
             buffer = self.clear if group.is_clear else self.opaque
@@ -58,7 +62,9 @@ class _Exposure:
             colours.append(textures[(sprite.box, sprite.axis, *sprite.texel)])
             glows = np.array([box.paint.glows for box in group.model])
             faces.append(np.where(glows[sprite.box], _GLOWING, sprite.axis))
+            waters.append(np.full(len(sprite.box), group.model[0].paint.texture == "water"))
             count += len(sprite.box)
+        self.is_water = np.concatenate(waters)
         self.colours, self.faces = np.concatenate(colours), np.concatenate(faces).astype(np.uint8)
 
 
@@ -70,23 +76,25 @@ def _sunlight(scene: Scene, film: Film, sun: Camera, nearness: Array, faces: Arr
         if not group.is_clear:
             shadows.stamp(buffer, sprite_of(group.shape, sun), group.cells, group.bare)
 
-    pixels = np.flatnonzero(faces != _GLOWING)
-    row, column = np.divmod(pixels.astype(np.int32), film.width)
-    seen = [part.astype(np.float32) for part in (column, row, nearness.ravel()[pixels])]
-    face, towards = faces.ravel()[pixels], np.array(film.camera.towards)
+    towards, highest = np.array(film.camera.towards), nearness_in(buffer)
     change = (np.array(sun)[:, :, None] * film.camera.inverse).sum(axis=1)
     start = shadows.shift + (change * (np.array([0.5, 0.5, 0]) - film.shift)).sum(axis=1)
     # Looking from just off each face keeps it from shading itself.
     starts = start[:, None] + np.array(sun) * towards * (1.2 / sun.right[0])
-    u, v, height = (
-        sum(np.float32(factor) * part for factor, part in zip(factors, seen, strict=True))
-        + offsets.astype(np.float32)[face]
-        for factors, offsets in zip(change, starts, strict=True)
-    )
-    places = v.astype(np.intp) * shadows.width + u.astype(np.intp)
-    is_lit = nearness_in(buffer).take(places, mode="clip") <= height + 2
     light = np.full(faces.shape, 255, np.uint8)
-    light.ravel()[pixels] = (is_lit & (towards == sun.towards)[face]) * np.uint8(255)
+    for first in range(0, faces.size, _PIXELS_AT_ONCE):
+        pixels = first + np.flatnonzero(faces.ravel()[first : first + _PIXELS_AT_ONCE] != _GLOWING)
+        row, column = np.divmod(pixels.astype(np.int32), film.width)
+        seen = [part.astype(np.float32) for part in (column, row, nearness.ravel()[pixels])]
+        face = faces.ravel()[pixels]
+        u, v, height = (
+            sum(np.float32(factor) * part for factor, part in zip(factors, seen, strict=True))
+            + offsets.astype(np.float32)[face]
+            for factors, offsets in zip(change, starts, strict=True)
+        )
+        places = v.astype(np.intp) * shadows.width + u.astype(np.intp)
+        is_lit = highest.take(places, mode="clip") <= height + 2
+        light.ravel()[pixels] = (is_lit & (towards == sun.towards)[face]) * np.uint8(255)
     return light
 
 
@@ -113,7 +121,7 @@ def _softened(values: Array, radius: float) -> Image.Image:
     return Image.fromarray(values).filter(ImageFilter.BoxBlur(radius))
 
 
-def _develop(scene: Scene, film: Film, view: str, width: int) -> Image.Image:
+def _develop(scene: Scene, film: Film, view: str, width: int, is_land: bool) -> Image.Image:
     exposure, sun = _Exposure(scene, film, width), Camera.sun(view, min(16, max(4, width // 2)))
     nearness, texels = nearness_in(exposure.opaque), texels_in(exposure.opaque)
     faces = exposure.faces[texels]
@@ -144,6 +152,10 @@ def _develop(scene: Scene, film: Film, view: str, width: int) -> Image.Image:
     if (shown := exposure.clear > exposure.opaque).any():
         glass = tinted(_SUNLIT, texels_in(exposure.clear) * shown)
         image.paste(glass, mask=glass)
+        if is_land:  # The deeper the water, the less of its bed is seen.
+            shown &= exposure.is_water[texels_in(exposure.clear)]
+            depths = (nearness_in(exposure.clear) - nearness).clip(0, _MURKY) * shown
+            image.paste(_DEEP, mask=Image.fromarray((depths * 215 // _MURKY).astype(np.uint8)))
     return image
 
 
@@ -193,9 +205,12 @@ def isometric(
 ) -> Image.Image:
     part, corner = cropped(level, crop)
     height = height_shown(part, storey)
-    scene = Scene(part, height)
+    floor, is_land = 0, is_landscape(level)
+    if is_land:
+        part, floor = slab_of(part, height, crop is None)
+    scene = Scene(part, height - floor)
     film, width = _film(scene, view, scale)
-    image = _develop(scene, film, view, width)
+    image = _develop(scene, film, view, width, is_land)
     for name in dict.fromkeys(overlays):
-        _overlay(image, film, level, name, height, corner)
+        _overlay(image, film, level, name, height, (corner[0], floor, corner[2]))
     return image

@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc.level.grid import Array, Vec
+from levelc.level.grid import Array, Vec, looked_up, tiles_used
 from levelc.level.model import Level, Tile
 from levelc.level.selection import AIR, LIQUID
 from levelc.minecraft.block import Block
 from levelc.minecraft.finishing import block_of
-from levelc.pictures.block_shapes import WHOLE, Bounds, Box, Model, figure, model_of
+from levelc.pictures.block_shapes import WHOLE, Bounds, Box, Model, model_of
 from levelc.pictures.block_textures import Paint
+from levelc.pictures.figures import figure
 from levelc.pictures.pixels import PLAIN, rgba
 
 _INNER = (slice(1, -1),) * 3
@@ -62,19 +63,21 @@ class Scene:
         numbers: dict[Model, int] = {(): 0}
         grid, of_tile = level.grid[:, :height], np.zeros(len(setting.tiles), np.uint16)
         is_wet = np.zeros(len(setting.tiles), bool)
-        for tile in np.flatnonzero(np.bincount(grid.ravel())).tolist():
+        for tile in tiles_used(grid, len(setting.tiles)):
             model = _model(setting.tiles[tile], bool(setting.minecraft))
             of_tile[tile] = numbers.setdefault(model, len(numbers))
             is_wet[tile] = bool(setting.minecraft) and _is_wet(setting.tiles[tile])
-        self.models, self.grid = list(numbers), np.pad(of_tile[grid], 1)
-        self.water = np.pad(is_wet[grid], 1) if is_wet.any() else None
+        self.models, self.grid = list(numbers), np.pad(looked_up(of_tile, grid), 1)
+        self.water = np.pad(looked_up(is_wet, grid), 1) if is_wet.any() else None
 
         self.figures: dict[Model, list[Vec]] = {}
         for name, at in level.entities:
             kind = setting.kind_named[name]
             if at[1] < height and "block" not in kind.properties:
                 colour = bytes(rgba(kind.look.get("color", PLAIN))[:3]).hex()
-                self.figures.setdefault(figure(colour), []).append(at)
+                self.figures.setdefault(
+                    figure(colour, str(kind.properties.get("id", ""))), []
+                ).append(at)
 
     @cached_property
     def outline(self) -> Array:
@@ -92,7 +95,7 @@ class Scene:
         is_cube = np.array([[box.bounds for box in model] == [WHOLE] for model in self.models])
         is_opaque = is_cube & [bool(m) and m[0].paint.alpha == 255 for m in self.models]
         own, sides, aheads = self.grid[_INNER], [], []
-        opaque, cubes = is_opaque[self.grid], is_cube[own]
+        opaque, cubes = looked_up(is_opaque, self.grid), looked_up(is_cube, own)
         for axis, sign in enumerate(towards):
             ahead = list(_INNER)
             ahead[axis] = slice(1 + sign, self.grid.shape[axis] - 1 + sign)
