@@ -116,7 +116,7 @@ class Footing:
         self.inside = tuple(slice(b, b + n) for b, n in zip(self.before, terrain.size, strict=True))
 
         builds, build_of = (
-            player.distinct_builds(terrain.setting) if is_player else ([], np.zeros(0))
+            player.distinct_builds(terrain.setting) if is_player else ([], np.zeros(0, int))
         )
 
         setting = terrain.setting
