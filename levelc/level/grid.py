@@ -16,6 +16,7 @@ Vec: TypeAlias = tuple[int, int, int]
 Wrap: TypeAlias = tuple[bool, bool, bool]
 
 AXES = ("x", "y", "z")
+_CELLS_AT_ONCE = 1 << 16
 
 
 def vec(values: Iterable[Any]) -> Vec:
@@ -32,6 +33,41 @@ def checked_size(size: Vec) -> Vec:
         limit = f"{limits.LEVEL_SIDE:,} cells a side and {most:,} in all"
         raise InputError(f"a level of {shown} is past the limit of {limit}")
     return size
+
+
+def looked_up(table: Array, numbers: Array) -> Array:
+    """`table[numbers]`, in stretches that stay in the processor's cache."""
+    if numbers.size <= _CELLS_AT_ONCE:
+        return table.take(numbers)
+    found = np.empty(numbers.shape, table.dtype)
+    step = max(1, _CELLS_AT_ONCE * len(numbers) // numbers.size)
+    for start in range(0, len(numbers), step):
+        table.take(numbers[start : start + step], out=found[start : start + step], mode="clip")
+    return found
+
+
+def distinct(numbers: Array) -> Array:
+    """In rising order. Quicker than numpy's `unique`."""
+    ordered = np.sort(numbers, axis=None)
+    found: Array = np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
+    return found
+
+
+def ranges(starts: Array, lengths: Array) -> Array:
+    """So many numbers from each start on, in one array."""
+    ends = np.cumsum(lengths)
+    numbers: Array = np.repeat(starts - (ends - lengths), lengths) + np.arange(ends[-1:].sum())
+    return numbers
+
+
+def tiles_used(grid: Array, count: int) -> list[int]:
+    """Those of the numbers below `count` that the grid holds."""
+    used = np.zeros(count, bool)
+    for layer in grid if grid.size > _CELLS_AT_ONCE else (grid,):
+        cells = layer.ravel()  # Most cells are like the one before.
+        used[cells[:1]] = used[cells[1:][cells[1:] != cells[:-1]]] = True
+    found: list[int] = np.flatnonzero(used).tolist()
+    return found
 
 
 def coordinates(cells: Array | list[int], size: Vec) -> Array:
@@ -72,14 +108,15 @@ def neighbour(values: Array, offset: Vec, wrap: Wrap, outside: int = 0) -> Array
 
 def padded(values: Array, before: Vec, after: Vec, wrap: Wrap, outside: int) -> Array:
     """A copy with a margin, which continues across wraps and is `outside` elsewhere."""
-    for axis in range(3):
-        if before[axis] or after[axis]:
-            length = values.shape[axis]
+    found = np.full(
+        vec(map(sum, zip(values.shape, before, after, strict=True))), outside, values.dtype
+    )
+    found[tuple(slice(b, b + n) for b, n in zip(before, values.shape, strict=True))] = values
+    for axis, length in enumerate(values.shape):
+        if wrap[axis]:
             source = np.arange(-before[axis], length + after[axis])
-            values = values.take(source % length, axis)
-            if not wrap[axis]:
-                values.swapaxes(0, axis)[(source < 0) | (source >= length)] = outside
-    return np.ascontiguousarray(values)
+            found = found.take(source % length + before[axis], axis)
+    return found
 
 
 def displacement(start: Array, end: Array, size: Vec, wrap: Wrap) -> Array:

@@ -6,14 +6,21 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 
-from levelc.level.grid import position
+import numpy as np
+
+from levelc.level.grid import coordinates, looked_up, position
 from levelc.level.selection import ONE, SEE_THROUGH, SOLID
 from levelc.verify.survey import Arguments, Finding, Survey, out_of_bounds, spread
 
 
 def _part_and_whole(survey: Survey, given: Arguments, part: str, whole: str) -> tuple[int, int]:
-    among = set(survey.cells(given[whole]))
-    return len(among.intersection(survey.cells(given[part]))), len(among)
+    world, among = survey.world, given[whole]
+    if given[part].is_sparse or among.is_sparse:
+        few, other = (among, given[part]) if among.is_sparse else (given[part], among)
+        both = world.at(other, world.members(few).cells)
+    else:
+        both = world.select(given[part]) & world.select(among)
+    return int(np.count_nonzero(both)), sum(world.tally(among).values())
 
 
 def _others(survey: Survey, given: Arguments) -> Iterator[tuple[int, list[int]]]:
@@ -119,29 +126,22 @@ def no_sight(survey: Survey, given: Arguments) -> Iterator[Finding]:
 
 
 def lit(survey: Survey, given: Arguments) -> Iterator[Finding]:
-    tiles = survey.world.setting.tiles
-    passes = [SOLID not in tile.traits or SEE_THROUGH in tile.traits for tile in tiles]
-    grid, light, edge = survey.world.terrain.cells.ravel().tolist(), dict[int, int](), list[int]()
-    sources: dict[int, list[int]] = {}
-    for cell, tile in enumerate(grid):
-        if strength := tiles[tile].look.get("light"):
-            sources.setdefault(strength, []).append(cell)
-    _, height, depth = survey.world.size
-    for level in range(max(sources, default=0), given["least"] - 1, -1):
-        around = (
-            cell + step * stride
-            for cell in edge
-            for stride, length in (
-                (height * depth, survey.world.size[0]),
-                (depth, height),
-                (1, depth),
-            )
-            for step in (-1, 1)
-            if 0 <= cell // stride % length + step < length
-        )
-        reached = {*around} - light.keys()
-        edge = [*(c for c in reached if passes[grid[c]]), *sources.get(level, ())]
-        light = dict.fromkeys((*reached, *edge), level) | light
-    yield from (
-        ("dark", c) for c in survey.cells(given["floors"]) if light.get(c, 0) < given["least"]
-    )
+    """A flood from the brightest sources down, which marks each cell that has light enough."""
+    world, tiles = survey.world, survey.world.setting.tiles
+    passes = np.array([SOLID not in tile.traits or SEE_THROUGH in tile.traits for tile in tiles])
+    strengths = np.array([tile.look.get("light", 0) for tile in tiles], np.uint8)
+    # In the margin, 2 keeps the flood in. Within, 1 is a cell that light passes through.
+    state = np.pad(looked_up(passes.astype(np.uint8), world.terrain.cells), 1, constant_values=2)
+    shines = np.pad(looked_up(strengths, world.terrain.cells), 1).reshape(-1)
+    sources, flat = np.flatnonzero(shines != 0), state.reshape(-1)
+    edge = sources[:0]
+    for level in range(int(strengths.max()), max(0, given["least"] - 1), -1):
+        found = [sources[shines[sources] == level]]
+        for step in (*state.strides, *(-stride for stride in state.strides)):
+            before = flat.take(near := edge + step)
+            found.append(near[before == 1])
+            flat[near] = 2
+        flat[found[0]], edge = 2, np.concatenate(found)
+    cells = world.members(given["floors"]).cells
+    reached = state[tuple(coordinates(cells, world.size).T + 1)] == 2
+    yield from (("dark", cell) for cell in cells[~reached].tolist() if given["least"] > 0)

@@ -1,0 +1,14 @@
+% A monster outside can't get to any place in `inside`, except through cells of `gates`.
+% Outside begins more than `wall` columns from both, so the top of a wall is neither.
+%
+%! requirement enclosed(inside: cells, gates: cells = nowhere, wall: whole = 4)
+%! uses prowls(inside, gates)
+%! judges inside
+%! says breached "a monster can get in here"
+
+% Define
+roamed(I,Z) :- outside(I,Z).
+roamed(I,W) :- roamed(I,Z), prowl(I,Z,W).
+
+% Test
+violated(I,breached,C) :- entry(I,Z,C), roamed(I,Z).
