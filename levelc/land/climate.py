@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from levelc.land.columns import WOODS, Columns, columns_of
-from levelc.land.plan import count_near, near
 from levelc.land.roles import Kind, block_of
 from levelc.land.source import Excerpt
 from levelc.level.grid import Array
+from levelc.space.columns import count_near, near
 
 if TYPE_CHECKING:
     from levelc.land.survey import Survey

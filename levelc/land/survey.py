@@ -10,11 +10,11 @@ import numpy as np
 
 from levelc.land.climate import with_guesses
 from levelc.land.columns import Columns, columns_of
-from levelc.land.plan import closed, near, spread
 from levelc.land.roles import AIR, BUILT, COVER, FOLIAGE, GROUND, LAVA, TRUNK, WATER, Kind, roles
 from levelc.land.source import Excerpt, Source
 from levelc.level.grid import Array
 from levelc.level.site import Area
+from levelc.space.columns import closed, near, spread
 
 __all__ = [
     "AIR",

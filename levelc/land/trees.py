@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc.land.plan import near
 from levelc.land.roles import COVER, FOLIAGE, GROUND, ROLE_OF_KIND, TRUNK, Kind, block_of, kinds
 from levelc.land.survey import Survey
 from levelc.level.grid import Array, Vec, components, vec
 from levelc.level.site import Area
+from levelc.space.columns import near
 
 _FACES = {"north": (0, 0, -1), "south": (0, 0, 1), "west": (-1, 0, 0), "east": (1, 0, 0)}
 _FACES |= {"up": (0, 1, 0), "down": (0, -1, 0)}

@@ -79,12 +79,11 @@ def box_highest(values: Array, width: int, depth: int) -> Array:
 def local_mean(values: Array, radius: int) -> Array:
     """Over the square round each column, as far as it lies in the array. It rounds down."""
     radius = min(radius, max(values.shape))
-    side = 2 * radius + 1
     counts = [
         np.minimum(np.arange(n) + radius + 1, n) - np.maximum(np.arange(n) - radius, 0)
         for n in values.shape
     ]
-    means: Array = box_sums(np.pad(values, radius), side, side) // np.outer(*counts)
+    means: Array = count_near(values, radius) // np.outer(*counts)
     return means
 
 
@@ -111,3 +110,25 @@ def bounds(present: Array, margin: int = 0) -> tuple[slice, slice]:
         slice(max(0, x[0] - margin), min(len(present), x[-1] + margin + 1)),
         slice(max(0, z[0] - margin), min(present.shape[1], z[-1] + margin + 1)),
     )
+
+
+def count_near(marked: Array, radius: int) -> Array:
+    """The total, or the number of marked columns, in the square round each."""
+    side = 2 * radius + 1
+    return box_sums(np.pad(marked, radius), side, side)
+
+
+def near(marked: Array, radius: int) -> Array:
+    return count_near(marked, radius) > 0
+
+
+def closed(marked: Array, radius: int) -> Array:
+    """With every gap filled that a square of this radius doesn't fit in."""
+    return ~near(~near(np.pad(marked, radius), radius), radius)[radius:-radius, radius:-radius]
+
+
+def spread(start: Array, through: Array, steps: int) -> Array:
+    """With all that can be reached in some steps, straight or diagonal, over certain columns."""
+    for _ in range(steps):
+        start = start | (through & near(start, 1))
+    return start

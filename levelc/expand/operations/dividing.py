@@ -12,7 +12,7 @@ from levelc.dice import Dice
 from levelc.expand.call import Call, operation
 from levelc.language.signature import Signature
 from levelc.level.grid import Array, vec
-from levelc.space.columns import box_sums
+from levelc.space.columns import near
 
 Box: TypeAlias = tuple[range, range]
 _TRIES = 12  # In a row, to add a block, before there is taken to be no room.
@@ -95,7 +95,7 @@ def divide(call: Call) -> None:
     blocks = np.zeros_like(plan)
     for box in boxes:
         blocks[_part(box)] = True
-    streets = (box_sums(np.pad(blocks, wide), 2 * wide + 1, 2 * wide + 1) > 0) & ~blocks
+    streets = near(blocks, wide) & ~blocks
     framed = call.frame._replace(
         scope=scope.masked(np.broadcast_to(np.expand_dims(streets, up), scope.size))
     )
