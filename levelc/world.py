@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from hashlib import sha256
 from itertools import product
@@ -13,97 +13,27 @@ import numpy as np
 
 from levelc.dice import Dice
 from levelc.errors import InputError
-from levelc.level.grid import Array, cell_at, looked_up, neighbour, pieces, vec
+from levelc.level.grid import Array, cell_at, neighbour, pieces, vec
 from levelc.level.model import Level, Region
 from levelc.level.selection import (
     EVERYWHERE,
-    MOVEMENT_TRAITS,
     ONE,
     SEE_THROUGH,
     SOLID,
     SPAWNS,
     Selection,
 )
-from levelc.minecraft.catalogue import Build
-from levelc.movement.footing import Footing, is_packed
-from levelc.movement.graph import Graph, footing_for_moves
 from levelc.movement.journeys import Journeys
-from levelc.movement.player import builds_in
 from levelc.movement.travel import NO_CELL, Travel
-from levelc.movement.uses import usables
+from levelc.movement.ways import Placed, Ways
 from levelc.space.fields import field_values
-from levelc.space.gating import GatedTerrain
 from levelc.space.logic import CONDITION, FALSE, MASK, TRUE, Logic
 from levelc.space.members import NONE, Members
 from levelc.space.sight import sight
 from levelc.space.structure import Structure, structure_of
 from levelc.space.terrain import Terrain
 
-Placed = tuple[str, int, int]  # An entity's kind, its cell, and the condition that it is there.
-
-
-class Ways:
-    """The movement graph of some terrain, worked out on first use and shared between worlds."""
-
-    def __init__(self, terrain: Terrain) -> None:
-        self.terrain = terrain
-        self.edges: dict[tuple[int, ...], tuple[int, ...]] = {}  # Of matches played, by entities.
-        self._journeys: dict[tuple[Placed, ...], Journeys] = {}
-
-    @cached_property
-    def graph(self) -> Graph:
-        return Graph(self.terrain, self.footing if is_packed(self.terrain) else None)
-
-    @cached_property
-    def travel(self) -> Travel:
-        return Travel(self.graph)
-
-    @cached_property
-    def gated(self) -> GatedTerrain:
-        return GatedTerrain(self.terrain)
-
-    @cached_property
-    def in_all_states(self) -> Graph:
-        """`graph` is that of the start of play. This one's moves may depend on the state."""
-        return Graph(self.gated) if self.terrain.setting.states else self.graph
-
-    def ever(self, conditions: Iterable[int]) -> int:
-        """The condition that some conditions of that graph hold together in some state."""
-        if self.terrain.setting.states:
-            return self.gated.sometimes(conditions)
-        return self.terrain.logic.all(conditions)
-
-    @cached_property
-    def places_in_any_state(self) -> list[int]:
-        graph = self.in_all_states
-        pairs = zip(graph.cells.tolist(), graph.exists.tolist(), strict=True)
-        return [cell for cell, exists in pairs if exists == TRUE or self.ever((exists,))]
-
-    def journeys(self, entities: Sequence[Placed]) -> Journeys:
-        acting = tuple(sorted(e for e in entities if e[0] in self.terrain.setting.acting_kinds))
-        if acting not in self._journeys:
-            graph = self.in_all_states
-            self._journeys[acting] = Journeys(self.gated, graph, usables(graph, acting))
-        return self._journeys[acting]
-
-    @cached_property
-    def key(self) -> bytes:
-        """Equal for two decided terrains through which a body moves alike."""
-        setting = self.terrain.setting
-        kinds: dict[object, int] = {(frozenset(), Build()): 0}
-        numbers = [
-            kinds.setdefault(
-                (tile.name if tile.changes else tile.traits & {*MOVEMENT_TRAITS}, build), len(kinds)
-            )
-            for tile, build in zip(setting.tiles, builds_in(setting), strict=True)
-        ]
-        return sha256(looked_up(np.array(numbers, np.uint16), self.terrain.cells).data).digest()
-
-    @cached_property
-    def footing(self) -> Footing:
-        if "graph" in vars(self):
-            return self.graph.footing
-        return footing_for_moves(self.terrain) if is_packed(self.terrain) else Footing(self.terrain)
+__all__ = ["Placed", "Ways", "World"]
 
 
 class World:

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 import pytest
 from blocks import block_at, level_of
-from conftest import build, faults
+from conftest import build, check, faults
 from numpy import s_
 from test_walking import awkward_world, faults_of, states
 
@@ -405,3 +405,12 @@ def test_finishing_leaves_alone_what_was_there_before():
     assert block_at(done, 2, 0, 0).get("west") == "true" and block_at(done, 5, 0, 0).id == "air"
     assert (done.grid[:2] == level.grid[:2]).all() and done.grid[4, 1, 0] == level.grid[4, 1, 0]
     assert done.setting.tiles[: len(level.setting.tiles)] == level.setting.tiles
+
+
+def test_connected_judges_a_runner_and_a_walker():
+    lines = "prefer connected(ground, items = powerup)"
+    assert not faults(check("X....X\nXS.#PX\nXXXXXX", lines))
+    assert faults(check("XS.#PX\nXXXXXX".replace("X", "#"), f"use top_down\n{lines}")) == {
+        ("connected", "unreachable"),
+        ("connected", "out_of_reach"),
+    }

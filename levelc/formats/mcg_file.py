@@ -183,6 +183,7 @@ def encode(level: Level, encoding: Encoding) -> list[bytes]:
         level = replace(level, grid=built)
     records, world = _records(level), SemanticMap(level)
     mobs = [thing for thing in world.entities.values() if thing.game_id]
+    mobs = [mob for mob in mobs if not mob.game_id.endswith(("boat", "raft"))]  # It has only mobs.
     _refuse("mob", {mob.game_id for mob in mobs if not old_mob(mob.game_id)})
     _refuse("block", {o.block for o in world.objects.values() if not old_material(parse(o.block))})
     low_level = _low_level(level, records, mobs)

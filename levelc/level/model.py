@@ -175,6 +175,14 @@ class Setting:
     def _having(self) -> dict[str, Array]:
         return {}
 
+    @cached_property
+    def _states_of(self) -> dict[str, list[int]]:
+        """The numbers of the tiles of each block."""
+        found: dict[str, list[int]] = {}
+        for number, tile in enumerate(self.tiles):
+            found.setdefault(tile.name.partition("[")[0].partition("{")[0], []).append(number)
+        return found
+
     def tiles_selected(self, selection: Selection) -> Array | None:
         """The same for a selection, or None if it depends on more than each cell's own tile."""
         op, args = selection
@@ -183,11 +191,10 @@ class Setting:
         if op == "blend":
             op, args = "or", args[1::2]
         if op == "tile" and self.minecraft:
-            wanted = parse(args[0])
-            named = (
-                t.name.startswith(wanted.id) and parse(t.name).is_like(wanted) for t in self.tiles
-            )
-            return np.fromiter(named, bool)
+            wanted, found = parse(args[0]), np.zeros(len(self.tiles), bool)
+            for number in self._states_of.get(wanted.id, ()):
+                found[number] = parse(self.tiles[number].name).is_like(wanted)
+            return found
         if op == "tile":
             return np.array([tile.name == args[0] for tile in self.tiles])
         if op == "trait":

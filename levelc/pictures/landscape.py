@@ -51,7 +51,8 @@ def slab_of(level: Level, height: int, is_whole: bool) -> tuple[Level, int]:
     ground = _highest(level, ROLE_OF_KIND[kinds] == GROUND)
     if not (present := ground >= 0).any():
         return level, 0
-    surface = np.maximum(ground, _highest(level, kinds == Kind.WATER) - _DEEPEST_WATER)[present]
+    water = _highest(level, kinds == Kind.WATER)
+    surface = np.maximum(ground, water - _DEEPEST_WATER)[present]
     # A ravine or a shaft doesn't count.
     lowest = int(np.sort(surface)[len(surface) // 50])
     floor = max(0, min(lowest, height - 1, *(at[1] for _, at in level.entities)) - _CRUST)
@@ -64,10 +65,8 @@ def slab_of(level: Level, height: int, is_whole: bool) -> tuple[Level, int]:
     is_plain = np.append(is_plain & [not tile.name.endswith(_BANDED) for tile in tiles], False)
     for side in (np.s_[0], np.s_[-1], np.s_[..., 0], np.s_[..., -1]):
         grid[side][(depths[side] > _CRUST) & is_plain[grid[side]]] = rock
-    if floor:
-        grid[:, 0][present & (ROLE_OF_KIND[np.append(kinds, Kind.ROCK)] != GROUND)[grid[:, 0]]] = (
-            rock
-        )
+    is_ground = np.append(ROLE_OF_KIND[kinds] == GROUND, True)
+    grid[:, 0][~is_ground[grid[:, 0]] & (present | (water >= 0))] = rock  # No sky shows through.
     setting = replace(level.setting, tiles=(*tiles, tile_of(Block("stone"))))
     entities = tuple(e._replace(at=(e.at[0], e.at[1] - floor, e.at[2])) for e in level.entities)
     return replace(level, setting=setting, grid=grid, entities=entities, regions=()), floor

@@ -99,7 +99,7 @@ _BY_NAME = {
     r".*(chain|_bars)|bell": "iron_bars",
     r"redstone_wall_torch": "redstone_torch",
     r".*_spawner": "mob_spawner",
-    r"bamboo|scaffolding": "fence",
+    r"bamboo|scaffolding|pointed_dripstone": "fence",
     r"decorated_pot|sea_pickle": "flower_pot",
     r"bubble_column|kelp.*|.*seagrass": "water",
     r"polished_blackstone_button": "stone_button",
