@@ -73,6 +73,7 @@ def assembled(generation: Generation, progress: Progress, routes: bool) -> Level
             progress.decisions,
             generation.drafts,
         ),
+        heights=progress.elevation,
         routes=reporting.routes(world) if routes else None,
     )
     if (land := generation.program.land) and (plot := generation.program.plot):

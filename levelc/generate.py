@@ -22,7 +22,7 @@ from levelc.expand.operations import OPERATIONS
 from levelc.land.land import Land
 from levelc.language.program import Demand, Placement, Program
 from levelc.language.story import Story
-from levelc.level.grid import Vec, position
+from levelc.level.grid import Array, Vec, position
 from levelc.level.report import Decision, Violation
 from levelc.level.selection import GROUND, SPAWN
 from levelc.solve.conflicts import explain
@@ -49,6 +49,7 @@ class Progress(NamedTuple):
     connections: tuple[DraftConnection, ...] = ()
     land: Land | None = None
     story: Story = Story()
+    elevation: Array | None = None
 
 
 class Generation:
@@ -100,7 +101,10 @@ class Generation:
             return progress
         unit = self.units[index]
         has_rules = unit.placements is None and any(w.stage == unit.stage for w in progress.waiting)
-        for attempt in range(limits.LATER_DRAFTS if has_rules else 1 if index else limits.DRAFTS):
+        first, later = (
+            (limits.LAND_DRAFTS, 1) if progress.land else (limits.DRAFTS, limits.LATER_DRAFTS)
+        )
+        for attempt in range(later if has_rules else 1 if index else first):
             if index and self._failures >= limits.FAILED_UNITS:
                 break
             if self._deadline and time.monotonic() > self._deadline:
@@ -129,7 +133,7 @@ class Generation:
     def _expand(self, unit: Unit, progress: Progress, dice: Dice) -> Expander:
         expander = Expander(self.program, OPERATIONS, unit.stage, progress.world, self.fits)
         expander.canvas.connections += progress.connections
-        expander.canvas.story = progress.story
+        expander.canvas.story, expander.canvas.elevation = progress.story, progress.elevation
         expander.canvas.lie_on(progress.land)
         if not unit.stage:
             expander.start(dice)
@@ -171,6 +175,7 @@ class Generation:
             tuple(c._replace(guard=TRUE) for c in expander.canvas.connections if truth[c.guard]),
             expander.canvas.land,
             expander.canvas.story,
+            expander.canvas.elevation,
         )
 
     def _place(self, unit: Unit, progress: Progress, dice: Dice) -> Progress | Failure:

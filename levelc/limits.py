@@ -36,5 +36,6 @@ LAND_MEGABYTES = 2048
 # These are part of what a seed means: changing one changes levels.
 DRAFTS = 40
 LATER_DRAFTS = 4
+LAND_DRAFTS = 12  # Instead of DRAFTS. Each is costly, so its later stages get one try.
 UNIT_DRAFTS = 6  # Of one `settle`.
 FAILED_UNITS = 16  # Within one first draft.

@@ -36,7 +36,7 @@ def plot_for(lint: Lint, given: Mapping[str, str], seed: str, site: Site | None)
         if "by" not in line.fields:
             return land.open * np.int64(ONE)
         env = Names(lint, given, Dice(seed.encode()), plot=Plot(land)).env("level")
-        plan = Plan(land.open.shape, land)
+        plan = Plan((len(land.open), 1, land.open.shape[1]), False, land)
         return env.get(line.fields["by"], lambda field: plan.values(v.field_tree(field)))
 
     from levelc.land.opening import open_source

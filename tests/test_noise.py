@@ -1,7 +1,13 @@
 import numpy as np
 import pytest
 
-from levelc.space.noise import noise
+from levelc.space import noise as module
+
+
+def noise(key, x, z, size, octaves=1):
+    """Of whole cells, in thousandths."""
+    return module.noise(x * 1000, z * 1000, key.decode(), size, octaves) // 1000
+
 
 STEPS = np.arange(300)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import build, rows, write
+from conftest import build, layers_of, rows, write
 
 import levelc
 from levelc import InputError, compiler
@@ -143,7 +143,7 @@ def test_furniture_has_a_wall_behind_it_and_keeps_clear_of_doors(seed):
         ("oak_plank", "oak_planks"),
         ("oak_stairs.tpo", "top"),
         ('fill(block("snow[layer=2]"))', "layers"),
-        ('fill(holding(stone, "bread"))', "a chest or a barrel"),
+        ('fill(holding(stone, "bread"))', "a barrel or a lectern"),
         ('roof gable ("oka")', "oak_stairs"),
         ('cherry_log\nparam version = "1.18.2"', "1.20"),
     ],
@@ -265,3 +265,15 @@ def test_a_mob_put_at_a_side_stands_on_the_floor(seed):
 def test_too_many_pieces_are_refused():
     with pytest.raises(InputError, match="more than 400 pieces"):
         blocks(MINE.replace("times = 15", "times = 401"))
+
+
+def test_a_plan_has_north_at_the_top():
+    level = build(
+        """use minecraft
+block Arrow plan with "#" = stone
+  | # # |
+  | . # |
+Main -> Arrow""",
+        (2, 1, 2),
+    )
+    assert layers_of(level) == "##\n.#\n"

@@ -9,9 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from levelc.errors import InputError
+from levelc.expand.canvas import Canvas
+from levelc.expand.probe import Probe
 from levelc.language import values as v
 from levelc.language.evaluate import Env
 from levelc.language.names import Names
+from levelc.language.story import CANVAS
+from levelc.language.surveying import VIEW
 from levelc.language.tree import Expr
 from levelc.level.grid import Array, coordinates, pieces
 from levelc.level.model import Level
@@ -110,22 +114,28 @@ class _Finished(NamedTuple):
     """Where a grammar's own measures are worked out: on the whole of the finished level."""
 
     names: Names
-    world: World
+    canvas: Canvas
 
     def lookup(self, name: str) -> v.Value:
-        return self.names.lookup(name)
+        if name == VIEW:
+            return self.names.lookup(name)._replace(plan=Probe(self.canvas).plan)
+        return self.canvas if name == CANVAS else self.names.lookup(name)
 
     def count_cells(self, cells: Selection, where: str = "inside") -> int:
-        return int(self.world.select(cells).sum()) if where == "inside" else 0
+        size = self.canvas.size
+        found = Probe(self.canvas).holds(cells, np.ix_(*map(np.arange, size)))
+        return int(np.broadcast_to(found, size).sum()) if where == "inside" else 0
 
 
 def measure(level: Level, world: World, names: Names) -> dict[str, Figure | None]:
     """None stands for a figure that has no meaning here, such as fairness for one player."""
     own: Mapping[str, Expr] = names.grammar.keyed["measure"]
     figures = {name: function(level, world) for name, function in MEASURES.items()}
+    canvas = Canvas(world)
+    canvas.elevation = level.heights
     for name, expr in own.items():
         if name in (*MEASURES, "seed"):
             raise InputError(f"`{name}` is a built-in measure", expr.span, ["choose another name"])
-        value = Env(_Finished(names, world), {}, names.env(name).dice).get(expr, v.number)
+        value = Env(_Finished(names, canvas), {}, names.env(name).dice).get(expr, v.number)
         figures[name] = Figure(v.thousandths(value), isinstance(value, v.Percent))
     return figures

@@ -57,6 +57,7 @@ class Mark(NamedTuple):
     entities: dict[int, list[tuple[str, int]]]
     land: Land | None
     story: Story
+    elevation: Array | None
     writes: list[tuple[Array, Array, Array]]
 
     def precedes(self, condition: int) -> bool:
@@ -92,6 +93,8 @@ class Canvas:
         self._truth: tuple[object, list[bool]] = (None, [])
         self.land: Land | None = None
         self.story = Story()
+        self.elevation: Array | None = None  # Over the plan, in thousandths.
+        self.is_flat = self.size[2] == 1 and not self.setting.minecraft
         self._marks: list[Mark] = []
         self._kept: Array | None = None
         self._kept_entities: list[int] = []
@@ -281,8 +284,8 @@ class Canvas:
     def marked(self) -> Iterator[Mark]:
         """Log what is done, so that it can then be decided or undone."""
         counts = len(self.overlays), len(self.choices), len(self.regions), len(self.connections)
-        state = self.logic.copy(), dict(self.entities), self.land, self.story
-        self._marks.append(mark := Mark(*counts, *state, []))
+        state = self.logic.copy(), dict(self.entities), self.land, self.story, self.elevation
+        self._marks.append(mark := Mark._make((*counts, *state, [])))
         try:
             yield mark
         finally:
@@ -292,7 +295,7 @@ class Canvas:
         for cells, codes, seen in reversed(mark.writes):
             self.cells[cells], self.seen[cells] = codes, seen
         del self.regions[mark.regions :], self.connections[mark.connections :]
-        self.entities, self.story = mark.entities, mark.story
+        self.entities, self.story, self.elevation = mark.entities, mark.story, mark.elevation
         self.lie_on(mark.land)
         self._close_choices(mark)
 

@@ -65,8 +65,19 @@ class Frame(NamedTuple):
         if name == CANVAS:
             return canvas
         if name == VIEW:
-            return View(Probe(canvas).plan, *self.scope.columns(canvas.size, canvas.setting.wrap))
+            return View(Probe(canvas).plan, *self.columns())
         return canvas.land if canvas.land and names.is_land(name) else names.lookup(name)
+
+    def columns(self) -> tuple[Array, Array]:
+        """Where the scope lies on the plan, as two arrays that broadcast together."""
+        canvas, scope = self.expander.canvas, self.scope
+        lines, inside = scope.lines(canvas.size, canvas.setting.wrap)
+        if scope.mask is None and inside.all():
+            return lines[0].reshape(-1, 1), lines[1 if canvas.is_flat else 2].reshape(1, -1)
+        if canvas.is_flat:
+            x, y, _ = scope.positions(canvas.size, canvas.setting.wrap)
+            return x, y
+        return scope.columns(canvas.size, canvas.setting.wrap)
 
     def selects(self, selection: Selection, cells: Array) -> Array:
         canvas = self.expander.canvas

@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from levelc.errors import InputError
 from levelc.expand.call import Call
 from levelc.expand.earthworks import Earthworks
 from levelc.expand.probe import Probe
@@ -39,10 +40,12 @@ class Ground:
 
     def __init__(self, call: Call) -> None:
         self.call, self.canvas = call, call.canvas
+        if call.canvas.is_flat:
+            raise InputError(f"`{call.step.name}` is for levels with depth", hints=["use `where`"])
         self.plan = Probe(call.canvas).plan
         self.whole = Scope((0, 0, 0), call.canvas.size)
         self.own = np.zeros(self.plan.shape, dtype=bool)  # The scope's columns.
-        self.own[call.scope.columns(call.canvas.size, call.canvas.setting.wrap)] = True
+        self.own[call.frame.columns()] = True
 
     @property
     def land(self) -> Land:

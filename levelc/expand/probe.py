@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from functools import partial
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from levelc.dice import Dice
 from levelc.level.grid import Array
 from levelc.level.model import PLAYER, Region
-from levelc.level.selection import COMPARISONS, OF_COLUMNS, ONE, Selection
-from levelc.space.fields import field_values
+from levelc.level.selection import COMPARISONS, FINE, OF_COLUMNS, ONE, Selection
 from levelc.space.light import darkness
 from levelc.space.logic import TRUE
-from levelc.space.plan import Plan
+from levelc.space.plan import Plan, Points, Positions
 from levelc.space.terrain import Terrain
 from levelc.world import World
 
@@ -22,13 +20,12 @@ if TYPE_CHECKING:
     from levelc.expand.canvas import Canvas
 
 _BRIGHTEST = 15
-Positions: TypeAlias = tuple[Array, ...]  # x, y and z in the level, which broadcast together.
 
 
 class Probe:
     def __init__(self, canvas: Canvas) -> None:
         self.canvas, self.size = canvas, canvas.size
-        self.plan = Plan((self.size[0], self.size[2]), canvas.land, self._footprint)
+        self.plan = Plan(self.size, canvas.is_flat, canvas.land, canvas.elevation, self._footprint)
 
     def _numbers(self, at: Positions) -> Array:
         numbers: Array = (at[0] * self.size[1] + at[1]) * self.size[2] + at[2]
@@ -65,18 +62,11 @@ class Probe:
                 lists = [c for c in self._listed(selection) if c[0] <= high and c[-1] >= low]
                 return np.isin(numbers, np.concatenate(lists)) if lists else np.array(False)
         if op in COMPARISONS:
-            return field_values(selection, partial(self._leaf, at))
+            unit = ONE if selection.can_be_stored else FINE
+            return self.plan.evaluate(selection, Points(at, self.holds), unit)
         if op in OF_COLUMNS or (op == "near" and _is_of_columns(args[0])):
-            return np.asarray(self.plan.columns(selection)[at[0], at[2]])
+            return np.asarray(self.plan.columns(selection)[self.plan.of(at)])
         return self._in_context(selection, at)
-
-    def _leaf(self, at: Positions, tree: Selection) -> Array:
-        if tree.op == "axis":
-            axis, origin, sign = tree.args
-            return np.asarray((at[axis].astype(np.int64) - origin) * (sign * ONE))
-        if tree.op == "flag":
-            return self.holds(tree.args[0], at) * np.int64(ONE)
-        return np.asarray(self.plan.values(tree)[at[0], at[2]])
 
     def _listed(self, selection: Selection) -> list[Array]:
         """The sorted cells of each region, or of all entities, that the draft has."""
@@ -127,10 +117,13 @@ class Probe:
     def _footprint(self, selection: Selection) -> Array:
         if selection.op not in ("region", "entity", "entities"):
             whole = self.holds(selection, self._box([0, 0, 0], list(self.size)))
-            return np.asarray(np.broadcast_to(whole, self.size).any(axis=1))
+            return np.asarray(np.broadcast_to(whole, self.size).any(axis=3 - self.plan.axes[1]))
         found = np.zeros(self.plan.shape, dtype=bool)
         for cells in self._listed(selection):
-            found[cells // (self.size[1] * self.size[2]), cells % self.size[2]] = True
+            across = (
+                cells % self.plan.shape[1]
+            )  # The plan's second axis is the last with any extent.
+            found[cells // (self.size[1] * self.size[2]), across] = True
         return found
 
 

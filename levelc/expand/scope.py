@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -48,6 +49,7 @@ class Scope(NamedTuple):
     def box(self, corner: Vec, size: Vec) -> Scope:
         """A plain box in this scope's coordinates, which may reach outside it."""
         most = 4 * limits.LEVEL_CELLS if self.size[2] == size[2] == 1 else 2 * limits.LEVEL_BLOCKS
+        most = max(most, 2 * math.prod(self.size) if size[2] == 1 else 0)  # Terrain may be larger.
         if size[0] * size[1] * size[2] > most:
             raise InputError(f"a scope can't have more than {most:,} cells")
         return self._replace(origin=self.world(corner), size=size, mask=None)

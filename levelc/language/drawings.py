@@ -151,7 +151,7 @@ def _drawn(declaration: Declaration, names: Names, setting: Setting) -> Shape:
         if declaration.kind != "block":
             raise InputError("only a block can be a `plan`", declaration.span)
         for y, layer in enumerate(sides):
-            for z, row in enumerate(reversed(layer)):
+            for z, row in enumerate(layer):
                 found = (read(*cell, writable=True, testable=False) for cell in row)
                 marks += [Mark(x, y, None, write, z) for x, write in enumerate(found) if write]
         return Shape(width, len(sides), tuple(marks), height)

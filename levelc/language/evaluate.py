@@ -12,6 +12,7 @@ from levelc.dice import Dice
 from levelc.errors import InputError, suggest_or_list
 from levelc.language import values as v
 from levelc.language.functions import FUNCTIONS, VERSION
+from levelc.language.signature import bind
 from levelc.language.surveying import land_member
 from levelc.language.tree import Expr
 from levelc.language.values import Flexible, Percent, Point, Range, Value, field_tree
@@ -92,7 +93,11 @@ class Env:
                     return self.values[expr.value]
                 return self.surroundings.lookup(expr.value)
             case "call":
-                return FUNCTIONS[expr.value].apply(self, *map(self.evaluate, parts))
+                function = FUNCTIONS[expr.value]
+                if not function.parameters:
+                    return function.apply(self, *map(self.evaluate, parts))
+                given = bind(expr.value, function.parameters, expr, expr.span)
+                return function.apply(self, **{key: self.evaluate(e) for key, e in given.items()})
             case "list":
                 return tuple(map(self.evaluate, parts))
             case "if":

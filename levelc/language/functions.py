@@ -28,10 +28,13 @@ class Caller(Protocol):
 
 
 class Function(NamedTuple):
+    """One with `parameters`, as `bind` takes them, gets its arguments by name."""
+
     example: str
     least: int
     most: int
     apply: Callable[..., Value]
+    parameters: tuple[str, ...] = ()
 
 
 def colour(value: Value) -> str:
@@ -191,9 +194,12 @@ FUNCTIONS = {
     "saying": Function('saying(oak_sign, "Inn")', 2, 5, _of_blocks("saying")),
     "socket": Function('socket("hall")', 1, 2, _of_blocks("socket")),
     "book": Function('book("Title", "Author", "A page")', 3, 102, _of_blocks("book")),
-    "noise": Function("noise(32, 3)", 1, 2, surveying.noise),
+    "noise": Function("noise(32, 3)", 1, 2, surveying.noise, ("size", "octaves?")),
     "distance": Function("distance(land.wet)", 1, 1, surveying.distance),
     "around": Function("around(land.slope, 5)", 2, 2, surveying.around),
+    "crest": Function("crest(land.height, 2)", 2, 2, surveying.crest),
+    "warp": Function("warp(hills, 9 * noise(20), 9 * noise(20))", 3, 3, surveying.warp),
+    "bake": Function("bake(elevation)", 1, 1, surveying.bake),
     "mean": Function("mean(land.height)", 1, 2, surveying.mean),
     "highest": Function("highest(land.height)", 1, 2, surveying.highest),
     "lowest": Function("lowest(land.height)", 1, 2, surveying.lowest),

@@ -15,7 +15,7 @@ from levelc.language.signature import bind
 from levelc.language.tree import Declaration, Expr, Rule, Step, all_steps
 
 _SYNONYMS = {"width": "size.x", "height": "size.y"}
-LAND = "land"  # Unless the grammar has its own use for the name.
+LAND, ELEVATION = "land", "elevation"  # Unless the grammar has its own use for the name.
 LOOP_NAMES = ("index", "parts")
 
 
@@ -40,7 +40,8 @@ class Lint:
         menus = [p.fields["in"] for p in grammar.declared("param") if "in" in p.fields]
         options = [part for menu in menus if menu.kind == "list" for part in menu.parts]
         self.words = {part.value for part in options if part.kind == "name"} - declared
-        self.globals = declared | self.words | {LAND}
+        self.globals = declared | self.words | {LAND, ELEVATION}
+        self.elevates = any(s.kind == "operation" and s.name == "elevate" for s in steps)
         if "game" in grammar.single:
             from levelc.minecraft import catalogue
 
@@ -129,7 +130,9 @@ class Lint:
                 hint = f"wrap it in another, as in `Other -> {call.span.text}`"
                 raise InputError(message, call.span, [hint])
             raise InputError(f"unknown function `{call.value}`", call.span, hints)
-        if any(call.labels) or not function.least <= len(call.parts) <= function.most:
+        if function.parameters:
+            bind(call.value, function.parameters, call, call.span, function.example)
+        elif any(call.labels) or not function.least <= len(call.parts) <= function.most:
             usage = [f"for example: {function.example}"]
             raise InputError(f"these aren't the arguments of `{call.value}`", call.span, usage)
 

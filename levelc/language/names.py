@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,7 +14,7 @@ from levelc.errors import InputError, suggest_or_list
 from levelc.language import values as v
 from levelc.language.evaluate import CONSTANTS, Env
 from levelc.language.functions import VERSION
-from levelc.language.lint import LAND, Lint
+from levelc.language.lint import ELEVATION, LAND, Lint
 from levelc.language.map_files import MapFiles
 from levelc.language.parameters import parameter_value
 from levelc.language.story import CANVAS
@@ -94,8 +94,9 @@ class Names:
         if name == CANVAS:
             return None
         if name == VIEW:
-            shape = self.land.ground.shape if self.land else self.size[::2]
-            return View(Plan(shape, self.land), *np.indices(shape).reshape(2, -1))
+            size = (len(self.land.ground), 1, self.land.ground.shape[1]) if self.land else self.size
+            plan = Plan(size, size[2] == 1 and not self.version, self.land)
+            return View(plan, *np.ix_(*map(np.arange, plan.shape)))
         if name in ("size", "at"):
             return Point(*self.size) if name == "size" else Point(0, 0, 0)
         if name in self.grammar.rules:
@@ -106,6 +107,8 @@ class Names:
             return name
         if self.is_land(name):
             return needed(self.land)
+        if name == ELEVATION and name not in self.grammar.names:
+            return Field(Selection(ELEVATION))
         if (declaration := self.grammar.names.get(name)) is None and name in self.lint.globals:
             from levelc.language.blocks import as_value
             from levelc.minecraft.block import parse
@@ -149,7 +152,7 @@ class Names:
             raise InputError(f"{self.grammar.source.name} has no `level` line", hints=[hint])
         if name := level.fields.get("from"):
             return self.maps.open(self.env("size").get(name, v.text), name).size
-        return self.env("size").get(level.fields["size"], _level_size)
+        return self.env("size").get(level.fields["size"], partial(_level_size, self.lint.elevates))
 
 
 def _version(value: Value) -> str:
@@ -162,7 +165,7 @@ def _version(value: Value) -> str:
     return v.text(value)
 
 
-def _level_size(value: Value) -> Vec:
+def _level_size(has_heights: bool, value: Value) -> Vec:
     if not v.is_list(value) or len(value) > 3:
         raise v.mismatch("a size such as (32, 18)", value)
-    return checked_size(vec((*map(v.whole, value), 1)[:3]))
+    return checked_size(vec((*map(v.whole, value), 1)[:3]), has_heights)

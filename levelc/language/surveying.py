@@ -15,9 +15,9 @@ from levelc.errors import InputError, suggest_or_list
 from levelc.language import values as v
 from levelc.language.values import Path, Value
 from levelc.level.grid import Array
-from levelc.level.selection import EVERYWHERE, NOWHERE, ONE, Field, Selection
+from levelc.level.selection import EVERYWHERE, FINE, NOWHERE, Field, Selection
 from levelc.level.site import Area
-from levelc.space.plan import Plan
+from levelc.space.plan import Baked, Plan
 
 if TYPE_CHECKING:
     from levelc.land.land import Land
@@ -38,7 +38,7 @@ _MARK = re.compile(r"([^\W\d][\w ]*?)?[\s:=@]*((?:[-+]?[0-9]{1,8}(?:\s*,\s*|\s+|
 
 
 class View(NamedTuple):
-    """The plan, and the x and z of the columns where an expression is worked out."""
+    """The plan, and the columns where an expression is worked out, as arrays that broadcast."""
 
     plan: Plan
     x: Array
@@ -69,10 +69,28 @@ def distance(caller: Caller, cells: Value) -> Value:
     return Field(Selection("distance", (v.selection(cells),)))
 
 
-def around(caller: Caller, field: Value, radius: Value) -> Value:
-    if v.whole(radius) < 0:
-        raise v.mismatch("a radius of 0 or more", radius)
-    return Field(Selection("around", (v.field_tree(field), v.whole(radius))))
+def _over_square(op: str) -> Callable[..., Value]:
+    def apply(caller: Caller, field: Value, radius: Value) -> Value:
+        if v.whole(radius) < 0:
+            raise v.mismatch("a radius of 0 or more", radius)
+        return Field(Selection(op, (v.field_tree(field), v.whole(radius))))
+
+    return apply
+
+
+around, crest = _over_square("around"), _over_square("crest")
+
+
+def warp(caller: Caller, field: Value, across: Value, along: Value) -> Value:
+    return Field(Selection("warp", tuple(map(v.field_tree, (field, across, along)))))
+
+
+def baked(values: Array) -> Field:
+    return Field(Selection("baked", (Baked(values),)))
+
+
+def bake(caller: Caller, field: Value) -> Value:
+    return baked(caller.lookup(VIEW).plan.fine(v.field_tree(field)))
 
 
 def noise(caller: Caller, size: Value, octaves: Value = 1) -> Value:
@@ -88,8 +106,9 @@ def noise(caller: Caller, size: Value, octaves: Value = 1) -> Value:
 def summary(how: Callable[[Array], Fraction | int]) -> Callable[..., Value]:
     def apply(caller: Caller, field: Value, among: Value = EVERYWHERE) -> Value:
         plan, x, z = caller.lookup(VIEW)
-        values = plan.values(v.field_tree(field))[x, z][plan.columns(v.selection(among))[x, z]]
-        return v.fixed(Fraction(how(values)) / ONE) if values.size else 0
+        wanted = plan.columns(v.selection(among))[x, z]
+        values = np.broadcast_to(plan.at(v.field_tree(field), x, z), wanted.shape)[wanted]
+        return v.fixed(Fraction(how(values)) / FINE) if values.size else 0
 
     return apply
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeGuard
 from levelc import limits
 from levelc.dice import Dice
 from levelc.errors import InputError
-from levelc.level.selection import OF_RULES, ONE, Field, Selection
+from levelc.level.selection import ONE, Field, Selection
 
 Value: TypeAlias = Any
 Number: TypeAlias = int | Fraction
@@ -168,7 +168,7 @@ def field_tree(value: Value) -> Selection:
 
 def stored(value: Value) -> Selection:
     """Cells that a finished level can still point out."""
-    if any(part.op in OF_RULES for part in selection(value).walk()):
+    if not selection(value).can_be_stored:
         hint = "name the cells in a rule, as in `where(...) region name nothing`, and use the name"
         raise InputError("only rules can read the land or the plan", hints=[hint])
     return selection(value)

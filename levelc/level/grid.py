@@ -24,11 +24,11 @@ def vec(values: Iterable[Any]) -> Vec:
     return int(x), int(y), int(z)
 
 
-def checked_size(size: Vec) -> Vec:
+def checked_size(size: Vec, has_heights: bool = False) -> Vec:
     shown = "x".join(map(str, size if size[2] != 1 else size[:2]))
     if min(size) < 1:
         raise InputError(f"a level of {shown} has no cells")
-    most = limits.LEVEL_CELLS if size[2] == 1 else limits.LEVEL_BLOCKS
+    most = limits.LEVEL_CELLS if size[2] == 1 and not has_heights else limits.LEVEL_BLOCKS
     if max(size) > limits.LEVEL_SIDE or size[0] * size[1] * size[2] > most:
         limit = f"{limits.LEVEL_SIDE:,} cells a side and {most:,} in all"
         raise InputError(f"a level of {shown} is past the limit of {limit}")

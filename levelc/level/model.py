@@ -243,6 +243,7 @@ class Level:
     origin: Vec = (0, 0, 0)
     warnings: tuple[str, ...] = ()
     connections: tuple[Connection, ...] = ()
+    heights: Array | None = None  # In thousandths: [x, y] if the level is flat, or else [x, z].
     base: Base | None = None  # Of a level just built on land. Files don't hold it.
 
     @property
@@ -301,7 +302,7 @@ class Level:
 
     @cached_property
     def fingerprint(self) -> str:
-        """A digest of the content alone: tiles by name, entities and regions."""
+        """A digest of the content alone: tiles by name, entities, regions and any heights."""
         names = [tile.name for tile in self.setting.tiles]
         used = sorted(names[number] for number in tiles_used(self.grid, len(names)))
         ranks = {name: index for index, name in reversed(list(enumerate(used)))}
@@ -310,4 +311,5 @@ class Level:
         content = json.dumps([self.size, self.origin, used, sorted(self.entities), regions])
         digest = hashlib.sha256(content.encode())
         digest.update(np.ascontiguousarray(looked_up(rank, self.grid)).data)
+        digest.update(b"" if self.heights is None else self.heights.astype("<i4").tobytes())
         return digest.hexdigest()

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 ONE = 1000  # Fields, and the numbers that requirements see, count in thousandths.
+FINE = 1_000_000  # Fields that only rules can read count in millionths, as terrain needs that.
 
 SOLID, DEADLY, ONE_WAY, CLIMBABLE = "solid", "deadly", "one_way", "climbable"
 SLIPPERY, BOUNCY, LIQUID = "slippery", "bouncy", "liquid"
@@ -19,9 +20,7 @@ MOVEMENT_TRAITS = (
     *(SOLID, DEADLY, ONE_WAY, CLIMBABLE, SLIPPERY, BOUNCY, LIQUID, *HEADINGS),
     *(LOW, TALL, CROSSED_X, CROSSED_Z, SEE_THROUGH),
 )
-# What only rules can work out, as it needs the plan or the land. A saved level has neither.
-OF_COLUMNS = ("land", "biome", "zone", "joined")
-OF_RULES = (*OF_COLUMNS, "distance", "around", "noise", "flag", "sqrt", "unlit")
+OF_COLUMNS = ("land", "biome", "zone", "joined")  # Selections that take whole columns.
 AIR = "air"
 SPAWN, POWERUP, GOAL = "spawn", "powerup", "goal"
 
@@ -32,6 +31,14 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     ">=": operator.ge,
     "==": operator.eq,
     "!=": operator.ne,
+}
+
+
+# What a finished level can work out. Anything else needs the draft, the plan or the land.
+_STORED = {
+    *("everywhere", "nowhere", "ground", "entities", "entity", "region", "tile", "trait", "blend"),
+    *("and", "or", "not", "shift", "under", "near", "strays", "chance", "number", "axis"),
+    *("+", "-", "*", "/", "mod", "min", "max", *COMPARISONS),
 }
 
 
@@ -57,6 +64,10 @@ class Selection(NamedTuple):
         if self.op == "near":
             return bool(self.args[0].is_sparse and self.args[1] <= 2 * ONE)
         return self.op in ("region", "entity", "entities", "nowhere")
+
+    @property
+    def can_be_stored(self) -> bool:
+        return all(part.op in _STORED for part in self.walk())
 
     def named(self, op: str) -> set[str]:
         """The names of the tiles, traits, regions or entities that this mentions."""

@@ -132,3 +132,9 @@ def spread(start: Array, through: Array, steps: int) -> Array:
     for _ in range(steps):
         start = start | (through & near(start, 1))
     return start
+
+
+def local_highest(values: Array, radius: int) -> Array:
+    """The highest value in the square round each column."""
+    radius = min(radius, max(values.shape))
+    return box_highest(np.pad(values, radius, mode="edge"), 2 * radius + 1, 2 * radius + 1)

@@ -1,4 +1,4 @@
-"""Arithmetic on fields, in thousandths."""
+"""Arithmetic on fields, in fixed point."""
 
 from __future__ import annotations
 
@@ -13,38 +13,52 @@ from levelc.errors import InputError
 from levelc.level.grid import Array
 from levelc.level.selection import COMPARISONS, ONE, Selection
 
-
-def _root(values: Array) -> Array:
-    if (values < 0).any():
-        raise InputError("a negative number has no square root, and this is one in some cell")
-    roots: Array = np.sqrt(values * ONE).astype(np.int64)  # IEEE roots are the same everywhere.
-    return roots
-
-
 _OPERATORS: dict[str, Callable[..., Any]] = {
     "+": operator.add,
     "-": operator.sub,
-    "*": lambda a, b: a * b // ONE,
-    "/": lambda a, b: a * ONE // b,
     "mod": operator.mod,
     "min": np.minimum,
     "max": np.maximum,
-    "sqrt": _root,
     **COMPARISONS,
 }
+_LARGEST = limits.NUMBER // ONE
 
 
-def field_values(tree: Selection, leaf: Callable[[Selection], Array]) -> Array:
-    """`leaf` works out all that isn't arithmetic. A comparison gives a mask."""
-    op, args = tree
-    if op == "number":
-        return np.array(args[0], np.int64)
-    if op not in _OPERATORS:
-        return leaf(tree)
-    parts = [field_values(part, leaf) for part in args]
+def _too_large() -> InputError:
+    return InputError(f"a field can't be larger than {_LARGEST:,} in any cell")
+
+
+def _size(values: Array) -> int:
+    return max(int(values.max(initial=0)), -int(values.min(initial=0)))
+
+
+def _result(op: str, parts: list[Array], unit: int) -> Array:
     if op in ("/", "mod") and not parts[1].all():
         raise InputError("division by zero in some cell")
-    result = np.asarray(_OPERATORS[op](*parts))
-    if result.dtype != bool and abs(result).max(initial=0) > limits.NUMBER:
-        raise InputError(f"a field can't be larger than {limits.NUMBER // ONE:,} in any cell")
+    if op == "*":
+        if unit > ONE and _size(parts[0]) * _size(parts[1]) >= 1 << 63:
+            raise _too_large()
+        return np.asarray(parts[0] * parts[1] // unit)
+    if op == "/":
+        if _size(parts[0]) * unit >= 1 << 63:
+            raise _too_large()
+        return np.asarray(parts[0] * unit // parts[1])
+    if op == "sqrt":
+        if (parts[0] < 0).any():
+            raise InputError("a negative number has no square root, and this is one in some cell")
+        # IEEE roots are the same everywhere.
+        return np.asarray(np.sqrt(parts[0] * float(unit)).astype(np.int64))
+    return np.asarray(_OPERATORS[op](*parts))
+
+
+def field_values(tree: Selection, leaf: Callable[[Selection], Array], unit: int = ONE) -> Array:
+    """`leaf` works out all that isn't arithmetic, in the same unit. A comparison gives a mask."""
+    op, args = tree
+    if op == "number":
+        return np.array(args[0] * (unit // ONE), np.int64)
+    if op not in _OPERATORS and op not in ("*", "/", "sqrt"):
+        return leaf(tree)
+    result = _result(op, [field_values(part, leaf, unit) for part in args], unit)
+    if result.dtype != bool and _size(result) > _LARGEST * unit:
+        raise _too_large()
     return result

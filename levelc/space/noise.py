@@ -8,6 +8,7 @@ import numpy as np
 
 from levelc.dice import Dice
 from levelc.level.grid import Array
+from levelc.level.selection import FINE, ONE
 
 _BITS = 12
 _ONE = 1 << _BITS
@@ -18,8 +19,8 @@ _SOUTH = np.roll(_EAST, 4)
 _PEAK = 2896  # The most that one octave can reach: _ONE over the root of 2.
 
 
-def noise(key: bytes, x: Array, z: Array, size: int, octaves: int = 1) -> Array:
-    """Gradient noise in thousandths, with features about `size` cells across.
+def noise(x: Array, z: Array, key: str, size: int, octaves: int = 1) -> Array:
+    """Gradient noise, with features about `size` cells across.
 
     Each further octave has half the size and half the strength, while that is a cell or more.
     """
@@ -27,10 +28,12 @@ def noise(key: bytes, x: Array, z: Array, size: int, octaves: int = 1) -> Array:
     count = max(1, min(octaves, size.bit_length(), 16))
     total = np.zeros(np.broadcast_shapes(x.shape, z.shape), np.int64)
     for octave in range(count):
-        total = 2 * total + _octave(Dice(key).fork(octave), x << octave, z << octave, max(size, 1))
+        total = 2 * total + _octave(
+            Dice(key.encode()).fork(octave), x << octave, z << octave, size * ONE
+        )
     # Independent octaves add in squares, so this keeps the spread the same for any count.
     strength = isqrt(_PEAK**2 * sum(4**octave for octave in range(count)))
-    values: Array = np.clip((2000 * total + strength) // (2 * strength), -1000, 1000)
+    values: Array = np.clip(FINE * total // strength, -FINE, FINE)
     return values
 
 

@@ -4,6 +4,7 @@ from levelc.expand.expander import Operation
 from levelc.expand.operations import (
     choices,
     dividing,
+    elevating,
     floor_plans,
     groundwork,
     masks,
@@ -83,6 +84,7 @@ OPERATIONS: dict[str, Operation] = {
     "follow": paths.follow,
     "tell": telling.tell,
     "refuse": telling.refuse,
+    "elevate": elevating.elevate,
     "later": structure.later,
 }
 SIGNATURES = {name: operation.signature for name, operation in OPERATIONS.items()}

@@ -1,0 +1,21 @@
+"""The fields that depend on position alone, so that any part of one matches any other.
+
+Each takes the world's coordinates in thousandths, as arrays that broadcast, and then the
+arguments of its node. It gives millionths.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from importlib import import_module
+
+from levelc.level.grid import Array
+
+# Each node's name, with the module that has a function of that name.
+SOURCES = {"noise": "levelc.space.noise"}  # Of the plan's two axes.
+SOLID_SOURCES: dict[str, str] = {}  # Of x, y and z.
+
+
+def source(name: str) -> Callable[..., Array]:
+    function: Callable[..., Array] = getattr(import_module((SOURCES | SOLID_SOURCES)[name]), name)
+    return function
