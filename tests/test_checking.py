@@ -208,6 +208,7 @@ require visible(spawn, entities) {bounds(3)}
 require no_sight(spawn)
 require risk_reward(crown)
 require even_odds({dice.choice([3, 20])}%, sides = {dice.choice([0, 0, 4])})
+require connected(nowhere, items = entities)
 """
 
 
@@ -232,6 +233,7 @@ def test_the_lp_files_agree_with_the_verifier_on_random_maps(monkeypatch):
             assert solved == searched, (seed, name)
     assert set(verify.CHECKS) == {p.stem for p in files.CONSTRAINTS.glob("*.lp")}
     elsewhere = {"no_bypass", "only_after", "lit"}  # See test_state, and the tests of light.
+    elsewhere |= {"enclosed", "supported", "watertight"}  # These need blocks: see test_proofs.
     assert passed == failed == set(verify.CHECKS) - elsewhere
 
 
