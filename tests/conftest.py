@@ -35,7 +35,7 @@ def with_tiles(text):
 def build(text, size=(14, 5), seed=1, routes=False, **params):
     """Build part of a grammar in this process. It starts from `Main`, and uses `platformer`."""
     text = textwrap.dedent(text)
-    if "\nlevel " not in "\n" + text:
+    if size and "\nlevel " not in "\n" + text:
         text = f"level Main size {size}\n{text}"
     given = {name: str(value) for name, value in params.items()}
     return compiler.build(write("test.lg", with_tiles(text)), str(seed), given, routes)

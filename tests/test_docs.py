@@ -16,6 +16,7 @@ from levelc.solve.facts import INPUTS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+SIZES = {"operations.md": (14, 5), "land.md": None}  # Of examples with no `level` line.
 FENCE = re.compile(r"^```(\w+) ?(\S*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
@@ -38,7 +39,7 @@ def test_examples(page):
                 assert not compiler.build(name, "1", {}).warnings
         elif kind == "lg":
             start = "" if re.search(r"^Main\b", body, re.MULTILINE) else "\nMain -> nothing"
-            level = build(body + start, (14, 5) if page.name == "operations.md" else (14, 8))
+            level = build(body + start, SIZES.get(page.name, (14, 8)))
         elif kind == "layers":
             body = layers_of(level)
         elif kind == "above":
