@@ -233,4 +233,4 @@ def generate(program: Program, deadline: float | None = None) -> tuple[Generatio
         verdicts = reporting.verdicts(outcome.world, trial.judge.demands, outcome.rulings, True)
         return next(iter(list(verdicts.values())[-1].violations), None)
 
-    raise explain(lines, result, retry, near_miss, program.seed)
+    raise explain(lines, result, retry, near_miss, program.seed, generation.drafts)

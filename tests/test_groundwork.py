@@ -222,6 +222,8 @@ stage end"""
         ("pave(stone)", "slopes need slabs and stairs"),
         ("where(land.hieght > 3) stone", "did you mean `height`"),
         ("shift(0, -3, 0) grade", "outside the level"),
+        ('over(zone("-9,-9,-1,-1")) protect', "outside the area, which is 0,0,47,47"),
+        ('pave("gravel")', "a rule that looks at `shape`"),
         ("spare fell", "inside an open choice"),
     ],
 )

@@ -147,7 +147,9 @@ Bad -> spike  region pit put(powerup)  tell("fell in")"""
 
 
 def test_a_unit_that_never_settles_is_named():
-    with pytest.raises(Unsatisfied, match=r"nothing tried here met `count\(spike\) == 1`"):
+    with pytest.raises(
+        Unsatisfied, match=r"nothing tried here met `count\(spike\) == 1`(?s:.*)too few"
+    ):
         build("Main -> settle(count(spike) == 1) surface")
 
 
@@ -163,6 +165,12 @@ def test_a_unit_that_never_settles_is_named():
 )
 def test_a_grammar_keeps_its_own_names(text):
     assert rows(text, (3, 1)) == ["###"]
+
+
+def test_a_line_taken_by_a_roof_is_pointed_out():
+    text = "use minecraft\nMain -> roof flat (stone)\n        {}box top (1, 1, 1) glass"
+    assert "runs inside the `roof`" in build(text.format(""), (3, 3, 3)).warnings[0]
+    assert not build(text.format("    "), (3, 3, 3)).warnings
 
 
 def test_fresh_repeats_nothing_until_it_must():
@@ -181,7 +189,7 @@ def test_fresh_repeats_nothing_until_it_must():
         ("Main -> mirror x settle(reachable) surface", "can't be inside a `mirror`"),
         ("Main -> settle(reachible) surface", "did you mean `reachable`"),
         ("use minecraft\nMain -> if mean(y) > 1 { stone }", "no one `y`"),
-        ('Main -> where(zone("1,2,3")) surface', "`1,2,3` is not a place"),
+        ('Main -> where(zone("1,2,3,4,5")) surface', "`1,2,3,4,5` is not a place"),
         ('use minecraft\nMain -> marks("inn 0,0", ("mill", "inns")) stone', "did you mean `inns`"),
         (
             'use minecraft\nMain -> marks("99,0") stone',

@@ -97,7 +97,8 @@ def show_report(out: Console, report: Report) -> None:
             say(out, f"{'':12}{_at(violation.at) + ' ' if violation.at else ''}{violation.message}")
         if (more := len(verdict.violations) - _VIOLATIONS_SHOWN) > 0:
             say(out, f"{'':12}and {more} more")
-    if not report.players and not all(v.judged for v in report.requirements.values()):
+    unjudged = [verdict.text for verdict in report.requirements.values() if not verdict.judged]
+    if not report.players and any("from" not in text for text in unjudged):
         say(out, "the map has no spawn: add one, or give the requirements a `from`", "yellow")
     if report.players:
         _show_players(out, report)
@@ -217,4 +218,4 @@ def show_grammars(out: Console, grammars: Sequence[GrammarInfo]) -> None:
         )
         for parameter in parameters:
             setting = f"{parameter.name}={parameter.default}"
-            say(out, f"    {setting:20}{parameter.allowed:17} {parameter.comment}".rstrip())
+            say(out, f"    {setting:19} {parameter.allowed:17} {parameter.comment}".rstrip())

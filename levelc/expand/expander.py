@@ -199,6 +199,9 @@ class Expander:
     def note_room(self, span: Span, found: bool) -> None:
         self._note("this found no free cells: all have been written, if only with air", span, found)
 
+    def note_land(self, span: Span, found: bool) -> None:
+        self._note("this never found a place on the land, so its steps never ran", span, found)
+
     def _note(self, complaint: str, span: Span, fine: bool) -> None:
         self.fits[complaint, span] = fine or self.fits.get((complaint, span), False)
 

@@ -100,7 +100,11 @@ class Ground:
         frame = self.call.frame.binding({"shape": shape})._replace(scope=scope)
         if isinstance(via, str):
             version = frame.lookup(VERSION)
-            via = member(via, shape, version)
+            try:
+                via = member(via, shape, version)
+            except InputError as error:
+                hint = 'try a family such as "cobblestone", or a rule that looks at `shape`'
+                raise InputError(error.diagnostic.message, hints=[hint]) from None
             via = member(via, "east", version) if shape == "stairs" else via
         elif v.is_paint(via):
             raise v.mismatch(

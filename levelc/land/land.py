@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from levelc.level.grid import Array, Vec
+from levelc.level.site import Area
 from levelc.space.columns import HEADINGS, grown, moved
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ class Land:
     tree_columns: Array | None = None  # The column of each of the trees' cells.
     roles: Array | None = None  # Of the tiles in `grid`.
     standing: Array | None = None  # For each tree.
+    whole: Area | None = None  # The area that this is a part of.
     wood: str = ""
     stone: str = ""
 

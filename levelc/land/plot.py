@@ -137,4 +137,5 @@ def plot_in(source: Source, size: Vec, score: Callable[[Land], Array]) -> Plot:
         whole = survey_of(source)
         area = _best_window(whole, score(Land.of(whole)), size[0], size[2])
         excerpt, found = source.read(area), whole.within(area)
-    return plot_of(excerpt, found, size[1])._replace(version=source.version)
+    plot = plot_of(excerpt, found, size[1])
+    return plot._replace(land=replace(plot.land, whole=source.area), version=source.version)

@@ -16,6 +16,7 @@ from levelc.language.tree import Declaration, Expr, Rule, Step, all_steps
 
 _SYNONYMS = {"width": "size.x", "height": "size.y"}
 LAND, ELEVATION = "land", "elevation"  # Unless the grammar has its own use for the name.
+_OFTEN_ALONE = ("roof", "route")
 LOOP_NAMES = ("index", "parts")
 
 
@@ -61,7 +62,7 @@ class Lint:
             self.check_line(line, ())
         self.mentioned = {name for names in self._used.values() for name in names}
         self.reached: set[str] = set()  # The names that the first rule can lead to.
-        self.warnings = list(self._unused())
+        self.warnings = [*self._unused(), *self._swallowed(steps)]
 
     def _names(self, step: Step) -> str:
         return self.signatures[step.name].names if step.kind == "operation" else ""
@@ -159,6 +160,24 @@ class Lint:
                 raise InputError(f"unknown stage `{name}`", step.span, hints)
         for expr in filter(None, exprs):
             self.check(expr, local, rule.name)
+
+    def _swallowed(self, steps: Iterable[Step]) -> Iterator[Diagnostic]:
+        """Where an operation that needs no steps takes a line that is not indented for it."""
+        for step in steps:
+            source = step.span.source
+            if step.name not in _OFTEN_ALONE or not step.body or source != self.grammar.source:
+                continue
+            (inner, *_) = step.body
+            if inner.span != step.span or not inner.steps:
+                continue
+            taken = inner.steps[0].span
+            line = source.text[: step.span.start].rpartition("\n")[2]
+            start = re.match(r"(.*->)?\s*", line)
+            is_below = "\n" in source.text[step.span.end : taken.start]
+            if is_below and start and taken.column <= start.end() + 1:
+                message = f"this runs inside the `{step.name}` on the line above"
+                hint = "if it shouldn't, end that line with `nothing`; if it should, indent it"
+                yield Diagnostic(message, (taken,), (hint,), severity="warning")
 
     def _unused(self) -> Iterator[Diagnostic]:
         grammar = self.grammar

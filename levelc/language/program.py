@@ -62,6 +62,8 @@ class Program:
         """`for_terrain` gives the program that makes the land, which has none of the lines."""
         self.grammar = grammar = lint.grammar
         self.seed, self.dice = seed, Dice(seed.encode())
+        if plot and plot.site:  # Or one seed would bring the same names to every world.
+            self.dice = self.dice.fork(*plot.land.origin)
         self.names = names = Names(lint, given, self.dice, lent_size, plot)
         self.size = names.size
         self.setting = build_setting(names)

@@ -144,6 +144,8 @@ def marks_in(text: str) -> list[tuple[str, Area]]:
     for entry in filter(None, map(str.strip, plain.split(";"))):
         match = _MARK.fullmatch(entry)
         numbers = [int(n) for n in re.findall(r"[-+]?[0-9]+", match[2])] if match else []
+        if len(numbers) in (3, 6):  # As the game shows them, with a height.
+            del numbers[1::3]
         if not match or len(numbers) not in (2, 4):
             hints = ["write X,Z or X0,Z0,X1,Z1, with any label before it, and `;` between two"]
             raise InputError(f"`{entry}` is not a place", hints=hints)
@@ -153,7 +155,13 @@ def marks_in(text: str) -> list[tuple[str, Area]]:
 
 
 def zone(caller: Caller, text: Value) -> Value:
-    zones = [Selection("zone", tuple(area)) for _, area in marks_in(v.text(text))]
+    areas, land = [area for _, area in marks_in(v.text(text))], caller.lookup(VIEW).plan.land
+    for area in areas if land else ():
+        # A mistyped sign would otherwise leave unguarded what the user meant to keep.
+        x0, z0, x1, z1 = whole = land.whole or land.survey.area
+        if area.x1 < x0 or area.z1 < z0 or area.x0 > x1 or area.z0 > z1:
+            raise InputError(f"{area.spoken} is outside the area, which is {whole}")
+    zones = [Selection("zone", tuple(area)) for area in areas]
     return reduce(lambda a, b: Selection("or", (a, b)), zones) if zones else NOWHERE
 
 

@@ -20,6 +20,11 @@ class Area(NamedTuple):
     def size(self) -> tuple[int, int]:
         return self.x1 - self.x0 + 1, self.z1 - self.z0 + 1
 
+    @property
+    def spoken(self) -> str:
+        """A single column has one corner."""
+        return f"{self.x0},{self.z0}" if self.size == (1, 1) else str(self)
+
     def __str__(self) -> str:
         return ",".join(map(str, self))
 

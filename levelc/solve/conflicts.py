@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from levelc import limits
 from levelc.errors import Unsatisfied
 from levelc.language.program import Demand
 from levelc.level.report import Violation
@@ -16,7 +15,12 @@ NearMiss = Callable[[Sequence[Line], Demand], Violation | None]
 
 
 def explain(
-    lines: Sequence[Line], failure: Failure, retry: Retry, near_miss: NearMiss, seed: str
+    lines: Sequence[Line],
+    failure: Failure,
+    retry: Retry,
+    near_miss: NearMiss,
+    seed: str,
+    drafts: int,
 ) -> Unsatisfied:
     """`retry` runs every attempt again with only the given lines. It may raise TimeoutError."""
     conflict, hints = list(lines), ["fewer lines may be to blame: time ran out narrowing them down"]
@@ -40,7 +44,7 @@ def explain(
         {line.span for line in conflict if line.span}, key=lambda s: (s.source.name, s.start)
     )
     what = "this line" if len(spans) == 1 else "these lines together"
-    return Unsatisfied(f"none of {limits.DRAFTS} layouts met {what} (seed {seed})", spans, hints)
+    return Unsatisfied(f"none of {drafts} layouts met {what} (seed {seed})", spans, hints)
 
 
 def _smaller(

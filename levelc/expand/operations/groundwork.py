@@ -78,14 +78,15 @@ def marks(call: Call) -> None:
     found = call.need("text", lambda value: marks_in(v.text(value)))
     for index, (label, area) in enumerate(found):
         if known is not None and label not in known:
-            message = f"there is nothing called `{label}`" if label else f"{area} needs a label"
+            message = (
+                f"there is nothing called `{label}`" if label else f"{area.spoken} needs a label"
+            )
             raise InputError(message, hints=suggest_or_list(label, known))
         columns = ground.plan.columns(Selection("zone", tuple(area)))
         if not columns.any():
             (x, z), (width, depth) = ground.plan.corner, ground.plan.shape
             level = Area(x, z, x + width - 1, z + depth - 1)
-            place = f"{area.x0},{area.z0}" if area.size == (1, 1) else str(area)
-            raise InputError(f"{place} is outside the level, which covers {level}")
+            raise InputError(f"{area.spoken} is outside the level, which covers {level}")
         call.run(ground.over(columns), names={"label": label, "index": index, "parts": len(found)})
 
 

@@ -53,7 +53,9 @@ def route(call: Call) -> None:
     going = Going(cost.clip(1), land.level, passable, land.paved, land.wet, climb, span)
     usable = ~land.protected & (~land.wet | land.paved)
     way = cheapest(going, starts & usable, ends & usable)
-    if way is None or not (middle := profiles.along(land, way)):
+    middle = None if way is None else profiles.along(land, way)
+    call.expander.note_land(call.step.span, middle is not None)
+    if way is None or middle is None:
         return
     new = ground.pave(profiles.widened(land, middle, wide // 2, on))
     if new.any():

@@ -16,7 +16,7 @@ from levelc.language.program import Demand
 from levelc.language.requirements import build_requirement, find_header
 from levelc.language.signature import Signature
 from levelc.language.tree import Declaration
-from levelc.level.grid import AXES, Array, Vec, coordinates, vec
+from levelc.level.grid import AXES, Array, Vec, coordinates, position, vec
 from levelc.level.model import Region
 from levelc.level.selection import GROUND, Selection
 from levelc.solve.judge import Failure, Judge
@@ -97,7 +97,7 @@ def _cropped(canvas: Canvas, mark: Mark, low: Vec, size: Vec) -> World:
     return World(terrain, [entity for entity in entities if entity[2]], regions)
 
 
-def _outcome(call: Call, mark: Mark) -> Sequence[bool] | Failure:
+def _outcome(call: Call, mark: Mark, is_last: bool) -> Sequence[bool] | Failure:
     canvas = call.canvas
     touched = coordinates(
         np.concatenate([np.arange(0), *(cells for cells, _, _ in mark.writes)]), canvas.size
@@ -109,7 +109,20 @@ def _outcome(call: Call, mark: Mark) -> Sequence[bool] | Failure:
     world = _cropped(canvas, mark, vec(low), vec(high - low))
     choices, instances = canvas.choices[mark.choices :], range(len(demands))
     settled = settle_tiles(Judge(demands, GROUND), world, choices, instances, {})
-    return settled if isinstance(settled, Failure) else settled.truth
+    if not isinstance(settled, Failure):
+        return settled.truth
+    drafted = world.settled([canvas.is_drafted(c) for c in range(2 * len(canvas.logic.nodes))])
+    for instance in (i for i in instances if demands[i] in settled.blamed):
+        for reason, cell, _ in (
+            Judge(demands, GROUND).examine(drafted, instance)[:1] if is_last else ()
+        ):
+            origin = low + (canvas.land.origin if canvas.land else 0)
+            at = "" if cell is None else f" at {vec(origin + position(cell, world.size))}"
+            says = demands[instance].header.says.get(reason, reason)
+            return settled._replace(
+                note=f"in the last try, before any choice was changed{at}: {says}"
+            )
+    return settled
 
 
 @operation(
@@ -123,12 +136,12 @@ def _outcome(call: Call, mark: Mark) -> Sequence[bool] | Failure:
 def settle(call: Call) -> None:
     call.require_decided()
     canvas, expander, reason = call.canvas, call.expander, ""
-    for _ in range(limits.UNIT_DRAFTS):
+    for attempt in range(1, limits.UNIT_DRAFTS + 1):
         waiting, derived = len(expander.waiting), call.frame.node.progress()
         with canvas.marked() as mark:
             try:
                 call.run(call.scope)
-                outcome = _outcome(call, mark)
+                outcome = _outcome(call, mark, attempt == limits.UNIT_DRAFTS)
             except Misfit as misfit:
                 outcome, reason = Failure([]), misfit.diagnostic.message
         later = expander.waiting[waiting:]
@@ -143,6 +156,9 @@ def settle(call: Call) -> None:
         reason = (
             " and ".join(f"`{line.span.text}`" for line in outcome.blamed if line.span) or reason
         )
+        hints = [outcome.note] if outcome.note else []
     if "otherwise" not in call.given:
-        raise Misfit(f"nothing tried here met {reason or 'the requirements'}", call.step.span)
+        raise Misfit(
+            f"nothing tried here met {reason or 'the requirements'}", call.step.span, hints
+        )
     call.need("otherwise", lambda step: expander.apply(step, call.frame, call.step.span))
