@@ -1,0 +1,68 @@
+"""Every judge of a written town. None uses levelc's code for saves, blocks, movement or support."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import town_blocks
+import town_life
+import town_walks
+from saves import stored_chunks
+from town_blocks import Columns
+from town_reading import Town, read_town
+
+
+def digests(save: Path) -> dict[str, str]:
+    files = sorted(path for path in save.rglob("*") if path.is_file())
+    return {
+        path.relative_to(save).as_posix(): hashlib.sha256(path.read_bytes()).hexdigest()
+        for path in files
+    }
+
+
+def changed_chunks(source: Path, copy: Path, folder: str = "region") -> list[tuple[int, int]]:
+    old, new = stored_chunks(source / folder), stored_chunks(copy / folder)
+    return sorted(place for place in old.keys() | new.keys() if old.get(place) != new.get(place))
+
+
+def opened(source: Path, copy: Path, level: Path) -> Town:
+    described = json.loads(level.read_text(encoding="utf-8"))
+    return read_town(source, copy, changed_chunks(source, copy), described)
+
+
+def file_faults(source: Path, was: dict[str, str], copy: Path, area: Columns) -> list[str]:
+    """`was` is the source's digests from before the build."""
+    faults = [] if digests(source) == was else ["the source changed"]
+    copied, (x0, z0, x1, z1) = digests(copy), (edge // 16 for edge in area)
+    for name, digest in was.items():
+        if copied.get(name) != digest and not name.endswith((".mca", "session.lock")):
+            faults.append(f"{name} differs in the copy")
+    for folder in ("region", "entities", "poi"):
+        for x, z in changed_chunks(source, copy, folder):
+            if not (x0 <= x <= x1 and z0 <= z <= z1):
+                faults.append(f"chunk {x},{z} of {folder} changed, outside the area")
+    return faults
+
+
+def faults_of(
+    walks: town_walks.Walks, area: Columns, keep_out: Sequence[Columns] = ()
+) -> dict[str, list[str]]:
+    """By judge, for those that find any."""
+    town = walks.town
+    found = {
+        "doors": town_walks.doors(walks),
+        "streets": town_walks.streets(walks),
+        "floating": town_blocks.floating(town),
+        "decaying": town_blocks.decaying(town),
+        "unsupported": town_blocks.unsupported(town),
+        "flowing": town_blocks.flowing(town),
+        "invalid": town_blocks.invalid(town),
+        "trespass": town_blocks.trespass(town, area, keep_out),
+        "farmland": town_blocks.farmland(town),
+        "life": town_life.life(town),
+        "story": town_life.story(town),
+    }
+    return {judge: listed for judge, faults in found.items() if (listed := list(faults))}
