@@ -70,10 +70,11 @@ def floating(town: Town) -> Iterator[str]:
 
     def adrift(grid: np.ndarray) -> np.ndarray:
         things = is_thing[grid]
-        ground = np.logical_and.accumulate(things, axis=1) | floats[grid]
+        void = np.cumsum(things.any((0, 2)))[:, None] == 0  # Under a world with no bedrock.
+        ground = things & np.logical_and.accumulate(things | void, axis=1) | floats[grid]
         return things & ~flooded(ground, things, FACES_AND_EDGES, -1)
 
-    return _pieces(town, _newly(town, adrift), "cut off from the ground")
+    yield from _pieces(town, _newly(town, adrift), "cut off from the ground")
 
 
 def decaying(town: Town) -> Iterator[str]:
@@ -85,7 +86,7 @@ def decaying(town: Town) -> Iterator[str]:
     def doomed(grid: np.ndarray) -> np.ndarray:
         return mortal[grid] & (marked[grid] | ~flooded(logs[grid], leaves[grid], FACES, LEAF_REACH))
 
-    return _pieces(town, _newly(town, doomed), "will decay")
+    yield from _pieces(town, _newly(town, doomed), "will decay")
 
 
 def _covers(state: State, face: Cell, points: Sequence[float] = (0.03, 0.3, 0.7, 0.97)) -> bool:

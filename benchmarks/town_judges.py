@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import town_blocks
@@ -47,12 +47,12 @@ def file_faults(source: Path, was: dict[str, str], copy: Path, area: Columns) ->
     return faults
 
 
-def faults_of(
-    walks: town_walks.Walks, area: Columns, keep_out: Sequence[Columns] = ()
-) -> dict[str, list[str]]:
-    """By judge, for those that find any."""
+def judges(
+    walks: town_walks.Walks, area: Columns, keep_out: Sequence[Columns]
+) -> dict[str, Iterator[str]]:
+    """Each does its work as its faults are drawn."""
     town = walks.town
-    found = {
+    return {
         "doors": town_walks.doors(walks),
         "streets": town_walks.streets(walks),
         "floating": town_blocks.floating(town),
@@ -65,4 +65,11 @@ def faults_of(
         "life": town_life.life(town),
         "story": town_life.story(town),
     }
+
+
+def faults_of(
+    walks: town_walks.Walks, area: Columns, keep_out: Sequence[Columns] = ()
+) -> dict[str, list[str]]:
+    """By judge, for those that find any."""
+    found = judges(walks, area, keep_out)
     return {judge: listed for judge, faults in found.items() if (listed := list(faults))}

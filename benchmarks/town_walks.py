@@ -39,7 +39,7 @@ class Walks:
             lambda state: state.name in HARMFUL or (state.wet and not state.boxes)
         ).tolist()
         self.moves = cache(lambda place: list(self._moves(place)))
-        self.ways = {jumps: self._there_and_back(jumps) for jumps in (False, True)}
+        self.ways = cache(self._there_and_back)
 
     def _spans(self, number: int, x: float, z: float) -> list[tuple[float, float]]:
         """The bottom and top of a block's boxes that a body at x, z within it would meet."""
@@ -121,7 +121,7 @@ class Walks:
         return came, back
 
     def trouble(self, cell: Cell, jumps: bool) -> str:
-        (came, back), places = self.ways[jumps], self.standing(cell)
+        (came, back), places = self.ways(jumps), self.standing(cell)
         if not places:
             return "there is no room to stand"
         if not any(place in came for place in places):
@@ -130,7 +130,7 @@ class Walks:
 
     def path_to(self, cell: Cell) -> list[Cell]:
         """The cells of the feet on a walk with no jumps, if there is one."""
-        came, path = self.ways[False][0], []
+        came, path = self.ways(False)[0], []
         place = next((place for place in self.standing(cell) if place in came), None)
         while place:
             if place[0] % 2 and place[2] % 2:
