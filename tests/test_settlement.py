@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from itertools import chain
 
 import numpy as np
 import pytest
@@ -61,7 +62,7 @@ def test_a_small_town_is_sound_when_its_save_is_read_back(tmp_path):
     pin = town.local((PIN[0], 66, PIN[1]))
     [pinned] = [building for building in town.named("building") if pin in building.cells]
     assert any(text.startswith("Chapel") for at, text in signs(town).items() if at in pinned.cells)
-    faults = sum(faults_of(Walks(town), AREA, [KEEP_OUT, HUT]).values(), [])
+    faults = list(chain(*faults_of(Walks(town), AREA, [KEEP_OUT, HUT]).values()))
     assert [fault for fault in faults if not re.search(UNMENDED, fault)] == []
     if faults:
         pytest.xfail("; ".join(faults))
