@@ -93,7 +93,7 @@ def generated(seed: int, folder: Path) -> Excerpt:
     grid = np.pad(level.grid, ((0, 0), (55 + 64, 0), (0, 0)), "edge")
     land = Excerpt((0, -64, 0), grid, palette, np.zeros(plan, int), ("",), np.ones(plan, bool))
     found = survey(land)
-    return land._replace(biomes=found.biomes, biome_names=found.biome_names)
+    return land._replace(biomes=found.biome, biome_names=found.biome_names)
 
 
 def source_of(site: str, seed: int, folder: Path) -> Path:
