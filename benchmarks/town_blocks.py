@@ -221,6 +221,7 @@ def trespass(town: Town, area: Columns, keep_out: Sequence[Columns] = ()) -> Ite
 
 
 def farmland(town: Town) -> Iterator[str]:
+    """All of it is watered, and fields are fenced. A house's garden may be open."""
     wet = town.having(lambda state: state.wet)
     bars = town.having(lambda state: any(box[4] >= 1 for box in state.boxes))
     seen: set[Cell] = set()
@@ -229,7 +230,7 @@ def farmland(town: Town) -> Iterator[str]:
         across, down = (slice(max(0, at - WATER_REACH), at + WATER_REACH + 1) for at in (x, z))
         if not wet[town.after[across, y : y + 2, down]].any():
             yield town.fault(cell, f"no water within {WATER_REACH}")
-        if (x, y + 1, z) in seen:
+        if (x, y + 1, z) in seen or any(cell in garden.cells for garden in town.named("building")):
             continue
         seen.add((field := [(x, y + 1, z)])[0])
         is_open = False

@@ -24,8 +24,8 @@ LOTS = (
     r"^(.+) (?:began to turn|opened its door|was lit on|was set up on)",
     r"^The (.+) family gave the town a (library)",
     r"^The (.+) family grew rich, and built a (manor)",
-    r"^All hands built (.+?), ",
-    r"^The first roof was that of (.+?) on ",
+    r"^All hands built the (.+?), ",
+    r"^(.+?) was built on .* No older house",
     r"of the square\. (.+?) on .* set its fashion",
 )
 STREET = re.compile(r"(?:^| on )([A-Z]\w+ (?:Road|Street|Lane|Row|Walk|Quay|Hard|Steps))\b")

@@ -133,7 +133,7 @@ def read_town(
         {(tag["x"] - west, tag["y"] - bottom, tag["z"] - north): tag for tag in tags}
         for tags in read["blockEntities"]
     )
-    x, y, z = next(entity["at"] for entity in level["entities"] if entity["kind"] == "spawn")
+    x, y, z = next(r["cells"][0][:3] for r in level["regions"] if r["name"] == "meeting_point")
     return Town(
         level["minecraft"],
         origin,

@@ -149,9 +149,10 @@ class Generation:
             with self.timing("expanding"):
                 expander = self._expand(unit, progress, dice)
         except Misfit as misfit:
-            self.misfits.append(misfit)
+            self.misfits.append(misfit.with_traceback(None))  # Or it would keep the draft.
             return Failure([])
         choices, draft = expander.canvas.choices, expander.canvas.world()
+        expander.canvas.release()
         kept = footings(progress.world, draft, self._placements)
         with self.timing("solving tiles"):
             settled = settle_tiles(

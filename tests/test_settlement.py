@@ -1,6 +1,5 @@
 """One small town, built by the command into a save, and judged as the benchmark judges them."""
 
-import re
 import shutil
 from itertools import chain
 
@@ -15,10 +14,6 @@ from town_walks import Walks, new_doors
 
 AREA, KEEP_OUT, HUT, PIN = (0, 0, 95, 95), (40, 8, 55, 23), (70, 70, 74, 74), (36, 68)
 DOOR = "oak_door[facing=south,half={},hinge=left,open=false,powered=false]"
-# Faults that the grammar still has. Any other fails the test.
-UNMENDED = (
-    r"^no sign says .* (Lane|Row|Walk|Road|Street)|the sign .* market.:|villagers have \d+ beds"
-)
 SMALL = "use settlement\nparam lots = 8\nlevel Settlement size (96, 40, 96) on Countryside\n"
 
 
@@ -65,9 +60,7 @@ def test_a_small_town_is_sound_when_its_save_is_read_back(tmp_path):
     [pinned] = [building for building in town.named("building") if pin in building.cells]
     assert any(text.startswith("Chapel") for at, text in signs(town).items() if at in pinned.cells)
     faults = list(chain(*faults_of(Walks(town), AREA, [KEEP_OUT, HUT]).values()))
-    assert [fault for fault in faults if not re.search(UNMENDED, fault)] == []
-    if faults:
-        pytest.xfail("; ".join(faults))
+    assert faults == []
 
 
 def test_open_sea_gets_a_clear_message(tmp_path):

@@ -103,8 +103,8 @@ def town(folder):
     level = {
         "minecraft": "1.20.1",
         "origin": [0, 63, 0],
-        "entities": [{"kind": "spawn", "at": [1, 1, 1]}],
         "regions": [
+            {"name": "meeting_point", "cells": [[1, 1, 1, 1]]},
             {"name": "street", "cells": [[1, 1, 1, 4], [5, 2, 1, 3]]},
             {"name": "building", "attributes": {"use": "inn"}, "cells": [[1, 1, 3, 3]]},
         ],

@@ -358,6 +358,11 @@ class Canvas:
     def drafted_regions(self, name: str) -> list[Region]:
         return [r for r, there in self.regions if r.name == name and self.is_drafted(there)]
 
+    def release(self) -> None:
+        """Steps that wait for a later stage keep the canvas alive, but need none of its cells."""
+        self.cells = self.seen = np.zeros(0, np.int32)
+        self._kept = self.locked = None
+
     def _placed(self) -> list[Placed]:
         return [(kind, cell, c) for cell, stack in self.entities.items() for kind, c in stack]
 

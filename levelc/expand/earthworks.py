@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,17 +10,19 @@ import numpy as np
 from levelc.expand.canvas import Canvas
 from levelc.expand.palette import with_block
 from levelc.land.land import Land
-from levelc.land.roles import BUILT, COVER
-from levelc.level.grid import Array, coordinates
-from levelc.level.selection import LIQUID
-from levelc.space.columns import HEADINGS, bounds, moved
+from levelc.land.roles import COVER, ROLE_OF_KIND, Kind
+from levelc.level.grid import Array, Vec, coordinates
+from levelc.level.selection import DEADLY, LIQUID
+from levelc.space.columns import HEADINGS, bounds, grown, moved
 from levelc.space.plan import needed
 
 _TALLEST_PLANT = 18
 _UNDERPINNING = 3
 _STEEPEST_BANK = 4  # Ground that would have to move further than this to meet a pad is left.
 _NEVER = 1 << 20
-_SPILLS = ((1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1), (0, 1, 0))
+_SIDES = ((1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1))
+_UP, _DOWN = (0, 1, 0), (0, -1, 0)
+_TRAILING = (Kind.VINE, Kind.HANGING)
 
 
 class Earthworks:
@@ -42,11 +44,18 @@ class Earthworks:
         return self.canvas.setting.tile_numbers[name]
 
     def _clear(self, cells: Array) -> None:
-        """Any liquid that could then flow in is turned to stone."""
+        """Vines that hung on them go too, and liquid that could flow in is turned to stone."""
         canvas = self.canvas
         canvas.clear(cells)
-        at = (coordinates(cells, canvas.size)[:, None] + _SPILLS).reshape(-1, 3)
-        around = self._cells(*at.T)
+        hanging = self._beside(cells, (*_SIDES, _DOWN))
+        while len(
+            hanging := hanging[np.isin(self._kinds(canvas.drafted_tiles(hanging)), _TRAILING)]
+        ):
+            if canvas.locked is not None:
+                hanging = hanging[~canvas.locked[hanging]]
+            canvas.clear(hanging)
+            hanging = self._beside(hanging, (_DOWN,))
+        around = self._beside(cells, (*_SIDES, _UP))
         leaking = around[canvas.setting.having(LIQUID)[canvas.drafted_tiles(around)]]
         if len(leaking):
             canvas.write(leaking, self._tile(self.land.stone), ())
@@ -97,9 +106,16 @@ class Earthworks:
         result[box] = np.where(pad[box], heights[box], np.where(moves, sloped, ground))
         return result.clip(0, self.canvas.size[1] - 1)
 
+    def _kinds(self, tiles: Array) -> Array:
+        assert self.land.kinds is not None
+        return np.asarray(np.append(self.land.kinds, Kind.BUILT).take(tiles, mode="clip"))
+
     def _roles(self, tiles: Array) -> Array:
-        assert self.land.roles is not None
-        return np.asarray(np.append(self.land.roles, BUILT).take(tiles, mode="clip"))
+        return np.asarray(ROLE_OF_KIND[self._kinds(tiles)])
+
+    def _beside(self, cells: Array, steps: Sequence[Vec]) -> Array:
+        at = (coordinates(cells, self.canvas.size)[:, None] + steps).reshape(-1, 3)
+        return self._cells(*at.T)
 
     def _cells(self, x: Array, y: Array, z: Array) -> Array:
         return np.asarray(np.ravel_multi_index((x, y, z), self.canvas.size, mode="clip"))
@@ -148,9 +164,21 @@ class Earthworks:
         self._write(cells[written], wanted[written])
         cut = (y > new) & ((y <= old) | growing) & (now != canvas.setting.air)
         self._clear(cells[inside & cut & ~written])
+        self._clear_thorns(grown(changed) & ~changed)
         if fill:
             fill(cells[inside & is_pad & (y >= old) & (y < new)])
         canvas.land = replace(self.land, ground=ground, wet=land.wet & ~pad)
+
+    def _clear_thorns(self, columns: Array) -> None:
+        """A cactus breaks if a block comes beside it."""
+        x, z = np.nonzero(columns)
+        cells = self._cells(
+            x[:, None], self.land.ground[x, z][:, None] + np.arange(1, 6), z[:, None]
+        )
+        tiles = self.canvas.drafted_tiles(cells)
+        is_plant = self._roles(tiles) == COVER
+        thorny = (is_plant & self.canvas.setting.having(DEADLY)[tiles]).any(axis=1, keepdims=True)
+        self._clear(cells[is_plant & thorny])
 
     def weed(self, columns: Array, heights: Array, headroom: int) -> None:
         """Take plants from over a deck."""

@@ -38,7 +38,7 @@ class Land:
     grid: Array | None = None
     trees: Trees | None = None
     tree_columns: Array | None = None  # The column of each of the trees' cells.
-    roles: Array | None = None  # Of the tiles in `grid`.
+    kinds: Array | None = None  # What each tile of `grid` is to a survey.
     standing: Array | None = None  # For each tree.
     whole: Area | None = None  # The area that this is a part of.
     wood: str = ""

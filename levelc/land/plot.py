@@ -13,7 +13,7 @@ from levelc import limits
 from levelc.errors import InputError
 from levelc.land.climate import materials
 from levelc.land.land import Land
-from levelc.land.roles import roles
+from levelc.land.roles import kinds
 from levelc.land.source import Excerpt, Source
 from levelc.land.survey import Survey, survey, survey_of
 from levelc.land.trees import find_trees
@@ -59,8 +59,8 @@ class Plot(NamedTuple):
         setting = replace(setting, tiles=(*setting.tiles, *(_tile(n, setting) for n in new)))
         numbers = np.array([setting.tile_numbers[name] for name in names], np.uint16)
         of_tiles = np.zeros(len(setting.tiles), np.uint8)
-        of_tiles[numbers] = roles(self.palette)
-        return setting, replace(self.land, grid=numbers[self.land.grid], roles=of_tiles)
+        of_tiles[numbers] = kinds(self.palette)
+        return setting, replace(self.land, grid=numbers[self.land.grid], kinds=of_tiles)
 
 
 def _tile(name: str, setting: Setting) -> Tile:
