@@ -28,13 +28,17 @@ class Caller(Protocol):
 
 
 class Function(NamedTuple):
-    """One with `parameters`, as `bind` takes them, gets its arguments by name."""
+    """One with `parameters`, as `bind` takes them, gets its arguments by name.
+
+    An endless level refuses one that may need the `whole_map`, unless `levelc.endless` knows it.
+    """
 
     example: str
     least: int
     most: int
     apply: Callable[..., Value]
     parameters: tuple[str, ...] = ()
+    whole_map: bool = True
 
 
 def colour(value: Value) -> str:

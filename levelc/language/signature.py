@@ -17,6 +17,7 @@ class Signature(NamedTuple):
     "alternatives". `names` says that a name follows, and whether it is a region's or a stage's.
     `binds` has the names that it sets for the steps that it runs, besides `index` and `parts`.
     One that `yields` is hidden, in a user's files, by anything of theirs that has its name.
+    An endless level refuses one that may need the `whole_map`, unless `levelc.endless` knows it.
     """
 
     example: str
@@ -27,6 +28,7 @@ class Signature(NamedTuple):
     names: str = ""
     binds: tuple[str, ...] = ()
     yields: bool = False
+    whole_map: bool = True
 
 
 def bind(
