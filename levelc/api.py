@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from itertools import tee
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
@@ -12,7 +13,7 @@ from levelc import files, limits
 from levelc.changes import Rebuilt
 from levelc.errors import InputError, LevelcError, suggest_or_list
 from levelc.formats import Encoding, format_for, tileset_for
-from levelc.sites import Corners, absolute, corners, site_of
+from levelc.sites import Chunk, Corners, absolute, corners, site_of
 from levelc.workers import Budget, Job, run, run_all
 
 if TYPE_CHECKING:
@@ -71,13 +72,15 @@ def build(
     world: Name | None = None,
     area: Corners | None = None,
     gdmc: str | None = None,
+    chunk: Chunk | None = None,
 ) -> Level:
     """Compile a grammar, given by path or bundled name, into a verified level.
 
     A level on land is built in `area` of `world`, which is a save, a heightmap or a schematic,
     or of the running game at `gdmc`. Neither is changed: see `save` and `place`.
+    Of an endless level, `area` or `chunk` is the part to build.
     """
-    site = site_of(absolute(world), area, gdmc)
+    site = site_of(absolute(world), area, gdmc, chunk)
     level: Level = run(
         Job("build", (os.fspath(grammar), str(seed), typed(params), routes, (), site)), budget
     )[0]
@@ -139,6 +142,25 @@ def build_many(
             if isinstance(result, LevelcError)
             else Outcome(seed, result[0], None)
         )
+
+
+def build_chunks(
+    grammar: Name,
+    chunks: Iterable[Chunk],
+    seed: int | str = 1,
+    params: Parameters | None = None,
+    *,
+    jobs: int | None = None,
+    budget: Budget = DEFAULT_BUDGET,
+) -> Iterator[Level]:
+    """Build chunks of an endless level, in order, on all cores unless `jobs` says otherwise."""
+    arguments = (os.fspath(grammar), str(seed), typed(params), False, ())
+    work = (Job("build", (*arguments, site_of(None, None, None, chunk))) for chunk in chunks)
+    with closing(run_all(work, budget, max(1, jobs or cores()))) as results:
+        for result in results:
+            if isinstance(result, LevelcError):
+                raise result
+            yield result[0]
 
 
 def _read(

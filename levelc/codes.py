@@ -15,6 +15,7 @@ from levelc.errors import InputError
 
 PREFIX = "lc-"
 BUNDLED = "levelc:"  # Before the names of bundled files, in a recipe.
+AREA = 16383  # In place of a parameter's index: which part of an endless level it is.
 _LAYOUT = 1
 _STANDARD = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567"
 _CROCKFORD = "0123456789abcdefghjkmnpqrstvwxyz"

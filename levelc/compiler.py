@@ -13,6 +13,7 @@ from typing import NamedTuple
 from levelc import files, reporting
 from levelc.budgets import start_on_land
 from levelc.dice import Dice
+from levelc.endless.building import recalled, remembered
 from levelc.errors import Diagnostic, InputError
 from levelc.expand.derivation import Node
 from levelc.expand.operations import SIGNATURES
@@ -66,6 +67,8 @@ def build(
     deadline: float | None = None,
     site: Site | None = None,
 ) -> Level:
+    if not (site and site.is_land) and (known := recalled(grammar, canonical_seed(seed), given)):
+        return known.part(site.area if site else None)
     return build_in_full(grammar, seed, given, routes, deadline, site).level
 
 
@@ -79,6 +82,10 @@ def build_in_full(
 ) -> Built:
     start = time.perf_counter()
     program = program_of(grammar, canonical_seed(seed), given, site)
+    if program.names.is_endless:
+        endless = remembered(grammar, program, given)
+        level = endless.part(site.area if site else None)
+        return Built(level, World.of(level), Generation(program, []), tuple(endless.script.roots))
     reading = time.perf_counter() - start
     generation, progress = generate(program, deadline)
     generation.seconds["reading the grammar"] = reading
@@ -103,7 +110,13 @@ def program_of(
     grammar: str, seed: str, given: Mapping[str, str], site: Site | None = None
 ) -> Program:
     lint, plot = open_grammar(grammar), None
-    if (line := lint.grammar.single.get("level")) and "on" in line.fields:
+    line = lint.grammar.single.get("level")
+    if site and not site.is_land:
+        if not (line and "endless" in line.fields):
+            hint = "without them, it is for a grammar whose `level` line ends with `endless`"
+            message = "--area is a part of a world, so it goes with --world or --gdmc"
+            raise InputError(message, hints=[hint])
+    elif line and "on" in line.fields:
         from levelc.siting import plot_for
 
         start_on_land()

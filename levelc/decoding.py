@@ -10,6 +10,7 @@ from levelc import codes, compiler, files
 from levelc.errors import InputError, Unsatisfied
 from levelc.level.model import Level
 from levelc.recipe import snapshot_of
+from levelc.sites import site_of
 from levelc.version import VERSION
 
 
@@ -20,13 +21,13 @@ def from_code(text: str, grammar: str | None, routes: bool) -> Level:
         declaration.name for declaration in compiler.open_grammar(grammar).grammar.declared("param")
     ]
     given = {names[index]: value for index, value in code.parameters.items() if index < len(names)}
-    own_files = None
+    own_files, site = None, site_of(None, code.parameters.get(codes.AREA), None)
     with suppress(InputError, Unsatisfied):
         program = compiler.program_of(grammar, code.seed, given)
         own_files = codes.own_files_digest(snapshot_of(program, given).digests)
         # A bundled grammar is known by the version alone, so a faithful copy of one serves too.
         if own_files == code.own_files or not code.own_files:
-            level = compiler.build(grammar, code.seed, given, routes, time.monotonic())
+            level = compiler.build(grammar, code.seed, given, routes, time.monotonic(), site)
             if codes.is_for(text, level.fingerprint):
                 return level
 

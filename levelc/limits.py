@@ -27,6 +27,11 @@ POOL_MAPS = 100
 MATCH_PLACES = 1500
 PICTURE_PIXELS = 40_000_000
 AREA_SIDE = 2048  # Of the part of a world that is read.
+CHUNK = 16  # Columns a side.
+LATTICE = 1_000_000  # The side of a square of `sow`.
+FEATURE_SIDE = 256
+FEATURES_ABREAST = 16
+VARIANTS = 256
 
 SECONDS = 30.0
 MEGABYTES = 1024

@@ -39,8 +39,8 @@ def build_batch(
     digests = snapshot.digests
     outputs = outputs.sparing(grammar, digests)
     # The encodings hold the outputs' paths, and the whole of any tileset.
-    site, terrain = outputs.site, ""
-    if site:
+    site, terrain = outputs.site, str(outputs.site.area) if outputs.site else ""
+    if site and site.is_land:
         from levelc.land import opening, saving
 
         opening.open_source(site)  # A fault in it would stop every seed.

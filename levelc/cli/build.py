@@ -31,6 +31,7 @@ from levelc.workers import Budget, Job
 )
 @options.define
 @options.site
+@click.option("--chunk", metavar="X,Z", help="Instead of --area: these 16 by 16 columns.")
 @options.outputs
 @options.routes
 @click.option("--explain", is_flag=True, help="Show what the solver kept, dropped and added.")
@@ -47,6 +48,7 @@ def build(
     gdmc: str | None,
     no_place: bool,
     area: str | None,
+    chunk: str | None,
     routes: bool,
     explain: bool,
     time_limit: float | None,
@@ -54,7 +56,7 @@ def build(
     **output_options: Any,
 ) -> int:
     """Build a level from GRAMMAR, a path or a bundled name, or from a seed code."""
-    budget, site = Budget(time_limit, memory_limit), site_of(world, area, gdmc)
+    budget, site = Budget(time_limit, memory_limit), site_of(world, area, gdmc, chunk)
     outputs = Outputs.of(**output_options, inputs=[grammar, grammar_file], site=site)
     places = gdmc is not None and not no_place
     if no_place and gdmc is None:
@@ -64,14 +66,18 @@ def build(
             "only one level can be placed in the game",
             hints=["add --no-place to compare seeds, then place one with --seed"],
         )
-    if site and cluster:
+    if site and site.is_land and cluster:
         raise InputError("a cluster's workers can't read your world", hints=["use --jobs"])
 
     chosen = "1" if seed is None else seed
     job = Job("build", (grammar, chosen, given, routes, outputs.encodings, site))
     if codes.looks_like_one(grammar):
         if site:
-            raise InputError("a code stands for one level, so it can't be built on a world")
+            raise InputError(
+                "a code stands for one level, so it can't be built on a world"
+                if site.is_land
+                else "a code holds its own area"
+            )
         if given or seed is not None or seeds is not None:
             raise InputError("a code holds its own seed and parameters")
         job = Job("from_code", (grammar, grammar_file, routes, outputs.encodings))

@@ -192,7 +192,7 @@ class Outputs(NamedTuple):
         ]
         outputs = cls(encodings, [*inputs, *(art.files if art else ())], site)
         outputs.protect("{seed}")
-        if site is None:
+        if not (site and site.is_land):
             outputs.check_saves("{seed}")
         return outputs
 
@@ -221,7 +221,7 @@ class Outputs(NamedTuple):
 
     def protect(self, seed: object) -> None:
         files.protect(self.inputs, self.for_seed(seed))
-        if self.site:
+        if self.site and self.site.is_land:
             from levelc.land import saving
 
             saving.protect(self.site, self.for_seed(seed))
@@ -231,7 +231,7 @@ class Outputs(NamedTuple):
         for folder in self.saves(seed):
             from levelc.land import saving
 
-            saving.check(self.site, folder)
+            saving.check(self.site if self.site and self.site.is_land else None, folder)
 
     def write(
         self, contents: Sequence[bytes], seed: object = "{seed}", level: Level | None = None

@@ -92,6 +92,7 @@ class Canvas:
         self._entity_log: list[int] = []
         self._truth: tuple[object, list[bool]] = (None, [])
         self.land: Land | None = None
+        self.origin = (0, 0, 0)  # Of a feature, in its endless level.
         self.story = Story()
         self.elevation: Array | None = None  # Over the plan, in thousandths.
         self.is_flat = self.size[2] == 1 and not self.setting.minecraft

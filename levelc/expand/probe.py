@@ -25,7 +25,9 @@ _BRIGHTEST = 15
 class Probe:
     def __init__(self, canvas: Canvas) -> None:
         self.canvas, self.size = canvas, canvas.size
-        self.plan = Plan(self.size, canvas.is_flat, canvas.land, canvas.elevation, self._footprint)
+        self.plan = Plan(
+            self.size, canvas.is_flat, canvas.land, canvas.elevation, self._footprint, canvas.origin
+        )
 
     def _numbers(self, at: Positions) -> Array:
         numbers: Array = (at[0] * self.size[1] + at[1]) * self.size[2] + at[2]

@@ -82,6 +82,11 @@ def saying(sign: Value, *lines: Value) -> Selection:
     return Selection("tile", (str(block.holding(lines=list(map(v.show, lines)))),))
 
 
+def tinted(block: Value, colour: str) -> Selection:
+    """Only pictures show it: the game colours blocks by their biome."""
+    return Selection("tile", (str(as_block(block).holding(tint=colour[:7])),))
+
+
 def socket(name: Value, target: Value | None = None) -> Selection:
     """A jigsaw block. It joins those of its target's name, which is its own unless given."""
     held = {"name": v.text(name), "target": v.text(name if target is None else target)}

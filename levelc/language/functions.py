@@ -154,6 +154,10 @@ def _of_blocks(name: str) -> Callable[..., Value]:
     return apply
 
 
+def _tinted(caller: Caller, block: Value, tint: Value) -> Value:
+    return _of_blocks("tinted")(caller, block, colour(tint))
+
+
 def _any(where: str) -> Callable[..., Value]:
     return lambda caller, cells: caller.count_cells(v.selection(cells), where) > 0
 
@@ -197,6 +201,7 @@ FUNCTIONS = {
     "holding": Function('holding(chest, "3 bread")', 2, MANY, _of_blocks("holding")),
     "saying": Function('saying(oak_sign, "Inn")', 2, 5, _of_blocks("saying")),
     "socket": Function('socket("hall")', 1, 2, _of_blocks("socket")),
+    "tinted": Function('tinted(grass_block, "#80b040")', 2, 2, _tinted),
     "book": Function('book("Title", "Author", "A page")', 3, 102, _of_blocks("book")),
     "noise": Function("noise(32, 3)", 1, 2, surveying.noise, ("size", "octaves?")),
     "distance": Function("distance(land.wet)", 1, 1, surveying.distance),

@@ -10,6 +10,7 @@ import numpy as np
 
 from levelc import files, limits
 from levelc.dice import Dice
+from levelc.endless.shared import shared
 from levelc.errors import InputError, suggest_or_list
 from levelc.language import values as v
 from levelc.language.evaluate import CONSTANTS, Env
@@ -46,6 +47,8 @@ class Names:
         self.lint, self.grammar = lint, lint.grammar
         self._given, self._dice, self._lent_size = given, dice, lent_size
         self._values: dict[str, Value] = {**CONSTANTS, "generated": lent_size is None}
+        line = self.grammar.single.get("level")
+        self.is_endless = bool(line and "endless" in line.fields and lent_size is None)
         self.maps = MapFiles(self.grammar)
         self._pending: list[str] = []
         parameters = [declaration.name for declaration in self.grammar.declared("param")]
@@ -75,9 +78,15 @@ class Names:
             if len(self._pending) > limits.NESTING:
                 raise InputError(f"names depend on each other more than {limits.NESTING} deep")
             self._pending.append(name)
-            self._values[name] = self._work_out(name)
+            value = self._work_out(name)
+            is_shared = self.is_endless and isinstance(value, Field | Selection)
+            self._values[name] = shared(value, self.is_flat) if is_shared else value
             self._pending.pop()
         return self._values[name]
+
+    @property
+    def is_flat(self) -> bool:
+        return self.size[2] == 1 and not self.version
 
     def is_land(self, name: str) -> bool:
         own = (self.grammar.names, self.lint.regions, self.lint.words)

@@ -111,6 +111,9 @@ class _Builder:
     def on_land(self, span: Span, rule: str, score: Expr | None) -> dict[str, Expr]:
         return {"on": self.name(self.at(rule), rule)} | ({"by": score} if score else {})
 
+    def endless(self, span: Span) -> dict[str, Expr]:
+        return {"endless": Expr("literal", span, True)}
+
     def from_file(self, span: Span, name: Expr) -> dict[str, Expr]:
         return {"from": name}
 

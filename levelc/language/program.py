@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from levelc import files, limits
 from levelc.dice import Dice
+from levelc.endless.locality import check_grammar
 from levelc.errors import InputError, Span
 from levelc.language import values as v
 from levelc.language.drawings import build_drawing
@@ -63,7 +64,9 @@ class Program:
         self.grammar = grammar = lint.grammar
         self.seed, self.dice = seed, Dice(seed.encode())
         self.names = names = Names(lint, given, self.dice, lent_size, plot)
-        self.size = names.size
+        self.size, self.is_flat = names.size, names.is_flat
+        if names.is_endless:
+            check_grammar(lint, self.is_flat)
         self.setting = build_setting(names)
         self.plot, self.land = plot, None
         if plot:

@@ -25,11 +25,18 @@ class Area(NamedTuple):
 
 
 class Site(NamedTuple):
-    """What the user named: a save, a heightmap or a schematic, or else a running game."""
+    """What the user named: a save, a heightmap or a schematic, or else a running game.
+
+    With an area alone, it is a part of an endless level.
+    """
 
     world: str | None = None
     area: Area | None = None
     gdmc: str | None = None
+
+    @property
+    def is_land(self) -> bool:
+        return self.world is not None or self.gdmc is not None
 
 
 class Base(NamedTuple):

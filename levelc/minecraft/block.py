@@ -17,6 +17,7 @@ class Block(NamedTuple):
 
     `contents` is a JSON object, or empty. It may have `items`, each with an `id`, a `count` and,
     for a written book, a `title`, an `author` and `pages`; and `lines`, for a sign.
+    A `tint` is its colour in pictures.
     """
 
     id: str
@@ -42,6 +43,12 @@ class Block(NamedTuple):
     @property
     def held(self) -> dict[str, Any]:
         return dict(json.loads(self.contents or "{}"))
+
+    @property
+    def tint(self) -> str:
+        """As rrggbb, or empty."""
+        found = re.search(r'[{ ]"tint": "#([0-9a-f]{6})"', self.contents)
+        return found[1] if found else ""
 
     def holding(self, **contents: Any) -> Block:
         text = json.dumps(self.held | contents, ensure_ascii=False, sort_keys=True)

@@ -201,7 +201,9 @@ def tile_of(block: Block) -> Tile:
 
     entry, traits = entry_of(block.id), _traits(block)
     char = _CHARS_OF_FORMS.get(entry.form, "#" if "solid" in traits else ",")
-    colour = "#00000000" if entry.form in ("none", "unseen") else f"#{entry.top_colour}"
+    colour = (
+        "#00000000" if entry.form in ("none", "unseen") else f"#{block.tint or entry.top_colour}"
+    )
     look = {"color": colour, "light": light} if (light := light_of(block)) else {"color": colour}
     return Tile(str(block), traits, "!" if "deadly" in traits else char, look)
 

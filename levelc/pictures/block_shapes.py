@@ -255,7 +255,7 @@ _SHAPES: dict[str, Callable[[Block, Paint], list[Box]]] = {
 
 
 @lru_cache(maxsize=4096)
-def model_of(block: Block) -> Model:
+def model_of(block: Block, tint: str = "") -> Model:
     entry, block = entry_of(block.id), completed(block)
     facing = block.get("facing")
     front = [abs(step) for step in STEPS[facing]].index(1) if facing in STEPS else -1
@@ -263,6 +263,9 @@ def model_of(block: Block) -> Model:
     alpha = _SEEN_THROUGH.get(entry.texture, 255) if entry.form != "cube" else 255
     glows = light_of(block) > 2 and entry.texture != "mouth"
     paint = Paint(entry.colour, entry.texture, entry.top_colour, axis, front, alpha, glows)
+    if tint:  # Of turf, only the top is green.
+        sides = entry.colour if entry.texture == "turf" else tint
+        paint = paint._replace(colour=sides, top_colour=tint)
     if entry.texture != "mouth":
         paint = paint._replace(front=-1)  # So that the ways a block can face share a texture.
     if entry.form in _SHAPES:

@@ -42,7 +42,7 @@ class Group(NamedTuple):
 
 def _model(tile: Tile, is_minecraft: bool) -> Model:
     if is_minecraft and (block := block_of(tile)):
-        return () if block.id in _WATER else model_of(block._replace(contents=""))
+        return () if block.id in _WATER else model_of(block._replace(contents=""), block.tint)
     *colour, alpha = rgba(tile.look.get("color", PLAIN))
     if tile.name == AIR or not alpha or not (tile.traits or "color" in tile.look):
         return ()

@@ -75,11 +75,12 @@ class Plan:
         land: Land | None = None,
         elevation: Array | None = None,
         footprint: Callable[[Selection], Array] | None = None,
+        origin: Vec = (0, 0, 0),
     ) -> None:
         self.land, self.elevation, self._footprint = land, elevation, footprint
         self.axes = (0, 1) if is_flat else (0, 2)
         self.shape = size[0], size[self.axes[1]]
-        self.origin = land.origin if land else (0, 0, 0)
+        self.origin = land.origin if land else origin
         self.corner = self.origin[0], self.origin[self.axes[1]]
 
     def cells_at(self, u: Array, v: Array) -> Positions:

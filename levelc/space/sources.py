@@ -14,6 +14,7 @@ from levelc.level.grid import Array
 # Each node's name, with the module that has a function of that name.
 SOURCES = {"noise": "levelc.space.noise"}  # Of the plan's two axes.
 SOLID_SOURCES: dict[str, str] = {}  # Of x, y and z.
+SOURCES["world"] = SOLID_SOURCES["solid_world"] = "levelc.endless.reading"
 
 
 def source(name: str) -> Callable[..., Array]:

@@ -1,0 +1,1 @@
+"""Levels with no edge, of which any part can be built alone."""

@@ -1,0 +1,82 @@
+"""Building parts of an endless level. What they share is kept from one part to the next."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+from levelc import codes
+from levelc.endless.painting import Painter
+from levelc.endless.script import Script
+from levelc.errors import InputError
+from levelc.language.program import Program
+from levelc.level.grid import checked_size
+from levelc.level.model import Level
+from levelc.level.report import Report
+from levelc.level.site import Area
+from levelc.recipe import recipe_of
+
+_REMEMBERED = 4
+
+
+class Endless:
+    def __init__(self, program: Program, given: Mapping[str, str]) -> None:
+        self.program, self._given = program, given
+        self.script = Script(program)
+        self._painter = Painter(self.script)
+        self._files = self._on_disk()
+
+    def _on_disk(self) -> object:
+        """The grammar's files, and the names of any beside it that could hide a library."""
+        paths = [source.path for source in self.program.sources if source.path]
+        with suppress(OSError):
+            own = self.program.grammar.source.path
+            beside = sorted(n for n in os.listdir(own and own.parent) if n.endswith(".lg"))
+            return [path.read_bytes() for path in paths], beside
+        return object()
+
+    @property
+    def is_current(self) -> bool:
+        return self._files == self._on_disk()
+
+    def part(self, area: Area | None) -> Level:
+        """With no area, as much as the `level` line says, from the world's origin."""
+        program, (width, height, depth) = self.program, self.program.size
+        usual = Area(0, 0, width - 1, (height if program.is_flat else depth) - 1)
+        width, depth = (area := area or usual).size
+        try:
+            size = (width, depth, 1) if program.is_flat else (width, height, depth)
+            checked_size(size, program.names.lint.elevates or not program.is_flat)
+        except InputError as error:
+            hint = "build it in several parts, which will match"
+            raise InputError(error.diagnostic.message, hints=[hint]) from None
+        level = self._painter.paint(area)
+        recipe = recipe_of(program, self._given, level.fingerprint)
+        recipe["area"] = list(area)
+        if "code" in recipe and area != usual:
+            code = codes.decode(recipe["code"])
+            parameters = {**code.parameters, codes.AREA: str(area)}
+            recipe["code"] = codes.encode(code._replace(parameters=parameters))
+        warnings = tuple(map(str, program.names.lint.warnings))
+        return replace(level, recipe=recipe, report=Report({}, attempts=1), warnings=warnings)
+
+
+_recent: dict[object, Endless] = {}
+
+
+def _key(grammar: str, seed: str, given: Mapping[str, str]) -> object:
+    return os.getcwd(), grammar, os.path.isfile(grammar), seed, tuple(given.items())
+
+
+def recalled(grammar: str, seed: str, given: Mapping[str, str]) -> Endless | None:
+    known = _recent.get(_key(grammar, seed, given))
+    return known if known and known.is_current else None
+
+
+def remembered(grammar: str, program: Program, given: Mapping[str, str]) -> Endless:
+    if len(_recent) >= _REMEMBERED:
+        del _recent[next(iter(_recent))]
+    _recent[_key(grammar, program.seed, given)] = endless = Endless(program, given)
+    return endless
