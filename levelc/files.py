@@ -41,9 +41,17 @@ def is_prefab(name: str) -> bool:
     return name.lower().endswith((".schem", ".nbt"))
 
 
+def is_image(name: str) -> bool:
+    return name.lower().endswith((".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".pgm", ".ppm"))
+
+
+def is_binary(name: str) -> bool:
+    return is_prefab(name) or is_image(name)
+
+
 def as_bytes(name: str, text: str) -> bytes:
-    """A source as a file. The text of a prefab, which is binary, has a character to each byte."""
-    return text.encode("latin-1" if is_prefab(name) else "utf-8")
+    """A source as a file. The text of a binary one has a character to each byte."""
+    return text.encode("latin-1" if is_binary(name) else "utf-8")
 
 
 def read_source(

@@ -26,6 +26,7 @@ MATCHES = 100_000
 POOL_MAPS = 100
 MATCH_PLACES = 1500
 PICTURE_PIXELS = 40_000_000
+IMAGE_PIXELS = 4097 * 4097  # Of one that a grammar reads.
 AREA_SIDE = 2048  # Of the part of a world that is read.
 
 SECONDS = 30.0

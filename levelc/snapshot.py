@@ -56,10 +56,12 @@ class Snapshot(NamedTuple):
             raise InputError(
                 f"this needs levelc {self.version}, and {VERSION} is installed", hints=hints
             )
-        installed = {BUNDLED + path.name: path for path in files.bundled_files()}
+        bundled = (*files.bundled_files(), *files.GRAMMARS.glob("*.png"))
+        installed = {BUNDLED + path.name: path for path in bundled}
         for name, text in self.texts.items():
             if name.startswith(BUNDLED) and (
-                name not in installed or files.read_source(installed[name]).text != text
+                name not in installed
+                or files.read_source(installed[name], binary=files.is_binary(name)).text != text
             ):
                 raise InputError(
                     f"the installed {name.removeprefix(BUNDLED)} is not the one that was used",

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import re
-import warnings
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from levelc import limits
 from levelc.errors import InputError
@@ -15,6 +13,7 @@ from levelc.land.areas import part_of, window
 from levelc.land.source import Excerpt
 from levelc.level.grid import Array
 from levelc.level.site import Area
+from levelc.terrain.images import read_pixels
 
 SEA_LEVEL = 62  # The top block of water, as in the game.
 _LOWEST, _HIGHEST = -48, 270
@@ -23,31 +22,6 @@ _SOIL, _CLIFF, _BEACH = 3, 3, 2
 _PALETTE = ("air", "dirt", "grass_block[snowy=false]", "sand", "stone", "water[level=0]")
 _AIR, _DIRT, _GRASS, _SAND, _STONE, _WATER = range(len(_PALETTE))
 _BIOMES = ("beach", "ocean", "plains")
-
-
-def _pixels(path: Path) -> tuple[Array, Array]:
-    """Each pixel's value and whether it is opaque, as [x, z]."""
-    too_large = InputError(f"{path} is past the limit of {limits.PICTURE_PIXELS:,} pixels")
-    try:
-        with (
-            warnings.catch_warnings(action="ignore"),
-            Image.open(path, formats=["PNG", "TIFF", "PPM", "BMP", "JPEG"]) as image,
-        ):
-            if image.width * image.height > limits.PICTURE_PIXELS:
-                raise too_large
-            if image.mode == "F":
-                raise InputError(f"{path} holds fractions", hints=["save it with 8 or 16 bits"])
-            if image.mode.startswith("I"):
-                values = np.asarray(image).astype(np.int32).T
-                if values.min() < -(2**15) or values.max() >= 2**16:
-                    raise InputError(f"{path} has more than 16 bits to a pixel")
-                return values, values != image.info.get("transparency", 2**16)
-            grey, alpha = np.asarray(image.convert("RGBA").convert("LA")).T
-            return grey.astype(np.int32), alpha > 0
-    except Image.DecompressionBombError:
-        raise too_large from None
-    except (OSError, ValueError, SyntaxError, EOFError, TypeError):
-        raise InputError(f"{path} is damaged, or is not an image") from None
 
 
 def _settings(text: str) -> dict[str, int]:
@@ -95,7 +69,7 @@ class Heightmap:
 
     def __init__(self, path: Path, settings: str, area: Area | None) -> None:
         given = _settings(settings)
-        values, self._present = _pixels(path)
+        values, self._present, *_ = read_pixels(path, str(path), limits.PICTURE_PIXELS)
         self._whole = Area(0, 0, values.shape[0] - 1, values.shape[1] - 1)
         self.area = part_of(self._whole, self._present, area, str(path))
         sea = given["sea"] if "sea" in given else _sea(values[self._present])

@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 
 from levelc.dice import Dice
 from levelc.errors import InputError
-from levelc.language import story, surveying
+from levelc.language import images, landforms, story, surveying
 from levelc.language import values as v
 from levelc.language.values import Percent, Range, Value, field_tree
 from levelc.level.selection import EVERYWHERE, ONE, Field, Selection
@@ -88,14 +88,8 @@ def _random(caller: Caller, span: Value) -> Value:
     return v.roll(span, caller.dice)
 
 
-def _probability(value: Value) -> int:
-    if not 0 <= v.number(value) <= 1:
-        raise v.mismatch("a share from 0% to 100%", value)
-    return v.thousandths(value)
-
-
 def _speckle(caller: Caller, share: Value) -> Value:
-    return Selection("chance", (f"{caller.dice.bits():016x}", _probability(share)))
+    return Selection("chance", (f"{caller.dice.bits():016x}", v.share(share)))
 
 
 def _count(caller: Caller, cells: Value) -> Value:
@@ -125,7 +119,7 @@ def _shifted(*offsets: tuple[int, int]) -> Callable[..., Value]:
 
 
 def _mix(caller: Caller, first: Value, second: Value, share: Value = Fraction(1, 2)) -> Value:
-    amount = _probability(share)
+    amount = v.share(share)
     a, b = (bytes.fromhex((colour(c)[1:] + "ff")[:8]) for c in (first, second))
     mixed = bytes((x * (ONE - amount) + y * amount) // ONE for x, y in zip(a, b, strict=True))
     return "#" + mixed.removesuffix(b"\xff").hex()
@@ -165,6 +159,14 @@ def _heading(caller: Caller) -> Value:
     return (("west", "east"), ("south", "north"), ("front", "back"))[axis][sign > 0]
 
 
+def _named(example: str, apply: Callable[..., Value], *parameters: str) -> Function:
+    return Function(example, 0, len(parameters), apply, parameters)
+
+
+def _anywhere(example: str, apply: Callable[..., Value], *parameters: str) -> Function:
+    return _named(example, apply, *parameters)._replace(whole_map=False)
+
+
 FUNCTIONS = {
     "min": Function("min(a, b)", 2, MANY, _extreme("min")),
     "max": Function("max(a, b)", 2, MANY, _extreme("max")),
@@ -175,7 +177,7 @@ FUNCTIONS = {
     "sqrt": Function("sqrt(2)", 1, 1, _square_root),
     "pick": Function("pick(Ledge, Pillar)", 1, MANY, _pick),
     "random": Function("random(2..5)", 1, 1, _random),
-    "chance": Function("chance(30%)", 1, 1, lambda c, p: c.dice.below(ONE) < _probability(p)),
+    "chance": Function("chance(30%)", 1, 1, lambda c, p: c.dice.below(ONE) < v.share(p)),
     "speckle": Function("speckle(30%)", 1, 1, _speckle),
     "count": Function("count(solid)", 1, 1, _count),
     "share": Function("share(solid)", 1, 2, _share),
@@ -198,7 +200,18 @@ FUNCTIONS = {
     "saying": Function('saying(oak_sign, "Inn")', 2, 5, _of_blocks("saying")),
     "socket": Function('socket("hall")', 1, 2, _of_blocks("socket")),
     "book": Function('book("Title", "Author", "A page")', 3, 102, _of_blocks("book")),
-    "noise": Function("noise(32, 3)", 1, 2, surveying.noise, ("size", "octaves?")),
+    "noise": _anywhere("noise(32, 3)", landforms.noise("noise"), *landforms.NOISE),
+    "simplex": _anywhere("simplex(32, 3)", landforms.noise("simplex"), *landforms.NOISE),
+    "noise3": _anywhere("noise3(32, 3)", landforms.noise("noise3"), *landforms.NOISE, "tall?"),
+    "simplex3": _anywhere("simplex3(32)", landforms.noise("simplex3"), *landforms.NOISE, "tall?"),
+    "peak": _anywhere("peak(40, 12, at = (30, 50))", landforms.peak, *landforms.PEAK),
+    "cone": _anywhere("cone(40, 12, at = (30, 50))", landforms.mound("cone"), *landforms.MOUND),
+    "bump": _anywhere("bump(40, 12, at = (30, 50))", landforms.mound("bump"), *landforms.MOUND),
+    "slope": Function("slope(elevation)", 1, 1, landforms.slope),
+    "image": _named('image("hills.png")', images.image, "file", "part?", "black?", "white?"),
+    "painted": _named(
+        'painted("sketch.png", "#00ff00")', images.painted, "file", "color", "within?", "part?"
+    ),
     "distance": Function("distance(land.wet)", 1, 1, surveying.distance),
     "around": Function("around(land.slope, 5)", 2, 2, surveying.around),
     "crest": Function("crest(land.height, 2)", 2, 2, surveying.crest),

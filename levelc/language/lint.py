@@ -52,6 +52,8 @@ class Lint:
             if name in grammar.names or name in BUILT_IN_NAMES:
                 raise InputError(f"`{name}` already names something else", span, ["choose another"])
 
+        self.called = {step.name for step in steps if step.kind == "operation"}  # And functions.
+        self.texts: list[Expr] = []  # Any that may be the name of a file.
         self._used: dict[str, set[str]] = {}
         for rule in rules:
             self._check_rule(rule)
@@ -91,6 +93,9 @@ class Lint:
                 self._check_name(expr.value, expr.span, local, owner)
             elif expr.kind == "call":
                 self._check_function(expr)
+                self.called.add(expr.value)
+            elif expr.kind == "+" or (expr.kind == "literal" and isinstance(expr.value, str)):
+                self.texts.append(expr)
 
     def _check_name(
         self, name: str, span: Span, local: Collection[str], owner: str, others: Iterable[str] = ()

@@ -14,8 +14,9 @@ from levelc.errors import InputError, suggest_or_list
 from levelc.language import values as v
 from levelc.language.evaluate import CONSTANTS, Env
 from levelc.language.functions import VERSION
+from levelc.language.images import FILES
 from levelc.language.lint import ELEVATION, LAND, Lint
-from levelc.language.map_files import MapFiles
+from levelc.language.map_files import MapFiles, image_names
 from levelc.language.parameters import parameter_value
 from levelc.language.story import CANVAS
 from levelc.language.surveying import VIEW, View
@@ -63,6 +64,7 @@ class Names:
                     hints=hints,
                 )
         self.parameters = {name: self.lookup(name) for name in parameters}
+        self.maps.read_images(image_names(lint, self.lookup))
 
     def env(self, *purpose: object, values: Mapping[str, Value] | None = None) -> Env:
         return Env(self, values or {}, self._dice.fork("name", *purpose))
@@ -91,6 +93,8 @@ class Names:
             return Field(Selection("axis", (AXES.index(name), 0, 1)))
         if name == VERSION:
             return self.version
+        if name == FILES:
+            return self.maps
         if name == CANVAS:
             return None
         if name == VIEW:

@@ -93,16 +93,6 @@ def bake(caller: Caller, field: Value) -> Value:
     return baked(caller.lookup(VIEW).plan.fine(v.field_tree(field)))
 
 
-def noise(caller: Caller, size: Value, octaves: Value = 1) -> Value:
-    if not 2 <= v.whole(size) <= 4096:
-        raise v.mismatch("a size from 2 to 4,096", size)
-    if not 1 <= v.whole(octaves) <= 8:
-        raise v.mismatch("1 to 8 octaves", octaves)
-    return Field(
-        Selection("noise", (f"{caller.dice.bits():016x}", v.whole(size), v.whole(octaves)))
-    )
-
-
 def summary(how: Callable[[Array], Fraction | int]) -> Callable[..., Value]:
     def apply(caller: Caller, field: Value, among: Value = EVERYWHERE) -> Value:
         plan, x, z = caller.lookup(VIEW)

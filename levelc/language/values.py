@@ -202,6 +202,13 @@ def thousandths(value: Value) -> int:
     return math.floor(number(value) * ONE)
 
 
+def share(value: Value) -> int:
+    """In thousandths."""
+    if not 0 <= number(value) <= 1:
+        raise mismatch("a share from 0% to 100%", value)
+    return thousandths(value)
+
+
 def weight(value: Value) -> int:
     if number(value) < 0:
         raise InputError(f"a weight can't be negative, and this is {show(value)}")

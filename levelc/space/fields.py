@@ -12,6 +12,7 @@ from levelc import limits
 from levelc.errors import InputError
 from levelc.level.grid import Array
 from levelc.level.selection import COMPARISONS, ONE, Selection
+from levelc.space import peaks
 
 _OPERATORS: dict[str, Callable[..., Any]] = {
     "+": operator.add,
@@ -56,6 +57,9 @@ def field_values(tree: Selection, leaf: Callable[[Selection], Array], unit: int 
     op, args = tree
     if op == "number":
         return np.array(args[0] * (unit // ONE), np.int64)
+    if op in peaks.SHAPES:
+        u, v = (field_values(args[n], leaf, unit) // (unit // ONE) - args[n + 2] for n in (0, 1))
+        return peaks.heights(op, u, v, *args[4:])
     if op not in _OPERATORS and op not in ("*", "/", "sqrt"):
         return leaf(tree)
     result = _result(op, [field_values(part, leaf, unit) for part in args], unit)

@@ -1,79 +1,90 @@
-"""Smooth random fields over the plan, the same on every machine and in every window."""
+"""Smooth random fields, the same on every machine and in every window.
+
+Features are about `size` cells across, and `tall` cells high. Each further octave has half the
+size, while that is a cell or more, and `roughness` of the strength. That and `ridges` are in
+thousandths.
+"""
 
 from __future__ import annotations
 
-from math import isqrt
+import math
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from levelc.dice import Dice
 from levelc.level.grid import Array
 from levelc.level.selection import FINE, ONE
+from levelc.space import lattice
 
-_BITS = 12
-_ONE = 1 << _BITS
-# Sixteen directions of length _ONE. None lies along an axis, which would show as a grid.
-_QUARTER = np.array([4017, 3406, 2276, 799])
-_EAST = np.concatenate([_QUARTER, -_QUARTER[::-1], -_QUARTER, _QUARTER[::-1]])
-_SOUTH = np.roll(_EAST, 4)
-_PEAK = 2896  # The most that one octave can reach: _ONE over the root of 2.
+_STRIP = 1 << 15  # So many cells at a time stay in the processor's cache.
+_BITS = 16
+_FULL = 1 << _BITS
 
 
-def noise(x: Array, z: Array, key: str, size: int, octaves: int = 1) -> Array:
-    """Gradient noise, with features about `size` cells across.
+def _weights(count: int, roughness: int) -> list[int]:
+    weights = [(roughness**octave << 15) // ONE**octave for octave in range(count)]
+    return [weight // math.gcd(*weights) for weight in weights if weight]
 
-    Each further octave has half the size and half the strength, while that is a cell or more.
-    """
-    x, z = np.asarray(x, np.int64), np.asarray(z, np.int64)
-    count = max(1, min(octaves, size.bit_length(), 16))
-    total = np.zeros(np.broadcast_shapes(x.shape, z.shape), np.int64)
-    for octave in range(count):
-        total = 2 * total + _octave(
-            Dice(key.encode()).fork(octave), x << octave, z << octave, size * ONE
-        )
+
+def _plain(octaves: list[Array], weights: list[int], peak: int) -> Array:
+    total = sum(octave * np.int64(weight) for octave, weight in zip(octaves, weights, strict=True))
     # Independent octaves add in squares, so this keeps the spread the same for any count.
-    strength = isqrt(_PEAK**2 * sum(4**octave for octave in range(count)))
-    values: Array = np.clip(FINE * total // strength, -FINE, FINE)
-    return values
+    strength = math.isqrt(peak**2 * sum(weight**2 for weight in weights))
+    return np.asarray(np.clip(FINE * total // strength, -FINE, FINE))
 
 
-def _octave(dice: Dice, x: Array, z: Array, size: int) -> Array:
-    salt = np.uint64(dice.bits())
-    (column, east), (row, south) = _on_lattice(dice, x, size), _on_lattice(dice, z, size)
-
-    def slope(right: int, down: int) -> Array:
-        way = _direction(salt, column + right, row + down)
-        rise: Array = _EAST[way] * (east - right * _ONE) + _SOUTH[way] * (south - down * _ONE)
-        return rise
-
-    across = _eased(east)
-    near, far = (_between(slope(0, down), slope(1, down), across) for down in (0, 1))
-    return _between(near, far, _eased(south)) >> _BITS
+def _ridged(octaves: list[Array], weights: list[int], peak: int) -> Array:
+    """Crests lie where an octave is 0. Each shows less where the last was low, as in valleys."""
+    total, shown = np.array(0), np.array(_FULL)
+    for octave, weight in zip(octaves, weights, strict=True):
+        crest = np.maximum(_FULL - np.abs(octave) * np.int64(_FULL) // peak, 0)
+        crest = crest * crest * shown >> 2 * _BITS
+        total, shown = total + weight * crest, np.minimum(3 * crest >> 1, _FULL)
+    return np.asarray(2 * FINE * total // (_FULL * sum(weights)) - FINE)
 
 
-def _on_lattice(dice: Dice, at: Array, size: int) -> tuple[Array, Array]:
-    """The square and the way across it. The lattice is shifted, as noise is 0 at its corners."""
-    square, rest = np.divmod(at, size)
-    fine = (rest << _BITS) // size + dice.below(_ONE)
-    return square + (fine >> _BITS), fine & (_ONE - 1)
+def _fractal(
+    one_octave: Callable[[Dice, Sequence[Array], Sequence[int]], Array],
+    places: Sequence[Array],
+    sizes: Sequence[int],
+    key: str,
+    octaves: int = 1,
+    roughness: int = ONE // 2,
+    ridges: int = 0,
+) -> Array:
+    shape = np.broadcast(*places).shape
+    places = [np.array(along, np.int64, copy=None, ndmin=max(1, len(shape))) for along in places]
+    weights = _weights(max(1, min(octaves, sizes[0].bit_length(), 16)), roughness)
+    peak = lattice.PERLIN_PEAK if one_octave is lattice.perlin_flat else lattice.PEAK
+    dice, spacing = Dice(key.encode()), [size * ONE for size in sizes]
+    values = np.empty(shape or 1, np.int64)
+    rows = max(1, _STRIP * len(values) // max(1, values.size))
+    for start in range(0, len(values) if values.size else 0, rows):
+        strip = [along[start : start + rows] if len(along) > 1 else along for along in places]
+        layers = [
+            one_octave(dice.fork(octave), [along << octave for along in strip], spacing)
+            for octave in range(len(weights))
+        ]
+        part = _plain(layers, weights, peak) if ridges < ONE else 0
+        if ridges:
+            part = part + (_ridged(layers, weights, peak) - part) * ridges // ONE
+        values[start : start + rows] = part
+    return values.reshape(shape)
 
 
-def _direction(salt: np.uint64, column: Array, row: Array) -> Array:
-    with np.errstate(over="ignore"):
-        mixed = column.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) + salt
-        mixed = (mixed ^ mixed >> np.uint64(32)) * np.uint64(0xBF58476D1CE4E5B9)
-        mixed = mixed + row.astype(np.uint64) * np.uint64(0xD1B54A32D192ED03)
-        mixed = (mixed ^ mixed >> np.uint64(29)) * np.uint64(0x94D049BB133111EB)
-    way: Array = (mixed >> np.uint64(60)).astype(np.intp)
-    return way
+def noise(x: Array, z: Array, key: str, size: int, *style: int) -> Array:
+    """`style` is the octaves, the roughness and the ridges, here and below."""
+    return _fractal(lattice.perlin_flat, (x, z), (size, size), key, *style)
 
 
-def _eased(part: Array) -> Array:
-    """6t^5 - 15t^4 + 10t^3, which leaves no crease at the side of a square."""
-    eased: Array = (part**3 >> _BITS) * (part * (6 * part - 15 * _ONE) + 10 * _ONE**2) >> 3 * _BITS
-    return eased
+def simplex(x: Array, z: Array, key: str, size: int, *style: int) -> Array:
+    return _fractal(lattice.simplex, (x, z), (size, size), key, *style)
 
 
-def _between(start: Array, end: Array, part: Array) -> Array:
-    mixed: Array = start + ((end - start) * part >> _BITS)
-    return mixed
+def noise3(x: Array, y: Array, z: Array, key: str, size: int, tall: int, *style: int) -> Array:
+    return _fractal(lattice.perlin_solid, (x, y, z), (size, tall, size), key, *style)
+
+
+def simplex3(x: Array, y: Array, z: Array, key: str, size: int, tall: int, *style: int) -> Array:
+    return _fractal(lattice.simplex, (x, y, z), (size, tall, size), key, *style)

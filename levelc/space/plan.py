@@ -17,6 +17,7 @@ from levelc.level.grid import AXES, Array, Vec
 from levelc.level.selection import COMPARISONS, FINE, ONE, Selection
 from levelc.space.columns import distances, labels, local_highest, local_mean
 from levelc.space.fields import field_values
+from levelc.space.slopes import steepness
 from levelc.space.sources import SOLID_SOURCES, SOURCES, source
 
 if TYPE_CHECKING:
@@ -160,6 +161,8 @@ class Plan:
                 return local_mean(self.fine(args[0]), args[1])
             case "crest":
                 return local_highest(self.fine(args[0]), args[1])
+            case "slope":
+                return steepness(self.fine(args[0]))
             case "land":
                 return self._layer(args[0]) * np.int64(ONE)
         return _over_plan(self.corner, self.shape, tree)

@@ -12,8 +12,8 @@ from importlib import import_module
 from levelc.level.grid import Array
 
 # Each node's name, with the module that has a function of that name.
-SOURCES = {"noise": "levelc.space.noise"}  # Of the plan's two axes.
-SOLID_SOURCES: dict[str, str] = {}  # Of x, y and z.
+SOURCES = dict.fromkeys(("noise", "simplex"), "levelc.space.noise")  # Of the plan's two axes.
+SOLID_SOURCES = dict.fromkeys(("noise3", "simplex3"), "levelc.space.noise")  # Of x, y and z.
 
 
 def source(name: str) -> Callable[..., Array]:

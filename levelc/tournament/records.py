@@ -43,7 +43,7 @@ def read(path: Path, kind: str) -> Record:
 def stored_snapshot(folder: Path, plan: Record) -> Snapshot:
     """The grammar as a pool's folder has it, which may not be as its plan has it."""
     texts = {
-        name: files.read_source(folder / stored_at(name), binary=files.is_prefab(name)).text
+        name: files.read_source(folder / stored_at(name), binary=files.is_binary(name)).text
         for name in plan["files"]
     }
     return Snapshot(plan["version"], plan["grammar"], texts, plan["parameters"])
