@@ -26,6 +26,7 @@ MATCHES = 100_000
 POOL_MAPS = 100
 MATCH_PLACES = 1500
 PICTURE_PIXELS = 40_000_000
+IMAGE_PIXELS = 4097 * 4097  # Of one that a grammar reads.
 AREA_SIDE = 2048  # Of the part of a world that is read.
 CHUNK = 16  # Columns a side.
 LATTICE = 1_000_000  # The side of a square of `sow`.

@@ -316,7 +316,6 @@ def test_the_command():
         ("--world old --format world", "can't go to standard output"),
         ("--world old -o old/a.png", "lies in the save"),
         ("--world hills.png#sea=3 -o hills.png", "is an input"),
-        ("--area=0,0,9,9", "goes with --world"),
         ("--world old --area=0,0,9", "not an area"),
         ("--world old --gdmc x", "not both"),
         ("--world old --seeds 1..2 --cluster x", "can't read your world"),

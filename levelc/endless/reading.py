@@ -17,9 +17,11 @@ from levelc.level.grid import Array
 from levelc.level.selection import COMPARISONS, FINE, ONE, Selection
 from levelc.level.site import Area
 from levelc.space.fields import field_values
+from levelc.space.slopes import length
 from levelc.space.sources import SOLID_SOURCES, source
 
 FAR = 1 << 40
+_AROUND = ((-1, 0), (1, 0), (0, -1), (0, 1))
 _GROUND_LEVEL = np.zeros(1, np.int64)
 
 
@@ -38,19 +40,27 @@ class Window:
     """Keeps the fields of the plan over an area and a margin round it."""
 
     def __init__(self, area: Area, margin: int, is_flat: bool, draft: Draft | None = None) -> None:
-        self.margin, self.is_flat, self.draft = margin, is_flat, draft
-        self._corner = area.x0 - margin, area.z0 - margin
-        self._u = np.arange(area.x0 - margin, area.x1 + margin + 1)[:, None]
-        self._v = np.arange(area.z0 - margin, area.z1 + margin + 1)[None]
+        self._area, self._margin, self.is_flat, self.draft = area, margin, is_flat, draft
         self._planes: dict[Shared, Array] = {}
+        self._columns: dict[int, Places] = {}
+
+    def margin(self, field: Shared) -> int:
+        """One more for those that a slope may be taken of."""
+        return self._margin + (not field.has_slope)
 
     def plane(self, field: Shared, u: Array, v: Array) -> Array:
+        area, margin = self._area, self.margin(field)
+        if margin not in self._columns:
+            across = np.arange(area.x0 - margin, area.x1 + margin + 1)[:, None]
+            along = np.arange(area.z0 - margin, area.z1 + margin + 1)[None]
+            self._columns[margin] = Places(self, across, None, along, margin)
+        columns = self._columns[margin]
         if field not in self._planes:
-            values = Places(self, self._u, None, self._v, self.margin).value(field.tree)
-            self._planes[field] = np.broadcast_to(values, (self._u.size, self._v.size))
-        if u is self._u and v is self._v:
+            values, shape = columns.value(field.tree), (columns.u.size, columns.v.size)
+            self._planes[field] = values if values.shape == shape else np.broadcast_to(values, shape)
+        if u is columns.u and v is columns.v:
             return self._planes[field]
-        found: Array = self._planes[field][u - self._corner[0], v - self._corner[1]]
+        found: Array = self._planes[field][u - (area.x0 - margin), v - (area.z0 - margin)]
         return found
 
 
@@ -100,16 +110,22 @@ class Places:
             return self._nearest().holds(args[0]) * np.int64(FINE)
         if op == "warp":
             return self._off(*(self.value(part) // ONE for part in args[1:])).value(args[0])
+        if op == "slope":
+            west, east, north, south = (self._step(*way).value(args[0]) for way in _AROUND)
+            return length(east - west, south - north) // 2
         axes = range(3) if op in SOLID_SOURCES else (0, 1 if self.window.is_flat else 2)
         return source(op)(*map(self._along, axes), *args)
 
     def _shared(self, field: Shared, is_of_plan: bool) -> Array:
         if field not in self._known:
-            is_kept = is_of_plan and not self.moved and self.reach <= self.window.margin
+            is_kept = is_of_plan and not self.moved and self.reach <= self.window.margin(field)
             self._known[field] = (
                 self.window.plane(field, self.u, self.v) if is_kept else self.value(field.tree)
             )
         return self._known[field]
+
+    def _step(self, u: int, v: int) -> Places:
+        return Places(self.window, self.u + u, self.h, self.v + v, self.reach + 1, self.moved)
 
     def _off(self, across: Array, along: Array) -> Places:
         u, v = self.moved or (0, 0)

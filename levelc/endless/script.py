@@ -6,7 +6,7 @@ So no roll of the dice can depend on which part is built.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, NoReturn, TypeAlias
 
 import numpy as np
 
@@ -22,13 +22,14 @@ from levelc.expand.palette import placed, with_block
 from levelc.expand.scope import Scope
 from levelc.language import values as v
 from levelc.language.program import Program
-from levelc.language.surveying import VIEW
+from levelc.language.surveying import VIEW, View
 from levelc.language.tree import Expr, Step
 from levelc.language.values import Value
 from levelc.level.grid import AXES
 from levelc.level.selection import EVERYWHERE, Selection
 from levelc.minecraft.block import parse
 from levelc.minecraft.catalogue import entry_of
+from levelc.space.plan import Plan
 from levelc.space.terrain import Terrain
 from levelc.world import World
 
@@ -72,12 +73,22 @@ class _Within(NamedTuple):
     cells: Selection
 
 
+class _NoPlan(Plan):
+    """It tells which axes the plan has, and no more."""
+
+    def _refuse(self, *_: object) -> NoReturn:
+        raise InputError("this needs the whole map, and this level is endless")
+
+    at = fine = columns = _refuse
+
+
 class _WorldFrame(Frame):
     __slots__ = ()
 
     def lookup(self, name: str) -> Value:
         if name == VIEW:
-            raise InputError("this needs the whole map, and this level is endless")
+            program = self.expander.program
+            return View(_NoPlan(program.size, program.is_flat), *np.zeros((2, 1), int))
         value = super().lookup(name)
         return shared(value, self.expander.program.is_flat) if name in AXES else value
 

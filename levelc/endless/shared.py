@@ -4,24 +4,30 @@ from __future__ import annotations
 
 from levelc.language.values import Value, field_tree
 from levelc.level.selection import COMPARISONS, Field, Selection
+from levelc.space.peaks import SHAPES
 from levelc.space.sources import SOLID_SOURCES, SOURCES
 
 OF_PLAN, OF_CELLS = "world", "solid_world"  # The nodes that hold a `Shared`. Both are sources.
 DRAFTED = ("tile", "trait", "blend")  # What reads the cells written so far.
-SIDEWAYS = ("warp",)  # What reads its first argument in other columns.
+SIDEWAYS = ("warp", "slope")  # What reads its first argument in other columns.
 _POINTWISE = {
     *("everywhere", "nowhere", "and", "or", "not", "shift", "chance", "zone", *COMPARISONS),
     *("number", "axis", "flag", "+", "-", "*", "/", "mod", "min", "max", "sqrt", *SIDEWAYS),
+    *SHAPES,
 }
 
 
 class Shared:
     """A named field, which is worked out once however often it is used."""
 
-    __slots__ = ("is_flat", "tree")
+    __slots__ = ("has_slope", "is_flat", "tree")
 
     def __init__(self, tree: Selection, is_flat: bool) -> None:
         self.tree, self.is_flat = tree, is_flat
+        self.has_slope: bool = any(
+            op == "slope" or (op in (OF_PLAN, OF_CELLS) and args[0].has_slope)
+            for op, args in tree.walk()
+        )
 
 
 def is_pointwise(op: str) -> bool:
