@@ -57,7 +57,9 @@ class Window:
         columns = self._columns[margin]
         if field not in self._planes:
             values, shape = columns.value(field.tree), (columns.u.size, columns.v.size)
-            self._planes[field] = values if values.shape == shape else np.broadcast_to(values, shape)
+            self._planes[field] = (
+                values if values.shape == shape else np.broadcast_to(values, shape)
+            )
         if u is columns.u and v is columns.v:
             return self._planes[field]
         found: Array = self._planes[field][u - (area.x0 - margin), v - (area.z0 - margin)]
