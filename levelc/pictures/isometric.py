@@ -206,7 +206,8 @@ def isometric(
     part, corner = cropped(level, crop)
     height = height_shown(part, storey)
     floor, is_land = 0, is_landscape(level)
-    if is_land:
+    # The sides of a part of an endless level are a cut through it, and show its caves.
+    if is_land and "area" not in (level.recipe or {}):
         part, floor = slab_of(part, height, crop is None)
     scene = Scene(part, height - floor)
     film, width = _film(scene, view, scale)
