@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 
 from levelc.dice import Dice
 from levelc.errors import InputError
-from levelc.language import images, landforms, story, surveying
+from levelc.language import images, landforms, shaping, story, surveying
 from levelc.language import values as v
 from levelc.language.values import Percent, Range, Value, field_tree
 from levelc.level.selection import EVERYWHERE, ONE, Field, Selection
@@ -208,6 +208,20 @@ FUNCTIONS = {
     "cone": _anywhere("cone(40, 12, at = (30, 50))", landforms.mound("cone"), *landforms.MOUND),
     "bump": _anywhere("bump(40, 12, at = (30, 50))", landforms.mound("bump"), *landforms.MOUND),
     "slope": Function("slope(elevation)", 1, 1, landforms.slope),
+    "fractal": _named("fractal(64)", shaping.fractal, "size", "roughness?"),
+    "lsystem": _named(
+        "lsystem(((0, 1, 1, 0), (1, 1, 0, 1)), (8, -3))",
+        shaping.lsystem,
+        *("rules", "rises", "steps?", "roughness?"),
+    ),
+    "crumble": _named("crumble(elevation, 0.7)", shaping.crumble, "field", "slope?", "steps?"),
+    "erode": _named(
+        "erode(elevation)", shaping.erode, "field", "amount?", "size?", "sea?", "slope?", "silt?"
+    ),
+    "flow": _named("flow(elevation)", shaping.flow, "field", "sea?"),
+    "filled": _named("filled(elevation)", shaping.filled, "field", "sea?"),
+    "drained": _named("drained(elevation)", shaping.drained, "field", "sea?"),
+    "rivers": _named("rivers(elevation)", shaping.rivers, "field", "area?", "sea?", "wide?"),
     "image": _named('image("hills.png")', images.image, "file", "part?", "black?", "white?"),
     "painted": _named(
         'painted("sketch.png", "#00ff00")', images.painted, "file", "color", "within?", "part?"

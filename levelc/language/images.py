@@ -9,10 +9,10 @@ import numpy as np
 
 from levelc.errors import InputError
 from levelc.language import values as v
-from levelc.language.surveying import VIEW, baked
+from levelc.language.surveying import VIEW, baked, baked_cells
 from levelc.language.values import Percent, Value
 from levelc.level.grid import Array
-from levelc.level.selection import FINE, ONE, Selection
+from levelc.level.selection import FINE, ONE
 from levelc.terrain.sketches import coverage
 from levelc.terrain.stretching import stretched
 
@@ -78,4 +78,4 @@ def painted(
     tolerance = v.share(within) * 255 // ONE
     rgba, shape = _part(pixels(caller, file).rgba, part), caller.lookup(VIEW).plan.shape
     covered = north_up(caller, coverage(rgba, rgb, tolerance, shape) >= 128)
-    return Selection(">", (baked(covered * np.int64(FINE)).tree, v.field_tree(0)))
+    return baked_cells(covered)

@@ -23,7 +23,7 @@ HALF, _SPREAD = Percent(1, 2), Percent(3, 20)
 _FARTHEST = 100_000_000
 
 
-def _size(value: Value) -> int:
+def feature_size(value: Value) -> int:
     if not 2 <= v.whole(value) <= 4096:
         raise v.mismatch("a size from 2 to 4,096", value)
     return v.whole(value)
@@ -38,7 +38,9 @@ def noise(op: str) -> Callable[..., Value]:
         ridges: Value = False,
         tall: Value = None,
     ) -> Value:
-        sizes = [_size(size)] + [_size(size if tall is None else tall)] * (op in SOLID_SOURCES)
+        sizes = [feature_size(size)] + [feature_size(size if tall is None else tall)] * (
+            op in SOLID_SOURCES
+        )
         if not 1 <= v.whole(octaves) <= 12:
             raise v.mismatch("1 to 12 octaves", octaves)
         ridged = ONE * ridges if isinstance(ridges, bool) else v.share(ridges)

@@ -89,6 +89,10 @@ def baked(values: Array) -> Field:
     return Field(Selection("baked", (Baked(values),)))
 
 
+def baked_cells(present: Array) -> Selection:
+    return Selection(">", (baked(present * np.int64(FINE)).tree, v.field_tree(0)))
+
+
 def bake(caller: Caller, field: Value) -> Value:
     return baked(caller.lookup(VIEW).plan.fine(v.field_tree(field)))
 
