@@ -101,7 +101,8 @@ outputs = together(
     click.option(
         "--scale",
         type=click.IntRange(1),
-        help="Pictures have 16 times this many pixels to a tile.  [default: 2]",
+        help="Pictures have 16 times this many pixels to a tile (default 2), or with heights, "
+        "this many to a cell.",
     ),
     click.option(
         "--tileset", metavar="FILE", help="Draw pictures and exports with this Tiled tileset."
@@ -109,7 +110,7 @@ outputs = together(
     click.option(
         "--view",
         type=click.Choice(VIEWS, case_sensitive=False),
-        help="Draw a deep level from this corner, or from above.  [default: se]",
+        help="Draw a deep level (default se) or heights (default top) from a corner or above.",
     ),
     click.option(
         "--storey",

@@ -92,6 +92,13 @@ def _strength(value: Value) -> int:
     return v.whole(value * 100)
 
 
+def _sun(value: Value) -> list[int]:
+    angles = [round(v.number(angle)) for angle in v.items(value)]
+    if len(angles) != 2 or not 1 <= angles[1] <= 90:
+        raise v.mismatch("a bearing and a height of 1 to 90, in degrees, such as (315, 35)", value)
+    return [angles[0] % 360, angles[1]]
+
+
 def _tile(declaration: Declaration, names: Names, looks: _Looks, states: States) -> Tile:
     name, fields = declaration.name, declaration.fields
     env = names.env(name)
@@ -173,6 +180,8 @@ class _Looks:
         self.of_level: Converters = {
             "sky": self.colours,
             "players": self.colours,
+            "relief": self.colours,
+            "sun": _sun,
             "shadow": colour,
             "glow": _strength,
         }

@@ -20,14 +20,14 @@ from levelc.movement.travel import NEVER
 from levelc.pictures.pixels import rgba, team_colour
 from levelc.world import World
 
-_FAULT, _WISH, _CONTESTED = "#ff3050", "#ffb020", "#ffffff"
+_FAULT, _WISH, CONTESTED = "#ff3050", "#ffb020", "#ffffff"
 _LABELS_APART = 14
 _REPAIRS = {"added": "#50ff80", "dropped": _FAULT, "swapped": _WISH}
-_REGIONS = ("#ffd75e", "#6ee7ff", "#ff8ad8", "#a5ff7a", "#ffa05e", "#b49cff")
+REGIONS = ("#ffd75e", "#6ee7ff", "#ff8ad8", "#a5ff7a", "#ffa05e", "#b49cff")
 
 
 def draw_overlays(image: Image.Image, level: Level, names: Sequence[str]) -> None:
-    painter = _Painter(image, level)
+    painter = Painter(image, level)
     for name in dict.fromkeys(names):
         getattr(painter, name)()
     painter.draw_labels()
@@ -38,7 +38,7 @@ def _toward(start: tuple[int, int], end: tuple[int, int], by: int) -> tuple[floa
     return start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share
 
 
-class _Painter:
+class Painter:
     def __init__(self, image: Image.Image, level: Level) -> None:
         self.level, self.image = level, image
         self.draw = ImageDraw.Draw(image, "RGBA")
@@ -50,8 +50,11 @@ class _Painter:
     def world(self) -> World:
         return World.of(self.level)
 
+    def _pixel(self, x: float, y: float) -> tuple[int, int]:
+        return int(x * self.side), int((self.level.size[1] - y) * self.side)
+
     def _box(self, at: Vec) -> tuple[int, int, int, int]:
-        left, top = at[0] * self.side, (self.level.size[1] - 1 - at[1]) * self.side
+        left, top = self._pixel(at[0], at[1] + 1)
         return left, top, left + self.side - 1, top + self.side - 1
 
     def _outline(
@@ -72,12 +75,15 @@ class _Painter:
                     self.draw.rectangle(edge, rgba(colour, 255))
         if cells:
             left, top, _, _ = self._box(min(cells, key=lambda at: (-at[1], at[0])))
-            top -= self.side // 2
-            nearby = _LABELS_APART * self.side * once
-            if not any(
-                t == label and abs(x - left) + abs(y - top) < nearby for t, x, y, _ in self._labels
-            ):
-                self._labels.append((label, left, top, colour))
+            self._label(label, left, top, colour, once)
+
+    def _label(self, label: str, left: int, top: int, colour: str, once: bool) -> None:
+        top -= self.side // 2
+        nearby = _LABELS_APART * self.side * once
+        if not any(
+            t == label and abs(x - left) + abs(y - top) < nearby for t, x, y, _ in self._labels
+        ):
+            self._labels.append((label, left, top, colour))
 
     def draw_labels(self) -> None:
         """Last, so that nothing covers them, and moved aside where they would cover each other."""
@@ -135,7 +141,7 @@ class _Painter:
         for index in np.flatnonzero(times.min(axis=0) < NEVER).tolist():
             left, top, right, bottom = self._box(position(places[index], self.level.size))
             colour = (
-                _CONTESTED
+                CONTESTED
                 if first[index] < 0
                 else team_colour(self.level.setting, int(first[index]))
             )
@@ -146,9 +152,7 @@ class _Painter:
         names = list(dict.fromkeys(region.name for region in self.level.regions))
         for region in self.level.regions:
             cells = set(map(vec, coordinates(region.cells, self.level.size).tolist()))
-            self._outline(
-                cells, _REGIONS[names.index(region.name) % len(_REGIONS)], 28, region.name
-            )
+            self._outline(cells, REGIONS[names.index(region.name) % len(REGIONS)], 28, region.name)
 
     def rooms(self) -> None:
         """The graph of regions and connections, with an arrow for each that is one-way."""
@@ -157,13 +161,13 @@ class _Painter:
 
         def middle(cells: Array) -> tuple[int, int]:
             at = coordinates(cells, level.size)
-            x, y, _ = ((at.min(axis=0) + at.max(axis=0) + 1) * side // 2).tolist()
-            return x, self.image.height - y
+            x, y, _ = ((at.min(axis=0) + at.max(axis=0) + 1) / 2).tolist()
+            return self._pixel(x, y)
 
         for connection in level.connections:
             start, end = (middle(level.regions[region].cells) for region in connection[:2])
             gates, door = level.gates(connection), middle(connection.cells)
-            colour = _WISH if gates else _REGIONS[1] if connection.one_way else _CONTESTED
+            colour = _WISH if gates else REGIONS[1] if connection.one_way else CONTESTED
             self.draw.line(
                 (_toward(start, door, side), door, _toward(end, door, side)),
                 rgba(colour, 255),
@@ -180,7 +184,7 @@ class _Painter:
             region = level.regions[number]
             (x, y), colour = (
                 middle(region.cells),
-                _REGIONS[names.index(region.name) % len(_REGIONS)],
+                REGIONS[names.index(region.name) % len(REGIONS)],
             )
             self.draw.ellipse(
                 (x - side, y - side, x + side, y + side), None, colour, 2 * self.stroke
@@ -208,10 +212,7 @@ class _Painter:
     def repairs(self) -> None:
         for outcome, what, cells, _ in self.level.report.decisions:
             if outcome == "moved":
-                ends = [
-                    (box[0] + self.side // 2, box[1] + self.side // 2)
-                    for box in map(self._box, cells)
-                ]
+                ends = [self._pixel(x + 0.5, y + 0.5) for x, y, _ in cells]
                 self.draw.line(ends, rgba(_WISH, 200), self.stroke)
                 self._outline(cells[1:], _WISH, 40, f"moved {what}")
             elif outcome in _REPAIRS:

@@ -47,6 +47,10 @@ def picture(
         from levelc.pictures.isometric import isometric
 
         return isometric(level, overlays, scale, view or VIEWS[0], storey, crop)
+    if level.heights is not None and not tileset and storey is None and crop is None:
+        from levelc.pictures.relief import relief
+
+        return relief(level, overlays, scale, view or "top")
     if view is not None or storey is not None:
         raise InputError("a view or a storey goes with a level that is more than 1 deep")
     if crop is not None:

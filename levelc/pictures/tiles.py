@@ -30,7 +30,7 @@ def tile_layers(level: Level) -> tuple[Layer, Layer]:
     """The tiles that are only scenery, and those that matter to play."""
     setting, grid = level.setting, level.grid.astype(np.int32)
     # A wall runs on into another, but not into a crate that has no colour to fill its cell.
-    solid = setting.having(SOLID) & ["color" in _look(tile) for tile in setting.tiles]
+    solid = setting.having(SOLID) & ["color" in look_of(tile) for tile in setting.tiles]
     behind = np.array([is_scenery(t) and bool(t.look.get("behind")) for t in setting.tiles])
     plain = np.array([is_scenery(tile) for tile in setting.tiles])
     exposed = np.zeros(grid.shape, np.int32)
@@ -43,7 +43,7 @@ def tile_layers(level: Level) -> tuple[Layer, Layer]:
         setting.having(DEADLY)[neighbour(grid, (0, 1, 0), setting.wrap, setting.air)]
         * _UNDER_HAZARD
     )
-    looks = [_look(tile) for tile in setting.tiles]
+    looks = [look_of(tile) for tile in setting.tiles]
     edged = np.array([bool(look.keys() - {"art"}) for look in looks])
     varied = np.array(
         [any(isinstance(v, list) and len(v) > 1 for v in look.values()) for look in looks]
@@ -87,7 +87,7 @@ def _continued(level: Level, carries_on: Array) -> Array:
     return np.where(carries_on, -1, under)
 
 
-def _look(tile: Tile) -> Json:
+def look_of(tile: Tile) -> Json:
     if tile.name == AIR or "color" in tile.look or "art" in tile.look:
         return tile.look
     return {
