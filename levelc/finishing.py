@@ -8,10 +8,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from levelc import reporting
+from levelc import limits, reporting
 from levelc.expand.canvas import DraftConnection
 from levelc.generate import Generation, Progress
-from levelc.level.grid import beside, position
+from levelc.level.grid import Array, beside, position
 from levelc.level.model import Connection, Entity, Level, Region
 from levelc.level.report import Report
 from levelc.level.selection import HEADINGS
@@ -54,6 +54,14 @@ def _connections(drafts: Sequence[DraftConnection], world: World) -> Iterator[Co
         yield Connection(numbers[ends[0]], numbers[ends[1]], cells, one_way or any(ways))
 
 
+def _heights(world: World, progress: Progress) -> Array | None:
+    """A flat level may be this large only as terrain, even if no rule came to `elevate` it."""
+    width, height, depth = world.size
+    if progress.elevation is None and depth == 1 and width * height > limits.LEVEL_CELLS:
+        return np.zeros((width, height), np.int32)
+    return progress.elevation
+
+
 def assembled(generation: Generation, progress: Progress, routes: bool) -> Level:
     world, demands = progress.world, generation.judge.demands
     requirements = tuple(demand.requirement for demand in demands)
@@ -73,7 +81,7 @@ def assembled(generation: Generation, progress: Progress, routes: bool) -> Level
             progress.decisions,
             generation.drafts,
         ),
-        heights=progress.elevation,
+        heights=_heights(world, progress),
         routes=reporting.routes(world) if routes else None,
     )
     if (land := generation.program.land) and (plot := generation.program.plot):

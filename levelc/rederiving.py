@@ -65,7 +65,9 @@ class _Rederivation(Generation):
 
     def again(self, dice: Dice) -> Progress | Failure:
         joins = tuple(DraftConnection(c, (0, 0), TRUE) for c in self._level.connections)
-        start = Progress(World.of(self._level), {}, connections=joins)
+        start = Progress(
+            World.of(self._level), {}, connections=joins, elevation=self._level.heights
+        )
         return self._from(0, start, dice) or Failure(self._blamed, self._note)
 
     def _expand(self, unit: Unit, progress: Progress, dice: Dice) -> Expander:
@@ -76,6 +78,7 @@ class _Rederivation(Generation):
         heads = [cell + level.size[2] for cell in starts if level.setting.minecraft]
         canvas = expander.canvas = _Window(progress.world, np.setdiff1d(cells, [*starts, *heads]))
         canvas.connections += progress.connections
+        canvas.elevation = progress.elevation
         span = self.program.grammar.rules[self._rule][0].span
         scope = Scope((0, 0, 0), level.size).only(coordinates(cells, level.size))
         expander.start_in(scope, self._rule, span, (self._number,), dice)
@@ -85,6 +88,14 @@ class _Rederivation(Generation):
             expander.stage, canvas.guard = waiting.stage, waiting.guard
             expander.resume(waiting, dice)
         canvas.guard = TRUE
+        if canvas.elevation is not None:  # Heights too change only in the region.
+            x, y, z = np.unravel_index(cells, level.size)
+            at = x, y if level.size[2] == 1 else z
+            kept = (
+                np.zeros_like(canvas.elevation) if level.heights is None else level.heights.copy()
+            )
+            kept[at] = canvas.elevation[at]
+            canvas.elevation = kept
         if len(canvas.regions) > len(level.regions):
             for inner in _within(level, self._number):
                 canvas.regions[inner] = (level.regions[inner], FALSE)

@@ -68,7 +68,7 @@ def check(
 
     for warning in checked.warnings:
         options.complain(warning)
-    outputs.write(contents)
+    outputs.write(contents, level=checked)
     if as_json:
         click.echo(dumps(checked.report.to_json()).encode(), err=outputs.uses_stdout)
     else:
@@ -106,7 +106,7 @@ def render(
 
     for warning in found.warnings:
         options.complain(warning)
-    outputs.write(contents)
+    outputs.write(contents, level=found)
     if not outputs.paths:
         terminal.show_map(terminal.console(), found)
     return 0

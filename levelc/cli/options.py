@@ -237,7 +237,7 @@ class Outputs(NamedTuple):
     def write(
         self, contents: Sequence[bytes], seed: object = "{seed}", level: Level | None = None
     ) -> list[str]:
-        """Returns what was written. Only a save needs the level."""
+        """Returns what was written. A save needs the level, and so do notes on heights."""
         results = list(zip(self.for_seed(seed), contents, strict=True))
         self.protect(seed)
         for folder in self.saves(seed):
@@ -247,7 +247,14 @@ class Outputs(NamedTuple):
         for path, data in results:
             if path is None:
                 click.echo(data, nl=False)
+        if level:
+            self.tell_notes(level, seed)
         return [*map(str, self.saves(seed)), *dict.fromkeys(filter(None, self.for_seed(seed)))]
+
+    def tell_notes(self, level: Level, seed: object = "{seed}") -> None:
+        for encoding in self.encodings:
+            if note := encoding.note(level):
+                click.echo(f"{encoding.for_seed(seed).path or 'the output'}: {note}", err=True)
 
     def for_seed(self, seed: object) -> list[str | None]:
         """Every file, in the order of its contents."""

@@ -44,7 +44,7 @@ def rebuild(
     (rebuilt, changes), contents = result
     from levelc.cli import terminal
 
-    written = outputs.write(contents)
+    written = outputs.write(contents, level=rebuilt)
     if as_json:
         click.echo(json.dumps([change._asdict() for change in changes]), err=outputs.uses_stdout)
         return 0

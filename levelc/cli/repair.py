@@ -56,6 +56,7 @@ def repair(
     files.write_outputs(written)
     for data in (data for path, data in repaired.outputs if path is None):
         click.echo(data, nl=False)
+    outputs.tell_notes(repaired.after)
     out = terminal.console(stderr=outputs.uses_stdout)
     terminal.show_repair(out, repaired.before, repaired.after)
     if written:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+import numpy as np
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -18,7 +19,8 @@ from levelc.formats.text_file import lines_of
 from levelc.level.grid import Vec
 from levelc.level.model import Level
 from levelc.level.report import Report
-from levelc.level.selection import SOLID
+from levelc.level.selection import LIQUID, ONE, SOLID
+from levelc.level.surface import surface_of
 from levelc.pictures.pixels import PLAIN, team_colour
 
 if TYPE_CHECKING:
@@ -26,6 +28,8 @@ if TYPE_CHECKING:
 
 _VIOLATIONS_SHOWN = 8
 _KINDS_ACROSS = 3
+_HEIGHTS_ACROSS = 64
+_SHADES = ".:-=+*#%@"
 
 
 def console(stderr: bool = False) -> Console:
@@ -41,8 +45,12 @@ def show_map(out: Console, level: Level) -> None:
     if level.size[2] > 1:
         say(out, "to see it, add -o level.png")
         return
+    is_plain = not out.is_terminal or out.color_system is None or out.no_color
+    if level.heights is not None:
+        _show_heights(out, level, is_plain)
+        return
     lines = lines_of(level)
-    if not out.is_terminal or out.color_system is None or out.no_color:
+    if is_plain:
         for line in lines:
             say(out, line)
         return
@@ -66,6 +74,29 @@ def show_map(out: Console, level: Level) -> None:
             else:
                 row.append((char if tile.traits else " ") * columns, f"bright_white on {sky}")
         out.print(row, soft_wrap=True)
+
+
+def _show_heights(out: Console, level: Level, is_plain: bool) -> None:
+    """Shrunk to fit. A character is as tall as two are wide."""
+    from levelc.pictures.ground import Ground
+
+    step = -(-max(level.size) // min(_HEIGHTS_ACROSS, max(1, out.width)))
+    heights, tiles = (part[::step, ::step] for part in surface_of(level))
+    if is_plain:
+        rises = heights[::2] - np.int64(heights.min())
+        chars = np.array(list(_SHADES))[rises * len(_SHADES) // (rises.max() + 1)]
+        chars[level.setting.having(LIQUID)[tiles[::2]]] = "~"
+        for line in chars.tolist():
+            say(out, "".join(line))
+    else:
+        pixels = np.array(Ground(level.setting, tiles, heights, step).lit(1, "top"))
+        colours = [[f"#{bytes(pixel).hex()}" for pixel in row] for row in pixels.tolist()]
+        for upper, lower in zip(colours[::2], [*colours[1::2], colours[-1]], strict=False):
+            halves = (("\u2580", f"{a} on {b}") for a, b in zip(upper, lower, strict=True))
+            out.print(Text.assemble(*halves), soft_wrap=True)
+    assert level.heights is not None
+    low, high = level.heights.min() / ONE, level.heights.max() / ONE
+    say(out, f"heights from {low:g} to {high:g}; to see it all, add -o level.png")
 
 
 def show_title(out: Console, level: Level) -> None:

@@ -20,6 +20,9 @@ FORMATS = {
     "json": "json_file",
     "txt": "text_file",
     "png": "png_file",
+    "heightmap": "heightmap_file",
+    "raw": "heightmap_file",
+    "glb": "mesh_file",
     "tmx": "tiled_file",
     "tmj": "tiled_file",
     "ldtk": "ldtk_file",
@@ -37,7 +40,9 @@ FORMATS = {
     "chronicle": "chronicle_file",
     "world": "",  # A copy of a save, which `levelc.land.saving` writes.
 }
-_EXTENSIONS = {"md": "chronicle"}
+_EXTENSIONS = {"md": "chronicle", "r16": "raw"}
+_HEIGHTMAP_NAMES = (".height.png", ".heights.png", ".heightmap.png")
+_WITH_HEIGHTS = ("json", "png", "heightmap", "raw", "glb")
 WITH_IMAGE = ("tmx", "tmj", "ldtk")
 MCG_FILES = ("semantic_map.json", "low_level_map.json")
 VIEWS = ("se", "sw", "nw", "ne", "top")
@@ -95,6 +100,17 @@ class Encoding(NamedTuple):
         made = import_module(f"{__name__}.{FORMATS[self.format]}").encode(level, self)
         return list(made) if self.format in (*WITH_IMAGE, "mcg") else [made]
 
+    def note(self, level: Level) -> str | None:
+        """What whoever asked for the file needs to be told about it."""
+        if self.format in ("heightmap", "raw"):
+            from levelc.formats.heightmap_file import account
+
+            order = "little-endian, " * (self.format == "raw")
+            return f"16 bits, {order}{account(level)}"
+        if level.heights is not None and level.size[2] == 1 and self.format not in _WITH_HEIGHTS:
+            return f"{self.format} holds no heights; .json, .height.png, .r16 and .glb do"
+        return None
+
     def encode(self, level: Level) -> bytes:
         """The main file alone."""
         return self.contents(level)[0]
@@ -102,6 +118,8 @@ class Encoding(NamedTuple):
 
 def format_for(path: Path | None, name: str | None) -> str:
     """The format that is named, or else the one that the extension names."""
+    if not name and path and f".{path.name.lower()}".endswith(_HEIGHTMAP_NAMES):
+        return "heightmap"
     chosen = (name or (path.suffix if path else "")).lower().lstrip(".")
     chosen = _EXTENSIONS.get(chosen, chosen)
     if chosen == "world" and not name:

@@ -23,6 +23,7 @@ from levelc.level.model import (
     Route,
 )
 from levelc.level.report import Decision, Player, Report, Verdict, Violation
+from levelc.level.surface import from_north_first, north_first
 
 FORMAT = "levelc/1"
 SCHEMA = Path(__file__).with_name("level.schema.json")
@@ -44,14 +45,19 @@ def _entities(level: Level) -> list[dict[str, Json]]:
 
 
 def to_json(level: Level) -> dict[str, Json]:
-    return _document(level, _rows(level).tolist())
+    return _document(level, _rows(level).tolist(), _height_rows(level))
+
+
+def _height_rows(level: Level) -> list[list[int]] | None:
+    rows = None if level.heights is None else north_first(level.heights, level.size[2] == 1)
+    return None if rows is None else list(rows.tolist())
 
 
 def _rows(level: Level) -> Array:
     return level.grid.transpose(2, 1, 0)[:, ::-1]
 
 
-def _document(level: Level, grid: Json) -> dict[str, Json]:
+def _document(level: Level, grid: Json, heights: Json) -> dict[str, Json]:
     optional = {
         "connections": [
             connection._asdict()
@@ -71,6 +77,7 @@ def _document(level: Level, grid: Json) -> dict[str, Json]:
         "wrap": rules["wrap"],
         "teams": rules["teams"],
         "grid": grid,
+        **({} if level.heights is None else {"heights": heights}),
         "entities": _entities(level),
         "regions": [
             region._asdict() | {"cells": runs_of(region.cells, level.size)}
@@ -130,7 +137,12 @@ def encode(level: Level, encoding: Encoding) -> bytes:
 
     layers = ("    [\n" + ",\n".join(map(spelt, layer)) + "\n    ]" for layer in _rows(level))
     grid = '\n  "grid": [\n' + ",\n".join(layers) + "\n  ]"
-    return (dumps(_document(level, None)).replace('\n  "grid": null', grid, 1) + "\n").encode()
+    text = dumps(_document(level, None, None))
+    if level.heights is not None:
+        rows = north_first(level.heights, level.size[2] == 1)
+        listed = ",\n    ".join(json.dumps(row.tolist(), separators=(",", ":")) for row in rows)
+        text = text.replace('\n  "heights": null', f'\n  "heights": [\n    {listed}\n  ]', 1)
+    return (text.replace('\n  "grid": null', grid, 1) + "\n").encode()
 
 
 def _once_each(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
@@ -204,7 +216,7 @@ def _without_bulk(data: dict[str, Json]) -> dict[str, Json]:
             for part in parts
         ]
 
-    light = data | {"grid": []} if "grid" in data else dict(data)
+    light: dict[str, Json] = data | {key: [] for key in ("grid", "heights") if key in data}
     light |= {key: emptied(data[key], 4) for key in ("regions", "connections") if key in data}
     if isinstance(report := data.get("report"), dict) and "decisions" in report:
         light["report"] = report | {"decisions": emptied(report["decisions"], 3)}
@@ -223,7 +235,7 @@ def decode(source: Source) -> Level:
 
 
 def _level(data: dict[str, Json]) -> Level:
-    size = checked_size(vec(data["size"]))
+    size = checked_size(vec(data["size"]), "heights" in data)
     setting, requirements = rules_from_json(data)
     grid = _grid(data["grid"], size, len(setting.tiles))
 
@@ -279,7 +291,21 @@ def _level(data: dict[str, Json]) -> Level:
         report=_report(data["report"]),
         routes=tuple(routes) if "routes" in data else None,
         origin=vec(data["origin"]),
+        heights=_heights(data["heights"], size) if "heights" in data else None,
     )
+
+
+def _heights(rows: Json, size: Vec) -> Array:
+    count = size[1] if size[2] == 1 else size[2]
+    if not isinstance(rows, list) or len(rows) != count:
+        raise ValueError(f"heights should be a list of {count}, for a size of {list(size)}")
+    for index, row in enumerate(rows):
+        is_sound = isinstance(row, list) and len(row) == size[0] and set(map(type, row)) == {int}
+        if not is_sound or not -(2**31) <= min(row) <= max(row) < 2**31:
+            raise ValueError(
+                f"heights[{index}] should be {size[0]} whole numbers of 32 bits, in thousandths"
+            )
+    return from_north_first(np.array(rows, np.int32), size[2] == 1)
 
 
 def _grid(layers: Json, size: Vec, tiles: int) -> Array:

@@ -94,6 +94,8 @@ def rules_from_json(data: dict[str, Json]) -> tuple[Setting, tuple[Requirement, 
     )
     if AIR not in setting.tile_numbers:
         raise ValueError("it has no tile called air")
+    if (ends := setting.look.get("heights")) and ends[0] >= ends[1]:
+        raise ValueError("the look's `heights` should rise")
     return setting, tuple(map(_requirement, data["requirements"]))
 
 

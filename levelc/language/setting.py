@@ -99,6 +99,13 @@ def _sun(value: Value) -> list[int]:
     return [angles[0] % 360, angles[1]]
 
 
+def _heights(value: Value) -> list[int]:
+    ends = list(map(v.thousandths, value)) if isinstance(value, v.Range) else [0, 0]
+    if not -2 * limits.NUMBER <= ends[0] < ends[1] <= 2 * limits.NUMBER:
+        raise v.mismatch("a range of heights, such as -20..100", value)
+    return ends
+
+
 def _tile(declaration: Declaration, names: Names, looks: _Looks, states: States) -> Tile:
     name, fields = declaration.name, declaration.fields
     env = names.env(name)
@@ -182,6 +189,7 @@ class _Looks:
             "players": self.colours,
             "relief": self.colours,
             "sun": _sun,
+            "heights": _heights,
             "shadow": colour,
             "glow": _strength,
         }

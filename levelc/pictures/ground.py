@@ -8,8 +8,10 @@ import numpy as np
 from PIL import Image
 
 from levelc.level.grid import Array, tiles_used
-from levelc.level.model import Setting
+from levelc.level.model import Setting, Tile
 from levelc.level.selection import LIQUID, ONE
+from levelc.minecraft.finishing import block_of
+from levelc.pictures.block_shapes import model_of
 from levelc.pictures.daylight import Sun, enlarged, facing, openness, slopes, sunlit
 from levelc.pictures.pixels import rgba
 from levelc.pictures.tiles import look_of
@@ -36,6 +38,7 @@ class Ground:
     def __init__(self, setting: Setting, tiles: Array, heights: Array, step: int = 1) -> None:
         self.setting, self.tiles = setting, np.ascontiguousarray(tiles)
         self.heights = (heights - np.int64(heights.min())).astype(np.float32, "C") / (ONE * step)
+        self._base, self._unit = int(heights.min()), ONE * step
         self.wet = setting.having(LIQUID)[self.tiles]
         self.used = tiles_used(self.tiles, len(setting.tiles))
 
@@ -62,9 +65,14 @@ class Ground:
                 shallow = own + (np.array([215, 255, 240]) - own) * 2 // 5
                 palette[number] = _ramp(np.array([shallow, own, own * 3 // 4, own // 2]))
             else:
-                *colour, alpha = rgba(look_of(tile).get("color", "#00000000"))
+                *colour, alpha = rgba(self._colour(tile))
                 palette[number] = ramp + (colour - ramp) * alpha // 255
         return palette
+
+    def _colour(self, tile: Tile) -> str:
+        if self.setting.minecraft and (block := block_of(tile)) and (model := model_of(block)):
+            return f"#{model[0].paint.top_colour or model[0].paint.colour}"
+        return str(look_of(tile).get("color", "#00000000"))
 
     def _tiles(self, times: int) -> Array:
         """Enlarged, with rounded borders: each pixel goes to the tile with most weight there."""
@@ -85,7 +93,9 @@ class Ground:
         """Where in its tile's colours each pixel lies."""
         land = self.heights[~self.wet] if not self.wet.all() else self.heights
         low, span = float(land.min()), float(land.max() - land.min())
-        if "relief" not in self.setting.look:  # Low hills get no snow.
+        if ends := self.setting.look.get("heights"):
+            low, span = (ends[0] - self._base) / self._unit, (ends[1] - ends[0]) / self._unit
+        elif "relief" not in self.setting.look:  # Low hills get no snow.
             span = max(span, min(24, max(self.tiles.shape) / 8))
         shades = enlarged((self.heights - low) * ((_STEPS - 1) / (span or 1)), times)
         if self.wet.any():

@@ -10,6 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 from levelc import limits
 from levelc.errors import InputError
 from levelc.level.model import ART_SIDE, Level
+from levelc.level.surface import surface_of
 from levelc.pictures.ground import Ground
 from levelc.pictures.picture import sprite_of
 from levelc.pictures.pixels import PLAIN, rgba, team_colour
@@ -23,13 +24,12 @@ Place = Callable[[float, float], tuple[int, int]]
 
 def relief(level: Level, overlays: Sequence[str], scale: int | None, view: str) -> Image.Image:
     """`scale` is the pixels to a cell."""
-    assert level.heights is not None
     width, height, _ = level.size
     longest = max(width, height)
     side = max(1, (_ACROSS + longest // 2) // longest) if scale is None else scale
     _check(side, width * height * side**2)
     step = 2 if scale is None and longest > 3 * _ACROSS // 2 else 1
-    tiles, heights = (part.T[::-1][::step, ::step] for part in (level.grid[:, :, 0], level.heights))
+    heights, tiles = (part[::step, ::step] for part in surface_of(level))
     ground = Ground(level.setting, tiles, heights, step)
     image = ground.lit(min(side, -(-_SHADED // longest) if longest <= 64 else 4), view)
     size = tiles.shape[1] * side, tiles.shape[0] * side
