@@ -80,6 +80,8 @@ def _hazards(level: Level, world: World) -> Figure | None:
 
 
 def _route_length(level: Level, world: World) -> Figure | None:
+    if not world.cells(SPAWNS):  # Terrain is spared its movement graph.
+        return None
     times = world.times(world.cells(SPAWNS), world.cells(ENTITIES))
     times = times[(times > 0) & (times < NEVER)]
     return Figure(int(times.sum()) // len(times) * ONE) if len(times) else None
