@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 
 from levelc.dice import Dice
 from levelc.errors import InputError
-from levelc.language import images, landforms, story, surveying
+from levelc.language import images, landforms, sampling, story, surveying
 from levelc.language import values as v
 from levelc.language.values import Percent, Range, Value, field_tree
 from levelc.level.selection import EVERYWHERE, ONE, Field, Selection
@@ -212,6 +212,8 @@ FUNCTIONS = {
     "painted": _named(
         'painted("sketch.png", "#00ff00")', images.painted, "file", "color", "within?", "part?"
     ),
+    "quilt": _named('quilt("hills.png")', sampling.quilt, *sampling.QUILT),
+    "wang": _named('wang("hills.png")', sampling.wang, *sampling.WANG),
     "distance": Function("distance(land.wet)", 1, 1, surveying.distance),
     "around": Function("around(land.slope, 5)", 2, 2, surveying.around),
     "crest": Function("crest(land.height, 2)", 2, 2, surveying.crest),

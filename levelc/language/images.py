@@ -35,7 +35,7 @@ def north_up(caller: Caller, rows: Array) -> Array:
     return rows[:, ::-1] if caller.lookup(VIEW).plan.axes[1] == 1 else rows
 
 
-def _part(values: Array, part: Value) -> Array:
+def part_of(values: Array, part: Value) -> Array:
     if part is None:
         return values
     if not v.is_list(part) or len(part) != 4:
@@ -65,7 +65,9 @@ def image(
     low, high = (own if to is None else v.whole(to) for own, to in ((low, black), (high, white)))
     if low == high or max(abs(low), abs(high)) > 2**16:
         raise InputError("`black` and `white` must be two different values that a pixel can have")
-    values = stretched(_part(grey, part) << _FINER, caller.lookup(VIEW).plan.shape).astype(np.int64)
+    values = stretched(part_of(grey, part) << _FINER, caller.lookup(VIEW).plan.shape).astype(
+        np.int64
+    )
     return baked(north_up(caller, (values - (low << _FINER)) * FINE // (high - low << _FINER)))
 
 
@@ -76,6 +78,6 @@ def painted(
 
     rgb = tuple(bytes.fromhex(colour(color)[1:7]))
     tolerance = v.share(within) * 255 // ONE
-    rgba, shape = _part(pixels(caller, file).rgba, part), caller.lookup(VIEW).plan.shape
+    rgba, shape = part_of(pixels(caller, file).rgba, part), caller.lookup(VIEW).plan.shape
     covered = north_up(caller, coverage(rgba, rgb, tolerance, shape) >= 128)
     return Selection(">", (baked(covered * np.int64(FINE)).tree, v.field_tree(0)))

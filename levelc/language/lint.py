@@ -41,7 +41,7 @@ class Lint:
         options = [part for menu in menus if menu.kind == "list" for part in menu.parts]
         self.words = {part.value for part in options if part.kind == "name"} - declared
         self.globals = declared | self.words | {LAND, ELEVATION}
-        self.elevates = any(s.kind == "operation" and s.name == "elevate" for s in steps)
+        self.elevates = any(s.kind == "operation" and s.name in ("elevate", "patch") for s in steps)
         if "game" in grammar.single:
             from levelc.minecraft import catalogue
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from levelc.maps.model import MapFile
     from levelc.terrain.images import Pixels
 
-IMAGE_READERS = {"image", "painted"}  # Functions and operations.
+IMAGE_READERS = {"image", "painted", "quilt", "wang", "patch"}  # Functions and operations.
 Mentions = Iterator[tuple[str, Span]]
 
 

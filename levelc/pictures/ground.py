@@ -119,6 +119,7 @@ class Ground:
         turned = facing(*slopes(enlarged(surface, times) * times), sun)
         # Level ground has its own colour at noon, and dims only a little as the sun sinks.
         direct = turned.clip(0, None) * (seen / (0.15 + 0.8 * sun.up))
+        direct = np.minimum(direct, 0.4 + 0.6 * direct)  # So that bright slopes keep their colour.
         sky = enlarged(openness(surface), times) * (1 + 0.3 * (turned - sun.up))
         if self.wet.any():
             wet = self.setting.having(LIQUID).take(tiles)

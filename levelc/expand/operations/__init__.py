@@ -9,7 +9,9 @@ from levelc.expand.operations import (
     groundwork,
     masks,
     orientation,
+    patching,
     paths,
+    quilting,
     rewrite,
     roofs,
     rooms,
@@ -85,6 +87,9 @@ OPERATIONS: dict[str, Operation] = {
     "tell": telling.tell,
     "refuse": telling.refuse,
     "elevate": elevating.elevate,
+    "quilt": quilting.quilt,
+    "wang": quilting.wang,
+    "patch": patching.patch,
     "later": structure.later,
 }
 SIGNATURES = {name: operation.signature for name, operation in OPERATIONS.items()}

@@ -1,0 +1,1 @@
+"""Making more of a sample: quilts, and tiles whose edges match."""

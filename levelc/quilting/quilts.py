@@ -1,0 +1,123 @@
+"""Quilting (Efros and Freeman): patches of a sample, each chosen and cut to suit those before.
+
+Arrays are [u, v, channel].
+"""
+
+from __future__ import annotations
+
+from itertools import product
+
+import numpy as np
+
+from levelc.dice import Dice
+from levelc.level.grid import Array
+from levelc.quilting.seams import Overlaps, kept_side, membrane, overlapped
+
+_COMPARED = 192  # The most cells of an overlap that are looked at to choose a patch.
+_ERROR_BITS = 18  # Heights are compared this coarsely, so that sums of squares can't overflow.
+
+
+class Sample:
+    """Of labels, which match or don't."""
+
+    candidates = 1024
+
+    def __init__(self, values: Array) -> None:
+        self.values = np.ascontiguousarray(values)
+        self._wear = np.zeros(values.shape[:2], np.int64)  # How often each cell has been taken.
+
+    def errors(self, old: Array, new: Array) -> Array:
+        return np.asarray((old != new).sum(axis=-1))
+
+    def misfits(self, old: Array, new: Array) -> Array:
+        """Of each candidate's cells in the overlap."""
+        return np.asarray(self.errors(old, new).sum(axis=-1))
+
+    def joined(self, old: Array, new: Array, kept: Array, overlaps: Overlaps) -> Array:
+        return np.where(kept[..., None], old, new)
+
+    def _choose(self, old: Array, overlaps: Overlaps, dice: Dice) -> Array:
+        (width, height), (across, down) = old.shape[:2], self.values.shape[:2]
+        rows, count = down - height + 1, (across - width + 1) * (down - height + 1)
+        few = count <= self.candidates
+        us, vs = np.divmod(
+            dice.order(count) if few else dice.many_below(count, self.candidates), rows
+        )
+        misfits = np.zeros(len(us), np.int64)
+        u, v = np.nonzero(overlapped(old.shape, overlaps))
+        if len(u):
+            some = dice.order(len(u))[:_COMPARED]
+            u, v = u[some], v[some]
+            cells = (us * down + vs)[:, None] + (u * down + v)
+            misfits = self.misfits(old[u, v], self.values.reshape(across * down, -1).take(cells, 0))
+        # Plain parts fit anywhere. They would take over, if much-used parts weren't put last.
+        wear = self._wear[us + width // 2, vs + height // 2]
+        best = int((misfits * (2 + wear - wear.min()) + (wear > np.median(wear))).argmin())
+        box = np.s_[us[best] : us[best] + width, vs[best] : vs[best] + height]
+        self._wear[box] += 1
+        return self.values[box]
+
+    def sew(self, into: Array, overlaps: Overlaps, dice: Dice) -> None:
+        """Covers `into` with one patch. So much of each of its sides is there already."""
+        new = self._choose(into, overlaps, dice)
+        if any(overlaps):
+            known = overlapped(into.shape, overlaps)
+            kept = kept_side(self.seam_errors(into, new, known), overlaps)
+            new = self.joined(into, new, kept, overlaps)
+        into[:] = new
+
+    def seam_errors(self, old: Array, new: Array, known: Array) -> Array:
+        return self.errors(old, new)
+
+
+class Colours(Sample):
+    candidates = 512
+
+    def errors(self, old: Array, new: Array) -> Array:
+        return np.asarray(((old.astype(np.int32) - new) ** 2).sum(axis=-1))
+
+
+class Heights(Sample):
+    """A patch is raised or lowered to meet the others, and bent to close the seam."""
+
+    candidates = 512
+
+    def __init__(self, values: Array) -> None:
+        super().__init__(values.astype(np.int64))
+        self._shift = max(0, int(np.ptp(self.values)).bit_length() - _ERROR_BITS)
+
+    def misfits(self, old: Array, new: Array) -> Array:
+        steps = (new - old)[..., 0] >> self._shift
+        offsets = steps.sum(axis=1) // len(old)
+        # An offset costs less than a difference of shape, as it is easily made up.
+        return np.asarray((steps * steps).sum(axis=1) // len(old) - offsets * offsets * 3 // 4)
+
+    def seam_errors(self, old: Array, new: Array, known: Array) -> Array:
+        steps = (new - old)[..., 0] >> self._shift
+        return np.asarray((steps - steps[known].sum() // known.sum()) ** 2)
+
+    def joined(self, old: Array, new: Array, kept: Array, overlaps: Overlaps) -> Array:
+        steps, fixed = (old - new)[..., 0], kept.copy()
+        # The free corner keeps only half of the offset, so heights don't wander off the sample's.
+        if not kept[-1, -1]:
+            steps[-1, -1], fixed[-1, -1] = steps[kept].sum() // (2 * kept.sum()), True
+        return np.asarray(new + membrane(steps, fixed)[..., None])
+
+
+def patches_along(length: int, patch: int, overlap: int) -> int:
+    return 1 if length <= patch else -(-(length - overlap) // (patch - overlap))
+
+
+def quilt(
+    sample: Sample, shape: tuple[int, int], patch: tuple[int, int], overlap: int, dice: Dice
+) -> Array:
+    starts = [
+        [index * (side - overlap) for index in range(patches_along(length, side, overlap))]
+        for length, side in zip(shape, patch, strict=True)
+    ]
+    size = starts[0][-1] + patch[0], starts[1][-1] + patch[1], sample.values.shape[2]
+    made = np.zeros(size, sample.values.dtype)
+    for u, v in product(*starts):
+        overlaps = (overlap if u else 0, 0, overlap if v else 0, 0)
+        sample.sew(made[u : u + patch[0], v : v + patch[1]], overlaps, dice)
+    return made[: shape[0], : shape[1]]
