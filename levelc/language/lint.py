@@ -42,7 +42,7 @@ class Lint:
         options = [part for menu in menus if menu.kind == "list" for part in menu.parts]
         self.words = {part.value for part in options if part.kind == "name"} - declared
         self.globals = declared | self.words | {LAND, ELEVATION}
-        self.elevates = any(s.kind == "operation" and s.name == "elevate" for s in steps)
+        self.elevates = any(s.kind == "operation" and s.name in ("elevate", "patch") for s in steps)
         if "game" in grammar.single:
             from levelc.minecraft import catalogue
 
@@ -53,6 +53,8 @@ class Lint:
             if name in grammar.names or name in BUILT_IN_NAMES:
                 raise InputError(f"`{name}` already names something else", span, ["choose another"])
 
+        self.called = {step.name for step in steps if step.kind == "operation"}  # And functions.
+        self.texts: list[Expr] = []  # Any that may be the name of a file.
         self._used: dict[str, set[str]] = {}
         for rule in rules:
             self._check_rule(rule)
@@ -92,6 +94,9 @@ class Lint:
                 self._check_name(expr.value, expr.span, local, owner)
             elif expr.kind == "call":
                 self._check_function(expr)
+                self.called.add(expr.value)
+            elif expr.kind == "+" or (expr.kind == "literal" and isinstance(expr.value, str)):
+                self.texts.append(expr)
 
     def _check_name(
         self, name: str, span: Span, local: Collection[str], owner: str, others: Iterable[str] = ()

@@ -17,6 +17,7 @@ from levelc.level.grid import AXES, Array, Vec
 from levelc.level.selection import COMPARISONS, FINE, ONE, Selection
 from levelc.space.columns import distances, labels, local_highest, local_mean
 from levelc.space.fields import field_values
+from levelc.space.slopes import steepness
 from levelc.space.sources import SOLID_SOURCES, SOURCES, source
 
 if TYPE_CHECKING:
@@ -75,11 +76,12 @@ class Plan:
         land: Land | None = None,
         elevation: Array | None = None,
         footprint: Callable[[Selection], Array] | None = None,
+        origin: Vec = (0, 0, 0),
     ) -> None:
         self.land, self.elevation, self._footprint = land, elevation, footprint
         self.axes = (0, 1) if is_flat else (0, 2)
         self.shape = size[0], size[self.axes[1]]
-        self.origin = land.origin if land else (0, 0, 0)
+        self.origin = land.origin if land else origin
         self.corner = self.origin[0], self.origin[self.axes[1]]
 
     def cells_at(self, u: Array, v: Array) -> Positions:
@@ -160,6 +162,8 @@ class Plan:
                 return local_mean(self.fine(args[0]), args[1])
             case "crest":
                 return local_highest(self.fine(args[0]), args[1])
+            case "slope":
+                return steepness(self.fine(args[0]))
             case "land":
                 return self._layer(args[0]) * np.int64(ONE)
         return _over_plan(self.corner, self.shape, tree)
