@@ -14,6 +14,7 @@ import platformdirs
 from levelc import limits
 from levelc.errors import InputError, Source, Span
 from levelc.language.slips import explain_syntax_error
+from levelc.language.signature import bind
 from levelc.language.tree import Alternative, Body, Declaration, Expr, Rule, Step
 from levelc.language.values import parse_number
 from levelc.version import VERSION
@@ -156,6 +157,8 @@ class _Builder:
         fields = {k: v for option in rest if isinstance(option, dict) for k, v in option.items()}
         if "from" in fields and keyword != "block":
             raise InputError(f"only a block can come from a file, not `{keyword}`", span)
+        if "edges" in fields and keyword != "block":
+            raise InputError("only a block has `edges`", fields["edges"].span)
         return Declaration(str(keyword), str(name), self.at(name), fields, words, rows)
 
     def stage(self, span: Span, name: str) -> Declaration:
@@ -208,6 +211,14 @@ class _Builder:
 
     def weighs(self, span: Span, value: Expr) -> dict[str, Expr]:
         return {"weight": value}
+
+    def edges(self, span: Span, word: str, arguments: Any) -> dict[str, Expr]:
+        """Not a keyword, as an operation has the same name."""
+        if word != "edges":
+            raise InputError('expected `edges`, as in edges(north = "road")', span)
+        sides, call = ("north?", "east?", "south?", "west?"), self.call(span, word, arguments)
+        given, blank = bind(word, sides, call, span), Expr("literal", span, "")
+        return {"edges": Expr("list", span, parts=tuple(given.get(s[:-1], blank) for s in sides))}
 
     def with_keys(self, span: Span, keys: dict[str, Expr]) -> dict[str, Expr]:
         return keys

@@ -95,8 +95,6 @@ class _Tile(NamedTuple):
 
 
 def _edge_names(value: Value) -> tuple[str, ...]:
-    if not v.is_list(value) or len(value) != 4:
-        raise v.mismatch("four labels: north, east, south and west", value)
     return tuple(str(item) if isinstance(item, tuple) else v.show(item) for item in value)
 
 
