@@ -21,6 +21,7 @@ from levelc.level.grid import Array, coordinates, pieces
 from levelc.level.model import Level
 from levelc.level.selection import DEADLY, ENTITIES, GROUND, ONE, SOLID, SPAWNS, Selection
 from levelc.movement.travel import NEVER
+from levelc.space.extents import BASE_SIDE, Extent
 from levelc.world import World
 
 _VIEWPOINTS = 48
@@ -80,6 +81,8 @@ def _hazards(level: Level, world: World) -> Figure | None:
 
 
 def _route_length(level: Level, world: World) -> Figure | None:
+    if not world.cells(SPAWNS):
+        return None
     times = world.times(world.cells(SPAWNS), world.cells(ENTITIES))
     times = times[(times > 0) & (times < NEVER)]
     return Figure(int(times.sum()) // len(times) * ONE) if len(times) else None
@@ -110,6 +113,16 @@ MEASURES: dict[str, Callable[[Level, World], Figure | None]] = {
 }
 
 
+def _of_ground(world: World) -> dict[str, Figure | None]:
+    """What a level seen from above has besides. A grammar's own measures may replace these."""
+    ground = Extent.of(world.select(GROUND) != 0, world.setting)
+    return {
+        "accessible": Figure(int(ground.accessible() * ONE), True),
+        "buildable": Figure(int(ground.buildable(BASE_SIDE) * ONE), True),
+        "edge_density": Figure(int(ground.edge_density() * ONE)),
+    }
+
+
 class _Finished(NamedTuple):
     """Where a grammar's own measures are worked out: on the whole of the finished level."""
 
@@ -131,6 +144,7 @@ def measure(level: Level, world: World, names: Names) -> dict[str, Figure | None
     """None stands for a figure that has no meaning here, such as fairness for one player."""
     own: Mapping[str, Expr] = names.grammar.keyed["measure"]
     figures = {name: function(level, world) for name, function in MEASURES.items()}
+    figures |= _of_ground(world) if world.setting.top_down else {}
     canvas = Canvas(world)
     canvas.elevation = level.heights
     for name, expr in own.items():

@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 
 from levelc.dice import Dice
 from levelc.errors import InputError
-from levelc.language import story, surveying
+from levelc.language import playable, story, surveying
 from levelc.language import values as v
 from levelc.language.values import Percent, Range, Value, field_tree
 from levelc.level.selection import EVERYWHERE, ONE, Field, Selection
@@ -175,6 +175,10 @@ FUNCTIONS = {
     "speckle": Function("speckle(30%)", 1, 1, _speckle),
     "count": Function("count(solid)", 1, 1, _count),
     "share": Function("share(solid)", 1, 2, _share),
+    "accessible": Function("accessible(ground)", 0, 1, playable.accessible, ("of?",)),
+    "buildable": Function("buildable(ground, 9)", 0, 2, playable.buildable, ("of?", "side?")),
+    "edge_length": Function("edge_length(solid)", 0, 1, playable.edge_length, ("of?",)),
+    "edge_density": Function("edge_density(solid)", 0, 1, playable.edge_density, ("of?",)),
     "near": Function("near(spawn, 3)", 2, 2, _near),
     "above": Function("above(solid)", 1, 2, _shifted((0, 1))),
     "below": Function("below(solid)", 1, 2, _shifted((0, -1))),

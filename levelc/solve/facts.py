@@ -17,7 +17,7 @@ from levelc.level.grid import coordinates, largest_box, neighbour, pieces, squar
 from levelc.level.selection import EVERYWHERE, ONE, SPAWNS, Selection
 from levelc.minecraft.holding import needs_to_keep_in, needs_to_stay
 from levelc.movement.travel import NEVER
-from levelc.solve import graph_facts, state_facts, zone_facts
+from levelc.solve import extent_facts, graph_facts, state_facts, zone_facts
 from levelc.solve.engine import Problem
 from levelc.solve.request import Request
 from levelc.space.light import darkness
@@ -268,6 +268,8 @@ INPUTS = {
     "distances": Input(_distances, 2, {"distance": 4}),
     "pieces": Input(_pieces, 1, {"piece": 3}, (), True, True),
     "box": Input(_box, 1, {"box": 4}, (), True, True),
+    "expanse": Input(extent_facts.expanse, 1, {"expanse": 3}, (), True, True),
+    "rim": Input(extent_facts.rim, 1, {"rim": 4}, (), True, True),
     "odds": Input(_odds, 2, {"edge": 3}, (MOVEMENT, PLAYERS), True, True),
     "holds": Input(_holds, 1, {"adrift": 2, "loose": 2}, (TILES,), True, True),
     "spills": Input(_spills, 1, {"spill": 2}, (TILES,), True, True),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from levelc.errors import InternalError
 from levelc.level.model import Level
-from levelc.verify import blocks, fairness, getting_around, measures, walks
+from levelc.verify import blocks, extents, fairness, getting_around, measures, walks
 from levelc.verify.survey import Finding, Survey
 from levelc.world import World
 
@@ -27,6 +27,10 @@ CHECKS = {
     "share": measures.share,
     "pieces": measures.pieces,
     "largest_box": measures.largest_box,
+    "accessible": extents.buildable,
+    "buildable": extents.buildable,
+    "edge_length": extents.edge_length,
+    "edge_density": extents.edge_density,
     "scarce_hazards": measures.scarce_hazards,
     "spacing": measures.spacing,
     "time": measures.time,

@@ -1,0 +1,10 @@
+% The share of the map, seen from above, in the largest connected piece of a selection.
+%
+%! measure accessible(of: cells = ground): share
+%! uses expanse(of)
+%! says too_small "the largest piece is too small"
+%! says too_large "the largest piece is too large"
+
+% Test
+violated(I,too_small,none) :- expanse(I,Down,_), low(I,L), Down < L.
+violated(I,too_large,none) :- expanse(I,_,Up), high(I,H), Up > H.
