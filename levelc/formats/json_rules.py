@@ -71,7 +71,8 @@ def rules_from_json(data: dict[str, Json]) -> tuple[Setting, tuple[Requirement, 
 
     def tile(t: dict[str, Json]) -> Tile:
         when = tuple((known(c["state"]), frozenset(c["traits"])) for c in t.get("when", ()))
-        return Tile(t["name"], frozenset(t["traits"]), t["char"], t["look"], when, effect(t))
+        traits, pace = frozenset(t["traits"]), t.get("pace")
+        return Tile(t["name"], traits, t["char"], t["look"], when, effect(t), pace and int(pace))
 
     movement = data["movement"]
     x, y, z = (axis in data["wrap"] for axis in AXES)

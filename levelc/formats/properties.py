@@ -9,7 +9,7 @@ from typing import TypeAlias
 from levelc.formats import json_file
 from levelc.formats.json_rules import rules_from_json, rules_to_json
 from levelc.level.model import Connection, Json, Kind, Level, Requirement, Setting, Tile
-from levelc.level.selection import AIR, CLIMBABLE, DEADLY, ONE_WAY, SOLID
+from levelc.level.selection import AIR, CLIMBABLE, DEADLY, ONE, ONE_WAY, SOLID
 from levelc.maps.model import LEVELC
 from levelc.maps.tmx import parse_number
 from levelc.movement.physics import FPS, TILE
@@ -46,6 +46,7 @@ def of_tile(tile: Tile, setting: Setting) -> Properties:
     return (
         plain({trait: trait in tile.traits for trait in sorted(traits)})
         | _effects(tile)
+        | ({"pace": tile.pace / ONE} if tile.pace else {})
         | plain({"when": when} if when else {})
     )
 

@@ -143,5 +143,6 @@ class Tilesets:
         selections = (s for r in self._level.requirements for s in r.selections)
         return one.name == other.name or (
             (one.traits, one.when, one.effect) == (other.traits, other.when, other.effect)
+            and one.pace == other.pace
             and all(s.named("tile").isdisjoint((one.name, other.name)) for s in selections)
         )

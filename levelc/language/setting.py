@@ -15,7 +15,7 @@ from levelc.language.states import States
 from levelc.language.tree import Declaration, Expr
 from levelc.language.values import Named, Value
 from levelc.level.grid import AXES
-from levelc.level.model import ART_SIDE, PLAYER_INK, Json, Kind, Setting, Tile
+from levelc.level.model import ART_SIDE, PLAYER_INK, WALKER, Json, Kind, Setting, Tile
 from levelc.level.selection import AIR, CLIMBABLE, DEADLY, ONE_WAY, SOLID, Selection
 
 _USUAL_CHARS = {DEADLY: "^", SOLID: "#", CLIMBABLE: "H", ONE_WAY: "="}
@@ -99,12 +99,18 @@ def _sun(value: Value) -> list[int]:
     return [angles[0] % 360, angles[1]]
 
 
+def _pace(value: Value) -> int | None:
+    if not 5 <= 100 * v.number(value) <= 100:
+        raise v.mismatch("a share from 5% to 100%", value)
+    return v.thousandths(value) if v.number(value) < 1 else None
+
+
 def _tile(declaration: Declaration, names: Names, looks: _Looks, states: States) -> Tile:
     name, fields = declaration.name, declaration.fields
     env = names.env(name)
     known = [trait.name for trait in names.grammar.declared("trait")]
     for key, expr in fields.items():
-        if key not in (allowed := [*known, *looks.of_tile, "char", "costs"]):
+        if key not in (allowed := [*known, *looks.of_tile, "char", "costs", "pace"]):
             hints = suggest(key, allowed) or [f"declare it: `trait {key}`"]
             raise InputError(f"a tile has no trait or property called `{key}`", expr.span, hints)
     given = {key: fields[key] for key in known if key in fields}
@@ -122,7 +128,13 @@ def _tile(declaration: Declaration, names: Names, looks: _Looks, states: States)
         raise InputError(message, declaration.span, ["add `solid`"])
     usual = next((char for trait, char in _USUAL_CHARS.items() if trait in traits), ".")
     char = env.get(fields["char"], _char) if "char" in fields else usual
-    return Tile(name, traits, char, looks.convert(name, fields, looks.of_tile), when, effect)
+    pace = env.get(fields["pace"], _pace) if "pace" in fields.keys() - {*known} else None
+    if pace and names.grammar.single["movement"].fields["call"].value != WALKER:
+        raise InputError("only a walker is slowed by a tile's `pace`", fields["pace"].span)
+    if pace and (effect or name == AIR):
+        raise InputError("`air` and doors are crossed at full pace", fields["pace"].span)
+    look = looks.convert(name, fields, looks.of_tile)
+    return Tile(name, traits, char, look, when, effect, pace)
 
 
 def _kind(declaration: Declaration, names: Names, looks: _Looks, states: States) -> Kind:

@@ -41,6 +41,7 @@ class Tile(NamedTuple):
     look: Mapping[str, Json]
     when: tuple[tuple[Values, frozenset[str]], ...] = ()
     effect: Effect | None = None
+    pace: int | None = None  # Thousandths of a walker's speed, if it is slower here.
 
     @property
     def changes(self) -> bool:

@@ -77,7 +77,7 @@ def cover(mark: Mark, shape: shapes.Shape, top_down: bool) -> tuple[Array, Array
 
 def weight_of(tile: Tile) -> int:
     """Among layers, what matters to play hides scenery, and scenery hides air."""
-    return 3 if tile.traits or tile.changes else 1 if tile.name == AIR else 2
+    return 3 if tile.traits or tile.changes or tile.pace else 1 if tile.name == AIR else 2
 
 
 def _refuse_lost_blanks(opened: MapFile, imports: Sequence[Import], things: list[Thing]) -> None:

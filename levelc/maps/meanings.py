@@ -83,7 +83,7 @@ class Meanings:
         """The first tile with just these traits, or else a plain new one."""
         wanted = frozenset(traits)
         for tile in self.setting.tiles:
-            if tile.traits == wanted and not tile.changes:
+            if tile.traits == wanted and not (tile.changes or tile.pace):
                 return tile
         name = "_".join(["plain", *sorted(wanted)])
         while name in self._named:

@@ -35,10 +35,10 @@ FIGURES = {
         "ice": ("15", "5", "2000"),
         "swim": ("4", "1", "30"),
     },
-    WALKER: {"speed": ("5", "1", "30")},
+    WALKER: {"speed": ("5", "1", "30"), "diagonal": ("0", "0", "1")},
     PLAYER: {"speed": ("4.317", "1", "30"), "safe_drop": ("3", "1", "16")},
 }
-FLAGS = ("wall_jump", "drop")
+FLAGS = ("wall_jump", "drop", "diagonal")
 SECONDS = ("rise", "coyote", "dash_time")
 
 
@@ -47,7 +47,9 @@ def constants_of(
 ) -> dict[str, int]:
     """`traits` are those that some tile may have. Constants of unused mechanics are left out."""
     if kind == WALKER:
-        return {"speed": _per_frame(given["speed"])}
+        return {"speed": _per_frame(given["speed"])} | (
+            {"diagonal": 1} if given["diagonal"] else {}
+        )
     if kind == PLAYER:
         return {"speed": _per_frame(given["speed"]), "safe_drop": int(given["safe_drop"])}
     physics = _runner(given, traits)

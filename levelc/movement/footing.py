@@ -47,7 +47,7 @@ def _able(terrain: Terrain) -> Physics:
 def moves_in(terrain: Terrain) -> MoveSet:
     def repertoire(constants: Mapping[str, int]) -> MoveSet:
         if terrain.setting.movement.kind == WALKER:
-            return walker.repertoire(constants["speed"])
+            return walker.repertoire(constants["speed"], "diagonal" in constants)
         if terrain.setting.movement.kind == PLAYER:
             return player.repertoire(constants["speed"], constants["safe_drop"])
         deepest = max(DEPTH, min(DEEPEST_FALL, terrain.size[1]))
@@ -72,7 +72,8 @@ def _united(repertoires: tuple[MoveSet, ...]) -> MoveSet:
     found: dict[object, tuple[Move, int]] = {}
     for variant, moves in enumerate(repertoires):
         for move in moves.listed:
-            key = (move.dx, move.dy, move.frames, move.script, *move.needs, *move.trail.heights[:3])
+            timing = move.frames, move.speed, move.script
+            key = (move.dx, move.dy, *timing, *move.needs, *move.trail.heights[:3])
             found[key] = move, found.get(key, (move, 0))[1] | 1 << variant
     listed, variants = zip(*found.values(), strict=True)
     return MoveSet(listed, min(r.reach for r in repertoires), repertoires[0].mirrored, variants)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import product
+from itertools import product, repeat
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from levelc.level.model import PLAYER, RUNNER
 from levelc.movement.footing import Footing, moves_in, physics_of
 from levelc.movement.move import ANYWHERE, MoveSet
 from levelc.movement.runner import frames_to_fall
+from levelc.movement.walker import paced_frames
 from levelc.space.logic import FALSE, TRUE
 from levelc.space.terrain import Terrain
 
@@ -179,8 +180,22 @@ class Graph:
         """The condition that a cell is a place."""
         return int(self.exists[place]) if (place := self.place_at[cell]) >= 0 else FALSE
 
+    @cached_property
+    def _is_paced(self) -> bool:
+        setting = self.terrain.setting
+        return setting.top_down and any(tile.pace for tile in setting.tiles)
+
+    @cached_property
+    def frames(self) -> Array:
+        """How long each edge takes, once the tiles are decided."""
+        if self._is_paced:
+            return paced_frames(self.terrain, self.moves, self.cells[self.source], self.move)
+        frames: Array = self.moves.frames[self.move]
+        return frames
+
     def inputs(self, edge: int) -> Iterator[tuple[int, str]]:
-        return self.moves[int(self.move[edge])].inputs()
+        inputs = self.moves[int(self.move[edge])].inputs()
+        return repeat(next(inputs), int(self.frames[edge])) if self._is_paced else inputs
 
     def landings(self, cell: int) -> Iterator[tuple[int, int, int]]:
         """Where a body let go in a cell comes to rest: (place, frames, condition)."""

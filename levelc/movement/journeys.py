@@ -48,7 +48,7 @@ class Journeys:
         self._terrain, self._graph = terrain, graph
         self._holds = cache(terrain.holds)
         self._stretches, self._searches = cache(self._stretch), cache(self._search)
-        frames = graph.moves.frames[graph.move]
+        frames = graph.frames
         edges = np.lexsort((graph.move, frames))
         rows = graph.conditions(edges)
         table = np.column_stack([graph.source[edges], graph.target[edges], rows])

@@ -71,6 +71,7 @@ class Move(NamedTuple):
     trail: Trail
     walked: bool = False
     dz: int = 0
+    speed: int = 0  # A walker's, along each axis that it moves on.
 
     def inputs(self) -> Iterator[tuple[int, str]]:
         sticks, keys, facing = self.script

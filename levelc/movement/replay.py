@@ -9,7 +9,7 @@ from levelc.errors import InputError
 from levelc.level.grid import cell_at
 from levelc.level.model import PLAYER, Level, Route
 from levelc.level.progress import starting_values
-from levelc.level.selection import CLIMBABLE, DEADLY, ONE_WAY, SOLID
+from levelc.level.selection import CLIMBABLE, DEADLY, ONE, ONE_WAY, SOLID
 from levelc.movement.physics import TILE, Body, Physics
 from levelc.movement.walker import Walker
 from levelc.space.terrain import Terrain
@@ -48,6 +48,10 @@ class Scenery:
             self.ladder(column, row) and not self.ladder(column, row + 1)
         )
 
+    def pace(self, column: int, row: int) -> int:
+        number = self._tiles[column % self._size[0], row % self._size[1]]
+        return self._setting.tiles[int(number)].pace or ONE
+
     def has(self, column: int, row: int, trait: str) -> bool:
         return trait in self.traits(column, row)
 
@@ -79,7 +83,7 @@ def replay(level: Level, route: Route) -> Iterator[tuple[int, int]]:
             now = terrain.in_state(values, opened)
             scenery, constants = Scenery(now, z), now.setting.movement.constants
             body = (
-                Walker(constants["speed"], x, y)
+                Walker(constants["speed"], x, y, "diagonal" in constants)
                 if setting.top_down
                 else Body(Physics(**constants), x, y)
             )

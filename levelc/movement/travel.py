@@ -14,6 +14,7 @@ from levelc.level.model import Route
 from levelc.level.selection import CLIMBABLE
 from levelc.movement.graph import Graph
 from levelc.movement.physics import GRIP
+from levelc.movement.sweeping import MOST_EXITS, Sweep
 
 NEVER = 1 << 29
 NO_CELL = -1  # A target that nothing reaches.
@@ -34,21 +35,17 @@ class Travel:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
         self._searches: dict[int, tuple[list[int], list[int]]] = {}
+        self._rows: dict[int, Array] = {}
         self._flows: dict[tuple[int, frozenset[int], bool], int] = {}
         self._finishes: dict[int, list[tuple[int, int, int]]] = {}
 
     @cached_property
-    def _frames(self) -> Array:
-        frames: Array = self.graph.moves.frames[self.graph.move]
-        return frames
-
-    @cached_property
     def _quickest(self) -> Array:
         """The quickest edge between each pair of places, in the order of the pairs."""
-        graph, moves = self.graph, self.graph.moves
-        rank = np.argsort(np.argsort(moves.frames, kind="stable"))
+        graph = self.graph
+        rank = graph.frames.astype(np.int64) * len(graph.moves) + graph.move
         pair = graph.source * len(graph.cells) + graph.target
-        order = np.argsort(pair * len(moves) + rank[graph.move], kind="stable")
+        order = np.argsort(pair * (int(rank.max(initial=0)) + 1) + rank, kind="stable")
         quickest: Array = order[np.diff(pair[order], prepend=-1) != 0]
         return quickest
 
@@ -58,7 +55,7 @@ class Travel:
         exits: list[list[tuple[int, int, int]]] = [[] for _ in self.graph.cells]
         edges = self._quickest
         table = np.column_stack(
-            [self.graph.source[edges], self.graph.target[edges], self._frames[edges], edges]
+            [self.graph.source[edges], self.graph.target[edges], self.graph.frames[edges], edges]
         )
         for source, target, frames, edge in table.tolist():
             exits[source].append((target, frames, edge))
@@ -68,7 +65,7 @@ class Travel:
     def all_pairs(self) -> Array:
         count, edges = len(self.graph.cells), self._quickest
         times = np.full((count, count), NEVER, np.int32)
-        times[self.graph.source[edges], self.graph.target[edges]] = self._frames[edges]
+        times[self.graph.source[edges], self.graph.target[edges]] = self.graph.frames[edges]
         np.fill_diagonal(times, 0)
         for via in range(count):
             np.minimum(times, times[:, via, None] + times[via], out=times)
@@ -95,7 +92,7 @@ class Travel:
     def _search_in_waves(self, start: int) -> tuple[list[int], list[int]]:
         """The same answer, from a whole front of places at a time."""
         graph, edges = self.graph, self._quickest
-        source, target, frames = graph.source[edges], graph.target[edges], self._frames[edges]
+        source, target, frames = graph.source[edges], graph.target[edges], graph.frames[edges]
         exits = np.bincount(source, minlength=len(graph.cells))
         firsts, times = np.cumsum(exits) - exits, np.full(len(exits), NEVER)
         times[start], front = 0, np.array([start])
@@ -112,6 +109,25 @@ class Travel:
         arrivals = np.full(len(exits), -1)
         arrivals[reached] = edges[tight[first]]
         return times.tolist(), arrivals.tolist()
+
+    @cached_property
+    def _sweep(self) -> Sweep | None:
+        graph, edges = self.graph, self._quickest
+        source, frames = graph.source[edges], graph.frames[edges]
+        if not len(edges) or frames.min() < 1 or np.bincount(source).max() > MOST_EXITS:
+            return None
+        return Sweep(len(graph.cells), source, graph.target[edges], frames, NEVER)
+
+    def _times_from(self, places: list[int], wanted: Array) -> Array:
+        """From each of some places to each of some others."""
+        if len(self.graph.cells) <= _ALL_PAIRS_UP_TO:
+            return self.all_pairs[places][:, wanted]
+        if new := [place for place in dict.fromkeys(places) if place not in self._rows]:
+            sweep = self._sweep if len(self.graph.cells) * len(new) > _ONE_BY_ONE_UP_TO else None
+            starts = [place % len(self.graph.cells) for place in new]
+            rows = sweep.times(starts) if sweep else [self._search(p)[0] for p in starts]
+            self._rows |= zip(new, np.asarray(rows, np.int32), strict=True)
+        return np.array([self._rows[place].take(wanted) for place in places])
 
     def start(self, cell: int) -> tuple[int, int]:
         """The place where a body let go in a cell lands (-1 if none), and the frames it takes."""
@@ -139,16 +155,16 @@ class Travel:
         if not (len(self.graph.cells) and times.size):
             return times
         places, delays = np.array([self.start(cell) for cell in sources]).T
-        if len(self.graph.cells) <= _ALL_PAIRS_UP_TO:
-            to_place = self.all_pairs[places] + delays[:, None]
-        else:
-            to_place = np.array([self._search(p)[0] for p in places.tolist()]) + delays[:, None]
+
+        def to(wanted: Array) -> Array:
+            return np.asarray(self._times_from(places.tolist(), wanted) + delays[:, None])
+
         target_places = np.where(np.equal(targets, NO_CELL), -1, self.graph.place_at[list(targets)])
-        times[:, target_places >= 0] = to_place[:, target_places[target_places >= 0]]
+        times[:, target_places >= 0] = to(target_places[target_places >= 0])
         for column in np.flatnonzero(target_places < 0).tolist():
             if ways := self._ways_to(targets[column]):
                 last, frames, _ = np.array(ways).T
-                times[:, column] = (to_place[:, last] + frames).min(axis=1)
+                times[:, column] = (to(last) + frames).min(axis=1)
         return np.minimum(times, NEVER)
 
     def route(self, source: int, target: int) -> Route | None:

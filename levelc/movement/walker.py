@@ -2,26 +2,64 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import product
+from typing import Protocol
 
-from levelc.level.selection import HEADINGS
-from levelc.movement.move import CROSSED, FOOT, Move, MoveSet, Script, Trail
+import numpy as np
+
+from levelc.level.grid import Array, Vec, neighbour
+from levelc.level.selection import HEADINGS, ONE
+from levelc.movement.move import CROSSED, FOOT, Move, MoveSet, Need, Script, Trail
 from levelc.movement.physics import DOWN, TILE, UP, Surroundings
+from levelc.space.terrain import Terrain
+
+
+class Ground(Surroundings, Protocol):
+    def pace(self, column: int, row: int) -> int: ...
+
+
+def _along_each_axis(speed: int, dx: int, dy: int) -> int:
+    return math.isqrt(speed**2 // 2) if dx and dy else speed
+
+
+def _step(speed: int, dx: int, dy: int, needs: tuple[Need, ...]) -> Move:
+    along = _along_each_axis(speed, dx, dy)
+    frames = -(-TILE // along)
+    script = Script((dx * speed,) * frames, ((UP if dy > 0 else DOWN, 0, frames),) if dy else ())
+    # Only the ends count as touched, so the trail may skip what lies between.
+    trail = Trail([0] * (frames - 1) + [dx * TILE], (), 0, frames - 1)
+    return Move(dx, dy, frames, 0, needs, script, trail, needs[0][0] == FOOT, speed=along)
 
 
 @lru_cache(maxsize=32)
-def repertoire(speed: int) -> MoveSet:
-    frames, moves = -(-TILE // speed), []
-    for crossed, (dx, dy) in zip(CROSSED, HEADINGS.values(), strict=True):
-        keys = ((UP if dy > 0 else DOWN, 0, frames),) if dy else ()
-        script = Script((dx * speed,) * frames, keys)
-        # Only the ends count as touched, so the trail may skip what lies between.
-        trail = Trail([0] * (frames - 1) + [dx * TILE], (), 0, frames - 1)
-        for need in (FOOT, crossed):
-            needs = ((need, 0, 0), (need, dx, dy))
-            moves.append(Move(dx, dy, frames, 0, needs, script, trail, walked=need == FOOT))
+def repertoire(speed: int, diagonal: bool = False) -> MoveSet:
+    moves = [
+        _step(speed, dx, dy, ((need, 0, 0), (need, dx, dy)))
+        for crossed, (dx, dy) in zip(CROSSED, HEADINGS.values(), strict=True)
+        for need in (FOOT, crossed)
+    ]
+    moves += [
+        _step(speed, dx, dy, tuple((FOOT, x, y) for x in (0, dx) for y in (0, dy)))
+        for dx, dy in product((1, -1) if diagonal else (), repeat=2)
+    ]
     return MoveSet(moves, (1, 1), mirrored=False)
+
+
+def paced_frames(terrain: Terrain, moves: MoveSet, cells: Array, move: Array) -> Array:
+    """For moves from some cells: each goes at the pace of the slowest cell that it crosses."""
+    paces = [tile.pace or ONE for tile in terrain.setting.tiles] + [ONE] * len(terrain.overlays)
+    own, frames = np.array(paces, np.int32)[terrain.cells], np.zeros(len(move), np.int32)
+    for number, step in enumerate(moves.listed):
+        slowest = own
+        offsets: tuple[Vec, ...] = ((step.dx, 0, 0), (0, step.dy, 0))
+        for offset in offsets:
+            slowest = np.minimum(slowest, neighbour(slowest, offset, terrain.setting.wrap, ONE))
+        made = np.flatnonzero(move == number)
+        frames[made] = -(-TILE // (step.speed * slowest.ravel()[cells[made]] // ONE))
+    return frames
 
 
 @dataclass(slots=True)
@@ -31,6 +69,7 @@ class Walker:
     speed: int
     x: int
     y: int
+    diagonal: bool = False
 
     def columns(self) -> range:
         return range((self.x - TILE // 2) // TILE, (self.x + TILE // 2 - 1) // TILE + 1)
@@ -38,15 +77,17 @@ class Walker:
     def rows(self) -> range:
         return range(self.y // TILE, (self.y + TILE - 1) // TILE + 1)
 
-    def step(self, world: Surroundings, stick: int, keys: str) -> None:
+    def step(self, world: Ground, stick: int, keys: str) -> None:
         dx = (stick > 0) - (stick < 0)
-        dy = 0 if dx else (UP in keys) - (DOWN in keys)
+        dy = 0 if dx and not self.diagonal else (UP in keys) - (DOWN in keys)
         across, up = (self.x - TILE // 2) % TILE, self.y % TILE
-        if (dx and up) or (dy and across):
-            return
-        pace = min(self.speed, TILE - (across * dx + up * dy) % TILE)
-        moved = Walker(self.speed, self.x + dx * pace, self.y + dy * pace)
+        gone = across * dx % TILE if dx else up * dy % TILE
+        if (across, up) != (gone * dx % TILE, gone * dy % TILE):
+            return  # It is between two cells that don't lie this way.
+        ahead = replace(self, x=self.x + dx, y=self.y + dy)
         against = [trait for trait, heading in HEADINGS.items() if heading != (dx, dy)]
-        cells = [(c, r) for body in (self, moved) for c in body.columns() for r in body.rows()]
+        cells = [(c, r) for body in (self, ahead) for c in body.columns() for r in body.rows()]
         if not any(world.wall(*at) or any(world.has(*at, t) for t in against) for at in cells):
-            self.x, self.y = moved.x, moved.y
+            speed = _along_each_axis(self.speed, dx, dy) * min(world.pace(*at) for at in cells)
+            by = min(speed // ONE, TILE - gone)
+            self.x, self.y = self.x + dx * by, self.y + dy * by

@@ -74,10 +74,11 @@ class Ways:
     def key(self) -> bytes:
         """Equal for two decided terrains through which a body moves alike."""
         setting = self.terrain.setting
-        kinds: dict[object, int] = {(frozenset(), Build()): 0}
+        kinds: dict[object, int] = {(frozenset(), None, Build()): 0}
         numbers = [
             kinds.setdefault(
-                (tile.name if tile.changes else tile.traits & {*MOVEMENT_TRAITS}, build), len(kinds)
+                (tile.name if tile.changes else tile.traits & {*MOVEMENT_TRAITS}, tile.pace, build),
+                len(kinds),
             )
             for tile, build in zip(setting.tiles, builds_in(setting), strict=True)
         ]

@@ -72,6 +72,8 @@ class Search:
         ]
         cells = np.concatenate([np.array(fixed, np.intp), *(rows.ravel() for _, rows in slots)])
         self.pool: Array = distinct(cells)
+        self._times: Array = np.zeros((len(self.pool),) * 2, np.int64)
+        self._timed: Array = np.zeros(len(self.pool), bool)
         self._slots, self._column_lines = list[_Slot](), list[int]()
         for line, rows in slots:
             start = len(self._column_lines)
@@ -89,11 +91,13 @@ class Search:
         apart = np.array([self._lines[line].placement.apart for line in self._column_lines])
         self._apart: Array = np.triu(np.maximum(1, np.where(lines[:, None] == lines, apart, 0)), 1)
 
-    @cached_property
-    def times(self) -> Array:
-        cells = self.pool.tolist()
-        times: Array = np.minimum(self.world.times(cells, cells), FAR)
-        return times
+    def times(self, sources: Array) -> Array:
+        """Each row costs a search of the level, so only those of `sources` are sure to be there."""
+        if not self._timed.take(sources).all():
+            rows = distinct(sources[~self._timed[sources]])
+            found = self.world.times(self.pool[rows].tolist(), self.pool.tolist())
+            self._times[rows], self._timed[rows] = np.minimum(found, FAR), True
+        return self._times
 
     @cached_property
     def sight(self) -> Array:

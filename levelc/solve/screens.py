@@ -22,8 +22,7 @@ _FRAMES_PER_FAULT = 20
 class Trial(Protocol):
     """Many sets of entities at once. Cells are indexes into the matrices, a row for each set."""
 
-    @property
-    def times(self) -> Array: ...
+    def times(self, sources: Array) -> Array: ...
     @property
     def sight(self) -> Array: ...
     @property
@@ -78,7 +77,7 @@ def _fair(trial: Trial, given: Mapping[str, Any]) -> Array | int:
     if spawns is None or not teams.any():
         return 0
     rivals = teams[:, None] != teams
-    nearest = np.where(rivals, _between(trial.times, spawns, spawns), FAR).min(axis=2)
+    nearest = np.where(rivals, _between(trial.times(spawns), spawns, spawns), FAR).min(axis=2)
     miss = _unevenness(nearest, teams, given, "opponents")
     miss += 2 * np.maximum(0, given["head_start"] - nearest).sum(axis=1)
     if given["hidden"]:
@@ -87,7 +86,7 @@ def _fair(trial: Trial, given: Mapping[str, Any]) -> Array | int:
         )
     for name in ("target", "_brink"):
         for targets in trial.kinds(given[name]):
-            times = _between(trial.times, spawns, targets)
+            times = _between(trial.times(spawns), spawns, targets)
             miss += _unevenness(times.min(axis=2), teams, given, "within")
             if name == "target" and given[name].named("entity"):
                 miss += _unequal_shares(times, teams, given)
@@ -104,13 +103,13 @@ def _no_sight(trial: Trial, given: Mapping[str, Any]) -> Array | int:
 
 
 def _nearest_in_bounds(
-    matrix: str, per_frame: int
+    matrix: Callable[[Trial, Array], Array], per_frame: int
 ) -> Callable[[Trial, Mapping[str, Any]], Array | int]:
     def screen(trial: Trial, given: Mapping[str, Any]) -> Array | int:
         first, second = trial.cells(given["from"]), trial.cells(given["to"])
         if first is None or second is None:
             return 0
-        values = _between(getattr(trial, matrix), first, second)
+        values = _between(matrix(trial, first), first, second)
         nearest = np.where(first[:, :, None] == second[:, None, :], NEVER, values).min(axis=2)
         miss = np.maximum(given.get("low", 0) - nearest, nearest - given.get("high", NEVER))
         total: Array = -(-np.clip(miss, 0, FAR) // per_frame).sum(axis=1)
@@ -122,8 +121,8 @@ def _nearest_in_bounds(
 SCREENS = {
     "fair": _fair,
     "no_sight": _no_sight,
-    "time": _nearest_in_bounds("times", 1),
-    "spacing": _nearest_in_bounds("distances", 100),
+    "time": _nearest_in_bounds(lambda trial, sources: trial.times(sources), 1),
+    "spacing": _nearest_in_bounds(lambda trial, _: trial.distances, 100),
 }
 
 

@@ -25,7 +25,7 @@ class Extent(NamedTuple):
     def of(cls, cells: Array, setting: Setting) -> Extent:
         """From cells of a whole level. A column of a deep one counts if any of its cells does."""
         axis = plan_axis(cells.shape, setting)
-        present = cells.any(axis=3 - axis)
+        present = np.asarray(cells.any(axis=3 - axis))
         return cls(present, np.ones(present.shape, bool), plan_wrap(setting.wrap, axis))
 
     def _share(self, count: int) -> Fraction:

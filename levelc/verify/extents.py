@@ -22,7 +22,7 @@ class _Rows:
         is_flat = world.size[2] == 1 and not world.setting.minecraft
         plan = world.select(given["of"]).any(axis=2 if is_flat else 1)
         self.rows = [int.from_bytes(r.tobytes(), "little") for r in np.packbits(plan, 1, "little")]
-        self.width, self.area = plan.shape[1], plan.size
+        self.width, self.area = int(plan.shape[1]), plan.size
         self.wraps_rows, self.wraps_bits = world.wrap[0], world.wrap[1 if is_flat else 2]
 
     def slid(self, row: int, by: int) -> int:

@@ -11,8 +11,9 @@ from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
-from levelc.level.grid import cell_at, position, vec
-from levelc.level.selection import GROUND, SOLID, SPAWNS, Selection
+from levelc.level.grid import Array, cell_at, position, vec
+from levelc.level.selection import GROUND, ONE, SOLID, SPAWNS, Selection
+from levelc.movement.physics import TILE
 from levelc.movement.travel import NEVER
 from levelc.world import World
 
@@ -52,10 +53,27 @@ class Survey:
         self._times: dict[int, dict[int, int]] = {}
         self._approaches: dict[int, list[tuple[int, int]]] = {}
 
+    @cached_property
+    def _frames(self) -> Array:
+        """Of each edge. Slow tiles are looked up anew, among the cells that its move needs."""
+        graph, setting = self.world.ways.graph, self.world.setting
+        if not (setting.top_down and any(tile.pace for tile in setting.tiles)):
+            return np.asarray(graph.moves.frames[graph.move])
+        paces = np.array([tile.pace or ONE for tile in setting.tiles])[self.world.terrain.cells]
+        speeds = np.array(
+            [
+                move.speed
+                * np.min([np.roll(paces, (-x, -y), (0, 1)) for _, x, y in move.needs], axis=0)
+                // ONE
+                for move in graph.moves.listed
+            ]
+        ).reshape(len(graph.moves), -1)[graph.move, graph.cells[graph.source]]
+        return np.asarray((TILE + speeds - 1) // speeds)
+
     def moves_up_to(self, widest: float) -> Moves:
         graph = self.world.ways.graph
         moves: Moves = {cell: {} for cell in graph.cells.tolist()}
-        frames = graph.moves.frames[graph.move]
+        frames = self._frames
         edges = np.flatnonzero(graph.moves.gap[graph.move] <= widest)
         edges = edges[np.argsort(-frames[edges])]  # Slowest first, so that the quickest stays.
         sources, targets = graph.cells[graph.source[edges]], graph.cells[graph.target[edges]]

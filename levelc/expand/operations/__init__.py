@@ -21,6 +21,7 @@ from levelc.expand.operations import (
     split,
     structure,
     telling,
+    territories,
     writes,
 )
 
@@ -85,6 +86,10 @@ OPERATIONS: dict[str, Operation] = {
     "tell": telling.tell,
     "refuse": telling.refuse,
     "elevate": elevating.elevate,
+    "ring": territories.ring,
+    "territories": territories.territories,
+    "borders": territories.borders,
+    "crossings": territories.crossings,
     "later": structure.later,
 }
 SIGNATURES = {name: operation.signature for name, operation in OPERATIONS.items()}

@@ -1,0 +1,164 @@
+"""Operations that divide the plan among points, and work where the parts meet."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from levelc.errors import InputError
+from levelc.expand.call import Call, operation
+from levelc.expand.probe import Probe
+from levelc.expand.scope import Scope
+from levelc.language import surveying
+from levelc.language import values as v
+from levelc.language.signature import Signature
+from levelc.language.values import Value
+from levelc.level.grid import Array, coordinates, distinct, vec
+from levelc.level.selection import FINE, NOWHERE, ONE, Selection
+from levelc.space import territories as geometry
+from levelc.space.columns import grown, labels
+
+_MOST_PARTS = 1000
+_MOST_WORK = 1 << 29  # Columns times territories.
+_WIDEST = 64
+
+
+def _inside(call: Call) -> Array:
+    """Which columns of the plan the scope has."""
+    if call.scope.mirrors:
+        raise InputError(f"`{call.step.name}` can't be inside a `mirror`")
+    inside = np.zeros(Probe(call.canvas).plan.shape, bool)
+    inside[call.frame.columns()] = True
+    return inside
+
+
+def _run_in(call: Call, columns: Array, **names: Value) -> None:
+    """In some columns, from the bottom of the scope to its top."""
+    if not len(columns):
+        return
+    low, (bottom, top) = columns.min(axis=0), call.scope.bounds()
+    mask = np.zeros(columns.max(axis=0) - low + 1, bool)
+    mask[tuple((columns - low).T)] = True
+    if call.canvas.is_flat:
+        origin, cells = (*low, 0), mask[:, :, None]
+    else:
+        origin, cells = (low[0], bottom[1], low[1]), mask[:, None].repeat(top[1] - bottom[1] + 1, 1)
+    call.run(Scope(vec(origin), vec(cells.shape), mask=cells), names=names)
+
+
+def _between(call: Call, least: int, most: int, value: Value) -> int:
+    if not least <= (number := call.amount(value)) <= most:
+        raise v.mismatch(f"a number from {least} to {most:,}", value)
+    return number
+
+
+def _share(value: Value) -> int:
+    if not 0 <= v.number(value) <= 1:
+        raise v.mismatch("a share from 0% to 100%", value)
+    return v.thousandths(value)
+
+
+@operation(Signature("ring(5) { Camp }", ("count", "jitter?"), braces="body", yields=True))
+def ring(call: Call) -> None:
+    count = call.need("count", partial(_between, call, 0, _MOST_PARTS))
+    jitter, inside = call.get("jitter", _share, 0), _inside(call)
+    if not inside.any():
+        return
+    outside = grown(np.pad(~inside, 1, constant_values=True))[1:-1, 1:-1]
+    rim = geometry.round_the_middle(np.argwhere(inside & outside))
+    start = call.dice.below(len(rim))
+    for index in range(count):
+        way = index * ONE + call.dice.below(jitter + 1)
+        at = (start + way * len(rim) // (count * ONE)) % len(rim)
+        _run_in(call, rim[at : at + 1], index=index, parts=count)
+
+
+@operation(
+    Signature("territories(12) { Province }", ("count", "at?", "bend?"), braces="body", yields=True)
+)
+def territories(call: Call) -> None:
+    count = call.need("count", partial(_between, call, 1, _MOST_PARTS))
+    plan, inside = Probe(call.canvas).plan, _inside(call)
+    piece = labels(inside & plan.columns(call.get("at", v.selection, NOWHERE)))
+    columns, pieces = np.argwhere(inside), distinct(piece[piece >= 0]).tolist()
+    if len(pieces) > _MOST_PARTS or max(count, len(pieces)) * len(columns) > _MOST_WORK:
+        most = min(_MOST_PARTS, _MOST_WORK // len(columns))
+        raise InputError(f"a scope of this size can have at most {most:,} territories")
+    if not len(columns):
+        return
+    marked, piece = np.argwhere(piece >= 0), piece[piece >= 0]
+    fixed = np.array([geometry.middle(marked[piece == p]) for p in pieces], int).reshape(-1, 2)
+    points = geometry.spread_points(columns, fixed, count, call.dice)
+    places = columns * ONE
+    if bend := call.get("bend", partial(_between, call, 0, _WIDEST), 0):
+        for axis in (0, 1):
+            waves = plan.fine(v.field_tree(surveying.noise(call.env, 7 * bend)))
+            places[:, axis] += waves[inside] * bend * ONE // FINE
+    owner = geometry.nearest_point(places, points * ONE)
+    owners = distinct(owner).tolist()
+    for index, number in enumerate(owners):
+        _run_in(call, columns[owner == number], index=index, parts=len(owners))
+
+
+def _region_names(value: Value) -> list[str]:
+    if not isinstance(value, Selection) or any(p.op not in ("or", "region") for p in value.walk()):
+        raise v.mismatch("the name of a region, or several joined by `or`", value)
+    return [part.args[0] for part in value.walk() if part.op == "region"]
+
+
+def _borders(call: Call, inside: Array) -> Iterator[tuple[Array, tuple[int, int], Array]]:
+    """Each column's region, two that meet, and where they do. The longest border comes first."""
+    firsts = call.need("first", _region_names)
+    seconds, least = call.get("second", _region_names, firsts), call.get("least", call.amount, 1)
+    canvas, owner = call.canvas, np.full(inside.shape, -1)
+    regions = [r for name in dict.fromkeys(firsts + seconds) for r in canvas.drafted_regions(name)]
+    for number, region in enumerate(regions):
+        at = coordinates(region.cells, canvas.size)
+        owner[at[:, 0], at[:, 1 if canvas.is_flat else 2]] = number
+    owner[~inside] = -1
+    met = geometry.meetings(owner)
+    spans = {pair: geometry.span(sides) for pair, sides in met.items()}
+    for pair in sorted((pair for pair in met if spans[pair] >= least), key=lambda p: -spans[p]):
+        for a, b in (pair, pair[::-1]):
+            if regions[a].name in firsts and regions[b].name in seconds:
+                yield owner, (a, b), met[pair]
+                break
+
+
+@operation(
+    Signature(
+        "borders(province, wide = 3) { Hedge }",
+        ("first", "second?", "wide?", "least?"),
+        braces="body",
+        yields=True,
+    )
+)
+def borders(call: Call) -> None:
+    wide, inside = call.get("wide", partial(_between, call, 1, _WIDEST), 2), _inside(call)
+    found = list(_borders(call, inside))
+    for index, (_, _, sides) in enumerate(found):
+        strip = geometry.beside_border(sides, wide, inside.shape)
+        _run_in(call, strip[inside[tuple(strip.T)]], index=index, parts=len(found))
+
+
+@operation(
+    Signature(
+        "crossings(province, wide = 3, long = 6) { Gate }",
+        ("first", "second?", "wide?", "long?", "least?"),
+        braces="body",
+        binds=("along",),
+        yields=True,
+    )
+)
+def crossings(call: Call) -> None:
+    size, inside = partial(_between, call, 1, _WIDEST), _inside(call)
+    found = list(_borders(call, inside))
+    for index, border in enumerate(found):
+        wide, long = call.get("wide", size, 2), call.get("long", size, 4)
+        columns, way = geometry.across_border(*border, wide, long)
+        along = np.zeros(inside.shape, np.int64)
+        along[tuple(columns.T)] = way
+        field = surveying.baked(along)
+        _run_in(call, columns[inside[tuple(columns.T)]], along=field, index=index, parts=len(found))
