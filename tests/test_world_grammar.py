@@ -11,7 +11,6 @@ from levelc import compiler
 from levelc.level.site import Area, Site
 from levelc.minecraft.exporting import Export
 
-
 SEED = "14"
 
 

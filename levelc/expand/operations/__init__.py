@@ -24,6 +24,7 @@ from levelc.expand.operations import (
     split,
     structure,
     telling,
+    territories,
     writes,
 )
 
@@ -92,6 +93,10 @@ OPERATIONS: dict[str, Operation] = {
     "quilt": quilting.quilt,
     "wang": quilting.wang,
     "patch": patching.patch,
+    "ring": territories.ring,
+    "territories": territories.territories,
+    "borders": territories.borders,
+    "crossings": territories.crossings,
     "later": structure.later,
 }
 SIGNATURES = {name: operation.signature for name, operation in OPERATIONS.items()}
