@@ -11,6 +11,7 @@ from levelc.api import (
     check,
     describe,
     from_code,
+    from_recipe,
     grammars,
     load,
     new,
@@ -28,6 +29,8 @@ from levelc.workers import Budget
 
 if TYPE_CHECKING:
     from levelc.analysis.expressive_range import expressive_range
+    from levelc.evolution.by_hand import breed
+    from levelc.evolution.runs import evolve
     from levelc.land.placing import Placement, PlacementError
     from levelc.level.model import Level
     from levelc.level.report import Report
@@ -51,12 +54,15 @@ __all__ = [
     "SemanticMap",
     "Unsatisfied",
     "__version__",
+    "breed",
     "build",
     "build_many",
     "check",
     "describe",
+    "evolve",
     "expressive_range",
     "from_code",
+    "from_recipe",
     "grammars",
     "load",
     "new",
@@ -80,6 +86,8 @@ _LATE = {
     "path_of": "movement.player",
     "replay": "movement.replay",
     "expressive_range": "analysis.expressive_range",
+    "evolve": "evolution.runs",
+    "breed": "evolution.by_hand",
     "SemanticMap": "semantic.queries",
     "semantic_map": "semantic.queries",
 }

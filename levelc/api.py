@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import tee
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from levelc import files, limits
 from levelc.changes import Rebuilt
@@ -101,6 +101,23 @@ def from_code(
     level: Level = run(
         Job("from_code", (code, grammar and os.fspath(grammar), routes, ())), budget
     )[0]
+    return level
+
+
+def from_recipe(
+    recipe: Name | Mapping[str, Any],
+    grammar: Name | None = None,
+    *,
+    routes: bool = False,
+    budget: Budget = DEFAULT_BUDGET,
+) -> Level:
+    """Rebuild the level of a recipe, a recipe's file or a saved level, or refuse.
+
+    `grammar` locates the grammar's file, if that is not beside the recipe or in this folder.
+    """
+    source = dict(recipe) if isinstance(recipe, Mapping) else os.fspath(recipe)
+    job = Job("from_recipe", (source, grammar and os.fspath(grammar), routes, ()))
+    level: Level = run(job, budget)[0]
     return level
 
 

@@ -24,6 +24,7 @@ from levelc.language.names import Names
 from levelc.language.parameters import spelling
 from levelc.language.program import Demand, Program
 from levelc.language.requirements import completed, header_of
+from levelc.language.values import Value
 from levelc.learning import moves_for
 from levelc.level.grid import position
 from levelc.level.model import Level
@@ -33,6 +34,7 @@ from levelc.level.site import Site
 from levelc.recipe import recipe_of
 from levelc.solve.judge import Judge, Ruling
 from levelc.solve.schedule import check_order
+from levelc.steering import Steering
 from levelc.verify import verify
 from levelc.world import World
 
@@ -70,15 +72,16 @@ def build(
 
 
 def build_in_full(
-    grammar: str,
+    grammar: str | Lint,
     seed: str,
     given: Mapping[str, str],
     routes: bool = False,
     deadline: float | None = None,
     site: Site | None = None,
+    steering: Steering | None = None,
 ) -> Built:
     start = time.perf_counter()
-    program = program_of(grammar, canonical_seed(seed), given, site)
+    program = program_of(grammar, canonical_seed(seed), given, site, steering)
     reading = time.perf_counter() - start
     generation, progress = generate(program, deadline)
     generation.seconds["reading the grammar"] = reading
@@ -89,9 +92,10 @@ def build_in_full(
     ]
     cautions += _cautions(grammar, progress.world)
     level = assembled(generation, progress, routes)
+    overrides = steering.used().to_json() if steering else []
     level = replace(
         level,
-        recipe=recipe_of(program, given, level.fingerprint),
+        recipe=recipe_of(program, given, level.fingerprint, overrides),
         warnings=tuple(map(str, (*program.names.lint.warnings, *cautions))),
     )
     with generation.timing("verifying"):
@@ -100,9 +104,13 @@ def build_in_full(
 
 
 def program_of(
-    grammar: str, seed: str, given: Mapping[str, str], site: Site | None = None
+    grammar: str | Lint,
+    seed: str,
+    given: Mapping[str, str],
+    site: Site | None = None,
+    steering: Steering | None = None,
 ) -> Program:
-    lint, plot = open_grammar(grammar), None
+    lint, plot = open_grammar(grammar) if isinstance(grammar, str) else grammar, None
     if (line := lint.grammar.single.get("level")) and "on" in line.fields:
         from levelc.siting import plot_for
 
@@ -111,15 +119,22 @@ def program_of(
     elif site:
         hint = "try `settlement`, or end the `level` line with `on Countryside`"
         raise InputError(f"`{lint.grammar.name}` doesn't build on land", line and line.span, [hint])
-    program = Program(lint, given, seed, plot=plot)
+    program = Program(lint, given, seed, plot=plot, dice=steering.dice(seed) if steering else None)
     check_order(program.setting, program.placements)
     for encoding in Judge(program.demands, None).encodings:  # This reports faults in .lp files.
         encoding.check_names(program)
     return program
 
 
-def _cautions(grammar: str, world: World) -> Iterator[Diagnostic]:
-    if not Path(grammar).is_file() and Path(f"{grammar}.lg").is_file():
+def parameters_of(
+    grammar: str, seed: str, given: Mapping[str, str], steering: Steering | None
+) -> dict[str, Value]:
+    dice = steering.dice(seed) if steering else Dice(seed.encode())
+    return Names(open_grammar(grammar), given, dice).parameters
+
+
+def _cautions(grammar: str | Lint, world: World) -> Iterator[Diagnostic]:
+    if isinstance(grammar, str) and not Path(grammar).is_file() and Path(f"{grammar}.lg").is_file():
         message = f"this is the bundled `{grammar}`, and not your {grammar}.lg"
         yield Diagnostic(
             message, hints=(f"to build yours: levelc build {grammar}.lg",), severity="warning"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from hashlib import blake2b
 
 import numpy as np
@@ -11,6 +11,14 @@ from levelc.level.grid import Array
 
 _MASK = (1 << 64) - 1
 _STEP, _MIX_1, _MIX_2 = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
+
+
+def option_at(roll: int, weights: Sequence[int]) -> int:
+    for index, weight in enumerate(weights):
+        roll -= weight
+        if roll < 0:
+            return index
+    raise ValueError("no positive weight")
 
 
 class Dice:
@@ -26,6 +34,20 @@ class Dice:
         """An independent stream. It doesn't depend on how much of this one was used."""
         return Dice(self.key + "\0".join(map(str, names)).encode())
 
+    # `steering.SteeredDice` uses the next three to learn where each stream belongs.
+
+    def step(self, name: str, ordinal: int, scope: object) -> Dice:
+        """A fork for a step of a rule, or for a rule that it calls."""
+        return Dice(self.key + f"{name}\0{ordinal}".encode())
+
+    def drafts(self, stage: str, most: int) -> Iterator[Dice]:
+        """A fork for each attempt at a stage."""
+        return (self.fork(stage, attempt) for attempt in range(most))
+
+    def resumed(self, attempt: Dice, owner: Dice, rule: str) -> Dice:
+        """For the steps that these dice put off, in an attempt at the later stage."""
+        return Dice.fork(attempt, self.key.hex()).fork(owner.key.hex()).fork(rule)
+
     def bits(self) -> int:
         self._state = mixed = (self._state + _STEP) & _MASK
         mixed = (mixed ^ mixed >> 30) * _MIX_1 & _MASK
@@ -37,12 +59,7 @@ class Dice:
 
     def weighted(self, weights: Sequence[int]) -> int:
         """An index, drawn in proportion to the weights, of which one must be positive."""
-        roll = self.below(sum(weights))
-        for index, weight in enumerate(weights):
-            roll -= weight
-            if roll < 0:
-                return index
-        raise ValueError("no positive weight")
+        return option_at(self.below(sum(weights)), weights)
 
     def many_below(self, count: int, size: int) -> Array:
         """`size` numbers at once, for counts up to 2**31."""

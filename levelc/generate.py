@@ -104,19 +104,18 @@ class Generation:
         first, later = (
             (limits.LAND_DRAFTS, 1) if progress.land else (limits.DRAFTS, limits.LATER_DRAFTS)
         )
-        for attempt in range(later if has_rules else 1 if index else first):
+        # Only drafting takes new dice, so that stages with no rules don't disturb the rest.
+        stage = self.program.grammar.stages[unit.stage]
+        attempts = (
+            dice.drafts(stage, later if has_rules else first) if has_rules or not index else [dice]
+        )
+        for stream in attempts:
             if index and self._failures >= limits.FAILED_UNITS:
                 break
             if self._deadline and time.monotonic() > self._deadline:
                 raise TimeoutError
             if not index:
                 self.drafts, self._failures = self.drafts + 1, 0
-            # Only drafting takes new dice, so that stages with no rules don't disturb the rest.
-            stream = (
-                dice.fork(self.program.grammar.stages[unit.stage], attempt)
-                if has_rules or not index
-                else dice
-            )
             result = (
                 self._draft(unit, progress, stream)
                 if unit.placements is None

@@ -71,6 +71,22 @@ class Jobs:
         level = from_code(code, grammar, routes)
         return _encoded_by_seed(level, encodings)
 
+    def from_recipe(
+        self,
+        recipe: str | Mapping[str, Any],
+        grammar: str | None,
+        routes: bool,
+        encodings: Sequence[Encoding],
+    ) -> Encoded:
+        from levelc.evolution.reproducing import reproduce
+
+        return _encoded_by_seed(reproduce(recipe, grammar, routes, encodings), encodings)
+
+    def evolving(self, function: str, *arguments: Any) -> object:
+        from levelc.evolution import trials
+
+        return getattr(trials, function)(*arguments)
+
     def snapshot(self, grammar: str, given: Mapping[str, str]) -> Snapshot:
         """Also finds the faults that would stop every seed, rather than just an unlucky one."""
         for seed in range(2, 9):

@@ -34,7 +34,9 @@ def snapshot_of(program: Program, given: Mapping[str, str]) -> Snapshot:
     )
 
 
-def recipe_of(program: Program, given: Mapping[str, str], fingerprint: str) -> dict[str, Json]:
+def recipe_of(
+    program: Program, given: Mapping[str, str], fingerprint: str, overrides: list[Json]
+) -> dict[str, Json]:
     snapshot, parameters = snapshot_of(program, given), program.names.parameters
     code = codes.Code(
         name=program.grammar.name,
@@ -47,9 +49,11 @@ def recipe_of(program: Program, given: Mapping[str, str], fingerprint: str) -> d
     small_number = re.fullmatch(r"-?[0-9]{1,15}", program.seed)
     # A code can't hold a user's world, and nothing may tell where that lay.
     plot = program.plot
-    origin = (
+    origin: dict[str, Json] = (
         {"land": {"area": list(plot.site.area), "digest": plot.digest}}
         if plot and plot.site and plot.site.area
+        else {}
+        if overrides
         else {"code": codes.encode(code)}
     )
     return {
@@ -57,12 +61,12 @@ def recipe_of(program: Program, given: Mapping[str, str], fingerprint: str) -> d
         "grammar": program.grammar.name,
         "sources": snapshot.digests,
         "seed": int(program.seed) if small_number else program.seed,
-        "parameters": {key: _stored(value) for key, value in parameters.items()},
-        "overrides": [],
+        "parameters": {key: stored(value) for key, value in parameters.items()},
+        "overrides": overrides,
         **origin,
     }
 
 
-def _stored(value: v.Value) -> Json:
+def stored(value: v.Value) -> Json:
     plain = isinstance(value, bool) or (v.is_number(value) and not isinstance(value, v.Percent))
     return v.to_json(value) if plain else spelling(value)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import math
+from collections.abc import Callable, Collection, Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -39,8 +40,24 @@ class Figure(NamedTuple):
         return v.show(v.Percent(exact) if self.is_share else exact)
 
 
+class _Fine(Figure):
+    """A figure that also knows its next three decimals, in which a search sees small gains."""
+
+    millionths: int
+
+
+def _fine(value: v.Number, is_share: bool) -> Figure:
+    figure = _Fine(v.thousandths(value), is_share)
+    figure.millionths = math.floor(value * v.PRECISION)
+    return figure
+
+
+def six_decimals(figure: Figure) -> float:
+    return figure.millionths / v.PRECISION if isinstance(figure, _Fine) else figure.value
+
+
 def _share(part: int, whole: int) -> Figure | None:
-    return Figure(int(part) * ONE // int(whole), True) if whole else None
+    return _fine(Fraction(int(part), int(whole)), True) if whole else None
 
 
 def _solid(world: World) -> Array:
@@ -127,15 +144,20 @@ class _Finished(NamedTuple):
         return int(np.broadcast_to(found, size).sum()) if where == "inside" else 0
 
 
-def measure(level: Level, world: World, names: Names) -> dict[str, Figure | None]:
+def measure(
+    level: Level, world: World, names: Names, only: Collection[str] | None = None
+) -> dict[str, Figure | None]:
     """None stands for a figure that has no meaning here, such as fairness for one player."""
     own: Mapping[str, Expr] = names.grammar.keyed["measure"]
-    figures = {name: function(level, world) for name, function in MEASURES.items()}
+    wanted = {*MEASURES, *own} if only is None else only
+    figures = {name: find(level, world) for name, find in MEASURES.items() if name in wanted}
     canvas = Canvas(world)
     canvas.elevation = level.heights
     for name, expr in own.items():
         if name in (*MEASURES, "seed"):
             raise InputError(f"`{name}` is a built-in measure", expr.span, ["choose another name"])
+        if name not in wanted:
+            continue
         value = Env(_Finished(names, canvas), {}, names.env(name).dice).get(expr, v.number)
-        figures[name] = Figure(v.thousandths(value), isinstance(value, v.Percent))
+        figures[name] = _fine(value, isinstance(value, v.Percent))
     return figures

@@ -27,7 +27,10 @@ from levelc.workers import Budget, Job
     "--cluster", metavar="ADDRESS", help="Build --seeds on this Dask scheduler's workers."
 )
 @click.option(
-    "--grammar", "grammar_file", metavar="FILE", help="With a code: where its grammar is."
+    "--grammar",
+    "grammar_file",
+    metavar="FILE",
+    help="With a code or a recipe: where its grammar is.",
 )
 @options.define
 @options.site
@@ -53,7 +56,7 @@ def build(
     memory_limit: int | None,
     **output_options: Any,
 ) -> int:
-    """Build a level from GRAMMAR, a path or a bundled name, or from a seed code."""
+    """Build a level from GRAMMAR, a path or a bundled name, a seed code, or a .json recipe."""
     budget, site = Budget(time_limit, memory_limit), site_of(world, area, gdmc)
     outputs = Outputs.of(**output_options, inputs=[grammar, grammar_file], site=site)
     places = gdmc is not None and not no_place
@@ -69,14 +72,21 @@ def build(
 
     chosen = "1" if seed is None else seed
     job = Job("build", (grammar, chosen, given, routes, outputs.encodings, site))
-    if codes.looks_like_one(grammar):
+    is_recipe = grammar.lower().endswith(".json")
+    if not is_recipe and codes.looks_like_one(grammar):
         if site:
             raise InputError("a code stands for one level, so it can't be built on a world")
         if given or seed is not None or seeds is not None:
             raise InputError("a code holds its own seed and parameters")
         job = Job("from_code", (grammar, grammar_file, routes, outputs.encodings))
+    elif is_recipe:
+        if site or given or seed is not None or seeds is not None:
+            raise InputError("a recipe stands for one level, with its own seed and parameters")
+        job = Job("from_recipe", (grammar, grammar_file, routes, outputs.encodings))
     elif grammar_file:
-        raise InputError("--grammar goes with a seed code", hints=["a code starts with lc-"])
+        raise InputError(
+            "--grammar goes with a seed code or a recipe", hints=["a code starts with lc-"]
+        )
     if cluster and seeds is None:
         raise InputError("--cluster goes with --seeds")
     if seeds is not None:

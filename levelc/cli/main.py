@@ -13,6 +13,7 @@ import click
 from levelc import api, files
 from levelc.cli import options
 from levelc.cli.build import build
+from levelc.cli.evolve import evolve
 from levelc.cli.options import Outputs
 from levelc.cli.pool import pool
 from levelc.cli.ranges import range_command
@@ -174,6 +175,7 @@ def new(name: str, file: str | None, output: str | None) -> int:
 
 
 levelc.add_command(build)
+levelc.add_command(evolve)
 levelc.add_command(pool)
 levelc.add_command(rebuild)
 levelc.add_command(repair)

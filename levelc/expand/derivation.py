@@ -39,20 +39,22 @@ class Node:
         self.parent = parent if isinstance(parent, Node) else None
         if isinstance(parent, Node):
             self.key: str = f"{parent.key}/{rule}.{parent._ordinals.get(rule, 0)}"
-            self.dice: Dice = parent.stream(rule)
+            self.dice: Dice = parent.stream(rule, scope)
             self.depth: int = parent.depth + 1
             parent.children.append(self)
         else:
-            self.key, self.dice, self.depth = rule, parent.fork(rule), 0
+            self.key, self.dice, self.depth = rule, parent, 0
 
-    def stream(self, name: str) -> Dice:
+    def stream(self, name: str, scope: Scope) -> Dice:
         """Dice for this node's next step of that name, whatever its other steps are."""
         ordinal = self._ordinals[name] = self._ordinals.get(name, 0) + 1
-        return self.dice.fork(name, ordinal)
+        return self.dice.step(name, ordinal, scope)
 
-    def resumed(self, stage: str, attempt: Dice) -> Node:
+    def resumed(self, stage: str, waiting: Dice, attempt: Dice) -> Node:
         """A node for steps that waited for a later stage, with dice for that stage's attempt."""
-        node = Node(self.rule, self.span, self.scope, attempt.fork(self.dice.key.hex()))
+        node = Node(
+            self.rule, self.span, self.scope, waiting.resumed(attempt, self.dice, self.rule)
+        )
         node.parent, node.key, node.depth = self.parent, f"{self.key}@{stage}", self.depth
         return node
 

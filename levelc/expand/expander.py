@@ -53,7 +53,7 @@ class Frame(NamedTuple):
         return self._replace(inherited={**self.inherited, **values}, names={**self.names, **values})
 
     def env(self, purpose: str) -> Env:
-        return Env(self, self.names, self.node.stream(purpose))
+        return Env(self, self.names, self.node.stream(purpose, self.scope))
 
     def lookup(self, name: str) -> Value:
         if name in ("size", "at"):
@@ -112,7 +112,8 @@ class Frame(NamedTuple):
         canvas, name = self.expander.canvas, value.args[0]
         if value.op == "blend":
             weights, tiles = zip(*v.shares(value), strict=True)
-            rolls = self.node.stream("blend").many_below(1 << 20, len(cells)) * sum(weights) >> 20
+            dice = self.node.stream("blend", self.scope)
+            rolls = dice.many_below(1 << 20, len(cells)) * sum(weights) >> 20
             drawn = np.searchsorted(np.cumsum(weights), rolls, "right")
             for index, tile in enumerate(tiles):
                 self.write(cells[drawn == index], tile, span)
@@ -173,13 +174,13 @@ class Expander:
     def start_in(
         self, scope: Scope, rule: str, span: Span, regions: tuple[int, ...], attempt: Dice
     ) -> None:
-        self.roots.append(top := Node("", span, scope, attempt))
+        self.roots.append(top := Node("", span, scope, attempt.fork("")))
         frame = Frame(self, top, scope, {}, {})._replace(regions=regions)
         self.apply(self.program.names.lookup(rule), frame, span)
 
     def resume(self, waiting: Waiting, attempt: Dice) -> None:
         stage = self.program.grammar.stages[self.stage]
-        node = waiting.frame.node.resumed(stage, attempt.fork(waiting.key.key.hex()))
+        node = waiting.frame.node.resumed(stage, waiting.key, attempt)
         self.roots.append(node)
         self.run(waiting.body, waiting.frame._replace(expander=self, node=node))
 
@@ -277,7 +278,7 @@ class Expander:
             message = f"rules call each other more than {limits.RULE_DEPTH} deep"
             raise InputError(message, span, [hint], node.chain()[1:])
         rules = self.program.grammar.rules[name]
-        outer = Env(caller, caller.names, node.stream("arguments")) if call else None
+        outer = Env(caller, caller.names, node.stream("arguments", caller.scope)) if call else None
         given = {id(part): outer.evaluate(part) for part in call.parts} if call and outer else {}
         for rule in rules:
             bound = bind(name, rule_parameters(rule), call, span)

@@ -75,7 +75,7 @@ def _rounding(nudge: Fraction) -> Callable[..., Value]:
 
 def _pick(caller: Caller, *options: Value) -> Value:
     options = v.items(options[0]) if len(options) == 1 else options
-    return v.roll(options[caller.dice.below(len(options))], caller.dice)
+    return v.roll(options[caller.dice.weighted([1] * len(options))], caller.dice)
 
 
 def _random(caller: Caller, span: Value) -> Value:
@@ -88,6 +88,11 @@ def _probability(value: Value) -> int:
     if not 0 <= v.number(value) <= 1:
         raise v.mismatch("a share from 0% to 100%", value)
     return v.thousandths(value)
+
+
+def _chance(caller: Caller, share: Value) -> Value:
+    odds = _probability(share)
+    return caller.dice.weighted((odds, ONE - odds)) == 0
 
 
 def _speckle(caller: Caller, share: Value) -> Value:
@@ -171,7 +176,7 @@ FUNCTIONS = {
     "sqrt": Function("sqrt(2)", 1, 1, _square_root),
     "pick": Function("pick(Ledge, Pillar)", 1, MANY, _pick),
     "random": Function("random(2..5)", 1, 1, _random),
-    "chance": Function("chance(30%)", 1, 1, lambda c, p: c.dice.below(ONE) < _probability(p)),
+    "chance": Function("chance(30%)", 1, 1, _chance),
     "speckle": Function("speckle(30%)", 1, 1, _speckle),
     "count": Function("count(solid)", 1, 1, _count),
     "share": Function("share(solid)", 1, 2, _share),

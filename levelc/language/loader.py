@@ -37,6 +37,8 @@ class Grammar:
     stages: list[str] = field(default_factory=lambda: [FIRST_STAGE])
     lines: list[tuple[str, Declaration]] = field(default_factory=list)  # With their stages.
     imports: list[Declaration] = field(default_factory=list)
+    goals: list[Declaration] = field(default_factory=list)  # The lines that `evolve` reads.
+    varied: list[Declaration] = field(default_factory=list)
 
     @property
     def name(self) -> str:
@@ -147,6 +149,9 @@ class _Loader:
                 self._add_line(stage, item)
             elif item.kind == "import":
                 grammar.imports.append(item)
+            elif item.kind in ("maximize", "minimize", "vary"):
+                lines = grammar.varied if item.kind == "vary" else grammar.goals
+                lines[:] = [*(old for old in lines if old.span.source == source), item]
             elif item.kind in _KEYED:
                 grammar.keyed[item.kind] |= item.fields
             elif item.kind in _SINGLE:

@@ -104,6 +104,13 @@ class _Builder:
     def measure(self, span: Span, keyword: str, name: str, value: Expr) -> Declaration:
         return Declaration("measure", "", span, {str(name): value})
 
+    def goal(self, span: Span, keyword: str, *names: str) -> Declaration:
+        fields = {str(name): self.name(self.at(name), name) for name in names}
+        return Declaration(str(keyword), "", span, fields)
+
+    def vary(self, span: Span, *names: str) -> Declaration:
+        return self.goal(span, "vary", *names)
+
     def level(self, span: Span, rule: str, size: Any, land: Any = None) -> Declaration:
         extent = size if isinstance(size, dict) else {"size": size, **(land or {})}
         return Declaration("level", "", span, {"rule": self.name(self.at(rule), rule), **extent})

@@ -58,10 +58,11 @@ class Program:
         lent_size: Vec | None = None,
         plot: Plot | None = None,
         for_terrain: bool = False,
+        dice: Dice | None = None,
     ) -> None:
         """`for_terrain` gives the program that makes the land, which has none of the lines."""
         self.grammar = grammar = lint.grammar
-        self.seed, self.dice = seed, Dice(seed.encode())
+        self.seed, self.dice = seed, dice or Dice(seed.encode())
         self.names = names = Names(lint, given, self.dice, lent_size, plot)
         self.size = names.size
         self.setting = build_setting(names)

@@ -10,7 +10,7 @@ from levelc.errors import InputError, Source, Span, suggest
 
 KEYWORDS = (
     *("use", "param", "let", "level", "wrap", "teams", "movement", "trait", "tile", "entity"),
-    *("measure", "state", "import", "game"),
+    *("measure", "state", "import", "game", "maximize", "minimize", "vary"),
     *("look", "legend", "inks", "block", "pattern", "art", "stage", "place", "require", "prefer"),
 )
 EXAMPLES = {
@@ -29,6 +29,9 @@ EXAMPLES = {
     "state": "state keys = 0 in 0..5",
     "import": 'import solid(layer = "Ground")',
     "measure": "measure planks = share(platform)",
+    "maximize": "maximize openness",
+    "minimize": "minimize hazards",
+    "vary": "vary width, height",
     "place": "place 2 spawn on ground apart 8",
     "require": "require share(solid) in 20%..35%",
     "requirement": "%! requirement low_loot(loot: cells, most: whole = 5)",

@@ -1,0 +1,1 @@
+"""Evolving recipes: a search over parameters and dice, for any grammar."""

@@ -1,0 +1,168 @@
+"""`levelc.breed`: a sheet of levels at a time, from the favourites of earlier sheets."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from levelc import api
+from levelc.compiler import canonical_seed
+from levelc.dice import Dice
+from levelc.errors import InputError, LevelcError, Unsatisfied
+from levelc.evolution import records
+from levelc.evolution.bench import Bench, bench_for
+from levelc.evolution.breeding import OPERATORS, Mating, random_genome
+from levelc.evolution.folder import Folder
+from levelc.evolution.genomes import Genome, Tree
+from levelc.evolution.locks import Lock
+from levelc.evolution.parameters import Dial
+from levelc.evolution.runs import Names, Result, check_population, exhibits, listed
+from levelc.evolution.trials import Trial
+from levelc.snapshot import Snapshot, canonical
+from levelc.workers import Budget, Job, run
+
+# Changes that the eye can see, and how often each is made.
+_CHANGES = {
+    "new map": 1,
+    "derive again": 5,
+    "choose again": 2,
+    "large nudge": 2,
+    "large turn": 3,
+    "graft": 2,
+    "cross": 5,
+}
+_TRIES = 20  # For each place on a sheet.
+
+
+class Sheet(NamedTuple):
+    """Its `results` are fewer than were asked for if no more kept the locks."""
+
+    path: Path
+    results: list[Result]
+
+
+class _Pairing(NamedTuple):
+    parents: Sequence[Tree]
+    locks: Sequence[tuple[Lock, Tree]]
+    dials: Sequence[Dial]
+
+    def child(self, dice: Dice) -> Genome:
+        parent, mate = (self.parents[dice.below(len(self.parents))] for _ in range(2))
+        genome = parent.genome
+        for _ in range(_TRIES):
+            name = list(_CHANGES)[dice.weighted(list(_CHANGES.values()))]
+            if changed := OPERATORS[name](Mating(parent, mate, self.dials, dice)):
+                genome = changed
+                break
+        if self.locks and (wholly := bool(dice.below(2))) and dice.below(2):
+            genome = genome._replace(given=self.locks[0][1].genome.given)
+        for lock, owner in self.locks:
+            genome = lock.restored(genome, parent, owner, wholly)
+        return genome
+
+
+def breed(
+    grammar: api.Name,
+    folder: api.Name,
+    pick: Sequence[int] = (),
+    lock: Names = (),
+    *,
+    seed: int | str = 1,
+    params: api.Parameters | None = None,
+    vary: Names | None = None,
+    population: int = 12,
+    jobs: int | None = None,
+    budget: Budget = api.DEFAULT_BUDGET,
+    on_progress: Callable[[int, int], object] = lambda done, total: None,
+) -> Sheet:
+    """Add a sheet to a folder: children of the levels that you `pick`, or else new maps.
+
+    A `lock` is a region of the first pick, such as "patch_2", or of any level: "7:patch_2".
+    Its tiles, heights and entities are the same in every child.
+    """
+    check_population(population)
+    name, given, seed = os.fspath(grammar), api.typed(params), canonical_seed(str(seed))
+    snapshot: Snapshot = run(Job("snapshot", (name, given)), budget)
+    varied = None if vary is None else listed(vary)
+    _, dials = run(Job("evolving", ("terms", name, given, [], varied)), budget)
+    settings = {"method": "by hand", "seed": seed, "varied parameters": [d.name for d in dials]}
+    store = Folder(Path(folder), snapshot, settings)
+    levels, sheets = store.state.get("levels", []), store.state.get("sheets", [])
+    regions = [_region(text, pick) for text in listed(lock)]
+    needed = list(dict.fromkeys([*pick, *(number for number, _ in regions)]))
+    for number in (number for number in needed if not 1 <= number <= len(levels)):
+        hint = f"its sheets show 1 to {len(levels)}" if levels else "start with --by-hand"
+        raise InputError(f"{folder} has no level {number}", hints=[hint])
+
+    with bench_for(snapshot, None, jobs, budget) as bench:
+        trees = dict(zip(needed, bench.trees([levels[n - 1] for n in needed]), strict=True))
+        locks = [(bench.ask("lock", [trees[n].genome], id_)[0], trees[n]) for n, id_ in regions]
+        bench.brief = bench.brief._replace(locks=tuple(lock for lock, _ in locks))
+        pairing = _Pairing([trees[number] for number in pick], locks, dials)
+
+        def child(dice: Dice) -> Genome:
+            return pairing.child(dice) if pick else random_genome(snapshot.given, dials, dice)
+
+        dice = Dice(seed.encode()).fork("by hand", len(sheets))
+        known = [levels[number - 1] for number in needed]
+        results = [
+            Result(number, {}, records.recipe_for(snapshot, t.genome, t.fingerprint, {}))
+            for number, t in enumerate(
+                _brood(bench, child, dice, known, population, on_progress), len(levels) + 1
+            )
+        ]
+        sheet = f"sheet-{len(sheets) + 1}.png"
+        made, results = exhibits(bench, results, sheet, with_regions=True)
+    kept = ("fingerprint", "seed", "parameters", "overrides")
+    state = {
+        "levels": [*levels, *({key: result.recipe[key] for key in kept} for result in results)],
+        "sheets": [*sheets, {"pick": list(pick), "lock": listed(lock), "levels": len(results)}],
+    }
+    store.save(state, made)
+    return Sheet(store.path / sheet, results)
+
+
+def _region(text: str, pick: Sequence[int]) -> tuple[int, str]:
+    if not pick:
+        raise InputError("a lock keeps part of a level that you pick", hints=["add --pick"])
+    number, _, region = text.rpartition(":")
+    if number and not (number.isdecimal() and len(number) < 10):
+        raise InputError(f"`{text}` is not a lock", hints=["write patch_2, or 7:patch_2"])
+    return int(number or pick[0]), region
+
+
+def _brood(
+    bench: Bench,
+    child: Callable[[Dice], Genome],
+    dice: Dice,
+    known: Sequence[dict[str, Any]],
+    wanted: int,
+    on_progress: Callable[[int, int], object],
+) -> list[Trial]:
+    """Levels that differ from each other and from their parents, and keep the locks."""
+    marks = {Genome.from_json(entry).mark for entry in known}
+    looks = {(entry["fingerprint"], canonical(entry["parameters"])) for entry in known}
+    brood: list[Trial] = []
+    faults, tried = [], 0
+    while len(brood) < wanted and tried < _TRIES * wanted:
+        batch = [child(dice.fork(tried + place)) for place in range(max(4, wanted - len(brood)))]
+        fresh = {genome.mark: genome for genome in batch if genome.mark not in marks}
+        tried, marks = tried + len(batch), marks | fresh.keys()
+        for trial in bench.trials(fresh.values()):
+            if isinstance(trial, LevelcError):
+                faults.append(trial)
+            elif trial.keeps_locks and len(brood) < wanted:
+                look = (trial.fingerprint, canonical(trial.genome.given))
+                brood += [trial] * (look not in looks)
+                looks.add(look)
+                on_progress(len(brood), wanted)
+    if not brood and faults and not known:
+        raise faults[0]
+    if not brood:
+        hints = ["lock less"] if bench.brief.locks else ["the grammar may leave nothing to chance"]
+        raise Unsatisfied(
+            f"none of {tried} children was new and kept all that it must", hints=hints
+        )
+    return brood

@@ -1,0 +1,121 @@
+"""The workers' side of a search. Each function runs in the folder of the grammar's snapshot."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import time
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from levelc import compiler
+from levelc.analysis.measures import MEASURES, measure, six_decimals
+from levelc.dice import Dice
+from levelc.errors import InputError, Span, suggest_or_list
+from levelc.evolution.genomes import Gene, Genome
+from levelc.evolution.likeness import Target, likeness, read_target
+from levelc.evolution.locks import Lock, lock_of, region_ids
+from levelc.evolution.objectives import LIKENESS, Objective
+from levelc.evolution.parameters import Dial, dial_for
+from levelc.formats import Encoding
+from levelc.language.lint import Lint
+from levelc.language.names import Names
+from levelc.level.model import Level
+from levelc.steering import Steering
+
+
+class Brief(NamedTuple):
+    """What to find out about each level. `target` is the file of a pickled `Target`."""
+
+    grammar: str
+    measures: tuple[str, ...] = ()
+    target: str | None = None
+    wants_level: bool = False
+    locks: tuple[Lock, ...] = ()
+
+
+class Trial(NamedTuple):
+    """`genome` has only the overrides that were used. A score that has no meaning is None."""
+
+    genome: Genome
+    genes: dict[str, Gene]
+    fingerprint: str
+    scores: dict[str, float | None]
+    keeps_locks: bool
+    level: Level | None
+
+
+@lru_cache(maxsize=4)
+def _opened(folder: str, grammar: str) -> Lint:
+    """A snapshot's folder is its own, and nothing in it changes."""
+    return compiler.open_grammar(grammar)
+
+
+@lru_cache(maxsize=1)
+def _target(file: str) -> Target:
+    target: Target = pickle.loads(Path(file).read_bytes())
+    return target
+
+
+def _built(grammar: str, genome: Genome) -> tuple[compiler.Built, Steering]:
+    lint, steering = _opened(os.getcwd(), grammar), Steering(genome.overrides)
+    # Nobody reads why a candidate failed, so no time goes into narrowing that down.
+    now = time.monotonic()
+    built = compiler.build_in_full(lint, genome.seed, genome.given, deadline=now, steering=steering)
+    return built, steering
+
+
+def trial(brief: Brief, genome: Genome) -> Trial:
+    (level, world, generation, _), steering = _built(brief.grammar, genome)
+    # Before measuring: the dice of a measure are no part of the level, and must not be bred.
+    genes = {s.path: Gene(s.key, s.natural, dict(s.rolls), s.in_bulk) for s in steering.streams()}
+    genome = genome._replace(overrides=steering.used())
+    figures = measure(level, world, generation.program.names, brief.measures)
+    scores = {name: (f := figures[name]) and six_decimals(f) for name in brief.measures}
+    if brief.target:
+        scores[LIKENESS] = likeness(level, _target(brief.target))
+    keeps_locks = all(lock.holds(level) for lock in brief.locks)
+    sent = level if brief.wants_level else None
+    return Trial(genome, genes, level.fingerprint, scores, keeps_locks, sent)
+
+
+def portrait(grammar: str, genome: Genome, shows_regions: bool) -> tuple[bytes, list[str]]:
+    """A level's picture, and the ids of its regions."""
+    level = _built(grammar, genome)[0].level
+    return Encoding("png").encode(level), list(region_ids(level)) if shows_regions else []
+
+
+def lock(grammar: str, genome: Genome, region: str) -> Lock:
+    built, steering = _built(grammar, genome)
+    return lock_of(region, built.level, built.world, steering.streams())
+
+
+def target(grammar: str, like: str | Level) -> Target:
+    return read_target(like, grammar, compiler.open_grammar(grammar).elevates)
+
+
+def terms(
+    grammar: str,
+    given: Mapping[str, str],
+    objectives: Sequence[Objective] | None,
+    vary: Sequence[str] | None,
+) -> tuple[list[Objective], list[Dial]]:
+    """The objectives and the varied parameters, checked. None stands for the grammar's own."""
+    lint = compiler.open_grammar(grammar)
+    goals: list[tuple[Objective, Span | None]] = [(o, None) for o in objectives or ()]
+    for line in lint.grammar.goals if objectives is None else ():
+        goals += [(Objective(name, line.kind), expr.span) for name, expr in line.fields.items()]
+    known, seen = [*lint.grammar.keyed["measure"], *MEASURES], set()
+    for (name, _, _), span in goals:
+        if name not in known:
+            raise InputError(f"unknown measure `{name}`", span, suggest_or_list(name, known))
+        if name in seen:
+            raise InputError(f"`{name}` is an objective twice", span)
+        seen.add(name)
+    varied: dict[str, Span | None] = dict.fromkeys(vary or ())
+    for line in lint.grammar.varied if vary is None else ():
+        varied |= {name: expr.span for name, expr in line.fields.items() if name not in given}
+    names = Names(lint, given, Dice(b"1"))
+    return [goal for goal, _ in goals], [dial_for(*entry, names) for entry in varied.items()]
