@@ -59,10 +59,11 @@ class Program:
         lent_size: Vec | None = None,
         plot: Plot | None = None,
         for_terrain: bool = False,
+        dice: Dice | None = None,
     ) -> None:
         """`for_terrain` gives the program that makes the land, which has none of the lines."""
         self.grammar = grammar = lint.grammar
-        self.seed, self.dice = seed, Dice(seed.encode())
+        self.seed, self.dice = seed, dice or Dice(seed.encode())
         if plot and plot.site:  # Or one seed would bring the same names to every world.
             self.dice = self.dice.fork(*plot.land.origin)
         self.names = names = Names(lint, given, self.dice, lent_size, plot)
