@@ -144,6 +144,8 @@ def _show_sheet(sheet: Sheet, wanted: int) -> None:
     for regions, numbers in having.items():
         if regions:
             terminal.say(out, f"regions of {', '.join(numbers)}: {' '.join(regions)}")
+    if any(having):
+        terminal.say(out, f"each level's N.regions.png in {sheet.path.parent} shows where they are")
     first, last = results[0].number, results[-1].number
     terminal.say(out, f"wrote {sheet.path}, with levels {first} to {last}", "bold")
     terminal.say(out, f"to breed from your favourites, give --pick, as in --pick {first},{last}")

@@ -50,6 +50,14 @@ class Bench:
         return [Tree(trial.genome, trial.genes) for trial in trials]
 
 
+def first_fault(faults: Sequence[LevelcError]) -> LevelcError:
+    """For when nothing could be built."""
+    error = faults[0]
+    hints = (*error.diagnostic.hints, f"all {len(faults)} levels that were tried were dropped")
+    error.diagnostic = error.diagnostic._replace(hints=hints)
+    return error
+
+
 def _raised(result: Any) -> Any:
     if isinstance(result, LevelcError):
         raise result

@@ -106,12 +106,13 @@ def _choose_again(mating: Mating) -> Genome | None:
 
 
 def _turn_dials(mating: Mating, halvings: int) -> Genome | None:
+    """Move one or two parameters, or all the numbers at once, as they often pull together."""
     if not mating.dials:
         return None
     genome, dice, first = mating.parent.genome, mating.dice, mating.any_of(mating.dials)
-    given = dict(genome.given)
+    given, odds = dict(genome.given), mating.any_of((len(mating.dials) + 1, 1))
     for dial in mating.dials:
-        if dial.sides > 1 and (dial is first or not dice.below(len(mating.dials) + 1)):
+        if dial.sides > 1 and (dial is first or not dice.below(odds + len(dial.menu))):
             now = dial.place_of(given[dial.name])
             given[dial.name] = dial.text(
                 (now + 1 + dice.below(dial.sides - 1)) % dial.sides
@@ -141,12 +142,14 @@ def _any_subtree(mating: Mating) -> str | None:
     return mating.any_of(rules if rules and mating.dice.below(4) else nodes) if nodes else None
 
 
-def _derive_again(mating: Mating) -> Genome | None:
-    if (node := _any_subtree(mating)) is None:
-        return None
-    genome = mating.parent.genome
-    kept, key = genome.overrides.without(node), Dice(mating.dice.bits().to_bytes(8)).key
+def _reseeded(genome: Genome, node: str, dice: Dice) -> Genome:
+    kept, key = genome.overrides.without(node), Dice(dice.bits().to_bytes(8)).key
     return genome._replace(overrides=kept._replace(dice={**kept.dice, node: key}))
+
+
+def _derive_again(mating: Mating) -> Genome | None:
+    node = _any_subtree(mating)
+    return _reseeded(mating.parent.genome, node, mating.dice) if node else None
 
 
 def _graft(mating: Mating) -> Genome | None:
@@ -155,6 +158,22 @@ def _graft(mating: Mating) -> Genome | None:
     if node is None or not (sources := mating.mate.kinds.get(kind_of(node))):
         return None
     return mating.parent.grafted(mating.parent.genome, node, mating.mate, mating.any_of(sources))
+
+
+def _grow(mating: Mating) -> Genome | None:
+    """Put a use of a rule that calls itself around a subtree, which becomes a part of it."""
+    parent, mate = mating.parent, mating.mate
+    if not mate.nestings:
+        return None
+    outer, inner = mating.any_of(mate.nestings)
+    if not (nodes := parent.kinds.get(kind_of(outer))):
+        return None
+    node = mating.any_of(nodes)
+    genome = parent.grafted(parent.genome, node, mate, outer)
+    for other in mate.children[outer] if mating.dice.below(2) else ():
+        if is_rule(other):
+            genome = _reseeded(genome, node + other[len(outer) :], mating.dice)
+    return parent.grafted(genome, node + inner[len(outer) :], parent, node)
 
 
 def _differences(mating: Mating, top: str, depth: int) -> Iterator[str]:
@@ -205,5 +224,6 @@ OPERATORS: dict[str, Callable[[Mating], Genome | None]] = {
     "tiny turn": partial(_turn_dials, halvings=7),
     "extrapolate": _extrapolate,
     "graft": _graft,
+    "grow": _grow,
     "cross": _cross,
 }

@@ -12,7 +12,7 @@ from levelc.compiler import canonical_seed
 from levelc.dice import Dice
 from levelc.errors import InputError, LevelcError, Unsatisfied
 from levelc.evolution import records
-from levelc.evolution.bench import Bench, bench_for
+from levelc.evolution.bench import Bench, bench_for, first_fault
 from levelc.evolution.breeding import OPERATORS, Mating, random_genome
 from levelc.evolution.folder import Folder
 from levelc.evolution.genomes import Genome, Tree
@@ -159,7 +159,7 @@ def _brood(
                 looks.add(look)
                 on_progress(len(brood), wanted)
     if not brood and faults and not known:
-        raise faults[0]
+        raise first_fault(faults)
     if not brood:
         hints = ["lock less"] if bench.brief.locks else ["the grammar may leave nothing to chance"]
         raise Unsatisfied(

@@ -89,6 +89,21 @@ class Tree:
             found.setdefault(kind_of(node), []).append(node)
         return found
 
+    @cached_property
+    def nestings(self) -> list[tuple[str, str]]:
+        """Each use of a rule within itself, after the nearest such use that holds it."""
+        found = []
+        for kind, nodes in self.kinds.items():
+            uses = set(nodes) if "/" not in kind else set()
+            for node in nodes if len(uses) > 1 else ():
+                found += [(above, node) for above in _ancestors(node) if above in uses][-1:]
+        return found
+
+    @cached_property
+    def shape(self) -> frozenset[str]:
+        """What tells apart trees whose rules call themselves."""
+        return frozenset(inner for _, inner in self.nestings)
+
     def grafted(self, genome: Genome, node: str, donor: Tree, source: str) -> Genome:
         """A genome made from this tree's, in which `node` rolls as the donor's `source` did."""
         kept, theirs = genome.overrides.without(node), donor.genome.overrides

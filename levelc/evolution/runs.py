@@ -135,12 +135,16 @@ def evolve(
             search.advance(lambda: on_progress(next(done), generations * population))
             if store:
                 store.save(search.to_json(), {"log.csv": _table(search.log)})
-        several = len(search.survivors[0].scores) > 1
+        best = (
+            search.front
+            if search.has_front
+            else sorted(search.survivors, key=search.costs)[:_SHOWN]
+        )
         results = [
             Result(
                 number, c.scores, records.recipe_for(snapshot, c.genome, c.fingerprint, c.scores)
             )
-            for number, c in enumerate(search.front if several else search.survivors[:_SHOWN], 1)
+            for number, c in enumerate(best, 1)
         ]
         if store:
             made = exhibits(bench, results, "sheet.png")[0] | {"log.csv": _table(search.log)}
@@ -169,16 +173,17 @@ def exhibits(
     """Each result's recipe and picture and a sheet of them all, by file name, and the results."""
     genomes = (Genome.from_json(result.recipe) for result in results)
     made, entries, shown = {}, [], []
-    for result, (png, ids) in zip(
+    for result, (png, ids, chart) in zip(
         results, bench.ask("portrait", genomes, with_regions), strict=True
     ):
         made[f"{result.number}.recipe.json"] = records.encode(result.recipe)
         made[f"{result.number}.png"] = png
+        made |= {f"{result.number}.regions.png": chart} if chart else {}
         caption = "  ".join(f"{name} {score:.4g}" for name, score in result.scores.items())
         if len(caption) > 36:
             caption = "  ".join(f"{score:.4g}" for score in result.scores.values())
         entries.append((result.number, caption, png))
-        shown.append(result._replace(regions=tuple(ids)))
+        shown.append(result._replace(regions=ids))
     return made | {sheet: contact_sheet(entries)}, shown
 
 

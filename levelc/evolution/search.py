@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from levelc.dice import Dice
 from levelc.errors import InputError, LevelcError, Unsatisfied
-from levelc.evolution.bench import Bench
+from levelc.evolution.bench import Bench, first_fault
 from levelc.evolution.breeding import OPERATORS, Mating, random_genome
+from levelc.evolution.credit import Credit
 from levelc.evolution.genomes import Candidate, Genome, Tree
 from levelc.evolution.objectives import Objective, Scorer, costs_of, objectives_of
 from levelc.evolution.parameters import Dial
@@ -17,7 +19,8 @@ from levelc.evolution.trials import Trial
 
 _TRIES = 30  # To breed a genome that is new, before a new map takes its place.
 _GROWTH, _ROOM = 3, 200  # A tree may be so many times the largest that a seed gave, plus so much.
-_UNIT = 1000  # Of an operator's record.
+_OPENING = 3  # Generations of new maps.
+_PARENT_RIVALS, _MATE_RIVALS, _FRONT_RIVALS = 12, 3, 2  # In a tournament.
 
 
 class Generation(NamedTuple):
@@ -55,11 +58,15 @@ class Search:
         self.survivors: list[Candidate] = []  # The best first.
         self.log: list[Generation] = []
         self._seen: set[str] = set()
-        self._records = {name: [0, 0] for name in OPERATORS}  # Recent gains and uses.
+        self._credit = Credit()
         self._largest = 0
 
     def costs(self, candidate: Candidate) -> Costs:
         return costs_of(self._objectives, candidate.scores)
+
+    @property
+    def has_front(self) -> bool:
+        return len(self.survivors[0].scores) > 1
 
     @property
     def front(self) -> list[Candidate]:
@@ -85,9 +92,8 @@ class Search:
             on_trial()
         self._select([candidate for _, candidate in born if candidate])
         if not self.survivors:
-            faults[0].add_note(f"none of the first {len(children)} levels could be used")
-            raise faults[0]
-        self._credit(born)
+            raise first_fault(faults)
+        self._give_credit(born)
         goals = objectives_of(self._objectives, self.survivors[0].scores)
         best = {o.name: min((c.scores[o.name] for c in self.survivors), key=o.cost) for o in goals}
         self.log.append(Generation(number, done, failed + len(faults), len(self.front), best))
@@ -100,26 +106,19 @@ class Search:
         return child
 
     def _bred(self, dice: Dice) -> Child | None:
-        if self._at_random or not self.survivors:
+        if self._at_random or len(self.log) < _OPENING:
             return None
-        # Operators that have lately made gains are used more, and none is ever left out.
-        names = list(self._records)
-        weights = [
-            20 + _UNIT * (gains + _UNIT // 2) // (uses + 4 * _UNIT)
-            for gains, uses in self._records.values()
-        ]
         for _ in range(_TRIES):
-            name = names[dice.weighted(weights)]
-            parent, mate = self._chosen(dice, True), self._chosen(dice, False)
+            name = self._credit.draw(dice)
+            parent, mate = self._chosen(dice, _PARENT_RIVALS), self._chosen(dice, _MATE_RIVALS)
             genome = OPERATORS[name](Mating(parent.tree, mate.tree, self._dials, dice))
             if genome and genome.mark not in self._seen:
                 return Child(genome, name, parent)
         return None
 
-    def _chosen(self, dice: Dice, keenly: bool) -> Candidate:
+    def _chosen(self, dice: Dice, rivals: int) -> Candidate:
         """The winner of a tournament. A front needs all its members to breed."""
-        several = len(self.survivors[0].scores) > 1
-        rivals = 2 if several else RIVALS if keenly else MATES
+        rivals = _FRONT_RIVALS if self.has_front else rivals
         return self.survivors[min(dice.below(len(self.survivors)) for _ in range(rivals))]
 
     def _judged(self, trial: Trial, child: Child, number: int) -> Candidate | LevelcError:
@@ -155,21 +154,27 @@ class Search:
             if len(candidate.tree.genes) < len(twin.tree.genes):
                 distinct[key] = candidate
         pool = list(distinct.values())
-        kept = self._population * (2 if pool and len(pool[0].scores) > 1 else 1)
-        self.survivors = [pool[i] for i in ranked([self.costs(c) for c in pool])[:kept]]
+        pool = [pool[index] for index in ranked([self.costs(c) for c in pool])]
+        if pool and len(pool[0].scores) > 1:
+            self.survivors = pool[: 2 * self._population]
+            return
+        # The best of each shape comes before any second, or one tree's nudges would oust all.
+        met, turns = Counter[frozenset[str]](), {}
+        for candidate in pool:
+            met[candidate.tree.shape] += 1
+            turns[candidate.number] = met[candidate.tree.shape]
+        self.survivors = sorted(pool, key=lambda c: turns[c.number])[: self._population]
 
-    def _credit(self, born: Sequence[tuple[Child, Candidate | None]]) -> None:
-        alive = {candidate.number for candidate in self.survivors}
-        for record in self._records.values():
-            record[:] = (count * 7 // 8 for count in record)
-        for child, candidate in born:
-            if child.parent:
-                old, new = (self.costs(c or child.parent) for c in (child.parent, candidate))
-                gained = (
-                    candidate and candidate.number in alive and any(map(float.__lt__, new, old))
+    def _give_credit(self, born: Sequence[tuple[Child, Candidate | None]]) -> None:
+        alive = {c.number: self.costs(c) for c in self.survivors}
+        uses = []
+        for (_, operator, parent), candidate in born:
+            if parent:
+                before = self.costs(parent)
+                uses.append(
+                    (operator, before, alive.get(candidate.number if candidate else 0, before))
                 )
-                self._records[child.operator][0] += _UNIT * bool(gained)
-                self._records[child.operator][1] += _UNIT
+        self._credit.update(list(alive.values()), uses)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -179,7 +184,7 @@ class Search:
                 | c.genome.to_json()
                 for c in self.survivors
             ],
-            "operators": self._records,
+            "credit": self._credit.to_json(),
             "largest": self._largest,
             "seen": "".join(sorted(self._seen)),
         }
@@ -194,11 +199,8 @@ class Search:
             for entry, tree in zip(saved, self._bench.trees(saved), strict=True)
         ]
         self.log = [Generation(**line | {"best": floats(line["best"])}) for line in state["log"]]
-        self._records = {name: state["operators"].get(name, [0, 0]) for name in OPERATORS}
+        self._credit = Credit(state["credit"])
         self._largest, self._seen = (
             state["largest"],
             {seen[i : i + 16] for i in range(0, len(seen), 16)},
         )
-
-
-RIVALS, MATES = 12, 3

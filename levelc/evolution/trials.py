@@ -6,6 +6,7 @@ import os
 import pickle
 import time
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -47,6 +48,14 @@ class Trial(NamedTuple):
     level: Level | None
 
 
+class Portrait(NamedTuple):
+    """`chart` is the picture with the ids of the regions written on it."""
+
+    picture: bytes
+    regions: tuple[str, ...]
+    chart: bytes | None
+
+
 @lru_cache(maxsize=4)
 def _opened(folder: str, grammar: str) -> Lint:
     """A snapshot's folder is its own, and nothing in it changes."""
@@ -81,10 +90,13 @@ def trial(brief: Brief, genome: Genome) -> Trial:
     return Trial(genome, genes, level.fingerprint, scores, keeps_locks, sent)
 
 
-def portrait(grammar: str, genome: Genome, shows_regions: bool) -> tuple[bytes, list[str]]:
-    """A level's picture, and the ids of its regions."""
+def portrait(grammar: str, genome: Genome, with_regions: bool) -> Portrait:
     level = _built(grammar, genome)[0].level
-    return Encoding("png").encode(level), list(region_ids(level)) if shows_regions else []
+    ids = region_ids(level) if with_regions else {}
+    named = {number: region for region, number in ids.items()}
+    regions = tuple(r._replace(name=named.get(n, r.name)) for n, r in enumerate(level.regions))
+    chart = Encoding("png", ("regions",)).encode(replace(level, regions=regions)) if ids else None
+    return Portrait(Encoding("png").encode(level), tuple(ids), chart)
 
 
 def lock(grammar: str, genome: Genome, region: str) -> Lock:
