@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from levelc.expand.canvas import Canvas
 from levelc.expand.palette import with_block
 from levelc.land.land import Land
 from levelc.land.roles import COVER, ROLE_OF_KIND, Kind
-from levelc.level.grid import Array, Vec, coordinates
+from levelc.level.grid import Array, Vec, coordinates, vec
 from levelc.level.selection import DEADLY, LIQUID
 from levelc.space.columns import HEADINGS, bounds, grown, moved
 from levelc.space.plan import needed
@@ -21,7 +22,8 @@ _UNDERPINNING = 3
 _STEEPEST_BANK = 4  # Ground that would have to move further than this to meet a pad is left.
 _NEVER = 1 << 20
 _SIDES = ((1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1))
-_UP, _DOWN = (0, 1, 0), (0, -1, 0)
+_UP = (0, 1, 0)
+_AROUND = [vec(step) for step in product((-1, 0, 1), repeat=3)]
 _TRAILING = (Kind.VINE, Kind.HANGING)
 
 
@@ -44,17 +46,17 @@ class Earthworks:
         return self.canvas.setting.tile_numbers[name]
 
     def _clear(self, cells: Array) -> None:
-        """Vines that hung on them go too, and liquid that could flow in is turned to stone."""
+        """Vines that touched them go too, and liquid that could flow in is turned to stone."""
         canvas = self.canvas
         canvas.clear(cells)
-        hanging = self._beside(cells, (*_SIDES, _DOWN))
+        hanging = self._beside(cells, _AROUND)
         while len(
             hanging := hanging[np.isin(self._kinds(canvas.drafted_tiles(hanging)), _TRAILING)]
         ):
             if canvas.locked is not None:
                 hanging = hanging[~canvas.locked[hanging]]
             canvas.clear(hanging)
-            hanging = self._beside(hanging, (_DOWN,))
+            hanging = np.unique(self._beside(hanging, _AROUND))
         around = self._beside(cells, (*_SIDES, _UP))
         leaking = around[canvas.setting.having(LIQUID)[canvas.drafted_tiles(around)]]
         if len(leaking):
