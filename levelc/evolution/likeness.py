@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc import reading
+from levelc import limits, reading
 from levelc.errors import InputError
-from levelc.land.heightmap import _pixels
 from levelc.level.grid import Array
 from levelc.level.model import Level
 from levelc.level.selection import FINE
+from levelc.terrain.images import read_pixels
 
 _IMAGES = (".png", ".tif", ".tiff", ".pgm", ".bmp", ".jpg", ".jpeg")
 
@@ -41,7 +41,9 @@ def read_target(target: str | Level, grammar: str, has_heights: bool) -> Target:
             raise InputError(
                 f"{target} is a heightmap, and the grammar has no heights", hints=[hint]
             )
-        return Target(_pixels(Path(target))[0], is_image=True)
+        return Target(
+            read_pixels(Path(target), target, limits.PICTURE_PIXELS, upright=True)[0], is_image=True
+        )
     if isinstance(target, str):
         is_saved = reading.is_saved_level(target)
         target = reading.read(target, None if is_saved else grammar, {})
