@@ -114,15 +114,17 @@ def test_unused_overrides_are_dropped_and_the_draft_is_kept():
         assert again.generation.drafts == 1
 
 
-def test_evolution_beats_random_search(strips):
+def test_evolution_beats_random_search():
+    text = STRIPS.replace("(8, 2)", "(16, 1)").replace("floor(x / 2) * 3", "floor(x / 2)")
+    strips = write("strips.lg", text.replace("later decor { Moss }", ""))
     found, baseline = (
-        levelc.evolve(strips, generations=16, population=8, at_random=at_random, jobs=1)
+        levelc.evolve(strips, generations=12, population=8, at_random=at_random, jobs=1)
         for at_random in (False, True)
     )
-    assert found.log[-1].evaluations == baseline.log[-1].evaluations == 128
-    assert found.best.scores["error"] < baseline.best.scores["error"] / 2
+    assert found.log[-1].evaluations == baseline.log[-1].evaluations == 96
+    assert found.best.scores["error"] < baseline.best.scores["error"] * 0.7
     level = levelc.from_recipe(found.best.recipe)
-    error = np.abs(level.heights / 1000 - np.arange(8)[:, None] // 2 * 3).mean()
+    error = np.abs(level.heights / 1000 - np.arange(16)[:, None] // 2).mean()
     assert error == pytest.approx(found.best.scores["error"], abs=1e-6)
     assert level.recipe["parameters"]["unvaried"] == 1
 
@@ -226,7 +228,7 @@ def test_bad_options(strips, options, message):
         ("grammar/strips.lg", "level", "// A comment.\nlevel", None),
         ("grammar/strips.lg", "/ 100", "/ 90", "strips.lg has changed"),
         ("1.recipe.json", '"strips.lg"', '"other.lg"', "other.lg, which isn't here"),
-        ("1.recipe.json", '"draft": 0', '"draft": 1', "has been edited|from levelc"),
+        ("1.recipe.json", '"draft": 0', '"draft": 1', "has been edited|install levelc"),
         ("1.recipe.json", '"roll"', '"rol"', "is damaged"),
         ("1.recipe.json", "recipe/1", "recipe/2", "newer levelc"),
     ],

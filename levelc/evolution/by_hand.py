@@ -56,7 +56,9 @@ class _Pairing(NamedTuple):
             if changed := OPERATORS[name](Mating(parent, mate, self.dials, dice)):
                 genome = changed
                 break
-        if self.locks and (wholly := bool(dice.below(2))) and dice.below(2):
+        # Whatever reaches a locked region may spoil it, so half the children leave all that be.
+        wholly = bool(dice.below(2))
+        if self.locks and wholly and dice.below(4):
             genome = genome._replace(given=self.locks[0][1].genome.given)
         for lock, owner in self.locks:
             genome = lock.restored(genome, parent, owner, wholly)
@@ -162,6 +164,8 @@ def _brood(
         raise first_fault(faults)
     if not brood:
         hints = ["lock less"] if bench.brief.locks else ["the grammar may leave nothing to chance"]
+        if len(bench.brief.locks) > 1 and len({canonical(e["parameters"]) for e in known}) > 1:
+            hints.append("the levels differ in their parameters, and a child can have only one set")
         raise Unsatisfied(
             f"none of {tried} children was new and kept all that it must", hints=hints
         )

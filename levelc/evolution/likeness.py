@@ -8,14 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc import limits, reading
+from levelc import files, limits, reading
 from levelc.errors import InputError
 from levelc.level.grid import Array
 from levelc.level.model import Level
 from levelc.level.selection import FINE
 from levelc.terrain.images import read_pixels
-
-_IMAGES = (".png", ".tif", ".tiff", ".pgm", ".bmp", ".jpg", ".jpeg")
 
 
 class Target(NamedTuple):
@@ -33,7 +31,7 @@ class Target(NamedTuple):
 
 def read_target(target: str | Level, grammar: str, has_heights: bool) -> Target:
     """A map is read with the tiles of the grammar, so that their names agree."""
-    if isinstance(target, str) and Path(target).suffix.lower() in _IMAGES:
+    if isinstance(target, str) and files.is_image(target):
         if not Path(target).is_file():
             raise InputError(f"{target} doesn't exist")
         if not has_heights:
@@ -41,9 +39,8 @@ def read_target(target: str | Level, grammar: str, has_heights: bool) -> Target:
             raise InputError(
                 f"{target} is a heightmap, and the grammar has no heights", hints=[hint]
             )
-        return Target(
-            read_pixels(Path(target), target, limits.PICTURE_PIXELS, upright=True)[0], is_image=True
-        )
+        pixels = read_pixels(Path(target), target, limits.PICTURE_PIXELS, upright=True)
+        return Target(pixels[0], is_image=True)
     if isinstance(target, str):
         is_saved = reading.is_saved_level(target)
         target = reading.read(target, None if is_saved else grammar, {})

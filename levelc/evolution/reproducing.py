@@ -97,18 +97,13 @@ def _find(recipe: records.Record, beside: Path) -> str:
 
 
 def _changed_file(recipe: records.Record, grammar: str) -> tuple[str, str] | None:
-    for file, wanted in recipe["sources"].items():
+    for file, wanted in sorted(recipe["sources"].items(), key=lambda s: _is_bundled(s[0])):
         is_root = file == recipe["grammar"] and not _is_bundled(file)
         path = Path(grammar) if is_root else _path_of(file, grammar)
         if not path.is_file():
             return file, "is missing"
-        most = limits.LEVEL_FILE_BYTES
-        try:
-            forms = [files.as_bytes(file, files.read_source(path, most=most).text)]
-        except (InputError, UnicodeError):
-            forms = []
-        forms += [path.read_bytes()] if path.stat().st_size <= most else []
-        if all(hashlib.sha256(form).hexdigest() != wanted for form in forms):
+        text = files.read_source(path, None, limits.LEVEL_FILE_BYTES, files.is_binary(file)).text
+        if hashlib.sha256(files.as_bytes(file, text)).hexdigest() != wanted:
             return file, "has changed"
     return None
 
