@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from itertools import tee
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from levelc import files, limits
 from levelc.changes import Rebuilt
@@ -104,6 +104,26 @@ def from_code(
     level: Level = run(
         Job("from_code", (code, grammar and os.fspath(grammar), routes, ())), budget
     )[0]
+    return level
+
+
+def from_recipe(
+    recipe: Name | Mapping[str, Any],
+    grammar: Name | None = None,
+    *,
+    routes: bool = False,
+    budget: Budget = DEFAULT_BUDGET,
+    area: Corners | None = None,
+) -> Level:
+    """Rebuild the level of a recipe, a recipe's file or a saved level, or refuse.
+
+    `grammar` locates the grammar's file, if that is not beside the recipe or in this folder.
+    Of an endless level, `area` is another part to build.
+    """
+    source = dict(recipe) if isinstance(recipe, Mapping) else os.fspath(recipe)
+    part = site_of(None, area, None)
+    job = Job("from_recipe", (source, grammar and os.fspath(grammar), routes, (), part))
+    level: Level = run(job, budget)[0]
     return level
 
 

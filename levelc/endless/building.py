@@ -17,13 +17,16 @@ from levelc.level.model import Level
 from levelc.level.report import Report
 from levelc.level.site import Area
 from levelc.recipe import recipe_of
+from levelc.steering import Steering
 
 _REMEMBERED = 4
 
 
 class Endless:
-    def __init__(self, program: Program, given: Mapping[str, str]) -> None:
-        self.program, self._given = program, given
+    def __init__(
+        self, program: Program, given: Mapping[str, str], steering: Steering | None
+    ) -> None:
+        self.program, self.given, self._steering = program, dict(given), steering
         self.script = Script(program)
         self._painter = Painter(self.script)
         self._files = self._on_disk()
@@ -53,7 +56,8 @@ class Endless:
             hint = "build it in several parts, which will match"
             raise InputError(error.diagnostic.message, hints=[hint]) from None
         level = self._painter.paint(area)
-        recipe = recipe_of(program, self._given, level.fingerprint)
+        overrides = self._steering.used().to_json() if self._steering else []
+        recipe = recipe_of(program, self.given, level.fingerprint, overrides)
         recipe["area"] = list(area)
         if "code" in recipe and area != usual:
             code = codes.decode(recipe["code"])
@@ -75,8 +79,7 @@ def recalled(grammar: str, seed: str, given: Mapping[str, str]) -> Endless | Non
     return known if known and known.is_current else None
 
 
-def remembered(grammar: str, program: Program, given: Mapping[str, str]) -> Endless:
+def remember(grammar: str, endless: Endless) -> None:
     if len(_recent) >= _REMEMBERED:
         del _recent[next(iter(_recent))]
-    _recent[_key(grammar, program.seed, given)] = endless = Endless(program, given)
-    return endless
+    _recent[_key(grammar, endless.program.seed, endless.given)] = endless
