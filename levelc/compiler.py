@@ -13,7 +13,7 @@ from typing import NamedTuple
 from levelc import files, reporting
 from levelc.budgets import start_on_land
 from levelc.dice import Dice
-from levelc.endless.building import Endless, recalled, remember
+from levelc.endless.recent import recalled, remember
 from levelc.errors import Diagnostic, InputError
 from levelc.expand.derivation import Node
 from levelc.expand.operations import SIGNATURES
@@ -86,6 +86,8 @@ def build_in_full(
     start = time.perf_counter()
     program = program_of(grammar, canonical_seed(seed), given, site, steering)
     if program.names.is_endless:
+        from levelc.endless.building import Endless
+
         endless = Endless(program, given, steering)
         if isinstance(grammar, str) and not steering:
             remember(grammar, endless)

@@ -11,7 +11,7 @@ from levelc import compiler
 from levelc.level.site import Area, Site
 from levelc.minecraft.exporting import Export
 
-SEED = "14"
+SEED = "6"
 
 
 def having(level, *words):
@@ -55,5 +55,6 @@ def test_it_has_caves_colours_and_no_leaks():
         assert not (wet[1:] & dry[:-1]).any() and not (wet[..., 1:] & dry[..., :-1]).any()
     assert (air[:, :30] & rock[:, 1:31]).sum() > 1000
     used = {level.setting.tiles[number].name for number in np.unique(level.grid)}
+    assert having(level, "chest").any()
     assert sum(name.startswith("grass_block{") for name in used) > 4
     assert sum(block.id == "minecraft:grass_block" for block in Export(level).palette) <= 2

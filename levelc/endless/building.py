@@ -1,4 +1,4 @@
-"""Building parts of an endless level. What they share is kept from one part to the next."""
+"""Building parts of an endless level."""
 
 from __future__ import annotations
 
@@ -18,8 +18,6 @@ from levelc.level.report import Report
 from levelc.level.site import Area
 from levelc.recipe import recipe_of
 from levelc.steering import Steering
-
-_REMEMBERED = 4
 
 
 class Endless:
@@ -65,21 +63,3 @@ class Endless:
             recipe["code"] = codes.encode(code._replace(parameters=parameters))
         warnings = tuple(map(str, program.names.lint.warnings))
         return replace(level, recipe=recipe, report=Report({}, attempts=1), warnings=warnings)
-
-
-_recent: dict[object, Endless] = {}
-
-
-def _key(grammar: str, seed: str, given: Mapping[str, str]) -> object:
-    return os.getcwd(), grammar, os.path.isfile(grammar), seed, tuple(given.items())
-
-
-def recalled(grammar: str, seed: str, given: Mapping[str, str]) -> Endless | None:
-    known = _recent.get(_key(grammar, seed, given))
-    return known if known and known.is_current else None
-
-
-def remember(grammar: str, endless: Endless) -> None:
-    if len(_recent) >= _REMEMBERED:
-        del _recent[next(iter(_recent))]
-    _recent[_key(grammar, endless.program.seed, endless.given)] = endless
