@@ -77,10 +77,11 @@ class Jobs:
         grammar: str | None,
         routes: bool,
         encodings: Sequence[Encoding],
+        part: Site | None = None,
     ) -> Encoded:
         from levelc.evolution.reproducing import reproduce
 
-        return _encoded_by_seed(reproduce(recipe, grammar, routes, encodings), encodings)
+        return _encoded_by_seed(reproduce(recipe, grammar, routes, encodings, part), encodings)
 
     def evolving(self, function: str, *arguments: Any) -> object:
         from levelc.evolution import trials

@@ -86,9 +86,9 @@ def build(
             raise InputError("a code holds its own seed and parameters")
         job = Job("from_code", (grammar, grammar_file, routes, outputs.encodings))
     elif is_recipe:
-        if site or given or seed is not None or seeds is not None:
+        if (site and site.is_land) or given or seed is not None or seeds is not None:
             raise InputError("a recipe stands for one level, with its own seed and parameters")
-        job = Job("from_recipe", (grammar, grammar_file, routes, outputs.encodings))
+        job = Job("from_recipe", (grammar, grammar_file, routes, outputs.encodings, site))
     elif grammar_file:
         raise InputError(
             "--grammar goes with a seed code or a recipe", hints=["a code starts with lc-"]

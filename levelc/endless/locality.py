@@ -31,6 +31,11 @@ _INSTEAD = {
     **dict.fromkeys(
         ("distance", "near"), "`abs(noise(64)) < 0.05` is the band round a winding line"
     ),
+    **dict.fromkeys(
+        ("erode", "crumble", "fractal", "lsystem"),
+        "`noise(64, 5, ridges = true)` gives ridges and valleys from position alone",
+    ),
+    **dict.fromkeys(("rivers", "flow"), "`abs(noise(200, 2)) < 0.03` winds as a river does"),
     "around": "a `noise` with fewer octaves is smoother",
 }
 

@@ -16,29 +16,40 @@ from levelc.evolution import records
 from levelc.evolution.genomes import Genome
 from levelc.formats import Encoding, json_file
 from levelc.level.model import Level
+from levelc.level.site import Site
 from levelc.recipe import stored
+from levelc.sites import site_of
 from levelc.snapshot import stored_at
 from levelc.steering import Steering
 from levelc.version import VERSION
 
 
 def reproduce(
-    given: str | Mapping[str, Any], grammar: str | None, routes: bool, outputs: Sequence[Encoding]
+    given: str | Mapping[str, Any],
+    grammar: str | None,
+    routes: bool,
+    outputs: Sequence[Encoding],
+    part: Site | None = None,
 ) -> Level:
-    """`given` is a recipe, or the name of a file that holds one or a saved level."""
+    """`given` is a recipe, or the name of a file that holds one or a saved level.
+
+    `part` asks for another part of the same endless level.
+    """
     name = given if isinstance(given, str) else "the recipe"
     recipe, parameters = _read(given, name)
     grammar = grammar or _find(recipe, Path(given).parent if isinstance(given, str) else Path())
     own = [Path(grammar).parent / file for file in recipe["sources"] if not _is_bundled(file)]
     files.protect(own, [path for encoding in outputs for path in encoding.paths])
     try:
-        level = _build(recipe, grammar, parameters, routes)
+        level = _build(recipe, grammar, parameters, routes, site_of(None, recipe.get("area"), None))
     except (InputError, Unsatisfied) as error:
         raise _change(recipe, grammar) or error from None
     if level.fingerprint != recipe["fingerprint"]:
         edited = InputError(f"{name} has been edited: it doesn't give the level that it names")
         raise _change(recipe, grammar) or edited
-    return level
+    if part and any("region" in entry for entry in recipe["overrides"]):
+        raise InputError(f"{name} has a rebuilt region, which other parts wouldn't match")
+    return _build(recipe, grammar, parameters, routes, part) if part else level
 
 
 def _read(given: str | Mapping[str, Any], name: str) -> tuple[records.Record, dict[str, Any]]:
@@ -128,7 +139,9 @@ def _change(recipe: records.Record, grammar: str) -> InputError | None:
     return None
 
 
-def _build(recipe: records.Record, grammar: str, values: Mapping[str, Any], routes: bool) -> Level:
+def _build(
+    recipe: records.Record, grammar: str, values: Mapping[str, Any], routes: bool, site: Site | None
+) -> Level:
     genome = Genome.from_json(recipe)
     seed, given = compiler.canonical_seed(genome.seed), dict(genome.given)
 
@@ -144,7 +157,7 @@ def _build(recipe: records.Record, grammar: str, values: Mapping[str, Any], rout
         value = values[name]
         given[name] = f"{value:.6f}".rstrip("0") if isinstance(value, float) else str(value)
     now = time.monotonic()
-    level = compiler.build_in_full(grammar, seed, given, routes, now, steering=steering()).level
+    level = compiler.build_in_full(grammar, seed, given, routes, now, site, steering()).level
     for entry in (entry for entry in recipe["overrides"] if "region" in entry):
         from levelc.rederiving import rebuild
 
