@@ -11,7 +11,7 @@ from levelc.level.grid import Array
 from levelc.level.selection import FINE, ONE
 from levelc.space.columns import local_mean
 from levelc.terrain.drainage import DIAGONAL, STRAIGHT, Drainage, drain
-from levelc.terrain.stretching import stretched
+from levelc.terrain.stretching import softened, stretched
 
 _SIDES = (
     (np.s_[1:, :], np.s_[:-1, :], STRAIGHT),
@@ -57,12 +57,6 @@ def crumbled(heights: Array, slope: int, steps: int) -> Array:
             break
         heights = heights + gain
     return heights
-
-
-def _softened(values: Array) -> Array:
-    wider = np.pad(values, 1, "edge")
-    rows = wider[2:] + wider[:-2] + 2 * wider[1:-1]
-    return np.asarray(rows[:, 2:] + rows[:, :-2] + 2 * rows[:, 1:-1] >> 4)
 
 
 def _cut(heights: Array, streams: Drainage, area: Array, sea: int) -> Array:
@@ -120,7 +114,7 @@ def _weathered(
         heights = heights + np.minimum(4 * lost // 5, (heights - sea) // 4).clip(0)
         heights = crumbled(heights, weather.slope * cell, 2)
         creep = np.where(silt > _SLACK * cell, 6, 1)
-        heights = heights + (_softened(heights) - heights) * creep // 10
+        heights = heights + (softened(heights) - heights) * creep // 10
         heights, silt = np.where(is_land, np.maximum(heights, sea), start), silt * is_land
     return heights, silt
 

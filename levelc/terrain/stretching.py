@@ -1,4 +1,4 @@
-"""Resizing a grid of whole numbers, which should be fine enough that rounding doesn't show."""
+"""Resizing and blurring a grid of whole numbers, in units too fine for rounding to show."""
 
 from __future__ import annotations
 
@@ -26,6 +26,13 @@ def _grown(values: Array, length: int) -> Array:
     curve = (3 * (b - c) + d - a) * t >> _BITS
     curve = (2 * a - 5 * b + 4 * c - d + curve) * t >> _BITS
     return np.asarray(np.clip(b + ((c - a + curve) * t >> _BITS + 1), *np.sort([b, c], axis=0)))
+
+
+def softened(values: Array) -> Array:
+    """Blurred by a cell."""
+    wider = np.pad(values, 1, "edge")
+    rows = wider[2:] + wider[:-2] + 2 * wider[1:-1]
+    return np.asarray(rows[:, 2:] + rows[:, :-2] + 2 * rows[:, 1:-1] >> 4)
 
 
 def stretched(values: Array, shape: tuple[int, ...]) -> Array:

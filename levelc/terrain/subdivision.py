@@ -9,9 +9,9 @@ import numpy as np
 from levelc.dice import Dice
 from levelc.level.grid import Array
 from levelc.level.selection import FINE, ONE
-from levelc.terrain.stretching import stretched
+from levelc.terrain.stretching import softened, stretched
 
-_MARGIN = 6  # As far as the edge of a grid spoils the next one.
+_MARGIN = 7  # As far as the edge of a grid spoils the next one.
 
 
 def _midpoints(grid: Array, *lines: tuple[int, int]) -> Array:
@@ -38,11 +38,12 @@ def diamond_square(shape: tuple[int, int], size: int, roughness: int, dice: Dice
             finer[1::2, 1::2] = _midpoints(finer, (1, 1), (1, -1))[1::2, 1::2]
             sides = _midpoints(finer, (1, 0), (0, 1))
             finer[1::2, ::2], finer[::2, 1::2] = sides[1::2, ::2], sides[::2, 1::2]
+            finer = softened(finer)
         grid = dice.fork(left).many_below(2 * strength + 1, width * depth).reshape(width, depth)
         grid += (finer[_MARGIN:, _MARGIN:][:width, :depth] if finer.size else 0) - strength
         variance, strength = variance + strength**2, strength * roughness // ONE
     grid = stretched(grid[_MARGIN:, _MARGIN:][: full[0], : full[1]], shape)
-    return np.asarray(np.clip(grid * (FINE * 7 // 10) // math.isqrt(variance), -FINE, FINE))
+    return np.asarray(np.clip(grid * (FINE * 17 // 20) // math.isqrt(variance), -FINE, FINE))
 
 
 def _doubled(heights: Array) -> Array:
