@@ -25,10 +25,17 @@ FACTS = 2_000_000
 MATCHES = 100_000
 PATCHES = 40_000  # Of one quilt, or blocks of one `wang`.
 POOL_MAPS = 100
+POPULATION = 100
+GENERATIONS = 10_000
 MATCH_PLACES = 1500
 PICTURE_PIXELS = 40_000_000
 IMAGE_PIXELS = 4097 * 4097  # Of one that a grammar reads.
 AREA_SIDE = 2048  # Of the part of a world that is read.
+CHUNK = 16  # Columns a side.
+LATTICE = 1_000_000  # The side of a square of `sow`.
+FEATURE_SIDE = 256
+FEATURES_ABREAST = 16
+VARIANTS = 256
 
 SECONDS = 30.0
 MEGABYTES = 1024

@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 
 from levelc.dice import Dice
 from levelc.errors import InputError
-from levelc.language import images, landforms, sampling, shaping, story, surveying
+from levelc.language import images, landforms, playable, sampling, shaping, story, surveying
 from levelc.language import values as v
 from levelc.language.values import Percent, Range, Value, field_tree
 from levelc.level.selection import EVERYWHERE, ONE, Field, Selection
@@ -79,13 +79,18 @@ def _rounding(nudge: Fraction) -> Callable[..., Value]:
 
 def _pick(caller: Caller, *options: Value) -> Value:
     options = v.items(options[0]) if len(options) == 1 else options
-    return v.roll(options[caller.dice.below(len(options))], caller.dice)
+    return v.roll(options[caller.dice.weighted([1] * len(options))], caller.dice)
 
 
 def _random(caller: Caller, span: Value) -> Value:
     if not isinstance(span, Range):
         raise v.mismatch("a range such as 2..5", span)
     return v.roll(span, caller.dice)
+
+
+def _chance(caller: Caller, share: Value) -> Value:
+    odds = v.share(share)
+    return caller.dice.weighted((odds, ONE - odds)) == 0
 
 
 def _speckle(caller: Caller, share: Value) -> Value:
@@ -148,6 +153,10 @@ def _of_blocks(name: str) -> Callable[..., Value]:
     return apply
 
 
+def _tinted(caller: Caller, block: Value, tint: Value) -> Value:
+    return _of_blocks("tinted")(caller, block, colour(tint))
+
+
 def _any(where: str) -> Callable[..., Value]:
     return lambda caller, cells: caller.count_cells(v.selection(cells), where) > 0
 
@@ -177,10 +186,14 @@ FUNCTIONS = {
     "sqrt": Function("sqrt(2)", 1, 1, _square_root),
     "pick": Function("pick(Ledge, Pillar)", 1, MANY, _pick),
     "random": Function("random(2..5)", 1, 1, _random),
-    "chance": Function("chance(30%)", 1, 1, lambda c, p: c.dice.below(ONE) < v.share(p)),
+    "chance": Function("chance(30%)", 1, 1, _chance),
     "speckle": Function("speckle(30%)", 1, 1, _speckle),
     "count": Function("count(solid)", 1, 1, _count),
     "share": Function("share(solid)", 1, 2, _share),
+    "accessible": Function("accessible(ground)", 0, 1, playable.accessible, ("of?",)),
+    "buildable": Function("buildable(ground, 9)", 0, 2, playable.buildable, ("of?", "side?")),
+    "edge_length": Function("edge_length(solid)", 0, 1, playable.edge_length, ("of?",)),
+    "edge_density": Function("edge_density(solid)", 0, 1, playable.edge_density, ("of?",)),
     "near": Function("near(spawn, 3)", 2, 2, _near),
     "above": Function("above(solid)", 1, 2, _shifted((0, 1))),
     "below": Function("below(solid)", 1, 2, _shifted((0, -1))),
@@ -199,6 +212,7 @@ FUNCTIONS = {
     "holding": Function('holding(chest, "3 bread")', 2, MANY, _of_blocks("holding")),
     "saying": Function('saying(oak_sign, "Inn")', 2, 5, _of_blocks("saying")),
     "socket": Function('socket("hall")', 1, 2, _of_blocks("socket")),
+    "tinted": Function('tinted(grass_block, "#80b040")', 2, 2, _tinted),
     "book": Function('book("Title", "Author", "A page")', 3, 102, _of_blocks("book")),
     "noise": _anywhere("noise(32, 3)", landforms.noise("noise"), *landforms.NOISE),
     "simplex": _anywhere("simplex(32, 3)", landforms.noise("simplex"), *landforms.NOISE),

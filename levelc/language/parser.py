@@ -13,6 +13,7 @@ import platformdirs
 
 from levelc import limits
 from levelc.errors import InputError, Source, Span
+from levelc.language.signature import bind
 from levelc.language.slips import explain_syntax_error
 from levelc.language.tree import Alternative, Body, Declaration, Expr, Rule, Step
 from levelc.language.values import parse_number
@@ -104,12 +105,22 @@ class _Builder:
     def measure(self, span: Span, keyword: str, name: str, value: Expr) -> Declaration:
         return Declaration("measure", "", span, {str(name): value})
 
+    def goal(self, span: Span, keyword: str, *names: str) -> Declaration:
+        fields = {str(name): self.name(self.at(name), name) for name in names}
+        return Declaration(str(keyword), "", span, fields)
+
+    def vary(self, span: Span, *names: str) -> Declaration:
+        return self.goal(span, "vary", *names)
+
     def level(self, span: Span, rule: str, size: Any, land: Any = None) -> Declaration:
         extent = size if isinstance(size, dict) else {"size": size, **(land or {})}
         return Declaration("level", "", span, {"rule": self.name(self.at(rule), rule), **extent})
 
     def on_land(self, span: Span, rule: str, score: Expr | None) -> dict[str, Expr]:
         return {"on": self.name(self.at(rule), rule)} | ({"by": score} if score else {})
+
+    def endless(self, span: Span) -> dict[str, Expr]:
+        return {"endless": Expr("literal", span, True)}
 
     def from_file(self, span: Span, name: Expr) -> dict[str, Expr]:
         return {"from": name}
@@ -156,6 +167,8 @@ class _Builder:
         fields = {k: v for option in rest if isinstance(option, dict) for k, v in option.items()}
         if "from" in fields and keyword != "block":
             raise InputError(f"only a block can come from a file, not `{keyword}`", span)
+        if "edges" in fields and keyword != "block":
+            raise InputError("only a block has `edges`", fields["edges"].span)
         return Declaration(str(keyword), str(name), self.at(name), fields, words, rows)
 
     def stage(self, span: Span, name: str) -> Declaration:
@@ -208,6 +221,14 @@ class _Builder:
 
     def weighs(self, span: Span, value: Expr) -> dict[str, Expr]:
         return {"weight": value}
+
+    def edges(self, span: Span, word: str, arguments: Any) -> dict[str, Expr]:
+        """Not a keyword, as an operation has the same name."""
+        if word != "edges":
+            raise InputError('expected `edges`, as in edges(north = "road")', span)
+        sides, call = ("north?", "east?", "south?", "west?"), self.call(span, word, arguments)
+        given, blank = bind(word, sides, call, span), Expr("literal", span, "")
+        return {"edges": Expr("list", span, parts=tuple(given.get(s[:-1], blank) for s in sides))}
 
     def with_keys(self, span: Span, keys: dict[str, Expr]) -> dict[str, Expr]:
         return keys

@@ -20,16 +20,28 @@ class Area(NamedTuple):
     def size(self) -> tuple[int, int]:
         return self.x1 - self.x0 + 1, self.z1 - self.z0 + 1
 
+    @property
+    def spoken(self) -> str:
+        """A single column has one corner."""
+        return f"{self.x0},{self.z0}" if self.size == (1, 1) else str(self)
+
     def __str__(self) -> str:
         return ",".join(map(str, self))
 
 
 class Site(NamedTuple):
-    """What the user named: a save, a heightmap or a schematic, or else a running game."""
+    """What the user named: a save, a heightmap or a schematic, or else a running game.
+
+    With an area alone, it is a part of an endless level.
+    """
 
     world: str | None = None
     area: Area | None = None
     gdmc: str | None = None
+
+    @property
+    def is_land(self) -> bool:
+        return self.world is not None or self.gdmc is not None
 
 
 class Base(NamedTuple):

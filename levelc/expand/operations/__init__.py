@@ -20,9 +20,11 @@ from levelc.expand.operations import (
     sites,
     sockets,
     solids,
+    sowing,
     split,
     structure,
     telling,
+    territories,
     writes,
 )
 
@@ -48,6 +50,7 @@ OPERATIONS: dict[str, Operation] = {
     "rotate": orientation.rotate,
     "shift": orientation.shift,
     "scatter": scatter.scatter,
+    "sow": sowing.sow,
     "spot": scatter.spot,
     "rewrite": rewrite.rewrite,
     "optional": choices.optional,
@@ -90,6 +93,10 @@ OPERATIONS: dict[str, Operation] = {
     "quilt": quilting.quilt,
     "wang": quilting.wang,
     "patch": patching.patch,
+    "ring": territories.ring,
+    "territories": territories.territories,
+    "borders": territories.borders,
+    "crossings": territories.crossings,
     "later": structure.later,
 }
 SIGNATURES = {name: operation.signature for name, operation in OPERATIONS.items()}
