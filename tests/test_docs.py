@@ -85,8 +85,8 @@ def test_the_readme_shows_the_bundled_starter():
 @pytest.mark.parametrize(
     ("page", "names", "form"),
     [
-        ("operations.md land.md", OPERATIONS, r"(?m)^### .*\b{}\b"),
-        ("language.md land.md", FUNCTIONS, r"`{}[(`]"),
+        ("operations.md land.md quilting.md", OPERATIONS, r"(?m)^### .*\b{}\b"),
+        ("language.md land.md quilting.md", FUNCTIONS, r"`{}[(`]"),
         ("land.md", [*LAYERS, *FIGURES], r"`land\.{}`"),
         ("constraints.md", INPUTS, r"(?m)^\| `{}[(`]"),
         ("requirements.md", [path.stem for path in files.CONSTRAINTS.glob("*.lp")], r"\| `{}\("),

@@ -118,7 +118,7 @@ class Encoding(NamedTuple):
 
 def format_for(path: Path | None, name: str | None) -> str:
     """The format that is named, or else the one that the extension names."""
-    if not name and path and f".{path.name.lower()}".endswith(_HEIGHTMAP_NAMES):
+    if not name and path and path.name.lower().endswith(_HEIGHTMAP_NAMES):
         return "heightmap"
     chosen = (name or (path.suffix if path else "")).lower().lstrip(".")
     chosen = _EXTENSIONS.get(chosen, chosen)

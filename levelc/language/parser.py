@@ -13,8 +13,8 @@ import platformdirs
 
 from levelc import limits
 from levelc.errors import InputError, Source, Span
-from levelc.language.slips import explain_syntax_error
 from levelc.language.signature import bind
+from levelc.language.slips import explain_syntax_error
 from levelc.language.tree import Alternative, Body, Declaration, Expr, Rule, Step
 from levelc.language.values import parse_number
 from levelc.version import VERSION

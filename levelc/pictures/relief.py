@@ -105,4 +105,9 @@ def _draw_entities(image: Image.Image, level: Level, place: Place, side: int) ->
         else:
             art = marker(name)
         x, y = place(at[0] + 0.5, at[1] + 0.5)
+        if at in players:  # A badge at the edge is still whole.
+            half = art.width // 2
+            x, y = (
+                max(half, min(n, end - half)) for n, end in zip((x, y), image.size, strict=True)
+            )
         image.paste(art, (x - art.width // 2, y - art.height // 2), art)

@@ -11,6 +11,7 @@ import numpy as np
 
 from levelc.dice import Dice
 from levelc.level.grid import Array
+from levelc.level.selection import ONE
 from levelc.quilting.seams import Overlaps, kept_side, membrane, overlapped
 
 _COMPARED = 192  # The most cells of an overlap that are looked at to choose a patch.
@@ -97,11 +98,15 @@ class Heights(Sample):
         return np.asarray((steps - steps[known].sum() // known.sum()) ** 2)
 
     def joined(self, old: Array, new: Array, kept: Array, overlaps: Overlaps) -> Array:
-        steps, fixed = (old - new)[..., 0], kept.copy()
-        # The free corner keeps only half of the offset, so heights don't wander off the sample's.
-        if not kept[-1, -1]:
-            steps[-1, -1], fixed[-1, -1] = steps[kept].sum() // (2 * kept.sum()), True
-        return np.asarray(new + membrane(steps, fixed)[..., None])
+        lift = membrane((old - new)[..., 0], kept)
+        if not overlaps[1] and not overlaps[3]:
+            # Half of the lift is gone by the free corner, so heights stay near the sample's.
+            u, v = (
+                (np.arange(1, side + 1) - overlap).clip(0) if overlap else np.ones(side, np.int64)
+                for side, overlap in zip(kept.shape, overlaps[::2], strict=True)
+            )
+            lift = lift - lift * (np.outer(u, v) * ONE // (2 * u[-1] * v[-1])) // ONE
+        return np.asarray(new + lift[..., None])
 
 
 def patches_along(length: int, patch: int, overlap: int) -> int:
