@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 
 from levelc.dice import Dice
 from levelc.errors import InputError
-from levelc.language import images, landforms, sampling, story, surveying
+from levelc.language import images, landforms, playable, sampling, shaping, story, surveying
 from levelc.language import values as v
 from levelc.language.values import Percent, Range, Value, field_tree
 from levelc.level.selection import EVERYWHERE, ONE, Field, Selection
@@ -148,6 +148,10 @@ def _of_blocks(name: str) -> Callable[..., Value]:
     return apply
 
 
+def _tinted(caller: Caller, block: Value, tint: Value) -> Value:
+    return _of_blocks("tinted")(caller, block, colour(tint))
+
+
 def _any(where: str) -> Callable[..., Value]:
     return lambda caller, cells: caller.count_cells(v.selection(cells), where) > 0
 
@@ -181,6 +185,10 @@ FUNCTIONS = {
     "speckle": Function("speckle(30%)", 1, 1, _speckle),
     "count": Function("count(solid)", 1, 1, _count),
     "share": Function("share(solid)", 1, 2, _share),
+    "accessible": Function("accessible(ground)", 0, 1, playable.accessible, ("of?",)),
+    "buildable": Function("buildable(ground, 9)", 0, 2, playable.buildable, ("of?", "side?")),
+    "edge_length": Function("edge_length(solid)", 0, 1, playable.edge_length, ("of?",)),
+    "edge_density": Function("edge_density(solid)", 0, 1, playable.edge_density, ("of?",)),
     "near": Function("near(spawn, 3)", 2, 2, _near),
     "above": Function("above(solid)", 1, 2, _shifted((0, 1))),
     "below": Function("below(solid)", 1, 2, _shifted((0, -1))),
@@ -199,6 +207,7 @@ FUNCTIONS = {
     "holding": Function('holding(chest, "3 bread")', 2, MANY, _of_blocks("holding")),
     "saying": Function('saying(oak_sign, "Inn")', 2, 5, _of_blocks("saying")),
     "socket": Function('socket("hall")', 1, 2, _of_blocks("socket")),
+    "tinted": Function('tinted(grass_block, "#80b040")', 2, 2, _tinted),
     "book": Function('book("Title", "Author", "A page")', 3, 102, _of_blocks("book")),
     "noise": _anywhere("noise(32, 3)", landforms.noise("noise"), *landforms.NOISE),
     "simplex": _anywhere("simplex(32, 3)", landforms.noise("simplex"), *landforms.NOISE),
@@ -208,6 +217,20 @@ FUNCTIONS = {
     "cone": _anywhere("cone(40, 12, at = (30, 50))", landforms.mound("cone"), *landforms.MOUND),
     "bump": _anywhere("bump(40, 12, at = (30, 50))", landforms.mound("bump"), *landforms.MOUND),
     "slope": Function("slope(elevation)", 1, 1, landforms.slope),
+    "fractal": _named("fractal(64)", shaping.fractal, "size", "roughness?"),
+    "lsystem": _named(
+        "lsystem(((0, 1, 1, 0), (1, 1, 0, 1)), (8, -3))",
+        shaping.lsystem,
+        *("rules", "rises", "steps?", "roughness?"),
+    ),
+    "crumble": _named("crumble(elevation, 0.7)", shaping.crumble, "field", "slope?", "steps?"),
+    "erode": _named(
+        "erode(elevation)", shaping.erode, "field", "amount?", "size?", "sea?", "slope?", "silt?"
+    ),
+    "flow": _named("flow(elevation)", shaping.flow, "field", "sea?"),
+    "filled": _named("filled(elevation)", shaping.filled, "field", "sea?"),
+    "drained": _named("drained(elevation)", shaping.drained, "field", "sea?"),
+    "rivers": _named("rivers(elevation)", shaping.rivers, "field", "area?", "sea?", "wide?"),
     "image": _named('image("hills.png")', images.image, "file", "part?", "black?", "white?"),
     "painted": _named(
         'painted("sketch.png", "#00ff00")', images.painted, "file", "color", "within?", "part?"

@@ -14,6 +14,7 @@ from levelc.level.grid import Array
 # Each node's name, with the module that has a function of that name.
 SOURCES = dict.fromkeys(("noise", "simplex"), "levelc.space.noise")  # Of the plan's two axes.
 SOLID_SOURCES = dict.fromkeys(("noise3", "simplex3"), "levelc.space.noise")  # Of x, y and z.
+SOURCES["world"] = SOLID_SOURCES["solid_world"] = "levelc.endless.reading"
 
 
 def source(name: str) -> Callable[..., Array]:
