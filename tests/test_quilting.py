@@ -97,7 +97,7 @@ def test_cut_tiles_are_few_and_have_no_period():
 
 def test_the_same_bits_come_out_everywhere():
     text = "let s = 9 * noise(9, 2)\nMain -> elevate(quilt(s) + wang(s, zoom = 1.5)) box middle (9, 9) patch(s)"
-    assert build(text, (40, 30)).fingerprint[:16] == "22049f8178c279b3"
+    assert build(text, (40, 30)).fingerprint[:16] == "16a85061f40c6dca"
 
 
 def test_a_side_view_keeps_its_rows_and_loses_its_spawn():

@@ -16,6 +16,7 @@ from levelc.quilting.seams import Overlaps, kept_side, membrane, overlapped
 
 _COMPARED = 192  # The most cells of an overlap that are looked at to choose a patch.
 _ERROR_BITS = 18  # Heights are compared this coarsely, so that sums of squares can't overflow.
+_BARRED = 1 << 56
 
 
 class Sample:
@@ -62,12 +63,11 @@ class Sample:
         """Covers `into` with one patch. So much of each of its sides is there already."""
         new = self._choose(into, overlaps, dice)
         if any(overlaps):
-            known = overlapped(into.shape, overlaps)
-            kept = kept_side(self.seam_errors(into, new, known), overlaps)
+            kept = kept_side(self.seam_errors(into, new, overlaps), overlaps)
             new = self.joined(into, new, kept, overlaps)
         into[:] = new
 
-    def seam_errors(self, old: Array, new: Array, known: Array) -> Array:
+    def seam_errors(self, old: Array, new: Array, overlaps: Overlaps) -> Array:
         return self.errors(old, new)
 
 
@@ -93,9 +93,14 @@ class Heights(Sample):
         # An offset costs less than a difference of shape, as it is easily made up.
         return np.asarray((steps * steps).sum(axis=1) // len(old) - offsets * offsets * 3 // 4)
 
-    def seam_errors(self, old: Array, new: Array, known: Array) -> Array:
+    def seam_errors(self, old: Array, new: Array, overlaps: Overlaps) -> Array:
         steps = (new - old)[..., 0] >> self._shift
-        return np.asarray((steps - steps[known].sum() // known.sum()) ** 2)
+        known = overlapped(old.shape, overlaps)
+        errors: Array = (steps - steps[known].sum() // known.sum()) ** 2
+        if overlaps[0] and not overlaps[1]:
+            # The old heights go on past this patch's end, so the seam must come out clear of them.
+            errors[: overlaps[0] - 1, -1] += _BARRED
+        return errors
 
     def joined(self, old: Array, new: Array, kept: Array, overlaps: Overlaps) -> Array:
         lift = membrane((old - new)[..., 0], kept)

@@ -30,7 +30,7 @@ def _piece(call: Call, shape: tuple[int, ...]) -> Array:
     """In thousandths."""
     part = call.get("part", lambda value: value, None)
     sample = call.need("sample", lambda value: sampling.heights_of(call.env, value, part))
-    zoom: v.Number = call.get("zoom", sampling.zoom_of, 1)
+    zoom = call.need("zoom", sampling.zoom_of) if "zoom" in call.given else 1
     width, height = (-(-side // zoom) for side in shape)
     if width > sample.shape[0] or height > sample.shape[1]:
         raise InputError(
