@@ -12,6 +12,7 @@ from levelc.api import (
     check,
     describe,
     from_code,
+    from_recipe,
     grammars,
     load,
     new,
@@ -29,6 +30,8 @@ from levelc.workers import Budget
 
 if TYPE_CHECKING:
     from levelc.analysis.expressive_range import expressive_range
+    from levelc.evolution.by_hand import breed
+    from levelc.evolution.runs import evolve
     from levelc.land.placing import Placement, PlacementError
     from levelc.level.model import Level
     from levelc.level.report import Report
@@ -52,13 +55,16 @@ __all__ = [
     "SemanticMap",
     "Unsatisfied",
     "__version__",
+    "breed",
     "build",
     "build_chunks",
     "build_many",
     "check",
     "describe",
+    "evolve",
     "expressive_range",
     "from_code",
+    "from_recipe",
     "grammars",
     "load",
     "new",
@@ -82,6 +88,8 @@ _LATE = {
     "path_of": "movement.player",
     "replay": "movement.replay",
     "expressive_range": "analysis.expressive_range",
+    "evolve": "evolution.runs",
+    "breed": "evolution.by_hand",
     "SemanticMap": "semantic.queries",
     "semantic_map": "semantic.queries",
 }
