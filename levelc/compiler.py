@@ -13,7 +13,7 @@ from typing import NamedTuple
 from levelc import files, reporting
 from levelc.budgets import start_on_land
 from levelc.dice import Dice
-from levelc.endless.building import recalled, remembered
+from levelc.endless.recent import recalled, remember
 from levelc.errors import Diagnostic, InputError
 from levelc.expand.derivation import Node
 from levelc.expand.operations import SIGNATURES
@@ -86,7 +86,11 @@ def build_in_full(
     start = time.perf_counter()
     program = program_of(grammar, canonical_seed(seed), given, site, steering)
     if program.names.is_endless:
-        endless = remembered(grammar, program, given)
+        from levelc.endless.building import Endless
+
+        endless = Endless(program, given, steering)
+        if isinstance(grammar, str) and not steering:
+            remember(grammar, endless)
         level = endless.part(site.area if site else None)
         return Built(level, World.of(level), Generation(program, []), tuple(endless.script.roots))
     reading = time.perf_counter() - start

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from levelc import limits
+from levelc.dice import Dice
 from levelc.endless.locality import check_operation
 from levelc.endless.reading import FAR, Places, Window, rolls
 from levelc.endless.shared import reads_world
@@ -107,7 +108,9 @@ class Sowing:
             )
         self._play = self._every + 1 - call.get("apart", _between(1, self._every), 1)
         self._variants = call.get("variants", _between(1, limits.VARIANTS), 0)
-        self._dice = [call.dice.fork(name) for name in ("across", "along", "variant")]
+        # One roll settles every feature, so no override depends on which of them were built.
+        self._salt = Dice(call.dice.bits().to_bytes(8))
+        self._dice = [self._salt.fork(name) for name in ("across", "along", "variant")]
         self.reach = max(self._span) // 2
         self._grown = lru_cache(self._variants or _REMEMBERED)(self._grow)
 
@@ -149,7 +152,7 @@ class Sowing:
         expander = Expander(program, _OPERATIONS, 0, World(Terrain(program.setting, blank)), {})
         canvas, scope = expander.canvas, Scope((0, 0, 0), self._size)
         canvas.is_flat = self._is_flat
-        node = Node(call.frame.node.rule, self.span, scope, call.dice.fork(which))
+        node = Node(call.frame.node.rule, self.span, scope, self._salt.fork(which))
         frame = Frame(expander, node, scope, call.frame.inherited, call.frame.names)
         if isinstance(which, int):
             hidden = {name for name, value in frame.names.items() if reads_world(value)}

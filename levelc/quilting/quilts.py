@@ -11,10 +11,12 @@ import numpy as np
 
 from levelc.dice import Dice
 from levelc.level.grid import Array
+from levelc.level.selection import ONE
 from levelc.quilting.seams import Overlaps, kept_side, membrane, overlapped
 
 _COMPARED = 192  # The most cells of an overlap that are looked at to choose a patch.
 _ERROR_BITS = 18  # Heights are compared this coarsely, so that sums of squares can't overflow.
+_BARRED = 1 << 56
 
 
 class Sample:
@@ -61,12 +63,11 @@ class Sample:
         """Covers `into` with one patch. So much of each of its sides is there already."""
         new = self._choose(into, overlaps, dice)
         if any(overlaps):
-            known = overlapped(into.shape, overlaps)
-            kept = kept_side(self.seam_errors(into, new, known), overlaps)
+            kept = kept_side(self.seam_errors(into, new, overlaps), overlaps)
             new = self.joined(into, new, kept, overlaps)
         into[:] = new
 
-    def seam_errors(self, old: Array, new: Array, known: Array) -> Array:
+    def seam_errors(self, old: Array, new: Array, overlaps: Overlaps) -> Array:
         return self.errors(old, new)
 
 
@@ -92,16 +93,25 @@ class Heights(Sample):
         # An offset costs less than a difference of shape, as it is easily made up.
         return np.asarray((steps * steps).sum(axis=1) // len(old) - offsets * offsets * 3 // 4)
 
-    def seam_errors(self, old: Array, new: Array, known: Array) -> Array:
+    def seam_errors(self, old: Array, new: Array, overlaps: Overlaps) -> Array:
         steps = (new - old)[..., 0] >> self._shift
-        return np.asarray((steps - steps[known].sum() // known.sum()) ** 2)
+        known = overlapped(old.shape, overlaps)
+        errors: Array = (steps - steps[known].sum() // known.sum()) ** 2
+        if overlaps[0] and not overlaps[1]:
+            # The old heights go on past this patch's end, so the seam must come out clear of them.
+            errors[: overlaps[0] - 1, -1] += _BARRED
+        return errors
 
     def joined(self, old: Array, new: Array, kept: Array, overlaps: Overlaps) -> Array:
-        steps, fixed = (old - new)[..., 0], kept.copy()
-        # The free corner keeps only half of the offset, so heights don't wander off the sample's.
-        if not kept[-1, -1]:
-            steps[-1, -1], fixed[-1, -1] = steps[kept].sum() // (2 * kept.sum()), True
-        return np.asarray(new + membrane(steps, fixed)[..., None])
+        lift = membrane((old - new)[..., 0], kept)
+        if not overlaps[1] and not overlaps[3]:
+            # Half of the lift is gone by the free corner, so heights stay near the sample's.
+            u, v = (
+                (np.arange(1, side + 1) - overlap).clip(0) if overlap else np.ones(side, np.int64)
+                for side, overlap in zip(kept.shape, overlaps[::2], strict=True)
+            )
+            lift = lift - lift * (np.outer(u, v) * ONE // (2 * u[-1] * v[-1])) // ONE
+        return np.asarray(new + lift[..., None])
 
 
 def patches_along(length: int, patch: int, overlap: int) -> int:
