@@ -209,8 +209,16 @@ def _cross(mating: Mating) -> Genome | None:
     return genome
 
 
-# Each gives None if it has nothing to work on.
-OPERATORS: dict[str, Callable[[Mating], Genome | None]] = {
+# An operator gives None if it has nothing to work on.
+Operator = Callable[[Mating], Genome | None]
+ON_PARAMETERS: dict[str, Operator] = {
+    "large turn": partial(_turn_dials, halvings=1),
+    "turn": partial(_turn_dials, halvings=3),
+    "small turn": partial(_turn_dials, halvings=5),
+    "tiny turn": partial(_turn_dials, halvings=7),
+    "extrapolate": _extrapolate,
+}
+OPERATORS: dict[str, Operator] = {
     "new map": _new_map,
     "derive again": _derive_again,
     "choose again": _choose_again,
@@ -218,11 +226,7 @@ OPERATORS: dict[str, Callable[[Mating], Genome | None]] = {
     "nudge": partial(_nudge, halvings=3),
     "small nudge": partial(_nudge, halvings=5),
     "nudge a rule": partial(_nudge, halvings=3, together=True),
-    "large turn": partial(_turn_dials, halvings=1),
-    "turn": partial(_turn_dials, halvings=3),
-    "small turn": partial(_turn_dials, halvings=5),
-    "tiny turn": partial(_turn_dials, halvings=7),
-    "extrapolate": _extrapolate,
+    **ON_PARAMETERS,
     "graft": _graft,
     "grow": _grow,
     "cross": _cross,

@@ -7,11 +7,20 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from levelc.dice import Dice
-from levelc.evolution.breeding import OPERATORS
+from levelc.evolution.breeding import ON_PARAMETERS, OPERATORS
 from levelc.evolution.selection import Costs
 
 _USE, _FULL_GAIN = 1000, 10_000
-_BENEFIT_OF_DOUBT, _LEAST_WEIGHT = 1000, 20
+_DOUBT = 1000  # The gain that an operator is taken to have made before it is tried.
+_PROMISE = {
+    "large nudge": 4,
+    "cross": 4,
+    "choose again": 3,
+    "large turn": 3,
+    "derive again": 2,
+    "nudge": 2,
+    "turn": 2,
+}
 
 
 class Credit:
@@ -21,11 +30,14 @@ class Credit:
         # The widest that the survivors have been on each objective, which is its unit of gain.
         self._spreads: list[float] = saved["spreads"] if saved else []
 
-    def draw(self, dice: Dice) -> str:
-        weights = [
-            _LEAST_WEIGHT + _USE * (gains + _BENEFIT_OF_DOUBT) // (uses + 2 * _USE)
-            for gains, uses in self._records.values()
-        ]
+    def draw(self, dice: Dice, dials: int, nodes: int) -> str:
+        """Parameters get less of the benefit of the doubt where many nodes roll dice."""
+        weights = []
+        for name, (gains, uses) in self._records.items():
+            promise = _PROMISE.get(name, 1) * _DOUBT
+            if name in ON_PARAMETERS:
+                promise = min(promise, 2 * promise * dials // max(1, dials + nodes))
+            weights.append(1 + promise // 50 + _USE * (gains + promise) // (uses + 2 * _USE))
         return list(self._records)[dice.weighted(weights)]
 
     def update(self, survivors: Sequence[Costs], uses: Iterable[tuple[str, Costs, Costs]]) -> None:

@@ -109,7 +109,7 @@ class Search:
         if self._at_random or len(self.log) < _OPENING:
             return None
         for _ in range(_TRIES):
-            name = self._credit.draw(dice)
+            name = self._credit.draw(dice, len(self._dials), len(self.survivors[0].tree.rolling))
             parent, mate = self._chosen(dice, _PARENT_RIVALS), self._chosen(dice, _MATE_RIVALS)
             genome = OPERATORS[name](Mating(parent.tree, mate.tree, self._dials, dice))
             if genome and genome.mark not in self._seen:
