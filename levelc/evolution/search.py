@@ -158,12 +158,18 @@ class Search:
         if pool and len(pool[0].scores) > 1:
             self.survivors = pool[: 2 * self._population]
             return
-        # The best of each shape comes before any second, or one tree's nudges would oust all.
-        met, turns = Counter[frozenset[str]](), {}
+        # The best of each niche comes before any second, or one level's nudges would oust all.
+        met, turns = Counter[object](), {}
         for candidate in pool:
-            met[candidate.tree.shape] += 1
-            turns[candidate.number] = met[candidate.tree.shape]
+            met[niche := self._niche(candidate)] += 1
+            turns[candidate.number] = met[niche]
         self.survivors = sorted(pool, key=lambda c: turns[c.number])[: self._population]
+
+    def _niche(self, candidate: Candidate) -> object:
+        """The shape of its tree, and the quarter of its range that each parameter is in."""
+        given = candidate.genome.given
+        quarters = (4 * dial.place_of(given[dial.name]) // dial.sides for dial in self._dials)
+        return candidate.tree.shape, *quarters
 
     def _give_credit(self, born: Sequence[tuple[Child, Candidate | None]]) -> None:
         alive = {c.number: self.costs(c) for c in self.survivors}
