@@ -133,7 +133,8 @@ def test_a_snapshot_carries_an_image():
         "range", "g.lg", "-D", "file=a.png", "--seeds", "1..2", "--jobs", 1, "-o", "r.json"
     )
     assert result.returncode == 0, result.stderr
-    assert "47" in json.dumps(json.loads(Path("r.json").read_text("utf-8"))["measures"])
+    levels = json.loads(Path("r.json").read_text("utf-8"))["levels"]
+    assert [level["top"] for level in levels] == [47, 47]
 
 
 @pytest.mark.parametrize(
