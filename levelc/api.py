@@ -113,13 +113,16 @@ def from_recipe(
     *,
     routes: bool = False,
     budget: Budget = DEFAULT_BUDGET,
+    area: Corners | None = None,
 ) -> Level:
     """Rebuild the level of a recipe, a recipe's file or a saved level, or refuse.
 
     `grammar` locates the grammar's file, if that is not beside the recipe or in this folder.
+    Of an endless level, `area` is another part to build.
     """
     source = dict(recipe) if isinstance(recipe, Mapping) else os.fspath(recipe)
-    job = Job("from_recipe", (source, grammar and os.fspath(grammar), routes, ()))
+    part = site_of(None, area, None)
+    job = Job("from_recipe", (source, grammar and os.fspath(grammar), routes, (), part))
     level: Level = run(job, budget)[0]
     return level
 

@@ -9,6 +9,7 @@ from conftest import as_saved, run, write
 import levelc
 from levelc import compiler, decoding
 from levelc.errors import InputError
+from levelc.evolution.reproducing import reproduce
 from levelc.level.site import Area, Site
 
 TILES = """
@@ -176,6 +177,9 @@ def test_a_part_is_named_by_its_recipe_and_its_code():
     assert (level.origin, level.size) == ((-40, 7, 0), (20, 10, 1))
     assert as_saved(level)["recipe"]["area"] == [-40, 7, -21, 16]
     assert decoding.from_code(level.code, "t.lg", False).fingerprint == level.fingerprint
+    levelc.save(level, "a.json")
+    assert reproduce("a.json", None, False, ()).fingerprint == level.fingerprint
+    assert_matches(level, reproduce("a.json", None, False, (), Site(area=Area(-50, 0, 0, 20))))
     write("t.lg", TILES + FLAT + "Main -> where(damp) leaf")
     assert "leaf" in names(part("t.lg", -40, 7, -21, 16))
 

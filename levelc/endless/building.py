@@ -1,4 +1,4 @@
-"""Building parts of an endless level. What they share is kept from one part to the next."""
+"""Building parts of an endless level."""
 
 from __future__ import annotations
 
@@ -17,13 +17,14 @@ from levelc.level.model import Level
 from levelc.level.report import Report
 from levelc.level.site import Area
 from levelc.recipe import recipe_of
-
-_REMEMBERED = 4
+from levelc.steering import Steering
 
 
 class Endless:
-    def __init__(self, program: Program, given: Mapping[str, str]) -> None:
-        self.program, self._given = program, given
+    def __init__(
+        self, program: Program, given: Mapping[str, str], steering: Steering | None
+    ) -> None:
+        self.program, self.given, self._steering = program, dict(given), steering
         self.script = Script(program)
         self._painter = Painter(self.script)
         self._files = self._on_disk()
@@ -53,7 +54,8 @@ class Endless:
             hint = "build it in several parts, which will match"
             raise InputError(error.diagnostic.message, hints=[hint]) from None
         level = self._painter.paint(area)
-        recipe = recipe_of(program, self._given, level.fingerprint)
+        overrides = self._steering.used().to_json() if self._steering else []
+        recipe = recipe_of(program, self.given, level.fingerprint, overrides)
         recipe["area"] = list(area)
         if "code" in recipe and area != usual:
             code = codes.decode(recipe["code"])
@@ -61,22 +63,3 @@ class Endless:
             recipe["code"] = codes.encode(code._replace(parameters=parameters))
         warnings = tuple(map(str, program.names.lint.warnings))
         return replace(level, recipe=recipe, report=Report({}, attempts=1), warnings=warnings)
-
-
-_recent: dict[object, Endless] = {}
-
-
-def _key(grammar: str, seed: str, given: Mapping[str, str]) -> object:
-    return os.getcwd(), grammar, os.path.isfile(grammar), seed, tuple(given.items())
-
-
-def recalled(grammar: str, seed: str, given: Mapping[str, str]) -> Endless | None:
-    known = _recent.get(_key(grammar, seed, given))
-    return known if known and known.is_current else None
-
-
-def remembered(grammar: str, program: Program, given: Mapping[str, str]) -> Endless:
-    if len(_recent) >= _REMEMBERED:
-        del _recent[next(iter(_recent))]
-    _recent[_key(grammar, program.seed, given)] = endless = Endless(program, given)
-    return endless

@@ -6,7 +6,7 @@ So no roll of the dice can depend on which part is built.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple, NoReturn, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -25,7 +25,7 @@ from levelc.language.program import Program
 from levelc.language.surveying import VIEW, View
 from levelc.language.tree import Expr, Step
 from levelc.language.values import Value
-from levelc.level.grid import AXES
+from levelc.level.grid import AXES, Array
 from levelc.level.selection import EVERYWHERE, Selection
 from levelc.minecraft.block import parse
 from levelc.minecraft.catalogue import entry_of
@@ -76,10 +76,14 @@ class _Within(NamedTuple):
 class _NoPlan(Plan):
     """It tells which axes the plan has, and no more."""
 
-    def _refuse(self, *_: object) -> NoReturn:
-        raise InputError("this needs the whole map, and this level is endless")
+    def at(self, tree: Selection, u: Array, v: Array) -> Array:
+        return self.fine(tree)
 
-    at = fine = columns = _refuse
+    def columns(self, selection: Selection) -> Array:
+        return self.fine(selection)
+
+    def fine(self, tree: Selection) -> Array:
+        raise InputError("this needs the whole map, and this level is endless")
 
 
 class _WorldFrame(Frame):
@@ -111,7 +115,7 @@ class Script(Expander):
         self.sowings: list[Sowing] = []
         self.elevation: Selection | None = None
         rule = program.first_rule
-        dice = program.dice.fork(program.grammar.stages[0], 0)
+        dice = next(program.dice.drafts(program.grammar.stages[0], 1))
         self.start_in(Scope((0, 0, 0), program.size), rule.value, rule.span, (), dice)
 
     def _guarded(self, name: str, own: Callable[[Call], None] | None) -> Operation:
@@ -163,7 +167,8 @@ class Script(Expander):
     def _paint(self, paint: Selection, frame: Frame, only_free: bool) -> None:
         weights, tiles = zip(*v.shares(paint), strict=True)
         options = [self._numbers(tile.args[0], frame.scope) for tile in tiles]
-        ends, dice = np.cumsum(weights).tolist(), frame.node.stream("blend")
+        salt = frame.node.stream("blend", frame.scope).bits() if len(tiles) > 1 else 0
+        ends, dice = np.cumsum(weights).tolist(), Dice(salt.to_bytes(8))
         frame.names[_WITHIN].steps.append(Paint(self._rows(frame), options, ends, dice, only_free))
 
     def _numbers(self, name: str, scope: Scope) -> list[int]:
