@@ -22,6 +22,7 @@ from levelc.level.grid import Array, coordinates, pieces
 from levelc.level.model import Level
 from levelc.level.selection import DEADLY, ENTITIES, GROUND, ONE, SOLID, SPAWNS, Selection
 from levelc.movement.travel import NEVER
+from levelc.space.extents import BASE_SIDE, Extent
 from levelc.world import World
 
 _VIEWPOINTS = 48
@@ -129,6 +130,16 @@ MEASURES: dict[str, Callable[[Level, World], Figure | None]] = {
 }
 
 
+def _of_ground(world: World) -> dict[str, Figure | None]:
+    """What a level seen from above has besides. A grammar's own measures may replace these."""
+    ground = Extent.of(world.select(GROUND) != 0, world.setting)
+    return {
+        "accessible": Figure(int(ground.accessible() * ONE), True),
+        "buildable": Figure(int(ground.buildable(BASE_SIDE) * ONE), True),
+        "edge_density": Figure(int(ground.edge_density() * ONE)),
+    }
+
+
 class _Finished(NamedTuple):
     """Where a grammar's own measures are worked out: on the whole of the finished level."""
 
@@ -153,6 +164,8 @@ def measure(
     own: Mapping[str, Expr] = names.grammar.keyed["measure"]
     wanted = {*MEASURES, *own} if only is None else only
     figures = {name: find(level, world) for name, find in MEASURES.items() if name in wanted}
+    if world.setting.top_down and (only is None or {*only} - {*MEASURES, *own}):
+        figures |= _of_ground(world)
     canvas = Canvas(world)
     canvas.elevation = level.heights
     for name, expr in own.items():
