@@ -6,6 +6,8 @@ import time
 from collections.abc import Callable
 from functools import partial
 
+import psutil
+
 import levelc
 from levelc import compiler
 from levelc.api import cores
@@ -23,6 +25,12 @@ def alone(areas: list[Area]) -> None:
 def streamed(chunks: list[tuple[int, int]], jobs: int) -> None:
     for _ in levelc.build_chunks("world", chunks, SEED, jobs=jobs):
         pass
+
+
+def with_workers() -> float:
+    """The processor time of this process and its workers, past and present."""
+    own = psutil.Process()
+    return sum(sum(process.cpu_times()[:4]) for process in (own, *own.children()))
 
 
 def report(what: str, chunks: int, work: Callable[[], None], clock: Callable[[], float]) -> None:
@@ -46,6 +54,9 @@ def main(count: int = 400) -> None:
     report("one at a time, side by side, in processor time", count, work, time.process_time)
     work = partial(alone, [Area(n, 0, n + 127, 127) for n in range(0, 4000, 1000)])
     report("64 at a time, as one area, in processor time", 256, work, time.process_time)
+    streamed(scattered()[:50], 1)
+    work = partial(streamed, scattered(), 1)
+    report("build_chunks, far apart, in processor time", count, work, with_workers)
     for jobs in sorted({1, cores()}):
         streamed(scattered()[:50], jobs)
         work = partial(streamed, scattered(), jobs)

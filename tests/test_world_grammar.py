@@ -58,3 +58,8 @@ def test_it_has_caves_colours_and_no_leaks():
     assert having(level, "chest").any()
     assert sum(name.startswith("grass_block{") for name in used) > 4
     assert sum(block.id == "minecraft:grass_block" for block in Export(level).palette) <= 2
+
+
+def test_mountains_overhang_without_any_caves():
+    level = compiler.build("world", "2", {"caves": "false"}, site=Site(area=Area(32, 32, 95, 95)))
+    assert (having(level, "stone")[:, 1:] & (level.grid == level.setting.air)[:, :-1]).sum() > 20
