@@ -14,7 +14,7 @@ from levelc.level.model import Route
 from levelc.level.selection import CLIMBABLE
 from levelc.movement.graph import Graph
 from levelc.movement.physics import GRIP
-from levelc.movement.sweeping import MOST_EXITS, Sweep
+from levelc.space.sweeping import MOST_EXITS, Sweep
 
 NEVER = 1 << 29
 NO_CELL = -1  # A target that nothing reaches.

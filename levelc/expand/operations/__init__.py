@@ -90,6 +90,7 @@ OPERATIONS: dict[str, Operation] = {
     "territories": territories.territories,
     "borders": territories.borders,
     "crossings": territories.crossings,
+    "trails": territories.trails,
     "later": structure.later,
 }
 SIGNATURES = {name: operation.signature for name, operation in OPERATIONS.items()}

@@ -16,12 +16,15 @@ from levelc.language import values as v
 from levelc.language.signature import Signature
 from levelc.language.values import Value
 from levelc.level.grid import Array, coordinates, distinct, vec
-from levelc.level.selection import FINE, NOWHERE, ONE, Selection
+from levelc.level.selection import FINE, GROUND, NOWHERE, ONE, Selection
 from levelc.space import territories as geometry
 from levelc.space.columns import grown, labels
+from levelc.space.trails import trails as cheapest_walks
 
 _MOST_PARTS = 1000
 _MOST_WORK = 1 << 29  # Columns times territories.
+_MOST_ENDS = 32
+_DEAREST = 100
 _WIDEST = 64
 
 
@@ -46,6 +49,14 @@ def _run_in(call: Call, columns: Array, **names: Value) -> None:
     else:
         origin, cells = (low[0], bottom[1], low[1]), mask[:, None].repeat(top[1] - bottom[1] + 1, 1)
     call.run(Scope(vec(origin), vec(cells.shape), mask=cells), names=names)
+
+
+def _middles(marked: Array, most: int) -> Array:
+    """One column of each connected piece."""
+    columns, piece = np.argwhere(marked), labels(marked)[marked]
+    if len(pieces := distinct(piece).tolist()) > most:
+        raise InputError(f"this selects {len(pieces):,} separate places, and the limit is {most:,}")
+    return np.array([geometry.middle(columns[piece == p]) for p in pieces], int).reshape(-1, 2)
 
 
 def _between(call: Call, least: int, most: int, value: Value) -> int:
@@ -81,15 +92,12 @@ def ring(call: Call) -> None:
 def territories(call: Call) -> None:
     count = call.need("count", partial(_between, call, 1, _MOST_PARTS))
     plan, inside = Probe(call.canvas).plan, _inside(call)
-    piece = labels(inside & plan.columns(call.get("at", v.selection, NOWHERE)))
-    columns, pieces = np.argwhere(inside), distinct(piece[piece >= 0]).tolist()
-    if len(pieces) > _MOST_PARTS or max(count, len(pieces)) * len(columns) > _MOST_WORK:
-        most = min(_MOST_PARTS, _MOST_WORK // len(columns))
-        raise InputError(f"a scope of this size can have at most {most:,} territories")
-    if not len(columns):
+    if not len(columns := np.argwhere(inside)):
         return
-    marked, piece = np.argwhere(piece >= 0), piece[piece >= 0]
-    fixed = np.array([geometry.middle(marked[piece == p]) for p in pieces], int).reshape(-1, 2)
+    most = min(_MOST_PARTS, _MOST_WORK // len(columns))
+    if count > most:
+        raise InputError(f"a scope of this size can have at most {most:,} territories")
+    fixed = _middles(inside & plan.columns(call.get("at", v.selection, NOWHERE)), most)
     points = geometry.spread_points(columns, fixed, count, call.dice)
     places = columns * ONE
     if bend := call.get("bend", partial(_between, call, 0, _WIDEST), 0):
@@ -162,3 +170,15 @@ def crossings(call: Call) -> None:
         along[tuple(columns.T)] = way
         field = surveying.baked(along)
         _run_in(call, columns[inside[tuple(columns.T)]], along=field, index=index, parts=len(found))
+
+
+@operation(
+    Signature("trails(camp) { Road }", ("between", "on?", "cost?"), braces="body", yields=True)
+)
+def trails(call: Call) -> None:
+    plan, inside = Probe(call.canvas).plan, _inside(call)
+    passable = inside & plan.columns(call.get("on", v.selection, GROUND))
+    ends = _middles(passable & plan.columns(call.need("between", v.selection)), _MOST_ENDS)
+    cost = plan.fine(call.get("cost", v.field_tree, v.field_tree(1)))
+    tenths = (10 * cost // FINE).clip(10, 10 * _DEAREST)
+    _run_in(call, np.argwhere(cheapest_walks(passable, tenths, ends)))
