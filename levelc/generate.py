@@ -104,19 +104,18 @@ class Generation:
         first, later = (
             (limits.LAND_DRAFTS, 1) if progress.land else (limits.DRAFTS, limits.LATER_DRAFTS)
         )
-        for attempt in range(later if has_rules else 1 if index else first):
+        # Only drafting takes new dice, so that stages with no rules don't disturb the rest.
+        stage = self.program.grammar.stages[unit.stage]
+        attempts = (
+            dice.drafts(stage, later if has_rules else first) if has_rules or not index else [dice]
+        )
+        for stream in attempts:
             if index and self._failures >= limits.FAILED_UNITS:
                 break
             if self._deadline and time.monotonic() > self._deadline:
                 raise TimeoutError
             if not index:
                 self.drafts, self._failures = self.drafts + 1, 0
-            # Only drafting takes new dice, so that stages with no rules don't disturb the rest.
-            stream = (
-                dice.fork(self.program.grammar.stages[unit.stage], attempt)
-                if has_rules or not index
-                else dice
-            )
             result = (
                 self._draft(unit, progress, stream)
                 if unit.placements is None
@@ -149,9 +148,10 @@ class Generation:
             with self.timing("expanding"):
                 expander = self._expand(unit, progress, dice)
         except Misfit as misfit:
-            self.misfits.append(misfit)
+            self.misfits.append(misfit.with_traceback(None))  # Or it would keep the draft.
             return Failure([])
         choices, draft = expander.canvas.choices, expander.canvas.world()
+        expander.canvas.release()
         kept = footings(progress.world, draft, self._placements)
         with self.timing("solving tiles"):
             settled = settle_tiles(
@@ -233,4 +233,4 @@ def generate(program: Program, deadline: float | None = None) -> tuple[Generatio
         verdicts = reporting.verdicts(outcome.world, trial.judge.demands, outcome.rulings, True)
         return next(iter(list(verdicts.values())[-1].violations), None)
 
-    raise explain(lines, result, retry, near_miss, program.seed)
+    raise explain(lines, result, retry, near_miss, program.seed, generation.drafts)

@@ -85,13 +85,13 @@ def test_the_readme_shows_the_bundled_starter():
 @pytest.mark.parametrize(
     ("page", "names", "form"),
     [
-        ("operations.md land.md", OPERATIONS, r"(?m)^### .*\b{}\b"),
-        ("language.md land.md", FUNCTIONS, r"`{}[(`]"),
+        ("*.md", OPERATIONS, r"(?m)^### .*\b{}\b"),
+        ("*.md", FUNCTIONS, r"`{}[(`]"),
         ("land.md", [*LAYERS, *FIGURES], r"`land\.{}`"),
         ("constraints.md", INPUTS, r"(?m)^\| `{}[(`]"),
         ("requirements.md", [path.stem for path in files.CONSTRAINTS.glob("*.lp")], r"\| `{}\("),
     ],
 )
 def test_everything_is_in_the_reference(page, names, form):
-    text = "".join((ROOT / "docs" / name).read_text("utf-8") for name in page.split())
+    text = "".join(path.read_text("utf-8") for path in (ROOT / "docs").glob(page))
     assert [name for name in names if not re.search(form.format(name), text)] == []

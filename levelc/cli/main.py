@@ -13,6 +13,7 @@ import click
 from levelc import api, files
 from levelc.cli import options
 from levelc.cli.build import build
+from levelc.cli.evolve import evolve
 from levelc.cli.options import Outputs
 from levelc.cli.pool import pool
 from levelc.cli.ranges import range_command
@@ -68,7 +69,7 @@ def check(
 
     for warning in checked.warnings:
         options.complain(warning)
-    outputs.write(contents)
+    outputs.write(contents, level=checked)
     if as_json:
         click.echo(dumps(checked.report.to_json()).encode(), err=outputs.uses_stdout)
     else:
@@ -106,7 +107,7 @@ def render(
 
     for warning in found.warnings:
         options.complain(warning)
-    outputs.write(contents)
+    outputs.write(contents, level=found)
     if not outputs.paths:
         terminal.show_map(terminal.console(), found)
     return 0
@@ -174,6 +175,7 @@ def new(name: str, file: str | None, output: str | None) -> int:
 
 
 levelc.add_command(build)
+levelc.add_command(evolve)
 levelc.add_command(pool)
 levelc.add_command(rebuild)
 levelc.add_command(repair)

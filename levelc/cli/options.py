@@ -82,7 +82,8 @@ outputs = together(
         "paths",
         multiple=True,
         metavar="FILE",
-        help="Write .png, .json, .txt, .tmx, .tmj, .ldtk, .dot, .schem, .nbt, .vox or .md. "
+        help="Write .png, .json, .txt, .tmx, .tmj, .ldtk, .dot, .schem, .nbt, .vox, "
+        ".height.png, .r16, .glb or .md. "
         "Repeatable.",
     ),
     click.option(
@@ -193,7 +194,7 @@ class Outputs(NamedTuple):
         ]
         outputs = cls(encodings, [*inputs, *(art.files if art else ())], site)
         outputs.protect("{seed}")
-        if site is None:
+        if not (site and site.is_land):
             outputs.check_saves("{seed}")
         return outputs
 
@@ -222,7 +223,7 @@ class Outputs(NamedTuple):
 
     def protect(self, seed: object) -> None:
         files.protect(self.inputs, self.for_seed(seed))
-        if self.site:
+        if self.site and self.site.is_land:
             from levelc.land import saving
 
             saving.protect(self.site, self.for_seed(seed))
@@ -232,12 +233,12 @@ class Outputs(NamedTuple):
         for folder in self.saves(seed):
             from levelc.land import saving
 
-            saving.check(self.site, folder)
+            saving.check(self.site if self.site and self.site.is_land else None, folder)
 
     def write(
         self, contents: Sequence[bytes], seed: object = "{seed}", level: Level | None = None
     ) -> list[str]:
-        """Returns what was written. Only a save needs the level."""
+        """Returns what was written. A save needs the level, and so do notes on heights."""
         results = list(zip(self.for_seed(seed), contents, strict=True))
         self.protect(seed)
         for folder in self.saves(seed):
@@ -247,7 +248,14 @@ class Outputs(NamedTuple):
         for path, data in results:
             if path is None:
                 click.echo(data, nl=False)
+        if level:
+            self.tell_notes(level, seed)
         return [*map(str, self.saves(seed)), *dict.fromkeys(filter(None, self.for_seed(seed)))]
+
+    def tell_notes(self, level: Level, seed: object = "{seed}") -> None:
+        for encoding in self.encodings:
+            if note := encoding.note(level):
+                click.echo(f"{encoding.for_seed(seed).path or 'the output'}: {note}", err=True)
 
     def for_seed(self, seed: object) -> list[str | None]:
         """Every file, in the order of its contents."""

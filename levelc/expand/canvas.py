@@ -92,6 +92,7 @@ class Canvas:
         self._entity_log: list[int] = []
         self._truth: tuple[object, list[bool]] = (None, [])
         self.land: Land | None = None
+        self.origin = (0, 0, 0)  # Of a feature, in its endless level.
         self.story = Story()
         self.elevation: Array | None = None  # Over the plan, in thousandths.
         self.is_flat = self.size[2] == 1 and not self.setting.minecraft
@@ -357,6 +358,11 @@ class Canvas:
 
     def drafted_regions(self, name: str) -> list[Region]:
         return [r for r, there in self.regions if r.name == name and self.is_drafted(there)]
+
+    def release(self) -> None:
+        """Steps that wait for a later stage keep the canvas alive, but need none of its cells."""
+        self.cells = self.seen = np.zeros(0, np.int32)
+        self._kept = self.locked = None
 
     def _placed(self) -> list[Placed]:
         return [(kind, cell, c) for cell, stack in self.entities.items() for kind, c in stack]

@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 
 from levelc.dice import Dice
 from levelc.errors import InputError
-from levelc.language import playable, story, surveying
+from levelc.language import images, landforms, playable, sampling, shaping, story, surveying
 from levelc.language import values as v
 from levelc.language.values import Percent, Range, Value, field_tree
 from levelc.level.selection import EVERYWHERE, ONE, Field, Selection
@@ -28,13 +28,17 @@ class Caller(Protocol):
 
 
 class Function(NamedTuple):
-    """One with `parameters`, as `bind` takes them, gets its arguments by name."""
+    """One with `parameters`, as `bind` takes them, gets its arguments by name.
+
+    An endless level refuses one that may need the `whole_map`, unless `levelc.endless` knows it.
+    """
 
     example: str
     least: int
     most: int
     apply: Callable[..., Value]
     parameters: tuple[str, ...] = ()
+    whole_map: bool = True
 
 
 def colour(value: Value) -> str:
@@ -75,7 +79,7 @@ def _rounding(nudge: Fraction) -> Callable[..., Value]:
 
 def _pick(caller: Caller, *options: Value) -> Value:
     options = v.items(options[0]) if len(options) == 1 else options
-    return v.roll(options[caller.dice.below(len(options))], caller.dice)
+    return v.roll(options[caller.dice.weighted([1] * len(options))], caller.dice)
 
 
 def _random(caller: Caller, span: Value) -> Value:
@@ -84,14 +88,13 @@ def _random(caller: Caller, span: Value) -> Value:
     return v.roll(span, caller.dice)
 
 
-def _probability(value: Value) -> int:
-    if not 0 <= v.number(value) <= 1:
-        raise v.mismatch("a share from 0% to 100%", value)
-    return v.thousandths(value)
+def _chance(caller: Caller, share: Value) -> Value:
+    odds = v.share(share)
+    return caller.dice.weighted((odds, ONE - odds)) == 0
 
 
 def _speckle(caller: Caller, share: Value) -> Value:
-    return Selection("chance", (f"{caller.dice.bits():016x}", _probability(share)))
+    return Selection("chance", (f"{caller.dice.bits():016x}", v.share(share)))
 
 
 def _count(caller: Caller, cells: Value) -> Value:
@@ -121,7 +124,7 @@ def _shifted(*offsets: tuple[int, int]) -> Callable[..., Value]:
 
 
 def _mix(caller: Caller, first: Value, second: Value, share: Value = Fraction(1, 2)) -> Value:
-    amount = _probability(share)
+    amount = v.share(share)
     a, b = (bytes.fromhex((colour(c)[1:] + "ff")[:8]) for c in (first, second))
     mixed = bytes((x * (ONE - amount) + y * amount) // ONE for x, y in zip(a, b, strict=True))
     return "#" + mixed.removesuffix(b"\xff").hex()
@@ -150,6 +153,10 @@ def _of_blocks(name: str) -> Callable[..., Value]:
     return apply
 
 
+def _tinted(caller: Caller, block: Value, tint: Value) -> Value:
+    return _of_blocks("tinted")(caller, block, colour(tint))
+
+
 def _any(where: str) -> Callable[..., Value]:
     return lambda caller, cells: caller.count_cells(v.selection(cells), where) > 0
 
@@ -159,6 +166,14 @@ def _heading(caller: Caller) -> Value:
     if caller.lookup(VERSION):
         return (("west", "east"), ("down", "up"), ("north", "south"))[axis][sign > 0]
     return (("west", "east"), ("south", "north"), ("front", "back"))[axis][sign > 0]
+
+
+def _named(example: str, apply: Callable[..., Value], *parameters: str) -> Function:
+    return Function(example, 0, len(parameters), apply, parameters)
+
+
+def _anywhere(example: str, apply: Callable[..., Value], *parameters: str) -> Function:
+    return _named(example, apply, *parameters)._replace(whole_map=False)
 
 
 FUNCTIONS = {
@@ -171,7 +186,7 @@ FUNCTIONS = {
     "sqrt": Function("sqrt(2)", 1, 1, _square_root),
     "pick": Function("pick(Ledge, Pillar)", 1, MANY, _pick),
     "random": Function("random(2..5)", 1, 1, _random),
-    "chance": Function("chance(30%)", 1, 1, lambda c, p: c.dice.below(ONE) < _probability(p)),
+    "chance": Function("chance(30%)", 1, 1, _chance),
     "speckle": Function("speckle(30%)", 1, 1, _speckle),
     "count": Function("count(solid)", 1, 1, _count),
     "share": Function("share(solid)", 1, 2, _share),
@@ -197,8 +212,36 @@ FUNCTIONS = {
     "holding": Function('holding(chest, "3 bread")', 2, MANY, _of_blocks("holding")),
     "saying": Function('saying(oak_sign, "Inn")', 2, 5, _of_blocks("saying")),
     "socket": Function('socket("hall")', 1, 2, _of_blocks("socket")),
+    "tinted": Function('tinted(grass_block, "#80b040")', 2, 2, _tinted),
     "book": Function('book("Title", "Author", "A page")', 3, 102, _of_blocks("book")),
-    "noise": Function("noise(32, 3)", 1, 2, surveying.noise, ("size", "octaves?")),
+    "noise": _anywhere("noise(32, 3)", landforms.noise("noise"), *landforms.NOISE),
+    "simplex": _anywhere("simplex(32, 3)", landforms.noise("simplex"), *landforms.NOISE),
+    "noise3": _anywhere("noise3(32, 3)", landforms.noise("noise3"), *landforms.NOISE, "tall?"),
+    "simplex3": _anywhere("simplex3(32)", landforms.noise("simplex3"), *landforms.NOISE, "tall?"),
+    "peak": _anywhere("peak(40, 12, at = (30, 50))", landforms.peak, *landforms.PEAK),
+    "cone": _anywhere("cone(40, 12, at = (30, 50))", landforms.mound("cone"), *landforms.MOUND),
+    "bump": _anywhere("bump(40, 12, at = (30, 50))", landforms.mound("bump"), *landforms.MOUND),
+    "slope": Function("slope(elevation)", 1, 1, landforms.slope),
+    "fractal": _named("fractal(64)", shaping.fractal, "size", "roughness?"),
+    "lsystem": _named(
+        "lsystem(((0, 1, 1, 0), (1, 1, 0, 1)), (8, -3))",
+        shaping.lsystem,
+        *("rules", "rises", "steps?", "roughness?"),
+    ),
+    "crumble": _named("crumble(elevation, 0.7)", shaping.crumble, "field", "slope?", "steps?"),
+    "erode": _named(
+        "erode(elevation)", shaping.erode, "field", "amount?", "size?", "sea?", "slope?", "silt?"
+    ),
+    "flow": _named("flow(elevation)", shaping.flow, "field", "sea?"),
+    "filled": _named("filled(elevation)", shaping.filled, "field", "sea?"),
+    "drained": _named("drained(elevation)", shaping.drained, "field", "sea?"),
+    "rivers": _named("rivers(elevation)", shaping.rivers, "field", "area?", "sea?", "wide?"),
+    "image": _named('image("hills.png")', images.image, "file", "part?", "black?", "white?"),
+    "painted": _named(
+        'painted("sketch.png", "#00ff00")', images.painted, "file", "color", "within?", "part?"
+    ),
+    "quilt": _named('quilt("hills.png")', sampling.quilt, *sampling.QUILT),
+    "wang": _named('wang("hills.png")', sampling.wang, *sampling.WANG),
     "distance": Function("distance(land.wet)", 1, 1, surveying.distance),
     "around": Function("around(land.slope, 5)", 2, 2, surveying.around),
     "crest": Function("crest(land.height, 2)", 2, 2, surveying.crest),

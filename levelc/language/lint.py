@@ -16,6 +16,7 @@ from levelc.language.tree import Declaration, Expr, Rule, Step, all_steps
 
 _SYNONYMS = {"width": "size.x", "height": "size.y"}
 LAND, ELEVATION = "land", "elevation"  # Unless the grammar has its own use for the name.
+_OFTEN_ALONE = ("roof", "route")
 LOOP_NAMES = ("index", "parts")
 
 
@@ -41,7 +42,7 @@ class Lint:
         options = [part for menu in menus if menu.kind == "list" for part in menu.parts]
         self.words = {part.value for part in options if part.kind == "name"} - declared
         self.globals = declared | self.words | {LAND, ELEVATION}
-        self.elevates = any(s.kind == "operation" and s.name == "elevate" for s in steps)
+        self.elevates = any(s.kind == "operation" and s.name in ("elevate", "patch") for s in steps)
         if "game" in grammar.single:
             from levelc.minecraft import catalogue
 
@@ -52,6 +53,8 @@ class Lint:
             if name in grammar.names or name in BUILT_IN_NAMES:
                 raise InputError(f"`{name}` already names something else", span, ["choose another"])
 
+        self.called = {step.name for step in steps if step.kind == "operation"}  # And functions.
+        self.texts: list[Expr] = []  # Any that may be the name of a file.
         self._used: dict[str, set[str]] = {}
         for rule in rules:
             self._check_rule(rule)
@@ -61,7 +64,7 @@ class Lint:
             self.check_line(line, ())
         self.mentioned = {name for names in self._used.values() for name in names}
         self.reached: set[str] = set()  # The names that the first rule can lead to.
-        self.warnings = list(self._unused())
+        self.warnings = [*self._unused(), *self._swallowed(steps)]
 
     def _names(self, step: Step) -> str:
         return self.signatures[step.name].names if step.kind == "operation" else ""
@@ -91,6 +94,9 @@ class Lint:
                 self._check_name(expr.value, expr.span, local, owner)
             elif expr.kind == "call":
                 self._check_function(expr)
+                self.called.add(expr.value)
+            elif expr.kind == "+" or (expr.kind == "literal" and isinstance(expr.value, str)):
+                self.texts.append(expr)
 
     def _check_name(
         self, name: str, span: Span, local: Collection[str], owner: str, others: Iterable[str] = ()
@@ -159,6 +165,24 @@ class Lint:
                 raise InputError(f"unknown stage `{name}`", step.span, hints)
         for expr in filter(None, exprs):
             self.check(expr, local, rule.name)
+
+    def _swallowed(self, steps: Iterable[Step]) -> Iterator[Diagnostic]:
+        """Where an operation that needs no steps takes a line that is not indented for it."""
+        for step in steps:
+            source = step.span.source
+            if step.name not in _OFTEN_ALONE or not step.body or source != self.grammar.source:
+                continue
+            (inner, *_) = step.body
+            if inner.span != step.span or not inner.steps:
+                continue
+            taken = inner.steps[0].span
+            line = source.text[: step.span.start].rpartition("\n")[2]
+            start = re.match(r"(.*->)?\s*", line)
+            is_below = "\n" in source.text[step.span.end : taken.start]
+            if is_below and start and taken.column <= start.end() + 1:
+                message = f"this runs inside the `{step.name}` on the line above"
+                hint = "if it shouldn't, end that line with `nothing`; if it should, indent it"
+                yield Diagnostic(message, (taken,), (hint,), severity="warning")
 
     def _unused(self) -> Iterator[Diagnostic]:
         grammar = self.grammar

@@ -10,12 +10,14 @@ import numpy as np
 
 from levelc import files, limits
 from levelc.dice import Dice
+from levelc.endless.shared import shared
 from levelc.errors import InputError, suggest_or_list
 from levelc.language import values as v
 from levelc.language.evaluate import CONSTANTS, Env
 from levelc.language.functions import VERSION
+from levelc.language.images import FILES
 from levelc.language.lint import ELEVATION, LAND, Lint
-from levelc.language.map_files import MapFiles
+from levelc.language.map_files import MapFiles, image_names
 from levelc.language.parameters import parameter_value
 from levelc.language.story import CANVAS
 from levelc.language.surveying import VIEW, View
@@ -46,6 +48,8 @@ class Names:
         self.lint, self.grammar = lint, lint.grammar
         self._given, self._dice, self._lent_size = given, dice, lent_size
         self._values: dict[str, Value] = {**CONSTANTS, "generated": lent_size is None}
+        line = self.grammar.single.get("level")
+        self.is_endless = bool(line and "endless" in line.fields and lent_size is None)
         self.maps = MapFiles(self.grammar)
         self._pending: list[str] = []
         parameters = [declaration.name for declaration in self.grammar.declared("param")]
@@ -63,6 +67,7 @@ class Names:
                     hints=hints,
                 )
         self.parameters = {name: self.lookup(name) for name in parameters}
+        self.maps.read_images(image_names(lint, self.lookup))
 
     def env(self, *purpose: object, values: Mapping[str, Value] | None = None) -> Env:
         return Env(self, values or {}, self._dice.fork("name", *purpose))
@@ -75,9 +80,15 @@ class Names:
             if len(self._pending) > limits.NESTING:
                 raise InputError(f"names depend on each other more than {limits.NESTING} deep")
             self._pending.append(name)
-            self._values[name] = self._work_out(name)
+            value = self._work_out(name)
+            is_shared = self.is_endless and isinstance(value, Field | Selection)
+            self._values[name] = shared(value, self.is_flat) if is_shared else value
             self._pending.pop()
         return self._values[name]
+
+    @property
+    def is_flat(self) -> bool:
+        return self.size[2] == 1 and not self.version
 
     def is_land(self, name: str) -> bool:
         own = (self.grammar.names, self.lint.regions, self.lint.words)
@@ -91,6 +102,8 @@ class Names:
             return Field(Selection("axis", (AXES.index(name), 0, 1)))
         if name == VERSION:
             return self.version
+        if name == FILES:
+            return self.maps
         if name == CANVAS:
             return None
         if name == VIEW:
