@@ -98,8 +98,12 @@ def compared(name: str, grammar: Path, generations: int) -> Cloud:
     }
     evolved, drawn = ([worth(run) for run in runs[at_random]] for at_random in (False, True))
     wins = sum(SAMPLES[name] * (a - b) > 0 for a, b in zip(evolved, drawn, strict=True))
-    best = [levelc.from_recipe(run.best.recipe) for run in runs[False]]
-    kept = [of_level(levelc.from_recipe(r.recipe)) for run in runs[False] for r in run.results[:6]]
+    best = [levelc.from_recipe(run.best.recipe, grammar) for run in runs[False]]
+    kept = [
+        of_level(levelc.from_recipe(r.recipe, grammar))
+        for run in runs[False]
+        for r in run.results[:6]
+    ]
     seeds = levelc.build_many(grammar, range(100, 100 + UNEVOLVED))
     row(
         f"`{name}`",
