@@ -118,10 +118,10 @@ def test_evolution_beats_random_search():
     text = STRIPS.replace("(8, 2)", "(16, 1)").replace("floor(x / 2) * 3", "floor(x / 2)")
     strips = write("strips.lg", text.replace("later decor { Moss }", ""))
     found, baseline = (
-        levelc.evolve(strips, generations=12, population=8, at_random=at_random, jobs=1)
+        levelc.evolve(strips, generations=20, population=8, at_random=at_random, jobs=1)
         for at_random in (False, True)
     )
-    assert found.log[-1].evaluations == baseline.log[-1].evaluations == 96
+    assert found.log[-1].evaluations == baseline.log[-1].evaluations == 160
     assert found.best.scores["error"] < baseline.best.scores["error"] * 0.7
     level = levelc.from_recipe(found.best.recipe)
     error = np.abs(level.heights / 1000 - np.arange(16)[:, None] // 2).mean()
