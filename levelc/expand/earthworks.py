@@ -151,6 +151,7 @@ class Earthworks:
         growing = role == COVER
         # A low plant, or snow, rides up or down with a bank.
         riding = ~is_pad & (growing & (y == old + 1)).any(axis=1, keepdims=True)
+        riding &= ~canvas.setting.having(DEADLY)[at(old + 1)]
         riding &= ~(growing & (y == old + 2)).any(axis=1, keepdims=True)
         wanted = np.select(
             [
