@@ -130,6 +130,9 @@ MEASURES: dict[str, Callable[[Level, World], Figure | None]] = {
 }
 
 
+OF_GROUND = ("accessible", "buildable", "edge_density")
+
+
 def _of_ground(world: World) -> dict[str, Figure | None]:
     """What a level seen from above has besides. A grammar's own measures may replace these."""
     ground = Extent.of(world.select(GROUND) != 0, world.setting)
@@ -164,7 +167,7 @@ def measure(
     own: Mapping[str, Expr] = names.grammar.keyed["measure"]
     wanted = {*MEASURES, *own} if only is None else only
     figures = {name: find(level, world) for name, find in MEASURES.items() if name in wanted}
-    if world.setting.top_down and (only is None or {*only} - {*MEASURES, *own}):
+    if world.setting.top_down if only is None else {*only} & {*OF_GROUND} - {*own}:
         figures |= _of_ground(world)
     canvas = Canvas(world)
     canvas.elevation = level.heights

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from levelc import compiler
-from levelc.analysis.measures import MEASURES, measure, six_decimals
+from levelc.analysis.measures import MEASURES, OF_GROUND, measure, six_decimals
 from levelc.dice import Dice
 from levelc.errors import InputError, Span, suggest_or_list
 from levelc.evolution.genomes import Gene, Genome
@@ -119,7 +119,7 @@ def terms(
     goals: list[tuple[Objective, Span | None]] = [(o, None) for o in objectives or ()]
     for line in lint.grammar.goals if objectives is None else ():
         goals += [(Objective(name, line.kind), expr.span) for name, expr in line.fields.items()]
-    known, seen = [*lint.grammar.keyed["measure"], *MEASURES], set()
+    known, seen = [*lint.grammar.keyed["measure"], *MEASURES, *OF_GROUND], set()
     for (name, _, _), span in goals:
         if name not in known:
             raise InputError(f"unknown measure `{name}`", span, suggest_or_list(name, known))
