@@ -18,6 +18,8 @@ from levelc.maps.documents import read_anywhere
 from levelc.maps.interpreting import exported_rules, interpret
 from levelc.maps.model import MapFile
 from levelc.maps.opening import is_from_editor, names_a_blank, open_map, split_name
+from levelc.overrides import Overrides
+from levelc.steering import Steering
 
 DEFAULT_LENDER = "handmade"
 BLOCK_FILES = (".schem", ".schem3", ".schematic", ".nbt")
@@ -95,7 +97,7 @@ def bundled_maker(level: Level) -> str | None:
 
 
 def program_for(level: Level, lender: str, given: Mapping[str, str]) -> Program:
-    """The level's own parameters and seed carry over, if the lender is the grammar that made it."""
+    """The level's own parameters and dice carry over, if the lender is the grammar that made it."""
     lint, recipe = open_grammar(lender), level.recipe or {}
     same = recipe.get("grammar") == lint.grammar.name
     declared = {declaration.name for declaration in lint.grammar.declared("param")} & lint.mentioned
@@ -104,7 +106,10 @@ def program_for(level: Level, lender: str, given: Mapping[str, str]) -> Program:
         if same
         else {}
     )
-    return Program(lint, own | dict(given), str(recipe["seed"]) if same else "1", level.size)
+    seed = str(recipe["seed"]) if same else "1"
+    overrides = Overrides.from_json(recipe["overrides"] if same else ())
+    dice = Steering(overrides).dice(seed) if any(overrides) else None
+    return Program(lint, own | dict(given), seed, level.size, dice=dice)
 
 
 def lend(level: Level, lender: str | None, given: Mapping[str, str]) -> Level:

@@ -11,7 +11,7 @@ from conftest import write
 from PIL import Image
 
 import levelc
-from levelc import InputError, compiler
+from levelc import InputError, compiler, rederiving
 from levelc.dice import Dice
 from levelc.evolution import selection, trials
 from levelc.evolution.breeding import OPERATORS, Mating
@@ -251,3 +251,11 @@ def test_a_saved_level_builds_again_with_its_parameters_and_rebuilt_regions(stri
         levelc.save(saved, name := f"{number}.json")
         again = levelc.from_recipe(name)
         assert (again.fingerprint, again.recipe) == (saved.fingerprint, saved.recipe)
+
+
+def test_a_rebuilt_region_sees_the_evolved_names():
+    text = "let n = random(0..999)\nlevel Main size (2, 1)\nMain -> region whole(n = n) nothing\nAgain -> region inner(n = n) nothing"
+    pinned = NO_OVERRIDES._replace(pins={("name.n", 0): 999_999})
+    _, level = tried(grammar := write("names.lg", text), Genome("1", {}, pinned))
+    again = rederiving.rebuild(level, "whole_1", "Again", "1", grammar, {}).level
+    assert [region.attributes["n"] for region in again.regions] == [999, 999]

@@ -50,18 +50,21 @@ class _Pairing(NamedTuple):
 
     def child(self, dice: Dice) -> Genome:
         parent, mate = (self.parents[dice.below(len(self.parents))] for _ in range(2))
-        genome = parent.genome
+        # One change in a large tree is hard to see, so some children have several.
+        genome, changes = parent.genome, 1 + dice.below(min(len(parent.rolling) // 2 + 1, 8))
         for _ in range(_TRIES):
             name = list(_CHANGES)[dice.weighted(list(_CHANGES.values()))]
-            if changed := OPERATORS[name](Mating(parent, mate, self.dials, dice)):
-                genome = changed
+            mating = Mating(Tree(genome, parent.genes), mate, self.dials, dice)
+            if changed := OPERATORS[name](mating):
+                genome, changes = changed, changes - 1
+            if not changes or genome.seed != parent.genome.seed:
                 break
-        # Whatever reaches a locked region may spoil it, so half the children leave all that be.
-        wholly = bool(dice.below(2))
-        if self.locks and wholly and dice.below(4):
+        # What reaches a locked region may spoil it, so most children leave that be as well.
+        reach = dice.below(3)
+        if self.locks and reach and dice.below(4):
             genome = genome._replace(given=self.locks[0][1].genome.given)
         for lock, owner in self.locks:
-            genome = lock.restored(genome, parent, owner, wholly)
+            genome = lock.restored(genome, parent, owner, reach)
         return genome
 
 

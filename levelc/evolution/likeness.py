@@ -58,7 +58,7 @@ def _fitted(values: Array, shape: tuple[int, ...]) -> Array:
 
 def _stretched(values: Array) -> Array:
     lifted: Array = values - values.min()
-    return lifted * FINE // max(1, int(lifted.max()))
+    return np.asarray(lifted * FINE // max(1, int(lifted.max())))
 
 
 def likeness(level: Level, target: Target) -> float:

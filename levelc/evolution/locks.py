@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterable
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -38,20 +39,19 @@ def _contents(level: Level, cells: Array) -> str:
 
 
 class Lock(NamedTuple):
-    """`inside` has the subtrees that lie in the region, and `around` what else may reach it."""
+    """`nodes` has the subtrees inside the region, then the rolls over it, then those beside it."""
 
     size: Vec
     cells: Array
     contents: str
-    inside: tuple[str, ...]
-    around: tuple[str, ...]
+    nodes: tuple[list[str], list[str], list[str]]
 
     def holds(self, level: Level) -> bool:
         return level.size == self.size and _contents(level, self.cells) == self.contents
 
-    def restored(self, genome: Genome, parent: Tree, owner: Tree, wholly: bool) -> Genome:
+    def restored(self, genome: Genome, parent: Tree, owner: Tree, reach: int) -> Genome:
         """With the dice that made the region put back. Only `holds` can say that this worked."""
-        for node in (*self.inside, *(self.around if wholly else ())):
+        for node in chain(*self.nodes[: reach + 1]):
             genome = parent.grafted(genome, node, owner, node)
         return genome
 
@@ -64,7 +64,13 @@ def lock_of(region: str, level: Level, world: World, streams: Iterable[Stream]) 
     cells, canvas = level.regions[ids[region]].cells, Canvas(world)
     locked = np.zeros(level.grid.size, dtype=bool)
     locked[cells] = True
-    inside, around, covered = [], [], set()
+    near = locked.reshape(level.size)
+    for axis in range(3):
+        steps = np.arange(level.size[axis])
+        near = (
+            near | near.take(steps - 1, axis, mode="clip") | near.take(steps + 1, axis, mode="clip")
+        )
+    inside, over, beside, covered = [], [], [], set()
     for stream in streams:
         if parent_of(stream.path) in covered:
             covered.add(stream.path)
@@ -74,8 +80,10 @@ def lock_of(region: str, level: Level, world: World, streams: Iterable[Stream]) 
         if any(copy.size and locked[copy].all() for copy in copies):
             inside.append(stream.path)
             covered.add(stream.path)
-        elif (stream.rolls or stream.in_bulk) and (
-            not scope or any(locked[copy].any() for copy in copies)
-        ):
-            around.append(stream.path)
-    return Lock(level.size, cells, _contents(level, cells), tuple(inside), tuple(around))
+        elif not stream.rolls and not stream.in_bulk:
+            continue
+        elif not scope or any(locked[copy].any() for copy in copies):
+            over.append(stream.path)
+        elif any(near.flat[copy].any() for copy in copies):
+            beside.append(stream.path)
+    return Lock(level.size, cells, _contents(level, cells), (inside, over, beside))
