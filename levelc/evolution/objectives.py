@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import inspect
 import math
 import runpy
 import traceback
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -52,6 +54,8 @@ class Scorer:
         if callable(given):
             self._function, self.name = given, getattr(given, "__name__", "score")
             self.identity = self.name
+            with suppress(OSError, TypeError):  # So that a run can't go on with other scores.
+                self.identity += f" {digest(inspect.getsource(given))[:16]}"
             return
         file, _, self.name = given.rpartition(":")
         if not file.lower().endswith(".py"):
