@@ -11,7 +11,7 @@ from levelc.errors import InputError
 from levelc.expand.call import Call, operation
 from levelc.expand.probe import Probe
 from levelc.expand.scope import Scope
-from levelc.language import surveying
+from levelc.language import landforms, surveying
 from levelc.language import values as v
 from levelc.language.signature import Signature
 from levelc.language.values import Value
@@ -65,16 +65,10 @@ def _between(call: Call, least: int, most: int, value: Value) -> int:
     return number
 
 
-def _share(value: Value) -> int:
-    if not 0 <= v.number(value) <= 1:
-        raise v.mismatch("a share from 0% to 100%", value)
-    return v.thousandths(value)
-
-
 @operation(Signature("ring(5) { Camp }", ("count", "jitter?"), braces="body", yields=True))
 def ring(call: Call) -> None:
     count = call.need("count", partial(_between, call, 0, _MOST_PARTS))
-    jitter, inside = call.get("jitter", _share, 0), _inside(call)
+    jitter, inside = call.get("jitter", v.share, 0), _inside(call)
     if not inside.any():
         return
     outside = grown(np.pad(~inside, 1, constant_values=True))[1:-1, 1:-1]
@@ -102,7 +96,7 @@ def territories(call: Call) -> None:
     places = columns * ONE
     if bend := call.get("bend", partial(_between, call, 0, _WIDEST), 0):
         for axis in (0, 1):
-            waves = plan.fine(v.field_tree(surveying.noise(call.env, 7 * bend)))
+            waves = plan.fine(v.field_tree(landforms.noise("noise")(call.env, 7 * bend)))
             places[:, axis] += waves[inside] * bend * ONE // FINE
     owner = geometry.nearest_point(places, points * ONE)
     owners = distinct(owner).tolist()
