@@ -29,10 +29,11 @@ def main(seeds: int, players: tuple[int, ...]) -> None:
     """Do all seeds of `skirmish` build, and does an independent judge find them fair?"""
     heading(
         *("Players", "Seeds", "Built and verified", "Distinct", "Passed by the judge"),
-        *("Widest gap: resources, opponents", "Symmetry", "Drafts", "CPU seconds"),
+        *("Widest gap: resources, opponents", "Symmetry: ground, cliffs", "Drafts", "CPU seconds"),
     )
     for count in players:
-        seconds, drafts, symmetries, resources, opponents = (list[float]() for _ in range(5))
+        seconds, drafts, resources, opponents = (list[float]() for _ in range(4))
+        symmetries: list[tuple[float, float]] = []
         shapes, faults, passed = set[int](), Counter[str](), 0
         for seed in range(1, seeds + 1):
             start = time.process_time()
@@ -52,13 +53,15 @@ def main(seeds: int, players: tuple[int, ...]) -> None:
             if "cut off" not in found:
                 resources += map(field.worst_gap, field.resources().values())
                 opponents.append(field.worst_gap(None))
+        tiers, cliffs = zip(*symmetries, strict=True)
         row(
             *(count, seeds, len(seconds), len(shapes), passed),
             f"{max(resources):.1%}, {max(opponents):.1%}",
-            *(spread(symmetries, ".0%"), spread(drafts, ".0f"), spread(seconds, ".2f")),
+            f"{spread(tiers, '.0%')}, {spread(cliffs, '.0%')}",
+            *(spread(drafts, ".0f"), spread(seconds, ".2f")),
         )
         target(not faults, f"{count} players: {sorted(faults)}")
-        target(max(symmetries) <= MOST_SYMMETRY, f"{count} players: no symmetry")
+        target(max(tiers) <= MOST_SYMMETRY, f"{count} players: no symmetry")
         target(count > 4 or statistics.median(seconds) <= MOST_SECONDS, f"{count} players: speed")
     report_misses(None)
 

@@ -101,9 +101,13 @@ class Battlefield:
                 rim -= near
         return openings
 
-    def symmetry(self) -> float:
-        """The largest share of open ground that a mirror or a turn takes to some of its tier."""
-        kind = {at: round(self.elevation(at) / 4) for at in self.paces}
+    def symmetry(self) -> tuple[float, float]:
+        """The most open ground that a mirror or turn takes to its own tier, and cliff to cliff."""
+        tiers = {at: round(self.elevation(at) / 4) for at in self.paces}
+        cliffs = {at: 0 for at, tile in self.tiles.items() if tile["name"] == "cliff"}
+        return self._likeness(tiers), self._likeness(cliffs)
+
+    def _likeness(self, kind: dict[Cell, int]) -> float:
         shares = []
         for swap in (False, True) if self.width == self.height else (False,):
             for flip_x, flip_y in ((0, 0), (0, 1), (1, 0), (1, 1))[not swap :]:
