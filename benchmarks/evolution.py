@@ -26,6 +26,7 @@ import levelc
 SAMPLES = {"sculpt": 1, "fitted": -1, "tuned": -1, "formula": 1, "peaks": 1, "patchwork": 1}
 SEEDS = range(1, 6)
 POPULATION, SIDE, RELIEF, PASSABLE, UNEVOLVED = 12, 64, 14, 0.35, 30
+SAMPLE = 'param sample = "real.png"\nlet sample_part = (40%, 35%, 22%, 25%)\n'
 SCALES = (2000, 1, 0.5)  # Of the three objectives of `peaks`, for the volume that a front covers.
 
 
@@ -59,12 +60,12 @@ def of_level(level: levelc.Level) -> Figures:
 
 
 def real_pieces(folder: Path) -> list[Figures]:
-    """Each quarter-sized square of each image, shrunk and scaled as the sample is."""
+    """Sixteen squares of each image, cut and scaled as the sample is."""
     found = []
     for path in sorted(folder.glob("*.png")):
         with Image.open(path) as image:
             whole = Image.fromarray(np.asarray(image, np.float32))
-        side = min(whole.size) // 2
+        side = min(whole.size) // 4
         for left in np.linspace(0, whole.width - side, 4):
             for top in np.linspace(0, whole.height - side, 4):
                 box = (left, top, left + side, top + side)
@@ -129,7 +130,7 @@ def main(heightmaps: Path, picture: Path | None, evaluations: int, names: tuple[
         shutil.copy(min(heightmaps.glob("*.png")), Path(scratch, "real.png"))
         for name in names or SAMPLES:
             grammar = Path(scratch, f"real_{name}.lg")
-            sample = 'param sample = "real.png"\n' * (name != "peaks")
+            sample = SAMPLE * (name != "peaks")
             grammar.write_text(f"use {name}\n{sample}", encoding="utf-8")
             clouds.append(compared(name, grammar, evaluations // POPULATION))
     real = real_pieces(heightmaps)
