@@ -6,6 +6,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from PIL import Image
+
 import levelc
 from levelc import tournament
 
@@ -25,11 +27,23 @@ PICTURES = {
     "overlays": ("arena", 7, {"players": 4, "height": 24}, ("territory", "routes", "repairs")),
 }
 
+# By grammar: the seed, parameters and options for the build, then the width of the picture.
+LARGE = {
+    "settlement": (2, {"scenery": "coast"}, {}, 1800),
+    "island": (1, {}, {}, 600),
+    "skirmish": (1, {"players": 4}, {}, 600),
+    "world": (9, {}, {"area": (0, 0, 255, 255)}, 800),
+}
+
 if __name__ == "__main__":
     for name, (grammar, seed, params, overlays) in PICTURES.items():
         level = levelc.build(grammar, seed, params)
         scale = 2 if level.size[2] > 1 else 1 if level.size[0] > 64 else None
         levelc.save(level, HERE / f"{name}.png", overlays=overlays, scale=scale)
+    for name, (seed, params, options, width) in LARGE.items():
+        picture = levelc.render(levelc.build(name, seed, params, **options)).convert("RGB")
+        picture.thumbnail((width, width), Image.Resampling.LANCZOS)
+        picture.quantize(dither=Image.Dither.NONE).save(HERE / f"{name}.png", optimize=True)
     with tempfile.TemporaryDirectory() as scratch:
         tournament.make("arena", Path(scratch, "pool"), 9, "cup", {"players": 4, "height": 24})
         shutil.copy(Path(scratch, "pool", "contact-sheet.png"), HERE)
