@@ -41,6 +41,8 @@ from levelc.land.opening import open_source
 from levelc.land.source import Excerpt
 from levelc.land.survey import survey
 from levelc.level.site import Area, Site
+from levelc.minecraft.block import parse
+from levelc.minecraft.catalogue import in_version
 
 VERSION = "1.20.1"
 # The world, the area, and the fewest buildings. Only the coast is 256 blocks both ways.
@@ -89,7 +91,8 @@ def generated(seed: int, folder: Path) -> Excerpt:
         "use minecraft\nuse countryside\nlevel Land size (256, 44, 256)\nLand -> Countryside\n"
     )
     level = levelc.build(grammar, seed, {"version": VERSION})
-    palette, plan = tuple(tile.name for tile in level.setting.tiles), level.size[::2]
+    palette = tuple(str(in_version(parse(tile.name), VERSION)) for tile in level.setting.tiles)
+    plan = level.size[::2]
     grid = np.pad(level.grid, ((0, 0), (55 + 64, 0), (0, 0)), "edge")
     land = Excerpt((0, -64, 0), grid, palette, np.zeros(plan, int), ("",), np.ones(plan, bool))
     found = survey(land)
