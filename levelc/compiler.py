@@ -125,8 +125,8 @@ def program_of(
     line = lint.grammar.single.get("level")
     if site and not site.is_land:
         if not (line and "endless" in line.fields):
-            hint = "without them, it is for a grammar whose `level` line ends with `endless`"
-            message = "--area is a part of a world, so it goes with --world or --gdmc"
+            hint = "a part is of a level that is `endless`, or goes with --world or --gdmc"
+            message = f"`{lint.grammar.name}` isn't endless, so --area and --chunk can't pick a part"
             raise InputError(message, hints=[hint])
     elif line and "on" in line.fields:
         from levelc.siting import plot_for

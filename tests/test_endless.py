@@ -1,5 +1,6 @@
 """Any part of an endless level equals the same cells of any other, or the grammar is refused."""
 
+import io
 import random
 
 import numpy as np
@@ -10,6 +11,7 @@ import levelc
 from levelc import compiler, decoding
 from levelc.errors import InputError
 from levelc.evolution.reproducing import reproduce
+from levelc.formats import Encoding
 from levelc.level.site import Area, Site
 
 TILES = """
@@ -202,3 +204,14 @@ def test_chunks_from_the_api_and_the_command_line():
     ]:
         with pytest.raises(InputError, match=message):
             levelc.build(grammar, **where)
+
+
+def test_parts_share_a_scale_and_their_meshes_leave_no_crack():
+    trimesh = pytest.importorskip("trimesh")
+    text = "level Main size (8, 8) endless\nMain -> elevate(9 * noise(6))\n"
+    part = compiler.build(write("hills.lg", text), "1", {})
+    with pytest.raises(InputError, match="the same scale"):
+        Encoding("raw").encode(part)
+    mesh = trimesh.load(io.BytesIO(Encoding("glb").encode(part)), "glb").to_geometry()
+    rim = mesh.vertices[np.unique(mesh.outline().vertex_nodes)]
+    assert rim[:, 1].max() < part.heights.min() / 1000 - 60

@@ -203,3 +203,13 @@ def test_fresh_repeats_nothing_until_it_must():
 def test_mistakes(text, message):
     with pytest.raises(InputError, match=message):
         build(text)
+
+
+def test_small_constants_and_powers_shape_terrain():
+    level = build("Main -> elevate(clamp(pow(x, 2) * 0.0006, 0.01, 1))", (48, 2))
+    assert level.heights[[0, 20, 47], 0].tolist() == [10, 240, 1000]
+
+
+def test_a_top_level_name_cannot_bake_heights_that_are_not_there_yet():
+    with pytest.raises(InputError, match="no `elevation` yet"):
+        build("let worn = crumble(elevation)\nMain -> elevate(x)  elevate(worn)")

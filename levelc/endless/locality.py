@@ -16,7 +16,7 @@ from levelc.level.selection import Selection
 _IN_A_FEATURE = "it works inside `sow(...) { ... }`, where the feature's box is the whole map"
 _LOCAL_FUNCTIONS = {
     *("min", "max", "abs", "floor", "ceil", "round", "sqrt", "pick", "random", "chance", "mix"),
-    *("speckle", "above", "below", "beside", "under", "zone", "slope", "warp", "heading"),
+    *("speckle", "above", "below", "beside", "under", "zone", "clamp", "pow", "slope", "warp", "heading"),
     *("block", "holding", "saying", "socket", "book", "tinted"),
 }
 LOCAL_OPERATIONS = ("nothing", "times", "fill", "rest", "where", "elevate", "sow")
@@ -42,7 +42,8 @@ _INSTEAD = {
 
 def needs_whole_map(name: str, span: Span | None = None) -> InputError:
     hints = [_INSTEAD[name]] if name in _INSTEAD else []
-    hints.append(_NO_SOLVER if name in _SOLVED else _IN_A_FEATURE)
+    if name not in ("erode", "crumble", "drained", "filled"):  # A feature can't `elevate`.
+        hints.append(_NO_SOLVER if name in _SOLVED else _IN_A_FEATURE)
     message = f"`{name}` needs the whole map, and an endless level is built a part at a time"
     return InputError(message, span, hints)
 

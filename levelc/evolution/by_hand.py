@@ -166,7 +166,9 @@ def _brood(
     if not brood and faults and not known:
         raise first_fault(faults)
     if not brood:
-        hints = ["lock less"] if bench.brief.locks else ["the grammar may leave nothing to chance"]
+        hints = ["the grammar may leave nothing to chance"]
+        if bench.brief.locks:
+            hints = ["lock less", "a step over the whole level, such as `erode`, changes every region"]
         if len(bench.brief.locks) > 1 and len({canonical(e["parameters"]) for e in known}) > 1:
             hints.append("the levels differ in their parameters, and a child can have only one set")
         raise Unsatisfied(

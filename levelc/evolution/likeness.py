@@ -16,6 +16,9 @@ from levelc.level.selection import FINE
 from levelc.terrain.images import read_pixels
 
 
+_TINT = 16  # Between the channels of a grey that has been through JPEG.
+
+
 class Target(NamedTuple):
     """Heights, or numbers into `tiles`. An image's heights have no unit, and north is y = 0."""
 
@@ -40,7 +43,12 @@ def read_target(target: str | Level, grammar: str, has_heights: bool) -> Target:
                 f"{target} is a heightmap, and the grammar has no heights", hints=[hint]
             )
         pixels = read_pixels(Path(target), target, limits.PICTURE_PIXELS, upright=True)
-        return Target(pixels[0], is_image=True)
+        if np.ptp(pixels.rgba[..., :3], axis=2).max() > _TINT:
+            hint = "for a level's own heights, write NAME.height.png"
+            raise InputError(f"{target} is in colour, so it isn't a heightmap", hints=[hint])
+        return Target(pixels.grey, is_image=True)
+    if isinstance(target, str) and Path(target).suffix.lower() in (".raw", ".r16", ".glb"):
+        raise InputError(f"{target} can't be read", hints=["give a .height.png or a .json"])
     if isinstance(target, str):
         is_saved = reading.is_saved_level(target)
         target = reading.read(target, None if is_saved else grammar, {})

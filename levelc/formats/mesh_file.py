@@ -17,6 +17,7 @@ from levelc.pictures.ground import Ground
 
 _BYTE, _INTEGER, _FLOAT = 5121, 5125, 5126
 _VERTICES, _INDICES = 34962, 34963
+_SKIRT = 64
 _SRGB = np.arange(256) / 255
 # Vertex colours are linear, where those of tiles are sRGB.
 _LINEAR = np.rint(
@@ -61,13 +62,16 @@ def _triangles(rows: int, columns: int) -> Array:
 def encode(level: Level, encoding: Encoding) -> bytes:
     surface = surface_of(level)
     heights = (surface.heights / ONE).astype(np.float32, "C")
-    positions = _positions(level, heights)
+    positions, normals, colours = _positions(level, heights), _normals(heights), _colours(level, surface)
+    if level.is_part:  # A skirt closes the step between its rim and its neighbour's.
+        positions, normals, colours = map(_rimmed, (positions, normals, colours))
+        positions[[0, -1], :, 1] = positions[:, [0, -1], 1] = heights.min() - _SKIRT
     low, high = ([float(end(positions[..., a])) for a in range(3)] for end in (np.min, np.max))
     vector = {"componentType": _FLOAT, "type": "VEC3"}
     parts: list[tuple[Array, int, Json]] = [
         (positions, 3, vector | {"min": low, "max": high}),
-        (_normals(heights), 3, vector),
-        (_colours(level, surface), 4, {"componentType": _BYTE, "type": "VEC4", "normalized": True}),
+        (normals, 3, vector),
+        (colours, 4, {"componentType": _BYTE, "type": "VEC4", "normalized": True}),
         (_triangles(*positions.shape[:2]), 1, {"componentType": _INTEGER, "type": "SCALAR"}),
     ]
     views: list[Json] = []

@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Callable
 from fractions import Fraction
+from functools import reduce
 from typing import NamedTuple, Protocol
 
 from levelc.dice import Dice
@@ -75,6 +76,18 @@ def _rounding(nudge: Fraction) -> Callable[..., Value]:
         return Field(Selection("-", (nudged, Selection("mod", (nudged, field_tree(1))))))
 
     return apply
+
+
+def _clamp(caller: Caller, value: Value, low: Value = 0, high: Value = 1) -> Value:
+    return _extreme("min")(caller, _extreme("max")(caller, value, low), high)
+
+
+def _power(caller: Caller, value: Value, exponent: Value) -> Value:
+    if v.number(exponent) not in range(1, 9):
+        raise v.mismatch("a whole power from 1 to 8", exponent, ["for a half, use `sqrt`"])
+    if not isinstance(value, Field):
+        return v.fixed(v.number(value) ** v.whole(exponent))
+    return Field(reduce(lambda a, b: Selection("*", (a, b)), [value.tree] * v.whole(exponent)))
 
 
 def _pick(caller: Caller, *options: Value) -> Value:
@@ -184,6 +197,8 @@ FUNCTIONS = {
     "ceil": Function("ceil(7 / 2)", 1, 1, _rounding(1 - Fraction(1, v.PRECISION))),
     "round": Function("round(7 / 2)", 1, 1, _rounding(Fraction(1, 2))),
     "sqrt": Function("sqrt(2)", 1, 1, _square_root),
+    "clamp": Function("clamp(x / 8, 0, 1)", 1, 3, _clamp),
+    "pow": Function("pow(x, 2)", 2, 2, _power),
     "pick": Function("pick(Ledge, Pillar)", 1, MANY, _pick),
     "random": Function("random(2..5)", 1, 1, _random),
     "chance": Function("chance(30%)", 1, 1, _chance),

@@ -111,6 +111,10 @@ class Lint:
         declares = re.compile(rf"^(tile|entity) {re.escape(name)}\b", re.MULTILINE)
         if others and name in ("block", "holding", "saying", "socket"):
             hints = (f"to write it: fill({FUNCTIONS[name].example})",)
+        elif others and name in ("erode", "crumble", "drained", "filled"):
+            hints = (f"to use its result: elevate({FUNCTIONS[name].example})",)
+        elif name == "height" and self.elevates:
+            hints = ("did you mean `elevation`?",)
         elif name in FUNCTIONS:
             hints = (f"`{name}` is a function, as in `{FUNCTIONS[name].example}`",)
         elif name in _SYNONYMS:
@@ -131,6 +135,8 @@ class Lint:
             hints = suggest(call.value, FUNCTIONS)
             if (files.CONSTRAINTS / f"{call.value}.lp").is_file():
                 hints = (f"`{call.value}` can only be the subject of a `require` or `prefer` line",)
+            if call.value in self.signatures:
+                hints = (f"it is a step of its own, as in `{self.signatures[call.value].example}`",)
             if call.value in self.grammar.rules:
                 message = f"the rule `{call.value}` can't be given arguments here"
                 hint = f"wrap it in another, as in `Other -> {call.span.text}`"

@@ -13,6 +13,7 @@ from levelc import files
 from levelc.errors import InputError, Source, Span, suggest, suggest_or_list
 from levelc.language import values as v
 from levelc.language.evaluate import Env
+from levelc.language.functions import FUNCTIONS
 from levelc.language.loader import claimed, find_file, known_files
 from levelc.language.names import Names
 from levelc.language.parser import parse_requirement_head
@@ -123,6 +124,8 @@ def find_header(subject: Expr, root: Source) -> Header:
     if source is None:
         hints = suggest(subject.value, known_files(".lp", subject.span))
         hints = hints or (f"for one of your own, put `{subject.value}.lp` beside the grammar",)
+        if subject.value in FUNCTIONS:
+            hints = (f"`{subject.value}` is for rules and `measure` lines; here, `count` some cells",)
         raise InputError(f"unknown requirement `{subject.value}`", subject.span, hints)
     return read_header(source)
 

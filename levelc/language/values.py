@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeGuard
 from levelc import limits
 from levelc.dice import Dice
 from levelc.errors import InputError
-from levelc.level.selection import ONE, Field, Selection
+from levelc.level.selection import FINE, ONE, Constant, Field, Selection
 
 Value: TypeAlias = Any
 Number: TypeAlias = int | Fraction
@@ -163,7 +163,10 @@ def field_tree(value: Value) -> Selection:
     """Cells count as 1 where they are selected, and elsewhere as 0."""
     if isinstance(value, Selection):
         return Selection("flag", (selection(value),))
-    return value.tree if isinstance(value, Field) else Selection("number", (thousandths(value),))
+    if isinstance(value, Field):
+        return value.tree
+    coarse, fine = thousandths(value), math.floor(value * FINE)
+    return Selection("number", (coarse if fine % ONE == 0 else Constant(fine),))
 
 
 def stored(value: Value) -> Selection:

@@ -252,6 +252,11 @@ class Level:
         return vec(self.grid.shape)
 
     @property
+    def is_part(self) -> bool:
+        """Whether it is cut from an endless level, and so has neighbours to match."""
+        return "area" in (self.recipe or {})
+
+    @property
     def spawns(self) -> list[Vec]:
         """The players' spawns, in the order of their numbers."""
         return sorted(e.at for e in self.entities if self.setting.is_a(e.kind, SPAWN))

@@ -42,6 +42,27 @@ _STORED = {
 }
 
 
+class Constant(int):
+    """Thousandths, as a saved level has them, with the millionths that terrain needs."""
+
+    fine: int
+
+    def __new__(cls, fine: int) -> Constant:
+        constant = super().__new__(cls, fine // ONE)
+        constant.fine = fine
+        return constant
+
+    def __getnewargs__(self) -> tuple[int]:
+        return (self.fine,)
+
+    def __eq__(self, other: object) -> bool:
+        """Trees are keys of caches, where two that differ at all must not meet."""
+        return isinstance(other, Constant) and other.fine == self.fine
+
+    def __hash__(self) -> int:
+        return hash(self.fine)
+
+
 class Selection(NamedTuple):
     """A set of cells. `levelc.world` gives each operator its meaning."""
 

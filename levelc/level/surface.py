@@ -47,5 +47,8 @@ def height_range(level: Level) -> tuple[int, int]:
         return stated[0], stated[1]
     if level.heights is None:  # The same for every chunk of a world.
         return level.origin[1] * ONE, (level.origin[1] + level.size[1]) * ONE
+    if level.is_part:
+        message = "each part of an endless level needs the same scale for its heightmap"
+        raise InputError(message, hints=["state one, as in `look { heights = -30..100 }`"])
     low, high = int(level.heights.min()), int(level.heights.max())
     return low, high if high > low else low + ONE

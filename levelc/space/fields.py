@@ -11,7 +11,7 @@ import numpy as np
 from levelc import limits
 from levelc.errors import InputError
 from levelc.level.grid import Array
-from levelc.level.selection import COMPARISONS, ONE, Selection
+from levelc.level.selection import COMPARISONS, FINE, ONE, Constant, Selection
 from levelc.space import peaks
 
 _OPERATORS: dict[str, Callable[..., Any]] = {
@@ -56,7 +56,8 @@ def field_values(tree: Selection, leaf: Callable[[Selection], Array], unit: int 
     """`leaf` works out all that isn't arithmetic, in the same unit. A comparison gives a mask."""
     op, args = tree
     if op == "number":
-        return np.array(args[0] * (unit // ONE), np.int64)
+        is_finer = unit == FINE and isinstance(args[0], Constant)
+        return np.array(args[0].fine if is_finer else args[0] * (unit // ONE), np.int64)
     if op in peaks.SHAPES:
         u, v = (field_values(args[n], leaf, unit) // (unit // ONE) - args[n + 2] for n in (0, 1))
         return peaks.heights(op, u, v, *args[4:])

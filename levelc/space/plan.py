@@ -154,6 +154,9 @@ class Plan:
         match op:
             case "baked":
                 return np.asarray(args[0].values)
+            case "elevation" if self._footprint is None:
+                hint = "move this `let` into a rule, after the `elevate` that it should see"
+                raise InputError("outside a rule, there is no `elevation` yet", hints=[hint])
             case "elevation":
                 return np.array(0) if self.elevation is None else self.elevation * np.int64(ONE)
             case "distance":
