@@ -21,6 +21,7 @@ PICTURES = {
     "scroller": ("scroller", 7, {"width": 130}, ()),
     "house": ("house", 8, {}, ()),
     "keep": ("keep", 1, {}, ()),
+    "skirmish": ("skirmish", 7, {"players": 4}, ()),
     "rooms": ("dungeon", 2, {"rooms": 20}, ("rooms",)),
     "overlays": ("arena", 7, {"players": 4, "height": 24}, ("territory", "routes", "repairs")),
 }
@@ -29,6 +30,7 @@ if __name__ == "__main__":
     for name, (grammar, seed, params, overlays) in PICTURES.items():
         level = levelc.build(grammar, seed, params)
         scale = 2 if level.size[2] > 1 else 1 if level.size[0] > 64 else None
+        scale = 6 if level.heights is not None else scale
         levelc.save(level, HERE / f"{name}.png", overlays=overlays, scale=scale)
     with tempfile.TemporaryDirectory() as scratch:
         tournament.make("arena", Path(scratch, "pool"), 9, "cup", {"players": 4, "height": 24})

@@ -28,7 +28,7 @@ def write(name, text):
 
 
 def with_tiles(text):
-    own = "use top_down" in text or "use minecraft" in text
+    own = "use top_down" in text or "use strategy" in text or "use minecraft" in text
     return text if own else f"use platformer\n{text}"
 
 

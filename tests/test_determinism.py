@@ -28,6 +28,7 @@ CASES = [
 
 
 LARGER = ["scroller 1", "dungeon 1", "vania 1 rooms=14", "house 8", "house 9", "keep 1", "rescue 3"]
+LARGER += ["skirmish 1 width=96"]
 
 
 def fingerprints(cases=CASES):
