@@ -121,7 +121,7 @@ class Travel:
     def _times_from(self, places: list[int], wanted: Array) -> Array:
         """From each of some places to each of some others."""
         if len(self.graph.cells) <= _ALL_PAIRS_UP_TO:
-            return self.all_pairs[places][:, wanted]
+            return np.asarray(self.all_pairs[places].take(wanted, axis=1))
         if new := [place for place in dict.fromkeys(places) if place not in self._rows]:
             sweep = self._sweep if len(self.graph.cells) * len(new) > _ONE_BY_ONE_UP_TO else None
             starts = [place % len(self.graph.cells) for place in new]
@@ -155,16 +155,17 @@ class Travel:
         if not (len(self.graph.cells) and times.size):
             return times
         places, delays = np.array([self.start(cell) for cell in sources]).T
-
-        def to(wanted: Array) -> Array:
-            return np.asarray(self._times_from(places.tolist(), wanted) + delays[:, None])
-
         target_places = np.where(np.equal(targets, NO_CELL), -1, self.graph.place_at[list(targets)])
-        times[:, target_places >= 0] = to(target_places[target_places >= 0])
+        if target_places.min() >= 0:
+            times = self._times_from(places.tolist(), target_places) + delays[:, None]
+            return np.asarray(np.minimum(times, NEVER))
+        every = np.arange(len(self.graph.cells))
+        to_place = self._times_from(places.tolist(), every) + delays[:, None]
+        times[:, target_places >= 0] = to_place[:, target_places[target_places >= 0]]
         for column in np.flatnonzero(target_places < 0).tolist():
             if ways := self._ways_to(targets[column]):
                 last, frames, _ = np.array(ways).T
-                times[:, column] = (to(last) + frames).min(axis=1)
+                times[:, column] = (to_place[:, last] + frames).min(axis=1)
         return np.minimum(times, NEVER)
 
     def route(self, source: int, target: int) -> Route | None:
