@@ -126,7 +126,9 @@ def program_of(
     if site and not site.is_land:
         if not (line and "endless" in line.fields):
             hint = "a part is of a level that is `endless`, or goes with --world or --gdmc"
-            message = f"`{lint.grammar.name}` isn't endless, so --area and --chunk can't pick a part"
+            message = (
+                f"`{lint.grammar.name}` isn't endless, so --area and --chunk can't pick a part"
+            )
             raise InputError(message, hints=[hint])
     elif line and "on" in line.fields:
         from levelc.siting import plot_for

@@ -16,7 +16,19 @@ from levelc.level.selection import Selection
 _IN_A_FEATURE = "it works inside `sow(...) { ... }`, where the feature's box is the whole map"
 _LOCAL_FUNCTIONS = {
     *("min", "max", "abs", "floor", "ceil", "round", "sqrt", "pick", "random", "chance", "mix"),
-    *("speckle", "above", "below", "beside", "under", "zone", "clamp", "pow", "slope", "warp", "heading"),
+    *(
+        "speckle",
+        "above",
+        "below",
+        "beside",
+        "under",
+        "zone",
+        "clamp",
+        "pow",
+        "slope",
+        "warp",
+        "heading",
+    ),
     *("block", "holding", "saying", "socket", "book", "tinted"),
 }
 LOCAL_OPERATIONS = ("nothing", "times", "fill", "rest", "where", "elevate", "sow")

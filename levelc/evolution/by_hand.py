@@ -168,7 +168,10 @@ def _brood(
     if not brood:
         hints = ["the grammar may leave nothing to chance"]
         if bench.brief.locks:
-            hints = ["lock less", "a step over the whole level, such as `erode`, changes every region"]
+            hints = [
+                "lock less",
+                "a step over the whole level, such as `erode`, changes every region",
+            ]
         if len(bench.brief.locks) > 1 and len({canonical(e["parameters"]) for e in known}) > 1:
             hints.append("the levels differ in their parameters, and a child can have only one set")
         raise Unsatisfied(

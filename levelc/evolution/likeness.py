@@ -15,7 +15,6 @@ from levelc.level.model import Level
 from levelc.level.selection import FINE
 from levelc.terrain.images import read_pixels
 
-
 _TINT = 16  # Between the channels of a grey that has been through JPEG.
 
 

@@ -62,7 +62,11 @@ def _triangles(rows: int, columns: int) -> Array:
 def encode(level: Level, encoding: Encoding) -> bytes:
     surface = surface_of(level)
     heights = (surface.heights / ONE).astype(np.float32, "C")
-    positions, normals, colours = _positions(level, heights), _normals(heights), _colours(level, surface)
+    positions, normals, colours = (
+        _positions(level, heights),
+        _normals(heights),
+        _colours(level, surface),
+    )
     if level.is_part:  # A skirt closes the step between its rim and its neighbour's.
         positions, normals, colours = map(_rimmed, (positions, normals, colours))
         positions[[0, -1], :, 1] = positions[:, [0, -1], 1] = heights.min() - _SKIRT

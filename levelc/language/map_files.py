@@ -89,10 +89,11 @@ class MapFiles:
                 if not files.is_image(source.name):
                     raise InputError(f"{name} is a link to a file that is not an image")
             except InputError as error:  # It matters only if the image is used.
+                fault = error
                 if (root := self._grammar.source.path) and files.is_bundled(root):
                     hint = f"put a grammar that says `use {root.stem}` beside the image"
-                    error = InputError("a bundled grammar can't read your files", hints=[hint])
-                found.setdefault(name, error)
+                    fault = InputError("a bundled grammar can't read your files", hints=[hint])
+                found.setdefault(name, fault)
                 continue
             if isinstance(other := found.get(name), Source) and other.text != source.text:
                 raise InputError(f"`{name}` is both {other.name} and {source.name}: rename one")

@@ -125,7 +125,9 @@ def find_header(subject: Expr, root: Source) -> Header:
         hints = suggest(subject.value, known_files(".lp", subject.span))
         hints = hints or (f"for one of your own, put `{subject.value}.lp` beside the grammar",)
         if subject.value in FUNCTIONS:
-            hints = (f"`{subject.value}` is for rules and `measure` lines; here, `count` some cells",)
+            hints = (
+                f"`{subject.value}` is for rules and `measure` lines; here, `count` some cells",
+            )
         raise InputError(f"unknown requirement `{subject.value}`", subject.span, hints)
     return read_header(source)
 
