@@ -121,7 +121,11 @@ def test_the_judge_can_fail(duel):
 
 @pytest.mark.parametrize(
     ("params", "message"),
-    [({"players": 3, "width": 96}, "128 by 128"), ({"players": 5, "sides": 2}, "equally")],
+    [
+        ({"players": 5, "height": 200}, "square"),
+        ({"players": 3, "width": 96}, "128 by 128"),
+        ({"players": 5, "sides": 2}, "equally"),
+    ],
 )
 def test_skirmish_refuses_what_cannot_be_fair(params, message):
     with pytest.raises(InputError, match=message):
