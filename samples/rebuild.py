@@ -23,7 +23,6 @@ PICTURES = {
     "scroller": ("scroller", 7, {"width": 130}, ()),
     "house": ("house", 8, {}, ()),
     "keep": ("keep", 1, {}, ()),
-    "skirmish": ("skirmish", 7, {"players": 4}, ()),
     "rooms": ("dungeon", 2, {"rooms": 20}, ("rooms",)),
     "overlays": ("arena", 7, {"players": 4, "height": 24}, ("territory", "routes", "repairs")),
 }
@@ -40,7 +39,6 @@ if __name__ == "__main__":
     for name, (grammar, seed, params, overlays) in PICTURES.items():
         level = levelc.build(grammar, seed, params)
         scale = 2 if level.size[2] > 1 else 1 if level.size[0] > 64 else None
-        scale = 6 if level.heights is not None else scale
         levelc.save(level, HERE / f"{name}.png", overlays=overlays, scale=scale)
     for name, (seed, params, options, width) in LARGE.items():
         picture = levelc.render(levelc.build(name, seed, params, **options)).convert("RGB")

@@ -213,3 +213,11 @@ def test_small_constants_and_powers_shape_terrain():
 def test_a_top_level_name_cannot_bake_heights_that_are_not_there_yet():
     with pytest.raises(InputError, match="no `elevation` yet"):
         build("let worn = crumble(elevation)\nMain -> elevate(x)  elevate(worn)")
+
+
+def test_nearness_and_bearings_in_a_flat_level():
+    text = """Main -> box top left (1, 1) region post(name = "top") nothing
+              box bottom left (1, 1) region post(name = "foot") nothing
+              box top right (1, 1) refuse(nearest(post, "name") + " " + bearing(y == -4))"""
+    with pytest.raises(InputError, match="top south"):
+        build(text)

@@ -61,14 +61,14 @@ def number(caller: Caller, name: Value) -> Value:
 
 
 def nearest(caller: Caller, name: Value, attribute: Value, otherwise: Value = "") -> Value:
-    key, size, (_, x, z) = v.text(attribute), _canvas(caller).size, caller.lookup(VIEW)
+    key, size, (plan, x, z) = v.text(attribute), _canvas(caller).size, caller.lookup(VIEW)
     regions = [r for r in _regions(caller, name) if key in r.attributes and len(r.cells)]
     if not regions or not x.size:
         return otherwise
     middle = [int(along.min() + along.max()) for along in (x, z)]
 
     def remoteness(region: Region) -> int:
-        offsets = 2 * coordinates(region.cells, size)[:, ::2] - middle
+        offsets = 2 * coordinates(region.cells, size)[:, plan.axes] - middle
         return int(np.square(offsets).sum(axis=1).min())
 
     return v.from_json(min(regions, key=remoteness).attributes[key])

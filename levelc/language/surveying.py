@@ -122,6 +122,7 @@ def bearing(caller: Caller, cells: Value, start: Value = None) -> Value:
     # In halves of a column, from the middle of the scope.
     offsets = 2 * there - [int(along.min() + along.max()) for along in (x, z)]
     east, south = offsets[(offsets**2).sum(axis=1).argmin()].tolist()
+    south *= -1 if plan.axes[1] == 1 else 1  # In a flat level, y points north.
     # 12/29 is the tangent of half a point of the compass.
     step = (
         np.sign(east) * (29 * abs(east) > 12 * abs(south)),
