@@ -43,7 +43,9 @@ if __name__ == "__main__":
     for name, (seed, params, options, width) in LARGE.items():
         picture = levelc.render(levelc.build(name, seed, params, **options)).convert("RGB")
         picture.thumbnail((width, width), Image.Resampling.LANCZOS)
-        picture.quantize(dither=Image.Dither.NONE).save(HERE / f"{name}.png", optimize=True)
+        if width > 600:  # A palette makes it a third of the size, but would dull small markers.
+            picture = picture.quantize(dither=Image.Dither.NONE)
+        picture.save(HERE / f"{name}.png", optimize=True)
     with tempfile.TemporaryDirectory() as scratch:
         tournament.make("arena", Path(scratch, "pool"), 9, "cup", {"players": 4, "height": 24})
         shutil.copy(Path(scratch, "pool", "contact-sheet.png"), HERE)
