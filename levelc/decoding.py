@@ -14,7 +14,7 @@ from levelc.sites import site_of
 from levelc.version import VERSION
 
 
-def from_code(text: str, grammar: str | None, routes: bool) -> Level:
+def from_code(text: str, grammar: str | None, routes: bool, history: bool = False) -> Level:
     code = codes.decode(text)
     grammar = grammar or _find(code)
     names = [
@@ -27,7 +27,9 @@ def from_code(text: str, grammar: str | None, routes: bool) -> Level:
         own_files = codes.own_files_digest(snapshot_of(program, given).digests)
         # A bundled grammar is known by the version alone, so a faithful copy of one serves too.
         if own_files == code.own_files or not code.own_files:
-            level = compiler.build(grammar, code.seed, given, routes, time.monotonic(), site)
+            level = compiler.build(
+                grammar, code.seed, given, routes, time.monotonic(), site, history
+            )
             if codes.is_for(text, level.fingerprint):
                 return level
 
@@ -46,12 +48,9 @@ def from_code(text: str, grammar: str | None, routes: bool) -> Level:
 
 
 def _find(code: codes.Code) -> str:
-    if code.own_files:
-        found = [path for path in sorted(Path().glob("*.lg")) if codes.slug(path.stem) == code.name]
-        if found:
-            return str(found[0])
-    elif code.name in files.bundled_names():
-        return str(files.GRAMMARS / f"{code.name}.lg")
+    for path in sorted((Path() if code.own_files else files.GRAMMARS).glob("*.lg")):
+        if codes.slug(path.stem) == code.name:
+            return str(path)
     hint = "name its file with --grammar" if code.own_files else f"install levelc {code.version}"
     raise InputError(
         f"this code is for a grammar called `{code.name}`, which isn't here", hints=[hint]
