@@ -73,17 +73,18 @@ def build(
     area: Corners | None = None,
     gdmc: str | None = None,
     chunk: Chunk | None = None,
+    history: bool = False,
 ) -> Level:
     """Compile a grammar, given by path or bundled name, into a verified level.
 
     A level on land is built in `area` of `world`, which is a save, a heightmap or a schematic,
     or of the running game at `gdmc`. Neither is changed: see `save` and `place`.
     Of an endless level, `area` or `chunk` is the part to build.
+    With `history`, the level keeps the steps that made it, and can be saved as a .gif.
     """
     site = site_of(absolute(world), area, gdmc, chunk)
-    level: Level = run(
-        Job("build", (os.fspath(grammar), str(seed), typed(params), routes, (), site)), budget
-    )[0]
+    arguments = (os.fspath(grammar), str(seed), typed(params), routes, (), site, history)
+    level: Level = run(Job("build", arguments), budget)[0]
     return level
 
 

@@ -68,10 +68,12 @@ def build(
     routes: bool = False,
     deadline: float | None = None,
     site: Site | None = None,
+    history: bool = False,
 ) -> Level:
-    if not (site and site.is_land) and (known := recalled(grammar, canonical_seed(seed), given)):
+    is_plain = not (history or (site and site.is_land))
+    if is_plain and (known := recalled(grammar, canonical_seed(seed), given)):
         return known.part(site.area if site else None)
-    return build_in_full(grammar, seed, given, routes, deadline, site).level
+    return build_in_full(grammar, seed, given, routes, deadline, site, None, history).level
 
 
 def build_in_full(
@@ -82,19 +84,20 @@ def build_in_full(
     deadline: float | None = None,
     site: Site | None = None,
     steering: Steering | None = None,
+    history: bool = False,
 ) -> Built:
     start = time.perf_counter()
     program = program_of(grammar, canonical_seed(seed), given, site, steering)
     if program.names.is_endless:
         from levelc.endless.building import Endless
 
-        endless = Endless(program, given, steering)
-        if isinstance(grammar, str) and not steering:
+        endless = Endless(program, given, steering, history)
+        if isinstance(grammar, str) and not (steering or history):
             remember(grammar, endless)
         level = endless.part(site.area if site else None)
         return Built(level, World.of(level), Generation(program, []), tuple(endless.script.roots))
     reading = time.perf_counter() - start
-    generation, progress = generate(program, deadline)
+    generation, progress = generate(program, deadline, history)
     generation.seconds["reading the grammar"] = reading
     cautions = [
         Diagnostic(complaint, (span,), severity="warning")
@@ -190,9 +193,9 @@ def _judged(level: Level) -> tuple[World, dict[str, Verdict]]:
     return world, reporting.verdicts(world, demands, rulings, generated)
 
 
-def describe(grammar: str) -> tuple[str, str, list[tuple[str, str, str, str]]]:
+def describe(grammar: str | Lint) -> tuple[str, str, list[tuple[str, str, str, str]]]:
     """A grammar's name and first comment, and each parameter's name, default, range and comment."""
-    lint = open_grammar(grammar)
+    lint = open_grammar(grammar) if isinstance(grammar, str) else grammar
     parameters = []
     for name, value in Names(lint, {}, Dice(b"1")).parameters.items():
         if name not in lint.mentioned:

@@ -6,7 +6,7 @@ import io
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,6 +19,26 @@ _DATA = _PACKAGE if (_PACKAGE / "grammars").is_dir() else _PACKAGE.parent
 GRAMMARS = _DATA / "grammars"
 LIBRARIES = GRAMMARS / "lib"
 CONSTRAINTS = _DATA / "constraints"
+
+Stamp = tuple[
+    int, ...
+]  # It differs once a file has been saved again, and is empty if there is none.
+# In a worker, this holds what tells its parent of each file that a job is about to read.
+listeners: list[Callable[[Path], object]] = []
+
+
+def notice(path: Path) -> None:
+    """Say that the running job depends on a file, whether or not it exists."""
+    for listener in listeners:
+        listener(path)
+
+
+def stamp_of(path: Path) -> Stamp:
+    try:
+        found = path.stat()
+    except (OSError, ValueError):
+        return ()
+    return found.st_mtime_ns, found.st_ctime_ns, found.st_size, found.st_ino
 
 
 def bundled_names() -> list[str]:
@@ -59,6 +79,7 @@ def read_source(
 ) -> Source:
     """Read a text file, so that line endings, a BOM and the spelling of accents don't matter."""
     name = name or str(path)
+    notice(path)
     try:
         if not path.is_file():
             raise InputError(f"{name} is not a file" if path.exists() else f"{name} doesn't exist")

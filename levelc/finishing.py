@@ -12,6 +12,7 @@ from levelc import limits, reporting
 from levelc.expand.canvas import DraftConnection
 from levelc.generate import Generation, Progress
 from levelc.level.grid import Array, beside, position
+from levelc.level.history import History
 from levelc.level.model import Connection, Entity, Level, Region
 from levelc.level.report import Report
 from levelc.level.selection import HEADINGS
@@ -62,6 +63,13 @@ def _heights(world: World, progress: Progress) -> Array | None:
     return progress.elevation
 
 
+def _history(generation: Generation, progress: Progress, level: Level) -> History:
+    start, program = generation.start(), generation.program
+    drawn = tuple(Entity(kind, position(cell, level.size)) for kind, cell, _ in start.entities)
+    ground = "land" if program.land else "map" if program.sketch else ""
+    return History(replace(level, grid=start.terrain.cells, entities=drawn), progress.deeds, ground)
+
+
 def assembled(generation: Generation, progress: Progress, routes: bool) -> Level:
     world, demands = progress.world, generation.judge.demands
     requirements = tuple(demand.requirement for demand in demands)
@@ -87,6 +95,8 @@ def assembled(generation: Generation, progress: Progress, routes: bool) -> Level
     if (land := generation.program.land) and (plot := generation.program.plot):
         assert land.grid is not None
         level = replace(level, origin=land.origin, base=Base(plot.site, land.grid))
+    if generation.logged:
+        level = replace(level, history=_history(generation, progress, level))
     if not level.setting.minecraft:
         return level
     from levelc.minecraft.finishing import finished

@@ -15,14 +15,16 @@ import numpy as np
 from levelc import limits, reporting
 from levelc.dice import Dice
 from levelc.errors import Span, Unsatisfied
-from levelc.expand.canvas import EITHER, OPTIONAL, SPARE, Choice, DraftConnection
+from levelc.expand.canvas import Choice, DraftConnection
 from levelc.expand.derivation import Node
 from levelc.expand.expander import Expander, Misfit, Waiting
+from levelc.expand.logbook import Logbook
 from levelc.expand.operations import OPERATIONS
 from levelc.land.land import Land
 from levelc.language.program import Demand, Placement, Program
 from levelc.language.story import Story
 from levelc.level.grid import Array, Vec, position
+from levelc.level.history import ENTITY, PLACE, Deed, Stroke
 from levelc.level.report import Decision, Violation
 from levelc.level.selection import GROUND, SPAWN
 from levelc.solve.conflicts import explain
@@ -33,9 +35,6 @@ from levelc.solve.tiles import footings, settle_tiles
 from levelc.space.logic import TRUE
 from levelc.space.terrain import Terrain
 from levelc.world import World
-
-# What became of a choice, if its best option was taken and if it wasn't.
-_OUTCOMES = {OPTIONAL: ("kept", "dropped"), SPARE: ("unused", "added"), EITHER: ("kept", "swapped")}
 
 
 class Progress(NamedTuple):
@@ -50,15 +49,20 @@ class Progress(NamedTuple):
     land: Land | None = None
     story: Story = Story()
     elevation: Array | None = None
+    deeds: tuple[Deed, ...] = ()
 
 
 class Generation:
-    """One run of the pipeline, under some of a program's lines."""
+    """One run of the pipeline, under some of a program's lines. If `logged`, it keeps deeds."""
 
     def __init__(
-        self, program: Program, lines: Sequence[Line], deadline: float | None = None
+        self,
+        program: Program,
+        lines: Sequence[Line],
+        deadline: float | None = None,
+        logged: bool = False,
     ) -> None:
-        self.program, self._deadline = program, deadline
+        self.program, self._deadline, self.logged = program, deadline, logged
         setting = program.setting
         self._placements = placements = [line for line in lines if isinstance(line, Placement)]
         spawns = [
@@ -85,16 +89,18 @@ class Generation:
         yield
         self.seconds[phase] += time.perf_counter() - start
 
-    def run(self) -> Progress | Failure:
+    def start(self) -> World:
+        """What there is before any rule runs."""
         setting = self.program.setting
-        start = World(Terrain(setting, np.full(self.program.size, setting.air, np.uint16)))
-        if sketch := self.program.sketch:
-            start = World.of(replace(sketch.level, setting=setting, regions=()))
         if (land := self.program.land) and land.grid is not None:
-            start = World(Terrain(setting, land.grid))
-        return self._from(0, Progress(start, {}, land=land), self.program.dice) or Failure(
-            self._blamed, self._note
-        )
+            return World(Terrain(setting, land.grid))
+        if sketch := self.program.sketch:
+            return World.of(replace(sketch.level, setting=setting, regions=()))
+        return World(Terrain(setting, np.full(self.program.size, setting.air, np.uint16)))
+
+    def run(self) -> Progress | Failure:
+        start = Progress(self.start(), {}, land=self.program.land)
+        return self._from(0, start, self.program.dice) or Failure(self._blamed, self._note)
 
     def _from(self, index: int, progress: Progress, dice: Dice) -> Progress | None:
         if index == len(self.units):
@@ -134,6 +140,8 @@ class Generation:
         expander.canvas.connections += progress.connections
         expander.canvas.story, expander.canvas.elevation = progress.story, progress.elevation
         expander.canvas.lie_on(progress.land)
+        if self.logged:
+            expander.canvas.logbook = Logbook(self.program.grammar.stages[unit.stage])
         if not unit.stage:
             expander.start(dice)
         for waiting in progress.waiting:
@@ -162,6 +170,9 @@ class Generation:
         world, truth = settled.world, settled.truth
         if world.movement_key == progress.world.movement_key:
             world.ways = progress.world.ways
+        if logbook := expander.canvas.logbook:
+            kinds = {cell: kind for kind, cell, _ in world.entities}
+            logbook.decide((0, 0), choices, truth, world.terrain.cells.take, kinds)
         made = [*expander.settled, *((choice, truth) for choice in choices)]
         return Progress(
             world,
@@ -176,6 +187,7 @@ class Generation:
             expander.canvas.land,
             expander.canvas.story,
             expander.canvas.elevation,
+            (*progress.deeds, *(logbook.deeds() if logbook else ())),
         )
 
     def _place(self, unit: Unit, progress: Progress, dice: Dice) -> Progress | Failure:
@@ -191,7 +203,27 @@ class Generation:
             )
         if isinstance(settled, Failure):
             return settled
-        return progress._replace(world=settled.world, rulings=settled.rulings)
+        stage = self.program.grammar.stages[unit.stage]
+        placed = _placings(stage, placements, progress.world, settled.world) if self.logged else ()
+        deeds = (*progress.deeds, *placed)
+        return progress._replace(world=settled.world, rulings=settled.rulings, deeds=deeds)
+
+
+def _placings(
+    stage: str, placements: Sequence[Placement], before: World, after: World
+) -> Iterator[Deed]:
+    """Where two lines place one kind, each gets those that stand where it asks for them."""
+    new = sorted({*after.entities} - {*before.entities})
+    others = [{p.kind for p in placements[i + 1 :]} for i in range(len(placements))]
+    for placement, later in zip(placements, others, strict=True):
+        own = [entity for entity in new if entity[0] == placement.kind]
+        if placement.kind in later:
+            own.sort(key=lambda entity: not after.at(placement.on, [entity[1]])[0])
+            own = own[: placement.number]
+        new = [entity for entity in new if entity not in own]
+        strokes = [Stroke(ENTITY, np.array([cell for _, cell, _ in own], np.intp), placement.kind)]
+        if placement.span:
+            yield Deed(PLACE, stage, placement.span, strokes=strokes)
 
 
 def _label(line: Line) -> str:
@@ -199,18 +231,22 @@ def _label(line: Line) -> str:
 
 
 def _decision(choice: Choice, truth: Sequence[bool], size: Vec) -> Decision:
-    outcome = _OUTCOMES[choice.kind][not truth[choice.atoms[0]]]
     # The file's name alone: a level must not depend on, or tell, where its grammar lay.
     line = f"{Path(choice.span.source.name).name}:{choice.span.line}"
     return Decision(
-        outcome, choice.what, tuple(position(cell, size) for cell in choice.cells), line
+        choice.outcome(truth),
+        choice.what,
+        tuple(position(cell, size) for cell in choice.cells),
+        line,
     )
 
 
-def generate(program: Program, deadline: float | None = None) -> tuple[Generation, Progress]:
+def generate(
+    program: Program, deadline: float | None = None, logged: bool = False
+) -> tuple[Generation, Progress]:
     """The deadline only limits how long a failure is studied. It never changes a level."""
     lines: list[Line] = [*program.placements, *program.demands]
-    generation = Generation(program, lines)
+    generation = Generation(program, lines, logged=logged)
     result = generation.run()
     if isinstance(result, Progress):
         return generation, result

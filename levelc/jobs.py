@@ -13,19 +13,20 @@ import threading
 import time
 import traceback
 from collections.abc import Mapping, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from levelc import budgets, compiler
+from levelc import budgets, compiler, files
 from levelc.analysis.matches import Matches, simulate
 from levelc.budgets import Budget
 from levelc.errors import BudgetError, InputError, InternalError, LevelcError
-from levelc.formats import Encoding
+from levelc.formats import Encoding, need_history
 from levelc.level.model import Level
 from levelc.level.site import Site
 from levelc.recipe import snapshot_of
 from levelc.snapshot import Snapshot
-from levelc.workers import ON_LAND
+from levelc.workers import ON_LAND, READING
 from levelc.world import World
 
 _STUDY_SHARE = 0.7  # Of the time budget, how long a failure may be studied before it is reported.
@@ -54,13 +55,14 @@ class Jobs:
         routes: bool,
         encodings: Sequence[Encoding],
         site: Site | None = None,
+        history: bool = False,
     ) -> Encoded:
-        if site is None:
-            level = compiler.build(grammar, seed, given, routes, self._deadline)
-        else:
+        deadline = self._deadline
+        if site is not None:
             budgets.start_on_land()
             deadline = self._start + _STUDY_SHARE * self._budget.in_force(on_land=True)[0]
-            level = compiler.build(grammar, seed, given, routes, deadline, site=site)
+        history = history or need_history(encodings)
+        level = compiler.build(grammar, seed, given, routes, deadline, site, history)
         return _encoded_by_seed(level, encodings)
 
     def from_code(
@@ -68,7 +70,7 @@ class Jobs:
     ) -> Encoded:
         from levelc.decoding import from_code
 
-        level = from_code(code, grammar, routes)
+        level = from_code(code, grammar, routes, need_history(encodings))
         return _encoded_by_seed(level, encodings)
 
     def from_recipe(
@@ -87,6 +89,9 @@ class Jobs:
         from levelc.evolution import trials
 
         return getattr(trials, function)(*arguments)
+
+    def studio(self, module: str, function: str, *arguments: Any) -> object:
+        return getattr(import_module(f"levelc.studio.{module}"), function)(*arguments)
 
     def snapshot(self, grammar: str, given: Mapping[str, str]) -> Snapshot:
         """Also finds the faults that would stop every seed, rather than just an unlucky one."""
@@ -178,11 +183,19 @@ def serve() -> None:
         replies.write(data)
         replies.flush()
 
+    def send_value(value: object) -> None:
+        send(len(data := pickle.dumps(value)).to_bytes(8) + data)
+
+    def tell_of(path: Path) -> None:
+        send(READING)
+        send_value((path.absolute(), files.stamp_of(path)))
+
     budgets.listeners.append(lambda: send(ON_LAND))
     threading.Thread(target=listen, daemon=True).start()
     while True:
-        reply = pickle.dumps(_perform(*requests.get()))
-        send(len(reply).to_bytes(8) + reply)
+        tells, task = requests.get()
+        files.listeners[:] = [tell_of] * tells
+        send_value(_perform(*task))
 
 
 def _perform(folder: str, budget: Budget, function: str, arguments: tuple[Any, ...]) -> Any:

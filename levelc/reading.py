@@ -14,7 +14,7 @@ from levelc.formats import MCG_FILES, json_file
 from levelc.language.imports import Import
 from levelc.language.program import Program
 from levelc.level.model import Level, Setting
-from levelc.maps.documents import read_anywhere
+from levelc.maps.documents import Reader, read_anywhere
 from levelc.maps.interpreting import exported_rules, interpret
 from levelc.maps.model import MapFile
 from levelc.maps.opening import is_from_editor, names_a_blank, open_map, split_name
@@ -73,10 +73,12 @@ def is_saved_level(name: str) -> bool:
     return is_json and not is_from_editor(read_anywhere(path))
 
 
-def read_map(name: str, lender: str | None, given: Mapping[str, str]) -> Lent:
+def read_map(
+    name: str, lender: str | None, given: Mapping[str, str], reader: Reader = read_anywhere
+) -> Lent:
     """With no lender, one of levelc's own exports has the rules that it was written with."""
     lint = open_grammar(lender or DEFAULT_LENDER)
-    opened = open_map(name, blanks=names_a_blank(lint.grammar.imports))
+    opened = open_map(name, reader, names_a_blank(lint.grammar.imports))
     imports: tuple[Import, ...] = ()
     if lender is None and (exported := exported_rules(opened)):
         setting, requirements = lend(exported, None, given).setting, exported.requirements

@@ -40,8 +40,10 @@ class _Window(Canvas):
         self.lock(outside)
         self._old = {cell for cell in self.entities if not outside.flat[cell]}
 
-    def write(self, cells: Array, tile: int, mirrors: Sequence[Mirror]) -> None:
-        super().write(cells, tile, mirrors)
+    def write(
+        self, cells: Array, tile: int, mirrors: Sequence[Mirror], is_copy: bool = False
+    ) -> None:
+        super().write(cells, tile, mirrors, is_copy)
         for cell in self._old.intersection(np.concatenate(self.copies(cells, mirrors)).tolist()):
             left = [(kind, self.logic.all((c, self.guard ^ 1))) for kind, c in self.entities[cell]]
             self.entities[cell] = [entity for entity in left if entity[1] != FALSE]

@@ -22,20 +22,26 @@ from typing import Any, NamedTuple, TypeAlias
 
 from levelc.budgets import Budget as Budget
 from levelc.errors import BudgetError, InputError, InternalError, LevelcError
+from levelc.files import Stamp
 
 JOBS_PER_WORKER = 500
 ON_LAND = b"\xff" * 8  # From a worker, in place of a reply's size.
+READING = b"\xfe" * 8  # From a worker, before a message that is a path and its stamp.
 _POLL = 0.05
 _BOOT = "import sys; sys.path.insert(0, sys.argv[1]); from levelc.jobs import serve; serve()"
 _HINT = "look for an .lp rule that grounds too much or lines that are barely possible, or raise {}"
 
 
 class Job(NamedTuple):
-    """A function of `levelc.jobs`, its arguments, and where it runs if not in this folder."""
+    """A function of `levelc.jobs`, its arguments, and where it runs if not in this folder.
+
+    `on_read` hears of each file that it depends on, at once and on another thread.
+    """
 
     function: str
     arguments: tuple[Any, ...]
     folder: str | None = None
+    on_read: Callable[[Path, Stamp], object] | None = None
 
 
 _Replies: TypeAlias = "queue.SimpleQueue[tuple[_Worker, bytes | LevelcError]]"
@@ -54,6 +60,7 @@ class _Worker:
         self.replies, self.jobs, self.owner = replies, 0, os.getpid()
         self.overrun: BudgetError | None = None
         self._answered, self._on_land = threading.Event(), False
+        self._on_read: Callable[[Path, Stamp], object] | None = None
         threading.Thread(target=self._listen, daemon=True).start()
 
     def _listen(self) -> None:
@@ -64,8 +71,12 @@ class _Worker:
                 if header == ON_LAND:
                     self._on_land = True
                     continue
-                if len(reply := pipe.read(size := int.from_bytes(header))) != size:
+                size = int.from_bytes(pipe.read(8) if header == READING else header)
+                if len(reply := pipe.read(size)) != size or not size:
                     break
+                if header == READING and self._on_read:
+                    self._on_read(*pickle.loads(reply))
+                    continue
                 self._answered.set()
                 self.replies.put((self, reply))
         self._answered.set()
@@ -74,11 +85,12 @@ class _Worker:
     def send(self, job: Job, budget: Budget) -> None:
         assert self.process.stdin
         try:
-            request = pickle.dumps((job.folder or os.getcwd(), budget, job.function, job.arguments))
+            task = job.folder or os.getcwd(), budget, job.function, job.arguments
+            request = pickle.dumps((job.on_read is not None, task))
         except FileNotFoundError:
             raise InputError("the current folder no longer exists") from None
         self.jobs, self._answered = self.jobs + 1, threading.Event()
-        self._on_land = False
+        self._on_land, self._on_read = False, job.on_read
         threading.Thread(target=self._watch, args=(budget, self._answered), daemon=True).start()
         with suppress(OSError):  # If it has died, the listener says so.
             self.process.stdin.write(request)

@@ -276,7 +276,6 @@ def test_the_derivation_is_kept():
         ("/Main.0/Bay.0", {"n": 0}, 0),
         ("/Main.0/Bay.1", {"n": 1}, 2),
     ]
-    assert nodes[2].writes[0][1].tolist() == [2, 3]
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from levelc.cluster import run_on_cluster
 from levelc.errors import InputError, LevelcError
 from levelc.journal import Journal
 from levelc.snapshot import Snapshot, digest
+from levelc.watching import Watcher
 from levelc.workers import Budget, Job, run, run_all
 
 
@@ -27,6 +28,7 @@ def build_batch(
     jobs: int | None,
     cluster: str | None,
     explain: bool,
+    watcher: Watcher | None,
 ) -> int:
     """A seed that fails is reported and the rest go on. Returns the worst exit status."""
     total = sum(map(len, seeds))
@@ -35,7 +37,8 @@ def build_batch(
             "with --seeds, each output needs {seed} in its name",
             hints=["for example: -o 'out/{seed}.json'"],
         )
-    snapshot: Snapshot = run(Job("snapshot", (grammar, given)), budget)
+    on_read, check = (watcher.follow, watcher.check) if watcher else (None, list)
+    snapshot: Snapshot = run(Job("snapshot", (grammar, given), on_read=on_read), budget, check)
     digests = snapshot.digests
     outputs = outputs.sparing(grammar, digests)
     # The encodings hold the outputs' paths, and the whole of any tileset.
@@ -72,7 +75,7 @@ def build_batch(
     results = (
         run_on_cluster(cluster, snapshot, work(), budget)
         if cluster
-        else run_all(work(), budget, jobs or api.cores())
+        else run_all(work(), budget, jobs or api.cores(), check)
     )
     with terminal.progress("building") as report, closing(journal), closing(results):
         for result in results:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -14,6 +14,10 @@ from levelc.cli.waiting import run_one
 from levelc.errors import InputError
 from levelc.sites import site_of
 from levelc.workers import Budget, Job
+
+if TYPE_CHECKING:
+    from levelc.level.model import Level
+    from levelc.watching import Watcher
 
 
 @click.command()
@@ -38,6 +42,7 @@ from levelc.workers import Budget, Job
 @options.outputs
 @options.routes
 @click.option("--explain", is_flag=True, help="Show what the solver kept, dropped and added.")
+@click.option("--watch", is_flag=True, help="Build again each time that the grammar is saved.")
 @options.budget
 def build(
     grammar: str,
@@ -54,6 +59,7 @@ def build(
     chunk: str | None,
     routes: bool,
     explain: bool,
+    watch: bool,
     time_limit: float | None,
     memory_limit: int | None,
     **output_options: Any,
@@ -95,37 +101,56 @@ def build(
         )
     if cluster and seeds is None:
         raise InputError("--cluster goes with --seeds")
-    if seeds is not None:
-        if seed is not None:
-            raise InputError("give --seed or --seeds, not both")
-        from levelc.cli.batch import build_batch
-
-        return build_batch(
-            grammar,
-            options.seed_ranges(seeds),
-            given,
-            routes,
-            outputs,
-            budget,
-            jobs,
-            cluster,
-            explain,
-        )
+    if seeds is not None and seed is not None:
+        raise InputError("give --seed or --seeds, not both")
     if seed and codes.is_valid(seed):
         raise InputError("that is a code, not a seed", hints=[f"levelc build {seed}"])
     if seed and re.fullmatch(r"[0-9]+\.\.[0-9]+", seed):
         raise InputError(f"`{seed}` looks like a range", hints=[f"did you mean `--seeds {seed}`?"])
-    outputs.check_saves(chosen)
-    level, contents = run_one(job, budget)
+    if watch and job.function != "build":
+        raise InputError("a code or a recipe stands for one level, so there is nothing to watch")
+    if watch and (places or cluster or outputs.saves("")):
+        raise InputError(
+            "--watch writes files again and again, so not to a game, a save or a cluster",
+            hints=["watch a picture, as in --no-place -o town.png, and then build once"],
+        )
+    ranges = None if seeds is None else options.seed_ranges(seeds)
+
+    def once(watcher: Watcher | None) -> int:
+        if ranges is not None:
+            from levelc.cli.batch import build_batch
+
+            batch = grammar, ranges, given, routes, outputs, budget, jobs, cluster, explain
+            return build_batch(*batch, watcher)
+        outputs.check_saves(chosen)
+        level, contents = (
+            run_one(job._replace(on_read=watcher.follow), budget, watcher.check)
+            if watcher
+            else run_one(job, budget)
+        )
+        assert level.recipe
+        spared = outputs.sparing(grammar_file or grammar, level.recipe["sources"])
+        _deliver(level, contents, spared, explain, gdmc if places else None)
+        return 0
+
+    if watch:
+        from levelc.cli.watch import on_each_save
+
+        on_each_save(once, grammar)
+    return once(None)
+
+
+def _deliver(
+    level: Level, contents: list[bytes], outputs: Outputs, explain: bool, game: str | None
+) -> None:
     from levelc.cli import terminal
 
     for warning in level.warnings:
         options.complain(warning)
     assert level.recipe
-    outputs = outputs.sparing(grammar_file or grammar, level.recipe["sources"])
     written = outputs.write(contents, level.recipe["seed"], level)
     out = terminal.console(stderr=outputs.uses_stdout)
-    if not outputs.paths and not places:
+    if not outputs.paths and not game:
         terminal.show_map(out, level)
     terminal.show_title(out, level)
     terminal.show_report(out, level.report)
@@ -133,10 +158,9 @@ def build(
         terminal.show_decisions(out, level.report)
     if written:
         terminal.say(out, f"wrote {', '.join(written)}")
-    if places:
+    if game:
         from levelc.land.placing import place
 
         with terminal.progress("placing") as report:
             placement = place(level, report)
-        terminal.say(out, f"{placement.account()[0]} in the game at {gdmc}")
-    return 0
+        terminal.say(out, f"{placement.account()[0]} in the game at {game}")

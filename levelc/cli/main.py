@@ -6,7 +6,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -19,13 +19,11 @@ from levelc.cli.pool import pool
 from levelc.cli.ranges import range_command
 from levelc.cli.rebuild import rebuild
 from levelc.cli.repair import repair
+from levelc.cli.studio import studio
 from levelc.cli.waiting import run_one
 from levelc.errors import LevelcError, printable
 from levelc.version import VERSION
 from levelc.workers import Budget, Job
-
-if TYPE_CHECKING:
-    pass
 
 _INTERRUPTED = 130
 
@@ -180,6 +178,7 @@ levelc.add_command(pool)
 levelc.add_command(rebuild)
 levelc.add_command(repair)
 levelc.add_command(range_command)
+levelc.add_command(studio)
 
 
 def main() -> None:

@@ -82,9 +82,8 @@ outputs = together(
         "paths",
         multiple=True,
         metavar="FILE",
-        help="Write .png, .json, .txt, .tmx, .tmj, .ldtk, .dot, .schem, .nbt, .vox, "
-        ".height.png, .r16, .glb or .md. "
-        "Repeatable.",
+        help="Write .png, .json, .txt, .html, .gif, .tmx, .tmj, .ldtk, .dot, .schem, .nbt, "
+        ".vox, .height.png, .r16, .glb or .md. Repeatable.",
     ),
     click.option(
         "--format",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 import time
+from collections.abc import Callable
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
@@ -15,7 +16,10 @@ if TYPE_CHECKING:
 _PATIENCE = 1.5  # Seconds before a spinner shows.
 
 
-def run_one(job: Job, budget: Budget) -> tuple[Level, list[bytes]]:
+def run_one(
+    job: Job, budget: Budget, check: Callable[[], object] = list
+) -> tuple[Level, list[bytes]]:
+    """`check` is called now and then, and may raise to stop the job."""
     with ExitStack() as stack:
         spinners, start = list[object](), time.monotonic()
 
@@ -23,6 +27,7 @@ def run_one(job: Job, budget: Budget) -> tuple[Level, list[bytes]]:
             # What shows the result loads on this core, while the worker starts on another.
             from levelc.cli import terminal
 
+            check()
             if not spinners and time.monotonic() > start + _PATIENCE and sys.stderr.isatty():
                 spinners.append(
                     stack.enter_context(terminal.console(stderr=True).status("solving"))

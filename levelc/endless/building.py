@@ -22,10 +22,10 @@ from levelc.steering import Steering
 
 class Endless:
     def __init__(
-        self, program: Program, given: Mapping[str, str], steering: Steering | None
+        self, program: Program, given: Mapping[str, str], steering: Steering | None, history: bool
     ) -> None:
         self.program, self.given, self._steering = program, dict(given), steering
-        self.script = Script(program)
+        self.script = Script(program, history)
         self._painter = Painter(self.script)
         self._files = self._on_disk()
 

@@ -21,12 +21,14 @@ from levelc.errors import InputError
 from levelc.expand.call import Call
 from levelc.expand.derivation import Node
 from levelc.expand.expander import Expander, Frame, Misfit, Operation
+from levelc.expand.logbook import Author, Logbook
 from levelc.expand.operations import OPERATIONS
 from levelc.expand.scope import Scope
 from levelc.language import values as v
 from levelc.language.tree import Step
 from levelc.language.values import Value
 from levelc.level.grid import Array, Vec, checked_size, tiles_used, vec
+from levelc.level.history import TILE
 from levelc.level.model import Region, Tile
 from levelc.level.selection import FINE, ONE, Selection
 from levelc.level.site import Area
@@ -39,13 +41,17 @@ _HIDDEN = " hidden"  # Under this name, which no grammar can write, are those of
 
 
 class Feature(NamedTuple):
-    """Cells are rows of u, h and v in its box. Each written one has an index into `tiles`."""
+    """Cells are rows of u, h and v in its box. Each written one has an index into `tiles`.
+
+    If a logbook is kept, `authors` has each step, with the indices of the cells that it wrote last.
+    """
 
     cells: Array
     written: Array
     tiles: list[Tile]
     entities: list[tuple[str, Vec]]
     regions: list[tuple[Region, Array]]
+    authors: list[tuple[Author, Array]]
 
 
 def _guarded(operation: Operation) -> Operation:
@@ -91,7 +97,9 @@ class Sowing:
         on: Selection,
         over: Selection,
         elevation: Selection | None,
+        logged: bool,
     ) -> None:
+        self.author, self._logged = Author(call.frame.node, call.step.span), logged
         self._call, self._rows, self._at, self._on = call, rows, at, on
         self.over, self._elevation, self.span = over, elevation, call.step.span
         self._is_flat = call.expander.program.is_flat
@@ -153,6 +161,8 @@ class Sowing:
         canvas, scope = expander.canvas, Scope((0, 0, 0), self._size)
         canvas.is_flat = self._is_flat
         node = Node(call.frame.node.rule, self.span, scope, self._salt.fork(which))
+        if self._logged:
+            canvas.logbook, node.parent = Logbook(""), call.frame.node
         frame = Frame(expander, node, scope, call.frame.inherited, call.frame.names)
         if isinstance(which, int):
             hidden = {name for name, value in frame.names.items() if reads_world(value)}
@@ -201,7 +211,21 @@ class Sowing:
             [tiles[number] for number in used],
             [(stack[-1][0], vec(rows(cell))) for cell, stack in canvas.entities.items()],
             [(region, rows(region.cells)) for region, _ in canvas.regions],
+            _authors(canvas.logbook, cells, grid.size) if canvas.logbook else [],
         )
+
+
+def _authors(logbook: Logbook, written: Array, cells: int) -> list[tuple[Author, Array]]:
+    last = np.full(cells, -1)
+    for number, (_, deed) in enumerate(logbook.entries):
+        for stroke in deed.strokes:
+            if stroke.layer == TILE:
+                last[stroke.cells] = number
+    return [
+        (Author(node, deed.span, deed.drawing), np.flatnonzero(last[written] == number))
+        for number, (node, deed) in enumerate(logbook.entries)
+        if node
+    ]
 
 
 def _rows_of(size: Vec, order: Vec, cells: Array | int) -> Array:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,7 +14,9 @@ from levelc.endless.features import Feature, Sowing
 from levelc.endless.reading import Places, Window, rolls
 from levelc.endless.script import Action, Paint, Rows, Script, Where
 from levelc.errors import InputError
-from levelc.level.grid import Array, Vec, looked_up, tiles_used, vec
+from levelc.expand.logbook import Author, Logbook
+from levelc.level.grid import Array, Vec, cell_at, looked_up, tiles_used, vec
+from levelc.level.history import ENTITY, HEIGHT, TILE, History
 from levelc.level.model import Entity, Level, Region, Tile
 from levelc.level.selection import ONE, Selection
 from levelc.level.site import Area
@@ -68,7 +71,8 @@ class Painter:
     def paint(self, area: Area) -> Level:
         draft = _Draft(self, area)
         draft.follow(self.script.actions, Box(0, np.ones(draft.grid.shape, bool)), is_whole=True)
-        return draft.level()
+        level = draft.level()
+        return replace(level, history=draft.history(level)) if self.script.logged else level
 
 
 class _Draft:
@@ -84,6 +88,7 @@ class _Draft:
         self.entities: dict[Vec, str] = {}
         self.regions: list[Region] = []
         self._tables: dict[Selection, Array] = {}
+        self._logbook = Logbook(script.program.grammar.stages[0]) if script.logged else None
 
     def has(self, tiles: Selection, u: Array, h: Array, v: Array) -> Array:
         if len(self._tables.get(tiles, ())) < len(self.tiles):
@@ -100,7 +105,8 @@ class _Draft:
             try:
                 if isinstance(action, Sowing):
                     for corner, feature in action.features(self.area, self.window):
-                        self._paste(feature, corner, action.over)
+                        with self._by(action.author):
+                            self._paste(feature, corner, action.over)
                     continue
                 # Outside any `where`, a scope that is moved brings in cells from beyond the level.
                 rows = action.rows._replace(lift=0) if is_whole else action.rows
@@ -108,10 +114,27 @@ class _Draft:
                 if isinstance(action, Where):
                     self.follow(action.steps, own and self._select(own, action.cells))
                 elif own:
-                    self._paint(action, own)
+                    with self._by(action.author):
+                        self._paint(action, own)
             except InputError as error:
                 error.locate(None if isinstance(action, Paint) else action.span)
                 raise
+
+    def _by(self, author: Author) -> AbstractContextManager[None]:
+        return self._logbook.by(author) if self._logbook else nullcontext()
+
+    def history(self, level: Level) -> History:
+        logbook, script = self._logbook, self.script
+        assert logbook
+        if script.is_flat and script.elevated_by and level.heights is not None:
+            with logbook.by(script.elevated_by):
+                logbook.note(HEIGHT, np.arange(level.heights.size), level.heights.ravel())
+            logbook.entries.insert(0, logbook.entries.pop())
+        blank = np.full_like(level.grid, script.setting.air)
+        deeds = logbook.deeds()
+        for cause in {c for deed in deeds if deed.cause for c in deed.cause.chain()}:
+            cause.box = None  # Scopes lie nowhere in particular.
+        return History(replace(level, grid=blank, entities=()), deeds)
 
     def _within(self, cells: Box | Listed, rows: Rows) -> Box | Listed | None:
         low, high = max(rows.low, 0), min(rows.high, self.height)
@@ -148,7 +171,7 @@ class _Draft:
 
     def _paint(self, paint: Paint, cells: Box | Listed) -> None:
         is_plain = len(paint.options) == len(paint.options[0]) == 1
-        if isinstance(cells, Box) and is_plain:
+        if isinstance(cells, Box) and is_plain and not self._logbook:
             rows = np.s_[:, cells.low : cells.low + cells.mask.shape[1]]
             mask = cells.mask & self.free[rows] if paint.only_free else cells.mask
             np.copyto(self.grid[rows], np.uint16(paint.options[0][0]), where=mask)
@@ -171,6 +194,8 @@ class _Draft:
     def _write(self, u: Array, h: Array, v: Array, tiles: Array | int) -> None:
         at = u - self.area.x0, h, v - self.area.z0
         self.grid[at], self.free[at] = tiles, False
+        if self._logbook:
+            self._logbook.note(TILE, np.ravel_multi_index(at, self.grid.shape), tiles)
 
     def _number(self, tile: Tile) -> int:
         if tile.name not in self.numbers:
@@ -193,13 +218,19 @@ class _Draft:
         if len(u):
             u, v = u + self.area.x0, v + self.area.z0
             tiles = np.array([*map(self._number, feature.tiles)])[feature.written[inside]]
-            if not (kept := Places(self.window, u, h, v).holds(over)).all():
-                kept = np.broadcast_to(kept, u.shape)
-                u, h, v, tiles = u[kept], h[kept], v[kept], tiles[kept]
-            self._write(u, h, v, tiles)
+            kept = np.broadcast_to(Places(self.window, u, h, v).holds(over), u.shape)
+            for author, written in feature.authors:
+                with self._by(author):
+                    part = kept & np.isin(np.flatnonzero(inside), written)
+                    self._write(u[part], h[part], v[part], tiles[part])
+            if not feature.authors:
+                self._write(u[kept], h[kept], v[kept], tiles[kept])
         for kind, at in feature.entities:
             for cell in clipped(np.array(at)[:, None])[0].T:
                 self.entities[vec(cell)] = kind
+                if self._logbook:
+                    number = cell_at(vec(cell), vec(self.grid.shape))
+                    self._logbook.note(ENTITY, np.array([number]), kind)
         numbers: dict[int | None, int] = {}
         for index, (region, cells) in enumerate(feature.regions):
             if (at_cells := clipped(cells)[0]).size:

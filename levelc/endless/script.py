@@ -17,6 +17,7 @@ from levelc.endless.shared import is_pure, node_of, shared, varies_with_height
 from levelc.errors import InputError, Span
 from levelc.expand.call import Call
 from levelc.expand.expander import Expander, Frame, Operation
+from levelc.expand.logbook import Author
 from levelc.expand.operations import OPERATIONS
 from levelc.expand.palette import placed, with_block
 from levelc.expand.scope import Scope
@@ -53,6 +54,7 @@ class Paint(NamedTuple):
     ends: list[int]
     dice: Dice
     only_free: bool
+    author: Author
 
 
 class Where(NamedTuple):
@@ -103,7 +105,7 @@ class _WorldFrame(Frame):
 class Script(Expander):
     """`elevation` is the field that the heights come from, if any rule set them."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, logged: bool) -> None:
         own = {"where": self._where, "elevate": self._elevate, "sow": self._sow}
         own |= {"fill": self._fill, "rest": self._fill, "shift": self._shift}
         operations = {name: self._guarded(name, own.get(name)) for name in OPERATIONS}
@@ -114,6 +116,8 @@ class Script(Expander):
         self.actions: list[Action] = []
         self.sowings: list[Sowing] = []
         self.elevation: Selection | None = None
+        self.elevated_by: Author | None = None
+        self.logged = logged
         rule = program.first_rule
         dice = next(program.dice.drafts(program.grammar.stages[0], 1))
         self.start_in(Scope((0, 0, 0), program.size), rule.value, rule.span, (), dice)
@@ -135,7 +139,7 @@ class Script(Expander):
             within = _Within(self.actions, 0, EVERYWHERE)
             frame = _WorldFrame(*frame).binding({_WITHIN: within})
         if call is None and v.is_paint(value):
-            self._paint(v.paint(value), frame, False)
+            self._paint(v.paint(value), frame, span, False)
         else:
             super().apply(value, frame, span, call)
 
@@ -162,14 +166,17 @@ class Script(Expander):
         return tree
 
     def _fill(self, call: Call) -> None:
-        self._paint(call.need("tile", v.paint), call.frame, call.step.name == "rest")
+        self._paint(
+            call.need("tile", v.paint), call.frame, call.step.span, call.step.name == "rest"
+        )
 
-    def _paint(self, paint: Selection, frame: Frame, only_free: bool) -> None:
+    def _paint(self, paint: Selection, frame: Frame, span: Span, only_free: bool) -> None:
         weights, tiles = zip(*v.shares(paint), strict=True)
         options = [self._numbers(tile.args[0], frame.scope) for tile in tiles]
         salt = frame.node.stream("blend", frame.scope).bits() if len(tiles) > 1 else 0
         ends, dice = np.cumsum(weights).tolist(), Dice(salt.to_bytes(8))
-        frame.names[_WITHIN].steps.append(Paint(self._rows(frame), options, ends, dice, only_free))
+        action = Paint(self._rows(frame), options, ends, dice, only_free, Author(frame.node, span))
+        frame.names[_WITHIN].steps.append(action)
 
     def _numbers(self, name: str, scope: Scope) -> list[int]:
         states = [name]
@@ -228,6 +235,7 @@ class Script(Expander):
             old, inside = self.elevation or v.field_tree(0), self._of_plan(v.field_tree(cells))
             heights = node("+", old, node("*", inside, node("-", heights, old)))
         self.elevation = node_of(heights, self.is_flat)
+        self.elevated_by = Author(call.frame.node, call.step.span)
 
     def _sow(self, call: Call) -> None:
         rows = self._rows(call.frame)
@@ -238,5 +246,6 @@ class Script(Expander):
         on = Selection("and", (self._pure_enclosing(call), call.get("on", anchors, EVERYWHERE)))
         at = call.get("at", lambda at: self._of_plan(v.field_tree(at)), v.field_tree(rows.low))
         over = call.get("over", lambda value: self._local(v.selection(value)), EVERYWHERE)
-        self.sowings.append(sowing := Sowing(call, rows[:2], at, on, over, self.elevation))
+        sowing = Sowing(call, rows[:2], at, on, over, self.elevation, self.logged)
+        self.sowings.append(sowing)
         call.frame.names[_WITHIN].steps.append(sowing)

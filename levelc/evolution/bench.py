@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import pickle
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -23,10 +23,11 @@ class Bench:
     ) -> None:
         self.snapshot, self.brief = snapshot, brief
         self._folder, self._jobs, self._budget = folder, max(1, jobs or api.cores()), budget
+        self.meanwhile: Callable[[], object] = list  # It may raise, to stop the work.
 
     def _run(self, function: str, each: Iterable[tuple[Any, ...]]) -> Iterator[Any]:
         work = (Job("evolving", (function, *arguments), self._folder) for arguments in each)
-        return run_all(work, self._budget, self._jobs)
+        return run_all(work, self._budget, self._jobs, self.meanwhile)
 
     def ask(self, function: str, genomes: Iterable[Genome], *arguments: object) -> list[Any]:
         """What a function of `trials` says of genomes that are known to build."""
@@ -41,10 +42,14 @@ class Bench:
         for result in self._run("trial", ((self.brief, genome) for genome in genomes)):
             yield result if isinstance(result, InputError | Unsatisfied) else _raised(result)
 
+    def proven(self, genomes: Iterable[Genome]) -> list[Trial]:
+        """Of genomes that are known to build."""
+        each = ((Brief(self.brief.grammar), genome) for genome in genomes)
+        return [_raised(result) for result in self._run("trial", each)]
+
     def trees(self, saved: Sequence[Mapping[str, Any]]) -> list[Tree]:
         """Of genomes that were saved with their fingerprints."""
-        each = ((Brief(self.brief.grammar), Genome.from_json(entry)) for entry in saved)
-        trials = [_raised(result) for result in self._run("trial", each)]
+        trials = self.proven(map(Genome.from_json, saved))
         if [trial.fingerprint for trial in trials] != [entry["fingerprint"] for entry in saved]:
             raise InputError("the saved run no longer gives the levels that it did")
         return [Tree(trial.genome, trial.genes) for trial in trials]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +17,7 @@ from levelc.evolution.bench import Bench, bench_for, first_fault
 from levelc.evolution.breeding import OPERATORS, Mating, random_genome
 from levelc.evolution.folder import Folder
 from levelc.evolution.genomes import Genome, Tree
-from levelc.evolution.locks import Lock
+from levelc.evolution.locks import Lock, Part
 from levelc.evolution.parameters import Dial
 from levelc.evolution.runs import Names, Result, check_population, exhibits, listed
 from levelc.evolution.trials import Trial
@@ -68,6 +69,20 @@ class _Pairing(NamedTuple):
         return genome
 
 
+def matchmaker(
+    bench: Bench,
+    parents: Sequence[Tree],
+    locked: Sequence[tuple[Tree, Part]],
+    dials: Sequence[Dial],
+) -> Callable[[Dice], Genome]:
+    """What gives a child, or with no parents a new map. The bench then checks the locks."""
+    locks = [(bench.ask("lock", [tree.genome], part)[0], tree) for tree, part in locked]
+    bench.brief = bench.brief._replace(locks=tuple(lock for lock, _ in locks))
+    if not parents:
+        return partial(random_genome, bench.snapshot.given, dials)
+    return _Pairing(parents, locks, dials).child
+
+
 def breed(
     grammar: api.Name,
     folder: api.Name,
@@ -103,19 +118,14 @@ def breed(
 
     with bench_for(snapshot, None, jobs, budget) as bench:
         trees = dict(zip(needed, bench.trees([levels[n - 1] for n in needed]), strict=True))
-        locks = [(bench.ask("lock", [trees[n].genome], id_)[0], trees[n]) for n, id_ in regions]
-        bench.brief = bench.brief._replace(locks=tuple(lock for lock, _ in locks))
-        pairing = _Pairing([trees[number] for number in pick], locks, dials)
-
-        def child(dice: Dice) -> Genome:
-            return pairing.child(dice) if pick else random_genome(snapshot.given, dials, dice)
-
+        parents, locked = [trees[n] for n in pick], [(trees[n], id_) for n, id_ in regions]
+        child = matchmaker(bench, parents, locked, dials)
         dice = Dice(seed.encode()).fork("by hand", len(sheets))
         known = [levels[number - 1] for number in needed]
         results = [
             Result(number, {}, records.recipe_for(snapshot, t.genome, t.fingerprint, {}))
             for number, t in enumerate(
-                _brood(bench, child, dice, known, population, on_progress), len(levels) + 1
+                brood_of(bench, child, dice, known, population, on_progress), len(levels) + 1
             )
         ]
         sheet = f"sheet-{len(sheets) + 1}.png"
@@ -138,7 +148,7 @@ def _region(text: str, pick: Sequence[int]) -> tuple[int, str]:
     return int(number or pick[0]), region
 
 
-def _brood(
+def brood_of(
     bench: Bench,
     child: Callable[[Dice], Genome],
     dice: Dice,

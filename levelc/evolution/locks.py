@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from levelc.steering import Stream
     from levelc.world import World
 
+Part = str | tuple[Vec, Vec]  # A region's id, or the lowest and highest corners of a box.
+
 
 def region_ids(level: Level) -> dict[str, int]:
     """The semantic map's ids, each with its index in `level.regions`."""
@@ -56,12 +58,19 @@ class Lock(NamedTuple):
         return genome
 
 
-def lock_of(region: str, level: Level, world: World, streams: Iterable[Stream]) -> Lock:
-    ids = region_ids(level)
-    if region not in ids:
-        hints = suggest_or_list(region, ids) or ("name some cells with `region` in the grammar",)
-        raise InputError(f"there is no region called `{region}`", hints=hints)
-    cells, canvas = level.regions[ids[region]].cells, Canvas(world)
+def _cells_of(part: Part, level: Level) -> Array:
+    if not isinstance(part, str):
+        inside = np.zeros(level.size, dtype=bool)
+        inside[tuple(slice(max(0, a), max(0, b + 1)) for a, b in zip(*part, strict=True))] = True
+        return np.flatnonzero(inside)
+    if part not in (ids := region_ids(level)):
+        hints = suggest_or_list(part, ids) or ("name some cells with `region` in the grammar",)
+        raise InputError(f"there is no region called `{part}`", hints=hints)
+    return level.regions[ids[part]].cells
+
+
+def lock_of(part: Part, level: Level, world: World, streams: Iterable[Stream]) -> Lock:
+    cells, canvas = _cells_of(part, level), Canvas(world)
     locked = np.zeros(level.grid.size, dtype=bool)
     locked[cells] = True
     near = locked.reshape(level.size)

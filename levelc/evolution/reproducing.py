@@ -6,6 +6,7 @@ import hashlib
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -14,7 +15,7 @@ from levelc.codes import BUNDLED
 from levelc.errors import InputError, Unsatisfied
 from levelc.evolution import records
 from levelc.evolution.genomes import Genome
-from levelc.formats import Encoding, json_file
+from levelc.formats import Encoding, json_file, need_history
 from levelc.level.model import Level
 from levelc.level.site import Site
 from levelc.recipe import stored
@@ -40,8 +41,9 @@ def reproduce(
     grammar = grammar or _find(recipe, Path(given).parent if isinstance(given, str) else Path())
     own = [Path(grammar).parent / file for file in recipe["sources"] if not _is_bundled(file)]
     files.protect(own, [path for encoding in outputs for path in encoding.paths])
+    build = partial(_build, recipe, grammar, parameters, routes, need_history(outputs))
     try:
-        level = _build(recipe, grammar, parameters, routes, site_of(None, recipe.get("area"), None))
+        level = build(site_of(None, recipe.get("area"), None))
     except (InputError, Unsatisfied) as error:
         raise _change(recipe, grammar) or error from None
     if level.fingerprint != recipe["fingerprint"]:
@@ -49,7 +51,7 @@ def reproduce(
         raise _change(recipe, grammar) or edited
     if part and any("region" in entry for entry in recipe["overrides"]):
         raise InputError(f"{name} has a rebuilt region, which other parts wouldn't match")
-    return _build(recipe, grammar, parameters, routes, part) if part else level
+    return build(part) if part else level
 
 
 def _read(given: str | Mapping[str, Any], name: str) -> tuple[records.Record, dict[str, Any]]:
@@ -135,7 +137,12 @@ def _change(recipe: records.Record, grammar: str) -> InputError | None:
 
 
 def _build(
-    recipe: records.Record, grammar: str, values: Mapping[str, Any], routes: bool, site: Site | None
+    recipe: records.Record,
+    grammar: str,
+    values: Mapping[str, Any],
+    routes: bool,
+    history: bool,
+    site: Site | None,
 ) -> Level:
     genome = Genome.from_json(recipe)
     seed, given = compiler.canonical_seed(genome.seed), dict(genome.given)
@@ -152,7 +159,9 @@ def _build(
         value = values[name]
         given[name] = f"{value:.6f}".rstrip("0") if isinstance(value, float) else str(value)
     now = time.monotonic()
-    level = compiler.build_in_full(grammar, seed, given, routes, now, site, steering()).level
+    level = compiler.build_in_full(
+        grammar, seed, given, routes, now, site, steering(), history
+    ).level
     for entry in (entry for entry in recipe["overrides"] if "region" in entry):
         from levelc.rederiving import rebuild
 

@@ -17,7 +17,7 @@ from levelc.dice import Dice
 from levelc.errors import InputError, Span, suggest_or_list
 from levelc.evolution.genomes import Gene, Genome
 from levelc.evolution.likeness import Target, likeness, read_target
-from levelc.evolution.locks import Lock, lock_of, region_ids
+from levelc.evolution.locks import Lock, Part, lock_of, region_ids
 from levelc.evolution.objectives import LIKENESS, Objective
 from levelc.evolution.parameters import Dial, dial_for
 from levelc.formats import Encoding
@@ -99,9 +99,9 @@ def portrait(grammar: str, genome: Genome, with_regions: bool) -> Portrait:
     return Portrait(Encoding("png").encode(level), tuple(ids), chart)
 
 
-def lock(grammar: str, genome: Genome, region: str) -> Lock:
+def lock(grammar: str, genome: Genome, part: Part) -> Lock:
     built, steering = _built(grammar, genome)
-    return lock_of(region, built.level, built.world, steering.streams())
+    return lock_of(part, built.level, built.world, steering.streams())
 
 
 def target(grammar: str, like: str | Level) -> Target:

@@ -108,8 +108,11 @@ class Call:
         if self.scope.mirrors:
             raise InputError(f"`{self.step.name}` can't be inside a `mirror`")
 
-    def note_use(self, drawing: Drawing) -> None:
-        self.frame.node.decisions.append((self.step.span, drawing))
+    def note_use(self, drawing: Drawing, alone: bool = True) -> None:
+        """If `alone`, all that is written until the next use is this drawing's."""
+        self.frame.node.decisions.append((drawing.name, drawing))
+        if alone and self.canvas.logbook:
+            self.canvas.logbook.draw(drawing.name, drawing.span)
 
     def drawings(self, value: Value, kind: str) -> list[Drawing]:
         found = []

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from levelc import limits
 from levelc.errors import InputError, Span
+from levelc.expand.logbook import Logbook
 from levelc.expand.scope import OUTSIDE, Mirror, Scope
 from levelc.language.story import Story
 from levelc.level.grid import Array, cell_at, coordinates
+from levelc.level.history import ENTITY, HEIGHT, TILE, Option
 from levelc.level.model import Connection, Json, Level, Region
 from levelc.level.selection import SOLID
 from levelc.space.logic import FALSE, TRUE, Logic
@@ -24,6 +26,8 @@ if TYPE_CHECKING:
     from levelc.land.land import Land
 
 OPTIONAL, SPARE, EITHER = "optional", "spare", "either"
+# What became of a choice, if its best option was taken and if it wasn't.
+_OUTCOMES = {OPTIONAL: ("kept", "dropped"), SPARE: ("unused", "added"), EITHER: ("kept", "swapped")}
 _SPARSE_FROM = 20_000  # Cells, past which a mask is quicker to list than its box.
 UNKNOWN = -1  # The ends of a drawn passage, until the regions round it are settled.
 
@@ -38,6 +42,9 @@ class Choice(NamedTuple):
     what: str
     span: Span
     cells: list[int]  # Those whose contents hang on it.
+
+    def outcome(self, truth: Sequence[bool]) -> str:
+        return _OUTCOMES[self.kind][not truth[self.atoms[0]]]
 
 
 class DraftConnection(NamedTuple):
@@ -58,6 +65,7 @@ class Mark(NamedTuple):
     land: Land | None
     story: Story
     elevation: Array | None
+    logged: tuple[int, int]
     writes: list[tuple[Array, Array, Array]]
 
     def precedes(self, condition: int) -> bool:
@@ -100,6 +108,7 @@ class Canvas:
         self._kept: Array | None = None
         self._kept_entities: list[int] = []
         self.locked: Array | None = None  # The cells that no write changes.
+        self.logbook: Logbook | None = None
 
     def keep(self, sketch: Level, drawn: Array, bare_air: bool) -> None:
         """Leave what is drawn as it is. Unless `bare_air`, drawn air may still get scenery."""
@@ -143,12 +152,17 @@ class Canvas:
                 found.append((copy + (across - along) * stride)[(across >= 0) & (across < length)])
         return found
 
-    def write(self, cells: Array, tile: int, mirrors: Sequence[Mirror]) -> None:
+    def write(
+        self, cells: Array, tile: int, mirrors: Sequence[Mirror], is_copy: bool = False
+    ) -> None:
+        originals = cells[:0] if is_copy else cells if mirrors else None
         if mirrors:
             cells = np.concatenate(self.copies(cells, mirrors))
         if self._kept is not None and self.locked is not None:
             is_scenery = not (self.setting.tiles[tile].traits or self.setting.tiles[tile].changes)
             cells = cells[~(self.locked if is_scenery else self._kept)[cells]]
+        if self.logbook:
+            self.logbook.note(TILE, cells, tile, originals)
         if self._journal is not None:
             self._journal.append((cells, self.seen[cells]))
         for mark in self._marks:
@@ -180,7 +194,13 @@ class Canvas:
                     at = coordinates(copy, self.size) + offset
                     at = at[((at >= 0) & (at < self.size)).all(axis=1)]
                     target = np.ravel_multi_index(tuple(at.T), self.size)
-                self.write(target, self.setting.tile_numbers[state], ())
+                self.write(target, self.setting.tile_numbers[state], (), copy is not cells)
+
+    def elevate(self, heights: Array) -> None:
+        if self.logbook and self.is_flat:
+            cells = np.flatnonzero(heights != (0 if self.elevation is None else self.elevation))
+            self.logbook.note(HEIGHT, cells, heights.flat[cells])
+        self.elevation = heights
 
     def _overlay(self, under: int, tile: int) -> int:
         overlay = Overlay(under, self.guard, tile)
@@ -200,6 +220,8 @@ class Canvas:
             if self._kept is not None and self._kept[cell] and self._is_taken(cell):
                 continue
             self._entity_log.append(cell)
+            if self.logbook:
+                self.logbook.note(ENTITY, np.array([cell]), kind, cells if mirrors else None)
             hidden = [
                 (k, self.logic.all((c, self.guard ^ 1))) for k, c in self.entities.get(cell, [])
             ]
@@ -258,7 +280,9 @@ class Canvas:
                 self._drafted.add(self.guard)
             journal: list[tuple[Array, Array]] = []
             self._journal = journal
-            option()
+            logbook, side = self.logbook, Option(kind, span, not results)
+            with logbook.inside(side, self.guard) if logbook else nullcontext():
+                option()
             results.append({})
             for cells, _ in journal:
                 results[-1].update(zip(cells.tolist(), self.seen[cells].tolist(), strict=True))
@@ -286,7 +310,8 @@ class Canvas:
         """Log what is done, so that it can then be decided or undone."""
         counts = len(self.overlays), len(self.choices), len(self.regions), len(self.connections)
         state = self.logic.copy(), dict(self.entities), self.land, self.story, self.elevation
-        self._marks.append(mark := Mark._make((*counts, *state, [])))
+        logged = self.logbook.mark() if self.logbook else (0, 0)
+        self._marks.append(mark := Mark._make((*counts, *state, logged, [])))
         try:
             yield mark
         finally:
@@ -298,6 +323,8 @@ class Canvas:
         del self.regions[mark.regions :], self.connections[mark.connections :]
         self.entities, self.story, self.elevation = mark.entities, mark.story, mark.elevation
         self.lie_on(mark.land)
+        if self.logbook:
+            self.logbook.undo(mark.logged)
         self._close_choices(mark)
 
     def decide(self, mark: Mark, truth: Sequence[bool]) -> None:
@@ -323,7 +350,11 @@ class Canvas:
             c: [(k, made(t)) for k, t in stack if made(t)] for c, stack in self.entities.items()
         }
         self.entities = {cell: stack for cell, stack in stacks.items() if stack}
+        choices = self.choices[mark.choices :]
         self._close_choices(mark)
+        if self.logbook:
+            kinds = {cell: kind for kind, cell, there in self._placed() if self.is_drafted(there)}
+            self.logbook.decide(mark.logged, choices, truth, self.drafted_tiles, kinds)
 
     def _close_choices(self, mark: Mark) -> None:
         for overlay in self.overlays[mark.overlays :]:

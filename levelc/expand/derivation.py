@@ -1,4 +1,4 @@
-"""The derivation: the tree of rules that made a level."""
+"""The derivation: the tree of rules that made a level. A logbook has what each wrote."""
 
 from __future__ import annotations
 
@@ -8,7 +8,8 @@ from levelc.dice import Dice
 from levelc.errors import Span
 from levelc.expand.scope import Scope
 from levelc.language.values import Value
-from levelc.level.grid import Array
+
+ALTERNATIVE = "|"
 
 
 class Node:
@@ -26,15 +27,13 @@ class Node:
         "rule",
         "scope",
         "span",
-        "writes",
     )
 
     def __init__(self, rule: str, span: Span, scope: Scope, parent: Node | Dice) -> None:
         self.rule, self.span, self.scope = rule, span, scope
         self.arguments: Mapping[str, Value] = {}
         self.children: list[Node] = []
-        self.decisions: list[tuple[Span, Value]] = []
-        self.writes: list[tuple[Span, Array, str]] = []  # Cells, without their mirrored copies.
+        self.decisions: list[tuple[str, Value]] = []  # Of a `let`, a drawing or an ALTERNATIVE.
         self._ordinals: dict[str, int] = {}
         self.parent = parent if isinstance(parent, Node) else None
         if isinstance(parent, Node):
@@ -58,12 +57,12 @@ class Node:
         node.parent, node.key, node.depth = self.parent, f"{self.key}@{stage}", self.depth
         return node
 
-    def progress(self) -> tuple[int, int, int]:
-        return len(self.children), len(self.decisions), len(self.writes)
+    def progress(self) -> tuple[int, int]:
+        return len(self.children), len(self.decisions)
 
-    def forget(self, progress: tuple[int, int, int]) -> None:
+    def forget(self, progress: tuple[int, int]) -> None:
         """Drop what was derived since then. Ordinals go on, so the next try has other dice."""
-        del self.children[progress[0] :], self.decisions[progress[1] :], self.writes[progress[2] :]
+        del self.children[progress[0] :], self.decisions[progress[1] :]
 
     def chain(self) -> list[str]:
         """The rules that led here, outermost first."""

@@ -11,7 +11,8 @@ from levelc import limits
 from levelc.dice import Dice
 from levelc.errors import InputError, Span, Unsatisfied
 from levelc.expand.canvas import Canvas, Choice
-from levelc.expand.derivation import Node
+from levelc.expand.derivation import ALTERNATIVE, Node
+from levelc.expand.logbook import Author
 from levelc.expand.probe import Probe
 from levelc.expand.scope import Scope
 from levelc.language import values as v
@@ -25,6 +26,7 @@ from levelc.language.surveying import VIEW, View
 from levelc.language.tree import Body, Expr, Step
 from levelc.language.values import Named, Point, Value
 from levelc.level.grid import AXES, Array
+from levelc.level.history import Option
 from levelc.level.selection import ONE, Field, Selection
 from levelc.world import World
 
@@ -107,7 +109,7 @@ class Frame(NamedTuple):
             among = np.setdiff1d(np.concatenate(moved), among)
         return int(self.selects(cells, among).sum())
 
-    def write(self, cells: Array, value: Selection, span: Span) -> None:
+    def write(self, cells: Array, value: Selection) -> None:
         """Write a tile, or put an entity, in the cells and their mirrored copies."""
         canvas, name = self.expander.canvas, value.args[0]
         if value.op == "blend":
@@ -116,9 +118,8 @@ class Frame(NamedTuple):
             rolls = dice.many_below(1 << 20, len(cells)) * sum(weights) >> 20
             drawn = np.searchsorted(np.cumsum(weights), rolls, "right")
             for index, tile in enumerate(tiles):
-                self.write(cells[drawn == index], tile, span)
+                self.write(cells[drawn == index], tile)
             return
-        self.node.writes.append((span, cells, name))
         if value.op == "entity":
             if canvas.setting.minecraft and (
                 block := canvas.setting.kind_named[name].properties.get("block")
@@ -139,6 +140,7 @@ class Waiting(NamedTuple):
     frame: Frame
     key: Dice
     guard: int
+    options: tuple[Option, ...]  # Those that it is inside, if a logbook is kept.
 
 
 class Operation(NamedTuple):
@@ -182,6 +184,8 @@ class Expander:
         stage = self.program.grammar.stages[self.stage]
         node = waiting.frame.node.resumed(stage, waiting.key, attempt)
         self.roots.append(node)
+        if self.canvas.logbook:
+            self.canvas.logbook.options = waiting.options
         self.run(waiting.body, waiting.frame._replace(expander=self, node=node))
 
     def spend(self, steps: int = 1) -> None:
@@ -222,14 +226,18 @@ class Expander:
                 env = frame.env("|")
                 index = env.dice.weighted(self.weights(body, env))
                 chosen = body[index]
-                frame.node.decisions.append((chosen.span, index))
+                frame.node.decisions.append((ALTERNATIVE, index))
         except InputError as error:
             error.locate(None, frame.node.chain()[1:])
             raise
         for step in chosen.steps:
             try:
                 self.spend()
-                frame = self._step(step, frame)
+                if logbook := self.canvas.logbook:
+                    with logbook.by(Author(frame.node, step.span)):
+                        frame = self._step(step, frame)
+                else:
+                    frame = self._step(step, frame)
             except InputError as error:
                 error.locate(step.span, frame.node.chain()[1:])
                 raise
@@ -249,7 +257,7 @@ class Expander:
             self.run(step.body or () if holds else step.otherwise, frame)
         else:
             value = frame.env(f"let {step.name}").evaluate(step.call)
-            frame.node.decisions.append((step.span, value))
+            frame.node.decisions.append((step.name, value))
             return frame.binding({step.name: value})
         return frame
 
@@ -263,7 +271,7 @@ class Expander:
         if call is not None:
             raise InputError(f"{v.describe(value)} takes no arguments", span)
         if v.is_paint(value):
-            frame.write(self.canvas.cells_of(frame.scope), v.paint(value), span)
+            frame.write(self.canvas.cells_of(frame.scope), v.paint(value))
             return
         is_entity = isinstance(value, Selection) and value.op == "entity"
         if not is_entity and not (isinstance(value, Named) and value.kind == "block"):

@@ -80,4 +80,4 @@ class Swatches:
         for writes, label in self._labels.items():
             if writes and len(cells := numbers[labels == label]):
                 for value in writes:
-                    call.frame.write(cells, value, call.step.span)
+                    call.frame.write(cells, value)

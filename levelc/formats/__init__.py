@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -20,6 +20,8 @@ FORMATS = {
     "json": "json_file",
     "txt": "text_file",
     "png": "png_file",
+    "gif": "gif_file",
+    "html": "html_file",
     "heightmap": "heightmap_file",
     "raw": "heightmap_file",
     "glb": "mesh_file",
@@ -40,9 +42,9 @@ FORMATS = {
     "chronicle": "chronicle_file",
     "world": "",  # A copy of a save, which `levelc.land.saving` writes.
 }
-_EXTENSIONS = {"md": "chronicle", "r16": "raw"}
+_EXTENSIONS = {"md": "chronicle", "r16": "raw", "htm": "html"}
 _HEIGHTMAP_NAMES = (".height.png", ".heights.png", ".heightmap.png")
-_WITH_HEIGHTS = ("json", "png", "heightmap", "raw", "glb")
+_WITH_HEIGHTS = ("json", "png", "gif", "heightmap", "raw", "glb")
 WITH_IMAGE = ("tmx", "tmj", "ldtk")
 MCG_FILES = ("semantic_map.json", "low_level_map.json")
 VIEWS = ("se", "sw", "nw", "ne", "top")
@@ -114,6 +116,10 @@ class Encoding(NamedTuple):
     def encode(self, level: Level) -> bytes:
         """The main file alone."""
         return self.contents(level)[0]
+
+
+def need_history(encodings: Iterable[Encoding]) -> bool:
+    return any(encoding.format == "gif" for encoding in encodings)
 
 
 def format_for(path: Path | None, name: str | None) -> str:

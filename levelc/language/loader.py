@@ -94,6 +94,7 @@ def find_file(name: str, suffix: str, asker: Span, root: Source) -> Source | Non
     here = asker.source.path
     if here and root.path and not files.is_bundled(here):
         path, shown = confined(relative, asker, root)
+        files.notice(path)
         if os.path.isfile(path) and path != here:
             return files.read_source(path, shown)
     folders = (files.CONSTRAINTS,) if suffix == ".lp" else (files.LIBRARIES, files.GRAMMARS)

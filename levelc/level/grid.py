@@ -186,3 +186,9 @@ def largest_box(present: Array) -> tuple[int, int]:
             best = cell_at(vec((x - run + 1, y, z)), vec(present.shape)), run * height
         stack = stack[:, :-1] & present[:, height:]
     return best
+
+
+def bounds_of(cells: Array, size: Vec) -> tuple[Vec, Vec]:
+    """The lowest and highest corners of the box round some cells."""
+    at = coordinates(cells, size)
+    return vec(at.min(axis=0)), vec(at.max(axis=0))

@@ -7,7 +7,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -20,6 +20,9 @@ from levelc.level.selection import AIR, ENTITIES, SPAWN, Selection
 from levelc.level.site import Base
 from levelc.level.words import spoken
 from levelc.minecraft.block import parse
+
+if TYPE_CHECKING:
+    from levelc.level.history import History
 
 Json: TypeAlias = Any
 Argument: TypeAlias = Selection | int | bool | str
@@ -246,10 +249,16 @@ class Level:
     connections: tuple[Connection, ...] = ()
     heights: Array | None = None  # In thousandths: [x, y] if the level is flat, or else [x, z].
     base: Base | None = None  # Of a level just built on land. Files don't hold it.
+    history: History | None = None  # If the build was asked to keep it. Nor do they hold this.
 
     @property
     def size(self) -> Vec:
         return vec(self.grid.shape)
+
+    @property
+    def is_deep(self) -> bool:
+        """Whether it is made of blocks, as even one layer of Minecraft's is."""
+        return self.size[2] > 1 or bool(self.setting.minecraft)
 
     @property
     def is_part(self) -> bool:

@@ -9,16 +9,15 @@ from __future__ import annotations
 import heapq
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import islice
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from levelc.level.grid import Array, position
+from levelc.level.grid import Array
 from levelc.level.model import Route
 from levelc.movement.graph import Graph
-from levelc.movement.physics import GRIP
-from levelc.movement.travel import NEVER, NO_CELL, route_of
+from levelc.movement.legs import Leg, route_of
+from levelc.movement.travel import NEVER, NO_CELL
 from levelc.movement.uses import Usable, uses
 from levelc.space.gating import GatedTerrain, Inventory
 from levelc.space.logic import TRUE
@@ -45,7 +44,7 @@ class _Search(NamedTuple):
 
 class Journeys:
     def __init__(self, terrain: GatedTerrain, graph: Graph, things: Sequence[Usable]) -> None:
-        self._terrain, self._graph = terrain, graph
+        self._terrain, self.graph = terrain, graph
         self._holds = cache(terrain.holds)
         self._stretches, self._searches = cache(self._stretch), cache(self._search)
         frames = graph.frames
@@ -121,7 +120,7 @@ class Journeys:
 
     def start(self, cell: int) -> tuple[int, int]:
         """The place where a body let go in a cell lands (-1 if none), and the frames it takes."""
-        landings = self._graph.landings(cell)
+        landings = self.graph.landings(cell)
         held = self._terrain.start
         return next(
             ((p, t) for p, t, lands in landings if self._holds((lands,), held)), (-1, NEVER)
@@ -129,7 +128,7 @@ class Journeys:
 
     def _finishes(self, search: _Search, cell: int) -> Iterator[tuple[int, Node, int, int, int]]:
         """Ways to a cell: (time, last portal, last place, frames of a last edge, that edge)."""
-        graph = self._graph
+        graph = self.graph
         if (place := int(graph.place_at[cell])) in search.nearest:
             yield (*search.nearest[place], place, 0, -1)
         if (standable := graph.standable(cell)) == TRUE:
@@ -165,27 +164,30 @@ class Journeys:
         return times
 
     def route(self, source: int, target: int) -> Route | None:
+        return route_of(self.graph, source, target, self.legs(source, target))
+
+    def legs(self, source: int, target: int) -> Iterator[Leg]:
+        """Those of the quickest route, last first. There are none if there is no route."""
         if not (way := self._quickest(source, target)):
-            return None
-        graph, (start, delay) = self._graph, self.start(source)
+            return
+        start, delay = self.start(source)
         search, (_, node, place, frames, last) = self._searches(start), way
-        edges, used = list(self._edges_between(node[0], place)), []
+        if frames:
+            yield Leg(target, last, frames)
+        yield from self._legs_from(node, place)
         while node in search.arrivals:
             before, hop = search.arrivals[node]
-            if hop.thing:
-                used.append((delay + search.times[node], position(hop.cell, graph.terrain.size)))
-            plain = hop.thing is None and hop.edge < 0
-            edges += (
-                self._edges_between(before[0], node[0]) if plain else [hop.edge] * (hop.edge >= 0)
-            )
+            if hop.thing is None and hop.edge < 0:
+                yield from self._legs_from(before, node[0])
+            else:
+                yield Leg(node, hop.edge, hop.frames, hop.cell if hop.thing else None)
             node = before
-        inputs = [(0, GRIP)] * delay
-        inputs += [frame for edge in edges[::-1] for frame in graph.inputs(edge)]
-        inputs += islice(graph.inputs(last), frames) if frames else ()
-        return route_of(graph, source, target, inputs)._replace(uses=tuple(used[::-1]))
+        yield Leg(None, -1, delay)
 
-    def _edges_between(self, portal: int, place: int) -> Iterator[int]:
-        """Last first."""
-        while place != portal:
-            yield (edge := self._stretches(portal)[place][1])
-            place = int(self._graph.source[edge])
+    def _legs_from(self, portal: Node, place: int) -> Iterator[Leg]:
+        stretch = self._stretches(portal[0])
+        while place != portal[0]:
+            time, edge = stretch[place]
+            before = int(self.graph.source[edge])
+            yield Leg((portal, place), edge, time - stretch[before][0])
+            place = before

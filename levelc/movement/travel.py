@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import groupby, islice
 
 import numpy as np
 
-from levelc.level.grid import Array, distinct, position, ranges
+from levelc.level.grid import Array, distinct, ranges
 from levelc.level.model import Route
-from levelc.level.selection import CLIMBABLE
 from levelc.movement.graph import Graph
-from levelc.movement.physics import GRIP
+from levelc.movement.legs import Leg, route_of
 from levelc.space.sweeping import MOST_EXITS, Sweep
 
 NEVER = 1 << 29
@@ -21,14 +19,6 @@ NO_CELL = -1  # A target that nothing reaches.
 MOST_ROUTES = 8
 _ALL_PAIRS_UP_TO = 600  # Places. Past this, searching from each source is quicker.
 _ONE_BY_ONE_UP_TO = 5000
-
-
-def route_of(graph: Graph, source: int, target: int, inputs: list[tuple[int, str]]) -> Route:
-    if not graph.terrain.having(CLIMBABLE).any():
-        inputs = [(stick, keys.replace(GRIP, "")) for stick, keys in inputs]
-    runs = tuple((len(list(run)), stick, keys) for (stick, keys), run in groupby(inputs))
-    size = graph.terrain.size
-    return Route(position(source, size), position(target, size), len(inputs), runs)
 
 
 class Travel:
@@ -169,21 +159,25 @@ class Travel:
         return np.minimum(times, NEVER)
 
     def route(self, source: int, target: int) -> Route | None:
-        graph = self.graph
-        start, delay = self.start(source)
+        return route_of(self.graph, source, target, self.legs(source, target))
+
+    def legs(self, source: int, target: int) -> Iterator[Leg]:
+        """Those of the quickest route, last first. There are none if there is no route."""
+        graph, (start, delay) = self.graph, self.start(source)
         if start < 0:
-            return None
+            return
         times, arrivals = self._search(start)
         ways = [(times[p] + t, p, t, edge) for p, t, edge in self._ways_to(target)]
         total, place, frames, edge = min(ways, default=(NEVER, 0, 0, 0))
         if total >= NEVER:
-            return None
-        legs = [list(islice(graph.inputs(edge), frames))] if frames else []
+            return
+        if frames:
+            yield Leg((target,), edge, frames)
         while place != start:
-            legs.append(list(graph.inputs(arrivals[place])))
-            place = int(graph.source[arrivals[place]])
-        inputs = [(0, GRIP)] * delay + [frame for leg in reversed(legs) for frame in leg]
-        return route_of(graph, source, target, inputs)
+            before = int(graph.source[arrivals[place]])
+            yield Leg(place, arrivals[place], times[place] - times[before])
+            place = before
+        yield Leg(None, -1, delay)
 
     @cached_property
     def _ledge_links(self) -> dict[int, list[int]]:

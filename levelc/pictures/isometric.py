@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFilter
 
 from levelc import limits
 from levelc.errors import InputError
-from levelc.level.grid import Array, Vec, coordinates
+from levelc.level.grid import Array, Vec, coordinates, vec
 from levelc.level.model import ART_SIDE, Level
 from levelc.level.site import Area
 from levelc.pictures.block_textures import texture_of
@@ -34,9 +34,12 @@ _MARKS = {"violations": "#ff2d55", "repairs": "#22c55e"}
 _OUTLINES = ("#ffd23f", "#3bceac", "#ee4266", "#6c8cff", "#ff8c42", "#c77dff")
 
 
-def _film(scene: Scene, view: str, scale: int | None) -> tuple[Film, int]:
+def _film(scene: Scene, view: str, scale: int | None, pixels: int) -> tuple[Film, int]:
     outline = scene.outline
-    widths = (*_WIDTHS, (_LEAST_WIDTH, limits.PICTURE_PIXELS))
+    widths = (
+        *((w, min(most, pixels)) for w, most in _WIDTHS),
+        (_LEAST_WIDTH, limits.PICTURE_PIXELS),
+    )
     for width, most in widths if scale is None else [(ART_SIDE * scale, limits.PICTURE_PIXELS)]:
         if 0 < width < most // max(1, width):
             film = Film(Camera.of(view, width), outline, margin=width)
@@ -195,23 +198,62 @@ def _overlay(
         )
 
 
-def isometric(
-    level: Level,
-    overlays: Sequence[str],
-    scale: int | None,
-    view: str,
-    storey: int | None,
-    crop: Area | None = None,
-) -> Image.Image:
-    part, corner = cropped(level, crop)
-    height = height_shown(part, storey)
-    floor, is_land = 0, is_landscape(level)
-    # The sides of a part of an endless level are a cut through it, and show its caves.
-    if is_land and "area" not in (level.recipe or {}):
-        part, floor = slab_of(part, height, crop is None)
-    scene = Scene(part, height - floor)
-    film, width = _film(scene, view, scale)
-    image = _develop(scene, film, view, width, is_land)
-    for name in dict.fromkeys(overlays):
-        _overlay(image, film, level, name, height, (corner[0], floor, corner[2]))
-    return image
+class Shot:
+    """A frame that fits one level, in which any other that lies within it can be shown too.
+
+    With no `scale`, `pixels` lowers the size that the picture aims for.
+    """
+
+    def __init__(
+        self,
+        level: Level,
+        view: str,
+        scale: int | None = None,
+        storey: int | None = None,
+        crop: Area | None = None,
+        pixels: int = limits.PICTURE_PIXELS,
+    ) -> None:
+        part, (x, _, z) = cropped(level, crop)
+        self._view, self._crop, self.height = view, crop, height_shown(part, storey)
+        self._is_land = is_landscape(level)
+        # The sides of a part of an endless level are a cut through it, and show its caves.
+        self._is_slab = self._is_land and not level.is_part
+        part, self.floor = self._slab(part, None)
+        self._corner = (x, self.floor, z)
+        self._latest = level, self.height, Scene(part, self.height - self.floor)
+        self.film, self._width = _film(self._latest[2], view, scale, pixels)
+
+    def _slab(self, part: Level, floor: int | None) -> tuple[Level, int]:
+        return slab_of(part, self.height, self._crop is None, floor) if self._is_slab else (part, 0)
+
+    def _scene(self, level: Level, height: int | None) -> tuple[int, Scene]:
+        height = self.height if height is None else max(self.floor + 1, min(height, self.height))
+        if self._latest[:2] != (level, height):
+            part, _ = self._slab(cropped(level, self._crop)[0], self.floor)
+            self._latest = level, height, Scene(part, height - self.floor)
+        return self._latest[1:]
+
+    def picture(
+        self, level: Level, overlays: Sequence[str] = (), height: int | None = None
+    ) -> Image.Image:
+        """`height` is how many layers to show."""
+        height, scene = self._scene(level, height)
+        image = _develop(scene, self.film, self._view, self._width, self._is_land)
+        for name in dict.fromkeys(overlays):
+            _overlay(image, self.film, level, name, height, self._corner)
+        return image
+
+    def pixels_of(self, points: Array) -> Array:
+        return self.film.project(points - self._corner)[:, :2]
+
+    def cell_at(self, level: Level, height: int | None, column: int, row: int) -> Vec | None:
+        """The nearest block or entity that is drawn at a pixel."""
+        hits, camera = [], self.film.camera
+        for group in self._scene(level, height)[1].groups(camera.towards):
+            sprite, seen = sprite_of(group.shape, camera), self.film.project(group.cells)
+            across, down = column - seen[:, 0], row - seen[:, 1]
+            for index in np.flatnonzero(np.maximum(abs(across), abs(down)) <= 3 * self._width):
+                own = (sprite.column == across[index]) & (sprite.row == down[index])
+                for nearness in (sprite.nearness[own] + seen[index, 2]).tolist():
+                    hits.append((nearness, vec(group.cells[index] + self._corner)))
+        return max(hits)[1] if hits else None

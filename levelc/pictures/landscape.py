@@ -42,20 +42,21 @@ def is_landscape(level: Level) -> bool:
     return bool((ground >= _LEAST_DEPTH).mean() > 0.5 and is_soil.mean() > 0.1)
 
 
-def slab_of(level: Level, height: int, is_whole: bool) -> tuple[Level, int]:
-    """The level without its depths, and the height at which what is left begins.
+def slab_of(level: Level, height: int, is_whole: bool, floor: int | None) -> tuple[Level, int]:
+    """The level without its depths, and the height at which what is left begins, unless given.
 
     Caves in the sides are filled only if it `is_whole`: a part's sides may run through rooms.
     """
     kinds = _kinds(level)
     ground = _highest(level, ROLE_OF_KIND[kinds] == GROUND)
-    if not (present := ground >= 0).any():
+    if not (present := ground >= 0).any() and floor is None:
         return level, 0
     water = _highest(level, kinds == Kind.WATER)
-    surface = np.maximum(ground, water - _DEEPEST_WATER)[present]
-    # A ravine or a shaft doesn't count.
-    lowest = int(np.sort(surface)[len(surface) // 50])
-    floor = max(0, min(lowest, height - 1, *(at[1] for _, at in level.entities)) - _CRUST)
+    if floor is None:
+        surface = np.maximum(ground, water - _DEEPEST_WATER)[present]
+        # A ravine or a shaft doesn't count.
+        lowest = int(np.sort(surface)[len(surface) // 50])
+        floor = max(0, min(lowest, height - 1, *(at[1] for _, at in level.entities)) - _CRUST)
     tiles, grid = level.setting.tiles, level.grid[:, floor:].astype(np.uint16)
     rock, depths = (
         len(tiles),

@@ -41,12 +41,12 @@ def picture(
             raise InputError(f"unknown overlay `{name}`", hints=suggest_or_list(name, OVERLAYS))
     if view is not None and view not in VIEWS:
         raise InputError(f"unknown view `{view}`", hints=suggest_or_list(view, VIEWS))
-    if level.size[2] > 1 or level.setting.minecraft:
+    if level.is_deep:
         if tileset:
             raise InputError("a tileset draws levels that are 1 deep, and not blocks")
-        from levelc.pictures.isometric import isometric
+        from levelc.pictures.isometric import Shot
 
-        return isometric(level, overlays, scale, view or VIEWS[0], storey, crop)
+        return Shot(level, view or VIEWS[0], scale, storey, crop).picture(level, overlays)
     if level.heights is not None and not tileset and storey is None and crop is None:
         from levelc.pictures.relief import relief
 

@@ -21,4 +21,4 @@ def elevate(call: Call) -> None:
         np.zeros(plan.shape, np.int32) if canvas.elevation is None else canvas.elevation.copy()
     )
     heights[at] = (field + ONE // 2) // ONE
-    canvas.elevation = heights
+    canvas.elevate(heights)

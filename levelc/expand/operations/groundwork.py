@@ -117,7 +117,7 @@ def grade(call: Call) -> None:
 
     def fill(cells: Array) -> None:
         if filler:
-            call.frame.write(cells, filler, call.step.span)
+            call.frame.write(cells, filler)
 
     works.fell_over(pad, np.full(pad.shape, high[1]))
     blend = min(call.get("blend", call.amount, 2), max(pad.shape))

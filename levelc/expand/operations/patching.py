@@ -79,4 +79,4 @@ def patch(call: Call) -> None:
     )
     piece = piece[u : u + share.shape[0], w : w + share.shape[1]]
     heights[box] = heights[box] + (piece - heights[box]) * share // ONE
-    canvas.elevation = heights
+    canvas.elevate(heights)

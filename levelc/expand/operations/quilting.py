@@ -161,7 +161,7 @@ def _lay(call: Call, drawings: list[Drawing]) -> None:
         message = f"these blocks can't cover {columns} by {rows} places with matching edges"
         raise InputError(message, hints=_unmatched(call, drawings, swatches, tiles))
     for drawing in drawings:
-        call.note_use(drawing)
+        call.note_use(drawing, alone=False)
     labels = np.array([tile.labels for tile in tiles])[np.reshape(laid, (columns, rows))]
     swatches.write(labels.swapaxes(1, 2).reshape(columns * width, -1, layers)[:across, :down])
 

@@ -33,7 +33,7 @@ def rewrite(call: Call) -> None:
 def _write(call: Call, matcher: Matcher, fit: Fit) -> None:
     call.note_use(matcher.drawings[fit.drawing])
     for value, cells in matcher.cells_by_value(fit).items():
-        call.frame.write(cells, value, call.step.span)
+        call.frame.write(cells, value)
 
 
 def _rewrite_all(call: Call, matcher: Matcher) -> bool:

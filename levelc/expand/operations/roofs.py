@@ -191,7 +191,7 @@ def roof(call: Call) -> None:
 
     def write(cells: Array, value: Selection) -> None:
         if cells.any():
-            frame.write(numbers[cells], value, call.step.span)
+            frame.write(numbers[cells], value)
 
     for part, material in ((inside[:, None], main), (~inside[:, None], trim)):
         write((top | steep) & part, material.block)

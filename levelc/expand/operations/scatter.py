@@ -40,12 +40,12 @@ def _block_demand(call: Call, mark: Mark) -> Demand:
 
 def _keep_open(call: Call, cells: Array) -> None:
     if len(free := cells[call.canvas.seen[cells] == call.canvas.free]):
-        call.frame.write(free, AIR_TILE, call.step.span)
+        call.frame.write(free, AIR_TILE)
 
 
 def _write_all(call: Call, groups: dict[Selection, Array]) -> None:
     for value, cells in groups.items():
-        call.frame.write(cells, value, call.step.span)
+        call.frame.write(cells, value)
 
 
 @operation(Signature("scatter open (Ledge, Pillar)", ("*blocks", *LIMITS), (("open", SPARE),)))

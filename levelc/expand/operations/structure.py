@@ -24,6 +24,7 @@ def later(call: Call) -> None:
         raise InputError(
             f"this runs in the stage `{stages[now]}`, and `{call.words[0]}` isn't later"
         )
+    options = call.canvas.logbook.options if call.canvas.logbook else ()
     call.expander.waiting.append(
-        Waiting(stage, call.step.body or (), call.frame, call.dice, call.canvas.guard)
+        Waiting(stage, call.step.body or (), call.frame, call.dice, call.canvas.guard, options)
     )

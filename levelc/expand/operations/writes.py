@@ -26,7 +26,7 @@ def _kind(value: Value) -> Selection:
 @operation(Signature("fill(surface)", ("tile",)))
 def fill(call: Call) -> None:
     tile = call.need("tile", v.paint)
-    call.frame.write(call.canvas.cells_of(call.scope), tile, call.step.span)
+    call.frame.write(call.canvas.cells_of(call.scope), tile)
 
 
 @operation(Signature("rest(air)", ("tile",)))
@@ -35,7 +35,7 @@ def rest(call: Call) -> None:
         call.need("tile", v.paint),
         call.canvas.cells_of(call.scope),
     )
-    call.frame.write(cells[call.canvas.seen[cells] == call.canvas.free], tile, call.step.span)
+    call.frame.write(cells[call.canvas.seen[cells] == call.canvas.free], tile)
 
 
 @operation(Signature("put(powerup)", ("entity",), ALIGNMENT))
@@ -51,7 +51,7 @@ def put(call: Call) -> None:
     vacant = usable & ~walled & ~np.isin(numbers, list(call.canvas.entities))
     if len(cells := np.argwhere(vacant if vacant.any() else usable)):
         nearest = cells[((cells - wanted) ** 2).sum(axis=1).argmin()]
-        call.frame.write(numbers[tuple(nearest)].reshape(1), kind, call.step.span)
+        call.frame.write(numbers[tuple(nearest)].reshape(1), kind)
 
 
 @operation(Signature("stamp top left (Ledge)", ("*blocks",), ALIGNMENT))
@@ -87,8 +87,8 @@ def draw(call: Call, shape: Shape, scope: Scope) -> None:
     for value in sorted(places, key=lambda value: value.op != "entity"):
         cells = numbers[tuple(np.array(places[value]).T[: 3 if shape.depth else 2])].ravel()
         if value.op == "entity":
-            call.frame.write(cells[cells != OUTSIDE], AIR_TILE, call.step.span)
-        call.frame.write(cells[cells != OUTSIDE], value, call.step.span)
+            call.frame.write(cells[cells != OUTSIDE], AIR_TILE)
+        call.frame.write(cells[cells != OUTSIDE], value)
 
 
 @operation(Signature("nothing"))

@@ -1,0 +1,1 @@
+"""The player that runs in a browser, and what it is given."""

@@ -1,0 +1,39 @@
+"""Children of the levels that were picked in the page."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from levelc.dice import Dice
+from levelc.errors import InputError
+from levelc.evolution.bench import bench_for
+from levelc.evolution.by_hand import brood_of, matchmaker
+from levelc.evolution.genomes import Tree
+from levelc.evolution.locks import Part
+from levelc.level.grid import vec
+from levelc.level.model import Json
+from levelc.studio.making import genome_of
+from levelc.workers import Budget, Job, run
+
+
+def _part(sent: Json) -> Part:
+    return sent if isinstance(sent, str) else (vec(sent[0]), vec(sent[1]))
+
+
+def breed(grammar: str, asked: Json, budget: Budget, jobs: int, check: Callable[[], None]) -> Json:
+    """The parameters that the grammar varies may change, unless the user has set them."""
+    given, genomes = asked["parameters"], list(map(genome_of, asked["parents"]))
+    if any(lock["parent"] >= len(genomes) for lock in asked["locks"]):
+        raise InputError("a lock keeps part of a level that you pick")
+    snapshot = run(Job("snapshot", (grammar, given)), budget, check)
+    _, dials = run(Job("evolving", ("terms", grammar, given, [], None)), budget, check)
+    with bench_for(snapshot, None, jobs, budget) as bench:
+        bench.meanwhile = check
+        parents = bench.proven(genomes)
+        trees = [Tree(parent.genome, parent.genes) for parent in parents]
+        locked = [(trees[int(lock["parent"])], _part(lock["part"])) for lock in asked["locks"]]
+        child = matchmaker(bench, trees, locked, dials)
+        known = [{**p.genome.to_json(), "fingerprint": p.fingerprint} for p in parents]
+        dice = Dice(asked["seed"].encode())
+        brood = brood_of(bench, child, dice, known, int(asked["count"]), lambda done, total: None)
+    return [trial.genome.to_json() for trial in brood]

@@ -1,0 +1,63 @@
+"""A level in some format, as one file."""
+
+from __future__ import annotations
+
+import io
+import re
+import zipfile
+from pathlib import Path
+from typing import NamedTuple
+
+from levelc.errors import InputError
+from levelc.formats import FORMATS, Encoding, format_for
+from levelc.level.model import Level
+
+OFFERED = [name for name in FORMATS if name != "world"]  # Which is a copy of a user's save.
+_ENDINGS = {
+    "heightmap": ".height.png",
+    "raw": ".r16",
+    "mario": ".mario.txt",
+    "schem3": ".schem",
+    "mcg": "",
+    "asp": ".lp",
+    "blueprint": ".blueprint.png",
+    "graph": ".graph.dot",
+    "chronicle": ".md",
+}
+_MEDIA_TYPES = {
+    ".json": "application/json",
+    ".txt": "text/plain",
+    ".html": "text/html",
+    ".png": "image/png",
+    ".gif": "image/gif",
+}
+
+
+class File(NamedTuple):
+    name: str
+    media_type: str
+    content: bytes
+
+
+def offered(format: str) -> str:
+    if (chosen := format_for(None, format or "?")) not in OFFERED:
+        raise InputError("the studio reads no saves, so it can't write one")
+    return chosen
+
+
+def file_of(level: Level, format: str) -> File:
+    """A format of several files comes as a zip."""
+    recipe, format = level.recipe or {}, offered(format)
+    # Bred levels share their seeds.
+    tag = recipe["seed"] if "code" in recipe else level.words
+    stem = re.sub(r"[^A-Za-z0-9_]+", "-", f"{recipe.get('grammar', 'level')}-{tag}")[:100]
+    encoding = Encoding(format, path=(name := stem + _ENDINGS.get(format, f".{format}")))
+    contents = encoding.contents(level)
+    if len(contents) == 1:
+        return File(
+            name, _MEDIA_TYPES.get(Path(name).suffix, "application/octet-stream"), *contents
+        )
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for path, content in zip(encoding.paths, contents, strict=True):
+            archive.writestr(str(path), content)
+    return File(f"{stem}.{format}.zip", "application/zip", packed.getvalue())

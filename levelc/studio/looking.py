@@ -1,0 +1,75 @@
+"""Looking at a level that the page has built, in a worker."""
+
+from __future__ import annotations
+
+import pickle
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from levelc import budgets, limits
+from levelc.level.grid import vec
+from levelc.level.history import Moment
+from levelc.level.model import Json, Level
+from levelc.pictures.picture import as_png
+from levelc.pictures.viewers import Viewer, viewer_for
+from levelc.studio import explaining
+from levelc.studio.downloads import File, file_of
+
+_PIXELS = limits.PICTURE_PIXELS // 5
+
+
+@lru_cache(maxsize=1)
+def _loaded(path: Path) -> Level:
+    with path.open("rb") as saved:
+        level: Level = pickle.load(saved)
+    return level
+
+
+def _level(path: Path) -> Level:
+    if (level := _loaded(path)).base:
+        budgets.start_on_land()
+    return level
+
+
+@lru_cache(maxsize=1)
+def _viewer(path: Path, view: str | None) -> Viewer:
+    return viewer_for(_level(path), view, _PIXELS)
+
+
+@lru_cache(maxsize=1)
+def _moment(path: Path, step: int | None) -> Moment:
+    level = _level(path)
+    assert level.history
+    if step is None:
+        return Moment(level, None, np.arange(0))
+    return next(level.history.moments([min(int(step), len(level.history.steps))]))
+
+
+def picture(path: Path, look: Json) -> bytes:
+    level, shown = _level(path), _moment(path, look.get("step")).level
+    overlays = look.get("overlays", ()) if shown is level else ()
+    return as_png(_viewer(path, look.get("view")).picture(shown, overlays, look.get("height")))
+
+
+def step(path: Path, look: Json) -> Json:
+    level, (_, deed, cells) = _level(path), _moment(path, look.get("step"))
+    viewer = _viewer(path, look.get("view"))
+    if deed is None:
+        return None
+    return explaining.account(deed, level, viewer) | {"outline": viewer.around(cells)}
+
+
+def why(path: Path, look: Json) -> Json:
+    """Of the cell `at` some position, or else of the one at a `point` of the picture."""
+    level, viewer = _level(path), _viewer(path, look.get("view"))
+    shown, height = _moment(path, look.get("step")).level, look.get("height")
+    at = vec(look["at"]) if "at" in look else viewer.cell_at(shown, height, *look["point"])
+    if at is None or not all(0 <= n < side for n, side in zip(at, level.size, strict=True)):
+        return None
+    return explaining.why(level, at, viewer)
+
+
+def file(path: Path, format: str) -> File:
+    return file_of(_level(path), format)

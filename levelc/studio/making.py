@@ -1,0 +1,107 @@
+"""Building a level for the page, in a worker."""
+
+from __future__ import annotations
+
+import base64
+import pickle
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from PIL import Image
+
+from levelc import compiler
+from levelc.errors import InputError
+from levelc.evolution import records
+from levelc.evolution.genomes import Genome
+from levelc.finishing import assembled
+from levelc.formats.html_file import obstacle
+from levelc.generate import generate
+from levelc.level.model import Json, Level
+from levelc.pictures.picture import as_png
+from levelc.pictures.viewers import viewer_for
+from levelc.steering import Steering
+from levelc.studio.service import STUDY_SECONDS
+
+_THUMBNAIL = (1280, 640)
+_MOST_VIOLATIONS = 20
+
+
+def genome_of(asked: Json) -> Genome:
+    for override in asked["overrides"]:
+        records.checked(override, "override", "the address")
+    return Genome.from_json(asked)
+
+
+def _nearest_miss(grammar: str, genome: Genome, steering: Steering | None) -> Level:
+    """What comes of taking each `require` as a `prefer`. No recipe would give it."""
+    seed = compiler.canonical_seed(genome.seed)
+    program = compiler.program_of(grammar, seed, genome.given, None, steering)
+    if program.names.is_endless:
+        raise InputError("an endless level has no requirements to miss")
+    hard = tuple(demand.requirement for demand in program.demands)
+    program.demands = [
+        demand._replace(requirement=demand.requirement._replace(soft=True))
+        for demand in program.demands
+    ]
+    level = assembled(*generate(program, time.monotonic(), logged=True), routes=False)
+    verdicts = {
+        name: verdict._replace(soft=requirement.soft)
+        for (name, verdict), requirement in zip(
+            level.report.requirements.items(), hard, strict=True
+        )
+    }
+    return replace(level, requirements=hard, report=level.report._replace(requirements=verdicts))
+
+
+def _overlays(level: Level) -> list[str]:
+    """Those that would show something."""
+    moves = bool(level.spawns) and not level.is_deep
+    shows = {
+        "routes": moves,
+        "territory": moves,
+        "regions": level.regions,
+        "rooms": level.connections and not level.is_deep,
+        "repairs": any(d.outcome not in ("kept", "unused") for d in level.report.decisions),
+        "violations": any(v.violations for v in level.report.requirements.values()),
+    }
+    return [name for name, something in shows.items() if something]
+
+
+def make(grammar: str, asked: Json, path: Path) -> Json:
+    """Puts the level in a file, and returns what the page shows of it."""
+    genome, deadline = genome_of(asked), time.monotonic() + STUDY_SECONDS
+    steering = Steering(genome.overrides) if any(genome.overrides) else None
+    if asked.get("relaxed"):
+        level = _nearest_miss(grammar, genome, steering)
+    else:
+        arguments = genome.seed, genome.given, False, deadline, None, steering
+        level = compiler.build_in_full(grammar, *arguments, history=True).level
+    assert level.history
+    steps, viewer = len(level.history.steps), viewer_for(level, pixels=500_000)
+    thumbnail = viewer.picture(level)
+    thumbnail.thumbnail(_THUMBNAIL, Image.Resampling.BOX)
+    with path.open("wb") as file:
+        pickle.dump(level, file)
+    return {
+        "thumbnail": "data:image/png;base64," + base64.b64encode(as_png(thumbnail)).decode(),
+        "size": level.size[: 3 if level.is_deep else 2],
+        "words": level.words,
+        "code": level.code,
+        "warnings": level.warnings,
+        "drafts": level.report.attempts,
+        "requirements": [
+            {
+                **verdict._asdict(),
+                "count": len(verdict.violations),
+                "violations": [(v.message, v.at) for v in verdict.violations[:_MOST_VIOLATIONS]],
+            }
+            for verdict in level.report.requirements.values()
+        ],
+        "players": [player._asdict() for player in level.report.players],
+        "steps": steps,
+        "heights": [viewer.heights[0], viewer.heights[-1]] if viewer.heights else None,
+        "bottom": level.origin[1],
+        "overlays": _overlays(level),
+        "unplayable": obstacle(level),
+    }

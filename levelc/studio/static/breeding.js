@@ -1,0 +1,76 @@
+// Favourites, locks, and asking for their children.
+
+import { change, state } from "./address.js";
+import { byId, counted, make } from "./dom.js";
+import { tell } from "./faults.js";
+import { genomes, inForce, nameOf, work } from "./levels.js";
+import { ask } from "./server.js";
+
+let running = null;
+let shownLocks = null;
+const without = (items, item) => items.filter((other) => other !== item);
+const picks = () => state.picks.filter((index) => work.slots[index]);
+
+export function togglePick(index) {
+  if (!state.picks.includes(index)) return change({ picks: [...state.picks, index] });
+  change({ picks: without(state.picks, index), locks: state.locks.filter((l) => l.index !== index) });
+}
+
+// A part is a region's id, or two corners.
+export function lockOn(index, part) {
+  return state.locks.find((lock) => lock.index === index && `${lock.part}` === `${part}`);
+}
+
+export function toggleLock(index, part, label) {
+  if (lockOn(index, part)) return change({ locks: without(state.locks, lockOn(index, part)) });
+  const locks = [...state.locks, { index, part, label }];
+  change({ locks, picks: [...new Set([...state.picks, index])] });
+}
+
+// The favourites stay at the head of the next generation, and so do their locks.
+async function breed() {
+  const [chosen, all, parameters] = [picks(), genomes(), inForce(state.parameters)];
+  const parents = chosen.map((index) => all[index]);
+  const locks = state.locks
+    .filter((lock) => chosen.includes(lock.index))
+    .map((lock) => ({ ...lock, index: chosen.indexOf(lock.index) }));
+  const count = Math.max(3, state.count - parents.length);
+  const asked = { parents, parameters, count, seed: `${Math.random()}` };
+  asked.locks = locks.map(({ index, part }) => ({ parent: index, part }));
+  const { signal } = (running = new AbortController());
+  tell(null);
+  try {
+    const children = await ask("/page/breed", asked, signal);
+    // What the user has set is kept apart, so that it can still be changed.
+    const own = (genome) => Object.entries(genome.parameters).filter(([name]) => !(name in parameters));
+    const brood = [...parents, ...children].map((g) => ({ ...g, parameters: Object.fromEntries(own(g)) }));
+    const kept = [...new Set(locks.map((lock) => lock.index))];
+    running = null;
+    change({ brood, locks, picks: kept, open: null, relaxed: false, step: null, at: null }, true);
+    if (children.length < count) {
+      tell({ text: `warning: only ${children.length} of ${count} children were new and kept every lock` });
+    }
+  } catch (fault) {
+    running = null;
+    tell(signal.aborted ? null : fault);
+  }
+}
+
+export const isBreeding = () => running !== null;
+
+export function showBreeding() {
+  const count = picks().length;
+  const hint = "Star your favourites. To keep a part, open a level, click it and lock it.";
+  byId("picked").textContent = count ? picks().map(nameOf).join(", ") : hint;
+  byId("breed").textContent = running ? "Stop" : count ? `Breed ${counted(count, "level")}` : "Breed";
+  byId("breed").disabled = !count && !running;
+  byId("unbreed").hidden = !state.brood;
+  if (shownLocks === (shownLocks = JSON.stringify(state.locks))) return;
+  const chip = ({ index, part, label }) => {
+    const onclick = () => toggleLock(index, part, label);
+    return make("button", { title: `Locked in ${nameOf(index)}. Click to unlock.`, onclick }, `${label} ×`);
+  };
+  byId("locks").replaceChildren(...state.locks.map(chip));
+}
+
+byId("breed").onclick = () => (running ? running.abort() : breed());

@@ -1,0 +1,39 @@
+// The menu of formats.
+
+import { byId, make } from "./dom.js";
+import { tell } from "./faults.js";
+import { ask } from "./server.js";
+
+const GROUPS = {
+  "To share": { png: "Picture", html: "Page to play", gif: "Animation of the steps", json: "Whole level", txt: "Text map" },
+  "Editors and engines": { tmx: "Tiled", tmj: "Tiled, JSON", ldtk: "LDtk", mario: "Mario AI Framework" },
+  Terrain: { heightmap: "16-bit PNG", raw: "16-bit RAW", glb: "glTF mesh" },
+  Blocks: { schem: "Schematic", schem3: "Schematic, version 3", nbt: "Structure", vox: "MagicaVoxel", chronicle: "Chronicle" },
+};
+const menu = byId("download");
+let offered = null;
+
+export function showDownloads(level, formats) {
+  menu.disabled = !level;
+  menu.onchange = () => download(level, menu.value);
+  if (offered === (offered = `${formats}`)) return;
+  const rest = formats.filter((name) => !Object.values(GROUPS).some((group) => name in group));
+  const groups = { ...GROUPS, "Regions and facts": Object.fromEntries(rest.map((name) => [name, ""])) };
+  const option = ([name, title]) => new Option(title ? `${title} (${name})` : name, name);
+  const lists = Object.entries(groups).map(([label, group]) => make("optgroup", { label }, ...Object.entries(group).map(option)));
+  menu.replaceChildren(make("option", { value: "", hidden: true }, "Download"), ...lists);
+}
+
+async function download(level, format) {
+  [menu.value, menu.options[0].text] = ["", "Writing…"];
+  try {
+    const { blob, headers } = await ask(`/page/${level.id}/file/${format}`);
+    const href = URL.createObjectURL(blob);
+    make("a", { href, download: headers.get("X-File-Name") }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    tell(null);
+  } catch (fault) {
+    tell(fault);
+  }
+  menu.options[0].text = "Download";
+}

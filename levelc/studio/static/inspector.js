@@ -1,0 +1,192 @@
+// One level: its picture and the controls round it, or its player.
+
+import { change, state } from "./address.js";
+import { togglePick } from "./breeding.js";
+import { byId, make, press } from "./dom.js";
+import { showDownloads } from "./downloads.js";
+import { tell } from "./faults.js";
+import { CLOSED } from "./grid.js";
+import { nameOf, work } from "./levels.js";
+import { reportPanel, stepPanel, whyPanel } from "./panel.js";
+import { ask } from "./server.js";
+import { mark, onPoint, showPicture, showWhole } from "./stage.js";
+
+const OVERLAYS = { routes: "Routes", territory: "Territory", regions: "Regions", rooms: "Rooms", repairs: "Solver", violations: "Violations" };
+const CORNERS = ["se", "sw", "nw", "ne"];
+const RUN_MS = 220;
+const RUN_STOPS = 80;
+
+// The answer to the newest question. One is asked at a time, so a dragged slider keeps up.
+class Question {
+  constructor(verb, onAnswer = () => {}) {
+    Object.assign(this, { verb, onAnswer, answered: null, answer: null, wanted: null, busy: false });
+  }
+
+  async pose(level, look) {
+    this.wanted = level && look ? JSON.stringify([level.id, look]) : null;
+    if (!this.wanted) this.answer = this.answered = null;
+    if (this.busy || this.wanted === this.answered) return;
+    const asked = this.wanted;
+    this.busy = true;
+    const answer = await ask(`/page/${level.id}/${this.verb}`, look).catch(tell);
+    if (this.wanted) {
+      Object.assign(this, { answered: asked, answer, look });
+      await this.onAnswer(answer);
+    }
+    this.busy = false;
+    showInspector();
+  }
+}
+
+const picture = new Question("picture", (answer) => answer && showPicture(URL.createObjectURL(answer.blob)));
+const [why, account] = [new Question("why"), new Question("step")];
+let opened = null;
+let described = [];
+let running = null;
+
+const current = () => (state.relaxed ? work.miss : work.slots[state.open])?.level;
+const stepOf = (level) => (state.step !== null && state.step <= level.steps ? state.step : null);
+
+function goToStep(step) {
+  const last = current()?.steps ?? 0;
+  change({ step: step > last ? null : Math.max(0, step), at: null });
+}
+
+const stepBy = (count) => goToStep((state.step ?? (current()?.steps ?? 0) + 1) + count);
+
+function run(wanted) {
+  running = clearInterval(running);
+  if (!wanted) return;
+  const stride = Math.ceil(current().steps / RUN_STOPS);
+  running = setInterval(() => picture.busy || stepBy(stride), RUN_MS);
+  goToStep(state.step ?? 0);
+}
+
+function showTools(level) {
+  for (const button of byId("overlays").children) {
+    button.disabled = !level?.overlays.includes(button.name);
+    button.hidden = button.disabled && ["rooms", ...(level?.heights ? ["routes", "territory"] : [])].includes(button.name);
+    press(button, !button.disabled && state.overlays.includes(button.name));
+  }
+  byId("solid").hidden = !level?.heights;
+  byId("timeline").hidden = !level;
+  if (!level) return;
+  if (level.heights) {
+    const [min, max] = level.heights;
+    Object.assign(byId("slice"), { min, max, value: state.height ?? max });
+    byId("slice-value").value = state.height === null ? "all" : `y ≤ ${state.height - 1 + level.bottom}`;
+    press(byId("from-above"), state.view === "top");
+  }
+  // The slider's last place is the finished level, with its overlays.
+  const step = stepOf(level);
+  if (step === null) run(false);
+  Object.assign(byId("step"), { max: level.steps + 1, value: step ?? level.steps + 1 });
+  byId("step-value").value = step === null ? `all ${level.steps} steps` : `step ${step} of ${level.steps}`;
+  byId("step-run").textContent = running ? "❚❚" : "▶";
+}
+
+function lookAt(level) {
+  const { view, height } = state;
+  return { step: stepOf(level), ...(level.heights && { view, height }) };
+}
+
+function showWorkbench(level) {
+  const look = level && lookAt(level);
+  const overlays = Object.keys(OVERLAYS).filter((n) => state.overlays.includes(n) && level?.overlays.includes(n));
+  picture.pose(level, { ...look, overlays });
+  why.pose(level, state.at && { view: look?.view, at: state.at });
+  account.pose(level, look?.step !== null && { view: look?.view, step: look?.step });
+  byId("stage").classList.toggle("waiting", picture.busy);
+  mark("cell", why.answer?.outline);
+  mark("step", account.answer?.outline);
+  showTools(level);
+  const parts = [level, why.answer, account.answered, state.locks];
+  if (parts.every((part, index) => part === described[index])) return;
+  described = parts;
+  const panel = why.answer ? whyPanel(why.answer)
+    : account.answered ? stepPanel(account.answer, account.look.step)
+    : level ? reportPanel(level) : [];
+  byId("panel").replaceChildren(...panel.filter(Boolean));
+  mark("hover");
+}
+
+function showPlayer(level) {
+  const old = byId("player");
+  const address = level ? `/page/${level.id}/file/html` : "";
+  if ((old.getAttribute("src") ?? "") === address) return;
+  // A new frame, as giving the old one another address would add to the browser's history.
+  const frame = make("iframe", { id: "player", title: old.title, hidden: !level, ...(level && { src: address }) });
+  frame.onload = () => {
+    if (!level) return;
+    if (!document.activeElement.matches("input, select")) frame.contentWindow.focus();
+    frame.contentWindow.addEventListener("keydown", (event) => event.key === "Escape" && close());
+  };
+  old.replaceWith(frame);
+}
+
+export function showInspector() {
+  const slot = work.slots[state.open];
+  const level = slot ? current() : null;
+  byId("inspector").hidden = !slot;
+  byId("grid").hidden = Boolean(slot);
+  if (opened !== (opened = slot?.identity)) {
+    run(false);
+    showWhole();
+    picture.answered = null;
+    showPicture(level?.thumbnail);
+  }
+  const plays = state.tab === "play" && Boolean(level) && !level.unplayable;
+  byId("workbench").hidden = plays;
+  showPlayer(plays ? level : null);
+  showWorkbench(plays ? null : level);
+  if (!slot) return;
+  byId("title").textContent = `${nameOf(state.open)}${state.relaxed ? ", the nearest miss" : ""}`;
+  press(byId("pick"), state.picks.includes(state.open));
+  press(byId("tab-inspect"), !plays);
+  press(byId("tab-play"), plays);
+  Object.assign(byId("tab-play"), { disabled: !level || Boolean(level.unplayable), title: level?.unplayable ?? "" });
+  showDownloads(level, work.grammar?.formats ?? []);
+}
+
+function close() {
+  change(CLOSED, true);
+}
+
+function turn(by) {
+  change({ view: CORNERS[(Math.max(0, CORNERS.indexOf(state.view)) + by + 4) % 4] });
+}
+
+byId("overlays").append(...Object.entries(OVERLAYS).map(([name, title]) => {
+  const onclick = () => {
+    const others = state.overlays.filter((other) => other !== name);
+    change({ overlays: others.length < state.overlays.length ? others : [...others, name], step: null });
+  };
+  return make("button", { name, onclick }, title);
+}));
+onPoint(async (point) => {
+  const level = current();
+  if (!level || point.some((share) => share < 0 || share > 1)) return change({ at: null });
+  run(false);
+  const found = await ask(`/page/${level.id}/why`, { ...lookAt(level), point }).catch(tell);
+  change({ at: found?.at ?? null });
+});
+byId("close").onclick = close;
+byId("pick").onclick = () => togglePick(state.open);
+for (const tab of ["inspect", "play"]) byId(`tab-${tab}`).onclick = () => change({ tab });
+byId("turn-left").onclick = () => turn(-1);
+byId("turn-right").onclick = () => turn(1);
+byId("from-above").onclick = () => change({ view: state.view === "top" ? "se" : "top" });
+byId("slice").oninput = ({ target }) => change({ height: target.value === target.max ? null : Number(target.value) });
+byId("step").oninput = ({ target }) => goToStep(Number(target.value));
+byId("step-back").onclick = () => stepBy(-1);
+byId("step-on").onclick = () => stepBy(1);
+byId("step-run").onclick = () => {
+  run(!running);
+  showInspector();
+};
+addEventListener("keydown", (event) => {
+  if (byId("inspector").hidden || event.altKey || event.metaKey || event.ctrlKey) return;
+  const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  if (event.key === "Escape") state.at ? change({ at: null }) : close();
+  else if (by && !byId("workbench").hidden && !event.target.matches("input, select")) stepBy(by);
+});

@@ -1,0 +1,50 @@
+// The page is drawn from two things: the user's choices, and the work of building.
+
+import { change, followAddress, state } from "./address.js";
+import { isBreeding, showBreeding } from "./breeding.js";
+import { byId, counted } from "./dom.js";
+import { showFault, tell } from "./faults.js";
+import { showGrid } from "./grid.js";
+import { showInspector } from "./inspector.js";
+import { forget, keepBuilt, work } from "./levels.js";
+import { showParameters } from "./parameters.js";
+import { followChanges } from "./server.js";
+
+let news = null; // From the server, while it is there.
+
+function status() {
+  const waiting = work.slots.filter((slot) => slot.waiting).length;
+  const failed = work.slots.filter((slot) => slot.fault).length;
+  if (!news) return ["bad", "not connected to the studio"];
+  if (work.fault) return ["bad", work.slots.some((s) => s.level) ? "showing the last good levels" : "no levels yet"];
+  if (isBreeding()) return ["busy", "breeding…"];
+  if (waiting) return ["busy", `building ${work.slots.length - waiting + 1} of ${work.slots.length}…`];
+  if (failed) return ["bad", `${failed} of ${work.slots.length} failed`];
+  return ["ready", `${counted(work.slots.length, "level")} in ${work.seconds?.toFixed(1)} s`];
+}
+
+function draw() {
+  if (news) keepBuilt(news, draw);
+  // A level that now meets its requirements has no miss to show.
+  const open = work.slots[state.open];
+  if (state.relaxed && open && !open.waiting && !open.fault && !work.fault) return change({ relaxed: false });
+  const name = work.grammar?.name ?? news?.file ?? "";
+  document.title = `${name} · levelc studio`;
+  byId("name").textContent = name;
+  byId("summary").textContent = work.grammar?.summary ?? "";
+  [byId("status").className, byId("status").textContent] = status();
+  showParameters(work.grammar?.parameters ?? []);
+  showFault();
+  showGrid();
+  showBreeding();
+  showInspector();
+}
+
+await followAddress((isWhole) => {
+  if (isWhole) draw();
+  else tell({ text: "warning: the bred levels in this address are cut short or damaged" });
+});
+followChanges((latest) => {
+  if (!(news = latest)) forget();
+  draw();
+});

@@ -1,0 +1,60 @@
+// A slider, a menu or a field for each of the grammar's parameters.
+
+import { change, state } from "./address.js";
+import { byId, fill, make } from "./dom.js";
+
+const SETTLE_MS = 70;
+let shown = null;
+let rows = [];
+
+function set(name, value) {
+  const { [name]: _, ...others } = state.parameters;
+  change({ parameters: value === null ? others : { ...others, [name]: value } });
+}
+
+function rowFor({ name, comment, options, low, high, step, percent }, index) {
+  const id = `parameter-${index}`;
+  const isRange = step !== undefined;
+  const field = options
+    ? make("select", { id, name }, ...options.map((option) => new Option(option, option)))
+    : make(`input.value.${isRange ? "number" : ""}`, { id, name, spellcheck: false });
+  field.onchange = () => set(name, field.value);
+  // A hundredth of the range is fine enough for a hand. The field takes any value.
+  const notch = step < 1 ? Math.max(step, 10 ** Math.floor(Math.log10((high - low) / 100))) : step;
+  const slider = isRange && make("input", { type: "range", min: low, max: high, step: notch, ariaLabel: name });
+  let timer = null;
+  if (slider) {
+    slider.oninput = () => {
+      field.value = `${Number(slider.value).toFixed(6).replace(/\.?0+$/, "")}${percent ? "%" : ""}`;
+      clearTimeout(timer);
+      timer = setTimeout(() => {
+        timer = null;
+        set(name, field.value);
+      }, SETTLE_MS);
+    };
+  }
+  const reset = make("button.small", { title: "Use the grammar's default", ariaLabel: `Reset ${name}` }, "↺");
+  reset.onclick = () => set(name, null);
+  const label = make("label", { htmlFor: id }, name);
+  const row = make("div.parameter", {}, label, reset, field, slider, comment && make("small", {}, comment));
+  const update = (usual) => {
+    const isSet = Object.hasOwn(state.parameters, name);
+    const value = isSet ? state.parameters[name] : usual;
+    row.classList.toggle("set", isSet);
+    reset.hidden = !isSet;
+    if (timer) return;
+    fill(field, value);
+    if (slider) slider.value = parseFloat(value);
+  };
+  return { row, update };
+}
+
+export function showParameters(parameters) {
+  // The controls are made again only if they must be, or one that is being dragged would be lost.
+  if (shown !== (shown = JSON.stringify(parameters.map(({ default: _, ...shape }) => shape)))) {
+    rows = parameters.map(rowFor);
+    byId("parameters").replaceChildren(...rows.map(({ row }) => row));
+  }
+  byId("settings").hidden = !rows.length;
+  rows.forEach(({ update }, index) => update(parameters[index].default));
+}

@@ -1,0 +1,83 @@
+"""A running studio, and Chromium to look at it with."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import psutil
+import pytest
+
+LAPTOP = {"width": 1366, "height": 768}
+QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+PATIENCE = 90  # Seconds before a wait is taken for a hang.
+
+
+def until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return found
+
+
+class Studio:
+    def __init__(self, process):
+        self.process = process
+        self.address = re.search(r"http://\S+/", process.stdout.readline())[0]
+
+    def workers(self):
+        return psutil.Process(self.process.pid).children()
+
+
+@contextmanager
+def studio(grammar, *options, folder=None):
+    """It must stop cleanly, having printed no error."""
+    command = [sys.executable, "-P", "-m", "levelc", "studio", grammar, "--port", "0", *options]
+    with subprocess.Popen(
+        command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8"
+    ) as process:
+        try:
+            yield Studio(process)
+        finally:
+            process.send_signal(signal.SIGTERM if os.name == "nt" else signal.SIGINT)
+            errors = process.communicate(timeout=PATIENCE)[1]
+        assert not errors and (process.returncode == 0 or os.name == "nt"), errors
+
+
+@contextmanager
+def chromium():
+    program = os.environ.get("LEVELC_CHROMIUM") or shutil.which("chromium")
+    if not program:
+        pytest.skip("this needs chromium on the PATH, or named in LEVELC_CHROMIUM")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=QUIET)
+        yield browser
+        browser.close()
+
+
+@contextmanager
+def tab(browser, origin):
+    """Nothing in it may throw, break its content policy, or ask for anything from elsewhere."""
+    context, faults = browser.new_context(viewport=LAPTOP), []
+    context.set_default_timeout(1000 * PATIENCE)
+    page, own = context.new_page(), (origin, f"blob:{origin}", "data:")
+    page.on("pageerror", lambda error: faults.append(error.stack))
+    page.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
+    page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
+    try:
+        yield page
+    finally:
+        context.close()
+        assert not faults

@@ -1,0 +1,311 @@
+"""The studio's page, in Chromium."""
+
+import base64
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import write
+from PIL import Image
+from studios import chromium, studio, tab, until
+
+import levelc
+from levelc import compiler, files
+from levelc.formats import FORMATS, Encoding
+
+pytest.importorskip("uvicorn")
+
+YARD = """// A yard with a pit.
+use platformer
+use rocks
+param wide = 16 in 12..24
+param side = left in (left, right)
+level Main size (wide, 8)
+Main -> box bottom (100%, 1) surface
+        split x { 5: region nook { Rock }, ~1: Rock, 2: box bottom (1, 2) spare ladder }
+place 2 spawn on ground and y == 1 apart 3
+require reachable
+require count(ladder) > 0 if side == left
+"""
+ROCKS = "Rock -> box bottom (1..3, 2..3) surface\n"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("studio")
+    (folder / "main.lg").touch()
+    with studio("main.lg", "--time-limit=600", "--memory-limit=8000", folder=folder) as running:
+        yield running, folder
+
+
+@pytest.fixture
+def visit(browser, served, monkeypatch):
+    """Opens the page on a grammar, which lies in the current folder."""
+    running, folder = served
+    monkeypatch.chdir(folder)
+    with tab(browser, running.address) as page:
+
+        def opened(text=YARD, address="count=4"):
+            write("rocks.lg", ROCKS)
+            write("main.lg", text)
+            page.goto(f"{running.address}#{address}")
+            return page
+
+        yield opened
+
+
+def built(seed=1, **given):
+    return compiler.build("main.lg", str(seed), {k: str(v) for k, v in given.items()})
+
+
+def words(page):
+    return page.locator(".card footer span").all_text_contents()
+
+
+def shows(page, seeds=(1, 2, 3, 4), **given):
+    wanted = [built(seed, **given).words for seed in seeds]
+    until(lambda: words(page) == wanted and page.locator("#status.ready").count())
+
+
+def pixels(png):
+    with Image.open(io.BytesIO(png)) as image:
+        return np.asarray(image.convert("RGB"))
+
+
+def picture(page):
+    address = page.evaluate("""() => {
+      const image = document.getElementById("picture"), canvas = document.createElement("canvas");
+      [canvas.width, canvas.height] = [image.naturalWidth || 1, image.naturalHeight || 1];
+      if (image.naturalWidth) canvas.getContext("2d").drawImage(image, 0, 0);
+      return canvas.toDataURL();
+    }""")
+    return pixels(base64.b64decode(address.partition(",")[2]))
+
+
+def draws(page, image):
+    until(lambda: np.array_equal(picture(page), np.asarray(image)))
+
+
+def click_cell(page, level, x, y):
+    box, (width, height, _) = page.locator("#picture").bounding_box(), level.size
+    at = {"x": (x + 0.5) * box["width"] / width, "y": (height - y - 0.5) * box["height"] / height}
+    page.mouse.click(box["x"] + at["x"], box["y"] + at["y"])
+    page.wait_for_selector(f"#panel h3:has-text('at {x}, {y}')")
+
+
+def download(page, format):
+    with page.expect_download() as started:
+        page.select_option("#download", format)
+    return started.value.suggested_filename, Path(started.value.path()).read_bytes()
+
+
+def test_a_save_changes_the_levels_and_an_error_leaves_the_last_good_ones(visit):
+    shows(page := visit())
+    thumbnail = page.locator(".card img").first.get_attribute("src").partition(",")[2]
+    assert (pixels(base64.b64decode(thumbnail)) == np.asarray(levelc.render(built()))).all()
+    before = words(page)
+    write("rocks.lg", ROCKS.replace("2..3", "2"))
+    shows(page)
+    assert (good := words(page)) != before
+    write("rocks.lg", "// Rocks.\nRock -> box(1, 1) surfcae")
+    page.wait_for_selector("#fault:has-text('2 | Rock -> box(1, 1) surfcae')")
+    assert words(page) == good and page.locator(".card img[src]").count() == 4
+    page.click(".card .open")
+    page.wait_for_selector("#panel .verdict")
+    write("rocks.lg", ROCKS)
+    draws(page, levelc.render(built()))
+    page.wait_for_selector("#fault", state="hidden")
+
+
+def test_a_save_cancels_a_build_that_hangs(visit, served):
+    write(
+        "spin.lp",
+        "%! requirement spin\np(0).\np(N + 1) :- p(N).\nviolated(I,a,none) :- spin(I), p(-1).",
+    )
+    page = visit(YARD + "require spin", "count=1")
+    (worker, *_) = until(lambda: [w for w in served[0].workers() if w.memory_info().rss > 200e6])
+    write("main.lg", YARD)
+    shows(page, [1])
+    until(lambda: not worker.is_running())
+
+
+def test_parameters_are_sliders_and_menus_and_the_address_holds_them(visit):
+    shows(page := visit())
+    page.locator("[type=range][aria-label=wide]").fill("20")
+    shows(page, wide=20)
+    page.select_option("[name=side]", "right")
+    page.click("#later")
+    shows(page, (5, 6, 7, 8), wide=20, side="right")
+    assert page.url.endswith("#seed=5&count=4&D.wide=20&D.side=right")
+    page.reload()
+    shows(page, (5, 6, 7, 8), wide=20, side="right")
+    page.go_back()
+    page.click("[aria-label='Reset wide']")
+    shows(page, side="right")
+    page.fill("#seed", "grand final")
+    page.keyboard.press("Enter")
+    shows(page, ["grand final", *(f"grand final {n}" for n in (2, 3, 4))], side="right")
+    write(
+        "main.lg",
+        YARD.replace("param side = left in (left, right)", "").replace(" if side == left", ""),
+    )
+    shows(page, ["grand final", *(f"grand final {n}" for n in (2, 3, 4))])
+
+
+def test_a_click_tells_why_and_the_steps_can_be_gone_through(visit):
+    page, level = visit(YARD, "count=1&open=0"), built()
+    draws(page, levelc.render(level))
+    x = next(x for x in range(5) if level.tile(x, 1).name == "surface")
+    click_cell(page, level, x, 1)
+    assert page.locator("div.write .link b").all_inner_texts() == ["Main", "Rock"]
+    assert page.locator("div.write .where").all_inner_texts() == ["main.lg:8", "rocks.lg:1"]
+    assert "in the region nook_1" in page.inner_text("#panel")
+    click_cell(page, level, next(x for x in (14, 15) if level.tile(x, 1).name == "ladder"), 1)
+    assert page.inner_text(".solver.added").startswith("The solver added this")
+    history = compiler.build("main.lg", "1", {}, history=True).history
+    page.locator("#step").fill("0")
+    for moment in history.moments(range(len(history.steps) + 1)):
+        draws(page, levelc.render(moment.level))
+        page.click("#step-on")
+    for name in ("routes", "territory", "regions", "repairs"):
+        page.click(f"button[name={name}]")
+    draws(page, levelc.render(level, ["routes", "territory", "regions", "repairs"]))
+
+
+def test_the_nearest_miss_shows_the_violations(visit):
+    page = visit(YARD + "Rock -> box bottom (1, 6) surface", "count=1")
+    page.click("text=Show the nearest miss")
+    page.wait_for_selector(".verdict.fails:has-text('reachable')")
+    assert "require reachable" in page.inner_text("#fault")
+    assert page.get_attribute("button[name=violations]", "aria-pressed") == "true"
+    saved = json.loads(download(page, "json")[1])
+    assert saved["recipe"] is None and not saved["report"]["ok"]
+    write("main.lg", YARD)
+    draws(page, levelc.render(built()))
+    assert page.inner_text("#title") == "Seed 1"
+
+
+def test_a_voxel_level_can_be_turned_sliced_and_asked_about(visit):
+    text = "use minecraft\nlevel Main size (6, 4, 5)\nMain -> stone  box top (6, 1, 5) Lid  box top left front (1, 1, 1) glass\nLid -> oak_planks"
+    page = visit(text, "count=1&open=0")
+    draws(page, levelc.render(built()))
+    page.click("#turn-right")
+    draws(page, levelc.render(built(), view="sw"))
+    page.click("#from-above")
+    draws(page, levelc.render(built(), view="top"))
+    page.click("#stage")
+    page.wait_for_selector("#panel h3:has-text('oak_planks')")
+    assert page.locator("div.write .link b").all_inner_texts() == ["Main", "Lid"]
+    page.locator("#slice").fill("2")
+    page.click("#stage")
+    page.wait_for_selector("#panel h3:has-text('stone'):has-text(', 1, ')")
+    assert page.is_disabled("#tab-play")
+    assert download(page, "schem") == ("main-1.schem", Encoding("schem").encode(built()))
+
+
+def test_every_format_is_a_download_or_says_why_not(visit):
+    page, level = visit(YARD, "count=1&open=0"), built()
+    page.wait_for_selector("#download:enabled option[value=png]", state="attached")
+    offered = page.eval_on_selector_all(
+        "#download optgroup option", "all => all.map((o) => o.value)"
+    )
+    assert sorted(offered) == sorted(FORMATS.keys() - {"world"})
+    for format in ("png", "json", "txt", "html"):
+        assert download(page, format) == (f"main-1.{format}", Encoding(format).encode(level))
+    assert download(page, "gif")[1].startswith(b"GIF89a")
+    levelc.save(level, "main-1.tmj")
+    with zipfile.ZipFile(io.BytesIO(download(page, "tmj")[1])) as packed:
+        assert [packed.read(name) == Path(name).read_bytes() for name in packed.namelist()] == [
+            True
+        ] * 2
+    page.select_option("#download", "chronicle")
+    page.wait_for_selector("#fault:has-text('chronicle')")
+
+
+def test_a_level_is_played_at_once_and_follows_saves(visit):
+    page = visit(YARD, "count=1&open=0&tab=play")
+
+    def game(expression):
+        return page.evaluate(
+            f"document.getElementById('player').contentWindow.levelc?.game.{expression}"
+        )
+
+    until(lambda: game("frame"))
+    until(lambda: game("started") or page.keyboard.press("Space"))
+    write("main.lg", YARD.replace("wide = 16", "wide = 21"))
+    until(lambda: game("level.size[0]") == 21)
+
+
+def test_favourites_breed_and_what_is_locked_stays(visit):
+    shows(page := visit(YARD, "count=6"), range(1, 7))
+    parent = built(2)
+    page.click(".card:nth-child(4) .star")
+    page.click(".card:nth-child(2) .open")
+    draws(page, levelc.render(parent))
+    click_cell(page, parent, 2, 5)
+    page.click("#panel li:has-text('nook_1') .lock")
+    page.click("#breed")
+    until(lambda: page.is_visible("#unbreed") and page.locator("#status.ready").count())
+    brood = words(page)
+    assert brood[:2] == [built(4).words, parent.words] and len(set(brood)) == 6
+    until(lambda: "open" not in page.url)
+    page.reload()
+    until(lambda: words(page) == brood)
+    for number in range(3, 7):
+        page.click(f".card:nth-child({number}) .open")
+        Path("child.json").write_bytes(download(page, "json")[1])
+        child = levelc.from_recipe("child.json")
+        assert child.words == brood[number - 1] and (child.grid[:5] == parent.grid[:5]).all()
+        page.click("#close")
+    page.click("#unbreed")
+    shows(page, range(1, 7))
+
+
+def test_names_and_messages_stay_text(visit):
+    sly = "<img src=x onerror=alert(1)><b id=sly>"
+    text = f'''// {sly}
+use platformer
+param word = "{sly}" in ("{sly}", "b")  // {sly}
+level Main size (4, 2)
+Main -> Say(word)  // {sly}
+Say(what) -> surface  if what == "b" {{ refuse("{sly}") }}
+'''
+    page = visit(text, f"count=1&open=0&at=0,0,0&seed={sly}")
+    page.wait_for_selector(".link")
+    for selector in ("#summary", "#parameters", "#panel", "#title"):
+        assert sly in page.text_content(selector)
+    page.select_option("[name=word]", "b")
+    page.wait_for_selector("#fault:has-text('onerror')")
+    assert not page.locator("#sly, img[src=x]").count()
+
+
+@pytest.mark.parametrize(
+    "address", ["count=x&open=99&at=1&step=-4&view=up&D.nope=1&picks=7,a", "bred=abc"]
+)
+def test_a_damaged_address_still_gives_a_page(visit, address):
+    shows(visit(YARD, f"count=4&{address}"))
+
+
+@pytest.mark.parametrize("size", [(1366, 768), (683, 768)])
+def test_it_fits_a_laptop_and_half_of_one(visit, size):
+    page = visit((files.GRAMMARS / "starter.lg").read_text("utf-8"), "count=1&open=0&at=0,0,0")
+    page.set_viewport_size({"width": size[0], "height": size[1]})
+    page.wait_for_selector(".link")
+    for name in ("close", "download", "picture", "step", "panel", "breed"):
+        until(
+            lambda name=name: (
+                (b := page.locator(f"#{name}").bounding_box())
+                and b["x"] + b["width"] <= size[0]
+                and b["y"] + b["height"] <= size[1]
+            )
+        )
+    assert page.locator("#picture").bounding_box()["width"] > 0.5 * size[0]
