@@ -1,4 +1,7 @@
-"""Rebuild the gallery: python samples/rebuild.py"""
+"""Rebuild the gallery: python samples/rebuild.py
+
+evolution.png and studio.png come from the benchmarks of those names, with --picture.
+"""
 
 import shutil
 import subprocess
@@ -46,6 +49,7 @@ if __name__ == "__main__":
         if width > 600:  # A palette makes it a third of the size, but would dull small markers.
             picture = picture.quantize(dither=Image.Dither.NONE)
         picture.save(HERE / f"{name}.png", optimize=True)
+    levelc.save(levelc.build("arena", 2, history=True), HERE / "steps.gif")
     with tempfile.TemporaryDirectory() as scratch:
         tournament.make("arena", Path(scratch, "pool"), 9, "cup", {"players": 4, "height": 24})
         shutil.copy(Path(scratch, "pool", "contact-sheet.png"), HERE)

@@ -1,4 +1,4 @@
-"""A running studio, and Chromium to look at it with."""
+"""Commands that run until Ctrl-C, and Chromium to look at a page with."""
 
 import os
 import re
@@ -8,10 +8,13 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import psutil
 import pytest
 
+LEVELC = [sys.executable, "-P", "-m", "levelc"]
+STOP = signal.SIGTERM if os.name == "nt" else signal.SIGINT
 LAPTOP = {"width": 1366, "height": 768}
 QUIET = [
     "--disable-gpu",
@@ -44,16 +47,28 @@ class Studio:
 @contextmanager
 def studio(grammar, *options, folder=None):
     """It must stop cleanly, having printed no error."""
-    command = [sys.executable, "-P", "-m", "levelc", "studio", grammar, "--port", "0", *options]
+    command = [*LEVELC, "studio", grammar, "--port", "0", *options]  # A later --port wins.
     with subprocess.Popen(
         command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8"
     ) as process:
         try:
             yield Studio(process)
         finally:
-            process.send_signal(signal.SIGTERM if os.name == "nt" else signal.SIGINT)
+            process.send_signal(STOP)
             errors = process.communicate(timeout=PATIENCE)[1]
         assert not errors and (process.returncode == 0 or os.name == "nt"), errors
+
+
+@contextmanager
+def watching(*arguments):
+    """What it prints goes to the file `log`."""
+    command, log = [*LEVELC, "build", "--watch", *arguments], Path("log").absolute()
+    with log.open("w") as file, subprocess.Popen(command, stdout=file, stderr=file) as process:
+        try:
+            yield psutil.Process(process.pid)
+        finally:
+            process.send_signal(STOP)
+    assert "Traceback" not in log.read_text("utf-8")
 
 
 @contextmanager

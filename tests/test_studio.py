@@ -166,8 +166,8 @@ def test_a_click_tells_why_and_the_steps_can_be_gone_through(visit):
     draws(page, levelc.render(level))
     x = next(x for x in range(5) if level.tile(x, 1).name == "surface")
     click_cell(page, level, x, 1)
-    assert page.locator("div.write .link b").all_inner_texts() == ["Main", "Rock"]
-    assert page.locator("div.write .where").all_inner_texts() == ["main.lg:8", "rocks.lg:1"]
+    assert page.locator("div.write .link b").all_inner_texts() == ["Rock", "Main"]
+    assert page.locator("div.write .where").all_inner_texts() == ["rocks.lg:1", "main.lg:8"]
     assert "in the region nook_1" in page.inner_text("#panel")
     click_cell(page, level, next(x for x in (14, 15) if level.tile(x, 1).name == "ladder"), 1)
     assert page.inner_text(".solver.added").startswith("The solver added this")
@@ -204,7 +204,7 @@ def test_a_voxel_level_can_be_turned_sliced_and_asked_about(visit):
     draws(page, levelc.render(built(), view="top"))
     page.click("#stage")
     page.wait_for_selector("#panel h3:has-text('oak_planks')")
-    assert page.locator("div.write .link b").all_inner_texts() == ["Main", "Lid"]
+    assert page.locator("div.write .link b").all_inner_texts() == ["Lid", "Main"]
     page.locator("#slice").fill("2")
     page.click("#stage")
     page.wait_for_selector("#panel h3:has-text('stone'):has-text(', 1, ')")

@@ -1,16 +1,10 @@
 """Noticing saves, and `levelc build --watch`."""
 
-import os
-import signal
-import subprocess
-import sys
-from contextlib import contextmanager
 from pathlib import Path
 
-import psutil
 import pytest
 from conftest import run, write
-from studios import PATIENCE, until
+from studios import PATIENCE, until, watching
 
 from levelc.errors import LevelcError
 from levelc.watching import Watcher
@@ -62,24 +56,15 @@ def test_so_is_one_that_is_missing_in_a_folder_that_is_too():
         assert watcher.changed.wait(PATIENCE)
 
 
-@contextmanager
-def watching(*arguments):
-    command = [sys.executable, "-P", "-m", "levelc", "build", "main.lg", "--watch", *arguments]
-    with open("log", "w") as log, subprocess.Popen(command, stdout=log, stderr=log) as process:
-        try:
-            yield psutil.Process(process.pid)
-        finally:
-            process.send_signal(signal.SIGTERM if os.name == "nt" else signal.SIGINT)
-    assert "Traceback" not in text_of("log")
-
-
 def text_of(name):
     return Path(name).read_text("utf-8") if Path(name).exists() else ""
 
 
 def test_watch_builds_at_each_save_and_survives_errors_and_hangs():
     write("calm.lp", SPINNING)
-    with watching("-o", "out.txt", "--time-limit", "600", "--memory-limit", "8000") as process:
+    with watching(
+        "main.lg", "-o", "out.txt", "--time-limit", "600", "--memory-limit", "8000"
+    ) as process:
         until(lambda: any(w.memory_info().rss > 150e6 for w in process.children()))
         write("calm.lp", CALM)
         until(lambda: text_of("out.txt") == "####\n")
@@ -91,7 +76,7 @@ def test_watch_builds_at_each_save_and_survives_errors_and_hangs():
 
 
 def test_it_watches_a_batch_too():
-    with watching("--seeds", "1..2", "-o", "{seed}.txt"):
+    with watching("main.lg", "--seeds", "1..2", "-o", "{seed}.txt"):
         until(lambda: "watching" in text_of("log"))
         write("parts/floor.lg", "Floor -> spike")
         until(lambda: text_of("1.txt") == text_of("2.txt") == "^^^^\n")

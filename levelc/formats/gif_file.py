@@ -18,8 +18,8 @@ from levelc.pictures.pixels import rgba
 from levelc.pictures.viewers import Polygon, viewer_for
 
 _WIDEST, _TALLEST, _NARROWEST, _CAPTION = 1280, 800, 480, 52
-_MOST_FRAMES, _FEWEST_FRAMES = 120, 20
-_CELLS_DRAWN = 1_000_000  # In all the frames together, which bounds the time that it takes.
+_MOST_FRAMES, _FEWEST_FRAMES = 120, 12
+_CELLS_DRAWN = 500_000  # In all the frames together, which bounds the time that it takes.
 _PLAY_MS, _STEP_MS, _END_MS = 14_000, range(100, 700), 3000
 
 

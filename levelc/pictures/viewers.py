@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -85,4 +86,5 @@ def viewer_for(
     """Its pictures have up to about so many pixels, if they can be that small."""
     if not level.is_deep:
         return FlatViewer(level, pixels)
-    return BlockViewer(level.history.envelope() if level.history else level, view or "se", pixels)
+    frame = replace(level.history.envelope(), recipe=level.recipe) if level.history else level
+    return BlockViewer(frame, view or "se", pixels)

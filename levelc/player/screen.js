@@ -1,4 +1,4 @@
-// Drawing the game. A level too large to see whole scrolls, with a pane for each player.
+// Drawing the game. A level too large to see whole scrolls, and splits if the players part.
 
 const ART = 16; // Pixels to a cell, in the sheet.
 const CHUNK = 32; // Cells a side, of the parts of the level that are drawn once and kept.
@@ -60,14 +60,20 @@ class Screen {
     const fit = Math.min(width / this.width, height / this.height);
     const actors = game.watching ? game.ghosts : game.playing;
     const isClose = this.scrolls && !this.showsMap;
-    const groups = isClose ? actors.slice(0, 2).map((actor) => [actor]) : [actors];
+    const near = (rows) => Math.max(SMALLEST * devicePixelRatio, rows / Math.min(this.height, ROWS_SHOWN));
+    const feet = ({ body }) => this.place(body.x, body.y);
+    const [one, other = one] = actors.map(feet);
+    // Two share a pane while they fit it well. The margin keeps that from flickering.
+    const reach = (this.panes.length > 1 ? 0.3 : 0.6) / near(height);
+    const isApart = [width, height].some((room, axis) => Math.abs(one[axis] - other[axis]) > reach * room);
+    const groups = isClose && isApart ? actors.slice(0, 2).map((actor) => [actor]) : [actors];
     const stacks = this.width > 2 * this.height;
     const [w, h] = stacks ? [width, height / groups.length] : [width / groups.length, height];
-    const near = Math.max(SMALLEST * devicePixelRatio, h / Math.min(this.height, ROWS_SHOWN));
-    const exact = isClose ? near : Math.max(fit, Math.min(width, height * 2) / MAP_CELLS);
+    const exact = isClose ? near(h) : Math.max(fit, Math.min(width, height * 2) / MAP_CELLS);
     const zoom = Math.max(1, Math.floor(exact));
+    this.centres.length = groups.length;
     this.panes = groups.map((group, index) => {
-      const [x, y] = this.place(group[0].body.x, group[0].body.y);
+      const [x, y] = groups.length > 1 ? feet(group[0]) : one.map((at, axis) => (at + other[axis]) / 2);
       const wanted = [x, this.height - y];
       const ease = (old, axis) => old + (wanted[axis] - old) * 0.14;
       const centre = (this.centres[index] = (this.centres[index] ?? wanted).map(ease));
@@ -114,7 +120,8 @@ class Screen {
       for (const ghost of game.ghosts) this.drawBody(ghost, 0.6);
       for (const player of game.playing) this.drawBody(player, player.dead ? player.dead / 60 : 1);
       pen.restore();
-      if (index) pen.clearRect(box[0], box[1], box[0] ? 4 : box[2], box[0] ? box[3] : 4);
+      pen.fillStyle = "#9a96b4";
+      if (index) pen.fillRect(box[0], box[1], box[0] ? 3 : box[2], box[0] ? box[3] : 3);
     }
   }
 

@@ -36,9 +36,9 @@ function source({ parts: [before, step, after] }) {
 
 function link({ rule, values, line, box, outline }) {
   const given = Object.entries(values).map(([name, value]) => `${name} = ${value}`);
-  const shown = given.length > 4 ? [...given.slice(0, 4), "…"] : given;
-  const note = make("span.faint", { title: given.join("\n") }, ` ${shown.join(", ")}`);
-  const head = make("div.row", {}, make("span", {}, make("b", {}, rule), note), make("span.where", {}, line.place), lockButton(box, rule));
+  const note = make("span.faint", {}, ` ${given.join(", ")}`);
+  const name = make("span.name", { title: given.join("\n") }, make("b", {}, rule), note);
+  const head = make("div.row", {}, name, lockButton(box, rule), make("span.where", {}, line.place));
   return outlining(make("li.link", {}, head, source(line)), outline);
 }
 
@@ -48,7 +48,7 @@ function story({ solver, chain, mirrored }) {
   return [
     solver && make(`p.solver.${solver.outcome}`, {}, solver.says, line),
     mirrored && make("p.faint", {}, "This is a mirrored copy."),
-    make("ol", {}, ...chain.map(link)),
+    make("ol", {}, ...chain.map(link).reverse()),
   ];
 }
 
