@@ -212,14 +212,10 @@ class Generation:
 def _placings(
     stage: str, placements: Sequence[Placement], before: World, after: World
 ) -> Iterator[Deed]:
-    """Where two lines place one kind, each gets those that stand where it asks for them."""
-    new = sorted({*after.entities} - {*before.entities})
-    others = [{p.kind for p in placements[i + 1 :]} for i in range(len(placements))]
-    for placement, later in zip(placements, others, strict=True):
-        own = [entity for entity in new if entity[0] == placement.kind]
-        if placement.kind in later:
-            own.sort(key=lambda entity: not after.at(placement.on, [entity[1]])[0])
-            own = own[: placement.number]
+    """Entities of one kind are added in the order of their lines."""
+    new = after.entities[len(before.entities) :]
+    for placement in placements:
+        own = [entity for entity in new if entity[0] == placement.kind][: placement.number]
         new = [entity for entity in new if entity not in own]
         strokes = [Stroke(ENTITY, np.array([cell for _, cell, _ in own], np.intp), placement.kind)]
         if placement.span:

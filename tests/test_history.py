@@ -172,6 +172,17 @@ def test_it_says_what_the_solver_did():
     ]
 
 
+@pytest.mark.parametrize("kind", ["powerup", "spawn"])
+def test_each_entity_is_put_down_to_the_line_that_placed_it(kind):
+    lines = f"place 2 {kind} on ground\nplace 2 {kind} on ground and x < 3"
+    for seed in range(5):
+        level = logged(f"Main -> frame(border)\n{lines}", (20, 6), seed)
+        places = [
+            asked(level, *at)["writes"][0]["chain"][0]["line"]["place"] for _, at in level.entities
+        ]
+        assert places == ["test.lg:5"] * 2 + ["test.lg:4"] * 2
+
+
 def test_a_try_that_settle_undid_leaves_no_trace():
     level = logged("Main -> settle(count(spike) == 0, otherwise = ladder) spike")
     assert brief(asked(level, 0, 0)) == [("ladder", "here", None)]

@@ -151,6 +151,10 @@ def test_parameters_are_sliders_and_menus_and_the_address_holds_them(visit):
     page.go_back()
     page.click("[aria-label='Reset wide']")
     shows(page, side="right")
+    page.go_back()
+    shows(page, wide=20, side="right")
+    page.go_forward()
+    shows(page, side="right")
     page.fill("#seed", "grand final")
     page.keyboard.press("Enter")
     shows(page, ["grand final", *(f"grand final {n}" for n in (2, 3, 4))], side="right")
@@ -186,6 +190,7 @@ def test_the_nearest_miss_shows_the_violations(visit):
     page.click("text=Show the nearest miss")
     page.wait_for_selector(".verdict.fails:has-text('reachable')")
     assert "require reachable" in page.inner_text("#fault")
+    assert page.locator(".verdict.fails").count() == 1
     assert page.get_attribute("button[name=violations]", "aria-pressed") == "true"
     saved = json.loads(download(page, "json")[1])
     assert saved["recipe"] is None and not saved["report"]["ok"]
@@ -229,6 +234,8 @@ def test_every_format_is_a_download_or_says_why_not(visit):
         ] * 2
     page.select_option("#download", "chronicle")
     page.wait_for_selector("#fault:has-text('chronicle')")
+    write("main.lg", YARD + "require count(spike) > 0")
+    page.wait_for_selector("#fault:has-text('count(spike)')")
 
 
 def test_a_level_is_played_at_once_and_follows_saves(visit):
@@ -243,6 +250,10 @@ def test_a_level_is_played_at_once_and_follows_saves(visit):
     until(lambda: game("started") or page.keyboard.press("Space"))
     write("main.lg", YARD.replace("wide = 16", "wide = 21"))
     until(lambda: game("level.size[0]") == 21)
+    page.click("[aria-label=wide]")
+    until(lambda: game("level.size[0]") == 18)
+    until(lambda: game("started") or page.keyboard.press("ArrowRight"))
+    assert page.input_value("[name=wide]") == "18"
 
 
 def test_favourites_breed_and_what_is_locked_stays(visit):
@@ -268,6 +279,17 @@ def test_favourites_breed_and_what_is_locked_stays(visit):
         page.click("#close")
     page.click("#unbreed")
     shows(page, range(1, 7))
+
+
+def test_breeding_stops_when_its_parents_are_replaced(visit):
+    shows(page := visit())
+    page.route("**/page/breed", lambda route: None)  # It never answers.
+    page.click(".card .star")
+    page.click("#breed")
+    page.wait_for_selector("#breed:has-text('Stop')")
+    with page.expect_event("requestfailed"):
+        page.click("#later")
+    shows(page, (5, 6, 7, 8))
 
 
 def test_names_and_messages_stay_text(visit):

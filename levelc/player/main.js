@@ -38,6 +38,7 @@ function standing(player) {
 }
 
 function news() {
+  if (!document.hasFocus() && !game.watching) return [["Click here to use the keyboard", "#ffd75e"]];
   if (game.target === null) return [["Click a place to see the proved route there", "#9a96b4"]];
   if (!game.ghosts.length) return [["No proved route ends near there"]];
   return game.ghosts.map((ghost) => [`${ghost.route.frames} frames`, colourOf(ghost)]);
@@ -79,7 +80,7 @@ sheet.addEventListener("load", () => {
   addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.repeat) return;
     if (event.code === "KeyR") game.restart();
-    if (event.key.toLowerCase() === "m") screen.showsMap = !screen.showsMap;
+    if (event.code === "KeyM" || event.key === "m") screen.showsMap = !screen.showsMap;
   });
   addEventListener("resize", () => help(screen));
   help(screen);

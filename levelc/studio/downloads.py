@@ -40,7 +40,9 @@ class File(NamedTuple):
 
 
 def offered(format: str) -> str:
-    if (chosen := format_for(None, format or "?")) not in OFFERED:
+    if not format.strip("."):
+        raise InputError("the format has no name", hints=[f"choose from: {', '.join(OFFERED)}"])
+    if (chosen := format_for(None, format)) not in OFFERED:
         raise InputError("the studio reads no saves, so it can't write one")
     return chosen
 
@@ -50,7 +52,7 @@ def file_of(level: Level, format: str) -> File:
     recipe, format = level.recipe or {}, offered(format)
     # Bred levels share their seeds.
     tag = recipe["seed"] if "code" in recipe else level.words
-    stem = re.sub(r"[^A-Za-z0-9_]+", "-", f"{recipe.get('grammar', 'level')}-{tag}")[:100]
+    stem = re.sub(r"\W+", "-", f"{recipe.get('grammar', 'level')}-{tag}")[:100]
     encoding = Encoding(format, path=(name := stem + _ENDINGS.get(format, f".{format}")))
     contents = encoding.contents(level)
     if len(contents) == 1:

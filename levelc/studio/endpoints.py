@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any
+from urllib.parse import quote
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -116,7 +117,10 @@ class Endpoints:
         name = request.path_params["format"]
         file = await crew.run(request, crew.looks, "looking.file", path, name)
         # The player's page has a stricter policy of its own.
-        headers = {"Content-Security-Policy": "frame-ancestors 'self'", "X-File-Name": file.name}
+        headers = {
+            "Content-Security-Policy": "frame-ancestors 'self'",
+            "X-File-Name": quote(file.name),
+        }
         return Response(file.content, headers=headers, media_type=file.media_type)
 
     async def _breed(self, request: Request) -> Response:

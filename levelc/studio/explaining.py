@@ -11,7 +11,7 @@ import numpy as np
 from levelc.errors import Span
 from levelc.evolution.locks import region_ids
 from levelc.expand.canvas import EITHER, OPTIONAL, SPARE
-from levelc.level.grid import Vec, bounds_of, cell_at
+from levelc.level.grid import Array, Vec, bounds_of, cell_at
 from levelc.level.history import ENTITY, HEIGHT, PLACE, RULE, TILE, Deed, History, Option
 from levelc.level.model import Json, Level
 from levelc.level.selection import ONE
@@ -91,6 +91,13 @@ def _spelt(layer: str, value: Any, history: History) -> str:
     return history.start.setting.tiles[value].name if layer == TILE else str(value)
 
 
+def _box(cells: Array, level: Level) -> tuple[Vec, Vec] | None:
+    """None if it would reach across a wrap, and so hold all that lies between."""
+    low, high = bounds_of(cells, level.size)
+    ends = zip(level.setting.wrap, low, high, level.size, strict=True)
+    return None if any(w and b - a == side - 1 for w, a, b, side in ends) else (low, high)
+
+
 def _writes(level: Level, history: History, cell: int, viewer: Viewer) -> Iterator[Json]:
     """Last first. Of each layer, the last that stands is what is there."""
     numbers = {deed: number for number, deed in enumerate(history.steps, 1)}
@@ -114,7 +121,7 @@ def _writes(level: Level, history: History, cell: int, viewer: Viewer) -> Iterat
             "mirrored": is_copy,
             "step": numbers.get(deed),
             "outline": viewer.around(piece),
-            "box": bounds_of(piece, level.size) if layer != ENTITY else None,
+            "box": None if layer == ENTITY else _box(piece, level),
         }
 
 

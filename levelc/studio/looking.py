@@ -65,7 +65,8 @@ def why(path: Path, look: Json) -> Json:
     """Of the cell `at` some position, or else of the one at a `point` of the picture."""
     level, viewer = _level(path), _viewer(path, look.get("view"))
     shown, height = _moment(path, look.get("step")).level, look.get("height")
-    at = vec(look["at"]) if "at" in look else viewer.cell_at(shown, height, *look["point"])
+    point = look.get("point", (0.5, 0.5))
+    at = vec(look["at"]) if "at" in look else viewer.cell_at(shown, height, *point)
     if at is None or not all(0 <= n < side for n, side in zip(at, level.size, strict=True)):
         return None
     return explaining.why(level, at, viewer)

@@ -11,7 +11,7 @@ from pathlib import Path
 from PIL import Image
 
 from levelc import compiler
-from levelc.errors import InputError
+from levelc.errors import InputError, Unsatisfied
 from levelc.evolution import records
 from levelc.evolution.genomes import Genome
 from levelc.finishing import assembled
@@ -34,17 +34,26 @@ def genome_of(asked: Json) -> Genome:
 
 
 def _nearest_miss(grammar: str, genome: Genome, steering: Steering | None) -> Level:
-    """What comes of taking each `require` as a `prefer`. No recipe would give it."""
+    """What comes of taking the lines to blame as `prefer`s. No recipe would give it."""
     seed = compiler.canonical_seed(genome.seed)
     program = compiler.program_of(grammar, seed, genome.given, None, steering)
     if program.names.is_endless:
         raise InputError("an endless level has no requirements to miss")
     hard = tuple(demand.requirement for demand in program.demands)
-    program.demands = [
-        demand._replace(requirement=demand.requirement._replace(soft=True))
-        for demand in program.demands
-    ]
-    level = assembled(*generate(program, time.monotonic(), logged=True), routes=False)
+    while True:
+        try:
+            outcome = generate(program, time.monotonic() + STUDY_SECONDS, logged=True)
+            break
+        except Unsatisfied as error:
+            firm = [n for n, demand in enumerate(program.demands) if not demand.requirement.soft]
+            if not (
+                blamed := [n for n in firm if program.demands[n].span in error.diagnostic.spans]
+            ):
+                raise
+            for number in blamed:
+                soft = hard[number]._replace(soft=True)
+                program.demands[number] = program.demands[number]._replace(requirement=soft)
+    level = assembled(*outcome, routes=False)
     verdicts = {
         name: verdict._replace(soft=requirement.soft)
         for (name, verdict), requirement in zip(

@@ -66,7 +66,7 @@ def _saved(data: Json) -> Level:
 def build(grammar: str, body: bytes) -> File:
     asked = read(body, "build")
     format = offered(asked.get("format", "json"))
-    site = site_of(None, asked.get("area"), None)
+    site = site_of(None, [*map(int, asked["area"])] if "area" in asked else None, None)
     level = compiler.build(
         grammar,
         asked["seed"],

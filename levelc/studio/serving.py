@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import mimetypes
+import signal
 import socket
 from collections.abc import Sequence
 from contextlib import suppress
@@ -85,6 +86,9 @@ def serve(listener: socket.socket, host: str, grammar: str, budget: Budget, jobs
             )
             server = _Server(config)
             server.crew = crew
+            # Uvicorn knows of Ctrl-C, but not of a terminal that closes.
+            if hang_up := getattr(signal, "SIGHUP", None):
+                signal.signal(hang_up, server.handle_exit)
             with watcher:
                 await server.serve([listener])
 

@@ -24,6 +24,7 @@ const KEYS = {
 // Besides those: `parameters` that are set, by name; the `brood`, if bred levels are shown in
 // place of seeds; and `locks`, each with the `index` of its level, its `part` and a `label`.
 export const state = {};
+export const CLOSED = { open: null, relaxed: false, step: null, at: null };
 let onChange = () => {};
 let writing = Promise.resolve();
 
@@ -84,6 +85,9 @@ export function change(changes, isNewPage = false) {
 // The callback is told whether the address could be read.
 export async function followAddress(callback) {
   onChange = callback;
-  addEventListener("popstate", async () => onChange(await read()));
+  addEventListener("popstate", async () => {
+    document.activeElement?.blur(); // A field that is being typed in isn't filled.
+    onChange(await read());
+  });
   onChange(await read());
 }

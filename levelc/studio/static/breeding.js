@@ -1,6 +1,6 @@
 // Favourites, locks, and asking for their children.
 
-import { change, state } from "./address.js";
+import { CLOSED, change, state } from "./address.js";
 import { byId, counted, make } from "./dom.js";
 import { tell } from "./faults.js";
 import { genomes, inForce, nameOf, work } from "./levels.js";
@@ -38,6 +38,7 @@ async function breed() {
   const asked = { parents, parameters, count, seed: `${Math.random()}` };
   asked.locks = locks.map(({ index, part }) => ({ parent: index, part }));
   const { signal } = (running = new AbortController());
+  change(CLOSED);
   tell(null);
   try {
     const children = await ask("/page/breed", asked, signal);
@@ -45,8 +46,9 @@ async function breed() {
     const own = (genome) => Object.entries(genome.parameters).filter(([name]) => !(name in parameters));
     const brood = [...parents, ...children].map((g) => ({ ...g, parameters: Object.fromEntries(own(g)) }));
     const kept = [...new Set(locks.map((lock) => lock.index))];
+    const open = chosen.includes(state.open) ? chosen.indexOf(state.open) : null;
     running = null;
-    change({ brood, locks, picks: kept, open: null, relaxed: false, step: null, at: null }, true);
+    change({ brood, locks, picks: kept, open, relaxed: false }, true);
     if (children.length < count) {
       tell({ text: `warning: only ${children.length} of ${count} children were new and kept every lock` });
     }
@@ -57,6 +59,7 @@ async function breed() {
 }
 
 export const isBreeding = () => running !== null;
+export const stopBreeding = () => running?.abort();
 
 export function showBreeding() {
   const count = picks().length;
@@ -73,4 +76,4 @@ export function showBreeding() {
   byId("locks").replaceChildren(...state.locks.map(chip));
 }
 
-byId("breed").onclick = () => (running ? running.abort() : breed());
+byId("breed").onclick = () => (running ? stopBreeding() : breed());

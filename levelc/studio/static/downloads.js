@@ -26,10 +26,11 @@ export function showDownloads(level, formats) {
 
 async function download(level, format) {
   [menu.value, menu.options[0].text] = ["", "Writing…"];
+  menu.blur(); // Or the next arrow key would choose a format.
   try {
     const { blob, headers } = await ask(`/page/${level.id}/file/${format}`);
     const href = URL.createObjectURL(blob);
-    make("a", { href, download: headers.get("X-File-Name") }).click();
+    make("a", { href, download: decodeURIComponent(headers.get("X-File-Name")) }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
     tell(null);
   } catch (fault) {

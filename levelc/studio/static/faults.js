@@ -9,8 +9,13 @@ let shown = null;
 
 // Show what came of something that the user asked for, until they dismiss it. null clears it.
 export function tell(fault) {
-  told = fault;
+  told = fault?.kind === "offline" ? null : fault; // The status tells of that while it lasts.
   change({});
+}
+
+// It was about levels that are now being replaced.
+export function forgetTold() {
+  told = null;
 }
 
 function foremost() {

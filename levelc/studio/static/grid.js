@@ -1,12 +1,11 @@
 // The grid of levels, and the controls for its seeds.
 
-import { change, state } from "./address.js";
+import { CLOSED, change, state } from "./address.js";
 import { togglePick } from "./breeding.js";
 import { byId, fill, make, press } from "./dom.js";
 import { nameOf, seedAfter, work } from "./levels.js";
 
 const COUNTS = [1, 4, 6, 12, 24, 48];
-export const CLOSED = { open: null, relaxed: false, step: null, at: null };
 const cards = [];
 
 function cardFor(index) {
@@ -42,6 +41,7 @@ export function showGrid() {
     press(star, state.picks.includes(index));
   }
   fill(byId("seed"), state.seed);
+  byId("count").title = state.brood ? "How many the next generation has" : "How many to show";
   const counts = [...new Set([...COUNTS, state.count])];
   if (byId("count").length !== counts.length || byId("count").value !== `${state.count}`) {
     byId("count").replaceChildren(...counts.map((n) => new Option(n, n, false, n === state.count)));

@@ -1,11 +1,10 @@
 // One level: its picture and the controls round it, or its player.
 
-import { change, state } from "./address.js";
+import { CLOSED, change, state } from "./address.js";
 import { togglePick } from "./breeding.js";
-import { byId, make, press } from "./dom.js";
+import { byId, counted, make, press } from "./dom.js";
 import { showDownloads } from "./downloads.js";
 import { tell } from "./faults.js";
-import { CLOSED } from "./grid.js";
 import { nameOf, work } from "./levels.js";
 import { reportPanel, stepPanel, whyPanel } from "./panel.js";
 import { ask } from "./server.js";
@@ -52,14 +51,14 @@ function goToStep(step) {
   change({ step: step > last ? null : Math.max(0, step), at: null });
 }
 
-const stepBy = (count) => goToStep((state.step ?? (current()?.steps ?? 0) + 1) + count);
+const stepBy = (count) => current() && goToStep((stepOf(current()) ?? current().steps + 1) + count);
 
 function run(wanted) {
   running = clearInterval(running);
   if (!wanted) return;
   const stride = Math.ceil(current().steps / RUN_STOPS);
   running = setInterval(() => picture.busy || stepBy(stride), RUN_MS);
-  goToStep(state.step ?? 0);
+  goToStep(stepOf(current()) ?? 0);
 }
 
 function showTools(level) {
@@ -73,15 +72,16 @@ function showTools(level) {
   if (!level) return;
   if (level.heights) {
     const [min, max] = level.heights;
-    Object.assign(byId("slice"), { min, max, value: state.height ?? max });
-    byId("slice-value").value = state.height === null ? "all" : `y ≤ ${state.height - 1 + level.bottom}`;
+    const value = Math.max(min, Math.min(max, state.height ?? max));
+    Object.assign(byId("slice"), { min, max, value });
+    byId("slice-value").value = value === max ? "all" : `y ≤ ${value - 1 + level.bottom}`;
     press(byId("from-above"), state.view === "top");
   }
   // The slider's last place is the finished level, with its overlays.
   const step = stepOf(level);
   if (step === null) run(false);
   Object.assign(byId("step"), { max: level.steps + 1, value: step ?? level.steps + 1 });
-  byId("step-value").value = step === null ? `all ${level.steps} steps` : `step ${step} of ${level.steps}`;
+  byId("step-value").value = step === null ? counted(level.steps, "step") : `step ${step} of ${level.steps}`;
   byId("step-run").textContent = running ? "❚❚" : "▶";
 }
 
@@ -110,6 +110,18 @@ function showWorkbench(level) {
   mark("hover");
 }
 
+// Unless they are needed for typing, for a menu or for a slider that is moved by key.
+function handKeysToPlayer(event) {
+  const needs = event ? "input:not([type=range]), select" : "input, select";
+  if (!document.activeElement.matches(needs) && !byId("player").hidden) byId("player").contentWindow.focus();
+}
+
+// The frame holds the server's error in place of a player.
+function refused(frame) {
+  change({ tab: "inspect" });
+  ask(frame.src).catch(tell);
+}
+
 function showPlayer(level) {
   const old = byId("player");
   const address = level ? `/page/${level.id}/file/html` : "";
@@ -118,7 +130,8 @@ function showPlayer(level) {
   const frame = make("iframe", { id: "player", title: old.title, hidden: !level, ...(level && { src: address }) });
   frame.onload = () => {
     if (!level) return;
-    if (!document.activeElement.matches("input, select")) frame.contentWindow.focus();
+    if (!frame.contentWindow.levelc) return refused(frame);
+    handKeysToPlayer();
     frame.contentWindow.addEventListener("keydown", (event) => event.key === "Escape" && close());
   };
   old.replaceWith(frame);
@@ -170,6 +183,7 @@ onPoint(async (point) => {
   const found = await ask(`/page/${level.id}/why`, { ...lookAt(level), point }).catch(tell);
   change({ at: found?.at ?? null });
 });
+addEventListener("pointerup", (event) => setTimeout(handKeysToPlayer, 0, event));
 byId("close").onclick = close;
 byId("pick").onclick = () => togglePick(state.open);
 for (const tab of ["inspect", "play"]) byId(`tab-${tab}`).onclick = () => change({ tab });
@@ -184,6 +198,7 @@ byId("step-run").onclick = () => {
   run(!running);
   showInspector();
 };
+addEventListener("change", ({ target }) => target.matches("select") && !byId("player").hidden && byId("player").contentWindow.focus());
 addEventListener("keydown", (event) => {
   if (byId("inspector").hidden || event.altKey || event.metaKey || event.ctrlKey) return;
   const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];

@@ -57,11 +57,12 @@ async function describe(signal, onNews) {
 }
 
 // Start again if the files or the choices have changed, giving up whatever is being built.
-export async function keepBuilt(news, onNews) {
+export async function keepBuilt(news, onStart, onNews) {
   const asked = genomes();
   const missed = state.relaxed ? asked[state.open] : null;
   if (wanted === (wanted = JSON.stringify([news.revision, asked, missed]))) return;
   running.abort();
+  onStart();
   const { signal } = (running = new AbortController());
   // A picture stays only while it is an earlier one of the same seed.
   const identity = ({ seed, overrides }) => JSON.stringify([seed, overrides]);

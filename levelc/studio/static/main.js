@@ -1,9 +1,9 @@
 // The page is drawn from two things: the user's choices, and the work of building.
 
 import { change, followAddress, state } from "./address.js";
-import { isBreeding, showBreeding } from "./breeding.js";
+import { isBreeding, showBreeding, stopBreeding } from "./breeding.js";
 import { byId, counted } from "./dom.js";
-import { showFault, tell } from "./faults.js";
+import { forgetTold, showFault, tell } from "./faults.js";
 import { showGrid } from "./grid.js";
 import { showInspector } from "./inspector.js";
 import { forget, keepBuilt, work } from "./levels.js";
@@ -23,8 +23,14 @@ function status() {
   return ["ready", `${counted(work.slots.length, "level")} in ${work.seconds?.toFixed(1)} s`];
 }
 
+// Whatever was asked about the levels before no longer holds.
+function outdate() {
+  stopBreeding();
+  if (work.slots.length) forgetTold();
+}
+
 function draw() {
-  if (news) keepBuilt(news, draw);
+  if (news) keepBuilt(news, outdate, draw);
   // A level that now meets its requirements has no miss to show.
   const open = work.slots[state.open];
   if (state.relaxed && open && !open.waiting && !open.fault && !work.fault) return change({ relaxed: false });

@@ -7,9 +7,10 @@ const SETTLE_MS = 70;
 let shown = null;
 let rows = [];
 
-function set(name, value) {
+// One drag of a slider is one step for Back.
+function set(name, value, isNewPage = true) {
   const { [name]: _, ...others } = state.parameters;
-  change({ parameters: value === null ? others : { ...others, [name]: value } });
+  change({ parameters: value === null ? others : { ...others, [name]: value } }, isNewPage);
 }
 
 function rowFor({ name, comment, options, low, high, step, percent }, index) {
@@ -22,14 +23,16 @@ function rowFor({ name, comment, options, low, high, step, percent }, index) {
   // A hundredth of the range is fine enough for a hand. The field takes any value.
   const notch = step < 1 ? Math.max(step, 10 ** Math.floor(Math.log10((high - low) / 100))) : step;
   const slider = isRange && make("input", { type: "range", min: low, max: high, step: notch, ariaLabel: name });
-  let timer = null;
+  let [timer, isFresh] = [null, true];
   if (slider) {
+    slider.onfocus = slider.onpointerdown = () => (isFresh = true);
     slider.oninput = () => {
       field.value = `${Number(slider.value).toFixed(6).replace(/\.?0+$/, "")}${percent ? "%" : ""}`;
       clearTimeout(timer);
       timer = setTimeout(() => {
         timer = null;
-        set(name, field.value);
+        set(name, field.value, isFresh);
+        isFresh = false;
       }, SETTLE_MS);
     };
   }

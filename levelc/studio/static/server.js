@@ -34,7 +34,10 @@ export function followChanges(onNews) {
     if (document.hidden) return;
     source = new EventSource("/page/changes");
     source.onmessage = (event) => onNews(JSON.parse(event.data));
-    source.onerror = () => onNews(null);
+    source.onerror = () => {
+      onNews(null);
+      if (source.readyState === EventSource.CLOSED) setTimeout(connect, 1000);
+    };
   };
   document.addEventListener("visibilitychange", connect);
   connect();
