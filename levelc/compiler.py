@@ -172,10 +172,10 @@ def check(level: Level, routes: bool = False) -> Level:
     """The level with a fresh report."""
     requirements = tuple(map(completed, level.requirements))
     level = replace(level, requirements=requirements, setting=replace(level.setting, learnt=()))
-    world, verdicts = _judged(level)
+    world, verdicts = judged(level)
     if level.recipe is None and (learnt := moves_for(world, requirements, verdicts)):
         level = replace(level, setting=replace(level.setting, learnt=learnt))
-        world, verdicts = _judged(level)
+        world, verdicts = judged(level)
     report = level.report._replace(
         requirements=verdicts, players=tuple(reporting.players(world, requirements))
     )
@@ -185,7 +185,7 @@ def check(level: Level, routes: bool = False) -> Level:
     return checked
 
 
-def _judged(level: Level) -> tuple[World, dict[str, Verdict]]:
+def judged(level: Level) -> tuple[World, dict[str, Verdict]]:
     world, generated = World.of(level), level.recipe is not None
     demands = [Demand(None, 0, r, header_of(r)) for r in level.requirements]
     judge = Judge(demands, GROUND if generated else None)

@@ -20,6 +20,7 @@ from levelc.level.history import ENTITY, TILE
 from levelc.pictures.viewers import viewer_for
 from levelc.sites import site_of
 from levelc.studio.explaining import why
+from levelc.studio.reasons import broken_without
 
 
 def logged(text, size=(8, 2), seed=1):
@@ -160,6 +161,12 @@ def test_it_says_what_the_solver_did():
         [],
         [("powerup", "here", "placed")],
     ]
+    reasons = [asked(level, x, 0)["writes"][0]["solver"]["reasons"] for x in range(3)]
+    assert [[text for text, _, _ in found] for found in reasons] == [
+        ["count(solid) == 0"],
+        ["count(spike) > 0"],
+        [],
+    ]
     moments = level.history.moments(range(len(level.history.steps) + 1))
     assert [(deed and deed.kind, *lines_of(draft)) for draft, deed, _ in moments] == [
         (None, "........"),
@@ -181,6 +188,17 @@ def test_each_entity_is_put_down_to_the_line_that_placed_it(kind):
             asked(level, *at)["writes"][0]["chain"][0]["line"]["place"] for _, at in level.entities
         ]
         assert places == ["test.lg:5"] * 2 + ["test.lg:4"] * 2
+
+
+def test_each_change_to_an_arena_has_a_requirement_for_its_reason():
+    reasons = []
+    for seed in range(1, 7):
+        level = compiler.build("arena", str(seed), {}, history=True)
+        options = {
+            o for deed in level.history.deeds for o in deed.options[:1] if o.taken != o.is_best
+        }
+        reasons += [broken_without(level, option) for option in options]
+    assert len(reasons) > 5 and all(reasons)
 
 
 def test_a_try_that_settle_undid_leaves_no_trace():

@@ -124,8 +124,8 @@ def test_the_grammar_is_described(client):
             "default": "10%",
             "comment": "",
             "low": 0,
-            "high": 50,
-            "step": 0.01,
+            "high": 0.5,
+            "step": 0.0001,
             "percent": True,
         },
         {"name": "map", "default": "", "comment": ""},
@@ -137,6 +137,11 @@ def test_errors_have_a_status_and_their_lines(client):
     assert fault(reply) == (422, "unsatisfied")
     assert reply.json()["error"]["lines"] == [{"file": "yard.lg", "line": 14}]
     assert "require count(spike) == 0" in reply.json()["error"]["text"]
+
+
+def test_an_error_has_all_that_the_command_prints(client, folder):
+    text = client.post("/api/build", json={"format": "mario"}).json()["error"]["text"]
+    assert text == run("build", folder / "yard.lg", "--format", "mario").stderr.strip()
 
 
 @pytest.mark.parametrize(

@@ -175,6 +175,7 @@ def test_a_click_tells_why_and_the_steps_can_be_gone_through(visit):
     assert "in the region nook_1" in page.inner_text("#panel")
     click_cell(page, level, next(x for x in (14, 15) if level.tile(x, 1).name == "ladder"), 1)
     assert page.inner_text(".solver.added").startswith("The solver added this")
+    assert page.inner_text(".reason").startswith("Otherwise count(ladder) > 0 fails")
     history = compiler.build("main.lg", "1", {}, history=True).history
     page.locator("#step").fill("0")
     for moment in history.moments(range(len(history.steps) + 1)):
@@ -232,8 +233,13 @@ def test_every_format_is_a_download_or_says_why_not(visit):
         assert [packed.read(name) == Path(name).read_bytes() for name in packed.namelist()] == [
             True
         ] * 2
-    page.select_option("#download", "chronicle")
-    page.wait_for_selector("#fault:has-text('chronicle')")
+    greyed = page.eval_on_selector_all("#download :disabled", "all => all.map((o) => o.value)")
+    assert "schem" in greyed
+    for format in greyed:
+        with pytest.raises(levelc.InputError):
+            Encoding(format, path="out").contents(level)
+    page.select_option("#download", "mario")
+    page.wait_for_selector("#fault:has-text('Mario')")
     write("main.lg", YARD + "require count(spike) > 0")
     page.wait_for_selector("#fault:has-text('count(spike)')")
 
@@ -277,6 +283,10 @@ def test_favourites_breed_and_what_is_locked_stays(visit):
         child = levelc.from_recipe("child.json")
         assert child.words == brood[number - 1] and (child.grid[:5] == parent.grid[:5]).all()
         page.click("#close")
+    write("main.lg", YARD + "require count(solid and x > 4) in 17..18")  # Which few drafts meet.
+    until(lambda: words(page) != brood and page.locator("#status:not(.busy)").count())
+    assert "of 1 layouts" not in " ".join(words(page))
+    write("main.lg", YARD)
     page.click("#unbreed")
     shows(page, range(1, 7))
 

@@ -153,6 +153,8 @@ def _deliver(
     if not outputs.paths and not game:
         terminal.show_map(out, level)
     terminal.show_title(out, level)
+    if level.base:
+        terminal.show_site(out, level)
     terminal.show_report(out, level.report)
     if explain:
         terminal.show_decisions(out, level.report)

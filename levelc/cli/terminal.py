@@ -107,6 +107,20 @@ def show_title(out: Console, level: Level) -> None:
         say(out, f"code {level.code}")
 
 
+def show_site(out: Console, level: Level) -> None:
+    """Of a level on land: its chronicle's title, and where to find it."""
+    from levelc.formats.chronicle_file import chronicle_of
+
+    assert level.base
+    if title := chronicle_of(level).partition("\n")[0]:
+        say(out, title)
+    x, z = (level.grid != level.base.grid).any(axis=1).nonzero()
+    if len(x):
+        x, z = x + level.origin[0], z + level.origin[2]
+        middle = f"x {round(x.mean())}, z {round(z.mean())}"
+        say(out, f"built around {middle}, within {x.min()},{z.min()},{x.max()},{z.max()}")
+
+
 def _at(at: Vec) -> str:
     return f"({at[0]}, {at[1]})" if not at[2] else str(at)
 

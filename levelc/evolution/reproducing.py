@@ -126,7 +126,11 @@ def _change(recipe: records.Record, grammar: str) -> InputError | None:
     changed, install = _changed_file(recipe, grammar), [f"install levelc {recipe['version']}"]
     if changed and not _is_bundled(changed[0]):
         message = f"{changed[0]} {changed[1]}, so this recipe doesn't give its level"
-        return InputError(message, hints=["a run's `grammar` folder has the files as they were"])
+        hints = [
+            "a saved level needs no grammar: `levelc render` draws and converts it",
+            "for a recipe, its run's `grammar` folder has the files as they were",
+        ]
+        return InputError(message, hints=hints)
     if recipe["version"] != VERSION:
         message = f"this recipe is from levelc {recipe['version']}, and {VERSION} can't build it"
         return InputError(message, hints=install)

@@ -270,7 +270,7 @@ class Canvas:
         atoms = [self.logic.choice() for _ in options[1:]]
         self.choices.append(choice := Choice(kind, tuple(atoms), rank, outer, what, span, []))
         results: list[dict[int, int]] = []
-        entities_before = len(self._entity_log)
+        entities_before, token = len(self._entity_log), object()
         for option, atom in zip(options, (*atoms, TRUE), strict=True):
             self.guard, remaining = (
                 self.logic.all((remaining, atom)),
@@ -280,7 +280,7 @@ class Canvas:
                 self._drafted.add(self.guard)
             journal: list[tuple[Array, Array]] = []
             self._journal = journal
-            logbook, side = self.logbook, Option(kind, span, not results)
+            logbook, side = self.logbook, Option(token, kind, span, not results)
             with logbook.inside(side, self.guard) if logbook else nullcontext():
                 option()
             results.append({})

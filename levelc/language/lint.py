@@ -107,7 +107,10 @@ class Lint:
         what = "rule or block" if name[0].isupper() else "operation or tile" if others else "name"
         known = [*self.globals, *local, *others]
         hints = suggest(name, (k for k in known if k[0].isupper() or not name[0].isupper()))
-        hints = hints or suggest(name, (k for k in known if k.casefold() == name.casefold()))
+        same = (k for k in known if k.casefold() == name.casefold() and k not in self.regions)
+        hints = hints or suggest(name, same)
+        if not hints and others and name[0].isupper():
+            hints = (f"say what it is made of, with a line `{name} -> ...`",)
         declares = re.compile(rf"^(tile|entity) {re.escape(name)}\b", re.MULTILINE)
         if others and name in ("block", "holding", "saying", "socket"):
             hints = (f"to write it: fill({FUNCTIONS[name].example})",)

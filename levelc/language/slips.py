@@ -104,6 +104,8 @@ def _hints(found: str, line: str, first: str, expected: set[str], before: str) -
         return (f"a rule is written `{first} -> ...`; indent a line that continues another",)
     if found == "=" and "COMPARE" in expected and first not in ("tile", "entity", "param"):
         return ("to compare, write `==`",)
+    if re.search(r"(?:->|[{|]|^)\s*if\b[^{}]*$", before) and expected & {"THEN", "COLON"}:
+        return ("to choose between steps, write `if test { ... } else { ... }`",)
     if first in EXAMPLES:
         return (f"for example: {EXAMPLES[first]}",)
     if before.count("(") > before.count(")") and "RPAR" in expected:

@@ -38,8 +38,9 @@ class Cause:
 
 @dataclass(eq=False, slots=True)
 class Option:
-    """One side of an open choice."""
+    """One side of an open choice. All its sides have the same `choice`."""
 
+    choice: object
     kind: str
     span: Span
     is_best: bool
@@ -150,6 +151,12 @@ class History:
                 cells = draft.do(deed)
             done = number
             yield Moment(draft.level(), self.steps[number - 1] if number else None, cells)
+
+    def after(self, deeds: Iterable[Deed]) -> Level:
+        draft = _Draft(self.start)
+        for deed in deeds:
+            draft.do(deed)
+        return draft.level()
 
     def envelope(self) -> Level:
         """With something in each cell that ever held anything, for a frame that fits each step."""

@@ -67,7 +67,10 @@ def slab_of(level: Level, height: int, is_whole: bool, floor: int | None) -> tup
     for side in (np.s_[0], np.s_[-1], np.s_[..., 0], np.s_[..., -1]):
         grid[side][(depths[side] > _CRUST) & is_plain[grid[side]]] = rock
     is_ground = np.append(ROLE_OF_KIND[kinds] == GROUND, True)
-    grid[:, 0][~is_ground[grid[:, 0]] & (present | (water >= 0))] = rock  # No sky shows through.
+    # No sky shows through, even where a ravine goes deeper than the level.
+    ringed = [np.logical_or.accumulate(present[::way], 0)[::way] for way in (1, -1)]
+    ringed += [np.logical_or.accumulate(present[:, ::way], 1)[:, ::way] for way in (1, -1)]
+    grid[:, 0][~is_ground[grid[:, 0]] & (np.all(ringed, axis=0) | (water >= 0))] = rock
     setting = replace(level.setting, tiles=(*tiles, tile_of(Block("stone"))))
     entities = tuple(e._replace(at=(e.at[0], e.at[1] - floor, e.at[2])) for e in level.entities)
     return replace(level, setting=setting, grid=grid, entities=entities, regions=()), floor

@@ -9,7 +9,7 @@ import numpy as np
 from levelc.dice import Dice
 from levelc.level.grid import Array, neighbour
 from levelc.level.model import ART_SIDE, Json, Level, Tile
-from levelc.level.selection import AIR, DEADLY, SOLID
+from levelc.level.selection import AIR, DEADLY, ONE_WAY, SOLID
 from levelc.pictures.pixels import PLAIN, Layer, blank, drawn, over, rgba
 
 _AROUND = [(0, 1), (0, -1), (-1, 0), (1, 0), (-1, 1), (1, 1), (-1, -1), (1, -1)]
@@ -18,6 +18,7 @@ _UNDER_HAZARD = 256  # Such a top is no floor, so it gets no top art.
 _EDGE_CASES = 512
 _VARIANTS = 12
 _FARTHEST_BEHIND = 3
+_PLANK = {"inks": {"=": PLAIN}, "rows": ["=" * ART_SIDE] * 4 + ["." * ART_SIDE] * (ART_SIDE - 4)}
 _ROW, _COLUMN = np.indices((ART_SIDE, ART_SIDE))
 _DITHER = np.array([[0, 2], [3, 1]])[_ROW % 2, _COLUMN % 2]
 
@@ -90,6 +91,8 @@ def _continued(level: Level, carries_on: Array) -> Array:
 def look_of(tile: Tile) -> Json:
     if tile.name == AIR or "color" in tile.look or "art" in tile.look:
         return tile.look
+    if tile.traits == {ONE_WAY}:
+        return {"art": [_PLANK], **tile.look}
     return {
         "color": "#d04648"
         if DEADLY in tile.traits

@@ -142,6 +142,10 @@ def _statements(source: Source) -> Iterator[list[Token]]:
         if token.kind != "blank":
             _refuse_unsafe(source, token)
             statement.append(token)
+        if token.text == ":-" and any(earlier.text == ":-" for earlier in statement[:-1]):
+            line = source.text.rfind("\n", 0, token.start)
+            statement = [earlier for earlier in statement if earlier.start < line] or statement
+            break  # The rule before has run on into this one.
         if token.text == ".":
             if statement[0].text not in _IGNORED:
                 yield statement

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from levelc.errors import InputError
 from levelc.formats import FORMATS, Encoding, format_for
+from levelc.formats.html_file import obstacle
 from levelc.level.model import Level
 
 OFFERED = [name for name in FORMATS if name != "world"]  # Which is a copy of a user's save.
@@ -45,6 +46,22 @@ def offered(format: str) -> str:
     if (chosen := format_for(None, format)) not in OFFERED:
         raise InputError("the studio reads no saves, so it can't write one")
     return chosen
+
+
+def suitable(level: Level) -> list[str]:
+    """The formats for its kind of level. One may still object to something in it."""
+    is_flat, is_minecraft = level.size[2] == 1, bool(level.setting.minecraft)
+    conditions = {
+        ("txt", "tmx", "tmj", "ldtk"): is_flat,
+        ("html",): not obstacle(level),
+        ("mario",): is_flat and not level.setting.top_down and not is_minecraft,
+        ("heightmap", "raw", "glb"): not is_flat or level.heights is not None,
+        ("schem", "schem3", "nbt", "mcg", "chronicle"): is_minecraft,
+        ("dot",): bool(level.connections),
+        ("graph",): bool(level.regions),
+    }
+    unsuited = [name for names, holds in conditions.items() if not holds for name in names]
+    return [name for name in OFFERED if name not in unsuited]
 
 
 def file_of(level: Level, format: str) -> File:

@@ -16,6 +16,7 @@ from levelc.level.history import ENTITY, HEIGHT, PLACE, RULE, TILE, Deed, Histor
 from levelc.level.model import Json, Level
 from levelc.level.selection import ONE
 from levelc.pictures.viewers import Viewer
+from levelc.studio.reasons import broken_without
 
 _MOST_EARLIER = 12
 _CONTEXT = 200  # Characters of a line on each side of a step.
@@ -50,7 +51,7 @@ def _telling(options: tuple[Option, ...]) -> Option | None:
     return next(iter(ranked), None)
 
 
-def _solver(deed: Deed) -> Json:
+def _solver(deed: Deed, level: Level) -> Json:
     if deed.kind == PLACE:
         return {"outcome": "placed", "says": "The solver chose this place, under the requirements."}
     if deed.kind != RULE:
@@ -59,7 +60,9 @@ def _solver(deed: Deed) -> Json:
     if not (option := _telling(deed.options)):
         return None
     outcome, says = _SOLVER[option.kind, option.is_best, option.taken]
-    return {"outcome": outcome, "says": says, "line": _line(option.span)}
+    broken = broken_without(level, option) if outcome in ("added", "dropped") else []
+    reasons = [(v.text, v.violations[0].message, v.violations[0].at) for v in broken]
+    return {"outcome": outcome, "says": says, "line": _line(option.span), "reasons": reasons}
 
 
 def account(deed: Deed, level: Level, viewer: Viewer) -> dict[str, Json]:
@@ -82,7 +85,7 @@ def account(deed: Deed, level: Level, viewer: Viewer) -> dict[str, Json]:
         chain.append(
             {"rule": name, "values": {}, "line": _line(span), "box": None, "outline": None}
         )
-    return {"stage": deed.stage, "solver": _solver(deed), "chain": chain}
+    return {"stage": deed.stage, "solver": _solver(deed, level), "chain": chain}
 
 
 def _spelt(layer: str, value: Any, history: History) -> str:

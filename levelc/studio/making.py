@@ -21,6 +21,7 @@ from levelc.level.model import Json, Level
 from levelc.pictures.picture import as_png
 from levelc.pictures.viewers import viewer_for
 from levelc.steering import Steering
+from levelc.studio.downloads import suitable
 from levelc.studio.service import STUDY_SECONDS
 
 _THUMBNAIL = (1280, 640)
@@ -33,10 +34,31 @@ def genome_of(asked: Json) -> Genome:
     return Genome.from_json(asked)
 
 
-def _nearest_miss(grammar: str, genome: Genome, steering: Steering | None) -> Level:
+def _steering(genome: Genome) -> Steering | None:
+    return Steering(genome.overrides) if any(genome.overrides) else None
+
+
+def _unpinned(genome: Genome) -> Genome:
+    return genome._replace(overrides=genome.overrides._replace(drafts={}))
+
+
+def _built(grammar: str, genome: Genome) -> Level:
+    """A bred level is tied to one draft. If an edit has spoilt that, the others get their turn."""
+    is_pinned = bool(genome.overrides.drafts)
+    deadline = time.monotonic() + (0 if is_pinned else STUDY_SECONDS)
+    try:
+        arguments = genome.seed, genome.given, False, deadline, None, _steering(genome)
+        return compiler.build_in_full(grammar, *arguments, history=True).level
+    except Unsatisfied:
+        if not is_pinned:
+            raise
+    return _built(grammar, _unpinned(genome))
+
+
+def _nearest_miss(grammar: str, genome: Genome) -> Level:
     """What comes of taking the lines to blame as `prefer`s. No recipe would give it."""
     seed = compiler.canonical_seed(genome.seed)
-    program = compiler.program_of(grammar, seed, genome.given, None, steering)
+    program = compiler.program_of(grammar, seed, genome.given, None, _steering(_unpinned(genome)))
     if program.names.is_endless:
         raise InputError("an endless level has no requirements to miss")
     hard = tuple(demand.requirement for demand in program.demands)
@@ -79,13 +101,8 @@ def _overlays(level: Level) -> list[str]:
 
 def make(grammar: str, asked: Json, path: Path) -> Json:
     """Puts the level in a file, and returns what the page shows of it."""
-    genome, deadline = genome_of(asked), time.monotonic() + STUDY_SECONDS
-    steering = Steering(genome.overrides) if any(genome.overrides) else None
-    if asked.get("relaxed"):
-        level = _nearest_miss(grammar, genome, steering)
-    else:
-        arguments = genome.seed, genome.given, False, deadline, None, steering
-        level = compiler.build_in_full(grammar, *arguments, history=True).level
+    genome = genome_of(asked)
+    level = _nearest_miss(grammar, genome) if asked.get("relaxed") else _built(grammar, genome)
     assert level.history
     steps, viewer = len(level.history.steps), viewer_for(level, pixels=500_000)
     thumbnail = viewer.picture(level)
@@ -113,4 +130,6 @@ def make(grammar: str, asked: Json, path: Path) -> Json:
         "bottom": level.origin[1],
         "overlays": _overlays(level),
         "unplayable": obstacle(level),
+        "formats": suitable(level),
+        "overrides": (level.recipe or asked)["overrides"],
     }

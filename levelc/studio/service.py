@@ -42,9 +42,9 @@ def describe(grammar: str, given: Mapping[str, str]) -> Json:
             return found
         if dial.menu:
             return found | {"options": dial.menu}
-        scale, high = (100 if dial.is_percent else 1), dial.low + (dial.sides - 1) * dial.step
+        high = dial.low + (dial.sides - 1) * dial.step
         figures = {"low": dial.low, "high": high, "step": dial.step}
-        return found | {k: float(f * scale) for k, f in figures.items()} | {"percent": scale > 1}
+        return found | {k: float(f) for k, f in figures.items()} | {"percent": dial.is_percent}
 
     return {
         "name": title,

@@ -118,7 +118,8 @@ def report(manifest: Mapping[str, Any], previews: Mapping[int, bytes]) -> str:
         "Parameters": _listed(plan["parameters"]),
         "Style bands": _listed(manifest["bands"]),
         "Chosen from": f"{manifest['candidates']} candidates",
-        "The two most alike, as drawn": unlike and f"differ in {unlike / 10}% of their cells",
+        "The two most alike, as drawn": unlike
+        and f"differ in {unlike / 10}% of the cells that either has to stand on or climb",
         "Commitment": manifest["commitment"],
         **{f"From {name}": value or "nothing" for name, value in manifest["contributions"].items()},
         "Public value": plan["beacon"] and f"{plan['beacon']}: {manifest['beacon_value']}",

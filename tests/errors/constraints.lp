@@ -51,3 +51,6 @@ violated(I,bad,C) :- what(I,C), C > limit.  %% `limit` is not a number
 violated(I,bad,C) :- what(I,C), C > 0.5.  %% numbers here are whole
 
 // a comment  %% comments start with %
+
+near(I,C) :- what(I,C), C < 3  %% doesn't end with a full stop
+violated(I,bad,C) :- near(I,C).

@@ -1,7 +1,7 @@
 // Favourites, locks, and asking for their children.
 
 import { CLOSED, change, state } from "./address.js";
-import { byId, counted, make } from "./dom.js";
+import { byId, make } from "./dom.js";
 import { tell } from "./faults.js";
 import { genomes, inForce, nameOf, work } from "./levels.js";
 import { ask } from "./server.js";
@@ -30,7 +30,8 @@ export function toggleLock(index, part, label) {
 // The favourites stay at the head of the next generation, and so do their locks.
 async function breed() {
   const [chosen, all, parameters] = [picks(), genomes(), inForce(state.parameters)];
-  const parents = chosen.map((index) => all[index]);
+  const overrides = (index) => work.slots[index].level?.overrides ?? all[index].overrides; // As they were used.
+  const parents = chosen.map((index) => ({ ...all[index], overrides: overrides(index) }));
   const locks = state.locks
     .filter((lock) => chosen.includes(lock.index))
     .map((lock) => ({ ...lock, index: chosen.indexOf(lock.index) }));
@@ -44,7 +45,9 @@ async function breed() {
     const children = await ask("/page/breed", asked, signal);
     // What the user has set is kept apart, so that it can still be changed.
     const own = (genome) => Object.entries(genome.parameters).filter(([name]) => !(name in parameters));
-    const brood = [...parents, ...children].map((g) => ({ ...g, parameters: Object.fromEntries(own(g)) }));
+    const entry = (genome, index) =>
+      ({ ...genome, parameters: Object.fromEntries(own(genome)), isParent: index < parents.length });
+    const brood = [...parents, ...children].map(entry);
     const kept = [...new Set(locks.map((lock) => lock.index))];
     const open = chosen.includes(state.open) ? chosen.indexOf(state.open) : null;
     running = null;
@@ -65,7 +68,7 @@ export function showBreeding() {
   const count = picks().length;
   const hint = "Star your favourites. To keep a part, open a level, click it and lock it.";
   byId("picked").textContent = count ? picks().map(nameOf).join(", ") : hint;
-  byId("breed").textContent = running ? "Stop" : count ? `Breed ${counted(count, "level")}` : "Breed";
+  byId("breed").textContent = running ? "Stop" : count ? `Breed from ${count}` : "Breed";
   byId("breed").disabled = !count && !running;
   byId("unbreed").hidden = !state.brood;
   if (shownLocks === (shownLocks = JSON.stringify(state.locks))) return;

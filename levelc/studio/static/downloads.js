@@ -9,19 +9,21 @@ const GROUPS = {
   "Editors and engines": { tmx: "Tiled", tmj: "Tiled, JSON", ldtk: "LDtk", mario: "Mario AI Framework" },
   Terrain: { heightmap: "16-bit PNG", raw: "16-bit RAW", glb: "glTF mesh" },
   Blocks: { schem: "Schematic", schem3: "Schematic, version 3", nbt: "Structure", vox: "MagicaVoxel", chronicle: "Chronicle" },
+  "Regions and facts": {
+    blueprint: "Labelled plan", dot: "Graph of connections", graph: "Graph of regions",
+    mcg: "Semantic map for mcg", pddl: "Planning problem", asp: "Facts for clingo",
+  },
 };
 const menu = byId("download");
-let offered = null;
+const optionFor = ([name, title]) => new Option(`${title} (${name})`, name);
+const lists = Object.entries(GROUPS).map(([label, group]) => make("optgroup", { label }, ...Object.entries(group).map(optionFor)));
+const options = lists.flatMap((list) => [...list.children]);
+menu.append(make("option", { value: "", hidden: true }, "Download"), ...lists);
 
-export function showDownloads(level, formats) {
+export function showDownloads(level) {
   menu.disabled = !level;
   menu.onchange = () => download(level, menu.value);
-  if (offered === (offered = `${formats}`)) return;
-  const rest = formats.filter((name) => !Object.values(GROUPS).some((group) => name in group));
-  const groups = { ...GROUPS, "Regions and facts": Object.fromEntries(rest.map((name) => [name, ""])) };
-  const option = ([name, title]) => new Option(title ? `${title} (${name})` : name, name);
-  const lists = Object.entries(groups).map(([label, group]) => make("optgroup", { label }, ...Object.entries(group).map(option)));
-  menu.replaceChildren(make("option", { value: "", hidden: true }, "Download"), ...lists);
+  for (const option of options) option.disabled = !level?.formats.includes(option.value);
 }
 
 async function download(level, format) {

@@ -22,13 +22,16 @@ function foremost() {
   if (work.fault) return { text: work.fault.text };
   if (told) return { text: told.text, action: ["Dismiss", () => tell(null)] };
   const isOpen = Boolean(work.slots[state.open]);
-  const index = isOpen ? state.open : work.slots.findIndex((slot) => slot.fault);
+  // An old error stays only until a new level arrives, so that the banner doesn't blink.
+  const hasNews = work.slots.some((slot) => !slot.waiting);
+  const index = isOpen ? state.open : work.slots.findIndex((slot) => slot.fault && !(slot.waiting && hasNews));
   const fault = work.miss.fault ?? work.slots[index]?.fault;
   if (fault) {
     const show = () => change({ open: index, relaxed: true, tab: "inspect", overlays: ["violations"] }, true);
     const offers = fault.kind === "unsatisfied" && !state.relaxed;
     const isAlone = !isOpen && work.slots.some((slot) => !slot.fault && !slot.waiting);
-    const text = isAlone ? fault.text.replace("error:", () => `error in ${nameOf(index)}:`) : fault.text;
+    const whole = isAlone ? fault.text.replace("error:", () => `error in ${nameOf(index)}:`) : fault.text;
+    const text = whole.replace(/\n.*= hint: to see it, .*/, ""); // The button does that.
     return { text, action: offers && ["Show the nearest miss", show] };
   }
   const warnings = (isOpen ? [work.slots[index]] : work.slots).flatMap((s) => s.level?.warnings ?? []);

@@ -32,7 +32,7 @@ export function showGrid() {
     const { card, image, open, star, name, note } = cards[index];
     if (!level) image.removeAttribute("src");
     else if (image.src !== level.thumbnail) image.src = level.thumbnail;
-    const own = work.fault ? null : fault;
+    const own = work.fault || waiting ? null : fault;
     name.textContent = open.ariaLabel = nameOf(index);
     note.textContent = note.title = own?.message ?? level?.words ?? (waiting ? "building…" : "");
     card.classList.toggle("waiting", waiting);

@@ -158,7 +158,7 @@ export function showInspector() {
   press(byId("tab-inspect"), !plays);
   press(byId("tab-play"), plays);
   Object.assign(byId("tab-play"), { disabled: !level || Boolean(level.unplayable), title: level?.unplayable ?? "" });
-  showDownloads(level, work.grammar?.formats ?? []);
+  showDownloads(level);
 }
 
 function close() {

@@ -33,7 +33,9 @@ export function genomes() {
 }
 
 export function nameOf(index) {
-  return state.brood ? `Level ${index + 1}` : `Seed ${seedAfter(state.seed, index)}`;
+  if (!state.brood) return `Seed ${seedAfter(state.seed, index)}`;
+  const parents = state.brood.filter((genome) => genome?.isParent).length;
+  return index < parents ? `Parent ${index + 1}` : `Child ${index + 1 - parents}`;
 }
 
 async function build(slot, genome, signal, onNews) {

@@ -42,11 +42,18 @@ function link({ rule, values, line, box, outline }) {
   return outlining(make("li.link", {}, head, source(line)), outline);
 }
 
+const placeOf = (at) => `(${at.slice(0, at[2] ? 3 : 2).join(", ")})`;
+const placeLink = (at) => make("span.place", { onclick: () => change({ at }) }, placeOf(at));
+
+function reason([text, message, at]) {
+  return make("span.reason", {}, "Otherwise ", make("mark", {}, text), " fails", at && " at ", at && placeLink(at), `: ${message}`);
+}
+
 function story({ solver, chain, mirrored }) {
   const isShown = chain.some((other) => JSON.stringify(other.line) === JSON.stringify(solver?.line));
   const line = solver?.line && !isShown && source(solver.line);
   return [
-    solver && make(`p.solver.${solver.outcome}`, {}, solver.says, line),
+    solver && make(`p.solver.${solver.outcome}`, {}, solver.says, line, ...(solver.reasons ?? []).map(reason)),
     mirrored && make("p.faint", {}, "This is a mirrored copy."),
     make("ol", {}, ...chain.map(link).reverse()),
   ];
@@ -57,7 +64,7 @@ function write(entry) {
   const rule = chain.at(-1).rule;
   if (fate !== "here") {
     const summary = make("summary", {}, value, make("span.faint", {}, ` by ${rule}, ${FATES[fate] ?? solver.outcome}`));
-    return outlining(make("details.write", {}, summary, ...story(entry)), outline);
+    return outlining(make("details.write", { open: solver?.outcome === "dropped" }, summary, ...story(entry)), outline);
   }
   const goTo = step && make("button.small", { onclick: () => change({ step }), title: "See the level just after this step" }, `Step ${step}`);
   const head = make("div.row", {}, make("b", {}, value), goTo, lockButton(box, rule));
@@ -89,9 +96,11 @@ export function stepPanel(account, step) {
 function verdict({ text, soft, judged, count, violations }) {
   const outcome = count ? (soft ? "dropped" : "fails") : judged ? "" : "idle";
   const note = { dropped: " a preference, not met", idle: " nothing to judge" }[outcome];
-  const item = ([message, at]) => make(`li.${at ? "place" : ""}`, { onclick: () => at && change({ at }) }, message);
+  const places = (message) => violations.filter(([other, at]) => other === message && at).map(([, at]) => at);
+  const item = (message) => make("li", {}, message, ...places(message).flatMap((at) => [" ", placeLink(at)]));
+  const items = [...new Set(violations.map(([message]) => message))].map(item);
   const more = count > violations.length && make("li", {}, `and ${count - violations.length} more`);
-  return make(`li.verdict.${outcome}`, {}, make("code", {}, text), make("span.faint", {}, note), make("ul", {}, ...violations.map(item), more));
+  return make(`li.verdict.${outcome}`, {}, make("code", {}, text), make("span.faint", {}, note), make("ul", {}, ...items, more));
 }
 
 function players(rows) {

@@ -13,7 +13,9 @@ function set(name, value, isNewPage = true) {
   change({ parameters: value === null ? others : { ...others, [name]: value } }, isNewPage);
 }
 
-function rowFor({ name, comment, options, low, high, step, percent }, index) {
+function rowFor({ name, comment, options, percent, ...range }, index) {
+  const figure = (share) => share && Number((share * (percent ? 100 : 1)).toFixed(6));
+  const [low, high, step] = [range.low, range.high, range.step].map(figure);
   const id = `parameter-${index}`;
   const isRange = step !== undefined;
   const field = options
