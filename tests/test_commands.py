@@ -91,7 +91,7 @@ def test_a_fault_in_the_grammar_stops_a_batch_at_once():
         ("build arena -D player=4", "did you mean `players`?"),
         ("build arena -D players", "name=value"),
         ("build arena -D width=9999", "must be in 16..128"),
-        ("build arena -o a.gif", "unknown format"),
+        ("build arena -o a.bmp", "unknown format"),
         ("build arena -o a", "no extension"),
         ("build arena -o file/a.txt", "can't write"),
         ("build arena -o a.png --scale 99", "at most 40,000,000 pixels"),

@@ -291,6 +291,21 @@ def test_favourites_breed_and_what_is_locked_stays(visit):
     shows(page, range(1, 7))
 
 
+def test_a_rule_with_no_region_can_be_locked_too(visit):
+    page, parent = visit(YARD, "count=4&open=0"), built()
+    draws(page, levelc.render(parent))
+    click_cell(page, parent, next(x for x in range(5, 14) if parent.tile(x, 1).traits), 1)
+    page.click(".link:has-text('rocks.lg') .lock")
+    page.click("#breed")
+    until(lambda: page.is_visible("#unbreed") and page.locator("#status.ready").count())
+    for number in (2, 3, 4):
+        page.click(f".card:nth-child({number}) .open")
+        Path("child.json").write_bytes(download(page, "json")[1])
+        child = levelc.load("child.json")
+        assert child.words != parent.words and (child.grid[5:14] == parent.grid[5:14]).all()
+        page.click("#close")
+
+
 def test_breeding_stops_when_its_parents_are_replaced(visit):
     shows(page := visit())
     page.route("**/page/breed", lambda route: None)  # It never answers.

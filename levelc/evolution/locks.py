@@ -14,6 +14,7 @@ from levelc.evolution.genomes import Genome, Tree, parent_of
 from levelc.expand.canvas import Canvas
 from levelc.level.grid import Array, Vec, cell_at
 from levelc.level.model import Level
+from levelc.pictures.tiles import is_scenery
 from levelc.semantic.naming import Ids
 from levelc.semantic.surveying import places_of
 
@@ -29,10 +30,12 @@ def region_ids(level: Level) -> dict[str, int]:
     return {place.id: place.number for place in places_of(level, Ids())}
 
 
-def _contents(level: Level, cells: Array) -> str:
-    names = [tile.name for tile in level.setting.tiles]
+def _contents(level: Level, cells: Array, is_box: bool) -> str:
+    """A box is drawn round a shape, so whatever is merely placed or strewn in it may change."""
+    loose = is_box and not level.is_deep
+    names = ["" if loose and is_scenery(tile) else tile.name for tile in level.setting.tiles]
     tiles = [names[number] for number in level.grid.flat[cells].tolist()]
-    held = set(cells.tolist())
+    held = set(() if is_box else cells.tolist())
     entities = sorted(e for e in level.entities if cell_at(e.at, level.size) in held)
     x, y, z = np.unravel_index(cells, level.size)
     plan = (x, y if level.size[2] == 1 else z)
@@ -45,11 +48,13 @@ class Lock(NamedTuple):
 
     size: Vec
     cells: Array
+    is_box: bool
     contents: str
     nodes: tuple[list[str], list[str], list[str]]
 
     def holds(self, level: Level) -> bool:
-        return level.size == self.size and _contents(level, self.cells) == self.contents
+        fits = level.size == self.size
+        return fits and _contents(level, self.cells, self.is_box) == self.contents
 
     def restored(self, genome: Genome, parent: Tree, owner: Tree, reach: int) -> Genome:
         """With the dice that made the region put back. Only `holds` can say that this worked."""
@@ -95,4 +100,5 @@ def lock_of(part: Part, level: Level, world: World, streams: Iterable[Stream]) -
             over.append(stream.path)
         elif any(near.flat[copy].any() for copy in copies):
             beside.append(stream.path)
-    return Lock(level.size, cells, _contents(level, cells), (inside, over, beside))
+    is_box = not isinstance(part, str)
+    return Lock(level.size, cells, is_box, _contents(level, cells, is_box), (inside, over, beside))

@@ -97,6 +97,7 @@ function showWorkbench(level) {
   why.pose(level, state.at && { view: look?.view, at: state.at });
   account.pose(level, look?.step !== null && { view: look?.view, step: look?.step });
   byId("stage").classList.toggle("waiting", picture.busy);
+  byId("stage").classList.toggle("flat", !level?.heights);
   mark("cell", why.answer?.outline);
   mark("step", account.answer?.outline);
   showTools(level);
