@@ -35,6 +35,9 @@ _CHANGES = {
     "cross": 5,
 }
 _TRIES = 20  # For each place on a sheet.
+_WHOLE_REACH = 16  # A power of two, so that shares of it are exact.
+_CHOOSY_TRIES = 8  # Of those, how many may go on finding children that don't look alike.
+_ALIKE = 0.12  # The share of their filled cells in which two that look alike may differ.
 
 
 class Sheet(NamedTuple):
@@ -60,9 +63,9 @@ class _Pairing(NamedTuple):
                 genome, changes = changed, changes - 1
             if not changes or genome.seed != parent.genome.seed:
                 break
-        # What reaches a locked region may spoil it, so most children leave that be as well.
-        reach = dice.below(3)
-        if self.locks and reach and dice.below(4):
+        # What reaches a locked region may spoil it, so children leave some of that be as well.
+        reach = dice.below(_WHOLE_REACH + 1) / _WHOLE_REACH
+        if self.locks and dice.below(2):
             genome = genome._replace(given=self.locks[0][1].genome.given)
         for lock, owner in self.locks:
             genome = lock.restored(genome, parent, owner, reach)
@@ -148,6 +151,11 @@ def _region(text: str, pick: Sequence[int]) -> tuple[int, str]:
     return int(number or pick[0]), region
 
 
+def _look_alike(first: Trial, second: Trial) -> bool:
+    a, b = first.glance, second.glance
+    return a.shape == b.shape and bool((a != b).sum() < _ALIKE * ((a != 0) | (b != 0)).sum())
+
+
 def brood_of(
     bench: Bench,
     child: Callable[[Dice], Genome],
@@ -160,8 +168,11 @@ def brood_of(
     marks = {Genome.from_json(entry).mark for entry in known}
     looks = {(entry["fingerprint"], canonical(entry["parameters"])) for entry in known}
     brood: list[Trial] = []
+    twins: list[Trial] = []  # Which fill the places that are left.
     faults, tried = [], 0
     while len(brood) < wanted and tried < _TRIES * wanted:
+        if tried >= _CHOOSY_TRIES * wanted and len(brood) + len(twins) >= wanted:
+            break
         batch = [child(dice.fork(tried + place)) for place in range(max(4, wanted - len(brood)))]
         fresh = {genome.mark: genome for genome in batch if genome.mark not in marks}
         tried, marks = tried + len(batch), marks | fresh.keys()
@@ -170,9 +181,12 @@ def brood_of(
                 faults.append(trial)
             elif trial.keeps_locks and len(brood) < wanted:
                 look = (trial.fingerprint, canonical(trial.genome.given))
-                brood += [trial] * (look not in looks)
+                if look not in looks:
+                    is_twin = known and any(_look_alike(trial, other) for other in brood)
+                    (twins if is_twin else brood).append(trial)
                 looks.add(look)
                 on_progress(len(brood), wanted)
+    brood += twins[: wanted - len(brood)]
     if not brood and faults and not known:
         raise first_fault(faults)
     if not brood:

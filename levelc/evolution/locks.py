@@ -56,9 +56,14 @@ class Lock(NamedTuple):
         fits = level.size == self.size
         return fits and _contents(level, self.cells, self.is_box) == self.contents
 
-    def restored(self, genome: Genome, parent: Tree, owner: Tree, reach: int) -> Genome:
-        """With the dice that made the region put back. Only `holds` can say that this worked."""
-        for node in chain(*self.nodes[: reach + 1]):
+    def restored(self, genome: Genome, parent: Tree, owner: Tree, reach: float) -> Genome:
+        """With the dice that made the region put back. Only `holds` can say that this worked.
+
+        `reach` is the share of the rolls over and beside it to put back too, from the earliest.
+        """
+        inside, *others = self.nodes
+        around = list(chain(*others))
+        for node in chain(inside, around[: round(reach * len(around))]):
             genome = parent.grafted(genome, node, owner, node)
         return genome
 

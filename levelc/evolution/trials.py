@@ -5,11 +5,14 @@ from __future__ import annotations
 import os
 import pickle
 import time
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
+
+import numpy as np
 
 from levelc import compiler
 from levelc.analysis.measures import MEASURES, OF_GROUND, measure, six_decimals
@@ -23,8 +26,12 @@ from levelc.evolution.parameters import Dial, dial_for
 from levelc.formats import Encoding
 from levelc.language.lint import Lint
 from levelc.language.names import Names
+from levelc.level.grid import Array
 from levelc.level.model import Level
+from levelc.level.selection import ONE
 from levelc.steering import Steering
+
+_GLANCE = 4096  # About how many cells are looked at.
 
 
 class Brief(NamedTuple):
@@ -38,7 +45,10 @@ class Brief(NamedTuple):
 
 
 class Trial(NamedTuple):
-    """`genome` has only the overrides that were used. A score that has no meaning is None."""
+    """`genome` has only the overrides that were used. A score that has no meaning is None.
+
+    `glance` has a number for each of some cells, which is 0 for air and for mere scenery.
+    """
 
     genome: Genome
     genes: dict[str, Gene]
@@ -46,6 +56,7 @@ class Trial(NamedTuple):
     scores: dict[str, float | None]
     keeps_locks: bool
     level: Level | None
+    glance: Array
 
 
 class Portrait(NamedTuple):
@@ -76,6 +87,15 @@ def _built(grammar: str, genome: Genome) -> tuple[compiler.Built, Steering]:
     return built, steering
 
 
+def _glance(level: Level) -> Array:
+    if level.heights is not None:
+        marks = level.heights.ravel() // ONE
+    else:
+        codes = [zlib.crc32(tile.name.encode()) * bool(tile.traits) for tile in level.setting.tiles]
+        marks = np.array(codes, np.uint32)[level.grid.ravel()]
+    return marks[:: len(marks) // _GLANCE | 1].copy()
+
+
 def trial(brief: Brief, genome: Genome) -> Trial:
     (level, world, generation, _), steering = _built(brief.grammar, genome)
     # Before measuring: the dice of a measure are no part of the level, and must not be bred.
@@ -87,7 +107,7 @@ def trial(brief: Brief, genome: Genome) -> Trial:
         scores[LIKENESS] = likeness(level, _target(brief.target))
     keeps_locks = all(lock.holds(level) for lock in brief.locks)
     sent = level if brief.wants_level else None
-    return Trial(genome, genes, level.fingerprint, scores, keeps_locks, sent)
+    return Trial(genome, genes, level.fingerprint, scores, keeps_locks, sent, _glance(level))
 
 
 def portrait(grammar: str, genome: Genome, with_regions: bool) -> Portrait:
