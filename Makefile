@@ -19,7 +19,7 @@ samples: .venv/installed
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -e .
+	$(BIN)/python -m pip install --quiet -e '.[studio]'
 	touch $@
 
 .venv/installed-dev: .venv/installed

@@ -15,7 +15,8 @@ import numpy as np
 from levelc import limits, reporting
 from levelc.dice import Dice
 from levelc.errors import Span, Unsatisfied
-from levelc.expand.canvas import Choice, DraftConnection
+from levelc.expand.canvas import DraftConnection
+from levelc.expand.choice import Choice
 from levelc.expand.derivation import Node
 from levelc.expand.expander import Expander, Misfit, Waiting
 from levelc.expand.logbook import Logbook

@@ -11,6 +11,7 @@ import numpy as np
 
 from levelc import limits
 from levelc.errors import InputError, Span
+from levelc.expand.choice import Choice
 from levelc.expand.logbook import Logbook
 from levelc.expand.scope import OUTSIDE, Mirror, Scope
 from levelc.language.story import Story
@@ -25,26 +26,8 @@ from levelc.world import Placed, World
 if TYPE_CHECKING:
     from levelc.land.land import Land
 
-OPTIONAL, SPARE, EITHER = "optional", "spare", "either"
-# What became of a choice, if its best option was taken and if it wasn't.
-_OUTCOMES = {OPTIONAL: ("kept", "dropped"), SPARE: ("unused", "added"), EITHER: ("kept", "swapped")}
 _SPARSE_FROM = 20_000  # Cells, past which a mask is quicker to list than its box.
 UNKNOWN = -1  # The ends of a drawn passage, until the regions round it are settled.
-
-
-class Choice(NamedTuple):
-    """A choice left to the solver. The first true one of `atoms` picks the option."""
-
-    kind: str
-    atoms: tuple[int, ...]
-    rank: int
-    within: int  # The condition under which the choice is met at all.
-    what: str
-    span: Span
-    cells: list[int]  # Those whose contents hang on it.
-
-    def outcome(self, truth: Sequence[bool]) -> str:
-        return _OUTCOMES[self.kind][not truth[self.atoms[0]]]
 
 
 class DraftConnection(NamedTuple):

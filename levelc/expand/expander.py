@@ -10,7 +10,8 @@ import numpy as np
 from levelc import limits
 from levelc.dice import Dice
 from levelc.errors import InputError, Span, Unsatisfied
-from levelc.expand.canvas import Canvas, Choice
+from levelc.expand.canvas import Canvas
+from levelc.expand.choice import Choice
 from levelc.expand.derivation import ALTERNATIVE, Node
 from levelc.expand.logbook import Author
 from levelc.expand.probe import Probe

@@ -4,20 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from levelc.errors import Span
+from levelc.expand.choice import Choice
 from levelc.expand.derivation import ALTERNATIVE, Node
 from levelc.language import values as v
 from levelc.language.parameters import spelling
 from levelc.level.grid import Array
 from levelc.level.history import ENTITY, RULE, TILE, Cause, Deed, Option, Stroke
 from levelc.level.selection import Selection
-
-if TYPE_CHECKING:
-    from levelc.expand.canvas import Choice
 
 
 class Author(NamedTuple):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from levelc.expand.canvas import SPARE, Choice
+from levelc.expand.choice import SPARE, Choice
 from levelc.language.program import Placement
 from levelc.level.selection import GROUND, SOLID, Selection
 from levelc.solve.engine import Problem

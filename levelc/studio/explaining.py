@@ -10,7 +10,7 @@ import numpy as np
 
 from levelc.errors import Span
 from levelc.evolution.locks import region_ids
-from levelc.expand.canvas import EITHER, OPTIONAL, SPARE
+from levelc.expand.choice import EITHER, OPTIONAL, SPARE
 from levelc.level.grid import Array, Vec, bounds_of, cell_at
 from levelc.level.history import ENTITY, HEIGHT, PLACE, RULE, TILE, Deed, History, Option
 from levelc.level.model import Json, Level

@@ -36,7 +36,10 @@ def listen(host: str, ports: Sequence[int]) -> socket.socket:
     try:
         if not host.strip():  # Which a socket would take for every address.
             raise InputError("--host needs an address")
-        return socket.create_server((host, ports[0]), family=family)
+        listener = socket.create_server((host, ports[0]), family=family)
+        # asyncio does this only for sockets that it makes. Without it, a reply may wait 40 ms.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+        return listener
     except (OSError, TypeError) as error:
         if ports[1:]:
             return listen(host, ports[1:])

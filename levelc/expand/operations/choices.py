@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from levelc.expand.call import Call, operation
-from levelc.expand.canvas import EITHER, OPTIONAL, SPARE
+from levelc.expand.choice import EITHER, OPTIONAL, SPARE
 from levelc.language.signature import Signature
 
 

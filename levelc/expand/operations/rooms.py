@@ -11,7 +11,8 @@ import numpy as np
 from levelc import limits
 from levelc.errors import InputError
 from levelc.expand.call import SIDES, Call, operation
-from levelc.expand.canvas import OPTIONAL, SPARE, DraftConnection
+from levelc.expand.canvas import DraftConnection
+from levelc.expand.choice import OPTIONAL, SPARE
 from levelc.expand.embedding import Slot, Twig, embed
 from levelc.expand.expander import Misfit
 from levelc.expand.operations.choices import described, leave_open

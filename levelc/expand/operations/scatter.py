@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from levelc.expand.call import SIDES, Call, operation
-from levelc.expand.canvas import OPTIONAL, SPARE
+from levelc.expand.choice import OPTIONAL, SPARE
 from levelc.expand.matching import Demand, Fit, Matcher, codes_of
 from levelc.expand.operations.choices import leave_open
 from levelc.expand.operations.writes import AIR_TILE
