@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 from conftest import run, write
-from editors import make_tileset
+from map_editors import make_tileset
 
 from levelc import InputError
 from levelc.cluster import run_on_cluster

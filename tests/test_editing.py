@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import write
-from editors import (
+from map_editors import (
     TILESET,
     data_folder,
     layer,

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 import pytmx
 from conftest import build, run, write
-from editors import bare_picture, data_folder, load, names, rasterizer_error, tiled
+from map_editors import bare_picture, data_folder, load, names, rasterizer_error, tiled
 from PIL import Image
 
 import levelc

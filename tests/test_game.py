@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from conftest import write
-from editors import load
+from map_editors import load
 
 import levelc
 from levelc import compiler

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import pytmx
 from conftest import write
-from editors import (
+from map_editors import (
     TILESET,
     data_folder,
     layer,

@@ -8,7 +8,16 @@ import numpy as np
 import pytest
 import pytmx
 from conftest import run, write
-from editors import AROUND, SETS, data_folder, load, make_tileset, names, rasterizer_error, tiled
+from map_editors import (
+    AROUND,
+    SETS,
+    data_folder,
+    load,
+    make_tileset,
+    names,
+    rasterizer_error,
+    tiled,
+)
 from PIL import Image
 
 import levelc
