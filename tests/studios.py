@@ -35,6 +35,22 @@ def until(condition):
     return found
 
 
+def heed_ctrl_c():
+    """A shell's background jobs ignore it, and so would all that their tests start."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
+@contextmanager
+def started(command, **options):
+    """It is killed at the end if it still runs, so that a test fails and does not hang."""
+    prepare = None if os.name == "nt" else heed_ctrl_c
+    with subprocess.Popen(command, preexec_fn=prepare, encoding="utf-8", **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
 class Studio:
     def __init__(self, process):
         self.process = process
@@ -48,9 +64,7 @@ class Studio:
 def studio(grammar, *options, folder=None):
     """It must stop cleanly, having printed no error."""
     command = [*LEVELC, "studio", grammar, "--port", "0", *options]  # A later --port wins.
-    with subprocess.Popen(
-        command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8"
-    ) as process:
+    with started(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         try:
             yield Studio(process)
         finally:
@@ -63,11 +77,12 @@ def studio(grammar, *options, folder=None):
 def watching(*arguments):
     """What it prints goes to the file `log`."""
     command, log = [*LEVELC, "build", "--watch", *arguments], Path("log").absolute()
-    with log.open("w") as file, subprocess.Popen(command, stdout=file, stderr=file) as process:
+    with log.open("w") as file, started(command, stdout=file, stderr=file) as process:
         try:
             yield psutil.Process(process.pid)
         finally:
             process.send_signal(STOP)
+            process.wait(PATIENCE)
     assert "Traceback" not in log.read_text("utf-8")
 
 

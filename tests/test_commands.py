@@ -3,13 +3,13 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import psutil
 import pytest
 from conftest import run, write
 from PIL import Image
+from studios import PATIENCE, started, until
 
 import levelc
 from levelc import workers
@@ -149,18 +149,12 @@ def test_ctrl_c_leaves_whole_files_and_no_workers():
         "-o",
         "out/{seed}.json",
     ]
-    process = psutil.Popen(
-        command,
-        stderr=subprocess.PIPE,
-        text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
-    while not Path("out/3.json").exists():
-        assert process.poll() is None
-        time.sleep(0.05)
-    children = process.children()
-    process.send_signal(signal.SIGINT)
-    assert "Traceback" not in process.communicate()[1] and process.returncode == 130
+    with started(command, stderr=subprocess.PIPE) as process:
+        until(Path("out/3.json").exists)
+        children = psutil.Process(process.pid).children()
+        process.send_signal(signal.SIGINT)
+        assert "Traceback" not in process.communicate(timeout=PATIENCE)[1]
+    assert process.returncode == 130
     assert children and not any(child.is_running() for child in children)
     assert all(
         json.loads(path.read_text("utf-8"))["report"]["ok"] for path in Path("out").iterdir()
