@@ -190,7 +190,8 @@ def test_the_nearest_miss_shows_the_violations(visit):
     page = visit(YARD + "Rock -> box bottom (1, 6) surface", "count=1")
     page.click("text=Show the nearest miss")
     page.wait_for_selector(".verdict.fails:has-text('reachable')")
-    assert "require reachable" in page.inner_text("#fault")
+    assert page.inner_text("#title") == "Seed 1, the nearest miss"
+    page.wait_for_selector("#fault:has-text('require reachable')")
     assert page.locator(".verdict.fails").count() == 1
     assert page.get_attribute("button[name=violations]", "aria-pressed") == "true"
     saved = json.loads(download(page, "json")[1])

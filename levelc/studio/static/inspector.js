@@ -154,7 +154,8 @@ export function showInspector() {
   showPlayer(plays ? level : null);
   showWorkbench(plays ? null : level);
   if (!slot) return;
-  byId("title").textContent = `${nameOf(state.open)}${state.relaxed ? ", the nearest miss" : ""}`;
+  const isMiss = state.relaxed && (level?.requirements.some(({ count }) => count) ?? true);
+  byId("title").textContent = `${nameOf(state.open)}${isMiss ? ", the nearest miss" : ""}`;
   press(byId("pick"), state.picks.includes(state.open));
   press(byId("tab-inspect"), !plays);
   press(byId("tab-play"), plays);
