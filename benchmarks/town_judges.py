@@ -55,6 +55,7 @@ def judges(
     return {
         "doors": town_walks.doors(walks),
         "streets": town_walks.streets(walks),
+        "walls": town_walks.walls(town),
         "floating": town_blocks.floating(town),
         "decaying": town_blocks.decaying(town),
         "unsupported": town_blocks.unsupported(town),

@@ -147,7 +147,7 @@ def read_town(
         [
             Region(region["name"], region.get("attributes", {}), set(cells(region["cells"])))
             for region in level["regions"]
-            if region["name"] in ("building", "parcel", "street", "square")
+            if region["name"] in ("building", "parcel", "street", "square", "bailey", "gateway")
         ],
         (x + dx, y + dy, z + dz),
     )

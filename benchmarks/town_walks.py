@@ -16,6 +16,7 @@ from town_reading import Cell, State, Town, grown, run_node
 
 HALF, HEIGHT, STEP, JUMP, DROP = 0.3, 1.8, 0.6, 1.25, 3
 STRAY = 4  # Walks keep this near to columns that the build changed.
+APPROACH = 10  # Monsters start this far from the ground within a wall.
 HARMFUL = ("lava", "fire", "cactus", "sweet_berry_bush", "powder_snow", "magma_block", "campfire")
 Place = tuple[int, float, int]  # x and z are in half blocks, so odd in the middle of a column.
 
@@ -102,13 +103,15 @@ class Walks:
         x, y, z = 2 * cell[0] + 1, cell[1], 2 * cell[2] + 1
         return [(x, height, z) for height in self.footholds(x, y, z) if abs(height - y) < 1]
 
-    def _there_and_back(self, jumps: bool) -> tuple[dict[Place, Place | None], set[Place]]:
+    def _there_and_back(
+        self, jumps: bool, drop: float = DROP
+    ) -> tuple[dict[Place, Place | None], set[Place]]:
         """Where each place is reached from, and the places from which there is a way back."""
         starts = self.standing(self.town.start)
         came, entries, queue = dict.fromkeys(starts), defaultdict(list), deque(starts)
         while queue:
             for onward, is_jump in self.moves(place := queue.popleft()):
-                if jumps or not is_jump:
+                if (jumps or not is_jump) and place[1] - onward[1] <= drop:
                     entries[onward].append(place)
                     if onward not in came:
                         came[onward] = place
@@ -129,8 +132,8 @@ class Walks:
         return "" if back.intersection(places) else "there is no way back"
 
     def path_to(self, cell: Cell) -> list[Cell]:
-        """The cells of the feet on a walk with no jumps, if there is one."""
-        came, path = self.ways(False)[0], []
+        """The cells of the feet on a walk with no jumps or drops, if there is one."""
+        came, path = self.ways(False, STEP)[0], []
         place = next((place for place in self.standing(cell) if place in came), None)
         while place:
             if place[0] % 2 and place[2] % 2:
@@ -160,6 +163,34 @@ def streets(walks: Walks) -> Iterator[str]:
         if trouble := walks.trouble(cell, jumps=False):
             floor = town.palette[town.after[cell[0], cell[1] - 1, cell[2]]]
             yield town.fault(cell, f"{trouble}, on {floor}")
+
+
+def walls(town: Town) -> Iterator[str]:
+    """With its gates barred, no walk or jump from outside gets into a walled town."""
+    if not (inside := {cell for bailey in town.named("bailey") for cell in bailey.cells}):
+        return
+    walks, within = Walks(town), np.zeros(town.after.shape[::2], bool)
+    across, heights, down = zip(*inside, strict=True)
+    within[across, down] = True
+    walks.allowed = grown(within, APPROACH)
+    walks.allowed[[0, -1]] = walks.allowed[:, [0, -1]] = False
+    for gateway in town.named("gateway"):
+        for x, _, z in gateway.cells:
+            walks.allowed[x, z] = False
+    queue = [
+        place
+        for x, z in np.argwhere(walks.allowed & ~grown(within, APPROACH - 1)).tolist()
+        for y in range(min(heights) - APPROACH, max(heights) + APPROACH)
+        for place in walks.standing((x, y, z))
+    ]
+    seen = set(queue)
+    for x, y, z in queue:
+        if (cell := (x // 2, int(np.ceil(y)), z // 2)) in inside:
+            yield town.fault(cell, "a monster can get in here")
+            return
+        fresh = {onward for onward, _ in walks.moves((x, y, z))} - seen
+        seen |= fresh
+        queue += fresh
 
 
 def replayed(walks: Walks, count: int) -> tuple[int, list[str]]:

@@ -1,6 +1,7 @@
 """The figures for settlements, from saves that the command writes. It needs tests/node.
 
-python benchmarks/towns.py seeds [--site coast] [--seed 1] [--keep FOLDER] | large | sea
+python benchmarks/towns.py seeds [--site coast] [--seed 1] [-D kind=fort] [--keep FOLDER]
+python benchmarks/towns.py large | sea
 
 The real worlds are in $LEVELC_TEST_DATA/worlds. Those from before 1.18, and generated terrain,
 can't be written as `world`, so their blocks are first copied into a 1.20.1 save.
@@ -112,9 +113,12 @@ def source_of(site: str, seed: int, folder: Path) -> Path:
     return save
 
 
-def measured(source: Path, area: Columns, seed: int, copy: Path) -> dict[str, Any]:
+def measured(
+    source: Path, area: Columns, seed: int, copy: Path, given: tuple[str, ...] = ()
+) -> dict[str, Any]:
     """Runs the command. Memory is that of all its processes together, sampled 20 times a second."""
     command = [sys.executable, "-m", "levelc", "build", "settlement", "--seed", str(seed)]
+    command += [f"-D{setting}" for setting in given]
     command += ["--world", str(source), "--area=" + ",".join(map(str, area))]
     command += ["--format", "world", "-o", str(copy), "-o", f"{copy}.json"]
     was, peak, cpu, start = digests(source), 0, {}, time.perf_counter()
@@ -134,13 +138,19 @@ def measured(source: Path, area: Columns, seed: int, copy: Path) -> dict[str, An
 
 
 def judged(
-    site: str, source: Path, area: Columns, seed: int, folder: Path, limits: tuple[int, int, int]
+    site: str,
+    source: Path,
+    area: Columns,
+    seed: int,
+    folder: Path,
+    limits: tuple[int, int, int],
+    given: tuple[str, ...] = (),
 ) -> str:
     """Prints a town's row, and gives its kind. The limits are buildings, seconds and megabytes."""
-    name, copy = f"{site}, seed {seed}", folder / f"{site}_{seed}"
-    record = folder / f"{site}_{seed}_run.json"
+    name, copy = f"{site}, seed {seed}", folder / "_".join([site, str(seed), *given])
+    record = Path(f"{copy}_run.json")
     if not copy.exists():
-        record.write_text(json.dumps(measured(source, area, seed, copy)))
+        record.write_text(json.dumps(measured(source, area, seed, copy, given)))
     run = json.loads(record.read_text())
     if run["status"]:
         print(f"{name}: {run['said']}", file=sys.stderr)
@@ -170,6 +180,7 @@ def judged(
         for fault in found[:: len(found) // FAULTS_SHOWN + 1]:
             print(f"{name}: {judge}: {fault}", file=sys.stderr)
         target(not found, f"{name}: {judge}")
+    target(kind != "fort" or bool(town.named("bailey")), f"{name}: a wall")
     target(doors > 0 and tried > 0, f"{name}: doors to walk to")
     target(len(uses) >= limits[0], f"{name}: {limits[0]} buildings")
     target(run["seconds"] <= limits[1], f"{name}: {limits[1]} s")
@@ -180,8 +191,11 @@ def judged(
 @main.command()
 @click.option("--site", "sites", multiple=True, default=list(SITES), type=click.Choice(list(SITES)))
 @click.option("--seed", "numbers", multiple=True, default=(1, 2, 3))
+@click.option("-D", "given", multiple=True, metavar="NAME=VALUE")
 @keep_option
-def seeds(sites: tuple[str, ...], numbers: tuple[int, ...], keep: Path | None) -> None:
+def seeds(
+    sites: tuple[str, ...], numbers: tuple[int, ...], given: tuple[str, ...], keep: Path | None
+) -> None:
     """Is each town sound when its save is read back? "About 20 s" is taken as at most 25."""
     heading(*COLUMNS)
     kinds = set()
@@ -189,8 +203,9 @@ def seeds(sites: tuple[str, ...], numbers: tuple[int, ...], keep: Path | None) -
         for site, seed in product(sites, numbers):
             _, area, fewest = SITES[site]
             source = source_of(site, seed, folder)
-            kinds.add(judged(site, source, area, seed, folder, (fewest, 25, 1024)))
-    target(len(kinds - {""}) >= min(3, len(sites)), "different kinds on different worlds")
+            kinds.add(judged(site, source, area, seed, folder, (fewest, 25, 1024), given))
+    if not given:
+        target(len(kinds - {""}) >= min(3, len(sites)), "different kinds on different worlds")
 
 
 @main.command()

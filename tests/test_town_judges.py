@@ -50,6 +50,7 @@ DAMAGE = [
     ("doors", "no way back", [*PIT, (s[1, 0, 8], DOOR.format("upper"))]),
     ("streets", "no way there", [(s[5, 1, 1], STAIRS.format("west"))]),
     ("streets", "no room", [(s[6, 3, 1], "stone")]),
+    ("walls", "7,65,1", [(s[7, 2:4, 2], "air")]),
     ("floating", "2 in all", [(s[3, 6:8, 9], "stone")]),
     ("floating", "oak_log", [(s[1, 1, 11:13], "air")]),
     ("decaying", "1,64,11", [(s[1, 1:3, 12], "stone")]),
@@ -106,6 +107,8 @@ def town(folder):
         "regions": [
             {"name": "meeting_point", "cells": [[1, 1, 1, 1]]},
             {"name": "street", "cells": [[1, 1, 1, 4], [5, 2, 1, 3]]},
+            {"name": "gateway", "cells": [[4, 1, 1, 1]]},
+            {"name": "bailey", "cells": [[7, 2, 1, 1]]},
             {"name": "building", "attributes": {"use": "inn"}, "cells": [[1, 1, 3, 3]]},
         ],
     }
