@@ -196,6 +196,7 @@ def serve() -> None:
         tells, task = requests.get()
         files.listeners[:] = [tell_of] * tells
         send_value(_perform(*task))
+        gc.collect(1)  # Or the cycles of many jobs pile up under the high threshold.
 
 
 def _perform(folder: str, budget: Budget, function: str, arguments: tuple[Any, ...]) -> Any:
