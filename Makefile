@@ -6,8 +6,11 @@ BIN = .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 picture: .venv/installed
 	$(BIN)/levelc build arena --seed 7 -o arena.png
 
+# The tests start hundreds of processes, each of which would otherwise compile the sources
+# where PYTHONDONTWRITEBYTECODE is set.
 test: .venv/installed-dev
-	$(BIN)/python -m pytest -n auto
+	$(BIN)/python -m compileall -q levelc
+	$(BIN)/python -m pytest -n auto --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
