@@ -1,4 +1,4 @@
-"""One small town, built by the command into a save, and judged as the benchmark judges them."""
+"""Small towns, built by the command into a save, and judged as the benchmark judges them."""
 
 import shutil
 from itertools import chain
@@ -10,11 +10,15 @@ from conftest import run
 from saves import meadow, write_save
 from town_judges import digests, faults_of, file_faults, opened
 from town_life import signs
-from town_walks import Walks, new_doors
+from town_walks import Walks, new_doors, walls
 
 AREA, KEEP_OUT, HUT, PIN = (0, 0, 95, 95), (40, 8, 55, 23), (70, 70, 74, 74), (36, 68)
 DOOR = "oak_door[facing=south,half={},hinge=left,open=false,powered=false]"
-SMALL = "use settlement\nparam lots = 8\nlevel Settlement size (96, 40, 96) on Countryside\n"
+SMALL = "use settlement\nparam lots = 8\nlevel Settlement size ({0}, 40, {0}) on Countryside\n"
+needs_node = pytest.mark.skipif(
+    not (NODE / "node_modules").is_dir() or not shutil.which("node"),
+    reason="run `npm install` in tests/node",
+)
 
 
 def riverside():
@@ -32,9 +36,9 @@ def riverside():
     return land._replace(palette=palette, biome_names=("river", "plains"))
 
 
-def built(folder, land, *options):
+def built(folder, land, *options, side=96):
     """The command's result, and the source's digests from before it."""
-    (folder / "small.lg").write_text(SMALL)
+    (folder / "small.lg").write_text(SMALL.format(side))
     source = write_save(folder / "source", land, "1.20.1")
     was = digests(folder / "source")
     command = ["build", str(folder / "small.lg"), "--seed", "1", "--world", source, *options]
@@ -46,9 +50,8 @@ def listed(numbers):
     return ",".join(map(str, numbers))
 
 
+@needs_node
 def test_a_small_town_is_sound_when_its_save_is_read_back(tmp_path):
-    if not (NODE / "node_modules").is_dir() or not shutil.which("node"):
-        pytest.skip("run `npm install` in tests/node")
     options = ["-D", f"pins=chapel {listed(PIN)}", "-D", f"keep_out={listed(KEEP_OUT)}"]
     result, was = built(tmp_path, riverside(), f"--area={listed(AREA)}", *options)
     assert result.returncode == 0, result.stderr
@@ -61,6 +64,19 @@ def test_a_small_town_is_sound_when_its_save_is_read_back(tmp_path):
     assert any(text.startswith("Chapel") for at, text in signs(town).items() if at in pinned.cells)
     faults = list(chain(*faults_of(Walks(town), AREA, [KEEP_OUT, HUT]).values()))
     assert faults == []
+
+
+@needs_node
+def test_a_fort_in_long_grass_is_sound_and_has_no_way_in_but_its_gates(tmp_path):
+    land = meadow((0, 48, 0), (128, 32, 128))
+    land.grid[:, 16] = len(land.palette)
+    land = land._replace(palette=(*land.palette, "grass"))
+    result, _ = built(tmp_path, land, "-Dkind=fort", side=128)
+    assert result.returncode == 0, result.stderr
+    town = opened(tmp_path / "source", tmp_path / "copy", tmp_path / "town.json")
+    assert faults_of(Walks(town), (0, 0, 127, 127)) == {}
+    town.regions = [region for region in town.regions if region.name != "gateway"]
+    assert list(walls(town))
 
 
 def test_open_sea_gets_a_clear_message(tmp_path):
