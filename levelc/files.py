@@ -20,9 +20,8 @@ GRAMMARS = _DATA / "grammars"
 LIBRARIES = GRAMMARS / "lib"
 CONSTRAINTS = _DATA / "constraints"
 
-Stamp = tuple[
-    int, ...
-]  # It differs once a file has been saved again, and is empty if there is none.
+# It differs once a file has been saved again, and is empty if there is none.
+Stamp = tuple[int, ...]
 # In a worker, this holds what tells its parent of each file that a job is about to read.
 listeners: list[Callable[[Path], object]] = []
 

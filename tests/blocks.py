@@ -14,6 +14,8 @@ from levelc.minecraft.block import Block, parse
 from levelc.minecraft.catalogue import DEFAULT_VERSION, tile_of
 
 NODE = Path(__file__).parent / "node"
+HAS_NODE = (NODE / "node_modules").is_dir() and bool(shutil.which("node"))
+needs_node = pytest.mark.skipif(not HAS_NODE, reason="run `npm install` in tests/node")
 
 
 def level_of(size, *placed, version=DEFAULT_VERSION, mobs=(), regions=()):
@@ -37,7 +39,7 @@ def block_at(level, *at):
 
 
 def from_node(script, *arguments):
-    if not (NODE / "node_modules").is_dir() or not shutil.which("node"):
+    if not HAS_NODE:
         pytest.skip("run `npm install` in tests/node")
     return json.loads(subprocess.check_output(["node", str(NODE / script), *arguments]))
 

@@ -1,11 +1,9 @@
 """Small towns, built by the command into a save, and judged as the benchmark judges them."""
 
-import shutil
 from itertools import chain
 
 import numpy as np
-import pytest
-from blocks import NODE
+from blocks import needs_node
 from conftest import run
 from saves import meadow, write_save
 from town_judges import digests, faults_of, file_faults, opened
@@ -15,10 +13,6 @@ from town_walks import Walks, new_doors, walls
 AREA, KEEP_OUT, HUT, PIN = (0, 0, 95, 95), (40, 8, 55, 23), (70, 70, 74, 74), (36, 68)
 DOOR = "oak_door[facing=south,half={},hinge=left,open=false,powered=false]"
 SMALL = "use settlement\nparam lots = 8\nlevel Settlement size ({0}, 40, {0}) on Countryside\n"
-needs_node = pytest.mark.skipif(
-    not (NODE / "node_modules").is_dir() or not shutil.which("node"),
-    reason="run `npm install` in tests/node",
-)
 
 
 def riverside():

@@ -1,21 +1,17 @@
 """Each judge of towns passes a sound little world, and finds each kind of damage to it."""
 
 import json
-import shutil
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from blocks import NODE
+from blocks import needs_node
 from saves import meadow, write_save
 from town_judges import changed_chunks, digests, faults_of, file_faults, judges
 from town_reading import read_town
 from town_walks import Walks, replayed
 
-pytestmark = pytest.mark.skipif(
-    not (NODE / "node_modules").is_dir() or not shutil.which("node"),
-    reason="run `npm install` in tests/node",
-)
+pytestmark = needs_node
 AREA, KEEP_OUT = (0, 0, 13, 13), [(5, 13, 6, 13)]
 DOOR = "oak_door[facing=north,half={},hinge=left,open=false,powered=false]"
 BED = "red_bed[facing=east,occupied=false,part={}]"

@@ -14,7 +14,6 @@ from levelc.evolution.genomes import Genome, Tree, parent_of
 from levelc.expand.canvas import Canvas
 from levelc.level.grid import Array, Vec, cell_at
 from levelc.level.model import Level
-from levelc.pictures.tiles import is_scenery
 from levelc.semantic.naming import Ids
 from levelc.semantic.surveying import places_of
 
@@ -33,7 +32,7 @@ def region_ids(level: Level) -> dict[str, int]:
 def _contents(level: Level, cells: Array, is_box: bool) -> str:
     """A box is drawn round a shape, so whatever is merely placed or strewn in it may change."""
     loose = is_box and not level.is_deep
-    names = ["" if loose and is_scenery(tile) else tile.name for tile in level.setting.tiles]
+    names = ["" if loose and tile.is_scenery else tile.name for tile in level.setting.tiles]
     tiles = [names[number] for number in level.grid.flat[cells].tolist()]
     held = set(() if is_box else cells.tolist())
     entities = sorted(e for e in level.entities if cell_at(e.at, level.size) in held)

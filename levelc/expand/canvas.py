@@ -142,7 +142,7 @@ class Canvas:
         if mirrors:
             cells = np.concatenate(self.copies(cells, mirrors))
         if self._kept is not None and self.locked is not None:
-            is_scenery = not (self.setting.tiles[tile].traits or self.setting.tiles[tile].changes)
+            is_scenery = self.setting.tiles[tile].is_scenery
             cells = cells[~(self.locked if is_scenery else self._kept)[cells]]
         if self.logbook:
             self.logbook.note(TILE, cells, tile, originals)

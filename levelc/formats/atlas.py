@@ -14,7 +14,7 @@ from levelc.level.selection import AIR, SPAWN
 from levelc.pictures.layers import layers_of
 from levelc.pictures.picture import as_png, sprite_of
 from levelc.pictures.pixels import PLAIN, Layer, resized, team_colour
-from levelc.pictures.tiles import is_scenery, tile_layers
+from levelc.pictures.tiles import tile_layers
 
 if TYPE_CHECKING:
     from levelc.maps.tileset import Tileset
@@ -38,7 +38,7 @@ class Atlas:
         # What a designer paints with comes first, and includes tiles that this level lacks.
         present = set(level.grid.ravel().tolist())
         for number, tile in enumerate(setting.tiles):
-            if number not in present and not is_scenery(tile):
+            if number not in present and not tile.is_scenery:
                 alone = np.full((3, 3, 1), setting.air)
                 alone[1, 1] = number
                 layer = tile_layers(Level(setting, alone))[1]

@@ -16,7 +16,7 @@ from levelc.formats import Encoding
 from levelc.level.grid import Array
 from levelc.level.model import Level
 from levelc.pictures.picture import as_png
-from levelc.semantic.parts import FACINGS, STOREY, Place, is_flat
+from levelc.semantic.parts import FACINGS, STOREY, Place
 from levelc.semantic.plans import Mark, Plan, plans_of
 from levelc.semantic.queries import SemanticMap
 from levelc.semantic.symbols import (
@@ -176,7 +176,7 @@ class _Sheet:
 
     def keys(self) -> list[tuple[Image.Image, str]]:
         marks = sorted({Mark(m) for plan in self.plans for m in np.unique(plan.marks).tolist()})
-        names = {Mark.OBSTACLE: "platform" if is_flat(self.world.level) else "low obstacle"}
+        names = {Mark.OBSTACLE: "low obstacle" if self.world.level.is_deep else "platform"}
         variants = {Mark.FENCE: 0b1010, Mark.DOOR: 0 if self.world.level.setting.minecraft else 2}
         keys = [
             (
@@ -201,7 +201,7 @@ class _Sheet:
             pen.line((x, top - 6, x, top - 2), FAINT)
             pen.text((x, top - 9), str(west + column), FAINT, _font(12), "ms")
         for row in range(rows):
-            value = highest - row if is_flat(self.world.level) else north + row
+            value = north + row if self.world.level.is_deep else highest - row
             if value % step == 0:
                 y = top + (row + 0.5) * side
                 pen.line((left - 6, y, left - 2, y), FAINT)
@@ -242,7 +242,7 @@ class _Sheet:
             x, y = _LEFT + number % in_row * _KEY_WIDTH, top + number // in_row * _KEY_HEIGHT
             _stamp(image, symbol, x, y)
             pen.text((x + _KEY_SIDE + 8, y + _KEY_SIDE // 2), name, INK, _font(14), "lm")
-        axes = "x runs right, and y up." if is_flat(self.world.level) else _COMPASS
+        axes = _COMPASS if self.world.level.is_deep else "x runs right, and y up."
         pen.text((_LEFT, size[1] - 18), axes, FAINT, _font(12), "ls")
         return image
 

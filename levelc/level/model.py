@@ -50,6 +50,10 @@ class Tile(NamedTuple):
     def changes(self) -> bool:
         return bool(self.when or self.effect)
 
+    @property
+    def is_scenery(self) -> bool:
+        return not self.traits and not self.changes
+
     def traits_in(self, values: Values) -> frozenset[str]:
         return in_force(self.traits, self.when, values)
 

@@ -19,7 +19,6 @@ from levelc.maps.shapes import as_rows
 from levelc.maps.tileset import Tileset
 from levelc.pictures.pixels import Layer, resized
 from levelc.pictures.terrains import Piece, Sprites, Terrain, terrains_of
-from levelc.pictures.tiles import is_scenery
 
 _AROUND = ((0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1))
 _ROLL = 1 << 30
@@ -27,7 +26,7 @@ _ROLL = 1 << 30
 
 def height_of(tile: Tile) -> int:
     """Where two tiles meet, the higher one draws the edge."""
-    return (tile.name != AIR) + (not is_scenery(tile)) + (SOLID in tile.traits)
+    return (tile.name != AIR) + (not tile.is_scenery) + (SOLID in tile.traits)
 
 
 def matches(level: Level, tileset: Tileset) -> dict[int, Terrain]:
@@ -71,7 +70,7 @@ def autotiled(level: Level, tileset: Tileset, own_art: Layer) -> dict[str, Layer
     with blaming(tileset.name):
         painter = _Painter(level, tileset)
         tiles, grid = level.setting.tiles, level.grid
-        scenery = np.array([is_scenery(tile) for tile in tiles])[grid]
+        scenery = np.array([tile.is_scenery for tile in tiles])[grid]
         air = level.setting.air
         layers = {
             "backdrop": painter.paint(np.full_like(grid, air), np.ones_like(scenery)),

@@ -23,17 +23,13 @@ _ROW, _COLUMN = np.indices((ART_SIDE, ART_SIDE))
 _DITHER = np.array([[0, 2], [3, 1]])[_ROW % 2, _COLUMN % 2]
 
 
-def is_scenery(tile: Tile) -> bool:
-    return not tile.traits and not tile.changes
-
-
 def tile_layers(level: Level) -> tuple[Layer, Layer]:
     """The tiles that are only scenery, and those that matter to play."""
     setting, grid = level.setting, level.grid.astype(np.int32)
     # A wall runs on into another, but not into a crate that has no colour to fill its cell.
     solid = setting.having(SOLID) & ["color" in look_of(tile) for tile in setting.tiles]
-    behind = np.array([is_scenery(t) and bool(t.look.get("behind")) for t in setting.tiles])
-    plain = np.array([is_scenery(tile) for tile in setting.tiles])
+    behind = np.array([t.is_scenery and bool(t.look.get("behind")) for t in setting.tiles])
+    plain = np.array([tile.is_scenery for tile in setting.tiles])
     exposed = np.zeros(grid.shape, np.int32)
     for bit, (dx, dy) in enumerate(_AROUND):
         other = neighbour(grid, (dx, dy, 0), setting.wrap, -1)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import base64
 import math
 from dataclasses import replace
 
@@ -11,7 +10,7 @@ import numpy as np
 from levelc.level.grid import Array
 from levelc.level.model import Json, Level
 from levelc.pictures.layers import layers_of
-from levelc.pictures.picture import as_png, sprite_of
+from levelc.pictures.picture import as_data_url, sprite_of
 from levelc.pictures.pixels import PLAIN, Layer, over, team_colour
 
 
@@ -30,8 +29,7 @@ class _Sheet:
     def address(self) -> str:
         side = math.isqrt(len(self.sprites) - 1) + 1
         cells = np.arange(side * side).reshape(side, side) % len(self.sprites)
-        png = as_png(Layer(np.array(self.sprites), cells).image())
-        return "data:image/png;base64," + base64.b64encode(png).decode()
+        return as_data_url(Layer(np.array(self.sprites), cells).image())
 
 
 def _by_cell(rows: Array) -> Array:

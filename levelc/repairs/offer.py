@@ -37,7 +37,7 @@ class Offer(NamedTuple):
 
     def sites(self, world: World, kind: str) -> Array:
         """The cells that an entity may move to: bare ground."""
-        bare = np.array([not (t.traits or t.changes) for t in world.setting.tiles])
+        bare = np.array([t.is_scenery for t in world.setting.tiles])
         free = (world.select(GROUND) != 0) & (world.select(ENTITIES) == 0)
         return np.flatnonzero(free & bare[world.terrain.cells] & self.places(kind))
 

@@ -15,10 +15,6 @@ STOREY = "storey"
 FACINGS = {way: STEPS[way] for way in COMPASS}
 
 
-def is_flat(level: Level) -> bool:
-    return level.size[2] == 1 and not level.setting.minecraft
-
-
 def moved(at: Vec, by: Vec, times: int = 1) -> Vec:
     return at[0] + by[0] * times, at[1] + by[1] * times, at[2] + by[2] * times
 

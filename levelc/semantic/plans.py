@@ -14,7 +14,7 @@ from levelc.level.selection import CLIMBABLE, DEADLY, LIQUID, LOW, ONE_WAY, SEE_
 from levelc.minecraft.block import Block
 from levelc.minecraft.catalogue import completed, entry_of
 from levelc.minecraft.finishing import block_of
-from levelc.semantic.parts import FACINGS, STAIRS, STOREY, Place, Thing, is_flat
+from levelc.semantic.parts import FACINGS, STAIRS, STOREY, Place, Thing
 from levelc.semantic.queries import SemanticMap
 from levelc.semantic.surveying import door_tiles
 
@@ -54,7 +54,7 @@ class Plan(NamedTuple):
 
 
 def plans_of(world: SemanticMap) -> list[Plan]:
-    return [_flat_plan(world)] if is_flat(world.level) else _Building(world).plans()
+    return _Building(world).plans() if world.level.is_deep else [_flat_plan(world)]
 
 
 def _marks(masks: dict[Mark, Array]) -> Array:

@@ -14,7 +14,7 @@ from levelc.level.grid import Array, Vec, cell_at
 from levelc.level.model import Level
 from levelc.semantic import surveying
 from levelc.semantic.naming import Ids
-from levelc.semantic.parts import Bounds, Change, Link, Place, Thing, is_flat, moved
+from levelc.semantic.parts import Bounds, Change, Link, Place, Thing, moved
 from levelc.semantic.sight import EYE_HEIGHT, Camera, Scene
 
 _FARTHEST = 1e9  # Far past the edge of any world, and well short of overflow.
@@ -36,7 +36,7 @@ class SemanticMap:
     def __init__(self, level: Level) -> None:
         self.level = level
         self.bounds = Bounds(level.origin, moved(moved(level.origin, level.size), (-1, -1, -1)))
-        self._size, self._flat = level.size, is_flat(level)
+        self._size, self._flat = level.size, not level.is_deep
         ids = Ids()
         places = surveying.places_of(level, ids)
         self.regions = {place.id: place for place in places}

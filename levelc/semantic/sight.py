@@ -13,7 +13,7 @@ from levelc.level.grid import Array
 from levelc.level.model import Level, Tile
 from levelc.level.selection import LOW, SEE_THROUGH, SOLID
 from levelc.minecraft.finishing import block_of
-from levelc.semantic.parts import DOOR, Thing, is_flat
+from levelc.semantic.parts import DOOR, Thing
 
 EYE_HEIGHT = 1.62
 MOB_WIDTH, MOB_HEIGHT = 0.6, 1.8
@@ -71,7 +71,7 @@ class Scene:
     """A level's blocks and things, as arrays."""
 
     def __init__(self, level: Level, things: Sequence[Thing]) -> None:
-        self.things, flat = things, is_flat(level)
+        self.things, flat = things, not level.is_deep
         self.from_above = flat and level.setting.top_down
         covers = [_cover(tile, bool(level.setting.minecraft)) for tile in level.setting.tiles]
         # A mob on the top layer has its head above the grid. The rim ends every line that leaves.

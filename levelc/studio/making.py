@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import base64
 import pickle
 import time
 from dataclasses import replace
@@ -18,7 +17,7 @@ from levelc.finishing import assembled
 from levelc.formats.html_file import obstacle
 from levelc.generate import generate
 from levelc.level.model import Json, Level
-from levelc.pictures.picture import as_png
+from levelc.pictures.picture import as_data_url
 from levelc.pictures.viewers import viewer_for
 from levelc.steering import Steering
 from levelc.studio.downloads import suitable
@@ -110,7 +109,7 @@ def make(grammar: str, asked: Json, path: Path) -> Json:
     with path.open("wb") as file:
         pickle.dump(level, file)
     return {
-        "thumbnail": "data:image/png;base64," + base64.b64encode(as_png(thumbnail)).decode(),
+        "thumbnail": as_data_url(thumbnail),
         "size": level.size[: 3 if level.is_deep else 2],
         "words": level.words,
         "code": level.code,
