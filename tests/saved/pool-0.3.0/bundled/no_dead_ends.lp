@@ -1,0 +1,34 @@
+% From every place to stand that is joined to a player by open cells, there is a way on
+% to a goal, or else back: to some spawn, and to each spawn from which a player gets there.
+% Unless `only_reached`, that includes places that no move reaches, as a player may be
+% knocked there. There is no endless fall through a wrap.
+%
+%! requirement no_dead_ends(
+%!     places: cells = everywhere,
+%!     from: cells = spawn,
+%!     goals: cells = goal,
+%!     only_reached: flag = false)
+%! early
+%! uses ledges, situations, shafts, starts(from), touches(goals), covers(places)
+%! judges from
+%! says trapped "a place with no way out"
+%! says endless_fall "an endless fall"
+
+% Define
+onward(I,N) :- goals(I,C), touch(I,N,C).
+onward(I,N) :- onward(I,M), link(N,M).
+back(I,S,N) :- start(I,S,First), stands(First,L), stands(N,L), ledge(N).
+back(I,S,N) :- back(I,S,M), link(N,M).
+there(I,S,N) :- start(I,S,N).
+there(I,S,M) :- there(I,S,N), link(N,M).
+
+exposed(I,N) :- there(I,_,N).
+exposed(I,M) :- exposed(I,N), drift(N,M), not only_reached(I,true).
+judged(I,N) :- exposed(I,N), stands(N,L), covered(I,L), not onward(I,N).
+
+stops(S) :- shaft(S,C), not falls(C).
+
+% Test
+violated(I,trapped,ledge(N)) :- judged(I,N), not back(I,_,N).
+violated(I,trapped,ledge(N)) :- judged(I,N), there(I,S,N), not back(I,S,N).
+violated(I,endless_fall,S) :- exposed(I,shaft(S)), not stops(S).

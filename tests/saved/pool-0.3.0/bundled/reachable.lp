@@ -1,0 +1,36 @@
+% Every place to stand that is joined to a spawn by open cells, every item and every
+% spawn can be reached from every spawn. A generated level has no sealed cavity either.
+% With `only_reached`, the only places that count are those that some spawn reaches.
+%
+%! requirement reachable(
+%!     places: cells = everywhere,
+%!     from: cells = spawn,
+%!     items: cells = entities,
+%!     no_cavities: flag = generated,
+%!     only_reached: flag = false)
+%! early
+%! uses ledges, situations, pockets, starts(from), touches(items), covers(places)
+%! judges from
+%! says unreachable "a place that can't be reached from every spawn"
+%! says out_of_reach "can't be reached from every spawn"
+%! says no_footing "has no room to stand, or nowhere safe to land"
+%! says sealed "a sealed cavity"
+
+% Define
+reached(I,S,N) :- start(I,S,N).
+reached(I,S,M) :- reached(I,S,N), link(N,M).
+visited(I,S,L) :- reached(I,S,N), stands(N,L).
+got(I,S,C) :- reached(I,S,N), touch(I,N,C).
+
+joined(I,P) :- start(I,_,N), stands(N,L), inside(L,P).
+joined(I,Q) :- joined(I,P), opening(P,Q), pocket(Q).
+judged(I,L) :- covered(I,L), inside(L,P), joined(I,P), not only_reached(I,true).
+judged(I,L) :- covered(I,L), visited(I,_,L), only_reached(I,true).
+
+player(I,S) :- start(I,S,_).
+
+% Test
+violated(I,unreachable,ledge(L)) :- judged(I,L), player(I,S), not visited(I,S,L).
+violated(I,out_of_reach,C) :- items(I,C), player(I,S), not got(I,S,C).
+violated(I,no_footing,S) :- from(I,S), not player(I,S).
+violated(I,sealed,pocket(P)) :- no_cavities(I,true), player(I,_), pocket(P), not joined(I,P).
