@@ -12,6 +12,7 @@
 %! says no_way_back "can be walked to, but has no way back"
 %! says out_of_reach "can't be walked to"
 %! says no_footing "has no room to stand, or nowhere safe to land"
+%! says places "holds no place to stand"
 
 % Define
 there(I,Z) :- home(I,Z).
@@ -28,3 +29,6 @@ violated(I,no_way_back,C) :- zone_of(I,Z,C), there(I,Z), not back(I,Z).
 violated(I,out_of_reach,C) :- items(I,C), home(I,_), not got(I,C).
 violated(I,no_way_back,C) :- got(I,C), not fetched(I,C).
 violated(I,no_footing,C) :- unfooted(I,C).
+
+unjudged(I,places) :- connected(I), not zone_of(I,_,_).
+unjudged(I,items) :- connected(I), not items(I,_).

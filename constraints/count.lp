@@ -2,6 +2,7 @@
 %
 %! measure count(of: cells, among: cells = everywhere): whole
 %! uses tally(of, among)
+%! judges among
 %! says too_few "there are too few"
 %! says too_many "there are too many"
 

@@ -5,6 +5,8 @@
 %! uses prowls(inside, gates)
 %! judges inside
 %! says breached "a monster can get in here"
+%! says inside "holds no place to stand"
+%! says no_outside "no place is outside: leave room between the wall and the level's edge"
 
 % Define
 roamed(I,Z) :- outside(I,Z).
@@ -12,3 +14,6 @@ roamed(I,W) :- roamed(I,Z), prowl(I,Z,W).
 
 % Test
 violated(I,breached,C) :- entry(I,Z,C), roamed(I,Z).
+
+unjudged(I,inside) :- outside(I,_), not inner_place(I,_).
+unjudged(I,no_outside) :- enclosed(I), not outside(I,_).

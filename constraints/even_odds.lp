@@ -8,7 +8,10 @@
 %! judges _players
 %! says favoured "wins too many simulated matches"
 %! says handicapped "wins too few simulated matches"
+%! skips unplayed "no matches are played by this number of sides"
 
 % Test
 violated(I,favoured,S) :- edge(I,S,E), within(I,W), E > W.
 violated(I,handicapped,S) :- edge(I,S,E), within(I,W), E < -W.
+
+unjudged(I,unplayed) :- even_odds(I), not edge(I,_,_).

@@ -25,6 +25,7 @@
 %! says first "is first to more targets than another side"
 %! says uneven "is on a team with more players than another"
 %! says in_sight "can see an opponent's spawn"
+%! skips one_side "there is only one side"
 
 % Define: a race is to the nearest target of one kind, the nearest opponent or hazard.
 side(A) :- team(_,A).
@@ -66,3 +67,6 @@ violated(I,first,S) :- owns(I,K,A,N), team(S,A), side(B), not owns(I,K,B,N).
 violated(I,first,S) :- owns(I,K,A,E+1), even_share(I,K,E), team(S,A).
 violated(I,uneven,S) :- fair(I), team(S,A), rank(A,N), side(B), not rank(B,N).
 violated(I,in_sight,S) :- sees(I,S,R), rival(S,R).
+
+unjudged(I,target) :- fair(I), side(2), not kind(I,_,_).
+unjudged(I,one_side) :- fair(I), not side(2).

@@ -7,6 +7,8 @@
 %! uses detours(from, gates)
 %! judges from, gates
 %! says bypassed "a gate that can be walked round"
+%! says from "has nowhere to stand"
+%! says no_gate "there is no gate: no selected tile changes during play"
 
 % Define
 with(I,L) :- source(I,L).
@@ -19,3 +21,6 @@ guards(I,G) :- side(I,G,_,L), with(I,L), not without(I,G,L).
 % Test
 violated(I,bypassed,C) :- gate(I,G,C), met(I,G,F), met(I,G,F^1).
 violated(I,bypassed,C) :- gate(I,G,C), met(I,G,_), not guards(I,G).
+
+unjudged(I,no_gate) :- no_bypass(I), not gate(I,_,_).
+unjudged(I,from) :- gate(I,_,_), not source(I,_).

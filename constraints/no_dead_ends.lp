@@ -13,6 +13,8 @@
 %! judges from
 %! says trapped "a place with no way out"
 %! says endless_fall "an endless fall"
+%! says from "has nowhere to stand"
+%! says places "holds no place to stand that is joined to a start"
 
 % Define
 onward(I,N) :- goals(I,C), touch(I,N,C).
@@ -24,7 +26,8 @@ there(I,S,M) :- there(I,S,N), link(N,M).
 
 exposed(I,N) :- there(I,_,N).
 exposed(I,M) :- exposed(I,N), drift(N,M), not only_reached(I,true).
-judged(I,N) :- exposed(I,N), stands(N,L), covered(I,L), not onward(I,N).
+counted(I,N) :- exposed(I,N), stands(N,L), covered(I,L).
+judged(I,N) :- counted(I,N), not onward(I,N).
 
 stops(S) :- shaft(S,C), not falls(C).
 
@@ -32,3 +35,6 @@ stops(S) :- shaft(S,C), not falls(C).
 violated(I,trapped,ledge(N)) :- judged(I,N), not back(I,_,N).
 violated(I,trapped,ledge(N)) :- judged(I,N), there(I,S,N), not back(I,S,N).
 violated(I,endless_fall,S) :- exposed(I,shaft(S)), not stops(S).
+
+unjudged(I,from) :- no_dead_ends(I), not start(I,_,_).
+unjudged(I,places) :- no_dead_ends(I), not counted(I,_).

@@ -4,6 +4,7 @@
 %! uses ledges, starts(from), touches(what), used(first)
 %! judges from, what, first
 %! says too_soon "can be reached too soon"
+%! says from "has nowhere to stand"
 
 % Define
 there(I,N) :- start(I,_,N).
@@ -11,3 +12,5 @@ there(I,M) :- there(I,N), link(N,M).
 
 % Test
 violated(I,too_soon,C) :- what(I,C), there(I,N), touch(I,N,C), first(I,F), not used(I,N,F).
+
+unjudged(I,from) :- only_after(I), not start(I,_,_).

@@ -15,6 +15,8 @@
 %! says out_of_reach "can't be reached from every spawn"
 %! says no_footing "has no room to stand, or nowhere safe to land"
 %! says sealed "a sealed cavity"
+%! says from "has nowhere to stand"
+%! says places "holds no place to stand that is joined to a start"
 
 % Define
 reached(I,S,N) :- start(I,S,N).
@@ -34,3 +36,7 @@ violated(I,unreachable,ledge(L)) :- judged(I,L), player(I,S), not visited(I,S,L)
 violated(I,out_of_reach,C) :- items(I,C), player(I,S), not got(I,S,C).
 violated(I,no_footing,S) :- from(I,S), not player(I,S).
 violated(I,sealed,pocket(P)) :- no_cavities(I,true), player(I,_), pocket(P), not joined(I,P).
+
+unjudged(I,from) :- reachable(I), not start(I,_,_).
+unjudged(I,places) :- reachable(I), not judged(I,_).
+unjudged(I,items) :- reachable(I), not items(I,_).

@@ -5,7 +5,10 @@
 %! judges from, to
 %! says too_few "has too few separate routes to it"
 %! says too_many "has too many separate routes to it"
+%! skips alone "one cell has no other to be compared with"
 
 % Test
 violated(I,too_few,B) :- ways(I,A,B,N), from(I,A), to(I,B), low(I,L), N < L.
 violated(I,too_many,B) :- ways(I,A,B,N), from(I,A), to(I,B), high(I,H), N > H.
+
+unjudged(I,alone) :- routes(I), #count { C : from(I,C); C : to(I,C) } < 2.

@@ -6,7 +6,7 @@
 %!     hazard: cells = deadly,
 %!     floor: cells = ground or hazard)
 %! uses tally(hazard, floor), rows(hazard)
-%! judges hazard
+%! judges floor
 %! says too_many "too much of the floor is a hazard"
 %! says too_long "too many hazards in a row"
 

@@ -6,6 +6,7 @@
 %! says no_route "has no route there"
 %! says too_soon "gets there too soon"
 %! says too_late "doesn't get there in time"
+%! skips alone "one cell has no other to be compared with"
 
 % Define
 linked(I,A) :- time(I,A,B,_), A != B, to(I,B).
@@ -15,3 +16,5 @@ served(I,A) :- time(I,A,B,T), A != B, to(I,B), high(I,H), T <= H.
 violated(I,no_route,A) :- from(I,A), to(I,B), A != B, not linked(I,A).
 violated(I,too_soon,A) :- time(I,A,B,T), A != B, from(I,A), to(I,B), low(I,L), T < L.
 violated(I,too_late,A) :- from(I,A), high(I,_), not served(I,A).
+
+unjudged(I,alone) :- time(I), #count { C : from(I,C); C : to(I,C) } < 2.

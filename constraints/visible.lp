@@ -2,7 +2,7 @@
 %
 %! measure visible(from: cells, to: cells): whole
 %! uses sight(from, to)
-%! judges from
+%! judges from, to
 %! says too_few "sees too few"
 %! says too_many "sees too many"
 

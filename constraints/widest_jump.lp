@@ -7,6 +7,7 @@
 %! judges from
 %! says too_wide "a place that needs too wide a jump, there or back"
 %! says too_easy "no jump that wide is needed"
+%! says from "has nowhere to stand"
 
 % Define: where a player gets, there and back, with jumps up to each width that matters.
 width(I,any) :- widest_jump(I).
@@ -22,3 +23,5 @@ missed(I,W,L) :- gets(I,any,there,L), gets(I,any,Way,L), width(I,W), not gets(I,
 % Test
 violated(I,too_wide,ledge(L)) :- high(I,H), missed(I,H,L).
 violated(I,too_easy,none) :- low(I,L), L > 0, start(I,_,_), not missed(I,L-1,_).
+
+unjudged(I,from) :- widest_jump(I), not start(I,_,_).

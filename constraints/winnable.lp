@@ -6,13 +6,12 @@
 %!     places: cells = everywhere,
 %!     from: cells = spawn,
 %!     goals: cells = goal,
-%!     only_reached: flag = false,
-%!     _needs_goal: flag = generated)
+%!     only_reached: flag = false)
 %! uses ledges, situations, starts(from), touches(goals), covers(places)
 %! judges from, goals
 %! says no_way "has no way to a goal"
-%! says no_goal "there is no goal"
 %! says stuck "a place from which no goal can be reached"
+%! says places "holds no place to stand that is joined to a start"
 
 % Define
 onward(I,N) :- goals(I,C), touch(I,N,C).
@@ -23,8 +22,11 @@ there(I,N) :- start(I,S,N), wins(I,S).
 there(I,M) :- there(I,N), link(N,M).
 exposed(I,N) :- there(I,N).
 exposed(I,M) :- exposed(I,N), drift(N,M), not only_reached(I,true).
+judged(I,N) :- exposed(I,N), stands(N,L), covered(I,L).
 
 % Test
-violated(I,no_goal,none) :- _needs_goal(I,true), not goals(I,_).
-violated(I,no_way,S) :- from(I,S), goals(I,_), not wins(I,S).
-violated(I,stuck,ledge(N)) :- exposed(I,N), stands(N,L), covered(I,L), not onward(I,N).
+violated(I,no_way,way(S,goals)) :- from(I,S), goals(I,_), not wins(I,S).
+violated(I,stuck,ledge(N)) :- judged(I,N), not onward(I,N).
+
+unjudged(I,from) :- winnable(I), not from(I,_).
+unjudged(I,places) :- winnable(I), not judged(I,_).

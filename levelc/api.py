@@ -5,15 +5,16 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from itertools import tee
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from levelc import files, limits
+from levelc import files, limits, write_guard
 from levelc.changes import Rebuilt
 from levelc.errors import InputError, LevelcError, suggest_or_list
-from levelc.formats import Encoding, format_for, tileset_for
-from levelc.sites import Chunk, Corners, absolute, corners, site_of
+from levelc.formats import Encoding, check_options, format_for, tileset_for
+from levelc.sites import Chunk, Corners, absolute, corners, land_files, site_of
 from levelc.workers import Budget, Job, run, run_all
 
 if TYPE_CHECKING:
@@ -245,9 +246,10 @@ def repair(
     own = [target] if target and same_format(path, target) else []
     other = [Encoding(format_for(Path(target), None), path=target)] if target and not own else []
     lender = None if grammar is None else os.fspath(grammar)
-    repaired = run(Job("repair", (os.fspath(path), lender, typed(params), own, other)), budget)
-    files.write_outputs([(Path(name), data) for name, data in repaired.outputs])
-    level: Level = repaired.after
+    with files.recording():
+        repaired = run(Job("repair", (os.fspath(path), lender, typed(params), own, other)), budget)
+        write_guard.write(repaired.outputs)
+        level: Level = replace(repaired.after, inputs=files.recorded())
     return level
 
 
@@ -311,6 +313,7 @@ def save(
     and for world it is a new folder for a copy of the save that the level was built on.
     """
     chosen, site = format_for(Path(path), format), level.base and level.base.site
+    check_options([chosen], overlay=overlays, scale=scale, view=view, storey=storey, crop=crop)
     if chosen == "world":
         from levelc.land.saving import write_world
 
@@ -326,13 +329,14 @@ def save(
         storey=storey,
         crop=corners(crop),
     )
-    paths = [Path(name) for name in encoding.paths if name is not None]
-    files.protect(art.files if art else (), paths)
-    if site:
-        from levelc.land.saving import protect
+    # A saved level loses nothing by being saved over itself, as a map or a grammar's image would.
+    inputs = (file for file in level.inputs if not (chosen == "json" and _is_level_file(file)))
+    with files.recording(*inputs, *(art.files if art else ()), *land_files(site)):
+        write_guard.write(zip(filter(None, encoding.paths), encoding.contents(level), strict=True))
 
-        protect(site, paths)
-    files.write_outputs(list(zip(paths, encoding.contents(level), strict=True)))
+
+def _is_level_file(path: Path) -> bool:
+    return write_guard.format_of(path) == "levelc/"
 
 
 def describe(grammar: Name) -> GrammarInfo:
@@ -372,5 +376,5 @@ def new(name: str, path: Name | None = None) -> Path:
             f"a requirement's file is named after it, so this must be {original.name}",
             hints=["to rename it, change the name in the file as well"],
         )
-    files.write_atomically(target, original.read_bytes())
+    write_guard.write([(target, original.read_bytes())])
     return target

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from levelc import files, reporting
+from levelc import reporting
 from levelc.budgets import start_on_land
 from levelc.dice import Dice
 from levelc.endless.recent import recalled, remember
@@ -33,7 +33,7 @@ from levelc.level.report import Verdict
 from levelc.level.selection import GROUND, SOLID
 from levelc.level.site import Site
 from levelc.recipe import recipe_of
-from levelc.solve.judge import Judge, Ruling
+from levelc.solve.judge import Judge
 from levelc.solve.schedule import check_order
 from levelc.steering import Steering
 from levelc.verify import verify
@@ -99,18 +99,12 @@ def build_in_full(
     reading = time.perf_counter() - start
     generation, progress = generate(program, deadline, history)
     generation.seconds["reading the grammar"] = reading
-    cautions = [
-        Diagnostic(complaint, (span,), severity="warning")
-        for (complaint, span), ruled_out in generation.fits.items()
-        if not ruled_out and not (span.source.path and files.is_bundled(span.source.path))
-    ]
-    cautions += _cautions(grammar, progress.world)
     level = assembled(generation, progress, routes)
     overrides = steering.used().to_json() if steering else []
     level = replace(
         level,
         recipe=recipe_of(program, given, level.fingerprint, overrides),
-        warnings=tuple(map(str, (*program.names.lint.warnings, *cautions))),
+        warnings=(*program.names.warnings, *map(str, _cautions(grammar, progress.world))),
     )
     with generation.timing("verifying"):
         verify(level, World.of(level, progress.world.ways))
@@ -189,8 +183,8 @@ def judged(level: Level) -> tuple[World, dict[str, Verdict]]:
     world, generated = World.of(level), level.recipe is not None
     demands = [Demand(None, 0, r, header_of(r)) for r in level.requirements]
     judge = Judge(demands, GROUND if generated else None)
-    rulings = {i: Ruling(None, judge.examine(world, i)) for i in range(len(demands))}
-    return world, reporting.verdicts(world, demands, rulings, generated)
+    rulings = {i: judge.examine(world, i) for i in range(len(demands))}
+    return world, reporting.verdicts(world, demands, rulings)
 
 
 def describe(grammar: str | Lint) -> tuple[str, str, list[tuple[str, str, str, str]]]:

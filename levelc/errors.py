@@ -96,12 +96,12 @@ def printable(text: str) -> str:
     return "".join("?" if unicodedata.category(c) in ("Cc", "Cs") else c for c in text)
 
 
-def suggest(name: str, known: Iterable[str]) -> tuple[str, ...]:
+def suggest(name: str, known: Iterable[str], closeness: float = 0.65) -> tuple[str, ...]:
     """A "did you mean" hint, or no hint if nothing is close."""
     import difflib
 
     by_folded = {candidate.casefold(): candidate for candidate in sorted(known)}
-    close = difflib.get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.65)
+    close = difflib.get_close_matches(name.casefold(), by_folded, n=1, cutoff=closeness)
     return (f"did you mean `{by_folded[close[0]]}`?",) if close else ()
 
 

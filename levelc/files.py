@@ -1,13 +1,12 @@
-"""Reading users' files, writing results atomically, and finding the bundled ones."""
+"""Reading users' files, noting which were read, and finding the bundled ones."""
 
 from __future__ import annotations
 
-import io
 import os
-import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from levelc import limits
@@ -26,8 +25,43 @@ Stamp = tuple[int, ...]
 listeners: list[Callable[[Path], object]] = []
 
 
+class _Recording:
+    def __init__(self, paths: set[Path]) -> None:
+        self.paths = paths
+
+
+_recording: ContextVar[_Recording | None] = ContextVar("recording", default=None)
+
+
+@contextmanager
+def recording(*known: str | os.PathLike[str] | None) -> Iterator[None]:
+    """Note the inputs of one command, job or call: those `known`, and all that it reads."""
+    token = _recording.set(_Recording(set(recorded())))
+    try:
+        note_inputs(*known)
+        yield
+    finally:
+        _recording.reset(token)
+
+
+def recorded() -> frozenset[Path]:
+    return frozenset(current.paths if (current := _recording.get()) else ())
+
+
+def recording_key() -> object:
+    """The same throughout a recording, for what need be worked out only once in it."""
+    return _recording.get() or object()
+
+
+def note_inputs(*paths: str | os.PathLike[str] | None) -> None:
+    """Files or folders that no output may change."""
+    if current := _recording.get():
+        current.paths.update(Path(path).absolute() for path in paths if path)
+
+
 def notice(path: Path) -> None:
     """Say that the running job depends on a file, whether or not it exists."""
+    note_inputs(path)
     for listener in listeners:
         listener(path)
 
@@ -54,6 +88,10 @@ def bundled_files() -> list[Path]:
 
 def is_bundled(path: Path) -> bool:
     return path.parent in (GRAMMARS, LIBRARIES, CONSTRAINTS)
+
+
+def is_bundled_source(source: Source) -> bool:
+    return source.path is not None and is_bundled(source.path)
 
 
 def is_prefab(name: str) -> bool:
@@ -94,43 +132,3 @@ def read_source(
     if "\0" in text:
         raise InputError(f"{name} is not UTF-8 text", hints=["save it with the UTF-8 encoding"])
     return Source(name, unicodedata.normalize("NFC", text), path.resolve())
-
-
-def write_atomically(path: Path, data: bytes, private: bool = False) -> None:
-    partial = path.parent / f".levelc-{os.urandom(6).hex()}.partial"
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            partial.touch(0o600 if private else 0o666)
-            partial.write_bytes(data)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"can't write {path}: {error.strerror}") from None
-
-
-def write_output(path: Path, data: bytes) -> None:
-    """Write a result, unless that would destroy a record of an event, which can't be made again."""
-    with suppress(OSError), path.open("rb") if path.is_file() else io.BytesIO() as file:
-        if record := re.search(rb'"format":\s*"levelc-(\w+)/', file.read(100)):
-            raise InputError(f"{path} holds a {record[1].decode()}, and won't be overwritten")
-    write_atomically(path, data)
-
-
-def protect(inputs: Iterable[str | Path | None], outputs: Iterable[str | Path | None]) -> None:
-    existing = [path for path in outputs if path and os.path.exists(path)]
-    for source in inputs if existing else ():
-        for path in existing if source and os.path.isfile(source) else ():
-            if source and os.path.samefile(source, path):
-                raise InputError(f"{path} is an input, and won't be overwritten")
-
-
-def write_outputs(outputs: Sequence[tuple[Path, bytes]]) -> None:
-    """Outputs may share a file, such as their tileset image, only if they agree on it."""
-    planned: dict[str, tuple[Path, bytes]] = {}
-    for path, data in outputs:
-        if planned.setdefault(os.path.normcase(os.path.abspath(path)), (path, data))[1] != data:
-            raise InputError(f"two different outputs would both be written to {path}")
-    for path, data in planned.values():
-        write_output(path, data)

@@ -11,6 +11,7 @@ import numpy as np
 from levelc import limits, reporting
 from levelc.expand.canvas import DraftConnection
 from levelc.generate import Generation, Progress
+from levelc.language.idle_steps import IdleSteps
 from levelc.level.grid import Array, beside, position
 from levelc.level.history import History
 from levelc.level.model import Connection, Entity, Level, Region
@@ -30,19 +31,24 @@ def _kept_regions(world: World) -> tuple[Region, ...]:
     return tuple(r._replace(parent=numbers.get(r.parent)) for r, there in world.regions if there)
 
 
-def _connections(drafts: Sequence[DraftConnection], world: World) -> Iterator[Connection]:
+def _connections(
+    drafts: Sequence[DraftConnection], world: World, idle: IdleSteps
+) -> Iterator[Connection]:
     """Their tiles say which are one-way. One that was drawn joins the two regions that it meets."""
     numbers, innermost = _renumbered(world), np.full(world.terrain.cells.size, -1)
     parents = {region.parent for region, there in world.regions if there}
     for number, (region, there) in enumerate(world.regions):
         if there and number not in parents:
             innermost[region.cells] = number
-    for (first, second, cells, one_way), (axis, sign), _ in drafts:
+    for (first, second, cells, one_way), (axis, sign), _, span in drafts:
         if first < 0:
             around = (
                 near for cell in cells.tolist() for near, _ in beside(cell, world.size, world.wrap)
             )
             met = Counter(number for near in around if (number := int(innermost[near])) >= 0)
+            if span:
+                why = "one region" if met else "no region"
+                idle.note(span, f"this passage joins nothing: it touches {why}" * (len(met) < 2))
             if len(met) < 2:
                 continue
             first, second = sorted(number for number, _ in met.most_common(2))
@@ -81,10 +87,10 @@ def assembled(generation: Generation, progress: Progress, routes: bool) -> Level
             for kind, cell, _ in sorted(world.entities, key=lambda entity: entity[1])
         ),
         regions=_kept_regions(world),
-        connections=tuple(_connections(progress.connections, world)),
+        connections=tuple(_connections(progress.connections, world, generation.program.names.idle)),
         requirements=requirements,
         report=Report(
-            reporting.verdicts(world, demands, progress.rulings, generated=True),
+            reporting.verdicts(world, demands, progress.rulings),
             tuple(reporting.players(world, requirements)),
             progress.decisions,
             generation.drafts,

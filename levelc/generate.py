@@ -14,7 +14,7 @@ import numpy as np
 
 from levelc import limits, reporting
 from levelc.dice import Dice
-from levelc.errors import Span, Unsatisfied
+from levelc.errors import Unsatisfied
 from levelc.expand.canvas import DraftConnection
 from levelc.expand.choice import Choice
 from levelc.expand.derivation import Node
@@ -54,7 +54,10 @@ class Progress(NamedTuple):
 
 
 class Generation:
-    """One run of the pipeline, under some of a program's lines. If `logged`, it keeps deeds."""
+    """One run of the pipeline, under some of a program's lines. If `logged`, it keeps deeds.
+
+    A level must leave the lines in `needed` something to judge. With lines left out, it needn't.
+    """
 
     def __init__(
         self,
@@ -76,11 +79,12 @@ class Generation:
         )
         self.judge = Judge([line for line in lines if isinstance(line, Demand)], stand_in)
         self.units = schedule(setting, len(program.grammar.stages), placements, self.judge)
-        self.fits: dict[tuple[str, Span], bool] = {}
         self.drafts = 0
         self.seconds: defaultdict[str, float] = defaultdict(float)
         self.causes: Counter[str] = Counter()  # Of failed units, by the text of the line.
         self.misfits: list[Misfit] = []
+        self.needed: Sequence[Demand] = ()
+        self.emptiness: tuple[Demand, str] | None = None  # The last line to have nothing to judge.
         self._blamed: list[Line] = []
         self._failures, self._note = 0, ""
 
@@ -105,7 +109,7 @@ class Generation:
 
     def _from(self, index: int, progress: Progress, dice: Dice) -> Progress | None:
         if index == len(self.units):
-            return progress
+            return progress if self._has_subjects(progress) else None
         unit = self.units[index]
         has_rules = unit.placements is None and any(w.stage == unit.stage for w in progress.waiting)
         first, later = (
@@ -136,8 +140,18 @@ class Generation:
                 return finished
         return None
 
+    def _has_subjects(self, progress: Progress) -> bool:
+        """Only a finished level can tell, as any stage may bring what a line is about."""
+        for instance, demand in enumerate(self.judge.demands):
+            missing, skipped = reporting.missing(progress.world, demand, progress.rulings[instance])
+            if missing and not skipped and demand in self.needed:
+                self.emptiness, self._failures = (demand, missing), self._failures + 1
+                self.causes[_label(demand)] += 1
+                return False
+        return True
+
     def _expand(self, unit: Unit, progress: Progress, dice: Dice) -> Expander:
-        expander = Expander(self.program, OPERATIONS, unit.stage, progress.world, self.fits)
+        expander = Expander(self.program, OPERATIONS, unit.stage, progress.world)
         expander.canvas.connections += progress.connections
         expander.canvas.story, expander.canvas.elevation = progress.story, progress.elevation
         expander.canvas.lie_on(progress.land)
@@ -244,9 +258,18 @@ def generate(
     """The deadline only limits how long a failure is studied. It never changes a level."""
     lines: list[Line] = [*program.placements, *program.demands]
     generation = Generation(program, lines, logged=logged)
+    generation.needed = program.demands
     result = generation.run()
     if isinstance(result, Progress):
         return generation, result
+    if generation.emptiness:
+        (span, _, requirement, _), missing = generation.emptiness
+        hints: Sequence[str] = (
+            f"{generation.drafts} layouts were tried (seed {program.seed})",
+            *(f"at {idle.spans[0]}, {idle.message}" for idle in program.names.idle.warnings),
+            "if that is as it should be, add `allow_empty = true` to the line's arguments",
+        )
+        raise Unsatisfied(f"`{requirement.name}` has nothing to judge: {missing}", span, hints)
     if generation.misfits and not result.blamed:
         message, spans, hints, _, _ = generation.misfits[-1].diagnostic
         raise Unsatisfied(f"{message}, in {generation.drafts} drafts", spans, hints)
@@ -263,7 +286,7 @@ def generate(
         )
         if isinstance(outcome := trial.run(), Failure):
             return None
-        verdicts = reporting.verdicts(outcome.world, trial.judge.demands, outcome.rulings, True)
+        verdicts = reporting.verdicts(outcome.world, trial.judge.demands, outcome.rulings)
         return next(iter(list(verdicts.values())[-1].violations), None)
 
     raise explain(lines, result, retry, near_miss, program.seed, generation.drafts)

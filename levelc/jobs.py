@@ -13,6 +13,7 @@ import threading
 import time
 import traceback
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -34,6 +35,7 @@ Encoded = tuple[Level, list[bytes]]
 
 
 def _encoded(level: Level, encodings: Sequence[Encoding]) -> Encoded:
+    level = replace(level, inputs=level.inputs | files.recorded())
     return level, [data for encoding in encodings for data in encoding.contents(level)]
 
 
@@ -83,7 +85,8 @@ class Jobs:
     ) -> Encoded:
         from levelc.evolution.reproducing import reproduce
 
-        return _encoded_by_seed(reproduce(recipe, grammar, routes, encodings, part), encodings)
+        level = reproduce(recipe, grammar, routes, encodings, part)
+        return _encoded_by_seed(level, encodings)
 
     def evolving(self, function: str, *arguments: Any) -> object:
         from levelc.evolution import trials
@@ -126,7 +129,7 @@ class Jobs:
         from levelc import reading
 
         found = (
-            reading.read(level, lender, given, [path for e in encodings for path in e.paths])
+            reading.read(level, lender, given)
             if isinstance(level, str)
             else reading.lend(level, lender, given)
         )
@@ -183,19 +186,19 @@ def serve() -> None:
         replies.write(data)
         replies.flush()
 
-    def send_value(value: object) -> None:
-        send(len(data := pickle.dumps(value)).to_bytes(8) + data)
+    def send_value(value: object, mark: bytes = b"") -> None:
+        send(mark + len(data := pickle.dumps(value)).to_bytes(8) + data)
 
     def tell_of(path: Path) -> None:
-        send(READING)
-        send_value((path.absolute(), files.stamp_of(path)))
+        send_value((path.absolute(), files.stamp_of(path)), READING)
 
     budgets.listeners.append(lambda: send(ON_LAND))
+    files.listeners.append(tell_of)
     threading.Thread(target=listen, daemon=True).start()
     while True:
-        tells, task = requests.get()
-        files.listeners[:] = [tell_of] * tells
-        send_value(_perform(*task))
+        task = requests.get()
+        with files.recording():
+            send_value((_perform(*task), files.recorded()))
         gc.collect(1)  # Or the cycles of many jobs pile up under the high threshold.
 
 

@@ -22,7 +22,7 @@ def moves_for(
     """Moves that lead further than the repertoire does, from the players and from each fault."""
     starts, marked = list[int](), list[int]()
     for requirement, verdict in zip(requirements, verdicts.values(), strict=True):
-        uses = header_of(requirement).uses if not verdict.ok else ()
+        uses = header_of(requirement).uses if verdict.violations else ()
         for use in (use for use in uses if use.value == "starts"):
             cells = requirement.arguments[use.parts[0].value]
             starts += world.cells(cells) if isinstance(cells, Selection) else ()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -34,13 +34,8 @@ class Lent(NamedTuple):
     imports: tuple[Import, ...]
 
 
-def read(
-    name: str, lender: str | None, given: Mapping[str, str], outputs: Sequence[str | None] = ()
-) -> Level:
-    """A saved level or a map, which none of `outputs` may be a file of.
-
-    A lender replaces its setting and its requirements.
-    """
+def read(name: str, lender: str | None, given: Mapping[str, str]) -> Level:
+    """A saved level or a map. A lender replaces its setting and its requirements."""
     path, _ = split_name(name)
     if (suffix := path.suffix.lower()) in (".lg", ".lp", ".png"):
         hint = (
@@ -52,19 +47,14 @@ def read(
     if path.is_dir() or path.name in MCG_FILES:
         from levelc.semantic.mcg_reading import read_mcg
 
-        folder = path if path.is_dir() else path.parent
-        files.protect([folder / file for file in MCG_FILES], outputs)
         return lend(read_mcg(path), lender, given)
     if suffix in BLOCK_FILES:
         from levelc.minecraft.prefabs import read_file
 
-        files.protect([path], outputs)
         return lend(read_file(path), lender, given)
     if is_saved_level(name):
         return lend(json_file.decode(read_anywhere(path)), lender, given)
-    found = read_map(name, lender, given)
-    files.protect(found.opened.files, outputs)
-    return found.level
+    return read_map(name, lender, given).level
 
 
 def is_saved_level(name: str) -> bool:
@@ -79,6 +69,7 @@ def read_map(
     """With no lender, one of levelc's own exports has the rules that it was written with."""
     lint = open_grammar(lender or DEFAULT_LENDER)
     opened = open_map(name, reader, names_a_blank(lint.grammar.imports))
+    files.note_inputs(*opened.files)  # Its images aren't read, but it needs them.
     imports: tuple[Import, ...] = ()
     if lender is None and (exported := exported_rules(opened)):
         setting, requirements = lend(exported, None, given).setting, exported.requirements
@@ -87,7 +78,10 @@ def read_map(
         setting, imports = program.setting, program.imports
         requirements = tuple(demand.requirement for demand in program.demands)
     level = interpret(opened, setting, imports, whole=True).level
-    return Lent(replace(level, requirements=requirements), opened, setting, imports)
+    warnings = (*map(str, lint.warnings), *level.warnings)
+    return Lent(
+        replace(level, requirements=requirements, warnings=warnings), opened, setting, imports
+    )
 
 
 def bundled_maker(level: Level) -> str | None:
@@ -123,6 +117,5 @@ def lend(level: Level, lender: str | None, given: Mapping[str, str]) -> Level:
             hints=["add --as GRAMMAR"],
         )
     program = program_for(level, lender, given)
-    return level.in_setting(
-        program.setting, tuple(demand.requirement for demand in program.demands)
-    )
+    lent = level.in_setting(program.setting, tuple(d.requirement for d in program.demands))
+    return replace(lent, warnings=(*map(str, program.names.lint.warnings), *lent.warnings))

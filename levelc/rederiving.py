@@ -63,6 +63,8 @@ class _Rederivation(Generation):
         lines = [Demand(None, 0, r, header_of(r)) for r in level.requirements]
         super().__init__(program, lines)
         self.units = self.units[:2]
+        idle = {verdict.text for verdict in level.report.requirements.values() if verdict.missing}
+        self.needed = [line for line in lines if line.requirement.text not in idle]
         self._level, self._number, self._rule = level, number, rule
 
     def again(self, dice: Dice) -> Progress | Failure:
@@ -74,7 +76,7 @@ class _Rederivation(Generation):
 
     def _expand(self, unit: Unit, progress: Progress, dice: Dice) -> Expander:
         level, cells = self._level, self._level.regions[self._number].cells
-        expander = Expander(self.program, OPERATIONS, 0, progress.world, self.fits)
+        expander = Expander(self.program, OPERATIONS, 0, progress.world)
         # A player's spawn stays, with room for the head.
         starts = [cell_at(at, level.size) for at in level.spawns]
         heads = [cell + level.size[2] for cell in starts if level.setting.minecraft]
@@ -160,7 +162,8 @@ def rebuild(
         **{key: value for key, value in level.recipe.items() if key != "code"},
         "overrides": [*level.recipe["overrides"], {"region": region, "rule": rule, "seed": seed}],
     }
-    made = replace(made, origin=level.origin, recipe=recipe)
+    warnings = tuple(map(str, program.names.idle.warnings))
+    made = replace(made, origin=level.origin, recipe=recipe, warnings=warnings)
     if recipe:
         verify(made, World.of(made, world.ways))
     else:  # A hand-made map is reported on as one.

@@ -7,47 +7,83 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from levelc.language.program import Demand
-from levelc.level.grid import Array, position
+from levelc.level.grid import Array, position, squared_distances
 from levelc.level.model import Requirement, Route
 from levelc.level.report import Player, Verdict, Violation
-from levelc.level.selection import ENTITIES, ONE, POWERUPS, SPAWNS, Selection
+from levelc.level.selection import ENTITIES, NOWHERE, ONE, POWERUPS, SPAWNS, Selection
 from levelc.movement.travel import NEVER
 from levelc.solve.engine import Violated
 from levelc.solve.graph_facts import pockets_of
-from levelc.solve.judge import Rulings
+from levelc.solve.judge import Ruling, Rulings
 from levelc.world import World
 
+_GOALS_COMPARED = 256  # Of a larger selection, an even sample.
 _USUAL_TIE = (50, 3)  # Thousandths and frames, for levels with no `fair` line.
 
 
-def verdicts(
-    world: World, demands: Sequence[Demand], rulings: Rulings, generated: bool
-) -> dict[str, Verdict]:
+def verdicts(world: World, demands: Sequence[Demand], rulings: Rulings) -> dict[str, Verdict]:
     """By name: `fair`, then `fair#2` for a second use of the same file."""
     found: dict[str, Verdict] = {}
-    for instance, (_, _, requirement, header) in enumerate(demands):
-        earlier = sum(demand.requirement.name == requirement.name for demand in demands[:instance])
-        distinct = dict.fromkeys(rulings[instance].violations)  # One ledge, in many states.
-        violations = [_violation(world, violated, header.says) for violated in distinct]
+    for instance, demand in enumerate(demands):
+        requirement, ruling = demand.requirement, rulings[instance]
+        earlier = sum(other.requirement.name == requirement.name for other in demands[:instance])
+        distinct = dict.fromkeys(ruling.violations)  # One ledge, in many states.
+        violations = [*dict.fromkeys(_violation(world, violated, demand) for violated in distinct)]
         violations.sort(key=lambda violation: (violation.reason, violation.at or ()))
-        subjects = [
-            a for name in header.judges if isinstance(a := requirement.arguments[name], Selection)
-        ]
-        stood_in = generated and any(use.value == "starts" for use in header.uses)
-        judged = bool(violations) or stood_in or all(map(world.tally, subjects))
         name = requirement.name + (f"#{earlier + 1}" if earlier else "")
-        found[name] = Verdict(requirement.text, requirement.soft, tuple(violations), judged)
+        found[name] = Verdict(
+            requirement.text, requirement.soft, tuple(violations), *missing(world, demand, ruling)
+        )
     return found
 
 
-def _violation(world: World, violated: Violated, says: dict[str, str]) -> Violation:
-    reason, where, extent = violated
-    message = says.get(reason, reason.replace("_", " "))
+def missing(world: World, demand: Demand, ruling: Ruling) -> tuple[str, bool]:
+    """Why a line had nothing to judge, if it hadn't, and whether it is skipped for that."""
+    if ruling.violations or not ruling.unjudged:
+        return "", False
+    header, requirement = demand.header, demand.requirement
+    order = [*header.judges, *header.says, *ruling.unjudged]
+
+    def is_excused(reason: str) -> bool:
+        return reason in header.skips or requirement.arguments.get(reason) == NOWHERE
+
+    reason = min(ruling.unjudged, key=lambda reason: (is_excused(reason), order.index(reason)))
+    text = header.says.get(reason, reason.replace("_", " "))
+    if isinstance(cells := requirement.arguments.get(reason), Selection):
+        is_named = cells.op in ("entity", "tile", "trait", "region")
+        name = f"`{cells.args[0] if is_named else reason}`"
+        if world.tally(cells):
+            text = f"{name} {text}"
+        else:
+            text = f"there is no {name}" if is_named else f"{name} selects no cell"
+    return text, is_excused(reason) or requirement.soft or requirement.allow_empty
+
+
+def _end_of_way(world: World, start: int, targets: Selection) -> int | None:
+    """Of the places that can be reached from a cell, the nearest to any target."""
+    places, goals = world.ways.in_all_states.cells, world.members(targets).cells
+    reached = places[world.travel.times([start], places.tolist())[0] < NEVER]
+    if not (len(reached) and len(goals)):
+        return None
+    goals = goals[:: -(-len(goals) // _GOALS_COMPARED)]
+    squares = squared_distances(reached, goals, world.size, world.wrap)
+    return int(reached[squares.min(axis=1).argmin()])
+
+
+def _violation(world: World, violated: Violated, demand: Demand) -> Violation:
+    reason, where, extent, toward = violated
+    message = demand.header.says.get(reason, reason.replace("_", " "))
     if where is None or not 0 <= where < world.terrain.cells.size:
         return Violation(reason, None, message)
+    kinds = [kind for kind, cell, _ in world.entities if cell == where and not extent]
+    targets = demand.requirement.arguments.get(toward)
+    if isinstance(targets, Selection) and (end := _end_of_way(world, where, targets)) is not None:
+        start = position(where, world.size)[: 2 + (world.size[2] > 1)]
+        who = f"the {kinds[0]} at {start}" if kinds else "the start"
+        where, message = end, f"{who} {message}: this is as near as it gets"
+    else:
+        message = " ".join([*kinds, message])
     cells = [where]
-    if not extent:
-        message = " ".join([*(kind for kind, cell, _ in world.entities if cell == where), message])
     if extent == "ledge":
         graph = world.ways.in_all_states
         cells = graph.cells[graph.ledge == where].tolist()

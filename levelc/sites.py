@@ -6,6 +6,7 @@ import operator
 import os
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TypeAlias
 
 from levelc import limits
@@ -56,3 +57,12 @@ def site_of(
     if world is None and gdmc is None and area is None:
         return None
     return Site(world and os.path.expanduser(world), corners(area), gdmc)
+
+
+def land_files(site: Site | None) -> list[Path]:
+    """The files and folders of the terrain that a level is built on."""
+    if site is None or site.world is None:
+        return []
+    from levelc.land.saving import inputs_of
+
+    return inputs_of(site.world)

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
-from levelc import files
+from levelc import files, write_guard
 from levelc.codes import BUNDLED
 from levelc.errors import InputError
 from levelc.version import VERSION
@@ -75,8 +75,7 @@ class Snapshot(NamedTuple):
         if self.root not in self.texts:
             raise InputError(f"the grammar `{self.root}` is not among its own files")
         with tempfile.TemporaryDirectory(prefix="levelc-", ignore_cleanup_errors=True) as scratch:
-            for name, data in self.contents.items():
-                files.write_atomically(Path(scratch, stored_at(name)), data)
+            write_guard.write((Path(scratch, stored_at(n)), d) for n, d in self.contents.items())
             folder = Path(scratch, "grammar")
             folder.mkdir(exist_ok=True)
             is_bundled = self.root.startswith(BUNDLED)

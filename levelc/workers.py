@@ -22,14 +22,13 @@ from typing import Any, NamedTuple, TypeAlias
 
 from levelc.budgets import Budget as Budget
 from levelc.errors import BudgetError, InputError, InternalError, LevelcError
-from levelc.files import Stamp
+from levelc.files import Stamp, is_bundled, note_inputs
 
 JOBS_PER_WORKER = 500
 ON_LAND = b"\xff" * 8  # From a worker, in place of a reply's size.
 READING = b"\xfe" * 8  # From a worker, before a message that is a path and its stamp.
 _POLL = 0.05
 _BOOT = "import sys; sys.path.insert(0, sys.argv[1]); from levelc.jobs import serve; serve()"
-_HINT = "look for an .lp rule that grounds too much or lines that are barely possible, or raise {}"
 
 
 class Job(NamedTuple):
@@ -61,6 +60,7 @@ class _Worker:
         self.overrun: BudgetError | None = None
         self._answered, self._on_land = threading.Event(), False
         self._on_read: Callable[[Path, Stamp], object] | None = None
+        self._own_rules: list[str] = []  # The user's .lp files that the job has read.
         threading.Thread(target=self._listen, daemon=True).start()
 
     def _listen(self) -> None:
@@ -74,23 +74,29 @@ class _Worker:
                 size = int.from_bytes(pipe.read(8) if header == READING else header)
                 if len(reply := pipe.read(size)) != size or not size:
                     break
-                if header == READING and self._on_read:
-                    self._on_read(*pickle.loads(reply))
+                if header == READING:
+                    self._note_read(*pickle.loads(reply))
                     continue
                 self._answered.set()
                 self.replies.put((self, reply))
         self._answered.set()
         self.replies.put((self, self.overrun or InternalError("the compiler's process died")))
 
+    def _note_read(self, path: Path, stamp: Stamp) -> None:
+        if stamp and path.suffix == ".lp" and not is_bundled(path):
+            self._own_rules.append(path.name)
+        if self._on_read:
+            self._on_read(path, stamp)
+
     def send(self, job: Job, budget: Budget) -> None:
         assert self.process.stdin
         try:
             task = job.folder or os.getcwd(), budget, job.function, job.arguments
-            request = pickle.dumps((job.on_read is not None, task))
+            request = pickle.dumps(task)
         except FileNotFoundError:
             raise InputError("the current folder no longer exists") from None
         self.jobs, self._answered = self.jobs + 1, threading.Event()
-        self._on_land, self._on_read = False, job.on_read
+        self._on_land, self._on_read, self._own_rules = False, job.on_read, []
         threading.Thread(target=self._watch, args=(budget, self._answered), daemon=True).start()
         with suppress(OSError):  # If it has died, the listener says so.
             self.process.stdin.write(request)
@@ -106,7 +112,10 @@ class _Worker:
                 limit, option = f"memory limit of {megabytes:,} MB", "--memory-limit"
             else:
                 continue
-            self.overrun = BudgetError(f"stopped at the {limit}", hints=[_HINT.format(option)])
+            hints = [f"raise {option}, or ask for a smaller level or for lines that are easier"]
+            if own := " or ".join(dict.fromkeys(self._own_rules)):
+                hints.append(f"a rule in {own} may ground too much")
+            self.overrun = BudgetError(f"stopped at the {limit}", hints=hints)
             self.process.kill()
             return
 
@@ -168,7 +177,7 @@ def run_all(
                 worker.send(entry[1], budget)
             if turn in finished and replies.empty():
                 result, turn = finished.pop(turn), turn + 1
-                yield pickle.loads(result) if isinstance(result, bytes) else result
+                yield _unpacked(result) if isinstance(result, bytes) else result
             elif busy:
                 meanwhile()
                 _collect(replies, busy, finished, budget)
@@ -179,6 +188,12 @@ def run_all(
     finally:
         for worker in busy:
             worker.stop()
+
+
+def _unpacked(reply: bytes) -> Any:
+    result, inputs = pickle.loads(reply)
+    note_inputs(*inputs)
+    return result
 
 
 def _collect(

@@ -25,7 +25,7 @@ from map_editors import (
 )
 
 import levelc
-from levelc import InputError, compiler, files, reading
+from levelc import InputError, compiler, reading, write_guard
 from levelc.maps.documents import records
 from levelc.maps.editing import Editor
 
@@ -46,7 +46,7 @@ def edited(level, tiles, moves):
 def rewrite(name, target, tiles, moves=None, lines=""):
     level, editor = opened(name, lines)
     written = editor.rewrite(edited(level, tiles, moves or {}), target)
-    files.write_outputs(list(written.items()))
+    write_guard.write(written.items())
     return list(written)
 
 
@@ -202,7 +202,7 @@ def stir(name, lines, seed):
     for kind, at in dice.sample(level.entities, min(3, len(level.entities))):
         moves[at[:2]] = somewhere(editor.places(kind) & (level.grid == level.setting.air))
     wanted, target = edited(level, tiles, moves), f"out/{seed}{Path(name).suffix}"
-    files.write_outputs(list(editor.rewrite(wanted, target).items()))
+    write_guard.write(editor.rewrite(wanted, target).items())
     back = load(target, lines)
     assert names(back) == names(wanted) != names(level)
     assert sorted(back.entities) == sorted(wanted.entities)

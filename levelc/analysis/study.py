@@ -40,7 +40,7 @@ def study(built: Built) -> Study:
             for name in (*drawn, *[node.rule] * (node is not root)):
                 uses[name] += 1
     verdicts = zip(level.requirements, level.report.requirements.values(), strict=True)
-    fair = [verdict.ok and verdict.judged for r, verdict in verdicts if r.name == "fair"]
+    fair = [verdict.ok for r, verdict in verdicts if r.name == "fair"]
     return Study(
         measures=measure(level, world, program.names),
         shape=np.any([world.terrain.having(t) for t in (SOLID, ONE_WAY, CLIMBABLE)], axis=0),

@@ -40,7 +40,6 @@ def build_batch(
     on_read, check = (watcher.follow, watcher.check) if watcher else (None, list)
     snapshot: Snapshot = run(Job("snapshot", (grammar, given), on_read=on_read), budget, check)
     digests = snapshot.digests
-    outputs = outputs.sparing(grammar, digests)
     # The encodings hold the outputs' paths, and the whole of any tileset.
     site, terrain = outputs.site, str(outputs.site.area) if outputs.site else ""
     if site and site.is_land:

@@ -67,6 +67,7 @@ def build(
     """Build a level from GRAMMAR, a path or a bundled name, a seed code, or a .json recipe."""
     budget, site = Budget(time_limit, memory_limit), site_of(world, area, gdmc, chunk)
     outputs = Outputs.of(**output_options, inputs=[grammar, grammar_file], site=site)
+    outputs.warn_of_routes(routes)
     places = gdmc is not None and not no_place
     if no_place and gdmc is None:
         raise InputError("--no-place goes with --gdmc")
@@ -122,15 +123,13 @@ def build(
 
             batch = grammar, ranges, given, routes, outputs, budget, jobs, cluster, explain
             return build_batch(*batch, watcher)
-        outputs.check_saves(chosen)
+        outputs.check(chosen)
         level, contents = (
             run_one(job._replace(on_read=watcher.follow), budget, watcher.check)
             if watcher
             else run_one(job, budget)
         )
-        assert level.recipe
-        spared = outputs.sparing(grammar_file or grammar, level.recipe["sources"])
-        _deliver(level, contents, spared, explain, gdmc if places else None)
+        _deliver(level, contents, outputs, explain, gdmc if places else None)
         return 0
 
     if watch:

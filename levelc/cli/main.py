@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import os
 import sys
-from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -21,7 +21,7 @@ from levelc.cli.rebuild import rebuild
 from levelc.cli.repair import repair
 from levelc.cli.studio import studio
 from levelc.cli.waiting import run_one
-from levelc.errors import LevelcError, printable
+from levelc.errors import InputError, LevelcError, Unsatisfied, printable
 from levelc.version import VERSION
 from levelc.workers import Budget, Job
 
@@ -53,13 +53,11 @@ def check(
     routes: bool,
     time_limit: float | None,
     memory_limit: int | None,
-    overlays: Sequence[str],
     **output_options: Any,
 ) -> int:
     """Judge LEVEL: .json, Tiled, LDtk, text, CSV or .schem. A picture marks each violation."""
-    outputs = Outputs.of(
-        **output_options, overlays=(*overlays, "violations"), inputs=[level, lender]
-    )
+    outputs = Outputs.of(**output_options, inputs=[level, lender], marks=["violations"])
+    outputs.warn_of_routes(routes)
     job = Job("read", (level, lender, given, True, routes, outputs.encodings))
     checked, contents = run_one(job, Budget(time_limit, memory_limit))
     from levelc.cli import terminal
@@ -74,8 +72,13 @@ def check(
         out = terminal.console(stderr=outputs.uses_stdout)
         terminal.show_title(out, checked)
         terminal.show_report(out, checked.report)
+    if not checked.report.judged:
+        hints = []
         if not checked.requirements:
-            terminal.say(out, "nothing was checked, as there are no `require` lines", "yellow")
+            hints = ["it has no `require` lines: lend it some with --as GRAMMAR"]
+        elif not checked.spawns:
+            hints = ["the map has no spawn: add one, or give the requirements a `from`"]
+        raise Unsatisfied("nothing was judged", hints=hints)
     return 0 if checked.report.ok else 1
 
 
@@ -187,13 +190,24 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:
-        status = levelc.main(prog_name="levelc", standalone_mode=False, windows_expand_args=False)
+        with files.recording():
+            status = levelc.main(
+                prog_name="levelc", standalone_mode=False, windows_expand_args=False
+            )
+        if sys.stdout:
+            sys.stdout.flush()
     except LevelcError as error:
         options.complain(error)
         status = error.exit_status
     except click.ClickException as error:
         error.show()
         status = error.exit_code
+    except OSError as error:  # Files are read and written behind guards, which leaves the streams.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or Python would try again as it exits.
+        culprit = f"use {error.filename}" if error.filename else "write the output"
+        with suppress(OSError):
+            options.complain(InputError(f"can't {culprit}: {error.strerror or error}"))
+        status = InputError.exit_status
     except click.Abort as error:
         for note in getattr(error.__cause__, "__notes__", ()):  # Such as how far placing got.
             click.echo("\n".join(map(printable, note.splitlines())), err=True)

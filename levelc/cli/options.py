@@ -5,30 +5,31 @@ from __future__ import annotations
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import click
 
-from levelc import api, files, limits
-from levelc.codes import BUNDLED
+from levelc import api, files, limits, write_guard
 from levelc.errors import InputError
 from levelc.formats import (
     FORMATS,
     OVERLAYS,
     VIEWS,
     Encoding,
+    check_options,
     format_for,
     names_a_format,
     tileset_for,
 )
 from levelc.level.site import Site
-from levelc.sites import corners
+from levelc.sites import corners, land_files
 
 if TYPE_CHECKING:
     from levelc.level.model import Level
 
+_STDOUT = ("-", "/dev/stdout")
 F = TypeVar("F", bound=Callable[..., Any])
 
 
@@ -156,7 +157,6 @@ class Outputs(NamedTuple):
     """Where results go. A path of None is standard output."""
 
     encodings: list[Encoding]
-    inputs: list[str | Path | None]
     site: Site | None = None
 
     @classmethod
@@ -172,10 +172,11 @@ class Outputs(NamedTuple):
         storey: int | None = None,
         crop: str | None = None,
         site: Site | None = None,
+        marks: Sequence[str] = (),
     ) -> Outputs:
-        targets: list[str | None] = [None if path == "-" else path for path in paths]
+        """`marks` are the overlays that the command adds to any picture."""
+        targets: list[str | None] = [None if path in _STDOUT else path for path in paths]
         targets = targets or ([None] if format_name else [])
-        files.protect(inputs, targets)
         # A save has no extension, so other outputs beside it can go by theirs.
         is_mixed = (format_name or "").lower() == "world" and len(targets) > 1
         formats = [
@@ -185,14 +186,16 @@ class Outputs(NamedTuple):
             for path in targets
         ]
         art, part = tileset_for(formats, tileset), corners(crop)
-        if part and "png" not in formats:
-            raise InputError("--crop goes with an output that is .png")
+        check_options(formats, overlay=overlays, scale=scale, view=view, storey=storey, crop=crop)
         encodings = [
-            Encoding(name, tuple(overlays), scale, art, path, os.getcwd(), view, storey, part)
+            Encoding(name, (*overlays, *marks), scale, art, path, os.getcwd(), view, storey, part)
             for name, path in zip(formats, targets, strict=True)
         ]
-        outputs = cls(encodings, [*inputs, *(art.files if art else ())], site)
-        outputs.protect("{seed}")
+        # A folder of mcg's files may take other files too.
+        named = (name for name in inputs if name and not os.path.isdir(name))
+        files.note_inputs(*named, *(art.files if art else ()), *land_files(site))
+        outputs = cls(encodings, site)
+        write_guard.check(outputs.for_seed("{seed}"))
         if not (site and site.is_land):
             outputs.check_saves("{seed}")
         return outputs
@@ -205,10 +208,9 @@ class Outputs(NamedTuple):
     def uses_stdout(self) -> bool:
         return None in self.paths
 
-    def sparing(self, grammar: str, sources: Iterable[str]) -> Outputs:
-        """With the files that a grammar read, by their names in a recipe, among the inputs."""
-        own = [Path(grammar).parent / name for name in sources if not name.startswith(BUNDLED)]
-        return self._replace(inputs=[*self.inputs, *own])
+    def warn_of_routes(self, routes: bool) -> None:
+        if routes and all(encoding.format != "json" for encoding in self.encodings):
+            complain("warning: --routes changes only a .json output; to draw them, use --overlay")
 
     def saves(self, seed: object) -> list[Path]:
         """The folders for copies of the save."""
@@ -220,12 +222,9 @@ class Outputs(NamedTuple):
             )
         return [Path(path) for path in dict.fromkeys(paths) if path]
 
-    def protect(self, seed: object) -> None:
-        files.protect(self.inputs, self.for_seed(seed))
-        if self.site and self.site.is_land:
-            from levelc.land import saving
-
-            saving.protect(self.site, self.for_seed(seed))
+    def check(self, seed: object) -> None:
+        write_guard.check(self.for_seed(seed))
+        self.check_saves(seed)
 
     def check_saves(self, seed: object) -> None:
         """So that nobody waits for a build whose save can't be written."""
@@ -239,11 +238,11 @@ class Outputs(NamedTuple):
     ) -> list[str]:
         """Returns what was written. A save needs the level, and so do notes on heights."""
         results = list(zip(self.for_seed(seed), contents, strict=True))
-        self.protect(seed)
+        write_guard.check(self.for_seed(seed) if self.saves(seed) else ())
         for folder in self.saves(seed):
             assert level
             api.save(level, folder, "world")
-        files.write_outputs([(Path(path), data) for path, data in results if path is not None])
+        write_guard.write((path, data) for path, data in results if path is not None)
         for path, data in results:
             if path is None:
                 click.echo(data, nl=False)

@@ -267,6 +267,7 @@ def map_command(
     from levelc.cli import terminal
 
     outputs = options.Outputs.of(**output_options, inputs=[])
+    outputs.warn_of_routes(routes)
     with _effort(1, time_limit, memory_limit) as effort:
         level = tournament.rebuild_map(folder, number, routes=routes, effort=effort)
     outputs.write([data for encoding in outputs.encodings for data in encoding.contents(level)])

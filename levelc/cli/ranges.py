@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from levelc import files
+from levelc import write_guard
 from levelc.cli import options
 from levelc.errors import InputError, LevelcError
 from levelc.formats import Encoding
@@ -56,15 +56,16 @@ def range_command(
     with terminal.progress("surveying") as report:
 
         def on_seed(seed: int | str, error: LevelcError | None) -> None:
-            report(next(done), sum(map(len, ranges)))
+            if (number := next(done)) == 1:  # By now it is known which files the grammar reads.
+                write_guard.check(paths)
+            report(number, sum(map(len, ranges)))
             if error:
                 options.complain(f"seed {seed}: {error.diagnostic.message}")
 
         survey = expressive_range(
             grammar, chain(*ranges), given, needs=(x, y), jobs=jobs, budget=budget, on_seed=on_seed
         )
-    for path in paths:
-        files.write_output(Path(path), _encoded(survey, Path(path).suffix.lower(), x, y, budget))
+    write_guard.write((p, _encoded(survey, Path(p).suffix.lower(), x, y, budget)) for p in paths)
     _show(survey)
     return 0
 

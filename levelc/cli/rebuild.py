@@ -44,6 +44,8 @@ def rebuild(
     (rebuilt, changes), contents = result
     from levelc.cli import terminal
 
+    for warning in rebuilt.warnings:
+        options.complain(warning)
     written = outputs.write(contents, level=rebuilt)
     if as_json:
         click.echo(json.dumps([change._asdict() for change in changes]), err=outputs.uses_stdout)

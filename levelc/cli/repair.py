@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from levelc import api, files
+from levelc import api, write_guard
 from levelc.cli import options
 from levelc.cli.options import Outputs
 from levelc.errors import BudgetError
@@ -38,12 +38,12 @@ def repair(
     An output with LEVEL's extension is LEVEL itself with only those changes made. A picture
     shows before and after.
     """
-    files.protect([level, lender], paths)
     named = output_options["format_name"]
     own = [path for path in paths if not named and api.same_format(level, path)]
     outputs = Outputs.of(
         [p for p in paths if p not in own], **output_options, inputs=[level, lender]
     )
+    write_guard.check(own)
     job = Job("repair", (level, lender, given, own, outputs.encodings))
     try:
         repaired: Repaired = run(job, Budget(time_limit, memory_limit))
@@ -53,7 +53,7 @@ def repair(
     from levelc.cli import terminal
 
     written = [(Path(path), data) for path, data in repaired.outputs if path is not None]
-    files.write_outputs(written)
+    write_guard.write(written)
     for data in (data for path, data in repaired.outputs if path is None):
         click.echo(data, nl=False)
     outputs.tell_notes(repaired.after)

@@ -127,24 +127,19 @@ def _at(at: Vec) -> str:
 
 def show_report(out: Console, report: Report) -> None:
     for verdict in report.requirements.values():
-        mark, style = (
-            ("ok", "green")
-            if verdict.ok
-            else ("dropped", "yellow")
-            if verdict.soft
-            else ("FAILS", "bold red")
-        )
-        note = "" if verdict.judged else " (nothing to judge)"
-        out.print(
-            Text.assemble((f"  {mark:8}", style), printable(verdict.text + note)), soft_wrap=True
-        )
+        if verdict.fails:
+            mark, style = "FAILS", "bold red"
+        elif verdict.ok:
+            mark, style = "ok", "green"
+        else:
+            mark, style = "dropped" if verdict.judged else "skipped", "yellow"
+        out.print(Text.assemble((f"  {mark:8}", style), printable(verdict.text)), soft_wrap=True)
+        if verdict.missing:
+            say(out, f"{'':12}nothing to judge: {verdict.missing}")
         for violation in verdict.violations[:_VIOLATIONS_SHOWN]:
             say(out, f"{'':12}{_at(violation.at) + ' ' if violation.at else ''}{violation.message}")
         if (more := len(verdict.violations) - _VIOLATIONS_SHOWN) > 0:
             say(out, f"{'':12}and {more} more")
-    unjudged = [verdict.text for verdict in report.requirements.values() if not verdict.judged]
-    if not report.players and any("from" not in text for text in unjudged):
-        say(out, "the map has no spawn: add one, or give the requirements a `from`", "yellow")
     if report.players:
         _show_players(out, report)
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from levelc import codes
+from levelc import codes, files
 from levelc.endless.painting import Painter
 from levelc.endless.script import Script
 from levelc.errors import InputError
@@ -32,6 +32,7 @@ class Endless:
     def _on_disk(self) -> object:
         """The grammar's files, and the names of any beside it that could hide a library."""
         paths = [source.path for source in self.program.sources if source.path]
+        files.note_inputs(*paths)
         with suppress(OSError):
             own = self.program.grammar.source.path
             beside = sorted(n for n in os.listdir(own and own.parent) if n.endswith(".lg"))
@@ -61,5 +62,5 @@ class Endless:
             code = codes.decode(recipe["code"])
             parameters = {**code.parameters, codes.AREA: str(area)}
             recipe["code"] = codes.encode(code._replace(parameters=parameters))
-        warnings = tuple(map(str, program.names.lint.warnings))
+        warnings = program.names.warnings
         return replace(level, recipe=recipe, report=Report({}, attempts=1), warnings=warnings)

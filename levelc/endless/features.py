@@ -157,7 +157,7 @@ class Sowing:
         """One that has its own place in the world, or a numbered variant. None if it gives up."""
         call, program = self._call, self._call.expander.program
         blank = np.full(self._size, program.setting.air, np.uint16)
-        expander = Expander(program, _OPERATIONS, 0, World(Terrain(program.setting, blank)), {})
+        expander = Expander(program, _OPERATIONS, 0, World(Terrain(program.setting, blank)))
         canvas, scope = expander.canvas, Scope((0, 0, 0), self._size)
         canvas.is_flat = self._is_flat
         node = Node(call.frame.node.rule, self.span, scope, self._salt.fork(which))

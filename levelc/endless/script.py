@@ -110,7 +110,7 @@ class Script(Expander):
         own |= {"fill": self._fill, "rest": self._fill, "shift": self._shift}
         operations = {name: self._guarded(name, own.get(name)) for name in OPERATIONS}
         blank = np.full((1, 1, 1), program.setting.air, np.uint16)
-        super().__init__(program, operations, 0, World(Terrain(program.setting, blank)), {})
+        super().__init__(program, operations, 0, World(Terrain(program.setting, blank)))
         self.setting, self.is_flat = program.setting, program.is_flat
         self.height = 1 if self.is_flat else program.size[1]
         self.actions: list[Action] = []

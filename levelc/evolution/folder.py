@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from levelc import files, limits
+from levelc import files, limits, write_guard
 from levelc.codes import BUNDLED
 from levelc.errors import InputError
 from levelc.evolution import records
@@ -84,7 +84,7 @@ class Folder:
         stale = [name for name in found if name not in made and own[name]]
         for name in stale:
             if stored_at(name):  # Which refuses a name that leads out of the folder.
-                (self.path / name).unlink()
+                write_guard.remove(self.path / name, self.path / STATE)
         # The state goes first and claims both old and new, so that a crash can come at any point.
         self._own = {name: known for name, known in self._own.items() if name not in found}
         self._own |= {name: sorted({*own[name], _digest(data)}) for name, data in made.items()}
@@ -96,6 +96,7 @@ class Folder:
             "files": self._own,
             "state": state,
         }
-        files.write_atomically(self.path / STATE, json.dumps(record).encode())
-        for name, data in changed.items():
-            files.write_atomically(self.path / name, data)
+        contents = {STATE: json.dumps(record).encode(), **changed}
+        write_guard.write(
+            ((self.path / n, data) for n, data in contents.items()), self.path / STATE
+        )

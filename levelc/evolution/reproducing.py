@@ -39,8 +39,6 @@ def reproduce(
     name = given if isinstance(given, str) else "the recipe"
     recipe, parameters = _read(given, name)
     grammar = grammar or _find(recipe, Path(given).parent if isinstance(given, str) else Path())
-    own = [Path(grammar).parent / file for file in recipe["sources"] if not _is_bundled(file)]
-    files.protect(own, [path for encoding in outputs for path in encoding.paths])
     build = partial(_build, recipe, grammar, parameters, routes, need_history(outputs))
     try:
         level = build(site_of(None, recipe.get("area"), None))

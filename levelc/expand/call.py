@@ -33,6 +33,8 @@ class Call:
         self.canvas = frame.expander.canvas
         self.env = frame.env(step.name)
         self.dice = self.env.dice
+        self.idle = ""  # Why it did nothing, if the operation can tell better than its signature.
+        self.has_run = False
         self.given = bind(step.name, signature.parameters, step.call, step.span)
 
     def get(self, name: str, convert: Callable[[Value], T], default: T) -> T:
@@ -46,6 +48,7 @@ class Call:
     ) -> None:
         """Run the operation's braces, or the given body, in a scope."""
         self.expander.spend()
+        self.has_run = self.has_run or not scope.is_empty
         frame = self.frame.binding(names) if names else self.frame
         self.expander.run(
             self.step.body or () if body is None else body, frame._replace(scope=scope)
@@ -128,6 +131,13 @@ class Call:
 
 def operation(signature: Signature) -> Callable[[Callable[[Call], None]], Operation]:
     def wrap(function: Callable[[Call], None]) -> Operation:
-        return Operation(signature, lambda frame, step: function(Call(frame, step, signature)))
+        def run(frame: Frame, step: Step) -> None:
+            function(call := Call(frame, step, signature))
+            why = call.idle
+            if not (why or call.has_run) and signature.idle and step.body and step.body[0].steps:
+                why = f"{signature.idle}, so its steps never ran"
+            frame.expander.idle.note(step.span, why)
+
+        return Operation(signature, run)
 
     return wrap

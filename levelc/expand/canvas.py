@@ -34,6 +34,7 @@ class DraftConnection(NamedTuple):
     connection: Connection
     heading: tuple[int, int]  # The axis and the sign that lead from its first region.
     guard: int
+    span: Span | None = None  # Of the `passage` that drew it.
 
 
 class Mark(NamedTuple):
@@ -216,11 +217,11 @@ class Canvas:
             or SOLID in self.setting.tiles[self.drafted_tiles(np.array([cell]))[0]].traits
         )
 
-    def note_passage(self, cells: Array, scope: Scope) -> None:
+    def note_passage(self, cells: Array, scope: Scope, span: Span | None = None) -> None:
         """Record a connection, and its mirrored copies, whose ends aren't known yet."""
         for copy in self.copies(cells, scope.mirrors):
             connection = Connection(UNKNOWN, UNKNOWN, np.sort(copy))
-            self.connections.append(DraftConnection(connection, scope.axes[0], self.guard))
+            self.connections.append(DraftConnection(connection, scope.axes[0], self.guard, span))
 
     def name_region(
         self, name: str, scope: Scope, parents: Sequence[int], attributes: Mapping[str, Json]

@@ -150,7 +150,7 @@ class Operation(NamedTuple):
 
 
 class Expander:
-    """Expands one attempt at one stage. `fits` holds warnings, and whether each is ruled out."""
+    """Expands one attempt at one stage."""
 
     def __init__(
         self,
@@ -158,9 +158,9 @@ class Expander:
         operations: Mapping[str, Operation],
         stage: int,
         start: World,
-        fits: dict[tuple[str, Span], bool],
     ) -> None:
-        self.program, self.operations, self.stage, self.fits = program, operations, stage, fits
+        self.program, self.operations, self.stage = program, operations, stage
+        self.idle = program.names.idle
         self.canvas = Canvas(start)
         if program.sketch:
             self.canvas.keep(*program.sketch, bare_air=not stage)
@@ -195,21 +195,12 @@ class Expander:
             hint = "look for rules that call each other, or a rewrite that undoes itself"
             raise InputError(f"expansion took more than {limits.STEPS:,} steps", hints=[hint])
 
-    def note_fit(self, drawing: Drawing, fits: bool) -> None:
-        self._note(
-            f"the block `{drawing.name}` fits in none of the scopes that it was tried in",
-            drawing.span,
-            fits,
-        )
-
-    def note_room(self, span: Span, found: bool) -> None:
-        self._note("this found no free cells: all have been written, if only with air", span, found)
-
-    def note_land(self, span: Span, found: bool) -> None:
-        self._note("this never found a place on the land, so its steps never ran", span, found)
-
-    def _note(self, complaint: str, span: Span, fine: bool) -> None:
-        self.fits[complaint, span] = fine or self.fits.get((complaint, span), False)
+    def note_fit(self, drawing: Drawing, fits: bool, scope: Scope | None = None) -> None:
+        why = ""
+        if not fits:
+            why = f"the block `{drawing.name}` fits in none of the scopes that it was tried in"
+            why += f": {drawing.against(scope.size)}" if scope else ""
+        self.idle.note(drawing.span, why)
 
     def weights(self, body: Body, env: Env) -> list[int]:
         weights = [env.get(a.weight, v.weight) if a.weight else ONE for a in body]

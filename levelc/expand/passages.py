@@ -55,7 +55,7 @@ class Passages:
         self._blocked: Array = self._solid | canvas.setting.having(DEADLY)[tiles]
         self.at = {r: self._in_plan(canvas.regions[r][0].cells) for r in rooms}
         self._taken = {(x, y) for cells in self.at.values() for x, y in cells.tolist()}
-        for connection, _, _ in canvas.connections:
+        for connection, *_ in canvas.connections:
             self._take(connection.cells)
         self._usable = np.zeros(canvas.size, dtype=bool)
         self._usable.flat[canvas.cells_of(scope)] = True

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from levelc.errors import InputError, suggest_or_list
+from levelc.write_guard import ATLAS
 
 if TYPE_CHECKING:
     from levelc.level.model import Level
@@ -45,10 +46,17 @@ FORMATS = {
 _EXTENSIONS = {"md": "chronicle", "r16": "raw", "htm": "html"}
 _HEIGHTMAP_NAMES = (".height.png", ".heights.png", ".heightmap.png")
 _WITH_HEIGHTS = ("json", "png", "gif", "heightmap", "raw", "glb")
+_UNSAFE = re.compile(r'[\x00-\x1f/\\:*?"<>|%]|^[. ]|[. ]$')  # In a file's name, on some system.
 WITH_IMAGE = ("tmx", "tmj", "ldtk")
 MCG_FILES = ("semantic_map.json", "low_level_map.json")
 VIEWS = ("se", "sw", "nw", "ne", "top")
 OVERLAYS = ("routes", "territory", "regions", "rooms", "repairs", "violations")
+_SHOWN_IN = {
+    **dict.fromkeys(("overlay", "view", "storey"), ("png", "gif")),
+    "scale": ("png", "blueprint"),
+    "crop": ("png",),
+    "tileset": ("png", *WITH_IMAGE),
+}
 
 
 class Encoding(NamedTuple):
@@ -75,7 +83,7 @@ class Encoding(NamedTuple):
                 f"{self.format} needs an image beside it, so it can't go to standard output",
                 hints=[f"name a file: -o level.{self.format}"],
             )
-        return Path(self.path).parent / f"{Path(self.path).stem}.tiles.png"
+        return Path(self.path).parent / (Path(self.path).stem + ATLAS)
 
     @property
     def paths(self) -> list[str | None]:
@@ -92,8 +100,8 @@ class Encoding(NamedTuple):
         return [self.path, str(self.image_path)] if self.format in WITH_IMAGE else [self.path]
 
     def for_seed(self, seed: object) -> Encoding:
-        """A seed of any text can't lead out of its folder."""
-        safe_seed = re.sub(r"[^\w{}-]", "_", str(seed))
+        """Each seed has a name of its own, and none can lead out of its folder."""
+        safe_seed = _UNSAFE.sub(lambda found: f"%{ord(found[0]):02X}", str(seed))
         return self._replace(path=self.path and self.path.replace("{seed}", safe_seed))
 
     def contents(self, level: Level) -> list[bytes]:
@@ -144,12 +152,21 @@ def names_a_format(path: Path) -> bool:
     return path.suffix.lower()[1:] in {*FORMATS, *_EXTENSIONS} - {"world"}
 
 
+def check_options(formats: Collection[str], **options: object) -> None:
+    """Refuse an option of pictures that none of these formats would show."""
+    for name, value in options.items():
+        if value and set(formats).isdisjoint(shown := _SHOWN_IN[name]):
+            *others, last = shown
+            wanted = f"{', '.join(others)} or {last}" if others else last
+            message = f"`{name}` would change nothing: it goes with an output that is {wanted}"
+            raise InputError(message)
+
+
 def tileset_for(formats: Sequence[str], name: str | os.PathLike[str] | None) -> Tileset | None:
     """The named tileset, loaded, provided that one of these formats would show it."""
     if name is None:
         return None
-    if not set(formats) & {"png", *WITH_IMAGE}:
-        raise InputError("a tileset goes with an output that is .png, .tmx, .tmj or .ldtk")
+    check_options(formats, tileset=name)
     from levelc.maps.tileset import load_tileset
 
     return load_tileset(name)

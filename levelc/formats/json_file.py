@@ -343,11 +343,16 @@ def _report(data: dict[str, Json]) -> Report:
         at = vec(found["at"]) if found["at"] else None
         return Violation(found["reason"], at, found["message"], tuple(map(vec, found["cells"])))
 
+    def verdict(found: dict[str, Json]) -> Verdict:
+        violations = tuple(map(violation, found["violations"]))
+        if found["judged"]:
+            return Verdict(found["text"], found["soft"], violations)
+        # Up to 0.3.0, a file didn't say what was missing, and that never failed a level.
+        missing, skipped = found.get("missing") or "something was empty", found.get("skipped", True)
+        return Verdict(found["text"], found["soft"], violations, missing, skipped)
+
     return Report(
-        requirements={
-            name: Verdict(v["text"], v["soft"], tuple(map(violation, v["violations"])), v["judged"])
-            for name, v in data["requirements"].items()
-        },
+        requirements={name: verdict(found) for name, found in data["requirements"].items()},
         players=tuple(
             Player(vec(p["spawn"]), *(p[key] for key in Player._fields[1:]))
             for p in data["players"]

@@ -40,7 +40,7 @@ def rules_to_json(level: Level) -> dict[str, Json]:
         "kinds": list(map(_with_effect, setting.kinds)),
         "look": setting.look,
         "requirements": [
-            r._asdict()
+            {key: value for key, value in r._asdict().items() if key != "allow_empty" or value}
             | {
                 "arguments": {
                     k: a.to_json() if isinstance(a, Selection) else a
@@ -105,4 +105,5 @@ def _requirement(data: dict[str, Json]) -> Requirement:
         k: Selection.from_json(a) if isinstance(a, list) else a
         for k, a in data["arguments"].items()
     }
-    return Requirement(data["name"], arguments, data["text"], data["soft"], data["program"])
+    rest = data["text"], data["soft"], data["program"], data.get("allow_empty", False)
+    return Requirement(data["name"], arguments, *rest)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,14 +9,9 @@ from pathlib import Path
 
 from levelc.errors import InputError
 from levelc.land.anvil import Layout
+from levelc.write_guard import lies_in, new_folder
 
 _LOCK = "session.lock"
-
-
-def lies_in(path: Path, folder: Path) -> bool:
-    """By identity, since links and a file system that ignores case give a folder many names."""
-    real = Path(os.path.realpath(path))
-    return any(os.path.exists(up) and os.path.samefile(up, folder) for up in (real, *real.parents))
 
 
 def _walk(path: Path, name: Path, above: tuple[str, ...] = ()) -> Iterator[tuple[Path, Path]]:
@@ -40,21 +34,11 @@ def listing(layout: Layout) -> list[tuple[Path, Path, tuple[int, int] | None]]:
     ]
 
 
-def check_unused(target: Path) -> None:
-    if os.path.lexists(target) and not (target.is_dir() and not any(target.iterdir())):
-        raise InputError(
-            f"{target} already exists, and won't be overwritten", hints=["name a new folder"]
-        )
-
-
 @contextmanager
 def copied(layout: Layout, target: Path) -> Iterator[Path]:
     """Yields the copy, under a hidden name. It gets its real name if nothing is raised."""
-    real, before = Path(os.path.realpath(target)), listing(layout)
-    # A level deeper, the game won't list it as a world even if levelc is killed.
-    hidden = real.parent / f".levelc-{os.urandom(6).hex()}.partial"
-    try:
-        (copy := hidden / "save").mkdir(parents=True)
+    with new_folder(target) as copy:
+        before = listing(layout)
         for path, name, stamp in before:
             (copy / name.parent if stamp else copy / name).mkdir(parents=True, exist_ok=True)
             if stamp:
@@ -65,9 +49,3 @@ def copied(layout: Layout, target: Path) -> Iterator[Path]:
                 hints=["close the world in the game, and build again"],
             )
         yield copy
-        check_unused(target)
-        if real.exists():
-            real.rmdir()  # Windows won't rename onto a folder, even an empty one.
-        copy.rename(real)
-    finally:
-        shutil.rmtree(hidden, ignore_errors=True)

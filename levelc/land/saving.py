@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 from nbtlib import Byte, Compound, Int, IntArray, String
 
+from levelc import files, write_guard
 from levelc.errors import InputError
 from levelc.formats.chronicle_file import chronicle_of
 from levelc.land import chunks
 from levelc.land.anvil import HOW_TO_UPGRADE, Layout, Save, layout_of
 from levelc.land.chunk_editing import edit
 from levelc.land.chunks import DAMAGE
-from levelc.land.copying import check_unused, copied, lies_in, listing
+from levelc.land.copying import copied, listing
 from levelc.land.edits import Edits
 from levelc.land.opening import is_save, located, open_source
 from levelc.land.region_files import Place, RegionFile, region_of
@@ -31,28 +31,12 @@ from levelc.minecraft.table import OLDEST, VERSIONS
 from levelc.minecraft.upgrading import release_of
 
 
-@contextmanager
-def _writing(target: object) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        culprit = f" ({error.filename})" if error.filename else ""
-        raise InputError(f"can't write {target}: {error.strerror}{culprit}") from None
-
-
-def protect(site: Site | None, outputs: Iterable[str | Path | None]) -> None:
-    """Refuse any output that would change the terrain that is read."""
-    if site is None or site.world is None or not os.path.exists(path := located(site.world)[0]):
-        return
-    layout = layout_of(path) if is_save(path) else None
-    parts = [layout.regions, *(part for part, _ in layout.parts())] if layout else [path]
-    for output in filter(None, outputs):
-        if any(lies_in(Path(output), part) for part in parts):
-            raise InputError(
-                f"{output} {'lies in the save' if layout else 'is an input'}, "
-                "which is never changed",
-                hints=["name a place outside it"] if layout else [],
-            )
+def inputs_of(world: str) -> list[Path]:
+    """What no output may change."""
+    if not os.path.exists(path := located(world)[0]) or not is_save(path):
+        return [path]
+    layout = layout_of(path)
+    return [layout.regions, *(part for part, _ in layout.parts())]
 
 
 def stamp_of(site: Site | None) -> str:
@@ -82,9 +66,8 @@ def check(site: Site | None, target: Path) -> Layout:
             "not write",
             hints=[*HOW_TO_UPGRADE, "or write the level as .schem"],
         )
-    with _writing(target):
-        protect(site, [target])
-        check_unused(target)
+    with files.recording(*(part for part, _ in source.layout.parts()), source.layout.regions):
+        write_guard.check_new_folder(target)
     return source.layout
 
 
@@ -172,7 +155,7 @@ def _write_mobs(regions: Path, edits: Edits) -> None:
 def write_world(level: Level, target: Path) -> None:
     layout = check(level.base.site if level.base else None, target)
     edits, chronicle = Edits(level), chronicle_of(level)
-    with _writing(target), copied(layout, target) as copy:
+    with copied(layout, target) as copy:
         _write_blocks(copy / layout.regions_in_copy, edits)
         _write_mobs(copy / layout.regions_in_copy, edits)
         if chronicle:

@@ -13,6 +13,7 @@ from levelc.errors import InputError, Span
 from levelc.language import values as v
 from levelc.language.names import Names
 from levelc.language.tree import Declaration
+from levelc.level.grid import Vec
 from levelc.level.model import Setting
 from levelc.level.selection import AIR, ONE, Selection
 
@@ -46,6 +47,13 @@ class Drawing(NamedTuple):
     span: Span
     weight: int
     shapes: tuple[Shape, ...]
+    is_prefab: bool = False
+
+    def against(self, room: Vec) -> str:
+        """Its size, and that of a scope, for a message."""
+        width, height, _, depth = self.shapes[0]
+        sizes = (width, height, depth)[: 2 + bool(depth)], room[: 2 + bool(depth)]
+        return "it is {}, and the scope is {}".format(*("x".join(map(str, s)) for s in sizes))
 
 
 def drawn_rows(declaration: Declaration) -> list[Rows]:
@@ -85,6 +93,7 @@ def _sides(kind: str, rows: tuple[Span, ...]) -> list[Rows]:
 def build_drawing(
     declaration: Declaration, names: Names, setting: Setting, sketch: Sketch | None
 ) -> Drawing:
+    file = ""
     if sketch:
         file = names.env(declaration.name).get(declaration.fields["from"], v.text)
         shape = _copied(sketch, files.is_prefab(file))
@@ -101,6 +110,7 @@ def build_drawing(
         declaration.span,
         names.env(declaration.name).get(weight, v.weight) if weight else ONE,
         _variants(shape, declaration.words),
+        files.is_prefab(file),
     )
 
 

@@ -57,7 +57,7 @@ class Surroundings(Protocol):
 
 
 class Env:
-    __slots__ = ("dice", "surroundings", "values")
+    __slots__ = ("dice", "span", "surroundings", "values")
 
     def __init__(self, surroundings: Surroundings, values: Mapping[str, Value], dice: Dice) -> None:
         self.surroundings, self.values, self.dice = surroundings, values, dice
@@ -97,7 +97,9 @@ class Env:
                 if not function.parameters:
                     return function.apply(self, *map(self.evaluate, parts))
                 given = bind(expr.value, function.parameters, expr, expr.span)
-                return function.apply(self, **{key: self.evaluate(e) for key, e in given.items()})
+                arguments = {key: self.evaluate(e) for key, e in given.items()}
+                self.span = expr.span
+                return function.apply(self, **arguments)
             case "list":
                 return tuple(map(self.evaluate, parts))
             case "if":

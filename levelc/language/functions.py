@@ -10,7 +10,7 @@ from functools import reduce
 from typing import NamedTuple, Protocol
 
 from levelc.dice import Dice
-from levelc.errors import InputError
+from levelc.errors import InputError, Span
 from levelc.language import images, landforms, playable, sampling, shaping, story, surveying
 from levelc.language import values as v
 from levelc.language.values import Percent, Range, Value, field_tree
@@ -23,6 +23,7 @@ VERSION = " version"  # Under this name, which no grammar can write, is the game
 
 class Caller(Protocol):
     dice: Dice
+    span: Span  # Of the call, for a function that has `parameters`.
 
     def lookup(self, name: str) -> Value: ...
     def count_cells(self, cells: Selection, where: str = "inside") -> int: ...

@@ -9,6 +9,7 @@ import numpy as np
 
 from levelc.errors import InputError
 from levelc.language import values as v
+from levelc.language.idle_steps import IDLE
 from levelc.language.surveying import VIEW, baked, baked_cells
 from levelc.language.values import Percent, Value
 from levelc.level.grid import Array
@@ -80,4 +81,16 @@ def painted(
     tolerance = v.share(within) * 255 // ONE
     rgba, shape = part_of(pixels(caller, file).rgba, part), caller.lookup(VIEW).plan.shape
     covered = north_up(caller, coverage(rgba, rgb, tolerance, shape) >= 128)
+    why = "" if covered.any() else f"no cell of {v.text(file)} is painted {colour(color)}"
+    caller.lookup(IDLE).note(caller.span, why and f"{why}: {_nearest_colour(rgba, rgb)}")
     return baked_cells(covered)
+
+
+def _nearest_colour(rgba: Array, wanted: tuple[int, ...]) -> str:
+    if not len(seen := rgba[rgba[..., 3] >= 128][:, :3]):
+        return "it is all see-through"
+    apart = np.abs(seen.astype(np.int16) - np.array(wanted, np.int16)).max(axis=1)
+    if not (off := int(apart.min())):
+        return "what has that colour is too thin to cover half of one"
+    nearest = seen[apart.argmin()].tobytes().hex()
+    return f"its nearest colour is #{nearest}, which is {-(-100 * off // 255)}% off"

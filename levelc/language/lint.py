@@ -9,10 +9,10 @@ from levelc import files
 from levelc.errors import Diagnostic, InputError, Span, suggest
 from levelc.language.evaluate import BUILT_IN_NAMES
 from levelc.language.functions import FUNCTIONS
-from levelc.language.loader import Grammar, claimed
+from levelc.language.loader import Grammar
 from levelc.language.phrases import Signatures
 from levelc.language.signature import bind
-from levelc.language.tree import Declaration, Expr, Rule, Step, all_steps
+from levelc.language.tree import Declaration, Expr, Rule, Step, all_steps, claimed
 
 _SYNONYMS = {"width": "size.x", "height": "size.y"}
 LAND, ELEVATION = "land", "elevation"  # Unless the grammar has its own use for the name.
@@ -55,7 +55,8 @@ class Lint:
 
         self.called = {step.name for step in steps if step.kind == "operation"}  # And functions.
         self.texts: list[Expr] = []  # Any that may be the name of a file.
-        self._used: dict[str, set[str]] = {}
+        self._used: dict[str, set[str]] = {}  # By the name of the rule or `let` that uses them.
+        self._uses_of_displaced: list[tuple[str, str, Span]] = []  # The name, the user, where.
         for rule in rules:
             self._check_rule(rule)
         for owner, expr in self._top_level():
@@ -63,7 +64,8 @@ class Lint:
         for _, line in grammar.lines:
             self.check_line(line, ())
         self.mentioned = {name for names in self._used.values() for name in names}
-        self.reached: set[str] = set()  # The names that the first rule can lead to.
+        self.reached = self._reached()  # The names that the first rule can lead to.
+        self._check_displaced()
         self.warnings = [*self._unused(), *self._swallowed(steps)]
 
     def _names(self, step: Step) -> str:
@@ -102,6 +104,8 @@ class Lint:
         self, name: str, span: Span, local: Collection[str], owner: str, others: Iterable[str] = ()
     ) -> None:
         self._used.setdefault(owner, set()).add(name)
+        if name in self.grammar.displaced:
+            self._uses_of_displaced.append((name, owner, span))
         if name in local or name in self.globals:
             return
         what = "rule or block" if name[0].isupper() else "operation or tile" if others else "name"
@@ -193,23 +197,57 @@ class Lint:
                 hint = "if it shouldn't, end that line with `nothing`; if it should, indent it"
                 yield Diagnostic(message, (taken,), (hint,), severity="warning")
 
-    def _unused(self) -> Iterator[Diagnostic]:
-        grammar = self.grammar
-        if "level" not in grammar.single:
-            return
-        reached = [""]
+    def _reached(self) -> set[str]:
+        reached = [""] if "level" in self.grammar.single else []
         for name in reached:
             reached += self._used.pop(name, ())
-        drawings: list[Declaration | Rule] = [
-            *grammar.declared("block"),
-            *grammar.declared("pattern"),
-        ]
-        used = self.reached = set(reached)
-        for item in (*(rules[0] for rules in grammar.rules.values()), *drawings):
-            if item.name not in used and item.span.source == grammar.source:
-                kind = item.kind if isinstance(item, Declaration) else "rule"
-                message = f"the {kind} `{item.name}` is never used"
-                yield Diagnostic(message, (item.span,), severity="warning")
+        return set(reached)
+
+    def _declaration(self, name: str) -> Declaration | Rule:
+        return self.grammar.names.get(name) or self.grammar.rules[name][0]
+
+    def _check_displaced(self) -> None:
+        """A file that declares a name only for the library to use is plainly overriding it."""
+        sources = self.grammar.sources
+        for name, theirs in self.grammar.displaced.items():
+            ours = self._declaration(name).span
+            users = {
+                span.source
+                for used, owner, span in self._uses_of_displaced
+                if used == name and owner != name and owner in self.reached
+            }
+            earlier = users.intersection(sources[: sources.index(ours.source)])
+            if earlier and ours.source in users:
+                library = min(source.name for source in earlier)
+                hints = (
+                    "if this one is only for your own use, rename it",
+                    f"if {library} should use it too, put `override` before it",
+                )
+                message = f"{library} uses its own `{name}`, which this one would replace"
+                raise InputError(message, [ours, theirs], hints)
+
+    def _unused(self) -> Iterator[Diagnostic]:
+        """One that is a near miss of a library's name is reported even in a library or a lender."""
+        grammar, builds = self.grammar, "level" in self.grammar.single
+        items = [*map(self._declaration, grammar.rules), *grammar.names.values()]
+        for item in items:
+            source, kind = item.span.source, item.kind if isinstance(item, Declaration) else "rule"
+            if files.is_bundled_source(source) and source != grammar.source:
+                continue
+            is_step = kind in ("rule", "block", "pattern")
+            if item.name in (self.reached if is_step and builds else self.mentioned):
+                continue
+            if kind not in ("let", "param") and item.name in grammar.merged:
+                continue
+            others = (other.name for other in items if other.span.source != source)
+            alike = (name for name in others if name[0].isupper() == item.name[0].isupper())
+            hints = suggest(item.name, alike, closeness=0.8)
+            is_plain = (is_step or kind in ("let", "param")) and source == grammar.source and builds
+            # A tile or an entity with a `char` may be used in drawings and maps.
+            may_be_drawn = isinstance(item, Declaration) and "char" in item.fields
+            if is_plain or (hints and not may_be_drawn):
+                message = f"the {'value' if kind == 'let' else kind} `{item.name}` is never used"
+                yield Diagnostic(message, (item.span,), hints, severity="warning")
 
 
 def _arguments(claim: Expr) -> tuple[Expr, ...]:

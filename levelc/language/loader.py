@@ -5,14 +5,18 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
 from levelc import files
-from levelc.errors import InputError, Source, Span, suggest_or_list
+from levelc.errors import InputError, Source, Span, suggest, suggest_or_list
 from levelc.language.evaluate import BUILT_IN_NAMES
+from levelc.language.functions import FUNCTIONS
+from levelc.language.lp_header import Header, read_header
 from levelc.language.parser import parse
 from levelc.language.phrases import Signatures, group_phrases
+from levelc.language.replacing import replaces
 from levelc.language.tree import Declaration, Expr, Rule, all_steps
 
 FIRST_STAGE = "layout"
@@ -39,6 +43,9 @@ class Grammar:
     imports: list[Declaration] = field(default_factory=list)
     goals: list[Declaration] = field(default_factory=list)  # The lines that `evolve` reads.
     varied: list[Declaration] = field(default_factory=list)
+    # Of the rules and drawings that took a library's name without `override`: where that one is.
+    displaced: dict[str, Span] = field(default_factory=dict)
+    merged: set[str] = field(default_factory=set)  # The names that add to a library's.
 
     @property
     def name(self) -> str:
@@ -110,6 +117,19 @@ def known_files(suffix: str, asker: Span) -> list[str]:
     return sorted({path.stem for folder in folders for path in folder.glob(f"*{suffix}")})
 
 
+def find_header(subject: Expr, root: Source) -> Header:
+    source = find_file(subject.value, ".lp", subject.span, root)
+    if source is None:
+        hints = suggest(subject.value, known_files(".lp", subject.span))
+        hints = hints or (f"for one of your own, put `{subject.value}.lp` beside the grammar",)
+        if subject.value in FUNCTIONS:
+            hints = (
+                f"`{subject.value}` is for rules and `measure` lines; here, `count` some cells",
+            )
+        raise InputError(f"unknown requirement `{subject.value}`", subject.span, hints)
+    return read_header(source)
+
+
 def load(source: Source, signatures: Signatures) -> Grammar:
     loader = _Loader(Grammar(source), signatures)
     loader.add(files.read_source(files.LIBRARIES / "core.lg", "core.lg"), ())
@@ -130,7 +150,7 @@ class _Loader:
                 self._use(item, (*users, source))
         grammar.sources.append(source)
         # A tile or an entity hides an operation of its name, but not from the bundled files.
-        own = not (source.path and files.is_bundled(source.path))
+        own = not files.is_bundled_source(source)
         declared = [*grammar.names.values(), *items] if own else []
         hidden = {d.name for d in declared if isinstance(d, Declaration) and d.kind in _WRITTEN}
         self._own_names.update(_names_in(items) if own else ())
@@ -193,13 +213,25 @@ class _Loader:
             article = "an" if old.kind[0] in "ae" else "a"
             message = f"`{new.name}` is already the name of {article} {old.kind}, at {old.span}"
             raise InputError(message, new.span, ["choose another"])
+        self._note_override(new, old or next(iter(rules.get(new.name, ())), None))
         if kind != "rule" and new.name in rules:
             self._refuse_twice(rules.pop(new.name)[0], new, new.name)
         return old
 
+    def _note_override(self, new: Declaration | Rule, old: Declaration | Rule | None) -> None:
+        grammar = self.grammar
+        if new.is_override and not old:
+            hints = suggest(new.name, (*grammar.rules, *grammar.names))
+            raise InputError(f"no library has a `{new.name}` to override", new.span, hints)
+        if new.is_override:
+            grammar.displaced.pop(new.name, None)
+        elif old and old.span.source != new.span.source and new.name[0].isupper():
+            grammar.displaced[new.name] = old.span
+
     def _add_name(self, new: Declaration) -> None:
         old = self._displace(new, new.kind)
         if old and old.kind == new.kind and new.kind in ("tile", "entity", "param"):
+            self.grammar.merged.add(new.name)
             new = new._replace(fields=old.fields | new.fields, words=new.words or old.words)
         self.grammar.names[new.name] = new
 
@@ -219,11 +251,11 @@ class _Loader:
         self.grammar.rules[rule.name] = [*own, grouped]
 
     def _add_line(self, stage: str, new: Declaration) -> None:
-        lines = self.grammar.lines
+        lines, header_of = self.grammar.lines, partial(find_header, root=self.grammar.source)
         inherited = [
             index
             for index, (_, old) in enumerate(lines)
-            if old.span.source != new.span.source and _subject(old) == _subject(new)
+            if old.span.source != new.span.source and replaces(new, old, header_of)
         ]
         if inherited:
             lines[inherited[0]] = (stage, new)
@@ -243,19 +275,3 @@ def _names_in(items: Iterable[Declaration | Rule]) -> Iterator[str]:
         steps = list(all_steps(item.body))
         yield from (step.name for step in steps if step.kind == "let")
         yield from (step.name for before, step in pairwise(steps) if before.name == "region")
-
-
-def claimed(claim: Expr) -> Expr:
-    """The requirement or measure that a `require` line is about."""
-    return claim.parts[0] if claim.kind in ("in", "<", "<=", ">", ">=", "==") else claim
-
-
-def _subject(line: Declaration) -> tuple[str, ...]:
-    """A line replaces a library's line about the same subject."""
-    if line.kind == "place":
-        return ("place", line.name)
-    subject = claimed(line.fields["claim"])
-    unnamed = [
-        p.span.text for p, label in zip(subject.parts, subject.labels, strict=False) if not label
-    ]
-    return ("require", str(subject.value), *unnamed)

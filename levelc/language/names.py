@@ -15,6 +15,7 @@ from levelc.errors import InputError, suggest_or_list
 from levelc.language import values as v
 from levelc.language.evaluate import CONSTANTS, Env
 from levelc.language.functions import VERSION
+from levelc.language.idle_steps import IDLE, IdleSteps
 from levelc.language.images import FILES
 from levelc.language.lint import ELEVATION, LAND, Lint
 from levelc.language.map_files import MapFiles, image_names
@@ -50,7 +51,7 @@ class Names:
         self._values: dict[str, Value] = {**CONSTANTS, "generated": lent_size is None}
         line = self.grammar.single.get("level")
         self.is_endless = bool(line and "endless" in line.fields and lent_size is None)
-        self.maps = MapFiles(self.grammar)
+        self.maps, self.idle = MapFiles(self.grammar), IdleSteps()
         self._pending: list[str] = []
         parameters = [declaration.name for declaration in self.grammar.declared("param")]
         source = self.grammar.source
@@ -60,7 +61,7 @@ class Names:
                 raise InputError(message, hints=suggest_or_list(name, parameters))
             if name not in lint.mentioned:
                 hints = [f"pass it on, as in `movement runner({name} = {name})`"] * (
-                    name == "jump" and not (source.path and files.is_bundled(source.path))
+                    name == "jump" and not files.is_bundled_source(source)
                 )
                 raise InputError(
                     f"nothing in {self.grammar.name} reads `{name}`, so setting it has no effect",
@@ -68,6 +69,10 @@ class Names:
                 )
         self.parameters = {name: self.lookup(name) for name in parameters}
         self.maps.read_images(image_names(lint, self.lookup))
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(map(str, (*self.lint.warnings, *self.idle.warnings)))
 
     def env(self, *purpose: object, values: Mapping[str, Value] | None = None) -> Env:
         return Env(self, values or {}, self._dice.fork("name", *purpose))
@@ -104,6 +109,8 @@ class Names:
             return self.version
         if name == FILES:
             return self.maps
+        if name == IDLE:
+            return self.idle
         if name == CANVAS:
             return None
         if name == VIEW:

@@ -190,6 +190,9 @@ class _Builder:
             parameters.append((label, expr) if label else (expr.value, None))
         return Rule(str(name), self.at(name), tuple(parameters), guard, body)
 
+    def override(self, span: Span, declared: Declaration | Rule) -> Declaration | Rule:
+        return declared._replace(is_override=True)
+
     def properties(self, span: Span, *pairs: tuple[str, Expr]) -> dict[str, Expr]:
         found: dict[str, Expr] = {}
         for name, expr in pairs:
@@ -255,8 +258,8 @@ class _Builder:
     def uses(self, span: Span, *inputs: Expr) -> Declaration:
         return Declaration("uses", "", span, {"inputs": self.items(span, *inputs)})
 
-    def says(self, span: Span, reason: str, message: str) -> Declaration:
-        return Declaration("says", str(reason), span, {}, (message[1:-1],))
+    def says(self, span: Span, keyword: str, reason: str, message: str) -> Declaration:
+        return Declaration(str(keyword), str(reason), span, {}, (message[1:-1],))
 
     def judges(self, span: Span, *cells: Expr) -> Declaration:
         return Declaration("judges", "", span, {"cells": self.items(span, *cells)})

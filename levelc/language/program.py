@@ -14,11 +14,12 @@ from levelc.language import values as v
 from levelc.language.drawings import build_drawing
 from levelc.language.imports import build_imports
 from levelc.language.lint import Lint
-from levelc.language.loader import claimed
+from levelc.language.loader import find_header
+from levelc.language.lp_header import Header
 from levelc.language.names import Names
-from levelc.language.requirements import Header, build_requirement, find_header
+from levelc.language.requirements import build_requirement
 from levelc.language.setting import build_setting
-from levelc.language.tree import Declaration, Expr
+from levelc.language.tree import Declaration, Expr, claimed
 from levelc.language.values import Value
 from levelc.level.grid import Vec
 from levelc.level.model import Requirement
@@ -132,9 +133,9 @@ class Program:
                 self.names.lint.check_line(brought, values)
                 self._add_demand(brought._replace(kind=line.kind, span=line.span), stage, values)
         elif all(demand.requirement.name != header.name for demand in self.demands):
-            self.demands.append(
-                Demand(line.span, stage, requirement._replace(text=header.name), header)
-            )
+            allow_empty = self.demands[-1].requirement.allow_empty  # As the line that brings it.
+            requirement = requirement._replace(text=header.name, allow_empty=allow_empty)
+            self.demands.append(Demand(line.span, stage, requirement, header))
 
     def _add_placement(self, line: Declaration, stage: int) -> None:
         fields, env = line.fields, self.names.env(line.span.text)

@@ -3,101 +3,33 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Mapping
-from functools import lru_cache
-from pathlib import Path
-from typing import NamedTuple
 
 from levelc import files
-from levelc.errors import InputError, Source, Span, suggest, suggest_or_list
+from levelc.errors import InputError, Source, Span
 from levelc.language import values as v
 from levelc.language.evaluate import Env
-from levelc.language.functions import FUNCTIONS
-from levelc.language.loader import claimed, find_file, known_files
+from levelc.language.lp_header import ALLOW_EMPTY, SCALES, TYPES, Header, read_header
 from levelc.language.names import Names
-from levelc.language.parser import parse_requirement_head
 from levelc.language.signature import bind
-from levelc.language.tree import Declaration, Expr
+from levelc.language.tree import Declaration, Expr, claimed
 from levelc.language.values import Number, Range, Value
 from levelc.level.model import Argument, Requirement
-from levelc.level.selection import ONE, Selection
-
-_SCALES = {"whole": 1, "thousandths": ONE, "share": ONE}
-_TYPES = {"cells": v.stored, "flag": v.truth, "text": v.text}
-_ENTRY = re.compile(
-    r"[^\S\n]*%!(\s*(requirement|measure|uses|says|judges|early|brings)\b(?!\s*:))?"
-)
-
-
-class Header(NamedTuple):
-    """What an .lp file declares in its `%!` lines."""
-
-    source: Source
-    name: str
-    parameters: dict[str, Expr]
-    unit: str  # The type of a measure's bounds. Empty for a plain requirement.
-    uses: tuple[Expr, ...]
-    says: dict[str, str]
-    judges: tuple[str, ...]
-    early: bool
-    brings: tuple[Declaration, ...]
-
-
-@lru_cache(maxsize=128)
-def read_header(source: Source) -> Header:
-    lines = []
-    for line in source.text.split("\n"):
-        if match := _ENTRY.match(line):
-            start = line.index("%!")
-            lines.append(" " * start + (" ;" if match[1] else "  ") + line[start + 2 :])
-        else:
-            lines.append(" " * len(line))
-    entries = parse_requirement_head(source, "\n".join(lines))
-    name = Path(source.name).stem
-    heads = [entry for entry in entries if entry.kind in ("requirement", "measure")]
-    if len(heads) != 1 or heads[0].name != name:
-        at = heads[-1].span if heads else source.span_of_line(1)
-        hint = f"start it with a line such as: %! requirement {name}(target: cells)"
-        raise InputError(f"{source.name} must declare `{name}`, once", at, [hint])
-    head = heads[0]
-    for key, parameter in head.fields.items():
-        if key[0] == "_" and not parameter.parts:
-            raise InputError("an argument that starts with _ needs a default", parameter.span)
-        if parameter.value not in (*_SCALES, *_TYPES):
-            hints = suggest_or_list(parameter.value, [*_TYPES, *_SCALES])
-            raise InputError(f"unknown type `{parameter.value}`", parameter.span, hints)
-    unit = head.words[0] if head.words else ""
-    if (head.kind == "measure") != (unit in _SCALES):
-        raise InputError("a measure, and only that, ends with a type, such as `: whole`", head.span)
-
-    def listed(kind: str) -> tuple[Expr, ...]:
-        lists = [
-            found for entry in entries if entry.kind == kind for found in entry.fields.values()
-        ]
-        return tuple(part for found in lists for part in found.parts)
-
-    cells = [key for key, parameter in head.fields.items() if parameter.value == "cells"]
-    for expr in (*listed("judges"), *(part for used in listed("uses") for part in used.parts)):
-        if expr.kind != "name" or expr.value not in cells:
-            hints = suggest_or_list(expr.span.text, cells)
-            raise InputError("expected the name of a `cells` argument", expr.span, hints)
-    says = {entry.name: entry.words[0] for entry in entries if entry.kind == "says"}
-    judges = tuple(expr.value for expr in listed("judges"))
-    early = any(entry.kind == "early" for entry in entries)
-    brings = tuple(entry for entry in entries if entry.kind == "brings")
-    return Header(source, name, head.fields, unit, listed("uses"), says, judges, early, brings)
+from levelc.level.selection import Selection
 
 
 def completed(requirement: Requirement) -> Requirement:
-    """A saved level's requirement, with `false` for the flags that its file has gained since."""
+    """A saved level's requirement, with the arguments that its file takes today.
+
+    A flag that the file has gained since is false, and a private argument that it lost is gone.
+    """
     path = files.CONSTRAINTS / f"{requirement.name}.lp"
     if requirement.program is not None or path not in files.CONSTRAINTS.iterdir():
         return requirement
     parameters = read_header(files.read_source(path, path.name)).parameters
     off = [name for name, p in parameters.items() if p.parts and p.parts[0].span.text == "false"]
-    added = {name: requirement.arguments.get(name, False) for name in off}
-    return requirement._replace(arguments={**requirement.arguments, **added})
+    kept = {k: a for k, a in requirement.arguments.items() if k in parameters or k[0] != "_"}
+    return requirement._replace(arguments=kept | {name: kept.get(name, False) for name in off})
 
 
 def header_of(requirement: Requirement) -> Header:
@@ -119,19 +51,6 @@ def header_of(requirement: Requirement) -> Header:
     return header
 
 
-def find_header(subject: Expr, root: Source) -> Header:
-    source = find_file(subject.value, ".lp", subject.span, root)
-    if source is None:
-        hints = suggest(subject.value, known_files(".lp", subject.span))
-        hints = hints or (f"for one of your own, put `{subject.value}.lp` beside the grammar",)
-        if subject.value in FUNCTIONS:
-            hints = (
-                f"`{subject.value}` is for rules and `measure` lines; here, `count` some cells",
-            )
-        raise InputError(f"unknown requirement `{subject.value}`", subject.span, hints)
-    return read_header(source)
-
-
 def build_requirement(
     line: Declaration, header: Header, names: Names, known: Mapping[str, Value]
 ) -> tuple[Requirement, dict[str, Value]]:
@@ -141,6 +60,7 @@ def build_requirement(
     parameters = [
         name + "?" * bool(p.parts) for name, p in header.parameters.items() if name[0] != "_"
     ]
+    parameters += [f"{ALLOW_EMPTY}?"] * (ALLOW_EMPTY in subject.labels)
     given = bind(header.name, parameters, subject, subject.span)
     env = names.env(claim.span.text, values=known)
     values: dict[str, Value] = {}
@@ -166,17 +86,17 @@ def build_requirement(
     original = files.CONSTRAINTS / f"{header.name}.lp"
     is_original = original.is_file() and files.read_source(original).text == header.source.text
     program = None if is_original else header.source.text
-    return Requirement(
-        header.name, arguments, claim.span.text, line.kind == "prefer", program
-    ), values
+    soft = line.kind == "prefer"
+    allow_empty = ALLOW_EMPTY in given and env.get(given[ALLOW_EMPTY], v.truth)
+    return Requirement(header.name, arguments, claim.span.text, soft, program, allow_empty), values
 
 
 def _converted(value: Value, kind: str, span: Span) -> Argument:
     try:
-        if kind in _TYPES:
-            converted: Argument = _TYPES[kind](value)  # type: ignore[assignment]
+        if kind in TYPES:
+            converted: Argument = TYPES[kind](value)  # type: ignore[assignment]
             return converted
-        if (v.number(value) * _SCALES[kind]).denominator != 1:
+        if (v.number(value) * SCALES[kind]).denominator != 1:
             raise v.mismatch(
                 "a whole number" if kind == "whole" else "three decimals at most", value
             )
@@ -190,7 +110,7 @@ def _scaled(value: Number, kind: str) -> Number:
     if kind == "share" and not 0 <= value <= 1:
         hints = [f"did you mean `{v.show(value)}%`?"] if 1 < value <= 100 else []
         raise v.mismatch("a share from 0% to 100%", value, hints)
-    return value * _SCALES[kind]
+    return value * SCALES[kind]
 
 
 def _small(number: int) -> int:

@@ -17,6 +17,7 @@ class Signature(NamedTuple):
     "alternatives". `names` says that a name follows, and whether it is a region's or a stage's.
     `binds` has the names that it sets for the steps that it runs, besides `index` and `parts`.
     One that `yields` is hidden, in a user's files, by anything of theirs that has its name.
+    `idle` says why its steps may never run. It is empty for one that is as much a test as `if` is.
     An endless level refuses one that may need the `whole_map`, unless `levelc.endless` knows it.
     """
 
@@ -29,6 +30,7 @@ class Signature(NamedTuple):
     binds: tuple[str, ...] = ()
     yields: bool = False
     whole_map: bool = True
+    idle: str = "this left no cells"
 
 
 def bind(

@@ -10,7 +10,7 @@ from levelc.errors import InputError, Source, Span, suggest
 
 KEYWORDS = (
     *("use", "param", "let", "level", "wrap", "teams", "movement", "trait", "tile", "entity"),
-    *("measure", "state", "import", "game", "maximize", "minimize", "vary"),
+    *("measure", "state", "import", "game", "maximize", "minimize", "vary", "override"),
     *("look", "legend", "inks", "block", "pattern", "art", "stage", "place", "require", "prefer"),
 )
 EXAMPLES = {
@@ -25,6 +25,7 @@ EXAMPLES = {
     "legend": 'legend "@" = solid',
     "block": "block Ledge flip x, and under it rows such as | . # # . |",
     "pattern": "pattern Grow, and under it rows such as | # . | -> | # # |",
+    "override": "override Sky -> nothing; it goes before a rule, block, pattern or art",
     "stage": "stage decor",
     "state": "state keys = 0 in 0..5",
     "import": 'import solid(layer = "Ground")',

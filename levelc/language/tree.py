@@ -70,6 +70,7 @@ class Rule(NamedTuple):
     parameters: tuple[tuple[str, Expr | None], ...]
     guard: Expr | None
     body: Body
+    is_override: bool = False
 
 
 class Declaration(NamedTuple):
@@ -84,3 +85,9 @@ class Declaration(NamedTuple):
     fields: dict[str, Expr]
     words: tuple[str, ...] = ()
     rows: tuple[Span, ...] = ()
+    is_override: bool = False
+
+
+def claimed(claim: Expr) -> Expr:
+    """The requirement or measure that a `require` line is about."""
+    return claim.parts[0] if claim.kind in ("in", "<", "<=", ">", ">=", "==") else claim

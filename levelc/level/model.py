@@ -7,6 +7,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -103,6 +104,7 @@ class Requirement(NamedTuple):
     text: str
     soft: bool = False
     program: str | None = None
+    allow_empty: bool = False  # With nothing to judge, it is skipped and doesn't fail.
 
     @property
     def selections(self) -> list[Selection]:
@@ -254,6 +256,7 @@ class Level:
     heights: Array | None = None  # In thousandths: [x, y] if the level is flat, or else [x, z].
     base: Base | None = None  # Of a level just built on land. Files don't hold it.
     history: History | None = None  # If the build was asked to keep it. Nor do they hold this.
+    inputs: frozenset[Path] = frozenset()  # The files that it came from, which `save` spares.
 
     @property
     def size(self) -> Vec:

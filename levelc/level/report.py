@@ -18,16 +18,40 @@ class Violation(NamedTuple):
 
 
 class Verdict(NamedTuple):
-    """`judged` is false when the level holds nothing for the requirement to judge."""
+    """If the level holds nothing for the line to judge, `missing` says what was empty.
+
+    That fails the level, unless the line is `skipped`.
+    """
 
     text: str
     soft: bool
     violations: tuple[Violation, ...]
-    judged: bool = True
+    missing: str = ""
+    skipped: bool = False
+
+    @property
+    def judged(self) -> bool:
+        return not self.missing
 
     @property
     def ok(self) -> bool:
-        return not self.violations
+        """Whether it was judged, and holds."""
+        return self.judged and not self.violations
+
+    @property
+    def fails(self) -> bool:
+        """Whether it counts against the level, as a dropped `prefer` or a skipped line doesn't."""
+        return not (self.ok or self.soft or self.skipped)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "ok": self.ok,
+            "text": self.text,
+            "soft": self.soft,
+            "violations": [violation._asdict() for violation in self.violations],
+            "judged": self.judged,
+            **({} if self.judged else {"missing": self.missing, "skipped": self.skipped}),
+        }
 
 
 class Player(NamedTuple):
@@ -60,18 +84,18 @@ class Report(NamedTuple):
     attempts: int = 0
 
     @property
+    def judged(self) -> bool:
+        return any(verdict.judged for verdict in self.requirements.values())
+
+    @property
     def ok(self) -> bool:
-        """Whether every `require` holds. A dropped `prefer` doesn't count against it."""
-        return all(verdict.ok or verdict.soft for verdict in self.requirements.values())
+        """Whether something was judged, and no line fails."""
+        return self.judged and not any(verdict.fails for verdict in self.requirements.values())
 
     def to_json(self) -> dict[str, Any]:
-        verdicts = {
-            name: {"ok": v.ok, **v._asdict(), "violations": [x._asdict() for x in v.violations]}
-            for name, v in self.requirements.items()
-        }
         return {
             "ok": self.ok,
-            "requirements": verdicts,
+            "requirements": {name: v.to_json() for name, v in self.requirements.items()},
             "players": [player._asdict() for player in self.players],
             "decisions": [decision._asdict() for decision in self.decisions],
             "attempts": self.attempts,

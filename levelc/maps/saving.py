@@ -50,5 +50,5 @@ def files_of(changed: MapFile, target: Path) -> dict[Path, bytes]:
         _rebase(ldtk.references(main.data), *map(ldtk.project_path_of, (main.path, target)))
     elif not changed.is_text:
         _rebase(tiled.references(main.data), main.path, target)
-    files.protect(changed.files, written)
+    files.note_inputs(*changed.files)
     return {path: _bytes(document) for path, document in written.items()}

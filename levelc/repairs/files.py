@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from levelc import compiler, files, reading
+from levelc import compiler, reading
 from levelc.formats import Encoding
 from levelc.level.model import Level
 from levelc.maps.editing import Editor
@@ -36,8 +36,7 @@ def repair_file(
     encodings: Sequence[Encoding],
 ) -> Repaired:
     """Each of `like_input` gets the input in its own format, with only the changes made."""
-    paths = [*like_input, *(path for encoding in encodings for path in encoding.paths)]
-    before, editor = compiler.check(reading.read(name, lender, given, paths)), None
+    before, editor = compiler.check(reading.read(name, lender, given)), None
     if like_input and not reading.is_saved_level(name):
         _, opened, setting, imports = reading.read_map(name, lender, given)
         editor = Editor(opened, setting, imports)
@@ -56,13 +55,13 @@ def repair_file(
             [_side_by_side(before, after, encoding)] if is_picture else encoding.contents(after)
         )
         outputs += zip(encoding.paths, contents, strict=True)
-    files.protect([name, lender], [path for path, _ in outputs])
     return Repaired(before, after, outputs)
 
 
 def _side_by_side(before: Level, after: Level, encoding: Encoding) -> bytes:
+    options = encoding.scale, encoding.tileset, encoding.view, encoding.storey, encoding.crop
     first, second = (
-        picture(level, (*encoding.overlays, overlay), encoding.scale, encoding.tileset)
+        picture(level, (*encoding.overlays, overlay), *options)
         for level, overlay in ((before, "violations"), (after, "repairs"))
     )
     width, height = first.width, first.height + _CAPTION

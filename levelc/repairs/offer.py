@@ -17,7 +17,7 @@ from levelc.level.model import Entity, Level, Region, Requirement
 from levelc.level.report import Decision
 from levelc.level.selection import ENTITIES, GROUND, SOLID, Selection
 from levelc.solve import graph_facts
-from levelc.solve.judge import Judge, Ruling
+from levelc.solve.judge import Judge
 from levelc.space.logic import TRUE
 from levelc.world import World
 
@@ -72,15 +72,15 @@ class Case:
 
     def faults(self, world: World, instances: list[int]) -> dict[int, list[int]]:
         """For each of these requirements that fails, the cells that it marks."""
-        rulings = {n: Ruling(None, self.judge.examine(world, i)) for n, i in enumerate(instances)}
+        rulings = {n: self.judge.examine(world, i) for n, i in enumerate(instances)}
         demands = [self.judge.demands[instance] for instance in instances]
-        verdicts = reporting.verdicts(world, demands, rulings, bool(self.level.recipe)).values()
+        verdicts = reporting.verdicts(world, demands, rulings).values()
         return {
             instance: [
                 cell_at(at, world.size) for fault in verdict.violations for at in fault.cells
             ]
             for instance, verdict in zip(instances, verdicts, strict=True)
-            if not verdict.ok
+            if verdict.violations
         }
 
     def changes(self, world: World) -> list[Decision]:

@@ -21,6 +21,13 @@ FOLLOWED_UP = 4  # Repairs of the tiles that are tried, if each leaves entities 
 
 def repair(level: Level, offer: Offer) -> Level:
     """Takes a checked level. In the result, `report.decisions` are the changes."""
+    is_faulty = any(verdict.violations for verdict in level.report.requirements.values())
+    for verdict in level.report.requirements.values():
+        if verdict.fails and verdict.missing and not is_faulty:
+            message = f"`{verdict.text}` has nothing to judge: {verdict.missing}"
+            raise Unsatisfied(message, hints=["a repair adds no entities"])
+    if not level.report.judged:
+        raise Unsatisfied("nothing was judged, as no `require` line applies to this map")
     # Moves that were learnt in the map as it was may not be found again in the repaired one.
     for learnt in dict.fromkeys((True, not level.setting.learnt)):
         case = Case(
@@ -28,7 +35,7 @@ def repair(level: Level, offer: Offer) -> Level:
         )
         if (best := _search(case)) and (after := compiler.check(case.as_level(best))).report.ok:
             return after
-    failing = [v.text for v in level.report.requirements.values() if not (v.ok or v.soft)]
+    failing = [v.text for v in level.report.requirements.values() if v.fails]
     raise Unsatisfied(
         f"found no repair of up to {limits.CHANGES} changes for `{'`, `'.join(failing)}`",
         hints=["a repair adds no entities; `levelc check` with `-o marked.png` shows what fails"],

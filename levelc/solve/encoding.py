@@ -5,10 +5,10 @@ from __future__ import annotations
 from functools import lru_cache
 
 from levelc.errors import InputError, Source, suggest_or_list
+from levelc.language.lp_header import Header, read_header
 from levelc.language.program import Demand, Program
-from levelc.language.requirements import Header, read_header
-from levelc.level.selection import Selection
-from levelc.solve.engine import Problem, check_program
+from levelc.level.selection import ENTITIES, NOWHERE, SPAWNS, Selection
+from levelc.solve.engine import Problem, Rules, check_program
 from levelc.solve.facts import INPUTS, WITH_STATE, Input, quoted, selected, term
 from levelc.solve.request import Request
 from levelc.solve.sandbox import named_constants, private, sandboxed
@@ -36,7 +36,7 @@ def _inputs_of(header: Header) -> list[tuple[str, Input, list[str]]]:
 
 
 @lru_cache(maxsize=256)
-def _program(source: Source, suffix: int) -> tuple[str, frozenset[str]]:
+def _program(source: Source, suffix: int) -> tuple[Rules, frozenset[str]]:
     """A file's text for clingo, and the names of the arguments that its rules read."""
     header = read_header(source)
     own = {name: {2} for name in (*header.parameters, *(_BOUNDS if header.unit else ()))}
@@ -60,7 +60,7 @@ def _program(source: Source, suffix: int) -> tuple[str, frozenset[str]]:
     }
     text = sandboxed(source, header.name, suffix, own, shared, elsewhere)
     check_program(source, text)
-    return text, frozenset(name for name in own if private(name, suffix) in text)
+    return Rules(text, source), frozenset(name for name in own if private(name, suffix) in text)
 
 
 class Encoding:
@@ -117,6 +117,7 @@ class Encoding:
             else:
                 text = quoted(value) if isinstance(value, str) else str(value).lower()
                 problem.fact(f"{request.opening(name)}{text})")
+        self._add_subjects(request)
         for name, used, arguments in self._inputs:
             if used.selections or name not in given:
                 given.add(name)
@@ -127,3 +128,18 @@ class Encoding:
                         f"`{requirement.name}` can't judge a level with state", hints=hints
                     )
                 emit(request, *(requirement.arguments[argument] for argument in arguments))
+
+    def _add_subjects(self, request: Request) -> None:
+        """The facts that say when the requirement has nothing to judge."""
+        problem, world, header = request.problem, request.world, self.demand.header
+        arguments = self.demand.requirement.arguments
+        stood_in = [a[0] for name, _, a in self._inputs if name == "starts" and request.stand_in]
+        for name, cells in arguments.items():
+            if not isinstance(cells, Selection):
+                continue
+            if name not in header.judges:
+                if cells in (NOWHERE, ENTITIES):  # These ask for none, or for any that there are.
+                    problem.fact(f"_may_be_empty({self.instance},{name})")
+            elif not (cells == SPAWNS and name in stood_in):
+                is_empty = world.logic.all(condition ^ 1 for condition in world.tally(cells))
+                problem.fact(f"unjudged({self.instance},{name})", is_empty)

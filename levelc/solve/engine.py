@@ -14,33 +14,55 @@ from typing import Any, NamedTuple
 
 import clingo
 
-from levelc.errors import InputError, Source
+from levelc.errors import InputError, InternalError, LevelcError, Source
 from levelc.space.gating import Gate
 from levelc.space.logic import FALSE, TRUE, Logic
 
 SOLVER_OPTIONS: tuple[str, ...] = ()
 CONFLICTS_IN_ORDER = 1000
 _LEVELS = 32_000  # clasp's heuristic levels are 16-bit.
-_FRAME = "{ _kept(0) } :- _never. :- _kept(I), violated(I,_,_)."
+_FRAME = """
+{ _kept(0) } :- _never.
+{ _judged(0) } :- _never.
+:- _kept(I), violated(I,_,_).
+_unjudged(I,R) :- unjudged(I,R), not _may_be_empty(I,R).
+:- _judged(I), _unjudged(I,_).
+"""
+_WARNINGS = ("--warn=none", "--warn=operation-undefined")
 
 
 class Violated(NamedTuple):
-    """`where` is a cell's number, or None. `extent` is "ledge" or "pocket" for all of one."""
+    """`where` is a cell's number, or None. `extent` is "ledge" or "pocket" for all of one.
+
+    With `toward`, the fault is where the way from there to that argument's cells ends.
+    """
 
     reason: str
     where: int | None
     extent: str = ""
+    toward: str = ""
+
+
+class Rules(NamedTuple):
+    """A program for clingo, which has its file's lines if it came from one."""
+
+    text: str
+    source: Source | None = None
 
 
 @dataclass
 class Problem:
-    """`required` and `preferred` list instances of requirements, and `wishes` choices."""
+    """`required` and `preferred` list instances of requirements, and `wishes` choices.
+
+    The choices leave the instances in `needed` something to judge, if they can.
+    """
 
     logic: Logic
     wishes: list[int] = field(default_factory=list)
     required: list[int] = field(default_factory=list)
     preferred: list[int] = field(default_factory=list)
-    programs: list[str] = field(default_factory=list)
+    needed: list[int] = field(default_factory=list)
+    programs: list[Rules] = field(default_factory=list)
     facts: list[str] = field(default_factory=list)
     guarded: dict[str, list[Collection[int]]] = field(default_factory=dict)
     forbidden: list[Collection[int]] = field(default_factory=list)
@@ -65,28 +87,36 @@ class Problem:
 
 
 class Answer(NamedTuple):
-    """Either the choices made and the violations of dropped preferences, or whom to blame."""
+    """Either the choices made and the violations of dropped preferences, or whom to blame.
+
+    `unjudged` has the reasons why an instance found nothing to judge.
+    """
 
     chosen: frozenset[int] | None
     violations: dict[int, list[Violated]]
+    unjudged: dict[int, list[str]]
     blamed: frozenset[int] = frozenset()
 
 
 def solve(problem: Problem) -> Answer:
     solver = _Solver(problem)
     kept = [solver.kept[instance] for instance in problem.required]
-    wishes = [solver.kept[i] for i in problem.preferred] + [
-        solver.literal(c) for c in problem.wishes
-    ]
     kept += solver.least_cost(kept) if problem.costs else []
-    first = solver.first(kept, wishes)
+    first = solver.first(kept, solver.wishes)
     if first is None:
         core = solver.smaller_core()
-        return Answer(None, {}, frozenset(i for i in problem.required if solver.kept[i] in core))
+        blamed = frozenset(i for i in problem.required if solver.kept[i] in core)
+        return Answer(None, {}, {}, blamed)
     granted = set(first)
     chosen = frozenset(c for c in problem.wishes if solver.literal(c) in granted)
     dropped = {i for i in problem.preferred if solver.kept[i] not in granted}
-    return Answer(chosen, solver.violations(kept + first, dropped) if dropped else {})
+    idle = {instance for instance, atom in solver.judged.items() if atom not in granted}
+    answer = Answer(chosen, {}, {})
+    for instance, reason, where in solver.holding("violated", 3, kept + first, dropped):
+        answer.violations.setdefault(instance.number, []).append(_violated(reason, where))
+    for instance, reason in solver.holding("_unjudged", 2, kept + first, idle):
+        answer.unjudged.setdefault(instance.number, []).append(_text(reason))
+    return answer
 
 
 def check_program(source: Source, text: str) -> None:
@@ -116,15 +146,21 @@ class _Solver:
         self.logic = problem.logic
         self.core: Sequence[int] = ()
         self._atoms: dict[int, int] = {}
-        self.control = clingo.Control(["--heuristic=Domain", "--warn=none", *SOLVER_OPTIONS])
+        messages: list[str] = []
+        self.control = clingo.Control(
+            ["--heuristic=Domain", *_WARNINGS, *SOLVER_OPTIONS],
+            logger=lambda _, message: messages.append(message),
+        )
         instances = [*problem.required, *problem.preferred]
         with self.control.backend() as backend:
             self._backend = backend
-            self.kept = dict(
-                zip(instances, self._named(f"_kept({i})" for i in instances), strict=True)
+            self.kept, self.judged = (
+                dict(zip(instances, self._named(f"{name}({i})" for i in instances), strict=True))
+                for name in ("_kept", "_judged")
             )
             self._atoms = {condition: backend.add_atom() for condition in problem.wishes}
-            backend.add_rule([*self.kept.values(), *self._atoms.values()], choice=True)
+            free = [*self.kept.values(), *self.judged.values(), *self._atoms.values()]
+            backend.add_rule(free, choice=True)
             self._add_rules(problem)
             self._costs = [self.literal(condition) for condition in problem.costs]
             self._over = [backend.add_atom() for _ in range(problem.most_cost + 1) if self._costs]
@@ -133,16 +169,23 @@ class _Solver:
             if self._costs:
                 backend.add_rule([], [self._over[-1]])
                 backend.add_minimize(0, [(cost, 1) for cost in self._costs])
-            order = [*(self.kept[i] for i in problem.preferred), *map(self.literal, problem.wishes)]
-            for level, atom in enumerate(reversed(order[:_LEVELS]), start=1):
+            self.wishes = [
+                *(self.judged[i] for i in problem.needed),
+                *(self.kept[i] for i in problem.preferred),
+                *map(self.literal, problem.wishes),
+                *(self.judged[i] for i in instances if i not in problem.needed),
+            ]
+            for level, atom in enumerate(reversed(self.wishes[:_LEVELS]), start=1):
                 backend.add_heuristic(atom, clingo.HeuristicType.True_, level, 1, [])
         # The grounder takes a predicate with no choice behind it for plain facts, even if the
         # backend made it conditional, and then skips instances of rules that read it.
         examples = {(atom.partition("(")[0], atom.count(",")): atom for atom in problem.guarded}
         conditional = [f"{{ {atom} }} :- _never" for atom in examples.values()]
         facts = ".\n".join([*problem.facts, *conditional, _FRAME])
-        self.control.add("base", [], "\n".join([*problem.programs, facts]))
+        self.control.add("base", [], "\n".join([*(p.text for p in problem.programs), facts]))
         self.control.ground([("base", [])])
+        if messages:
+            raise _undefined(messages[0], problem.programs)
 
     def _named(self, atoms: Iterable[str]) -> list[int]:
         listed = "".join(f"{atom}," for atom in atoms)
@@ -228,29 +271,54 @@ class _Solver:
                 model = self._model([*assumed, *model[:index], wish], wishes) or model
         return model
 
-    def violations(
-        self, assumed: list[int], instances: Collection[int]
-    ) -> dict[int, list[Violated]]:
+    def holding(
+        self, predicate: str, arity: int, assumed: list[int], instances: Collection[int]
+    ) -> list[Sequence[clingo.Symbol]]:
         """A user's own choice atoms may leave these open too, so they go in the order by text."""
         atoms = [
             (str(atom.symbol), atom.symbol, atom.literal, atom.is_fact)
-            for atom in self.control.symbolic_atoms.by_signature("violated", 3)
+            for atom in (
+                self.control.symbolic_atoms.by_signature(predicate, arity) if instances else ()
+            )
             if atom.symbol.arguments[0] in map(clingo.Number, instances) and atom.literal
         ]
         atoms.sort()
         wishes = [-literal for _, _, literal, is_fact in atoms if not is_fact]
         avoided = set(self._one_by_one(assumed, wishes) or ()) if wishes else set()
-        found: dict[int, list[Violated]] = {}
-        for _, symbol, literal, is_fact in atoms:
-            if is_fact or -literal not in avoided:
-                instance, reason, where = symbol.arguments
-                found.setdefault(instance.number, []).append(_violated(reason, where))
-        return found
+        return [
+            s.arguments for _, s, literal, is_fact in atoms if is_fact or -literal not in avoided
+        ]
+
+
+def _undefined(message: str, programs: Sequence[Rules]) -> LevelcError:
+    """clingo would only leave out that instance of the rule, which may let a level pass."""
+    found = re.match(r"<block>:(\d+):(\d+)-(\d+)(:\d+)?: info: (.*?):?\n", message)
+    line = int(found[1]) if found else 0
+    for text, source in programs:
+        lines = text.split("\n")
+        if found and source and line <= len(lines):
+            term = lines[line - 1][int(found[2]) - 1 : None if found[4] else int(found[3]) - 1]
+            span = source.span_of_line(line)
+            written = r"\s*".join(map(re.escape, re.sub(r"__\d+|\s", "", term)))
+            if exact := re.compile(written).search(source.text, span.start, span.end):
+                span = span._replace(start=exact.start(), end=exact.end())
+            hints = (
+                "it divides by zero, or does arithmetic on something that isn't a number",
+                "rule such values out first, with a test such as `Z != 0` or a rule of their own",
+            )
+            return InputError(f"`{span.text}` is undefined in this level", span, hints)
+        line -= len(lines)
+    return InternalError(f"clingo objects to levelc's own rules: {message}")
+
+
+def _text(reason: clingo.Symbol) -> str:
+    return reason.string if reason.type == clingo.SymbolType.String else str(reason)
 
 
 def _violated(reason: clingo.Symbol, where: clingo.Symbol) -> Violated:
-    text = reason.string if reason.type == clingo.SymbolType.String else str(reason)
+    where, toward = where.arguments if where.match("way", 2) else (where, None)
     extent = next((name for name in ("ledge", "pocket") if where.match(name, 1)), "")
     where = where.arguments[0] if extent else where
     where = where.arguments[0] if extent and where.match("", 2) else where  # With an inventory.
-    return Violated(text, where.number if where.type == clingo.SymbolType.Number else None, extent)
+    cell = where.number if where.type == clingo.SymbolType.Number else None
+    return Violated(_text(reason), cell, extent, "" if toward is None else _text(toward))

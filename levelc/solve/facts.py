@@ -282,7 +282,12 @@ INPUTS = {
         True,
     ),
     "prowls": Input(
-        zone_facts.prowls, 2, {"outside": 2, "prowl": 3, "entry": 3}, (TILES,), True, True
+        zone_facts.prowls,
+        2,
+        {"outside": 2, "inner_place": 2, "prowl": 3, "entry": 3},
+        (TILES,),
+        True,
+        True,
     ),
     "times": Input(_times, 2, {"time": 4}, (MOVEMENT,), True),
     "sight": Input(_sight, 2, {"sees": 3}, (MOVEMENT,), True),

@@ -23,6 +23,7 @@ class Ruling(NamedTuple):
 
     evidence: tuple[object, ...] | None
     violations: Sequence[Violated]
+    unjudged: Sequence[str] = ()  # The reasons why it had nothing to judge.
 
 
 Rulings: TypeAlias = Mapping[int, Ruling]
@@ -41,6 +42,10 @@ class Failure(NamedTuple):
     note: str = ""
     causes: Sequence[Line] = ()  # Those among them that were seen to fail, if not all.
     afterwards: bool = False  # The choices were made, and then failed a test that can't steer.
+
+
+def _ruling(answer: Answer, instance: int) -> Ruling:
+    return Ruling(None, answer.violations.get(instance, ()), answer.unjudged.get(instance, ()))
 
 
 class Judge:
@@ -107,32 +112,30 @@ class Judge:
 
         truth = problem.logic.outcome(answer.chosen)
         settled = world.settled(truth) if is_open else world
-        found: dict[int, Sequence[Violated]] = {i: answer.violations.get(i, ()) for i in stale}
+        found = {instance: _ruling(answer, instance) for instance in stale}
         # Faults found among open choices name fragments of ledges, so those are judged again.
         for instance in (*waiting, *judged_again, *(answer.violations if is_open else ())):
             if self._current(instance, settled, rulings):
-                found[instance] = rulings[instance].violations
+                found[instance] = rulings[instance]
                 continue
             found[instance] = self.examine(settled, instance)
-            if found[instance] and not self.demands[instance].requirement.soft:
+            if found[instance].violations and not self.demands[instance].requirement.soft:
                 return Failure([self.demands[instance]], afterwards=True)
-        fresh = {i: Ruling(self._evidence(i, settled), faults) for i, faults in found.items()}
+        fresh = {i: r._replace(evidence=self._evidence(i, settled)) for i, r in found.items()}
         return Settled(settled, {**rulings, **fresh}, truth)
 
-    def examine(self, world: World, instance: int) -> Sequence[Violated]:
-        """A requirement's violations in a settled world."""
+    def examine(self, world: World, instance: int) -> Ruling:
+        """Judge a settled world."""
         answer = self._solve(world, Problem(Logic()), [instance], lenient=True)
-        return (
-            [Violated("no_solution", None)]
-            if answer.chosen is None
-            else answer.violations.get(instance, ())
-        )
+        if answer.chosen is None:
+            return Ruling(None, [Violated("no_solution", None)])
+        return _ruling(answer, instance)
 
     def _solve(
         self, world: World, choices: Problem, instances: Sequence[int], lenient: bool = False
     ) -> Answer:
         if not (instances or choices.totals or choices.forbidden):
-            return Answer(frozenset(choices.wishes), {})
+            return Answer(frozenset(choices.wishes), {}, {})
         problem = Problem(
             choices.logic,
             choices.wishes,
@@ -143,8 +146,10 @@ class Judge:
         )
         given: set[str] = set()
         for instance in instances:
-            soft = lenient or self.demands[instance].requirement.soft
+            requirement = self.demands[instance].requirement
+            soft = lenient or requirement.soft
             (problem.preferred if soft else problem.required).append(instance)
+            problem.needed += [] if soft or requirement.allow_empty else [instance]
             with self._blaming(instance):
                 self.encodings[instance].add_to(problem, world, self.stand_in, given)
         return solve(problem)

@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 from levelc.errors import InputError, Source, Span, suggest
 
-VIOLATED = "violated"
+VIOLATED, UNJUDGED = "violated", "unjudged"
 
 _TOKEN = re.compile(
-    r"""(?P<blank>[^\S\n]+|\n|%\*.*?\*%|%(?!\*)[^\n]*)
+    r"""(?P<blank>[^\S\n]+|\n|%(?!\*)[^\n]*)
       | (?P<text>"(?:[^"\\\n\x00]|\\["\\n])*")
       | (?P<directive>\#[a-z]*\+?|:~)
       | (?P<name>[_']*[a-z][A-Za-z0-9_']*)
@@ -26,6 +26,7 @@ _TOKEN = re.compile(
       | (?P<other>.)""",
     re.VERBOSE | re.DOTALL,
 )
+_COMMENT_MARK = re.compile(r"%\*|\*%")
 _ALLOWED = {"#count", "#sum", "#sum+", "#min", "#max", "#true", "#false", "#inf", "#sup", "#const"}
 _IGNORED = {"#show", "#defined"}
 _STEERING = ("#heuristic", "#minimize", "#minimise", "#maximize", "#maximise", ":~")
@@ -44,6 +45,11 @@ class Atom(NamedTuple):
     arity: int | None  # Unknown if it pools arguments with `;`.
     derived: bool
     arguments: list[Token]  # The first token of each.
+
+    @property
+    def is_result(self) -> bool:
+        """Whether it is one of those that levelc reads."""
+        return self.token.text == VIOLATED or (self.token.text, self.arity) == (UNJUDGED, 2)
 
 
 def private(name: str, suffix: int) -> str:
@@ -74,7 +80,7 @@ def sandboxed(
     constants = {s[1].text for s in statements if s[0].text == "#const" and len(s) > 1}
     for statement in statements:
         _check_statement(source, statement, shared, constants)
-    renamed = {a.token.start for a in atoms if a.token.text not in (*shared, VIOLATED)}
+    renamed = {a.token.start for a in atoms if a.token.text not in shared and not a.is_result}
     if not any(atom.derived and atom.token.text == VIOLATED for atom in atoms) and not any(
         s[0].text == ":-" for s in statements
     ):
@@ -116,11 +122,11 @@ def _check_statement(
         if a.arguments and not a.derived and a.token.text not in shared
     }
     for atom in atoms:
-        first = atom.arguments[0] if atom.token.text == VIOLATED else None
+        first = atom.arguments[0] if atom.is_result and atom.derived else None
         if first and (first.kind != "variable" or first.text not in instances):
             hint = "it is the I of the body's facts: violated(I, Reason, Where) :- name(I), ..."
             raise InputError(
-                "the first argument of `violated` must be the instance",
+                f"the first argument of `{atom.token.text}` must be the instance",
                 _span(source, first),
                 [hint],
             )
@@ -135,13 +141,31 @@ def _span(source: Source, token: Token) -> Span:
     return Span(source, token.start, token.start + len(token.text))
 
 
+def _tokens(source: Source) -> Iterator[Token]:
+    position = 0
+    while match := _TOKEN.match(source.text, position):
+        token, position = Token(match.lastgroup or "", match[0], match.start()), match.end()
+        if source.text.startswith("%*", token.start):
+            position = _end_of_comment(source, token.start)
+        elif token.kind != "blank":
+            _refuse_unsafe(source, token)
+            yield token
+
+
+def _end_of_comment(source: Source, start: int) -> int:
+    """Block comments nest."""
+    depth = 0
+    for mark in _COMMENT_MARK.finditer(source.text, start):
+        if not (depth := depth + (1 if mark[0] == "%*" else -1)):
+            return mark.end()
+    hint = "each `%*` needs a `*%`, even inside another comment"
+    raise InputError("this comment is never closed", Span(source, start, start + 2), [hint])
+
+
 def _statements(source: Source) -> Iterator[list[Token]]:
     statement: list[Token] = []
-    for match in _TOKEN.finditer(source.text):
-        token = Token(match.lastgroup or "", match[0], match.start())
-        if token.kind != "blank":
-            _refuse_unsafe(source, token)
-            statement.append(token)
+    for token in _tokens(source):
+        statement.append(token)
         if token.text == ":-" and any(earlier.text == ":-" for earlier in statement[:-1]):
             line = source.text.rfind("\n", 0, token.start)
             statement = [earlier for earlier in statement if earlier.start < line] or statement
@@ -164,9 +188,7 @@ def _refuse_unsafe(source: Source, token: Token) -> None:
     elif kind == "foreign":
         hint = "comments start with %" if text == "//" else "numbers here are whole"
     elif kind == "other":
-        hint = (
-            "close the text or comment" if text in '"%' else "names are in plain letters and digits"
-        )
+        hint = "close the text" if text == '"' else "names are in plain letters and digits"
         hint = "a requirement is plain rules: it runs no code" if text in "@&" else hint
     elif kind == "number" and (len(text) > 10 or int(text) >= 1 << 31):
         hint = "clingo's integers stop at 2147483647"

@@ -9,11 +9,18 @@ import numpy as np
 from levelc.dice import Dice
 from levelc.language.program import Placement
 from levelc.level.grid import Array, coordinates, squared_distances
-from levelc.level.selection import ENTITIES, ONE, SOLID
+from levelc.level.model import Tile
+from levelc.level.selection import ENTITIES, MOVEMENT_TRAITS, ONE, SOLID
 from levelc.world import World
 
 MOST_SITES = 256  # Or three for each entity, if that is more.
 PACKINGS = 14
+
+
+def _is_plain(tile: Tile) -> bool:
+    """Whether a body moves through it as through air, in every state."""
+    every = tile.traits.union(*(traits for _, traits in tile.when))
+    return every.isdisjoint(MOVEMENT_TRAITS)
 
 
 class Sites:
@@ -24,10 +31,10 @@ class Sites:
 
     def __init__(self, placement: Placement, world: World, dice: Dice) -> None:
         self.placement, self.world, self._dice = placement, world, dice
-        # Never inside a wall, and on a ladder or the like only if the line names it.
+        # Never inside a wall, and on a ladder, a door or the like only if the line names it.
         tiles, traits = placement.on.named("tile"), placement.on.named("trait")
         fit = [
-            SOLID not in t.traits and (not t.traits or t.name in tiles or bool(t.traits & traits))
+            SOLID not in t.traits and (_is_plain(t) or t.name in tiles or bool(t.traits & traits))
             for t in world.setting.tiles
         ]
         free = world.members(placement.on).cells
@@ -78,9 +85,22 @@ class Sites:
     def shortage(self) -> str:
         kind, number = self.placement.kind, self.placement.number
         if not self.suitable:
-            return f"no open cell was selected for `{kind}`; the cells on top of tiles are `ground`"
+            return f"no cell was left for `{kind}`: {self._obstacle()}"
         spaced = "" if self.suitable < number else ", as spaced and mirrored"
         return f"{self.suitable} cells were selected for `{kind}`: too few for {number}{spaced}"
+
+    def _obstacle(self) -> str:
+        """Why none of the selected cells suits."""
+        world = self.world
+        if not len(cells := world.members(self.placement.on).cells):
+            return "the line selects none"
+        if not len(cells := cells[world.at(ENTITIES, cells) == 0]):
+            return "all that the line selects hold entities"
+        tile = world.setting.tiles[int(np.bincount(world.terrain.cells.take(cells)).argmax())]
+        if SOLID not in tile.traits:
+            return f"to place on `{tile.name}`, name it after `on`"
+        tops = "; the cells on top of tiles are `ground`" * (not world.setting.top_down)
+        return f"the line selects `{tile.name}`, which is solid{tops}"
 
     def can_be_packed(self) -> bool:
         """Proving that entities can't be packed can take for ever, so a few tries decide it."""

@@ -13,6 +13,7 @@ from levelc.level.grid import beside
 from levelc.level.selection import Selection
 from levelc.movement.uses import usables, uses
 from levelc.solve import graph_facts
+from levelc.solve.engine import Rules
 from levelc.solve.request import Request
 from levelc.space.logic import FALSE, TRUE
 
@@ -36,9 +37,9 @@ def _gated(request: Request, needs: Iterable[int], there: int = TRUE) -> Iterato
 
 def situations(request: Request) -> None:
     problem, world = request.problem, request.world
-    if _rules() in problem.programs:
+    if (rules := Rules(_rules())) in problem.programs:
         return
-    problem.programs.append(_rules())
+    problem.programs.append(rules)
     terrain, graph = world.ways.gated, world.ways.in_all_states
     problem.fact(f"_initially({terrain.start.values})")
 
@@ -96,9 +97,8 @@ def starts(request: Request, cells: Selection) -> None:
 def touches(request: Request, cells: Selection) -> None:
     situations(request)
     gated = f"_touch({request.instance},"
-    request.problem.programs.append(
-        f"{request.opening('touch')}(L,V),C) :- _situation(L,V), {gated}L,C,G), _passes(V,G)."
-    )
+    rule = f"{request.opening('touch')}(L,V),C) :- _situation(L,V), {gated}L,C,G), _passes(V,G)."
+    request.problem.programs.append(Rules(rule))
     for ledge, cell, there, needs in graph_facts.touches(request.world, cells):
         for gate, condition in _gated(request, needs, there):
             request.problem.fact(f"{gated}{ledge},{cell},{gate})", condition)
@@ -114,10 +114,9 @@ def used(request: Request, cells: Selection) -> None:
     for thing in things:
         for cell in thing.cells if thing.bit else ():
             if world.select(cells).flat[cell]:
-                request.problem.programs.append(
-                    f"{request.opening('used')}(L,(X,B)),{cell}) :- "
-                    f"_situation(L,(X,B)), B & {thing.bit} != 0."
-                )
+                head = f"{request.opening('used')}(L,(X,B)),{cell})"
+                body = f"_situation(L,(X,B)), B & {thing.bit} != 0"
+                request.problem.programs.append(Rules(f"{head} :- {body}."))
 
 
 def detours(request: Request, sources: Selection, gates: Selection) -> None:

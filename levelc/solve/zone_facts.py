@@ -60,6 +60,7 @@ def prowls(request: Request, inside: Selection, gates: Selection) -> None:
         return
     same = np.where(found.is_outside, outside[0], np.arange(count))
     goals = np.flatnonzero(found.is_inside)
+    request.give("inner_place", found.cells[goals[:1]])
     onward = ~found.is_outside[found.target]
     source, target = same[found.source[onward]], found.target[onward]
     zone, source, target = zones(count, source, target, np.append(goals, outside[0]))

@@ -9,6 +9,7 @@ from typing import IO, NamedTuple
 import numpy as np
 from PIL import Image, ImageOps
 
+from levelc import files
 from levelc.errors import InputError
 from levelc.level.grid import Array
 
@@ -31,6 +32,8 @@ class Pixels(NamedTuple):
 
 def read_pixels(file: Path | IO[bytes], name: str, most: int, upright: bool = False) -> Pixels:
     """One of over `most` pixels is refused unread. `upright` turns a photo as viewers do."""
+    if isinstance(file, Path):
+        files.note_inputs(file)
     too_large = InputError(f"{name} is past the limit of {most:,} pixels")
     try:
         with (

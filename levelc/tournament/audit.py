@@ -168,7 +168,7 @@ def _check_stored(audit: Audit, folder: Path, entry: Record, effort: Effort) -> 
     if digest(canonical(stored)) != entry["digest"]:
         audit.blame(number, "its file was altered")
     for verdict in level.report.requirements.values():
-        if not (verdict.ok or verdict.soft):
+        if verdict.violations and not verdict.soft:
             audit.blame(number, f"it fails `{verdict.text}`")
 
 

@@ -5,13 +5,12 @@ from __future__ import annotations
 import os
 import re
 import secrets
-import shutil
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from levelc import api, files, limits
+from levelc import api, limits, write_guard
 from levelc.errors import InputError, suggest_or_list
 from levelc.language import values as v
 from levelc.level.model import Level
@@ -79,29 +78,17 @@ def _write_new(
     folder: Path, snapshot: Snapshot, inputs: Record, seed: str, salt: str, effort: Effort
 ) -> Record:
     """The folder appears whole or not at all."""
-    if os.path.lexists(folder) and not (folder.is_dir() and not any(folder.iterdir())):
-        raise InputError(
-            f"{folder} already exists, and a pool overwrites nothing", hints=["name a new folder"]
-        )
+    write_guard.check_new_folder(folder)
     manifest, contents = compose(snapshot, inputs, seed, salt, effort)
-    partial = folder.absolute().parent / f".levelc-{secrets.token_hex(6)}.partial"
-    try:
-        _write(partial, manifest, contents)
-        if folder.exists():  # It may be the current folder, so it is filled and not replaced.
-            _write(folder, manifest, contents)
-        else:
-            partial.rename(folder)
-    except OSError as error:
-        raise InputError(f"can't write {folder}: {error.strerror}") from None
-    finally:
-        shutil.rmtree(partial, ignore_errors=True)
+    with write_guard.new_folder(folder) as hidden:
+        _write(hidden, manifest, contents)
     return manifest
 
 
 def _write(folder: Path, manifest: Record, contents: Mapping[str, bytes]) -> None:
     """The manifest goes last, so that an interrupted veto can simply be run again."""
-    for path, data in (*contents.items(), (records.MANIFEST, records.encode(manifest))):
-        files.write_atomically(folder / path, data)
+    named = (*contents.items(), (records.MANIFEST, records.encode(manifest)))
+    write_guard.write(((folder / name, data) for name, data in named), folder / records.MANIFEST)
 
 
 def make(
@@ -160,12 +147,10 @@ def commit(
         "plan": plan,
         "texts": snapshot.texts,
     }
-    files.write_atomically(Path(secret), records.encode(kept), private=True)
+    write_guard.write([(secret, records.encode(kept))], private=True)
     try:
-        files.write_atomically(
-            Path(public),
-            records.encode({"format": records.COMMITMENT, "commitment": promise, "plan": plan}),
-        )
+        published = {"format": records.COMMITMENT, "commitment": promise, "plan": plan}
+        write_guard.write([(public, records.encode(published))])
     except InputError:
         Path(secret).unlink()  # Nothing was committed to, and it would block another try.
         raise

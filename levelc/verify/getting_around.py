@@ -96,9 +96,6 @@ def winnable(survey: Survey, given: Arguments) -> Iterator[Finding]:
     play = Exploration.of(survey)
     starts = play.spots(survey.starts(given["from"]))
     winning = _winning(play, given, play.reached(starts))
-    if given["_needs_goal"] and not survey.cells(given["goals"]):
-        yield "no_goal", None
-        return
     for cell in survey.cells(given["from"]) if survey.cells(given["goals"]) else ():
         if not (landing := survey.landing(cell)) or play.spots(landing[:1])[0] not in winning:
             yield "no_way", cell

@@ -60,7 +60,14 @@ def _grown(plan: Array, boxes: list[list[int]], dice: Dice) -> Array:
     return rooms[2:-2, 2:-2]
 
 
-@operation(Signature("grow(3, least = 3) { Room }", ("rooms", "least?"), braces="body"))
+@operation(
+    Signature(
+        "grow(3, least = 3) { Room }",
+        ("rooms", "least?"),
+        braces="body",
+        idle="the scope had no room for a square of `least` cells a side",
+    )
+)
 def grow(call: Call) -> None:
     """Up to so many rooms, which fill the scope's plan but for a wall between each two."""
     count, least = call.need("rooms", call.amount), max(2, call.get("least", call.amount, 3))
@@ -78,5 +85,5 @@ def grow(call: Call) -> None:
 
 @operation(Signature("passage { Door }", braces="body"))
 def passage(call: Call) -> None:
-    call.canvas.note_passage(call.canvas.cells_of(call.scope), call.scope)
+    call.canvas.note_passage(call.canvas.cells_of(call.scope), call.scope, call.step.span)
     call.run(call.scope)

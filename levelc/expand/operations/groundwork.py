@@ -21,14 +21,16 @@ from levelc.level.site import Area
 from levelc.space.columns import labels
 
 
-@operation(Signature("over(land.wet) { Reeds }", ("columns",), braces="body", yields=True))
+@operation(Signature("over(land.wet) { Reeds }", ("columns",), braces="body", yields=True, idle=""))
 def over(call: Call) -> None:
     ground = Ground(call)
     if (columns := ground.own & ground.columns("columns", ground.own)).any():
         call.run(ground.over(columns))
 
 
-@operation(Signature("drape(near(well, 3)) { gravel }", ("columns?",), braces="body", yields=True))
+@operation(
+    Signature("drape(near(well, 3)) { gravel }", ("columns?",), braces="body", yields=True, idle="")
+)
 def drape(call: Call) -> None:
     ground = Ground(call)
     if (columns := ground.own & ground.columns("columns", ground.own)).any():
@@ -37,7 +39,11 @@ def drape(call: Call) -> None:
 
 @operation(
     Signature(
-        "plots(land.open, least = 50) { Meadow }", ("on?", "least?"), braces="body", yields=True
+        "plots(land.open, least = 50) { Meadow }",
+        ("on?", "least?"),
+        braces="body",
+        yields=True,
+        idle="this found no level ground of that size",
     )
 )
 def plots(call: Call) -> None:
@@ -70,6 +76,7 @@ def seat(call: Call) -> None:
         braces="body",
         binds=("label",),
         yields=True,
+        idle="",
     )
 )
 def marks(call: Call) -> None:

@@ -92,12 +92,14 @@ def _selected(call: Call) -> Array:
     return call.need("cells", lambda value: call.frame.selected(v.selection(value)))
 
 
-@operation(Signature("where(ground and speckle(30%)) { grass }", ("cells",), braces="body"))
+@operation(
+    Signature("where(ground and speckle(30%)) { grass }", ("cells",), braces="body", idle="")
+)
 def where(call: Call) -> None:
     call.run(call.scope.masked(_selected(call)))
 
 
-@operation(Signature("each(ground) { Ledge }", ("cells",), braces="body"))
+@operation(Signature("each(ground) { Ledge }", ("cells",), braces="body", idle=""))
 def each(call: Call) -> None:
     found = list(call.scope.pieces(_selected(call)))
     for index, piece in enumerate(found):

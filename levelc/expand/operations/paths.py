@@ -29,6 +29,7 @@ _WIDEST = 9
         braces="optional",
         binds=("shape", "length"),
         yields=True,
+        idle="",
     )
 )
 def route(call: Call) -> None:
@@ -54,13 +55,21 @@ def route(call: Call) -> None:
     usable = ~land.protected & (~land.wet | land.paved)
     way = cheapest(going, starts & usable, ends & usable)
     middle = None if way is None else profiles.along(land, way)
-    call.expander.note_land(call.step.span, middle is not None)
     if way is None or middle is None:
+        if not (ends & usable).any():
+            why = "`to` selects no column that a road may end on"
+        elif not (starts & usable).any():
+            why = "it has no column that a road may start from"
+        else:
+            why = "every way is too steep" if way is not None else "no way joins its ends"
+        call.idle = f"this route laid nothing: {why}"
         return
     new = ground.pave(profiles.widened(land, middle, wide // 2, on))
     if new.any():
         stops = [stop for stop in stops_on(way) if new[stop.x, stop.z]]
         call.run(ground.draped(new), names={_ROUTE: stops, "length": len(way)})
+    else:
+        call.idle = "this route laid nothing: its ends touch, or a road joins them already"
 
 
 def _path(value: Value) -> Path:
@@ -75,6 +84,7 @@ def _path(value: Value) -> Path:
         ("path?", "every?", "on?", "score?"),
         braces="body",
         yields=True,
+        idle="the path had no stops here",
     )
 )
 def follow(call: Call) -> None:

@@ -28,10 +28,17 @@ def rewrite(call: Call) -> None:
             _write(call, matcher, fit)
         else:
             break
+    if unproved := [p for p in patterns if not call.expander.idle.has_worked(p.span)]:
+        # One that the dice or a limit passed over isn't at fault.
+        matching = {patterns[fit.drawing].name for fit in matcher.scan()}
+        for name, span, *_ in unproved:
+            why = f"the pattern `{name}` never matched: no cells looked like its left side"
+            call.expander.idle.note(span, "" if name in matching else why)
 
 
 def _write(call: Call, matcher: Matcher, fit: Fit) -> None:
-    call.note_use(matcher.drawings[fit.drawing])
+    call.note_use(pattern := matcher.drawings[fit.drawing])
+    call.expander.idle.note(pattern.span, "")
     for value, cells in matcher.cells_by_value(fit).items():
         call.frame.write(cells, value)
 

@@ -162,6 +162,7 @@ def _uphill(heights: Array) -> Array:
         (_KINDS, ("x", "z")),
         needs_word=True,
         braces="optional",
+        idle="",
     )
 )
 def roof(call: Call) -> None:

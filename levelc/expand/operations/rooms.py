@@ -75,7 +75,9 @@ def _record(call: Call, passage: Passage) -> None:
     )
 
 
-@operation(Signature("room(via = Lock) { Hall }", ("via?",), (tuple(_WAYS),), braces="body"))
+@operation(
+    Signature("room(via = Lock) { Hall }", ("via?",), (tuple(_WAYS),), braces="body", idle="")
+)
 def room(call: Call) -> None:
     growth = _growth(call)
     if len(growth.rooms) >= limits.ROOMS:
@@ -186,6 +188,7 @@ def _regions(call: Call, value: Value) -> list[int]:
         ("from", "to?", "reach?", "wide?", "times?", "tall?"),
         ((OPTIONAL,),),
         braces="body",
+        idle="this found no two unjoined regions within reach, with open cells facing",
     )
 )
 def connect(call: Call) -> None:
@@ -196,7 +199,7 @@ def connect(call: Call) -> None:
     if len(rooms) > limits.ROOMS:
         raise InputError(f"`connect` can't join more than {limits.ROOMS} regions")
     # Passages must also keep clear of rooms that were joined before, whatever they are called.
-    joined = {frozenset(connection[:2]) for connection, _, _ in call.canvas.connections}
+    joined = {frozenset(connection[:2]) for connection, *_ in call.canvas.connections}
     floors = {
         r: floor_of(call.canvas, r) for r in sorted(frozenset(rooms).union(*joined)) if r >= 0
     }

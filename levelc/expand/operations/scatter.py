@@ -55,7 +55,8 @@ def scatter(call: Call) -> None:
     for index, drawing in enumerate(drawings):
         call.expander.note_fit(drawing, matcher.has_room(index))
     free = call.canvas.seen[call.canvas.cells_of(call.scope)] == call.canvas.free
-    call.expander.note_room(call.step.span, SPARE in call.words or bool(free.any()))
+    if SPARE not in call.words and not free.any():
+        call.idle = "this found no free cells: all have been written, if only with air"
     fits = (
         fit for fit in matcher.draw(call.dice, repeats=False) if _unoccupied(call, matcher, fit)
     )

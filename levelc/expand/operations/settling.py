@@ -11,11 +11,11 @@ from levelc import limits
 from levelc.expand.call import Call, operation
 from levelc.expand.canvas import Canvas, Mark
 from levelc.expand.expander import Misfit
-from levelc.language.loader import claimed
+from levelc.language.loader import find_header
 from levelc.language.program import Demand
-from levelc.language.requirements import build_requirement, find_header
+from levelc.language.requirements import build_requirement
 from levelc.language.signature import Signature
-from levelc.language.tree import Declaration
+from levelc.language.tree import Declaration, claimed
 from levelc.level.grid import AXES, Array, Vec, coordinates, position, vec
 from levelc.level.model import Region
 from levelc.level.selection import GROUND, Selection
@@ -113,8 +113,8 @@ def _outcome(call: Call, mark: Mark, is_last: bool) -> Sequence[bool] | Failure:
         return settled.truth
     drafted = world.settled([canvas.is_drafted(c) for c in range(2 * len(canvas.logic.nodes))])
     for instance in (i for i in instances if demands[i] in settled.blamed):
-        for reason, cell, _ in (
-            Judge(demands, GROUND).examine(drafted, instance)[:1] if is_last else ()
+        for reason, cell, *_ in (
+            Judge(demands, GROUND).examine(drafted, instance).violations[:1] if is_last else ()
         ):
             origin = low + (canvas.land.origin if canvas.land else 0)
             at = "" if cell is None else f" at {vec(origin + position(cell, world.size))}"

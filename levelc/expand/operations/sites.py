@@ -51,7 +51,6 @@ class _Search:
         self.on = self.ground.own & self.ground.columns("on", land.open) & ~land.protected
         self.rise = call.get("rise", call.amount, 3)
         self.boxes = cache(self._boxes)
-        call.expander.note_land(call.step.span, False)
 
     def look_in(self, columns: Array, margin: int) -> bool:
         """Returns whether there is anywhere to look."""
@@ -104,7 +103,6 @@ class _Search:
 
     def run(self, pick: _Pick) -> None:
         (width, depth), (x, _, z) = self.shape(pick.heading), pick.corner
-        self.call.expander.note_land(self.call.step.span, True)
         scope = Scope(pick.corner, (width, self.size[1], depth))
         self.call.run(turned(scope, pick.heading, axis=2))
         taken = self.ground.land.taken.copy()
@@ -118,6 +116,7 @@ class _Search:
         (*_SIZE, "score?", "on?", "toward?", "rise?", "gap?"),
         braces="body",
         yields=True,
+        idle="this never found a place on the land",
     )
 )
 def site(call: Call) -> None:
@@ -189,6 +188,7 @@ def _approach(search: _Search, pick: _Pick) -> Surface:
         braces="body",
         binds=("shape",),
         yields=True,
+        idle="this never found a place on the land",
     )
 )
 def lot(call: Call) -> None:

@@ -101,6 +101,7 @@ def _fitting(
         "join(Shaft, Tunnel, Bend, times = 12, cap = stone) { region gallery }",
         ("*blocks", "times?", "cap?"),
         braces="body",
+        idle="",
     )
 )
 def join(call: Call) -> None:
@@ -115,7 +116,9 @@ def join(call: Call) -> None:
     room = np.zeros(canvas.cells.size + 1, dtype=bool)
     room[canvas.cells_of(call.scope)] = True
     start = call.scope.box(call.aligned(first.size, ("middle",)), first.size)
-    call.expander.note_fit(first.drawing, fits := bool(room[canvas.numbers(start)].all()))
+    call.expander.note_fit(
+        first.drawing, fits := bool(room[canvas.numbers(start)].all()), call.scope
+    )
     laid, waiting, unjoined = list[Scope](), deque[tuple[Scope, _Socket]](), []
 
     def lay(piece: _Piece, scope: Scope, used: _Socket | None) -> None:
@@ -136,11 +139,31 @@ def join(call: Call) -> None:
             canvas.note_passage(np.concatenate([canvas.cells_of(end) for end in ends]), scope)
         else:
             unjoined.append(_facing_in(scope, socket))
+    if len(laid) == 1 < most:
+        call.idle = (
+            f"this joined nothing to `{first.drawing.name}`: {_obstacle(call, first, others)}"
+        )
     for index, scope in enumerate(laid):
         call.run(scope, names={"index": index, "parts": len(laid)})
     if (cap := call.get("cap", lambda step: step, None)) is not None:
         for scope in unjoined:
             call.expander.apply(cap, call.frame._replace(scope=scope), call.step.span)
+
+
+def _obstacle(call: Call, first: _Piece, others: list[_Piece]) -> str:
+    """Why no piece could be laid against the first."""
+    start, pieces = call.scope.box((0, 0, 0), first.size), others or [first]
+    opened = [s._replace(at=start.world(s.at), beyond=start.world(s.beyond)) for s in first.sockets]
+
+    def meets(sockets: list[_Socket]) -> bool:
+        return any(next(_meetings(call, piece, s), None) for piece in pieces for s in sockets)
+
+    if meets(opened):
+        return "the scope has no room for another block"
+    if meets([socket._replace(target="") for socket in opened]):
+        targets = ", ".join(sorted({f'"{socket.target}"' for socket in opened}))
+        return f"no socket is named {targets}"
+    return "no socket can be turned to face one of its own"
 
 
 def _facing_in(scope: Scope, socket: _Socket) -> Scope:

@@ -67,7 +67,12 @@ def faces(call: Call) -> None:
 
 
 @operation(
-    Signature("against(2, 1, 1, clear_of = door) { Sofa }", (*SIZE, "clear_of?"), braces="body")
+    Signature(
+        "against(2, 1, 1, clear_of = door) { Sofa }",
+        (*SIZE, "clear_of?"),
+        braces="body",
+        idle="this found no empty box of that size beside a wall",
+    )
 )
 def against(call: Call) -> None:
     """An empty box on the floor, with a wall at its front and room to stand at its back."""

@@ -86,7 +86,7 @@ def repeat(call: Call) -> None:
         start += length
 
 
-@operation(Signature("times 3 { Island }", ("count",), braces="body"))
+@operation(Signature("times 3 { Island }", ("count",), braces="body", idle=""))
 def times(call: Call) -> None:
     count = call.need("count", call.amount)
     call.expander.spend(count)

@@ -9,14 +9,14 @@ from levelc.language import values as v
 from levelc.language.signature import Signature
 
 
-@operation(Signature("region tower { Tower }", ("**",), braces="optional", names="region"))
+@operation(Signature("region tower { Tower }", ("**",), braces="optional", names="region", idle=""))
 def region(call: Call) -> None:
     attributes = {name: call.need(name, v.to_json) for name in call.given}
     numbers = call.canvas.name_region(call.words[0], call.scope, call.frame.regions, attributes)
     call.expander.run(call.step.body or (), call.frame._replace(regions=numbers))
 
 
-@operation(Signature("later decor { Grass }", braces="body", names="stage"))
+@operation(Signature("later decor { Grass }", braces="body", names="stage", idle=""))
 def later(call: Call) -> None:
     stages = call.expander.program.grammar.stages
     stage, now = stages.index(call.words[0]), call.expander.stage

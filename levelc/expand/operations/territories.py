@@ -135,6 +135,7 @@ def _borders(call: Call, inside: Array) -> Iterator[tuple[Array, tuple[int, int]
         ("first", "second?", "wide?", "least?"),
         braces="body",
         yields=True,
+        idle="no two of these regions meet here",
     )
 )
 def borders(call: Call) -> None:
@@ -152,6 +153,7 @@ def borders(call: Call) -> None:
         braces="body",
         binds=("along",),
         yields=True,
+        idle="no two of these regions meet here",
     )
 )
 def crossings(call: Call) -> None:
@@ -167,7 +169,13 @@ def crossings(call: Call) -> None:
 
 
 @operation(
-    Signature("trails(camp) { Road }", ("between", "on?", "cost?"), braces="body", yields=True)
+    Signature(
+        "trails(camp) { Road }",
+        ("between", "on?", "cost?"),
+        braces="body",
+        yields=True,
+        idle="this found no two places with a way between them",
+    )
 )
 def trails(call: Call) -> None:
     plan, inside = Probe(call.canvas).plan, _inside(call)

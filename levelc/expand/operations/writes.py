@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from levelc.errors import InputError
 from levelc.expand.call import ALIGNMENT, Call, operation
 from levelc.expand.scope import OUTSIDE, Scope
 from levelc.language import values as v
@@ -52,22 +53,29 @@ def put(call: Call) -> None:
     if len(cells := np.argwhere(vacant if vacant.any() else usable)):
         nearest = cells[((cells - wanted) ** 2).sum(axis=1).argmin()]
         call.frame.write(numbers[tuple(nearest)].reshape(1), kind)
+    else:
+        call.idle = f"this put no `{kind.args[0]}`, as its scope lies outside the level"
 
 
 @operation(Signature("stamp top left (Ledge)", ("*blocks",), ALIGNMENT))
 def stamp(call: Call) -> None:
     width, height, depth = call.scope.size
     fitting = []
-    for drawing in call.need("blocks", lambda value: call.drawings(value, "block")):
+    for drawing in (drawings := call.need("blocks", lambda value: call.drawings(value, "block"))):
         shapes = [
             s
             for s in drawing.shapes
             if s.width <= width and s.height <= height and s.depth <= depth
         ]
-        call.expander.note_fit(drawing, bool(shapes))
+        call.expander.note_fit(drawing, bool(shapes), call.scope)
         if shapes and drawing.weight:
             fitting.append(drawing._replace(shapes=tuple(shapes)))
     if not fitting:
+        # Its region, its road and its story would tell of a building that isn't there.
+        for prefab in (drawing for drawing in drawings if drawing.is_prefab and drawing.weight):
+            hint = "make the scope larger, or test its size first, as in `if size.x >= 9 { ... }`"
+            message = f"`{prefab.name}` doesn't fit: {prefab.against(call.scope.size)}"
+            raise InputError(message, hints=[hint])
         return
     drawing = fitting[call.dice.weighted([drawing.weight for drawing in fitting])]
     call.note_use(drawing)

@@ -1,0 +1,33 @@
+"""Warnings about the steps and drawings of a user's grammar that did nothing in a whole build."""
+
+from __future__ import annotations
+
+from levelc import files
+from levelc.errors import Diagnostic, Span
+
+IDLE = " idle"  # Under this name, which no grammar can write, are the `IdleSteps`.
+
+
+class IdleSteps:
+    def __init__(self) -> None:
+        self._reasons: dict[Span, str] = {}
+
+    def note(self, span: Span, why: str) -> None:
+        """Say why something did nothing this time. An empty reason means that it worked.
+
+        Many a step finds nothing to do in some scopes, so one that ever works gets no warning.
+        """
+        if not why or span not in self._reasons:
+            self._reasons[span] = why
+
+    def has_worked(self, span: Span) -> bool:
+        """Or whether it isn't the user's own, so that nobody need ask."""
+        return self._reasons.get(span) == "" or files.is_bundled_source(span.source)
+
+    @property
+    def warnings(self) -> list[Diagnostic]:
+        return [
+            Diagnostic(why, (span,), severity="warning")
+            for span, why in self._reasons.items()
+            if why and not files.is_bundled_source(span.source)
+        ]
