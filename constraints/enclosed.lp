@@ -6,7 +6,6 @@
 %! judges inside
 %! says breached "a monster can get in here"
 %! says inside "holds no place to stand"
-%! says no_outside "no place is outside: leave room between the wall and the level's edge"
 
 % Define
 roamed(I,Z) :- outside(I,Z).
@@ -15,5 +14,4 @@ roamed(I,W) :- roamed(I,Z), prowl(I,Z,W).
 % Test
 violated(I,breached,C) :- entry(I,Z,C), roamed(I,Z).
 
-unjudged(I,inside) :- outside(I,_), not inner_place(I,_).
-unjudged(I,no_outside) :- enclosed(I), not outside(I,_).
+unjudged(I,inside) :- enclosed(I), not inner_place(I,_).

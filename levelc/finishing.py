@@ -47,8 +47,8 @@ def _connections(
             )
             met = Counter(number for near in around if (number := int(innermost[near])) >= 0)
             if span:
-                why = "one region" if met else "no region"
-                idle.note(span, f"this passage joins nothing: it touches {why}" * (len(met) < 2))
+                why = f"this passage joins nothing: it touches {'one' if met else 'no'} region"
+                idle.note(span, why if len(met) < 2 else "", "joining")
             if len(met) < 2:
                 continue
             first, second = sorted(number for number, _ in met.most_common(2))

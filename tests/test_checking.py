@@ -145,7 +145,7 @@ def test_a_spawn_over_spikes():
 
 def test_nothing_to_judge_is_said():
     report = check(GOOD.replace("S", ".")).report
-    assert report.ok and not any(verdict.judged for verdict in report.requirements.values())
+    assert not report.ok and not any(verdict.judged for verdict in report.requirements.values())
 
 
 @pytest.mark.parametrize(
@@ -224,7 +224,7 @@ def test_the_lp_files_agree_with_the_verifier_on_random_maps(monkeypatch):
         found = verify.findings(level, World.of(level))
         for (name, verdict), searched in zip(level.report.requirements.items(), found, strict=True):
             name = name.partition("#")[0]
-            (passed if verdict.ok else failed).add(name)
+            (failed if verdict.violations else passed if verdict.ok else set()).add(name)
             solved = {
                 (violation.reason, at and cell_at(at, level.size))
                 for violation in verdict.violations

@@ -122,7 +122,7 @@ def test_a_budget_that_runs_out():
 
 def test_a_text_seed_stays_in_its_folder():
     run("build", "starter", "--seed", "../up", "-o", "out/{seed}.txt")
-    assert os.listdir() == ["out"] and os.listdir("out") == ["___up.txt"]
+    assert os.listdir() == ["out"] and os.listdir("out") == ["%2E.%2Fup.txt"]
 
 
 def test_new_copies_and_never_overwrites():

@@ -35,8 +35,16 @@ def test_json_holds_the_whole_level(grammar):
 @pytest.mark.parametrize("path", SAVED, ids=lambda path: path.name)
 def test_levels_saved_by_released_versions_open_whole(path):
     stored, level = json.loads(path.read_text("utf-8")), read(path)
+    report = stored["report"]
+    # Up to 0.3.0, what hadn't been judged was called ok.
+    for verdict in report["requirements"].values():
+        if not verdict["judged"]:
+            verdict |= {"ok": False, "missing": "something was empty", "skipped": True}
+    report["ok"] = any(verdict["judged"] for verdict in report["requirements"].values())
     assert json.loads(json.dumps(json_file.to_json(level))) == stored
-    assert compiler.check(level).report.ok
+    checked = compiler.check(level).report.requirements
+    for name, verdict in report["requirements"].items():
+        assert bool(checked[name].violations) == bool(verdict["violations"])
 
 
 def test_damaged_json_gets_a_message():
@@ -184,7 +192,7 @@ def test_the_grammar_decides_the_picture():
 
 
 def test_a_level_does_not_tell_where_its_grammar_lay(tmp_path):
-    source = "use starter\nRoom -> frame(border) optional box(2, 1) surface\nplace 0 powerup"
+    source = "use starter\nRoom -> frame(border) optional box(2, 1) surface\nplace 0 powerup\nrequire fair if false"
     paths = (write("g.lg", source), str(tmp_path / write("deep/down/g.lg", source)))
     near, far = (json_file.to_json(compiler.build(path, "1", {})) for path in paths)
     assert near == far and near["report"]["decisions"]

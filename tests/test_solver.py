@@ -29,7 +29,8 @@ def test_random_programs():
         dice, logic = random.Random(seed), Logic()
         wishes = [logic.choice() for _ in range(dice.randint(1, 8))]
         dice.shuffle(wishes)
-        problem = Problem(logic, wishes, [0], [1, 2], ["violated(I,bad,N) :- bad(I,N)."])
+        rules = engine.Rules("violated(I,bad,N) :- bad(I,N).")
+        problem = Problem(logic, wishes, [0], [1, 2], programs=[rules])
         conditions = list(wishes)
         for _ in range(8):
             parts = [

@@ -151,7 +151,7 @@ def test_the_lp_files_agree_with_the_verifier():
             assert all(judges.replays(judges.Map(saved), route) for route in saved["routes"]), seed
         found = verify.findings(level, World.of(level))
         for (name, verdict), searched in zip(level.report.requirements.items(), found, strict=True):
-            (passed if verdict.ok else failed).add(name)
+            (failed if verdict.violations else passed if verdict.ok else set()).add(name)
             # A switch may take the floor away: the solver then marks all that was the ledge.
             marked = [
                 {(v.reason, cell_at(at, level.size)) for at in v.cells} for v in verdict.violations

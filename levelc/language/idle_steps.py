@@ -10,24 +10,25 @@ IDLE = " idle"  # Under this name, which no grammar can write, are the `IdleStep
 
 class IdleSteps:
     def __init__(self) -> None:
-        self._reasons: dict[Span, str] = {}
+        self._reasons: dict[tuple[Span, str], str] = {}
 
-    def note(self, span: Span, why: str) -> None:
+    def note(self, span: Span, why: str, task: str = "") -> None:
         """Say why something did nothing this time. An empty reason means that it worked.
 
         Many a step finds nothing to do in some scopes, so one that ever works gets no warning.
+        `task` tells apart the things that one step is meant to do.
         """
-        if not why or span not in self._reasons:
-            self._reasons[span] = why
+        if not why or (span, task) not in self._reasons:
+            self._reasons[span, task] = why
 
     def has_worked(self, span: Span) -> bool:
         """Or whether it isn't the user's own, so that nobody need ask."""
-        return self._reasons.get(span) == "" or files.is_bundled_source(span.source)
+        return self._reasons.get((span, "")) == "" or files.is_bundled_source(span.source)
 
     @property
     def warnings(self) -> list[Diagnostic]:
         return [
             Diagnostic(why, (span,), severity="warning")
-            for span, why in self._reasons.items()
+            for (span, _), why in self._reasons.items()
             if why and not files.is_bundled_source(span.source)
         ]

@@ -241,7 +241,7 @@ class Lint:
                 continue
             others = (other.name for other in items if other.span.source != source)
             alike = (name for name in others if name[0].isupper() == item.name[0].isupper())
-            hints = suggest(item.name, alike, closeness=0.8)
+            hints = suggest(item.name, alike, closeness=0.75)
             is_plain = (is_step or kind in ("let", "param")) and source == grammar.source and builds
             # A tile or an entity with a `char` may be used in drawings and maps.
             may_be_drawn = isinstance(item, Declaration) and "char" in item.fields

@@ -304,7 +304,7 @@ def _undefined(message: str, programs: Sequence[Rules]) -> LevelcError:
                 span = span._replace(start=exact.start(), end=exact.end())
             hints = (
                 "it divides by zero, or does arithmetic on something that isn't a number",
-                "rule such values out first, with a test such as `Z != 0` or a rule of their own",
+                "leave such values out in a rule of their own, as clingo may do this before a test",
             )
             return InputError(f"`{span.text}` is undefined in this level", span, hints)
         line -= len(lines)

@@ -92,14 +92,14 @@ class Sites:
     def _obstacle(self) -> str:
         """Why none of the selected cells suits."""
         world = self.world
+        tops = "; the cells on top of tiles are `ground`" * (not world.setting.top_down)
         if not len(cells := world.members(self.placement.on).cells):
-            return "the line selects none"
+            return "the line selects none" + tops * bool(self.placement.on.named("tile"))
         if not len(cells := cells[world.at(ENTITIES, cells) == 0]):
             return "all that the line selects hold entities"
         tile = world.setting.tiles[int(np.bincount(world.terrain.cells.take(cells)).argmax())]
         if SOLID not in tile.traits:
             return f"to place on `{tile.name}`, name it after `on`"
-        tops = "; the cells on top of tiles are `ground`" * (not world.setting.top_down)
         return f"the line selects `{tile.name}`, which is solid{tops}"
 
     def can_be_packed(self) -> bool:

@@ -92,13 +92,27 @@ def no_dead_ends(survey: Survey, given: Arguments) -> Iterator[Finding]:
                 yield "endless_fall", cell
 
 
+def _nearest(survey: Survey, cells: set[int], targets: list[int]) -> int:
+    size, wrap = survey.world.size, survey.world.wrap
+    at, to = (np.array(np.unravel_index(listed, size)).T for listed in (sorted(cells), targets))
+    squares = np.full(len(at), np.inf)
+    for target in to:
+        apart = abs(at - target)
+        apart = np.where(wrap, np.minimum(apart, size - apart), apart)
+        squares = np.minimum(squares, (apart**2).sum(axis=1))
+    return sorted(cells)[int(squares.argmin())]
+
+
 def winnable(survey: Survey, given: Arguments) -> Iterator[Finding]:
     play = Exploration.of(survey)
     starts = play.spots(survey.starts(given["from"]))
     winning = _winning(play, given, play.reached(starts))
     for cell in survey.cells(given["from"]) if survey.cells(given["goals"]) else ():
-        if not (landing := survey.landing(cell)) or play.spots(landing[:1])[0] not in winning:
+        if not (landing := survey.landing(cell)):
             yield "no_way", cell
+        elif (start := play.spots(landing[:1])[0]) not in winning:
+            there = _cells(play, play.reached([start]))
+            yield "no_way", _nearest(survey, there, survey.cells(given["goals"]))
     exposed, _ = _exposed(play, given, play.reached(winning.intersection(starts)))
     cells = _cells(play, exposed - _winning(play, given, play.reached(exposed)))
     yield from (("stuck", cell) for cell in cells.intersection(survey.cells(given["places"])))
