@@ -12,8 +12,9 @@ from levelc.formats.tiled_tilesets import Tilesets, property_list
 from levelc.level.grid import Array
 from levelc.level.model import Level
 from levelc.maps import shapes
-from levelc.maps.model import CONNECTIONS, LEVELC, PARENT, REGIONS
-from levelc.maps.tmx import Record, to_xml
+from levelc.maps.model import CONNECTIONS, LEVELC, NOT_A_WALL, PARENT, REGIONS
+from levelc.maps.tmx import Record
+from levelc.maps.tmx_writing import to_json, to_xml
 
 
 def encode(level: Level, encoding: Encoding) -> tuple[bytes, bytes]:
@@ -68,7 +69,9 @@ def encode(level: Level, encoding: Encoding) -> tuple[bytes, bytes]:
             for number, layer in enumerate(layers, start=1)
         ],
     }
-    text = to_xml(document) if encoding.format == "tmx" else f"{dumps(document)}\n".encode()
+    text = (
+        to_xml(document) if encoding.format == "tmx" else f"{dumps(to_json(document))}\n".encode()
+    )
     return text, atlas.png()
 
 
@@ -111,13 +114,13 @@ def _link(name: str, region: int) -> Record:
 def _regions(level: Level, side: int) -> Iterator[Record]:
     for name, cells, parent, attributes in level.regions:
         links = [] if parent is None else [_link(PARENT, parent)]
-        values = property_list(properties.plain(attributes)) + links
+        values = property_list({**NOT_A_WALL, **properties.plain(attributes)}) + links
         yield {"name": name, "type": "region", "properties": values} | _shape(cells, level, side)
 
 
 def _connections(level: Level, side: int) -> Iterator[Record]:
     for connection in level.connections:
         values = [_link("from", connection.first), _link("to", connection.second)]
-        values += property_list(properties.of_connection(connection, level))
+        values += property_list({**NOT_A_WALL, **properties.of_connection(connection, level)})
         shape = _shape(connection.cells, level, side)
         yield {"name": "", "type": "connection", "properties": values} | shape

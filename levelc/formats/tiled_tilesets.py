@@ -10,16 +10,17 @@ import numpy as np
 
 from levelc.formats import Encoding, properties
 from levelc.formats.atlas import Atlas
+from levelc.formats.tiled_collisions import Collisions
 from levelc.level.grid import Array
 from levelc.level.model import Json, Kind, Level, Tile
-from levelc.level.selection import DEADLY, ONE_WAY, SOLID
-from levelc.maps.documents import beside, blaming, reference_to
+from levelc.maps.documents import blaming, rebase
 from levelc.maps.model import GID_BITS, LEVELC, NOTHING
 from levelc.maps.tiled import references
 from levelc.maps.tileset import Tileset, class_of, tile_records
-from levelc.maps.tmx import Record, to_xml, typed_property
+from levelc.maps.tmx import Record, typed_property
+from levelc.maps.tmx_writing import to_json, to_xml
 
-# A tile offset would draw the art away from its collisions.
+# A tile offset would draw the art away from its collisions. The rest describe the file.
 _NOT_EMBEDDED = ("type", "version", "tiledversion", "editorsettings", "tileoffset", "tiles")
 
 
@@ -31,18 +32,17 @@ class Tilesets:
     """`records` are the map's tilesets, and `gids` has each layer's cells."""
 
     def __init__(self, level: Level, atlas: Atlas, encoding: Encoding) -> None:
-        self._level, self._side = level, atlas.side
+        self._level = level
         self.gids = dict(atlas.cells)
         self.records: list[Record] = []
         self._next_gid = 1
         if encoding.tileset:
             with blaming(encoding.tileset.name):
-                self._add_theirs(
-                    encoding.tileset, atlas, Path(encoding.folder, encoding.path or "")
-                )
+                self._add_theirs(encoding.tileset, atlas, encoding)
+        collisions = Collisions(atlas.side, level.setting.top_down)
         own = {
             "firstgid": self._next_gid,
-            "name": "levelc",
+            "name": "levelc" + " art" * any(r["name"] == "levelc" for r in self.records),
             "tilewidth": atlas.side,
             "tileheight": atlas.side,
             "margin": 0,
@@ -52,11 +52,15 @@ class Tilesets:
             "image": encoding.image_path.name,
             "imagewidth": atlas.width,
             "imageheight": atlas.height,
-            "tiles": [self._described({"id": n}, shows) for n, shows in enumerate(atlas.shows)],
+            "tiles": [
+                self._described({"id": n}, shows, collisions) for n, shows in enumerate(atlas.shows)
+            ],
         }
         self.records.append(own)
 
-    def _described(self, record: Record, shows: Tile | Kind | None) -> Record:
+    def _described(
+        self, record: Record, shows: Tile | Kind | None, collisions: Collisions
+    ) -> Record:
         """A tile's record, with what it stands for. The user's class and shapes are kept."""
         if shows is None:
             return record | {"properties": property_list({LEVELC: NOTHING})}
@@ -73,18 +77,9 @@ class Tilesets:
             "type": class_of(record) or shows.name,
             "properties": kept + property_list(values),
         }
-        traits = shows.traits.union(*(others for _, others in shows.when))
-        if traits & {SOLID, DEADLY, ONE_WAY} and "objectgroup" not in record:
-            height = self._side if traits & {SOLID, DEADLY} else max(1, self._side // 4)
-            box = {"id": 1, "name": "", "type": "", "x": 0, "y": 0, "rotation": 0, "visible": True}
-            record["objectgroup"] = {
-                **{"type": "objectgroup", "name": "", "draworder": "index"},
-                **{"x": 0, "y": 0, "opacity": 1, "visible": True},
-                "objects": [box | {"width": self._side, "height": height}],
-            }
-        return record
+        return collisions.of_tile(record, shows)
 
-    def _add_theirs(self, tileset: Tileset, atlas: Atlas, output: Path) -> None:
+    def _add_theirs(self, tileset: Tileset, atlas: Atlas, encoding: Encoding) -> None:
         from levelc.pictures.autotiling import height_of, matches
         from levelc.pictures.terrains import Sprites
 
@@ -92,8 +87,9 @@ class Tilesets:
         tiles = tile_records(data)
         if "image" in data:
             data |= Sprites(tileset).sheet()
-        for record, key in references(data):
-            record[key] = reference_to(beside(tileset.path, record[key]), output)
+        else:  # SuperTiled2Unity refuses a tileset without these.
+            data = {"tilecount": len(tiles), "columns": 0} | data
+        rebase(references(data), tileset.path, Path(encoding.folder, encoding.path or ""))
         count = data["tilecount"] if "image" in data else max(tiles) + 1
 
         # A tile has one set of properties. So where the same art is a wall here and a secret
@@ -114,19 +110,21 @@ class Tilesets:
                 copies[0].setdefault((piece.gid & GID_BITS) - 1, all_tiles[number])
 
         shared = {key: value for key, value in data.items() if key not in _NOT_EMBEDDED}
+        # Tiled shows tiles in the order of the file, and lists them all once that has been changed.
+        is_reordered = list(tiles) != sorted(tiles)
         for index, claims in enumerate(copies):
+            collisions = Collisions(atlas.side, self._level.setting.top_down, tiles.values())
             described = tiles | {
-                n: self._described(tiles.get(n, {"id": n}), tile) for n, tile in claims.items()
+                n: self._described(tiles.get(n, {"id": n}), tile, collisions)
+                for n, tile in claims.items()
             }
             name = f"{data.get('name', 'tiles')}{f' {index + 1}' * bool(index)}"
-            listed = [described[n] for n in sorted(described)]
-            self.records.append(
-                {"firstgid": self._next_gid, **shared, "name": name, "tiles": listed}
-            )
+            listed = [described[n] for n in (described if is_reordered else sorted(described))]
+            record = collisions.of_tileset({"firstgid": self._next_gid, **shared, "name": name})
+            self.records.append(record | {"tiles": listed})
             self._next_gid += count
-        to_xml(
-            {"tilesets": self.records}
-        )  # Damage in the parts that are only passed on shows here.
+        # Damage in the parts that are only passed on shows here.
+        (to_xml if encoding.format == "tmx" else to_json)({"tilesets": self.records})
         for name, cells in atlas.cells.items():
             own = np.where(cells, cells + self._next_gid - 1, 0)
             self.gids[name] = np.where(theirs[name], theirs[name], own)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Callable, Iterator
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
@@ -70,7 +71,13 @@ def records(data: Any) -> Iterator[Record]:
 
 def beside(path: Path, reference: str) -> Path:
     """Where a reference in the file at `path` leads."""
-    return Path(os.path.normpath(path.parent / reference.replace("\\", "/")))
+    # Files are read with their accents composed, and a name from macOS may have them apart.
+    composed, apart = (
+        Path(os.path.normpath(path.parent / spelling.replace("\\", "/")))
+        for spelling in (reference, unicodedata.normalize("NFD", reference))
+    )
+    is_apart = composed != apart and not os.path.exists(composed) and os.path.exists(apart)
+    return apart if is_apart else composed
 
 
 def reference_to(target: Path, path: Path) -> str:
@@ -79,6 +86,14 @@ def reference_to(target: Path, path: Path) -> str:
         return Path(os.path.relpath(target, path.parent)).as_posix()
     except ValueError:  # On Windows, no relative path leads to another drive.
         return target.absolute().as_posix()
+
+
+def rebase(places: Iterable[tuple[Any, Any]], old: Path, new: Path) -> None:
+    """Change relative paths, each a container and a key, for a file that moves."""
+    if os.path.abspath(old.parent) != os.path.abspath(new.parent):
+        for holder, key in places:
+            if not (Path(holder[key]).is_absolute() or ":" in holder[key]):
+                holder[key] = reference_to(beside(old, holder[key]), new)
 
 
 def _not_a_number(word: str) -> float:

@@ -28,6 +28,9 @@ LEVELC = "levelc"
 NOTHING, REGIONS, CONNECTIONS = "nothing", "regions", "connections"
 PARENT = "parent_region"  # pytmx refuses a property called `parent`.
 IS_NOTHING = ((LEVELC, NOTHING),)
+# Without these, Godot's and Unity's importers make a wall of every exported region.
+UNITY_TRIGGER = "unity:IsTrigger"
+NOT_A_WALL: Mapping[str, Json] = {"godot_node_type": "area", UNITY_TRIGGER: True}
 
 
 def spelled(text: object) -> str:

@@ -2,24 +2,14 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterable
 from pathlib import Path
 
 from levelc import files
 from levelc.errors import InputError
-from levelc.level.model import Json
 from levelc.maps import ldtk, tiled
-from levelc.maps.documents import Document, Shelf, beside, read_anywhere, reference_to
+from levelc.maps.documents import Document, Shelf, beside, read_anywhere, rebase
 from levelc.maps.model import MapFile
 from levelc.maps.patching import patched
-
-
-def _rebase(places: Iterable[tuple[Json, str | int]], old: Path, new: Path) -> None:
-    if os.path.abspath(old.parent) != os.path.abspath(new.parent):
-        for holder, key in places:
-            if not (Path(holder[key]).is_absolute() or ":" in holder[key]):
-                holder[key] = reference_to(beside(old, holder[key]), new)
 
 
 def _bytes(document: Document) -> bytes:
@@ -44,11 +34,11 @@ def files_of(changed: MapFile, target: Path) -> dict[Path, bytes]:
             level["externalRelPath"] = f"{target.stem}/{document.path.name}"
             written[beside(target, level["externalRelPath"])] = document
         for document in written.values():
-            _rebase(ldtk.references(document.data), main.path, target)
+            rebase(ldtk.references(document.data), main.path, target)
     elif "layerInstances" in main.data:
         # Its paths start from its project's folder, which is the one above its own.
-        _rebase(ldtk.references(main.data), *map(ldtk.project_path_of, (main.path, target)))
+        rebase(ldtk.references(main.data), *map(ldtk.project_path_of, (main.path, target)))
     elif not changed.is_text:
-        _rebase(tiled.references(main.data), main.path, target)
+        rebase(tiled.references(main.data), main.path, target)
     files.note_inputs(*changed.files)
     return {path: _bytes(document) for path, document in written.items()}

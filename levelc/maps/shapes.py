@@ -50,6 +50,15 @@ def ellipse(width: float, height: float) -> list[Point]:
     return [(width * (1 + math.cos(a)) / 2, height * (1 + math.sin(a)) / 2) for a in angles]
 
 
+def capsule(width: float, height: float) -> list[Point]:
+    """A circle, with its halves drawn apart along the longer side."""
+    across = min(width, height)
+    return [
+        (x + (width - across) * (2 * x > across), y + (height - across) * (2 * y > across))
+        for x, y in ellipse(across, across)
+    ]
+
+
 def held(outline: Sequence[Point], shape: Shape) -> tuple[Array, Array]:
     """The rows and columns of the cells whose centres an outline holds, by the even-odd rule."""
     low = np.clip(np.floor(np.min(outline, axis=0)), 0, shape[::-1]).astype(int)

@@ -15,6 +15,7 @@ from levelc.maps.model import (
     CONNECTIONS,
     GID_BITS,
     LEVELC,
+    NOT_A_WALL,
     REGIONS,
     Layer,
     MapFile,
@@ -29,16 +30,20 @@ from levelc.maps.model import (
 from levelc.maps.shapes import Point
 from levelc.maps.tile_data import TileData
 from levelc.maps.tileset import class_of, tile_records
-from levelc.maps.tmx import Record, parse_number
+from levelc.maps.tmx import Record, parse_number, properties_of
 
 _CHUNK = 16
 _BUILT_IN = (":", "qrc:")  # Such a path names a file inside Tiled itself.
+_HINTS = tuple(NOT_A_WALL.items())
 MOST_CELLS = 64 * limits.LEVEL_CELLS  # In all layers together.
 
 
 def references(data: Record) -> Iterator[tuple[Record, str]]:
     """Each record and key that holds the path of another file."""
-    for record in records(data):
+    # In JSON a class's members are a plain object, and may have any names.
+    classes = [r["value"] for r in records(data) if isinstance(r.get("value"), dict)]
+    members = {id(members) for value in classes for members in _nested(value)}
+    for record in (record for record in records(data) if id(record) not in members):
         for key in ("source", "image", "template", *["value"] * (record.get("type") == "file")):
             path = record.get(key)
             is_path = key != "source" or "firstgid" in record
@@ -46,13 +51,11 @@ def references(data: Record) -> Iterator[tuple[Record, str]]:
                 yield record, key
 
 
-def _properties(record: Record) -> Record:
-    given = record.get("properties") or []
-    found = dict(given) if isinstance(given, dict) else {p["name"]: p["value"] for p in given}
-    for name, members in list(found.items()):
-        if isinstance(members, dict):
-            found |= {f"{name}.{member}": value for member, value in members.items()}
-    return found
+def _nested(members: Record) -> Iterator[Record]:
+    yield members
+    for value in members.values():
+        if isinstance(value, dict):
+            yield from _nested(value)
 
 
 class _Tileset(NamedTuple):
@@ -82,7 +85,7 @@ def _layers(group: Record, outer: _Context) -> Iterator[tuple[Record, _Context]]
             (*outer.path, str(layer.get("name", ""))),
             outer.x + number(layer, "offsetx", 0),
             outer.y + number(layer, "offsety", 0),
-            outer.properties | _properties(layer),
+            outer.properties | properties_of(layer),
         )
         if layer["type"] == "group":
             yield from _layers(layer, context)
@@ -171,12 +174,13 @@ class _Reader:
                 mark = self._mark(placed, merged, tilesets, context)
                 if (role := context.properties.get(LEVELC)) in (REGIONS, CONNECTIONS):
                     cells, name = shapes.held(mark.outline, self.shape), str(merged.get("name", ""))
-                    zones.append(Zone(role, merged.get("id"), name, _properties(merged), cells))
+                    own = {k: v for k, v in properties_of(merged).items() if (k, v) not in _HINTS}
+                    zones.append(Zone(role, merged.get("id"), name, own, cells))
                 else:
                     parts.append(mark)
         documents = list(self.shelf.documents.values())
         unread = [beside(d.path, r[key]) for d in documents for r, key in references(d.data)]
-        own = _properties(self.data)
+        own = properties_of(self.data)
         name = self.document.source.name
         return MapFile(name, self.shape, parts, documents, own, zones, unread=unread)
 
@@ -192,7 +196,7 @@ class _Reader:
     def _sheets(self, record: Record, context: _Context) -> Iterator[Sheet]:
         def thing(gid: int) -> Thing:
             tileset, tile_id, tile = self._tile(gid, self.tilesets)
-            properties = pairs(context.properties | _properties(tile))
+            properties = pairs(context.properties | properties_of(tile))
             return Thing(context.names, names(class_of(tile)), properties, tileset.name, tile_id)
 
         layer = Layer(thing, lambda _: (t.first + n for t in self.tilesets[::-1] for n in t.ids))
@@ -209,7 +213,7 @@ class _Reader:
         with blaming(template.source.name):
             base = template.data["object"]
             own = [template.data["tileset"]] if "tileset" in template.data else []
-        merged = base | placed | {"properties": _properties(base) | _properties(placed)}
+        merged = base | placed | {"properties": properties_of(base) | properties_of(placed)}
         return merged, self.tilesets if "gid" in placed else self._tilesets(template, own)
 
     def _mark(
@@ -231,6 +235,8 @@ class _Reader:
             outline = [(0, 0)]
         elif merged.get("ellipse"):
             outline = shapes.ellipse(width, height)
+        elif merged.get("capsule"):
+            outline = shapes.capsule(width, height)
         else:
             outline = shapes.rectangle(0, 0, width, height)
         angle = math.radians(number(merged, "rotation", 0))
@@ -245,7 +251,7 @@ class _Reader:
         return Mark(
             thing._replace(
                 types=names(class_of(merged) or class_of(tile), merged.get("name")),
-                properties=pairs(context.properties | _properties(tile) | _properties(merged)),
+                properties=pairs(context.properties | properties_of(tile) | properties_of(merged)),
             ),
             [
                 self._in_cells(x + a * cos - b * sin, y + a * sin + b * cos, context)

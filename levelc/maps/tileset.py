@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from levelc import limits
 from levelc.errors import InputError
-from levelc.maps.documents import Shelf, beside, blaming, read_anywhere, records, whole
-from levelc.maps.tmx import ELEMENT, MOVED, Record
+from levelc.maps.documents import Shelf, beside, blaming, read_anywhere, whole
+from levelc.maps.tmx import MOVED, Record, typed_property
 
 
 class Tileset(NamedTuple):
@@ -51,19 +51,34 @@ def load_tileset(name: str | os.PathLike[str]) -> Tileset:
     if data.get("type", "tileset") != "tileset" or "tilewidth" not in data:
         raise InputError(f"{path} is not a Tiled tileset")
     with blaming(str(path)):
-        for record in records(data):
-            record.pop(ELEMENT, None)
-            record.pop(MOVED, None)
-            if "transparentcolor" in record:  # XML leaves the # out.
-                record["transparentcolor"] = "#" + record["transparentcolor"].lstrip("#")
+        _modernise(data)
         side, height = whole(data, "tilewidth", least=1), whole(data, "tileheight", least=1)
         if side != height or side > 1024:
             raise InputError(
                 f"the tiles of {path} are {side}x{height}, and must be squares of up to 1,024"
             )
         owners = [data, *tile_records(data).values()]
+        if any("image" not in owner and "image" in owner.get(MOVED, ()) for owner in owners):
+            hint = "save the image as a file, and choose that in the tileset's properties"
+            raise InputError(
+                f"{path} has an image inside it, which engines can't read", hints=[hint]
+            )
         images = {o["image"]: _bytes(beside(path, o["image"])) for o in owners if "image" in o}
     return Tileset(str(path), Path(os.path.abspath(path)), side, data, images)
+
+
+def _modernise(data: Record) -> None:
+    """Bring tiles and properties to the one form that exports are written in."""
+    data["tiles"] = list(tile_records(data).values())
+    data.pop("tileproperties", None)
+    old_types = data.pop("tilepropertytypes", {})
+    for owner in (data, *data["tiles"]):
+        types = owner.pop("propertytypes", None) or old_types.get(str(owner.get("id")), {})
+        if isinstance(values := owner.get("properties"), dict):
+            listed = (typed_property(*entry) for entry in values.items())
+            owner["properties"] = [p | {"type": types.get(p["name"], p["type"])} for p in listed]
+        if "transparentcolor" in owner:  # XML leaves the # out.
+            owner["transparentcolor"] = "#" + owner["transparentcolor"].lstrip("#")
 
 
 def _bytes(path: Path) -> bytes:

@@ -1,4 +1,7 @@
-"""Tiled's XML, to and from the shape of Tiled's JSON, which is all that other modules see."""
+"""Tiled's XML, read into the shape of Tiled's JSON, which is all that other modules see.
+
+Nothing is dropped on the way, so `tmx_writing` can write a record out again in either syntax.
+"""
 
 from __future__ import annotations
 
@@ -6,18 +9,18 @@ import re
 from collections.abc import Mapping
 from typing import Any
 from xml.etree import ElementTree
-from xml.etree.ElementTree import Element, SubElement
-
-from levelc.errors import InputError
+from xml.etree.ElementTree import Element
 
 Record = dict[str, Any]
 
 # For rewriting: a record's element, by its number in the document, and each element that
 # holds one of its keys instead, with the attribute (None for the element's content).
 ELEMENT, MOVED = "@element", "@moved"
+# The XML of whatever an element holds that has no key, such as a later version's additions.
+UNKNOWN = "@unknown"
 
-_LAYERS = {"layer": "tilelayer"} | {tag: tag for tag in ("objectgroup", "imagelayer", "group")}
-_LISTS = {
+LAYERS = {"layer": "tilelayer"} | {tag: tag for tag in ("objectgroup", "imagelayer", "group")}
+LISTS = {
     "property": "properties",
     "tileset": "tilesets",
     "tile": "tiles",
@@ -27,26 +30,61 @@ _LISTS = {
     "wangtile": "wangtiles",
     "object": "objects",
 }
-_WRAPPED = ("properties", "animation", "wangsets")
-_SINGLE = ("tileoffset", "grid", "transformations", "objectgroup")
-_FLAGS, _OUTLINES = ("point", "ellipse"), ("polygon", "polyline")
-_IMAGE = {
+WRAPPED = ("properties", "animation", "wangsets")
+_SINGLE = ("tileoffset", "grid", "transformations", "editorsettings", "objectgroup", "text")
+FLAGS, OUTLINES = ("point", "ellipse", "capsule"), ("polygon", "polyline")
+IMAGE = {
     "source": "image",
     "width": "imagewidth",
     "height": "imageheight",
     "trans": "transparentcolor",
 }
 _NUMBERS = re.compile(
-    r"(offset)?[xy]|(tile|image)?(width|height)|(first|tile)?g?id|tile(count)?|columns|margin"
-    r"|spacing|rotation|probability|duration|opacity"
+    r"(offset|parallax)?[xy]|(tile|image)?(width|height)|(first|tile)?g?id|tile(count)?|columns"
+    r"|margin|spacing|rotation|probability|duration|opacity|pixelsize"
 )
-_BOOLEANS = ("infinite", "visible", "hflip", "vflip", "rotate", "preferuntransformed")
-_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_BOOLEANS = re.compile(
+    r"infinite|visible|locked|[hvd]flip|rotate|preferuntransformed"
+    r"|wrap|bold|italic|underline|strikeout|kerning"
+)
 
 
 def typed_property(name: str, value: Any) -> Record:
-    kinds = {bool: "bool", int: "int", float: "float", dict: "class"}
-    return {"name": name, "type": kinds.get(type(value), "string"), "value": value}
+    return {"name": name, **typed_item(value)}
+
+
+def typed_item(value: Any) -> Record:
+    kinds = {bool: "bool", int: "int", float: "float", dict: "class", list: "list"}
+    return {"type": kinds.get(type(value), "string"), "value": value}
+
+
+def items_of(values: list[Any]) -> list[Record]:
+    """A list's items. Tiled's oldest JSON leaves their types out."""
+    return [x if isinstance(x, dict) and "type" in x else typed_item(x) for x in values]
+
+
+def json_value(entry: Record) -> Any:
+    """Of a property. From XML a class keeps its members as properties, as those have types."""
+    if "value" not in entry and entry.get("type") == "class":
+        return {member["name"]: json_value(member) for member in entry.get("properties", ())}
+    return entry["value"]
+
+
+def properties_of(record: Record) -> Record:
+    """By name, as plain values. A class's members are there too, as `class.member`."""
+
+    def plain(value: Any) -> Any:
+        return [plain(json_value(x)) for x in items_of(value)] if isinstance(value, list) else value
+
+    def spread(values: Record, prefix: str = "") -> Record:
+        found = {f"{prefix}{name}": plain(value) for name, value in values.items()}
+        for name, members in values.items():
+            if isinstance(members, dict):
+                found |= spread(members, f"{prefix}{name}.")
+        return found
+
+    given = record.get("properties") or []
+    return spread(given if isinstance(given, dict) else {p["name"]: json_value(p) for p in given})
 
 
 def parse_number(text: str) -> int | float:
@@ -56,7 +94,7 @@ def parse_number(text: str) -> int | float:
 def _typed(key: str, text: str) -> Any:
     if key == "wangid" and "," in text:
         return list(map(int, text.split(",")))
-    if key in _BOOLEANS:
+    if _BOOLEANS.fullmatch(key):
         return text in ("1", "true")
     return parse_number(text) if _NUMBERS.fullmatch(key) else text
 
@@ -69,37 +107,68 @@ def from_xml(root: Element) -> Record:
 def _record(element: Element, numbers: Mapping[Element, int]) -> Record:
     record: Record = {key: _typed(key, text) for key, text in element.items()}
     record |= {ELEMENT: numbers[element], MOVED: {}}
-    for child in (c for part in element for c in (part if part.tag in _WRAPPED else [part])):
-        tag = child.tag
-        if element.tag == "template" or (
-            tag in _SINGLE and (tag not in _LAYERS or element.tag == "tile")
-        ):
-            record[tag] = _record(child, numbers)
-        elif tag in _LAYERS:
-            record.setdefault("layers", []).append(_record(child, numbers) | {"type": _LAYERS[tag]})
-        elif tag in _LISTS:
-            record.setdefault(_LISTS[tag], []).append(_record(child, numbers))
-        elif tag in (*_FLAGS, "text"):
-            record[tag] = True
-        elif tag in _OUTLINES:
-            points = (point.split(",") for point in child.attrib["points"].split())
-            record[tag] = [{"x": parse_number(x), "y": parse_number(y)} for x, y in points]
-        elif tag == "image":
-            record |= {_IMAGE[k]: _typed(_IMAGE[k], v) for k, v in child.items() if k in _IMAGE}
-            record[MOVED]["image"] = (numbers[child], "source")
-        elif tag == "data":
-            record |= child.attrib
-            if chunks := child.findall("chunk"):
-                record["chunks"] = [
-                    {key: _typed(key, text) for key, text in chunk.items()}
-                    | _data(chunk, "encoding" in record, numbers)
-                    for chunk in chunks
-                ]
-            else:
-                record |= _data(child, "encoding" in record, numbers)
-    if element.tag == "property":
-        record["value"] = _property_value(record, element.text or "")
+    if element.get("type") == "list" and element.tag in ("property", "item"):
+        record["value"] = []
+    unknown = Element(element.tag)
+    for child in element:
+        if (rest := _take(record, element.tag, child, numbers)) is not None:
+            unknown.append(rest)
+    if len(unknown):
+        record[UNKNOWN] = ElementTree.tostring(unknown, "unicode")
+    if element.tag == "text":
+        record["text"] = element.text or ""
+    elif element.tag in ("property", "item") and record.get("type") not in ("class", "list"):
+        record["value"] = _scalar(record.get("type"), record.get("value") or element.text or "")
     return record
+
+
+def _take(
+    record: Record, owner: str, child: Element, numbers: Mapping[Element, int]
+) -> Element | None:
+    """Put a child into its owner's record, and return whatever is left of it."""
+    tag, rest = child.tag, Element(child.tag, child.attrib)
+    rest.extend(child)
+    if tag in WRAPPED:
+        left = (_take(record, owner, part, numbers) for part in child)
+        rest[:] = [part for part in left if part is not None]
+    elif tag in FLAGS:
+        record[tag] = True
+    elif tag in OUTLINES:
+        points = (point.split(",") for point in rest.attrib.pop("points").split())
+        record[tag] = [{"x": parse_number(x), "y": parse_number(y)} for x, y in points]
+    elif tag == "image":
+        known = (name for name in IMAGE if name in child.attrib)
+        record |= {IMAGE[name]: _typed(IMAGE[name], rest.attrib.pop(name)) for name in known}
+        record[MOVED]["image"] = (numbers[child], "source")
+    else:
+        return None if _nest(record, owner, child, numbers) else child
+    return rest if len(rest) or rest.attrib else None
+
+
+def _nest(record: Record, owner: str, child: Element, numbers: Mapping[Element, int]) -> bool:
+    """The same for a child that is taken whole, or not at all."""
+    tag = child.tag
+    if owner == "template" or (tag in _SINGLE and (tag not in LAYERS or owner == "tile")):
+        record[tag] = _record(child, numbers)
+    elif tag in LAYERS:
+        record.setdefault("layers", []).append(_record(child, numbers) | {"type": LAYERS[tag]})
+    elif tag in LISTS:
+        record.setdefault(LISTS[tag], []).append(_record(child, numbers))
+    elif tag == "item" and record.get("type") == "list":
+        record["value"].append({"type": "string"} | _record(child, numbers))
+    elif tag == "data" and owner == "layer":
+        record |= child.attrib
+        if chunks := child.findall("chunk"):
+            record["chunks"] = [
+                {key: _typed(key, text) for key, text in chunk.items()}
+                | _data(chunk, "encoding" in record, numbers)
+                for chunk in chunks
+            ]
+        else:
+            record |= _data(child, "encoding" in record, numbers)
+    else:
+        return False
+    return True
 
 
 def _data(element: Element, encoded: bool, numbers: Mapping[Element, int]) -> Record:
@@ -107,56 +176,9 @@ def _data(element: Element, encoded: bool, numbers: Mapping[Element, int]) -> Re
     return {"data": data, MOVED: {"data": (numbers[element], None)}}
 
 
-def _property_value(record: Record, content: str) -> Any:
-    kind, text = record.get("type"), record.get("value", content)
-    if kind == "class":
-        return {member["name"]: member["value"] for member in record.pop("properties", ())}
+def _scalar(kind: str | None, text: str) -> Any:
+    if kind in ("int", "object") and re.fullmatch(r"-?[0-9]{1,20}", text):
+        return int(text)
     if kind in ("int", "float", "object"):
         return parse_number(text or "0")
     return text.lower() in ("true", "1") if kind == "bool" else text
-
-
-def to_xml(document: Record) -> bytes:
-    root = Element("map")
-    _fill(root, {key: value for key, value in document.items() if key != "type"})
-    ElementTree.indent(root, " ")
-    text = ElementTree.tostring(root, "unicode")
-    if found := _NOT_XML.search(text):
-        raise InputError(
-            f"XML can't hold the character U+{ord(found[0]):04X}", hints=["write it as .tmj"]
-        )
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'.encode()
-
-
-def _fill(element: Element, record: Record) -> None:
-    item_tags = {key: tag for tag, key in _LISTS.items()}
-    if "image" in record:
-        image = {name: str(record[key]) for name, key in _IMAGE.items() if key in record}
-        SubElement(element, "image", image)
-    for key, value in record.items():
-        if key in _IMAGE.values() or value == []:
-            continue
-        if key == "layers":
-            for layer in value:
-                tag = next(tag for tag, kind in _LAYERS.items() if kind == layer["type"])
-                _fill(SubElement(element, tag), layer)
-        elif key in item_tags:
-            parent = SubElement(element, key) if key in _WRAPPED else element
-            for item in value:
-                _fill(SubElement(parent, item_tags[key]), item)
-        elif key in _SINGLE:
-            _fill(SubElement(element, key), value)
-        elif key in _OUTLINES:
-            SubElement(element, key, points=" ".join(f"{p['x']},{p['y']}" for p in value))
-        elif key in _FLAGS:
-            element.extend([Element(key)] * bool(value))
-        elif key == "data":
-            width = record["width"]
-            rows = (",".join(map(str, value[i : i + width])) for i in range(0, len(value), width))
-            SubElement(element, key, encoding="csv").text = "\n" + ",\n".join(rows) + "\n"
-        elif key == "value" and isinstance(value, dict):
-            _fill(element, {"properties": [typed_property(*member) for member in value.items()]})
-        elif isinstance(value, bool):
-            element.set(key, str(value).lower() if key == "value" else str(int(value)))
-        elif key != "type" or element.tag not in _LAYERS:
-            element.set(key, ",".join(map(str, value)) if key == "wangid" else str(value))

@@ -11,7 +11,7 @@ from levelc.dice import Dice
 from levelc.errors import InputError, suggest_or_list
 from levelc.level.grid import Array, neighbour
 from levelc.level.model import Level, Tile
-from levelc.level.selection import AIR, SOLID
+from levelc.level.selection import AIR, ONE_WAY, SOLID
 from levelc.maps.advice import NeedsLines, quoted
 from levelc.maps.documents import blaming
 from levelc.maps.model import GID_BITS, lookup
@@ -99,14 +99,20 @@ class _Painter:
 
     def paint(self, grid: Array, shown: Array) -> Layer:
         numbers: dict[tuple[int, int], int] = {}
-        cells = np.zeros(grid.shape, np.int32)
-        for tile, terrain in self.terrains.items():
-            if not (here := shown & (grid == tile)).any():
-                continue
-            wanted, which = np.unique(self._wanted(grid, tile)[here], axis=0, return_inverse=True)
+        cells, full = np.zeros(grid.shape, np.int32), np.zeros(grid.shape, bool)
+        held = {tile: here for tile in self.terrains if (here := shown & (grid == tile)).any()}
+        around = {tile: self._wanted(grid, tile)[here] for tile, here in held.items()}
+        for tile, here in held.items():
+            full[here] = self._too_thin(tile, around[tile])
+        if not self.level.setting.top_down:
+            full |= self._same_floor(grid, full)
+        for tile, here in held.items():
+            if _by_corners(self.terrains[tile]):
+                around[tile][full[here]] = self.terrains[tile].colour
+            wanted, which = np.unique(around[tile], axis=0, return_inverse=True)
             chosen, rolls = np.zeros(here.sum(), np.int32), self.rolls[here]
             for index, colours in enumerate(wanted.tolist()):
-                pieces, these = self._best(terrain, colours), which.ravel() == index
+                pieces, these = self._best(tile, colours), which.ravel() == index
                 sprites = [numbers.setdefault((tile, p.gid), len(numbers) + 1) for p in pieces]
                 chosen[these] = np.array(sprites)[_drawn(pieces, rolls[these])]
             cells[here] = chosen
@@ -142,21 +148,56 @@ class _Painter:
                 around[corner] = np.where(edge != own, edge, around[corner])
         return np.stack(around, axis=-1)
 
-    def _best(self, terrain: Terrain, wanted: Sequence[int]) -> list[Piece]:
+    def _filling(self, tile: int) -> list[int]:
+        """The colours that a tile shows toward its equals, and so those that leave no gap."""
+        tiles = self.level.setting.tiles
+        equals = (n for n, other in enumerate(tiles) if height_of(other) == height_of(tiles[tile]))
+        return sorted({self._colour_toward(tile, other) for other in equals})
+
+    def _too_thin(self, tile: int, wanted: Array) -> Array:
+        """A corner set joins two cells only by a corner that they share, and some share none."""
+        if not _by_corners(self.terrains[tile]):
+            return np.zeros(len(wanted), bool)
+        filled = np.isin(wanted, self._filling(tile))
+        sides, corners = filled[:, ::2], filled[:, 1::2]
+        parted = sides & ~corners & ~np.roll(corners, 1, axis=1)
+        thin: Array = parted.any(axis=1) | (wanted[:, 1::2] != self.terrains[tile].colour).all(
+            axis=1
+        )
+        return thin
+
+    def _same_floor(self, grid: Array, full: Array) -> Array:
+        """The floors that have a full piece. Beside one, an inset edge would look like a hole."""
+        solid = self.level.setting.having(SOLID)[grid]
+        floor = solid & ~neighbour(solid, (0, 1, 0), self.level.setting.wrap, True)
+        runs = np.cumsum(~floor, axis=0) * grid.shape[1] + np.arange(grid.shape[1])[:, None]
+        found: Array = floor & np.isin(runs, runs[floor & full])
+        return found
+
+    def _best(self, tile: int, wanted: Sequence[int]) -> list[Piece]:
+        terrain, filling = self.terrains[tile], self._filling(tile)
         own = terrain.colour
         if all(wanted[place] != own for place in terrain.places):
             wanted = [own] * 8  # No piece is as thin as this, and it must not vanish.
+        # A turned platform's collision shape turns with it, and Godot then makes it solid.
+        is_platform = ONE_WAY in self.level.setting.tiles[tile].traits
+        pieces = [piece for piece in terrain.pieces if piece.gid <= GID_BITS or not is_platform]
 
-        def misfit(piece: Piece) -> tuple[int, bool, bool]:
+        def misfit(piece: Piece) -> tuple[int, int, bool, bool]:
             wrong = [p for p in terrain.places if piece.colours[p] != wanted[p]]
-            # A hole in the terrain is worst, then a missing edge, then an edge of another colour.
+            gaps = sum(wanted[p] in filling and piece.colours[p] not in filling for p in wrong)
+            # Next worst is too little of the terrain, then a missing edge, then another colour.
             cost = sum(
                 4 if wanted[p] == own else 2 if piece.colours[p] == own else 1 for p in wrong
             )
-            return cost, piece.probability <= 0, self.upright and piece.gid > GID_BITS
+            return gaps, cost, piece.probability <= 0, self.upright and piece.gid > GID_BITS
 
-        least = min(map(misfit, terrain.pieces))
-        return [piece for piece in terrain.pieces if misfit(piece) == least]
+        least = min(map(misfit, pieces))
+        return [piece for piece in pieces if misfit(piece) == least]
+
+
+def _by_corners(terrain: Terrain) -> bool:
+    return bool(terrain.places) and 0 not in terrain.places
 
 
 def _drawn(pieces: Sequence[Piece], rolls: Array) -> Array:
