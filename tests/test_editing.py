@@ -117,6 +117,42 @@ def test_tiled_opens_what_was_changed(encoding):
     assert sum(a != b for a, b in zip(before, after, strict=True)) == 3
 
 
+def test_what_levelc_does_not_know_stays_and_paths_still_lead_to_their_files():
+    def text(rows, folder):
+        return f"""<properties><property name="a" type="list"><item type="file" value="{folder}a.wav"/>
+        </property><property name="b" type="class"><properties>
+        <property name="c" type="file" value="{folder}c.wav"/></properties></property></properties>
+        <later on="1"/>{layer("L", rows, more='mode="multiply"')}
+        {objects('<object type="spike" x="0" y="0" width="16" height="16"><capsule/></object>')}"""
+
+    tileset = '<tileset firstgid="1" name="t"><tile id="0" type="surface"/></tileset>'
+    rewrite(
+        tmx("a.tmx", (2, 2), text(".. #.", ""), tileset=tileset), "out/a.tmx", {(1, 0): "surface"}
+    )
+    expected = tmx("b.tmx", (2, 2), text(".. ##", "../"), tileset=tileset)
+    assert Path("out/a.tmx").read_bytes() == Path(expected).read_bytes()
+
+
+def test_the_art_follows_a_layer_of_collisions():
+    def drawn(name, art, walls):
+        layers = layer("Sky", "bbbb bbbb"), layer("Art", art), layer("Walls", walls)
+        return Path(tmx(name, (4, 2), *layers)).read_bytes()
+
+    drawn("a.tmx", ".... aab.", ".... ###.")
+    lines = 'import nothing(layer = ("Sky", "Art"))'
+    rewrite("a.tmx", "b.tmx", {(0, 0): "air", (3, 0): "surface"}, {}, lines)
+    assert Path("b.tmx").read_bytes() == drawn("c.tmx", ".... .abb", ".... .###")
+
+
+def test_an_item_on_top_of_the_map_can_stay_or_come_down():
+    item = objects('<object type="powerup" x="24" y="0"><point/></object>')
+    name = tmx("a.tmx", (2, 2), layer("L", ".# .#"), item)
+    assert not opened(name)[1].cells[:, 2].any()
+    rewrite(name, "b.tmx", {(0, 0): "surface"})
+    rewrite(name, "c.tmx", {}, {(1, 2): (0, 0)})
+    assert (shown("b.tmx"), shown("c.tmx")) == (".P .# ##", ".# P#")
+
+
 def test_what_a_file_can_express():
     attributes, data = xml_data("P... ####", "csv")
     chunk = f'<layer name="L"><data{attributes}><chunk x="0" y="14" width="4" height="2">{data}</chunk></data></layer>'

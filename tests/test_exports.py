@@ -93,6 +93,13 @@ def test_it_survives_being_saved_by_tiled(ours, theirs):
     assert back.fingerprint == level.fingerprint and zones(back) == zones(level)
 
 
+@pytest.mark.parametrize("suffix", ["tmx", "tmj", "ldtk"])
+def test_an_export_of_0_3_0_reads_back(suffix):
+    back = load(Path(__file__).with_name("saved") / f"0.3.0-keep.{suffix}")
+    assert names(back) == names(keep()) and back.entities == keep().entities
+    assert zones(back) == zones(keep()) and back.setting.states == keep().setting.states
+
+
 def test_pytmx_finds_all_that_a_game_needs():
     levelc.save(level := keep(), "a.tmx")
     game = pytmx.TiledMap("a.tmx")
@@ -102,7 +109,8 @@ def test_pytmx_finds_all_that_a_game_needs():
         assert (found or {"type": "air"})["type"] == tile.name
         if found:
             assert found["solid"] is ("solid" in tile.traits) and found["one_way"] is False
-            assert [(box.width, box.height) for box in found["colliders"]] == [(16, 16)]
+            boxes = [(box.width, box.height) for box in found.get("colliders", ())]
+            assert boxes == [(16, 16)] * found["solid"]
     assert game.get_tile_properties(6, 4, terrain)["costs"] == "keys"
     assert json.loads(game.get_tile_properties(7, 4, terrain)["when"])[0]["traits"] == ["solid"]
     spawn, key = game.get_layer_by_name("entities")

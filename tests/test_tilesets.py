@@ -57,7 +57,28 @@ def test_each_cell_gets_the_piece_that_fits(level, kind):
             for dx, dy in (AROUND[place] for place in places)
         ]
         if solid[x + 1, y + 1] and any(joined):
-            assert filled[y, x, places].tolist() == joined
+            is_thin = kind == "corner" and (x, y) == (4, 3)  # No corner joins it to the spur.
+            assert filled[y, x, places].tolist() == ([True] * 4 if is_thin else joined)
+
+
+@pytest.mark.parametrize("kind", [*SETS, "nine"])
+def test_cells_that_collide_as_one_are_drawn_as_one(kind):
+    nine = [p for p in SETS["mixed"] if p.count(1) in (3, 5, 8) and sum(p[1::2]) in (1, 2, 4)]
+    nine = [p for p in nine if p.count(1) == {1: 3, 2: 5, 4: 8}[sum(p[1::2])]]
+    tileset = make_tileset(patterns=nine) if kind == "nine" else make_tileset(kind)
+    for seed in range(6):
+        rows = np.random.default_rng(seed).choice(list("#X."), (9, 14), p=(0.5, 0.15, 0.35))
+        level = load(write("map.txt", "\n".join(map("".join, rows))))
+        filled, solid = drawn(level, tileset)[..., 0] == 200, rows[::-1] != "."
+        assert (filled[..., 8] == solid).all() and not filled[~solid].any()
+        across = filled[:, :-1, [1, 2, 3]] & filled[:, 1:, [7, 6, 5]]
+        upward = filled[:-1, :, [7, 0, 1]] & filled[1:, :, [5, 4, 3]]
+        assert across.any(axis=2)[solid[:, :-1] & solid[:, 1:]].all()
+        assert upward.any(axis=2)[solid[:-1] & solid[1:]].all()
+        if kind == "corner":  # And a floor is at one height all along.
+            floor = solid[:-1] & ~solid[1:]
+            level_with = filled[:-1, :-1, 1] == filled[:-1, 1:, 7]
+            assert level_with[floor[:, :-1] & floor[:, 1:]].all()
 
 
 def test_turned_tiles_fill_the_gaps_in_a_set(level):

@@ -88,7 +88,7 @@ class Collisions:
             return False
         height = shape.get("height", 0)
         is_deep_enough = height == self._side if kind == SOLID else 0 < height <= self._side
-        return is_deep_enough and stated.get(ONE_WAY, kind == ONE_WAY) == (kind == ONE_WAY)
+        return bool(is_deep_enough and stated.get(ONE_WAY) in (None, kind == ONE_WAY))
 
     def _marked(self, shape: Record, kind: str | None) -> Record:
         if kind == SOLID:

@@ -20,16 +20,18 @@ from levelc.level.model import Kind, Level, Setting, Tile
 from levelc.level.selection import AIR
 from levelc.maps import shapes
 from levelc.maps.documents import Reader, blaming, read_anywhere
-from levelc.maps.interpreting import Interpretation, cover, interpret, weight_of
+from levelc.maps.interpreting import Interpretation, weight_of
 from levelc.maps.meanings import Blank, Meaning
-from levelc.maps.model import Layer, MapFile, Mark, Sheet
-from levelc.maps.opening import open_map
+from levelc.maps.model import IS_NOTHING, Layer, MapFile, Mark, Sheet
+from levelc.maps.opening import has_editors_suffix, open_map
 from levelc.maps.saving import files_of
 from levelc.maps.shapes import Cell
-from levelc.maps.standing import Placed, feet_of
+from levelc.maps.standing import Placed, cover, feet_of
 
 if TYPE_CHECKING:
     from levelc.language.imports import Import
+
+_MOSTLY = 0.8  # A layer of art shows a tile if it covers this much of it, and as little of the air.
 
 
 class Editor:
@@ -38,9 +40,11 @@ class Editor:
     def __init__(
         self, opened: MapFile, setting: Setting, imports: Sequence[Import], whole: bool = False
     ) -> None:
-        self._opened, self._rules = opened, (setting, imports, whole)
-        self._read = Interpretation(opened, setting, imports, whole)
-        self._sheets = [part for part in opened.parts if isinstance(part, Sheet)]
+        self._rules = (setting, imports, whole)
+        self._read = Interpretation(opened, *self._rules, may_grow=True)
+        self._opened = self._read.opened
+        self._added_rows = self._opened.shape[0] - opened.shape[0]
+        self._sheets = [part for part in self._opened.parts if isinstance(part, Sheet)]
         with blaming(opened.name):
             self._fixed, self._codes = self._find_fixed(), self._find_codes()
 
@@ -65,6 +69,7 @@ class Editor:
         """Where any entity of a kind can be moved to, while the tile there stays as it is."""
         void = self._opened.void
         where = np.ones(self._opened.shape, bool) if void is None else ~void
+        where[: self._added_rows] = False
         own = [entity.part for entity in self._read.entities if entity.kind.name == kind]
         for layer in {part.layer for part in own if isinstance(part, Sheet)}:
             where &= self._free(layer, lambda m: isinstance(m, Tile) and m.name != AIR)
@@ -100,9 +105,14 @@ class Editor:
         suffix = self._opened.documents[0].path.suffix
         hints = [f"keep the extension {suffix}"] * (target.suffix.lower() != suffix.lower())
         hints += ["keep a level file in its project's folder of levels"] * (suffix == ".ldtkl")
+        if has_editors_suffix(self._opened.documents[0].path) and not has_editors_suffix(target):
+            raise InputError(f"no editor would open {target}", hints=hints)
         try:
-            found = interpret(self._open(target, read), *self._rules).level
-            same_tiles = np.array_equal(_names(found), _names(edited))
+            again = Interpretation(self._open(target, read), *self._rules, may_grow=True)
+            found = again.drawing().level
+            # An added row goes again once nothing stands in it.
+            gone = self._added_rows * (found.size != edited.size)
+            same_tiles = np.array_equal(_names(found), _names(edited)[gone:])
             if same_tiles and sorted(found.entities) == sorted(edited.entities):
                 return
         except InputError as error:
@@ -134,6 +144,7 @@ class Editor:
         opened = self._opened
         fixed = np.zeros(opened.shape, bool) if opened.void is None else opened.void.copy()
         fixed[:-1] |= fixed[1:].copy()
+        fixed[: self._added_rows] = True
         for part in opened.parts:
             if isinstance(part, Mark):
                 if isinstance(self._read.meanings.of(part.thing), Tile):
@@ -190,10 +201,34 @@ class Editor:
                 self._erase(entity.part, entity.home)
         for row, column in np.argwhere(changed).tolist():
             self._put(str(after[row, column]), (row, column), originals)
+        self._redraw(before, after, originals)
         for layer, code, goal in lifted:
             if not (sheet := self._slot(layer, goal)):
                 raise self._refusal("an entity", goal)
             sheet.write(goal, code)
+
+    def _redraw(self, before: Array, after: Array, originals: dict[Sheet, Array]) -> None:
+        """Where collisions have a layer of their own, the art that shows them must change too."""
+        for sheet, original in originals.items():
+            things = sheet.things.values()
+            is_art = all(self._read.meanings.of(thing) is Blank.IGNORED for thing in things)
+            if not (sheet.store and is_art) or sheet.layer.dense:
+                continue
+            if any(IS_NOTHING[0] in thing.properties for thing in things):
+                continue
+            old, new, drawn = before[sheet.window], after[sheet.window], original != 0
+            if not (old == AIR).any() or drawn[old == AIR].mean() > 1 - _MOSTLY:
+                continue
+            shown = {
+                name for name in np.unique(old).tolist() if drawn[old == name].mean() >= _MOSTLY
+            }
+            for row, column in np.argwhere(old != new).tolist():
+                cell = (row + sheet.top, column + sheet.left)
+                if new[row, column] in shown:
+                    like = drawn & (old == new[row, column])
+                    sheet.write(cell, _nearest(original, like, (row, column))[1])
+                elif old[row, column] in shown:
+                    sheet.write(cell, 0)
 
     def _moves(self, edited: Level, changed: Array) -> Iterator[tuple[Placed, Cell]]:
         """Each entity that has gone is paired with the nearest one of its kind that has come."""
@@ -249,17 +284,24 @@ class Editor:
             return
         options = [(math.inf, *option) for option in self._codes.get(name, ())]
         for sheet, original in originals.items():
-            like = np.argwhere(np.isin(original, [n for _, x, n in options if x is sheet.layer]))
-            if len(like):
-                # One in the same row is likelier to have its grass on the same side.
-                distances = abs(like - (cell[0] - sheet.top, cell[1] - sheet.left)) @ (2, 1)
-                code = int(original[tuple(like[distances.argmin()])])
-                options.append((distances.min(), sheet.layer, code))
+            like = np.isin(original, [n for _, x, n in options if x is sheet.layer])
+            if like.any():
+                distance, code = _nearest(
+                    original, like, (cell[0] - sheet.top, cell[1] - sheet.left)
+                )
+                options.append((distance, sheet.layer, code))
         for _, layer, code in sorted(options, key=lambda option: option[0]):
             if slot := self._slot(layer, cell):
                 slot.write(cell, code)
                 return
         raise self._refusal(f"`{name}`", cell)
+
+
+def _nearest(codes: Array, among: Array, cell: Cell) -> tuple[int, int]:
+    """A distance and a code. One in the same row is likelier to have its grass on the same side."""
+    cells = np.argwhere(among)
+    distances = abs(cells - cell) @ (2, 1)
+    return int(distances.min()), int(codes[tuple(cells[distances.argmin()])])
 
 
 def _names(level: Level) -> Array:

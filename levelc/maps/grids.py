@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import statistics
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from levelc.maps.documents import Document
 from levelc.maps.model import IS_NOTHING, Layer, MapFile, Sheet, Thing, names
 
 _NUMBERS = re.compile(r"-?[0-9]+(?:(?:[ ]*[,;\t][ ]*| +)-?[0-9]+)+[,;]?")
+_AIR = {"0", "-1", "."}
 _Row = tuple[int, list[tuple[int, int]]]  # A line's index, and where each of its cells lies in it.
 
 
@@ -31,7 +33,7 @@ def read_grid(document: Document, blanks: bool) -> MapFile:
     )
     blanks = not separated and (blanks or any(re.search(r"\s", line) for line in trimmed))
     if separated:
-        rows = _separated(lines, filled)
+        rows = _without_padding(document, _separated(lines, filled))
     elif blanks:
         # Editors trim the ends of lines, so short rows are filled up.
         used = range(max(index for index, line in enumerate(lines) if line) + 1)
@@ -51,6 +53,9 @@ def _separated(lines: Sequence[str], filled: list[int]) -> list[_Row]:
         filled = filled[1:]
     text = "".join(lines[index].strip(" ") for index in filled)
     separator = max(",;\t", key=text.count)
+    if separator == "\t":  # A row of empty cells is all white space.
+        kept = set(filled)
+        filled = [n for n, line in enumerate(lines) if n in kept or "\t" in line]
     cell = rf'(?:^|(?<={separator}))[^\S{separator}]*("(?:[^"]|"")*"|[^{separator}]*)'
     pattern = re.compile(cell if separator in text else r"(\S+)")
     rows: list[_Row] = []
@@ -60,6 +65,9 @@ def _separated(lines: Sequence[str], filled: list[int]) -> list[_Row]:
             cells.append((found.start(1), found.start(1) + len(found[1].rstrip())))
             checked_size((max(1, len(cells) - 1), len(rows) + 1, 1))
         rows.append((index, cells))
+    # A spreadsheet saves rows that once held something. Below a map they would move its floor.
+    while rows[1:] and not any(_words(lines, rows[-1])):
+        rows.pop()
     # Tiled and LDtk end each row but the last with a comma, and some programs end them all so.
     empty = [[start == end for start, end in cells] for _, cells in rows]
     if all(row[-1] for row in empty[:-1]):
@@ -68,6 +76,31 @@ def _separated(lines: Sequence[str], filled: list[int]) -> list[_Row]:
         if all(row[-1] and row[:-1] and not any(row[:-1]) for row in empty):
             return [(index, cells[:-1]) for index, cells in rows]
     return rows
+
+
+def _words(lines: Sequence[str], row: _Row) -> list[str]:
+    return [lines[row[0]][start:end].strip('" ') for start, end in row[1]]
+
+
+def _without_padding(document: Document, rows: list[_Row]) -> list[_Row]:
+    """In a map that spells out its air, whole rows and columns of empty cells are no part of it."""
+    words = [_words(document.data["lines"], row) for row in rows]
+    if len(set(map(len, words))) > 1 or not any(_AIR.intersection(row) for row in words):
+        return rows
+    filled = np.array([[bool(word) for word in row] for row in words])
+    kept_rows, kept_columns = np.flatnonzero(filled.any(axis=1)), np.flatnonzero(filled.any(axis=0))
+    if not filled[np.ix_(kept_rows, kept_columns)].all():
+        return rows
+    for what, kept in (("row", kept_rows), ("column", kept_columns)):
+        if len(gaps := np.flatnonzero(np.diff(kept) > 1)):
+            number = int(kept[gaps[0]]) + 1
+            raise InputError(
+                f"{what} {number + 1} is empty, but the other cells all have values",
+                document.source.span_of_line(rows[number if what == "row" else 0][0] + 1),
+                [f"remove the {what}, or fill it with the value of air"],
+            )
+    columns = slice(kept_columns[0], kept_columns[-1] + 1)
+    return [(index, cells[columns]) for index, cells in rows[kept_rows[0] : kept_rows[-1] + 1]]
 
 
 class _Grid:
@@ -96,8 +129,9 @@ class _Grid:
             return Thing(types=names("quote" * (word == '"')), value=word, char=word)
         if len(word) > 1 and word[0] == word[-1] == '"':
             word = word[1:-1].replace('""', '"').strip()
-        if number := re.fullmatch(r"(-?[0-9]{1,18})(?:[.,]0*)?", word):
-            word = str(int(number[1]))
+        if number := re.fullmatch(r"[-+]?\d{1,18}([.,]\d{0,18})?([eE]\+?\d{1,2})?", word):
+            exact = Decimal(word.replace(",", "."))
+            word = str(int(exact)) if exact == int(exact) else word
         return Thing(
             types=names(word) if len(word) > 1 and not number else (),
             properties=IS_NOTHING * (word in ("", "-1")),  # Tiled writes -1 for an empty cell.
@@ -125,8 +159,8 @@ class _Grid:
             not self.separated
         )
         for row, (index, cells) in enumerate(self.rows):
-            if row and index > self.rows[row - 1][0] + 1:
-                hints = ["write a row of air as dots"] * (not self.separated)
+            if row and index > self.rows[row - 1][0] + 1 and not self.separated:
+                hints = ["write a row of air as dots"]
                 raise InputError("there is an empty line above this row", self._span(row), hints)
             if len(cells) != usual:
                 message = f"this row is {len(cells)} wide, but others are {usual}"

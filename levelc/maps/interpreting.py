@@ -25,12 +25,11 @@ from levelc.maps.model import (
     PARENT,
     REGIONS,
     MapFile,
-    Mark,
     Sheet,
     Thing,
     Zone,
 )
-from levelc.maps.standing import Placed, feet_of, spread, stood
+from levelc.maps.standing import Placed, cover, spread, stood
 
 if TYPE_CHECKING:
     from levelc.language.imports import Import
@@ -60,19 +59,10 @@ def interpret(
 ) -> Drawing:
     """The level's setting is the given one, with any tiles that the map needs added at the end.
 
-    A `whole` map isn't left for a grammar to finish: it has no `?`, and can't be empty.
+    A `whole` map isn't left for a grammar to finish: it has no `?`, and can't be empty. It gains
+    a row of air if an entity stands on top of it.
     """
-    return Interpretation(opened, setting, imports, whole).drawing()
-
-
-def cover(mark: Mark, shape: shapes.Shape, top_down: bool) -> tuple[Array, Array]:
-    """The cells whose centres it holds. One too thin for that still takes those that it lies in."""
-    if len(mark.outline) == 1:
-        x, y = feet_of(mark, top_down)
-        return shapes.crossed([(x, y if top_down else y - 3 * shapes.HAIR)] * 2, shape)
-    if mark.closed and len((cells := shapes.held(mark.outline, shape))[0]):
-        return cells
-    return shapes.crossed(mark.outline + mark.outline[:1] * mark.closed, shape)
+    return Interpretation(opened, setting, imports, whole, may_grow=whole).drawing()
 
 
 def weight_of(tile: Tile) -> int:
@@ -91,8 +81,15 @@ def _refuse_lost_blanks(opened: MapFile, imports: Sequence[Import], things: list
 
 
 class Interpretation:
+    """`opened` is the map as it was read, with any row that had to be added."""
+
     def __init__(
-        self, opened: MapFile, setting: Setting, imports: Sequence[Import], whole: bool
+        self,
+        opened: MapFile,
+        setting: Setting,
+        imports: Sequence[Import],
+        whole: bool,
+        may_grow: bool,
     ) -> None:
         self.opened = opened
         if exported := exported_rules(opened):
@@ -104,6 +101,20 @@ class Interpretation:
         _refuse_lost_blanks(opened, imports, things)
         self.meanings.refuse_misspelt(things)
         self._refuse_unclear(things, whole)
+        self._lay_out(setting)
+        if on_top := next((entity for entity in self.entities if entity.at[0] < 0), None):
+            if not may_grow or setting.wrap[1]:
+                name, column = on_top.kind.name, on_top.at[1]
+                raise InputError(
+                    f"a `{name}` stands on top of {opened.name}, at column {column}",
+                    hints=["add a row to the top of the map, or move it in"],
+                )
+            self.opened = opened.with_row_on_top()
+            self._lay_out(setting)
+        spread(self.entities, self.setting, self.grid)
+
+    def _lay_out(self, setting: Setting) -> None:
+        opened = self.opened
         self._tiles, self._numbers = list(setting.tiles), dict(setting.tile_numbers)
         self.grid = np.full(opened.shape, setting.air, np.uint16)
         self._weights = np.zeros(opened.shape, np.int8)
@@ -120,7 +131,6 @@ class Interpretation:
             self._fill(opened.void, setting.top_down)
         self.setting = replace(setting, tiles=tuple(self._tiles))
         self.entities += [stood(kind, mark, self.setting, self.grid) for kind, mark in marks]
-        spread(self.entities, self.setting, self.grid)
 
     def _refuse_unclear(self, things: list[Thing], whole: bool) -> None:
         unclear = [thing for thing in things if self.meanings.of(thing) is Blank.UNCLEAR]

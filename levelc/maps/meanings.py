@@ -12,7 +12,16 @@ from typing import TYPE_CHECKING, TypeAlias
 from levelc.errors import InputError
 from levelc.level.model import Kind, Setting, Tile
 from levelc.level.progress import Effect
-from levelc.level.selection import CLIMBABLE, DEADLY, MOVEMENT_TRAITS, ONE_WAY, SOLID, Selection
+from levelc.level.selection import (
+    CLIMBABLE,
+    DEADLY,
+    GOAL,
+    MOVEMENT_TRAITS,
+    ONE_WAY,
+    SOLID,
+    SPAWN,
+    Selection,
+)
 from levelc.maps.model import LEVELC, NOTHING, Thing, lookup, spelled
 
 if TYPE_CHECKING:
@@ -73,6 +82,9 @@ class Meanings:
         self._layers_with_traits = {
             t.layers for t in things if any(self._stated_traits(t).values())
         }
+        # Once a line has found the players, "spawn" may well be where enemies come from.
+        found = (self._by_lines(thing, tested=True) for thing in things)
+        self._claimed = {kind.name for kind in found if isinstance(kind, Kind)} & {SPAWN, GOAL}
 
     def of(self, thing: Thing) -> Meaning:
         if thing not in self._known:
@@ -90,6 +102,14 @@ class Meanings:
             name += "_"
         char = next((char for trait, char in _USUAL_CHARS.items() if trait in wanted), ".")
         return Tile(name, wanted, char, {})
+
+    def is_by_name(self, thing: Thing) -> bool:
+        """Whether it is understood only as its name or its character is the grammar's."""
+        return not self._by_lines(thing, tested=True) and bool(self._plain(thing))
+
+    def _unclaimed(self, meaning: Meaning | None) -> Meaning | None:
+        is_claimed = isinstance(meaning, Kind) and meaning.name in self._claimed
+        return None if is_claimed and not self._exported else meaning
 
     def _work_out(self, thing: Thing) -> Meaning:
         meaning = self._by_lines(thing, tested=True) or self._plain(thing)
@@ -160,7 +180,7 @@ class Meanings:
             return Blank.IGNORED
         stated = self._stated_traits(thing)
         for name in (*said, *thing.types):
-            if found := lookup(name, self._named):
+            if (found := lookup(name, self._named)) and (name in said or self._unclaimed(found)):
                 self._refuse_edited_effect(found.name, thing)
                 return self._as_edited(found, stated) if isinstance(found, Tile) else found
         traits = {trait for trait, true in stated.items() if true}
@@ -168,7 +188,7 @@ class Meanings:
         if traits:
             return self.tile_with(traits)
         if thing.char in self.setting.legend:
-            return self._selected(self.setting.legend[thing.char])
+            return self._unclaimed(self._selected(self.setting.legend[thing.char]))
         if not thing.is_object and thing.layers in self._layers_with_traits:
             return self.setting.tiles[self.setting.air]
         return None

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -81,6 +81,7 @@ class Thing(NamedTuple):
     value: str | None = None
     char: str | None = None
     is_object: bool = False
+    shape: str | None = None  # For guesses alone: `solid` or `one_way`, if its tile has a shape.
 
 
 @dataclass(eq=False)
@@ -209,6 +210,22 @@ class MapFile:
     def files(self) -> list[Path]:
         """Every file that the map is made of, its images included."""
         return list(dict.fromkeys([*(document.path for document in self.documents), *self.unread]))
+
+    def with_row_on_top(self) -> MapFile:
+        """A view of the same data, with an empty row that the file doesn't have."""
+        parts = [
+            replace(part, outline=[(x, y + 1) for x, y in part.outline])
+            if isinstance(part, Mark)
+            else replace(part, top=part.top + 1)
+            for part in self.parts
+        ]
+        return replace(
+            self,
+            shape=(self.shape[0] + 1, self.shape[1]),
+            parts=parts,
+            zones=[zone._replace(cells=(zone.cells[0] + 1, zone.cells[1])) for zone in self.zones],
+            void=None if self.void is None else np.pad(self.void, ((1, 0), (0, 0))),
+        )
 
     def counts(self) -> dict[Thing, int]:
         found: dict[Thing, int] = {}

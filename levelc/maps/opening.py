@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from levelc.errors import InputError, Source
+from levelc.maps import foreign
 from levelc.maps.documents import Reader, Shelf, blaming, read_anywhere
 from levelc.maps.grids import read_grid
 from levelc.maps.model import MapFile
@@ -19,17 +20,30 @@ if TYPE_CHECKING:
 _EDITORS = (".tmx", ".tmj", ".xml", ".json", ".ldtk", ".ldtkl", ".tsx", ".tsj", ".tx", ".tj")
 
 
+# JSON or XML, under whatever name. A row of a text map may well start with { or <.
+_STRUCTURED = re.compile(r'\s*(\{\s*"[\w@]{2,}"\s*:|<\?xml\s|<(map|tileset)\s+\w+=)')
+
+
 def split_name(name: str | os.PathLike[str]) -> tuple[Path, str | None]:
     """The file, and what follows the # in `project.ldtk#Level`."""
     found = re.fullmatch(r"(.*\.(?:ldtk|json))#([^#.\\]*)", os.fspath(name), re.IGNORECASE)
     return (Path(found[1]), found[2]) if found else (Path(name), None)
 
 
+def has_editors_suffix(path: Path) -> bool:
+    return path.suffix.lower() in _EDITORS
+
+
 def is_from_editor(source: Source) -> bool:
     """Whether a .json is Tiled's or LDtk's, and not a saved level."""
     if re.search(r'"format"\s*:\s*"levelc', source.text):
         return False
-    return bool(re.search(r'"(tilewidth|jsonVersion|layerInstances)"\s*:', source.text))
+    return bool(
+        re.search(
+            r'"(tilewidth|jsonVersion|layerInstances|ogmoVersion)"\s*:|"type"\s*:\s*"(world|template)"',
+            source.text,
+        )
+    )
 
 
 def names_a_blank(imports: Iterable[Declaration]) -> bool:
@@ -48,8 +62,16 @@ def open_map(
     name: str | os.PathLike[str], read: Reader = read_anywhere, blanks: bool = False
 ) -> MapFile:
     """Every file comes through `read`. With `blanks`, those round a text map's rows are cells."""
-    (path, choice), shelf = split_name(name), Shelf(read)
-    if path.suffix.lower() not in _EDITORS:
+    path, choice = split_name(name)
+    try:
+        source = read(path)
+    except InputError as error:
+        if "UTF-8" in error.diagnostic.message:
+            foreign.refuse_binary(path)
+        raise
+    foreign.refuse_text(source.name, source.text)
+    shelf = Shelf(lambda other: source if other == path else read(other))
+    if not has_editors_suffix(path) and not _STRUCTURED.match(source.text):
         return read_grid(shelf.open_text(path), blanks)
     from levelc.maps.ldtk import read_ldtk
     from levelc.maps.tiled import read_tiled
@@ -61,11 +83,9 @@ def open_map(
             opened = read_ldtk(document, shelf, choice)
         elif choice is not None:
             raise InputError(f"only an LDtk project has levels to choose with #, and not {called}")
-        elif data.get("type") == "map" or "layers" in data:
+        elif data.get("type") == "map" or ("layers" in data and "ogmoVersion" not in data):
             opened = read_tiled(document, shelf)
         else:
-            is_tileset = "tilewidth" in data
-            hints = ["it is a tileset: give a map that uses it"] * is_tileset
-            raise InputError(f"{called} is not a Tiled or LDtk map", hints=hints)
+            raise foreign.not_a_map(document)
     opened.choice = choice
     return opened

@@ -11,6 +11,7 @@ from levelc.errors import InputError
 from levelc.level.grid import Array
 from levelc.level.model import Kind, Setting
 from levelc.level.selection import DEADLY, ONE_WAY, SOLID, SPAWN
+from levelc.maps import shapes
 from levelc.maps.model import Mark, Sheet
 from levelc.maps.shapes import HAIR, Cell, Point
 
@@ -32,7 +33,18 @@ def feet_of(mark: Mark, top_down: bool) -> Point:
     return (min(xs) + max(xs)) / 2, bottom
 
 
+def cover(mark: Mark, shape: shapes.Shape, top_down: bool) -> tuple[Array, Array]:
+    """The cells whose centres it holds. One too thin for that still takes those that it lies in."""
+    if len(mark.outline) == 1:
+        x, y = feet_of(mark, top_down)
+        return shapes.crossed([(x, y if top_down else y - 3 * HAIR)] * 2, shape)
+    if mark.closed and len((cells := shapes.held(mark.outline, shape))[0]):
+        return cells
+    return shapes.crossed(mark.outline + mark.outline[:1] * mark.closed, shape)
+
+
 def stood(kind: Kind, mark: Mark, setting: Setting, grid: Array) -> Placed:
+    """The row is -1 for one that rests on top of the map."""
     (x, y), (rows, columns) = feet_of(mark, setting.top_down), grid.shape
     row, column = math.floor(y + HAIR if setting.top_down else y - HAIR), math.floor(x + HAIR)
     # One that is above a side view falls into it.
@@ -43,11 +55,12 @@ def stood(kind: Kind, mark: Mark, setting: Setting, grid: Array) -> Placed:
             hints=["move it in, or to a layer that is imported as `nothing`"],
         )
     home = row, column = min(max(row, 0), rows - 1), min(max(column, 0), columns - 1)
-    if row and not setting.top_down:
-        here, above = (setting.tiles[grid[r, column]].traits for r in (row, row - 1))
+    if not setting.top_down:
+        here = setting.tiles[grid[row, column]].traits
+        above = setting.tiles[grid[row - 1, column]].traits if row else frozenset()
         depth = y - row
         sunk = depth <= 0.5 + HAIR if SOLID in here else ONE_WAY in here and depth < 0.5 - HAIR
-        if sunk and SOLID not in above:
+        if (sunk or (DEADLY in here and depth <= HAIR)) and SOLID not in above:
             row -= 1
     return Placed(kind, mark, home, (row, column))
 

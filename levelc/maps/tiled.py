@@ -9,6 +9,7 @@ from typing import NamedTuple
 from levelc import limits
 from levelc.errors import InputError
 from levelc.level.grid import checked_size
+from levelc.level.selection import ONE_WAY, SOLID
 from levelc.maps import shapes
 from levelc.maps.documents import Document, Shelf, beside, blaming, number, records, whole
 from levelc.maps.model import (
@@ -17,6 +18,7 @@ from levelc.maps.model import (
     LEVELC,
     NOT_A_WALL,
     REGIONS,
+    UNITY_TRIGGER,
     Layer,
     MapFile,
     Mark,
@@ -56,6 +58,12 @@ def _nested(members: Record) -> Iterator[Record]:
     for value in members.values():
         if isinstance(value, dict):
             yield from _nested(value)
+
+
+def _shape_of(tile: Record) -> str | None:
+    stated = [properties_of(shape) for shape in tile.get("objectgroup", {}).get("objects", ())]
+    kinds = {ONE_WAY if x.get(ONE_WAY) else SOLID for x in stated if not x.get(UNITY_TRIGGER)}
+    return max(kinds, key=lambda kind: kind == SOLID, default=None)
 
 
 class _Tileset(NamedTuple):
@@ -197,7 +205,8 @@ class _Reader:
         def thing(gid: int) -> Thing:
             tileset, tile_id, tile = self._tile(gid, self.tilesets)
             properties = pairs(context.properties | properties_of(tile))
-            return Thing(context.names, names(class_of(tile)), properties, tileset.name, tile_id)
+            found = Thing(context.names, names(class_of(tile)), properties, tileset.name, tile_id)
+            return found._replace(shape=_shape_of(tile))
 
         layer = Layer(thing, lambda _: (t.first + n for t in self.tilesets[::-1] for n in t.ids))
         for block in _blocks(record):

@@ -41,7 +41,7 @@ def to_json(data: Any, key: str = "") -> Any:
                 found |= {tag + name: part for name, part in value.items()}
             else:
                 found.setdefault(tag, value)
-    is_class = key == "value" and "type" not in data
+    is_class = key == "value" and tmx.ELEMENT not in data
     return {k: to_json(v, "value" if is_class else k) for k, v in found.items()}
 
 
