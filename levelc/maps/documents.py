@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -17,6 +18,7 @@ from levelc.maps import tmx
 from levelc.maps.tmx import Record
 
 Reader: TypeAlias = Callable[[Path], Source]
+_ELSEWHERE = re.compile(r"[\w+.-]*:[/\\]")  # A URL, or a path from a drive.
 
 
 def read_anywhere(path: Path) -> Source:
@@ -92,7 +94,7 @@ def rebase(places: Iterable[tuple[Any, Any]], old: Path, new: Path) -> None:
     """Change relative paths, each a container and a key, for a file that moves."""
     if os.path.abspath(old.parent) != os.path.abspath(new.parent):
         for holder, key in places:
-            if not (Path(holder[key]).is_absolute() or ":" in holder[key]):
+            if not (Path(holder[key]).is_absolute() or _ELSEWHERE.match(holder[key])):
                 holder[key] = reference_to(beside(old, holder[key]), new)
 
 
