@@ -25,7 +25,7 @@ from map_editors import (
 )
 
 import levelc
-from levelc import InputError, compiler, reading, write_guard
+from levelc import InputError, compiler, files, reading, write_guard
 from levelc.maps.documents import records
 from levelc.maps.editing import Editor
 
@@ -168,8 +168,8 @@ def test_what_a_file_can_express():
     for tiles in ({(1, 1): "spike"}, {(3, 1): "air"}, {(9, 9): "surface"}):
         with pytest.raises(InputError, match="no way to hold"):
             editor.rewrite(edited(level, tiles, {}), "b.tmx")
-    with pytest.raises(InputError, match="is an input"):
-        editor.rewrite(level, "a.tmx")
+    with pytest.raises(InputError, match="is an input"), files.recording():
+        rewrite("a.tmx", "a.tmx", {})
     with pytest.raises(InputError, match=r"keep the extension \.tmx"):
         editor.rewrite(level, "b.txt")
 
@@ -202,7 +202,7 @@ def test_ldtk_gets_level_files_of_its_own():
         "t": 7,
         "d": [9, 2],
     }
-    with pytest.raises(InputError, match="is an input"):
+    with pytest.raises(InputError, match="is an input"), files.recording():
         rewrite("game.ldtk#A", "game.json", {})
 
 

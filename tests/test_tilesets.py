@@ -144,7 +144,8 @@ def test_errors_show_the_way(level):
     with pytest.raises(InputError, match="did you mean `Moss`"):
         levelc.render(load("map.txt", 'tile surface { terrain = "mos" }'), tileset="art/set.tsx")
     with pytest.raises(InputError, match="is an input"):
-        levelc.save(level, "art/set.png", tileset="art/set.tsx")
+        levelc.save(level, "art/set.png", tileset=make_tileset())
+    make_tileset(colour="Moss")
     write("art/set.png", "not a picture")
     with pytest.raises(InputError, match="not an image"):
         levelc.render(load("map.txt", 'tile surface { terrain = "Moss" }'), tileset="art/set.tsx")

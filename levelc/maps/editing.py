@@ -76,7 +76,7 @@ class Editor:
         return shapes.as_grid(where)
 
     def rewrite(self, edited: Level, target: str | os.PathLike[str]) -> dict[Path, bytes]:
-        """The files to write, so that `target` reads as `edited`. None of them is an input."""
+        """The files to write, so that `target` reads as `edited`."""
         opened, target = self._opened, Path(target)
         path = opened.documents[0].path
         if edited.size != opened.size:
