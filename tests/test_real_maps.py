@@ -27,22 +27,24 @@ def judged(name, lines=""):
 
 @pytest.mark.parametrize("name", MAPS)
 def test_verdicts(name):
-    verdicts = judged(name).report.requirements.values()
+    by_name = judged(name).report.requirements
+    verdicts = by_name.values()
     found = {(fault.reason, *fault.at[:2]) for v in verdicts for fault in v.violations}
     if name == "tiled/map_with_ladders.json":  # All that lies above its moving platform.
         assert min(y for _, _, y in found) == 10
     else:
         assert found == FAULTS.get(name, set())
-    assert all(verdict.judged for verdict in verdicts) != ("Separate" in name)
+    # The separate levels have no spawn, and no map here has the two that `fair` compares.
+    unjudged = {key for key, verdict in by_name.items() if not verdict.judged}
+    assert unjudged == by_name.keys() & (by_name if "Separate" in name else {"fair"})
 
 
 @pytest.mark.parametrize("name", [name for name in MAPS if "mario" in name])
 def test_mario_levels_are_completed_in_another_simulator(name):
     level = judged(name)
     world, given = World.of(level), level.requirements[0].arguments
-    routes = (
-        world.travel.route(*world.cells(given["from"]), end) for end in world.cells(given["goals"])
-    )
+    start = world.cells(given["from"])[0]
+    routes = (world.travel.route(start, end) for end in world.cells(given["goals"]))
     route = next(filter(None, routes))
     assert route.end[0] - route.start[0] >= level.size[0] - 9
     assert judges.replays(judges.Map(as_saved(level)), route._asdict())
