@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from levelc.language.program import Program
 from levelc.level.grid import Array
 from levelc.level.selection import ONE
 from levelc.level.site import Site
+from levelc.minecraft.catalogue import block_ids
 from levelc.space.plan import Plan
 
 
@@ -42,7 +44,11 @@ def plot_for(lint: Lint, given: Mapping[str, str], seed: str, site: Site | None)
     from levelc.land.opening import open_source
 
     source = open_source(site)
-    return plot_in(source, names.size, score)._replace(site=site._replace(area=source.area))
+    plot = plot_in(source, names.size, score)
+    # In a partly upgraded world, the commonest tree may be newer than the oldest chunk.
+    if f"{plot.land.wood}_planks" not in block_ids(plot.version or names.version):
+        plot = plot._replace(land=replace(plot.land, wood="oak"))
+    return plot._replace(site=site._replace(area=source.area), warnings=source.warnings)
 
 
 def _generated(program: Program) -> Excerpt:

@@ -22,9 +22,17 @@ from levelc.minecraft.block import parse
 from levelc.minecraft.catalogue import VERSIONS, tile_of
 
 DATA_VERSIONS = {"1.13.2": 1631, "1.14.4": 1976, "1.15.2": 2230, "1.16.5": 2586, "1.17.1": 2730}
-DATA_VERSIONS |= VERSIONS | {"26.1": 4786}
+DATA_VERSIONS |= VERSIONS | {"26.1": 4786, "26.2": 4903, "26.3": 5023}
 BIOME_NUMBERS = {"plains": 1, "desert": 17, "forest": 4, "windswept_hills": 3}
 GRASS = "grass_block[snowy=false]"
+DEFAULT_STATES = (  # In 26.3, which stores these as their names alone.
+    *(GRASS, "water[level=0]", "poplar_log[axis=y]", "oak_slab[type=bottom,waterlogged=false]"),
+    *("oak_sign[rotation=8,waterlogged=false]", "skeleton_skull[powered=false,rotation=0]"),
+    *(
+        "red_poplar_leaves[distance=7,persistent=false,waterlogged=false]",
+        "redstone_torch[lit=true]",
+    ),
+)
 
 
 def meadow(origin=(-16, 48, -16), size=(32, 32, 32), ground=63, scattered=(), seed=1):
@@ -60,6 +68,21 @@ def state_of(name):
     return state
 
 
+def palette_of(names, data_version):
+    states = [state_of(name) for name in names]
+    if data_version < DATA_VERSIONS["26.3"]:
+        return List[Compound](states)
+    brief = ["[" not in name or name in DEFAULT_STATES for name in names]
+    if all(brief):
+        return List[String]([state["Name"] for state in states])
+    return List[Compound](
+        {"": state["Name"]}
+        if is_brief
+        else {"id": state["Name"], "properties": state["Properties"]}
+        for state, is_brief in zip(states, brief, strict=True)
+    )
+
+
 def chunk_tag(excerpt, x, z, version):
     """The excerpt's corner and width must be multiples of 16. Caves have a biome of their own."""
     number, (west, bottom, north) = DATA_VERSIONS[version], excerpt.origin
@@ -72,7 +95,7 @@ def chunk_tag(excerpt, x, z, version):
     sections = [] if is_new else [Compound(Y=Byte(-1))]
     for y, layer in enumerate(whole.reshape(count, -1), lowest):
         used, cells = np.unique(layer, return_inverse=True) if layer.any() else ([0], layer)
-        palette = List[Compound]([state_of(excerpt.palette[n]) for n in used])
+        palette = palette_of([excerpt.palette[n] for n in used], number)
         section = Compound(Y=Byte(y), SkyLight=ByteArray(np.full(2048, -1)))
         bits = max(4, (len(used) - 1).bit_length())
         if is_new:
@@ -155,7 +178,7 @@ def write_save(folder, excerpt, version="1.21.11", compression=2, change=None):
     tags = chunk_tags(excerpt, version)
     if change:
         change(tags)
-    nested = "dimensions/minecraft/overworld" if version == "26.1" else ""
+    nested = "dimensions/minecraft/overworld" if version.startswith("26.") else ""
     write_regions(Path(folder, nested, "region"), tags, compression)
     data = Compound(Data=Compound(DataVersion=Int(DATA_VERSIONS[version])))
     Path(folder, "level.dat").write_bytes(gzip.compress(as_bytes(data), mtime=0))

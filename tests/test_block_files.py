@@ -21,7 +21,7 @@ from levelc.formats import Encoding
 from levelc.level.model import Tile
 from levelc.minecraft import nbt
 from levelc.minecraft.block import Block, parse
-from levelc.minecraft.catalogue import DEFAULT_VERSION, block_ids, in_version
+from levelc.minecraft.catalogue import DEFAULT_VERSION, NEWEST, block_ids, in_version
 from levelc.minecraft.prefabs import read_file, read_prefab
 
 GAME_FORMATS = ("schem", "schem3", "nbt")
@@ -50,9 +50,10 @@ def furnished(version=DEFAULT_VERSION):
     )
 
 
-def every_block(version=DEFAULT_VERSION):
-    ids, size = sorted(block_ids(version)), (7, 11, 16)
-    return level_of(size, *((np.unravel_index(n, size), id) for n, id in enumerate(ids)))
+def every_block(version=NEWEST):
+    ids, size = sorted(block_ids(version)), (7, 12, 16)
+    placed = ((np.unravel_index(n, size), id) for n, id in enumerate(ids))
+    return level_of(size, *placed, version=version)
 
 
 def spelt(level):
@@ -75,7 +76,7 @@ def mobs(level):
 
 
 @pytest.mark.parametrize("format", GAME_FORMATS)
-@pytest.mark.parametrize("version", ["1.18.2", "1.20.4", "1.21.1", DEFAULT_VERSION])
+@pytest.mark.parametrize("version", ["1.18.2", "1.20.4", "1.21.1", DEFAULT_VERSION, NEWEST])
 def test_a_level_comes_back_from_its_file(format, version):
     level = furnished(version)
     back, specified = read_prefab(Encoding(format).encode(level), "test")

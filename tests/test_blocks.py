@@ -13,6 +13,7 @@ from levelc.minecraft import catalogue
 from levelc.minecraft.block import Block, parse
 from levelc.minecraft.catalogue import (
     DEFAULT_VERSION,
+    NEWEST,
     VERSIONS,
     checked,
     completed,
@@ -33,7 +34,7 @@ ALL_AXES = [
 LEVEL_AXES = [axes for axes in ALL_AXES if axes[1] == (1, 1)]
 # minecraft-data lists the blocks of experiments too, which an ordinary world doesn't have.
 WITH_EXPERIMENTS = {"1.19.4": "1.20", "1.20.4": "1.21", "1.20.6": "1.21"}
-JUDGED = ("1.18.2", "1.19.2", "1.20.1", "1.20.2", "1.21.1", "1.21.5", "1.21.8", DEFAULT_VERSION)
+JUDGED = ("1.18.2", "1.19.2", "1.20.1", "1.20.2", "1.21.1", "1.21.5", "1.21.8", "1.21.11", "26.1")
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +60,8 @@ def test_the_catalogue_is_minecraft_datas(game, version):
     )
     for id in ours:
         defaults = {key: values[0] for key, values in theirs[id].items()}
-        assert dict(catalogue.in_version(Block(id), version).properties) == defaults, id
+        assert dict(catalogue.with_game_defaults(Block(id), version).properties) == defaults, id
+        assert dict(catalogue.in_version(Block(id), version).properties).keys() == defaults.keys()
         states = {
             (key, value)
             for key, values in catalogue.properties_of(id).items()
@@ -72,7 +74,7 @@ def test_the_catalogue_is_minecraft_datas(game, version):
 
 
 def test_light_and_collision_are_minecraft_datas(game):
-    newest = game[DEFAULT_VERSION]
+    newest = game[JUDGED[-1]]
     lights = {id for id, light in newest["light"].items() if catalogue.light_of(Block(id)) != light}
     assert lights == {"glow_lichen"}  # By default it has no faces, which no real one does.
     solid = {id for id in newest["blocks"] if "solid" in tile_of(Block(id)).traits}
@@ -154,11 +156,11 @@ def test_turning(text, axes, expected):
 
 
 def test_any_turn_gives_a_valid_block_and_four_quarters_undo_themselves():
-    kinds = {repr(catalogue.properties_of(id)): id for id in sorted(catalogue.block_ids("1.21.11"))}
+    kinds = {repr(catalogue.properties_of(id)): id for id in sorted(catalogue.block_ids(NEWEST))}
     for id in kinds.values():
         last = {key: values[-1] for key, values in catalogue.properties_of(id).items()}
         block = round_trip = Block(id).having(**last)
-        assert all(allows(turned(block, axes), DEFAULT_VERSION) for axes in ALL_AXES), id
+        assert all(allows(turned(block, axes), NEWEST) for axes in ALL_AXES), id
         for _ in range(4):
             round_trip = turned(round_trip, QUARTER)
         assert round_trip == block == turned(turned(block, MIRROR), MIRROR)

@@ -1,15 +1,14 @@
-"""Reading and placing through a stand-in on the loopback that answers as GDMC-HTTP documents."""
+"""Reading and placing in a running game, through a stand-in for GDMC-HTTP."""
 
-import json
 import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
-from urllib.parse import parse_qsl, urlsplit
+from copy import deepcopy
 
 import nbtlib
 import pytest
 from conftest import run, write
+from gdmc_mod import Game, Handler
 from nbtlib import Compound, List
-from saves import as_bytes, built_on, chunk_tags, meadow, names_in
+from saves import as_bytes, built_on, names_in
 from test_written_saves import LECTERN, ON_LAND
 
 import levelc
@@ -19,80 +18,6 @@ from levelc.land import gdmc, placing
 from levelc.land.opening import open_source
 from levelc.level.site import Area, Site
 from levelc.minecraft.block import parse
-
-
-class Handler(BaseHTTPRequestHandler):
-    def answer(self):
-        game, url = self.server, urlsplit(self.path)
-        body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "null")
-        game.asked.append((self.command, url.path))
-        route = game.odd.get(url.path) or getattr(game, self.command + url.path.replace("/", "_"))
-        status, reply = route(dict(parse_qsl(url.query)), body)
-        data = reply if isinstance(reply, bytes) else json.dumps(reply).encode()
-        fault = game.faults.pop(0) if game.faults and self.command == "PUT" else ""
-        if fault != "drop":
-            self.send_response(status)
-            self.send_header("Content-Length", len(data))
-            self.send_header("Location", "/elsewhere")
-            self.end_headers()
-            self.wfile.write(data[: 5 if fault == "cut" else None])
-
-    do_GET = do_PUT = do_OPTIONS = answer
-
-    def log_message(self, *_):
-        pass
-
-
-class Game(HTTPServer):
-    """Each of `faults` befalls the reply to one PUT, after that has been carried out."""
-
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.address, self.land = f"127.0.0.1:{self.server_port}", meadow(size=(80, 32, 32))
-        self.chunks = chunk_tags(self.land, "1.21.11")
-        self.blocks, self.mobs, self.batches = {}, {}, []
-        self.asked, self.faults, self.odd, self.unknown = [], [], {}, ()
-
-    def OPTIONS_(self, query, body):
-        return 200, {
-            "minecraftVersion": "1.21.11",
-            "DataVersion": 4671,
-            "interfaceVersion": "1.8.3",
-        }
-
-    def GET_buildarea(self, query, body):
-        return 200, {"xFrom": -10, "yFrom": 0, "zFrom": -8, "xTo": 9, "yTo": 255, "zTo": 9}
-
-    def GET_chunks(self, query, body):
-        x, z, dx, dz = (int(query[key]) for key in ("x", "z", "dx", "dz"))
-        found = [self.chunks[x + across, z + down] for down in range(dz) for across in range(dx)]
-        return 200, as_bytes(Compound(Chunks=List[Compound](found)))
-
-    def PUT_blocks(self, query, body):
-        assert query["doBlockUpdates"] == "false"
-        self.batches.append(body)
-        replies = []
-        for block in body:
-            at = block["x"], block["y"], block["z"]
-            if block["id"] in self.unknown:
-                replies.append({"status": 0, "message": f"Unknown block type '{block['id']}'"})
-            else:
-                replies.append({"status": int(self.blocks.get(at) != block)})
-                self.blocks[at] = block
-        return 200, replies
-
-    def PUT_entities(self, query, body):
-        replies = []
-        for mob in body:
-            uuid = str(nbtlib.parse_nbt(mob["data"])["UUID"])
-            if mob["id"] in self.unknown:
-                replies.append({"status": 0, "message": "Entity could not be spawned"})
-            elif uuid in self.mobs:
-                replies.append({"status": 0, "message": "Entity with this UUID already exists"})
-            else:
-                replies.append({"status": 1, "message": uuid})
-                self.mobs[uuid] = mob
-        return 200, replies
 
 
 @pytest.fixture
@@ -111,12 +36,14 @@ def wall(game, *more):
     return built_on(Site(gdmc=game.address), *placed, *more, mobs=mobs)
 
 
-def test_reading(game, monkeypatch):
+@pytest.mark.parametrize("version", ["1.21.11", "26.3"])
+def test_reading(game, monkeypatch, version):
+    game.version = version
     monkeypatch.setenv("http_proxy", f"http://{game.address}")  # A proxy is sent whole URLs.
     monkeypatch.setattr(Handler, "log_request", lambda self, *_: paths.append(self.path))
     paths = []
     source = open_source(Site(gdmc=f"http://{game.address}/"))
-    assert (source.area, source.version) == ((-10, -8, 9, 9), "1.21.11")
+    assert (source.area, source.version) == ((-10, -8, 9, 9), version)
     found = source.read(Area(-15, -16, 63, 14))
     assert (names_in(found, 48, 80) == names_in(game.land, 48, 80)[1:, :, :-1]).all()
     assert found.present.all() and {path[0] for path in paths} == {"/"}
@@ -129,7 +56,9 @@ def test_reading(game, monkeypatch):
         ("/buildarea", (200, {"xFrom": 0, "zFrom": 0, "xTo": 5000, "zTo": 9}), "limit of 2,048"),
         ("/buildarea", (200, [1]), "isn't GDMC-HTTP's"),
         ("/", (200, b"<html>"), "isn't GDMC-HTTP's"),
-        ("/", (200, {"minecraftVersion": "1.16.5"}), "from 1.18 on"),
+        ("/", (200, {"minecraftVersion": "1.16.5"}), "from 1.18 to"),
+        ("/", (200, {"minecraftVersion": "26.4", "DataVersion": 5200}), r"26\.4, .* to 26\.3"),
+        ("/", (200, {"minecraftVersion": "24w14a", "DataVersion": 3827}), "needs a release"),
         ("/", (307, b""), "doesn't follow"),
         ("/chunks", (500, {"status": 500, "message": "Out of cheese"}), "500: Out of cheese"),
         ("/chunks", (200, b"\x0a\0\0\0"), "isn't GDMC-HTTP's"),
@@ -226,15 +155,81 @@ def test_what_the_game_refuses_is_named_and_the_rest_is_placed(game):
 
 def test_what_a_player_has_since_built_is_not_overwritten(game):
     level = wall(game)
-    land = game.land._replace(palette=(*game.land.palette, "snow[layers=1]", "bricks", "chest"))
-    land.grid[16:18, 16, 16] = 3, 4
-    game.chunks = chunk_tags(land, "1.21.11")
+    game.set_block((0, 64, 0), "snow[layers=1]")
+    game.set_block((1, 64, 0), "bricks")
     levelc.place(level)
-    land.grid[18, 16, 16], game.blocks = 5, {}
-    game.chunks = chunk_tags(land, "1.21.11")
+    game.set_block((2, 64, 0), "chest")
+    game.blocks = {}
     with pytest.raises(InputError, match=r"chest has appeared at \(2, 64, 0\)"):
         levelc.place(level)
     assert not game.blocks
+
+
+GEMS = '{Items:[{id:"minecraft:diamond",count:9,Slot:4b}],CustomName:"Mine"}'
+FURNITURE = [  # What is there, what it holds, and what is built over it.
+    ("chest[facing=north,type=single,waterlogged=false]", GEMS, "chest[facing=east]"),
+    ("chest[facing=north,type=single,waterlogged=false]", GEMS, "chest"),
+    ("furnace[facing=north,lit=true]", GEMS, "furnace"),
+    (
+        "lectern[facing=north,has_book=true,powered=false]",
+        '{Book:{id:"a"}}',
+        "lectern[facing=east]",
+    ),
+    ("oak_sign[rotation=1,waterlogged=false]", '{front_text:{messages:["a"]}}', "oak_sign"),
+]
+
+
+def refurnished(game, *more):
+    for x, (old, data, _) in enumerate(FURNITURE):
+        game.set_block((x, 64, 3), old, data)
+    return wall(game, *(((x, 64, 3), row[2]) for x, row in enumerate(FURNITURE)), *more)
+
+
+@pytest.mark.parametrize("version", ["1.21.11", "26.3"])
+def test_a_block_whose_state_alone_changes_keeps_what_it_holds(game, version):
+    game.version = version
+    level = refurnished(game)
+    game.held[0, 64, 3]["Items"][0]["count"] = nbtlib.Int(64)  # Since the level was built.
+    before, game.faults = deepcopy(game.held), ["drop", ""] * 9
+    assert len(levelc.place(level).placed) == 16
+    assert game.held == before and not game.dropped
+    assert [game.block_at((x, 64, 3)) for x in (0, 2, 3, 4)] == [
+        "chest[facing=east,type=single,waterlogged=false]",
+        "furnace[facing=north,lit=false]",
+        "lectern[facing=east,has_book=true,powered=false]",
+        "oak_sign[rotation=0,waterlogged=false]",
+    ]
+
+
+def test_another_block_or_other_contents_replace_it_and_spill_nothing(game):
+    eggs = parse("chest").holding(items=[{"id": "egg"}])
+    levelc.place(refurnished(game, ((0, 64, 3), "stone"), ((1, 64, 3), eggs)))
+    assert (0, 64, 3) not in game.held and not game.dropped
+    assert [stack["id"] for stack in game.held[1, 64, 3]["Items"]] == ["minecraft:egg"]
+
+
+def test_placing_again_keeps_what_players_have_since_put_in_the_level_s_chests(game):
+    eggs = parse("chest").holding(items=[{"id": "egg"}])
+    levelc.place(level := wall(game, ((0, 64, 3), "chest"), ((2, 64, 3), eggs)))
+    assert len(game.held[2, 64, 3]["Items"]) == 1
+    game.held = {at: nbtlib.parse_nbt(GEMS) for at in game.held}
+    levelc.place(level)
+    assert list(game.held.values()) == [nbtlib.parse_nbt(GEMS)] * 2
+
+
+def test_a_release_of_the_mod_that_always_empties_is_refused(game):
+    game.release = "1.2.2-1.20.2"
+    with pytest.raises(InputError, match=r"would empty the chest at \(0, 64, 3\)"):
+        levelc.place(refurnished(game))
+    assert not game.blocks and len(levelc.place(wall(game)).placed) == 11
+
+
+def test_chunks_that_the_game_leaves_out_are_counted(game):
+    game.land.present[16:32, 16:32] = False
+    sent = [game.chunk(*place) for place in ((-1, -1), (-1, 0), (0, 0))]
+    game.odd["/chunks"] = lambda *_: (200, as_bytes(Compound(Chunks=List[Compound](sent))))
+    (warning,) = levelc.build(write("hut.lg", ON_LAND), gdmc=game.address).warnings
+    assert "skipped 2 of 4 chunks" in warning and "1 chunk is not fully generated" in warning
 
 
 def test_the_command(game):

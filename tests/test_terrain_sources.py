@@ -40,8 +40,7 @@ def assert_same(found, wanted):
     ("version", "written_for"),
     [
         *((old, "1.18") for old in ("1.13.2", "1.14.4", "1.15.2", "1.16.5", "1.17.1")),
-        *((known, known) for known in ("1.18.2", "1.21.11")),
-        ("26.1", "1.21.11"),
+        *((known, known) for known in ("1.18.2", "1.21.11", "26.1", "26.3")),
     ],
 )
 def test_every_layout_of_chunks(version, written_for):
@@ -146,7 +145,7 @@ def test_damage_never_escapes_as_a_traceback():
         ({"w/db/CURRENT": b""}, "w", "Bedrock"),
         ({"w/region/r.0.0.mcr": b""}, "w", "Optimize World"),
         ({"w/region/r.0.0.mca": b""}, "w", "no fully generated chunks"),
-        ({"w/region/r.0.0.mca": b"junk" * 3000}, "w", "can't be read"),
+        ({"w/region/r.0.0.mca": b"junk" * 3000}, "w", "1,024 chunks are damaged"),
         ({"w.zip": b"PK"}, "w.zip", "unpack it"),
         ({"w.png": b"junk"}, "w.png", "damaged"),
         ({"w.png": b"junk"}, "w.png#step=0", "not a setting"),

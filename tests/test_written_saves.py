@@ -26,10 +26,12 @@ from saves import (
     write_regions,
     write_save,
 )
+from worldedit import paste
 
 import levelc
 from levelc import budgets, limits
 from levelc.errors import BudgetError, InputError
+from levelc.formats import Encoding
 from levelc.land import chunks, saving
 from levelc.land.chunk_editing import heights_of
 from levelc.land.opening import open_source
@@ -37,6 +39,7 @@ from levelc.level.site import Area, Site
 from levelc.minecraft.block import parse
 from levelc.minecraft.books import paginated
 from levelc.minecraft.catalogue import in_version
+from levelc.minecraft.finishing import finished
 from levelc.minecraft.heights import HEIGHTMAPS
 
 BOOK = {"id": "written_book", "title": "Annals", "author": "Ada", "pages": ['One\n"two"', "Three"]}
@@ -189,6 +192,34 @@ def test_a_schematic_keeps_what_the_site_s_chests_hold(version):
         assert list(chest["Pos"]) == [17, 16, 17] and (stack[key], stack["Slot"]) == (7, 4)
 
 
+@pytest.mark.parametrize("version", ["1.21.11", "26.3"])
+def test_a_block_whose_state_alone_changes_keeps_what_it_holds(version):
+    before = ("chest[facing=north]", "lectern[has_book=true]", "oak_sign", "create:vault[axis=x]")
+    after = ("chest[facing=east]", "lectern[facing=east]", "oak_sign[rotation=3]", "create:vault")
+    land = meadow()._replace(palette=("air", "stone", GRASS, *before))
+    land.grid[17:24, 16, 17] = 3, 4, 5, 6, 3, 3, 3
+
+    def stocked(tags):
+        held = [at(x, 64, 1, id=String("a:b"), Own=Int(x)) for x in range(1, 8)]
+        tags[0, 0]["block_entities"] = List(held)
+
+    chest, site = parse("chest"), Site(write_save("save", land, version, change=stocked))
+    after += (chest.holding(tint="#ff0000"), chest.holding(items=[{"id": "egg"}]), "barrel")
+    level = finished(built_on(site, *(((x, 64, 1), new) for x, new in enumerate(after, 1))))
+    levelc.save(level, "new", "world")
+    saved = chunk_in(next(Path("new").rglob("region")), (0, 0))["block_entities"]
+    pasted = paste(Encoding("schem").encode(level))
+    for found in (
+        {tag["x"]: tag for tag in saved},
+        {x: tag for (x, _, _), tag in pasted.block_entities.items()},
+    ):
+        assert [found[x].get("Own") for x in range(1, 8)] == [1, 2, 3, 4, 5, None, None]
+        assert found[6]["Items"][0]["id"] == "minecraft:egg"
+    lectern = "lectern[facing=east,has_book=true,powered=false]"
+    assert pasted.blocks[2, 64, 1] == f"minecraft:{lectern}"
+    assert open_source(Site("new")).read(Area(2, 1, 2, 1)).palette.count(lectern) == 1
+
+
 def test_a_chunk_too_large_for_its_region_gets_a_file(monkeypatch):
     monkeypatch.setattr("levelc.land.region_files._MOST_SECTORS", 0)
     levelc.save(built_on(Site(write_save("save", meadow())), ((1, 64, 1), "glass")), "new", "world")
@@ -313,6 +344,7 @@ def test_the_command():
         ("--format world -o new", "isn't built on one"),
         ("--world hills.png --format world -o new", "isn't built on one"),
         ("--world old --format world -o new", "before Minecraft 1.18"),
+        ("--world later --format world -o new", "later than 26.3"),
         ("--world old --format world", "can't go to standard output"),
         ("--world old -o old/a.png", "lies in the save"),
         ("--world hills.png#sea=3 -o hills.png", "is an input"),
@@ -327,6 +359,8 @@ def test_refusals_come_before_the_grammar_is_opened(options, message):
     from levelc.cli.main import levelc as command
 
     write_save("old", meadow(size=(16, 16, 16)), "1.16.5")
+    if "later" in options:
+        write_save("later", meadow(), change=lambda tags: tags[0, 0].update(DataVersion=Int(5119)))
     Image.new("L", (4, 4)).save("hills.png")
     with pytest.raises(InputError, match=message):
         command.main(["build", "missing.lg", *options.split()], standalone_mode=False)

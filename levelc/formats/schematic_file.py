@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
-from nbtlib import ByteArray, Compound, Int, IntArray, Short, String
+from nbtlib import ByteArray, Compound, Double, Float, Int, IntArray, List, Short, String
 
 from levelc.formats import Encoding
 from levelc.level.grid import Array
@@ -34,22 +34,29 @@ def encode(level: Level, encoding: Encoding) -> bytes:
     contents = nbt.compounds(
         [record(id, IntArray(at), tag) for at, id, tag in export.block_entities()]
     )
-    mobs = [record(mob.id, mob.position, mob.data) for mob in mobs_of(level, export.version)]
+    mobs = []
+    for mob in mobs_of(level, export.version, level.origin):
+        # WorldEdit counts from the corner only in version 3. In version 2 it has world positions,
+        # though the specification doesn't, and it drops a mob that then lies outside.
+        position = np.subtract(mob.position, level.origin if is_third else 0)
+        mob.data.setdefault("Rotation", List[Float]([0, 0]))  # Or it refuses the whole file.
+        mobs.append(record(mob.id, List[Double](position.tolist()), mob.data))
     root = Compound(
         Version=Int(3 if is_third else 2),
         DataVersion=Int(export.data_version),
         **dict(zip(("Width", "Height", "Length"), map(Short, level.size), strict=True)),
-        Entities=nbt.compounds(mobs),
     )
     # Either way, WorldEdit pastes the lowest corner at the player, or with -o at the origin.
     if is_third:
         root["Offset"] = IntArray([0, 0, 0])
         root["Metadata"] = Compound(WorldEdit=Compound(Origin=IntArray(level.origin)))
         root["Blocks"] = Compound(Palette=palette, Data=data, BlockEntities=contents)
+        root["Entities"] = nbt.compounds(mobs)
         return nbt.dumps(Compound(Schematic=root))
     root["Offset"] = IntArray(level.origin)
     root["Metadata"] = Compound({f"WEOffset{axis}": Int(0) for axis in "XYZ"})
     root.update(
         PaletteMax=Int(len(palette)), Palette=palette, BlockData=data, BlockEntities=contents
     )
+    root["Entities"] = nbt.compounds(mobs)  # Last: prefabs.py tells 0.3.0's files by their order.
     return nbt.dumps(root, "Schematic")

@@ -9,11 +9,10 @@ from levelc.formats import Encoding
 from levelc.level.grid import Array, Vec
 from levelc.level.model import Level
 from levelc.minecraft import nbt
-from levelc.minecraft.exporting import Export, state_tag
+from levelc.minecraft.exporting import VOID, Export
 from levelc.minecraft.mobs import mobs_of
 from levelc.minecraft.nbt import Tag
-
-_VOID = "minecraft:structure_void"
+from levelc.minecraft.states import state_tag
 
 
 def _block(at: Vec, state: int, **more: Tag) -> bytes:
@@ -30,7 +29,7 @@ def _plain_blocks(states: Array, wanted: Array) -> bytes:
 
 def encode(level: Level, encoding: Encoding) -> bytes:
     export = Export(level)
-    plain = np.array([block.id != _VOID for block in export.palette])[export.states]
+    plain = np.array([block != VOID for block in export.palette])[export.states]
     count, filled = int(plain.sum()), []
     for at, id, data in export.block_entities():
         filled.append(_block(at, export.states[at], nbt=Compound(data, id=String(id))))
@@ -46,7 +45,7 @@ def encode(level: Level, encoding: Encoding) -> bytes:
     root = Compound(
         DataVersion=Int(export.data_version),
         size=List[Int](level.size),
-        palette=nbt.compounds(list(map(state_tag, export.palette))),
+        palette=nbt.compounds([state_tag(block, export.data_version) for block in export.palette]),
         blocks=nbt.Packed(count, _plain_blocks(export.states, plain) + b"".join(filled)),
         entities=nbt.compounds(mobs),
     )

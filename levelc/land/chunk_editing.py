@@ -9,15 +9,15 @@ from nbtlib import Byte, Compound, Int, List, LongArray, String
 
 from levelc.errors import InputError
 from levelc.land import chunks
-from levelc.land.chunks import Chunk
-from levelc.land.edits import Edits, canonical
-from levelc.level.grid import Array, Vec, vec
+from levelc.land.chunks import Chunk, position_of
+from levelc.land.edits import Edits
+from levelc.level.grid import Array, vec
 from levelc.minecraft import nbt
 from levelc.minecraft.block import Block
-from levelc.minecraft.exporting import state_tag
 from levelc.minecraft.heights import HEIGHTMAPS, counted_by
-from levelc.minecraft.items import bare
+from levelc.minecraft.keeping import is_same_block, keeps_contents
 from levelc.minecraft.nbt import Tag
+from levelc.minecraft.states import chunk_palette, read_state, state_tag
 from levelc.minecraft.upgrading import release_of
 
 _OVERWORLD = range(-4, 20)  # In sections.
@@ -37,28 +37,26 @@ def _section(root: Tag, y: int) -> Tag:
         section = Compound(Y=Byte(y))
         root["sections"] = List[Compound](sorted([*sections, section], key=lambda s: s["Y"]))
     if "block_states" not in section:
-        section["block_states"] = Compound(
-            palette=nbt.compounds([{"Name": String("minecraft:air")}])
-        )
+        air = state_tag(Block("air"), int(root["DataVersion"]))
+        section["block_states"] = Compound(palette=nbt.compounds([air]))
     if "biomes" not in section and (others := [found for found in sections if "biomes" in found]):
         section["biomes"] = min(others, key=lambda other: abs(int(other["Y"]) - y))["biomes"]
     return section
 
 
-def _put(states: Tag, at: Array, blocks: list[Block], which: Array) -> None:
+def _put(states: Tag, at: Array, blocks: list[Block], which: Array, data_version: int) -> None:
     """Other cells keep their own tags, whatever those are."""
     cells = chunks.indices(states["palette"], states.get("data", ())).astype(np.intp)
     x, y, z = (at & 15).T
     cells[y, z, x] = len(states["palette"]) + which
-    tags = [*states["palette"], *map(state_tag, blocks)]
-    numbers, palette, table = dict[object, int](), list[Tag](), np.zeros(len(tags), np.uint16)
+    tags = [*states["palette"], *(state_tag(block, data_version) for block in blocks)]
+    numbers, palette, table = dict[Block, int](), list[Tag](), np.zeros(len(tags), np.uint16)
     for old in np.unique(cells).tolist():
-        key = tags[old]["Name"], *sorted(tags[old].get("Properties", {}).items())
-        if key not in numbers:
+        if (key := read_state(tags[old], data_version)) not in numbers:
             numbers[key] = len(palette)
             palette.append(tags[old])
         table[old] = numbers[key]
-    states["palette"] = nbt.compounds(palette)
+    states["palette"] = chunk_palette(palette, data_version)
     states.pop("data", None)
     if len(palette) > 1:
         states["data"] = LongArray(chunks.packed(table[cells], chunks.block_bits(len(palette))))
@@ -91,21 +89,17 @@ def _measure(root: Tag, at: Array, span: range) -> None:
             root["Heightmaps"][name] = LongArray(chunks.packed(heights, bits))
 
 
-def _position(tag: Tag) -> Vec:
-    return vec(tag.get(axis, 0) for axis in "xyz")
-
-
 def _furnish(root: Tag, edits: Edits, rows: Array, version: str) -> None:
     """A block that only changes its state, as a chest does when it turns, keeps what it holds."""
-    had = {_position(tag): tag for tag in root.get("block_entities", ())}
+    had = {position_of(tag): tag for tag in root.get("block_entities", ())}
     replaced = set()
     changes = (values[rows].tolist() for values in (edits.at, edits.old, edits.new))
     for (x, y, z), old, new in zip(*changes, strict=True):
-        block, entity = edits.block(new, version)
-        is_same = canonical(bare(block.id)).id == edits.before(old).id
-        if not is_same:
+        entity = edits.block(new, version).entity
+        before, after = edits.before(old), edits.after(new)
+        if not is_same_block(before, after):
             replaced.add((x, y, z))
-        if not is_same or edits.level.setting.tiles[new].name.endswith("}"):
+        if not keeps_contents(before, after):
             had.pop((x, y, z), None)
         if entity and (x, y, z) not in had:
             where = {"id": String(entity[0]), "x": Int(x), "y": Int(y), "z": Int(z)}
@@ -113,11 +107,14 @@ def _furnish(root: Tag, edits: Edits, rows: Array, version: str) -> None:
     root["block_entities"] = nbt.compounds(list(had.values()))
     for key in ("block_ticks", "fluid_ticks"):
         if key in root:
-            root[key] = nbt.compounds([tag for tag in root[key] if _position(tag) not in replaced])
+            root[key] = nbt.compounds(
+                [tag for tag in root[key] if position_of(tag) not in replaced]
+            )
 
 
 def edit(root: Tag, edits: Edits, rows: Array) -> None:
-    version, span, at = release_of(int(root["DataVersion"])), _span(root), edits.at[rows]
+    data_version, span, at = int(root["DataVersion"]), _span(root), edits.at[rows]
+    version = release_of(data_version)
     for y in np.unique(at[:, 1] >> 4).tolist():
         here = at[:, 1] >> 4 == y
         if y not in span:
@@ -127,7 +124,7 @@ def edit(root: Tag, edits: Edits, rows: Array) -> None:
             )
         tiles, which = np.unique(edits.new[rows[here]], return_inverse=True)
         blocks = [edits.block(tile, version).block for tile in tiles.tolist()]
-        _put(_section(root, y)["block_states"], at[here], blocks, which)
+        _put(_section(root, y)["block_states"], at[here], blocks, which, data_version)
     _furnish(root, edits, rows, version)
     _measure(root, at, span)
     # Paper's lighting goes by its own version tag, whatever `isLightOn` says.

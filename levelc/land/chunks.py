@@ -12,11 +12,12 @@ import numpy as np
 from levelc.errors import InputError
 from levelc.land.region_files import Place
 from levelc.land.source import Excerpt
-from levelc.level.grid import Array
+from levelc.level.grid import Array, Vec, vec
 from levelc.level.site import Area
-from levelc.minecraft.block import Block, parse
+from levelc.minecraft.block import Block
 from levelc.minecraft.nbt import Tag
-from levelc.minecraft.upgrading import BIOMES, upgraded
+from levelc.minecraft.states import parts_of, read_text
+from levelc.minecraft.upgrading import BIOMES, is_later
 
 # DataVersions: named block states; values that don't span two longs; no `Level` wrapper.
 FLATTENED, ALIGNED, UNWRAPPED = 1451, 2527, 2844
@@ -45,6 +46,11 @@ def chunks_in(area: Area) -> Iterator[Place]:
 
 def plain(name: Tag) -> str:
     return str.removeprefix(name, "minecraft:")
+
+
+def position_of(tag: Tag) -> Vec:
+    """Of a block entity or a scheduled tick."""
+    return vec(tag.get(axis, 0) for axis in "xyz")
 
 
 def unpacked(longs: Tag, bits: int, count: int, aligned: bool = True) -> Array:
@@ -84,15 +90,7 @@ def indices(palette: Tag, longs: Tag, aligned: bool = True) -> Array:
 
 @lru_cache(maxsize=16384)
 def _spelt(name: str, properties: tuple[tuple[str, str], ...], data_version: int) -> str:
-    try:
-        block = parse(str(Block(name, properties)))
-    except InputError:
-        raise ValueError(f"`{name}` is not a block") from None
-    return str(upgraded(block._replace(contents=""), data_version))
-
-
-def state_name(state: Tag, data_version: int) -> str:
-    return _spelt(state["Name"], tuple(state.get("Properties", {}).items()), data_version)
+    return str(read_text(str(Block(name, properties)), data_version))
 
 
 def _sections(root: Tag) -> Iterator[tuple[int, Tag, Tag]]:
@@ -139,10 +137,12 @@ def decoded(root: Tag, data_version: int) -> Chunk:
     """Raises one of DAMAGE."""
     numbers, layers = {"air": 0}, {}
     lowest = int(root.get("yPos", 0))
-    for y, palette, longs in _sections(root):
+    if not (sections := list(_sections(root))) and is_later(data_version):
+        raise ValueError("its blocks aren't where they were")  # It would pass for empty.
+    for y, palette, longs in sections:
         if not -128 <= y < 128 or not -128 <= lowest < 128:
             raise ValueError("a section lies outside the world")
-        names = [state_name(state, data_version) for state in palette]
+        names = [_spelt(*parts_of(state), data_version) for state in palette]
         if any(name not in AIRS for name in names):
             own = np.array([numbers.setdefault(name, len(numbers)) for name in names])
             layer = own.astype(np.uint16)[indices(palette, longs, data_version >= ALIGNED)]

@@ -34,7 +34,7 @@ _LIKENESSES = {
 }
 _WOODLANDS = {"spruce": "taiga", "birch": "birch_forest", "jungle": "jungle", "acacia": "savanna"}
 _WOODLANDS |= {"dark_oak": "dark_forest", "mangrove": "mangrove_swamp", "cherry": "cherry_grove"}
-_WOODLANDS |= {"pale_oak": "pale_garden", "oak": "forest"}
+_WOODLANDS |= {"pale_oak": "pale_garden", "poplar": "dappled_forest", "oak": "forest"}
 _OPEN_WATER = 14  # Half the side of a square of water that no river holds.
 
 

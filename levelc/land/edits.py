@@ -7,17 +7,17 @@ from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
 
 import numpy as np
-from nbtlib import Double, IntArray, List
+from nbtlib import IntArray
 
 from levelc.land.areas import window
 from levelc.land.chunks import AIRS
 from levelc.land.region_files import Place
 from levelc.land.source import Excerpt
-from levelc.level.grid import Array, vec
+from levelc.level.grid import Array
 from levelc.level.model import Level
 from levelc.level.site import Area
 from levelc.minecraft.block import Block, parse
-from levelc.minecraft.catalogue import DEFAULT_VERSION, in_version
+from levelc.minecraft.catalogue import NEWEST, in_version
 from levelc.minecraft.exporting import Written, in_base, written
 from levelc.minecraft.mobs import Mob, mobs_of
 
@@ -26,7 +26,7 @@ from levelc.minecraft.mobs import Mob, mobs_of
 def canonical(name: str) -> Block:
     """One spelling for each state, to compare blocks from different places."""
     block = parse(name)._replace(contents="")
-    return Block("air") if block.id in AIRS else in_version(block, DEFAULT_VERSION)
+    return Block("air") if block.id in AIRS else in_version(block, NEWEST)
 
 
 class Edits:
@@ -50,6 +50,10 @@ class Edits:
 
     def before(self, tile: int) -> Block:
         return canonical(self.level.setting.tiles[tile].name)
+
+    def after(self, tile: int) -> Block:
+        """As the level spells it, with its contents."""
+        return parse(self.level.setting.tiles[tile].name)
 
     def differences(self, now: Excerpt) -> Array:
         """The world positions at which an excerpt is not what the level was built on."""
@@ -87,13 +91,10 @@ class Edits:
 
     def mobs(self, version: str) -> list[Mob]:
         """In world coordinates. A level always gives its mobs the same UUIDs."""
-        found, origin = [], self.level.origin
-        for number, mob in enumerate(mobs_of(self.level, version)):
-            cell = vec(np.add(mob.cell, origin))
-            key = self._digest + f"{number} {cell}".encode()
+        found = list(mobs_of(self.level, version, self.level.origin))
+        for number, mob in enumerate(found):
+            key = self._digest + f"{number} {mob.cell}".encode()
             uuid = bytearray(hashlib.sha256(key).digest()[:16])
             uuid[6], uuid[8] = uuid[6] & 15 | 0x40, uuid[8] & 63 | 0x80  # The marks of version 4.
             mob.data["UUID"] = IntArray(np.frombuffer(uuid, ">i4"))
-            position = List[Double]([a + b for a, b in zip(mob.position, origin, strict=True)])
-            found.append(mob._replace(cell=cell, position=position))
         return found

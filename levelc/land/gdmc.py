@@ -4,24 +4,27 @@ from __future__ import annotations
 
 import http.client
 import json
+import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import product
 from typing import Any
 from urllib.parse import urlsplit
 
-from levelc.errors import InputError
+from levelc.errors import Diagnostic, InputError
 from levelc.land import chunks
 from levelc.land.areas import area_from, within_limit
 from levelc.land.chunks import DAMAGE
 from levelc.land.region_files import Place
+from levelc.land.skipping import Reason, Skipped
 from levelc.land.source import Excerpt
+from levelc.level.grid import Vec
 from levelc.level.site import Area
 from levelc.minecraft import nbt
 from levelc.minecraft.nbt import Tag
-from levelc.minecraft.table import OLDEST, VERSIONS
-from levelc.minecraft.upgrading import release_of
+from levelc.minecraft.table import NEWEST, OLDEST, VERSIONS
+from levelc.minecraft.upgrading import release_of, unknown_version
 
 PAUSES = (0.5, 2.0, 5.0)  # Seconds before each further try.
 _PORT = 9000
@@ -118,13 +121,20 @@ class Game:
             raise self.server.nonsense("/")
         # Older releases of the mod give only the name.
         number = about.get("DataVersion", VERSIONS.get(about["minecraftVersion"]))
-        if not isinstance(number, int) or number < VERSIONS[OLDEST]:
+        if not isinstance(number, int) or unknown_version(number):
             raise InputError(
                 f"the game is Minecraft {about['minecraftVersion'][:40]}, and levelc needs a "
-                f"release from {OLDEST} on"
+                f"release from {OLDEST} to {NEWEST}"
             )
-        self.version = release_of(number)
+        self.version, self._skipped = release_of(number), Skipped()
+        named = re.match(r"(\d{1,4})\.(\d{1,4})\.(\d{1,4})", str(about.get("interfaceVersion")))
+        # Until then the mod emptied whatever it placed a block on, with any flags.
+        self.can_keep_contents = not named or tuple(map(int, named.groups())) >= (1, 2, 3)
         self.area = area or within_limit(self._build_area(), "the game's build area")
+
+    @property
+    def warnings(self) -> tuple[Diagnostic, ...]:
+        return self._skipped.warnings(f"the game at {self.server.name}", self.area)
 
     def _build_area(self) -> Area:
         box = self.server.ask_json("GET", "/buildarea", missing="the game has no build area")
@@ -139,17 +149,33 @@ class Game:
             dx, dz = min(_CHUNKS_ACROSS, x1 + 1 - x), min(_CHUNKS_ACROSS, z1 + 1 - z)
             data = self.server.ask("GET", f"/chunks?x={x}&z={z}&dx={dx}&dz={dz}")
             try:
-                for root in nbt.loads(data, "the game's reply")["Chunks"]:
-                    place = int(root["xPos"]), int(root["zPos"])
-                    if chunks.is_full(root) and 0 <= place[0] - x < dx and 0 <= place[1] - z < dz:
-                        yield place, root
+                roots = nbt.loads(data, "the game's reply")["Chunks"]
+                sent = {(int(root["xPos"]), int(root["zPos"])): root for root in roots}
+                for place in product(range(x, x + dx), range(z, z + dz)):
+                    if place in sent and chunks.is_full(sent[place]):
+                        yield place, sent[place]
+                    else:
+                        reason = Reason.UNFINISHED if place in sent else Reason.ABSENT
+                        self._skipped.add(place, reason)
             except DAMAGE:
                 raise self.server.nonsense("/chunks") from None
 
     def read(self, area: Area) -> Excerpt:
-        found = (
-            (at, chunks.decoded(root, int(root["DataVersion"]))) for at, root in self.roots(area)
-        )
+        return self._excerpt(area, self.roots(area))
+
+    def read_with_block_entities(self, area: Area) -> tuple[Excerpt, set[Vec]]:
+        """And the positions that have one."""
+        positions: set[Vec] = set()
+
+        def noted() -> Iterator[tuple[Place, Tag]]:
+            for place, root in self.roots(area):
+                positions.update(map(chunks.position_of, root.get("block_entities", ())))
+                yield place, root
+
+        return self._excerpt(area, noted()), positions
+
+    def _excerpt(self, area: Area, roots: Iterable[tuple[Place, Tag]]) -> Excerpt:
+        found = ((at, chunks.decoded(root, int(root["DataVersion"]))) for at, root in roots)
         try:
             return chunks.excerpt_of(area, found)
         except DAMAGE:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
@@ -22,13 +22,16 @@ from levelc.land.copying import copied, listing
 from levelc.land.edits import Edits
 from levelc.land.opening import is_save, located, open_source
 from levelc.land.region_files import Place, RegionFile, region_of
+from levelc.land.skipping import counted
 from levelc.level.grid import Array
 from levelc.level.model import Level
 from levelc.level.site import Area, Site
 from levelc.minecraft import nbt
 from levelc.minecraft.nbt import Tag
-from levelc.minecraft.table import OLDEST, VERSIONS
-from levelc.minecraft.upgrading import release_of
+from levelc.minecraft.table import NEWEST, OLDEST, VERSIONS
+from levelc.minecraft.upgrading import is_later, release_of, unknown_version
+
+_MOBS_AS_IN_1_18 = (2724, 2730)  # 1.17 and 1.17.1. Optimize World long left mobs as they were.
 
 
 def inputs_of(world: str) -> list[Path]:
@@ -52,6 +55,23 @@ def stamp_of(site: Site | None) -> str:
         raise InputError(f"can't read {path}: {error.strerror}") from None
 
 
+def _check_versions(chunks: Counter[int], what: str) -> None:
+    """A snapshot too may have forms of its own, and the game would upgrade ours wrongly."""
+    if not (unknown := sorted(filter(unknown_version, chunks))):
+        return
+    name = unknown_version(worst := unknown[-1])
+    count = sum(chunks[number] for number in unknown if unknown_version(number) == name)
+    hints = HOW_TO_UPGRADE if worst < VERSIONS[OLDEST] else HOW_TO_UPGRADE[:2]
+    raise InputError(
+        f"the area has {counted(count)}{what} from {name}, and levelc writes only the releases "
+        f"from {OLDEST} to {NEWEST}",
+        hints=[
+            *(["look for a newer levelc"] if is_later(worst) else hints),
+            "or choose another --area, or write the level as .schem",
+        ],
+    )
+
+
 def check(site: Site | None, target: Path) -> Layout:
     """All that can be known to stop the writing of a save, before anything is built."""
     source = open_source(site) if site and site.world is not None else None
@@ -60,12 +80,9 @@ def check(site: Site | None, target: Path) -> Layout:
             "the format `world` is a copy of a save, and this level isn't built on one",
             hints=["build it with --world SAVE, or write it as .schem"],
         )
-    if source.oldest < VERSIONS[OLDEST]:
-        raise InputError(
-            f"the area has chunks from before Minecraft {OLDEST}, which levelc can read but "
-            "not write",
-            hints=[*HOW_TO_UPGRADE, "or write the level as .schem"],
-        )
+    _check_versions(source.data_versions, "")
+    mobs = source.entity_data_versions()
+    _check_versions(Counter({n: mobs[n] for n in mobs if n not in _MOBS_AS_IN_1_18}), " of mobs")
     with files.recording(*(part for part, _ in source.layout.parts()), source.layout.regions):
         write_guard.check_new_folder(target)
     return source.layout
@@ -115,7 +132,8 @@ def _write_blocks(regions: Path, edits: Edits) -> None:
 
     def doubted(place: Place, root: Tag) -> Tag:
         # The game then looks for beds and job sites again, and keeps the claims on those it knew.
-        sections = root["Sections"] if root else {}
+        is_known = root and not is_later(int(root.get("DataVersion", 0)))
+        sections = root["Sections"] if is_known else {}
         changed = map(str, np.unique(edits.at[rows[place], 1] >> 4).tolist())
         for y in (stale := [y for y in changed if y in sections]):
             sections[y]["Valid"] = Byte(0)

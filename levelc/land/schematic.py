@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from levelc.errors import Diagnostic
 from levelc.land.areas import part_of, window
 from levelc.land.source import Excerpt
 from levelc.level.grid import Vec, vec
@@ -30,6 +31,10 @@ class Schematic:
             Area(x, z, x + width - 1, z + depth - 1),
         )
         self.version = level.setting.minecraft
+        self.warnings = tuple(
+            Diagnostic(text.removeprefix("warning: "), severity="warning")
+            for text in level.warnings
+        )
         self.area = part_of(self._whole, np.asarray(grid.any(axis=1)), area, str(path))
 
     def block_entities(self) -> Iterator[tuple[Vec, str, Tag]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple, Protocol
 
+from levelc.errors import Diagnostic
 from levelc.level.grid import Array, Vec
 from levelc.level.site import Area
 
@@ -25,10 +26,15 @@ class Excerpt(NamedTuple):
 
 
 class Source(Protocol):
-    """`version` is the known release to write blocks for, or empty if the source sets none."""
+    """`version` is the known release to write blocks for, or empty if the source sets none.
+
+    `warnings` say what has been left out of all that was read.
+    """
 
     @property
     def area(self) -> Area: ...
     @property
     def version(self) -> str: ...
+    @property
+    def warnings(self) -> tuple[Diagnostic, ...]: ...
     def read(self, area: Area) -> Excerpt: ...

@@ -1,7 +1,7 @@
 """A block's contents, to and from the game's block entities.
 
 Contents that were read from a file keep its whole tag as `nbt`, with the version as `nbt_for`.
-That is written back as it was for the same version, so nothing unknown to levelc is lost.
+That is written back for any version that it can be converted to, so nothing unknown is lost.
 """
 
 from __future__ import annotations
@@ -13,6 +13,7 @@ from nbtlib import Byte, Compound, List, String
 from levelc.errors import InputError
 from levelc.minecraft import nbt
 from levelc.minecraft.block import Block
+from levelc.minecraft.converting import converted, is_convertible
 from levelc.minecraft.items import (
     bare,
     item_tag,
@@ -45,13 +46,14 @@ _OTHERS = (
     "conduit",
     "beacon",
     "jigsaw",
+    "potent_sulfur",
 )
 
 
 def _type_of(id: str) -> str | None:
     if id in _SLOTS or id in _OTHERS:
         return None if id == "shelf" else id
-    if ":" in id or id == "piston_head":
+    if ":" in id or id in ("piston_head", "straw_bed"):
         return None
     return next((kind for end, kind in _FAMILIES.items() if id.endswith(f"_{end}")), None)
 
@@ -88,8 +90,10 @@ def block_entity(block: Block, version: str) -> tuple[str, Tag] | None:
     """Its type and its data, if the block has one."""
     try:
         held, kind = block.held, _type_of(block.id)
-        if "nbt" in held and (held.get("nbt_for") == version or not kind):
-            data = nbt.from_text(held["nbt"])
+        if kind == "bed" and since("26.2", version):
+            held, kind = {key: held[key] for key in held if key != "nbt"}, None
+        if "nbt" in held and (is_convertible(held.get("nbt_for"), version) or not kind):
+            data = converted(held["nbt"], held.get("nbt_for"), version)
             return str(data.pop("id")), data
         if held.get("lines") and kind not in ("sign", "hanging_sign"):
             raise InputError(f"`{block.id}` is not a sign, so it can't have lines")
@@ -133,3 +137,16 @@ def with_contents(block: Block, id: str, data: Tag, version: str) -> Block:
         return block
     whole = nbt.to_text({"id": String(namespaced(id)), **data})
     return block.holding(nbt=whole, nbt_for=version)
+
+
+def carried(block: Block, id: str, data: Tag, own: str, version: str) -> tuple[str, Tag] | None:
+    """A block entity of the version `own`, for another. None if a part of it would be lost."""
+    has_components = since("1.20.5", own)
+    is_other_sign = "sign" in id and since("1.20", own) != since("1.20", version)
+    if own == version or not (has_components or since("1.20.5", version) or is_other_sign):
+        return id, data
+    block = with_contents(block, id, data, own)
+    # A game without components has no WorldEdit that can skip the cell, so there a part is better.
+    if "nbt" in block.held and has_components and not is_convertible(own, version):
+        return None
+    return block_entity(block, version) or (id, data)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from levelc.errors import InputError, suggest, suggest_or_list
 from levelc.minecraft.block import Block
-from levelc.minecraft.table import VERSIONS, Entry, entries
+from levelc.minecraft.table import NEWEST, OLDEST, VERSIONS, Entry, entries
 from levelc.minecraft.turning import Axes, turned_properties
 
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "DEFAULT_VERSION",
+    "NEWEST",
     "VERSIONS",
     "Build",
     "block_ids",
@@ -31,6 +32,7 @@ __all__ = [
     "properties_of",
     "tile_of",
     "turned",
+    "with_game_defaults",
 ]
 
 DEFAULT_VERSION = "1.21.11"
@@ -62,7 +64,7 @@ def data_version(version: str) -> int:
     if version not in VERSIONS:
         raise InputError(
             f"`{version}` is not a version of Minecraft that levelc knows",
-            hints=[f"choose one from {next(iter(VERSIONS))} to {DEFAULT_VERSION}"],
+            hints=[f"choose one from {OLDEST} to {NEWEST}"],
         )
     return VERSIONS[version]
 
@@ -130,8 +132,18 @@ def checked(block: Block, version: str) -> Block:
 
 @lru_cache(maxsize=16384)
 def completed(block: Block) -> Block:
-    """With the default of each property that is left out."""
+    """With the default of each property that is left out, which is the same in every version."""
     defaults = {key: found.default for key, found in entry_of(block.id).properties.items()}
+    return block.having(**defaults | dict(block.properties))
+
+
+def with_game_defaults(block: Block, version: str) -> Block:
+    """As that version of the game completes it. Its signs and banners turned about in 26.1."""
+    defaults = {
+        key: found.default_in(version)
+        for key, found in entry_of(block.id).properties.items()
+        if VERSIONS[found.since] <= data_version(version)
+    }
     return block.having(**defaults | dict(block.properties))
 
 
@@ -230,6 +242,8 @@ def build_of(block: Block) -> Build:
         if state["open"] == "false":
             build = Build(top=3) if state["half"] == "bottom" else Build(underside=13)
         build = build._replace(hatch="" if block.id == "iron_trapdoor" else state["facing"])
+    elif block.id == "straw_bed":
+        build = Build(top=5 if state["part"] == "head" else 4)
     elif form == "layers":
         build = Build(top=2 * int(state["layers"]) - 2)
     elif form == "carpet" and block.id != "lily_pad":

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from nbtlib import Compound, String
 
 from levelc.errors import InputError
-from levelc.level.grid import Vec, vec
+from levelc.level.grid import Array, Vec, vec
 from levelc.level.model import Level, Tile
 from levelc.minecraft.block import Block, parse
 from levelc.minecraft.block_entities import block_entity
@@ -20,6 +19,7 @@ from levelc.minecraft.nbt import Tag
 
 # In a tile's look: that it came from a file, and goes back unchecked, as the game may know more.
 AS_READ = "as_read"
+VOID = Block("minecraft:structure_void")  # Pasting leaves such a cell as it is.
 
 
 class Written(NamedTuple):
@@ -57,9 +57,12 @@ def in_base(level: Level) -> set[int]:
     return set(np.flatnonzero(found).tolist())
 
 
-def state_tag(block: Block) -> Tag:
-    properties = Compound({key: String(value) for key, value in block.properties})
-    return Compound(Name=String(block.id), **{"Properties": properties} if properties else {})
+def _landless_air(level: Level) -> Array:
+    """The air in columns where the site has no land, such as those of chunks that were skipped."""
+    assert level.base
+    air = level.setting.air
+    cells: Array = (level.base.grid == air).all(axis=1, keepdims=True) & (level.grid == air)
+    return cells
 
 
 class Export:
@@ -76,20 +79,26 @@ class Export:
             states[number], entity = written(tiles[number], self.version, number in as_read)
             if entity:
                 self._entities[number] = entity
-        # Air comes first, as some readers assume.
-        self.palette = sorted(set(states.values()), key=lambda b: (b.id != "minecraft:air", b))
-        places = {block: place for place, block in enumerate(self.palette)}
-        of_tile = np.zeros(len(tiles), np.int32)
-        of_tile[list(states)] = [places[block] for block in states.values()]
-        self.states = of_tile[level.grid]
-        self._found: dict[Vec, tuple[str, Tag]] = {}
+        self._found: dict[Vec, tuple[str, Tag] | None] = {}
+        spared = _landless_air(level) if as_read else np.zeros(1, bool)
         if as_read:
             from levelc.land.belongings import belongings
 
             self._found = belongings(level, self.version)
+            for at in (at for at, entity in self._found.items() if entity is None):
+                spared[at] = True
+        used = {*states.values(), *[VOID] * bool(spared.any())}
+        # Air comes first, as some readers assume.
+        self.palette = sorted(used, key=lambda block: (block.id != "minecraft:air", block))
+        places = {block: place for place, block in enumerate(self.palette)}
+        of_tile = np.zeros(len(tiles), np.int32)
+        of_tile[list(states)] = [places[block] for block in states.values()]
+        self.states = of_tile[level.grid]
+        if spared.any():
+            self.states[spared] = places[VOID]
 
     def block_entities(self) -> Iterator[tuple[Vec, str, Tag]]:
         for at in map(vec, np.argwhere(np.isin(self._grid, list(self._entities)))):
             if at not in self._found:
                 yield at, *self._entities[int(self._grid[at])]
-        yield from ((at, *entity) for at, entity in self._found.items())
+        yield from ((at, *entity) for at, entity in self._found.items() if entity)

@@ -12,6 +12,7 @@ from levelc.level.grid import Array, Vec, cell_at, looked_up, vec
 from levelc.level.model import Level, Setting, Tile
 from levelc.minecraft.block import Block, parse
 from levelc.minecraft.catalogue import completed, entry_of, is_known, tile_of
+from levelc.minecraft.keeping import keeps_contents, showing_contents
 from levelc.minecraft.turning import COMPASS, STEPS, clockwise
 
 _AIR = Block("air")
@@ -213,6 +214,15 @@ class Finisher:
                 self.change(cell, free.pop(cell).having(**{key: "left"}))
                 self.change(beside, free.pop(beside).having(**{key: "right"}))
 
+    def show_contents(self, base: Array) -> None:
+        """A lectern that only turns keeps its book, and must still say that it has one."""
+        grid = self.grid[_INNER]
+        shows = np.array([showing_contents(block, _AIR) != _AIR for block in self.blocks])
+        for at in map(vec, np.argwhere(looked_up(shows, base)) if shows.any() else ()):
+            old, new = self.blocks[base[at]], self.blocks[grid[at]]
+            if keeps_contents(old, new) and (shown := showing_contents(old, new)) != new:
+                grid[at] = self.number(shown)
+
     def finish(self) -> Array:
         self.apply(
             self.of_form("door", "bed", "tall_plant"), _whole, [_UP, STEPS["down"], *_AROUND]
@@ -249,5 +259,7 @@ def finished(level: Level) -> Level:
     Blocks that were there before the build stay as they are, and tiles keep their numbers.
     """
     work = Finisher(level.setting, level.grid, level.base.grid if level.base else None)
+    if level.base:
+        work.show_contents(level.base.grid)
     grid = work.finish()
     return replace(level, setting=replace(level.setting, tiles=tuple(work.tiles)), grid=grid)

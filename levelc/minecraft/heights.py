@@ -16,7 +16,7 @@ _OPEN_FORMS = frozenset(
 _OPEN_ENDS = (
     *("redstone_wire", "repeater", "comparator", "frogspawn", "pink_petals", "leaf_litter"),
     *("wildflowers", "cocoa", "sea_pickle", "_skull", "_head", "heavy_core", "end_rod", "azalea"),
-    *("big_dripleaf", "chorus_plant", "chorus_flower", "scaffolding"),
+    *("big_dripleaf", "chorus_plant", "chorus_flower", "scaffolding", "shelf_mushroom"),
 )
 _BLOCKING = ("sculk_vein", "moving_piston", "piston_head")
 _ALWAYS_WET = ("kelp", "kelp_plant", "seagrass", "tall_seagrass")

@@ -171,7 +171,7 @@ def needs_to_stay(block: Block) -> list[Need]:
         sides = [side for side in _OPPOSITE if state.get(side) == "true"]
         hangs: Need = [(_UP, partial(_is_among, ("vine",)))] if id == "vine" else []
         return [[*hangs, *(way for side in sides for way in _towards(side, _covers))]]
-    if form == "ladder" or id.endswith(("wall_torch", "tripwire_hook")):
+    if form == "ladder" or id.endswith(("wall_torch", "tripwire_hook", "shelf_mushroom")):
         return [_towards(behind)]
     if form == "button":
         return [_towards({"floor": "down", "ceiling": "up"}.get(state.get("face"), behind))]

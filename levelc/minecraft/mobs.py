@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from nbtlib import Byte, Compound, Double, Float, List, String
+from nbtlib import Byte, Compound, Double, Float, Int, IntArray, List, String
 
 from levelc.errors import InputError
-from levelc.level.grid import Vec
+from levelc.level.grid import Vec, vec
 from levelc.level.model import Kind, Level
 from levelc.minecraft import nbt
 from levelc.minecraft.catalogue import DEFAULT_VERSION, block_ids
+from levelc.minecraft.converting import converted, is_convertible
 from levelc.minecraft.items import bare, item_tag, namespaced, plain_text, since, text_tag
 from levelc.minecraft.nbt import Tag
 
@@ -28,6 +30,7 @@ _BOAT = re.compile(r"(?:(?!chest_)([a-z_]+?)_)?(chest_)?(?:boat|raft)")
 _MIDDLE = (0.5, 0.0, 0.5)
 # These say where an entity was, or which one, and would be wrong in a copy.
 _PLACE_BOUND = ("Pos", "UUID", "UUIDMost", "UUIDLeast", "id", "Id")
+_TO_THE_LEFT = ((1, 0), (0, 1), (-1, 0), (0, -1))  # Of a painting, by its `facing`.
 
 
 class Mob(NamedTuple):
@@ -49,8 +52,8 @@ def _slots(name: str, equipment: Any) -> dict[str, str]:
 
 
 def _data(name: str, properties: Mapping[str, Any], version: str) -> Tag:
-    if properties.get("nbt_for") == version:
-        return nbt.from_text(properties["nbt"])
+    if is_convertible(properties.get("nbt_for"), version):
+        return converted(properties["nbt"], properties["nbt_for"], version)
     # Without this, a monster vanishes when no player is near.
     data = Compound(PersistenceRequired=Byte(1), Rotation=List[Float]([0, 0]))
     if "name" in properties:
@@ -78,18 +81,37 @@ def _identified(id: str, data: Tag, version: str) -> str:
     return f"minecraft:{chest}boat"
 
 
-def mobs_of(level: Level, version: str) -> Iterator[Mob]:
-    """Markers, and objects that are blocks, are left out."""
-    for name, at in level.entities:
+def _hang(data: Tag, cell: Vec) -> None:
+    """A frame or a painting also records its block, and WorldEdit goes by that."""
+    if "block_pos" in data:
+        data["block_pos"] = IntArray(cell)
+    if "TileX" in data:
+        data.update({f"Tile{axis}": Int(a) for axis, a in zip("XYZ", cell, strict=True)})
+
+
+def _hanging_block(id: str, data: Tag, position: Tag) -> Vec:
+    """The middle of a painting with an even side lies half a block up, or to its left."""
+    x, y, z = position
+    if bare(id) == "painting":
+        across, along = _TO_THE_LEFT[int(data.get("facing", data.get("Facing", 0))) % 4]
+        x, y, z = x - across / 4, y - 1 / 4, z - along / 4
+    return vec(map(math.floor, (x, y, z)))
+
+
+def mobs_of(level: Level, version: str, origin: Vec = (0, 0, 0)) -> Iterator[Mob]:
+    """With the level's corner at `origin`. Markers, and objects that are blocks, are left out."""
+    for name, cell in level.entities:
         own = level.setting.kind_named[name].properties
+        at = vec(a + b for a, b in zip(cell, origin, strict=True))
         if "id" not in own or "block" in own:
             continue
         try:
             for properties in (own, *own.get("with", ())):
                 offset = properties.get("offset", _MIDDLE)
                 position = List[Double]([a + b for a, b in zip(at, offset, strict=True)])
-                data = _data(name, properties, version)
-                yield Mob(_identified(str(properties["id"]), data, version), at, position, data)
+                id, data = str(properties["id"]), _data(name, properties, version)
+                _hang(data, _hanging_block(id, data, position))
+                yield Mob(_identified(id, data, version), at, position, data)
         except (ValueError, TypeError, KeyError, AttributeError):
             raise InputError(f"the properties of `{name}` make no sense") from None
 
@@ -109,6 +131,7 @@ def read_properties(id: str, data: Tag, offset: list[float], version: str) -> di
     if tuple(offset) != _MIDDLE:
         properties["offset"] = offset
     rest = Compound({key: tag for key, tag in data.items() if key not in _PLACE_BOUND})
+    _hang(rest, (0, 0, 0))
     if not nbt.same(rest, _data(id, properties, version)):
         properties |= {"nbt": nbt.to_text(rest), "nbt_for": version}
     return properties

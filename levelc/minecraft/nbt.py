@@ -190,6 +190,11 @@ def compounds(parts: list[Any]) -> Tag:
     return nbtlib.List[nbtlib.Compound]([nbtlib.Compound(part) for part in parts])
 
 
+def unwrapped(tag: Tag) -> Tag:
+    """From 1.21.5, a list of mixed types is stored as compounds, with the others under no name."""
+    return tag[""] if isinstance(tag, dict) and tag.keys() == {""} else tag
+
+
 def to_text(tag: Tag) -> str:
     """Tags as text that JSON can hold. nbtlib's SNBT doesn't read back all that it writes."""
     return payload_of(nbtlib.Compound(tag)).hex()
@@ -201,7 +206,7 @@ def as_command(tag: Tag) -> str:
         pairs = (f"{as_command(key)}:{as_command(value)}" for key, value in tag.items())
         return "{" + ",".join(pairs) + "}"
     if isinstance(tag, list):
-        return "[" + ",".join(map(as_command, tag)) + "]"
+        return "[" + ",".join(as_command(unwrapped(part)) for part in tag) + "]"
     if isinstance(tag, str):
         return '"' + tag.replace("\\", "\\\\").replace('"', '\\"') + '"'
     return str(tag.snbt(compact=True))

@@ -20,17 +20,22 @@ from levelc.maps.documents import blaming
 from levelc.minecraft import nbt
 from levelc.minecraft.block import Block, parse
 from levelc.minecraft.block_entities import with_contents
-from levelc.minecraft.catalogue import DEFAULT_VERSION, VERSIONS, checked, tile_of
+from levelc.minecraft.catalogue import NEWEST, checked, tile_of
 from levelc.minecraft.exporting import AS_READ
 from levelc.minecraft.mobs import kind_of, read_properties
 from levelc.minecraft.nbt import Tag
-from levelc.minecraft.upgrading import release_of, upgraded
+from levelc.minecraft.states import read_state, read_text
+from levelc.minecraft.upgrading import is_later, release_of
 
 _AIR, _VOID = Block("air"), Block("structure_void")
 _MOVEMENT = Movement(PLAYER, {"speed": 2590, "safe_drop": 3})
 _MOST_TILES = 2**16 - 1
 _VARINT_BYTES = 4
 _UNDATED = 1631  # 1.13.2, which is what WorldEdit assumes.
+_KEYS_OF_0_3 = (  # In the order that levelc 0.3.0 wrote them.
+    *("Version", "DataVersion", "Width", "Height", "Length", "Entities", "Offset", "Metadata"),
+    *("PaletteMax", "Palette", "BlockData", "BlockEntities"),
+)
 
 
 class _Prefab:
@@ -44,8 +49,8 @@ class _Prefab:
         self.grid = np.ones(checked_size(size), np.uint16)
         self.mobs: dict[Vec, list[dict[str, Any]]] = {}
         self.losses: list[str] = []
-        if data_version > VERSIONS[DEFAULT_VERSION]:
-            self.losses.append(f"it is from a later Minecraft, and is read as {DEFAULT_VERSION}")
+        if is_later(data_version):
+            self.losses.append(f"it is from a later Minecraft, and is read as {NEWEST}")
 
     def number(self, block: Block) -> int:
         if block not in self.numbers:
@@ -54,13 +59,6 @@ class _Prefab:
             self.numbers[block] = len(self.blocks)
             self.blocks.append(block)
         return self.numbers[block]
-
-    def state(self, text: str) -> int:
-        try:
-            block = parse(str(text))._replace(contents="")
-        except InputError:
-            raise ValueError(f"`{text}` is not a block") from None
-        return self.number(upgraded(block, self.data_version))
 
     def cell(self, position: Tag) -> Vec:
         at = vec(position)
@@ -122,13 +120,34 @@ def _from_varints(data: Tag, count: int) -> Array:
     return numbers
 
 
+def _has_world_positions(root: Tag, origin: Vec, size: Vec) -> bool:
+    """Whether the entities of a schematic before version 3 do, as WorldEdit's and levelc's have.
+
+    The specification counts from the corner, as levelc 0.3.0 did, and near the world's origin both
+    readings may fit.
+    """
+    if tuple(root) == _KEYS_OF_0_3:
+        return False
+    positions = np.array([record["Pos"] for record in root.get("Entities", ())], float)
+    from_corner, in_world = (
+        ((found >= -1) & (found <= np.add(size, 1))).all(axis=1).sum()
+        for found in (positions.reshape(-1, 3) - start for start in (0, np.array(origin)))
+    )
+    if from_corner == in_world:
+        return "WEOffsetX" in root.get("Metadata", {})
+    return bool(in_world > from_corner)
+
+
 def _schematic(root: Tag, name: str) -> Level:
     if (version := int(root.get("Version", 1))) not in (1, 2, 3):
         raise InputError(f"{name} is a schematic of version {version}, and levelc reads 1 to 3")
     width, height, length = (int(root[key]) & 0xFFFF for key in ("Width", "Height", "Length"))
     prefab = _Prefab(name, (width, height, length), int(root.get("DataVersion", _UNDATED)))
     if blocks := root.get("Blocks") if version == 3 else root:
-        palette = {int(number): prefab.state(text) for text, number in blocks["Palette"].items()}
+        palette = {
+            int(number): prefab.number(read_text(text, prefab.data_version))
+            for text, number in blocks["Palette"].items()
+        }
         numbers = _from_varints(blocks["Data" if version == 3 else "BlockData"], prefab.grid.size)
         keys = np.array(sorted(palette), np.int64)
         if not np.isin(numbers, keys).all():
@@ -148,13 +167,9 @@ def _schematic(root: Tag, name: str) -> Level:
     if version == 3:
         base = vec(root.get("Metadata", {}).get("WorldEdit", {}).get("Origin", (0, 0, 0)))
         origin = vec(a + b for a, b in zip(origin, base, strict=True))
+    is_shifted = version < 3 and _has_world_positions(root, origin, (width, height, length))
     for record in root.get("Entities", ()):
-        position = list(map(float, record["Pos"]))
-        # The specification counts from the corner, but WorldEdit's version 2 has world positions.
-        if not all(
-            -1 <= a <= side + 1 for a, side in zip(position, prefab.grid.shape, strict=True)
-        ):
-            position = [a - b for a, b in zip(position, origin, strict=True)]
+        position = [float(a) - b * is_shifted for a, b in zip(record["Pos"], origin, strict=True)]
         prefab.add_mob(position, *parts(record))
     if "Biomes" in root or "BiomeData" in root:
         prefab.losses.append("its biomes are left out")
@@ -166,7 +181,7 @@ def _structure(root: Tag, name: str) -> Level:
     if len(root.get("palettes", ())) > 1:
         prefab.losses.append("it has several palettes, and the first is used")
     palette = {
-        number: prefab.state(str(Block(state["Name"], tuple(state.get("Properties", {}).items()))))
+        number: prefab.number(read_state(state, prefab.data_version))
         for number, state in enumerate(
             root["palette"] if "palette" in root else root["palettes"][0]
         )

@@ -16,21 +16,30 @@ VERSIONS = {
     **{"1.21": 3953, "1.21.1": 3955, "1.21.2": 4080, "1.21.3": 4082, "1.21.4": 4189},
     **{"1.21.5": 4325, "1.21.6": 4435, "1.21.7": 4438, "1.21.8": 4440, "1.21.9": 4554},
     **{"1.21.10": 4556, "1.21.11": 4671},
+    **{"26.1": 4786, "26.1.1": 4788, "26.1.2": 4790, "26.2": 4903, "26.3": 5023},
 }
-OLDEST = "1.18"
+OLDEST, *_, NEWEST = VERSIONS
 _INNERMOST_BRACES = re.compile(r"\{([^{}]*)\}")
 _FLAGS = {"no": "false,true", "yes": "true,false"}
 
 
 class Property(NamedTuple):
-    """Each value, the default first, with the first version that has it."""
+    """Each value, the default first, with the first version that has it.
+
+    Where the game has since changed its default, `later_default` is that value and its version.
+    """
 
     since: str
     values: dict[str, str]
+    later_default: tuple[str, str] | None = None
 
     @property
     def default(self) -> str:
         return next(iter(self.values))
+
+    def default_in(self, version: str) -> str:
+        value, since = self.later_default or (self.default, OLDEST)
+        return value if VERSIONS[version] >= VERSIONS[since] else self.default
 
 
 class Entry(NamedTuple):
@@ -63,13 +72,14 @@ def _later(first: str, second: str) -> str:
 
 def _property(text: str) -> Property:
     """One date, at the end, is that of the whole property."""
+    text, _, later = text.partition(">")
     text, since = _dated(text) if text.count("@") == 1 else (text, OLDEST)
     values: dict[str, str] = {}
     for value, value_since in map(_dated, _FLAGS.get(text, text).split(",")):
         low, dots, high = value.partition("..")
         spelt = map(str, range(int(low), int(high) + 1)) if dots else [value]
         values |= dict.fromkeys(spelt, value_since)
-    return Property(since, values)
+    return Property(since, values, _dated(later) if later else None)
 
 
 class _Reader:

@@ -1,9 +1,9 @@
-"""Blocks and biomes from 1.13 to 1.17, as 1.18 spells them."""
+"""Which release a file is from, and blocks and biomes from 1.13 to 1.17 as 1.18 spells them."""
 
 from __future__ import annotations
 
 from levelc.minecraft.block import Block
-from levelc.minecraft.table import OLDEST, VERSIONS
+from levelc.minecraft.table import NEWEST, OLDEST, VERSIONS
 
 # Each old name, with its successor and the DataVersion that changed it.
 _FORMER = {
@@ -39,6 +39,22 @@ def release_of(data_version: int) -> str:
     """The newest known release that is no later, or else the oldest."""
     older = [version for version, number in VERSIONS.items() if number <= data_version]
     return older[-1] if older else OLDEST
+
+
+def is_later(data_version: int) -> bool:
+    """Than every release that levelc knows."""
+    return data_version > VERSIONS[NEWEST]
+
+
+def unknown_version(data_version: int) -> str:
+    """A name for it, or nothing if it is a release that levelc can write."""
+    if data_version in VERSIONS.values():
+        return ""
+    if data_version < VERSIONS[OLDEST]:
+        return f"before Minecraft {OLDEST}"
+    if is_later(data_version):
+        return f"a Minecraft later than {NEWEST} (DataVersion {data_version})"
+    return f"a snapshot after Minecraft {release_of(data_version)} (DataVersion {data_version})"
 
 
 def upgraded(block: Block, data_version: int) -> Block:
