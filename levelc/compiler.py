@@ -14,7 +14,7 @@ from levelc import reporting
 from levelc.budgets import start_on_land
 from levelc.dice import Dice
 from levelc.endless.recent import recalled, remember
-from levelc.errors import Diagnostic, InputError
+from levelc.errors import Diagnostic, InputError, Unsatisfied
 from levelc.expand.derivation import Node
 from levelc.expand.operations import SIGNATURES
 from levelc.finishing import assembled
@@ -97,7 +97,13 @@ def build_in_full(
         level = endless.part(site.area if site else None)
         return Built(level, World.of(level), Generation(program, []), tuple(endless.script.roots))
     reading = time.perf_counter() - start
-    generation, progress = generate(program, deadline, history)
+    try:
+        generation, progress = generate(program, deadline, history)
+    except Unsatisfied as error:  # Land that was skipped may be the cause.
+        for gap in program.plot.warnings if program.plot else ():
+            hints = (*error.diagnostic.hints, gap.message, *gap.hints)
+            error.diagnostic = error.diagnostic._replace(hints=hints)
+        raise
     generation.seconds["reading the grammar"] = reading
     level = assembled(generation, progress, routes)
     overrides = steering.used().to_json() if steering else []

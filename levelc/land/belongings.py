@@ -21,7 +21,8 @@ from levelc.level.grid import Vec, vec
 from levelc.level.model import Level
 from levelc.level.site import Area, Site
 from levelc.minecraft.block import parse
-from levelc.minecraft.block_entities import block_entity, with_contents
+from levelc.minecraft.block_entities import carried
+from levelc.minecraft.keeping import keeps_contents
 from levelc.minecraft.nbt import Tag
 from levelc.minecraft.upgrading import release_of
 
@@ -43,8 +44,11 @@ def _stored(site: Site, area: Area) -> Iterator[tuple[Vec, str, Tag, str]]:
                     yield vec(tag[axis] for axis in "xyz"), str(tag["id"]), data, version
 
 
-def belongings(level: Level, version: str) -> dict[Vec, tuple[str, Tag]]:
-    """By cell, for the blocks that the build left alone. Empty if the site is gone."""
+def belongings(level: Level, version: str) -> dict[Vec, tuple[str, Tag] | None]:
+    """By cell, for the blocks that the build left or only turned. Empty if the site is gone.
+
+    None is for what a file of this version can't hold, in a partly upgraded world.
+    """
     assert level.base and level.base.site
     (x, _, z), (width, _, depth) = level.origin, level.size
     area, found = Area(x, z, x + width - 1, z + depth - 1), {}
@@ -52,12 +56,13 @@ def belongings(level: Level, version: str) -> dict[Vec, tuple[str, Tag]]:
         for position, id, data, own in _stored(level.base.site._replace(area=area), area):
             at = vec(np.subtract(position, level.origin))
             is_inside = all(0 <= a < side for a, side in zip(at, level.size, strict=True))
-            if not is_inside or level.grid[at] != level.base.grid[at]:
+            if not is_inside:
                 continue
-            if own == version:
-                found[at] = id, data
+            old, new = (
+                level.setting.tiles[grid[at]].name for grid in (level.base.grid, level.grid)
+            )
+            if old != new and not keeps_contents(parse(old), parse(new)):
                 continue
             with suppress(InputError, *DAMAGE):
-                block = with_contents(parse(level.tile(*at).name), id, data, own)
-                found[at] = block_entity(block, version) or (id, data)
+                found[at] = carried(parse(new), id, data, own, version)
     return found

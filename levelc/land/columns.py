@@ -23,7 +23,10 @@ from levelc.level.grid import Array
 
 CRUST = 3  # How far below the ground a cave or a cellar matters.
 _TALLEST_ROOM = 16  # Under a roof of natural blocks. Any deeper space is taken for a cave.
-WOODS = ("oak", "spruce", "birch", "jungle", "acacia", "dark_oak", "mangrove", "cherry", "pale_oak")
+WOODS = (
+    *("oak", "spruce", "birch", "jungle", "acacia", "dark_oak", "mangrove", "cherry", "pale_oak"),
+    "poplar",
+)
 
 
 class Columns(NamedTuple):

@@ -65,7 +65,7 @@ def _nearby(values: Array, reach: int) -> Array:
 
 
 class Heightmap:
-    version = ""
+    version, warnings = "", ()
 
     def __init__(self, path: Path, settings: str, area: Area | None) -> None:
         given = _settings(settings)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from levelc import limits
-from levelc.errors import InputError
+from levelc.errors import Diagnostic, InputError
 from levelc.land.climate import materials
 from levelc.land.land import Land
 from levelc.land.roles import kinds
@@ -40,6 +40,7 @@ class Plot(NamedTuple):
     palette: tuple[str, ...] = ()
     version: str = ""
     site: Site | None = None
+    warnings: tuple[Diagnostic, ...] = ()
 
     @property
     def digest(self) -> str:

@@ -34,7 +34,8 @@ def of_family(family: str, shape: str, version: str) -> Selection:
     name = (
         next(filter(known.__contains__, whole), family) if shape == "block" else f"{family}_{shape}"
     )
-    return as_value(parse(name), version)
+    # Poplars have leaves of three colours, and no plain ones.
+    return as_value(parse("orange_poplar_leaves" if name == "poplar_leaves" else name), version)
 
 
 def member(owner: Value, name: str, version: str) -> Selection:

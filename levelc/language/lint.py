@@ -47,7 +47,7 @@ class Lint:
             from levelc.minecraft import catalogue
 
             self.globals.update(
-                *map(catalogue.block_ids, (min(catalogue.VERSIONS), catalogue.DEFAULT_VERSION))
+                *map(catalogue.block_ids, (min(catalogue.VERSIONS), catalogue.NEWEST))
             )
         for name, span in self.regions.items():
             if name in grammar.names or name in BUILT_IN_NAMES:

@@ -72,7 +72,8 @@ class Names:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        return tuple(map(str, (*self.lint.warnings, *self.idle.warnings)))
+        of_land = self._plot.warnings if self._plot else ()
+        return tuple(map(str, (*self.lint.warnings, *of_land, *self.idle.warnings)))
 
     def env(self, *purpose: object, values: Mapping[str, Value] | None = None) -> Env:
         return Env(self, values or {}, self._dice.fork("name", *purpose))
