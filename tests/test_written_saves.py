@@ -232,14 +232,14 @@ def test_outputs_that_would_lose_something_are_refused():
     write("taken/notes.txt", "mine")
     before = files_in(".")
     for target in ("worlds/save", "worlds/save/region/new", "taken/../worlds/save/x"):
-        with pytest.raises(InputError, match="lies in the save"):
+        with pytest.raises(InputError, match="which is an input"):
             levelc.save(level, target, "world")
     for target in ("worlds", "taken", "taken/notes.txt", "."):
         with pytest.raises(InputError, match="already exists"):
             levelc.save(level, target, "world")
     with pytest.raises(InputError, match="can't write"):
         levelc.save(level, "taken/notes.txt/new", "world")
-    with pytest.raises(InputError, match="lies in the save"):
+    with pytest.raises(InputError, match="which is an input"):
         levelc.save(level, "worlds/save/level.dat", "schem")
     with pytest.raises(InputError, match="isn't built on one"):
         levelc.save(replace(level, base=None), "new", "world")
@@ -257,7 +257,7 @@ def test_links_never_lead_a_change_back_to_the_source():
     os.symlink("save", "alias")
     before, level = files_in("elsewhere"), built_on(Site("save"), ((1, 64, 1), "glass"))
     for target in ("alias/new", "elsewhere/new"):
-        with pytest.raises(InputError, match="lies in the save"):
+        with pytest.raises(InputError, match="which is an input"):
             levelc.save(level, target, "world")
     levelc.save(level, "new", "world")
     assert files_in("elsewhere") == before != files_in("new/region")
@@ -346,13 +346,11 @@ def test_the_command():
         ("--world old --format world -o new", "before Minecraft 1.18"),
         ("--world later --format world -o new", "later than 26.3"),
         ("--world old --format world", "can't go to standard output"),
-        ("--world old -o old/a.png", "lies in the save"),
-        ("--world hills.png#sea=3 -o hills.png", "is an input"),
         ("--world old --area=0,0,9", "not an area"),
         ("--world old --gdmc x", "not both"),
         ("--world old --seeds 1..2 --cluster x", "can't read your world"),
         ("--gdmc x --seeds 1..2", "only one level"),
-        ("--crop=0,0,9,9 -o a.json", "goes with an output that is .png"),
+        ("--crop=0,0,9,9 -o a.json", "goes with an output that is png"),
     ],
 )
 def test_refusals_come_before_the_grammar_is_opened(options, message):
@@ -364,6 +362,18 @@ def test_refusals_come_before_the_grammar_is_opened(options, message):
     Image.new("L", (4, 4)).save("hills.png")
     with pytest.raises(InputError, match=message):
         command.main(["build", "missing.lg", *options.split()], standalone_mode=False)
+
+
+@pytest.mark.parametrize(
+    ("world", "output"), [("old", "old/a.png"), ("hills.png#sea=3", "hills.png")]
+)
+def test_the_terrain_is_no_output(world, output):
+    write_save("old", meadow(size=(16, 16, 16)), "1.16.5")
+    Image.new("L", (4, 4)).save("hills.png")
+    arguments = ["build", write("hut.lg", ON_LAND), "--world", world, "-o", output]
+    before = files_in(".")
+    done = run(*arguments)
+    assert done.returncode == 2 and "is an input" in done.stderr and files_in(".") == before
 
 
 def test_only_a_build_on_land_gets_the_larger_budget(monkeypatch):
