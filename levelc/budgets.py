@@ -12,6 +12,7 @@ from levelc import limits
 
 # In a worker, this holds what tells its parent, which is the one that enforces the budget.
 listeners: list[Callable[[], object]] = []
+_STUDY_SHARE = 0.7
 
 
 class Budget(NamedTuple):
@@ -27,6 +28,10 @@ class Budget(NamedTuple):
             seconds if self.seconds is None else self.seconds,
             megabytes if self.megabytes is None else self.megabytes,
         )
+
+    def study_seconds(self, on_land: bool = False) -> float:
+        """How long a failure may be narrowed down before it is reported."""
+        return _STUDY_SHARE * self.in_force(on_land)[0]
 
 
 def start_on_land() -> None:

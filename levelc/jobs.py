@@ -30,7 +30,6 @@ from levelc.snapshot import Snapshot
 from levelc.workers import ON_LAND, READING
 from levelc.world import World
 
-_STUDY_SHARE = 0.7  # Of the time budget, how long a failure may be studied before it is reported.
 Encoded = tuple[Level, list[bytes]]
 
 
@@ -47,7 +46,7 @@ def _encoded_by_seed(level: Level, encodings: Sequence[Encoding]) -> Encoded:
 class Jobs:
     def __init__(self, budget: Budget) -> None:
         self._start, self._budget = time.monotonic(), budget
-        self._deadline = self._start + _STUDY_SHARE * budget.in_force()[0]
+        self._deadline = self._start + budget.study_seconds()
 
     def build(
         self,
@@ -62,7 +61,7 @@ class Jobs:
         deadline = self._deadline
         if site is not None:
             budgets.start_on_land()
-            deadline = self._start + _STUDY_SHARE * self._budget.in_force(on_land=True)[0]
+            deadline = self._start + self._budget.study_seconds(on_land=True)
         history = history or need_history(encodings)
         level = compiler.build(grammar, seed, given, routes, deadline, site, history)
         return _encoded_by_seed(level, encodings)
