@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from levelc.errors import Unsatisfied
-from levelc.language.program import Demand
+from levelc.language.program import Demand, Placement
 from levelc.level.report import Violation
 from levelc.solve.judge import Failure, Line
 
@@ -24,9 +24,10 @@ def explain(
 ) -> Unsatisfied:
     """`retry` runs every attempt again with only the given lines. It may raise TimeoutError."""
     conflict, hints = list(lines), ["fewer lines may be to blame: time ran out narrowing them down"]
+    met: set[tuple[int, ...]] = set()
     with suppress(TimeoutError):
         # Without a line the drafts come out differently, so start over after each removal.
-        while smaller := _smaller(conflict, failure, retry):
+        while smaller := _smaller(conflict, failure, retry, met):
             conflict, failure = smaller
         hints = [] if len(conflict) == 1 else ["each holds without the other"]
         hints = ["without any one of them, the rest can be met"] if len(conflict) > 2 else hints
@@ -48,14 +49,19 @@ def explain(
 
 
 def _smaller(
-    conflict: list[Line], failure: Failure, retry: Retry
+    conflict: list[Line], failure: Failure, retry: Retry, met: set[tuple[int, ...]]
 ) -> tuple[list[Line], Failure] | None:
-    """A part of the conflict that still fails: the lines that were blamed, or all but one."""
+    """A part of the conflict that still fails. `met` gains the parts that turn out not to."""
     suspects = [line for line in conflict if any(line is blamed for blamed in failure.blamed)]
+    # With no requirement to solve, even forty drafts are quick.
+    places: list[Line] = [line for line in conflict if isinstance(line, Placement)]
+    places *= any(isinstance(line, Placement) for line in suspects)
     all_but_one = (
         [other for other in conflict if other is not line] for line in reversed(conflict)
     )
-    for trial in (suspects, *all_but_one):
-        if 0 < len(trial) < len(conflict) and (failed := retry(trial)):
-            return trial, failed
+    for trial in (places, suspects, *all_but_one):
+        if 0 < len(trial) < len(conflict) and (key := tuple(map(id, trial))) not in met:
+            if failed := retry(trial):
+                return trial, failed
+            met.add(key)
     return None
