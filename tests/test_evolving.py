@@ -3,11 +3,12 @@
 import itertools
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import write
+from conftest import run, write
 from PIL import Image
 
 import levelc
@@ -17,6 +18,7 @@ from levelc.evolution import selection, trials
 from levelc.evolution.breeding import OPERATORS, Mating
 from levelc.evolution.genomes import Genome, Tree
 from levelc.evolution.likeness import likeness, read_target
+from levelc.evolution.locks import contents_of
 from levelc.evolution.reproducing import reproduce
 from levelc.overrides import NO_OVERRIDES
 from levelc.steering import Steering
@@ -259,3 +261,116 @@ def test_a_rebuilt_region_sees_the_evolved_names():
     _, level = tried(grammar := write("names.lg", text), Genome("1", {}, pinned))
     again = rederiving.rebuild(level, "whole_1", "Again", "1", grammar, {}).level
     assert [region.attributes["n"] for region in again.regions] == [999, 999]
+
+
+NOOKS = """
+    param wide = 6 in 6..7
+    param fixed = 1 in 1..1
+    tile rock { solid }
+    level Main size (wide, fixed)
+    Main -> split x { 2: Maybe, 2: region nook { elevate(random(0..999)) }, ~1: rock }
+    Maybe -> elevate(random(0..999)) { region nook nothing | nothing }
+    measure swell = 150%
+"""
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"aim": {"density": 60}}, "is a share, such as 33.3%, so its aim needs a % sign"),
+        ({"aim": {"swell": "60"}}, "needs a % sign"),
+        ({"aim": {"density": "160%"}}, "can't be over 100%"),
+        ({"aim": {"density": "-5%"}}, "never less than 0"),
+        ({"aim": {"loops": "200%"}}, "whole number"),
+        ({"aim": {"loops": 2.5}}, "whole number"),
+        ({"maximize": "density", "vary": "fixed"}, "can only be 1"),
+    ],
+)
+def test_what_a_search_could_never_meet_is_refused(options, message):
+    with pytest.raises(InputError, match=message):
+        levelc.evolve(write("nooks.lg", NOOKS), folder="out", jobs=1, **options)
+    assert not Path("out").exists()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--aim", "density=60"], "needs a % sign"),
+        (["--like", ""], "--like was given nothing"),
+        (["--pick", "1", "--lock", ","], "--lock was given nothing"),
+    ],
+)
+def test_an_option_that_can_have_no_effect_is_refused(options, message):
+    done = run("evolve", write("nooks.lg", NOOKS), "-o", "out", "--jobs", "1", *options)
+    assert done.returncode == 2 and message in done.stderr and not Path("out").exists()
+
+
+def test_an_aim_may_be_a_fraction_or_pass_100_percent_for_a_ratio():
+    for aim in ({"density": 0.6}, {"density": "100%"}, {"swell": "140%"}):
+        found = levelc.evolve(
+            write("nooks.lg", NOOKS), aim=aim, generations=1, population=2, jobs=1
+        )
+        assert found.best.scores.keys() == aim.keys()
+
+
+def test_a_lock_named_again_must_mean_the_same_cells():
+    def breed(pick=(), lock=(), population=6):
+        return levelc.breed(grammar, "hand", pick, lock, population=population, jobs=1)
+
+    def having(sheet, count):
+        return [result.number for result in sheet.results if len(result.regions) == count]
+
+    grammar = write("nooks.lg", NOOKS)
+    first, second, *_ = having(breed(), 1)
+    sheet = breed([first], "nook_1", 12)
+    assert sheet.locked == (f"nook_1 of level {first}, from (2, 0) to (3, 0)",)
+    assert breed(having(sheet, 1)[:1], "nook_1", 2).locked[0].endswith("(2, 0) to (3, 0)")
+    renumbered = having(sheet, 2)[0]
+    with pytest.raises(
+        InputError, match=rf"(?s)not the part that was locked.*--lock {first}:nook_1"
+    ):
+        breed([renumbered], "nook_1")
+    assert breed([renumbered], f"{renumbered}:nook_1", 2).locked[0].endswith("(0, 0) to (1, 0)")
+    with pytest.raises(InputError, match=r"clash: they keep different things at \(2, 0\)"):
+        breed([first], ["nook_1", f"{second}:nook_1"])
+
+
+def test_locks_clash_just_when_no_level_could_keep_both():
+    text = """
+        tile rock { solid }
+        tile moss
+        level Main size (3, 1)
+        Main -> split x { 2: region near_end { Cells }, 1: Cells }
+        Cells -> repeat x 1 { rock | moss | nothing }
+    """
+    level = compiler.build(write("cells.lg", text), "1", {})
+    tiles = [level.setting.tile_numbers[name] for name in ("rock", "moss", "air")]
+    every = [
+        replace(level, grid=np.array(row, np.uint16).reshape(3, 1, 1))
+        for row in itertools.product(tiles, repeat=3)
+    ]
+
+    def kept(part, one):
+        """In a box, moss and air are all one."""
+        row = one.grid.ravel().tolist()
+        return row[:2] if isinstance(part, str) else [tile == tiles[0] for tile in row[1:]]
+
+    locks = list(itertools.product(("near_end_1", ((1, 0, 0), (2, 0, 0))), every[::2]))
+    for pair in itertools.combinations(locks, 2):
+        possible = any(all(kept(p, child) == kept(p, one) for p, one in pair) for child in every)
+        first, second = (contents_of(*lock) for lock in pair)
+        assert (first.clash_with(second) is None) == possible
+        is_same = pair[0][0] == pair[1][0] and kept(*pair[0]) == kept(*pair[1])
+        assert (first.mark == second.mark) == is_same
+
+
+def test_a_run_goes_on_under_a_newer_levelc_if_its_levels_are_the_same(strips):
+    small = {"folder": "run", "population": 2, "jobs": 1}
+    levelc.evolve(strips, generations=1, **small)
+    saved = json.loads(Path("run/run.json").read_text())
+    saved["settings"]["version of levelc"] = "0.2.0"
+    saved["settings"]["grammar"][1]["levelc:gone.lg"] = "0" * 64
+    write("run/run.json", json.dumps(saved))
+    assert len(levelc.evolve(strips, generations=2, **small).log) == 2
+    with pytest.raises(InputError, match="differs in its grammar"):
+        levelc.evolve(write(strips, STRIPS.replace("50%", "40%")), generations=3, **small)

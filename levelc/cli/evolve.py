@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -69,13 +69,18 @@ def evolve(
     from levelc.evolution import runs
     from levelc.evolution.by_hand import breed
 
+    # An unset shell variable leaves these, and the run would go ahead without them.
+    for option, value in {"pick": pick, "lock": lock, **search}.items():
+        texts = [value] if isinstance(value, str) else value if isinstance(value, tuple) else ()
+        if not all(map(runs.listed, texts)):
+            raise InputError(f"--{option} was given nothing")
     by_hand = by_hand or bool(pick or lock)
     folder = folder or f"{Path(grammar).stem}-{'bred' if by_hand else 'evolved'}"
     search = {key: value for key, value in search.items() if value or type(value) is int}
     if by_hand and search:
         option = next(iter(search)).removeprefix("at_")
         raise InputError(f"--{option} doesn't go with choosing by hand")
-    numbers, aims = _numbers(runs.listed(pick)), _aims(search.pop("aim", {}))
+    numbers = _numbers(runs.listed(pick))
     with terminal.progress("breeding") as report:
         shared: dict[str, Any] = {
             "seed": seed,
@@ -90,7 +95,7 @@ def evolve(
             if by_hand:
                 sheet = breed(grammar, folder, numbers, lock, **shared)
             else:
-                found = runs.evolve(grammar, folder=folder, aim=aims, **shared, **search)
+                found = runs.evolve(grammar, folder=folder, **shared, **search)
         except KeyboardInterrupt as interrupt:
             interrupt.add_note("give the same command to go on from here")
             raise
@@ -106,15 +111,6 @@ def _numbers(texts: Sequence[str]) -> list[int]:
         if not re.fullmatch(r"[0-9]{1,9}", text):
             raise InputError(f"`{text}` is not a level's number", hints=["for example: --pick 3,7"])
     return list(map(int, texts))
-
-
-def _aims(typed: Mapping[str, str]) -> dict[str, float]:
-    aims = {}
-    for name, text in typed.items():
-        if not (match := re.fullmatch(r"\s*([-+]?[0-9]*\.?[0-9]+)(%?)\s*", text)):
-            raise InputError(f"`{text}` is not a number", hints=["for example: --aim density=30%"])
-        aims[name] = float(match[1] + "e-2" * len(match[2]))
-    return aims
 
 
 def _show_results(found: Evolution, folder: Path) -> None:
@@ -138,6 +134,8 @@ def _show_sheet(sheet: Sheet, wanted: int) -> None:
     out, results = terminal.console(), sheet.results
     if len(results) < wanted:
         options.complain(f"warning: only {len(results)} of {wanted} new levels were found")
+    for extent in sheet.locked:
+        terminal.say(out, f"every child keeps {extent}")
     having: dict[tuple[str, ...], list[str]] = {}
     for result in results:
         having.setdefault(result.regions, []).append(str(result.number))

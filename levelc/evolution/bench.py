@@ -51,7 +51,8 @@ class Bench:
         """Of genomes that were saved with their fingerprints."""
         trials = self.proven(map(Genome.from_json, saved))
         if [trial.fingerprint for trial in trials] != [entry["fingerprint"] for entry in saved]:
-            raise InputError("the saved run no longer gives the levels that it did")
+            hint = "go on with the version of levelc that began it, or name another folder with -o"
+            raise InputError("the saved run no longer gives the levels that it did", hints=[hint])
         return [Tree(trial.genome, trial.genes) for trial in trials]
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import accumulate, combinations
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,10 +18,12 @@ from levelc.evolution.bench import Bench, bench_for, first_fault
 from levelc.evolution.breeding import OPERATORS, Mating, random_genome
 from levelc.evolution.folder import Folder
 from levelc.evolution.genomes import Genome, Tree
-from levelc.evolution.locks import Lock, Part
+from levelc.evolution.locks import Lock
 from levelc.evolution.parameters import Dial
 from levelc.evolution.runs import Names, Result, check_population, exhibits, listed
 from levelc.evolution.trials import Trial
+from levelc.level.grid import bounds_of
+from levelc.level.model import Json
 from levelc.snapshot import Snapshot, canonical
 from levelc.workers import Budget, Job, run
 
@@ -41,10 +44,14 @@ _ALIKE = 0.12  # The share of their filled cells in which two that look alike ma
 
 
 class Sheet(NamedTuple):
-    """Its `results` are fewer than were asked for if no more kept the locks."""
+    """Its `results` are fewer than were asked for if no more kept the locks.
+
+    `locked` says of each lock which cells it kept.
+    """
 
     path: Path
     results: list[Result]
+    locked: tuple[str, ...] = ()
 
 
 class _Pairing(NamedTuple):
@@ -75,11 +82,14 @@ class _Pairing(NamedTuple):
 def matchmaker(
     bench: Bench,
     parents: Sequence[Tree],
-    locked: Sequence[tuple[Tree, Part]],
+    locks: Sequence[tuple[Lock, Tree]],
     dials: Sequence[Dial],
 ) -> Callable[[Dice], Genome]:
     """What gives a child, or with no parents a new map. The bench then checks the locks."""
-    locks = [(bench.ask("lock", [tree.genome], part)[0], tree) for tree, part in locked]
+    for (first, _), (second, _) in combinations(locks, 2):
+        if reason := first.contents.clash_with(second.contents):
+            message = f"the locks on {first.name} and {second.name} clash: {reason}"
+            raise InputError(message, hints=["no child can keep both, so leave one out"])
     bench.brief = bench.brief._replace(locks=tuple(lock for lock, _ in locks))
     if not parents:
         return partial(random_genome, bench.snapshot.given, dials)
@@ -121,8 +131,10 @@ def breed(
 
     with bench_for(snapshot, None, jobs, budget) as bench:
         trees = dict(zip(needed, bench.trees([levels[n - 1] for n in needed]), strict=True))
-        parents, locked = [trees[n] for n in pick], [(trees[n], id_) for n, id_ in regions]
-        child = matchmaker(bench, parents, locked, dials)
+        locks = [(_lock(bench, levels, number, id_), trees[number]) for number, id_ in regions]
+        for text, (own, _) in zip(listed(lock), locks, strict=True):
+            _check_meaning(bench, store.state, text, pick[0], own)
+        child = matchmaker(bench, [trees[number] for number in pick], locks, dials)
         dice = Dice(seed.encode()).fork("by hand", len(sheets))
         known = [levels[number - 1] for number in needed]
         results = [
@@ -139,7 +151,7 @@ def breed(
         "sheets": [*sheets, {"pick": list(pick), "lock": listed(lock), "levels": len(results)}],
     }
     store.save(state, made)
-    return Sheet(store.path / sheet, results)
+    return Sheet(store.path / sheet, results, tuple(_extent(own) for own, _ in locks))
 
 
 def _region(text: str, pick: Sequence[int]) -> tuple[int, str]:
@@ -149,6 +161,37 @@ def _region(text: str, pick: Sequence[int]) -> tuple[int, str]:
     if number and not (number.isdecimal() and len(number) < 10):
         raise InputError(f"`{text}` is not a lock", hints=["write patch_2, or 7:patch_2"])
     return int(number or pick[0]), region
+
+
+def _lock(bench: Bench, levels: Sequence[Json], number: int, region: str) -> Lock:
+    genome, name = Genome.from_json(levels[number - 1]), f"{region} of level {number}"
+    lock: Lock = bench.ask("lock", [genome], region, name)[0]
+    return lock
+
+
+def _check_meaning(bench: Bench, state: Json, text: str, number: int, lock: Lock) -> None:
+    """Regions are numbered by where they are, so a child may give a kept one's id to another."""
+    ends = accumulate(sheet["levels"] for sheet in state["sheets"])
+    sheet = next(sheet for sheet, end in zip(state["sheets"], ends, strict=True) if number <= end)
+    earlier = (_region(other, sheet["pick"]) for other in sheet["lock"])
+    kept = {
+        owner: _lock(bench, state["levels"], owner, id_) for owner, id_ in earlier if id_ == text
+    }
+    if kept and all(other.contents.mark != lock.contents.mark for other in kept.values()):
+        owner, before = next(iter(kept.items()))
+        raise InputError(
+            f"in level {number}, `{text}` is not the part that was locked when it was bred",
+            hints=[
+                f"to keep {_extent(before)}, give --lock {owner}:{text}",
+                f"to keep {_extent(lock)}, give --lock {number}:{text}",
+            ],
+        )
+
+
+def _extent(lock: Lock) -> str:
+    size, cells, *_ = lock.contents
+    low, high = (corner[: 2 + (size[2] > 1)] for corner in bounds_of(cells, size))
+    return f"{lock.name}, from {low} to {high}"
 
 
 def _look_alike(first: Trial, second: Trial) -> bool:
@@ -170,6 +213,7 @@ def brood_of(
     brood: list[Trial] = []
     twins: list[Trial] = []  # Which fill the places that are left.
     faults, tried = [], 0
+    kept: list[tuple[bool, ...]] = []
     while len(brood) < wanted and tried < _TRIES * wanted:
         if tried >= _CHOOSY_TRIES * wanted and len(brood) + len(twins) >= wanted:
             break
@@ -179,7 +223,9 @@ def brood_of(
         for trial in bench.trials(fresh.values()):
             if isinstance(trial, LevelcError):
                 faults.append(trial)
-            elif trial.keeps_locks and len(brood) < wanted:
+                continue
+            kept.append(trial.locks_kept)
+            if all(trial.locks_kept) and len(brood) < wanted:
                 look = (trial.fingerprint, canonical(trial.genome.given))
                 if look not in looks:
                     is_twin = known and any(_look_alike(trial, other) for other in brood)
@@ -193,6 +239,10 @@ def brood_of(
         hints = ["the grammar may leave nothing to chance"]
         if bench.brief.locks:
             hints = [
+                *(
+                    f"{sum(k[n] for k in kept)} of the {len(kept)} that built kept {lock.name}"
+                    for n, lock in enumerate(bench.brief.locks)
+                ),
                 "lock less",
                 "a step over the whole level, such as `erode`, changes every region",
             ]

@@ -23,6 +23,16 @@ def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:16]
 
 
+def _binding(name: str, setting: Any) -> Any:
+    """A run may go on under a newer levelc. `Bench.trees` sees that its levels are the same."""
+    match name, setting:
+        case "version of levelc", _:
+            return None
+        case "grammar", [root, dict(digests)]:
+            return root, {file: d for file, d in digests.items() if not file.startswith(BUNDLED)}
+    return setting
+
+
 class Folder:
     """`state` is what was last saved. `settings` are what a run must share to go on from it."""
 
@@ -53,7 +63,7 @@ class Folder:
         if saved["checksum"] != digest(canonical([saved["files"], saved["state"]])):
             raise InputError(f"{source.name} is damaged, or has been edited", hints=[_ELSEWHERE])
         for name, value in self._settings.items():
-            if (old := saved["settings"].get(name)) != value:
+            if _binding(name, old := saved["settings"].get(name)) != _binding(name, value):
                 was = "" if name == "grammar" else f" (it had {canonical(old):.200})"
                 raise InputError(
                     f"{self.path} holds a run that differs in its {name}{was}",

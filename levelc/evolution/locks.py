@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,8 +12,8 @@ import numpy as np
 from levelc.errors import InputError, suggest_or_list
 from levelc.evolution.genomes import Genome, Tree, parent_of
 from levelc.expand.canvas import Canvas
-from levelc.level.grid import Array, Vec, cell_at
-from levelc.level.model import Level
+from levelc.level.grid import Array, Vec, cell_at, coordinates, position
+from levelc.level.model import Level, Tile
 from levelc.semantic.naming import Ids
 from levelc.semantic.surveying import places_of
 
@@ -29,31 +29,79 @@ def region_ids(level: Level) -> dict[str, int]:
     return {place.id: place.number for place in places_of(level, Ids())}
 
 
-def _contents(level: Level, cells: Array, is_box: bool) -> str:
-    """A box is drawn round a shape, so whatever is merely placed or strewn in it may change."""
-    loose = is_box and not level.is_deep
-    names = ["" if loose and tile.is_scenery else tile.name for tile in level.setting.tiles]
-    tiles = [names[number] for number in level.grid.flat[cells].tolist()]
-    held = set(() if is_box else cells.tolist())
-    entities = sorted(e for e in level.entities if cell_at(e.at, level.size) in held)
-    x, y, z = np.unravel_index(cells, level.size)
-    plan = (x, y if level.size[2] == 1 else z)
-    heights = None if level.heights is None else level.heights[plan].tolist()
-    return hashlib.sha256(repr((tiles, entities, heights)).encode()).hexdigest()
+def is_strewn(tile: Tile, level: Level) -> bool:
+    """A box is drawn round a shape, so a lock on one lets such a tile change for another."""
+    return tile.is_scenery and not level.is_deep
+
+
+class Contents(NamedTuple):
+    """What is in some cells. `tiles` has a number for each one's name, the same in any level."""
+
+    size: Vec
+    cells: Array
+    is_box: bool
+    tiles: Array
+    is_strewn: Array
+    heights: Array
+    entities: Mapping[int, str]  # By cell. A box holds none, and lets any come and go.
+
+    @classmethod
+    def of(cls, level: Level, cells: Array, is_box: bool) -> Contents:
+        tiles, there = level.setting.tiles, level.grid.flat[cells]
+        digests = b"".join(hashlib.sha256(tile.name.encode()).digest()[:8] for tile in tiles)
+        strewn = np.array([is_strewn(tile, level) for tile in tiles])
+        heights = np.zeros(len(cells), "<i4")
+        if level.heights is not None:
+            x, y, z = np.unravel_index(cells, level.size)
+            heights[:] = level.heights[x, y if level.size[2] == 1 else z]
+        kinds = {cell_at(at, level.size): kind for kind, at in level.entities if not is_box}
+        entities = {
+            cell: kinds[cell] for cell in np.intersect1d(cells, list(kinds)).astype(int).tolist()
+        }
+        codes = np.frombuffer(digests, "<u8")[there]
+        return cls(level.size, cells, is_box, codes, strewn[there], heights, entities)
+
+    @property
+    def mark(self) -> str:
+        """Equal if the same places must hold the same things, whatever the size of the level."""
+        at = coordinates(self.cells, self.size).astype("<i4")
+        tiles = self.tiles * ~(self.is_strewn & self.is_box)
+        entities = sorted((position(cell, self.size), k) for cell, k in self.entities.items())
+        parts = at.tobytes(), tiles.tobytes(), self.heights.tobytes(), repr(entities).encode()
+        return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
+
+    def clash_with(self, other: Contents) -> str | None:
+        """Why no level can hold both, if none can."""
+        if self.size != other.size:
+            return "their levels differ in size"
+        shared, own, theirs = np.intersect1d(
+            self.cells, other.cells, assume_unique=True, return_indices=True
+        )
+        differs = self.tiles[own] != other.tiles[theirs]
+        if self.is_box or other.is_box:
+            differs &= ~(self.is_strewn[own] & other.is_strewn[theirs])
+        else:
+            unlike = {cell for cell, _ in self.entities.items() ^ other.entities.items()}
+            differs |= np.isin(shared, list(unlike))
+        differs |= self.heights[own] != other.heights[theirs]
+        if not differs.any():
+            return None
+        at = position(int(shared[differs][0]), self.size)
+        return f"they keep different things at {at[: 2 + (self.size[2] > 1)]}"
 
 
 class Lock(NamedTuple):
     """`nodes` has the subtrees inside the region, then the rolls over it, then those beside it."""
 
-    size: Vec
-    cells: Array
-    is_box: bool
-    contents: str
+    name: str
+    contents: Contents
     nodes: tuple[list[str], list[str], list[str]]
 
     def holds(self, level: Level) -> bool:
-        fits = level.size == self.size
-        return fits and _contents(level, self.cells, self.is_box) == self.contents
+        size, cells, is_box, *_ = self.contents
+        return level.size == size and not self.contents.clash_with(
+            Contents.of(level, cells, is_box)
+        )
 
     def restored(self, genome: Genome, parent: Tree, owner: Tree, reach: float) -> Genome:
         """With the dice that made the region put back. Only `holds` can say that this worked.
@@ -71,6 +119,8 @@ def _cells_of(part: Part, level: Level) -> Array:
     if not isinstance(part, str):
         inside = np.zeros(level.size, dtype=bool)
         inside[tuple(slice(max(0, a), max(0, b + 1)) for a, b in zip(*part, strict=True))] = True
+        if not inside.any():
+            raise InputError("the locked box lies outside the level")
         return np.flatnonzero(inside)
     if part not in (ids := region_ids(level)):
         hints = suggest_or_list(part, ids) or ("name some cells with `region` in the grammar",)
@@ -78,10 +128,15 @@ def _cells_of(part: Part, level: Level) -> Array:
     return level.regions[ids[part]].cells
 
 
-def lock_of(part: Part, level: Level, world: World, streams: Iterable[Stream]) -> Lock:
-    cells, canvas = _cells_of(part, level), Canvas(world)
+def contents_of(part: Part, level: Level) -> Contents:
+    return Contents.of(level, np.unique(_cells_of(part, level)), not isinstance(part, str))
+
+
+def lock_of(part: Part, name: str, level: Level, world: World, streams: Iterable[Stream]) -> Lock:
+    """`name` is what messages call it."""
+    contents, canvas = contents_of(part, level), Canvas(world)
     locked = np.zeros(level.grid.size, dtype=bool)
-    locked[cells] = True
+    locked[contents.cells] = True
     near = locked.reshape(level.size)
     for axis in range(3):
         steps = np.arange(level.size[axis])
@@ -104,5 +159,4 @@ def lock_of(part: Part, level: Level, world: World, streams: Iterable[Stream]) -
             over.append(stream.path)
         elif any(near.flat[copy].any() for copy in copies):
             beside.append(stream.path)
-    is_box = not isinstance(part, str)
-    return Lock(level.size, cells, is_box, _contents(level, cells, is_box), (inside, over, beside))
+    return Lock(name, contents, (inside, over, beside))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import math
+import re
 import runpy
 import traceback
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -13,6 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from levelc import files
+from levelc.analysis.measures import MEASURES, OF_GROUND
 from levelc.errors import InputError, LevelcError, suggest_or_list
 from levelc.evolution.selection import Costs
 from levelc.level.model import Level
@@ -21,6 +23,22 @@ from levelc.snapshot import digest
 MAXIMIZE, MINIMIZE, AIM = "maximize", "minimize", "aim"
 LIKENESS = "likeness"
 ScoreFunction = Callable[[Level], Any]
+_WHOLE_NUMBERS = ("loops", "ledges", "route_length")
+
+
+class Percentage(float):
+    """A target that was written with a % sign."""
+
+
+def target_of(aim: float | str) -> float:
+    """From a number, or from text such as "30%"."""
+    if not isinstance(aim, str):
+        if not math.isfinite(aim):
+            raise InputError("a measure can only aim at a number")
+        return float(aim)
+    if not (match := re.fullmatch(r"\s*([-+]?[0-9]{0,20}\.?[0-9]{1,20})(%?)\s*", aim)):
+        raise InputError(f"`{aim}` is not a number", hints=["for example: --aim density=30%"])
+    return Percentage(f"{match[1]}e-2") if match[2] else float(match[1])
 
 
 class Objective(NamedTuple):
@@ -35,6 +53,25 @@ class Objective(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.way} {self.name}" + f"={self.target:g}" * (self.way == AIM)
+
+
+def check_aim(aim: Objective, is_share: bool, score: float) -> None:
+    """Refuse a target that the measure's unit rules out. `score` is one that a level had."""
+    name, target = aim.name, aim.target
+    is_built_in = name in MEASURES or (is_share and name in OF_GROUND)
+    # A grammar's own percentage may be a ratio, which can pass 100%.
+    if is_share and target > 1 and (is_built_in or not isinstance(target, Percentage)):
+        example = f"{100 * score:.3g}%"
+        if isinstance(target, Percentage) or target > 100:
+            raise InputError(f"`{name}` is a share, such as {example}, so it can't be over 100%")
+        raise InputError(
+            f"`{name}` is a share, such as {example}, so its aim needs a % sign",
+            hints=[f"write --aim {name}={target:g}%, or in Python {target / 100:g}"],
+        )
+    if is_built_in and target < 0:
+        raise InputError(f"`{name}` is never less than 0")
+    if name in _WHOLE_NUMBERS and (target % 1 or isinstance(target, Percentage)):
+        raise InputError(f"`{name}` is a whole number, such as {score:g}, so its aim must be one")
 
 
 def objectives_of(stated: Sequence[Objective], scores: Iterable[str]) -> list[Objective]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import csv
 import io
-import math
 import os
 from collections.abc import Callable, Mapping, Sequence
 from itertools import count
@@ -26,6 +25,7 @@ from levelc.evolution.objectives import (
     Objective,
     ScoreFunction,
     Scorer,
+    target_of,
 )
 from levelc.evolution.search import Generation, Search
 from levelc.evolution.selection import require_pymoo
@@ -76,7 +76,7 @@ def evolve(
     *,
     maximize: Names = (),
     minimize: Names = (),
-    aim: Mapping[str, float] | None = None,
+    aim: Mapping[str, float | str] | None = None,
     like: api.Name | Level | None = None,
     score: str | ScoreFunction | None = None,
     vary: Names | None = None,
@@ -97,12 +97,10 @@ def evolve(
     check_population(population)
     if not 1 <= generations <= limits.GENERATIONS:
         raise InputError(f"the number of generations must be from 1 to {limits.GENERATIONS:,}")
-    if not all(map(math.isfinite, (aim or {}).values())):
-        raise InputError("a measure can only aim at a number")
     stated = [
         *(Objective(name, MAXIMIZE) for name in listed(maximize)),
         *(Objective(name, MINIMIZE) for name in listed(minimize)),
-        *(Objective(name, AIM, float(value)) for name, value in (aim or {}).items()),
+        *(Objective(name, AIM, target_of(value)) for name, value in (aim or {}).items()),
     ]
     name, given, seed = os.fspath(grammar), api.typed(params), canonical_seed(str(seed))
     snapshot: Snapshot = run(Job("snapshot", (name, given)), budget)

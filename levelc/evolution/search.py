@@ -12,7 +12,7 @@ from levelc.evolution.bench import Bench, first_fault
 from levelc.evolution.breeding import OPERATORS, Mating, random_genome
 from levelc.evolution.credit import Credit
 from levelc.evolution.genomes import Candidate, Genome, Tree
-from levelc.evolution.objectives import Objective, Scorer, costs_of, objectives_of
+from levelc.evolution.objectives import AIM, Objective, Scorer, check_aim, costs_of, objectives_of
 from levelc.evolution.parameters import Dial
 from levelc.evolution.selection import Costs, dominates, ranked
 from levelc.evolution.trials import Trial
@@ -130,6 +130,8 @@ class Search:
         scores = {name: score for name, score in trial.scores.items() if score is not None}
         for name in (name for name in trial.scores if name not in scores):
             return InputError(f"the measure `{name}` has no meaning for these levels")
+        for aim in (objective for objective in self._objectives if objective.way == AIM):
+            check_aim(aim, aim.name in trial.shares, scores[aim.name])
         if self._scorer:
             assert trial.level
             if (own := self._scorer(trial.level)) is None:

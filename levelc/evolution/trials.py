@@ -47,6 +47,7 @@ class Brief(NamedTuple):
 class Trial(NamedTuple):
     """`genome` has only the overrides that were used. A score that has no meaning is None.
 
+    `shares` names the scores that are percentages.
     `glance` has a number for each of some cells, which is 0 for air and for mere scenery.
     """
 
@@ -54,7 +55,8 @@ class Trial(NamedTuple):
     genes: dict[str, Gene]
     fingerprint: str
     scores: dict[str, float | None]
-    keeps_locks: bool
+    shares: frozenset[str]
+    locks_kept: tuple[bool, ...]
     level: Level | None
     glance: Array
 
@@ -105,9 +107,10 @@ def trial(brief: Brief, genome: Genome) -> Trial:
     scores = {name: (f := figures[name]) and six_decimals(f) for name in brief.measures}
     if brief.target:
         scores[LIKENESS] = likeness(level, _target(brief.target))
-    keeps_locks = all(lock.holds(level) for lock in brief.locks)
+    shares = frozenset(name for name, figure in figures.items() if figure and figure.is_share)
+    kept = tuple(lock.holds(level) for lock in brief.locks)
     sent = level if brief.wants_level else None
-    return Trial(genome, genes, level.fingerprint, scores, keeps_locks, sent, _glance(level))
+    return Trial(genome, genes, level.fingerprint, scores, shares, kept, sent, _glance(level))
 
 
 def portrait(grammar: str, genome: Genome, with_regions: bool) -> Portrait:
@@ -119,9 +122,9 @@ def portrait(grammar: str, genome: Genome, with_regions: bool) -> Portrait:
     return Portrait(Encoding("png").encode(level), tuple(ids), chart)
 
 
-def lock(grammar: str, genome: Genome, part: Part) -> Lock:
+def lock(grammar: str, genome: Genome, part: Part, name: str) -> Lock:
     built, steering = _built(grammar, genome)
-    return lock_of(part, built.level, built.world, steering.streams())
+    return lock_of(part, name, built.level, built.world, steering.streams())
 
 
 def target(grammar: str, like: str | Level) -> Target:
@@ -150,4 +153,7 @@ def terms(
     for line in lint.grammar.varied if vary is None else ():
         varied |= {name: expr.span for name, expr in line.fields.items() if name not in given}
     names = Names(lint, given, Dice(b"1"))
-    return [goal for goal, _ in goals], [dial_for(*entry, names) for entry in varied.items()]
+    dials = [dial_for(*entry, names) for entry in varied.items()]
+    for dial in (dial for dial in dials if dial.sides == 1 and vary):
+        raise InputError(f"`{dial.name}` can only be {dial.start}, so varying it has no effect")
+    return [goal for goal, _ in goals], dials
