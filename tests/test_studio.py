@@ -71,6 +71,10 @@ def words(page):
     return page.locator(".card footer span").all_text_contents()
 
 
+def thumbnails(page):
+    return page.eval_on_selector_all(".card img[src]", "all => all.map((image) => image.src)")
+
+
 def shows(page, seeds=(1, 2, 3, 4), **given):
     wanted = [built(seed, **given).words for seed in seeds]
     until(lambda: words(page) == wanted and page.locator("#status.ready").count())
@@ -103,8 +107,9 @@ def click_cell(page, level, x, y):
 
 
 def download(page, format):
+    page.click("#download")
     with page.expect_download() as started:
-        page.select_option("#download", format)
+        page.click(f"#formats [name={format}]")
     return started.value.suggested_filename, Path(started.value.path()).read_bytes()
 
 
@@ -115,12 +120,14 @@ def test_a_save_changes_the_levels_and_an_error_leaves_the_last_good_ones(visit)
     before = words(page)
     write("rocks.lg", ROCKS.replace("2..3", "2"))
     shows(page)
-    assert (good := words(page)) != before
+    assert words(page) != before
+    good = thumbnails(page)
     write("rocks.lg", "// Rocks.\nRock -> box(1, 1) surfcae")
     page.wait_for_selector("#fault:has-text('2 | Rock -> box(1, 1) surfcae')")
-    assert words(page) == good and page.locator(".card img[src]").count() == 4
+    assert words(page) == ["out of date"] * 4 and thumbnails(page) == good
     page.click(".card .open")
     page.wait_for_selector("#panel .verdict")
+    assert not page.locator(".verdict.holds").count() and page.is_disabled("#download")
     write("rocks.lg", ROCKS)
     draws(page, levelc.render(built()))
     page.wait_for_selector("#fault", state="hidden")
@@ -221,11 +228,20 @@ def test_a_voxel_level_can_be_turned_sliced_and_asked_about(visit):
 
 def test_every_format_is_a_download_or_says_why_not(visit):
     page, level = visit(YARD, "count=1&open=0"), built()
-    page.wait_for_selector("#download:enabled option[value=png]", state="attached")
-    offered = page.eval_on_selector_all(
-        "#download optgroup option", "all => all.map((o) => o.value)"
+    page.click("#download")
+    until(lambda: not page.locator("#formats [data-state=untried]").count())
+    states = page.eval_on_selector_all(
+        "#formats button", "all => all.map((b) => [b.name, b.dataset.state])"
     )
-    assert sorted(offered) == sorted(FORMATS.keys() - {"world"})
+    assert sorted(dict(states)) == sorted(FORMATS.keys() - {"world"})
+    for format, state in states:
+        if state == "unsuited":
+            with pytest.raises(levelc.InputError) as caught:
+                Encoding(format, path="out").contents(level)
+            page.hover(f"#formats [name={format}]")
+            assert caught.value.diagnostic.message in page.inner_text("#format-note")
+    assert {"mario", "schem", "dot"} < {format for format, state in states if state == "unsuited"}
+    page.keyboard.press("Escape")
     for format in ("png", "json", "txt", "html"):
         assert download(page, format) == (f"main-1.{format}", Encoding(format).encode(level))
     assert download(page, "gif")[1].startswith(b"GIF89a")
@@ -234,15 +250,6 @@ def test_every_format_is_a_download_or_says_why_not(visit):
         assert [packed.read(name) == Path(name).read_bytes() for name in packed.namelist()] == [
             True
         ] * 2
-    greyed = page.eval_on_selector_all("#download :disabled", "all => all.map((o) => o.value)")
-    assert "schem" in greyed
-    for format in greyed:
-        with pytest.raises(levelc.InputError):
-            Encoding(format, path="out").contents(level)
-    page.select_option("#download", "mario")
-    page.wait_for_selector("#fault:has-text('Mario')")
-    write("main.lg", YARD + "require count(spike) > 0")
-    page.wait_for_selector("#fault:has-text('count(spike)')")
 
 
 def test_a_level_is_played_at_once_and_follows_saves(visit):
@@ -357,3 +364,185 @@ def test_it_fits_a_laptop_and_half_of_one(visit, size):
             )
         )
     assert page.locator("#picture").bounding_box()["width"] > 0.5 * size[0]
+
+
+def hold_builds(page):
+    """Until the function that it returns is called."""
+    held = []
+    page.route("**/page/build", lambda route: held.append(route))
+
+    def release():
+        until(lambda: page.evaluate("1") and held)
+        page.unroute("**/page/build")
+
+    return release
+
+
+def set_parameter(page, name, value):
+    page.fill(f"[name={name}]", str(value))
+    page.keyboard.press("Enter")
+
+
+def lock_nook(page, number):
+    page.click(f".card:nth-child({number}) .open")
+    page.evaluate("location.hash += '&at=2,5,0'")
+    page.click("#panel li:has-text('nook_1') .lock")
+    page.wait_for_selector("#panel li:has-text('nook_1') .lock[aria-pressed=true]")
+    until(lambda: page.get_attribute("#mark-lock", "d"))
+    page.click("#close")
+
+
+def test_a_place_line_that_falls_short_is_blamed_alone_and_shown(visit):
+    page = visit(YARD + "place 20 powerup on ground and y == 1 apart 4", "count=1")
+    with pytest.raises(levelc.Unsatisfied) as caught:
+        built()
+    page.click("text=Show the nearest miss")
+    page.wait_for_selector(".verdict.fails:has-text('place 20 powerup')")
+    assert page.text_content("#fault-text").strip() == str(caught.value)
+    assert [span.line for span in caught.value.diagnostic.spans] == [12]
+    Path("miss.json").write_bytes(download(page, "json")[1])
+    miss = levelc.load("miss.json")
+    placed = [at for kind, at in miss.entities if kind == "powerup"]
+    assert page.inner_text(".verdict.fails li").startswith(f"only {len(placed)} of 20 placed")
+    assert page.locator(".verdict.holds").count() == 2 and not miss.report.ok
+    draws(page, levelc.render(miss, ["violations"]))
+
+
+def test_an_old_level_never_passes_for_the_new_one(visit):
+    page = visit(YARD, "count=1&open=0")
+    page.wait_for_selector(".verdict.holds")
+
+    def is_marked_as_old(notice):
+        page.wait_for_selector(f"#notice:has-text('{notice}')")
+        assert page.is_disabled("#download") and not page.locator(".verdict.holds").count()
+        assert "levelc build" not in page.inner_text("#panel") and words(page) != [built().words]
+
+    page.click("#pick")
+    release = hold_builds(page)
+    set_parameter(page, "wide", 20)
+    is_marked_as_old("Building")
+    assert page.is_disabled("#breed")
+    release()
+    assert json.loads(download(page, "json")[1])["size"][0] == 20
+    set_parameter(page, "wide", 2)
+    is_marked_as_old("Out of date")
+    page.click("[aria-label='Reset wide']")
+    page.wait_for_selector(".verdict.holds")
+    assert page.inner_text("#notice") == ""
+
+
+def test_warnings_are_shown_and_a_line_that_was_not_judged_has_no_tick(visit):
+    text = YARD + "prefer reachable(powerup)"
+    text += "\npattern Moss\n  | H H | -> | # # |\nMaybe -> rewrite(Moss) | nothing"
+    shows(page := visit(text.replace("split x", "Maybe split x"), "count=6"), range(1, 7))
+    warned = [seed for seed in range(1, 7) if built(seed).warnings]
+    names = ", ".join(f"Seed {seed}" for seed in warned)
+    assert 0 < len(warned) < 6 and f"warning in {names}: " in page.inner_text("#fault")
+    page.click(f".card:nth-child({warned[0]}) .open")
+    assert page.text_content("#fault-text").strip() == "\n".join(built(warned[0]).warnings)
+    assert page.inner_text(".verdict.idle").strip().endswith("not judged: there is no `powerup`")
+    assert page.locator(".verdict.holds").count() == 2
+    write("main.lg", YARD + "require reachable(powerup)")
+    page.click("text=Show the nearest miss")
+    page.wait_for_selector(".verdict.fails:has-text('not judged: there is no `powerup`')")
+
+
+def test_back_during_an_error_keeps_the_last_good_pictures(visit):
+    shows(page := visit(YARD, "count=2"), (1, 2))
+    first = thumbnails(page)
+    page.click("#later")
+    shows(page, (3, 4))
+    write("main.lg", YARD + "}")
+    page.wait_for_selector("#fault")
+    page.go_back()
+    until(lambda: thumbnails(page) == first)
+    assert words(page) == ["out of date"] * 2
+
+
+def test_a_seed_that_ends_in_1_is_kept_whole(visit):
+    shows(page := visit(YARD, "count=2&seed=cup 1"), ("cup 1", "cup 2"))
+    page.click("#later")
+    page.click("#earlier")
+    shows(page, ("cup 1", "cup 2"))
+
+
+def test_a_lock_is_outlined_and_says_when_it_lapses_clashes_or_is_off(visit):
+    text = YARD.replace("y == 1 apart", "y == 1 not in nook apart")
+    shows(page := visit(text))
+    other = next(n for n in (2, 3, 4) if (built(n).grid[:5] != built().grid[:5]).any())
+    lock_nook(page, 1)
+    box = page.eval_on_selector(
+        ".card path", "p => (({ x, y, width, height }) => [x, y, width, height])(p.getBBox())"
+    )
+    assert box == [0, 0, 5 / 16, 1]
+    lock_nook(page, other)
+    page.wait_for_selector(f".troubled:has-text('Clashes with nook_1 of Seed {other}')")
+    assert page.is_disabled("#breed")
+    page.click(f".card:nth-child({other}) .star")
+    page.wait_for_selector(f"#locks .off:has-text('Seed {other}'):has-text('starred again')")
+    page.click("#breed")
+    page.wait_for_selector(f"#fault:has-text('1 lock stayed behind: nook_1 of Seed {other}')")
+
+    # The nook lies at the left, so a wider level holds the same one, and a shifted one doesn't.
+    set_parameter(page, "wide", 18)
+    page.wait_for_selector("#status.ready")
+    until(lambda: page.get_attribute(".card path", "d"))
+    write("main.lg", text.replace("5: region", "1: nothing, 5: region"))
+    page.wait_for_selector(".troubled:has-text('nook_1 of Parent 1'):has-text('No longer applies')")
+    assert page.is_disabled("#breed") and not page.get_attribute(".card path", "d")
+    write("main.lg", text)
+    page.wait_for_selector("#breed:enabled")
+    assert page.inner_text("#locks li .name") == "nook_1 of Parent 1"
+    page.click("#unbreed")
+    page.wait_for_selector("#fault:has-text('1 lock stayed behind')")
+
+
+def test_a_box_lock_lapses_when_the_width_moves_its_part(visit):
+    page = visit(YARD, "count=4&open=0&at=15,1,0")
+    page.click(".write .lock")
+    page.wait_for_selector("#locks li")
+    page.route("**/page/locks", lambda route: None)  # The server must not rely on the page.
+    set_parameter(page, "wide", 22)
+    page.click("#breed")
+    page.wait_for_selector("#fault:has-text('of Seed 1 no longer applies')")
+
+
+def test_a_double_click_does_one_thing(visit):
+    shows(page := visit(YARD, "count=4&picks=0"))
+    asked = []
+    page.on("request", lambda sent: asked.append(sent.url.rpartition("/")[2]))
+    page.dblclick("#breed")
+    page.wait_for_selector("#unbreed")
+    assert asked.count("breed") == 1
+    page.wait_for_selector("#status.ready")
+    page.hover(".card:nth-child(2) .open")
+    for count in (1, 2):
+        page.mouse.down(click_count=count)
+        page.mouse.up(click_count=count)
+        page.wait_for_selector("#panel .verdict")
+    page.click("#close")
+    assert "why" not in asked
+
+
+@pytest.mark.parametrize("width", [1366, 683])
+def test_no_control_moves(visit, width):
+    page = visit(YARD, "count=4&open=0&at=2,5,0")
+    page.set_viewport_size({"width": width, "height": 768})
+    page.wait_for_selector("#status.ready")
+    page.wait_for_selector(".lock")
+
+    def places():
+        controls = (
+            ":is(#side, nav, #tools, #timeline) :is(button, input, select):not(#locks *, #unbreed)"
+        )
+        return page.eval_on_selector_all(
+            controls, "all => all.map((c) => c.getBoundingClientRect().toJSON())"
+        )
+
+    before = places()
+    page.click("#panel li .lock")
+    page.wait_for_selector("#locks li")
+    assert places() == before
+    set_parameter(page, "wide", 2)
+    page.wait_for_selector("#fault")
+    assert places() == before

@@ -9,15 +9,10 @@ from levelc.errors import InputError
 from levelc.evolution.bench import bench_for
 from levelc.evolution.by_hand import brood_of, matchmaker
 from levelc.evolution.genomes import Tree
-from levelc.evolution.locks import Part
-from levelc.level.grid import vec
 from levelc.level.model import Json
+from levelc.studio.locking import part_of
 from levelc.studio.making import genome_of
 from levelc.workers import Budget, Job, run
-
-
-def _part(sent: Json) -> Part:
-    return sent if isinstance(sent, str) else (vec(sent[0]), vec(sent[1]))
 
 
 def breed(grammar: str, asked: Json, budget: Budget, jobs: int, check: Callable[[], None]) -> Json:
@@ -31,7 +26,14 @@ def breed(grammar: str, asked: Json, budget: Budget, jobs: int, check: Callable[
         bench.meanwhile = check
         parents = bench.proven(genomes)
         trees = [Tree(parent.genome, parent.genes) for parent in parents]
-        locked = [(trees[int(lock["parent"])], _part(lock["part"])) for lock in asked["locks"]]
+        locked = []
+        for sent in asked["locks"]:
+            tree = trees[int(sent["parent"])]
+            (lock,) = bench.ask("lock", [tree.genome], part_of(sent["part"]), sent["name"])
+            if lock.contents.mark != sent["mark"]:
+                message = f"the lock on {lock.name} no longer applies, as its cells have changed"
+                raise InputError(message, hints=["undo the change, or remove the lock"])
+            locked.append((lock, tree))
         child = matchmaker(bench, trees, locked, dials)
         known = [{**p.genome.to_json(), "fingerprint": p.fingerprint} for p in parents]
         dice = Dice(asked["seed"].encode())

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from levelc.errors import InputError
 from levelc.formats import FORMATS, Encoding, format_for
-from levelc.formats.html_file import obstacle
 from levelc.level.model import Level
 
 OFFERED = [name for name in FORMATS if name != "world"]  # Which is a copy of a user's save.
+_LONGEST_PART = 100  # Of a file's name.
 _ENDINGS = {
     "heightmap": ".height.png",
     "raw": ".r16",
@@ -38,6 +38,7 @@ class File(NamedTuple):
     name: str
     media_type: str
     content: bytes
+    note: str = ""  # What the command would say on writing it.
 
 
 def offered(format: str) -> str:
@@ -48,35 +49,26 @@ def offered(format: str) -> str:
     return chosen
 
 
-def suitable(level: Level) -> list[str]:
-    """The formats for its kind of level. One may still object to something in it."""
-    is_flat, is_minecraft = level.size[2] == 1, bool(level.setting.minecraft)
-    conditions = {
-        ("txt", "tmx", "tmj", "ldtk"): is_flat,
-        ("html",): not obstacle(level),
-        ("mario",): is_flat and not level.setting.top_down and not is_minecraft,
-        ("heightmap", "raw", "glb"): not is_flat or level.heights is not None,
-        ("schem", "schem3", "nbt", "mcg", "chronicle"): is_minecraft,
-        ("dot",): bool(level.connections),
-        ("graph",): bool(level.regions),
-    }
-    unsuited = [name for names, holds in conditions.items() if not holds for name in names]
-    return [name for name in OFFERED if name not in unsuited]
+def _stem(level: Level) -> str:
+    """Named as the command would name it. Bred levels share their seeds, so they go by words."""
+    recipe = level.recipe or {}
+    grammar = re.sub(r"\W+", "-", recipe.get("grammar", "level"))[:_LONGEST_PART]
+    if "code" in recipe:
+        seed = Encoding("json", path="{seed}").for_seed(recipe["seed"]).path
+        if seed and len(seed.encode()) <= _LONGEST_PART:
+            return f"{grammar}-{seed}"
+    return f"{grammar}-{level.words.replace(' ', '-')}"
 
 
 def file_of(level: Level, format: str) -> File:
-    """A format of several files comes as a zip."""
-    recipe, format = level.recipe or {}, offered(format)
-    # Bred levels share their seeds.
-    tag = recipe["seed"] if "code" in recipe else level.words
-    stem = re.sub(r"\W+", "-", f"{recipe.get('grammar', 'level')}-{tag}")[:100]
+    """A format of several files comes as a zip. One that doesn't suit the level raises why."""
+    stem, format = _stem(level), offered(format)
     encoding = Encoding(format, path=(name := stem + _ENDINGS.get(format, f".{format}")))
-    contents = encoding.contents(level)
+    contents, note = encoding.contents(level), encoding.note(level) or ""
     if len(contents) == 1:
-        return File(
-            name, _MEDIA_TYPES.get(Path(name).suffix, "application/octet-stream"), *contents
-        )
+        media_type = _MEDIA_TYPES.get(Path(name).suffix, "application/octet-stream")
+        return File(name, media_type, contents[0], note)
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for path, content in zip(encoding.paths, contents, strict=True):
             archive.writestr(str(path), content)
-    return File(f"{stem}.{format}.zip", "application/zip", packed.getvalue())
+    return File(f"{stem}.{format}.zip", "application/zip", packed.getvalue(), note)

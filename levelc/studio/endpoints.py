@@ -56,6 +56,7 @@ class Endpoints:
             "/page/grammar": self._describe,
             "/page/build": self._build,
             "/page/breed": self._breed,
+            "/page/locks": self._locks,
             **{f"/page/{{id}}/{v}": partial(self._look, v) for v in ("picture", "why", "step")},
         }
         return [
@@ -68,7 +69,8 @@ class Endpoints:
     async def _service(self, verb: str, request: Request) -> Response:
         """Even the body is opened only in a worker, as it may hold a large level."""
         body, crew = await _body(request, limits.LEVEL_FILE_BYTES), self._crew
-        file = await crew.run(request, crew.builds, f"service.{verb}", self._grammar, body)
+        arguments = (body, crew.budget.study_seconds()) if verb == "build" else (body,)
+        file = await crew.run(request, crew.builds, f"service.{verb}", self._grammar, *arguments)
         return Response(file.content, media_type=file.media_type)
 
     async def _asked(self, request: Request, kind: str) -> dict[str, Any]:
@@ -99,8 +101,9 @@ class Endpoints:
         if summary := shelf.summary(key):
             return JSONResponse(summary)
         path = shelf.vacancy()
+        arguments = self._grammar, asked, path, crew.budget.study_seconds()
         try:
-            made = await crew.run(request, crew.builds, "making.make", self._grammar, asked, path)
+            made = await crew.run(request, crew.builds, "making.make", *arguments)
         except BaseException:
             shelf.discard(path)
             raise
@@ -120,8 +123,15 @@ class Endpoints:
         headers = {
             "Content-Security-Policy": "frame-ancestors 'self'",
             "X-File-Name": quote(file.name),
+            "X-File-Note": quote(file.note),
         }
         return Response(file.content, headers=headers, media_type=file.media_type)
+
+    async def _locks(self, request: Request) -> Response:
+        asked, crew = await self._asked(request, "locks"), self._crew
+        locks = [(self._shelf.path(lock["id"]), lock["part"]) for lock in asked["locks"]]
+        found = await crew.run(request, crew.looks, "locking.survey", locks, asked.get("view"))
+        return JSONResponse(found)
 
     async def _breed(self, request: Request) -> Response:
         from levelc.studio.breeding import breed

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from levelc.errors import Span
-from levelc.evolution.locks import region_ids
+from levelc.evolution.locks import is_strewn, region_ids
 from levelc.expand.choice import EITHER, OPTIONAL, SPARE
 from levelc.level.grid import Array, Vec, bounds_of, cell_at
-from levelc.level.history import ENTITY, HEIGHT, PLACE, RULE, TILE, Deed, History, Option
+from levelc.level.history import ENTITY, HEIGHT, PLACE, RULE, TILE, Deed, History, Option, Stroke
 from levelc.level.model import Json, Level
-from levelc.level.selection import ONE
+from levelc.level.selection import AIR, ONE
 from levelc.pictures.viewers import Viewer
 from levelc.studio.reasons import broken_without
 
@@ -33,6 +33,10 @@ _SOLVER = {
 }
 
 
+def _head(text: str) -> str:
+    return text if len(text) <= _CONTEXT else f"{text[:_CONTEXT]}…"
+
+
 def _line(span: Span) -> Json:
     """The line on which a span starts, cut into what is before it, in it and after it."""
     text, start = span.source.text, span.start - span.column + 1
@@ -41,7 +45,7 @@ def _line(span: Span) -> Json:
     parts = text[start : span.start].lstrip(), text[span.start : middle], text[middle:end].rstrip()
     return {
         "place": f"{Path(span.source.name).name}:{span.line}",
-        "parts": [parts[0][-_CONTEXT:], parts[1][:_CONTEXT], parts[2][:_CONTEXT]],
+        "parts": [_head(parts[0][::-1])[::-1], _head(parts[1]), _head(parts[2])],
     }
 
 
@@ -73,7 +77,7 @@ def account(deed: Deed, level: Level, viewer: Viewer) -> dict[str, Json]:
     chain = [
         {
             "rule": cause.rule,
-            "values": {name: value[:_CONTEXT] for name, value in cause.values.items()},
+            "values": {name: _head(value) for name, value in cause.values.items()},
             "line": _line(span),
             "box": None if cause.box == whole else cause.box,
             "outline": viewer.box(*cause.box) if cause.box else None,
@@ -101,11 +105,17 @@ def _box(cells: Array, level: Level) -> tuple[Vec, Vec] | None:
     return None if any(w and b - a == side - 1 for w, a, b, side in ends) else (low, high)
 
 
-def _writes(level: Level, history: History, cell: int, viewer: Viewer) -> Iterator[Json]:
+def _writes(
+    level: Level,
+    history: History,
+    cell: int,
+    strokes: Sequence[tuple[Deed, Stroke, Any]],
+    viewer: Viewer,
+) -> Iterator[Json]:
     """Last first. Of each layer, the last that stands is what is there."""
     numbers = {deed: number for number, deed in enumerate(history.steps, 1)}
     settled, earlier = set[str](), 0
-    for deed, (layer, _, _, originals), value in history.at(cell):
+    for deed, (layer, _, _, originals), value in strokes:
         fate = "left out" if not deed.stands else "covered" if layer in settled else "here"
         # The one change that comes after the rules: half a door, bed or tall plant is removed.
         if fate == "here" and layer == TILE and value != level.grid.flat[cell] == level.setting.air:
@@ -113,6 +123,9 @@ def _writes(level: Level, history: History, cell: int, viewer: Viewer) -> Iterat
         settled |= {layer} if deed.stands else set()
         if (earlier := earlier + (fate != "here")) > _MOST_EARLIER and fate != "here":
             continue
+        tile = history.start.setting.tiles[value] if layer == TILE and fate == "here" else None
+        # A lock on a box lets these change, so it would keep everything but the thing itself.
+        is_loose = layer == ENTITY or (tile and is_strewn(tile, level) and tile.name != AIR)
         is_copy = originals is not None and cell not in originals
         own = [s.cells if s.originals is None else s.originals for s in deed.strokes]
         cells = np.concatenate([stroke.cells for stroke in deed.strokes])
@@ -124,7 +137,7 @@ def _writes(level: Level, history: History, cell: int, viewer: Viewer) -> Iterat
             "mirrored": is_copy,
             "step": numbers.get(deed),
             "outline": viewer.around(piece),
-            "box": None if layer == ENTITY else _box(piece, level),
+            "box": None if is_loose else _box(piece, level),
         }
 
 
@@ -133,6 +146,8 @@ def why(level: Level, at: Vec, viewer: Viewer) -> Json:
     assert history
     inside = {number for number, region in enumerate(level.regions) if cell in region.cells}
     ids = region_ids(level) if inside else {}
+    strokes = list(history.at(cell))
+    writes = list(_writes(level, history, cell, strokes, viewer))
     return {
         "at": at,
         "position": np.add(at, level.origin).tolist()[: 3 if level.is_deep else 2],
@@ -146,5 +161,6 @@ def why(level: Level, at: Vec, viewer: Viewer) -> Json:
             for id, number in ids.items()
             if number in inside
         ],
-        "writes": list(_writes(level, history, cell, viewer)),
+        "writes": writes,
+        "unlisted": len(strokes) - len(writes),
     }

@@ -17,7 +17,7 @@ from levelc.pictures.viewers import Viewer, viewer_for
 from levelc.studio import explaining
 from levelc.studio.downloads import File, file_of
 
-_PIXELS = limits.PICTURE_PIXELS // 5
+PIXELS = limits.PICTURE_PIXELS // 5
 
 
 @lru_cache(maxsize=1)
@@ -27,7 +27,7 @@ def _loaded(path: Path) -> Level:
     return level
 
 
-def _level(path: Path) -> Level:
+def level_at(path: Path) -> Level:
     if (level := _loaded(path)).base:
         budgets.start_on_land()
     return level
@@ -35,12 +35,12 @@ def _level(path: Path) -> Level:
 
 @lru_cache(maxsize=1)
 def _viewer(path: Path, view: str | None) -> Viewer:
-    return viewer_for(_level(path), view, _PIXELS)
+    return viewer_for(level_at(path), view, PIXELS)
 
 
 @lru_cache(maxsize=1)
 def _moment(path: Path, step: int | None) -> Moment:
-    level = _level(path)
+    level = level_at(path)
     assert level.history
     if step is None:
         return Moment(level, None, np.arange(0))
@@ -48,13 +48,13 @@ def _moment(path: Path, step: int | None) -> Moment:
 
 
 def picture(path: Path, look: Json) -> bytes:
-    level, shown = _level(path), _moment(path, look.get("step")).level
+    level, shown = level_at(path), _moment(path, look.get("step")).level
     overlays = look.get("overlays", ()) if shown is level else ()
     return as_png(_viewer(path, look.get("view")).picture(shown, overlays, look.get("height")))
 
 
 def step(path: Path, look: Json) -> Json:
-    level, (_, deed, cells) = _level(path), _moment(path, look.get("step"))
+    level, (_, deed, cells) = level_at(path), _moment(path, look.get("step"))
     viewer = _viewer(path, look.get("view"))
     if deed is None:
         return None
@@ -63,7 +63,7 @@ def step(path: Path, look: Json) -> Json:
 
 def why(path: Path, look: Json) -> Json:
     """Of the cell `at` some position, or else of the one at a `point` of the picture."""
-    level, viewer = _level(path), _viewer(path, look.get("view"))
+    level, viewer = level_at(path), _viewer(path, look.get("view"))
     shown, height = _moment(path, look.get("step")).level, look.get("height")
     point = look.get("point", (0.5, 0.5))
     at = vec(look["at"]) if "at" in look else viewer.cell_at(shown, height, *point)
@@ -73,4 +73,4 @@ def why(path: Path, look: Json) -> Json:
 
 
 def file(path: Path, format: str) -> File:
-    return file_of(_level(path), format)
+    return file_of(level_at(path), format)

@@ -4,24 +4,21 @@ from __future__ import annotations
 
 import pickle
 import time
-from dataclasses import replace
 from pathlib import Path
 
 from PIL import Image
 
 from levelc import compiler
-from levelc.errors import InputError, Unsatisfied
+from levelc.errors import Unsatisfied
 from levelc.evolution import records
 from levelc.evolution.genomes import Genome
-from levelc.finishing import assembled
 from levelc.formats.html_file import obstacle
-from levelc.generate import generate
 from levelc.level.model import Json, Level
 from levelc.pictures.picture import as_data_url
 from levelc.pictures.viewers import viewer_for
 from levelc.steering import Steering
-from levelc.studio.downloads import suitable
-from levelc.studio.service import STUDY_SECONDS
+from levelc.studio.errors import NoLayout
+from levelc.studio.misses import nearest_miss
 
 _THUMBNAIL = (1280, 640)
 _MOST_VIOLATIONS = 20
@@ -41,47 +38,26 @@ def _unpinned(genome: Genome) -> Genome:
     return genome._replace(overrides=genome.overrides._replace(drafts={}))
 
 
-def _built(grammar: str, genome: Genome) -> Level:
+def _built(grammar: str, genome: Genome, deadline: float) -> Level:
     """A bred level is tied to one draft. If an edit has spoilt that, the others get their turn."""
     is_pinned = bool(genome.overrides.drafts)
-    deadline = time.monotonic() + (0 if is_pinned else STUDY_SECONDS)
+    until = time.monotonic() if is_pinned else deadline
     try:
-        arguments = genome.seed, genome.given, False, deadline, None, _steering(genome)
+        arguments = genome.seed, genome.given, False, until, None, _steering(genome)
         return compiler.build_in_full(grammar, *arguments, history=True).level
-    except Unsatisfied:
+    except Unsatisfied as error:
         if not is_pinned:
-            raise
-    return _built(grammar, _unpinned(genome))
-
-
-def _nearest_miss(grammar: str, genome: Genome) -> Level:
-    """What comes of taking the lines to blame as `prefer`s. No recipe would give it."""
-    seed = compiler.canonical_seed(genome.seed)
-    program = compiler.program_of(grammar, seed, genome.given, None, _steering(_unpinned(genome)))
-    if program.names.is_endless:
-        raise InputError("an endless level has no requirements to miss")
-    hard = tuple(demand.requirement for demand in program.demands)
-    while True:
-        try:
-            outcome = generate(program, time.monotonic() + STUDY_SECONDS, logged=True)
-            break
-        except Unsatisfied as error:
-            firm = [n for n, demand in enumerate(program.demands) if not demand.requirement.soft]
-            if not (
-                blamed := [n for n in firm if program.demands[n].span in error.diagnostic.spans]
-            ):
+            message, spans, hints, trace, _ = error.diagnostic
+            if any(line.span in spans for _, line in compiler.open_grammar(grammar).grammar.lines):
                 raise
-            for number in blamed:
-                soft = hard[number]._replace(soft=True)
-                program.demands[number] = program.demands[number]._replace(requirement=soft)
-    level = assembled(*outcome, routes=False)
-    verdicts = {
-        name: verdict._replace(soft=requirement.soft)
-        for (name, verdict), requirement in zip(
-            level.report.requirements.items(), hard, strict=True
-        )
-    }
-    return replace(level, requirements=hard, report=level.report._replace(requirements=verdicts))
+            raise NoLayout(message, spans, hints, trace) from None
+    return _built(grammar, _unpinned(genome), deadline)
+
+
+def _missed(grammar: str, genome: Genome, blamed: Json, deadline: float) -> Level:
+    seed, steering = compiler.canonical_seed(genome.seed), _steering(_unpinned(genome))
+    program = compiler.program_of(grammar, seed, genome.given, None, steering)
+    return nearest_miss(program, [(line["file"], line["line"]) for line in blamed], deadline)
 
 
 def _overlays(level: Level) -> list[str]:
@@ -98,10 +74,13 @@ def _overlays(level: Level) -> list[str]:
     return [name for name, something in shows.items() if something]
 
 
-def make(grammar: str, asked: Json, path: Path) -> Json:
-    """Puts the level in a file, and returns what the page shows of it."""
-    genome = genome_of(asked)
-    level = _nearest_miss(grammar, genome) if asked.get("relaxed") else _built(grammar, genome)
+def make(grammar: str, asked: Json, path: Path, study_seconds: float) -> Json:
+    """Puts the level, or with `blamed` its nearest miss, in a file. Returns what the page shows."""
+    deadline = time.monotonic() + study_seconds
+    genome, blamed = genome_of(asked), asked.get("blamed")
+    level = (
+        _missed(grammar, genome, blamed, deadline) if blamed else _built(grammar, genome, deadline)
+    )
     assert level.history
     steps, viewer = len(level.history.steps), viewer_for(level, pixels=500_000)
     thumbnail = viewer.picture(level)
@@ -117,7 +96,8 @@ def make(grammar: str, asked: Json, path: Path) -> Json:
         "drafts": level.report.attempts,
         "requirements": [
             {
-                **verdict._asdict(),
+                **verdict.to_json(),
+                "fails": verdict.fails,
                 "count": len(verdict.violations),
                 "violations": [(v.message, v.at) for v in verdict.violations[:_MOST_VIOLATIONS]],
             }
@@ -129,6 +109,5 @@ def make(grammar: str, asked: Json, path: Path) -> Json:
         "bottom": level.origin[1],
         "overlays": _overlays(level),
         "unplayable": obstacle(level),
-        "formats": suitable(level),
         "overrides": (level.recipe or asked)["overrides"],
     }

@@ -40,4 +40,5 @@ def broken_without(level: Level, option: Option) -> list[Verdict]:
             verdicts.append(compiler.judged(draft)[1].values())
         except LevelcError:
             return []
-    return [undone for made, undone in zip(*verdicts, strict=True) if made.ok and not undone.ok]
+    pairs = zip(*verdicts, strict=True)
+    return [undone for made, undone in pairs if undone.violations and not made.violations]

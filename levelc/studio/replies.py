@@ -9,6 +9,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from levelc.errors import LevelcError
+from levelc.studio.errors import NoLayout
 
 # By exit status.
 _KINDS = {1: (422, "unsatisfied"), 2: (400, "input"), 3: (503, "budget"), 4: (500, "internal")}
@@ -31,6 +32,8 @@ def refusal(status: int, message: str) -> Response:
 
 
 async def on_fault(request: Request, fault: Exception) -> Response:
+    if isinstance(fault, NoLayout):
+        return _reply(422, "no layout", fault)
     if isinstance(fault, LevelcError):
         return _reply(*_KINDS[fault.exit_status], fault)
     if isinstance(fault, HTTPException):

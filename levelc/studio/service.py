@@ -22,8 +22,6 @@ from levelc.studio.asking import read
 from levelc.studio.downloads import OFFERED, File, file_of, offered
 from levelc.version import VERSION
 
-STUDY_SECONDS = 4  # How long a failure may be narrowed down while somebody waits.
-
 
 def describe(grammar: str, given: Mapping[str, str]) -> Json:
     """Defaults and ranges may depend on the parameters that are given, if those can be used."""
@@ -63,7 +61,8 @@ def _saved(data: Json) -> Level:
     return json_file.decode(Source("the level", json.dumps(data)))
 
 
-def build(grammar: str, body: bytes) -> File:
+def build(grammar: str, body: bytes, study_seconds: float) -> File:
+    deadline = time.monotonic() + study_seconds
     asked = read(body, "build")
     format = offered(asked.get("format", "json"))
     site = site_of(None, [*map(int, asked["area"])] if "area" in asked else None, None)
@@ -72,7 +71,7 @@ def build(grammar: str, body: bytes) -> File:
         asked["seed"],
         asked["parameters"],
         asked.get("routes", False),
-        time.monotonic() + STUDY_SECONDS,
+        deadline,
         site,
         history=format == "gif",
     )

@@ -5,6 +5,7 @@ const VIEWS = ["se", "sw", "nw", "ne", "top"];
 const whole = (text) => (/^-?\d{1,9}$/.test(text) ? Number(text) : null);
 const list = (text) => text.split(",").filter(Boolean);
 const wholes = (text) => list(text).map(whole).filter((n) => n !== null);
+const isLock = (lock) => Number.isInteger(lock?.index) && Boolean(lock.part);
 
 // For each key: its default, and how to read it.
 const KEYS = {
@@ -22,7 +23,7 @@ const KEYS = {
 };
 
 // Besides those: `parameters` that are set, by name; the `brood`, if bred levels are shown in
-// place of seeds; and `locks`, each with the `index` of its level, its `part` and a `label`.
+// place of seeds; and `locks`, as locks.js describes them.
 export const state = {};
 export const CLOSED = { open: null, relaxed: false, step: null, at: null };
 let onChange = () => {};
@@ -57,7 +58,8 @@ async function read() {
   found.parameters = Object.fromEntries(set.map(([key, value]) => [key.slice(2), value]));
   try {
     const [brood, locks] = query.has("bred") ? await unpack(query.get("bred")) : [null, []];
-    Object.assign(found, { brood: brood && [...brood].slice(0, 2 * MOST_LEVELS), locks: [...locks] });
+    Object.assign(found, { brood: brood && [...brood].slice(0, 2 * MOST_LEVELS), locks: locks.filter(isLock) });
+    isWhole = found.locks.length === locks.length;
   } catch {
     isWhole = false;
   }

@@ -1,45 +1,37 @@
-// Favourites, locks, and asking for their children.
+// Favourites, and asking for their children.
 
 import { CLOSED, change, state } from "./address.js";
-import { byId, make } from "./dom.js";
+import { byId, counted } from "./dom.js";
 import { tell } from "./faults.js";
-import { genomes, inForce, nameOf, work } from "./levels.js";
+import { genomes, inForce, isCurrent, nameOf, work } from "./levels.js";
+import { hasTroubledLock, locksInForce, nameOfLock } from "./locks.js";
 import { ask } from "./server.js";
 
 let running = null;
-let shownLocks = null;
-const without = (items, item) => items.filter((other) => other !== item);
 const picks = () => state.picks.filter((index) => work.slots[index]);
 
+// Its locks stay, and come back into force with its star.
 export function togglePick(index) {
-  if (!state.picks.includes(index)) return change({ picks: [...state.picks, index] });
-  change({ picks: without(state.picks, index), locks: state.locks.filter((l) => l.index !== index) });
+  const others = state.picks.filter((other) => other !== index);
+  change({ picks: others.length < state.picks.length ? others : [...others, index] });
 }
 
-// A part is a region's id, or two corners.
-export function lockOn(index, part) {
-  return state.locks.find((lock) => lock.index === index && `${lock.part}` === `${part}`);
-}
-
-export function toggleLock(index, part, label) {
-  if (lockOn(index, part)) return change({ locks: without(state.locks, lockOn(index, part)) });
-  const locks = [...state.locks, { index, part, label }];
-  change({ locks, picks: [...new Set([...state.picks, index])] });
+// For when a new page has no place for some locks.
+export function leftBehind(names) {
+  const text = `warning: ${counted(names.length, "lock")} stayed behind: ${names.join(", ")}`;
+  return names.length ? [`${text}\n  = hint: the browser's Back button returns there`] : [];
 }
 
 // The favourites stay at the head of the next generation, and so do their locks.
 async function breed() {
   const [chosen, all, parameters] = [picks(), genomes(), inForce(state.parameters)];
-  const overrides = (index) => work.slots[index].level?.overrides ?? all[index].overrides; // As they were used.
-  const parents = chosen.map((index) => ({ ...all[index], overrides: overrides(index) }));
-  const locks = state.locks
-    .filter((lock) => chosen.includes(lock.index))
-    .map((lock) => ({ ...lock, index: chosen.indexOf(lock.index) }));
+  const parents = chosen.map((index) => ({ ...all[index], overrides: work.slots[index].level.overrides })); // As they were used.
   const count = Math.max(3, state.count - parents.length);
-  const asked = { parents, parameters, count, seed: `${Math.random()}` };
-  asked.locks = locks.map(({ index, part }) => ({ parent: index, part }));
-  const { signal } = (running = new AbortController());
+  const sent = (lock) => ({ parent: chosen.indexOf(lock.index), part: lock.part, mark: lock.mark ?? "", name: nameOfLock(lock) });
+  const asked = { parents, parameters, count, seed: `${Math.random()}`, locks: locksInForce().map(sent) };
+  const kept = locksInForce();
   change(CLOSED);
+  const { signal } = (running = new AbortController());
   tell(null);
   try {
     const children = await ask("/page/breed", asked, signal);
@@ -48,13 +40,16 @@ async function breed() {
     const entry = (genome, index) =>
       ({ ...genome, parameters: Object.fromEntries(own(genome)), isParent: index < parents.length });
     const brood = [...parents, ...children].map(entry);
-    const kept = [...new Set(locks.map((lock) => lock.index))];
+    const locks = kept.map((lock) => ({ ...lock, index: chosen.indexOf(lock.index) }));
+    const isKept = ({ index, mark }) => kept.some((lock) => lock.index === index && lock.mark === mark);
+    const warnings = leftBehind(state.locks.filter((lock) => !isKept(lock)).map(nameOfLock));
     const open = chosen.includes(state.open) ? chosen.indexOf(state.open) : null;
     running = null;
-    change({ brood, locks, picks: kept, open, relaxed: false }, true);
+    change({ brood, locks, picks: [...new Set(locks.map((lock) => lock.index))], open, relaxed: false }, true);
     if (children.length < count) {
-      tell({ text: `warning: only ${children.length} of ${count} children were new and kept every lock` });
+      warnings.push(`warning: only ${children.length} of ${count} children were new${locks.length ? " and kept every lock" : ""}`);
     }
+    if (warnings.length) tell({ text: warnings.join("\n") });
   } catch (fault) {
     running = null;
     tell(signal.aborted ? null : fault);
@@ -65,18 +60,18 @@ export const isBreeding = () => running !== null;
 export const stopBreeding = () => running?.abort();
 
 export function showBreeding() {
-  const count = picks().length;
+  const chosen = picks();
+  const unbuilt = chosen.filter((index) => !isCurrent(work.slots[index]));
+  const failed = unbuilt.filter((index) => !work.slots[index].waiting);
   const hint = "Star your favourites. To keep a part, open a level, click it and lock it.";
-  byId("picked").textContent = count ? picks().map(nameOf).join(", ") : hint;
-  byId("breed").textContent = running ? "Stop" : count ? `Breed from ${count}` : "Breed";
-  byId("breed").disabled = !count && !running;
+  const name = (index) => `${nameOf(index)}${failed.includes(index) ? " (not built)" : ""}`;
+  byId("picked").textContent = chosen.map(name).join(", ") || hint;
+  const obstacle = !chosen.length ? "Star a level first"
+    : unbuilt.length ? "Every favourite must be built first"
+    : hasTroubledLock() ? "A lock can't be kept" : "";
+  const textContent = running ? "Stop" : chosen.length ? `Breed from ${chosen.length}` : "Breed";
+  Object.assign(byId("breed"), { textContent, disabled: !running && Boolean(obstacle), title: running ? "" : obstacle });
   byId("unbreed").hidden = !state.brood;
-  if (shownLocks === (shownLocks = JSON.stringify(state.locks))) return;
-  const chip = ({ index, part, label }) => {
-    const onclick = () => toggleLock(index, part, label);
-    return make("button", { title: `Locked in ${nameOf(index)}. Click to unlock.`, onclick }, `${label} ×`);
-  };
-  byId("locks").replaceChildren(...state.locks.map(chip));
 }
 
 byId("breed").onclick = () => (running ? stopBreeding() : breed());

@@ -21,4 +21,7 @@ export function fill(field, value) {
   if (!field.matches("input:focus:not([type=range])")) field.value = value;
 }
 
+// For an SVG path. Points are in shares of a picture's width and height.
+export const pathOf = (polygons) => polygons.map((points) => `M${points.join("L")}Z`).join("");
+
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;

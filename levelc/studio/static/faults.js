@@ -1,8 +1,8 @@
-// The banner that shows the error or the warnings that matter most just now.
+// The banner that shows the error that matters most just now, and the levels' warnings.
 
-import { change, state } from "./address.js";
+import { CLOSED, change, state } from "./address.js";
 import { byId, make } from "./dom.js";
-import { nameOf, work } from "./levels.js";
+import { isCurrent, nameOf, work } from "./levels.js";
 
 let told = null;
 let shown = null;
@@ -18,33 +18,48 @@ export function forgetTold() {
   told = null;
 }
 
-function foremost() {
+function failure() {
   if (work.fault) return { text: work.fault.text };
-  if (told) return { text: told.text, action: ["Dismiss", () => tell(null)] };
   const isOpen = Boolean(work.slots[state.open]);
   // An old error stays only until a new level arrives, so that the banner doesn't blink.
   const hasNews = work.slots.some((slot) => !slot.waiting);
   const index = isOpen ? state.open : work.slots.findIndex((slot) => slot.fault && !(slot.waiting && hasNews));
-  const fault = work.miss.fault ?? work.slots[index]?.fault;
-  if (fault) {
-    const show = () => change({ open: index, relaxed: true, tab: "inspect", overlays: ["violations"] }, true);
-    const offers = fault.kind === "unsatisfied" && !state.relaxed;
-    const isAlone = !isOpen && work.slots.some((slot) => !slot.fault && !slot.waiting);
-    const whole = isAlone ? fault.text.replace("error:", () => `error in ${nameOf(index)}:`) : fault.text;
-    const text = whole.replace(/\n.*= hint: to see it, .*/, ""); // The button does that.
-    return { text, action: offers && ["Show the nearest miss", show] };
-  }
-  const warnings = (isOpen ? [work.slots[index]] : work.slots).flatMap((s) => s.level?.warnings ?? []);
-  return warnings.length ? { text: [...new Set(warnings)].join("\n") } : null;
+  const { fault, waiting } = (work.miss.fault ? work.miss : work.slots[index]) ?? {};
+  if (!fault) return null;
+  const show = () => change({ ...CLOSED, open: index, relaxed: true, tab: "inspect", overlays: ["violations"] }, true);
+  const offers = fault.kind === "unsatisfied" && !state.relaxed;
+  const isAlone = !isOpen && work.slots.some((slot) => !slot.fault && !slot.waiting);
+  const whole = isAlone ? fault.text.replace("error:", () => `error in ${nameOf(index)}:`) : fault.text;
+  const text = whole.replace(/\n.*= hint: to see it, .*/, ""); // The button does that.
+  return { text, action: offers && ["Show the nearest miss", show], isOld: waiting };
+}
+
+// Those of the levels in view. One that only some of them have says which.
+function warnings() {
+  const open = work.slots[state.open] && (state.relaxed ? work.miss : work.slots[state.open]);
+  const hasNews = work.slots.some(isCurrent);
+  const isShown = (slot) => isCurrent(slot) || (slot.waiting && !slot.fault && (open || !hasNews));
+  const slots = (open ? [open] : work.slots).filter((slot) => slot.level && !work.fault && isShown(slot));
+  return [...new Set(slots.flatMap(({ level }) => level.warnings))].map((warning) => {
+    const having = slots.filter(({ level }) => level.warnings.includes(warning));
+    const names = () => `warning in ${having.map((slot) => nameOf(work.slots.indexOf(slot))).join(", ")}:`;
+    return { text: having.length < slots.length ? warning.replace("warning:", names) : warning, isOld: !having.some(isCurrent) };
+  });
 }
 
 export function showFault() {
-  const { text, action } = foremost() ?? {};
+  const answer = told && { text: told.text, action: ["Dismiss", () => tell(null)] };
+  const notices = [answer, failure(), ...warnings()].filter(Boolean);
+  const [text, action] = [notices.map((notice) => notice.text).join("\n"), notices[0]?.action];
   byId("fault").hidden = !text;
+  byId("fault").classList.toggle("stale", notices.every(({ isOld }) => isOld));
   byId("fault-action").hidden = !action;
   if (action) [byId("fault-action").textContent, byId("fault-action").onclick] = action;
   if (!text || shown === (shown = text)) return;
-  byId("fault").classList.toggle("warning", text.startsWith("warning"));
-  const line = (words) => (/^(error|warning)/.test(words) ? make("b", {}, `${words}\n`) : `${words}\n`);
+  byId("fault").classList.toggle("warning", !/^error/m.test(text));
+  const line = (words) => {
+    const [kind] = words.match(/^(error|warning|note)/) ?? [];
+    return kind ? make(`b.${kind}`, {}, `${words}\n`) : `${words}\n`;
+  };
   byId("fault-text").replaceChildren(...text.split("\n").map(line));
 }

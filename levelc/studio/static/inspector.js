@@ -5,7 +5,8 @@ import { togglePick } from "./breeding.js";
 import { byId, counted, make, press } from "./dom.js";
 import { showDownloads } from "./downloads.js";
 import { tell } from "./faults.js";
-import { nameOf, work } from "./levels.js";
+import { isCurrent, nameOf, work } from "./levels.js";
+import { outlinesIn } from "./locks.js";
 import { reportPanel, stepPanel, whyPanel } from "./panel.js";
 import { ask } from "./server.js";
 import { mark, onPoint, showPicture, showWhole } from "./stage.js";
@@ -27,9 +28,11 @@ class Question {
     if (this.busy || this.wanted === this.answered) return;
     const asked = this.wanted;
     this.busy = true;
-    const answer = await ask(`/page/${level.id}/${this.verb}`, look).catch(tell);
+    // The server may have let go of a level that is out of date.
+    const complain = (fault) => void (isCurrent(shownSlot()) && current().id === level.id && tell(fault));
+    const answer = await ask(`/page/${level.id}/${this.verb}`, look).catch(complain);
     if (this.wanted) {
-      Object.assign(this, { answered: asked, answer, look });
+      Object.assign(this, { answered: asked, answer, look, level });
       await this.onAnswer(answer);
     }
     this.busy = false;
@@ -37,13 +40,14 @@ class Question {
   }
 }
 
-const picture = new Question("picture", (answer) => answer && showPicture(URL.createObjectURL(answer.blob)));
+const picture = new Question("picture", (answer) => showPicture(answer ? URL.createObjectURL(answer.blob) : picture.level.thumbnail));
 const [why, account] = [new Question("why"), new Question("step")];
 let opened = null;
 let described = [];
 let running = null;
 
-const current = () => (state.relaxed ? work.miss : work.slots[state.open])?.level;
+const shownSlot = () => (state.relaxed ? work.miss : work.slots[state.open]);
+const current = () => shownSlot()?.level;
 const stepOf = (level) => (state.step !== null && state.step <= level.steps ? state.step : null);
 
 function goToStep(step) {
@@ -68,7 +72,7 @@ function showTools(level) {
     press(button, !button.disabled && state.overlays.includes(button.name));
   }
   byId("solid").hidden = !level?.heights;
-  byId("timeline").hidden = !level;
+  byId("timeline").style.visibility = level ? "" : "hidden";
   if (!level) return;
   if (level.heights) {
     const [min, max] = level.heights;
@@ -82,6 +86,7 @@ function showTools(level) {
   if (step === null) run(false);
   Object.assign(byId("step"), { max: level.steps + 1, value: step ?? level.steps + 1 });
   byId("step-value").value = step === null ? counted(level.steps, "step") : `step ${step} of ${level.steps}`;
+  byId("step-value").style.width = `${9 + 2 * `${level.steps}`.length}ch`; // So that the slider keeps its length.
   byId("step-run").textContent = running ? "❚❚" : "▶";
 }
 
@@ -101,12 +106,17 @@ function showWorkbench(level) {
   mark("cell", why.answer?.outline);
   mark("step", account.answer?.outline);
   showTools(level);
-  const parts = [level, why.answer, account.answered, state.locks];
+  const locked = state.relaxed || look?.step !== null ? [] : outlinesIn(state.open, "outline");
+  mark("lock", locked);
+  const isFresh = isCurrent(shownSlot());
+  const canLock = isFresh && !state.relaxed && why.level?.id === level?.id;
+  byId("panel").classList.toggle("stale", !isFresh);
+  const parts = [level?.id, isFresh, canLock, why.answer, account.answered, JSON.stringify([state.locks, locked])];
   if (parts.every((part, index) => part === described[index])) return;
   described = parts;
-  const panel = why.answer ? whyPanel(why.answer)
+  const panel = why.answer ? whyPanel(why.answer, canLock)
     : account.answered ? stepPanel(account.answer, account.look.step)
-    : level ? reportPanel(level) : [];
+    : level ? reportPanel(level, isFresh) : [];
   byId("panel").replaceChildren(...panel.filter(Boolean));
   mark("hover");
 }
@@ -138,12 +148,21 @@ function showPlayer(level) {
   old.replaceWith(frame);
 }
 
+function noticeOf({ level, waiting }) {
+  if (waiting && !work.fault) {
+    const task = state.relaxed ? "Finding the nearest miss…" : "Building…";
+    return level ? `${task} This is the one from before.` : task;
+  }
+  if (level) return "Out of date: this is the last level that was built.";
+  return state.relaxed ? "No nearest miss was found." : "No level was built.";
+}
+
 export function showInspector() {
   const slot = work.slots[state.open];
   const level = slot ? current() : null;
   byId("inspector").hidden = !slot;
   byId("grid").hidden = Boolean(slot);
-  if (opened !== (opened = slot?.identity)) {
+  if (opened !== (opened = JSON.stringify([slot?.identity, state.relaxed, Boolean(level)]))) {
     run(false);
     showWhole();
     picture.answered = null;
@@ -153,14 +172,20 @@ export function showInspector() {
   byId("workbench").hidden = plays;
   showPlayer(plays ? level : null);
   showWorkbench(plays ? null : level);
+  const isFresh = Boolean(slot) && isCurrent(shownSlot());
+  showDownloads(isFresh ? level : null);
   if (!slot) return;
-  const isMiss = state.relaxed && (level?.requirements.some(({ count }) => count) ?? true);
-  byId("title").textContent = `${nameOf(state.open)}${isMiss ? ", the nearest miss" : ""}`;
+  byId("inspector").classList.toggle("stale", !isFresh);
+  const notice = byId("notice");
+  const holder = byId(plays ? "bar" : "stage");
+  if (notice.parentNode !== holder) holder.append(notice);
+  notice.textContent = isFresh ? "" : noticeOf(shownSlot());
+  notice.className = shownSlot().waiting && !work.fault ? "busy" : "bad";
+  byId("title").textContent = byId("title").title = `${nameOf(state.open)}${state.relaxed ? ", the nearest miss" : ""}`;
   press(byId("pick"), state.picks.includes(state.open));
   press(byId("tab-inspect"), !plays);
   press(byId("tab-play"), plays);
   Object.assign(byId("tab-play"), { disabled: !level || Boolean(level.unplayable), title: level?.unplayable ?? "" });
-  showDownloads(level);
 }
 
 function close() {
@@ -183,7 +208,7 @@ onPoint(async (point) => {
   if (!level || point.some((share) => share < 0 || share > 1)) return change({ at: null });
   run(false);
   const found = await ask(`/page/${level.id}/why`, { ...lookAt(level), point }).catch(tell);
-  change({ at: found?.at ?? null });
+  if (current() === level) change({ at: found?.at ?? null });
 });
 addEventListener("pointerup", (event) => setTimeout(handKeysToPlayer, 0, event));
 byId("close").onclick = close;
@@ -203,6 +228,7 @@ byId("step-run").onclick = () => {
 addEventListener("change", ({ target }) => target.matches("select") && !byId("player").hidden && byId("player").contentWindow.focus());
 addEventListener("keydown", (event) => {
   if (byId("inspector").hidden || event.altKey || event.metaKey || event.ctrlKey) return;
+  if (document.querySelector(":popover-open")) return;
   const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
   if (event.key === "Escape") state.at ? change({ at: null }) : close();
   else if (by && !byId("workbench").hidden && !event.target.matches("input, select")) stepBy(by);

@@ -1,21 +1,21 @@
 // The levels that the page shows, and keeping them built.
 
 import { state } from "./address.js";
+import { seedAfter } from "./seeds.js";
 import { ask } from "./server.js";
 
 const MOST_AT_ONCE = 3; // Of a browser's six connections, the others are for looking.
+const MOST_REMEMBERED = 300; // Fewer than the server keeps.
 
-// A slot has the last `level` that was built in it, the `fault` of the newest build, and whether
-// it is `waiting` for one. `miss` is the same for the nearest miss of the open level.
+// A slot has the last good `level` for it, the `fault` of the newest build, and whether it is
+// `waiting` for one. `miss` is the same for the nearest miss of the open level.
 export const work = { grammar: null, fault: null, slots: [], miss: {}, seconds: null };
+const remembered = new Map(); // The last good levels by their genomes, the oldest first.
 let running = new AbortController();
 let wanted = null;
 
-export function seedAfter(seed, steps) {
-  if (/^[-+]?\d+$/.test(seed)) return `${BigInt(seed) + BigInt(steps)}`;
-  const [, stem, number = 1] = seed.match(/^(.*?)(?: ([1-9]\d{0,8}))?$/s);
-  return Number(number) + steps > 1 ? `${stem} ${Number(number) + steps}` : stem;
-}
+// Whether its level is what the files and the choices give just now. No other may pass for that.
+export const isCurrent = (slot) => Boolean(slot?.isFresh) && wanted !== null && !work.fault;
 
 // One that the grammar has lost, perhaps for a moment, stays in the address.
 export function inForce(parameters) {
@@ -38,14 +38,30 @@ export function nameOf(index) {
   return index < parents ? `Parent ${index + 1}` : `Child ${index + 1 - parents}`;
 }
 
+function remember(genome, level) {
+  const key = JSON.stringify(genome);
+  remembered.delete(key);
+  remembered.set(key, level);
+  if (remembered.size > MOST_REMEMBERED) remembered.delete(remembered.keys().next().value);
+}
+
 async function build(slot, genome, signal, onNews) {
   try {
     const level = await ask("/page/build", genome, signal);
-    if (!signal.aborted) Object.assign(slot, { level, fault: null, waiting: false });
+    remember(genome, level);
+    if (!signal.aborted) Object.assign(slot, { level, fault: null, waiting: false, isFresh: true });
   } catch (fault) {
-    if (!signal.aborted) Object.assign(slot, { fault, waiting: false });
+    if (!signal.aborted) Object.assign(slot, { fault, waiting: false, isSettled: fault.kind === "unsatisfied" });
   }
   onNews();
+}
+
+// A picture stays only while it is an earlier one of the same seed.
+function renewed(genome, revision, before) {
+  const [identity, key] = [[genome.seed, genome.overrides], [revision, genome]].map((parts) => JSON.stringify(parts));
+  const old = before.find((slot) => slot.identity === identity);
+  if (old?.key === key && old.isSettled) return old; // It took long to find the lines to blame.
+  return { identity, key, level: remembered.get(JSON.stringify(genome)) ?? old?.level, fault: old?.fault, waiting: true };
 }
 
 async function describe(signal, onNews) {
@@ -61,28 +77,32 @@ async function describe(signal, onNews) {
 // Start again if the files or the choices have changed, giving up whatever is being built.
 export async function keepBuilt(news, onStart, onNews) {
   const asked = genomes();
-  const missed = state.relaxed ? asked[state.open] : null;
+  const missed = state.relaxed && asked[state.open] ? { ...asked[state.open], blamed: [] } : null;
   if (wanted === (wanted = JSON.stringify([news.revision, asked, missed]))) return;
   running.abort();
   onStart();
   const { signal } = (running = new AbortController());
-  // A picture stays only while it is an earlier one of the same seed.
-  const identity = ({ seed, overrides }) => JSON.stringify([seed, overrides]);
-  const renewed = (genome, before) => {
-    const old = before.find((slot) => slot.identity === identity(genome));
-    return { identity: identity(genome), level: old?.level, fault: old?.fault, waiting: true };
-  };
-  work.slots = asked.map((genome) => renewed(genome, work.slots));
-  work.miss = missed ? renewed(missed, [work.miss]) : {};
-  const [start, { slots }] = [performance.now(), work];
-  const order = [...asked.keys()].sort((a, b) => (b === state.open) - (a === state.open));
+  work.slots = asked.map((genome) => renewed(genome, news.revision, work.slots));
+  work.miss = missed ? renewed(missed, news.revision, [work.miss]) : {};
+  const [start, { slots, miss }] = [performance.now(), work];
+  const openSlot = slots[state.open];
+  const urgency = (index) => 2 * (index === state.open) + state.picks.includes(index);
+  const order = [...asked.keys()].filter((index) => slots[index].waiting).sort((a, b) => urgency(b) - urgency(a));
   const next = () => {
     const index = order.shift();
     return build(slots[index], asked[index], signal, onNews);
   };
+  const findMiss = async () => {
+    if (order[0] === state.open) await next();
+    const { fault } = openSlot;
+    if (signal.aborted) return;
+    if (fault?.kind === "unsatisfied") return build(miss, { ...missed, blamed: fault.lines }, signal, onNews);
+    Object.assign(miss, { waiting: false, fault: null });
+    onNews();
+  };
   const described = describe(signal, onNews);
   // The first has the machine to itself for a moment, as it is the one that the eye waits for.
-  const first = missed ? build(work.miss, { ...missed, relaxed: true }, signal, onNews) : next();
+  const first = miss.waiting ? findMiss() : order.length && next();
   const head = Promise.race([first, new Promise((resolve) => setTimeout(resolve, 300))]);
   const lane = async (_, number) => {
     await Promise.all([described, number ? head : first]);
@@ -90,12 +110,12 @@ export async function keepBuilt(news, onStart, onNews) {
   };
   await Promise.all(Array.from({ length: Math.min(news.jobs, MOST_AT_ONCE) }, lane));
   if (signal.aborted) return;
-  for (const slot of slots) slot.waiting = false;
+  for (const slot of slots.filter(({ waiting }) => waiting)) Object.assign(slot, { waiting: false, fault: null });
   work.seconds = (performance.now() - start) / 1000;
   onNews();
 }
 
-// So that the next `keepBuilt` starts again.
+// No level is current until the next `keepBuilt` has started again.
 export function forget() {
   wanted = null;
 }

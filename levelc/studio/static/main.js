@@ -2,11 +2,13 @@
 
 import { change, followAddress, state } from "./address.js";
 import { isBreeding, showBreeding, stopBreeding } from "./breeding.js";
+import "./clicks.js";
 import { byId, counted } from "./dom.js";
 import { forgetTold, showFault, tell } from "./faults.js";
 import { showGrid } from "./grid.js";
 import { showInspector } from "./inspector.js";
 import { forget, keepBuilt, work } from "./levels.js";
+import { keepSurveyed, showLocks } from "./locks.js";
 import { showParameters } from "./parameters.js";
 import { followChanges } from "./server.js";
 
@@ -15,10 +17,11 @@ let news = null; // From the server, while it is there.
 function status() {
   const waiting = work.slots.filter((slot) => slot.waiting).length;
   const failed = work.slots.filter((slot) => slot.fault).length;
-  if (!news) return ["bad", "not connected to the studio"];
-  if (work.fault) return ["bad", work.slots.some((s) => s.level) ? "showing the last good levels" : "no levels yet"];
+  if (!news) return ["bad", "not connected"];
+  if (work.fault) return ["bad", work.slots.some((s) => s.level) ? "levels are out of date" : "no levels yet"];
   if (isBreeding()) return ["busy", "breeding…"];
   if (waiting) return ["busy", `building ${work.slots.length - waiting + 1} of ${work.slots.length}…`];
+  if (work.miss.waiting) return ["busy", "finding the miss…"];
   if (failed) return ["bad", `${failed} of ${work.slots.length} failed`];
   return ["ready", `${counted(work.slots.length, "level")} in ${work.seconds?.toFixed(1)} s`];
 }
@@ -43,6 +46,8 @@ function draw() {
   showFault();
   showGrid();
   showBreeding();
+  showLocks();
+  keepSurveyed(draw);
   showInspector();
 }
 

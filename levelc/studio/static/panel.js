@@ -1,8 +1,8 @@
 // What stands beside the picture: the report, why a cell is as it is, or what a step did.
 
 import { change, state } from "./address.js";
-import { lockOn, toggleLock } from "./breeding.js";
 import { counted, make, press } from "./dom.js";
+import { lockOn, toggleLock } from "./locks.js";
 import { mark } from "./stage.js";
 
 const UNTOUCHED = {
@@ -27,7 +27,7 @@ function lockButton(part, label, text = "Lock") {
   if (!part || state.relaxed) return null;
   const onclick = () => toggleLock(state.open, part, label);
   const title = "Keep this as it is in every child, when you breed";
-  return press(make("button.small.lock", { onclick, title }, text), Boolean(lockOn(state.open, part)));
+  return press(make("button.small.lock.once", { onclick, title }, text), Boolean(lockOn(state.open, part)));
 }
 
 function source({ parts: [before, step, after] }) {
@@ -71,20 +71,23 @@ function write(entry) {
   return outlining(make("div.write", {}, head, ...story(entry)), outline);
 }
 
-export function whyPanel({ position, tile, traits, entity, ground, regions, writes }) {
+export function whyPanel({ position, tile, traits, entity, ground, regions, writes, unlisted }, canLock) {
   const close = make("button.small", { onclick: () => change({ at: null }), ariaLabel: "Close" }, "×");
   const title = make("h3", {}, entity ?? tile.replace(/[[{].*/s, ""), make("span.faint", {}, ` at ${position.join(", ")}`));
   const here = writes.filter(({ fate }) => fate === "here").sort((a, b) => (b.layer === "entity") - (a.layer === "entity"));
   const others = writes.filter(({ fate }) => fate !== "here");
   const region = ({ id, outline }) => outlining(make("li.row", {}, make("span", {}, `in the region ${id}`), lockButton(id, id)), outline);
-  return [
+  const parts = [
     make("div", {}, make("div.row", {}, title, close), make("p.faint", {}, entity ? "" : traits.join(", "))),
     regions.length > 0 && make("ul", {}, ...regions.map(region)),
     ...here.map(write),
     !writes.some(({ layer, fate }) => layer === "tile" && fate !== "left out") && make("p.faint", {}, UNTOUCHED[ground]),
     others.length > 0 && make("h2", {}, "Also written here"),
     ...others.map(write),
-  ];
+    unlisted > 0 && make("p.faint", {}, `and ${unlisted} more`),
+  ].filter(Boolean);
+  for (const button of parts.flatMap((part) => [...part.querySelectorAll(".lock")])) button.disabled = !canLock;
+  return parts;
 }
 
 export function stepPanel(account, step) {
@@ -93,9 +96,11 @@ export function stepPanel(account, step) {
   return [title, make("div.write", {}, ...story(account))];
 }
 
-function verdict({ text, soft, judged, count, violations }) {
-  const outcome = count ? (soft ? "dropped" : "fails") : judged ? "" : "idle";
-  const note = { dropped: " a preference, not met", idle: " nothing to judge" }[outcome];
+// A tick is only for a line that was judged, and holds, in a level that is up to date.
+function verdict({ text, ok, fails, judged, missing, count, violations }, isFresh) {
+  if (!isFresh) return make("li.verdict", {}, make("code", {}, text));
+  const outcome = ok ? "holds" : fails ? "fails" : judged ? "dropped" : "idle";
+  const note = !judged ? ` not judged: ${missing}` : outcome === "dropped" && " a preference, not met";
   const places = (message) => violations.filter(([other, at]) => other === message && at).map(([, at]) => at);
   const item = (message) => make("li", {}, message, ...places(message).flatMap((at) => [" ", placeLink(at)]));
   const items = [...new Set(violations.map(([message]) => message))].map(item);
@@ -104,23 +109,23 @@ function verdict({ text, soft, judged, count, violations }) {
 }
 
 function players(rows) {
-  const kinds = Object.keys(rows[0].nearest).slice(0, 3);
+  const kinds = Object.keys(rows[0].nearest);
   const duel = rows.length > 1;
   const line = (tag, cells) => make("tr", {}, ...cells.map((cell) => make(tag, {}, `${cell ?? "–"}`)));
   const figures = (player, index) =>
     [index + 1, ...kinds.map((kind) => player.nearest[kind]), ...(duel ? [player.nearest_opponent, player.first_to] : [])];
   const heading = line("th", ["player", ...kinds, ...(duel ? ["opponent", "first to"] : [])]);
-  return make("table", {}, heading, ...rows.map((player, index) => line("td", figures(player, index))));
+  return make("div.wide", {}, make("table", {}, heading, ...rows.map((player, index) => line("td", figures(player, index)))));
 }
 
-export function reportPanel(level) {
+export function reportPanel(level, isFresh) {
   return [
     make("p", {}, "Click the level to see which rules put each thing there."),
     level.requirements.length > 0 && make("h2", {}, "Requirements"),
-    make("ul", {}, ...level.requirements.map(verdict)),
+    make("ul", {}, ...level.requirements.map((line) => verdict(line, isFresh))),
     ...(level.players.length ? [make("h2", {}, "Frames to the nearest"), players(level.players)] : []),
-    make("h2", {}, "This level"),
+    make("h2", {}, isFresh ? "This level" : "The last level that was built"),
     make("p", {}, `${level.size.join(" × ")}, in ${counted(level.drafts, "draft")}`, make("br"), level.words),
-    level.code && make("p", {}, make("code", {}, `levelc build ${level.code}`)),
+    isFresh && level.code && make("p", {}, make("code", {}, `levelc build ${level.code}`)),
   ];
 }

@@ -4,7 +4,6 @@ import { change, state } from "./address.js";
 import { byId, fill, make } from "./dom.js";
 
 const SETTLE_MS = 70;
-let shown = null;
 let rows = [];
 
 // One drag of a slider is one step for Back.
@@ -46,7 +45,7 @@ function rowFor({ name, comment, options, percent, ...range }, index) {
     const isSet = Object.hasOwn(state.parameters, name);
     const value = isSet ? state.parameters[name] : usual;
     row.classList.toggle("set", isSet);
-    reset.hidden = !isSet;
+    field.title = value; // Which may be too long for it.
     if (timer) return;
     fill(field, value);
     if (slider) slider.value = parseFloat(value);
@@ -55,11 +54,17 @@ function rowFor({ name, comment, options, percent, ...range }, index) {
 }
 
 export function showParameters(parameters) {
-  // The controls are made again only if they must be, or one that is being dragged would be lost.
-  if (shown !== (shown = JSON.stringify(parameters.map(({ default: _, ...shape }) => shape)))) {
-    rows = parameters.map(rowFor);
-    byId("parameters").replaceChildren(...rows.map(({ row }) => row));
-  }
+  // A control is made again only if it must be, or one that is being dragged would be lost.
+  const before = rows;
+  rows = parameters.map(({ default: _, ...parameter }, index) => {
+    const shape = JSON.stringify(parameter);
+    if (before[index]?.shape === shape) return before[index];
+    const made = { ...rowFor(parameter, index), shape };
+    if (before[index]) before[index].row.replaceWith(made.row);
+    else byId("parameters").append(made.row);
+    return made;
+  });
+  for (const { row } of before.slice(rows.length)) row.remove();
   byId("settings").hidden = !rows.length;
   rows.forEach(({ update }, index) => update(parameters[index].default));
 }

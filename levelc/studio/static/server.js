@@ -1,9 +1,9 @@
 // Talking to the studio's server.
 
 export class Fault extends Error {
-  constructor({ kind, message, text }) {
+  constructor({ kind, message, text, lines }) {
     super(message);
-    Object.assign(this, { kind, text });
+    Object.assign(this, { kind, text, lines });
   }
 }
 

@@ -1,6 +1,6 @@
 // The large picture: zooming, dragging, clicking, and marks over it.
 
-import { byId } from "./dom.js";
+import { byId, pathOf } from "./dom.js";
 
 const DRAG = 4; // Pixels that the pointer may move in a click.
 const MOST_ZOOM = 80;
@@ -43,16 +43,18 @@ export async function showPicture(address) {
   lay();
 }
 
-// `name` is cell, step or hover.
+// `name` is cell, step, hover or lock.
 export function mark(name, polygons = []) {
-  byId(`mark-${name}`).setAttribute("d", polygons.map((points) => `M${points.join("L")}Z`).join(""));
+  byId(`mark-${name}`).setAttribute("d", pathOf(polygons));
 }
 
 export function onPoint(callback) {
+  let dragged = false;
+  stage.onclick = (click) => dragged || callback(pointOf(click));
   stage.onpointerdown = (down) => {
     if (down.button) return;
     const start = centre;
-    let dragged = false;
+    dragged = false;
     stage.setPointerCapture(down.pointerId);
     stage.onpointermove = (move) => {
       const by = [move.clientX - down.clientX, move.clientY - down.clientY];
@@ -60,8 +62,7 @@ export function onPoint(callback) {
       centre = start.map((at, axis) => at - by[axis] / size[axis]);
       lay();
     };
-    stage.onpointerup = (up) => dragged || callback(pointOf(up));
-    stage.onlostpointercapture = () => (stage.onpointermove = stage.onpointerup = null);
+    stage.onlostpointercapture = () => (stage.onpointermove = null);
   };
 }
 
