@@ -429,6 +429,11 @@ def test_an_old_level_never_passes_for_the_new_one(visit):
     page.click("[aria-label='Reset wide']")
     page.wait_for_selector(".verdict.holds")
     assert page.inner_text("#notice") == ""
+    page.route("**/file/gif", lambda route: None)  # It never answers.
+    page.click("#download")
+    page.click("#formats [name=gif]")
+    set_parameter(page, "wide", 20)
+    page.wait_for_selector("#fault:has-text('the gif file')")
 
 
 def test_warnings_are_shown_and_a_line_that_was_not_judged_has_no_tick(visit):
