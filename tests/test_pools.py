@@ -376,6 +376,7 @@ def test_the_report_is_one_file_and_keeps_text_as_text(drawn):
         ("use starter\nrequire fair(powerup) if false", {}, InputError, "require fair"),
         ("use starter", {"densty": "1..2"}, InputError, "did you mean `density`"),
         ("use starter", {"density": "25..35"}, InputError, "needs % signs"),
+        ("use starter", {"density": "0..60"}, InputError, "needs % signs"),
         ("use starter", {"density": "30"}, InputError, "not a range"),
         (
             "use starter",

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from levelc.analysis.measures import MEASURES
 from levelc.analysis.study import Study
 from levelc.errors import InputError, Unsatisfied, suggest_or_list
 from levelc.level.grid import Array
@@ -29,12 +30,17 @@ class Chosen(NamedTuple):
     unlikeness: int | None  # Of the two most alike maps of the pool, in thousandths.
 
 
+def _is_past_all(name: str, bands: Bands) -> bool:
+    """A grammar's own share may be a ratio of over 100%, but no built-in one is."""
+    return name in MEASURES and bands[name][1] > ONE
+
+
 def _outside(study: Study, bands: Bands) -> list[str]:
     for name in set(bands) - set(study.measures):
         raise InputError(f"unknown measure `{name}`", hints=suggest_or_list(name, study.measures))
     figures = {name: study.measures[name] for name in bands}
     for name, figure in figures.items():
-        if figure and figure.is_share and bands[name][0] > ONE:
+        if figure and figure.is_share and (bands[name][0] > ONE or _is_past_all(name, bands)):
             raise InputError(f"`{name}` is a share, such as {figure}, so its band needs % signs")
     return [
         n
