@@ -12,6 +12,6 @@ served(I,A) :- distance(I,A,B,D), to(I,B), high(I,H), D <= H.
 
 % Test
 violated(I,too_near,A) :- distance(I,A,B,D), from(I,A), to(I,B), low(I,L), D < L.
-violated(I,too_far,A) :- from(I,A), high(I,_), not served(I,A).
+violated(I,too_far,A) :- from(I,A), high(I,_), to(I,_), not served(I,A).
 
 unjudged(I,alone) :- spacing(I), #count { C : from(I,C); C : to(I,C) } < 2.

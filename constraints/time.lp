@@ -15,6 +15,6 @@ served(I,A) :- time(I,A,B,T), A != B, to(I,B), high(I,H), T <= H.
 % Test
 violated(I,no_route,A) :- from(I,A), to(I,B), A != B, not linked(I,A).
 violated(I,too_soon,A) :- time(I,A,B,T), A != B, from(I,A), to(I,B), low(I,L), T < L.
-violated(I,too_late,A) :- from(I,A), high(I,_), not served(I,A).
+violated(I,too_late,A) :- from(I,A), high(I,_), to(I,_), not served(I,A).
 
 unjudged(I,alone) :- time(I), #count { C : from(I,C); C : to(I,C) } < 2.

@@ -7,5 +7,5 @@
 %! says too_many "sees too many"
 
 % Test
-violated(I,too_few,A) :- from(I,A), low(I,L), #count { B : sees(I,A,B), to(I,B) } < L.
+violated(I,too_few,A) :- from(I,A), to(I,_), low(I,L), #count { B : sees(I,A,B), to(I,B) } < L.
 violated(I,too_many,A) :- from(I,A), high(I,H), #count { B : sees(I,A,B), to(I,B) } > H.

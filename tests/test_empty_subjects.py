@@ -41,6 +41,9 @@ NO_PLACE = "`ledge` holds no place to stand"
         ("fair(ground and y > 9)", "`target` selects no cell"),
         ("risk_reward(spawn, ghost)", "there is no `ghost`"),
         ("time(spawn, goal) >= 1s", "there is no `goal`"),
+        ("time(spawn, goal) <= 9s", "there is no `goal`"),
+        ("spacing(spawn, goal) <= 5", "there is no `goal`"),
+        ("visible(spawn, goal) >= 1", "there is no `goal`"),
         ("routes(spawn, goal) >= 2", "there is no `goal`"),
         ("spacing(spawn, goal) >= 5", "there is no `goal`"),
         ("no_sight(spawn, goal)", "there is no `goal`"),
@@ -178,6 +181,12 @@ def test_a_way_that_fails_is_marked_where_it_ends():
     lines = ROOM.replace("{ gives", '{ char = "K", gives').replace("{ solid", '{ char = "D", solid')
     level = check(drawn, f"{lines}require winnable")
     assert [fault.at for fault in level.report.requirements["winnable"].violations] == [(6, 1, 0)]
+
+
+def test_an_own_requirement_that_names_no_subject_is_skipped_if_all_are_empty():
+    write("none.lp", "%! requirement none(what: cells)\nviolated(I,there,C) :- what(I,C).")
+    (verdict,) = build("Main -> nothing\nrequire none(goal)").report.requirements.values()
+    assert verdict.skipped and not verdict.ok
 
 
 def test_an_own_requirement_can_say_that_it_judged_nothing():

@@ -207,3 +207,13 @@ def test_capsules_and_lists_are_read():
     pill = f'<object x="0" y="0" width="112" height="64">{tags}<capsule/></object>'
     read = shown(tmx("a.tmx", (7, 4), objects(pill)), 'import spike(property = "tags=hot")')
     assert read == ".^^^^^. ^^^^^^^ ^^^^^^^ .^^^^^."
+
+
+def test_a_letter_that_is_used_once_is_not_taken_for_a_wall():
+    assert advised(write("map.txt", "#######\n#S.K.G#\n#######"))[0] == "####### #S...G# #######"
+
+
+def test_swapped_letters_in_an_import_line_are_a_slip():
+    name = tmx("a.tmx", (3, 2), objects(BOX + point("Exit", 1, 0)))
+    with pytest.raises(InputError, match='did you mean "Exit"'):
+        load(name, 'import goal(type = "Exti")\nimport nothing')

@@ -57,6 +57,7 @@ LIBRARY = """
         ("Main -> Helper Decor\n  override Helper if false -> air\nHelper -> border", [*"XXH"]),
         ("Main -> Decor stamp middle (Stud)\noverride block Stud\n  | # |", ["^", "#", "#"]),
         ("Main -> Decor\nHelper if size.y > 1 -> Helper\nHelper -> border", ["X", ".", "H"]),
+        ("use scenery\nMain -> wall if false { Scenery }\noverride tile wall { solid }", [*"###"]),
         ("Main -> let override = platform  override  Decor", ["^", "=", "H"]),
     ],
 )
@@ -71,6 +72,7 @@ def test_overrides_that_are_plainly_meant(text, expected):
         ("Main -> Helper Decor\nHelper -> platform", r"parts\.lg uses its own `Helper`"),
         ("Main -> Stud Decor\nStud -> platform", r"parts\.lg uses its own `Stud`"),
         ("use other\nMain -> Other Decor", r"(?s)uses its own `Helper`.*other\.lg:2.*parts\.lg:2"),
+        ("use scenery\nMain -> wall Scenery\ntile wall { solid }", r"uses its own `wall`"),
         ("Main -> Decor\noverride Helpr -> air", r"(?s)no library has a `Helpr`.*`Helper`\?"),
     ],
 )

@@ -60,6 +60,13 @@ def test_no_command_overwrites_an_image_that_the_grammar_reads(sketched, line):
     assert contents() == before
 
 
+def test_a_lender_keeps_the_map_that_its_level_starts_from(sketched):
+    write("from.lg", 'use handmade\nlevel Main from "start.txt"\nMain -> nothing')
+    before = Path(write("start.txt", "??\n##\n")).read_bytes()
+    result = run("check", "map.txt", "--as", "from.lg", "-o", "start.txt")
+    assert "start.txt is an input" in result.stderr and Path("start.txt").read_bytes() == before
+
+
 def test_python_spares_inputs_too(sketched):
     built, loaded = levelc.build(sketched), levelc.load("map.txt", sketched)
     before = contents()

@@ -43,7 +43,7 @@ class Grammar:
     imports: list[Declaration] = field(default_factory=list)
     goals: list[Declaration] = field(default_factory=list)  # The lines that `evolve` reads.
     varied: list[Declaration] = field(default_factory=list)
-    # Of the rules and drawings that took a library's name without `override`: where that one is.
+    # Of what took a library's name without `override`: where that one is.
     displaced: dict[str, Span] = field(default_factory=dict)
     merged: set[str] = field(default_factory=set)  # The names that add to a library's.
 
@@ -225,8 +225,17 @@ class _Loader:
             raise InputError(f"no library has a `{new.name}` to override", new.span, hints)
         if new.is_override:
             grammar.displaced.pop(new.name, None)
-        elif old and old.span.source != new.span.source and new.name[0].isupper():
-            grammar.displaced[new.name] = old.span
+        elif old and old.span.source != new.span.source:
+            # Most changes to a tile are plainly meant, but not one that makes terrain of scenery.
+            hardens = self._has_traits(new) and not self._has_traits(old)
+            if new.name[0].isupper() or hardens:
+                grammar.displaced[new.name] = old.span
+
+    def _has_traits(self, item: Declaration | Rule) -> bool:
+        traits = {trait.name for trait in self.grammar.declared("trait")}
+        return (
+            isinstance(item, Declaration) and item.kind == "tile" and bool(traits & {*item.fields})
+        )
 
     def _add_name(self, new: Declaration) -> None:
         old = self._displace(new, new.kind)

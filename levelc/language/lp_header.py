@@ -14,6 +14,7 @@ from levelc.language.tree import Declaration, Expr
 from levelc.level.selection import ONE
 
 ALLOW_EMPTY = "allow_empty"  # An argument that every line takes.
+ALL_EMPTY = "_all_empty"  # Why a file that names nothing that it `judges` may be skipped.
 SCALES = {"whole": 1, "thousandths": ONE, "share": ONE}
 TYPES = {"cells": v.stored, "flag": v.truth, "text": v.text}
 _ENTRY = re.compile(
@@ -76,6 +77,7 @@ def read_header(source: Source) -> Header:
             raise InputError("expected the name of a `cells` argument", expr.span, hints)
     says = {entry.name: entry.words[0] for entry in entries if entry.kind in ("says", "skips")}
     skips = frozenset(entry.name for entry in entries if entry.kind == "skips")
+    says[ALL_EMPTY], skips = "all of its selections are empty", skips | {ALL_EMPTY}
     judges = tuple(expr.value for expr in listed("judges"))
     early = any(entry.kind == "early" for entry in entries)
     brings = tuple(entry for entry in entries if entry.kind == "brings")

@@ -78,8 +78,12 @@ class Program:
         self._first = "on" if for_terrain else "rule"
         self.imports = build_imports(names)
         drawn = (*grammar.declared("block"), *grammar.declared("pattern"))
-        start = grammar.single["level"].fields.get("from") if lent_size is None else None
-        self.sketch = self._read(start, "size") if start else None  # What is drawn already.
+        start = grammar.single["level"].fields.get("from") if "level" in grammar.single else None
+        self.sketch = None  # What is drawn already.
+        if start and lent_size is None:
+            self.sketch = self._read(start, "size")
+        elif start and start.span.source.path:  # A lender doesn't read it, but still needs it.
+            files.note_inputs(start.span.source.path.parent / names.env("size").get(start, v.text))
         copied = {d.name: self._read(d.fields["from"], d.name) for d in drawn if "from" in d.fields}
         self.drawings = {
             d.name: build_drawing(d, names, self.setting, copied.get(d.name)) for d in drawn

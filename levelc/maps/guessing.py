@@ -41,6 +41,9 @@ def _runs(numbers: Iterable[int]) -> str:
     return f"({listed})" if len(runs) > 1 else listed
 
 
+_FEW = 2
+
+
 class _Guess(NamedTuple):
     """A target, some tests, and a last test whose options are gathered from several things."""
 
@@ -187,9 +190,10 @@ class _Guesser:
         own, of_layer = sense_of(thing.types), sense_of(thing.layers)
         if not thing.layers:
             is_air = thing == self.commonest[()] and not self.has_air
-            return self._about(
-                thing, self._target(own or (AIR if is_air else self._usual(thing) or SOLID))
-            )
+            # A letter that is used once or twice is a thing, such as a key, and no kind of wall.
+            is_rare = self.counts[thing] <= _FEW and (thing.char or "").isalpha()
+            other = self._usual(thing) or (NOTHING if is_rare else SOLID)
+            return self._about(thing, self._target(own or (AIR if is_air else other)))
         if thing.value is not None:
             sense = NOTHING if of_layer == NOTHING else own or of_layer or SOLID
             return self._about(thing, self._target(sense))

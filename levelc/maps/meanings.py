@@ -215,6 +215,7 @@ class Meanings:
             for option in (o for o in line.tests.get(test, ()) if isinstance(o, str)):
                 is_held = option.casefold() in map(str.casefold, self._held[test])
                 close = get_close_matches(option.casefold(), names, 1, 0.85)
+                close += [name for name in names if sorted(name) == sorted(option.casefold())]
                 # Numbered names, such as Ground1 and Ground2, are alike on purpose.
                 if close and not is_held and _letters(close[0]) != _letters(option.casefold()):
                     message = f'the map has no {test} "{option}"'

@@ -52,6 +52,7 @@ USUAL_CHARS = {
     GOAL: "F",
     ONE_WAY: "%",
     LIQUID: "~",
+    SOLID: "wW",
     NOTHING: "Egkry",
 }
 # Of lines with as many tests the later wins, so they are suggested in this order.

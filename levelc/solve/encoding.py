@@ -5,13 +5,13 @@ from __future__ import annotations
 from functools import lru_cache
 
 from levelc.errors import InputError, Source, suggest_or_list
-from levelc.language.lp_header import Header, read_header
+from levelc.language.lp_header import ALL_EMPTY, Header, read_header
 from levelc.language.program import Demand, Program
 from levelc.level.selection import ENTITIES, NOWHERE, SPAWNS, Selection
 from levelc.solve.engine import Problem, Rules, check_program
 from levelc.solve.facts import INPUTS, WITH_STATE, Input, quoted, selected, term
 from levelc.solve.request import Request
-from levelc.solve.sandbox import named_constants, private, sandboxed
+from levelc.solve.sandbox import UNJUDGED, named_constants, private, sandboxed
 from levelc.world import World
 
 _BOUNDS = ("low", "high")
@@ -134,6 +134,11 @@ class Encoding:
         problem, world, header = request.problem, request.world, self.demand.header
         arguments = self.demand.requirement.arguments
         stood_in = [a[0] for name, _, a in self._inputs if name == "starts" and request.stand_in]
+        if self.selections and not (header.unit or header.judges or UNJUDGED in self._rules.text):
+            members = (condition for s in self.selections for condition in world.tally(s))
+            problem.fact(
+                f"unjudged({self.instance},{ALL_EMPTY})", world.logic.all(c ^ 1 for c in members)
+            )
         for name, cells in arguments.items():
             if not isinstance(cells, Selection):
                 continue

@@ -25,7 +25,7 @@ def _part_and_whole(survey: Survey, given: Arguments, part: str, whole: str) -> 
 
 def _others(survey: Survey, given: Arguments) -> Iterator[tuple[int, list[int]]]:
     targets = survey.cells(given["to"])
-    for cell in survey.cells(given["from"]):
+    for cell in survey.cells(given["from"]) if targets else ():
         yield cell, [target for target in targets if target != cell]
 
 

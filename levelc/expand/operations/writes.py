@@ -36,7 +36,9 @@ def rest(call: Call) -> None:
         call.need("tile", v.paint),
         call.canvas.cells_of(call.scope),
     )
-    call.frame.write(cells[call.canvas.seen[cells] == call.canvas.free], tile)
+    call.frame.write(free := cells[call.canvas.seen[cells] == call.canvas.free], tile)
+    if not len(free):
+        call.idle = "this found no free cells: all have been written, if only with air"
 
 
 @operation(Signature("put(powerup)", ("entity",), ALIGNMENT))
