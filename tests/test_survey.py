@@ -141,8 +141,12 @@ def test_nature_and_deep_mines_are_not_built():
     plot = Plot()
     plot.tree(5, 5)
     plot[15:20, 10, 5], plot[13, 10, 5] = "birch_log[axis=x]", "birch_log"
-    plot[5:8, 10:12, 20:23], plot[20:30, 10:20, 20:30] = "mossy_cobblestone", "terracotta"
-    plot[:, 2:5, 12], plot[:, 5, 12], plot[:, 2, 12] = "cave_air", "oak_planks", "rail"
+    plot[5:8, 10, 20:23], plot[6, 11, 20:23], plot[5:8, 11, 21] = ["mossy_cobblestone"] * 3
+    for y in range(7, 20):
+        mesa = np.hypot(*(np.indices((40, 40)) - 26)) < 12 - y / 4
+        for x, z in np.argwhere(mesa):
+            plot[x, y, z] = "terracotta"
+    plot[22:31, 2:5, 26], plot[22:31, 5, 26], plot[22:31, 2, 26] = "cave_air", "oak_planks", "rail"
     plot[32:36, 6:9, 3:7], plot[33, 7, 4] = "amethyst_block", "amethyst_cluster"
     found = survey(plot.excerpt)
     assert not found.built.any()

@@ -98,7 +98,7 @@ def test_trees_of_other_shapes():
     plot[14:17, 10:12, 15] = "mangrove_roots"
     plot[14, 12, 15], plot[13, 14, 13] = "moss_carpet", "mangrove_propagule[hanging=true]"
     plot.tree(25, 25)
-    plot[28, 13, 25], plot[29, 13, 25], plot[26, 11, 25] = "oak_log", "oak_leaves", "bee_nest"
+    plot[28, 13, 25], plot[29, 13, 25], plot[25, 11, 26] = "oak_log", "oak_leaves", "cocoa"
     trees = trees_of(plot.excerpt)
     assert trees.species == ("mushroom", "mangrove", "oak") and trees.whole.all()
     assert len(trees.cells) == np.count_nonzero(plot.grid[:, 10:])
@@ -112,6 +112,8 @@ def test_what_may_not_be_felled():
     plot[14, 15, 4:6] = "oak_planks"
     plot[30, 15, 30] = "oak_leaves"
     assert trees_of(plot.excerpt).whole.tolist() == [False, False, False, True, False]
+    plot[23, 11, 5] = "bee_nest"  # The bees in it would be lost.
+    assert not trees_of(plot.excerpt).whole.any()
 
 
 def test_logs_in_buildings_are_not_trees():

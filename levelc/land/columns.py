@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +23,12 @@ from levelc.land.source import Excerpt
 from levelc.level.grid import Array
 
 CRUST = 3  # How far below the ground a cave or a cellar matters.
+REACH = 10  # Roads and lots cut and underpin no deeper than this.
+DEPTH = 32  # The layers of a column whose shape is kept.
 _TALLEST_ROOM = 16  # Under a roof of natural blocks. Any deeper space is taken for a cave.
+# Mineshafts, which may lie under anything, have none of these.
+_FURNITURE = re.compile(r".*_(bed|door|table|sign)|.*furnace|.*chest|barrel|smoker|lantern|torch")
+_STACKED = ("ice", "pumpkin", "melon")  # Not ground, but they make walls as well.
 WOODS = (
     *("oak", "spruce", "birch", "jungle", "acacia", "dark_oak", "mangrove", "cherry", "pale_oak"),
     "poplar",
@@ -39,7 +45,13 @@ class Columns(NamedTuple):
     molten: Array
     hollow: Array
     made: Array  # Holds a block that nature doesn't make, under no more than a crust of ground.
+    crest: Array  # The highest block of ground, or of anything else that walls are made of.
+    layers: Array  # Bit n is set if there is such a block n below the crest.
+    laid: Array  # The top of the ground lies on something that it never does in nature.
+    flooded: Array  # Under water, or the first space below the crest is full of it.
+    furnished: Array  # Holds furniture, within reach below the crest.
     timber: Array  # How far above the ground the highest log is, or 0.
+    canopy: Array  # The highest foliage.
     leafy: Array
     floor: Array  # The Kind of the ground's top block.
     frozen: Array
@@ -48,18 +60,17 @@ class Columns(NamedTuple):
 
 
 def columns_of(excerpt: Excerpt) -> Columns:
+    if not excerpt.grid.shape[1]:
+        excerpt = excerpt._replace(grid=np.pad(excerpt.grid, ((0, 0), (0, 1), (0, 0))))
     kind_of = kinds(excerpt.palette)
     role_of = ROLE_OF_KIND[kind_of]
     deep = _under_crust(excerpt.grid, role_of == GROUND, excerpt.present)
-    bottom = max(int(deep.min()), 0)  # Nothing lower matters.
+    bottom = max(int(deep.min()), 0)  # Only the shape of what is lower matters.
     grid = excerpt.grid[:, bottom:]
-    if not grid.shape[1]:
-        grid = np.zeros((len(grid), 1, grid.shape[2]), grid.dtype)
-    role = role_of[grid]
+    role, across, down = role_of[grid], np.arange(len(grid))[:, None], np.arange(grid.shape[2])
 
     def at(values: Array, y: Array) -> Array:
-        taken = np.take_along_axis(values, np.maximum(y, 0)[:, None], 1)[:, 0]
-        return np.where(y >= 0, taken, 0)
+        return np.where(y >= 0, values[across, np.maximum(y, 0), down], 0)
 
     ground = _highest(role == GROUND)
     water, lava = _highest(holds_water(excerpt.palette)[grid]), _highest(role == LAVA)
@@ -71,8 +82,17 @@ def columns_of(excerpt: Excerpt) -> Columns:
     ids = [block_of(state).id for state in excerpt.palette]
     woods = [WOODS.index(id[:-4]) if id[:-4] in WOODS else -1 for id in ids]
     red = np.array([id.startswith("red_sand") or id.endswith("terracotta") for id in ids])
-    top, floor = _highest(role > 0), at(grid, ground)
+    is_furniture = np.array([bool(_FURNITURE.fullmatch(id)) for id in ids])
+    top, canopy, floor = _highest(role > 0), _highest(role == FOLIAGE), at(grid, ground)
     lowest = np.int32(excerpt.origin[1] + bottom)
+    is_mass = (role_of == GROUND) | np.isin(ids, _STACKED)
+    crest = _highest(is_mass[grid]) if is_mass[role_of != GROUND].any() else ground
+    tops = [at(excerpt.grid, crest + bottom - depth) for depth in range(DEPTH)]
+    reached = np.array(tops[: REACH + 4])  # With the room that may lie under that much ground.
+    first = is_mass[reached].argmin(axis=0)
+    layers = np.zeros(ground.shape, np.uint32)
+    for depth, states in enumerate(tops):
+        layers |= (is_mass[states] | (crest + bottom < depth)).astype(np.uint32) << depth
     return Columns(
         ground=ground + lowest,
         surface=surface + lowest,
@@ -81,13 +101,34 @@ def columns_of(excerpt: Excerpt) -> Columns:
         molten=(lava > ground) & (lava > water),
         hollow=hollow,
         made=(built > deep - bottom) & (built >= np.maximum(ground - _TALLEST_ROOM, 0)),
+        crest=crest + lowest,
+        layers=layers,
+        laid=_laid(tops[: CRUST + 2], ids, kind_of) & (surface == ground),
+        flooded=(surface > crest) | (kind_of[reached[first, across, down]] == Kind.WATER),
+        furnished=is_furniture[reached].any(axis=0),
         timber=np.maximum(log - ground, 0),
-        leafy=_highest(role == FOLIAGE) > ground,
+        canopy=canopy + lowest,
+        leafy=canopy > ground,
         floor=kind_of[floor],
         frozen=np.isin(kind_of[at(grid, top)], (Kind.SNOW, Kind.SNOWFIELD, Kind.ICE)),
         red=red[floor],
         wood=np.where(log > ground, np.array(woods, np.int8)[at(grid, log)], np.int8(-1)),
     )
+
+
+def _laid(tops: list[Array], ids: list[str], kind_of: Array) -> Array:
+    """Masonry on soil, stone on sand, or any but soil on grass. `tops` go downwards."""
+    loose = np.isin(ids, ("mossy_cobblestone", "packed_ice", *_STACKED))  # Boulders and spikes.
+    is_masonry, is_grass = kind_of == Kind.MASONRY, np.isin(ids, "grass_block")
+    is_soil, is_sand = kind_of == Kind.SOIL, kind_of == Kind.SAND
+    top, under = tops[0], tops[-1]
+    for states in reversed(tops):
+        under = np.where(states != top, states, under)
+    odd = (is_masonry[top] & is_soil[under]) | (~is_soil[top] & is_grass[under])
+    odd |= ((kind_of == Kind.ROCK) | np.isin(ids, ("sandstone", "red_sandstone")))[top] & is_sand[
+        under
+    ]
+    return np.asarray(odd & ~loose[top])
 
 
 def _under_crust(grid: Array, is_ground: Array, present: Array) -> Array:

@@ -109,3 +109,13 @@ def holds_water(palette: Sequence[str]) -> Array:
     logged = [block_of(state).get("waterlogged") == "true" for state in palette]
     found: Array = (roles(palette) == WATER) | np.array(logged, bool)
     return found
+
+
+def species_of(state: str) -> str:
+    """Of a log or of leaves, such as oak, dark_oak or mushroom."""
+    id = block_of(state).id
+    if "mushroom" in id:
+        return "mushroom"
+    if "poplar" in id:  # Its leaves come in three colours.
+        return "poplar"
+    return "pale_oak" if id == "creaking_heart" else id.removeprefix("flowering_").rsplit("_", 1)[0]

@@ -11,7 +11,9 @@ import numpy as np
 from levelc.land.climate import with_guesses
 from levelc.land.columns import Columns, columns_of
 from levelc.land.roles import AIR, BUILT, COVER, FOLIAGE, GROUND, LAVA, TRUNK, WATER, Kind, roles
+from levelc.land.shapes import shaped
 from levelc.land.source import Excerpt, Source
+from levelc.land.timber import Logs, logs_of, timbered
 from levelc.level.grid import Array
 from levelc.level.site import Area
 from levelc.space.columns import closed, near, spread
@@ -60,13 +62,14 @@ class Survey(NamedTuple):
         return self._replace(area=area, **arrays)  # type: ignore[arg-type]
 
 
-def survey(excerpt: Excerpt) -> Survey:
-    return _joined(_area_of(excerpt), [excerpt])
+def survey(excerpt: Excerpt, inhabited: bool = True) -> Survey:
+    """Unless `inhabited`, nobody has played there, so all ground is natural, whatever its shape."""
+    return _joined(_area_of(excerpt), [excerpt], inhabited)
 
 
-def survey_of(source: Source) -> Survey:
+def survey_of(source: Source, inhabited: bool = True) -> Survey:
     """As if the whole area were one excerpt, but holding the blocks of one tile at a time."""
-    return _joined(source.area, map(source.read, _tiles(source.area)))
+    return _joined(source.area, map(source.read, _tiles(source.area)), inhabited)
 
 
 def _area_of(excerpt: Excerpt) -> Area:
@@ -89,21 +92,24 @@ def _tiles(area: Area) -> Iterator[Area]:
         yield Area(x0, z0, x1 - 1, z1 - 1)
 
 
-def _joined(area: Area, excerpts: Iterable[Excerpt]) -> Survey:
+def _joined(area: Area, excerpts: Iterable[Excerpt], inhabited: bool) -> Survey:
     wholes: list[Array] = []
     names: dict[str, int] = {}
+    species, logs = dict[str, int](), list[Logs]()
     for excerpt in excerpts:
+        columns = columns_of(excerpt)
+        logs.append(logs_of(excerpt, columns.ground, species))
         numbers = [names.setdefault(name, len(names)) for name in excerpt.biome_names]
-        parts = (
-            excerpt.present,
-            np.array(numbers, np.uint16)[excerpt.biomes],
-            *columns_of(excerpt),
-        )
+        parts = (excerpt.present, np.array(numbers, np.uint16)[excerpt.biomes], *columns)
         wholes = wholes or [np.zeros(area.size, part.dtype) for part in parts]
         for whole, part in zip(wholes, parts, strict=True):
             whole[_part(area, _area_of(excerpt))] = part
     present, biome, found = wholes[0], wholes[1], Columns(*wholes[2:])
-    built = _built(found) & present
+    all_logs = Logs(*map(np.concatenate, zip(*logs, strict=True)))
+    built = _built(found, *timbered(all_logs, area, found, inhabited))
+    if inhabited:
+        built |= shaped(found, present)
+    built = closed(built, 3) & present
     biome, biome_names = with_guesses(biome, tuple(names), found, present)
     return Survey(
         area=area,
@@ -121,13 +127,11 @@ def _joined(area: Area, excerpts: Iterable[Excerpt]) -> Survey:
     )
 
 
-def _built(found: Columns) -> Array:
+def _built(found: Columns, timber: Array, bare_logs: Array) -> Array:
     """Natural blocks count as built by the company that they keep."""
-    bare_logs = (found.timber > 0) & ~near(found.leafy, 1)
-    # Lower logs may be a fallen tree and its stump.
-    sure = found.made | (bare_logs & (found.timber > 2))
+    sure = found.made | timber
     # Badlands are all terracotta, but elsewhere bare masonry is rare, and may be a whole temple.
     masonry = found.floor == Kind.MASONRY
     built = spread(sure, bare_logs | (masonry & ~found.red), 12)
     roofs = spread(built, found.hollow, 6) & found.hollow
-    return closed(spread(built, masonry, 3) | near(roofs, 1), 3)
+    return np.asarray(spread(built, masonry, 3) | near(roofs, 1))

@@ -8,7 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc.land.roles import COVER, FOLIAGE, GROUND, ROLE_OF_KIND, TRUNK, Kind, block_of, kinds
+from levelc.land.roles import (
+    COVER,
+    FOLIAGE,
+    GROUND,
+    ROLE_OF_KIND,
+    TRUNK,
+    Kind,
+    block_of,
+    kinds,
+    species_of,
+)
 from levelc.land.survey import Survey
 from levelc.level.grid import Array, Vec, components, vec
 from levelc.level.site import Area
@@ -31,7 +41,7 @@ class Trees(NamedTuple):
     owner: Array  # The tree of each of those cells.
     species: tuple[str, ...]  # Such as oak, dark_oak or mushroom.
     feet: Array  # For each tree, the x and z in the grid of its trunk.
-    whole: Array  # False if it may go on out of sight, bears something built, or has no trunk.
+    whole: Array  # False if it may go out of sight, bears bees or anything built, or has no trunk.
 
 
 def find_trees(grid: Array, palette: Sequence[str], survey: Survey, origin: Vec) -> Trees:
@@ -178,7 +188,8 @@ def _listed(wood: _Wood, kept: Array, feet: Array, palette: Sequence[str], prese
     unseen = near(np.pad(~present, 1, constant_values=True), 1)[1:-1, 1:-1]
     cut = unseen[x, z] | (y == 0) | (y == wood.size[1] - 1)
     cut |= (wood.beside(_UP, _IS_BUILT) & (wood.role == FOLIAGE))[cells]
-    names = [_species(state) for state in palette]
+    cut |= np.array([block_of(state).id == "bee_nest" for state in palette])[wood.state[cells]]
+    names = [species_of(state) for state in palette]
     return Trees(
         cells=np.ravel_multi_index((x, y, z), wood.size),
         owner=owner,
@@ -186,10 +197,3 @@ def _listed(wood: _Wood, kept: Array, feet: Array, palette: Sequence[str], prese
         feet=np.stack([wood.x[first], wood.z[first]], axis=1),
         whole=(wood.role[first] == TRUNK) & (np.bincount(owner[cut], minlength=len(first)) == 0),
     )
-
-
-def _species(state: str) -> str:
-    id = block_of(state).id
-    if "mushroom" in id:
-        return "mushroom"
-    return "pale_oak" if id == "creaking_heart" else id.removeprefix("flowering_").rsplit("_", 1)[0]
