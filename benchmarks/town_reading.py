@@ -60,10 +60,16 @@ class Town:
     after: np.ndarray
     old_block_entities: dict[Cell, dict[str, Any]]
     block_entities: dict[Cell, dict[str, Any]]
-    new_mobs: list[dict[str, Any]]
+    old_mobs: list[dict[str, Any]]
+    mobs: list[dict[str, Any]]
     houses: list[list[int]]
     regions: list[Region]
     start: Cell
+
+    @property
+    def new_mobs(self) -> list[dict[str, Any]]:
+        old = [mob.get("UUID") for mob in self.old_mobs]
+        return [mob for mob in self.mobs if mob.get("UUID") not in old]
 
     def having(self, test: Callable[[State], object]) -> np.ndarray:
         return np.array([bool(test(state)) for state in self.palette])
@@ -133,7 +139,8 @@ def read_town(
         {(tag["x"] - west, tag["y"] - bottom, tag["z"] - north): tag for tag in tags}
         for tags in read["blockEntities"]
     )
-    x, y, z = next(r["cells"][0][:3] for r in level["regions"] if r["name"] == "meeting_point")
+    starts = (r["cells"][0][:3] for r in level["regions"] if r["name"] == "meeting_point")
+    x, y, z = next(starts, (0, 0, 0))
     return Town(
         level["minecraft"],
         origin,
@@ -142,7 +149,7 @@ def read_town(
         after,
         old,
         new,
-        [mob for mob in read["mobs"][1] if mob not in read["mobs"][0]],
+        *read["mobs"],
         read["houses"],
         [
             Region(region["name"], region.get("attributes", {}), set(cells(region["cells"])))

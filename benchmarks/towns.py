@@ -1,6 +1,7 @@
 """The figures for settlements, from saves that the command writes. It needs tests/node.
 
 python benchmarks/towns.py seeds [--site coast] [--seed 1] [-D kind=fort] [--keep FOLDER]
+python benchmarks/towns.py inhabited [--site coast] [--seed 1] [-D kind=fort] [--keep FOLDER]
 python benchmarks/towns.py large | sea
 
 The real worlds are in $LEVELC_TEST_DATA/worlds. Those from before 1.18, and generated terrain,
@@ -13,6 +14,7 @@ import contextlib
 import io
 import json
 import os
+import random
 import shutil
 import sys
 import tempfile
@@ -26,6 +28,8 @@ from typing import Any
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 import click
+import herds
+import huts
 import nbtlib
 import numpy as np
 import psutil
@@ -34,6 +38,7 @@ from run import heading, report_misses, row, target
 from town_blocks import Columns
 from town_judges import digests, faults_of, file_faults, opened
 from town_life import census
+from town_occupants import PUT_THERE, SIZES, SWIMMERS, demolished, harmed
 from town_reading import NODE
 from town_walks import Walks, new_doors, replayed
 
@@ -206,6 +211,70 @@ def seeds(
             kinds.add(judged(site, source, area, seed, folder, (fewest, 25, 1024), given))
     if not given:
         target(len(kinds - {""}) >= min(3, len(sites)), "different kinds on different worlds")
+
+
+def herd_on(builder: huts.Builder, seed: int) -> list[Any]:
+    """600 animals in open places, and two of each thing that players put down."""
+    dice, (west, bottom, north), found = random.Random(seed), builder.before.origin, []
+    ids = [state.partition("[")[0] for state in builder.palette]
+    is_clear = np.isin(ids, ("air", "grass", "short_grass", "tall_grass", "snow", "water"))
+    placed = [*PUT_THERE] * 2
+    for _ in range(600):
+        x, z = (dice.randrange(2, side - 2) for side in builder.ground.shape)
+        y, is_dry = int(builder.ground[x, z]) + 1, builder.dry[x, z]
+        if is_clear[builder.grid[x - 1 : x + 2, y : y + 3, z - 1 : z + 2]].all():
+            kinds = [id for id in SIZES if (id in SWIMMERS) != is_dry]
+            id = placed.pop() if placed and is_dry else dice.choice(kinds)
+            y += bottom - (not is_dry) + 3 * (id == "bee")
+            found.append(herds.entity(id, west + x + dice.random(), y, north + z + dice.random()))
+    return found
+
+
+@main.command()
+@click.option(
+    "--site", "sites", multiple=True, default=list(SITES)[:3], type=click.Choice([*SITES][:4])
+)
+@click.option("--seed", "numbers", multiple=True, default=(1,))
+@click.option("-D", "given", multiple=True, metavar="NAME=VALUE")
+@keep_option
+def inhabited(
+    sites: tuple[str, ...], numbers: tuple[int, ...], given: tuple[str, ...], keep: Path | None
+) -> None:
+    """Does a town spare the huts of natural blocks and the entities added to a real world?"""
+    heading(
+        "Site", "Seed", "Buildings", "Huts", "Their cells", "Lost", "Entities", "Moved", "Harmed"
+    )
+    with workplace(keep) as folder:
+        for site, seed in product(sites, numbers):
+            (world, area, _), name = SITES[site], f"{site}, seed {seed}"
+            land = open_source(Site(str(real_world(world)))).read(Area(*area))
+            builder = huts.scattered(land, seed, 40)
+            source, copy = (folder / f"{site}_{seed}_{end}" for end in ("huts", "town"))
+            if not source.exists():
+                saves.write_save(source, builder.excerpt, VERSION)
+                herds.write_entities(source, herd_on(builder, seed), VERSION)
+            if not copy.exists() and (run := measured(source, area, seed, copy, given))["status"]:
+                print(f"{name}: {run['said']}", file=sys.stderr)
+                target(False, f"{name}: builds")
+                continue
+            town = opened(source, copy, Path(f"{copy}.json"))
+            cells = [np.add(cell, land.origin) for made in builder.made for cell in made]
+            lost, hurt = list(demolished(town, cells)), list(harmed(town))
+            moved = sum(mob not in town.mobs for mob in town.old_mobs)
+            row(
+                site,
+                seed,
+                len(town.named("building")),
+                len(builder.made),
+                len(cells),
+                len(lost),
+                len(town.old_mobs),
+                moved,
+                len(hurt),
+            )
+            for fault in (*lost[:FAULTS_SHOWN], *hurt[:FAULTS_SHOWN]):
+                print(f"{name}: {fault}", file=sys.stderr)
+            target(not lost and not hurt, f"{name}: nothing lost or harmed")
 
 
 @main.command()

@@ -131,12 +131,15 @@ def plot_of(excerpt: Excerpt, found: Survey, headroom: int) -> Plot:
 
 def plot_in(source: Source, size: Vec, score: Callable[[Land], Array]) -> Plot:
     """Of an area larger than `size`, the part with the highest score."""
-    width, depth = source.area.size
+    from levelc.land.occupants import is_inhabited, kept_columns
+
+    (width, depth), inhabited = source.area.size, is_inhabited(source)
     if width <= size[0] and depth <= size[2]:
-        found = survey(excerpt := source.read(source.area))
+        found = survey(excerpt := source.read(source.area), inhabited)
     else:
-        whole = survey_of(source)
+        whole = survey_of(source, inhabited)
         area = _best_window(whole, score(Land.of(whole)), size[0], size[2])
         excerpt, found = source.read(area), whole.within(area)
+    found = found._replace(built=found.built | kept_columns(source, found))
     plot = plot_of(excerpt, found, size[1])
     return plot._replace(land=replace(plot.land, whole=source.area), version=source.version)
