@@ -32,7 +32,7 @@ def plot_for(lint: Lint, given: Mapping[str, str], seed: str, site: Site | None)
         raise InputError("only Minecraft has land", line.span, ["add the line `use minecraft`"])
     if site is None:
         excerpt = _generated(Program(lint, given, seed, for_terrain=True))
-        return plot_of(excerpt, survey(excerpt), names.size[1])
+        return plot_of(excerpt, survey(excerpt, inhabited=False), names.size[1])
 
     def score(land: Land) -> Array:
         if "by" not in line.fields:

@@ -30,7 +30,7 @@ class Handler(BaseHTTPRequestHandler):
             self.end_headers()
             self.wfile.write(data[: 5 if fault == "cut" else None])
 
-    do_GET = do_PUT = do_OPTIONS = answer
+    do_GET = do_PUT = do_PATCH = do_OPTIONS = answer
 
     def log_message(self, *_):
         pass
@@ -102,6 +102,9 @@ class Game(HTTPServer):
         x, z, dx, dz = (int(query[key]) for key in ("x", "z", "dx", "dz"))
         found = [self.chunk(x + across, z + down) for down in range(dz) for across in range(dx)]
         return 200, as_bytes(Compound(Chunks=List[Compound](found)))
+
+    def GET_entities(self, query, body):
+        return 200, []
 
     def PUT_blocks(self, query, body):
         flags, replies = flags_of(query), []

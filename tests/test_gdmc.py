@@ -96,7 +96,7 @@ def test_placing_in_an_order_that_needs_no_updates(game):
         ["oak_sign"],
         ["water"],
     ]
-    assert game.batches[4][0]["y"] == 65 and game.asked[-1] == ("PUT", "/entities")
+    assert game.batches[4][0]["y"] == 65 and game.asked[-2] == ("PUT", "/entities")
     assert game.blocks[4, 70, 4]["state"] == {
         "facing": "north",
         "has_book": "true",

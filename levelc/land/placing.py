@@ -12,6 +12,7 @@ import numpy as np
 from levelc.errors import InputError, printable
 from levelc.land.edits import Edits, canonical
 from levelc.land.gdmc import Game, Unanswered
+from levelc.land.moving import move_in_game
 from levelc.land.source import Excerpt
 from levelc.level.grid import Vec, vec
 from levelc.level.model import Level
@@ -195,6 +196,7 @@ def place(level: Level, report: Callable[[int, int], object] = max) -> Placement
     edits = Edits(level)
     game = Game(site.gdmc, site.area or Area(0, 0, 0, 0))  # The build area no longer matters.
     batches = list(_batches(edits, game.version, _look_again(game, edits)))
+    move_in_game(game, edits)
     placement, total = Placement([], [], [], []), sum(len(batch.pieces) for batch in batches)
     for number, batch in enumerate(batches):
         try:
@@ -209,6 +211,10 @@ def place(level: Level, report: Callable[[int, int], object] = max) -> Placement
             error.add_note("\n".join(placement.account()))
             raise
         report(len(placement.placed) + len(placement.refused), total)
+    try:
+        move_in_game(game, edits, is_built=True)
+    except InputError as error:
+        raise PlacementError(error.diagnostic.message, placement) from None
     if placement.refused:
         raise PlacementError("not all of the level could be placed", placement)
     return placement

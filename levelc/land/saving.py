@@ -20,6 +20,7 @@ from levelc.land.chunk_editing import edit
 from levelc.land.chunks import DAMAGE
 from levelc.land.copying import copied, listing
 from levelc.land.edits import Edits
+from levelc.land.moving import move_in_save
 from levelc.land.opening import is_save, located, open_source
 from levelc.land.region_files import Place, RegionFile, region_of
 from levelc.land.skipping import counted
@@ -175,6 +176,7 @@ def write_world(level: Level, target: Path) -> None:
     edits, chronicle = Edits(level), chronicle_of(level)
     with copied(layout, target) as copy:
         _write_blocks(copy / layout.regions_in_copy, edits)
+        move_in_save(copy / layout.regions_in_copy, level)
         _write_mobs(copy / layout.regions_in_copy, edits)
         if chronicle:
             with (copy / "chronicle.txt").open("ab") as file:  # An earlier town's is kept.

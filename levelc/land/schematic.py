@@ -20,7 +20,7 @@ from levelc.minecraft.nbt import Tag
 
 class Schematic:
     def __init__(self, path: Path, area: Area | None) -> None:
-        level = self._level = prefabs.read_file(path)
+        level = self.level = prefabs.read_file(path)
         (x, self._bottom, z), (width, _, depth) = level.origin, level.size
         names = [str(parse(tile.name)._replace(contents="")) for tile in level.setting.tiles]
         self._palette = ("air", *sorted(set(names) - {"air", "structure_void"}))
@@ -38,8 +38,8 @@ class Schematic:
         self.area = part_of(self._whole, np.asarray(grid.any(axis=1)), area, str(path))
 
     def block_entities(self) -> Iterator[tuple[Vec, str, Tag]]:
-        for at, id, data in Export(self._level).block_entities():
-            yield vec(np.add(at, self._level.origin)), id, data
+        for at, id, data in Export(self.level).block_entities():
+            yield vec(np.add(at, self.level.origin)), id, data
 
     def read(self, area: Area) -> Excerpt:
         grid = np.ascontiguousarray(window(self._columns, self._whole, area, 0).transpose(0, 2, 1))

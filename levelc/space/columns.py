@@ -130,7 +130,9 @@ def closed(marked: Array, radius: int) -> Array:
 def spread(start: Array, through: Array, steps: int) -> Array:
     """With all that can be reached in some steps, straight or diagonal, over certain columns."""
     for _ in range(steps):
-        start = start | (through & near(start, 1))
+        wider = np.pad(start, 1)
+        wider = wider[:-2] | wider[1:-1] | wider[2:]
+        start = start | (through & (wider[:, :-2] | wider[:, 1:-1] | wider[:, 2:]))
     return start
 
 
