@@ -85,6 +85,18 @@ def test_bridges_that_lie_level_with_their_banks():
     assert survey(plot.excerpt).built[16:23, [5, 15, 25, 26, 27]].all()
 
 
+def test_walls_of_mixed_blocks_that_follow_a_slope():
+    dice, plot, cells = random.Random(1), Plot(), []
+    for x in range(40):
+        plot[x, 10 : 10 + x // 2] = "dirt"
+    for (x, y, z), is_block in DESIGNS["roofless hut"].items():
+        if is_block:
+            cells.append((x + 10, 15 + x // 2 + y, z + 10))
+            plot[cells[-1]] = dice.choice(["dirt", "oak_log", "birch_log", "snow_block"])
+    built = survey(plot.excerpt).built
+    assert all(built[cell[::2]] for cell in cells)
+
+
 def test_a_frozen_pond_is_no_room():
     plot = Plot()
     plot[10:20, 5:9, 10:20], plot[10:20, 9, 10:20] = "water", "ice"

@@ -117,7 +117,7 @@ def columns_of(excerpt: Excerpt) -> Columns:
 
 
 def _laid(tops: list[Array], ids: list[str], kind_of: Array) -> Array:
-    """Masonry on soil, stone on sand, or any but soil on grass. `tops` go downwards."""
+    """Masonry on soil, stone on sand, any but soil on grass, or any on logs. `tops` go down."""
     loose = np.isin(ids, ("mossy_cobblestone", "packed_ice", *_STACKED))  # Boulders and spikes.
     is_masonry, is_grass = kind_of == Kind.MASONRY, np.isin(ids, "grass_block")
     is_soil, is_sand = kind_of == Kind.SOIL, kind_of == Kind.SAND
@@ -128,6 +128,7 @@ def _laid(tops: list[Array], ids: list[str], kind_of: Array) -> Array:
     odd |= ((kind_of == Kind.ROCK) | np.isin(ids, ("sandstone", "red_sandstone")))[top] & is_sand[
         under
     ]
+    odd |= (kind_of[under] == Kind.LOG) & (ROLE_OF_KIND[kind_of[top]] == GROUND)
     return np.asarray(odd & ~loose[top])
 
 

@@ -162,16 +162,17 @@ def _walled(terrain: _Terrain, among: Array, floors: Array, heights: Array) -> t
 
 
 def _rooms(terrain: _Terrain, found: Columns, signs: Array, *spaces: Array) -> Array:
-    """Level floors that touch other signs, or are walled in under a level or a thin roof."""
+    """Level floors and ceilings by other signs, and floors walled in under a flat or thin roof."""
     roofed, floors, ceilings = spaces
     dry, rooms = roofed & ~found.flooded, np.zeros_like(roofed)
     piece, is_walled = _walled(terrain, dry, floors, floors)
     size = _totals(piece)
-    thin = _totals(piece, (found.crest - ceilings < CRUST)[dry])
-    is_domed = is_walled & (size >= 12) & (8 * thin >= 7 * size)
+    is_thin = dry & (found.crest - ceilings < CRUST)
+    is_domed = is_walled & (size >= 12) & (8 * _totals(piece, is_thin[dry]) >= 7 * size)
     rooms[dry] = is_domed | (_totals(piece, signs[dry]) > 0)
     piece, is_walled = _walled(terrain, dry, floors, floors * 2 * DEPTH + ceilings)
     rooms[dry] |= is_walled & (_totals(piece) >= 6)
+    rooms[is_thin] |= _totals(_levels(ceilings, is_thin), near(signs, 1)[is_thin]) > 0
     return rooms
 
 

@@ -106,9 +106,10 @@ def _joined(area: Area, excerpts: Iterable[Excerpt], inhabited: bool) -> Survey:
             whole[_part(area, _area_of(excerpt))] = part
     present, biome, found = wholes[0], wholes[1], Columns(*wholes[2:])
     all_logs = Logs(*map(np.concatenate, zip(*logs, strict=True)))
-    built = _built(found, *timbered(all_logs, area, found, inhabited))
+    timber, bare_logs = timbered(all_logs, area, found, inhabited)
+    built = _built(found, timber, bare_logs)
     if inhabited:
-        built |= shaped(found, present)
+        built |= spread(shaped(found, present), bare_logs, 3)
     built = closed(built, 3) & present
     biome, biome_names = with_guesses(biome, tuple(names), found, present)
     return Survey(

@@ -12,7 +12,7 @@ from levelc.land.roles import FOLIAGE, ROLE_OF_KIND, TRUNK, Kind, block_of, kind
 from levelc.land.source import Excerpt
 from levelc.level.grid import Array, Vec, components
 from levelc.level.site import Area
-from levelc.space.columns import HEADINGS, moved, near
+from levelc.space.columns import HEADINGS, count_near, moved, near
 
 _ONWARD = [step for step in product((-1, 0, 1), repeat=3) if step > (0, 0, 0)]
 _CROWN = 4  # How far above a log its own leaves are looked for.
@@ -150,12 +150,14 @@ def timbered(logs: Logs, area: Area, found: Columns, inhabited: bool) -> tuple[A
     is_bare = ~anywhere(crowned)
     # A branch may be parted from its tree, or the tree be out of sight.
     is_branch = (size <= 8) & ~anywhere(height <= 3) & anywhere(near(found.leafy, 2)[x, z])
-    is_dead = (size == 1) | anywhere(_fallen(logs, index, piece, size))
+    bare[x[is_bare], z[is_bare]] = True
+    is_stump = (size == 1) & (count_near(bare, 1)[x, z] == 1)
+    is_dead = is_stump | anywhere(_fallen(logs, index, piece, size))
     built = is_bare & ~is_branch & ~is_dead
     if inhabited:
         # A tree that grows straight has its leaves over each of its feet.
         covered[x[crowned], z[crowned]] = True
         posts = logs.straight & (height == 1) & (index.at((0, 1, 0)) >= 0) & ~covered[x, z]
         built |= anywhere(posts | _walls(logs, index, height, ~is_bare))
-    sure[x[built], z[built]], bare[x[is_bare], z[is_bare]] = True, True
+    sure[x[built], z[built]] = True
     return sure, bare
