@@ -110,7 +110,7 @@ def town(folder):
     }
     saves = folder / "source", folder / "copy"
     town = read_town(*saves, changed_chunks(*saves), level)
-    town.new_mobs = [{"id": "minecraft:villager", "Pos": [2.5, 64.0, 3.5]}]
+    town.mobs = [{"id": "minecraft:villager", "Pos": [2.5, 64.0, 3.5]}]
     return with_book(town, "1200. The Plough opened its door on the square (2, 3).")
 
 
