@@ -92,6 +92,7 @@ class Canvas:
         self._kept: Array | None = None
         self._kept_entities: list[int] = []
         self.locked: Array | None = None  # The cells that no write changes.
+        self.drawn: Array | None = None  # The cells of the map that the level is `from`.
         self.logbook: Logbook | None = None
 
     def keep(self, sketch: Level, drawn: Array, bare_air: bool) -> None:
@@ -102,7 +103,7 @@ class Canvas:
         air = kept & np.append(sketch.grid.ravel() == self.setting.air, False)
         if bare_air:
             self.seen[air] = self.setting.air
-        self._kept, self.locked = kept, kept if bare_air else kept & ~air
+        self._kept, self.locked, self.drawn = kept, kept if bare_air else kept & ~air, kept
 
     def lock(self, cells: Array) -> None:
         """Leave as they are the cells of a mask, which may be one that broadcasts."""
@@ -168,9 +169,7 @@ class Canvas:
         """Each mirrored copy has a mirrored state, and a door or a bed gets its other half."""
         from levelc.expand.palette import placed, with_block
 
-        frames = [scope.axes]
-        for axis, _ in scope.mirrors:
-            frames += [tuple((a, -sign if a == axis else sign) for a, sign in f) for f in frames]
+        frames = [copy.axes for copy in scope.copies()] if scope.mirrors else [scope.axes]
         for copy, axes in zip(self.copies(cells, scope.mirrors), frames, strict=True):
             for offset, state in placed(name, axes) if len(copy) else ():
                 self.setting, target = with_block(self.setting, state), copy
@@ -377,7 +376,7 @@ class Canvas:
     def release(self) -> None:
         """Steps that wait for a later stage keep the canvas alive, but need none of its cells."""
         self.cells = self.seen = np.zeros(0, np.int32)
-        self._kept = self.locked = None
+        self._kept = self.locked = self.drawn = None
 
     def _placed(self) -> list[Placed]:
         return [(kind, cell, c) for cell, stack in self.entities.items() for kind, c in stack]

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +14,7 @@ from levelc.errors import InputError
 from levelc.expand.canvas import Canvas
 from levelc.expand.scope import OUTSIDE, Scope
 from levelc.language.drawings import Drawing, Mark, Shape
+from levelc.language.values import shares
 from levelc.level.grid import Array
 from levelc.level.selection import Selection
 
@@ -30,10 +33,15 @@ class _Probe(NamedTuple):
     shape: Shape
     tests: list[tuple[int, frozenset[int]]]  # By offset in the window.
     room: Array  # Where the scope has room for it, whatever the cells hold.
+    anchors: list[int]  # The offsets that need that room.
 
 
 class Matcher:
-    """Works in a window: the scope's box, with a margin for the parts that may hang outside."""
+    """Works in a window: the scope's box, with a margin for the parts that may hang outside.
+
+    In a mirror, a drawing fits only if every copy of it does, and none spoils another. If it
+    `straddles`, it may also lie across a mirror where it is its own reflection.
+    """
 
     def __init__(
         self,
@@ -41,6 +49,7 @@ class Matcher:
         scope: Scope,
         drawings: Sequence[Drawing],
         demand: Callable[[Mark], Demand],
+        straddles: bool = False,
     ) -> None:
         self.canvas, self.scope, self.drawings = canvas, scope, drawings
         shapes = [
@@ -49,28 +58,44 @@ class Matcher:
         if any(shape.depth for _, shape in shapes):
             raise InputError("a block with a depth of its own can only be stamped")
         kinds = {mark[2:]: mark for _, shape in shapes for mark in shape.marks}
-        demands = {kind: demand(mark) for kind, mark in kinds.items()}
+        self._demands = demands = {kind: demand(mark) for kind, mark in kinds.items()}
         self._margin = mx, my = max(s.width for _, s in shapes), max(s.height for _, s in shapes)
         width, height, depth = scope.size
         self._window = (width + 2 * mx, height + 2 * my, depth)
-        self.numbers: Array = canvas.numbers(scope.box((-mx, -my, 0), self._window)).ravel()
+        windows = scope.box((-mx, -my, 0), self._window).copies()
+        self.numbers, *self._reflections = (canvas.numbers(window).ravel() for window in windows)
         inside = np.zeros(self._window, dtype=bool)
         inside[mx : mx + width, my : my + height] = scope.included
         self.inside: Array = inside.ravel() & (self.numbers != OUTSIDE)
         if canvas.locked is not None:
             self.inside &= ~canvas.locked[self.numbers]
+        usable = self.inside
+        if straddles and scope.mirrors:
+            # Half of such a drawing would be lost to a copy that can't be written.
+            for numbers in self._reflections if canvas.locked is not None else ():
+                self.inside &= ~canvas.locked[numbers]
+            reflected = np.concatenate([numbers[self.inside] for numbers in self._reflections])
+            usable = self.inside | np.isin(self.numbers, reflected[reflected != OUTSIDE])
         self._numbers: list[int] = self.numbers.tolist()
+        self._copies: list[list[int]] = [self._numbers, *(n.tolist() for n in self._reflections)]
+        self._can_meet_itself = bool(scope.mirrors) or any(canvas.setting.wrap)
+        self._spoilt: dict[Fit, bool] = {}
+        self._in_reflection = cache(partial(_reflected_codes, canvas))
         self._seen = canvas.seen.data
         corners = np.arange(inside.size).reshape(self._window)[: width + mx, : height + my].ravel()
         self._probes: list[_Probe] = []
         for index, shape in shapes:
             room = corners
-            anchors = [mark for mark in shape.marks if demands[mark[2:]][1]]
-            for mark in anchors or [mark for mark in shape.marks if mark.write]:
-                room = room[self.inside[room + self.offset(mark)]]
+            marks = [mark for mark in shape.marks if demands[mark[2:]][1]]
+            anchors = [self.offset(m) for m in marks or (m for m in shape.marks if m.write)]
+            for offset in anchors:
+                room = room[usable[room + offset]]
+            if usable is not self.inside:
+                room = room[self.inside[room[:, None] + anchors].any(axis=1)]
             # The most particular tests go first, as they are the likeliest to fail.
             tests = [(self.offset(mark), demands[mark[2:]][0]) for mark in shape.marks]
-            self._probes.append(_Probe(index, shape, sorted(tests, key=lambda t: len(t[1])), room))
+            tests.sort(key=lambda test: len(test[1]))
+            self._probes.append(_Probe(index, shape, tests, room, anchors))
         self._awakened: dict[tuple[int, int], list[tuple[int, int, int]]] = {}
         self._rooms = [set(probe.room.tolist()) for probe in self._probes]
 
@@ -93,25 +118,79 @@ class Matcher:
 
     def scan(self) -> list[Fit]:
         """Every fit there is now."""
+        return [fit for fit in self.candidates() if not self.spoils_itself(fit)]
+
+    def candidates(self) -> list[Fit]:
+        """Where the cells suit a drawing. It is slower to ask whether each spoils itself."""
         seen = self.canvas.seen[self.numbers]
+        reflections = [self.canvas.seen[numbers] for numbers in self._reflections]
         accepted: dict[frozenset[int], Array] = {}
         fits = []
         for index, probe in enumerate(self._probes):
             places = probe.room
             for offset, codes in probe.tests:
                 if codes not in accepted:
-                    table = np.zeros(self.canvas.outside + 1, dtype=bool)
-                    table[list(codes)] = True
-                    accepted[codes] = table[seen]
+                    accepted[codes] = self._table(codes)[seen]
+                    for reflection in reflections:
+                        accepted[codes] &= self._table(self._in_reflection(codes))[reflection]
                 places = places[accepted[codes][places + offset]]
             fits += [Fit(probe.drawing, index, at) for at in places.tolist()]
         return fits
 
+    def _table(self, codes: frozenset[int]) -> Array:
+        table = np.zeros(self.canvas.outside + 1, dtype=bool)
+        table[list(codes)] = True
+        return table
+
     def holds(self, fit: Fit) -> bool:
-        seen, numbers, at = self._seen, self._numbers, fit.at
-        return all(
-            seen[numbers[at + offset]] in codes for offset, codes in self._probes[fit.shape].tests
+        seen, numbers, at, tests = self._seen, self._numbers, fit.at, self._probes[fit.shape].tests
+        return all(seen[numbers[at + offset]] in codes for offset, codes in tests) and all(
+            seen[copy[at + offset]] in self._in_reflection(codes)
+            for copy in self._copies[1:]
+            for offset, codes in tests
         )
+
+    def spoils_itself(self, fit: Fit) -> bool:
+        """Whether a reflection, or a part that comes round a wrap, lands where it must not."""
+        if self._can_meet_itself and fit not in self._spoilt:
+            self._spoilt[fit] = self._is_lopsided(fit) or self._clashes(fit)
+        return self._spoilt.get(fit, False)
+
+    def _is_lopsided(self, fit: Fit) -> bool:
+        """Whether it lies across a mirror without being its own reflection."""
+        spots = [fit.at + offset for offset in self._probes[fit.shape].anchors]
+        if len(inside := [spot for spot in spots if self.inside[spot]]) == len(spots):
+            return False
+        copies = {frozenset(copy[spot] for spot in spots) for copy in self._copies}
+        written = {copy[spot] for copy in self._copies for spot in inside}
+        # Copies that differ may not overlap, and the part in the scope must make all the rest.
+        return sum(map(len, copies)) != len(written)
+
+    def _clashes(self, fit: Fit) -> bool:
+        landed: dict[int, dict[int, Mark]] = {}
+        for mark in self.shape(fit).marks:
+            spot = fit.at + self.offset(mark)
+            for copy in self._copies:
+                landed.setdefault(copy[spot], {})[spot] = mark
+        landed.pop(OUTSIDE, None)
+        return any(
+            mark.write and not self._allows(other, mark.write)
+            for marks in landed.values()
+            if len(marks) > 1
+            for mark, other in permutations(marks.values(), 2)
+        )
+
+    def _allows(self, mark: Mark, value: Selection) -> bool:
+        """Whether a mark still has its way when another writes this in its cell."""
+        if mark.write:
+            return mark.write == value
+        if value.op == "entity":
+            return True
+        # What a `spot` will hold isn't known, and a blend may be any of its tiles.
+        tiles = [tile for _, tile in shares(value)] if value.op == "blend" else [value]
+        numbers = self.canvas.setting.tile_numbers
+        written = {numbers.get(t.args[0], -1) if t.op == "tile" else -1 for t in tiles}
+        return not mark.test or written <= self._demands[mark[2:]][0]
 
     def draw(self, dice: Dice, repeats: bool) -> Iterator[Fit]:
         """Random fits, one at a time, until none is left. The caller writes each before the next.
@@ -130,7 +209,7 @@ class Matcher:
         while True:
             if not any(pools):
                 # Mirrored copies and wraps make fits that following the writes can miss.
-                for fit in self.scan():
+                for fit in self.candidates():
                     offer(fit)
                 if not any(pools):
                     return
@@ -144,6 +223,8 @@ class Matcher:
                 fit, pool[index] = pool[index], pool[-1]
                 pool.pop()
                 holds = self.holds(fit)
+                if holds and self.spoils_itself(fit):
+                    continue  # It always will, so it stays in `pooled`.
                 if repeats or not holds:
                     pooled.discard(fit)
                 if holds:
@@ -177,6 +258,15 @@ class Matcher:
             if mark.write and (cell := self._numbers[fit.at + self.offset(mark)]) != OUTSIDE:
                 groups.setdefault(mark.write, []).append(cell)
         return {value: np.array(cells) for value, cells in groups.items()}
+
+
+def _reflected_codes(canvas: Canvas, codes: frozenset[int]) -> frozenset[int]:
+    """What a copy accepts. It may be beyond the edge, and Minecraft's blocks turn with it."""
+    if canvas.setting.minecraft:
+        blocks = [tile.name.partition("[")[0] for tile in canvas.setting.tiles]
+        wanted = {block for code, block in enumerate(blocks) if code in codes}
+        codes |= {code for code, block in enumerate(blocks) if block in wanted}
+    return codes | {canvas.outside}
 
 
 def codes_of(canvas: Canvas, selection: Selection) -> frozenset[int]:

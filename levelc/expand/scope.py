@@ -122,6 +122,19 @@ class Scope(NamedTuple):
         mask = None if self.mask is None else np.flip(self.mask, axis)
         return self._replace(origin=far, axes=axes, mask=mask)
 
+    def copies(self) -> list[Scope]:
+        """This scope, and each of its reflections, cell for cell."""
+        found = [self._replace(mirrors=())]
+        for axis, total in self.mirrors:
+            found += [
+                copy._replace(
+                    origin=vec(total - c if a == axis else c for a, c in enumerate(copy.origin)),
+                    axes=tuple((a, -sign if a == axis else sign) for a, sign in copy.axes),
+                )
+                for copy in found
+            ]
+        return found
+
     def turned(self, first: int, second: int) -> Scope:
         """A quarter turn that takes the `first` axis to where the `second` was."""
         order = [second if a == first else first if a == second else a for a in range(3)]

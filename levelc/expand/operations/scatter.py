@@ -39,8 +39,9 @@ def _block_demand(call: Call, mark: Mark) -> Demand:
 
 
 def _keep_open(call: Call, cells: Array) -> None:
-    if len(free := cells[call.canvas.seen[cells] == call.canvas.free]):
-        call.frame.write(free, AIR_TILE)
+    for copy in call.canvas.copies(cells, call.scope.mirrors):
+        if len(free := copy[call.canvas.seen[copy] == call.canvas.free]):
+            call.frame.write(free, AIR_TILE)
 
 
 def _write_all(call: Call, groups: dict[Selection, Array]) -> None:
@@ -51,7 +52,9 @@ def _write_all(call: Call, groups: dict[Selection, Array]) -> None:
 @operation(Signature("scatter open (Ledge, Pillar)", ("*blocks", *LIMITS), (("open", SPARE),)))
 def scatter(call: Call) -> None:
     drawings = call.need("blocks", lambda value: call.drawings(value, "block"))
-    matcher = Matcher(call.canvas, call.scope, drawings, partial(_block_demand, call))
+    matcher = Matcher(
+        call.canvas, call.scope, drawings, partial(_block_demand, call), straddles=True
+    )
     for index, drawing in enumerate(drawings):
         call.expander.note_fit(drawing, matcher.has_room(index))
     free = call.canvas.seen[call.canvas.cells_of(call.scope)] == call.canvas.free
@@ -88,7 +91,8 @@ def _unoccupied(call: Call, matcher: Matcher, fit: Fit) -> bool:
         cell in entities
         for value, cells in matcher.cells_by_value(fit).items()
         if value != AIR_TILE
-        for cell in cells.tolist()
+        for copy in call.canvas.copies(cells, call.scope.mirrors)
+        for cell in copy.tolist()
     )
 
 
@@ -100,7 +104,8 @@ def _unoccupied(call: Call, matcher: Matcher, fit: Fit) -> bool:
 def spot(call: Call) -> None:
     """Find a free box with open cells round it, but solid ones on the sides that are named."""
     (width, height, _), gap = call.size(), call.get("gap", call.amount, 0)
-    if not (0 < width <= call.scope.size[0] and 0 < height <= call.scope.size[1]):
+    most = 2 if call.scope.mirrors else 1  # Half of the box may be beyond a mirror.
+    if not (0 < width <= most * call.scope.size[0] and 0 < height <= most * call.scope.size[1]):
         return
     gap = min(gap, max(call.canvas.size))
     left, right, bottom, top = (
@@ -119,10 +124,16 @@ def spot(call: Call) -> None:
                 marks.append(Mark(x + left, y + bottom, Selection("trait", (SOLID,)), None))
     shape = Shape(left + width + right, bottom + height + top, tuple(marks))
     drawing = Drawing("", call.step.span, 1, (shape,))
-    matcher = Matcher(call.canvas, call.scope, [drawing], partial(_block_demand, call))
-    if fits := matcher.scan():
-        fit = fits[call.dice.below(len(fits))]
+    matcher = Matcher(
+        call.canvas, call.scope, [drawing], partial(_block_demand, call), straddles=True
+    )
+    fits = matcher.candidates()
+    while fits:
+        fit = fits.pop(call.dice.below(len(fits)))
+        if matcher.spoils_itself(fit) or not _unoccupied(call, matcher, fit):
+            continue
         margin = matcher.cells_by_value(fit).get(AIR_TILE)
         if margin is not None:
             _keep_open(call, margin)
         call.run(matcher.box(fit).box((left, bottom, 0), (width, height, 1)))
+        return
