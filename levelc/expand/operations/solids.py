@@ -8,11 +8,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from levelc.expand.call import SIZE, Call, operation
-from levelc.expand.scope import Scope
+from levelc.expand.scope import OUTSIDE, Scope
 from levelc.language import values as v
 from levelc.language.signature import Signature
-from levelc.level.grid import Array, neighbour, vec
-from levelc.level.selection import NOWHERE, SOLID
+from levelc.level.grid import Array, Vec, neighbour, vec
+from levelc.level.selection import NOWHERE, SOLID, Selection
 
 _NO_WRAP = (False, False, False)
 # Quarter turns about y that bring each side to the front.
@@ -79,27 +79,42 @@ def against(call: Call) -> None:
     width, height, depth = size = call.size()
     shunned = call.get("clear_of", v.selection, NOWHERE)
     options: list[tuple[Scope, Array]] = []
-    solid = call.canvas.setting.having(SOLID)
     for side in _TURNS if min(size) else ():
         scope = _facing(call.scope, side).slab(1, 0, height)
         if scope.size[0] < width or scope.size[1] < height or scope.size[2] <= depth:
             continue
-        numbers = call.canvas.numbers(scope.box((-1, 0, -1), vec(np.add(scope.size, (2, 0, 2)))))
-        tiles = call.canvas.drafted_tiles(numbers)
-        empty = (tiles == call.canvas.setting.air) & ~np.isin(numbers, list(call.canvas.entities))
-        empty = (empty[1:-1, :, 1:-1] & scope.included).all(axis=1)
-        within = np.pad(scope.included[:, 0], 1)  # What is solid in here is furniture.
-        wall = (solid[tiles[:, 0]] & ~within)[1:-1, : -2 - depth]
-        near = np.any(call.frame.selects(shunned, numbers)[:, :, :-1], axis=1)
-        fits = (
-            sliding_window_view(empty, (width, depth + 1)).all(axis=(2, 3))
-            & sliding_window_view(wall, width, axis=0).all(axis=2)
-            & ~sliding_window_view(near, (width + 2, depth + 2)).any(axis=(2, 3))
-        )
+        fits = np.all([_by_walls(call, copy, size, shunned) for copy in scope.copies()], axis=0)
         options += [(scope, corner) for corner in np.argwhere(fits)]
-    if options:
-        scope, (x, z) = options[call.dice.below(len(options))]
-        call.run(scope.box(vec((x, 0, z)), size))
+    while options:
+        scope, (x, z) = options.pop(call.dice.below(len(options)))
+        if not _crowds_itself(call, box := scope.box(vec((x, 0, z)), size)):
+            call.run(box)
+            return
+
+
+def _by_walls(call: Call, scope: Scope, size: Vec, shunned: Selection) -> Array:
+    """For each corner on the floor, whether a box there is against the wall at the front."""
+    canvas, (width, _, depth) = call.canvas, size
+    numbers = canvas.numbers(scope.box((-1, 0, -1), vec(np.add(scope.size, (2, 0, 2)))))
+    tiles, exists = canvas.drafted_tiles(numbers), numbers != OUTSIDE
+    empty = exists & (tiles == canvas.setting.air) & ~np.isin(numbers, list(canvas.entities))
+    empty = (empty[1:-1, :, 1:-1] & scope.included).all(axis=1)
+    within = np.pad(scope.included[:, 0], 1)  # What is solid in here is furniture.
+    wall = (canvas.setting.having(SOLID)[tiles[:, 0]] & exists[:, 0] & ~within)[1:-1, : -2 - depth]
+    near = np.any((exists & call.frame.selects(shunned, numbers))[:, :, :-1], axis=1)
+    return np.asarray(
+        sliding_window_view(empty, (width, depth + 1)).all(axis=(2, 3))
+        & sliding_window_view(wall, width, axis=0).all(axis=2)
+        & ~sliding_window_view(near, (width + 2, depth + 2)).any(axis=(2, 3))
+    )
+
+
+def _crowds_itself(call: Call, box: Scope) -> bool:
+    """Whether a mirrored copy lands on part of the box, or on the row to stand in."""
+    own, *copies = (set(call.canvas.cells_of(copy).tolist()) for copy in box.copies())
+    row = box.box((0, 0, box.size[2]), (*box.size[:2], 1))
+    needed = own.union(call.canvas.cells_of(row).tolist())
+    return any(copy != own and copy & needed for copy in copies)
 
 
 @operation(Signature("edges { Post }", braces="body"))

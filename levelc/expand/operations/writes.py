@@ -50,8 +50,10 @@ def put(call: Call) -> None:
     # The nearest cell of the scope serves: if it can be, one with no wall or entity in it.
     numbers = call.canvas.numbers(call.scope)
     usable = call.scope.included & (numbers != OUTSIDE)
-    walled = call.canvas.setting.having(SOLID)[call.canvas.drafted_tiles(numbers)]
-    vacant = usable & ~walled & ~np.isin(numbers, list(call.canvas.entities))
+    copies = np.array([numbers, *map(call.canvas.numbers, call.scope.copies()[1:])])
+    walled = call.canvas.setting.having(SOLID)[call.canvas.drafted_tiles(copies)]
+    taken = (walled | np.isin(copies, list(call.canvas.entities))) & (copies != OUTSIDE)
+    vacant = usable & ~taken.any(axis=0)
     if len(cells := np.argwhere(vacant if vacant.any() else usable)):
         nearest = cells[((cells - wanted) ** 2).sum(axis=1).argmin()]
         call.frame.write(numbers[tuple(nearest)].reshape(1), kind)
