@@ -16,9 +16,11 @@ from levelc.expand.scope import OUTSIDE
 from levelc.language import values as v
 from levelc.language.drawings import Shape
 from levelc.language.values import Value
-from levelc.level.grid import Array
+from levelc.level.grid import Array, vec
 from levelc.level.selection import SPAWN, Selection
 from levelc.pictures.pixels import rgba
+from levelc.quilting.pinning import UNDRAWN
+from levelc.quilting.quilts import Drawn
 
 
 class Swatches:
@@ -68,6 +70,53 @@ class Swatches:
             labels[apart < least] = self._label([Selection("tile", (name,))])
             least = np.minimum(least, apart)
         return labels[..., None]
+
+    def drawn(self, layers: int, margin: int = 0) -> Array:
+        """The tiles that the level's map has drawn in the face and a margin, for each copy."""
+        canvas, (width, height) = self.call.canvas, self.shape
+        size = (width + 2 * margin, height + 2 * margin, layers)
+        if canvas.drawn is None:
+            return np.full((1, *size), UNDRAWN, np.int32)
+        order = (0, 2, 1) if self.has_depth else (0, 1, 2)
+        corner = vec((-margin, -margin, 0)[axis] for axis in order)
+        box = self.call.scope.box(corner, vec(size[axis] for axis in order))
+        cells = np.array([canvas.numbers(copy).transpose(order) for copy in box.copies()])
+        return np.where(canvas.drawn[cells], canvas.drafted_tiles(cells), UNDRAWN)
+
+    def suits(self) -> Array:
+        """Whether each label goes with each drawn tile.
+
+        A tile that no label writes goes with those that have its traits, or failing that with all.
+        """
+        setting = self.call.canvas.setting
+        table = np.zeros((len(self._labels), len(setting.tiles)), bool)
+        for writes, label in self._labels.items():
+            paints = [value for value in writes if value.op != "entity"][-1:]
+            for _, tile in v.shares(paints[0]) if paints else ():
+                if tile.args[0] in setting.tile_numbers:
+                    table[label, setting.tile_numbers[tile.args[0]]] = True
+        traits = [tile.traits for tile in setting.tiles]
+        written = table.any(axis=0)
+        for number in np.flatnonzero(~written).tolist():
+            alike = table[:, written & [own == traits[number] for own in traits]].any(axis=1)
+            table[:, number] = alike if alike.any() else True
+        table[0] = True
+        return table
+
+    def drawn_labels(self, layers: int) -> Drawn | None:
+        if not (is_drawn := (tiles := self.drawn(layers).max(axis=0)) != UNDRAWN).any():
+            return None
+        suits = self.suits()
+        # The plainest label that suits each tile: one with no entity, and not the empty one.
+        order = np.argsort([len(writes) or 99 for writes in self._labels], kind="stable")
+        return Drawn(order[suits[order].argmax(axis=0)][tiles], is_drawn.all(axis=2))
+
+    def drawn_colours(self) -> Drawn | None:
+        if ((tiles := self.drawn(1).max(axis=0)[..., 0]) == UNDRAWN).all():
+            return None
+        looks = [tile.look.get("color") for tile in self.call.canvas.setting.tiles]
+        colours = np.array([rgba(look)[:3] if look else (0, 0, 0) for look in looks], np.uint8)
+        return Drawn(colours[tiles], (tiles != UNDRAWN) & np.array([*map(bool, looks)])[tiles])
 
     def write(self, labels: Array) -> None:
         call, scope = self.call, self.call.scope

@@ -17,7 +17,7 @@ from levelc.language.values import Value
 from levelc.level.grid import Array
 from levelc.level.selection import FINE, Field
 from levelc.quilting import cut_tiles, quilts
-from levelc.quilting.quilts import Heights, Sample
+from levelc.quilting.quilts import Drawn, Heights, Sample
 from levelc.terrain.stretching import stretched
 
 if TYPE_CHECKING:
@@ -82,6 +82,7 @@ def quilted(
     overlap: Value,
     dice: Dice,
     whole_rows: bool = False,
+    drawn: Drawn | None = None,
 ) -> Array:
     """With `whole_rows`, each patch is as tall as the sample, so that rows keep their places."""
     width, height, _ = sample.values.shape
@@ -95,17 +96,25 @@ def quilted(
     if count > limits.PATCHES:
         message = f"this takes {count:,} patches, and the limit is {limits.PATCHES:,}"
         raise InputError(message, hints=["give a larger `size`, or use `wang`"])
-    return quilts.quilt(sample, shape, patch, shared, dice)
+    return quilts.quilt(sample, shape, patch, shared, dice, drawn)
 
 
 def wang_tiled(
-    sample: Sample, shape: tuple[int, int], size: Value, colors: Value, dice: Dice
+    sample: Sample,
+    shape: tuple[int, int],
+    size: Value,
+    colors: Value,
+    dice: Dice,
+    drawn: Drawn | None = None,
 ) -> Array:
     room = min(sample.values.shape[:2])
     side = _side(size, _usual(sample, room), cut_tiles.LEAST_SIDE, sample, room)
     if not 1 <= v.whole(colors) <= _MOST_COLOURS:
         raise v.mismatch(f"1 to {_MOST_COLOURS} colors of corner", colors)
-    return cut_tiles.tiled(sample, shape, side, v.whole(colors), dice)
+    made = cut_tiles.tiled(sample, shape, side, v.whole(colors), dice)
+    if drawn:
+        quilts.darn(sample, made, drawn, side, dice)
+    return made
 
 
 def _usual(sample: Sample, room: int) -> int:

@@ -6,6 +6,7 @@ Arrays are [u, v, channel].
 from __future__ import annotations
 
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,18 @@ from levelc.quilting.seams import Overlaps, kept_side, membrane, overlapped
 _COMPARED = 192  # The most cells of an overlap that are looked at to choose a patch.
 _ERROR_BITS = 18  # Heights are compared this coarsely, so that sums of squares can't overflow.
 _BARRED = 1 << 56
+_DRAWN_WEIGHT = 4  # No seam can be cut round a drawn cell, so it counts for more than an overlap's.
+
+
+class Drawn(NamedTuple):
+    """Cells that will stay as they are, whatever is laid over them."""
+
+    values: Array
+    mask: Array
+
+    def part(self, box: tuple[slice, slice]) -> Drawn:
+        """It is smaller than the box where that passes the edge."""
+        return Drawn(self.values[box], self.mask[box])
 
 
 class Sample:
@@ -38,20 +51,26 @@ class Sample:
     def joined(self, old: Array, new: Array, kept: Array, overlaps: Overlaps) -> Array:
         return np.where(kept[..., None], old, new)
 
-    def _choose(self, old: Array, overlaps: Overlaps, dice: Dice) -> Array:
+    def _choose(self, old: Array, overlaps: Overlaps, dice: Dice, drawn: Drawn | None) -> Array:
         (width, height), (across, down) = old.shape[:2], self.values.shape[:2]
         rows, count = down - height + 1, (across - width + 1) * (down - height + 1)
         few = count <= self.candidates
         us, vs = np.divmod(
             dice.order(count) if few else dice.many_below(count, self.candidates), rows
         )
-        misfits = np.zeros(len(us), np.int64)
-        u, v = np.nonzero(overlapped(old.shape, overlaps))
-        if len(u):
+
+        def compared(values: Array, mask: Array) -> Array:
+            u, v = np.nonzero(mask)
+            if not len(u):
+                return np.zeros(len(us), np.int64)
             some = dice.order(len(u))[:_COMPARED]
             u, v = u[some], v[some]
             cells = (us * down + vs)[:, None] + (u * down + v)
-            misfits = self.misfits(old[u, v], self.values.reshape(across * down, -1).take(cells, 0))
+            return self.misfits(values[u, v], self.values.reshape(across * down, -1).take(cells, 0))
+
+        misfits = compared(old, overlapped(old.shape, overlaps))
+        if drawn:
+            misfits = misfits + _DRAWN_WEIGHT * compared(*drawn)
         # Plain parts fit anywhere. They would take over, if much-used parts weren't put last.
         wear = self._wear[us + width // 2, vs + height // 2]
         best = int((misfits * (2 + wear - wear.min()) + (wear > np.median(wear))).argmin())
@@ -59,9 +78,9 @@ class Sample:
         self._wear[box] += 1
         return self.values[box]
 
-    def sew(self, into: Array, overlaps: Overlaps, dice: Dice) -> None:
+    def sew(self, into: Array, overlaps: Overlaps, dice: Dice, drawn: Drawn | None = None) -> None:
         """Covers `into` with one patch. So much of each of its sides is there already."""
-        new = self._choose(into, overlaps, dice)
+        new = self._choose(into, overlaps, dice, drawn)
         if any(overlaps):
             kept = kept_side(self.seam_errors(into, new, overlaps), overlaps)
             new = self.joined(into, new, kept, overlaps)
@@ -119,7 +138,12 @@ def patches_along(length: int, patch: int, overlap: int) -> int:
 
 
 def quilt(
-    sample: Sample, shape: tuple[int, int], patch: tuple[int, int], overlap: int, dice: Dice
+    sample: Sample,
+    shape: tuple[int, int],
+    patch: tuple[int, int],
+    overlap: int,
+    dice: Dice,
+    drawn: Drawn | None = None,
 ) -> Array:
     starts = [
         [index * (side - overlap) for index in range(patches_along(length, side, overlap))]
@@ -129,5 +153,17 @@ def quilt(
     made = np.zeros(size, sample.values.dtype)
     for u, v in product(*starts):
         overlaps = (overlap if u else 0, 0, overlap if v else 0, 0)
-        sample.sew(made[u : u + patch[0], v : v + patch[1]], overlaps, dice)
+        box = np.s_[u : u + patch[0], v : v + patch[1]]
+        sample.sew(made[box], overlaps, dice, drawn and drawn.part(box))
     return made[: shape[0], : shape[1]]
+
+
+def darn(sample: Sample, made: Array, drawn: Drawn, side: int, dice: Dice) -> None:
+    """Sews patches into a finished cover, along the outline of what is drawn."""
+    patch = [min(side, length) for length in drawn.mask.shape]
+    spare = [length - own for length, own in zip(drawn.mask.shape, patch, strict=True)]
+    for u, v in product(*([*range(0, last, side // 2), last] for last in spare)):
+        box = np.s_[u : u + patch[0], v : v + patch[1]]
+        if drawn.mask[box].any() and not drawn.mask[box].all():
+            a, b, c, d = (int(has_more) for has_more in (u > 0, u < spare[0], v > 0, v < spare[1]))
+            sample.sew(made[box], (a, b, c, d), dice, drawn.part(box))

@@ -21,11 +21,13 @@ from levelc.language.values import Value
 from levelc.level.grid import Array
 from levelc.level.selection import Field
 from levelc.quilting.matching import GaveUp, tiling
-from levelc.quilting.quilts import Colours, Sample
+from levelc.quilting.pinning import UNDRAWN, Pins
+from levelc.quilting.quilts import Colours, Drawn, Sample
 
 _OF_IMAGES = ("tiles", "part")
 _SHARES = 840  # Divides evenly among a block's variants.
-Cover = Callable[[Sample, tuple[int, int], bool], Array]
+_UNMET = "these blocks couldn't be laid so as to match all that the level's map has drawn"
+Cover = Callable[[Sample, tuple[int, int], bool, Drawn | None], Array]
 
 
 def _given(call: Call, name: str, default: Value = None) -> Value:
@@ -48,7 +50,8 @@ def _cover(call: Call, sample: Value, cover: Cover) -> None:
         if not image[..., 3].all():
             raise sampling.see_through(sample)
         swatches = Swatches(call, has_depth=not is_flat)
-        made = cover(Colours(image[:, :: -1 if is_flat else 1, :3]), swatches.shape, False)
+        colours = Colours(image[:, :: -1 if is_flat else 1, :3])
+        made = cover(colours, swatches.shape, False, swatches.drawn_colours())
         swatches.write(swatches.of_colours(made, _given(call, "tiles")))
         return
     _refuse(call, _OF_IMAGES, "an image")
@@ -59,7 +62,8 @@ def _cover(call: Call, sample: Value, cover: Cover) -> None:
     swatches = Swatches(call, bool(drawing.shapes[0].depth))
     labels = swatches.of_shape(drawing.shapes[0], spawns=False)
     whole_rows = not swatches.has_depth and labels.shape[1] == swatches.shape[1]
-    swatches.write(cover(Sample(labels), swatches.shape, whole_rows))
+    drawn = swatches.drawn_labels(labels.shape[2])
+    swatches.write(cover(Sample(labels), swatches.shape, whole_rows, drawn))
 
 
 @operation(
@@ -68,8 +72,10 @@ def _cover(call: Call, sample: Value, cover: Cover) -> None:
 def quilt(call: Call) -> None:
     size, overlap = _given(call, "size"), _given(call, "overlap")
 
-    def cover(sample: Sample, shape: tuple[int, int], whole_rows: bool) -> Array:
-        return sampling.quilted(sample, shape, size, overlap, call.dice, whole_rows)
+    def cover(
+        sample: Sample, shape: tuple[int, int], whole_rows: bool, drawn: Drawn | None
+    ) -> Array:
+        return sampling.quilted(sample, shape, size, overlap, call.dice, whole_rows, drawn)
 
     _cover(call, _given(call, "sample"), cover)
 
@@ -150,8 +156,13 @@ def _lay(call: Call, drawings: list[Drawing]) -> None:
         return goes_round
 
     round_ = wraps(0, width), wraps(2 if swatches.has_depth else 1, height)
+    edges, labels = [tile.edges for tile in tiles], np.array([tile.labels for tile in tiles])
+    cut_off = ((0, 0), (0, columns * width - across), (0, rows * height - down), (0, 0))
+    drawn = np.pad(swatches.drawn(layers, margin=1), cut_off, constant_values=UNDRAWN)
+    by_borders = "edges" not in call.expander.program.grammar.names[drawings[0].name].fields
+    pins = Pins(labels, drawn, swatches.suits(), by_borders)
     try:
-        laid = tiling([t.edges for t in tiles], weights, (columns, rows), round_, call.dice)
+        laid = tiling(edges, weights, (columns, rows), round_, call.dice, pins.wishes, pins.links)
     except GaveUp:
         hint = "add blocks for the pairs of edges that none has"
         raise Misfit(
@@ -162,7 +173,9 @@ def _lay(call: Call, drawings: list[Drawing]) -> None:
         raise InputError(message, hints=_unmatched(call, drawings, swatches, tiles))
     for drawing in drawings:
         call.note_use(drawing, alone=False)
-    labels = np.array([tile.labels for tile in tiles])[np.reshape(laid, (columns, rows))]
+    if not pins.are_met(laid):
+        call.expander.fits[_UNMET, call.step.span] = False
+    labels = labels[np.reshape(laid, (columns, rows))]
     swatches.write(labels.swapaxes(1, 2).reshape(columns * width, -1, layers)[:across, :down])
 
 
@@ -195,7 +208,9 @@ def wang(call: Call) -> None:
         _lay(call, call.drawings(given, "block"))
         return
 
-    def cover(sample: Sample, shape: tuple[int, int], whole_rows: bool) -> Array:
-        return sampling.wang_tiled(sample, shape, size, colors, call.dice)
+    def cover(
+        sample: Sample, shape: tuple[int, int], whole_rows: bool, drawn: Drawn | None
+    ) -> Array:
+        return sampling.wang_tiled(sample, shape, size, colors, call.dice, drawn)
 
     _cover(call, given[0] if len(given) == 1 else given, cover)
