@@ -174,7 +174,7 @@ def _lay(call: Call, drawings: list[Drawing]) -> None:
     for drawing in drawings:
         call.note_use(drawing, alone=False)
     if not pins.are_met(laid):
-        call.expander.fits[_UNMET, call.step.span] = False
+        call.expander.idle.note(call.step.span, _UNMET, "matching")
     labels = labels[np.reshape(laid, (columns, rows))]
     swatches.write(labels.swapaxes(1, 2).reshape(columns * width, -1, layers)[:across, :down])
 
