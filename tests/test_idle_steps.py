@@ -39,7 +39,7 @@ def warnings(text, **options):
         (MOSS + "Main -> rewrite(Moss, Rot)", "the pattern `Moss` never matched"),
         (MOSS + "Main -> rewrite all (Moss, Rot)", "the pattern `Moss` never matched"),
         ("Main -> inset 4 surface", "this left no cells, so its steps never ran"),
-        ("Main -> surface spot(2, 2) air", "its steps never ran"),
+        ("Main -> surface spot(2, 2) air", "in cells that no step has written"),
         ("Main -> surface rest(spike)", "this found no free cells"),
         ("Main -> grow(2, least = 9) air", "no room for a square of `least`"),
         ("Main -> surface box(2, 2) region a air  connect(a) air", "no two unjoined regions"),

@@ -111,7 +111,7 @@ def test_a_pool_is_fair_in_style_and_the_same_for_any_jobs():
             ]
         assert entry["verdicts"] == {"1v1": [[1, 2]], "teams": [], "free_for_all": True}
     assert run("pool", "verify", "p1").returncode == 0
-    assert "overwrites nothing" in run("pool", "make", "starter", "-o", "p1").stderr
+    assert "won't be overwritten" in run("pool", "make", "starter", "-o", "p1").stderr
 
 
 def test_the_figures_of_a_spawn():

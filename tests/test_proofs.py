@@ -130,9 +130,10 @@ def test_spacing_steers_open_regions_without_looking_at_the_level(seed, monkeypa
 
 def test_spacing_with_an_empty_side():
     lines = "require count(well) == 0\nrequire count(home) == 1\n"
-    level = uses(lines + "require spacing(home, well) >= 9\nprefer spacing(home, well) <= 9", 1)[1]
-    assert faults(level) == {("spacing#2", "too_far")}
-    assert not faults(uses(lines + "require spacing(well, home) <= 9", 1)[1])
+    lines += "prefer spacing(home, well) >= 9\nprefer spacing(home, well) <= 9\n"
+    level = uses(lines + "require spacing(well, home, allow_empty = true) <= 9", 1)[1]
+    _, _, *spacings = level.report.requirements.values()
+    assert [(v.missing, v.skipped) for v in spacings] == [("there is no `well`", True)] * 3
 
 
 @pytest.mark.parametrize("seed", range(12))

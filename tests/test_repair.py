@@ -64,7 +64,9 @@ def test_a_power_up_is_moved():
 
 def test_a_spawn_is_moved_if_no_power_up_can_mend_it():
     drawn = "." * 24 + "\nSS" + "." * 22 + "\n" + "#" * 24
-    assert outcomes(drawn, "require fair") == [("moved", "spawn")]
+    assert outcomes(drawn, "require fair(nowhere)") == [("moved", "spawn")]
+    with pytest.raises(Unsatisfied, match="nothing to judge: there is no `powerup`"):
+        repaired(drawn, "require fair")
 
 
 def test_from_above_a_wall_is_dug_through_and_a_key_is_moved():

@@ -21,25 +21,33 @@ FOLLOWED_UP = 4  # Repairs of the tiles that are tried, if each leaves entities 
 
 def repair(level: Level, offer: Offer) -> Level:
     """Takes a checked level. In the result, `report.decisions` are the changes."""
-    is_faulty = any(verdict.violations for verdict in level.report.requirements.values())
-    for verdict in level.report.requirements.values():
-        if verdict.fails and verdict.missing and not is_faulty:
-            message = f"`{verdict.text}` has nothing to judge: {verdict.missing}"
-            raise Unsatisfied(message, hints=["a repair adds no entities"])
-    if not level.report.judged:
-        raise Unsatisfied("nothing was judged, as no `require` line applies to this map")
+    _check_judged(level)
     # Moves that were learnt in the map as it was may not be found again in the repaired one.
     for learnt in dict.fromkeys((True, not level.setting.learnt)):
         case = Case(
             level if learnt else replace(level, setting=replace(level.setting, learnt=())), offer
         )
-        if (best := _search(case)) and (after := compiler.check(case.as_level(best))).report.ok:
-            return after
+        if best := _search(case):
+            if (after := compiler.check(case.as_level(best))).report.ok:
+                return after
+            _check_judged(after)
     failing = [v.text for v in level.report.requirements.values() if v.fails]
     raise Unsatisfied(
         f"found no repair of up to {limits.CHANGES} changes for `{'`, `'.join(failing)}`",
         hints=["a repair adds no entities; `levelc check` with `-o marked.png` shows what fails"],
     )
+
+
+def _check_judged(level: Level) -> None:
+    """Refuse a level whose only fault is that something is missing."""
+    verdicts = level.report.requirements.values()
+    if any(verdict.violations and verdict.fails for verdict in verdicts):
+        return
+    for verdict in (verdict for verdict in verdicts if verdict.fails):
+        message = f"`{verdict.text}` has nothing to judge: {verdict.missing}"
+        raise Unsatisfied(message, hints=["a repair adds no entities"])
+    if not level.report.judged:
+        raise Unsatisfied("nothing was judged, as no `require` line applies to this map")
 
 
 def _search(case: Case) -> World | None:

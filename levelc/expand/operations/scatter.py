@@ -98,7 +98,11 @@ def _unoccupied(call: Call, matcher: Matcher, fit: Fit) -> bool:
 
 @operation(
     Signature(
-        "spot(4, 3, gap = 2) { Island }", ("width", "height", "gap?"), SIDES[:2], braces="body"
+        "spot(4, 3, gap = 2) { Island }",
+        ("width", "height", "gap?"),
+        SIDES[:2],
+        braces="body",
+        idle="this found no box of that size, with its gap, in cells that no step has written",
     )
 )
 def spot(call: Call) -> None:
