@@ -22,10 +22,11 @@ import click
 import psutil
 from run import heading, named, report_misses, row, target
 
-from levelc import compiler, files
-from levelc.budgets import Budget
-from levelc.dice import Dice
-from levelc.errors import InputError, LevelcError
+from levelc.base import files
+from levelc.base.budget import Budget
+from levelc.base.dice import Dice
+from levelc.base.errors import InputError, LevelcError
+from levelc.compile import compiler
 from levelc.language import values as v
 from levelc.language.names import Names
 from levelc.language.parameters import spelling

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from PIL import Image, ImageDraw
 
-from levelc.pictures.paper import ACCENT, FAINT, INK, PAPER, write
+from levelc.export.pictures.paper import ACCENT, FAINT, INK, PAPER, write
 
 Points = Sequence[Sequence[float]]  # Each starts with its access and its edges.
 SIDE, GAP, TOP, MOST_EDGES = 220, 44, 84, 0.8

@@ -14,16 +14,16 @@ from pathlib import Path
 from typing import Any
 
 import click
-import judges
-from real_maps import MAPS
+from judges import side_view
 from run import heading, named, report_misses, row, spread, target
+from support.real_maps import MAPS
 
 import levelc
-from levelc import compiler, reading
-from levelc.formats.json_file import to_json
-from levelc.level.grid import position
+from levelc.algorithms.grid import position
+from levelc.compile import compiler, level_reader
+from levelc.export.formats.json_file import to_json
 from levelc.movement.travel import NEVER
-from levelc.world import World
+from levelc.query.world import World
 
 GENRES = ("scroller", "dungeon", "vania")
 PLAYED_OUT = 20  # Dungeons in which every cell and inventory is also searched by the judge.
@@ -50,13 +50,15 @@ def seeds(share: float) -> None:
                 print(f"{grammar}, seed {seed}: {error}", file=sys.stderr)
                 continue
             data = saved(level)
-            scenery = judges.Map(data)
+            scenery = side_view.Map(data)
             (goal,) = (entity["at"] for entity in data["entities"] if entity["kind"] == "goal")
-            replayed += sum(judges.replays(scenery, r) for r in data["routes"] if r["end"] == goal)
-            shapes.add(frozenset(judges.solid_cells(scenery)))
+            replayed += sum(
+                side_view.replays(scenery, r) for r in data["routes"] if r["end"] == goal
+            )
+            shapes.add(frozenset(side_view.solid_cells(scenery)))
             drafts.append(level.report.attempts)
             if grammar == "dungeon" and len(drafts) <= PLAYED_OUT:
-                _, reached, winning = judges.every_situation(data)
+                _, reached, winning = side_view.every_situation(data)
                 target(reached == winning, f"dungeon, seed {seed}: can't be lost")
         row(grammar, count, len(drafts), len(shapes), replayed, spread(drafts, ".0f"))
         target(len(drafts) == len(shapes) == replayed == count, f"{grammar}: every seed")
@@ -88,7 +90,7 @@ def speed() -> None:
 
 def checked(path: Path, lender: str, scratch: str) -> levelc.Level:
     Path(scratch, "game.lg").write_text(lender, encoding="utf-8")
-    return compiler.check(reading.read(str(path), str(Path(scratch, "game.lg")), {}))
+    return compiler.check(level_reader.read(str(path), str(Path(scratch, "game.lg")), {}))
 
 
 @main.command()
@@ -109,7 +111,7 @@ def maps(data: Path) -> None:
 def moves() -> None:
     """Of the places that trying every key gets to in random maps, how many does levelc miss?"""
     sys.path.append(str(Path(__file__).parents[1] / "tests"))
-    from random_maps import random_map
+    from support.random_maps import random_map
 
     heading("Runner", "Places", "Missed by the listed moves", "Missed by `check`")
     for figures in ("", "height = 1, width = 0.9, margin = 0.05, jump = 4.3"):
@@ -127,7 +129,9 @@ def moves() -> None:
                     if start not in cells:
                         break
                     if not column:
-                        played = judges.found_by_play(judges.Map(saved(level)), level.spawns[0][:2])
+                        played = side_view.found_by_play(
+                            side_view.Map(saved(level)), level.spawns[0][:2]
+                        )
                         total += len(played)
                     times = zip(cells, world.times([start], cells)[0], strict=True)
                     ours = {position(cell, level.size)[:2] for cell, t in times if t < NEVER}

@@ -21,14 +21,14 @@ from collections.abc import Sequence
 from typing import Any
 
 import click
-import judges
 import psutil
+from judges import side_view
 
 import levelc
-from levelc.analysis.matches import Bots, simulate
-from levelc.formats.json_file import to_json
-from levelc.level.selection import GROUND
-from levelc.world import World
+from levelc.export.formats.json_file import to_json
+from levelc.model.selection import GROUND
+from levelc.query.matches import Bots, simulate
+from levelc.query.world import World
 
 DUEL: dict[str, Any] = {}
 FOUR = {"players": 4, "height": 24}
@@ -102,11 +102,11 @@ def seeds(share: float) -> None:
                 print(f"{name}, seed {seed}: {error}", file=sys.stderr)
                 continue
             data = json.loads(json.dumps(to_json(level)))
-            maps.append(judges.Map(data))
+            maps.append(side_view.Map(data))
             drafts.append(level.report.attempts)
             routes += len(level.spawns) * (len(level.entities) - 1)
-            replayed += sum(judges.replays(maps[-1], route) for route in data["routes"])
-        distinct = len({frozenset(judges.solid_cells(level)) for level in maps})
+            replayed += sum(side_view.replays(maps[-1], route) for route in data["routes"])
+        distinct = len({frozenset(side_view.solid_cells(level)) for level in maps})
         row(name, count, len(maps), distinct, f"{replayed:,} of {routes:,}", spread(drafts, ".0f"))
         target(len(maps) == distinct == count and replayed == routes, f"{name}: every seed")
         styles[name] = maps
@@ -116,12 +116,12 @@ def seeds(share: float) -> None:
         style(name, maps)
 
 
-def style(name: str, maps: list[judges.Map]) -> None:
+def style(name: str, maps: list[side_view.Map]) -> None:
     width, height = maps[0].width, maps[0].height
-    solids = [judges.solid_cells(level) for level in maps]
+    solids = [side_view.solid_cells(level) for level in maps]
     solid = [len(cells) / (width * height) for cells in solids]
-    ledges, masses = list(map(judges.ledges, maps)), list(map(judges.free_masses, maps))
-    void = [judges.largest_void(level) / (width * height) for level in maps]
+    ledges, masses = list(map(side_view.ledges, maps)), list(map(side_view.free_masses, maps))
+    void = [side_view.largest_void(level) / (width * height) for level in maps]
     inner = [{(x, y) for x, y in s if 0 < x < width - 1 and 0 < y < height - 1} for s in solids]
     dice = random.Random(1)
     pairs = (dice.sample(inner, 2) for _ in range(5000))

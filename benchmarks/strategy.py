@@ -11,12 +11,12 @@ import time
 from collections import Counter
 
 import click
+from judges.strategy import Battlefield
 from run import heading, report_misses, row, spread, target
-from strategy_judge import Battlefield
 
-from levelc import compiler
-from levelc.errors import Unsatisfied
-from levelc.formats import json_file
+from levelc.base.errors import Unsatisfied
+from levelc.compile import compiler
+from levelc.export.formats import json_file
 
 MOST_SECONDS = 1.2  # For the median build, with up to four players.
 MOST_SYMMETRY = 0.75

@@ -16,9 +16,9 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 import click
 from playwright.sync_api import Page
 from run import heading, report_misses, row, target
-from studios import chromium, studio, tab
+from support.studios import chromium, studio, tab
 
-from levelc import files
+from levelc.base import files
 
 SAVES, TARGET = 20, 0.3
 # Resolves with the time of the first frame that is painted with a new picture in the first card.

@@ -18,7 +18,7 @@ from pathlib import Path
 import numpy as np
 from run import heading, report_misses, row, target
 
-from levelc import compiler
+from levelc.compile import compiler
 
 SIDE, SIZE, OCTAVES = 1024, 128, 6
 ROWS = 16  # Of opensimplex's, which is too slow to time whole without numba.

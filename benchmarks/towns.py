@@ -28,27 +28,25 @@ from typing import Any
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 import click
-import herds
-import huts
 import nbtlib
 import numpy as np
 import psutil
-import saves
+from judges.town_blocks import Columns
+from judges.town_judges import digests, faults_of, file_faults, opened
+from judges.town_life import census
+from judges.town_occupants import PUT_THERE, SIZES, SWIMMERS, demolished, harmed
+from judges.town_reading import NODE
+from judges.town_walks import Walks, new_doors, replayed
 from run import heading, report_misses, row, target
-from town_blocks import Columns
-from town_judges import digests, faults_of, file_faults, opened
-from town_life import census
-from town_occupants import PUT_THERE, SIZES, SWIMMERS, demolished, harmed
-from town_reading import NODE
-from town_walks import Walks, new_doors, replayed
+from support import herds, huts, saves
 
 import levelc
-from levelc.land.opening import open_source
-from levelc.land.source import Excerpt
 from levelc.land.survey import survey
-from levelc.level.site import Area, Site
-from levelc.minecraft.block import parse
 from levelc.minecraft.catalogue import in_version
+from levelc.model.block import parse
+from levelc.model.site import Area, Site
+from levelc.sources.worlds.opener import open_source
+from levelc.sources.worlds.source import Excerpt
 
 VERSION = "1.20.1"
 # The world, the area, and the fewest buildings. Only the coast is 256 blocks both ways.

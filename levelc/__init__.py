@@ -23,21 +23,21 @@ from levelc.api import (
     save,
     simulate,
 )
-from levelc.changes import Rebuilt
-from levelc.errors import BudgetError, InputError, InternalError, LevelcError, Unsatisfied
-from levelc.version import VERSION as __version__
-from levelc.workers import Budget
+from levelc.base.errors import BudgetError, InputError, InternalError, LevelcError, Unsatisfied
+from levelc.base.version import VERSION as __version__
+from levelc.model.changes import Rebuilt
+from levelc.runtime.workers import Budget
 
 if TYPE_CHECKING:
-    from levelc.analysis.expressive_range import expressive_range
-    from levelc.evolution.by_hand import breed
-    from levelc.evolution.runs import evolve
-    from levelc.land.placing import Placement, PlacementError
-    from levelc.level.model import Level
-    from levelc.level.report import Report
+    from levelc.export.worlds.game_writer import Placement, PlacementError
+    from levelc.model.level import Level
+    from levelc.model.report import Report
     from levelc.movement.player import path_of
     from levelc.movement.replay import replay
-    from levelc.semantic.queries import SemanticMap, semantic_map
+    from levelc.query.semantic.semantic_map import SemanticMap, semantic_map
+    from levelc.tools.analysis.expressive_range import expressive_range
+    from levelc.tools.evolution.by_hand import breed
+    from levelc.tools.evolution.runs import evolve
 
 __all__ = [
     "Budget",
@@ -81,17 +81,17 @@ __all__ = [
 
 # These need numpy, which the command line shouldn't wait for before it starts its worker.
 _LATE = {
-    "Level": "level.model",
-    "Placement": "land.placing",
-    "PlacementError": "land.placing",
-    "Report": "level.report",
+    "Level": "model.level",
+    "Placement": "export.worlds.game_writer",
+    "PlacementError": "export.worlds.game_writer",
+    "Report": "model.report",
     "path_of": "movement.player",
     "replay": "movement.replay",
-    "expressive_range": "analysis.expressive_range",
-    "evolve": "evolution.runs",
-    "breed": "evolution.by_hand",
-    "SemanticMap": "semantic.queries",
-    "semantic_map": "semantic.queries",
+    "expressive_range": "tools.analysis.expressive_range",
+    "evolve": "tools.evolution.runs",
+    "breed": "tools.evolution.by_hand",
+    "SemanticMap": "query.semantic.semantic_map",
+    "semantic_map": "query.semantic.semantic_map",
 }
 
 if not TYPE_CHECKING:

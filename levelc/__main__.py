@@ -1,3 +1,3 @@
-from levelc.cli.main import main
+from levelc.apps.cli.main import main
 
 main()

@@ -10,19 +10,19 @@ from itertools import tee
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from levelc import files, limits, write_guard
-from levelc.changes import Rebuilt
-from levelc.errors import InputError, LevelcError, suggest_or_list
-from levelc.formats import Encoding, check_options, format_for, tileset_for
-from levelc.sites import Chunk, Corners, absolute, corners, land_files, site_of
-from levelc.workers import Budget, Job, run, run_all
+from levelc.base import files, limits, write_guard
+from levelc.base.errors import InputError, LevelcError, suggest_or_list
+from levelc.export.formats import Encoding, check_options, format_for, tileset_for
+from levelc.model.changes import Rebuilt
+from levelc.model.site_options import Chunk, Corners, absolute, corners, land_files, site_of
+from levelc.runtime.workers import Budget, Job, run, run_all
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-    from levelc.analysis.matches import Matches
-    from levelc.land.placing import Placement
-    from levelc.level.model import Level
+    from levelc.export.worlds.game_writer import Placement
+    from levelc.model.level import Level
+    from levelc.query.matches import Matches
 
 Name: TypeAlias = str | os.PathLike[str]
 Parameters: TypeAlias = Mapping[str, int | float | bool | str]
@@ -94,9 +94,9 @@ def place(level: Level) -> Placement:
 
     Raises PlacementError, which says what became of each block and mob, unless all are placed.
     """
-    from levelc.land import placing
+    from levelc.export.worlds import game_writer
 
-    return placing.place(level)
+    return game_writer.place(level)
 
 
 def from_code(
@@ -289,7 +289,7 @@ def render(
     A deep level has a `view`, of se, sw, nw, ne or top, and is cut away above `storey`.
     `crop` is the part to show.
     """
-    from levelc.pictures.picture import picture
+    from levelc.export.pictures.picture import picture
 
     art = tileset_for(["png"], tileset)
     return picture(level, overlays, scale, art, view, storey, corners(crop))
@@ -315,7 +315,7 @@ def save(
     chosen, site = format_for(Path(path), format), level.base and level.base.site
     check_options([chosen], overlay=overlays, scale=scale, view=view, storey=storey, crop=crop)
     if chosen == "world":
-        from levelc.land.saving import write_world
+        from levelc.export.worlds.save_writer import write_world
 
         return write_world(level, Path(path))
     art = tileset_for([chosen], tileset)

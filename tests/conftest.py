@@ -7,9 +7,9 @@ import textwrap
 import numpy as np
 import pytest
 
-from levelc import compiler, reading
-from levelc.formats.json_file import to_json
-from levelc.formats.text_file import lines_of
+from levelc.compile import compiler, level_reader
+from levelc.export.formats.json_file import to_json
+from levelc.export.formats.text_file import lines_of
 
 UPDATE = bool(os.environ.get("LEVELC_UPDATE"))
 
@@ -76,7 +76,7 @@ def seen_from_above(level):
 def check(drawn, lines="require reachable\nrequire no_dead_ends\nrequire fair", routes=False):
     """Check a text map under some lines of grammar, in this process."""
     lender = write("lender.lg", with_tiles(textwrap.dedent(lines)))
-    return compiler.check(reading.read(write("map.txt", drawn), lender, {}), routes)
+    return compiler.check(level_reader.read(write("map.txt", drawn), lender, {}), routes)
 
 
 def as_saved(level):

@@ -6,8 +6,10 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TypeVar
 
-from levelc import limits
-from levelc.errors import InputError
+from levelc.algorithms.grid import AXES, Vec, vec
+from levelc.algorithms.logic import TRUE
+from levelc.base import limits
+from levelc.base.errors import InputError
 from levelc.expand.expander import Frame, Operation
 from levelc.expand.scope import Scope
 from levelc.language import values as v
@@ -15,8 +17,6 @@ from levelc.language.drawings import Drawing
 from levelc.language.signature import Signature, bind
 from levelc.language.tree import Body, Step
 from levelc.language.values import Flexible, Named, Percent, Value
-from levelc.level.grid import AXES, Vec, vec
-from levelc.space.logic import TRUE
 
 T = TypeVar("T")
 

@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from levelc import limits
-from levelc.errors import InputError, Span
-from levelc.expand.choice import Choice
-from levelc.expand.logbook import Logbook
+from levelc.algorithms.grid import Array, cell_at, coordinates
+from levelc.algorithms.logic import FALSE, TRUE, Logic
+from levelc.base import limits
+from levelc.base.errors import InputError, Span
 from levelc.expand.scope import OUTSIDE, Mirror, Scope
-from levelc.language.story import Story
-from levelc.level.grid import Array, cell_at, coordinates
-from levelc.level.history import ENTITY, HEIGHT, TILE, Option
-from levelc.level.model import Connection, Json, Level, Region
-from levelc.level.selection import SOLID
-from levelc.space.logic import FALSE, TRUE, Logic
-from levelc.space.terrain import Overlay, Terrain
-from levelc.world import Placed, World
+from levelc.expand.write_log import Logbook
+from levelc.language.builtins.story import Story
+from levelc.model.history import ENTITY, HEIGHT, TILE, Option
+from levelc.model.level import Connection, Json, Level, Region
+from levelc.model.selection import SOLID
+from levelc.model.terrain import Overlay, Terrain
+from levelc.query.world import Placed, World
+from levelc.solve.choice import Choice
 
 if TYPE_CHECKING:
     from levelc.land.land import Land

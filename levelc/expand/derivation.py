@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
-from levelc.dice import Dice
-from levelc.errors import Span
+from levelc.base.dice import Dice
+from levelc.base.errors import Span
 from levelc.expand.scope import Scope
 from levelc.language.values import Value
 

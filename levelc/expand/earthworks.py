@@ -8,14 +8,14 @@ from itertools import product
 
 import numpy as np
 
+from levelc.algorithms.columns import HEADINGS, bounds, grown, moved
+from levelc.algorithms.grid import Array, Vec, coordinates, vec
 from levelc.expand.canvas import Canvas
 from levelc.expand.palette import with_block
 from levelc.land.land import Land
 from levelc.land.roles import COVER, ROLE_OF_KIND, Kind
-from levelc.level.grid import Array, Vec, coordinates, vec
-from levelc.level.selection import DEADLY, LIQUID
-from levelc.space.columns import HEADINGS, bounds, grown, moved
-from levelc.space.plan import needed
+from levelc.model.selection import DEADLY, LIQUID
+from levelc.query.top_view import needed
 
 _TALLEST_PLANT = 18
 _UNDERPINNING = 3

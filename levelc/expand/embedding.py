@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from levelc.dice import Dice
+from levelc.base.dice import Dice
 from levelc.expand.passages import Heading
 
 Slot = tuple[int, int]

@@ -7,29 +7,29 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc import limits
-from levelc.dice import Dice
-from levelc.errors import InputError, Span, Unsatisfied
+from levelc.algorithms.grid import AXES, Array
+from levelc.base import limits
+from levelc.base.dice import Dice
+from levelc.base.errors import InputError, Span, Unsatisfied
 from levelc.expand.canvas import Canvas
-from levelc.expand.choice import Choice
 from levelc.expand.derivation import ALTERNATIVE, Node
-from levelc.expand.logbook import Author
 from levelc.expand.probe import Probe
 from levelc.expand.scope import Scope
+from levelc.expand.write_log import Author
 from levelc.language import values as v
+from levelc.language.builtins.story import CANVAS
+from levelc.language.builtins.top_view import VIEW, View
+from levelc.language.checked_grammar import rule_parameters
 from levelc.language.drawings import Drawing
 from levelc.language.evaluate import Env
-from levelc.language.lint import rule_parameters
 from levelc.language.program import Program
 from levelc.language.signature import Signature, bind
-from levelc.language.story import CANVAS
-from levelc.language.surveying import VIEW, View
 from levelc.language.tree import Body, Expr, Step
 from levelc.language.values import Named, Point, Value
-from levelc.level.grid import AXES, Array
-from levelc.level.history import Option
-from levelc.level.selection import ONE, Field, Selection
-from levelc.world import World
+from levelc.model.history import Option
+from levelc.model.selection import ONE, Field, Selection
+from levelc.query.world import World
+from levelc.solve.choice import Choice
 
 _STEPS = {
     "in front": [(0, 0, -1)],

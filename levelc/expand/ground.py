@@ -7,21 +7,21 @@ from functools import partial
 
 import numpy as np
 
-from levelc.errors import InputError
+from levelc.algorithms.columns import HEADINGS, bounds, distances, moved
+from levelc.algorithms.grid import Array, vec
+from levelc.base.errors import InputError
 from levelc.expand.call import Call
 from levelc.expand.earthworks import Earthworks
 from levelc.expand.probe import Probe
 from levelc.expand.scope import Scope
 from levelc.land.land import UNPAVED, Land
-from levelc.land.profiles import FLAT, Surface
+from levelc.land.road_heights import FLAT, Surface
 from levelc.language import values as v
 from levelc.language.blocks import member
-from levelc.language.functions import VERSION
+from levelc.language.builtins.functions import VERSION
 from levelc.language.values import Value
-from levelc.level.grid import Array, vec
-from levelc.level.selection import ONE
-from levelc.space.columns import HEADINGS, bounds, distances, moved
-from levelc.space.plan import needed
+from levelc.model.selection import ONE
+from levelc.query.top_view import needed
 
 _HEADROOM = 4
 _VERGE = 2

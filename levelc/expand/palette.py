@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import lru_cache
 
-from levelc import limits
-from levelc.errors import InputError
-from levelc.level.grid import Vec
-from levelc.level.model import Setting, Tile
-from levelc.minecraft import catalogue, finishing
-from levelc.minecraft.block import parse
+from levelc.algorithms.grid import Vec
+from levelc.base import limits
+from levelc.base.errors import InputError
+from levelc.minecraft import catalogue, neighbour_states
+from levelc.model.block import parse
+from levelc.model.level import Setting, Tile
 
 Axes = tuple[tuple[int, int], ...]
 
@@ -27,7 +27,7 @@ def _tile(name: str) -> Tile:
 def placed(name: str, axes: Axes) -> tuple[tuple[Vec, str], ...]:
     """A block as it lies in a scope with these axes, and then any other half, each at an offset."""
     block = catalogue.turned(parse(name), axes)
-    other = finishing.partner(block)
+    other = neighbour_states.partner(block)
     return ((0, 0, 0), str(block)), *([(other[0], str(other[1]))] if other else [])
 
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc.dice import Dice
+from levelc.algorithms.grid import Array, coordinates, vec
+from levelc.base.dice import Dice
 from levelc.expand.canvas import Canvas
 from levelc.expand.scope import Scope
-from levelc.level.grid import Array, coordinates, vec
-from levelc.level.model import RUNNER
-from levelc.level.selection import DEADLY, SOLID
+from levelc.model.level import RUNNER
+from levelc.model.selection import DEADLY, SOLID
 
 Heading = tuple[int, int]  # An axis and a sign.
 HEADINGS: tuple[Heading, ...] = ((0, 1), (0, -1), (1, 1), (1, -1))

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from levelc.dice import Dice
-from levelc.level.grid import Array
-from levelc.level.model import PLAYER, Region
-from levelc.level.selection import COMPARISONS, FINE, OF_COLUMNS, ONE, Selection
-from levelc.space.light import darkness
-from levelc.space.logic import TRUE
-from levelc.space.plan import Plan, Points, Positions
-from levelc.space.terrain import Terrain
-from levelc.world import World
+from levelc.algorithms.grid import Array
+from levelc.algorithms.logic import TRUE
+from levelc.base.dice import Dice
+from levelc.model.level import PLAYER, Region
+from levelc.model.selection import COMPARISONS, FINE, OF_COLUMNS, ONE, Selection
+from levelc.model.terrain import Terrain
+from levelc.query.light import darkness
+from levelc.query.top_view import Plan, Points, Positions
+from levelc.query.world import World
 
 if TYPE_CHECKING:
     from levelc.expand.canvas import Canvas

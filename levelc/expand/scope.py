@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc import limits
-from levelc.errors import InputError
-from levelc.level.grid import Array, Vec, Wrap, components, coordinates, vec
+from levelc.algorithms.grid import Array, Vec, Wrap, components, coordinates, vec
+from levelc.base import limits
+from levelc.base.errors import InputError
 
 OUTSIDE = -1  # The number of any cell beyond the level's edge.
 Mirror = tuple[int, int]  # A world axis, and the sum of a coordinate and its reflection.

@@ -9,18 +9,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from levelc.errors import InputError
+from levelc.algorithms.grid import Array, vec
+from levelc.algorithms.quilting.pinned_cells import UNDRAWN
+from levelc.algorithms.quilting.quilts import Drawn
+from levelc.base.errors import InputError
 from levelc.expand.call import Call
 from levelc.expand.operations.writes import AIR_TILE
 from levelc.expand.scope import OUTSIDE
+from levelc.export.pictures.pixels import rgba
 from levelc.language import values as v
 from levelc.language.drawings import Shape
 from levelc.language.values import Value
-from levelc.level.grid import Array, vec
-from levelc.level.selection import SPAWN, Selection
-from levelc.pictures.pixels import rgba
-from levelc.quilting.pinning import UNDRAWN
-from levelc.quilting.quilts import Drawn
+from levelc.model.selection import SPAWN, Selection
 
 
 class Swatches:

@@ -1,1 +1,1 @@
-"""Terrain that a level is built on: where it comes from, and what a survey finds there."""
+"""The land under a level: its survey, its trees, and roads over it."""

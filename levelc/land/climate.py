@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from levelc.algorithms.columns import count_near, near
+from levelc.algorithms.grid import Array
 from levelc.land.columns import WOODS, Columns, columns_of
 from levelc.land.roles import Kind, block_of
-from levelc.land.source import Excerpt
-from levelc.level.grid import Array
-from levelc.space.columns import count_near, near
+from levelc.sources.worlds.source import Excerpt
 
 if TYPE_CHECKING:
     from levelc.land.survey import Survey

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from levelc.algorithms.grid import Array
 from levelc.land.roles import (
     BUILT,
     FOLIAGE,
@@ -19,8 +20,7 @@ from levelc.land.roles import (
     holds_water,
     kinds,
 )
-from levelc.land.source import Excerpt
-from levelc.level.grid import Array
+from levelc.sources.worlds.source import Excerpt
 
 CRUST = 3  # How far below the ground a cave or a cellar matters.
 REACH = 10  # Roads and lots cut and underpin no deeper than this.

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from levelc.level.grid import Array, Vec
-from levelc.level.site import Area
-from levelc.space.columns import HEADINGS, grown, moved
+from levelc.algorithms.columns import HEADINGS, grown, moved
+from levelc.algorithms.grid import Array, Vec
+from levelc.model.site import Area
 
 if TYPE_CHECKING:
     from levelc.land.survey import Survey

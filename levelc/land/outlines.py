@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc.level.grid import Array
-from levelc.space.columns import HEADINGS, moved
+from levelc.algorithms.columns import HEADINGS, moved
+from levelc.algorithms.grid import Array
 
 
 class Stop(NamedTuple):

@@ -9,22 +9,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc import limits
-from levelc.errors import Diagnostic, InputError
+from levelc.algorithms.columns import box_sums
+from levelc.algorithms.grid import Array, Vec
+from levelc.base import limits
+from levelc.base.errors import Diagnostic, InputError
 from levelc.land.climate import materials
 from levelc.land.land import Land
 from levelc.land.roles import kinds
-from levelc.land.source import Excerpt, Source
 from levelc.land.survey import Survey, survey, survey_of
 from levelc.land.trees import find_trees
-from levelc.level.grid import Array, Vec
-from levelc.level.model import Setting, Tile
-from levelc.level.selection import AIR
-from levelc.level.site import Area, Site
 from levelc.minecraft import catalogue
-from levelc.minecraft.block import parse
-from levelc.minecraft.exporting import AS_READ
-from levelc.space.columns import box_sums
+from levelc.minecraft.block_export import AS_READ
+from levelc.model.block import parse
+from levelc.model.level import Setting, Tile
+from levelc.model.selection import AIR
+from levelc.model.site import Area, Site
+from levelc.sources.worlds.source import Excerpt, Source
 
 _FOOTING = 12  # Layers kept below the low ground.
 _SEA_DEPTH = 26
@@ -131,7 +131,7 @@ def plot_of(excerpt: Excerpt, found: Survey, headroom: int) -> Plot:
 
 def plot_in(source: Source, size: Vec, score: Callable[[Land], Array]) -> Plot:
     """Of an area larger than `size`, the part with the highest score."""
-    from levelc.land.occupants import is_inhabited, kept_columns
+    from levelc.sources.worlds.occupants import is_inhabited, kept_columns
 
     (width, depth), inhabited = source.area.size, is_inhabited(source)
     if width <= size[0] and depth <= size[2]:

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from levelc.errors import InputError
-from levelc.level.grid import Array
-from levelc.minecraft.block import Block, parse
+from levelc.algorithms.grid import Array
+from levelc.base.errors import InputError
+from levelc.model.block import Block, parse
 
 AIR, GROUND, COVER, TRUNK, FOLIAGE, WATER, LAVA, BUILT = range(8)
 

@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from levelc.algorithms.columns import closed, near, spread
+from levelc.algorithms.grid import Array
+from levelc.land.built_shapes import shaped
 from levelc.land.climate import with_guesses
 from levelc.land.columns import Columns, columns_of
 from levelc.land.roles import AIR, BUILT, COVER, FOLIAGE, GROUND, LAVA, TRUNK, WATER, Kind, roles
-from levelc.land.shapes import shaped
-from levelc.land.source import Excerpt, Source
 from levelc.land.timber import Logs, logs_of, timbered
-from levelc.level.grid import Array
-from levelc.level.site import Area
-from levelc.space.columns import closed, near, spread
+from levelc.model.site import Area
+from levelc.sources.worlds.source import Excerpt, Source
 
 __all__ = [
     "AIR",

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from levelc.algorithms.columns import HEADINGS, count_near, moved, near
+from levelc.algorithms.grid import Array, Vec, components
 from levelc.land.columns import Columns
 from levelc.land.roles import FOLIAGE, ROLE_OF_KIND, TRUNK, Kind, block_of, kinds, species_of
-from levelc.land.source import Excerpt
-from levelc.level.grid import Array, Vec, components
-from levelc.level.site import Area
-from levelc.space.columns import HEADINGS, count_near, moved, near
+from levelc.model.site import Area
+from levelc.sources.worlds.source import Excerpt
 
 _ONWARD = [step for step in product((-1, 0, 1), repeat=3) if step > (0, 0, 0)]
 _CROWN = 4  # How far above a log its own leaves are looked for.

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from levelc.algorithms.columns import near
+from levelc.algorithms.grid import Array, Vec, components, vec
 from levelc.land.roles import (
     COVER,
     FOLIAGE,
@@ -20,9 +22,7 @@ from levelc.land.roles import (
     species_of,
 )
 from levelc.land.survey import Survey
-from levelc.level.grid import Array, Vec, components, vec
-from levelc.level.site import Area
-from levelc.space.columns import near
+from levelc.model.site import Area
 
 _FACES = {"north": (0, 0, -1), "south": (0, 0, 1), "west": (-1, 0, 0), "east": (1, 0, 0)}
 _FACES |= {"up": (0, 1, 0), "down": (0, -1, 0)}

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 
-from levelc.errors import InputError, suggest_or_list
+from levelc.base.errors import InputError, suggest_or_list
 from levelc.language import values as v
 from levelc.language.values import Value
-from levelc.level.selection import Selection
 from levelc.minecraft import catalogue
-from levelc.minecraft.block import Block, parse
 from levelc.minecraft.books import paginated
+from levelc.model.block import Block, parse
+from levelc.model.selection import Selection
 
 _STACK = re.compile(r"\s*(?:([0-9]{1,2})\s+)?([a-z0-9_:./-]+)\s*")
 _BOOKS = ("written_book", "writable_book")

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from levelc import files
-from levelc.errors import InputError, Span
+from levelc.algorithms.grid import Vec
+from levelc.base import files
+from levelc.base.errors import InputError, Span
 from levelc.language import values as v
 from levelc.language.names import Names
 from levelc.language.tree import Declaration
-from levelc.level.grid import Vec
-from levelc.level.model import Setting
-from levelc.level.selection import AIR, ONE, Selection
+from levelc.model.level import Setting
+from levelc.model.selection import AIR, ONE, Selection
 
 if TYPE_CHECKING:
-    from levelc.maps.interpreting import Drawing as Sketch
+    from levelc.sources.maps.interpreter import Drawing as Sketch
 
 WILDCARD = "?"
 _WRITABLE = ("tile", "blend", "entity")

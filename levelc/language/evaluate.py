@@ -7,17 +7,17 @@ from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import Any, Protocol, TypeVar
 
-from levelc import limits
-from levelc.dice import Dice
-from levelc.errors import InputError, suggest_or_list
+from levelc.algorithms.grid import AXES
+from levelc.base import limits
+from levelc.base.dice import Dice
+from levelc.base.errors import InputError, suggest_or_list
 from levelc.language import values as v
-from levelc.language.functions import FUNCTIONS, VERSION
+from levelc.language.builtins.functions import FUNCTIONS, VERSION
+from levelc.language.builtins.top_view import land_member
 from levelc.language.signature import bind
-from levelc.language.surveying import land_member
 from levelc.language.tree import Expr
 from levelc.language.values import Flexible, Percent, Point, Range, Value, field_tree
-from levelc.level.grid import AXES
-from levelc.level.selection import (
+from levelc.model.selection import (
     COMPARISONS,
     ENTITIES,
     EVERYWHERE,

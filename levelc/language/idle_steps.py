@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from levelc import files
-from levelc.errors import Diagnostic, Span
+from levelc.base import files
+from levelc.base.errors import Diagnostic, Span
 
 IDLE = " idle"  # Under this name, which no grammar can write, are the `IdleSteps`.
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from levelc.errors import InputError, Span, suggest_or_list
+from levelc.base.errors import InputError, Span, suggest_or_list
 from levelc.language import values as v
 from levelc.language.names import Names
 from levelc.language.signature import bind
 from levelc.language.tree import Declaration
 from levelc.language.values import Range, Value
-from levelc.level.selection import Selection
+from levelc.model.selection import Selection
 
 TESTS = ("layer", "tileset", "tile", "type", "property", "value", "char")
 IGNORED = "nothing"

@@ -9,14 +9,14 @@ from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
-from levelc import files
-from levelc.errors import InputError, Source, Span, suggest, suggest_or_list
+from levelc.base import files
+from levelc.base.errors import InputError, Source, Span, suggest, suggest_or_list
+from levelc.language.builtins.functions import FUNCTIONS
 from levelc.language.evaluate import BUILT_IN_NAMES
-from levelc.language.functions import FUNCTIONS
+from levelc.language.line_replacement import replaces
 from levelc.language.lp_header import Header, read_header
 from levelc.language.parser import parse
 from levelc.language.phrases import Signatures, group_phrases
-from levelc.language.replacing import replaces
 from levelc.language.tree import Declaration, Expr, Rule, all_steps
 
 FIRST_STAGE = "layout"

@@ -8,19 +8,19 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from levelc import files, limits
-from levelc.errors import InputError, Source, Span
+from levelc.base import files, limits
+from levelc.base.errors import InputError, Source, Span
 from levelc.language import values as v
 from levelc.language.loader import Grammar, confined
 from levelc.language.tree import Expr
 
 if TYPE_CHECKING:
+    from levelc.algorithms.terrain.images import Pixels
+    from levelc.language.checked_grammar import Lint
     from levelc.language.imports import Import
-    from levelc.language.lint import Lint
-    from levelc.level.model import Setting
-    from levelc.maps.interpreting import Drawing
-    from levelc.maps.model import MapFile
-    from levelc.terrain.images import Pixels
+    from levelc.model.level import Setting
+    from levelc.sources.maps.interpreter import Drawing
+    from levelc.sources.maps.map_file import MapFile
 
 IMAGE_READERS = {"image", "painted", "quilt", "wang", "patch"}  # Functions and operations.
 Mentions = Iterator[tuple[str, Span]]
@@ -52,7 +52,7 @@ def image_names(lint: Lint, lookup: Callable[[str], v.Value]) -> Mentions:
 
 @lru_cache(maxsize=4)
 def _decoded(name: str, text: str) -> Pixels:
-    from levelc.terrain.images import read_pixels
+    from levelc.algorithms.terrain.images import read_pixels
 
     data = io.BytesIO(files.as_bytes(name, text))
     return read_pixels(data, name, limits.IMAGE_PIXELS, upright=True)
@@ -111,8 +111,8 @@ class MapFiles:
         return _decoded(source.name, source.text)
 
     def _prefab(self, name: str, asker: Expr, setting: Setting) -> Drawing:
-        from levelc.maps.interpreting import Drawing
-        from levelc.minecraft.prefabs import adopted, read_prefab
+        from levelc.sources.maps.interpreter import Drawing
+        from levelc.sources.prefabs import adopted, read_prefab
 
         if not setting.minecraft:
             raise InputError(f"{name} is for Minecraft", hints=["add the line `use minecraft`"])
@@ -121,7 +121,7 @@ class MapFiles:
         return Drawing(adopted(level, setting), drawn)
 
     def open(self, name: str, asker: Expr) -> MapFile:
-        from levelc.maps.opening import names_a_blank, open_map
+        from levelc.sources.maps.opener import names_a_blank, open_map
 
         try:
             if files.is_prefab(name):
@@ -138,7 +138,7 @@ class MapFiles:
     def drawing(
         self, name: str, asker: Expr, setting: Setting, imports: Sequence[Import]
     ) -> Drawing:
-        from levelc.maps.interpreting import interpret
+        from levelc.sources.maps.interpreter import interpret
 
         try:
             if files.is_prefab(name):

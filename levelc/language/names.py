@@ -8,24 +8,24 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from levelc import files, limits
-from levelc.dice import Dice
-from levelc.endless.shared import shared
-from levelc.errors import InputError, suggest_or_list
+from levelc.algorithms.grid import AXES, Vec, checked_size, vec
+from levelc.base import files, limits
+from levelc.base.dice import Dice
+from levelc.base.errors import InputError, suggest_or_list
 from levelc.language import values as v
+from levelc.language.builtins.functions import VERSION
+from levelc.language.builtins.images import FILES
+from levelc.language.builtins.story import CANVAS
+from levelc.language.builtins.top_view import VIEW, View
+from levelc.language.checked_grammar import ELEVATION, LAND, Lint
 from levelc.language.evaluate import CONSTANTS, Env
-from levelc.language.functions import VERSION
 from levelc.language.idle_steps import IDLE, IdleSteps
-from levelc.language.images import FILES
-from levelc.language.lint import ELEVATION, LAND, Lint
 from levelc.language.map_files import MapFiles, image_names
 from levelc.language.parameters import parameter_value
-from levelc.language.story import CANVAS
-from levelc.language.surveying import VIEW, View
 from levelc.language.values import Named, Point, Value
-from levelc.level.grid import AXES, Vec, checked_size, vec
-from levelc.level.selection import Field, Selection
-from levelc.space.plan import Plan, needed
+from levelc.language.world_fields import shared
+from levelc.model.selection import Field, Selection
+from levelc.query.top_view import Plan, needed
 
 if TYPE_CHECKING:
     from levelc.land.plot import Plot
@@ -132,7 +132,7 @@ class Names:
             return Field(Selection(ELEVATION))
         if (declaration := self.grammar.names.get(name)) is None and name in self.lint.globals:
             from levelc.language.blocks import as_value
-            from levelc.minecraft.block import parse
+            from levelc.model.block import parse
 
             return as_value(parse(name), self.version)
         if declaration is None:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 
-from levelc.errors import InputError, suggest_or_list
+from levelc.base.errors import InputError, suggest_or_list
 from levelc.language import values as v
 from levelc.language.evaluate import Env
 from levelc.language.tree import Declaration
 from levelc.language.values import Percent, Range, Value
-from levelc.level.selection import Selection
+from levelc.model.selection import Selection
 
 _TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
     ("false", "no", "off", "0"), False

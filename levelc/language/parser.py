@@ -11,13 +11,13 @@ from typing import Any
 import lark
 import platformdirs
 
-from levelc import limits
-from levelc.errors import InputError, Source, Span
+from levelc.base import limits
+from levelc.base.errors import InputError, Source, Span
+from levelc.base.version import VERSION
 from levelc.language.signature import bind
-from levelc.language.slips import explain_syntax_error
+from levelc.language.syntax_errors import explain_syntax_error
 from levelc.language.tree import Alternative, Body, Declaration, Expr, Rule, Step
 from levelc.language.values import parse_number
-from levelc.version import VERSION
 
 
 class _AlwaysSeeNextDeclaration(lark.lark.PostLex):

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Mapping
 
-from levelc import limits
-from levelc.errors import InputError, suggest
+from levelc.base import limits
+from levelc.base.errors import InputError, suggest
 from levelc.language.signature import Signature, bind
 from levelc.language.tree import Alternative, Body, Expr, Step
 

@@ -6,14 +6,15 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from levelc import files, limits
-from levelc.dice import Dice
-from levelc.endless.locality import check_grammar
-from levelc.errors import InputError, Span
+from levelc.algorithms.grid import Vec
+from levelc.base import files, limits
+from levelc.base.dice import Dice
+from levelc.base.errors import InputError, Span
 from levelc.language import values as v
+from levelc.language.checked_grammar import Lint
 from levelc.language.drawings import build_drawing
+from levelc.language.endless_checks import check_grammar
 from levelc.language.imports import build_imports
-from levelc.language.lint import Lint
 from levelc.language.loader import find_header
 from levelc.language.lp_header import Header
 from levelc.language.names import Names
@@ -21,13 +22,12 @@ from levelc.language.requirements import build_requirement
 from levelc.language.setting import build_setting
 from levelc.language.tree import Declaration, Expr, claimed
 from levelc.language.values import Value
-from levelc.level.grid import Vec
-from levelc.level.model import Requirement
-from levelc.level.selection import GROUND, SPAWN, Selection
+from levelc.model.level import Requirement
+from levelc.model.selection import GROUND, SPAWN, Selection
 
 if TYPE_CHECKING:
     from levelc.land.plot import Plot
-    from levelc.maps.interpreting import Drawing as Sketch
+    from levelc.sources.maps.interpreter import Drawing as Sketch
 
 
 class Placement(NamedTuple):

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 
-from levelc import files
-from levelc.errors import InputError, Source, Span
+from levelc.base import files
+from levelc.base.errors import InputError, Source, Span
 from levelc.language import values as v
 from levelc.language.evaluate import Env
 from levelc.language.lp_header import ALLOW_EMPTY, SCALES, TYPES, Header, read_header
@@ -14,8 +14,8 @@ from levelc.language.names import Names
 from levelc.language.signature import bind
 from levelc.language.tree import Declaration, Expr, claimed
 from levelc.language.values import Number, Range, Value
-from levelc.level.model import Argument, Requirement
-from levelc.level.selection import Selection
+from levelc.model.level import Argument, Requirement
+from levelc.model.selection import Selection
 
 
 def completed(requirement: Requirement) -> Requirement:

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 
-from levelc import files, limits
-from levelc.errors import InputError, Span, suggest, suggest_or_list
+from levelc.algorithms.grid import AXES
+from levelc.base import files, limits
+from levelc.base.errors import InputError, Span, suggest, suggest_or_list
 from levelc.language import values as v
+from levelc.language.builtins.functions import colour
 from levelc.language.drawings import drawn_rows
-from levelc.language.functions import colour
-from levelc.language.movements import build_movement
+from levelc.language.movement_line import build_movement
 from levelc.language.names import Names
 from levelc.language.states import States
 from levelc.language.tree import Declaration, Expr
 from levelc.language.values import Named, Value
-from levelc.level.grid import AXES
-from levelc.level.model import ART_SIDE, PLAYER_INK, WALKER, Json, Kind, Setting, Tile
-from levelc.level.selection import AIR, CLIMBABLE, DEADLY, ONE_WAY, SOLID, Selection
+from levelc.model.level import ART_SIDE, PLAYER_INK, WALKER, Json, Kind, Setting, Tile
+from levelc.model.selection import AIR, CLIMBABLE, DEADLY, ONE_WAY, SOLID, Selection
 
 _USUAL_CHARS = {DEADLY: "^", SOLID: "#", CLIMBABLE: "H", ONE_WAY: "="}
 Converters = Mapping[str, Callable[[Value], Json]]

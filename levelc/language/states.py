@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import TypeVar
 
-from levelc import limits
-from levelc.errors import InputError, suggest_or_list
+from levelc.base import limits
+from levelc.base.errors import InputError, suggest_or_list
 from levelc.language import values as v
 from levelc.language.names import Names
 from levelc.language.tree import Declaration, Expr
 from levelc.language.values import Range, Value
-from levelc.level.progress import Effect, State, Values, all_values, starting_values
+from levelc.model.state import Effect, State, Values, all_values, starting_values
 
 T = TypeVar("T")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from levelc.errors import Span
+from levelc.base.errors import Span
 
 
 class Expr(NamedTuple):

@@ -8,10 +8,10 @@ from fractions import Fraction
 from functools import reduce
 from typing import Any, NamedTuple, TypeAlias, TypeGuard
 
-from levelc import limits
-from levelc.dice import Dice
-from levelc.errors import InputError
-from levelc.level.selection import FINE, ONE, Constant, Field, Selection
+from levelc.base import limits
+from levelc.base.dice import Dice
+from levelc.base.errors import InputError
+from levelc.model.selection import FINE, ONE, Constant, Field, Selection
 
 Value: TypeAlias = Any
 Number: TypeAlias = int | Fraction

@@ -10,10 +10,9 @@ from typing import Any
 
 from nbtlib import Byte, Compound, List, String
 
-from levelc.errors import InputError
+from levelc.base.errors import InputError
 from levelc.minecraft import nbt
-from levelc.minecraft.block import Block
-from levelc.minecraft.converting import converted, is_convertible
+from levelc.minecraft.data_conversion import converted, is_convertible
 from levelc.minecraft.items import (
     bare,
     item_tag,
@@ -24,6 +23,7 @@ from levelc.minecraft.items import (
     text_tag,
 )
 from levelc.minecraft.nbt import Tag
+from levelc.model.block import Block
 
 _LINES = 4
 _JIGSAW = ("name", "target", "pool", "final_state", "joint")

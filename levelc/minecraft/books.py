@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from levelc.errors import InputError
+from levelc.base.errors import InputError
 
 LINES, PIXELS, MOST_PAGES = 14, 114, 100
 # In the game's font, with the gap that follows. Where versions differ, the wider.

@@ -6,13 +6,13 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from levelc.errors import InputError, suggest, suggest_or_list
-from levelc.minecraft.block import Block
+from levelc.base.errors import InputError, suggest, suggest_or_list
+from levelc.minecraft.rotation import Axes, turned_properties
 from levelc.minecraft.table import NEWEST, OLDEST, VERSIONS, Entry, entries
-from levelc.minecraft.turning import Axes, turned_properties
+from levelc.model.block import Block
 
 if TYPE_CHECKING:
-    from levelc.level.model import Tile
+    from levelc.model.level import Tile
 
 __all__ = [
     "DEFAULT_VERSION",
@@ -209,7 +209,7 @@ def _traits(block: Block) -> frozenset[str]:
 
 @lru_cache(maxsize=16384)
 def tile_of(block: Block) -> Tile:
-    from levelc.level.model import Tile
+    from levelc.model.level import Tile
 
     entry, traits = entry_of(block.id), _traits(block)
     char = _CHARS_OF_FORMS.get(entry.form, "#" if "solid" in traits else ",")

@@ -8,7 +8,7 @@ from typing import Any
 
 from nbtlib import Byte, Compound, Int, List, String
 
-from levelc.errors import InputError
+from levelc.base.errors import InputError
 from levelc.minecraft.books import paginated
 from levelc.minecraft.catalogue import name_in
 from levelc.minecraft.nbt import Tag, compounds

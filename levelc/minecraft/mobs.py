@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 
 from nbtlib import Byte, Compound, Double, Float, Int, IntArray, List, String
 
-from levelc.errors import InputError
-from levelc.level.grid import Vec, vec
-from levelc.level.model import Kind, Level
+from levelc.algorithms.grid import Vec, vec
+from levelc.base.errors import InputError
 from levelc.minecraft import nbt
 from levelc.minecraft.catalogue import DEFAULT_VERSION, block_ids
-from levelc.minecraft.converting import converted, is_convertible
+from levelc.minecraft.data_conversion import converted, is_convertible
 from levelc.minecraft.items import bare, item_tag, namespaced, plain_text, since, text_tag
 from levelc.minecraft.nbt import Tag
+from levelc.model.level import Kind, Level
 
 _HANDS, _ARMOUR = ("mainhand", "offhand"), ("feet", "legs", "chest", "head")
 _WORN = {
@@ -101,7 +101,7 @@ def _hanging_block(id: str, data: Tag, position: Tag) -> Vec:
 def mobs_of(level: Level, version: str, origin: Vec = (0, 0, 0)) -> Iterator[Mob]:
     """With the level's corner at `origin`. Markers, and objects that are blocks, are left out."""
     if level.base:
-        from levelc.land.moving import with_site_entities
+        from levelc.export.worlds.entity_writer import with_site_entities
 
         level = with_site_entities(level)
     for name, cell in level.entities:

@@ -14,9 +14,9 @@ from typing import Any, NamedTuple, TypeAlias
 import nbtlib
 import numpy as np
 
-from levelc import limits
-from levelc.errors import InputError
-from levelc.level.grid import Array
+from levelc.algorithms.grid import Array
+from levelc.base import limits
+from levelc.base.errors import InputError
 
 Tag: TypeAlias = Any
 

@@ -11,13 +11,13 @@ from functools import lru_cache
 
 from nbtlib import Compound, List, String
 
-from levelc.errors import InputError
-from levelc.minecraft.block import Block, parse
+from levelc.base.errors import InputError
 from levelc.minecraft.catalogue import with_game_defaults
 from levelc.minecraft.items import namespaced
 from levelc.minecraft.nbt import Tag, unwrapped
+from levelc.minecraft.old_versions import release_of, upgraded
 from levelc.minecraft.table import VERSIONS
-from levelc.minecraft.upgrading import release_of, upgraded
+from levelc.model.block import Block, parse
 
 RENAMED_KEYS = 5006  # The DataVersion that brought the new form, in a snapshot of 26.3.
 

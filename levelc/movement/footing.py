@@ -7,9 +7,11 @@ from functools import cached_property, lru_cache, partial, reduce
 
 import numpy as np
 
-from levelc.level.grid import Array, Vec, looked_up, neighbour, padded
-from levelc.level.model import PLAYER, WALKER
-from levelc.level.selection import (
+from levelc.algorithms.grid import Array, Vec, looked_up, neighbour, padded
+from levelc.algorithms.logic import FALSE, MASK, TRUE
+from levelc.minecraft.catalogue import Build
+from levelc.model.level import PLAYER, WALKER
+from levelc.model.selection import (
     BOUNCY,
     CLIMBABLE,
     CROSSED_X,
@@ -22,14 +24,12 @@ from levelc.level.selection import (
     SOLID,
     TALL,
 )
-from levelc.minecraft.catalogue import Build
+from levelc.model.terrain import Terrain
 from levelc.movement import move as needs
 from levelc.movement import player, runner, walker
 from levelc.movement.move import ANYWHERE, NOWHERE, Move, MoveSet
 from levelc.movement.paths import DEPTH
 from levelc.movement.physics import Physics
-from levelc.space.logic import FALSE, MASK, TRUE
-from levelc.space.terrain import Terrain
 
 DEEPEST_FALL = 128
 _NO_WRAP = (False, False, False)

@@ -9,14 +9,23 @@ from itertools import product, repeat
 
 import numpy as np
 
-from levelc.level.grid import Array, Vec, beside, cell_at, components, coordinates, padded, position
-from levelc.level.model import PLAYER, RUNNER
+from levelc.algorithms.grid import (
+    Array,
+    Vec,
+    beside,
+    cell_at,
+    components,
+    coordinates,
+    padded,
+    position,
+)
+from levelc.algorithms.logic import FALSE, TRUE
+from levelc.model.level import PLAYER, RUNNER
+from levelc.model.terrain import Terrain
 from levelc.movement.footing import Footing, moves_in, physics_of
 from levelc.movement.move import ANYWHERE, MoveSet
 from levelc.movement.runner import frames_to_fall
 from levelc.movement.walker import paced_frames
-from levelc.space.logic import FALSE, TRUE
-from levelc.space.terrain import Terrain
 
 _ORIGINS_AT_ONCE = 512
 _NEEDS_AT_ONCE = 6

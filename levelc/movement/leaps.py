@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc.level.grid import Array
+from levelc.algorithms.grid import Array
 from levelc.movement.move import (
     CLEAR,
     DROP,

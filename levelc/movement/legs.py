@@ -6,9 +6,9 @@ from collections.abc import Hashable, Iterable
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from levelc.level.grid import position
-from levelc.level.model import Route
-from levelc.level.selection import CLIMBABLE
+from levelc.algorithms.grid import position
+from levelc.model.level import Route
+from levelc.model.selection import CLIMBABLE
 from levelc.movement.graph import Graph
 from levelc.movement.physics import GRIP
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc.level.grid import Array
+from levelc.algorithms.grid import Array
 from levelc.movement.physics import TILE
 
 # What a move can need of a cell. movement/footing.py says which cells give each.

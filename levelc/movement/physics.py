@@ -8,7 +8,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from levelc.level.selection import BOUNCY, DEADLY, LIQUID, SLIPPERY
+from levelc.model.selection import BOUNCY, DEADLY, LIQUID, SLIPPERY
 
 TILE = 36_000
 FPS = 60

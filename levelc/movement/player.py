@@ -7,12 +7,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from levelc.errors import InputError
-from levelc.level.grid import Array, Vec
-from levelc.level.model import PLAYER, Level, Route, Setting, Tile
-from levelc.level.selection import LOW
+from levelc.algorithms.grid import Array, Vec
+from levelc.base.errors import InputError
 from levelc.minecraft.catalogue import Build, build_of
-from levelc.minecraft.finishing import block_of
+from levelc.minecraft.neighbour_states import block_of
+from levelc.model.level import PLAYER, Level, Route, Setting, Tile
+from levelc.model.selection import LOW
+from levelc.model.terrain import Terrain
 from levelc.movement.move import (
     ALONG,
     BARE,
@@ -33,7 +34,6 @@ from levelc.movement.move import (
     Trail,
 )
 from levelc.movement.physics import DOWN, JUMP, TILE, UP
-from levelc.space.terrain import Terrain
 
 WAYS = {"E": (1, 0), "W": (-1, 0), "S": (0, 1), "N": (0, -1)}
 FACINGS = dict(zip(("east", "west", "south", "north"), WAYS.values(), strict=True))

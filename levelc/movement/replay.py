@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 
-from levelc.errors import InputError
-from levelc.level.grid import cell_at
-from levelc.level.model import PLAYER, Level, Route
-from levelc.level.progress import starting_values
-from levelc.level.selection import CLIMBABLE, DEADLY, ONE, ONE_WAY, SOLID
+from levelc.algorithms.grid import cell_at
+from levelc.base.errors import InputError
+from levelc.model.level import PLAYER, Level, Route
+from levelc.model.selection import CLIMBABLE, DEADLY, ONE, ONE_WAY, SOLID
+from levelc.model.state import starting_values
+from levelc.model.terrain import Terrain
 from levelc.movement.physics import TILE, Body, Physics
 from levelc.movement.walker import Walker
-from levelc.space.terrain import Terrain
 
 
 class Scenery:

@@ -8,11 +8,11 @@ from functools import cached_property
 
 import numpy as np
 
-from levelc.level.grid import Array, distinct, ranges
-from levelc.level.model import Route
+from levelc.algorithms.grid import Array, distinct, ranges
+from levelc.algorithms.many_sources import MOST_EXITS, Sweep
+from levelc.model.level import Route
 from levelc.movement.graph import Graph
 from levelc.movement.legs import Leg, route_of
-from levelc.space.sweeping import MOST_EXITS, Sweep
 
 NEVER = 1 << 29
 NO_CELL = -1  # A target that nothing reaches.

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc import limits
-from levelc.errors import InputError
-from levelc.level.grid import beside
-from levelc.level.progress import Effect
+from levelc.algorithms.grid import beside
+from levelc.algorithms.logic import TRUE
+from levelc.base import limits
+from levelc.base.errors import InputError
+from levelc.model.state import Effect
 from levelc.movement.graph import Graph
-from levelc.space.logic import TRUE
 
 
 class Usable(NamedTuple):

@@ -10,11 +10,11 @@ from typing import Protocol
 
 import numpy as np
 
-from levelc.level.grid import Array, Vec, neighbour
-from levelc.level.selection import HEADINGS, ONE
+from levelc.algorithms.grid import Array, Vec, neighbour
+from levelc.model.selection import HEADINGS, ONE
+from levelc.model.terrain import Terrain
 from levelc.movement.move import CROSSED, FOOT, Move, MoveSet, Need, Script, Trail
 from levelc.movement.physics import DOWN, TILE, UP, Surroundings
-from levelc.space.terrain import Terrain
 
 
 class Ground(Surroundings, Protocol):

@@ -8,20 +8,18 @@ from hashlib import sha256
 
 import numpy as np
 
-from levelc.level.grid import looked_up
-from levelc.level.selection import (
-    MOVEMENT_TRAITS,
-)
+from levelc.algorithms.grid import looked_up
+from levelc.algorithms.logic import TRUE
 from levelc.minecraft.catalogue import Build
+from levelc.model.gated_terrain import GatedTerrain
+from levelc.model.selection import MOVEMENT_TRAITS
+from levelc.model.terrain import Terrain
 from levelc.movement.footing import Footing, is_packed
 from levelc.movement.graph import Graph, footing_for_moves
-from levelc.movement.journeys import Journeys
 from levelc.movement.player import builds_in
+from levelc.movement.state_travel import Journeys
 from levelc.movement.travel import Travel
 from levelc.movement.uses import usables
-from levelc.space.gating import GatedTerrain
-from levelc.space.logic import TRUE
-from levelc.space.terrain import Terrain
 
 Placed = tuple[str, int, int]  # An entity's kind, its cell, and the condition that it is there.
 

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from levelc.errors import InputError, Source, suggest_or_list
+from levelc.base.errors import InputError, Source, suggest_or_list
 from levelc.language.lp_header import ALL_EMPTY, Header, read_header
 from levelc.language.program import Demand, Program
-from levelc.level.selection import ENTITIES, NOWHERE, SPAWNS, Selection
+from levelc.model.selection import ENTITIES, NOWHERE, SPAWNS, Selection
+from levelc.query.world import World
 from levelc.solve.engine import Problem, Rules, check_program
 from levelc.solve.facts import INPUTS, WITH_STATE, Input, quoted, selected, term
 from levelc.solve.request import Request
 from levelc.solve.sandbox import UNJUDGED, named_constants, private, sandboxed
-from levelc.world import World
 
 _BOUNDS = ("low", "high")
 

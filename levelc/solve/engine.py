@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 
 import clingo
 
-from levelc.errors import InputError, InternalError, LevelcError, Source
-from levelc.space.gating import Gate
-from levelc.space.logic import FALSE, TRUE, Logic
+from levelc.algorithms.logic import FALSE, TRUE, Logic
+from levelc.base.errors import InputError, InternalError, LevelcError, Source
+from levelc.model.gated_terrain import Gate
 
 SOLVER_OPTIONS: tuple[str, ...] = ()
 CONFLICTS_IN_ORDER = 1000

@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from fractions import Fraction
 
-from levelc.level.selection import ONE, Selection
+from levelc.model.selection import ONE, Selection
+from levelc.query.extents import Extent
 from levelc.solve.request import Request
-from levelc.space.extents import Extent
 
 
 def _extent(request: Request, cells: Selection) -> Extent:

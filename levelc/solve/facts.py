@@ -10,18 +10,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc import limits
-from levelc.analysis.matches import edges_for_requirement
-from levelc.errors import InputError
-from levelc.level.grid import coordinates, largest_box, neighbour, pieces, squared_distances
-from levelc.level.selection import EVERYWHERE, ONE, SPAWNS, Selection
-from levelc.minecraft.holding import needs_to_keep_in, needs_to_stay
+from levelc.algorithms.grid import coordinates, largest_box, neighbour, pieces, squared_distances
+from levelc.base import limits
+from levelc.base.errors import InputError
+from levelc.minecraft.support import needs_to_keep_in, needs_to_stay
+from levelc.model.selection import EVERYWHERE, ONE, SPAWNS, Selection
 from levelc.movement.travel import NEVER
+from levelc.query.light import darkness
+from levelc.query.matches import edges_for_requirement
+from levelc.query.world import World
 from levelc.solve import extent_facts, graph_facts, state_facts, zone_facts
 from levelc.solve.engine import Problem
 from levelc.solve.request import Request
-from levelc.space.light import darkness
-from levelc.world import World
 
 # What an input reads, which decides when it can be computed and when it goes stale.
 MOVEMENT, TILES, ENTITIES, REGIONS, PLAYERS = "movement", "tiles", "entities", "regions", "players"

@@ -10,13 +10,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from levelc.level.grid import Array, components, touching
-from levelc.level.selection import GROUND, SOLID, SPAWNS, Selection
+from levelc.algorithms.grid import Array, components, touching
+from levelc.algorithms.logic import FALSE, TRUE
+from levelc.model.selection import GROUND, SOLID, SPAWNS, Selection
+from levelc.model.terrain import Terrain
 from levelc.movement.graph import Graph
+from levelc.query.world import World
 from levelc.solve.engine import Problem
-from levelc.space.logic import FALSE, TRUE
-from levelc.space.terrain import Terrain
-from levelc.world import World
 
 
 def edge_options(

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from levelc.dice import Dice
-from levelc.level.grid import Array
-from levelc.level.model import Requirement
-from levelc.level.selection import SPAWNS, Selection
-from levelc.solve.screens import latest_tie
+from levelc.algorithms.grid import Array
+from levelc.base.dice import Dice
+from levelc.model.level import Requirement
+from levelc.model.selection import SPAWNS, Selection
+from levelc.solve.heuristics import latest_tie
 from levelc.solve.sites import Sites
 
 

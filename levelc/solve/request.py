@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from levelc.level.grid import Array
-from levelc.level.model import Argument
-from levelc.level.selection import Selection
+from levelc.algorithms.grid import Array
+from levelc.model.level import Argument
+from levelc.model.selection import Selection
+from levelc.query.world import World
 from levelc.solve.engine import Problem
 from levelc.solve.sandbox import private
-from levelc.world import World
 
 
 class Request(NamedTuple):

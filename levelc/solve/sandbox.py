@@ -10,7 +10,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
-from levelc.errors import InputError, Source, Span, suggest
+from levelc.base.errors import InputError, Source, Span, suggest
 
 VIOLATED, UNJUDGED = "violated", "unjudged"
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from levelc.errors import InputError
+from levelc.base.errors import InputError
 from levelc.language.program import Placement
-from levelc.level.model import Setting
-from levelc.level.selection import SPAWN
+from levelc.model.level import Setting
+from levelc.model.selection import SPAWN
 from levelc.solve import facts
-from levelc.solve.judge import Judge
+from levelc.solve.requirement_solver import Judge
 
 
 class Unit(NamedTuple):

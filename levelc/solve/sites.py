@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from levelc.dice import Dice
+from levelc.algorithms.grid import Array, coordinates, squared_distances
+from levelc.base.dice import Dice
 from levelc.language.program import Placement
-from levelc.level.grid import Array, coordinates, squared_distances
-from levelc.level.model import Tile
-from levelc.level.selection import ENTITIES, MOVEMENT_TRAITS, ONE, SOLID
-from levelc.world import World
+from levelc.model.level import Tile
+from levelc.model.selection import ENTITIES, MOVEMENT_TRAITS, ONE, SOLID
+from levelc.query.world import World
 
 MOST_SITES = 256  # Or three for each entity, if that is more.
 PACKINGS = 14

@@ -8,14 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
-from levelc.errors import InputError
-from levelc.level.grid import beside
-from levelc.level.selection import Selection
+from levelc.algorithms.grid import beside
+from levelc.algorithms.logic import FALSE, TRUE
+from levelc.base.errors import InputError
+from levelc.model.selection import Selection
 from levelc.movement.uses import usables, uses
 from levelc.solve import graph_facts
 from levelc.solve.engine import Rules
 from levelc.solve.request import Request
-from levelc.space.logic import FALSE, TRUE
 
 
 @cache

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from levelc.expand.choice import SPARE, Choice
+from levelc.algorithms.logic import FALSE, TRUE
 from levelc.language.program import Placement
-from levelc.level.selection import GROUND, SOLID, Selection
+from levelc.model.selection import GROUND, SOLID, Selection
+from levelc.query.world import World
+from levelc.solve.choice import SPARE, Choice
 from levelc.solve.engine import Problem
-from levelc.solve.judge import Failure, Judge, Rulings, Settled
-from levelc.space.logic import FALSE, TRUE
-from levelc.world import World
+from levelc.solve.requirement_solver import Failure, Judge, Rulings, Settled
 
 _OPEN = Selection("not", (Selection("trait", (SOLID,)),))
 

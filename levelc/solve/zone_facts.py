@@ -6,10 +6,10 @@ from itertools import islice
 
 import numpy as np
 
-from levelc.level.grid import Array, distinct
-from levelc.level.selection import SPAWNS, Selection
-from levelc.movement.prowling import prowl
-from levelc.movement.walking import usable, zones
+from levelc.algorithms.grid import Array, distinct
+from levelc.model.selection import SPAWNS, Selection
+from levelc.movement.monster_moves import prowl
+from levelc.movement.zones import usable, zones
 from levelc.solve.request import Request
 
 

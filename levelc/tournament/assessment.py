@@ -9,21 +9,21 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from levelc import limits
-from levelc.analysis.matches import simulate
-from levelc.analysis.measures import measure
-from levelc.formats import Encoding
-from levelc.level.grid import coordinates
-from levelc.level.model import Json, Level
-from levelc.level.selection import GROUND, POWERUPS, SPAWNS
+from levelc.algorithms.grid import coordinates
+from levelc.base import limits
+from levelc.base.snapshot import canonical, digest
+from levelc.export.formats import Encoding
+from levelc.model.level import Json, Level
+from levelc.model.selection import GROUND, POWERUPS, SPAWNS
 from levelc.movement.travel import NEVER
-from levelc.snapshot import canonical, digest
+from levelc.query.matches import simulate
+from levelc.query.world import World
+from levelc.tools.analysis.measures import measure
 from levelc.verify.fairness import unfairness
 from levelc.verify.survey import Survey
-from levelc.world import World
 
 if TYPE_CHECKING:
-    from levelc.compiler import Built
+    from levelc.compile.compiler import Built
 
 _MOST_SPLITS = 200
 

@@ -11,13 +11,15 @@ from pathlib import Path
 
 from PIL import Image
 
-from levelc import api, files, limits
-from levelc.errors import InputError, LevelcError
-from levelc.formats import json_file
-from levelc.pictures.contact_sheet import contact_sheet, same_but_for_captions
-from levelc.snapshot import Snapshot, canonical, digest, stored_at
+from levelc import api
+from levelc.base import files, limits
+from levelc.base.errors import InputError, LevelcError
+from levelc.base.snapshot import Snapshot, canonical, digest, stored_at
+from levelc.base.version import VERSION
+from levelc.export.formats import json_file
+from levelc.export.pictures.contact_sheet import contact_sheet, same_but_for_captions
 from levelc.tournament import records
-from levelc.tournament.composing import (
+from levelc.tournament.composition import (
     USUAL_EFFORT,
     Effort,
     assess_all,
@@ -29,7 +31,6 @@ from levelc.tournament.derivation import candidate_seed, commitment, is_plain, p
 from levelc.tournament.event import INPUTS
 from levelc.tournament.records import Record
 from levelc.tournament.report import report
-from levelc.version import VERSION
 
 
 @dataclass

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
-from levelc.snapshot import canonical
+from levelc.base.snapshot import canonical
 
 Plan = Mapping[str, Any]
 

@@ -10,16 +10,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from levelc import api, limits, write_guard
-from levelc.errors import InputError, suggest_or_list
+from levelc import api
+from levelc.base import limits, write_guard
+from levelc.base.errors import InputError, suggest_or_list
+from levelc.base.snapshot import Snapshot
 from levelc.language import values as v
-from levelc.level.model import Level
-from levelc.snapshot import Snapshot
+from levelc.model.level import Level
+from levelc.runtime.workers import Job, run
 from levelc.tournament import records
-from levelc.tournament.composing import USUAL_EFFORT, Effort, check_vetoes, compose
+from levelc.tournament.composition import USUAL_EFFORT, Effort, check_vetoes, compose
 from levelc.tournament.derivation import commitment, is_plain, tidy
 from levelc.tournament.records import Record
-from levelc.workers import Job, run
 
 INPUTS = ("format", "plan", "commitment", "contributions", "beacon_value", "vetoes", "seed", "salt")
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from typing import Any
 
-from levelc.snapshot import stored_at
+from levelc.base.snapshot import stored_at
 
 _STYLE = """
 body { background: #14121f; color: #f0eef8; font: 16px/1.5 system-ui, sans-serif; margin: 0 }

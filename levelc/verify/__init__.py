@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from levelc.errors import InternalError
-from levelc.level.model import Level
-from levelc.verify import blocks, extents, fairness, getting_around, measures, walks
+from levelc.base.errors import InternalError
+from levelc.model.level import Level
+from levelc.query.world import World
+from levelc.verify import blocks, extents, fairness, measures, reachability, walks
 from levelc.verify.survey import Finding, Survey
-from levelc.world import World
 
 CHECKS = {
-    "reachable": getting_around.reachable,
-    "no_dead_ends": getting_around.no_dead_ends,
-    "winnable": getting_around.winnable,
-    "only_after": getting_around.only_after,
-    "no_bypass": getting_around.no_bypass,
-    "widest_jump": getting_around.widest_jump,
+    "reachable": reachability.reachable,
+    "no_dead_ends": reachability.no_dead_ends,
+    "winnable": reachability.winnable,
+    "only_after": reachability.only_after,
+    "no_bypass": reachability.no_bypass,
+    "widest_jump": reachability.widest_jump,
     "connected": walks.connected,
     "enclosed": walks.enclosed,
     "fair": fairness.fair,

@@ -7,10 +7,10 @@ from itertools import product
 
 import numpy as np
 
-from levelc.level.grid import Array, distinct, looked_up
-from levelc.level.selection import Selection
-from levelc.minecraft.block import Block
-from levelc.minecraft.holding import Need, is_afloat, is_matter, needs_to_keep_in, needs_to_stay
+from levelc.algorithms.grid import Array, distinct, looked_up
+from levelc.minecraft.support import Need, is_afloat, is_matter, needs_to_keep_in, needs_to_stay
+from levelc.model.block import Block
+from levelc.model.selection import Selection
 from levelc.verify.survey import Arguments, Finding, Survey
 
 _BY_FACE_OR_EDGE = [step for step in product((-1, 0, 1), repeat=3) if 0 < np.abs(step).sum() < 3]

@@ -10,7 +10,7 @@ from operator import and_, or_
 
 import numpy as np
 
-from levelc.level.selection import ONE
+from levelc.model.selection import ONE
 from levelc.verify.survey import Arguments, Finding, Survey, out_of_bounds, spread
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping
 
-from levelc.analysis.matches import edges_for_requirement
-from levelc.level.selection import ONE
+from levelc.model.selection import ONE
+from levelc.query.matches import edges_for_requirement
 from levelc.verify.survey import Arguments, Finding, Survey
 
 

@@ -8,8 +8,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from levelc.level.grid import coordinates, looked_up, position
-from levelc.level.selection import ONE, SEE_THROUGH, SOLID
+from levelc.algorithms.grid import coordinates, looked_up, position
+from levelc.model.selection import ONE, SEE_THROUGH, SOLID
 from levelc.verify.survey import Arguments, Finding, Survey, out_of_bounds, spread
 
 

@@ -11,11 +11,11 @@ from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
-from levelc.level.grid import Array, cell_at, position, vec
-from levelc.level.selection import GROUND, ONE, SOLID, SPAWNS, Selection
+from levelc.algorithms.grid import Array, cell_at, position, vec
+from levelc.model.selection import GROUND, ONE, SOLID, SPAWNS, Selection
 from levelc.movement.physics import TILE
 from levelc.movement.travel import NEVER
-from levelc.world import World
+from levelc.query.world import World
 
 T = TypeVar("T")
 Finding: TypeAlias = tuple[str, int | None]  # A reason, and a cell.

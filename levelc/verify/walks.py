@@ -7,9 +7,9 @@ from itertools import chain
 
 import numpy as np
 
-from levelc.level.grid import Array, distinct, ranges
-from levelc.movement.prowling import prowl
-from levelc.movement.walking import usable
+from levelc.algorithms.grid import Array, distinct, ranges
+from levelc.movement.monster_moves import prowl
+from levelc.movement.zones import usable
 from levelc.verify.survey import Arguments, Finding, Survey
 
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from functools import partial
 
 from levelc.expand.call import Call, operation
-from levelc.expand.choice import EITHER, OPTIONAL, SPARE
 from levelc.language.signature import Signature
+from levelc.solve.choice import EITHER, OPTIONAL, SPARE
 
 
 def leave_open(call: Call, kind: str, what: str, write: Callable[[], None]) -> None:

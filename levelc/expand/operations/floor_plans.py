@@ -6,12 +6,12 @@ from itertools import cycle
 
 import numpy as np
 
-from levelc import limits
-from levelc.dice import Dice
-from levelc.errors import InputError
+from levelc.algorithms.grid import Array
+from levelc.base import limits
+from levelc.base.dice import Dice
+from levelc.base.errors import InputError
 from levelc.expand.call import Call, operation
 from levelc.language.signature import Signature
-from levelc.level.grid import Array
 
 _SEEDINGS = 12
 

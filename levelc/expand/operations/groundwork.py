@@ -6,19 +6,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from levelc.errors import InputError, suggest_or_list
+from levelc.algorithms.columns import labels
+from levelc.algorithms.grid import Array, vec
+from levelc.base.errors import InputError, suggest_or_list
 from levelc.expand.call import SIZE, Call, operation
 from levelc.expand.earthworks import Earthworks
 from levelc.expand.ground import Ground, turned
 from levelc.expand.scope import Scope
-from levelc.land import profiles
+from levelc.land import road_heights
 from levelc.language import values as v
+from levelc.language.builtins.top_view import marks_in
 from levelc.language.signature import Signature
-from levelc.language.surveying import marks_in
-from levelc.level.grid import Array, vec
-from levelc.level.selection import Selection
-from levelc.level.site import Area
-from levelc.space.columns import labels
+from levelc.model.selection import Selection
+from levelc.model.site import Area
 
 
 @operation(Signature("over(land.wet) { Reeds }", ("columns",), braces="body", yields=True, idle=""))
@@ -138,4 +138,4 @@ def pave(call: Call) -> None:
     ground = Ground(call)
     land = ground.land
     if (columns := ground.own & ~land.fixed & ~land.paved & ~land.graded).any():
-        ground.pave(profiles.across(land, columns))
+        ground.pave(road_heights.across(land, columns))

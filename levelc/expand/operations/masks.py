@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
+from levelc.algorithms.grid import AXES, Array, neighbour, vec
 from levelc.expand.call import ALIGNMENT, SIDES, SIZE, Call, operation
 from levelc.expand.scope import Scope
 from levelc.language import values as v
 from levelc.language.signature import Signature
-from levelc.level.grid import AXES, Array, neighbour, vec
 
 _NO_WRAP = (False, False, False)
 _ANY_AXES = tuple((axis,) for axis in AXES)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from levelc import limits
-from levelc.errors import InputError
+from levelc.algorithms.grid import AXES, vec
+from levelc.base import limits
+from levelc.base.errors import InputError
 from levelc.expand.call import Call, operation
 from levelc.language import values as v
 from levelc.language.signature import Signature
 from levelc.language.values import Value
-from levelc.level.grid import AXES, vec
 
 
 @operation(Signature("mirror x { Half }", (), (AXES,), needs_word=True, braces="body"))

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import numpy as np
 
-from levelc.errors import InputError
+from levelc.algorithms.columns import grown
+from levelc.algorithms.grid import vec
+from levelc.base.errors import InputError
 from levelc.expand.call import Call, operation
 from levelc.expand.ground import Ground, turned
 from levelc.expand.scope import Scope
-from levelc.land import profiles
+from levelc.land import road_heights
 from levelc.land.outlines import Stop, outlines, stops_on
-from levelc.land.routing import Going, cheapest
+from levelc.land.roads import Going, cheapest
 from levelc.language import values as v
 from levelc.language.signature import Signature
 from levelc.language.values import Path, Value
-from levelc.level.grid import vec
-from levelc.level.selection import ONE
-from levelc.space.columns import grown
+from levelc.model.selection import ONE
 
 _ROUTE = " route"  # Under this name, which no grammar can write, are a route's new stops.
 _WIDEST = 9
@@ -54,7 +54,7 @@ def route(call: Call) -> None:
     going = Going(cost.clip(1), land.level, passable, land.paved, land.wet, climb, span)
     usable = ~land.protected & (~land.wet | land.paved)
     way = cheapest(going, starts & usable, ends & usable)
-    middle = None if way is None else profiles.along(land, way)
+    middle = None if way is None else road_heights.along(land, way)
     if way is None or middle is None:
         if not (ends & usable).any():
             why = "`to` selects no column that a road may end on"
@@ -64,7 +64,7 @@ def route(call: Call) -> None:
             why = "every way is too steep" if way is not None else "no way joins its ends"
         call.idle = f"this route laid nothing: {why}"
         return
-    new = ground.pave(profiles.widened(land, middle, wide // 2, on))
+    new = ground.pave(road_heights.widened(land, middle, wide // 2, on))
     if new.any():
         stops = [stop for stop in stops_on(way) if new[stop.x, stop.z]]
         call.run(ground.draped(new), names={_ROUTE: stops, "length": len(way)})

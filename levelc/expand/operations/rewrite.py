@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from levelc.expand.call import Call, operation
-from levelc.expand.matching import Demand, Fit, Matcher, codes_of
+from levelc.expand.matcher import Demand, Fit, Matcher, codes_of
 from levelc.expand.operations.scatter import LIMITS, rounds
 from levelc.language.drawings import Mark
 from levelc.language.signature import Signature

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc.errors import InputError
+from levelc.algorithms.grid import Array
+from levelc.base.errors import InputError
 from levelc.expand.call import Call, operation
 from levelc.expand.scope import OUTSIDE
 from levelc.language import values as v
 from levelc.language.signature import Signature
 from levelc.language.values import Value
-from levelc.level.grid import Array
-from levelc.level.selection import Selection
+from levelc.model.selection import Selection
 
 _KINDS = ("gable", "hip", "shed", "flat", "cone")
 _UPHILL = {"east": (1, 0), "west": (-1, 0), "south": (0, 1), "north": (0, -1)}

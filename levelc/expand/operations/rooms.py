@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc import limits
-from levelc.errors import InputError
+from levelc.algorithms.grid import AXES
+from levelc.base import limits
+from levelc.base.errors import InputError
 from levelc.expand.call import SIDES, Call, operation
 from levelc.expand.canvas import DraftConnection
-from levelc.expand.choice import OPTIONAL, SPARE
 from levelc.expand.embedding import Slot, Twig, embed
 from levelc.expand.expander import Misfit
 from levelc.expand.operations.choices import described, leave_open
@@ -21,9 +21,9 @@ from levelc.expand.passages import HEADINGS, Heading, Passage, Passages, floor_o
 from levelc.language import values as v
 from levelc.language.signature import Signature
 from levelc.language.values import Value
-from levelc.level.grid import AXES
-from levelc.level.model import Connection
-from levelc.level.selection import Selection
+from levelc.model.level import Connection
+from levelc.model.selection import Selection
+from levelc.solve.choice import OPTIONAL, SPARE
 
 _WAYS: dict[str, tuple[Heading, ...]] = {
     **{side: ((axis, 2 * end - 1),) for axis in (0, 1) for end, side in enumerate(SIDES[axis])},

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+from levelc.algorithms.grid import Array
 from levelc.expand.call import SIDES, Call, operation
-from levelc.expand.choice import OPTIONAL, SPARE
-from levelc.expand.matching import Demand, Fit, Matcher, codes_of
+from levelc.expand.matcher import Demand, Fit, Matcher, codes_of
 from levelc.expand.operations.choices import leave_open
 from levelc.expand.operations.writes import AIR_TILE
 from levelc.language import values as v
 from levelc.language.drawings import Drawing, Mark, Shape
 from levelc.language.signature import Signature
-from levelc.level.grid import Array
-from levelc.level.selection import NOWHERE, SOLID, Selection
+from levelc.model.selection import NOWHERE, SOLID, Selection
+from levelc.solve.choice import OPTIONAL, SPARE
 
 LIMITS = ("times?", "until?")
 

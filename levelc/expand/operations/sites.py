@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from levelc.algorithms.columns import HEADINGS, bounds, box_highest, box_sums
+from levelc.algorithms.grid import Array, Vec, vec
 from levelc.expand.call import Call, operation
 from levelc.expand.ground import Ground, turned
 from levelc.expand.scope import Scope
 from levelc.land.land import UNPAVED
-from levelc.land.profiles import FLAT, Surface
+from levelc.land.road_heights import FLAT, Surface
 from levelc.language.signature import Signature
-from levelc.level.grid import Array, Vec, vec
-from levelc.space.columns import HEADINGS, bounds, box_highest, box_sums
 
 _SIZE = ("width", "height", "depth")
 

@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc import limits
-from levelc.errors import InputError
+from levelc.algorithms.grid import Array, Vec, vec
+from levelc.base import limits
+from levelc.base.errors import InputError
 from levelc.expand.call import Call, operation
 from levelc.expand.operations.writes import draw
 from levelc.expand.scope import Scope
 from levelc.language.drawings import Drawing, Mark, Shape
 from levelc.language.signature import Signature
-from levelc.level.grid import Array, Vec, vec
-from levelc.minecraft.block import parse
-from levelc.minecraft.turning import STEPS
+from levelc.minecraft.rotation import STEPS
+from levelc.model.block import parse
 
 USUAL_PIECES = 12
 

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from levelc.algorithms.grid import Array, Vec, neighbour, vec
 from levelc.expand.call import SIZE, Call, operation
 from levelc.expand.scope import OUTSIDE, Scope
 from levelc.language import values as v
 from levelc.language.signature import Signature
-from levelc.level.grid import Array, Vec, neighbour, vec
-from levelc.level.selection import NOWHERE, SOLID, Selection
+from levelc.model.selection import NOWHERE, SOLID, Selection
 
 _NO_WRAP = (False, False, False)
 # Quarter turns about y that bring each side to the front.

@@ -6,12 +6,12 @@ from fractions import Fraction
 from functools import partial
 from itertools import accumulate, pairwise
 
-from levelc.errors import InputError
+from levelc.algorithms.grid import AXES
+from levelc.base.errors import InputError
 from levelc.expand.call import Call, operation
 from levelc.language import values as v
 from levelc.language.signature import Signature
 from levelc.language.values import Flexible, Number, Percent, Range, Value
-from levelc.level.grid import AXES
 
 
 def _shared_out(cells: int, weights: list[Number]) -> list[int]:

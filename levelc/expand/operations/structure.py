@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from levelc.errors import InputError
+from levelc.base.errors import InputError
 from levelc.expand.call import Call, operation
 from levelc.expand.expander import Waiting
 from levelc.language import values as v

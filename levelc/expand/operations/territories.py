@@ -7,19 +7,19 @@ from functools import partial
 
 import numpy as np
 
-from levelc.errors import InputError
+from levelc.algorithms import territories as geometry
+from levelc.algorithms.columns import grown, labels
+from levelc.algorithms.grid import Array, coordinates, distinct, vec
+from levelc.algorithms.trails import trails as cheapest_walks
+from levelc.base.errors import InputError
 from levelc.expand.call import Call, operation
 from levelc.expand.probe import Probe
 from levelc.expand.scope import Scope
-from levelc.language import landforms, surveying
 from levelc.language import values as v
+from levelc.language.builtins import landforms, top_view
 from levelc.language.signature import Signature
 from levelc.language.values import Value
-from levelc.level.grid import Array, coordinates, distinct, vec
-from levelc.level.selection import FINE, GROUND, NOWHERE, ONE, Selection
-from levelc.space import territories as geometry
-from levelc.space.columns import grown, labels
-from levelc.space.trails import trails as cheapest_walks
+from levelc.model.selection import FINE, GROUND, NOWHERE, ONE, Selection
 
 _MOST_PARTS = 1000
 _MOST_WORK = 1 << 29  # Columns times territories.
@@ -164,7 +164,7 @@ def crossings(call: Call) -> None:
         columns, way = geometry.across_border(*border, wide, long)
         along = np.zeros(inside.shape, np.int64)
         along[tuple(columns.T)] = way
-        field = surveying.baked(along)
+        field = top_view.baked(along)
         _run_in(call, columns[inside[tuple(columns.T)]], along=field, index=index, parts=len(found))
 
 

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import numpy as np
 
-from levelc.errors import InputError
+from levelc.algorithms.grid import Vec
+from levelc.base.errors import InputError
 from levelc.expand.call import ALIGNMENT, Call, operation
 from levelc.expand.scope import OUTSIDE, Scope
 from levelc.language import values as v
 from levelc.language.drawings import Shape
 from levelc.language.signature import Signature
 from levelc.language.values import Value
-from levelc.level.grid import Vec
-from levelc.level.selection import AIR, SOLID, Selection
+from levelc.model.selection import AIR, SOLID, Selection
 
 AIR_TILE = Selection("tile", (AIR,))
 _STANDING = ("bottom", "middle")

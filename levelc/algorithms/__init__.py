@@ -1,0 +1,1 @@
+"""Graphs, arrays, noise, erosion and quilting. Nothing here knows what a level is."""

@@ -1,0 +1,40 @@
+"""Lines of sight between the centres of cells, in exact integer arithmetic."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from levelc.algorithms.grid import Array, Wrap, coordinates, displacement, vec
+
+
+def sight(opaque: Array, wrap: Wrap, first: Array, second: Array) -> Array:
+    """Whether each of `first` sees each of `second`, directly or the short way across a wrap."""
+    size = vec(opaque.shape)
+    start = np.repeat(coordinates(first, size), len(second), axis=0)
+    end = np.tile(coordinates(second, size), (len(first), 1))
+    seen = _unblocked(opaque, start, end - start)
+    if any(wrap):
+        seen |= _unblocked(opaque, start, displacement(start, end, size, wrap))
+    return seen.reshape(len(first), len(second))
+
+
+def _unblocked(opaque: Array, start: Array, delta: Array) -> Array:
+    """Follow each line across every grid plane, and look at the cell that it enters there."""
+    seen = np.ones(len(start), dtype=bool)
+    size = np.array(opaque.shape)
+    for axis in range(3):
+        crossing = 0
+        lines = np.flatnonzero(seen & (delta[:, axis] != 0))
+        while len(lines):
+            step = delta[lines]
+            length = abs(step[:, axis, None])
+            moved = (abs(step) * (2 * crossing + 1) + length) // (2 * length)
+            entered = (start[lines] + np.sign(step) * moved) % size
+            crossing += 1
+            more = crossing < length[:, 0]
+            blocked = opaque[entered[:, 0], entered[:, 1], entered[:, 2]] & (
+                moved != abs(step)
+            ).any(1)
+            seen[lines[blocked]] = False
+            lines = lines[more & ~blocked]
+    return seen

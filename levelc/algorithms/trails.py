@@ -1,0 +1,39 @@
+"""The cheapest walks over some columns, by straight and diagonal steps that cut no corner."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from levelc.algorithms.columns import moved
+from levelc.algorithms.grid import Array
+from levelc.algorithms.many_sources import Sweep
+
+_STEPS = ((1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1))
+_STRAIGHT, _DIAGONAL = 5, 7
+_NEVER = 1 << 30
+
+
+def trails(passable: Array, cost: Array, ends: Array) -> Array:
+    """The columns of a walk between each two of `ends` that have one. Costs are 2 or more.
+
+    Walks from one end make their columns half as dear for the next, so that they merge.
+    """
+    depth, found = passable.shape[1], np.zeros(passable.size, bool)
+    hops, starts = np.array([dx * depth + dz for dx, dz in _STEPS]), (ends @ (depth, 1)).tolist()
+    free = [
+        passable & moved(passable, dx, 0) & moved(passable, 0, dz) & moved(passable, dx, dz)
+        for dx, dz in _STEPS
+    ]
+    source, step = np.nonzero(np.stack(free, axis=-1).reshape(-1, len(_STEPS)))
+    target, lengths = source + hops[step], np.where(step < 4, _STRAIGHT, _DIAGONAL)
+    prices = np.zeros((passable.size, len(_STEPS)), np.int32)  # Of each step, or 0 if it is barred.
+    for number, start in enumerate(starts[:-1] if len(source) else ()):
+        now = cost.ravel() >> found
+        prices[source, step] = frames = (now[source] + now[target]) * lengths
+        (left,) = Sweep(passable.size, source, target, frames, _NEVER).times([start])
+        for at in starts[number + 1 :]:
+            while 0 < left[at] < _NEVER:
+                found[at] = found[start] = True
+                totals = left.take(at + hops, mode="clip") + prices[at]
+                at += int(hops[((prices[at] > 0) & (totals == left[at])).argmax()])
+    return found.reshape(passable.shape)

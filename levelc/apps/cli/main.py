@@ -1,0 +1,216 @@
+"""The `levelc` command."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from contextlib import suppress
+from typing import Any
+
+import click
+
+from levelc import api
+from levelc.apps.cli import options
+from levelc.apps.cli.build import build
+from levelc.apps.cli.evolve import evolve
+from levelc.apps.cli.options import Outputs
+from levelc.apps.cli.pool import pool
+from levelc.apps.cli.ranges import range_command
+from levelc.apps.cli.rebuild import rebuild
+from levelc.apps.cli.repair import repair
+from levelc.apps.cli.spinner import run_one
+from levelc.apps.cli.studio import studio
+from levelc.base import files
+from levelc.base.errors import InputError, LevelcError, Unsatisfied, printable
+from levelc.base.version import VERSION
+from levelc.runtime.workers import Budget, Job
+
+_INTERRUPTED = 130
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, prog_name="levelc")
+def levelc() -> None:
+    """Compile a grammar and a seed into a level with proved guarantees.
+
+    Exit status: 0 done, 1 a requirement fails, 2 bad input, 3 a budget ran out.
+    """
+
+
+@levelc.command()
+@click.argument("level")
+@options.lender
+@options.define
+@click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
+@options.outputs
+@options.routes
+@options.budget
+def check(
+    level: str,
+    lender: str | None,
+    given: dict[str, str],
+    as_json: bool,
+    routes: bool,
+    time_limit: float | None,
+    memory_limit: int | None,
+    **output_options: Any,
+) -> int:
+    """Judge LEVEL: .json, Tiled, LDtk, text, CSV or .schem. A picture marks each violation."""
+    outputs = Outputs.of(**output_options, inputs=[level, lender], marks=["violations"])
+    outputs.warn_of_routes(routes)
+    job = Job("read", (level, lender, given, True, routes, outputs.encodings))
+    checked, contents = run_one(job, Budget(time_limit, memory_limit))
+    from levelc.apps.cli import terminal
+    from levelc.export.formats.json_file import dumps
+
+    for warning in checked.warnings:
+        options.complain(warning)
+    outputs.write(contents, level=checked)
+    if as_json:
+        click.echo(dumps(checked.report.to_json()).encode(), err=outputs.uses_stdout)
+    else:
+        out = terminal.console(stderr=outputs.uses_stdout)
+        terminal.show_title(out, checked)
+        terminal.show_report(out, checked.report)
+    if not checked.report.judged:
+        hints = []
+        if not checked.requirements:
+            hints = ["it has no `require` lines: lend it some with --as GRAMMAR"]
+        elif not checked.spawns:
+            hints = ["the map has no spawn: add one, or give the requirements a `from`"]
+        raise Unsatisfied("nothing was judged", hints=hints)
+    return 0 if checked.report.ok else 1
+
+
+@levelc.command()
+@click.argument("level")
+@options.lender
+@options.define
+@options.outputs
+@options.budget
+def render(
+    level: str,
+    lender: str | None,
+    given: dict[str, str],
+    time_limit: float | None,
+    memory_limit: int | None,
+    **output_options: Any,
+) -> int:
+    """Draw or convert LEVEL: .json, Tiled, LDtk, text, CSV, .schem, .nbt or mcg."""
+    outputs = Outputs.of(**output_options, inputs=[level, lender])
+    # A report must be made afresh if it is to be shown or saved, and isn't the level's own.
+    has_report = "violations" in output_options["overlays"] or any(
+        e.format == "json" for e in outputs.encodings
+    )
+    job = Job("read", (level, lender, given, has_report, False, outputs.encodings))
+    found, contents = run_one(job, Budget(time_limit, memory_limit))
+    from levelc.apps.cli import terminal
+
+    for warning in found.warnings:
+        options.complain(warning)
+    outputs.write(contents, level=found)
+    if not outputs.paths:
+        terminal.show_map(terminal.console(), found)
+    return 0
+
+
+@levelc.command()
+@click.argument("level")
+@options.lender
+@options.define
+@click.option("--seed", default="1", show_default=True, help="Of the bots' dice.")
+@click.option("--matches", default=2400, show_default=True)
+@options.budget
+def simulate(
+    level: str,
+    lender: str | None,
+    given: dict[str, str],
+    seed: str,
+    matches: int,
+    time_limit: float | None,
+    memory_limit: int | None,
+) -> int:
+    """Play matches between bots on LEVEL, and show each spawn's share of the wins."""
+    from levelc.apps.cli import terminal
+
+    budget = Budget(time_limit, memory_limit)
+    loaded = api.load(level, lender, given, budget=budget)
+    played = api.simulate(loaded, seed, matches, budget=budget)
+    rows = [
+        (number, at[: 2 + (loaded.size[2] > 1)], f"{share:.1%}", f"{low:.1%} to {high:.1%}")
+        for number, (at, (share, low, high)) in enumerate(
+            zip(loaded.spawns, played.shares, strict=True), start=1
+        )
+    ]
+    out = terminal.console()
+    terminal.show_table(out, ["player", "spawn", "wins", "95% interval"], rows)
+    terminal.say(
+        out,
+        f"{played.played:,} matches, {played.draws:,} drawn; even is {1 / played.sides:.1%}",
+    )
+    return 0
+
+
+@levelc.command("list")
+@click.argument("grammar", required=False)
+def list_grammars(grammar: str | None) -> int:
+    """List the bundled grammars, or GRAMMAR, with parameters."""
+    from levelc.apps.cli import terminal
+
+    terminal.show_grammars(
+        terminal.console(), [api.describe(grammar)] if grammar else api.grammars()
+    )
+    return 0
+
+
+@levelc.command()
+@click.argument("name")
+@click.argument("file", required=False)
+@click.option("-o", "output", metavar="FILE", help="The same as giving FILE.")
+def new(name: str, file: str | None, output: str | None) -> int:
+    """Copy the bundled grammar NAME to FILE, to edit."""
+    path = api.new(name, file or output)
+    is_grammar = name.lower().removesuffix(".lg") in files.bundled_names()
+    click.echo(f"wrote {path}" + f"; try: levelc build {path} -o {path.stem}.png" * is_grammar)
+    return 0
+
+
+levelc.add_command(build)
+levelc.add_command(evolve)
+levelc.add_command(pool)
+levelc.add_command(rebuild)
+levelc.add_command(repair)
+levelc.add_command(range_command)
+levelc.add_command(studio)
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its threads only slow numpy's import.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        with files.recording():
+            status = levelc.main(
+                prog_name="levelc", standalone_mode=False, windows_expand_args=False
+            )
+        if sys.stdout:
+            sys.stdout.flush()
+    except LevelcError as error:
+        options.complain(error)
+        status = error.exit_status
+    except click.ClickException as error:
+        error.show()
+        status = error.exit_code
+    except OSError as error:  # Files are read and written behind guards, which leaves the streams.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or Python would try again as it exits.
+        culprit = f"use {error.filename}" if error.filename else "write the output"
+        with suppress(OSError):
+            options.complain(InputError(f"can't {culprit}: {error.strerror or error}"))
+        status = InputError.exit_status
+    except click.Abort as error:
+        for note in getattr(error.__cause__, "__notes__", ()):  # Such as how far placing got.
+            click.echo("\n".join(map(printable, note.splitlines())), err=True)
+        status = _INTERRUPTED
+    sys.exit(status)

@@ -1,0 +1,74 @@
+"""A level in some format, as one file."""
+
+from __future__ import annotations
+
+import io
+import re
+import zipfile
+from pathlib import Path
+from typing import NamedTuple
+
+from levelc.base.errors import InputError
+from levelc.export.formats import FORMATS, Encoding, format_for
+from levelc.model.level import Level
+
+OFFERED = [name for name in FORMATS if name != "world"]  # Which is a copy of a user's save.
+_LONGEST_PART = 100  # Of a file's name.
+_ENDINGS = {
+    "heightmap": ".height.png",
+    "raw": ".r16",
+    "mario": ".mario.txt",
+    "schem3": ".schem",
+    "mcg": "",
+    "asp": ".lp",
+    "blueprint": ".blueprint.png",
+    "graph": ".graph.dot",
+    "chronicle": ".md",
+}
+_MEDIA_TYPES = {
+    ".json": "application/json",
+    ".txt": "text/plain",
+    ".html": "text/html",
+    ".png": "image/png",
+    ".gif": "image/gif",
+}
+
+
+class File(NamedTuple):
+    name: str
+    media_type: str
+    content: bytes
+    note: str = ""  # What the command would say on writing it.
+
+
+def offered(format: str) -> str:
+    if not format.strip("."):
+        raise InputError("the format has no name", hints=[f"choose from: {', '.join(OFFERED)}"])
+    if (chosen := format_for(None, format)) not in OFFERED:
+        raise InputError("the studio reads no saves, so it can't write one")
+    return chosen
+
+
+def _stem(level: Level) -> str:
+    """Named as the command would name it. Bred levels share their seeds, so they go by words."""
+    recipe = level.recipe or {}
+    grammar = re.sub(r"\W+", "-", recipe.get("grammar", "level"))[:_LONGEST_PART]
+    if "code" in recipe:
+        seed = Encoding("json", path="{seed}").for_seed(recipe["seed"]).path
+        if seed and len(seed.encode()) <= _LONGEST_PART:
+            return f"{grammar}-{seed}"
+    return f"{grammar}-{level.words.replace(' ', '-')}"
+
+
+def file_of(level: Level, format: str) -> File:
+    """A format of several files comes as a zip. One that doesn't suit the level raises why."""
+    stem, format = _stem(level), offered(format)
+    encoding = Encoding(format, path=(name := stem + _ENDINGS.get(format, f".{format}")))
+    contents, note = encoding.contents(level), encoding.note(level) or ""
+    if len(contents) == 1:
+        media_type = _MEDIA_TYPES.get(Path(name).suffix, "application/octet-stream")
+        return File(name, media_type, contents[0], note)
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for path, content in zip(encoding.paths, contents, strict=True):
+            archive.writestr(str(path), content)
+    return File(f"{stem}.{format}.zip", "application/zip", packed.getvalue(), note)

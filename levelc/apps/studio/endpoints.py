@@ -1,0 +1,141 @@
+"""What the studio answers. /api is documented, and /page is for the page alone."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import secrets
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+from urllib.parse import quote
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response, StreamingResponse
+from starlette.routing import Route
+
+from levelc.apps.studio.job_runner import Crew
+from levelc.apps.studio.request_body import read
+from levelc.apps.studio.shelf import Shelf
+from levelc.base import limits
+
+_PAGE_BYTES = 4_000_000
+_HEARTBEAT = 0.25  # Seconds between looks at whether the studio is stopping.
+
+
+async def _body(request: Request, most: int) -> bytes:
+    # A form on another site can't send this type.
+    if request.headers.get("content-type", "").partition(";")[0].lower() != "application/json":
+        raise HTTPException(415, "send JSON, with Content-Type: application/json")
+    too_large = HTTPException(413, f"the request is larger than the limit of {most:,} bytes")
+    if int(request.headers.get("content-length", 0)) > most:
+        raise too_large
+    body = bytearray()
+    async for part in request.stream():
+        body += part
+        if len(body) > most:
+            raise too_large
+    return bytes(body)
+
+
+class Endpoints:
+    def __init__(self, grammar: str, crew: Crew, shelf: Shelf) -> None:
+        self._grammar, self._crew, self._shelf = grammar, crew, shelf
+        self._revision, self._stale = secrets.token_hex(4), asyncio.Event()
+
+    def note_change(self) -> None:
+        """A file that the grammar uses has been saved."""
+        self._stale.set()
+        self._revision, self._stale = secrets.token_hex(4), asyncio.Event()
+
+    def routes(self) -> list[Route]:
+        posted: dict[str, Callable[[Request], Awaitable[Response]]] = {
+            **{f"/api/{v}": partial(self._service, v) for v in ("build", "check", "rebuild")},
+            "/page/grammar": self._describe,
+            "/page/build": self._build,
+            "/page/breed": self._breed,
+            "/page/locks": self._locks,
+            **{f"/page/{{id}}/{v}": partial(self._look, v) for v in ("picture", "why", "step")},
+        }
+        return [
+            *(Route(path, answer, methods=["POST"]) for path, answer in posted.items()),
+            Route("/api/grammar", self._describe),
+            Route("/page/changes", self._changes),
+            Route("/page/{id}/file/{format}", self._file),
+        ]
+
+    async def _service(self, verb: str, request: Request) -> Response:
+        """Even the body is opened only in a worker, as it may hold a large level."""
+        body, crew = await _body(request, limits.LEVEL_FILE_BYTES), self._crew
+        arguments = (body, crew.budget.study_seconds()) if verb == "build" else (body,)
+        file = await crew.run(request, crew.builds, f"service.{verb}", self._grammar, *arguments)
+        return Response(file.content, media_type=file.media_type)
+
+    async def _asked(self, request: Request, kind: str) -> dict[str, Any]:
+        return read(await _body(request, _PAGE_BYTES), kind)
+
+    async def _describe(self, request: Request) -> Response:
+        crew, is_page = self._crew, request.method == "POST"
+        given = (await self._asked(request, "grammar"))["parameters"] if is_page else {}
+        found = await crew.run(request, crew.looks, "service.describe", self._grammar, given)
+        return JSONResponse(found)
+
+    async def _changes(self, request: Request) -> Response:
+        async def events() -> AsyncIterator[str]:
+            told = None
+            while not self._crew.is_closing:
+                if told != (told := self._revision):
+                    news = {"revision": told, "jobs": self._crew.jobs, "file": self._grammar}
+                    yield f"retry: 500\ndata: {json.dumps(news)}\n\n"
+                    continue
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._stale.wait(), _HEARTBEAT)
+
+        return StreamingResponse(events(), media_type="text/event-stream")
+
+    async def _build(self, request: Request) -> Response:
+        asked, crew, shelf = await self._asked(request, "level"), self._crew, self._shelf
+        key = json.dumps([self._revision, asked], sort_keys=True)
+        if summary := shelf.summary(key):
+            return JSONResponse(summary)
+        path = shelf.vacancy()
+        arguments = self._grammar, asked, path, crew.budget.study_seconds()
+        try:
+            made = await crew.run(request, crew.builds, "making.make", *arguments)
+        except BaseException:
+            shelf.discard(path)
+            raise
+        return JSONResponse(shelf.add(path, key, made))
+
+    async def _look(self, verb: str, request: Request) -> Response:
+        asked, crew = await self._asked(request, "look"), self._crew
+        path = self._shelf.path(request.path_params["id"])
+        found = await crew.run(request, crew.looks, f"looking.{verb}", path, asked)
+        return Response(found, media_type="image/png") if verb == "picture" else JSONResponse(found)
+
+    async def _file(self, request: Request) -> Response:
+        crew, path = self._crew, self._shelf.path(request.path_params["id"])
+        name = request.path_params["format"]
+        file = await crew.run(request, crew.looks, "looking.file", path, name)
+        # The player's page has a stricter policy of its own.
+        headers = {
+            "Content-Security-Policy": "frame-ancestors 'self'",
+            "X-File-Name": quote(file.name),
+            "X-File-Note": quote(file.note),
+        }
+        return Response(file.content, headers=headers, media_type=file.media_type)
+
+    async def _locks(self, request: Request) -> Response:
+        asked, crew = await self._asked(request, "locks"), self._crew
+        locks = [(self._shelf.path(lock["id"]), lock["part"]) for lock in asked["locks"]]
+        found = await crew.run(request, crew.looks, "locking.survey", locks, asked.get("view"))
+        return JSONResponse(found)
+
+    async def _breed(self, request: Request) -> Response:
+        from levelc.apps.studio.breeding import breed
+
+        asked, crew = await self._asked(request, "breed"), self._crew
+        work = partial(breed, self._grammar, asked, crew.budget, crew.jobs)
+        return JSONResponse(await crew.attend(request, crew.builds, work))

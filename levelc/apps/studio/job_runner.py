@@ -1,0 +1,65 @@
+"""Running jobs for requests, and stopping those that nobody waits for any more."""
+
+from __future__ import annotations
+
+import asyncio
+import math
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+
+from levelc.base.files import Stamp
+from levelc.runtime.workers import Budget, Job, run
+
+T = TypeVar("T")
+# Killing a worker costs its successor half a second, so a job that is nearly done may finish.
+_GRACE = 0.2
+_LOOKS_AT_ONCE = 2
+
+
+class Abandoned(Exception):
+    """The client has hung up, or the studio is stopping."""
+
+
+class Crew:
+    """Builds queue in one lane, and looks at built levels in another, so that none waits long."""
+
+    def __init__(self, budget: Budget, jobs: int, on_read: Callable[[Path, Stamp], object]) -> None:
+        self.budget, self.jobs, self._on_read = budget, jobs, on_read
+        self.builds, self.looks = asyncio.Semaphore(jobs), asyncio.Semaphore(_LOOKS_AT_ONCE)
+        self.is_closing = False
+
+    async def attend(
+        self, request: Request, lane: asyncio.Semaphore, work: Callable[[Callable[[], None]], T]
+    ) -> T:
+        """Do some work on a thread. It must often call what it is given, which may raise."""
+        hung_up = math.inf
+
+        async def listen() -> None:
+            nonlocal hung_up
+            while (await request.receive())["type"] != "http.disconnect":
+                pass
+            hung_up = time.monotonic()
+
+        def check(grace: float = _GRACE) -> None:
+            if self.is_closing or time.monotonic() >= hung_up + grace:
+                raise Abandoned
+
+        listener = asyncio.create_task(listen())
+        try:
+            async with lane:
+                check(0)
+                return await run_in_threadpool(work, check)
+        finally:
+            listener.cancel()
+
+    async def run(
+        self, request: Request, lane: asyncio.Semaphore, function: str, *arguments: object
+    ) -> Any:
+        """Call `module.function`, of this package, in a worker."""
+        job = Job("studio", (*function.split("."), *arguments), on_read=self._on_read)
+        return await self.attend(request, lane, lambda check: run(job, self.budget, check))

@@ -1,0 +1,104 @@
+"""The nearest miss: the level that comes of asking less of the lines to blame."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import TypeVar
+
+from levelc.algorithms.grid import position
+from levelc.base.errors import InputError, Unsatisfied
+from levelc.compile import report_builder
+from levelc.compile.assembly import assembled
+from levelc.compile.pipeline import Generation, Progress, generate
+from levelc.language.program import Demand, Placement, Program
+from levelc.model.history import PLACE
+from levelc.model.level import Level
+from levelc.model.report import Verdict, Violation
+
+Line = tuple[str, int]  # A file's name, and a line's number in it.
+_Outcome = tuple[Generation, Progress]
+_Claim = TypeVar("_Claim", bound=Demand | Placement)
+
+
+def nearest_miss(program: Program, blamed: Collection[Line], deadline: float) -> Level:
+    """The program is used up. The report has its lines as written, and no recipe gives the level.
+
+    Past the deadline, no more time goes into making the miss a nearer one.
+    """
+    if program.names.is_endless:
+        raise InputError("an endless level has no requirements to miss")
+    placements, demands = list(program.placements), list(program.demands)
+    generation, progress = _eased(program, blamed, deadline)
+    level = assembled(generation, progress, routes=False)
+    verdicts = {}
+    for number, placement in enumerate(placements, 1):
+        if shortfall := _shortfall(placement, level):
+            name = f"place {placement.kind}"
+            verdicts[f"{name}#{number}" if name in verdicts else name] = shortfall
+    verdicts |= report_builder.verdicts(progress.world, demands, progress.rulings)
+    return replace(
+        level,
+        requirements=tuple(demand.requirement for demand in demands),
+        report=level.report._replace(requirements=verdicts),
+        warnings=tuple(program.names.warnings),
+    )
+
+
+def _eased(program: Program, blamed: Collection[Line], deadline: float) -> _Outcome:
+    """A `require` that is to blame becomes a `prefer`. If none is, a `place` asks for fewer."""
+    while True:
+        demands = _to_blame(program.demands, blamed)
+        firm = [demand for demand in demands if not demand.requirement.soft]
+        program.demands = [
+            d._replace(requirement=d.requirement._replace(soft=True)) if d in firm else d
+            for d in program.demands
+        ]
+        if not firm and (placements := _to_blame(program.placements, blamed)):
+            index = program.placements.index(placements[-1])
+            if outcome := _with_fewer(program, index, deadline):
+                return outcome
+            del program.placements[index]
+        try:
+            return generate(program, deadline, logged=True)
+        except Unsatisfied as error:
+            blamed = [(span.source.name, span.line) for span in error.diagnostic.spans]
+            firm = [demand for demand in program.demands if not demand.requirement.soft]
+            left: list[Demand | Placement] = [*firm, *program.placements]
+            if not _to_blame(left, blamed):
+                raise
+
+
+def _to_blame(lines: Sequence[_Claim], blamed: Collection[Line]) -> list[_Claim]:
+    return [c for c in lines if c.span and (c.span.source.name, c.span.line) in blamed]
+
+
+def _with_fewer(program: Program, index: int, deadline: float) -> _Outcome | None:
+    """Searches for the most that one `place` line can ask for, while all the other lines hold."""
+    line, best = program.placements[index], None
+    step = 2 if line.mirrored else 1
+    numbers = range(step, line.number, step)
+    with suppress(TimeoutError):
+        while numbers:
+            at = len(numbers) // 8  # Not the middle: a failure takes all the drafts, a success few.
+            lines: list[Placement | Demand] = [*program.placements, *program.demands]
+            lines[index] = line._replace(number=numbers[at])
+            trial = Generation(program, lines, deadline if best else None, logged=True)
+            if isinstance(result := trial.run(), Progress):
+                best, numbers = (trial, result), numbers[at + 1 :]
+            else:
+                numbers = numbers[:at]
+    return best
+
+
+def _shortfall(line: Placement, level: Level) -> Verdict | None:
+    """It marks those that were placed, which is all that can be shown of those that weren't."""
+    assert level.history and line.span
+    deeds = [d for d in level.history.deeds if d.kind == PLACE and d.span == line.span]
+    cells = [position(c, level.size) for d in deeds for s in d.strokes for c in s.cells.tolist()]
+    if len(cells) >= line.number:
+        return None
+    message = f"only {len(cells)} of {line.number} placed"
+    violation = Violation(message.replace(" ", "_"), min(cells, default=None), message, (*cells,))
+    return Verdict(line.span.text, False, (violation,))

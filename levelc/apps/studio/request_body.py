@@ -1,0 +1,41 @@
+"""Reading the JSON of a request."""
+
+from __future__ import annotations
+
+import json
+import unicodedata
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from levelc.api import typed
+from levelc.base.errors import InputError
+
+_SCHEMA = Path(__file__).with_name("requests.schema.json")
+
+
+@cache
+def _validator(kind: str) -> Any:
+    from jsonschema import Draft202012Validator
+
+    parts = json.loads(_SCHEMA.read_text(encoding="utf-8"))["$defs"]
+    return Draft202012Validator({"$defs": parts, "$ref": f"#/$defs/{kind}"})
+
+
+def read(body: bytes, kind: str) -> dict[str, Any]:
+    """With its `parameters` as they would be typed after -D, and its `seed` as text."""
+    try:
+        asked = json.loads(body)
+        json.dumps(asked, ensure_ascii=False, allow_nan=False).encode()
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"the request is not valid JSON: {error}") from None
+    for fault in _validator(kind).iter_errors(asked):
+        where = ".".join(map(str, fault.absolute_path))
+        reason = fault.message if len(fault.message) < 200 else f"...{fault.message[-120:]}"
+        raise InputError(f"in the request{f', `{where}`' if where else ''}: {reason}")
+    given = {
+        unicodedata.normalize("NFC", name): unicodedata.normalize("NFC", value)
+        for name, value in typed(asked.get("parameters")).items()
+    }
+    seed = asked.get("seed", 1)  # Some encoders write each number with a point.
+    return {**asked, "parameters": given, "seed": seed if isinstance(seed, str) else f"{int(seed)}"}

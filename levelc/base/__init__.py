@@ -1,0 +1,1 @@
+"""Errors, limits, files, dice and seed codes: what every other package may use."""

@@ -1,0 +1,111 @@
+"""From the last stage's world to a level."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from levelc.algorithms.grid import Array, beside, position
+from levelc.base import limits
+from levelc.compile import report_builder
+from levelc.compile.pipeline import Generation, Progress
+from levelc.expand.canvas import DraftConnection
+from levelc.language.idle_steps import IdleSteps
+from levelc.model.history import History
+from levelc.model.level import Connection, Entity, Level, Region
+from levelc.model.report import Report
+from levelc.model.selection import HEADINGS
+from levelc.model.site import Base
+from levelc.query.world import World
+
+
+def _renumbered(world: World) -> dict[int | None, int]:
+    kept = [index for index, (_, there) in enumerate(world.regions) if there]
+    return {old: new for new, old in enumerate(kept)}
+
+
+def _kept_regions(world: World) -> tuple[Region, ...]:
+    numbers = _renumbered(world)
+    return tuple(r._replace(parent=numbers.get(r.parent)) for r, there in world.regions if there)
+
+
+def _connections(
+    drafts: Sequence[DraftConnection], world: World, idle: IdleSteps
+) -> Iterator[Connection]:
+    """Their tiles say which are one-way. One that was drawn joins the two regions that it meets."""
+    numbers, innermost = _renumbered(world), np.full(world.terrain.cells.size, -1)
+    parents = {region.parent for region, there in world.regions if there}
+    for number, (region, there) in enumerate(world.regions):
+        if there and number not in parents:
+            innermost[region.cells] = number
+    for (first, second, cells, one_way), (axis, sign), _, span in drafts:
+        if first < 0:
+            around = (
+                near for cell in cells.tolist() for near, _ in beside(cell, world.size, world.wrap)
+            )
+            met = Counter(number for near in around if (number := int(innermost[near])) >= 0)
+            if span:
+                why = f"this passage joins nothing: it touches {'one' if met else 'no'} region"
+                idle.note(span, why if len(met) < 2 else "", "joining")
+            if len(met) < 2:
+                continue
+            first, second = sorted(number for number, _ in met.most_common(2))
+        ways = [
+            heading[axis] * sign
+            for trait, heading in (HEADINGS.items() if world.setting.top_down else ())
+            if world.terrain.having(trait).flat[cells].any()
+        ]
+        ends = (second, first) if -1 in ways else (first, second)
+        yield Connection(numbers[ends[0]], numbers[ends[1]], cells, one_way or any(ways))
+
+
+def _heights(world: World, progress: Progress) -> Array | None:
+    """A flat level may be this large only as terrain, even if no rule came to `elevate` it."""
+    width, height, depth = world.size
+    if progress.elevation is None and depth == 1 and width * height > limits.LEVEL_CELLS:
+        return np.zeros((width, height), np.int32)
+    return progress.elevation
+
+
+def _history(generation: Generation, progress: Progress, level: Level) -> History:
+    start, program = generation.start(), generation.program
+    drawn = tuple(Entity(kind, position(cell, level.size)) for kind, cell, _ in start.entities)
+    ground = "land" if program.land else "map" if program.sketch else ""
+    return History(replace(level, grid=start.terrain.cells, entities=drawn), progress.deeds, ground)
+
+
+def assembled(generation: Generation, progress: Progress, routes: bool) -> Level:
+    world, demands = progress.world, generation.judge.demands
+    requirements = tuple(demand.requirement for demand in demands)
+    level = Level(
+        setting=world.setting,
+        grid=world.terrain.cells.astype("uint16"),
+        entities=tuple(
+            Entity(kind, position(cell, world.size))
+            for kind, cell, _ in sorted(world.entities, key=lambda entity: entity[1])
+        ),
+        regions=_kept_regions(world),
+        connections=tuple(_connections(progress.connections, world, generation.program.names.idle)),
+        requirements=requirements,
+        report=Report(
+            report_builder.verdicts(world, demands, progress.rulings),
+            tuple(report_builder.players(world, requirements)),
+            progress.decisions,
+            generation.drafts,
+        ),
+        heights=_heights(world, progress),
+        routes=report_builder.routes(world) if routes else None,
+    )
+    if (land := generation.program.land) and (plot := generation.program.plot):
+        assert land.grid is not None
+        level = replace(level, origin=land.origin, base=Base(plot.site, land.grid))
+    if generation.logged:
+        level = replace(level, history=_history(generation, progress, level))
+    if not level.setting.minecraft:
+        return level
+    from levelc.minecraft.neighbour_states import finished
+
+    return finished(level)

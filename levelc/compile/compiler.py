@@ -1,0 +1,213 @@
+"""Building and checking levels in this process. `levelc.api` runs these under a budget."""
+
+from __future__ import annotations
+
+import re
+import time
+import unicodedata
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from levelc.algorithms.grid import position
+from levelc.base.budget import start_on_land
+from levelc.base.dice import Dice
+from levelc.base.errors import Diagnostic, InputError, Unsatisfied
+from levelc.compile import report_builder
+from levelc.compile.assembly import assembled
+from levelc.compile.endless_cache import recalled, remember
+from levelc.compile.extra_moves import moves_for
+from levelc.compile.pipeline import Generation, generate
+from levelc.compile.recipe import recipe_of
+from levelc.expand.derivation import Node
+from levelc.expand.dice_overrides import Steering
+from levelc.expand.operations import SIGNATURES
+from levelc.language.checked_grammar import Lint
+from levelc.language.loader import find_grammar, load
+from levelc.language.names import Names
+from levelc.language.parameters import spelling
+from levelc.language.program import Demand, Program
+from levelc.language.requirements import completed, header_of
+from levelc.language.values import Value
+from levelc.model.level import Level
+from levelc.model.report import Verdict
+from levelc.model.selection import GROUND, SOLID
+from levelc.model.site import Site
+from levelc.query.world import World
+from levelc.solve.requirement_solver import Judge
+from levelc.solve.schedule import check_order
+from levelc.verify import verify
+
+
+def open_grammar(name: str) -> Lint:
+    return Lint(load(find_grammar(name), SIGNATURES), SIGNATURES)
+
+
+def canonical_seed(seed: str) -> str:
+    """`7`, `007` and ` 7` are one seed, as are the two ways of encoding an accent."""
+    text = unicodedata.normalize("NFC", seed).strip()
+    if not text or not text.isprintable() or len(text) > 1000:
+        raise InputError("a seed is a number, or one line of up to 1,000 characters")
+    return str(int(text)) if re.fullmatch(r"[-+]?[0-9]+", text) else text
+
+
+class Built(NamedTuple):
+    """A level, with what was learnt in making it."""
+
+    level: Level
+    world: World
+    generation: Generation
+    derivation: tuple[Node, ...]
+
+
+def build(
+    grammar: str,
+    seed: str,
+    given: Mapping[str, str],
+    routes: bool = False,
+    deadline: float | None = None,
+    site: Site | None = None,
+    history: bool = False,
+) -> Level:
+    is_plain = not (history or (site and site.is_land))
+    if is_plain and (known := recalled(grammar, canonical_seed(seed), given)):
+        return known.part(site.area if site else None)
+    return build_in_full(grammar, seed, given, routes, deadline, site, None, history).level
+
+
+def build_in_full(
+    grammar: str | Lint,
+    seed: str,
+    given: Mapping[str, str],
+    routes: bool = False,
+    deadline: float | None = None,
+    site: Site | None = None,
+    steering: Steering | None = None,
+    history: bool = False,
+) -> Built:
+    start = time.perf_counter()
+    program = program_of(grammar, canonical_seed(seed), given, site, steering)
+    if program.names.is_endless:
+        from levelc.compile.endless import Endless
+
+        endless = Endless(program, given, steering, history)
+        if isinstance(grammar, str) and not (steering or history):
+            remember(grammar, endless)
+        level = endless.part(site.area if site else None)
+        return Built(level, World.of(level), Generation(program, []), tuple(endless.script.roots))
+    reading = time.perf_counter() - start
+    try:
+        generation, progress = generate(program, deadline, history)
+    except Unsatisfied as error:  # Land that was skipped may be the cause.
+        for gap in program.plot.warnings if program.plot else ():
+            hints = (*error.diagnostic.hints, gap.message, *gap.hints)
+            error.diagnostic = error.diagnostic._replace(hints=hints)
+        raise
+    generation.seconds["reading the grammar"] = reading
+    level = assembled(generation, progress, routes)
+    overrides = steering.used().to_json() if steering else []
+    level = replace(
+        level,
+        recipe=recipe_of(program, given, level.fingerprint, overrides),
+        warnings=(*program.names.warnings, *map(str, _cautions(grammar, progress.world))),
+    )
+    with generation.timing("verifying"):
+        verify(level, World.of(level, progress.world.ways))
+    return Built(level, progress.world, generation, progress.derivation)
+
+
+def program_of(
+    grammar: str | Lint,
+    seed: str,
+    given: Mapping[str, str],
+    site: Site | None = None,
+    steering: Steering | None = None,
+) -> Program:
+    lint, plot = open_grammar(grammar) if isinstance(grammar, str) else grammar, None
+    line = lint.grammar.single.get("level")
+    if site and not site.is_land:
+        if not (line and "endless" in line.fields):
+            hint = "a part is of a level that is `endless`, or goes with --world or --gdmc"
+            message = (
+                f"`{lint.grammar.name}` isn't endless, so --area and --chunk can't pick a part"
+            )
+            raise InputError(message, hints=[hint])
+    elif line and "on" in line.fields:
+        from levelc.compile.terrain_source import plot_for
+
+        start_on_land()
+        plot = plot_for(lint, given, seed, site)
+    elif site:
+        hint = "try `settlement`, or end the `level` line with `on Countryside`"
+        raise InputError(f"`{lint.grammar.name}` doesn't build on land", line and line.span, [hint])
+    program = Program(lint, given, seed, plot=plot, dice=steering.dice(seed) if steering else None)
+    check_order(program.setting, program.placements)
+    for encoding in Judge(program.demands, None).encodings:  # This reports faults in .lp files.
+        encoding.check_names(program)
+    return program
+
+
+def parameters_of(
+    grammar: str, seed: str, given: Mapping[str, str], steering: Steering | None
+) -> dict[str, Value]:
+    dice = steering.dice(seed) if steering else Dice(seed.encode())
+    return Names(open_grammar(grammar), given, dice).parameters
+
+
+def _cautions(grammar: str | Lint, world: World) -> Iterator[Diagnostic]:
+    if isinstance(grammar, str) and not Path(grammar).is_file() and Path(f"{grammar}.lg").is_file():
+        message = f"this is the bundled `{grammar}`, and not your {grammar}.lg"
+        yield Diagnostic(
+            message, hints=(f"to build yours: levelc build {grammar}.lg",), severity="warning"
+        )
+    for kind, cell, _ in world.entities:
+        is_block = "block" in world.setting.kind_named[kind].properties and world.setting.minecraft
+        if world.terrain.having(SOLID).flat[cell] and not is_block:
+            at = position(cell, world.size)[: 2 + (world.size[2] > 1)]
+            yield Diagnostic(f"the `{kind}` at {at} is inside a solid tile", severity="warning")
+
+
+def check(level: Level, routes: bool = False) -> Level:
+    """The level with a fresh report."""
+    requirements = tuple(map(completed, level.requirements))
+    level = replace(level, requirements=requirements, setting=replace(level.setting, learnt=()))
+    world, verdicts = judged(level)
+    if level.recipe is None and (learnt := moves_for(world, requirements, verdicts)):
+        level = replace(level, setting=replace(level.setting, learnt=learnt))
+        world, verdicts = judged(level)
+    report = level.report._replace(
+        requirements=verdicts, players=tuple(report_builder.players(world, requirements))
+    )
+    wanted = routes or level.routes is not None
+    checked = replace(level, report=report, routes=report_builder.routes(world) if wanted else None)
+    verify(checked, world)
+    return checked
+
+
+def judged(level: Level) -> tuple[World, dict[str, Verdict]]:
+    world, generated = World.of(level), level.recipe is not None
+    demands = [Demand(None, 0, r, header_of(r)) for r in level.requirements]
+    judge = Judge(demands, GROUND if generated else None)
+    rulings = {i: judge.examine(world, i) for i in range(len(demands))}
+    return world, report_builder.verdicts(world, demands, rulings)
+
+
+def describe(grammar: str | Lint) -> tuple[str, str, list[tuple[str, str, str, str]]]:
+    """A grammar's name and first comment, and each parameter's name, default, range and comment."""
+    lint = open_grammar(grammar) if isinstance(grammar, str) else grammar
+    parameters = []
+    for name, value in Names(lint, {}, Dice(b"1")).parameters.items():
+        if name not in lint.mentioned:
+            continue
+        fields, span = lint.grammar.names[name].fields, lint.grammar.names[name].span
+        comment = span.source.text[span.end :].partition("\n")[0].partition("//")[2].strip()
+        parameters.append(
+            (name, spelling(value), fields["in"].span.text if "in" in fields else "", comment)
+        )
+    first_line = lint.grammar.source.text.lstrip().partition("\n")[0]
+    return (
+        lint.grammar.name,
+        first_line[2:].strip() if first_line.startswith("//") else "",
+        parameters,
+    )

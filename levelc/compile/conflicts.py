@@ -1,0 +1,67 @@
+"""When no attempt works: finding a minimal set of lines that can't be met together."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from levelc.base.errors import Unsatisfied
+from levelc.language.program import Demand, Placement
+from levelc.model.report import Violation
+from levelc.solve.requirement_solver import Failure, Line
+
+Retry = Callable[[Sequence[Line]], Failure | None]
+NearMiss = Callable[[Sequence[Line], Demand], Violation | None]
+
+
+def explain(
+    lines: Sequence[Line],
+    failure: Failure,
+    retry: Retry,
+    near_miss: NearMiss,
+    seed: str,
+    drafts: int,
+) -> Unsatisfied:
+    """`retry` runs every attempt again with only the given lines. It may raise TimeoutError."""
+    conflict, hints = list(lines), ["fewer lines may be to blame: time ran out narrowing them down"]
+    met: set[tuple[int, ...]] = set()
+    with suppress(TimeoutError):
+        # Without a line the drafts come out differently, so start over after each removal.
+        while smaller := _smaller(conflict, failure, retry, met):
+            conflict, failure = smaller
+        hints = [] if len(conflict) == 1 else ["each holds without the other"]
+        hints = ["without any one of them, the rest can be met"] if len(conflict) > 2 else hints
+        demands = [line for line in conflict if isinstance(line, Demand)]
+        if failure.note:
+            hints.append(f"in the last layout, {failure.note}")
+        elif demands and (miss := near_miss(conflict, demands[-1])):
+            where = f" at {miss.at if miss.at[2] else miss.at[:2]}" if miss.at else ""
+            hints.append(
+                f"in one layout, `{demands[-1].requirement.name}` fails{where}: {miss.message}"
+            )
+            hints.append("to see it, make that line `prefer` and build with --overlay violations")
+
+    spans = sorted(
+        {line.span for line in conflict if line.span}, key=lambda s: (s.source.name, s.start)
+    )
+    what = "this line" if len(spans) == 1 else "these lines together"
+    return Unsatisfied(f"none of {drafts} layouts met {what} (seed {seed})", spans, hints)
+
+
+def _smaller(
+    conflict: list[Line], failure: Failure, retry: Retry, met: set[tuple[int, ...]]
+) -> tuple[list[Line], Failure] | None:
+    """A part of the conflict that still fails. `met` gains the parts that turn out not to."""
+    suspects = [line for line in conflict if any(line is blamed for blamed in failure.blamed)]
+    # With no requirement to solve, even forty drafts are quick.
+    places: list[Line] = [line for line in conflict if isinstance(line, Placement)]
+    places *= any(isinstance(line, Placement) for line in suspects)
+    all_but_one = (
+        [other for other in conflict if other is not line] for line in reversed(conflict)
+    )
+    for trial in (places, suspects, *all_but_one):
+        if 0 < len(trial) < len(conflict) and (key := tuple(map(id, trial))) not in met:
+            if failed := retry(trial):
+                return trial, failed
+            met.add(key)
+    return None

@@ -1,0 +1,295 @@
+"""The pipeline: expand, solve and freeze, unit by unit, retrying where one fails."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from levelc.algorithms.grid import Array, Vec, position
+from levelc.algorithms.logic import TRUE
+from levelc.base import limits
+from levelc.base.dice import Dice
+from levelc.base.errors import Unsatisfied
+from levelc.compile import report_builder
+from levelc.compile.conflicts import explain
+from levelc.expand.canvas import DraftConnection
+from levelc.expand.derivation import Node
+from levelc.expand.expander import Expander, Misfit, Waiting
+from levelc.expand.operations import OPERATIONS
+from levelc.expand.write_log import Logbook
+from levelc.land.land import Land
+from levelc.language.builtins.story import Story
+from levelc.language.program import Demand, Placement, Program
+from levelc.model.history import ENTITY, PLACE, Deed, Stroke
+from levelc.model.report import Decision, Violation
+from levelc.model.selection import GROUND, SPAWN
+from levelc.model.terrain import Terrain
+from levelc.query.world import World
+from levelc.solve.choice import Choice
+from levelc.solve.placement import settle_placements
+from levelc.solve.requirement_solver import Failure, Judge, Line, Rulings
+from levelc.solve.schedule import Unit, schedule
+from levelc.solve.tiles import footings, settle_tiles
+
+
+class Progress(NamedTuple):
+    """Everything frozen so far."""
+
+    world: World
+    rulings: Rulings
+    waiting: tuple[Waiting, ...] = ()
+    decisions: tuple[Decision, ...] = ()
+    derivation: tuple[Node, ...] = ()
+    connections: tuple[DraftConnection, ...] = ()
+    land: Land | None = None
+    story: Story = Story()
+    elevation: Array | None = None
+    deeds: tuple[Deed, ...] = ()
+
+
+class Generation:
+    """One run of the pipeline, under some of a program's lines. If `logged`, it keeps deeds.
+
+    A level must leave the lines in `needed` something to judge. With lines left out, it needn't.
+    """
+
+    def __init__(
+        self,
+        program: Program,
+        lines: Sequence[Line],
+        deadline: float | None = None,
+        logged: bool = False,
+    ) -> None:
+        self.program, self._deadline, self.logged = program, deadline, logged
+        setting = program.setting
+        self._placements = placements = [line for line in lines if isinstance(line, Placement)]
+        spawns = [
+            p.on
+            for p in placements
+            if setting.is_a(p.kind, SPAWN) and not setting.kinds_mentioned(p.on)
+        ]
+        stand_in = (
+            spawns[0] if spawns and not any(p.op == "strays" for p in spawns[0].walk()) else GROUND
+        )
+        self.judge = Judge([line for line in lines if isinstance(line, Demand)], stand_in)
+        self.units = schedule(setting, len(program.grammar.stages), placements, self.judge)
+        self.drafts = 0
+        self.seconds: defaultdict[str, float] = defaultdict(float)
+        self.causes: Counter[str] = Counter()  # Of failed units, by the text of the line.
+        self.misfits: list[Misfit] = []
+        self.needed: Sequence[Demand] = ()
+        self.emptiness: tuple[Demand, str] | None = None  # The last line to have nothing to judge.
+        self._blamed: list[Line] = []
+        self._failures, self._note = 0, ""
+
+    @contextmanager
+    def timing(self, phase: str) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        self.seconds[phase] += time.perf_counter() - start
+
+    def start(self) -> World:
+        """What there is before any rule runs."""
+        setting = self.program.setting
+        if (land := self.program.land) and land.grid is not None:
+            return World(Terrain(setting, land.grid))
+        if sketch := self.program.sketch:
+            return World.of(replace(sketch.level, setting=setting, regions=()))
+        return World(Terrain(setting, np.full(self.program.size, setting.air, np.uint16)))
+
+    def run(self) -> Progress | Failure:
+        start = Progress(self.start(), {}, land=self.program.land)
+        return self._from(0, start, self.program.dice) or Failure(self._blamed, self._note)
+
+    def _from(self, index: int, progress: Progress, dice: Dice) -> Progress | None:
+        if index == len(self.units):
+            return progress if self._has_subjects(progress) else None
+        unit = self.units[index]
+        has_rules = unit.placements is None and any(w.stage == unit.stage for w in progress.waiting)
+        first, later = (
+            (limits.LAND_DRAFTS, 1) if progress.land else (limits.DRAFTS, limits.LATER_DRAFTS)
+        )
+        # Only drafting takes new dice, so that stages with no rules don't disturb the rest.
+        stage = self.program.grammar.stages[unit.stage]
+        attempts = (
+            dice.drafts(stage, later if has_rules else first) if has_rules or not index else [dice]
+        )
+        for stream in attempts:
+            if index and self._failures >= limits.FAILED_UNITS:
+                break
+            if self._deadline and time.monotonic() > self._deadline:
+                raise TimeoutError
+            if not index:
+                self.drafts, self._failures = self.drafts + 1, 0
+            result = (
+                self._draft(unit, progress, stream)
+                if unit.placements is None
+                else self._place(unit, progress, stream)
+            )
+            if isinstance(result, Failure):
+                self._blamed += result.blamed
+                self.causes.update({_label(line) for line in result.causes or result.blamed})
+                self._failures, self._note = self._failures + 1, result.note
+            elif finished := self._from(index + 1, result, stream):
+                return finished
+        return None
+
+    def _has_subjects(self, progress: Progress) -> bool:
+        """Only a finished level can tell, as any stage may bring what a line is about."""
+        for instance, demand in enumerate(self.judge.demands):
+            missing, skipped = report_builder.missing(
+                progress.world, demand, progress.rulings[instance]
+            )
+            if missing and not skipped and demand in self.needed:
+                self.emptiness, self._failures = (demand, missing), self._failures + 1
+                self.causes[_label(demand)] += 1
+                return False
+        return True
+
+    def _expand(self, unit: Unit, progress: Progress, dice: Dice) -> Expander:
+        expander = Expander(self.program, OPERATIONS, unit.stage, progress.world)
+        expander.canvas.connections += progress.connections
+        expander.canvas.story, expander.canvas.elevation = progress.story, progress.elevation
+        expander.canvas.lie_on(progress.land)
+        if self.logged:
+            expander.canvas.logbook = Logbook(self.program.grammar.stages[unit.stage])
+        if not unit.stage:
+            expander.start(dice)
+        for waiting in progress.waiting:
+            if waiting.stage == unit.stage:
+                expander.resume(waiting, dice)
+        return expander
+
+    def _draft(self, unit: Unit, progress: Progress, dice: Dice) -> Progress | Failure:
+        if unit.stage and all(waiting.stage != unit.stage for waiting in progress.waiting):
+            return progress
+        try:
+            with self.timing("expanding"):
+                expander = self._expand(unit, progress, dice)
+        except Misfit as misfit:
+            self.misfits.append(misfit.with_traceback(None))  # Or it would keep the draft.
+            return Failure([])
+        choices, draft = expander.canvas.choices, expander.canvas.world()
+        expander.canvas.release()
+        kept = footings(progress.world, draft, self._placements)
+        with self.timing("solving tiles"):
+            settled = settle_tiles(
+                self.judge, draft, choices, unit.instances, progress.rulings, kept
+            )
+        if isinstance(settled, Failure):
+            return Failure([*settled.blamed, *(self._placements if kept else ())])
+        world, truth = settled.world, settled.truth
+        if world.movement_key == progress.world.movement_key:
+            world.ways = progress.world.ways
+        if logbook := expander.canvas.logbook:
+            kinds = {cell: kind for kind, cell, _ in world.entities}
+            logbook.decide((0, 0), choices, truth, world.terrain.cells.take, kinds)
+        made = [*expander.settled, *((choice, truth) for choice in choices)]
+        return Progress(
+            world,
+            settled.rulings,
+            (*progress.waiting, *(waiting for waiting in expander.waiting if truth[waiting.guard])),
+            (
+                *progress.decisions,
+                *(_decision(c, t, world.size) for c, t in made if c.atoms and t[c.within]),
+            ),
+            (*progress.derivation, *expander.roots),
+            tuple(c._replace(guard=TRUE) for c in expander.canvas.connections if truth[c.guard]),
+            expander.canvas.land,
+            expander.canvas.story,
+            expander.canvas.elevation,
+            (*progress.deeds, *(logbook.deeds() if logbook else ())),
+        )
+
+    def _place(self, unit: Unit, progress: Progress, dice: Dice) -> Progress | Failure:
+        placements = unit.placements or ()
+        with self.timing("placing" if placements else "judging frozen tiles"):
+            settled = settle_placements(
+                self.judge,
+                progress.world,
+                placements,
+                unit.instances,
+                progress.rulings,
+                dice.fork("place"),
+            )
+        if isinstance(settled, Failure):
+            return settled
+        stage = self.program.grammar.stages[unit.stage]
+        placed = _placings(stage, placements, progress.world, settled.world) if self.logged else ()
+        deeds = (*progress.deeds, *placed)
+        return progress._replace(world=settled.world, rulings=settled.rulings, deeds=deeds)
+
+
+def _placings(
+    stage: str, placements: Sequence[Placement], before: World, after: World
+) -> Iterator[Deed]:
+    """Entities of one kind are added in the order of their lines."""
+    new = after.entities[len(before.entities) :]
+    for placement in placements:
+        own = [entity for entity in new if entity[0] == placement.kind][: placement.number]
+        new = [entity for entity in new if entity not in own]
+        strokes = [Stroke(ENTITY, np.array([cell for _, cell, _ in own], np.intp), placement.kind)]
+        if placement.span:
+            yield Deed(PLACE, stage, placement.span, strokes=strokes)
+
+
+def _label(line: Line) -> str:
+    return line.requirement.text if isinstance(line, Demand) else f"place {line.number} {line.kind}"
+
+
+def _decision(choice: Choice, truth: Sequence[bool], size: Vec) -> Decision:
+    # The file's name alone: a level must not depend on, or tell, where its grammar lay.
+    line = f"{Path(choice.span.source.name).name}:{choice.span.line}"
+    return Decision(
+        choice.outcome(truth),
+        choice.what,
+        tuple(position(cell, size) for cell in choice.cells),
+        line,
+    )
+
+
+def generate(
+    program: Program, deadline: float | None = None, logged: bool = False
+) -> tuple[Generation, Progress]:
+    """The deadline only limits how long a failure is studied. It never changes a level."""
+    lines: list[Line] = [*program.placements, *program.demands]
+    generation = Generation(program, lines, logged=logged)
+    generation.needed = program.demands
+    result = generation.run()
+    if isinstance(result, Progress):
+        return generation, result
+    if generation.emptiness:
+        (span, _, requirement, _), missing = generation.emptiness
+        hints: Sequence[str] = (
+            f"{generation.drafts} layouts were tried (seed {program.seed})",
+            *(f"at {idle.spans[0]}, {idle.message}" for idle in program.names.idle.warnings),
+            "if that is as it should be, add `allow_empty = true` to the line's arguments",
+        )
+        raise Unsatisfied(f"`{requirement.name}` has nothing to judge: {missing}", span, hints)
+    if generation.misfits and not result.blamed:
+        message, spans, hints, _, _ = generation.misfits[-1].diagnostic
+        raise Unsatisfied(f"{message}, in {generation.drafts} drafts", spans, hints)
+
+    def retry(subset: Sequence[Line]) -> Failure | None:
+        outcome = Generation(program, subset, deadline).run()
+        return outcome if isinstance(outcome, Failure) else None
+
+    def near_miss(subset: Sequence[Line], relaxed: Demand) -> Violation | None:
+        """What is wrong in the level that comes of making one requirement a preference."""
+        soft = relaxed._replace(requirement=relaxed.requirement._replace(soft=True))
+        trial = Generation(
+            program, [*(line for line in subset if line is not relaxed), soft], deadline
+        )
+        if isinstance(outcome := trial.run(), Failure):
+            return None
+        verdicts = report_builder.verdicts(outcome.world, trial.judge.demands, outcome.rulings)
+        return next(iter(list(verdicts.values())[-1].violations), None)
+
+    raise explain(lines, result, retry, near_miss, program.seed, generation.drafts)

@@ -1,0 +1,72 @@
+"""What a level was made from: its recipe, its seed code, and a snapshot of its grammar."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+
+from levelc.base import codes, files
+from levelc.base.errors import Source
+from levelc.base.snapshot import Snapshot
+from levelc.base.version import VERSION
+from levelc.language import values as v
+from levelc.language.parameters import spelling
+from levelc.language.program import Program
+from levelc.model.level import Json
+
+
+def snapshot_of(program: Program, given: Mapping[str, str]) -> Snapshot:
+    root = program.grammar.source.path
+
+    def name(source: Source) -> str:
+        """Never a path that tells where the grammar lay."""
+        assert source.path and root
+        if files.is_bundled(source.path):
+            return codes.BUNDLED + source.path.name
+        return source.path.relative_to(root.parent).as_posix()
+
+    parameters = program.names.parameters
+    return Snapshot(
+        VERSION,
+        name(program.grammar.source),
+        {name(source): source.text for source in program.sources},
+        {key: spelling(value) for key, value in parameters.items() if key in given},
+    )
+
+
+def recipe_of(
+    program: Program, given: Mapping[str, str], fingerprint: str, overrides: list[Json]
+) -> dict[str, Json]:
+    snapshot, parameters = snapshot_of(program, given), program.names.parameters
+    code = codes.Code(
+        name=program.grammar.name,
+        version=VERSION,
+        own_files=codes.own_files_digest(snapshot.digests),
+        fingerprint=bytes.fromhex(fingerprint[:8]),
+        seed=program.seed,
+        parameters={list(parameters).index(key): text for key, text in snapshot.given.items()},
+    )
+    small_number = re.fullmatch(r"-?[0-9]{1,15}", program.seed)
+    # A code can't hold a user's world, and nothing may tell where that lay.
+    plot = program.plot
+    origin: dict[str, Json] = (
+        {"land": {"area": list(plot.site.area), "digest": plot.digest}}
+        if plot and plot.site and plot.site.area
+        else {}
+        if overrides
+        else {"code": codes.encode(code)}
+    )
+    return {
+        "version": VERSION,
+        "grammar": program.grammar.name,
+        "sources": snapshot.digests,
+        "seed": int(program.seed) if small_number else program.seed,
+        "parameters": {key: stored(value) for key, value in parameters.items()},
+        "overrides": overrides,
+        **origin,
+    }
+
+
+def stored(value: v.Value) -> Json:
+    plain = isinstance(value, bool) or (v.is_number(value) and not isinstance(value, v.Percent))
+    return v.to_json(value) if plain else spelling(value)

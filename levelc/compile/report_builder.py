@@ -1,0 +1,147 @@
+"""Turning rulings into a report, with each player's figures and routes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from levelc.algorithms.grid import Array, position, squared_distances
+from levelc.language.program import Demand
+from levelc.model.level import Requirement, Route
+from levelc.model.report import Player, Verdict, Violation
+from levelc.model.selection import ENTITIES, NOWHERE, ONE, POWERUPS, SPAWNS, Selection
+from levelc.movement.travel import NEVER
+from levelc.query.world import World
+from levelc.solve.engine import Violated
+from levelc.solve.graph_facts import pockets_of
+from levelc.solve.requirement_solver import Ruling, Rulings
+
+_GOALS_COMPARED = 256  # Of a larger selection, an even sample.
+_USUAL_TIE = (50, 3)  # Thousandths and frames, for levels with no `fair` line.
+
+
+def verdicts(world: World, demands: Sequence[Demand], rulings: Rulings) -> dict[str, Verdict]:
+    """By name: `fair`, then `fair#2` for a second use of the same file."""
+    found: dict[str, Verdict] = {}
+    for instance, demand in enumerate(demands):
+        requirement, ruling = demand.requirement, rulings[instance]
+        earlier = sum(other.requirement.name == requirement.name for other in demands[:instance])
+        distinct = dict.fromkeys(ruling.violations)  # One ledge, in many states.
+        violations = [*dict.fromkeys(_violation(world, violated, demand) for violated in distinct)]
+        violations.sort(key=lambda violation: (violation.reason, violation.at or ()))
+        name = requirement.name + (f"#{earlier + 1}" if earlier else "")
+        found[name] = Verdict(
+            requirement.text, requirement.soft, tuple(violations), *missing(world, demand, ruling)
+        )
+    return found
+
+
+def missing(world: World, demand: Demand, ruling: Ruling) -> tuple[str, bool]:
+    """Why a line had nothing to judge, if it hadn't, and whether it is skipped for that."""
+    if ruling.violations or not ruling.unjudged:
+        return "", False
+    header, requirement = demand.header, demand.requirement
+    order = [*header.judges, *header.says, *ruling.unjudged]
+
+    def is_excused(reason: str) -> bool:
+        return reason in header.skips or requirement.arguments.get(reason) == NOWHERE
+
+    reason = min(ruling.unjudged, key=lambda reason: (is_excused(reason), order.index(reason)))
+    text = header.says.get(reason, reason.replace("_", " "))
+    if isinstance(cells := requirement.arguments.get(reason), Selection):
+        is_named = cells.op in ("entity", "tile", "trait", "region")
+        name = f"`{cells.args[0] if is_named else reason}`"
+        if world.tally(cells):
+            text = f"{name} {text}"
+        else:
+            text = f"there is no {name}" if is_named else f"{name} selects no cell"
+    return text, is_excused(reason) or requirement.soft or requirement.allow_empty
+
+
+def _end_of_way(world: World, start: int, targets: Selection) -> int | None:
+    """Of the places that can be reached from a cell, the nearest to any target."""
+    places, goals = world.ways.in_all_states.cells, world.members(targets).cells
+    reached = places[world.travel.times([start], places.tolist())[0] < NEVER]
+    if not (len(reached) and len(goals)):
+        return None
+    goals = goals[:: -(-len(goals) // _GOALS_COMPARED)]
+    squares = squared_distances(reached, goals, world.size, world.wrap)
+    return int(reached[squares.min(axis=1).argmin()])
+
+
+def _violation(world: World, violated: Violated, demand: Demand) -> Violation:
+    reason, where, extent, toward = violated
+    message = demand.header.says.get(reason, reason.replace("_", " "))
+    if where is None or not 0 <= where < world.terrain.cells.size:
+        return Violation(reason, None, message)
+    kinds = [kind for kind, cell, _ in world.entities if cell == where and not extent]
+    targets = demand.requirement.arguments.get(toward)
+    if isinstance(targets, Selection) and (end := _end_of_way(world, where, targets)) is not None:
+        start = position(where, world.size)[: 2 + (world.size[2] > 1)]
+        who = f"the {kinds[0]} at {start}" if kinds else "the start"
+        where, message = end, f"{who} {message}: this is as near as it gets"
+    else:
+        message = " ".join([*kinds, message])
+    cells = [where]
+    if extent == "ledge":
+        graph = world.ways.in_all_states
+        cells = graph.cells[graph.ledge == where].tolist()
+    elif extent == "pocket":
+        cells = np.flatnonzero(pockets_of(world).of == where).tolist()
+    return Violation(
+        reason, position(where, world.size), message, tuple(position(c, world.size) for c in cells)
+    )
+
+
+def first_teams(
+    world: World, requirements: Sequence[Requirement], cells: Sequence[int]
+) -> tuple[Array, Array]:
+    """For each cell, the team that gets there first (-1 if it is contested), and all the times."""
+    fair = next((r.arguments for r in requirements if r.name == "fair" and r.program is None), None)
+    within, frames = (int(fair["within"]), int(fair["frames"])) if fair else _USUAL_TIE  # type: ignore[arg-type]
+    spawns = world.cells(SPAWNS)
+    teams = np.array(world.teams)
+    times = world.times(spawns, cells)
+    best, leader = times.min(axis=0), teams[times.argmin(axis=0)]
+    runner_up = np.where(teams[:, None] == leader, 2 * NEVER, times).min(axis=0)
+    clear = (best < NEVER) & (runner_up > best + np.maximum(frames, best * within // ONE))
+    return np.where(clear, leader, -1), times
+
+
+def players(world: World, requirements: Sequence[Requirement]) -> Iterator[Player]:
+    spawns = world.cells(SPAWNS)
+    if not spawns:
+        return
+    cells = world.cells(ENTITIES)
+    first, times = first_teams(world, requirements, cells)
+    is_powerup = world.at(POWERUPS, cells) != 0
+    kind_at = {cell: kind for kind, cell, _ in world.entities}
+    kinds = np.array([kind_at[cell] for cell in cells])
+    item_kinds = sorted({kind_at[cell] for cell in cells if cell not in spawns})
+    teams = dict(zip(spawns, world.teams, strict=True))
+
+    def nearest(own: Array, among: Array | list[bool]) -> int | None:
+        return time if (time := int(own[among].min(initial=NEVER))) < NEVER else None
+
+    for (spawn, team), own in zip(teams.items(), times, strict=True):
+        yield Player(
+            spawn=position(spawn, world.size),
+            team=team + 1,
+            nearest_powerup=nearest(own, is_powerup),
+            nearest_opponent=nearest(own, [teams.get(cell, team) != team for cell in cells]),
+            first_to=int((is_powerup & (first == team)).sum()),
+            nearest={kind: nearest(own, kinds == kind) for kind in item_kinds},
+        )
+
+
+def routes(world: World) -> tuple[Route, ...]:
+    """From each spawn to every other entity that it can reach."""
+    cells = world.cells(ENTITIES)
+    pairs = [
+        (s, t)
+        for s in world.cells(SPAWNS)
+        for c, t in zip(cells, world.grounded(cells), strict=True)
+        if c != s
+    ]
+    return tuple(filter(None, (world.travel.route(*pair) for pair in pairs)))

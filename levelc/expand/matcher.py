@@ -1,0 +1,277 @@
+"""Finding where drawings fit in a scope, again and again as they are written."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+from itertools import permutations
+from typing import NamedTuple
+
+import numpy as np
+
+from levelc.algorithms.grid import Array
+from levelc.base.dice import Dice
+from levelc.base.errors import InputError
+from levelc.expand.canvas import Canvas
+from levelc.expand.scope import OUTSIDE, Scope
+from levelc.language.drawings import Drawing, Mark, Shape
+from levelc.language.values import shares
+from levelc.model.selection import Selection
+
+# What a mark asks of its cell: the codes that it accepts, and whether it must be in the scope.
+Demand = tuple[frozenset[int], bool]
+
+
+class Fit(NamedTuple):
+    drawing: int
+    shape: int
+    at: int  # The position of its bottom left corner in the window.
+
+
+class _Probe(NamedTuple):
+    drawing: int
+    shape: Shape
+    tests: list[tuple[int, frozenset[int]]]  # By offset in the window.
+    room: Array  # Where the scope has room for it, whatever the cells hold.
+    anchors: list[int]  # The offsets that need that room.
+
+
+class Matcher:
+    """Works in a window: the scope's box, with a margin for the parts that may hang outside.
+
+    In a mirror, a drawing fits only if every copy of it does, and none spoils another. If it
+    `straddles`, it may also lie across a mirror where it is its own reflection.
+    """
+
+    def __init__(
+        self,
+        canvas: Canvas,
+        scope: Scope,
+        drawings: Sequence[Drawing],
+        demand: Callable[[Mark], Demand],
+        straddles: bool = False,
+    ) -> None:
+        self.canvas, self.scope, self.drawings = canvas, scope, drawings
+        shapes = [
+            (index, shape) for index, drawing in enumerate(drawings) for shape in drawing.shapes
+        ]
+        if any(shape.depth for _, shape in shapes):
+            raise InputError("a block with a depth of its own can only be stamped")
+        kinds = {mark[2:]: mark for _, shape in shapes for mark in shape.marks}
+        self._demands = demands = {kind: demand(mark) for kind, mark in kinds.items()}
+        self._margin = mx, my = max(s.width for _, s in shapes), max(s.height for _, s in shapes)
+        width, height, depth = scope.size
+        self._window = (width + 2 * mx, height + 2 * my, depth)
+        windows = scope.box((-mx, -my, 0), self._window).copies()
+        self.numbers, *self._reflections = (canvas.numbers(window).ravel() for window in windows)
+        inside = np.zeros(self._window, dtype=bool)
+        inside[mx : mx + width, my : my + height] = scope.included
+        self.inside: Array = inside.ravel() & (self.numbers != OUTSIDE)
+        if canvas.locked is not None:
+            self.inside &= ~canvas.locked[self.numbers]
+        usable = self.inside
+        if straddles and scope.mirrors:
+            # Half of such a drawing would be lost to a copy that can't be written.
+            for numbers in self._reflections if canvas.locked is not None else ():
+                self.inside &= ~canvas.locked[numbers]
+            reflected = np.concatenate([numbers[self.inside] for numbers in self._reflections])
+            usable = self.inside | np.isin(self.numbers, reflected[reflected != OUTSIDE])
+        self._numbers: list[int] = self.numbers.tolist()
+        self._copies: list[list[int]] = [self._numbers, *(n.tolist() for n in self._reflections)]
+        self._can_meet_itself = bool(scope.mirrors) or any(canvas.setting.wrap)
+        self._spoilt: dict[Fit, bool] = {}
+        self._in_reflection = cache(partial(_reflected_codes, canvas))
+        self._seen = canvas.seen.data
+        corners = np.arange(inside.size).reshape(self._window)[: width + mx, : height + my].ravel()
+        self._probes: list[_Probe] = []
+        for index, shape in shapes:
+            room = corners
+            marks = [mark for mark in shape.marks if demands[mark[2:]][1]]
+            anchors = [self.offset(m) for m in marks or (m for m in shape.marks if m.write)]
+            for offset in anchors:
+                room = room[usable[room + offset]]
+            if usable is not self.inside:
+                room = room[self.inside[room[:, None] + anchors].any(axis=1)]
+            # The most particular tests go first, as they are the likeliest to fail.
+            tests = [(self.offset(mark), demands[mark[2:]][0]) for mark in shape.marks]
+            tests.sort(key=lambda test: len(test[1]))
+            self._probes.append(_Probe(index, shape, tests, room, anchors))
+        self._awakened: dict[tuple[int, int], list[tuple[int, int, int]]] = {}
+        self._rooms = [set(probe.room.tolist()) for probe in self._probes]
+
+    def offset(self, mark: Mark) -> int:
+        return (mark.x * self._window[1] + mark.y) * self._window[2]
+
+    def shape(self, fit: Fit) -> Shape:
+        return self._probes[fit.shape].shape
+
+    def box(self, fit: Fit) -> Scope:
+        column, z = divmod(fit.at, self._window[2])
+        x, y = divmod(column, self._window[1])
+        shape = self.shape(fit)
+        return self.scope.box(
+            (x - self._margin[0], y - self._margin[1], z), (shape.width, shape.height, 1)
+        )
+
+    def has_room(self, drawing: int) -> bool:
+        return any(len(probe.room) for probe in self._probes if probe.drawing == drawing)
+
+    def scan(self) -> list[Fit]:
+        """Every fit there is now."""
+        return [fit for fit in self.candidates() if not self.spoils_itself(fit)]
+
+    def candidates(self) -> list[Fit]:
+        """Where the cells suit a drawing. It is slower to ask whether each spoils itself."""
+        seen = self.canvas.seen[self.numbers]
+        reflections = [self.canvas.seen[numbers] for numbers in self._reflections]
+        accepted: dict[frozenset[int], Array] = {}
+        fits = []
+        for index, probe in enumerate(self._probes):
+            places = probe.room
+            for offset, codes in probe.tests:
+                if codes not in accepted:
+                    accepted[codes] = self._table(codes)[seen]
+                    for reflection in reflections:
+                        accepted[codes] &= self._table(self._in_reflection(codes))[reflection]
+                places = places[accepted[codes][places + offset]]
+            fits += [Fit(probe.drawing, index, at) for at in places.tolist()]
+        return fits
+
+    def _table(self, codes: frozenset[int]) -> Array:
+        table = np.zeros(self.canvas.outside + 1, dtype=bool)
+        table[list(codes)] = True
+        return table
+
+    def holds(self, fit: Fit) -> bool:
+        seen, numbers, at, tests = self._seen, self._numbers, fit.at, self._probes[fit.shape].tests
+        return all(seen[numbers[at + offset]] in codes for offset, codes in tests) and all(
+            seen[copy[at + offset]] in self._in_reflection(codes)
+            for copy in self._copies[1:]
+            for offset, codes in tests
+        )
+
+    def spoils_itself(self, fit: Fit) -> bool:
+        """Whether a reflection, or a part that comes round a wrap, lands where it must not."""
+        if self._can_meet_itself and fit not in self._spoilt:
+            self._spoilt[fit] = self._is_lopsided(fit) or self._clashes(fit)
+        return self._spoilt.get(fit, False)
+
+    def _is_lopsided(self, fit: Fit) -> bool:
+        """Whether it lies across a mirror without being its own reflection."""
+        spots = [fit.at + offset for offset in self._probes[fit.shape].anchors]
+        if len(inside := [spot for spot in spots if self.inside[spot]]) == len(spots):
+            return False
+        copies = {frozenset(copy[spot] for spot in spots) for copy in self._copies}
+        written = {copy[spot] for copy in self._copies for spot in inside}
+        # Copies that differ may not overlap, and the part in the scope must make all the rest.
+        return sum(map(len, copies)) != len(written)
+
+    def _clashes(self, fit: Fit) -> bool:
+        landed: dict[int, dict[int, Mark]] = {}
+        for mark in self.shape(fit).marks:
+            spot = fit.at + self.offset(mark)
+            for copy in self._copies:
+                landed.setdefault(copy[spot], {})[spot] = mark
+        landed.pop(OUTSIDE, None)
+        return any(
+            mark.write and not self._allows(other, mark.write)
+            for marks in landed.values()
+            if len(marks) > 1
+            for mark, other in permutations(marks.values(), 2)
+        )
+
+    def _allows(self, mark: Mark, value: Selection) -> bool:
+        """Whether a mark still has its way when another writes this in its cell."""
+        if mark.write:
+            return mark.write == value
+        if value.op == "entity":
+            return True
+        # What a `spot` will hold isn't known, and a blend may be any of its tiles.
+        tiles = [tile for _, tile in shares(value)] if value.op == "blend" else [value]
+        numbers = self.canvas.setting.tile_numbers
+        written = {numbers.get(t.args[0], -1) if t.op == "tile" else -1 for t in tiles}
+        return not mark.test or written <= self._demands[mark[2:]][0]
+
+    def draw(self, dice: Dice, repeats: bool) -> Iterator[Fit]:
+        """Random fits, one at a time, until none is left. The caller writes each before the next.
+
+        A drawing is picked by weight, and then one of its fits. Unless it `repeats`, a fit that
+        still holds after being written is not offered again.
+        """
+        pools: list[list[Fit]] = [[] for _ in self.drawings]
+        pooled: set[Fit] = set()
+
+        def offer(fit: Fit) -> None:
+            if fit not in pooled and self.drawings[fit.drawing].weight:
+                pooled.add(fit)
+                pools[fit.drawing].append(fit)
+
+        while True:
+            if not any(pools):
+                # Mirrored copies and wraps make fits that following the writes can miss.
+                for fit in self.candidates():
+                    offer(fit)
+                if not any(pools):
+                    return
+            pool = pools[
+                dice.weighted(
+                    [d.weight * bool(p) for d, p in zip(self.drawings, pools, strict=True)]
+                )
+            ]
+            while pool:
+                index = dice.below(len(pool))
+                fit, pool[index] = pool[index], pool[-1]
+                pool.pop()
+                holds = self.holds(fit)
+                if holds and self.spoils_itself(fit):
+                    continue  # It always will, so it stays in `pooled`.
+                if repeats or not holds:
+                    pooled.discard(fit)
+                if holds:
+                    spots = [
+                        fit.at + self.offset(mark) for mark in self.shape(fit).marks if mark.write
+                    ]
+                    before = [self._seen[self._numbers[spot]] for spot in spots]
+                    yield fit
+                    for new in self._made_possible(spots, before):
+                        offer(new)
+                    break
+
+    def _made_possible(self, spots: list[int], before: list[int]) -> Iterator[Fit]:
+        for spot, old in zip(spots, before, strict=True):
+            if (new := self._seen[self._numbers[spot]]) != old:
+                if (old, new) not in self._awakened:
+                    self._awakened[old, new] = [
+                        (probe.drawing, index, offset)
+                        for index, probe in enumerate(self._probes)
+                        for offset, codes in probe.tests
+                        if new in codes and old not in codes
+                    ]
+                for drawing, index, offset in self._awakened[old, new]:
+                    if spot - offset in self._rooms[index]:
+                        yield Fit(drawing, index, spot - offset)
+
+    def cells_by_value(self, fit: Fit) -> dict[Selection, Array]:
+        """The cells that a fit writes, grouped by the tile or entity written."""
+        groups: dict[Selection, list[int]] = {}
+        for mark in self.shape(fit).marks:
+            if mark.write and (cell := self._numbers[fit.at + self.offset(mark)]) != OUTSIDE:
+                groups.setdefault(mark.write, []).append(cell)
+        return {value: np.array(cells) for value, cells in groups.items()}
+
+
+def _reflected_codes(canvas: Canvas, codes: frozenset[int]) -> frozenset[int]:
+    """What a copy accepts. It may be beyond the edge, and Minecraft's blocks turn with it."""
+    if canvas.setting.minecraft:
+        blocks = [tile.name.partition("[")[0] for tile in canvas.setting.tiles]
+        wanted = {block for code, block in enumerate(blocks) if code in codes}
+        codes |= {code for code, block in enumerate(blocks) if block in wanted}
+    return codes | {canvas.outside}
+
+
+def codes_of(canvas: Canvas, selection: Selection) -> frozenset[int]:
+    """The codes that a test accepts. A free cell counts as air, and an undecided one as nothing."""
+    tiles = canvas.setting.tiles_selected(selection)
+    assert tiles is not None
+    free = [canvas.free] if tiles[canvas.setting.air] else []
+    return frozenset([*np.flatnonzero(tiles).tolist(), *free])

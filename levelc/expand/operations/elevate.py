@@ -1,0 +1,24 @@
+"""The operation that gives a level's plan its heights."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from levelc.expand.call import Call, operation
+from levelc.expand.probe import Probe
+from levelc.language import values as v
+from levelc.language.signature import Signature
+from levelc.model.selection import ONE
+
+
+@operation(Signature("elevate(elevation + 20 * noise(32))", ("field",), yields=True))
+def elevate(call: Call) -> None:
+    call.require_decided()
+    canvas, plan = call.canvas, Probe(call.canvas).plan
+    at = call.frame.columns()
+    field = call.need("field", lambda value: plan.at(v.field_tree(value), *at))
+    heights = (
+        np.zeros(plan.shape, np.int32) if canvas.elevation is None else canvas.elevation.copy()
+    )
+    heights[at] = (field + ONE // 2) // ONE
+    canvas.elevate(heights)

@@ -1,0 +1,216 @@
+"""The operations that cover a scope with more of a sample, or with blocks whose edges match."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from typing import NamedTuple
+
+import numpy as np
+
+from levelc.algorithms.grid import Array
+from levelc.algorithms.quilting.edge_matching import GaveUp, tiling
+from levelc.algorithms.quilting.pinned_cells import UNDRAWN, Pins
+from levelc.algorithms.quilting.quilts import Colours, Drawn, Sample
+from levelc.base import limits
+from levelc.base.errors import InputError
+from levelc.expand.call import Call, operation
+from levelc.expand.expander import Misfit
+from levelc.expand.swatches import Swatches
+from levelc.language import values as v
+from levelc.language.builtins import samples
+from levelc.language.builtins.images import part_of, pixels
+from levelc.language.drawings import Drawing
+from levelc.language.signature import Signature
+from levelc.language.values import Value
+from levelc.model.selection import Field
+
+_OF_IMAGES = ("tiles", "part")
+_SHARES = 840  # Divides evenly among a block's variants.
+_UNMET = "these blocks couldn't be laid so as to match all that the level's map has drawn"
+Cover = Callable[[Sample, tuple[int, int], bool, Drawn | None], Array]
+
+
+def _given(call: Call, name: str, default: Value = None) -> Value:
+    return call.get(name, lambda value: value, default)
+
+
+def _refuse(call: Call, names: tuple[str, ...], reason: str) -> None:
+    for name in names:
+        if name in call.given:
+            raise InputError(f"`{name}` goes with {reason}", call.given[name].span)
+
+
+def _cover(call: Call, sample: Value, cover: Cover) -> None:
+    if isinstance(sample, Field):
+        hint = f"for heights, use the function: elevate({call.step.name}(...))"
+        raise v.mismatch("a block or the name of an image", sample, [hint])
+    if isinstance(sample, str):
+        is_flat = call.canvas.is_flat or call.scope.size[2] == 1
+        image = part_of(pixels(call.env, sample).rgba, _given(call, "part"))
+        if not image[..., 3].all():
+            raise samples.see_through(sample)
+        swatches = Swatches(call, has_depth=not is_flat)
+        colours = Colours(image[:, :: -1 if is_flat else 1, :3])
+        made = cover(colours, swatches.shape, False, swatches.drawn_colours())
+        swatches.write(swatches.of_colours(made, _given(call, "tiles")))
+        return
+    _refuse(call, _OF_IMAGES, "an image")
+    drawing, *others = call.drawings(sample, "block")
+    if others:
+        raise v.mismatch("one block as a sample", sample)
+    call.note_use(drawing)
+    swatches = Swatches(call, bool(drawing.shapes[0].depth))
+    labels = swatches.of_shape(drawing.shapes[0], spawns=False)
+    whole_rows = not swatches.has_depth and labels.shape[1] == swatches.shape[1]
+    drawn = swatches.drawn_labels(labels.shape[2])
+    swatches.write(cover(Sample(labels), swatches.shape, whole_rows, drawn))
+
+
+@operation(
+    Signature("quilt(Cave)", ("sample", "size?", "overlap?", "tiles?", "part?"), yields=True)
+)
+def quilt(call: Call) -> None:
+    size, overlap = _given(call, "size"), _given(call, "overlap")
+
+    def cover(
+        sample: Sample, shape: tuple[int, int], whole_rows: bool, drawn: Drawn | None
+    ) -> Array:
+        return samples.quilted(sample, shape, size, overlap, call.dice, whole_rows, drawn)
+
+    _cover(call, _given(call, "sample"), cover)
+
+
+class _Tile(NamedTuple):
+    """`edges` are west, east, and then at the low and the high end of the other axis."""
+
+    labels: Array
+    edges: tuple[Hashable, ...]
+
+    def flipped(self, axis: int) -> _Tile:
+        a, b, c, d = self.edges
+        return _Tile(np.flip(self.labels, axis), (a, b, d, c) if axis else (b, a, c, d))
+
+    def turned(self) -> _Tile:
+        a, b, c, d = self.edges
+        return _Tile(self.labels.swapaxes(0, 1), (c, d, a, b)).flipped(0)
+
+    @property
+    def borders(self) -> tuple[Hashable, ...]:
+        cells = self.labels
+        return tuple(side.tobytes() for side in (cells[0], cells[-1], cells[:, 0], cells[:, -1]))
+
+
+def _edge_names(value: Value) -> tuple[str, ...]:
+    return tuple(str(item) if isinstance(item, tuple) else v.show(item) for item in value)
+
+
+def _variants(call: Call, drawing: Drawing, swatches: Swatches) -> list[_Tile]:
+    """Made here, as labels turn with the cells."""
+    program = call.expander.program
+    declaration, edges = program.grammar.names[drawing.name], tuple[Hashable, ...]([None] * 4)
+    if expr := declaration.fields.get("edges"):
+        north, east, south, west = program.names.env(drawing.name).get(expr, _edge_names)
+        edges = (west, east, north, south) if swatches.has_depth else (west, east, south, north)
+    tiles = [_Tile(swatches.of_shape(drawing.shapes[0]), edges)]
+    for axis, word in enumerate("xy"):
+        tiles += [tile.flipped(axis) for tile in tiles if word in declaration.words]
+    for index in range(3 * len(tiles) if "turn" in declaration.words else 0):
+        tiles.append(tiles[index].turned())
+    tiles = tiles if expr else [tile._replace(edges=tile.borders) for tile in tiles]
+    return list({(t.labels.shape, t.labels.tobytes(), t.edges): t for t in tiles}.values())
+
+
+def _tile_set(call: Call, drawings: list[Drawing], swatches: Swatches) -> list[tuple[_Tile, int]]:
+    found: list[tuple[_Tile, int]] = []
+    first, declared = drawings[0], call.expander.program.grammar.names
+    for drawing in drawings:
+        if ("edges" in declared[drawing.name].fields) != ("edges" in declared[first.name].fields):
+            message = f"only one of `{first.name}` and `{drawing.name}` has `edges`"
+            raise InputError(message, hints=["label the edges of all the blocks, or of none"])
+        is_alike = bool(drawing.shapes[0].depth) == swatches.has_depth
+        variants = _variants(call, drawing, swatches) if is_alike else []
+        found += [(tile, drawing.weight * _SHARES // len(variants)) for tile in variants]
+        if not is_alike or any(t.labels.shape != found[0][0].labels.shape for t in variants):
+            hint = "all the blocks must be one size, and one that turns must be square"
+            raise InputError(f"`{drawing.name}` is not the size of `{first.name}`", hints=[hint])
+    return found
+
+
+def _lay(call: Call, drawings: list[Drawing]) -> None:
+    if not (drawings := [drawing for drawing in drawings if drawing.weight]):
+        raise InputError("every block here has a weight of 0")
+    swatches = Swatches(call, bool(drawings[0].shapes[0].depth))
+    tiles, weights = zip(*_tile_set(call, drawings, swatches), strict=True)
+    (across, down), (width, height, layers) = swatches.shape, tiles[0].labels.shape
+    columns, rows = -(-across // width), -(-down // height)
+    if columns * rows > limits.PATCHES:
+        raise InputError(
+            f"this takes {columns * rows:,} blocks, and the limit is {limits.PATCHES:,}"
+        )
+
+    def wraps(local: int, side: int) -> bool:
+        axis, length = call.scope.axes[local][0], call.scope.size[local]
+        goes_round = call.canvas.setting.wrap[axis] and length == call.canvas.size[axis]
+        if goes_round and length % side:
+            raise InputError(f"blocks of {side} can't meet round a wrap of {length}")
+        return goes_round
+
+    round_ = wraps(0, width), wraps(2 if swatches.has_depth else 1, height)
+    edges, labels = [tile.edges for tile in tiles], np.array([tile.labels for tile in tiles])
+    cut_off = ((0, 0), (0, columns * width - across), (0, rows * height - down), (0, 0))
+    drawn = np.pad(swatches.drawn(layers, margin=1), cut_off, constant_values=UNDRAWN)
+    by_borders = "edges" not in call.expander.program.grammar.names[drawings[0].name].fields
+    pins = Pins(labels, drawn, swatches.suits(), by_borders)
+    try:
+        laid = tiling(edges, weights, (columns, rows), round_, call.dice, pins.wishes, pins.links)
+    except GaveUp:
+        hint = "add blocks for the pairs of edges that none has"
+        raise Misfit(
+            "no way was found to match these blocks' edges", call.step.span, [hint]
+        ) from None
+    if laid is None:
+        message = f"these blocks can't cover {columns} by {rows} places with matching edges"
+        raise InputError(message, hints=_unmatched(call, drawings, swatches, tiles))
+    for drawing in drawings:
+        call.note_use(drawing, alone=False)
+    if not pins.are_met(laid):
+        call.expander.idle.note(call.step.span, _UNMET, "matching")
+    labels = labels[np.reshape(laid, (columns, rows))]
+    swatches.write(labels.swapaxes(1, 2).reshape(columns * width, -1, layers)[:across, :down])
+
+
+def _unmatched(
+    call: Call, drawings: list[Drawing], swatches: Swatches, tiles: tuple[_Tile, ...]
+) -> list[str]:
+    sides = ("west", "east", *(("south", "north")[:: -1 if swatches.has_depth else 1]))
+    hints = [
+        f"no block fits on the {name} side of `{drawing.name}`"
+        for drawing in drawings
+        for side, name in enumerate(sides)
+        if _variants(call, drawing, swatches)[0].edges[side]
+        not in {t.edges[side ^ 1] for t in tiles}
+    ]
+    return hints[:4] or ["add a block, or let one `turn` or `flip`"]
+
+
+@operation(
+    Signature(
+        "wang(Straight, Bend, Lawn)",
+        ("*blocks", "size?", "colors?", "tiles?", "part?"),
+        yields=True,
+    )
+)
+def wang(call: Call) -> None:
+    given = v.items(_given(call, "blocks"))
+    size, colors = _given(call, "size"), _given(call, "colors", 3)
+    if size is None and not isinstance(given[0], str | Field):
+        _refuse(call, ("colors", *_OF_IMAGES), "tiles that are cut from a sample, to a `size`")
+        _lay(call, call.drawings(given, "block"))
+        return
+
+    def cover(
+        sample: Sample, shape: tuple[int, int], whole_rows: bool, drawn: Drawn | None
+    ) -> Array:
+        return samples.wang_tiled(sample, shape, size, colors, call.dice, drawn)
+
+    _cover(call, given[0] if len(given) == 1 else given, cover)

@@ -1,0 +1,164 @@
+"""A unit of solving smaller than the level: some steps, with their surroundings frozen."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from levelc.algorithms.grid import AXES, Array, Vec, coordinates, position, vec
+from levelc.algorithms.logic import TRUE
+from levelc.base import limits
+from levelc.expand.call import Call, operation
+from levelc.expand.canvas import Canvas, Mark
+from levelc.expand.expander import Misfit
+from levelc.language.loader import find_header
+from levelc.language.program import Demand
+from levelc.language.requirements import build_requirement
+from levelc.language.signature import Signature
+from levelc.language.tree import Declaration, claimed
+from levelc.model.level import Region
+from levelc.model.selection import GROUND, Selection
+from levelc.model.terrain import Overlay, Terrain
+from levelc.query.world import World
+from levelc.solve.requirement_solver import Failure, Judge
+from levelc.solve.tiles import settle_tiles
+
+_MARGIN = 1
+
+
+def _moved(selection: Selection, corner: Vec) -> Selection:
+    """As it reads in a box whose corner is there."""
+    op, args = selection
+    if op == "axis":
+        return Selection(op, (args[0], args[1] - corner[args[0]], args[2]))
+    return Selection(op, tuple(_moved(a, corner) if isinstance(a, Selection) else a for a in args))
+
+
+def _demands(call: Call, corner: Vec) -> list[Demand]:
+    program, found = call.expander.program, []
+    known = {**call.frame.names, **{name: call.frame.lookup(name) for name in (*AXES, "size")}}
+    for claim in call.given["requirements"].parts:
+        header = find_header(claimed(claim), program.grammar.source)
+        line = Declaration("require", "", claim.span, {"claim": claim})
+        requirement, _ = build_requirement(line, header, program.names, known)
+        arguments = {
+            name: _moved(value, corner) if isinstance(value, Selection) else value
+            for name, value in requirement.arguments.items()
+        }
+        found.append(Demand(claim.span, 0, requirement._replace(arguments=arguments), header))
+    return found
+
+
+def _cropped(canvas: Canvas, mark: Mark, low: Vec, size: Vec) -> World:
+    """A box of the draft, with only the tiles in it, and only the choices since the mark open."""
+    box = np.ravel_multi_index(np.ix_(*map(np.arange, low, np.add(low, size))), canvas.size)
+    codes, cells = np.unique(canvas.cells[box], return_inverse=True)
+    first = canvas.free + mark.overlays
+    overlays = canvas.overlays[mark.overlays :]
+    wanted = {*codes.tolist(), *(c for o in overlays for c in (o.under, o.tile))}
+    frozen = {code: canvas.drafted_code(code) for code in wanted if code < first}
+    tiles = sorted({canvas.setting.air, *frozen.values()})
+    numbers = {code: tiles.index(tile) for code, tile in frozen.items()}
+    numbers |= {first + n: len(tiles) + n for n in range(len(overlays))}
+    terrain = Terrain(
+        replace(
+            canvas.setting, tiles=tuple(canvas.setting.tiles[t] for t in tiles), wrap=(False,) * 3
+        ),
+        np.array([numbers[code] for code in codes.tolist()], np.int32)[cells].reshape(size),
+        [Overlay(numbers[o.under], o.guard, numbers[o.tile]) for o in overlays],
+        canvas.logic,
+    )
+    start, end = int(box.flat[0]), int(box.flat[-1])
+
+    def within(cells: Array) -> Array:
+        at = coordinates(cells, canvas.size) - low
+        return np.asarray(
+            np.ravel_multi_index(tuple(at[((at >= 0) & (at < size)).all(axis=1)].T), size)
+        )
+
+    def still_open(condition: int) -> int:
+        return condition if mark.precedes(condition) else int(canvas.is_drafted(condition))
+
+    regions = [
+        (Region(region.name, inside, None, {}), still_open(there))
+        for region, there in canvas.regions
+        if len(region.cells) and region.cells[0] <= end and region.cells[-1] >= start
+        if len(inside := within(region.cells))
+    ]
+    entities = [
+        (kind, inside, still_open(there))
+        for cell, stack in canvas.entities.items()
+        if start <= cell <= end
+        for inside in within(np.array([cell])).tolist()
+        for kind, there in stack
+    ]
+    return World(terrain, [entity for entity in entities if entity[2]], regions)
+
+
+def _outcome(call: Call, mark: Mark, is_last: bool) -> Sequence[bool] | Failure:
+    canvas = call.canvas
+    touched = coordinates(
+        np.concatenate([np.arange(0), *(cells for cells, _, _ in mark.writes)]), canvas.size
+    )
+    corners = np.concatenate([touched, np.array(call.scope.bounds())])
+    low = (corners.min(axis=0) - _MARGIN).clip(0, np.subtract(canvas.size, 1))
+    high = (corners.max(axis=0) + _MARGIN + 1).clip(low + 1, canvas.size)
+    demands = _demands(call, vec(low))
+    world = _cropped(canvas, mark, vec(low), vec(high - low))
+    choices, instances = canvas.choices[mark.choices :], range(len(demands))
+    settled = settle_tiles(Judge(demands, GROUND), world, choices, instances, {})
+    if not isinstance(settled, Failure):
+        return settled.truth
+    drafted = world.settled([canvas.is_drafted(c) for c in range(2 * len(canvas.logic.nodes))])
+    for instance in (i for i in instances if demands[i] in settled.blamed):
+        for reason, cell, *_ in (
+            Judge(demands, GROUND).examine(drafted, instance).violations[:1] if is_last else ()
+        ):
+            origin = low + (canvas.land.origin if canvas.land else 0)
+            at = "" if cell is None else f" at {vec(origin + position(cell, world.size))}"
+            says = demands[instance].header.says.get(reason, reason)
+            return settled._replace(
+                note=f"in the last try, before any choice was changed{at}: {says}"
+            )
+    return settled
+
+
+@operation(
+    Signature(
+        "settle(reachable(room, from = doorstep)) { House }",
+        ("*requirements", "otherwise?"),
+        braces="body",
+        yields=True,
+    )
+)
+def settle(call: Call) -> None:
+    call.require_decided()
+    canvas, expander, reason = call.canvas, call.expander, ""
+    for attempt in range(1, limits.UNIT_DRAFTS + 1):
+        waiting, derived = len(expander.waiting), call.frame.node.progress()
+        with canvas.marked() as mark:
+            try:
+                call.run(call.scope)
+                outcome = _outcome(call, mark, attempt == limits.UNIT_DRAFTS)
+            except Misfit as misfit:
+                outcome, reason = Failure([]), misfit.diagnostic.message
+        later = expander.waiting[waiting:]
+        del expander.waiting[waiting:]
+        if not isinstance(outcome, Failure):
+            expander.waiting += [w._replace(guard=TRUE) for w in later if outcome[w.guard]]
+            expander.settled += [(choice, outcome) for choice in canvas.choices[mark.choices :]]
+            canvas.decide(mark, outcome)
+            return
+        canvas.undo(mark)
+        call.frame.node.forget(derived)
+        reason = (
+            " and ".join(f"`{line.span.text}`" for line in outcome.blamed if line.span) or reason
+        )
+        hints = [outcome.note] if outcome.note else []
+    if "otherwise" not in call.given:
+        raise Misfit(
+            f"nothing tried here met {reason or 'the requirements'}", call.step.span, hints
+        )
+    call.need("otherwise", lambda step: expander.apply(step, call.frame, call.step.span))

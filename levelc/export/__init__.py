@@ -1,0 +1,1 @@
+"""What comes out: file formats, pictures, the browser's player and Minecraft saves."""

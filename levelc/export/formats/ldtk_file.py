@@ -1,0 +1,304 @@
+"""LDtk projects: one level, with an IntGrid that says what is where, and finished tiles."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+import uuid
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from levelc.algorithms.grid import Array
+from levelc.export.formats import Encoding, properties
+from levelc.export.formats import ldtk_defaults as defaults
+from levelc.export.formats.atlas import Atlas
+from levelc.export.formats.json_file import dumps
+from levelc.export.pictures.pixels import PLAIN
+from levelc.model.level import Json, Level
+from levelc.model.selection import AIR
+from levelc.sources.maps import shapes
+from levelc.sources.maps.ldtk import ART_TAG, NAMES, ROWS, ZONE_TAGS
+from levelc.sources.maps.map_file import CONNECTIONS, PARENT, REGIONS
+from levelc.sources.maps.tmx import Record
+
+_TYPES = {bool: "Bool", int: "Int", float: "Float", str: "String", tuple: "String"}
+
+
+class _Link(NamedTuple):
+    region: int
+
+
+class _Instance(NamedTuple):
+    """An entity: its pivot and its size in cells, and its fields."""
+
+    at: tuple[float, float]
+    size: tuple[int, int]
+    values: Mapping[str, Json]
+
+
+def encode(level: Level, encoding: Encoding) -> tuple[bytes, bytes]:
+    atlas = Atlas(level, encoding.tileset)
+    project = _Project(level, atlas, encoding.image_path.name).whole()
+    return f"{dumps(project)}\n".encode(), atlas.png()
+
+
+class _Project:
+    def __init__(self, level: Level, atlas: Atlas, image: str) -> None:
+        self.level, self.atlas, self.image, self.side = level, atlas, image, atlas.side
+        self.uids = count(3)
+        self.level_uid, self.tileset_uid = 1, 2
+        self.identifiers: dict[str, str] = {}
+        self.layer_definitions: list[Record] = []
+        self.entity_definitions: list[Record] = []
+
+    def iid(self, *names: object) -> str:
+        return str(uuid.uuid5(uuid.NAMESPACE_OID, f"{self.level.fingerprint}{names}"))
+
+    def identifier(self, name: str) -> str:
+        """LDtk allows only ASCII letters, digits and _."""
+        if name not in self.identifiers:
+            letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+            found = re.sub(r"^(?=\d|$)|\W", "_", letters)
+            while found in self.identifiers.values():
+                found += "_"
+            self.identifiers[name] = found
+        return self.identifiers[name]
+
+    def whole(self) -> Record:
+        level, atlas, side = self.level, self.atlas, self.side
+        layers = [
+            self.layer("Entities", "Entities", {}, entityInstances=self.entities()),
+            *self.zones(),
+            self.int_grid(),
+            *(self.tiles(name, cells) for name, cells in reversed(atlas.cells.items())),
+        ]
+        renamed = {new: name for name, new in self.identifiers.items() if new != name}
+        values = properties.of_level(level, **({NAMES: renamed} if renamed else {}))
+        level_fields = self.field_definitions([values])
+        sky = level.setting.look.get("sky", ["#000000"])[0][:7]
+        width, height = level.size[0] * side, level.size[1] * side
+        tileset = defaults.TILESET | {
+            **{"identifier": "Tiles", "uid": self.tileset_uid, "relPath": self.image},
+            **{"pxWid": atlas.width, "pxHei": atlas.height, "tileGridSize": side},
+            **{"__cWid": atlas.columns, "__cHei": atlas.rows},
+        }
+        return {
+            "__header__": {"fileType": "LDtk Project JSON", "app": "LDtk", "appVersion": "1.5.3"},
+            **defaults.PROJECT,
+            "iid": self.iid("project"),
+            "dummyWorldIid": self.iid("world"),
+            "nextUid": next(self.uids),
+            "defaultLevelBgColor": sky,
+            **dict.fromkeys(("defaultGridSize", "defaultEntityWidth", "defaultEntityHeight"), side),
+            **dict.fromkeys(("worldGridWidth", "defaultLevelWidth"), width),
+            **dict.fromkeys(("worldGridHeight", "defaultLevelHeight"), height),
+            "defs": {
+                "layers": self.layer_definitions,
+                "entities": self.entity_definitions,
+                "tilesets": [tileset],
+                "enums": [],
+                "externalEnums": [],
+                "levelFields": list(level_fields.values()),
+            },
+            "levels": [
+                {
+                    **{"identifier": "Level", "iid": self.iid("level"), "uid": self.level_uid},
+                    **{"pxWid": width, "pxHei": height, "__bgColor": sky},
+                    **defaults.LEVEL,
+                    "fieldInstances": self.fields(level_fields, values),
+                    "layerInstances": layers,
+                }
+            ],
+        }
+
+    def layer(self, name: str, kind: str, definition: Record, **content: Json) -> Record:
+        definition = {
+            **{"__type": kind, "identifier": name, "type": kind, "uid": next(self.uids)},
+            **{"gridSize": self.side, **defaults.LAYER_DEFINITION, **definition},
+        }
+        self.layer_definitions.append(definition)
+        return {
+            **{"__identifier": name, "__type": kind, "__gridSize": self.side},
+            **{"__cWid": self.level.size[0], "__cHei": self.level.size[1]},
+            "__opacity": definition["displayOpacity"],
+            "__tilesetDefUid": definition["tilesetDefUid"],
+            **{"iid": self.iid(name), "levelId": self.level_uid, "layerDefUid": definition["uid"]},
+            **defaults.LAYER,
+            **content,
+        }
+
+    def int_grid(self) -> Record:
+        tiles = self.level.setting.tiles
+        drawn = [number for number, tile in enumerate(tiles) if tile.name != AIR]
+        values = np.zeros(len(tiles), int)
+        values[drawn] = range(1, len(drawn) + 1)
+        listed = [
+            {
+                **{"value": value, "identifier": self.identifier(tiles[number].name)},
+                **{
+                    "color": tiles[number].look.get("color", PLAIN)[:7],
+                    "tile": None,
+                    "groupUid": 0,
+                },
+            }
+            for value, number in enumerate(drawn, start=1)
+        ]
+        definition = {"intGridValues": listed, "displayOpacity": 0.5, "inactiveOpacity": 0}
+        cells = shapes.as_rows(values[self.level.grid]).ravel().tolist()
+        return self.layer("Collisions", "IntGrid", definition, intGridCsv=cells)
+
+    def tiles(self, name: str, cells: Array) -> Record:
+        placed = [
+            {
+                "px": [cell % cells.shape[1] * self.side, cell // cells.shape[1] * self.side],
+                **{"src": self.atlas.corner(number), "f": 0, "t": number - 1, "d": [cell], "a": 1},
+            }
+            for cell, number in enumerate(cells.ravel().tolist())
+            if number
+        ]
+        definition = {"tilesetDefUid": self.tileset_uid, "uiFilterTags": [ART_TAG]}
+        content = {"gridTiles": placed, "__tilesetRelPath": self.image}
+        return self.layer(name.capitalize(), "Tiles", definition, **content)
+
+    def entities(self) -> list[Record]:
+        found, placed = list(properties.entities(self.level)), []
+        for kind in self.level.setting.kinds:
+            x, y = self.atlas.corner(self.atlas.kinds[kind.name])
+            sprite = {
+                "tilesetUid": self.tileset_uid,
+                "x": x,
+                "y": y,
+                "w": self.side,
+                "h": self.side,
+            }
+            definition = {
+                **{"renderMode": "Tile", "tilesetId": self.tileset_uid, "tileRect": sprite},
+                **{"pivotX": 0.5, "pivotY": 0.5 if self.level.setting.top_down else 1},
+                "color": kind.look.get("color", PLAIN)[:7],
+            }
+            own = [_Instance((x, y), (1, 1), values) for k, x, y, values in found if k is kind]
+            placed += self.instances(kind.name, definition, own, properties.of_kind(kind))
+        return placed
+
+    def zones(self) -> Iterable[Record]:
+        level = self.level
+
+        def zone(cells: Array, values: Record) -> _Instance:
+            present = shapes.mask_of(cells, level.size)
+            left, top, width, height = shapes.bounds(present)
+            box = present[top : top + max(1, height), left : left + max(1, width)]
+            rows = () if box.all() else tuple(map("".join, np.where(box, "#", ".").tolist()))
+            return _Instance((left, top), (box.shape[1], box.shape[0]), values | {ROWS: rows})
+
+        regions = [
+            zone(
+                cells,
+                {**properties.plain(attributes), "region": name}
+                | {PARENT: None if parent is None else _Link(parent)},
+            )
+            for name, cells, parent, attributes in level.regions
+        ]
+        connections = [
+            zone(
+                c.cells,
+                {
+                    "from": _Link(c.first),
+                    "to": _Link(c.second),
+                    **properties.of_connection(c, level),
+                },
+            )
+            for c in level.connections
+        ]
+        for role, members in ((REGIONS, regions), (CONNECTIONS, connections)):
+            if members:
+                definition = {
+                    **{"renderMode": "Rectangle", "hollow": True, "lineOpacity": 1, "color": PLAIN},
+                    **{"resizableX": True, "resizableY": True, "pivotX": 0, "pivotY": 0},
+                    "tags": [ZONE_TAGS[role]],
+                }
+                placed = self.instances(role.capitalize()[:-1], definition, members, {})
+                only = {"requiredTags": [ZONE_TAGS[role]]}
+                yield self.layer(role.capitalize(), "Entities", only, entityInstances=placed)
+
+    def instances(
+        self, name: str, definition: Record, members: Sequence[_Instance], usual: Mapping[str, Json]
+    ) -> list[Record]:
+        fields = self.field_definitions([usual, *(member.values for member in members)])
+        for key, value in usual.items():  # So that one added in the editor starts with them.
+            fields[key]["defaultOverride"] = _wrapped(fields[key], value)
+        definition = {
+            **{"identifier": self.identifier(name), "uid": next(self.uids)},
+            **{"width": self.side, "height": self.side, **defaults.ENTITY_DEFINITION},
+            **{**definition, "fieldDefs": list(fields.values())},
+        }
+        self.entity_definitions.append(definition)
+        return [
+            {
+                "__identifier": definition["identifier"],
+                "__grid": [int(x), int(y - definition["pivotY"])],
+                "__pivot": [definition["pivotX"], definition["pivotY"]],
+                **{"__tags": definition["tags"], "__tile": definition["tileRect"]},
+                "__smartColor": definition["color"],
+                **{"__worldX": int(x * self.side), "__worldY": int(y * self.side)},
+                **{"iid": self.iid(name, index), "defUid": definition["uid"]},
+                **{"width": width * self.side, "height": height * self.side},
+                "px": [int(x * self.side), int(y * self.side)],
+                "fieldInstances": self.fields(fields, values),
+            }
+            for index, ((x, y), (width, height), values) in enumerate(members)
+        ]
+
+    def field_definitions(self, owners: Sequence[Mapping[str, Json]]) -> dict[str, Record]:
+        definitions = {}
+        for name in dict.fromkeys(name for values in owners for name in values):
+            seen = {type(values[name]) for values in owners if values.get(name) is not None}
+            kinds = {_TYPES.get(kind, "EntityRef") for kind in seen} or {"EntityRef"}
+            kind = (
+                "Float"
+                if kinds == {"Int", "Float"}
+                else "String"
+                if kinds - {min(kinds)}
+                else min(kinds)
+            )
+            definitions[name] = {
+                **{"identifier": self.identifier(name), "uid": next(self.uids)},
+                **{"__type": f"Array<{kind}>" if tuple in seen else kind, "type": f"F_{kind}"},
+                **{"isArray": tuple in seen, **defaults.FIELD_DEFINITION},
+            }
+        return definitions
+
+    def fields(self, definitions: Mapping[str, Record], values: Mapping[str, Json]) -> list[Record]:
+        found = []
+        for name, definition in definitions.items():
+            value = values.get(name)
+            if isinstance(value, _Link):
+                value = {
+                    **{
+                        "entityIid": self.iid("Region", value.region),
+                        "layerIid": self.iid("Regions"),
+                    },
+                    **{"levelIid": self.iid("level"), "worldIid": self.iid("world")},
+                }
+                stored = [_wrapped(definition, value["entityIid"])]
+            elif isinstance(value, tuple):
+                stored = [_wrapped(definition, item) for item in value]
+            else:
+                stored = [] if value is None else [_wrapped(definition, value)]
+                value = stored[0]["params"][0] if stored else None
+            found.append(
+                {
+                    **{"__identifier": definition["identifier"], "__type": definition["__type"]},
+                    **{"__value": value, "__tile": None, "defUid": definition["uid"]},
+                    "realEditorValues": stored,  # The editor reads these, and games `__value`.
+                }
+            )
+        return found
+
+
+def _wrapped(definition: Record, value: Json) -> Record:
+    kind = definition["type"].removeprefix("F_").replace("EntityRef", "String")
+    as_text = kind == "String" and not isinstance(value, str)
+    return {"id": f"V_{kind}", "params": [properties.compact(value) if as_text else value]}

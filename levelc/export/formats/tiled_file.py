@@ -1,0 +1,126 @@
+"""Tiled maps, as XML or JSON: finite, uncompressed and with their tilesets embedded."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from levelc.algorithms.grid import Array
+from levelc.export.formats import Encoding, properties
+from levelc.export.formats.atlas import Atlas
+from levelc.export.formats.json_file import dumps
+from levelc.export.formats.tiled_tilesets import Tilesets, property_list
+from levelc.model.level import Level
+from levelc.sources.maps import shapes
+from levelc.sources.maps.map_file import CONNECTIONS, LEVELC, NOT_A_WALL, PARENT, REGIONS
+from levelc.sources.maps.tmx import Record
+from levelc.sources.maps.tmx_writer import to_json, to_xml
+
+
+def encode(level: Level, encoding: Encoding) -> tuple[bytes, bytes]:
+    atlas = Atlas(level, encoding.tileset)
+    tilesets, size = (
+        Tilesets(level, atlas, encoding),
+        {"width": level.size[0], "height": level.size[1]},
+    )
+    layers: list[Record] = [
+        {"type": "tilelayer", "name": name, **size, "data": gids.ravel().tolist()}
+        for name, gids in tilesets.gids.items()
+    ]
+    objects = {
+        REGIONS: list(_regions(level, atlas.side)),
+        CONNECTIONS: list(_connections(level, atlas.side)),
+        "entities": list(_entities(level, atlas.side)),
+    }
+    count = 0
+    for name, members in objects.items():
+        role = {"properties": property_list({LEVELC: name})} if name != "entities" else {}
+        numbered = [
+            {"id": number, **member, "rotation": 0, "visible": True}
+            for number, member in enumerate(members, start=count + 1)
+        ]
+        count += len(members)
+        layers.append(
+            {
+                "type": "objectgroup",
+                "name": name,
+                "draworder": "topdown",
+                **role,
+                "objects": numbered,
+            }
+        )
+    document = {
+        "type": "map",
+        "version": "1.8",
+        "orientation": "orthogonal",
+        "renderorder": "right-down",
+        **size,
+        "tilewidth": atlas.side,
+        "tileheight": atlas.side,
+        "infinite": False,
+        "nextlayerid": len(layers) + 1,
+        "nextobjectid": count + 1,
+        "properties": property_list(
+            properties.of_level(_by_traits(level) if encoding.tileset else level)
+        ),
+        "tilesets": tilesets.records,
+        "layers": [
+            {"id": number, **layer, "x": 0, "y": 0, "opacity": 1, "visible": True}
+            for number, layer in enumerate(layers, start=1)
+        ],
+    }
+    text = (
+        to_xml(document) if encoding.format == "tmx" else f"{dumps(to_json(document))}\n".encode()
+    )
+    return text, atlas.png()
+
+
+def _by_traits(level: Level) -> Level:
+    """In a user's tileset, tiles may share art or have none, so their names don't read back."""
+    kept = (r for r in level.requirements if not any(s.named("tile") for s in r.selections))
+    return replace(level, requirements=tuple(kept))
+
+
+def _entities(level: Level, side: int) -> Iterator[Record]:
+    for kind, x, y, values in properties.entities(level):
+        yield {
+            "name": kind.name,
+            "type": kind.name,
+            "x": int(x * side),
+            "y": int(y * side),
+            "width": 0,
+            "height": 0,
+            "properties": property_list(values),
+            "point": True,
+        }
+
+
+def _shape(cells: Array, level: Level, side: int) -> Record:
+    present = shapes.mask_of(cells, level.size)
+    left, top, width, height = shapes.bounds(present)
+    box = present[top : top + height, left : left + width]
+    corner = {"x": left * side, "y": top * side}
+    if box.all():
+        return corner | {"width": width * side, "height": height * side}
+    points = [{"x": x * side, "y": y * side} for x, y in shapes.outline_of(box)]
+    return {**corner, "width": 0, "height": 0, "polygon": points}
+
+
+def _link(name: str, region: int) -> Record:
+    """Regions are the first objects, so their ids follow from their indices."""
+    return {"name": name, "type": "object", "value": region + 1}
+
+
+def _regions(level: Level, side: int) -> Iterator[Record]:
+    for name, cells, parent, attributes in level.regions:
+        links = [] if parent is None else [_link(PARENT, parent)]
+        values = property_list({**NOT_A_WALL, **properties.plain(attributes)}) + links
+        yield {"name": name, "type": "region", "properties": values} | _shape(cells, level, side)
+
+
+def _connections(level: Level, side: int) -> Iterator[Record]:
+    for connection in level.connections:
+        values = [_link("from", connection.first), _link("to", connection.second)]
+        values += property_list({**NOT_A_WALL, **properties.of_connection(connection, level)})
+        shape = _shape(connection.cells, level, side)
+        yield {"name": "", "type": "connection", "properties": values} | shape

@@ -1,0 +1,146 @@
+"""The tilesets of a Tiled export: levelc's own, and the user's with collisions added."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from levelc.algorithms.grid import Array
+from levelc.export.formats import Encoding, properties
+from levelc.export.formats.atlas import Atlas
+from levelc.export.formats.tiled_collisions import Collisions
+from levelc.model.level import Json, Kind, Level, Tile
+from levelc.sources.maps.documents import blaming, rebase
+from levelc.sources.maps.map_file import GID_BITS, LEVELC, NOTHING
+from levelc.sources.maps.tiled import references
+from levelc.sources.maps.tileset import Tileset, class_of, tile_records
+from levelc.sources.maps.tmx import Record, typed_property
+from levelc.sources.maps.tmx_writer import to_json, to_xml
+
+# A tile offset would draw the art away from its collisions. The rest describe the file.
+_NOT_EMBEDDED = ("type", "version", "tiledversion", "editorsettings", "tileoffset", "tiles")
+
+
+def property_list(values: Mapping[str, Json]) -> list[Record]:
+    return [typed_property(name, value) for name, value in values.items()]
+
+
+class Tilesets:
+    """`records` are the map's tilesets, and `gids` has each layer's cells."""
+
+    def __init__(self, level: Level, atlas: Atlas, encoding: Encoding) -> None:
+        self._level = level
+        self.gids = dict(atlas.cells)
+        self.records: list[Record] = []
+        self._next_gid = 1
+        if encoding.tileset:
+            with blaming(encoding.tileset.name):
+                self._add_theirs(encoding.tileset, atlas, encoding)
+        collisions = Collisions(atlas.side, level.setting.top_down)
+        own = {
+            "firstgid": self._next_gid,
+            "name": "levelc" + " art" * any(r["name"] == "levelc" for r in self.records),
+            "tilewidth": atlas.side,
+            "tileheight": atlas.side,
+            "margin": 0,
+            "spacing": 0,
+            "tilecount": atlas.columns * atlas.rows,
+            "columns": atlas.columns,
+            "image": encoding.image_path.name,
+            "imagewidth": atlas.width,
+            "imageheight": atlas.height,
+            "tiles": [
+                self._described({"id": n}, shows, collisions) for n, shows in enumerate(atlas.shows)
+            ],
+        }
+        self.records.append(own)
+
+    def _described(
+        self, record: Record, shows: Tile | Kind | None, collisions: Collisions
+    ) -> Record:
+        """A tile's record, with what it stands for. The user's class and shapes are kept."""
+        if shows is None:
+            return record | {"properties": property_list({LEVELC: NOTHING})}
+        if isinstance(shows, Kind):
+            return record | {
+                "type": shows.name,
+                "properties": property_list(properties.of_kind(shows)),
+            }
+        values = properties.of_tile(shows, self._level.setting)
+        if class_of(record) not in ("", shows.name):
+            values[LEVELC] = shows.name
+        kept = [p for p in record.get("properties", ()) if p["name"] not in values]
+        record = record | {
+            "type": class_of(record) or shows.name,
+            "properties": kept + property_list(values),
+        }
+        return collisions.of_tile(record, shows)
+
+    def _add_theirs(self, tileset: Tileset, atlas: Atlas, encoding: Encoding) -> None:
+        from levelc.export.pictures.autotiling import height_of, matches
+        from levelc.export.pictures.terrains import Sprites
+
+        data = copy.deepcopy(tileset.data)
+        tiles = tile_records(data)
+        if "image" in data:
+            data |= Sprites(tileset).sheet()
+        else:  # SuperTiled2Unity refuses a tileset without these.
+            data = {"tilecount": len(tiles), "columns": 0} | data
+        rebase(references(data), tileset.path, Path(encoding.folder, encoding.path or ""))
+        count = data["tilecount"] if "image" in data else max(tiles) + 1
+
+        # A tile has one set of properties. So where the same art is a wall here and a secret
+        # passage there, the tileset is embedded once more.
+        copies: list[dict[int, Tile]] = [{}]
+        theirs: dict[str, Array] = {}
+        for name, layer in atlas.layers.items():
+            gids = np.zeros(len(layer.sprites), np.int64)
+            for sprite, gid in enumerate(layer.gids):
+                if gid and (tile := layer.tiles[sprite]):
+                    gids[sprite] = gid + count * self._claim(copies, (gid & GID_BITS) - 1, tile)
+            theirs[name] = gids[layer.cells]
+        # The rest of each terrain, so that it can be painted with.
+        all_tiles = self._level.setting.tiles
+        terrains = matches(self._level, tileset)
+        for number in sorted(terrains, key=lambda number: -height_of(all_tiles[number])):
+            for piece in terrains[number].pieces:
+                copies[0].setdefault((piece.gid & GID_BITS) - 1, all_tiles[number])
+
+        shared = {key: value for key, value in data.items() if key not in _NOT_EMBEDDED}
+        # Tiled shows tiles in the order of the file, and lists them all once that has been changed.
+        is_reordered = list(tiles) != sorted(tiles)
+        for index, claims in enumerate(copies):
+            collisions = Collisions(atlas.side, self._level.setting.top_down, tiles.values())
+            described = tiles | {
+                n: self._described(tiles.get(n, {"id": n}), tile, collisions)
+                for n, tile in claims.items()
+            }
+            name = f"{data.get('name', 'tiles')}{f' {index + 1}' * bool(index)}"
+            listed = [described[n] for n in (described if is_reordered else sorted(described))]
+            record = collisions.of_tileset({"firstgid": self._next_gid, **shared, "name": name})
+            self.records.append(record | {"tiles": listed})
+            self._next_gid += count
+        # Damage in the parts that are only passed on shows here.
+        (to_xml if encoding.format == "tmx" else to_json)({"tilesets": self.records})
+        for name, cells in atlas.cells.items():
+            own = np.where(cells, cells + self._next_gid - 1, 0)
+            self.gids[name] = np.where(theirs[name], theirs[name], own)
+
+    def _claim(self, copies: list[dict[int, Tile]], tile_id: int, tile: Tile) -> int:
+        for index, claims in enumerate(copies):
+            if self._alike(claims.setdefault(tile_id, tile), tile):
+                return index
+        copies.append({tile_id: tile})
+        return len(copies) - 1
+
+    def _alike(self, one: Tile, other: Tile) -> bool:
+        """Whether neither a game nor a requirement can tell two tiles apart."""
+        selections = (s for r in self._level.requirements for s in r.selections)
+        return one.name == other.name or (
+            (one.traits, one.when, one.effect) == (other.traits, other.when, other.effect)
+            and one.pace == other.pace
+            and all(s.named("tile").isdisjoint((one.name, other.name)) for s in selections)
+        )

@@ -1,0 +1,90 @@
+"""Where to cut a level: to look into one of its storeys, or at a part of it."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from levelc.algorithms.grid import Array, Vec, coordinates, vec
+from levelc.base.errors import InputError
+from levelc.model.level import Level
+from levelc.model.selection import SOLID, TALL
+from levelc.model.site import Area
+
+STOREY = "storey"
+_HEADROOM, _WALLS_SHOWN = 2, 3
+
+
+def _declared_tops(level: Level, solid: Array) -> list[int]:
+    tops: dict[int, int] = {}
+    for region in level.regions:
+        if region.name == STOREY and len(region.cells):
+            heights = np.unravel_index(region.cells, level.size)[1]
+            low, top = int(heights.min()), int(heights.max())
+            # A storey may include its ceiling, which would hide everything.
+            while top > low + 1 and solid.flat[region.cells[heights == top]].mean() > 0.8:
+                top -= 1
+            tops[low] = max(tops.get(low, 0), top + 1)
+    return [tops[low] for low in sorted(tops)]
+
+
+def _found_tops(level: Level, solid: Array) -> list[int]:
+    """A floor is a height with much room to stand in under cover."""
+    floor = solid & ~level.setting.having(TALL)[level.grid]
+    standing = floor[:, :-_HEADROOM] & ~solid[:, 1:-1] & ~solid[:, _HEADROOM:]
+    covered = np.logical_or.accumulate(solid[:, ::-1], axis=1)[:, ::-1][:, _HEADROOM:]
+    indoors = standing & covered
+    places = indoors if indoors.any() else standing
+    # Counting only squares of four leaves out the strips under eaves.
+    squares = places[1:, :, 1:] & places[:-1, :, 1:] & places[1:, :, :-1] & places[:-1, :, :-1]
+    areas = (squares if squares.any() else places).sum(axis=(0, 2))
+    floors: list[int] = []
+    for y in np.argsort(-areas, kind="stable").tolist():
+        if 5 * areas[y] > areas.max() and all(abs(y - other) > _HEADROOM for other in floors):
+            floors.append(y)
+    floors.sort()
+    ceilings = [*floors[1:], level.size[1]]
+    tops = []
+    for y, ceiling in zip(floors, ceilings, strict=False):
+        top = min(y + 1 + _WALLS_SHOWN, ceiling)
+        tops.append(top - int(solid[:, top - 1][places[:, y]].mean() > 0.3))
+    return tops
+
+
+def cropped(level: Level, crop: Area | None) -> tuple[Level, Vec]:
+    """The blocks, entities and regions in some columns, and their corner in the whole level."""
+    if crop is None:
+        return level, (0, 0, 0)
+    (x, _, z), (width, height, depth) = level.origin, level.size
+    low = np.maximum((crop.x0 - x, 0, crop.z0 - z), 0)
+    high = np.minimum((crop.x1 + 1 - x, height, crop.z1 + 1 - z), level.size)
+    if (low >= high).any():
+        covered = Area(x, z, x + width - 1, z + depth - 1)
+        raise InputError(f"the crop {crop} is outside the level, which covers {covered}")
+    grid = level.grid[low[0] : high[0], :, low[2] : high[2]]
+
+    def within(cells: Array) -> Array:
+        at = coordinates(cells, level.size)
+        at = at[((at >= low) & (at < high)).all(axis=1)] - low
+        return np.asarray(np.ravel_multi_index(tuple(at.T), grid.shape))
+
+    entities = tuple(
+        entity._replace(at=vec(entity.at - low))
+        for entity in level.entities
+        if ((entity.at >= low) & (entity.at < high)).all()
+    )
+    regions = tuple(region._replace(cells=within(region.cells)) for region in level.regions)
+    return replace(level, grid=grid, entities=entities, regions=regions), vec(low)
+
+
+def height_shown(level: Level, storey: int | None) -> int:
+    """How many layers are left, from the bottom."""
+    if storey is None:
+        return level.size[1]
+    solid = level.setting.having(SOLID)[level.grid]
+    tops = _declared_tops(level, solid) or _found_tops(level, solid) or [level.size[1]]
+    if not 1 <= storey <= len(tops):
+        count = f"{len(tops)} storeys" if len(tops) > 1 else "1 storey"
+        raise InputError(f"there is no storey {storey}: this level has {count}, counted from 1")
+    return tops[storey - 1]

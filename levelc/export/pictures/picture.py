@@ -1,0 +1,144 @@
+"""The picture of a level."""
+
+from __future__ import annotations
+
+import base64
+import io
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from levelc.base import limits
+from levelc.base.errors import InputError, suggest_or_list
+from levelc.export.formats import OVERLAYS, VIEWS
+from levelc.export.pictures.layers import layers_of
+from levelc.export.pictures.pixels import PLAIN, drawn, rgba, team_colour
+from levelc.model.level import ART_SIDE, Kind, Level
+from levelc.model.site import Area
+from levelc.movement.physics import TILE
+
+if TYPE_CHECKING:
+    from levelc.sources.maps.tileset import Tileset
+
+_GLOW = 28
+# Digits, 3 pixels by 5, a row to each octal digit.
+_DIGITS = ("75557", "26227", "71747", "71317", "55711", "74717", "74757", "71222", "75757", "75717")
+
+
+def picture(
+    level: Level,
+    overlays: Sequence[str] = (),
+    scale: int | None = None,
+    tileset: Tileset | None = None,
+    view: str | None = None,
+    storey: int | None = None,
+    crop: Area | None = None,
+) -> Image.Image:
+    """`crop` has the columns to show, in the world's coordinates."""
+    for name in overlays:
+        if name not in OVERLAYS:
+            raise InputError(f"unknown overlay `{name}`", hints=suggest_or_list(name, OVERLAYS))
+    if view is not None and view not in VIEWS:
+        raise InputError(f"unknown view `{view}`", hints=suggest_or_list(view, VIEWS))
+    if level.is_deep:
+        if tileset:
+            raise InputError("a tileset draws levels that are 1 deep, and not blocks")
+        from levelc.export.pictures.isometric import Shot
+
+        return Shot(level, view or VIEWS[0], scale, storey, crop).picture(level, overlays)
+    if level.heights is not None and not tileset and storey is None and crop is None:
+        from levelc.export.pictures.relief import relief
+
+        return relief(level, overlays, scale, view or "top")
+    if view is not None or storey is not None:
+        raise InputError("a view or a storey goes with a level that is more than 1 deep")
+    if crop is not None:
+        raise InputError("a crop goes with a level that is more than 1 deep")
+    side = tileset.side if tileset else ART_SIDE
+    pixels = level.grid.size * side**2
+    if scale is None:
+        scale = 2 if side < 2 * ART_SIDE and 4 * pixels <= limits.PICTURE_PIXELS else 1
+    if scale < 1 or pixels * scale**2 > limits.PICTURE_PIXELS:
+        raise InputError(
+            f"a picture has a scale of 1 or more, and at most {limits.PICTURE_PIXELS:,} pixels"
+        )
+
+    sky, *others = layers_of(level, tileset).values()
+    image = sky.image()
+    for layer in others:
+        image.alpha_composite(layer.image())
+    _draw_entities(image, level)
+    image = image.convert("RGB").resize(
+        (image.width * scale, image.height * scale), Image.Resampling.NEAREST
+    )
+    if overlays:
+        from levelc.export.pictures.overlays import draw_overlays
+
+        draw_overlays(image, level, overlays)
+    return image
+
+
+def sprite_of(kind: Kind, colour: str) -> Image.Image:
+    if "art" in kind.look:
+        return Image.fromarray(drawn(kind.look["art"][0], colour).astype(np.uint8))
+    sprite = Image.new("RGBA", (ART_SIDE, ART_SIDE))
+    ImageDraw.Draw(sprite).polygon([(8, 3), (13, 9), (8, 15), (3, 9)], rgba(colour, 255), "white")
+    return sprite
+
+
+def _draw_entities(image: Image.Image, level: Level) -> None:
+    setting, side = level.setting, image.width // level.size[0]
+    players = {at: number for number, at in enumerate(level.spawns)}
+    offsets = 2 * np.indices((_GLOW, _GLOW)) + 1 - _GLOW
+    glow = Image.fromarray(
+        np.clip(110 - 110 * (offsets**2).sum(axis=0) // _GLOW**2, 0, 255).astype(np.uint8)
+        // 22
+        * (14 * setting.look.get("glow", 100) // 100)
+    )
+
+    def stamp(art: Image.Image, left: int, top: int, ink: str | None = None) -> None:
+        """Positions are in the pixels of art, whatever the size of the picture's tiles."""
+        x, y, width, height = (n * side // ART_SIDE for n in (left, top, *art.size))
+        art = art.resize((max(1, width), max(1, height)), Image.Resampling.NEAREST)
+        image.paste(rgba(ink, 255) if ink else art, (x, y), art)
+
+    for name, at in level.entities:
+        kind = setting.kind_named[name]
+        colour = kind.look.get("color", PLAIN)
+        if at in players:
+            colour = team_colour(setting, setting.team_of(players[at], len(players)))
+        left, top = at[0] * ART_SIDE, (level.size[1] - 1 - at[1]) * ART_SIDE
+        margin = (_GLOW - ART_SIDE) // 2
+        stamp(glow, left - margin, top - margin, colour)
+        sprite = sprite_of(kind, colour)
+        if at in players and "art" in kind.look:
+            if 2 * at[0] >= level.size[0]:  # Players face the middle.
+                sprite = sprite.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
+            # A runner two tiles tall is drawn so.
+            top -= (taller := (setting.movement.constants.get("height", 1) - 1) // TILE * ART_SIDE)
+            sprite = sprite.resize((ART_SIDE, ART_SIDE + taller), Image.Resampling.NEAREST)
+        stamp(sprite, left, top)
+        if at in players and len(players) > 1:
+            label = _label(players[at] + 1, colour)
+            stamp(label, left + (ART_SIDE - label.width) // 2, max(0, top - 9))
+
+
+def _label(number: int, colour: str) -> Image.Image:
+    label = Image.new("RGBA", (4 * len(str(number)) + 1, 7), rgba(colour, 255))
+    for index, digit in enumerate(str(number)):
+        for y, row in enumerate(_DIGITS[int(digit)], start=1):
+            points = [(1 + 4 * index + x, y) for x in range(3) if int(row) >> (2 - x) & 1]
+            ImageDraw.Draw(label).point(points, "#14101e")
+    return label
+
+
+def as_png(image: Image.Image) -> bytes:
+    buffer = io.BytesIO()
+    image.save(buffer, "PNG", compress_level=4)
+    return buffer.getvalue()
+
+
+def as_data_url(image: Image.Image) -> str:
+    return "data:image/png;base64," + base64.b64encode(as_png(image)).decode()

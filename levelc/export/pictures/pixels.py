@@ -1,0 +1,72 @@
+"""Small images as arrays of [row, column, RGBA], blended in integers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from levelc.algorithms.grid import Array
+from levelc.model.level import ART_SIDE, PLAYER_INK, Json, Setting, Tile
+
+Rgba = tuple[int, int, int, int]
+PLAIN = "#9aa0b4"
+
+
+class Layer(NamedTuple):
+    """`cells[row, column]` indexes `sprites`, of which the first is blank.
+
+    For each sprite, `tiles` has the tile that it shows, if any, and `gids` has its number in
+    the user's tileset, from 1 and with Tiled's flips, or 0.
+    """
+
+    sprites: Array
+    cells: Array
+    tiles: Sequence[Tile | None] = ()
+    gids: Sequence[int] = ()
+
+    def image(self) -> Image.Image:
+        pixels = self.sprites[self.cells].transpose(0, 2, 1, 3, 4)
+        return Image.fromarray(pixels.reshape(len(self.cells) * self.sprites.shape[1], -1, 4))
+
+
+def resized(sprites: Array, side: int) -> Array:
+    """Square sprites at another size, with no smoothing."""
+    source = (2 * np.arange(side) + 1) * sprites.shape[-2] // (2 * side)
+    scaled: Array = sprites.take(source, -2).take(source, -3)
+    return scaled
+
+
+def rgba(colour: str, alpha: int | None = None) -> Rgba:
+    red, green, blue, own_alpha = bytes.fromhex((colour[1:] + "ff")[:8])
+    return red, green, blue, own_alpha if alpha is None else alpha
+
+
+def team_colour(setting: Setting, team: int) -> str:
+    colours: list[str] = setting.look.get("players", [PLAIN])
+    return colours[team % len(colours)]
+
+
+def blank() -> Array:
+    return np.zeros((ART_SIDE, ART_SIDE, 4), np.int32)
+
+
+def drawn(art: Json, own_colour: str, at_top: bool = False) -> Array:
+    """A piece of art in a tile of its own, centred, and standing on the bottom or hanging."""
+    inks = {char: rgba(colour) for char, colour in art["inks"].items()} | {
+        PLAYER_INK: rgba(own_colour)
+    }
+    rows, pixels = art["rows"], blank()
+    for y, row in enumerate(rows, start=0 if at_top else ART_SIDE - len(rows)):
+        left = (ART_SIDE - len(row)) // 2
+        pixels[y, left : left + len(row)] = [inks.get(char, (0, 0, 0, 0)) for char in row]
+    return pixels
+
+
+def over(below: Array, above: Array) -> Array:
+    top = above[..., 3:]
+    bottom = below[..., 3:] * (255 - top) // 255
+    colour = (above[..., :3] * top + below[..., :3] * bottom) // np.maximum(1, top + bottom)
+    return np.concatenate([colour, top + bottom], axis=-1)

@@ -1,0 +1,155 @@
+"""Edge-aware tiles: each is painted from its look, and from which neighbours it joins."""
+
+from __future__ import annotations
+
+from functools import cache
+
+import numpy as np
+
+from levelc.algorithms.grid import Array, neighbour
+from levelc.base.dice import Dice
+from levelc.export.pictures.pixels import PLAIN, Layer, blank, drawn, over, rgba
+from levelc.model.level import ART_SIDE, Json, Level, Tile
+from levelc.model.selection import AIR, DEADLY, ONE_WAY, SOLID
+
+_AROUND = [(0, 1), (0, -1), (-1, 0), (1, 0), (-1, 1), (1, 1), (-1, -1), (1, -1)]
+_TOP, _BOTTOM, _LEFT, _RIGHT = 1, 2, 4, 8
+_UNDER_HAZARD = 256  # Such a top is no floor, so it gets no top art.
+_EDGE_CASES = 512
+_VARIANTS = 12
+_FARTHEST_BEHIND = 3
+_PLANK = {"inks": {"=": PLAIN}, "rows": ["=" * ART_SIDE] * 4 + ["." * ART_SIDE] * (ART_SIDE - 4)}
+_ROW, _COLUMN = np.indices((ART_SIDE, ART_SIDE))
+_DITHER = np.array([[0, 2], [3, 1]])[_ROW % 2, _COLUMN % 2]
+
+
+def tile_layers(level: Level) -> tuple[Layer, Layer]:
+    """The tiles that are only scenery, and those that matter to play."""
+    setting, grid = level.setting, level.grid.astype(np.int32)
+    # A wall runs on into another, but not into a crate that has no colour to fill its cell.
+    solid = setting.having(SOLID) & ["color" in look_of(tile) for tile in setting.tiles]
+    behind = np.array([t.is_scenery and bool(t.look.get("behind")) for t in setting.tiles])
+    plain = np.array([tile.is_scenery for tile in setting.tiles])
+    exposed = np.zeros(grid.shape, np.int32)
+    for bit, (dx, dy) in enumerate(_AROUND):
+        other = neighbour(grid, (dx, dy, 0), setting.wrap, -1)
+        blends = plain[grid] & (other != setting.air) & ~behind[other]
+        joins = (other < 0) | (other == grid) | solid[other] | blends
+        exposed |= ~joins << bit
+    exposed |= (
+        setting.having(DEADLY)[neighbour(grid, (0, 1, 0), setting.wrap, setting.air)]
+        * _UNDER_HAZARD
+    )
+    looks = [look_of(tile) for tile in setting.tiles]
+    edged = np.array([bool(look.keys() - {"art"}) for look in looks])
+    varied = np.array(
+        [any(isinstance(v, list) and len(v) > 1 for v in look.values()) for look in looks]
+    )
+    variant = Dice(b"variants").many_below(_VARIANTS, grid.size).reshape(grid.shape)
+    own = (grid * _EDGE_CASES + exposed * edged[grid]) * _VARIANTS + variant * varied[grid]
+    under = _continued(level, behind[grid])
+    back = np.where(under < 0, -1, under * _EDGE_CASES * _VARIANTS + variant * varied[under])
+    painter = _Painter()
+
+    @cache
+    def painted(key: int) -> Array:
+        tile, case = divmod(key // _VARIANTS, _EDGE_CASES)
+        return painter.paint(looks[tile], case, key % _VARIANTS) if key >= 0 else blank()
+
+    def layer(top: Array, beneath: Array) -> Layer:
+        rows = np.stack([top, beneath], axis=-1)[:, ::-1, 0].transpose(1, 0, 2).tolist()
+        numbers = {(-1, -1): 0}
+        index = np.array(
+            [[numbers.setdefault((a, b), len(numbers)) for a, b in row] for row in rows]
+        )
+        sprites = [painted(a) if b < 0 else over(painted(b), painted(a)) for a, b in numbers]
+        keys = [a if a >= 0 else b for a, b in numbers]
+        tiles = [
+            setting.tiles[key // _VARIANTS // _EDGE_CASES] if key >= 0 else None for key in keys
+        ]
+        return Layer(np.array(sprites, np.uint8), index, tiles)
+
+    scenery, nothing = plain[grid], np.full(grid.shape, -1)
+    return layer(np.where(scenery, own, -1), back), layer(np.where(scenery, -1, own), nothing)
+
+
+def _continued(level: Level, carries_on: Array) -> Array:
+    """The floor or back wall that carries on behind each other tile, or -1."""
+    setting, grid = level.setting, level.grid.astype(np.int32)
+    under = np.where(carries_on, grid, -1)
+    for _ in range(_FARTHEST_BEHIND if carries_on.any() else 0):
+        others = [neighbour(under, (dx, dy, 0), setting.wrap, -1) for dx, dy in _AROUND[3::-1]]
+        for other in others:
+            under = np.where((under < 0) & (grid != setting.air), other, under)
+    return np.where(carries_on, -1, under)
+
+
+def look_of(tile: Tile) -> Json:
+    if tile.name == AIR or "color" in tile.look or "art" in tile.look:
+        return tile.look
+    if tile.traits == {ONE_WAY}:
+        return {"art": [_PLANK], **tile.look}
+    return {
+        "color": "#d04648"
+        if DEADLY in tile.traits
+        else PLAIN
+        if SOLID in tile.traits
+        else PLAIN + "60",
+        **tile.look,
+    }
+
+
+@cache
+def _depths(exposed: int, radius: int) -> Array:
+    """How far each pixel lies inside the exposed edges, in half pixels. Negative is outside."""
+    near = (
+        {-1: 2 * _COLUMN + 1, 1: 2 * (ART_SIDE - _COLUMN) - 1},
+        {1: 2 * _ROW + 1, -1: 2 * (ART_SIDE - _ROW) - 1},
+    )
+    depth = np.full((ART_SIDE, ART_SIDE), 4 * ART_SIDE)
+    for bit, (dx, dy) in enumerate(_AROUND):
+        if exposed >> bit & 1:
+            across, down = near[0].get(dx, 0), near[1].get(dy, 0)
+            depth = np.minimum(depth, np.sqrt(across**2 + down**2).astype(int))
+    for dx, side in ((-1, _LEFT), (1, _RIGHT)):
+        for dy, end in ((1, _TOP), (-1, _BOTTOM)):
+            if exposed & side and exposed & end:
+                across, down = 2 * radius - near[0][dx], 2 * radius - near[1][dy]
+                rounded = 2 * radius - np.sqrt(across**2 + down**2).astype(int) - 1
+                depth = np.where((across > 0) & (down > 0), np.minimum(depth, rounded), depth)
+    return depth
+
+
+class _Painter:
+    def __init__(self) -> None:
+        self._arts: dict[tuple[int, bool], Array] = {}
+
+    def _art(self, look: Json, name: str, variant: int, at_top: bool = False) -> Array:
+        art = look[name][variant % len(look[name])]
+        if (id(art), at_top) not in self._arts:
+            self._arts[id(art), at_top] = drawn(art, look.get("color", PLAIN), at_top)
+        return self._arts[id(art), at_top]
+
+    def paint(self, look: Json, exposed: int, variant: int) -> Array:
+        pixels, depth = blank(), _depths(exposed, look.get("round", 0))
+        if "color" in look:
+            pixels[:] = rgba(look["color"])
+        if "art" in look:
+            pixels = over(pixels, self._art(look, "art", variant))
+        if "inner" in look:
+            shade = np.empty_like(pixels)
+            shade[:] = rgba(look["inner"])
+            shade[..., 3] = shade[..., 3] * np.clip((depth - 10 + 2 * _DITHER) // 8, 0, 3) // 3
+            pixels = over(pixels, shade)
+        if "outline" in look:
+            pixels[depth < 2] = rgba(look["outline"])
+        if "side" in look and exposed & (_LEFT | _RIGHT):
+            # Side art is drawn like top art, and turned to face outward.
+            left = self._art(look, "side", variant, at_top=True).transpose(1, 0, 2)
+            pixels = over(pixels, left) if exposed & _LEFT else pixels
+            pixels = over(pixels, left[:, ::-1]) if exposed & _RIGHT else pixels
+        for name, edge in (("bottom", _BOTTOM), ("top", _TOP)):
+            if name in look and exposed & edge and not (edge == _TOP and exposed & _UNDER_HAZARD):
+                pixels = over(pixels, self._art(look, name, variant, at_top=edge == _TOP))
+        pixels[depth < 0] = 0
+        return pixels

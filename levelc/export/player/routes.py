@@ -1,0 +1,42 @@
+"""The proved route from each spawn to every place, as trees of legs."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+from levelc.model.level import Json
+from levelc.model.selection import ENTITIES, SPAWNS
+from levelc.movement.legs import Runs, runs_of
+from levelc.query.world import World
+
+
+def route_trees(world: World) -> dict[str, Json]:
+    """A leg is [the leg before or -1, its move, the cell of what is then used or -1].
+
+    `moves` are runs of inputs. `ends` has, for each spawn, the last leg to each cell.
+    """
+    travel, graph = world.travel, world.travel.graph
+    targets = dict.fromkeys([*world.ways.places_in_any_state, *world.cells(ENTITIES)])
+    moves: list[Runs] = []
+    numbers: dict[tuple[int, int], int] = {}
+    legs: list[tuple[int, int, int]] = []
+    ends: list[dict[int, int]] = []
+    for spawn in world.cells(SPAWNS):
+        known: dict[Hashable, int] = {}
+        ends.append({})
+        for target in targets:
+            fresh, last = [], -1
+            for leg in travel.legs(spawn, target):
+                if (last := known.get(leg.key, -1)) >= 0:
+                    break
+                fresh.append(leg)
+            for leg in reversed(fresh):
+                move = int(graph.move[leg.edge]) if leg.edge >= 0 else -1, leg.frames
+                if move not in numbers:
+                    numbers[move] = len(moves)
+                    moves.append(runs_of(leg.inputs(graph)))
+                legs.append((last, numbers[move], -1 if leg.used is None else leg.used))
+                known[leg.key] = last = len(legs) - 1
+            if last >= 0:
+                ends[-1][target] = last
+    return {"moves": moves, "legs": legs, "ends": ends}

@@ -1,0 +1,1 @@
+"""Putting a level into a copy of its save, or into a running game."""

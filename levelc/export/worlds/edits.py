@@ -1,0 +1,100 @@
+"""What a build on land changes in the world: blocks, their block entities, and mobs."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterator
+from functools import cache, cached_property, lru_cache
+
+import numpy as np
+from nbtlib import IntArray
+
+from levelc.algorithms.grid import Array
+from levelc.minecraft.block_export import Written, in_base, written
+from levelc.minecraft.catalogue import NEWEST, in_version
+from levelc.minecraft.mobs import Mob, mobs_of
+from levelc.model.areas import window
+from levelc.model.block import Block, parse
+from levelc.model.level import Level
+from levelc.model.site import Area
+from levelc.sources.worlds.chunks import AIRS
+from levelc.sources.worlds.region_files import Place
+from levelc.sources.worlds.source import Excerpt
+
+
+@lru_cache(maxsize=65536)
+def canonical(name: str) -> Block:
+    """One spelling for each state, to compare blocks from different places."""
+    block = parse(name)._replace(contents="")
+    return Block("air") if block.id in AIRS else in_version(block, NEWEST)
+
+
+class Edits:
+    """`at` has the world position of each changed cell, and `old` and `new` its tiles."""
+
+    def __init__(self, level: Level) -> None:
+        assert level.base
+        self.level, self.base, tiles = level, level.base.grid, level.setting.tiles
+        changed = level.grid != self.base
+        if (void := level.setting.tile_numbers.get("structure_void")) is not None:
+            changed &= level.grid != void
+        self.old, self.new = self.base[changed], level.grid[changed]
+        self.at: Array = np.argwhere(changed) + level.origin
+        as_read = in_base(level)
+
+        @cache
+        def block(tile: int, version: str) -> Written:
+            return written(tiles[tile], version, tile in as_read)
+
+        self.block = block
+
+    def before(self, tile: int) -> Block:
+        return canonical(self.level.setting.tiles[tile].name)
+
+    def after(self, tile: int) -> Block:
+        """As the level spells it, with its contents."""
+        return parse(self.level.setting.tiles[tile].name)
+
+    def differences(self, now: Excerpt) -> Array:
+        """The world positions at which an excerpt is not what the level was built on."""
+        (x, y, z), (width, height, depth) = self.level.origin, self.level.size
+        own = Area(x, z, x + width - 1, z + depth - 1)
+        west, bottom, north = now.origin
+        area = Area(west, north, west + len(now.grid) - 1, north + now.grid.shape[2] - 1)
+        was = window(self.base.transpose(0, 2, 1), own, area, 0).transpose(0, 2, 1)
+        found = np.zeros(was.shape, np.uint16)
+        low, high = max(y, bottom), min(y + height, bottom + now.grid.shape[1])
+        if low < high:
+            found[:, low - y : high - y] = now.grid[:, low - bottom : high - bottom]
+        numbers, tiles = dict[Block, int](), np.zeros(len(self.level.setting.tiles), np.uint16)
+        for tile in np.flatnonzero(np.bincount(was.ravel())).tolist():
+            tiles[tile] = numbers.setdefault(self.before(tile), len(numbers))
+        states = np.array([numbers.get(canonical(name), -1) for name in now.palette], np.int32)
+        differs = tiles[was] != states[found]
+        differs[:, : max(0, bottom - y)] = False
+        differs &= window(np.ones((width, depth), bool), own, area, False)[:, None]
+        positions: Array = np.argwhere(differs) + np.array([west, y, north])
+        return positions
+
+    def by_chunk(self) -> Iterator[tuple[Place, Array]]:
+        """Each chunk that changes, with the numbers of its changes."""
+        places = self.at[:, ::2] >> 4
+        order = np.lexsort(places.T)
+        starts = np.flatnonzero(np.diff(places[order], axis=0).any(axis=1)) + 1
+        for rows in np.split(order, starts) if len(order) else ():
+            x, z = places[rows[0]].tolist()
+            yield (x, z), rows
+
+    @cached_property
+    def _digest(self) -> bytes:
+        return hashlib.sha256(self.at.astype("<i8").tobytes()).digest()
+
+    def mobs(self, version: str) -> list[Mob]:
+        """In world coordinates. A level always gives its mobs the same UUIDs."""
+        found = list(mobs_of(self.level, version, self.level.origin))
+        for number, mob in enumerate(found):
+            key = self._digest + f"{number} {mob.cell}".encode()
+            uuid = bytearray(hashlib.sha256(key).digest()[:16])
+            uuid[6], uuid[8] = uuid[6] & 15 | 0x40, uuid[8] & 63 | 0x80  # The marks of version 4.
+            mob.data["UUID"] = IntArray(np.frombuffer(uuid, ">i4"))
+        return found

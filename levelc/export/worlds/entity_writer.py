@@ -1,0 +1,149 @@
+"""Moving a site's animals out of a level's way: in a save, a running game or a schematic."""
+
+from __future__ import annotations
+
+import math
+import uuid
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+from nbtlib import Compound, Double, Int, IntArray, List
+
+from levelc.algorithms.grid import vec
+from levelc.base.errors import InputError
+from levelc.export.worlds.edits import Edits
+from levelc.export.worlds.relocation import Relocation
+from levelc.minecraft import nbt
+from levelc.minecraft.mobs import kind_of
+from levelc.minecraft.nbt import Tag
+from levelc.model.level import Entity, Kind, Level
+from levelc.model.site import Area
+from levelc.sources.worlds.chunks import DAMAGE
+from levelc.sources.worlds.gdmc import Game
+from levelc.sources.worlds.occupants import (
+    Position,
+    around,
+    folders_of,
+    in_folder,
+    in_game,
+    in_schematic,
+    list_in,
+)
+from levelc.sources.worlds.opener import is_save, open_source
+from levelc.sources.worlds.region_files import Place, RegionFile, region_of
+from levelc.sources.worlds.schematic import Schematic
+
+
+def _area_of(level: Level) -> Area:
+    (x, _, z), (width, _, depth) = level.origin, level.size
+    return Area(x, z, x + width - 1, z + depth - 1)
+
+
+def _chunk_of(position: Position) -> Place:
+    return math.floor(position[0]) >> 4, math.floor(position[2]) >> 4
+
+
+def _put(tag: Tag, position: Position) -> None:
+    """With its riders, and at rest, so that it takes no harm from a fall that it was in."""
+    tag["Pos"] = List[Double](position)
+    if "Motion" in tag:
+        tag["Motion"] = List[Double]([0, 0, 0])
+    for key in {"FallDistance", "fall_distance"} & tag.keys():
+        tag[key] = type(tag[key])(0)
+    with suppress(*DAMAGE):
+        for rider in tag.get("Passengers", ()):
+            _put(rider, position)
+
+
+def _move_in_folder(folder: Path, holds_blocks: bool, relocation: Relocation) -> None:
+    found = list(in_folder(folder, around(_area_of(relocation.level))))
+    roots, changed = {place: root for place, root, _, _ in found}, set[Place]()
+    file_of = cache(partial(RegionFile, folder))
+
+    def takes(version: Tag, position: Position) -> bool:
+        # The game upgrades an entity from the version of the chunk that it is filed in.
+        place = _chunk_of(position)
+        with suppress(*DAMAGE):
+            if place not in roots and (data := file_of(region_of(place)).read(place)):
+                roots[place] = nbt.loads(data, folder.name)
+            return (
+                roots[place].get("DataVersion") == version if place in roots else not holds_blocks
+            )
+        return False
+
+    for place, root, tag, occupant in found:
+        version = root.get("DataVersion", Int(0))
+        if position := relocation.destination(occupant, partial(takes, version)):
+            _put(tag, position)
+            old = list_in(root)
+            del old[next(number for number, other in enumerate(old) if other is tag)]
+            to = _chunk_of(position)
+            new = roots.setdefault(to, Compound(DataVersion=version, Position=IntArray(to)))
+            new["entities" if holds_blocks else "Entities"] = List[Compound]([*list_in(new), tag])
+            changed |= {place, to}
+    by_region: dict[Place, dict[Place, bytes]] = defaultdict(dict)
+    for place in sorted(changed):
+        by_region[region_of(place)][place] = nbt.unpacked_file(roots[place])
+    for region, chunks in by_region.items():
+        file_of(region).write(chunks)
+
+
+def move_in_save(regions: Path, level: Level) -> None:
+    """In a copy of the save, before the level's own mobs are added."""
+    relocation = Relocation(level)
+    for folder in folders_of(regions):
+        _move_in_folder(folder, folder == regions, relocation)
+
+
+def move_in_game(game: Game, edits: Edits, is_built: bool = False) -> None:
+    """Animals walk about, so this is done before the blocks are placed, and again after."""
+    relocation, patches = Relocation(edits.level), []
+    ours = {
+        str(uuid.UUID(bytes=np.asarray(mob.data["UUID"], ">i4").tobytes()))
+        for mob in edits.mobs(game.version)
+    }
+    for name, occupant in in_game(game, around(_area_of(edits.level))).items():
+        is_left = name in ours or (is_built and occupant.is_kept)
+        if not is_left and (position := relocation.destination(occupant)):
+            data = Compound(Pos=List[Double](position), Motion=List[Double]([0, 0, 0]))
+            patches.append({"uuid": name, "data": nbt.as_command(data)})
+    if not patches:
+        return
+    try:
+        # A reply of status 0 with no message is for one that has gone since.
+        refusals = [
+            r["message"]
+            for r in game.server.ask_json("PATCH", "/entities", patches)
+            if "message" in r
+        ]
+    except DAMAGE:
+        raise game.server.nonsense("/entities") from None
+    if refusals:
+        raise InputError(f"the game wouldn't move an animal out of the way: {refusals[0]}"[:250])
+
+
+def with_site_entities(level: Level) -> Level:
+    """With those of the schematic that it is built on, if it is and that can still be read.
+
+    A save's are left out, since a schematic pasted over that save would double them.
+    """
+    site, source = level.base.site if level.base else None, None
+    if site and site.world and not is_save(Path(site.world)):
+        with suppress(InputError):
+            source = open_source(site)
+    if not isinstance(source, Schematic):
+        return level
+    relocation, kinds, entities = Relocation(level), list[Kind](), list[Entity]()
+    for occupant, properties in in_schematic(source):
+        local = np.subtract(relocation.destination(occupant) or occupant.position, level.origin)
+        if (local >= 0).all() and (local[::2] < level.size[::2]).all():
+            cell = vec(np.minimum(local, np.add(level.size, -1)))
+            placed = {**properties, "offset": (local - cell).tolist()}
+            kinds.append(kind_of(f"{occupant.id} {len(kinds)} of the site", placed))
+            entities.append(Entity(kinds[-1].name, cell))
+    setting = replace(level.setting, kinds=(*level.setting.kinds, *kinds))
+    return replace(level, setting=setting, entities=(*level.entities, *entities))

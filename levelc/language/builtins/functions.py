@@ -1,0 +1,287 @@
+"""The built-in functions."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable
+from fractions import Fraction
+from functools import reduce
+from typing import NamedTuple, Protocol
+
+from levelc.base.dice import Dice
+from levelc.base.errors import InputError, Span
+from levelc.language import values as v
+from levelc.language.builtins import (
+    images,
+    landforms,
+    playable,
+    samples,
+    story,
+    top_view,
+    whole_map,
+)
+from levelc.language.values import Percent, Range, Value, field_tree
+from levelc.model.block import parse
+from levelc.model.selection import EVERYWHERE, ONE, Field, Selection
+
+MANY = 1000
+VERSION = " version"  # Under this name, which no grammar can write, is the game's.
+
+
+class Caller(Protocol):
+    dice: Dice
+    span: Span  # Of the call, for a function that has `parameters`.
+
+    def lookup(self, name: str) -> Value: ...
+    def count_cells(self, cells: Selection, where: str = "inside") -> int: ...
+
+
+class Function(NamedTuple):
+    """One with `parameters`, as `bind` takes them, gets its arguments by name.
+
+    An endless level refuses one that may need the `whole_map`, unless `levelc.expand.endless` knows it.
+    """
+
+    example: str
+    least: int
+    most: int
+    apply: Callable[..., Value]
+    parameters: tuple[str, ...] = ()
+    whole_map: bool = True
+
+
+def colour(value: Value) -> str:
+    if not isinstance(value, str) or not re.fullmatch(r"#[0-9a-fA-F]{6}([0-9a-fA-F]{2})?", value):
+        raise v.mismatch('a colour such as "#80c0ff"', value)
+    return value.lower()
+
+
+def _extreme(name: str) -> Callable[..., Value]:
+    def apply(caller: Caller, best: Value, *others: Value) -> Value:
+        for other in others:
+            if isinstance(best, Field) or isinstance(other, Field):
+                best = Field(Selection(name, (field_tree(best), field_tree(other))))
+            else:
+                best = (min if name == "min" else max)(v.number(best), v.number(other))
+        return best
+
+    return apply
+
+
+def _abs(caller: Caller, value: Value) -> Value:
+    if isinstance(value, Field):
+        return Field(Selection("max", (value.tree, Selection("-", (field_tree(0), value.tree)))))
+    return abs(v.number(value))
+
+
+def _rounding(nudge: Fraction) -> Callable[..., Value]:
+    """Rounds down, after adding something less than 1."""
+
+    def apply(caller: Caller, value: Value) -> Value:
+        if not isinstance(value, Field):
+            return math.floor(v.number(value) + nudge)
+        nudged = Selection("+", (value.tree, field_tree(nudge)))
+        return Field(Selection("-", (nudged, Selection("mod", (nudged, field_tree(1))))))
+
+    return apply
+
+
+def _clamp(caller: Caller, value: Value, low: Value = 0, high: Value = 1) -> Value:
+    return _extreme("min")(caller, _extreme("max")(caller, value, low), high)
+
+
+def _power(caller: Caller, value: Value, exponent: Value) -> Value:
+    if v.number(exponent) not in range(1, 9):
+        raise v.mismatch("a whole power from 1 to 8", exponent, ["for a half, use `sqrt`"])
+    if not isinstance(value, Field):
+        return v.fixed(v.number(value) ** v.whole(exponent))
+    return Field(reduce(lambda a, b: Selection("*", (a, b)), [value.tree] * v.whole(exponent)))
+
+
+def _pick(caller: Caller, *options: Value) -> Value:
+    options = v.items(options[0]) if len(options) == 1 else options
+    return v.roll(options[caller.dice.weighted([1] * len(options))], caller.dice)
+
+
+def _random(caller: Caller, span: Value) -> Value:
+    if not isinstance(span, Range):
+        raise v.mismatch("a range such as 2..5", span)
+    return v.roll(span, caller.dice)
+
+
+def _chance(caller: Caller, share: Value) -> Value:
+    odds = v.share(share)
+    return caller.dice.weighted((odds, ONE - odds)) == 0
+
+
+def _speckle(caller: Caller, share: Value) -> Value:
+    return Selection("chance", (f"{caller.dice.bits():016x}", v.share(share)))
+
+
+def _count(caller: Caller, cells: Value) -> Value:
+    return caller.count_cells(v.selection(cells))
+
+
+def _share(caller: Caller, cells: Value, among: Value = EVERYWHERE) -> Value:
+    part = caller.count_cells(Selection("and", (v.selection(cells), v.selection(among))))
+    return Percent(v.fixed(Fraction(part, max(1, caller.count_cells(among)))))
+
+
+def _near(caller: Caller, cells: Value, distance: Value) -> Value:
+    if v.number(distance) < 0:
+        raise v.mismatch("a distance of 0 or more", distance)
+    return Selection("near", (v.selection(cells), v.thousandths(distance)))
+
+
+def _shifted(*offsets: tuple[int, int]) -> Callable[..., Value]:
+    def apply(caller: Caller, cells: Value, by: Value = 1) -> Value:
+        steps = v.whole(by)
+        moved = [
+            Selection("shift", (v.selection(cells), x * steps, y * steps, 0)) for x, y in offsets
+        ]
+        return moved[0] if len(moved) == 1 else Selection("or", tuple(moved))
+
+    return apply
+
+
+def _mix(caller: Caller, first: Value, second: Value, share: Value = Fraction(1, 2)) -> Value:
+    amount = v.share(share)
+    a, b = (bytes.fromhex((colour(c)[1:] + "ff")[:8]) for c in (first, second))
+    mixed = bytes((x * (ONE - amount) + y * amount) // ONE for x, y in zip(a, b, strict=True))
+    return "#" + mixed.removesuffix(b"\xff").hex()
+
+
+def _square_root(caller: Caller, value: Value) -> Value:
+    if isinstance(value, Field):
+        return Field(Selection("sqrt", (value.tree,)))
+    if v.number(value) < 0:
+        raise InputError("a negative number has no square root")
+    return v.fixed(Fraction(math.isqrt(int(value * v.PRECISION**2)), v.PRECISION))
+
+
+def _of_blocks(name: str) -> Callable[..., Value]:
+    def apply(caller: Caller, *arguments: Value) -> Value:
+        if not (version := caller.lookup(VERSION)):
+            raise InputError("this is for Minecraft", hints=["add the line `use minecraft`"])
+        from levelc.language import blocks
+
+        if name == "block":
+            if (block := parse(v.text(arguments[0]))).contents:
+                raise InputError("give a block's contents with `holding` or `saying`")
+            return blocks.as_value(block, version)
+        return getattr(blocks, name)(*arguments)
+
+    return apply
+
+
+def _tinted(caller: Caller, block: Value, tint: Value) -> Value:
+    return _of_blocks("tinted")(caller, block, colour(tint))
+
+
+def _any(where: str) -> Callable[..., Value]:
+    return lambda caller, cells: caller.count_cells(v.selection(cells), where) > 0
+
+
+def _heading(caller: Caller) -> Value:
+    axis, _, sign = caller.lookup("x").tree.args
+    if caller.lookup(VERSION):
+        return (("west", "east"), ("down", "up"), ("north", "south"))[axis][sign > 0]
+    return (("west", "east"), ("south", "north"), ("front", "back"))[axis][sign > 0]
+
+
+def _named(example: str, apply: Callable[..., Value], *parameters: str) -> Function:
+    return Function(example, 0, len(parameters), apply, parameters)
+
+
+def _anywhere(example: str, apply: Callable[..., Value], *parameters: str) -> Function:
+    return _named(example, apply, *parameters)._replace(whole_map=False)
+
+
+FUNCTIONS = {
+    "min": Function("min(a, b)", 2, MANY, _extreme("min")),
+    "max": Function("max(a, b)", 2, MANY, _extreme("max")),
+    "abs": Function("abs(x - 4)", 1, 1, _abs),
+    "floor": Function("floor(7 / 2)", 1, 1, _rounding(Fraction(0))),
+    "ceil": Function("ceil(7 / 2)", 1, 1, _rounding(1 - Fraction(1, v.PRECISION))),
+    "round": Function("round(7 / 2)", 1, 1, _rounding(Fraction(1, 2))),
+    "sqrt": Function("sqrt(2)", 1, 1, _square_root),
+    "clamp": Function("clamp(x / 8, 0, 1)", 1, 3, _clamp),
+    "pow": Function("pow(x, 2)", 2, 2, _power),
+    "pick": Function("pick(Ledge, Pillar)", 1, MANY, _pick),
+    "random": Function("random(2..5)", 1, 1, _random),
+    "chance": Function("chance(30%)", 1, 1, _chance),
+    "speckle": Function("speckle(30%)", 1, 1, _speckle),
+    "count": Function("count(solid)", 1, 1, _count),
+    "share": Function("share(solid)", 1, 2, _share),
+    "accessible": Function("accessible(ground)", 0, 1, playable.accessible, ("of?",)),
+    "buildable": Function("buildable(ground, 9)", 0, 2, playable.buildable, ("of?", "side?")),
+    "edge_length": Function("edge_length(solid)", 0, 1, playable.edge_length, ("of?",)),
+    "edge_density": Function("edge_density(solid)", 0, 1, playable.edge_density, ("of?",)),
+    "near": Function("near(spawn, 3)", 2, 2, _near),
+    "above": Function("above(solid)", 1, 2, _shifted((0, 1))),
+    "below": Function("below(solid)", 1, 2, _shifted((0, -1))),
+    "beside": Function("beside(solid)", 1, 2, _shifted((-1, 0), (1, 0))),
+    "strays": Function(
+        "strays(not solid)", 1, 1, lambda _, c: Selection("strays", (v.selection(c),))
+    ),
+    "unlit": Function("unlit()", 0, 0, lambda _: Selection("unlit")),
+    "heading": Function("heading()", 0, 0, _heading),
+    "under": Function("under(solid)", 1, 1, lambda _, c: Selection("under", (v.selection(c),))),
+    "overlaps": Function("overlaps(solid)", 1, 1, _any("inside")),
+    "touches": Function("touches(door)", 1, 1, _any("around")),
+    "fronts": Function("fronts(solid)", 1, 1, _any("in front")),
+    "backs": Function("backs(solid)", 1, 1, _any("behind")),
+    "block": Function('block("snow[layers=3]")', 1, 1, _of_blocks("block")),
+    "holding": Function('holding(chest, "3 bread")', 2, MANY, _of_blocks("holding")),
+    "saying": Function('saying(oak_sign, "Inn")', 2, 5, _of_blocks("saying")),
+    "socket": Function('socket("hall")', 1, 2, _of_blocks("socket")),
+    "tinted": Function('tinted(grass_block, "#80b040")', 2, 2, _tinted),
+    "book": Function('book("Title", "Author", "A page")', 3, 102, _of_blocks("book")),
+    "noise": _anywhere("noise(32, 3)", landforms.noise("noise"), *landforms.NOISE),
+    "simplex": _anywhere("simplex(32, 3)", landforms.noise("simplex"), *landforms.NOISE),
+    "noise3": _anywhere("noise3(32, 3)", landforms.noise("noise3"), *landforms.NOISE, "tall?"),
+    "simplex3": _anywhere("simplex3(32)", landforms.noise("simplex3"), *landforms.NOISE, "tall?"),
+    "peak": _anywhere("peak(40, 12, at = (30, 50))", landforms.peak, *landforms.PEAK),
+    "cone": _anywhere("cone(40, 12, at = (30, 50))", landforms.mound("cone"), *landforms.MOUND),
+    "bump": _anywhere("bump(40, 12, at = (30, 50))", landforms.mound("bump"), *landforms.MOUND),
+    "slope": Function("slope(elevation)", 1, 1, landforms.slope),
+    "fractal": _named("fractal(64)", whole_map.fractal, "size", "roughness?"),
+    "lsystem": _named(
+        "lsystem(((0, 1, 1, 0), (1, 1, 0, 1)), (8, -3))",
+        whole_map.lsystem,
+        *("rules", "rises", "steps?", "roughness?"),
+    ),
+    "crumble": _named("crumble(elevation, 0.7)", whole_map.crumble, "field", "slope?", "steps?"),
+    "erode": _named(
+        "erode(elevation)", whole_map.erode, "field", "amount?", "size?", "sea?", "slope?", "silt?"
+    ),
+    "flow": _named("flow(elevation)", whole_map.flow, "field", "sea?"),
+    "filled": _named("filled(elevation)", whole_map.filled, "field", "sea?"),
+    "drained": _named("drained(elevation)", whole_map.drained, "field", "sea?"),
+    "rivers": _named("rivers(elevation)", whole_map.rivers, "field", "area?", "sea?", "wide?"),
+    "image": _named('image("hills.png")', images.image, "file", "part?", "black?", "white?"),
+    "painted": _named(
+        'painted("sketch.png", "#00ff00")', images.painted, "file", "color", "within?", "part?"
+    ),
+    "quilt": _named('quilt("hills.png")', samples.quilt, *samples.QUILT),
+    "wang": _named('wang("hills.png")', samples.wang, *samples.WANG),
+    "distance": Function("distance(land.wet)", 1, 1, top_view.distance),
+    "around": Function("around(land.slope, 5)", 2, 2, top_view.around),
+    "crest": Function("crest(land.height, 2)", 2, 2, top_view.crest),
+    "warp": Function("warp(hills, 9 * noise(20), 9 * noise(20))", 3, 3, top_view.warp),
+    "bake": Function("bake(elevation)", 1, 1, top_view.bake),
+    "mean": Function("mean(land.height)", 1, 2, top_view.mean),
+    "highest": Function("highest(land.height)", 1, 2, top_view.highest),
+    "lowest": Function("lowest(land.height)", 1, 2, top_view.lowest),
+    "bearing": Function("bearing(land.sea)", 1, 2, top_view.bearing),
+    "biome": Function('biome("desert")', 1, 1, top_view.biome),
+    "zone": Function('zone("10,20,40,60")', 1, 1, top_view.zone),
+    "joined": Function("joined(land.open, square)", 2, 2, top_view.joined),
+    "outline": Function("outline(garden)", 1, 2, top_view.outline),
+    "fresh": Function('fresh("Ash", "Birch")', 1, MANY, story.fresh),
+    "told": Function("told()", 0, 1, story.told),
+    "number": Function("number(house)", 1, 1, story.number),
+    "nearest": Function('nearest(street, "name")', 2, 3, story.nearest),
+    "mix": Function('mix("#ff0000", "#0000ff", 25%)', 2, 3, _mix),
+}

@@ -1,0 +1,74 @@
+"""What rules remember from stage to stage, and the functions that recall it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from levelc.algorithms.grid import coordinates
+from levelc.base.errors import InputError
+from levelc.language import values as v
+from levelc.language.builtins.top_view import VIEW
+from levelc.language.values import Value
+from levelc.model.level import Region
+from levelc.model.selection import Selection
+
+if TYPE_CHECKING:
+    from levelc.expand.canvas import Canvas
+    from levelc.language.builtins.functions import Caller
+
+CANVAS = " canvas"
+
+
+class Story(NamedTuple):
+    """`lines` has each chapter's name, place in the order, and text."""
+
+    lines: tuple[tuple[str, int, str], ...] = ()
+    dealt: tuple[Value, ...] = ()
+
+
+def _canvas(caller: Caller) -> Canvas:
+    canvas: Canvas | None = caller.lookup(CANVAS)
+    if canvas is None:
+        raise InputError("this can only be asked inside a rule")
+    return canvas
+
+
+def told(caller: Caller, chapter: Value = "") -> Value:
+    lines = [line for line in _canvas(caller).story.lines if line[0] == v.text(chapter)]
+    return "\n\n".join(text for _, _, text in sorted(lines, key=lambda line: line[1]))
+
+
+def fresh(caller: Caller, *options: Value) -> Value:
+    canvas = _canvas(caller)
+    options = v.items(options[0]) if len(options) == 1 else options
+    uses = [canvas.story.dealt.count(option) for option in options]
+    rarest = [option for option, n in zip(options, uses, strict=True) if n == min(uses)]
+    choice = rarest[caller.dice.below(len(rarest))]
+    canvas.story = canvas.story._replace(dealt=(*canvas.story.dealt, choice))
+    return choice
+
+
+def _regions(caller: Caller, name: Value) -> list[Region]:
+    if not isinstance(name, Selection) or name.op != "region":
+        raise v.mismatch("the name of a region", name)
+    return _canvas(caller).drafted_regions(name.args[0])
+
+
+def number(caller: Caller, name: Value) -> Value:
+    return len(_regions(caller, name))
+
+
+def nearest(caller: Caller, name: Value, attribute: Value, otherwise: Value = "") -> Value:
+    key, size, (plan, x, z) = v.text(attribute), _canvas(caller).size, caller.lookup(VIEW)
+    regions = [r for r in _regions(caller, name) if key in r.attributes and len(r.cells)]
+    if not regions or not x.size:
+        return otherwise
+    middle = [int(along.min() + along.max()) for along in (x, z)]
+
+    def remoteness(region: Region) -> int:
+        offsets = 2 * coordinates(region.cells, size)[:, plan.axes] - middle
+        return int(np.square(offsets).sum(axis=1).min())
+
+    return v.from_json(min(regions, key=remoteness).attributes[key])

@@ -1,0 +1,57 @@
+"""The `movement` line."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from fractions import Fraction
+
+from levelc.base import limits
+from levelc.base.errors import InputError, suggest_or_list
+from levelc.language import values as v
+from levelc.language.names import Names
+from levelc.language.signature import bind
+from levelc.language.states import States
+from levelc.language.tree import Expr
+from levelc.language.values import Range, Value
+from levelc.model.level import Movement
+from levelc.movement.settings import FIGURES, FLAGS, SECONDS, constants_of
+
+_HITBOX = ("half_width", "height")
+
+
+def build_movement(call: Expr, names: Names, states: States) -> Movement:
+    kind = call.value
+    if kind not in FIGURES:
+        raise InputError(f"unknown movement `{kind}`", call.span, suggest_or_list(kind, FIGURES))
+    given = bind(kind, [f"{name}?" for name in FIGURES[kind]], call, call.span)
+    traits = {key for tile in names.grammar.declared("tile") for key in tile.fields}
+    traits |= {line.fields["call"].value for line in names.grammar.imports}
+
+    def figure(name: str, values: Mapping[str, Value]) -> Fraction:
+        default, least, most = map(Fraction, FIGURES[kind][name])
+        if (expr := given.get(name)) is None:
+            return default
+        env = names.env("movement", name, values=values)
+        # `air_jumps = boots` reads well, so any figure may be true or false, for 1 or 0.
+        counted = name in (*FLAGS, "air_jumps")
+        value = Fraction(env.get(expr, lambda n: n if counted and type(n) is bool else v.number(n)))
+        if name in SECONDS and expr.kind == "literal" and expr.span.text.endswith("s"):
+            value /= v.FRAMES_PER_SECOND
+        if not least <= value <= most or (counted and value.denominator > 1):
+            allowed = "true or false" if name in FLAGS else f"in {v.show(Range(least, most))}"
+            raise InputError(f"`{name}` must be {allowed}, and {v.show(value)} is not", expr.span)
+        return value
+
+    def constants(values: Mapping[str, Value]) -> Mapping[str, int]:
+        return constants_of(kind, {name: figure(name, values) for name in FIGURES[kind]}, traits)
+
+    try:
+        usual, when = states.cases(given.values(), constants)
+    except InputError as error:
+        error.locate(call.span)
+        raise
+    if any(other.get(key) != usual.get(key) for _, other in when for key in _HITBOX):
+        raise InputError("the body's `width` and `height` can't depend on state", call.span)
+    if len({tuple(other.items()) for _, other in when}) >= limits.MOVEMENTS:
+        raise InputError(f"state gives this more than {limits.MOVEMENTS} movements", call.span)
+    return Movement(kind, usual, when)

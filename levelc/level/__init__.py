@@ -1,1 +1,0 @@
-"""The level model. It imports no phase of the compiler."""

@@ -1,0 +1,104 @@
+"""What the game's file formats share: a level as a palette of states, and their block entities."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from levelc.algorithms.grid import Array, Vec, vec
+from levelc.base.errors import InputError
+from levelc.minecraft.block_entities import block_entity
+from levelc.minecraft.catalogue import DEFAULT_VERSION, checked, data_version, in_version
+from levelc.minecraft.items import namespaced
+from levelc.minecraft.nbt import Tag
+from levelc.minecraft.neighbour_states import block_of
+from levelc.model.block import Block, parse
+from levelc.model.level import Level, Tile
+
+# In a tile's look: that it came from a file, and goes back unchecked, as the game may know more.
+AS_READ = "as_read"
+VOID = Block("minecraft:structure_void")  # Pasting leaves such a cell as it is.
+
+
+class Written(NamedTuple):
+    """A block with a namespace and no contents, and its block entity's type and data."""
+
+    block: Block
+    entity: tuple[str, Tag] | None
+
+
+def _block(tile: Tile, version: str, as_read: bool) -> Block:
+    if as_read or tile.look.get(AS_READ):
+        return in_version(parse(tile.name), version)
+    if not (block := block_of(tile)):
+        raise InputError(
+            f"the tile `{tile.name}` is not a Minecraft block, so a game file can't hold it",
+            hints=["use a block in its place, or write the level as .vox or .json"],
+        )
+    return in_version(checked(block, version), version)
+
+
+def written(tile: Tile, version: str, as_read: bool = False) -> Written:
+    block = _block(tile, version, as_read)
+    if (entity := block_entity(block, version)) and "Book" in entity[1]:
+        block = block.having(has_book="true")
+    return Written(Block(namespaced(block.id), block.properties), entity)
+
+
+def in_base(level: Level) -> set[int]:
+    """The tiles that came from the user's world, which go back unchecked too."""
+    if not level.base or not level.base.site:
+        return set()
+    found = np.zeros(len(level.setting.tiles), bool)
+    for plane in level.base.grid:
+        found[plane] = True
+    return set(np.flatnonzero(found).tolist())
+
+
+def _landless_air(level: Level) -> Array:
+    """The air in columns where the site has no land, such as those of chunks that were skipped."""
+    assert level.base
+    air = level.setting.air
+    cells: Array = (level.base.grid == air).all(axis=1, keepdims=True) & (level.grid == air)
+    return cells
+
+
+class Export:
+    """`states[x, y, z]` indexes `palette`, whose blocks have a namespace and no contents."""
+
+    def __init__(self, level: Level) -> None:
+        self.version = level.setting.minecraft or DEFAULT_VERSION
+        self.data_version = data_version(self.version)
+        self._grid, tiles = level.grid, level.setting.tiles
+        self._entities: dict[int, tuple[str, Tag]] = {}
+        states: dict[int, Block] = {}
+        as_read = in_base(level)
+        for number in np.flatnonzero(np.bincount(level.grid.ravel())).tolist():
+            states[number], entity = written(tiles[number], self.version, number in as_read)
+            if entity:
+                self._entities[number] = entity
+        self._found: dict[Vec, tuple[str, Tag] | None] = {}
+        spared = _landless_air(level) if as_read else np.zeros(1, bool)
+        if as_read:
+            from levelc.sources.worlds.block_contents import belongings
+
+            self._found = belongings(level, self.version)
+            for at in (at for at, entity in self._found.items() if entity is None):
+                spared[at] = True
+        used = {*states.values(), *[VOID] * bool(spared.any())}
+        # Air comes first, as some readers assume.
+        self.palette = sorted(used, key=lambda block: (block.id != "minecraft:air", block))
+        places = {block: place for place, block in enumerate(self.palette)}
+        of_tile = np.zeros(len(tiles), np.int32)
+        of_tile[list(states)] = [places[block] for block in states.values()]
+        self.states = of_tile[level.grid]
+        if spared.any():
+            self.states[spared] = places[VOID]
+
+    def block_entities(self) -> Iterator[tuple[Vec, str, Tag]]:
+        for at in map(vec, np.argwhere(np.isin(self._grid, list(self._entities)))):
+            if at not in self._found:
+                yield at, *self._entities[int(self._grid[at])]
+        yield from ((at, *entity) for at, entity in self._found.items() if entity)

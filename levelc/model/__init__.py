@@ -1,0 +1,1 @@
+"""What a level is: its tiles, entities, regions, selections, geometry and report."""

@@ -1,0 +1,337 @@
+"""What a level is. Every format and picture is a function of this model."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from levelc.algorithms.grid import Array, Vec, Wrap, looked_up, tiles_used, vec
+from levelc.base import codes
+from levelc.base.errors import InputError
+from levelc.base.words import spoken
+from levelc.model.block import parse
+from levelc.model.report import Report
+from levelc.model.selection import AIR, ENTITIES, SPAWN, Selection
+from levelc.model.site import Base
+from levelc.model.state import Effect, State, Values, in_force
+
+if TYPE_CHECKING:
+    from levelc.model.history import History
+
+Json: TypeAlias = Any
+Argument: TypeAlias = Selection | int | bool | str
+
+ART_SIDE = 16  # Pixels to a tile, in art.
+PLAYER_INK = "*"
+RUNNER, WALKER, PLAYER = "runner", "walker", "player"
+
+
+class Tile(NamedTuple):
+    """`traits` are those at the start, and `when` has the states in which they differ.
+
+    A tile with an `effect` is a door: once that is paid, it has no traits.
+    """
+
+    name: str
+    traits: frozenset[str]
+    char: str
+    look: Mapping[str, Json]
+    when: tuple[tuple[Values, frozenset[str]], ...] = ()
+    effect: Effect | None = None
+    pace: int | None = None  # Thousandths of a walker's speed, if it is slower here.
+
+    @property
+    def changes(self) -> bool:
+        return bool(self.when or self.effect)
+
+    @property
+    def is_scenery(self) -> bool:
+        return not self.traits and not self.changes
+
+    def traits_in(self, values: Values) -> frozenset[str]:
+        return in_force(self.traits, self.when, values)
+
+
+class Kind(NamedTuple):
+    """A kind of entity. `family` is its own name, then the kinds that it is a sort of."""
+
+    name: str
+    family: tuple[str, ...]
+    char: str
+    properties: Mapping[str, Json]
+    look: Mapping[str, Json]
+    effect: Effect | None = None
+
+
+class Entity(NamedTuple):
+    kind: str
+    at: Vec
+
+
+class Region(NamedTuple):
+    """Named cells. `parent` indexes the enclosing region in `Level.regions`."""
+
+    name: str
+    cells: Array
+    parent: int | None
+    attributes: Mapping[str, Json]
+
+
+class Connection(NamedTuple):
+    """A door or corridor between two of `Level.regions`. If `one_way`, it leads to `second`."""
+
+    first: int
+    second: int
+    cells: Array
+    one_way: bool = False
+
+
+class Requirement(NamedTuple):
+    """A `require` or `prefer` line, with its arguments worked out.
+
+    `program` is the text of a user's own .lp file, and None for a bundled one.
+    """
+
+    name: str
+    arguments: Mapping[str, Argument]
+    text: str
+    soft: bool = False
+    program: str | None = None
+    allow_empty: bool = False  # With nothing to judge, it is skipped and doesn't fail.
+
+    @property
+    def selections(self) -> list[Selection]:
+        return [argument for argument in self.arguments.values() if isinstance(argument, Selection)]
+
+
+class Movement(NamedTuple):
+    """A kind of movement, and its constants in the simulator's integer units."""
+
+    kind: str
+    constants: Mapping[str, int]
+    when: tuple[tuple[Values, Mapping[str, int]], ...] = ()
+
+    def constants_in(self, values: Values) -> Mapping[str, int]:
+        return in_force(self.constants, self.when, values)
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    """What a grammar lends to any map: tiles, kinds of entity, movement and look."""
+
+    tiles: tuple[Tile, ...]
+    kinds: tuple[Kind, ...]
+    movement: Movement
+    wrap: Wrap = (False, False, False)
+    teams: int = 0
+    look: Mapping[str, Json] = field(default_factory=dict)
+    states: tuple[State, ...] = ()
+    minecraft: str = ""  # The game's version, if tiles are named for its block states.
+    # Moves found in a hand-made map, each with its one starting cell. Every check finds them anew.
+    learnt: tuple[tuple[int, Any], ...] = ()
+
+    @cached_property
+    def tile_numbers(self) -> dict[str, int]:
+        return {tile.name: number for number, tile in enumerate(self.tiles)}
+
+    @cached_property
+    def kind_named(self) -> dict[str, Kind]:
+        return {kind.name: kind for kind in self.kinds}
+
+    @cached_property
+    def legend(self) -> dict[str, Selection]:
+        """What each character stands for. Where several share one, the first declared."""
+        meanings = {kind.char: Selection("entity", (kind.name,)) for kind in reversed(self.kinds)}
+        return meanings | {
+            tile.char: Selection("tile", (tile.name,)) for tile in reversed(self.tiles)
+        }
+
+    @property
+    def top_down(self) -> bool:
+        return self.movement.kind == WALKER
+
+    @property
+    def air(self) -> int:
+        return self.tile_numbers[AIR]
+
+    @cached_property
+    def acting_kinds(self) -> set[str]:
+        """The kinds of entity that change the state."""
+        return {kind.name for kind in self.kinds if kind.effect}
+
+    def is_a(self, kind: str, ancestor: str) -> bool:
+        return ancestor in self.kind_named[kind].family
+
+    def kinds_mentioned(self, *selections: Selection) -> set[str]:
+        """The kinds of entity whose places the selections depend on."""
+        named = {name for selection in selections for name in selection.named("entity")}
+        every = any(ENTITIES in selection.walk() for selection in selections)
+        return {kind.name for kind in self.kinds if every or not named.isdisjoint(kind.family)}
+
+    def having(self, trait: str) -> Array:
+        """For each tile number, whether the tile has the trait."""
+        if trait not in self._having:
+            self._having[trait] = np.array([trait in tile.traits for tile in self.tiles])
+        return self._having[trait].copy()
+
+    @cached_property
+    def _having(self) -> dict[str, Array]:
+        return {}
+
+    @cached_property
+    def _states_of(self) -> dict[str, list[int]]:
+        """The numbers of the tiles of each block."""
+        found: dict[str, list[int]] = {}
+        for number, tile in enumerate(self.tiles):
+            found.setdefault(tile.name.partition("[")[0].partition("{")[0], []).append(number)
+        return found
+
+    def tiles_selected(self, selection: Selection) -> Array | None:
+        """The same for a selection, or None if it depends on more than each cell's own tile."""
+        op, args = selection
+        if op in ("everywhere", "nowhere"):
+            return np.full(len(self.tiles), op == "everywhere")
+        if op == "blend":
+            op, args = "or", args[1::2]
+        if op == "tile" and self.minecraft:
+            wanted, found = parse(args[0]), np.zeros(len(self.tiles), bool)
+            for number in self._states_of.get(wanted.id, ()):
+                found[number] = parse(self.tiles[number].name).is_like(wanted)
+            return found
+        if op == "tile":
+            return np.array([tile.name == args[0] for tile in self.tiles])
+        if op == "trait":
+            return self.having(args[0])
+        if op not in ("and", "or", "not"):
+            return None
+        parts = [tiles for tiles in map(self.tiles_selected, args) if tiles is not None]
+        if len(parts) < len(args):
+            return None
+        combined: Array = ~parts[0] if op == "not" else getattr(np, f"logical_{op}").reduce(parts)
+        return combined
+
+    def team_of(self, player: int, players: int) -> int:
+        """Players count from 0, left to right. With no teams, each is a team of one."""
+        return player * self.teams // players if 0 < self.teams < players else player
+
+
+class Route(NamedTuple):
+    """Inputs that take a player from one cell to another: runs of (frames, stick, keys).
+
+    `uses` has the cells of the entities used and doors opened, each after so many frames.
+    """
+
+    start: Vec
+    end: Vec
+    frames: int
+    inputs: tuple[tuple[int, int, str], ...]
+    uses: tuple[tuple[int, Vec], ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Level:
+    """A finished level. `grid[x, y, z]` indexes `setting.tiles`.
+
+    Positions count from the grid's corner, which lies at `origin` in the world.
+    """
+
+    setting: Setting
+    grid: Array
+    entities: tuple[Entity, ...] = ()
+    regions: tuple[Region, ...] = ()
+    requirements: tuple[Requirement, ...] = ()
+    recipe: Mapping[str, Json] | None = None
+    report: Report = field(default_factory=lambda: Report({}))
+    routes: tuple[Route, ...] | None = None
+    origin: Vec = (0, 0, 0)
+    warnings: tuple[str, ...] = ()
+    connections: tuple[Connection, ...] = ()
+    heights: Array | None = None  # In thousandths: [x, y] if the level is flat, or else [x, z].
+    base: Base | None = None  # Of a level just built on land. Files don't hold it.
+    history: History | None = None  # If the build was asked to keep it. Nor do they hold this.
+    inputs: frozenset[Path] = frozenset()  # The files that it came from, which `save` spares.
+
+    @property
+    def size(self) -> Vec:
+        return vec(self.grid.shape)
+
+    @property
+    def is_deep(self) -> bool:
+        """Whether it is made of blocks, as even one layer of Minecraft's is."""
+        return self.size[2] > 1 or bool(self.setting.minecraft)
+
+    @property
+    def is_part(self) -> bool:
+        """Whether it is cut from an endless level, and so has neighbours to match."""
+        return "area" in (self.recipe or {})
+
+    @property
+    def spawns(self) -> list[Vec]:
+        """The players' spawns, in the order of their numbers."""
+        return sorted(e.at for e in self.entities if self.setting.is_a(e.kind, SPAWN))
+
+    def in_setting(self, setting: Setting, requirements: tuple[Requirement, ...]) -> Level:
+        """The same map under another grammar. Tiles and kinds that it doesn't know are kept."""
+        tiles = tuple(tile for tile in self.setting.tiles if tile.name not in setting.tile_numbers)
+        kinds = tuple(kind for kind in self.setting.kinds if kind.name not in setting.kind_named)
+        named = {state.name for state in setting.states}
+        states = tuple(state for state in self.setting.states if state.name not in named)
+        setting = replace(
+            setting,
+            tiles=setting.tiles + tiles,
+            kinds=setting.kinds + kinds,
+            states=setting.states + states,
+        )
+        numbers = np.array(
+            [setting.tile_numbers[tile.name] for tile in self.setting.tiles], np.uint16
+        )
+        return replace(
+            self, setting=setting, grid=looked_up(numbers, self.grid), requirements=requirements
+        )
+
+    def require_flat(self, what: str) -> None:
+        if self.size[2] != 1:
+            raise InputError(
+                f"{what} shows levels that are 1 deep, and this one is {self.size[2]}",
+                hints=["write it as .json"],
+            )
+
+    def tile(self, x: int, y: int, z: int = 0) -> Tile:
+        return self.setting.tiles[int(self.grid[x, y, z])]
+
+    def gates(self, connection: Connection) -> list[str]:
+        """The names of the tiles in a connection that change during play."""
+        tiles = map(self.setting.tiles.__getitem__, self.grid.flat[connection.cells].tolist())
+        return sorted({tile.name for tile in tiles if tile.changes})
+
+    @property
+    def words(self) -> str:
+        """The start of the fingerprint, to read aloud."""
+        return spoken(self.fingerprint)
+
+    @property
+    def code(self) -> str | None:
+        """A code that rebuilds the level. None if it is hand-made, or has been edited."""
+        code = (self.recipe or {}).get("code")
+        return code if code and codes.is_for(code, self.fingerprint) else None
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of the content alone: tiles by name, entities, regions and any heights."""
+        names = [tile.name for tile in self.setting.tiles]
+        used = sorted(names[number] for number in tiles_used(self.grid, len(names)))
+        ranks = {name: index for index, name in reversed(list(enumerate(used)))}
+        rank = np.array([ranks.get(name, 0) for name in names], "<u2")
+        regions = sorted((region.name, region.cells.tolist()) for region in self.regions)
+        content = json.dumps([self.size, self.origin, used, sorted(self.entities), regions])
+        digest = hashlib.sha256(content.encode())
+        digest.update(np.ascontiguousarray(looked_up(rank, self.grid)).data)
+        digest.update(b"" if self.heights is None else self.heights.astype("<i4").tobytes())
+        return digest.hexdigest()

@@ -1,0 +1,102 @@
+"""What was found out about a level: verdicts, each player's figures, the solver's choices."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from levelc.algorithms.grid import Vec
+
+
+class Violation(NamedTuple):
+    """`cells` is all of the ledge or cavity that starts `at`. Both may be empty."""
+
+    reason: str
+    at: Vec | None
+    message: str
+    cells: tuple[Vec, ...] = ()
+
+
+class Verdict(NamedTuple):
+    """If the level holds nothing for the line to judge, `missing` says what was empty.
+
+    That fails the level, unless the line is `skipped`.
+    """
+
+    text: str
+    soft: bool
+    violations: tuple[Violation, ...]
+    missing: str = ""
+    skipped: bool = False
+
+    @property
+    def judged(self) -> bool:
+        return not self.missing
+
+    @property
+    def ok(self) -> bool:
+        """Whether it was judged, and holds."""
+        return self.judged and not self.violations
+
+    @property
+    def fails(self) -> bool:
+        """Whether it counts against the level, as a dropped `prefer` or a skipped line doesn't."""
+        return not (self.ok or self.soft or self.skipped)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "ok": self.ok,
+            "text": self.text,
+            "soft": self.soft,
+            "violations": [violation._asdict() for violation in self.violations],
+            "judged": self.judged,
+            **({} if self.judged else {"missing": self.missing, "skipped": self.skipped}),
+        }
+
+
+class Player(NamedTuple):
+    """Times are in frames, and None where there is no route."""
+
+    spawn: Vec
+    team: int
+    nearest_powerup: int | None
+    nearest_opponent: int | None
+    first_to: int
+    nearest: Mapping[str, int | None]
+
+
+class Decision(NamedTuple):
+    """How a choice about some cells was settled: kept, dropped, added, unused or swapped.
+
+    In a repair, an entity may also be moved, from the first cell to the second.
+    """
+
+    outcome: str
+    what: str
+    cells: tuple[Vec, ...]
+    line: str
+
+
+class Report(NamedTuple):
+    requirements: Mapping[str, Verdict]
+    players: tuple[Player, ...] = ()
+    decisions: tuple[Decision, ...] = ()
+    attempts: int = 0
+
+    @property
+    def judged(self) -> bool:
+        return any(verdict.judged for verdict in self.requirements.values())
+
+    @property
+    def ok(self) -> bool:
+        """Whether something was judged, and no line fails."""
+        return self.judged and not any(verdict.fails for verdict in self.requirements.values())
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "ok": self.ok,
+            "requirements": {name: v.to_json() for name, v in self.requirements.items()},
+            "players": [player._asdict() for player in self.players],
+            "decisions": [decision._asdict() for decision in self.decisions],
+            "attempts": self.attempts,
+        }

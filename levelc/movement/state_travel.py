@@ -1,0 +1,193 @@
+"""Travel times and routes on frozen geometry, where the state changes on the way.
+
+Between *portals*, the places where the state matters, the way is the same in every state.
+So only portals are searched once for each inventory.
+"""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from levelc.algorithms.grid import Array
+from levelc.algorithms.logic import TRUE
+from levelc.model.gated_terrain import GatedTerrain, Inventory
+from levelc.model.level import Route
+from levelc.movement.graph import Graph
+from levelc.movement.legs import Leg, route_of
+from levelc.movement.travel import NEVER, NO_CELL
+from levelc.movement.uses import Usable, uses
+
+Node: TypeAlias = tuple[int, Inventory]  # A place, and what the player has there.
+
+
+class _Hop(NamedTuple):
+    """A way on from a portal: one move, a use, or with neither, a stretch of plain moves."""
+
+    target: int
+    frames: int
+    needs: tuple[int, ...] = ()
+    edge: int = -1
+    thing: Usable | None = None
+    cell: int = 0
+
+
+class _Search(NamedTuple):
+    times: dict[Node, int]
+    arrivals: dict[Node, tuple[Node, _Hop]]
+    nearest: dict[int, tuple[int, Node]]  # For each place: how soon, and from which portal.
+
+
+class Journeys:
+    def __init__(self, terrain: GatedTerrain, graph: Graph, things: Sequence[Usable]) -> None:
+        self._terrain, self.graph = terrain, graph
+        self._holds = cache(terrain.holds)
+        self._stretches, self._searches = cache(self._stretch), cache(self._search)
+        frames = graph.frames
+        edges = np.lexsort((graph.move, frames))
+        rows = graph.conditions(edges)
+        table = np.column_stack([graph.source[edges], graph.target[edges], rows])
+        edges = edges[quickest := np.sort(np.unique(table, axis=0, return_index=True)[1])]
+        self._plain: list[list[tuple[int, int, int]]] = [[] for _ in graph.cells]
+        self._hops: dict[int, list[_Hop]] = {}
+        for edge, time, (source, target, *needs) in zip(
+            edges.tolist(), frames[edges].tolist(), table[quickest].tolist(), strict=True
+        ):
+            if needs[-1] == TRUE:
+                self._plain[source].append((target, time, edge))
+            else:
+                self._hops.setdefault(source, []).append(_Hop(target, time, tuple(needs), edge))
+        for thing, cell, source, target, asked, edge in uses(graph, things):
+            time = int(frames[edge]) if edge >= 0 else 0
+            self._hops.setdefault(source, []).append(_Hop(target, time, asked, edge, thing, cell))
+
+    def _stretch(self, start: int) -> dict[int, tuple[int, int]]:
+        """The time and last edge to each place that plain moves reach, as far as any portal."""
+        found, queue = {start: (0, -1)}, [(0, start)]
+        while queue:
+            time, place = heapq.heappop(queue)
+            if time == found[place][0] and (place == start or place not in self._hops):
+                for target, frames, edge in self._plain[place]:
+                    if time + frames < found.get(target, (NEVER,))[0]:
+                        found[target] = time + frames, edge
+                        heapq.heappush(queue, (time + frames, target))
+        return found
+
+    def _after(self, hop: _Hop, held: Inventory) -> Inventory | None:
+        if hop.needs and not self._holds(hop.needs, held):
+            return None
+        if hop.thing is None:
+            return held
+        values = (
+            None
+            if held.used & hop.thing.bit
+            else self._terrain.after(hop.thing.effect)[held.values]
+        )
+        return None if values is None else Inventory(values, held.used | hop.thing.bit)
+
+    def _search(self, start: int) -> _Search:
+        @cache
+        def hops(place: int) -> list[_Hop]:
+            reached = self._stretches(place).items()
+            stretches = [_Hop(p, time) for p, (time, _) in reached if time and p in self._hops]
+            return [*stretches, *self._hops.get(place, ())]
+
+        search = _Search({(first := (start, self._terrain.start)): 0}, {}, {})
+        queue, seen = [(0, first)], set[int]()
+        while queue:
+            time, node = heapq.heappop(queue)
+            if time > search.times[node]:
+                continue
+            place, held = node
+            for near, (frames, _) in self._stretches(place).items() if place not in seen else ():
+                if time + frames < search.nearest.get(near, (NEVER,))[0]:
+                    search.nearest[near] = time + frames, node
+            seen.add(place)
+            for hop in hops(place):
+                if (after := self._after(hop, held)) is not None:
+                    onward = hop.target, after
+                    if time + hop.frames < search.times.get(onward, NEVER):
+                        search.times[onward], search.arrivals[onward] = (
+                            time + hop.frames,
+                            (node, hop),
+                        )
+                        heapq.heappush(queue, (time + hop.frames, onward))
+        return search
+
+    def start(self, cell: int) -> tuple[int, int]:
+        """The place where a body let go in a cell lands (-1 if none), and the frames it takes."""
+        landings = self.graph.landings(cell)
+        held = self._terrain.start
+        return next(
+            ((p, t) for p, t, lands in landings if self._holds((lands,), held)), (-1, NEVER)
+        )
+
+    def _finishes(self, search: _Search, cell: int) -> Iterator[tuple[int, Node, int, int, int]]:
+        """Ways to a cell: (time, last portal, last place, frames of a last edge, that edge)."""
+        graph = self.graph
+        if (place := int(graph.place_at[cell])) in search.nearest:
+            yield (*search.nearest[place], place, 0, -1)
+        if (standable := graph.standable(cell)) == TRUE:
+            return
+        edges, touches = graph.touching(cell)
+        inventories = {held for _, held in search.times}
+        for edge, frames, row in zip(
+            edges.tolist(), touches.tolist(), graph.conditions(edges).tolist(), strict=True
+        ):
+            source, needs = int(graph.source[edge]), (standable ^ 1, *row)
+            if set(needs) == {TRUE} and source in search.nearest:
+                time, node = search.nearest[source]
+                yield time + frames, node, source, frames, edge
+                continue
+            for held in inventories:
+                if (node := (source, held)) in search.times and self._holds(needs, held):
+                    yield search.times[node] + frames, node, source, frames, edge
+
+    def _quickest(self, source: int, target: int) -> tuple[int, Node, int, int, int] | None:
+        start = self.start(source)[0]
+        if start < 0 or target == NO_CELL:
+            return None
+        return min(self._finishes(self._searches(start), target), default=None)
+
+    def times(self, sources: Sequence[int], targets: Sequence[int]) -> Array:
+        """Frames from each source cell to each target cell, or NEVER."""
+        times = np.full((len(sources), len(targets)), NEVER, np.int64)
+        for row, source in enumerate(sources):
+            delay = self.start(source)[1]
+            for column, target in enumerate(targets):
+                if way := self._quickest(source, target):
+                    times[row, column] = way[0] + delay
+        return times
+
+    def route(self, source: int, target: int) -> Route | None:
+        return route_of(self.graph, source, target, self.legs(source, target))
+
+    def legs(self, source: int, target: int) -> Iterator[Leg]:
+        """Those of the quickest route, last first. There are none if there is no route."""
+        if not (way := self._quickest(source, target)):
+            return
+        start, delay = self.start(source)
+        search, (_, node, place, frames, last) = self._searches(start), way
+        if frames:
+            yield Leg(target, last, frames)
+        yield from self._legs_from(node, place)
+        while node in search.arrivals:
+            before, hop = search.arrivals[node]
+            if hop.thing is None and hop.edge < 0:
+                yield from self._legs_from(before, node[0])
+            else:
+                yield Leg(node, hop.edge, hop.frames, hop.cell if hop.thing else None)
+            node = before
+        yield Leg(None, -1, delay)
+
+    def _legs_from(self, portal: Node, place: int) -> Iterator[Leg]:
+        stretch = self._stretches(portal[0])
+        while place != portal[0]:
+            time, edge = stretch[place]
+            before = int(self.graph.source[edge])
+            yield Leg((portal, place), edge, time - stretch[before][0])
+            place = before

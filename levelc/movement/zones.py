@@ -1,0 +1,65 @@
+"""Getting about with no jump, and the zones within which every move can be undone."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from levelc.algorithms.grid import Array, components, distinct
+from levelc.base.errors import InputError
+from levelc.model.level import PLAYER
+from levelc.movement.graph import Graph
+from levelc.movement.move import HATCH
+from levelc.movement.player import FACINGS, builds_in
+
+STRIDE = 9  # The game lifts a player up a step of 0.6 of a block: this many sixteenths.
+
+
+def usable(graph: Graph, jumps: bool) -> tuple[Array, Array]:
+    """Which places and edges of a decided graph are left, with or without jumps and ladders."""
+    terrain, moves = graph.terrain, graph.moves
+    if jumps or terrain.setting.top_down:
+        return np.ones(len(graph.cells), bool), graph.source != graph.target
+    if terrain.setting.movement.kind != PLAYER:
+        raise InputError("`jumps = false` is for a player among blocks, and not for a runner")
+    builds, (_, height, depth) = builds_in(terrain.setting), terrain.size
+    tiles, y = terrain.cells.reshape(-1), graph.cells // depth % height
+    stands = graph.footing.ground.reshape(-1)[graph.cells] != 0
+    below = tiles[graph.cells - depth * (y > 0)]
+    on_carpet = np.array([build.is_carpet for build in builds])[tiles[graph.cells]]
+    floor = 16 * y + np.where(on_carpet, 1, np.array([build.top - 16 for build in builds])[below])
+    # The heading, as 3 * dx + dz, in which a place is entered by two half steps. 9 is none.
+    headings = {facing: 3 * dx + dz for facing, (dx, dz) in FACINGS.items()}
+    ascent = np.where(on_carpet, 9, np.array([headings.get(b.ascent, 9) for b in builds])[below])
+    heading = (3 * moves.dx + moves.dz).astype(np.int8)[graph.move]
+    rise = floor[graph.target] - floor[graph.source] - 8 * (ascent[graph.target] == heading)
+    is_hatch = np.array([any(need[0] == HATCH for need in move.needs) for move in moves.listed])
+    edges = (heading != 0) & ~is_hatch[graph.move] & (rise <= STRIDE)
+    return stands, edges & stands[graph.source] & stands[graph.target]
+
+
+def zones(count: int, source: Array, target: Array, kept: Array) -> tuple[Array, Array, Array]:
+    """For each node, the first of its zone, and the one-way links between zones.
+
+    Zones that no route between `kept` nodes can cross are left with no links.
+    """
+    zone = np.arange(count, dtype=np.int32)
+    while True:
+        source, target = zone[source], zone[target]
+        source, target = source[differ := source != target], target[differ]
+        low, high = np.minimum(source, target), np.maximum(source, target)
+        # A link and its reverse differ in the last bit alone, so they are sorted side by side.
+        keys = distinct(2 * (low.astype(np.int64) * count + high) + (source > target))
+        is_mutual = keys[1:] == keys[:-1] ^ 1
+        pairs = np.divmod(keys[1:][is_mutual] >> 1, count)
+        keys = keys[~(np.append(is_mutual, False) | np.append(False, is_mutual))[: len(keys)]]
+        (low, high), is_back = np.divmod(keys >> 1, count), keys & 1 == 1
+        source, target = np.where(is_back, high, low), np.where(is_back, low, high)
+        if not is_mutual.any():
+            break
+        zone = components(count, *pairs)[zone]
+    while True:
+        entered, left = np.zeros((2, count), bool)
+        entered[target] = left[source] = entered[zone[kept]] = left[zone[kept]] = True
+        if (useful := entered[source] & left[target]).all():
+            return zone, source, target
+        source, target = source[useful], target[useful]

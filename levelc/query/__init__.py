@@ -1,0 +1,1 @@
+"""Asking questions of a level or a draft: selections, fields, light and simulated matches."""

@@ -1,0 +1,226 @@
+"""Running jobs in worker processes, under a budget of time and memory.
+
+clingo can't be interrupted while it grounds and never frees its symbols, so a worker is
+killed when it overruns and replaced now and then. Workers are plain subprocesses, which
+unlike multiprocessing's don't import the user's main script again.
+"""
+
+from __future__ import annotations
+
+import atexit
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Generator, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+from levelc.base.budget import Budget as Budget
+from levelc.base.errors import BudgetError, InputError, InternalError, LevelcError
+from levelc.base.files import Stamp, is_bundled, note_inputs
+
+JOBS_PER_WORKER = 500
+ON_LAND = b"\xff" * 8  # From a worker, in place of a reply's size.
+READING = b"\xfe" * 8  # From a worker, before a message that is a path and its stamp.
+_POLL = 0.05
+_BOOT = (
+    "import sys; sys.path.insert(0, sys.argv[1]); from levelc.runtime.jobs import serve; serve()"
+)
+
+
+class Job(NamedTuple):
+    """A function of `levelc.runtime.jobs`, its arguments, and where it runs if not in this folder.
+
+    `on_read` hears of each file that it depends on, at once and on another thread.
+    """
+
+    function: str
+    arguments: tuple[Any, ...]
+    folder: str | None = None
+    on_read: Callable[[Path, Stamp], object] | None = None
+
+
+_Replies: TypeAlias = "queue.SimpleQueue[tuple[_Worker, bytes | LevelcError]]"
+
+
+class _Worker:
+    """A process, a thread that listens to it, and while it works a thread that watches it."""
+
+    def __init__(self, replies: _Replies) -> None:
+        # -P keeps the current folder, which may be a stranger's, off the import path.
+        command = [sys.executable, "-P", "-c", _BOOT, str(Path(__file__).resolve().parents[1])]
+        environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+        self.process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
+        )
+        self.replies, self.jobs, self.owner = replies, 0, os.getpid()
+        self.overrun: BudgetError | None = None
+        self._answered, self._on_land = threading.Event(), False
+        self._on_read: Callable[[Path, Stamp], object] | None = None
+        self._own_rules: list[str] = []  # The user's .lp files that the job has read.
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def _listen(self) -> None:
+        assert self.process.stdout
+        with self.process.stdout as pipe:
+            # The reply is unpickled by whoever takes it, which keeps imports off this thread.
+            while len(header := pipe.read(8)) == 8:
+                if header == ON_LAND:
+                    self._on_land = True
+                    continue
+                size = int.from_bytes(pipe.read(8) if header == READING else header)
+                if len(reply := pipe.read(size)) != size or not size:
+                    break
+                if header == READING:
+                    self._note_read(*pickle.loads(reply))
+                    continue
+                self._answered.set()
+                self.replies.put((self, reply))
+        self._answered.set()
+        self.replies.put((self, self.overrun or InternalError("the compiler's process died")))
+
+    def _note_read(self, path: Path, stamp: Stamp) -> None:
+        if stamp and path.suffix == ".lp" and not is_bundled(path):
+            self._own_rules.append(path.name)
+        if self._on_read:
+            self._on_read(path, stamp)
+
+    def send(self, job: Job, budget: Budget) -> None:
+        assert self.process.stdin
+        try:
+            task = job.folder or os.getcwd(), budget, job.function, job.arguments
+            request = pickle.dumps(task)
+        except FileNotFoundError:
+            raise InputError("the current folder no longer exists") from None
+        self.jobs, self._answered = self.jobs + 1, threading.Event()
+        self._on_land, self._on_read, self._own_rules = False, job.on_read, []
+        threading.Thread(target=self._watch, args=(budget, self._answered), daemon=True).start()
+        with suppress(OSError):  # If it has died, the listener says so.
+            self.process.stdin.write(request)
+            self.process.stdin.flush()
+
+    def _watch(self, budget: Budget, answered: threading.Event) -> None:
+        start = time.monotonic()
+        while not answered.wait(min(_POLL, budget.in_force()[0])):
+            seconds, megabytes = budget.in_force(self._on_land)
+            if time.monotonic() >= start + seconds:
+                limit, option = f"time limit of {seconds:g} s", "--time-limit"
+            elif self.megabytes() > megabytes:
+                limit, option = f"memory limit of {megabytes:,} MB", "--memory-limit"
+            else:
+                continue
+            hints = [f"raise {option}, or ask for a smaller level or for lines that are easier"]
+            if own := " or ".join(dict.fromkeys(self._own_rules)):
+                hints.append(f"a rule in {own} may ground too much")
+            self.overrun = BudgetError(f"stopped at the {limit}", hints=hints)
+            self.process.kill()
+            return
+
+    def megabytes(self) -> int:
+        import psutil
+
+        with suppress(psutil.Error):
+            # On Windows a virtual environment's python is a launcher, with the real one its child.
+            family = [
+                process := psutil.Process(self.process.pid),
+                *(process.children() if os.name == "nt" else ()),
+            ]
+            return int(sum(member.memory_info().rss for member in family)) >> 20
+        return 0
+
+    def stop(self) -> None:
+        assert self.process.stdin
+        self.process.kill()
+        with suppress(OSError):
+            self.process.stdin.close()
+        self.process.wait()
+
+
+_idle: list[_Worker] = []
+
+
+def _take(replies: _Replies) -> _Worker:
+    with suppress(IndexError):
+        while worker := _idle.pop():
+            if worker.owner == os.getpid() and worker.process.poll() is None:
+                worker.replies = replies
+                return worker
+    return _Worker(replies)
+
+
+def stop_idle() -> None:
+    while _idle:
+        if (worker := _idle.pop()).owner == os.getpid():
+            worker.stop()
+
+
+def run_all(
+    jobs: Iterable[Job], budget: Budget, workers: int = 1, meanwhile: Callable[[], object] = list
+) -> Generator[Any, None, None]:
+    """Each job's result or LevelcError, in the order of the jobs. Memory stays flat."""
+    replies: _Replies = queue.SimpleQueue()
+    waiting = enumerate(jobs)
+    busy: dict[_Worker, int] = {}
+    finished: dict[int, Any] = {}
+    turn = 0
+    try:
+        while True:
+            while (
+                len(busy) < workers
+                and len(finished) < 64 * workers
+                and (entry := next(waiting, None))
+            ):
+                busy[worker := _take(replies)] = entry[0]
+                worker.send(entry[1], budget)
+            if turn in finished and replies.empty():
+                result, turn = finished.pop(turn), turn + 1
+                yield _unpacked(result) if isinstance(result, bytes) else result
+            elif busy:
+                meanwhile()
+                _collect(replies, busy, finished, budget)
+            elif not finished:
+                return
+            else:
+                replies.get()
+    finally:
+        for worker in busy:
+            worker.stop()
+
+
+def _unpacked(reply: bytes) -> Any:
+    result, inputs = pickle.loads(reply)
+    note_inputs(*inputs)
+    return result
+
+
+def _collect(
+    replies: _Replies,
+    busy: dict[_Worker, int],
+    finished: dict[int, Any],
+    budget: Budget,
+) -> None:
+    with suppress(queue.Empty):  # On Windows, Ctrl-C doesn't interrupt an endless wait.
+        worker, reply = replies.get(timeout=_POLL)
+        if worker in busy:
+            finished[busy.pop(worker)] = reply
+            # What one job leaves behind must not count against the next one's budget.
+            worn = worker.jobs >= JOBS_PER_WORKER or 2 * worker.megabytes() > budget.in_force()[1]
+            if worn or worker.overrun or not isinstance(reply, bytes):
+                worker.stop()
+            else:
+                _idle.append(worker)
+
+
+def run(job: Job, budget: Budget, meanwhile: Callable[[], object] = list) -> Any:
+    (result,) = run_all([job], budget, 1, meanwhile)
+    if isinstance(result, LevelcError):
+        raise result
+    return result
+
+
+atexit.register(stop_idle)

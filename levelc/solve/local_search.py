@@ -1,0 +1,235 @@
+"""Proposing places for entities, by a seeded local search on the screens.
+
+How candidates are found is part of what a seed means: changing a number here changes levels.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from levelc.algorithms.grid import Array, distinct, squared_distances
+from levelc.base.dice import Dice
+from levelc.language.program import Placement
+from levelc.model.level import Requirement
+from levelc.model.selection import ONE, SPAWN, SPAWNS, Selection
+from levelc.query.world import World
+from levelc.solve.heuristics import FAR, SCREENS
+from levelc.solve.openings import Openings
+from levelc.solve.sites import Sites
+
+TRIES = 24  # New sites tried for one slot of each set, in each round.
+FIXED_CELLS = 256
+_HARD = 1 << 24
+
+
+class Effort(NamedTuple):
+    candidates: int
+    sets: int  # Improved side by side.
+    rounds_per_slot: int
+
+
+class Candidate(NamedTuple):
+    placed: list[tuple[str, int]]
+    hopeless: frozenset[int]  # Preferences that it is known to fail.
+
+
+class _Slot(NamedTuple):
+    line: int
+    options: Array  # Rows of one or two indexes into the pool.
+    columns: slice
+
+
+class Search:
+    """Finds cells for the `wanted` lines. `guides` move too, so that the rest suit them.
+
+    Requirements about `unknown_kinds`, which are yet to be placed, are not screened.
+    """
+
+    def __init__(
+        self,
+        world: World,
+        wanted: Sequence[Sites],
+        guides: Sequence[Sites],
+        unknown_kinds: set[str],
+        requirements: Mapping[int, Requirement],
+    ) -> None:
+        self.world, self._unknown = world, unknown_kinds
+        self._lines, self._wanted = [*wanted, *guides], len(wanted)
+        self._screened = requirements
+        selections = [s for requirement in requirements.values() for s in requirement.selections]
+        fixed = [
+            cell
+            for s in (SPAWNS, *selections)
+            for cells in (self._fixed(s) or {}).values()
+            for cell in cells
+        ]
+        slots = [
+            (line, rows) for line, sites in enumerate(self._lines) for rows in _slot_options(sites)
+        ]
+        cells = np.concatenate([np.array(fixed, np.intp), *(rows.ravel() for _, rows in slots)])
+        self.pool: Array = distinct(cells)
+        self._times: Array = np.zeros((len(self.pool),) * 2, np.int64)
+        self._timed: Array = np.zeros(len(self.pool), bool)
+        self._slots, self._column_lines = list[_Slot](), list[int]()
+        for line, rows in slots:
+            start = len(self._column_lines)
+            self._column_lines += [line] * rows.shape[1]
+            self._slots.append(
+                _Slot(line, np.searchsorted(self.pool, rows), slice(start, len(self._column_lines)))
+            )
+        players = players_after(world, [sites.placement for sites in wanted])
+        self.teams: Array = np.array([world.setting.team_of(p, players) for p in range(players)])
+        self._sets: Array = np.zeros((0, 0), np.intp)
+        self._sources: dict[Selection, list[tuple[list[int], Array]] | None] = {}
+
+        # The least distance between each two columns. No two may share a cell.
+        lines = np.array(self._column_lines)
+        apart = np.array([self._lines[line].placement.apart for line in self._column_lines])
+        self._apart: Array = np.triu(np.maximum(1, np.where(lines[:, None] == lines, apart, 0)), 1)
+
+    def times(self, sources: Array) -> Array:
+        """Each row costs a search of the level, so only those of `sources` are sure to be there."""
+        if not self._timed.take(sources).all():
+            rows = distinct(sources[~self._timed[sources]])
+            found = self.world.times(self.pool[rows].tolist(), self.pool.tolist())
+            self._times[rows], self._timed[rows] = np.minimum(found, FAR), True
+        return self._times
+
+    @cached_property
+    def sight(self) -> Array:
+        return self.world.sight(self.pool.tolist(), self.pool.tolist())
+
+    @cached_property
+    def distances(self) -> Array:
+        squares = squared_distances(self.pool, self.pool, self.world.size, self.world.wrap) * ONE**2
+        # IEEE square roots are exactly rounded, and these squares are exact as floats.
+        distances: Array = np.sqrt(squares).astype(np.int64)
+        return distances
+
+    def _fixed(self, selection: Selection) -> dict[str, list[int]] | None:
+        """The selected cells that are known already, or None if the search can't follow them."""
+        kinds = self.world.setting.kinds_mentioned(selection)
+        moving = kinds & {sites.placement.kind for sites in self._lines}
+        if kinds & self._unknown or (moving and selection.op != "entity"):
+            return None
+        cells = {
+            kind: [cell for cell, _ in found]
+            for kind, found in self.world.by_kind(selection).items()
+        }
+        return cells if sum(map(len, cells.values())) <= FIXED_CELLS else None
+
+    def kinds(self, selection: Selection) -> list[Array]:
+        if selection not in self._sources:
+            self._sources[selection] = None
+            if (fixed := self._fixed(selection)) is not None:
+                mentioned = self.world.setting.kinds_mentioned(selection)
+                kind_at = [self._lines[line].placement.kind for line in self._column_lines]
+                self._sources[selection] = [
+                    (
+                        [c for c, k in enumerate(kind_at) if k == kind],
+                        np.searchsorted(self.pool, fixed.get(kind, [])),
+                    )
+                    for kind in dict.fromkeys([*fixed, *(k for k in kind_at if k in mentioned)])
+                ]
+        return [
+            np.hstack([self._sets[:, columns], np.tile(still, (len(self._sets), 1))])
+            if len(still)
+            else self._sets[:, columns]
+            for columns, still in self._sources[selection] or ()
+        ]
+
+    def cells(self, selection: Selection) -> Array | None:
+        kinds = self.kinds(selection)
+        return np.sort(np.hstack(kinds), axis=1) if kinds else None
+
+    def _misses(self, sets: Array) -> tuple[Array, dict[int, Array]]:
+        """How far each set is from what is required, and from each thing preferred."""
+        self._sets = sets
+        spacing = self.distances.take(sets[:, :, None] * len(self.pool) + sets[:, None, :])
+        shortfall = np.maximum(0, self._apart - spacing)
+        hard, soft = (shortfall // 50 + 20 * (shortfall > 0)).sum(axis=(1, 2)), {}
+        for instance, requirement in self._screened.items():
+            miss = SCREENS[requirement.name](self, requirement.arguments) + np.zeros(
+                len(sets), np.int64
+            )
+            if requirement.soft:
+                soft[instance] = miss
+            else:
+                hard += miss
+        return hard, soft
+
+    def _scores(self, sets: Array) -> Array:
+        hard, soft = self._misses(sets)
+        scores: Array = hard * _HARD + sum(soft.values())
+        return scores
+
+    def candidates(
+        self, dice: Dice, effort: Effort, openings: Sequence[Openings | None] = ()
+    ) -> Iterator[Candidate]:
+        """Sets that pass every screen, as they are found, and then those that miss preferences."""
+        most, breadth, rounds_per_slot = effort
+        if any(not len(slot.options) for slot in self._slots):
+            return
+        sets = np.hstack(
+            [slot.options[dice.many_below(len(slot.options), breadth)] for slot in self._slots]
+        )
+        for line, opening in enumerate(openings):
+            slots = [slot for slot in self._slots if slot.line == line]
+            for row in sets:
+                for slot, cell in zip(slots, opening.draw(dice) if opening else (), strict=False):
+                    if len(matching := slot.options[self.pool[slot.options[:, 0]] == cell]):
+                        row[slot.columns] = matching[0]
+        offered: dict[tuple[int, ...], None] = {}
+        passable: list[Array] = []
+        for round_ in range(rounds_per_slot * len(self._slots)):
+            slot = self._slots[round_ % len(self._slots)]
+            trials = np.repeat(sets, TRIES + 1, axis=0).reshape(breadth, TRIES + 1, -1)
+            picks = dice.many_below(len(slot.options), breadth * TRIES).reshape(breadth, TRIES)
+            trials[:, :-1, slot.columns] = slot.options[picks]
+            scores = self._scores(trials.reshape(breadth * (TRIES + 1), -1)).reshape(
+                breadth, TRIES + 1
+            )
+            sets, best = trials[np.arange(breadth), scores.argmin(axis=1)], scores.min(axis=1)
+            passable.append(sets[best < _HARD])
+            yield from self._offer(sets[best == 0], offered, most)
+            if len(offered) == most:
+                return
+        yield from self._offer(np.concatenate(passable[::-1]), offered, most)
+
+    def _offer(
+        self, sets: Array, offered: dict[tuple[int, ...], None], most: int
+    ) -> Iterator[Candidate]:
+        if not len(sets):
+            return
+        soft = self._misses(sets)[1]
+        failed = [[bool(miss[row]) for miss in soft.values()] for row in range(len(sets))]
+        for row in sorted(range(len(sets)), key=failed.__getitem__):
+            placed = zip(self._column_lines, self.pool[sets[row]].tolist(), strict=True)
+            found = [
+                (self._lines[line].placement.kind, cell)
+                for line, cell in placed
+                if line < self._wanted
+            ]
+            key = tuple(sorted(cell for _, cell in found))
+            if key not in offered and len(offered) < most:
+                offered[key] = None
+                yield Candidate(
+                    found, frozenset(i for i, bad in zip(soft, failed[row], strict=True) if bad)
+                )
+
+
+def players_after(world: World, placements: Sequence[Placement]) -> int:
+    coming = sum(p.number for p in placements if world.setting.is_a(p.kind, SPAWN))
+    return len(world.cells(SPAWNS)) + coming
+
+
+def _slot_options(sites: Sites) -> list[Array]:
+    """For each entity, or mirrored pair of them, the cells that it may take."""
+    single = np.array(sites.weights) == 1
+    pairs, singles = sites.cells[~single], sites.cells[single][:, :1]
+    paired = sites.placement.number // 2 if len(pairs) else 0
+    return [pairs] * paired + [singles] * (sites.placement.number - 2 * paired)

@@ -1,0 +1,191 @@
+"""Putting requirements to the solver, and remembering rulings while they stay current."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple, TypeAlias
+
+from levelc.algorithms.logic import TRUE, Logic
+from levelc.base.errors import InputError
+from levelc.language.program import Demand, Placement
+from levelc.model.selection import SPAWNS, Selection
+from levelc.query.world import World
+from levelc.solve import facts
+from levelc.solve.encoding import Encoding
+from levelc.solve.engine import Answer, Problem, Violated, solve
+
+Line: TypeAlias = Placement | Demand
+
+
+class Ruling(NamedTuple):
+    """A requirement's violations, and a digest of all that it read in finding them."""
+
+    evidence: tuple[object, ...] | None
+    violations: Sequence[Violated]
+    unjudged: Sequence[str] = ()  # The reasons why it had nothing to judge.
+
+
+Rulings: TypeAlias = Mapping[int, Ruling]
+
+
+class Settled(NamedTuple):
+    world: World
+    rulings: Rulings
+    truth: Sequence[bool]
+
+
+class Failure(NamedTuple):
+    """The lines that seem to stand in the way. There may be more than need be."""
+
+    blamed: list[Line]
+    note: str = ""
+    causes: Sequence[Line] = ()  # Those among them that were seen to fail, if not all.
+    afterwards: bool = False  # The choices were made, and then failed a test that can't steer.
+
+
+def _ruling(answer: Answer, instance: int) -> Ruling:
+    return Ruling(None, answer.violations.get(instance, ()), answer.unjudged.get(instance, ()))
+
+
+class Judge:
+    """A requirement's instance, the I of its rules, is its index in `demands`.
+
+    `stand_in` is where spawns may go, in a build. For a hand-made map it is None.
+    """
+
+    def __init__(self, demands: Sequence[Demand], stand_in: Selection | None) -> None:
+        self.demands, self.stand_in = demands, stand_in
+        sources = list(dict.fromkeys(demand.header.source for demand in demands))
+        self.encodings = [
+            Encoding(d, i, sources.index(d.header.source)) for i, d in enumerate(demands)
+        ]
+
+    def settle(
+        self,
+        world: World,
+        problem: Problem,
+        instances: Sequence[int],
+        rulings: Rulings,
+        given_up: Collection[int] = (),
+    ) -> Settled | Failure:
+        """Make the problem's choices. The solver doesn't try for the preferences `given_up`."""
+        costly = [
+            i
+            for i in (instances if world.setting.states and problem.wishes else ())
+            if self.encodings[i].follows_state and not self.demands[i].requirement.soft
+        ]
+        # Every inventory under every choice is a lot to ground. But if the answer without
+        # those requirements happens to meet them, it is the answer with them too.
+        result = self._settle(world, problem, instances, rulings, given_up, costly, ())
+        if costly and isinstance(result, Failure) and result.afterwards:
+            return self._settle(world, problem, instances, rulings, given_up, (), costly)
+        return result
+
+    def _settle(
+        self,
+        world: World,
+        problem: Problem,
+        instances: Sequence[int],
+        rulings: Rulings,
+        given_up: Collection[int],
+        put_off: Collection[int],
+        judged_again: Collection[int],
+    ) -> Settled | Failure:
+        is_open = bool(problem.wishes)
+        waiting = [
+            i
+            for i in instances
+            if self.encodings[i].needs_settled or i in put_off or (is_open and i in given_up)
+        ]
+        stale = [i for i in instances if i not in waiting and not self._current(i, world, rulings)]
+        answer = self._solve(world, problem, stale)
+        # A user's own rules may have no solution at all, and a mere preference mustn't block.
+        own = [
+            i for i in stale if (r := self.demands[i].requirement).soft and r.program is not None
+        ]
+        if answer.chosen is None and own:
+            waiting, stale = waiting + own, [i for i in stale if i not in own]
+            answer = self._solve(world, problem, stale)
+        if answer.chosen is None:
+            return Failure([self.demands[instance] for instance in answer.blamed])
+
+        truth = problem.logic.outcome(answer.chosen)
+        settled = world.settled(truth) if is_open else world
+        found = {instance: _ruling(answer, instance) for instance in stale}
+        # Faults found among open choices name fragments of ledges, so those are judged again.
+        for instance in (*waiting, *judged_again, *(answer.violations if is_open else ())):
+            if self._current(instance, settled, rulings):
+                found[instance] = rulings[instance]
+                continue
+            found[instance] = self.examine(settled, instance)
+            if found[instance].violations and not self.demands[instance].requirement.soft:
+                return Failure([self.demands[instance]], afterwards=True)
+        fresh = {i: r._replace(evidence=self._evidence(i, settled)) for i, r in found.items()}
+        return Settled(settled, {**rulings, **fresh}, truth)
+
+    def examine(self, world: World, instance: int) -> Ruling:
+        """Judge a settled world."""
+        answer = self._solve(world, Problem(Logic()), [instance], lenient=True)
+        if answer.chosen is None:
+            return Ruling(None, [Violated("no_solution", None)])
+        return _ruling(answer, instance)
+
+    def _solve(
+        self, world: World, choices: Problem, instances: Sequence[int], lenient: bool = False
+    ) -> Answer:
+        if not (instances or choices.totals or choices.forbidden):
+            return Answer(frozenset(choices.wishes), {}, {})
+        problem = Problem(
+            choices.logic,
+            choices.wishes,
+            forbidden=choices.forbidden,
+            totals=choices.totals,
+            costs=choices.costs,
+            most_cost=choices.most_cost,
+        )
+        given: set[str] = set()
+        for instance in instances:
+            requirement = self.demands[instance].requirement
+            soft = lenient or requirement.soft
+            (problem.preferred if soft else problem.required).append(instance)
+            problem.needed += [] if soft or requirement.allow_empty else [instance]
+            with self._blaming(instance):
+                self.encodings[instance].add_to(problem, world, self.stand_in, given)
+        return solve(problem)
+
+    @contextmanager
+    def _blaming(self, instance: int) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            error.locate(self.demands[instance].span)
+            raise
+
+    def _current(self, instance: int, world: World, rulings: Rulings) -> bool:
+        known = rulings[instance].evidence if instance in rulings else None
+        return known is not None and known == self._evidence(instance, world)
+
+    def _evidence(self, instance: int, world: World) -> tuple[object, ...] | None:
+        """All that a requirement reads, or None if some of it is undecided."""
+        if world.terrain.overlays:
+            return None
+        reads, selections = self.encodings[instance].reads, self.encodings[instance].selections
+        selections = (
+            [*selections, SPAWNS] if reads & {facts.PLAYERS, facts.MOVEMENT} else selections
+        )
+        with self._blaming(instance):
+            digests = [world.digest(selection) for selection in selections]
+        named = world.setting.kinds_mentioned(*selections)
+        named |= world.setting.acting_kinds if facts.MOVEMENT in reads else set()
+        entities = sorted(e for e in world.entities if e[0] in named or facts.ENTITIES in reads)
+        regions = [condition for _, condition in world.regions] if facts.REGIONS in reads else []
+        if None in digests or any(c > TRUE for c in (*(e[2] for e in entities), *regions)):
+            return None
+        return (
+            digests,
+            entities,
+            regions,
+            facts.MOVEMENT in reads and world.movement_key,
+            facts.TILES in reads and world.terrain.digest,
+        )

@@ -1,0 +1,1 @@
+"""Reading what users give: saved levels, maps, schematics and worlds."""

@@ -1,0 +1,244 @@
+"""Reading LDtk projects and level files."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from levelc.algorithms.grid import Array, checked_size
+from levelc.base.errors import InputError
+from levelc.model.level import Json
+from levelc.sources.maps import shapes
+from levelc.sources.maps.documents import Document, Shelf, beside, number, records, whole
+from levelc.sources.maps.ldtk_layers import Grid, Site
+from levelc.sources.maps.ldtk_worlds import chosen_levels
+from levelc.sources.maps.map_file import (
+    CONNECTIONS,
+    IS_NOTHING,
+    LEVELC,
+    REGIONS,
+    Layer,
+    MapFile,
+    Mark,
+    Sheet,
+    Thing,
+    Zone,
+    names,
+    pairs,
+    spelled,
+)
+from levelc.sources.maps.tmx import Record
+
+# In an export: the tag of layers that only show the IntGrid, those of regions and connections,
+# the field that holds an irregular shape, and the rules' names that LDtk's identifiers stand for.
+ART_TAG = "levelc_art"
+ZONE_TAGS = {REGIONS: "levelc_region", CONNECTIONS: "levelc_connection"}
+ROWS, NAMES = "shape_rows", "identifiers"
+
+
+def references(data: Record) -> Iterator[tuple[Json, str | int]]:
+    """Each container and key that holds a path, from the project's folder, but for levels'."""
+    for record in records(data):
+        keys = ["relPath", "__tilesetRelPath", "bgRelPath"]
+        keys += ["externalRelPath"] * ("pxWid" not in record)
+        places: list[tuple[Json, str | int]] = []
+        if record.get("__type") in ("FilePath", "Array<FilePath>") and "__value" in record:
+            keys.append("__value")
+            lists = [value["params"] for value in record.get("realEditorValues", ()) if value]
+            lists += [record["__value"]] * isinstance(record["__value"], list)
+            places = [(paths, index) for paths in lists for index, p in enumerate(paths) if p]
+        yield from places
+        yield from ((record, k) for k in keys if record.get(k) and isinstance(record[k], str))
+
+
+def level_files(project: Record) -> list[Record]:
+    return [r for r in records(project) if "pxWid" in r and r.get("externalRelPath")]
+
+
+def project_path_of(level_file: Path) -> Path:
+    """LDtk keeps a project's levels in a folder that is named after it."""
+    folder = level_file.absolute().parent
+    return beside(level_file, f"../{folder.name}.ldtk")
+
+
+def read_ldtk(document: Document, shelf: Shelf, choice: str | None) -> MapFile:
+    project, home = document.data, document.path
+    if "layerInstances" in document.data:
+        project, levels, home = {}, [document.data], project_path_of(document.path)
+        with suppress(InputError):  # Only the names of IntGrid values and tilesets are there.
+            project = shelf.open(home).data
+    else:
+        levels = [
+            shelf.follow(document, level["externalRelPath"]).data
+            if level.get("externalRelPath") and level.get("layerInstances") is None
+            else level
+            for level in chosen_levels(project, document.source.name, choice)
+        ]
+    opened = _Reader(project, levels, list(shelf.documents.values())).read()
+    paths = [holder[key] for d in opened.documents for holder, key in references(d.data)]
+    paths += [level["externalRelPath"] for level in level_files(project)]
+    opened.unread = [beside(home, path) for path in paths]
+    return opened
+
+
+class _Reader:
+    def __init__(self, project: Record, levels: list[Record], documents: list[Document]) -> None:
+        self.documents = documents
+        definitions = project.get("defs", {})
+        self.definitions = {d["uid"]: d for d in definitions.get("layers", ())}
+        self.tilesets = {d["uid"]: d for d in definitions.get("tilesets", ())}
+        self.entities = {d["uid"]: d for d in definitions.get("entities", ())}
+        self.renamed: dict[str, str] = {}
+        self.properties = next((own for x in levels if LEVELC in (own := self._fields(x))), {})
+        if self.properties:
+            renamed = json.loads(self.properties[LEVELC]).get(NAMES, {})
+            self.renamed = {new: str(name) for new, name in renamed.items()}
+        self.layers: dict[tuple[str, int | None], Layer] = {}
+        self.known: dict[Layer, dict[int, Record]] = {}
+
+        # Collisions decide the size of a cell, and art may be finer or coarser.
+        layers = [layer for level in levels for layer in level["layerInstances"]]
+        for kind in ("IntGrid", "Tiles", None):
+            sides = [whole(x, "__gridSize", least=1) for x in layers if kind in (x["__type"], None)]
+            if sides:
+                break
+        self.side = min(sides, default=16)
+        corners = [(number(level, "worldX", 0), number(level, "worldY", 0)) for level in levels]
+        left, top = map(min, zip(*corners, strict=True))
+        self.sites = [
+            Site(
+                level,
+                round((x - left) / self.side),
+                round((y - top) / self.side),
+                *(-(-whole(level, key) // self.side) for key in ("pxWid", "pxHei")),
+            )
+            for level, (x, y) in zip(levels, corners, strict=True)
+        ]
+        width = max(site.left + site.width for site in self.sites)
+        height = max(site.top + site.height for site in self.sites)
+        self.shape = checked_size((width, height, 1))[1::-1]
+
+    def read(self) -> MapFile:
+        parts: list[Sheet | Mark] = []
+        zones, void = [], np.ones(self.shape, bool)
+        for site in self.sites:
+            void[site.top : site.top + site.height, site.left : site.left + site.width] = False
+            for layer in reversed(site.level["layerInstances"]):
+                if layer["__type"] != "Entities":
+                    parts += self._sheets(site, layer)
+                for entity in layer.get("entityInstances") or ():
+                    mark = self._mark(site, layer, entity)
+                    if roles := [r for r, tag in ZONE_TAGS.items() if tag in mark.thing.types]:
+                        zones.append(self._zone(roles[0], entity, mark))
+                    else:
+                        parts.append(mark)
+        name = self.documents[0].source.name
+        return MapFile(name, self.shape, parts, self.documents, self.properties, zones, void)
+
+    def _name(self, identifier: str | None) -> str | None:
+        return identifier and self.renamed.get(identifier, identifier)
+
+    def _fields(self, owner: Record) -> Record:
+        values = ((f["__identifier"], f["__value"]) for f in owner.get("fieldInstances") or ())
+        return {
+            str(self._name(name)): value.get("entityIid") if isinstance(value, dict) else value
+            for name, value in values
+            if value is not None
+        }
+
+    def _corner(self, site: Site, layer: Record) -> shapes.Point:
+        x, y = (number(layer, f"__pxTotalOffset{k}", layer.get(f"pxOffset{k}", 0)) for k in "XY")
+        return site.left + x / self.side, site.top + y / self.side
+
+    def _layer(self, layer: Record, definition: Record) -> Layer:
+        called = (spelled(layer["__identifier"]),)
+        if layer["__type"] == "IntGrid":
+            listed = enumerate(definition.get("intGridValues", ()), start=1)
+            values = {value.get("value", n): value.get("identifier") for n, value in listed}
+            return Layer(
+                lambda code: Thing(called, names(self._name(values.get(code))), value=str(code)),
+                lambda _: values,
+            )
+        tileset = self.tilesets.get(layer.get("__tilesetDefUid"), {})
+        is_art = layer["__type"] == "AutoLayer" or ART_TAG in definition.get("uiFilterTags", ())
+
+        def thing(code: int) -> Thing:
+            tile = Grid.tile_of(code)
+            tags = [t["enumValueId"] for t in tileset.get("enumTags", ()) if tile in t["tileIds"]]
+            tags += [t["data"] for t in tileset.get("customData", ()) if tile == t["tileId"]]
+            name = spelled(tileset.get("identifier", ""))
+            return Thing(called, names(*tags), IS_NOTHING * is_art, name, tile)
+
+        return Layer(thing)
+
+    def _sheets(self, site: Site, layer: Record) -> Iterator[Sheet]:
+        definition = self.definitions.get(layer.get("layerDefUid"), {})
+        key = (layer["__identifier"], layer.get("__tilesetDefUid"))
+        shared = self.layers.setdefault(key, self._layer(layer, definition))
+        grid = Grid(layer)
+        step, corner = grid.side / self.side, self._corner(site, layer)
+        if layer["__type"] == "IntGrid":
+            showing = [
+                other
+                for other in site.level["layerInstances"]
+                if (its := self.definitions.get(other.get("layerDefUid"), {})) is definition
+                or its.get("autoSourceLayerDefUid") == layer.get("layerDefUid")
+                or (ART_TAG in its.get("uiFilterTags", ()) and its["identifier"] == "Terrain")
+            ]
+            store = partial(grid.store_value, showing)
+            yield Sheet.laid(shared, grid.values(), corner, self.shape, store, step)
+            return
+        for codes, tiles in grid.stacks():
+            known = self.known.setdefault(shared, {})
+            known |= {int(codes[cell]): tile for cell, tile in tiles.items()}
+            store = partial(grid.store_tile, tiles, known)
+            writable = store if layer["__type"] == "Tiles" else None
+            yield Sheet.laid(shared, codes, corner, self.shape, writable, step)
+
+    def _mark(self, site: Site, layer: Record, entity: Record) -> Mark:
+        definition = self.entities.get(entity.get("defUid"), {})
+        # Older versions keep the size and the pivot in the definition alone.
+        known = definition | entity | dict(zip(("x", "y"), entity["px"], strict=True))
+        known |= dict(zip(("pivotX", "pivotY"), entity.get("__pivot", ()), strict=False))
+        width, height = (number(known, k, self.side) / self.side for k in ("width", "height"))
+        left, top = self._corner(site, layer)
+        x, y = left + number(known, "x") / self.side, top + number(known, "y") / self.side
+        outline = shapes.rectangle(
+            x - number(known, "pivotX", 0) * width,
+            y - number(known, "pivotY", 0) * height,
+            width,
+            height,
+        )
+        tags = entity.get("__tags", definition.get("tags", ()))
+        thing = Thing(
+            (spelled(layer["__identifier"]),),
+            names(self._name(entity["__identifier"]), *tags),
+            pairs(self._fields(entity)),
+            is_object=True,
+        )
+
+        def move(dx: float, dy: float) -> None:
+            feet = (outline[2][1] + dy - 0.5, outline[0][0] + width / 2 + dx)
+            goal = next((other for other in self.sites if other.holds(*feet)), site)
+            shift = (dx + site.left - goal.left, dy + site.top - goal.top)
+            pixels = [round(n + d * self.side) for n, d in zip(entity["px"], shift, strict=True)]
+            goal.receive(entity, layer, pixels, [document.data for document in self.documents])
+
+        return Mark(thing, outline, move)
+
+    def _zone(self, role: str, entity: Record, mark: Mark) -> Zone:
+        fields = self._fields(entity)
+        cells: tuple[Array, Array] = shapes.held(mark.outline, self.shape)
+        if rows := fields.pop(ROWS, None):
+            left, top = map(round, mark.outline[0])
+            gaps = {
+                (top + y, left + x) for y, r in enumerate(rows) for x, c in enumerate(r) if c != "#"
+            }
+            kept = np.array([cell not in gaps for cell in zip(*cells, strict=True)], bool)
+            cells = cells[0][kept], cells[1][kept]
+        return Zone(role, entity.get("iid"), str(fields.pop("region", "")), fields, cells)

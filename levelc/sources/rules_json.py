@@ -1,0 +1,109 @@
+"""The part of a level's JSON that a grammar lends: its setting and its requirements."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from levelc.algorithms.grid import AXES
+from levelc.base import limits
+from levelc.model.level import Json, Kind, Level, Movement, Requirement, Setting, Tile
+from levelc.model.selection import AIR, Selection
+from levelc.model.state import Effect, State
+
+
+def sparse(record: Any) -> dict[str, Json]:
+    """A named tuple's fields, without the optional ones that are empty."""
+    fields = record._asdict().items()
+    return {key: value for key, value in fields if value or key not in record._field_defaults}
+
+
+def _with_effect(record: Tile | Kind) -> dict[str, Json]:
+    return sparse(record) | ({"effect": sparse(record.effect)} if record.effect else {})
+
+
+def _tile(tile: Tile) -> dict[str, Json]:
+    when = [{"state": values, "traits": sorted(traits)} for values, traits in tile.when]
+    return _with_effect(tile) | {"traits": sorted(tile.traits)} | ({"when": when} if when else {})
+
+
+def rules_to_json(level: Level) -> dict[str, Json]:
+    setting = level.setting
+    when = [{"state": values, "constants": other} for values, other in setting.movement.when]
+    return {
+        "wrap": [axis for axis, wraps in zip(AXES, setting.wrap, strict=True) if wraps],
+        "teams": setting.teams,
+        "movement": sparse(setting.movement) | ({"when": when} if when else {}),
+        **({"states": [state._asdict() for state in setting.states]} if setting.states else {}),
+        **({"minecraft": setting.minecraft} if setting.minecraft else {}),
+        "tiles": list(map(_tile, setting.tiles)),
+        "kinds": list(map(_with_effect, setting.kinds)),
+        "look": setting.look,
+        "requirements": [
+            {key: value for key, value in r._asdict().items() if key != "allow_empty" or value}
+            | {
+                "arguments": {
+                    k: a.to_json() if isinstance(a, Selection) else a
+                    for k, a in r.arguments.items()
+                }
+            }
+            for r in level.requirements
+        ],
+    }
+
+
+def rules_from_json(data: dict[str, Json]) -> tuple[Setting, tuple[Requirement, ...]]:
+    """From data that fits the schema. Raises ValueError if it contradicts itself."""
+    states = tuple(State(s["name"], s["start"], s["most"]) for s in data.get("states", ()))
+    if any(state.start > state.most for state in states):
+        raise ValueError("a state starts outside its range")
+    if math.prod(state.most + 1 for state in states) > limits.STATE_VALUES:
+        raise ValueError(f"its states have more than {limits.STATE_VALUES:,} combinations")
+
+    def known(names: Json) -> Json:
+        if unknown := set(names) - {state.name for state in states}:
+            raise ValueError(f"`{min(unknown)}` is not among its states")
+        return names
+
+    def effect(record: dict[str, Json]) -> Effect | None:
+        parts = record.get("effect", {})
+        return Effect(**{k: tuple(known(names)) for k, names in parts.items()}) if parts else None
+
+    def tile(t: dict[str, Json]) -> Tile:
+        when = tuple((known(c["state"]), frozenset(c["traits"])) for c in t.get("when", ()))
+        traits, pace = frozenset(t["traits"]), t.get("pace")
+        return Tile(t["name"], traits, t["char"], t["look"], when, effect(t), pace and int(pace))
+
+    movement = data["movement"]
+    x, y, z = (axis in data["wrap"] for axis in AXES)
+    setting = Setting(
+        tiles=tuple(map(tile, data["tiles"])),
+        kinds=tuple(
+            Kind(k["name"], tuple(k["family"]), k["char"], k["properties"], k["look"], effect(k))
+            for k in data["kinds"]
+        ),
+        movement=Movement(
+            movement["kind"],
+            movement["constants"],
+            tuple((known(c["state"]), c["constants"]) for c in movement.get("when", ())),
+        ),
+        wrap=(x, y, z),
+        teams=data["teams"],
+        look=data["look"],
+        states=states,
+        minecraft=data.get("minecraft", ""),
+    )
+    if AIR not in setting.tile_numbers:
+        raise ValueError("it has no tile called air")
+    if (ends := setting.look.get("heights")) and ends[0] >= ends[1]:
+        raise ValueError("the look's `heights` should rise")
+    return setting, tuple(map(_requirement, data["requirements"]))
+
+
+def _requirement(data: dict[str, Json]) -> Requirement:
+    arguments = {
+        k: Selection.from_json(a) if isinstance(a, list) else a
+        for k, a in data["arguments"].items()
+    }
+    rest = data["text"], data["soft"], data["program"], data.get("allow_empty", False)
+    return Requirement(data["name"], arguments, *rest)

@@ -1,0 +1,1 @@
+"""Terrain to build on: Minecraft saves, running games, heightmaps and schematics."""

@@ -1,1 +1,0 @@
-"""Questions about a grid whose cells may still depend on open choices."""

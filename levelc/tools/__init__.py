@@ -1,0 +1,1 @@
+"""What builds many levels to answer one question: range, repair and evolution."""

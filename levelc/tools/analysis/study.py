@@ -1,0 +1,52 @@
+"""What is kept of one level in a survey of many."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from levelc.algorithms.grid import Array
+from levelc.language.drawings import Drawing
+from levelc.model.selection import CLIMBABLE, ONE_WAY, SOLID
+from levelc.tools.analysis.measures import Figure, measure
+
+if TYPE_CHECKING:
+    from levelc.compile.compiler import Built
+
+
+class Study(NamedTuple):
+    """`shape` marks the cells to stand on or climb. `uses` counts rules, blocks and patterns."""
+
+    measures: dict[str, Figure | None]
+    shape: Array
+    is_fair: bool
+    uses: dict[str, int]
+    failures: Counter[str]
+    drafts: int
+    seconds: dict[str, float]
+
+
+def study(built: Built) -> Study:
+    level, world, generation, derivation = built
+    program = generation.program
+    uses = {
+        n: 0 for n in (*program.grammar.rules, *program.drawings) if n in program.names.lint.reached
+    }
+    for root in derivation:
+        for node in root.walk():
+            drawn = [value.name for _, value in node.decisions if isinstance(value, Drawing)]
+            for name in (*drawn, *[node.rule] * (node is not root)):
+                uses[name] += 1
+    verdicts = zip(level.requirements, level.report.requirements.values(), strict=True)
+    fair = [verdict.ok for r, verdict in verdicts if r.name == "fair"]
+    return Study(
+        measures=measure(level, world, program.names),
+        shape=np.any([world.terrain.having(t) for t in (SOLID, ONE_WAY, CLIMBABLE)], axis=0),
+        is_fair=bool(fair) and all(fair),
+        uses=uses,
+        failures=generation.causes,
+        drafts=generation.drafts,
+        seconds=dict(generation.seconds),
+    )

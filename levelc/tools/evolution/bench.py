@@ -1,0 +1,81 @@
+"""Building genomes in the workers, from a snapshot of the grammar."""
+
+from __future__ import annotations
+
+import pickle
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from levelc import api
+from levelc.base.errors import InputError, LevelcError, Unsatisfied
+from levelc.base.snapshot import Snapshot
+from levelc.runtime.workers import Budget, Job, run_all
+from levelc.tools.evolution.genomes import Genome, Tree
+from levelc.tools.evolution.likeness import Target
+from levelc.tools.evolution.trials import Brief, Trial
+
+
+class Bench:
+    def __init__(
+        self, snapshot: Snapshot, folder: str, brief: Brief, jobs: int | None, budget: Budget
+    ) -> None:
+        self.snapshot, self.brief = snapshot, brief
+        self._folder, self._jobs, self._budget = folder, max(1, jobs or api.cores()), budget
+        self.meanwhile: Callable[[], object] = list  # It may raise, to stop the work.
+
+    def _run(self, function: str, each: Iterable[tuple[Any, ...]]) -> Iterator[Any]:
+        work = (Job("evolving", (function, *arguments), self._folder) for arguments in each)
+        return run_all(work, self._budget, self._jobs, self.meanwhile)
+
+    def ask(self, function: str, genomes: Iterable[Genome], *arguments: object) -> list[Any]:
+        """What a function of `trials` says of genomes that are known to build."""
+        each = ((self.brief.grammar, genome, *arguments) for genome in genomes)
+        return [_raised(result) for result in self._run(function, each)]
+
+    def trials(self, genomes: Iterable[Genome]) -> Iterator[Trial | LevelcError]:
+        """Dice can lead a grammar into an error, such as a division by zero: that is a failure.
+
+        A budget that runs out stops the run, as it would differ from one machine to the next.
+        """
+        for result in self._run("trial", ((self.brief, genome) for genome in genomes)):
+            yield result if isinstance(result, InputError | Unsatisfied) else _raised(result)
+
+    def proven(self, genomes: Iterable[Genome]) -> list[Trial]:
+        """Of genomes that are known to build."""
+        each = ((Brief(self.brief.grammar), genome) for genome in genomes)
+        return [_raised(result) for result in self._run("trial", each)]
+
+    def trees(self, saved: Sequence[Mapping[str, Any]]) -> list[Tree]:
+        """Of genomes that were saved with their fingerprints."""
+        trials = self.proven(map(Genome.from_json, saved))
+        if [trial.fingerprint for trial in trials] != [entry["fingerprint"] for entry in saved]:
+            hint = "go on with the version of levelc that began it, or name another folder with -o"
+            raise InputError("the saved run no longer gives the levels that it did", hints=[hint])
+        return [Tree(trial.genome, trial.genes) for trial in trials]
+
+
+def first_fault(faults: Sequence[LevelcError]) -> LevelcError:
+    """For when nothing could be built."""
+    error = faults[0]
+    hints = (*error.diagnostic.hints, f"all {len(faults)} levels that were tried were dropped")
+    error.diagnostic = error.diagnostic._replace(hints=hints)
+    return error
+
+
+def _raised(result: Any) -> Any:
+    if isinstance(result, LevelcError):
+        raise result
+    return result
+
+
+@contextmanager
+def bench_for(
+    snapshot: Snapshot, target: Target | None, jobs: int | None, budget: Budget
+) -> Iterator[Bench]:
+    with snapshot.unpacked() as (folder, name):
+        file = Path(folder).with_name("target")  # So that each worker reads it only once.
+        if target:
+            file.write_bytes(pickle.dumps(target))
+        yield Bench(snapshot, folder, Brief(name, (), str(file) if target else None), jobs, budget)

@@ -1,0 +1,159 @@
+"""The workers' side of a search. Each function runs in the folder of the grammar's snapshot."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import time
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from levelc.algorithms.grid import Array
+from levelc.base.dice import Dice
+from levelc.base.errors import InputError, Span, suggest_or_list
+from levelc.compile import compiler
+from levelc.expand.dice_overrides import Steering
+from levelc.export.formats import Encoding
+from levelc.language.checked_grammar import Lint
+from levelc.language.names import Names
+from levelc.model.level import Level
+from levelc.model.selection import ONE
+from levelc.tools.analysis.measures import MEASURES, OF_GROUND, measure, six_decimals
+from levelc.tools.evolution.genomes import Gene, Genome
+from levelc.tools.evolution.likeness import Target, likeness, read_target
+from levelc.tools.evolution.locks import Lock, Part, lock_of, region_ids
+from levelc.tools.evolution.objectives import LIKENESS, Objective
+from levelc.tools.evolution.parameters import Dial, dial_for
+
+_GLANCE = 4096  # About how many cells are looked at.
+
+
+class Brief(NamedTuple):
+    """What to find out about each level. `target` is the file of a pickled `Target`."""
+
+    grammar: str
+    measures: tuple[str, ...] = ()
+    target: str | None = None
+    wants_level: bool = False
+    locks: tuple[Lock, ...] = ()
+
+
+class Trial(NamedTuple):
+    """`genome` has only the overrides that were used. A score that has no meaning is None.
+
+    `shares` names the scores that are percentages.
+    `glance` has a number for each of some cells, which is 0 for air and for mere scenery.
+    """
+
+    genome: Genome
+    genes: dict[str, Gene]
+    fingerprint: str
+    scores: dict[str, float | None]
+    shares: frozenset[str]
+    locks_kept: tuple[bool, ...]
+    level: Level | None
+    glance: Array
+
+
+class Portrait(NamedTuple):
+    """`chart` is the picture with the ids of the regions written on it."""
+
+    picture: bytes
+    regions: tuple[str, ...]
+    chart: bytes | None
+
+
+@lru_cache(maxsize=4)
+def _opened(folder: str, grammar: str) -> Lint:
+    """A snapshot's folder is its own, and nothing in it changes."""
+    return compiler.open_grammar(grammar)
+
+
+@lru_cache(maxsize=1)
+def _target(file: str) -> Target:
+    target: Target = pickle.loads(Path(file).read_bytes())
+    return target
+
+
+def _built(grammar: str, genome: Genome) -> tuple[compiler.Built, Steering]:
+    lint, steering = _opened(os.getcwd(), grammar), Steering(genome.overrides)
+    # Nobody reads why a candidate failed, so no time goes into narrowing that down.
+    now = time.monotonic()
+    built = compiler.build_in_full(lint, genome.seed, genome.given, deadline=now, steering=steering)
+    return built, steering
+
+
+def _glance(level: Level) -> Array:
+    if level.heights is not None:
+        marks = level.heights.ravel() // ONE
+    else:
+        codes = [zlib.crc32(tile.name.encode()) * bool(tile.traits) for tile in level.setting.tiles]
+        marks = np.array(codes, np.uint32)[level.grid.ravel()]
+    return marks[:: len(marks) // _GLANCE | 1].copy()
+
+
+def trial(brief: Brief, genome: Genome) -> Trial:
+    (level, world, generation, _), steering = _built(brief.grammar, genome)
+    # Before measuring: the dice of a measure are no part of the level, and must not be bred.
+    genes = {s.path: Gene(s.key, s.natural, dict(s.rolls), s.in_bulk) for s in steering.streams()}
+    genome = genome._replace(overrides=steering.used())
+    figures = measure(level, world, generation.program.names, brief.measures)
+    scores = {name: (f := figures[name]) and six_decimals(f) for name in brief.measures}
+    if brief.target:
+        scores[LIKENESS] = likeness(level, _target(brief.target))
+    shares = frozenset(name for name, figure in figures.items() if figure and figure.is_share)
+    kept = tuple(lock.holds(level) for lock in brief.locks)
+    sent = level if brief.wants_level else None
+    return Trial(genome, genes, level.fingerprint, scores, shares, kept, sent, _glance(level))
+
+
+def portrait(grammar: str, genome: Genome, with_regions: bool) -> Portrait:
+    level = _built(grammar, genome)[0].level
+    ids = region_ids(level) if with_regions else {}
+    named = {number: region for region, number in ids.items()}
+    regions = tuple(r._replace(name=named.get(n, r.name)) for n, r in enumerate(level.regions))
+    chart = Encoding("png", ("regions",)).encode(replace(level, regions=regions)) if ids else None
+    return Portrait(Encoding("png").encode(level), tuple(ids), chart)
+
+
+def lock(grammar: str, genome: Genome, part: Part, name: str) -> Lock:
+    built, steering = _built(grammar, genome)
+    return lock_of(part, name, built.level, built.world, steering.streams())
+
+
+def target(grammar: str, like: str | Level) -> Target:
+    return read_target(like, grammar, compiler.open_grammar(grammar).elevates)
+
+
+def terms(
+    grammar: str,
+    given: Mapping[str, str],
+    objectives: Sequence[Objective] | None,
+    vary: Sequence[str] | None,
+) -> tuple[list[Objective], list[Dial]]:
+    """The objectives and the varied parameters, checked. None stands for the grammar's own."""
+    lint = compiler.open_grammar(grammar)
+    goals: list[tuple[Objective, Span | None]] = [(o, None) for o in objectives or ()]
+    for line in lint.grammar.goals if objectives is None else ():
+        goals += [(Objective(name, line.kind), expr.span) for name, expr in line.fields.items()]
+    known, seen = [*lint.grammar.keyed["measure"], *MEASURES, *OF_GROUND], set()
+    for (name, _, _), span in goals:
+        if name not in known:
+            raise InputError(f"unknown measure `{name}`", span, suggest_or_list(name, known))
+        if name in seen:
+            raise InputError(f"`{name}` is an objective twice", span)
+        seen.add(name)
+    varied: dict[str, Span | None] = dict.fromkeys(vary or ())
+    for line in lint.grammar.varied if vary is None else ():
+        varied |= {name: expr.span for name, expr in line.fields.items() if name not in given}
+    names = Names(lint, given, Dice(b"1"))
+    dials = [dial_for(*entry, names) for entry in varied.items()]
+    for dial in (dial for dial in dials if dial.sides == 1 and vary):
+        raise InputError(f"`{dial.name}` can only be {dial.start}, so varying it has no effect")
+    return [goal for goal, _ in goals], dials

@@ -1,0 +1,118 @@
+"""Repairs that move entities and leave the tiles alone."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, islice
+
+import numpy as np
+
+from levelc.algorithms.grid import Array, squared_distances
+from levelc.algorithms.logic import TRUE, Logic
+from levelc.base.dice import Dice
+from levelc.language.program import Placement
+from levelc.model.level import Region
+from levelc.model.selection import GOALS, SPAWNS, Selection
+from levelc.query.world import Placed, World
+from levelc.solve.engine import Problem
+from levelc.solve.heuristics import is_screened
+from levelc.solve.local_search import Effort, Search
+from levelc.solve.requirement_solver import Settled
+from levelc.solve.sites import MOST_SITES, Sites
+from levelc.tools.repair.offer import Case
+
+SEARCH = Effort(candidates=24, sets=16, rounds_per_slot=8)
+SEATINGS = 4  # The nearest of those candidates, which are put to the solver.
+MOST_SEATS_MOVED, GROUPS = 3, 12
+
+
+def nearest_first(cells: Array, to: Sequence[int], world: World) -> list[int]:
+    squares = squared_distances(cells, np.array(to), world.size, world.wrap).min(axis=1)
+    ordered: list[int] = cells[np.argsort(squares, kind="stable")].tolist()
+    return ordered
+
+
+def let_move(
+    case: Case, world: World, problem: Problem, movers: Sequence[Placed], most_sites: int
+) -> tuple[list[Placed], list[int]]:
+    """The world's entities with these ones' places left open, and the wishes for those places."""
+    entities, wishes = [e for e in world.entities if e not in movers], list[int]()
+    claims: dict[int, list[int]] = {}
+    for kind in dict.fromkeys(kind for kind, _, _ in movers):
+        homes = [cell for k, cell, _ in movers if k == kind]
+        sites = nearest_first(case.offer.sites(world, kind), homes, world)[:most_sites]
+        stays = [problem.logic.choice() for _ in homes]
+        empty = [problem.logic.choice() for _ in sites]
+        there = [*stays, *(atom ^ 1 for atom in empty)]
+        # The first to stay empty are the furthest.
+        wishes += [*empty[::-1], *stays]
+        problem.costs += [atom ^ 1 for atom in stays]
+        problem.totals.append((len(homes), [(condition, 1) for condition in there]))
+        for cell, condition in zip([*homes, *sites], there, strict=True):
+            entities.append((kind, cell, condition))
+            claims.setdefault(cell, []).append(condition)
+    problem.forbidden += [pair for rivals in claims.values() for pair in combinations(rivals, 2)]
+    return entities, wishes
+
+
+def fewest_moves(case: Case, world: World, most: int) -> World | None:
+    """The world with at most so many entities moved, and every requirement met."""
+    failing = case.faults(world, case.instances)
+    if not failing:
+        return world
+    setting = world.setting
+    selections = [s for instance in failing for s in case.judge.encodings[instance].selections]
+    # The solver can't leave open where players start, or where keys lie: those are tried in turn.
+    pinned = setting.kinds_mentioned(SPAWNS, GOALS)
+    items = setting.kinds_mentioned(*selections) - pinned - setting.acting_kinds
+    # Bringing the start to the goal would mend any map, so spawns move only for the sake of times.
+    for_times = all(case.judge.encodings[instance].needs_frozen for instance in failing)
+    leading = setting.acting_kinds | (setting.kinds_mentioned(SPAWNS) if for_times else set())
+    seats = [entity for entity in world.entities if entity[0] in leading]
+    best = None
+    for count in range(min(len(seats), MOST_SEATS_MOVED) + 1):
+        for group in islice(combinations(seats, count), GROUPS):
+            for seated in _seatings(case, world, group, items) if count <= most else ():
+                if count <= most and (found := _move_items(case, seated, items, most - count)):
+                    best, most = found, len(set(found.entities) - set(world.entities)) - 1
+    return best
+
+
+def _move_items(case: Case, world: World, kinds: set[str], most: int) -> World | None:
+    problem = Problem(Logic(), most_cost=most)
+    movers = [entity for entity in world.entities if entity[0] in kinds] if most else []
+    entities, problem.wishes = let_move(case, world, problem, movers, MOST_SITES)
+    opened = World(world.terrain, entities, world.regions, world.ways, problem.logic)
+    result = case.judge.settle(opened, problem, case.instances, {})
+    return result.world if isinstance(result, Settled) else None
+
+
+def _seatings(
+    case: Case, world: World, group: Sequence[Placed], items: set[str]
+) -> Iterator[World]:
+    """With some entities elsewhere: where that may be enough, then where items can follow."""
+    if not group:
+        yield world
+        return
+    staying = [entity for entity in world.entities if entity not in group]
+    allowed = [(Region(f" {k}", case.offer.sites(world, k), None, {}), TRUE) for k, _, _ in group]
+    emptied = World(world.terrain, staying, [*world.regions, *allowed], world.ways)
+    dice = Dice(b"repair")
+    lines = [
+        Placement(None, 0, k, 1, Selection("region", (f" {k}",)), 0, False) for k, _, _ in group
+    ]
+    sites = [Sites(line, emptied, dice.fork(index)) for index, line in enumerate(lines)]
+    screened = {i: r for i, d in enumerate(case.judge.demands) if is_screened(r := d.requirement)}
+    homes = np.array([cell for _, cell, _ in group])
+
+    def distance(placed: list[tuple[str, int]]) -> int:
+        cells = np.array([cell for _, cell in placed])
+        return int(squared_distances(cells, homes, world.size, world.wrap).min(axis=1).sum())
+
+    for unknown in dict.fromkeys((frozenset(), frozenset(items))):
+        candidates = Search(emptied, sites, [], set(unknown), screened).candidates(dice, SEARCH)
+        options = sorted((candidate.placed for candidate in candidates), key=distance)
+        # With nothing to screen them by, near and far are equally likely to do.
+        for placed in options[: SEATINGS if screened else None]:
+            moved = [(kind, cell, TRUE) for kind, cell in placed]
+            yield World(world.terrain, [*staying, *moved], world.regions, world.ways)

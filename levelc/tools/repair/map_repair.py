@@ -1,0 +1,73 @@
+"""Repairing a map's file, and showing the result."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from PIL import Image
+
+from levelc.compile import compiler, level_reader
+from levelc.export.formats import Encoding
+from levelc.export.pictures.paper import FAINT, PAPER, write
+from levelc.export.pictures.picture import as_png, picture
+from levelc.model.level import Level
+from levelc.sources.maps.editor import Editor
+from levelc.tools.repair.offer import Offer
+from levelc.tools.repair.search import repair
+
+_CAPTION = 32
+
+
+class Repaired(NamedTuple):
+    """`after.report.decisions` are the changes. `outputs` are yet to be written."""
+
+    before: Level
+    after: Level
+    outputs: list[tuple[str | None, bytes]]
+
+
+def repair_file(
+    name: str,
+    lender: str | None,
+    given: Mapping[str, str],
+    like_input: Sequence[str],
+    encodings: Sequence[Encoding],
+) -> Repaired:
+    """Each of `like_input` gets the input in its own format, with only the changes made."""
+    before, editor = compiler.check(level_reader.read(name, lender, given)), None
+    if like_input and not level_reader.is_saved_level(name):
+        _, opened, setting, imports = level_reader.read_map(name, lender, given)
+        editor = Editor(opened, setting, imports)
+    after = repair(
+        before, Offer(editor.tiles, editor.places) if editor else Offer.of_everything(before)
+    )
+    outputs: list[tuple[str | None, bytes]] = []
+    for path in like_input:
+        written = (
+            editor.rewrite(after, path) if editor else {Path(path): Encoding("json").encode(after)}
+        )
+        outputs += [(str(target), data) for target, data in written.items()]
+    for encoding in encodings:
+        is_picture = encoding.format == "png"
+        contents = (
+            [_side_by_side(before, after, encoding)] if is_picture else encoding.contents(after)
+        )
+        outputs += zip(encoding.paths, contents, strict=True)
+    return Repaired(before, after, outputs)
+
+
+def _side_by_side(before: Level, after: Level, encoding: Encoding) -> bytes:
+    options = encoding.scale, encoding.tileset, encoding.view, encoding.storey, encoding.crop
+    first, second = (
+        picture(level, (*encoding.overlays, overlay), *options)
+        for level, overlay in ((before, "violations"), (after, "repairs"))
+    )
+    width, height = first.width, first.height + _CAPTION
+    left, top = (0, height) if width > 2 * height else (width + _CAPTION, 0)
+    sheet = Image.new("RGB", (left + width, top + height), PAPER)
+    for caption, image, (x, y) in (("before", first, (0, 0)), ("after", second, (left, top))):
+        write(sheet, (x + 6, y + 6), caption, 18, FAINT)
+        sheet.paste(image, (x, y + _CAPTION))
+    return as_png(sheet)

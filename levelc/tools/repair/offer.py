@@ -1,0 +1,114 @@
+"""What a repair may change, and what it has changed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from levelc.algorithms.grid import Array, Vec, cell_at, position
+from levelc.algorithms.logic import TRUE
+from levelc.compile import report_builder
+from levelc.language.program import Demand
+from levelc.language.requirements import header_of
+from levelc.model.level import Entity, Level, Region, Requirement
+from levelc.model.report import Decision
+from levelc.model.selection import ENTITIES, GROUND, SOLID, Selection
+from levelc.query.world import World
+from levelc.solve import graph_facts
+from levelc.solve.requirement_solver import Judge
+
+_OPEN = " open"  # A name that no grammar can give to a region.
+
+
+class Offer(NamedTuple):
+    """Where the map's file can hold each tile, and each kind of entity."""
+
+    tiles: Mapping[str, Array]
+    places: Callable[[str], Array]
+
+    @classmethod
+    def of_everything(cls, level: Level) -> Offer:
+        everywhere = np.ones(level.size, dtype=bool)
+        return cls({tile.name: everywhere for tile in level.setting.tiles}, lambda _: everywhere)
+
+    def sites(self, world: World, kind: str) -> Array:
+        """The cells that an entity may move to: bare ground."""
+        bare = np.array([t.is_scenery for t in world.setting.tiles])
+        free = (world.select(GROUND) != 0) & (world.select(ENTITIES) == 0)
+        return np.flatnonzero(free & bare[world.terrain.cells] & self.places(kind))
+
+
+class Case:
+    """A level's `require` lines. What it only prefers is never worth a change."""
+
+    def __init__(self, level: Level, offer: Offer) -> None:
+        self.level, self.offer = level, offer
+        demands = [Demand(None, 0, r, header_of(r)) for r in level.requirements if not r.soft]
+        self.world = world = World.of(level)
+        players = [
+            cells
+            for d in demands
+            if isinstance(cells := d.requirement.arguments.get("from"), Selection)
+        ]
+        if players and (
+            starts := [cell for cell, _, _, _ in graph_facts.starts(world, players[0], None)]
+        ):
+            pockets = graph_facts.pockets_of(world).of
+            joined = np.isin(pockets, pockets[starts]) & (world.terrain.having(SOLID).ravel() == 0)
+            region = Region(_OPEN, np.flatnonzero(joined), None, {})
+            self.world = World(
+                world.terrain, world.entities, [*world.regions, (region, TRUE)], world.ways
+            )
+            arguments = {"open": Selection("region", (_OPEN,)), "from": players[0]}
+            program = Path(__file__).with_name("unsealed.lp").read_text(encoding="utf-8")
+            unsealed = Requirement("unsealed", arguments, "", program=program)
+            demands.append(Demand(None, 0, unsealed, header_of(unsealed)))
+        self.judge = Judge(demands, GROUND if level.recipe else None)
+        self.instances = list(range(len(demands)))
+
+    def faults(self, world: World, instances: list[int]) -> dict[int, list[int]]:
+        """For each of these requirements that fails, the cells that it marks."""
+        rulings = {n: self.judge.examine(world, i) for n, i in enumerate(instances)}
+        demands = [self.judge.demands[instance] for instance in instances]
+        verdicts = report_builder.verdicts(world, demands, rulings).values()
+        return {
+            instance: [
+                cell_at(at, world.size) for fault in verdict.violations for at in fault.cells
+            ]
+            for instance, verdict in zip(instances, verdicts, strict=True)
+            if verdict.violations
+        }
+
+    def changes(self, world: World) -> list[Decision]:
+        level, size = self.level, world.size
+        found = []
+        for cell in np.flatnonzero(world.terrain.cells != level.grid).tolist():
+            old, new = (
+                level.setting.tiles[g.flat[cell]] for g in (level.grid, world.terrain.cells)
+            )
+            outcome, tile = ("added", new) if new.traits else ("dropped", old)
+            found.append(Decision(outcome, tile.name, (position(cell, size),), ""))
+        now = {Entity(kind, position(cell, size)) for kind, cell, _ in world.entities}
+        come = sorted(now - set(level.entities))
+        for kind, at in sorted(set(level.entities) - now):
+            _, goal = min((_apart(at, e.at), e) for e in come if e.kind == kind)
+            come.remove(goal)
+            found.append(Decision("moved", kind, (at, goal.at), ""))
+        return found
+
+    def as_level(self, world: World) -> Level:
+        entities = sorted(world.entities, key=lambda entity: entity[1])
+        return replace(
+            self.level,
+            grid=world.terrain.cells.astype(np.uint16),
+            entities=tuple(Entity(kind, position(cell, world.size)) for kind, cell, _ in entities),
+            report=self.level.report._replace(decisions=tuple(self.changes(world))),
+        )
+
+
+def _apart(first: Vec, second: Vec) -> int:
+    return sum((a - b) ** 2 for a, b in zip(first, second, strict=True))

@@ -1,0 +1,117 @@
+"""Working out a pool's manifest and files. Making, vetoing and verifying all come here."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
+from itertools import count
+from typing import NamedTuple
+
+from levelc import api
+from levelc.base.errors import InputError, LevelcError, Unsatisfied
+from levelc.base.snapshot import Snapshot, stored_at
+from levelc.export.pictures.contact_sheet import Entry, contact_sheet
+from levelc.runtime.workers import Budget, Job, run_all
+from levelc.tools.analysis.measures import Figure
+from levelc.tools.analysis.study import Study
+from levelc.tournament import records
+from levelc.tournament.assessment import Assessed
+from levelc.tournament.choice import CHOICE, choose
+from levelc.tournament.derivation import candidate_seed, pool_key
+from levelc.tournament.records import Record
+from levelc.tournament.report import report
+
+
+class Effort(NamedTuple):
+    """How the work is done, none of which can change a map. `progress` gets (done, total)."""
+
+    jobs: int | None = None
+    budget: Budget = api.DEFAULT_BUDGET
+    progress: Callable[[int, int], None] = lambda done, total: None
+
+
+USUAL_EFFORT = Effort()
+
+
+def assess_all(
+    snapshot: Snapshot, seeds: Sequence[str], effort: Effort
+) -> list[Assessed | LevelcError]:
+    with snapshot.unpacked() as (folder, name):
+        jobs = (Job("assess", (name, seed, snapshot.given), folder) for seed in seeds)
+        return list(run_all(jobs, effort.budget, effort.jobs or api.cores()))
+
+
+def compose(
+    snapshot: Snapshot, inputs: Record, seed: str, salt: str, effort: Effort
+) -> tuple[Record, dict[str, bytes]]:
+    """`inputs` are the manifest's first keys. Returns all of it, and the other files by path."""
+    plan = inputs["plan"]
+    key = pool_key(plan, seed, salt, inputs["contributions"], inputs["beacon_value"])
+    expected = CHOICE * (plan["count"] + plan["reserve"])
+    shares: dict[str, bool] = {}
+
+    def studies(results: Iterator[Study | LevelcError]) -> Iterator[Study | None]:
+        for done, result in enumerate(results, start=1):
+            effort.progress(done, max(done, expected))
+            # A budget that runs out depends on the machine, so it must not skip a candidate.
+            if isinstance(result, LevelcError) and not isinstance(result, Unsatisfied):
+                raise result
+            if isinstance(result, Study):
+                shares.update({name: f.is_share for name, f in result.measures.items() if f})
+            yield result if isinstance(result, Study) else None
+
+    with snapshot.unpacked() as (folder, name):
+        jobs = (
+            Job("study", (name, candidate_seed(key, n), snapshot.given), folder) for n in count(1)
+        )
+        with closing(run_all(jobs, effort.budget, effort.jobs or api.cores())) as results:
+            chosen = choose(studies(results), plan["count"], plan["reserve"], plan["bands"])
+
+    vetoes = inputs["vetoes"]
+    candidates = chosen.order[: plan["count"] + len(vetoes)]
+    assessed = assess_all(snapshot, [candidate_seed(key, n) for n in candidates], effort)
+    contents = {str(stored_at(name)): data for name, data in snapshot.contents.items()}
+    maps, previews = list[Record](), dict[int, bytes]()
+    for number, (candidate, result) in enumerate(zip(candidates, assessed, strict=True), start=1):
+        if isinstance(result, LevelcError):
+            raise result
+        replaces = vetoes[number - plan["count"] - 1] if number > plan["count"] else None
+        maps.append(
+            {
+                "number": number,
+                "candidate": candidate,
+                "vetoed": number in vetoes,
+                "replaces": replaces,
+            }
+            | result.entry
+        )
+        contents[records.level_path(number)] = result.level
+        contents[records.preview_path(number)] = previews[number] = result.preview
+    sheet = contact_sheet(sheet_entries(maps, previews))
+    manifest = inputs | {
+        "bands": {
+            name: "..".join(str(Figure(end, shares[name])) for end in band)
+            for name, band in chosen.bands.items()
+        },
+        "candidates": chosen.tried,
+        "unlikeness": chosen.unlikeness,
+        "contact_sheet": hashlib.sha256(sheet).hexdigest(),
+        "maps": maps,
+    }
+    return manifest, contents | {
+        records.SHEET: sheet,
+        records.REPORT: report(manifest, previews).encode(),
+    }
+
+
+def sheet_entries(maps: Sequence[Record], previews: Mapping[int, bytes]) -> list[Entry]:
+    return [(m["number"], m["words"], previews[m["number"]]) for m in maps if not m["vetoed"]]
+
+
+def check_vetoes(plan: Record, vetoes: Sequence[int]) -> None:
+    if len(vetoes) > plan["reserve"]:
+        raise InputError(f"the reserve of {plan['reserve']} is used up")
+    for index, number in enumerate(vetoes):
+        if not 1 <= number <= plan["count"] + index or number in vetoes[:index]:
+            raise InputError(f"map {number} is not in the pool")

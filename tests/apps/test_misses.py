@@ -1,0 +1,93 @@
+"""Which lines are blamed for a failure, and the nearest miss that the studio shows of it."""
+
+import time
+from pathlib import Path
+
+import pytest
+from conftest import write
+
+from levelc import Unsatisfied
+from levelc.apps.studio import downloads, misses, page_builds
+from levelc.apps.studio.errors import NoLayout
+from levelc.compile import compiler
+from levelc.compile.conflicts import explain
+from levelc.solve.requirement_solver import Failure
+
+STRIP = """use platformer
+level Main size (12, 3)
+Main -> box bottom (100%, 1) surface
+place 2 spawn on x == 0 and y == 1 or x == 11 and y == 1
+require reachable
+"""
+
+
+def miss_of(line, seconds=600):
+    grammar = write("strip.lg", STRIP + line)
+    with pytest.raises(Unsatisfied) as caught:
+        compiler.build(grammar, "1", {})
+    blamed = [(span.source.name, span.line) for span in caught.value.diagnostic.spans]
+    program = compiler.program_of(grammar, "1", {})
+    return misses.nearest_miss(program, blamed, time.monotonic() + seconds)
+
+
+@pytest.mark.parametrize(
+    ("line", "most"),
+    [
+        ("place 30 powerup on ground", 10),
+        ("place 30 powerup on ground apart 3", 4),
+        ("place 8 powerup on ground and x in 4..7 mirrored", 4),
+        ("place 30 powerup on y > 9", 0),
+    ],
+)
+def test_a_miss_places_as_many_as_fit_and_marks_them(line, most):
+    miss = miss_of(line)
+    placed = sorted(at for kind, at in miss.entities if kind == "powerup")
+    verdicts = miss.report.requirements
+    (shortfall,) = verdicts["place powerup"].violations
+    assert len(placed) == most and sorted(shortfall.cells) == placed
+    assert shortfall.message == f"only {most} of {line.split()[1]} placed"
+    assert verdicts["reachable"].ok and not miss.report.ok and miss.code is None
+
+
+def test_a_miss_still_has_a_layout_when_time_has_run_out():
+    miss = miss_of("place 30 powerup on ground", seconds=-1)
+    assert any(kind == "powerup" for kind, _ in miss.entities)
+
+
+def test_a_miss_eases_one_line_after_another():
+    miss = miss_of("place 30 powerup on ground\nrequire count(spike) > 0")
+    assert [name for name, v in miss.report.requirements.items() if not v.ok] == [
+        "place powerup",
+        "count",
+    ]
+
+
+def test_no_miss_is_offered_when_a_step_stops_every_draft():
+    text = STRIP.replace("surface", "settle(count(spike) > 0) { surface }")
+    asked = {"seed": "1", "parameters": {}, "overrides": []}
+    with pytest.raises(NoLayout):
+        page_builds.make(write("strip.lg", text), asked, Path("level"), 600)
+
+
+def test_place_lines_are_tried_alone_first_and_no_lines_twice():
+    program = compiler.program_of(write("strip.lg", STRIP + "place 30 powerup"), "1", {})
+    lines, tried = [*program.placements, *program.demands], []
+
+    def retry(subset):
+        tried.append([line.span.line for line in subset])
+        return Failure(list(subset)) if 6 in tried[-1] else None
+
+    error = explain(lines, Failure(lines), retry, None, "1", 40)
+    assert [span.line for span in error.diagnostic.spans] == [6]
+    assert tried == [[4, 6], [4], [6]]
+
+
+def test_seeds_that_look_alike_download_under_different_names():
+    text = STRIP.replace("surface", "surface elevate(random(0..999))")
+    grammar, seeds = (
+        write("strip.lg", text),
+        ["1", "-1", "cup 1", "cup-1", "cup.1", "/", "?", "x" * 300],
+    )
+    names = [downloads.file_of(compiler.build(grammar, seed, {}), "txt").name for seed in seeds]
+    assert names[0] == "strip-1.txt" and len(set(names)) == len(seeds)
+    assert all(len(name) < 200 and "/" not in name for name in names)

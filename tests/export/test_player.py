@@ -1,0 +1,218 @@
+"""The player of an .html file, in Chromium. It must agree with the compiler on every frame."""
+
+import json
+import random
+from pathlib import Path
+
+import pytest
+from conftest import check, run
+from movement.test_mechanics import MOVEMENTS, runner
+from support.random_maps import KEYS, random_map, random_rooms, random_setting
+from support.studios import chromium, tab
+
+import levelc
+from levelc.algorithms.grid import cell_at, position
+from levelc.compile import compiler
+from levelc.model.level import Route
+from levelc.movement.physics import TILE
+from levelc.query.world import World
+
+ROOM = """
+..........
+..........
+.......P..
+......###.
+.S......S.
+##########
+"""
+# The page's clock is driven by hand, so that no result depends on the machine's speed.
+CLOCK = """
+  let next = null, now = 0;
+  window.requestAnimationFrame = (callback) => (next = callback);
+  window.frames_ = (count, rate = 60) => { for (; count--; ) next((now += 1000 / rate)); };
+  window.ready = () => next !== null;
+"""
+
+
+@pytest.fixture(scope="module")
+def page():
+    with chromium() as browser, tab(browser, "file:") as opened:
+        opened.add_init_script(CLOCK)
+        yield opened
+
+
+def play(page, level):
+    levelc.save(level, "level.html")
+    page.goto(Path("level.html").absolute().as_uri())
+    while not page.evaluate("ready()"):
+        page.wait_for_timeout(10)
+    page.evaluate("frames_(12)")
+    return level
+
+
+def hold(page, frames, *keys):
+    for key in keys:
+        page.keyboard.down(key)
+    page.evaluate("(count) => frames_(count)", frames)
+    for key in keys:
+        page.keyboard.up(key)
+
+
+def cells(page):
+    feet = page.evaluate("levelc.game.players.map(({ body }) => [body.x, body.y])")
+    return [(x // TILE, y // TILE) for x, y in feet]
+
+
+def agree(page, level, routes):
+    """Returns the number of frames compared."""
+    sent = json.dumps([route._asdict() for route in routes])
+    trails = json.loads(
+        page.evaluate("(r) => JSON.stringify(JSON.parse(r).map(levelc.replay))", sent)
+    )
+    assert trails == [list(map(list, levelc.replay(level, route))) for route in routes]
+    return sum(map(len, trails))
+
+
+def ghosts_agree(page, level, most=40):
+    """The file's own routes, to places all over, are the compiler's."""
+    world = World.of(level)
+    places = world.ways.places_in_any_state
+    for player, spawn in enumerate(level.spawns):
+        chosen = random.Random(player).sample(places, min(most, len(places)))
+        routes = [world.travel.route(cell_at(spawn, level.size), cell) for cell in chosen]
+        found = page.evaluate(
+            "([player, ends]) => JSON.stringify(ends.map((at) => levelc.routeTo(player, at)).map((r) => r && levelc.replay(r)))",
+            [player, [list(position(cell, level.size)) for cell in chosen]],
+        )
+        assert json.loads(found) == [r and list(map(list, levelc.replay(level, r))) for r in routes]
+
+
+def wild_routes(level, seed, keys="JGUDRAWX"):
+    dice, speed = random.Random(seed), level.setting.movement.constants["speed"]
+    for start in [at for _, at in level.entities] * 2:
+        inputs = [
+            (
+                dice.randint(1, 14),
+                dice.choice([-speed, 0, speed, speed // 3]),
+                "".join(k for k in keys if dice.random() < 0.25),
+            )
+            for _ in range(30)
+        ]
+        yield Route(start, start, 0, tuple(inputs))
+
+
+@pytest.mark.parametrize("grammar", ["arena", "tower", "scroller", "vania", "dungeon"])
+def test_the_compilers_routes_take_the_same_position_on_every_frame(page, grammar):
+    level = play(page, compiler.build(grammar, "3", {}, routes=True))
+    routes = sorted(level.routes, key=lambda route: -route.frames)[:12]
+    assert agree(page, level, routes) > 400
+    assert any(route.uses for route in routes) == bool(level.setting.states)
+    ghosts_agree(page, level, 8)
+
+
+@pytest.mark.parametrize("seed", range(3 * len(MOVEMENTS)))
+def test_so_do_random_keys_with_every_mechanic(page, seed):
+    wrap = random_setting(seed).partition("\n")[2]
+    lines = runner(MOVEMENTS[seed % len(MOVEMENTS)]) + "\n" + wrap
+    level = play(page, check(random_map(seed, tiles="#####=^HTI~~", most=(20, 14)), lines))
+    assert agree(page, level, list(wild_routes(level, seed))) > 100
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_and_from_above_with_doors_and_slow_ground(page, seed):
+    lines = f'use top_down\n{KEYS}\ntile mud {{ char = "m", pace = 37% }}\nmovement walker(diagonal = {str(seed % 2 == 1).lower()})'
+    dice = random.Random(seed)
+    drawn = "".join(dice.choice("..m") if c == "." else c for c in random_rooms(seed))
+    level = play(page, check(drawn, lines, routes=True))
+    agree(page, level, [*level.routes, *wild_routes(level, seed, "UD")])
+    ghosts_agree(page, level)
+
+
+def test_two_people_play_on_one_keyboard(page):
+    play(page, check(ROOM, ""))
+    hold(page, 16, "d", "ArrowLeft")
+    hold(page, 5)
+    assert cells(page) == [(3, 1), (6, 1)]
+    hold(page, 24, "d", "Space")
+    hold(page, 20)
+    assert cells(page) == [(6, 3), (6, 1)]
+    hold(page, 8, "d")
+    assert page.inner_text("#first") == "Player 1 · 1 taken"
+    assert page.inner_text("#second") == "Player 2 · 0 taken"
+    hold(page, 1, "r")
+    assert cells(page) == [(1, 1), (8, 1)]
+
+
+@pytest.mark.parametrize("rate", [30, 60, 144])
+def test_a_gamepad_runs_as_fast_on_any_display(page, rate):
+    play(page, check("S" + "." * 20 + "S\n" + "#" * 22, ""))
+    pads = "[null, { buttons: [], axes: [0.9, 0] }, { buttons: { 14: { pressed: true } }, axes: [0, 0] }]"
+    page.evaluate(f"() => {{ navigator.getGamepads = () => {pads}; frames_({rate}, {rate}); }}")
+    assert cells(page) == [(8, 1), (13, 1)]
+
+
+@pytest.mark.parametrize(
+    ("drawn", "figures", "script"),
+    [
+        ("..G\n.H#\n.H#\n.H#\n.H#\nSH#\n###", "", [(8, "d"), (70, "w"), (12, "d")]),
+        (
+            "..G\n" + "..#\n" * 4 + "S.#\n###",
+            "air_jumps = 1",
+            [(18, "Space"), (1,), (40, "d", "Space")],
+        ),
+        ("S.......G\n#^^^^^^^#", "dash = 5", [(18, "d", "Space"), (40, "d", "q")]),
+        ("S\n=\nG\n#", "drop = true", [(30, "s")]),
+        (".G\n~#\n~#\n~#\n~#\nS#\n##", "", [(10, "Space"), (90, "w"), (30, "d", "Space")]),
+        (
+            "#G.#\n" + "#..#\n" * 8 + "#S.#\n####",
+            "wall_jump = true",
+            [(14, "d", "Space"), (1, "d"), (14, "a", "Space"), (1, "a")] * 3,
+        ),
+    ],
+    ids=["ladder", "air jump", "dash", "drop", "swim", "wall jump"],
+)
+def test_each_mechanic_can_be_played_with_the_keys(page, drawn, figures, script):
+    play(page, check(drawn, runner(figures)))
+    for frames, *keys in script:
+        hold(page, frames, *keys)
+    assert "goal in" in page.inner_text("#first") and "died" not in page.inner_text("#first")
+
+
+def test_keys_doors_and_levers_work_for_each_player_alone(page):
+    play(page, check("#########\n#SKDLI.G#\n#########", f"use top_down\n{KEYS}"))
+    hold(page, 12, "d")
+    assert page.inner_text("#first") == "Player 1 · keys 1"
+    hold(page, 60, "d", "ArrowRight")
+    assert cells(page) == [(4, 1), (4, 1)]
+    hold(page, 2, "e")
+    hold(page, 60, "d", "ArrowRight")
+    assert cells(page) == [(7, 1), (4, 1)]
+
+
+def test_a_click_sends_a_ghost_from_each_spawn(page):
+    level = play(page, check(ROOM, "", routes=True))
+    box = page.locator("#screen").bounding_box()
+    zoom = box["height"] // 6
+    page.mouse.click(box["width"] / 2 + 2.5 * zoom, box["y"] + 2.2 * zoom)
+    hold(page, 200)
+    routes = [route for route in level.routes if route.end == (7, 3, 0)]
+    assert page.locator("#news span").all_inner_texts() == [f"{r.frames} frames" for r in routes]
+    trails = page.evaluate("levelc.game.ghosts.map((ghost) => ghost.trail)")
+    assert trails == [list(map(list, levelc.replay(level, route))) for route in routes]
+
+
+def test_names_stay_text_and_the_seed_stays_secret(page):
+    sly = "</script><img src=x onerror=alert(1)>"
+    Path("a&b.lg").write_text(f'use starter\nentity powerup {{ note = "{sly}" }}', encoding="utf-8")
+    level = play(page, compiler.build("a&b.lg", "hush-hush", {}))
+    assert page.title() == f"a&b: {level.words}" and not page.locator("img").count()
+    assert sly in page.evaluate("levelc.game.level.kinds.map((kind) => kind.properties.note)")
+    text = Path("level.html").read_text("utf-8")
+    assert "hush-hush" not in text and level.code not in text
+
+
+def test_what_cannot_be_played_is_refused():
+    result = run("build", "two_rooms", "-o", "rooms.html")
+    assert result.returncode == 2 and "1 deep" in result.stderr
+    with pytest.raises(levelc.InputError, match="no spawn"):
+        levelc.save(check("..P\n###", ""), "empty.html")

@@ -1,0 +1,138 @@
+"""Every building of a town keeps the contract of a lot, in each climate and era."""
+
+import re
+from collections import Counter
+from itertools import product
+
+import numpy as np
+import pytest
+from conftest import build
+
+from levelc.base import files, limits
+
+SMALL, MEDIUM = [(9, 9), (9, 11)], [(11, 11), (11, 13), (13, 11)]
+LARGE = [(13, 15), (15, 13), (15, 15)]
+CLIMATES = ("temperate", "cold", "arid", "tropical")
+SEASONS = ("winter", "spring", "summer", "autumn")
+ROCKS = ("stone", "deepslate", "sandstone", "red_sandstone")
+OLD_WOODS = ("oak", "spruce", "birch", "jungle", "acacia", "dark_oak")
+TRADES = {
+    **{"weaver": "loom", "mason": "stonecutter", "tanner": "water_cauldron"},
+    **{"fletcher": "fletching_table", "mapmaker": "cartography_table"},
+}
+# The lots that each rule takes, its fewest and most beds, and its job block.
+BUILDINGS = {
+    "Cottage": (SMALL + MEDIUM, 2, 2, None),
+    "Townhouse": (SMALL + MEDIUM, 2, 4, None),
+    "Farmhouse": (MEDIUM + LARGE, 2, 4, "composter"),
+    "Manor": (LARGE, 4, 4, None),
+    "Inn": (MEDIUM + LARGE, 3, 6, "brewing_stand"),
+    "Smithy": (SMALL + MEDIUM, 0, 0, "smithing_table"),
+    "Chapel": (MEDIUM + LARGE, 0, 0, "brewing_stand"),
+    "Bakery": (SMALL + MEDIUM, 2, 2, "smoker"),
+    "Library": (MEDIUM + LARGE, 0, 0, "lectern"),
+    "Storehouse": (SMALL + MEDIUM + LARGE, 0, 0, "barrel"),
+    "Mill": (MEDIUM, 0, 0, "composter"),
+    "Fishery": (SMALL + MEDIUM, 0, 0, "barrel"),
+    "Sawmill": (MEDIUM + LARGE, 0, 0, "stonecutter"),
+    "Barracks": (MEDIUM + LARGE, 3, 4, "smithing_table"),
+    "Workshop": (SMALL + MEDIUM, 0, 2, "loom"),
+}
+
+# There is no ground round the lot, so no route can leave it, and water at its edge would spill.
+LOT = """
+use minecraft
+use town_houses
+Main -> {lets}  Styled(Trial)
+Trial -> shift(1, 0, 1) box front left bottom ({width}, 25, {depth}) region plot {{
+    box bottom (100%, 1, 100%) dirt
+    box top (100%, 24, 100%) {{
+        box bottom (100%, 1, 100%) turf
+        shift(0, 1, 0) box front bottom middle (1, 1, 1) region doorstep nothing
+        {rule}
+    }}
+}}
+require reachable(places = indoors, from = doorstep, items = door or bed or container or {job},
+                  no_cavities = false)
+require no_dead_ends(places = indoors, from = doorstep, only_reached = true)
+require lit(ground in room)
+require supported(plot)
+require watertight(plot)
+require count(not air and not plot) == 0
+"""
+
+
+@pytest.fixture(autouse=True)
+def first_draft_only(monkeypatch):
+    monkeypatch.setattr(limits, "DRAFTS", 1)
+
+
+def built(rule, lot, job=None, season="summer", version="1.18.2", **lets):
+    said = "  ".join(f"let {name} = {value!r}" for name, value in lets.items()).replace("'", '"')
+    text = LOT.format(rule=rule, width=lot[0], depth=lot[1], job=job or "bed", lets=said)
+    return build(text, (lot[0] + 2, 28, lot[1] + 2), season=season, version=version)
+
+
+def census(level):
+    """How many cells hold each state."""
+    counts = np.bincount(level.grid.ravel()).tolist()
+    return {tile.name: n for tile, n in zip(level.setting.tiles, counts, strict=False) if n}
+
+
+def count(level, pattern):
+    return sum(n for name, n in census(level).items() if re.match(pattern, name))
+
+
+def cases():
+    """Four of each building: one in each climate, with the other settings taken in turn."""
+    for turn, (rule, climate) in enumerate(product(BUILDINGS, CLIMATES)):
+        lots, skew = BUILDINGS[rule][0], turn + turn // 4
+        style = {"climate": climate, "era": turn % 3, "rock": ROCKS[turn // 3 % 4]}
+        style |= {"timber": OLD_WOODS[skew % 6], "season": SEASONS[skew % 4]}
+        yield pytest.param(rule, lots[skew % len(lots)], style, id=f"{rule}-{climate}")
+
+
+@pytest.mark.parametrize(("rule", "lot", "style"), list(cases()))
+def test_a_building_is_sound_furnished_and_signed(rule, lot, style):
+    _, fewest, most, job = BUILDINGS[rule]
+    level = built(rule, lot, job, trade="weaver", title="Old", subtitle="Bell", **style)
+    assert fewest <= count(level, r"\w+_bed\[") / 2 <= most
+    assert job is None or count(level, rf"{job}\b")
+    assert count(level, r"\w+_wall_sign\[.*Old.*Bell") == 1
+    assert count(level, r"\w+_door\[") >= 2
+    villagers = sum(kind == "villager" for kind, _ in level.entities)
+    beds = int(level.setting.having("bed")[level.grid].sum()) // 2
+    assert min(1, beds) <= villagers <= beds
+
+
+@pytest.mark.parametrize("trade", [trade for trade in TRADES if trade != "weaver"])
+def test_a_workshop_has_the_job_block_of_its_trade(trade):
+    level = built("Workshop", (9, 9), TRADES[trade], trade=trade)
+    assert [job for job in TRADES.values() if count(level, job)] == [TRADES[trade]]
+
+
+@pytest.mark.parametrize(
+    ("stream", "axis", "rows"), [("left", 0, {2, 3}), ("right", 0, {9, 10}), ("back", 2, {9, 10})]
+)
+def test_a_mill_has_its_race_on_the_side_of_the_stream(stream, axis, rows):
+    level = built("Mill", (11, 11), stream=stream)
+    water = [n for n, tile in enumerate(level.setting.tiles) if re.match(r"water\b", tile.name)]
+    found = set(np.nonzero(np.isin(level.grid, water))[axis].tolist())
+    assert found and found <= rows
+
+
+@pytest.mark.parametrize("timber", ["mangrove", "cherry", "pale_oak"])
+def test_newer_woods_are_used_where_the_game_has_them(timber):
+    level = built("Cottage", (11, 11), version="1.21.11", timber=timber, climate="cold", era=0)
+    assert count(level, f"stripped_{timber}_log")
+
+
+def test_no_two_town_libraries_declare_one_rule():
+    """The later would silently replace the earlier."""
+    declared = re.compile(r"^(?:block )?([A-Z]\w*)", re.MULTILINE)
+    paths = [*files.LIBRARIES.glob("town_*.lg"), *files.LIBRARIES.parent.glob("settlement.lg")]
+    names = Counter(
+        name for path in paths for name in set(declared.findall(path.read_text(encoding="utf-8")))
+    )
+    assert names["Cottage"] == 1
+    assert [name for name, times in names.items() if times > 1] == []

@@ -1,0 +1,1 @@
+"""Independent judges of levels and files. They share no code with levelc."""
