@@ -9,10 +9,10 @@ from functools import partial
 import psutil
 
 import levelc
-from levelc.api import cores
 from levelc.compile import compiler
 from levelc.model.site import Area, Site
 from levelc.model.site_options import area_of_chunk
+from levelc.runtime.arguments import cores
 
 SEED = "1"
 

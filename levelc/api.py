@@ -8,13 +8,15 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import tee
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from levelc.base import files, limits, write_guard
 from levelc.base.errors import InputError, LevelcError, suggest_or_list
-from levelc.export.formats import Encoding, check_options, format_for, tileset_for
+from levelc.export.formats import Output, check_options, format_for, tileset_for
+from levelc.export.worlds import land_files
 from levelc.model.changes import Rebuilt
-from levelc.model.site_options import Chunk, Corners, absolute, corners, land_files, site_of
+from levelc.model.site_options import Chunk, Corners, absolute, corners, site_of
+from levelc.runtime.arguments import DEFAULT_BUDGET, Name, Parameters, cores, typed
 from levelc.runtime.workers import Budget, Job, run, run_all
 
 if TYPE_CHECKING:
@@ -23,11 +25,6 @@ if TYPE_CHECKING:
     from levelc.export.worlds.game_writer import Placement
     from levelc.model.level import Level
     from levelc.query.matches import Matches
-
-Name: TypeAlias = str | os.PathLike[str]
-Parameters: TypeAlias = Mapping[str, int | float | bool | str]
-
-DEFAULT_BUDGET = Budget()
 
 
 class Outcome(NamedTuple):
@@ -49,18 +46,6 @@ class GrammarInfo(NamedTuple):
     name: str
     summary: str
     parameters: tuple[Parameter, ...]
-
-
-def typed(params: Parameters | None) -> dict[str, str]:
-    """Parameters as they would be typed after -D."""
-    return {
-        name: f"{value:.6f}" if isinstance(value, float) else str(value)
-        for name, value in (params or {}).items()
-    }
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def build(
@@ -244,7 +229,7 @@ def repair(
     """
     target = None if output is None else os.fspath(output)
     own = [target] if target and same_format(path, target) else []
-    other = [Encoding(format_for(Path(target), None), path=target)] if target and not own else []
+    other = [Output(format_for(Path(target), None), path=target)] if target and not own else []
     lender = None if grammar is None else os.fspath(grammar)
     with files.recording():
         repaired = run(Job("repair", (os.fspath(path), lender, typed(params), own, other)), budget)
@@ -319,7 +304,7 @@ def save(
 
         return write_world(level, Path(path))
     art = tileset_for([chosen], tileset)
-    encoding = Encoding(
+    encoding = Output(
         chosen,
         tuple(overlays),
         scale,

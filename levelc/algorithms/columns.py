@@ -7,8 +7,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Array, components
-from levelc.model.selection import ONE
 
 FAR = 256  # Distances stop here, which keeps the work in proportion to the area.
 HEADINGS = ((1, 0), (0, 1), (-1, 0), (0, -1))  # East, south, west and north: each turns right.

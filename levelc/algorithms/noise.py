@@ -13,9 +13,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from levelc.algorithms import gradient_noise
+from levelc.algorithms.fixed_point import FINE, ONE
 from levelc.algorithms.grid import Array
 from levelc.base.dice import Dice
-from levelc.model.selection import FINE, ONE
 
 _STRIP = 1 << 15  # So many cells at a time stay in the processor's cache.
 _BITS = 16

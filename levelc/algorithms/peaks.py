@@ -7,8 +7,8 @@ from functools import cache
 
 import numpy as np
 
+from levelc.algorithms.fixed_point import FINE
 from levelc.algorithms.grid import Array
-from levelc.model.selection import FINE
 
 SHAPES = ("peak", "cone", "bump")
 _BITS = 20

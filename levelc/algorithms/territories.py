@@ -6,9 +6,9 @@ from math import isqrt
 
 import numpy as np
 
+from levelc.algorithms.fixed_point import FINE, ONE
 from levelc.algorithms.grid import Array
 from levelc.base.dice import Dice
-from levelc.model.selection import FINE, ONE
 
 _CANDIDATES = 24  # For each new point. The one furthest from the others is taken.
 _RELAXATIONS = 2

@@ -93,12 +93,12 @@ def decode(text: str) -> Code:
         payload, checksum = data[:-_CHECK_BYTES], data[-_CHECK_BYTES:]
         if _spelt(data) != body or checksum != _checksum(name, payload):
             raise typo
-        return _read(name, _Reader(payload))
+        return _read(name, _CodeReader(payload))
     except (ValueError, IndexError):
         raise typo from None
 
 
-class _Reader:
+class _CodeReader:
     def __init__(self, data: bytes) -> None:
         self.data = data
 
@@ -123,7 +123,7 @@ class _Reader:
             yield self.number(), self.value()
 
 
-def _read(name: str, reader: _Reader) -> Code:
+def _read(name: str, reader: _CodeReader) -> Code:
     version = ".".join(str(reader.number()) for _ in range(3))
     layout, has_own_files = divmod(reader.number(), 2)
     if layout != _LAYOUT:

@@ -12,7 +12,7 @@ from pathlib import Path
 from levelc.base import limits
 from levelc.base.errors import InputError, Source
 
-_PACKAGE = Path(__file__).resolve().parent
+_PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel holds the data inside the package; a checkout holds it beside the package.
 _DATA = _PACKAGE if (_PACKAGE / "grammars").is_dir() else _PACKAGE.parent
 GRAMMARS = _DATA / "grammars"
@@ -132,3 +132,6 @@ def read_source(
     if "\0" in text:
         raise InputError(f"{name} is not UTF-8 text", hints=["save it with the UTF-8 encoding"])
     return Source(name, unicodedata.normalize("NFC", text), path.resolve())
+
+
+MCG_FILES = ("semantic_map.json", "low_level_map.json")

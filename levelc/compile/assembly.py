@@ -11,7 +11,7 @@ import numpy as np
 from levelc.algorithms.grid import Array, beside, position
 from levelc.base import limits
 from levelc.compile import report_builder
-from levelc.compile.pipeline import Generation, Progress
+from levelc.compile.pipeline import Pipeline, Progress
 from levelc.expand.canvas import DraftConnection
 from levelc.language.idle_steps import IdleSteps
 from levelc.model.history import History
@@ -70,16 +70,18 @@ def _heights(world: World, progress: Progress) -> Array | None:
     return progress.elevation
 
 
-def _history(generation: Generation, progress: Progress, level: Level) -> History:
-    start, program = generation.start(), generation.program
+def _history(pipeline: Pipeline, progress: Progress, level: Level) -> History:
+    start, program = pipeline.start(), pipeline.program
     drawn = tuple(Entity(kind, position(cell, level.size)) for kind, cell, _ in start.entities)
     ground = "land" if program.land else "map" if program.sketch else ""
-    return History(replace(level, grid=start.terrain.cells, entities=drawn), progress.deeds, ground)
+    return History(
+        replace(level, grid=start.terrain.cells, entities=drawn), progress.records, ground
+    )
 
 
-def assembled(generation: Generation, progress: Progress, routes: bool) -> Level:
-    world, demands = progress.world, generation.judge.demands
-    requirements = tuple(demand.requirement for demand in demands)
+def assembled(pipeline: Pipeline, progress: Progress, routes: bool) -> Level:
+    world, require_lines = progress.world, pipeline.solver.require_lines
+    requirements = tuple(demand.requirement for demand in require_lines)
     level = Level(
         setting=world.setting,
         grid=world.terrain.cells.astype("uint16"),
@@ -88,22 +90,22 @@ def assembled(generation: Generation, progress: Progress, routes: bool) -> Level
             for kind, cell, _ in sorted(world.entities, key=lambda entity: entity[1])
         ),
         regions=_kept_regions(world),
-        connections=tuple(_connections(progress.connections, world, generation.program.names.idle)),
+        connections=tuple(_connections(progress.connections, world, pipeline.program.names.idle)),
         requirements=requirements,
         report=Report(
-            report_builder.verdicts(world, demands, progress.rulings),
+            report_builder.verdicts(world, require_lines, progress.results),
             tuple(report_builder.players(world, requirements)),
             progress.decisions,
-            generation.drafts,
+            pipeline.drafts,
         ),
         heights=_heights(world, progress),
         routes=report_builder.routes(world) if routes else None,
     )
-    if (land := generation.program.land) and (plot := generation.program.plot):
+    if (land := pipeline.program.land) and (plot := pipeline.program.plot):
         assert land.grid is not None
         level = replace(level, origin=land.origin, base=Base(plot.site, land.grid))
-    if generation.logged:
-        level = replace(level, history=_history(generation, progress, level))
+    if pipeline.logged:
+        level = replace(level, history=_history(pipeline, progress, level))
     if not level.setting.minecraft:
         return level
     from levelc.minecraft.neighbour_states import finished

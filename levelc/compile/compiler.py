@@ -18,16 +18,16 @@ from levelc.compile import report_builder
 from levelc.compile.assembly import assembled
 from levelc.compile.endless_cache import recalled, remember
 from levelc.compile.extra_moves import moves_for
-from levelc.compile.pipeline import Generation, generate
+from levelc.compile.pipeline import Pipeline, generate
 from levelc.compile.recipe import recipe_of
 from levelc.expand.derivation import Node
-from levelc.expand.dice_overrides import Steering
+from levelc.expand.dice_overrides import DiceOverrider
 from levelc.expand.operations import SIGNATURES
-from levelc.language.checked_grammar import Lint
+from levelc.language.checked_grammar import CheckedGrammar
 from levelc.language.loader import find_grammar, load
 from levelc.language.names import Names
 from levelc.language.parameters import spelling
-from levelc.language.program import Demand, Program
+from levelc.language.program import Program, RequireLine
 from levelc.language.requirements import completed, header_of
 from levelc.language.values import Value
 from levelc.model.level import Level
@@ -35,13 +35,13 @@ from levelc.model.report import Verdict
 from levelc.model.selection import GROUND, SOLID
 from levelc.model.site import Site
 from levelc.query.world import World
-from levelc.solve.requirement_solver import Judge
+from levelc.solve.requirement_solver import RequirementSolver
 from levelc.solve.schedule import check_order
 from levelc.verify import verify
 
 
-def open_grammar(name: str) -> Lint:
-    return Lint(load(find_grammar(name), SIGNATURES), SIGNATURES)
+def open_grammar(name: str) -> CheckedGrammar:
+    return CheckedGrammar(load(find_grammar(name), SIGNATURES), SIGNATURES)
 
 
 def canonical_seed(seed: str) -> str:
@@ -57,7 +57,7 @@ class Built(NamedTuple):
 
     level: Level
     world: World
-    generation: Generation
+    pipeline: Pipeline
     derivation: tuple[Node, ...]
 
 
@@ -77,85 +77,91 @@ def build(
 
 
 def build_in_full(
-    grammar: str | Lint,
+    grammar: str | CheckedGrammar,
     seed: str,
     given: Mapping[str, str],
     routes: bool = False,
     deadline: float | None = None,
     site: Site | None = None,
-    steering: Steering | None = None,
+    overrider: DiceOverrider | None = None,
     history: bool = False,
 ) -> Built:
     start = time.perf_counter()
-    program = program_of(grammar, canonical_seed(seed), given, site, steering)
+    program = program_of(grammar, canonical_seed(seed), given, site, overrider)
     if program.names.is_endless:
         from levelc.compile.endless import Endless
 
-        endless = Endless(program, given, steering, history)
-        if isinstance(grammar, str) and not (steering or history):
+        endless = Endless(program, given, overrider, history)
+        if isinstance(grammar, str) and not (overrider or history):
             remember(grammar, endless)
         level = endless.part(site.area if site else None)
-        return Built(level, World.of(level), Generation(program, []), tuple(endless.script.roots))
+        return Built(level, World.of(level), Pipeline(program, []), tuple(endless.script.roots))
     reading = time.perf_counter() - start
     try:
-        generation, progress = generate(program, deadline, history)
+        pipeline, progress = generate(program, deadline, history)
     except Unsatisfied as error:  # Land that was skipped may be the cause.
         for gap in program.plot.warnings if program.plot else ():
             hints = (*error.diagnostic.hints, gap.message, *gap.hints)
             error.diagnostic = error.diagnostic._replace(hints=hints)
         raise
-    generation.seconds["reading the grammar"] = reading
-    level = assembled(generation, progress, routes)
-    overrides = steering.used().to_json() if steering else []
+    pipeline.seconds["reading the grammar"] = reading
+    level = assembled(pipeline, progress, routes)
+    overrides = overrider.used().to_json() if overrider else []
     level = replace(
         level,
         recipe=recipe_of(program, given, level.fingerprint, overrides),
         warnings=(*program.names.warnings, *map(str, _cautions(grammar, progress.world))),
     )
-    with generation.timing("verifying"):
+    with pipeline.timing("verifying"):
         verify(level, World.of(level, progress.world.ways))
-    return Built(level, progress.world, generation, progress.derivation)
+    return Built(level, progress.world, pipeline, progress.derivation)
 
 
 def program_of(
-    grammar: str | Lint,
+    grammar: str | CheckedGrammar,
     seed: str,
     given: Mapping[str, str],
     site: Site | None = None,
-    steering: Steering | None = None,
+    overrider: DiceOverrider | None = None,
 ) -> Program:
-    lint, plot = open_grammar(grammar) if isinstance(grammar, str) else grammar, None
-    line = lint.grammar.single.get("level")
+    checked, plot = open_grammar(grammar) if isinstance(grammar, str) else grammar, None
+    line = checked.grammar.single.get("level")
     if site and not site.is_land:
         if not (line and "endless" in line.fields):
             hint = "a part is of a level that is `endless`, or goes with --world or --gdmc"
             message = (
-                f"`{lint.grammar.name}` isn't endless, so --area and --chunk can't pick a part"
+                f"`{checked.grammar.name}` isn't endless, so --area and --chunk can't pick a part"
             )
             raise InputError(message, hints=[hint])
     elif line and "on" in line.fields:
         from levelc.compile.terrain_source import plot_for
 
         start_on_land()
-        plot = plot_for(lint, given, seed, site)
+        plot = plot_for(checked, given, seed, site)
     elif site:
         hint = "try `settlement`, or end the `level` line with `on Countryside`"
-        raise InputError(f"`{lint.grammar.name}` doesn't build on land", line and line.span, [hint])
-    program = Program(lint, given, seed, plot=plot, dice=steering.dice(seed) if steering else None)
+        raise InputError(
+            f"`{checked.grammar.name}` doesn't build on land", line and line.span, [hint]
+        )
+    program = Program(
+        checked, given, seed, plot=plot, dice=overrider.dice(seed) if overrider else None
+    )
     check_order(program.setting, program.placements)
-    for encoding in Judge(program.demands, None).encodings:  # This reports faults in .lp files.
+    for encoding in RequirementSolver(
+        program.require_lines, None
+    ).encodings:  # This reports faults in .lp files.
         encoding.check_names(program)
     return program
 
 
 def parameters_of(
-    grammar: str, seed: str, given: Mapping[str, str], steering: Steering | None
+    grammar: str, seed: str, given: Mapping[str, str], overrider: DiceOverrider | None
 ) -> dict[str, Value]:
-    dice = steering.dice(seed) if steering else Dice(seed.encode())
+    dice = overrider.dice(seed) if overrider else Dice(seed.encode())
     return Names(open_grammar(grammar), given, dice).parameters
 
 
-def _cautions(grammar: str | Lint, world: World) -> Iterator[Diagnostic]:
+def _cautions(grammar: str | CheckedGrammar, world: World) -> Iterator[Diagnostic]:
     if isinstance(grammar, str) and not Path(grammar).is_file() and Path(f"{grammar}.lg").is_file():
         message = f"this is the bundled `{grammar}`, and not your {grammar}.lg"
         yield Diagnostic(
@@ -187,27 +193,27 @@ def check(level: Level, routes: bool = False) -> Level:
 
 def judged(level: Level) -> tuple[World, dict[str, Verdict]]:
     world, generated = World.of(level), level.recipe is not None
-    demands = [Demand(None, 0, r, header_of(r)) for r in level.requirements]
-    judge = Judge(demands, GROUND if generated else None)
-    rulings = {i: judge.examine(world, i) for i in range(len(demands))}
-    return world, report_builder.verdicts(world, demands, rulings)
+    require_lines = [RequireLine(None, 0, r, header_of(r)) for r in level.requirements]
+    solver = RequirementSolver(require_lines, GROUND if generated else None)
+    results = {i: solver.examine(world, i) for i in range(len(require_lines))}
+    return world, report_builder.verdicts(world, require_lines, results)
 
 
-def describe(grammar: str | Lint) -> tuple[str, str, list[tuple[str, str, str, str]]]:
+def describe(grammar: str | CheckedGrammar) -> tuple[str, str, list[tuple[str, str, str, str]]]:
     """A grammar's name and first comment, and each parameter's name, default, range and comment."""
-    lint = open_grammar(grammar) if isinstance(grammar, str) else grammar
+    checked = open_grammar(grammar) if isinstance(grammar, str) else grammar
     parameters = []
-    for name, value in Names(lint, {}, Dice(b"1")).parameters.items():
-        if name not in lint.mentioned:
+    for name, value in Names(checked, {}, Dice(b"1")).parameters.items():
+        if name not in checked.mentioned:
             continue
-        fields, span = lint.grammar.names[name].fields, lint.grammar.names[name].span
+        fields, span = checked.grammar.names[name].fields, checked.grammar.names[name].span
         comment = span.source.text[span.end :].partition("\n")[0].partition("//")[2].strip()
         parameters.append(
             (name, spelling(value), fields["in"].span.text if "in" in fields else "", comment)
         )
-    first_line = lint.grammar.source.text.lstrip().partition("\n")[0]
+    first_line = checked.grammar.source.text.lstrip().partition("\n")[0]
     return (
-        lint.grammar.name,
+        checked.grammar.name,
         first_line[2:].strip() if first_line.startswith("//") else "",
         parameters,
     )

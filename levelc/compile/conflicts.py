@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from levelc.base.errors import Unsatisfied
-from levelc.language.program import Demand, Placement
+from levelc.language.program import PlaceLine, RequireLine
 from levelc.model.report import Violation
 from levelc.solve.requirement_solver import Failure, Line
 
 Retry = Callable[[Sequence[Line]], Failure | None]
-NearMiss = Callable[[Sequence[Line], Demand], Violation | None]
+NearMiss = Callable[[Sequence[Line], RequireLine], Violation | None]
 
 
 def explain(
@@ -31,13 +31,13 @@ def explain(
             conflict, failure = smaller
         hints = [] if len(conflict) == 1 else ["each holds without the other"]
         hints = ["without any one of them, the rest can be met"] if len(conflict) > 2 else hints
-        demands = [line for line in conflict if isinstance(line, Demand)]
+        require_lines = [line for line in conflict if isinstance(line, RequireLine)]
         if failure.note:
             hints.append(f"in the last layout, {failure.note}")
-        elif demands and (miss := near_miss(conflict, demands[-1])):
+        elif require_lines and (miss := near_miss(conflict, require_lines[-1])):
             where = f" at {miss.at if miss.at[2] else miss.at[:2]}" if miss.at else ""
             hints.append(
-                f"in one layout, `{demands[-1].requirement.name}` fails{where}: {miss.message}"
+                f"in one layout, `{require_lines[-1].requirement.name}` fails{where}: {miss.message}"
             )
             hints.append("to see it, make that line `prefer` and build with --overlay violations")
 
@@ -54,8 +54,8 @@ def _smaller(
     """A part of the conflict that still fails. `met` gains the parts that turn out not to."""
     suspects = [line for line in conflict if any(line is blamed for blamed in failure.blamed)]
     # With no requirement to solve, even forty drafts are quick.
-    places: list[Line] = [line for line in conflict if isinstance(line, Placement)]
-    places *= any(isinstance(line, Placement) for line in suspects)
+    places: list[Line] = [line for line in conflict if isinstance(line, PlaceLine)]
+    places *= any(isinstance(line, PlaceLine) for line in suspects)
     all_but_one = (
         [other for other in conflict if other is not line] for line in reversed(conflict)
     )

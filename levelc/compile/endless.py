@@ -11,8 +11,8 @@ from levelc.algorithms.grid import checked_size
 from levelc.base import codes, files
 from levelc.base.errors import InputError
 from levelc.compile.recipe import recipe_of
-from levelc.expand.dice_overrides import Steering
-from levelc.expand.endless.painter import Painter
+from levelc.expand.dice_overrides import DiceOverrider
+from levelc.expand.endless.painter import AreaPainter
 from levelc.expand.endless.script import Script
 from levelc.language.program import Program
 from levelc.model.level import Level
@@ -22,11 +22,15 @@ from levelc.model.site import Area
 
 class Endless:
     def __init__(
-        self, program: Program, given: Mapping[str, str], steering: Steering | None, history: bool
+        self,
+        program: Program,
+        given: Mapping[str, str],
+        overrider: DiceOverrider | None,
+        history: bool,
     ) -> None:
-        self.program, self.given, self._steering = program, dict(given), steering
+        self.program, self.given, self._overrider = program, dict(given), overrider
         self.script = Script(program, history)
-        self._painter = Painter(self.script)
+        self._painter = AreaPainter(self.script)
         self._files = self._on_disk()
 
     def _on_disk(self) -> object:
@@ -50,12 +54,12 @@ class Endless:
         width, depth = (area := area or usual).size
         try:
             size = (width, depth, 1) if program.is_flat else (width, height, depth)
-            checked_size(size, program.names.lint.elevates or not program.is_flat)
+            checked_size(size, program.names.checked.elevates or not program.is_flat)
         except InputError as error:
             hint = "build it in several parts, which will match"
             raise InputError(error.diagnostic.message, hints=[hint]) from None
         level = self._painter.paint(area)
-        overrides = self._steering.used().to_json() if self._steering else []
+        overrides = self._overrider.used().to_json() if self._overrider else []
         recipe = recipe_of(program, self.given, level.fingerprint, overrides)
         recipe["area"] = list(area)
         if "code" in recipe and area != usual:

@@ -9,23 +9,25 @@ from typing import NamedTuple
 from levelc.base import files
 from levelc.base.codes import BUNDLED
 from levelc.base.errors import InputError
+from levelc.base.files import MCG_FILES
 from levelc.compile.compiler import open_grammar
-from levelc.expand.dice_overrides import Steering
-from levelc.export.formats import MCG_FILES, json_file
-from levelc.language.imports import Import
+from levelc.expand.dice_overrides import DiceOverrider
+from levelc.language.imports import names_a_blank
 from levelc.language.program import Program
 from levelc.model.level import Level, Setting
 from levelc.model.overrides import Overrides
+from levelc.sources import level_json
 from levelc.sources.maps.documents import Reader, read_anywhere
+from levelc.sources.maps.import_rule import Import
 from levelc.sources.maps.interpreter import exported_rules, interpret
 from levelc.sources.maps.map_file import MapFile
-from levelc.sources.maps.opener import is_from_editor, names_a_blank, open_map, split_name
+from levelc.sources.maps.opener import is_from_editor, open_map, split_name
 
 DEFAULT_LENDER = "handmade"
 BLOCK_FILES = (".schem", ".schem3", ".schematic", ".nbt")
 
 
-class Lent(NamedTuple):
+class LoadedMap(NamedTuple):
     """A map under a grammar. `editing.Editor` takes the last three."""
 
     level: Level
@@ -53,7 +55,7 @@ def read(name: str, lender: str | None, given: Mapping[str, str]) -> Level:
 
         return lend(read_file(path), lender, given)
     if is_saved_level(name):
-        return lend(json_file.decode(read_anywhere(path)), lender, given)
+        return lend(level_json.decode(read_anywhere(path)), lender, given)
     return read_map(name, lender, given).level
 
 
@@ -65,21 +67,21 @@ def is_saved_level(name: str) -> bool:
 
 def read_map(
     name: str, lender: str | None, given: Mapping[str, str], reader: Reader = read_anywhere
-) -> Lent:
+) -> LoadedMap:
     """With no lender, one of levelc's own exports has the rules that it was written with."""
-    lint = open_grammar(lender or DEFAULT_LENDER)
-    opened = open_map(name, reader, names_a_blank(lint.grammar.imports))
+    checked = open_grammar(lender or DEFAULT_LENDER)
+    opened = open_map(name, reader, names_a_blank(checked.grammar.imports))
     files.note_inputs(*opened.files)  # Its images aren't read, but it needs them.
     imports: tuple[Import, ...] = ()
     if lender is None and (exported := exported_rules(opened)):
         setting, requirements = lend(exported, None, given).setting, exported.requirements
     else:
-        program = Program(lint, given, "1", opened.size)
+        program = Program(checked, given, "1", opened.size)
         setting, imports = program.setting, program.imports
-        requirements = tuple(demand.requirement for demand in program.demands)
+        requirements = tuple(demand.requirement for demand in program.require_lines)
     level = interpret(opened, setting, imports, whole=True).level
-    warnings = (*map(str, lint.warnings), *level.warnings)
-    return Lent(
+    warnings = (*map(str, checked.warnings), *level.warnings)
+    return LoadedMap(
         replace(level, requirements=requirements, warnings=warnings), opened, setting, imports
     )
 
@@ -94,9 +96,11 @@ def bundled_maker(level: Level) -> str | None:
 
 def program_for(level: Level, lender: str, given: Mapping[str, str]) -> Program:
     """The level's own parameters and dice carry over, if the lender is the grammar that made it."""
-    lint, recipe = open_grammar(lender), level.recipe or {}
-    same = recipe.get("grammar") == lint.grammar.name
-    declared = {declaration.name for declaration in lint.grammar.declared("param")} & lint.mentioned
+    checked, recipe = open_grammar(lender), level.recipe or {}
+    same = recipe.get("grammar") == checked.grammar.name
+    declared = {
+        declaration.name for declaration in checked.grammar.declared("param")
+    } & checked.mentioned
     own = (
         {k: str(value) for k, value in recipe["parameters"].items() if k in declared}
         if same
@@ -104,8 +108,8 @@ def program_for(level: Level, lender: str, given: Mapping[str, str]) -> Program:
     )
     seed = str(recipe["seed"]) if same else "1"
     overrides = Overrides.from_json(recipe["overrides"] if same else ())
-    dice = Steering(overrides).dice(seed) if any(overrides) else None
-    return Program(lint, own | dict(given), seed, level.size, dice=dice)
+    dice = DiceOverrider(overrides).dice(seed) if any(overrides) else None
+    return Program(checked, own | dict(given), seed, level.size, dice=dice)
 
 
 def lend(level: Level, lender: str | None, given: Mapping[str, str]) -> Level:
@@ -117,5 +121,5 @@ def lend(level: Level, lender: str | None, given: Mapping[str, str]) -> Level:
             hints=["add --as GRAMMAR"],
         )
     program = program_for(level, lender, given)
-    lent = level.in_setting(program.setting, tuple(d.requirement for d in program.demands))
-    return replace(lent, warnings=(*map(str, program.names.lint.warnings), *lent.warnings))
+    lent = level.in_setting(program.setting, tuple(d.requirement for d in program.require_lines))
+    return replace(lent, warnings=(*map(str, program.names.checked.warnings), *lent.warnings))

@@ -21,20 +21,20 @@ from levelc.compile import report_builder
 from levelc.compile.conflicts import explain
 from levelc.expand.canvas import DraftConnection
 from levelc.expand.derivation import Node
-from levelc.expand.expander import Expander, Misfit, Waiting
+from levelc.expand.expander import DeferredSteps, DraftFailed, Expander
 from levelc.expand.operations import OPERATIONS
-from levelc.expand.write_log import Logbook
+from levelc.expand.write_log import WriteLog
 from levelc.land.land import Land
 from levelc.language.builtins.story import Story
-from levelc.language.program import Demand, Placement, Program
-from levelc.model.history import ENTITY, PLACE, Deed, Stroke
+from levelc.language.program import PlaceLine, Program, RequireLine
+from levelc.model.history import ENTITY, PLACE, LayerWrite, WriteRecord
 from levelc.model.report import Decision, Violation
 from levelc.model.selection import GROUND, SPAWN
 from levelc.model.terrain import Terrain
 from levelc.query.world import World
 from levelc.solve.choice import Choice
 from levelc.solve.placement import settle_placements
-from levelc.solve.requirement_solver import Failure, Judge, Line, Rulings
+from levelc.solve.requirement_solver import Failure, Line, RequirementResults, RequirementSolver
 from levelc.solve.schedule import Unit, schedule
 from levelc.solve.tiles import footings, settle_tiles
 
@@ -43,18 +43,18 @@ class Progress(NamedTuple):
     """Everything frozen so far."""
 
     world: World
-    rulings: Rulings
-    waiting: tuple[Waiting, ...] = ()
+    results: RequirementResults
+    waiting: tuple[DeferredSteps, ...] = ()
     decisions: tuple[Decision, ...] = ()
     derivation: tuple[Node, ...] = ()
     connections: tuple[DraftConnection, ...] = ()
     land: Land | None = None
     story: Story = Story()
     elevation: Array | None = None
-    deeds: tuple[Deed, ...] = ()
+    records: tuple[WriteRecord, ...] = ()
 
 
-class Generation:
+class Pipeline:
     """One run of the pipeline, under some of a program's lines. If `logged`, it keeps deeds.
 
     A level must leave the lines in `needed` something to judge. With lines left out, it needn't.
@@ -69,7 +69,7 @@ class Generation:
     ) -> None:
         self.program, self._deadline, self.logged = program, deadline, logged
         setting = program.setting
-        self._placements = placements = [line for line in lines if isinstance(line, Placement)]
+        self._placements = placements = [line for line in lines if isinstance(line, PlaceLine)]
         spawns = [
             p.on
             for p in placements
@@ -78,14 +78,18 @@ class Generation:
         stand_in = (
             spawns[0] if spawns and not any(p.op == "strays" for p in spawns[0].walk()) else GROUND
         )
-        self.judge = Judge([line for line in lines if isinstance(line, Demand)], stand_in)
-        self.units = schedule(setting, len(program.grammar.stages), placements, self.judge)
+        self.solver = RequirementSolver(
+            [line for line in lines if isinstance(line, RequireLine)], stand_in
+        )
+        self.units = schedule(setting, len(program.grammar.stages), placements, self.solver)
         self.drafts = 0
         self.seconds: defaultdict[str, float] = defaultdict(float)
         self.causes: Counter[str] = Counter()  # Of failed units, by the text of the line.
-        self.misfits: list[Misfit] = []
-        self.needed: Sequence[Demand] = ()
-        self.emptiness: tuple[Demand, str] | None = None  # The last line to have nothing to judge.
+        self.misfits: list[DraftFailed] = []
+        self.needed: Sequence[RequireLine] = ()
+        self.emptiness: tuple[RequireLine, str] | None = (
+            None  # The last line to have nothing to judge.
+        )
         self._blamed: list[Line] = []
         self._failures, self._note = 0, ""
 
@@ -143,9 +147,9 @@ class Generation:
 
     def _has_subjects(self, progress: Progress) -> bool:
         """Only a finished level can tell, as any stage may bring what a line is about."""
-        for instance, demand in enumerate(self.judge.demands):
+        for instance, demand in enumerate(self.solver.require_lines):
             missing, skipped = report_builder.missing(
-                progress.world, demand, progress.rulings[instance]
+                progress.world, demand, progress.results[instance]
             )
             if missing and not skipped and demand in self.needed:
                 self.emptiness, self._failures = (demand, missing), self._failures + 1
@@ -159,7 +163,7 @@ class Generation:
         expander.canvas.story, expander.canvas.elevation = progress.story, progress.elevation
         expander.canvas.lie_on(progress.land)
         if self.logged:
-            expander.canvas.logbook = Logbook(self.program.grammar.stages[unit.stage])
+            expander.canvas.write_log = WriteLog(self.program.grammar.stages[unit.stage])
         if not unit.stage:
             expander.start(dice)
         for waiting in progress.waiting:
@@ -173,7 +177,7 @@ class Generation:
         try:
             with self.timing("expanding"):
                 expander = self._expand(unit, progress, dice)
-        except Misfit as misfit:
+        except DraftFailed as misfit:
             self.misfits.append(misfit.with_traceback(None))  # Or it would keep the draft.
             return Failure([])
         choices, draft = expander.canvas.choices, expander.canvas.world()
@@ -181,20 +185,20 @@ class Generation:
         kept = footings(progress.world, draft, self._placements)
         with self.timing("solving tiles"):
             settled = settle_tiles(
-                self.judge, draft, choices, unit.instances, progress.rulings, kept
+                self.solver, draft, choices, unit.instances, progress.results, kept
             )
         if isinstance(settled, Failure):
             return Failure([*settled.blamed, *(self._placements if kept else ())])
         world, truth = settled.world, settled.truth
         if world.movement_key == progress.world.movement_key:
             world.ways = progress.world.ways
-        if logbook := expander.canvas.logbook:
+        if write_log := expander.canvas.write_log:
             kinds = {cell: kind for kind, cell, _ in world.entities}
-            logbook.decide((0, 0), choices, truth, world.terrain.cells.take, kinds)
+            write_log.decide((0, 0), choices, truth, world.terrain.cells.take, kinds)
         made = [*expander.settled, *((choice, truth) for choice in choices)]
         return Progress(
             world,
-            settled.rulings,
+            settled.results,
             (*progress.waiting, *(waiting for waiting in expander.waiting if truth[waiting.guard])),
             (
                 *progress.decisions,
@@ -205,43 +209,49 @@ class Generation:
             expander.canvas.land,
             expander.canvas.story,
             expander.canvas.elevation,
-            (*progress.deeds, *(logbook.deeds() if logbook else ())),
+            (*progress.records, *(write_log.records() if write_log else ())),
         )
 
     def _place(self, unit: Unit, progress: Progress, dice: Dice) -> Progress | Failure:
         placements = unit.placements or ()
         with self.timing("placing" if placements else "judging frozen tiles"):
             settled = settle_placements(
-                self.judge,
+                self.solver,
                 progress.world,
                 placements,
                 unit.instances,
-                progress.rulings,
+                progress.results,
                 dice.fork("place"),
             )
         if isinstance(settled, Failure):
             return settled
         stage = self.program.grammar.stages[unit.stage]
         placed = _placings(stage, placements, progress.world, settled.world) if self.logged else ()
-        deeds = (*progress.deeds, *placed)
-        return progress._replace(world=settled.world, rulings=settled.rulings, deeds=deeds)
+        records = (*progress.records, *placed)
+        return progress._replace(world=settled.world, results=settled.results, records=records)
 
 
 def _placings(
-    stage: str, placements: Sequence[Placement], before: World, after: World
-) -> Iterator[Deed]:
+    stage: str, placements: Sequence[PlaceLine], before: World, after: World
+) -> Iterator[WriteRecord]:
     """Entities of one kind are added in the order of their lines."""
     new = after.entities[len(before.entities) :]
     for placement in placements:
         own = [entity for entity in new if entity[0] == placement.kind][: placement.number]
         new = [entity for entity in new if entity not in own]
-        strokes = [Stroke(ENTITY, np.array([cell for _, cell, _ in own], np.intp), placement.kind)]
+        strokes = [
+            LayerWrite(ENTITY, np.array([cell for _, cell, _ in own], np.intp), placement.kind)
+        ]
         if placement.span:
-            yield Deed(PLACE, stage, placement.span, strokes=strokes)
+            yield WriteRecord(PLACE, stage, placement.span, strokes=strokes)
 
 
 def _label(line: Line) -> str:
-    return line.requirement.text if isinstance(line, Demand) else f"place {line.number} {line.kind}"
+    return (
+        line.requirement.text
+        if isinstance(line, RequireLine)
+        else f"place {line.number} {line.kind}"
+    )
 
 
 def _decision(choice: Choice, truth: Sequence[bool], size: Vec) -> Decision:
@@ -257,39 +267,41 @@ def _decision(choice: Choice, truth: Sequence[bool], size: Vec) -> Decision:
 
 def generate(
     program: Program, deadline: float | None = None, logged: bool = False
-) -> tuple[Generation, Progress]:
+) -> tuple[Pipeline, Progress]:
     """The deadline only limits how long a failure is studied. It never changes a level."""
-    lines: list[Line] = [*program.placements, *program.demands]
-    generation = Generation(program, lines, logged=logged)
-    generation.needed = program.demands
-    result = generation.run()
+    lines: list[Line] = [*program.placements, *program.require_lines]
+    pipeline = Pipeline(program, lines, logged=logged)
+    pipeline.needed = program.require_lines
+    result = pipeline.run()
     if isinstance(result, Progress):
-        return generation, result
-    if generation.emptiness:
-        (span, _, requirement, _), missing = generation.emptiness
+        return pipeline, result
+    if pipeline.emptiness:
+        (span, _, requirement, _), missing = pipeline.emptiness
         hints: Sequence[str] = (
-            f"{generation.drafts} layouts were tried (seed {program.seed})",
+            f"{pipeline.drafts} layouts were tried (seed {program.seed})",
             *(f"at {idle.spans[0]}, {idle.message}" for idle in program.names.idle.warnings),
             "if that is as it should be, add `allow_empty = true` to the line's arguments",
         )
         raise Unsatisfied(f"`{requirement.name}` has nothing to judge: {missing}", span, hints)
-    if generation.misfits and not result.blamed:
-        message, spans, hints, _, _ = generation.misfits[-1].diagnostic
-        raise Unsatisfied(f"{message}, in {generation.drafts} drafts", spans, hints)
+    if pipeline.misfits and not result.blamed:
+        message, spans, hints, _, _ = pipeline.misfits[-1].diagnostic
+        raise Unsatisfied(f"{message}, in {pipeline.drafts} drafts", spans, hints)
 
     def retry(subset: Sequence[Line]) -> Failure | None:
-        outcome = Generation(program, subset, deadline).run()
+        outcome = Pipeline(program, subset, deadline).run()
         return outcome if isinstance(outcome, Failure) else None
 
-    def near_miss(subset: Sequence[Line], relaxed: Demand) -> Violation | None:
+    def near_miss(subset: Sequence[Line], relaxed: RequireLine) -> Violation | None:
         """What is wrong in the level that comes of making one requirement a preference."""
         soft = relaxed._replace(requirement=relaxed.requirement._replace(soft=True))
-        trial = Generation(
+        trial = Pipeline(
             program, [*(line for line in subset if line is not relaxed), soft], deadline
         )
         if isinstance(outcome := trial.run(), Failure):
             return None
-        verdicts = report_builder.verdicts(outcome.world, trial.judge.demands, outcome.rulings)
+        verdicts = report_builder.verdicts(
+            outcome.world, trial.solver.require_lines, outcome.results
+        )
         return next(iter(list(verdicts.values())[-1].violations), None)
 
-    raise explain(lines, result, retry, near_miss, program.seed, generation.drafts)
+    raise explain(lines, result, retry, near_miss, program.seed, pipeline.drafts)

@@ -13,12 +13,12 @@ from levelc.base.dice import Dice
 from levelc.base.errors import InputError, Unsatisfied, suggest_or_list
 from levelc.compile import compiler, level_reader
 from levelc.compile.assembly import assembled
-from levelc.compile.pipeline import Generation, Progress
+from levelc.compile.pipeline import Pipeline, Progress
 from levelc.expand.canvas import Canvas, DraftConnection
 from levelc.expand.expander import Expander
 from levelc.expand.operations import OPERATIONS
 from levelc.expand.scope import Mirror, Scope
-from levelc.language.program import Demand, Program
+from levelc.language.program import Program, RequireLine
 from levelc.language.requirements import completed, header_of
 from levelc.model.changes import Change, Rebuilt
 from levelc.model.level import Level
@@ -56,11 +56,11 @@ class _Window(Canvas):
         super().put(kind, cells, ())
 
 
-class _Rederivation(Generation):
+class _Rederivation(Pipeline):
     """One stage, in which all the level's requirements are in force and `later` is at the end."""
 
     def __init__(self, program: Program, level: Level, number: int, rule: str) -> None:
-        lines = [Demand(None, 0, r, header_of(r)) for r in level.requirements]
+        lines = [RequireLine(None, 0, r, header_of(r)) for r in level.requirements]
         super().__init__(program, lines)
         self.units = self.units[:2]
         idle = {verdict.text for verdict in level.report.requirements.values() if verdict.missing}
@@ -142,12 +142,12 @@ def rebuild(
     start = replace(level, setting=setting, requirements=tuple(map(completed, level.requirements)))
     seed = compiler.canonical_seed(seed)
 
-    generation = _Rederivation(program, start, places[region].number, rule)
-    result = generation.again(Dice(level.fingerprint.encode()).fork(region, rule, seed))
+    pipeline = _Rederivation(program, start, places[region].number, rule)
+    result = pipeline.again(Dice(level.fingerprint.encode()).fork(region, rule, seed))
     if isinstance(result, Failure):
-        broken = [f"it breaks `{text}`" for text, _ in generation.causes.most_common(3)]
-        broken = broken or [misfit.diagnostic.message for misfit in generation.misfits[-1:]]
-        message = f"none of {generation.drafts} drafts of `{rule}` fits in `{region}`"
+        broken = [f"it breaks `{text}`" for text, _ in pipeline.causes.most_common(3)]
+        broken = broken or [misfit.diagnostic.message for misfit in pipeline.misfits[-1:]]
+        message = f"none of {pipeline.drafts} drafts of `{rule}` fits in `{region}`"
         raise Unsatisfied(message, hints=[*broken, "make what may be in the way `optional`"])
     world = result.world
     walled = world.terrain.having(SOLID).ravel() & ~setting.having(SOLID)[level.grid].ravel()
@@ -157,7 +157,7 @@ def rebuild(
         if all(end < 0 or world.regions[end][1] for end in draft.connection[:2])
         and not (draft.heading[1] == 0 and walled[draft.connection.cells].any())
     )
-    made = assembled(generation, result._replace(connections=open_), level.routes is not None)
+    made = assembled(pipeline, result._replace(connections=open_), level.routes is not None)
     recipe = level.recipe and {
         **{key: value for key, value in level.recipe.items() if key != "code"},
         "overrides": [*level.recipe["overrides"], {"region": region, "rule": rule, "seed": seed}],

@@ -6,48 +6,53 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Array, position, squared_distances
-from levelc.language.program import Demand
+from levelc.language.program import RequireLine
 from levelc.model.level import Requirement, Route
 from levelc.model.report import Player, Verdict, Violation
-from levelc.model.selection import ENTITIES, NOWHERE, ONE, POWERUPS, SPAWNS, Selection
+from levelc.model.selection import ENTITIES, NOWHERE, POWERUPS, SPAWNS, Selection
 from levelc.movement.travel import NEVER
 from levelc.query.world import World
 from levelc.solve.engine import Violated
 from levelc.solve.graph_facts import pockets_of
-from levelc.solve.requirement_solver import Ruling, Rulings
+from levelc.solve.requirement_solver import RequirementResult, RequirementResults
 
 _GOALS_COMPARED = 256  # Of a larger selection, an even sample.
 _USUAL_TIE = (50, 3)  # Thousandths and frames, for levels with no `fair` line.
 
 
-def verdicts(world: World, demands: Sequence[Demand], rulings: Rulings) -> dict[str, Verdict]:
+def verdicts(
+    world: World, require_lines: Sequence[RequireLine], results: RequirementResults
+) -> dict[str, Verdict]:
     """By name: `fair`, then `fair#2` for a second use of the same file."""
     found: dict[str, Verdict] = {}
-    for instance, demand in enumerate(demands):
-        requirement, ruling = demand.requirement, rulings[instance]
-        earlier = sum(other.requirement.name == requirement.name for other in demands[:instance])
-        distinct = dict.fromkeys(ruling.violations)  # One ledge, in many states.
+    for instance, demand in enumerate(require_lines):
+        requirement, result = demand.requirement, results[instance]
+        earlier = sum(
+            other.requirement.name == requirement.name for other in require_lines[:instance]
+        )
+        distinct = dict.fromkeys(result.violations)  # One ledge, in many states.
         violations = [*dict.fromkeys(_violation(world, violated, demand) for violated in distinct)]
         violations.sort(key=lambda violation: (violation.reason, violation.at or ()))
         name = requirement.name + (f"#{earlier + 1}" if earlier else "")
         found[name] = Verdict(
-            requirement.text, requirement.soft, tuple(violations), *missing(world, demand, ruling)
+            requirement.text, requirement.soft, tuple(violations), *missing(world, demand, result)
         )
     return found
 
 
-def missing(world: World, demand: Demand, ruling: Ruling) -> tuple[str, bool]:
+def missing(world: World, demand: RequireLine, result: RequirementResult) -> tuple[str, bool]:
     """Why a line had nothing to judge, if it hadn't, and whether it is skipped for that."""
-    if ruling.violations or not ruling.unjudged:
+    if result.violations or not result.unjudged:
         return "", False
     header, requirement = demand.header, demand.requirement
-    order = [*header.judges, *header.says, *ruling.unjudged]
+    order = [*header.judges, *header.says, *result.unjudged]
 
     def is_excused(reason: str) -> bool:
         return reason in header.skips or requirement.arguments.get(reason) == NOWHERE
 
-    reason = min(ruling.unjudged, key=lambda reason: (is_excused(reason), order.index(reason)))
+    reason = min(result.unjudged, key=lambda reason: (is_excused(reason), order.index(reason)))
     text = header.says.get(reason, reason.replace("_", " "))
     if isinstance(cells := requirement.arguments.get(reason), Selection):
         is_named = cells.op in ("entity", "tile", "trait", "region")
@@ -70,7 +75,7 @@ def _end_of_way(world: World, start: int, targets: Selection) -> int | None:
     return int(reached[squares.min(axis=1).argmin()])
 
 
-def _violation(world: World, violated: Violated, demand: Demand) -> Violation:
+def _violation(world: World, violated: Violated, demand: RequireLine) -> Violation:
     reason, where, extent, toward = violated
     message = demand.header.says.get(reason, reason.replace("_", " "))
     if where is None or not 0 <= where < world.terrain.cells.size:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Array
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError
@@ -15,30 +16,31 @@ from levelc.land.land import Land
 from levelc.land.plot import Plot, plot_in, plot_of
 from levelc.land.survey import survey
 from levelc.language import values as v
-from levelc.language.checked_grammar import Lint
+from levelc.language.checked_grammar import CheckedGrammar
 from levelc.language.names import Names
 from levelc.language.program import Program
 from levelc.minecraft.catalogue import block_ids
-from levelc.model.selection import ONE
 from levelc.model.site import Site
-from levelc.query.top_view import Plan
+from levelc.query.top_view import TopView
 from levelc.sources.worlds.source import Excerpt
 
 
-def plot_for(lint: Lint, given: Mapping[str, str], seed: str, site: Site | None) -> Plot:
-    line = lint.grammar.single["level"]
-    names = Names(lint, given, Dice(seed.encode()))
+def plot_for(
+    checked: CheckedGrammar, given: Mapping[str, str], seed: str, site: Site | None
+) -> Plot:
+    line = checked.grammar.single["level"]
+    names = Names(checked, given, Dice(seed.encode()))
     if not names.version:
         raise InputError("only Minecraft has land", line.span, ["add the line `use minecraft`"])
     if site is None:
-        excerpt = _generated(Program(lint, given, seed, for_terrain=True))
+        excerpt = _generated(Program(checked, given, seed, for_terrain=True))
         return plot_of(excerpt, survey(excerpt, inhabited=False), names.size[1])
 
     def score(land: Land) -> Array:
         if "by" not in line.fields:
             return land.open * np.int64(ONE)
-        env = Names(lint, given, Dice(seed.encode()), plot=Plot(land)).env("level")
-        plan = Plan((len(land.open), 1, land.open.shape[1]), False, land)
+        env = Names(checked, given, Dice(seed.encode()), plot=Plot(land)).env("level")
+        plan = TopView((len(land.open), 1, land.open.shape[1]), False, land)
         return env.get(line.fields["by"], lambda field: plan.values(v.field_tree(field)))
 
     from levelc.sources.worlds.opener import open_source

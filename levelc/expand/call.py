@@ -114,8 +114,8 @@ class Call:
     def note_use(self, drawing: Drawing, alone: bool = True) -> None:
         """If `alone`, all that is written until the next use is this drawing's."""
         self.frame.node.decisions.append((drawing.name, drawing))
-        if alone and self.canvas.logbook:
-            self.canvas.logbook.draw(drawing.name, drawing.span)
+        if alone and self.canvas.write_log:
+            self.canvas.write_log.draw(drawing.name, drawing.span)
 
     def drawings(self, value: Value, kind: str) -> list[Drawing]:
         found = []

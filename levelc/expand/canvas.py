@@ -14,7 +14,7 @@ from levelc.algorithms.logic import FALSE, TRUE, Logic
 from levelc.base import limits
 from levelc.base.errors import InputError, Span
 from levelc.expand.scope import OUTSIDE, Mirror, Scope
-from levelc.expand.write_log import Logbook
+from levelc.expand.write_log import WriteLog
 from levelc.language.builtins.story import Story
 from levelc.model.history import ENTITY, HEIGHT, TILE, Option
 from levelc.model.level import Connection, Json, Level, Region
@@ -37,7 +37,7 @@ class DraftConnection(NamedTuple):
     span: Span | None = None  # Of the `passage` that drew it.
 
 
-class Mark(NamedTuple):
+class Checkpoint(NamedTuple):
     """How far a canvas had got, and since then each write's cells, with what they held."""
 
     overlays: int
@@ -88,12 +88,12 @@ class Canvas:
         self.story = Story()
         self.elevation: Array | None = None  # Over the plan, in thousandths.
         self.is_flat = self.size[2] == 1 and not self.setting.minecraft
-        self._marks: list[Mark] = []
+        self._marks: list[Checkpoint] = []
         self._kept: Array | None = None
         self._kept_entities: list[int] = []
         self.locked: Array | None = None  # The cells that no write changes.
         self.drawn: Array | None = None  # The cells of the map that the level is `from`.
-        self.logbook: Logbook | None = None
+        self.write_log: WriteLog | None = None
 
     def keep(self, sketch: Level, drawn: Array, bare_air: bool) -> None:
         """Leave what is drawn as it is. Unless `bare_air`, drawn air may still get scenery."""
@@ -146,8 +146,8 @@ class Canvas:
         if self._kept is not None and self.locked is not None:
             is_scenery = self.setting.tiles[tile].is_scenery
             cells = cells[~(self.locked if is_scenery else self._kept)[cells]]
-        if self.logbook:
-            self.logbook.note(TILE, cells, tile, originals)
+        if self.write_log:
+            self.write_log.note(TILE, cells, tile, originals)
         if self._journal is not None:
             self._journal.append((cells, self.seen[cells]))
         for mark in self._marks:
@@ -180,9 +180,9 @@ class Canvas:
                 self.write(target, self.setting.tile_numbers[state], (), copy is not cells)
 
     def elevate(self, heights: Array) -> None:
-        if self.logbook and self.is_flat:
+        if self.write_log and self.is_flat:
             cells = np.flatnonzero(heights != (0 if self.elevation is None else self.elevation))
-            self.logbook.note(HEIGHT, cells, heights.flat[cells])
+            self.write_log.note(HEIGHT, cells, heights.flat[cells])
         self.elevation = heights
 
     def _overlay(self, under: int, tile: int) -> int:
@@ -203,8 +203,8 @@ class Canvas:
             if self._kept is not None and self._kept[cell] and self._is_taken(cell):
                 continue
             self._entity_log.append(cell)
-            if self.logbook:
-                self.logbook.note(ENTITY, np.array([cell]), kind, cells if mirrors else None)
+            if self.write_log:
+                self.write_log.note(ENTITY, np.array([cell]), kind, cells if mirrors else None)
             hidden = [
                 (k, self.logic.all((c, self.guard ^ 1))) for k, c in self.entities.get(cell, [])
             ]
@@ -263,8 +263,8 @@ class Canvas:
                 self._drafted.add(self.guard)
             journal: list[tuple[Array, Array]] = []
             self._journal = journal
-            logbook, side = self.logbook, Option(token, kind, span, not results)
-            with logbook.inside(side, self.guard) if logbook else nullcontext():
+            write_log, side = self.write_log, Option(token, kind, span, not results)
+            with write_log.inside(side, self.guard) if write_log else nullcontext():
                 option()
             results.append({})
             for cells, _ in journal:
@@ -289,28 +289,28 @@ class Canvas:
         return undecided
 
     @contextmanager
-    def marked(self) -> Iterator[Mark]:
+    def marked(self) -> Iterator[Checkpoint]:
         """Log what is done, so that it can then be decided or undone."""
         counts = len(self.overlays), len(self.choices), len(self.regions), len(self.connections)
         state = self.logic.copy(), dict(self.entities), self.land, self.story, self.elevation
-        logged = self.logbook.mark() if self.logbook else (0, 0)
-        self._marks.append(mark := Mark._make((*counts, *state, logged, [])))
+        logged = self.write_log.mark() if self.write_log else (0, 0)
+        self._marks.append(mark := Checkpoint._make((*counts, *state, logged, [])))
         try:
             yield mark
         finally:
             self._marks.pop()
 
-    def undo(self, mark: Mark) -> None:
+    def undo(self, mark: Checkpoint) -> None:
         for cells, codes, seen in reversed(mark.writes):
             self.cells[cells], self.seen[cells] = codes, seen
         del self.regions[mark.regions :], self.connections[mark.connections :]
         self.entities, self.story, self.elevation = mark.entities, mark.story, mark.elevation
         self.lie_on(mark.land)
-        if self.logbook:
-            self.logbook.undo(mark.logged)
+        if self.write_log:
+            self.write_log.undo(mark.logged)
         self._close_choices(mark)
 
-    def decide(self, mark: Mark, truth: Sequence[bool]) -> None:
+    def decide(self, mark: Checkpoint, truth: Sequence[bool]) -> None:
         """Make the choices that were opened since the mark."""
 
         def made(condition: int) -> int:
@@ -335,11 +335,11 @@ class Canvas:
         self.entities = {cell: stack for cell, stack in stacks.items() if stack}
         choices = self.choices[mark.choices :]
         self._close_choices(mark)
-        if self.logbook:
+        if self.write_log:
             kinds = {cell: kind for kind, cell, there in self._placed() if self.is_drafted(there)}
-            self.logbook.decide(mark.logged, choices, truth, self.drafted_tiles, kinds)
+            self.write_log.decide(mark.logged, choices, truth, self.drafted_tiles, kinds)
 
-    def _close_choices(self, mark: Mark) -> None:
+    def _close_choices(self, mark: Checkpoint) -> None:
         for overlay in self.overlays[mark.overlays :]:
             del self._overlay_numbers[overlay]
         del self.overlays[mark.overlays :], self.choices[mark.choices :]

@@ -37,7 +37,7 @@ class Stream:
         self.in_bulk = False
 
 
-class Steering:
+class DiceOverrider:
     """One build's overrides, and its record."""
 
     def __init__(self, overrides: Overrides) -> None:
@@ -46,7 +46,7 @@ class Steering:
         self.drafts: dict[str, int] = {}
 
     def dice(self, seed: str) -> Dice:
-        return SteeredDice(Dice(seed.encode()).key, self, self.root)
+        return OverriddenDice(Dice(seed.encode()).key, self, self.root)
 
     def streams(self) -> list[Stream]:
         """Those with a roll in or beneath them, each before its children."""
@@ -69,23 +69,23 @@ class Steering:
         )
 
 
-class SteeredDice(Dice):
-    __slots__ = ("_rolled", "_steering", "_stream")
+class OverriddenDice(Dice):
+    __slots__ = ("_overrider", "_rolled", "_stream")
 
-    def __init__(self, key: bytes, steering: Steering, stream: Stream) -> None:
+    def __init__(self, key: bytes, overrider: DiceOverrider, stream: Stream) -> None:
         self.key, self._state = key, int.from_bytes(key[:8], "little")
-        self._steering, self._stream, self._rolled = steering, stream, 0
+        self._overrider, self._stream, self._rolled = overrider, stream, 0
 
     def _beneath(self, parent: Stream, label: str, natural: Dice, scope: object = None) -> Dice:
         if not label:
-            return SteeredDice(natural.key, self._steering, parent)
+            return OverriddenDice(natural.key, self._overrider, parent)
         label = label.replace("/", "%2F")
         stream = parent.children.get(label)
         if stream is None or stream.natural != natural.key:  # A new attempt replaces the last.
             path = f"{parent.path}/{label}" if parent.path else label
-            key = self._steering.overrides.dice.get(path, natural.key)
+            key = self._overrider.overrides.dice.get(path, natural.key)
             stream = parent.children[label] = Stream(path, natural.key, key, scope)
-        return SteeredDice(stream.key, self._steering, stream)
+        return OverriddenDice(stream.key, self._overrider, stream)
 
     def fork(self, *names: object) -> Dice:
         return self._beneath(self._stream, ".".join(map(str, names)), super().fork(*names))
@@ -95,13 +95,13 @@ class SteeredDice(Dice):
         return self._beneath(self._stream, f"{name}.{ordinal}", natural, scope)
 
     def drafts(self, stage: str, most: int) -> Iterator[Dice]:
-        steering, earlier = self._steering, dict(self._steering.drafts)
-        fixed = steering.overrides.drafts.get(stage)
+        overrider, earlier = self._overrider, dict(self._overrider.drafts)
+        fixed = overrider.overrides.drafts.get(stage)
         for attempt in range(most) if fixed is None else [fixed]:
-            for stale in steering.drafts.keys() - earlier.keys():
-                del steering.root.children[stale]
-            steering.drafts = earlier | {stage: attempt}
-            yield self._beneath(steering.root, stage, Dice.fork(self, stage, attempt))
+            for stale in overrider.drafts.keys() - earlier.keys():
+                del overrider.root.children[stale]
+            overrider.drafts = earlier | {stage: attempt}
+            yield self._beneath(overrider.root, stage, Dice.fork(self, stage, attempt))
 
     def resumed(self, attempt: Dice, owner: Dice, rule: str) -> Dice:
         natural = super().resumed(attempt, owner, rule)
@@ -111,7 +111,7 @@ class SteeredDice(Dice):
         bits, number = super().bits(), self._rolled
         self._rolled += 1
         if number < NOTED_ROLLS:
-            if (at := self._steering.overrides.pins.get((self._stream.path, number))) is not None:
+            if (at := self._overrider.overrides.pins.get((self._stream.path, number))) is not None:
                 bits = ((2 * at + 1) << 63) // WHOLE_RANGE
             roll = Roll(sides, bits * sides >> 64, bits * WHOLE_RANGE >> 64, weights)
             if sides != 1:

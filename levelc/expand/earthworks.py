@@ -13,7 +13,7 @@ from levelc.algorithms.grid import Array, Vec, coordinates, vec
 from levelc.expand.canvas import Canvas
 from levelc.expand.palette import with_block
 from levelc.land.land import Land
-from levelc.land.roles import COVER, ROLE_OF_KIND, Kind
+from levelc.land.roles import COVER, ROLE_OF_KIND, BlockKind
 from levelc.model.selection import DEADLY, LIQUID
 from levelc.query.top_view import needed
 
@@ -24,7 +24,7 @@ _NEVER = 1 << 20
 _SIDES = ((1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1))
 _UP = (0, 1, 0)
 _AROUND = [vec(step) for step in product((-1, 0, 1), repeat=3)]
-_TRAILING = (Kind.VINE, Kind.HANGING)
+_TRAILING = (BlockKind.VINE, BlockKind.HANGING)
 
 
 class Earthworks:
@@ -110,7 +110,7 @@ class Earthworks:
 
     def _kinds(self, tiles: Array) -> Array:
         assert self.land.kinds is not None
-        return np.asarray(np.append(self.land.kinds, Kind.BUILT).take(tiles, mode="clip"))
+        return np.asarray(np.append(self.land.kinds, BlockKind.BUILT).take(tiles, mode="clip"))
 
     def _roles(self, tiles: Array) -> Array:
         return np.asarray(ROLE_OF_KIND[self._kinds(tiles)])

@@ -13,7 +13,7 @@ Slot = tuple[int, int]
 RESTARTS, STEPS_PER_ROOM = 30, 12
 
 
-class Twig(NamedTuple):
+class RoomNode(NamedTuple):
     """A room, after its parent. `headings` are the ways that it may lie from there.
 
     For the first room, which has no parent, they are the edges that it may lie at, if not all.
@@ -23,7 +23,7 @@ class Twig(NamedTuple):
     headings: Sequence[Heading]
 
 
-def embed(tree: Sequence[Twig], columns: int, rows: int, dice: Dice) -> list[Slot] | None:
+def embed(tree: Sequence[RoomNode], columns: int, rows: int, dice: Dice) -> list[Slot] | None:
     children: list[list[int]] = [[] for _ in tree]
     sizes = [1] * len(tree)
     for room, (parent, _) in reversed(list(enumerate(tree))):
@@ -52,7 +52,7 @@ def _around(slot: Slot) -> tuple[Slot, ...]:
 
 
 class _Attempt:
-    def __init__(self, tree: Sequence[Twig], sizes: list[int], grid: Slot, dice: Dice) -> None:
+    def __init__(self, tree: Sequence[RoomNode], sizes: list[int], grid: Slot, dice: Dice) -> None:
         self._tree, self._sizes, self._grid, self._dice = tree, sizes, grid, dice
         self._free = {(x, y) for x in range(grid[0]) for y in range(grid[1])}
         self._slots: dict[int, Slot] = {}

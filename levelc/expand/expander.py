@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import AXES, Array
 from levelc.base import limits
 from levelc.base.dice import Dice
@@ -27,7 +28,7 @@ from levelc.language.signature import Signature, bind
 from levelc.language.tree import Body, Expr, Step
 from levelc.language.values import Named, Point, Value
 from levelc.model.history import Option
-from levelc.model.selection import ONE, Field, Selection
+from levelc.model.selection import Field, Selection
 from levelc.query.world import World
 from levelc.solve.choice import Choice
 
@@ -38,7 +39,7 @@ _STEPS = {
 }
 
 
-class Misfit(Unsatisfied):
+class DraftFailed(Unsatisfied):
     """This draft can't be finished, but another might be."""
 
 
@@ -133,7 +134,7 @@ class Frame(NamedTuple):
             canvas.write(cells, canvas.setting.tile_numbers[name], self.scope.mirrors)
 
 
-class Waiting(NamedTuple):
+class DeferredSteps(NamedTuple):
     """Steps put off until a later stage. They run if `guard` turns out true."""
 
     stage: int
@@ -164,7 +165,7 @@ class Expander:
         self.canvas = Canvas(start)
         if program.sketch:
             self.canvas.keep(*program.sketch, bare_air=not stage)
-        self.waiting: list[Waiting] = []
+        self.waiting: list[DeferredSteps] = []
         self.settled: list[tuple[Choice, Sequence[bool]]] = []  # By `settle`, with the outcome.
         self.roots: list[Node] = []
         self.growth: object = None  # The graph of rooms that a `layout` is growing.
@@ -181,12 +182,12 @@ class Expander:
         frame = Frame(self, top, scope, {}, {})._replace(regions=regions)
         self.apply(self.program.names.lookup(rule), frame, span)
 
-    def resume(self, waiting: Waiting, attempt: Dice) -> None:
+    def resume(self, waiting: DeferredSteps, attempt: Dice) -> None:
         stage = self.program.grammar.stages[self.stage]
         node = waiting.frame.node.resumed(stage, waiting.key, attempt)
         self.roots.append(node)
-        if self.canvas.logbook:
-            self.canvas.logbook.options = waiting.options
+        if self.canvas.write_log:
+            self.canvas.write_log.options = waiting.options
         self.run(waiting.body, waiting.frame._replace(expander=self, node=node))
 
     def spend(self, steps: int = 1) -> None:
@@ -225,8 +226,8 @@ class Expander:
         for step in chosen.steps:
             try:
                 self.spend()
-                if logbook := self.canvas.logbook:
-                    with logbook.by(Author(frame.node, step.span)):
+                if write_log := self.canvas.write_log:
+                    with write_log.by(Author(frame.node, step.span)):
                         frame = self._step(step, frame)
                 else:
                     frame = self._step(step, frame)

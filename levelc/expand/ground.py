@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from levelc.algorithms.columns import HEADINGS, bounds, distances, moved
+from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Array, vec
 from levelc.base.errors import InputError
 from levelc.expand.call import Call
@@ -15,12 +16,11 @@ from levelc.expand.earthworks import Earthworks
 from levelc.expand.probe import Probe
 from levelc.expand.scope import Scope
 from levelc.land.land import UNPAVED, Land
-from levelc.land.road_heights import FLAT, Surface
+from levelc.land.road_heights import FLAT, RoadSurface
 from levelc.language import values as v
 from levelc.language.blocks import member
 from levelc.language.builtins.functions import VERSION
 from levelc.language.values import Value
-from levelc.model.selection import ONE
 from levelc.query.top_view import needed
 
 _HEADROOM = 4
@@ -35,7 +35,7 @@ def turned(scope: Scope, heading: int, axis: int = 0) -> Scope:
     return scope
 
 
-class Ground:
+class LandView:
     """One operation's view of the plan."""
 
     def __init__(self, call: Call) -> None:
@@ -77,7 +77,7 @@ class Ground:
         x, z = np.nonzero(columns)
         return self.whole.only(np.column_stack([x, self.land.level[x, z], z]))
 
-    def pave(self, surface: Surface) -> Array:
+    def pave(self, surface: RoadSurface) -> Array:
         """Cut and fill for a surface, and lay it with the `via` argument. Returns its columns."""
         works, land, tops = Earthworks(self.canvas), self.land, surface.tops
         new = (tops != UNPAVED) & (land.tops == UNPAVED) & ~land.protected

@@ -19,7 +19,7 @@ from levelc.language.values import shares
 from levelc.model.selection import Selection
 
 # What a mark asks of its cell: the codes that it accepts, and whether it must be in the scope.
-Demand = tuple[frozenset[int], bool]
+CellTest = tuple[frozenset[int], bool]
 
 
 class Fit(NamedTuple):
@@ -48,7 +48,7 @@ class Matcher:
         canvas: Canvas,
         scope: Scope,
         drawings: Sequence[Drawing],
-        demand: Callable[[Mark], Demand],
+        demand: Callable[[Mark], CellTest],
         straddles: bool = False,
     ) -> None:
         self.canvas, self.scope, self.drawings = canvas, scope, drawings
@@ -58,7 +58,7 @@ class Matcher:
         if any(shape.depth for _, shape in shapes):
             raise InputError("a block with a depth of its own can only be stamped")
         kinds = {mark[2:]: mark for _, shape in shapes for mark in shape.marks}
-        self._demands = demands = {kind: demand(mark) for kind, mark in kinds.items()}
+        self._demands = require_lines = {kind: demand(mark) for kind, mark in kinds.items()}
         self._margin = mx, my = max(s.width for _, s in shapes), max(s.height for _, s in shapes)
         width, height, depth = scope.size
         self._window = (width + 2 * mx, height + 2 * my, depth)
@@ -86,14 +86,14 @@ class Matcher:
         self._probes: list[_Probe] = []
         for index, shape in shapes:
             room = corners
-            marks = [mark for mark in shape.marks if demands[mark[2:]][1]]
+            marks = [mark for mark in shape.marks if require_lines[mark[2:]][1]]
             anchors = [self.offset(m) for m in marks or (m for m in shape.marks if m.write)]
             for offset in anchors:
                 room = room[usable[room + offset]]
             if usable is not self.inside:
                 room = room[self.inside[room[:, None] + anchors].any(axis=1)]
             # The most particular tests go first, as they are the likeliest to fail.
-            tests = [(self.offset(mark), demands[mark[2:]][0]) for mark in shape.marks]
+            tests = [(self.offset(mark), require_lines[mark[2:]][0]) for mark in shape.marks]
             tests.sort(key=lambda test: len(test[1]))
             self._probes.append(_Probe(index, shape, tests, room, anchors))
         self._awakened: dict[tuple[int, int], list[tuple[int, int, int]]] = {}

@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from levelc.algorithms.fixed_point import FINE, ONE
 from levelc.algorithms.grid import Array
 from levelc.algorithms.logic import TRUE
 from levelc.base.dice import Dice
 from levelc.model.level import PLAYER, Region
-from levelc.model.selection import COMPARISONS, FINE, OF_COLUMNS, ONE, Selection
+from levelc.model.selection import COMPARISONS, OF_COLUMNS, Selection
 from levelc.model.terrain import Terrain
 from levelc.query.light import darkness
-from levelc.query.top_view import Plan, Points, Positions
+from levelc.query.top_view import Points, Positions, TopView
 from levelc.query.world import World
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ _BRIGHTEST = 15
 class Probe:
     def __init__(self, canvas: Canvas) -> None:
         self.canvas, self.size = canvas, canvas.size
-        self.plan = Plan(
+        self.plan = TopView(
             self.size, canvas.is_flat, canvas.land, canvas.elevation, self._footprint, canvas.origin
         )
 

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from levelc.algorithms.colours import rgba
 from levelc.algorithms.grid import Array, vec
 from levelc.algorithms.quilting.pinned_cells import UNDRAWN
 from levelc.algorithms.quilting.quilts import Drawn
@@ -16,7 +17,6 @@ from levelc.base.errors import InputError
 from levelc.expand.call import Call
 from levelc.expand.operations.writes import AIR_TILE
 from levelc.expand.scope import OUTSIDE
-from levelc.export.pictures.pixels import rgba
 from levelc.language import values as v
 from levelc.language.drawings import Shape
 from levelc.language.values import Value

@@ -13,7 +13,7 @@ from levelc.base.errors import Span
 from levelc.expand.derivation import ALTERNATIVE, Node
 from levelc.language import values as v
 from levelc.language.parameters import spelling
-from levelc.model.history import ENTITY, RULE, TILE, Cause, Deed, Option, Stroke
+from levelc.model.history import ENTITY, RULE, TILE, LayerWrite, Option, RuleCall, WriteRecord
 from levelc.model.selection import Selection
 from levelc.solve.choice import Choice
 
@@ -26,14 +26,14 @@ class Author(NamedTuple):
     drawing: tuple[str, Span] | None = None  # The block or pattern that it is writing.
 
 
-class Logbook:
+class WriteLog:
     def __init__(self, stage: str) -> None:
         self.stage = stage
-        self.entries: list[tuple[Node | None, Deed]] = []
+        self.entries: list[tuple[Node | None, WriteRecord]] = []
         self.options: tuple[Option, ...] = ()  # Those that the running step is inside.
         self._author: Author | None = None
         self._guards: dict[Option, int] = {}  # Of the options that are still open.
-        self._current: Deed | None = None
+        self._current: WriteRecord | None = None
 
     @contextmanager
     def by(self, author: Author) -> Iterator[None]:
@@ -62,11 +62,11 @@ class Logbook:
         if self._current is None:
             drafted = all(o.is_best or o not in self._guards for o in self.options)
             node, span, drawing = self._author
-            self._current = Deed(
+            self._current = WriteRecord(
                 RULE, self.stage, span, options=self.options, drafted=drafted, drawing=drawing
             )
             self.entries.append((node, self._current))
-        self._current.strokes.append(Stroke(layer, cells, value, originals))
+        self._current.strokes.append(LayerWrite(layer, cells, value, originals))
 
     def mark(self) -> tuple[int, int]:
         self._current = None
@@ -92,27 +92,31 @@ class Logbook:
             if choice.atoms and truth[choice.within] and not truth[choice.atoms[0]]:
                 cells = np.array(choice.cells, np.intp)
                 kinds = np.array([entities.get(cell, "") for cell in choice.cells])
-                strokes = [Stroke(TILE, cells, tiles_at(cells))]
-                strokes += [Stroke(ENTITY, cells[kinds == k], k) for k in sorted({*kinds.tolist()})]
+                strokes = [LayerWrite(TILE, cells, tiles_at(cells))]
+                strokes += [
+                    LayerWrite(ENTITY, cells[kinds == k], k) for k in sorted({*kinds.tolist()})
+                ]
                 outcome = choice.outcome(truth)
-                deed = Deed(outcome, self.stage, choice.span, None, (), strokes, choice.what)
-                self.entries.append((None, deed))
+                record = WriteRecord(
+                    outcome, self.stage, choice.span, None, (), strokes, choice.what
+                )
+                self.entries.append((None, record))
 
-    def deeds(self) -> tuple[Deed, ...]:
+    def records(self) -> tuple[WriteRecord, ...]:
         """Each with its cause, which is plain data and can leave this process."""
-        causes: dict[Node, Cause] = {}
+        causes: dict[Node, RuleCall] = {}
 
-        def cause_of(node: Node | None) -> Cause | None:
+        def cause_of(node: Node | None) -> RuleCall | None:
             if node is None or not node.rule:
                 return None
             if node not in causes:
                 box, parent = node.scope.bounds(), cause_of(node.parent)
-                causes[node] = Cause(node.rule, node.span, _values(node), box, parent)
+                causes[node] = RuleCall(node.rule, node.span, _values(node), box, parent)
             return causes[node]
 
-        for node, deed in self.entries:
-            deed.cause = cause_of(node)
-        return tuple(deed for _, deed in self.entries)
+        for node, record in self.entries:
+            record.cause = cause_of(node)
+        return tuple(record for _, record in self.entries)
 
 
 def _values(node: Node) -> dict[str, str]:

@@ -13,7 +13,7 @@ import numpy as np
 from levelc.algorithms.columns import count_near, near
 from levelc.algorithms.grid import Array
 from levelc.land.columns import WOODS, Columns, columns_of
-from levelc.land.roles import Kind, block_of
+from levelc.land.roles import BlockKind, block_of
 from levelc.sources.worlds.source import Excerpt
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ def materials(excerpt: Excerpt, survey: Survey) -> tuple[str, str]:
         counts = np.bincount(survey.biome[land if land.any() else survey.present]).tolist()
         for name, count in zip(survey.biome_names, counts, strict=False):
             woods[climate_of(name).wood] += count
-    x, z = np.nonzero(land & (found.floor != Kind.AIR))
+    x, z = np.nonzero(land & (found.floor != BlockKind.AIR))
     floor = excerpt.grid[x, found.ground[x, z] - excerpt.origin[1], z]
     stones: Counter[str] = Counter()
     for state, count in zip(excerpt.palette, np.bincount(floor).tolist(), strict=False):
@@ -121,7 +121,7 @@ def _signs(found: Columns, present: Array) -> dict[str, Array]:
 
     open_water = wet & ~near(land, _OPEN_WATER)
     sea = wet & near(open_water, 2 * _OPEN_WATER)
-    snowy, sandy = mostly(found.frozen), found.floor == Kind.SAND
+    snowy, sandy = mostly(found.frozen), found.floor == BlockKind.SAND
     shore = sandy & near(sea, 12)
     trunks = np.stack([count_near(found.wood == n, 12).astype(np.int16) for n in range(len(WOODS))])
     woodland, commonest = 5 * count_near(found.leafy, 8) > land_near, trunks.argmax(axis=0)
@@ -137,6 +137,6 @@ def _signs(found: Columns, present: Array) -> dict[str, Array]:
         "beach": shore,
         "desert": mostly(sandy),
         **{_WOODLANDS[wood]: woodland & (commonest == n) for n, wood in enumerate(WOODS)},
-        "windswept_hills": mostly(found.floor == Kind.ROCK),
+        "windswept_hills": mostly(found.floor == BlockKind.ROCK),
         "plains": np.ones_like(present),
     }

@@ -15,7 +15,7 @@ from levelc.land.roles import (
     LAVA,
     ROLE_OF_KIND,
     TRUNK,
-    Kind,
+    BlockKind,
     block_of,
     holds_water,
     kinds,
@@ -104,13 +104,15 @@ def columns_of(excerpt: Excerpt) -> Columns:
         crest=crest + lowest,
         layers=layers,
         laid=_laid(tops[: CRUST + 2], ids, kind_of) & (surface == ground),
-        flooded=(surface > crest) | (kind_of[reached[first, across, down]] == Kind.WATER),
+        flooded=(surface > crest) | (kind_of[reached[first, across, down]] == BlockKind.WATER),
         furnished=is_furniture[reached].any(axis=0),
         timber=np.maximum(log - ground, 0),
         canopy=canopy + lowest,
         leafy=canopy > ground,
         floor=kind_of[floor],
-        frozen=np.isin(kind_of[at(grid, top)], (Kind.SNOW, Kind.SNOWFIELD, Kind.ICE)),
+        frozen=np.isin(
+            kind_of[at(grid, top)], (BlockKind.SNOW, BlockKind.SNOWFIELD, BlockKind.ICE)
+        ),
         red=red[floor],
         wood=np.where(log > ground, np.array(woods, np.int8)[at(grid, log)], np.int8(-1)),
     )
@@ -119,16 +121,16 @@ def columns_of(excerpt: Excerpt) -> Columns:
 def _laid(tops: list[Array], ids: list[str], kind_of: Array) -> Array:
     """Masonry on soil, stone on sand, any but soil on grass, or any on logs. `tops` go down."""
     loose = np.isin(ids, ("mossy_cobblestone", "packed_ice", *_STACKED))  # Boulders and spikes.
-    is_masonry, is_grass = kind_of == Kind.MASONRY, np.isin(ids, "grass_block")
-    is_soil, is_sand = kind_of == Kind.SOIL, kind_of == Kind.SAND
+    is_masonry, is_grass = kind_of == BlockKind.MASONRY, np.isin(ids, "grass_block")
+    is_soil, is_sand = kind_of == BlockKind.SOIL, kind_of == BlockKind.SAND
     top, under = tops[0], tops[-1]
     for states in reversed(tops):
         under = np.where(states != top, states, under)
     odd = (is_masonry[top] & is_soil[under]) | (~is_soil[top] & is_grass[under])
-    odd |= ((kind_of == Kind.ROCK) | np.isin(ids, ("sandstone", "red_sandstone")))[top] & is_sand[
-        under
-    ]
-    odd |= (kind_of[under] == Kind.LOG) & (ROLE_OF_KIND[kind_of[top]] == GROUND)
+    odd |= ((kind_of == BlockKind.ROCK) | np.isin(ids, ("sandstone", "red_sandstone")))[
+        top
+    ] & is_sand[under]
+    odd |= (kind_of[under] == BlockKind.LOG) & (ROLE_OF_KIND[kind_of[top]] == GROUND)
     return np.asarray(odd & ~loose[top])
 
 

@@ -7,11 +7,11 @@ from operator import attrgetter
 
 import numpy as np
 
+from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Array
 from levelc.base.errors import InputError
 from levelc.land.climate import climate_of
 from levelc.land.land import Land
-from levelc.model.selection import ONE
 
 
 def _by_biome(land: Land, figure: str) -> Array:

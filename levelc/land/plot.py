@@ -24,7 +24,7 @@ from levelc.model.block import parse
 from levelc.model.level import Setting, Tile
 from levelc.model.selection import AIR
 from levelc.model.site import Area, Site
-from levelc.sources.worlds.source import Excerpt, Source
+from levelc.sources.worlds.source import Excerpt, TerrainSource
 
 _FOOTING = 12  # Layers kept below the low ground.
 _SEA_DEPTH = 26
@@ -129,7 +129,7 @@ def plot_of(excerpt: Excerpt, found: Survey, headroom: int) -> Plot:
     return Plot(land, palette)
 
 
-def plot_in(source: Source, size: Vec, score: Callable[[Land], Array]) -> Plot:
+def plot_in(source: TerrainSource, size: Vec, score: Callable[[Land], Array]) -> Plot:
     """Of an area larger than `size`, the part with the highest score."""
     from levelc.sources.worlds.occupants import is_inhabited, kept_columns
 

@@ -21,7 +21,7 @@ _SLAB, _HALF_STEP, _STAIR = 2, 1, 5
 _ARCH = 3  # The most that a deck rises as it leaves the bank.
 
 
-class Surface(NamedTuple):
+class RoadSurface(NamedTuple):
     """For each column: its top or UNPAVED, and FLAT or the number of a heading."""
 
     tops: Array
@@ -39,7 +39,7 @@ def _dry_tops(land: Land) -> Array:
     return np.asarray(np.where(land.wet, 2 * land.surface + 3, dry))
 
 
-def along(land: Land, way: Array) -> Surface | None:
+def along(land: Land, way: Array) -> RoadSurface | None:
     """The middle of a road, with the least digging. It meets what is paved or graded already."""
     x, z = way.T
     fixed, wet, wanted = land.tops[x, z], land.wet[x, z], _natural(land)[x, z]
@@ -80,7 +80,7 @@ def along(land: Land, way: Array) -> Surface | None:
     passing = np.pad(abs(heights[2:] - heights[:-2]) == 2, 1)[: len(way)]
     heights += straight & passing & ~wet & (heights % 2 == 1)
 
-    surface = Surface(np.full(land.wet.shape, UNPAVED), np.full(land.wet.shape, FLAT))
+    surface = RoadSurface(np.full(land.wet.shape, UNPAVED), np.full(land.wet.shape, FLAT))
     surface.tops[x, z] = heights
     for index, by in enumerate(np.diff(heights).tolist()):
         if abs(by) == 2 and straight[higher := index + (by > 0)]:
@@ -89,7 +89,7 @@ def along(land: Land, way: Array) -> Surface | None:
     return surface
 
 
-def widened(land: Land, middle: Surface, by: int, allowed: Array) -> Surface:
+def widened(land: Land, middle: RoadSurface, by: int, allowed: Array) -> RoadSurface:
     """Each column that is added can be stepped on from one nearer the middle."""
     box = bounds(middle.tops != UNPAVED, by + 1)
     tops, stairs = middle.tops[box], middle.stairs[box]
@@ -120,7 +120,7 @@ def _envelope(values: Array, within: Array) -> Array:
         values = lower
 
 
-def across(land: Land, columns: Array) -> Surface:
+def across(land: Land, columns: Array) -> RoadSurface:
     """A gentle surface for an area, which meets what is paved or graded beside it."""
     box = bounds(columns, 1)
     area, fixed = columns[box], land.tops[box]
@@ -138,6 +138,6 @@ def across(land: Land, columns: Array) -> Surface:
     tops = np.minimum(
         np.maximum(tops, over(fixed, fixed != UNPAVED)), under(fixed, fixed != UNPAVED)
     )
-    surface = Surface(np.full(columns.shape, UNPAVED), np.full(columns.shape, FLAT))
+    surface = RoadSurface(np.full(columns.shape, UNPAVED), np.full(columns.shape, FLAT))
     surface.tops[box] = np.where(area, tops, UNPAVED)
     return surface

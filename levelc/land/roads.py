@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from levelc.algorithms.columns import distances, local_mean
+from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Array
-from levelc.model.selection import ONE
 
 _DIAGONAL = 1414
 _STEEPEST = 2  # Blocks, from one column to the next.
@@ -19,7 +19,7 @@ _STEPS = ((1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1))
 _TURNS = (0, 400, 3000)  # What it costs to turn by so many eighths.
 
 
-class Going(NamedTuple):
+class RoadCosts(NamedTuple):
     """Costs are in thousandths. `spanned` columns are crossed in one straight run."""
 
     cost: Array
@@ -31,14 +31,14 @@ class Going(NamedTuple):
     longest_span: int
 
 
-def cheapest(going: Going, starts: Array, ends: Array) -> Array | None:
+def cheapest(going: RoadCosts, starts: Array, ends: Array) -> Array | None:
     """The x and z of each column on the way, each beside the last, from a start to an end.
 
     Turns are charged by the cheapest way into each column, so the result may not be the very best.
     """
     if not starts.any() or not ends.any():
         return None
-    search = _Search(going, starts | ends, ends)
+    search = _RoadSearch(going, starts | ends, ends)
     end = search.run(np.flatnonzero(np.pad(starts, 1)).tolist())
     return None if end is None else np.array(search.way_to(end))
 
@@ -49,10 +49,10 @@ def _listed(values: Array) -> list[int]:
     return flat
 
 
-class _Search:
+class _RoadSearch:
     """A*, over plain lists, which Python indexes faster than arrays."""
 
-    def __init__(self, going: Going, allowed: Array, ends: Array) -> None:
+    def __init__(self, going: RoadCosts, allowed: Array, ends: Array) -> None:
         self.going, self.row = going, ends.shape[1] + 2
         allowed = allowed | going.passable
         self.kinds = _listed(allowed * (_LAND + going.paved + 2 * going.spanned))

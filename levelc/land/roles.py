@@ -17,7 +17,7 @@ from levelc.model.block import Block, parse
 AIR, GROUND, COVER, TRUNK, FOLIAGE, WATER, LAVA, BUILT = range(8)
 
 
-class Kind(IntEnum):
+class BlockKind(IntEnum):
     """Finer than a role."""
 
     AIR = 0
@@ -43,17 +43,23 @@ class Kind(IntEnum):
 
 
 _KINDS_OF_ROLES = {
-    AIR: [Kind.AIR],
-    GROUND: [Kind.SOIL, Kind.SAND, Kind.SNOWFIELD, Kind.ROCK, Kind.MASONRY],
-    COVER: [Kind.PLANT, Kind.SNOW, Kind.VINE, Kind.HANGING],
-    TRUNK: [Kind.LOG, Kind.STEM],
-    FOLIAGE: [Kind.LEAVES, Kind.CAP, Kind.ROOTS, Kind.FRUIT],
-    WATER: [Kind.WATER, Kind.ICE],
-    LAVA: [Kind.LAVA],
-    BUILT: [Kind.BUILT],
+    AIR: [BlockKind.AIR],
+    GROUND: [
+        BlockKind.SOIL,
+        BlockKind.SAND,
+        BlockKind.SNOWFIELD,
+        BlockKind.ROCK,
+        BlockKind.MASONRY,
+    ],
+    COVER: [BlockKind.PLANT, BlockKind.SNOW, BlockKind.VINE, BlockKind.HANGING],
+    TRUNK: [BlockKind.LOG, BlockKind.STEM],
+    FOLIAGE: [BlockKind.LEAVES, BlockKind.CAP, BlockKind.ROOTS, BlockKind.FRUIT],
+    WATER: [BlockKind.WATER, BlockKind.ICE],
+    LAVA: [BlockKind.LAVA],
+    BUILT: [BlockKind.BUILT],
 }
 ROLE_OF_KIND = np.array(
-    [next(role for role, held in _KINDS_OF_ROLES.items() if kind in held) for kind in Kind],
+    [next(role for role, held in _KINDS_OF_ROLES.items() if kind in held) for kind in BlockKind],
     np.uint8,
 )
 
@@ -67,31 +73,31 @@ def block_of(state: str) -> Block:
 
 
 @cache
-def _patterns() -> list[tuple[str, Kind]]:
+def _patterns() -> list[tuple[str, BlockKind]]:
     lines = Path(__file__).with_name("nature.txt").read_text(encoding="utf-8").splitlines()
     rows = (line.split() for line in lines if line and line[0] != "#")
-    return [(pattern, Kind[kind.upper()]) for kind, *patterns in rows for pattern in patterns]
+    return [(pattern, BlockKind[kind.upper()]) for kind, *patterns in rows for pattern in patterns]
 
 
 @lru_cache(maxsize=4096)
-def _listed(id: str) -> Kind:
+def _listed(id: str) -> BlockKind:
     # A mod's ores are ground, or every hillside would count as built. Its other blocks are unknown.
     open_to_mods = ":" not in id or id.endswith("_ore")
     for pattern, kind in _patterns():
         if fnmatchcase(id, pattern) if open_to_mods else id == pattern:
             return kind
-    return Kind.BUILT
+    return BlockKind.BUILT
 
 
 @lru_cache(maxsize=16384)
-def kind_of(state: str) -> Kind:
+def kind_of(state: str) -> BlockKind:
     block = block_of(state)
     kind = _listed(block.id)
     if block.get("persistent") == "true":
-        return Kind.BUILT
+        return BlockKind.BUILT
     if ROLE_OF_KIND[kind] == COVER and block.get("waterlogged") == "true":
-        return Kind.WATER
-    return Kind.HANGING if kind == Kind.PLANT and block.get("hanging") == "true" else kind
+        return BlockKind.WATER
+    return BlockKind.HANGING if kind == BlockKind.PLANT and block.get("hanging") == "true" else kind
 
 
 def kinds(palette: Sequence[str]) -> Array:

@@ -13,10 +13,21 @@ from levelc.algorithms.grid import Array
 from levelc.land.built_shapes import shaped
 from levelc.land.climate import with_guesses
 from levelc.land.columns import Columns, columns_of
-from levelc.land.roles import AIR, BUILT, COVER, FOLIAGE, GROUND, LAVA, TRUNK, WATER, Kind, roles
+from levelc.land.roles import (
+    AIR,
+    BUILT,
+    COVER,
+    FOLIAGE,
+    GROUND,
+    LAVA,
+    TRUNK,
+    WATER,
+    BlockKind,
+    roles,
+)
 from levelc.land.timber import Logs, logs_of, timbered
 from levelc.model.site import Area
-from levelc.sources.worlds.source import Excerpt, Source
+from levelc.sources.worlds.source import Excerpt, TerrainSource
 
 __all__ = [
     "AIR",
@@ -67,7 +78,7 @@ def survey(excerpt: Excerpt, inhabited: bool = True) -> Survey:
     return _joined(_area_of(excerpt), [excerpt], inhabited)
 
 
-def survey_of(source: Source, inhabited: bool = True) -> Survey:
+def survey_of(source: TerrainSource, inhabited: bool = True) -> Survey:
     """As if the whole area were one excerpt, but holding the blocks of one tile at a time."""
     return _joined(source.area, map(source.read, _tiles(source.area)), inhabited)
 
@@ -132,7 +143,7 @@ def _built(found: Columns, timber: Array, bare_logs: Array) -> Array:
     """Natural blocks count as built by the company that they keep."""
     sure = found.made | timber
     # Badlands are all terracotta, but elsewhere bare masonry is rare, and may be a whole temple.
-    masonry = found.floor == Kind.MASONRY
+    masonry = found.floor == BlockKind.MASONRY
     built = spread(sure, bare_logs | (masonry & ~found.red), 12)
     roofs = spread(built, found.hollow, 6) & found.hollow
     return np.asarray(spread(built, masonry, 3) | near(roofs, 1))

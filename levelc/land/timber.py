@@ -10,7 +10,7 @@ import numpy as np
 from levelc.algorithms.columns import HEADINGS, count_near, moved, near
 from levelc.algorithms.grid import Array, Vec, components
 from levelc.land.columns import Columns
-from levelc.land.roles import FOLIAGE, ROLE_OF_KIND, TRUNK, Kind, block_of, kinds, species_of
+from levelc.land.roles import FOLIAGE, ROLE_OF_KIND, TRUNK, BlockKind, block_of, kinds, species_of
 from levelc.model.site import Area
 from levelc.sources.worlds.source import Excerpt
 
@@ -48,7 +48,7 @@ def logs_of(excerpt: Excerpt, ground: Array, species: dict[str, int]) -> Logs:
     own = np.array([species.setdefault(name, len(species)) for name in names], np.int32)
     heights = y[:, None] + np.arange(1, _CROWN + 1)
     log, over = grid[x, y, z], grid[x[:, None], heights.clip(0, grid.shape[1] - 1), z[:, None]]
-    leaves = np.where(np.isin(kind_of, (Kind.LEAVES, Kind.CAP)), own, -1)[over]
+    leaves = np.where(np.isin(kind_of, (BlockKind.LEAVES, BlockKind.CAP)), own, -1)[over]
     has_own = (role_of[over[:, 0]] == FOLIAGE) & (leaves == own[log, None]).any(axis=1)
     axes = np.array([{"x": 0, "z": 2}.get(block_of(s).get("axis"), 1) for s in palette], np.int8)
     return Logs(

@@ -16,7 +16,7 @@ from levelc.land.roles import (
     GROUND,
     ROLE_OF_KIND,
     TRUNK,
-    Kind,
+    BlockKind,
     block_of,
     kinds,
     species_of,
@@ -32,8 +32,8 @@ _AROUND = tuple(
 )
 _UP, _DOWN = _FACES["up"], _FACES["down"]
 _NOBODY = -1
-_IS_BUILT = np.arange(len(Kind)) == Kind.BUILT
-_BEARS_TRUNKS = (ROLE_OF_KIND == GROUND) | (np.arange(len(Kind)) == Kind.ROOTS)
+_IS_BUILT = np.arange(len(BlockKind)) == BlockKind.BUILT
+_BEARS_TRUNKS = (ROLE_OF_KIND == GROUND) | (np.arange(len(BlockKind)) == BlockKind.ROOTS)
 
 
 class Trees(NamedTuple):
@@ -61,10 +61,10 @@ def find_trees(grid: Array, palette: Sequence[str], survey: Survey, origin: Vec)
     wood.found(framing)
 
     # Leaves go to the log that the game would count their distance from.
-    wood.spread(wood.kind == Kind.LOG, wood.kind == Kind.LEAVES, _SIDES)
-    wood.spread(wood.kind == Kind.STEM, wood.kind == Kind.CAP, _AROUND)
-    wood.spread(logs, wood.kind == Kind.ROOTS, _AROUND)
-    wood.hang(wood.kind == Kind.FRUIT, palette)
+    wood.spread(wood.kind == BlockKind.LOG, wood.kind == BlockKind.LEAVES, _SIDES)
+    wood.spread(wood.kind == BlockKind.STEM, wood.kind == BlockKind.CAP, _AROUND)
+    wood.spread(logs, wood.kind == BlockKind.ROOTS, _AROUND)
+    wood.hang(wood.kind == BlockKind.FRUIT, palette)
     wood.spread(wood.owner != _NOBODY, foliage, _AROUND)
     wood.found(foliage & (wood.owner == _NOBODY))
     _graft(wood, loose, feet)
@@ -134,18 +134,20 @@ class _Wood:
             free = np.flatnonzero(marked & held[step] & (self.owner == _NOBODY))
             takers, givers = self.pairs(free, step, firm)
             self.owner[takers] = self.owner[givers]
-        trailing = marked & np.isin(self.kind, (Kind.VINE, Kind.HANGING))
+        trailing = marked & np.isin(self.kind, (BlockKind.VINE, BlockKind.HANGING))
         self.spread(self.owner != _NOBODY, trailing, [_DOWN])
 
 
 def _holds(state: str, kind: int) -> list[Vec]:
     """The ways from a block to those that it is fixed to."""
     block = block_of(state)
-    if kind == Kind.VINE:
+    if kind == BlockKind.VINE:
         return [step for face, step in _FACES.items() if block.get(face) == "true"]
     if block.id == "cocoa":
         return [_FACES.get(block.get("facing"), _FACES["north"])]
-    return list(_SIDES) if kind == Kind.FRUIT else [_UP] if kind == Kind.HANGING else [_DOWN]
+    return (
+        list(_SIDES) if kind == BlockKind.FRUIT else [_UP] if kind == BlockKind.HANGING else [_DOWN]
+    )
 
 
 def _framing(wood: _Wood, logs: Array, built: Array) -> Array:

@@ -24,7 +24,7 @@ def rule_parameters(rule: Rule) -> list[str]:
     return [name + "?" * (default is not None) for name, default in rule.parameters]
 
 
-class Lint:
+class CheckedGrammar:
     """Raises on the first error. Afterwards it holds what it learnt, and the warnings."""
 
     def __init__(self, grammar: Grammar, signatures: Signatures) -> None:

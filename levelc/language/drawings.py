@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Vec
 from levelc.base import files
 from levelc.base.errors import InputError, Span
@@ -15,10 +16,10 @@ from levelc.language import values as v
 from levelc.language.names import Names
 from levelc.language.tree import Declaration
 from levelc.model.level import Setting
-from levelc.model.selection import AIR, ONE, Selection
+from levelc.model.selection import AIR, Selection
 
 if TYPE_CHECKING:
-    from levelc.sources.maps.interpreter import Drawing as Sketch
+    from levelc.sources.maps.interpreter import DrawnMap as Sketch
 
 WILDCARD = "?"
 _WRITABLE = ("tile", "blend", "entity")

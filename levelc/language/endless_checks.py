@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from levelc.base.errors import InputError, Span
 from levelc.language.builtins.functions import FUNCTIONS
-from levelc.language.checked_grammar import Lint, rule_parameters
+from levelc.language.checked_grammar import CheckedGrammar, rule_parameters
 from levelc.language.signature import Signature, bind
 from levelc.language.tree import Body, Expr, Step, all_steps
 from levelc.language.world_fields import DRAFTED, SIDEWAYS, is_pointwise
@@ -121,8 +121,8 @@ def check_tree(tree: Selection, is_flat: bool, may_read: bool = True) -> None:
             check_tree(part, is_flat, may_read and not (is_moved and not index))
 
 
-def check_grammar(lint: Lint, is_flat: bool) -> None:
-    grammar = lint.grammar
+def check_grammar(checked: CheckedGrammar, is_flat: bool) -> None:
+    grammar = checked.grammar
     for _, line in grammar.lines:
         hint = "`sow` puts things in the world" if line.kind == "place" else ""
         raise InputError(
@@ -132,14 +132,14 @@ def check_grammar(lint: Lint, is_flat: bool) -> None:
         )
     if (wrap := grammar.single.get("wrap")) and set(wrap.words) != {"none"}:
         raise InputError("an endless level has no edges to wrap round", wrap.span)
-    _Walk(lint, is_flat).name(grammar.single["level"].fields["rule"].value, False)
+    _Walk(checked, is_flat).name(grammar.single["level"].fields["rule"].value, False)
 
 
 class _Walk:
     """Follows every rule and name that the first rule could lead to."""
 
-    def __init__(self, lint: Lint, is_flat: bool) -> None:
-        self.grammar, self.signatures, self.is_flat = lint.grammar, lint.signatures, is_flat
+    def __init__(self, checked: CheckedGrammar, is_flat: bool) -> None:
+        self.grammar, self.signatures, self.is_flat = checked.grammar, checked.signatures, is_flat
         self._steps: set[tuple[str, bool]] = set()
         self._lets: set[str] = set()
         self._values = defaultdict[str, list[Expr]](list)  # What each name may be set to.

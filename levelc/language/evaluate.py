@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import Any, Protocol, TypeVar
 
+from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import AXES
 from levelc.base import limits
 from levelc.base.dice import Dice
@@ -23,7 +24,6 @@ from levelc.model.selection import (
     EVERYWHERE,
     GROUND,
     NOWHERE,
-    ONE,
     Field,
     Selection,
 )
@@ -49,7 +49,7 @@ _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
 }
 
 
-class Surroundings(Protocol):
+class Context(Protocol):
     """Where an expression is worked out: in a scope, or at the top level."""
 
     def lookup(self, name: str) -> Value: ...
@@ -59,7 +59,7 @@ class Surroundings(Protocol):
 class Env:
     __slots__ = ("dice", "span", "surroundings", "values")
 
-    def __init__(self, surroundings: Surroundings, values: Mapping[str, Value], dice: Dice) -> None:
+    def __init__(self, surroundings: Context, values: Mapping[str, Value], dice: Dice) -> None:
         self.surroundings, self.values, self.dice = surroundings, values, dice
 
     def lookup(self, name: str) -> Value:

@@ -2,29 +2,15 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Iterable
 
-from levelc.base.errors import InputError, Span, suggest_or_list
+from levelc.base.errors import InputError, suggest_or_list
 from levelc.language import values as v
 from levelc.language.names import Names
 from levelc.language.signature import bind
 from levelc.language.tree import Declaration
 from levelc.language.values import Range, Value
-from levelc.model.selection import Selection
-
-TESTS = ("layer", "tileset", "tile", "type", "property", "value", "char")
-IGNORED = "nothing"
-
-
-class Import(NamedTuple):
-    """`target` is a tile, a trait or an entity, or None for things to leave out.
-
-    A thing must pass every test, by matching any of that test's options.
-    """
-
-    span: Span
-    target: Selection | None
-    tests: dict[str, tuple[str | range, ...]]
+from levelc.sources.maps.import_rule import IGNORED, TESTS, Import
 
 
 def build_imports(names: Names) -> tuple[Import, ...]:
@@ -59,3 +45,15 @@ def _options(value: Value) -> tuple[str | range, ...]:
         return range(low, high + 1)
 
     return tuple(map(option, v.items(value)))
+
+
+def names_a_blank(imports: Iterable[Declaration]) -> bool:
+    """Whether `import` lines give blanks a meaning, which decides the size of a text map."""
+
+    calls = (declaration.fields["call"] for declaration in imports)
+    return any(
+        label == "char" and expr.kind == "literal" and " " in str(expr.value)
+        for call in calls
+        for label, part in zip(call.labels, call.parts, strict=True)
+        for expr in part.walk()
+    )

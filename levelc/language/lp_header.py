@@ -7,11 +7,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from levelc.algorithms.fixed_point import ONE
 from levelc.base.errors import InputError, Source, suggest_or_list
 from levelc.language import values as v
 from levelc.language.parser import parse_requirement_head
 from levelc.language.tree import Declaration, Expr
-from levelc.model.selection import ONE
 
 ALLOW_EMPTY = "allow_empty"  # An argument that every line takes.
 ALL_EMPTY = "_all_empty"  # Why a file that names nothing that it `judges` may be skipped.

@@ -16,19 +16,19 @@ from levelc.language.tree import Expr
 
 if TYPE_CHECKING:
     from levelc.algorithms.terrain.images import Pixels
-    from levelc.language.checked_grammar import Lint
-    from levelc.language.imports import Import
+    from levelc.language.checked_grammar import CheckedGrammar
     from levelc.model.level import Setting
-    from levelc.sources.maps.interpreter import Drawing
+    from levelc.sources.maps.import_rule import Import
+    from levelc.sources.maps.interpreter import DrawnMap
     from levelc.sources.maps.map_file import MapFile
 
 IMAGE_READERS = {"image", "painted", "quilt", "wang", "patch"}  # Functions and operations.
 Mentions = Iterator[tuple[str, Span]]
 
 
-def image_names(lint: Lint, lookup: Callable[[str], v.Value]) -> Mentions:
+def image_names(checked: CheckedGrammar, lookup: Callable[[str], v.Value]) -> Mentions:
     """Every image that any seed may ask for, so that a snapshot can be taken before a build."""
-    grammar = lint.grammar
+    grammar = checked.grammar
 
     def known(expr: Expr, depth: int = 0) -> str | None:
         """Text that is joined from literals, parameters, and names for those."""
@@ -44,8 +44,8 @@ def image_names(lint: Lint, lookup: Callable[[str], v.Value]) -> Mentions:
             return v.show(lookup(named.name))
         return known(named.fields["value"], depth + 1) if named and named.kind == "let" else None
 
-    if lint.called & IMAGE_READERS:
-        found = [(known(expr), expr.span) for expr in lint.texts]
+    if checked.called & IMAGE_READERS:
+        found = [(known(expr), expr.span) for expr in checked.texts]
         found += [(v.show(lookup(line.name)), line.span) for line in grammar.declared("param")]
         yield from ((name, span) for name, span in found if name and files.is_image(name))
 
@@ -110,18 +110,19 @@ class MapFiles:
             raise source
         return _decoded(source.name, source.text)
 
-    def _prefab(self, name: str, asker: Expr, setting: Setting) -> Drawing:
-        from levelc.sources.maps.interpreter import Drawing
+    def _prefab(self, name: str, asker: Expr, setting: Setting) -> DrawnMap:
+        from levelc.sources.maps.interpreter import DrawnMap
         from levelc.sources.prefabs import adopted, read_prefab
 
         if not setting.minecraft:
             raise InputError(f"{name} is for Minecraft", hints=["add the line `use minecraft`"])
         source = self._read(self._path(name, asker), asker.span, binary=True)
         level, drawn = read_prefab(files.as_bytes(name, source.text), source.name)
-        return Drawing(adopted(level, setting), drawn)
+        return DrawnMap(adopted(level, setting), drawn)
 
     def open(self, name: str, asker: Expr) -> MapFile:
-        from levelc.sources.maps.opener import names_a_blank, open_map
+        from levelc.language.imports import names_a_blank
+        from levelc.sources.maps.opener import open_map
 
         try:
             if files.is_prefab(name):
@@ -137,7 +138,7 @@ class MapFiles:
 
     def drawing(
         self, name: str, asker: Expr, setting: Setting, imports: Sequence[Import]
-    ) -> Drawing:
+    ) -> DrawnMap:
         from levelc.sources.maps.interpreter import interpret
 
         try:

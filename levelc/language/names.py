@@ -17,7 +17,7 @@ from levelc.language.builtins.functions import VERSION
 from levelc.language.builtins.images import FILES
 from levelc.language.builtins.story import CANVAS
 from levelc.language.builtins.top_view import VIEW, View
-from levelc.language.checked_grammar import ELEVATION, LAND, Lint
+from levelc.language.checked_grammar import ELEVATION, LAND, CheckedGrammar
 from levelc.language.evaluate import CONSTANTS, Env
 from levelc.language.idle_steps import IDLE, IdleSteps
 from levelc.language.map_files import MapFiles, image_names
@@ -25,7 +25,7 @@ from levelc.language.parameters import parameter_value
 from levelc.language.values import Named, Point, Value
 from levelc.language.world_fields import shared
 from levelc.model.selection import Field, Selection
-from levelc.query.top_view import Plan, needed
+from levelc.query.top_view import TopView, needed
 
 if TYPE_CHECKING:
     from levelc.land.plot import Plot
@@ -39,14 +39,14 @@ class Names:
 
     def __init__(
         self,
-        lint: Lint,
+        checked: CheckedGrammar,
         given: Mapping[str, str],
         dice: Dice,
         lent_size: Vec | None = None,
         plot: Plot | None = None,
     ) -> None:
         self.land, self._plot = plot.land if plot else None, plot
-        self.lint, self.grammar = lint, lint.grammar
+        self.checked, self.grammar = checked, checked.grammar
         self._given, self._dice, self._lent_size = given, dice, lent_size
         self._values: dict[str, Value] = {**CONSTANTS, "generated": lent_size is None}
         line = self.grammar.single.get("level")
@@ -59,7 +59,7 @@ class Names:
             if name not in parameters:
                 message = f"{self.grammar.name} has no parameter called `{name}`"
                 raise InputError(message, hints=suggest_or_list(name, parameters))
-            if name not in lint.mentioned:
+            if name not in checked.mentioned:
                 hints = [f"pass it on, as in `movement runner({name} = {name})`"] * (
                     name == "jump" and not files.is_bundled_source(source)
                 )
@@ -68,12 +68,12 @@ class Names:
                     hints=hints,
                 )
         self.parameters = {name: self.lookup(name) for name in parameters}
-        self.maps.read_images(image_names(lint, self.lookup))
+        self.maps.read_images(image_names(checked, self.lookup))
 
     @property
     def warnings(self) -> tuple[str, ...]:
         of_land = self._plot.warnings if self._plot else ()
-        return tuple(map(str, (*self.lint.warnings, *of_land, *self.idle.warnings)))
+        return tuple(map(str, (*self.checked.warnings, *of_land, *self.idle.warnings)))
 
     def env(self, *purpose: object, values: Mapping[str, Value] | None = None) -> Env:
         return Env(self, values or {}, self._dice.fork("name", *purpose))
@@ -97,7 +97,7 @@ class Names:
         return self.size[2] == 1 and not self.version
 
     def is_land(self, name: str) -> bool:
-        own = (self.grammar.names, self.lint.regions, self.lint.words)
+        own = (self.grammar.names, self.checked.regions, self.checked.words)
         return name == LAND and not any(name in names for names in own)
 
     def count_cells(self, cells: Selection, where: str = "inside") -> int:
@@ -116,21 +116,21 @@ class Names:
             return None
         if name == VIEW:
             size = (len(self.land.ground), 1, self.land.ground.shape[1]) if self.land else self.size
-            plan = Plan(size, size[2] == 1 and not self.version, self.land)
+            plan = TopView(size, size[2] == 1 and not self.version, self.land)
             return View(plan, *np.ix_(*map(np.arange, plan.shape)))
         if name in ("size", "at"):
             return Point(*self.size) if name == "size" else Point(0, 0, 0)
         if name in self.grammar.rules:
             return Named("rule", name)
-        if name in self.lint.regions:
+        if name in self.checked.regions:
             return Selection("region", (name,))
-        if name in self.lint.words:
+        if name in self.checked.words:
             return name
         if self.is_land(name):
             return needed(self.land)
         if name == ELEVATION and name not in self.grammar.names:
             return Field(Selection(ELEVATION))
-        if (declaration := self.grammar.names.get(name)) is None and name in self.lint.globals:
+        if (declaration := self.grammar.names.get(name)) is None and name in self.checked.globals:
             from levelc.language.blocks import as_value
             from levelc.model.block import parse
 
@@ -173,7 +173,9 @@ class Names:
             raise InputError(f"{self.grammar.source.name} has no `level` line", hints=[hint])
         if name := level.fields.get("from"):
             return self.maps.open(self.env("size").get(name, v.text), name).size
-        return self.env("size").get(level.fields["size"], partial(_level_size, self.lint.elevates))
+        return self.env("size").get(
+            level.fields["size"], partial(_level_size, self.checked.elevates)
+        )
 
 
 def _version(value: Value) -> str:

@@ -11,7 +11,7 @@ from levelc.base import files, limits
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError, Span
 from levelc.language import values as v
-from levelc.language.checked_grammar import Lint
+from levelc.language.checked_grammar import CheckedGrammar
 from levelc.language.drawings import build_drawing
 from levelc.language.endless_checks import check_grammar
 from levelc.language.imports import build_imports
@@ -27,10 +27,10 @@ from levelc.model.selection import GROUND, SPAWN, Selection
 
 if TYPE_CHECKING:
     from levelc.land.plot import Plot
-    from levelc.sources.maps.interpreter import Drawing as Sketch
+    from levelc.sources.maps.interpreter import DrawnMap as Sketch
 
 
-class Placement(NamedTuple):
+class PlaceLine(NamedTuple):
     """A `place` line. `apart` is in thousandths of a tile. A repair's has no span."""
 
     span: Span | None
@@ -42,7 +42,7 @@ class Placement(NamedTuple):
     mirrored: bool
 
 
-class Demand(NamedTuple):
+class RequireLine(NamedTuple):
     """A `require` or `prefer` line. One that a saved level holds has no span."""
 
     span: Span | None
@@ -54,7 +54,7 @@ class Demand(NamedTuple):
 class Program:
     def __init__(
         self,
-        lint: Lint,
+        checked: CheckedGrammar,
         given: Mapping[str, str],
         seed: str,
         lent_size: Vec | None = None,
@@ -63,14 +63,14 @@ class Program:
         dice: Dice | None = None,
     ) -> None:
         """`for_terrain` gives the program that makes the land, which has none of the lines."""
-        self.grammar = grammar = lint.grammar
+        self.grammar = grammar = checked.grammar
         self.seed, self.dice = seed, dice or Dice(seed.encode())
         if plot and plot.site:  # Or one seed would bring the same names to every world.
             self.dice = self.dice.fork(*plot.land.origin)
-        self.names = names = Names(lint, given, self.dice, lent_size, plot)
+        self.names = names = Names(checked, given, self.dice, lent_size, plot)
         self.size, self.is_flat = names.size, names.is_flat
         if names.is_endless:
-            check_grammar(lint, self.is_flat)
+            check_grammar(checked, self.is_flat)
         self.setting = build_setting(names)
         self.plot, self.land = plot, None
         if plot:
@@ -89,9 +89,9 @@ class Program:
             d.name: build_drawing(d, names, self.setting, copied.get(d.name)) for d in drawn
         }
         self.sources = [*grammar.sources, *names.maps.sources]  # Every file that was read.
-        self.placements: list[Placement] = []
-        self.demands: list[Demand] = []
-        for claim in lint.claims:
+        self.placements: list[PlaceLine] = []
+        self.require_lines: list[RequireLine] = []
+        for claim in checked.claims:
             self._header(claim)
         for stage_name, line in () if for_terrain else grammar.lines:
             stage = grammar.stages.index(stage_name)
@@ -132,14 +132,16 @@ class Program:
             return
         requirement, values = build_requirement(line, header, self.names, known or {})
         if known is None:
-            self.demands.append(Demand(line.span, stage, requirement, header))
+            self.require_lines.append(RequireLine(line.span, stage, requirement, header))
             for brought in header.brings:
-                self.names.lint.check_line(brought, values)
+                self.names.checked.check_line(brought, values)
                 self._add_demand(brought._replace(kind=line.kind, span=line.span), stage, values)
-        elif all(demand.requirement.name != header.name for demand in self.demands):
-            allow_empty = self.demands[-1].requirement.allow_empty  # As the line that brings it.
+        elif all(demand.requirement.name != header.name for demand in self.require_lines):
+            allow_empty = self.require_lines[
+                -1
+            ].requirement.allow_empty  # As the line that brings it.
             requirement = requirement._replace(text=header.name, allow_empty=allow_empty)
-            self.demands.append(Demand(line.span, stage, requirement, header))
+            self.require_lines.append(RequireLine(line.span, stage, requirement, header))
 
     def _add_placement(self, line: Declaration, stage: int) -> None:
         fields, env = line.fields, self.names.env(line.span.text)
@@ -167,7 +169,7 @@ class Program:
             )
         if number:
             self.placements.append(
-                Placement(line.span, stage, kind, number, on, max(0, apart), mirrored)
+                PlaceLine(line.span, stage, kind, number, on, max(0, apart), mirrored)
             )
         if (
             sum(p.number for p in self.placements if self.setting.is_a(p.kind, SPAWN))

@@ -70,7 +70,7 @@ def build_requirement(
             expr, values[name] = given[name], env.evaluate(given[name])
         else:
             expr = parameter.parts[0]
-            names.lint.check(expr, values)
+            names.checked.check(expr, values)
             values[name] = names.env(claim.span.text, name, values=values).evaluate(expr)
         arguments[name] = _converted(values[name], parameter.value, expr.span)
 

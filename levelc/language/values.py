@@ -8,10 +8,11 @@ from fractions import Fraction
 from functools import reduce
 from typing import Any, NamedTuple, TypeAlias, TypeGuard
 
+from levelc.algorithms.fixed_point import FINE, ONE
 from levelc.base import limits
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError
-from levelc.model.selection import FINE, ONE, Constant, Field, Selection
+from levelc.model.selection import Constant, Field, Selection
 
 Value: TypeAlias = Any
 Number: TypeAlias = int | Fraction

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +20,8 @@ from levelc.model.level import Level, Tile
 # In a tile's look: that it came from a file, and goes back unchecked, as the game may know more.
 AS_READ = "as_read"
 VOID = Block("minecraft:structure_void")  # Pasting leaves such a cell as it is.
+
+FindContents = Callable[[Level, str], dict[Vec, tuple[str, Tag] | None]]
 
 
 class Written(NamedTuple):
@@ -68,7 +70,8 @@ def _landless_air(level: Level) -> Array:
 class Export:
     """`states[x, y, z]` indexes `palette`, whose blocks have a namespace and no contents."""
 
-    def __init__(self, level: Level) -> None:
+    def __init__(self, level: Level, contents_of: FindContents | None = None) -> None:
+        """`contents_of` reads what the blocks that were on a level's site hold."""
         self.version = level.setting.minecraft or DEFAULT_VERSION
         self.data_version = data_version(self.version)
         self._grid, tiles = level.grid, level.setting.tiles
@@ -81,10 +84,8 @@ class Export:
                 self._entities[number] = entity
         self._found: dict[Vec, tuple[str, Tag] | None] = {}
         spared = _landless_air(level) if as_read else np.zeros(1, bool)
-        if as_read:
-            from levelc.sources.worlds.block_contents import belongings
-
-            self._found = belongings(level, self.version)
+        if as_read and contents_of:
+            self._found = contents_of(level, self.version)
             for at in (at for at, entity in self._found.items() if entity is None):
                 spared[at] = True
         used = {*states.values(), *[VOID] * bool(spared.any())}

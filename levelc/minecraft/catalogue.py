@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from levelc.base.errors import InputError, suggest, suggest_or_list
 from levelc.minecraft.rotation import Axes, turned_properties
-from levelc.minecraft.table import NEWEST, OLDEST, VERSIONS, Entry, entries
+from levelc.minecraft.table import NEWEST, OLDEST, VERSIONS, BlockInfo, entries
 from levelc.model.block import Block
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ __all__ = [
     "DEFAULT_VERSION",
     "NEWEST",
     "VERSIONS",
-    "Build",
+    "BlockShape",
     "block_ids",
     "build_of",
     "checked",
@@ -38,7 +38,7 @@ __all__ = [
 DEFAULT_VERSION = "1.21.11"
 # An old name, with its new one and the version that changed it. Either is accepted in any version.
 _RENAMED = {"grass": ("short_grass", "1.20.3"), "chain": ("iron_chain", "1.21.9")}
-_UNKNOWN = Entry("cube", "9aa0b4", "9aa0b4", "panel", {})
+_UNKNOWN = BlockInfo("cube", "9aa0b4", "9aa0b4", "panel", {})
 
 _AWKWARD = "solid tall see_through"
 _TRAITS_OF_FORMS = {
@@ -77,7 +77,7 @@ def is_known(id: str) -> bool:
     return _newest_name(id) in entries()
 
 
-def entry_of(id: str) -> Entry:
+def entry_of(id: str) -> BlockInfo:
     """A block that isn't in the table is taken for a plain cube."""
     return entries().get(_newest_name(id), _UNKNOWN)
 
@@ -220,7 +220,7 @@ def tile_of(block: Block) -> Tile:
     return Tile(str(block), traits, "!" if "deadly" in traits else char, look)
 
 
-class Build(NamedTuple):
+class BlockShape(NamedTuple):
     """What a block's traits leave unsaid of its shape. Heights are in sixteenths of a block."""
 
     top: int = 16  # Where a player stands on it, if it is solid and not tall.
@@ -233,27 +233,27 @@ class Build(NamedTuple):
     ascent: str = ""  # The way that it is climbed in two half steps, if it is a stair.
 
 
-def build_of(block: Block) -> Build:
+def build_of(block: Block) -> BlockShape:
     form, state = entry_of(block.id).form, dict(completed(block).properties)
-    build = Build(_TOPS.get(block.id, _TOPS.get(form, 16)))
+    build = BlockShape(_TOPS.get(block.id, _TOPS.get(form, 16)))
     if form == "slab" and state["type"] != "double":
-        build = Build(top=8) if state["type"] == "bottom" else Build(underside=8)
+        build = BlockShape(top=8) if state["type"] == "bottom" else BlockShape(underside=8)
     elif form == "trapdoor":
         if state["open"] == "false":
-            build = Build(top=3) if state["half"] == "bottom" else Build(underside=13)
+            build = BlockShape(top=3) if state["half"] == "bottom" else BlockShape(underside=13)
         build = build._replace(hatch="" if block.id == "iron_trapdoor" else state["facing"])
     elif block.id == "straw_bed":
-        build = Build(top=5 if state["part"] == "head" else 4)
+        build = BlockShape(top=5 if state["part"] == "head" else 4)
     elif form == "layers":
-        build = Build(top=2 * int(state["layers"]) - 2)
+        build = BlockShape(top=2 * int(state["layers"]) - 2)
     elif form == "carpet" and block.id != "lily_pad":
-        build = Build(is_carpet=state.get("bottom") != "false")
+        build = BlockShape(is_carpet=state.get("bottom") != "false")
     elif form == "flame" or block.id == "lava":
-        build = Build(burns=True)
+        build = BlockShape(burns=True)
     elif form == "stairs" and state["half"] == "bottom" and "inner" not in state["shape"]:
-        build = Build(ascent=state["facing"])
+        build = BlockShape(ascent=state["facing"])
     elif form == "ladder":
-        build = Build(ladder=state["facing"])
+        build = BlockShape(ladder=state["facing"])
     if state.get("waterlogged") == "true":  # Its water fills the rest of the cell.
-        return Build(top=build.top, is_wet=True)
+        return BlockShape(top=build.top, is_wet=True)
     return build

@@ -42,7 +42,7 @@ class Property(NamedTuple):
         return value if VERSIONS[version] >= VERSIONS[since] else self.default
 
 
-class Entry(NamedTuple):
+class BlockInfo(NamedTuple):
     """`form` decides how a block is drawn and what it does to a player. Colours are rrggbb."""
 
     form: str
@@ -82,11 +82,11 @@ def _property(text: str) -> Property:
     return Property(since, values, _dated(later) if later else None)
 
 
-class _Reader:
+class _TableReader:
     def __init__(self) -> None:
         self.shorthands: dict[str, dict[str, Property]] = {}
         self.sets: dict[str, list[_Member]] = {}
-        self.entries: dict[str, Entry] = {}
+        self.entries: dict[str, BlockInfo] = {}
         self.since = OLDEST
 
     def read(self, first: str, *rest: str) -> None:
@@ -130,7 +130,7 @@ class _Reader:
         shapes = [word[1:] for word in words if word[0] == "+"]
         for name, own_colour, since in self._expanded(_Member(names, since=self.since)):
             side, _, top = colours.replace("*", own_colour).partition("/")
-            entry = Entry(form, side, top or side, texture, properties, since, traits, light)
+            entry = BlockInfo(form, side, top or side, texture, properties, since, traits, light)
             self.entries[name] = entry
             for shape in shapes:
                 stem = re.sub(r"_block$|(?<=brick)s$|(?<=tile)s$", "", name)
@@ -139,9 +139,9 @@ class _Reader:
 
 
 @cache
-def entries() -> dict[str, Entry]:
+def entries() -> dict[str, BlockInfo]:
     """Every block, by its newest name."""
-    reader = _Reader()
+    reader = _TableReader()
     for line in Path(__file__).with_name("blocks.txt").read_text(encoding="utf-8").splitlines():
         if line and line[0] != "#":
             reader.read(*line.split())

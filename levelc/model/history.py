@@ -19,16 +19,16 @@ RULE, PLACE = "rule", "place"
 
 
 @dataclass(eq=False, slots=True)
-class Cause:
+class RuleCall:
     """One use of a rule. `span` is where it was called, and `values` what it was given or set."""
 
     rule: str
     span: Span
     values: dict[str, str]
     box: tuple[Vec, Vec] | None
-    parent: Cause | None
+    parent: RuleCall | None
 
-    def chain(self) -> list[Cause]:
+    def chain(self) -> list[RuleCall]:
         """Outermost first."""
         causes = [self]
         while parent := causes[-1].parent:
@@ -47,7 +47,7 @@ class Option:
     taken: bool = False
 
 
-class Stroke(NamedTuple):
+class LayerWrite(NamedTuple):
     """`value` is tiles' numbers, heights, or an entity's kind, which is "" to take one away.
 
     `originals` has those of the cells that are not mirrored copies, or is None if none is one.
@@ -60,7 +60,7 @@ class Stroke(NamedTuple):
 
 
 @dataclass(eq=False, slots=True)
-class Deed:
+class WriteRecord:
     """What one step did. `kind` is RULE, PLACE, or what the solver did to `subject`.
 
     It is `drafted` if it stands while every choice that is still open takes its best option.
@@ -69,9 +69,9 @@ class Deed:
     kind: str
     stage: str
     span: Span
-    cause: Cause | None = None
+    cause: RuleCall | None = None
     options: tuple[Option, ...] = ()
-    strokes: list[Stroke] = field(default_factory=list)
+    strokes: list[LayerWrite] = field(default_factory=list)
     subject: str = ""
     drafted: bool = True
     drawing: tuple[str, Span] | None = None  # The block or pattern that it wrote.
@@ -81,7 +81,7 @@ class Deed:
         return all(option.taken for option in self.options)
 
 
-class _Draft:
+class _Replay:
     """A level that deeds are done to."""
 
     def __init__(self, start: Level) -> None:
@@ -89,10 +89,10 @@ class _Draft:
         self.entities = {cell_at(at, start.size): kind for kind, at in start.entities}
         self.heights = None if start.heights is None else start.heights.copy().ravel()
 
-    def do(self, deed: Deed) -> Array:
+    def do(self, record: WriteRecord) -> Array:
         """Returns the cells that it changes."""
         changed = [np.arange(0)]
-        for layer, cells, value, _ in deed.strokes:
+        for layer, cells, value, _ in record.strokes:
             if layer == ENTITY:
                 new = [cell for cell in cells.tolist() if self.entities.get(cell, "") != value]
                 self.entities |= dict.fromkeys(new, value)
@@ -117,14 +117,14 @@ class Moment(NamedTuple):
     """The level after a step, the step, and the cells that it changed."""
 
     level: Level
-    deed: Deed | None
+    record: WriteRecord | None
     cells: Array
 
 
 class History:
     """`start` is the level before any rule ran. `ground` says what was there: a map, or land."""
 
-    def __init__(self, start: Level, deeds: Sequence[Deed], ground: str = "") -> None:
+    def __init__(self, start: Level, records: Sequence[WriteRecord], ground: str = "") -> None:
         heights = np.zeros(start.size[:2], np.int32)
         is_relief = start.heights is not None and start.size[2] == 1
         self.start = replace(
@@ -135,46 +135,46 @@ class History:
             routes=None,
             heights=heights if is_relief else None,
         )
-        self.deeds, self.ground = deeds, ground
+        self.records, self.ground = records, ground
 
     @cached_property
-    def steps(self) -> list[Deed]:
+    def steps(self) -> list[WriteRecord]:
         """The deeds that can be seen. An open choice shows its best side until it is settled."""
-        draft = _Draft(self.start)
-        return [deed for deed in self.deeds if deed.drafted and len(draft.do(deed))]
+        draft = _Replay(self.start)
+        return [record for record in self.records if record.drafted and len(draft.do(record))]
 
     def moments(self, numbers: Iterable[int]) -> Iterator[Moment]:
         """After so many steps, for numbers that rise."""
-        draft, done, cells = _Draft(self.start), 0, np.arange(0)
+        draft, done, cells = _Replay(self.start), 0, np.arange(0)
         for number in numbers:
-            for deed in self.steps[done:number]:
-                cells = draft.do(deed)
+            for record in self.steps[done:number]:
+                cells = draft.do(record)
             done = number
             yield Moment(draft.level(), self.steps[number - 1] if number else None, cells)
 
-    def after(self, deeds: Iterable[Deed]) -> Level:
-        draft = _Draft(self.start)
-        for deed in deeds:
-            draft.do(deed)
+    def after(self, records: Iterable[WriteRecord]) -> Level:
+        draft = _Replay(self.start)
+        for record in records:
+            draft.do(record)
         return draft.level()
 
     def envelope(self) -> Level:
         """With something in each cell that ever held anything, for a frame that fits each step."""
-        draft, air = _Draft(self.start), self.start.setting.air
-        for deed in self.steps:
-            for layer, cells, value, _ in deed.strokes:
+        draft, air = _Replay(self.start), self.start.setting.air
+        for record in self.steps:
+            for layer, cells, value, _ in record.strokes:
                 if layer == TILE:
                     draft.grid[cells] = np.where(value == air, draft.grid[cells], value)
                 elif layer == ENTITY and value:
                     draft.entities |= dict.fromkeys(cells.tolist(), value)
         return draft.level()
 
-    def at(self, cell: int) -> Iterator[tuple[Deed, Stroke, Any]]:
+    def at(self, cell: int) -> Iterator[tuple[WriteRecord, LayerWrite, Any]]:
         """Last first: what each rule or `place` line wrote in a cell, even if that didn't stand."""
-        for deed in reversed(self.deeds):
+        for record in reversed(self.records):
             layers = set()
-            for stroke in reversed(deed.strokes) if deed.kind in (RULE, PLACE) else ():
+            for stroke in reversed(record.strokes) if record.kind in (RULE, PLACE) else ():
                 if stroke.layer not in layers and (hits := stroke.cells == cell).any():
                     layers.add(stroke.layer)
                     values = np.broadcast_to(stroke.value, hits.shape)
-                    yield deed, stroke, values[hits][-1].item()
+                    yield record, stroke, values[hits][-1].item()

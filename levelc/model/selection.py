@@ -6,8 +6,7 @@ import operator
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-ONE = 1000  # Fields, and the numbers that requirements see, count in thousandths.
-FINE = 1_000_000  # Fields that only rules can read count in millionths, as terrain needs that.
+from levelc.algorithms.fixed_point import ONE
 
 SOLID, DEADLY, ONE_WAY, CLIMBABLE = "solid", "deadly", "one_way", "climbable"
 SLIPPERY, BOUNCY, LIQUID = "slippery", "bouncy", "liquid"

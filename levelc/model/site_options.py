@@ -6,7 +6,6 @@ import operator
 import os
 import re
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TypeAlias
 
 from levelc.base import limits
@@ -57,12 +56,3 @@ def site_of(
     if world is None and gdmc is None and area is None:
         return None
     return Site(world and os.path.expanduser(world), corners(area), gdmc)
-
-
-def land_files(site: Site | None) -> list[Path]:
-    """The files and folders of the terrain that a level is built on."""
-    if site is None or site.world is None:
-        return []
-    from levelc.export.worlds.save_writer import inputs_of
-
-    return inputs_of(site.world)

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Array, looked_up
 from levelc.base.errors import InputError
 from levelc.model.level import Level
-from levelc.model.selection import ONE, SOLID
+from levelc.model.selection import SOLID
 
 
 class Surface(NamedTuple):

@@ -24,7 +24,7 @@ class Overlay(NamedTuple):
     tile: int
 
 
-class Piece(NamedTuple):
+class TileGroup(NamedTuple):
     """Connected cells of one tile, which are all there if `condition` holds."""
 
     cells: list[int]
@@ -91,21 +91,21 @@ class Terrain:
         return np.full(len(variants), TRUE, CONDITION)
 
     @cached_property
-    def changing(self) -> list[Piece]:
+    def changing(self) -> list[TileGroup]:
         """The pieces of the tiles that change during play."""
         found = []
         for number, tile in enumerate(self.setting.tiles):
             if tile.changes:
                 there = self.holding(np.arange(len(self.setting.tiles)) == number)
                 found += [
-                    Piece(cells.tolist(), tile, condition)
+                    TileGroup(cells.tolist(), tile, condition)
                     for condition in np.unique(there[there != FALSE]).tolist()
                     for cells in pieces(there == condition, self.setting.wrap)
                 ]
         return found
 
     @cached_property
-    def doors(self) -> list[Piece]:
+    def doors(self) -> list[TileGroup]:
         """Those of them that open for a cost."""
         return [piece for piece in self.changing if piece.tile.effect]
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from levelc.algorithms.grid import Array, Vec, looked_up, neighbour, padded
 from levelc.algorithms.logic import FALSE, MASK, TRUE
-from levelc.minecraft.catalogue import Build
+from levelc.minecraft.catalogue import BlockShape
 from levelc.model.level import PLAYER, WALKER
 from levelc.model.selection import (
     BOUNCY,
@@ -87,11 +87,11 @@ def _overhead(cells: Array, rows: int = 1) -> Array:
     return neighbour(cells, (0, rows, 0), _NO_WRAP)
 
 
-def _is_ladder(facing: str, build: Build) -> bool:
+def _is_ladder(facing: str, build: BlockShape) -> bool:
     return build.ladder == facing
 
 
-def _is_hatch(facing: str, build: Build) -> bool:
+def _is_hatch(facing: str, build: BlockShape) -> bool:
     return build.hatch == facing
 
 
@@ -134,7 +134,7 @@ class Footing:
                 return np.zeros((*tiles.shape[:2], -(-tiles.shape[2] // 8)), MASK)
             return np.packbits(looked_up(np.append(marked, False), tiles), axis=2)
 
-        def built(fits: Callable[[Build], object]) -> Array:
+        def built(fits: Callable[[BlockShape], object]) -> Array:
             return holding(np.array([bool(fits(build)) for build in builds])[build_of])
 
         def having(trait: str) -> Array:
@@ -221,7 +221,9 @@ class Footing:
         return np.ones_like(clear), np.ones_like(clear)
 
     def _among_blocks(
-        self, having: Callable[[str], Array], built: Callable[[Callable[[Build], object]], Array]
+        self,
+        having: Callable[[str], Array],
+        built: Callable[[Callable[[BlockShape], object]], Array],
     ) -> tuple[Array, Array, Array]:
         """The same, and where there is room for a body."""
         layers, both, either = self._layers, self._all, self._logic.either
@@ -243,7 +245,7 @@ class Footing:
         bare = layers[needs.BARE] = both(_beneath(block), clear)
         floor = either(bare, carpet)
 
-        def standing(fits: Callable[[Build], bool]) -> Array:
+        def standing(fits: Callable[[BlockShape], bool]) -> Array:
             return both(bare, _beneath(built(fits)))
 
         whole = either(carpet, ladder)

@@ -19,7 +19,7 @@ from levelc.algorithms.grid import Array, cell_at, coordinates
 from levelc.model.selection import BOUNCY, DEADLY, SOLID
 from levelc.movement.footing import physics_of
 from levelc.movement.graph import Graph
-from levelc.movement.move import CLEAR, WALL, Move, Need, Script, Trail
+from levelc.movement.move import CLEAR, WALL, InputScript, Move, Need, Trail
 from levelc.movement.paths import run_of
 from levelc.movement.physics import AIR_JUMP, DASH, DOWN, GRIP, JUMP, KICK, TILE, Body
 from levelc.movement.replay import Scenery
@@ -198,5 +198,5 @@ class Explorer:
         trail = Trail(steps, [body.y - first.y for body in path], 0, len(inputs))
         dx, dy = last.x // TILE - x, last.y // TILE - y
         return Move(
-            dx, dy, len(inputs), max(0, abs(dx) - 1), list(needs), Script(sticks, keys), trail
+            dx, dy, len(inputs), max(0, abs(dx) - 1), list(needs), InputScript(sticks, keys), trail
         )

@@ -20,14 +20,14 @@ from levelc.movement.move import (
     STAND,
     THIN,
     WALL,
+    InputScript,
     Move,
     Need,
-    Script,
     Trail,
 )
 from levelc.movement.paths import DEPTH, arc_of
 from levelc.movement.physics import GRIP, TILE, Physics
-from levelc.movement.plans import Plan, Planner
+from levelc.movement.plans import LeapPlan, Planner
 
 _LEFT = 32  # Columns to the left of the start that masks have room for.
 _FOREVER = 1 << 30
@@ -37,7 +37,7 @@ class _Landing(NamedTuple):
     frames: int
     clear: int  # Bit masks of cells, with 64 bits to a column.
     drop: int
-    plan: Plan
+    plan: LeapPlan
     frame: int
     run_out: int
 
@@ -48,7 +48,7 @@ def _rows(first: Array, last: Array) -> Array:
     return bits
 
 
-def _landings(physics: Physics, plans: list[Plan]) -> Iterator[tuple[int, int, _Landing]]:
+def _landings(physics: Physics, plans: list[LeapPlan]) -> Iterator[tuple[int, int, _Landing]]:
     """Every way in which a plan can come down and stop on its final column: (dx, dy, how)."""
     length = max(max(len(p.run.sticks), p.takeoff + len(p.arc.heights)) for p in plans) + 1
     x, y = np.zeros((2, len(plans), length), np.int32)
@@ -122,11 +122,11 @@ def _cells(mask: int, need: int) -> list[Need]:
     return cells
 
 
-def _script(plan: Plan, landing_frame: int) -> Script:
+def _script(plan: LeapPlan, landing_frame: int) -> InputScript:
     takeoff = plan.takeoff
     presses = [(keys, takeoff + t, takeoff + t + 1) for t, keys in plan.arc.presses.items()]
     grips = ((GRIP, 0, takeoff + plan.arc.rises), (GRIP, landing_frame, _FOREVER))
-    return Script(tuple(plan.run.sticks), (*presses, *grips))
+    return InputScript(tuple(plan.run.sticks), (*presses, *grips))
 
 
 def _particulars(physics: Physics, dx: int, dy: int, landing: _Landing) -> tuple[Need, ...]:
@@ -190,7 +190,7 @@ def leaps(physics: Physics, deepest: int) -> Iterator[Move]:
                 yield from _deeper(move, plan, fall)
 
 
-def _deeper(move: Move, plan: Plan, fall: list[int]) -> Iterator[Move]:
+def _deeper(move: Move, plan: LeapPlan, fall: list[int]) -> Iterator[Move]:
     """The same fall, continued straight down to each lower row."""
     needs, row = list(move.needs), move.dy
     for airborne, height in enumerate(fall):

@@ -48,7 +48,7 @@ def _cell(block: Block | None, traits: frozenset[str], top: int, is_carpet: bool
     return _Cell(False, 24 if form in ("fence", "wall") or (not block and TALL in traits) else top)
 
 
-class Prowl(NamedTuple):
+class MonsterMoves(NamedTuple):
     """Moves between places, which are numbered. None leads on from a gate or from inside."""
 
     cells: Array
@@ -74,7 +74,7 @@ def outside_columns(guarded: Array, wall: int) -> Array:
     return np.asarray(piece == 0).reshape(free.shape)
 
 
-def prowl(terrain: Terrain, inside: Array, gates: Array, wall: int) -> Prowl:
+def monster_moves(terrain: Terrain, inside: Array, gates: Array, wall: int) -> MonsterMoves:
     """Only the columns that aren't outside are looked at, and those next to them."""
     setting, (width, height, depth) = terrain.setting, terrain.size
     if setting.movement.kind != PLAYER:
@@ -143,4 +143,4 @@ def prowl(terrain: Terrain, inside: Array, gates: Array, wall: int) -> Prowl:
     cells = (x[index] * height + np.minimum(y, height - 1)) * depth + z[index]
     is_outside = outside[x[index], z[index]] & ~is_gate[spots]
     source, target = (np.concatenate(ends) for ends in zip(*edges, strict=True))
-    return Prowl(cells, is_outside, (is_inside & ~is_gate)[spots], source, target)
+    return MonsterMoves(cells, is_outside, (is_inside & ~is_gate)[spots], source, target)

@@ -42,7 +42,7 @@ ANYWHERE, NOWHERE = -1, -2
 _SPAN = 1 << 10  # Offsets lie within half of this.
 
 
-class Script(NamedTuple):
+class InputScript(NamedTuple):
     """The stick on each frame (0 once they run out), and keys held as (key, first, last + 1)."""
 
     sticks: tuple[int, ...]
@@ -67,7 +67,7 @@ class Move(NamedTuple):
     frames: int
     gap: int
     needs: Sequence[Need]
-    script: Script
+    script: InputScript
     trail: Trail
     walked: bool = False
     dz: int = 0

@@ -25,7 +25,7 @@ FAR_REACH = 40  # The same, with a run-up, a spring, an air jump or a dash.
 KICKS, SHAFT, HIGHEST = 8, 4, 36  # The most wall jumps in a row, and the widest and tallest shaft.
 
 
-class Plan(NamedTuple):
+class LeapPlan(NamedTuple):
     run: Run
     arc: Arc
     takeoff: int  # Frames spent on the ground first.
@@ -48,7 +48,7 @@ class Planner:
         self.brink = self.edge + 1 - max(1, min(physics.margin, physics.half_width))
         self.across = cache(lambda columns: run_of(physics, columns * TILE))
 
-    def batches(self) -> Iterator[list[Plan]]:
+    def batches(self) -> Iterator[list[LeapPlan]]:
         """Plans of about one size and length, to be swept together."""
         physics, jump = self.physics, self.jump
         yield [*self._plain()]
@@ -84,9 +84,9 @@ class Planner:
         rows = range(height // TILE + 1, -(-(max(arc.heights) + height) // TILE))
         return [arc_of(self.physics, arc.presses, row, sprung=sprung) for row in rows]
 
-    def _plain(self) -> Iterator[Plan]:
+    def _plain(self) -> Iterator[LeapPlan]:
         jumps = [self.jump, *self._under_ceilings(self.jump)] if self.jump else []
-        yield from (Plan(self.across(0), arc, 0) for arc in jumps)
+        yield from (LeapPlan(self.across(0), arc, 0) for arc in jumps)
         for columns in range(1, self._reach(self.jump or self.fall, REACH) + 1):
             for arc in (self.fall, *jumps):
                 yield from self._toward(columns, arc, 1)
@@ -95,35 +95,37 @@ class Planner:
             for wait in range(0, self.airtime // 2, self.coarse):
                 run = self.across(out).then(self.across(back).later(wait))
                 if (leaves := run.frames_within(self.edge)) < len(self.across(out).sticks):
-                    yield Plan(run, self.fall, leaves)
+                    yield LeapPlan(run, self.fall, leaves)
                 if self.jump and back == -1:
-                    yield Plan(run, self.jump, self.across(out).frames_within(self.brink))
+                    yield LeapPlan(run, self.jump, self.across(out).frames_within(self.brink))
 
-    def _toward(self, columns: int, arc: Arc, spacing: int) -> Iterator[Plan]:
+    def _toward(self, columns: int, arc: Arc, spacing: int) -> Iterator[LeapPlan]:
         """Straight for a column, setting off before the jump or after it."""
         run = self.across(columns)
         if not arc.rises:
             if (leaves := run.frames_within(self.edge)) < len(run.sticks):
-                yield Plan(run, arc, leaves)
+                yield LeapPlan(run, arc, leaves)
             return
-        yield from (Plan(run, arc, t) for t in dict.fromkeys((run.frames_within(self.brink), 0)))
+        yield from (
+            LeapPlan(run, arc, t) for t in dict.fromkeys((run.frames_within(self.brink), 0))
+        )
         first = 1 if columns <= 2 else self.coarse * spacing
         if columns <= 2 or not arc.ceiling:
             every = (self.fine if columns <= 2 else self.coarse) * spacing
-            yield from (Plan(run.later(t), arc, 0) for t in range(first, arc.apex + 2, every))
+            yield from (LeapPlan(run.later(t), arc, 0) for t in range(first, arc.apex + 2, every))
 
-    def _jumps(self, arc: Arc, spacing: int, most: int = REACH) -> Iterator[Plan]:
+    def _jumps(self, arc: Arc, spacing: int, most: int = REACH) -> Iterator[LeapPlan]:
         if arc.rises:
-            yield Plan(self.across(0), arc, 0)
+            yield LeapPlan(self.across(0), arc, 0)
         for columns in range(1, self._reach(arc, most) + 1):
             yield from self._toward(columns, arc, spacing)
 
-    def _curls(self, arc: Arc, spacing: int) -> Iterator[Plan]:
+    def _curls(self, arc: Arc, spacing: int) -> Iterator[LeapPlan]:
         """Out from under a ledge, and back on top of it."""
         for out in (1, 2) if arc.rises else ():
             for wait in range(0, arc.apex, self.coarse * spacing):
                 run = self.across(out).then(self.across(-1).later(wait))
-                yield Plan(run, arc, self.across(out).frames_within(self.brink))
+                yield LeapPlan(run, arc, self.across(out).frames_within(self.brink))
 
     def _hops(self) -> Iterator[Arc]:
         """For each whole number of rows, the shortest jump that clears it with some to spare."""
@@ -154,14 +156,16 @@ class Planner:
     def _takeoff(self, run: Run, arc: Arc, run_up: int) -> int:
         return run.frames_within(run_up * TILE + (self.brink if arc.rises else self.edge))
 
-    def _run_ups(self, arc: Arc) -> Iterator[Plan]:
+    def _run_ups(self, arc: Arc) -> Iterator[LeapPlan]:
         most = self.physics.run_up
         for run_up in sorted({0, 1, 2, most // 2, most} & set(range(most + 1))):
             for columns in range(run_up + 2, run_up + most + self._reach(arc, FAR_REACH)):
                 run = self.across(columns)
-                yield Plan(run, arc, self._takeoff(run, arc, run_up), run_up=run_up, run_out=most)
+                yield LeapPlan(
+                    run, arc, self._takeoff(run, arc, run_up), run_up=run_up, run_out=most
+                )
 
-    def _dashes(self, arc: Arc) -> Iterator[Plan]:
+    def _dashes(self, arc: Arc) -> Iterator[LeapPlan]:
         """One dash: off a ledge, at the top of an arc, or on the way back down."""
         physics = self.physics
         speed, frames = physics.speed, physics.dash_frames
@@ -177,7 +181,9 @@ class Planner:
                 left = (len(dashed.heights) - at - frames) * speed
                 for column in range(covered // TILE + 1, (covered + left) // TILE + 2):
                     onward = run_of(physics, column * TILE - covered, min(speed, physics.dash))
-                    yield from [Plan(dash.then(onward), dashed, takeoff)] * (column <= FAR_REACH)
+                    yield from [LeapPlan(dash.then(onward), dashed, takeoff)] * (
+                        column <= FAR_REACH
+                    )
 
     def _leads(self, arc: Arc, frames: int) -> Iterator[tuple[Run, int]]:
         full = self.across(10 * FAR_REACH)
@@ -187,18 +193,18 @@ class Planner:
         end = takeoff + frames
         yield Run(full.sticks[:end], full.steps[:end]), takeoff
 
-    def _drops(self) -> Iterator[Plan]:
+    def _drops(self) -> Iterator[LeapPlan]:
         arc = arc_of(self.physics, {0: DOWN})
         for columns, wait in [(0, 0), *product((1, 2, 3), range(1, len(arc.heights) // 2, 4))]:
-            yield Plan(self.across(columns).later(wait), arc, 0, footing=THIN)
+            yield LeapPlan(self.across(columns).later(wait), arc, 0, footing=THIN)
 
-    def _careful_falls(self) -> Iterator[Plan]:
+    def _careful_falls(self) -> Iterator[LeapPlan]:
         for columns in (1, 2):
             run = careful(self.physics, columns, self.physics.swim or self.physics.speed)
             if (leaves := run.frames_within(self.edge)) < len(run.sticks):
-                yield Plan(run, self.fall, leaves, footing=STAND)
+                yield LeapPlan(run, self.fall, leaves, footing=STAND)
 
-    def _springs(self) -> Iterator[Plan]:
+    def _springs(self) -> Iterator[LeapPlan]:
         """From on a spring, or by walking on to one that is level with the floor."""
         physics = self.physics
         free = arc_of(physics, {}, sprung=True)
@@ -211,9 +217,9 @@ class Planner:
                 # It fires on the frame after the body has left the first cell altogether.
                 takeoff = run.frames_within(self.edge) + 1
                 if sum(run.steps[:takeoff]) + physics.half_width <= 3 * TILE // 2:
-                    yield Plan(run, arc, takeoff, ((SPRING, 1, 0),), footing=FOOT)
+                    yield LeapPlan(run, arc, takeoff, ((SPRING, 1, 0),), footing=FOOT)
 
-    def _kicks(self, jump: Arc, width: int) -> Iterator[Plan]:
+    def _kicks(self, jump: Arc, width: int) -> Iterator[LeapPlan]:
         """Wall jumps up a shaft with this many columns, or with a width of 0, up one wall."""
         physics, right = self.physics, max(1, width)
         lean = partial(self._lean, right)
@@ -246,7 +252,7 @@ class Planner:
                 for goal, wait in product(goals, (0, jump.apex // 2, jump.apex - 2)):
                     paused = run.then(self._brake(velocity, wait)) if wait else run
                     rest = run_of(physics, goal * TILE - sum(paused.steps), paused.steps[-1])
-                    yield Plan(paused.then(rest), arc, 0, tuple(sorted(walls)), leans=True)
+                    yield LeapPlan(paused.then(rest), arc, 0, tuple(sorted(walls)), leans=True)
                 side = -side if width else side
 
     def _brake(self, velocity: int, frames: int) -> Run:

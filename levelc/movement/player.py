@@ -9,7 +9,7 @@ import numpy as np
 
 from levelc.algorithms.grid import Array, Vec
 from levelc.base.errors import InputError
-from levelc.minecraft.catalogue import Build, build_of
+from levelc.minecraft.catalogue import BlockShape, build_of
 from levelc.minecraft.neighbour_states import block_of
 from levelc.model.level import PLAYER, Level, Route, Setting, Tile
 from levelc.model.selection import LOW
@@ -27,10 +27,10 @@ from levelc.movement.move import (
     LADDER,
     SUNK,
     WHOLE,
+    InputScript,
     Move,
     MoveSet,
     Need,
-    Script,
     Trail,
 )
 from levelc.movement.physics import DOWN, JUMP, TILE, UP
@@ -40,20 +40,20 @@ FACINGS = dict(zip(("east", "west", "south", "north"), WAYS.values(), strict=Tru
 
 
 @lru_cache(maxsize=16384)
-def _build(name: str, is_block: bool, is_low: bool) -> Build:
+def _build(name: str, is_block: bool, is_low: bool) -> BlockShape:
     block = block_of(Tile(name, frozenset(), "", {})) if is_block else None
-    return build_of(block) if block else Build(top=8 if is_low else 16)
+    return build_of(block) if block else BlockShape(top=8 if is_low else 16)
 
 
-def builds_in(setting: Setting) -> list[Build]:
+def builds_in(setting: Setting) -> list[BlockShape]:
     """Each tile's shape. One that isn't a block of the game is a cube or, if low, a slab."""
     return [_build(t.name, bool(setting.minecraft), LOW in t.traits) for t in setting.tiles]
 
 
 @lru_cache(maxsize=4)
-def distinct_builds(setting: Setting) -> tuple[list[Build], Array]:
+def distinct_builds(setting: Setting) -> tuple[list[BlockShape], Array]:
     """The few shapes that there are among a setting's many tiles, and the index of each tile's."""
-    numbers: dict[Build, int] = {}
+    numbers: dict[BlockShape, int] = {}
     index = np.array([numbers.setdefault(build, len(numbers)) for build in builds_in(setting)])
     return list(numbers), index
 
@@ -98,7 +98,7 @@ def repertoire(speed: int, safe_drop: int) -> MoveSet:
     frames = -(-TILE // speed)
 
     def move(keys: str, dx: int, dy: int, dz: int, *needs: Need, walked: bool = False) -> Move:
-        script = Script((), ((keys, 0, frames),))
+        script = InputScript((), ((keys, 0, frames),))
         return Move(dx, dy, frames, 0, needs, script, Trail(()), walked, dz)
 
     moves = [

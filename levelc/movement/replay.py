@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 
+from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import cell_at
 from levelc.base.errors import InputError
 from levelc.model.level import PLAYER, Level, Route
-from levelc.model.selection import CLIMBABLE, DEADLY, ONE, ONE_WAY, SOLID
+from levelc.model.selection import CLIMBABLE, DEADLY, ONE_WAY, SOLID
 from levelc.model.state import starting_values
 from levelc.model.terrain import Terrain
 from levelc.movement.physics import TILE, Body, Physics

@@ -17,10 +17,10 @@ from levelc.movement.move import (
     STAND,
     WALL,
     WATER,
+    InputScript,
     Move,
     MoveSet,
     Need,
-    Script,
     Trail,
 )
 from levelc.movement.paths import Run, arc_of, careful, run_of
@@ -48,14 +48,14 @@ def _walk(physics: Physics, run: Run, floor: int) -> Move:
     columns, frames = range(run.column + 1), len(run.sticks)
     needs = [(floor, x, 0) for x in columns]
     needs += [(CLEAR, x, row) for x in columns[1:] for row in range(physics.rows)]
-    script = Script(tuple(run.sticks), ((GRIP, 0, frames),))
+    script = InputScript(tuple(run.sticks), ((GRIP, 0, frames),))
     return Move(run.column, 0, frames, 0, needs, script, Trail(run.steps), walked=True)
 
 
 def _climbs(physics: Physics) -> Iterator[Move]:
     def climb(pace: int, dy: int, *needs: Need) -> Move:
         heights = range(0, dy * TILE, dy * pace)
-        script = Script((), ((UP if dy > 0 else DOWN, 0, len(heights)),))
+        script = InputScript((), ((UP if dy > 0 else DOWN, 0, len(heights)),))
         return Move(0, dy, len(heights), 0, needs, script, Trail((), heights, 0, len(heights) - 1))
 
     yield climb(physics.climb, 1, (LADDER, 0, 0), (CLEAR, 0, physics.rows))
@@ -110,7 +110,7 @@ def _squeezes(physics: Physics) -> Iterator[Move]:
                 inside = True
                 planned = run_of(physics, 3 * TILE // 2 - body.x, body.vx).sticks
         if (body.x, body.y, body.vx, body.vy) == (3 * TILE // 2, dy * TILE, 0, 0):
-            script = Script(tuple(sticks), ((JUMP, 0, 1), (GRIP, 0, 1)))
+            script = InputScript(tuple(sticks), ((JUMP, 0, 1), (GRIP, 0, 1)))
             needs = [
                 (SHALLOW if n == CLEAR and physics.swim else n, x, y) for n, x, y in alcove.needs
             ]

@@ -36,13 +36,13 @@ class _Hop(NamedTuple):
     cell: int = 0
 
 
-class _Search(NamedTuple):
+class _StateSearch(NamedTuple):
     times: dict[Node, int]
     arrivals: dict[Node, tuple[Node, _Hop]]
     nearest: dict[int, tuple[int, Node]]  # For each place: how soon, and from which portal.
 
 
-class Journeys:
+class StateTravel:
     def __init__(self, terrain: GatedTerrain, graph: Graph, things: Sequence[Usable]) -> None:
         self._terrain, self.graph = terrain, graph
         self._holds = cache(terrain.holds)
@@ -89,14 +89,14 @@ class Journeys:
         )
         return None if values is None else Inventory(values, held.used | hop.thing.bit)
 
-    def _search(self, start: int) -> _Search:
+    def _search(self, start: int) -> _StateSearch:
         @cache
         def hops(place: int) -> list[_Hop]:
             reached = self._stretches(place).items()
             stretches = [_Hop(p, time) for p, (time, _) in reached if time and p in self._hops]
             return [*stretches, *self._hops.get(place, ())]
 
-        search = _Search({(first := (start, self._terrain.start)): 0}, {}, {})
+        search = _StateSearch({(first := (start, self._terrain.start)): 0}, {}, {})
         queue, seen = [(0, first)], set[int]()
         while queue:
             time, node = heapq.heappop(queue)
@@ -126,7 +126,9 @@ class Journeys:
             ((p, t) for p, t, lands in landings if self._holds((lands,), held)), (-1, NEVER)
         )
 
-    def _finishes(self, search: _Search, cell: int) -> Iterator[tuple[int, Node, int, int, int]]:
+    def _finishes(
+        self, search: _StateSearch, cell: int
+    ) -> Iterator[tuple[int, Node, int, int, int]]:
         """Ways to a cell: (time, last portal, last place, frames of a last edge, that edge)."""
         graph = self.graph
         if (place := int(graph.place_at[cell])) in search.nearest:

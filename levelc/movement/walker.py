@@ -10,14 +10,15 @@ from typing import Protocol
 
 import numpy as np
 
+from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Array, Vec, neighbour
-from levelc.model.selection import HEADINGS, ONE
+from levelc.model.selection import HEADINGS
 from levelc.model.terrain import Terrain
-from levelc.movement.move import CROSSED, FOOT, Move, MoveSet, Need, Script, Trail
+from levelc.movement.move import CROSSED, FOOT, InputScript, Move, MoveSet, Need, Trail
 from levelc.movement.physics import DOWN, TILE, UP, Surroundings
 
 
-class Ground(Surroundings, Protocol):
+class WalkerSurroundings(Surroundings, Protocol):
     def pace(self, column: int, row: int) -> int: ...
 
 
@@ -28,7 +29,9 @@ def _along_each_axis(speed: int, dx: int, dy: int) -> int:
 def _step(speed: int, dx: int, dy: int, needs: tuple[Need, ...]) -> Move:
     along = _along_each_axis(speed, dx, dy)
     frames = -(-TILE // along)
-    script = Script((dx * speed,) * frames, ((UP if dy > 0 else DOWN, 0, frames),) if dy else ())
+    script = InputScript(
+        (dx * speed,) * frames, ((UP if dy > 0 else DOWN, 0, frames),) if dy else ()
+    )
     # Only the ends count as touched, so the trail may skip what lies between.
     trail = Trail([0] * (frames - 1) + [dx * TILE], (), 0, frames - 1)
     return Move(dx, dy, frames, 0, needs, script, trail, needs[0][0] == FOOT, speed=along)
@@ -77,7 +80,7 @@ class Walker:
     def rows(self) -> range:
         return range(self.y // TILE, (self.y + TILE - 1) // TILE + 1)
 
-    def step(self, world: Ground, stick: int, keys: str) -> None:
+    def step(self, world: WalkerSurroundings, stick: int, keys: str) -> None:
         dx = (stick > 0) - (stick < 0)
         dy = 0 if dx and not self.diagonal else (UP in keys) - (DOWN in keys)
         across, up = (self.x - TILE // 2) % TILE, self.y % TILE

@@ -10,14 +10,14 @@ import numpy as np
 
 from levelc.algorithms.grid import looked_up
 from levelc.algorithms.logic import TRUE
-from levelc.minecraft.catalogue import Build
+from levelc.minecraft.catalogue import BlockShape
 from levelc.model.gated_terrain import GatedTerrain
 from levelc.model.selection import MOVEMENT_TRAITS
 from levelc.model.terrain import Terrain
 from levelc.movement.footing import Footing, is_packed
 from levelc.movement.graph import Graph, footing_for_moves
 from levelc.movement.player import builds_in
-from levelc.movement.state_travel import Journeys
+from levelc.movement.state_travel import StateTravel
 from levelc.movement.travel import Travel
 from levelc.movement.uses import usables
 
@@ -30,7 +30,7 @@ class Ways:
     def __init__(self, terrain: Terrain) -> None:
         self.terrain = terrain
         self.edges: dict[tuple[int, ...], tuple[int, ...]] = {}  # Of matches played, by entities.
-        self._journeys: dict[tuple[Placed, ...], Journeys] = {}
+        self._journeys: dict[tuple[Placed, ...], StateTravel] = {}
 
     @cached_property
     def graph(self) -> Graph:
@@ -61,18 +61,18 @@ class Ways:
         pairs = zip(graph.cells.tolist(), graph.exists.tolist(), strict=True)
         return [cell for cell, exists in pairs if exists == TRUE or self.ever((exists,))]
 
-    def journeys(self, entities: Sequence[Placed]) -> Journeys:
+    def journeys(self, entities: Sequence[Placed]) -> StateTravel:
         acting = tuple(sorted(e for e in entities if e[0] in self.terrain.setting.acting_kinds))
         if acting not in self._journeys:
             graph = self.in_all_states
-            self._journeys[acting] = Journeys(self.gated, graph, usables(graph, acting))
+            self._journeys[acting] = StateTravel(self.gated, graph, usables(graph, acting))
         return self._journeys[acting]
 
     @cached_property
     def key(self) -> bytes:
         """Equal for two decided terrains through which a body moves alike."""
         setting = self.terrain.setting
-        kinds: dict[object, int] = {(frozenset(), None, Build()): 0}
+        kinds: dict[object, int] = {(frozenset(), None, BlockShape()): 0}
         numbers = [
             kinds.setdefault(
                 (tile.name if tile.changes else tile.traits & {*MOVEMENT_TRAITS}, tile.pace, build),

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from levelc.algorithms import peaks
+from levelc.algorithms.fixed_point import FINE, ONE
 from levelc.algorithms.grid import Array
 from levelc.base import limits
 from levelc.base.errors import InputError
-from levelc.model.selection import COMPARISONS, FINE, ONE, Constant, Selection
+from levelc.model.selection import COMPARISONS, Constant, Selection
 
 _OPERATORS: dict[str, Callable[..., Any]] = {
     "+": operator.add,

@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 import numpy as np
 
 from levelc.algorithms.columns import distances, labels, local_highest, local_mean
+from levelc.algorithms.fixed_point import FINE, ONE
 from levelc.algorithms.grid import AXES, Array, Vec
 from levelc.algorithms.slopes import steepness
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError
-from levelc.model.selection import COMPARISONS, FINE, ONE, Selection
+from levelc.model.selection import COMPARISONS, Selection
 from levelc.query.fields import field_values
 from levelc.query.position_fields import SOLID_SOURCES, SOURCES, source
 
@@ -66,7 +67,7 @@ def _between(grid: Array, u: Array, v: Array) -> Array:
     return np.asarray((near // ONE * (ONE - down) + far // ONE * down) // ONE)
 
 
-class Plan:
+class TopView:
     """`footprint` gives the columns with any cell of a selection that is about what was built."""
 
     def __init__(

@@ -11,15 +11,16 @@ from typing import Any
 
 import numpy as np
 
+from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Array, cell_at, neighbour, pieces, vec
 from levelc.algorithms.line_of_sight import sight
 from levelc.algorithms.logic import CONDITION, FALSE, MASK, TRUE, Logic
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError
 from levelc.model.level import Level, Region
-from levelc.model.selection import EVERYWHERE, ONE, SEE_THROUGH, SOLID, SPAWNS, Selection
+from levelc.model.selection import EVERYWHERE, SEE_THROUGH, SOLID, SPAWNS, Selection
 from levelc.model.terrain import Terrain
-from levelc.movement.state_travel import Journeys
+from levelc.movement.state_travel import StateTravel
 from levelc.movement.travel import NO_CELL, Travel
 from levelc.movement.ways import Placed, Ways
 from levelc.query.fields import field_values
@@ -155,7 +156,7 @@ class World:
         return structure_of(self.terrain)
 
     @property
-    def travel(self) -> Travel | Journeys:
+    def travel(self) -> Travel | StateTravel:
         return self.ways.journeys(self.entities) if self.setting.states else self.ways.travel
 
     def times(self, sources: Sequence[int], targets: Sequence[int]) -> Array:

@@ -24,7 +24,7 @@ from levelc.base.errors import BudgetError, InputError, InternalError, LevelcErr
 from levelc.base.snapshot import Snapshot
 from levelc.compile import compiler
 from levelc.compile.recipe import snapshot_of
-from levelc.export.formats import Encoding, need_history
+from levelc.export.formats import Output, need_history
 from levelc.model.level import Level
 from levelc.model.site import Site
 from levelc.query.matches import Matches, simulate
@@ -34,14 +34,14 @@ from levelc.runtime.workers import ON_LAND, READING
 Encoded = tuple[Level, list[bytes]]
 
 
-def _encoded(level: Level, encodings: Sequence[Encoding]) -> Encoded:
+def _encoded(level: Level, outputs: Sequence[Output]) -> Encoded:
     level = replace(level, inputs=level.inputs | files.recorded())
-    return level, [data for encoding in encodings for data in encoding.contents(level)]
+    return level, [data for output in outputs for data in output.contents(level)]
 
 
-def _encoded_by_seed(level: Level, encodings: Sequence[Encoding]) -> Encoded:
+def _encoded_by_seed(level: Level, outputs: Sequence[Output]) -> Encoded:
     assert level.recipe
-    return _encoded(level, [encoding.for_seed(level.recipe["seed"]) for encoding in encodings])
+    return _encoded(level, [output.for_seed(level.recipe["seed"]) for output in outputs])
 
 
 class Jobs:
@@ -55,7 +55,7 @@ class Jobs:
         seed: str,
         given: Mapping[str, str],
         routes: bool,
-        encodings: Sequence[Encoding],
+        outputs: Sequence[Output],
         site: Site | None = None,
         history: bool = False,
     ) -> Encoded:
@@ -63,30 +63,30 @@ class Jobs:
         if site is not None:
             budget.start_on_land()
             deadline = self._start + self._budget.study_seconds(on_land=True)
-        history = history or need_history(encodings)
+        history = history or need_history(outputs)
         level = compiler.build(grammar, seed, given, routes, deadline, site, history)
-        return _encoded_by_seed(level, encodings)
+        return _encoded_by_seed(level, outputs)
 
     def from_code(
-        self, code: str, grammar: str | None, routes: bool, encodings: Sequence[Encoding]
+        self, code: str, grammar: str | None, routes: bool, outputs: Sequence[Output]
     ) -> Encoded:
         from levelc.compile.from_code import from_code
 
-        level = from_code(code, grammar, routes, need_history(encodings))
-        return _encoded_by_seed(level, encodings)
+        level = from_code(code, grammar, routes, need_history(outputs))
+        return _encoded_by_seed(level, outputs)
 
     def from_recipe(
         self,
         recipe: str | Mapping[str, Any],
         grammar: str | None,
         routes: bool,
-        encodings: Sequence[Encoding],
+        outputs: Sequence[Output],
         part: Site | None = None,
     ) -> Encoded:
         from levelc.tools.evolution.from_recipe import reproduce
 
-        level = reproduce(recipe, grammar, routes, encodings, part)
-        return _encoded_by_seed(level, encodings)
+        level = reproduce(recipe, grammar, routes, outputs, part)
+        return _encoded_by_seed(level, outputs)
 
     def evolving(self, function: str, *arguments: Any) -> object:
         from levelc.tools.evolution import trials
@@ -124,7 +124,7 @@ class Jobs:
         given: Mapping[str, str],
         check: bool,
         routes: bool,
-        encodings: Sequence[Encoding],
+        outputs: Sequence[Output],
     ) -> Encoded:
         from levelc.compile import level_reader
 
@@ -134,7 +134,7 @@ class Jobs:
             else level_reader.lend(level, lender, given)
         )
         found = compiler.check(found, routes) if check else found
-        return _encoded(found, encodings)
+        return _encoded(found, outputs)
 
     def repair(
         self,
@@ -142,11 +142,11 @@ class Jobs:
         lender: str | None,
         given: Mapping[str, str],
         like_input: Sequence[str],
-        encodings: Sequence[Encoding],
+        outputs: Sequence[Output],
     ) -> object:
         from levelc.tools.repair.map_repair import repair_file
 
-        return repair_file(name, lender, given, like_input, encodings)
+        return repair_file(name, lender, given, like_input, outputs)
 
     def rebuild(
         self,
@@ -156,13 +156,13 @@ class Jobs:
         seed: str,
         grammar: str | None,
         given: Mapping[str, str],
-        encodings: Sequence[Encoding],
+        outputs: Sequence[Output],
     ) -> object:
         from levelc.compile.region_rebuild import rebuild
 
         found, _ = self.read(level, None, {}, False, False, ())
         rebuilt = rebuild(found, region, rule, seed, grammar, given)
-        return rebuilt, _encoded(rebuilt.level, encodings)[1]
+        return rebuilt, _encoded(rebuilt.level, outputs)[1]
 
     describe = staticmethod(compiler.describe)
 

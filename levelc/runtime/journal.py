@@ -30,7 +30,7 @@ class Journal:
     def __init__(self, batch: object) -> None:
         self._database: sqlite3.Connection | None = None
         # In a checkout, the code can change while the version doesn't.
-        code = max(path.stat().st_mtime for path in Path(__file__).parent.rglob("*.py"))
+        code = max(path.stat().st_mtime for path in Path(__file__).parents[1].rglob("*.py"))
         with suppress(OSError, sqlite3.Error):
             folder = platformdirs.user_cache_path("levelc", appauthor=False) / "batches"
             folder.mkdir(parents=True, exist_ok=True)

@@ -53,7 +53,7 @@ class _Worker:
 
     def __init__(self, replies: _Replies) -> None:
         # -P keeps the current folder, which may be a stranger's, off the import path.
-        command = [sys.executable, "-P", "-c", _BOOT, str(Path(__file__).resolve().parents[1])]
+        command = [sys.executable, "-P", "-c", _BOOT, str(Path(__file__).resolve().parents[2])]
         environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
         self.process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from levelc.base.errors import InputError, Source, suggest_or_list
 from levelc.language.lp_header import ALL_EMPTY, Header, read_header
-from levelc.language.program import Demand, Program
+from levelc.language.program import Program, RequireLine
 from levelc.model.selection import ENTITIES, NOWHERE, SPAWNS, Selection
 from levelc.query.world import World
 from levelc.solve.engine import Problem, Rules, check_program
@@ -66,7 +66,7 @@ def _program(source: Source, suffix: int) -> tuple[Rules, frozenset[str]]:
 class Encoding:
     """One instance of a requirement. Instances of one file share its `suffix` and its rules."""
 
-    def __init__(self, demand: Demand, instance: int, suffix: int) -> None:
+    def __init__(self, demand: RequireLine, instance: int, suffix: int) -> None:
         self.demand, self.instance, self._suffix = demand, instance, suffix
         self._inputs = _inputs_of(demand.header)
         self._rules, self._arguments_read = _program(demand.header.source, suffix)
@@ -87,7 +87,7 @@ class Encoding:
             if any(predicate in used.gives for _, used, _ in self._inputs):
                 declared = [
                     d.name for d in program.grammar.declared(kind)
-                ] or program.names.lint.regions
+                ] or program.names.checked.regions
                 known = list(map(term, declared))
                 for name, span in named_constants(self.demand.header.source, predicate):
                     if name not in known:

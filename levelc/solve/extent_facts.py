@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 from fractions import Fraction
 
-from levelc.model.selection import ONE, Selection
+from levelc.algorithms.fixed_point import ONE
+from levelc.model.selection import Selection
 from levelc.query.extents import Extent
 from levelc.solve.request import Request
 

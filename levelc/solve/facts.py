@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import coordinates, largest_box, neighbour, pieces, squared_distances
 from levelc.base import limits
 from levelc.base.errors import InputError
 from levelc.minecraft.support import needs_to_keep_in, needs_to_stay
-from levelc.model.selection import EVERYWHERE, ONE, SPAWNS, Selection
+from levelc.model.selection import EVERYWHERE, SPAWNS, Selection
 from levelc.movement.travel import NEVER
 from levelc.query.light import darkness
 from levelc.query.matches import edges_for_requirement

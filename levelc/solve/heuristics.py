@@ -10,16 +10,17 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Array
 from levelc.model.level import Requirement
-from levelc.model.selection import ONE, SPAWNS, Selection
+from levelc.model.selection import SPAWNS, Selection
 from levelc.movement.travel import NEVER
 
 FAR = 100_000  # Stands for "no route" in sums of frames.
 _FRAMES_PER_FAULT = 20
 
 
-class Trial(Protocol):
+class Arrangements(Protocol):
     """Many sets of entities at once. Cells are indexes into the matrices, a row for each set."""
 
     def times(self, sources: Array) -> Array: ...
@@ -72,7 +73,7 @@ def _unequal_shares(times: Array, teams: Array, fair: Mapping[str, Any]) -> Arra
     return faults
 
 
-def _fair(trial: Trial, given: Mapping[str, Any]) -> Array | int:
+def _fair(trial: Arrangements, given: Mapping[str, Any]) -> Array | int:
     spawns, teams = trial.cells(SPAWNS), trial.teams
     if spawns is None or not teams.any():
         return 0
@@ -93,7 +94,7 @@ def _fair(trial: Trial, given: Mapping[str, Any]) -> Array | int:
     return miss
 
 
-def _no_sight(trial: Trial, given: Mapping[str, Any]) -> Array | int:
+def _no_sight(trial: Arrangements, given: Mapping[str, Any]) -> Array | int:
     first, second = trial.cells(given["from"]), trial.cells(given["to"])
     if first is None or second is None:
         return 0
@@ -103,9 +104,9 @@ def _no_sight(trial: Trial, given: Mapping[str, Any]) -> Array | int:
 
 
 def _nearest_in_bounds(
-    matrix: Callable[[Trial, Array], Array], per_frame: int
-) -> Callable[[Trial, Mapping[str, Any]], Array | int]:
-    def screen(trial: Trial, given: Mapping[str, Any]) -> Array | int:
+    matrix: Callable[[Arrangements, Array], Array], per_frame: int
+) -> Callable[[Arrangements, Mapping[str, Any]], Array | int]:
+    def screen(trial: Arrangements, given: Mapping[str, Any]) -> Array | int:
         first, second = trial.cells(given["from"]), trial.cells(given["to"])
         if first is None or second is None:
             return 0

@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Array, distinct, squared_distances
 from levelc.base.dice import Dice
-from levelc.language.program import Placement
+from levelc.language.program import PlaceLine
 from levelc.model.level import Requirement
-from levelc.model.selection import ONE, SPAWN, SPAWNS, Selection
+from levelc.model.selection import SPAWN, SPAWNS, Selection
 from levelc.query.world import World
 from levelc.solve.heuristics import FAR, SCREENS
 from levelc.solve.openings import Openings
@@ -26,13 +27,13 @@ FIXED_CELLS = 256
 _HARD = 1 << 24
 
 
-class Effort(NamedTuple):
+class SearchEffort(NamedTuple):
     candidates: int
     sets: int  # Improved side by side.
     rounds_per_slot: int
 
 
-class Candidate(NamedTuple):
+class Proposal(NamedTuple):
     placed: list[tuple[str, int]]
     hopeless: frozenset[int]  # Preferences that it is known to fail.
 
@@ -43,7 +44,7 @@ class _Slot(NamedTuple):
     columns: slice
 
 
-class Search:
+class LocalSearch:
     """Finds cells for the `wanted` lines. `guides` move too, so that the rest suit them.
 
     Requirements about `unknown_kinds`, which are yet to be placed, are not screened.
@@ -168,8 +169,8 @@ class Search:
         return scores
 
     def candidates(
-        self, dice: Dice, effort: Effort, openings: Sequence[Openings | None] = ()
-    ) -> Iterator[Candidate]:
+        self, dice: Dice, effort: SearchEffort, openings: Sequence[Openings | None] = ()
+    ) -> Iterator[Proposal]:
         """Sets that pass every screen, as they are found, and then those that miss preferences."""
         most, breadth, rounds_per_slot = effort
         if any(not len(slot.options) for slot in self._slots):
@@ -202,7 +203,7 @@ class Search:
 
     def _offer(
         self, sets: Array, offered: dict[tuple[int, ...], None], most: int
-    ) -> Iterator[Candidate]:
+    ) -> Iterator[Proposal]:
         if not len(sets):
             return
         soft = self._misses(sets)[1]
@@ -217,12 +218,12 @@ class Search:
             key = tuple(sorted(cell for _, cell in found))
             if key not in offered and len(offered) < most:
                 offered[key] = None
-                yield Candidate(
+                yield Proposal(
                     found, frozenset(i for i, bad in zip(soft, failed[row], strict=True) if bad)
                 )
 
 
-def players_after(world: World, placements: Sequence[Placement]) -> int:
+def players_after(world: World, placements: Sequence[PlaceLine]) -> int:
     coming = sum(p.number for p in placements if world.setting.is_a(p.kind, SPAWN))
     return len(world.cells(SPAWNS)) + coming
 

@@ -14,37 +14,43 @@ from levelc.algorithms.grid import Array
 from levelc.algorithms.logic import TRUE, Logic
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError
-from levelc.language.program import Placement
+from levelc.language.program import PlaceLine
 from levelc.model.level import Requirement
 from levelc.model.selection import SPAWN
 from levelc.query.world import Placed, World
 from levelc.solve.engine import Problem
 from levelc.solve.heuristics import is_screened
-from levelc.solve.local_search import Candidate, Effort, Search, players_after
+from levelc.solve.local_search import LocalSearch, Proposal, SearchEffort, players_after
 from levelc.solve.openings import Openings
-from levelc.solve.requirement_solver import Failure, Judge, Line, Rulings, Settled
+from levelc.solve.requirement_solver import (
+    Failure,
+    Line,
+    RequirementResults,
+    RequirementSolver,
+    Settled,
+)
 from levelc.solve.sites import Sites
 
 # Like all of the sampling, these numbers are part of what a seed means.
-SPAWN_EFFORT = Effort(candidates=60, sets=24, rounds_per_slot=10)
+SPAWN_EFFORT = SearchEffort(candidates=60, sets=24, rounds_per_slot=10)
 SEATINGS = 10  # How many candidates that pass the quick tests are followed up.
 # With this many items (or mirrored pairs), proving that an order leads nowhere can take
 # minutes. So a search must first propose places, which then head the order.
 AIDED_ITEMS = range(5, 49)
-ITEM_EFFORT = Effort(candidates=1, sets=8, rounds_per_slot=4)
+ITEM_EFFORT = SearchEffort(candidates=1, sets=8, rounds_per_slot=4)
 
 
 def settle_placements(
-    judge: Judge,
+    solver: RequirementSolver,
     world: World,
-    placements: Sequence[Placement],
+    placements: Sequence[PlaceLine],
     instances: Sequence[int],
-    rulings: Rulings,
+    results: RequirementResults,
     dice: Dice,
 ) -> Settled | Failure:
     setting = world.setting
-    screened = {i: r for i in instances if is_screened(r := judge.demands[i].requirement)}
-    blamed: list[Line] = [*placements, *(judge.demands[instance] for instance in screened)]
+    screened = {i: r for i in instances if is_screened(r := solver.require_lines[i].requirement)}
+    blamed: list[Line] = [*placements, *(solver.require_lines[instance] for instance in screened)]
     placements = [p._replace(apart=_least_spacing(p, world, screened.values())) for p in placements]
     streams = [
         dice.fork(p.kind, sum(q.kind == p.kind for q in placements[:i]))
@@ -65,7 +71,7 @@ def settle_placements(
         if not sites.can_be_packed():
             return Failure(blamed, sites.shortage, [sites.placement])
 
-    candidates: Iterable[Candidate] = [Candidate([], frozenset())]
+    candidates: Iterable[Proposal] = [Proposal([], frozenset())]
     if spawns:
         # A scarce item, such as one prize for four players, suits few sets of spawns.
         kinds, players = [p.kind for p in placements], players_after(world, placements)
@@ -73,7 +79,7 @@ def settle_placements(
             s for s in steady if s.placement.number < players and kinds.count(s.placement.kind) == 1
         ]
         unknown = {p.kind for p, _ in item_lines} - {sites.placement.kind for sites in guides}
-        search = Search(world, spawns, guides, unknown, screened)
+        search = LocalSearch(world, spawns, guides, unknown, screened)
         candidates = search.candidates(dice.fork("spawns"), SPAWN_EFFORT)
 
     causes: list[Line] = []
@@ -86,12 +92,12 @@ def settle_placements(
         if proposal is None:
             continue
         result = _place_items(
-            judge, seated, items, instances, rulings, candidate.hopeless | proposal.hopeless
+            solver, seated, items, instances, results, candidate.hopeless | proposal.hopeless
         )
         if isinstance(result, Failure):
             causes += result.blamed
             continue
-        dropped = [bool(result.rulings[instance].violations) for instance in instances]
+        dropped = [bool(result.results[instance].violations) for instance in instances]
         if best is None or dropped < best[0]:
             best = dropped, result
         if not any(dropped):
@@ -100,11 +106,11 @@ def settle_placements(
 
 
 def _seat(
-    candidate: Candidate,
+    candidate: Proposal,
     world: World,
-    lines: Sequence[tuple[Placement, Dice]],
+    lines: Sequence[tuple[PlaceLine, Dice]],
     screened: Mapping[int, Requirement],
-) -> tuple[Candidate, World, list[Sites], list[Openings | None]] | None:
+) -> tuple[Proposal, World, list[Sites], list[Openings | None]] | None:
     """Put a candidate's spawns in, unless quick tests show that the items can't follow."""
     seated = world.with_entities([(kind, cell, TRUE) for kind, cell in candidate.placed])
     items = [_sites(line, seated) for line in lines]
@@ -126,15 +132,15 @@ def _propose(
     openings: Sequence[Openings | None],
     screened: Mapping[int, Requirement],
     dice: Dice,
-) -> Candidate | None:
+) -> Proposal | None:
     """Move places that pass the screens to the front of the order. None if there are none."""
     kinds = world.setting.kinds_mentioned(*(s for r in screened.values() for s in r.selections))
     aided = {
         sites: o for sites, o in zip(items, openings, strict=True) if sites.placement.kind in kinds
     }
     if sum(-(-s.placement.number // (1 + s.placement.mirrored)) for s in aided) not in AIDED_ITEMS:
-        return Candidate([], frozenset())
-    search = Search(world, list(aided), [], set(), screened)
+        return Proposal([], frozenset())
+    search = LocalSearch(world, list(aided), [], set(), screened)
     proposal = next(search.candidates(dice, ITEM_EFFORT, list(aided.values())), None)
     cells = iter(cell for _, cell in (proposal.placed if proposal else ()))
     for sites in aided:
@@ -142,7 +148,7 @@ def _propose(
     return proposal
 
 
-def _sites(line: tuple[Placement, Dice], world: World) -> Sites:
+def _sites(line: tuple[PlaceLine, Dice], world: World) -> Sites:
     try:
         return Sites(line[0], world, line[1])
     except InputError as error:
@@ -151,30 +157,30 @@ def _sites(line: tuple[Placement, Dice], world: World) -> Sites:
 
 
 def _place_items(
-    judge: Judge,
+    solver: RequirementSolver,
     world: World,
     items: Sequence[Sites],
     instances: Sequence[int],
-    rulings: Rulings,
+    results: RequirementResults,
     hopeless: frozenset[int],
 ) -> Settled | Failure:
     # The first assignment that the `place` lines alone allow is the answer, if it passes.
     if (first_choice := _greedy(items)) is not None:
-        result = judge.settle(
-            world.with_entities(first_choice), Problem(Logic()), instances, rulings
+        result = solver.settle(
+            world.with_entities(first_choice), Problem(Logic()), instances, results
         )
         passes = isinstance(result, Settled) and all(
-            i in hopeless or not result.rulings[i].violations for i in instances
+            i in hopeless or not result.results[i].violations for i in instances
         )
         if passes or not items or (isinstance(result, Failure) and result.afterwards):
             return result
     problem, entities = _open_problem(items)
-    return judge.settle(
-        world.with_entities(entities, problem.logic), problem, instances, rulings, hopeless
+    return solver.settle(
+        world.with_entities(entities, problem.logic), problem, instances, results, hopeless
     )
 
 
-def _least_spacing(placement: Placement, world: World, screened: Iterable[Requirement]) -> int:
+def _least_spacing(placement: PlaceLine, world: World, screened: Iterable[Requirement]) -> int:
     """`require spacing(kind) >= d` says what `apart d` does, and that is far quicker to test."""
     least = placement.apart
     for requirement in screened:

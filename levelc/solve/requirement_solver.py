@@ -8,17 +8,17 @@ from typing import NamedTuple, TypeAlias
 
 from levelc.algorithms.logic import TRUE, Logic
 from levelc.base.errors import InputError
-from levelc.language.program import Demand, Placement
+from levelc.language.program import PlaceLine, RequireLine
 from levelc.model.selection import SPAWNS, Selection
 from levelc.query.world import World
 from levelc.solve import facts
 from levelc.solve.encoding import Encoding
 from levelc.solve.engine import Answer, Problem, Violated, solve
 
-Line: TypeAlias = Placement | Demand
+Line: TypeAlias = PlaceLine | RequireLine
 
 
-class Ruling(NamedTuple):
+class RequirementResult(NamedTuple):
     """A requirement's violations, and a digest of all that it read in finding them."""
 
     evidence: tuple[object, ...] | None
@@ -26,12 +26,12 @@ class Ruling(NamedTuple):
     unjudged: Sequence[str] = ()  # The reasons why it had nothing to judge.
 
 
-Rulings: TypeAlias = Mapping[int, Ruling]
+RequirementResults: TypeAlias = Mapping[int, RequirementResult]
 
 
 class Settled(NamedTuple):
     world: World
-    rulings: Rulings
+    results: RequirementResults
     truth: Sequence[bool]
 
 
@@ -44,21 +44,23 @@ class Failure(NamedTuple):
     afterwards: bool = False  # The choices were made, and then failed a test that can't steer.
 
 
-def _ruling(answer: Answer, instance: int) -> Ruling:
-    return Ruling(None, answer.violations.get(instance, ()), answer.unjudged.get(instance, ()))
+def _result_of(answer: Answer, instance: int) -> RequirementResult:
+    return RequirementResult(
+        None, answer.violations.get(instance, ()), answer.unjudged.get(instance, ())
+    )
 
 
-class Judge:
+class RequirementSolver:
     """A requirement's instance, the I of its rules, is its index in `demands`.
 
     `stand_in` is where spawns may go, in a build. For a hand-made map it is None.
     """
 
-    def __init__(self, demands: Sequence[Demand], stand_in: Selection | None) -> None:
-        self.demands, self.stand_in = demands, stand_in
-        sources = list(dict.fromkeys(demand.header.source for demand in demands))
+    def __init__(self, require_lines: Sequence[RequireLine], stand_in: Selection | None) -> None:
+        self.require_lines, self.stand_in = require_lines, stand_in
+        sources = list(dict.fromkeys(demand.header.source for demand in require_lines))
         self.encodings = [
-            Encoding(d, i, sources.index(d.header.source)) for i, d in enumerate(demands)
+            Encoding(d, i, sources.index(d.header.source)) for i, d in enumerate(require_lines)
         ]
 
     def settle(
@@ -66,20 +68,20 @@ class Judge:
         world: World,
         problem: Problem,
         instances: Sequence[int],
-        rulings: Rulings,
+        results: RequirementResults,
         given_up: Collection[int] = (),
     ) -> Settled | Failure:
         """Make the problem's choices. The solver doesn't try for the preferences `given_up`."""
         costly = [
             i
             for i in (instances if world.setting.states and problem.wishes else ())
-            if self.encodings[i].follows_state and not self.demands[i].requirement.soft
+            if self.encodings[i].follows_state and not self.require_lines[i].requirement.soft
         ]
         # Every inventory under every choice is a lot to ground. But if the answer without
         # those requirements happens to meet them, it is the answer with them too.
-        result = self._settle(world, problem, instances, rulings, given_up, costly, ())
+        result = self._settle(world, problem, instances, results, given_up, costly, ())
         if costly and isinstance(result, Failure) and result.afterwards:
-            return self._settle(world, problem, instances, rulings, given_up, (), costly)
+            return self._settle(world, problem, instances, results, given_up, (), costly)
         return result
 
     def _settle(
@@ -87,7 +89,7 @@ class Judge:
         world: World,
         problem: Problem,
         instances: Sequence[int],
-        rulings: Rulings,
+        results: RequirementResults,
         given_up: Collection[int],
         put_off: Collection[int],
         judged_again: Collection[int],
@@ -98,38 +100,40 @@ class Judge:
             for i in instances
             if self.encodings[i].needs_settled or i in put_off or (is_open and i in given_up)
         ]
-        stale = [i for i in instances if i not in waiting and not self._current(i, world, rulings)]
+        stale = [i for i in instances if i not in waiting and not self._current(i, world, results)]
         answer = self._solve(world, problem, stale)
         # A user's own rules may have no solution at all, and a mere preference mustn't block.
         own = [
-            i for i in stale if (r := self.demands[i].requirement).soft and r.program is not None
+            i
+            for i in stale
+            if (r := self.require_lines[i].requirement).soft and r.program is not None
         ]
         if answer.chosen is None and own:
             waiting, stale = waiting + own, [i for i in stale if i not in own]
             answer = self._solve(world, problem, stale)
         if answer.chosen is None:
-            return Failure([self.demands[instance] for instance in answer.blamed])
+            return Failure([self.require_lines[instance] for instance in answer.blamed])
 
         truth = problem.logic.outcome(answer.chosen)
         settled = world.settled(truth) if is_open else world
-        found = {instance: _ruling(answer, instance) for instance in stale}
+        found = {instance: _result_of(answer, instance) for instance in stale}
         # Faults found among open choices name fragments of ledges, so those are judged again.
         for instance in (*waiting, *judged_again, *(answer.violations if is_open else ())):
-            if self._current(instance, settled, rulings):
-                found[instance] = rulings[instance]
+            if self._current(instance, settled, results):
+                found[instance] = results[instance]
                 continue
             found[instance] = self.examine(settled, instance)
-            if found[instance].violations and not self.demands[instance].requirement.soft:
-                return Failure([self.demands[instance]], afterwards=True)
+            if found[instance].violations and not self.require_lines[instance].requirement.soft:
+                return Failure([self.require_lines[instance]], afterwards=True)
         fresh = {i: r._replace(evidence=self._evidence(i, settled)) for i, r in found.items()}
-        return Settled(settled, {**rulings, **fresh}, truth)
+        return Settled(settled, {**results, **fresh}, truth)
 
-    def examine(self, world: World, instance: int) -> Ruling:
+    def examine(self, world: World, instance: int) -> RequirementResult:
         """Judge a settled world."""
         answer = self._solve(world, Problem(Logic()), [instance], lenient=True)
         if answer.chosen is None:
-            return Ruling(None, [Violated("no_solution", None)])
-        return _ruling(answer, instance)
+            return RequirementResult(None, [Violated("no_solution", None)])
+        return _result_of(answer, instance)
 
     def _solve(
         self, world: World, choices: Problem, instances: Sequence[int], lenient: bool = False
@@ -146,7 +150,7 @@ class Judge:
         )
         given: set[str] = set()
         for instance in instances:
-            requirement = self.demands[instance].requirement
+            requirement = self.require_lines[instance].requirement
             soft = lenient or requirement.soft
             (problem.preferred if soft else problem.required).append(instance)
             problem.needed += [] if soft or requirement.allow_empty else [instance]
@@ -159,11 +163,11 @@ class Judge:
         try:
             yield
         except InputError as error:
-            error.locate(self.demands[instance].span)
+            error.locate(self.require_lines[instance].span)
             raise
 
-    def _current(self, instance: int, world: World, rulings: Rulings) -> bool:
-        known = rulings[instance].evidence if instance in rulings else None
+    def _current(self, instance: int, world: World, results: RequirementResults) -> bool:
+        known = results[instance].evidence if instance in results else None
         return known is not None and known == self._evidence(instance, world)
 
     def _evidence(self, instance: int, world: World) -> tuple[object, ...] | None:

@@ -6,22 +6,22 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from levelc.base.errors import InputError
-from levelc.language.program import Placement
+from levelc.language.program import PlaceLine
 from levelc.model.level import Setting
 from levelc.model.selection import SPAWN
 from levelc.solve import facts
-from levelc.solve.requirement_solver import Judge
+from levelc.solve.requirement_solver import RequirementSolver
 
 
 class Unit(NamedTuple):
     """A stage is one unit for its tiles, and then units with some or none of its `place` lines."""
 
     stage: int
-    placements: list[Placement] | None
+    placements: list[PlaceLine] | None
     instances: list[int]
 
 
-def check_order(setting: Setting, placements: Sequence[Placement]) -> None:
+def check_order(setting: Setting, placements: Sequence[PlaceLine]) -> None:
     for index, placement in enumerate(placements):
         needed = setting.kinds_mentioned(placement.on) if placement.on.named("entity") else set()
         for later in placements[index:]:
@@ -36,13 +36,13 @@ def check_order(setting: Setting, placements: Sequence[Placement]) -> None:
 
 
 def schedule(
-    setting: Setting, stages: int, placements: Sequence[Placement], judge: Judge
+    setting: Setting, stages: int, placements: Sequence[PlaceLine], solver: RequirementSolver
 ) -> list[Unit]:
     spawn_kinds = {kind.name for kind in setting.kinds if SPAWN in kind.family}
     leading = spawn_kinds | setting.acting_kinds
     units: list[Unit] = []
     for stage in range(stages):
-        group: list[Placement] = []
+        group: list[PlaceLine] = []
         # What can be judged on frozen tiles is judged before any work goes into placing.
         units += [Unit(stage, None, []), Unit(stage, [], [])]
         for placement in (p for p in placements if p.stage == stage):
@@ -52,7 +52,7 @@ def schedule(
                 units.append(Unit(stage, group := [], []))
             group.append(placement)
 
-    for instance, encoding in enumerate(judge.encodings):
+    for instance, encoding in enumerate(solver.encodings):
         demand, kinds = encoding.demand, setting.kinds_mentioned(*encoding.selections)
         kinds |= spawn_kinds if facts.PLAYERS in encoding.reads else set()
         kinds |= set(setting.kind_named) if facts.ENTITIES in encoding.reads else set()

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Array, coordinates, squared_distances
 from levelc.base.dice import Dice
-from levelc.language.program import Placement
+from levelc.language.program import PlaceLine
 from levelc.model.level import Tile
-from levelc.model.selection import ENTITIES, MOVEMENT_TRAITS, ONE, SOLID
+from levelc.model.selection import ENTITIES, MOVEMENT_TRAITS, SOLID
 from levelc.query.world import World
 
 MOST_SITES = 256  # Or three for each entity, if that is more.
@@ -29,7 +30,7 @@ class Sites:
     A site is a row of `cells`: a cell and its mirror image, or else one cell twice.
     """
 
-    def __init__(self, placement: Placement, world: World, dice: Dice) -> None:
+    def __init__(self, placement: PlaceLine, world: World, dice: Dice) -> None:
         self.placement, self.world, self._dice = placement, world, dice
         # Never inside a wall, and on a ladder, a door or the like only if the line names it.
         tiles, traits = placement.on.named("tile"), placement.on.named("trait")

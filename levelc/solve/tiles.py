@@ -5,22 +5,22 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from levelc.algorithms.logic import FALSE, TRUE
-from levelc.language.program import Placement
+from levelc.language.program import PlaceLine
 from levelc.model.selection import GROUND, SOLID, Selection
 from levelc.query.world import World
 from levelc.solve.choice import SPARE, Choice
 from levelc.solve.engine import Problem
-from levelc.solve.requirement_solver import Failure, Judge, Rulings, Settled
+from levelc.solve.requirement_solver import Failure, RequirementResults, RequirementSolver, Settled
 
 _OPEN = Selection("not", (Selection("trait", (SOLID,)),))
 
 
 def settle_tiles(
-    judge: Judge,
+    solver: RequirementSolver,
     world: World,
     choices: Sequence[Choice],
     instances: Sequence[int],
-    rulings: Rulings,
+    results: RequirementResults,
     footings: Sequence[int] = (),
 ) -> Settled | Failure:
     """`footings` are conditions that must hold."""
@@ -29,10 +29,10 @@ def settle_tiles(
     wishes = [atom for choice in ordered for atom in choice.atoms]
     problem = Problem(world.logic, wishes)
     problem.forbidden += [(condition ^ 1,) for condition in footings if condition != TRUE]
-    return judge.settle(world, problem, instances, rulings)
+    return solver.settle(world, problem, instances, results)
 
 
-def footings(before: World, draft: World, placements: Sequence[Placement]) -> list[int]:
+def footings(before: World, draft: World, placements: Sequence[PlaceLine]) -> list[int]:
     """The conditions that a later stage neither buries what was placed, nor takes its floor."""
     kinds = {placement.kind for placement in placements}
     cells = [cell for kind, cell, _ in before.entities if kind in kinds]

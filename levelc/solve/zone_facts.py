@@ -8,7 +8,7 @@ import numpy as np
 
 from levelc.algorithms.grid import Array, distinct
 from levelc.model.selection import SPAWNS, Selection
-from levelc.movement.monster_moves import prowl
+from levelc.movement.monster_moves import monster_moves
 from levelc.movement.zones import usable, zones
 from levelc.solve.request import Request
 
@@ -53,7 +53,7 @@ def walks(request: Request, places: Selection, sources: Selection, items: Select
 def prowls(request: Request, inside: Selection, gates: Selection) -> None:
     world, wall = request.world, request.arguments.get("wall")
     guarded = world.members(inside).cells, world.members(gates).cells
-    found = prowl(world.terrain, *guarded, wall if isinstance(wall, int) else 0)
+    found = monster_moves(world.terrain, *guarded, wall if isinstance(wall, int) else 0)
     # All that is outside is one zone, as if its places were joined both ways.
     outside, count = np.flatnonzero(found.is_outside), len(found.cells)
     if not len(outside):

@@ -7,7 +7,15 @@ from typing import Any
 
 from levelc.algorithms.grid import AXES
 from levelc.base import limits
-from levelc.model.level import Json, Kind, Level, Movement, Requirement, Setting, Tile
+from levelc.model.level import (
+    Json,
+    Kind,
+    Level,
+    Movement,
+    Requirement,
+    Setting,
+    Tile,
+)
 from levelc.model.selection import AIR, Selection
 from levelc.model.state import Effect, State
 
@@ -107,3 +115,17 @@ def _requirement(data: dict[str, Json]) -> Requirement:
     }
     rest = data["text"], data["soft"], data["program"], data.get("allow_empty", False)
     return Requirement(data["name"], arguments, *rest)
+
+
+def entities_to_json(level: Level) -> list[dict[str, Json]]:
+    setting = level.setting
+    spawns = {at: number for number, at in enumerate(level.spawns)}
+    return [
+        {"kind": kind, "at": at, "properties": setting.kind_named[kind].properties}
+        | (
+            {"player": spawns[at] + 1, "team": setting.team_of(spawns[at], len(spawns)) + 1}
+            if at in spawns
+            else {}
+        )
+        for kind, at in level.entities
+    ]

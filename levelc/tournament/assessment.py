@@ -12,7 +12,7 @@ import numpy as np
 from levelc.algorithms.grid import coordinates
 from levelc.base import limits
 from levelc.base.snapshot import canonical, digest
-from levelc.export.formats import Encoding
+from levelc.export.formats import Output
 from levelc.model.level import Json, Level
 from levelc.model.selection import GROUND, POWERUPS, SPAWNS
 from levelc.movement.travel import NEVER
@@ -20,7 +20,7 @@ from levelc.query.matches import simulate
 from levelc.query.world import World
 from levelc.tools.analysis.measures import measure
 from levelc.verify.fairness import unfairness
-from levelc.verify.survey import Survey
+from levelc.verify.survey import LevelFacts
 
 if TYPE_CHECKING:
     from levelc.compile.compiler import Built
@@ -35,12 +35,12 @@ class Assessed(NamedTuple):
 
 
 def assess(built: Built) -> Assessed:
-    level, world, generation, _ = built
-    saved = Encoding("json").encode(level)
-    measures = measure(level, world, generation.program.names)
+    level, world, pipeline, _ = built
+    saved = Output("json").encode(level)
+    measures = measure(level, world, pipeline.program.names)
     verdicts = _verdicts(level, world)
     entry = {
-        "seed": generation.program.seed,
+        "seed": pipeline.program.seed,
         "code": level.code,
         "fingerprint": level.fingerprint,
         "words": level.words,
@@ -52,7 +52,7 @@ def assess(built: Built) -> Assessed:
         "rotation": _rotation([player.team for player in level.report.players]),
         "matches": _matches(level, world),
     }
-    return Assessed(entry, saved, Encoding("png").encode(level))
+    return Assessed(entry, saved, Output("png").encode(level))
 
 
 def _spawns(level: Level, world: World) -> Iterator[dict[str, Json]]:
@@ -82,7 +82,7 @@ def _spawns(level: Level, world: World) -> Iterator[dict[str, Json]]:
 
 def _verdicts(level: Level, world: World) -> dict[str, Json]:
     """Which line-ups meet the grammar's `fair` lines in travel time. Players count from 1."""
-    survey = Survey(world, generated=True)
+    survey = LevelFacts(world, generated=True)
     lines = [r.arguments for r in level.requirements if r.name == "fair" and r.program is None]
     players = range(1, len(survey.spawns) + 1)
 

@@ -12,12 +12,13 @@ from pathlib import Path
 from PIL import Image
 
 from levelc import api
-from levelc.base import files, limits
+from levelc.base import files, json_text, limits
 from levelc.base.errors import InputError, LevelcError
 from levelc.base.snapshot import Snapshot, canonical, digest, stored_at
 from levelc.base.version import VERSION
-from levelc.export.formats import json_file
 from levelc.export.pictures.contact_sheet import contact_sheet, same_but_for_captions
+from levelc.runtime.arguments import Name
+from levelc.sources import level_json
 from levelc.tournament import records
 from levelc.tournament.composition import (
     USUAL_EFFORT,
@@ -55,7 +56,7 @@ class Audit:
 
 
 def verify(
-    folder: api.Name,
+    folder: Name,
     published: str | None = None,
     contributions: Mapping[str, str] | None = None,
     beacon_value: str | None = None,
@@ -158,8 +159,8 @@ def _check_stored(audit: Audit, folder: Path, entry: Record, effort: Effort) -> 
     number, path = entry["number"], folder / records.level_path(entry["number"])
     try:
         level = api.check(path, budget=effort.budget)
-        stored = json_file.parse(
-            files.read_source(path, most=limits.LEVEL_FILE_BYTES), json_file.FORMAT
+        stored = json_text.parse(
+            files.read_source(path, most=limits.LEVEL_FILE_BYTES), level_json.FORMAT
         )
     except InputError as error:
         audit.blame(number, error.diagnostic.message)

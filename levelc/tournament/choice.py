@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Array
 from levelc.base.errors import InputError, Unsatisfied, suggest_or_list
-from levelc.model.selection import ONE
 from levelc.tools.analysis.measures import MEASURES
 from levelc.tools.analysis.study import Study
 

@@ -8,10 +8,10 @@ from contextlib import closing
 from itertools import count
 from typing import NamedTuple
 
-from levelc import api
 from levelc.base.errors import InputError, LevelcError, Unsatisfied
 from levelc.base.snapshot import Snapshot, stored_at
 from levelc.export.pictures.contact_sheet import Entry, contact_sheet
+from levelc.runtime.arguments import DEFAULT_BUDGET, cores
 from levelc.runtime.workers import Budget, Job, run_all
 from levelc.tools.analysis.measures import Figure
 from levelc.tools.analysis.study import Study
@@ -27,7 +27,7 @@ class Effort(NamedTuple):
     """How the work is done, none of which can change a map. `progress` gets (done, total)."""
 
     jobs: int | None = None
-    budget: Budget = api.DEFAULT_BUDGET
+    budget: Budget = DEFAULT_BUDGET
     progress: Callable[[int, int], None] = lambda done, total: None
 
 
@@ -39,7 +39,7 @@ def assess_all(
 ) -> list[Assessed | LevelcError]:
     with snapshot.unpacked() as (folder, name):
         jobs = (Job("assess", (name, seed, snapshot.given), folder) for seed in seeds)
-        return list(run_all(jobs, effort.budget, effort.jobs or api.cores()))
+        return list(run_all(jobs, effort.budget, effort.jobs or cores()))
 
 
 def compose(
@@ -65,7 +65,7 @@ def compose(
         jobs = (
             Job("study", (name, candidate_seed(key, n), snapshot.given), folder) for n in count(1)
         )
-        with closing(run_all(jobs, effort.budget, effort.jobs or api.cores())) as results:
+        with closing(run_all(jobs, effort.budget, effort.jobs or cores())) as results:
             chosen = choose(studies(results), plan["count"], plan["reserve"], plan["bands"])
 
     vetoes = inputs["vetoes"]

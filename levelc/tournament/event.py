@@ -10,12 +10,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from levelc import api
 from levelc.base import limits, write_guard
 from levelc.base.errors import InputError, suggest_or_list
 from levelc.base.snapshot import Snapshot
 from levelc.language import values as v
 from levelc.model.level import Level
+from levelc.runtime.arguments import Name, Parameters, typed
 from levelc.runtime.workers import Job, run
 from levelc.tournament import records
 from levelc.tournament.composition import USUAL_EFFORT, Effort, check_vetoes, compose
@@ -45,18 +45,16 @@ def _line(text: object, what: str) -> str:
 
 
 def _plan(
-    grammar: api.Name,
+    grammar: Name,
     count: int,
-    params: api.Parameters | None,
+    params: Parameters | None,
     bands: Mapping[str, str] | None,
     reserve: int,
     effort: Effort,
 ) -> tuple[Snapshot, Record]:
     if count < 1 or reserve < 0 or count + reserve > limits.POOL_MAPS:
         raise InputError(f"a pool has from 1 to {limits.POOL_MAPS} maps, its reserve included")
-    snapshot: Snapshot = run(
-        Job("snapshot", (os.fspath(grammar), api.typed(params))), effort.budget
-    )
+    snapshot: Snapshot = run(Job("snapshot", (os.fspath(grammar), typed(params))), effort.budget)
     return snapshot, {
         "version": snapshot.version,
         "grammar": snapshot.root,
@@ -93,11 +91,11 @@ def _write(folder: Path, manifest: Record, contents: Mapping[str, bytes]) -> Non
 
 
 def make(
-    grammar: api.Name,
-    folder: api.Name,
+    grammar: Name,
+    folder: Name,
     count: int = 9,
     seed: int | str = 1,
-    params: api.Parameters | None = None,
+    params: Parameters | None = None,
     *,
     bands: Mapping[str, str] | None = None,
     reserve: int = 3,
@@ -110,12 +108,12 @@ def make(
 
 
 def commit(
-    grammar: api.Name,
-    secret: api.Name,
-    public: api.Name,
+    grammar: Name,
+    secret: Name,
+    public: Name,
     count: int = 9,
     seed: int | str | None = None,
-    params: api.Parameters | None = None,
+    params: Parameters | None = None,
     *,
     bands: Mapping[str, str] | None = None,
     reserve: int = 3,
@@ -159,8 +157,8 @@ def commit(
 
 
 def draw(
-    secret: api.Name,
-    folder: api.Name,
+    secret: Name,
+    folder: Name,
     contributions: Mapping[str, str] | None = None,
     beacon_value: str = "",
     *,
@@ -202,7 +200,7 @@ def draw(
     return _write_new(Path(folder), snapshot, inputs, kept["seed"], kept["salt"], effort)
 
 
-def _secrets(manifest: Record, secret: api.Name | None) -> tuple[str, str]:
+def _secrets(manifest: Record, secret: Name | None) -> tuple[str, str]:
     if manifest["seed"] is not None:
         return manifest["seed"], manifest["salt"] or ""
     if secret is None:
@@ -223,7 +221,7 @@ def _intact_snapshot(folder: Path, plan: Record) -> Snapshot:
 
 
 def veto(
-    folder: api.Name, number: int, secret: api.Name | None = None, *, effort: Effort = USUAL_EFFORT
+    folder: Name, number: int, secret: Name | None = None, *, effort: Effort = USUAL_EFFORT
 ) -> Record:
     """Replace a map with the next of the reserve. The vetoed map stays in the folder, marked."""
     manifest = records.read(Path(folder, records.MANIFEST), records.POOL)
@@ -253,7 +251,7 @@ def veto(
     return updated
 
 
-def reveal(folder: api.Name, secret: api.Name) -> Record:
+def reveal(folder: Name, secret: Name) -> Record:
     """Put the seed and the salt in the manifest, for anyone to verify."""
     manifest = records.read(Path(folder, records.MANIFEST), records.POOL)
     manifest["seed"], manifest["salt"] = _secrets(manifest, secret)
@@ -262,7 +260,7 @@ def reveal(folder: api.Name, secret: api.Name) -> Record:
 
 
 def rebuild_map(
-    folder: api.Name, number: int, *, routes: bool = False, effort: Effort = USUAL_EFFORT
+    folder: Name, number: int, *, routes: bool = False, effort: Effort = USUAL_EFFORT
 ) -> Level:
     """Build one match's map afresh, from its code and the pool's copy of the grammar."""
     manifest = records.read(Path(folder, records.MANIFEST), records.POOL)

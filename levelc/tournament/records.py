@@ -8,8 +8,8 @@ from typing import Any
 
 from levelc.base import files, limits
 from levelc.base.errors import InputError
+from levelc.base.json_text import dumps, parse, validate
 from levelc.base.snapshot import Snapshot, stored_at
-from levelc.export.formats.json_file import dumps, parse, validate
 
 POOL, COMMITMENT, SECRET = "levelc-pool/1", "levelc-commitment/1", "levelc-secret/1"
 MANIFEST, REPORT, SHEET = "manifest.json", "report.html", "contact-sheet.png"

@@ -11,14 +11,14 @@ from levelc.algorithms.grid import Array, distinct, looked_up
 from levelc.minecraft.support import Need, is_afloat, is_matter, needs_to_keep_in, needs_to_stay
 from levelc.model.block import Block
 from levelc.model.selection import Selection
-from levelc.verify.survey import Arguments, Finding, Survey
+from levelc.verify.survey import Arguments, Finding, LevelFacts
 
 _BY_FACE_OR_EDGE = [step for step in product((-1, 0, 1), repeat=3) if 0 < np.abs(step).sum() < 3]
 _SLICES_AT_ONCE = 16
 
 
 def _unmet(
-    survey: Survey, selection: Selection, needs_of: Callable[[Block], list[Need]]
+    survey: LevelFacts, selection: Selection, needs_of: Callable[[Block], list[Need]]
 ) -> Iterator[int]:
     """Each distinct pair of neighbours is tested once. Past the level, only the sky is known."""
     world, structure = survey.world, survey.world.structure
@@ -80,7 +80,7 @@ def _adrift(matter: Array) -> Array:
     return np.flatnonzero(left[1:-1, 1:-1, 1:-1])
 
 
-def supported(survey: Survey, given: Arguments) -> Iterator[Finding]:
+def supported(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
     world, structure = survey.world, survey.world.structure
     cells = _adrift(structure.marked(is_matter))
     for cell in cells[world.at(given["what"], cells) != 0].tolist():
@@ -89,5 +89,5 @@ def supported(survey: Survey, given: Arguments) -> Iterator[Finding]:
     yield from (("unheld", cell) for cell in _unmet(survey, given["what"], needs_to_stay))
 
 
-def watertight(survey: Survey, given: Arguments) -> Iterator[Finding]:
+def watertight(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
     yield from (("leaking", cell) for cell in _unmet(survey, given["what"], needs_to_keep_in))

@@ -10,14 +10,14 @@ from operator import and_, or_
 
 import numpy as np
 
-from levelc.model.selection import ONE
-from levelc.verify.survey import Arguments, Finding, Survey, out_of_bounds, spread
+from levelc.algorithms.fixed_point import ONE
+from levelc.verify.survey import Arguments, Finding, LevelFacts, out_of_bounds, spread
 
 
 class _Rows:
     """The selected columns: an integer for each x, with a bit for each column across."""
 
-    def __init__(self, survey: Survey, given: Arguments) -> None:
+    def __init__(self, survey: LevelFacts, given: Arguments) -> None:
         world = survey.world
         is_flat = world.size[2] == 1 and not world.setting.minecraft
         plan = world.select(given["of"]).any(axis=2 if is_flat else 1)
@@ -79,18 +79,18 @@ class _Rows:
         return along + sum((self.rows[x] ^ self.rows[x - 1]).bit_count() for x in between)
 
 
-def buildable(survey: Survey, given: Arguments) -> Iterator[Finding]:
+def buildable(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
     """`accessible` is the same, with squares of one column."""
     plan = _Rows(survey, given)
     share = Fraction(ONE * plan.largest(plan.under_squares(given.get("side", 1))), plan.area)
     yield from out_of_bounds(share, given, None, "too_small", "too_large")
 
 
-def edge_length(survey: Survey, given: Arguments) -> Iterator[Finding]:
+def edge_length(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
     yield from out_of_bounds(_Rows(survey, given).edge(), given, None, "too_short", "too_long")
 
 
-def edge_density(survey: Survey, given: Arguments) -> Iterator[Finding]:
+def edge_density(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
     plan = _Rows(survey, given)
     density = Fraction(ONE * plan.edge(), plan.area)
     yield from out_of_bounds(density, given, None, "too_short", "too_long")

@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping
 
-from levelc.model.selection import ONE
+from levelc.algorithms.fixed_point import ONE
 from levelc.query.matches import edges_for_requirement
-from levelc.verify.survey import Arguments, Finding, Survey
+from levelc.verify.survey import Arguments, Finding, LevelFacts
 
 
 def _latest_tie(time: float, within: int, frames: int) -> float:
@@ -25,14 +25,14 @@ def _behind(
             yield from side
 
 
-def fair(survey: Survey, given: Arguments) -> Iterator[Finding]:
+def fair(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
     sides: dict[int, list[int]] = {}
     for spawn, team in zip(survey.spawns, survey.world.teams, strict=True):
         sides.setdefault(team, []).append(spawn)
     return unfairness(survey, given, list(sides.values()))
 
 
-def unfairness(survey: Survey, given: Arguments, sides: list[list[int]]) -> Iterator[Finding]:
+def unfairness(survey: LevelFacts, given: Arguments, sides: list[list[int]]) -> Iterator[Finding]:
     """The faults of a match between these sides, with every other spawn left empty."""
     players, within, frames = [p for side in sides for p in side], given["within"], given["frames"]
     rivals = {p: [q for q in players if q not in side] for side in sides for p in side}
@@ -64,7 +64,7 @@ def unfairness(survey: Survey, given: Arguments, sides: list[list[int]]) -> Iter
         )
 
 
-def risk_reward(survey: Survey, given: Arguments) -> Iterator[Finding]:
+def risk_reward(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
     def effort(cell: int) -> float:
         return min((survey.time(p, cell) for p in survey.cells(given["from"])), default=math.inf)
 
@@ -76,7 +76,7 @@ def risk_reward(survey: Survey, given: Arguments) -> Iterator[Finding]:
             yield "too_easy", cell
 
 
-def even_odds(survey: Survey, given: Arguments) -> Iterator[Finding]:
+def even_odds(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
     for spawn, edge in edges_for_requirement(survey.world, given["sides"]).items():
         if abs(edge) > given["within"]:
             yield "favoured" if edge > 0 else "handicapped", spawn

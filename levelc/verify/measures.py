@@ -8,12 +8,13 @@ from fractions import Fraction
 
 import numpy as np
 
+from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import coordinates, looked_up, position
-from levelc.model.selection import ONE, SEE_THROUGH, SOLID
-from levelc.verify.survey import Arguments, Finding, Survey, out_of_bounds, spread
+from levelc.model.selection import SEE_THROUGH, SOLID
+from levelc.verify.survey import Arguments, Finding, LevelFacts, out_of_bounds, spread
 
 
-def _part_and_whole(survey: Survey, given: Arguments, part: str, whole: str) -> tuple[int, int]:
+def _part_and_whole(survey: LevelFacts, given: Arguments, part: str, whole: str) -> tuple[int, int]:
     world, among = survey.world, given[whole]
     if given[part].is_sparse or among.is_sparse:
         few, other = (among, given[part]) if among.is_sparse else (given[part], among)
@@ -23,24 +24,24 @@ def _part_and_whole(survey: Survey, given: Arguments, part: str, whole: str) -> 
     return int(np.count_nonzero(both)), sum(world.tally(among).values())
 
 
-def _others(survey: Survey, given: Arguments) -> Iterator[tuple[int, list[int]]]:
+def _others(survey: LevelFacts, given: Arguments) -> Iterator[tuple[int, list[int]]]:
     targets = survey.cells(given["to"])
     for cell in survey.cells(given["from"]) if targets else ():
         yield cell, [target for target in targets if target != cell]
 
 
-def count(survey: Survey, given: Arguments) -> Iterator[Finding]:
+def count(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
     part, _ = _part_and_whole(survey, given, "of", "among")
     yield from out_of_bounds(part, given, None, "too_few", "too_many")
 
 
-def share(survey: Survey, given: Arguments) -> Iterator[Finding]:
+def share(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
     part, whole = _part_and_whole(survey, given, "of", "among")
     if whole:
         yield from out_of_bounds(Fraction(part * ONE, whole), given, None, "too_few", "too_many")
 
 
-def pieces(survey: Survey, given: Arguments) -> Iterator[Finding]:
+def pieces(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
     joined, count = survey.adjacent(given["of"]), 0
     left = set(joined)
     while left:
@@ -49,7 +50,7 @@ def pieces(survey: Survey, given: Arguments) -> Iterator[Finding]:
     yield from out_of_bounds(count, given, None, "too_few", "too_many")
 
 
-def largest_box(survey: Survey, given: Arguments) -> Iterator[Finding]:
+def largest_box(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
     present, largest = survey.world.select(given["of"]), 0
     for layer in present.transpose(2, 1, 0).tolist():
         heights = [0] * len(present)
@@ -67,7 +68,7 @@ def largest_box(survey: Survey, given: Arguments) -> Iterator[Finding]:
     )
 
 
-def scarce_hazards(survey: Survey, given: Arguments) -> Iterator[Finding]:
+def scarce_hazards(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
     part, whole = _part_and_whole(survey, given, "hazard", "floor")
     if part * ONE > whole * given["most"]:
         yield "too_many", None
@@ -81,7 +82,7 @@ def scarce_hazards(survey: Survey, given: Arguments) -> Iterator[Finding]:
             yield "too_long", cell
 
 
-def spacing(survey: Survey, given: Arguments) -> Iterator[Finding]:
+def spacing(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
     size, wrap = survey.world.size, survey.world.wrap
 
     def distance(first: int, second: int) -> int:
@@ -98,7 +99,7 @@ def spacing(survey: Survey, given: Arguments) -> Iterator[Finding]:
         yield from out_of_bounds(nearest, given, cell, "too_near", "too_far")
 
 
-def time(survey: Survey, given: Arguments) -> Iterator[Finding]:
+def time(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
     for cell, others in _others(survey, given):
         nearest = survey.nearest(cell, others)
         if others and math.isinf(nearest):
@@ -106,26 +107,26 @@ def time(survey: Survey, given: Arguments) -> Iterator[Finding]:
         yield from out_of_bounds(nearest, given, cell, "too_soon", "too_late")
 
 
-def routes(survey: Survey, given: Arguments) -> Iterator[Finding]:
+def routes(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
     for cell, others in _others(survey, given):
         for other, grounded in zip(others, survey.world.grounded(others), strict=True):
             ways = survey.world.ways.travel.separate_routes(cell, grounded)
             yield from out_of_bounds(ways, given, other, "too_few", "too_many")
 
 
-def visible(survey: Survey, given: Arguments) -> Iterator[Finding]:
+def visible(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
     for cell, others in _others(survey, given):
         seen = int(survey.world.sight([cell], others).sum())
         yield from out_of_bounds(seen, given, cell, "too_few", "too_many")
 
 
-def no_sight(survey: Survey, given: Arguments) -> Iterator[Finding]:
+def no_sight(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
     for cell, others in _others(survey, given):
         if survey.world.sight([cell], others).any():
             yield "in_sight", cell
 
 
-def lit(survey: Survey, given: Arguments) -> Iterator[Finding]:
+def lit(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
     """A flood from the brightest sources down, which marks each cell that has light enough."""
     world, tiles = survey.world, survey.world.setting.tiles
     passes = np.array([SOLID not in tile.traits or SEE_THROUGH in tile.traits for tile in tiles])

@@ -10,8 +10,8 @@ import numpy as np
 from levelc.algorithms.grid import Array, beside, position
 from levelc.model.selection import CLIMBABLE, DEADLY, LIQUID, ONE_WAY, SOLID
 from levelc.model.state import all_values
-from levelc.verify.state_search import Exploration, Holding, Spot, View
-from levelc.verify.survey import Arguments, Finding, Survey, backwards, spread
+from levelc.verify.state_search import Exploration, Holding, Spot, StateView
+from levelc.verify.survey import Arguments, Finding, LevelFacts, backwards, spread
 
 
 def _cells(play: Exploration, spots: Iterable[Spot]) -> set[int]:
@@ -19,13 +19,13 @@ def _cells(play: Exploration, spots: Iterable[Spot]) -> set[int]:
     return {cell for spot in distinct.values() for cell in play.cells(spot)}
 
 
-def _every_view(play: Exploration, doors: frozenset[int]) -> list[View]:
+def _every_view(play: Exploration, doors: frozenset[int]) -> list[StateView]:
     """The level under all values of its states, with these doors' cells open."""
     every = all_values(play.survey.world.setting.states)
     return list(dict.fromkeys(play.view(Holding(tuple(v.items()), doors)) for v in every))
 
 
-def reachable(survey: Survey, given: Arguments) -> Iterator[Finding]:
+def reachable(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
     play, world = Exploration.of(survey), survey.world
     starts = survey.starts(given["from"])
     yield from (
@@ -65,7 +65,7 @@ def _winning(play: Exploration, given: Arguments, among: set[Spot]) -> set[Spot]
     return play.leading_to((s for s in among if any(play.gets(s, goal) for goal in goals)), among)
 
 
-def no_dead_ends(survey: Survey, given: Arguments) -> Iterator[Finding]:
+def no_dead_ends(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
     play, world = Exploration.of(survey), survey.world
     starts = survey.starts(given["from"])
     there = [play.reached([start]) for start in play.spots(starts)]
@@ -92,7 +92,7 @@ def no_dead_ends(survey: Survey, given: Arguments) -> Iterator[Finding]:
                 yield "endless_fall", cell
 
 
-def _nearest(survey: Survey, cells: set[int], targets: list[int]) -> int:
+def _nearest(survey: LevelFacts, cells: set[int], targets: list[int]) -> int:
     size, wrap = survey.world.size, survey.world.wrap
     at, to = (np.array(np.unravel_index(listed, size)).T for listed in (sorted(cells), targets))
     squares = np.full(len(at), np.inf)
@@ -103,7 +103,7 @@ def _nearest(survey: Survey, cells: set[int], targets: list[int]) -> int:
     return sorted(cells)[int(squares.argmin())]
 
 
-def winnable(survey: Survey, given: Arguments) -> Iterator[Finding]:
+def winnable(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
     play = Exploration.of(survey)
     starts = play.spots(survey.starts(given["from"]))
     winning = _winning(play, given, play.reached(starts))
@@ -118,7 +118,7 @@ def winnable(survey: Survey, given: Arguments) -> Iterator[Finding]:
     yield from (("stuck", cell) for cell in cells.intersection(survey.cells(given["places"])))
 
 
-def only_after(survey: Survey, given: Arguments) -> Iterator[Finding]:
+def only_after(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
     play, first = Exploration.of(survey), set(survey.cells(given["first"]))
     reached = play.reached(play.spots(survey.starts(given["from"])))
 
@@ -131,7 +131,7 @@ def only_after(survey: Survey, given: Arguments) -> Iterator[Finding]:
             yield "too_soon", cell
 
 
-def no_bypass(survey: Survey, given: Arguments) -> Iterator[Finding]:
+def no_bypass(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
     play, world = Exploration.of(survey), survey.world
     starts, chosen = survey.starts(given["from"]), set(survey.cells(given["gates"]))
     gates = [cells for cells, _, _ in world.terrain.changing if starts and chosen & {*cells}]
@@ -167,7 +167,7 @@ def _spread_along(starts: list[int], sources: Array, targets: Array, cells: int)
     return reached
 
 
-def widest_jump(survey: Survey, given: Arguments) -> Iterator[Finding]:
+def widest_jump(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
     starts = survey.starts(given["from"])
 
     def there_and_back(widest: float) -> tuple[set[int], set[int]]:

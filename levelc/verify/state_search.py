@@ -11,7 +11,7 @@ import numpy as np
 from levelc.algorithms.grid import beside, components
 from levelc.model.state import Effect, starting_values
 from levelc.query.world import World
-from levelc.verify.survey import Survey, spread
+from levelc.verify.survey import LevelFacts, spread
 
 
 class Holding(NamedTuple):
@@ -25,7 +25,7 @@ class Holding(NamedTuple):
 Spot: TypeAlias = tuple[int, Holding]
 
 
-class View(Survey):
+class StateView(LevelFacts):
     """The level in one state."""
 
     def __init__(self, world: World, generated: bool) -> None:
@@ -61,24 +61,24 @@ class View(Survey):
 
 
 class Exploration:
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: LevelFacts) -> None:
         self.survey, self._world = survey, survey.world
         setting = survey.world.setting
         self.start = Holding(tuple(starting_values(setting.states).items()), frozenset())
-        self._views: dict[object, View] = {}
+        self._views: dict[object, StateView] = {}
         self.view = cache(self._view)
         self.onward = cache(self._onward)
         self._uses = cache(self._uses_in)
         self._doors = {cell: door for door in survey.world.terrain.doors for cell in door.cells}
 
     @classmethod
-    def of(cls, survey: Survey) -> Exploration:
+    def of(cls, survey: LevelFacts) -> Exploration:
         """One for each survey, so that its checks share the search."""
         if not isinstance(survey.exploration, cls):
             survey.exploration = cls(survey)
         return survey.exploration
 
-    def _view(self, held: Holding) -> View:
+    def _view(self, held: Holding) -> StateView:
         setting, values = self._world.setting, dict(held.values)
         opened = held.used & self._doors.keys()
         traits = tuple(tile.traits_in(values) for tile in setting.tiles if tile.when)
@@ -88,7 +88,7 @@ class Exploration:
             if setting.states:
                 terrain = world.terrain.in_state(values, list(opened))
                 world = World(terrain, world.entities, world.regions)
-            self._views[key] = View(world, self.survey.generated)
+            self._views[key] = StateView(world, self.survey.generated)
         return self._views[key]
 
     def spots(self, cells: Iterable[int]) -> list[Spot]:
@@ -100,7 +100,7 @@ class Exploration:
     def gets(self, spot: Spot, cell: int) -> bool:
         return spot[0] in self.view(spot[1]).zones_to(cell)
 
-    def _uses_in(self, view: View) -> dict[int, set[tuple[int, Effect, frozenset[int]]]]:
+    def _uses_in(self, view: StateView) -> dict[int, set[tuple[int, Effect, frozenset[int]]]]:
         """By zone: the cell where each use ends, its effect, and the cells that it uses up."""
         world, graph = self._world, view.world.ways.graph
         ways: list[tuple[int, int, Effect, Iterable[int]]] = [

@@ -11,8 +11,9 @@ from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
+from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Array, cell_at, position, vec
-from levelc.model.selection import GROUND, ONE, SOLID, SPAWNS, Selection
+from levelc.model.selection import GROUND, SOLID, SPAWNS, Selection
 from levelc.movement.physics import TILE
 from levelc.movement.travel import NEVER
 from levelc.query.world import World
@@ -45,7 +46,7 @@ def backwards(moves: Moves) -> Moves:
     return reverse
 
 
-class Survey:
+class LevelFacts:
     def __init__(self, world: World, generated: bool) -> None:
         self.world, self.generated = world, generated
         self.cells = world.cells

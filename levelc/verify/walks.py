@@ -8,9 +8,9 @@ from itertools import chain
 import numpy as np
 
 from levelc.algorithms.grid import Array, distinct, ranges
-from levelc.movement.monster_moves import prowl
+from levelc.movement.monster_moves import monster_moves
 from levelc.movement.zones import usable
-from levelc.verify.survey import Arguments, Finding, Survey
+from levelc.verify.survey import Arguments, Finding, LevelFacts
 
 
 def _flood(count: int, starts: Array, source: Array, target: Array) -> Array:
@@ -23,7 +23,7 @@ def _flood(count: int, starts: Array, source: Array, target: Array) -> Array:
     return reached
 
 
-def connected(survey: Survey, given: Arguments) -> Iterator[Finding]:
+def connected(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
     world, graph = survey.world, survey.world.ways.graph
     stands, edges = usable(graph, given["jumps"])
 
@@ -53,9 +53,9 @@ def connected(survey: Survey, given: Arguments) -> Iterator[Finding]:
             yield "no_way_back", cell
 
 
-def enclosed(survey: Survey, given: Arguments) -> Iterator[Finding]:
+def enclosed(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
     inside, gates = (survey.world.members(given[name]).cells for name in ("inside", "gates"))
-    found = prowl(survey.world.terrain, inside, gates, given["wall"])
+    found = monster_moves(survey.world.terrain, inside, gates, given["wall"])
     starts = np.flatnonzero(found.is_outside)
     roamed = _flood(len(found.cells), starts, found.source, found.target)
     yield from (("breached", cell) for cell in found.cells[roamed & found.is_inside].tolist())

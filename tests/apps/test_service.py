@@ -12,7 +12,7 @@ from conftest import as_saved, check, run, write
 from support.studios import PATIENCE, studio, until
 
 from levelc.compile import compiler, region_rebuild
-from levelc.export.formats import Encoding
+from levelc.export.formats import Output
 
 httpx = pytest.importorskip("httpx")
 pytest.importorskip("uvicorn")
@@ -48,7 +48,7 @@ def folder(tmp_path_factory):
     (own / "yard.lg").write_text(YARD, encoding="utf-8")
     (own / "notes.txt").write_text("private", encoding="utf-8")
     (own.parent / "secret.png").write_bytes(
-        Encoding("png").encode(compiler.build("starter", "1", {}))
+        Output("png").encode(compiler.build("starter", "1", {}))
     )
     return own
 
@@ -70,7 +70,7 @@ def test_build_gives_what_the_command_does(client, folder):
     reply = client.post("/api/build", json={**asked, "format": "png"})
     assert (reply.headers["content-type"], reply.content) == (
         "image/png",
-        Encoding("png").encode(level),
+        Output("png").encode(level),
     )
     with zipfile.ZipFile(
         io.BytesIO(client.post("/api/build", json={"format": "tmx"}).content)

@@ -15,7 +15,7 @@ from support.studios import chromium, studio, tab, until
 import levelc
 from levelc.base import files
 from levelc.compile import compiler
-from levelc.export.formats import FORMATS, Encoding
+from levelc.export.formats import FORMATS, Output
 
 pytest.importorskip("uvicorn")
 
@@ -224,7 +224,7 @@ def test_a_voxel_level_can_be_turned_sliced_and_asked_about(visit):
     page.click("#stage")
     page.wait_for_selector("#panel h3:has-text('stone'):has-text(', 1, ')")
     assert page.is_disabled("#tab-play")
-    assert download(page, "schem") == ("main-1.schem", Encoding("schem").encode(built()))
+    assert download(page, "schem") == ("main-1.schem", Output("schem").encode(built()))
 
 
 def test_every_format_is_a_download_or_says_why_not(visit):
@@ -238,13 +238,13 @@ def test_every_format_is_a_download_or_says_why_not(visit):
     for format, state in states:
         if state == "unsuited":
             with pytest.raises(levelc.InputError) as caught:
-                Encoding(format, path="out").contents(level)
+                Output(format, path="out").contents(level)
             page.hover(f"#formats [name={format}]")
             assert caught.value.diagnostic.message in page.inner_text("#format-note")
     assert {"mario", "schem", "dot"} < {format for format, state in states if state == "unsuited"}
     page.keyboard.press("Escape")
     for format in ("png", "json", "txt", "html"):
-        assert download(page, format) == (f"main-1.{format}", Encoding(format).encode(level))
+        assert download(page, format) == (f"main-1.{format}", Output(format).encode(level))
     assert download(page, "gif")[1].startswith(b"GIF89a")
     levelc.save(level, "main-1.tmj")
     with zipfile.ZipFile(io.BytesIO(download(page, "tmj")[1])) as packed:

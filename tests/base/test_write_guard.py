@@ -16,7 +16,7 @@ from PIL import Image
 import levelc
 from levelc import InputError
 from levelc.base import write_guard
-from levelc.export.formats import Encoding
+from levelc.export.formats import Output
 
 SAVED = Path(__file__).parents[1] / "saved"
 POSIX = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX files")
@@ -196,7 +196,7 @@ def test_what_a_killed_run_left_is_cleared_and_what_a_live_one_holds_is_not():
 
 def test_each_seed_has_a_file_of_its_own_in_its_folder():
     seeds = ["a b", "a.b", "a_b", "a/b", "a%2Fb", "a\\b", "a:b", "..", ".", "a.", "a", "../a", "é"]
-    paths = [Path(Encoding("txt", path="out/{seed}").for_seed(seed).path) for seed in seeds]
+    paths = [Path(Output("txt", path="out/{seed}").for_seed(seed).path) for seed in seeds]
     write_guard.write((path, seed.encode()) for path, seed in zip(paths, seeds, strict=True))
     assert {path.parent for path in contents()} == {Path("out")}
     assert sorted(data.decode() for data in contents().values()) == sorted(seeds)

@@ -10,7 +10,7 @@ from conftest import as_saved, run, write
 import levelc
 from levelc.base.errors import InputError
 from levelc.compile import compiler, from_code
-from levelc.export.formats import Encoding
+from levelc.export.formats import Output
 from levelc.model.site import Area, Site
 from levelc.tools.evolution.from_recipe import reproduce
 
@@ -211,7 +211,7 @@ def test_parts_share_a_scale_and_their_meshes_leave_no_crack():
     text = "level Main size (8, 8) endless\nMain -> elevate(9 * noise(6))\n"
     part = compiler.build(write("hills.lg", text), "1", {})
     with pytest.raises(InputError, match="the same scale"):
-        Encoding("raw").encode(part)
-    mesh = trimesh.load(io.BytesIO(Encoding("glb").encode(part)), "glb").to_geometry()
+        Output("raw").encode(part)
+    mesh = trimesh.load(io.BytesIO(Output("glb").encode(part)), "glb").to_geometry()
     rim = mesh.vertices[np.unique(mesh.outline().vertex_nodes)]
     assert rim[:, 1].max() < part.heights.min() / 1000 - 60

@@ -9,8 +9,8 @@ from conftest import build
 
 from levelc.algorithms.grid import coordinates
 from levelc.base.errors import InputError
-from levelc.export.formats import Encoding
-from levelc.land.roads import Going, cheapest
+from levelc.export.formats import Output
+from levelc.land.roads import RoadCosts, cheapest
 
 HILLS = """use minecraft
 level Main size (48, 26, 48) on Hills
@@ -111,7 +111,7 @@ def test_a_way_is_nearly_the_cheapest(seed):
     cost = np.kron(np.random.default_rng(seed).choice([1000, 9000], (6, 6)), np.ones((5, 5), int))
     nowhere, starts, ends = (np.zeros(cost.shape, bool) for _ in range(3))
     starts[0, 0] = ends[29, 29] = True
-    way = cheapest(Going(cost, cost * 0, ~nowhere, nowhere, nowhere, 0, 0), starts, ends)
+    way = cheapest(RoadCosts(cost, cost * 0, ~nowhere, nowhere, nowhere, 0, 0), starts, ends)
     assert (abs(np.diff(way, axis=0)).sum(axis=1) == 1).all()
     assert way[0].tolist() == [0, 0] and way[-1].tolist() == [29, 29]
     assert cost[tuple(way[1:].T)].sum() <= 1.25 * plain_least_cost(cost, (0, 0), (29, 29))
@@ -207,7 +207,7 @@ Book -> seat(1, 1, 1) fill(holding(lectern, book("Annals", "Nobody",
     told() + " " + nearest(farm, "name") + " has Low Farm to its " + bearing(x == -37 and z == -37) + ".")))
 stage end"""
     )
-    text = Encoding("chronicle").encode(level).decode()
+    text = Output("chronicle").encode(level).decode()
     assert (
         "First.\n\nSecond. High Farm has Low Farm to its north-west." in text
         and "Aside" not in text

@@ -16,7 +16,7 @@ from levelc.algorithms.grid import cell_at
 from levelc.apps.studio.explanations import why
 from levelc.apps.studio.reasons import broken_without
 from levelc.compile import compiler
-from levelc.export.formats import Encoding
+from levelc.export.formats import Output
 from levelc.export.formats.text_file import lines_of
 from levelc.export.pictures.viewers import viewer_for
 from levelc.model.history import ENTITY, TILE
@@ -80,7 +80,7 @@ def test_so_they_do_for_a_part_of_an_endless_level():
     level = compiler.build("world", "9", {}, site=site, history=True)
     check_history(level)
     assert level.fingerprint == compiler.build("world", "9", {}, site=site).fingerprint
-    assert max(len(deed.cause.chain()) for deed in level.history.steps) >= 3
+    assert max(len(record.cause.chain()) for record in level.history.steps) >= 3
 
 
 def test_and_on_land():
@@ -93,7 +93,7 @@ def test_and_on_land():
     """
     level = compiler.build(write("land.lg", text), "1", {}, history=True)
     check_history(level)
-    assert {deed.span.text[:5] for deed in level.history.steps} == {"grade", "stone", "route"}
+    assert {record.span.text[:5] for record in level.history.steps} == {"grade", "stone", "route"}
     assert (asked(level, 0, 0, 0)["ground"], asked(level, 0, 0, 0)["writes"]) == ("land", [])
 
 
@@ -168,7 +168,7 @@ def test_it_says_what_the_solver_did():
         [],
     ]
     moments = level.history.moments(range(len(level.history.steps) + 1))
-    assert [(deed and deed.kind, *lines_of(draft)) for draft, deed, _ in moments] == [
+    assert [(record and record.kind, *lines_of(draft)) for draft, record, _ in moments] == [
         (None, "........"),
         ("rule", "#......."),
         ("rule", "#..H...."),
@@ -195,7 +195,10 @@ def test_each_change_to_an_arena_has_a_requirement_for_its_reason():
     for seed in range(1, 7):
         level = compiler.build("arena", str(seed), {}, history=True)
         options = {
-            o for deed in level.history.deeds for o in deed.options[:1] if o.taken != o.is_best
+            o
+            for record in level.history.records
+            for o in record.options[:1]
+            if o.taken != o.is_best
         }
         reasons += [broken_without(level, option) for option in options]
     assert len(reasons) > 5 and all(reasons)
@@ -230,7 +233,7 @@ def test_a_click_finds_the_block_whose_loss_changes_that_pixel(view):
 
 def test_the_animation_has_each_step_and_ends_with_the_level():
     level = logged("Main -> split x { 8: surface, 8: ladder, 12: spike }", (32, 4))
-    with Image.open(io.BytesIO(Encoding("gif").encode(level))) as gif:
+    with Image.open(io.BytesIO(Output("gif").encode(level))) as gif:
         frames = [np.asarray(frame.convert("RGB"), int) for frame in ImageSequence.Iterator(gif)]
     assert len(frames) == 5
     final = np.asarray(levelc.render(level), int)

@@ -9,7 +9,7 @@ from judges import side_view
 
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError, Unsatisfied
-from levelc.expand.embedding import Twig, embed
+from levelc.expand.embedding import RoomNode, embed
 from levelc.expand.passages import HEADINGS
 
 
@@ -64,11 +64,11 @@ def test_a_one_way_connection_says_which_way():
 
 @pytest.mark.parametrize("seed", range(20))
 def test_an_embedding_keeps_the_tree(seed):
-    dice, tree = random.Random(seed), [Twig(None, HEADINGS)]
+    dice, tree = random.Random(seed), [RoomNode(None, HEADINGS)]
     while len(tree) < 24:
         parent = dice.randrange(max(0, len(tree) - 2), len(tree))
         if sum(twig.parent == parent for twig in tree) < 2:
-            tree.append(Twig(parent, HEADINGS[:2] if dice.random() < 0.1 else HEADINGS))
+            tree.append(RoomNode(parent, HEADINGS[:2] if dice.random() < 0.1 else HEADINGS))
     slots = embed(tree, 8, 7, Dice(bytes([seed])))
     assert len(set(slots)) == len(tree) and all(0 <= x < 8 and 0 <= y < 7 for x, y in slots)
     for (parent, headings), slot in list(zip(tree, slots, strict=True))[1:]:

@@ -17,7 +17,7 @@ from support.blocks import block_at, level_of, real_schematics
 
 import levelc
 from levelc.base.errors import InputError
-from levelc.export.formats import Encoding
+from levelc.export.formats import Output
 from levelc.minecraft import nbt
 from levelc.minecraft.catalogue import DEFAULT_VERSION, NEWEST, block_ids, in_version
 from levelc.model.block import Block, parse
@@ -64,11 +64,11 @@ def spelt(level):
 
 
 def tags(level, format):
-    return nbtlib.File.parse(io.BytesIO(gzip.decompress(Encoding(format).encode(level))))
+    return nbtlib.File.parse(io.BytesIO(gzip.decompress(Output(format).encode(level))))
 
 
 def again(level, format):
-    return read_prefab(Encoding(format).encode(level), "test")[0]
+    return read_prefab(Output(format).encode(level), "test")[0]
 
 
 def mobs(level):
@@ -79,7 +79,7 @@ def mobs(level):
 @pytest.mark.parametrize("version", ["1.18.2", "1.20.4", "1.21.1", DEFAULT_VERSION, NEWEST])
 def test_a_level_comes_back_from_its_file(format, version):
     level = furnished(version)
-    back, specified = read_prefab(Encoding(format).encode(level), "test")
+    back, specified = read_prefab(Output(format).encode(level), "test")
     assert back.setting.minecraft == version and not back.warnings
     assert (spelt(back) == spelt(level)).all()
     assert mobs(back) == [((2, 1, 1), GUARD)]
@@ -138,7 +138,7 @@ def test_version_3_nests_its_parts():
 
 
 def test_text_is_spelt_as_java_spells_it_and_files_have_no_date():
-    data = Encoding("nbt").encode(furnished())
+    data = Output("nbt").encode(furnished())
     assert b"caf\xc3\xa9 \xed\xa0\xbd\xed\xb8\x80\xc0\x80" in gzip.decompress(data)
     assert data[4:8] == bytes(4)
     assert nbtlib.tag.write_string.__module__ == "nbtlib.tag"
@@ -161,7 +161,7 @@ def test_text_is_spelt_as_java_spells_it_and_files_have_no_date():
 )
 def test_what_the_game_cannot_hold_is_refused(block, message):
     with pytest.raises(InputError, match=message):
-        Encoding("schem").encode(level_of((1, 1, 2), ((0, 0, 0), block), version="1.19"))
+        Output("schem").encode(level_of((1, 1, 2), ((0, 0, 0), block), version="1.19"))
 
 
 def schematic(**changes):
@@ -262,7 +262,7 @@ def test_the_command_converts_and_spares_its_input():
     done = run("render", "in.schem", "-o", "a.nbt", "-o", "a.png", "--view", "nw", "--storey", "1")
     assert done.returncode == 0, done.stderr
     assert (spelt(read_file(Path("a.nbt"))) == spelt(furnished())).all()
-    assert Path("a.png").read_bytes() == Encoding("png", view="nw", storey=1).encode(
+    assert Path("a.png").read_bytes() == Output("png", view="nw", storey=1).encode(
         read_file(Path("in.schem"))
     )
     assert "is an input" in run("render", "in.schem", "-o", "in.schem").stderr
@@ -291,7 +291,7 @@ def test_vox_splits_a_long_level_and_keeps_its_handedness():
     level = level_of(
         (300, 2, 3), ((0, 0, 0), "stone"), ((299, 1, 2), "red_wool"), ((1, 0, 0), "cave_air")
     )
-    assert voxels_of(Encoding("vox").encode(level)) == (
+    assert voxels_of(Output("vox").encode(level)) == (
         {(0, 2, 0): "808080", (299, 0, 1): "a12722"},
         2,
     )
@@ -305,6 +305,6 @@ def test_vox_gives_colours_past_its_limit_the_nearest():
     ]
     grid = np.arange(300, dtype=np.uint16)[:, None, None].repeat(2, axis=2)
     level = replace(base, setting=replace(base.setting, tiles=tuple(tiles)), grid=grid)
-    found, _ = voxels_of(Encoding("vox").encode(level))
+    found, _ = voxels_of(Output("vox").encode(level))
     assert len(found) == 600 and len(set(found.values())) == 255
     assert (found[3, 0, 0], found[299, 0, 0]) == ("010100", "7f0000")

@@ -13,6 +13,7 @@ from levelc import InputError
 from levelc.compile import compiler, level_reader
 from levelc.export.formats import OVERLAYS, json_file
 from levelc.export.formats.text_file import lines_of
+from levelc.sources import level_json
 
 SAVED = sorted((Path(__file__).parents[1] / "saved").glob("*.json"))
 
@@ -25,7 +26,7 @@ def read(path):
 def test_json_holds_the_whole_level(grammar):
     level = compiler.build(grammar, "2", {}, routes=True)
     levelc.save(level, "first.json")
-    schema = json.loads(json_file.SCHEMA.read_text("utf-8"))
+    schema = json.loads(level_json.SCHEMA.read_text("utf-8"))
     jsonschema.validate(json.loads(Path("first.json").read_text("utf-8")), schema)
     loaded = read("first.json")
     levelc.save(compiler.check(loaded), "second.json")

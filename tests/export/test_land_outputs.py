@@ -10,11 +10,13 @@ from numpy import s_
 from support.blocks import level_of
 
 import levelc
+from levelc.base import json_text
 from levelc.base.errors import InputError, Source
-from levelc.export.formats import Encoding, json_file
+from levelc.export.formats import Output, json_file
 from levelc.export.pictures.picture import picture
 from levelc.model.level import Region
 from levelc.model.site import Area, Base
+from levelc.sources import level_json
 
 
 def land(*more, depth=20, mobs=()):
@@ -68,9 +70,9 @@ def test_wide_levels_are_spelt_and_read_as_narrow_ones_are():
     level = land(((s_[3:9], 1, 4), "mod:brick"))
     cells = np.flatnonzero(np.random.RandomState(1).rand(level.grid.size) < 0.02)
     level = replace(level, regions=(Region("dust", cells, None, {}),))
-    text = Encoding("json").encode(level).decode()
-    assert text == json_file.dumps(json_file.to_json(level)) + "\n"
-    assert json_file.decode(Source("a.json", text)).fingerprint == level.fingerprint
+    text = Output("json").encode(level).decode()
+    assert text == json_text.dumps(json_file.to_json(level)) + "\n"
+    assert level_json.decode(Source("a.json", text)).fingerprint == level.fingerprint
 
 
 @pytest.mark.parametrize("run", [[0, 0, 0, 0], [0, 0, 0], [0, 0, "0", 1], [1, 0, 0, 10**30], 7])
@@ -78,7 +80,7 @@ def test_a_bad_run_of_cells_is_refused(run):
     saved = as_saved(level_of((2, 2, 2), regions=[Region("a", np.arange(2), None, {})]))
     saved["regions"][0]["cells"].append(run)
     with pytest.raises(InputError, match="damaged"):
-        json_file.decode(Source("a.json", json.dumps(saved)))
+        level_json.decode(Source("a.json", json.dumps(saved)))
 
 
 def test_mcg_has_only_what_was_built(tmp_path):

@@ -16,10 +16,11 @@ from support.blocks import NODE, from_node
 from levelc.apps.cli.terminal import show_map
 from levelc.base.errors import InputError
 from levelc.compile import compiler, level_reader, region_rebuild
-from levelc.export.formats import Encoding, json_file
+from levelc.export.formats import Output
 from levelc.export.pictures.daylight import Sun, sunlit
 from levelc.export.pictures.picture import picture
 from levelc.movement.graph import Graph
+from levelc.sources import level_json
 from levelc.tools.analysis.study import study
 from levelc.tools.repair.map_repair import repair_file
 
@@ -33,7 +34,7 @@ def pixels(level, *overlays, **options):
 
 
 def saved(level):
-    return write("level.json", Encoding("json").encode(level).decode())
+    return write("level.json", Output("json").encode(level).decode())
 
 
 @pytest.mark.parametrize("size", [(1, 1), (40, 1), (3, 50), (200, 90)])
@@ -118,7 +119,7 @@ def test_json_keeps_heights(size):
 def test_json_has_the_north_row_first_and_fits_its_schema():
     data = as_saved(build(f"look {{ sun = (-45, 20), heights = -9..9 }}\n{RAMP}", (2, 2)))
     assert data["heights"] == [[-1000, -750], [-3000, -2750]]
-    jsonschema.validate(data, json.loads(json_file.SCHEMA.read_text("utf-8")))
+    jsonschema.validate(data, json.loads(level_json.SCHEMA.read_text("utf-8")))
     for bad in (None, [[1, 2]], [[1], [2]], *([[1, 2], [3, n]] for n in (0.5, True, "4", 2**31))):
         with pytest.raises(InputError, match="damaged: heights"):
             level_reader.read(write("bad.json", json.dumps(data | {"heights": bad})), None, {})
@@ -187,7 +188,7 @@ def test_heightmaps_give_the_heights_back():
 
 def test_the_range_of_a_heightmap():
     def greys(text, size=(2, 1)):
-        return np.frombuffer(Encoding("raw").encode(build(text, size)), "<u2").tolist()
+        return np.frombuffer(Output("raw").encode(build(text, size)), "<u2").tolist()
 
     assert greys("Main -> elevate(7)") == [0, 0]
     assert greys("look { heights = 0..5 }\nMain -> elevate(1 + x)") == [13107, 26214]
@@ -201,7 +202,7 @@ def test_the_range_of_a_heightmap():
 def test_a_mesh_faces_up_and_has_north_at_low_z():
     trimesh = pytest.importorskip("trimesh")
     text = f'tile mark {{ char = "m", color = "#ff8000" }}\n{RAMP} box top left (1, 1) mark'
-    data = Encoding("glb").encode(build(text, (6, 4)))
+    data = Output("glb").encode(build(text, (6, 4)))
     (mesh,) = trimesh.load(io.BytesIO(data), "glb", process=False).geometry.values()
     x, y, z = mesh.vertices.T
     assert mesh.bounds[:, ::2].tolist() == [[0, -4], [6, 0]]
@@ -225,5 +226,5 @@ def test_the_khronos_validator_accepts_a_mesh(text, size):
     if not (NODE / "node_modules" / "gltf-validator").is_dir():
         pytest.skip("run `npm install` in tests/node")
     with open("a.glb", "wb") as file:
-        file.write(Encoding("glb").encode(build(text, size)))
+        file.write(Output("glb").encode(build(text, size)))
     assert from_node("gltf.js", "a.glb")["messages"] == []

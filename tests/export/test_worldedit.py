@@ -11,7 +11,7 @@ from nbtlib import Compound, Double, Int, IntArray, List, parse_nbt
 from support.blocks import level_of, real_schematics
 from support.saves import GRASS, built_on, chunk_tag, meadow, write_save
 
-from levelc.export.formats import Encoding
+from levelc.export.formats import Output
 from levelc.minecraft import nbt
 from levelc.model.site import Site
 from levelc.sources.prefabs import read_prefab
@@ -26,7 +26,7 @@ ORIGINS = [(0, 0, 0), (1, 0, -1), (0, 1, 0), (-300, 48, 7000)]
 @pytest.mark.parametrize("player", [None, (-9, 70, 33)])
 def test_a_level_pastes_whole(format, release, origin, player):
     level = replace(furnished(), origin=origin)
-    pasted = paste(Encoding(format).encode(level), release, player)
+    pasted = paste(Output(format).encode(level), release, player)
 
     def moved(at):
         return tuple(np.add(at, player or origin).tolist())
@@ -49,7 +49,7 @@ def test_mobs_come_back_wherever_the_level_lies():
         level = level_of((6, 6, 6), mobs=[(at, {"id": "cow"}) for at in sorted(cells)])
         level = replace(level, origin=tuple(dice.randint(-4, 4) for _ in "xyz"))
         for format in ("schem", "schem3"):
-            assert mobs(read_prefab(Encoding(format).encode(level), "a")[0]) == mobs(level)
+            assert mobs(read_prefab(Output(format).encode(level), "a")[0]) == mobs(level)
 
 
 @pytest.mark.parametrize("origin", ORIGINS)
@@ -83,7 +83,7 @@ def test_what_hangs_is_pasted_on_its_wall(format, release, anchor):
     hung.append(f'{{pos:[1.5d,0.03d,1.5d],nbt:{{id:"item_frame",Facing:1b,{anchor}}}}}')
     text = f"{{DataVersion:4671,size:[4,3,4],palette:[],blocks:[],entities:[{','.join(hung)}]}}"
     level = replace(read_prefab(nbt.dumps(parse_nbt(text)), "a")[0], origin=(100, 60, -100))
-    pasted = paste(Encoding(format).encode(level), release)
+    pasted = paste(Output(format).encode(level), release)
     found = {tuple(np.subtract(at, level.origin).tolist()) for _, at, _ in pasted.mobs}
     assert found == {(1, 1, 0), (3, 1, 1), (2, 1, 3), (0, 1, 2), (1, 0, 1)}
 
@@ -91,10 +91,10 @@ def test_what_hangs_is_pasted_on_its_wall(format, release, anchor):
 def test_pasting_leaves_a_skipped_chunk_as_it_is():
     write_save("save", meadow(), change=lambda tags: tags[0, 0].update(xPos=Int(7)))
     level = built_on(Site("save"), ((-1, 64, -1), "glass"), low=62, high=66)
-    blocks = paste(Encoding("schem").encode(level)).blocks
+    blocks = paste(Output("schem").encode(level)).blocks
     assert len(blocks) == 3 * 16 * 16 * 4 and not any(x >= 0 and z >= 0 for x, _, z in blocks)
     assert (blocks[-1, 63, 0], blocks[-1, 64, 0]) == (f"minecraft:{GRASS}", "minecraft:air")
-    assert (read_prefab(Encoding("nbt").encode(level), "a")[1]).sum() == len(blocks)
+    assert (read_prefab(Output("nbt").encode(level), "a")[1]).sum() == len(blocks)
 
 
 @pytest.mark.parametrize(
@@ -112,7 +112,7 @@ def test_pasting_over_a_partly_upgraded_world_spoils_no_chest(oldest, own, is_ca
         tags[0, 0] = Compound(chunk_tag(land, 0, 0, own), block_entities=List([chest]))
 
     level = built_on(Site(write_save("save", land, oldest, change=visited)), low=63, high=66)
-    pasted = paste(Encoding("schem").encode(level))
+    pasted = paste(Output("schem").encode(level))
     loot = [tag["LootTable"] for tag in pasted.block_entities.values()]
     assert loot == [chest["LootTable"]] * is_carried and ((1, 64, 1) in pasted.blocks) == is_carried
 
@@ -123,7 +123,7 @@ def test_real_schematics_paste_alike_after_levelc_has_rewritten_them():
     for path in paths:
         theirs, level = paste(path.read_bytes()), read_prefab(path.read_bytes(), path.name)[0]
         for format in ("schem", "schem3"):
-            ours = paste(Encoding(format).encode(level))
+            ours = paste(Output(format).encode(level))
             assert {at: name.partition("[")[0] for at, name in ours.blocks.items()} == {
                 at: name.partition("[")[0] for at, name in theirs.blocks.items()
             }

@@ -31,7 +31,7 @@ from support.saves import (
 import levelc
 from levelc.base import budget, limits
 from levelc.base.errors import BudgetError, InputError
-from levelc.export.formats import Encoding
+from levelc.export.formats import Output
 from levelc.export.worlds import save_writer
 from levelc.export.worlds.chunk_editor import heights_of
 from levelc.minecraft.books import paginated
@@ -209,7 +209,7 @@ def test_a_block_whose_state_alone_changes_keeps_what_it_holds(version):
     level = finished(built_on(site, *(((x, 64, 1), new) for x, new in enumerate(after, 1))))
     levelc.save(level, "new", "world")
     saved = chunk_in(next(Path("new").rglob("region")), (0, 0))["block_entities"]
-    pasted = paste(Encoding("schem").encode(level))
+    pasted = paste(Output("schem").encode(level))
     for found in (
         {tag["x"]: tag for tag in saved},
         {x: tag for (x, _, _), tag in pasted.block_entities.items()},

@@ -5,7 +5,7 @@ from conftest import as_saved
 from judges import side_view
 
 from levelc.compile import compiler
-from levelc.export.formats import Encoding
+from levelc.export.formats import Output
 
 
 def saved(grammar, seed, **params):
@@ -32,7 +32,7 @@ def test_a_scroller_is_finished_and_gets_harder(seed):
     risky = [region for region in data["regions"] if region["name"] == "risky"]
     gems = [route["end"] for route in to(data, "powerup")]
     assert len(risky) == len(gems)
-    text = Encoding("mario").encode(level).decode().split()
+    text = Output("mario").encode(level).decode().split()
     assert len(text) == 16 and "".join(text).count("M") == "".join(text).count("F") == 1
 
 

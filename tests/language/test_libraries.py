@@ -34,7 +34,7 @@ BASE = "use platformer\nlevel Main size (8, 4)\nentity damsel\nMain -> frame(bor
 def test_lines_that_judge_different_things_add_up(theirs, ours, kept):
     write("base.lg", f"{BASE}require {theirs}")
     program = compiler.program_of(write("mine.lg", f"use base\nrequire {ours}"), "1", {})
-    texts = [d.requirement.text for d in program.demands if d.requirement.name != "even_odds"]
+    texts = [d.requirement.text for d in program.require_lines if d.requirement.name != "even_odds"]
     assert texts == [theirs] * kept + [ours] * (" if " not in ours)
 
 

@@ -32,10 +32,10 @@ from support.saves import (
 import levelc
 from levelc.base.errors import InputError, Unsatisfied
 from levelc.compile import compiler
-from levelc.export.formats import Encoding
+from levelc.export.formats import Output
 from levelc.export.worlds import save_writer
 from levelc.land.climate import climate_of
-from levelc.land.roles import Kind, kind_of
+from levelc.land.roles import BlockKind, kind_of
 from levelc.minecraft import catalogue, nbt
 from levelc.model.block import parse
 from levelc.model.site import Area, Site
@@ -48,7 +48,7 @@ NESTED = "dimensions/minecraft/overworld"
 
 
 def tags(level, format):
-    return nbtlib.File.parse(io.BytesIO(gzip.decompress(Encoding(format).encode(level))))
+    return nbtlib.File.parse(io.BytesIO(gzip.decompress(Output(format).encode(level))))
 
 
 def as_26_3_reads(chunk, x, y, z):
@@ -80,9 +80,17 @@ def test_the_table_has_as_many_blocks_and_states_as_the_game(version, blocks, st
 
 
 def test_the_new_nature():
-    kinds = {"sulfur": Kind.ROCK, "cinnabar": Kind.ROCK, "sulfur_spike": Kind.PLANT}
-    kinds |= {"poplar_log": Kind.LOG, "red_poplar_leaves": Kind.LEAVES, "red_shrub": Kind.PLANT}
-    kinds |= {"shelf_mushroom": Kind.FRUIT, "sulfur_bricks": Kind.BUILT, "straw_bed": Kind.BUILT}
+    kinds = {"sulfur": BlockKind.ROCK, "cinnabar": BlockKind.ROCK, "sulfur_spike": BlockKind.PLANT}
+    kinds |= {
+        "poplar_log": BlockKind.LOG,
+        "red_poplar_leaves": BlockKind.LEAVES,
+        "red_shrub": BlockKind.PLANT,
+    }
+    kinds |= {
+        "shelf_mushroom": BlockKind.FRUIT,
+        "sulfur_bricks": BlockKind.BUILT,
+        "straw_bed": BlockKind.BUILT,
+    }
     assert {name: kind_of(name) for name in kinds} == kinds
     assert climate_of("dappled_forest")[:3] == (600, 600, "poplar")
 

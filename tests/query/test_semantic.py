@@ -12,7 +12,7 @@ from levelc.compile import compiler
 from levelc.minecraft.catalogue import tile_of
 from levelc.model.block import parse
 from levelc.model.level import Connection, Entity, Kind, Level, Movement, Region, Setting
-from levelc.query.semantic.sight import Camera
+from levelc.query.semantic.sight import Eye
 
 KINDS = (
     Kind("spawn", ("spawn",), "S", {}, {}),
@@ -317,7 +317,7 @@ def test_visible_agrees_with_testing_every_line_against_every_block(seed):
             dice.uniform(-360, 360),
             dice.uniform(-60, 60),
         )
-        ahead = Camera(eye, yaw, pitch, 70, 1.5, 9).axes(False)[0]
+        ahead = Eye(eye, yaw, pitch, 70, 1.5, 9).axes(False)[0]
         right = np.cross(ahead, (0, 1, 0)) / math.cos(math.radians(pitch))
         expected = set()
         for index, thing in enumerate(scene.things):

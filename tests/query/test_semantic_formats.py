@@ -16,16 +16,16 @@ from query.test_semantic import BOX, Site, awkward, house
 
 import levelc
 from levelc.compile import compiler
-from levelc.export.formats import Encoding, blueprint_file, facts_file, hierarchy_file
+from levelc.export.formats import Output, blueprint_file, facts_file, hierarchy_file
 from levelc.export.pictures.symbols import COLOURS
-from levelc.query.semantic.floor_plans import Mark, plans_of
+from levelc.query.semantic.floor_plans import PlanMark, plans_of
 
 MANUAL = Path(__file__).parents[2] / "docs" / "semantic-map.md"
 
 
 def answer(level, rules):
     control = clingo.Control(["--warn=none"])
-    control.add("base", [], facts_file.encode(level, Encoding("asp")).decode() + rules)
+    control.add("base", [], facts_file.encode(level, Output("asp")).decode() + rules)
     control.ground([("base", [])])
     with control.solve(yield_=True) as models:
         return list(next(iter(models)).symbols(shown=True))
@@ -61,7 +61,7 @@ def test_clingo_reads_any_label():
 def test_a_planner_finds_the_way(level, goal, moves):
     planner = pytest.importorskip("pyperplan.planner")
     domain = re.search(r"```pddl.*?\n(.*?)```", MANUAL.read_text("utf-8"), re.DOTALL)[1]
-    problem = facts_file.encode(level, Encoding("pddl")).decode()
+    problem = facts_file.encode(level, Output("pddl")).decode()
     problem = problem.replace("(:goal (and))", f"(:goal (and (at spawn_1 {goal})))")
     files = write("domain.pddl", domain), write("problem.pddl", problem)
     plan = planner.search_plan(*files, planner.SEARCHES["bfs"], None)
@@ -71,7 +71,7 @@ def test_a_planner_finds_the_way(level, goal, moves):
 @pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz isn't installed")
 @pytest.mark.parametrize("level", [house().level(), awkward()])
 def test_graphviz_reads_the_graph(level):
-    text, world = hierarchy_file.encode(level, Encoding("graph")), levelc.semantic_map(level)
+    text, world = hierarchy_file.encode(level, Output("graph")), levelc.semantic_map(level)
     drawn = subprocess.run(["dot", "-Tjson0"], input=text, capture_output=True, check=True)
     graph = json.loads(drawn.stdout)
     names = [part["name"] for part in graph["objects"]]
@@ -86,20 +86,20 @@ def test_graphviz_reads_the_graph(level):
 
 def test_a_graph_needs_regions():
     with pytest.raises(levelc.InputError, match="no regions"):
-        hierarchy_file.encode(Site((2, 2, 2)).level(), Encoding("graph"))
+        hierarchy_file.encode(Site((2, 2, 2)).level(), Output("graph"))
 
 
 def test_plans_mark_what_is_on_each_storey():
     lower, upper = plans_of(levelc.semantic_map(house().level()))
     assert (lower.title, upper.title) == ("Storey 1, y = 64", "Storey 2, y = 68")
     expected = {
-        (1, 1): (Mark.WALL, Mark.WALL),
-        (4, 1): (Mark.WINDOW, Mark.WINDOW),
-        (7, 3): (Mark.DOOR, Mark.WALL),
-        (7, 8): (Mark.WALL, Mark.DOOR),
-        (2, 6): (Mark.STAIRS, Mark.STAIRS),
-        (5, 9): (Mark.OBSTACLE, Mark.FLOOR),  # A chair.
-        (0, 0): (Mark.FLOOR, Mark.NOTHING),
+        (1, 1): (PlanMark.WALL, PlanMark.WALL),
+        (4, 1): (PlanMark.WINDOW, PlanMark.WINDOW),
+        (7, 3): (PlanMark.DOOR, PlanMark.WALL),
+        (7, 8): (PlanMark.WALL, PlanMark.DOOR),
+        (2, 6): (PlanMark.STAIRS, PlanMark.STAIRS),
+        (5, 9): (PlanMark.OBSTACLE, PlanMark.FLOOR),  # A chair.
+        (0, 0): (PlanMark.FLOOR, PlanMark.NOTHING),
     }
     assert {at: (lower.marks[at], upper.marks[at]) for at in expected} == expected
     assert [thing.id for thing, *_ in upper.things] == ["bed_1"]
@@ -118,7 +118,7 @@ def test_without_regions_the_floors_give_the_plans():
 
 
 def drawn(level, scale=None):
-    png = blueprint_file.encode(level, Encoding("blueprint", scale=scale))
+    png = blueprint_file.encode(level, Output("blueprint", scale=scale))
     return np.array(Image.open(io.BytesIO(png)))
 
 
@@ -129,8 +129,8 @@ def count(pixels, mark):
 def test_a_blueprint_shows_walls_and_labels():
     site = house()
     small, large = (drawn(site.level(), scale) for scale in (1, 2))
-    assert 3.8 < count(large, Mark.WALL) / count(small, Mark.WALL) < 4.2
-    assert count(large, Mark.DOOR) and count(large, Mark.WINDOW)
+    assert 3.8 < count(large, PlanMark.WALL) / count(small, PlanMark.WALL) < 4.2
+    assert count(large, PlanMark.DOOR) and count(large, PlanMark.WINDOW)
     site.regions[3] = site.regions[3]._replace(attributes={"label": "Lobby"})
     columns = np.flatnonzero((drawn(site.level(), 2) != large).any(axis=(0, 2)))
     assert 0 < np.ptp(columns) < 5 * 24  # Within the hall.
@@ -142,7 +142,7 @@ def test_blueprints_of_odd_levels():
     solid.region("storey", BOX[:])
     for level in (awkward(), Site((1, 1, 1)).level(), solid.level()):
         assert len(np.unique(drawn(level))) > 2
-    assert count(drawn(compiler.build("starter", "1", {})), Mark.WALL)
+    assert count(drawn(compiler.build("starter", "1", {})), PlanMark.WALL)
 
 
 @pytest.mark.parametrize("scale", [0, 1000])

@@ -14,18 +14,19 @@ import levelc
 from levelc.base import limits
 from levelc.base.errors import Source
 from levelc.compile import compiler
-from levelc.export.formats import Encoding, json_file, mcg_file
+from levelc.export.formats import Output, json_file, mcg_file
 from levelc.minecraft.catalogue import DEFAULT_VERSION, block_ids, checked, entry_of
 from levelc.minecraft.old_names import MODERN, old_material
 from levelc.model.block import Block, parse
 from levelc.query.semantic.floor_plans import plans_of
 from levelc.query.semantic.mcg_reader import read_mcg
+from levelc.sources import level_json
 
 NAMES = ("semantic_map.json", "low_level_map.json")
 
 
 def written(level):
-    return [json.loads(data) for data in mcg_file.encode(level, Encoding("mcg"))]
+    return [json.loads(data) for data in mcg_file.encode(level, Output("mcg"))]
 
 
 def read(*documents):
@@ -94,8 +95,8 @@ def test_a_level_survives_the_round_trip():
     assert parse(after.level.tile(7, 2, 3).name).get("half") == "upper"
     assert parse(after.level.tile(4, 2, 1).name).get("east") == "true"
     assert (after.level.warnings, after.level.requirements) == ((), ())
-    saved = json_file.encode(after.level, Encoding("json")).decode()
-    assert json_file.decode(Source("saved", saved)).fingerprint == after.level.fingerprint
+    saved = json_file.encode(after.level, Output("json")).decode()
+    assert level_json.decode(Source("saved", saved)).fingerprint == after.level.fingerprint
 
 
 def test_every_block_has_an_old_name_or_is_refused():

@@ -14,7 +14,7 @@ from levelc.solve import engine, placement, tiles
 from levelc.solve.engine import Problem, solve
 from levelc.solve.requirement_solver import Failure
 from levelc.verify import CHECKS
-from levelc.verify.survey import Survey
+from levelc.verify.survey import LevelFacts
 
 
 @pytest.fixture(params=["in order", "one by one"])
@@ -84,8 +84,8 @@ def test_a_hard_order_falls_back_to_the_same_answer(monkeypatch):
 
 
 def passes(judge, instances, world):
-    survey = Survey(world, generated=True)
-    requirements = (judge.demands[instance].requirement for instance in instances)
+    survey = LevelFacts(world, generated=True)
+    requirements = (judge.require_lines[instance].requirement for instance in instances)
     return not any(any(CHECKS[r.name](survey, r.arguments)) for r in requirements)
 
 
@@ -108,8 +108,8 @@ DRAFTS = """
 def test_tiles_are_the_first_that_the_verifier_accepts(seed, monkeypatch):
     compared = []
 
-    def settle(judge, world, choices, instances, rulings, footings):
-        result = tiles.settle_tiles(judge, world, choices, instances, rulings, footings)
+    def settle(judge, world, choices, instances, results, footings):
+        result = tiles.settle_tiles(judge, world, choices, instances, results, footings)
         ordered = sorted(choices, key=lambda choice: (choice.kind == "spare", choice.rank))
         atoms = [atom for choice in ordered for atom in choice.atoms]
         if len(atoms) <= 9 and len(compared) < 2:
@@ -137,8 +137,8 @@ def test_tiles_are_the_first_that_the_verifier_accepts(seed, monkeypatch):
 def test_items_are_the_first_that_the_verifier_accepts(seed, monkeypatch):
     place, compared = placement._place_items, []
 
-    def compare(judge, world, items, instances, rulings, hopeless):
-        result = place(judge, world, items, instances, rulings, hopeless)
+    def compare(judge, world, items, instances, results, hopeless):
+        result = place(judge, world, items, instances, results, hopeless)
         for sites in items if len(compared) < 2 else ():
             first = None
             for cells in itertools.combinations(sites.cells[:, 0].tolist(), 3):

@@ -15,7 +15,7 @@ import levelc
 from levelc import InputError
 from levelc.base.dice import Dice
 from levelc.compile import compiler, region_rebuild
-from levelc.expand.dice_overrides import Steering
+from levelc.expand.dice_overrides import DiceOverrider
 from levelc.model.overrides import NO_OVERRIDES
 from levelc.tools.evolution import selection, trials
 from levelc.tools.evolution.from_recipe import reproduce
@@ -46,7 +46,7 @@ def strips():
 
 
 def tried(grammar, genome):
-    trial = trials.trial(trials.Brief(grammar, wants_level=True), genome)
+    trial = trials.trial(trials.TrialRequest(grammar, wants_level=True), genome)
     return Tree(trial.genome, trial.genes), trial.level
 
 
@@ -111,9 +111,11 @@ def test_unused_overrides_are_dropped_and_the_draft_is_kept():
     grammar = write("rare.lg", text.replace("solid_", "surface"))
     idle = NO_OVERRIDES._replace(dice={"layout/Gone.1": bytes(16)}, pins={("name.no", 0): 5})
     for seed in "1234":
-        built = compiler.build_in_full(grammar, seed, {}, steering=(steering := Steering(idle)))
-        assert steering.used() == ({"layout": built.generation.drafts - 1}, {}, {})
-        again = compiler.build_in_full(grammar, seed, {}, steering=Steering(steering.used()))
+        built = compiler.build_in_full(
+            grammar, seed, {}, overrider=(overrider := DiceOverrider(idle))
+        )
+        assert overrider.used() == ({"layout": built.generation.drafts - 1}, {}, {})
+        again = compiler.build_in_full(grammar, seed, {}, overrider=DiceOverrider(overrider.used()))
         assert again.generation.drafts == 1
 
 

@@ -14,14 +14,14 @@ from levelc.export.formats.text_file import lines_of
 from levelc.model.terrain import Terrain
 from levelc.query.world import World
 from levelc.tools.repair import search, tile_repairs
-from levelc.tools.repair.offer import Offer
+from levelc.tools.repair.offer import AllowedChanges
 
 AROUND = "require reachable\nrequire no_dead_ends"
 
 
 def repaired(drawn, lines=AROUND):
     level = check(drawn, lines)
-    after = search.repair(level, Offer.of_everything(level))
+    after = search.repair(level, AllowedChanges.of_everything(level))
     assert after.report.ok and check("\n".join(lines_of(after)), lines).report.ok
     changed = int((after.grid != level.grid).sum()) + len({*after.entities} - {*level.entities})
     assert changed == len(after.report.decisions)
@@ -97,7 +97,7 @@ def test_what_cannot_be_repaired_says_so():
 
 
 def one_cell_mends(level):
-    case = search.Case(level, Offer.of_everything(level))
+    case = search.Case(level, AllowedChanges.of_everything(level))
     for cell, tile in tile_repairs.nearby(case, case.world, []):
         grid = level.grid.copy()
         grid.flat[cell] = tile

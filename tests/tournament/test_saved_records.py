@@ -8,7 +8,7 @@ import pytest
 
 from levelc import tournament
 from levelc.base.files import read_source
-from levelc.export.formats.json_file import parse
+from levelc.base.json_text import parse
 from levelc.tools.evolution import records as run_records
 from levelc.tournament import records
 

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Array
 from levelc.algorithms.quilting.seams import Overlaps, kept_side, membrane, overlapped
 from levelc.base.dice import Dice
-from levelc.model.selection import ONE
 
 _COMPARED = 192  # The most cells of an overlap that are looked at to choose a patch.
 _ERROR_BITS = 18  # Heights are compared this coarsely, so that sums of squares can't overflow.

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from levelc.algorithms.columns import local_mean
+from levelc.algorithms.fixed_point import FINE, ONE
 from levelc.algorithms.grid import Array
 from levelc.algorithms.terrain.drainage import DIAGONAL, STRAIGHT, Drainage, drain
 from levelc.algorithms.terrain.resize import softened, stretched
 from levelc.base.dice import Dice
-from levelc.model.selection import FINE, ONE
 
 _SIDES = (
     (np.s_[1:, :], np.s_[:-1, :], STRAIGHT),

@@ -5,10 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from levelc.algorithms.columns import HEADINGS, labels, moved
+from levelc.algorithms.fixed_point import FINE, ONE
 from levelc.algorithms.grid import Array
 from levelc.algorithms.terrain.drainage import Drainage, drain
 from levelc.base.dice import Dice
-from levelc.model.selection import FINE, ONE
 
 _BANK = FINE // 2  # The most that a river widens uphill, in a step.
 

@@ -6,10 +6,10 @@ import math
 
 import numpy as np
 
+from levelc.algorithms.fixed_point import FINE, ONE
 from levelc.algorithms.grid import Array
 from levelc.algorithms.terrain.resize import softened, stretched
 from levelc.base.dice import Dice
-from levelc.model.selection import FINE, ONE
 
 _MARGIN = 7  # As far as the edge of a grid spoils the next one.
 

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from contextlib import closing
 from itertools import chain
 
-from levelc import api
 from levelc.apps.cli import terminal
 from levelc.apps.cli.options import Outputs, complain
 from levelc.base.errors import InputError, LevelcError
 from levelc.base.snapshot import Snapshot, digest
+from levelc.runtime.arguments import cores
 from levelc.runtime.cluster import run_on_cluster
 from levelc.runtime.file_watcher import Watcher
 from levelc.runtime.journal import Journal
@@ -75,7 +75,7 @@ def build_batch(
     results = (
         run_on_cluster(cluster, snapshot, work(), budget)
         if cluster
-        else run_all(work(), budget, jobs or api.cores(), check)
+        else run_all(work(), budget, jobs or cores(), check)
     )
     with terminal.progress("building") as report, closing(journal), closing(results):
         for result in results:

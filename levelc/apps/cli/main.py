@@ -62,7 +62,7 @@ def check(
     job = Job("read", (level, lender, given, True, routes, outputs.encodings))
     checked, contents = run_one(job, Budget(time_limit, memory_limit))
     from levelc.apps.cli import terminal
-    from levelc.export.formats.json_file import dumps
+    from levelc.base.json_text import dumps
 
     for warning in checked.warnings:
         options.complain(warning)

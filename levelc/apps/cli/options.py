@@ -18,14 +18,15 @@ from levelc.export.formats import (
     FORMATS,
     OVERLAYS,
     VIEWS,
-    Encoding,
+    Output,
     check_options,
     format_for,
     names_a_format,
     tileset_for,
 )
+from levelc.export.worlds import land_files
 from levelc.model.site import Site
-from levelc.model.site_options import corners, land_files
+from levelc.model.site_options import corners
 
 if TYPE_CHECKING:
     from levelc.model.level import Level
@@ -157,7 +158,7 @@ budget = together(
 class Outputs(NamedTuple):
     """Where results go. A path of None is standard output."""
 
-    encodings: list[Encoding]
+    encodings: list[Output]
     site: Site | None = None
 
     @classmethod
@@ -189,7 +190,7 @@ class Outputs(NamedTuple):
         art, part = tileset_for(formats, tileset), corners(crop)
         check_options(formats, overlay=overlays, scale=scale, view=view, storey=storey, crop=crop)
         encodings = [
-            Encoding(name, (*overlays, *marks), scale, art, path, os.getcwd(), view, storey, part)
+            Output(name, (*overlays, *marks), scale, art, path, os.getcwd(), view, storey, part)
             for name, path in zip(formats, targets, strict=True)
         ]
         # A folder of mcg's files may take other files too.

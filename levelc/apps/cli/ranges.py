@@ -12,11 +12,11 @@ import click
 from levelc.apps.cli import options
 from levelc.base import write_guard
 from levelc.base.errors import InputError, LevelcError
-from levelc.export.formats import Encoding
+from levelc.export.formats import Output
 from levelc.runtime.workers import Budget, Job, run
 
 if TYPE_CHECKING:
-    from levelc.tools.analysis.expressive_range import Range
+    from levelc.tools.analysis.expressive_range import ExpressiveRange
 
 
 @click.command("range")
@@ -70,8 +70,8 @@ def range_command(
     return 0
 
 
-def _encoded(survey: Range, suffix: str, x: str, y: str, budget: Budget) -> bytes:
-    from levelc.export.formats.json_file import dumps
+def _encoded(survey: ExpressiveRange, suffix: str, x: str, y: str, budget: Budget) -> bytes:
+    from levelc.base.json_text import dumps
     from levelc.tools.analysis.heat_map import heat_map
 
     if suffix != ".png":
@@ -80,7 +80,7 @@ def _encoded(survey: Range, suffix: str, x: str, y: str, budget: Budget) -> byte
     with snapshot.unpacked() as (folder, name):
 
         def picture_of(seed: int | str) -> bytes:
-            job = Job("build", (name, str(seed), snapshot.given, False, [Encoding("png")]), folder)
+            job = Job("build", (name, str(seed), snapshot.given, False, [Output("png")]), folder)
             png: bytes = run(job, budget)[1][0]
             return png
 
@@ -89,7 +89,7 @@ def _encoded(survey: Range, suffix: str, x: str, y: str, budget: Budget) -> byte
         return heat_map(title, [(x, survey.column(x)), (y, survey.column(y))], picture_of)
 
 
-def _show(survey: Range) -> None:
+def _show(survey: ExpressiveRange) -> None:
     from levelc.apps.cli import terminal
 
     out, levels = terminal.console(), len(survey.measures)

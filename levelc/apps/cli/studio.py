@@ -7,9 +7,9 @@ from importlib.util import find_spec
 
 import click
 
-from levelc import api
 from levelc.apps.cli import options
 from levelc.base.errors import InputError, printable
+from levelc.runtime.arguments import cores
 from levelc.runtime.workers import Budget
 
 _USUAL_PORT = 7341
@@ -55,5 +55,5 @@ def studio(
         click.echo(f"to edit a copy: levelc new {source.path.stem} mine.lg")
     if not no_browser and sys.stdout.isatty():
         click.launch(address)
-    server.serve(listener, host, grammar, Budget(time_limit, memory_limit), jobs or api.cores())
+    server.serve(listener, host, grammar, Budget(time_limit, memory_limit), jobs or cores())
     return 0

@@ -14,13 +14,14 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Vec
 from levelc.base.errors import printable
 from levelc.export.formats.text_file import lines_of
 from levelc.export.pictures.pixels import PLAIN, team_colour
 from levelc.model.level import Level
 from levelc.model.report import Report
-from levelc.model.selection import LIQUID, ONE, SOLID
+from levelc.model.selection import LIQUID, SOLID
 from levelc.model.surface import surface_of
 
 if TYPE_CHECKING:
@@ -78,7 +79,7 @@ def show_map(out: Console, level: Level) -> None:
 
 def _show_heights(out: Console, level: Level, is_plain: bool) -> None:
     """Shrunk to fit. A character is as tall as two are wide."""
-    from levelc.export.pictures.ground import Ground
+    from levelc.export.pictures.ground import GroundColours
 
     step = -(-max(level.size) // min(_HEIGHTS_ACROSS, max(1, out.width)))
     heights, tiles = (part[::step, ::step] for part in surface_of(level))
@@ -89,7 +90,7 @@ def _show_heights(out: Console, level: Level, is_plain: bool) -> None:
         for line in chars.tolist():
             say(out, "".join(line))
     else:
-        pixels = np.array(Ground(level.setting, tiles, heights, step).lit(1, "top"))
+        pixels = np.array(GroundColours(level.setting, tiles, heights, step).lit(1, "top"))
         colours = [[f"#{bytes(pixel).hex()}" for pixel in row] for row in pixels.tolist()]
         for upper, lower in zip(colours[::2], [*colours[1::2], colours[-1]], strict=False):
             halves = (("\u2580", f"{a} on {b}") for a, b in zip(upper, lower, strict=True))

@@ -10,7 +10,7 @@ from levelc.base.dice import Dice
 from levelc.base.errors import InputError
 from levelc.model.level import Json
 from levelc.runtime.workers import Budget, Job, run
-from levelc.tools.evolution.bench import bench_for
+from levelc.tools.evolution.bench import evaluator_for
 from levelc.tools.evolution.by_hand import brood_of, matchmaker
 from levelc.tools.evolution.genomes import Tree
 
@@ -22,20 +22,22 @@ def breed(grammar: str, asked: Json, budget: Budget, jobs: int, check: Callable[
         raise InputError("a lock keeps part of a level that you pick")
     snapshot = run(Job("snapshot", (grammar, given)), budget, check)
     _, dials = run(Job("evolving", ("terms", grammar, given, [], None)), budget, check)
-    with bench_for(snapshot, None, jobs, budget) as bench:
-        bench.meanwhile = check
-        parents = bench.proven(genomes)
+    with evaluator_for(snapshot, None, jobs, budget) as evaluator:
+        evaluator.meanwhile = check
+        parents = evaluator.proven(genomes)
         trees = [Tree(parent.genome, parent.genes) for parent in parents]
         locked = []
         for sent in asked["locks"]:
             tree = trees[int(sent["parent"])]
-            (lock,) = bench.ask("lock", [tree.genome], part_of(sent["part"]), sent["name"])
+            (lock,) = evaluator.ask("lock", [tree.genome], part_of(sent["part"]), sent["name"])
             if lock.contents.mark != sent["mark"]:
                 message = f"the lock on {lock.name} no longer applies, as its cells have changed"
                 raise InputError(message, hints=["undo the change, or remove the lock"])
             locked.append((lock, tree))
-        child = matchmaker(bench, trees, locked, dials)
+        child = matchmaker(evaluator, trees, locked, dials)
         known = [{**p.genome.to_json(), "fingerprint": p.fingerprint} for p in parents]
         dice = Dice(asked["seed"].encode())
-        brood = brood_of(bench, child, dice, known, int(asked["count"]), lambda done, total: None)
+        brood = brood_of(
+            evaluator, child, dice, known, int(asked["count"]), lambda done, total: None
+        )
     return [trial.genome.to_json() for trial in brood]

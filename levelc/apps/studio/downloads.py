@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from levelc.base.errors import InputError
-from levelc.export.formats import FORMATS, Encoding, format_for
+from levelc.export.formats import FORMATS, Output, format_for
 from levelc.model.level import Level
 
 OFFERED = [name for name in FORMATS if name != "world"]  # Which is a copy of a user's save.
@@ -54,7 +54,7 @@ def _stem(level: Level) -> str:
     recipe = level.recipe or {}
     grammar = re.sub(r"\W+", "-", recipe.get("grammar", "level"))[:_LONGEST_PART]
     if "code" in recipe:
-        seed = Encoding("json", path="{seed}").for_seed(recipe["seed"]).path
+        seed = Output("json", path="{seed}").for_seed(recipe["seed"]).path
         if seed and len(seed.encode()) <= _LONGEST_PART:
             return f"{grammar}-{seed}"
     return f"{grammar}-{level.words.replace(' ', '-')}"
@@ -63,12 +63,12 @@ def _stem(level: Level) -> str:
 def file_of(level: Level, format: str) -> File:
     """A format of several files comes as a zip. One that doesn't suit the level raises why."""
     stem, format = _stem(level), offered(format)
-    encoding = Encoding(format, path=(name := stem + _ENDINGS.get(format, f".{format}")))
-    contents, note = encoding.contents(level), encoding.note(level) or ""
+    output = Output(format, path=(name := stem + _ENDINGS.get(format, f".{format}")))
+    contents, note = output.contents(level), output.note(level) or ""
     if len(contents) == 1:
         media_type = _MEDIA_TYPES.get(Path(name).suffix, "application/octet-stream")
         return File(name, media_type, contents[0], note)
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for path, content in zip(encoding.paths, contents, strict=True):
+        for path, content in zip(output.paths, contents, strict=True):
             archive.writestr(str(path), content)
     return File(f"{stem}.{format}.zip", "application/zip", packed.getvalue(), note)

@@ -16,9 +16,9 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from levelc.apps.studio.job_runner import Crew
+from levelc.apps.studio.job_runner import JobRunner
 from levelc.apps.studio.request_body import read
-from levelc.apps.studio.shelf import Shelf
+from levelc.apps.studio.shelf import LevelCache
 from levelc.base import limits
 
 _PAGE_BYTES = 4_000_000
@@ -41,8 +41,8 @@ async def _body(request: Request, most: int) -> bytes:
 
 
 class Endpoints:
-    def __init__(self, grammar: str, crew: Crew, shelf: Shelf) -> None:
-        self._grammar, self._crew, self._shelf = grammar, crew, shelf
+    def __init__(self, grammar: str, runner: JobRunner, shelf: LevelCache) -> None:
+        self._grammar, self._runner, self._shelf = grammar, runner, shelf
         self._revision, self._stale = secrets.token_hex(4), asyncio.Event()
 
     def note_change(self) -> None:
@@ -68,26 +68,28 @@ class Endpoints:
 
     async def _service(self, verb: str, request: Request) -> Response:
         """Even the body is opened only in a worker, as it may hold a large level."""
-        body, crew = await _body(request, limits.LEVEL_FILE_BYTES), self._crew
-        arguments = (body, crew.budget.study_seconds()) if verb == "build" else (body,)
-        file = await crew.run(request, crew.builds, f"service.{verb}", self._grammar, *arguments)
+        body, runner = await _body(request, limits.LEVEL_FILE_BYTES), self._runner
+        arguments = (body, runner.budget.study_seconds()) if verb == "build" else (body,)
+        file = await runner.run(
+            request, runner.builds, f"service.{verb}", self._grammar, *arguments
+        )
         return Response(file.content, media_type=file.media_type)
 
     async def _asked(self, request: Request, kind: str) -> dict[str, Any]:
         return read(await _body(request, _PAGE_BYTES), kind)
 
     async def _describe(self, request: Request) -> Response:
-        crew, is_page = self._crew, request.method == "POST"
+        runner, is_page = self._runner, request.method == "POST"
         given = (await self._asked(request, "grammar"))["parameters"] if is_page else {}
-        found = await crew.run(request, crew.looks, "service.describe", self._grammar, given)
+        found = await runner.run(request, runner.looks, "service.describe", self._grammar, given)
         return JSONResponse(found)
 
     async def _changes(self, request: Request) -> Response:
         async def events() -> AsyncIterator[str]:
             told = None
-            while not self._crew.is_closing:
+            while not self._runner.is_closing:
                 if told != (told := self._revision):
-                    news = {"revision": told, "jobs": self._crew.jobs, "file": self._grammar}
+                    news = {"revision": told, "jobs": self._runner.jobs, "file": self._grammar}
                     yield f"retry: 500\ndata: {json.dumps(news)}\n\n"
                     continue
                 with suppress(TimeoutError):
@@ -96,29 +98,29 @@ class Endpoints:
         return StreamingResponse(events(), media_type="text/event-stream")
 
     async def _build(self, request: Request) -> Response:
-        asked, crew, shelf = await self._asked(request, "level"), self._crew, self._shelf
+        asked, runner, shelf = await self._asked(request, "level"), self._runner, self._shelf
         key = json.dumps([self._revision, asked], sort_keys=True)
         if summary := shelf.summary(key):
             return JSONResponse(summary)
         path = shelf.vacancy()
-        arguments = self._grammar, asked, path, crew.budget.study_seconds()
+        arguments = self._grammar, asked, path, runner.budget.study_seconds()
         try:
-            made = await crew.run(request, crew.builds, "making.make", *arguments)
+            made = await runner.run(request, runner.builds, "making.make", *arguments)
         except BaseException:
             shelf.discard(path)
             raise
         return JSONResponse(shelf.add(path, key, made))
 
     async def _look(self, verb: str, request: Request) -> Response:
-        asked, crew = await self._asked(request, "look"), self._crew
+        asked, runner = await self._asked(request, "look"), self._runner
         path = self._shelf.path(request.path_params["id"])
-        found = await crew.run(request, crew.looks, f"looking.{verb}", path, asked)
+        found = await runner.run(request, runner.looks, f"looking.{verb}", path, asked)
         return Response(found, media_type="image/png") if verb == "picture" else JSONResponse(found)
 
     async def _file(self, request: Request) -> Response:
-        crew, path = self._crew, self._shelf.path(request.path_params["id"])
+        runner, path = self._runner, self._shelf.path(request.path_params["id"])
         name = request.path_params["format"]
-        file = await crew.run(request, crew.looks, "looking.file", path, name)
+        file = await runner.run(request, runner.looks, "looking.file", path, name)
         # The player's page has a stricter policy of its own.
         headers = {
             "Content-Security-Policy": "frame-ancestors 'self'",
@@ -128,14 +130,14 @@ class Endpoints:
         return Response(file.content, headers=headers, media_type=file.media_type)
 
     async def _locks(self, request: Request) -> Response:
-        asked, crew = await self._asked(request, "locks"), self._crew
+        asked, runner = await self._asked(request, "locks"), self._runner
         locks = [(self._shelf.path(lock["id"]), lock["part"]) for lock in asked["locks"]]
-        found = await crew.run(request, crew.looks, "locking.survey", locks, asked.get("view"))
+        found = await runner.run(request, runner.looks, "locking.survey", locks, asked.get("view"))
         return JSONResponse(found)
 
     async def _breed(self, request: Request) -> Response:
         from levelc.apps.studio.breeding import breed
 
-        asked, crew = await self._asked(request, "breed"), self._crew
-        work = partial(breed, self._grammar, asked, crew.budget, crew.jobs)
-        return JSONResponse(await crew.attend(request, crew.builds, work))
+        asked, runner = await self._asked(request, "breed"), self._runner
+        work = partial(breed, self._grammar, asked, runner.budget, runner.jobs)
+        return JSONResponse(await runner.attend(request, runner.builds, work))

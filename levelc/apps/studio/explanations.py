@@ -8,13 +8,24 @@ from typing import Any
 
 import numpy as np
 
+from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Array, Vec, bounds_of, cell_at
 from levelc.apps.studio.reasons import broken_without
 from levelc.base.errors import Span
 from levelc.export.pictures.viewers import Viewer
-from levelc.model.history import ENTITY, HEIGHT, PLACE, RULE, TILE, Deed, History, Option, Stroke
+from levelc.model.history import (
+    ENTITY,
+    HEIGHT,
+    PLACE,
+    RULE,
+    TILE,
+    History,
+    LayerWrite,
+    Option,
+    WriteRecord,
+)
 from levelc.model.level import Json, Level
-from levelc.model.selection import AIR, ONE
+from levelc.model.selection import AIR
 from levelc.solve.choice import EITHER, OPTIONAL, SPARE
 from levelc.tools.evolution.locks import is_strewn, region_ids
 
@@ -55,13 +66,13 @@ def _telling(options: tuple[Option, ...]) -> Option | None:
     return next(iter(ranked), None)
 
 
-def _solver(deed: Deed, level: Level) -> Json:
-    if deed.kind == PLACE:
+def _solver(record: WriteRecord, level: Level) -> Json:
+    if record.kind == PLACE:
         return {"outcome": "placed", "says": "The solver chose this place, under the requirements."}
-    if deed.kind != RULE:
-        says = f"The solver {deed.kind} {deed.subject}, to meet the requirements."
-        return {"outcome": "dropped" if deed.kind == "dropped" else "added", "says": says}
-    if not (option := _telling(deed.options)):
+    if record.kind != RULE:
+        says = f"The solver {record.kind} {record.subject}, to meet the requirements."
+        return {"outcome": "dropped" if record.kind == "dropped" else "added", "says": says}
+    if not (option := _telling(record.options)):
         return None
     outcome, says = _SOLVER[option.kind, option.is_best, option.taken]
     broken = broken_without(level, option) if outcome in ("added", "dropped") else []
@@ -69,10 +80,10 @@ def _solver(deed: Deed, level: Level) -> Json:
     return {"outcome": outcome, "says": says, "line": _line(option.span), "reasons": reasons}
 
 
-def account(deed: Deed, level: Level, viewer: Viewer) -> dict[str, Json]:
+def account(record: WriteRecord, level: Level, viewer: Viewer) -> dict[str, Json]:
     """The chain has each rule, with the step in it that leads on."""
-    causes = deed.cause.chain() if deed.cause else []
-    spans = [*(cause.span for cause in causes[1:]), deed.span]
+    causes = record.cause.chain() if record.cause else []
+    spans = [*(cause.span for cause in causes[1:]), record.span]
     whole = ((0, 0, 0), tuple(side - 1 for side in level.size))
     chain = [
         {
@@ -84,12 +95,12 @@ def account(deed: Deed, level: Level, viewer: Viewer) -> dict[str, Json]:
         }
         for cause, span in zip(causes, spans, strict=False)
     ]
-    if deed.drawing or not chain:
-        name, span = deed.drawing or ("", deed.span)
+    if record.drawing or not chain:
+        name, span = record.drawing or ("", record.span)
         chain.append(
             {"rule": name, "values": {}, "line": _line(span), "box": None, "outline": None}
         )
-    return {"stage": deed.stage, "solver": _solver(deed, level), "chain": chain}
+    return {"stage": record.stage, "solver": _solver(record, level), "chain": chain}
 
 
 def _spelt(layer: str, value: Any, history: History) -> str:
@@ -109,33 +120,33 @@ def _writes(
     level: Level,
     history: History,
     cell: int,
-    strokes: Sequence[tuple[Deed, Stroke, Any]],
+    strokes: Sequence[tuple[WriteRecord, LayerWrite, Any]],
     viewer: Viewer,
 ) -> Iterator[Json]:
     """Last first. Of each layer, the last that stands is what is there."""
-    numbers = {deed: number for number, deed in enumerate(history.steps, 1)}
+    numbers = {record: number for number, record in enumerate(history.steps, 1)}
     settled, earlier = set[str](), 0
-    for deed, (layer, _, _, originals), value in strokes:
-        fate = "left out" if not deed.stands else "covered" if layer in settled else "here"
+    for record, (layer, _, _, originals), value in strokes:
+        fate = "left out" if not record.stands else "covered" if layer in settled else "here"
         # The one change that comes after the rules: half a door, bed or tall plant is removed.
         if fate == "here" and layer == TILE and value != level.grid.flat[cell] == level.setting.air:
             fate = "halved"
-        settled |= {layer} if deed.stands else set()
+        settled |= {layer} if record.stands else set()
         if (earlier := earlier + (fate != "here")) > _MOST_EARLIER and fate != "here":
             continue
         tile = history.start.setting.tiles[value] if layer == TILE and fate == "here" else None
         # A lock on a box lets these change, so it would keep everything but the thing itself.
         is_loose = layer == ENTITY or (tile and is_strewn(tile, level) and tile.name != AIR)
         is_copy = originals is not None and cell not in originals
-        own = [s.cells if s.originals is None else s.originals for s in deed.strokes]
-        cells = np.concatenate([stroke.cells for stroke in deed.strokes])
+        own = [s.cells if s.originals is None else s.originals for s in record.strokes]
+        cells = np.concatenate([stroke.cells for stroke in record.strokes])
         piece = np.setdiff1d(cells, np.concatenate(own)) if is_copy else np.concatenate(own)
-        yield account(deed, level, viewer) | {
+        yield account(record, level, viewer) | {
             "layer": layer,
             "value": _spelt(layer, value, history),
             "fate": fate,
             "mirrored": is_copy,
-            "step": numbers.get(deed),
+            "step": numbers.get(record),
             "outline": viewer.around(piece),
             "box": None if is_loose else _box(piece, level),
         }

@@ -25,7 +25,7 @@ class Abandoned(Exception):
     """The client has hung up, or the studio is stopping."""
 
 
-class Crew:
+class JobRunner:
     """Builds queue in one lane, and looks at built levels in another, so that none waits long."""
 
     def __init__(self, budget: Budget, jobs: int, on_read: Callable[[Path, Stamp], object]) -> None:

@@ -11,15 +11,15 @@ from levelc.algorithms.grid import position
 from levelc.base.errors import InputError, Unsatisfied
 from levelc.compile import report_builder
 from levelc.compile.assembly import assembled
-from levelc.compile.pipeline import Generation, Progress, generate
-from levelc.language.program import Demand, Placement, Program
+from levelc.compile.pipeline import Pipeline, Progress, generate
+from levelc.language.program import PlaceLine, Program, RequireLine
 from levelc.model.history import PLACE
 from levelc.model.level import Level
 from levelc.model.report import Verdict, Violation
 
 Line = tuple[str, int]  # A file's name, and a line's number in it.
-_Outcome = tuple[Generation, Progress]
-_Claim = TypeVar("_Claim", bound=Demand | Placement)
+_Outcome = tuple[Pipeline, Progress]
+_Claim = TypeVar("_Claim", bound=RequireLine | PlaceLine)
 
 
 def nearest_miss(program: Program, blamed: Collection[Line], deadline: float) -> Level:
@@ -29,18 +29,18 @@ def nearest_miss(program: Program, blamed: Collection[Line], deadline: float) ->
     """
     if program.names.is_endless:
         raise InputError("an endless level has no requirements to miss")
-    placements, demands = list(program.placements), list(program.demands)
-    generation, progress = _eased(program, blamed, deadline)
-    level = assembled(generation, progress, routes=False)
+    placements, require_lines = list(program.placements), list(program.require_lines)
+    pipeline, progress = _eased(program, blamed, deadline)
+    level = assembled(pipeline, progress, routes=False)
     verdicts = {}
     for number, placement in enumerate(placements, 1):
         if shortfall := _shortfall(placement, level):
             name = f"place {placement.kind}"
             verdicts[f"{name}#{number}" if name in verdicts else name] = shortfall
-    verdicts |= report_builder.verdicts(progress.world, demands, progress.rulings)
+    verdicts |= report_builder.verdicts(progress.world, require_lines, progress.results)
     return replace(
         level,
-        requirements=tuple(demand.requirement for demand in demands),
+        requirements=tuple(demand.requirement for demand in require_lines),
         report=level.report._replace(requirements=verdicts),
         warnings=tuple(program.names.warnings),
     )
@@ -49,11 +49,11 @@ def nearest_miss(program: Program, blamed: Collection[Line], deadline: float) ->
 def _eased(program: Program, blamed: Collection[Line], deadline: float) -> _Outcome:
     """A `require` that is to blame becomes a `prefer`. If none is, a `place` asks for fewer."""
     while True:
-        demands = _to_blame(program.demands, blamed)
-        firm = [demand for demand in demands if not demand.requirement.soft]
-        program.demands = [
+        require_lines = _to_blame(program.require_lines, blamed)
+        firm = [demand for demand in require_lines if not demand.requirement.soft]
+        program.require_lines = [
             d._replace(requirement=d.requirement._replace(soft=True)) if d in firm else d
-            for d in program.demands
+            for d in program.require_lines
         ]
         if not firm and (placements := _to_blame(program.placements, blamed)):
             index = program.placements.index(placements[-1])
@@ -64,8 +64,8 @@ def _eased(program: Program, blamed: Collection[Line], deadline: float) -> _Outc
             return generate(program, deadline, logged=True)
         except Unsatisfied as error:
             blamed = [(span.source.name, span.line) for span in error.diagnostic.spans]
-            firm = [demand for demand in program.demands if not demand.requirement.soft]
-            left: list[Demand | Placement] = [*firm, *program.placements]
+            firm = [demand for demand in program.require_lines if not demand.requirement.soft]
+            left: list[RequireLine | PlaceLine] = [*firm, *program.placements]
             if not _to_blame(left, blamed):
                 raise
 
@@ -82,9 +82,9 @@ def _with_fewer(program: Program, index: int, deadline: float) -> _Outcome | Non
     with suppress(TimeoutError):
         while numbers:
             at = len(numbers) // 8  # Not the middle: a failure takes all the drafts, a success few.
-            lines: list[Placement | Demand] = [*program.placements, *program.demands]
+            lines: list[PlaceLine | RequireLine] = [*program.placements, *program.require_lines]
             lines[index] = line._replace(number=numbers[at])
-            trial = Generation(program, lines, deadline if best else None, logged=True)
+            trial = Pipeline(program, lines, deadline if best else None, logged=True)
             if isinstance(result := trial.run(), Progress):
                 best, numbers = (trial, result), numbers[at + 1 :]
             else:
@@ -92,11 +92,11 @@ def _with_fewer(program: Program, index: int, deadline: float) -> _Outcome | Non
     return best
 
 
-def _shortfall(line: Placement, level: Level) -> Verdict | None:
+def _shortfall(line: PlaceLine, level: Level) -> Verdict | None:
     """It marks those that were placed, which is all that can be shown of those that weren't."""
     assert level.history and line.span
-    deeds = [d for d in level.history.deeds if d.kind == PLACE and d.span == line.span]
-    cells = [position(c, level.size) for d in deeds for s in d.strokes for c in s.cells.tolist()]
+    records = [d for d in level.history.records if d.kind == PLACE and d.span == line.span]
+    cells = [position(c, level.size) for d in records for s in d.strokes for c in s.cells.tolist()]
     if len(cells) >= line.number:
         return None
     message = f"only {len(cells)} of {line.number} placed"

@@ -12,7 +12,7 @@ from levelc.apps.studio.errors import NoLayout
 from levelc.apps.studio.misses import nearest_miss
 from levelc.base.errors import Unsatisfied
 from levelc.compile import compiler
-from levelc.expand.dice_overrides import Steering
+from levelc.expand.dice_overrides import DiceOverrider
 from levelc.export.formats.html_file import obstacle
 from levelc.export.pictures.picture import as_data_url
 from levelc.export.pictures.viewers import viewer_for
@@ -30,8 +30,8 @@ def genome_of(asked: Json) -> Genome:
     return Genome.from_json(asked)
 
 
-def _steering(genome: Genome) -> Steering | None:
-    return Steering(genome.overrides) if any(genome.overrides) else None
+def _overrider(genome: Genome) -> DiceOverrider | None:
+    return DiceOverrider(genome.overrides) if any(genome.overrides) else None
 
 
 def _unpinned(genome: Genome) -> Genome:
@@ -43,7 +43,7 @@ def _built(grammar: str, genome: Genome, deadline: float) -> Level:
     is_pinned = bool(genome.overrides.drafts)
     until = time.monotonic() if is_pinned else deadline
     try:
-        arguments = genome.seed, genome.given, False, until, None, _steering(genome)
+        arguments = genome.seed, genome.given, False, until, None, _overrider(genome)
         return compiler.build_in_full(grammar, *arguments, history=True).level
     except Unsatisfied as error:
         if not is_pinned:
@@ -55,8 +55,8 @@ def _built(grammar: str, genome: Genome, deadline: float) -> Level:
 
 
 def _missed(grammar: str, genome: Genome, blamed: Json, deadline: float) -> Level:
-    seed, steering = compiler.canonical_seed(genome.seed), _steering(_unpinned(genome))
-    program = compiler.program_of(grammar, seed, genome.given, None, steering)
+    seed, overrider = compiler.canonical_seed(genome.seed), _overrider(_unpinned(genome))
+    program = compiler.program_of(grammar, seed, genome.given, None, overrider)
     return nearest_miss(program, [(line["file"], line["line"]) for line in blamed], deadline)
 
 

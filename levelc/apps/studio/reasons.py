@@ -6,17 +6,17 @@ from dataclasses import replace
 
 from levelc.base.errors import LevelcError
 from levelc.compile import compiler
-from levelc.model.history import PLACE, RULE, Deed, Option
+from levelc.model.history import PLACE, RULE, Option, WriteRecord
 from levelc.model.level import Level
 from levelc.model.report import Verdict
 
 _MOST_CELLS = 50_000  # Past this, judging a level twice would hold up a click.
 
 
-def _stands_without(deed: Deed, choice: object) -> bool:
+def _stands_without(record: WriteRecord, choice: object) -> bool:
     """With that choice at its best, and so all the choices that are inside it."""
     is_inside = False
-    for option in deed.options:
+    for option in record.options:
         is_inside |= option.choice is choice
         if not (option.is_best if is_inside else option.taken):
             return False
@@ -28,12 +28,12 @@ def broken_without(level: Level, option: Option) -> list[Verdict]:
     history = level.history
     if history is None or level.grid.size > _MOST_CELLS:
         return []
-    stage = next(deed.stage for deed in history.deeds if option in deed.options)
-    last = max(n for n, d in enumerate(history.deeds) if d.kind == RULE and d.stage == stage)
-    deeds = [deed for deed in history.deeds[: last + 1] if deed.kind in (RULE, PLACE)]
+    stage = next(record.stage for record in history.records if option in record.options)
+    last = max(n for n, d in enumerate(history.records) if d.kind == RULE and d.stage == stage)
+    records = [record for record in history.records[: last + 1] if record.kind in (RULE, PLACE)]
     verdicts = []
     for choice in (None, option.choice):
-        draft = history.after(deed for deed in deeds if _stands_without(deed, choice))
+        draft = history.after(record for record in records if _stands_without(record, choice))
         # With a recipe, a level that has no spawns yet is judged from all its ground.
         draft = replace(draft, regions=level.regions, recipe={})
         try:

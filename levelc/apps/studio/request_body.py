@@ -8,8 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from levelc.api import typed
 from levelc.base.errors import InputError
+from levelc.runtime.arguments import typed
 
 _SCHEMA = Path(__file__).with_name("requests.schema.json")
 

@@ -21,8 +21,8 @@ from starlette.staticfiles import StaticFiles
 from levelc.apps.studio import replies
 from levelc.apps.studio.endpoints import Endpoints
 from levelc.apps.studio.guard import Guard
-from levelc.apps.studio.job_runner import Abandoned, Crew
-from levelc.apps.studio.shelf import Shelf
+from levelc.apps.studio.job_runner import Abandoned, JobRunner
+from levelc.apps.studio.shelf import LevelCache
 from levelc.base.errors import InputError, LevelcError
 from levelc.runtime.file_watcher import Watcher
 from levelc.runtime.workers import Budget
@@ -56,10 +56,10 @@ def address_of(listener: socket.socket) -> str:
 class _Server(uvicorn.Server):
     """Uvicorn waits for open requests before it stops, so the crew must give them up."""
 
-    crew: Crew
+    runner: JobRunner
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
-        self.crew.is_closing = self.should_exit = True
+        self.runner.is_closing = self.should_exit = True
 
 
 def serve(listener: socket.socket, host: str, grammar: str, budget: Budget, jobs: int) -> None:
@@ -70,9 +70,9 @@ def serve(listener: socket.socket, host: str, grammar: str, budget: Budget, jobs
     async def main() -> None:
         loop = asyncio.get_running_loop()
         watcher = Watcher(lambda: loop.call_soon_threadsafe(endpoints.note_change))
-        crew = Crew(budget, jobs, watcher.follow)
-        with Shelf() as shelf:
-            endpoints = Endpoints(grammar, crew, shelf)
+        runner = JobRunner(budget, jobs, watcher.follow)
+        with LevelCache() as shelf:
+            endpoints = Endpoints(grammar, runner, shelf)
             faults = (LevelcError, HTTPException, Abandoned, ClientDisconnect)
             app = Starlette(
                 routes=[*endpoints.routes(), Mount("/", StaticFiles(directory=_STATIC, html=True))],
@@ -88,7 +88,7 @@ def serve(listener: socket.socket, host: str, grammar: str, budget: Budget, jobs
                 timeout_graceful_shutdown=3,
             )
             server = _Server(config)
-            server.crew = crew
+            server.runner = runner
             # Uvicorn knows of Ctrl-C, but not of a terminal that closes.
             if hang_up := getattr(signal, "SIGHUP", None):
                 signal.signal(hang_up, server.handle_exit)

@@ -20,16 +20,17 @@ from levelc.language.names import Names
 from levelc.language.parameters import spelling
 from levelc.model.level import Json, Level
 from levelc.model.site_options import site_of
+from levelc.sources import level_json
 from levelc.tools.evolution.parameters import dial_for
 
 
 def describe(grammar: str, given: Mapping[str, str]) -> Json:
     """Defaults and ranges may depend on the parameters that are given, if those can be used."""
-    lint = compiler.open_grammar(grammar)
-    title, summary, listed = compiler.describe(lint)
-    names = Names(lint, {}, Dice(b"1"))
+    checked = compiler.open_grammar(grammar)
+    title, summary, listed = compiler.describe(checked)
+    names = Names(checked, {}, Dice(b"1"))
     with suppress(InputError):
-        names = Names(lint, given, Dice(b"1")) if given else names
+        names = Names(checked, given, Dice(b"1")) if given else names
 
     def parameter(name: str, default: str, comment: str) -> Json:
         default = default if name in given else spelling(names.parameters[name])
@@ -58,7 +59,7 @@ def _as_file(data: Json) -> File:
 
 
 def _saved(data: Json) -> Level:
-    return json_file.decode(Source("the level", json.dumps(data)))
+    return level_json.decode(Source("the level", json.dumps(data)))
 
 
 def build(grammar: str, body: bytes, study_seconds: float) -> File:

@@ -19,14 +19,14 @@ class _Entry(NamedTuple):
     size: int
 
 
-class Shelf:
+class LevelCache:
     """Those that were used longest ago make room. All go at the end of `with`."""
 
     def __init__(self) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="levelc-", ignore_cleanup_errors=True)
         self._entries: dict[str, _Entry] = {}
 
-    def __enter__(self) -> Shelf:
+    def __enter__(self) -> LevelCache:
         return self
 
     def __exit__(self, *error: object) -> None:

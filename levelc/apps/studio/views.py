@@ -54,11 +54,11 @@ def picture(path: Path, look: Json) -> bytes:
 
 
 def step(path: Path, look: Json) -> Json:
-    level, (_, deed, cells) = level_at(path), _moment(path, look.get("step"))
+    level, (_, record, cells) = level_at(path), _moment(path, look.get("step"))
     viewer = _viewer(path, look.get("view"))
-    if deed is None:
+    if record is None:
         return None
-    return explanations.account(deed, level, viewer) | {"outline": viewer.around(cells)}
+    return explanations.account(record, level, viewer) | {"outline": viewer.around(cells)}
 
 
 def why(path: Path, look: Json) -> Json:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from levelc.algorithms.fixed_point import FINE, ONE
 from levelc.algorithms.grid import Array, Vec, checked_size, tiles_used, vec
 from levelc.base import limits
 from levelc.base.dice import Dice
@@ -19,10 +20,10 @@ from levelc.base.errors import InputError
 from levelc.expand.call import Call
 from levelc.expand.derivation import Node
 from levelc.expand.endless.reader import FAR, Places, Window, rolls
-from levelc.expand.expander import Expander, Frame, Misfit, Operation
+from levelc.expand.expander import DraftFailed, Expander, Frame, Operation
 from levelc.expand.operations import OPERATIONS
 from levelc.expand.scope import Scope
-from levelc.expand.write_log import Author, Logbook
+from levelc.expand.write_log import Author, WriteLog
 from levelc.language import values as v
 from levelc.language.endless_checks import check_operation
 from levelc.language.tree import Step
@@ -31,7 +32,7 @@ from levelc.language.world_fields import reads_world
 from levelc.minecraft.neighbour_states import Finisher
 from levelc.model.history import TILE
 from levelc.model.level import Region, Tile
-from levelc.model.selection import FINE, ONE, Selection
+from levelc.model.selection import Selection
 from levelc.model.site import Area
 from levelc.model.terrain import Terrain
 from levelc.query.world import World
@@ -162,7 +163,7 @@ class Sowing:
         canvas.is_flat = self._is_flat
         node = Node(call.frame.node.rule, self.span, scope, self._salt.fork(which))
         if self._logged:
-            canvas.logbook, node.parent = Logbook(""), call.frame.node
+            canvas.write_log, node.parent = WriteLog(""), call.frame.node
         frame = Frame(expander, node, scope, call.frame.inherited, call.frame.names)
         if isinstance(which, int):
             hidden = {name for name, value in frame.names.items() if reads_world(value)}
@@ -177,7 +178,7 @@ class Sowing:
             canvas.elevation = self._heights(which)
         try:
             expander.run(call.step.body or (), frame)
-        except Misfit:
+        except DraftFailed:
             return None
         if canvas.choices:
             message = "this leaves a choice to the solver, which needs the whole map"
@@ -211,19 +212,19 @@ class Sowing:
             [tiles[number] for number in used],
             [(stack[-1][0], vec(rows(cell))) for cell, stack in canvas.entities.items()],
             [(region, rows(region.cells)) for region, _ in canvas.regions],
-            _authors(canvas.logbook, cells, grid.size) if canvas.logbook else [],
+            _authors(canvas.write_log, cells, grid.size) if canvas.write_log else [],
         )
 
 
-def _authors(logbook: Logbook, written: Array, cells: int) -> list[tuple[Author, Array]]:
+def _authors(write_log: WriteLog, written: Array, cells: int) -> list[tuple[Author, Array]]:
     last = np.full(cells, -1)
-    for number, (_, deed) in enumerate(logbook.entries):
-        for stroke in deed.strokes:
+    for number, (_, record) in enumerate(write_log.entries):
+        for stroke in record.strokes:
             if stroke.layer == TILE:
                 last[stroke.cells] = number
     return [
-        (Author(node, deed.span, deed.drawing), np.flatnonzero(last[written] == number))
-        for number, (node, deed) in enumerate(logbook.entries)
+        (Author(node, record.span, record.drawing), np.flatnonzero(last[written] == number))
+        for number, (node, record) in enumerate(write_log.entries)
         if node
     ]
 

@@ -9,32 +9,33 @@ from typing import NamedTuple
 
 import numpy as np
 
+from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Array, Vec, cell_at, looked_up, tiles_used, vec
 from levelc.base import limits
 from levelc.base.errors import InputError
 from levelc.expand.endless.features import Feature, Sowing
 from levelc.expand.endless.reader import Places, Window, rolls
-from levelc.expand.endless.script import Action, Paint, Rows, Script, Where
-from levelc.expand.write_log import Author, Logbook
+from levelc.expand.endless.script import Action, Fill, Rows, Script, Where
+from levelc.expand.write_log import Author, WriteLog
 from levelc.minecraft.catalogue import completed, entry_of
 from levelc.minecraft.neighbour_states import block_of
 from levelc.model.history import ENTITY, HEIGHT, TILE, History
 from levelc.model.level import Entity, Level, Region, Tile
-from levelc.model.selection import ONE, Selection
+from levelc.model.selection import Selection
 from levelc.model.site import Area
 
 _MARGIN = 8  # The fields of the plan are kept this far round the area, for features' anchors.
 _CELLS_AT_ONCE = 1 << 17
 
 
-class Box(NamedTuple):
+class MaskedCells(NamedTuple):
     """The cells of a mask that covers the area from height `low` up."""
 
     low: int
     mask: Array
 
 
-class Listed(NamedTuple):
+class ListedCells(NamedTuple):
     """Cells in the world, for when they are few."""
 
     u: Array
@@ -42,7 +43,7 @@ class Listed(NamedTuple):
     v: Array
 
 
-class Painter:
+class AreaPainter:
     """Builds areas of one level, and remembers only what is the same for all of them."""
 
     def __init__(self, script: Script) -> None:
@@ -69,14 +70,16 @@ class Painter:
         return self._halves[tile.name]
 
     def paint(self, area: Area) -> Level:
-        draft = _Draft(self, area)
-        draft.follow(self.script.actions, Box(0, np.ones(draft.grid.shape, bool)), is_whole=True)
+        draft = _AreaDraft(self, area)
+        draft.follow(
+            self.script.actions, MaskedCells(0, np.ones(draft.grid.shape, bool)), is_whole=True
+        )
         level = draft.level()
         return replace(level, history=draft.history(level)) if self.script.logged else level
 
 
-class _Draft:
-    def __init__(self, painter: Painter, area: Area) -> None:
+class _AreaDraft:
+    def __init__(self, painter: AreaPainter, area: Area) -> None:
         script = painter.script
         self.painter, self.script, self.area, self.height = painter, script, area, script.height
         self.window = Window(area, painter.margin, script.is_flat, self)
@@ -88,7 +91,7 @@ class _Draft:
         self.entities: dict[Vec, str] = {}
         self.regions: list[Region] = []
         self._tables: dict[Selection, Array] = {}
-        self._logbook = Logbook(script.program.grammar.stages[0]) if script.logged else None
+        self._logbook = WriteLog(script.program.grammar.stages[0]) if script.logged else None
 
     def has(self, tiles: Selection, u: Array, h: Array, v: Array) -> Array:
         if len(self._tables.get(tiles, ())) < len(self.tiles):
@@ -98,7 +101,10 @@ class _Draft:
         return np.asarray(found & (inside == h))
 
     def follow(
-        self, actions: Sequence[Action], cells: Box | Listed | None, is_whole: bool = False
+        self,
+        actions: Sequence[Action],
+        cells: MaskedCells | ListedCells | None,
+        is_whole: bool = False,
     ) -> None:
         """With no cells here, a feature from another area may still reach this one."""
         for action in actions:
@@ -117,47 +123,51 @@ class _Draft:
                     with self._by(action.author):
                         self._paint(action, own)
             except InputError as error:
-                error.locate(None if isinstance(action, Paint) else action.span)
+                error.locate(None if isinstance(action, Fill) else action.span)
                 raise
 
     def _by(self, author: Author) -> AbstractContextManager[None]:
         return self._logbook.by(author) if self._logbook else nullcontext()
 
     def history(self, level: Level) -> History:
-        logbook, script = self._logbook, self.script
-        assert logbook
+        write_log, script = self._logbook, self.script
+        assert write_log
         if script.is_flat and script.elevated_by and level.heights is not None:
-            with logbook.by(script.elevated_by):
-                logbook.note(HEIGHT, np.arange(level.heights.size), level.heights.ravel())
-            logbook.entries.insert(0, logbook.entries.pop())
+            with write_log.by(script.elevated_by):
+                write_log.note(HEIGHT, np.arange(level.heights.size), level.heights.ravel())
+            write_log.entries.insert(0, write_log.entries.pop())
         blank = np.full_like(level.grid, script.setting.air)
-        deeds = logbook.deeds()
-        for cause in {c for deed in deeds if deed.cause for c in deed.cause.chain()}:
+        records = write_log.records()
+        for cause in {c for record in records if record.cause for c in record.cause.chain()}:
             cause.box = None  # Scopes lie nowhere in particular.
-        return History(replace(level, grid=blank, entities=()), deeds)
+        return History(replace(level, grid=blank, entities=()), records)
 
-    def _within(self, cells: Box | Listed, rows: Rows) -> Box | Listed | None:
+    def _within(
+        self, cells: MaskedCells | ListedCells, rows: Rows
+    ) -> MaskedCells | ListedCells | None:
         low, high = max(rows.low, 0), min(rows.high, self.height)
-        if isinstance(cells, Box):
+        if isinstance(cells, MaskedCells):
             start = cells.low + rows.lift
             mask = cells.mask[:, max(0, low - start) : max(0, high - start)]
-            return Box(max(low, start), mask) if mask.size else None
+            return MaskedCells(max(low, start), mask) if mask.size else None
         if rows == (0, self.height, 0):
             return cells
         h = cells.h + rows.lift
         kept = (h >= low) & (h < high)
-        return Listed(cells.u[kept], h[kept], cells.v[kept]) if kept.any() else None
+        return ListedCells(cells.u[kept], h[kept], cells.v[kept]) if kept.any() else None
 
-    def _listed(self, box: Box) -> Listed:
+    def _listed(self, box: MaskedCells) -> ListedCells:
         u, h, v = np.unravel_index(np.flatnonzero(box.mask), box.mask.shape)
-        return Listed(u + self.area.x0, h + box.low, v + self.area.z0)
+        return ListedCells(u + self.area.x0, h + box.low, v + self.area.z0)
 
-    def _select(self, cells: Box | Listed, selection: Selection) -> Box | Listed | None:
-        if isinstance(cells, Listed):
+    def _select(
+        self, cells: MaskedCells | ListedCells, selection: Selection
+    ) -> MaskedCells | ListedCells | None:
+        if isinstance(cells, ListedCells):
             kept = Places(self.window, *cells).holds(selection)
             if not kept.any() or kept.all():
                 return cells if kept.any() else None
-            return Listed(cells.u[kept], cells.h[kept], cells.v[kept])
+            return ListedCells(cells.u[kept], cells.h[kept], cells.v[kept])
         mask = cells.mask.copy()
         h = np.arange(cells.low, cells.low + mask.shape[1])[None, :, None]
         step = max(1, _CELLS_AT_ONCE // mask[0].size)
@@ -166,18 +176,18 @@ class _Draft:
         if not (count := np.count_nonzero(mask)):
             return None
         low, high = np.flatnonzero(mask.any(axis=(0, 2)))[[0, -1]].tolist()
-        box = Box(cells.low + low, mask[:, low : high + 1])
+        box = MaskedCells(cells.low + low, mask[:, low : high + 1])
         return box if 4 * count > box.mask.size else self._listed(box)
 
-    def _paint(self, paint: Paint, cells: Box | Listed) -> None:
+    def _paint(self, paint: Fill, cells: MaskedCells | ListedCells) -> None:
         is_plain = len(paint.options) == len(paint.options[0]) == 1
-        if isinstance(cells, Box) and is_plain and not self._logbook:
+        if isinstance(cells, MaskedCells) and is_plain and not self._logbook:
             rows = np.s_[:, cells.low : cells.low + cells.mask.shape[1]]
             mask = cells.mask & self.free[rows] if paint.only_free else cells.mask
             np.copyto(self.grid[rows], np.uint16(paint.options[0][0]), where=mask)
             self.free[rows] &= ~mask
             return
-        u, h, v = self._listed(cells) if isinstance(cells, Box) else cells
+        u, h, v = self._listed(cells) if isinstance(cells, MaskedCells) else cells
         if paint.only_free:
             free = self.free[u - self.area.x0, h, v - self.area.z0]
             u, h, v = u[free], h[free], v[free]

@@ -10,12 +10,13 @@ from typing import Protocol
 
 import numpy as np
 
+from levelc.algorithms.fixed_point import FINE, ONE
 from levelc.algorithms.grid import Array
 from levelc.algorithms.slopes import length
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError
 from levelc.language.world_fields import DRAFTED, OF_CELLS, OF_PLAN, Shared, is_pure
-from levelc.model.selection import COMPARISONS, FINE, ONE, Selection
+from levelc.model.selection import COMPARISONS, Selection
 from levelc.model.site import Area
 from levelc.query.fields import field_values
 from levelc.query.position_fields import SOLID_SOURCES, source

@@ -31,7 +31,7 @@ from levelc.minecraft.catalogue import entry_of
 from levelc.model.block import parse
 from levelc.model.selection import EVERYWHERE, Selection
 from levelc.model.terrain import Terrain
-from levelc.query.top_view import Plan
+from levelc.query.top_view import TopView
 from levelc.query.world import World
 
 _WITHIN = " within"  # Under this name, which no grammar can write, is the `_Within`.
@@ -46,7 +46,7 @@ class Rows(NamedTuple):
     lift: int
 
 
-class Paint(NamedTuple):
+class Fill(NamedTuple):
     """Each option is a tile's number, with that of any upper half. `ends` are running weights."""
 
     rows: Rows
@@ -64,7 +64,7 @@ class Where(NamedTuple):
     steps: list[Action]
 
 
-Action: TypeAlias = Paint | Where | Sowing
+Action: TypeAlias = Fill | Where | Sowing
 
 
 class _Within(NamedTuple):
@@ -75,7 +75,7 @@ class _Within(NamedTuple):
     cells: Selection
 
 
-class _NoPlan(Plan):
+class _NoPlan(TopView):
     """It tells which axes the plan has, and no more."""
 
     def at(self, tree: Selection, u: Array, v: Array) -> Array:
@@ -175,7 +175,7 @@ class Script(Expander):
         options = [self._numbers(tile.args[0], frame.scope) for tile in tiles]
         salt = frame.node.stream("blend", frame.scope).bits() if len(tiles) > 1 else 0
         ends, dice = np.cumsum(weights).tolist(), Dice(salt.to_bytes(8))
-        action = Paint(self._rows(frame), options, ends, dice, only_free, Author(frame.node, span))
+        action = Fill(self._rows(frame), options, ends, dice, only_free, Author(frame.node, span))
         frame.names[_WITHIN].steps.append(action)
 
     def _numbers(self, name: str, scope: Scope) -> list[int]:

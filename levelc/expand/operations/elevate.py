@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
+from levelc.algorithms.fixed_point import ONE
 from levelc.expand.call import Call, operation
 from levelc.expand.probe import Probe
 from levelc.language import values as v
 from levelc.language.signature import Signature
-from levelc.model.selection import ONE
 
 
 @operation(Signature("elevate(elevation + 20 * noise(32))", ("field",), yields=True))

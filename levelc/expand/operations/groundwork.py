@@ -11,7 +11,7 @@ from levelc.algorithms.grid import Array, vec
 from levelc.base.errors import InputError, suggest_or_list
 from levelc.expand.call import SIZE, Call, operation
 from levelc.expand.earthworks import Earthworks
-from levelc.expand.ground import Ground, turned
+from levelc.expand.ground import LandView, turned
 from levelc.expand.scope import Scope
 from levelc.land import road_heights
 from levelc.language import values as v
@@ -23,7 +23,7 @@ from levelc.model.site import Area
 
 @operation(Signature("over(land.wet) { Reeds }", ("columns",), braces="body", yields=True, idle=""))
 def over(call: Call) -> None:
-    ground = Ground(call)
+    ground = LandView(call)
     if (columns := ground.own & ground.columns("columns", ground.own)).any():
         call.run(ground.over(columns))
 
@@ -32,7 +32,7 @@ def over(call: Call) -> None:
     Signature("drape(near(well, 3)) { gravel }", ("columns?",), braces="body", yields=True, idle="")
 )
 def drape(call: Call) -> None:
-    ground = Ground(call)
+    ground = LandView(call)
     if (columns := ground.own & ground.columns("columns", ground.own)).any():
         call.run(ground.draped(columns))
 
@@ -47,7 +47,7 @@ def drape(call: Call) -> None:
     )
 )
 def plots(call: Call) -> None:
-    ground, least = Ground(call), call.get("least", call.amount, 1)
+    ground, least = LandView(call), call.get("least", call.amount, 1)
     pieces = labels(ground.own & ground.columns("on", ground.land.open), ground.land.level)
     names, sizes = np.unique(pieces[pieces >= 0], return_counts=True)
     kept = [names[n] for n in np.argsort(-sizes, kind="stable") if sizes[n] >= least]
@@ -57,7 +57,7 @@ def plots(call: Call) -> None:
 
 @operation(Signature("seat(3, 8, 3) { Cairn }", (*SIZE, "toward?"), braces="body", yields=True))
 def seat(call: Call) -> None:
-    ground, size = Ground(call), call.size()
+    ground, size = LandView(call), call.size()
     if not ground.own.any() or not min(size):
         return
     heights = np.sort(ground.land.level[ground.own])
@@ -80,7 +80,7 @@ def seat(call: Call) -> None:
     )
 )
 def marks(call: Call) -> None:
-    ground = Ground(call)
+    ground = LandView(call)
     known = call.get("labels", lambda value: [v.text(item) for item in v.items(value)], None)
     found = call.need("text", lambda value: marks_in(v.text(value)))
     for index, (label, area) in enumerate(found):
@@ -100,14 +100,14 @@ def marks(call: Call) -> None:
 @operation(Signature("protect", yields=True))
 def protect(call: Call) -> None:
     call.require_decided()
-    ground = Ground(call)
+    ground = LandView(call)
     call.canvas.lie_on(replace(ground.land, protected=ground.land.protected | ground.own))
 
 
 @operation(Signature("fell", yields=True))
 def fell(call: Call) -> None:
     call.require_decided()
-    ground = Ground(call)
+    ground = LandView(call)
     top = call.scope.bounds()[1][1]
     Earthworks(call.canvas).fell_over(ground.own, np.full(ground.own.shape, top))
 
@@ -115,7 +115,7 @@ def fell(call: Call) -> None:
 @operation(Signature("grade(blend = 2, with = cobblestone)", ("blend?", "with?"), yields=True))
 def grade(call: Call) -> None:
     call.require_decided()
-    ground, works = Ground(call), Earthworks(call.canvas)
+    ground, works = LandView(call), Earthworks(call.canvas)
     land, (low, high) = ground.land, call.scope.bounds()
     if not 0 <= low[1] < call.canvas.size[1]:
         raise InputError("the bottom of this scope is outside the level")
@@ -135,7 +135,7 @@ def grade(call: Call) -> None:
 @operation(Signature('pave("cobblestone")', ("via",), binds=("shape",), yields=True))
 def pave(call: Call) -> None:
     call.require_decided()
-    ground = Ground(call)
+    ground = LandView(call)
     land = ground.land
     if (columns := ground.own & ~land.fixed & ~land.paved & ~land.graded).any():
         ground.pave(road_heights.across(land, columns))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from levelc.algorithms.columns import FAR, bounds, distances
+from levelc.algorithms.fixed_point import FINE, ONE
 from levelc.algorithms.grid import Array
 from levelc.algorithms.terrain.resize import stretched
 from levelc.base.errors import InputError
@@ -14,7 +15,6 @@ from levelc.language import values as v
 from levelc.language.builtins import samples
 from levelc.language.signature import Signature
 from levelc.language.values import Percent, Value
-from levelc.model.selection import FINE, ONE
 
 _PARAMETERS = ("sample", "height?", "at?", "overlap?", "zoom?", "part?")
 _HIGHEST = 2**31 - 1

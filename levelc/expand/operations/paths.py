@@ -5,18 +5,18 @@ from __future__ import annotations
 import numpy as np
 
 from levelc.algorithms.columns import grown
+from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import vec
 from levelc.base.errors import InputError
 from levelc.expand.call import Call, operation
-from levelc.expand.ground import Ground, turned
+from levelc.expand.ground import LandView, turned
 from levelc.expand.scope import Scope
 from levelc.land import road_heights
 from levelc.land.outlines import Stop, outlines, stops_on
-from levelc.land.roads import Going, cheapest
+from levelc.land.roads import RoadCosts, cheapest
 from levelc.language import values as v
 from levelc.language.signature import Signature
 from levelc.language.values import Path, Value
-from levelc.model.selection import ONE
 
 _ROUTE = " route"  # Under this name, which no grammar can write, are a route's new stops.
 _WIDEST = 9
@@ -34,7 +34,7 @@ _WIDEST = 9
 )
 def route(call: Call) -> None:
     call.require_decided()
-    ground = Ground(call)
+    ground = LandView(call)
     land, wide = ground.land, call.get("wide", call.amount, 3)
     if wide % 2 == 0 or wide > _WIDEST:
         raise InputError(f"a route's width is an odd number up to {_WIDEST}, and not {wide}")
@@ -51,7 +51,7 @@ def route(call: Call) -> None:
             "a cost must be more than 0, and this isn't in some column", call.given["cost"].span
         )
     climb = call.get("climb", v.weight, 12 * ONE)
-    going = Going(cost.clip(1), land.level, passable, land.paved, land.wet, climb, span)
+    going = RoadCosts(cost.clip(1), land.level, passable, land.paved, land.wet, climb, span)
     usable = ~land.protected & (~land.wet | land.paved)
     way = cheapest(going, starts & usable, ends & usable)
     middle = None if way is None else road_heights.along(land, way)
@@ -88,7 +88,7 @@ def _path(value: Value) -> Path:
     )
 )
 def follow(call: Call) -> None:
-    ground = Ground(call)
+    ground = LandView(call)
     every = max(1, call.get("every", call.amount, 1))
     on = ground.columns("on", np.ones_like(ground.own))
     runs: list[list[Stop]]

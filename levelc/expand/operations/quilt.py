@@ -14,7 +14,7 @@ from levelc.algorithms.quilting.quilts import Colours, Drawn, Sample
 from levelc.base import limits
 from levelc.base.errors import InputError
 from levelc.expand.call import Call, operation
-from levelc.expand.expander import Misfit
+from levelc.expand.expander import DraftFailed
 from levelc.expand.swatches import Swatches
 from levelc.language import values as v
 from levelc.language.builtins import samples
@@ -165,7 +165,7 @@ def _lay(call: Call, drawings: list[Drawing]) -> None:
         laid = tiling(edges, weights, (columns, rows), round_, call.dice, pins.wishes, pins.links)
     except GaveUp:
         hint = "add blocks for the pairs of edges that none has"
-        raise Misfit(
+        raise DraftFailed(
             "no way was found to match these blocks' edges", call.step.span, [hint]
         ) from None
     if laid is None:

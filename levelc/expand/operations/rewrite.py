@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from levelc.expand.call import Call, operation
-from levelc.expand.matcher import Demand, Fit, Matcher, codes_of
+from levelc.expand.matcher import CellTest, Fit, Matcher, codes_of
 from levelc.expand.operations.scatter import LIMITS, rounds
 from levelc.language.drawings import Mark
 from levelc.language.signature import Signature
@@ -13,7 +13,7 @@ from levelc.language.signature import Signature
 def rewrite(call: Call) -> None:
     canvas = call.canvas
 
-    def demand(mark: Mark) -> Demand:
+    def demand(mark: Mark) -> CellTest:
         codes = codes_of(canvas, mark.test) if mark.test else frozenset(range(canvas.outside + 1))
         return codes, mark.write is not None
 

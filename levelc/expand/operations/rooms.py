@@ -13,8 +13,8 @@ from levelc.base import limits
 from levelc.base.errors import InputError
 from levelc.expand.call import SIDES, Call, operation
 from levelc.expand.canvas import DraftConnection
-from levelc.expand.embedding import Slot, Twig, embed
-from levelc.expand.expander import Misfit
+from levelc.expand.embedding import RoomNode, Slot, embed
+from levelc.expand.expander import DraftFailed
 from levelc.expand.operations.choices import described, leave_open
 from levelc.expand.operations.writes import AIR_TILE
 from levelc.expand.passages import HEADINGS, Heading, Passage, Passages, floor_of
@@ -34,7 +34,7 @@ USUAL_REACH = 6
 
 class _Room(NamedTuple):
     call: Call
-    twig: Twig
+    twig: RoomNode
     via: Value
     depth: int
 
@@ -86,7 +86,7 @@ def room(call: Call) -> None:
         raise InputError(
             "this room is joined to no other", hints=["put a `room` before the `branch`"]
         )
-    twig = Twig(growth.last, _WAYS[call.words[0]] if call.words else HEADINGS)
+    twig = RoomNode(growth.last, _WAYS[call.words[0]] if call.words else HEADINGS)
     depth = 0 if growth.last is None else growth.rooms[growth.last].depth + 1
     growth.last = len(growth.rooms)
     growth.rooms.append(_Room(call, twig, call.get("via", lambda step: step, growth.via), depth))
@@ -125,7 +125,7 @@ def layout(call: Call) -> None:
     if slots is None:
         message = f"{len(rooms)} rooms couldn't be laid out in {columns} by {rows} slots"
         hint = "leave a third of the slots spare, and give no room more than three others"
-        raise Misfit(message, call.step.span, [hint])
+        raise DraftFailed(message, call.step.span, [hint])
     # The slots in use go in the middle of the scope.
     margin = [
         (call.scope.size[axis * deep] - side * (min(used) + max(used) + 1)) // 2
@@ -159,7 +159,7 @@ def layout(call: Call) -> None:
         passage = passages.find(first, region, [heading], 2 * (width + height), room.call.dice)
         if passage is None:
             hint = "leave a cell of wall between rooms, and open cells along their sides"
-            raise Misfit("no passage leads to this room from the one before", span, [hint])
+            raise DraftFailed("no passage leads to this room from the one before", span, [hint])
         _record(call, passage)
         expander.apply(room.via, room.call.frame._replace(scope=passage.scope), span)
     expander.growth = outer

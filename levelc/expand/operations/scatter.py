@@ -7,7 +7,7 @@ from functools import partial
 
 from levelc.algorithms.grid import Array
 from levelc.expand.call import SIDES, Call, operation
-from levelc.expand.matcher import Demand, Fit, Matcher, codes_of
+from levelc.expand.matcher import CellTest, Fit, Matcher, codes_of
 from levelc.expand.operations.choices import leave_open
 from levelc.expand.operations.writes import AIR_TILE
 from levelc.language import values as v
@@ -28,7 +28,7 @@ def rounds(call: Call) -> Iterator[None]:
         yield
 
 
-def _block_demand(call: Call, mark: Mark) -> Demand:
+def _block_demand(call: Call, mark: Mark) -> CellTest:
     canvas = call.canvas
     if mark.test:
         return codes_of(canvas, mark.test), False

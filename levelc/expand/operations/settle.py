@@ -11,10 +11,10 @@ from levelc.algorithms.grid import AXES, Array, Vec, coordinates, position, vec
 from levelc.algorithms.logic import TRUE
 from levelc.base import limits
 from levelc.expand.call import Call, operation
-from levelc.expand.canvas import Canvas, Mark
-from levelc.expand.expander import Misfit
+from levelc.expand.canvas import Canvas, Checkpoint
+from levelc.expand.expander import DraftFailed
 from levelc.language.loader import find_header
-from levelc.language.program import Demand
+from levelc.language.program import RequireLine
 from levelc.language.requirements import build_requirement
 from levelc.language.signature import Signature
 from levelc.language.tree import Declaration, claimed
@@ -22,7 +22,7 @@ from levelc.model.level import Region
 from levelc.model.selection import GROUND, Selection
 from levelc.model.terrain import Overlay, Terrain
 from levelc.query.world import World
-from levelc.solve.requirement_solver import Failure, Judge
+from levelc.solve.requirement_solver import Failure, RequirementSolver
 from levelc.solve.tiles import settle_tiles
 
 _MARGIN = 1
@@ -36,7 +36,7 @@ def _moved(selection: Selection, corner: Vec) -> Selection:
     return Selection(op, tuple(_moved(a, corner) if isinstance(a, Selection) else a for a in args))
 
 
-def _demands(call: Call, corner: Vec) -> list[Demand]:
+def _demands(call: Call, corner: Vec) -> list[RequireLine]:
     program, found = call.expander.program, []
     known = {**call.frame.names, **{name: call.frame.lookup(name) for name in (*AXES, "size")}}
     for claim in call.given["requirements"].parts:
@@ -47,11 +47,11 @@ def _demands(call: Call, corner: Vec) -> list[Demand]:
             name: _moved(value, corner) if isinstance(value, Selection) else value
             for name, value in requirement.arguments.items()
         }
-        found.append(Demand(claim.span, 0, requirement._replace(arguments=arguments), header))
+        found.append(RequireLine(claim.span, 0, requirement._replace(arguments=arguments), header))
     return found
 
 
-def _cropped(canvas: Canvas, mark: Mark, low: Vec, size: Vec) -> World:
+def _cropped(canvas: Canvas, mark: Checkpoint, low: Vec, size: Vec) -> World:
     """A box of the draft, with only the tiles in it, and only the choices since the mark open."""
     box = np.ravel_multi_index(np.ix_(*map(np.arange, low, np.add(low, size))), canvas.size)
     codes, cells = np.unique(canvas.cells[box], return_inverse=True)
@@ -97,7 +97,7 @@ def _cropped(canvas: Canvas, mark: Mark, low: Vec, size: Vec) -> World:
     return World(terrain, [entity for entity in entities if entity[2]], regions)
 
 
-def _outcome(call: Call, mark: Mark, is_last: bool) -> Sequence[bool] | Failure:
+def _outcome(call: Call, mark: Checkpoint, is_last: bool) -> Sequence[bool] | Failure:
     canvas = call.canvas
     touched = coordinates(
         np.concatenate([np.arange(0), *(cells for cells, _, _ in mark.writes)]), canvas.size
@@ -105,20 +105,22 @@ def _outcome(call: Call, mark: Mark, is_last: bool) -> Sequence[bool] | Failure:
     corners = np.concatenate([touched, np.array(call.scope.bounds())])
     low = (corners.min(axis=0) - _MARGIN).clip(0, np.subtract(canvas.size, 1))
     high = (corners.max(axis=0) + _MARGIN + 1).clip(low + 1, canvas.size)
-    demands = _demands(call, vec(low))
+    require_lines = _demands(call, vec(low))
     world = _cropped(canvas, mark, vec(low), vec(high - low))
-    choices, instances = canvas.choices[mark.choices :], range(len(demands))
-    settled = settle_tiles(Judge(demands, GROUND), world, choices, instances, {})
+    choices, instances = canvas.choices[mark.choices :], range(len(require_lines))
+    settled = settle_tiles(RequirementSolver(require_lines, GROUND), world, choices, instances, {})
     if not isinstance(settled, Failure):
         return settled.truth
     drafted = world.settled([canvas.is_drafted(c) for c in range(2 * len(canvas.logic.nodes))])
-    for instance in (i for i in instances if demands[i] in settled.blamed):
+    for instance in (i for i in instances if require_lines[i] in settled.blamed):
         for reason, cell, *_ in (
-            Judge(demands, GROUND).examine(drafted, instance).violations[:1] if is_last else ()
+            RequirementSolver(require_lines, GROUND).examine(drafted, instance).violations[:1]
+            if is_last
+            else ()
         ):
             origin = low + (canvas.land.origin if canvas.land else 0)
             at = "" if cell is None else f" at {vec(origin + position(cell, world.size))}"
-            says = demands[instance].header.says.get(reason, reason)
+            says = require_lines[instance].header.says.get(reason, reason)
             return settled._replace(
                 note=f"in the last try, before any choice was changed{at}: {says}"
             )
@@ -142,7 +144,7 @@ def settle(call: Call) -> None:
             try:
                 call.run(call.scope)
                 outcome = _outcome(call, mark, attempt == limits.UNIT_DRAFTS)
-            except Misfit as misfit:
+            except DraftFailed as misfit:
                 outcome, reason = Failure([]), misfit.diagnostic.message
         later = expander.waiting[waiting:]
         del expander.waiting[waiting:]
@@ -158,7 +160,7 @@ def settle(call: Call) -> None:
         )
         hints = [outcome.note] if outcome.note else []
     if "otherwise" not in call.given:
-        raise Misfit(
+        raise DraftFailed(
             f"nothing tried here met {reason or 'the requirements'}", call.step.span, hints
         )
     call.need("otherwise", lambda step: expander.apply(step, call.frame, call.step.span))

@@ -11,10 +11,10 @@ import numpy as np
 from levelc.algorithms.columns import HEADINGS, bounds, box_highest, box_sums
 from levelc.algorithms.grid import Array, Vec, vec
 from levelc.expand.call import Call, operation
-from levelc.expand.ground import Ground, turned
+from levelc.expand.ground import LandView, turned
 from levelc.expand.scope import Scope
 from levelc.land.land import UNPAVED
-from levelc.land.road_heights import FLAT, Surface
+from levelc.land.road_heights import FLAT, RoadSurface
 from levelc.language.signature import Signature
 
 _SIZE = ("width", "height", "depth")
@@ -41,12 +41,12 @@ class _Pick(NamedTuple):
     setback: int = 0
 
 
-class _Search:
+class _SiteSearch:
     """Looks only in `window`, a pair of slices, from whose corner it counts."""
 
     def __init__(self, call: Call, size: Vec) -> None:
         call.require_decided()
-        self.call, self.size, self.ground = call, size, Ground(call)
+        self.call, self.size, self.ground = call, size, LandView(call)
         self.land = land = self.ground.land
         self.on = self.ground.own & self.ground.columns("on", land.open) & ~land.protected
         self.rise = call.get("rise", call.amount, 3)
@@ -120,7 +120,7 @@ class _Search:
     )
 )
 def site(call: Call) -> None:
-    search, picks = _Search(call, call.size()), []
+    search, picks = _SiteSearch(call, call.size()), []
     if not search.look_in(search.on, 0):
         return
     away = search.ground.away_from("toward")
@@ -138,7 +138,7 @@ def site(call: Call) -> None:
         search.run(max(picks))
 
 
-def _facing(search: _Search, street: Array, heading: int, setback: int) -> _Pick | None:
+def _facing(search: _SiteSearch, street: Array, heading: int, setback: int) -> _Pick | None:
     """The best lot whose front is straight ahead of a column of the street, and as near as fits."""
     if not (boxes := search.boxes(shape := search.shape(heading))):
         return None
@@ -167,7 +167,7 @@ def _facing(search: _Search, street: Array, heading: int, setback: int) -> _Pick
     return pick._replace(setback=int(gaps[index]))
 
 
-def _approach(search: _Search, pick: _Pick) -> Surface:
+def _approach(search: _SiteSearch, pick: _Pick) -> RoadSurface:
     step, shape = np.array(HEADINGS[pick.heading]), np.array(search.shape(pick.heading))
     front = np.array(pick.corner[::2]) + np.where(step == 0, shape // 2, (shape - 1) * (step < 0))
     tops = np.full(search.on.shape, UNPAVED)
@@ -178,7 +178,7 @@ def _approach(search: _Search, pick: _Pick) -> Surface:
     for back in range(1, pick.setback + 1):
         left = pick.setback + 1 - back
         tops[tuple(front - back * step)] = min(max(floor, street - left), street + left)
-    return Surface(tops, np.full(tops.shape, FLAT))
+    return RoadSurface(tops, np.full(tops.shape, FLAT))
 
 
 @operation(
@@ -192,7 +192,7 @@ def _approach(search: _Search, pick: _Pick) -> Surface:
     )
 )
 def lot(call: Call) -> None:
-    search = _Search(call, size := call.size())
+    search = _SiteSearch(call, size := call.size())
     land, setback = search.land, min(call.get("setback", call.amount, 3), max(search.on.shape))
     street = search.ground.columns("street", land.paved) & (land.tops != UNPAVED) & ~land.wet
     if not search.look_in(street, max(size[::2]) + setback + 1):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from levelc.base.errors import InputError
 from levelc.expand.call import Call, operation
-from levelc.expand.expander import Waiting
+from levelc.expand.expander import DeferredSteps
 from levelc.language import values as v
 from levelc.language.signature import Signature
 
@@ -24,7 +24,9 @@ def later(call: Call) -> None:
         raise InputError(
             f"this runs in the stage `{stages[now]}`, and `{call.words[0]}` isn't later"
         )
-    options = call.canvas.logbook.options if call.canvas.logbook else ()
+    options = call.canvas.write_log.options if call.canvas.write_log else ()
     call.expander.waiting.append(
-        Waiting(stage, call.step.body or (), call.frame, call.dice, call.canvas.guard, options)
+        DeferredSteps(
+            stage, call.step.body or (), call.frame, call.dice, call.canvas.guard, options
+        )
     )

@@ -9,6 +9,7 @@ import numpy as np
 
 from levelc.algorithms import territories as geometry
 from levelc.algorithms.columns import grown, labels
+from levelc.algorithms.fixed_point import FINE, ONE
 from levelc.algorithms.grid import Array, coordinates, distinct, vec
 from levelc.algorithms.trails import trails as cheapest_walks
 from levelc.base.errors import InputError
@@ -19,7 +20,7 @@ from levelc.language import values as v
 from levelc.language.builtins import landforms, top_view
 from levelc.language.signature import Signature
 from levelc.language.values import Value
-from levelc.model.selection import FINE, GROUND, NOWHERE, ONE, Selection
+from levelc.model.selection import GROUND, NOWHERE, Selection
 
 _MOST_PARTS = 1000
 _MOST_WORK = 1 << 29  # Columns times territories.

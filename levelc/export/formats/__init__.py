@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from levelc.base.errors import InputError, suggest_or_list
+from levelc.base.files import MCG_FILES
 from levelc.base.write_guard import ATLAS
 
 if TYPE_CHECKING:
@@ -48,7 +49,6 @@ _HEIGHTMAP_NAMES = (".height.png", ".heights.png", ".heightmap.png")
 _WITH_HEIGHTS = ("json", "png", "gif", "heightmap", "raw", "glb")
 _UNSAFE = re.compile(r'[\x00-\x1f/\\:*?"<>|%]|^[. ]|[. ]$')  # In a file's name, on some system.
 WITH_IMAGE = ("tmx", "tmj", "ldtk")
-MCG_FILES = ("semantic_map.json", "low_level_map.json")
 VIEWS = ("se", "sw", "nw", "ne", "top")
 OVERLAYS = ("routes", "territory", "regions", "rooms", "repairs", "violations")
 _SHOWN_IN = {
@@ -59,7 +59,7 @@ _SHOWN_IN = {
 }
 
 
-class Encoding(NamedTuple):
+class Output(NamedTuple):
     """A format, with the options of pictures. `scale` multiplies the pixels to a tile.
 
     `path` is where the result goes, or None for standard output. `folder` is what it is
@@ -99,7 +99,7 @@ class Encoding(NamedTuple):
             return [str(Path(self.path) / name) for name in MCG_FILES]
         return [self.path, str(self.image_path)] if self.format in WITH_IMAGE else [self.path]
 
-    def for_seed(self, seed: object) -> Encoding:
+    def for_seed(self, seed: object) -> Output:
         """Each seed has a name of its own, and none can lead out of its folder."""
         safe_seed = _UNSAFE.sub(lambda found: f"%{ord(found[0]):02X}", str(seed))
         return self._replace(path=self.path and self.path.replace("{seed}", safe_seed))
@@ -126,8 +126,8 @@ class Encoding(NamedTuple):
         return self.contents(level)[0]
 
 
-def need_history(encodings: Iterable[Encoding]) -> bool:
-    return any(encoding.format == "gif" for encoding in encodings)
+def need_history(outputs: Iterable[Output]) -> bool:
+    return any(output.format == "gif" for output in outputs)
 
 
 def format_for(path: Path | None, name: str | None) -> str:

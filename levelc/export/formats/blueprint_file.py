@@ -13,7 +13,7 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 from levelc.algorithms.grid import Array
 from levelc.base import limits
 from levelc.base.errors import InputError
-from levelc.export.formats import Encoding
+from levelc.export.formats import Output
 from levelc.export.pictures.picture import as_png
 from levelc.export.pictures.symbols import (
     COLOURS,
@@ -26,7 +26,7 @@ from levelc.export.pictures.symbols import (
     thing_symbol,
 )
 from levelc.model.level import Level
-from levelc.query.semantic.floor_plans import Mark, Plan, plans_of
+from levelc.query.semantic.floor_plans import FloorPlan, PlanMark, plans_of
 from levelc.query.semantic.parts import FACINGS, STOREY, Place
 from levelc.query.semantic.semantic_map import SemanticMap
 
@@ -47,12 +47,12 @@ def _stamp(image: Image.Image, symbol: Image.Image, x: int, y: int) -> None:
     image.paste(symbol, (x, y), symbol)
 
 
-def _ground(plan: Plan, tints: Array, side: int) -> Image.Image:
-    colours = np.array([ImageColor.getrgb(COLOURS[mark]) for mark in Mark], np.uint8)
+def _ground(plan: FloorPlan, tints: Array, side: int) -> Image.Image:
+    colours = np.array([ImageColor.getrgb(COLOURS[mark]) for mark in PlanMark], np.uint8)
     is_filled = np.isin(plan.marks, FILLED)
     cells = np.where(is_filled[..., None], colours[plan.marks], tints[plan.regions])
     # Only the skin of a solid mass is drawn as wall, or a cave would be a glare of white.
-    walls = np.pad(plan.marks == Mark.WALL, 1, constant_values=True)
+    walls = np.pad(plan.marks == PlanMark.WALL, 1, constant_values=True)
     buried = np.lib.stride_tricks.sliding_window_view(walls, (3, 3)).all(axis=(2, 3))
     cells[buried] = ImageColor.getrgb(ROCK)
     pixels = cells.swapaxes(0, 1).repeat(side, 0).repeat(side, 1)
@@ -63,13 +63,13 @@ def _ground(plan: Plan, tints: Array, side: int) -> Image.Image:
     return Image.fromarray(pixels)
 
 
-def _draw_marks(image: Image.Image, plan: Plan, side: int) -> None:
-    built = np.pad(plan.marks >= Mark.FENCE, 1).tolist()
-    drawn = ~np.isin(plan.marks, (*FILLED, Mark.FLOOR))
+def _draw_marks(image: Image.Image, plan: FloorPlan, side: int) -> None:
+    built = np.pad(plan.marks >= PlanMark.FENCE, 1).tolist()
+    drawn = ~np.isin(plan.marks, (*FILLED, PlanMark.FLOOR))
     for _, (x, y), (right, bottom) in plan.things:
-        drawn[x : right + 1, y : bottom + 1] &= plan.marks[x, y] != Mark.OBSTACLE
+        drawn[x : right + 1, y : bottom + 1] &= plan.marks[x, y] != PlanMark.OBSTACLE
     for x, y in np.argwhere(drawn).tolist():
-        mark, quarters, variant = Mark(plan.marks[x, y]), 0, 0
+        mark, quarters, variant = PlanMark(plan.marks[x, y]), 0, 0
         north, east, south, west = joins = [
             built[x + 1 + a][y + 1 + b] for a, _, b in FACINGS.values()
         ]
@@ -79,11 +79,11 @@ def _draw_marks(image: Image.Image, plan: Plan, side: int) -> None:
                 list(FACINGS).index(block.get("facing")),
                 block.get("hinge") == "right",
             )
-        elif mark == Mark.DOOR:
+        elif mark == PlanMark.DOOR:
             variant = 2
-        elif mark == Mark.WINDOW:
+        elif mark == PlanMark.WINDOW:
             quarters = north + south > east + west
-        elif mark == Mark.FENCE:
+        elif mark == PlanMark.FENCE:
             variant = sum(joined << bit for bit, joined in enumerate(joins))
         _stamp(image, mark_symbol(mark, side, quarters, variant), x * side, y * side)
 
@@ -150,7 +150,7 @@ class _Sheet:
         self.numbers = {key: number for number, key in enumerate(sorted(self.counts))}
         self.places = {place.number: place for place in world.regions.values()}
         # The last row is for columns in no region.
-        floor = ImageColor.getrgb(COLOURS[Mark.FLOOR])
+        floor = ImageColor.getrgb(COLOURS[PlanMark.FLOOR])
         self.tints = np.full((len(world.level.regions) + 1, 3), floor, np.uint8)
         rooms = [place for place in world.regions.values() if not place.children]
         ranks = {
@@ -160,31 +160,34 @@ class _Sheet:
         for place in rooms:
             self.tints[place.number] = ImageColor.getrgb(_TINTS[ranks[place.type] % len(_TINTS)])
 
-    def panel(self, plan: Plan, side: int) -> Image.Image:
+    def panel(self, plan: FloorPlan, side: int) -> Image.Image:
         image = _ground(plan, self.tints, side)
         _draw_marks(image, plan, side)
-        clear = plan.marks <= Mark.FLOOR
+        clear = plan.marks <= PlanMark.FLOOR
         for thing, (x, y), (right, bottom) in plan.things:
             key, size = self.key_of[thing.id], (right - x + 1, bottom - y + 1)
             _stamp(image, thing_symbol(key[0], self.numbers[key], side, size), x * side, y * side)
             clear[x : right + 1, y : bottom + 1] = False
-        pen, is_open = ImageDraw.Draw(image), ~np.isin(plan.marks, (Mark.WALL, Mark.WINDOW))
+        pen, is_open = ImageDraw.Draw(image), ~np.isin(plan.marks, (PlanMark.WALL, PlanMark.WINDOW))
         for number in np.unique(plan.regions[is_open]).tolist():
             if (place := self.places.get(number)) and not (place.type == STOREY and place.children):
                 _label(pen, place, (plan.regions == number) & is_open, clear, side)
         return image
 
     def keys(self) -> list[tuple[Image.Image, str]]:
-        marks = sorted({Mark(m) for plan in self.plans for m in np.unique(plan.marks).tolist()})
-        names = {Mark.OBSTACLE: "low obstacle" if self.world.level.is_deep else "platform"}
-        variants = {Mark.FENCE: 0b1010, Mark.DOOR: 0 if self.world.level.setting.minecraft else 2}
+        marks = sorted({PlanMark(m) for plan in self.plans for m in np.unique(plan.marks).tolist()})
+        names = {PlanMark.OBSTACLE: "low obstacle" if self.world.level.is_deep else "platform"}
+        variants = {
+            PlanMark.FENCE: 0b1010,
+            PlanMark.DOOR: 0 if self.world.level.setting.minecraft else 2,
+        }
         keys = [
             (
                 mark_symbol(mark, _KEY_SIDE, 0, variants.get(mark, 0)),
                 names.get(mark, mark.name.lower()),
             )
             for mark in reversed(marks)
-            if mark > Mark.FLOOR
+            if mark > PlanMark.FLOOR
         ]
         for (sort, type_), number in list(self.numbers.items())[:_MOST_KEYS]:
             name = f"{type_[:17].replace('_', ' ')} ({self.counts[sort, type_]})"
@@ -247,5 +250,5 @@ class _Sheet:
         return image
 
 
-def encode(level: Level, encoding: Encoding) -> bytes:
-    return as_png(_Sheet(SemanticMap(level)).image(encoding.scale))
+def encode(level: Level, output: Output) -> bytes:
+    return as_png(_Sheet(SemanticMap(level)).image(output.scale))

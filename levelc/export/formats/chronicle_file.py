@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from levelc.base.errors import InputError, printable
-from levelc.export.formats import Encoding
+from levelc.export.formats import Output
 from levelc.minecraft.items import bare
 from levelc.model.block import parse
 from levelc.model.level import Level
@@ -30,7 +30,7 @@ def chronicle_of(level: Level) -> str:
     return "".join(f"{printable(line)}\n" for line in lines)
 
 
-def encode(level: Level, encoding: Encoding) -> bytes:
+def encode(level: Level, output: Output) -> bytes:
     if not (text := chronicle_of(level)):
         raise InputError(
             "the level has no chronicle: no lectern in it holds a written book",

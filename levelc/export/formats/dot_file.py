@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from levelc.algorithms.grid import cell_at
 from levelc.base.errors import InputError
-from levelc.export.formats import Encoding
+from levelc.export.formats import Output
 from levelc.export.formats.properties import compact
 from levelc.model.level import Level
 
@@ -17,7 +17,7 @@ def _label(lines: Iterable[str]) -> str:
     return '"' + "\n".join(lines).translate(escapes) + '"'
 
 
-def encode(level: Level, encoding: Encoding) -> bytes:
+def encode(level: Level, output: Output) -> bytes:
     if not level.connections:
         raise InputError("this level has no connections between regions, so it has no graph")
     lines = ["digraph level {", "  node [shape=box];"]

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from levelc.export.formats import Encoding
+from levelc.export.formats import Output
 from levelc.model.level import Level
-from levelc.query.semantic.parts import Link, Place, Thing
+from levelc.query.semantic.parts import Link, MapObject, Place
 from levelc.query.semantic.semantic_map import SemanticMap
 
 _PDDL_TYPES = {"object": "item"}  # In PDDL, everything is an `object`.
 
 
-def _parts(world: SemanticMap) -> dict[str, list[Place | Link | Thing]]:
+def _parts(world: SemanticMap) -> dict[str, list[Place | Link | MapObject]]:
     return {
         "region": [*world.regions.values()],
         "connection": [*world.connections.values()],
@@ -78,6 +78,6 @@ def _pddl(world: SemanticMap) -> Iterator[str]:
     yield ")"
 
 
-def encode(level: Level, encoding: Encoding) -> bytes:
-    lines = (_pddl if encoding.format == "pddl" else _asp)(SemanticMap(level))
+def encode(level: Level, output: Output) -> bytes:
+    lines = (_pddl if output.format == "pddl" else _asp)(SemanticMap(level))
     return "".join(f"{line}\n" for line in lines).encode()

@@ -8,13 +8,13 @@ from collections.abc import Iterator
 import numpy as np
 from PIL import Image, ImageDraw
 
+from levelc.algorithms.colours import rgba
 from levelc.base.errors import InputError
-from levelc.export.formats import Encoding
+from levelc.export.formats import Output
 from levelc.export.pictures.cutaway import height_shown
 from levelc.export.pictures.paper import ACCENT, FAINT, INK, PAPER, write
-from levelc.export.pictures.pixels import rgba
 from levelc.export.pictures.viewers import Polygon, viewer_for
-from levelc.model.history import PLACE, RULE, Deed, History
+from levelc.model.history import PLACE, RULE, History, WriteRecord
 from levelc.model.level import Level
 
 _WIDEST, _TALLEST, _NARROWEST, _CAPTION = 1280, 800, 480, 52
@@ -26,19 +26,19 @@ _PLAY_MS, _STEP_MS, _END_MS = 14_000, range(100, 700), 3000
 def _numbers(history: History, cells: int) -> list[int]:
     """Of the steps to show. The solver's are few and telling, so they come first."""
     count, most = len(history.steps), max(_FEWEST_FRAMES, min(_MOST_FRAMES, _CELLS_DRAWN // cells))
-    solved = [n for n, deed in enumerate(history.steps, 1) if deed.kind != RULE][: most // 3]
+    solved = [n for n, record in enumerate(history.steps, 1) if record.kind != RULE][: most // 3]
     spread = np.linspace(0, count, min(count + 1, most - len(solved))).round().astype(int)
     return sorted({*solved, *spread.tolist()})
 
 
-def _caption(deed: Deed | None) -> tuple[str, str]:
-    if deed is None:
+def _caption(record: WriteRecord | None) -> tuple[str, str]:
+    if record is None:
         return "before any rule", ""
-    rules = [cause.rule for cause in deed.cause.chain()] if deed.cause else []
-    rules += deed.drawing[:1] if deed.drawing else ()
+    rules = [cause.rule for cause in record.cause.chain()] if record.cause else []
+    rules += record.drawing[:1] if record.drawing else ()
     headings = {RULE: " > ".join(rules[-5:]), PLACE: "the solver placed these"}
-    heading = headings.get(deed.kind, f"the solver {deed.kind} {deed.subject}")
-    return heading, deed.span.text[:200]
+    heading = headings.get(record.kind, f"the solver {record.kind} {record.subject}")
+    return heading, record.span.text[:200]
 
 
 def _framed(
@@ -61,24 +61,24 @@ def _framed(
     return frame
 
 
-def encode(level: Level, encoding: Encoding) -> bytes:
+def encode(level: Level, output: Output) -> bytes:
     if (history := level.history) is None:
         raise InputError(
             "an animation shows a level being built, and this one holds no history",
             hints=["levelc build LEVEL.json -o steps.gif", "or in Python, build with history=True"],
         )
-    viewer = viewer_for(level, encoding.view, _WIDEST * _TALLEST)
-    height = height_shown(level, encoding.storey) if level.is_deep else None
+    viewer = viewer_for(level, output.view, _WIDEST * _TALLEST)
+    height = height_shown(level, output.storey) if level.is_deep else None
     numbers, total = _numbers(history, level.grid.size), len(history.steps)
 
     def frames() -> Iterator[Image.Image]:
-        for number, (draft, deed, cells) in zip(numbers, history.moments(numbers), strict=True):
+        for number, (draft, record, cells) in zip(numbers, history.moments(numbers), strict=True):
             # A step over most of the level would only tint it.
             marks = viewer.around(cells) if 2 * len(cells) < level.grid.size else []
             image = viewer.picture(draft, (), height)
-            yield _framed(image, marks, *_caption(deed), f"{number} / {total}")
+            yield _framed(image, marks, *_caption(record), f"{number} / {total}")
         name = (level.recipe or {}).get("grammar", "")
-        yield _framed(viewer.picture(level, encoding.overlays, height), [], name, level.words, "")
+        yield _framed(viewer.picture(level, output.overlays, height), [], name, level.words, "")
 
     shown = list(frames())
     # One palette for all, so that what stays the same neither flickers nor is stored again.

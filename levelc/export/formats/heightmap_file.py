@@ -8,11 +8,11 @@ from fractions import Fraction
 import numpy as np
 from PIL import Image, PngImagePlugin
 
+from levelc.algorithms.fixed_point import ONE
 from levelc.base.errors import InputError
-from levelc.export.formats import Encoding
+from levelc.export.formats import Output
 from levelc.language.values import show
 from levelc.model.level import Level
-from levelc.model.selection import ONE
 from levelc.model.surface import height_range, surface_of
 
 _WHITE = 65535
@@ -29,7 +29,7 @@ def account(level: Level) -> str:
     return f"{size}, north row first; 0 to {_WHITE} are heights {_cells(low)} to {_cells(high)}"
 
 
-def encode(level: Level, encoding: Encoding) -> bytes:
+def encode(level: Level, output: Output) -> bytes:
     heights, (low, high) = surface_of(level).heights.astype(np.int64), height_range(level)
     if (least := int(heights.min())) < low or int(heights.max()) > high:
         raise InputError(
@@ -38,7 +38,7 @@ def encode(level: Level, encoding: Encoding) -> bytes:
             hints=["widen `heights` in the `look`, or leave it out"],
         )
     greys = (((heights - low) * _WHITE + (high - low) // 2) // (high - low)).astype("<u2", "C")
-    if encoding.format == "raw":
+    if output.format == "raw":
         return greys.tobytes()
     texts, buffer = PngImagePlugin.PngInfo(), io.BytesIO()
     texts.add_text("Description", account(level))

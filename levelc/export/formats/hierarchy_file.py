@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 
 from levelc.base.errors import InputError, printable
-from levelc.export.formats import Encoding
+from levelc.export.formats import Output
 from levelc.export.formats.dot_file import _label
 from levelc.model.level import Level
 from levelc.query.semantic.parts import CORRIDOR, DOOR, OPENING, STAIRS, Place
@@ -16,7 +16,7 @@ _SHADES = ("#eef2f8", "#dde5f1")
 _LONGEST_LABEL = 200
 
 
-def encode(level: Level, encoding: Encoding) -> bytes:
+def encode(level: Level, output: Output) -> bytes:
     world = SemanticMap(level)
     if not world.regions:
         raise InputError("this level has no regions, so it has no graph")

@@ -12,7 +12,7 @@ from string import Template
 from levelc.algorithms.grid import cell_at
 from levelc.base.errors import InputError
 from levelc.export import player
-from levelc.export.formats import Encoding
+from levelc.export.formats import Output
 from levelc.export.player.art import art_of
 from levelc.export.player.routes import route_trees
 from levelc.model.level import Json, Level
@@ -55,7 +55,7 @@ def _digest(text: str) -> str:
     return base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
 
 
-def encode(level: Level, encoding: Encoding) -> bytes:
+def encode(level: Level, output: Output) -> bytes:
     if message := obstacle(level):
         raise InputError(message)
     script, style = "\n".join(map(_read, _SCRIPTS)), _read("player.css")

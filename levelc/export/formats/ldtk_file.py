@@ -12,10 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from levelc.algorithms.grid import Array
-from levelc.export.formats import Encoding, properties
+from levelc.base.json_text import dumps
+from levelc.export.formats import Output, properties
 from levelc.export.formats import ldtk_defaults as defaults
 from levelc.export.formats.atlas import Atlas
-from levelc.export.formats.json_file import dumps
 from levelc.export.pictures.pixels import PLAIN
 from levelc.model.level import Json, Level
 from levelc.model.selection import AIR
@@ -39,9 +39,9 @@ class _Instance(NamedTuple):
     values: Mapping[str, Json]
 
 
-def encode(level: Level, encoding: Encoding) -> tuple[bytes, bytes]:
-    atlas = Atlas(level, encoding.tileset)
-    project = _Project(level, atlas, encoding.image_path.name).whole()
+def encode(level: Level, output: Output) -> tuple[bytes, bytes]:
+    atlas = Atlas(level, output.tileset)
+    project = _Project(level, atlas, output.image_path.name).whole()
     return f"{dumps(project)}\n".encode(), atlas.png()
 
 

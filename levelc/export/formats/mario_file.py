@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from levelc.base.errors import InputError
-from levelc.export.formats import Encoding
+from levelc.export.formats import Output
 from levelc.model.level import Kind, Level, Tile
 from levelc.model.selection import MOVEMENT_TRAITS, ONE_WAY, SOLID, SPAWN
 from levelc.sources.maps.advice import NeedsLines
@@ -26,7 +26,7 @@ def _of_kind(kind: Kind) -> str | None:
     return char if isinstance(char, str) and len(char) == 1 else None
 
 
-def encode(level: Level, encoding: Encoding) -> bytes:
+def encode(level: Level, output: Output) -> bytes:
     level.require_flat("Mario's text")
     setting = level.setting
     if setting.top_down:

@@ -10,14 +10,14 @@ import numpy as np
 from levelc.algorithms.grid import AXES, Array, Vec, coordinates, tiles_used, vec
 from levelc.base import limits
 from levelc.base.errors import InputError
-from levelc.export.formats import Encoding
+from levelc.export.formats import Output
 from levelc.minecraft.catalogue import completed
 from levelc.minecraft.neighbour_states import block_of
 from levelc.minecraft.old_names import old_equipment, old_material, old_mob
 from levelc.model.block import Block, parse
 from levelc.model.level import Json, Level
 from levelc.model.selection import AIR, SOLID, TALL
-from levelc.query.semantic.parts import FACINGS, Place, Thing
+from levelc.query.semantic.parts import FACINGS, MapObject, Place
 from levelc.query.semantic.semantic_map import SemanticMap
 
 _LEAST_BYTES = len('{"material":"log","x":"0","y":"0","z":"0"},')
@@ -69,7 +69,7 @@ def _records(level: Level) -> dict[int, dict[str, Json]]:
     return records
 
 
-def _mob(thing: Thing) -> dict[str, Json]:
+def _mob(thing: MapObject) -> dict[str, Json]:
     return {"mob_type": old_mob(thing.game_id), **old_equipment(thing.equipment)}
 
 
@@ -81,7 +81,7 @@ def _too_large(blocks: int) -> InputError:
     )
 
 
-def _low_level(level: Level, records: dict[int, dict[str, Json]], mobs: list[Thing]) -> str:
+def _low_level(level: Level, records: dict[int, dict[str, Json]], mobs: list[MapObject]) -> str:
     cells = np.flatnonzero(np.isin(level.grid, list(records)))
     if len(cells) * _LEAST_BYTES > limits.LEVEL_FILE_BYTES:
         raise _too_large(len(cells))
@@ -129,7 +129,9 @@ def _doors(level: Level, records: dict[int, dict[str, Json]]) -> list[Json]:
     ]
 
 
-def _semantic(world: SemanticMap, records: dict[int, dict[str, Json]], mobs: list[Thing]) -> str:
+def _semantic(
+    world: SemanticMap, records: dict[int, dict[str, Json]], mobs: list[MapObject]
+) -> str:
     level = world.level
     materials = sorted({record["material"] for record in records.values()})
     building = np.full(len(level.setting.tiles), -1)
@@ -171,7 +173,7 @@ def _semantic(world: SemanticMap, records: dict[int, dict[str, Json]], mobs: lis
     )
 
 
-def encode(level: Level, encoding: Encoding) -> list[bytes]:
+def encode(level: Level, output: Output) -> list[bytes]:
     """semantic_map.json, then low_level_map.json."""
     if not level.setting.minecraft:
         raise InputError(

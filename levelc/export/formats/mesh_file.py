@@ -7,12 +7,12 @@ import struct
 
 import numpy as np
 
+from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Array
-from levelc.export.formats import Encoding
+from levelc.export.formats import Output
 from levelc.export.pictures.daylight import slopes
-from levelc.export.pictures.ground import Ground
+from levelc.export.pictures.ground import GroundColours
 from levelc.model.level import Json, Level
-from levelc.model.selection import ONE
 from levelc.model.surface import Surface, surface_of
 
 _BYTE, _INTEGER, _FLOAT = 5121, 5125, 5126
@@ -49,7 +49,7 @@ def _normals(heights: Array) -> Array:
 
 
 def _colours(level: Level, surface: Surface) -> Array:
-    colours = _LINEAR[Ground(level.setting, surface.tiles, surface.heights).colours()]
+    colours = _LINEAR[GroundColours(level.setting, surface.tiles, surface.heights).colours()]
     return _rimmed(np.dstack([colours, np.full_like(colours[..., 0], 255)]))
 
 
@@ -59,7 +59,7 @@ def _triangles(rows: int, columns: int) -> Array:
     return np.asarray(north_west + np.array([0, columns, 1, 1, columns, columns + 1], "<u4"))
 
 
-def encode(level: Level, encoding: Encoding) -> bytes:
+def encode(level: Level, output: Output) -> bytes:
     surface = surface_of(level)
     heights = (surface.heights / ONE).astype(np.float32, "C")
     positions, normals, colours = (

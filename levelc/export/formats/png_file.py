@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from levelc.export.formats import Encoding
+from levelc.export.formats import Output
 from levelc.export.pictures.picture import as_png, picture
 from levelc.model.level import Level
 
 
-def encode(level: Level, encoding: Encoding) -> bytes:
-    options = encoding.overlays, encoding.scale, encoding.tileset, encoding.view, encoding.storey
-    return as_png(picture(level, *options, encoding.crop))
+def encode(level: Level, output: Output) -> bytes:
+    options = output.overlays, output.scale, output.tileset, output.view, output.storey
+    return as_png(picture(level, *options, output.crop))

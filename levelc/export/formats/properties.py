@@ -6,19 +6,17 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import TypeAlias
 
-from levelc.export.formats import json_file
-from levelc.model.level import Connection, Json, Kind, Level, Requirement, Setting, Tile
-from levelc.model.selection import AIR, CLIMBABLE, DEADLY, ONE, ONE_WAY, SOLID
+from levelc.algorithms.fixed_point import ONE
+from levelc.model.level import Connection, Json, Kind, Level, Setting, Tile
+from levelc.model.selection import AIR, CLIMBABLE, DEADLY, ONE_WAY, SOLID
 from levelc.movement.physics import FPS, TILE
+from levelc.sources.maps.exported_rules import MOVEMENT_PREFIX
 from levelc.sources.maps.map_file import LEVELC
-from levelc.sources.maps.tmx import parse_number
-from levelc.sources.rules_json import rules_from_json, rules_to_json
+from levelc.sources.rules_json import rules_to_json
 
 Properties: TypeAlias = dict[str, bool | int | float | str]
 
-_MOVEMENT = "movement_"  # pytmx refuses a property called `height`.
 _ART = ("art", "top", "bottom", "side")
-_RULES = ("wrap", "teams", "movement", "tiles", "kinds", "look", "requirements")
 
 
 def compact(data: Json) -> str:
@@ -83,29 +81,10 @@ def of_level(level: Level, **extra_rules: Json) -> Properties:
     rules |= {key: list(map(_without_art, rules[key])) for key in ("tiles", "kinds")}
     return {
         "movement": setting.movement.kind,
-        **{_MOVEMENT + name: value for name, value in setting.movement.constants.items()},
+        **{MOVEMENT_PREFIX + name: value for name, value in setting.movement.constants.items()},
         "units_per_tile": TILE,
         "frames_per_second": FPS,
         "wrap_x": setting.wrap[0],
         "wrap_y": setting.wrap[1],
         LEVELC: compact(rules | extra_rules),
     }
-
-
-def rules_in(properties: Mapping[str, Json]) -> tuple[Setting, tuple[Requirement, ...]]:
-    """A game reads the plain properties, so an edit to one counts. Raises ValueError."""
-    rules = json.loads(properties[LEVELC], parse_float=parse_number)
-    schema = json.loads(json_file.SCHEMA.read_text(encoding="utf-8"))
-    schema["required"] = list(_RULES)
-    json_file.validate(rules, schema)
-    constants = rules["movement"]["constants"]
-    edited = {
-        k: parse_number(properties[_MOVEMENT + k]) for k in constants if _MOVEMENT + k in properties
-    }
-    if not edited.items() <= constants.items():
-        constants |= edited
-        json_file.validate(rules, schema)
-    rules["wrap"] = [
-        axis for axis in "xyz" if properties.get(f"wrap_{axis}", axis in rules["wrap"])
-    ]
-    return rules_from_json(rules)

@@ -6,12 +6,13 @@ import numpy as np
 from nbtlib import ByteArray, Compound, Double, Float, Int, IntArray, List, Short, String
 
 from levelc.algorithms.grid import Array
-from levelc.export.formats import Encoding
+from levelc.export.formats import Output
 from levelc.minecraft import nbt
 from levelc.minecraft.block_export import Export
 from levelc.minecraft.mobs import mobs_of
 from levelc.minecraft.nbt import Tag
 from levelc.model.level import Level
+from levelc.sources.worlds.block_contents import block_contents
 
 
 def _varints(numbers: Array) -> Array:
@@ -23,8 +24,8 @@ def _varints(numbers: Array) -> Array:
     return found
 
 
-def encode(level: Level, encoding: Encoding) -> bytes:
-    export, is_third = Export(level), encoding.format == "schem3"
+def encode(level: Level, output: Output) -> bytes:
+    export, is_third = Export(level, block_contents), output.format == "schem3"
 
     def record(id: str, position: Tag, data: Tag) -> dict[str, Tag]:
         return {**({"Data": data} if is_third else data), "Id": String(id), "Pos": position}

@@ -6,13 +6,14 @@ import numpy as np
 from nbtlib import Compound, Int, List, String
 
 from levelc.algorithms.grid import Array, Vec
-from levelc.export.formats import Encoding
+from levelc.export.formats import Output
 from levelc.minecraft import nbt
 from levelc.minecraft.block_export import VOID, Export
 from levelc.minecraft.mobs import mobs_of
 from levelc.minecraft.nbt import Tag
 from levelc.minecraft.states import state_tag
 from levelc.model.level import Level
+from levelc.sources.worlds.block_contents import block_contents
 
 
 def _block(at: Vec, state: int, **more: Tag) -> bytes:
@@ -27,8 +28,8 @@ def _plain_blocks(states: Array, wanted: Array) -> bytes:
     return records.tobytes()
 
 
-def encode(level: Level, encoding: Encoding) -> bytes:
-    export = Export(level)
+def encode(level: Level, output: Output) -> bytes:
+    export = Export(level, block_contents)
     plain = np.array([block != VOID for block in export.palette])[export.states]
     count, filled = int(plain.sum()), []
     for at, id, data in export.block_entities():

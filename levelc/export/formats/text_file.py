@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from levelc.base.errors import InputError
-from levelc.export.formats import Encoding
+from levelc.export.formats import Output
 from levelc.model.level import Level
 
 
@@ -17,7 +17,7 @@ def lines_of(level: Level) -> list[str]:
     return ["".join(row) for row in chars.T[::-1].tolist()]
 
 
-def encode(level: Level, encoding: Encoding) -> bytes:
+def encode(level: Level, output: Output) -> bytes:
     for kind, at in level.entities:
         if (tile := level.tile(*at)).traits:
             message = f"a text map can't show both the `{kind}` and the `{tile.name}` at {at[:2]}"

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from levelc.algorithms.grid import Array
-from levelc.export.formats import Encoding, properties
+from levelc.base.json_text import dumps
+from levelc.export.formats import Output, properties
 from levelc.export.formats.atlas import Atlas
-from levelc.export.formats.json_file import dumps
 from levelc.export.formats.tiled_tilesets import Tilesets, property_list
 from levelc.model.level import Level
 from levelc.sources.maps import shapes
@@ -17,10 +17,10 @@ from levelc.sources.maps.tmx import Record
 from levelc.sources.maps.tmx_writer import to_json, to_xml
 
 
-def encode(level: Level, encoding: Encoding) -> tuple[bytes, bytes]:
-    atlas = Atlas(level, encoding.tileset)
+def encode(level: Level, output: Output) -> tuple[bytes, bytes]:
+    atlas = Atlas(level, output.tileset)
     tilesets, size = (
-        Tilesets(level, atlas, encoding),
+        Tilesets(level, atlas, output),
         {"width": level.size[0], "height": level.size[1]},
     )
     layers: list[Record] = [
@@ -61,7 +61,7 @@ def encode(level: Level, encoding: Encoding) -> tuple[bytes, bytes]:
         "nextlayerid": len(layers) + 1,
         "nextobjectid": count + 1,
         "properties": property_list(
-            properties.of_level(_by_traits(level) if encoding.tileset else level)
+            properties.of_level(_by_traits(level) if output.tileset else level)
         ),
         "tilesets": tilesets.records,
         "layers": [
@@ -69,9 +69,7 @@ def encode(level: Level, encoding: Encoding) -> tuple[bytes, bytes]:
             for number, layer in enumerate(layers, start=1)
         ],
     }
-    text = (
-        to_xml(document) if encoding.format == "tmx" else f"{dumps(to_json(document))}\n".encode()
-    )
+    text = to_xml(document) if output.format == "tmx" else f"{dumps(to_json(document))}\n".encode()
     return text, atlas.png()
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from levelc.algorithms.grid import Array
-from levelc.export.formats import Encoding, properties
+from levelc.export.formats import Output, properties
 from levelc.export.formats.atlas import Atlas
 from levelc.export.formats.tiled_collisions import Collisions
 from levelc.model.level import Json, Kind, Level, Tile
@@ -31,14 +31,14 @@ def property_list(values: Mapping[str, Json]) -> list[Record]:
 class Tilesets:
     """`records` are the map's tilesets, and `gids` has each layer's cells."""
 
-    def __init__(self, level: Level, atlas: Atlas, encoding: Encoding) -> None:
+    def __init__(self, level: Level, atlas: Atlas, output: Output) -> None:
         self._level = level
         self.gids = dict(atlas.cells)
         self.records: list[Record] = []
         self._next_gid = 1
-        if encoding.tileset:
-            with blaming(encoding.tileset.name):
-                self._add_theirs(encoding.tileset, atlas, encoding)
+        if output.tileset:
+            with blaming(output.tileset.name):
+                self._add_theirs(output.tileset, atlas, output)
         collisions = Collisions(atlas.side, level.setting.top_down)
         own = {
             "firstgid": self._next_gid,
@@ -49,7 +49,7 @@ class Tilesets:
             "spacing": 0,
             "tilecount": atlas.columns * atlas.rows,
             "columns": atlas.columns,
-            "image": encoding.image_path.name,
+            "image": output.image_path.name,
             "imagewidth": atlas.width,
             "imageheight": atlas.height,
             "tiles": [
@@ -79,7 +79,7 @@ class Tilesets:
         }
         return collisions.of_tile(record, shows)
 
-    def _add_theirs(self, tileset: Tileset, atlas: Atlas, encoding: Encoding) -> None:
+    def _add_theirs(self, tileset: Tileset, atlas: Atlas, output: Output) -> None:
         from levelc.export.pictures.autotiling import height_of, matches
         from levelc.export.pictures.terrains import Sprites
 
@@ -89,7 +89,7 @@ class Tilesets:
             data |= Sprites(tileset).sheet()
         else:  # SuperTiled2Unity refuses a tileset without these.
             data = {"tilecount": len(tiles), "columns": 0} | data
-        rebase(references(data), tileset.path, Path(encoding.folder, encoding.path or ""))
+        rebase(references(data), tileset.path, Path(output.folder, output.path or ""))
         count = data["tilecount"] if "image" in data else max(tiles) + 1
 
         # A tile has one set of properties. So where the same art is a wall here and a secret
@@ -124,7 +124,7 @@ class Tilesets:
             self.records.append(record | {"tiles": listed})
             self._next_gid += count
         # Damage in the parts that are only passed on shows here.
-        (to_xml if encoding.format == "tmx" else to_json)({"tilesets": self.records})
+        (to_xml if output.format == "tmx" else to_json)({"tilesets": self.records})
         for name, cells in atlas.cells.items():
             own = np.where(cells, cells + self._next_gid - 1, 0)
             self.gids[name] = np.where(theirs[name], theirs[name], own)

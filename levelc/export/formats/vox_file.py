@@ -7,9 +7,10 @@ from itertools import product
 
 import numpy as np
 
+from levelc.algorithms.colours import Rgba, rgba
 from levelc.algorithms.grid import Array
-from levelc.export.formats import Encoding
-from levelc.export.pictures.pixels import PLAIN, Rgba, rgba
+from levelc.export.formats import Output
+from levelc.export.pictures.pixels import PLAIN
 from levelc.model.level import Level, Tile
 from levelc.model.selection import AIR
 
@@ -49,7 +50,7 @@ def _palette(level: Level) -> tuple[list[Rgba], Array]:
     return kept, np.array([nearest.get(colour, 0) if colour else 0 for colour in colours], np.uint8)
 
 
-def encode(level: Level, encoding: Encoding) -> bytes:
+def encode(level: Level, output: Output) -> bytes:
     colours, of_tile = _palette(level)
     voxels = of_tile[level.grid].transpose(0, 2, 1)[:, ::-1]
     models, nodes = [], []

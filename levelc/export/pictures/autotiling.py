@@ -11,7 +11,7 @@ from levelc.algorithms.grid import Array, neighbour
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError, suggest_or_list
 from levelc.export.pictures.pixels import Layer, resized
-from levelc.export.pictures.terrains import Piece, Sprites, Terrain, terrains_of
+from levelc.export.pictures.terrains import Sprites, TerrainTile, TilesetTerrain, terrains_of
 from levelc.model.level import Level, Tile
 from levelc.model.selection import AIR, ONE_WAY, SOLID
 from levelc.sources.maps.advice import NeedsLines, quoted
@@ -29,7 +29,7 @@ def height_of(tile: Tile) -> int:
     return (tile.name != AIR) + (not tile.is_scenery) + (SOLID in tile.traits)
 
 
-def matches(level: Level, tileset: Tileset) -> dict[int, Terrain]:
+def matches(level: Level, tileset: Tileset) -> dict[int, TilesetTerrain]:
     """The terrain of each tile that has one, by the tile's number."""
     named = {terrain.name: terrain for terrain in reversed(terrains_of(tileset.data))}
     names, found = sorted(named), {}
@@ -68,7 +68,7 @@ def matches(level: Level, tileset: Tileset) -> dict[int, Terrain]:
 def autotiled(level: Level, tileset: Tileset, own_art: Layer) -> dict[str, Layer]:
     """Air's terrain lies behind every cell. Scenery that has no terrain is left out."""
     with blaming(tileset.name):
-        painter = _Painter(level, tileset)
+        painter = _Autotiler(level, tileset)
         tiles, grid = level.setting.tiles, level.grid
         scenery = np.array([tile.is_scenery for tile in tiles])[grid]
         air = level.setting.air
@@ -89,7 +89,7 @@ def autotiled(level: Level, tileset: Tileset, own_art: Layer) -> dict[str, Layer
     return layers
 
 
-class _Painter:
+class _Autotiler:
     def __init__(self, level: Level, tileset: Tileset) -> None:
         self.level, self.side, self.sprites = level, tileset.side, Sprites(tileset)
         self.terrains = matches(level, tileset)
@@ -174,7 +174,7 @@ class _Painter:
         found: Array = floor & np.isin(runs, runs[floor & full])
         return found
 
-    def _best(self, tile: int, wanted: Sequence[int]) -> list[Piece]:
+    def _best(self, tile: int, wanted: Sequence[int]) -> list[TerrainTile]:
         terrain, filling = self.terrains[tile], self._filling(tile)
         own = terrain.colour
         if all(wanted[place] != own for place in terrain.places):
@@ -183,7 +183,7 @@ class _Painter:
         is_platform = ONE_WAY in self.level.setting.tiles[tile].traits
         pieces = [piece for piece in terrain.pieces if piece.gid <= GID_BITS or not is_platform]
 
-        def misfit(piece: Piece) -> tuple[int, int, bool, bool]:
+        def misfit(piece: TerrainTile) -> tuple[int, int, bool, bool]:
             wrong = [p for p in terrain.places if piece.colours[p] != wanted[p]]
             gaps = sum(wanted[p] in filling and piece.colours[p] not in filling for p in wrong)
             # Next worst is too little of the terrain, then a missing edge, then another colour.
@@ -196,11 +196,11 @@ class _Painter:
         return [piece for piece in pieces if misfit(piece) == least]
 
 
-def _by_corners(terrain: Terrain) -> bool:
+def _by_corners(terrain: TilesetTerrain) -> bool:
     return bool(terrain.places) and 0 not in terrain.places
 
 
-def _drawn(pieces: Sequence[Piece], rolls: Array) -> Array:
+def _drawn(pieces: Sequence[TerrainTile], rolls: Array) -> Array:
     most = max(piece.probability for piece in pieces)
     weights = [max(1, round(2**16 * p.probability / most)) if most > 0 else 1 for p in pieces]
     indices: Array = np.searchsorted(

@@ -7,15 +7,16 @@ from functools import cached_property
 import numpy as np
 from PIL import Image
 
+from levelc.algorithms.colours import rgba
 from levelc.algorithms.columns import labels
+from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Array, tiles_used
 from levelc.export.pictures.block_shapes import model_of
 from levelc.export.pictures.daylight import Sun, enlarged, facing, openness, slopes, sunlit
-from levelc.export.pictures.pixels import rgba
 from levelc.export.pictures.tiles import look_of
 from levelc.minecraft.neighbour_states import block_of
 from levelc.model.level import Setting, Tile
-from levelc.model.selection import LIQUID, ONE
+from levelc.model.selection import LIQUID
 
 # Unless the look has a sun, it is at the top left of a map, and to the left of a corner's viewer.
 _SUNS = {"top": (315, 35), "se": (205, 35), "sw": (295, 35), "nw": (25, 35), "ne": (115, 35)}
@@ -32,7 +33,7 @@ def _ramp(colours: Array) -> Array:
     return np.asarray(colours[step] + (after - colours[step]) * rest[:, None] // (_STEPS - 1))
 
 
-class Ground:
+class GroundColours:
     """`heights` are given in thousandths of a cell. Each entry stands for `step` cells a side."""
 
     def __init__(self, setting: Setting, tiles: Array, heights: Array, step: int = 1) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from levelc.algorithms.grid import Array, looked_up
 from levelc.land import roles
-from levelc.land.roles import GROUND, ROLE_OF_KIND, Kind
+from levelc.land.roles import GROUND, ROLE_OF_KIND, BlockKind
 from levelc.minecraft.catalogue import tile_of
 from levelc.model.block import Block
 from levelc.model.level import Level
@@ -38,7 +38,7 @@ def is_landscape(level: Level) -> bool:
     kinds = _kinds(level)
     ground = _highest(level, ROLE_OF_KIND[kinds] == GROUND)
     tops = kinds[np.take_along_axis(level.grid, ground[:, None], axis=1)]
-    is_soil = np.isin(tops, (Kind.SOIL, Kind.SAND, Kind.SNOWFIELD))
+    is_soil = np.isin(tops, (BlockKind.SOIL, BlockKind.SAND, BlockKind.SNOWFIELD))
     return bool((ground >= _LEAST_DEPTH).mean() > 0.5 and is_soil.mean() > 0.1)
 
 
@@ -51,7 +51,7 @@ def slab_of(level: Level, height: int, is_whole: bool, floor: int | None) -> tup
     ground = _highest(level, ROLE_OF_KIND[kinds] == GROUND)
     if not (present := ground >= 0).any() and floor is None:
         return level, 0
-    water = _highest(level, kinds == Kind.WATER)
+    water = _highest(level, kinds == BlockKind.WATER)
     if floor is None:
         surface = np.maximum(ground, water - _DEEPEST_WATER)[present]
         # A ravine or a shaft doesn't count.
@@ -62,7 +62,7 @@ def slab_of(level: Level, height: int, is_whole: bool, floor: int | None) -> tup
         len(tiles),
         ground[:, None] - np.arange(floor, level.size[1])[:, None].astype(np.int16),
     )
-    is_plain = (kinds == Kind.ROCK) | is_whole
+    is_plain = (kinds == BlockKind.ROCK) | is_whole
     is_plain = np.append(is_plain & [not tile.name.endswith(_BANDED) for tile in tiles], False)
     for side in (np.s_[0], np.s_[-1], np.s_[..., 0], np.s_[..., -1]):
         grid[side][(depths[side] > _CRUST) & is_plain[grid[side]]] = rock

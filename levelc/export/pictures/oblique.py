@@ -5,10 +5,10 @@ from __future__ import annotations
 import numpy as np
 from PIL import Image
 
+from levelc.algorithms.colours import rgba
 from levelc.algorithms.grid import Array
 from levelc.export.pictures.cameras import CORNERS
 from levelc.export.pictures.paper import PAPER
-from levelc.export.pictures.pixels import rgba
 
 _TILT, _RISE = 0.55, 1.18  # Pixels up the picture for a step away, and for a step up.
 _SIDES = ((112, 92, 76), (74, 61, 56))

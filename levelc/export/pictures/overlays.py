@@ -10,9 +10,10 @@ from itertools import pairwise
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from levelc.algorithms.colours import rgba
 from levelc.algorithms.grid import Array, Vec, coordinates, position, vec
 from levelc.compile import report_builder
-from levelc.export.pictures.pixels import rgba, team_colour
+from levelc.export.pictures.pixels import team_colour
 from levelc.model.level import Level
 from levelc.model.selection import GOALS, SPAWNS
 from levelc.movement.physics import TILE
@@ -27,7 +28,7 @@ REGIONS = ("#ffd75e", "#6ee7ff", "#ff8ad8", "#a5ff7a", "#ffa05e", "#b49cff")
 
 
 def draw_overlays(image: Image.Image, level: Level, names: Sequence[str]) -> None:
-    painter = Painter(image, level)
+    painter = OverlayPainter(image, level)
     for name in dict.fromkeys(names):
         getattr(painter, name)()
     painter.draw_labels()
@@ -38,7 +39,7 @@ def _toward(start: tuple[int, int], end: tuple[int, int], by: int) -> tuple[floa
     return start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share
 
 
-class Painter:
+class OverlayPainter:
     def __init__(self, image: Image.Image, level: Level) -> None:
         self.level, self.image = level, image
         self.draw = ImageDraw.Draw(image, "RGBA")

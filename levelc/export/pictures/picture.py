@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PIL import Image, ImageDraw
 
+from levelc.algorithms.colours import rgba
 from levelc.base import limits
 from levelc.base.errors import InputError, suggest_or_list
 from levelc.export.formats import OVERLAYS, VIEWS
 from levelc.export.pictures.layers import layers_of
-from levelc.export.pictures.pixels import PLAIN, drawn, rgba, team_colour
+from levelc.export.pictures.pixels import PLAIN, drawn, team_colour
 from levelc.model.level import ART_SIDE, Kind, Level
 from levelc.model.site import Area
 from levelc.movement.physics import TILE

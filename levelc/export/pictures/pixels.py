@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
+from levelc.algorithms.colours import rgba
 from levelc.algorithms.grid import Array
 from levelc.model.level import ART_SIDE, PLAYER_INK, Json, Setting, Tile
 
-Rgba = tuple[int, int, int, int]
 PLAIN = "#9aa0b4"
 
 
@@ -37,11 +37,6 @@ def resized(sprites: Array, side: int) -> Array:
     source = (2 * np.arange(side) + 1) * sprites.shape[-2] // (2 * side)
     scaled: Array = sprites.take(source, -2).take(source, -3)
     return scaled
-
-
-def rgba(colour: str, alpha: int | None = None) -> Rgba:
-    red, green, blue, own_alpha = bytes.fromhex((colour[1:] + "ff")[:8])
-    return red, green, blue, own_alpha if alpha is None else alpha
 
 
 def team_colour(setting: Setting, team: int) -> str:

@@ -7,11 +7,12 @@ from functools import cache
 
 from PIL import Image, ImageDraw, ImageFont
 
+from levelc.algorithms.colours import rgba
 from levelc.base import limits
 from levelc.base.errors import InputError
-from levelc.export.pictures.ground import Ground
+from levelc.export.pictures.ground import GroundColours
 from levelc.export.pictures.picture import sprite_of
-from levelc.export.pictures.pixels import PLAIN, rgba, team_colour
+from levelc.export.pictures.pixels import PLAIN, team_colour
 from levelc.model.level import ART_SIDE, Level
 from levelc.model.surface import surface_of
 
@@ -30,7 +31,7 @@ def relief(level: Level, overlays: Sequence[str], scale: int | None, view: str) 
     _check(side, width * height * side**2)
     step = 2 if scale is None and longest > 3 * _ACROSS // 2 else 1
     heights, tiles = (part[::step, ::step] for part in surface_of(level))
-    ground = Ground(level.setting, tiles, heights, step)
+    ground = GroundColours(level.setting, tiles, heights, step)
     image = ground.lit(min(side, -(-_SHADED // longest) if longest <= 64 else 4), view)
     size = tiles.shape[1] * side, tiles.shape[0] * side
     image = image.resize(size, Image.Resampling.BILINEAR)

@@ -8,10 +8,11 @@ from itertools import pairwise
 import numpy as np
 from PIL import Image, ImageDraw
 
+from levelc.algorithms.colours import rgba
 from levelc.algorithms.grid import Array, Vec, coordinates
 from levelc.compile import report_builder
-from levelc.export.pictures.overlays import CONTESTED, REGIONS, Painter
-from levelc.export.pictures.pixels import rgba, team_colour
+from levelc.export.pictures.overlays import CONTESTED, REGIONS, OverlayPainter
+from levelc.export.pictures.pixels import team_colour
 from levelc.model.level import Level
 from levelc.movement.physics import TILE
 from levelc.movement.travel import NEVER
@@ -19,7 +20,7 @@ from levelc.movement.travel import NEVER
 _NOMINAL = 28  # Lines and labels are as large as on a picture with this many pixels to a tile.
 
 
-class ReliefPainter(Painter):
+class ReliefPainter(OverlayPainter):
     def __init__(self, image: Image.Image, level: Level) -> None:
         super().__init__(image, level)
         self.zoom = image.width / level.size[0]

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from levelc.algorithms.colours import rgba
 from levelc.algorithms.grid import Array, Vec, looked_up, tiles_used
 from levelc.export.pictures.block_shapes import WHOLE, Bounds, Box, Model, model_of
 from levelc.export.pictures.block_textures import Paint
 from levelc.export.pictures.figures import figure
-from levelc.export.pictures.pixels import PLAIN, rgba
+from levelc.export.pictures.pixels import PLAIN
 from levelc.minecraft.neighbour_states import block_of
 from levelc.model.block import Block
 from levelc.model.level import Level, Tile

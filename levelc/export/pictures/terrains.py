@@ -25,7 +25,7 @@ _MIRRORS = ((FLIP_DIAGONAL, 6), (FLIP_X, 8), (FLIP_Y, 4))  # Each takes place p 
 _TURNS = (0, FLIP_DIAGONAL | FLIP_X, FLIP_X | FLIP_Y, FLIP_DIAGONAL | FLIP_Y)
 
 
-class Piece(NamedTuple):
+class TerrainTile(NamedTuple):
     """A tile, perhaps flipped, and the colour at each place round it."""
 
     gid: int
@@ -33,17 +33,17 @@ class Piece(NamedTuple):
     probability: float
 
 
-class Terrain(NamedTuple):
+class TilesetTerrain(NamedTuple):
     """A colour of a Wang set, or a class of tiles, which has no places and a set of its own."""
 
     name: str
     wang_set: int
     colour: int
     places: range
-    pieces: list[Piece]
+    pieces: list[TerrainTile]
 
 
-def terrains_of(data: Record) -> list[Terrain]:
+def terrains_of(data: Record) -> list[TilesetTerrain]:
     tiles, found = tile_records(data), []
     for index, wang_set in enumerate(data.get("wangsets", ())):
         colours = wang_set.get("colors", ())  # Before Tiled 1.5 they were kept otherwise.
@@ -53,14 +53,14 @@ def terrains_of(data: Record) -> list[Terrain]:
             # Tiled leaves a colour unnamed at first, and people often name only the set.
             name = str(record.get("name") or wang_set.get("name", ""))
             if own := [piece for piece in pieces if colour in piece.colours]:
-                found.append(Terrain(name, index, colour, places, own))
-    classes: dict[str, list[Piece]] = {}
+                found.append(TilesetTerrain(name, index, colour, places, own))
+    classes: dict[str, list[TerrainTile]] = {}
     for tile_id, tile in tiles.items():
         if name := class_of(tile):
-            piece = Piece(tile_id + 1, (), number(tile, "probability", 1))
+            piece = TerrainTile(tile_id + 1, (), number(tile, "probability", 1))
             classes.setdefault(name, []).append(piece)
     return found + [
-        Terrain(name, -index, 1, range(0), pieces)
+        TilesetTerrain(name, -index, 1, range(0), pieces)
         for index, (name, pieces) in enumerate(classes.items(), start=1)
     ]
 
@@ -72,7 +72,7 @@ def _flips(data: Record) -> list[int]:
     return sorted({turn ^ flip for turn in turns for flip in (0, across, down, across | down)})
 
 
-def _pieces(wang_set: Record, tiles: dict[int, Record], flips: list[int]) -> Iterator[Piece]:
+def _pieces(wang_set: Record, tiles: dict[int, Record], flips: list[int]) -> Iterator[TerrainTile]:
     odds = [1.0, *(number(colour, "probability", 1) for colour in wang_set["colors"])]
     for record in wang_set.get("wangtiles", ()):
         tile_id, around = whole(record, "tileid"), tuple(record["wangid"])
@@ -85,7 +85,7 @@ def _pieces(wang_set: Record, tiles: dict[int, Record], flips: list[int]) -> Ite
             for bit, pivot in _MIRRORS:
                 if flip & bit:
                     colours = tuple(colours[(pivot - place) % 8] for place in range(8))
-            yield Piece(tile_id + 1 | flip, colours, probability)
+            yield TerrainTile(tile_id + 1 | flip, colours, probability)
 
 
 class Sprites:

@@ -6,9 +6,10 @@ from functools import cache
 
 import numpy as np
 
+from levelc.algorithms.colours import rgba
 from levelc.algorithms.grid import Array, neighbour
 from levelc.base.dice import Dice
-from levelc.export.pictures.pixels import PLAIN, Layer, blank, drawn, over, rgba
+from levelc.export.pictures.pixels import PLAIN, Layer, blank, drawn, over
 from levelc.model.level import ART_SIDE, Json, Level, Tile
 from levelc.model.selection import AIR, DEADLY, ONE_WAY, SOLID
 

@@ -14,7 +14,7 @@ from levelc.export.pictures.pixels import PLAIN, Layer, over, team_colour
 from levelc.model.level import Json, Level
 
 
-class _Sheet:
+class _SpriteSheet:
     def __init__(self) -> None:
         self.sprites: list[Array] = []
         self._numbers: dict[bytes, int] = {}
@@ -38,7 +38,7 @@ def _by_cell(rows: Array) -> Array:
 
 def art_of(level: Level) -> dict[str, Json]:
     """`still` has a sprite for each cell. Tiles that change in play are apart, in `changing`."""
-    setting, sheet = level.setting, _Sheet()
+    setting, sheet = level.setting, _SpriteSheet()
     changes = np.array([tile.changes for tile in setting.tiles])[level.grid]
     layers = layers_of(level)
     if "shadow" in layers and changes.any():

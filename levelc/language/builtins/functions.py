@@ -9,6 +9,7 @@ from fractions import Fraction
 from functools import reduce
 from typing import NamedTuple, Protocol
 
+from levelc.algorithms.fixed_point import ONE
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError, Span
 from levelc.language import values as v
@@ -23,7 +24,7 @@ from levelc.language.builtins import (
 )
 from levelc.language.values import Percent, Range, Value, field_tree
 from levelc.model.block import parse
-from levelc.model.selection import EVERYWHERE, ONE, Field, Selection
+from levelc.model.selection import EVERYWHERE, Field, Selection
 
 MANY = 1000
 VERSION = " version"  # Under this name, which no grammar can write, is the game's.

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from levelc.algorithms.fixed_point import FINE, ONE
 from levelc.algorithms.grid import Array
 from levelc.algorithms.terrain.resize import stretched
 from levelc.algorithms.terrain.sketches import coverage
@@ -15,7 +16,6 @@ from levelc.language import values as v
 from levelc.language.builtins.top_view import VIEW, baked, baked_cells
 from levelc.language.idle_steps import IDLE
 from levelc.language.values import Percent, Value
-from levelc.model.selection import FINE, ONE
 
 if TYPE_CHECKING:
     from levelc.algorithms.terrain.images import Pixels

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import AXES
 from levelc.algorithms.peaks import direction
 from levelc.language import values as v
 from levelc.language.builtins.top_view import VIEW
 from levelc.language.values import Percent, Value
-from levelc.model.selection import ONE, Field, Selection
+from levelc.model.selection import Field, Selection
 from levelc.query.position_fields import SOLID_SOURCES
 
 if TYPE_CHECKING:

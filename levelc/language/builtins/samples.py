@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from levelc.algorithms.fixed_point import FINE
 from levelc.algorithms.grid import Array
 from levelc.algorithms.quilting import cut_tiles, quilts
 from levelc.algorithms.quilting.quilts import Drawn, Heights, Sample
@@ -18,7 +19,7 @@ from levelc.language import values as v
 from levelc.language.builtins.images import north_up, part_of, pixels
 from levelc.language.builtins.top_view import VIEW, baked
 from levelc.language.values import Value
-from levelc.model.selection import FINE, Field
+from levelc.model.selection import Field
 
 if TYPE_CHECKING:
     from levelc.language.builtins.functions import Caller

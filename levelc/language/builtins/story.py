@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
-from levelc.algorithms.grid import coordinates
+from levelc.algorithms.grid import Vec, coordinates
 from levelc.base.errors import InputError
 from levelc.language import values as v
 from levelc.language.builtins.top_view import VIEW
@@ -15,7 +15,6 @@ from levelc.model.level import Region
 from levelc.model.selection import Selection
 
 if TYPE_CHECKING:
-    from levelc.expand.canvas import Canvas
     from levelc.language.builtins.functions import Caller
 
 CANVAS = " canvas"
@@ -28,8 +27,17 @@ class Story(NamedTuple):
     dealt: tuple[Value, ...] = ()
 
 
-def _canvas(caller: Caller) -> Canvas:
-    canvas: Canvas | None = caller.lookup(CANVAS)
+class _Memory(Protocol):
+    """What these functions ask of the canvas."""
+
+    story: Story
+    size: Vec
+
+    def drafted_regions(self, name: str) -> list[Region]: ...
+
+
+def _canvas(caller: Caller) -> _Memory:
+    canvas: _Memory | None = caller.lookup(CANVAS)
     if canvas is None:
         raise InputError("this can only be asked inside a rule")
     return canvas

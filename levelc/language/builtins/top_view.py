@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from levelc.algorithms.fixed_point import FINE
 from levelc.algorithms.grid import Array
 from levelc.base.errors import InputError, suggest_or_list
 from levelc.language import values as v
 from levelc.language.values import Path, Value
-from levelc.model.selection import EVERYWHERE, FINE, NOWHERE, Field, Selection
+from levelc.model.selection import EVERYWHERE, NOWHERE, Field, Selection
 from levelc.model.site import Area
-from levelc.query.top_view import Baked, Plan
+from levelc.query.top_view import Baked, TopView
 
 if TYPE_CHECKING:
     from levelc.land.land import Land
@@ -40,7 +41,7 @@ _MARK = re.compile(r"([^\W\d][\w ]*?)?[\s:=@]*((?:[-+]?[0-9]{1,8}(?:\s*,\s*|\s+|
 class View(NamedTuple):
     """The plan, and the columns where an expression is worked out, as arrays that broadcast."""
 
-    plan: Plan
+    plan: TopView
     x: Array
     z: Array
 

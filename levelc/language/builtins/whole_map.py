@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from levelc.algorithms.fixed_point import FINE, ONE
 from levelc.algorithms.grid import Array
 from levelc.algorithms.terrain import erosion, subdivision
 from levelc.algorithms.terrain import rivers as water
@@ -16,7 +17,6 @@ from levelc.language.builtins.images import north_up
 from levelc.language.builtins.landforms import HALF, feature_size
 from levelc.language.builtins.top_view import VIEW, baked, baked_cells
 from levelc.language.values import Value
-from levelc.model.selection import FINE, ONE
 
 if TYPE_CHECKING:
     from levelc.language.builtins.functions import Caller

@@ -14,7 +14,7 @@ from levelc.minecraft.catalogue import completed, entry_of
 from levelc.minecraft.neighbour_states import block_of
 from levelc.model.block import Block
 from levelc.model.selection import CLIMBABLE, DEADLY, LIQUID, LOW, ONE_WAY, SEE_THROUGH, SOLID
-from levelc.query.semantic.parts import FACINGS, STAIRS, STOREY, Place, Thing
+from levelc.query.semantic.parts import FACINGS, STAIRS, STOREY, MapObject, Place
 from levelc.query.semantic.semantic_map import SemanticMap
 from levelc.query.semantic.survey import door_tiles
 
@@ -23,7 +23,7 @@ _WELL_DEPTH = 4  # How far down a stairwell is looked into.
 _NO_WRAP = (False, False, False)
 
 
-class Mark(IntEnum):
+class PlanMark(IntEnum):
     """Where several apply to a column, the last wins."""
 
     NOTHING = 0
@@ -39,7 +39,7 @@ class Mark(IntEnum):
     DOOR = 10
 
 
-class Plan(NamedTuple):
+class FloorPlan(NamedTuple):
     """Arrays are indexed [column, row], with north at the top.
 
     `regions` has each column's innermost region by its `number`, or -1. `blocks` has the block
@@ -50,14 +50,14 @@ class Plan(NamedTuple):
     marks: Array
     regions: Array
     blocks: dict[tuple[int, int], Block]
-    things: list[tuple[Thing, tuple[int, int], tuple[int, int]]]
+    things: list[tuple[MapObject, tuple[int, int], tuple[int, int]]]
 
 
-def plans_of(world: SemanticMap) -> list[Plan]:
+def plans_of(world: SemanticMap) -> list[FloorPlan]:
     return _Building(world).plans() if world.level.is_deep else [_flat_plan(world)]
 
 
-def _marks(masks: dict[Mark, Array]) -> Array:
+def _marks(masks: dict[PlanMark, Array]) -> Array:
     marks: Array = np.maximum.reduce([mask * np.uint8(mark) for mark, mask in masks.items()])
     return marks
 
@@ -67,22 +67,22 @@ def _lowest_floor(counts: Array) -> int | None:
     return int(np.argmax(2 * counts >= counts.max())) if counts.any() else None
 
 
-def _flat_plan(world: SemanticMap) -> Plan:
+def _flat_plan(world: SemanticMap) -> FloorPlan:
     level = world.level
     grid, having = level.grid[:, ::-1, 0], level.setting.having
     masks = {
-        Mark.FLOOR: np.ones(len(level.setting.tiles), bool),
-        Mark.WATER: having(LIQUID) & ~having(DEADLY),
-        Mark.HAZARD: having(DEADLY),
-        Mark.OBSTACLE: having(ONE_WAY),
-        Mark.WALL: having(SOLID),
-        Mark.WINDOW: having(SOLID) & having(SEE_THROUGH),
-        Mark.LADDER: having(CLIMBABLE),
-        Mark.DOOR: door_tiles(level),
+        PlanMark.FLOOR: np.ones(len(level.setting.tiles), bool),
+        PlanMark.WATER: having(LIQUID) & ~having(DEADLY),
+        PlanMark.HAZARD: having(DEADLY),
+        PlanMark.OBSTACLE: having(ONE_WAY),
+        PlanMark.WALL: having(SOLID),
+        PlanMark.WINDOW: having(SOLID) & having(SEE_THROUGH),
+        PlanMark.LADDER: having(CLIMBABLE),
+        PlanMark.DOOR: door_tiles(level),
     }
     left, top = world.bounds.low[0], world.bounds.high[1]
     things = [(t, at := (t.position[0] - left, top - t.position[1]), at) for t in world.things]
-    return Plan("Plan", _marks(masks)[grid], world.innermost[:, ::-1, 0], {}, things)
+    return FloorPlan("Plan", _marks(masks)[grid], world.innermost[:, ::-1, 0], {}, things)
 
 
 class _Building:
@@ -180,22 +180,22 @@ class _Building:
             drawn = np.where(doors[tiles], tiles, drawn)
         ladder = self._of_form("ladder") if setting.minecraft else setting.having(CLIMBABLE)
         masks = {
-            Mark.FLOOR: solid[below] | self._layer(self.solid, y - 2),
-            Mark.WATER: water[feet] | (water[below] & ~solid[feet]),
-            Mark.HAZARD: deadly[feet] | (deadly[below] & ~solid[feet]),
-            Mark.OBSTACLE: solid[feet],
-            Mark.FENCE: fence[feet],
-            Mark.WALL: wall[head] & (solid[feet] | solid[above]),
-            Mark.WINDOW: (glass[head] & solid[feet]) | (in_wall & (glass[feet] | glass[above])),
-            Mark.LADDER: ladder[feet] | (ladder[below] & ~solid[feet]),
-            Mark.STAIRS: stairs,
-            Mark.DOOR: doors[feet] | doors[head] | doors[below],
+            PlanMark.FLOOR: solid[below] | self._layer(self.solid, y - 2),
+            PlanMark.WATER: water[feet] | (water[below] & ~solid[feet]),
+            PlanMark.HAZARD: deadly[feet] | (deadly[below] & ~solid[feet]),
+            PlanMark.OBSTACLE: solid[feet],
+            PlanMark.FENCE: fence[feet],
+            PlanMark.WALL: wall[head] & (solid[feet] | solid[above]),
+            PlanMark.WINDOW: (glass[head] & solid[feet]) | (in_wall & (glass[feet] | glass[above])),
+            PlanMark.LADDER: ladder[feet] | (ladder[below] & ~solid[feet]),
+            PlanMark.STAIRS: stairs,
+            PlanMark.DOOR: doors[feet] | doors[head] | doors[below],
         }
         marks = _marks(masks)
-        columns = np.argwhere(marks >= Mark.STAIRS).tolist()
+        columns = np.argwhere(marks >= PlanMark.STAIRS).tolist()
         return marks, {(x, z): self.blocks[drawn[x, z]] for x, z in columns}
 
-    def plans(self) -> list[Plan]:
+    def plans(self) -> list[FloorPlan]:
         floors, (left, bottom, top) = self.floors(), self.level.origin
         things = defaultdict(list)
         for thing in self.world.things:
@@ -209,5 +209,7 @@ class _Building:
             marks, blocks = self._cut(layer)
             feet, head = (self._layer(self.world.innermost, layer + up, -1) for up in (0, 1))
             title = f"{name[:40] or usual}, y = {layer + bottom}"
-            plans.append(Plan(title, marks, np.where(feet < 0, head, feet), blocks, things[layer]))
+            plans.append(
+                FloorPlan(title, marks, np.where(feet < 0, head, feet), blocks, things[layer])
+            )
         return plans

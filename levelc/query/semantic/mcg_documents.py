@@ -28,7 +28,7 @@ class Location(NamedTuple):
     children: list[str]
 
 
-class Passage(NamedTuple):
+class McgConnection(NamedTuple):
     id: str
     type: str
     bounds: Bounds
@@ -49,7 +49,7 @@ class Documents:
     def __init__(self, path: Path) -> None:
         self.blocks: dict[Vec, Block] = {}
         self.locations: list[Location] = []
-        self.passages: list[Passage] = []
+        self.passages: list[McgConnection] = []
         self.objects: list[Item] = []
         self.entities: list[Item] = []
         self.warnings: list[str] = []
@@ -78,7 +78,7 @@ class Documents:
         for record in _list(data, "connections"):
             ends = list(map(_name, _list(record, "connected_locations")))
             names = (_name(record.get(key, "")) for key in ("id", "type"))
-            self.passages.append(Passage(next(names), next(names), _bounds(record), ends))
+            self.passages.append(McgConnection(next(names), next(names), _bounds(record), ends))
         for record in _list(data, "objects"):
             at, block = _bounds(record).low, self._block(record["bounds"])
             if block and (is_alone or at not in self.blocks):

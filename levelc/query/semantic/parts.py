@@ -68,7 +68,7 @@ class Link(NamedTuple):
     one_way: bool
 
 
-class Thing(NamedTuple):
+class MapObject(NamedTuple):
     """An object, an entity or a spawn. `region` is the innermost one at its `position`.
 
     An object has a `block`. An entity of the game has a `game_id`.
@@ -84,7 +84,7 @@ class Thing(NamedTuple):
     equipment: tuple[str, ...] = ()
 
 
-class Change(NamedTuple):
+class RegionChange(NamedTuple):
     """A move between regions. `step` indexes the trace, at the first position in `entered`."""
 
     step: int

@@ -14,8 +14,8 @@ from levelc.base.errors import InputError, suggest_or_list
 from levelc.model.level import Level
 from levelc.query.semantic import survey
 from levelc.query.semantic.ids import Ids
-from levelc.query.semantic.parts import Bounds, Change, Link, Place, Thing, moved
-from levelc.query.semantic.sight import EYE_HEIGHT, Camera, Scene
+from levelc.query.semantic.parts import Bounds, Link, MapObject, Place, RegionChange, moved
+from levelc.query.semantic.sight import EYE_HEIGHT, Eye, SightMap
 
 _FARTHEST = 1e9  # Far past the edge of any world, and well short of overflow.
 
@@ -53,7 +53,7 @@ class SemanticMap:
         return f"<SemanticMap: {', '.join(f'{len(getattr(self, n))} {n}' for n in names)}>"
 
     @property
-    def things(self) -> list[Thing]:
+    def things(self) -> list[MapObject]:
         return [*self.objects.values(), *self.entities.values(), *self.spawns.values()]
 
     @cached_property
@@ -85,7 +85,7 @@ class SemanticMap:
 
     def changes(
         self, trace: Iterable[Sequence[float]], types: Collection[str] | None = None
-    ) -> list[Change]:
+    ) -> list[RegionChange]:
         """Each time that a position is in another region than the one before it.
 
         With `types`, only regions of those types count, and positions in none are passed over.
@@ -93,7 +93,7 @@ class SemanticMap:
         if not isinstance(trace, Iterable):
             raise InputError(f"a trace is a sequence of positions, not {trace!r:.60}")
         wanted = None if types is None else self._known_types(types)
-        found: list[Change] = []
+        found: list[RegionChange] = []
         started, last = False, None
         for step, position in enumerate(trace):
             place = self.region_at(position)
@@ -103,7 +103,7 @@ class SemanticMap:
                 if not place:
                     continue
             if started and place is not last:
-                found.append(Change(step, last, place))
+                found.append(RegionChange(step, last, place))
             started, last = True, place
         return found
 
@@ -116,7 +116,7 @@ class SemanticMap:
         reach: float = 64,
         aspect: float = 16 / 9,
         eye_height: float | None = None,
-    ) -> list[Thing]:
+    ) -> list[MapObject]:
         """The objects and entities seen by a player with feet at `position`, nearest first.
 
         Angles are Minecraft's, in degrees: yaw 0 is south and 90 west, pitch 90 is straight
@@ -126,7 +126,7 @@ class SemanticMap:
         if eye_height is None:
             eye_height = 0 if self._flat else EYE_HEIGHT
         eye[1] += _number(eye_height, "`eye_height`")
-        camera = Camera(
+        camera = Eye(
             eye,
             _number(yaw, "`yaw`"),
             _number(pitch, "`pitch`", -90, 90),
@@ -137,8 +137,8 @@ class SemanticMap:
         return self._scene.seen_by(camera)
 
     @cached_property
-    def _scene(self) -> Scene:
-        return Scene(self.level, [*self.objects.values(), *self.entities.values()])
+    def _scene(self) -> SightMap:
+        return SightMap(self.level, [*self.objects.values(), *self.entities.values()])
 
     @cached_property
     def _link_in(self) -> dict[int, Link]:
@@ -155,7 +155,7 @@ class SemanticMap:
             raise InputError(f"no region is of the type `{name}`", hints=hints)
         return wanted
 
-    def _housed(self, thing: Thing) -> Thing:
+    def _housed(self, thing: MapObject) -> MapObject:
         place = self.region_at(thing.position)
         return thing._replace(region=place.id if place else None)
 

@@ -13,7 +13,7 @@ from levelc.algorithms.grid import Array
 from levelc.minecraft.neighbour_states import block_of
 from levelc.model.level import Level, Tile
 from levelc.model.selection import LOW, SEE_THROUGH, SOLID
-from levelc.query.semantic.parts import DOOR, Thing
+from levelc.query.semantic.parts import DOOR, MapObject
 
 EYE_HEIGHT = 1.62
 MOB_WIDTH, MOB_HEIGHT = 0.6, 1.8
@@ -46,7 +46,7 @@ def _cover(tile: Tile, minecraft: bool) -> int:
     return LOWER if minecraft and LOW in tile.traits else WHOLE
 
 
-class Camera(NamedTuple):
+class Eye(NamedTuple):
     """`eye` counts from the grid's corner. Angles are in degrees."""
 
     eye: Array
@@ -67,10 +67,10 @@ class Camera(NamedTuple):
         return axes[:, [0, 2, 1]] * (1, -1, 1) if from_above else axes
 
 
-class Scene:
+class SightMap:
     """A level's blocks and things, as arrays."""
 
-    def __init__(self, level: Level, things: Sequence[Thing]) -> None:
+    def __init__(self, level: Level, things: Sequence[MapObject]) -> None:
         self.things, flat = things, not level.is_deep
         self.from_above = flat and level.setting.top_down
         covers = [_cover(tile, bool(level.setting.minecraft)) for tile in level.setting.tiles]
@@ -102,7 +102,7 @@ class Scene:
     def _strides(self) -> Array:
         return np.array([self.cover[0].size, self.cover.shape[2], 1])
 
-    def seen_by(self, camera: Camera) -> list[Thing]:
+    def seen_by(self, camera: Eye) -> list[MapObject]:
         axes = camera.axes(self.from_above)
         offsets = self.middle - camera.eye
         distance = np.linalg.norm(offsets, axis=1)

@@ -24,8 +24,8 @@ from levelc.query.semantic.parts import (
     STAIRS,
     Bounds,
     Link,
+    MapObject,
     Place,
-    Thing,
     moved,
 )
 
@@ -133,7 +133,7 @@ def _other_half(block: Block, is_bed: bool) -> Vec | None:
     return {"left": (-z, 0, x), "right": (z, 0, -x)}.get(block.get("type"))
 
 
-def _furniture(level: Level, taken: set[Vec]) -> Iterator[Thing]:
+def _furniture(level: Level, taken: set[Vec]) -> Iterator[MapObject]:
     setting = level.setting
     wanted = (setting.having(BED) | setting.having(CONTAINER))[level.grid]
     tiles = {moved(vec(at), level.origin): level.tile(*at) for at in np.argwhere(wanted).tolist()}
@@ -149,15 +149,15 @@ def _furniture(level: Level, taken: set[Vec]) -> Iterator[Thing]:
                 end = beyond
         taken |= {at, end}
         type_ = BED if is_bed else word(block.id.rpartition(":")[2], CONTAINER)
-        yield Thing("", type_, at, Bounds(at, end), block=tile.name)
+        yield MapObject("", type_, at, Bounds(at, end), block=tile.name)
 
 
-def things_of(level: Level, ids: Ids) -> tuple[list[Thing], list[Thing], list[Thing]]:
+def things_of(level: Level, ids: Ids) -> tuple[list[MapObject], list[MapObject], list[MapObject]]:
     """The objects, the entities and the spawns, not yet with their regions."""
     objects, entities, spawns = [], [], []
     for name, cell in level.entities:
         kind, at = level.setting.kind_named[name], moved(cell, level.origin)
-        thing = Thing("", word(name, "entity"), at, Bounds(at, at))
+        thing = MapObject("", word(name, "entity"), at, Bounds(at, at))
         own = kind.properties if level.setting.minecraft else {}
         if SPAWN in kind.family:
             spawns.append(thing)

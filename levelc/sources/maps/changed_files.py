@@ -7,13 +7,13 @@ from pathlib import Path
 from levelc.base import files
 from levelc.base.errors import InputError
 from levelc.sources.maps import ldtk, tiled
-from levelc.sources.maps.documents import Document, Shelf, beside, read_anywhere, rebase
+from levelc.sources.maps.documents import Document, DocumentCache, beside, read_anywhere, rebase
 from levelc.sources.maps.map_file import MapFile
 from levelc.sources.maps.text_patches import patched
 
 
 def _bytes(document: Document) -> bytes:
-    original = Shelf(lambda _: document.source)
+    original = DocumentCache(lambda _: document.source)
     old = (original.open_text if document.syntax == "text" else original.open)(document.path)
     path = document.source.path or document.path
     if read_anywhere(path).text != document.source.text:
@@ -27,7 +27,7 @@ def files_of(changed: MapFile, target: Path) -> dict[Path, bytes]:
     written = {target: main}
     if "levels" in main.data:
         # LDtk looks for level files in a folder named after the project, and needs them all.
-        shelf = Shelf(read_anywhere)
+        shelf = DocumentCache(read_anywhere)
         shelf.documents = {document.path: document for document in changed.documents}
         for level in ldtk.level_files(main.data):
             document = shelf.follow(main, level["externalRelPath"])

@@ -121,7 +121,7 @@ def _parsed(path: Path, source: Source) -> Document:
     raise InputError(message, source.span_of_line(line + skipped))
 
 
-class Shelf:
+class DocumentCache:
     """Reads each of a map's files once, and only through the given reader."""
 
     def __init__(self, read: Reader) -> None:

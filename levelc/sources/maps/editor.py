@@ -23,13 +23,13 @@ from levelc.sources.maps.changed_files import files_of
 from levelc.sources.maps.documents import Reader, blaming, read_anywhere
 from levelc.sources.maps.entity_cells import Placed, cover, feet_of
 from levelc.sources.maps.interpreter import Interpretation, weight_of
-from levelc.sources.maps.map_file import IS_NOTHING, Layer, MapFile, Mark, Sheet
+from levelc.sources.maps.map_file import IS_NOTHING, LayerPart, MapFile, MapLayer, MapMarker
 from levelc.sources.maps.meanings import Blank, Meaning
 from levelc.sources.maps.opener import has_editors_suffix, open_map
 from levelc.sources.maps.shapes import Cell
 
 if TYPE_CHECKING:
-    from levelc.language.imports import Import
+    from levelc.sources.maps.import_rule import Import
 
 _MOSTLY = 0.8  # A layer of art shows a tile if it covers this much of it, and as little of the air.
 
@@ -44,7 +44,7 @@ class Editor:
         self._read = Interpretation(opened, *self._rules, may_grow=True)
         self._opened = self._read.opened
         self._added_rows = self._opened.shape[0] - opened.shape[0]
-        self._sheets = [part for part in self._opened.parts if isinstance(part, Sheet)]
+        self._sheets = [part for part in self._opened.parts if isinstance(part, LayerPart)]
         with blaming(opened.name):
             self._fixed, self._codes = self._find_fixed(), self._find_codes()
 
@@ -71,7 +71,7 @@ class Editor:
         where = np.ones(self._opened.shape, bool) if void is None else ~void
         where[: self._added_rows] = False
         own = [entity.part for entity in self._read.entities if entity.kind.name == kind]
-        for layer in {part.layer for part in own if isinstance(part, Sheet)}:
+        for layer in {part.layer for part in own if isinstance(part, LayerPart)}:
             where &= self._free(layer, lambda m: isinstance(m, Tile) and m.name != AIR)
         return shapes.as_grid(where)
 
@@ -119,14 +119,14 @@ class Editor:
             hints.append(error.diagnostic.message)
         raise InputError(f"{target} wouldn't read back as the changed level", hints=hints)
 
-    def _meaning(self, layer: Layer, code: int) -> Meaning:
+    def _meaning(self, layer: MapLayer, code: int) -> Meaning:
         return self._read.meanings.of(layer.thing(code)) if code else Blank.IGNORED
 
-    def _holding(self, sheet: Sheet, test: Callable[[Meaning], bool]) -> Array:
+    def _holding(self, sheet: LayerPart, test: Callable[[Meaning], bool]) -> Array:
         codes = [n for n, thing in sheet.things.items() if test(self._read.meanings.of(thing))]
         return np.isin(sheet.codes, codes)
 
-    def _free(self, layer: Layer, is_in_the_way: Callable[[Meaning], bool]) -> Array:
+    def _free(self, layer: MapLayer, is_in_the_way: Callable[[Meaning], bool]) -> Array:
         free = np.zeros(self._opened.shape, bool)
         for sheet in self._sheets:
             if sheet.layer is layer and sheet.store:
@@ -146,7 +146,7 @@ class Editor:
         fixed[:-1] |= fixed[1:].copy()
         fixed[: self._added_rows] = True
         for part in opened.parts:
-            if isinstance(part, Mark):
+            if isinstance(part, MapMarker):
                 if isinstance(self._read.meanings.of(part.thing), Tile):
                     fixed[cover(part, opened.shape, self._read.setting.top_down)] = True
             elif not part.store:
@@ -164,14 +164,14 @@ class Editor:
                         yield from option if test == "char" else [option]
         yield from self._read.setting.legend
 
-    def _find_codes(self) -> dict[str, list[tuple[Layer, int]]]:
+    def _find_codes(self) -> dict[str, list[tuple[MapLayer, int]]]:
         """The codes that stand for each tile: those in use, commonest first, and then others."""
-        used = Counter[tuple[Layer, int]]()
+        used = Counter[tuple[MapLayer, int]]()
         for sheet in (sheet for sheet in self._sheets if sheet.store):
             used.update((sheet.layer, code) for code in sheet.codes[sheet.codes != 0].tolist())
         layers = dict.fromkeys(sheet.layer for sheet in reversed(self._sheets) if sheet.store)
         spare = [(layer, code) for layer in layers for code in layer.spare(list(self._words()))]
-        found: dict[str, list[tuple[Layer, int]]] = {}
+        found: dict[str, list[tuple[MapLayer, int]]] = {}
         for layer, code in [*dict(used.most_common()), *spare]:
             meaning = self._meaning(layer, code)
             if isinstance(meaning, Tile) or (layer.dense and meaning is Blank.IGNORED):
@@ -192,7 +192,7 @@ class Editor:
         originals = {sheet: sheet.codes.copy() for sheet in self._sheets}
         lifted = []
         for entity, goal in moves:
-            if isinstance(entity.part, Mark):
+            if isinstance(entity.part, MapMarker):
                 x, y = feet_of(entity.part, self._read.setting.top_down)
                 floor = goal[0] + (0.5 if self._read.setting.top_down else 1)
                 entity.part.move(goal[1] - math.floor(x + shapes.HAIR), floor - y)
@@ -207,7 +207,7 @@ class Editor:
                 raise self._refusal("an entity", goal)
             sheet.write(goal, code)
 
-    def _redraw(self, before: Array, after: Array, originals: dict[Sheet, Array]) -> None:
+    def _redraw(self, before: Array, after: Array, originals: dict[LayerPart, Array]) -> None:
         """Where collisions have a layer of their own, the art that shows them must change too."""
         for sheet, original in originals.items():
             things = sheet.things.values()
@@ -258,7 +258,7 @@ class Editor:
         at = self._read.position(cell)[:2]
         return InputError(f"{self._opened.name} has no way to hold {what} at {at}")
 
-    def _slot(self, layer: Layer, cell: Cell) -> Sheet | None:
+    def _slot(self, layer: MapLayer, cell: Cell) -> LayerPart | None:
         """The sheet of a layer in which the cell can be written without losing an entity."""
         for sheet in self._sheets:
             code = sheet.code_at(cell) if sheet.layer is layer and sheet.store else None
@@ -266,12 +266,12 @@ class Editor:
                 return sheet
         return None
 
-    def _erase(self, sheet: Sheet, cell: Cell) -> None:
+    def _erase(self, sheet: LayerPart, cell: Cell) -> None:
         if not sheet.store or (sheet.layer.dense and AIR not in self._codes):
             raise self._refusal("air", cell)
         sheet.write(cell, self._codes[AIR][0][1] if sheet.layer.dense else 0)
 
-    def _put(self, name: str, cell: Cell, originals: dict[Sheet, Array]) -> None:
+    def _put(self, name: str, cell: Cell, originals: dict[LayerPart, Array]) -> None:
         if self._fixed[cell] or name not in self._read.setting.tile_numbers:
             raise self._refusal(f"`{name}`", cell)
         tile = self._read.setting.tiles[self._read.setting.tile_numbers[name]]

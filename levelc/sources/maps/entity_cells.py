@@ -12,7 +12,7 @@ from levelc.base.errors import InputError
 from levelc.model.level import Kind, Setting
 from levelc.model.selection import DEADLY, ONE_WAY, SOLID, SPAWN
 from levelc.sources.maps import shapes
-from levelc.sources.maps.map_file import Mark, Sheet
+from levelc.sources.maps.map_file import LayerPart, MapMarker
 from levelc.sources.maps.shapes import HAIR, Cell, Point
 
 
@@ -21,19 +21,19 @@ class Placed:
     """An entity is drawn in `home`, and stands in `at`."""
 
     kind: Kind
-    part: Sheet | Mark
+    part: LayerPart | MapMarker
     home: Cell
     at: Cell
 
 
-def feet_of(mark: Mark, top_down: bool) -> Point:
+def feet_of(mark: MapMarker, top_down: bool) -> Point:
     """Seen from above, that is the middle of the lowest cell's worth of it."""
     xs, ys = zip(*mark.outline, strict=True)
     bottom = max((min(ys) + max(ys)) / 2, max(ys) - 0.5) if top_down else max(ys)
     return (min(xs) + max(xs)) / 2, bottom
 
 
-def cover(mark: Mark, shape: shapes.Shape, top_down: bool) -> tuple[Array, Array]:
+def cover(mark: MapMarker, shape: shapes.Shape, top_down: bool) -> tuple[Array, Array]:
     """The cells whose centres it holds. One too thin for that still takes those that it lies in."""
     if len(mark.outline) == 1:
         x, y = feet_of(mark, top_down)
@@ -43,7 +43,7 @@ def cover(mark: Mark, shape: shapes.Shape, top_down: bool) -> tuple[Array, Array
     return shapes.crossed(mark.outline + mark.outline[:1] * mark.closed, shape)
 
 
-def stood(kind: Kind, mark: Mark, setting: Setting, grid: Array) -> Placed:
+def stood(kind: Kind, mark: MapMarker, setting: Setting, grid: Array) -> Placed:
     """The row is -1 for one that rests on top of the map."""
     (x, y), (rows, columns) = feet_of(mark, setting.top_down), grid.shape
     row, column = math.floor(y + HAIR if setting.top_down else y - HAIR), math.floor(x + HAIR)

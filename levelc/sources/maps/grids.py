@@ -12,7 +12,7 @@ import numpy as np
 from levelc.algorithms.grid import checked_size
 from levelc.base.errors import InputError, Span
 from levelc.sources.maps.documents import Document
-from levelc.sources.maps.map_file import IS_NOTHING, Layer, MapFile, Sheet, Thing, names
+from levelc.sources.maps.map_file import IS_NOTHING, LayerPart, MapFile, MapLayer, Thing, names
 
 _NUMBERS = re.compile(r"-?[0-9]+(?:(?:[ ]*[,;\t][ ]*| +)-?[0-9]+)+[,;]?")
 _AIR = {"0", "-1", "."}
@@ -173,7 +173,7 @@ class _Grid:
                 for index, cells in self.rows
             ]
         )
-        sheet = Sheet(Layer(self._thing, self._spare, dense=True), codes, store=self._store)
+        sheet = LayerPart(MapLayer(self._thing, self._spare, dense=True), codes, store=self._store)
 
         def where(thing: Thing) -> Span:
             code = next(code for code, other in sheet.things.items() if other == thing)

@@ -24,18 +24,18 @@ from levelc.sources.maps.map_file import (
     LEVELC,
     PARENT,
     REGIONS,
+    ExportedRegion,
+    LayerPart,
     MapFile,
-    Sheet,
     Thing,
-    Zone,
 )
 from levelc.sources.maps.meanings import Blank, Meanings
 
 if TYPE_CHECKING:
-    from levelc.language.imports import Import
+    from levelc.sources.maps.import_rule import Import
 
 
-class Drawing(NamedTuple):
+class DrawnMap(NamedTuple):
     """The level has no requirements. `drawn` is a mask of the same shape as its grid."""
 
     level: Level
@@ -46,7 +46,7 @@ def exported_rules(opened: MapFile) -> Level | None:
     """If levelc wrote the map: an empty level with the setting and requirements that it holds."""
     if LEVELC not in opened.properties:
         return None
-    from levelc.export.formats.properties import rules_in
+    from levelc.sources.maps.exported_rules import rules_in
 
     with blaming(f"the property `{LEVELC}` of {opened.name}"):
         setting, requirements = rules_in(opened.properties)
@@ -56,7 +56,7 @@ def exported_rules(opened: MapFile) -> Level | None:
 
 def interpret(
     opened: MapFile, setting: Setting, imports: Sequence[Import], whole: bool = False
-) -> Drawing:
+) -> DrawnMap:
     """The level's setting is the given one, with any tiles that the map needs added at the end.
 
     A `whole` map isn't left for a grammar to finish: it has no `?`, and can't be empty. It gains
@@ -121,7 +121,7 @@ class Interpretation:
         self.entities: list[Placed] = []
         marks = []
         for part in opened.parts:
-            if isinstance(part, Sheet):
+            if isinstance(part, LayerPart):
                 self._lay(part)
             elif isinstance(meaning := self.meanings.of(part.thing), Tile):
                 self._paint(cover(part, opened.shape, setting.top_down), meaning)
@@ -153,7 +153,7 @@ class Interpretation:
         self.grid[rows, columns] = self._numbers[tile.name]
         self._weights[rows, columns] = weight_of(tile)
 
-    def _lay(self, sheet: Sheet) -> None:
+    def _lay(self, sheet: LayerPart) -> None:
         for code, thing in sheet.things.items():
             if isinstance(meaning := self.meanings.of(thing), Blank):
                 continue
@@ -176,7 +176,7 @@ class Interpretation:
     def position(self, cell: shapes.Cell) -> Vec:
         return cell[1], self.opened.shape[0] - 1 - cell[0], 0
 
-    def drawing(self) -> Drawing:
+    def drawing(self) -> DrawnMap:
         drawn = self._weights > 0
         for entity in self.entities:
             drawn[entity.at] = True
@@ -190,7 +190,7 @@ class Interpretation:
             regions,
             connections=connections,
         )
-        return Drawing(level, shapes.as_grid(drawn))
+        return DrawnMap(level, shapes.as_grid(drawn))
 
 
 def _attribute(value: Json) -> Json:
@@ -203,7 +203,7 @@ def _attribute(value: Json) -> Json:
 def _zones(opened: MapFile) -> tuple[tuple[Region, ...], tuple[Connection, ...]]:
     """A link to a region that has been deleted is dropped."""
 
-    def cells(zone: Zone) -> Array:
+    def cells(zone: ExportedRegion) -> Array:
         rows, columns = zone.cells
         return np.sort(columns * opened.shape[0] + opened.shape[0] - 1 - rows)
 

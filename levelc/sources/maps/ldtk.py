@@ -14,20 +14,20 @@ from levelc.algorithms.grid import Array, checked_size
 from levelc.base.errors import InputError
 from levelc.model.level import Json
 from levelc.sources.maps import shapes
-from levelc.sources.maps.documents import Document, Shelf, beside, number, records, whole
-from levelc.sources.maps.ldtk_layers import Grid, Site
+from levelc.sources.maps.documents import Document, DocumentCache, beside, number, records, whole
+from levelc.sources.maps.ldtk_layers import LdtkLayer, LevelBox
 from levelc.sources.maps.ldtk_worlds import chosen_levels
 from levelc.sources.maps.map_file import (
     CONNECTIONS,
     IS_NOTHING,
     LEVELC,
     REGIONS,
-    Layer,
+    ExportedRegion,
+    LayerPart,
     MapFile,
-    Mark,
-    Sheet,
+    MapLayer,
+    MapMarker,
     Thing,
-    Zone,
     names,
     pairs,
     spelled,
@@ -66,7 +66,7 @@ def project_path_of(level_file: Path) -> Path:
     return beside(level_file, f"../{folder.name}.ldtk")
 
 
-def read_ldtk(document: Document, shelf: Shelf, choice: str | None) -> MapFile:
+def read_ldtk(document: Document, shelf: DocumentCache, choice: str | None) -> MapFile:
     project, home = document.data, document.path
     if "layerInstances" in document.data:
         project, levels, home = {}, [document.data], project_path_of(document.path)
@@ -79,14 +79,14 @@ def read_ldtk(document: Document, shelf: Shelf, choice: str | None) -> MapFile:
             else level
             for level in chosen_levels(project, document.source.name, choice)
         ]
-    opened = _Reader(project, levels, list(shelf.documents.values())).read()
+    opened = _LdtkReader(project, levels, list(shelf.documents.values())).read()
     paths = [holder[key] for d in opened.documents for holder, key in references(d.data)]
     paths += [level["externalRelPath"] for level in level_files(project)]
     opened.unread = [beside(home, path) for path in paths]
     return opened
 
 
-class _Reader:
+class _LdtkReader:
     def __init__(self, project: Record, levels: list[Record], documents: list[Document]) -> None:
         self.documents = documents
         definitions = project.get("defs", {})
@@ -98,8 +98,8 @@ class _Reader:
         if self.properties:
             renamed = json.loads(self.properties[LEVELC]).get(NAMES, {})
             self.renamed = {new: str(name) for new, name in renamed.items()}
-        self.layers: dict[tuple[str, int | None], Layer] = {}
-        self.known: dict[Layer, dict[int, Record]] = {}
+        self.layers: dict[tuple[str, int | None], MapLayer] = {}
+        self.known: dict[MapLayer, dict[int, Record]] = {}
 
         # Collisions decide the size of a cell, and art may be finer or coarser.
         layers = [layer for level in levels for layer in level["layerInstances"]]
@@ -111,7 +111,7 @@ class _Reader:
         corners = [(number(level, "worldX", 0), number(level, "worldY", 0)) for level in levels]
         left, top = map(min, zip(*corners, strict=True))
         self.sites = [
-            Site(
+            LevelBox(
                 level,
                 round((x - left) / self.side),
                 round((y - top) / self.side),
@@ -124,7 +124,7 @@ class _Reader:
         self.shape = checked_size((width, height, 1))[1::-1]
 
     def read(self) -> MapFile:
-        parts: list[Sheet | Mark] = []
+        parts: list[LayerPart | MapMarker] = []
         zones, void = [], np.ones(self.shape, bool)
         for site in self.sites:
             void[site.top : site.top + site.height, site.left : site.left + site.width] = False
@@ -151,16 +151,16 @@ class _Reader:
             if value is not None
         }
 
-    def _corner(self, site: Site, layer: Record) -> shapes.Point:
+    def _corner(self, site: LevelBox, layer: Record) -> shapes.Point:
         x, y = (number(layer, f"__pxTotalOffset{k}", layer.get(f"pxOffset{k}", 0)) for k in "XY")
         return site.left + x / self.side, site.top + y / self.side
 
-    def _layer(self, layer: Record, definition: Record) -> Layer:
+    def _layer(self, layer: Record, definition: Record) -> MapLayer:
         called = (spelled(layer["__identifier"]),)
         if layer["__type"] == "IntGrid":
             listed = enumerate(definition.get("intGridValues", ()), start=1)
             values = {value.get("value", n): value.get("identifier") for n, value in listed}
-            return Layer(
+            return MapLayer(
                 lambda code: Thing(called, names(self._name(values.get(code))), value=str(code)),
                 lambda _: values,
             )
@@ -168,19 +168,19 @@ class _Reader:
         is_art = layer["__type"] == "AutoLayer" or ART_TAG in definition.get("uiFilterTags", ())
 
         def thing(code: int) -> Thing:
-            tile = Grid.tile_of(code)
+            tile = LdtkLayer.tile_of(code)
             tags = [t["enumValueId"] for t in tileset.get("enumTags", ()) if tile in t["tileIds"]]
             tags += [t["data"] for t in tileset.get("customData", ()) if tile == t["tileId"]]
             name = spelled(tileset.get("identifier", ""))
             return Thing(called, names(*tags), IS_NOTHING * is_art, name, tile)
 
-        return Layer(thing)
+        return MapLayer(thing)
 
-    def _sheets(self, site: Site, layer: Record) -> Iterator[Sheet]:
+    def _sheets(self, site: LevelBox, layer: Record) -> Iterator[LayerPart]:
         definition = self.definitions.get(layer.get("layerDefUid"), {})
         key = (layer["__identifier"], layer.get("__tilesetDefUid"))
         shared = self.layers.setdefault(key, self._layer(layer, definition))
-        grid = Grid(layer)
+        grid = LdtkLayer(layer)
         step, corner = grid.side / self.side, self._corner(site, layer)
         if layer["__type"] == "IntGrid":
             showing = [
@@ -191,16 +191,16 @@ class _Reader:
                 or (ART_TAG in its.get("uiFilterTags", ()) and its["identifier"] == "Terrain")
             ]
             store = partial(grid.store_value, showing)
-            yield Sheet.laid(shared, grid.values(), corner, self.shape, store, step)
+            yield LayerPart.laid(shared, grid.values(), corner, self.shape, store, step)
             return
         for codes, tiles in grid.stacks():
             known = self.known.setdefault(shared, {})
             known |= {int(codes[cell]): tile for cell, tile in tiles.items()}
             store = partial(grid.store_tile, tiles, known)
             writable = store if layer["__type"] == "Tiles" else None
-            yield Sheet.laid(shared, codes, corner, self.shape, writable, step)
+            yield LayerPart.laid(shared, codes, corner, self.shape, writable, step)
 
-    def _mark(self, site: Site, layer: Record, entity: Record) -> Mark:
+    def _mark(self, site: LevelBox, layer: Record, entity: Record) -> MapMarker:
         definition = self.entities.get(entity.get("defUid"), {})
         # Older versions keep the size and the pivot in the definition alone.
         known = definition | entity | dict(zip(("x", "y"), entity["px"], strict=True))
@@ -229,9 +229,9 @@ class _Reader:
             pixels = [round(n + d * self.side) for n, d in zip(entity["px"], shift, strict=True)]
             goal.receive(entity, layer, pixels, [document.data for document in self.documents])
 
-        return Mark(thing, outline, move)
+        return MapMarker(thing, outline, move)
 
-    def _zone(self, role: str, entity: Record, mark: Mark) -> Zone:
+    def _zone(self, role: str, entity: Record, mark: MapMarker) -> ExportedRegion:
         fields = self._fields(entity)
         cells: tuple[Array, Array] = shapes.held(mark.outline, self.shape)
         if rows := fields.pop(ROWS, None):
@@ -241,4 +241,4 @@ class _Reader:
             }
             kept = np.array([cell not in gaps for cell in zip(*cells, strict=True)], bool)
             cells = cells[0][kept], cells[1][kept]
-        return Zone(role, entity.get("iid"), str(fields.pop("region", "")), fields, cells)
+        return ExportedRegion(role, entity.get("iid"), str(fields.pop("region", "")), fields, cells)

@@ -15,7 +15,7 @@ from levelc.sources.maps.tiled import MOST_CELLS
 from levelc.sources.maps.tmx import Record
 
 
-class Site(NamedTuple):
+class LevelBox(NamedTuple):
     """Where a level lies in the map, in cells."""
 
     level: Record
@@ -50,7 +50,7 @@ class Site(NamedTuple):
                 record |= {f"world{k}": n for k, n in world.items()}
 
 
-class Grid:
+class LdtkLayer:
     """A layer instance. A tile's code holds its id and its two flips."""
 
     def __init__(self, layer: Record) -> None:
@@ -136,7 +136,7 @@ class Grid:
         if self.layer.get("intGrid") is not None:
             others = [cell for cell in self.layer["intGrid"] if cell["coordId"] != index]
             self.layer["intGrid"] = others + [{"coordId": index, "v": code - 1}] * (code > 0)
-        for grid in (Grid(layer) for layer in showing if layer["__gridSize"] == self.side):
+        for grid in (LdtkLayer(layer) for layer in showing if layer["__gridSize"] == self.side):
             tiles = grid.layer.get(grid._key, [])
             copies = [
                 grid._copied(t, (row, column)) for t in tiles if list(grid._cell(t)) == nearest

@@ -85,7 +85,7 @@ class Thing(NamedTuple):
 
 
 @dataclass(eq=False)
-class Layer:
+class MapLayer:
     """Gives its cells' codes their things. The code 0 is an empty cell.
 
     `spare` lists codes that could be written, given the words that a grammar knows.
@@ -98,14 +98,14 @@ class Layer:
 
 
 @dataclass(eq=False)
-class Sheet:
+class LayerPart:
     """A rectangle of a layer: all of it, a chunk, or its part in one of a world's levels.
 
     `store` changes the file's data at a row and column of the sheet, and is None if the sheet's
     cells aren't the map's.
     """
 
-    layer: Layer
+    layer: MapLayer
     codes: Array
     top: int = 0
     left: int = 0
@@ -118,13 +118,13 @@ class Sheet:
     @classmethod
     def laid(
         cls,
-        layer: Layer,
+        layer: MapLayer,
         codes: Array,
         corner: Point,
         shape: Shape,
         store: Callable[[int, int, int], None] | None,
         step: float = 1,
-    ) -> Sheet:
+    ) -> LayerPart:
         """Each cell of the map takes the code that lies under its centre."""
         sources, firsts = [], []
         for length, start, own in zip(shape, corner[::-1], codes.shape, strict=True):
@@ -159,7 +159,7 @@ class Sheet:
 
 
 @dataclass(eq=False)
-class Mark:
+class MapMarker:
     """An object. A point has one corner. `move` shifts it in the file's data."""
 
     thing: Thing
@@ -168,7 +168,7 @@ class Mark:
     closed: bool = True
 
 
-class Zone(NamedTuple):
+class ExportedRegion(NamedTuple):
     """An exported region or connection. Its properties refer to others by their `key`."""
 
     role: str
@@ -188,10 +188,10 @@ class MapFile:
 
     name: str
     shape: Shape
-    parts: list[Sheet | Mark]
+    parts: list[LayerPart | MapMarker]
     documents: list[Document]
     properties: Mapping[str, Json] = field(default_factory=dict)
-    zones: Sequence[Zone] = ()
+    zones: Sequence[ExportedRegion] = ()
     void: Array | None = None
     unread: Sequence[Path] = ()
     where: Callable[[Thing], Span | None] = lambda thing: None
@@ -215,7 +215,7 @@ class MapFile:
         """A view of the same data, with an empty row that the file doesn't have."""
         parts = [
             replace(part, outline=[(x, y + 1) for x, y in part.outline])
-            if isinstance(part, Mark)
+            if isinstance(part, MapMarker)
             else replace(part, top=part.top + 1)
             for part in self.parts
         ]
@@ -230,7 +230,7 @@ class MapFile:
     def counts(self) -> dict[Thing, int]:
         found: dict[Thing, int] = {}
         for part in self.parts:
-            if isinstance(part, Mark):
+            if isinstance(part, MapMarker):
                 found[part.thing] = found.get(part.thing, 0) + 1
                 continue
             codes, numbers = np.unique(part.codes[part.codes != 0], return_counts=True)

@@ -25,7 +25,7 @@ from levelc.model.state import Effect
 from levelc.sources.maps.map_file import LEVELC, NOTHING, Thing, lookup, spelled
 
 if TYPE_CHECKING:
-    from levelc.language.imports import Import
+    from levelc.sources.maps.import_rule import Import
 
 _USUAL_CHARS = {DEADLY: "^", SOLID: "#", CLIMBABLE: "H", ONE_WAY: "="}
 _FALSE = ("false", "0", "", "no")

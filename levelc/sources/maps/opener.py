@@ -4,18 +4,13 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from levelc.base.errors import InputError, Source
 from levelc.sources.maps import other_files
-from levelc.sources.maps.documents import Reader, Shelf, blaming, read_anywhere
+from levelc.sources.maps.documents import DocumentCache, Reader, blaming, read_anywhere
 from levelc.sources.maps.grids import read_grid
 from levelc.sources.maps.map_file import MapFile
-
-if TYPE_CHECKING:
-    from levelc.language.tree import Declaration
 
 _EDITORS = (".tmx", ".tmj", ".xml", ".json", ".ldtk", ".ldtkl", ".tsx", ".tsj", ".tx", ".tj")
 
@@ -46,18 +41,6 @@ def is_from_editor(source: Source) -> bool:
     )
 
 
-def names_a_blank(imports: Iterable[Declaration]) -> bool:
-    """Whether `import` lines give blanks a meaning, which decides the size of a text map."""
-
-    calls = (declaration.fields["call"] for declaration in imports)
-    return any(
-        label == "char" and expr.kind == "literal" and " " in str(expr.value)
-        for call in calls
-        for label, part in zip(call.labels, call.parts, strict=True)
-        for expr in part.walk()
-    )
-
-
 def open_map(
     name: str | os.PathLike[str], read: Reader = read_anywhere, blanks: bool = False
 ) -> MapFile:
@@ -70,7 +53,7 @@ def open_map(
             other_files.refuse_binary(path)
         raise
     other_files.refuse_text(source.name, source.text)
-    shelf = Shelf(lambda other: source if other == path else read(other))
+    shelf = DocumentCache(lambda other: source if other == path else read(other))
     if not has_editors_suffix(path) and not _STRUCTURED.match(source.text):
         return read_grid(shelf.open_text(path), blanks)
     from levelc.sources.maps.ldtk import read_ldtk

@@ -11,7 +11,15 @@ from levelc.base import limits
 from levelc.base.errors import InputError
 from levelc.model.selection import ONE_WAY, SOLID
 from levelc.sources.maps import shapes
-from levelc.sources.maps.documents import Document, Shelf, beside, blaming, number, records, whole
+from levelc.sources.maps.documents import (
+    Document,
+    DocumentCache,
+    beside,
+    blaming,
+    number,
+    records,
+    whole,
+)
 from levelc.sources.maps.map_file import (
     CONNECTIONS,
     GID_BITS,
@@ -19,12 +27,12 @@ from levelc.sources.maps.map_file import (
     NOT_A_WALL,
     REGIONS,
     UNITY_TRIGGER,
-    Layer,
+    ExportedRegion,
+    LayerPart,
     MapFile,
-    Mark,
-    Sheet,
+    MapLayer,
+    MapMarker,
     Thing,
-    Zone,
     names,
     pairs,
     spelled,
@@ -109,16 +117,16 @@ def _blocks(layer: Record) -> list[Record]:
     return list(layer.get("chunks") or ([layer] if "chunks" not in layer else []))
 
 
-def read_tiled(document: Document, shelf: Shelf) -> MapFile:
+def read_tiled(document: Document, shelf: DocumentCache) -> MapFile:
     if (orientation := document.data.get("orientation", "orthogonal")) != "orthogonal":
         raise InputError(
             f"{document.source.name} is {orientation}, and levelc reads only orthogonal maps"
         )
-    return _Reader(document, shelf).read()
+    return _TiledReader(document, shelf).read()
 
 
-class _Reader:
-    def __init__(self, document: Document, shelf: Shelf) -> None:
+class _TiledReader:
+    def __init__(self, document: Document, shelf: DocumentCache) -> None:
         self.document, self.shelf, self.data = document, shelf, document.data
         self.cell = whole(self.data, "tilewidth", least=1), whole(self.data, "tileheight", least=1)
         self.layers = list(_layers(self.data, _Context()))
@@ -170,7 +178,7 @@ class _Reader:
         return sorted(found, key=lambda tileset: -tileset.first)
 
     def read(self) -> MapFile:
-        parts: list[Sheet | Mark] = []
+        parts: list[LayerPart | MapMarker] = []
         zones = []
         for layer, context in self.layers:
             if layer["type"] == "tilelayer":
@@ -183,7 +191,7 @@ class _Reader:
                 if (role := context.properties.get(LEVELC)) in (REGIONS, CONNECTIONS):
                     cells, name = shapes.held(mark.outline, self.shape), str(merged.get("name", ""))
                     own = {k: v for k, v in properties_of(merged).items() if (k, v) not in _HINTS}
-                    zones.append(Zone(role, merged.get("id"), name, own, cells))
+                    zones.append(ExportedRegion(role, merged.get("id"), name, own, cells))
                 else:
                     parts.append(mark)
         documents = list(self.shelf.documents.values())
@@ -201,19 +209,19 @@ class _Reader:
                 return tileset, tile_id, tileset.tiles.get(tile_id, {})
         raise ValueError(f"the tile {gid & GID_BITS} is in none of its tilesets")
 
-    def _sheets(self, record: Record, context: _Context) -> Iterator[Sheet]:
+    def _sheets(self, record: Record, context: _Context) -> Iterator[LayerPart]:
         def thing(gid: int) -> Thing:
             tileset, tile_id, tile = self._tile(gid, self.tilesets)
             properties = pairs(context.properties | properties_of(tile))
             found = Thing(context.names, names(class_of(tile)), properties, tileset.name, tile_id)
             return found._replace(shape=_shape_of(tile))
 
-        layer = Layer(thing, lambda _: (t.first + n for t in self.tilesets[::-1] for n in t.ids))
+        layer = MapLayer(thing, lambda _: (t.first + n for t in self.tilesets[::-1] for n in t.ids))
         for block in _blocks(record):
             data = TileData(record, block)
             x, y = number(block, "x", 0) * self.cell[0], number(block, "y", 0) * self.cell[1]
             gids = data.gids * (data.gids & GID_BITS > 0)  # An empty cell may still be flipped.
-            yield Sheet.laid(layer, gids, self._in_cells(x, y, context), self.shape, data.store)
+            yield LayerPart.laid(layer, gids, self._in_cells(x, y, context), self.shape, data.store)
 
     def _with_template(self, placed: Record) -> tuple[Record, Sequence[_Tileset]]:
         if "template" not in placed:
@@ -227,7 +235,7 @@ class _Reader:
 
     def _mark(
         self, placed: Record, merged: Record, tilesets: Sequence[_Tileset], context: _Context
-    ) -> Mark:
+    ) -> MapMarker:
         thing, tile = Thing(context.names, is_object=True), Record()
         width, height = number(merged, "width", 0), number(merged, "height", 0)
         if gid := whole(merged, "gid", 0):
@@ -257,7 +265,7 @@ class _Reader:
                 if abs(pixels) > 1e-6:
                     placed[key] = parse_number(f"{placed.get(key, 0) + pixels:.6f}")
 
-        return Mark(
+        return MapMarker(
             thing._replace(
                 types=names(class_of(merged) or class_of(tile), merged.get("name")),
                 properties=pairs(context.properties | properties_of(tile) | properties_of(merged)),

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from levelc.base import limits
 from levelc.base.errors import InputError
-from levelc.sources.maps.documents import Shelf, beside, blaming, read_anywhere, whole
+from levelc.sources.maps.documents import DocumentCache, beside, blaming, read_anywhere, whole
 from levelc.sources.maps.tmx import MOVED, Record, typed_property
 
 
@@ -47,7 +47,7 @@ def load_tileset(name: str | os.PathLike[str]) -> Tileset:
     path = Path(name)
     if path.suffix.lower() not in (".tsx", ".tsj", ".json", ".xml"):
         raise InputError(f"{path} is not a Tiled tileset", hints=["give a .tsx, .tsj or .json"])
-    data = Shelf(read_anywhere).open(path).data
+    data = DocumentCache(read_anywhere).open(path).data
     if data.get("type", "tileset") != "tileset" or "tilewidth" not in data:
         raise InputError(f"{path} is not a Tiled tileset")
     with blaming(str(path)):

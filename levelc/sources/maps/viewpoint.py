@@ -12,7 +12,7 @@ from levelc.algorithms.grid import Array
 from levelc.model.selection import CLIMBABLE, GOAL, ONE_WAY, SOLID, SPAWN
 from levelc.sources.maps.advice import quoted
 from levelc.sources.maps.entity_cells import cover, feet_of
-from levelc.sources.maps.map_file import MapFile, Mark, Thing
+from levelc.sources.maps.map_file import MapFile, MapMarker, Thing
 from levelc.sources.maps.vocabulary import GROUND, in_words, sense_of
 
 NEARLY_ALL = 0.9
@@ -24,7 +24,7 @@ _SIDE_VIEW = r"platform|ladder|jump|\bsky|parallax|gravity|one ?way|side ?(view|
 def _cells_of(opened: MapFile, wanted: Callable[[Thing], bool]) -> Array:
     found = np.zeros(opened.shape, bool)
     for part in opened.parts:
-        if not isinstance(part, Mark):
+        if not isinstance(part, MapMarker):
             codes = [code for code, thing in part.things.items() if wanted(thing)]
             found[part.window] |= np.isin(part.codes, codes)
         elif wanted(part.thing):
@@ -35,7 +35,7 @@ def _cells_of(opened: MapFile, wanted: Callable[[Thing], bool]) -> Array:
 def _feet_of(opened: MapFile, wanted: Callable[[Thing], bool]) -> Array:
     found = _cells_of(opened, lambda thing: wanted(thing) and not thing.is_object)
     for part in opened.parts:
-        if isinstance(part, Mark) and wanted(part.thing):
+        if isinstance(part, MapMarker) and wanted(part.thing):
             x, y = feet_of(part, False)
             if 0 <= x < opened.shape[1] and 0 <= y - 0.6 < opened.shape[0]:  # It may be sunk a bit.
                 found[int(y - 0.6), int(x)] = True

@@ -44,7 +44,7 @@ def _stored(site: Site, area: Area) -> Iterator[tuple[Vec, str, Tag, str]]:
                     yield vec(tag[axis] for axis in "xyz"), str(tag["id"]), data, version
 
 
-def belongings(level: Level, version: str) -> dict[Vec, tuple[str, Tag] | None]:
+def block_contents(level: Level, version: str) -> dict[Vec, tuple[str, Tag] | None]:
     """By cell, for the blocks that the build left or only turned. Empty if the site is gone.
 
     None is for what a file of this version can't hold, in a partly upgraded world.

@@ -25,7 +25,7 @@ from levelc.sources.worlds.chunks import DAMAGE, chunks_in
 from levelc.sources.worlds.gdmc import Game
 from levelc.sources.worlds.region_files import Place, RegionFile, region_of
 from levelc.sources.worlds.schematic import Schematic
-from levelc.sources.worlds.source import Source
+from levelc.sources.worlds.source import TerrainSource
 
 Position = tuple[float, float, float]
 
@@ -133,11 +133,11 @@ def in_schematic(schematic: Schematic) -> Iterator[tuple[Occupant, dict[str, Any
                 yield occupant_of(own["id"], position, data), own
 
 
-def is_inhabited(source: Source) -> bool:
+def is_inhabited(source: TerrainSource) -> bool:
     return isinstance(source, Save | Game | Schematic)
 
 
-def occupants_of(source: Source, area: Area) -> list[Occupant]:
+def occupants_of(source: TerrainSource, area: Area) -> list[Occupant]:
     """Those in an area, and perhaps some beyond it."""
     if isinstance(source, Save):
         folders = folders_of(source.layout.regions)
@@ -147,7 +147,7 @@ def occupants_of(source: Source, area: Area) -> list[Occupant]:
     return [found[0] for found in in_schematic(source)] if isinstance(source, Schematic) else []
 
 
-def kept_columns(source: Source, survey: Survey) -> Array:
+def kept_columns(source: TerrainSource, survey: Survey) -> Array:
     """Those taken up by entities that are to stay where they are, unless deep underground."""
     kept, area = np.zeros_like(survey.present), survey.area
     for occupant in occupants_of(source, area):

@@ -8,7 +8,7 @@ from pathlib import Path
 from levelc.base.errors import InputError
 from levelc.model.site import Site
 from levelc.sources.worlds.anvil import Save
-from levelc.sources.worlds.source import Source
+from levelc.sources.worlds.source import TerrainSource
 
 _IMAGES = (".png", ".tif", ".tiff", ".pgm", ".bmp", ".jpg", ".jpeg")
 _SCHEMATICS = (".schem", ".schematic", ".nbt")
@@ -26,7 +26,7 @@ def is_save(path: Path) -> bool:
     return os.path.isdir(path) or path.name == "level.dat" or path.suffix == ".mca"
 
 
-def open_source(site: Site) -> Source:
+def open_source(site: Site) -> TerrainSource:
     if site.gdmc is not None:
         from levelc.sources.worlds.gdmc import Game
 

@@ -25,7 +25,7 @@ class Excerpt(NamedTuple):
     present: Array
 
 
-class Source(Protocol):
+class TerrainSource(Protocol):
     """`version` is the known release to write blocks for, or empty if the source sets none.
 
     `warnings` say what has been left out of all that was read.

@@ -10,17 +10,17 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import tee
 
-from levelc import api
 from levelc.base.errors import InputError, LevelcError, Unsatisfied, suggest_or_list
 from levelc.base.snapshot import Snapshot
 from levelc.model.level import Json
+from levelc.runtime.arguments import DEFAULT_BUDGET, Name, Parameters, cores, typed
 from levelc.runtime.workers import Budget, Job, run, run_all
 from levelc.tools.analysis.measures import Figure
 from levelc.tools.analysis.study import Study
 
 
 @dataclass
-class Range:
+class ExpressiveRange:
     """`uses` counts each rule, block and pattern, and `used_in` the levels that have it.
 
     `failures` counts, for each line, the attempts that it cost in levels that were built.
@@ -83,21 +83,21 @@ class Range:
 
 
 def expressive_range(
-    grammar: api.Name,
+    grammar: Name,
     seeds: Iterable[int | str],
-    params: api.Parameters | None = None,
+    params: Parameters | None = None,
     *,
     needs: Sequence[str] = (),
     jobs: int | None = None,
-    budget: Budget = api.DEFAULT_BUDGET,
+    budget: Budget = DEFAULT_BUDGET,
     on_seed: Callable[[int | str, LevelcError | None], None] = lambda seed, error: None,
-) -> Range:
+) -> ExpressiveRange:
     """Survey the seeds. It stops at once if one of the measures that it `needs` doesn't exist."""
-    snapshot: Snapshot = run(Job("snapshot", (os.fspath(grammar), api.typed(params))), budget)
-    survey, (asked, answered) = Range(snapshot), tee(seeds)
+    snapshot: Snapshot = run(Job("snapshot", (os.fspath(grammar), typed(params))), budget)
+    survey, (asked, answered) = ExpressiveRange(snapshot), tee(seeds)
     with snapshot.unpacked() as (folder, name):
         work = (Job("study", (name, str(seed), snapshot.given), folder) for seed in asked)
-        for result, seed in zip(run_all(work, budget, jobs or api.cores()), answered, strict=True):
+        for result, seed in zip(run_all(work, budget, jobs or cores()), answered, strict=True):
             if isinstance(result, InputError):
                 raise result
             if isinstance(result, LevelcError):

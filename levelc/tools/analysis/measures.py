@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Array, coordinates, pieces
 from levelc.base.errors import InputError
 from levelc.expand.canvas import Canvas
@@ -20,7 +21,7 @@ from levelc.language.evaluate import Env
 from levelc.language.names import Names
 from levelc.language.tree import Expr
 from levelc.model.level import Level
-from levelc.model.selection import DEADLY, ENTITIES, GROUND, ONE, SOLID, SPAWNS, Selection
+from levelc.model.selection import DEADLY, ENTITIES, GROUND, SOLID, SPAWNS, Selection
 from levelc.movement.travel import NEVER
 from levelc.query.extents import BASE_SIDE, Extent
 from levelc.query.world import World

@@ -29,10 +29,12 @@ class Study(NamedTuple):
 
 
 def study(built: Built) -> Study:
-    level, world, generation, derivation = built
-    program = generation.program
+    level, world, pipeline, derivation = built
+    program = pipeline.program
     uses = {
-        n: 0 for n in (*program.grammar.rules, *program.drawings) if n in program.names.lint.reached
+        n: 0
+        for n in (*program.grammar.rules, *program.drawings)
+        if n in program.names.checked.reached
     }
     for root in derivation:
         for node in root.walk():
@@ -46,7 +48,7 @@ def study(built: Built) -> Study:
         shape=np.any([world.terrain.having(t) for t in (SOLID, ONE_WAY, CLIMBABLE)], axis=0),
         is_fair=bool(fair) and all(fair),
         uses=uses,
-        failures=generation.causes,
-        drafts=generation.drafts,
-        seconds=dict(generation.seconds),
+        failures=pipeline.causes,
+        drafts=pipeline.drafts,
+        seconds=dict(pipeline.seconds),
     )

@@ -8,21 +8,21 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from levelc import api
 from levelc.base.errors import InputError, LevelcError, Unsatisfied
 from levelc.base.snapshot import Snapshot
+from levelc.runtime.arguments import cores
 from levelc.runtime.workers import Budget, Job, run_all
 from levelc.tools.evolution.genomes import Genome, Tree
 from levelc.tools.evolution.likeness import Target
-from levelc.tools.evolution.trials import Brief, Trial
+from levelc.tools.evolution.trials import Trial, TrialRequest
 
 
-class Bench:
+class Evaluator:
     def __init__(
-        self, snapshot: Snapshot, folder: str, brief: Brief, jobs: int | None, budget: Budget
+        self, snapshot: Snapshot, folder: str, brief: TrialRequest, jobs: int | None, budget: Budget
     ) -> None:
         self.snapshot, self.brief = snapshot, brief
-        self._folder, self._jobs, self._budget = folder, max(1, jobs or api.cores()), budget
+        self._folder, self._jobs, self._budget = folder, max(1, jobs or cores()), budget
         self.meanwhile: Callable[[], object] = list  # It may raise, to stop the work.
 
     def _run(self, function: str, each: Iterable[tuple[Any, ...]]) -> Iterator[Any]:
@@ -44,7 +44,7 @@ class Bench:
 
     def proven(self, genomes: Iterable[Genome]) -> list[Trial]:
         """Of genomes that are known to build."""
-        each = ((Brief(self.brief.grammar), genome) for genome in genomes)
+        each = ((TrialRequest(self.brief.grammar), genome) for genome in genomes)
         return [_raised(result) for result in self._run("trial", each)]
 
     def trees(self, saved: Sequence[Mapping[str, Any]]) -> list[Tree]:
@@ -71,11 +71,13 @@ def _raised(result: Any) -> Any:
 
 
 @contextmanager
-def bench_for(
+def evaluator_for(
     snapshot: Snapshot, target: Target | None, jobs: int | None, budget: Budget
-) -> Iterator[Bench]:
+) -> Iterator[Evaluator]:
     with snapshot.unpacked() as (folder, name):
         file = Path(folder).with_name("target")  # So that each worker reads it only once.
         if target:
             file.write_bytes(pickle.dumps(target))
-        yield Bench(snapshot, folder, Brief(name, (), str(file) if target else None), jobs, budget)
+        yield Evaluator(
+            snapshot, folder, TrialRequest(name, (), str(file) if target else None), jobs, budget
+        )

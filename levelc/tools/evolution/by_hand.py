@@ -9,20 +9,20 @@ from itertools import accumulate, combinations
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from levelc import api
 from levelc.algorithms.grid import bounds_of
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError, LevelcError, Unsatisfied
 from levelc.base.snapshot import Snapshot, canonical
 from levelc.compile.compiler import canonical_seed
 from levelc.model.level import Json
+from levelc.runtime.arguments import DEFAULT_BUDGET, Name, Parameters, typed
 from levelc.runtime.workers import Budget, Job, run
 from levelc.tools.evolution import records
-from levelc.tools.evolution.bench import Bench, bench_for, first_fault
+from levelc.tools.evolution.bench import Evaluator, evaluator_for, first_fault
 from levelc.tools.evolution.folder import Folder
 from levelc.tools.evolution.genomes import Genome, Tree
 from levelc.tools.evolution.locks import Lock
-from levelc.tools.evolution.parameters import Dial
+from levelc.tools.evolution.parameters import VariedParameter
 from levelc.tools.evolution.runs import Names, Result, check_population, exhibits, listed
 from levelc.tools.evolution.trials import Trial
 from levelc.tools.evolution.variation import OPERATORS, Mating, random_genome
@@ -57,7 +57,7 @@ class Sheet(NamedTuple):
 class _Pairing(NamedTuple):
     parents: Sequence[Tree]
     locks: Sequence[tuple[Lock, Tree]]
-    dials: Sequence[Dial]
+    dials: Sequence[VariedParameter]
 
     def child(self, dice: Dice) -> Genome:
         parent, mate = (self.parents[dice.below(len(self.parents))] for _ in range(2))
@@ -80,34 +80,34 @@ class _Pairing(NamedTuple):
 
 
 def matchmaker(
-    bench: Bench,
+    evaluator: Evaluator,
     parents: Sequence[Tree],
     locks: Sequence[tuple[Lock, Tree]],
-    dials: Sequence[Dial],
+    dials: Sequence[VariedParameter],
 ) -> Callable[[Dice], Genome]:
     """What gives a child, or with no parents a new map. The bench then checks the locks."""
     for (first, _), (second, _) in combinations(locks, 2):
         if reason := first.contents.clash_with(second.contents):
             message = f"the locks on {first.name} and {second.name} clash: {reason}"
             raise InputError(message, hints=["no child can keep both, so leave one out"])
-    bench.brief = bench.brief._replace(locks=tuple(lock for lock, _ in locks))
+    evaluator.brief = evaluator.brief._replace(locks=tuple(lock for lock, _ in locks))
     if not parents:
-        return partial(random_genome, bench.snapshot.given, dials)
+        return partial(random_genome, evaluator.snapshot.given, dials)
     return _Pairing(parents, locks, dials).child
 
 
 def breed(
-    grammar: api.Name,
-    folder: api.Name,
+    grammar: Name,
+    folder: Name,
     pick: Sequence[int] = (),
     lock: Names = (),
     *,
     seed: int | str = 1,
-    params: api.Parameters | None = None,
+    params: Parameters | None = None,
     vary: Names | None = None,
     population: int = 12,
     jobs: int | None = None,
-    budget: Budget = api.DEFAULT_BUDGET,
+    budget: Budget = DEFAULT_BUDGET,
     on_progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> Sheet:
     """Add a sheet to a folder: children of the levels that you `pick`, or else new maps.
@@ -116,7 +116,7 @@ def breed(
     Its tiles, heights and entities are the same in every child.
     """
     check_population(population)
-    name, given, seed = os.fspath(grammar), api.typed(params), canonical_seed(str(seed))
+    name, given, seed = os.fspath(grammar), typed(params), canonical_seed(str(seed))
     snapshot: Snapshot = run(Job("snapshot", (name, given)), budget)
     varied = None if vary is None else listed(vary)
     _, dials = run(Job("evolving", ("terms", name, given, [], varied)), budget)
@@ -129,22 +129,22 @@ def breed(
         hint = f"its sheets show 1 to {len(levels)}" if levels else "start with --by-hand"
         raise InputError(f"{folder} has no level {number}", hints=[hint])
 
-    with bench_for(snapshot, None, jobs, budget) as bench:
-        trees = dict(zip(needed, bench.trees([levels[n - 1] for n in needed]), strict=True))
-        locks = [(_lock(bench, levels, number, id_), trees[number]) for number, id_ in regions]
+    with evaluator_for(snapshot, None, jobs, budget) as evaluator:
+        trees = dict(zip(needed, evaluator.trees([levels[n - 1] for n in needed]), strict=True))
+        locks = [(_lock(evaluator, levels, number, id_), trees[number]) for number, id_ in regions]
         for text, (own, _) in zip(listed(lock), locks, strict=True):
-            _check_meaning(bench, store.state, text, pick[0], own)
-        child = matchmaker(bench, [trees[number] for number in pick], locks, dials)
+            _check_meaning(evaluator, store.state, text, pick[0], own)
+        child = matchmaker(evaluator, [trees[number] for number in pick], locks, dials)
         dice = Dice(seed.encode()).fork("by hand", len(sheets))
         known = [levels[number - 1] for number in needed]
         results = [
             Result(number, {}, records.recipe_for(snapshot, t.genome, t.fingerprint, {}))
             for number, t in enumerate(
-                brood_of(bench, child, dice, known, population, on_progress), len(levels) + 1
+                brood_of(evaluator, child, dice, known, population, on_progress), len(levels) + 1
             )
         ]
         sheet = f"sheet-{len(sheets) + 1}.png"
-        made, results = exhibits(bench, results, sheet, with_regions=True)
+        made, results = exhibits(evaluator, results, sheet, with_regions=True)
     kept = ("fingerprint", "seed", "parameters", "overrides")
     state = {
         "levels": [*levels, *({key: result.recipe[key] for key in kept} for result in results)],
@@ -163,19 +163,21 @@ def _region(text: str, pick: Sequence[int]) -> tuple[int, str]:
     return int(number or pick[0]), region
 
 
-def _lock(bench: Bench, levels: Sequence[Json], number: int, region: str) -> Lock:
+def _lock(evaluator: Evaluator, levels: Sequence[Json], number: int, region: str) -> Lock:
     genome, name = Genome.from_json(levels[number - 1]), f"{region} of level {number}"
-    lock: Lock = bench.ask("lock", [genome], region, name)[0]
+    lock: Lock = evaluator.ask("lock", [genome], region, name)[0]
     return lock
 
 
-def _check_meaning(bench: Bench, state: Json, text: str, number: int, lock: Lock) -> None:
+def _check_meaning(evaluator: Evaluator, state: Json, text: str, number: int, lock: Lock) -> None:
     """Regions are numbered by where they are, so a child may give a kept one's id to another."""
     ends = accumulate(sheet["levels"] for sheet in state["sheets"])
     sheet = next(sheet for sheet, end in zip(state["sheets"], ends, strict=True) if number <= end)
     earlier = (_region(other, sheet["pick"]) for other in sheet["lock"])
     kept = {
-        owner: _lock(bench, state["levels"], owner, id_) for owner, id_ in earlier if id_ == text
+        owner: _lock(evaluator, state["levels"], owner, id_)
+        for owner, id_ in earlier
+        if id_ == text
     }
     if kept and all(other.contents.mark != lock.contents.mark for other in kept.values()):
         owner, before = next(iter(kept.items()))
@@ -200,7 +202,7 @@ def _look_alike(first: Trial, second: Trial) -> bool:
 
 
 def brood_of(
-    bench: Bench,
+    evaluator: Evaluator,
     child: Callable[[Dice], Genome],
     dice: Dice,
     known: Sequence[dict[str, Any]],
@@ -220,7 +222,7 @@ def brood_of(
         batch = [child(dice.fork(tried + place)) for place in range(max(4, wanted - len(brood)))]
         fresh = {genome.mark: genome for genome in batch if genome.mark not in marks}
         tried, marks = tried + len(batch), marks | fresh.keys()
-        for trial in bench.trials(fresh.values()):
+        for trial in evaluator.trials(fresh.values()):
             if isinstance(trial, LevelcError):
                 faults.append(trial)
                 continue
@@ -237,16 +239,16 @@ def brood_of(
         raise first_fault(faults)
     if not brood:
         hints = ["the grammar may leave nothing to chance"]
-        if bench.brief.locks:
+        if evaluator.brief.locks:
             hints = [
                 *(
                     f"{sum(k[n] for k in kept)} of the {len(kept)} that built kept {lock.name}"
-                    for n, lock in enumerate(bench.brief.locks)
+                    for n, lock in enumerate(evaluator.brief.locks)
                 ),
                 "lock less",
                 "a step over the whole level, such as `erode`, changes every region",
             ]
-        if len(bench.brief.locks) > 1 and len({canonical(e["parameters"]) for e in known}) > 1:
+        if len(evaluator.brief.locks) > 1 and len({canonical(e["parameters"]) for e in known}) > 1:
             hints.append("the levels differ in their parameters, and a child can have only one set")
         raise Unsatisfied(
             f"none of {tried} children was new and kept all that it must", hints=hints

@@ -11,8 +11,8 @@ from typing import Any
 from levelc.base import files, limits, write_guard
 from levelc.base.codes import BUNDLED
 from levelc.base.errors import InputError
+from levelc.base.json_text import parse
 from levelc.base.snapshot import Snapshot, canonical, digest, stored_at
-from levelc.export.formats.json_file import parse
 from levelc.tools.evolution import records
 
 STATE = "run.json"

@@ -10,18 +10,19 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from levelc.base import files, limits
+from levelc.base import files, json_text, limits
 from levelc.base.codes import BUNDLED
 from levelc.base.errors import InputError, Unsatisfied
 from levelc.base.snapshot import stored_at
 from levelc.base.version import VERSION
 from levelc.compile import compiler
 from levelc.compile.recipe import stored
-from levelc.expand.dice_overrides import Steering
-from levelc.export.formats import Encoding, json_file, need_history
+from levelc.expand.dice_overrides import DiceOverrider
+from levelc.export.formats import Output, need_history
 from levelc.model.level import Level
 from levelc.model.site import Site
 from levelc.model.site_options import site_of
+from levelc.sources import level_json
 from levelc.tools.evolution import records
 from levelc.tools.evolution.genomes import Genome
 
@@ -30,7 +31,7 @@ def reproduce(
     given: str | Mapping[str, Any],
     grammar: str | None,
     routes: bool,
-    outputs: Sequence[Encoding],
+    outputs: Sequence[Output],
     part: Site | None = None,
 ) -> Level:
     """`given` is a recipe, or the name of a file that holds one or a saved level.
@@ -58,10 +59,10 @@ def _read(given: str | Mapping[str, Any], name: str) -> tuple[records.Record, di
     data, parameters = given, {}
     if isinstance(data, str):
         source = files.read_source(Path(data), most=limits.LEVEL_FILE_BYTES)
-        if f'"{json_file.FORMAT}"' not in source.text:
-            data = json_file.parse(source, records.RECIPE)
+        if f'"{level_json.FORMAT}"' not in source.text:
+            data = json_text.parse(source, records.RECIPE)
         else:
-            level = json_file.decode(source)
+            level = level_json.decode(source)
             data, parameters = _of_level(level, name), (level.recipe or {})["parameters"]
     recipe = records.checked(data, records.RECIPE, name)
     if recipe["grammar"] not in recipe["sources"]:
@@ -150,12 +151,12 @@ def _build(
     genome = Genome.from_json(recipe)
     seed, given = compiler.canonical_seed(genome.seed), dict(genome.given)
 
-    def steering() -> Steering | None:
-        return Steering(genome.overrides) if any(genome.overrides) else None
+    def overrider() -> DiceOverrider | None:
+        return DiceOverrider(genome.overrides) if any(genome.overrides) else None
 
     # A level lists every parameter. Those that were set are the ones that differ, in order.
     for _ in values:
-        found = compiler.parameters_of(grammar, seed, given, steering())
+        found = compiler.parameters_of(grammar, seed, given, overrider())
         differing = [n for n in found if n not in given and values.get(n, "") != stored(found[n])]
         if not (name := next((name for name in differing if name in values), None)):
             break
@@ -163,7 +164,7 @@ def _build(
         given[name] = f"{value:.6f}".rstrip("0") if isinstance(value, float) else str(value)
     now = time.monotonic()
     level = compiler.build_in_full(
-        grammar, seed, given, routes, now, site, steering(), history
+        grammar, seed, given, routes, now, site, overrider(), history
     ).level
     for entry in (entry for entry in recipe["overrides"] if "region" in entry):
         from levelc.compile.region_rebuild import rebuild

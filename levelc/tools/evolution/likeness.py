@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from levelc.algorithms.fixed_point import FINE
 from levelc.algorithms.grid import Array
 from levelc.algorithms.terrain.images import read_pixels
 from levelc.base import files, limits
 from levelc.base.errors import InputError
 from levelc.compile import level_reader
 from levelc.model.level import Level
-from levelc.model.selection import FINE
 
 _TINT = 16  # Between the channels of a grey that has been through JPEG.
 

@@ -14,7 +14,7 @@ from levelc.language.parameters import spelling
 _STEPS = 1000  # A range of fractions has at least so many values.
 
 
-class Dial(NamedTuple):
+class VariedParameter(NamedTuple):
     """Either the options of a menu, or `sides` numbers from `low`, a `step` apart."""
 
     name: str
@@ -38,18 +38,18 @@ class Dial(NamedTuple):
         return min(round((value - self.low) / self.step), self.sides - 1)
 
 
-def dial_for(name: str, span: Span | None, names: Names) -> Dial:
+def dial_for(name: str, span: Span | None, names: Names) -> VariedParameter:
     if name not in names.parameters:
         message = f"{names.grammar.name} has no parameter called `{name}`"
         raise InputError(message, span, suggest_or_list(name, names.parameters))
     declaration, value = names.grammar.names[name], names.parameters[name]
-    if name not in names.lint.mentioned:
+    if name not in names.checked.mentioned:
         raise InputError(f"nothing reads `{name}`, so varying it has no effect", span)
     fields = declaration.fields
     allowed = names.env(name).evaluate(fields["in"]) if "in" in fields else None
     if v.is_list(allowed) or isinstance(value, bool):
         menu = tuple(dict.fromkeys(map(spelling, allowed or (False, True))))
-        return Dial(name, spelling(value), len(menu), menu)
+        return VariedParameter(name, spelling(value), len(menu), menu)
     if not isinstance(allowed, v.Range):
         hint = f"give it a range or a list, as in `param {name} = 3 in 1..9`"
         raise InputError(f"`{name}` has no bounds to vary within", declaration.span, [hint])
@@ -58,6 +58,6 @@ def dial_for(name: str, span: Span | None, names: Names) -> Dial:
     if not isinstance(value, int) or re.search(r"\d\.\d", written):
         while width < _STEPS * step and step * v.PRECISION > 1:
             step /= 10
-    return Dial(
+    return VariedParameter(
         name, spelling(value), width // step + 1, (), low, step, isinstance(value, v.Percent)
     )

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from levelc.base.errors import InputError
+from levelc.base.json_text import dumps, validate
 from levelc.base.snapshot import Snapshot
-from levelc.export.formats.json_file import dumps, validate
 from levelc.tools.evolution.genomes import Genome
 
 RECIPE, RUN = "levelc-recipe/1", "levelc-run/1"

@@ -10,16 +10,16 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from levelc import api
 from levelc.base import limits
 from levelc.base.errors import InputError
 from levelc.base.snapshot import Snapshot
 from levelc.compile.compiler import canonical_seed
 from levelc.export.pictures.contact_sheet import contact_sheet
 from levelc.model.level import Level
+from levelc.runtime.arguments import DEFAULT_BUDGET, Name, Parameters, typed
 from levelc.runtime.workers import Budget, Job, run
 from levelc.tools.evolution import records
-from levelc.tools.evolution.bench import Bench, bench_for
+from levelc.tools.evolution.bench import Evaluator, evaluator_for
 from levelc.tools.evolution.folder import Folder
 from levelc.tools.evolution.genomes import Genome
 from levelc.tools.evolution.objectives import (
@@ -71,22 +71,22 @@ def check_population(population: int) -> None:
 
 
 def evolve(
-    grammar: api.Name,
+    grammar: Name,
     seed: int | str = 1,
-    params: api.Parameters | None = None,
+    params: Parameters | None = None,
     *,
     maximize: Names = (),
     minimize: Names = (),
     aim: Mapping[str, float | str] | None = None,
-    like: api.Name | Level | None = None,
+    like: Name | Level | None = None,
     score: str | ScoreFunction | None = None,
     vary: Names | None = None,
     generations: int = 50,
     population: int = 12,
     at_random: bool = False,
-    folder: api.Name | None = None,
+    folder: Name | None = None,
     jobs: int | None = None,
-    budget: Budget = api.DEFAULT_BUDGET,
+    budget: Budget = DEFAULT_BUDGET,
     on_progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> Evolution:
     """Search for the best levels of a grammar, building `population` in each generation.
@@ -103,7 +103,7 @@ def evolve(
         *(Objective(name, MINIMIZE) for name in listed(minimize)),
         *(Objective(name, AIM, target_of(value)) for name, value in (aim or {}).items()),
     ]
-    name, given, seed = os.fspath(grammar), api.typed(params), canonical_seed(str(seed))
+    name, given, seed = os.fspath(grammar), typed(params), canonical_seed(str(seed))
     snapshot: Snapshot = run(Job("snapshot", (name, given)), budget)
     replaced = stated if stated or like is not None or score is not None else None
     varied = None if vary is None else listed(vary)
@@ -123,10 +123,12 @@ def evolve(
     }
     store = None if folder is None else Folder(Path(folder), snapshot, settings)
     start = Genome(seed, {**snapshot.given, **{dial.name: dial.start for dial in dials}})
-    with bench_for(snapshot, target, jobs, budget) as bench:
+    with evaluator_for(snapshot, target, jobs, budget) as evaluator:
         measures = tuple(objective.name for objective in objectives)
-        bench.brief = bench.brief._replace(measures=measures, wants_level=scorer is not None)
-        search = Search(bench, start, objectives, dials, scorer, population, at_random)
+        evaluator.brief = evaluator.brief._replace(
+            measures=measures, wants_level=scorer is not None
+        )
+        search = Search(evaluator, start, objectives, dials, scorer, population, at_random)
         if store and store.state:
             search.resume(store.state)
         done = count(len(search.log) * population + 1)
@@ -146,7 +148,7 @@ def evolve(
             for number, c in enumerate(best, 1)
         ]
         if store:
-            made = exhibits(bench, results, "sheet.png")[0] | {"log.csv": _table(search.log)}
+            made = exhibits(evaluator, results, "sheet.png")[0] | {"log.csv": _table(search.log)}
             store.save(search.to_json(), made, tidy=True)
     return Evolution(results, search.log)
 
@@ -167,13 +169,13 @@ def _check(objectives: Sequence[Objective], like: bool, score: bool, snapshot: S
 
 
 def exhibits(
-    bench: Bench, results: Sequence[Result], sheet: str, with_regions: bool = False
+    evaluator: Evaluator, results: Sequence[Result], sheet: str, with_regions: bool = False
 ) -> tuple[dict[str, bytes], list[Result]]:
     """Each result's recipe and picture and a sheet of them all, by file name, and the results."""
     genomes = (Genome.from_json(result.recipe) for result in results)
     made, entries, shown = {}, [], []
     for result, (png, ids, chart) in zip(
-        results, bench.ask("portrait", genomes, with_regions), strict=True
+        results, evaluator.ask("portrait", genomes, with_regions), strict=True
     ):
         made[f"{result.number}.recipe.json"] = records.encode(result.recipe)
         made[f"{result.number}.png"] = png

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError, LevelcError, Unsatisfied
-from levelc.tools.evolution.bench import Bench, first_fault
+from levelc.tools.evolution.bench import Evaluator, first_fault
 from levelc.tools.evolution.credit import Credit
 from levelc.tools.evolution.genomes import Candidate, Genome, Tree
 from levelc.tools.evolution.objectives import (
@@ -19,7 +19,7 @@ from levelc.tools.evolution.objectives import (
     costs_of,
     objectives_of,
 )
-from levelc.tools.evolution.parameters import Dial
+from levelc.tools.evolution.parameters import VariedParameter
 from levelc.tools.evolution.selection import Costs, dominates, ranked
 from levelc.tools.evolution.trials import Trial
 from levelc.tools.evolution.variation import OPERATORS, Mating, random_genome
@@ -51,15 +51,15 @@ class Search:
 
     def __init__(
         self,
-        bench: Bench,
+        evaluator: Evaluator,
         start: Genome,
         objectives: Sequence[Objective],
-        dials: Sequence[Dial],
+        dials: Sequence[VariedParameter],
         scorer: Scorer | None,
         population: int,
         at_random: bool,
     ) -> None:
-        self._bench, self._start, self._objectives = bench, start, objectives
+        self._evaluator, self._start, self._objectives = evaluator, start, objectives
         self._dials, self._scorer = dials, scorer
         self._population, self._at_random = population, at_random
         self.survivors: list[Candidate] = []  # The best first.
@@ -89,7 +89,7 @@ class Search:
         born: list[tuple[Child, Candidate | None]] = []
         faults = []
         for result, child in zip(
-            self._bench.trials(c.genome for c in children), children, strict=True
+            self._evaluator.trials(c.genome for c in children), children, strict=True
         ):
             done += 1
             outcome = self._judged(result, child, done) if isinstance(result, Trial) else result
@@ -211,7 +211,7 @@ class Search:
         saved, seen = state["survivors"], state["seen"]
         self.survivors = [
             Candidate(entry["number"], tree, entry["fingerprint"], floats(entry["scores"]))
-            for entry, tree in zip(saved, self._bench.trees(saved), strict=True)
+            for entry, tree in zip(saved, self._evaluator.trees(saved), strict=True)
         ]
         self.log = [Generation(**line | {"best": floats(line["best"])}) for line in state["log"]]
         self._credit = Credit(state["credit"])

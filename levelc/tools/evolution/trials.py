@@ -14,27 +14,27 @@ from typing import NamedTuple
 
 import numpy as np
 
+from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Array
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError, Span, suggest_or_list
 from levelc.compile import compiler
-from levelc.expand.dice_overrides import Steering
-from levelc.export.formats import Encoding
-from levelc.language.checked_grammar import Lint
+from levelc.expand.dice_overrides import DiceOverrider
+from levelc.export.formats import Output
+from levelc.language.checked_grammar import CheckedGrammar
 from levelc.language.names import Names
 from levelc.model.level import Level
-from levelc.model.selection import ONE
 from levelc.tools.analysis.measures import MEASURES, OF_GROUND, measure, six_decimals
 from levelc.tools.evolution.genomes import Gene, Genome
 from levelc.tools.evolution.likeness import Target, likeness, read_target
 from levelc.tools.evolution.locks import Lock, Part, lock_of, region_ids
 from levelc.tools.evolution.objectives import LIKENESS, Objective
-from levelc.tools.evolution.parameters import Dial, dial_for
+from levelc.tools.evolution.parameters import VariedParameter, dial_for
 
 _GLANCE = 4096  # About how many cells are looked at.
 
 
-class Brief(NamedTuple):
+class TrialRequest(NamedTuple):
     """What to find out about each level. `target` is the file of a pickled `Target`."""
 
     grammar: str
@@ -70,7 +70,7 @@ class Portrait(NamedTuple):
 
 
 @lru_cache(maxsize=4)
-def _opened(folder: str, grammar: str) -> Lint:
+def _opened(folder: str, grammar: str) -> CheckedGrammar:
     """A snapshot's folder is its own, and nothing in it changes."""
     return compiler.open_grammar(grammar)
 
@@ -81,12 +81,14 @@ def _target(file: str) -> Target:
     return target
 
 
-def _built(grammar: str, genome: Genome) -> tuple[compiler.Built, Steering]:
-    lint, steering = _opened(os.getcwd(), grammar), Steering(genome.overrides)
+def _built(grammar: str, genome: Genome) -> tuple[compiler.Built, DiceOverrider]:
+    checked, overrider = _opened(os.getcwd(), grammar), DiceOverrider(genome.overrides)
     # Nobody reads why a candidate failed, so no time goes into narrowing that down.
     now = time.monotonic()
-    built = compiler.build_in_full(lint, genome.seed, genome.given, deadline=now, steering=steering)
-    return built, steering
+    built = compiler.build_in_full(
+        checked, genome.seed, genome.given, deadline=now, overrider=overrider
+    )
+    return built, overrider
 
 
 def _glance(level: Level) -> Array:
@@ -98,11 +100,11 @@ def _glance(level: Level) -> Array:
     return marks[:: len(marks) // _GLANCE | 1].copy()
 
 
-def trial(brief: Brief, genome: Genome) -> Trial:
-    (level, world, generation, _), steering = _built(brief.grammar, genome)
+def trial(brief: TrialRequest, genome: Genome) -> Trial:
+    (level, world, generation, _), overrider = _built(brief.grammar, genome)
     # Before measuring: the dice of a measure are no part of the level, and must not be bred.
-    genes = {s.path: Gene(s.key, s.natural, dict(s.rolls), s.in_bulk) for s in steering.streams()}
-    genome = genome._replace(overrides=steering.used())
+    genes = {s.path: Gene(s.key, s.natural, dict(s.rolls), s.in_bulk) for s in overrider.streams()}
+    genome = genome._replace(overrides=overrider.used())
     figures = measure(level, world, generation.program.names, brief.measures)
     scores = {name: (f := figures[name]) and six_decimals(f) for name in brief.measures}
     if brief.target:
@@ -118,13 +120,13 @@ def portrait(grammar: str, genome: Genome, with_regions: bool) -> Portrait:
     ids = region_ids(level) if with_regions else {}
     named = {number: region for region, number in ids.items()}
     regions = tuple(r._replace(name=named.get(n, r.name)) for n, r in enumerate(level.regions))
-    chart = Encoding("png", ("regions",)).encode(replace(level, regions=regions)) if ids else None
-    return Portrait(Encoding("png").encode(level), tuple(ids), chart)
+    chart = Output("png", ("regions",)).encode(replace(level, regions=regions)) if ids else None
+    return Portrait(Output("png").encode(level), tuple(ids), chart)
 
 
 def lock(grammar: str, genome: Genome, part: Part, name: str) -> Lock:
-    built, steering = _built(grammar, genome)
-    return lock_of(part, name, built.level, built.world, steering.streams())
+    built, overrider = _built(grammar, genome)
+    return lock_of(part, name, built.level, built.world, overrider.streams())
 
 
 def target(grammar: str, like: str | Level) -> Target:
@@ -136,13 +138,13 @@ def terms(
     given: Mapping[str, str],
     objectives: Sequence[Objective] | None,
     vary: Sequence[str] | None,
-) -> tuple[list[Objective], list[Dial]]:
+) -> tuple[list[Objective], list[VariedParameter]]:
     """The objectives and the varied parameters, checked. None stands for the grammar's own."""
-    lint = compiler.open_grammar(grammar)
+    checked = compiler.open_grammar(grammar)
     goals: list[tuple[Objective, Span | None]] = [(o, None) for o in objectives or ()]
-    for line in lint.grammar.goals if objectives is None else ():
+    for line in checked.grammar.goals if objectives is None else ():
         goals += [(Objective(name, line.kind), expr.span) for name, expr in line.fields.items()]
-    known, seen = [*lint.grammar.keyed["measure"], *MEASURES, *OF_GROUND], set()
+    known, seen = [*checked.grammar.keyed["measure"], *MEASURES, *OF_GROUND], set()
     for (name, _, _), span in goals:
         if name not in known:
             raise InputError(f"unknown measure `{name}`", span, suggest_or_list(name, known))
@@ -150,9 +152,9 @@ def terms(
             raise InputError(f"`{name}` is an objective twice", span)
         seen.add(name)
     varied: dict[str, Span | None] = dict.fromkeys(vary or ())
-    for line in lint.grammar.varied if vary is None else ():
+    for line in checked.grammar.varied if vary is None else ():
         varied |= {name: expr.span for name, expr in line.fields.items() if name not in given}
-    names = Names(lint, given, Dice(b"1"))
+    names = Names(checked, given, Dice(b"1"))
     dials = [dial_for(*entry, names) for entry in varied.items()]
     for dial in (dial for dial in dials if dial.sides == 1 and vary):
         raise InputError(f"`{dial.name}` can only be {dial.start}, so varying it has no effect")

@@ -10,7 +10,7 @@ from levelc.base.dice import Dice, option_at
 from levelc.expand.dice_overrides import Roll
 from levelc.model.overrides import WHOLE_RANGE
 from levelc.tools.evolution.genomes import Genome, Tree, is_rule, kind_of, parent_of
-from levelc.tools.evolution.parameters import Dial
+from levelc.tools.evolution.parameters import VariedParameter
 
 T = TypeVar("T")
 _SEEDS = 10**9
@@ -21,14 +21,14 @@ class Mating(NamedTuple):
 
     parent: Tree
     mate: Tree
-    dials: Sequence[Dial]
+    dials: Sequence[VariedParameter]
     dice: Dice
 
     def any_of(self, options: Sequence[T]) -> T:
         return options[self.dice.below(len(options))]
 
 
-def random_genome(given: Mapping[str, str], dials: Sequence[Dial], dice: Dice) -> Genome:
+def random_genome(given: Mapping[str, str], dials: Sequence[VariedParameter], dice: Dice) -> Genome:
     drawn = {dial.name: dial.text(dice.below(dial.sides)) for dial in dials}
     return Genome(str(dice.below(_SEEDS)), {**given, **drawn})
 

@@ -10,18 +10,18 @@ import numpy as np
 from levelc.algorithms.grid import Array, squared_distances
 from levelc.algorithms.logic import TRUE, Logic
 from levelc.base.dice import Dice
-from levelc.language.program import Placement
+from levelc.language.program import PlaceLine
 from levelc.model.level import Region
 from levelc.model.selection import GOALS, SPAWNS, Selection
 from levelc.query.world import Placed, World
 from levelc.solve.engine import Problem
 from levelc.solve.heuristics import is_screened
-from levelc.solve.local_search import Effort, Search
+from levelc.solve.local_search import LocalSearch, SearchEffort
 from levelc.solve.requirement_solver import Settled
 from levelc.solve.sites import MOST_SITES, Sites
-from levelc.tools.repair.offer import Case
+from levelc.tools.repair.offer import RepairProblem
 
-SEARCH = Effort(candidates=24, sets=16, rounds_per_slot=8)
+SEARCH = SearchEffort(candidates=24, sets=16, rounds_per_slot=8)
 SEATINGS = 4  # The nearest of those candidates, which are put to the solver.
 MOST_SEATS_MOVED, GROUPS = 3, 12
 
@@ -33,7 +33,7 @@ def nearest_first(cells: Array, to: Sequence[int], world: World) -> list[int]:
 
 
 def let_move(
-    case: Case, world: World, problem: Problem, movers: Sequence[Placed], most_sites: int
+    case: RepairProblem, world: World, problem: Problem, movers: Sequence[Placed], most_sites: int
 ) -> tuple[list[Placed], list[int]]:
     """The world's entities with these ones' places left open, and the wishes for those places."""
     entities, wishes = [e for e in world.entities if e not in movers], list[int]()
@@ -55,18 +55,18 @@ def let_move(
     return entities, wishes
 
 
-def fewest_moves(case: Case, world: World, most: int) -> World | None:
+def fewest_moves(case: RepairProblem, world: World, most: int) -> World | None:
     """The world with at most so many entities moved, and every requirement met."""
     failing = case.faults(world, case.instances)
     if not failing:
         return world
     setting = world.setting
-    selections = [s for instance in failing for s in case.judge.encodings[instance].selections]
+    selections = [s for instance in failing for s in case.solver.encodings[instance].selections]
     # The solver can't leave open where players start, or where keys lie: those are tried in turn.
     pinned = setting.kinds_mentioned(SPAWNS, GOALS)
     items = setting.kinds_mentioned(*selections) - pinned - setting.acting_kinds
     # Bringing the start to the goal would mend any map, so spawns move only for the sake of times.
-    for_times = all(case.judge.encodings[instance].needs_frozen for instance in failing)
+    for_times = all(case.solver.encodings[instance].needs_frozen for instance in failing)
     leading = setting.acting_kinds | (setting.kinds_mentioned(SPAWNS) if for_times else set())
     seats = [entity for entity in world.entities if entity[0] in leading]
     best = None
@@ -78,17 +78,17 @@ def fewest_moves(case: Case, world: World, most: int) -> World | None:
     return best
 
 
-def _move_items(case: Case, world: World, kinds: set[str], most: int) -> World | None:
+def _move_items(case: RepairProblem, world: World, kinds: set[str], most: int) -> World | None:
     problem = Problem(Logic(), most_cost=most)
     movers = [entity for entity in world.entities if entity[0] in kinds] if most else []
     entities, problem.wishes = let_move(case, world, problem, movers, MOST_SITES)
     opened = World(world.terrain, entities, world.regions, world.ways, problem.logic)
-    result = case.judge.settle(opened, problem, case.instances, {})
+    result = case.solver.settle(opened, problem, case.instances, {})
     return result.world if isinstance(result, Settled) else None
 
 
 def _seatings(
-    case: Case, world: World, group: Sequence[Placed], items: set[str]
+    case: RepairProblem, world: World, group: Sequence[Placed], items: set[str]
 ) -> Iterator[World]:
     """With some entities elsewhere: where that may be enough, then where items can follow."""
     if not group:
@@ -99,10 +99,12 @@ def _seatings(
     emptied = World(world.terrain, staying, [*world.regions, *allowed], world.ways)
     dice = Dice(b"repair")
     lines = [
-        Placement(None, 0, k, 1, Selection("region", (f" {k}",)), 0, False) for k, _, _ in group
+        PlaceLine(None, 0, k, 1, Selection("region", (f" {k}",)), 0, False) for k, _, _ in group
     ]
     sites = [Sites(line, emptied, dice.fork(index)) for index, line in enumerate(lines)]
-    screened = {i: r for i, d in enumerate(case.judge.demands) if is_screened(r := d.requirement)}
+    screened = {
+        i: r for i, d in enumerate(case.solver.require_lines) if is_screened(r := d.requirement)
+    }
     homes = np.array([cell for _, cell, _ in group])
 
     def distance(placed: list[tuple[str, int]]) -> int:
@@ -110,7 +112,9 @@ def _seatings(
         return int(squared_distances(cells, homes, world.size, world.wrap).min(axis=1).sum())
 
     for unknown in dict.fromkeys((frozenset(), frozenset(items))):
-        candidates = Search(emptied, sites, [], set(unknown), screened).candidates(dice, SEARCH)
+        candidates = LocalSearch(emptied, sites, [], set(unknown), screened).candidates(
+            dice, SEARCH
+        )
         options = sorted((candidate.placed for candidate in candidates), key=distance)
         # With nothing to screen them by, near and far are equally likely to do.
         for placed in options[: SEATINGS if screened else None]:

@@ -27,7 +27,7 @@ def scenarios(count: int) -> Array:
     return np.vstack([(-1, -1), np.column_stack(np.triu_indices(count))])
 
 
-class Scout:
+class GainEstimator:
     """`keeps` are the choices of the `opened` world, each of which is true if nothing changes."""
 
     def __init__(

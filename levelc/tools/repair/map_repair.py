@@ -9,12 +9,12 @@ from typing import NamedTuple
 from PIL import Image
 
 from levelc.compile import compiler, level_reader
-from levelc.export.formats import Encoding
+from levelc.export.formats import Output
 from levelc.export.pictures.paper import FAINT, PAPER, write
 from levelc.export.pictures.picture import as_png, picture
 from levelc.model.level import Level
 from levelc.sources.maps.editor import Editor
-from levelc.tools.repair.offer import Offer
+from levelc.tools.repair.offer import AllowedChanges
 from levelc.tools.repair.search import repair
 
 _CAPTION = 32
@@ -33,7 +33,7 @@ def repair_file(
     lender: str | None,
     given: Mapping[str, str],
     like_input: Sequence[str],
-    encodings: Sequence[Encoding],
+    encodings: Sequence[Output],
 ) -> Repaired:
     """Each of `like_input` gets the input in its own format, with only the changes made."""
     before, editor = compiler.check(level_reader.read(name, lender, given)), None
@@ -41,12 +41,15 @@ def repair_file(
         _, opened, setting, imports = level_reader.read_map(name, lender, given)
         editor = Editor(opened, setting, imports)
     after = repair(
-        before, Offer(editor.tiles, editor.places) if editor else Offer.of_everything(before)
+        before,
+        AllowedChanges(editor.tiles, editor.places)
+        if editor
+        else AllowedChanges.of_everything(before),
     )
     outputs: list[tuple[str | None, bytes]] = []
     for path in like_input:
         written = (
-            editor.rewrite(after, path) if editor else {Path(path): Encoding("json").encode(after)}
+            editor.rewrite(after, path) if editor else {Path(path): Output("json").encode(after)}
         )
         outputs += [(str(target), data) for target, data in written.items()]
     for encoding in encodings:
@@ -58,7 +61,7 @@ def repair_file(
     return Repaired(before, after, outputs)
 
 
-def _side_by_side(before: Level, after: Level, encoding: Encoding) -> bytes:
+def _side_by_side(before: Level, after: Level, encoding: Output) -> bytes:
     options = encoding.scale, encoding.tileset, encoding.view, encoding.storey, encoding.crop
     first, second = (
         picture(level, (*encoding.overlays, overlay), *options)

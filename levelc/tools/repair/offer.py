@@ -12,26 +12,26 @@ import numpy as np
 from levelc.algorithms.grid import Array, Vec, cell_at, position
 from levelc.algorithms.logic import TRUE
 from levelc.compile import report_builder
-from levelc.language.program import Demand
+from levelc.language.program import RequireLine
 from levelc.language.requirements import header_of
 from levelc.model.level import Entity, Level, Region, Requirement
 from levelc.model.report import Decision
 from levelc.model.selection import ENTITIES, GROUND, SOLID, Selection
 from levelc.query.world import World
 from levelc.solve import graph_facts
-from levelc.solve.requirement_solver import Judge
+from levelc.solve.requirement_solver import RequirementSolver
 
 _OPEN = " open"  # A name that no grammar can give to a region.
 
 
-class Offer(NamedTuple):
+class AllowedChanges(NamedTuple):
     """Where the map's file can hold each tile, and each kind of entity."""
 
     tiles: Mapping[str, Array]
     places: Callable[[str], Array]
 
     @classmethod
-    def of_everything(cls, level: Level) -> Offer:
+    def of_everything(cls, level: Level) -> AllowedChanges:
         everywhere = np.ones(level.size, dtype=bool)
         return cls({tile.name: everywhere for tile in level.setting.tiles}, lambda _: everywhere)
 
@@ -42,16 +42,18 @@ class Offer(NamedTuple):
         return np.flatnonzero(free & bare[world.terrain.cells] & self.places(kind))
 
 
-class Case:
+class RepairProblem:
     """A level's `require` lines. What it only prefers is never worth a change."""
 
-    def __init__(self, level: Level, offer: Offer) -> None:
+    def __init__(self, level: Level, offer: AllowedChanges) -> None:
         self.level, self.offer = level, offer
-        demands = [Demand(None, 0, r, header_of(r)) for r in level.requirements if not r.soft]
+        require_lines = [
+            RequireLine(None, 0, r, header_of(r)) for r in level.requirements if not r.soft
+        ]
         self.world = world = World.of(level)
         players = [
             cells
-            for d in demands
+            for d in require_lines
             if isinstance(cells := d.requirement.arguments.get("from"), Selection)
         ]
         if players and (
@@ -66,15 +68,15 @@ class Case:
             arguments = {"open": Selection("region", (_OPEN,)), "from": players[0]}
             program = Path(__file__).with_name("unsealed.lp").read_text(encoding="utf-8")
             unsealed = Requirement("unsealed", arguments, "", program=program)
-            demands.append(Demand(None, 0, unsealed, header_of(unsealed)))
-        self.judge = Judge(demands, GROUND if level.recipe else None)
-        self.instances = list(range(len(demands)))
+            require_lines.append(RequireLine(None, 0, unsealed, header_of(unsealed)))
+        self.solver = RequirementSolver(require_lines, GROUND if level.recipe else None)
+        self.instances = list(range(len(require_lines)))
 
     def faults(self, world: World, instances: list[int]) -> dict[int, list[int]]:
         """For each of these requirements that fails, the cells that it marks."""
-        rulings = {n: self.judge.examine(world, i) for n, i in enumerate(instances)}
-        demands = [self.judge.demands[instance] for instance in instances]
-        verdicts = report_builder.verdicts(world, demands, rulings).values()
+        results = {n: self.solver.examine(world, i) for n, i in enumerate(instances)}
+        require_lines = [self.solver.require_lines[instance] for instance in instances]
+        verdicts = report_builder.verdicts(world, require_lines, results).values()
         return {
             instance: [
                 cell_at(at, world.size) for fault in verdict.violations for at in fault.cells

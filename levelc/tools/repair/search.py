@@ -13,19 +13,19 @@ from levelc.model.level import Level
 from levelc.query.world import World
 from levelc.tools.repair.entity_moves import fewest_moves
 from levelc.tools.repair.estimates import SCOUTED
-from levelc.tools.repair.offer import Case, Offer
-from levelc.tools.repair.tile_repairs import FEW, Change, nearby, shortlist, tile_repairs
+from levelc.tools.repair.offer import AllowedChanges, RepairProblem
+from levelc.tools.repair.tile_repairs import FEW, TileChange, nearby, shortlist, tile_repairs
 
 WIDEST = 240  # The most changes that the solver is given at once.
 FOLLOWED_UP = 4  # Repairs of the tiles that are tried, if each leaves entities to be moved.
 
 
-def repair(level: Level, offer: Offer) -> Level:
+def repair(level: Level, offer: AllowedChanges) -> Level:
     """Takes a checked level. In the result, `report.decisions` are the changes."""
     _check_judged(level)
     # Moves that were learnt in the map as it was may not be found again in the repaired one.
     for learnt in dict.fromkeys((True, not level.setting.learnt)):
-        case = Case(
+        case = RepairProblem(
             level if learnt else replace(level, setting=replace(level.setting, learnt=())), offer
         )
         if best := _search(case):
@@ -51,10 +51,10 @@ def _check_judged(level: Level) -> None:
         raise Unsatisfied("nothing was judged, as no `require` line applies to this map")
 
 
-def _search(case: Case) -> World | None:
+def _search(case: RepairProblem) -> World | None:
     world = case.world
     # The others need travel times or the like, and so can't steer the tiles.
-    steering = [i for i in case.instances if not case.judge.encodings[i].needs_frozen]
+    steering = [i for i in case.instances if not case.solver.encodings[i].needs_frozen]
     faults = case.faults(world, steering)
     marked = [cell for cells in faults.values() for cell in cells]
     best = fewest_moves(case, world, 1 if faults else limits.CHANGES)
@@ -76,11 +76,11 @@ def _search(case: Case) -> World | None:
 
 
 def _candidates(
-    case: Case, world: World, steering: list[int], marked: Sequence[int]
-) -> Iterator[list[Change]]:
+    case: RepairProblem, world: World, steering: list[int], marked: Sequence[int]
+) -> Iterator[list[TileChange]]:
     """Sets of changes for the solver to choose among, the most promising first."""
     near = nearby(case, world, marked)
-    requirements = {i: case.judge.demands[i].requirement for i in steering}
+    requirements = {i: case.solver.require_lines[i].requirement for i in steering}
     scouted = [i for i, r in requirements.items() if r.name in SCOUTED and r.program is None]
     if len(near) > FEW and not world.setting.states and case.faults(world, scouted):
         listed, made = shortlist(case, world, scouted, holes=True)

@@ -16,8 +16,8 @@ from levelc.query.world import World
 from levelc.solve.engine import Problem
 from levelc.solve.requirement_solver import Settled
 from levelc.tools.repair.entity_moves import let_move
-from levelc.tools.repair.estimates import Scout, scenarios
-from levelc.tools.repair.offer import Case
+from levelc.tools.repair.estimates import GainEstimator, scenarios
+from levelc.tools.repair.offer import RepairProblem
 
 STRAIN = 2  # With more than a FEW changes open, one jump may rely on only this many.
 FEW = 60
@@ -26,7 +26,7 @@ SITES = 24  # For an entity that is itself at fault.
 _AROUND = [(dx, dy, 0) for dx in (-1, 0, 1) for dy in (-1, 0, 1) if dx or dy]
 
 
-class Change(NamedTuple):
+class TileChange(NamedTuple):
     cell: int
     tile: int
 
@@ -39,7 +39,7 @@ def _steps_from(cells: Array, world: World) -> Array:
     return steps
 
 
-def _wall(case: Case, inner: Array) -> int | None:
+def _wall(case: RepairProblem, inner: Array) -> int | None:
     """The plain solid tile that the map has most of, away from its frame."""
     tiles, grid = case.level.setting.tiles, case.level.grid
     plain = [
@@ -61,14 +61,14 @@ def _distances(world: World, marked: Sequence[int]) -> tuple[Array, Array]:
     )
 
 
-def nearby(case: Case, world: World, marked: Sequence[int]) -> list[Change]:
+def nearby(case: RepairProblem, world: World, marked: Sequence[int]) -> list[TileChange]:
     """Every change that may be made, those between the faults and the sound places first."""
     setting, grid = world.setting, world.terrain.cells
     inner = np.zeros(world.size, dtype=bool)
     inner[1:-1, 1:-1] = True
     solid, deadly = (world.terrain.having(trait) != 0 for trait in (SOLID, DEADLY))
     occupied = case.world.select(ENTITIES) != 0
-    for demand in case.judge.demands:  # A start or a goal may be plain cells.
+    for demand in case.solver.require_lines:  # A start or a goal may be plain cells.
         for cells in map(demand.requirement.arguments.get, ("from", "goals")):
             # All the ground can't be spared, if players may start anywhere.
             if isinstance(cells, Selection) and len(ends := case.world.cells(cells)) <= FEW:
@@ -90,12 +90,14 @@ def nearby(case: Case, world: World, marked: Sequence[int]) -> list[Change]:
     from_faults, from_sound = _distances(world, marked)
     distance = (2 * from_faults + from_sound).ravel().tolist()
     found = [
-        Change(cell, tile) for tile, mask in masks.items() for cell in np.flatnonzero(mask).tolist()
+        TileChange(cell, tile)
+        for tile, mask in masks.items()
+        for cell in np.flatnonzero(mask).tolist()
     ]
     return sorted(found, key=lambda change: (distance[change.cell], change))
 
 
-def _by_welcome(world: World, changes: Sequence[Change]) -> list[Change]:
+def _by_welcome(world: World, changes: Sequence[TileChange]) -> list[TileChange]:
     """Most welcome first: a new block before a hole, and a block against a wall before all."""
     solid = world.terrain.having(SOLID)
     walls = sum(neighbour(solid, (dx, 0, 0), world.wrap) for dx in (-1, 1))
@@ -103,7 +105,7 @@ def _by_welcome(world: World, changes: Sequence[Change]) -> list[Change]:
     return sorted(changes, key=lambda c: (c.tile == world.setting.air, not rank[c.cell]))
 
 
-def _opened(world: World, changes: Sequence[Change]) -> tuple[Terrain, list[int]]:
+def _opened(world: World, changes: Sequence[TileChange]) -> tuple[Terrain, list[int]]:
     """The tiles with each change left open, and for each the choice not to make it."""
     logic, cells, overlays = Logic(), world.terrain.cells.astype(np.int32), list[Overlay]()
     keeps = [logic.choice() for _ in changes]
@@ -116,21 +118,21 @@ def _opened(world: World, changes: Sequence[Change]) -> tuple[Terrain, list[int]
 
 
 def shortlist(
-    case: Case, world: World, instances: list[int], holes: bool
-) -> tuple[list[Change], int | None]:
+    case: RepairProblem, world: World, instances: list[int], holes: bool
+) -> tuple[list[TileChange], int | None]:
     """Take the best change or pair, again and again. Returns those and their runners-up.
 
     Also gives how many changes that took, if it met every requirement that tiles can.
     """
-    listed, made = dict[Change, None](), 0
-    requirements = [case.judge.demands[instance].requirement for instance in instances]
+    listed, made = dict[TileChange, None](), 0
+    requirements = [case.solver.require_lines[instance].requirement for instance in instances]
     while faults := case.faults(world, instances):
         marked = [cell for cells in faults.values() for cell in cells]
         near = [c for c in nearby(case, world, marked) if holes or c.tile != world.setting.air]
         if made >= limits.CHANGES or not (changes := _by_welcome(world, near[:SCOUTED_CELLS])):
             return list(listed), None
         terrain, keeps = _opened(world, changes)
-        scout = Scout(World(terrain, world.entities, world.regions), keeps, requirements)
+        scout = GainEstimator(World(terrain, world.entities, world.regions), keeps, requirements)
         tried = scenarios(len(changes))
         gains = scout.gains(tried, marked, _distances(world, marked)[0], may_bury=holes)
         best = np.lexsort((tried.sum(axis=1), -gains))[:RUNNERS_UP]
@@ -141,12 +143,16 @@ def shortlist(
         for index in set(tried[best[0]].tolist()):
             grid.flat[changes[index].cell], made = changes[index].tile, made + 1
         world = World(Terrain(world.setting, grid), world.entities, world.regions)
-    others = [i for i in case.instances if not case.judge.encodings[i].needs_frozen]
+    others = [i for i in case.instances if not case.solver.encodings[i].needs_frozen]
     return list(listed), None if case.faults(world, others) else made
 
 
 def tile_repairs(
-    case: Case, world: World, instances: list[int], marked: Sequence[int], changes: Sequence[Change]
+    case: RepairProblem,
+    world: World,
+    instances: list[int],
+    marked: Sequence[int],
+    changes: Sequence[TileChange],
 ) -> Iterator[World]:
     """Worlds that meet these requirements, those with the fewest changes first."""
     terrain, keeps = _opened(world, _by_welcome(world, changes))
@@ -168,6 +174,6 @@ def tile_repairs(
     problem.forbidden += [
         (there, int(ground.flat[cell]) ^ 1) for _, cell, there in entities if cell not in homes
     ]
-    while isinstance(result := case.judge.settle(opened, problem, instances, {}), Settled):
+    while isinstance(result := case.solver.settle(opened, problem, instances, {}), Settled):
         yield result.world
         problem.forbidden.append([cost for cost in problem.costs if result.truth[cost]])
