@@ -16,8 +16,10 @@ from levelc.export.formats import Output, check_options, format_for, tileset_for
 from levelc.export.worlds import land_files
 from levelc.model.changes import Rebuilt
 from levelc.model.site_options import Chunk, Corners, absolute, corners, site_of
+from levelc.runtime import level_jobs
 from levelc.runtime.arguments import DEFAULT_BUDGET, Name, Parameters, cores, typed
-from levelc.runtime.workers import Budget, Job, run, run_all
+from levelc.runtime.workers import Budget, Job, run, run_all, unless_failed
+from levelc.tools import tool_jobs
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -48,6 +50,10 @@ class GrammarInfo(NamedTuple):
     parameters: tuple[Parameter, ...]
 
 
+def _optional(path: Name | None) -> str | None:
+    return None if path is None else os.fspath(path)
+
+
 def build(
     grammar: Name,
     seed: int | str = 1,
@@ -69,9 +75,10 @@ def build(
     With `history`, the level keeps the steps that made it, and can be saved as a .gif.
     """
     site = site_of(absolute(world), area, gdmc, chunk)
-    arguments = (os.fspath(grammar), str(seed), typed(params), routes, (), site, history)
-    level: Level = run(Job("build", arguments), budget)[0]
-    return level
+    job = Job.of(
+        level_jobs.build, os.fspath(grammar), str(seed), typed(params), routes, (), site, history
+    )
+    return run(job, budget).level
 
 
 def place(level: Level) -> Placement:
@@ -88,10 +95,7 @@ def from_code(
     code: str, grammar: Name | None = None, *, routes: bool = False, budget: Budget = DEFAULT_BUDGET
 ) -> Level:
     """Rebuild the level that a seed code stands for, or refuse. `grammar` locates its file."""
-    level: Level = run(
-        Job("from_code", (code, grammar and os.fspath(grammar), routes, ())), budget
-    )[0]
-    return level
+    return run(Job.of(level_jobs.from_code, code, _optional(grammar), routes, ()), budget).level
 
 
 def from_recipe(
@@ -109,9 +113,8 @@ def from_recipe(
     """
     source = dict(recipe) if isinstance(recipe, Mapping) else os.fspath(recipe)
     part = site_of(None, area, None)
-    job = Job("from_recipe", (source, grammar and os.fspath(grammar), routes, (), part))
-    level: Level = run(job, budget)[0]
-    return level
+    job = Job.of(tool_jobs.from_recipe, source, _optional(grammar), routes, (), part)
+    return run(job, budget).level
 
 
 def simulate(
@@ -120,8 +123,7 @@ def simulate(
     """Play matches between simple bots, and count each spawn's wins."""
     if not 1 <= matches <= limits.MATCHES:
         raise InputError(f"the number of matches must be from 1 to {limits.MATCHES:,}")
-    played: Matches = run(Job("simulate", (level, str(seed), matches)), budget)
-    return played
+    return run(Job.of(level_jobs.simulate, level, str(seed), matches), budget)
 
 
 def build_many(
@@ -140,14 +142,14 @@ def build_many(
     site = site_of(absolute(world), area, gdmc)
     asked, answered = tee(seeds)
     work = (
-        Job("build", (os.fspath(grammar), str(seed), typed(params), routes, (), site))
+        Job.of(level_jobs.build, os.fspath(grammar), str(seed), typed(params), routes, (), site)
         for seed in asked
     )
     for result, seed in zip(run_all(work, budget, max(1, jobs or cores())), answered, strict=True):
         yield (
             Outcome(seed, None, result)
             if isinstance(result, LevelcError)
-            else Outcome(seed, result[0], None)
+            else Outcome(seed, result.level, None)
         )
 
 
@@ -162,12 +164,11 @@ def build_chunks(
 ) -> Iterator[Level]:
     """Build chunks of an endless level, in order, on all cores unless `jobs` says otherwise."""
     arguments = (os.fspath(grammar), str(seed), typed(params), False, ())
-    work = (Job("build", (*arguments, site_of(None, None, None, chunk))) for chunk in chunks)
+    work = (
+        Job.of(level_jobs.build, *arguments, site_of(None, None, None, chunk)) for chunk in chunks
+    )
     with closing(run_all(work, budget, max(1, jobs or cores()))) as results:
-        for result in results:
-            if isinstance(result, LevelcError):
-                raise result
-            yield result[0]
+        yield from (unless_failed(result).level for result in results)
 
 
 def _read(
@@ -179,9 +180,10 @@ def _read(
     budget: Budget,
 ) -> Level:
     source = os.fspath(level) if isinstance(level, str | os.PathLike) else level
-    lender = None if grammar is None else os.fspath(grammar)
-    found: Level = run(Job("read", (source, lender, typed(params), check, routes, ())), budget)[0]
-    return found
+    lender = _optional(grammar)
+    return run(
+        Job.of(level_jobs.read, source, lender, typed(params), check, routes, ()), budget
+    ).level
 
 
 def load(
@@ -230,12 +232,13 @@ def repair(
     target = None if output is None else os.fspath(output)
     own = [target] if target and same_format(path, target) else []
     other = [Output(format_for(Path(target), None), path=target)] if target and not own else []
-    lender = None if grammar is None else os.fspath(grammar)
+    lender = _optional(grammar)
     with files.recording():
-        repaired = run(Job("repair", (os.fspath(path), lender, typed(params), own, other)), budget)
-        write_guard.write(repaired.outputs)
-        level: Level = replace(repaired.after, inputs=files.recorded())
-    return level
+        repaired = run(
+            Job.of(tool_jobs.repair, os.fspath(path), lender, typed(params), own, other), budget
+        )
+        write_guard.write((path, data) for path, data in repaired.outputs if path)
+        return replace(repaired.after, inputs=files.recorded())
 
 
 def rebuild(
@@ -253,10 +256,10 @@ def rebuild(
     Returns the new level and the changed cells. `grammar` has the rule, unless a bundled one does.
     """
     source = os.fspath(level) if isinstance(level, str | os.PathLike) else level
-    lender = None if grammar is None else os.fspath(grammar)
-    job = Job("rebuild", (source, region, rule, str(seed), lender, typed(params), ()))
-    rebuilt: Rebuilt = run(job, budget)[0]
-    return rebuilt
+    lender = _optional(grammar)
+    job = Job.of(level_jobs.rebuild, source, region, rule, str(seed), lender, typed(params))
+    (rebuilt, _), changes = run(job, budget)
+    return Rebuilt(rebuilt, changes)
 
 
 def render(
@@ -304,7 +307,7 @@ def save(
 
         return write_world(level, Path(path))
     art = tileset_for([chosen], tileset)
-    encoding = Output(
+    output = Output(
         chosen,
         tuple(overlays),
         scale,
@@ -317,7 +320,7 @@ def save(
     # A saved level loses nothing by being saved over itself, as a map or a grammar's image would.
     inputs = (file for file in level.inputs if not (chosen == "json" and _is_level_file(file)))
     with files.recording(*inputs, *(art.files if art else ()), *land_files(site)):
-        write_guard.write(zip(filter(None, encoding.paths), encoding.contents(level), strict=True))
+        write_guard.write(zip(filter(None, output.paths), output.contents(level), strict=True))
 
 
 def _is_level_file(path: Path) -> bool:
@@ -325,7 +328,7 @@ def _is_level_file(path: Path) -> bool:
 
 
 def describe(grammar: Name) -> GrammarInfo:
-    name, summary, parameters = run(Job("describe", (os.fspath(grammar),)), DEFAULT_BUDGET)
+    name, summary, parameters = run(Job.of(level_jobs.describe, os.fspath(grammar)), DEFAULT_BUDGET)
     return GrammarInfo(name, summary, tuple(Parameter(*parameter) for parameter in parameters))
 
 

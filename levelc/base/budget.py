@@ -5,6 +5,7 @@ Only the worker opens the grammar, so only it can tell that a level is on land.
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -29,12 +30,27 @@ class Budget(NamedTuple):
             megabytes if self.megabytes is None else self.megabytes,
         )
 
-    def study_seconds(self, on_land: bool = False) -> float:
-        """How long a failure may be narrowed down before it is reported."""
-        return _STUDY_SHARE * self.in_force(on_land)[0]
+
+_running: tuple[float, Budget, bool] | None = None  # When a job began, and whether it is on land.
+
+
+def start(budget: Budget) -> None:
+    """A worker says so as it begins each job."""
+    global _running
+    _running = time.monotonic(), budget, False
 
 
 def start_on_land() -> None:
     """Give the running job the budget of a build on land. Outside a worker, it does nothing."""
+    global _running
+    _running = _running and (*_running[:2], True)
     for listener in listeners:
         listener()
+
+
+def study_deadline() -> float | None:
+    """When the running job must stop narrowing a failure down, and report it."""
+    if _running is None:
+        return None
+    began, budget, on_land = _running
+    return began + _STUDY_SHARE * budget.in_force(on_land)[0]

@@ -170,7 +170,7 @@ def _cautions(grammar: str | CheckedGrammar, world: World) -> Iterator[Diagnosti
     for kind, cell, _ in world.entities:
         is_block = "block" in world.setting.kind_named[kind].properties and world.setting.minecraft
         if world.terrain.having(SOLID).flat[cell] and not is_block:
-            at = position(cell, world.size)[: 2 + (world.size[2] > 1)]
+            at = world.geometry.shown(position(cell, world.size))
             yield Diagnostic(f"the `{kind}` at {at} is inside a solid tile", severity="warning")
 
 

@@ -34,11 +34,9 @@ def explain(
         require_lines = [line for line in conflict if isinstance(line, RequireLine)]
         if failure.note:
             hints.append(f"in the last layout, {failure.note}")
-        elif require_lines and (miss := near_miss(conflict, require_lines[-1])):
+        elif require_lines and (miss := near_miss(conflict, last := require_lines[-1])):
             where = f" at {miss.at if miss.at[2] else miss.at[:2]}" if miss.at else ""
-            hints.append(
-                f"in one layout, `{require_lines[-1].requirement.name}` fails{where}: {miss.message}"
-            )
+            hints.append(f"in one layout, `{last.requirement.name}` fails{where}: {miss.message}")
             hints.append("to see it, make that line `prefer` and build with --overlay violations")
 
     spans = sorted(

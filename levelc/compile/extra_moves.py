@@ -33,7 +33,7 @@ def moves_for(
         not starts
         or world.setting.movement.kind != RUNNER
         or world.setting.states
-        or world.size[2] > 1
+        or world.geometry.is_deep
     ):
         return ()
     from levelc.movement.key_search import Explorer

@@ -94,7 +94,7 @@ class _Rederivation(Pipeline):
         canvas.guard = TRUE
         if canvas.elevation is not None:  # Heights too change only in the region.
             x, y, z = np.unravel_index(cells, level.size)
-            at = x, y if level.size[2] == 1 else z
+            at = level.geometry.on_plan((x, y, z))
             kept = (
                 np.zeros_like(canvas.elevation) if level.heights is None else level.heights.copy()
             )

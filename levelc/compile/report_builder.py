@@ -83,7 +83,7 @@ def _violation(world: World, violated: Violated, demand: RequireLine) -> Violati
     kinds = [kind for kind, cell, _ in world.entities if cell == where and not extent]
     targets = demand.requirement.arguments.get(toward)
     if isinstance(targets, Selection) and (end := _end_of_way(world, where, targets)) is not None:
-        start = position(where, world.size)[: 2 + (world.size[2] > 1)]
+        start = world.geometry.shown(position(where, world.size))
         who = f"the {kinds[0]} at {start}" if kinds else "the start"
         where, message = end, f"{who} {message}: this is as near as it gets"
     else:

@@ -18,7 +18,7 @@ class Signature(NamedTuple):
     `binds` has the names that it sets for the steps that it runs, besides `index` and `parts`.
     One that `yields` is hidden, in a user's files, by anything of theirs that has its name.
     `idle` says why its steps may never run. It is empty for one that is as much a test as `if` is.
-    An endless level refuses one that may need the `whole_map`, unless `levelc.expand.endless` knows it.
+    An endless level refuses one that may need the `whole_map`, unless `expand.endless` knows it.
     """
 
     example: str

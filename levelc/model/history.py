@@ -126,7 +126,7 @@ class History:
 
     def __init__(self, start: Level, records: Sequence[WriteRecord], ground: str = "") -> None:
         heights = np.zeros(start.size[:2], np.int32)
-        is_relief = start.heights is not None and start.size[2] == 1
+        is_relief = start.heights is not None and start.geometry.is_flat
         self.start = replace(
             start,
             regions=(),

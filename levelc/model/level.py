@@ -17,6 +17,7 @@ from levelc.base import codes
 from levelc.base.errors import InputError
 from levelc.base.words import spoken
 from levelc.model.block import parse
+from levelc.model.geometry import Geometry
 from levelc.model.report import Report
 from levelc.model.selection import AIR, ENTITIES, SPAWN, Selection
 from levelc.model.site import Base
@@ -166,6 +167,9 @@ class Setting:
         """The kinds of entity that change the state."""
         return {kind.name for kind in self.kinds if kind.effect}
 
+    def geometry(self, size: Vec) -> Geometry:
+        return Geometry.of(size, self.minecraft, self.wrap)
+
     def is_a(self, kind: str, ancestor: str) -> bool:
         return ancestor in self.kind_named[kind].family
 
@@ -262,10 +266,9 @@ class Level:
     def size(self) -> Vec:
         return vec(self.grid.shape)
 
-    @property
-    def is_deep(self) -> bool:
-        """Whether it is made of blocks, as even one layer of Minecraft's is."""
-        return self.size[2] > 1 or bool(self.setting.minecraft)
+    @cached_property
+    def geometry(self) -> Geometry:
+        return self.setting.geometry(self.size)
 
     @property
     def is_part(self) -> bool:

@@ -20,26 +20,19 @@ class Surface(NamedTuple):
     tiles: Array
 
 
-def north_first(plan: Array, is_flat: bool) -> Array:
-    return plan.T[::-1] if is_flat else plan.T
-
-
-def from_north_first(rows: Array, is_flat: bool) -> Array:
-    return np.ascontiguousarray((rows[::-1] if is_flat else rows).T)
-
-
 def surface_of(level: Level) -> Surface:
     """With no heights of its own, a deep level has those of the top of each column."""
-    if level.size[2] == 1:
+    north_first = level.geometry.north_first
+    if level.geometry.is_flat:
         if level.heights is None:
             hint = "a rule gives a flat level its heights with `elevate`"
             raise InputError("this level has no heights to write", hints=[hint])
-        return Surface(north_first(level.heights, True), north_first(level.grid[:, :, 0], True))
+        return Surface(north_first(level.heights), north_first(level.grid[:, :, 0]))
     solid = looked_up(level.setting.having(SOLID), level.grid)[:, ::-1]
     tops = np.where(solid.any(axis=1), level.size[1] - solid.argmax(axis=1), 0)
     tiles = np.take_along_axis(level.grid, np.maximum(0, tops - 1)[:, None], axis=1)[:, 0]
     heights = (tops + level.origin[1]) * ONE if level.heights is None else level.heights
-    return Surface(north_first(heights, False), north_first(tiles, False))
+    return Surface(north_first(heights), north_first(tiles))
 
 
 def height_range(level: Level) -> tuple[int, int]:

@@ -43,6 +43,7 @@ class World:
         self.ways = ways or Ways(terrain)
         self.logic = logic or terrain.logic
         self.setting, self.size, self.wrap = terrain.setting, terrain.size, terrain.setting.wrap
+        self.geometry = self.setting.geometry(self.size)
         self._selected: dict[Selection, Array] = {}
 
     @classmethod

@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import CancelledError
-from typing import Any
+from typing import Any, TypeVar
 
 from levelc.base.errors import InputError, LevelcError
 from levelc.base.snapshot import Snapshot
 from levelc.runtime.workers import Budget, Job, run
 
+R = TypeVar("R")
 _CONNECT_SECONDS = 10
 
 
-def _on_worker(snapshot: Snapshot, job: Job, budget: Budget) -> Any:
+def _on_worker(snapshot: Snapshot, job: Callable[[str], R], budget: Budget) -> R | LevelcError:
     """Run the job as it would run locally: in a process of its own, under the budget."""
     try:
         with snapshot.unpacked() as (folder, name):
-            return run(Job(job.function, (name, *job.arguments[1:]), folder), budget)
+            return run(Job.of(job, name).in_folder(folder), budget)
     except LevelcError as error:
         return error
 
@@ -32,9 +33,9 @@ def _mismatch(snapshot: Snapshot) -> str | None:
 
 
 def run_on_cluster(
-    address: str, snapshot: Snapshot, jobs: Iterable[Job], budget: Budget
-) -> Generator[Any, None, None]:
-    """Like `workers.run_all`, for jobs whose first argument is the grammar."""
+    address: str, snapshot: Snapshot, jobs: Iterable[Callable[[str], R]], budget: Budget
+) -> Generator[R | LevelcError, None, None]:
+    """Like `workers.run_all`, for jobs that take the name of the grammar."""
     try:
         import distributed
     except ImportError:

@@ -17,8 +17,10 @@ import threading
 import time
 from collections.abc import Callable, Generator, Iterable
 from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Generic, ParamSpec, TypeAlias, TypeVar
 
 from levelc.base.budget import Budget as Budget
 from levelc.base.errors import BudgetError, InputError, InternalError, LevelcError
@@ -29,20 +31,37 @@ ON_LAND = b"\xff" * 8  # From a worker, in place of a reply's size.
 READING = b"\xfe" * 8  # From a worker, before a message that is a path and its stamp.
 _POLL = 0.05
 _BOOT = (
-    "import sys; sys.path.insert(0, sys.argv[1]); from levelc.runtime.jobs import serve; serve()"
+    "import sys; sys.path.insert(0, sys.argv[1]); "
+    "from levelc.runtime.worker_process import serve; serve()"
 )
 
 
-class Job(NamedTuple):
-    """A function of `levelc.runtime.jobs`, its arguments, and where it runs if not in this folder.
+T = TypeVar("T", covariant=True)
+R = TypeVar("R")
+P = ParamSpec("P")
+
+
+@dataclass(frozen=True)
+class Job(Generic[T]):
+    """A call for a worker to make, and where it runs if not in this folder.
 
     `on_read` hears of each file that it depends on, at once and on another thread.
     """
 
-    function: str
-    arguments: tuple[Any, ...]
+    call: Callable[[], T]
     folder: str | None = None
     on_read: Callable[[Path, Stamp], object] | None = None
+
+    @staticmethod
+    def of(function: Callable[P, R], *arguments: P.args, **named: P.kwargs) -> Job[R]:
+        """The function must be one that a worker can import by its name."""
+        return Job(partial(function, *arguments, **named))
+
+    def in_folder(self, folder: str) -> Job[T]:
+        return replace(self, folder=folder)
+
+    def watched_by(self, on_read: Callable[[Path, Stamp], object] | None) -> Job[T]:
+        return replace(self, on_read=on_read)
 
 
 _Replies: TypeAlias = "queue.SimpleQueue[tuple[_Worker, bytes | LevelcError]]"
@@ -90,11 +109,10 @@ class _Worker:
         if self._on_read:
             self._on_read(path, stamp)
 
-    def send(self, job: Job, budget: Budget) -> None:
+    def send(self, job: Job[object], budget: Budget) -> None:
         assert self.process.stdin
         try:
-            task = job.folder or os.getcwd(), budget, job.function, job.arguments
-            request = pickle.dumps(task)
+            request = pickle.dumps((job.folder or os.getcwd(), budget, pickle.dumps(job.call)))
         except FileNotFoundError:
             raise InputError("the current folder no longer exists") from None
         self.jobs, self._answered = self.jobs + 1, threading.Event()
@@ -160,8 +178,8 @@ def stop_idle() -> None:
 
 
 def run_all(
-    jobs: Iterable[Job], budget: Budget, workers: int = 1, meanwhile: Callable[[], object] = list
-) -> Generator[Any, None, None]:
+    jobs: Iterable[Job[R]], budget: Budget, workers: int = 1, meanwhile: Callable[[], object] = list
+) -> Generator[R | LevelcError, None, None]:
     """Each job's result or LevelcError, in the order of the jobs. Memory stays flat."""
     replies: _Replies = queue.SimpleQueue()
     waiting = enumerate(jobs)
@@ -216,8 +234,12 @@ def _collect(
                 _idle.append(worker)
 
 
-def run(job: Job, budget: Budget, meanwhile: Callable[[], object] = list) -> Any:
+def run(job: Job[R], budget: Budget, meanwhile: Callable[[], object] = list) -> R:
     (result,) = run_all([job], budget, 1, meanwhile)
+    return unless_failed(result)
+
+
+def unless_failed(result: R | LevelcError) -> R:
     if isinstance(result, LevelcError):
         raise result
     return result

@@ -12,9 +12,9 @@ import numpy as np
 from levelc.algorithms.grid import Array, Vec, checked_size, distinct, ranges, vec
 from levelc.base.errors import InputError, Source
 from levelc.base.json_text import parse, validate
+from levelc.model.geometry import Geometry
 from levelc.model.level import Connection, Entity, Json, Level, Region, Route
 from levelc.model.report import Decision, Player, Report, Verdict, Violation
-from levelc.model.surface import from_north_first
 from levelc.sources.rules_json import entities_to_json, rules_from_json
 
 FORMAT = "levelc/1"
@@ -120,12 +120,12 @@ def _level(data: dict[str, Json]) -> Level:
         report=_report(data["report"]),
         routes=tuple(routes) if "routes" in data else None,
         origin=vec(data["origin"]),
-        heights=_heights(data["heights"], size) if "heights" in data else None,
+        heights=_heights(data["heights"], setting.geometry(size)) if "heights" in data else None,
     )
 
 
-def _heights(rows: Json, size: Vec) -> Array:
-    count = size[1] if size[2] == 1 else size[2]
+def _heights(rows: Json, geometry: Geometry) -> Array:
+    size, count = geometry.size, geometry.plan_size[1]
     if not isinstance(rows, list) or len(rows) != count:
         raise ValueError(f"heights should be a list of {count}, for a size of {list(size)}")
     for index, row in enumerate(rows):
@@ -134,7 +134,7 @@ def _heights(rows: Json, size: Vec) -> Array:
             raise ValueError(
                 f"heights[{index}] should be {size[0]} whole numbers of 32 bits, in thousandths"
             )
-    return from_north_first(np.array(rows, np.int32), size[2] == 1)
+    return geometry.from_north_first(np.array(rows, np.int32))
 
 
 def _grid(layers: Json, size: Vec, tiles: int) -> Array:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import combinations
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,7 +11,9 @@ import numpy as np
 
 from levelc.algorithms.grid import coordinates
 from levelc.base import limits
+from levelc.base.budget import study_deadline
 from levelc.base.snapshot import canonical, digest
+from levelc.compile.compiler import build_in_full
 from levelc.export.formats import Output
 from levelc.model.level import Json, Level
 from levelc.model.selection import GROUND, POWERUPS, SPAWNS
@@ -123,3 +125,7 @@ def _matches(level: Level, world: World) -> dict[str, Json] | None:
     played = simulate(world, level.fingerprint)
     shares = [[round(figure, 3) for figure in share] for share in played.shares]
     return {"played": played.played, "draws": played.draws, "sides": played.sides, "shares": shares}
+
+
+def assess_seed(grammar: str, seed: str, given: Mapping[str, str]) -> Assessed:
+    return assess(build_in_full(grammar, seed, given, deadline=study_deadline()))

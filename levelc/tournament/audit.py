@@ -11,13 +11,14 @@ from pathlib import Path
 
 from PIL import Image
 
-from levelc import api
 from levelc.base import files, json_text, limits
 from levelc.base.errors import InputError, LevelcError
 from levelc.base.snapshot import Snapshot, canonical, digest, stored_at
 from levelc.base.version import VERSION
 from levelc.export.pictures.contact_sheet import contact_sheet, same_but_for_captions
+from levelc.runtime import level_jobs
 from levelc.runtime.arguments import Name
+from levelc.runtime.workers import Job, run
 from levelc.sources import level_json
 from levelc.tournament import records
 from levelc.tournament.composition import (
@@ -158,7 +159,7 @@ def _check_public_values(
 def _check_stored(audit: Audit, folder: Path, entry: Record, effort: Effort) -> None:
     number, path = entry["number"], folder / records.level_path(entry["number"])
     try:
-        level = api.check(path, budget=effort.budget)
+        level = run(Job.of(level_jobs.read, str(path), None, {}, check=True), effort.budget).level
         stored = json_text.parse(
             files.read_source(path, most=limits.LEVEL_FILE_BYTES), level_json.FORMAT
         )

@@ -14,9 +14,9 @@ from levelc.export.pictures.contact_sheet import Entry, contact_sheet
 from levelc.runtime.arguments import DEFAULT_BUDGET, cores
 from levelc.runtime.workers import Budget, Job, run_all
 from levelc.tools.analysis.measures import Figure
-from levelc.tools.analysis.study import Study
+from levelc.tools.analysis.study import Study, study_seed
 from levelc.tournament import records
-from levelc.tournament.assessment import Assessed
+from levelc.tournament.assessment import Assessed, assess_seed
 from levelc.tournament.choice import CHOICE, choose
 from levelc.tournament.derivation import candidate_seed, pool_key
 from levelc.tournament.records import Record
@@ -38,7 +38,7 @@ def assess_all(
     snapshot: Snapshot, seeds: Sequence[str], effort: Effort
 ) -> list[Assessed | LevelcError]:
     with snapshot.unpacked() as (folder, name):
-        jobs = (Job("assess", (name, seed, snapshot.given), folder) for seed in seeds)
+        jobs = (Job.of(assess_seed, name, seed, snapshot.given).in_folder(folder) for seed in seeds)
         return list(run_all(jobs, effort.budget, effort.jobs or cores()))
 
 
@@ -63,7 +63,8 @@ def compose(
 
     with snapshot.unpacked() as (folder, name):
         jobs = (
-            Job("study", (name, candidate_seed(key, n), snapshot.given), folder) for n in count(1)
+            Job.of(study_seed, name, candidate_seed(key, n), snapshot.given).in_folder(folder)
+            for n in count(1)
         )
         with closing(run_all(jobs, effort.budget, effort.jobs or cores())) as results:
             chosen = choose(studies(results), plan["count"], plan["reserve"], plan["bands"])

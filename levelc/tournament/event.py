@@ -15,6 +15,7 @@ from levelc.base.errors import InputError, suggest_or_list
 from levelc.base.snapshot import Snapshot
 from levelc.language import values as v
 from levelc.model.level import Level
+from levelc.runtime import level_jobs
 from levelc.runtime.arguments import Name, Parameters, typed
 from levelc.runtime.workers import Job, run
 from levelc.tournament import records
@@ -54,7 +55,7 @@ def _plan(
 ) -> tuple[Snapshot, Record]:
     if count < 1 or reserve < 0 or count + reserve > limits.POOL_MAPS:
         raise InputError(f"a pool has from 1 to {limits.POOL_MAPS} maps, its reserve included")
-    snapshot: Snapshot = run(Job("snapshot", (os.fspath(grammar), typed(params))), effort.budget)
+    snapshot = run(Job.of(level_jobs.snapshot, os.fspath(grammar), typed(params)), effort.budget)
     return snapshot, {
         "version": snapshot.version,
         "grammar": snapshot.root,
@@ -269,7 +270,8 @@ def rebuild_map(
         raise InputError(f"there is no map {number}: this pool has 1 to {len(manifest['maps'])}")
     vetoed = (f"warning: map {number} was vetoed",) if entry["vetoed"] else ()
     with _intact_snapshot(Path(folder), manifest["plan"]).unpacked() as (scratch, name):
-        level: Level = run(
-            Job("from_code", (entry["code"], name, routes, ()), scratch), effort.budget
-        )[0]
+        level = run(
+            Job.of(level_jobs.from_code, entry["code"], name, routes, ()).in_folder(scratch),
+            effort.budget,
+        ).level
     return replace(level, warnings=vetoed)

@@ -53,7 +53,7 @@ def check_history(level):
     for at in np.argwhere(halved)[:1].tolist():
         assert asked(level, *at)["writes"][0]["fate"] == "halved"
     assert last.level.entities == level.entities
-    if not level.is_deep:
+    if level.geometry.is_flat:
         assert np.array_equal(last.level.heights, level.heights)
     # Without the solver's own steps: the last write that stands is what is there.
     names, start = blocks(level).ravel(), blocks(history.start).ravel()

@@ -7,6 +7,7 @@ from conftest import run, write
 from support.studios import PATIENCE, until, watching
 
 from levelc.base.errors import LevelcError
+from levelc.runtime import level_jobs
 from levelc.runtime.file_watcher import Watcher
 from levelc.runtime.workers import Budget, Job
 from levelc.runtime.workers import run as run_job
@@ -39,7 +40,10 @@ def replace_whole(name, text):
 )
 def test_each_file_that_a_build_looked_for_is_watched_and_no_other(save):
     with Watcher() as watcher:
-        run_job(Job("build", ("main.lg", "1", {}, False, ()), on_read=watcher.follow), Budget())
+        run_job(
+            Job.of(level_jobs.build, "main.lg", "1", {}, False, ()).watched_by(watcher.follow),
+            Budget(),
+        )
         write("notes.txt", "nothing")
         watcher._look()
         assert not watcher.changed.is_set()
@@ -51,7 +55,7 @@ def test_so_is_one_that_is_missing_in_a_folder_that_is_too():
     write("main.lg", MAIN.replace("parts/", "soon/to/be/"))
     with Watcher() as watcher:
         with pytest.raises(LevelcError, match="no library"):
-            run_job(Job("describe", ("main.lg",), on_read=watcher.follow), Budget())
+            run_job(Job.of(level_jobs.describe, "main.lg").watched_by(watcher.follow), Budget())
         write("soon/to/be/floor.lg", "Floor -> air")
         assert watcher.changed.wait(PATIENCE)
 

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
+from functools import partial
 from itertools import chain
 
 from levelc.apps.cli import terminal
 from levelc.apps.cli.options import Outputs, complain
 from levelc.base.errors import InputError, LevelcError
-from levelc.base.snapshot import Snapshot, digest
+from levelc.base.snapshot import digest
+from levelc.runtime import level_jobs
 from levelc.runtime.arguments import cores
 from levelc.runtime.cluster import run_on_cluster
 from levelc.runtime.file_watcher import Watcher
 from levelc.runtime.journal import Journal
+from levelc.runtime.level_jobs import Encoded
 from levelc.runtime.workers import Budget, Job, run, run_all
 
 
@@ -38,9 +41,9 @@ def build_batch(
             hints=["for example: -o 'out/{seed}.json'"],
         )
     on_read, check = (watcher.follow, watcher.check) if watcher else (None, list)
-    snapshot: Snapshot = run(Job("snapshot", (grammar, given), on_read=on_read), budget, check)
+    snapshot = run(Job.of(level_jobs.snapshot, grammar, given).watched_by(on_read), budget, check)
     digests = snapshot.digests
-    # The encodings hold the outputs' paths, and the whole of any tileset.
+    # The outputs hold their paths, and the whole of any tileset.
     site, terrain = outputs.site, str(outputs.site.area) if outputs.site else ""
     if site and site.is_land:
         from levelc.export.worlds import save_writer
@@ -49,14 +52,14 @@ def build_batch(
         opener.open_source(site)  # A fault in it would stop every seed.
         outputs.check_saves("{seed}")
         terrain = save_writer.stamp_of(site)
-    journal = Journal([snapshot, routes, digest(repr(outputs.encodings) + terrain)])
+    journal = Journal([snapshot, routes, digest(repr(outputs.each) + terrain)])
     # Nothing tells whether a running game, or a save that has since been played, is as it was.
     is_fleeting = (site and site.gdmc) or outputs.saves("")
     resumes = bool(outputs.paths) and not (outputs.uses_stdout or explain or is_fleeting)
     out, started, told = terminal.console(stderr=outputs.uses_stdout), deque[int](), set[str]()
     built = skipped = failed = status = 0
 
-    def work() -> Iterator[Job]:
+    def work() -> Iterator[Callable[[str], Encoded]]:
         nonlocal skipped, failed, status
         for seed in chain(*seeds):
             if resumes and journal.has(seed, list(filter(None, outputs.for_seed(seed)))):
@@ -70,12 +73,19 @@ def build_batch(
                 complain(f"seed {seed}: {error}")
             else:
                 started.append(seed)
-                yield Job("build", (grammar, str(seed), given, routes, outputs.encodings, site))
+                yield partial(
+                    level_jobs.build,
+                    seed=str(seed),
+                    given=given,
+                    routes=routes,
+                    outputs=outputs.each,
+                    site=site,
+                )
 
     results = (
         run_on_cluster(cluster, snapshot, work(), budget)
         if cluster
-        else run_all(work(), budget, jobs or cores(), check)
+        else run_all((Job.of(build, grammar) for build in work()), budget, jobs or cores(), check)
     )
     with terminal.progress("building") as report, closing(journal), closing(results):
         for result in results:
@@ -85,6 +95,7 @@ def build_batch(
                 complain(f"seed {seed}: {result}")
                 continue
             level, contents = result
+            assert level.recipe
             if any(digests.get(name, now) != now for name, now in level.recipe["sources"].items()):
                 raise InputError(f"{grammar} was edited during the batch", hints=["run it again"])
             outputs.write(contents, seed, level)

@@ -13,7 +13,9 @@ from levelc.apps.cli.spinner import run_one
 from levelc.base import codes
 from levelc.base.errors import InputError
 from levelc.model.site_options import site_of
+from levelc.runtime import level_jobs
 from levelc.runtime.workers import Budget, Job
+from levelc.tools import tool_jobs
 
 if TYPE_CHECKING:
     from levelc.model.level import Level
@@ -80,9 +82,9 @@ def build(
         raise InputError("a cluster's workers can't read your world", hints=["use --jobs"])
 
     chosen = "1" if seed is None else seed
-    job = Job("build", (grammar, chosen, given, routes, outputs.encodings, site))
+    job = Job.of(level_jobs.build, grammar, chosen, given, routes, outputs.each, site)
     is_recipe = grammar.lower().endswith(".json")
-    if not is_recipe and codes.looks_like_one(grammar):
+    if is_code := not is_recipe and codes.looks_like_one(grammar):
         if site:
             raise InputError(
                 "a code stands for one level, so it can't be built on a world"
@@ -91,11 +93,11 @@ def build(
             )
         if given or seed is not None or seeds is not None:
             raise InputError("a code holds its own seed and parameters")
-        job = Job("from_code", (grammar, grammar_file, routes, outputs.encodings))
+        job = Job.of(level_jobs.from_code, grammar, grammar_file, routes, outputs.each)
     elif is_recipe:
         if (site and site.is_land) or given or seed is not None or seeds is not None:
             raise InputError("a recipe stands for one level, with its own seed and parameters")
-        job = Job("from_recipe", (grammar, grammar_file, routes, outputs.encodings, site))
+        job = Job.of(tool_jobs.from_recipe, grammar, grammar_file, routes, outputs.each, site)
     elif grammar_file:
         raise InputError(
             "--grammar goes with a seed code or a recipe", hints=["a code starts with lc-"]
@@ -108,7 +110,7 @@ def build(
         raise InputError("that is a code, not a seed", hints=[f"levelc build {seed}"])
     if seed and re.fullmatch(r"[0-9]+\.\.[0-9]+", seed):
         raise InputError(f"`{seed}` looks like a range", hints=[f"did you mean `--seeds {seed}`?"])
-    if watch and job.function != "build":
+    if watch and (is_code or is_recipe):
         raise InputError("a code or a recipe stands for one level, so there is nothing to watch")
     if watch and (places or cluster or outputs.saves("")):
         raise InputError(
@@ -125,7 +127,7 @@ def build(
             return build_batch(*batch, watcher)
         outputs.check(chosen)
         level, contents = (
-            run_one(job._replace(on_read=watcher.follow), budget, watcher.check)
+            run_one(job.watched_by(watcher.follow), budget, watcher.check)
             if watcher
             else run_one(job, budget)
         )

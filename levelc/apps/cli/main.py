@@ -24,6 +24,7 @@ from levelc.apps.cli.studio import studio
 from levelc.base import files
 from levelc.base.errors import InputError, LevelcError, Unsatisfied, printable
 from levelc.base.version import VERSION
+from levelc.runtime import level_jobs
 from levelc.runtime.workers import Budget, Job
 
 _INTERRUPTED = 130
@@ -59,7 +60,7 @@ def check(
     """Judge LEVEL: .json, Tiled, LDtk, text, CSV or .schem. A picture marks each violation."""
     outputs = Outputs.of(**output_options, inputs=[level, lender], marks=["violations"])
     outputs.warn_of_routes(routes)
-    job = Job("read", (level, lender, given, True, routes, outputs.encodings))
+    job = Job.of(level_jobs.read, level, lender, given, True, routes, outputs.each)
     checked, contents = run_one(job, Budget(time_limit, memory_limit))
     from levelc.apps.cli import terminal
     from levelc.base.json_text import dumps
@@ -101,9 +102,9 @@ def render(
     outputs = Outputs.of(**output_options, inputs=[level, lender])
     # A report must be made afresh if it is to be shown or saved, and isn't the level's own.
     has_report = "violations" in output_options["overlays"] or any(
-        e.format == "json" for e in outputs.encodings
+        e.format == "json" for e in outputs.each
     )
-    job = Job("read", (level, lender, given, has_report, False, outputs.encodings))
+    job = Job.of(level_jobs.read, level, lender, given, has_report, False, outputs.each)
     found, contents = run_one(job, Budget(time_limit, memory_limit))
     from levelc.apps.cli import terminal
 
@@ -138,7 +139,7 @@ def simulate(
     loaded = api.load(level, lender, given, budget=budget)
     played = api.simulate(loaded, seed, matches, budget=budget)
     rows = [
-        (number, at[: 2 + (loaded.size[2] > 1)], f"{share:.1%}", f"{low:.1%} to {high:.1%}")
+        (number, loaded.geometry.shown(at), f"{share:.1%}", f"{low:.1%} to {high:.1%}")
         for number, (at, (share, low, high)) in enumerate(
             zip(loaded.spawns, played.shares, strict=True), start=1
         )

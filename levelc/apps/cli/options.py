@@ -31,6 +31,12 @@ from levelc.model.site_options import corners
 if TYPE_CHECKING:
     from levelc.model.level import Level
 
+_ENDINGS = [
+    ending
+    for format in FORMATS.values()
+    if names_a_format(Path(f"a{(ending := format.endings[0])}"))
+    and format_for(Path(f"a{ending}"), None) == format.name
+]
 _STDOUT = ("-", "/dev/stdout")
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -85,8 +91,7 @@ outputs = together(
         "paths",
         multiple=True,
         metavar="FILE",
-        help="Write .png, .json, .txt, .html, .gif, .tmx, .tmj, .ldtk, .dot, .schem, .nbt, "
-        ".vox, .height.png, .r16, .glb or .md. Repeatable.",
+        help=f"Write {', '.join(_ENDINGS)}. Repeatable.",
     ),
     click.option(
         "--format",
@@ -158,7 +163,7 @@ budget = together(
 class Outputs(NamedTuple):
     """Where results go. A path of None is standard output."""
 
-    encodings: list[Output]
+    each: list[Output]
     site: Site | None = None
 
     @classmethod
@@ -189,14 +194,14 @@ class Outputs(NamedTuple):
         ]
         art, part = tileset_for(formats, tileset), corners(crop)
         check_options(formats, overlay=overlays, scale=scale, view=view, storey=storey, crop=crop)
-        encodings = [
+        each = [
             Output(name, (*overlays, *marks), scale, art, path, os.getcwd(), view, storey, part)
             for name, path in zip(formats, targets, strict=True)
         ]
         # A folder of mcg's files may take other files too.
         named = (name for name in inputs if name and not os.path.isdir(name))
         files.note_inputs(*named, *(art.files if art else ()), *land_files(site))
-        outputs = cls(encodings, site)
+        outputs = cls(each, site)
         write_guard.check(outputs.for_seed("{seed}"))
         if not (site and site.is_land):
             outputs.check_saves("{seed}")
@@ -204,19 +209,19 @@ class Outputs(NamedTuple):
 
     @property
     def paths(self) -> list[str | None]:
-        return [encoding.path for encoding in self.encodings]
+        return [output.path for output in self.each]
 
     @property
     def uses_stdout(self) -> bool:
         return None in self.paths
 
     def warn_of_routes(self, routes: bool) -> None:
-        if routes and all(encoding.format != "json" for encoding in self.encodings):
+        if routes and all(output.format != "json" for output in self.each):
             complain("warning: --routes changes only a .json output; to draw them, use --overlay")
 
     def saves(self, seed: object) -> list[Path]:
         """The folders for copies of the save."""
-        paths = [e.for_seed(seed).path for e in self.encodings if e.format == "world"]
+        paths = [e.for_seed(seed).path for e in self.each if e.format == "world"]
         if not all(paths):
             raise InputError(
                 "a save is a folder, so it can't go to standard output",
@@ -253,13 +258,13 @@ class Outputs(NamedTuple):
         return [*map(str, self.saves(seed)), *dict.fromkeys(filter(None, self.for_seed(seed)))]
 
     def tell_notes(self, level: Level, seed: object = "{seed}") -> None:
-        for encoding in self.encodings:
-            if note := encoding.note(level):
-                click.echo(f"{encoding.for_seed(seed).path or 'the output'}: {note}", err=True)
+        for output in self.each:
+            if note := output.note(level):
+                click.echo(f"{output.for_seed(seed).path or 'the output'}: {note}", err=True)
 
     def for_seed(self, seed: object) -> list[str | None]:
         """Every file, in the order of its contents."""
-        return [path for encoding in self.encodings for path in encoding.for_seed(seed).paths]
+        return [path for output in self.each for path in output.for_seed(seed).paths]
 
 
 def seed_ranges(text: str) -> list[range]:

@@ -270,7 +270,7 @@ def map_command(
     outputs.warn_of_routes(routes)
     with _effort(1, time_limit, memory_limit) as effort:
         level = tournament.rebuild_map(folder, number, routes=routes, effort=effort)
-    outputs.write([data for encoding in outputs.encodings for data in encoding.contents(level)])
+    outputs.write([data for output in outputs.each for data in output.contents(level)])
     for warning in level.warnings:
         options.complain(warning)
     out = terminal.console(stderr=outputs.uses_stdout)

@@ -13,6 +13,7 @@ from levelc.apps.cli import options
 from levelc.base import write_guard
 from levelc.base.errors import InputError, LevelcError
 from levelc.export.formats import Output
+from levelc.runtime import level_jobs
 from levelc.runtime.workers import Budget, Job, run
 
 if TYPE_CHECKING:
@@ -80,9 +81,10 @@ def _encoded(survey: ExpressiveRange, suffix: str, x: str, y: str, budget: Budge
     with snapshot.unpacked() as (folder, name):
 
         def picture_of(seed: int | str) -> bytes:
-            job = Job("build", (name, str(seed), snapshot.given, False, [Output("png")]), folder)
-            png: bytes = run(job, budget)[1][0]
-            return png
+            job = Job.of(
+                level_jobs.build, name, str(seed), snapshot.given, False, [Output("png")]
+            ).in_folder(folder)
+            return run(job, budget).contents[0]
 
         settings = "".join(f" {key}={value}" for key, value in snapshot.given.items())
         title = f"{Path(name).stem}{settings}: {len(survey.measures):,} levels"

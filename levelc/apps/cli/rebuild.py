@@ -9,7 +9,7 @@ import click
 
 from levelc.apps.cli import options
 from levelc.apps.cli.options import Outputs
-from levelc.model.changes import Rebuilt
+from levelc.runtime import level_jobs
 from levelc.runtime.workers import Budget, Job, run
 
 
@@ -39,9 +39,8 @@ def rebuild(
 ) -> int:
     """Run RULE in one REGION of LEVEL, keeping the requirements true and the rest as it is."""
     outputs = Outputs.of(**output_options, inputs=[level, grammar])
-    job = Job("rebuild", (level, region, rule, seed, grammar, given, outputs.encodings))
-    result: tuple[Rebuilt, list[bytes]] = run(job, Budget(time_limit, memory_limit))
-    (rebuilt, changes), contents = result
+    job = Job.of(level_jobs.rebuild, level, region, rule, seed, grammar, given, outputs.each)
+    (rebuilt, contents), changes = run(job, Budget(time_limit, memory_limit))
     from levelc.apps.cli import terminal
 
     for warning in rebuilt.warnings:

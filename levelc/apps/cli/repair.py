@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -14,9 +14,7 @@ from levelc.apps.cli.options import Outputs
 from levelc.base import write_guard
 from levelc.base.errors import BudgetError
 from levelc.runtime.workers import Budget, Job, run
-
-if TYPE_CHECKING:
-    from levelc.tools.repair.map_repair import Repaired
+from levelc.tools import tool_jobs
 
 
 @click.command()
@@ -45,9 +43,9 @@ def repair(
         [p for p in paths if p not in own], **output_options, inputs=[level, lender]
     )
     write_guard.check(own)
-    job = Job("repair", (level, lender, given, own, outputs.encodings))
+    job = Job.of(tool_jobs.repair, level, lender, given, own, outputs.each)
     try:
-        repaired: Repaired = run(job, Budget(time_limit, memory_limit))
+        repaired = run(job, Budget(time_limit, memory_limit))
     except BudgetError as error:
         hint = "mend some of the faults that `check` shows by hand, or raise the limit"
         raise BudgetError(error.diagnostic.message, hints=[hint]) from None

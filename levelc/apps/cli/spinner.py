@@ -6,19 +6,16 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
-from typing import TYPE_CHECKING
+from typing import TypeVar
 
 from levelc.runtime.workers import Budget, Job, run
 
-if TYPE_CHECKING:
-    from levelc.model.level import Level
+R = TypeVar("R")
 
 _PATIENCE = 1.5  # Seconds before a spinner shows.
 
 
-def run_one(
-    job: Job, budget: Budget, check: Callable[[], object] = list
-) -> tuple[Level, list[bytes]]:
+def run_one(job: Job[R], budget: Budget, check: Callable[[], object] = list) -> R:
     """`check` is called now and then, and may raise to stop the job."""
     with ExitStack() as stack:
         spinners, start = list[object](), time.monotonic()
@@ -33,5 +30,4 @@ def run_one(
                     stack.enter_context(terminal.console(stderr=True).status("solving"))
                 )
 
-        result: tuple[Level, list[bytes]] = run(job, budget, meanwhile)
-        return result
+        return run(job, budget, meanwhile)

@@ -102,7 +102,7 @@ def _show_heights(out: Console, level: Level, is_plain: bool) -> None:
 
 def show_title(out: Console, level: Level) -> None:
     made = f"{level.recipe['grammar']}, seed {level.recipe['seed']}, " if level.recipe else ""
-    size = "x".join(map(str, level.size[: 2 + (level.size[2] > 1)]))
+    size = "x".join(map(str, level.geometry.shown(level.size)))
     say(out, f"{made}{size}, fingerprint {level.fingerprint[:16]} ({level.words})", "bold")
     if level.code:
         say(out, f"code {level.code}")

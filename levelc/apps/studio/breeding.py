@@ -9,9 +9,11 @@ from levelc.apps.studio.page_builds import genome_of
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError
 from levelc.model.level import Json
+from levelc.runtime import level_jobs
 from levelc.runtime.workers import Budget, Job, run
-from levelc.tools.evolution.bench import evaluator_for
+from levelc.tools.evolution import trials
 from levelc.tools.evolution.by_hand import brood_of, matchmaker
+from levelc.tools.evolution.evaluator import evaluator_for
 from levelc.tools.evolution.genomes import Tree
 
 
@@ -20,8 +22,8 @@ def breed(grammar: str, asked: Json, budget: Budget, jobs: int, check: Callable[
     given, genomes = asked["parameters"], list(map(genome_of, asked["parents"]))
     if any(lock["parent"] >= len(genomes) for lock in asked["locks"]):
         raise InputError("a lock keeps part of a level that you pick")
-    snapshot = run(Job("snapshot", (grammar, given)), budget, check)
-    _, dials = run(Job("evolving", ("terms", grammar, given, [], None)), budget, check)
+    snapshot = run(Job.of(level_jobs.snapshot, grammar, given), budget, check)
+    _, dials = run(Job.of(trials.terms, grammar, given, [], None), budget, check)
     with evaluator_for(snapshot, None, jobs, budget) as evaluator:
         evaluator.meanwhile = check
         parents = evaluator.proven(genomes)
@@ -29,7 +31,7 @@ def breed(grammar: str, asked: Json, budget: Budget, jobs: int, check: Callable[
         locked = []
         for sent in asked["locks"]:
             tree = trees[int(sent["parent"])]
-            (lock,) = evaluator.ask("lock", [tree.genome], part_of(sent["part"]), sent["name"])
+            lock = evaluator.lock(tree.genome, part_of(sent["part"]), sent["name"])
             if lock.contents.mark != sent["mark"]:
                 message = f"the lock on {lock.name} no longer applies, as its cells have changed"
                 raise InputError(message, hints=["undo the change, or remove the lock"])

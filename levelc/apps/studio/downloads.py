@@ -5,7 +5,6 @@ from __future__ import annotations
 import io
 import re
 import zipfile
-from pathlib import Path
 from typing import NamedTuple
 
 from levelc.base.errors import InputError
@@ -14,24 +13,6 @@ from levelc.model.level import Level
 
 OFFERED = [name for name in FORMATS if name != "world"]  # Which is a copy of a user's save.
 _LONGEST_PART = 100  # Of a file's name.
-_ENDINGS = {
-    "heightmap": ".height.png",
-    "raw": ".r16",
-    "mario": ".mario.txt",
-    "schem3": ".schem",
-    "mcg": "",
-    "asp": ".lp",
-    "blueprint": ".blueprint.png",
-    "graph": ".graph.dot",
-    "chronicle": ".md",
-}
-_MEDIA_TYPES = {
-    ".json": "application/json",
-    ".txt": "text/plain",
-    ".html": "text/html",
-    ".png": "image/png",
-    ".gif": "image/gif",
-}
 
 
 class File(NamedTuple):
@@ -63,11 +44,10 @@ def _stem(level: Level) -> str:
 def file_of(level: Level, format: str) -> File:
     """A format of several files comes as a zip. One that doesn't suit the level raises why."""
     stem, format = _stem(level), offered(format)
-    output = Output(format, path=(name := stem + _ENDINGS.get(format, f".{format}")))
+    output = Output(format, path=(name := stem + FORMATS[format].endings[0]))
     contents, note = output.contents(level), output.note(level) or ""
     if len(contents) == 1:
-        media_type = _MEDIA_TYPES.get(Path(name).suffix, "application/octet-stream")
-        return File(name, media_type, contents[0], note)
+        return File(name, FORMATS[format].media_type, contents[0], note)
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for path, content in zip(output.paths, contents, strict=True):
             archive.writestr(str(path), content)

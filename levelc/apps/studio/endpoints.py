@@ -8,6 +8,7 @@ import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
@@ -16,10 +17,15 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
+from levelc.apps.studio import lock_status, page_builds, service, views
+from levelc.apps.studio.breeding import breed
+from levelc.apps.studio.downloads import OFFERED, File
 from levelc.apps.studio.job_runner import JobRunner
 from levelc.apps.studio.request_body import read
 from levelc.apps.studio.shelf import LevelCache
 from levelc.base import limits
+from levelc.export.formats import FORMATS
+from levelc.runtime.workers import Job
 
 _PAGE_BYTES = 4_000_000
 _HEARTBEAT = 0.25  # Seconds between looks at whether the studio is stopping.
@@ -52,27 +58,29 @@ class Endpoints:
 
     def routes(self) -> list[Route]:
         posted: dict[str, Callable[[Request], Awaitable[Response]]] = {
-            **{f"/api/{v}": partial(self._service, v) for v in ("build", "check", "rebuild")},
+            "/api/build": partial(self._service, service.build),
+            "/api/check": partial(self._service, service.check),
+            "/api/rebuild": partial(self._service, service.rebuild),
             "/page/grammar": self._describe,
             "/page/build": self._build,
             "/page/breed": self._breed,
             "/page/locks": self._locks,
-            **{f"/page/{{id}}/{v}": partial(self._look, v) for v in ("picture", "why", "step")},
+            "/page/{id}/picture": partial(self._look, views.picture),
+            "/page/{id}/why": partial(self._look, views.why),
+            "/page/{id}/step": partial(self._look, views.step),
         }
         return [
             *(Route(path, answer, methods=["POST"]) for path, answer in posted.items()),
             Route("/api/grammar", self._describe),
+            Route("/page/formats", self._formats),
             Route("/page/changes", self._changes),
             Route("/page/{id}/file/{format}", self._file),
         ]
 
-    async def _service(self, verb: str, request: Request) -> Response:
+    async def _service(self, verb: Callable[[str, bytes], File], request: Request) -> Response:
         """Even the body is opened only in a worker, as it may hold a large level."""
         body, runner = await _body(request, limits.LEVEL_FILE_BYTES), self._runner
-        arguments = (body, runner.budget.study_seconds()) if verb == "build" else (body,)
-        file = await runner.run(
-            request, runner.builds, f"service.{verb}", self._grammar, *arguments
-        )
+        file = await runner.run(request, runner.builds, Job.of(verb, self._grammar, body))
         return Response(file.content, media_type=file.media_type)
 
     async def _asked(self, request: Request, kind: str) -> dict[str, Any]:
@@ -81,8 +89,13 @@ class Endpoints:
     async def _describe(self, request: Request) -> Response:
         runner, is_page = self._runner, request.method == "POST"
         given = (await self._asked(request, "grammar"))["parameters"] if is_page else {}
-        found = await runner.run(request, runner.looks, "service.describe", self._grammar, given)
+        found = await runner.run(
+            request, runner.looks, Job.of(service.describe, self._grammar, given)
+        )
         return JSONResponse(found)
+
+    async def _formats(self, request: Request) -> Response:
+        return JSONResponse([FORMATS[name]._asdict() for name in OFFERED])
 
     async def _changes(self, request: Request) -> Response:
         async def events() -> AsyncIterator[str]:
@@ -103,24 +116,28 @@ class Endpoints:
         if summary := shelf.summary(key):
             return JSONResponse(summary)
         path = shelf.vacancy()
-        arguments = self._grammar, asked, path, runner.budget.study_seconds()
+        job = Job.of(page_builds.make, self._grammar, asked, path)
         try:
-            made = await runner.run(request, runner.builds, "making.make", *arguments)
+            made = await runner.run(request, runner.builds, job)
         except BaseException:
             shelf.discard(path)
             raise
         return JSONResponse(shelf.add(path, key, made))
 
-    async def _look(self, verb: str, request: Request) -> Response:
+    async def _look(self, verb: Callable[[Path, Any], Any], request: Request) -> Response:
         asked, runner = await self._asked(request, "look"), self._runner
         path = self._shelf.path(request.path_params["id"])
-        found = await runner.run(request, runner.looks, f"looking.{verb}", path, asked)
-        return Response(found, media_type="image/png") if verb == "picture" else JSONResponse(found)
+        found = await runner.run(request, runner.looks, Job.of(verb, path, asked))
+        return (
+            Response(found, media_type="image/png")
+            if verb is views.picture
+            else JSONResponse(found)
+        )
 
     async def _file(self, request: Request) -> Response:
         runner, path = self._runner, self._shelf.path(request.path_params["id"])
         name = request.path_params["format"]
-        file = await runner.run(request, runner.looks, "looking.file", path, name)
+        file = await runner.run(request, runner.looks, Job.of(views.file, path, name))
         # The player's page has a stricter policy of its own.
         headers = {
             "Content-Security-Policy": "frame-ancestors 'self'",
@@ -132,12 +149,12 @@ class Endpoints:
     async def _locks(self, request: Request) -> Response:
         asked, runner = await self._asked(request, "locks"), self._runner
         locks = [(self._shelf.path(lock["id"]), lock["part"]) for lock in asked["locks"]]
-        found = await runner.run(request, runner.looks, "locking.survey", locks, asked.get("view"))
+        found = await runner.run(
+            request, runner.looks, Job.of(lock_status.survey, locks, asked.get("view"))
+        )
         return JSONResponse(found)
 
     async def _breed(self, request: Request) -> Response:
-        from levelc.apps.studio.breeding import breed
-
         asked, runner = await self._asked(request, "breed"), self._runner
         work = partial(breed, self._grammar, asked, runner.budget, runner.jobs)
         return JSONResponse(await runner.attend(request, runner.builds, work))

@@ -161,7 +161,7 @@ def why(level: Level, at: Vec, viewer: Viewer) -> Json:
     writes = list(_writes(level, history, cell, strokes, viewer))
     return {
         "at": at,
-        "position": np.add(at, level.origin).tolist()[: 3 if level.is_deep else 2],
+        "position": level.geometry.shown(np.add(at, level.origin).tolist()),
         "outline": viewer.box(at, at),
         "tile": tile.name,
         "traits": sorted(tile.traits),

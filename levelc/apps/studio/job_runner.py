@@ -7,7 +7,7 @@ import math
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
@@ -57,9 +57,6 @@ class JobRunner:
         finally:
             listener.cancel()
 
-    async def run(
-        self, request: Request, lane: asyncio.Semaphore, function: str, *arguments: object
-    ) -> Any:
-        """Call `module.function`, of this package, in a worker."""
-        job = Job("studio", (*function.split("."), *arguments), on_read=self._on_read)
+    async def run(self, request: Request, lane: asyncio.Semaphore, job: Job[T]) -> T:
+        job = job.watched_by(self._on_read)
         return await self.attend(request, lane, lambda check: run(job, self.budget, check))

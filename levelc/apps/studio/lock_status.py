@@ -34,7 +34,7 @@ def _edges(cells: Array, size: Vec) -> Iterator[Polygon]:
 
 
 def _outline(cells: Array, level: Level, view: str | None) -> list[Polygon]:
-    if not level.is_deep and len(edges := list(_edges(cells, level.size))) <= _MOST_EDGES:
+    if level.geometry.is_flat and len(edges := list(_edges(cells, level.size))) <= _MOST_EDGES:
         return edges
     return viewer_for(level, view, PIXELS).around(cells)
 

@@ -22,7 +22,7 @@ _Outcome = tuple[Pipeline, Progress]
 _Claim = TypeVar("_Claim", bound=RequireLine | PlaceLine)
 
 
-def nearest_miss(program: Program, blamed: Collection[Line], deadline: float) -> Level:
+def nearest_miss(program: Program, blamed: Collection[Line], deadline: float | None) -> Level:
     """The program is used up. The report has its lines as written, and no recipe gives the level.
 
     Past the deadline, no more time goes into making the miss a nearer one.
@@ -46,7 +46,7 @@ def nearest_miss(program: Program, blamed: Collection[Line], deadline: float) ->
     )
 
 
-def _eased(program: Program, blamed: Collection[Line], deadline: float) -> _Outcome:
+def _eased(program: Program, blamed: Collection[Line], deadline: float | None) -> _Outcome:
     """A `require` that is to blame becomes a `prefer`. If none is, a `place` asks for fewer."""
     while True:
         require_lines = _to_blame(program.require_lines, blamed)
@@ -74,7 +74,7 @@ def _to_blame(lines: Sequence[_Claim], blamed: Collection[Line]) -> list[_Claim]
     return [c for c in lines if c.span and (c.span.source.name, c.span.line) in blamed]
 
 
-def _with_fewer(program: Program, index: int, deadline: float) -> _Outcome | None:
+def _with_fewer(program: Program, index: int, deadline: float | None) -> _Outcome | None:
     """Searches for the most that one `place` line can ask for, while all the other lines hold."""
     line, best = program.placements[index], None
     step = 2 if line.mirrored else 1

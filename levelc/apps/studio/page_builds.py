@@ -10,6 +10,7 @@ from PIL import Image
 
 from levelc.apps.studio.errors import NoLayout
 from levelc.apps.studio.misses import nearest_miss
+from levelc.base.budget import study_deadline
 from levelc.base.errors import Unsatisfied
 from levelc.compile import compiler
 from levelc.expand.dice_overrides import DiceOverrider
@@ -38,7 +39,7 @@ def _unpinned(genome: Genome) -> Genome:
     return genome._replace(overrides=genome.overrides._replace(drafts={}))
 
 
-def _built(grammar: str, genome: Genome, deadline: float) -> Level:
+def _built(grammar: str, genome: Genome, deadline: float | None) -> Level:
     """A bred level is tied to one draft. If an edit has spoilt that, the others get their turn."""
     is_pinned = bool(genome.overrides.drafts)
     until = time.monotonic() if is_pinned else deadline
@@ -54,7 +55,7 @@ def _built(grammar: str, genome: Genome, deadline: float) -> Level:
     return _built(grammar, _unpinned(genome), deadline)
 
 
-def _missed(grammar: str, genome: Genome, blamed: Json, deadline: float) -> Level:
+def _missed(grammar: str, genome: Genome, blamed: Json, deadline: float | None) -> Level:
     seed, overrider = compiler.canonical_seed(genome.seed), _overrider(_unpinned(genome))
     program = compiler.program_of(grammar, seed, genome.given, None, overrider)
     return nearest_miss(program, [(line["file"], line["line"]) for line in blamed], deadline)
@@ -62,21 +63,21 @@ def _missed(grammar: str, genome: Genome, blamed: Json, deadline: float) -> Leve
 
 def _overlays(level: Level) -> list[str]:
     """Those that would show something."""
-    moves = bool(level.spawns) and not level.is_deep
+    moves = bool(level.spawns) and level.geometry.is_flat
     shows = {
         "routes": moves,
         "territory": moves,
         "regions": level.regions,
-        "rooms": level.connections and not level.is_deep,
+        "rooms": level.connections and level.geometry.is_flat,
         "repairs": any(d.outcome not in ("kept", "unused") for d in level.report.decisions),
         "violations": any(v.violations for v in level.report.requirements.values()),
     }
     return [name for name, something in shows.items() if something]
 
 
-def make(grammar: str, asked: Json, path: Path, study_seconds: float) -> Json:
+def make(grammar: str, asked: Json, path: Path) -> Json:
     """Puts the level, or with `blamed` its nearest miss, in a file. Returns what the page shows."""
-    deadline = time.monotonic() + study_seconds
+    deadline = study_deadline()
     genome, blamed = genome_of(asked), asked.get("blamed")
     level = (
         _missed(grammar, genome, blamed, deadline) if blamed else _built(grammar, genome, deadline)
@@ -89,7 +90,7 @@ def make(grammar: str, asked: Json, path: Path, study_seconds: float) -> Json:
         pickle.dump(level, file)
     return {
         "thumbnail": as_data_url(thumbnail),
-        "size": level.size[: 3 if level.is_deep else 2],
+        "size": level.geometry.shown(level.size),
         "words": level.words,
         "code": level.code,
         "warnings": level.warnings,

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import io
 import json
-import time
 import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
 
 from levelc.apps.studio.downloads import OFFERED, File, file_of, offered
 from levelc.apps.studio.request_body import read
+from levelc.base.budget import study_deadline
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError, Source
 from levelc.base.version import VERSION
@@ -62,8 +62,8 @@ def _saved(data: Json) -> Level:
     return level_json.decode(Source("the level", json.dumps(data)))
 
 
-def build(grammar: str, body: bytes, study_seconds: float) -> File:
-    deadline = time.monotonic() + study_seconds
+def build(grammar: str, body: bytes) -> File:
+    deadline = study_deadline()
     asked = read(body, "build")
     format = offered(asked.get("format", "json"))
     site = site_of(None, [*map(int, asked["area"])] if "area" in asked else None, None)

@@ -1,4 +1,4 @@
-"""The operation that puts features in an endless level. `levelc.expand.endless` gives it its meaning."""
+"""The operation that puts features in an endless level. `expand.endless` does the work."""
 
 from __future__ import annotations
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from levelc.base.errors import InputError, suggest_or_list
 from levelc.base.files import MCG_FILES
@@ -18,45 +18,76 @@ if TYPE_CHECKING:
     from levelc.model.site import Area
     from levelc.sources.maps.tileset import Tileset
 
-FORMATS = {
-    "json": "json_file",
-    "txt": "text_file",
-    "png": "png_file",
-    "gif": "gif_file",
-    "html": "html_file",
-    "heightmap": "heightmap_file",
-    "raw": "heightmap_file",
-    "glb": "mesh_file",
-    "tmx": "tiled_file",
-    "tmj": "tiled_file",
-    "ldtk": "ldtk_file",
-    "mario": "mario_file",
-    "dot": "dot_file",
-    "schem": "schematic_file",
-    "schem3": "schematic_file",
-    "nbt": "structure_file",
-    "vox": "vox_file",
-    "mcg": "mcg_file",
-    "pddl": "facts_file",
-    "asp": "facts_file",
-    "blueprint": "blueprint_file",
-    "graph": "hierarchy_file",
-    "chronicle": "chronicle_file",
-    "world": "",  # A copy of a save, which `levelc.export.worlds.save_writer` writes.
+
+class Format(NamedTuple):
+    """All that the command line and the studio know of a format.
+
+    `module` has its `encode`, and the first of its `endings` is the usual one.
+    `options` are those of pictures that it shows.
+    """
+
+    name: str
+    module: str
+    endings: tuple[str, ...]
+    group: str
+    title: str
+    media_type: str = "application/octet-stream"
+    options: tuple[str, ...] = ()
+    has_heights: bool = False
+    has_atlas: bool = False  # An image of its tiles goes beside it.
+    needs_history: bool = False
+    is_slow: bool = False
+
+
+_SHARING, _EDITORS, _TERRAIN = "To share", "Editors and engines", "Terrain"
+_BLOCKS, _FACTS = "Blocks", "Regions and facts"
+_LOOKS = ("overlay", "view", "storey")
+_EXPORT: dict[str, Any] = {"options": ("tileset",), "has_atlas": True}
+_HEIGHTMAPS = (".height.png", ".heights.png", ".heightmap.png")
+# fmt: off
+FORMATS = {format.name: format for format in (
+    Format("png", "png_file", (".png",), _SHARING, "Picture", "image/png",
+           (*_LOOKS, "scale", "crop", "tileset"), has_heights=True, is_slow=True),
+    Format("html", "html_file", (".html", ".htm"), _SHARING, "Page to play", "text/html",
+           is_slow=True),
+    Format("json", "json_file", (".json",), _SHARING, "Whole level", "application/json",
+           has_heights=True, is_slow=True),
+    Format("txt", "text_file", (".txt",), _SHARING, "Text map", "text/plain"),
+    Format("gif", "gif_file", (".gif",), _SHARING, "Animation of the steps", "image/gif",
+           _LOOKS, has_heights=True, needs_history=True, is_slow=True),
+    Format("tmx", "tiled_file", (".tmx",), _EDITORS, "Tiled", **_EXPORT),
+    Format("tmj", "tiled_file", (".tmj",), _EDITORS, "Tiled, JSON", **_EXPORT),
+    Format("ldtk", "ldtk_file", (".ldtk",), _EDITORS, "LDtk", **_EXPORT, is_slow=True),
+    Format("mario", "mario_file", (".mario.txt",), _EDITORS, "Mario AI Framework", "text/plain"),
+    Format("heightmap", "heightmap_file", _HEIGHTMAPS, _TERRAIN, "16-bit PNG", "image/png",
+           has_heights=True),
+    Format("raw", "heightmap_file", (".r16",), _TERRAIN, "16-bit RAW", has_heights=True),
+    Format("glb", "mesh_file", (".glb",), _TERRAIN, "glTF mesh", has_heights=True),
+    Format("schem", "schematic_file", (".schem",), _BLOCKS, "Schematic"),
+    Format("schem3", "schematic_file", (".schem",), _BLOCKS, "Schematic, version 3"),
+    Format("nbt", "structure_file", (".nbt",), _BLOCKS, "Structure"),
+    Format("vox", "vox_file", (".vox",), _BLOCKS, "MagicaVoxel"),
+    Format("chronicle", "chronicle_file", (".md",), _BLOCKS, "Chronicle"),
+    Format("world", "", ("",), _BLOCKS, "Copy of the save"),  # See `levelc.export.worlds`.
+    Format("blueprint", "blueprint_file", (".blueprint.png",), _FACTS, "Labelled plan",
+           "image/png", ("scale",), is_slow=True),
+    Format("dot", "dot_file", (".dot",), _FACTS, "Graph of connections"),
+    Format("graph", "hierarchy_file", (".graph.dot",), _FACTS, "Graph of regions"),
+    Format("mcg", "mcg_file", ("",), _FACTS, "Semantic map for mcg"),
+    Format("pddl", "facts_file", (".pddl",), _FACTS, "Planning problem"),
+    Format("asp", "facts_file", (".lp",), _FACTS, "Facts for clingo"),
+)}
+# fmt: on
+# A format's own name is an extension for it too. A grammar's .lp files are never taken for facts.
+_BY_EXTENSION = {
+    ending[1:]: format.name
+    for format in FORMATS.values()
+    for ending in format.endings
+    if ending.count(".") == 1 and ending[1:] not in (*FORMATS, "lp")
 }
-_EXTENSIONS = {"md": "chronicle", "r16": "raw", "htm": "html"}
-_HEIGHTMAP_NAMES = (".height.png", ".heights.png", ".heightmap.png")
-_WITH_HEIGHTS = ("json", "png", "gif", "heightmap", "raw", "glb")
 _UNSAFE = re.compile(r'[\x00-\x1f/\\:*?"<>|%]|^[. ]|[. ]$')  # In a file's name, on some system.
-WITH_IMAGE = ("tmx", "tmj", "ldtk")
 VIEWS = ("se", "sw", "nw", "ne", "top")
 OVERLAYS = ("routes", "territory", "regions", "rooms", "repairs", "violations")
-_SHOWN_IN = {
-    **dict.fromkeys(("overlay", "view", "storey"), ("png", "gif")),
-    "scale": ("png", "blueprint"),
-    "crop": ("png",),
-    "tileset": ("png", *WITH_IMAGE),
-}
 
 
 class Output(NamedTuple):
@@ -97,7 +128,7 @@ class Output(NamedTuple):
                     hints=["name a folder: --format mcg -o world"],
                 )
             return [str(Path(self.path) / name) for name in MCG_FILES]
-        return [self.path, str(self.image_path)] if self.format in WITH_IMAGE else [self.path]
+        return [self.path, str(self.image_path)] if FORMATS[self.format].has_atlas else [self.path]
 
     def for_seed(self, seed: object) -> Output:
         """Each seed has a name of its own, and none can lead out of its folder."""
@@ -107,8 +138,8 @@ class Output(NamedTuple):
     def contents(self, level: Level) -> list[bytes]:
         if self.format == "world":
             return []
-        made = import_module(f"{__name__}.{FORMATS[self.format]}").encode(level, self)
-        return list(made) if self.format in (*WITH_IMAGE, "mcg") else [made]
+        made = import_module(f"{__name__}.{FORMATS[self.format].module}").encode(level, self)
+        return [made] if isinstance(made, bytes) else list(made)
 
     def note(self, level: Level) -> str | None:
         """What whoever asked for the file needs to be told about it."""
@@ -117,7 +148,8 @@ class Output(NamedTuple):
 
             order = "little-endian, " * (self.format == "raw")
             return f"16 bits, {order}{account(level)}"
-        if level.heights is not None and level.size[2] == 1 and self.format not in _WITH_HEIGHTS:
+        is_relief = level.heights is not None and level.geometry.is_flat
+        if is_relief and not FORMATS[self.format].has_heights:
             return f"{self.format} holds no heights; .json, .height.png, .r16 and .glb do"
         return None
 
@@ -127,15 +159,15 @@ class Output(NamedTuple):
 
 
 def need_history(outputs: Iterable[Output]) -> bool:
-    return any(output.format == "gif" for output in outputs)
+    return any(FORMATS[output.format].needs_history for output in outputs)
 
 
 def format_for(path: Path | None, name: str | None) -> str:
     """The format that is named, or else the one that the extension names."""
-    if not name and path and path.name.lower().endswith(_HEIGHTMAP_NAMES):
+    if not name and path and path.name.lower().endswith(_HEIGHTMAPS):
         return "heightmap"
     chosen = (name or (path.suffix if path else "")).lower().lstrip(".")
-    chosen = _EXTENSIONS.get(chosen, chosen)
+    chosen = _BY_EXTENSION.get(chosen, chosen)
     if chosen == "world" and not name:
         raise InputError("a save is a folder, with no extension", hints=["give --format world"])
     if chosen not in FORMATS:
@@ -149,13 +181,14 @@ def format_for(path: Path | None, name: str | None) -> str:
 
 
 def names_a_format(path: Path) -> bool:
-    return path.suffix.lower()[1:] in {*FORMATS, *_EXTENSIONS} - {"world"}
+    return path.suffix.lower()[1:] in {*FORMATS, *_BY_EXTENSION} - {"world"}
 
 
 def check_options(formats: Collection[str], **options: object) -> None:
     """Refuse an option of pictures that none of these formats would show."""
     for name, value in options.items():
-        if value and set(formats).isdisjoint(shown := _SHOWN_IN[name]):
+        shown = [format.name for format in FORMATS.values() if name in format.options]
+        if value and set(formats).isdisjoint(shown):
             *others, last = shown
             wanted = f"{', '.join(others)} or {last}" if others else last
             message = f"`{name}` would change nothing: it goes with an output that is {wanted}"

@@ -176,7 +176,9 @@ class _Sheet:
 
     def keys(self) -> list[tuple[Image.Image, str]]:
         marks = sorted({PlanMark(m) for plan in self.plans for m in np.unique(plan.marks).tolist()})
-        names = {PlanMark.OBSTACLE: "low obstacle" if self.world.level.is_deep else "platform"}
+        names = {
+            PlanMark.OBSTACLE: "low obstacle" if self.world.level.geometry.is_deep else "platform"
+        }
         variants = {
             PlanMark.FENCE: 0b1010,
             PlanMark.DOOR: 0 if self.world.level.setting.minecraft else 2,
@@ -204,7 +206,7 @@ class _Sheet:
             pen.line((x, top - 6, x, top - 2), FAINT)
             pen.text((x, top - 9), str(west + column), FAINT, _font(12), "ms")
         for row in range(rows):
-            value = north + row if self.world.level.is_deep else highest - row
+            value = north + row if self.world.level.geometry.is_deep else highest - row
             if value % step == 0:
                 y = top + (row + 0.5) * side
                 pen.line((left - 6, y, left - 2, y), FAINT)
@@ -245,7 +247,7 @@ class _Sheet:
             x, y = _LEFT + number % in_row * _KEY_WIDTH, top + number // in_row * _KEY_HEIGHT
             _stamp(image, symbol, x, y)
             pen.text((x + _KEY_SIDE + 8, y + _KEY_SIDE // 2), name, INK, _font(14), "lm")
-        axes = _COMPASS if self.world.level.is_deep else "x runs right, and y up."
+        axes = _COMPASS if self.world.level.geometry.is_deep else "x runs right, and y up."
         pen.text((_LEFT, size[1] - 18), axes, FAINT, _font(12), "ls")
         return image
 

@@ -68,7 +68,7 @@ def encode(level: Level, output: Output) -> bytes:
             hints=["levelc build LEVEL.json -o steps.gif", "or in Python, build with history=True"],
         )
     viewer = viewer_for(level, output.view, _WIDEST * _TALLEST)
-    height = height_shown(level, output.storey) if level.is_deep else None
+    height = height_shown(level, output.storey) if level.geometry.is_deep else None
     numbers, total = _numbers(history, level.grid.size), len(history.steps)
 
     def frames() -> Iterator[Image.Image]:

@@ -25,7 +25,7 @@ _SCRIPTS = ("physics.js", "ghosts.js", "controls.js", "game.js", "screen.js", "m
 
 def obstacle(level: Level) -> str | None:
     """Why a level can't be played, if it can't."""
-    if level.is_deep or level.heights is not None:
+    if level.geometry.is_deep or level.heights is not None:
         return "the player takes levels that are 1 deep and have no heights"
     return None if level.spawns else "this level has no spawn, so there is nobody to play"
 

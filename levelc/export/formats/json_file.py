@@ -10,7 +10,6 @@ from levelc.algorithms.grid import Array, Vec
 from levelc.base.json_text import LINE_WIDTH, dumps
 from levelc.export.formats import Output
 from levelc.model.level import Json, Level
-from levelc.model.surface import north_first
 from levelc.sources.level_json import (
     FORMAT,
 )
@@ -22,7 +21,7 @@ def to_json(level: Level) -> dict[str, Json]:
 
 
 def _height_rows(level: Level) -> list[list[int]] | None:
-    rows = None if level.heights is None else north_first(level.heights, level.size[2] == 1)
+    rows = None if level.heights is None else level.geometry.north_first(level.heights)
     return None if rows is None else list(rows.tolist())
 
 
@@ -86,7 +85,7 @@ def encode(level: Level, output: Output) -> bytes:
     grid = '\n  "grid": [\n' + ",\n".join(layers) + "\n  ]"
     text = dumps(_document(level, None, None))
     if level.heights is not None:
-        rows = north_first(level.heights, level.size[2] == 1)
+        rows = level.geometry.north_first(level.heights)
         listed = ",\n    ".join(json.dumps(row.tolist(), separators=(",", ":")) for row in rows)
         text = text.replace('\n  "heights": null', f'\n  "heights": [\n    {listed}\n  ]', 1)
     return (text.replace('\n  "grid": null', grid, 1) + "\n").encode()

@@ -33,7 +33,7 @@ def _rimmed(values: Array) -> Array:
 def _positions(level: Level, heights: Array) -> Array:
     rows, columns = heights.shape
     x, y, z = level.origin
-    north = -y - rows if level.size[2] == 1 else z
+    north = -y - rows if level.geometry.is_flat else z
     positions = np.empty((rows + 2, columns + 2, 3), "<f4")
     positions[..., 0] = x + (np.arange(columns + 2) - 0.5).clip(0, columns)
     positions[..., 1] = np.pad(heights, 1, "edge")

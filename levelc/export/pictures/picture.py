@@ -43,7 +43,7 @@ def picture(
             raise InputError(f"unknown overlay `{name}`", hints=suggest_or_list(name, OVERLAYS))
     if view is not None and view not in VIEWS:
         raise InputError(f"unknown view `{view}`", hints=suggest_or_list(view, VIEWS))
-    if level.is_deep:
+    if level.geometry.is_deep:
         if tileset:
             raise InputError("a tileset draws levels that are 1 deep, and not blocks")
         from levelc.export.pictures.isometric import Shot

@@ -84,7 +84,7 @@ def viewer_for(
     level: Level, view: str | None = None, pixels: int = limits.PICTURE_PIXELS
 ) -> Viewer:
     """Its pictures have up to about so many pixels, if they can be that small."""
-    if not level.is_deep:
+    if level.geometry.is_flat:
         return FlatViewer(level, pixels)
     frame = replace(level.history.envelope(), recipe=level.recipe) if level.history else level
     return BlockViewer(frame, view or "se", pixels)

@@ -41,7 +41,7 @@ class Caller(Protocol):
 class Function(NamedTuple):
     """One with `parameters`, as `bind` takes them, gets its arguments by name.
 
-    An endless level refuses one that may need the `whole_map`, unless `levelc.expand.endless` knows it.
+    An endless level refuses one that may need the `whole_map`, unless `expand.endless` knows it.
     """
 
     example: str

@@ -54,7 +54,7 @@ class FloorPlan(NamedTuple):
 
 
 def plans_of(world: SemanticMap) -> list[FloorPlan]:
-    return _Building(world).plans() if world.level.is_deep else [_flat_plan(world)]
+    return _Building(world).plans() if world.level.geometry.is_deep else [_flat_plan(world)]
 
 
 def _marks(masks: dict[PlanMark, Array]) -> Array:

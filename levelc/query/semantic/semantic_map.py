@@ -36,7 +36,7 @@ class SemanticMap:
     def __init__(self, level: Level) -> None:
         self.level = level
         self.bounds = Bounds(level.origin, moved(moved(level.origin, level.size), (-1, -1, -1)))
-        self._size, self._flat = level.size, not level.is_deep
+        self._size, self._flat = level.size, level.geometry.is_flat
         ids = Ids()
         places = survey.places_of(level, ids)
         self.regions = {place.id: place for place in places}

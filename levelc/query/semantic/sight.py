@@ -71,7 +71,7 @@ class SightMap:
     """A level's blocks and things, as arrays."""
 
     def __init__(self, level: Level, things: Sequence[MapObject]) -> None:
-        self.things, flat = things, not level.is_deep
+        self.things, flat = things, level.geometry.is_flat
         self.from_above = flat and level.setting.top_down
         covers = [_cover(tile, bool(level.setting.minecraft)) for tile in level.setting.tiles]
         # A mob on the top layer has its head above the grid. The rim ends every line that leaves.

@@ -90,7 +90,7 @@ def door_tiles(level: Level) -> Array:
 
 def _is_one_cell_long(level: Level, connection: Connection) -> bool:
     """Whether a cell of it touches both regions."""
-    across = (0, 0, 1) if level.is_deep else (0, 1, 0)
+    across = (0, 0, 1) if level.geometry.is_deep else (0, 1, 0)
     steps = np.array([(0, 0, 0), (1, 0, 0), (-1, 0, 0), across, np.negative(across)])
     near = coordinates(connection.cells, level.size)[:, None] + steps
     cells = np.ravel_multi_index(tuple(np.moveaxis(near, -1, 0)), level.size, mode="clip")
@@ -111,7 +111,7 @@ def links_of(level: Level, places: Mapping[int, Place], ids: Ids) -> list[tuple[
         cells = np.asarray(connection.cells, np.intp)
         if doors[level.grid.flat[cells]].any():
             type_ = DOOR
-        elif level.is_deep and first.bounds.low[1] != second.bounds.low[1]:
+        elif level.geometry.is_deep and first.bounds.low[1] != second.bounds.low[1]:
             type_ = STAIRS
         else:
             type_ = CORRIDOR if len(cells) and not _is_one_cell_long(level, connection) else OPENING

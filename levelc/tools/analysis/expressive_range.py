@@ -13,10 +13,11 @@ from itertools import tee
 from levelc.base.errors import InputError, LevelcError, Unsatisfied, suggest_or_list
 from levelc.base.snapshot import Snapshot
 from levelc.model.level import Json
+from levelc.runtime import level_jobs
 from levelc.runtime.arguments import DEFAULT_BUDGET, Name, Parameters, cores, typed
 from levelc.runtime.workers import Budget, Job, run, run_all
 from levelc.tools.analysis.measures import Figure
-from levelc.tools.analysis.study import Study
+from levelc.tools.analysis.study import Study, study_seed
 
 
 @dataclass
@@ -93,10 +94,12 @@ def expressive_range(
     on_seed: Callable[[int | str, LevelcError | None], None] = lambda seed, error: None,
 ) -> ExpressiveRange:
     """Survey the seeds. It stops at once if one of the measures that it `needs` doesn't exist."""
-    snapshot: Snapshot = run(Job("snapshot", (os.fspath(grammar), typed(params))), budget)
+    snapshot = run(Job.of(level_jobs.snapshot, os.fspath(grammar), typed(params)), budget)
     survey, (asked, answered) = ExpressiveRange(snapshot), tee(seeds)
     with snapshot.unpacked() as (folder, name):
-        work = (Job("study", (name, str(seed), snapshot.given), folder) for seed in asked)
+        work = (
+            Job.of(study_seed, name, str(seed), snapshot.given).in_folder(folder) for seed in asked
+        )
         for result, seed in zip(run_all(work, budget, jobs or cores()), answered, strict=True):
             if isinstance(result, InputError):
                 raise result

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import time
 from collections import Counter
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from levelc.algorithms.grid import Array
+from levelc.compile.compiler import build_in_full
 from levelc.language.drawings import Drawing
 from levelc.model.selection import CLIMBABLE, ONE_WAY, SOLID
 from levelc.tools.analysis.measures import Figure, measure
@@ -52,3 +55,8 @@ def study(built: Built) -> Study:
         drafts=pipeline.drafts,
         seconds=dict(pipeline.seconds),
     )
+
+
+def study_seed(grammar: str, seed: str, given: Mapping[str, str]) -> Study:
+    """Nobody reads why a candidate failed, so no time goes into narrowing that down."""
+    return study(build_in_full(grammar, seed, given, deadline=time.monotonic()))

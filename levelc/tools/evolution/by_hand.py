@@ -12,13 +12,14 @@ from typing import Any, NamedTuple
 from levelc.algorithms.grid import bounds_of
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError, LevelcError, Unsatisfied
-from levelc.base.snapshot import Snapshot, canonical
+from levelc.base.snapshot import canonical
 from levelc.compile.compiler import canonical_seed
 from levelc.model.level import Json
+from levelc.runtime import level_jobs
 from levelc.runtime.arguments import DEFAULT_BUDGET, Name, Parameters, typed
 from levelc.runtime.workers import Budget, Job, run
-from levelc.tools.evolution import records
-from levelc.tools.evolution.bench import Evaluator, evaluator_for, first_fault
+from levelc.tools.evolution import records, trials
+from levelc.tools.evolution.evaluator import Evaluator, evaluator_for, first_fault
 from levelc.tools.evolution.folder import Folder
 from levelc.tools.evolution.genomes import Genome, Tree
 from levelc.tools.evolution.locks import Lock
@@ -117,9 +118,9 @@ def breed(
     """
     check_population(population)
     name, given, seed = os.fspath(grammar), typed(params), canonical_seed(str(seed))
-    snapshot: Snapshot = run(Job("snapshot", (name, given)), budget)
+    snapshot = run(Job.of(level_jobs.snapshot, name, given), budget)
     varied = None if vary is None else listed(vary)
-    _, dials = run(Job("evolving", ("terms", name, given, [], varied)), budget)
+    _, dials = run(Job.of(trials.terms, name, given, [], varied), budget)
     settings = {"method": "by hand", "seed": seed, "varied parameters": [d.name for d in dials]}
     store = Folder(Path(folder), snapshot, settings)
     levels, sheets = store.state.get("levels", []), store.state.get("sheets", [])
@@ -165,7 +166,7 @@ def _region(text: str, pick: Sequence[int]) -> tuple[int, str]:
 
 def _lock(evaluator: Evaluator, levels: Sequence[Json], number: int, region: str) -> Lock:
     genome, name = Genome.from_json(levels[number - 1]), f"{region} of level {number}"
-    lock: Lock = evaluator.ask("lock", [genome], region, name)[0]
+    lock = evaluator.lock(genome, region, name)
     return lock
 
 

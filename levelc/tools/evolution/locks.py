@@ -31,7 +31,7 @@ def region_ids(level: Level) -> dict[str, int]:
 
 def is_strewn(tile: Tile, level: Level) -> bool:
     """A box is drawn round a shape, so a lock on one lets such a tile change for another."""
-    return tile.is_scenery and not level.is_deep
+    return tile.is_scenery and level.geometry.is_flat
 
 
 class Contents(NamedTuple):
@@ -53,7 +53,7 @@ class Contents(NamedTuple):
         heights = np.zeros(len(cells), "<i4")
         if level.heights is not None:
             x, y, z = np.unravel_index(cells, level.size)
-            heights[:] = level.heights[x, y if level.size[2] == 1 else z]
+            heights[:] = level.heights[level.geometry.on_plan((x, y, z))]
         kinds = {cell_at(at, level.size): kind for kind, at in level.entities if not is_box}
         entities = {
             cell: kinds[cell] for cell in np.intersect1d(cells, list(kinds)).astype(int).tolist()

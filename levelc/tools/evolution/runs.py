@@ -16,10 +16,11 @@ from levelc.base.snapshot import Snapshot
 from levelc.compile.compiler import canonical_seed
 from levelc.export.pictures.contact_sheet import contact_sheet
 from levelc.model.level import Level
+from levelc.runtime import level_jobs
 from levelc.runtime.arguments import DEFAULT_BUDGET, Name, Parameters, typed
 from levelc.runtime.workers import Budget, Job, run
-from levelc.tools.evolution import records
-from levelc.tools.evolution.bench import Evaluator, evaluator_for
+from levelc.tools.evolution import records, trials
+from levelc.tools.evolution.evaluator import Evaluator, evaluator_for
 from levelc.tools.evolution.folder import Folder
 from levelc.tools.evolution.genomes import Genome
 from levelc.tools.evolution.objectives import (
@@ -104,13 +105,13 @@ def evolve(
         *(Objective(name, AIM, target_of(value)) for name, value in (aim or {}).items()),
     ]
     name, given, seed = os.fspath(grammar), typed(params), canonical_seed(str(seed))
-    snapshot: Snapshot = run(Job("snapshot", (name, given)), budget)
+    snapshot = run(Job.of(level_jobs.snapshot, name, given), budget)
     replaced = stated if stated or like is not None or score is not None else None
     varied = None if vary is None else listed(vary)
-    objectives, dials = run(Job("evolving", ("terms", name, given, replaced, varied)), budget)
+    objectives, dials = run(Job.of(trials.terms, name, given, replaced, varied), budget)
     _check(objectives, like is not None, score is not None, snapshot)
     like = like if like is None or isinstance(like, Level) else os.fspath(like)
-    target = None if like is None else run(Job("evolving", ("target", name, like)), budget)
+    target = None if like is None else run(Job.of(trials.target, name, like), budget)
     scorer = None if score is None else Scorer(score)
     settings = {
         "method": "random search" if at_random else "evolution",
@@ -175,7 +176,7 @@ def exhibits(
     genomes = (Genome.from_json(result.recipe) for result in results)
     made, entries, shown = {}, [], []
     for result, (png, ids, chart) in zip(
-        results, evaluator.ask("portrait", genomes, with_regions), strict=True
+        results, evaluator.portraits(genomes, with_regions), strict=True
     ):
         made[f"{result.number}.recipe.json"] = records.encode(result.recipe)
         made[f"{result.number}.png"] = png

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError, LevelcError, Unsatisfied
-from levelc.tools.evolution.bench import Evaluator, first_fault
 from levelc.tools.evolution.credit import Credit
+from levelc.tools.evolution.evaluator import Evaluator, first_fault
 from levelc.tools.evolution.genomes import Candidate, Genome, Tree
 from levelc.tools.evolution.objectives import (
     AIM,

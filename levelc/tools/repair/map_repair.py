@@ -33,7 +33,7 @@ def repair_file(
     lender: str | None,
     given: Mapping[str, str],
     like_input: Sequence[str],
-    encodings: Sequence[Output],
+    others: Sequence[Output],
 ) -> Repaired:
     """Each of `like_input` gets the input in its own format, with only the changes made."""
     before, editor = compiler.check(level_reader.read(name, lender, given)), None
@@ -52,19 +52,17 @@ def repair_file(
             editor.rewrite(after, path) if editor else {Path(path): Output("json").encode(after)}
         )
         outputs += [(str(target), data) for target, data in written.items()]
-    for encoding in encodings:
-        is_picture = encoding.format == "png"
-        contents = (
-            [_side_by_side(before, after, encoding)] if is_picture else encoding.contents(after)
-        )
-        outputs += zip(encoding.paths, contents, strict=True)
+    for output in others:
+        is_picture = output.format == "png"
+        contents = [_side_by_side(before, after, output)] if is_picture else output.contents(after)
+        outputs += zip(output.paths, contents, strict=True)
     return Repaired(before, after, outputs)
 
 
-def _side_by_side(before: Level, after: Level, encoding: Output) -> bytes:
-    options = encoding.scale, encoding.tileset, encoding.view, encoding.storey, encoding.crop
+def _side_by_side(before: Level, after: Level, output: Output) -> bytes:
+    options = output.scale, output.tileset, output.view, output.storey, output.crop
     first, second = (
-        picture(level, (*encoding.overlays, overlay), *options)
+        picture(level, (*output.overlays, overlay), *options)
         for level, overlay in ((before, "violations"), (after, "repairs"))
     )
     width, height = first.width, first.height + _CAPTION

@@ -5,32 +5,22 @@ import { byId, make } from "./dom.js";
 import { tell } from "./faults.js";
 import { ask } from "./server.js";
 
-const GROUPS = {
-  "To share": { png: "Picture", html: "Page to play", gif: "Animation of the steps", json: "Whole level", txt: "Text map" },
-  "Editors and engines": { tmx: "Tiled", tmj: "Tiled, JSON", ldtk: "LDtk", mario: "Mario AI Framework" },
-  Terrain: { heightmap: "16-bit PNG", raw: "16-bit RAW", glb: "glTF mesh" },
-  Blocks: { schem: "Schematic", schem3: "Schematic, version 3", nbt: "Structure", vox: "MagicaVoxel", chronicle: "Chronicle" },
-  "Regions and facts": {
-    blueprint: "Labelled plan", dot: "Graph of connections", graph: "Graph of regions",
-    mcg: "Semantic map for mcg", pddl: "Planning problem", asp: "Facts for clingo",
-  },
-};
-const SLOW = ["png", "html", "json", "blueprint", "ldtk", "gif"]; // Which are tried last, in this order.
+const formats = await (await fetch("/page/formats")).json();
 const [opener, menu, note] = ["download", "formats", "format-note"].map(byId);
 let level = null;
 let tried = new Map(); // By format: the `file`, or the `fault`.
 let [trying, wanted, pointedAt] = [null, null, null];
 
-function itemFor([name, title]) {
+function itemFor({ name, title }) {
   const item = make("button.once", { name, onclick: () => choose(name) }, title, make("small", {}, name));
   item.onpointerenter = item.onfocus = () => show((pointedAt = name));
   return item;
 }
 
-byId("format-list").append(...Object.entries(GROUPS).map(([label, group]) =>
-  make("section", {}, make("h2", {}, label), ...Object.entries(group).map(itemFor))));
+byId("format-list").append(...[...new Set(formats.map(({ group }) => group))].map((label) =>
+  make("section", {}, make("h2", {}, label), ...formats.filter(({ group }) => group === label).map(itemFor))));
 const items = [...menu.querySelectorAll("button")];
-const order = items.map(({ name }) => name).sort((a, b) => SLOW.indexOf(a) - SLOW.indexOf(b));
+const order = [...formats].sort((a, b) => a.is_slow - b.is_slow).map(({ name }) => name);
 const isOpen = () => menu.matches(":popover-open");
 
 function show() {

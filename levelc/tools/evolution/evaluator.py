@@ -6,15 +6,18 @@ import pickle
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from levelc.base.errors import InputError, LevelcError, Unsatisfied
 from levelc.base.snapshot import Snapshot
 from levelc.runtime.arguments import cores
-from levelc.runtime.workers import Budget, Job, run_all
+from levelc.runtime.workers import Budget, Job, run_all, unless_failed
 from levelc.tools.evolution.genomes import Genome, Tree
 from levelc.tools.evolution.likeness import Target
-from levelc.tools.evolution.trials import Trial, TrialRequest
+from levelc.tools.evolution.locks import Lock, Part
+from levelc.tools.evolution.trials import Portrait, Trial, TrialRequest, lock, portrait, trial
+
+R = TypeVar("R")
 
 
 class Evaluator:
@@ -25,35 +28,38 @@ class Evaluator:
         self._folder, self._jobs, self._budget = folder, max(1, jobs or cores()), budget
         self.meanwhile: Callable[[], object] = list  # It may raise, to stop the work.
 
-    def _run(self, function: str, each: Iterable[tuple[Any, ...]]) -> Iterator[Any]:
-        work = (Job("evolving", (function, *arguments), self._folder) for arguments in each)
+    def _run(self, jobs: Iterable[Job[R]]) -> Iterator[R | LevelcError]:
+        work = (job.in_folder(self._folder) for job in jobs)
         return run_all(work, self._budget, self._jobs, self.meanwhile)
 
-    def ask(self, function: str, genomes: Iterable[Genome], *arguments: object) -> list[Any]:
-        """What a function of `trials` says of genomes that are known to build."""
-        each = ((self.brief.grammar, genome, *arguments) for genome in genomes)
-        return [_raised(result) for result in self._run(function, each)]
+    def portraits(self, genomes: Iterable[Genome], with_regions: bool) -> list[Portrait]:
+        jobs = (Job.of(portrait, self.brief.grammar, genome, with_regions) for genome in genomes)
+        return list(map(unless_failed, self._run(jobs)))
+
+    def lock(self, genome: Genome, part: Part, name: str) -> Lock:
+        (result,) = self._run([Job.of(lock, self.brief.grammar, genome, part, name)])
+        return unless_failed(result)
 
     def trials(self, genomes: Iterable[Genome]) -> Iterator[Trial | LevelcError]:
         """Dice can lead a grammar into an error, such as a division by zero: that is a failure.
 
         A budget that runs out stops the run, as it would differ from one machine to the next.
         """
-        for result in self._run("trial", ((self.brief, genome) for genome in genomes)):
-            yield result if isinstance(result, InputError | Unsatisfied) else _raised(result)
+        for result in self._run(Job.of(trial, self.brief, genome) for genome in genomes):
+            yield result if isinstance(result, InputError | Unsatisfied) else unless_failed(result)
 
     def proven(self, genomes: Iterable[Genome]) -> list[Trial]:
         """Of genomes that are known to build."""
-        each = ((TrialRequest(self.brief.grammar), genome) for genome in genomes)
-        return [_raised(result) for result in self._run("trial", each)]
+        jobs = (Job.of(trial, TrialRequest(self.brief.grammar), genome) for genome in genomes)
+        return [unless_failed(result) for result in self._run(jobs)]
 
     def trees(self, saved: Sequence[Mapping[str, Any]]) -> list[Tree]:
         """Of genomes that were saved with their fingerprints."""
         trials = self.proven(map(Genome.from_json, saved))
-        if [trial.fingerprint for trial in trials] != [entry["fingerprint"] for entry in saved]:
+        if [built.fingerprint for built in trials] != [entry["fingerprint"] for entry in saved]:
             hint = "go on with the version of levelc that began it, or name another folder with -o"
             raise InputError("the saved run no longer gives the levels that it did", hints=[hint])
-        return [Tree(trial.genome, trial.genes) for trial in trials]
+        return [Tree(built.genome, built.genes) for built in trials]
 
 
 def first_fault(faults: Sequence[LevelcError]) -> LevelcError:
@@ -62,12 +68,6 @@ def first_fault(faults: Sequence[LevelcError]) -> LevelcError:
     hints = (*error.diagnostic.hints, f"all {len(faults)} levels that were tried were dropped")
     error.diagnostic = error.diagnostic._replace(hints=hints)
     return error
-
-
-def _raised(result: Any) -> Any:
-    if isinstance(result, LevelcError):
-        raise result
-    return result
 
 
 @contextmanager

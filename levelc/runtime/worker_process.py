@@ -1,0 +1,75 @@
+"""The worker's side of `levelc.runtime.workers`: the loop that runs jobs."""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import os
+import pickle
+import queue
+import signal
+import sys
+import threading
+import traceback
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from levelc.base import budget, files
+from levelc.base.budget import Budget
+from levelc.base.errors import BudgetError, InputError, InternalError, LevelcError
+from levelc.runtime.workers import ON_LAND, READING
+
+
+def serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
+    sys.setrecursionlimit(20_000)
+    import_module("levelc.compile.compiler")  # Nearly every job needs it.
+    gc.freeze()
+    gc.set_threshold(50_000)
+    replies, sys.stdout = sys.stdout.buffer, sys.stderr
+    requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
+
+    def listen() -> None:
+        # This keeps reading during a job, so that the worker never outlives its parent.
+        with contextlib.suppress(EOFError, OSError, pickle.UnpicklingError):
+            while True:
+                requests.put(pickle.load(sys.stdin.buffer))
+        os._exit(0)
+
+    def send(data: bytes) -> None:
+        replies.write(data)
+        replies.flush()
+
+    def send_value(value: object, mark: bytes = b"") -> None:
+        send(mark + len(data := pickle.dumps(value)).to_bytes(8) + data)
+
+    def tell_of(path: Path) -> None:
+        send_value((path.absolute(), files.stamp_of(path)), READING)
+
+    budget.listeners.append(lambda: send(ON_LAND))
+    files.listeners.append(tell_of)
+    threading.Thread(target=listen, daemon=True).start()
+    while True:
+        task = requests.get()
+        with files.recording():
+            send_value((_perform(*task), files.recorded()))
+        gc.collect(1)  # Or the cycles of many jobs pile up under the high threshold.
+
+
+def _perform(folder: str, allowed: Budget, call: bytes) -> Any:
+    try:
+        with contextlib.chdir(folder):
+            budget.start(allowed)
+            return pickle.loads(call)()  # Here, as it may import modules.
+    except LevelcError as error:
+        return error
+    except RecursionError:
+        return InputError("the input is nested too deeply")
+    except MemoryError:
+        return BudgetError("the machine ran out of memory")
+    except Exception as error:
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        where = f"{Path(frame.filename).name}:{frame.lineno}"
+        hint = "this is a fault in levelc; please report it, with the grammar and the seed"
+        return InternalError(f"{type(error).__name__} at {where}: {error}", hints=[hint])
