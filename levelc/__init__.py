@@ -23,10 +23,10 @@ from levelc.api import (
     save,
     simulate,
 )
+from levelc.base.budget import Budget
 from levelc.base.errors import BudgetError, InputError, InternalError, LevelcError, Unsatisfied
 from levelc.base.version import VERSION as __version__
 from levelc.model.changes import Rebuilt
-from levelc.runtime.workers import Budget
 
 if TYPE_CHECKING:
     from levelc.export.worlds.game_writer import Placement, PlacementError

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from levelc.base import files, limits, write_guard
+from levelc.base.budget import Budget
 from levelc.base.errors import InputError, LevelcError, suggest_or_list
 from levelc.export.formats import Output, check_options, format_for, tileset_for
 from levelc.export.worlds import land_files
@@ -18,7 +19,7 @@ from levelc.model.changes import Rebuilt
 from levelc.model.site_options import Chunk, Corners, absolute, corners, site_of
 from levelc.runtime import level_jobs
 from levelc.runtime.arguments import DEFAULT_BUDGET, Name, Parameters, cores, typed
-from levelc.runtime.workers import Budget, Job, run, run_all, unless_failed
+from levelc.runtime.workers import Job, run, run_all, unless_failed
 from levelc.tools import tool_jobs
 
 if TYPE_CHECKING:

@@ -6,7 +6,9 @@ import textwrap
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
+from levelc.apps.cli.main import run_command
 from levelc.compile import compiler, level_reader
 from levelc.export.formats.json_file import to_json
 from levelc.export.formats.text_file import lines_of
@@ -91,8 +93,17 @@ def faults(level):
     }
 
 
-def run(*arguments, **environment):
-    """Run the real command."""
+def run(*arguments):
+    """Run a command in this process. Its workers are kept for the next, which saves half a second."""
+    with CliRunner().isolation(env={"COLUMNS": "100"}) as (out, errors, _):
+        status = run_command(list(map(str, arguments)))
+        sys.stderr.flush()
+        texts = out.getvalue().decode("utf-8"), errors.getvalue().decode("utf-8")
+    return subprocess.CompletedProcess(arguments, status, *(t.replace("\r\n", "\n") for t in texts))
+
+
+def run_process(*arguments, **environment):
+    """Run the real command, in a process of its own."""
     return subprocess.run(
         [sys.executable, "-P", "-m", "levelc", *map(str, arguments)],
         capture_output=True,

@@ -8,9 +8,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from levelc.base import limits
-from levelc.base.errors import InputError
-
 Array: TypeAlias = np.ndarray[Any, Any]
 Vec: TypeAlias = tuple[int, int, int]
 Wrap: TypeAlias = tuple[bool, bool, bool]
@@ -22,17 +19,6 @@ _CELLS_AT_ONCE = 1 << 16
 def vec(values: Iterable[Any]) -> Vec:
     x, y, z = values
     return int(x), int(y), int(z)
-
-
-def checked_size(size: Vec, has_heights: bool = False) -> Vec:
-    shown = "x".join(map(str, size if size[2] != 1 else size[:2]))
-    if min(size) < 1:
-        raise InputError(f"a level of {shown} has no cells")
-    most = limits.LEVEL_CELLS if size[2] == 1 and not has_heights else limits.LEVEL_BLOCKS
-    if max(size) > limits.LEVEL_SIDE or size[0] * size[1] * size[2] > most:
-        limit = f"{limits.LEVEL_SIDE:,} cells a side and {most:,} in all"
-        raise InputError(f"a level of {shown} is past the limit of {limit}")
-    return size
 
 
 def looked_up(table: Array, numbers: Array) -> Array:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from levelc.base.errors import InputError, Source, Span
@@ -82,3 +84,16 @@ def validate(data: Any, schema: Any) -> None:
         jsonschema.Draft202012Validator(schema).iter_errors(data)
     ):
         raise ValueError(f"at {error.json_path}, {error.message[:200]}")
+
+
+def encode(record: Mapping[str, Any]) -> bytes:
+    return (dumps(record) + "\n").encode()
+
+
+def check_record(record: Mapping[str, Any], kind: str, schema_file: Path, name: str) -> None:
+    """A schema file has a definition for each of several formats, under its name."""
+    definitions = json.loads(schema_file.read_text(encoding="utf-8"))["$defs"]
+    try:
+        validate(record, {"$defs": definitions, "$ref": f"#/$defs/{kind.partition('/')[0]}"})
+    except ValueError as error:
+        raise InputError(f"{name} is damaged: {error}") from None

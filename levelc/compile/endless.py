@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from levelc.algorithms.grid import checked_size
 from levelc.base import codes, files
 from levelc.base.errors import InputError
 from levelc.compile.recipe import recipe_of
@@ -15,6 +14,7 @@ from levelc.expand.dice_overrides import DiceOverrider
 from levelc.expand.endless.painter import AreaPainter
 from levelc.expand.endless.script import Script
 from levelc.language.program import Program
+from levelc.model.geometry import checked_size
 from levelc.model.level import Level
 from levelc.model.report import Report
 from levelc.model.site import Area

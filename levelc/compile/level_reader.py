@@ -28,7 +28,7 @@ BLOCK_FILES = (".schem", ".schem3", ".schematic", ".nbt")
 
 
 class LoadedMap(NamedTuple):
-    """A map under a grammar. `editing.Editor` takes the last three."""
+    """A map under a grammar. `editor.Editor` takes the last three."""
 
     level: Level
     opened: MapFile

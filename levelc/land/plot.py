@@ -131,7 +131,7 @@ def plot_of(excerpt: Excerpt, found: Survey, headroom: int) -> Plot:
 
 def plot_in(source: TerrainSource, size: Vec, score: Callable[[Land], Array]) -> Plot:
     """Of an area larger than `size`, the part with the highest score."""
-    from levelc.sources.worlds.occupants import is_inhabited, kept_columns
+    from levelc.land.occupants import is_inhabited, kept_columns  # Generated land needs no NBT.
 
     (width, depth), inhabited = source.area.size, is_inhabited(source)
     if width <= size[0] and depth <= size[2]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from levelc.algorithms.grid import AXES, Vec, checked_size, vec
+from levelc.algorithms.grid import AXES, Vec, vec
 from levelc.base import files, limits
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError, suggest_or_list
@@ -24,6 +24,7 @@ from levelc.language.map_files import MapFiles, image_names
 from levelc.language.parameters import parameter_value
 from levelc.language.values import Named, Point, Value
 from levelc.language.world_fields import shared
+from levelc.model.geometry import checked_size
 from levelc.model.selection import Field, Selection
 from levelc.query.top_view import TopView, needed
 

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from levelc.base.errors import InputError, suggest, suggest_or_list
 from levelc.minecraft.rotation import Axes, turned_properties
 from levelc.minecraft.table import NEWEST, OLDEST, VERSIONS, BlockInfo, entries
 from levelc.model.block import Block
-
-if TYPE_CHECKING:
-    from levelc.model.level import Tile
+from levelc.model.level import Tile
 
 __all__ = [
     "DEFAULT_VERSION",
@@ -209,8 +207,6 @@ def _traits(block: Block) -> frozenset[str]:
 
 @lru_cache(maxsize=16384)
 def tile_of(block: Block) -> Tile:
-    from levelc.model.level import Tile
-
     entry, traits = entry_of(block.id), _traits(block)
     char = _CHARS_OF_FORMS.get(entry.form, "#" if "solid" in traits else ",")
     colour = (

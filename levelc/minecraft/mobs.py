@@ -100,10 +100,6 @@ def _hanging_block(id: str, data: Tag, position: Tag) -> Vec:
 
 def mobs_of(level: Level, version: str, origin: Vec = (0, 0, 0)) -> Iterator[Mob]:
     """With the level's corner at `origin`. Markers, and objects that are blocks, are left out."""
-    if level.base:
-        from levelc.export.worlds.entity_writer import with_site_entities
-
-        level = with_site_entities(level)
     for name, cell in level.entities:
         own = level.setting.kind_named[name].properties
         at = vec(a + b for a, b in zip(cell, origin, strict=True))

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
 from levelc.algorithms.grid import Array, Vec, Wrap
+from levelc.base import limits
+from levelc.base.errors import InputError
 
 T = TypeVar("T")
 
@@ -61,3 +63,14 @@ class Geometry(NamedTuple):
 
     def from_north_first(self, rows: Array) -> Array:
         return (rows[::-1] if self.is_flat else rows).T.copy()
+
+
+def checked_size(size: Vec, has_heights: bool = False) -> Vec:
+    shown = "x".join(map(str, size if size[2] != 1 else size[:2]))
+    if min(size) < 1:
+        raise InputError(f"a level of {shown} has no cells")
+    most = limits.LEVEL_CELLS if size[2] == 1 and not has_heights else limits.LEVEL_BLOCKS
+    if max(size) > limits.LEVEL_SIDE or size[0] * size[1] * size[2] > most:
+        limit = f"{limits.LEVEL_SIDE:,} cells a side and {most:,} in all"
+        raise InputError(f"a level of {shown} is past the limit of {limit}")
+    return size

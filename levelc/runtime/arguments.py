@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping
 from typing import TypeAlias
 
-from levelc.runtime.workers import Budget
+from levelc.base.budget import Budget
 
 Name: TypeAlias = str | os.PathLike[str]
 Parameters: TypeAlias = Mapping[str, int | float | bool | str]

@@ -7,9 +7,10 @@ from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import CancelledError
 from typing import Any, TypeVar
 
+from levelc.base.budget import Budget
 from levelc.base.errors import InputError, LevelcError
 from levelc.base.snapshot import Snapshot
-from levelc.runtime.workers import Budget, Job, run
+from levelc.runtime.workers import Job, run
 
 R = TypeVar("R")
 _CONNECT_SECONDS = 10

@@ -22,7 +22,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Generic, ParamSpec, TypeAlias, TypeVar
 
-from levelc.base.budget import Budget as Budget
+from levelc.base.budget import Budget
 from levelc.base.errors import BudgetError, InputError, InternalError, LevelcError
 from levelc.base.files import Stamp, is_bundled, note_inputs
 

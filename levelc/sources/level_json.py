@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from levelc.algorithms.grid import Array, Vec, checked_size, distinct, ranges, vec
+from levelc.algorithms.grid import Array, Vec, distinct, ranges, vec
 from levelc.base.errors import InputError, Source
 from levelc.base.json_text import parse, validate
-from levelc.model.geometry import Geometry
+from levelc.model.geometry import Geometry, checked_size
 from levelc.model.level import Connection, Entity, Json, Level, Region, Route
 from levelc.model.report import Decision, Player, Report, Verdict, Violation
 from levelc.sources.rules_json import entities_to_json, rules_from_json

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from levelc.algorithms.grid import Array, Vec, checked_size, vec
+from levelc.algorithms.grid import Array, Vec, vec
 from levelc.base import files, limits
 from levelc.base.errors import Diagnostic, InputError
 from levelc.minecraft import nbt
@@ -24,6 +24,7 @@ from levelc.minecraft.nbt import Tag
 from levelc.minecraft.old_versions import is_later, release_of
 from levelc.minecraft.states import read_state, read_text
 from levelc.model.block import Block, parse
+from levelc.model.geometry import checked_size
 from levelc.model.level import PLAYER, Entity, Kind, Level, Movement, Setting, Tile
 from levelc.sources.maps.documents import blaming
 

@@ -8,11 +8,12 @@ from contextlib import closing
 from itertools import count
 from typing import NamedTuple
 
+from levelc.base.budget import Budget
 from levelc.base.errors import InputError, LevelcError, Unsatisfied
 from levelc.base.snapshot import Snapshot, stored_at
 from levelc.export.pictures.contact_sheet import Entry, contact_sheet
 from levelc.runtime.arguments import DEFAULT_BUDGET, cores
-from levelc.runtime.workers import Budget, Job, run_all
+from levelc.runtime.workers import Job, run_all
 from levelc.tools.analysis.measures import Figure
 from levelc.tools.analysis.study import Study, study_seed
 from levelc.tournament import records

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from levelc.base import limits, write_guard
+from levelc.base import json_text, limits, write_guard
 from levelc.base.errors import InputError, suggest_or_list
 from levelc.base.snapshot import Snapshot
 from levelc.language import values as v
@@ -87,7 +87,7 @@ def _write_new(
 
 def _write(folder: Path, manifest: Record, contents: Mapping[str, bytes]) -> None:
     """The manifest goes last, so that an interrupted veto can simply be run again."""
-    named = (*contents.items(), (records.MANIFEST, records.encode(manifest)))
+    named = (*contents.items(), (records.MANIFEST, json_text.encode(manifest)))
     write_guard.write(((folder / name, data) for name, data in named), folder / records.MANIFEST)
 
 
@@ -147,10 +147,10 @@ def commit(
         "plan": plan,
         "texts": snapshot.texts,
     }
-    write_guard.write([(secret, records.encode(kept))], private=True)
+    write_guard.write([(secret, json_text.encode(kept))], private=True)
     try:
         published = {"format": records.COMMITMENT, "commitment": promise, "plan": plan}
-        write_guard.write([(public, records.encode(published))])
+        write_guard.write([(public, json_text.encode(published))])
     except InputError:
         Path(secret).unlink()  # Nothing was committed to, and it would block another try.
         raise

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import json
 from pathlib import Path
 from typing import Any
 
 from levelc.base import files, limits
-from levelc.base.errors import InputError
-from levelc.base.json_text import dumps, parse, validate
+from levelc.base.json_text import check_record, parse
 from levelc.base.snapshot import Snapshot, stored_at
 
 POOL, COMMITMENT, SECRET = "levelc-pool/1", "levelc-commitment/1", "levelc-secret/1"
@@ -25,18 +23,10 @@ def preview_path(number: int) -> str:
     return f"maps/{number:02}.png"
 
 
-def encode(record: Record) -> bytes:
-    return (dumps(record) + "\n").encode()
-
-
 def read(path: Path, kind: str) -> Record:
     source = files.read_source(path, most=limits.LEVEL_FILE_BYTES)
     record = parse(source, kind)
-    schema = json.loads(SCHEMA.read_text(encoding="utf-8"))
-    try:
-        validate(record, {"$defs": schema["$defs"], "$ref": f"#/$defs/{kind.partition('/')[0]}"})
-    except ValueError as error:
-        raise InputError(f"{source.name} is damaged: {error}") from None
+    check_record(record, kind, SCHEMA, source.name)
     return record
 
 

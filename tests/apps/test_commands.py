@@ -7,7 +7,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from conftest import run, write
+from conftest import run, run_process, write
 from PIL import Image
 from support.studios import PATIENCE, started, until
 
@@ -16,7 +16,7 @@ from levelc.runtime import workers
 
 
 def test_the_headline_command():
-    result = run(
+    result = run_process(
         *[
             "build",
             "arena",
@@ -51,7 +51,9 @@ def test_the_headline_command():
 def test_the_terminal_shows_the_level():
     rows = run("build", "starter", "--format", "txt").stdout
     assert run("build", "starter").stdout.startswith(rows)
-    coloured = run("build", "starter", FORCE_COLOR="1", TERM="xterm-256color", NO_COLOR="").stdout
+    coloured = run_process(
+        "build", "starter", FORCE_COLOR="1", TERM="xterm-256color", NO_COLOR=""
+    ).stdout
     assert "\x1b[" in coloured and "S2" in coloured
 
 
@@ -116,7 +118,7 @@ def test_bad_command_lines(line, message):
 
 
 def test_a_budget_that_runs_out():
-    result = run("build", "arena", "--time-limit", "0.01", "-o", "a.png")
+    result = run_process("build", "arena", "--time-limit", "0.01", "-o", "a.png")
     assert result.returncode == 3 and not os.listdir()
 
 

@@ -5,7 +5,7 @@ import random
 from pathlib import Path
 
 import pytest
-from conftest import UPDATE, rows, run, write
+from conftest import UPDATE, rows, run_process, write
 
 import levelc
 from levelc.base import files
@@ -97,7 +97,9 @@ def test_hash_seeds(case, pinned):
         "--routes",
         "--format=json",
     ]
-    outputs = {run(*command, PYTHONHASHSEED=hash_seed).stdout for hash_seed in ("0", "1", "4242")}
+    outputs = {
+        run_process(*command, PYTHONHASHSEED=hash_seed).stdout for hash_seed in ("0", "1", "4242")
+    }
     assert [json.loads(output)["fingerprint"] for output in outputs] == [pinned[case]]
 
 

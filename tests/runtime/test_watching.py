@@ -6,10 +6,11 @@ import pytest
 from conftest import run, write
 from support.studios import PATIENCE, until, watching
 
+from levelc.base.budget import Budget
 from levelc.base.errors import LevelcError
 from levelc.runtime import level_jobs
 from levelc.runtime.file_watcher import Watcher
-from levelc.runtime.workers import Budget, Job
+from levelc.runtime.workers import Job
 from levelc.runtime.workers import run as run_job
 
 MAIN = 'use platformer\nuse "parts/floor"\nlevel Main size (4, 1)\nMain -> Floor\nrequire calm'

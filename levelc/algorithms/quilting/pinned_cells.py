@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from levelc.algorithms.grid import Array
 from levelc.algorithms.quilting.edge_matching import STEPS, Link, Wish
 
 UNDRAWN = -1
-_BORDERS = (np.s_[:, 0, :], np.s_[:, -1, :], np.s_[:, :, 0], np.s_[:, :, -1])  # As in STEPS.
+# In the order of STEPS.
+_BORDERS: tuple[Any, ...] = (np.s_[:, 0, :], np.s_[:, -1, :], np.s_[:, :, 0], np.s_[:, :, -1])
 
 
 class Pins:
@@ -56,8 +58,8 @@ class Pins:
 
     def _count(self, labels: Array, drawn: Array) -> Array:
         """For each tile, the drawn cells that it doesn't suit."""
-        _, *at = np.nonzero(drawn != UNDRAWN)
-        return np.asarray((~self._suits[labels[:, *at], drawn[drawn != UNDRAWN]]).sum(axis=1))
+        at: Any = (slice(None), *np.nonzero(drawn != UNDRAWN)[1:])
+        return np.asarray((~self._suits[labels[at], drawn[drawn != UNDRAWN]]).sum(axis=1))
 
     @property
     def wishes(self) -> list[Wish]:

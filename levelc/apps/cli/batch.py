@@ -10,6 +10,7 @@ from itertools import chain
 
 from levelc.apps.cli import terminal
 from levelc.apps.cli.options import Outputs, complain
+from levelc.base.budget import Budget
 from levelc.base.errors import InputError, LevelcError
 from levelc.base.snapshot import digest
 from levelc.runtime import level_jobs
@@ -18,7 +19,7 @@ from levelc.runtime.cluster import run_on_cluster
 from levelc.runtime.file_watcher import Watcher
 from levelc.runtime.journal import Journal
 from levelc.runtime.level_jobs import Encoded
-from levelc.runtime.workers import Budget, Job, run, run_all
+from levelc.runtime.workers import Job, run, run_all
 
 
 def build_batch(

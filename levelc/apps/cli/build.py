@@ -11,10 +11,11 @@ from levelc.apps.cli import options
 from levelc.apps.cli.options import Outputs
 from levelc.apps.cli.spinner import run_one
 from levelc.base import codes
+from levelc.base.budget import Budget
 from levelc.base.errors import InputError
 from levelc.model.site_options import site_of
 from levelc.runtime import level_jobs
-from levelc.runtime.workers import Budget, Job
+from levelc.runtime.workers import Job
 from levelc.tools import tool_jobs
 
 if TYPE_CHECKING:
@@ -62,12 +63,11 @@ def build(
     routes: bool,
     explain: bool,
     watch: bool,
-    time_limit: float | None,
-    memory_limit: int | None,
+    budget: Budget,
     **output_options: Any,
 ) -> int:
     """Build a level from GRAMMAR, a path or a bundled name, a seed code, or a .json recipe."""
-    budget, site = Budget(time_limit, memory_limit), site_of(world, area, gdmc, chunk)
+    site = site_of(world, area, gdmc, chunk)
     outputs = Outputs.of(**output_options, inputs=[grammar, grammar_file], site=site)
     outputs.warn_of_routes(routes)
     places = gdmc is not None and not no_place
@@ -146,8 +146,7 @@ def _deliver(
 ) -> None:
     from levelc.apps.cli import terminal
 
-    for warning in level.warnings:
-        options.complain(warning)
+    options.warn_of(level)
     assert level.recipe
     written = outputs.write(contents, level.recipe["seed"], level)
     out = terminal.console(stderr=outputs.uses_stdout)

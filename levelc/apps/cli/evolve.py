@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from levelc.apps.cli import options
+from levelc.base.budget import Budget
 from levelc.base.errors import InputError
-from levelc.runtime.workers import Budget
 
 if TYPE_CHECKING:
     from levelc.tools.evolution.by_hand import Sheet
@@ -60,8 +60,7 @@ def evolve(
     seed: str,
     given: dict[str, str],
     jobs: int | None,
-    time_limit: float | None,
-    memory_limit: int | None,
+    budget: Budget,
     **search: Any,
 ) -> int:
     """Breed levels of GRAMMAR, for objectives or by hand. Give it again to go on with a run."""
@@ -88,7 +87,7 @@ def evolve(
             "vary": vary or None,
             "population": population,
             "jobs": jobs,
-            "budget": Budget(time_limit, memory_limit),
+            "budget": budget,
             "on_progress": report,
         }
         try:

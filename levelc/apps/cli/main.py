@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import os
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -22,10 +23,11 @@ from levelc.apps.cli.repair import repair
 from levelc.apps.cli.spinner import run_one
 from levelc.apps.cli.studio import studio
 from levelc.base import files
+from levelc.base.budget import Budget
 from levelc.base.errors import InputError, LevelcError, Unsatisfied, printable
 from levelc.base.version import VERSION
 from levelc.runtime import level_jobs
-from levelc.runtime.workers import Budget, Job
+from levelc.runtime.workers import Job
 
 _INTERRUPTED = 130
 
@@ -53,20 +55,18 @@ def check(
     given: dict[str, str],
     as_json: bool,
     routes: bool,
-    time_limit: float | None,
-    memory_limit: int | None,
+    budget: Budget,
     **output_options: Any,
 ) -> int:
     """Judge LEVEL: .json, Tiled, LDtk, text, CSV or .schem. A picture marks each violation."""
     outputs = Outputs.of(**output_options, inputs=[level, lender], marks=["violations"])
     outputs.warn_of_routes(routes)
     job = Job.of(level_jobs.read, level, lender, given, True, routes, outputs.each)
-    checked, contents = run_one(job, Budget(time_limit, memory_limit))
+    checked, contents = run_one(job, budget)
     from levelc.apps.cli import terminal
     from levelc.base.json_text import dumps
 
-    for warning in checked.warnings:
-        options.complain(warning)
+    options.warn_of(checked)
     outputs.write(contents, level=checked)
     if as_json:
         click.echo(dumps(checked.report.to_json()).encode(), err=outputs.uses_stdout)
@@ -94,8 +94,7 @@ def render(
     level: str,
     lender: str | None,
     given: dict[str, str],
-    time_limit: float | None,
-    memory_limit: int | None,
+    budget: Budget,
     **output_options: Any,
 ) -> int:
     """Draw or convert LEVEL: .json, Tiled, LDtk, text, CSV, .schem, .nbt or mcg."""
@@ -105,11 +104,10 @@ def render(
         e.format == "json" for e in outputs.each
     )
     job = Job.of(level_jobs.read, level, lender, given, has_report, False, outputs.each)
-    found, contents = run_one(job, Budget(time_limit, memory_limit))
+    found, contents = run_one(job, budget)
     from levelc.apps.cli import terminal
 
-    for warning in found.warnings:
-        options.complain(warning)
+    options.warn_of(found)
     outputs.write(contents, level=found)
     if not outputs.paths:
         terminal.show_map(terminal.console(), found)
@@ -129,13 +127,11 @@ def simulate(
     given: dict[str, str],
     seed: str,
     matches: int,
-    time_limit: float | None,
-    memory_limit: int | None,
+    budget: Budget,
 ) -> int:
     """Play matches between bots on LEVEL, and show each spawn's share of the wins."""
     from levelc.apps.cli import terminal
 
-    budget = Budget(time_limit, memory_limit)
     loaded = api.load(level, lender, given, budget=budget)
     played = api.simulate(loaded, seed, matches, budget=budget)
     rows = [
@@ -191,11 +187,14 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+    sys.exit(run_command(sys.argv[1:]))
+
+
+def run_command(arguments: Sequence[str]) -> int:
+    """Returns the exit status. Whatever goes wrong is printed."""
     try:
         with files.recording():
-            status = levelc.main(
-                prog_name="levelc", standalone_mode=False, windows_expand_args=False
-            )
+            status: int = levelc.main(arguments, "levelc", standalone_mode=False)
         if sys.stdout:
             sys.stdout.flush()
     except LevelcError as error:
@@ -214,4 +213,4 @@ def main() -> None:
         for note in getattr(error.__cause__, "__notes__", ()):  # Such as how far placing got.
             click.echo("\n".join(map(printable, note.splitlines())), err=True)
         status = _INTERRUPTED
-    sys.exit(status)
+    return status

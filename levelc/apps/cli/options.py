@@ -6,6 +6,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
+from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -13,6 +14,7 @@ import click
 
 from levelc import api
 from levelc.base import files, limits, write_guard
+from levelc.base.budget import Budget
 from levelc.base.errors import InputError
 from levelc.export.formats import (
     FORMATS,
@@ -47,6 +49,11 @@ def complain(message: object) -> None:
         click.style(heading, "yellow" if heading == "warning" else "red", bold=True) + colon + rest,
         err=True,
     )
+
+
+def warn_of(level: Level) -> None:
+    for warning in level.warnings:
+        complain(warning)
 
 
 def together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
@@ -144,7 +151,7 @@ site = together(
     ),
     click.option("--area", metavar="X0,Z0,X1,Z1", help="The part of the world to build in."),
 )
-budget = together(
+_limits = together(
     click.option(
         "--time-limit",
         type=click.FloatRange(0, min_open=True),
@@ -158,6 +165,16 @@ budget = together(
         help=f"For each level.  [default: {limits.MEGABYTES}, or {limits.LAND_MEGABYTES} on land]",
     ),
 )
+
+
+def budget(command: Callable[..., int]) -> Callable[..., int]:
+    """The options for limits, which a command gets as one `budget`."""
+
+    @wraps(command)
+    def limited(time_limit: float | None, memory_limit: int | None, **others: Any) -> int:
+        return command(budget=Budget(time_limit, memory_limit), **others)
+
+    return _limits(limited)
 
 
 class Outputs(NamedTuple):

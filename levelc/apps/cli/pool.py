@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from levelc.apps.cli import options
-from levelc.runtime.workers import Budget
+from levelc.base.budget import Budget
 
 if TYPE_CHECKING:
     from levelc.tournament.composition import Effort
@@ -38,14 +38,12 @@ _new_folder = click.option(
 
 
 @contextmanager
-def _effort(
-    jobs: int | None, time_limit: float | None, memory_limit: int | None
-) -> Iterator[Effort]:
+def _effort(jobs: int | None, budget: Budget) -> Iterator[Effort]:
     from levelc.apps.cli import terminal
     from levelc.tournament.composition import Effort
 
     with terminal.progress("building candidates") as report:
-        yield Effort(jobs, Budget(time_limit, memory_limit), report)
+        yield Effort(jobs, budget, report)
 
 
 def _show(manifest: Record, folder: str) -> int:
@@ -258,8 +256,7 @@ def map_command(
     folder: str,
     number: int,
     routes: bool,
-    time_limit: float | None,
-    memory_limit: int | None,
+    budget: Budget,
     **output_options: Any,
 ) -> int:
     """Rebuild map NUMBER alone."""
@@ -268,11 +265,10 @@ def map_command(
 
     outputs = options.Outputs.of(**output_options, inputs=[])
     outputs.warn_of_routes(routes)
-    with _effort(1, time_limit, memory_limit) as effort:
+    with _effort(1, budget) as effort:
         level = tournament.rebuild_map(folder, number, routes=routes, effort=effort)
     outputs.write([data for output in outputs.each for data in output.contents(level)])
-    for warning in level.warnings:
-        options.complain(warning)
+    options.warn_of(level)
     out = terminal.console(stderr=outputs.uses_stdout)
     if not outputs.paths:
         terminal.show_map(out, level)

@@ -11,10 +11,11 @@ import click
 
 from levelc.apps.cli import options
 from levelc.base import write_guard
+from levelc.base.budget import Budget
 from levelc.base.errors import InputError, LevelcError
 from levelc.export.formats import Output
 from levelc.runtime import level_jobs
-from levelc.runtime.workers import Budget, Job, run
+from levelc.runtime.workers import Job, run
 
 if TYPE_CHECKING:
     from levelc.tools.analysis.expressive_range import ExpressiveRange
@@ -43,8 +44,7 @@ def range_command(
     paths: tuple[str, ...],
     given: dict[str, str],
     jobs: int | None,
-    time_limit: float | None,
-    memory_limit: int | None,
+    budget: Budget,
 ) -> int:
     """Show what GRAMMAR makes over many seeds, which rules it uses, and where the time goes."""
     from levelc.apps.cli import terminal
@@ -53,7 +53,7 @@ def range_command(
     for path in paths:
         if Path(path).suffix.lower() not in (".png", ".csv", ".json"):
             raise InputError(f"{path} should end in .png, .csv or .json")
-    ranges, budget, done = options.seed_ranges(seeds), Budget(time_limit, memory_limit), count(1)
+    ranges, done = options.seed_ranges(seeds), count(1)
     with terminal.progress("surveying") as report:
 
         def on_seed(seed: int | str, error: LevelcError | None) -> None:

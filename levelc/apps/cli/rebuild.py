@@ -9,8 +9,9 @@ import click
 
 from levelc.apps.cli import options
 from levelc.apps.cli.options import Outputs
+from levelc.base.budget import Budget
 from levelc.runtime import level_jobs
-from levelc.runtime.workers import Budget, Job, run
+from levelc.runtime.workers import Job, run
 
 
 @click.command()
@@ -33,18 +34,16 @@ def rebuild(
     grammar: str | None,
     given: dict[str, str],
     as_json: bool,
-    time_limit: float | None,
-    memory_limit: int | None,
+    budget: Budget,
     **output_options: Any,
 ) -> int:
     """Run RULE in one REGION of LEVEL, keeping the requirements true and the rest as it is."""
     outputs = Outputs.of(**output_options, inputs=[level, grammar])
     job = Job.of(level_jobs.rebuild, level, region, rule, seed, grammar, given, outputs.each)
-    (rebuilt, contents), changes = run(job, Budget(time_limit, memory_limit))
+    (rebuilt, contents), changes = run(job, budget)
     from levelc.apps.cli import terminal
 
-    for warning in rebuilt.warnings:
-        options.complain(warning)
+    options.warn_of(rebuilt)
     written = outputs.write(contents, level=rebuilt)
     if as_json:
         click.echo(json.dumps([change._asdict() for change in changes]), err=outputs.uses_stdout)

@@ -12,8 +12,9 @@ from levelc import api
 from levelc.apps.cli import options
 from levelc.apps.cli.options import Outputs
 from levelc.base import write_guard
+from levelc.base.budget import Budget
 from levelc.base.errors import BudgetError
-from levelc.runtime.workers import Budget, Job, run
+from levelc.runtime.workers import Job, run
 from levelc.tools import tool_jobs
 
 
@@ -27,8 +28,7 @@ def repair(
     level: str,
     lender: str | None,
     given: dict[str, str],
-    time_limit: float | None,
-    memory_limit: int | None,
+    budget: Budget,
     paths: Sequence[str],
     **output_options: Any,
 ) -> int:
@@ -45,7 +45,7 @@ def repair(
     write_guard.check(own)
     job = Job.of(tool_jobs.repair, level, lender, given, own, outputs.each)
     try:
-        repaired = run(job, Budget(time_limit, memory_limit))
+        repaired = run(job, budget)
     except BudgetError as error:
         hint = "mend some of the faults that `check` shows by hand, or raise the limit"
         raise BudgetError(error.diagnostic.message, hints=[hint]) from None

@@ -8,7 +8,8 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import TypeVar
 
-from levelc.runtime.workers import Budget, Job, run
+from levelc.base.budget import Budget
+from levelc.runtime.workers import Job, run
 
 R = TypeVar("R")
 

@@ -8,9 +8,9 @@ from importlib.util import find_spec
 import click
 
 from levelc.apps.cli import options
+from levelc.base.budget import Budget
 from levelc.base.errors import InputError, printable
 from levelc.runtime.arguments import cores
-from levelc.runtime.workers import Budget
 
 _USUAL_PORT = 7341
 
@@ -36,8 +36,7 @@ def studio(
     host: str,
     no_browser: bool,
     jobs: int | None,
-    time_limit: float | None,
-    memory_limit: int | None,
+    budget: Budget,
 ) -> int:
     """See, play and breed GRAMMAR's levels in a browser, built again at each save."""
     if not (find_spec("starlette") and find_spec("uvicorn")):
@@ -55,5 +54,5 @@ def studio(
         click.echo(f"to edit a copy: levelc new {source.path.stem} mine.lg")
     if not no_browser and sys.stdout.isatty():
         click.launch(address)
-    server.serve(listener, host, grammar, Budget(time_limit, memory_limit), jobs or cores())
+    server.serve(listener, host, grammar, budget, jobs or cores())
     return 0

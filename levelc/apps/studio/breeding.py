@@ -6,11 +6,12 @@ from collections.abc import Callable
 
 from levelc.apps.studio.lock_status import part_of
 from levelc.apps.studio.page_builds import genome_of
+from levelc.base.budget import Budget
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError
 from levelc.model.level import Json
 from levelc.runtime import level_jobs
-from levelc.runtime.workers import Budget, Job, run
+from levelc.runtime.workers import Job, run
 from levelc.tools.evolution import trials
 from levelc.tools.evolution.by_hand import brood_of, matchmaker
 from levelc.tools.evolution.evaluator import evaluator_for

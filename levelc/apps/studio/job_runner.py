@@ -12,8 +12,9 @@ from typing import TypeVar
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 
+from levelc.base.budget import Budget
 from levelc.base.files import Stamp
-from levelc.runtime.workers import Budget, Job, run
+from levelc.runtime.workers import Job, run
 
 T = TypeVar("T")
 # Killing a worker costs its successor half a second, so a job that is nearly done may finish.

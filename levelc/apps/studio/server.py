@@ -23,9 +23,9 @@ from levelc.apps.studio.endpoints import Endpoints
 from levelc.apps.studio.guard import Guard
 from levelc.apps.studio.job_runner import Abandoned, JobRunner
 from levelc.apps.studio.shelf import LevelCache
+from levelc.base.budget import Budget
 from levelc.base.errors import InputError, LevelcError
 from levelc.runtime.file_watcher import Watcher
-from levelc.runtime.workers import Budget
 
 _STATIC = Path(__file__).with_name("static")
 

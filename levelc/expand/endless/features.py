@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from levelc.algorithms.fixed_point import FINE, ONE
-from levelc.algorithms.grid import Array, Vec, checked_size, tiles_used, vec
+from levelc.algorithms.grid import Array, Vec, tiles_used, vec
 from levelc.base import limits
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError
@@ -30,6 +30,7 @@ from levelc.language.tree import Step
 from levelc.language.values import Value
 from levelc.language.world_fields import reads_world
 from levelc.minecraft.neighbour_states import Finisher
+from levelc.model.geometry import checked_size
 from levelc.model.history import TILE
 from levelc.model.level import Region, Tile
 from levelc.model.selection import Selection

@@ -24,8 +24,8 @@ def _cells(thousandths: int) -> str:
 
 def account(level: Level) -> str:
     """What an engine asks for when it imports the file."""
-    (width, height, depth), (low, high) = level.size, height_range(level)
-    size = f"{width}x{height if depth == 1 else depth}"
+    (width, length), (low, high) = level.geometry.plan_size, height_range(level)
+    size = f"{width}x{length}"
     return f"{size}, north row first; 0 to {_WHITE} are heights {_cells(low)} to {_cells(high)}"
 
 

@@ -7,6 +7,7 @@ from nbtlib import ByteArray, Compound, Double, Float, Int, IntArray, List, Shor
 
 from levelc.algorithms.grid import Array
 from levelc.export.formats import Output
+from levelc.export.worlds.site_entities import with_site_entities
 from levelc.minecraft import nbt
 from levelc.minecraft.block_export import Export
 from levelc.minecraft.mobs import mobs_of
@@ -36,7 +37,7 @@ def encode(level: Level, output: Output) -> bytes:
         [record(id, IntArray(at), tag) for at, id, tag in export.block_entities()]
     )
     mobs = []
-    for mob in mobs_of(level, export.version, level.origin):
+    for mob in mobs_of(with_site_entities(level), export.version, level.origin):
         # WorldEdit counts from the corner only in version 3. In version 2 it has world positions,
         # though the specification doesn't, and it drops a mob that then lies outside.
         position = np.subtract(mob.position, level.origin if is_third else 0)

@@ -7,6 +7,7 @@ from nbtlib import Compound, Int, List, String
 
 from levelc.algorithms.grid import Array, Vec
 from levelc.export.formats import Output
+from levelc.export.worlds.site_entities import with_site_entities
 from levelc.minecraft import nbt
 from levelc.minecraft.block_export import VOID, Export
 from levelc.minecraft.mobs import mobs_of
@@ -41,7 +42,7 @@ def encode(level: Level, output: Output) -> bytes:
             "blockPos": List[Int](mob.cell),
             "nbt": Compound(mob.data, id=String(mob.id), Pos=mob.position),
         }
-        for mob in mobs_of(level, export.version)
+        for mob in mobs_of(with_site_entities(level), export.version)
     ]
     root = Compound(
         DataVersion=Int(export.data_version),

@@ -6,36 +6,30 @@ import math
 import uuid
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 from nbtlib import Compound, Double, Int, IntArray, List
 
-from levelc.algorithms.grid import vec
 from levelc.base.errors import InputError
 from levelc.export.worlds.edits import Edits
 from levelc.export.worlds.relocation import Relocation
-from levelc.minecraft import nbt
-from levelc.minecraft.mobs import kind_of
-from levelc.minecraft.nbt import Tag
-from levelc.model.level import Entity, Kind, Level
-from levelc.model.site import Area
-from levelc.sources.worlds.chunks import DAMAGE
-from levelc.sources.worlds.gdmc import Game
-from levelc.sources.worlds.occupants import (
+from levelc.land.occupants import (
     Position,
     around,
     folders_of,
     in_folder,
     in_game,
-    in_schematic,
     list_in,
 )
-from levelc.sources.worlds.opener import is_save, open_source
+from levelc.minecraft import nbt
+from levelc.minecraft.nbt import Tag
+from levelc.model.level import Level
+from levelc.model.site import Area
+from levelc.sources.worlds.chunks import DAMAGE
+from levelc.sources.worlds.gdmc import Game
 from levelc.sources.worlds.region_files import Place, RegionFile, region_of
-from levelc.sources.worlds.schematic import Schematic
 
 
 def _area_of(level: Level) -> Area:
@@ -124,26 +118,3 @@ def move_in_game(game: Game, edits: Edits, is_built: bool = False) -> None:
         raise game.server.nonsense("/entities") from None
     if refusals:
         raise InputError(f"the game wouldn't move an animal out of the way: {refusals[0]}"[:250])
-
-
-def with_site_entities(level: Level) -> Level:
-    """With those of the schematic that it is built on, if it is and that can still be read.
-
-    A save's are left out, since a schematic pasted over that save would double them.
-    """
-    site, source = level.base.site if level.base else None, None
-    if site and site.world and not is_save(Path(site.world)):
-        with suppress(InputError):
-            source = open_source(site)
-    if not isinstance(source, Schematic):
-        return level
-    relocation, kinds, entities = Relocation(level), list[Kind](), list[Entity]()
-    for occupant, properties in in_schematic(source):
-        local = np.subtract(relocation.destination(occupant) or occupant.position, level.origin)
-        if (local >= 0).all() and (local[::2] < level.size[::2]).all():
-            cell = vec(np.minimum(local, np.add(level.size, -1)))
-            placed = {**properties, "offset": (local - cell).tolist()}
-            kinds.append(kind_of(f"{occupant.id} {len(kinds)} of the site", placed))
-            entities.append(Entity(kinds[-1].name, cell))
-    setting = replace(level.setting, kinds=(*level.setting.kinds, *kinds))
-    return replace(level, setting=setting, entities=(*level.entities, *entities))

@@ -12,8 +12,8 @@ import numpy as np
 from levelc.algorithms.columns import HEADINGS
 from levelc.algorithms.grid import Array, Vec, components, vec
 from levelc.base.errors import InputError
+from levelc.land.occupants import Occupant, Position
 from levelc.model.level import Level, Tile
-from levelc.sources.worlds.occupants import Occupant, Position
 
 # What a block is to an animal. It can stand on those from _LEAVES on.
 _FREE, _CARPET, _WATER, _BARRIER, _LEAVES, _LOW, _FULL = range(7)

@@ -12,12 +12,13 @@ from pathlib import Path
 
 import numpy as np
 
-from levelc.algorithms.grid import Array, Vec, cell_at, checked_size, vec
+from levelc.algorithms.grid import Array, Vec, cell_at, vec
 from levelc.base import limits
 from levelc.base.errors import InputError
 from levelc.minecraft.catalogue import DEFAULT_VERSION, completed, entry_of, tile_of
 from levelc.minecraft.neighbour_states import finished, partner
 from levelc.model.block import Block, parse
+from levelc.model.geometry import checked_size
 from levelc.model.level import PLAYER, Connection, Entity, Kind, Level, Movement, Region, Setting
 from levelc.model.selection import AIR, SPAWN
 from levelc.query.semantic.ids import word

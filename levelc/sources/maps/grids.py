@@ -9,8 +9,8 @@ from decimal import Decimal
 
 import numpy as np
 
-from levelc.algorithms.grid import checked_size
 from levelc.base.errors import InputError, Span
+from levelc.model.geometry import checked_size
 from levelc.sources.maps.documents import Document
 from levelc.sources.maps.map_file import IS_NOTHING, LayerPart, MapFile, MapLayer, Thing, names
 

@@ -6,7 +6,7 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,8 @@ from levelc.model.selection import AIR, DEADLY, SOLID
 from levelc.sources.maps import shapes
 from levelc.sources.maps.documents import blaming
 from levelc.sources.maps.entity_cells import Placed, cover, spread, stood
+from levelc.sources.maps.exported_rules import rules_in
+from levelc.sources.maps.import_rule import Import
 from levelc.sources.maps.map_file import (
     CONNECTIONS,
     IS_NOTHING,
@@ -31,9 +33,6 @@ from levelc.sources.maps.map_file import (
 )
 from levelc.sources.maps.meanings import Blank, Meanings
 
-if TYPE_CHECKING:
-    from levelc.sources.maps.import_rule import Import
-
 
 class DrawnMap(NamedTuple):
     """The level has no requirements. `drawn` is a mask of the same shape as its grid."""
@@ -46,8 +45,6 @@ def exported_rules(opened: MapFile) -> Level | None:
     """If levelc wrote the map: an empty level with the setting and requirements that it holds."""
     if LEVELC not in opened.properties:
         return None
-    from levelc.sources.maps.exported_rules import rules_in
-
     with blaming(f"the property `{LEVELC}` of {opened.name}"):
         setting, requirements = rules_in(opened.properties)
     grid = np.full(opened.size, setting.air, np.uint16)

@@ -10,8 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from levelc.algorithms.grid import Array, checked_size
+from levelc.algorithms.grid import Array
 from levelc.base.errors import InputError
+from levelc.model.geometry import checked_size
 from levelc.model.level import Json
 from levelc.sources.maps import shapes
 from levelc.sources.maps.documents import Document, DocumentCache, beside, number, records, whole

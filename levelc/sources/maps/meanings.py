@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from difflib import get_close_matches
 from enum import Enum
 from itertools import product
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 from levelc.base.errors import InputError
 from levelc.model.level import Kind, Setting, Tile
@@ -22,10 +22,8 @@ from levelc.model.selection import (
     Selection,
 )
 from levelc.model.state import Effect
+from levelc.sources.maps.import_rule import Import
 from levelc.sources.maps.map_file import LEVELC, NOTHING, Thing, lookup, spelled
-
-if TYPE_CHECKING:
-    from levelc.sources.maps.import_rule import Import
 
 _USUAL_CHARS = {DEADLY: "^", SOLID: "#", CLIMBABLE: "H", ONE_WAY: "="}
 _FALSE = ("false", "0", "", "no")

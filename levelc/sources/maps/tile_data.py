@@ -10,7 +10,8 @@ import zlib
 
 import numpy as np
 
-from levelc.algorithms.grid import Array, checked_size
+from levelc.algorithms.grid import Array
+from levelc.model.geometry import checked_size
 from levelc.sources.maps.documents import whole
 from levelc.sources.maps.tmx import Record
 

@@ -6,9 +6,9 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from levelc.algorithms.grid import checked_size
 from levelc.base import limits
 from levelc.base.errors import InputError
+from levelc.model.geometry import checked_size
 from levelc.model.selection import ONE_WAY, SOLID
 from levelc.sources.maps import shapes
 from levelc.sources.maps.documents import (

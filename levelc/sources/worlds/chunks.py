@@ -20,7 +20,7 @@ from levelc.sources.worlds.region_files import Place
 from levelc.sources.worlds.source import Excerpt
 
 # DataVersions: named block states; values that don't span two longs; no `Level` wrapper.
-FLATTENED, ALIGNED, UNWRAPPED = 1451, 2527, 2844
+FLATTENED, ALIGNED = 1451, 2527
 FULL = ("full", "postprocessed", "fullchunk")
 AIRS = ("air", "cave_air", "void_air")
 # What reading raises when NBT doesn't have the expected shape.

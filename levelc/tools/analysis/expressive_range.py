@@ -10,12 +10,13 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import tee
 
+from levelc.base.budget import Budget
 from levelc.base.errors import InputError, LevelcError, Unsatisfied, suggest_or_list
 from levelc.base.snapshot import Snapshot
 from levelc.model.level import Json
 from levelc.runtime import level_jobs
 from levelc.runtime.arguments import DEFAULT_BUDGET, Name, Parameters, cores, typed
-from levelc.runtime.workers import Budget, Job, run, run_all
+from levelc.runtime.workers import Job, run, run_all
 from levelc.tools.analysis.measures import Figure
 from levelc.tools.analysis.study import Study, study_seed
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from levelc.algorithms.grid import bounds_of
+from levelc.base.budget import Budget
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError, LevelcError, Unsatisfied
 from levelc.base.snapshot import canonical
@@ -17,7 +18,7 @@ from levelc.compile.compiler import canonical_seed
 from levelc.model.level import Json
 from levelc.runtime import level_jobs
 from levelc.runtime.arguments import DEFAULT_BUDGET, Name, Parameters, typed
-from levelc.runtime.workers import Budget, Job, run
+from levelc.runtime.workers import Job, run
 from levelc.tools.evolution import records, trials
 from levelc.tools.evolution.evaluator import Evaluator, evaluator_for, first_fault
 from levelc.tools.evolution.folder import Folder
@@ -192,8 +193,8 @@ def _check_meaning(evaluator: Evaluator, state: Json, text: str, number: int, lo
 
 
 def _extent(lock: Lock) -> str:
-    size, cells, *_ = lock.contents
-    low, high = (corner[: 2 + (size[2] > 1)] for corner in bounds_of(cells, size))
+    geometry, cells, *_ = lock.contents
+    low, high = map(geometry.shown, bounds_of(cells, geometry.size))
     return f"{lock.name}, from {low} to {high}"
 
 

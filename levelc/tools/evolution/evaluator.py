@@ -8,10 +8,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
+from levelc.base.budget import Budget
 from levelc.base.errors import InputError, LevelcError, Unsatisfied
 from levelc.base.snapshot import Snapshot
 from levelc.runtime.arguments import cores
-from levelc.runtime.workers import Budget, Job, run_all, unless_failed
+from levelc.runtime.workers import Job, run_all, unless_failed
 from levelc.tools.evolution.genomes import Genome, Tree
 from levelc.tools.evolution.likeness import Target
 from levelc.tools.evolution.locks import Lock, Part

@@ -17,6 +17,7 @@ from levelc.base.snapshot import stored_at
 from levelc.base.version import VERSION
 from levelc.compile import compiler
 from levelc.compile.recipe import stored
+from levelc.compile.region_rebuild import rebuild
 from levelc.expand.dice_overrides import DiceOverrider
 from levelc.export.formats import Output, need_history
 from levelc.model.level import Level
@@ -167,8 +168,6 @@ def _build(
         grammar, seed, given, routes, now, site, overrider(), history
     ).level
     for entry in (entry for entry in recipe["overrides"] if "region" in entry):
-        from levelc.compile.region_rebuild import rebuild
-
         rebuilt = rebuild(level, entry["region"], entry["rule"], entry["seed"], grammar, {})
         level = replace(rebuilt.level, warnings=level.warnings)
     return level

@@ -74,8 +74,7 @@ def likeness(level: Level, target: Target) -> float:
         numbers = np.array([level.setting.tile_numbers.get(name, -1) for name in target.tiles])
         same = numbers[_fitted(target.values, level.size)] == level.grid
         return int(same.sum()) * FINE // level.grid.size / FINE
-    is_flat = level.geometry.is_flat
-    plan = (level.size[0], level.size[1 if is_flat else 2])
+    is_flat, plan = level.geometry.is_flat, level.geometry.plan_size
     own = np.zeros(plan, np.int64) if level.heights is None else level.heights.astype(np.int64)
     wanted = target.values[:, ::-1] if target.is_image and is_flat else target.values
     wanted = _fitted(wanted, own.shape).astype(np.int64)

@@ -12,6 +12,7 @@ import numpy as np
 from levelc.algorithms.grid import Array, Vec, cell_at, coordinates, position
 from levelc.base.errors import InputError, suggest_or_list
 from levelc.expand.canvas import Canvas
+from levelc.model.geometry import Geometry
 from levelc.model.level import Level, Tile
 from levelc.query.semantic.ids import Ids
 from levelc.query.semantic.survey import places_of
@@ -37,7 +38,7 @@ def is_strewn(tile: Tile, level: Level) -> bool:
 class Contents(NamedTuple):
     """What is in some cells. `tiles` has a number for each one's name, the same in any level."""
 
-    size: Vec
+    geometry: Geometry
     cells: Array
     is_box: bool
     tiles: Array
@@ -59,20 +60,22 @@ class Contents(NamedTuple):
             cell: kinds[cell] for cell in np.intersect1d(cells, list(kinds)).astype(int).tolist()
         }
         codes = np.frombuffer(digests, "<u8")[there]
-        return cls(level.size, cells, is_box, codes, strewn[there], heights, entities)
+        return cls(level.geometry, cells, is_box, codes, strewn[there], heights, entities)
 
     @property
     def mark(self) -> str:
         """Equal if the same places must hold the same things, whatever the size of the level."""
-        at = coordinates(self.cells, self.size).astype("<i4")
+        at = coordinates(self.cells, self.geometry.size).astype("<i4")
         tiles = self.tiles * ~(self.is_strewn & self.is_box)
-        entities = sorted((position(cell, self.size), k) for cell, k in self.entities.items())
+        entities = sorted(
+            (position(cell, self.geometry.size), k) for cell, k in self.entities.items()
+        )
         parts = at.tobytes(), tiles.tobytes(), self.heights.tobytes(), repr(entities).encode()
         return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
 
     def clash_with(self, other: Contents) -> str | None:
         """Why no level can hold both, if none can."""
-        if self.size != other.size:
+        if self.geometry.size != other.geometry.size:
             return "their levels differ in size"
         shared, own, theirs = np.intersect1d(
             self.cells, other.cells, assume_unique=True, return_indices=True
@@ -86,8 +89,8 @@ class Contents(NamedTuple):
         differs |= self.heights[own] != other.heights[theirs]
         if not differs.any():
             return None
-        at = position(int(shared[differs][0]), self.size)
-        return f"they keep different things at {at[: 2 + (self.size[2] > 1)]}"
+        at = position(int(shared[differs][0]), self.geometry.size)
+        return f"they keep different things at {self.geometry.shown(at)}"
 
 
 class Lock(NamedTuple):
@@ -98,8 +101,8 @@ class Lock(NamedTuple):
     nodes: tuple[list[str], list[str], list[str]]
 
     def holds(self, level: Level) -> bool:
-        size, cells, is_box, *_ = self.contents
-        return level.size == size and not self.contents.clash_with(
+        geometry, cells, is_box, *_ = self.contents
+        return level.size == geometry.size and not self.contents.clash_with(
             Contents.of(level, cells, is_box)
         )
 

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from levelc.base.errors import InputError
-from levelc.base.json_text import dumps, validate
+from levelc.base.json_text import check_record
 from levelc.base.snapshot import Snapshot
 from levelc.tools.evolution.genomes import Genome
 
@@ -31,14 +29,6 @@ def recipe_for(
     }
 
 
-def encode(record: Record) -> bytes:
-    return (dumps(record) + "\n").encode()
-
-
 def checked(record: Mapping[str, Any], kind: str, name: str) -> Record:
-    schema = json.loads(SCHEMA.read_text(encoding="utf-8"))
-    try:
-        validate(record, {"$defs": schema["$defs"], "$ref": f"#/$defs/{kind.partition('/')[0]}"})
-    except ValueError as error:
-        raise InputError(f"{name} is damaged: {error}") from None
+    check_record(record, kind, SCHEMA, name)
     return dict(record)

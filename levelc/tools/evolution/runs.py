@@ -10,7 +10,8 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from levelc.base import limits
+from levelc.base import json_text, limits
+from levelc.base.budget import Budget
 from levelc.base.errors import InputError
 from levelc.base.snapshot import Snapshot
 from levelc.compile.compiler import canonical_seed
@@ -18,7 +19,7 @@ from levelc.export.pictures.contact_sheet import contact_sheet
 from levelc.model.level import Level
 from levelc.runtime import level_jobs
 from levelc.runtime.arguments import DEFAULT_BUDGET, Name, Parameters, typed
-from levelc.runtime.workers import Budget, Job, run
+from levelc.runtime.workers import Job, run
 from levelc.tools.evolution import records, trials
 from levelc.tools.evolution.evaluator import Evaluator, evaluator_for
 from levelc.tools.evolution.folder import Folder
@@ -178,7 +179,7 @@ def exhibits(
     for result, (png, ids, chart) in zip(
         results, evaluator.portraits(genomes, with_regions), strict=True
     ):
-        made[f"{result.number}.recipe.json"] = records.encode(result.recipe)
+        made[f"{result.number}.recipe.json"] = json_text.encode(result.recipe)
         made[f"{result.number}.png"] = png
         made |= {f"{result.number}.regions.png": chart} if chart else {}
         caption = "  ".join(f"{name} {score:.4g}" for name, score in result.scores.items())
