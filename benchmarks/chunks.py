@@ -1,4 +1,4 @@
-"""How fast the chunks of `world` are built: python benchmarks/chunks.py [chunks]"""
+"""How fast the chunks of `world` are built: python -m benchmarks.chunks [chunks]"""
 
 import random
 import sys

@@ -1,6 +1,6 @@
 """Does every corner of each bundled grammar's parameters build, or is it refused at once?
 
-python benchmarks/corners.py [GRAMMAR ...] [--seed 1] [--verbose]
+python -m benchmarks.corners [GRAMMAR ...] [--seed 1] [--verbose]
 
 Exits with 1 if any corner fails slowly. Times are the processor's, so a busy machine gives the
 same answers.
@@ -20,8 +20,8 @@ from typing import NamedTuple
 
 import click
 import psutil
-from run import heading, named, report_misses, row, target
 
+from benchmarks.run import heading, named, report_misses, row, target
 from levelc.base import files
 from levelc.base.budget import Budget
 from levelc.base.dice import Dice

@@ -1,6 +1,6 @@
 """The figures in docs/benchmarks.md for evolution, and the picture that compares its six samples.
 
-python benchmarks/evolution.py HEIGHTMAPS [--picture FILE] [--evaluations N] [--sample NAME]
+python -m benchmarks.evolution HEIGHTMAPS [--picture FILE] [--evaluations N] [--sample NAME]
 
 HEIGHTMAPS is a folder of real terrain. Its first image is the sample and the target.
 """
@@ -15,12 +15,12 @@ from typing import NamedTuple
 
 import click
 import numpy as np
-from evolution_picture import Cloud, range_picture
 from PIL import Image
 from pymoo.indicators.hv import HV
-from run import heading, report_misses, row, target
 
 import levelc
+from benchmarks.evolution_picture import Cloud, range_picture
+from benchmarks.run import heading, report_misses, row, target
 
 # Each grammar, and the sign that makes more of its objective better.
 SAMPLES = {"sculpt": 1, "fitted": -1, "tuned": -1, "formula": 1, "peaks": 1, "patchwork": 1}

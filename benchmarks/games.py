@@ -1,6 +1,6 @@
 """The figures in docs/benchmarks.md for the grammars beyond arenas, and for hand-made maps.
 
-python benchmarks/games.py seeds [--share 0.1] | speed | maps | moves | repairs
+python -m benchmarks.games seeds [--share 0.1] | speed | maps | moves | repairs
 """
 
 from __future__ import annotations
@@ -15,10 +15,10 @@ from typing import Any
 
 import click
 from judges import side_view
-from run import heading, named, report_misses, row, spread, target
 from support.real_maps import MAPS
 
 import levelc
+from benchmarks.run import heading, named, report_misses, row, spread, target
 from levelc.algorithms.grid import position
 from levelc.compile import compiler, level_reader
 from levelc.export.formats.json_file import to_json
@@ -110,7 +110,6 @@ def maps(data: Path) -> None:
 @main.command()
 def moves() -> None:
     """Of the places that trying every key gets to in random maps, how many does levelc miss?"""
-    sys.path.append(str(Path(__file__).parents[1] / "tests"))
     from support.random_maps import random_map
 
     heading("Runner", "Places", "Missed by the listed moves", "Missed by `check`")

@@ -1,8 +1,8 @@
 """The figures in docs/benchmarks.md. Exits with 1 if a target is missed.
 
-python benchmarks/run.py seeds [--share 0.1]
-python benchmarks/run.py speed [--peer 'COMMAND {size}']
-python benchmarks/run.py matches | pool | batch
+python -m benchmarks.run seeds [--share 0.1]
+python -m benchmarks.run speed [--peer 'COMMAND {size}']
+python -m benchmarks.run matches | pool | batch
 """
 
 from __future__ import annotations

@@ -1,6 +1,6 @@
 """The figures in docs/strategy.md, measured on one core.
 
-python benchmarks/strategy.py [--seeds 200] [--players 2 --players 4]
+python -m benchmarks.strategy [--seeds 200] [--players 2 --players 4]
 """
 
 from __future__ import annotations
@@ -12,8 +12,8 @@ from collections import Counter
 
 import click
 from judges.strategy import Battlefield
-from run import heading, report_misses, row, spread, target
 
+from benchmarks.run import heading, report_misses, row, spread, target
 from levelc.base.errors import Unsatisfied
 from levelc.compile import compiler
 from levelc.export.formats import json_file

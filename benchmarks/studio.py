@@ -1,23 +1,20 @@
 """How soon the studio's page answers a save. It needs Chromium, as the page's tests do.
 
-python benchmarks/studio.py [--picture FILE]
+python -m benchmarks.studio [--picture FILE]
 """
 
 from __future__ import annotations
 
 import statistics
-import sys
 import tempfile
 import time
 from pathlib import Path
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-
 import click
 from playwright.sync_api import Page
-from run import heading, report_misses, row, target
 from support.studios import chromium, studio, tab
 
+from benchmarks.run import heading, report_misses, row, target
 from levelc.base import files
 
 SAVES, TARGET = 20, 0.3

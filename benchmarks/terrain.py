@@ -1,6 +1,6 @@
 """The figures in docs/benchmarks.md for noise and erosion.
 
-python benchmarks/terrain.py
+python -m benchmarks.terrain
 
 The packages opensimplex and pyfastnoiselite are timed too, if they are installed.
 """
@@ -16,8 +16,8 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from run import heading, report_misses, row, target
 
+from benchmarks.run import heading, report_misses, row, target
 from levelc.compile import compiler
 
 SIDE, SIZE, OCTAVES = 1024, 128, 6

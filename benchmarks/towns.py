@@ -1,8 +1,8 @@
 """The figures for settlements, from saves that the command writes. It needs tests/node.
 
-python benchmarks/towns.py seeds [--site coast] [--seed 1] [-D kind=fort] [--keep FOLDER]
-python benchmarks/towns.py inhabited [--site coast] [--seed 1] [-D kind=fort] [--keep FOLDER]
-python benchmarks/towns.py large | sea
+python -m benchmarks.towns seeds [--site coast] [--seed 1] [-D kind=fort] [--keep FOLDER]
+python -m benchmarks.towns inhabited [--site coast] [--seed 1] [-D kind=fort] [--keep FOLDER]
+python -m benchmarks.towns large | sea
 
 The real worlds are in $LEVELC_TEST_DATA/worlds. Those from before 1.18, and generated terrain,
 can't be written as `world`, so their blocks are first copied into a 1.20.1 save.
@@ -25,8 +25,6 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-
 import click
 import nbtlib
 import numpy as np
@@ -37,10 +35,10 @@ from judges.town_life import census
 from judges.town_occupants import PUT_THERE, SIZES, SWIMMERS, demolished, harmed
 from judges.town_reading import NODE
 from judges.town_walks import Walks, new_doors, replayed
-from run import heading, report_misses, row, target
 from support import herds, huts, saves
 
 import levelc
+from benchmarks.run import heading, report_misses, row, target
 from levelc.land.survey import survey
 from levelc.minecraft.catalogue import in_version
 from levelc.model.block import parse

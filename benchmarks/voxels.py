@@ -1,6 +1,6 @@
 """The figures in docs/benchmarks.md for Minecraft levels. `seeds` needs tests/node.
 
-python benchmarks/voxels.py seeds [--share 0.1] | speed
+python -m benchmarks.voxels seeds [--share 0.1] | speed
 """
 
 from __future__ import annotations
@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import Any
 
 import click
-from run import heading, named, report_misses, row, spread, target
 
 import levelc
+from benchmarks.run import heading, named, report_misses, row, spread, target
 
 TESTS = Path(__file__).parents[1] / "tests"
 VERSIONS = {"1.21.11": 200, "1.18.2": 20}  # And the seeds for each.
@@ -42,7 +42,6 @@ def seeds(share: float) -> None:
     """Do all houses build and differ, in valid states, and can their routes be walked?"""
     if not shutil.which("node") or not (TESTS / "node" / "node_modules").is_dir():
         raise click.ClickException("run `npm install` in tests/node")
-    sys.path.append(str(TESTS))
     judge = import_module("test_walking")
     game = judge.from_node("blocks.js", *VERSIONS)
     heading(

@@ -180,7 +180,7 @@ def test_a_full_disk_on_standard_output(line):
 
 def test_what_a_killed_run_left_is_cleared_and_what_a_live_one_holds_is_not():
     killed = (
-        "import os, pathlib; from levelc import write_guard\n"
+        "import os, pathlib; from levelc.base import write_guard\n"
         "with write_guard.new_folder(pathlib.Path('pool')) as hidden:\n"
         "    (hidden / 'half').touch(); os._exit(9)"
     )
