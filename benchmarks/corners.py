@@ -11,6 +11,7 @@ from __future__ import annotations
 import multiprocessing
 import os
 import random
+import sys
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -97,6 +98,10 @@ def attempt(grammar: str, seed: str, corner: Corner) -> Outcome:
     return Outcome(BUILT, time.process_time() - start, f"draft {level.report.attempts}")
 
 
+def _start() -> None:
+    sys.setrecursionlimit(20_000)  # As in levelc's own workers.
+
+
 class Worker:
     """Builds in another process, which is replaced if it overruns the default budget."""
 
@@ -106,7 +111,7 @@ class Worker:
     def attempt(self, grammar: str, seed: str, corner: Corner) -> Outcome:
         is_on_land = "on" in compiler.open_grammar(grammar).grammar.single["level"].fields
         seconds, megabytes = Budget().in_force(is_on_land)
-        self._pool = self._pool or multiprocessing.get_context("spawn").Pool(1)
+        self._pool = self._pool or multiprocessing.get_context("spawn").Pool(1, _start)
         process = psutil.Process(self._pool.apply(os.getpid))
         start = sum(process.cpu_times()[:2])
         result = self._pool.apply_async(attempt, (grammar, seed, corner))

@@ -1,6 +1,8 @@
 """A few seeds of each bundled grammar, before independent judges. benchmarks/ runs thousands."""
 
 import json
+import random
+from itertools import combinations, product
 
 import pytest
 from judges import side_view
@@ -28,6 +30,7 @@ def saved(grammar, seed, given):
         ("arena", "players=5 symmetry=none width=41 height=22"),
         ("arena", "width=16 height=12"),
         ("arena", "jump=2.3"),
+        ("arena", "width=16 height=12 players=6"),
     ],
 )
 def test_seeds_differ_replay_and_are_fair(grammar, given):
@@ -61,6 +64,51 @@ def test_arena_is_in_the_human_range(seed):
     assert side_view.largest_void(scenery) <= 0.2 * 32 * 18
     assert all(row == row[::-1] and row[0] == "X" for row in rows)
     assert rows[0] == rows[-1] == "X" * 32 and "^" in "".join(rows)
+
+
+@pytest.mark.parametrize(
+    ("grammar", "given"),
+    [
+        ("king", "jump=2"),
+        ("cavern", "jump=0"),
+        ("cavern", "width=24 height=16 players=4 jump=10"),
+        ("arena", "width=16 height=12 players=8 symmetry=none jump=0"),
+    ],
+)
+def test_corners_build_and_their_routes_replay(grammar, given):
+    level, data = saved(grammar, 1, given)
+    scenery = judges.Map(data)
+    assert len(data["routes"]) == len(level.spawns) * (len(level.entities) - 1)
+    assert all(judges.replays(scenery, route) for route in data["routes"])
+
+
+def test_the_smallest_village_has_streets_and_houses():
+    level = compiler.build("village_grid", "1", {"side": "41"})
+    assert {"street", "building"} <= {region.name for region in level.regions}
+
+
+def test_a_rescue_may_have_no_victims():
+    level = compiler.build("rescue", "1", {"victims": "0"})
+    assert level.report.ok and "victim" not in {entity.kind for entity in level.entities}
+
+
+def test_the_sweep_has_every_extreme_alone_and_every_pair():
+    options, defaults = corners.extremes("arena")
+    assert options["jump"] == ["0", "10"] and options["symmetry"] == ["mirror", "none"]
+    swept = [defaults | corner for corner in corners.corners(options, defaults, random.Random(1))]
+    extremes = {name: [{name: value} for value in own] for name, own in options.items()}
+    assert all(defaults | alone in swept for own in extremes.values() for alone in own)
+    for first, second in combinations(extremes.values(), 2):
+        for a, b in product(first, second):
+            assert any((a | b).items() <= corner.items() for corner in swept)
+
+
+def test_the_sweep_tells_a_refusal_from_a_failure():
+    lines = ["use platformer", "param n = 0 in 0..2", "level Main size (4, 4)"]
+    lines += ['Main -> if n == 1 { refuse("no") }', "require count(spike) == n"]
+    grammar = write("three.lg", "\n".join(lines))
+    kinds = [corners.attempt(grammar, "1", {"n": n}).kind for n in "012"]
+    assert kinds == [corners.BUILT, corners.REFUSED, corners.FAILED]
 
 
 def test_symmetry():
