@@ -72,8 +72,8 @@ class Matcher:
         usable = self.inside
         if straddles and scope.mirrors:
             # Half of such a drawing would be lost to a copy that can't be written.
-            for numbers in self._reflections if canvas.locked is not None else ():
-                self.inside &= ~canvas.locked[numbers]
+            if canvas.locked is not None:
+                self.inside &= ~canvas.locked[np.array(self._reflections)].any(axis=0)
             reflected = np.concatenate([numbers[self.inside] for numbers in self._reflections])
             usable = self.inside | np.isin(self.numbers, reflected[reflected != OUTSIDE])
         self._numbers: list[int] = self.numbers.tolist()

@@ -96,9 +96,10 @@ class Swatches:
                 if tile.args[0] in setting.tile_numbers:
                     table[label, setting.tile_numbers[tile.args[0]]] = True
         traits = [tile.traits for tile in setting.tiles]
-        written = table.any(axis=0)
+        written: Array = np.asarray(table.any(axis=0))
         for number in np.flatnonzero(~written).tolist():
-            alike = table[:, written & [own == traits[number] for own in traits]].any(axis=1)
+            is_alike = np.array([own == traits[number] for own in traits])
+            alike = table[:, written & is_alike].any(axis=1)
             table[:, number] = alike if alike.any() else True
         table[0] = True
         return table

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from itertools import product
-from typing import Any
 
 import numpy as np
 
@@ -12,8 +11,11 @@ from levelc.algorithms.grid import Array
 from levelc.algorithms.quilting.edge_matching import STEPS, Link, Wish
 
 UNDRAWN = -1
-# In the order of STEPS.
-_BORDERS: tuple[Any, ...] = (np.s_[:, 0, :], np.s_[:, -1, :], np.s_[:, :, 0], np.s_[:, :, -1])
+
+
+def _border(cells: Array, side: int) -> Array:
+    """Of each tile or copy. Sides are in the order of STEPS."""
+    return np.asarray(cells.take(-(side % 2), axis=1 + side // 2))
 
 
 class Pins:
@@ -47,19 +49,20 @@ class Pins:
         self._misses += within  # Where blocks meet matters most, so those wishes go first.
 
     def _meet_borders(self, place: int, around: Array) -> None:
-        for side, border in enumerate(_BORDERS):
-            own, beyond = around[:, 1:-1, 1:-1][border], around[border][:, 1:-1]
+        for side in range(len(STEPS)):
+            own, beyond = _border(around[:, 1:-1, 1:-1], side), _border(around, side)[:, 1:-1]
             if (is_open := (own == UNDRAWN) & (beyond == UNDRAWN)).all():
                 continue
-            edges, shown = self._tiles[border], is_open.any(axis=0)
+            edges, shown = _border(self._tiles, side), is_open.any(axis=0)
             self.links[place, side] = [edge[shown].tobytes() for edge in edges]
             facing = np.where(own == UNDRAWN, beyond, UNDRAWN)
             self._misses.append((place, self._count(edges, facing)))
 
     def _count(self, labels: Array, drawn: Array) -> Array:
         """For each tile, the drawn cells that it doesn't suit."""
-        at: Any = (slice(None), *np.nonzero(drawn != UNDRAWN)[1:])
-        return np.asarray((~self._suits[labels[at], drawn[drawn != UNDRAWN]]).sum(axis=1))
+        _, *at = np.nonzero(drawn != UNDRAWN)
+        own = np.moveaxis(labels, 0, -1)[tuple(at)]
+        return np.asarray((~self._suits[own, drawn[drawn != UNDRAWN][:, None]]).sum(axis=0))
 
     @property
     def wishes(self) -> list[Wish]:
