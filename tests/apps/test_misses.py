@@ -66,7 +66,7 @@ def test_no_miss_is_offered_when_a_step_stops_every_draft():
     text = STRIP.replace("surface", "settle(count(spike) > 0) { surface }")
     asked = {"seed": "1", "parameters": {}, "overrides": []}
     with pytest.raises(NoLayout):
-        page_builds.make(write("strip.lg", text), asked, Path("level"), 600)
+        page_builds.make(write("strip.lg", text), asked, Path("level"))
 
 
 def test_place_lines_are_tried_alone_first_and_no_lines_twice():

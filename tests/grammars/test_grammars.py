@@ -5,7 +5,9 @@ import random
 from itertools import combinations, product
 
 import pytest
+from conftest import write
 from judges import side_view
+from support import corners
 
 from levelc.base import files
 from levelc.compile import compiler
@@ -77,9 +79,9 @@ def test_arena_is_in_the_human_range(seed):
 )
 def test_corners_build_and_their_routes_replay(grammar, given):
     level, data = saved(grammar, 1, given)
-    scenery = judges.Map(data)
+    scenery = side_view.Map(data)
     assert len(data["routes"]) == len(level.spawns) * (len(level.entities) - 1)
-    assert all(judges.replays(scenery, route) for route in data["routes"])
+    assert all(side_view.replays(scenery, route) for route in data["routes"])
 
 
 def test_the_smallest_village_has_streets_and_houses():

@@ -114,9 +114,9 @@ def test_unused_overrides_are_dropped_and_the_draft_is_kept():
         built = compiler.build_in_full(
             grammar, seed, {}, overrider=(overrider := DiceOverrider(idle))
         )
-        assert overrider.used() == ({"layout": built.generation.drafts - 1}, {}, {})
+        assert overrider.used() == ({"layout": built.pipeline.drafts - 1}, {}, {})
         again = compiler.build_in_full(grammar, seed, {}, overrider=DiceOverrider(overrider.used()))
-        assert again.generation.drafts == 1
+        assert again.pipeline.drafts == 1
 
 
 def test_evolution_beats_random_search():
