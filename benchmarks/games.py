@@ -19,10 +19,10 @@ from support.real_maps import MAPS
 
 import levelc
 from benchmarks.run import heading, named, report_misses, row, spread, target
+from levelc.algorithms.graphs import NEVER
 from levelc.algorithms.grid import position
 from levelc.compile import compiler, level_reader
 from levelc.export.formats.json_file import to_json
-from levelc.movement.travel import NEVER
 from levelc.query.world import World
 
 GENRES = ("scroller", "dungeon", "vania")

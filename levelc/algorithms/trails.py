@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from levelc.algorithms.columns import moved
+from levelc.algorithms.arrays import moved
+from levelc.algorithms.graphs import NEVER, WeightedGraph
 from levelc.algorithms.grid import Array
-from levelc.algorithms.many_sources import Sweep
 
 _STEPS = ((1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1))
 _STRAIGHT, _DIAGONAL = 5, 7
-_NEVER = 1 << 30
 
 
 def trails(passable: Array, cost: Array, ends: Array) -> Array:
@@ -29,10 +28,10 @@ def trails(passable: Array, cost: Array, ends: Array) -> Array:
     prices = np.zeros((passable.size, len(_STEPS)), np.int32)  # Of each step, or 0 if it is barred.
     for number, start in enumerate(starts[:-1] if len(source) else ()):
         now = cost.ravel() >> found
-        prices[source, step] = frames = (now[source] + now[target]) * lengths
-        (left,) = Sweep(passable.size, source, target, frames, _NEVER).times([start])
+        prices[source, step] = costs = (now[source] + now[target]) * lengths
+        (left,) = WeightedGraph(passable.size, source, target, costs).costs_from([start])
         for at in starts[number + 1 :]:
-            while 0 < left[at] < _NEVER:
+            while 0 < left[at] < NEVER:
                 found[at] = found[start] = True
                 totals = left.take(at + hops, mode="clip") + prices[at]
                 at += int(hops[((prices[at] > 0) & (totals == left[at])).argmax()])

@@ -8,7 +8,7 @@ import numpy as np
 
 from levelc.algorithms.grid import cell_at
 from levelc.language.requirements import header_of
-from levelc.model.level import RUNNER, Requirement
+from levelc.model.level import Requirement
 from levelc.model.report import Verdict
 from levelc.model.selection import Selection
 from levelc.movement.move import Move
@@ -31,19 +31,19 @@ def moves_for(
             ]
     if (
         not starts
-        or world.setting.movement.kind != RUNNER
+        or not world.setting.movement.side_view
         or world.setting.states
         or world.geometry.is_deep
     ):
         return ()
-    from levelc.movement.key_search import Explorer
+    from levelc.movement.key_search import KeySearch
 
     graph = world.ways.graph
     pockets = pockets_of(world).of
     under_the_sky = np.isin(pockets, pockets.reshape(world.size)[:, -1])
-    explorer = Explorer(graph, np.where(under_the_sky, -1, pockets))
+    search = KeySearch(graph, np.where(under_the_sky, -1, pockets))
     floating = [cell for cell in marked if graph.place_at[cell] < 0]
     for cell in dict.fromkeys([*starts, *marked]):
         if (place := world.ways.travel.start(cell)[0]) >= 0:
-            explorer.explore(place, floating if cell in starts else ())
-    return tuple(explorer.found)
+            search.explore(place, floating if cell in starts else ())
+    return tuple(search.found)

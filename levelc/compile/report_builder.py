@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from levelc.algorithms.fixed_point import ONE
+from levelc.algorithms.graphs import NEVER
 from levelc.algorithms.grid import Array, position, squared_distances
 from levelc.language.program import RequireLine
 from levelc.model.level import Requirement, Route
 from levelc.model.report import Player, Verdict, Violation
 from levelc.model.selection import ENTITIES, NOWHERE, POWERUPS, SPAWNS, Selection
-from levelc.movement.travel import NEVER
 from levelc.query.world import World
 from levelc.solve.engine import Violated
 from levelc.solve.graph_facts import pockets_of

@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 
-from levelc.algorithms.columns import HEADINGS, bounds, grown, moved
+from levelc.algorithms.arrays import bounds, dilated, grown
 from levelc.algorithms.grid import Array, Vec, coordinates, vec
 from levelc.expand.canvas import Canvas
 from levelc.expand.palette import with_block
@@ -93,8 +93,7 @@ class Earthworks:
         land, box = self.land, bounds(pad, blend + 1)
         low, high = (np.where(pad[box], heights[box], far) for far in (-_NEVER, _NEVER))
         for _ in range(blend):
-            low = np.max([low, *(moved(low, *h, -_NEVER) - 1 for h in HEADINGS)], axis=0)
-            high = np.min([high, *(moved(high, *h, _NEVER) + 1 for h in HEADINGS)], axis=0)
+            low, high = dilated(low, 1), -dilated(-high, 1)
         ground = land.ground[box]
         sloped = np.minimum(np.maximum(ground, low), high)
         sloped = np.maximum(sloped, np.minimum(ground, land.waterline[box]))

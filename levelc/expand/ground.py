@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from levelc.algorithms.columns import HEADINGS, bounds, distances, moved
+from levelc.algorithms.arrays import HEADINGS, bounds, distances, moved
 from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Array, vec
 from levelc.base.errors import InputError

@@ -12,7 +12,6 @@ from levelc.algorithms.grid import Array, coordinates, vec
 from levelc.base.dice import Dice
 from levelc.expand.canvas import Canvas
 from levelc.expand.scope import Scope
-from levelc.model.level import RUNNER
 from levelc.model.selection import DEADLY, SOLID
 
 Heading = tuple[int, int]  # An axis and a sign.
@@ -110,7 +109,7 @@ class Passages:
             return (across, along * sign) if axis else (along * sign, across)
 
         # From the side, a door should be level with a floor.
-        wants_floor = not axis and self._canvas.setting.movement.kind == RUNNER
+        wants_floor = not axis and self._canvas.setting.movement.side_view
         return [
             _Mouth(along, across, not wants_floor or bool(self._solid[world(along, across - 1)]))
             for across, along in sorted(face.items())

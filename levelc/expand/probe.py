@@ -10,7 +10,7 @@ from levelc.algorithms.fixed_point import FINE, ONE
 from levelc.algorithms.grid import Array
 from levelc.algorithms.logic import TRUE
 from levelc.base.dice import Dice
-from levelc.model.level import PLAYER, Region
+from levelc.model.level import Region
 from levelc.model.selection import COMPARISONS, OF_COLUMNS, Selection
 from levelc.model.terrain import Terrain
 from levelc.query.light import darkness
@@ -96,7 +96,7 @@ class Probe:
             reach = [0, everything, 0]
         elif op == "unlit":
             reach = [_BRIGHTEST] * 3
-        elif op == "ground" and canvas.setting.movement.kind == PLAYER:
+        elif op == "ground" and canvas.setting.movement.among_blocks:
             reach = [1, 3, 1]
         reach = [
             everything if wraps else r for r, wraps in zip(reach, canvas.setting.wrap, strict=True)

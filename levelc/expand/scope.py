@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc.algorithms.grid import Array, Vec, Wrap, components, coordinates, vec
+from levelc.algorithms.graphs import components
+from levelc.algorithms.grid import Array, Vec, Wrap, coordinates, vec
 from levelc.base import limits
 from levelc.base.errors import InputError
 

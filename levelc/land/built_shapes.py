@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from levelc.algorithms.columns import HEADINGS, labels, local_highest, moved, near, spread
+from levelc.algorithms.arrays import HEADINGS, labels, local_highest, moved, near, spread
 from levelc.algorithms.grid import Array, Vec
 from levelc.land.columns import CRUST, DEPTH, REACH, Columns
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from levelc.algorithms.columns import count_near, near
+from levelc.algorithms.arrays import count_near, near
 from levelc.algorithms.grid import Array
 from levelc.land.columns import WOODS, Columns, columns_of
 from levelc.land.roles import BlockKind, block_of

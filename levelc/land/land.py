@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from levelc.algorithms.columns import HEADINGS, grown, moved
+from levelc.algorithms.arrays import HEADINGS, grown, moved
 from levelc.algorithms.grid import Array, Vec
 from levelc.model.site import Area
 

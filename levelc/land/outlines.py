@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc.algorithms.columns import HEADINGS, moved
+from levelc.algorithms.arrays import HEADINGS, moved
 from levelc.algorithms.grid import Array
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc.algorithms.columns import box_sums
+from levelc.algorithms.arrays import box_sums
 from levelc.algorithms.grid import Array, Vec
 from levelc.base import limits
 from levelc.base.errors import Diagnostic, InputError

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc.algorithms.columns import HEADINGS, bounds, local_mean, moved
+from levelc.algorithms.arrays import HEADINGS, bounds, dilated, local_mean, moved
 from levelc.algorithms.grid import Array
 from levelc.land.land import UNPAVED, Land
 
@@ -113,8 +113,7 @@ def widened(land: Land, middle: RoadSurface, by: int, allowed: Array) -> RoadSur
 def _envelope(values: Array, within: Array) -> Array:
     """The highest that lies under the values and rises by one half at most between columns."""
     while True:
-        lower = np.min([values, *(moved(values, *h, _NEVER) + 1 for h in HEADINGS)], axis=0)
-        lower = np.where(within, lower, values)
+        lower = np.where(within, -dilated(-values, 1), values)
         if np.array_equal(lower, values):
             return values
         values = lower

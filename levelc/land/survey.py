@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc.algorithms.columns import closed, near, spread
+from levelc.algorithms.arrays import closed, near, spread
 from levelc.algorithms.grid import Array
 from levelc.land.built_shapes import shaped
 from levelc.land.climate import with_guesses

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc.algorithms.columns import HEADINGS, count_near, moved, near
-from levelc.algorithms.grid import Array, Vec, components
+from levelc.algorithms.arrays import HEADINGS, count_near, moved, near
+from levelc.algorithms.graphs import components
+from levelc.algorithms.grid import Array, Vec
 from levelc.land.columns import Columns
 from levelc.land.roles import FOLIAGE, ROLE_OF_KIND, TRUNK, BlockKind, block_of, kinds, species_of
 from levelc.model.site import Area

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc.algorithms.columns import near
-from levelc.algorithms.grid import Array, Vec, components, vec
+from levelc.algorithms.arrays import near
+from levelc.algorithms.graphs import components
+from levelc.algorithms.grid import Array, Vec, vec
 from levelc.land.roles import (
     COVER,
     FOLIAGE,

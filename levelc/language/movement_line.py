@@ -14,36 +14,38 @@ from levelc.language.states import States
 from levelc.language.tree import Expr
 from levelc.language.values import Range, Value
 from levelc.model.level import Movement
-from levelc.movement.settings import FIGURES, FLAGS, SECONDS, constants_of
+from levelc.movement.kinds import MOVERS
 
 _HITBOX = ("half_width", "height")
 
 
 def build_movement(call: Expr, names: Names, states: States) -> Movement:
     kind = call.value
-    if kind not in FIGURES:
-        raise InputError(f"unknown movement `{kind}`", call.span, suggest_or_list(kind, FIGURES))
-    given = bind(kind, [f"{name}?" for name in FIGURES[kind]], call, call.span)
+    if kind not in MOVERS:
+        raise InputError(f"unknown movement `{kind}`", call.span, suggest_or_list(kind, MOVERS))
+    mover = MOVERS[kind]
+    given = bind(kind, [f"{name}?" for name in mover.settings], call, call.span)
     traits = {key for tile in names.grammar.declared("tile") for key in tile.fields}
     traits |= {line.fields["call"].value for line in names.grammar.imports}
 
-    def figure(name: str, values: Mapping[str, Value]) -> Fraction:
-        default, least, most = map(Fraction, FIGURES[kind][name])
+    def setting(name: str, values: Mapping[str, Value]) -> Fraction:
+        *numbers, unit = mover.settings[name]
+        default, least, most = map(Fraction, numbers)
         if (expr := given.get(name)) is None:
             return default
         env = names.env("movement", name, values=values)
-        # `air_jumps = boots` reads well, so any figure may be true or false, for 1 or 0.
-        counted = name in (*FLAGS, "air_jumps")
+        # `air_jumps = boots` reads well, so a count too may be true or false, for 1 or 0.
+        counted = unit in ("flag", "count")
         value = Fraction(env.get(expr, lambda n: n if counted and type(n) is bool else v.number(n)))
-        if name in SECONDS and expr.kind == "literal" and expr.span.text.endswith("s"):
+        if unit == "seconds" and expr.kind == "literal" and expr.span.text.endswith("s"):
             value /= v.FRAMES_PER_SECOND
         if not least <= value <= most or (counted and value.denominator > 1):
-            allowed = "true or false" if name in FLAGS else f"in {v.show(Range(least, most))}"
+            allowed = "true or false" if unit == "flag" else f"in {v.show(Range(least, most))}"
             raise InputError(f"`{name}` must be {allowed}, and {v.show(value)} is not", expr.span)
         return value
 
     def constants(values: Mapping[str, Value]) -> Mapping[str, int]:
-        return constants_of(kind, {name: figure(name, values) for name in FIGURES[kind]}, traits)
+        return mover.constants({name: setting(name, values) for name in mover.settings}, traits)
 
     try:
         usual, when = states.cases(given.values(), constants)

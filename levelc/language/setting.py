@@ -15,7 +15,7 @@ from levelc.language.names import Names
 from levelc.language.states import States
 from levelc.language.tree import Declaration, Expr
 from levelc.language.values import Named, Value
-from levelc.model.level import ART_SIDE, PLAYER_INK, WALKER, Json, Kind, Setting, Tile
+from levelc.model.level import ART_SIDE, MOVEMENT_KINDS, PLAYER_INK, Json, Kind, Setting, Tile
 from levelc.model.selection import AIR, CLIMBABLE, DEADLY, ONE_WAY, SOLID, Selection
 
 _USUAL_CHARS = {DEADLY: "^", SOLID: "#", CLIMBABLE: "H", ONE_WAY: "="}
@@ -136,7 +136,8 @@ def _tile(declaration: Declaration, names: Names, looks: _Looks, states: States)
     usual = next((char for trait, char in _USUAL_CHARS.items() if trait in traits), ".")
     char = env.get(fields["char"], _char) if "char" in fields else usual
     pace = env.get(fields["pace"], _pace) if "pace" in fields.keys() - {*known} else None
-    if pace and names.grammar.single["movement"].fields["call"].value != WALKER:
+    movement = names.grammar.single["movement"].fields["call"].value
+    if pace and not (movement in MOVEMENT_KINDS and MOVEMENT_KINDS[movement].top_down):
         raise InputError("only a walker is slowed by a tile's `pace`", fields["pace"].span)
     if pace and (effect or name == AIR):
         raise InputError("`air` and doors are crossed at full pace", fields["pace"].span)

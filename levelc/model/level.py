@@ -31,7 +31,6 @@ Argument: TypeAlias = Selection | int | bool | str
 
 ART_SIDE = 16  # Pixels to a tile, in art.
 PLAYER_INK = "*"
-RUNNER, WALKER, PLAYER = "runner", "walker", "player"
 
 
 class Tile(NamedTuple):
@@ -112,6 +111,21 @@ class Requirement(NamedTuple):
         return [argument for argument in self.arguments.values() if isinstance(argument, Selection)]
 
 
+class MovementKind(NamedTuple):
+    """What any code may ask about a kind of movement. Its rules are in movement/kinds.py."""
+
+    top_down: bool = False  # It is seen from above, so nothing falls, and tiles may slow it.
+    side_view: bool = False  # It jumps and falls in x and y, by the physics of each frame.
+    among_blocks: bool = False  # It steps from block to block, by their shapes in Minecraft.
+
+
+MOVEMENT_KINDS = {
+    "runner": MovementKind(side_view=True),
+    "walker": MovementKind(top_down=True),
+    "player": MovementKind(among_blocks=True),
+}
+
+
 class Movement(NamedTuple):
     """A kind of movement, and its constants in the simulator's integer units."""
 
@@ -119,8 +133,19 @@ class Movement(NamedTuple):
     constants: Mapping[str, int]
     when: tuple[tuple[Values, Mapping[str, int]], ...] = ()
 
+    @property
+    def side_view(self) -> bool:
+        return MOVEMENT_KINDS[self.kind].side_view
+
+    @property
+    def among_blocks(self) -> bool:
+        return MOVEMENT_KINDS[self.kind].among_blocks
+
     def constants_in(self, values: Values) -> Mapping[str, int]:
         return in_force(self.constants, self.when, values)
+
+
+MINECRAFT_MOVEMENT = Movement("player", {"speed": 2590, "safe_drop": 3})
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,7 +181,7 @@ class Setting:
 
     @property
     def top_down(self) -> bool:
-        return self.movement.kind == WALKER
+        return MOVEMENT_KINDS[self.movement.kind].top_down
 
     @property
     def air(self) -> int:

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc.algorithms.grid import Array, Vec, looked_up, pieces, vec
+from levelc.algorithms.arrays import pieces
+from levelc.algorithms.grid import Array, Vec, looked_up, vec
 from levelc.algorithms.logic import CONDITION, FALSE, MASK, TRUE, Logic
 from levelc.model.level import Movement, Setting, Tile
 from levelc.model.state import Values

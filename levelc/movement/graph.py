@@ -9,22 +9,14 @@ from itertools import product, repeat
 
 import numpy as np
 
-from levelc.algorithms.grid import (
-    Array,
-    Vec,
-    beside,
-    cell_at,
-    components,
-    coordinates,
-    padded,
-    position,
-)
+from levelc.algorithms.arrays import padded
+from levelc.algorithms.graphs import components
+from levelc.algorithms.grid import Array, Vec, beside, cell_at, coordinates, position
 from levelc.algorithms.logic import FALSE, TRUE
-from levelc.model.level import PLAYER, RUNNER
 from levelc.model.terrain import Terrain
-from levelc.movement.footing import Footing, moves_in, physics_of
+from levelc.movement.footing import Footing, moves_in
+from levelc.movement.kinds import mover_of
 from levelc.movement.move import ANYWHERE, MoveSet
-from levelc.movement.runner import frames_to_fall
 from levelc.movement.walker import paced_frames
 
 _ORIGINS_AT_ONCE = 512
@@ -208,14 +200,13 @@ class Graph:
 
     def landings(self, cell: int) -> Iterator[tuple[int, int, int]]:
         """Where a body let go in a cell comes to rest: (place, frames, condition)."""
-        size, logic = self.terrain.size, self.terrain.logic
+        setting, size, logic = self.terrain.setting, self.terrain.size, self.terrain.logic
         x, y, z = position(cell, size)
         falling = TRUE
-        for rows in range(size[1] if self.terrain.setting.wrap[1] else y + 1):
+        for rows in range(size[1] if setting.wrap[1] else y + 1):
             at = (x, (y - rows) % size[1], z)
             if (place := int(self.place_at[cell_at(at, size)])) >= 0:
-                timed = rows and self.terrain.setting.movement.kind == RUNNER
-                frames = frames_to_fall(physics_of(self.terrain), rows) if timed else 0
+                frames = rows and mover_of(setting).frames_to_fall(setting.movement.constants, rows)
                 yield place, frames, logic.all((falling, int(self.exists[place])))
             if (falling := logic.all((falling, int(self.footing.falls[at])))) == FALSE:
                 return
@@ -244,7 +235,7 @@ class Graph:
     def touching(self, cell: int) -> tuple[Array, Array]:
         """The edges on which the body passes through a cell, and the frames until it does."""
         size, wrap, moves = self.terrain.size, self.terrain.setting.wrap, self.moves
-        if self.terrain.setting.movement.kind == PLAYER:
+        if self.terrain.setting.movement.among_blocks:
             return self._reaching(cell)
         at, (order, starts) = position(cell, size), self._by_source
         columns = (0, size[0]) if wrap[0] else (at[0] - moves.high[0], at[0] - moves.low[0] + 1)

@@ -15,14 +15,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from levelc.algorithms.graphs import flood
 from levelc.algorithms.grid import Array, cell_at, coordinates
 from levelc.model.selection import BOUNCY, DEADLY, SOLID
-from levelc.movement.footing import physics_of
 from levelc.movement.graph import Graph
 from levelc.movement.move import CLEAR, WALL, InputScript, Move, Need, Trail
 from levelc.movement.paths import run_of
-from levelc.movement.physics import AIR_JUMP, DASH, DOWN, GRIP, JUMP, KICK, TILE, Body
-from levelc.movement.replay import Scenery
+from levelc.movement.physics import AIR_JUMP, DASH, DOWN, GRIP, JUMP, KICK, TILE, Body, Physics
+from levelc.movement.scenery import Scenery
 
 HOLD = 4  # Frames for which each choice of keys lasts.
 FRAMES = 500_000  # Simulated for one level, in all.
@@ -40,10 +40,13 @@ class _Play(NamedTuple):
     prize: int = -1  # A wanted cell in mid-air that it has touched.
 
 
-class Explorer:
+class KeySearch:
     def __init__(self, graph: Graph, pockets: Array) -> None:
         self._graph, self._pockets, self._size = graph, pockets, graph.terrain.size
-        self._physics, self._scenery = physics_of(graph.terrain), Scenery(graph.terrain, 0)
+        self._physics, self._scenery = (
+            Physics(**graph.terrain.setting.movement.constants),
+            Scenery(graph.terrain, 0),
+        )
         self._deadly = cache(
             lambda columns, rows: any(
                 self._scenery.has(c, r, DEADLY) for c in columns for r in rows
@@ -57,12 +60,7 @@ class Explorer:
         self.found: list[tuple[int, Move]] = []  # Each with the cell that it starts from.
 
     def _reached(self, start: int) -> set[int]:
-        reached, pending = {start}, [start]
-        while pending:
-            fresh = self._exits[pending.pop()] - reached
-            reached |= fresh
-            pending += fresh
-        return reached
+        return set(flood(start, self._exits.__getitem__))
 
     def explore(self, start: int, floating: Iterable[int]) -> None:
         """Look for ways to the places that a place doesn't lead to, and to some mid-air cells."""

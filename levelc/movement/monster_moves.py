@@ -8,15 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc.algorithms.grid import Array, components, looked_up, touching
+from levelc.algorithms.arrays import labels, near
+from levelc.algorithms.grid import Array, looked_up
 from levelc.base.errors import InputError
 from levelc.minecraft.catalogue import entry_of
 from levelc.minecraft.neighbour_states import block_of
 from levelc.model.block import Block
-from levelc.model.level import PLAYER, Tile
+from levelc.model.level import Tile
 from levelc.model.selection import CLIMBABLE, LIQUID, SOLID, TALL
 from levelc.model.terrain import Terrain
-from levelc.movement.player import builds_in
+from levelc.movement.player import shapes_in
 
 LEAP = 20  # In sixteenths of a block, like all heights here.
 # Forms that fill too little of a cell, or open too easily, to be relied on as a barrier.
@@ -58,34 +59,25 @@ class MonsterMoves(NamedTuple):
     target: Array
 
 
-def _grown(columns: Array, by: int) -> Array:
-    for _ in range(min(by, max(columns.shape))):
-        rim = np.pad(columns, 1)
-        rim = rim[:-2] | rim[1:-1] | rim[2:]
-        columns = rim[:, :-2] | rim[:, 1:-1] | rim[:, 2:]
-    return columns
-
-
-def outside_columns(guarded: Array, wall: int) -> Array:
+def _outside_columns(guarded: Array, wall: int) -> Array:
     """The level's rim, and the columns joined to it that are more than `wall` from those given."""
-    free = ~_grown(guarded, wall)
+    free = ~near(guarded, wall)
     free[[0, -1]] = free[:, [0, -1]] = True
-    piece = components(free.size, *touching(free[:, :, None], (False, False, False)))
-    return np.asarray(piece == 0).reshape(free.shape)
+    return np.asarray(labels(free) == 0)
 
 
 def monster_moves(terrain: Terrain, inside: Array, gates: Array, wall: int) -> MonsterMoves:
     """Only the columns that aren't outside are looked at, and those next to them."""
     setting, (width, height, depth) = terrain.setting, terrain.size
-    if setting.movement.kind != PLAYER:
+    if not setting.movement.among_blocks:
         raise InputError("this judges a level of blocks", hints=["add the line: use minecraft"])
     if wall < 0:
         raise InputError("`wall` is a thickness, so it can't be less than 0")
     guarded = np.zeros((width, depth), bool)
     for cells in (inside, gates):
         guarded[cells // (height * depth), cells % depth] = True
-    outside = outside_columns(guarded, wall)
-    x, z = np.nonzero(_grown(~outside, 1) | guarded)
+    outside = _outside_columns(guarded, wall)
+    x, z = np.nonzero(near(~outside, 1) | guarded)
     # A position counts up each of those columns in turn. One more, all solid, is for the rest.
     tall, column = height + _SKY, np.full((width + 2, depth + 2), len(x))
     column[x + 1, z + 1] = np.arange(len(x))
@@ -93,7 +85,7 @@ def monster_moves(terrain: Terrain, inside: Array, gates: Array, wall: int) -> M
     def kind_of(tile: Tile, top: int, is_carpet: bool) -> _Cell:
         return _cell(block_of(tile) if setting.minecraft else None, tile.traits, top, is_carpet)
 
-    pairs = zip(setting.tiles, builds_in(setting), strict=True)
+    pairs = zip(setting.tiles, shapes_in(setting), strict=True)
     kinds = np.array([*(kind_of(t, b.top, b.is_carpet) for t, b in pairs), _Cell(), _Cell(False)])
     tiles = np.full((len(x) + 1, tall), len(kinds) - 2, np.uint16)
     tiles[:-1, :height], tiles[-1] = terrain.cells[x, :, z], len(kinds) - 1

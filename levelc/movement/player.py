@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
+from fractions import Fraction
 from functools import lru_cache
 
 import numpy as np
 
-from levelc.algorithms.grid import Array, Vec
+from levelc.algorithms.grid import Array
 from levelc.base.errors import InputError
 from levelc.minecraft.catalogue import BlockShape, build_of
 from levelc.minecraft.neighbour_states import block_of
-from levelc.model.level import PLAYER, Level, Route, Setting, Tile
-from levelc.model.selection import LOW
-from levelc.model.terrain import Terrain
+from levelc.model.level import Setting, Tile
+from levelc.model.selection import CLIMBABLE, CROSSED_X, CROSSED_Z, DEADLY, LIQUID, LOW, TALL
 from levelc.movement.move import (
     ALONG,
     BARE,
@@ -26,6 +26,7 @@ from levelc.movement.move import (
     HEADROOM,
     LADDER,
     SUNK,
+    WALL,
     WHOLE,
     InputScript,
     Move,
@@ -33,28 +34,105 @@ from levelc.movement.move import (
     Need,
     Trail,
 )
+from levelc.movement.mover import MovementSetting, Mover, MovingBody, per_frame
 from levelc.movement.physics import DOWN, JUMP, TILE, UP
+from levelc.movement.tile_layers import TileLayers, beneath, overhead
 
 WAYS = {"E": (1, 0), "W": (-1, 0), "S": (0, 1), "N": (0, -1)}
 FACINGS = dict(zip(("east", "west", "south", "north"), WAYS.values(), strict=True))
+_SETTINGS = {
+    "speed": MovementSetting("4.317", "1", "30"),
+    "safe_drop": MovementSetting("3", "1", "16"),
+}
+
+
+class MinecraftPlayer(Mover):
+    settings, avoids = _SETTINGS, (LIQUID,)
+
+    def constants(self, given: Mapping[str, Fraction], traits: Collection[str]) -> dict[str, int]:
+        return {"speed": per_frame(given["speed"]), "safe_drop": int(given["safe_drop"])}
+
+    def moves(self, constants: Mapping[str, int], height: int) -> MoveSet:
+        return _repertoire(constants["speed"], constants["safe_drop"])
+
+    def rows(self, constants: Mapping[str, int]) -> int:
+        return 2
+
+    def body(self, constants: Mapping[str, int], x: int, y: int) -> MovingBody:
+        raise InputError("a player's route has steps, not frames", hints=["use `levelc.path_of`"])
+
+    def footing(self, tiles: TileLayers, layers: dict[int, Array]) -> tuple[Array, Array, Array]:
+        having, both, either, on = tiles.having, tiles.both, tiles.either, tiles.on
+        shapes, shape_of = _distinct_shapes(tiles.terrain.setting)
+
+        def shaped(fits: Callable[[BlockShape], object]) -> Array:
+            return tiles.holding(np.array([bool(fits(shape)) for shape in shapes])[shape_of])
+
+        wall, tall, carpet = layers[WALL], having(TALL), shaped(lambda b: b.is_carpet)
+        doors = [having(CROSSED_X), having(CROSSED_Z)]
+        doorless = both(doors[0] ^ on, doors[1] ^ on)
+
+        # A fence or a gate reaches into the cell above it.
+        settled = beneath(both(doorless, either(layers[CLEAR], both(wall, tall ^ on))))
+        # A jump may end a little way into the cell above those that it
+        cool = both(layers[CLEAR], overhead(shaped(lambda b: b.burns)) ^ on)
+        # Feet may be in a carpet's cell, but nothing passes down through it.
+        clear, carpet = both(cool, carpet ^ on), both(cool, carpet, settled)
+        feet = layers[CLEAR] = either(clear, carpet)
+        ladder = layers[LADDER] = both(having(CLIMBABLE), clear, settled)
+        scorched = both(shaped(lambda b: b.top <= 3), beneath(having(DEADLY)))
+        block = both(wall, tall ^ on, scorched ^ on)
+        bare = layers[BARE] = both(beneath(block), clear)
+        floor = either(bare, carpet)
+
+        def standing(fits: Callable[[BlockShape], bool]) -> Array:
+            return both(bare, beneath(shaped(fits)))
+
+        whole = either(carpet, ladder)
+        layers[SUNK] = standing(lambda b: b.top <= 8)
+        layers[HALF] = either(carpet, standing(lambda b: b.top >= 8 and not b.is_wet))
+        layers[FULL] = either(whole, standing(lambda b: b.top >= 14))
+        layers[WHOLE] = either(whole, standing(lambda b: b.top == 16))
+
+        lintel = both(wall, shaped(lambda b: b.underside >= 8))
+        backing = both(wall, shaped(lambda b: b.top >= 14 and not b.underside))
+        hatch = np.zeros_like(clear)
+        for facing, (dx, dz) in FACINGS.items():
+            rungs = shaped(lambda b: b.ladder == facing)  # noqa: B023
+            if rungs.any():
+                # A ladder with nothing behind it bars that side, as a door does.
+                loose = both(rungs, tiles.beside(backing, -dx, -dz) ^ on)
+                doors[abs(dx)] = either(doors[abs(dx)], loose)
+                flap = shaped(lambda b: b.hatch == facing)  # noqa: B023
+                hatch = either(hatch, both(flap, beneath(both(rungs, ladder))))
+        layers[HATCH] = hatch
+        for axis, barred in enumerate(doors[::-1]):
+            layers[ENTERED[axis]] = both(feet, barred ^ on)
+            along = layers[ALONG[axis]] = both(clear, barred ^ on)
+            layers[HEADROOM[axis]] = either(along, lintel)
+
+        free = both(doors[0] ^ on, doors[1] ^ on)
+        layers[FOOT] = both(floor, free, overhead(both(free, clear)))
+        head = either(overhead(clear), both(layers[SUNK], overhead(lintel)))
+        return either(floor, ladder), floor, both(feet, head)
 
 
 @lru_cache(maxsize=16384)
-def _build(name: str, is_block: bool, is_low: bool) -> BlockShape:
+def _shape(name: str, is_block: bool, is_low: bool) -> BlockShape:
     block = block_of(Tile(name, frozenset(), "", {})) if is_block else None
     return build_of(block) if block else BlockShape(top=8 if is_low else 16)
 
 
-def builds_in(setting: Setting) -> list[BlockShape]:
+def shapes_in(setting: Setting) -> list[BlockShape]:
     """Each tile's shape. One that isn't a block of the game is a cube or, if low, a slab."""
-    return [_build(t.name, bool(setting.minecraft), LOW in t.traits) for t in setting.tiles]
+    return [_shape(t.name, bool(setting.minecraft), LOW in t.traits) for t in setting.tiles]
 
 
 @lru_cache(maxsize=4)
-def distinct_builds(setting: Setting) -> tuple[list[BlockShape], Array]:
+def _distinct_shapes(setting: Setting) -> tuple[list[BlockShape], Array]:
     """The few shapes that there are among a setting's many tiles, and the index of each tile's."""
     numbers: dict[BlockShape, int] = {}
-    index = np.array([numbers.setdefault(build, len(numbers)) for build in builds_in(setting)])
+    index = np.array([numbers.setdefault(shape, len(numbers)) for shape in shapes_in(setting)])
     return list(numbers), index
 
 
@@ -93,7 +171,7 @@ def _ways_across(dx: int, dz: int, safe_drop: int) -> Iterator[tuple[str, int, l
 
 
 @lru_cache(maxsize=8)
-def repertoire(speed: int, safe_drop: int) -> MoveSet:
+def _repertoire(speed: int, safe_drop: int) -> MoveSet:
     """The last move goes nowhere: it is the reach for a block beside the feet or the head."""
     frames = -(-TILE // speed)
 
@@ -113,24 +191,3 @@ def repertoire(speed: int, safe_drop: int) -> MoveSet:
         ]
     reach = move("", 0, 0, 0, (CLEAR, 0, 0, 0))._replace(frames=1)
     return MoveSet([*moves, reach], (1, 1), mirrored=False)
-
-
-def path_of(level: Level, route: Route) -> Iterator[Vec]:
-    """The cell of a player's feet where a route starts, or lands, and after each step."""
-    from levelc.movement.footing import Footing  # Which needs this module's moves.
-
-    if level.setting.movement.kind != PLAYER:
-        raise InputError("only a player's route has steps", hints=["use `levelc.replay`"])
-    x, y, z = route.start
-    # Whether a cell is a place depends on its column alone.
-    column = Terrain(level.setting, level.grid[x : x + 1, :, z : z + 1])
-    places = Footing(column).places.ravel()
-    y = next((row for row in range(y, -1, -1) if places[row]), y)
-    frames = -(-TILE // level.setting.movement.constants["speed"])
-    yield x, y, z
-    for count, _, keys in route.inputs:
-        dx, dz = WAYS.get(keys[:1], (0, 0))
-        dy = keys.count(JUMP) + keys.count(UP) - keys.count(DOWN)
-        for _ in range(count // frames if keys else 0):
-            x, y, z = x + dx, y + dy, z + dz
-            yield x, y, z

@@ -1,10 +1,17 @@
-"""The runner's whole repertoire of moves."""
+"""A runner, seen from the side: its settings, its footing and its whole repertoire of moves."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import math
+from collections.abc import Collection, Iterator, Mapping
+from fractions import Fraction
 from functools import lru_cache
 
+import numpy as np
+
+from levelc.algorithms.grid import Array
+from levelc.base.errors import InputError
+from levelc.model.selection import BOUNCY, CLIMBABLE, LIQUID, ONE_WAY, SLIPPERY
 from levelc.movement.leaps import leaps
 from levelc.movement.move import (
     CLEAR,
@@ -14,7 +21,9 @@ from levelc.movement.move import (
     FOOT,
     LADDER,
     SHALLOW,
+    SPRING,
     STAND,
+    THIN,
     WALL,
     WATER,
     InputScript,
@@ -23,14 +32,146 @@ from levelc.movement.move import (
     Need,
     Trail,
 )
-from levelc.movement.paths import Run, arc_of, careful, run_of
-from levelc.movement.physics import DOWN, GRIP, JUMP, TILE, UP, Body, Physics
+from levelc.movement.mover import FLAG, MovementSetting, Mover, MovingBody, per_frame
+from levelc.movement.paths import DEPTH, Run, arc_of, careful, run_of
+from levelc.movement.physics import DOWN, FPS, GRIP, JUMP, TILE, UP, Body, Physics
+from levelc.movement.tile_layers import TileLayers, beneath, overhead
 
 LONGEST_WALK = 8
+DEEPEST_FALL = 128
+_SETTINGS = {
+    "jump": MovementSetting("3.3", "0", "12"),
+    "rise": MovementSetting("0.35", "0.1", "1.5", "seconds"),
+    "speed": MovementSetting("8", "1", "30"),
+    "acceleration": MovementSetting("120", "5", "2000"),
+    "fall": MovementSetting("20", "2", "55"),
+    "climb": MovementSetting("5", "1", "30"),
+    "width": MovementSetting("0.6", "0.1", "1"),
+    "height": MovementSetting("0.8", "0.1", "4"),
+    "margin": MovementSetting("0.2", "0", "0.5"),
+    "run_up": MovementSetting("12", "0", "12"),
+    "hop": MovementSetting("12", "0.1", "12"),
+    "coyote": MovementSetting("0", "0", "0.5", "seconds"),
+    "air_jumps": MovementSetting("0", "0", "3", "count"),
+    "wall_jump": FLAG,
+    "dash": MovementSetting("0", "0", "10"),
+    "dash_time": MovementSetting("0.2", "0.05", "1", "seconds"),
+    "drop": FLAG,
+    "spring": MovementSetting("6.3", "1", "20"),
+    "ice": MovementSetting("15", "5", "2000"),
+    "swim": MovementSetting("4", "1", "30"),
+}
+
+
+class Runner(Mover):
+    settings = _SETTINGS
+
+    def constants(self, given: Mapping[str, Fraction], traits: Collection[str]) -> dict[str, int]:
+        physics = _physics(given, traits)
+        if physics.launch >= TILE:
+            raise InputError("this jump moves more than a tile a frame", hints=["lengthen `rise`"])
+        if physics.gravity < 4:
+            raise InputError("this jump is too low for its `rise`", hints=["shorten `rise`"])
+        if physics.spring >= TILE:
+            raise InputError("this spring moves more than a tile a frame", hints=["lower `spring`"])
+        if physics.dash >= TILE:
+            raise InputError(
+                "this dash moves more than a tile a frame", hints=["lengthen `dash_time`"]
+            )
+        constants = physics._asdict().items()
+        return {key: n for key, n in constants if n or key not in Physics._field_defaults}
+
+    def moves(self, constants: Mapping[str, int], height: int) -> MoveSet:
+        return _repertoire(Physics(**constants), max(DEPTH, min(DEEPEST_FALL, height)))
+
+    def rows(self, constants: Mapping[str, int]) -> int:
+        return Physics(**constants).rows
+
+    def body(self, constants: Mapping[str, int], x: int, y: int) -> MovingBody:
+        return Body(Physics(**constants), x, y)
+
+    def frames_to_fall(self, constants: Mapping[str, int], rows: int) -> int:
+        return len(arc_of(Physics(**constants), {}, depth=rows).heights) - 1
+
+    def footing(self, tiles: TileLayers, layers: dict[int, Array]) -> tuple[Array, Array, Array]:
+        having, both, either = tiles.having, tiles.both, tiles.either
+        # With every mechanic that the body has in any state.
+        physics = Physics(**{key: n for each in tiles.terrain.movements for key, n in each.items()})
+        clear, wall = layers[CLEAR], layers[WALL]
+        ladder = layers[LADDER] = both(having(CLIMBABLE), clear)
+        one_way = both(having(ONE_WAY), clear)
+        platform = either(one_way, both(ladder, overhead(ladder) ^ 1))
+        floor = beneath(either(wall, platform))
+        layers[DROP] = both(clear, beneath(platform) ^ 1)
+        rests = layers[FOOT] = either(floor, ladder)
+        thin = beneath(both(one_way, ladder ^ 1)) if physics.drop else np.zeros_like(clear)
+        if physics.swim or physics.ice or physics.spring:
+            water, ice, spring = (
+                having(trait) * bool(constant)
+                for trait, constant in (
+                    (LIQUID, physics.swim),
+                    (SLIPPERY, physics.ice),
+                    (BOUNCY, physics.spring),
+                )
+            )
+            water = both(water, clear)
+            layers[WATER] = both(water, ladder ^ 1)  # On a ladder, it climbs instead.
+            layers[DEEP] = both(water, overhead(water))
+            layers[SHALLOW] = both(clear, layers[DEEP] ^ 1)
+            layers[DROP] = both(layers[DROP], water ^ 1)
+            spring = layers[SPRING] = both(floor, beneath(spring), water ^ 1)
+            rests = either(rests, water)
+            layers[STAND] = both(rests, spring ^ 1)
+            layers[DRY] = both(layers[STAND], water ^ 1)
+            layers[FOOT] = both(layers[DRY], both(floor, beneath(ice)) ^ 1)
+            thin = both(thin, layers[DRY], beneath(water) ^ 1)
+            floor = both(floor, spring ^ 1)
+        if physics.drop:
+            layers[THIN] = thin
+        return rests, floor, both(clear, *(overhead(clear, row) for row in range(1, physics.rows)))
+
+
+def _physics(given: Mapping[str, Fraction], traits: Collection[str]) -> Physics:
+    rising = round(given["rise"] * FPS)
+    # A runner who can't jump still falls, as fast as one who jumps a tile.
+    gravity = int(2 * (given["jump"] or 1) * TILE / (rising * (rising + 1)))
+
+    def launch_for(height: Fraction) -> int:
+        frames = 1
+        while gravity * frames * (frames + 1) < 2 * height * TILE and frames < TILE:
+            frames += 1
+        return math.ceil(height * TILE / frames + Fraction(gravity * (frames - 1), 2))
+
+    speed, acceleration = per_frame(given["speed"]), int(given["acceleration"] * TILE / FPS**2)
+    # The first tile of any jump is run on the ground, so only a longer way to top speed counts.
+    to_top_speed = math.ceil(Fraction(speed**2, 2 * acceleration * TILE) - Fraction(3, 5))
+    dash_frames = round(given["dash_time"] * FPS) if given["dash"] else 0
+    return Physics(
+        gravity=gravity,
+        launch=gravity * rising if given["jump"] else 0,
+        fall=per_frame(given["fall"]),
+        speed=speed,
+        acceleration=acceleration,
+        climb=per_frame(given["climb"]),
+        half_width=int(given["width"] * TILE / 2),
+        height=int(given["height"] * TILE),
+        margin=int(given["margin"] * TILE),
+        run_up=min(int(given["run_up"]), max(0, to_top_speed)),
+        cut=launch_for(given["hop"]) if given["hop"] < given["jump"] else 0,
+        coyote=round(given["coyote"] * FPS),
+        air_jumps=int(given["air_jumps"]),
+        wall_jump=int(given["wall_jump"]),
+        dash=int(given["dash"] * TILE / dash_frames) if dash_frames else 0,
+        dash_frames=dash_frames,
+        drop=int(given["drop"]),
+        spring=launch_for(given["spring"]) if BOUNCY in traits else 0,
+        ice=min(acceleration, int(given["ice"] * TILE / FPS**2)) if SLIPPERY in traits else 0,
+        swim=min(speed, per_frame(given["swim"])) if LIQUID in traits else 0,
+    )
 
 
 @lru_cache(maxsize=32)
-def repertoire(physics: Physics, deepest: int) -> MoveSet:
+def _repertoire(physics: Physics, deepest: int) -> MoveSet:
     moves = [*_walks(physics), *_climbs(physics), *_squeezes(physics), *leaps(physics, deepest)]
     return MoveSet(moves, (max(1, physics.half_width - physics.margin), physics.height))
 
@@ -118,7 +259,3 @@ def _squeezes(physics: Physics) -> Iterator[Move]:
                 physics.ice or physics.swim or physics.spring
             )
             yield Move(1, dy, len(sticks), 0, needs, script, Trail(steps, ys, 0, len(sticks)))
-
-
-def frames_to_fall(physics: Physics, rows: int) -> int:
-    return len(arc_of(physics, {}, depth=rows).heights) - 1

@@ -6,20 +6,20 @@ So only portals are searched once for each inventory.
 
 from __future__ import annotations
 
-import heapq
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from levelc.algorithms.graphs import NEVER, Dijkstra
 from levelc.algorithms.grid import Array
 from levelc.algorithms.logic import TRUE
 from levelc.model.gated_terrain import GatedTerrain, Inventory
 from levelc.model.level import Route
 from levelc.movement.graph import Graph
 from levelc.movement.legs import Leg, route_of
-from levelc.movement.travel import NEVER, NO_CELL
+from levelc.movement.travel import NO_CELL
 from levelc.movement.uses import Usable, uses
 
 Node: TypeAlias = tuple[int, Inventory]  # A place, and what the player has there.
@@ -37,8 +37,7 @@ class _Hop(NamedTuple):
 
 
 class _StateSearch(NamedTuple):
-    times: dict[Node, int]
-    arrivals: dict[Node, tuple[Node, _Hop]]
+    paths: Dijkstra[Node, _Hop]
     nearest: dict[int, tuple[int, Node]]  # For each place: how soon, and from which portal.
 
 
@@ -65,17 +64,12 @@ class StateTravel:
             time = int(frames[edge]) if edge >= 0 else 0
             self._hops.setdefault(source, []).append(_Hop(target, time, asked, edge, thing, cell))
 
-    def _stretch(self, start: int) -> dict[int, tuple[int, int]]:
-        """The time and last edge to each place that plain moves reach, as far as any portal."""
-        found, queue = {start: (0, -1)}, [(0, start)]
-        while queue:
-            time, place = heapq.heappop(queue)
-            if time == found[place][0] and (place == start or place not in self._hops):
-                for target, frames, edge in self._plain[place]:
-                    if time + frames < found.get(target, (NEVER,))[0]:
-                        found[target] = time + frames, edge
-                        heapq.heappush(queue, (time + frames, target))
-        return found
+    def _stretch(self, start: int) -> Dijkstra[int, int]:
+        """The paths to each place that plain moves reach, as far as any portal."""
+        plain, portals = self._plain, self._hops
+        return Dijkstra[int, int]({start: 0}).finished(
+            lambda place: plain[place] if place == start or place not in portals else ()
+        )
 
     def _after(self, hop: _Hop, held: Inventory) -> Inventory | None:
         if hop.needs and not self._holds(hop.needs, held):
@@ -92,30 +86,24 @@ class StateTravel:
     def _search(self, start: int) -> _StateSearch:
         @cache
         def hops(place: int) -> list[_Hop]:
-            reached = self._stretches(place).items()
-            stretches = [_Hop(p, time) for p, (time, _) in reached if time and p in self._hops]
+            reached = self._stretches(place).costs.items()
+            stretches = [_Hop(p, time) for p, time in reached if time and p in self._hops]
             return [*stretches, *self._hops.get(place, ())]
 
-        search = _StateSearch({(first := (start, self._terrain.start)): 0}, {}, {})
-        queue, seen = [(0, first)], set[int]()
-        while queue:
-            time, node = heapq.heappop(queue)
-            if time > search.times[node]:
-                continue
-            place, held = node
-            for near, (frames, _) in self._stretches(place).items() if place not in seen else ():
-                if time + frames < search.nearest.get(near, (NEVER,))[0]:
-                    search.nearest[near] = time + frames, node
-            seen.add(place)
-            for hop in hops(place):
-                if (after := self._after(hop, held)) is not None:
-                    onward = hop.target, after
-                    if time + hop.frames < search.times.get(onward, NEVER):
-                        search.times[onward], search.arrivals[onward] = (
-                            time + hop.frames,
-                            (node, hop),
-                        )
-                        heapq.heappush(queue, (time + hop.frames, onward))
+        def exits(node: Node) -> Iterator[tuple[Node, int, _Hop]]:
+            for hop in hops(node[0]):
+                if (after := self._after(hop, node[1])) is not None:
+                    yield (hop.target, after), hop.frames, hop
+
+        search = _StateSearch(Dijkstra({(start, self._terrain.start): 0}), {})
+        seen = set[int]()
+        for node in search.paths.settled(exits):
+            if (place := node[0]) not in seen:
+                seen.add(place)
+                time = search.paths.costs[node]
+                for near, frames in self._stretches(place).costs.items():
+                    if time + frames < search.nearest.get(near, (NEVER,))[0]:
+                        search.nearest[near] = time + frames, node
         return search
 
     def start(self, cell: int) -> tuple[int, int]:
@@ -136,7 +124,8 @@ class StateTravel:
         if (standable := graph.standable(cell)) == TRUE:
             return
         edges, touches = graph.touching(cell)
-        inventories = {held for _, held in search.times}
+        times = search.paths.costs
+        inventories = {held for _, held in times}
         for edge, frames, row in zip(
             edges.tolist(), touches.tolist(), graph.conditions(edges).tolist(), strict=True
         ):
@@ -146,8 +135,8 @@ class StateTravel:
                 yield time + frames, node, source, frames, edge
                 continue
             for held in inventories:
-                if (node := (source, held)) in search.times and self._holds(needs, held):
-                    yield search.times[node] + frames, node, source, frames, edge
+                if (node := (source, held)) in times and self._holds(needs, held):
+                    yield times[node] + frames, node, source, frames, edge
 
     def _quickest(self, source: int, target: int) -> tuple[int, Node, int, int, int] | None:
         start = self.start(source)[0]
@@ -177,19 +166,14 @@ class StateTravel:
         if frames:
             yield Leg(target, last, frames)
         yield from self._legs_from(node, place)
-        while node in search.arrivals:
-            before, hop = search.arrivals[node]
+        for before, hop, after in search.paths.back_from(node):
             if hop.thing is None and hop.edge < 0:
-                yield from self._legs_from(before, node[0])
+                yield from self._legs_from(before, after[0])
             else:
-                yield Leg(node, hop.edge, hop.frames, hop.cell if hop.thing else None)
-            node = before
+                yield Leg(after, hop.edge, hop.frames, hop.cell if hop.thing else None)
         yield Leg(None, -1, delay)
 
     def _legs_from(self, portal: Node, place: int) -> Iterator[Leg]:
         stretch = self._stretches(portal[0])
-        while place != portal[0]:
-            time, edge = stretch[place]
-            before = int(self.graph.source[edge])
-            yield Leg((portal, place), edge, time - stretch[before][0])
-            place = before
+        for before, edge, after in stretch.back_from(place):
+            yield Leg((portal, after), edge, stretch.costs[after] - stretch.costs[before])

@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-import heapq
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
 
-from levelc.algorithms.grid import Array, distinct, ranges
-from levelc.algorithms.many_sources import MOST_EXITS, Sweep
+from levelc.algorithms.graphs import NEVER, Dijkstra, WeightedGraph, disjoint_paths
+from levelc.algorithms.grid import Array
 from levelc.model.level import Route
 from levelc.movement.graph import Graph
 from levelc.movement.legs import Leg, route_of
 
-NEVER = 1 << 29
 NO_CELL = -1  # A target that nothing reaches.
 MOST_ROUTES = 8
 _ALL_PAIRS_UP_TO = 600  # Places. Past this, searching from each source is quicker.
-_ONE_BY_ONE_UP_TO = 5000
+_ONE_BY_ONE_UP_TO = 30_000  # Edges. Past this, a route is found a whole front at a time.
 
 
 class Travel:
@@ -52,71 +50,39 @@ class Travel:
         return exits
 
     @cached_property
+    def _weighted(self) -> WeightedGraph:
+        graph, edges = self.graph, self._quickest
+        ends = graph.source[edges], graph.target[edges]
+        return WeightedGraph(len(graph.cells), *ends, graph.frames[edges])
+
+    @property
     def all_pairs(self) -> Array:
-        count, edges = len(self.graph.cells), self._quickest
-        times = np.full((count, count), NEVER, np.int32)
-        times[self.graph.source[edges], self.graph.target[edges]] = self.graph.frames[edges]
-        np.fill_diagonal(times, 0)
-        for via in range(count):
-            np.minimum(times, times[:, via, None] + times[via], out=times)
-        return times
+        return self._weighted.all_pairs
 
     def _search(self, start: int) -> tuple[list[int], list[int]]:
         """The time to each place, and the edge by which the quickest route arrives."""
-        if start not in self._searches and len(self.graph.cells) > _ONE_BY_ONE_UP_TO:
-            self._searches[start] = self._search_in_waves(start)
-        if start not in self._searches:
+        if start in self._searches:
+            return self._searches[start]
+        if len(self.graph.source) > _ONE_BY_ONE_UP_TO:
+            (row,) = self._weighted.costs_from([start])
+            edges = np.append(self._quickest, -1)[self._weighted.arrivals(row)]
+            times, arrivals = row.tolist(), edges.tolist()
+        else:
+            paths = Dijkstra[int, int]({start: 0}).finished(self.exits.__getitem__)
             times, arrivals = [NEVER] * len(self.exits), [-1] * len(self.exits)
             times[start] = 0
-            queue = [(0, start)]
-            while queue:
-                time, place = heapq.heappop(queue)
-                if time == times[place]:
-                    for target, frames, edge in self.exits[place]:
-                        if time + frames < times[target]:
-                            times[target], arrivals[target] = time + frames, edge
-                            heapq.heappush(queue, (time + frames, target))
-            self._searches[start] = times, arrivals
-        return self._searches[start]
-
-    def _search_in_waves(self, start: int) -> tuple[list[int], list[int]]:
-        """The same answer, from a whole front of places at a time."""
-        graph, edges = self.graph, self._quickest
-        source, target, frames = graph.source[edges], graph.target[edges], graph.frames[edges]
-        exits = np.bincount(source, minlength=len(graph.cells))
-        firsts, times = np.cumsum(exits) - exits, np.full(len(exits), NEVER)
-        times[start], front = 0, np.array([start])
-        while len(front):
-            tried = ranges(firsts[front], exits[front])
-            arriving, ends = times[source[tried]] + frames[tried], target[tried]
-            sooner = arriving < times[ends]
-            np.minimum.at(times, ends[sooner], arriving[sooner])
-            front = distinct(ends[sooner])
-        # Of equally quick ways, a search one by one keeps that from the place it settles first.
-        tight = np.flatnonzero(times[source] + frames == times[target])
-        tight = tight[np.argsort(times[source[tight]], kind="stable")]
-        reached, first = np.unique(target[tight], return_index=True)
-        arrivals = np.full(len(exits), -1)
-        arrivals[reached] = edges[tight[first]]
-        return times.tolist(), arrivals.tolist()
-
-    @cached_property
-    def _sweep(self) -> Sweep | None:
-        graph, edges = self.graph, self._quickest
-        source, frames = graph.source[edges], graph.frames[edges]
-        if not len(edges) or frames.min() < 1 or np.bincount(source).max() > MOST_EXITS:
-            return None
-        return Sweep(len(graph.cells), source, graph.target[edges], frames, NEVER)
+            for place, (_, edge) in paths.arrivals.items():
+                times[place], arrivals[place] = paths.costs[place], edge
+        self._searches[start] = times, arrivals
+        return times, arrivals
 
     def _times_from(self, places: list[int], wanted: Array) -> Array:
         """From each of some places to each of some others."""
         if len(self.graph.cells) <= _ALL_PAIRS_UP_TO:
             return np.asarray(self.all_pairs[places].take(wanted, axis=1))
         if new := [place for place in dict.fromkeys(places) if place not in self._rows]:
-            sweep = self._sweep if len(self.graph.cells) * len(new) > _ONE_BY_ONE_UP_TO else None
             starts = [place % len(self.graph.cells) for place in new]
-            rows = sweep.times(starts) if sweep else [self._search(p)[0] for p in starts]
-            self._rows |= zip(new, np.asarray(rows, np.int32), strict=True)
+            self._rows |= zip(new, self._weighted.costs_from(starts), strict=True)
         return np.array([self._rows[place].take(wanted) for place in places])
 
     def start(self, cell: int) -> tuple[int, int]:
@@ -209,17 +175,4 @@ class Travel:
         for ledge, targets in self._ledge_links.items():
             spare[2 * ledge] = {2 * ledge + 1}
             spare[2 * ledge + 1] = {2 * t for t in targets} | ({-1} if ledge in ends else set())
-        for found in range(MOST_ROUTES):
-            came_from, queue = {2 * start + 1: 0}, [2 * start + 1]
-            for node in queue:
-                onward = [n for n in spare[node] if n not in came_from]
-                came_from |= dict.fromkeys(onward, node)
-                queue += onward
-            if sink not in came_from:
-                return found
-            node = sink
-            while node != 2 * start + 1:
-                spare[came_from[node]].remove(node)
-                spare[node].add(came_from[node])
-                node = came_from[node]
-        return MOST_ROUTES
+        return disjoint_paths(spare, 2 * start + 1, sink, MOST_ROUTES)

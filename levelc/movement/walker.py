@@ -3,23 +3,50 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import lru_cache
 from itertools import product
-from typing import Protocol
 
 import numpy as np
 
+from levelc.algorithms.arrays import neighbour
 from levelc.algorithms.fixed_point import ONE
-from levelc.algorithms.grid import Array, Vec, neighbour
+from levelc.algorithms.grid import Array, Vec
 from levelc.model.selection import HEADINGS
 from levelc.model.terrain import Terrain
-from levelc.movement.move import CROSSED, FOOT, InputScript, Move, MoveSet, Need, Trail
-from levelc.movement.physics import DOWN, TILE, UP, Surroundings
+from levelc.movement.move import CLEAR, CROSSED, FOOT, InputScript, Move, MoveSet, Need, Trail
+from levelc.movement.mover import FLAG, MovementSetting, Mover, MovingBody, per_frame
+from levelc.movement.physics import DOWN, TILE, UP
+from levelc.movement.scenery import Scenery
+from levelc.movement.tile_layers import TileLayers
+
+_SETTINGS = {"speed": MovementSetting("5", "1", "30"), "diagonal": FLAG}
 
 
-class WalkerSurroundings(Surroundings, Protocol):
-    def pace(self, column: int, row: int) -> int: ...
+class Walker(Mover):
+    settings = _SETTINGS
+
+    def constants(self, given: Mapping[str, Fraction], traits: Collection[str]) -> dict[str, int]:
+        diagonal = {"diagonal": 1} if given["diagonal"] else {}
+        return {"speed": per_frame(given["speed"])} | diagonal
+
+    def moves(self, constants: Mapping[str, int], height: int) -> MoveSet:
+        return _repertoire(constants["speed"], "diagonal" in constants)
+
+    def rows(self, constants: Mapping[str, int]) -> int:
+        return 1
+
+    def body(self, constants: Mapping[str, int], x: int, y: int) -> MovingBody:
+        return WalkerBody(constants["speed"], x, y, "diagonal" in constants)
+
+    def footing(self, tiles: TileLayers, layers: dict[int, Array]) -> tuple[Array, Array, Array]:
+        clear, headed = layers[CLEAR], [tiles.having(trait) for trait in HEADINGS]
+        layers[FOOT] = tiles.both(clear, *(cells ^ 1 for cells in headed))
+        for need, own in zip(CROSSED, headed, strict=True):
+            layers[need] = tiles.both(clear, *(c ^ 1 for c in headed if c is not own))
+        return np.ones_like(clear), np.ones_like(clear), clear
 
 
 def _along_each_axis(speed: int, dx: int, dy: int) -> int:
@@ -38,7 +65,7 @@ def _step(speed: int, dx: int, dy: int, needs: tuple[Need, ...]) -> Move:
 
 
 @lru_cache(maxsize=32)
-def repertoire(speed: int, diagonal: bool = False) -> MoveSet:
+def _repertoire(speed: int, diagonal: bool) -> MoveSet:
     moves = [
         _step(speed, dx, dy, ((need, 0, 0), (need, dx, dy)))
         for crossed, (dx, dy) in zip(CROSSED, HEADINGS.values(), strict=True)
@@ -66,7 +93,7 @@ def paced_frames(terrain: Terrain, moves: MoveSet, cells: Array, move: Array) ->
 
 
 @dataclass(slots=True)
-class Walker:
+class WalkerBody:
     """At rest in a cell, `x` is its middle and `y` its southern edge, as for the runner."""
 
     speed: int
@@ -80,7 +107,7 @@ class Walker:
     def rows(self) -> range:
         return range(self.y // TILE, (self.y + TILE - 1) // TILE + 1)
 
-    def step(self, world: WalkerSurroundings, stick: int, keys: str) -> None:
+    def step(self, world: Scenery, stick: int, keys: str) -> None:
         dx = (stick > 0) - (stick < 0)
         dy = 0 if dx and not self.diagonal else (UP in keys) - (DOWN in keys)
         across, up = (self.x - TILE // 2) % TILE, self.y % TILE

@@ -14,10 +14,11 @@ from levelc.minecraft.catalogue import BlockShape
 from levelc.model.gated_terrain import GatedTerrain
 from levelc.model.selection import MOVEMENT_TRAITS
 from levelc.model.terrain import Terrain
-from levelc.movement.footing import Footing, is_packed
+from levelc.movement.footing import Footing
 from levelc.movement.graph import Graph, footing_for_moves
-from levelc.movement.player import builds_in
+from levelc.movement.player import shapes_in
 from levelc.movement.state_travel import StateTravel
+from levelc.movement.tile_layers import is_packed
 from levelc.movement.travel import Travel
 from levelc.movement.uses import usables
 
@@ -30,7 +31,7 @@ class Ways:
     def __init__(self, terrain: Terrain) -> None:
         self.terrain = terrain
         self.edges: dict[tuple[int, ...], tuple[int, ...]] = {}  # Of matches played, by entities.
-        self._journeys: dict[tuple[Placed, ...], StateTravel] = {}
+        self._state_travels: dict[tuple[Placed, ...], StateTravel] = {}
 
     @cached_property
     def graph(self) -> Graph:
@@ -61,12 +62,12 @@ class Ways:
         pairs = zip(graph.cells.tolist(), graph.exists.tolist(), strict=True)
         return [cell for cell, exists in pairs if exists == TRUE or self.ever((exists,))]
 
-    def journeys(self, entities: Sequence[Placed]) -> StateTravel:
+    def state_travel(self, entities: Sequence[Placed]) -> StateTravel:
         acting = tuple(sorted(e for e in entities if e[0] in self.terrain.setting.acting_kinds))
-        if acting not in self._journeys:
+        if acting not in self._state_travels:
             graph = self.in_all_states
-            self._journeys[acting] = StateTravel(self.gated, graph, usables(graph, acting))
-        return self._journeys[acting]
+            self._state_travels[acting] = StateTravel(self.gated, graph, usables(graph, acting))
+        return self._state_travels[acting]
 
     @cached_property
     def key(self) -> bytes:
@@ -75,10 +76,10 @@ class Ways:
         kinds: dict[object, int] = {(frozenset(), None, BlockShape()): 0}
         numbers = [
             kinds.setdefault(
-                (tile.name if tile.changes else tile.traits & {*MOVEMENT_TRAITS}, tile.pace, build),
+                (tile.name if tile.changes else tile.traits & {*MOVEMENT_TRAITS}, tile.pace, shape),
                 len(kinds),
             )
-            for tile, build in zip(setting.tiles, builds_in(setting), strict=True)
+            for tile, shape in zip(setting.tiles, shapes_in(setting), strict=True)
         ]
         return sha256(looked_up(np.array(numbers, np.uint16), self.terrain.cells).data).digest()
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from levelc.algorithms.grid import Array, components, distinct
+from levelc.algorithms.graphs import components
+from levelc.algorithms.grid import Array, distinct
 from levelc.base.errors import InputError
-from levelc.model.level import PLAYER
 from levelc.movement.graph import Graph
 from levelc.movement.move import HATCH
-from levelc.movement.player import FACINGS, builds_in
+from levelc.movement.player import FACINGS, shapes_in
 
 STRIDE = 9  # The game lifts a player up a step of 0.6 of a block: this many sixteenths.
 
@@ -19,17 +19,17 @@ def usable(graph: Graph, jumps: bool) -> tuple[Array, Array]:
     terrain, moves = graph.terrain, graph.moves
     if jumps or terrain.setting.top_down:
         return np.ones(len(graph.cells), bool), graph.source != graph.target
-    if terrain.setting.movement.kind != PLAYER:
+    if not terrain.setting.movement.among_blocks:
         raise InputError("`jumps = false` is for a player among blocks, and not for a runner")
-    builds, (_, height, depth) = builds_in(terrain.setting), terrain.size
+    shapes, (_, height, depth) = shapes_in(terrain.setting), terrain.size
     tiles, y = terrain.cells.reshape(-1), graph.cells // depth % height
     stands = graph.footing.ground.reshape(-1)[graph.cells] != 0
     below = tiles[graph.cells - depth * (y > 0)]
-    on_carpet = np.array([build.is_carpet for build in builds])[tiles[graph.cells]]
-    floor = 16 * y + np.where(on_carpet, 1, np.array([build.top - 16 for build in builds])[below])
+    on_carpet = np.array([shape.is_carpet for shape in shapes])[tiles[graph.cells]]
+    floor = 16 * y + np.where(on_carpet, 1, np.array([shape.top - 16 for shape in shapes])[below])
     # The heading, as 3 * dx + dz, in which a place is entered by two half steps. 9 is none.
     headings = {facing: 3 * dx + dz for facing, (dx, dz) in FACINGS.items()}
-    ascent = np.where(on_carpet, 9, np.array([headings.get(b.ascent, 9) for b in builds])[below])
+    ascent = np.where(on_carpet, 9, np.array([headings.get(b.ascent, 9) for b in shapes])[below])
     heading = (3 * moves.dx + moves.dz).astype(np.int8)[graph.move]
     rise = floor[graph.target] - floor[graph.source] - 8 * (ascent[graph.target] == heading)
     is_hatch = np.array([any(need[0] == HATCH for need in move.needs) for move in moves.listed])

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc.algorithms.grid import Array, Vec, Wrap, components
+from levelc.algorithms.graphs import components
+from levelc.algorithms.grid import Array, Vec, Wrap
 from levelc.base.errors import InputError
 from levelc.model.level import Setting
 

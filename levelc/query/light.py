@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from levelc.algorithms.arrays import dilated
 from levelc.algorithms.grid import Array, coordinates, looked_up, position
 from levelc.algorithms.logic import FALSE, TRUE
 from levelc.model.selection import SEE_THROUGH, SOLID
@@ -14,11 +15,7 @@ def _spread(light: Array, opaque: Array) -> Array:
     """What reaches each cell. An opaque cell passes on only the light that it makes itself."""
     brighter, passes = light, ~opaque
     for _ in range(int(light.max(initial=0)) - 1):
-        brighter, dimmer = light.copy(), light - 1
-        for axis in range(3):
-            source, target = dimmer.swapaxes(0, axis), brighter.swapaxes(0, axis)
-            np.maximum(target[1:], source[:-1], out=target[1:])
-            np.maximum(target[:-1], source[1:], out=target[:-1])
+        brighter = dilated(light, 1)
         light = np.maximum(light, brighter * passes)
     return brighter
 

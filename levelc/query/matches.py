@@ -14,12 +14,12 @@ from typing import NamedTuple
 import numpy as np
 
 from levelc.algorithms.fixed_point import ONE
+from levelc.algorithms.graphs import NEVER
 from levelc.algorithms.grid import Array
 from levelc.base import limits
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError
 from levelc.model.selection import MOVEMENT_TRAITS, POWERUPS, SPAWNS
-from levelc.movement.travel import NEVER
 from levelc.query.world import World
 
 MATCHES = 2400  # A 95% interval is then within 2 points either way.

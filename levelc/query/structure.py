@@ -10,7 +10,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from levelc.algorithms.grid import Array, components, distinct, looked_up, ranges
+from levelc.algorithms.graphs import components
+from levelc.algorithms.grid import Array, distinct, looked_up, ranges
 from levelc.base.errors import InputError
 from levelc.minecraft.neighbour_states import Finisher
 from levelc.minecraft.support import Need, is_afloat, is_matter

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from levelc.algorithms.columns import distances, labels, local_highest, local_mean
+from levelc.algorithms.arrays import distances, labels, local_highest, local_mean
 from levelc.algorithms.fixed_point import FINE, ONE
 from levelc.algorithms.grid import AXES, Array, Vec
 from levelc.algorithms.slopes import steepness

@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from levelc.algorithms.arrays import neighbour, pieces
 from levelc.algorithms.fixed_point import ONE
-from levelc.algorithms.grid import Array, cell_at, neighbour, pieces, vec
+from levelc.algorithms.grid import Array, cell_at, vec
 from levelc.algorithms.line_of_sight import sight
 from levelc.algorithms.logic import CONDITION, FALSE, MASK, TRUE, Logic
 from levelc.base.dice import Dice
@@ -158,7 +159,7 @@ class World:
 
     @property
     def travel(self) -> Travel | StateTravel:
-        return self.ways.journeys(self.entities) if self.setting.states else self.ways.travel
+        return self.ways.state_travel(self.entities) if self.setting.states else self.ways.travel
 
     def times(self, sources: Sequence[int], targets: Sequence[int]) -> Array:
         """Travel times in frames. A spawn in mid-air is reached where its player lands."""

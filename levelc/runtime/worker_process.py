@@ -13,7 +13,7 @@ import threading
 import traceback
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from levelc.base import budget, files
 from levelc.base.budget import Budget
@@ -28,13 +28,14 @@ def serve() -> None:
     gc.freeze()
     gc.set_threshold(50_000)
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
+    pipe = _take_standard_input()
     requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
 
     def listen() -> None:
         # This keeps reading during a job, so that the worker never outlives its parent.
         with contextlib.suppress(EOFError, OSError, pickle.UnpicklingError):
             while True:
-                requests.put(pickle.load(sys.stdin.buffer))
+                requests.put(pickle.load(pipe))
         os._exit(0)
 
     def send(data: bytes) -> None:
@@ -55,6 +56,18 @@ def serve() -> None:
         with files.recording():
             send_value((_perform(*task), files.recorded()))
         gc.collect(1)  # Or the cycles of many jobs pile up under the high threshold.
+
+
+def _take_standard_input() -> BinaryIO:
+    """Moves it to a descriptor of its own, and leaves the null device in its place.
+
+    Windows holds up all else that is asked of a pipe while a read waits on it. The Fortran
+    library that comes with scipy inspects standard input as it loads, so it would wait for ever.
+    """
+    pipe = os.fdopen(os.dup(0), "rb")
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    return pipe
 
 
 def _perform(folder: str, allowed: Budget, call: bytes) -> Any:

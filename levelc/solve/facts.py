@@ -10,13 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from levelc.algorithms.arrays import largest_box, neighbour, pieces
 from levelc.algorithms.fixed_point import ONE
-from levelc.algorithms.grid import coordinates, largest_box, neighbour, pieces, squared_distances
+from levelc.algorithms.graphs import NEVER
+from levelc.algorithms.grid import coordinates, squared_distances
 from levelc.base import limits
 from levelc.base.errors import InputError
 from levelc.minecraft.support import needs_to_keep_in, needs_to_stay
 from levelc.model.selection import EVERYWHERE, SPAWNS, Selection
-from levelc.movement.travel import NEVER
 from levelc.query.light import darkness
 from levelc.query.matches import edges_for_requirement
 from levelc.query.world import World

@@ -10,7 +10,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from levelc.algorithms.grid import Array, components, touching
+from levelc.algorithms.arrays import touching
+from levelc.algorithms.graphs import components
+from levelc.algorithms.grid import Array
 from levelc.algorithms.logic import FALSE, TRUE
 from levelc.model.selection import GROUND, SOLID, SPAWNS, Selection
 from levelc.model.terrain import Terrain

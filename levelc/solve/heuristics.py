@@ -11,10 +11,10 @@ from typing import Any, Protocol
 import numpy as np
 
 from levelc.algorithms.fixed_point import ONE
+from levelc.algorithms.graphs import NEVER
 from levelc.algorithms.grid import Array
 from levelc.model.level import Requirement
 from levelc.model.selection import SPAWNS, Selection
-from levelc.movement.travel import NEVER
 
 FAR = 100_000  # Stands for "no route" in sums of frames.
 _FRAMES_PER_FAULT = 20

@@ -25,11 +25,10 @@ from levelc.minecraft.old_versions import is_later, release_of
 from levelc.minecraft.states import read_state, read_text
 from levelc.model.block import Block, parse
 from levelc.model.geometry import checked_size
-from levelc.model.level import PLAYER, Entity, Kind, Level, Movement, Setting, Tile
+from levelc.model.level import MINECRAFT_MOVEMENT, Entity, Kind, Level, Setting, Tile
 from levelc.sources.maps.documents import blaming
 
 _AIR, _VOID = Block("air"), Block("structure_void")
-_MOVEMENT = Movement(PLAYER, {"speed": 2590, "safe_drop": 3})
 _MOST_TILES = 2**16 - 1
 _VARINT_BYTES = 4
 _UNDATED = 1631  # 1.13.2, which is what WorldEdit assumes.
@@ -98,7 +97,7 @@ class _Prefab:
                 kinds[key] = kind_of(stem + f"_{counts[stem]}" * (counts[stem] > 1), properties)
             entities.append(Entity(kinds[key].name, at))
         tiles = tuple(map(self._tile, self.blocks))
-        setting = Setting(tiles, tuple(kinds.values()), _MOVEMENT, minecraft=self.version)
+        setting = Setting(tiles, tuple(kinds.values()), MINECRAFT_MOVEMENT, minecraft=self.version)
         warnings = tuple(
             str(Diagnostic(f"{self.name}: {loss}", severity="warning"))
             for loss in dict.fromkeys(self.losses)

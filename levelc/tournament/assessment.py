@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from levelc.algorithms.graphs import NEVER
 from levelc.algorithms.grid import coordinates
 from levelc.base import limits
 from levelc.base.budget import study_deadline
@@ -17,7 +18,6 @@ from levelc.compile.compiler import build_in_full
 from levelc.export.formats import Output
 from levelc.model.level import Json, Level
 from levelc.model.selection import GROUND, POWERUPS, SPAWNS
-from levelc.movement.travel import NEVER
 from levelc.query.matches import simulate
 from levelc.query.world import World
 from levelc.tools.analysis.measures import measure

@@ -8,7 +8,8 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from levelc.algorithms.grid import beside, components
+from levelc.algorithms.graphs import components
+from levelc.algorithms.grid import beside
 from levelc.model.state import Effect, starting_values
 from levelc.query.world import World
 from levelc.verify.survey import LevelFacts, spread

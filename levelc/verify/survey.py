@@ -12,10 +12,10 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 
 from levelc.algorithms.fixed_point import ONE
+from levelc.algorithms.graphs import NEVER
 from levelc.algorithms.grid import Array, cell_at, position, vec
 from levelc.model.selection import GROUND, SOLID, SPAWNS, Selection
 from levelc.movement.physics import TILE
-from levelc.movement.travel import NEVER
 from levelc.query.world import World
 
 T = TypeVar("T")

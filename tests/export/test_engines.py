@@ -15,7 +15,7 @@ from support.map_editors import load, make_tileset, names, tiled
 
 import levelc
 from levelc import InputError
-from levelc.model.level import WALKER, Connection, Movement, Region
+from levelc.model.level import Connection, Movement, Region
 
 MAP = """
     S.==..H,s.P
@@ -65,7 +65,7 @@ def test_only_walls_and_platforms_block():
 
 def test_from_above_a_platform_is_no_wall():
     level = sample()
-    setting = replace(level.setting, movement=Movement(WALKER, {"speed": 3000}))
+    setting = replace(level.setting, movement=Movement("walker", {"speed": 3000}))
     walls = {at: kind for at, kind in WANTED.items() if kind == "solid"}
     assert exported(replace(level, setting=setting)) == ((walls, []),) * 2
 

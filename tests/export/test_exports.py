@@ -17,7 +17,7 @@ from support.map_editors import bare_picture, data_folder, load, names, rasteriz
 import levelc
 from levelc import InputError
 from levelc.compile import compiler, level_reader
-from levelc.model.level import WALKER, Connection, Movement, Region
+from levelc.model.level import Connection, Movement, Region
 from levelc.sources.maps import shapes
 from levelc.sources.maps.documents import records
 
@@ -58,7 +58,7 @@ def keep():
 def seen_from_above():
     level = keep()
     return replace(
-        level, setting=replace(level.setting, movement=Movement(WALKER, {"speed": 3000}))
+        level, setting=replace(level.setting, movement=Movement("walker", {"speed": 3000}))
     )
 
 

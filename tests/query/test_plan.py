@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from conftest import build, rows
 
-from levelc.algorithms import columns
+from levelc.algorithms import arrays
 from levelc.base.errors import InputError, Unsatisfied
 from levelc.expand.canvas import Canvas
 from levelc.expand.probe import Probe
@@ -29,8 +29,8 @@ def test_arrays_of_columns(seed):
         np.random.default_rng(seed).integers(-9, 9, (13, 9)),
     )
     sources = np.argwhere(present).tolist()
-    far, means = columns.distances(present), columns.local_mean(values, 2)
-    sums, highest = columns.box_sums(values, 4, 3), columns.box_highest(values, 4, 3)
+    far, means = arrays.distances(present), arrays.local_mean(values, 2)
+    sums, highest = arrays.box_sums(values, 4, 3), arrays.box_highest(values, 4, 3)
     for x, z in product(range(13), range(9)):
         squares = [(x - a) ** 2 + (z - b) ** 2 for a, b in sources] or [256**2]
         assert far[x, z] == math.isqrt(min(squares) * 10**6)
@@ -43,7 +43,7 @@ def test_arrays_of_columns(seed):
 
 @pytest.mark.parametrize("seed", range(10))
 def test_an_outline_has_every_edge_column_with_the_outside_on_its_left(seed):
-    inside = columns.grown(speckled(seed, (16, 16), 0.04), 2)
+    inside = arrays.grown(speckled(seed, (16, 16), 0.04), 2)
     runs = outlines(inside, np.ones_like(inside))
     wider = np.pad(inside, 1)
     edge = {
@@ -51,7 +51,7 @@ def test_an_outline_has_every_edge_column_with_the_outside_on_its_left(seed):
     }
     assert {stop[:2] for run in runs for stop in run} == edge
     for x, z, heading in (stop for run in runs for stop in run):
-        (dx, dz), (left_x, left_z) = columns.HEADINGS[heading], columns.HEADINGS[heading - 1]
+        (dx, dz), (left_x, left_z) = arrays.HEADINGS[heading], arrays.HEADINGS[heading - 1]
         left = wider[x + 1 + left_x, z + 1 + left_z]
         assert not left or not wider[x + 1 + left_x - dx, z + 1 + left_z - dz]
 

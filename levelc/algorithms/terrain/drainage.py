@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from levelc.algorithms.graphs import roots, spanning_tree
 from levelc.algorithms.grid import Array
 from levelc.base.dice import Dice
 
@@ -64,32 +65,6 @@ def _steepest(heights: Array, dice: Dice | None) -> Array:
     return receiver.ravel()
 
 
-def _roots(parent: Array) -> Array:
-    while not np.array_equal(further := parent[parent], parent):
-        parent = further
-    return parent
-
-
-def _spanning(count: int, first: Array, second: Array) -> Array:
-    """The edges of the least spanning tree, by Borůvka's method. They are given lightest first."""
-    edges, kept = np.arange(len(first)), np.zeros(len(first), bool)
-    while len(edges):
-        lightest = np.full(count, len(edges))
-        for end in (first, second):
-            np.minimum.at(lightest, end, np.arange(len(edges)))
-        parts = np.flatnonzero(lightest < len(edges))
-        taken, parent = lightest[parts], np.arange(count)
-        kept[edges[taken]] = True
-        parent[parts] = first[taken] + second[taken] - parts
-        leaders = parts[(parent[parent[parts]] == parts) & (parts < parent[parts])]
-        parent[leaders] = leaders
-        parent = _roots(parent)
-        first, second = parent[first], parent[second]
-        apart = first != second
-        edges, first, second = edges[apart], first[apart], second[apart]
-    return np.flatnonzero(kept)
-
-
 def _spills(heights: Array, basin: Array) -> tuple[Array, Array]:
     """For each basin but the outlets', 0: its cell at the pass that it spills by, and the next."""
     width, depth = heights.shape
@@ -103,7 +78,7 @@ def _spills(heights: Array, basin: Array) -> tuple[Array, Array]:
     ends = np.concatenate(pairs, axis=1)
     ends = ends[:, np.argsort(heights.ravel()[ends].max(axis=0), kind="stable")]
     count = int(basin.max()) + 1
-    ends = ends[:, _spanning(count, *basin[ends])]
+    ends = ends[:, spanning_tree(count, *basin[ends])]
     # Take leaves off the tree until only the outlets are left. A leaf spills by its last edge.
     sides, edges = basin[ends], np.arange(count - 1)
     degree, last = np.bincount(sides.ravel()), np.zeros(count, np.int64)
@@ -142,7 +117,7 @@ def drain(heights: Array, sea: int, dice: Dice | None = None) -> Drainage:
     receiver = np.where(is_outlet.ravel(), own, _steepest(ranked, dice))
     is_pit = (receiver == own) & ~is_outlet.ravel()
     if is_pit.any():
-        cells, onward = _spills(ranked, (is_pit.cumsum() * is_pit)[_roots(receiver)])
+        cells, onward = _spills(ranked, (is_pit.cumsum() * is_pit)[roots(receiver)])
         while len(cells):  # Turn round the way from each pass down to its pit.
             below = receiver[cells]
             receiver[cells] = onward

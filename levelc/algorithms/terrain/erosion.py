@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc.algorithms.columns import local_mean
+from levelc.algorithms.arrays import local_mean
 from levelc.algorithms.fixed_point import FINE, ONE
 from levelc.algorithms.grid import Array
 from levelc.algorithms.terrain.drainage import DIAGONAL, STRAIGHT, Drainage, drain

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from levelc.algorithms.columns import count_near, local_highest, near, spread
+from levelc.algorithms.arrays import count_near, local_highest, near, spread
 from levelc.algorithms.grid import Array
 from levelc.algorithms.terrain.resize import stretched
 

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from levelc.algorithms.columns import near
+from levelc.algorithms.arrays import near
 from levelc.algorithms.grid import Array, vec
 from levelc.base import limits
 from levelc.base.dice import Dice

@@ -6,6 +6,7 @@ from itertools import cycle
 
 import numpy as np
 
+from levelc.algorithms.arrays import box_highest
 from levelc.algorithms.grid import Array
 from levelc.base import limits
 from levelc.base.dice import Dice
@@ -20,7 +21,7 @@ def _seeds(plan: Array, count: int, least: int, dice: Dice) -> list[list[int]]:
     """Boxes of the least size, as [left, right, front, back], each far from those before it."""
     if min(plan.shape) < least:
         return []
-    fits = np.lib.stride_tricks.sliding_window_view(plan, (least, least)).all(axis=(2, 3))
+    fits = ~box_highest(~plan, least, least)
     options, chosen = np.argwhere(fits), list[Array]()
     while len(options) and len(chosen) < count:
         picks = options[dice.many_below(len(options), _SEEDINGS)]

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from levelc.algorithms.columns import labels
+from levelc.algorithms.arrays import labels
 from levelc.algorithms.grid import Array, vec
 from levelc.base.errors import InputError, suggest_or_list
 from levelc.expand.call import SIZE, Call, operation

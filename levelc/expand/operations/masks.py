@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from levelc.algorithms.grid import AXES, Array, neighbour, vec
+from levelc.algorithms.arrays import neighbour
+from levelc.algorithms.grid import AXES, Array, vec
 from levelc.expand.call import ALIGNMENT, SIDES, SIZE, Call, operation
 from levelc.expand.scope import Scope
 from levelc.language import values as v

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from levelc.algorithms.columns import FAR, bounds, distances
+from levelc.algorithms.arrays import FAR, bounds, distances
 from levelc.algorithms.fixed_point import FINE, ONE
 from levelc.algorithms.grid import Array
 from levelc.algorithms.terrain.resize import stretched

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from levelc.algorithms.columns import grown
+from levelc.algorithms.arrays import grown
 from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import vec
 from levelc.base.errors import InputError

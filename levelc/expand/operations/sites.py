@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc.algorithms.columns import HEADINGS, bounds, box_highest, box_sums
+from levelc.algorithms.arrays import HEADINGS, bounds, box_highest, box_sums
 from levelc.algorithms.grid import Array, Vec, vec
 from levelc.expand.call import Call, operation
 from levelc.expand.ground import LandView, turned

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from levelc.algorithms.grid import Array, Vec, neighbour, vec
+from levelc.algorithms.arrays import box_highest, neighbour
+from levelc.algorithms.grid import Array, Vec, vec
 from levelc.expand.call import SIZE, Call, operation
 from levelc.expand.scope import OUTSIDE, Scope
 from levelc.language import values as v
@@ -103,9 +103,9 @@ def _by_walls(call: Call, scope: Scope, size: Vec, shunned: Selection) -> Array:
     wall = (canvas.setting.having(SOLID)[tiles[:, 0]] & exists[:, 0] & ~within)[1:-1, : -2 - depth]
     near = np.any((exists & call.frame.selects(shunned, numbers))[:, :, :-1], axis=1)
     return np.asarray(
-        sliding_window_view(empty, (width, depth + 1)).all(axis=(2, 3))
-        & sliding_window_view(wall, width, axis=0).all(axis=2)
-        & ~sliding_window_view(near, (width + 2, depth + 2)).any(axis=(2, 3))
+        ~box_highest(~empty, width, depth + 1)
+        & ~box_highest(~wall, width, 1)
+        & ~box_highest(near, width + 2, depth + 2)
     )
 
 

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from levelc.algorithms import territories as geometry
-from levelc.algorithms.columns import grown, labels
+from levelc.algorithms.arrays import grown, labels
 from levelc.algorithms.fixed_point import FINE, ONE
 from levelc.algorithms.grid import Array, coordinates, distinct, vec
 from levelc.algorithms.trails import trails as cheapest_walks

@@ -10,6 +10,7 @@ from functools import cache
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
+from levelc.algorithms.arrays import box_highest
 from levelc.algorithms.grid import Array
 from levelc.base import limits
 from levelc.base.errors import InputError
@@ -53,7 +54,7 @@ def _ground(plan: FloorPlan, tints: Array, side: int) -> Image.Image:
     cells = np.where(is_filled[..., None], colours[plan.marks], tints[plan.regions])
     # Only the skin of a solid mass is drawn as wall, or a cave would be a glare of white.
     walls = np.pad(plan.marks == PlanMark.WALL, 1, constant_values=True)
-    buried = np.lib.stride_tricks.sliding_window_view(walls, (3, 3)).all(axis=(2, 3))
+    buried = ~box_highest(~walls, 3, 3)
     cells[buried] = ImageColor.getrgb(ROCK)
     pixels = cells.swapaxes(0, 1).repeat(side, 0).repeat(side, 1)
     if side >= _LEAST_SIDE:

@@ -7,7 +7,8 @@ from itertools import accumulate
 
 import numpy as np
 
-from levelc.algorithms.grid import Array, neighbour
+from levelc.algorithms.arrays import neighbour
+from levelc.algorithms.grid import Array
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError, suggest_or_list
 from levelc.export.pictures.pixels import Layer, resized

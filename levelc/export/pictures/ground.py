@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 from PIL import Image
 
+from levelc.algorithms.arrays import labels
 from levelc.algorithms.colours import rgba
-from levelc.algorithms.columns import labels
 from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Array, tiles_used
 from levelc.export.pictures.block_shapes import model_of

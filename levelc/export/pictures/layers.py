@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from levelc.algorithms.arrays import neighbour
 from levelc.algorithms.colours import rgba
-from levelc.algorithms.grid import neighbour
 from levelc.export.pictures.pixels import Layer, resized
 from levelc.export.pictures.tiles import tile_layers
 from levelc.model.level import ART_SIDE, Level

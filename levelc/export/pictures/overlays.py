@@ -11,6 +11,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from levelc.algorithms.colours import rgba
+from levelc.algorithms.graphs import NEVER
 from levelc.algorithms.grid import Array, Vec, coordinates, position, vec
 from levelc.compile import report_builder
 from levelc.export.pictures.pixels import team_colour
@@ -18,7 +19,6 @@ from levelc.model.level import Level
 from levelc.model.selection import GOALS, SPAWNS
 from levelc.movement.physics import TILE
 from levelc.movement.replay import replay
-from levelc.movement.travel import NEVER
 from levelc.query.world import World
 
 _FAULT, _WISH, CONTESTED = "#ff3050", "#ffb020", "#ffffff"

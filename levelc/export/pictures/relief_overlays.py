@@ -9,13 +9,13 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from levelc.algorithms.colours import rgba
+from levelc.algorithms.graphs import NEVER
 from levelc.algorithms.grid import Array, Vec, coordinates
 from levelc.compile import report_builder
 from levelc.export.pictures.overlays import CONTESTED, REGIONS, OverlayPainter
 from levelc.export.pictures.pixels import team_colour
 from levelc.model.level import Level
 from levelc.movement.physics import TILE
-from levelc.movement.travel import NEVER
 
 _NOMINAL = 28  # Lines and labels are as large as on a picture with this many pixels to a tile.
 

@@ -6,8 +6,9 @@ from functools import cache
 
 import numpy as np
 
+from levelc.algorithms.arrays import neighbour
 from levelc.algorithms.colours import rgba
-from levelc.algorithms.grid import Array, neighbour
+from levelc.algorithms.grid import Array
 from levelc.base.dice import Dice
 from levelc.export.pictures.pixels import PLAIN, Layer, blank, drawn, over
 from levelc.model.level import ART_SIDE, Json, Level, Tile

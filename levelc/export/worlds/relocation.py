@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc.algorithms.columns import HEADINGS
-from levelc.algorithms.grid import Array, Vec, components, vec
+from levelc.algorithms.arrays import HEADINGS
+from levelc.algorithms.graphs import components
+from levelc.algorithms.grid import Array, Vec, vec
 from levelc.base.errors import InputError
 from levelc.land.occupants import Occupant, Position
 from levelc.model.level import Level, Tile

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc.algorithms.grid import Array, neighbour
+from levelc.algorithms.arrays import neighbour
+from levelc.algorithms.grid import Array
 from levelc.minecraft.catalogue import completed, entry_of
 from levelc.minecraft.neighbour_states import block_of
 from levelc.model.block import Block

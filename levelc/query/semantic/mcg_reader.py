@@ -19,14 +19,21 @@ from levelc.minecraft.catalogue import DEFAULT_VERSION, completed, entry_of, til
 from levelc.minecraft.neighbour_states import finished, partner
 from levelc.model.block import Block, parse
 from levelc.model.geometry import checked_size
-from levelc.model.level import PLAYER, Connection, Entity, Kind, Level, Movement, Region, Setting
+from levelc.model.level import (
+    MINECRAFT_MOVEMENT,
+    Connection,
+    Entity,
+    Kind,
+    Level,
+    Region,
+    Setting,
+)
 from levelc.model.selection import AIR, SPAWN
 from levelc.query.semantic.ids import word
 from levelc.query.semantic.mcg_documents import Documents, Item, Location
 from levelc.query.semantic.parts import BED, CONTAINER, DOOR, FACINGS, Bounds, moved
 from levelc.query.semantic.semantic_map import SemanticMap
 
-_MOVEMENT = Movement(PLAYER, {"speed": 2590, "safe_drop": 3})
 _MOST_REGION_CELLS = 8 * limits.LEVEL_BLOCKS  # Of all boxes together, as they may overlap.
 _MOST_ENDS = 16  # Of one connection, as each pair of them is joined.
 # Where an entity goes if its cell has one already: the nearest first, and never down.
@@ -211,7 +218,9 @@ def read_mcg(path: Path) -> Level:
     numbers = {block: number for number, block in enumerate(palette)}
     at = np.array(list(documents.blocks), np.intp).reshape(-1, 3) - extent.low
     grid[tuple(at.T)] = [numbers[block] for block in documents.blocks.values()]
-    setting = Setting(tuple(map(tile_of, palette)), (), _MOVEMENT, minecraft=DEFAULT_VERSION)
+    setting = Setting(
+        tuple(map(tile_of, palette)), (), MINECRAFT_MOVEMENT, minecraft=DEFAULT_VERSION
+    )
     level = finished(Level(setting, grid, origin=extent.low))
     level = replace(level, regions=_regions(documents, level))
     connections = _stated_connections(documents, level) if documents.passages else _doorways(level)

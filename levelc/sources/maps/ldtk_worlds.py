@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from levelc.algorithms.grid import components
+from levelc.algorithms.graphs import components
 from levelc.base.errors import InputError
 from levelc.sources.maps.advice import NeedsLines
 from levelc.sources.maps.documents import number

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from levelc.algorithms.arrays import local_highest
 from levelc.algorithms.grid import Array
 from levelc.algorithms.terrain.images import read_pixels
 from levelc.base import limits
@@ -57,11 +58,7 @@ def _step(values: Array, present: Array) -> int:
 
 def _nearby(values: Array, reach: int) -> Array:
     """The least value within so many columns."""
-    squares = np.lib.stride_tricks.sliding_window_view(
-        np.pad(values, reach, "edge"), (2 * reach + 1,) * 2
-    )
-    least: Array = squares.min(axis=(2, 3))
-    return least
+    return -local_highest(-values, reach)
 
 
 class Heightmap:

@@ -9,8 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from levelc.algorithms.arrays import pieces
 from levelc.algorithms.fixed_point import ONE
-from levelc.algorithms.grid import Array, coordinates, pieces
+from levelc.algorithms.graphs import NEVER
+from levelc.algorithms.grid import Array, coordinates
 from levelc.base.errors import InputError
 from levelc.expand.canvas import Canvas
 from levelc.expand.probe import Probe
@@ -22,7 +24,6 @@ from levelc.language.names import Names
 from levelc.language.tree import Expr
 from levelc.model.level import Level
 from levelc.model.selection import DEADLY, ENTITIES, GROUND, SOLID, SPAWNS, Selection
-from levelc.movement.travel import NEVER
 from levelc.query.extents import BASE_SIDE, Extent
 from levelc.query.world import World
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc.algorithms.grid import Array, neighbour
+from levelc.algorithms.arrays import neighbour
+from levelc.algorithms.grid import Array
 from levelc.algorithms.logic import Logic
 from levelc.base import limits
 from levelc.model.selection import AIR, DEADLY, ENTITIES, GOALS, SOLID, SPAWNS, Selection

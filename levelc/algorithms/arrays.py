@@ -1,0 +1,233 @@
+"""Shifts, dilation, distances, sums over boxes and connected pieces, all in whole numbers.
+
+What takes a `Wrap` is for cells, indexed [x, y, z]. Most of the rest is for columns, [x, z].
+"""
+
+from __future__ import annotations
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from levelc.algorithms.fixed_point import ONE
+from levelc.algorithms.graphs import components
+from levelc.algorithms.grid import NO_WRAP, Array, Vec, Wrap, cell_at, vec
+
+FAR = 256  # Distances stop here, which keeps the work in proportion to the area.
+HEADINGS = ((1, 0), (0, 1), (-1, 0), (0, -1))  # East, south, west and north: each turns right.
+# From this many columns, scipy saves more time than it takes to import.
+_SCIPY_FROM = 1 << 20
+
+
+def neighbour(values: Array, offset: Vec, wrap: Wrap, outside: int = 0) -> Array:
+    """For each cell, the value of the cell at `offset` from it."""
+    for axis, step in enumerate(offset):
+        if step:
+            length = values.shape[axis]
+            source = np.arange(step, length + step)
+            values = values.take(source % length, axis)
+            if not wrap[axis]:
+                values.swapaxes(0, axis)[(source < 0) | (source >= length)] = outside
+    return values
+
+
+def padded(values: Array, before: Vec, after: Vec, wrap: Wrap, outside: int) -> Array:
+    """A copy with a margin, which continues across wraps and is `outside` elsewhere."""
+    found = np.full(
+        vec(map(sum, zip(values.shape, before, after, strict=True))), outside, values.dtype
+    )
+    found[tuple(slice(b, b + n) for b, n in zip(before, values.shape, strict=True))] = values
+    for axis, length in enumerate(values.shape):
+        if wrap[axis]:
+            source = np.arange(-before[axis], length + after[axis])
+            found = found.take(source % length + before[axis], axis)
+    return found
+
+
+def moved(values: Array, dx: int, dz: int, outside: int | None = 0) -> Array:
+    """For each column, the value at that offset from it. With None, the edge carries on."""
+    reach, (width, depth) = max(abs(dx), abs(dz)), values.shape
+    wider = (
+        np.pad(values, reach, mode="edge")
+        if outside is None
+        else np.pad(values, reach, constant_values=outside)
+    )
+    return wider[reach + dx : reach + dx + width, reach + dz : reach + dz + depth]
+
+
+def dilated(values: Array, fall: int = 0) -> Array:
+    """With each value raised to that of any that shares a side with it, less `fall`."""
+    raised, offered = values.copy(), values - fall if fall else values
+    for axis in range(values.ndim):
+        source, target = offered.swapaxes(0, axis), raised.swapaxes(0, axis)
+        np.maximum(target[1:], source[:-1], out=target[1:])
+        np.maximum(target[:-1], source[1:], out=target[:-1])
+    return raised
+
+
+def grown(present: Array, steps: int = 1) -> Array:
+    """With the columns that are within so many steps along x and z."""
+    for _ in range(steps):
+        present = dilated(present)
+    return present
+
+
+def distances(present: Array) -> Array:
+    """To the nearest present column, in a straight line and in thousandths."""
+    return _distances(np.packbits(present).tobytes(), *present.shape)
+
+
+@lru_cache(maxsize=24)
+def _distances(packed: bytes, width: int, depth: int) -> Array:
+    bits = np.unpackbits(np.frombuffer(packed, np.uint8), count=width * depth)
+    squares = _squared_distances(bits.reshape(width, depth).astype(bool))
+    found: Array = np.sqrt(squares * float(ONE**2)).astype(np.int32)
+    found.flags.writeable = False
+    return found
+
+
+def _squared_distances(present: Array) -> Array:
+    width, depth = present.shape
+    z = np.arange(depth, dtype=np.int32)
+    if present.size >= _SCIPY_FROM and present.any():
+        from scipy.ndimage import distance_transform_edt
+
+        nearest = distance_transform_edt(~present, return_distances=False, return_indices=True)
+        offsets = nearest - np.indices(present.shape, np.int32)
+        return np.asarray(np.minimum(offsets[0] ** 2 + offsets[1] ** 2, FAR**2))
+    before = z - np.maximum.accumulate(np.where(present, z, -FAR), axis=1)
+    after = np.minimum.accumulate(np.where(present, z, depth + FAR)[:, ::-1], axis=1)[:, ::-1] - z
+    along = np.minimum(before, after) ** 2
+    squares = np.full((width, depth), FAR**2, np.int32)
+    across = np.arange(-FAR, FAR + 1, dtype=np.int32)[:, None] ** 2
+    for x in np.flatnonzero(present.any(axis=1)).tolist():
+        low, high = max(0, x - FAR), min(width, x + FAR + 1)
+        reached = across[low - x + FAR : high - x + FAR] + along[x]
+        np.minimum(squares[low:high], reached, out=squares[low:high])
+    return squares
+
+
+def box_sums(values: Array, width: int, depth: int) -> Array:
+    """The sum over each box that fits, indexed by its lowest corner."""
+    totals = np.pad(values.astype(np.int64).cumsum(axis=0).cumsum(axis=1), ((1, 0), (1, 0)))
+    rows = totals[width:] - totals[:-width]
+    sums: Array = rows[:, depth:] - rows[:, :-depth]
+    return sums
+
+
+def box_highest(values: Array, width: int, depth: int) -> Array:
+    """The same for the highest value. Of flags, that is whether any is set."""
+    for length in (width, depth):
+        covered = 1
+        while (step := min(covered, length - covered)) > 0:
+            values, covered = np.maximum(values[:-step], values[step:]), covered + step
+        values = values.T
+    return values.copy()
+
+
+def local_mean(values: Array, radius: int) -> Array:
+    """Over the square round each column, as far as it lies in the array. It rounds down."""
+    radius = min(radius, max(values.shape))
+    counts = [
+        np.minimum(np.arange(n) + radius + 1, n) - np.maximum(np.arange(n) - radius, 0)
+        for n in values.shape
+    ]
+    means: Array = count_near(values, radius) // np.outer(*counts)
+    return means
+
+
+def touching(present: Array, wrap: Wrap = NO_WRAP) -> tuple[Array, Array]:
+    """Every pair of present cells, or columns, that share a side, once each."""
+    firsts, seconds = [], []
+    for axis, length in enumerate(present.shape):
+        stride = math.prod(present.shape[axis + 1 :])
+        both = present & np.roll(present, -1, axis)
+        both.swapaxes(0, axis)[-1:] &= wrap[axis] and (axis < 2 or length > 1)
+        firsts.append(first := np.flatnonzero(both))
+        seconds.append(first + stride)
+        if wrap[axis]:
+            seconds[-1][first // stride % length == length - 1] -= length * stride
+    return np.concatenate(firsts), np.concatenate(seconds)
+
+
+def labels(present: Array, heights: Array | None = None) -> Array:
+    """Each present column's piece, named by its first column, and elsewhere -1.
+
+    Given `heights`, a step of more than one block parts two pieces.
+    """
+    if present.size >= _SCIPY_FROM and heights is None:
+        from scipy.ndimage import label
+
+        piece, count = label(present)
+        names = np.append(-1, np.full(count, present.size))
+        np.minimum.at(names, piece.ravel(), np.arange(present.size))
+        return np.asarray(names[piece])
+    first, second = touching(present)
+    if heights is not None:
+        is_gentle = abs(heights.take(first) - heights.take(second)) <= 1
+        first, second = first[is_gentle], second[is_gentle]
+    return np.where(present, components(present.size, first, second).reshape(present.shape), -1)
+
+
+def pieces(present: Array, wrap: Wrap) -> list[Array]:
+    """The numbers of the cells in each connected piece, lowest cell first."""
+    cells = np.flatnonzero(present)
+    if not len(cells):
+        return []
+    root = components(present.size, *touching(present, wrap))[cells]
+    order = np.argsort(root, kind="stable")
+    return np.split(cells[order], np.flatnonzero(np.diff(root[order])) + 1)
+
+
+def largest_box(present: Array) -> tuple[int, int]:
+    """The lowest cell and the area of the largest upright rectangle of present cells."""
+    best, width, stack = (0, 0), np.arange(len(present))[:, None, None], present
+    for height in range(1, present.shape[1] + 1):
+        # `stack` marks cells with `height` present cells from them upward. Measure its runs.
+        runs = width - np.maximum.accumulate(np.where(stack, -1, width), axis=0)
+        x, y, z = np.unravel_index(runs.argmax(), runs.shape)
+        if not (run := int(runs[x, y, z])):
+            break
+        if run * height > best[1]:
+            best = cell_at(vec((x - run + 1, y, z)), vec(present.shape)), run * height
+        stack = stack[:, :-1] & present[:, height:]
+    return best
+
+
+def bounds(present: Array, margin: int = 0) -> tuple[slice, slice]:
+    """The box round the present columns, of which there must be one."""
+    x, z = (np.flatnonzero(present.any(axis=axis)) for axis in (1, 0))
+    return (
+        slice(max(0, x[0] - margin), min(len(present), x[-1] + margin + 1)),
+        slice(max(0, z[0] - margin), min(present.shape[1], z[-1] + margin + 1)),
+    )
+
+
+def count_near(marked: Array, radius: int) -> Array:
+    """The total, or the number of marked columns, in the square round each."""
+    side = 2 * radius + 1
+    return box_sums(np.pad(marked, radius), side, side)
+
+
+def near(marked: Array, radius: int) -> Array:
+    """With the columns in the square round each marked one."""
+    return local_highest(marked > 0, radius)
+
+
+def closed(marked: Array, radius: int) -> Array:
+    """With every gap filled that a square of this radius doesn't fit in."""
+    return ~near(~near(np.pad(marked, radius), radius), radius)[radius:-radius, radius:-radius]
+
+
+def spread(start: Array, through: Array, steps: int) -> Array:
+    """With all that can be reached in some steps, straight or diagonal, over certain columns."""
+    for _ in range(steps):
+        start = start | (through & near(start, 1))
+    return start
+
+
+def local_highest(values: Array, radius: int) -> Array:
+    """The highest value in the square round each column."""
+    radius = min(radius, max(values.shape))
+    return box_highest(np.pad(values, radius, mode="edge"), 2 * radius + 1, 2 * radius + 1)
