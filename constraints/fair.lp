@@ -17,6 +17,7 @@
 %! uses teams, kinds(target), times(_players, target), times(_players, _players)
 %! uses times(_players, _brink), sight(_watchers, _watchers)
 %! brings even_odds(within = odds, sides = 4) if simulated
+%! heuristic fairness(target, within, frames, opponents, head_start, hidden, hazards = _brink)
 %! judges _players
 %! says nearest "is further than another side from its nearest target"
 %! says opponent "is further than another side from its nearest opponent"

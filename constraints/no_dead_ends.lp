@@ -10,6 +10,7 @@
 %!     only_reached: flag = false)
 %! early
 %! uses ledges, situations, shafts, starts(from), touches(goals), covers(places)
+%! heuristic way_out(from, goals, places, only_reached)
 %! judges from
 %! says trapped "a place with no way out"
 %! says endless_fall "an endless fall"

@@ -2,6 +2,7 @@
 %
 %! requirement no_sight(from: cells, to: cells = from)
 %! uses sight(from, to)
+%! heuristic out_of_sight(from, to)
 %! judges from, to
 %! says in_sight "has a line of sight"
 %! skips alone "one cell has no other to be compared with"

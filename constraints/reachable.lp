@@ -10,6 +10,7 @@
 %!     only_reached: flag = false)
 %! early
 %! uses ledges, situations, pockets, starts(from), touches(items), covers(places)
+%! heuristic way_there(from, items, places, only_reached)
 %! judges from
 %! says unreachable "a place that can't be reached from every spawn"
 %! says out_of_reach "can't be reached from every spawn"

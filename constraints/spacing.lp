@@ -2,6 +2,7 @@
 %
 %! measure spacing(from: cells, to: cells = from): thousandths
 %! uses distances(from, to)
+%! heuristic distance(from, to)
 %! judges from, to
 %! says too_near "is too near"
 %! says too_far "has none near enough"

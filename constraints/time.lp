@@ -2,6 +2,7 @@
 %
 %! measure time(from: cells, to: cells): whole
 %! uses times(from, to)
+%! heuristic travel_time(from, to)
 %! judges from, to
 %! says no_route "has no route there"
 %! says too_soon "gets there too soon"

@@ -8,6 +8,7 @@
 %!     goals: cells = goal,
 %!     only_reached: flag = false)
 %! uses ledges, situations, starts(from), touches(goals), covers(places)
+%! heuristic way_to_goal(from, goals, places, only_reached)
 %! judges from, goals
 %! says no_way "has no way to a goal"
 %! says stuck "a place from which no goal can be reached"

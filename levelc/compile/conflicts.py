@@ -7,11 +7,12 @@ from contextlib import suppress
 
 from levelc.base.errors import Unsatisfied
 from levelc.language.program import PlaceLine, RequireLine
-from levelc.model.report import Violation
+from levelc.model.geometry import Geometry
+from levelc.model.report import Verdict
 from levelc.solve.requirement_solver import Failure, Line
 
 Retry = Callable[[Sequence[Line]], Failure | None]
-NearMiss = Callable[[Sequence[Line], RequireLine], Violation | None]
+NearMiss = Callable[[Sequence[Line], RequireLine], Verdict | None]
 
 
 def explain(
@@ -21,6 +22,7 @@ def explain(
     near_miss: NearMiss,
     seed: str,
     drafts: int,
+    geometry: Geometry,
 ) -> Unsatisfied:
     """`retry` runs every attempt again with only the given lines. It may raise TimeoutError."""
     conflict, hints = list(lines), ["fewer lines may be to blame: time ran out narrowing them down"]
@@ -34,10 +36,19 @@ def explain(
         require_lines = [line for line in conflict if isinstance(line, RequireLine)]
         if failure.note:
             hints.append(f"in the last layout, {failure.note}")
-        elif require_lines and (miss := near_miss(conflict, last := require_lines[-1])):
-            where = f" at {miss.at if miss.at[2] else miss.at[:2]}" if miss.at else ""
-            hints.append(f"in one layout, `{last.requirement.name}` fails{where}: {miss.message}")
-            hints.append("to see it, make that line `prefer` and build with --overlay violations")
+        elif require_lines and (verdict := near_miss(conflict, last := require_lines[-1])):
+            name = last.requirement.name
+            for miss in verdict.violations[:1]:
+                where = f" at {geometry.shown(miss.at)}" if miss.at else ""
+                hints += [
+                    f"in one layout, `{name}` fails{where}: {miss.message}",
+                    "to see it, make that line `prefer` and build with --overlay violations",
+                ]
+            if verdict.ok and last.header.heuristic:
+                hints.append(
+                    f"`{name}` is met when it is only preferred: if you have loosened its rules, "
+                    "its `%! heuristic` line may still ask for more"
+                )
 
     spans = sorted(
         {line.span for line in conflict if line.span}, key=lambda s: (s.source.name, s.start)

@@ -28,7 +28,7 @@ from levelc.land.land import Land
 from levelc.language.builtins.story import Story
 from levelc.language.program import PlaceLine, Program, RequireLine
 from levelc.model.history import ENTITY, PLACE, LayerWrite, WriteRecord
-from levelc.model.report import Decision, Violation
+from levelc.model.report import Decision, Verdict
 from levelc.model.selection import GROUND, SPAWN
 from levelc.model.terrain import Terrain
 from levelc.query.world import World
@@ -116,7 +116,9 @@ class Pipeline:
         if index == len(self.units):
             return progress if self._has_subjects(progress) else None
         unit = self.units[index]
-        has_rules = unit.placements is None and any(w.stage == unit.stage for w in progress.waiting)
+        has_rules = unit.place_lines is None and any(
+            w.stage == unit.stage for w in progress.waiting
+        )
         first, later = (
             (limits.LAND_DRAFTS, 1) if progress.land else (limits.DRAFTS, limits.LATER_DRAFTS)
         )
@@ -134,7 +136,7 @@ class Pipeline:
                 self.drafts, self._failures = self.drafts + 1, 0
             result = (
                 self._draft(unit, progress, stream)
-                if unit.placements is None
+                if unit.place_lines is None
                 else self._place(unit, progress, stream)
             )
             if isinstance(result, Failure):
@@ -213,7 +215,7 @@ class Pipeline:
         )
 
     def _place(self, unit: Unit, progress: Progress, dice: Dice) -> Progress | Failure:
-        placements = unit.placements or ()
+        placements = unit.place_lines or ()
         with self.timing("placing" if placements else "judging frozen tiles"):
             settled = settle_placements(
                 self.solver,
@@ -291,8 +293,8 @@ def generate(
         outcome = Pipeline(program, subset, deadline).run()
         return outcome if isinstance(outcome, Failure) else None
 
-    def near_miss(subset: Sequence[Line], relaxed: RequireLine) -> Violation | None:
-        """What is wrong in the level that comes of making one requirement a preference."""
+    def near_miss(subset: Sequence[Line], relaxed: RequireLine) -> Verdict | None:
+        """The verdict on one requirement, in the level that comes of making it a preference."""
         soft = relaxed._replace(requirement=relaxed.requirement._replace(soft=True))
         trial = Pipeline(
             program, [*(line for line in subset if line is not relaxed), soft], deadline
@@ -302,6 +304,7 @@ def generate(
         verdicts = report_builder.verdicts(
             outcome.world, trial.solver.require_lines, outcome.results
         )
-        return next(iter(list(verdicts.values())[-1].violations), None)
+        return list(verdicts.values())[-1]
 
-    raise explain(lines, result, retry, near_miss, program.seed, pipeline.drafts)
+    geometry = program.setting.geometry(program.size)
+    raise explain(lines, result, retry, near_miss, program.seed, pipeline.drafts, geometry)

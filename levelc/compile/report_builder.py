@@ -1,25 +1,30 @@
-"""Turning rulings into a report, with each player's figures and routes."""
+"""Turning the solver's results into a report, with each player's figures and routes."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
-from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.graphs import NEVER
 from levelc.algorithms.grid import Array, position, squared_distances
+from levelc.base.errors import InputError
+from levelc.language.lp_header import FAIRNESS
 from levelc.language.program import RequireLine
+from levelc.language.requirements import completed, header_of
 from levelc.model.level import Requirement, Route
 from levelc.model.report import Player, Verdict, Violation
 from levelc.model.selection import ENTITIES, NOWHERE, POWERUPS, SPAWNS, Selection
 from levelc.query.world import World
 from levelc.solve.engine import Violated
 from levelc.solve.graph_facts import pockets_of
+from levelc.solve.heuristics import latest_tie
 from levelc.solve.requirement_solver import RequirementResult, RequirementResults
 
 _GOALS_COMPARED = 256  # Of a larger selection, an even sample.
-_USUAL_TIE = (50, 3)  # Thousandths and frames, for levels with no `fair` line.
+_USUAL_TIE = {"within": 50, "frames": 3}  # For levels with no line about fairness.
 
 
 def verdicts(
@@ -27,26 +32,26 @@ def verdicts(
 ) -> dict[str, Verdict]:
     """By name: `fair`, then `fair#2` for a second use of the same file."""
     found: dict[str, Verdict] = {}
-    for instance, demand in enumerate(require_lines):
-        requirement, result = demand.requirement, results[instance]
+    for instance, line in enumerate(require_lines):
+        requirement, result = line.requirement, results[instance]
         earlier = sum(
             other.requirement.name == requirement.name for other in require_lines[:instance]
         )
         distinct = dict.fromkeys(result.violations)  # One ledge, in many states.
-        violations = [*dict.fromkeys(_violation(world, violated, demand) for violated in distinct)]
+        violations = [*dict.fromkeys(_violation(world, violated, line) for violated in distinct)]
         violations.sort(key=lambda violation: (violation.reason, violation.at or ()))
         name = requirement.name + (f"#{earlier + 1}" if earlier else "")
         found[name] = Verdict(
-            requirement.text, requirement.soft, tuple(violations), *missing(world, demand, result)
+            requirement.text, requirement.soft, tuple(violations), *missing(world, line, result)
         )
     return found
 
 
-def missing(world: World, demand: RequireLine, result: RequirementResult) -> tuple[str, bool]:
+def missing(world: World, line: RequireLine, result: RequirementResult) -> tuple[str, bool]:
     """Why a line had nothing to judge, if it hadn't, and whether it is skipped for that."""
     if result.violations or not result.unjudged:
         return "", False
-    header, requirement = demand.header, demand.requirement
+    header, requirement = line.header, line.requirement
     order = [*header.judges, *header.says, *result.unjudged]
 
     def is_excused(reason: str) -> bool:
@@ -75,13 +80,13 @@ def _end_of_way(world: World, start: int, targets: Selection) -> int | None:
     return int(reached[squares.min(axis=1).argmin()])
 
 
-def _violation(world: World, violated: Violated, demand: RequireLine) -> Violation:
+def _violation(world: World, violated: Violated, line: RequireLine) -> Violation:
     reason, where, extent, toward = violated
-    message = demand.header.says.get(reason, reason.replace("_", " "))
+    message = line.header.says.get(reason, reason.replace("_", " "))
     if where is None or not 0 <= where < world.terrain.cells.size:
         return Violation(reason, None, message)
     kinds = [kind for kind, cell, _ in world.entities if cell == where and not extent]
-    targets = demand.requirement.arguments.get(toward)
+    targets = line.requirement.arguments.get(toward)
     if isinstance(targets, Selection) and (end := _end_of_way(world, where, targets)) is not None:
         start = world.geometry.shown(position(where, world.size))
         who = f"the {kinds[0]} at {start}" if kinds else "the start"
@@ -99,18 +104,24 @@ def _violation(world: World, violated: Violated, demand: RequireLine) -> Violati
     )
 
 
+def _tie_tolerance(requirements: Sequence[Requirement]) -> Mapping[str, Any]:
+    for requirement in requirements:
+        with suppress(InputError):  # A level can be drawn even if it can't be checked.
+            if (header := header_of(requirement := completed(requirement))).heuristic == FAIRNESS:
+                return header.heuristic_for(requirement).arguments
+    return _USUAL_TIE
+
+
 def first_teams(
     world: World, requirements: Sequence[Requirement], cells: Sequence[int]
 ) -> tuple[Array, Array]:
     """For each cell, the team that gets there first (-1 if it is contested), and all the times."""
-    fair = next((r.arguments for r in requirements if r.name == "fair" and r.program is None), None)
-    within, frames = (int(fair["within"]), int(fair["frames"])) if fair else _USUAL_TIE  # type: ignore[arg-type]
     spawns = world.cells(SPAWNS)
     teams = np.array(world.teams)
     times = world.times(spawns, cells)
     best, leader = times.min(axis=0), teams[times.argmin(axis=0)]
     runner_up = np.where(teams[:, None] == leader, 2 * NEVER, times).min(axis=0)
-    clear = (best < NEVER) & (runner_up > best + np.maximum(frames, best * within // ONE))
+    clear = (best < NEVER) & (runner_up > latest_tie(best, _tie_tolerance(requirements)))
     return np.where(clear, leader, -1), times
 
 

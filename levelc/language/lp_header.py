@@ -3,23 +3,67 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from levelc.algorithms.fixed_point import ONE
 from levelc.base.errors import InputError, Source, suggest_or_list
 from levelc.language import values as v
 from levelc.language.parser import parse_requirement_head
+from levelc.language.signature import bind
 from levelc.language.tree import Declaration, Expr
+from levelc.model.level import Requirement
+from levelc.model.selection import Selection
 
 ALLOW_EMPTY = "allow_empty"  # An argument that every line takes.
 ALL_EMPTY = "_all_empty"  # Why a file that names nothing that it `judges` may be skipped.
 SCALES = {"whole": 1, "thousandths": ONE, "share": ONE}
 TYPES = {"cells": v.stored, "flag": v.truth, "text": v.text}
 _ENTRY = re.compile(
-    r"[^\S\n]*%!(\s*(requirement|measure|uses|says|skips|judges|early|brings)\b(?!\s*:))?"
+    r"[^\S\n]*%!(\s*(requirement|measure|uses|says|skips|judges|early|brings|heuristic)\b(?!\s*:))?"
 )
+
+FAIRNESS, TRAVEL_TIME, DISTANCE = "fairness", "travel_time", "distance"
+OUT_OF_SIGHT, WAY_THERE, WAY_OUT, WAY_TO_GOAL = (
+    "out_of_sight",
+    "way_there",
+    "way_out",
+    "way_to_goal",
+)
+# What each heuristic takes, by type. One with a ? may be left out.
+_JUDGED_PLACES = {"places?": "cells", "only_reached?": "flag"}
+HEURISTICS = {
+    FAIRNESS: {
+        "target": "cells",
+        "within": "share",
+        "frames": "whole",
+        "opponents?": "share",
+        "head_start?": "whole",
+        "hidden?": "flag",
+        "hazards?": "cells",
+    },
+    TRAVEL_TIME: {"from": "cells", "to": "cells"},
+    DISTANCE: {"from": "cells", "to": "cells"},
+    OUT_OF_SIGHT: {"from": "cells", "to": "cells"},
+    WAY_THERE: {"from": "cells", "items?": "cells", **_JUDGED_PLACES},
+    WAY_OUT: {"from": "cells", "goals?": "cells", **_JUDGED_PLACES},
+    WAY_TO_GOAL: {"from": "cells", "goals": "cells", **_JUDGED_PLACES},
+}
+_BOUNDED = {TRAVEL_TIME: "whole", DISTANCE: "thousandths"}  # These read a measure's bounds too.
+
+
+class Heuristic(NamedTuple):
+    """The help that a file asks for, with the values that one `require` line gives to it."""
+
+    name: str
+    arguments: Mapping[str, Any]
+    soft: bool
+
+    @property
+    def selections(self) -> list[Selection]:
+        return [value for value in self.arguments.values() if isinstance(value, Selection)]
 
 
 class Header(NamedTuple):
@@ -35,6 +79,13 @@ class Header(NamedTuple):
     judges: tuple[str, ...]
     early: bool
     brings: tuple[Declaration, ...]
+    heuristic: str  # Empty if it asks for none.
+    passed: dict[str, str]  # For each argument of the heuristic, the file's own name for it.
+
+    def heuristic_for(self, requirement: Requirement) -> Heuristic:
+        given = requirement.arguments
+        arguments = {name: given[own] for name, own in self.passed.items() if own in given}
+        return Heuristic(self.heuristic, arguments, requirement.soft)
 
 
 @lru_cache(maxsize=128)
@@ -81,5 +132,38 @@ def read_header(source: Source) -> Header:
     judges = tuple(expr.value for expr in listed("judges"))
     early = any(entry.kind == "early" for entry in entries)
     brings = tuple(entry for entry in entries if entry.kind == "brings")
+    calls = [entry.fields["call"] for entry in entries if entry.kind == "heuristic"]
+    if len(calls) > 1:
+        hint = "to ask for another, put its rules in a second file, and `brings` that"
+        raise InputError("a file can have only one `heuristic`", calls[1].span, [hint])
+    heuristic = (calls[0].value, _passed(calls[0], head.fields, unit)) if calls else ("", {})
     uses = listed("uses")
-    return Header(source, name, head.fields, unit, uses, says, skips, judges, early, brings)
+    return Header(
+        source, name, head.fields, unit, uses, says, skips, judges, early, brings, *heuristic
+    )
+
+
+def _passed(call: Expr, parameters: Mapping[str, Expr], unit: str) -> dict[str, str]:
+    """For each argument that a `heuristic` line gives, the name of the file's own."""
+    if call.kind not in ("name", "call") or call.value not in HEURISTICS:
+        name = call.value if call.kind == "call" else call.span.text
+        raise InputError(
+            f"unknown heuristic `{name}`", call.span, suggest_or_list(name, HEURISTICS)
+        )
+    if (wanted := _BOUNDED.get(call.value)) and unit != wanted:
+        hint = f"declare the file as `measure name(...): {wanted}`"
+        raise InputError(f"`{call.value}` needs bounds of type `{wanted}`", call.span, [hint])
+    types = {name.rstrip("?"): kind for name, kind in HEURISTICS[call.value].items()}
+    given = bind(call.value, list(HEURISTICS[call.value]), call, call.span)
+    for name, expr in given.items():
+        suitable = [own for own, parameter in parameters.items() if parameter.value == types[name]]
+        if expr.kind != "name" or expr.value not in suitable:
+            message = f"`{name}` needs the name of one of this file's `{types[name]}` arguments"
+            hints = suggest_or_list(expr.span.text, suitable) if suitable else ()
+            if expr.kind != "name" or not hints:
+                hints = (
+                    f"for a fixed value, declare `_{name}: {types[name]} = ...` and pass that",
+                )
+            raise InputError(message, expr.span, hints)
+    bounds = {"low": "low", "high": "high"} if wanted else {}
+    return {name: expr.value for name, expr in given.items()} | bounds

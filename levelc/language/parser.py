@@ -267,6 +267,9 @@ class _Builder:
     def brings(self, span: Span, claim: Expr, condition: Expr | None) -> Declaration:
         return self.require(span, "brings", claim, condition)
 
+    def heuristic(self, span: Span, call: Expr) -> Declaration:
+        return Declaration("heuristic", "", span, {"call": call})
+
     def early(self, span: Span, keyword: str) -> Declaration:
         return Declaration("early", "", span, {})
 

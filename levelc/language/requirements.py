@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 from collections.abc import Mapping
 
 from levelc.base import files
@@ -18,15 +19,22 @@ from levelc.model.level import Argument, Requirement
 from levelc.model.selection import Selection
 
 
+def _read_header(requirement: Requirement) -> Header:
+    """From the text that a saved level holds, or else from the bundled file that it names."""
+    name = f"{requirement.name}.lp"
+    if requirement.program is not None:
+        return read_header(Source(name, requirement.program))
+    if name not in os.listdir(files.CONSTRAINTS):
+        raise InputError(f"this version of levelc has no requirement called `{requirement.name}`")
+    return read_header(files.read_source(files.CONSTRAINTS / name, name))
+
+
 def completed(requirement: Requirement) -> Requirement:
     """A saved level's requirement, with the arguments that its file takes today.
 
     A flag that the file has gained since is false, and a private argument that it lost is gone.
     """
-    path = files.CONSTRAINTS / f"{requirement.name}.lp"
-    if requirement.program is not None or path not in files.CONSTRAINTS.iterdir():
-        return requirement
-    parameters = read_header(files.read_source(path, path.name)).parameters
+    parameters = _read_header(requirement).parameters
     off = [name for name, p in parameters.items() if p.parts and p.parts[0].span.text == "false"]
     kept = {k: a for k, a in requirement.arguments.items() if k in parameters or k[0] != "_"}
     return requirement._replace(arguments=kept | {name: kept.get(name, False) for name in off})
@@ -34,13 +42,7 @@ def completed(requirement: Requirement) -> Requirement:
 
 def header_of(requirement: Requirement) -> Header:
     """The header of a requirement that a saved level holds, checked against its arguments."""
-    name = f"{requirement.name}.lp"
-    if requirement.program is not None:
-        header = read_header(Source(name, requirement.program))
-    elif name in (path.name for path in files.CONSTRAINTS.iterdir()):
-        header = read_header(files.read_source(files.CONSTRAINTS / name, name))
-    else:
-        raise InputError(f"this version of levelc has no requirement called `{requirement.name}`")
+    header = _read_header(requirement)
     types = {"cells": Selection, "flag": bool, "text": str}
     wanted = {key: types.get(parameter.value, int) for key, parameter in header.parameters.items()}
     wanted |= {key: int for key in ("low", "high") if header.unit and key in requirement.arguments}
@@ -75,14 +77,15 @@ def build_requirement(
         arguments[name] = _converted(values[name], parameter.value, expr.span)
 
     if header.unit and subject is claim:
-        example = "30%" if header.unit == "share" else "2s" if header.name == "time" else "2"
+        is_time = any(use.value == "times" for use in header.uses)
+        example = "30%" if header.unit == "share" else "2s" if is_time else "2"
         hint = f"for example: require {claim.span.text} >= {example}"
         raise InputError(f"`{header.name}` is a measure, so it needs bounds", claim.span, [hint])
     if subject is not claim:
         if not header.unit:
             raise InputError(f"`{header.name}` holds or fails, so it takes no bounds", claim.span)
         arguments |= _bounds(claim, header.unit, env)
-    # An unchanged copy of a bundled file counts as that file, so copying it moves no level.
+    # An unchanged copy of a bundled file is saved by name, and gets its second opinion.
     original = files.CONSTRAINTS / f"{header.name}.lp"
     is_original = original.is_file() and files.read_source(original).text == header.source.text
     program = None if is_original else header.source.text

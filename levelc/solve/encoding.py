@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 from levelc.base.errors import InputError, Source, suggest_or_list
 from levelc.language.lp_header import ALL_EMPTY, Header, read_header
 from levelc.language.program import Program, RequireLine
+from levelc.language.tree import claimed
 from levelc.model.selection import ENTITIES, NOWHERE, SPAWNS, Selection
 from levelc.query.world import World
 from levelc.solve.engine import Problem, Rules, check_program
@@ -66,11 +68,12 @@ def _program(source: Source, suffix: int) -> tuple[Rules, frozenset[str]]:
 class Encoding:
     """One instance of a requirement. Instances of one file share its `suffix` and its rules."""
 
-    def __init__(self, demand: RequireLine, instance: int, suffix: int) -> None:
-        self.demand, self.instance, self._suffix = demand, instance, suffix
-        self._inputs = _inputs_of(demand.header)
-        self._rules, self._arguments_read = _program(demand.header.source, suffix)
-        self.selections = demand.requirement.selections
+    def __init__(self, lines: Sequence[RequireLine], instance: int, suffix: int) -> None:
+        self.line = line = lines[instance]
+        self._lines, self.instance, self._suffix = lines, instance, suffix
+        self._inputs = _inputs_of(line.header)
+        self._rules, self._arguments_read = _program(line.header.source, suffix)
+        self.selections = line.requirement.selections
         self.reads = {what for _, used, _ in self._inputs for what in used.reads}
         self.follows_state = any(name == "ledges" for name, _, _ in self._inputs)
         has_strays = any(part.op == "strays" for s in self.selections for part in s.walk())
@@ -79,9 +82,7 @@ class Encoding:
         self.needs_settled = has_strays or any(used.needs_settled for _, used, _ in self._inputs)
 
     def check_names(self, program: Program) -> None:
-        """A misspelt tile or trait in a user's rules would silently match nothing."""
-        if self.demand.requirement.program is None:
-            return
+        """A misspelt tile or trait in the rules would silently match nothing."""
         names = {"tile": "tile", "has": "trait", "entity": "entity", "region": "region"}
         for predicate, kind in names.items():
             if any(predicate in used.gives for _, used, _ in self._inputs):
@@ -89,7 +90,7 @@ class Encoding:
                     d.name for d in program.grammar.declared(kind)
                 ] or program.names.checked.regions
                 known = list(map(term, declared))
-                for name, span in named_constants(self.demand.header.source, predicate):
+                for name, span in named_constants(self.line.header.source, predicate):
                     if name not in known:
                         raise InputError(
                             f"the grammar has no {kind} `{name}`",
@@ -101,7 +102,7 @@ class Encoding:
         self, problem: Problem, world: World, stand_in: Selection | None, given: set[str]
     ) -> None:
         """`given` collects the inputs that the problem has, for other requirements to share."""
-        requirement = self.demand.requirement
+        requirement = self.line.requirement
         request = Request(
             problem, world, self.instance, self._suffix, requirement.arguments, stand_in
         )
@@ -123,16 +124,26 @@ class Encoding:
                 given.add(name)
                 emit = WITH_STATE.get(name, used.emit) if world.setting.states else used.emit
                 if emit is None:
-                    hints = ["add `simulated = false` to `fair`"] * (name == "odds")
-                    raise InputError(
-                        f"`{requirement.name}` can't judge a level with state", hints=hints
-                    )
+                    message = f"`{requirement.name}` can't judge a level with state"
+                    raise InputError(message, hints=self._ways_to_omit())
                 emit(request, *(requirement.arguments[argument] for argument in arguments))
+
+    def _ways_to_omit(self) -> list[str]:
+        """Hints, if an earlier line `brings` this one only when one of its flags is set."""
+        hints = [
+            f"add `{flag.value} = false` to `{header.name}`"
+            for _, _, _, header in self._lines[: self.instance]
+            for brought in header.brings
+            if claimed(brought.fields["claim"]).value == self.line.header.name
+            and (flag := brought.fields.get("if"))
+            and flag.value in header.parameters
+        ]
+        return list(dict.fromkeys(hints))
 
     def _add_subjects(self, request: Request) -> None:
         """The facts that say when the requirement has nothing to judge."""
-        problem, world, header = request.problem, request.world, self.demand.header
-        arguments = self.demand.requirement.arguments
+        problem, world, header = request.problem, request.world, self.line.header
+        arguments = self.line.requirement.arguments
         stood_in = [a[0] for name, _, a in self._inputs if name == "starts" and request.stand_in]
         if self.selections and not (header.unit or header.judges or UNJUDGED in self._rules.text):
             members = (condition for s in self.selections for condition in world.tally(s))

@@ -1,11 +1,12 @@
-"""Quick estimates of how far sets of entities are from meeting the bundled requirements.
+"""Quick estimates of how far sets of entities are from meeting a requirement.
 
-They only steer the search for candidates. The .lp files have the last word.
+An .lp file asks for one with `%! heuristic`. They only steer the search for candidates: the
+file's rules have the last word.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -13,8 +14,9 @@ import numpy as np
 from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.graphs import NEVER
 from levelc.algorithms.grid import Array
-from levelc.model.level import Requirement
-from levelc.model.selection import SPAWNS, Selection
+from levelc.language.lp_header import DISTANCE, FAIRNESS, OUT_OF_SIGHT, TRAVEL_TIME, Heuristic
+from levelc.language.program import RequireLine
+from levelc.model.selection import NOWHERE, SPAWNS, Selection
 
 FAR = 100_000  # Stands for "no route" in sums of frames.
 _FRAMES_PER_FAULT = 20
@@ -39,12 +41,12 @@ def _between(matrix: Array, first: Array, second: Array) -> Array:
     return values
 
 
-def latest_tie(times: Array, fair: Mapping[str, Any], tolerance: str = "within") -> Array:
-    latest: Array = times + np.maximum(fair["frames"], times * fair[tolerance] // ONE)
+def latest_tie(times: Array, given: Mapping[str, Any], tolerance: str = "within") -> Array:
+    latest: Array = times + np.maximum(given["frames"], times * given[tolerance] // ONE)
     return latest
 
 
-def _unevenness(nearest: Array, teams: Array, fair: Mapping[str, Any], tolerance: str) -> Array:
+def _unevenness(nearest: Array, teams: Array, given: Mapping[str, Any], tolerance: str) -> Array:
     """By how many frames the players' times miss the tolerance, rank by rank within teams."""
     if teams[-1] + 1 < len(teams):
         sides = [np.sort(nearest[:, teams == team], axis=1) for team in range(teams[-1] + 1)]
@@ -53,17 +55,17 @@ def _unevenness(nearest: Array, teams: Array, fair: Mapping[str, Any], tolerance
     else:
         ranked = nearest[:, :, None]
     best = ranked.min(axis=1, keepdims=True)
-    late: Array = np.maximum(0, ranked - latest_tie(best, fair, tolerance))
+    late: Array = np.maximum(0, ranked - latest_tie(best, given, tolerance))
     total: Array = late.sum(axis=(1, 2))
     return total
 
 
-def _unequal_shares(times: Array, teams: Array, fair: Mapping[str, Any]) -> Array:
+def _unequal_shares(times: Array, teams: Array, given: Mapping[str, Any]) -> Array:
     """How unequal the numbers of targets are that the teams are first to."""
     if teams[-1] + 1 < len(teams):
         times = np.minimum.reduceat(times, np.flatnonzero(np.diff(teams, prepend=-1)), axis=1)
     best = times.min(axis=1, keepdims=True)
-    in_time = times <= latest_tie(best, fair)
+    in_time = times <= latest_tie(best, given)
     owned = (in_time & (in_time.sum(axis=1, keepdims=True) == 1)).sum(axis=2)
     even = times.shape[2] // owned.shape[1]
     misses = np.minimum(
@@ -73,32 +75,31 @@ def _unequal_shares(times: Array, teams: Array, fair: Mapping[str, Any]) -> Arra
     return faults
 
 
-def _fair(trial: Arrangements, given: Mapping[str, Any]) -> Array | int:
-    spawns, teams = trial.cells(SPAWNS), trial.teams
+def _unfairness(sets: Arrangements, given: Mapping[str, Any]) -> Array | int:
+    spawns, teams = sets.cells(SPAWNS), sets.teams
     if spawns is None or not teams.any():
         return 0
     rivals = teams[:, None] != teams
-    nearest = np.where(rivals, _between(trial.times(spawns), spawns, spawns), FAR).min(axis=2)
-    miss = _unevenness(nearest, teams, given, "opponents")
-    miss += 2 * np.maximum(0, given["head_start"] - nearest).sum(axis=1)
-    if given["hidden"]:
-        miss += _FRAMES_PER_FAULT * (_between(trial.sight, spawns, spawns) & rivals).sum(
-            axis=(1, 2)
-        )
-    for name in ("target", "_brink"):
-        for targets in trial.kinds(given[name]):
-            times = _between(trial.times(spawns), spawns, targets)
+    nearest = np.where(rivals, _between(sets.times(spawns), spawns, spawns), FAR).min(axis=2)
+    miss: Array = 2 * np.maximum(0, given.get("head_start", 0) - nearest).sum(axis=1)
+    if "opponents" in given:
+        miss += _unevenness(nearest, teams, given, "opponents")
+    if given.get("hidden"):
+        miss += _FRAMES_PER_FAULT * (_between(sets.sight, spawns, spawns) & rivals).sum(axis=(1, 2))
+    for name in ("target", "hazards"):
+        for targets in sets.kinds(given.get(name, NOWHERE)):
+            times = _between(sets.times(spawns), spawns, targets)
             miss += _unevenness(times.min(axis=2), teams, given, "within")
             if name == "target" and given[name].named("entity"):
                 miss += _unequal_shares(times, teams, given)
     return miss
 
 
-def _no_sight(trial: Arrangements, given: Mapping[str, Any]) -> Array | int:
-    first, second = trial.cells(given["from"]), trial.cells(given["to"])
+def _sight_lines(sets: Arrangements, given: Mapping[str, Any]) -> Array | int:
+    first, second = sets.cells(given["from"]), sets.cells(given["to"])
     if first is None or second is None:
         return 0
-    seen = _between(trial.sight, first, second) & (first[:, :, None] != second[:, None, :])
+    seen = _between(sets.sight, first, second) & (first[:, :, None] != second[:, None, :])
     faults: Array = _FRAMES_PER_FAULT * seen.sum(axis=(1, 2))
     return faults
 
@@ -106,26 +107,33 @@ def _no_sight(trial: Arrangements, given: Mapping[str, Any]) -> Array | int:
 def _nearest_in_bounds(
     matrix: Callable[[Arrangements, Array], Array], per_frame: int
 ) -> Callable[[Arrangements, Mapping[str, Any]], Array | int]:
-    def screen(trial: Arrangements, given: Mapping[str, Any]) -> Array | int:
-        first, second = trial.cells(given["from"]), trial.cells(given["to"])
+    def estimate(sets: Arrangements, given: Mapping[str, Any]) -> Array | int:
+        first, second = sets.cells(given["from"]), sets.cells(given["to"])
         if first is None or second is None:
             return 0
-        values = _between(matrix(trial, first), first, second)
+        values = _between(matrix(sets, first), first, second)
         nearest = np.where(first[:, :, None] == second[:, None, :], NEVER, values).min(axis=2)
         miss = np.maximum(given.get("low", 0) - nearest, nearest - given.get("high", NEVER))
         total: Array = -(-np.clip(miss, 0, FAR) // per_frame).sum(axis=1)
         return total
 
-    return screen
+    return estimate
 
 
-SCREENS = {
-    "fair": _fair,
-    "no_sight": _no_sight,
-    "time": _nearest_in_bounds(lambda trial, sources: trial.times(sources), 1),
-    "spacing": _nearest_in_bounds(lambda trial, _: trial.distances, 100),
+ESTIMATES = {
+    FAIRNESS: _unfairness,
+    OUT_OF_SIGHT: _sight_lines,
+    TRAVEL_TIME: _nearest_in_bounds(lambda sets, sources: sets.times(sources), 1),
+    DISTANCE: _nearest_in_bounds(lambda sets, _: sets.distances, 100),
 }
 
 
-def is_screened(requirement: Requirement) -> bool:
-    return requirement.program is None and requirement.name in SCREENS
+def placing_heuristics(
+    lines: Sequence[RequireLine], instances: Sequence[int]
+) -> dict[int, Heuristic]:
+    """By instance, the heuristics that these lines ask for to steer where entities go."""
+    return {
+        i: lines[i].header.heuristic_for(lines[i].requirement)
+        for i in instances
+        if lines[i].header.heuristic in ESTIMATES
+    }

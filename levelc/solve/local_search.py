@@ -1,4 +1,4 @@
-"""Proposing places for entities, by a seeded local search on the screens.
+"""Proposing places for entities, by a seeded local search on the heuristics' estimates.
 
 How candidates are found is part of what a seed means: changing a number here changes levels.
 """
@@ -14,15 +14,15 @@ import numpy as np
 from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Array, distinct, squared_distances
 from levelc.base.dice import Dice
+from levelc.language.lp_header import Heuristic
 from levelc.language.program import PlaceLine
-from levelc.model.level import Requirement
 from levelc.model.selection import SPAWN, SPAWNS, Selection
 from levelc.query.world import World
-from levelc.solve.heuristics import FAR, SCREENS
-from levelc.solve.openings import Openings
-from levelc.solve.sites import Sites
+from levelc.solve.first_guesses import FirstGuesses
+from levelc.solve.heuristics import ESTIMATES, FAR
+from levelc.solve.place_options import PlaceOptions
 
-TRIES = 24  # New sites tried for one slot of each set, in each round.
+TRIES = 24  # New options tried for one slot of each set, in each round.
 FIXED_CELLS = 256
 _HARD = 1 << 24
 
@@ -47,21 +47,21 @@ class _Slot(NamedTuple):
 class LocalSearch:
     """Finds cells for the `wanted` lines. `guides` move too, so that the rest suit them.
 
-    Requirements about `unknown_kinds`, which are yet to be placed, are not screened.
+    Requirements about `unknown_kinds`, which are yet to be placed, are not estimated.
     """
 
     def __init__(
         self,
         world: World,
-        wanted: Sequence[Sites],
-        guides: Sequence[Sites],
+        wanted: Sequence[PlaceOptions],
+        guides: Sequence[PlaceOptions],
         unknown_kinds: set[str],
-        requirements: Mapping[int, Requirement],
+        heuristics: Mapping[int, Heuristic],
     ) -> None:
         self.world, self._unknown = world, unknown_kinds
-        self._lines, self._wanted = [*wanted, *guides], len(wanted)
-        self._screened = requirements
-        selections = [s for requirement in requirements.values() for s in requirement.selections]
+        self._options, self._wanted = [*wanted, *guides], len(wanted)
+        self._heuristics = heuristics
+        selections = [s for heuristic in heuristics.values() for s in heuristic.selections]
         fixed = [
             cell
             for s in (SPAWNS, *selections)
@@ -69,7 +69,9 @@ class LocalSearch:
             for cell in cells
         ]
         slots = [
-            (line, rows) for line, sites in enumerate(self._lines) for rows in _slot_options(sites)
+            (line, rows)
+            for line, options in enumerate(self._options)
+            for rows in _slot_options(options)
         ]
         cells = np.concatenate([np.array(fixed, np.intp), *(rows.ravel() for _, rows in slots)])
         self.pool: Array = distinct(cells)
@@ -82,14 +84,14 @@ class LocalSearch:
             self._slots.append(
                 _Slot(line, np.searchsorted(self.pool, rows), slice(start, len(self._column_lines)))
             )
-        players = players_after(world, [sites.placement for sites in wanted])
+        players = players_after(world, [options.line for options in wanted])
         self.teams: Array = np.array([world.setting.team_of(p, players) for p in range(players)])
         self._sets: Array = np.zeros((0, 0), np.intp)
         self._sources: dict[Selection, list[tuple[list[int], Array]] | None] = {}
 
         # The least distance between each two columns. No two may share a cell.
         lines = np.array(self._column_lines)
-        apart = np.array([self._lines[line].placement.apart for line in self._column_lines])
+        apart = np.array([self._options[line].line.apart for line in self._column_lines])
         self._apart: Array = np.triu(np.maximum(1, np.where(lines[:, None] == lines, apart, 0)), 1)
 
     def times(self, sources: Array) -> Array:
@@ -114,7 +116,7 @@ class LocalSearch:
     def _fixed(self, selection: Selection) -> dict[str, list[int]] | None:
         """The selected cells that are known already, or None if the search can't follow them."""
         kinds = self.world.setting.kinds_mentioned(selection)
-        moving = kinds & {sites.placement.kind for sites in self._lines}
+        moving = kinds & {options.line.kind for options in self._options}
         if kinds & self._unknown or (moving and selection.op != "entity"):
             return None
         cells = {
@@ -128,7 +130,7 @@ class LocalSearch:
             self._sources[selection] = None
             if (fixed := self._fixed(selection)) is not None:
                 mentioned = self.world.setting.kinds_mentioned(selection)
-                kind_at = [self._lines[line].placement.kind for line in self._column_lines]
+                kind_at = [self._options[line].line.kind for line in self._column_lines]
                 self._sources[selection] = [
                     (
                         [c for c, k in enumerate(kind_at) if k == kind],
@@ -153,11 +155,9 @@ class LocalSearch:
         spacing = self.distances.take(sets[:, :, None] * len(self.pool) + sets[:, None, :])
         shortfall = np.maximum(0, self._apart - spacing)
         hard, soft = (shortfall // 50 + 20 * (shortfall > 0)).sum(axis=(1, 2)), {}
-        for instance, requirement in self._screened.items():
-            miss = SCREENS[requirement.name](self, requirement.arguments) + np.zeros(
-                len(sets), np.int64
-            )
-            if requirement.soft:
+        for instance, (name, arguments, is_soft) in self._heuristics.items():
+            miss = ESTIMATES[name](self, arguments) + np.zeros(len(sets), np.int64)
+            if is_soft:
                 soft[instance] = miss
             else:
                 hard += miss
@@ -169,19 +169,19 @@ class LocalSearch:
         return scores
 
     def candidates(
-        self, dice: Dice, effort: SearchEffort, openings: Sequence[Openings | None] = ()
+        self, dice: Dice, effort: SearchEffort, guesses: Sequence[FirstGuesses | None] = ()
     ) -> Iterator[Proposal]:
-        """Sets that pass every screen, as they are found, and then those that miss preferences."""
+        """Sets that pass every heuristic, as they are found, then those that miss preferences."""
         most, breadth, rounds_per_slot = effort
         if any(not len(slot.options) for slot in self._slots):
             return
         sets = np.hstack(
             [slot.options[dice.many_below(len(slot.options), breadth)] for slot in self._slots]
         )
-        for line, opening in enumerate(openings):
+        for line, guess in enumerate(guesses):
             slots = [slot for slot in self._slots if slot.line == line]
             for row in sets:
-                for slot, cell in zip(slots, opening.draw(dice) if opening else (), strict=False):
+                for slot, cell in zip(slots, guess.draw(dice) if guess else (), strict=False):
                     if len(matching := slot.options[self.pool[slot.options[:, 0]] == cell]):
                         row[slot.columns] = matching[0]
         offered: dict[tuple[int, ...], None] = {}
@@ -211,7 +211,7 @@ class LocalSearch:
         for row in sorted(range(len(sets)), key=failed.__getitem__):
             placed = zip(self._column_lines, self.pool[sets[row]].tolist(), strict=True)
             found = [
-                (self._lines[line].placement.kind, cell)
+                (self._options[line].line.kind, cell)
                 for line, cell in placed
                 if line < self._wanted
             ]
@@ -223,14 +223,14 @@ class LocalSearch:
                 )
 
 
-def players_after(world: World, placements: Sequence[PlaceLine]) -> int:
-    coming = sum(p.number for p in placements if world.setting.is_a(p.kind, SPAWN))
+def players_after(world: World, place_lines: Sequence[PlaceLine]) -> int:
+    coming = sum(p.number for p in place_lines if world.setting.is_a(p.kind, SPAWN))
     return len(world.cells(SPAWNS)) + coming
 
 
-def _slot_options(sites: Sites) -> list[Array]:
+def _slot_options(options: PlaceOptions) -> list[Array]:
     """For each entity, or mirrored pair of them, the cells that it may take."""
-    single = np.array(sites.weights) == 1
-    pairs, singles = sites.cells[~single], sites.cells[single][:, :1]
-    paired = sites.placement.number // 2 if len(pairs) else 0
-    return [pairs] * paired + [singles] * (sites.placement.number - 2 * paired)
+    single = np.array(options.weights) == 1
+    pairs, singles = options.cells[~single], options.cells[single][:, :1]
+    paired = options.line.number // 2 if len(pairs) else 0
+    return [pairs] * paired + [singles] * (options.line.number - 2 * paired)

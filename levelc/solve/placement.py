@@ -14,14 +14,14 @@ from levelc.algorithms.grid import Array
 from levelc.algorithms.logic import TRUE, Logic
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError
+from levelc.language.lp_header import DISTANCE, Heuristic
 from levelc.language.program import PlaceLine
-from levelc.model.level import Requirement
-from levelc.model.selection import SPAWN
 from levelc.query.world import Placed, World
 from levelc.solve.engine import Problem
-from levelc.solve.heuristics import is_screened
+from levelc.solve.first_guesses import FirstGuesses
+from levelc.solve.heuristics import placing_heuristics
 from levelc.solve.local_search import LocalSearch, Proposal, SearchEffort, players_after
-from levelc.solve.openings import Openings
+from levelc.solve.place_options import PlaceOptions
 from levelc.solve.requirement_solver import (
     Failure,
     Line,
@@ -29,11 +29,11 @@ from levelc.solve.requirement_solver import (
     RequirementSolver,
     Settled,
 )
-from levelc.solve.sites import Sites
+from levelc.solve.schedule import placed_first
 
-# Like all of the sampling, these numbers are part of what a seed means.
+# Like all of the local search, these numbers are part of what a seed means.
 SPAWN_EFFORT = SearchEffort(candidates=60, sets=24, rounds_per_slot=10)
-SEATINGS = 10  # How many candidates that pass the quick tests are followed up.
+CANDIDATES_TRIED = 10  # How many candidates that pass the quick tests are followed up.
 # With this many items (or mirrored pairs), proving that an order leads nowhere can take
 # minutes. So a search must first propose places, which then head the order.
 AIDED_ITEMS = range(5, 49)
@@ -43,56 +43,60 @@ ITEM_EFFORT = SearchEffort(candidates=1, sets=8, rounds_per_slot=4)
 def settle_placements(
     solver: RequirementSolver,
     world: World,
-    placements: Sequence[PlaceLine],
+    place_lines: Sequence[PlaceLine],
     instances: Sequence[int],
     results: RequirementResults,
     dice: Dice,
 ) -> Settled | Failure:
     setting = world.setting
-    screened = {i: r for i in instances if is_screened(r := solver.require_lines[i].requirement)}
-    blamed: list[Line] = [*placements, *(solver.require_lines[instance] for instance in screened)]
-    placements = [p._replace(apart=_least_spacing(p, world, screened.values())) for p in placements]
-    streams = [
-        dice.fork(p.kind, sum(q.kind == p.kind for q in placements[:i]))
-        for i, p in enumerate(placements)
+    heuristics = placing_heuristics(solver.require_lines, instances)
+    blamed: list[Line] = [
+        *place_lines,
+        *(solver.require_lines[instance] for instance in heuristics),
     ]
-    lines = list(zip(placements, streams, strict=True))
-    # What changes the state changes every route, so it is tried out along with the spawns.
-    leading = {k.name for k in setting.kinds if SPAWN in k.family} | setting.acting_kinds
+    place_lines = [
+        p._replace(apart=_least_spacing(p, world, heuristics.values())) for p in place_lines
+    ]
+    streams = [
+        dice.fork(p.kind, sum(q.kind == p.kind for q in place_lines[:i]))
+        for i, p in enumerate(place_lines)
+    ]
+    lines = list(zip(place_lines, streams, strict=True))
+    leading = placed_first(setting)
     item_lines = [line for line in lines if line[0].kind not in leading]
-    spawns = [_sites(line, world) for line in lines if line not in item_lines]
+    spawns = [_options(line, world) for line in lines if line not in item_lines]
     # Lines that say where to go relative to the spawns must wait for each candidate.
     steady = [
-        _sites(line, world)
+        _options(line, world)
         for line in item_lines
         if leading.isdisjoint(setting.kinds_mentioned(line[0].on))
     ]
-    for sites in (*spawns, *steady):
-        if not sites.can_be_packed():
-            return Failure(blamed, sites.shortage, [sites.placement])
+    for options in (*spawns, *steady):
+        if not options.can_be_packed():
+            return Failure(blamed, options.shortage, [options.line])
 
     candidates: Iterable[Proposal] = [Proposal([], frozenset())]
     if spawns:
         # A scarce item, such as one prize for four players, suits few sets of spawns.
-        kinds, players = [p.kind for p in placements], players_after(world, placements)
-        guides = [
-            s for s in steady if s.placement.number < players and kinds.count(s.placement.kind) == 1
-        ]
-        unknown = {p.kind for p, _ in item_lines} - {sites.placement.kind for sites in guides}
-        search = LocalSearch(world, spawns, guides, unknown, screened)
+        kinds, players = [p.kind for p in place_lines], players_after(world, place_lines)
+        guides = [s for s in steady if s.line.number < players and kinds.count(s.line.kind) == 1]
+        unknown = {p.kind for p, _ in item_lines} - {options.line.kind for options in guides}
+        search = LocalSearch(world, spawns, guides, unknown, heuristics)
         candidates = search.candidates(dice.fork("spawns"), SPAWN_EFFORT)
 
     causes: list[Line] = []
     best: tuple[list[bool], Settled] | None = None
-    promising = filter(None, (_seat(c, world, item_lines, screened) for c in candidates))
-    for number, (candidate, seated, items, openings) in enumerate(islice(promising, SEATINGS)):
+    promising = filter(None, (_with_spawns(c, world, item_lines, heuristics) for c in candidates))
+    for number, (candidate, with_spawns, items, guesses) in enumerate(
+        islice(promising, CANDIDATES_TRIED)
+    ):
         if best and [i in candidate.hopeless for i in instances] >= best[0]:
             continue
-        proposal = _propose(seated, items, openings, screened, dice.fork("items", number))
+        proposal = _propose(with_spawns, items, guesses, heuristics, dice.fork("items", number))
         if proposal is None:
             continue
         result = _place_items(
-            solver, seated, items, instances, results, candidate.hopeless | proposal.hopeless
+            solver, with_spawns, items, instances, results, candidate.hopeless | proposal.hopeless
         )
         if isinstance(result, Failure):
             causes += result.blamed
@@ -102,55 +106,55 @@ def settle_placements(
             best = dropped, result
         if not any(dropped):
             break
-    return best[1] if best else Failure(blamed + causes, "", causes or blamed[len(placements) :])
+    return best[1] if best else Failure(blamed + causes, "", causes or blamed[len(place_lines) :])
 
 
-def _seat(
+def _with_spawns(
     candidate: Proposal,
     world: World,
     lines: Sequence[tuple[PlaceLine, Dice]],
-    screened: Mapping[int, Requirement],
-) -> tuple[Proposal, World, list[Sites], list[Openings | None]] | None:
+    heuristics: Mapping[int, Heuristic],
+) -> tuple[Proposal, World, list[PlaceOptions], list[FirstGuesses | None]] | None:
     """Put a candidate's spawns in, unless quick tests show that the items can't follow."""
-    seated = world.with_entities([(kind, cell, TRUE) for kind, cell in candidate.placed])
-    items = [_sites(line, seated) for line in lines]
-    if not all(sites.can_be_packed() for sites in items):
+    with_spawns = world.with_entities([(kind, cell, TRUE) for kind, cell in candidate.placed])
+    items = [_options(line, with_spawns) for line in lines]
+    if not all(options.can_be_packed() for options in items):
         return None
-    there = {kind for kind, _, _ in seated.entities}
-    openings = [
-        Openings.of(
-            sites, screened.values(), there | {s.placement.kind for s in items if s is not sites}
+    there = {kind for kind, _, _ in with_spawns.entities}
+    guesses = [
+        FirstGuesses.of(
+            options, heuristics.values(), there | {s.line.kind for s in items if s is not options}
         )
-        for sites in items
+        for options in items
     ]
-    return (candidate, seated, items, openings) if all(o.exist for o in openings if o) else None
+    return (candidate, with_spawns, items, guesses) if all(g.exist for g in guesses if g) else None
 
 
 def _propose(
     world: World,
-    items: Sequence[Sites],
-    openings: Sequence[Openings | None],
-    screened: Mapping[int, Requirement],
+    items: Sequence[PlaceOptions],
+    guesses: Sequence[FirstGuesses | None],
+    heuristics: Mapping[int, Heuristic],
     dice: Dice,
 ) -> Proposal | None:
-    """Move places that pass the screens to the front of the order. None if there are none."""
-    kinds = world.setting.kinds_mentioned(*(s for r in screened.values() for s in r.selections))
+    """Move places that pass the heuristics to the front of the order. None if there are none."""
+    kinds = world.setting.kinds_mentioned(*(s for h in heuristics.values() for s in h.selections))
     aided = {
-        sites: o for sites, o in zip(items, openings, strict=True) if sites.placement.kind in kinds
+        options: g for options, g in zip(items, guesses, strict=True) if options.line.kind in kinds
     }
-    if sum(-(-s.placement.number // (1 + s.placement.mirrored)) for s in aided) not in AIDED_ITEMS:
+    if sum(-(-s.line.number // (1 + s.line.mirrored)) for s in aided) not in AIDED_ITEMS:
         return Proposal([], frozenset())
-    search = LocalSearch(world, list(aided), [], set(), screened)
+    search = LocalSearch(world, list(aided), [], set(), heuristics)
     proposal = next(search.candidates(dice, ITEM_EFFORT, list(aided.values())), None)
     cells = iter(cell for _, cell in (proposal.placed if proposal else ()))
-    for sites in aided:
-        sites.promote(list(islice(cells, sites.placement.number)))
+    for options in aided:
+        options.promote(list(islice(cells, options.line.number)))
     return proposal
 
 
-def _sites(line: tuple[PlaceLine, Dice], world: World) -> Sites:
+def _options(line: tuple[PlaceLine, Dice], world: World) -> PlaceOptions:
     try:
-        return Sites(line[0], world, line[1])
+        return PlaceOptions(line[0], world, line[1])
     except InputError as error:
         error.locate(line[0].span)
         raise
@@ -159,7 +163,7 @@ def _sites(line: tuple[PlaceLine, Dice], world: World) -> Sites:
 def _place_items(
     solver: RequirementSolver,
     world: World,
-    items: Sequence[Sites],
+    items: Sequence[PlaceOptions],
     instances: Sequence[int],
     results: RequirementResults,
     hopeless: frozenset[int],
@@ -180,56 +184,56 @@ def _place_items(
     )
 
 
-def _least_spacing(placement: PlaceLine, world: World, screened: Iterable[Requirement]) -> int:
-    """`require spacing(kind) >= d` says what `apart d` does, and that is far quicker to test."""
-    least = placement.apart
-    for requirement in screened:
-        given = requirement.arguments
-        if (
-            requirement.name == "spacing"
-            and not requirement.soft
-            and isinstance(low := given.get("low"), int)
-        ):
-            ends = requirement.selections
-            if all(
-                s.op == "entity" and world.setting.is_a(placement.kind, s.args[0]) for s in ends
-            ):
-                least = max(least, low)
-    return least
+def _least_spacing(line: PlaceLine, world: World, heuristics: Iterable[Heuristic]) -> int:
+    """A least `distance` within a kind says what `apart` does, and that is far quicker to test."""
+    required: list[int] = [
+        heuristic.arguments.get("low", 0)
+        for heuristic in heuristics
+        if heuristic.name == DISTANCE and not heuristic.soft
+        if all(
+            s.op == "entity" and world.setting.is_a(line.kind, s.args[0])
+            for s in heuristic.selections
+        )
+    ]
+    return max([line.apart, *required])
 
 
-def _occupied(sites: Sites, entities: Sequence[Placed]) -> Array:
+def _occupied(options: PlaceOptions, entities: Sequence[Placed]) -> Array:
     taken = {cell for _, cell, _ in entities}
-    return np.array([not taken.isdisjoint(pair) for pair in sites.cells.tolist()], dtype=bool)
+    return np.array([not taken.isdisjoint(pair) for pair in options.cells.tolist()], dtype=bool)
 
 
-def _greedy(items: Sequence[Sites]) -> list[Placed] | None:
+def _greedy(items: Sequence[PlaceOptions]) -> list[Placed] | None:
     placed: list[Placed] = []
-    for sites in items:
-        taken = sites.greedy(np.arange(len(sites.cells)), _occupied(sites, placed))
+    for options in items:
+        taken = options.greedy(np.arange(len(options.cells)), _occupied(options, placed))
         if taken is None:
             return None
         placed += [
-            (sites.placement.kind, cell, TRUE)
-            for cell in dict.fromkeys(sites.cells[taken].ravel().tolist())
+            (options.line.kind, cell, TRUE)
+            for cell in dict.fromkeys(options.cells[taken].ravel().tolist())
         ]
     return placed
 
 
-def _open_problem(items: Sequence[Sites]) -> tuple[Problem, list[Placed]]:
-    problem, entities = Problem(Logic()), list[Placed]()
+def sharing_a_cell(entities: Iterable[Placed]) -> list[tuple[int, int]]:
+    """The pairs of conditions under which two of these entities would be in one cell."""
     claims: dict[int, list[int]] = {}
-    for sites in items:
-        atoms = [problem.logic.choice() for _ in sites.cells]
+    for _, cell, condition in entities:
+        claims.setdefault(cell, []).append(condition)
+    return [pair for rivals in claims.values() for pair in combinations(rivals, 2)]
+
+
+def _open_problem(items: Sequence[PlaceOptions]) -> tuple[Problem, list[Placed]]:
+    problem, entities = Problem(Logic()), list[Placed]()
+    for options in items:
+        atoms = [problem.logic.choice() for _ in options.cells]
         problem.wishes += atoms
-        problem.totals.append(
-            (sites.placement.number, list(zip(atoms, sites.weights, strict=True)))
-        )
-        clashes = np.argwhere(np.triu(sites.clashes)).tolist()
+        problem.totals.append((options.line.number, list(zip(atoms, options.weights, strict=True))))
+        clashes = np.argwhere(np.triu(options.clashes)).tolist()
         problem.forbidden += [(atoms[first], atoms[second]) for first, second in clashes]
-        for atom, pair in zip(atoms, sites.cells.tolist(), strict=True):
+        for atom, pair in zip(atoms, options.cells.tolist(), strict=True):
             for cell in dict.fromkeys(pair):
-                entities.append((sites.placement.kind, cell, atom))
-                claims.setdefault(cell, []).append(atom)
-    problem.forbidden += [pair for atoms in claims.values() for pair in combinations(atoms, 2)]
+                entities.append((options.line.kind, cell, atom))
+    problem.forbidden += sharing_a_cell(entities)
     return problem, entities

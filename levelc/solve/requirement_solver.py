@@ -1,4 +1,4 @@
-"""Putting requirements to the solver, and remembering rulings while they stay current."""
+"""Putting requirements to the solver, and remembering the results while they stay current."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from levelc.query.world import World
 from levelc.solve import facts
 from levelc.solve.encoding import Encoding
 from levelc.solve.engine import Answer, Problem, Violated, solve
+from levelc.solve.sandbox import is_stratified
 
 Line: TypeAlias = PlaceLine | RequireLine
 
@@ -51,16 +52,17 @@ def _result_of(answer: Answer, instance: int) -> RequirementResult:
 
 
 class RequirementSolver:
-    """A requirement's instance, the I of its rules, is its index in `demands`.
+    """A requirement's instance, the I of its rules, is its index in `require_lines`.
 
     `stand_in` is where spawns may go, in a build. For a hand-made map it is None.
     """
 
     def __init__(self, require_lines: Sequence[RequireLine], stand_in: Selection | None) -> None:
         self.require_lines, self.stand_in = require_lines, stand_in
-        sources = list(dict.fromkeys(demand.header.source for demand in require_lines))
+        sources = list(dict.fromkeys(line.header.source for line in require_lines))
         self.encodings = [
-            Encoding(d, i, sources.index(d.header.source)) for i, d in enumerate(require_lines)
+            Encoding(require_lines, i, sources.index(line.header.source))
+            for i, line in enumerate(require_lines)
         ]
 
     def settle(
@@ -102,14 +104,15 @@ class RequirementSolver:
         ]
         stale = [i for i in instances if i not in waiting and not self._current(i, world, results)]
         answer = self._solve(world, problem, stale)
-        # A user's own rules may have no solution at all, and a mere preference mustn't block.
-        own = [
+        # Some rules may have no solution at all, and a mere preference mustn't block.
+        doubtful = [
             i
-            for i in stale
-            if (r := self.require_lines[i].requirement).soft and r.program is not None
+            for i in (stale if answer.chosen is None else ())
+            if (line := self.require_lines[i]).requirement.soft
+            and not is_stratified(line.header.source)
         ]
-        if answer.chosen is None and own:
-            waiting, stale = waiting + own, [i for i in stale if i not in own]
+        if doubtful:
+            waiting, stale = waiting + doubtful, [i for i in stale if i not in doubtful]
             answer = self._solve(world, problem, stale)
         if answer.chosen is None:
             return Failure([self.require_lines[instance] for instance in answer.blamed])

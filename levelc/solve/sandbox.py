@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Mapping
+from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from levelc.base.errors import InputError, Source, Span, suggest
@@ -101,6 +103,32 @@ def sandboxed(
             else:
                 pieces.append(token.text)
     return "".join(pieces)
+
+
+@lru_cache(maxsize=128)
+def is_stratified(source: Source) -> bool:
+    """Whether the rules surely have an answer: they choose nothing, and no loop has a `not`."""
+    needs: dict[str, set[str]] = {}
+    negated: set[tuple[str, str]] = set()
+    for statement in (s for s in _statements(source) if s[0].text not in ("#const", ":-")):
+        atoms, texts = list(_atoms(statement)), [token.text for token in statement]
+        head = texts[: texts.index(":-")] if ":-" in texts else texts
+        if (
+            not atoms
+            or atoms[0].token != statement[0]
+            or {":", "{"} & set(head)
+            or sum(a.derived for a in atoms) > 1
+        ):
+            return False
+        after_not = {token for before, token in pairwise(statement) if before.text == "not"}
+        for token, *_ in atoms[1:]:
+            needs.setdefault(texts[0], set()).add(token.text)
+            if token in after_not or ":" in texts or "{" in texts:  # A count may act as a `not`.
+                negated.add((texts[0], token.text))
+    for through in needs:
+        for needed in needs.values():
+            needed |= needs[through] if through in needed else set()
+    return not any(head in needs.get(body, ()) for head, body in negated)
 
 
 def named_constants(source: Source, predicate: str) -> Iterator[tuple[str, Span]]:

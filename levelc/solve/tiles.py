@@ -32,9 +32,9 @@ def settle_tiles(
     return solver.settle(world, problem, instances, results)
 
 
-def footings(before: World, draft: World, placements: Sequence[PlaceLine]) -> list[int]:
+def footings(before: World, draft: World, place_lines: Sequence[PlaceLine]) -> list[int]:
     """The conditions that a later stage neither buries what was placed, nor takes its floor."""
-    kinds = {placement.kind for placement in placements}
+    kinds = {line.kind for line in place_lines}
     cells = [cell for kind, cell, _ in before.entities if kind in kinds]
     if not cells or (not draft.terrain.overlays and draft.movement_key == before.movement_key):
         return []

@@ -16,13 +16,13 @@ from levelc.base.budget import study_deadline
 from levelc.base.snapshot import canonical, digest
 from levelc.compile.compiler import build_in_full
 from levelc.export.formats import Output
+from levelc.language.lp_header import FAIRNESS
 from levelc.model.level import Json, Level
 from levelc.model.selection import GROUND, POWERUPS, SPAWNS
 from levelc.query.matches import simulate
 from levelc.query.world import World
+from levelc.solve.requirement_solver import RequirementSolver
 from levelc.tools.analysis.measures import measure
-from levelc.verify.fairness import unfairness
-from levelc.verify.survey import LevelFacts
 
 if TYPE_CHECKING:
     from levelc.compile.compiler import Built
@@ -40,7 +40,7 @@ def assess(built: Built) -> Assessed:
     level, world, pipeline, _ = built
     saved = Output("json").encode(level)
     measures = measure(level, world, pipeline.program.names)
-    verdicts = _verdicts(level, world)
+    verdicts = _verdicts(pipeline.solver, world)
     entry = {
         "seed": pipeline.program.seed,
         "code": level.code,
@@ -82,15 +82,19 @@ def _spawns(level: Level, world: World) -> Iterator[dict[str, Json]]:
         }
 
 
-def _verdicts(level: Level, world: World) -> dict[str, Json]:
-    """Which line-ups meet the grammar's `fair` lines in travel time. Players count from 1."""
-    survey = LevelFacts(world, generated=True)
-    lines = [r.arguments for r in level.requirements if r.name == "fair" and r.program is None]
-    players = range(1, len(survey.spawns) + 1)
+def _verdicts(solver: RequirementSolver, world: World) -> dict[str, Json]:
+    """Which line-ups meet the rules of the grammar's lines about fairness. Players count from 1."""
+    spawns = world.cells(SPAWNS)
+    lines = [i for i, line in enumerate(solver.require_lines) if line.header.heuristic == FAIRNESS]
+    players = range(1, len(spawns) + 1)
 
     def is_fair(*sides: tuple[int, ...]) -> bool:
-        cells = [[survey.spawns[player - 1] for player in side] for side in sides]
-        return bool(lines) and not any(any(unfairness(survey, given, cells)) for given in lines)
+        """In a match between these sides, with every other spawn left empty."""
+        teams = {spawns[player - 1]: team for team, side in enumerate(sides) for player in side}
+        present = [e for e in world.entities if e[1] in teams or e[1] not in spawns]
+        match = World(world.terrain, present, world.regions, world.ways)
+        match.teams = [teams[cell] for cell in sorted(teams)]
+        return bool(lines) and not any(solver.examine(match, i).violations for i in lines)
 
     halves = (
         combinations(players, len(players) // 2)

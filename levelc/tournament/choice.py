@@ -67,8 +67,11 @@ def choose(studies: Iterable[Study | None], count: int, reserve: int, bands: Ban
     refusals: Counter[str] = Counter()
     for tried, study in enumerate(studies, start=1):
         if study and not study.is_fair:
-            hint = "place spawns, and add the line `require fair`"
-            raise InputError("a pool's maps must be fair, and this grammar's aren't", hints=[hint])
+            hints = [
+                "place spawns, and add the line `require fair`",
+                "a requirement of your own counts if its header has `%! heuristic fairness(...)`",
+            ]
+            raise InputError("a pool's maps must be fair, and this grammar's aren't", hints=hints)
         outside = (
             [f"were outside the band for {n}" for n in _outside(study, bands)]
             if study

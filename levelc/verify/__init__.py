@@ -6,7 +6,7 @@ from levelc.base.errors import InternalError
 from levelc.model.level import Level
 from levelc.query.world import World
 from levelc.verify import blocks, extents, fairness, measures, reachability, walks
-from levelc.verify.survey import Finding, LevelFacts
+from levelc.verify.level_facts import Finding, LevelFacts
 
 CHECKS = {
     "reachable": reachability.reachable,
@@ -42,9 +42,9 @@ CHECKS = {
 
 def findings(level: Level, world: World) -> list[set[Finding] | None]:
     """For each requirement, the faults that search finds. None for a user's own requirement."""
-    survey = LevelFacts(world, generated=level.recipe is not None)
+    facts = LevelFacts(world, generated=level.recipe is not None)
     return [
-        set(CHECKS[r.name](survey, r.arguments)) if r.program is None else None
+        set(CHECKS[r.name](facts, r.arguments)) if r.program is None else None
         for r in level.requirements
     ]
 

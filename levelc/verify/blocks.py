@@ -11,17 +11,17 @@ from levelc.algorithms.grid import Array, distinct, looked_up
 from levelc.minecraft.support import Need, is_afloat, is_matter, needs_to_keep_in, needs_to_stay
 from levelc.model.block import Block
 from levelc.model.selection import Selection
-from levelc.verify.survey import Arguments, Finding, LevelFacts
+from levelc.verify.level_facts import Arguments, Finding, LevelFacts
 
 _BY_FACE_OR_EDGE = [step for step in product((-1, 0, 1), repeat=3) if 0 < np.abs(step).sum() < 3]
 _SLICES_AT_ONCE = 16
 
 
 def _unmet(
-    survey: LevelFacts, selection: Selection, needs_of: Callable[[Block], list[Need]]
+    facts: LevelFacts, selection: Selection, needs_of: Callable[[Block], list[Need]]
 ) -> Iterator[int]:
     """Each distinct pair of neighbours is tested once. Past the level, only the sky is known."""
-    world, structure = survey.world, survey.world.structure
+    world, structure = facts.world, facts.world.structure
     blocks, (_, height, depth) = [*structure.blocks, Block("air")], world.size
     needs, sky, unknown = list(map(needs_of, blocks)), len(blocks) - 1, len(blocks)
     around = np.pad(structure.grid, 1, constant_values=unknown)
@@ -33,8 +33,8 @@ def _unmet(
         cells = np.flatnonzero(looked_up(needy, part)) + first * height * depth
         cells = cells[world.at(selection, cells) != 0]
         rows = cells // depth
-        spots = cells + 2 * rows + 2 * (depth + 2) * (rows // height) + strides.sum()
-        own = around.take(spots)
+        situations = cells + 2 * rows + 2 * (depth + 2) * (rows // height) + strides.sum()
+        own = around.take(situations)
         for number in distinct(own).tolist():
             mine = np.flatnonzero(own == number)
             for index, need in enumerate(needs[number]):
@@ -43,7 +43,7 @@ def _unmet(
                     known = verdicts.setdefault(
                         (number, index, option), np.zeros(unknown + 1, "u1")
                     )
-                    others = around.take(spots[left] + strides @ step)
+                    others = around.take(situations[left] + strides @ step)
                     for other in distinct(others[known.take(others) == 0]).tolist():
                         known[other] = 1 if other == unknown or test(blocks[other]) else 2
                     left = left[known.take(others) == 2]
@@ -80,14 +80,14 @@ def _adrift(matter: Array) -> Array:
     return np.flatnonzero(left[1:-1, 1:-1, 1:-1])
 
 
-def supported(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
-    world, structure = survey.world, survey.world.structure
+def supported(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
+    world, structure = facts.world, facts.world.structure
     cells = _adrift(structure.marked(is_matter))
     for cell in cells[world.at(given["what"], cells) != 0].tolist():
         if not is_afloat(structure.blocks[structure.grid.flat[cell]]):
             yield "floating", cell
-    yield from (("unheld", cell) for cell in _unmet(survey, given["what"], needs_to_stay))
+    yield from (("unheld", cell) for cell in _unmet(facts, given["what"], needs_to_stay))
 
 
-def watertight(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
-    yield from (("leaking", cell) for cell in _unmet(survey, given["what"], needs_to_keep_in))
+def watertight(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
+    yield from (("leaking", cell) for cell in _unmet(facts, given["what"], needs_to_keep_in))

@@ -11,19 +11,18 @@ from operator import and_, or_
 import numpy as np
 
 from levelc.algorithms.fixed_point import ONE
-from levelc.verify.survey import Arguments, Finding, LevelFacts, out_of_bounds, spread
+from levelc.verify.level_facts import Arguments, Finding, LevelFacts, joined_groups, out_of_bounds
 
 
 class _Rows:
     """The selected columns: an integer for each x, with a bit for each column across."""
 
-    def __init__(self, survey: LevelFacts, given: Arguments) -> None:
-        world = survey.world
-        is_flat = world.size[2] == 1 and not world.setting.minecraft
-        plan = world.select(given["of"]).any(axis=2 if is_flat else 1)
+    def __init__(self, facts: LevelFacts, given: Arguments) -> None:
+        world = facts.world
+        plan = world.select(given["of"]).any(axis=world.geometry.column_axis)
         self.rows = [int.from_bytes(r.tobytes(), "little") for r in np.packbits(plan, 1, "little")]
         self.width, self.area = int(plan.shape[1]), plan.size
-        self.wraps_rows, self.wraps_bits = world.wrap[0], world.wrap[1 if is_flat else 2]
+        self.wraps_rows, self.wraps_bits = world.geometry.plan_wrap
 
     def slid(self, row: int, by: int) -> int:
         """Each bit moved up by so many, or down."""
@@ -66,11 +65,8 @@ class _Rows:
         for first, second in pairs:
             joined[first].append(second)
             joined[second].append(first)
-        left, most = set(joined), 0
-        while left:
-            left -= (piece := spread([left.pop()], joined))
-            most = max(most, sum(end - start for _, start, end in piece))
-        return most
+        sizes = (sum(end - start for _, start, end in runs) for runs in joined_groups(joined))
+        return max(sizes, default=0)
 
     def edge(self) -> int:
         first = 0 if self.wraps_bits else 1
@@ -79,18 +75,18 @@ class _Rows:
         return along + sum((self.rows[x] ^ self.rows[x - 1]).bit_count() for x in between)
 
 
-def buildable(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
+def buildable(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     """`accessible` is the same, with squares of one column."""
-    plan = _Rows(survey, given)
+    plan = _Rows(facts, given)
     share = Fraction(ONE * plan.largest(plan.under_squares(given.get("side", 1))), plan.area)
     yield from out_of_bounds(share, given, None, "too_small", "too_large")
 
 
-def edge_length(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
-    yield from out_of_bounds(_Rows(survey, given).edge(), given, None, "too_short", "too_long")
+def edge_length(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
+    yield from out_of_bounds(_Rows(facts, given).edge(), given, None, "too_short", "too_long")
 
 
-def edge_density(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
-    plan = _Rows(survey, given)
+def edge_density(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
+    plan = _Rows(facts, given)
     density = Fraction(ONE * plan.edge(), plan.area)
     yield from out_of_bounds(density, given, None, "too_short", "too_long")

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 
 from levelc.algorithms.fixed_point import ONE
 from levelc.query.matches import edges_for_requirement
-from levelc.verify.survey import Arguments, Finding, LevelFacts
+from levelc.verify.level_facts import Arguments, Finding, LevelFacts
 
 
 def _latest_tie(time: float, within: int, frames: int) -> float:
@@ -25,35 +25,31 @@ def _behind(
             yield from side
 
 
-def fair(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
-    sides: dict[int, list[int]] = {}
-    for spawn, team in zip(survey.spawns, survey.world.teams, strict=True):
-        sides.setdefault(team, []).append(spawn)
-    return unfairness(survey, given, list(sides.values()))
-
-
-def unfairness(survey: LevelFacts, given: Arguments, sides: list[list[int]]) -> Iterator[Finding]:
-    """The faults of a match between these sides, with every other spawn left empty."""
-    players, within, frames = [p for side in sides for p in side], given["within"], given["frames"]
+def fair(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
+    players, within, frames = facts.spawns, given["within"], given["frames"]
+    teams: dict[int, list[int]] = {}
+    for spawn, team in zip(players, facts.world.teams, strict=True):
+        teams.setdefault(team, []).append(spawn)
+    sides = list(teams.values())
     rivals = {p: [q for q in players if q not in side] for side in sides for p in side}
 
     yield from (("uneven", p) for side in sides if len(side) > min(map(len, sides)) for p in side)
-    meets = {p: survey.nearest(p, rivals[p]) for p in players}
+    meets = {p: facts.nearest(p, rivals[p]) for p in players}
     yield from (("opponent", p) for p in _behind(sides, meets, given["opponents"], frames))
     yield from (("too_close", p) for p in players if meets[p] < given["head_start"])
-    brink = survey.cells(given["_brink"])
-    to_hazard = {p: survey.nearest(p, brink) for p in players}
+    brink = facts.cells(given["_brink"])
+    to_hazard = {p: facts.nearest(p, brink) for p in players}
     yield from (("hazard", p) for p in _behind(sides, to_hazard, within, frames))
     if given["hidden"]:
-        yield from (("in_sight", p) for p in players if survey.world.sight([p], rivals[p]).any())
+        yield from (("in_sight", p) for p in players if facts.world.sight([p], rivals[p]).any())
 
-    for kind, members in survey.world.by_kind(given["target"]).items():
+    for kind, members in facts.world.by_kind(given["target"]).items():
         targets = [cell for cell, _ in members]
-        nearest = {p: survey.nearest(p, targets) for p in players}
+        nearest = {p: facts.nearest(p, targets) for p in players}
         yield from (("nearest", p) for p in _behind(sides, nearest, within, frames))
         owned = [0] * len(sides)
         for target in targets if kind != "cells" else ():
-            times = [min(survey.time(p, target) for p in side) for side in sides]
+            times = [min(facts.time(p, target) for p in side) for side in sides]
             if len(times) > 1 and sorted(times)[1] > _latest_tie(min(times), within, frames):
                 owned[times.index(min(times))] += 1
         yield from (
@@ -64,19 +60,19 @@ def unfairness(survey: LevelFacts, given: Arguments, sides: list[list[int]]) -> 
         )
 
 
-def risk_reward(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
+def risk_reward(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     def effort(cell: int) -> float:
-        return min((survey.time(p, cell) for p in survey.cells(given["from"])), default=math.inf)
+        return min((facts.time(p, cell) for p in facts.cells(given["from"])), default=math.inf)
 
-    lesser = [e for e in map(effort, survey.cells(given["rest"])) if not math.isinf(e)]
-    for cell in survey.cells(given["best"]):
-        if math.isinf(effort(cell)) and survey.cells(given["from"]):
+    lesser = [e for e in map(effort, facts.cells(given["rest"])) if not math.isinf(e)]
+    for cell in facts.cells(given["best"]):
+        if math.isinf(effort(cell)) and facts.cells(given["from"]):
             yield "out_of_reach", cell
         if any(effort(cell) * ONE <= other * (ONE + given["by"]) for other in lesser):
             yield "too_easy", cell
 
 
-def even_odds(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
-    for spawn, edge in edges_for_requirement(survey.world, given["sides"]).items():
+def even_odds(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
+    for spawn, edge in edges_for_requirement(facts.world, given["sides"]).items():
         if abs(edge) > given["within"]:
             yield "favoured" if edge > 0 else "handicapped", spawn

@@ -11,11 +11,11 @@ import numpy as np
 from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import coordinates, looked_up, position
 from levelc.model.selection import SEE_THROUGH, SOLID
-from levelc.verify.survey import Arguments, Finding, LevelFacts, out_of_bounds, spread
+from levelc.verify.level_facts import Arguments, Finding, LevelFacts, joined_groups, out_of_bounds
 
 
-def _part_and_whole(survey: LevelFacts, given: Arguments, part: str, whole: str) -> tuple[int, int]:
-    world, among = survey.world, given[whole]
+def _part_and_whole(facts: LevelFacts, given: Arguments, part: str, whole: str) -> tuple[int, int]:
+    world, among = facts.world, given[whole]
     if given[part].is_sparse or among.is_sparse:
         few, other = (among, given[part]) if among.is_sparse else (given[part], among)
         both = world.at(other, world.members(few).cells)
@@ -24,34 +24,30 @@ def _part_and_whole(survey: LevelFacts, given: Arguments, part: str, whole: str)
     return int(np.count_nonzero(both)), sum(world.tally(among).values())
 
 
-def _others(survey: LevelFacts, given: Arguments) -> Iterator[tuple[int, list[int]]]:
-    targets = survey.cells(given["to"])
-    for cell in survey.cells(given["from"]) if targets else ():
+def _others(facts: LevelFacts, given: Arguments) -> Iterator[tuple[int, list[int]]]:
+    targets = facts.cells(given["to"])
+    for cell in facts.cells(given["from"]) if targets else ():
         yield cell, [target for target in targets if target != cell]
 
 
-def count(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
-    part, _ = _part_and_whole(survey, given, "of", "among")
+def count(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
+    part, _ = _part_and_whole(facts, given, "of", "among")
     yield from out_of_bounds(part, given, None, "too_few", "too_many")
 
 
-def share(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
-    part, whole = _part_and_whole(survey, given, "of", "among")
+def share(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
+    part, whole = _part_and_whole(facts, given, "of", "among")
     if whole:
         yield from out_of_bounds(Fraction(part * ONE, whole), given, None, "too_few", "too_many")
 
 
-def pieces(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
-    joined, count = survey.adjacent(given["of"]), 0
-    left = set(joined)
-    while left:
-        left -= spread([left.pop()], joined)
-        count += 1
+def pieces(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
+    count = sum(1 for _ in joined_groups(facts.adjacent(given["of"])))
     yield from out_of_bounds(count, given, None, "too_few", "too_many")
 
 
-def largest_box(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
-    present, largest = survey.world.select(given["of"]), 0
+def largest_box(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
+    present, largest = facts.world.select(given["of"]), 0
     for layer in present.transpose(2, 1, 0).tolist():
         heights = [0] * len(present)
         for row in layer:
@@ -68,22 +64,22 @@ def largest_box(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
     )
 
 
-def scarce_hazards(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
-    part, whole = _part_and_whole(survey, given, "hazard", "floor")
+def scarce_hazards(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
+    part, whole = _part_and_whole(facts, given, "hazard", "floor")
     if part * ONE > whole * given["most"]:
         yield "too_many", None
-    hazards = set(survey.cells(given["hazard"]))
+    hazards = set(facts.cells(given["hazard"]))
     for cell in hazards:
         length, at = 0, cell
         while at in hazards and length <= given["run"]:
-            before = survey.step(at, 0, -1)
+            before = facts.step(at, 0, -1)
             length, at = length + 1, -1 if before is None else before
         if length > given["run"]:
             yield "too_long", cell
 
 
-def spacing(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
-    size, wrap = survey.world.size, survey.world.wrap
+def spacing(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
+    size, wrap = facts.world.size, facts.world.wrap
 
     def distance(first: int, second: int) -> int:
         offsets = (
@@ -94,41 +90,41 @@ def spacing(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
         )
         return math.isqrt(sum(d * d for d in shortest) * ONE**2)
 
-    for cell, others in _others(survey, given):
+    for cell, others in _others(facts, given):
         nearest = min((distance(cell, other) for other in others), default=math.inf)
         yield from out_of_bounds(nearest, given, cell, "too_near", "too_far")
 
 
-def time(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
-    for cell, others in _others(survey, given):
-        nearest = survey.nearest(cell, others)
+def time(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
+    for cell, others in _others(facts, given):
+        nearest = facts.nearest(cell, others)
         if others and math.isinf(nearest):
             yield "no_route", cell
         yield from out_of_bounds(nearest, given, cell, "too_soon", "too_late")
 
 
-def routes(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
-    for cell, others in _others(survey, given):
-        for other, grounded in zip(others, survey.world.grounded(others), strict=True):
-            ways = survey.world.ways.travel.separate_routes(cell, grounded)
+def routes(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
+    for cell, others in _others(facts, given):
+        for other, grounded in zip(others, facts.world.grounded(others), strict=True):
+            ways = facts.world.ways.travel.separate_routes(cell, grounded)
             yield from out_of_bounds(ways, given, other, "too_few", "too_many")
 
 
-def visible(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
-    for cell, others in _others(survey, given):
-        seen = int(survey.world.sight([cell], others).sum())
+def visible(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
+    for cell, others in _others(facts, given):
+        seen = int(facts.world.sight([cell], others).sum())
         yield from out_of_bounds(seen, given, cell, "too_few", "too_many")
 
 
-def no_sight(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
-    for cell, others in _others(survey, given):
-        if survey.world.sight([cell], others).any():
+def no_sight(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
+    for cell, others in _others(facts, given):
+        if facts.world.sight([cell], others).any():
             yield "in_sight", cell
 
 
-def lit(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
+def lit(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     """A flood from the brightest sources down, which marks each cell that has light enough."""
-    world, tiles = survey.world, survey.world.setting.tiles
+    world, tiles = facts.world, facts.world.setting.tiles
     passes = np.array([SOLID not in tile.traits or SEE_THROUGH in tile.traits for tile in tiles])
     strengths = np.array([tile.look.get("light", 0) for tile in tiles], np.uint8)
     # In the margin, 2 keeps the flood in. Within, 1 is a cell that light passes through.

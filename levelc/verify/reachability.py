@@ -10,74 +10,82 @@ import numpy as np
 from levelc.algorithms.grid import Array, beside, position
 from levelc.model.selection import CLIMBABLE, DEADLY, LIQUID, ONE_WAY, SOLID
 from levelc.model.state import all_values
-from levelc.verify.state_search import Exploration, Holding, Spot, StateView
-from levelc.verify.survey import Arguments, Finding, LevelFacts, backwards, spread
+from levelc.verify.level_facts import Arguments, Finding, LevelFacts, backwards, flood, spread
+from levelc.verify.state_search import PlayerState, Situation, StateSearch, StateView
 
 
-def _cells(play: Exploration, spots: Iterable[Spot]) -> set[int]:
-    distinct = {(spot[0], play.view(spot[1])): spot for spot in spots}
-    return {cell for spot in distinct.values() for cell in play.cells(spot)}
+def _distinct(search: StateSearch, situations: Iterable[Situation]) -> list[Situation]:
+    """One for each zone of each view, as many states leave the level the same."""
+    return list({(s[0], search.view(s[1])): s for s in situations}.values())
 
 
-def _every_view(play: Exploration, doors: frozenset[int]) -> list[StateView]:
+def _cells(search: StateSearch, situations: Iterable[Situation]) -> set[int]:
+    return {cell for s in _distinct(search, situations) for cell in search.cells(s)}
+
+
+def _every_view(search: StateSearch, doors: frozenset[int]) -> list[StateView]:
     """The level under all values of its states, with these doors' cells open."""
-    every = all_values(play.survey.world.setting.states)
-    return list(dict.fromkeys(play.view(Holding(tuple(v.items()), doors)) for v in every))
+    every = all_values(search.facts.world.setting.states)
+    return list(dict.fromkeys(search.view(PlayerState(tuple(v.items()), doors)) for v in every))
 
 
-def reachable(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
-    play, world = Exploration.of(survey), survey.world
-    starts = survey.starts(given["from"])
+def reachable(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
+    search, world = StateSearch.of(facts), facts.world
+    starts = facts.starts(given["from"])
     yield from (
-        ("no_footing", cell) for cell in survey.cells(given["from"]) if not survey.landing(cell)
+        ("no_footing", cell) for cell in facts.cells(given["from"]) if not facts.landing(cell)
     )
-    reached = [play.reached([start]) for start in play.spots(starts)]
-    visited = [_cells(play, spots) for spots in reached]
-    is_open = survey.ever_open
+    reached = [search.reached([start]) for start in search.situations(starts)]
+    visited = [_cells(search, situations) for situations in reached]
+    is_open = facts.ever_open
     joined = spread(starts, is_open)
     if given["only_reached"]:
         judged = set[int]().union(*visited)
     else:
         judged = joined.intersection(world.ways.places_in_any_state)
-    judged &= set(survey.cells(given["places"]))
-    for spots, cells in zip(reached, visited, strict=True):
+    judged &= set(facts.cells(given["places"]))
+    for situations, cells in zip(reached, visited, strict=True):
         yield from (("unreachable", cell) for cell in judged - cells)
-        distinct = {(spot[0], play.view(spot[1])): spot for spot in spots}.values()
-        for item in survey.cells(given["items"]):
-            if not any(play.gets(spot, item) for spot in distinct):
+        distinct = _distinct(search, situations)
+        for item in facts.cells(given["items"]):
+            if not any(search.gets(situation, item) for situation in distinct):
                 yield "out_of_reach", item
     if starts and given["no_cavities"]:
         yield from (("sealed", cell) for cell in is_open.keys() - joined)
 
 
-def _exposed(play: Exploration, given: Arguments, there: set[Spot]) -> tuple[set[Spot], set[int]]:
+def _exposed(
+    search: StateSearch, given: Arguments, there: set[Situation]
+) -> tuple[set[Situation], set[int]]:
     """Where players may be, and the open cells round them."""
-    spots, around = set(there), set[int]()
-    for held, cells in () if given["only_reached"] else play.surroundings(there):
-        zone = play.view(held).zone
-        spots |= {(zone[cell], held) for cell in cells if cell in zone}
+    situations, around = set(there), set[int]()
+    for state, cells in () if given["only_reached"] else search.surroundings(there):
+        zone = search.view(state).zone
+        situations |= {(zone[cell], state) for cell in cells if cell in zone}
         around |= cells
-    return spots, around
+    return situations, around
 
 
-def _winning(play: Exploration, given: Arguments, among: set[Spot]) -> set[Spot]:
-    goals = play.survey.cells(given["goals"])
-    return play.leading_to((s for s in among if any(play.gets(s, goal) for goal in goals)), among)
+def _winning(search: StateSearch, given: Arguments, among: set[Situation]) -> set[Situation]:
+    goals = search.facts.cells(given["goals"])
+    return search.leading_to(
+        (s for s in among if any(search.gets(s, goal) for goal in goals)), among
+    )
 
 
-def no_dead_ends(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
-    play, world = Exploration.of(survey), survey.world
-    starts = survey.starts(given["from"])
-    there = [play.reached([start]) for start in play.spots(starts)]
-    exposed, around = _exposed(play, given, set[Spot]().union(*there))
-    among = play.reached(exposed)
+def no_dead_ends(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
+    search, world = StateSearch.of(facts), facts.world
+    starts = facts.starts(given["from"])
+    there = [search.reached([start]) for start in search.situations(starts)]
+    exposed, around = _exposed(search, given, set[Situation]().union(*there))
+    among = search.reached(exposed)
     back = [
-        play.leading_to((s for s in among if play.view(s[1]).zone.get(start) == s[0]), among)
+        search.leading_to((s for s in among if search.view(s[1]).zone.get(start) == s[0]), among)
         for start in starts
     ]
     trapped = exposed.difference(*back).union(*map(set.difference, there, back))
-    cells = _cells(play, trapped - _winning(play, given, among))
-    yield from (("trapped", cell) for cell in cells.intersection(survey.cells(given["places"])))
+    cells = _cells(search, trapped - _winning(search, given, among))
+    yield from (("trapped", cell) for cell in cells.intersection(facts.cells(given["places"])))
     stops = {SOLID, DEADLY, ONE_WAY} | (
         {LIQUID} if "swim" in world.setting.movement.constants else set()
     )
@@ -92,8 +100,8 @@ def no_dead_ends(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
                 yield "endless_fall", cell
 
 
-def _nearest(survey: LevelFacts, cells: set[int], targets: list[int]) -> int:
-    size, wrap = survey.world.size, survey.world.wrap
+def _nearest(facts: LevelFacts, cells: set[int], targets: list[int]) -> int:
+    size, wrap = facts.world.size, facts.world.wrap
     at, to = (np.array(np.unravel_index(listed, size)).T for listed in (sorted(cells), targets))
     squares = np.full(len(at), np.inf)
     for target in to:
@@ -103,39 +111,39 @@ def _nearest(survey: LevelFacts, cells: set[int], targets: list[int]) -> int:
     return sorted(cells)[int(squares.argmin())]
 
 
-def winnable(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
-    play = Exploration.of(survey)
-    starts = play.spots(survey.starts(given["from"]))
-    winning = _winning(play, given, play.reached(starts))
-    for cell in survey.cells(given["from"]) if survey.cells(given["goals"]) else ():
-        if not (landing := survey.landing(cell)):
+def winnable(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
+    search = StateSearch.of(facts)
+    starts = search.situations(facts.starts(given["from"]))
+    winning = _winning(search, given, search.reached(starts))
+    for cell in facts.cells(given["from"]) if facts.cells(given["goals"]) else ():
+        if not (landing := facts.landing(cell)):
             yield "no_way", cell
-        elif (start := play.spots(landing[:1])[0]) not in winning:
-            there = _cells(play, play.reached([start]))
-            yield "no_way", _nearest(survey, there, survey.cells(given["goals"]))
-    exposed, _ = _exposed(play, given, play.reached(winning.intersection(starts)))
-    cells = _cells(play, exposed - _winning(play, given, play.reached(exposed)))
-    yield from (("stuck", cell) for cell in cells.intersection(survey.cells(given["places"])))
+        elif (start := search.situations(landing[:1])[0]) not in winning:
+            there = _cells(search, search.reached([start]))
+            yield "no_way", _nearest(facts, there, facts.cells(given["goals"]))
+    exposed, _ = _exposed(search, given, search.reached(winning.intersection(starts)))
+    cells = _cells(search, exposed - _winning(search, given, search.reached(exposed)))
+    yield from (("stuck", cell) for cell in cells.intersection(facts.cells(given["places"])))
 
 
-def only_after(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
-    play, first = Exploration.of(survey), set(survey.cells(given["first"]))
-    reached = play.reached(play.spots(survey.starts(given["from"])))
+def only_after(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
+    search, first = StateSearch.of(facts), set(facts.cells(given["first"]))
+    reached = search.reached(search.situations(facts.starts(given["from"])))
 
-    def has_used(held: Holding) -> bool:
-        return all(cell in held.used or ~cell in held.used for cell in first)
+    def has_used(state: PlayerState) -> bool:
+        return all(cell in state.used or ~cell in state.used for cell in first)
 
-    early = {(s[0], play.view(s[1])): s for s in reached if not has_used(s[1])}.values()
-    for cell in survey.cells(given["what"]):
-        if any(play.gets(spot, cell) for spot in early):
+    early = _distinct(search, (s for s in reached if not has_used(s[1])))
+    for cell in facts.cells(given["what"]):
+        if any(search.gets(situation, cell) for situation in early):
             yield "too_soon", cell
 
 
-def no_bypass(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
-    play, world = Exploration.of(survey), survey.world
-    starts, chosen = survey.starts(given["from"]), set(survey.cells(given["gates"]))
+def no_bypass(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
+    search, world = StateSearch.of(facts), facts.world
+    starts, chosen = facts.starts(given["from"]), set(facts.cells(given["gates"]))
     gates = [cells for cells, _, _ in world.terrain.changing if starts and chosen & {*cells}]
-    views = _every_view(play, frozenset(c for door in world.terrain.doors for c in door.cells))
+    views = _every_view(search, frozenset(c for door in world.terrain.doors for c in door.cells))
 
     def reached(avoiding: list[int]) -> Array:
         ends = []
@@ -146,7 +154,7 @@ def no_bypass(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
                 clear[graph.touching(cell)[0]] = False
             ends.append(graph.cells[np.stack([graph.source[clear], graph.target[clear]])])
         sources, targets = np.hstack(ends)
-        return _spread_along(starts, sources, targets, world.terrain.cells.size)
+        return flood(world.terrain.cells.size, np.array(starts, int), sources, targets)
 
     anyhow = reached([])
     for cells in gates:
@@ -158,20 +166,11 @@ def no_bypass(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
             yield "bypassed", cells[0]
 
 
-def _spread_along(starts: list[int], sources: Array, targets: Array, cells: int) -> Array:
-    reached = np.zeros(cells, dtype=bool)
-    reached[starts] = True
-    while (leaving := reached[sources]).any():
-        reached[targets[leaving]] = True
-        sources, targets = sources[~leaving], targets[~leaving]
-    return reached
-
-
-def widest_jump(survey: LevelFacts, given: Arguments) -> Iterator[Finding]:
-    starts = survey.starts(given["from"])
+def widest_jump(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
+    starts = facts.starts(given["from"])
 
     def there_and_back(widest: float) -> tuple[set[int], set[int]]:
-        moves = survey.moves_up_to(widest)
+        moves = facts.moves_up_to(widest)
         return spread(starts, moves), spread(starts, backwards(moves))
 
     there, back = there_and_back(math.inf)

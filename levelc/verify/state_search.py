@@ -1,4 +1,4 @@
-"""A search of every position and inventory, on the level as it is in each state."""
+"""A search of every position and state, on the level as it is in each state."""
 
 from __future__ import annotations
 
@@ -12,10 +12,10 @@ from levelc.algorithms.graphs import components
 from levelc.algorithms.grid import beside
 from levelc.model.state import Effect, starting_values
 from levelc.query.world import World
-from levelc.verify.survey import LevelFacts, spread
+from levelc.verify.level_facts import LevelFacts, spread
 
 
-class Holding(NamedTuple):
+class PlayerState(NamedTuple):
     """The states' values, and the cells of the doors used up. A pickup's cell c is there as ~c."""
 
     values: tuple[tuple[str, int], ...]
@@ -23,7 +23,7 @@ class Holding(NamedTuple):
 
 
 # Places between which a player can go to and fro are one zone, named by its first cell.
-Spot: TypeAlias = tuple[int, Holding]
+Situation: TypeAlias = tuple[int, PlayerState]
 
 
 class StateView(LevelFacts):
@@ -56,32 +56,32 @@ class StateView(LevelFacts):
             found.setdefault(zone, []).append(cell)
         return found
 
-    def spot(self, cell: int, held: Holding) -> Spot:
+    def situation(self, cell: int, state: PlayerState) -> Situation:
         """A body left where it can't stand is in a zone of its own, with no way out."""
-        return self.zone.get(cell, cell), held
+        return self.zone.get(cell, cell), state
 
 
-class Exploration:
-    def __init__(self, survey: LevelFacts) -> None:
-        self.survey, self._world = survey, survey.world
-        setting = survey.world.setting
-        self.start = Holding(tuple(starting_values(setting.states).items()), frozenset())
+class StateSearch:
+    def __init__(self, facts: LevelFacts) -> None:
+        self.facts, self._world = facts, facts.world
+        setting = facts.world.setting
+        self.start = PlayerState(tuple(starting_values(setting.states).items()), frozenset())
         self._views: dict[object, StateView] = {}
         self.view = cache(self._view)
         self.onward = cache(self._onward)
         self._uses = cache(self._uses_in)
-        self._doors = {cell: door for door in survey.world.terrain.doors for cell in door.cells}
+        self._doors = {cell: door for door in facts.world.terrain.doors for cell in door.cells}
 
     @classmethod
-    def of(cls, survey: LevelFacts) -> Exploration:
-        """One for each survey, so that its checks share the search."""
-        if not isinstance(survey.exploration, cls):
-            survey.exploration = cls(survey)
-        return survey.exploration
+    def of(cls, facts: LevelFacts) -> StateSearch:
+        """One for each level, so that its checks share the search."""
+        if not isinstance(facts.state_search, cls):
+            facts.state_search = cls(facts)
+        return facts.state_search
 
-    def _view(self, held: Holding) -> StateView:
-        setting, values = self._world.setting, dict(held.values)
-        opened = held.used & self._doors.keys()
+    def _view(self, state: PlayerState) -> StateView:
+        setting, values = self._world.setting, dict(state.values)
+        opened = state.used & self._doors.keys()
         traits = tuple(tile.traits_in(values) for tile in setting.tiles if tile.when)
         key = traits, tuple(setting.movement.constants_in(values).items()), frozenset(opened)
         if key not in self._views:
@@ -89,17 +89,17 @@ class Exploration:
             if setting.states:
                 terrain = world.terrain.in_state(values, list(opened))
                 world = World(terrain, world.entities, world.regions)
-            self._views[key] = StateView(world, self.survey.generated)
+            self._views[key] = StateView(world, self.facts.generated)
         return self._views[key]
 
-    def spots(self, cells: Iterable[int]) -> list[Spot]:
-        return [self.view(self.start).spot(cell, self.start) for cell in cells]
+    def situations(self, cells: Iterable[int]) -> list[Situation]:
+        return [self.view(self.start).situation(cell, self.start) for cell in cells]
 
-    def cells(self, spot: Spot) -> list[int]:
-        return self.view(spot[1]).members.get(spot[0], [spot[0]])
+    def cells(self, situation: Situation) -> list[int]:
+        return self.view(situation[1]).members.get(situation[0], [situation[0]])
 
-    def gets(self, spot: Spot, cell: int) -> bool:
-        return spot[0] in self.view(spot[1]).zones_to(cell)
+    def gets(self, situation: Situation, cell: int) -> bool:
+        return situation[0] in self.view(situation[1]).zones_to(cell)
 
     def _uses_in(self, view: StateView) -> dict[int, set[tuple[int, Effect, frozenset[int]]]]:
         """By zone: the cell where each use ends, its effect, and the cells that it uses up."""
@@ -125,34 +125,36 @@ class Exploration:
                 found.setdefault(view.zone[source], set()).add((end, effect, frozenset(cells)))
         return found
 
-    def _onward(self, spot: Spot) -> list[Spot]:
-        zone, held = spot
-        view, states = self.view(held), self._world.setting.states
-        found = [(other, held) for other in view.exits.get(zone, ())]
+    def _onward(self, situation: Situation) -> list[Situation]:
+        zone, state = situation
+        view, states = self.view(state), self._world.setting.states
+        found = [(other, state) for other in view.exits.get(zone, ())]
         for end, effect, cells in self._uses(view).get(zone, ()):
-            if held.used.isdisjoint(cells) and (
-                values := effect.applied(dict(held.values), states)
+            if state.used.isdisjoint(cells) and (
+                values := effect.applied(dict(state.values), states)
             ):
-                after = Holding(tuple(values.items()), held.used | cells)
-                found.append(self.view(after).spot(end, after))
+                after = PlayerState(tuple(values.items()), state.used | cells)
+                found.append(self.view(after).situation(end, after))
         return found
 
-    def reached(self, starts: Iterable[Spot]) -> set[Spot]:
+    def reached(self, starts: Iterable[Situation]) -> set[Situation]:
         return spread(starts, self.onward)
 
-    def leading_to(self, ends: Iterable[Spot], among: Iterable[Spot]) -> set[Spot]:
-        before: dict[Spot, list[Spot]] = {}
-        for spot in among:
-            for onward in self.onward(spot):
-                before.setdefault(onward, []).append(spot)
-        return spread(ends, lambda spot: before.get(spot, ()))
+    def leading_to(self, ends: Iterable[Situation], among: Iterable[Situation]) -> set[Situation]:
+        before: dict[Situation, list[Situation]] = {}
+        for situation in among:
+            for onward in self.onward(situation):
+                before.setdefault(onward, []).append(situation)
+        return spread(ends, lambda situation: before.get(situation, ()))
 
-    def surroundings(self, spots: Iterable[Spot]) -> Iterator[tuple[Holding, set[int]]]:
-        """For each inventory, the open cells that are joined to those spots. From above, none."""
-        zones: dict[Holding, list[int]] = {}
-        for zone, held in () if self._world.setting.top_down else spots:
-            zones.setdefault(held, []).extend(self.view(held).members.get(zone, ()))
-        for held, cells in zones.items():
-            # With no state there is one view, and the survey has its open cells already.
-            seen = self.view(held) if self._world.setting.states else self.survey
-            yield held, spread(cells, seen.open_cells)
+    def surroundings(
+        self, situations: Iterable[Situation]
+    ) -> Iterator[tuple[PlayerState, set[int]]]:
+        """For each state, the open cells joined to those situations. From above, none."""
+        zones: dict[PlayerState, list[int]] = {}
+        for zone, state in () if self._world.setting.top_down else situations:
+            zones.setdefault(state, []).extend(self.view(state).members.get(zone, ()))
+        for state, cells in zones.items():
+            # With no state there is one view, whose open cells are known already.
+            seen = self.view(state) if self._world.setting.states else self.facts
+            yield state, spread(cells, seen.open_cells)

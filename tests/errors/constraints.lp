@@ -54,3 +54,24 @@ violated(I,bad,C) :- what(I,C), C > 0.5.  %% numbers here are whole
 
 near(I,C) :- what(I,C), C < 3  %% doesn't end with a full stop
 violated(I,bad,C) :- near(I,C).
+
+%! heuristic out_of_site(what, what)  %% unknown heuristic `out_of_site` ... did you mean `out_of_sight`?
+
+%! heuristic 3  %% unknown heuristic `3` ... choose from: fairness
+
+%! heuristic out_of_sight(what)  %% `out_of_sight` needs its `to`
+
+%! heuristic out_of_sight(what, what, what)  %% too many arguments
+
+%! heuristic out_of_sight(what, too = what)  %% no argument called `too` ... did you mean `to`?
+
+%! heuristic out_of_sight(what, wat)  %% `to` needs the name of one of this file's `cells` arguments ... did you mean `what`?
+
+%! heuristic out_of_sight(what, spawn or goal)  %% declare `_to: cells = ...`
+
+%! heuristic fairness(what, what, what)  %% `within` needs the name of one of this file's `share` arguments
+
+%! heuristic distance(what, what)  %% needs bounds of type `thousandths`
+
+%! heuristic way_there(what)
+%! heuristic way_out(what)  %% only one `heuristic`

@@ -14,7 +14,7 @@ from levelc.solve import engine, placement, tiles
 from levelc.solve.engine import Problem, solve
 from levelc.solve.requirement_solver import Failure
 from levelc.verify import CHECKS
-from levelc.verify.survey import LevelFacts
+from levelc.verify.level_facts import LevelFacts
 
 
 @pytest.fixture(params=["in order", "one by one"])
@@ -84,9 +84,9 @@ def test_a_hard_order_falls_back_to_the_same_answer(monkeypatch):
 
 
 def passes(judge, instances, world):
-    survey = LevelFacts(world, generated=True)
+    facts = LevelFacts(world, generated=True)
     requirements = (judge.require_lines[instance].requirement for instance in instances)
-    return not any(any(CHECKS[r.name](survey, r.arguments)) for r in requirements)
+    return not any(any(CHECKS[r.name](facts, r.arguments)) for r in requirements)
 
 
 DRAFTS = """

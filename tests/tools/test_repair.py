@@ -14,7 +14,7 @@ from levelc.export.formats.text_file import lines_of
 from levelc.model.terrain import Terrain
 from levelc.query.world import World
 from levelc.tools.repair import search, tile_repairs
-from levelc.tools.repair.offer import AllowedChanges
+from levelc.tools.repair.task import AllowedChanges
 
 AROUND = "require reachable\nrequire no_dead_ends"
 
@@ -97,12 +97,12 @@ def test_what_cannot_be_repaired_says_so():
 
 
 def one_cell_mends(level):
-    case = search.Case(level, AllowedChanges.of_everything(level))
-    for cell, tile in tile_repairs.nearby(case, case.world, []):
+    task = search.RepairTask(level, AllowedChanges.of_everything(level))
+    for cell, tile in tile_repairs.nearby(task, task.world, []):
         grid = level.grid.copy()
         grid.flat[cell] = tile
-        world = World(Terrain(level.setting, grid), case.world.entities, case.world.regions)
-        if not case.faults(world, case.instances):
+        world = World(Terrain(level.setting, grid), task.world.entities, task.world.regions)
+        if not task.faults(world, task.instances):
             return True
     return False
 

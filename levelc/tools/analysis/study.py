@@ -12,6 +12,7 @@ import numpy as np
 from levelc.algorithms.grid import Array
 from levelc.compile.compiler import build_in_full
 from levelc.language.drawings import Drawing
+from levelc.language.lp_header import FAIRNESS
 from levelc.model.selection import CLIMBABLE, ONE_WAY, SOLID
 from levelc.tools.analysis.measures import Figure, measure
 
@@ -44,8 +45,8 @@ def study(built: Built) -> Study:
             drawn = [value.name for _, value in node.decisions if isinstance(value, Drawing)]
             for name in (*drawn, *[node.rule] * (node is not root)):
                 uses[name] += 1
-    verdicts = zip(level.requirements, level.report.requirements.values(), strict=True)
-    fair = [verdict.ok for r, verdict in verdicts if r.name == "fair"]
+    verdicts = zip(pipeline.solver.require_lines, level.report.requirements.values(), strict=True)
+    fair = [verdict.ok for line, verdict in verdicts if line.header.heuristic == FAIRNESS]
     return Study(
         measures=measure(level, world, program.names),
         shape=np.any([world.terrain.having(t) for t in (SOLID, ONE_WAY, CLIMBABLE)], axis=0),

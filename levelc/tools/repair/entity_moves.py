@@ -15,15 +15,16 @@ from levelc.model.level import Region
 from levelc.model.selection import GOALS, SPAWNS, Selection
 from levelc.query.world import Placed, World
 from levelc.solve.engine import Problem
-from levelc.solve.heuristics import is_screened
+from levelc.solve.heuristics import placing_heuristics
 from levelc.solve.local_search import LocalSearch, SearchEffort
+from levelc.solve.place_options import MOST_OPTIONS, PlaceOptions
+from levelc.solve.placement import sharing_a_cell
 from levelc.solve.requirement_solver import Settled
-from levelc.solve.sites import MOST_SITES, Sites
-from levelc.tools.repair.offer import RepairProblem
+from levelc.tools.repair.task import RepairTask
 
 SEARCH = SearchEffort(candidates=24, sets=16, rounds_per_slot=8)
-SEATINGS = 4  # The nearest of those candidates, which are put to the solver.
-MOST_SEATS_MOVED, GROUPS = 3, 12
+CANDIDATES_TRIED = 4  # The nearest of those candidates, which are put to the solver.
+MOST_MOVED_IN_TURN, GROUPS = 3, 12
 
 
 def nearest_first(cells: Array, to: Sequence[int], world: World) -> list[int]:
@@ -33,78 +34,75 @@ def nearest_first(cells: Array, to: Sequence[int], world: World) -> list[int]:
 
 
 def let_move(
-    case: RepairProblem, world: World, problem: Problem, movers: Sequence[Placed], most_sites: int
+    task: RepairTask, world: World, problem: Problem, movers: Sequence[Placed], most_options: int
 ) -> tuple[list[Placed], list[int]]:
     """The world's entities with these ones' places left open, and the wishes for those places."""
-    entities, wishes = [e for e in world.entities if e not in movers], list[int]()
-    claims: dict[int, list[int]] = {}
+    entities, wishes = list[Placed](), list[int]()
     for kind in dict.fromkeys(kind for kind, _, _ in movers):
         homes = [cell for k, cell, _ in movers if k == kind]
-        sites = nearest_first(case.offer.sites(world, kind), homes, world)[:most_sites]
+        options = nearest_first(task.allowed.cells_for(world, kind), homes, world)[:most_options]
         stays = [problem.logic.choice() for _ in homes]
-        empty = [problem.logic.choice() for _ in sites]
+        empty = [problem.logic.choice() for _ in options]
         there = [*stays, *(atom ^ 1 for atom in empty)]
         # The first to stay empty are the furthest.
         wishes += [*empty[::-1], *stays]
         problem.costs += [atom ^ 1 for atom in stays]
         problem.totals.append((len(homes), [(condition, 1) for condition in there]))
-        for cell, condition in zip([*homes, *sites], there, strict=True):
-            entities.append((kind, cell, condition))
-            claims.setdefault(cell, []).append(condition)
-    problem.forbidden += [pair for rivals in claims.values() for pair in combinations(rivals, 2)]
-    return entities, wishes
+        entities += [(kind, *where) for where in zip([*homes, *options], there, strict=True)]
+    problem.forbidden += sharing_a_cell(entities)
+    return [*(e for e in world.entities if e not in movers), *entities], wishes
 
 
-def fewest_moves(case: RepairProblem, world: World, most: int) -> World | None:
+def fewest_moves(task: RepairTask, world: World, most: int) -> World | None:
     """The world with at most so many entities moved, and every requirement met."""
-    failing = case.faults(world, case.instances)
+    failing = task.faults(world, task.instances)
     if not failing:
         return world
     setting = world.setting
-    selections = [s for instance in failing for s in case.solver.encodings[instance].selections]
+    selections = [s for instance in failing for s in task.solver.encodings[instance].selections]
     # The solver can't leave open where players start, or where keys lie: those are tried in turn.
     pinned = setting.kinds_mentioned(SPAWNS, GOALS)
     items = setting.kinds_mentioned(*selections) - pinned - setting.acting_kinds
     # Bringing the start to the goal would mend any map, so spawns move only for the sake of times.
-    for_times = all(case.solver.encodings[instance].needs_frozen for instance in failing)
+    for_times = all(task.solver.encodings[instance].needs_frozen for instance in failing)
     leading = setting.acting_kinds | (setting.kinds_mentioned(SPAWNS) if for_times else set())
-    seats = [entity for entity in world.entities if entity[0] in leading]
+    movable = [entity for entity in world.entities if entity[0] in leading]
     best = None
-    for count in range(min(len(seats), MOST_SEATS_MOVED) + 1):
-        for group in islice(combinations(seats, count), GROUPS):
-            for seated in _seatings(case, world, group, items) if count <= most else ():
-                if count <= most and (found := _move_items(case, seated, items, most - count)):
+    for count in range(min(len(movable), MOST_MOVED_IN_TURN) + 1):
+        for group in islice(combinations(movable, count), GROUPS):
+            for moved in _with_group_moved(task, world, group, items) if count <= most else ():
+                if count <= most and (found := _move_items(task, moved, items, most - count)):
                     best, most = found, len(set(found.entities) - set(world.entities)) - 1
     return best
 
 
-def _move_items(case: RepairProblem, world: World, kinds: set[str], most: int) -> World | None:
+def _move_items(task: RepairTask, world: World, kinds: set[str], most: int) -> World | None:
     problem = Problem(Logic(), most_cost=most)
     movers = [entity for entity in world.entities if entity[0] in kinds] if most else []
-    entities, problem.wishes = let_move(case, world, problem, movers, MOST_SITES)
+    entities, problem.wishes = let_move(task, world, problem, movers, MOST_OPTIONS)
     opened = World(world.terrain, entities, world.regions, world.ways, problem.logic)
-    result = case.solver.settle(opened, problem, case.instances, {})
+    result = task.solver.settle(opened, problem, task.instances, {})
     return result.world if isinstance(result, Settled) else None
 
 
-def _seatings(
-    case: RepairProblem, world: World, group: Sequence[Placed], items: set[str]
+def _with_group_moved(
+    task: RepairTask, world: World, group: Sequence[Placed], items: set[str]
 ) -> Iterator[World]:
     """With some entities elsewhere: where that may be enough, then where items can follow."""
     if not group:
         yield world
         return
     staying = [entity for entity in world.entities if entity not in group]
-    allowed = [(Region(f" {k}", case.offer.sites(world, k), None, {}), TRUE) for k, _, _ in group]
-    emptied = World(world.terrain, staying, [*world.regions, *allowed], world.ways)
+    regions = [
+        (Region(f" {k}", task.allowed.cells_for(world, k), None, {}), TRUE) for k, _, _ in group
+    ]
+    emptied = World(world.terrain, staying, [*world.regions, *regions], world.ways)
     dice = Dice(b"repair")
     lines = [
         PlaceLine(None, 0, k, 1, Selection("region", (f" {k}",)), 0, False) for k, _, _ in group
     ]
-    sites = [Sites(line, emptied, dice.fork(index)) for index, line in enumerate(lines)]
-    screened = {
-        i: r for i, d in enumerate(case.solver.require_lines) if is_screened(r := d.requirement)
-    }
+    options = [PlaceOptions(line, emptied, dice.fork(index)) for index, line in enumerate(lines)]
+    heuristics = placing_heuristics(task.solver.require_lines, task.instances)
     homes = np.array([cell for _, cell, _ in group])
 
     def distance(placed: list[tuple[str, int]]) -> int:
@@ -112,11 +110,11 @@ def _seatings(
         return int(squared_distances(cells, homes, world.size, world.wrap).min(axis=1).sum())
 
     for unknown in dict.fromkeys((frozenset(), frozenset(items))):
-        candidates = LocalSearch(emptied, sites, [], set(unknown), screened).candidates(
+        candidates = LocalSearch(emptied, options, [], set(unknown), heuristics).candidates(
             dice, SEARCH
         )
-        options = sorted((candidate.placed for candidate in candidates), key=distance)
-        # With nothing to screen them by, near and far are equally likely to do.
-        for placed in options[: SEATINGS if screened else None]:
+        nearest = sorted((candidate.placed for candidate in candidates), key=distance)
+        # With no heuristic to sift them, near and far are equally likely to do.
+        for placed in nearest[: CANDIDATES_TRIED if heuristics else None]:
             moved = [(kind, cell, TRUE) for kind, cell in placed]
             yield World(world.terrain, [*staying, *moved], world.regions, world.ways)

@@ -1,7 +1,8 @@
 """A quick estimate of what every change, and every pair of changes, does for getting around.
 
-It only shortlists changes. The .lp files have the last word. Each condition becomes an integer
-with a bit for each scenario, so that one sweep of the graph tries them all.
+An .lp file asks for it with `%! heuristic`. It only shortlists changes: the file's rules have the
+last word. Each condition becomes an integer with a bit for each scenario, so that one sweep of
+the graph tries them all.
 """
 
 from __future__ import annotations
@@ -13,12 +14,12 @@ from operator import and_, or_
 import numpy as np
 
 from levelc.algorithms.grid import Array
-from levelc.model.level import Requirement
+from levelc.language.lp_header import WAY_OUT, WAY_THERE, WAY_TO_GOAL, Heuristic
 from levelc.model.selection import NOWHERE, Selection
 from levelc.query.world import World
 from levelc.solve import graph_facts
 
-SCOUTED = ("reachable", "no_dead_ends", "winnable")
+TILE_HEURISTICS = (WAY_THERE, WAY_OUT, WAY_TO_GOAL)
 _FAULT = 32  # One fault weighs as much as this many cells of distance.
 
 
@@ -31,10 +32,10 @@ class GainEstimator:
     """`keeps` are the choices of the `opened` world, each of which is true if nothing changes."""
 
     def __init__(
-        self, opened: World, keeps: Sequence[int], requirements: Iterable[Requirement]
+        self, opened: World, keeps: Sequence[int], heuristics: Iterable[Heuristic]
     ) -> None:
         self._world, self._keeps, self._graph = opened, keeps, opened.ways.graph
-        self._requirements = list(requirements)
+        self._heuristics = list(heuristics)
         ends = [self._graph.ledge[self._graph.source], self._graph.ledge[self._graph.target]]
         self._links = graph_facts.edge_options(self._graph, ends, True)
 
@@ -54,11 +55,11 @@ class GainEstimator:
 
         exists = {ledge: self._mask(c) for ledge, c in graph_facts.each_ledge(self._graph)}
         sound, faults = dict(exists), np.zeros(len(tried), np.int64)
-        for requirement in self._requirements:
-            for fine in self._closures(requirement, faults):
+        for heuristic in self._heuristics:
+            for fine in self._closures(heuristic, faults):
                 sound = {ledge: mask & fine.get(ledge, 0) for ledge, mask in sound.items()}
-        given = [requirement.arguments for requirement in self._requirements]
-        lenient = all(g["only_reached"] or g["places"] == NOWHERE for g in given)
+        given = [heuristic.arguments for heuristic in self._heuristics]
+        lenient = all(g.get("only_reached") or g.get("places") == NOWHERE for g in given)
         ledges, sizes = np.unique(self._graph.ledge, return_counts=True)
         at_fault = set(self._graph.ledge[np.isin(self._graph.cells, marked)].tolist())
         nearest, buried = np.full(len(tried), distance.max()), np.zeros(len(tried), np.int64)
@@ -77,13 +78,13 @@ class GainEstimator:
         gains: Array = (scores[0] - scores) * (2 + 3 * (faults == 0))
         return np.where(tried[:, 0] == tried[:, 1], 2 * gains, gains)
 
-    def _closures(self, requirement: Requirement, faults: Array) -> list[dict[int, int]]:
-        """Where each ledge meets a requirement. Items that are missed are added to `faults`."""
-        given = {k: a for k, a in requirement.arguments.items() if isinstance(a, Selection)}
+    def _closures(self, heuristic: Heuristic, faults: Array) -> list[dict[int, int]]:
+        """Where each ledge meets a heuristic. Items that are missed are added to `faults`."""
+        given = {"items": NOWHERE, "goals": NOWHERE, **heuristic.arguments}
         starts: dict[int, list[tuple[int, int]]] = {}
         for cell, ledge, _, needs in graph_facts.starts(self._world, given["from"], None):
             starts.setdefault(cell, []).append((ledge, self._holds(needs)))
-        if requirement.name == "reachable":
+        if heuristic.name == WAY_THERE:
             reached = [self._spread(seeds, self._forward) for seeds in starts.values()]
             ways = self._touches(given["items"])
             for cell in self._world.cells(given["items"]):
@@ -94,7 +95,7 @@ class GainEstimator:
                     faults += self._bits(self._all ^ got)
             return reached
         ends = [way for ways in self._touches(given["goals"]).values() for way in ways]
-        ends += [s for seeds in starts.values() for s in seeds] * (requirement.name != "winnable")
+        ends += [s for seeds in starts.values() for s in seeds] * (heuristic.name == WAY_OUT)
         onward = self._spread(ends, self._backward)
         for seeds in starts.values():
             faults += self._bits(self._all ^ reduce(or_, (onward.get(s, 0) & m for s, m in seeds)))

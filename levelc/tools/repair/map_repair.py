@@ -14,8 +14,8 @@ from levelc.export.pictures.paper import FAINT, PAPER, write
 from levelc.export.pictures.picture import as_png, picture
 from levelc.model.level import Level
 from levelc.sources.maps.editor import Editor
-from levelc.tools.repair.offer import AllowedChanges
 from levelc.tools.repair.search import repair
+from levelc.tools.repair.task import AllowedChanges
 
 _CAPTION = 32
 

@@ -12,24 +12,24 @@ from levelc.compile import compiler
 from levelc.model.level import Level
 from levelc.query.world import World
 from levelc.tools.repair.entity_moves import fewest_moves
-from levelc.tools.repair.estimates import SCOUTED
-from levelc.tools.repair.offer import AllowedChanges, RepairProblem
+from levelc.tools.repair.estimates import TILE_HEURISTICS
+from levelc.tools.repair.task import AllowedChanges, RepairTask
 from levelc.tools.repair.tile_repairs import FEW, TileChange, nearby, shortlist, tile_repairs
 
 WIDEST = 240  # The most changes that the solver is given at once.
 FOLLOWED_UP = 4  # Repairs of the tiles that are tried, if each leaves entities to be moved.
 
 
-def repair(level: Level, offer: AllowedChanges) -> Level:
+def repair(level: Level, allowed: AllowedChanges) -> Level:
     """Takes a checked level. In the result, `report.decisions` are the changes."""
     _check_judged(level)
     # Moves that were learnt in the map as it was may not be found again in the repaired one.
     for learnt in dict.fromkeys((True, not level.setting.learnt)):
-        case = RepairProblem(
-            level if learnt else replace(level, setting=replace(level.setting, learnt=())), offer
+        task = RepairTask(
+            level if learnt else replace(level, setting=replace(level.setting, learnt=())), allowed
         )
-        if best := _search(case):
-            if (after := compiler.check(case.as_level(best))).report.ok:
+        if best := _search(task):
+            if (after := compiler.check(task.as_level(best))).report.ok:
                 return after
             _check_judged(after)
     failing = [v.text for v in level.report.requirements.values() if v.fails]
@@ -51,42 +51,42 @@ def _check_judged(level: Level) -> None:
         raise Unsatisfied("nothing was judged, as no `require` line applies to this map")
 
 
-def _search(case: RepairProblem) -> World | None:
-    world = case.world
+def _search(task: RepairTask) -> World | None:
+    world = task.world
     # The others need travel times or the like, and so can't steer the tiles.
-    steering = [i for i in case.instances if not case.solver.encodings[i].needs_frozen]
-    faults = case.faults(world, steering)
+    steering = [i for i in task.instances if not task.solver.encodings[i].needs_frozen]
+    faults = task.faults(world, steering)
     marked = [cell for cells in faults.values() for cell in cells]
-    best = fewest_moves(case, world, 1 if faults else limits.CHANGES)
+    best = fewest_moves(task, world, 1 if faults else limits.CHANGES)
 
     def most() -> int:
-        return len(case.changes(best)) - 1 if best else limits.CHANGES
+        return len(task.changes(best)) - 1 if best else limits.CHANGES
 
-    for changes in _candidates(case, world, steering, marked) if faults and not best else ():
-        for dug in islice(tile_repairs(case, world, steering, marked, changes), FOLLOWED_UP):
-            if (cost := len(case.changes(dug))) <= most():
-                best = fewest_moves(case, dug, most() - cost) or best
+    for changes in _candidates(task, world, steering, marked) if faults and not best else ():
+        for changed in islice(tile_repairs(task, world, steering, marked, changes), FOLLOWED_UP):
+            if (cost := len(task.changes(changed))) <= most():
+                best = fewest_moves(task, changed, most() - cost) or best
             if cost > most():
                 break
         if best:
             break
     if faults and most() > 1:
-        best = fewest_moves(case, world, most()) or best
+        best = fewest_moves(task, world, most()) or best
     return best
 
 
 def _candidates(
-    case: RepairProblem, world: World, steering: list[int], marked: Sequence[int]
+    task: RepairTask, world: World, steering: list[int], marked: Sequence[int]
 ) -> Iterator[list[TileChange]]:
     """Sets of changes for the solver to choose among, the most promising first."""
-    near = nearby(case, world, marked)
-    requirements = {i: case.solver.require_lines[i].requirement for i in steering}
-    scouted = [i for i, r in requirements.items() if r.name in SCOUTED and r.program is None]
-    if len(near) > FEW and not world.setting.states and case.faults(world, scouted):
-        listed, made = shortlist(case, world, scouted, holes=True)
+    near = nearby(task, world, marked)
+    lines = task.solver.require_lines
+    estimated = [i for i in steering if lines[i].header.heuristic in TILE_HEURISTICS]
+    if len(near) > FEW and not world.setting.states and task.faults(world, estimated):
+        listed, made = shortlist(task, world, estimated, holes=True)
         if made is None or made > 2:
             # Doing away with a ledge gains at once, which can hide steps that would gain more.
-            more, built = shortlist(case, world, scouted, holes=False)
+            more, built = shortlist(task, world, estimated, holes=False)
             listed, made = list(dict.fromkeys([*listed, *more])), made or built
         yield from [listed] * (made is not None)
         yield list(dict.fromkeys([*listed, *near[:FEW]]))

@@ -11,19 +11,21 @@ from levelc.algorithms.arrays import neighbour
 from levelc.algorithms.grid import Array
 from levelc.algorithms.logic import Logic
 from levelc.base import limits
-from levelc.model.selection import AIR, DEADLY, ENTITIES, GOALS, SOLID, SPAWNS, Selection
+from levelc.model.selection import AIR, DEADLY, ENTITIES, GOALS, SOLID, SPAWNS
 from levelc.model.terrain import Overlay, Terrain
 from levelc.query.world import World
 from levelc.solve.engine import Problem
 from levelc.solve.requirement_solver import Settled
 from levelc.tools.repair.entity_moves import let_move
 from levelc.tools.repair.estimates import GainEstimator, scenarios
-from levelc.tools.repair.offer import RepairProblem
+from levelc.tools.repair.task import STARTS, RepairTask, given_to
 
 STRAIN = 2  # With more than a FEW changes open, one jump may rely on only this many.
 FEW = 60
-SCOUTED_CELLS, RUNNERS_UP = 260, 5
-SITES = 24  # For an entity that is itself at fault.
+ESTIMATED_CHANGES, RUNNERS_UP = 260, 5
+NEAREST_OPTIONS = 24  # For an entity that is itself at fault.
+# The inputs that are given an end of a route or of a sight line, and as which argument.
+_ENDS = STARTS | {"touches": 0, "walks": 1, "times": 0, "routes": 0, "sight": 0, "distances": 0}
 _AROUND = [(dx, dy, 0) for dx in (-1, 0, 1) for dy in (-1, 0, 1) if dx or dy]
 
 
@@ -40,13 +42,13 @@ def _steps_from(cells: Array, world: World) -> Array:
     return steps
 
 
-def _wall(case: RepairProblem, inner: Array) -> int | None:
+def _wall(task: RepairTask, inner: Array) -> int | None:
     """The plain solid tile that the map has most of, away from its frame."""
-    tiles, grid = case.level.setting.tiles, case.level.grid
+    tiles, grid = task.level.setting.tiles, task.level.grid
     plain = [
         number
         for number, tile in enumerate(tiles)
-        if tile.traits == {SOLID} and not tile.changes and tile.name in case.offer.tiles
+        if tile.traits == {SOLID} and not tile.changes and tile.name in task.allowed.tiles
     ]
     return max(
         plain, key=lambda n: (int((grid[inner] == n).sum()), int((grid == n).sum())), default=None
@@ -62,32 +64,33 @@ def _distances(world: World, marked: Sequence[int]) -> tuple[Array, Array]:
     )
 
 
-def nearby(case: RepairProblem, world: World, marked: Sequence[int]) -> list[TileChange]:
+def nearby(task: RepairTask, world: World, marked: Sequence[int]) -> list[TileChange]:
     """Every change that may be made, those between the faults and the sound places first."""
     setting, grid = world.setting, world.terrain.cells
     inner = np.zeros(world.size, dtype=bool)
     inner[1:-1, 1:-1] = True
     solid, deadly = (world.terrain.having(trait) != 0 for trait in (SOLID, DEADLY))
-    occupied = case.world.select(ENTITIES) != 0
-    for demand in case.solver.require_lines:  # A start or a goal may be plain cells.
-        for cells in map(demand.requirement.arguments.get, ("from", "goals")):
-            # All the ground can't be spared, if players may start anywhere.
-            if isinstance(cells, Selection) and len(ends := case.world.cells(cells)) <= FEW:
-                occupied.flat[ends] = True
+    occupied = task.world.select(ENTITIES) != 0
+    for cells in given_to(
+        _ENDS, task.solver.require_lines
+    ):  # A start or a goal may be plain cells.
+        # All the ground can't be spared, if players may start anywhere.
+        if len(ends := task.world.cells(cells)) <= FEW:
+            occupied.flat[ends] = True
     # Bricking a door up, or digging round it, is no repair.
     gates = np.array([tile.changes for tile in setting.tiles])[grid]
     free = ~occupied & ~np.any(
         [gates, *(neighbour(gates, way, world.wrap) for way in _AROUND)], axis=0
     )
-    free &= grid == case.level.grid
+    free &= grid == task.level.grid
     # The frame stays whole, and so does the floor under each entity.
     removable = (
         free & np.array([bool(tile.traits) for tile in setting.tiles])[grid] & (inner | ~solid)
     )
     removable &= setting.top_down | (neighbour(occupied, (0, 1, 0), world.wrap) == 0)
-    masks = {setting.air: removable & case.offer.tiles.get(AIR, False)}
-    if (wall := _wall(case, inner)) is not None:
-        masks[wall] = free & (~solid | deadly) & case.offer.tiles[setting.tiles[wall].name]
+    masks = {setting.air: removable & task.allowed.tiles.get(AIR, False)}
+    if (wall := _wall(task, inner)) is not None:
+        masks[wall] = free & (~solid | deadly) & task.allowed.tiles[setting.tiles[wall].name]
     from_faults, from_sound = _distances(world, marked)
     distance = (2 * from_faults + from_sound).ravel().tolist()
     found = [
@@ -98,8 +101,8 @@ def nearby(case: RepairProblem, world: World, marked: Sequence[int]) -> list[Til
     return sorted(found, key=lambda change: (distance[change.cell], change))
 
 
-def _by_welcome(world: World, changes: Sequence[TileChange]) -> list[TileChange]:
-    """Most welcome first: a new block before a hole, and a block against a wall before all."""
+def _best_first(world: World, changes: Sequence[TileChange]) -> list[TileChange]:
+    """A new block before a hole, and a block against a wall before all."""
     solid = world.terrain.having(SOLID)
     walls = sum(neighbour(solid, (dx, 0, 0), world.wrap) for dx in (-1, 1))
     rank = 2 * (np.ravel(walls) > 0) + neighbour(solid, (0, -1, 0), world.wrap).ravel()
@@ -119,23 +122,24 @@ def _opened(world: World, changes: Sequence[TileChange]) -> tuple[Terrain, list[
 
 
 def shortlist(
-    case: RepairProblem, world: World, instances: list[int], holes: bool
+    task: RepairTask, world: World, instances: list[int], holes: bool
 ) -> tuple[list[TileChange], int | None]:
     """Take the best change or pair, again and again. Returns those and their runners-up.
 
     Also gives how many changes that took, if it met every requirement that tiles can.
     """
     listed, made = dict[TileChange, None](), 0
-    requirements = [case.solver.require_lines[instance].requirement for instance in instances]
-    while faults := case.faults(world, instances):
+    lines = [task.solver.require_lines[instance] for instance in instances]
+    heuristics = [line.header.heuristic_for(line.requirement) for line in lines]
+    while faults := task.faults(world, instances):
         marked = [cell for cells in faults.values() for cell in cells]
-        near = [c for c in nearby(case, world, marked) if holes or c.tile != world.setting.air]
-        if made >= limits.CHANGES or not (changes := _by_welcome(world, near[:SCOUTED_CELLS])):
+        near = [c for c in nearby(task, world, marked) if holes or c.tile != world.setting.air]
+        if made >= limits.CHANGES or not (changes := _best_first(world, near[:ESTIMATED_CHANGES])):
             return list(listed), None
         terrain, keeps = _opened(world, changes)
-        scout = GainEstimator(World(terrain, world.entities, world.regions), keeps, requirements)
+        estimator = GainEstimator(World(terrain, world.entities, world.regions), keeps, heuristics)
         tried = scenarios(len(changes))
-        gains = scout.gains(tried, marked, _distances(world, marked)[0], may_bury=holes)
+        gains = estimator.gains(tried, marked, _distances(world, marked)[0], may_bury=holes)
         best = np.lexsort((tried.sum(axis=1), -gains))[:RUNNERS_UP]
         if gains[best[0]] <= 0:
             return list(listed), None
@@ -144,19 +148,19 @@ def shortlist(
         for index in set(tried[best[0]].tolist()):
             grid.flat[changes[index].cell], made = changes[index].tile, made + 1
         world = World(Terrain(world.setting, grid), world.entities, world.regions)
-    others = [i for i in case.instances if not case.solver.encodings[i].needs_frozen]
-    return list(listed), None if case.faults(world, others) else made
+    others = [i for i in task.instances if not task.solver.encodings[i].needs_frozen]
+    return list(listed), None if task.faults(world, others) else made
 
 
 def tile_repairs(
-    case: RepairProblem,
+    task: RepairTask,
     world: World,
     instances: list[int],
     marked: Sequence[int],
     changes: Sequence[TileChange],
 ) -> Iterator[World]:
     """Worlds that meet these requirements, those with the fewest changes first."""
-    terrain, keeps = _opened(world, _by_welcome(world, changes))
+    terrain, keeps = _opened(world, _best_first(world, changes))
     problem = Problem(terrain.logic, costs=[keep ^ 1 for keep in keeps], most_cost=limits.CHANGES)
     # A start or a goal moves only if nobody could be there at all.
     pinned = world.setting.kinds_mentioned(SPAWNS, GOALS)
@@ -167,7 +171,7 @@ def tile_repairs(
         and kind not in world.setting.acting_kinds
         and (kind not in pinned or world.ways.travel.start(cell)[0] < 0)
     ]
-    entities, wishes = let_move(case, world, problem, movers, SITES)
+    entities, wishes = let_move(task, world, problem, movers, NEAREST_OPTIONS)
     problem.wishes = [*wishes, *keeps[::-1]]
     opened = World(terrain, entities, world.regions)
     # Nothing moves to where a block is added, or where the floor is taken away.
@@ -175,6 +179,6 @@ def tile_repairs(
     problem.forbidden += [
         (there, int(ground.flat[cell]) ^ 1) for _, cell, there in entities if cell not in homes
     ]
-    while isinstance(result := case.solver.settle(opened, problem, instances, {}), Settled):
+    while isinstance(result := task.solver.settle(opened, problem, instances, {}), Settled):
         yield result.world
         problem.forbidden.append([cost for cost in problem.costs if result.truth[cost]])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -22,6 +22,18 @@ from levelc.solve import graph_facts
 from levelc.solve.requirement_solver import RequirementSolver
 
 _OPEN = " open"  # A name that no grammar can give to a region.
+STARTS = {"starts": 0, "detours": 0}  # The inputs whose first argument is where players start.
+
+
+def given_to(inputs: Mapping[str, int], lines: Iterable[RequireLine]) -> list[Selection]:
+    """The selections that the lines' files give to some inputs, as the argument of each index."""
+    return [
+        cells
+        for line in lines
+        for use in line.header.uses
+        for part in (use.parts[inputs[use.value] :][:1] if use.value in inputs else ())
+        if isinstance(cells := line.requirement.arguments[part.value], Selection)
+    ]
 
 
 class AllowedChanges(NamedTuple):
@@ -35,27 +47,23 @@ class AllowedChanges(NamedTuple):
         everywhere = np.ones(level.size, dtype=bool)
         return cls({tile.name: everywhere for tile in level.setting.tiles}, lambda _: everywhere)
 
-    def sites(self, world: World, kind: str) -> Array:
+    def cells_for(self, world: World, kind: str) -> Array:
         """The cells that an entity may move to: bare ground."""
         bare = np.array([t.is_scenery for t in world.setting.tiles])
         free = (world.select(GROUND) != 0) & (world.select(ENTITIES) == 0)
         return np.flatnonzero(free & bare[world.terrain.cells] & self.places(kind))
 
 
-class RepairProblem:
+class RepairTask:
     """A level's `require` lines. What it only prefers is never worth a change."""
 
-    def __init__(self, level: Level, offer: AllowedChanges) -> None:
-        self.level, self.offer = level, offer
+    def __init__(self, level: Level, allowed: AllowedChanges) -> None:
+        self.level, self.allowed = level, allowed
         require_lines = [
             RequireLine(None, 0, r, header_of(r)) for r in level.requirements if not r.soft
         ]
         self.world = world = World.of(level)
-        players = [
-            cells
-            for d in require_lines
-            if isinstance(cells := d.requirement.arguments.get("from"), Selection)
-        ]
+        players = given_to(STARTS, require_lines)
         if players and (
             starts := [cell for cell, _, _, _ in graph_facts.starts(world, players[0], None)]
         ):

@@ -14,7 +14,7 @@ from levelc.model.level import Tile
 from levelc.model.selection import ENTITIES, MOVEMENT_TRAITS, SOLID
 from levelc.query.world import World
 
-MOST_SITES = 256  # Or three for each entity, if that is more.
+MOST_OPTIONS = 256  # Or three for each entity, if that is more.
 PACKINGS = 14
 
 
@@ -24,67 +24,67 @@ def _is_plain(tile: Tile) -> bool:
     return every.isdisjoint(MOVEMENT_TRAITS)
 
 
-class Sites:
-    """The candidates of one line, in the seed's order.
+class PlaceOptions:
+    """The options of one line, in the seed's order.
 
-    A site is a row of `cells`: a cell and its mirror image, or else one cell twice.
+    An option is a row of `cells`: a cell and its mirror image, or else one cell twice.
     """
 
-    def __init__(self, placement: PlaceLine, world: World, dice: Dice) -> None:
-        self.placement, self.world, self._dice = placement, world, dice
+    def __init__(self, line: PlaceLine, world: World, dice: Dice) -> None:
+        self.line, self.world, self._dice = line, world, dice
         # Never inside a wall, and on a ladder, a door or the like only if the line names it.
-        tiles, traits = placement.on.named("tile"), placement.on.named("trait")
+        tiles, traits = line.on.named("tile"), line.on.named("trait")
         fit = [
             SOLID not in t.traits and (_is_plain(t) or t.name in tiles or bool(t.traits & traits))
             for t in world.setting.tiles
         ]
-        free = world.members(placement.on).cells
+        free = world.members(line.on).cells
         free = free[
             (world.at(ENTITIES, free) == 0) & (world.terrain.holding(np.array(fit), free) != 0)
         ]
         self.suitable, twins = len(free), free
         width, count = world.size[0], world.terrain.cells.size
-        if placement.mirrored:
+        if line.mirrored:
             span = width - 1 - 2 * (free // (count // width))
             twins = free + span * (count // width)
             span = np.minimum(span, width - span) if world.wrap[0] else span
             paired = np.isin(twins, free) & (free <= twins)
-            paired &= (span == 0) | (span * ONE >= placement.apart)
+            paired &= (span == 0) | (span * ONE >= line.apart)
             free, twins = free[paired], twins[paired]
         # Each cell has its own rank, so that changing one doesn't reorder the others.
         rank = dice.fork("rank").below_at(1 << 31, free)
-        order = np.argsort(rank, kind="stable")[: max(MOST_SITES, 3 * placement.number)]
+        order = np.argsort(rank, kind="stable")[: max(MOST_OPTIONS, 3 * line.number)]
         self.cells: Array = np.column_stack([free, twins])[order]
         self.weights: list[int] = (1 + (self.cells[:, 0] != self.cells[:, 1])).tolist()
         self.clashes: Array = np.zeros((len(order), len(order)), dtype=bool)
-        if placement.apart:
-            for side in range(1 + placement.mirrored):
+        if line.apart:
+            for side in range(1 + line.mirrored):
                 squares = squared_distances(
                     self.cells[:, 0], self.cells[:, side], world.size, world.wrap
                 )
-                self.clashes |= squares * ONE**2 < placement.apart**2
+                self.clashes |= squares * ONE**2 < line.apart**2
             np.fill_diagonal(self.clashes, False)
 
     def promote(self, cells: Sequence[int]) -> None:
-        """Move the sites with these cells to the front of the order."""
+        """Move the options with these cells to the front of the order."""
         order = np.argsort([cell not in cells for cell in self.cells[:, 0].tolist()], kind="stable")
         self.cells, self.clashes = self.cells[order], self.clashes[np.ix_(order, order)]
-        self.weights = [self.weights[site] for site in order.tolist()]
+        self.weights = [self.weights[option] for option in order.tolist()]
 
     def greedy(self, order: Array, blocked: Array) -> list[int] | None:
-        """Take each site in turn that still can be. None if that leaves too few."""
-        blocked, taken, wanted = blocked.copy(), [], self.placement.number
-        for site in order.tolist():
-            if not blocked[site] and self.weights[site] <= wanted:
-                taken.append(site)
-                blocked |= self.clashes[site]
-                if not (wanted := wanted - self.weights[site]):
+        """Take each option in turn that still can be. None if that leaves too few."""
+        blocked, taken, wanted = blocked.copy(), [], self.line.number
+        for option in order.tolist():
+            if not blocked[option] and self.weights[option] <= wanted:
+                taken.append(option)
+                blocked |= self.clashes[option]
+                if not (wanted := wanted - self.weights[option]):
                     return taken
         return None
 
     @property
     def shortage(self) -> str:
-        kind, number = self.placement.kind, self.placement.number
+        kind, number = self.line.kind, self.line.number
         if not self.suitable:
             return f"no cell was left for `{kind}`: {self._obstacle()}"
         spaced = "" if self.suitable < number else ", as spaced and mirrored"
@@ -94,8 +94,8 @@ class Sites:
         """Why none of the selected cells suits."""
         world = self.world
         tops = "; the cells on top of tiles are `ground`" * (not world.setting.top_down)
-        if not len(cells := world.members(self.placement.on).cells):
-            return "the line selects none" + tops * bool(self.placement.on.named("tile"))
+        if not len(cells := world.members(self.line.on).cells):
+            return "the line selects none" + tops * bool(self.line.on.named("tile"))
         if not len(cells := cells[world.at(ENTITIES, cells) == 0]):
             return "all that the line selects hold entities"
         tile = world.setting.tiles[int(np.bincount(world.terrain.cells.take(cells)).argmax())]

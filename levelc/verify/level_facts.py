@@ -13,7 +13,7 @@ import numpy as np
 
 from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.graphs import NEVER
-from levelc.algorithms.grid import Array, cell_at, position, vec
+from levelc.algorithms.grid import Array, cell_at, distinct, position, ranges, vec
 from levelc.model.selection import GROUND, SOLID, SPAWNS, Selection
 from levelc.movement.physics import TILE
 from levelc.query.world import World
@@ -38,6 +38,24 @@ def spread(
     return seen
 
 
+def flood(count: int, starts: Array, source: Array, target: Array) -> Array:
+    """The same for numbered nodes, along edges given as two arrays."""
+    exits, target = np.bincount(source, minlength=count), target[np.argsort(source, kind="stable")]
+    firsts, reached, edge = np.cumsum(exits) - exits, np.zeros(count, bool), starts
+    while len(edge):
+        reached[edge] = True
+        onward = target[ranges(firsts[edge], exits[edge])]
+        edge = distinct(onward[~reached[onward]])
+    return reached
+
+
+def joined_groups(neighbours: Mapping[T, Iterable[T]]) -> Iterator[set[T]]:
+    left = set(neighbours)
+    while left:
+        left -= (group := spread([left.pop()], neighbours))
+        yield group
+
+
 def backwards(moves: Moves) -> Moves:
     reverse: Moves = {cell: {} for cell in moves}
     for source, targets in moves.items():
@@ -50,7 +68,7 @@ class LevelFacts:
     def __init__(self, world: World, generated: bool) -> None:
         self.world, self.generated = world, generated
         self.cells = world.cells
-        self.exploration: object = None
+        self.state_search: object = None
         self._times: dict[int, dict[int, int]] = {}
         self._approaches: dict[int, list[tuple[int, int]]] = {}
 
