@@ -12,7 +12,7 @@ from levelc.algorithms.grid import Array, beside, position
 from levelc.base import limits
 from levelc.compile import report_builder
 from levelc.compile.pipeline import Pipeline, Progress
-from levelc.expand.canvas import DraftConnection
+from levelc.expand.canvas.regions import DraftConnection
 from levelc.language.idle_steps import IdleSteps
 from levelc.model.history import History
 from levelc.model.level import Connection, Entity, Level, Region
@@ -64,8 +64,12 @@ def _connections(
 
 def _heights(world: World, progress: Progress) -> Array | None:
     """A flat level may be this large only as terrain, even if no rule came to `elevate` it."""
-    width, height, depth = world.size
-    if progress.elevation is None and depth == 1 and width * height > limits.LEVEL_CELLS:
+    width, height = world.geometry.plan_size
+    if (
+        progress.elevation is None
+        and world.geometry.is_flat
+        and width * height > limits.LEVEL_CELLS
+    ):
         return np.zeros((width, height), np.int32)
     return progress.elevation
 
@@ -73,7 +77,7 @@ def _heights(world: World, progress: Progress) -> Array | None:
 def _history(pipeline: Pipeline, progress: Progress, level: Level) -> History:
     start, program = pipeline.start(), pipeline.program
     drawn = tuple(Entity(kind, position(cell, level.size)) for kind, cell, _ in start.entities)
-    ground = "land" if program.land else "map" if program.sketch else ""
+    ground = "land" if program.land else "map" if program.drawn_map else ""
     return History(
         replace(level, grid=start.terrain.cells, entities=drawn), progress.records, ground
     )
@@ -81,7 +85,7 @@ def _history(pipeline: Pipeline, progress: Progress, level: Level) -> History:
 
 def assembled(pipeline: Pipeline, progress: Progress, routes: bool) -> Level:
     world, require_lines = progress.world, pipeline.solver.require_lines
-    requirements = tuple(demand.requirement for demand in require_lines)
+    requirements = tuple(line.requirement for line in require_lines)
     level = Level(
         setting=world.setting,
         grid=world.terrain.cells.astype("uint16"),

@@ -146,7 +146,7 @@ def program_of(
     program = Program(
         checked, given, seed, plot=plot, dice=overrider.dice(seed) if overrider else None
     )
-    check_order(program.setting, program.placements)
+    check_order(program.setting, program.place_lines)
     for encoding in RequirementSolver(
         program.require_lines, None
     ).encodings:  # This reports faults in .lp files.

@@ -49,12 +49,12 @@ class Endless:
 
     def part(self, area: Area | None) -> Level:
         """With no area, as much as the `level` line says, from the world's origin."""
-        program, (width, height, depth) = self.program, self.program.size
-        usual = Area(0, 0, width - 1, (height if program.is_flat else depth) - 1)
+        program, geometry = self.program, self.program.geometry
+        usual = Area(0, 0, *(side - 1 for side in geometry.plan_size))
         width, depth = (area := area or usual).size
         try:
-            size = (width, depth, 1) if program.is_flat else (width, height, depth)
-            checked_size(size, program.names.checked.elevates or not program.is_flat)
+            size = (width, depth, 1) if geometry.is_flat else (width, program.size[1], depth)
+            checked_size(size, program.names.checked.elevates or geometry.is_deep)
         except InputError as error:
             hint = "build it in several parts, which will match"
             raise InputError(error.diagnostic.message, hints=[hint]) from None

@@ -19,7 +19,8 @@ from levelc.base.dice import Dice
 from levelc.base.errors import Unsatisfied
 from levelc.compile import report_builder
 from levelc.compile.conflicts import explain
-from levelc.expand.canvas import DraftConnection
+from levelc.expand.canvas import Canvas
+from levelc.expand.canvas.regions import DraftConnection
 from levelc.expand.derivation import Node
 from levelc.expand.expander import DeferredSteps, DraftFailed, Expander
 from levelc.expand.operations import OPERATIONS
@@ -53,9 +54,17 @@ class Progress(NamedTuple):
     elevation: Array | None = None
     records: tuple[WriteRecord, ...] = ()
 
+    def canvas(self) -> Canvas:
+        """For the next stage's rules to go on from here."""
+        canvas = Canvas(self.world)
+        canvas.regions.connections += self.connections
+        canvas.story, canvas.elevation = self.story, self.elevation
+        canvas.lie_on(self.land)
+        return canvas
+
 
 class Pipeline:
-    """One run of the pipeline, under some of a program's lines. If `logged`, it keeps deeds.
+    """One run of the pipeline, under some of a program's lines. If `logged`, it logs writes.
 
     A level must leave the lines in `needed` something to judge. With lines left out, it needn't.
     """
@@ -69,10 +78,10 @@ class Pipeline:
     ) -> None:
         self.program, self._deadline, self.logged = program, deadline, logged
         setting = program.setting
-        self._placements = placements = [line for line in lines if isinstance(line, PlaceLine)]
+        self._place_lines = place_lines = [line for line in lines if isinstance(line, PlaceLine)]
         spawns = [
             p.on
-            for p in placements
+            for p in place_lines
             if setting.is_a(p.kind, SPAWN) and not setting.kinds_mentioned(p.on)
         ]
         stand_in = (
@@ -81,15 +90,14 @@ class Pipeline:
         self.solver = RequirementSolver(
             [line for line in lines if isinstance(line, RequireLine)], stand_in
         )
-        self.units = schedule(setting, len(program.grammar.stages), placements, self.solver)
+        self.units = schedule(setting, len(program.grammar.stages), place_lines, self.solver)
         self.drafts = 0
         self.seconds: defaultdict[str, float] = defaultdict(float)
         self.causes: Counter[str] = Counter()  # Of failed units, by the text of the line.
         self.misfits: list[DraftFailed] = []
         self.needed: Sequence[RequireLine] = ()
-        self.emptiness: tuple[RequireLine, str] | None = (
-            None  # The last line to have nothing to judge.
-        )
+        # The last line to have nothing to judge, and what it lacked.
+        self.emptiness: tuple[RequireLine, str] | None = None
         self._blamed: list[Line] = []
         self._failures, self._note = 0, ""
 
@@ -104,8 +112,8 @@ class Pipeline:
         setting = self.program.setting
         if (land := self.program.land) and land.grid is not None:
             return World(Terrain(setting, land.grid))
-        if sketch := self.program.sketch:
-            return World.of(replace(sketch.level, setting=setting, regions=()))
+        if drawn_map := self.program.drawn_map:
+            return World.of(replace(drawn_map.level, setting=setting, regions=()))
         return World(Terrain(setting, np.full(self.program.size, setting.air, np.uint16)))
 
     def run(self) -> Progress | Failure:
@@ -149,23 +157,23 @@ class Pipeline:
 
     def _has_subjects(self, progress: Progress) -> bool:
         """Only a finished level can tell, as any stage may bring what a line is about."""
-        for instance, demand in enumerate(self.solver.require_lines):
+        for instance, line in enumerate(self.solver.require_lines):
             missing, skipped = report_builder.missing(
-                progress.world, demand, progress.results[instance]
+                progress.world, line, progress.results[instance]
             )
-            if missing and not skipped and demand in self.needed:
-                self.emptiness, self._failures = (demand, missing), self._failures + 1
-                self.causes[_label(demand)] += 1
+            if missing and not skipped and line in self.needed:
+                self.emptiness, self._failures = (line, missing), self._failures + 1
+                self.causes[_label(line)] += 1
                 return False
         return True
 
     def _expand(self, unit: Unit, progress: Progress, dice: Dice) -> Expander:
-        expander = Expander(self.program, OPERATIONS, unit.stage, progress.world)
-        expander.canvas.connections += progress.connections
-        expander.canvas.story, expander.canvas.elevation = progress.story, progress.elevation
-        expander.canvas.lie_on(progress.land)
+        canvas = progress.canvas()
+        if self.program.drawn_map:
+            canvas.keep(*self.program.drawn_map, bare_air=not unit.stage)
         if self.logged:
-            expander.canvas.write_log = WriteLog(self.program.grammar.stages[unit.stage])
+            canvas.write_log = WriteLog(self.program.grammar.stages[unit.stage])
+        expander = Expander(self.program, OPERATIONS, unit.stage, canvas)
         if not unit.stage:
             expander.start(dice)
         for waiting in progress.waiting:
@@ -182,19 +190,20 @@ class Pipeline:
         except DraftFailed as misfit:
             self.misfits.append(misfit.with_traceback(None))  # Or it would keep the draft.
             return Failure([])
-        choices, draft = expander.canvas.choices, expander.canvas.world()
-        expander.canvas.release()
-        kept = footings(progress.world, draft, self._placements)
+        canvas = expander.canvas
+        choices, draft = canvas.choices.open, canvas.world()
+        canvas.release()
+        kept = footings(progress.world, draft, self._place_lines)
         with self.timing("solving tiles"):
             settled = settle_tiles(
                 self.solver, draft, choices, unit.instances, progress.results, kept
             )
         if isinstance(settled, Failure):
-            return Failure([*settled.blamed, *(self._placements if kept else ())])
+            return Failure([*settled.blamed, *(self._place_lines if kept else ())])
         world, truth = settled.world, settled.truth
         if world.movement_key == progress.world.movement_key:
             world.ways = progress.world.ways
-        if write_log := expander.canvas.write_log:
+        if write_log := canvas.write_log:
             kinds = {cell: kind for kind, cell, _ in world.entities}
             write_log.decide((0, 0), choices, truth, world.terrain.cells.take, kinds)
         made = [*expander.settled, *((choice, truth) for choice in choices)]
@@ -207,20 +216,20 @@ class Pipeline:
                 *(_decision(c, t, world.size) for c, t in made if c.atoms and t[c.within]),
             ),
             (*progress.derivation, *expander.roots),
-            tuple(c._replace(guard=TRUE) for c in expander.canvas.connections if truth[c.guard]),
-            expander.canvas.land,
-            expander.canvas.story,
-            expander.canvas.elevation,
+            tuple(c._replace(guard=TRUE) for c in canvas.regions.connections if truth[c.guard]),
+            canvas.land,
+            canvas.story,
+            canvas.elevation,
             (*progress.records, *(write_log.records() if write_log else ())),
         )
 
     def _place(self, unit: Unit, progress: Progress, dice: Dice) -> Progress | Failure:
-        placements = unit.place_lines or ()
-        with self.timing("placing" if placements else "judging frozen tiles"):
+        place_lines = unit.place_lines or ()
+        with self.timing("placing" if place_lines else "judging frozen tiles"):
             settled = settle_placements(
                 self.solver,
                 progress.world,
-                placements,
+                place_lines,
                 unit.instances,
                 progress.results,
                 dice.fork("place"),
@@ -228,24 +237,24 @@ class Pipeline:
         if isinstance(settled, Failure):
             return settled
         stage = self.program.grammar.stages[unit.stage]
-        placed = _placings(stage, placements, progress.world, settled.world) if self.logged else ()
+        placed = (
+            _place_records(stage, place_lines, progress.world, settled.world) if self.logged else ()
+        )
         records = (*progress.records, *placed)
         return progress._replace(world=settled.world, results=settled.results, records=records)
 
 
-def _placings(
-    stage: str, placements: Sequence[PlaceLine], before: World, after: World
+def _place_records(
+    stage: str, place_lines: Sequence[PlaceLine], before: World, after: World
 ) -> Iterator[WriteRecord]:
     """Entities of one kind are added in the order of their lines."""
     new = after.entities[len(before.entities) :]
-    for placement in placements:
-        own = [entity for entity in new if entity[0] == placement.kind][: placement.number]
+    for line in place_lines:
+        own = [entity for entity in new if entity[0] == line.kind][: line.number]
         new = [entity for entity in new if entity not in own]
-        strokes = [
-            LayerWrite(ENTITY, np.array([cell for _, cell, _ in own], np.intp), placement.kind)
-        ]
-        if placement.span:
-            yield WriteRecord(PLACE, stage, placement.span, strokes=strokes)
+        strokes = [LayerWrite(ENTITY, np.array([cell for _, cell, _ in own], np.intp), line.kind)]
+        if line.span:
+            yield WriteRecord(PLACE, stage, line.span, strokes=strokes)
 
 
 def _label(line: Line) -> str:
@@ -271,7 +280,7 @@ def generate(
     program: Program, deadline: float | None = None, logged: bool = False
 ) -> tuple[Pipeline, Progress]:
     """The deadline only limits how long a failure is studied. It never changes a level."""
-    lines: list[Line] = [*program.placements, *program.require_lines]
+    lines: list[Line] = [*program.place_lines, *program.require_lines]
     pipeline = Pipeline(program, lines, logged=logged)
     pipeline.needed = program.require_lines
     result = pipeline.run()

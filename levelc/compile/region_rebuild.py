@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
-from levelc.algorithms.grid import Array, cell_at, coordinates, vec
+from levelc.algorithms.grid import cell_at, coordinates, vec
 from levelc.algorithms.logic import FALSE, TRUE
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError, Unsatisfied, suggest_or_list
 from levelc.compile import compiler, level_reader
 from levelc.compile.assembly import assembled
 from levelc.compile.pipeline import Pipeline, Progress
-from levelc.expand.canvas import Canvas, DraftConnection
+from levelc.expand.canvas.regions import DraftConnection
 from levelc.expand.expander import Expander
 from levelc.expand.operations import OPERATIONS
-from levelc.expand.scope import Mirror, Scope
+from levelc.expand.scope import Scope
 from levelc.language.program import Program, RequireLine
 from levelc.language.requirements import completed, header_of
 from levelc.model.changes import Change, Rebuilt
@@ -30,33 +30,7 @@ from levelc.solve.schedule import Unit
 from levelc.verify import verify
 
 
-class _Window(Canvas):
-    """A canvas on which only some cells change. A write takes away the entity that was there."""
-
-    def __init__(self, start: World, cells: Array) -> None:
-        super().__init__(start)
-        outside = np.ones(self.size, dtype=bool)
-        outside.flat[cells] = False
-        self.lock(outside)
-        self._old = {cell for cell in self.entities if not outside.flat[cell]}
-
-    def write(
-        self, cells: Array, tile: int, mirrors: Sequence[Mirror], is_copy: bool = False
-    ) -> None:
-        super().write(cells, tile, mirrors, is_copy)
-        for cell in self._old.intersection(np.concatenate(self.copies(cells, mirrors)).tolist()):
-            left = [(kind, self.logic.all((c, self.guard ^ 1))) for kind, c in self.entities[cell]]
-            self.entities[cell] = [entity for entity in left if entity[1] != FALSE]
-
-    def put(self, kind: str, cells: Array, mirrors: Sequence[Mirror]) -> None:
-        assert self.locked is not None
-        cells = np.concatenate(self.copies(cells, mirrors))
-        cells = cells[~self.locked[cells]]
-        self._old -= set(cells.tolist())
-        super().put(kind, cells, ())
-
-
-class _Rederivation(Pipeline):
+class _RegionPipeline(Pipeline):
     """One stage, in which all the level's requirements are in force and `later` is at the end."""
 
     def __init__(self, program: Program, level: Level, number: int, rule: str) -> None:
@@ -76,33 +50,31 @@ class _Rederivation(Pipeline):
 
     def _expand(self, unit: Unit, progress: Progress, dice: Dice) -> Expander:
         level, cells = self._level, self._level.regions[self._number].cells
-        expander = Expander(self.program, OPERATIONS, 0, progress.world)
+        canvas = progress.canvas()
+        expander = Expander(self.program, OPERATIONS, 0, canvas)
         # A player's spawn stays, with room for the head.
         starts = [cell_at(at, level.size) for at in level.spawns]
         heads = [cell + level.size[2] for cell in starts if level.setting.minecraft]
-        canvas = expander.canvas = _Window(progress.world, np.setdiff1d(cells, [*starts, *heads]))
-        canvas.connections += progress.connections
-        canvas.elevation = progress.elevation
+        canvas.confine(np.setdiff1d(cells, [*starts, *heads]))
         span = self.program.grammar.rules[self._rule][0].span
         scope = Scope((0, 0, 0), level.size).only(coordinates(cells, level.size))
         expander.start_in(scope, self._rule, span, (self._number,), dice)
         while expander.waiting:
             expander.waiting.sort(key=lambda waiting: waiting.stage)
             waiting = expander.waiting.pop(0)
-            expander.stage, canvas.guard = waiting.stage, waiting.guard
+            expander.stage, canvas.choices.guard = waiting.stage, waiting.guard
             expander.resume(waiting, dice)
-        canvas.guard = TRUE
+        canvas.choices.guard = TRUE
         if canvas.elevation is not None:  # Heights too change only in the region.
-            x, y, z = np.unravel_index(cells, level.size)
-            at = level.geometry.on_plan((x, y, z))
+            at = level.geometry.on_plan(np.unravel_index(cells, level.size))
             kept = (
                 np.zeros_like(canvas.elevation) if level.heights is None else level.heights.copy()
             )
             kept[at] = canvas.elevation[at]
             canvas.elevation = kept
-        if len(canvas.regions) > len(level.regions):
+        if len(canvas.regions.all) > len(level.regions):
             for inner in _within(level, self._number):
-                canvas.regions[inner] = (level.regions[inner], FALSE)
+                canvas.regions.all[inner] = (level.regions[inner], FALSE)
         return expander
 
 
@@ -142,7 +114,7 @@ def rebuild(
     start = replace(level, setting=setting, requirements=tuple(map(completed, level.requirements)))
     seed = compiler.canonical_seed(seed)
 
-    pipeline = _Rederivation(program, start, places[region].number, rule)
+    pipeline = _RegionPipeline(program, start, places[region].number, rule)
     result = pipeline.again(Dice(level.fingerprint.encode()).fork(region, rule, seed))
     if isinstance(result, Failure):
         broken = [f"it breaks `{text}`" for text, _ in pipeline.causes.most_common(3)]

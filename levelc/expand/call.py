@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TypeVar
 
-from levelc.algorithms.grid import AXES, Vec, vec
+import numpy as np
+
+from levelc.algorithms.grid import AXES, Array, Vec, vec
 from levelc.algorithms.logic import TRUE
 from levelc.base import limits
 from levelc.base.errors import InputError
@@ -43,6 +45,9 @@ class Call:
     def need(self, name: str, convert: Callable[[Value], T]) -> T:
         return self.env.get(self.given[name], convert)
 
+    def value(self, name: str, default: Value = None) -> Value:
+        return self.get(name, lambda value: value, default)
+
     def run(
         self, scope: Scope, body: Body | None = None, names: Mapping[str, Value] | None = None
     ) -> None:
@@ -53,6 +58,15 @@ class Call:
         self.expander.run(
             self.step.body or () if body is None else body, frame._replace(scope=scope)
         )
+
+    def run_each(self, scopes: Sequence[Scope]) -> None:
+        for index, scope in enumerate(scopes):
+            self.run(scope, names={"index": index, "parts": len(scopes)})
+
+    def apply(self, name: str, scope: Scope) -> None:
+        """Use an argument as a step, if it was given."""
+        frame = self.frame._replace(scope=scope)
+        self.get(name, lambda step: self.expander.apply(step, frame, self.step.span), None)
 
     @property
     def axis(self) -> int:
@@ -105,11 +119,17 @@ class Call:
 
     def require_decided(self) -> None:
         """For an operation whose effect can't hang on a choice, or be reflected."""
-        if self.canvas.guard != TRUE:
+        if self.canvas.choices.guard != TRUE:
             hint = "put it off until the choice is made, with `later`"
             raise InputError(f"`{self.step.name}` can't be inside an open choice", hints=[hint])
         if self.scope.mirrors:
             raise InputError(f"`{self.step.name}` can't be inside a `mirror`")
+
+    def footprint(self) -> Array:
+        """Which columns of the plan the scope has."""
+        inside = np.zeros(self.canvas.geometry.plan_size, bool)
+        inside[self.frame.columns()] = True
+        return inside
 
     def note_use(self, drawing: Drawing, alone: bool = True) -> None:
         """If `alone`, all that is written until the next use is this drawing's."""

@@ -1,4 +1,4 @@
-"""The derivation: the tree of rules that made a level. A logbook has what each wrote."""
+"""The derivation: the tree of rules that made a level. A `WriteLog` has what each wrote."""
 
 from __future__ import annotations
 

@@ -51,14 +51,14 @@ class Earthworks:
         canvas.clear(cells)
         hanging = self._beside(cells, _AROUND)
         while len(
-            hanging := hanging[np.isin(self._kinds(canvas.drafted_tiles(hanging)), _TRAILING)]
+            hanging := hanging[np.isin(self._kinds(canvas.tiles.drafted(hanging)), _TRAILING)]
         ):
-            if canvas.locked is not None:
-                hanging = hanging[~canvas.locked[hanging]]
+            if canvas.locks:
+                hanging = hanging[~canvas.locks.locked[hanging]]
             canvas.clear(hanging)
             hanging = np.unique(self._beside(hanging, _AROUND))
         around = self._beside(cells, (*_SIDES, _UP))
-        leaking = around[canvas.setting.having(LIQUID)[canvas.drafted_tiles(around)]]
+        leaking = around[canvas.setting.having(LIQUID)[canvas.tiles.drafted(around)]]
         if len(leaking):
             canvas.write(leaking, self._tile(self.land.stone), ())
 
@@ -69,7 +69,7 @@ class Earthworks:
         if not trees.any():
             return
         cells = land.trees.cells[trees[land.trees.owner]]
-        cells = cells[canvas.cells[cells] == self.base[cells]]
+        cells = cells[canvas.tiles.codes[cells] == self.base[cells]]
         x, y, z = coordinates(cells, canvas.size).T
         sunk = land.wet[x, z] & (y <= land.surface[x, z])
         if sunk.any():
@@ -101,7 +101,7 @@ class Earthworks:
         moves &= abs(sloped - ground) <= _STEEPEST_BANK
         x, z = np.nonzero(moves & (sloped != ground))
         over = self._cells(x + box[0].start, ground[x, z] + 1, z + box[1].start)
-        now = self.canvas.cells[over]
+        now = self.canvas.tiles.codes[over]
         moves[x, z] = (now == self.base[over]) | (now == self.canvas.setting.air)
         result = land.ground.copy()
         result[box] = np.where(pad[box], heights[box], np.where(moves, sloped, ground))
@@ -138,7 +138,7 @@ class Earthworks:
         rise = int(abs(new - old).max())
         y = np.minimum(old, new) + np.arange(-_UNDERPINNING, rise + _TALLEST_PLANT)
         cells, inside = self._cells(x[:, None], y, z[:, None]), (y >= 0) & (y < canvas.size[1])
-        now = canvas.drafted_tiles(cells)
+        now = canvas.tiles.drafted(cells)
         role = self._roles(now)
 
         def at(height: Array) -> Array:
@@ -177,7 +177,7 @@ class Earthworks:
         cells = self._cells(
             x[:, None], self.land.ground[x, z][:, None] + np.arange(1, 6), z[:, None]
         )
-        tiles = self.canvas.drafted_tiles(cells)
+        tiles = self.canvas.tiles.drafted(cells)
         is_plant = self._roles(tiles) == COVER
         thorny = (is_plant & self.canvas.setting.having(DEADLY)[tiles]).any(axis=1, keepdims=True)
         self._clear(cells[is_plant & thorny])
@@ -188,4 +188,4 @@ class Earthworks:
         land = self.land
         y = land.surface[x, z][:, None] + 1 + np.arange(headroom + int(heights.max()))
         cells = self._cells(x[:, None], y, z[:, None])[y <= heights[x, z][:, None] + headroom]
-        self._clear(cells[self._roles(self.canvas.drafted_tiles(cells)) == COVER])
+        self._clear(cells[self._roles(self.canvas.tiles.drafted(cells)) == COVER])

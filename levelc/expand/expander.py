@@ -20,7 +20,6 @@ from levelc.expand.write_log import Author
 from levelc.language import values as v
 from levelc.language.builtins.story import CANVAS
 from levelc.language.builtins.top_view import VIEW, View
-from levelc.language.checked_grammar import rule_parameters
 from levelc.language.drawings import Drawing
 from levelc.language.evaluate import Env
 from levelc.language.program import Program
@@ -29,7 +28,6 @@ from levelc.language.tree import Body, Expr, Step
 from levelc.language.values import Named, Point, Value
 from levelc.model.history import Option
 from levelc.model.selection import Field, Selection
-from levelc.query.world import World
 from levelc.solve.choice import Choice
 
 _STEPS = {
@@ -77,19 +75,19 @@ class Frame(NamedTuple):
         canvas, scope = self.expander.canvas, self.scope
         lines, inside = scope.lines(canvas.size, canvas.setting.wrap)
         if scope.mask is None and inside.all():
-            return lines[0].reshape(-1, 1), lines[1 if canvas.is_flat else 2].reshape(1, -1)
-        if canvas.is_flat:
-            x, y, _ = scope.positions(canvas.size, canvas.setting.wrap)
-            return x, y
+            u, w = canvas.geometry.on_plan(lines)
+            return u.reshape(-1, 1), w.reshape(1, -1)
+        if canvas.geometry.is_flat:
+            return canvas.geometry.on_plan(scope.positions(canvas.size, canvas.setting.wrap))
         return scope.columns(canvas.size, canvas.setting.wrap)
 
     def selects(self, selection: Selection, cells: Array) -> Array:
         canvas = self.expander.canvas
         if (tiles := canvas.setting.tiles_selected(selection)) is not None:
-            return np.asarray(tiles[canvas.drafted_tiles(cells)])
+            return np.asarray(tiles[canvas.tiles.drafted(cells)])
         if not cells.size:
             return np.zeros(cells.shape, dtype=bool)
-        at = np.unravel_index(cells % len(canvas.cells), canvas.size)
+        at = np.unravel_index(cells % len(canvas.tiles.codes), canvas.size)
         return np.broadcast_to(Probe(canvas).holds(selection, at), cells.shape)
 
     def selected(self, selection: Selection) -> Array:
@@ -142,7 +140,7 @@ class DeferredSteps(NamedTuple):
     frame: Frame
     key: Dice
     guard: int
-    options: tuple[Option, ...]  # Those that it is inside, if a logbook is kept.
+    options: tuple[Option, ...]  # Those that it is inside, if writes are logged.
 
 
 class Operation(NamedTuple):
@@ -154,21 +152,14 @@ class Expander:
     """Expands one attempt at one stage."""
 
     def __init__(
-        self,
-        program: Program,
-        operations: Mapping[str, Operation],
-        stage: int,
-        start: World,
+        self, program: Program, operations: Mapping[str, Operation], stage: int, canvas: Canvas
     ) -> None:
-        self.program, self.operations, self.stage = program, operations, stage
+        self.program, self.operations, self.stage, self.canvas = program, operations, stage, canvas
         self.idle = program.names.idle
-        self.canvas = Canvas(start)
-        if program.sketch:
-            self.canvas.keep(*program.sketch, bare_air=not stage)
         self.waiting: list[DeferredSteps] = []
         self.settled: list[tuple[Choice, Sequence[bool]]] = []  # By `settle`, with the outcome.
         self.roots: list[Node] = []
-        self.growth: object = None  # The graph of rooms that a `layout` is growing.
+        self.room_graph: object = None  # The one that a `layout` is growing.
         self._steps = 0
 
     def start(self, attempt: Dice) -> None:
@@ -285,7 +276,7 @@ class Expander:
         outer = Env(caller, caller.names, node.stream("arguments", caller.scope)) if call else None
         given = {id(part): outer.evaluate(part) for part in call.parts} if call and outer else {}
         for rule in rules:
-            bound = bind(name, rule_parameters(rule), call, span)
+            bound = bind(name, rule.signature, call, span)
             node.arguments = arguments = {key: given[id(expr)] for key, expr in bound.items()}
             frame = caller._replace(node=node, names={**caller.inherited, **arguments})
             try:

@@ -40,12 +40,11 @@ class LandView:
 
     def __init__(self, call: Call) -> None:
         self.call, self.canvas = call, call.canvas
-        if call.canvas.is_flat:
+        if call.canvas.geometry.is_flat:
             raise InputError(f"`{call.step.name}` is for levels with depth", hints=["use `where`"])
         self.plan = Probe(call.canvas).plan
         self.whole = Scope((0, 0, 0), call.canvas.size)
-        self.own = np.zeros(self.plan.shape, dtype=bool)  # The scope's columns.
-        self.own[call.frame.columns()] = True
+        self.own = call.footprint()
 
     @property
     def land(self) -> Land:

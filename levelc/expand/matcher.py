@@ -28,7 +28,7 @@ class Fit(NamedTuple):
     at: int  # The position of its bottom left corner in the window.
 
 
-class _Probe(NamedTuple):
+class _CompiledShape(NamedTuple):
     drawing: int
     shape: Shape
     tests: list[tuple[int, frozenset[int]]]  # By offset in the window.
@@ -48,7 +48,7 @@ class Matcher:
         canvas: Canvas,
         scope: Scope,
         drawings: Sequence[Drawing],
-        demand: Callable[[Mark], CellTest],
+        test_of: Callable[[Mark], CellTest],
         straddles: bool = False,
     ) -> None:
         self.canvas, self.scope, self.drawings = canvas, scope, drawings
@@ -58,7 +58,7 @@ class Matcher:
         if any(shape.depth for _, shape in shapes):
             raise InputError("a block with a depth of its own can only be stamped")
         kinds = {mark[2:]: mark for _, shape in shapes for mark in shape.marks}
-        self._demands = require_lines = {kind: demand(mark) for kind, mark in kinds.items()}
+        self._cell_tests = cell_tests = {kind: test_of(mark) for kind, mark in kinds.items()}
         self._margin = mx, my = max(s.width for _, s in shapes), max(s.height for _, s in shapes)
         width, height, depth = scope.size
         self._window = (width + 2 * mx, height + 2 * my, depth)
@@ -67,13 +67,14 @@ class Matcher:
         inside = np.zeros(self._window, dtype=bool)
         inside[mx : mx + width, my : my + height] = scope.included
         self.inside: Array = inside.ravel() & (self.numbers != OUTSIDE)
-        if canvas.locked is not None:
-            self.inside &= ~canvas.locked[self.numbers]
+        if canvas.locks:
+            self.inside &= ~canvas.locks.locked[self.numbers]
         usable = self.inside
         if straddles and scope.mirrors:
             # Half of such a drawing would be lost to a copy that can't be written.
-            if canvas.locked is not None:
-                self.inside &= ~canvas.locked[np.array(self._reflections)].any(axis=0)
+            if canvas.locks:
+                for numbers in self._reflections:
+                    self.inside &= ~canvas.locks.locked[numbers]
             reflected = np.concatenate([numbers[self.inside] for numbers in self._reflections])
             usable = self.inside | np.isin(self.numbers, reflected[reflected != OUTSIDE])
         self._numbers: list[int] = self.numbers.tolist()
@@ -81,29 +82,29 @@ class Matcher:
         self._can_meet_itself = bool(scope.mirrors) or any(canvas.setting.wrap)
         self._spoilt: dict[Fit, bool] = {}
         self._in_reflection = cache(partial(_reflected_codes, canvas))
-        self._seen = canvas.seen.data
+        self._seen = canvas.tiles.seen.data
         corners = np.arange(inside.size).reshape(self._window)[: width + mx, : height + my].ravel()
-        self._probes: list[_Probe] = []
+        self._shapes: list[_CompiledShape] = []
         for index, shape in shapes:
             room = corners
-            marks = [mark for mark in shape.marks if require_lines[mark[2:]][1]]
+            marks = [mark for mark in shape.marks if cell_tests[mark[2:]][1]]
             anchors = [self.offset(m) for m in marks or (m for m in shape.marks if m.write)]
             for offset in anchors:
                 room = room[usable[room + offset]]
             if usable is not self.inside:
                 room = room[self.inside[room[:, None] + anchors].any(axis=1)]
             # The most particular tests go first, as they are the likeliest to fail.
-            tests = [(self.offset(mark), require_lines[mark[2:]][0]) for mark in shape.marks]
+            tests = [(self.offset(mark), cell_tests[mark[2:]][0]) for mark in shape.marks]
             tests.sort(key=lambda test: len(test[1]))
-            self._probes.append(_Probe(index, shape, tests, room, anchors))
+            self._shapes.append(_CompiledShape(index, shape, tests, room, anchors))
         self._awakened: dict[tuple[int, int], list[tuple[int, int, int]]] = {}
-        self._rooms = [set(probe.room.tolist()) for probe in self._probes]
+        self._rooms = [set(shape.room.tolist()) for shape in self._shapes]
 
     def offset(self, mark: Mark) -> int:
         return (mark.x * self._window[1] + mark.y) * self._window[2]
 
     def shape(self, fit: Fit) -> Shape:
-        return self._probes[fit.shape].shape
+        return self._shapes[fit.shape].shape
 
     def box(self, fit: Fit) -> Scope:
         column, z = divmod(fit.at, self._window[2])
@@ -114,7 +115,7 @@ class Matcher:
         )
 
     def has_room(self, drawing: int) -> bool:
-        return any(len(probe.room) for probe in self._probes if probe.drawing == drawing)
+        return any(len(shape.room) for shape in self._shapes if shape.drawing == drawing)
 
     def scan(self) -> list[Fit]:
         """Every fit there is now."""
@@ -122,28 +123,29 @@ class Matcher:
 
     def candidates(self) -> list[Fit]:
         """Where the cells suit a drawing. It is slower to ask whether each spoils itself."""
-        seen = self.canvas.seen[self.numbers]
-        reflections = [self.canvas.seen[numbers] for numbers in self._reflections]
+        seen = self.canvas.tiles.seen[self.numbers]
+        reflections = [self.canvas.tiles.seen[numbers] for numbers in self._reflections]
         accepted: dict[frozenset[int], Array] = {}
         fits = []
-        for index, probe in enumerate(self._probes):
-            places = probe.room
-            for offset, codes in probe.tests:
+        for index, shape in enumerate(self._shapes):
+            places = shape.room
+            for offset, codes in shape.tests:
                 if codes not in accepted:
                     accepted[codes] = self._table(codes)[seen]
                     for reflection in reflections:
                         accepted[codes] &= self._table(self._in_reflection(codes))[reflection]
                 places = places[accepted[codes][places + offset]]
-            fits += [Fit(probe.drawing, index, at) for at in places.tolist()]
+            fits += [Fit(shape.drawing, index, at) for at in places.tolist()]
         return fits
 
     def _table(self, codes: frozenset[int]) -> Array:
-        table = np.zeros(self.canvas.outside + 1, dtype=bool)
+        table = np.zeros(self.canvas.tiles.outside + 1, dtype=bool)
         table[list(codes)] = True
         return table
 
     def holds(self, fit: Fit) -> bool:
-        seen, numbers, at, tests = self._seen, self._numbers, fit.at, self._probes[fit.shape].tests
+        seen, numbers, at = self._seen, self._numbers, fit.at
+        tests = self._shapes[fit.shape].tests
         return all(seen[numbers[at + offset]] in codes for offset, codes in tests) and all(
             seen[copy[at + offset]] in self._in_reflection(codes)
             for copy in self._copies[1:]
@@ -158,7 +160,7 @@ class Matcher:
 
     def _is_lopsided(self, fit: Fit) -> bool:
         """Whether it lies across a mirror without being its own reflection."""
-        spots = [fit.at + offset for offset in self._probes[fit.shape].anchors]
+        spots = [fit.at + offset for offset in self._shapes[fit.shape].anchors]
         if len(inside := [spot for spot in spots if self.inside[spot]]) == len(spots):
             return False
         copies = {frozenset(copy[spot] for spot in spots) for copy in self._copies}
@@ -190,7 +192,7 @@ class Matcher:
         tiles = [tile for _, tile in shares(value)] if value.op == "blend" else [value]
         numbers = self.canvas.setting.tile_numbers
         written = {numbers.get(t.args[0], -1) if t.op == "tile" else -1 for t in tiles}
-        return not mark.test or written <= self._demands[mark[2:]][0]
+        return not mark.test or written <= self._cell_tests[mark[2:]][0]
 
     def draw(self, dice: Dice, repeats: bool) -> Iterator[Fit]:
         """Random fits, one at a time, until none is left. The caller writes each before the next.
@@ -242,9 +244,9 @@ class Matcher:
             if (new := self._seen[self._numbers[spot]]) != old:
                 if (old, new) not in self._awakened:
                     self._awakened[old, new] = [
-                        (probe.drawing, index, offset)
-                        for index, probe in enumerate(self._probes)
-                        for offset, codes in probe.tests
+                        (shape.drawing, index, offset)
+                        for index, shape in enumerate(self._shapes)
+                        for offset, codes in shape.tests
                         if new in codes and old not in codes
                     ]
                 for drawing, index, offset in self._awakened[old, new]:
@@ -266,12 +268,12 @@ def _reflected_codes(canvas: Canvas, codes: frozenset[int]) -> frozenset[int]:
         blocks = [tile.name.partition("[")[0] for tile in canvas.setting.tiles]
         wanted = {block for code, block in enumerate(blocks) if code in codes}
         codes |= {code for code, block in enumerate(blocks) if block in wanted}
-    return codes | {canvas.outside}
+    return codes | {canvas.tiles.outside}
 
 
 def codes_of(canvas: Canvas, selection: Selection) -> frozenset[int]:
     """The codes that a test accepts. A free cell counts as air, and an undecided one as nothing."""
     tiles = canvas.setting.tiles_selected(selection)
     assert tiles is not None
-    free = [canvas.free] if tiles[canvas.setting.air] else []
+    free = [canvas.tiles.free] if tiles[canvas.setting.air] else []
     return frozenset([*np.flatnonzero(tiles).tolist(), *free])

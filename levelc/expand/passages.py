@@ -35,8 +35,9 @@ class _Mouth(NamedTuple):
 
 def floor_of(canvas: Canvas, region: int) -> int:
     """Among blocks, the height of a region's lowest cells. In a flat level, 0."""
-    _, height, depth = canvas.size
-    return int((canvas.regions[region][0].cells // depth % height).min()) if depth > 1 else 0
+    if canvas.room_geometry.is_flat:
+        return 0
+    return int(np.unravel_index(canvas.regions.all[region][0].cells, canvas.size)[1].min())
 
 
 class Passages:
@@ -47,14 +48,14 @@ class Passages:
     ) -> None:
         """Among blocks, the rooms have one floor, and what follows sees its plan as x and y."""
         self._canvas, self._wide, self._tall = canvas, wide, tall
-        self._up = up = 1 if canvas.size[2] > 1 else 2
+        self._up = up = canvas.room_geometry.column_axis
         self._floor = floor_of(canvas, rooms[0]) if rooms else 0
-        tiles = canvas.drafted_tiles(slice(None)).reshape(canvas.size).take(self._floor, up)
+        tiles = canvas.tiles.drafted(slice(None)).reshape(canvas.size).take(self._floor, up)
         self._solid: Array = canvas.setting.having(SOLID)[tiles]
         self._blocked: Array = self._solid | canvas.setting.having(DEADLY)[tiles]
-        self.at = {r: self._in_plan(canvas.regions[r][0].cells) for r in rooms}
+        self.at = {r: self._in_plan(canvas.regions.all[r][0].cells) for r in rooms}
         self._taken = {(x, y) for cells in self.at.values() for x, y in cells.tolist()}
-        for connection, *_ in canvas.connections:
+        for connection, *_ in canvas.regions.connections:
             self._take(connection.cells)
         self._usable = np.zeros(canvas.size, dtype=bool)
         self._usable.flat[canvas.cells_of(scope)] = True

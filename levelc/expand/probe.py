@@ -27,7 +27,12 @@ class Probe:
     def __init__(self, canvas: Canvas) -> None:
         self.canvas, self.size = canvas, canvas.size
         self.plan = TopView(
-            self.size, canvas.is_flat, canvas.land, canvas.elevation, self._footprint, canvas.origin
+            self.size,
+            canvas.geometry.is_flat,
+            canvas.land,
+            canvas.elevation,
+            self._footprint,
+            canvas.origin,
         )
 
     def _numbers(self, at: Positions) -> Array:
@@ -40,7 +45,7 @@ class Probe:
         if op in ("everywhere", "nowhere"):
             return np.array(op == "everywhere")
         if (tiles := canvas.setting.tiles_selected(selection)) is not None:
-            return np.asarray(tiles[canvas.drafted_tiles(self._numbers(at))])
+            return np.asarray(tiles[canvas.tiles.drafted(self._numbers(at))])
         match op:
             case "and":
                 return np.asarray(self.holds(args[0], at) & self.holds(args[1], at))
@@ -75,12 +80,12 @@ class Probe:
         """The sorted cells of each region, or of all entities, that the draft has."""
         canvas, (op, args) = self.canvas, selection
         if op == "region":
-            return [r.cells for r in canvas.drafted_regions(args[0]) if len(r.cells)]
+            return [r.cells for r in canvas.regions.drafted(args[0]) if len(r.cells)]
         cells = [
             cell
-            for cell, stack in canvas.entities.items()
+            for cell, stack in canvas.entities.stacks.items()
             for kind, there in stack
-            if (not args or canvas.setting.is_a(kind, args[0])) and canvas.is_drafted(there)
+            if (not args or canvas.setting.is_a(kind, args[0])) and canvas.choices.is_drafted(there)
         ]
         return [np.sort(cells)] if cells else []
 
@@ -104,7 +109,7 @@ class Probe:
         low = [max(0, int(along.min()) - r) for along, r in zip(at, reach, strict=True)]
         high = [min(n, int(a.max()) + r + 1) for a, r, n in zip(at, reach, self.size, strict=True)]
         box = self._box(low, high)
-        terrain = Terrain(canvas.setting, canvas.drafted_tiles(self._numbers(box)))
+        terrain = Terrain(canvas.setting, canvas.tiles.drafted(self._numbers(box)))
         within = tuple(along - start for along, start in zip(at, low, strict=True))
         if op == "unlit":
             asked = np.ravel_multi_index(np.broadcast_arrays(*within), terrain.size)

@@ -75,13 +75,13 @@ class Swatches:
         """The tiles that the level's map has drawn in the face and a margin, for each copy."""
         canvas, (width, height) = self.call.canvas, self.shape
         size = (width + 2 * margin, height + 2 * margin, layers)
-        if canvas.drawn is None:
+        if not canvas.locks or canvas.locks.drawn is None:
             return np.full((1, *size), UNDRAWN, np.int32)
         order = (0, 2, 1) if self.has_depth else (0, 1, 2)
         corner = vec((-margin, -margin, 0)[axis] for axis in order)
         box = self.call.scope.box(corner, vec(size[axis] for axis in order))
         cells = np.array([canvas.numbers(copy).transpose(order) for copy in box.copies()])
-        return np.where(canvas.drawn[cells], canvas.drafted_tiles(cells), UNDRAWN)
+        return np.where(canvas.locks.drawn[cells], canvas.tiles.drafted(cells), UNDRAWN)
 
     def suits(self) -> Array:
         """Whether each label goes with each drawn tile.
@@ -98,8 +98,8 @@ class Swatches:
         traits = [tile.traits for tile in setting.tiles]
         written: Array = np.asarray(table.any(axis=0))
         for number in np.flatnonzero(~written).tolist():
-            is_alike = np.array([own == traits[number] for own in traits])
-            alike = table[:, written & is_alike].any(axis=1)
+            same = np.array([own == traits[number] for own in traits])
+            alike = table[:, written & same].any(axis=1)
             table[:, number] = alike if alike.any() else True
         table[0] = True
         return table

@@ -14,7 +14,7 @@ from levelc.model.selection import Selection
 
 _STACK = re.compile(r"\s*(?:([0-9]{1,2})\s+)?([a-z0-9_:./-]+)\s*")
 _BOOKS = ("written_book", "writable_book")
-SLOTS, SIGN_LINES = 27, 4
+SLOTS = 27
 
 
 def as_value(block: Block, version: str) -> Selection:

@@ -20,10 +20,6 @@ _OFTEN_ALONE = ("roof", "route")
 LOOP_NAMES = ("index", "parts")
 
 
-def rule_parameters(rule: Rule) -> list[str]:
-    return [name + "?" * (default is not None) for name, default in rule.parameters]
-
-
 class CheckedGrammar:
     """Raises on the first error. Afterwards it holds what it learnt, and the warnings."""
 
@@ -41,14 +37,8 @@ class CheckedGrammar:
         menus = [p.fields["in"] for p in grammar.declared("param") if "in" in p.fields]
         options = [part for menu in menus if menu.kind == "list" for part in menu.parts]
         self.words = {part.value for part in options if part.kind == "name"} - declared
-        self.globals = declared | self.words | {LAND, ELEVATION}
+        self.globals = declared | self.words | {LAND, ELEVATION} | grammar.game_blocks
         self.elevates = any(s.kind == "operation" and s.name in ("elevate", "patch") for s in steps)
-        if "game" in grammar.single:
-            from levelc.minecraft import catalogue
-
-            self.globals.update(
-                *map(catalogue.block_ids, (min(catalogue.VERSIONS), catalogue.NEWEST))
-            )
         for name, span in self.regions.items():
             if name in grammar.names or name in BUILT_IN_NAMES:
                 raise InputError(f"`{name}` already names something else", span, ["choose another"])
@@ -171,7 +161,7 @@ class CheckedGrammar:
             if step.kind == "name":
                 self._check_name(step.name, step.span, local, rule.name, self.signatures)
                 for callee in self.grammar.rules.get(step.name, []):
-                    bind(step.name, rule_parameters(callee), step.call, step.span)
+                    bind(step.name, callee.signature, step.call, step.span)
             elif self._names(step) == "stage" and step.words[0] not in self.grammar.stages:
                 name = step.words[0]
                 hints = suggest(name, self.grammar.stages) or [f"add the line `stage {name}`"]

@@ -19,7 +19,7 @@ from levelc.model.level import Setting
 from levelc.model.selection import AIR, Selection
 
 if TYPE_CHECKING:
-    from levelc.sources.maps.interpreter import DrawnMap as Sketch
+    from levelc.sources.maps.interpreter import DrawnMap
 
 WILDCARD = "?"
 _WRITABLE = ("tile", "blend", "entity")
@@ -92,12 +92,12 @@ def _sides(kind: str, rows: tuple[Span, ...]) -> list[Rows]:
 
 
 def build_drawing(
-    declaration: Declaration, names: Names, setting: Setting, sketch: Sketch | None
+    declaration: Declaration, names: Names, setting: Setting, drawn_map: DrawnMap | None
 ) -> Drawing:
     file = ""
-    if sketch:
+    if drawn_map:
         file = names.env(declaration.name).get(declaration.fields["from"], v.text)
-        shape = _copied(sketch, files.is_prefab(file))
+        shape = _copied(drawn_map, files.is_prefab(file))
     else:
         shape = _drawn(declaration, names, setting)
     if shape.depth and {*declaration.words} - {"plan"}:
@@ -119,8 +119,8 @@ def _meaning(value: v.Value) -> Selection:
     return v.paint(value) if v.is_paint(value) else v.selection(value)
 
 
-def _copied(sketch: Sketch, from_prefab: bool) -> Shape:
-    level, drawn = sketch
+def _copied(drawn_map: DrawnMap, from_prefab: bool) -> Shape:
+    level, drawn = drawn_map
     entities = {at: Selection("entity", (kind,)) for kind, at in level.entities}
     tiles = [Selection("tile", (tile.name,)) for tile in level.setting.tiles]
     marks = [Mark(x, y, None, kind, z) for (x, y, z), kind in entities.items()]

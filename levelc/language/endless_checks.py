@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from levelc.base.errors import InputError, Span
 from levelc.language.builtins.functions import FUNCTIONS
-from levelc.language.checked_grammar import CheckedGrammar, rule_parameters
+from levelc.language.checked_grammar import CheckedGrammar
 from levelc.language.signature import Signature, bind
 from levelc.language.tree import Body, Expr, Step, all_steps
 from levelc.language.world_fields import DRAFTED, SIDEWAYS, is_pointwise
@@ -155,7 +155,7 @@ class _Walk:
                 if step.kind == "let" and step.call:
                     yield step.name, step.call
                 for callee in grammar.rules.get(step.name, []) if step.kind == "name" else ():
-                    yield from bind("", rule_parameters(callee), step.call, step.span).items()
+                    yield from bind("", callee.signature, step.call, step.span).items()
 
     def name(self, name: str, in_feature: bool) -> None:
         """A name that is used as a step."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -16,7 +16,8 @@ from levelc.language.evaluate import BUILT_IN_NAMES
 from levelc.language.line_replacement import replaces
 from levelc.language.lp_header import Header, read_header
 from levelc.language.parser import parse
-from levelc.language.phrases import Signatures, group_phrases
+from levelc.language.phrases import PhraseGrouper, Signatures
+from levelc.language.shadowing import Shadowing
 from levelc.language.tree import Declaration, Expr, Rule, all_steps
 
 FIRST_STAGE = "layout"
@@ -24,7 +25,6 @@ _SINGLE = ("level", "wrap", "teams", "movement", "game")
 _KEYED = ("measure", "look", "legend", "inks")
 _LINES = ("place", "require", "prefer")
 # A library's declaration may be replaced by one of the same kind, or of a kind paired with it.
-_WRITTEN = ("tile", "entity")
 _INTERCHANGEABLE = ({"let", "param"}, {"block", "rule"})
 
 
@@ -50,6 +50,15 @@ class Grammar:
     @property
     def name(self) -> str:
         return Path(self.source.name).stem
+
+    @cached_property
+    def game_blocks(self) -> frozenset[str]:
+        """The names of Minecraft's blocks, in any version, if there is a `game` line."""
+        if "game" not in self.single:
+            return frozenset()
+        from levelc.minecraft.catalogue import NEWEST, VERSIONS, block_ids
+
+        return frozenset((*block_ids(min(VERSIONS)), *block_ids(NEWEST)))
 
     def declared(self, kind: str) -> list[Declaration]:
         return [declaration for declaration in self.names.values() if declaration.kind == kind]
@@ -131,16 +140,24 @@ def find_header(subject: Expr, root: Source) -> Header:
 
 
 def load(source: Source, signatures: Signatures) -> Grammar:
-    loader = _Loader(Grammar(source), signatures)
+    loader = _Loader(grammar := Grammar(source))
     loader.add(files.read_source(files.LIBRARIES / "core.lg", "core.lg"), ())
     loader.add(source, ())
-    return loader.grammar
+    own = {file: names & signatures.keys() for file, names in loader.own_names.items()}
+    shadowing = Shadowing(grammar.names, grammar.rules, grammar.game_blocks, own)
+    phrases = PhraseGrouper(signatures, shadowing)
+    grammar.rules = {
+        name: [rule._replace(body=phrases.group(rule.body)) for rule in group]
+        for name, group in grammar.rules.items()
+    }
+    return grammar
 
 
 class _Loader:
-    def __init__(self, grammar: Grammar, signatures: Signatures) -> None:
-        self.grammar, self.signatures = grammar, signatures
-        self._own_names: set[str] = set()
+    def __init__(self, grammar: Grammar) -> None:
+        self.grammar = grammar
+        # For each of the user's files, the names from it and from those before it.
+        self.own_names: dict[Source, set[str]] = {}
 
     def add(self, source: Source, users: tuple[Source, ...]) -> None:
         """Merge a file: first the libraries that it uses, then its own declarations."""
@@ -149,20 +166,13 @@ class _Loader:
             if isinstance(item, Declaration) and item.kind == "use":
                 self._use(item, (*users, source))
         grammar.sources.append(source)
-        # A tile or an entity hides an operation of its name, but not from the bundled files.
-        own = not files.is_bundled_source(source)
-        declared = [*grammar.names.values(), *items] if own else []
-        hidden = {d.name for d in declared if isinstance(d, Declaration) and d.kind in _WRITTEN}
-        self._own_names.update(_names_in(items) if own else ())
-        signatures = {
-            name: signature
-            for name, signature in self.signatures.items()
-            if name not in hidden and not (own and signature.yields and name in self._own_names)
-        }
+        if not files.is_bundled_source(source):
+            written = {d.name for d in grammar.names.values() if d.kind in ("tile", "entity")}
+            self.own_names[source] = written.union(_names_in(items), *self.own_names.values())
         stage = FIRST_STAGE
         for item in items:
             if isinstance(item, Rule):
-                self._add_rule(item, signatures)
+                self._add_rule(item)
             elif item.kind == "stage":
                 stage = item.name
                 grammar.stages += [] if stage in grammar.stages else [stage]
@@ -244,7 +254,7 @@ class _Loader:
             new = new._replace(fields=old.fields | new.fields, words=new.words or old.words)
         self.grammar.names[new.name] = new
 
-    def _add_rule(self, rule: Rule, signatures: Signatures) -> None:
+    def _add_rule(self, rule: Rule) -> None:
         if self._displace(rule, "rule"):
             del self.grammar.names[rule.name]
         own = [
@@ -256,8 +266,7 @@ class _Loader:
                 [own[-1].span, rule.span],
                 ["to choose at random, write one rule with `|` between the alternatives"],
             )
-        grouped = rule._replace(body=group_phrases(rule.body, signatures))
-        self.grammar.rules[rule.name] = [*own, grouped]
+        self.grammar.rules[rule.name] = [*own, rule]
 
     def _add_line(self, stage: str, new: Declaration) -> None:
         lines, header_of = self.grammar.lines, partial(find_header, root=self.grammar.source)

@@ -24,7 +24,7 @@ from levelc.language.map_files import MapFiles, image_names
 from levelc.language.parameters import parameter_value
 from levelc.language.values import Named, Point, Value
 from levelc.language.world_fields import shared
-from levelc.model.geometry import checked_size
+from levelc.model.geometry import Geometry, checked_size
 from levelc.model.selection import Field, Selection
 from levelc.query.top_view import TopView, needed
 
@@ -89,13 +89,14 @@ class Names:
             self._pending.append(name)
             value = self._work_out(name)
             is_shared = self.is_endless and isinstance(value, Field | Selection)
-            self._values[name] = shared(value, self.is_flat) if is_shared else value
+            self._values[name] = shared(value, self.geometry.is_flat) if is_shared else value
             self._pending.pop()
         return self._values[name]
 
     @property
-    def is_flat(self) -> bool:
-        return self.size[2] == 1 and not self.version
+    def geometry(self) -> Geometry:
+        """With no wraps, which only the setting knows."""
+        return Geometry.of(self.size, self.version)
 
     def is_land(self, name: str) -> bool:
         own = (self.grammar.names, self.checked.regions, self.checked.words)
@@ -117,7 +118,7 @@ class Names:
             return None
         if name == VIEW:
             size = (len(self.land.ground), 1, self.land.ground.shape[1]) if self.land else self.size
-            plan = TopView(size, size[2] == 1 and not self.version, self.land)
+            plan = TopView(size, Geometry.of(size, self.version).is_flat, self.land)
             return View(plan, *np.ix_(*map(np.arange, plan.shape)))
         if name in ("size", "at"):
             return Point(*self.size) if name == "size" else Point(0, 0, 0)

@@ -27,7 +27,7 @@ from levelc.model.selection import GROUND, SPAWN, Selection
 
 if TYPE_CHECKING:
     from levelc.land.plot import Plot
-    from levelc.sources.maps.interpreter import DrawnMap as Sketch
+    from levelc.sources.maps.interpreter import DrawnMap
 
 
 class PlaceLine(NamedTuple):
@@ -68,20 +68,21 @@ class Program:
         if plot and plot.site:  # Or one seed would bring the same names to every world.
             self.dice = self.dice.fork(*plot.land.origin)
         self.names = names = Names(checked, given, self.dice, lent_size, plot)
-        self.size, self.is_flat = names.size, names.is_flat
+        self.size = names.size
         if names.is_endless:
-            check_grammar(checked, self.is_flat)
+            check_grammar(checked, names.geometry.is_flat)
         self.setting = build_setting(names)
         self.plot, self.land = plot, None
         if plot:
             self.setting, self.land = plot.adopted_by(self.setting)
+        self.geometry = self.setting.geometry(self.size)
         self._first = "on" if for_terrain else "rule"
         self.imports = build_imports(names)
         drawn = (*grammar.declared("block"), *grammar.declared("pattern"))
         start = grammar.single["level"].fields.get("from") if "level" in grammar.single else None
-        self.sketch = None  # What is drawn already.
+        self.drawn_map = None  # The map that the level is `from`.
         if start and lent_size is None:
-            self.sketch = self._read(start, "size")
+            self.drawn_map = self._read(start, "size")
         elif start and start.span.source.path:  # A lender doesn't read it, but still needs it.
             files.note_inputs(start.span.source.path.parent / names.env("size").get(start, v.text))
         copied = {d.name: self._read(d.fields["from"], d.name) for d in drawn if "from" in d.fields}
@@ -89,17 +90,17 @@ class Program:
             d.name: build_drawing(d, names, self.setting, copied.get(d.name)) for d in drawn
         }
         self.sources = [*grammar.sources, *names.maps.sources]  # Every file that was read.
-        self.placements: list[PlaceLine] = []
+        self.place_lines: list[PlaceLine] = []
         self.require_lines: list[RequireLine] = []
         for claim in checked.claims:
             self._header(claim)
         for stage_name, line in () if for_terrain else grammar.lines:
             stage = grammar.stages.index(stage_name)
             if line.kind != "place":
-                self._add_demand(line, stage)
+                self._add_require_line(line, stage)
             elif lent_size is None:
-                self._add_placement(line, stage)
-        self.placements.sort(key=lambda placement: placement.stage)
+                self._add_place_line(line, stage)
+        self.place_lines.sort(key=lambda line: line.stage)
 
     @property
     def first_rule(self) -> Expr:
@@ -110,16 +111,16 @@ class Program:
         self.sources += [header.source] * (header.source not in self.sources)
         return header
 
-    def _read(self, name: Expr, purpose: str) -> Sketch:
+    def _read(self, name: Expr, purpose: str) -> DrawnMap:
         """A map may bring plain tiles of its own, which join the setting."""
         text = self.names.env(purpose).get(name, v.text)
-        sketch = self.names.maps.drawing(text, name, self.setting, self.imports)
+        drawn_map = self.names.maps.drawing(text, name, self.setting, self.imports)
         # A prefab's blocks join it only as they are written, once they are turned.
-        tiles = (self.setting if files.is_prefab(text) else sketch.level.setting).tiles
-        self.setting = replace(sketch.level.setting, tiles=tiles)
-        return sketch
+        tiles = (self.setting if files.is_prefab(text) else drawn_map.level.setting).tiles
+        self.setting = replace(drawn_map.level.setting, tiles=tiles)
+        return drawn_map
 
-    def _add_demand(
+    def _add_require_line(
         self, line: Declaration, stage: int, known: Mapping[str, Value] | None = None
     ) -> None:
         """`known` holds the arguments of the requirement that brings this one, if any does."""
@@ -135,15 +136,16 @@ class Program:
             self.require_lines.append(RequireLine(line.span, stage, requirement, header))
             for brought in header.brings:
                 self.names.checked.check_line(brought, values)
-                self._add_demand(brought._replace(kind=line.kind, span=line.span), stage, values)
-        elif all(demand.requirement.name != header.name for demand in self.require_lines):
-            allow_empty = self.require_lines[
-                -1
-            ].requirement.allow_empty  # As the line that brings it.
+                self._add_require_line(
+                    brought._replace(kind=line.kind, span=line.span), stage, values
+                )
+        elif all(other.requirement.name != header.name for other in self.require_lines):
+            # It may have nothing to judge if the line that brings it may.
+            allow_empty = self.require_lines[-1].requirement.allow_empty
             requirement = requirement._replace(text=header.name, allow_empty=allow_empty)
             self.require_lines.append(RequireLine(line.span, stage, requirement, header))
 
-    def _add_placement(self, line: Declaration, stage: int) -> None:
+    def _add_place_line(self, line: Declaration, stage: int) -> None:
         fields, env = line.fields, self.names.env(line.span.text)
         kind = env.get(fields["kind"], _entity_kind)
         if self.setting.minecraft and "block" in self.setting.kind_named[kind].properties:
@@ -155,9 +157,9 @@ class Program:
         on = env.get(fields["on"], v.stored) if "on" in fields else GROUND
         apart = env.get(fields["apart"], v.thousandths) if "apart" in fields else 0
         mirrored = "mirrored" in fields and env.get(fields["mirrored"], v.truth)
-        if self.sketch and all(placement.kind != kind for placement in self.placements):
+        if self.drawn_map and all(other.kind != kind for other in self.place_lines):
             # Those that are drawn count toward the number.
-            drawn = sum(entity.kind == kind for entity in self.sketch.level.entities)
+            drawn = sum(entity.kind == kind for entity in self.drawn_map.level.entities)
             if drawn > number and self.setting.is_a(kind, SPAWN):
                 raise InputError(f"the map has {drawn} of these drawn already", line.span)
             number, mirrored = max(0, number - drawn), mirrored and not drawn % 2
@@ -168,11 +170,11 @@ class Program:
                 ["make the width odd, or write `mirrored if` with a condition"],
             )
         if number:
-            self.placements.append(
+            self.place_lines.append(
                 PlaceLine(line.span, stage, kind, number, on, max(0, apart), mirrored)
             )
         if (
-            sum(p.number for p in self.placements if self.setting.is_a(p.kind, SPAWN))
+            sum(p.number for p in self.place_lines if self.setting.is_a(p.kind, SPAWN))
             > limits.PLAYERS
         ):
             raise InputError(f"a level can't have more than {limits.PLAYERS} spawns", line.span)

@@ -16,9 +16,7 @@ class Signature(NamedTuple):
     operation's name. `braces` is "", "body", "optional" (a body, if any), "cases" or
     "alternatives". `names` says that a name follows, and whether it is a region's or a stage's.
     `binds` has the names that it sets for the steps that it runs, besides `index` and `parts`.
-    One that `yields` is hidden, in a user's files, by anything of theirs that has its name.
     `idle` says why its steps may never run. It is empty for one that is as much a test as `if` is.
-    An endless level refuses one that may need the `whole_map`, unless `expand.endless` knows it.
     """
 
     example: str
@@ -28,8 +26,6 @@ class Signature(NamedTuple):
     braces: str = ""
     names: str = ""
     binds: tuple[str, ...] = ()
-    yields: bool = False
-    whole_map: bool = True
     idle: str = "this left no cells"
 
 

@@ -72,6 +72,11 @@ class Rule(NamedTuple):
     body: Body
     is_override: bool = False
 
+    @property
+    def signature(self) -> list[str]:
+        """Its parameters, as `bind` takes them."""
+        return [name + "?" * (default is not None) for name, default in self.parameters]
+
 
 class Declaration(NamedTuple):
     """Any top-level line but a rule. `kind` is its keyword.

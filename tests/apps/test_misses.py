@@ -71,7 +71,7 @@ def test_no_miss_is_offered_when_a_step_stops_every_draft():
 
 def test_place_lines_are_tried_alone_first_and_no_lines_twice():
     program = compiler.program_of(write("strip.lg", STRIP + "place 30 powerup"), "1", {})
-    lines, tried = [*program.placements, *program.require_lines], []
+    lines, tried = [*program.place_lines, *program.require_lines], []
 
     def retry(subset):
         tried.append([line.span.line for line in subset])

@@ -1,5 +1,6 @@
 import random
 import textwrap
+from functools import cache
 
 import pytest
 from conftest import build, rows, write
@@ -280,6 +281,11 @@ def test_the_derivation_is_kept():
     ]
 
 
+@cache
+def bundled_king():
+    return compiler.build("king", "2", {}).fingerprint
+
+
 @pytest.mark.parametrize(
     "resave",
     [
@@ -295,10 +301,7 @@ def test_files_as_people_save_them(resave):
     source = (files.GRAMMARS / "king.lg").read_text("utf-8")
     with open("king.lg", "wb") as file:
         file.write(resave(source).encode())
-    assert (
-        compiler.build("king.lg", "2", {}).fingerprint
-        == compiler.build("king", "2", {}).fingerprint
-    )
+    assert compiler.build("king.lg", "2", {}).fingerprint == bundled_king()
 
 
 def test_accents_in_names_however_they_are_encoded():

@@ -29,7 +29,7 @@ def nearest_miss(program: Program, blamed: Collection[Line], deadline: float | N
     """
     if program.names.is_endless:
         raise InputError("an endless level has no requirements to miss")
-    placements, require_lines = list(program.placements), list(program.require_lines)
+    placements, require_lines = list(program.place_lines), list(program.require_lines)
     pipeline, progress = _eased(program, blamed, deadline)
     level = assembled(pipeline, progress, routes=False)
     verdicts = {}
@@ -55,17 +55,17 @@ def _eased(program: Program, blamed: Collection[Line], deadline: float | None) -
             d._replace(requirement=d.requirement._replace(soft=True)) if d in firm else d
             for d in program.require_lines
         ]
-        if not firm and (placements := _to_blame(program.placements, blamed)):
-            index = program.placements.index(placements[-1])
+        if not firm and (placements := _to_blame(program.place_lines, blamed)):
+            index = program.place_lines.index(placements[-1])
             if outcome := _with_fewer(program, index, deadline):
                 return outcome
-            del program.placements[index]
+            del program.place_lines[index]
         try:
             return generate(program, deadline, logged=True)
         except Unsatisfied as error:
             blamed = [(span.source.name, span.line) for span in error.diagnostic.spans]
             firm = [demand for demand in program.require_lines if not demand.requirement.soft]
-            left: list[RequireLine | PlaceLine] = [*firm, *program.placements]
+            left: list[RequireLine | PlaceLine] = [*firm, *program.place_lines]
             if not _to_blame(left, blamed):
                 raise
 
@@ -76,13 +76,13 @@ def _to_blame(lines: Sequence[_Claim], blamed: Collection[Line]) -> list[_Claim]
 
 def _with_fewer(program: Program, index: int, deadline: float | None) -> _Outcome | None:
     """Searches for the most that one `place` line can ask for, while all the other lines hold."""
-    line, best = program.placements[index], None
+    line, best = program.place_lines[index], None
     step = 2 if line.mirrored else 1
     numbers = range(step, line.number, step)
     with suppress(TimeoutError):
         while numbers:
             at = len(numbers) // 8  # Not the middle: a failure takes all the drafts, a success few.
-            lines: list[PlaceLine | RequireLine] = [*program.placements, *program.require_lines]
+            lines: list[PlaceLine | RequireLine] = [*program.place_lines, *program.require_lines]
             lines[index] = line._replace(number=numbers[at])
             trial = Pipeline(program, lines, deadline if best else None, logged=True)
             if isinstance(result := trial.run(), Progress):

@@ -18,6 +18,7 @@ from levelc.base import limits
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError
 from levelc.expand.call import Call
+from levelc.expand.canvas import Canvas
 from levelc.expand.derivation import Node
 from levelc.expand.endless.reader import FAR, Places, Window, rolls
 from levelc.expand.expander import DraftFailed, Expander, Frame, Operation
@@ -45,7 +46,7 @@ _HIDDEN = " hidden"  # Under this name, which no grammar can write, are those of
 class Feature(NamedTuple):
     """Cells are rows of u, h and v in its box. Each written one has an index into `tiles`.
 
-    If a logbook is kept, `authors` has each step, with the indices of the cells that it wrote last.
+    If writes are logged, `authors` has each step, with the indices of the cells that it wrote last.
     """
 
     cells: Array
@@ -104,14 +105,17 @@ class Sowing:
         self.author, self._logged = Author(call.frame.node, call.step.span), logged
         self._call, self._rows, self._at, self._on = call, rows, at, on
         self.over, self._elevation, self.span = over, elevation, call.step.span
-        self._is_flat = call.expander.program.is_flat
-        if self._is_flat and call.given.keys() & {"depth", "at"}:
+        world = call.expander.program.geometry
+        if world.is_flat and call.given.keys() & {"depth", "at"}:
             raise InputError("in a flat level, a feature has no `depth` and no `at`")
         self._every = call.need("every", _between(1, limits.LATTICE))
         side = _between(1, limits.FEATURE_SIDE)
         width, height = call.need("width", side), call.need("height", side)
-        self._size = checked_size((width, height, call.get("depth", side, self._usual(width))))
-        self._span = width, self._size[1 if self._is_flat else 2]  # On the plan.
+        depth = call.get("depth", side, 1 if world.is_flat else width)
+        self._size = checked_size((width, height, depth))
+        # A feature of a deep level is deep, even if it is one cell thick.
+        self._geometry = world._replace(size=self._size)
+        self._span = self._geometry.plan_size
         if max(self._span) > limits.FEATURES_ABREAST * self._every:
             raise InputError(
                 f"a feature can't be more than {limits.FEATURES_ABREAST} times as wide as `every`"
@@ -123,9 +127,6 @@ class Sowing:
         self._dice = [self._salt.fork(name) for name in ("across", "along", "variant")]
         self.reach = max(self._span) // 2
         self._grown = lru_cache(self._variants or _REMEMBERED)(self._grow)
-
-    def _usual(self, width: int) -> int:
-        return 1 if self._is_flat else width
 
     def features(self, area: Area, window: Window) -> Iterator[tuple[Vec, Feature]]:
         """Those whose boxes reach an area, each with its corner, in one order for all areas."""
@@ -159,9 +160,9 @@ class Sowing:
         """One that has its own place in the world, or a numbered variant. None if it gives up."""
         call, program = self._call, self._call.expander.program
         blank = np.full(self._size, program.setting.air, np.uint16)
-        expander = Expander(program, _OPERATIONS, 0, World(Terrain(program.setting, blank)))
-        canvas, scope = expander.canvas, Scope((0, 0, 0), self._size)
-        canvas.is_flat = self._is_flat
+        canvas = Canvas(World(Terrain(program.setting, blank)))
+        canvas.geometry = self._geometry
+        expander, scope = Expander(program, _OPERATIONS, 0, canvas), Scope((0, 0, 0), self._size)
         node = Node(call.frame.node.rule, self.span, scope, self._salt.fork(which))
         if self._logged:
             canvas.write_log, node.parent = WriteLog(""), call.frame.node
@@ -181,38 +182,37 @@ class Sowing:
             expander.run(call.step.body or (), frame)
         except DraftFailed:
             return None
-        if canvas.choices:
+        if canvas.choices.open:
             message = "this leaves a choice to the solver, which needs the whole map"
-            raise InputError(message, canvas.choices[0].span)
-        return self._feature(expander)
+            raise InputError(message, canvas.choices.open[0].span)
+        return self._feature(canvas)
 
     @property
     def _order(self) -> Vec:
         """From x, y and z to u, h and v, and back."""
-        return (0, 2, 1) if self._is_flat else (0, 1, 2)
+        return (0, 2, 1) if self._geometry.is_flat else (0, 1, 2)
 
     def _heights(self, corner: Vec) -> Array | None:
         if self._elevation is None:
             return None
         u, v = np.ix_(*(np.arange(n) + c for n, c in zip(self._span, corner[::2], strict=True)))
-        places = Places(Window(Area(0, 0, 0, 0), 0, self._is_flat), u, None, v, FAR)
+        places = Places(Window(Area(0, 0, 0, 0), 0, self._geometry.is_flat), u, None, v, FAR)
         return np.broadcast_to(places.value(self._elevation) // ONE, self._span).astype(np.int32)
 
-    def _feature(self, expander: Expander) -> Feature:
-        canvas = expander.canvas
-        grid, tiles = canvas.cells.reshape(self._size), list(canvas.setting.tiles)
+    def _feature(self, canvas: Canvas) -> Feature:
+        grid, tiles = canvas.tiles.codes.reshape(self._size), list(canvas.setting.tiles)
         if canvas.setting.minecraft:
             finisher = Finisher(canvas.setting, grid)
             grid, tiles = finisher.finish(), finisher.tiles
-        cells = np.flatnonzero(canvas.seen[:-1] != canvas.free)
+        cells = np.flatnonzero(canvas.tiles.seen[:-1] != canvas.tiles.free)
         used = tiles_used(grid, len(tiles))
         rows = partial(_rows_of, self._size, self._order)
         return Feature(
             rows(cells),
             np.searchsorted(used, grid.ravel()[cells]),
             [tiles[number] for number in used],
-            [(stack[-1][0], vec(rows(cell))) for cell, stack in canvas.entities.items()],
-            [(region, rows(region.cells)) for region, _ in canvas.regions],
+            [(stack[-1][0], vec(rows(cell))) for cell, stack in canvas.entities.stacks.items()],
+            [(region, rows(region.cells)) for region, _ in canvas.regions.all],
             _authors(canvas.write_log, cells, grid.size) if canvas.write_log else [],
         )
 

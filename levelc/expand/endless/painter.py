@@ -15,7 +15,7 @@ from levelc.base import limits
 from levelc.base.errors import InputError
 from levelc.expand.endless.features import Feature, Sowing
 from levelc.expand.endless.reader import Places, Window, rolls
-from levelc.expand.endless.script import Action, Fill, Rows, Script, Where
+from levelc.expand.endless.script import Action, Fill, RowRange, Script, Where
 from levelc.expand.write_log import Author, WriteLog
 from levelc.minecraft.catalogue import completed, entry_of
 from levelc.minecraft.neighbour_states import block_of
@@ -82,7 +82,7 @@ class _AreaDraft:
     def __init__(self, painter: AreaPainter, area: Area) -> None:
         script = painter.script
         self.painter, self.script, self.area, self.height = painter, script, area, script.height
-        self.window = Window(area, painter.margin, script.is_flat, self)
+        self.window = Window(area, painter.margin, script.geometry.is_flat, self)
         self.u = np.arange(area.x0, area.x1 + 1)[:, None, None]
         self.v = np.arange(area.z0, area.z1 + 1)[None, None]
         self.tiles, self.numbers = list(script.setting.tiles), dict(script.setting.tile_numbers)
@@ -91,7 +91,7 @@ class _AreaDraft:
         self.entities: dict[Vec, str] = {}
         self.regions: list[Region] = []
         self._tables: dict[Selection, Array] = {}
-        self._logbook = WriteLog(script.program.grammar.stages[0]) if script.logged else None
+        self._write_log = WriteLog(script.program.grammar.stages[0]) if script.logged else None
 
     def has(self, tiles: Selection, u: Array, h: Array, v: Array) -> Array:
         if len(self._tables.get(tiles, ())) < len(self.tiles):
@@ -127,12 +127,12 @@ class _AreaDraft:
                 raise
 
     def _by(self, author: Author) -> AbstractContextManager[None]:
-        return self._logbook.by(author) if self._logbook else nullcontext()
+        return self._write_log.by(author) if self._write_log else nullcontext()
 
     def history(self, level: Level) -> History:
-        write_log, script = self._logbook, self.script
+        write_log, script = self._write_log, self.script
         assert write_log
-        if script.is_flat and script.elevated_by and level.heights is not None:
+        if script.geometry.is_flat and script.elevated_by and level.heights is not None:
             with write_log.by(script.elevated_by):
                 write_log.note(HEIGHT, np.arange(level.heights.size), level.heights.ravel())
             write_log.entries.insert(0, write_log.entries.pop())
@@ -143,7 +143,7 @@ class _AreaDraft:
         return History(replace(level, grid=blank, entities=()), records)
 
     def _within(
-        self, cells: MaskedCells | ListedCells, rows: Rows
+        self, cells: MaskedCells | ListedCells, rows: RowRange
     ) -> MaskedCells | ListedCells | None:
         low, high = max(rows.low, 0), min(rows.high, self.height)
         if isinstance(cells, MaskedCells):
@@ -181,7 +181,7 @@ class _AreaDraft:
 
     def _paint(self, paint: Fill, cells: MaskedCells | ListedCells) -> None:
         is_plain = len(paint.options) == len(paint.options[0]) == 1
-        if isinstance(cells, MaskedCells) and is_plain and not self._logbook:
+        if isinstance(cells, MaskedCells) and is_plain and not self._write_log:
             rows = np.s_[:, cells.low : cells.low + cells.mask.shape[1]]
             mask = cells.mask & self.free[rows] if paint.only_free else cells.mask
             np.copyto(self.grid[rows], np.uint16(paint.options[0][0]), where=mask)
@@ -204,8 +204,8 @@ class _AreaDraft:
     def _write(self, u: Array, h: Array, v: Array, tiles: Array | int) -> None:
         at = u - self.area.x0, h, v - self.area.z0
         self.grid[at], self.free[at] = tiles, False
-        if self._logbook:
-            self._logbook.note(TILE, np.ravel_multi_index(at, self.grid.shape), tiles)
+        if self._write_log:
+            self._write_log.note(TILE, np.ravel_multi_index(at, self.grid.shape), tiles)
 
     def _number(self, tile: Tile) -> int:
         if tile.name not in self.numbers:
@@ -238,9 +238,9 @@ class _AreaDraft:
         for kind, at in feature.entities:
             for cell in clipped(np.array(at)[:, None])[0].T:
                 self.entities[vec(cell)] = kind
-                if self._logbook:
+                if self._write_log:
                     number = cell_at(vec(cell), vec(self.grid.shape))
-                    self._logbook.note(ENTITY, np.array([number]), kind)
+                    self._write_log.note(ENTITY, np.array([number]), kind)
         numbers: dict[int | None, int] = {}
         for index, (region, cells) in enumerate(feature.regions):
             if (at_cells := clipped(cells)[0]).size:
@@ -271,7 +271,7 @@ class _AreaDraft:
         if script.elevation:
             places = Places(self.window, self.u[:, 0], None, self.v[0])
             heights = np.broadcast_to(places.value(script.elevation) // ONE, area.size)
-        order = (0, 2, 1) if script.is_flat else (0, 1, 2)
+        order = (0, 2, 1) if script.geometry.is_flat else (0, 1, 2)
         entities = sorted((vec(at[a] for a in order), kind) for at, kind in self.entities.items())
         return Level(
             setting=replace(script.setting, tiles=tuple(self.tiles)),

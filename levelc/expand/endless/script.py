@@ -14,6 +14,7 @@ from levelc.algorithms.grid import AXES, Array
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError, Span
 from levelc.expand.call import Call
+from levelc.expand.canvas import Canvas
 from levelc.expand.endless.features import Sowing
 from levelc.expand.expander import Expander, Frame, Operation
 from levelc.expand.operations import OPERATIONS
@@ -38,7 +39,7 @@ _WITHIN = " within"  # Under this name, which no grammar can write, is the `_Wit
 _JOINING = ("fence", "pane", "wall", "bed")
 
 
-class Rows(NamedTuple):
+class RowRange(NamedTuple):
     """The heights of a step's scope, and how far that has moved up since the last `where`."""
 
     low: int
@@ -49,7 +50,7 @@ class Rows(NamedTuple):
 class Fill(NamedTuple):
     """Each option is a tile's number, with that of any upper half. `ends` are running weights."""
 
-    rows: Rows
+    rows: RowRange
     options: list[list[int]]
     ends: list[int]
     dice: Dice
@@ -58,7 +59,7 @@ class Fill(NamedTuple):
 
 
 class Where(NamedTuple):
-    rows: Rows
+    rows: RowRange
     cells: Selection
     span: Span
     steps: list[Action]
@@ -94,9 +95,9 @@ class _WorldFrame(Frame):
     def lookup(self, name: str) -> Value:
         if name == VIEW:
             program = self.expander.program
-            return View(_NoPlan(program.size, program.is_flat), *np.zeros((2, 1), int))
+            return View(_NoPlan(program.size, program.geometry.is_flat), *np.zeros((2, 1), int))
         value = super().lookup(name)
-        return shared(value, self.expander.program.is_flat) if name in AXES else value
+        return shared(value, self.expander.program.geometry.is_flat) if name in AXES else value
 
     def count_cells(self, cells: Selection, where: str = "inside") -> int:
         raise needs_whole_map("count")
@@ -110,9 +111,9 @@ class Script(Expander):
         own |= {"fill": self._fill, "rest": self._fill, "shift": self._shift}
         operations = {name: self._guarded(name, own.get(name)) for name in OPERATIONS}
         blank = np.full((1, 1, 1), program.setting.air, np.uint16)
-        super().__init__(program, operations, 0, World(Terrain(program.setting, blank)))
-        self.setting, self.is_flat = program.setting, program.is_flat
-        self.height = 1 if self.is_flat else program.size[1]
+        super().__init__(program, operations, 0, Canvas(World(Terrain(program.setting, blank))))
+        self.setting, self.geometry = program.setting, program.geometry
+        self.height = 1 if self.geometry.is_flat else program.size[1]
         self.actions: list[Action] = []
         self.sowings: list[Sowing] = []
         self.elevation: Selection | None = None
@@ -126,7 +127,7 @@ class Script(Expander):
         signature, usual = OPERATIONS[name]
 
         def run(frame: Frame, step: Step) -> None:
-            check_operation(step, signature, False, self.is_flat)
+            check_operation(step, signature, False, self.geometry.is_flat)
             if own:
                 own(Call(frame, step, signature))
             else:
@@ -146,12 +147,14 @@ class Script(Expander):
     def _step(self, step: Step, frame: Frame) -> Frame:
         frame = super()._step(step, frame)
         if step.kind == "let":
-            return frame.binding({step.name: shared(frame.names[step.name], self.is_flat)})
+            return frame.binding({step.name: shared(frame.names[step.name], self.geometry.is_flat)})
         return frame
 
-    def _rows(self, frame: Frame) -> Rows:
-        low, high = (0, 0) if self.is_flat else (corner[1] for corner in frame.scope.bounds())
-        return Rows(low, high + 1, frame.names[_WITHIN].lift)
+    def _rows(self, frame: Frame) -> RowRange:
+        low, high = (
+            (0, 0) if self.geometry.is_flat else (corner[1] for corner in frame.scope.bounds())
+        )
+        return RowRange(low, high + 1, frame.names[_WITHIN].lift)
 
     def _local(self, tree: Selection, may_read: bool = True) -> Selection:
         """With the heights as they now stand, and checked."""
@@ -162,7 +165,7 @@ class Script(Expander):
             args = (resolved(arg) if isinstance(arg, Selection) else arg for arg in part.args)
             return Selection(part.op, tuple(args))
 
-        check_tree(tree := resolved(tree), self.is_flat, may_read)
+        check_tree(tree := resolved(tree), self.geometry.is_flat, may_read)
         return tree
 
     def _fill(self, call: Call) -> None:
@@ -218,7 +221,7 @@ class Script(Expander):
         return cells
 
     def _of_plan(self, tree: Selection) -> Selection:
-        if varies_with_height(tree := self._local(tree, may_read=False), self.is_flat):
+        if varies_with_height(tree := self._local(tree, may_read=False), self.geometry.is_flat):
             hint = "here a field may depend on `x` and `z` only"
             raise InputError("this varies with height, and a column has no one `y`", hints=[hint])
         return tree
@@ -229,12 +232,12 @@ class Script(Expander):
 
         field = call.need("field", lambda value: self._of_plan(v.field_tree(value)))
         step = Selection("number", (1,))  # Heights are kept to the nearest thousandth.
-        nudged = node_of(node("+", field, node("/", step, v.field_tree(2))), self.is_flat)
+        nudged = node_of(node("+", field, node("/", step, v.field_tree(2))), self.geometry.is_flat)
         heights = node("-", nudged, node("mod", nudged, step))
         if (cells := self._pure_enclosing(call)) != EVERYWHERE:
             old, inside = self.elevation or v.field_tree(0), self._of_plan(v.field_tree(cells))
             heights = node("+", old, node("*", inside, node("-", heights, old)))
-        self.elevation = node_of(heights, self.is_flat)
+        self.elevation = node_of(heights, self.geometry.is_flat)
         self.elevated_by = Author(call.frame.node, call.step.span)
 
     def _sow(self, call: Call) -> None:

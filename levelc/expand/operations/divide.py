@@ -76,14 +76,13 @@ def _yards(plan: Array, least: int, wide: int, dice: Dice) -> Iterator[Box]:
         ("least", "via?", "wide?"),
         (("halves", "yards"),),
         braces="body",
-        yields=True,
     )
 )
 def divide(call: Call) -> None:
     scope, dice = call.scope, call.dice
     least = max(1, call.need("least", lambda value: call.length(value, 0)))
     wide = call.get("wide", lambda value: call.length(value, 0), 3)
-    up = 1 if call.canvas.size[2] > 1 else 2
+    up = call.canvas.room_geometry.column_axis
     plan = np.asarray(scope.included.any(axis=up))
     whole = range(len(plan)), range(plan.shape[1])
     boxes = list(
@@ -96,10 +95,7 @@ def divide(call: Call) -> None:
     for box in boxes:
         blocks[_part(box)] = True
     streets = near(blocks, wide) & ~blocks
-    framed = call.frame._replace(
-        scope=scope.masked(np.broadcast_to(np.expand_dims(streets, up), scope.size))
-    )
-    call.get("via", lambda step: call.expander.apply(step, framed, call.step.span), None)
+    call.apply("via", scope.masked(np.broadcast_to(np.expand_dims(streets, up), scope.size)))
     for index, box in enumerate(boxes):
         spans = [*box[:up], range(scope.size[up]), *box[up:]]
         block = scope.part(vec(span.start for span in spans), vec(map(len, spans)))

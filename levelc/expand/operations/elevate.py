@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import numpy as np
-
 from levelc.algorithms.fixed_point import ONE
 from levelc.expand.call import Call, operation
 from levelc.expand.probe import Probe
@@ -11,14 +9,12 @@ from levelc.language import values as v
 from levelc.language.signature import Signature
 
 
-@operation(Signature("elevate(elevation + 20 * noise(32))", ("field",), yields=True))
+@operation(Signature("elevate(elevation + 20 * noise(32))", ("field",)))
 def elevate(call: Call) -> None:
     call.require_decided()
     canvas, plan = call.canvas, Probe(call.canvas).plan
     at = call.frame.columns()
     field = call.need("field", lambda value: plan.at(v.field_tree(value), *at))
-    heights = (
-        np.zeros(plan.shape, np.int32) if canvas.elevation is None else canvas.elevation.copy()
-    )
+    heights = canvas.heights()
     heights[at] = (field + ONE // 2) // ONE
     canvas.elevate(heights)

@@ -74,7 +74,7 @@ def grow(call: Call) -> None:
     count, least = call.need("rooms", call.amount), max(2, call.get("least", call.amount, 3))
     if count > limits.ROOMS:
         raise InputError(f"`grow` can't make more than {limits.ROOMS} rooms")
-    up = 1 if call.canvas.size[2] > 1 else 2
+    up = call.canvas.room_geometry.column_axis
     plan = np.asarray(call.scope.included.all(axis=up))
     if boxes := _seeds(plan, count, least, call.dice):
         rooms = np.expand_dims(_grown(plan, boxes, call.dice), up)

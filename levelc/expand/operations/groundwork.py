@@ -21,16 +21,14 @@ from levelc.model.selection import Selection
 from levelc.model.site import Area
 
 
-@operation(Signature("over(land.wet) { Reeds }", ("columns",), braces="body", yields=True, idle=""))
+@operation(Signature("over(land.wet) { Reeds }", ("columns",), braces="body", idle=""))
 def over(call: Call) -> None:
     ground = LandView(call)
     if (columns := ground.own & ground.columns("columns", ground.own)).any():
         call.run(ground.over(columns))
 
 
-@operation(
-    Signature("drape(near(well, 3)) { gravel }", ("columns?",), braces="body", yields=True, idle="")
-)
+@operation(Signature("drape(near(well, 3)) { gravel }", ("columns?",), braces="body", idle=""))
 def drape(call: Call) -> None:
     ground = LandView(call)
     if (columns := ground.own & ground.columns("columns", ground.own)).any():
@@ -42,7 +40,6 @@ def drape(call: Call) -> None:
         "plots(land.open, least = 50) { Meadow }",
         ("on?", "least?"),
         braces="body",
-        yields=True,
         idle="this found no level ground of that size",
     )
 )
@@ -55,7 +52,7 @@ def plots(call: Call) -> None:
         call.run(ground.over(pieces == name), names={"index": index, "parts": len(kept)})
 
 
-@operation(Signature("seat(3, 8, 3) { Cairn }", (*SIZE, "toward?"), braces="body", yields=True))
+@operation(Signature("seat(3, 8, 3) { Cairn }", (*SIZE, "toward?"), braces="body"))
 def seat(call: Call) -> None:
     ground, size = LandView(call), call.size()
     if not ground.own.any() or not min(size):
@@ -75,7 +72,6 @@ def seat(call: Call) -> None:
         ("text", "labels?"),
         braces="body",
         binds=("label",),
-        yields=True,
         idle="",
     )
 )
@@ -97,14 +93,14 @@ def marks(call: Call) -> None:
         call.run(ground.over(columns), names={"label": label, "index": index, "parts": len(found)})
 
 
-@operation(Signature("protect", yields=True))
+@operation(Signature("protect"))
 def protect(call: Call) -> None:
     call.require_decided()
     ground = LandView(call)
     call.canvas.lie_on(replace(ground.land, protected=ground.land.protected | ground.own))
 
 
-@operation(Signature("fell", yields=True))
+@operation(Signature("fell"))
 def fell(call: Call) -> None:
     call.require_decided()
     ground = LandView(call)
@@ -112,7 +108,7 @@ def fell(call: Call) -> None:
     Earthworks(call.canvas).fell_over(ground.own, np.full(ground.own.shape, top))
 
 
-@operation(Signature("grade(blend = 2, with = cobblestone)", ("blend?", "with?"), yields=True))
+@operation(Signature("grade(blend = 2, with = cobblestone)", ("blend?", "with?")))
 def grade(call: Call) -> None:
     call.require_decided()
     ground, works = LandView(call), Earthworks(call.canvas)
@@ -132,7 +128,7 @@ def grade(call: Call) -> None:
     call.canvas.land = replace(ground.land, graded=land.graded | pad)
 
 
-@operation(Signature('pave("cobblestone")', ("via",), binds=("shape",), yields=True))
+@operation(Signature('pave("cobblestone")', ("via",), binds=("shape",)))
 def pave(call: Call) -> None:
     call.require_decided()
     ground = LandView(call)

@@ -73,8 +73,7 @@ def frame(call: Call) -> None:
         rim[
             tuple(slice(m, m + n) for m, n in zip(margins, inner.size, strict=True))
         ] = ~inner.included
-    rimmed = call.frame._replace(scope=call.scope.masked(rim))
-    call.need("with", lambda value: call.expander.apply(value, rimmed, call.step.span))
+    call.apply("with", call.scope.masked(rim))
     call.run(inner)
 
 
@@ -102,6 +101,4 @@ def where(call: Call) -> None:
 
 @operation(Signature("each(ground) { Ledge }", ("cells",), braces="body", idle=""))
 def each(call: Call) -> None:
-    found = list(call.scope.pieces(_selected(call)))
-    for index, piece in enumerate(found):
-        call.run(piece, names={"index": index, "parts": len(found)})
+    call.run_each(list(call.scope.pieces(_selected(call))))

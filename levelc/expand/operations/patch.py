@@ -10,7 +10,6 @@ from levelc.algorithms.grid import Array
 from levelc.algorithms.terrain.resize import stretched
 from levelc.base.errors import InputError
 from levelc.expand.call import Call, operation
-from levelc.expand.probe import Probe
 from levelc.language import values as v
 from levelc.language.builtins import samples
 from levelc.language.signature import Signature
@@ -28,7 +27,7 @@ def _place(value: Value) -> tuple[int, int]:
 
 def _piece(call: Call, shape: tuple[int, ...]) -> Array:
     """In thousandths."""
-    part = call.get("part", lambda value: value, None)
+    part = call.value("part")
     sample = call.need("sample", lambda value: samples.heights_of(call.env, value, part))
     zoom = call.need("zoom", samples.zoom_of) if "zoom" in call.given else 1
     width, height = (-(-side // zoom) for side in shape)
@@ -41,19 +40,18 @@ def _piece(call: Call, shape: tuple[int, ...]) -> Array:
     rolled = call.dice.below(ONE + 1), call.dice.below(ONE + 1)
     left, top = call.get("at", _place, rolled)
     u, w = (sample.shape[0] - width) * left // ONE, (sample.shape[1] - height) * top // ONE
-    w = sample.shape[1] - height - w if call.canvas.is_flat else w
+    w = sample.shape[1] - height - w if call.canvas.geometry.is_flat else w
     piece, times = sample[u : u + width, w : w + height], call.get("height", v.thousandths, ONE)
     if int(abs(piece).max()) * abs(times) > _HIGHEST * FINE:
         raise InputError(f"heights can't be beyond {_HIGHEST // ONE:,}")
     return np.asarray((stretched(piece, shape) * times + FINE // 2) // FINE)
 
 
-@operation(Signature('patch("hills.png", 60)', _PARAMETERS, yields=True))
+@operation(Signature('patch("hills.png", 60)', _PARAMETERS))
 def patch(call: Call) -> None:
     """The scope gets the piece as it is. It fades into what is there over the cells around."""
     call.require_decided()
-    canvas, inside = call.canvas, np.zeros(Probe(call.canvas).plan.shape, bool)
-    inside[call.frame.columns()] = True
+    canvas, inside = call.canvas, call.footprint()
     if not inside.any():
         return
     least = min(inside[bounds(inside)].shape)
@@ -74,9 +72,7 @@ def patch(call: Call) -> None:
     u, w = (b.start - t.start + overlap for b, t in zip(box, tight, strict=True))
     near = (ONE - distances(inside[box]).astype(np.int64) // (overlap + 1)).clip(0)
     share = near * near * (3 * ONE - 2 * near) // FINE
-    heights = (
-        np.zeros(inside.shape, np.int32) if canvas.elevation is None else canvas.elevation.copy()
-    )
+    heights = canvas.heights()
     piece = piece[u : u + share.shape[0], w : w + share.shape[1]]
     heights[box] = heights[box] + (piece - heights[box]) * share // ONE
     canvas.elevate(heights)

@@ -28,7 +28,6 @@ _WIDEST = 9
         ("to", "via", "from?", "cost?", "wide?", "on?", "climb?", "span?"),
         braces="optional",
         binds=("shape", "length"),
-        yields=True,
         idle="",
     )
 )
@@ -83,7 +82,6 @@ def _path(value: Value) -> Path:
         "follow(outline(garden), every = 2) { Post }",
         ("path?", "every?", "on?", "score?"),
         braces="body",
-        yields=True,
         idle="the path had no stops here",
     )
 )

@@ -30,10 +30,6 @@ _UNMET = "these blocks couldn't be laid so as to match all that the level's map 
 Cover = Callable[[Sample, tuple[int, int], bool, Drawn | None], Array]
 
 
-def _given(call: Call, name: str, default: Value = None) -> Value:
-    return call.get(name, lambda value: value, default)
-
-
 def _refuse(call: Call, names: tuple[str, ...], reason: str) -> None:
     for name in names:
         if name in call.given:
@@ -45,14 +41,14 @@ def _cover(call: Call, sample: Value, cover: Cover) -> None:
         hint = f"for heights, use the function: elevate({call.step.name}(...))"
         raise v.mismatch("a block or the name of an image", sample, [hint])
     if isinstance(sample, str):
-        is_flat = call.canvas.is_flat or call.scope.size[2] == 1
-        image = part_of(pixels(call.env, sample).rgba, _given(call, "part"))
+        is_flat = call.canvas.geometry.is_flat or call.scope.size[2] == 1
+        image = part_of(pixels(call.env, sample).rgba, call.value("part"))
         if not image[..., 3].all():
             raise samples.see_through(sample)
         swatches = Swatches(call, has_depth=not is_flat)
         colours = Colours(image[:, :: -1 if is_flat else 1, :3])
         made = cover(colours, swatches.shape, False, swatches.drawn_colours())
-        swatches.write(swatches.of_colours(made, _given(call, "tiles")))
+        swatches.write(swatches.of_colours(made, call.value("tiles")))
         return
     _refuse(call, _OF_IMAGES, "an image")
     drawing, *others = call.drawings(sample, "block")
@@ -66,33 +62,31 @@ def _cover(call: Call, sample: Value, cover: Cover) -> None:
     swatches.write(cover(Sample(labels), swatches.shape, whole_rows, drawn))
 
 
-@operation(
-    Signature("quilt(Cave)", ("sample", "size?", "overlap?", "tiles?", "part?"), yields=True)
-)
+@operation(Signature("quilt(Cave)", ("sample", "size?", "overlap?", "tiles?", "part?")))
 def quilt(call: Call) -> None:
-    size, overlap = _given(call, "size"), _given(call, "overlap")
+    size, overlap = call.value("size"), call.value("overlap")
 
     def cover(
         sample: Sample, shape: tuple[int, int], whole_rows: bool, drawn: Drawn | None
     ) -> Array:
         return samples.quilted(sample, shape, size, overlap, call.dice, whole_rows, drawn)
 
-    _cover(call, _given(call, "sample"), cover)
+    _cover(call, call.value("sample"), cover)
 
 
-class _Tile(NamedTuple):
+class _WangTile(NamedTuple):
     """`edges` are west, east, and then at the low and the high end of the other axis."""
 
     labels: Array
     edges: tuple[Hashable, ...]
 
-    def flipped(self, axis: int) -> _Tile:
+    def flipped(self, axis: int) -> _WangTile:
         a, b, c, d = self.edges
-        return _Tile(np.flip(self.labels, axis), (a, b, d, c) if axis else (b, a, c, d))
+        return _WangTile(np.flip(self.labels, axis), (a, b, d, c) if axis else (b, a, c, d))
 
-    def turned(self) -> _Tile:
+    def turned(self) -> _WangTile:
         a, b, c, d = self.edges
-        return _Tile(self.labels.swapaxes(0, 1), (c, d, a, b)).flipped(0)
+        return _WangTile(self.labels.swapaxes(0, 1), (c, d, a, b)).flipped(0)
 
     @property
     def borders(self) -> tuple[Hashable, ...]:
@@ -104,14 +98,14 @@ def _edge_names(value: Value) -> tuple[str, ...]:
     return tuple(str(item) if isinstance(item, tuple) else v.show(item) for item in value)
 
 
-def _variants(call: Call, drawing: Drawing, swatches: Swatches) -> list[_Tile]:
+def _variants(call: Call, drawing: Drawing, swatches: Swatches) -> list[_WangTile]:
     """Made here, as labels turn with the cells."""
     program = call.expander.program
     declaration, edges = program.grammar.names[drawing.name], tuple[Hashable, ...]([None] * 4)
     if expr := declaration.fields.get("edges"):
         north, east, south, west = program.names.env(drawing.name).get(expr, _edge_names)
         edges = (west, east, north, south) if swatches.has_depth else (west, east, south, north)
-    tiles = [_Tile(swatches.of_shape(drawing.shapes[0]), edges)]
+    tiles = [_WangTile(swatches.of_shape(drawing.shapes[0]), edges)]
     for axis, word in enumerate("xy"):
         tiles += [tile.flipped(axis) for tile in tiles if word in declaration.words]
     for index in range(3 * len(tiles) if "turn" in declaration.words else 0):
@@ -120,8 +114,10 @@ def _variants(call: Call, drawing: Drawing, swatches: Swatches) -> list[_Tile]:
     return list({(t.labels.shape, t.labels.tobytes(), t.edges): t for t in tiles}.values())
 
 
-def _tile_set(call: Call, drawings: list[Drawing], swatches: Swatches) -> list[tuple[_Tile, int]]:
-    found: list[tuple[_Tile, int]] = []
+def _tile_set(
+    call: Call, drawings: list[Drawing], swatches: Swatches
+) -> list[tuple[_WangTile, int]]:
+    found: list[tuple[_WangTile, int]] = []
     first, declared = drawings[0], call.expander.program.grammar.names
     for drawing in drawings:
         if ("edges" in declared[drawing.name].fields) != ("edges" in declared[first.name].fields):
@@ -180,7 +176,7 @@ def _lay(call: Call, drawings: list[Drawing]) -> None:
 
 
 def _unmatched(
-    call: Call, drawings: list[Drawing], swatches: Swatches, tiles: tuple[_Tile, ...]
+    call: Call, drawings: list[Drawing], swatches: Swatches, tiles: tuple[_WangTile, ...]
 ) -> list[str]:
     sides = ("west", "east", *(("south", "north")[:: -1 if swatches.has_depth else 1]))
     hints = [
@@ -197,12 +193,11 @@ def _unmatched(
     Signature(
         "wang(Straight, Bend, Lawn)",
         ("*blocks", "size?", "colors?", "tiles?", "part?"),
-        yields=True,
     )
 )
 def wang(call: Call) -> None:
-    given = v.items(_given(call, "blocks"))
-    size, colors = _given(call, "size"), _given(call, "colors", 3)
+    given = v.items(call.value("blocks"))
+    size, colors = call.value("size"), call.value("colors", 3)
     if size is None and not isinstance(given[0], str | Field):
         _refuse(call, ("colors", *_OF_IMAGES), "tiles that are cut from a sample, to a `size`")
         _lay(call, call.drawings(given, "block"))

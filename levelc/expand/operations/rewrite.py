@@ -13,12 +13,14 @@ from levelc.language.signature import Signature
 def rewrite(call: Call) -> None:
     canvas = call.canvas
 
-    def demand(mark: Mark) -> CellTest:
-        codes = codes_of(canvas, mark.test) if mark.test else frozenset(range(canvas.outside + 1))
+    def test_of(mark: Mark) -> CellTest:
+        codes = (
+            codes_of(canvas, mark.test) if mark.test else frozenset(range(canvas.tiles.outside + 1))
+        )
         return codes, mark.write is not None
 
     patterns = call.need("patterns", lambda value: call.drawings(value, "pattern"))
-    matcher = Matcher(canvas, call.scope, patterns, demand)
+    matcher = Matcher(canvas, call.scope, patterns, test_of)
     singles = matcher.draw(call.dice, repeats=True)
     for _ in rounds(call):
         if "all" in call.words:
@@ -47,7 +49,7 @@ def _rewrite_all(call: Call, matcher: Matcher) -> bool:
     """One pass over every match at once. Of those that write the same cell, the dice pick one."""
     fits = [fit for fit in matcher.scan() if matcher.drawings[fit.drawing].weight]
     call.expander.spend(len(fits))
-    before = call.canvas.seen.copy()
+    before = call.canvas.tiles.seen.copy()
     taken: set[int] = set()
     for index in call.dice.order(len(fits)).tolist():
         fit = fits[index]
@@ -55,4 +57,4 @@ def _rewrite_all(call: Call, matcher: Matcher) -> bool:
         if taken.isdisjoint(spots):
             taken.update(spots)
             _write(call, matcher, fit)
-    return bool((before != call.canvas.seen).any())
+    return bool((before != call.canvas.tiles.seen).any())

@@ -12,6 +12,7 @@ from levelc.base.errors import InputError
 from levelc.expand.call import Call, operation
 from levelc.expand.scope import OUTSIDE
 from levelc.language import values as v
+from levelc.language.blocks import member
 from levelc.language.signature import Signature
 from levelc.language.values import Value
 from levelc.model.selection import Selection
@@ -29,7 +30,7 @@ class _Material(NamedTuple):
     slab: Selection
 
 
-class _Surface(NamedTuple):
+class _RoofShape(NamedTuple):
     """The top of each column: stairs where it has a way uphill, or else a slab or a block."""
 
     heights: Array
@@ -43,8 +44,6 @@ def _material(call: Call, value: Value) -> _Material:
         return _Material(block, {}, block)
     if not (version := call.canvas.setting.minecraft):
         raise InputError("only Minecraft has families of blocks", hints=["give a tile"])
-    from levelc.language.blocks import member
-
     stairs = member(value, "stairs", version)
     turned = {
         (way, half): member(member(stairs, way, version), half, version)
@@ -106,7 +105,7 @@ def _pitched(plan: Array, kind: str, ridge: str) -> Array:
     return heights
 
 
-def _cone(inside: Array, overhang: int) -> _Surface:
+def _cone(inside: Array, overhang: int) -> _RoofShape:
     """It steepens from a round brim to its tip. Every stair faces the middle."""
     x, z = (2 * i + 1 - n for i, n in zip(np.indices(inside.shape), inside.shape, strict=True))
     # In half cells. IEEE square roots are exact.
@@ -116,21 +115,21 @@ def _cone(inside: Array, overhang: int) -> _Surface:
     inward = rim - radius[inside]
     heights[inside] = (inward * (0.9 + inward / (5 * rim + 1))).astype(int) + (overhang > 0)
     uphill = np.where(abs(x) > abs(z), x > 0, 2 + (z > 0))
-    return _Surface(heights, np.where(radius > 0, uphill, -1), np.zeros_like(inside))
+    return _RoofShape(heights, np.where(radius > 0, uphill, -1), np.zeros_like(inside))
 
 
-def _surface(plan: Array, inside: Array, kind: str, ridge: str, overhang: int) -> _Surface:
+def _surface(plan: Array, inside: Array, kind: str, ridge: str, overhang: int) -> _RoofShape:
     level = np.full(plan.shape, -1)
     if kind == "cone":
         return _cone(inside, overhang)
     if kind == "flat":
-        return _Surface(np.where(plan, 0, -1), level, ~inside)
+        return _RoofShape(np.where(plan, 0, -1), level, ~inside)
     if kind == "shed":  # It rises by halves: a slab, and then a block.
         run = np.indices(plan.shape)[int(ridge != "z")]
         run = run - run[plan].min()
-        return _Surface(np.where(plan, run // 2, -1), level, run % 2 == 0)
+        return _RoofShape(np.where(plan, run // 2, -1), level, run % 2 == 0)
     uphill = _uphill(heights := _pitched(plan, kind, ridge))
-    return _Surface(heights, uphill, uphill < 0)
+    return _RoofShape(heights, uphill, uphill < 0)
 
 
 def _beside(heights: Array, dx: int, dz: int) -> Array:
@@ -180,7 +179,7 @@ def roof(call: Call) -> None:
     drop = int(heights[inside].min())  # The eaves hang down, so that the roof meets the walls.
     scope = eaves.box((0, -drop, 0), (plan.shape[0], int(heights.max()) + 1, plan.shape[1]))
     numbers, y = call.canvas.numbers(scope), np.arange(scope.size[1])[:, None]
-    free = (numbers != OUTSIDE) & (call.canvas.seen[numbers] == call.canvas.free)
+    free = (numbers != OUTSIDE) & (call.canvas.tiles.is_free(numbers))
 
     around = np.array([_beside(heights, *way) for way in _UPHILL.values()])
     lowest = np.where(around < 0, heights, around).min(axis=0)

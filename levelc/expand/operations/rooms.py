@@ -12,17 +12,14 @@ from levelc.algorithms.grid import AXES
 from levelc.base import limits
 from levelc.base.errors import InputError
 from levelc.expand.call import SIDES, Call, operation
-from levelc.expand.canvas import DraftConnection
 from levelc.expand.embedding import RoomNode, Slot, embed
 from levelc.expand.expander import DraftFailed
 from levelc.expand.operations.choices import described, leave_open
+from levelc.expand.operations.structure import region_names
 from levelc.expand.operations.writes import AIR_TILE
 from levelc.expand.passages import HEADINGS, Heading, Passage, Passages, floor_of
-from levelc.language import values as v
 from levelc.language.signature import Signature
 from levelc.language.values import Value
-from levelc.model.level import Connection
-from levelc.model.selection import Selection
 from levelc.solve.choice import OPTIONAL, SPARE
 
 _WAYS: dict[str, tuple[Heading, ...]] = {
@@ -34,27 +31,27 @@ USUAL_REACH = 6
 
 class _Room(NamedTuple):
     call: Call
-    twig: RoomNode
+    node: RoomNode
     via: Value
     depth: int
 
 
 @dataclass
-class _Growth:
+class _RoomGraph:
     via: Value
     guard: int
     rooms: list[_Room] = field(default_factory=list)
     last: int | None = None
 
 
-def _growth(call: Call) -> _Growth:
-    growth = call.expander.growth
-    if not isinstance(growth, _Growth):
+def _room_graph(call: Call) -> _RoomGraph:
+    graph = call.expander.room_graph
+    if not isinstance(graph, _RoomGraph):
         hint = "for example: layout(12, 10) { room Start  room Hall }"
         raise InputError(f"`{call.step.name}` belongs among the steps of a `layout`", hints=[hint])
-    if growth.guard != call.canvas.guard:
+    if graph.guard != call.canvas.choices.guard:
         raise InputError("the solver can choose what is in a room, but not which rooms there are")
-    return growth
+    return graph
 
 
 def _passage_size(call: Call) -> tuple[int, int]:
@@ -68,36 +65,33 @@ def _passage_size(call: Call) -> tuple[int, int]:
 
 
 def _record(call: Call, passage: Passage) -> None:
-    cells = np.sort(call.canvas.cells_of(passage.scope))
-    connection = Connection(passage.first, passage.second, cells)
-    call.canvas.connections.append(
-        DraftConnection(connection, passage.scope.axes[0], call.canvas.guard)
-    )
+    cells = call.canvas.cells_of(passage.scope)
+    call.canvas.regions.connect(cells, passage.scope.axes[0], passage[:2])
 
 
 @operation(
     Signature("room(via = Lock) { Hall }", ("via?",), (tuple(_WAYS),), braces="body", idle="")
 )
 def room(call: Call) -> None:
-    growth = _growth(call)
-    if len(growth.rooms) >= limits.ROOMS:
+    graph = _room_graph(call)
+    if len(graph.rooms) >= limits.ROOMS:
         raise InputError(f"a layout can't have more than {limits.ROOMS} rooms")
-    if growth.last is None and growth.rooms:
+    if graph.last is None and graph.rooms:
         raise InputError(
             "this room is joined to no other", hints=["put a `room` before the `branch`"]
         )
-    twig = RoomNode(growth.last, _WAYS[call.words[0]] if call.words else HEADINGS)
-    depth = 0 if growth.last is None else growth.rooms[growth.last].depth + 1
-    growth.last = len(growth.rooms)
-    growth.rooms.append(_Room(call, twig, call.get("via", lambda step: step, growth.via), depth))
+    node = RoomNode(graph.last, _WAYS[call.words[0]] if call.words else HEADINGS)
+    depth = 0 if graph.last is None else graph.rooms[graph.last].depth + 1
+    graph.last = len(graph.rooms)
+    graph.rooms.append(_Room(call, node, call.value("via", graph.via), depth))
 
 
 @operation(Signature("branch { room Vault }", braces="body"))
 def branch(call: Call) -> None:
-    growth = _growth(call)
-    fork = growth.last
+    graph = _room_graph(call)
+    fork = graph.last
     call.run(call.scope)
-    growth.last = fork
+    graph.last = fork
 
 
 @operation(
@@ -109,19 +103,19 @@ def branch(call: Call) -> None:
 )
 def layout(call: Call) -> None:
     size, expander = _passage_size(call), call.expander
-    deep = 2 if call.canvas.size[2] > 1 else 1  # The second axis of the plan.
-    growth = _Growth(call.get("via", lambda step: step, AIR_TILE), call.canvas.guard)
-    outer, expander.growth = expander.growth, growth
+    _, deep = call.canvas.room_geometry.plan_axes
+    graph = _RoomGraph(call.value("via", AIR_TILE), call.canvas.choices.guard)
+    outer, expander.room_graph = expander.room_graph, graph
     call.run(call.scope)
-    expander.growth = None
-    if not (rooms := growth.rooms):
+    expander.room_graph = None
+    if not (rooms := graph.rooms):
         raise InputError("nothing in this layout makes a `room`")
     width = call.need("width", partial(call.length, axis=0))
     height = call.need("height", partial(call.length, axis=deep))
     columns, rows = call.scope.size[0] // max(1, width), call.scope.size[deep] // max(1, height)
     slots = None
     if min(width, height) and len(rooms) <= columns * rows:
-        slots = embed([room.twig for room in rooms], columns, rows, call.dice)
+        slots = embed([room.node for room in rooms], columns, rows, call.dice)
     if slots is None:
         message = f"{len(rooms)} rooms couldn't be laid out in {columns} by {rows} slots"
         hint = "leave a third of the slots spare, and give no room more than three others"
@@ -135,19 +129,19 @@ def layout(call: Call) -> None:
     ]
     headings, regions = list[Heading](), list[int]()
     for room, (x, y) in zip(rooms, slots, strict=True):
-        before = slots[room.twig.parent] if room.twig.parent is not None else (x - 1, y)
+        before = slots[room.node.parent] if room.node.parent is not None else (x - 1, y)
         axis, sign = _heading(before, (x, y))
         scope = call.scope.slab(0, margin[0] + x * width, width).slab(
             deep, margin[1] + y * height, height
         )
         world_axis, world_sign = call.scope.axes[axis * deep]
         headings.append((min(world_axis, 1), world_sign * sign))
-        regions.append(len(call.canvas.regions))
+        regions.append(len(call.canvas.regions.all))
         names = {"index": room.depth, "parts": 1 + max(other.depth for other in rooms)}
         room.call.run(scope.flipped(0) if (axis, sign) == (0, -1) else scope, names=names)
         if (
-            len(call.canvas.regions) == regions[-1]
-            or call.canvas.regions[regions[-1]][1] != growth.guard
+            len(call.canvas.regions.all) == regions[-1]
+            or call.canvas.regions.all[regions[-1]][1] != graph.guard
         ):
             hint = "for example: room inset 1 region hall air"
             raise InputError(
@@ -155,14 +149,14 @@ def layout(call: Call) -> None:
             )
     passages = Passages(call.canvas, call.scope, regions, *size)
     for room, region, heading in list(zip(rooms, regions, headings, strict=True))[1:]:
-        first, span = regions[room.twig.parent or 0], room.call.step.span
+        first, span = regions[room.node.parent or 0], room.call.step.span
         passage = passages.find(first, region, [heading], 2 * (width + height), room.call.dice)
         if passage is None:
             hint = "leave a cell of wall between rooms, and open cells along their sides"
             raise DraftFailed("no passage leads to this room from the one before", span, [hint])
         _record(call, passage)
         expander.apply(room.via, room.call.frame._replace(scope=passage.scope), span)
-    expander.growth = outer
+    expander.room_graph = outer
 
 
 def _heading(start: Slot, end: Slot) -> Heading:
@@ -171,14 +165,13 @@ def _heading(start: Slot, end: Slot) -> Heading:
 
 def _regions(call: Call, value: Value) -> list[int]:
     """Those of the selected names that lie in the scope."""
-    if not isinstance(value, Selection) or {p.op for p in value.walk()} - {"region", "or"}:
-        raise v.mismatch("the name of a region, or several joined by `or`", value)
-    inside = np.zeros(call.canvas.cells.size, dtype=bool)
+    names = region_names(value)
+    inside = np.zeros(call.canvas.tiles.codes.size, dtype=bool)
     inside[call.canvas.cells_of(call.scope)] = True
     return [
         number
-        for number, (region, there) in enumerate(call.canvas.regions)
-        if there and region.name in value.named("region") and inside[region.cells].all()
+        for number, (region, there) in enumerate(call.canvas.regions.all)
+        if there and region.name in names and inside[region.cells].all()
     ]
 
 
@@ -199,7 +192,7 @@ def connect(call: Call) -> None:
     if len(rooms) > limits.ROOMS:
         raise InputError(f"`connect` can't join more than {limits.ROOMS} regions")
     # Passages must also keep clear of rooms that were joined before, whatever they are called.
-    joined = {frozenset(connection[:2]) for connection, *_ in call.canvas.connections}
+    joined = {frozenset(connection[:2]) for connection, *_ in call.canvas.regions.connections}
     floors = {
         r: floor_of(call.canvas, r) for r in sorted(frozenset(rooms).union(*joined)) if r >= 0
     }
@@ -222,9 +215,10 @@ def connect(call: Call) -> None:
 
 
 def _dig(call: Call, passage: Passage) -> None:
-    canvas, outer = call.canvas, call.canvas.guard
+    choices, regions = call.canvas.choices, call.canvas.regions.all
+    outer = choices.guard
     # A passage goes with the rooms at its ends, if the solver may drop those.
-    canvas.guard = canvas.logic.all((outer, *(canvas.regions[end][1] for end in passage[:2])))
+    choices.guard = choices.logic.all((outer, *(regions[end][1] for end in passage[:2])))
     _record(call, passage)
     call.run(passage.scope)
-    canvas.guard = outer
+    choices.guard = outer

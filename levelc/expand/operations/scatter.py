@@ -28,19 +28,19 @@ def rounds(call: Call) -> Iterator[None]:
         yield
 
 
-def _block_demand(call: Call, mark: Mark) -> CellTest:
+def _block_test(call: Call, mark: Mark) -> CellTest:
     canvas = call.canvas
     if mark.test:
         return codes_of(canvas, mark.test), False
     if mark.write == AIR_TILE:
-        return frozenset((canvas.free, canvas.setting.air, canvas.outside)), False
+        return frozenset((canvas.tiles.free, canvas.setting.air, canvas.tiles.outside)), False
     over_air = SPARE in call.words or (mark.write is not None and mark.write.op == "entity")
-    return frozenset((canvas.free, *[canvas.setting.air] * over_air)), True
+    return frozenset((canvas.tiles.free, *[canvas.setting.air] * over_air)), True
 
 
 def _keep_open(call: Call, cells: Array) -> None:
     for copy in call.canvas.copies(cells, call.scope.mirrors):
-        if len(free := copy[call.canvas.seen[copy] == call.canvas.free]):
+        if len(free := copy[call.canvas.tiles.is_free(copy)]):
             call.frame.write(free, AIR_TILE)
 
 
@@ -52,12 +52,10 @@ def _write_all(call: Call, groups: dict[Selection, Array]) -> None:
 @operation(Signature("scatter open (Ledge, Pillar)", ("*blocks", *LIMITS), (("open", SPARE),)))
 def scatter(call: Call) -> None:
     drawings = call.need("blocks", lambda value: call.drawings(value, "block"))
-    matcher = Matcher(
-        call.canvas, call.scope, drawings, partial(_block_demand, call), straddles=True
-    )
+    matcher = Matcher(call.canvas, call.scope, drawings, partial(_block_test, call), straddles=True)
     for index, drawing in enumerate(drawings):
         call.expander.note_fit(drawing, matcher.has_room(index))
-    free = call.canvas.seen[call.canvas.cells_of(call.scope)] == call.canvas.free
+    free = call.canvas.tiles.is_free(call.canvas.cells_of(call.scope))
     if SPARE not in call.words and not free.any():
         call.idle = "this found no free cells: all have been written, if only with air"
     fits = (
@@ -86,7 +84,7 @@ def scatter(call: Call) -> None:
 
 def _unoccupied(call: Call, matcher: Matcher, fit: Fit) -> bool:
     """A block overwrites no entity, any more than it does a tile."""
-    entities = call.canvas.entities
+    entities = call.canvas.entities.stacks
     return not entities or not any(
         cell in entities
         for value, cells in matcher.cells_by_value(fit).items()
@@ -129,7 +127,7 @@ def spot(call: Call) -> None:
     shape = Shape(left + width + right, bottom + height + top, tuple(marks))
     drawing = Drawing("", call.step.span, 1, (shape,))
     matcher = Matcher(
-        call.canvas, call.scope, [drawing], partial(_block_demand, call), straddles=True
+        call.canvas, call.scope, [drawing], partial(_block_test, call), straddles=True
     )
     fits = matcher.candidates()
     while fits:

@@ -11,7 +11,8 @@ from levelc.algorithms.grid import AXES, Array, Vec, coordinates, position, vec
 from levelc.algorithms.logic import TRUE
 from levelc.base import limits
 from levelc.expand.call import Call, operation
-from levelc.expand.canvas import Canvas, Checkpoint
+from levelc.expand.canvas import Canvas
+from levelc.expand.canvas.checkpoint import Checkpoint, checkpoint
 from levelc.expand.expander import DraftFailed
 from levelc.language.loader import find_header
 from levelc.language.program import RequireLine
@@ -36,7 +37,7 @@ def _moved(selection: Selection, corner: Vec) -> Selection:
     return Selection(op, tuple(_moved(a, corner) if isinstance(a, Selection) else a for a in args))
 
 
-def _demands(call: Call, corner: Vec) -> list[RequireLine]:
+def _require_lines(call: Call, corner: Vec) -> list[RequireLine]:
     program, found = call.expander.program, []
     known = {**call.frame.names, **{name: call.frame.lookup(name) for name in (*AXES, "size")}}
     for claim in call.given["requirements"].parts:
@@ -54,11 +55,11 @@ def _demands(call: Call, corner: Vec) -> list[RequireLine]:
 def _cropped(canvas: Canvas, mark: Checkpoint, low: Vec, size: Vec) -> World:
     """A box of the draft, with only the tiles in it, and only the choices since the mark open."""
     box = np.ravel_multi_index(np.ix_(*map(np.arange, low, np.add(low, size))), canvas.size)
-    codes, cells = np.unique(canvas.cells[box], return_inverse=True)
-    first = canvas.free + mark.overlays
-    overlays = canvas.overlays[mark.overlays :]
+    codes, cells = np.unique(canvas.tiles.codes[box], return_inverse=True)
+    first = canvas.tiles.free + mark.overlays
+    overlays = canvas.tiles.overlays[mark.overlays :]
     wanted = {*codes.tolist(), *(c for o in overlays for c in (o.under, o.tile))}
-    frozen = {code: canvas.drafted_code(code) for code in wanted if code < first}
+    frozen = {code: canvas.tiles.drafted_code(code) for code in wanted if code < first}
     tiles = sorted({canvas.setting.air, *frozen.values()})
     numbers = {code: tiles.index(tile) for code, tile in frozen.items()}
     numbers |= {first + n: len(tiles) + n for n in range(len(overlays))}
@@ -68,7 +69,7 @@ def _cropped(canvas: Canvas, mark: Checkpoint, low: Vec, size: Vec) -> World:
         ),
         np.array([numbers[code] for code in codes.tolist()], np.int32)[cells].reshape(size),
         [Overlay(numbers[o.under], o.guard, numbers[o.tile]) for o in overlays],
-        canvas.logic,
+        canvas.choices.logic,
     )
     start, end = int(box.flat[0]), int(box.flat[-1])
 
@@ -79,17 +80,17 @@ def _cropped(canvas: Canvas, mark: Checkpoint, low: Vec, size: Vec) -> World:
         )
 
     def still_open(condition: int) -> int:
-        return condition if mark.precedes(condition) else int(canvas.is_drafted(condition))
+        return condition if mark.precedes(condition) else int(canvas.choices.is_drafted(condition))
 
     regions = [
         (Region(region.name, inside, None, {}), still_open(there))
-        for region, there in canvas.regions
+        for region, there in canvas.regions.all
         if len(region.cells) and region.cells[0] <= end and region.cells[-1] >= start
         if len(inside := within(region.cells))
     ]
     entities = [
         (kind, inside, still_open(there))
-        for cell, stack in canvas.entities.items()
+        for cell, stack in canvas.entities.stacks.items()
         if start <= cell <= end
         for inside in within(np.array([cell])).tolist()
         for kind, there in stack
@@ -99,19 +100,19 @@ def _cropped(canvas: Canvas, mark: Checkpoint, low: Vec, size: Vec) -> World:
 
 def _outcome(call: Call, mark: Checkpoint, is_last: bool) -> Sequence[bool] | Failure:
     canvas = call.canvas
-    touched = coordinates(
-        np.concatenate([np.arange(0), *(cells for cells, _, _ in mark.writes)]), canvas.size
-    )
+    touched = coordinates(mark.written(), canvas.size)
     corners = np.concatenate([touched, np.array(call.scope.bounds())])
     low = (corners.min(axis=0) - _MARGIN).clip(0, np.subtract(canvas.size, 1))
     high = (corners.max(axis=0) + _MARGIN + 1).clip(low + 1, canvas.size)
-    require_lines = _demands(call, vec(low))
+    require_lines = _require_lines(call, vec(low))
     world = _cropped(canvas, mark, vec(low), vec(high - low))
-    choices, instances = canvas.choices[mark.choices :], range(len(require_lines))
+    choices, instances = mark.new_choices, range(len(require_lines))
     settled = settle_tiles(RequirementSolver(require_lines, GROUND), world, choices, instances, {})
     if not isinstance(settled, Failure):
         return settled.truth
-    drafted = world.settled([canvas.is_drafted(c) for c in range(2 * len(canvas.logic.nodes))])
+    drafted = world.settled(
+        [canvas.choices.is_drafted(c) for c in range(2 * len(canvas.choices.logic.nodes))]
+    )
     for instance in (i for i in instances if require_lines[i] in settled.blamed):
         for reason, cell, *_ in (
             RequirementSolver(require_lines, GROUND).examine(drafted, instance).violations[:1]
@@ -132,7 +133,6 @@ def _outcome(call: Call, mark: Checkpoint, is_last: bool) -> Sequence[bool] | Fa
         "settle(reachable(room, from = doorstep)) { House }",
         ("*requirements", "otherwise?"),
         braces="body",
-        yields=True,
     )
 )
 def settle(call: Call) -> None:
@@ -140,7 +140,7 @@ def settle(call: Call) -> None:
     canvas, expander, reason = call.canvas, call.expander, ""
     for attempt in range(1, limits.UNIT_DRAFTS + 1):
         waiting, derived = len(expander.waiting), call.frame.node.progress()
-        with canvas.marked() as mark:
+        with checkpoint(canvas) as mark:
             try:
                 call.run(call.scope)
                 outcome = _outcome(call, mark, attempt == limits.UNIT_DRAFTS)
@@ -150,10 +150,10 @@ def settle(call: Call) -> None:
         del expander.waiting[waiting:]
         if not isinstance(outcome, Failure):
             expander.waiting += [w._replace(guard=TRUE) for w in later if outcome[w.guard]]
-            expander.settled += [(choice, outcome) for choice in canvas.choices[mark.choices :]]
-            canvas.decide(mark, outcome)
+            expander.settled += [(choice, outcome) for choice in mark.new_choices]
+            mark.decide(outcome)
             return
-        canvas.undo(mark)
+        mark.undo()
         call.frame.node.forget(derived)
         reason = (
             " and ".join(f"`{line.span.text}`" for line in outcome.blamed if line.span) or reason
@@ -163,4 +163,4 @@ def settle(call: Call) -> None:
         raise DraftFailed(
             f"nothing tried here met {reason or 'the requirements'}", call.step.span, hints
         )
-    call.need("otherwise", lambda step: expander.apply(step, call.frame, call.step.span))
+    call.apply("otherwise", call.scope)

@@ -115,7 +115,6 @@ class _SiteSearch:
         "site(9, 12, 9, score = -land.slope) { Tower }",
         (*_SIZE, "score?", "on?", "toward?", "rise?", "gap?"),
         braces="body",
-        yields=True,
         idle="this never found a place on the land",
     )
 )
@@ -187,7 +186,6 @@ def _approach(search: _SiteSearch, pick: _Pick) -> RoadSurface:
         (*_SIZE, "via", "street?", "score?", "on?", "setback?", "rise?", "gap?"),
         braces="body",
         binds=("shape",),
-        yields=True,
         idle="this never found a place on the land",
     )
 )

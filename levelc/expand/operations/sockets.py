@@ -14,6 +14,7 @@ from levelc.base.errors import InputError
 from levelc.expand.call import Call, operation
 from levelc.expand.operations.writes import draw
 from levelc.expand.scope import Scope
+from levelc.language.blocks import as_value
 from levelc.language.drawings import Drawing, Mark, Shape
 from levelc.language.signature import Signature
 from levelc.minecraft.rotation import STEPS
@@ -29,7 +30,7 @@ class _Socket(NamedTuple):
     target: str
 
 
-class _Piece(NamedTuple):
+class _SocketedBlock(NamedTuple):
     drawing: Drawing
     shape: Shape  # With each socket as it ends up.
     sockets: list[_Socket]
@@ -50,9 +51,7 @@ def _facing(mark: Mark, shape: Shape, drawing: Drawing, orientation: str) -> Vec
     return STEPS[max(ends, key=ends.__getitem__)]
 
 
-def _piece(drawing: Drawing, version: str) -> _Piece:
-    from levelc.language.blocks import as_value
-
+def _piece(drawing: Drawing, version: str) -> _SocketedBlock:
     shape, marks, sockets = drawing.shapes[0], [], []
     for mark in shape.marks:
         if not mark.write or mark.write.op != "tile" or not mark.write.args[0].startswith("jigsaw"):
@@ -67,10 +66,10 @@ def _piece(drawing: Drawing, version: str) -> _Piece:
     if not (sockets and shape.depth):
         hint = 'draw a `plan` with a key for one, such as "+" = jigsaw'
         raise InputError(f"`{drawing.name}` has no socket to join it by", drawing.span, [hint])
-    return _Piece(drawing, shape._replace(marks=tuple(marks)), sockets)
+    return _SocketedBlock(drawing, shape._replace(marks=tuple(marks)), sockets)
 
 
-def _meetings(call: Call, piece: _Piece, open_: _Socket) -> Iterator[tuple[Scope, _Socket]]:
+def _meetings(call: Call, piece: _SocketedBlock, open_: _Socket) -> Iterator[tuple[Scope, _Socket]]:
     """The ways to lay a piece so that one of its sockets faces an open one."""
     turned = Scope((0, 0, 0), (1, 1, 1), call.scope.axes, None, call.scope.mirrors)
     for _ in range(4):
@@ -84,8 +83,8 @@ def _meetings(call: Call, piece: _Piece, open_: _Socket) -> Iterator[tuple[Scope
 
 
 def _fitting(
-    call: Call, pieces: list[_Piece], open_: _Socket, room: Array
-) -> tuple[_Piece, Scope, _Socket] | None:
+    call: Call, pieces: list[_SocketedBlock], open_: _Socket, room: Array
+) -> tuple[_SocketedBlock, Scope, _Socket] | None:
     weights = [piece.drawing.weight for piece in pieces]
     while any(weights):
         call.expander.spend()
@@ -113,7 +112,7 @@ def join(call: Call) -> None:
     first, *others = (_piece(drawing, version) for drawing in drawings)
     if (most := call.get("times", call.amount, USUAL_PIECES)) > limits.ROOMS:
         raise InputError(f"`join` can't lay more than {limits.ROOMS} pieces")
-    room = np.zeros(canvas.cells.size + 1, dtype=bool)
+    room = np.zeros(canvas.tiles.codes.size + 1, dtype=bool)
     room[canvas.cells_of(call.scope)] = True
     start = call.scope.box(call.aligned(first.size, ("middle",)), first.size)
     call.expander.note_fit(
@@ -121,7 +120,7 @@ def join(call: Call) -> None:
     )
     laid, waiting, unjoined = list[Scope](), deque[tuple[Scope, _Socket]](), []
 
-    def lay(piece: _Piece, scope: Scope, used: _Socket | None) -> None:
+    def lay(piece: _SocketedBlock, scope: Scope, used: _Socket | None) -> None:
         room[canvas.numbers(scope)] = False
         call.note_use(piece.drawing)
         draw(call, piece.shape, scope)
@@ -143,14 +142,13 @@ def join(call: Call) -> None:
         call.idle = (
             f"this joined nothing to `{first.drawing.name}`: {_obstacle(call, first, others)}"
         )
-    for index, scope in enumerate(laid):
-        call.run(scope, names={"index": index, "parts": len(laid)})
-    if (cap := call.get("cap", lambda step: step, None)) is not None:
+    call.run_each(laid)
+    if (cap := call.value("cap")) is not None:
         for scope in unjoined:
             call.expander.apply(cap, call.frame._replace(scope=scope), call.step.span)
 
 
-def _obstacle(call: Call, first: _Piece, others: list[_Piece]) -> str:
+def _obstacle(call: Call, first: _SocketedBlock, others: list[_SocketedBlock]) -> str:
     """Why no piece could be laid against the first."""
     start, pieces = call.scope.box((0, 0, 0), first.size), others or [first]
     opened = [s._replace(at=start.world(s.at), beyond=start.world(s.beyond)) for s in first.sockets]

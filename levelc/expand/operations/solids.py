@@ -48,11 +48,6 @@ def _layers(scope: Scope, cells: Array, axis: int) -> Iterator[Scope]:
         yield from layer.pieces(layer.included)
 
 
-def _run_each(call: Call, scopes: list[Scope]) -> None:
-    for index, scope in enumerate(scopes):
-        call.run(scope, names={"index": index, "parts": len(scopes)})
-
-
 @operation(Signature("faces sides { Wall }", (), (_FACES,), needs_word=True, braces="body"))
 def faces(call: Call) -> None:
     """A side face lies between edges, with x along it, y up and z leading inward."""
@@ -63,7 +58,7 @@ def faces(call: Call) -> None:
     for side in (side for side in _TURNS if word in (side, "sides")):
         mask = (scope := _facing(call.scope, side)).included
         found += _layers(scope, mask & ~_has(mask, 0, 0, -1) & ~_corners(mask), 2)
-    _run_each(call, found)
+    call.run_each(found)
 
 
 @operation(
@@ -96,8 +91,8 @@ def _by_walls(call: Call, scope: Scope, size: Vec, shunned: Selection) -> Array:
     """For each corner on the floor, whether a box there is against the wall at the front."""
     canvas, (width, _, depth) = call.canvas, size
     numbers = canvas.numbers(scope.box((-1, 0, -1), vec(np.add(scope.size, (2, 0, 2)))))
-    tiles, exists = canvas.drafted_tiles(numbers), numbers != OUTSIDE
-    empty = exists & (tiles == canvas.setting.air) & ~np.isin(numbers, list(canvas.entities))
+    tiles, exists = canvas.tiles.drafted(numbers), numbers != OUTSIDE
+    empty = exists & (tiles == canvas.setting.air) & ~np.isin(numbers, list(canvas.entities.stacks))
     empty = (empty[1:-1, :, 1:-1] & scope.included).all(axis=1)
     within = np.pad(scope.included[:, 0], 1)  # What is solid in here is furniture.
     wall = (canvas.setting.having(SOLID)[tiles[:, 0]] & exists[:, 0] & ~within)[1:-1, : -2 - depth]
@@ -119,7 +114,7 @@ def _crowds_itself(call: Call, box: Scope) -> bool:
 
 @operation(Signature("edges { Post }", braces="body"))
 def edges(call: Call) -> None:
-    _run_each(call, list(call.scope.pieces(_corners(call.scope.included))))
+    call.run_each(list(call.scope.pieces(_corners(call.scope.included))))
 
 
 @operation(Signature("outset 1 { Eaves }", ("by",), braces="body"))

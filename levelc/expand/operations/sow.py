@@ -9,9 +9,7 @@ from levelc.language.signature import Signature
 _PARAMETERS = ("every", *SIZE, "at?", "on?", "over?", "apart?", "variants?")
 
 
-@operation(
-    Signature("sow(8, 5, 7, 5, at = height + 1) { Tree }", _PARAMETERS, braces="body", yields=True)
-)
+@operation(Signature("sow(8, 5, 7, 5, at = height + 1) { Tree }", _PARAMETERS, braces="body"))
 def sow(call: Call) -> None:
     hint = "use `scatter`, or end the `level` line with `endless`"
     raise InputError("`sow` is for endless levels", hints=[hint])

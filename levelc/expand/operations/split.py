@@ -78,17 +78,12 @@ def _repeated_lengths(call: Call, value: Value) -> list[int]:
 
 @operation(Signature("repeat x ~4 { Bay }", ("size",), (AXES,), needs_word=True, braces="body"))
 def repeat(call: Call) -> None:
-    lengths, start = call.need("size", partial(_repeated_lengths, call)), 0
-    for index, length in enumerate(lengths):
-        call.run(
-            call.scope.slab(call.axis, start, length), names={"index": index, "parts": len(lengths)}
-        )
-        start += length
+    ends = pairwise(accumulate(call.need("size", partial(_repeated_lengths, call)), initial=0))
+    call.run_each([call.scope.slab(call.axis, start, end - start) for start, end in ends])
 
 
 @operation(Signature("times 3 { Island }", ("count",), braces="body", idle=""))
 def times(call: Call) -> None:
     count = call.need("count", call.amount)
     call.expander.spend(count)
-    for index in range(count):
-        call.run(call.scope, names={"index": index, "parts": count})
+    call.run_each([call.scope] * count)

@@ -7,12 +7,21 @@ from levelc.expand.call import Call, operation
 from levelc.expand.expander import DeferredSteps
 from levelc.language import values as v
 from levelc.language.signature import Signature
+from levelc.language.values import Value
+from levelc.model.selection import Selection
+
+
+def region_names(value: Value) -> list[str]:
+    if not isinstance(value, Selection) or any(p.op not in ("or", "region") for p in value.walk()):
+        raise v.mismatch("the name of a region, or several joined by `or`", value)
+    return [part.args[0] for part in value.walk() if part.op == "region"]
 
 
 @operation(Signature("region tower { Tower }", ("**",), braces="optional", names="region", idle=""))
 def region(call: Call) -> None:
     attributes = {name: call.need(name, v.to_json) for name in call.given}
-    numbers = call.canvas.name_region(call.words[0], call.scope, call.frame.regions, attributes)
+    copies = call.canvas.copies(call.canvas.cells_of(call.scope), call.scope.mirrors)
+    numbers = call.canvas.regions.add(call.words[0], copies, call.frame.regions, attributes)
     call.expander.run(call.step.body or (), call.frame._replace(regions=numbers))
 
 
@@ -27,6 +36,6 @@ def later(call: Call) -> None:
     options = call.canvas.write_log.options if call.canvas.write_log else ()
     call.expander.waiting.append(
         DeferredSteps(
-            stage, call.step.body or (), call.frame, call.dice, call.canvas.guard, options
+            stage, call.step.body or (), call.frame, call.dice, call.canvas.choices.guard, options
         )
     )

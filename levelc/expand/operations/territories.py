@@ -7,20 +7,21 @@ from functools import partial
 
 import numpy as np
 
-from levelc.algorithms import territories as geometry
+from levelc.algorithms import territories as partition
 from levelc.algorithms.arrays import grown, labels
 from levelc.algorithms.fixed_point import FINE, ONE
-from levelc.algorithms.grid import Array, coordinates, distinct, vec
+from levelc.algorithms.grid import Array, distinct, vec
 from levelc.algorithms.trails import trails as cheapest_walks
 from levelc.base.errors import InputError
 from levelc.expand.call import Call, operation
+from levelc.expand.operations.structure import region_names
 from levelc.expand.probe import Probe
 from levelc.expand.scope import Scope
 from levelc.language import values as v
 from levelc.language.builtins import landforms, top_view
 from levelc.language.signature import Signature
 from levelc.language.values import Value
-from levelc.model.selection import GROUND, NOWHERE, Selection
+from levelc.model.selection import GROUND, NOWHERE
 
 _MOST_PARTS = 1000
 _MOST_WORK = 1 << 29  # Columns times territories.
@@ -30,12 +31,9 @@ _WIDEST = 64
 
 
 def _inside(call: Call) -> Array:
-    """Which columns of the plan the scope has."""
     if call.scope.mirrors:
         raise InputError(f"`{call.step.name}` can't be inside a `mirror`")
-    inside = np.zeros(Probe(call.canvas).plan.shape, bool)
-    inside[call.frame.columns()] = True
-    return inside
+    return call.footprint()
 
 
 def _run_in(call: Call, columns: Array, **names: Value) -> None:
@@ -45,7 +43,7 @@ def _run_in(call: Call, columns: Array, **names: Value) -> None:
     low, (bottom, top) = columns.min(axis=0), call.scope.bounds()
     mask = np.zeros(columns.max(axis=0) - low + 1, bool)
     mask[tuple((columns - low).T)] = True
-    if call.canvas.is_flat:
+    if call.canvas.geometry.is_flat:
         origin, cells = (*low, 0), mask[:, :, None]
     else:
         origin, cells = (low[0], bottom[1], low[1]), mask[:, None].repeat(top[1] - bottom[1] + 1, 1)
@@ -57,7 +55,7 @@ def _middles(marked: Array, most: int) -> Array:
     columns, piece = np.argwhere(marked), labels(marked)[marked]
     if len(pieces := distinct(piece).tolist()) > most:
         raise InputError(f"this selects {len(pieces):,} separate places, and the limit is {most:,}")
-    return np.array([geometry.middle(columns[piece == p]) for p in pieces], int).reshape(-1, 2)
+    return np.array([partition.middle(columns[piece == p]) for p in pieces], int).reshape(-1, 2)
 
 
 def _between(call: Call, least: int, most: int, value: Value) -> int:
@@ -66,14 +64,14 @@ def _between(call: Call, least: int, most: int, value: Value) -> int:
     return number
 
 
-@operation(Signature("ring(5) { Camp }", ("count", "jitter?"), braces="body", yields=True))
+@operation(Signature("ring(5) { Camp }", ("count", "jitter?"), braces="body"))
 def ring(call: Call) -> None:
     count = call.need("count", partial(_between, call, 0, _MOST_PARTS))
     jitter, inside = call.get("jitter", v.share, 0), _inside(call)
     if not inside.any():
         return
     outside = grown(np.pad(~inside, 1, constant_values=True))[1:-1, 1:-1]
-    rim = geometry.round_the_middle(np.argwhere(inside & outside))
+    rim = partition.round_the_middle(np.argwhere(inside & outside))
     start = call.dice.below(len(rim))
     for index in range(count):
         way = index * ONE + call.dice.below(jitter + 1)
@@ -81,9 +79,7 @@ def ring(call: Call) -> None:
         _run_in(call, rim[at : at + 1], index=index, parts=count)
 
 
-@operation(
-    Signature("territories(12) { Province }", ("count", "at?", "bend?"), braces="body", yields=True)
-)
+@operation(Signature("territories(12) { Province }", ("count", "at?", "bend?"), braces="body"))
 def territories(call: Call) -> None:
     count = call.need("count", partial(_between, call, 1, _MOST_PARTS))
     plan, inside = Probe(call.canvas).plan, _inside(call)
@@ -93,36 +89,29 @@ def territories(call: Call) -> None:
     if count > most:
         raise InputError(f"a scope of this size can have at most {most:,} territories")
     fixed = _middles(inside & plan.columns(call.get("at", v.selection, NOWHERE)), most)
-    points = geometry.spread_points(columns, fixed, count, call.dice)
+    points = partition.spread_points(columns, fixed, count, call.dice)
     places = columns * ONE
     if bend := call.get("bend", partial(_between, call, 0, _WIDEST), 0):
         for axis in (0, 1):
             waves = plan.fine(v.field_tree(landforms.noise("noise")(call.env, 7 * bend)))
             places[:, axis] += waves[inside] * bend * ONE // FINE
-    owner = geometry.nearest_point(places, points * ONE)
+    owner = partition.nearest_point(places, points * ONE)
     owners = distinct(owner).tolist()
     for index, number in enumerate(owners):
         _run_in(call, columns[owner == number], index=index, parts=len(owners))
 
 
-def _region_names(value: Value) -> list[str]:
-    if not isinstance(value, Selection) or any(p.op not in ("or", "region") for p in value.walk()):
-        raise v.mismatch("the name of a region, or several joined by `or`", value)
-    return [part.args[0] for part in value.walk() if part.op == "region"]
-
-
 def _borders(call: Call, inside: Array) -> Iterator[tuple[Array, tuple[int, int], Array]]:
     """Each column's region, two that meet, and where they do. The longest border comes first."""
-    firsts = call.need("first", _region_names)
-    seconds, least = call.get("second", _region_names, firsts), call.get("least", call.amount, 1)
+    firsts = call.need("first", region_names)
+    seconds, least = call.get("second", region_names, firsts), call.get("least", call.amount, 1)
     canvas, owner = call.canvas, np.full(inside.shape, -1)
-    regions = [r for name in dict.fromkeys(firsts + seconds) for r in canvas.drafted_regions(name)]
+    regions = [r for name in dict.fromkeys(firsts + seconds) for r in canvas.regions.drafted(name)]
     for number, region in enumerate(regions):
-        at = coordinates(region.cells, canvas.size)
-        owner[at[:, 0], at[:, 1 if canvas.is_flat else 2]] = number
+        owner[canvas.geometry.on_plan(np.unravel_index(region.cells, canvas.size))] = number
     owner[~inside] = -1
-    met = geometry.meetings(owner)
-    spans = {pair: geometry.span(sides) for pair, sides in met.items()}
+    met = partition.meetings(owner)
+    spans = {pair: partition.span(sides) for pair, sides in met.items()}
     for pair in sorted((pair for pair in met if spans[pair] >= least), key=lambda p: -spans[p]):
         for a, b in (pair, pair[::-1]):
             if regions[a].name in firsts and regions[b].name in seconds:
@@ -135,7 +124,6 @@ def _borders(call: Call, inside: Array) -> Iterator[tuple[Array, tuple[int, int]
         "borders(province, wide = 3) { Hedge }",
         ("first", "second?", "wide?", "least?"),
         braces="body",
-        yields=True,
         idle="no two of these regions meet here",
     )
 )
@@ -143,7 +131,7 @@ def borders(call: Call) -> None:
     wide, inside = call.get("wide", partial(_between, call, 1, _WIDEST), 2), _inside(call)
     found = list(_borders(call, inside))
     for index, (_, _, sides) in enumerate(found):
-        strip = geometry.beside_border(sides, wide, inside.shape)
+        strip = partition.beside_border(sides, wide, inside.shape)
         _run_in(call, strip[inside[tuple(strip.T)]], index=index, parts=len(found))
 
 
@@ -153,7 +141,6 @@ def borders(call: Call) -> None:
         ("first", "second?", "wide?", "long?", "least?"),
         braces="body",
         binds=("along",),
-        yields=True,
         idle="no two of these regions meet here",
     )
 )
@@ -162,7 +149,7 @@ def crossings(call: Call) -> None:
     found = list(_borders(call, inside))
     for index, border in enumerate(found):
         wide, long = call.get("wide", size, 2), call.get("long", size, 4)
-        columns, way = geometry.across_border(*border, wide, long)
+        columns, way = partition.across_border(*border, wide, long)
         along = np.zeros(inside.shape, np.int64)
         along[tuple(columns.T)] = way
         field = top_view.baked(along)
@@ -174,7 +161,6 @@ def crossings(call: Call) -> None:
         "trails(camp) { Road }",
         ("between", "on?", "cost?"),
         braces="body",
-        yields=True,
         idle="this found no two places with a way between them",
     )
 )

@@ -36,7 +36,7 @@ def rest(call: Call) -> None:
         call.need("tile", v.paint),
         call.canvas.cells_of(call.scope),
     )
-    call.frame.write(free := cells[call.canvas.seen[cells] == call.canvas.free], tile)
+    call.frame.write(free := cells[call.canvas.tiles.is_free(cells)], tile)
     if not len(free):
         call.idle = "this found no free cells: all have been written, if only with air"
 
@@ -51,8 +51,8 @@ def put(call: Call) -> None:
     numbers = call.canvas.numbers(call.scope)
     usable = call.scope.included & (numbers != OUTSIDE)
     copies = np.array([numbers, *map(call.canvas.numbers, call.scope.copies()[1:])])
-    walled = call.canvas.setting.having(SOLID)[call.canvas.drafted_tiles(copies)]
-    taken = (walled | np.isin(copies, list(call.canvas.entities))) & (copies != OUTSIDE)
+    walled = call.canvas.setting.having(SOLID)[call.canvas.tiles.drafted(copies)]
+    taken = (walled | np.isin(copies, list(call.canvas.entities.stacks))) & (copies != OUTSIDE)
     vacant = usable & ~taken.any(axis=0)
     if len(cells := np.argwhere(vacant if vacant.any() else usable)):
         nearest = cells[((cells - wanted) ** 2).sum(axis=1).argmin()]

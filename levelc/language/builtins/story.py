@@ -27,13 +27,16 @@ class Story(NamedTuple):
     dealt: tuple[Value, ...] = ()
 
 
+class _Regions(Protocol):
+    def drafted(self, name: str) -> list[Region]: ...
+
+
 class _Memory(Protocol):
     """What these functions ask of the canvas."""
 
     story: Story
     size: Vec
-
-    def drafted_regions(self, name: str) -> list[Region]: ...
+    regions: _Regions
 
 
 def _canvas(caller: Caller) -> _Memory:
@@ -61,7 +64,7 @@ def fresh(caller: Caller, *options: Value) -> Value:
 def _regions(caller: Caller, name: Value) -> list[Region]:
     if not isinstance(name, Selection) or name.op != "region":
         raise v.mismatch("the name of a region", name)
-    return _canvas(caller).drafted_regions(name.args[0])
+    return _canvas(caller).regions.drafted(name.args[0])
 
 
 def number(caller: Caller, name: Value) -> Value:

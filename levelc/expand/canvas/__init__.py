@@ -1,0 +1,186 @@
+"""The draft of one stage: layers of tiles, entities and regions, with the choices left open."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+
+import numpy as np
+
+from levelc.algorithms.grid import Array, coordinates
+from levelc.base.errors import Span
+from levelc.expand.canvas.choices import OpenChoices
+from levelc.expand.canvas.entities import EntityLayer
+from levelc.expand.canvas.locks import Locks
+from levelc.expand.canvas.regions import RegionLayer
+from levelc.expand.canvas.tiles import TileLayer
+from levelc.expand.palette import placed, with_block
+from levelc.expand.scope import OUTSIDE, Mirror, Scope
+from levelc.expand.write_log import WriteLog
+from levelc.land.land import Land
+from levelc.language.builtins.story import Story
+from levelc.model.geometry import Geometry
+from levelc.model.history import ENTITY, HEIGHT, TILE, Option
+from levelc.model.level import Level
+from levelc.model.selection import SOLID
+from levelc.query.world import World
+
+_SPARSE_FROM = 20_000  # Cells, past which a mask is quicker to list than its box.
+
+
+class Canvas:
+    """Read the parts directly. Write through the canvas, which applies mirrors, locks and the log.
+
+    `land`, `story` and `elevation` are replaced, never changed, so a checkpoint needs no copies.
+    """
+
+    def __init__(self, start: World) -> None:
+        self.setting, self.size, self.geometry = start.setting, start.size, start.geometry
+        self.choices = OpenChoices()
+        self.tiles = TileLayer(start.terrain, self.choices)
+        self.entities = EntityLayer(start.entities, self.choices)
+        self.regions = RegionLayer(start.regions, self.choices)
+        self.locks: Locks | None = None
+        self.land: Land | None = None
+        self.story = Story()
+        self.elevation: Array | None = None  # Over the plan, in thousandths.
+        self.origin = (0, 0, 0)  # Of a feature, in its endless level.
+        self.write_log: WriteLog | None = None
+
+    @property
+    def room_geometry(self) -> Geometry:
+        """One layer of blocks has no floor, so rooms lie on its face, as if it were flat."""
+        return Geometry.of(self.size, False, self.setting.wrap)
+
+    def keep(self, level: Level, drawn: Array, bare_air: bool) -> None:
+        """Leave what is drawn as it is. Unless `bare_air`, drawn air may still get scenery."""
+        self.locks = locks = Locks.of_map(level, drawn)
+        air = locks.kept & np.append(level.grid.ravel() == self.setting.air, False)
+        if bare_air:
+            self.tiles.seen[air] = self.setting.air
+        else:
+            self.locks = locks._replace(locked=locks.kept & ~air)
+
+    def confine(self, cells: Array) -> None:
+        """Change only these cells. A write there takes away the entity that the cell began with."""
+        outside = np.ones(self.size, dtype=bool)
+        outside.flat[cells] = False
+        self.locks = Locks.of_mask(outside, self.size)._replace(bars_entities=True)
+        self.entities.erasable = {cell for cell in self.entities.stacks if not outside.flat[cell]}
+
+    def lie_on(self, land: Land | None) -> None:
+        if land and not (self.land and self.land.protected is land.protected):
+            self.locks = Locks.of_mask(land.protected[:, None], self.size)
+        self.land = land
+
+    def numbers(self, scope: Scope) -> Array:
+        return scope.numbers(self.size, self.setting.wrap)
+
+    def cells_of(self, scope: Scope) -> Array:
+        if scope.mask is not None and scope.mask.size > _SPARSE_FROM:
+            positions = scope.positions(self.size, self.setting.wrap)
+            return np.asarray(np.ravel_multi_index(positions, self.size))
+        numbers = self.numbers(scope)
+        inside: Array = numbers[
+            numbers != OUTSIDE if scope.mask is None else (numbers != OUTSIDE) & scope.mask
+        ]
+        return inside
+
+    def copies(self, cells: Array, mirrors: Sequence[Mirror]) -> list[Array]:
+        found = [cells]
+        for axis, total in mirrors:
+            length, stride = self.size[axis], math.prod(self.size[axis + 1 :])
+            for copy in list(found):
+                along = copy // stride % length
+                across = (total - along) % length if self.setting.wrap[axis] else total - along
+                found.append((copy + (across - along) * stride)[(across >= 0) & (across < length)])
+        return found
+
+    def write(
+        self, cells: Array, tile: int, mirrors: Sequence[Mirror], is_copy: bool = False
+    ) -> None:
+        originals = cells[:0] if is_copy else cells if mirrors else None
+        if mirrors:
+            cells = np.concatenate(self.copies(cells, mirrors))
+        if locks := self.locks:
+            is_scenery = self.setting.tiles[tile].is_scenery
+            cells = cells[~(locks.locked if is_scenery else locks.kept)[cells]]
+        if self.write_log:
+            self.write_log.note(TILE, cells, tile, originals)
+        self.tiles.write(cells, tile)
+        if self.entities.erasable:
+            self.entities.erase(cells.tolist())
+
+    def clear(self, cells: Array) -> None:
+        """Make cells air, and free."""
+        self.write(cells, self.setting.air, ())
+        self.tiles.free_air(cells)
+
+    def write_block(self, cells: Array, name: str, scope: Scope) -> None:
+        """Each mirrored copy has a mirrored state, and a door or a bed gets its other half."""
+        frames = [copy.axes for copy in scope.copies()] if scope.mirrors else [scope.axes]
+        for copy, axes in zip(self.copies(cells, scope.mirrors), frames, strict=True):
+            for offset, state in placed(name, axes) if len(copy) else ():
+                self.setting, target = with_block(self.setting, state), copy
+                if any(offset):
+                    at = coordinates(copy, self.size) + offset
+                    at = at[((at >= 0) & (at < self.size)).all(axis=1)]
+                    target = np.ravel_multi_index(tuple(at.T), self.size)
+                self.write(target, self.setting.tile_numbers[state], (), copy is not cells)
+
+    def put(self, kind: str, cells: Array, mirrors: Sequence[Mirror]) -> None:
+        for cell in dict.fromkeys(np.concatenate(self.copies(cells, mirrors)).tolist()):
+            if self._takes_entity(cell):
+                if self.write_log:
+                    self.write_log.note(ENTITY, np.array([cell]), kind, cells if mirrors else None)
+                self.entities.put(kind, cell)
+
+    def _takes_entity(self, cell: int) -> bool:
+        if not (self.locks and self.locks.kept[cell]):
+            return True
+        if self.locks.bars_entities or cell in self.locks.entities:
+            return False
+        return SOLID not in self.setting.tiles[self.tiles.drafted(np.array([cell]))[0]].traits
+
+    def heights(self) -> Array:
+        """A copy of the elevation, to change and pass to `elevate`."""
+        if self.elevation is None:
+            return np.zeros(self.geometry.plan_size, np.int32)
+        return self.elevation.copy()
+
+    def elevate(self, heights: Array) -> None:
+        if self.write_log and self.geometry.is_flat:
+            cells = np.flatnonzero(heights != self.heights())
+            self.write_log.note(HEIGHT, cells, heights.flat[cells])
+        self.elevation = heights
+
+    def note_passage(self, cells: Array, scope: Scope, span: Span | None = None) -> None:
+        """Record a connection, and its mirrored copies, whose ends aren't known yet."""
+        for copy in self.copies(cells, scope.mirrors):
+            self.regions.connect(copy, scope.axes[0], span=span)
+
+    def leave_open(
+        self, kind: str, rank: int, what: str, span: Span, options: Sequence[Callable[[], None]]
+    ) -> None:
+        """Run each option, best first, under a guard of its own. The solver will take one."""
+        choice = self.choices.add(kind, rank, what, span, len(options))
+        results: list[dict[int, int]] = []
+        entities_before, token, log = len(self.entities.log), object(), self.write_log
+        for index, guard in enumerate(self.choices.enter_options(choice)):
+            side = Option(token, kind, span, not index)
+            with self.tiles.option() as result, log.inside(side, guard) if log else nullcontext():
+                options[index]()
+            results.append(result)
+        undecided = {*self.tiles.merge(results), *self.entities.log[entities_before:]}
+        choice.cells.extend(sorted(undecided))
+
+    def world(self) -> World:
+        """The level so far, with its open choices."""
+        terrain = self.tiles.terrain(self.setting, self.size)
+        return World(terrain, self.entities.placed(), self.regions.all)
+
+    def release(self) -> None:
+        """Steps that wait for a later stage keep the canvas alive, but need none of its cells."""
+        self.tiles.release()
+        self.locks = None
