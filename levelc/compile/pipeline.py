@@ -30,7 +30,7 @@ from levelc.language.builtins.story import Story
 from levelc.language.program import PlaceLine, Program, RequireLine
 from levelc.model.history import ENTITY, PLACE, LayerWrite, WriteRecord
 from levelc.model.report import Decision, Verdict
-from levelc.model.selection import GROUND, SPAWN
+from levelc.model.selection import GROUND, SPAWN, Op
 from levelc.model.terrain import Terrain
 from levelc.query.world import World
 from levelc.solve.choice import Choice
@@ -85,7 +85,7 @@ class Pipeline:
             if setting.is_a(p.kind, SPAWN) and not setting.kinds_mentioned(p.on)
         ]
         stand_in = (
-            spawns[0] if spawns and not any(p.op == "strays" for p in spawns[0].walk()) else GROUND
+            spawns[0] if spawns and not any(p.op == Op.STRAYS for p in spawns[0].walk()) else GROUND
         )
         self.solver = RequirementSolver(
             [line for line in lines if isinstance(line, RequireLine)], stand_in

@@ -16,7 +16,7 @@ from levelc.language.program import RequireLine
 from levelc.language.requirements import completed, header_of
 from levelc.model.level import Requirement, Route
 from levelc.model.report import Player, Verdict, Violation
-from levelc.model.selection import ENTITIES, NOWHERE, POWERUPS, SPAWNS, Selection
+from levelc.model.selection import ENTITIES, NOWHERE, POWERUPS, SPAWNS, Op, Selection
 from levelc.query.world import World
 from levelc.solve.engine import Violated
 from levelc.solve.graph_facts import pockets_of
@@ -60,7 +60,7 @@ def missing(world: World, line: RequireLine, result: RequirementResult) -> tuple
     reason = min(result.unjudged, key=lambda reason: (is_excused(reason), order.index(reason)))
     text = header.says.get(reason, reason.replace("_", " "))
     if isinstance(cells := requirement.arguments.get(reason), Selection):
-        is_named = cells.op in ("entity", "tile", "trait", "region")
+        is_named = cells.op in (Op.ENTITY, Op.TILE, Op.TRAIT, Op.REGION)
         name = f"`{cells.args[0] if is_named else reason}`"
         if world.tally(cells):
             text = f"{name} {text}"

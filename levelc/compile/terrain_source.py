@@ -20,6 +20,7 @@ from levelc.language.checked_grammar import CheckedGrammar
 from levelc.language.names import Names
 from levelc.language.program import Program
 from levelc.minecraft.catalogue import block_ids
+from levelc.model.geometry import Geometry
 from levelc.model.site import Site
 from levelc.query.top_view import TopView
 from levelc.sources.worlds.source import Excerpt
@@ -40,7 +41,7 @@ def plot_for(
         if "by" not in line.fields:
             return land.open * np.int64(ONE)
         env = Names(checked, given, Dice(seed.encode()), plot=Plot(land)).env("level")
-        plan = TopView((len(land.open), 1, land.open.shape[1]), False, land)
+        plan = TopView(Geometry((len(land.open), 1, land.open.shape[1]), is_flat=False), land)
         return env.get(line.fields["by"], lambda field: plan.values(v.field_tree(field)))
 
     from levelc.sources.worlds.opener import open_source

@@ -27,7 +27,7 @@ from levelc.language.signature import Signature, bind
 from levelc.language.tree import Body, Expr, Step
 from levelc.language.values import Named, Point, Value
 from levelc.model.history import Option
-from levelc.model.selection import Field, Selection
+from levelc.model.selection import Field, Op, Selection
 from levelc.solve.choice import Choice
 
 _STEPS = {
@@ -62,7 +62,7 @@ class Frame(NamedTuple):
             return Point(*(self.scope.size if name == "size" else self.scope.bounds()[0]))
         if name in AXES:
             axis, sign = self.scope.axes[AXES.index(name)]
-            return Field(Selection("axis", (axis, self.scope.origin[axis], sign)))
+            return Field(Selection(Op.AXIS, (axis, self.scope.origin[axis], sign)))
         canvas, names = self.expander.canvas, self.expander.program.names
         if name == CANVAS:
             return canvas
@@ -112,7 +112,7 @@ class Frame(NamedTuple):
     def write(self, cells: Array, value: Selection) -> None:
         """Write a tile, or put an entity, in the cells and their mirrored copies."""
         canvas, name = self.expander.canvas, value.args[0]
-        if value.op == "blend":
+        if value.op == Op.BLEND:
             weights, tiles = zip(*v.shares(value), strict=True)
             dice = self.node.stream("blend", self.scope)
             rolls = dice.many_below(1 << 20, len(cells)) * sum(weights) >> 20
@@ -120,7 +120,7 @@ class Frame(NamedTuple):
             for index, tile in enumerate(tiles):
                 self.write(cells[drawn == index], tile)
             return
-        if value.op == "entity":
+        if value.op == Op.ENTITY:
             if canvas.setting.minecraft and (
                 block := canvas.setting.kind_named[name].properties.get("block")
             ):
@@ -257,7 +257,7 @@ class Expander:
         if v.is_paint(value):
             frame.write(self.canvas.cells_of(frame.scope), v.paint(value))
             return
-        is_entity = isinstance(value, Selection) and value.op == "entity"
+        is_entity = isinstance(value, Selection) and value.op == Op.ENTITY
         if not is_entity and not (isinstance(value, Named) and value.kind == "block"):
             raise v.mismatch("a rule, a block, a tile or an entity", value)
         literal = Expr("literal", span, value)

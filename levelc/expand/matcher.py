@@ -16,7 +16,7 @@ from levelc.expand.canvas import Canvas
 from levelc.expand.scope import OUTSIDE, Scope
 from levelc.language.drawings import Drawing, Mark, Shape
 from levelc.language.values import shares
-from levelc.model.selection import Selection
+from levelc.model.selection import Op, Selection
 
 # What a mark asks of its cell: the codes that it accepts, and whether it must be in the scope.
 CellTest = tuple[frozenset[int], bool]
@@ -186,12 +186,12 @@ class Matcher:
         """Whether a mark still has its way when another writes this in its cell."""
         if mark.write:
             return mark.write == value
-        if value.op == "entity":
+        if value.op == Op.ENTITY:
             return True
         # What a `spot` will hold isn't known, and a blend may be any of its tiles.
-        tiles = [tile for _, tile in shares(value)] if value.op == "blend" else [value]
+        tiles = [tile for _, tile in shares(value)] if value.op == Op.BLEND else [value]
         numbers = self.canvas.setting.tile_numbers
-        written = {numbers.get(t.args[0], -1) if t.op == "tile" else -1 for t in tiles}
+        written = {numbers.get(t.args[0], -1) if t.op == Op.TILE else -1 for t in tiles}
         return not mark.test or written <= self._cell_tests[mark[2:]][0]
 
     def draw(self, dice: Dice, repeats: bool) -> Iterator[Fit]:

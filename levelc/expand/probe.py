@@ -6,15 +6,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from levelc.algorithms.fixed_point import FINE, ONE
+from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Array
-from levelc.algorithms.logic import TRUE
-from levelc.base.dice import Dice
-from levelc.model.level import Region
-from levelc.model.selection import COMPARISONS, OF_COLUMNS, Selection
+from levelc.model.selection import CONNECTIVES, LISTED, Op, Selection
 from levelc.model.terrain import Terrain
 from levelc.query.light import darkness
-from levelc.query.top_view import Points, Positions, TopView
+from levelc.query.points import Positions
+from levelc.query.spatial import SPATIAL, on_mask
+from levelc.query.top_view import OF_COLUMNS, PlanPoints, TopView
 from levelc.query.world import World
 
 if TYPE_CHECKING:
@@ -25,117 +24,98 @@ _BRIGHTEST = 15
 
 class Probe:
     def __init__(self, canvas: Canvas) -> None:
-        self.canvas, self.size = canvas, canvas.size
+        self.canvas = canvas
         self.plan = TopView(
-            self.size,
-            canvas.geometry.is_flat,
-            canvas.land,
-            canvas.elevation,
-            self._footprint,
-            canvas.origin,
+            canvas.geometry, canvas.land, canvas.elevation, self._footprint, canvas.origin
         )
-
-    def _numbers(self, at: Positions) -> Array:
-        numbers: Array = (at[0] * self.size[1] + at[1]) * self.size[2] + at[2]
-        return numbers
 
     def holds(self, selection: Selection, at: Positions) -> Array:
         """The result broadcasts with the positions."""
-        canvas, (op, args) = self.canvas, selection
-        if op in ("everywhere", "nowhere"):
-            return np.array(op == "everywhere")
-        if (tiles := canvas.setting.tiles_selected(selection)) is not None:
-            return np.asarray(tiles[canvas.tiles.drafted(self._numbers(at))])
-        match op:
-            case "and":
-                return np.asarray(self.holds(args[0], at) & self.holds(args[1], at))
-            case "or":
-                return np.asarray(self.holds(args[0], at) | self.holds(args[1], at))
-            case "not":
-                return ~self.holds(args[0], at)
-            case "shift":
-                inside, source = np.array(True), []
-                for along, by, n, wraps in zip(
-                    at, args[1:], self.size, canvas.setting.wrap, strict=True
-                ):
-                    source.append((along - by) % n if by else along)
-                    if by and not wraps:
-                        inside = inside & (source[-1] == along - by)
-                return np.asarray(inside & self.holds(args[0], tuple(source)))
-            case "chance":
-                return np.asarray(Dice(args[0].encode()).below_at(ONE, self._numbers(at)) < args[1])
-            case "region" | "entity" | "entities":
-                numbers = self._numbers(at)
-                low, high = numbers.min(), numbers.max()
-                lists = [c for c in self._listed(selection) if c[0] <= high and c[-1] >= low]
-                return np.isin(numbers, np.concatenate(lists)) if lists else np.array(False)
-        if op in COMPARISONS:
-            unit = ONE if selection.can_be_stored else FINE
-            return self.plan.evaluate(selection, Points(at, self.holds), unit)
-        if op in OF_COLUMNS or (op == "near" and _is_of_columns(args[0])):
-            return np.asarray(self.plan.columns(selection)[self.plan.of(at)])
-        return self._in_context(selection, at)
-
-    def _listed(self, selection: Selection) -> list[Array]:
-        """The sorted cells of each region, or of all entities, that the draft has."""
-        canvas, (op, args) = self.canvas, selection
-        if op == "region":
-            return [r.cells for r in canvas.regions.drafted(args[0]) if len(r.cells)]
-        cells = [
-            cell
-            for cell, stack in canvas.entities.stacks.items()
-            for kind, there in stack
-            if (not args or canvas.setting.is_a(kind, args[0])) and canvas.choices.is_drafted(there)
-        ]
-        return [np.sort(cells)] if cells else []
-
-    def _box(self, low: list[int], high: list[int]) -> Positions:
-        return np.ix_(*map(np.arange, low, high))
-
-    def _in_context(self, selection: Selection, at: Positions) -> Array:
-        """What depends on the cells around is worked out in a box that holds enough of them."""
-        canvas, (op, args) = self.canvas, selection
-        everything = max(self.size)
-        reach = [args[1] // ONE if op == "near" else everything] * 3
-        if op == "under":
-            reach = [0, everything, 0]
-        elif op == "unlit":
-            reach = [_BRIGHTEST] * 3
-        elif op == "ground" and canvas.setting.movement.among_blocks:
-            reach = [1, 3, 1]
-        reach = [
-            everything if wraps else r for r, wraps in zip(reach, canvas.setting.wrap, strict=True)
-        ]
-        low = [max(0, int(along.min()) - r) for along, r in zip(at, reach, strict=True)]
-        high = [min(n, int(a.max()) + r + 1) for a, r, n in zip(at, reach, self.size, strict=True)]
-        box = self._box(low, high)
-        terrain = Terrain(canvas.setting, canvas.tiles.drafted(self._numbers(box)))
-        within = tuple(along - start for along, start in zip(at, low, strict=True))
-        if op == "unlit":
-            asked = np.ravel_multi_index(np.broadcast_arrays(*within), terrain.size)
-            return np.isin(asked, list(darkness(terrain, asked.ravel(), 1)))
-        regions = []
-        if args:  # The world needs only the cells that the selection is about, under any name.
-            subject = np.broadcast_to(self.holds(args[0], box), terrain.size)
-            regions = [(Region("", np.flatnonzero(subject), None, {}), TRUE)]
-            selection = Selection(op, (Selection("region", ("",)), *args[1:]))
-        found = World(terrain, (), regions).select(selection)
-        return np.asarray(found[within] != 0)
+        return _DraftPoints(self.canvas, self.plan, at).holds(selection)
 
     def _footprint(self, selection: Selection) -> Array:
-        if selection.op not in ("region", "entity", "entities"):
-            whole = self.holds(selection, self._box([0, 0, 0], list(self.size)))
-            return np.asarray(np.broadcast_to(whole, self.size).any(axis=3 - self.plan.axes[1]))
-        found = np.zeros(self.plan.shape, dtype=bool)
-        for cells in self._listed(selection):
-            across = (
-                cells % self.plan.shape[1]
-            )  # The plan's second axis is the last with any extent.
-            found[cells // (self.size[1] * self.size[2]), across] = True
+        size, shape = self.canvas.size, self.plan.shape
+        if selection.op not in LISTED:
+            whole = np.broadcast_to(self.holds(selection, np.ix_(*map(np.arange, size))), size)
+            return np.asarray(whole.any(axis=self.plan.geometry.column_axis))
+        found = np.zeros(shape, dtype=bool)
+        for cells in _listed(self.canvas, selection):
+            # The plan's second axis is the last with any extent.
+            found[cells // (size[1] * size[2]), cells % shape[1]] = True
         return found
+
+
+class _DraftPoints(PlanPoints):
+    def __init__(self, canvas: Canvas, plan: TopView, at: Positions) -> None:
+        super().__init__(plan, at)
+        self.canvas = canvas
+
+    def holds(self, selection: Selection) -> Array:
+        if selection.args and (tiles := self.canvas.setting.tiles_selected(selection)) is not None:
+            return np.asarray(tiles[self.canvas.tiles.drafted(self.numbers())])
+        return super().holds(selection)
+
+    def read_selection(self, selection: Selection) -> Array:
+        op, args = selection
+        if op in LISTED:
+            numbers = self.numbers()
+            low, high = numbers.min(), numbers.max()
+            lists = [c for c in _listed(self.canvas, selection) if c[0] <= high and c[-1] >= low]
+            return np.isin(numbers, np.concatenate(lists)) if lists else np.array(False)
+        if op in OF_COLUMNS or (op == Op.NEAR and _is_of_columns(args[0])):
+            return super().read_selection(selection)
+        return self._in_context(selection)
+
+    def _reach(self, selection: Selection) -> list[int]:
+        """How far a selection looks along each axis."""
+        everything = max(self.geometry.size)
+        match selection.op:
+            case Op.NEAR:
+                reach = [selection.args[1] // ONE] * 3
+            case Op.UNDER:
+                reach = [0, everything, 0]
+            case Op.UNLIT:
+                reach = [_BRIGHTEST] * 3
+            case Op.GROUND if self.canvas.setting.movement.among_blocks:
+                reach = [1, 3, 1]
+            case _:
+                reach = [everything] * 3
+        return [everything if w else r for r, w in zip(reach, self.geometry.wrap, strict=True)]
+
+    def _in_context(self, selection: Selection) -> Array:
+        """What depends on the cells around is worked out in a box that holds enough of them."""
+        (op, args), at, reach = selection, self.at, self._reach(selection)
+        lines = [
+            np.arange(max(0, int(along.min()) - r), min(n, int(along.max()) + r + 1))
+            for along, r, n in zip(at, reach, self.geometry.size, strict=True)
+        ]
+        box = self.elsewhere(np.ix_(*lines))
+        within = tuple(along - line[0] for along, line in zip(at, lines, strict=True))
+        if op in SPATIAL:
+            cells = np.broadcast_to(box.holds(args[0]), tuple(map(len, lines)))
+            return np.asarray(on_mask(op, cells, self.geometry.wrap, *args[1:])[within])
+        terrain = Terrain(self.canvas.setting, self.canvas.tiles.drafted(box.numbers()))
+        if op == Op.UNLIT:
+            asked = np.ravel_multi_index(np.broadcast_arrays(*within), terrain.size)
+            return np.isin(asked, list(darkness(terrain, asked.ravel(), 1)))
+        return np.asarray(World(terrain).select(selection)[within] != 0)
+
+
+def _listed(canvas: Canvas, selection: Selection) -> list[Array]:
+    """The sorted cells of each region, or of all entities, that the draft has."""
+    op, args = selection
+    if op == Op.REGION:
+        return [r.cells for r in canvas.regions.drafted(args[0]) if len(r.cells)]
+    cells = [
+        cell
+        for cell, stack in canvas.entities.stacks.items()
+        for kind, there in stack
+        if (not args or canvas.setting.is_a(kind, args[0])) and canvas.choices.is_drafted(there)
+    ]
+    return [np.sort(cells)] if cells else []
 
 
 def _is_of_columns(selection: Selection) -> bool:
     """Whether a selection takes each column whole, so that nearness to it is on the plan."""
     op, args = selection
-    return op in OF_COLUMNS or (op in ("and", "or", "not") and all(map(_is_of_columns, args)))
+    return op in OF_COLUMNS or (op in CONNECTIVES and all(map(_is_of_columns, args)))

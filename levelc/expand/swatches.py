@@ -20,7 +20,7 @@ from levelc.expand.scope import OUTSIDE
 from levelc.language import values as v
 from levelc.language.drawings import Shape
 from levelc.language.values import Value
-from levelc.model.selection import SPAWN, Selection
+from levelc.model.selection import SPAWN, Op, Selection
 
 
 class Swatches:
@@ -43,7 +43,7 @@ class Swatches:
         for x, y, _, write, z in shape.marks:
             if write:
                 writes = cells.setdefault((x, y, z), [])
-                if write.op != "entity":
+                if write.op != Op.ENTITY:
                     writes.append(write)
                 else:  # An entity goes first, as it clears its cell.
                     is_kept = spawns or not setting.is_a(write.args[0], SPAWN)
@@ -67,7 +67,7 @@ class Swatches:
         labels, least = np.zeros(colours.shape[:2], np.int32), np.full(colours.shape[:2], 1 << 30)
         for name in names:
             apart = ((colours - np.array(rgba(known[name])[:3])) ** 2).sum(axis=2)
-            labels[apart < least] = self._label([Selection("tile", (name,))])
+            labels[apart < least] = self._label([Selection(Op.TILE, (name,))])
             least = np.minimum(least, apart)
         return labels[..., None]
 
@@ -91,7 +91,7 @@ class Swatches:
         setting = self.call.canvas.setting
         table = np.zeros((len(self._labels), len(setting.tiles)), bool)
         for writes, label in self._labels.items():
-            paints = [value for value in writes if value.op != "entity"][-1:]
+            paints = [value for value in writes if value.op != Op.ENTITY][-1:]
             for _, tile in v.shares(paints[0]) if paints else ():
                 if tile.args[0] in setting.tile_numbers:
                     table[label, setting.tile_numbers[tile.args[0]]] = True

@@ -14,7 +14,7 @@ from levelc.expand.derivation import ALTERNATIVE, Node
 from levelc.language import values as v
 from levelc.language.parameters import spelling
 from levelc.model.history import ENTITY, RULE, TILE, LayerWrite, Option, RuleCall, WriteRecord
-from levelc.model.selection import Selection
+from levelc.model.selection import Op, Selection
 from levelc.solve.choice import Choice
 
 
@@ -131,5 +131,5 @@ def _values(node: Node) -> dict[str, str]:
 
 def _is_plain(value: v.Value) -> bool:
     if isinstance(value, Selection):
-        return value.op in ("tile", "entity")
+        return value.op in (Op.TILE, Op.ENTITY)
     return isinstance(value, str | bool | v.Named) or v.is_number(value)

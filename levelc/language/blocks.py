@@ -10,7 +10,7 @@ from levelc.language.values import Value
 from levelc.minecraft import catalogue
 from levelc.minecraft.books import paginated
 from levelc.model.block import Block, parse
-from levelc.model.selection import Selection
+from levelc.model.selection import Op, Selection
 
 _STACK = re.compile(r"\s*(?:([0-9]{1,2})\s+)?([a-z0-9_:./-]+)\s*")
 _BOOKS = ("written_book", "writable_book")
@@ -18,11 +18,11 @@ SLOTS = 27
 
 
 def as_value(block: Block, version: str) -> Selection:
-    return Selection("tile", (str(catalogue.checked(block, version)),))
+    return Selection(Op.TILE, (str(catalogue.checked(block, version)),))
 
 
 def as_block(value: Value) -> Block:
-    if not isinstance(value, Selection) or value.op != "tile":
+    if not isinstance(value, Selection) or value.op != Op.TILE:
         raise v.mismatch("a block", value)
     return parse(value.args[0])
 
@@ -74,24 +74,24 @@ def holding(container: Value, *items: Value) -> Selection:
         raise v.mismatch("a chest, a barrel or a lectern", container)
     if len(stacks) > SLOTS:
         raise InputError(f"a container holds {SLOTS} stacks, not {len(stacks)}")
-    return Selection("tile", (str(block.holding(items=stacks)),))
+    return Selection(Op.TILE, (str(block.holding(items=stacks)),))
 
 
 def saying(sign: Value, *lines: Value) -> Selection:
     if not (block := as_block(sign)).id.endswith("_sign"):
         raise v.mismatch("a sign", sign)
-    return Selection("tile", (str(block.holding(lines=list(map(v.show, lines)))),))
+    return Selection(Op.TILE, (str(block.holding(lines=list(map(v.show, lines)))),))
 
 
 def tinted(block: Value, colour: str) -> Selection:
     """Only pictures show it: the game colours blocks by their biome."""
-    return Selection("tile", (str(as_block(block).holding(tint=colour[:7])),))
+    return Selection(Op.TILE, (str(as_block(block).holding(tint=colour[:7])),))
 
 
 def socket(name: Value, target: Value | None = None) -> Selection:
     """A jigsaw block. It joins those of its target's name, which is its own unless given."""
     held = {"name": v.text(name), "target": v.text(name if target is None else target)}
-    return Selection("tile", (str(Block("jigsaw").holding(**held)),))
+    return Selection(Op.TILE, (str(Block("jigsaw").holding(**held)),))
 
 
 def book(title: Value, author: Value, *pages: Value) -> dict[str, object]:

@@ -16,13 +16,13 @@ from levelc.language import values as v
 from levelc.language.names import Names
 from levelc.language.tree import Declaration
 from levelc.model.level import Setting
-from levelc.model.selection import AIR, Selection
+from levelc.model.selection import AIR, Op, Selection
 
 if TYPE_CHECKING:
     from levelc.sources.maps.interpreter import DrawnMap
 
 WILDCARD = "?"
-_WRITABLE = ("tile", "blend", "entity")
+_WRITABLE = (Op.TILE, Op.BLEND, Op.ENTITY)
 Rows = list[list[tuple[str, int]]]  # Each character, with its offset in the source.
 
 
@@ -121,8 +121,8 @@ def _meaning(value: v.Value) -> Selection:
 
 def _copied(drawn_map: DrawnMap, from_prefab: bool) -> Shape:
     level, drawn = drawn_map
-    entities = {at: Selection("entity", (kind,)) for kind, at in level.entities}
-    tiles = [Selection("tile", (tile.name,)) for tile in level.setting.tiles]
+    entities = {at: Selection(Op.ENTITY, (kind,)) for kind, at in level.entities}
+    tiles = [Selection(Op.TILE, (tile.name,)) for tile in level.setting.tiles]
     marks = [Mark(x, y, None, kind, z) for (x, y, z), kind in entities.items()]
     marks += [
         Mark(x, y, None, tiles[tile], z)

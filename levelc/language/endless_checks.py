@@ -6,31 +6,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from levelc.base.errors import InputError, Span
-from levelc.language.builtins.functions import FUNCTIONS
+from levelc.language.builtins.functions import LOCAL_FUNCTIONS
 from levelc.language.checked_grammar import CheckedGrammar
 from levelc.language.signature import Signature, bind
 from levelc.language.tree import Body, Expr, Step, all_steps
-from levelc.language.world_fields import DRAFTED, SIDEWAYS, is_pointwise
-from levelc.model.selection import Selection
+from levelc.model.geometry import Geometry
+from levelc.model.selection import OF_TILES, Op, Selection
+from levelc.query.world_fields import POINTWISE, SIDEWAYS
 
 _IN_A_FEATURE = "it works inside `sow(...) { ... }`, where the feature's box is the whole map"
-_LOCAL_FUNCTIONS = {
-    *("min", "max", "abs", "floor", "ceil", "round", "sqrt", "pick", "random", "chance", "mix"),
-    *(
-        "speckle",
-        "above",
-        "below",
-        "beside",
-        "under",
-        "zone",
-        "clamp",
-        "pow",
-        "slope",
-        "warp",
-        "heading",
-    ),
-    *("block", "holding", "saying", "socket", "book", "tinted"),
-}
 LOCAL_OPERATIONS = ("nothing", "times", "fill", "rest", "where", "elevate", "sow")
 VERTICAL_OPERATIONS = ("split", "repeat", "inset", "flip", "box", "shift")
 _SOLVED = ("optional", "spare", "either", "settle", "connect", "later")
@@ -60,22 +44,23 @@ def needs_whole_map(name: str, span: Span | None = None) -> InputError:
     return InputError(message, span, hints)
 
 
-def check_operation(step: Step, signature: Signature, in_feature: bool, is_flat: bool) -> None:
+def check_operation(step: Step, signature: Signature, world: Geometry | None) -> None:
+    """There is no `world` for a step in a feature."""
     name = step.name
     if name in _SOLVED or "open" in step.words:
         message = f"`{name}` waits on the solver, which needs the whole map, and this is endless"
         raise InputError(message, step.span, [_NO_SOLVER])
-    if in_feature:
+    if world is None:
         if name in ("sow", "elevate"):
             raise InputError(f"`{name}` can't be inside a `sow`", step.span, ["move it out"])
     elif name in VERTICAL_OPERATIONS:
-        if is_flat or not _is_vertical(step, signature):
+        if world.is_flat or not _is_vertical(step, signature):
             raise InputError(
                 f"`{name}` needs the whole map here: an endless level has no sides to count from",
                 step.span,
                 [
                     "choose columns with `where`, as in `where(x mod 16 < 4)`",
-                    *([] if is_flat else [f"along y it works: `{_UPRIGHT[name]}`"]),
+                    *([] if world.is_flat else [f"along y it works: `{_UPRIGHT[name]}`"]),
                     _IN_A_FEATURE,
                 ],
             )
@@ -102,26 +87,26 @@ def _is_vertical(step: Step, signature: Signature) -> bool:
     return step.words == ("y",)
 
 
-def check_tree(tree: Selection, is_flat: bool, may_read: bool = True) -> None:
+def check_tree(tree: Selection, geometry: Geometry, may_read: bool = True) -> None:
     """The tiles written so far may be read only in a cell's own column."""
     op, args = tree
-    if op in DRAFTED or (op == "under" and not is_flat):
+    if op in OF_TILES or (op == Op.UNDER and geometry.is_deep):
         if not may_read:
             hint = "use the fields that chose those tiles, as in `let sea = height < 0`"
             message = "this reads the tiles of other columns, which may lie in another chunk"
             raise InputError(message, hints=[hint])
-    elif op == "baked":
+    elif op == Op.BAKED:
         hint = "use fields of position alone, such as `noise`"
         raise InputError("this field needs the whole map, and this level is endless", hints=[hint])
-    elif not is_pointwise(op):
-        raise needs_whole_map(args[0] if op in ("region", "entity") else op)
-    is_moved = op in SIDEWAYS or (op == "shift" and bool(args[1] or (is_flat and args[2])))
+    elif op not in POINTWISE:
+        raise needs_whole_map(args[0] if op in (Op.REGION, Op.ENTITY) else op)
+    is_moved = op in SIDEWAYS or (op == Op.SHIFT and any(geometry.on_plan(args[1:])))
     for index, part in enumerate(args):
         if isinstance(part, Selection):
-            check_tree(part, is_flat, may_read and not (is_moved and not index))
+            check_tree(part, geometry, may_read and not (is_moved and not index))
 
 
-def check_grammar(checked: CheckedGrammar, is_flat: bool) -> None:
+def check_grammar(checked: CheckedGrammar, geometry: Geometry) -> None:
     grammar = checked.grammar
     for _, line in grammar.lines:
         hint = "`sow` puts things in the world" if line.kind == "place" else ""
@@ -132,14 +117,15 @@ def check_grammar(checked: CheckedGrammar, is_flat: bool) -> None:
         )
     if (wrap := grammar.single.get("wrap")) and set(wrap.words) != {"none"}:
         raise InputError("an endless level has no edges to wrap round", wrap.span)
-    _Walk(checked, is_flat).name(grammar.single["level"].fields["rule"].value, False)
+    _Walk(checked, geometry).name(grammar.single["level"].fields["rule"].value, False)
 
 
 class _Walk:
     """Follows every rule and name that the first rule could lead to."""
 
-    def __init__(self, checked: CheckedGrammar, is_flat: bool) -> None:
-        self.grammar, self.signatures, self.is_flat = checked.grammar, checked.signatures, is_flat
+    def __init__(self, checked: CheckedGrammar, geometry: Geometry) -> None:
+        self.grammar, self.signatures = checked.grammar, checked.signatures
+        self.geometry = geometry
         self._steps: set[tuple[str, bool]] = set()
         self._lets: set[str] = set()
         self._values = defaultdict[str, list[Expr]](list)  # What each name may be set to.
@@ -186,7 +172,7 @@ class _Walk:
 
     def step(self, step: Step, in_feature: bool) -> None:
         if step.kind == "operation":
-            check_operation(step, self.signatures[step.name], in_feature, self.is_flat)
+            check_operation(step, self.signatures[step.name], None if in_feature else self.geometry)
         if step.call:
             for expr in step.call.parts if step.kind in ("operation", "name") else (step.call,):
                 self.expression(expr, in_feature)
@@ -201,9 +187,5 @@ class _Walk:
         for expr in root.walk() if root else ():
             if expr.kind == "name":
                 self.let(expr.value)
-            elif expr.kind == "call" and not in_feature and not _is_local(expr.value):
+            elif expr.kind == "call" and not in_feature and expr.value not in LOCAL_FUNCTIONS:
                 raise needs_whole_map(expr.value, expr.span)
-
-
-def _is_local(function: str) -> bool:
-    return function in _LOCAL_FUNCTIONS or not FUNCTIONS[function].whole_map

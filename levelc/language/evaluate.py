@@ -25,6 +25,7 @@ from levelc.model.selection import (
     GROUND,
     NOWHERE,
     Field,
+    Op,
     Selection,
 )
 
@@ -128,7 +129,7 @@ class Env:
         left = self.evaluate(parts[0])
         if kind in ("and", "or"):
             if isinstance(left, Selection):
-                return Selection(kind, (v.selection(left), self.get(parts[1], v.selection)))
+                return Selection(Op(kind), (v.selection(left), self.get(parts[1], v.selection)))
             return left if v.truth(left) == (kind == "or") else self.get(parts[1], v.truth)
         right = self.evaluate(parts[1])
         if kind in ("in", "not in"):
@@ -164,7 +165,7 @@ def _member(owner: Value, name: str) -> Value:
 
 def _negated(value: Value) -> Value:
     return (
-        Selection("not", (v.selection(value),))
+        Selection(Op.NOT, (v.selection(value),))
         if isinstance(value, Selection)
         else not v.truth(value)
     )
@@ -173,12 +174,12 @@ def _negated(value: Value) -> Value:
 def _inside(left: Value, right: Value, wanted: bool) -> Value:
     if isinstance(left, Selection) and isinstance(right, Selection):
         return Selection(
-            "and", (v.selection(left), v.selection(right) if wanted else _negated(right))
+            Op.AND, (v.selection(left), v.selection(right) if wanted else _negated(right))
         )
     found: Value
     if isinstance(right, Range):
         above, below = _binary(">=", left, right.low), _binary("<=", left, right.high)
-        found = Selection("and", (above, below)) if isinstance(left, Field) else above and below
+        found = Selection(Op.AND, (above, below)) if isinstance(left, Field) else above and below
     elif v.is_list(right):
         found = left in right
     else:
@@ -191,7 +192,7 @@ def _binary(op: str, left: Value, right: Value) -> Value:
     is_text = isinstance(left, str) or isinstance(right, str)
     counted = op in _ARITHMETIC and any(varies) and not is_text
     if isinstance(left, Field) or isinstance(right, Field) or counted:
-        tree = Selection(op, (field_tree(left), field_tree(right)))
+        tree = Selection(Op(op), (field_tree(left), field_tree(right)))
         return tree if op in COMPARISONS else Field(tree)
     if op in ("==", "!="):
         if type(left) is not type(right) and not (v.is_number(left) and v.is_number(right)):
@@ -201,12 +202,12 @@ def _binary(op: str, left: Value, right: Value) -> Value:
         return v.show(left) + v.show(right)
     if op == "*" and v.is_number(left) and v.is_paint(right):
         return Selection(
-            "blend",
+            Op.BLEND,
             tuple(x for w, tile in v.shares(right) for x in (w * v.weight(left) // ONE, tile)),
         )
     if op == "+" and v.is_paint(left) and v.is_paint(right):
         return Selection(
-            "blend", tuple(x for share in (*v.shares(left), *v.shares(right)) for x in share)
+            Op.BLEND, tuple(x for share in (*v.shares(left), *v.shares(right)) for x in share)
         )
     left, right = v.number(left), v.number(right)
     if op in COMPARISONS:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from levelc.algorithms.grid import AXES, Vec, vec
+from levelc.algorithms.grid import AXES, Vec, Wrap, vec
 from levelc.base import files, limits
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError, suggest_or_list
@@ -23,10 +23,10 @@ from levelc.language.idle_steps import IDLE, IdleSteps
 from levelc.language.map_files import MapFiles, image_names
 from levelc.language.parameters import parameter_value
 from levelc.language.values import Named, Point, Value
-from levelc.language.world_fields import shared
 from levelc.model.geometry import Geometry, checked_size
-from levelc.model.selection import Field, Selection
+from levelc.model.selection import Field, Op, Selection
 from levelc.query.top_view import TopView, needed
+from levelc.query.world_fields import shared
 
 if TYPE_CHECKING:
     from levelc.land.plot import Plot
@@ -89,14 +89,19 @@ class Names:
             self._pending.append(name)
             value = self._work_out(name)
             is_shared = self.is_endless and isinstance(value, Field | Selection)
-            self._values[name] = shared(value, self.geometry.is_flat) if is_shared else value
+            self._values[name] = shared(value, self.geometry) if is_shared else value
             self._pending.pop()
         return self._values[name]
 
     @property
+    def wrap(self) -> Wrap:
+        line = self.grammar.single.get("wrap")
+        x, y, z = (bool(line and axis in line.words) for axis in AXES)
+        return x, y, z
+
+    @property
     def geometry(self) -> Geometry:
-        """With no wraps, which only the setting knows."""
-        return Geometry.of(self.size, self.version)
+        return Geometry.of(self.size, self.version, self.wrap)
 
     def is_land(self, name: str) -> bool:
         own = (self.grammar.names, self.checked.regions, self.checked.words)
@@ -107,7 +112,7 @@ class Names:
 
     def _work_out(self, name: str) -> Value:
         if name in AXES:
-            return Field(Selection("axis", (AXES.index(name), 0, 1)))
+            return Field(Selection(Op.AXIS, (AXES.index(name), 0, 1)))
         if name == VERSION:
             return self.version
         if name == FILES:
@@ -118,20 +123,20 @@ class Names:
             return None
         if name == VIEW:
             size = (len(self.land.ground), 1, self.land.ground.shape[1]) if self.land else self.size
-            plan = TopView(size, Geometry.of(size, self.version).is_flat, self.land)
+            plan = TopView(Geometry.of(size, self.version, self.wrap), self.land)
             return View(plan, *np.ix_(*map(np.arange, plan.shape)))
         if name in ("size", "at"):
             return Point(*self.size) if name == "size" else Point(0, 0, 0)
         if name in self.grammar.rules:
             return Named("rule", name)
         if name in self.checked.regions:
-            return Selection("region", (name,))
+            return Selection(Op.REGION, (name,))
         if name in self.checked.words:
             return name
         if self.is_land(name):
             return needed(self.land)
         if name == ELEVATION and name not in self.grammar.names:
-            return Field(Selection(ELEVATION))
+            return Field(Selection(Op.ELEVATION))
         if (declaration := self.grammar.names.get(name)) is None and name in self.checked.globals:
             from levelc.language.blocks import as_value
             from levelc.model.block import parse
@@ -153,7 +158,7 @@ class Names:
         if declaration.kind == "let":
             return self.env(name).evaluate(declaration.fields["value"])
         if declaration.kind in ("tile", "trait", "entity"):
-            return Selection(declaration.kind, (name,))
+            return Selection(Op(declaration.kind), (name,))
         return Named(declaration.kind, name)
 
     @cached_property

@@ -9,7 +9,7 @@ from levelc.language import values as v
 from levelc.language.evaluate import Env
 from levelc.language.tree import Declaration
 from levelc.language.values import Percent, Range, Value
-from levelc.model.selection import Selection
+from levelc.model.selection import Op, Selection
 
 _TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
     ("false", "no", "off", "0"), False
@@ -47,7 +47,7 @@ def parameter_value(declaration: Declaration, typed: str | None, env: Env) -> Va
 
 def spelling(value: Value) -> str:
     """How a value is typed after -D."""
-    named = isinstance(value, Selection) and value.op in ("tile", "trait", "entity", "region")
+    named = isinstance(value, Selection) and value.op in (Op.TILE, Op.TRAIT, Op.ENTITY, Op.REGION)
     return str(value.args[0]) if named else v.show(value)
 
 

@@ -23,7 +23,7 @@ from levelc.language.setting import build_setting
 from levelc.language.tree import Declaration, Expr, claimed
 from levelc.language.values import Value
 from levelc.model.level import Requirement
-from levelc.model.selection import GROUND, SPAWN, Selection
+from levelc.model.selection import GROUND, SPAWN, Op, Selection
 
 if TYPE_CHECKING:
     from levelc.land.plot import Plot
@@ -70,7 +70,7 @@ class Program:
         self.names = names = Names(checked, given, self.dice, lent_size, plot)
         self.size = names.size
         if names.is_endless:
-            check_grammar(checked, names.geometry.is_flat)
+            check_grammar(checked, names.geometry)
         self.setting = build_setting(names)
         self.plot, self.land = plot, None
         if plot:
@@ -181,7 +181,7 @@ class Program:
 
 
 def _entity_kind(value: Value) -> str:
-    if not isinstance(value, Selection) or value.op != "entity":
+    if not isinstance(value, Selection) or value.op != Op.ENTITY:
         raise v.mismatch("a kind of entity", value)
     return str(value.args[0])
 

@@ -16,7 +16,7 @@ from levelc.language.states import States
 from levelc.language.tree import Declaration, Expr
 from levelc.language.values import Named, Value
 from levelc.model.level import ART_SIDE, MOVEMENT_KINDS, PLAYER_INK, Json, Kind, Setting, Tile
-from levelc.model.selection import AIR, CLIMBABLE, DEADLY, ONE_WAY, SOLID, Selection
+from levelc.model.selection import AIR, CLIMBABLE, DEADLY, ONE_WAY, SOLID, Op, Selection
 
 _USUAL_CHARS = {DEADLY: "^", SOLID: "#", CLIMBABLE: "H", ONE_WAY: "="}
 Converters = Mapping[str, Callable[[Value], Json]]
@@ -31,7 +31,6 @@ def build_setting(names: Names) -> Setting:
     for axis in wrap.words if wrap else ():
         if wrap and axis not in (*AXES, "none"):
             raise InputError(f"`{axis}` is not an axis", wrap.span, ["for example: wrap x, y"])
-    x, y, z = (bool(wrap and axis in wrap.words) for axis in AXES)
     teams = grammar.single.get("teams")
     _refuse_shared_chars(names)
     states, kinds = States(names), grammar.declared("entity")
@@ -39,7 +38,7 @@ def build_setting(names: Names) -> Setting:
         tiles=tuple(_tile(declaration, names, looks, states) for declaration in declared),
         kinds=tuple(_kind(declaration, names, looks, states) for declaration in kinds),
         movement=build_movement(grammar.single["movement"].fields["call"], names, states),
-        wrap=(x, y, z),
+        wrap=names.wrap,
         teams=names.env("teams").get(teams.fields["value"], _team_count) if teams else 0,
         look=looks.convert("look", grammar.keyed["look"], looks.of_level, strict=True),
         states=states.declared,
@@ -75,7 +74,7 @@ def _char(value: Value) -> str:
 
 
 def _as_block(value: Value) -> str:
-    if not isinstance(value, Selection) or value.op != "tile":
+    if not isinstance(value, Selection) or value.op != Op.TILE:
         raise v.mismatch("a block", value)
     return str(value.args[0])
 

@@ -12,7 +12,7 @@ from levelc.algorithms.fixed_point import FINE, ONE
 from levelc.base import limits
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError
-from levelc.model.selection import Constant, Field, Selection
+from levelc.model.selection import NAMED, Constant, Field, Op, Selection
 
 Value: TypeAlias = Any
 Number: TypeAlias = int | Fraction
@@ -111,8 +111,7 @@ def show(value: Value) -> str:
 
 def describe(value: Value) -> str:
     if isinstance(value, Selection):
-        simple = value.op in ("tile", "trait", "entity", "region")
-        return f"the {value.op} `{value.args[0]}`" if simple else "a selection of cells"
+        return f"the {value.op} `{value.args[0]}`" if value.op in NAMED else "a selection of cells"
     if isinstance(value, Field):
         return "a value that varies from cell to cell"
     if isinstance(value, Path) or is_land(value):
@@ -153,8 +152,8 @@ def text(value: Value) -> str:
 
 
 def selection(value: Value) -> Selection:
-    if isinstance(value, Selection) and value.op == "blend":
-        return reduce(lambda a, b: Selection("or", (a, b)), (tile for _, tile in shares(value)))
+    if isinstance(value, Selection) and value.op == Op.BLEND:
+        return reduce(lambda a, b: Selection(Op.OR, (a, b)), (tile for _, tile in shares(value)))
     if isinstance(value, Selection):
         return value
     raise mismatch("cells, such as `ground` or `solid`", value)
@@ -163,11 +162,11 @@ def selection(value: Value) -> Selection:
 def field_tree(value: Value) -> Selection:
     """Cells count as 1 where they are selected, and elsewhere as 0."""
     if isinstance(value, Selection):
-        return Selection("flag", (selection(value),))
+        return Selection(Op.FLAG, (selection(value),))
     if isinstance(value, Field):
         return value.tree
     coarse, fine = thousandths(value), math.floor(value * FINE)
-    return Selection("number", (coarse if fine % ONE == 0 else Constant(fine),))
+    return Selection(Op.NUMBER, (coarse if fine % ONE == 0 else Constant(fine),))
 
 
 def stored(value: Value) -> Selection:
@@ -179,7 +178,7 @@ def stored(value: Value) -> Selection:
 
 
 def is_paint(value: Value) -> bool:
-    return isinstance(value, Selection) and value.op in ("tile", "blend")
+    return isinstance(value, Selection) and value.op in (Op.TILE, Op.BLEND)
 
 
 def paint(value: Value) -> Selection:
@@ -192,7 +191,7 @@ def paint(value: Value) -> Selection:
 def shares(blend: Selection) -> list[tuple[int, Selection]]:
     return (
         list(zip(blend.args[::2], blend.args[1::2], strict=True))
-        if blend.op == "blend"
+        if blend.op == Op.BLEND
         else [(ONE, blend)]
     )
 

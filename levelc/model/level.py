@@ -19,7 +19,7 @@ from levelc.base.words import spoken
 from levelc.model.block import parse
 from levelc.model.geometry import Geometry
 from levelc.model.report import Report
-from levelc.model.selection import AIR, ENTITIES, SPAWN, Selection
+from levelc.model.selection import AIR, CONNECTIVES, ENTITIES, SPAWN, Op, Selection
 from levelc.model.site import Base
 from levelc.model.state import Effect, State, Values, in_force
 
@@ -174,9 +174,9 @@ class Setting:
     @cached_property
     def legend(self) -> dict[str, Selection]:
         """What each character stands for. Where several share one, the first declared."""
-        meanings = {kind.char: Selection("entity", (kind.name,)) for kind in reversed(self.kinds)}
+        meanings = {kind.char: Selection(Op.ENTITY, (kind.name,)) for kind in reversed(self.kinds)}
         return meanings | {
-            tile.char: Selection("tile", (tile.name,)) for tile in reversed(self.tiles)
+            tile.char: Selection(Op.TILE, (tile.name,)) for tile in reversed(self.tiles)
         }
 
     @property
@@ -200,7 +200,7 @@ class Setting:
 
     def kinds_mentioned(self, *selections: Selection) -> set[str]:
         """The kinds of entity whose places the selections depend on."""
-        named = {name for selection in selections for name in selection.named("entity")}
+        named = {name for selection in selections for name in selection.named(Op.ENTITY)}
         every = any(ENTITIES in selection.walk() for selection in selections)
         return {kind.name for kind in self.kinds if every or not named.isdisjoint(kind.family)}
 
@@ -225,26 +225,27 @@ class Setting:
     def tiles_selected(self, selection: Selection) -> Array | None:
         """The same for a selection, or None if it depends on more than each cell's own tile."""
         op, args = selection
-        if op in ("everywhere", "nowhere"):
-            return np.full(len(self.tiles), op == "everywhere")
-        if op == "blend":
-            op, args = "or", args[1::2]
-        if op == "tile" and self.minecraft:
-            wanted, found = parse(args[0]), np.zeros(len(self.tiles), bool)
-            for number in self._states_of.get(wanted.id, ()):
-                found[number] = parse(self.tiles[number].name).is_like(wanted)
-            return found
-        if op == "tile":
-            return np.array([tile.name == args[0] for tile in self.tiles])
-        if op == "trait":
-            return self.having(args[0])
-        if op not in ("and", "or", "not"):
-            return None
-        parts = [tiles for tiles in map(self.tiles_selected, args) if tiles is not None]
-        if len(parts) < len(args):
-            return None
-        combined: Array = ~parts[0] if op == "not" else getattr(np, f"logical_{op}").reduce(parts)
-        return combined
+        if op in CONNECTIVES:
+            parts = [tiles for tiles in map(self.tiles_selected, args) if tiles is not None]
+            return CONNECTIVES[op](*parts) if len(parts) == len(args) else None
+        match op:
+            case Op.TILE:
+                return self._tiles_named(args[0])
+            case Op.TRAIT:
+                return self.having(args[0])
+            case Op.BLEND:
+                return np.asarray(np.any([self._tiles_named(t.args[0]) for t in args[1::2]], 0))
+            case Op.EVERYWHERE | Op.NOWHERE:
+                return np.full(len(self.tiles), op == Op.EVERYWHERE)
+        return None
+
+    def _tiles_named(self, name: str) -> Array:
+        if not self.minecraft:
+            return np.array([tile.name == name for tile in self.tiles])
+        wanted, found = parse(name), np.zeros(len(self.tiles), bool)
+        for number in self._states_of.get(wanted.id, ()):
+            found[number] = parse(self.tiles[number].name).is_like(wanted)
+        return found
 
     def team_of(self, player: int, players: int) -> int:
         """Players count from 0, left to right. With no teams, each is a team of one."""

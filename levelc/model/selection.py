@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterator
+from enum import StrEnum
 from typing import Any, NamedTuple
 
 from levelc.algorithms.fixed_point import ONE
@@ -19,25 +20,75 @@ MOVEMENT_TRAITS = (
     *(SOLID, DEADLY, ONE_WAY, CLIMBABLE, SLIPPERY, BOUNCY, LIQUID, *HEADINGS),
     *(LOW, TALL, CROSSED_X, CROSSED_Z, SEE_THROUGH),
 )
-OF_COLUMNS = ("land", "biome", "zone", "joined")  # Selections that take whole columns.
 AIR = "air"
 SPAWN, POWERUP, GOAL = "spawn", "powerup", "goal"
 
-COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "==": operator.eq,
-    "!=": operator.ne,
-}
 
+class Op(StrEnum):
+    """The operators of selections and fields, each with its spelling in a saved level.
+
+    The comments give the arguments. Radii, shares and numbers are in thousandths.
+    """
+
+    EVERYWHERE, NOWHERE = "everywhere", "nowhere"
+    AND, OR, NOT = "and", "or", "not"
+    TILE, TRAIT, ENTITY, REGION = "tile", "trait", "entity", "region"  # A name
+    ENTITIES, GROUND, UNLIT = "entities", "ground", "unlit"
+    BLEND = "blend"  # Weights and tiles, by turns
+    SHIFT = "shift"  # Cells, and how far they move along x, y and z
+    NEAR = "near"  # Cells and a radius
+    UNDER, STRAYS = "under", "strays"  # Cells
+    SPECKLE = "chance"  # A key for the dice, and a share
+    LESS, AT_MOST, MORE, AT_LEAST, EQUAL, UNEQUAL = "<", "<=", ">", ">=", "==", "!="
+
+    # Selections of whole columns
+    ZONE = "zone"  # An area's corners, in the world
+    JOINED = "joined"  # Columns, and those that they must connect with
+    BIOME = "biome"  # Part of a name
+    LAND = "land"  # The name of a layer, which may also be a field
+
+    # Fields
+    NUMBER = "number"
+    AXIS = "axis"  # Which one, the cell that it counts from, and its sign
+    FLAG = "flag"  # Cells, which count as 1
+    ADD, SUBTRACT, MULTIPLY, DIVIDE, MOD = "+", "-", "*", "/", "mod"
+    MIN, MAX, SQRT = "min", "max", "sqrt"
+    NOISE, SIMPLEX, NOISE3, SIMPLEX3 = "noise", "simplex", "noise3", "simplex3"
+    PEAK, CONE, BUMP = "peak", "cone", "bump"
+    WARP = "warp"  # A field, and two more that say how far off to read it
+    WORLD = "world"  # A `WorldField`
+
+    # Fields of the plan
+    ELEVATION = "elevation"
+    BAKED = "baked"  # A `Baked`
+    SLOPE = "slope"  # A field
+    AROUND, CREST = "around", "crest"  # A field, and a radius in cells
+    DISTANCE = "distance"  # Columns
+
+
+# On masks. `Logic` has the same for conditions.
+CONNECTIVES: dict[str, Callable[..., Any]] = {
+    Op.AND: operator.and_,
+    Op.OR: operator.or_,
+    Op.NOT: operator.invert,
+}
+COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
+    Op.LESS: operator.lt,
+    Op.AT_MOST: operator.le,
+    Op.MORE: operator.gt,
+    Op.AT_LEAST: operator.ge,
+    Op.EQUAL: operator.eq,
+    Op.UNEQUAL: operator.ne,
+}
+ARITHMETIC = {Op.ADD, Op.SUBTRACT, Op.MULTIPLY, Op.DIVIDE, Op.MOD, Op.MIN, Op.MAX}
+NAMED = {Op.TILE, Op.TRAIT, Op.ENTITY, Op.REGION}
+OF_TILES = {Op.TILE, Op.TRAIT, Op.BLEND}
+LISTED = {Op.REGION, Op.ENTITY, Op.ENTITIES}  # A level has lists of their cells.
 
 # What a finished level can work out. Anything else needs the draft, the plan or the land.
 _STORED = {
-    *("everywhere", "nowhere", "ground", "entities", "entity", "region", "tile", "trait", "blend"),
-    *("and", "or", "not", "shift", "under", "near", "strays", "chance", "number", "axis"),
-    *("+", "-", "*", "/", "mod", "min", "max", *COMPARISONS),
+    *(Op.EVERYWHERE, Op.NOWHERE, Op.GROUND, *OF_TILES, *LISTED, *CONNECTIVES, *COMPARISONS),
+    *(Op.SHIFT, Op.UNDER, Op.NEAR, Op.STRAYS, Op.SPECKLE, Op.NUMBER, Op.AXIS, *ARITHMETIC),
 }
 
 
@@ -63,9 +114,9 @@ class Constant(int):
 
 
 class Selection(NamedTuple):
-    """A set of cells. `levelc.query.world` gives each operator its meaning."""
+    """A set of cells. `levelc.query.points` says where each operator gets its meaning."""
 
-    op: str
+    op: Op
     args: tuple[Any, ...] = ()
 
     def walk(self) -> Iterator[Selection]:
@@ -77,28 +128,33 @@ class Selection(NamedTuple):
     @property
     def is_sparse(self) -> bool:
         """Whether its cells can be listed from regions and entities, without a search for them."""
-        if self.op == "and":
-            return any(side.is_sparse for side in self.args)
-        if self.op in ("or", "shift"):
-            return all(side.is_sparse for side in self.args if isinstance(side, Selection))
-        if self.op == "near":
-            return bool(self.args[0].is_sparse and self.args[1] <= 2 * ONE)
-        return self.op in ("region", "entity", "entities", "nowhere")
+        op, args = self
+        if op in LISTED or op == Op.NOWHERE:
+            return True
+        match op:
+            case Op.AND:
+                return any(side.is_sparse for side in args)
+            case Op.OR | Op.SHIFT:
+                return all(side.is_sparse for side in args if isinstance(side, Selection))
+        return bool(op == Op.NEAR and args[0].is_sparse and args[1] <= 2 * ONE)
 
     @property
     def can_be_stored(self) -> bool:
         return all(part.op in _STORED for part in self.walk())
 
-    def named(self, op: str) -> set[str]:
+    def named(self, op: Op) -> set[str]:
         """The names of the tiles, traits, regions or entities that this mentions."""
         return {part.args[0] for part in self.walk() if part.op == op}
 
     def to_json(self) -> list[Any]:
-        return [self.op, *(a.to_json() if isinstance(a, Selection) else a for a in self.args)]
+        return [str(self.op), *(a.to_json() if isinstance(a, Selection) else a for a in self.args)]
 
     @classmethod
     def from_json(cls, data: list[Any]) -> Selection:
-        return cls(data[0], tuple(cls.from_json(a) if isinstance(a, list) else a for a in data[1:]))
+        if data[0] not in _STORED:
+            raise ValueError(f"a selection can't use `{data[0]}`")
+        args = (cls.from_json(a) if isinstance(a, list) else a for a in data[1:])
+        return cls(Op(data[0]), tuple(args))
 
 
 class Field(NamedTuple):
@@ -107,10 +163,10 @@ class Field(NamedTuple):
     tree: Selection
 
 
-EVERYWHERE = Selection("everywhere")
-NOWHERE = Selection("nowhere")
-GROUND = Selection("ground")
-ENTITIES = Selection("entities")
-SPAWNS = Selection("entity", (SPAWN,))
-GOALS = Selection("entity", (GOAL,))
-POWERUPS = Selection("entity", (POWERUP,))
+EVERYWHERE = Selection(Op.EVERYWHERE)
+NOWHERE = Selection(Op.NOWHERE)
+GROUND = Selection(Op.GROUND)
+ENTITIES = Selection(Op.ENTITIES)
+SPAWNS = Selection(Op.ENTITY, (SPAWN,))
+GOALS = Selection(Op.ENTITY, (GOAL,))
+POWERUPS = Selection(Op.ENTITY, (POWERUP,))

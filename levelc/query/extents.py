@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from levelc.algorithms.graphs import components
-from levelc.algorithms.grid import Array, Vec, Wrap
+from levelc.algorithms.grid import Array
 from levelc.base.errors import InputError
-from levelc.model.level import Setting
-
-BASE_SIDE = 5  # Of the square that must fit, unless another is asked for.
+from levelc.model.selection import Selection
+from levelc.query.world import World
 
 
 class Extent(NamedTuple):
@@ -20,25 +20,22 @@ class Extent(NamedTuple):
 
     present: Array
     inside: Array
-    wrap: tuple[bool, bool] = (False, False)
+    wrap: tuple[bool, bool]
 
     @classmethod
-    def of(cls, cells: Array, setting: Setting) -> Extent:
-        """From cells of a whole level. A column of a deep one counts if any of its cells does."""
-        axis = plan_axis(cells.shape, setting)
-        present = np.asarray(cells.any(axis=3 - axis))
-        return cls(present, np.ones(present.shape, bool), plan_wrap(setting.wrap, axis))
+    def of(cls, world: World, cells: Selection) -> Extent:
+        """In a whole level. A column of a deep one counts if any of its cells does."""
+        present = np.asarray(world.select(cells).any(axis=world.geometry.column_axis))
+        return cls(present, np.ones(present.shape, bool), world.geometry.plan_wrap)
 
     def _share(self, count: int) -> Fraction:
         return Fraction(count, max(1, int(np.count_nonzero(self.inside))))
 
-    def accessible(self) -> Fraction:
-        return self._share(_largest_piece(self.present, self.wrap))
-
-    def buildable(self, side: int) -> Fraction:
+    def expanse(self, side: int = 1) -> Fraction:
+        """The largest piece of the parts where a square of that side fits."""
         if side < 1:
             raise InputError(f"a square's `side` must be 1 or more, and {side} is not")
-        return self._share(_largest_piece(covered(self.present, side, self.wrap), self.wrap))
+        return self._share(_largest_piece(_covered(self.present, side, self.wrap), self.wrap))
 
     def edge_length(self) -> int:
         length = 0
@@ -52,16 +49,35 @@ class Extent(NamedTuple):
         return self._share(self.edge_length())
 
 
-def plan_axis(size: Vec, setting: Setting) -> int:
-    """The level's axis that is the plan's second."""
-    return 1 if size[2] == 1 and not setting.minecraft else 2
+class PlanMeasure(NamedTuple):
+    """A measure of some columns, from which its function and the facts for its .lp are made.
+
+    `find` takes an `Extent` and the `options`, which are whole numbers and have defaults here.
+    `input` is what an .lp file `uses` to get it. Measures may share one, which gives them in turn.
+    One that is `of_ground` is also among the measures of every level with a walker.
+    """
+
+    find: Callable[..., Fraction | int]
+    unit: Literal["whole", "thousandths", "share"]
+    example: str
+    input: str | None
+    of_ground: bool = True
+    options: Mapping[str, int] = {}
 
 
-def plan_wrap(wrap: Wrap, axis: int) -> tuple[bool, bool]:
-    return wrap[0], wrap[axis]
+PLAN_MEASURES = {
+    "accessible": PlanMeasure(Extent.expanse, "share", "accessible(ground)", None),
+    "buildable": PlanMeasure(
+        Extent.expanse, "share", "buildable(ground, 9)", "expanse", options={"side": 5}
+    ),
+    "edge_length": PlanMeasure(
+        Extent.edge_length, "whole", "edge_length(solid)", "rim", of_ground=False
+    ),
+    "edge_density": PlanMeasure(Extent.edge_density, "thousandths", "edge_density(solid)", "rim"),
+}
 
 
-def covered(present: Array, side: int, wrap: tuple[bool, bool] = (False, False)) -> Array:
+def _covered(present: Array, side: int, wrap: tuple[bool, bool]) -> Array:
     """The columns under any square of that side that lies wholly on present ones."""
     if side > min(present.shape):
         return np.zeros(present.shape, bool)

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc.algorithms.grid import Array, Vec, Wrap, coordinates
+from levelc.algorithms.grid import Array, Vec, coordinates
 from levelc.algorithms.logic import CONDITION, FALSE, MASK, TRUE, Logic
+from levelc.model.geometry import Geometry
 
 
 class Members(NamedTuple):
@@ -45,7 +46,8 @@ class Members(NamedTuple):
     def united(self, others: Sequence[Members], logic: Logic) -> Members:
         return Members(*map(np.concatenate, zip(self, *others, strict=True))).merged(logic)
 
-    def shifted(self, offset: Vec, size: Vec, wrap: Wrap, logic: Logic) -> Members:
+    def shifted(self, offset: Vec, geometry: Geometry, logic: Logic) -> Members:
+        size, wrap = geometry.size, geometry.wrap
         at = coordinates(self.cells, size) + offset
         kept = (((at >= 0) & (at < size)) | wrap).all(axis=1)
         cells = np.ravel_multi_index(tuple(at[kept].T), size, mode="wrap")

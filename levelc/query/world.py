@@ -1,31 +1,34 @@
-"""A level, decided or not, as something to ask questions of. Selections get their meaning here."""
+"""A level, decided or not, as something to ask questions of."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from functools import cached_property
 from hashlib import sha256
-from itertools import product
 from typing import Any
 
 import numpy as np
 
-from levelc.algorithms.arrays import neighbour, pieces
-from levelc.algorithms.fixed_point import ONE
-from levelc.algorithms.grid import Array, cell_at, vec
+from levelc.algorithms.grid import Array, cell_at
 from levelc.algorithms.line_of_sight import sight
 from levelc.algorithms.logic import CONDITION, FALSE, MASK, TRUE, Logic
-from levelc.base.dice import Dice
-from levelc.base.errors import InputError
 from levelc.model.level import Level, Region
-from levelc.model.selection import EVERYWHERE, SEE_THROUGH, SOLID, SPAWNS, Selection
+from levelc.model.selection import (
+    CONNECTIVES,
+    EVERYWHERE,
+    SEE_THROUGH,
+    SOLID,
+    SPAWNS,
+    Op,
+    Selection,
+)
 from levelc.model.terrain import Terrain
 from levelc.movement.state_travel import StateTravel
 from levelc.movement.travel import NO_CELL, Travel
 from levelc.movement.ways import Placed, Ways
-from levelc.query.fields import field_values
 from levelc.query.members import NONE, Members
+from levelc.query.points import Points
+from levelc.query.spatial import SPATIAL, ball_rows
 from levelc.query.structure import Structure, structure_of
 
 __all__ = ["Placed", "Ways", "World"]
@@ -46,6 +49,7 @@ class World:
         self.setting, self.size, self.wrap = terrain.setting, terrain.size, terrain.setting.wrap
         self.geometry = self.setting.geometry(self.size)
         self._selected: dict[Selection, Array] = {}
+        self._members: dict[Selection, Members] = {}
 
     @classmethod
     def of(cls, level: Level, ways: Ways | None = None) -> World:
@@ -71,15 +75,11 @@ class World:
         """For each cell, the condition that it is selected."""
         if selection not in self._selected:
             tiles = self.setting.tiles_selected(selection)
-            found = self._evaluate(*selection) if tiles is None else self.terrain.holding(tiles)
+            found = self._evaluate(selection) if tiles is None else self.terrain.holding(tiles)
             if found.dtype != MASK:
                 found = found.astype(MASK if found.dtype == bool else CONDITION, copy=False)
             self._selected[selection] = np.broadcast_to(found, self.size)
         return self._selected[selection]
-
-    @cached_property
-    def _members(self) -> dict[Selection, Members]:
-        return {}
 
     def members(self, selection: Selection) -> Members:
         """The same as a list. For a sparse selection, no other cell of the level is looked at."""
@@ -99,11 +99,8 @@ class World:
                 return self.members(selection).at(cells)
             if (tiles := self.setting.tiles_selected(selection)) is not None:
                 return self.terrain.holding(tiles, cells)
-            if op == "not":
-                return self.at(args[0], cells) ^ 1
-            if op in ("and", "or"):
-                combine = self.logic.both if op == "and" else self.logic.either
-                return combine(self.at(args[0], cells), self.at(args[1], cells))
+            if op in CONNECTIVES:
+                return self._connected(op, *(self.at(part, cells) for part in args))
         conditions: Array = self.select(selection).flat[cells]
         return conditions
 
@@ -183,90 +180,48 @@ class World:
         """Equal for two decided worlds through which a body moves alike."""
         return self.ways.key
 
-    def _listed(self, op: str, args: tuple[Any, ...]) -> Members:
+    def _listed(self, op: Op, args: tuple[Any, ...]) -> Members:
         logic = self.logic
         match op:
-            case "and":
+            case Op.AND:
                 few, other = args if args[0].is_sparse else args[::-1]
                 cells, conditions = self.members(few)
                 return Members.of(cells, logic.both(conditions, self.at(other, cells)))
-            case "or":
+            case Op.OR:
                 return self.members(args[0]).united([self.members(args[1])], logic)
-            case "shift":
-                return self.members(args[0]).shifted(args[1:], self.size, self.wrap, logic)
-            case "near":
-                few, reach = self.members(args[0]), range(-(args[1] // ONE), args[1] // ONE + 1)
-                ball = (
-                    s for s in product(reach, repeat=3) if np.dot(s, s) * ONE**2 <= args[1] ** 2
+            case Op.SHIFT:
+                return self.members(args[0]).shifted(args[1:], self.geometry, logic)
+            case Op.NEAR:
+                few = self.members(args[0])
+                steps = (
+                    (dx, dy, dz)
+                    for half, dy, dz in ball_rows(args[1], self.size)
+                    for dx in range(-half, half + 1)
                 )
-                moved = [few.shifted(vec(step), self.size, self.wrap, logic) for step in ball]
-                return few.united(moved, logic)
-            case "region":
+                return few.united([few.shifted(s, self.geometry, logic) for s in steps], logic)
+            case Op.REGION:
                 named = [(r.cells, c) for r, c in self.regions if r.name == args[0]]
                 return Members.gathered(named, logic)
-            case "entities" | "entity":
+            case Op.ENTITIES | Op.ENTITY:
                 kinds = {k.name for k in self.setting.kinds if not args or args[0] in k.family}
                 placed = [(cell, c) for kind, cell, c in self.entities if kind in kinds]
                 cells, conditions = np.array(placed, np.intp).reshape(-1, 2).T
                 return Members.of(cells, conditions.astype(CONDITION)).merged(logic)
         return NONE
 
-    def _evaluate(self, op: str, args: tuple[Any, ...]) -> Array:
-        logic = self.logic
-        if (selection := Selection(op, args)).is_sparse:
+    def _evaluate(self, selection: Selection) -> Array:
+        op, args = selection
+        if selection.is_sparse:
             return self.members(selection).dense(self.size)
-        match op:
-            case "and":
-                return logic.both(self.select(args[0]), self.select(args[1]))
-            case "or":
-                return logic.either(self.select(args[0]), self.select(args[1]))
-            case "not":
-                return self.select(args[0]) ^ 1
-            case "ground":
-                return self.ways.footing.ground
-            case "shift":
-                return neighbour(self.select(args[0]), (-args[1], -args[2], -args[3]), self.wrap)
-            case "under":
-                cells, found = self.select(args[0]), np.zeros(self.size, self.select(args[0]).dtype)
-                for y in reversed(range(self.size[1] - 1)):
-                    found[:, y] = logic.either(found[:, y + 1], cells[:, y + 1])
-                return found
-            case "near":
-                return self._near(self.select(args[0]), args[1])
-            case "strays":
-                return self._strays(self.select(args[0]))
-            case "chance":
-                rolls = Dice(args[0].encode()).many_below(ONE, math.prod(self.size))
-                return np.asarray(rolls.reshape(self.size) < args[1])
-        return field_values(Selection(op, args), self._axis)
+        if op in CONNECTIVES:
+            return self._connected(op, *map(self.select, args))
+        if op in SPATIAL:
+            return SPATIAL[op](self.select(args[0]), self.wrap, self.logic, *args[1:])
+        if op == Op.GROUND:
+            return self.ways.footing.ground
+        return Points(self.geometry, np.ix_(*map(np.arange, self.size))).holds(selection)
 
-    def _near(self, cells: Array, radius: int) -> Array:
-        """Grow the cells by a ball, one row of the ball at a time."""
-        reach = [min(radius // ONE, length - 1) for length in self.size]
-        bars = [cells]  # The cells, stretched by 0, 1, 2... along x.
-        for dx in range(1, reach[0] + 1):
-            ends = neighbour(cells, (dx, 0, 0), self.wrap), neighbour(cells, (-dx, 0, 0), self.wrap)
-            bars.append(self.logic.either(bars[-1], self.logic.either(*ends)))
-        found = cells
-        for dy in range(-reach[1], reach[1] + 1):
-            for dz in range(-reach[2], reach[2] + 1):
-                if (left := radius**2 - (dy * dy + dz * dz) * ONE**2) >= 0:
-                    bar = bars[min(math.isqrt(left) // ONE, reach[0])]
-                    found = self.logic.either(found, neighbour(bar, (0, dy, dz), self.wrap))
-        return found
-
-    def _strays(self, cells: Array) -> Array:
-        if (cells > TRUE).any():
-            raise InputError(
-                "`strays` can't be used on cells that the solver has yet to decide",
-                hints=["move the line to a later `stage`"],
-            )
-        found = cells.copy()
-        if all_pieces := pieces(cells == TRUE, self.wrap):
-            found.reshape(-1)[max(all_pieces, key=len)] = FALSE
-        return found
-
-    def _axis(self, tree: Selection) -> Array:
-        axis, origin, sign = tree.args
-        values: Array = (np.arange(self.size[axis], dtype=np.int64) - origin) * sign * ONE
-        return values.reshape([-1 if index == axis else 1 for index in range(3)])
+    def _connected(self, op: Op, first: Array, *second: Array) -> Array:
+        if not second:
+            return first ^ 1
+        return (self.logic.both if op == Op.AND else self.logic.either)(first, *second)

@@ -9,7 +9,7 @@ from levelc.base.errors import InputError, Source, suggest_or_list
 from levelc.language.lp_header import ALL_EMPTY, Header, read_header
 from levelc.language.program import Program, RequireLine
 from levelc.language.tree import claimed
-from levelc.model.selection import ENTITIES, NOWHERE, SPAWNS, Selection
+from levelc.model.selection import ENTITIES, NOWHERE, SPAWNS, Op, Selection
 from levelc.query.world import World
 from levelc.solve.engine import Problem, Rules, check_program
 from levelc.solve.facts import INPUTS, WITH_STATE, Input, quoted, selected, term
@@ -76,7 +76,7 @@ class Encoding:
         self.selections = line.requirement.selections
         self.reads = {what for _, used, _ in self._inputs for what in used.reads}
         self.follows_state = any(name == "ledges" for name, _, _ in self._inputs)
-        has_strays = any(part.op == "strays" for s in self.selections for part in s.walk())
+        has_strays = any(part.op == Op.STRAYS for s in self.selections for part in s.walk())
         self.needs_frozen = has_strays or any(used.needs_frozen for _, used, _ in self._inputs)
         # Some facts are about the selection as a whole, so even its entities must be settled.
         self.needs_settled = has_strays or any(used.needs_settled for _, used, _ in self._inputs)

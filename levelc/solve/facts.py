@@ -17,7 +17,7 @@ from levelc.algorithms.grid import coordinates, squared_distances
 from levelc.base import limits
 from levelc.base.errors import InputError
 from levelc.minecraft.support import needs_to_keep_in, needs_to_stay
-from levelc.model.selection import EVERYWHERE, SPAWNS, Selection
+from levelc.model.selection import EVERYWHERE, SPAWNS, Op, Selection
 from levelc.query.light import darkness
 from levelc.query.matches import edges_for_requirement
 from levelc.query.world import World
@@ -70,9 +70,9 @@ def _grid(request: Request) -> None:
 
 def _tiles(request: Request) -> None:
     tiles = request.world.setting.tiles
-    groups = [("tile", "tile", tile.name) for tile in tiles]
+    groups = [("tile", Op.TILE, tile.name) for tile in tiles]
     groups += [
-        ("has", "trait", name) for name in sorted({t for tile in tiles for t in tile.traits})
+        ("has", Op.TRAIT, name) for name in sorted({t for tile in tiles for t in tile.traits})
     ]
     for predicate, op, name in groups:
         for cell, condition in selected(request.world, Selection(op, (name,))):
@@ -87,7 +87,7 @@ def _entities(request: Request) -> None:
 
 def _regions(request: Request) -> None:
     for name in dict.fromkeys(region.name for region, _ in request.world.regions):
-        for cell, condition in selected(request.world, Selection("region", (name,))):
+        for cell, condition in selected(request.world, Selection(Op.REGION, (name,))):
             request.problem.fact(f"region({cell},{term(name)})", condition)
 
 
@@ -107,7 +107,7 @@ def _kinds(request: Request, cells: Selection) -> None:
 
 def _tally(request: Request, cells: Selection, among: Selection) -> None:
     """Cells that stand or fall together are counted in one fact, which grounds far faster."""
-    both = cells if among == EVERYWHERE else Selection("and", (cells, among))
+    both = cells if among == EVERYWHERE else Selection(Op.AND, (cells, among))
     for name, selection in (("part", both), ("whole", among)):
         for condition, count in request.world.tally(selection).items():
             request.problem.fact(f"{request.opening(name)}{condition},{count})", condition)
@@ -270,8 +270,12 @@ INPUTS = {
     "distances": Input(_distances, 2, {"distance": 4}),
     "pieces": Input(_pieces, 1, {"piece": 3}, (), True, True),
     "box": Input(_box, 1, {"box": 4}, (), True, True),
-    "expanse": Input(extent_facts.expanse, 1, {"expanse": 3}, (), True, True),
-    "rim": Input(extent_facts.rim, 1, {"rim": 4}, (), True, True),
+    **{
+        name: Input(
+            partial(extent_facts.emit, name), 1, {name: extent_facts.arity(name)}, (), True, True
+        )
+        for name in extent_facts.INPUT_NAMES
+    },
     "odds": Input(_odds, 2, {"edge": 3}, (MOVEMENT, PLAYERS), True, True),
     "holds": Input(_holds, 1, {"adrift": 2, "loose": 2}, (TILES,), True, True),
     "spills": Input(_spills, 1, {"spill": 2}, (TILES,), True, True),

@@ -9,7 +9,7 @@ import numpy as np
 from levelc.algorithms.grid import Array
 from levelc.base.dice import Dice
 from levelc.language.lp_header import FAIRNESS, Heuristic
-from levelc.model.selection import SPAWNS
+from levelc.model.selection import SPAWNS, Op
 from levelc.solve.heuristics import latest_tie
 from levelc.solve.place_options import PlaceOptions
 
@@ -37,7 +37,7 @@ class FirstGuesses:
         for heuristic in heuristics if kind not in others and world.cells(SPAWNS) else ():
             if heuristic.name == FAIRNESS and not heuristic.soft:
                 target = heuristic.arguments["target"]
-                if target.op == "entity" and world.setting.is_a(kind, target.args[0]):
+                if target.op == Op.ENTITY and world.setting.is_a(kind, target.args[0]):
                     return cls(options, heuristic)
         return None
 

@@ -14,7 +14,7 @@ from levelc.algorithms.arrays import touching
 from levelc.algorithms.graphs import components
 from levelc.algorithms.grid import Array
 from levelc.algorithms.logic import FALSE, TRUE
-from levelc.model.selection import GROUND, SOLID, SPAWNS, Selection
+from levelc.model.selection import GROUND, SOLID, SPAWNS, Op, Selection
 from levelc.model.terrain import Terrain
 from levelc.movement.graph import Graph
 from levelc.query.world import World
@@ -173,7 +173,7 @@ def starts(world: World, cells: Selection, stand_in: Selection | None) -> Iterat
     wanted = logic.all(condition ^ 1 for condition in set(conditions.tolist()))
     awaited = cells == SPAWNS and stand_in != GROUND
     for where in (
-        [*[Selection("and", (stand_in, GROUND))] * awaited, GROUND] if wanted != FALSE else ()
+        [*[Selection(Op.AND, (stand_in, GROUND))] * awaited, GROUND] if wanted != FALSE else ()
     ):
         suitable = world.select(where).ravel()
         options = np.flatnonzero(suitable)

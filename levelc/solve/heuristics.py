@@ -16,7 +16,7 @@ from levelc.algorithms.graphs import NEVER
 from levelc.algorithms.grid import Array
 from levelc.language.lp_header import DISTANCE, FAIRNESS, OUT_OF_SIGHT, TRAVEL_TIME, Heuristic
 from levelc.language.program import RequireLine
-from levelc.model.selection import NOWHERE, SPAWNS, Selection
+from levelc.model.selection import NOWHERE, SPAWNS, Op, Selection
 
 FAR = 100_000  # Stands for "no route" in sums of frames.
 _FRAMES_PER_FAULT = 20
@@ -90,7 +90,7 @@ def _unfairness(sets: Arrangements, given: Mapping[str, Any]) -> Array | int:
         for targets in sets.kinds(given.get(name, NOWHERE)):
             times = _between(sets.times(spawns), spawns, targets)
             miss += _unevenness(times.min(axis=2), teams, given, "within")
-            if name == "target" and given[name].named("entity"):
+            if name == "target" and given[name].named(Op.ENTITY):
                 miss += _unequal_shares(times, teams, given)
     return miss
 

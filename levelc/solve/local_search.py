@@ -16,7 +16,7 @@ from levelc.algorithms.grid import Array, distinct, squared_distances
 from levelc.base.dice import Dice
 from levelc.language.lp_header import Heuristic
 from levelc.language.program import PlaceLine
-from levelc.model.selection import SPAWN, SPAWNS, Selection
+from levelc.model.selection import SPAWN, SPAWNS, Op, Selection
 from levelc.query.world import World
 from levelc.solve.first_guesses import FirstGuesses
 from levelc.solve.heuristics import ESTIMATES, FAR
@@ -117,7 +117,7 @@ class LocalSearch:
         """The selected cells that are known already, or None if the search can't follow them."""
         kinds = self.world.setting.kinds_mentioned(selection)
         moving = kinds & {options.line.kind for options in self._options}
-        if kinds & self._unknown or (moving and selection.op != "entity"):
+        if kinds & self._unknown or (moving and selection.op != Op.ENTITY):
             return None
         cells = {
             kind: [cell for cell, _ in found]

@@ -11,7 +11,7 @@ from levelc.algorithms.grid import Array, coordinates, squared_distances
 from levelc.base.dice import Dice
 from levelc.language.program import PlaceLine
 from levelc.model.level import Tile
-from levelc.model.selection import ENTITIES, MOVEMENT_TRAITS, SOLID
+from levelc.model.selection import ENTITIES, MOVEMENT_TRAITS, SOLID, Op
 from levelc.query.world import World
 
 MOST_OPTIONS = 256  # Or three for each entity, if that is more.
@@ -33,7 +33,7 @@ class PlaceOptions:
     def __init__(self, line: PlaceLine, world: World, dice: Dice) -> None:
         self.line, self.world, self._dice = line, world, dice
         # Never inside a wall, and on a ladder, a door or the like only if the line names it.
-        tiles, traits = line.on.named("tile"), line.on.named("trait")
+        tiles, traits = line.on.named(Op.TILE), line.on.named(Op.TRAIT)
         fit = [
             SOLID not in t.traits and (_is_plain(t) or t.name in tiles or bool(t.traits & traits))
             for t in world.setting.tiles
@@ -95,7 +95,7 @@ class PlaceOptions:
         world = self.world
         tops = "; the cells on top of tiles are `ground`" * (not world.setting.top_down)
         if not len(cells := world.members(self.line.on).cells):
-            return "the line selects none" + tops * bool(self.line.on.named("tile"))
+            return "the line selects none" + tops * bool(self.line.on.named(Op.TILE))
         if not len(cells := cells[world.at(ENTITIES, cells) == 0]):
             return "all that the line selects hold entities"
         tile = world.setting.tiles[int(np.bincount(world.terrain.cells.take(cells)).argmax())]

@@ -16,6 +16,7 @@ from levelc.base.dice import Dice
 from levelc.base.errors import InputError
 from levelc.language.lp_header import DISTANCE, Heuristic
 from levelc.language.program import PlaceLine
+from levelc.model.selection import Op
 from levelc.query.world import Placed, World
 from levelc.solve.engine import Problem
 from levelc.solve.first_guesses import FirstGuesses
@@ -191,7 +192,7 @@ def _least_spacing(line: PlaceLine, world: World, heuristics: Iterable[Heuristic
         for heuristic in heuristics
         if heuristic.name == DISTANCE and not heuristic.soft
         if all(
-            s.op == "entity" and world.setting.is_a(line.kind, s.args[0])
+            s.op == Op.ENTITY and world.setting.is_a(line.kind, s.args[0])
             for s in heuristic.selections
         )
     ]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from levelc.base.errors import InputError
 from levelc.language.program import PlaceLine
 from levelc.model.level import Setting
-from levelc.model.selection import SPAWNS
+from levelc.model.selection import SPAWNS, Op
 from levelc.solve import facts
 from levelc.solve.requirement_solver import RequirementSolver
 
@@ -28,7 +28,7 @@ def placed_first(setting: Setting) -> set[str]:
 
 def check_order(setting: Setting, place_lines: Sequence[PlaceLine]) -> None:
     for index, line in enumerate(place_lines):
-        needed = setting.kinds_mentioned(line.on) if line.on.named("entity") else set()
+        needed = setting.kinds_mentioned(line.on) if line.on.named(Op.ENTITY) else set()
         for later in place_lines[index:]:
             if later.kind in needed and not any(p.kind in needed for p in place_lines[:index]):
                 raise InputError(

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 from levelc.algorithms.logic import FALSE, TRUE
 from levelc.language.program import PlaceLine
-from levelc.model.selection import GROUND, SOLID, Selection
+from levelc.model.selection import GROUND, SOLID, Op, Selection
 from levelc.query.world import World
 from levelc.solve.choice import SPARE, Choice
 from levelc.solve.engine import Problem
 from levelc.solve.requirement_solver import Failure, RequirementResults, RequirementSolver, Settled
 
-_OPEN = Selection("not", (Selection("trait", (SOLID,)),))
+_OPEN = Selection(Op.NOT, (Selection(Op.TRAIT, (SOLID,)),))
 
 
 def settle_tiles(

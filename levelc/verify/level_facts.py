@@ -14,7 +14,7 @@ import numpy as np
 from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.graphs import NEVER
 from levelc.algorithms.grid import Array, cell_at, distinct, position, ranges, vec
-from levelc.model.selection import GROUND, SOLID, SPAWNS, Selection
+from levelc.model.selection import GROUND, SOLID, SPAWNS, Op, Selection
 from levelc.movement.physics import TILE
 from levelc.query.world import World
 
@@ -176,7 +176,7 @@ class LevelFacts:
 
     @cached_property
     def open_cells(self) -> dict[int, list[int]]:
-        return self.adjacent(Selection("not", (Selection("trait", (SOLID,)),)))
+        return self.adjacent(Selection(Op.NOT, (Selection(Op.TRAIT, (SOLID,)),)))
 
     @cached_property
     def ever_open(self) -> dict[int, list[int]]:

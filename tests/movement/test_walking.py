@@ -19,7 +19,7 @@ from levelc.algorithms.logic import TRUE
 from levelc.compile import compiler
 from levelc.minecraft import catalogue
 from levelc.model.block import parse
-from levelc.model.selection import GROUND, Selection
+from levelc.model.selection import GROUND, Op, Selection
 from levelc.query.light import darkness
 from levelc.query.world import World
 
@@ -113,8 +113,8 @@ def tour(level):
     """Paths from the spawn to each room, bed and container, and back. None where there is none."""
     world, spawn = World.of(level), cell_at(level.spawns[0], level.size)
     ground = world.select(GROUND).ravel()
-    goals = world.cells(Selection("trait", ("bed",))) + world.cells(
-        Selection("trait", ("container",))
+    goals = world.cells(Selection(Op.TRAIT, ("bed",))) + world.cells(
+        Selection(Op.TRAIT, ("container",))
     )
     for room in (region.cells for region in level.regions if region.name == "room"):
         floor = room[ground[room] != 0]

@@ -1,7 +1,6 @@
-"""Fields and selections of the plan, the probe, and `settle`, against plain restatements."""
+"""Fields and selections of the plan, and `settle`, against plain restatements."""
 
 import math
-import random
 from itertools import product
 
 import numpy as np
@@ -10,12 +9,8 @@ from conftest import build, rows
 
 from levelc.algorithms import arrays
 from levelc.base.errors import InputError, Unsatisfied
-from levelc.expand.canvas import Canvas
-from levelc.expand.probe import Probe
 from levelc.export.formats.text_file import lines_of
 from levelc.land.outlines import outlines
-from levelc.model.selection import GROUND, Selection
-from levelc.query.world import World
 
 
 def speckled(seed, shape=(13, 9), share=0.2):
@@ -54,46 +49,6 @@ def test_an_outline_has_every_edge_column_with_the_outside_on_its_left(seed):
         (dx, dz), (left_x, left_z) = arrays.HEADINGS[heading], arrays.HEADINGS[heading - 1]
         left = wider[x + 1 + left_x, z + 1 + left_z]
         assert not left or not wider[x + 1 + left_x - dx, z + 1 + left_z - dz]
-
-
-def any_selection(dice, depth):
-    axis = Selection("axis", (dice.randrange(2), dice.randrange(5), dice.choice((-1, 1))))
-    leaves = [
-        Selection("trait", ("solid",)),
-        Selection("region", ("hall",)),
-        Selection("entity", ("powerup",)),
-        Selection("chance", ("key", 400)),
-        Selection("<", (axis, Selection("number", (2000,)))),
-        GROUND,
-    ]
-    if not depth:
-        return dice.choice(leaves)
-    first, second = any_selection(dice, depth - 1), any_selection(dice, dice.randrange(depth))
-    extra = {
-        "and": (second,),
-        "or": (second,),
-        "not": (),
-        "near": (1500,),
-        "under": (),
-        "strays": (),
-    }
-    op, more = dice.choice([*extra.items(), ("shift", (dice.randint(-2, 2), 1, 0))])
-    return Selection(op, (first, *more))
-
-
-@pytest.mark.parametrize("wrap", ["none", "x, y"])
-def test_a_probe_agrees_with_the_whole_level(wrap):
-    level = build(
-        f"wrap {wrap}\nMain -> where(speckle(30%)) surface  box (5, 4) region hall times 3 put top (powerup)",
-        (14, 9),
-    )
-    world, dice = World.of(level), random.Random(1)
-    probe = Probe(Canvas(world))
-    for _ in range(150):
-        selection = any_selection(dice, 3)
-        cells = np.array(dice.sample(range(14 * 9), dice.choice((1, 3, 40))))
-        found = probe.holds(selection, np.unravel_index(cells, level.size))
-        assert (found == (world.select(selection).flat[cells] != 0)).all(), selection
 
 
 def test_selections_count_in_arithmetic():

@@ -7,8 +7,10 @@ from itertools import product
 import pytest
 from conftest import build, check, faults, write
 
+from levelc.base import files
 from levelc.base.errors import InputError
 from levelc.compile import compiler
+from levelc.query.extents import PLAN_MEASURES
 from levelc.tools.analysis.study import study
 
 
@@ -71,6 +73,14 @@ def test_requirements_and_functions_agree_with_a_count(seed):
             expected += [value * scale >= bound, value * scale <= bound]
     judged = compiler.build(write("own.lg", text + "\n        ".join(["", *lines])), str(seed), {})
     assert [verdict.ok for verdict in judged.report.requirements.values()] == expected
+
+
+@pytest.mark.parametrize("name", PLAN_MEASURES)
+def test_a_requirement_has_the_arguments_and_unit_of_its_function(name):
+    measure = PLAN_MEASURES[name]
+    options = "".join(f", {key}: whole = {usual}" for key, usual in measure.options.items())
+    header = f"%! measure {name}(of: cells = ground{options}): {measure.unit}"
+    assert header in (files.CONSTRAINTS / f"{name}.lp").read_text("utf-8").splitlines()
 
 
 def test_in_a_rule_only_the_scope_counts():

@@ -18,7 +18,7 @@ from levelc.base.errors import InputError
 from levelc.compile import compiler
 from levelc.minecraft.neighbour_states import finished
 from levelc.model.level import Region, Requirement
-from levelc.model.selection import EVERYWHERE, GROUND, NOWHERE, Selection
+from levelc.model.selection import EVERYWHERE, GROUND, NOWHERE, Op, Selection
 from levelc.model.site import Base
 from levelc.model.terrain import Overlay, Terrain
 from levelc.movement import travel
@@ -35,7 +35,7 @@ def judged(level, name, **arguments):
     for key, value in arguments.items():
         if not isinstance(value, Selection | int):
             regions.append(Region(key, numbers[value].ravel(), None, {}))
-            arguments[key] = Selection("region", (key,))
+            arguments[key] = Selection(Op.REGION, (key,))
     level = replace(
         level, regions=tuple(regions), requirements=(Requirement(name, arguments, name),)
     )
@@ -73,7 +73,7 @@ def test_listed_cells_are_those_that_the_definitions_give(seed):
         op = dice.choice(("and", "or", "not", "shift", "near")) if depth else ""
         if not op:
             return dice.choice(
-                [*(Selection("region", (n,)) for n in "aabb"), Selection("trait", ("solid",))]
+                [*(Selection(Op.REGION, (n,)) for n in "aabb"), Selection(Op.TRAIT, ("solid",))]
             )
         rest = {"not": (), "shift": (1, -1, 0), "near": (1500,)}
         return Selection(op, (tree(depth - 1), *rest.get(op, (tree(dice.randrange(depth)),))))

@@ -20,7 +20,6 @@ from levelc.base.errors import InputError
 from levelc.expand.call import Call
 from levelc.expand.canvas import Canvas
 from levelc.expand.derivation import Node
-from levelc.expand.endless.reader import FAR, Places, Window, rolls
 from levelc.expand.expander import DraftFailed, Expander, Frame, Operation
 from levelc.expand.operations import OPERATIONS
 from levelc.expand.scope import Scope
@@ -29,7 +28,6 @@ from levelc.language import values as v
 from levelc.language.endless_checks import check_operation
 from levelc.language.tree import Step
 from levelc.language.values import Value
-from levelc.language.world_fields import reads_world
 from levelc.minecraft.neighbour_states import Finisher
 from levelc.model.geometry import checked_size
 from levelc.model.history import TILE
@@ -38,6 +36,8 @@ from levelc.model.selection import Selection
 from levelc.model.site import Area
 from levelc.model.terrain import Terrain
 from levelc.query.world import World
+from levelc.query.world_fields import reads_world
+from levelc.query.world_points import Window, WorldPoints, rolls
 
 _REMEMBERED = 64  # Features of one `sow`, as the next chunk often needs the same ones.
 _HIDDEN = " hidden"  # Under this name, which no grammar can write, are those of the world's fields.
@@ -59,7 +59,7 @@ class Feature(NamedTuple):
 
 def _guarded(operation: Operation) -> Operation:
     def run(frame: Frame, step: Step) -> None:
-        check_operation(step, operation.signature, True, False)
+        check_operation(step, operation.signature, None)
         operation.run(frame, step)
 
     return Operation(operation.signature, run)
@@ -144,8 +144,10 @@ class Sowing:
             return
         u, v = u[near], v[near]
         beyond = int(np.max([area.x0 - u, u - area.x1, area.z0 - v, v - area.z1]))
-        h = np.broadcast_to(Places(window, u, None, v, beyond).value(self._at) // FINE, u.shape)
-        wanted = Places(window, u, h, v, beyond).holds(self._on)
+        h = np.broadcast_to(
+            WorldPoints(window, u, None, v, beyond).value(self._at) // FINE, u.shape
+        )
+        wanted = WorldPoints(window, u, h, v, beyond).holds(self._on)
         wanted = wanted & (h >= self._rows[0]) & (h < self._rows[1])
         if not wanted.any():
             return
@@ -196,7 +198,7 @@ class Sowing:
         if self._elevation is None:
             return None
         u, v = np.ix_(*(np.arange(n) + c for n, c in zip(self._span, corner[::2], strict=True)))
-        places = Places(Window(Area(0, 0, 0, 0), 0, self._geometry.is_flat), u, None, v, FAR)
+        places = WorldPoints.anywhere(self._call.expander.program.geometry, u, None, v)
         return np.broadcast_to(places.value(self._elevation) // ONE, self._span).astype(np.int32)
 
     def _feature(self, canvas: Canvas) -> Feature:

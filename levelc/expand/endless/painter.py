@@ -14,7 +14,6 @@ from levelc.algorithms.grid import Array, Vec, cell_at, looked_up, tiles_used, v
 from levelc.base import limits
 from levelc.base.errors import InputError
 from levelc.expand.endless.features import Feature, Sowing
-from levelc.expand.endless.reader import Places, Window, rolls
 from levelc.expand.endless.script import Action, Fill, RowRange, Script, Where
 from levelc.expand.write_log import Author, WriteLog
 from levelc.minecraft.catalogue import completed, entry_of
@@ -23,6 +22,7 @@ from levelc.model.history import ENTITY, HEIGHT, TILE, History
 from levelc.model.level import Entity, Level, Region, Tile
 from levelc.model.selection import Selection
 from levelc.model.site import Area
+from levelc.query.world_points import Window, WorldPoints, rolls
 
 _MARGIN = 8  # The fields of the plan are kept this far round the area, for features' anchors.
 _CELLS_AT_ONCE = 1 << 17
@@ -82,7 +82,7 @@ class _AreaDraft:
     def __init__(self, painter: AreaPainter, area: Area) -> None:
         script = painter.script
         self.painter, self.script, self.area, self.height = painter, script, area, script.height
-        self.window = Window(area, painter.margin, script.geometry.is_flat, self)
+        self.window = Window(area, painter.margin, script.geometry, self)
         self.u = np.arange(area.x0, area.x1 + 1)[:, None, None]
         self.v = np.arange(area.z0, area.z1 + 1)[None, None]
         self.tiles, self.numbers = list(script.setting.tiles), dict(script.setting.tile_numbers)
@@ -164,7 +164,7 @@ class _AreaDraft:
         self, cells: MaskedCells | ListedCells, selection: Selection
     ) -> MaskedCells | ListedCells | None:
         if isinstance(cells, ListedCells):
-            kept = Places(self.window, *cells).holds(selection)
+            kept = WorldPoints(self.window, *cells).holds(selection)
             if not kept.any() or kept.all():
                 return cells if kept.any() else None
             return ListedCells(cells.u[kept], cells.h[kept], cells.v[kept])
@@ -172,7 +172,7 @@ class _AreaDraft:
         h = np.arange(cells.low, cells.low + mask.shape[1])[None, :, None]
         step = max(1, _CELLS_AT_ONCE // mask[0].size)
         for part in (slice(start, start + step) for start in range(0, len(mask), step)):
-            mask[part] &= Places(self.window, self.u[part], h, self.v).holds(selection)
+            mask[part] &= WorldPoints(self.window, self.u[part], h, self.v).holds(selection)
         if not (count := np.count_nonzero(mask)):
             return None
         low, high = np.flatnonzero(mask.any(axis=(0, 2)))[[0, -1]].tolist()
@@ -228,7 +228,7 @@ class _AreaDraft:
         if len(u):
             u, v = u + self.area.x0, v + self.area.z0
             tiles = np.array([*map(self._number, feature.tiles)])[feature.written[inside]]
-            kept = np.broadcast_to(Places(self.window, u, h, v).holds(over), u.shape)
+            kept = np.broadcast_to(WorldPoints(self.window, u, h, v).holds(over), u.shape)
             for author, written in feature.authors:
                 with self._by(author):
                     part = kept & np.isin(np.flatnonzero(inside), written)
@@ -269,7 +269,7 @@ class _AreaDraft:
             self.grid[lone] = script.setting.air
         heights = None
         if script.elevation:
-            places = Places(self.window, self.u[:, 0], None, self.v[0])
+            places = WorldPoints(self.window, self.u[:, 0], None, self.v[0])
             heights = np.broadcast_to(places.value(script.elevation) // ONE, area.size)
         order = (0, 2, 1) if script.geometry.is_flat else (0, 1, 2)
         entities = sorted((vec(at[a] for a in order), kind) for at, kind in self.entities.items())

@@ -27,13 +27,13 @@ from levelc.language.endless_checks import check_operation, check_tree, needs_wh
 from levelc.language.program import Program
 from levelc.language.tree import Expr, Step
 from levelc.language.values import Value
-from levelc.language.world_fields import is_pure, node_of, shared, varies_with_height
 from levelc.minecraft.catalogue import entry_of
 from levelc.model.block import parse
-from levelc.model.selection import EVERYWHERE, Selection
+from levelc.model.selection import EVERYWHERE, Op, Selection
 from levelc.model.terrain import Terrain
 from levelc.query.top_view import TopView
 from levelc.query.world import World
+from levelc.query.world_fields import is_pure, of_plan, shared, varies_with_height
 
 _WITHIN = " within"  # Under this name, which no grammar can write, is the `_Within`.
 _JOINING = ("fence", "pane", "wall", "bed")
@@ -95,9 +95,9 @@ class _WorldFrame(Frame):
     def lookup(self, name: str) -> Value:
         if name == VIEW:
             program = self.expander.program
-            return View(_NoPlan(program.size, program.geometry.is_flat), *np.zeros((2, 1), int))
+            return View(_NoPlan(program.geometry), *np.zeros((2, 1), int))
         value = super().lookup(name)
-        return shared(value, self.expander.program.geometry.is_flat) if name in AXES else value
+        return shared(value, self.expander.program.geometry) if name in AXES else value
 
     def count_cells(self, cells: Selection, where: str = "inside") -> int:
         raise needs_whole_map("count")
@@ -127,7 +127,7 @@ class Script(Expander):
         signature, usual = OPERATIONS[name]
 
         def run(frame: Frame, step: Step) -> None:
-            check_operation(step, signature, False, self.geometry.is_flat)
+            check_operation(step, signature, self.geometry)
             if own:
                 own(Call(frame, step, signature))
             else:
@@ -147,7 +147,7 @@ class Script(Expander):
     def _step(self, step: Step, frame: Frame) -> Frame:
         frame = super()._step(step, frame)
         if step.kind == "let":
-            return frame.binding({step.name: shared(frame.names[step.name], self.geometry.is_flat)})
+            return frame.binding({step.name: shared(frame.names[step.name], self.geometry)})
         return frame
 
     def _rows(self, frame: Frame) -> RowRange:
@@ -160,12 +160,12 @@ class Script(Expander):
         """With the heights as they now stand, and checked."""
 
         def resolved(part: Selection) -> Selection:
-            if part.op == "elevation":
+            if part.op == Op.ELEVATION:
                 return self.elevation or v.field_tree(0)
             args = (resolved(arg) if isinstance(arg, Selection) else arg for arg in part.args)
             return Selection(part.op, tuple(args))
 
-        check_tree(tree := resolved(tree), self.geometry.is_flat, may_read)
+        check_tree(tree := resolved(tree), self.geometry, may_read)
         return tree
 
     def _fill(self, call: Call) -> None:
@@ -196,14 +196,14 @@ class Script(Expander):
         """The cells that the `where`s round a step leave it."""
         within: _Within = call.frame.names[_WITHIN]
         if within.lift and within.cells != EVERYWHERE:
-            return Selection("shift", (within.cells, 0, within.lift, 0))
+            return Selection(Op.SHIFT, (within.cells, 0, within.lift, 0))
         return within.cells
 
     def _where(self, call: Call) -> None:
         cells = call.need("cells", lambda value: self._local(v.selection(value)))
         action = Where(self._rows(call.frame), cells, call.step.span, [])
         call.frame.names[_WITHIN].steps.append(action)
-        within = _Within(action.steps, 0, Selection("and", (self._enclosing(call), cells)))
+        within = _Within(action.steps, 0, Selection(Op.AND, (self._enclosing(call), cells)))
         call.run(call.scope, names={_WITHIN: within})
 
     def _shift(self, call: Call) -> None:
@@ -221,23 +221,23 @@ class Script(Expander):
         return cells
 
     def _of_plan(self, tree: Selection) -> Selection:
-        if varies_with_height(tree := self._local(tree, may_read=False), self.geometry.is_flat):
+        if varies_with_height(tree := self._local(tree, may_read=False), self.geometry):
             hint = "here a field may depend on `x` and `z` only"
             raise InputError("this varies with height, and a column has no one `y`", hints=[hint])
         return tree
 
     def _elevate(self, call: Call) -> None:
-        def node(op: str, *parts: Selection) -> Selection:
+        def node(op: Op, *parts: Selection) -> Selection:
             return Selection(op, parts)
 
         field = call.need("field", lambda value: self._of_plan(v.field_tree(value)))
-        step = Selection("number", (1,))  # Heights are kept to the nearest thousandth.
-        nudged = node_of(node("+", field, node("/", step, v.field_tree(2))), self.geometry.is_flat)
-        heights = node("-", nudged, node("mod", nudged, step))
+        step = Selection(Op.NUMBER, (1,))  # Heights are kept to the nearest thousandth.
+        nudged = of_plan(node(Op.ADD, field, node(Op.DIVIDE, step, v.field_tree(2))), self.geometry)
+        heights = node(Op.SUBTRACT, nudged, node(Op.MOD, nudged, step))
         if (cells := self._pure_enclosing(call)) != EVERYWHERE:
             old, inside = self.elevation or v.field_tree(0), self._of_plan(v.field_tree(cells))
-            heights = node("+", old, node("*", inside, node("-", heights, old)))
-        self.elevation = node_of(heights, self.geometry.is_flat)
+            heights = node(Op.ADD, old, node(Op.MULTIPLY, inside, node(Op.SUBTRACT, heights, old)))
+        self.elevation = of_plan(heights, self.geometry)
         self.elevated_by = Author(call.frame.node, call.step.span)
 
     def _sow(self, call: Call) -> None:
@@ -246,7 +246,7 @@ class Script(Expander):
         def anchors(value: Value) -> Selection:
             return self._local(v.selection(value), may_read=False)
 
-        on = Selection("and", (self._pure_enclosing(call), call.get("on", anchors, EVERYWHERE)))
+        on = Selection(Op.AND, (self._pure_enclosing(call), call.get("on", anchors, EVERYWHERE)))
         at = call.get("at", lambda at: self._of_plan(v.field_tree(at)), v.field_tree(rows.low))
         over = call.get("over", lambda value: self._local(v.selection(value)), EVERYWHERE)
         sowing = Sowing(call, rows[:2], at, on, over, self.elevation, self.logged)

@@ -17,7 +17,7 @@ from levelc.land import road_heights
 from levelc.language import values as v
 from levelc.language.builtins.top_view import marks_in
 from levelc.language.signature import Signature
-from levelc.model.selection import Selection
+from levelc.model.selection import Op, Selection
 from levelc.model.site import Area
 
 
@@ -85,7 +85,7 @@ def marks(call: Call) -> None:
                 f"there is nothing called `{label}`" if label else f"{area.spoken} needs a label"
             )
             raise InputError(message, hints=suggest_or_list(label, known))
-        columns = ground.plan.columns(Selection("zone", tuple(area)))
+        columns = ground.plan.columns(Selection(Op.ZONE, tuple(area)))
         if not columns.any():
             (x, z), (width, depth) = ground.plan.corner, ground.plan.shape
             level = Area(x, z, x + width - 1, z + depth - 1)

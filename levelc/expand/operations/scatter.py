@@ -13,7 +13,7 @@ from levelc.expand.operations.writes import AIR_TILE
 from levelc.language import values as v
 from levelc.language.drawings import Drawing, Mark, Shape
 from levelc.language.signature import Signature
-from levelc.model.selection import NOWHERE, SOLID, Selection
+from levelc.model.selection import NOWHERE, SOLID, Op, Selection
 from levelc.solve.choice import OPTIONAL, SPARE
 
 LIMITS = ("times?", "until?")
@@ -34,7 +34,7 @@ def _block_test(call: Call, mark: Mark) -> CellTest:
         return codes_of(canvas, mark.test), False
     if mark.write == AIR_TILE:
         return frozenset((canvas.tiles.free, canvas.setting.air, canvas.tiles.outside)), False
-    over_air = SPARE in call.words or (mark.write is not None and mark.write.op == "entity")
+    over_air = SPARE in call.words or (mark.write is not None and mark.write.op == Op.ENTITY)
     return frozenset((canvas.tiles.free, *[canvas.setting.air] * over_air)), True
 
 
@@ -123,7 +123,7 @@ def spot(call: Call) -> None:
             if not any(side in call.words for side in sides):
                 marks.append(Mark(x + left, y + bottom, None, AIR_TILE if sides else NOWHERE))
             elif len(sides) == 1:
-                marks.append(Mark(x + left, y + bottom, Selection("trait", (SOLID,)), None))
+                marks.append(Mark(x + left, y + bottom, Selection(Op.TRAIT, (SOLID,)), None))
     shape = Shape(left + width + right, bottom + height + top, tuple(marks))
     drawing = Drawing("", call.step.span, 1, (shape,))
     matcher = Matcher(

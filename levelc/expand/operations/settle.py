@@ -20,7 +20,7 @@ from levelc.language.requirements import build_requirement
 from levelc.language.signature import Signature
 from levelc.language.tree import Declaration, claimed
 from levelc.model.level import Region
-from levelc.model.selection import GROUND, Selection
+from levelc.model.selection import GROUND, Op, Selection
 from levelc.model.terrain import Overlay, Terrain
 from levelc.query.world import World
 from levelc.solve.requirement_solver import Failure, RequirementSolver
@@ -32,7 +32,7 @@ _MARGIN = 1
 def _moved(selection: Selection, corner: Vec) -> Selection:
     """As it reads in a box whose corner is there."""
     op, args = selection
-    if op == "axis":
+    if op == Op.AXIS:
         return Selection(op, (args[0], args[1] - corner[args[0]], args[2]))
     return Selection(op, tuple(_moved(a, corner) if isinstance(a, Selection) else a for a in args))
 

@@ -19,6 +19,7 @@ from levelc.language.drawings import Drawing, Mark, Shape
 from levelc.language.signature import Signature
 from levelc.minecraft.rotation import STEPS
 from levelc.model.block import parse
+from levelc.model.selection import Op
 
 USUAL_PIECES = 12
 
@@ -54,7 +55,11 @@ def _facing(mark: Mark, shape: Shape, drawing: Drawing, orientation: str) -> Vec
 def _piece(drawing: Drawing, version: str) -> _SocketedBlock:
     shape, marks, sockets = drawing.shapes[0], [], []
     for mark in shape.marks:
-        if not mark.write or mark.write.op != "tile" or not mark.write.args[0].startswith("jigsaw"):
+        if (
+            not mark.write
+            or mark.write.op != Op.TILE
+            or not mark.write.args[0].startswith("jigsaw")
+        ):
             marks.append(mark)
             continue
         block, at = parse(mark.write.args[0]), (mark.x, mark.y, mark.z)

@@ -8,13 +8,15 @@ from levelc.expand.expander import DeferredSteps
 from levelc.language import values as v
 from levelc.language.signature import Signature
 from levelc.language.values import Value
-from levelc.model.selection import Selection
+from levelc.model.selection import Op, Selection
 
 
 def region_names(value: Value) -> list[str]:
-    if not isinstance(value, Selection) or any(p.op not in ("or", "region") for p in value.walk()):
+    if not isinstance(value, Selection) or any(
+        p.op not in (Op.OR, Op.REGION) for p in value.walk()
+    ):
         raise v.mismatch("the name of a region, or several joined by `or`", value)
-    return [part.args[0] for part in value.walk() if part.op == "region"]
+    return [part.args[0] for part in value.walk() if part.op == Op.REGION]
 
 
 @operation(Signature("region tower { Tower }", ("**",), braces="optional", names="region", idle=""))

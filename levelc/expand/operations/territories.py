@@ -21,7 +21,7 @@ from levelc.language import values as v
 from levelc.language.builtins import landforms, top_view
 from levelc.language.signature import Signature
 from levelc.language.values import Value
-from levelc.model.selection import GROUND, NOWHERE
+from levelc.model.selection import GROUND, NOWHERE, Op
 
 _MOST_PARTS = 1000
 _MOST_WORK = 1 << 29  # Columns times territories.
@@ -93,7 +93,7 @@ def territories(call: Call) -> None:
     places = columns * ONE
     if bend := call.get("bend", partial(_between, call, 0, _WIDEST), 0):
         for axis in (0, 1):
-            waves = plan.fine(v.field_tree(landforms.noise("noise")(call.env, 7 * bend)))
+            waves = plan.fine(v.field_tree(landforms.noise(Op.NOISE)(call.env, 7 * bend)))
             places[:, axis] += waves[inside] * bend * ONE // FINE
     owner = partition.nearest_point(places, points * ONE)
     owners = distinct(owner).tolist()

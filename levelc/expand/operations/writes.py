@@ -12,14 +12,14 @@ from levelc.language import values as v
 from levelc.language.drawings import Shape
 from levelc.language.signature import Signature
 from levelc.language.values import Value
-from levelc.model.selection import AIR, SOLID, Selection
+from levelc.model.selection import AIR, SOLID, Op, Selection
 
-AIR_TILE = Selection("tile", (AIR,))
+AIR_TILE = Selection(Op.TILE, (AIR,))
 _STANDING = ("bottom", "middle")
 
 
 def _kind(value: Value) -> Selection:
-    if not isinstance(value, Selection) or value.op != "entity":
+    if not isinstance(value, Selection) or value.op != Op.ENTITY:
         raise v.mismatch("a kind of entity", value)
     return value
 
@@ -96,9 +96,9 @@ def draw(call: Call, shape: Shape, scope: Scope) -> None:
         if mark.write:
             places.setdefault(mark.write, []).append((mark.x, mark.y, mark.z))
     # Entities go first, as each clears its cell.
-    for value in sorted(places, key=lambda value: value.op != "entity"):
+    for value in sorted(places, key=lambda value: value.op != Op.ENTITY):
         cells = numbers[tuple(np.array(places[value]).T[: 3 if shape.depth else 2])].ravel()
-        if value.op == "entity":
+        if value.op == Op.ENTITY:
             call.frame.write(cells[cells != OUTSIDE], AIR_TILE)
         call.frame.write(cells[cells != OUTSIDE], value)
 

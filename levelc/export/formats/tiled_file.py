@@ -11,6 +11,7 @@ from levelc.export.formats import Output, properties
 from levelc.export.formats.atlas import Atlas
 from levelc.export.formats.tiled_tilesets import Tilesets, property_list
 from levelc.model.level import Level
+from levelc.model.selection import Op
 from levelc.sources.maps import shapes
 from levelc.sources.maps.map_file import CONNECTIONS, LEVELC, NOT_A_WALL, PARENT, REGIONS
 from levelc.sources.maps.tmx import Record
@@ -75,7 +76,7 @@ def encode(level: Level, output: Output) -> tuple[bytes, bytes]:
 
 def _by_traits(level: Level) -> Level:
     """In a user's tileset, tiles may share art or have none, so their names don't read back."""
-    kept = (r for r in level.requirements if not any(s.named("tile") for s in r.selections))
+    kept = (r for r in level.requirements if not any(s.named(Op.TILE) for s in r.selections))
     return replace(level, requirements=tuple(kept))
 
 

@@ -13,6 +13,7 @@ from levelc.export.formats import Output, properties
 from levelc.export.formats.atlas import Atlas
 from levelc.export.formats.tiled_collisions import Collisions
 from levelc.model.level import Json, Kind, Level, Tile
+from levelc.model.selection import Op
 from levelc.sources.maps.documents import blaming, rebase
 from levelc.sources.maps.map_file import GID_BITS, LEVELC, NOTHING
 from levelc.sources.maps.tiled import references
@@ -142,5 +143,5 @@ class Tilesets:
         return one.name == other.name or (
             (one.traits, one.when, one.effect) == (other.traits, other.when, other.effect)
             and one.pace == other.pace
-            and all(s.named("tile").isdisjoint((one.name, other.name)) for s in selections)
+            and all(s.named(Op.TILE).isdisjoint((one.name, other.name)) for s in selections)
         )

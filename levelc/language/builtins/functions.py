@@ -6,25 +6,18 @@ import math
 import re
 from collections.abc import Callable
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from typing import NamedTuple, Protocol
 
 from levelc.algorithms.fixed_point import ONE
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError, Span
 from levelc.language import values as v
-from levelc.language.builtins import (
-    images,
-    landforms,
-    playable,
-    samples,
-    story,
-    top_view,
-    whole_map,
-)
+from levelc.language.builtins import images, landforms, samples, story, top_view, whole_map
 from levelc.language.values import Percent, Range, Value, field_tree
 from levelc.model.block import parse
-from levelc.model.selection import EVERYWHERE, Field, Selection
+from levelc.model.selection import EVERYWHERE, Field, Op, Selection
+from levelc.query.extents import PLAN_MEASURES, PlanMeasure
 
 MANY = 1000
 VERSION = " version"  # Under this name, which no grammar can write, is the game's.
@@ -39,17 +32,13 @@ class Caller(Protocol):
 
 
 class Function(NamedTuple):
-    """One with `parameters`, as `bind` takes them, gets its arguments by name.
-
-    An endless level refuses one that may need the `whole_map`, unless `expand.endless` knows it.
-    """
+    """One with `parameters`, as `bind` takes them, gets its arguments by name."""
 
     example: str
     least: int
     most: int
     apply: Callable[..., Value]
     parameters: tuple[str, ...] = ()
-    whole_map: bool = True
 
 
 def colour(value: Value) -> str:
@@ -58,13 +47,13 @@ def colour(value: Value) -> str:
     return value.lower()
 
 
-def _extreme(name: str) -> Callable[..., Value]:
+def _extreme(op: Op) -> Callable[..., Value]:
     def apply(caller: Caller, best: Value, *others: Value) -> Value:
         for other in others:
             if isinstance(best, Field) or isinstance(other, Field):
-                best = Field(Selection(name, (field_tree(best), field_tree(other))))
+                best = Field(Selection(op, (field_tree(best), field_tree(other))))
             else:
-                best = (min if name == "min" else max)(v.number(best), v.number(other))
+                best = (min if op == Op.MIN else max)(v.number(best), v.number(other))
         return best
 
     return apply
@@ -72,7 +61,8 @@ def _extreme(name: str) -> Callable[..., Value]:
 
 def _abs(caller: Caller, value: Value) -> Value:
     if isinstance(value, Field):
-        return Field(Selection("max", (value.tree, Selection("-", (field_tree(0), value.tree)))))
+        negated = Selection(Op.SUBTRACT, (field_tree(0), value.tree))
+        return Field(Selection(Op.MAX, (value.tree, negated)))
     return abs(v.number(value))
 
 
@@ -82,14 +72,14 @@ def _rounding(nudge: Fraction) -> Callable[..., Value]:
     def apply(caller: Caller, value: Value) -> Value:
         if not isinstance(value, Field):
             return math.floor(v.number(value) + nudge)
-        nudged = Selection("+", (value.tree, field_tree(nudge)))
-        return Field(Selection("-", (nudged, Selection("mod", (nudged, field_tree(1))))))
+        nudged = Selection(Op.ADD, (value.tree, field_tree(nudge)))
+        return Field(Selection(Op.SUBTRACT, (nudged, Selection(Op.MOD, (nudged, field_tree(1))))))
 
     return apply
 
 
 def _clamp(caller: Caller, value: Value, low: Value = 0, high: Value = 1) -> Value:
-    return _extreme("min")(caller, _extreme("max")(caller, value, low), high)
+    return _extreme(Op.MIN)(caller, _extreme(Op.MAX)(caller, value, low), high)
 
 
 def _power(caller: Caller, value: Value, exponent: Value) -> Value:
@@ -97,7 +87,8 @@ def _power(caller: Caller, value: Value, exponent: Value) -> Value:
         raise v.mismatch("a whole power from 1 to 8", exponent, ["for a half, use `sqrt`"])
     if not isinstance(value, Field):
         return v.fixed(v.number(value) ** v.whole(exponent))
-    return Field(reduce(lambda a, b: Selection("*", (a, b)), [value.tree] * v.whole(exponent)))
+    factors = [value.tree] * v.whole(exponent)
+    return Field(reduce(lambda a, b: Selection(Op.MULTIPLY, (a, b)), factors))
 
 
 def _pick(caller: Caller, *options: Value) -> Value:
@@ -117,7 +108,7 @@ def _chance(caller: Caller, share: Value) -> Value:
 
 
 def _speckle(caller: Caller, share: Value) -> Value:
-    return Selection("chance", (f"{caller.dice.bits():016x}", v.share(share)))
+    return Selection(Op.SPECKLE, (f"{caller.dice.bits():016x}", v.share(share)))
 
 
 def _count(caller: Caller, cells: Value) -> Value:
@@ -125,23 +116,23 @@ def _count(caller: Caller, cells: Value) -> Value:
 
 
 def _share(caller: Caller, cells: Value, among: Value = EVERYWHERE) -> Value:
-    part = caller.count_cells(Selection("and", (v.selection(cells), v.selection(among))))
+    part = caller.count_cells(Selection(Op.AND, (v.selection(cells), v.selection(among))))
     return Percent(v.fixed(Fraction(part, max(1, caller.count_cells(among)))))
 
 
 def _near(caller: Caller, cells: Value, distance: Value) -> Value:
     if v.number(distance) < 0:
         raise v.mismatch("a distance of 0 or more", distance)
-    return Selection("near", (v.selection(cells), v.thousandths(distance)))
+    return Selection(Op.NEAR, (v.selection(cells), v.thousandths(distance)))
 
 
 def _shifted(*offsets: tuple[int, int]) -> Callable[..., Value]:
     def apply(caller: Caller, cells: Value, by: Value = 1) -> Value:
         steps = v.whole(by)
         moved = [
-            Selection("shift", (v.selection(cells), x * steps, y * steps, 0)) for x, y in offsets
+            Selection(Op.SHIFT, (v.selection(cells), x * steps, y * steps, 0)) for x, y in offsets
         ]
-        return moved[0] if len(moved) == 1 else Selection("or", tuple(moved))
+        return moved[0] if len(moved) == 1 else Selection(Op.OR, tuple(moved))
 
     return apply
 
@@ -155,7 +146,7 @@ def _mix(caller: Caller, first: Value, second: Value, share: Value = Fraction(1,
 
 def _square_root(caller: Caller, value: Value) -> Value:
     if isinstance(value, Field):
-        return Field(Selection("sqrt", (value.tree,)))
+        return Field(Selection(Op.SQRT, (value.tree,)))
     if v.number(value) < 0:
         raise InputError("a negative number has no square root")
     return v.fixed(Fraction(math.isqrt(int(value * v.PRECISION**2)), v.PRECISION))
@@ -195,13 +186,15 @@ def _named(example: str, apply: Callable[..., Value], *parameters: str) -> Funct
     return Function(example, 0, len(parameters), apply, parameters)
 
 
-def _anywhere(example: str, apply: Callable[..., Value], *parameters: str) -> Function:
-    return _named(example, apply, *parameters)._replace(whole_map=False)
+def _of_plan(measure: PlanMeasure) -> Function:
+    parameters = (f"{name}?" for name in ("of", *measure.options))
+    return _named(measure.example, partial(top_view.measured, measure), *parameters)
 
 
-FUNCTIONS = {
-    "min": Function("min(a, b)", 2, MANY, _extreme("min")),
-    "max": Function("max(a, b)", 2, MANY, _extreme("max")),
+# These need no more than a part of the map, so an endless level can use them anywhere.
+LOCAL_FUNCTIONS = {
+    "min": Function("min(a, b)", 2, MANY, _extreme(Op.MIN)),
+    "max": Function("max(a, b)", 2, MANY, _extreme(Op.MAX)),
     "abs": Function("abs(x - 4)", 1, 1, _abs),
     "floor": Function("floor(7 / 2)", 1, 1, _rounding(Fraction(0))),
     "ceil": Function("ceil(7 / 2)", 1, 1, _rounding(1 - Fraction(1, v.PRECISION))),
@@ -213,40 +206,42 @@ FUNCTIONS = {
     "random": Function("random(2..5)", 1, 1, _random),
     "chance": Function("chance(30%)", 1, 1, _chance),
     "speckle": Function("speckle(30%)", 1, 1, _speckle),
-    "count": Function("count(solid)", 1, 1, _count),
-    "share": Function("share(solid)", 1, 2, _share),
-    "accessible": Function("accessible(ground)", 0, 1, playable.accessible, ("of?",)),
-    "buildable": Function("buildable(ground, 9)", 0, 2, playable.buildable, ("of?", "side?")),
-    "edge_length": Function("edge_length(solid)", 0, 1, playable.edge_length, ("of?",)),
-    "edge_density": Function("edge_density(solid)", 0, 1, playable.edge_density, ("of?",)),
-    "near": Function("near(spawn, 3)", 2, 2, _near),
     "above": Function("above(solid)", 1, 2, _shifted((0, 1))),
     "below": Function("below(solid)", 1, 2, _shifted((0, -1))),
     "beside": Function("beside(solid)", 1, 2, _shifted((-1, 0), (1, 0))),
-    "strays": Function(
-        "strays(not solid)", 1, 1, lambda _, c: Selection("strays", (v.selection(c),))
-    ),
-    "unlit": Function("unlit()", 0, 0, lambda _: Selection("unlit")),
     "heading": Function("heading()", 0, 0, _heading),
-    "under": Function("under(solid)", 1, 1, lambda _, c: Selection("under", (v.selection(c),))),
-    "overlaps": Function("overlaps(solid)", 1, 1, _any("inside")),
-    "touches": Function("touches(door)", 1, 1, _any("around")),
-    "fronts": Function("fronts(solid)", 1, 1, _any("in front")),
-    "backs": Function("backs(solid)", 1, 1, _any("behind")),
+    "under": Function("under(solid)", 1, 1, lambda _, c: Selection(Op.UNDER, (v.selection(c),))),
     "block": Function('block("snow[layers=3]")', 1, 1, _of_blocks("block")),
     "holding": Function('holding(chest, "3 bread")', 2, MANY, _of_blocks("holding")),
     "saying": Function('saying(oak_sign, "Inn")', 2, 5, _of_blocks("saying")),
     "socket": Function('socket("hall")', 1, 2, _of_blocks("socket")),
     "tinted": Function('tinted(grass_block, "#80b040")', 2, 2, _tinted),
     "book": Function('book("Title", "Author", "A page")', 3, 102, _of_blocks("book")),
-    "noise": _anywhere("noise(32, 3)", landforms.noise("noise"), *landforms.NOISE),
-    "simplex": _anywhere("simplex(32, 3)", landforms.noise("simplex"), *landforms.NOISE),
-    "noise3": _anywhere("noise3(32, 3)", landforms.noise("noise3"), *landforms.NOISE, "tall?"),
-    "simplex3": _anywhere("simplex3(32)", landforms.noise("simplex3"), *landforms.NOISE, "tall?"),
-    "peak": _anywhere("peak(40, 12, at = (30, 50))", landforms.peak, *landforms.PEAK),
-    "cone": _anywhere("cone(40, 12, at = (30, 50))", landforms.mound("cone"), *landforms.MOUND),
-    "bump": _anywhere("bump(40, 12, at = (30, 50))", landforms.mound("bump"), *landforms.MOUND),
+    "noise": _named("noise(32, 3)", landforms.noise(Op.NOISE), *landforms.NOISE),
+    "simplex": _named("simplex(32, 3)", landforms.noise(Op.SIMPLEX), *landforms.NOISE),
+    "noise3": _named("noise3(32, 3)", landforms.noise(Op.NOISE3), *landforms.NOISE, "tall?"),
+    "simplex3": _named("simplex3(32)", landforms.noise(Op.SIMPLEX3), *landforms.NOISE, "tall?"),
+    "peak": _named("peak(40, 12, at = (30, 50))", landforms.peak, *landforms.PEAK),
+    "cone": _named("cone(40, 12, at = (30, 50))", landforms.mound(Op.CONE), *landforms.MOUND),
+    "bump": _named("bump(40, 12, at = (30, 50))", landforms.mound(Op.BUMP), *landforms.MOUND),
     "slope": Function("slope(elevation)", 1, 1, landforms.slope),
+    "warp": Function("warp(hills, 9 * noise(20), 9 * noise(20))", 3, 3, top_view.warp),
+    "zone": Function('zone("10,20,40,60")', 1, 1, top_view.zone),
+    "mix": Function('mix("#ff0000", "#0000ff", 25%)', 2, 3, _mix),
+}
+FUNCTIONS = LOCAL_FUNCTIONS | {
+    "count": Function("count(solid)", 1, 1, _count),
+    "share": Function("share(solid)", 1, 2, _share),
+    **{name: _of_plan(measure) for name, measure in PLAN_MEASURES.items()},
+    "near": Function("near(spawn, 3)", 2, 2, _near),
+    "strays": Function(
+        "strays(not solid)", 1, 1, lambda _, c: Selection(Op.STRAYS, (v.selection(c),))
+    ),
+    "unlit": Function("unlit()", 0, 0, lambda _: Selection(Op.UNLIT)),
+    "overlaps": Function("overlaps(solid)", 1, 1, _any("inside")),
+    "touches": Function("touches(door)", 1, 1, _any("around")),
+    "fronts": Function("fronts(solid)", 1, 1, _any("in front")),
+    "backs": Function("backs(solid)", 1, 1, _any("behind")),
     "fractal": _named("fractal(64)", whole_map.fractal, "size", "roughness?"),
     "lsystem": _named(
         "lsystem(((0, 1, 1, 0), (1, 1, 0, 1)), (8, -3))",
@@ -270,19 +265,16 @@ FUNCTIONS = {
     "distance": Function("distance(land.wet)", 1, 1, top_view.distance),
     "around": Function("around(land.slope, 5)", 2, 2, top_view.around),
     "crest": Function("crest(land.height, 2)", 2, 2, top_view.crest),
-    "warp": Function("warp(hills, 9 * noise(20), 9 * noise(20))", 3, 3, top_view.warp),
     "bake": Function("bake(elevation)", 1, 1, top_view.bake),
     "mean": Function("mean(land.height)", 1, 2, top_view.mean),
     "highest": Function("highest(land.height)", 1, 2, top_view.highest),
     "lowest": Function("lowest(land.height)", 1, 2, top_view.lowest),
     "bearing": Function("bearing(land.sea)", 1, 2, top_view.bearing),
     "biome": Function('biome("desert")', 1, 1, top_view.biome),
-    "zone": Function('zone("10,20,40,60")', 1, 1, top_view.zone),
     "joined": Function("joined(land.open, square)", 2, 2, top_view.joined),
     "outline": Function("outline(garden)", 1, 2, top_view.outline),
     "fresh": Function('fresh("Ash", "Birch")', 1, MANY, story.fresh),
     "told": Function("told()", 0, 1, story.told),
     "number": Function("number(house)", 1, 1, story.number),
     "nearest": Function('nearest(street, "name")', 2, 3, story.nearest),
-    "mix": Function('mix("#ff0000", "#0000ff", 25%)', 2, 3, _mix),
 }

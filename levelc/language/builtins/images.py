@@ -33,7 +33,7 @@ def pixels(caller: Caller, file: Value) -> Pixels:
 
 def north_up(caller: Caller, rows: Array) -> Array:
     """From [column, row] to the plan."""
-    return rows[:, ::-1] if caller.lookup(VIEW).plan.axes[1] == 1 else rows
+    return rows[:, ::-1] if caller.lookup(VIEW).plan.geometry.is_flat else rows
 
 
 def part_of(values: Array, part: Value) -> Array:

@@ -11,8 +11,8 @@ from levelc.algorithms.peaks import direction
 from levelc.language import values as v
 from levelc.language.builtins.top_view import VIEW
 from levelc.language.values import Percent, Value
-from levelc.model.selection import Field, Selection
-from levelc.query.position_fields import SOLID_SOURCES
+from levelc.model.selection import Field, Op, Selection
+from levelc.query.points import SOLID_NOISE
 
 if TYPE_CHECKING:
     from levelc.language.builtins.functions import Caller
@@ -30,7 +30,7 @@ def feature_size(value: Value) -> int:
     return v.whole(value)
 
 
-def noise(op: str) -> Callable[..., Value]:
+def noise(op: Op) -> Callable[..., Value]:
     def apply(
         caller: Caller,
         size: Value,
@@ -40,7 +40,7 @@ def noise(op: str) -> Callable[..., Value]:
         tall: Value = None,
     ) -> Value:
         sizes = [feature_size(size)] + [feature_size(size if tall is None else tall)] * (
-            op in SOLID_SOURCES
+            op in SOLID_NOISE
         )
         if not 1 <= v.whole(octaves) <= 12:
             raise v.mismatch("1 to 12 octaves", octaves)
@@ -52,7 +52,7 @@ def noise(op: str) -> Callable[..., Value]:
 
 
 def slope(caller: Caller, field: Value) -> Value:
-    return Field(Selection("slope", (v.field_tree(field),)))
+    return Field(Selection(Op.SLOPE, (v.field_tree(field),)))
 
 
 def _pair(value: Value, sides: list[int], wanted: str) -> list[int]:
@@ -68,9 +68,9 @@ def _pair(value: Value, sides: list[int], wanted: str) -> list[int]:
     return pair
 
 
-def _hill(caller: Caller, op: str, height: Value, radius: Value, at: Value, turn: Value) -> Value:
-    axes = caller.lookup(VIEW).plan.axes
-    sides = [caller.lookup("size")[axis] for axis in axes]
+def _hill(caller: Caller, op: Op, height: Value, radius: Value, at: Value, turn: Value) -> Value:
+    geometry = caller.lookup(VIEW).plan.geometry
+    sides = list(geometry.on_plan(caller.lookup("size")))
     top = _pair(at, [side - 1 for side in sides], "a place such as (10, 20) or (25%, 50%)")
     if not v.is_list(radius):
         radius, sides = (radius, radius), [min(sides)] * 2
@@ -79,10 +79,10 @@ def _hill(caller: Caller, op: str, height: Value, radius: Value, at: Value, turn
         raise v.mismatch("a distance above 0", radius[radii.index(min(radii))])
     cosine, sine = direction(v.number(turn))
     # North is high y but low z, and a turn is anticlockwise on the map either way.
-    turned = cosine, sine if axes[1] == 1 else -sine
-    places = (caller.lookup(AXES[axis]).tree for axis in axes)
+    turned = cosine, sine if geometry.is_flat else -sine
+    places = (caller.lookup(AXES[axis]).tree for axis in geometry.plan_axes)
     shape = Selection(op, (*places, *top, *radii, *turned))
-    return Field(Selection("*", (v.field_tree(height), shape)))
+    return Field(Selection(Op.MULTIPLY, (v.field_tree(height), shape)))
 
 
 def peak(
@@ -92,10 +92,10 @@ def peak(
     at: Value = (HALF, HALF),
     turn: Value = 0,
 ) -> Value:
-    return _hill(caller, "peak", height, spread, at, turn)
+    return _hill(caller, Op.PEAK, height, spread, at, turn)
 
 
-def mound(op: str) -> Callable[..., Value]:
+def mound(op: Op) -> Callable[..., Value]:
     def apply(
         caller: Caller,
         height: Value = 1,

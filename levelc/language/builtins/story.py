@@ -12,7 +12,7 @@ from levelc.language import values as v
 from levelc.language.builtins.top_view import VIEW
 from levelc.language.values import Value
 from levelc.model.level import Region
-from levelc.model.selection import Selection
+from levelc.model.selection import Op, Selection
 
 if TYPE_CHECKING:
     from levelc.language.builtins.functions import Caller
@@ -62,7 +62,7 @@ def fresh(caller: Caller, *options: Value) -> Value:
 
 
 def _regions(caller: Caller, name: Value) -> list[Region]:
-    if not isinstance(name, Selection) or name.op != "region":
+    if not isinstance(name, Selection) or name.op != Op.REGION:
         raise v.mismatch("the name of a region", name)
     return _canvas(caller).regions.drafted(name.args[0])
 
@@ -79,7 +79,7 @@ def nearest(caller: Caller, name: Value, attribute: Value, otherwise: Value = ""
     middle = [int(along.min() + along.max()) for along in (x, z)]
 
     def remoteness(region: Region) -> int:
-        offsets = 2 * coordinates(region.cells, size)[:, plan.axes] - middle
+        offsets = 2 * coordinates(region.cells, size)[:, plan.geometry.plan_axes] - middle
         return int(np.square(offsets).sum(axis=1).min())
 
     return v.from_json(min(regions, key=remoteness).attributes[key])

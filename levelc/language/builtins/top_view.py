@@ -15,9 +15,10 @@ from levelc.algorithms.fixed_point import FINE
 from levelc.algorithms.grid import Array
 from levelc.base.errors import InputError, suggest_or_list
 from levelc.language import values as v
-from levelc.language.values import Path, Value
-from levelc.model.selection import EVERYWHERE, NOWHERE, Field, Selection
+from levelc.language.values import Path, Percent, Value
+from levelc.model.selection import EVERYWHERE, GROUND, NOWHERE, Field, Op, Selection
 from levelc.model.site import Area
+from levelc.query.extents import Extent, PlanMeasure
 from levelc.query.top_view import Baked, TopView
 
 if TYPE_CHECKING:
@@ -50,15 +51,15 @@ def land_member(land: Land, name: str) -> Value:
     from levelc.land.layers import FIELDS, FIGURES, SELECTIONS
 
     def layer(name: str) -> Selection:
-        return Selection("land", (name,))
+        return Selection(Op.LAND, (name,))
 
     if name in FIGURES:
         return FIGURES[name](land)
     if name in ("x", "y", "z"):
         axis = "xyz".index(name)
-        return Field(Selection("axis", (axis, -land.origin[axis], 1)))
+        return Field(Selection(Op.AXIS, (axis, -land.origin[axis], 1)))
     if name in ("banks", "shores"):
-        dry = Selection("not", (layer("wet"),))
+        dry = Selection(Op.NOT, (layer("wet"),))
         return Path(dry, layer("sea" if name == "shores" else "fresh"))
     if name in FIELDS or name in SELECTIONS:
         return Field(layer(name)) if name in FIELDS else layer(name)
@@ -67,10 +68,10 @@ def land_member(land: Land, name: str) -> Value:
 
 
 def distance(caller: Caller, cells: Value) -> Value:
-    return Field(Selection("distance", (v.selection(cells),)))
+    return Field(Selection(Op.DISTANCE, (v.selection(cells),)))
 
 
-def _over_square(op: str) -> Callable[..., Value]:
+def _over_square(op: Op) -> Callable[..., Value]:
     def apply(caller: Caller, field: Value, radius: Value) -> Value:
         if v.whole(radius) < 0:
             raise v.mismatch("a radius of 0 or more", radius)
@@ -79,19 +80,19 @@ def _over_square(op: str) -> Callable[..., Value]:
     return apply
 
 
-around, crest = _over_square("around"), _over_square("crest")
+around, crest = _over_square(Op.AROUND), _over_square(Op.CREST)
 
 
 def warp(caller: Caller, field: Value, across: Value, along: Value) -> Value:
-    return Field(Selection("warp", tuple(map(v.field_tree, (field, across, along)))))
+    return Field(Selection(Op.WARP, tuple(map(v.field_tree, (field, across, along)))))
 
 
 def baked(values: Array) -> Field:
-    return Field(Selection("baked", (Baked(values),)))
+    return Field(Selection(Op.BAKED, (Baked(values),)))
 
 
 def baked_cells(present: Array) -> Selection:
-    return Selection(">", (baked(present * np.int64(FINE)).tree, v.field_tree(0)))
+    return Selection(Op.MORE, (baked(present * np.int64(FINE)).tree, v.field_tree(0)))
 
 
 def bake(caller: Caller, field: Value) -> Value:
@@ -113,6 +114,16 @@ highest = summary(lambda values: int(values.max()))
 lowest = summary(lambda values: int(values.min()))
 
 
+def measured(measure: PlanMeasure, caller: Caller, of: Value = GROUND, **given: Value) -> Value:
+    plan, x, z = caller.lookup(VIEW)
+    inside = np.zeros(plan.shape, bool)
+    inside[x, z] = True
+    extent = Extent(plan.columns(v.selection(of)) & inside, inside, plan.geometry.plan_wrap)
+    options = {key: v.whole(given.get(key, usual)) for key, usual in measure.options.items()}
+    found = v.fixed(measure.find(extent, **options))
+    return Percent(found) if measure.unit == "share" else found
+
+
 def bearing(caller: Caller, cells: Value, start: Value = None) -> Value:
     plan, x, z = caller.lookup(VIEW)
     if start is not None:
@@ -123,7 +134,7 @@ def bearing(caller: Caller, cells: Value, start: Value = None) -> Value:
     # In halves of a column, from the middle of the scope.
     offsets = 2 * there - [int(along.min() + along.max()) for along in (x, z)]
     east, south = offsets[(offsets**2).sum(axis=1).argmin()].tolist()
-    south *= -1 if plan.axes[1] == 1 else 1  # In a flat level, y points north.
+    south *= -1 if plan.geometry.is_flat else 1  # In a flat level, y points north.
     # 12/29 is the tangent of half a point of the compass.
     step = (
         np.sign(east) * (29 * abs(east) > 12 * abs(south)),
@@ -157,16 +168,16 @@ def zone(caller: Caller, text: Value) -> Value:
         x0, z0, x1, z1 = whole = land.whole or land.survey.area
         if area.x1 < x0 or area.z1 < z0 or area.x0 > x1 or area.z0 > z1:
             raise InputError(f"{area.spoken} is outside the area, which is {whole}")
-    zones = [Selection("zone", tuple(area)) for area in areas]
-    return reduce(lambda a, b: Selection("or", (a, b)), zones) if zones else NOWHERE
+    zones = [Selection(Op.ZONE, tuple(area)) for area in areas]
+    return reduce(lambda a, b: Selection(Op.OR, (a, b)), zones) if zones else NOWHERE
 
 
 def biome(caller: Caller, name: Value) -> Value:
-    return Selection("biome", (v.text(name).lower().removeprefix("minecraft:"),))
+    return Selection(Op.BIOME, (v.text(name).lower().removeprefix("minecraft:"),))
 
 
 def joined(caller: Caller, cells: Value, to: Value) -> Value:
-    return Selection("joined", (v.selection(cells), v.selection(to)))
+    return Selection(Op.JOINED, (v.selection(cells), v.selection(to)))
 
 
 def outline(caller: Caller, cells: Value, against: Value = EVERYWHERE) -> Value:

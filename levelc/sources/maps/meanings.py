@@ -19,6 +19,7 @@ from levelc.model.selection import (
     ONE_WAY,
     SOLID,
     SPAWN,
+    Op,
     Selection,
 )
 from levelc.model.state import Effect
@@ -129,8 +130,8 @@ class Meanings:
             return None
         if targets[0] is None:
             return Blank.IGNORED
-        if targets[0].op == "trait":
-            return self.tile_with(t.args[0] for t in targets if t and t.op == "trait")
+        if targets[0].op == Op.TRAIT:
+            return self.tile_with(t.args[0] for t in targets if t and t.op == Op.TRAIT)
         return self._selected(targets[0])
 
     def _selected(self, selection: Selection) -> Tile | Kind:

@@ -24,7 +24,7 @@ from levelc.language.names import Names
 from levelc.language.tree import Expr
 from levelc.model.level import Level
 from levelc.model.selection import DEADLY, ENTITIES, GROUND, SOLID, SPAWNS, Selection
-from levelc.query.extents import BASE_SIDE, Extent
+from levelc.query.extents import PLAN_MEASURES, Extent
 from levelc.query.world import World
 
 _VIEWPOINTS = 48
@@ -132,16 +132,15 @@ MEASURES: dict[str, Callable[[Level, World], Figure | None]] = {
 }
 
 
-OF_GROUND = ("accessible", "buildable", "edge_density")
+OF_GROUND = {name: measure for name, measure in PLAN_MEASURES.items() if measure.of_ground}
 
 
 def _of_ground(world: World) -> dict[str, Figure | None]:
     """What a level seen from above has besides. A grammar's own measures may replace these."""
-    ground = Extent.of(world.select(GROUND) != 0, world.setting)
+    ground = Extent.of(world, GROUND)
     return {
-        "accessible": Figure(int(ground.accessible() * ONE), True),
-        "buildable": Figure(int(ground.buildable(BASE_SIDE) * ONE), True),
-        "edge_density": Figure(int(ground.edge_density() * ONE)),
+        name: Figure(int(measure.find(ground, **measure.options) * ONE), measure.unit == "share")
+        for name, measure in OF_GROUND.items()
     }
 
 

@@ -12,7 +12,7 @@ from levelc.algorithms.logic import TRUE, Logic
 from levelc.base.dice import Dice
 from levelc.language.program import PlaceLine
 from levelc.model.level import Region
-from levelc.model.selection import GOALS, SPAWNS, Selection
+from levelc.model.selection import GOALS, SPAWNS, Op, Selection
 from levelc.query.world import Placed, World
 from levelc.solve.engine import Problem
 from levelc.solve.heuristics import placing_heuristics
@@ -99,7 +99,7 @@ def _with_group_moved(
     emptied = World(world.terrain, staying, [*world.regions, *regions], world.ways)
     dice = Dice(b"repair")
     lines = [
-        PlaceLine(None, 0, k, 1, Selection("region", (f" {k}",)), 0, False) for k, _, _ in group
+        PlaceLine(None, 0, k, 1, Selection(Op.REGION, (f" {k}",)), 0, False) for k, _, _ in group
     ]
     options = [PlaceOptions(line, emptied, dice.fork(index)) for index, line in enumerate(lines)]
     heuristics = placing_heuristics(task.solver.require_lines, task.instances)

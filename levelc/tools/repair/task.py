@@ -16,7 +16,7 @@ from levelc.language.program import RequireLine
 from levelc.language.requirements import header_of
 from levelc.model.level import Entity, Level, Region, Requirement
 from levelc.model.report import Decision
-from levelc.model.selection import ENTITIES, GROUND, SOLID, Selection
+from levelc.model.selection import ENTITIES, GROUND, SOLID, Op, Selection
 from levelc.query.world import World
 from levelc.solve import graph_facts
 from levelc.solve.requirement_solver import RequirementSolver
@@ -73,7 +73,7 @@ class RepairTask:
             self.world = World(
                 world.terrain, world.entities, [*world.regions, (region, TRUE)], world.ways
             )
-            arguments = {"open": Selection("region", (_OPEN,)), "from": players[0]}
+            arguments = {"open": Selection(Op.REGION, (_OPEN,)), "from": players[0]}
             program = Path(__file__).with_name("unsealed.lp").read_text(encoding="utf-8")
             unsealed = Requirement("unsealed", arguments, "", program=program)
             require_lines.append(RequireLine(None, 0, unsealed, header_of(unsealed)))
