@@ -77,7 +77,7 @@ def test_place_lines_are_tried_alone_first_and_no_lines_twice():
         tried.append([line.span.line for line in subset])
         return Failure(list(subset)) if 6 in tried[-1] else None
 
-    error = explain(lines, Failure(lines), retry, None, "1", 40)
+    error = explain(lines, Failure(lines), retry, None, "1", 40, program.geometry)
     assert [span.line for span in error.diagnostic.spans] == [6]
     assert tried == [[4, 6], [4], [6]]
 

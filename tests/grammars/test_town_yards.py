@@ -36,10 +36,12 @@ GROUNDS = {"Pier": "2: stone, 3: water", "PierBoat": "1: stone, 2: water"}
 MARGIN = 2
 WALKABLE = (
     "reachable(places = indoors or yard, from = doorstep, items = bed or container,"
-    " no_cavities = false)",
-    "no_dead_ends(places = indoors or yard, from = doorstep, only_reached = true)",
-    "lit(ground in room)",
+    " no_cavities = false{})",
+    "no_dead_ends(places = indoors or yard, from = doorstep, only_reached = true{})",
+    "lit(ground in room{})",
 )
+# These may have no room, bed or chest.
+OUTDOORS = ("Shrine", *OPEN_LOTS, "Square")
 
 
 class Lot:
@@ -48,7 +50,8 @@ class Lot:
     def __init__(self, rule, size, seed=1, place=PLACES[0], season="summer", era=1, more=""):
         self.size, (width, height, depth) = size, size
         lines = ["supported", "watertight(not water)" if rule in GROUNDS else "watertight"]
-        lines += WALKABLE if rule in (*LANDMARKS, *OPEN_LOTS, "Square") else ()
+        if rule in (*LANDMARKS, *OUTDOORS):
+            lines += [line.format(", allow_empty = true" * (rule in OUTDOORS)) for line in WALKABLE]
         text = f"""
             use minecraft
             use town_landmarks
