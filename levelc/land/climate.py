@@ -89,13 +89,6 @@ def _stone_under(id: str) -> str:
     return "deepslate" if "deepslate" in id or id == "tuff" else "stone"
 
 
-def guessed(excerpt: Excerpt, survey: Survey) -> Survey:
-    """With a biome for each column that has none. A survey has done this already."""
-    found = columns_of(excerpt)
-    biome, names = with_guesses(survey.biome, survey.biome_names, found, survey.present)
-    return survey._replace(biome=biome, biome_names=names)
-
-
 def with_guesses(
     biome: Array, names: tuple[str, ...], found: Columns, present: Array
 ) -> tuple[Array, tuple[str, ...]]:

@@ -127,9 +127,8 @@ def _laid(tops: list[Array], ids: list[str], kind_of: Array) -> Array:
     for states in reversed(tops):
         under = np.where(states != top, states, under)
     odd = (is_masonry[top] & is_soil[under]) | (~is_soil[top] & is_grass[under])
-    odd |= ((kind_of == BlockKind.ROCK) | np.isin(ids, ("sandstone", "red_sandstone")))[
-        top
-    ] & is_sand[under]
+    is_stone = (kind_of == BlockKind.ROCK) | np.isin(ids, ("sandstone", "red_sandstone"))
+    odd |= is_stone[top] & is_sand[under]
     odd |= (kind_of[under] == BlockKind.LOG) & (ROLE_OF_KIND[kind_of[top]] == GROUND)
     return np.asarray(odd & ~loose[top])
 

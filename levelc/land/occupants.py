@@ -6,7 +6,6 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
@@ -23,7 +22,7 @@ from levelc.model.site import Area
 from levelc.sources.worlds.anvil import Save
 from levelc.sources.worlds.chunks import DAMAGE, chunks_in
 from levelc.sources.worlds.gdmc import Game
-from levelc.sources.worlds.region_files import Place, RegionFile, region_of
+from levelc.sources.worlds.region_files import Place, RegionFolder
 from levelc.sources.worlds.schematic import Schematic
 from levelc.sources.worlds.source import TerrainSource
 
@@ -74,11 +73,11 @@ def list_in(root: Tag) -> Tag:
 
 def in_folder(folder: Path, area: Area) -> Iterator[tuple[Place, Tag, Tag, Occupant]]:
     """Each with its chunk's place and root, and its own tag. The game too drops what is damaged."""
-    file_of = cache(lambda region: RegionFile(folder, region))
+    regions = RegionFolder(folder)
     for place in chunks_in(area):
         tags = []
         with suppress(*DAMAGE):
-            data = file_of(region_of(place)).read(place)
+            data = regions.read(place)
             if data and _HAS_ENTITIES.search(data):  # Parsing every chunk would take seconds.
                 tags = list(list_in(root := nbt.loads(data, folder.name)))
         for tag in tags:
@@ -111,13 +110,11 @@ def in_game(game: Game, area: Area) -> dict[str, Occupant]:
     width, depth = area.size
     selector = f"@e[x={area.x0},y=-2048,z={area.z0},dx={width - 1},dy=4096,dz={depth - 1}]"
     path, found = "/entities?" + urlencode({"selector": selector, "includeData": "true"}), {}
-    try:
+    with game.server.blamed_for(path):
         for entry in game.server.ask_json("GET", path):
             data = {key: text for key, text in _fields(entry["data"]).items() if text != "0b"}
             position = [number.strip("dD ") for number in data["Pos"].strip("[]").split(",")]
             found[str(entry["uuid"])] = occupant_of(data["id"], position, data)
-    except DAMAGE:
-        raise game.server.nonsense(path) from None
     return found
 
 
@@ -137,7 +134,7 @@ def is_inhabited(source: TerrainSource) -> bool:
     return isinstance(source, Save | Game | Schematic)
 
 
-def occupants_of(source: TerrainSource, area: Area) -> list[Occupant]:
+def _occupants_of(source: TerrainSource, area: Area) -> list[Occupant]:
     """Those in an area, and perhaps some beyond it."""
     if isinstance(source, Save):
         folders = folders_of(source.layout.regions)
@@ -150,7 +147,7 @@ def occupants_of(source: TerrainSource, area: Area) -> list[Occupant]:
 def kept_columns(source: TerrainSource, survey: Survey) -> Array:
     """Those taken up by entities that are to stay where they are, unless deep underground."""
     kept, area = np.zeros_like(survey.present), survey.area
-    for occupant in occupants_of(source, area):
+    for occupant in _occupants_of(source, area):
         x, y, z = map(math.floor, occupant.position)
         columns = tuple(
             slice(max(0, at - occupant.reach), max(0, at + occupant.reach + 1))

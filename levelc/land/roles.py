@@ -18,7 +18,7 @@ AIR, GROUND, COVER, TRUNK, FOLIAGE, WATER, LAVA, BUILT = range(8)
 
 
 class BlockKind(IntEnum):
-    """Finer than a role."""
+    """Finer than a role. The kinds of each role follow one another, in the order of roles."""
 
     AIR = 0
     SOIL = auto()
@@ -42,26 +42,8 @@ class BlockKind(IntEnum):
     BUILT = auto()
 
 
-_KINDS_OF_ROLES = {
-    AIR: [BlockKind.AIR],
-    GROUND: [
-        BlockKind.SOIL,
-        BlockKind.SAND,
-        BlockKind.SNOWFIELD,
-        BlockKind.ROCK,
-        BlockKind.MASONRY,
-    ],
-    COVER: [BlockKind.PLANT, BlockKind.SNOW, BlockKind.VINE, BlockKind.HANGING],
-    TRUNK: [BlockKind.LOG, BlockKind.STEM],
-    FOLIAGE: [BlockKind.LEAVES, BlockKind.CAP, BlockKind.ROOTS, BlockKind.FRUIT],
-    WATER: [BlockKind.WATER, BlockKind.ICE],
-    LAVA: [BlockKind.LAVA],
-    BUILT: [BlockKind.BUILT],
-}
-ROLE_OF_KIND = np.array(
-    [next(role for role, held in _KINDS_OF_ROLES.items() if kind in held) for kind in BlockKind],
-    np.uint8,
-)
+_FIRST_OF_ROLE = ("AIR", "SOIL", "PLANT", "LOG", "LEAVES", "WATER", "LAVA", "BUILT")
+ROLE_OF_KIND = np.cumsum([kind.name in _FIRST_OF_ROLE for kind in BlockKind], dtype=np.uint8) - 1
 
 
 def block_of(state: str) -> Block:

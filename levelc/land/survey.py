@@ -13,36 +13,10 @@ from levelc.algorithms.grid import Array
 from levelc.land.built_shapes import shaped
 from levelc.land.climate import with_guesses
 from levelc.land.columns import Columns, columns_of
-from levelc.land.roles import (
-    AIR,
-    BUILT,
-    COVER,
-    FOLIAGE,
-    GROUND,
-    LAVA,
-    TRUNK,
-    WATER,
-    BlockKind,
-    roles,
-)
+from levelc.land.roles import BlockKind
 from levelc.land.timber import Logs, logs_of, timbered
 from levelc.model.site import Area
 from levelc.sources.worlds.source import Excerpt, TerrainSource
-
-__all__ = [
-    "AIR",
-    "BUILT",
-    "COVER",
-    "FOLIAGE",
-    "GROUND",
-    "LAVA",
-    "TRUNK",
-    "WATER",
-    "Survey",
-    "roles",
-    "survey",
-    "survey_of",
-]
 
 _TILE = 128  # A whole number of chunks, so that none is read twice.
 
@@ -75,17 +49,12 @@ class Survey(NamedTuple):
 
 def survey(excerpt: Excerpt, inhabited: bool = True) -> Survey:
     """Unless `inhabited`, nobody has played there, so all ground is natural, whatever its shape."""
-    return _joined(_area_of(excerpt), [excerpt], inhabited)
+    return _joined(excerpt.area, [excerpt], inhabited)
 
 
 def survey_of(source: TerrainSource, inhabited: bool = True) -> Survey:
     """As if the whole area were one excerpt, but holding the blocks of one tile at a time."""
     return _joined(source.area, map(source.read, _tiles(source.area)), inhabited)
-
-
-def _area_of(excerpt: Excerpt) -> Area:
-    (x, _, z), (width, depth) = excerpt.origin, excerpt.present.shape
-    return Area(x, z, x + width - 1, z + depth - 1)
 
 
 def _part(whole: Area, part: Area) -> tuple[slice, slice]:
@@ -114,7 +83,7 @@ def _joined(area: Area, excerpts: Iterable[Excerpt], inhabited: bool) -> Survey:
         parts = (excerpt.present, np.array(numbers, np.uint16)[excerpt.biomes], *columns)
         wholes = wholes or [np.zeros(area.size, part.dtype) for part in parts]
         for whole, part in zip(wholes, parts, strict=True):
-            whole[_part(area, _area_of(excerpt))] = part
+            whole[_part(area, excerpt.area)] = part
     present, biome, found = wholes[0], wholes[1], Columns(*wholes[2:])
     all_logs = Logs(*map(np.concatenate, zip(*logs, strict=True)))
     timber, bare_logs = timbered(all_logs, area, found, inhabited)

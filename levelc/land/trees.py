@@ -23,7 +23,7 @@ from levelc.land.roles import (
     species_of,
 )
 from levelc.land.survey import Survey
-from levelc.model.site import Area
+from levelc.sources.worlds.source import area_under
 
 _FACES = {"north": (0, 0, -1), "south": (0, 0, 1), "west": (-1, 0, 0), "east": (1, 0, 0)}
 _FACES |= {"up": (0, 1, 0), "down": (0, -1, 0)}
@@ -47,8 +47,7 @@ class Trees(NamedTuple):
 
 def find_trees(grid: Array, palette: Sequence[str], survey: Survey, origin: Vec) -> Trees:
     """The trees in a window of the surveyed area, whose lowest corner is at `origin`."""
-    x, _, z = origin
-    survey = survey.within(Area(x, z, x + len(grid) - 1, z + grid.shape[2] - 1))
+    survey = survey.within(area_under(origin, grid.shape))
     wood = _Wood(grid, palette)
     logs, foliage = wood.role == TRUNK, wood.role == FOLIAGE
     framing = _framing(wood, logs, survey.built)
@@ -146,9 +145,9 @@ def _holds(state: str, kind: int) -> list[Vec]:
         return [step for face, step in _FACES.items() if block.get(face) == "true"]
     if block.id == "cocoa":
         return [_FACES.get(block.get("facing"), _FACES["north"])]
-    return (
-        list(_SIDES) if kind == BlockKind.FRUIT else [_UP] if kind == BlockKind.HANGING else [_DOWN]
-    )
+    if kind == BlockKind.FRUIT:
+        return list(_SIDES)
+    return [_UP if kind == BlockKind.HANGING else _DOWN]
 
 
 def _framing(wood: _Wood, logs: Array, built: Array) -> Array:

@@ -56,7 +56,8 @@ class Grammar:
         """The names of Minecraft's blocks, in any version, if there is a `game` line."""
         if "game" not in self.single:
             return frozenset()
-        from levelc.minecraft.catalogue import NEWEST, VERSIONS, block_ids
+        from levelc.minecraft.catalogue import block_ids
+        from levelc.minecraft.table import NEWEST, VERSIONS
 
         return frozenset((*block_ids(min(VERSIONS)), *block_ids(NEWEST)))
 

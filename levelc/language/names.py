@@ -186,7 +186,7 @@ class Names:
 
 
 def _version(value: Value) -> str:
-    from levelc.minecraft.catalogue import VERSIONS
+    from levelc.minecraft.table import VERSIONS
 
     if v.text(value) not in VERSIONS:
         first, *_, last = VERSIONS

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc.algorithms.grid import Array, Vec, vec
+from levelc.algorithms.grid import Array, Vec, tiles_used, vec
 from levelc.base.errors import InputError
 from levelc.minecraft.block_entities import block_entity
 from levelc.minecraft.catalogue import DEFAULT_VERSION, checked, data_version, in_version
@@ -31,19 +31,16 @@ class Written(NamedTuple):
     entity: tuple[str, Tag] | None
 
 
-def _block(tile: Tile, version: str, as_read: bool) -> Block:
+def written(tile: Tile, version: str, as_read: bool = False) -> Written:
     if as_read or tile.look.get(AS_READ):
-        return in_version(parse(tile.name), version)
-    if not (block := block_of(tile)):
+        block = in_version(parse(tile.name), version)
+    elif known := block_of(tile):
+        block = in_version(checked(known, version), version)
+    else:
         raise InputError(
             f"the tile `{tile.name}` is not a Minecraft block, so a game file can't hold it",
             hints=["use a block in its place, or write the level as .vox or .json"],
         )
-    return in_version(checked(block, version), version)
-
-
-def written(tile: Tile, version: str, as_read: bool = False) -> Written:
-    block = _block(tile, version, as_read)
     if (entity := block_entity(block, version)) and "Book" in entity[1]:
         block = block.having(has_book="true")
     return Written(Block(namespaced(block.id), block.properties), entity)
@@ -53,10 +50,7 @@ def in_base(level: Level) -> set[int]:
     """The tiles that came from the user's world, which go back unchecked too."""
     if not level.base or not level.base.site:
         return set()
-    found = np.zeros(len(level.setting.tiles), bool)
-    for plane in level.base.grid:
-        found[plane] = True
-    return set(np.flatnonzero(found).tolist())
+    return set(tiles_used(level.base.grid, len(level.setting.tiles)))
 
 
 def _landless_air(level: Level) -> Array:
@@ -78,7 +72,7 @@ class Export:
         self._entities: dict[int, tuple[str, Tag]] = {}
         states: dict[int, Block] = {}
         as_read = in_base(level)
-        for number in np.flatnonzero(np.bincount(level.grid.ravel())).tolist():
+        for number in tiles_used(level.grid, len(tiles)):
             states[number], entity = written(tiles[number], self.version, number in as_read)
             if entity:
                 self._entities[number] = entity

@@ -12,27 +12,6 @@ from levelc.minecraft.table import NEWEST, OLDEST, VERSIONS, BlockInfo, entries
 from levelc.model.block import Block
 from levelc.model.level import Tile
 
-__all__ = [
-    "DEFAULT_VERSION",
-    "NEWEST",
-    "VERSIONS",
-    "BlockShape",
-    "block_ids",
-    "build_of",
-    "checked",
-    "completed",
-    "data_version",
-    "entry_of",
-    "in_version",
-    "is_known",
-    "light_of",
-    "name_in",
-    "properties_of",
-    "tile_of",
-    "turned",
-    "with_game_defaults",
-]
-
 DEFAULT_VERSION = "1.21.11"
 # An old name, with its new one and the version that changed it. Either is accepted in any version.
 _RENAMED = {"grass": ("short_grass", "1.20.3"), "chain": ("iron_chain", "1.21.9")}
@@ -78,6 +57,10 @@ def is_known(id: str) -> bool:
 def entry_of(id: str) -> BlockInfo:
     """A block that isn't in the table is taken for a plain cube."""
     return entries().get(_newest_name(id), _UNKNOWN)
+
+
+def form_of(block: Block) -> str:
+    return entry_of(block.id).form
 
 
 def name_in(id: str, version: str) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 
 from levelc.algorithms.grid import Array, Vec, cell_at, looked_up, vec
 from levelc.base.errors import InputError
-from levelc.minecraft.catalogue import completed, entry_of, is_known, tile_of
+from levelc.minecraft.catalogue import completed, entry_of, form_of, is_known, tile_of
 from levelc.minecraft.kept_contents import keeps_contents, showing_contents
 from levelc.minecraft.rotation import COMPASS, STEPS, clockwise
 from levelc.model.block import Block, parse
@@ -28,7 +28,7 @@ _ON_POSTS = ("torch", "sign", "banner", "lantern", "pot", "fence", "rod", "post"
 
 def partner(block: Block) -> tuple[Vec, Block] | None:
     """The offset and the state of the second half, for a block that is the first of two."""
-    form, state = entry_of(block.id).form, completed(block)
+    form, state = form_of(block), completed(block)
     if form in ("door", "tall_plant") and state.get("half") == "lower":
         return _UP, block.having(half="upper")
     if form == "bed" and state.get("part") == "foot" and state.get("facing") in COMPASS:
@@ -45,10 +45,6 @@ def block_of(tile: Tile) -> Block | None:
     return block if ":" in block.id or is_known(block.id) else None
 
 
-def _form(block: Block) -> str:
-    return entry_of(block.id).form
-
-
 def _facing(block: Block) -> str:
     """Sideways, whatever a damaged file says."""
     return facing if (facing := completed(block).get("facing")) in COMPASS else "north"
@@ -56,7 +52,7 @@ def _facing(block: Block) -> str:
 
 def is_full(block: Block, face: str) -> bool:
     """Whether the block covers the whole of that side of its cell."""
-    form, state = _form(block), completed(block)
+    form, state = form_of(block), completed(block)
     if form == "stairs":
         if face not in COMPASS:
             return (state.get("half") == "top") == (face == "up")
@@ -75,7 +71,7 @@ def is_full(block: Block, face: str) -> bool:
 
 
 def _joins(block: Block, other: Block, side: str) -> bool:
-    form, other_form = _form(block), _form(other)
+    form, other_form = form_of(block), form_of(other)
     if other_form == "gate":
         return form != "pane" and _facing(other) not in (side, clockwise(side, 2))
     if form == other_form == "fence":
@@ -91,7 +87,7 @@ def _flag(value: bool) -> str:
 
 def _whole(block: Block, above: Block, below: Block, *around: Block) -> Block:
     state = completed(block)
-    if _form(block) == "bed":
+    if form_of(block) == "bed":
         key, facing = "part", _facing(block)
         towards = facing if state.get(key) == "foot" else clockwise(facing, 2)
         other = completed(around[COMPASS.index(towards)])
@@ -108,7 +104,7 @@ def _cornered(block: Block, *around: Block) -> Block:
 
     def stair_facing(quarters: int) -> str | None:
         other = around[COMPASS.index(clockwise(facing, quarters))]
-        is_alike = _form(other) == "stairs" and completed(other).get("half") == half
+        is_alike = form_of(other) == "stairs" and completed(other).get("half") == half
         return _facing(other) if is_alike else None
 
     # A corner isn't made where it would break a straight run.
@@ -129,23 +125,23 @@ def _walled(block: Block, above: Block, *around: Block) -> Block:
     over, is_covered = completed(above), is_full(above, "down")
     heights = {}
     for side, other in zip(COMPASS, around, strict=True):
-        continues = _form(above) in ("wall", "pane") and over.get(side) not in ("none", "false")
+        continues = form_of(above) in ("wall", "pane") and over.get(side) not in ("none", "false")
         height = "tall" if is_covered or continues else "low"
         heights[side] = height if _joins(block, other, side) else "none"
     north, east, south, west = heights.values()
     is_straight = (north == "none") == (south == "none") and (east == "none") == (west == "none")
-    if (_form(above) == "wall" and over.get("up") == "true") or not is_straight:
+    if (form_of(above) == "wall" and over.get("up") == "true") or not is_straight:
         has_post = True
     elif north == south == "tall" or east == west == "tall":
         has_post = False
     else:
-        has_post = north == east == "none" or is_covered or _form(above) in _ON_POSTS
+        has_post = north == east == "none" or is_covered or form_of(above) in _ON_POSTS
     return block.having(up=_flag(has_post), **heights)
 
 
 def _in_wall(block: Block, *around: Block) -> Block:
     ends = (around[COMPASS.index(clockwise(_facing(block), turn))] for turn in (-1, 1))
-    return block.having(in_wall="true") if any(_form(end) == "wall" for end in ends) else block
+    return block.having(in_wall="true") if any(form_of(end) == "wall" for end in ends) else block
 
 
 class Finisher:
@@ -159,7 +155,7 @@ class Finisher:
             block_of(tile) or (Block("stone") if "solid" in tile.traits else _AIR)
             for tile in self.tiles
         ]
-        shaped = looked_up(np.array([_form(block) in _SHAPED for block in self.blocks]), grid)
+        shaped = looked_up(np.array([form_of(block) in _SHAPED for block in self.blocks]), grid)
         self.grid = np.full(np.add(grid.shape, 2), self.number(_AIR), np.uint16)
         self.grid[_INNER] = grid
         x, y, z = np.unravel_index(np.flatnonzero(shaped), grid.shape)
@@ -178,7 +174,7 @@ class Finisher:
         return cell_at(step, vec(self.grid.shape))
 
     def of_form(self, *forms: str) -> Array:
-        wanted = np.array([_form(block) in forms for block in self.blocks])
+        wanted = np.array([form_of(block) in forms for block in self.blocks])
         cells: Array = self._open[wanted[self.cells[self._open]]]
         return cells
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from levelc.minecraft.rotation import COMPASS
 from levelc.minecraft.table import NEWEST, OLDEST, VERSIONS
 from levelc.model.block import Block
 
@@ -67,8 +68,7 @@ def upgraded(block: Block, data_version: int) -> Block:
         block = Block("cauldron") if level == "0" else block._replace(id="water_cauldron")
     if block.id.endswith("_wall") and block.get("north") in ("true", "false"):
         heights = {"true": "low", "false": "none"}
-        sides = ("north", "east", "south", "west")
-        block = block.having(**{side: heights.get(block.get(side), "none") for side in sides})
+        block = block.having(**{side: heights.get(block.get(side), "none") for side in COMPASS})
     if block.id == "jigsaw" and (facing := block.get("facing")):
         block = Block("jigsaw").having(orientation=_ORIENTATIONS.get(facing, f"{facing}_up"))
     return block

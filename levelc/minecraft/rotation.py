@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
+from levelc.algorithms.grid import AXES
 from levelc.model.block import Block
 
 Axes: TypeAlias = tuple[tuple[int, int], ...]
@@ -18,7 +19,6 @@ STEPS = {
     "down": (0, -1, 0),
 }
 COMPASS = ("north", "east", "south", "west")  # Clockwise, from above.
-_AXIS_NAMES = ("x", "y", "z")
 _ORIENTING = ("facing", "axis", "rotation", "orientation")
 _UPSIDE_DOWN = {"top": "bottom", "bottom": "top", "floor": "ceiling", "ceiling": "floor"}
 _MIRRORED = {"left": "right", "right": "left"}
@@ -55,8 +55,8 @@ def turned_properties(
     result = dict(state)
     for key, value in state.items():
         new = value
-        if key == "axis" and value in _AXIS_NAMES:
-            new = _AXIS_NAMES[axes[_AXIS_NAMES.index(value)][0]]
+        if key == "axis" and value in AXES:
+            new = AXES[axes[AXES.index(value)][0]]
         elif key == "rotation" and is_level and value.isdecimal():
             # Sixteenths of a turn, clockwise from south.
             south = 4 * (COMPASS.index(leads["south"]) + 2)

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TypeAlias
 
 from levelc.algorithms.grid import Vec
-from levelc.minecraft.catalogue import completed, entry_of
+from levelc.minecraft.catalogue import completed, entry_of, form_of
 from levelc.minecraft.neighbour_states import is_full
 from levelc.minecraft.rotation import COMPASS, STEPS, clockwise
 from levelc.model.block import Block
@@ -57,13 +57,9 @@ _FLIMSY = (
 _CRUSHED = ("short_grass", "grass", "tall_grass", "fern", "large_fern", "dead_bush", "vine", "snow")
 
 
-def _form(block: Block) -> str:
-    return entry_of(block.id).form
-
-
 def is_matter(block: Block) -> bool:
     """Whether other blocks can be joined to the ground through it."""
-    return _form(block) not in ("none", "liquid")
+    return form_of(block) not in ("none", "liquid")
 
 
 def is_afloat(block: Block) -> bool:
@@ -78,7 +74,7 @@ def fluid_in(block: Block) -> str:
 
 def _covers(face: str, block: Block) -> bool:
     state = completed(block)
-    if _form(block) == "trapdoor" and state.get("open") != "true":
+    if form_of(block) == "trapdoor" and state.get("open") != "true":
         return face == ("up" if state.get("half") == "top" else "down")
     if block.id == "snow":
         return face == "down" or state.get("layers") == "8"
@@ -86,7 +82,7 @@ def _covers(face: str, block: Block) -> bool:
         return face == "up"
     if block.id == "composter":
         return face != "up"
-    return face == "down" if _form(block) == "sunken" else is_full(block, face)
+    return face == "down" if form_of(block) == "sunken" else is_full(block, face)
 
 
 def _is_sturdy(face: str, block: Block) -> bool:
@@ -95,7 +91,7 @@ def _is_sturdy(face: str, block: Block) -> bool:
 
 def _has_middle(face: str, block: Block) -> bool:
     """Whether the middle of its top or bottom can take a torch or a lantern."""
-    form, state = _form(block), completed(block)
+    form, state = form_of(block), completed(block)
     if form == "rod":
         return state.get("axis") == "y" or state.get("facing") in ("up", "down")
     if form in ("fence", "wall", "pane", "anvil") or block.id in ("decorated_pot", "grindstone"):
@@ -107,14 +103,14 @@ def _has_middle(face: str, block: Block) -> bool:
 
 
 def _is_solid(block: Block) -> bool:
-    if _form(block) == "plate":
+    if form_of(block) == "plate":
         return block.id.endswith("pressure_plate")
     is_slight = block.id.endswith(("end_rod", "_skull", "_head", "azalea", "cocoa", "sea_pickle"))
-    return _form(block) not in _FLIMSY and not is_slight
+    return form_of(block) not in _FLIMSY and not is_slight
 
 
-def _is_among(ids: tuple[str, ...], block: Block) -> bool:
-    return block.id in ids
+def _among(*ids: str) -> Test:
+    return lambda block: block.id in ids
 
 
 def _towards(side: str, test: Callable[[str, Block], bool] = _is_sturdy) -> Need:
@@ -127,9 +123,9 @@ def _takes_snow(block: Block) -> bool:
 
 
 def _of_plant(block: Block, behind: str) -> list[Need] | None:
-    id, form, state = block.id, _form(block), completed(block)
+    id, form, state = block.id, form_of(block), completed(block)
     stem = id.removesuffix("_plant")
-    same = partial(_is_among, (stem, f"{stem}_plant"))
+    same = _among(stem, f"{stem}_plant")
     if stem in _HANGING or (id == "mangrove_propagule" and state.get("hanging") == "true"):
         return [[*_towards("up", _covers), *_towards("up", _has_middle), (_UP, same)]]
     if stem in _ON_ANY_FLOOR:
@@ -137,7 +133,7 @@ def _of_plant(block: Block, behind: str) -> list[Need] | None:
     if form == "plant" and "_coral" in id:
         return [_towards(behind if "_wall_" in id else "down")]
     if id in ("brown_mushroom", "red_mushroom"):
-        return [[(_DOWN, lambda other: _form(other) == "cube")]]
+        return [[(_DOWN, lambda other: form_of(other) == "cube")]]
     if id == "cocoa":
         return [
             [(STEPS[_OPPOSITE[behind]], lambda b: b.id.endswith(("jungle_log", "jungle_wood")))]
@@ -148,7 +144,7 @@ def _of_plant(block: Block, behind: str) -> list[Need] | None:
         return None
     is_crop = id.endswith(("melon_stem", "pumpkin_stem", "_crop"))
     soils = _SOILS.get(id, ("farmland",) if is_crop else _EARTH)
-    needs: list[Need] = [[(_DOWN, partial(_is_among, soils))]]
+    needs: list[Need] = [[(_DOWN, _among(*soils))]]
     around = [STEPS[side] for side in COMPASS]
     if id == "cactus":
         needs += [[(step, lambda other: not _is_solid(other))] for step in around]
@@ -159,7 +155,7 @@ def _of_plant(block: Block, behind: str) -> list[Need] | None:
 
 
 def needs_to_stay(block: Block) -> list[Need]:
-    id, form, state = block.id, _form(block), completed(block)
+    id, form, state = block.id, form_of(block), completed(block)
     behind = _OPPOSITE.get(state.get("facing"), "south")
     if state.get("half") == "upper":  # Finishing leaves none without its lower half.
         return []
@@ -169,7 +165,7 @@ def needs_to_stay(block: Block) -> list[Need]:
         return [[(_DOWN, lambda b: fluid_in(b) == "water" or b.id in ("ice", "frosted_ice"))]]
     if form == "film":
         sides = [side for side in _OPPOSITE if state.get(side) == "true"]
-        hangs: Need = [(_UP, partial(_is_among, ("vine",)))] if id == "vine" else []
+        hangs: Need = [(_UP, _among("vine"))] if id == "vine" else []
         return [[*hangs, *(way for side in sides for way in _towards(side, _covers))]]
     if form == "ladder" or id.endswith(("wall_torch", "tripwire_hook", "shelf_mushroom")):
         return [_towards(behind)]
@@ -193,7 +189,9 @@ def needs_to_stay(block: Block) -> list[Need]:
     if id == "snow":
         return [[(_DOWN, _takes_snow)]]
     if id in (*_SAND, *_GRAVEL, "dragon_egg") or form == "anvil" or id.endswith("concrete_powder"):
-        return [[(_DOWN, lambda b: is_matter(b) and _form(b) != "flame" and b.id not in _CRUSHED)]]
+        return [
+            [(_DOWN, lambda b: is_matter(b) and form_of(b) != "flame" and b.id not in _CRUSHED)]
+        ]
     return []
 
 
@@ -205,14 +203,14 @@ def _stops_flow(block: Block) -> bool:
 
 
 def _is_hole(block: Block) -> bool:
-    return _form(block) == "liquid" or not _stops_flow(block)
+    return form_of(block) == "liquid" or not _stops_flow(block)
 
 
 def needs_to_keep_in(block: Block) -> list[Need]:
     """For a block with water or lava in it."""
     if not (fluid := fluid_in(block)):
         return []
-    level = block.get("level", "0") if _form(block) == "liquid" else "0"
+    level = block.get("level", "0") if form_of(block) == "liquid" else "0"
     is_spent = level in (("7",) if fluid == "water" else ("6", "7"))
     # What is already flowing goes down if it can, and then doesn't spread.
     drains: Need = [] if level == "0" else [(_DOWN, _is_hole)]

@@ -66,10 +66,6 @@ def _dated(word: str) -> tuple[str, str]:
     return text, since or OLDEST
 
 
-def _later(first: str, second: str) -> str:
-    return first if VERSIONS[first] > VERSIONS[second] else second
-
-
 def _property(text: str) -> Property:
     """One date, at the end, is that of the whole property."""
     text, _, later = text.partition(">")
@@ -120,7 +116,7 @@ class _TableReader:
             return
         for member in self.sets.get(braces[1]) or map(_Member, braces[1].split(",")):
             name = text[: braces.start()] + member.text + text[braces.end() :]
-            since = _later(member.since, pattern.since)
+            since = max(pattern.since, member.since, key=VERSIONS.__getitem__)
             yield from self._expanded(_Member(name, member.colour or pattern.colour, since))
 
     def _add(self, names: str, form: str, colours: str, texture: str, *words: str) -> None:

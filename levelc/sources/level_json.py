@@ -124,28 +124,26 @@ def _level(data: dict[str, Json]) -> Level:
     )
 
 
+def _entries(found: Json, length: int, path: str, size: Vec) -> Iterator[tuple[Json, str]]:
+    """Those of a list that must have a certain length, each with its own path."""
+    if not isinstance(found, list) or len(found) != length:
+        raise ValueError(f"{path} should be a list of {length}, for a size of {list(size)}")
+    return ((entry, f"{path}[{index}]") for index, entry in enumerate(found))
+
+
 def _heights(rows: Json, geometry: Geometry) -> Array:
-    size, count = geometry.size, geometry.plan_size[1]
-    if not isinstance(rows, list) or len(rows) != count:
-        raise ValueError(f"heights should be a list of {count}, for a size of {list(size)}")
-    for index, row in enumerate(rows):
+    size = geometry.size
+    for row, path in _entries(rows, geometry.plan_size[1], "heights", size):
         is_sound = isinstance(row, list) and len(row) == size[0] and set(map(type, row)) == {int}
         if not is_sound or not -(2**31) <= min(row) <= max(row) < 2**31:
-            raise ValueError(
-                f"heights[{index}] should be {size[0]} whole numbers of 32 bits, in thousandths"
-            )
+            raise ValueError(f"{path} should be {size[0]} whole numbers of 32 bits, in thousandths")
     return geometry.from_north_first(np.array(rows, np.int32))
 
 
 def _grid(layers: Json, size: Vec, tiles: int) -> Array:
-    def entries(found: Json, length: int, path: str) -> Iterator[tuple[Json, str]]:
-        if not isinstance(found, list) or len(found) != length:
-            raise ValueError(f"{path} should be a list of {length}, for a size of {list(size)}")
-        return ((entry, f"{path}[{index}]") for index, entry in enumerate(found))
-
-    for layer, layer_path in entries(layers, size[2], "grid"):
-        for row, row_path in entries(layer, size[1], layer_path):
-            numbers = entries(row, size[0], row_path)
+    for layer, layer_path in _entries(layers, size[2], "grid", size):
+        for row, row_path in _entries(layer, size[1], layer_path, size):
+            numbers = _entries(row, size[0], row_path, size)
             if set(map(type, row)) == {int} and 0 <= min(used := set(row)) <= max(used) < tiles:
                 continue
             for number, path in numbers:

@@ -18,11 +18,12 @@ from levelc.base.errors import Diagnostic, InputError
 from levelc.minecraft import nbt
 from levelc.minecraft.block_entities import with_contents
 from levelc.minecraft.block_export import AS_READ
-from levelc.minecraft.catalogue import NEWEST, checked, tile_of
+from levelc.minecraft.catalogue import checked, tile_of
 from levelc.minecraft.mobs import kind_of, read_properties
 from levelc.minecraft.nbt import Tag
 from levelc.minecraft.old_versions import is_later, release_of
 from levelc.minecraft.states import read_state, read_text
+from levelc.minecraft.table import NEWEST
 from levelc.model.block import Block, parse
 from levelc.model.geometry import checked_size
 from levelc.model.level import MINECRAFT_MOVEMENT, Entity, Kind, Level, Setting, Tile

@@ -7,15 +7,7 @@ from typing import Any
 
 from levelc.algorithms.grid import AXES
 from levelc.base import limits
-from levelc.model.level import (
-    Json,
-    Kind,
-    Level,
-    Movement,
-    Requirement,
-    Setting,
-    Tile,
-)
+from levelc.model.level import Json, Kind, Level, Movement, Requirement, Setting, Tile
 from levelc.model.selection import AIR, Selection
 from levelc.model.state import Effect, State
 
@@ -35,6 +27,13 @@ def _tile(tile: Tile) -> dict[str, Json]:
     return _with_effect(tile) | {"traits": sorted(tile.traits)} | ({"when": when} if when else {})
 
 
+def _requirement_to_json(requirement: Requirement) -> dict[str, Json]:
+    fields, arguments = requirement._asdict().items(), requirement.arguments.items()
+    return {key: value for key, value in fields if key != "allow_empty" or value} | {
+        "arguments": {k: a.to_json() if isinstance(a, Selection) else a for k, a in arguments}
+    }
+
+
 def rules_to_json(level: Level) -> dict[str, Json]:
     setting = level.setting
     when = [{"state": values, "constants": other} for values, other in setting.movement.when]
@@ -47,16 +46,7 @@ def rules_to_json(level: Level) -> dict[str, Json]:
         "tiles": list(map(_tile, setting.tiles)),
         "kinds": list(map(_with_effect, setting.kinds)),
         "look": setting.look,
-        "requirements": [
-            {key: value for key, value in r._asdict().items() if key != "allow_empty" or value}
-            | {
-                "arguments": {
-                    k: a.to_json() if isinstance(a, Selection) else a
-                    for k, a in r.arguments.items()
-                }
-            }
-            for r in level.requirements
-        ],
+        "requirements": list(map(_requirement_to_json, level.requirements)),
     }
 
 

@@ -19,7 +19,8 @@ import levelc
 from levelc.base.errors import InputError
 from levelc.export.formats import Output
 from levelc.minecraft import nbt
-from levelc.minecraft.catalogue import DEFAULT_VERSION, NEWEST, block_ids, in_version
+from levelc.minecraft.catalogue import DEFAULT_VERSION, block_ids, in_version
+from levelc.minecraft.table import NEWEST
 from levelc.model.block import Block, parse
 from levelc.model.level import Tile
 from levelc.sources.prefabs import read_file, read_prefab

@@ -316,7 +316,7 @@ def test_a_real_save():
     for place in [(10, -12), (11, -13), (0, 0), (-8, 5), (5, 8), (-10, -10)]:
         root = chunk_in("new/region", place)
         games = [numbers_in(root["Heightmaps"][name], 9, 256) for name in HEIGHTMAPS]
-        assert heights_of(chunks.decoded(root, 3465))[0].reshape(4, -1).tolist() == games
+        assert heights_of(chunks.decoded(root))[0].reshape(4, -1).tolist() == games
 
 
 def test_the_command():

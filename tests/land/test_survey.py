@@ -6,7 +6,8 @@ import pytest
 from support.terrain import Plot, blocks_of, real
 
 from levelc.land import survey as surveying
-from levelc.land.climate import climate_of, guessed, materials
+from levelc.land.climate import climate_of, materials, with_guesses
+from levelc.land.columns import columns_of
 from levelc.land.roles import AIR, BUILT, COVER, FOLIAGE, GROUND, LAVA, TRUNK, WATER, roles
 from levelc.land.survey import survey, survey_of
 from levelc.model.site import Area
@@ -206,6 +207,6 @@ def test_biomes_are_guessed_only_where_none_is_named():
     expected = {(5, 5): "ocean", (33, 20): "beach", (100, 63): "river", (110, 10): "desert"}
     expected |= {(110, 120): "snowy_plains", (66, 101): "taiga", (65, 20): "plains"}
     assert {at: found.biome_names[found.biome[at]] for at in expected} == expected
-    half = found._replace(biome=np.indices((130, 130))[0] // 65, biome_names=("meadow", ""))
-    again = guessed(plot.excerpt, half)
-    assert [again.biome_names[again.biome[x, 10]] for x in (5, 110)] == ["meadow", "desert"]
+    half = np.indices((130, 130))[0] // 65
+    biome, names = with_guesses(half, ("meadow", ""), columns_of(plot.excerpt), found.present)
+    assert [names[biome[x, 10]] for x in (5, 110)] == ["meadow", "desert"]

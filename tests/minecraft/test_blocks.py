@@ -10,16 +10,9 @@ from support.blocks import block_at, from_node, level_of, real_schematics
 
 from levelc.base.errors import InputError
 from levelc.minecraft import catalogue
-from levelc.minecraft.catalogue import (
-    DEFAULT_VERSION,
-    NEWEST,
-    VERSIONS,
-    checked,
-    completed,
-    tile_of,
-    turned,
-)
+from levelc.minecraft.catalogue import DEFAULT_VERSION, checked, completed, tile_of, turned
 from levelc.minecraft.neighbour_states import finished, partner
+from levelc.minecraft.table import NEWEST, VERSIONS
 from levelc.model.block import Block, parse
 from levelc.sources.prefabs import read_file
 

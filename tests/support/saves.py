@@ -14,7 +14,8 @@ import numpy as np
 import pytest
 from nbtlib import Byte, ByteArray, Compound, Int, IntArray, List, Long, LongArray, String
 
-from levelc.minecraft.catalogue import VERSIONS, tile_of
+from levelc.minecraft.catalogue import tile_of
+from levelc.minecraft.table import VERSIONS
 from levelc.model.block import parse
 from levelc.model.site import Base
 from levelc.sources.worlds.opener import open_source

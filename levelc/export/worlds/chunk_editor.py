@@ -76,7 +76,7 @@ def heights_of(chunk: Chunk) -> tuple[Array, Array]:
 
 def _measure(root: Tag, at: Array, span: range) -> None:
     """A heightmap that can't be worked out here is left out, and the game makes it on loading."""
-    chunk = chunks.decoded(root, int(root["DataVersion"]))
+    chunk = chunks.decoded(root)
     bits, changed = (16 * len(span)).bit_length(), np.zeros((16, 16), bool)
     changed[at[:, 2] & 15, at[:, 0] & 15] = True
     stored, root["Heightmaps"] = root.get("Heightmaps", {}), Compound()

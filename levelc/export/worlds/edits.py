@@ -9,17 +9,17 @@ from functools import cache, cached_property, lru_cache
 import numpy as np
 from nbtlib import IntArray
 
-from levelc.algorithms.grid import Array
+from levelc.algorithms.grid import Array, tiles_used
 from levelc.minecraft.block_export import Written, in_base, written
-from levelc.minecraft.catalogue import NEWEST, in_version
+from levelc.minecraft.catalogue import in_version
 from levelc.minecraft.mobs import Mob, mobs_of
+from levelc.minecraft.table import NEWEST
 from levelc.model.areas import window
 from levelc.model.block import Block, parse
 from levelc.model.level import Level
-from levelc.model.site import Area
 from levelc.sources.worlds.chunks import AIRS
 from levelc.sources.worlds.region_files import Place
-from levelc.sources.worlds.source import Excerpt
+from levelc.sources.worlds.source import Excerpt, area_under
 
 
 @lru_cache(maxsize=65536)
@@ -40,6 +40,7 @@ class Edits:
             changed &= level.grid != void
         self.old, self.new = self.base[changed], level.grid[changed]
         self.at: Array = np.argwhere(changed) + level.origin
+        self.area = area_under(level.origin, level.size)
         as_read = in_base(level)
 
         @cache
@@ -57,22 +58,20 @@ class Edits:
 
     def differences(self, now: Excerpt) -> Array:
         """The world positions at which an excerpt is not what the level was built on."""
-        (x, y, z), (width, height, depth) = self.level.origin, self.level.size
-        own = Area(x, z, x + width - 1, z + depth - 1)
+        y, height = self.level.origin[1], self.level.size[1]
         west, bottom, north = now.origin
-        area = Area(west, north, west + len(now.grid) - 1, north + now.grid.shape[2] - 1)
-        was = window(self.base.transpose(0, 2, 1), own, area, 0).transpose(0, 2, 1)
+        was = window(self.base.transpose(0, 2, 1), self.area, now.area, 0).transpose(0, 2, 1)
         found = np.zeros(was.shape, np.uint16)
         low, high = max(y, bottom), min(y + height, bottom + now.grid.shape[1])
         if low < high:
             found[:, low - y : high - y] = now.grid[:, low - bottom : high - bottom]
         numbers, tiles = dict[Block, int](), np.zeros(len(self.level.setting.tiles), np.uint16)
-        for tile in np.flatnonzero(np.bincount(was.ravel())).tolist():
+        for tile in tiles_used(was, len(tiles)):
             tiles[tile] = numbers.setdefault(self.before(tile), len(numbers))
         states = np.array([numbers.get(canonical(name), -1) for name in now.palette], np.int32)
         differs = tiles[was] != states[found]
         differs[:, : max(0, bottom - y)] = False
-        differs &= window(np.ones((width, depth), bool), own, area, False)[:, None]
+        differs &= window(np.ones(self.area.size, bool), self.area, now.area, False)[:, None]
         positions: Array = np.argwhere(differs) + np.array([west, y, north])
         return positions
 

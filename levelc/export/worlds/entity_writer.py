@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import math
 import uuid
-from collections import defaultdict
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,26 +14,14 @@ from nbtlib import Compound, Double, Int, IntArray, List
 from levelc.base.errors import InputError
 from levelc.export.worlds.edits import Edits
 from levelc.export.worlds.relocation import Relocation
-from levelc.land.occupants import (
-    Position,
-    around,
-    folders_of,
-    in_folder,
-    in_game,
-    list_in,
-)
+from levelc.land.occupants import Position, around, folders_of, in_folder, in_game, list_in
 from levelc.minecraft import nbt
 from levelc.minecraft.nbt import Tag
 from levelc.model.level import Level
-from levelc.model.site import Area
 from levelc.sources.worlds.chunks import DAMAGE
 from levelc.sources.worlds.gdmc import Game
-from levelc.sources.worlds.region_files import Place, RegionFile, region_of
-
-
-def _area_of(level: Level) -> Area:
-    (x, _, z), (width, _, depth) = level.origin, level.size
-    return Area(x, z, x + width - 1, z + depth - 1)
+from levelc.sources.worlds.region_files import Place, RegionFolder, by_region
+from levelc.sources.worlds.source import area_under
 
 
 def _chunk_of(position: Position) -> Place:
@@ -54,15 +41,16 @@ def _put(tag: Tag, position: Position) -> None:
 
 
 def _move_in_folder(folder: Path, holds_blocks: bool, relocation: Relocation) -> None:
-    found = list(in_folder(folder, around(_area_of(relocation.level))))
+    level = relocation.level
+    found = list(in_folder(folder, around(area_under(level.origin, level.size))))
     roots, changed = {place: root for place, root, _, _ in found}, set[Place]()
-    file_of = cache(partial(RegionFile, folder))
+    regions = RegionFolder(folder)
 
     def takes(version: Tag, position: Position) -> bool:
         # The game upgrades an entity from the version of the chunk that it is filed in.
         place = _chunk_of(position)
         with suppress(*DAMAGE):
-            if place not in roots and (data := file_of(region_of(place)).read(place)):
+            if place not in roots and (data := regions.read(place)):
                 roots[place] = nbt.loads(data, folder.name)
             return (
                 roots[place].get("DataVersion") == version if place in roots else not holds_blocks
@@ -79,11 +67,8 @@ def _move_in_folder(folder: Path, holds_blocks: bool, relocation: Relocation) ->
             new = roots.setdefault(to, Compound(DataVersion=version, Position=IntArray(to)))
             new["entities" if holds_blocks else "Entities"] = List[Compound]([*list_in(new), tag])
             changed |= {place, to}
-    by_region: dict[Place, dict[Place, bytes]] = defaultdict(dict)
-    for place in sorted(changed):
-        by_region[region_of(place)][place] = nbt.unpacked_file(roots[place])
-    for region, chunks in by_region.items():
-        file_of(region).write(chunks)
+    for region, places in by_region(sorted(changed)).items():
+        regions.file(region).write({place: nbt.unpacked_file(roots[place]) for place in places})
 
 
 def move_in_save(regions: Path, level: Level) -> None:
@@ -100,21 +85,16 @@ def move_in_game(game: Game, edits: Edits, is_built: bool = False) -> None:
         str(uuid.UUID(bytes=np.asarray(mob.data["UUID"], ">i4").tobytes()))
         for mob in edits.mobs(game.version)
     }
-    for name, occupant in in_game(game, around(_area_of(edits.level))).items():
+    for name, occupant in in_game(game, around(edits.area)).items():
         is_left = name in ours or (is_built and occupant.is_kept)
         if not is_left and (position := relocation.destination(occupant)):
             data = Compound(Pos=List[Double](position), Motion=List[Double]([0, 0, 0]))
             patches.append({"uuid": name, "data": nbt.as_command(data)})
     if not patches:
         return
-    try:
+    replies = game.server.ask_json("PATCH", "/entities", patches)
+    with game.server.blamed_for("/entities"):
         # A reply of status 0 with no message is for one that has gone since.
-        refusals = [
-            r["message"]
-            for r in game.server.ask_json("PATCH", "/entities", patches)
-            if "message" in r
-        ]
-    except DAMAGE:
-        raise game.server.nonsense("/entities") from None
+        refusals = [reply["message"] for reply in replies if "message" in reply]
     if refusals:
         raise InputError(f"the game wouldn't move an animal out of the way: {refusals[0]}"[:250])

@@ -121,7 +121,8 @@ def _look_again(game: Game, edits: Edits) -> dict[Vec, Block]:
     if not len(edits.at):
         return {}
     (x0, _, z0), (x1, _, z1) = edits.at.min(axis=0).tolist(), edits.at.max(axis=0).tolist()
-    now, filled = game.read_with_block_entities(Area(x0, z0, x1, z1))
+    filled: set[Vec] = set()
+    now = game.read(Area(x0, z0, x1, z1), filled)
     _check_unchanged(now, edits)
     kept = {}
     changes = zip(map(tuple, edits.at.tolist()), edits.old, edits.new, strict=True)
@@ -174,15 +175,13 @@ def _send(game: Game, batch: _Batch) -> list[Piece]:
         for piece, request in zip(pieces, requests, strict=True)
     ]
     replies, answered = game.server.ask_json("PUT", path, body), []
-    try:
+    with game.server.blamed_for(path):
         for piece, reply in zip(pieces, replies, strict=True):
             status, why = reply["status"], str(reply.get("message", ""))[:200]
             if piece.is_mob:
                 # The message of a success is the UUID, and a twin is this mob from an earlier try.
                 why = "" if status == 1 or why == _TWIN else why or "no reason given"
             answered.append(piece._replace(why=why))
-    except (ValueError, TypeError, KeyError, AttributeError):
-        raise game.server.nonsense(path) from None
     return answered
 
 

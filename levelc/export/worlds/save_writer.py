@@ -29,7 +29,7 @@ from levelc.sources.worlds import chunks
 from levelc.sources.worlds.anvil import HOW_TO_UPGRADE, Layout, Save, layout_of
 from levelc.sources.worlds.chunks import DAMAGE
 from levelc.sources.worlds.opener import is_save, located, open_source
-from levelc.sources.worlds.region_files import Place, RegionFile, region_of
+from levelc.sources.worlds.region_files import Place, RegionFile, by_region
 from levelc.sources.worlds.skipped_chunks import counted
 
 _MOBS_AS_IN_1_18 = (2724, 2730)  # 1.17 and 1.17.1. Optimize World long left mobs as they were.
@@ -91,10 +91,7 @@ def check(site: Site | None, target: Path) -> Layout:
 
 def _rewrite(folder: Path, places: Iterable[Place], change: Callable[[Place, Tag], Tag]) -> None:
     """`change` gets each chunk, or None, and returns what takes its place, or None to leave it."""
-    by_region = defaultdict(list)
-    for place in places:
-        by_region[region_of(place)].append(place)
-    for region, own in by_region.items():
+    for region, own in by_region(places).items():
         file, changed = RegionFile(folder, region), {}
         for place in own:
             try:
@@ -115,7 +112,7 @@ def _rewrite(folder: Path, places: Iterable[Place], change: Callable[[Place, Tag
 def _check_unchanged(place: Place, root: Tag, edits: Edits) -> None:
     x, z = 16 * place[0], 16 * place[1]
     is_full = root is not None and chunks.is_full(root)
-    found = [(place, chunks.decoded(root, int(root["DataVersion"])))] if is_full else []
+    found = [(place, chunks.decoded(root))] if is_full else []
     if not is_full or len(edits.differences(chunks.excerpt_of(Area(x, z, x + 15, z + 15), found))):
         raise InputError(
             f"the save has changed near x {x}, z {z} since the level was built on it",

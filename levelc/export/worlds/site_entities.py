@@ -11,9 +11,7 @@ import numpy as np
 from levelc.algorithms.grid import vec
 from levelc.base.errors import InputError
 from levelc.export.worlds.relocation import Relocation
-from levelc.land.occupants import (
-    in_schematic,
-)
+from levelc.land.occupants import in_schematic
 from levelc.minecraft.mobs import kind_of
 from levelc.model.level import Entity, Kind, Level
 from levelc.sources.worlds.opener import is_save, open_source

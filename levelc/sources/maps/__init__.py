@@ -1,5 +1,5 @@
 """Maps made in other tools: Tiled, LDtk, text and CSV.
 
-`opening.open_map` reads one without knowing what anything in it means. `interpreting.interpret`
+`opener.open_map` reads one without knowing what anything in it means. `interpreter.interpret`
 applies a grammar to it. `editor.Editor` writes changes back, in the map's own format.
 """

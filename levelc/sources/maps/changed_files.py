@@ -27,10 +27,10 @@ def files_of(changed: MapFile, target: Path) -> dict[Path, bytes]:
     written = {target: main}
     if "levels" in main.data:
         # LDtk looks for level files in a folder named after the project, and needs them all.
-        shelf = DocumentCache(read_anywhere)
-        shelf.documents = {document.path: document for document in changed.documents}
+        cache = DocumentCache(read_anywhere)
+        cache.documents = {document.path: document for document in changed.documents}
         for level in ldtk.level_files(main.data):
-            document = shelf.follow(main, level["externalRelPath"])
+            document = cache.follow(main, level["externalRelPath"])
             level["externalRelPath"] = f"{target.stem}/{document.path.name}"
             written[beside(target, level["externalRelPath"])] = document
         for document in written.values():

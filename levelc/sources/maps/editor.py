@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -22,14 +21,12 @@ from levelc.sources.maps import shapes
 from levelc.sources.maps.changed_files import files_of
 from levelc.sources.maps.documents import Reader, blaming, read_anywhere
 from levelc.sources.maps.entity_cells import Placed, cover, feet_of
+from levelc.sources.maps.import_rule import Import
 from levelc.sources.maps.interpreter import Interpretation, weight_of
 from levelc.sources.maps.map_file import IS_NOTHING, LayerPart, MapFile, MapLayer, MapMarker
 from levelc.sources.maps.meanings import Blank, Meaning
 from levelc.sources.maps.opener import has_editors_suffix, open_map
 from levelc.sources.maps.shapes import Cell
-
-if TYPE_CHECKING:
-    from levelc.sources.maps.import_rule import Import
 
 _MOSTLY = 0.8  # A layer of art shows a tile if it covers this much of it, and as little of the air.
 
@@ -44,7 +41,7 @@ class Editor:
         self._read = Interpretation(opened, *self._rules, may_grow=True)
         self._opened = self._read.opened
         self._added_rows = self._opened.shape[0] - opened.shape[0]
-        self._sheets = [part for part in self._opened.parts if isinstance(part, LayerPart)]
+        self._layer_parts = [part for part in self._opened.parts if isinstance(part, LayerPart)]
         with blaming(opened.name):
             self._fixed, self._codes = self._find_fixed(), self._find_codes()
 
@@ -54,7 +51,7 @@ class Editor:
         found = {}
         for tile in self._read.setting.tiles:
             where = ~self._fixed
-            if tile.name != AIR or any(sheet.layer.dense for sheet in self._sheets):
+            if tile.name != AIR or any(part.layer.dense for part in self._layer_parts):
                 where = where & self._room_for(tile.name)
             if where.any():
                 found[tile.name] = shapes.as_grid(where)
@@ -122,15 +119,15 @@ class Editor:
     def _meaning(self, layer: MapLayer, code: int) -> Meaning:
         return self._read.meanings.of(layer.thing(code)) if code else Blank.IGNORED
 
-    def _holding(self, sheet: LayerPart, test: Callable[[Meaning], bool]) -> Array:
-        codes = [n for n, thing in sheet.things.items() if test(self._read.meanings.of(thing))]
-        return np.isin(sheet.codes, codes)
+    def _holding(self, part: LayerPart, test: Callable[[Meaning], bool]) -> Array:
+        codes = [n for n, thing in part.things.items() if test(self._read.meanings.of(thing))]
+        return np.isin(part.codes, codes)
 
     def _free(self, layer: MapLayer, is_in_the_way: Callable[[Meaning], bool]) -> Array:
         free = np.zeros(self._opened.shape, bool)
-        for sheet in self._sheets:
-            if sheet.layer is layer and sheet.store:
-                free[sheet.window] |= ~self._holding(sheet, is_in_the_way)
+        for part in self._layer_parts:
+            if part.layer is layer and part.store:
+                free[part.window] |= ~self._holding(part, is_in_the_way)
         return free
 
     def _room_for(self, name: str) -> Array:
@@ -167,9 +164,9 @@ class Editor:
     def _find_codes(self) -> dict[str, list[tuple[MapLayer, int]]]:
         """The codes that stand for each tile: those in use, commonest first, and then others."""
         used = Counter[tuple[MapLayer, int]]()
-        for sheet in (sheet for sheet in self._sheets if sheet.store):
-            used.update((sheet.layer, code) for code in sheet.codes[sheet.codes != 0].tolist())
-        layers = dict.fromkeys(sheet.layer for sheet in reversed(self._sheets) if sheet.store)
+        for part in (part for part in self._layer_parts if part.store):
+            used.update((part.layer, code) for code in part.codes[part.codes != 0].tolist())
+        layers = dict.fromkeys(part.layer for part in reversed(self._layer_parts) if part.store)
         spare = [(layer, code) for layer in layers for code in layer.spare(list(self._words()))]
         found: dict[str, list[tuple[MapLayer, int]]] = {}
         for layer, code in [*dict(used.most_common()), *spare]:
@@ -189,7 +186,7 @@ class Editor:
         before, after = _names(self._read.drawing().level), _names(edited)
         changed = before != after
         moves = list(self._moves(edited, changed))
-        originals = {sheet: sheet.codes.copy() for sheet in self._sheets}
+        originals = {part: part.codes.copy() for part in self._layer_parts}
         lifted = []
         for entity, goal in moves:
             if isinstance(entity.part, MapMarker):
@@ -203,32 +200,32 @@ class Editor:
             self._put(str(after[row, column]), (row, column), originals)
         self._redraw(before, after, originals)
         for layer, code, goal in lifted:
-            if not (sheet := self._slot(layer, goal)):
+            if not (part := self._slot(layer, goal)):
                 raise self._refusal("an entity", goal)
-            sheet.write(goal, code)
+            part.write(goal, code)
 
     def _redraw(self, before: Array, after: Array, originals: dict[LayerPart, Array]) -> None:
         """Where collisions have a layer of their own, the art that shows them must change too."""
-        for sheet, original in originals.items():
-            things = sheet.things.values()
+        for part, original in originals.items():
+            things = part.things.values()
             is_art = all(self._read.meanings.of(thing) is Blank.IGNORED for thing in things)
-            if not (sheet.store and is_art) or sheet.layer.dense:
+            if not (part.store and is_art) or part.layer.dense:
                 continue
             if any(IS_NOTHING[0] in thing.properties for thing in things):
                 continue
-            old, new, drawn = before[sheet.window], after[sheet.window], original != 0
+            old, new, drawn = before[part.window], after[part.window], original != 0
             if not (old == AIR).any() or drawn[old == AIR].mean() > 1 - _MOSTLY:
                 continue
             shown = {
                 name for name in np.unique(old).tolist() if drawn[old == name].mean() >= _MOSTLY
             }
             for row, column in np.argwhere(old != new).tolist():
-                cell = (row + sheet.top, column + sheet.left)
+                cell = (row + part.top, column + part.left)
                 if new[row, column] in shown:
                     like = drawn & (old == new[row, column])
-                    sheet.write(cell, _nearest(original, like, (row, column))[1])
+                    part.write(cell, _nearest(original, like, (row, column))[1])
                 elif old[row, column] in shown:
-                    sheet.write(cell, 0)
+                    part.write(cell, 0)
 
     def _moves(self, edited: Level, changed: Array) -> Iterator[tuple[Placed, Cell]]:
         """Each entity that has gone is paired with the nearest one of its kind that has come."""
@@ -259,37 +256,35 @@ class Editor:
         return InputError(f"{self._opened.name} has no way to hold {what} at {at}")
 
     def _slot(self, layer: MapLayer, cell: Cell) -> LayerPart | None:
-        """The sheet of a layer in which the cell can be written without losing an entity."""
-        for sheet in self._sheets:
-            code = sheet.code_at(cell) if sheet.layer is layer and sheet.store else None
+        """The part of a layer in which the cell can be written without losing an entity."""
+        for part in self._layer_parts:
+            code = part.code_at(cell) if part.layer is layer and part.store else None
             if code is not None and not isinstance(self._meaning(layer, code), Kind):
-                return sheet
+                return part
         return None
 
-    def _erase(self, sheet: LayerPart, cell: Cell) -> None:
-        if not sheet.store or (sheet.layer.dense and AIR not in self._codes):
+    def _erase(self, part: LayerPart, cell: Cell) -> None:
+        if not part.store or (part.layer.dense and AIR not in self._codes):
             raise self._refusal("air", cell)
-        sheet.write(cell, self._codes[AIR][0][1] if sheet.layer.dense else 0)
+        part.write(cell, self._codes[AIR][0][1] if part.layer.dense else 0)
 
     def _put(self, name: str, cell: Cell, originals: dict[LayerPart, Array]) -> None:
         if self._fixed[cell] or name not in self._read.setting.tile_numbers:
             raise self._refusal(f"`{name}`", cell)
         tile = self._read.setting.tiles[self._read.setting.tile_numbers[name]]
-        for sheet in self._sheets:
-            old = self._meaning(sheet.layer, sheet.code_at(cell) or 0)
+        for part in self._layer_parts:
+            old = self._meaning(part.layer, part.code_at(cell) or 0)
             # Scenery may stay behind a new wall.
             if isinstance(old, Tile) and old.name != AIR and weight_of(old) >= weight_of(tile):
-                self._erase(sheet, cell)
+                self._erase(part, cell)
         if name == AIR:
             return
         options = [(math.inf, *option) for option in self._codes.get(name, ())]
-        for sheet, original in originals.items():
-            like = np.isin(original, [n for _, x, n in options if x is sheet.layer])
+        for part, original in originals.items():
+            like = np.isin(original, [n for _, x, n in options if x is part.layer])
             if like.any():
-                distance, code = _nearest(
-                    original, like, (cell[0] - sheet.top, cell[1] - sheet.left)
-                )
-                options.append((distance, sheet.layer, code))
+                distance, code = _nearest(original, like, (cell[0] - part.top, cell[1] - part.left))
+                options.append((distance, part.layer, code))
         for _, layer, code in sorted(options, key=lambda option: option[0]):
             if slot := self._slot(layer, cell):
                 slot.write(cell, code)

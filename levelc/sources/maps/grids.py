@@ -173,12 +173,12 @@ class _Grid:
                 for index, cells in self.rows
             ]
         )
-        sheet = LayerPart(MapLayer(self._thing, self._spare, dense=True), codes, store=self._store)
+        part = LayerPart(MapLayer(self._thing, self._spare, dense=True), codes, store=self._store)
 
         def where(thing: Thing) -> Span:
-            code = next(code for code, other in sheet.things.items() if other == thing)
+            code = next(code for code, other in part.things.items() if other == thing)
             row, column = np.argwhere(codes == code)[0].tolist()
             return self._span(row, column, column)
 
         name = self.document.source.name
-        return MapFile(name, shape, [sheet], [self.document], where=where, blanks=blanks)
+        return MapFile(name, shape, [part], [self.document], where=where, blanks=blanks)

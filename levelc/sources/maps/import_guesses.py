@@ -26,6 +26,7 @@ from levelc.sources.maps.vocabulary import (
     telling_name,
 )
 
+_FEW = 2
 _DRY = "   // to swim, add `use elements` and import it as water"
 _DRY_FROM_ABOVE = "   // water: if nobody can wade, import it as solid"
 
@@ -39,9 +40,6 @@ def _runs(numbers: Iterable[int]) -> str:
             runs.append([number, number])
     listed = ", ".join(f"{low}..{high}" if high > low else str(low) for low, high in runs)
     return f"({listed})" if len(runs) > 1 else listed
-
-
-_FEW = 2
 
 
 class _Guess(NamedTuple):

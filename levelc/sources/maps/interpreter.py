@@ -150,17 +150,17 @@ class Interpretation:
         self.grid[rows, columns] = self._numbers[tile.name]
         self._weights[rows, columns] = weight_of(tile)
 
-    def _lay(self, sheet: LayerPart) -> None:
-        for code, thing in sheet.things.items():
+    def _lay(self, part: LayerPart) -> None:
+        for code, thing in part.things.items():
             if isinstance(meaning := self.meanings.of(thing), Blank):
                 continue
-            rows, columns = np.nonzero(sheet.codes == code)
-            rows, columns = rows + sheet.top, columns + sheet.left
+            rows, columns = np.nonzero(part.codes == code)
+            rows, columns = rows + part.top, columns + part.left
             if isinstance(meaning, Tile):
                 self._paint((rows, columns), meaning)
             else:
                 cells = zip(rows.tolist(), columns.tolist(), strict=True)
-                self.entities += [Placed(meaning, sheet, cell, cell) for cell in cells]
+                self.entities += [Placed(meaning, part, cell, cell) for cell in cells]
 
     def _fill(self, void: Array, top_down: bool) -> None:
         """Nobody can walk out of a world, but they can fall out of it."""

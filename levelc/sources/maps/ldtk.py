@@ -67,20 +67,20 @@ def project_path_of(level_file: Path) -> Path:
     return beside(level_file, f"../{folder.name}.ldtk")
 
 
-def read_ldtk(document: Document, shelf: DocumentCache, choice: str | None) -> MapFile:
+def read_ldtk(document: Document, cache: DocumentCache, choice: str | None) -> MapFile:
     project, home = document.data, document.path
     if "layerInstances" in document.data:
         project, levels, home = {}, [document.data], project_path_of(document.path)
         with suppress(InputError):  # Only the names of IntGrid values and tilesets are there.
-            project = shelf.open(home).data
+            project = cache.open(home).data
     else:
         levels = [
-            shelf.follow(document, level["externalRelPath"]).data
+            cache.follow(document, level["externalRelPath"]).data
             if level.get("externalRelPath") and level.get("layerInstances") is None
             else level
             for level in chosen_levels(project, document.source.name, choice)
         ]
-    opened = _LdtkReader(project, levels, list(shelf.documents.values())).read()
+    opened = _LdtkReader(project, levels, list(cache.documents.values())).read()
     paths = [holder[key] for d in opened.documents for holder, key in references(d.data)]
     paths += [level["externalRelPath"] for level in level_files(project)]
     opened.unread = [beside(home, path) for path in paths]
@@ -111,7 +111,7 @@ class _LdtkReader:
         self.side = min(sides, default=16)
         corners = [(number(level, "worldX", 0), number(level, "worldY", 0)) for level in levels]
         left, top = map(min, zip(*corners, strict=True))
-        self.sites = [
+        self.boxes = [
             LevelBox(
                 level,
                 round((x - left) / self.side),
@@ -120,20 +120,20 @@ class _LdtkReader:
             )
             for level, (x, y) in zip(levels, corners, strict=True)
         ]
-        width = max(site.left + site.width for site in self.sites)
-        height = max(site.top + site.height for site in self.sites)
+        width = max(box.left + box.width for box in self.boxes)
+        height = max(box.top + box.height for box in self.boxes)
         self.shape = checked_size((width, height, 1))[1::-1]
 
     def read(self) -> MapFile:
         parts: list[LayerPart | MapMarker] = []
         zones, void = [], np.ones(self.shape, bool)
-        for site in self.sites:
-            void[site.top : site.top + site.height, site.left : site.left + site.width] = False
-            for layer in reversed(site.level["layerInstances"]):
+        for box in self.boxes:
+            void[box.top : box.top + box.height, box.left : box.left + box.width] = False
+            for layer in reversed(box.level["layerInstances"]):
                 if layer["__type"] != "Entities":
-                    parts += self._sheets(site, layer)
+                    parts += self._layer_parts(box, layer)
                 for entity in layer.get("entityInstances") or ():
-                    mark = self._mark(site, layer, entity)
+                    mark = self._mark(box, layer, entity)
                     if roles := [r for r, tag in ZONE_TAGS.items() if tag in mark.thing.types]:
                         zones.append(self._zone(roles[0], entity, mark))
                     else:
@@ -152,9 +152,9 @@ class _LdtkReader:
             if value is not None
         }
 
-    def _corner(self, site: LevelBox, layer: Record) -> shapes.Point:
+    def _corner(self, box: LevelBox, layer: Record) -> shapes.Point:
         x, y = (number(layer, f"__pxTotalOffset{k}", layer.get(f"pxOffset{k}", 0)) for k in "XY")
-        return site.left + x / self.side, site.top + y / self.side
+        return box.left + x / self.side, box.top + y / self.side
 
     def _layer(self, layer: Record, definition: Record) -> MapLayer:
         called = (spelled(layer["__identifier"]),)
@@ -177,16 +177,16 @@ class _LdtkReader:
 
         return MapLayer(thing)
 
-    def _sheets(self, site: LevelBox, layer: Record) -> Iterator[LayerPart]:
+    def _layer_parts(self, box: LevelBox, layer: Record) -> Iterator[LayerPart]:
         definition = self.definitions.get(layer.get("layerDefUid"), {})
         key = (layer["__identifier"], layer.get("__tilesetDefUid"))
         shared = self.layers.setdefault(key, self._layer(layer, definition))
         grid = LdtkLayer(layer)
-        step, corner = grid.side / self.side, self._corner(site, layer)
+        step, corner = grid.side / self.side, self._corner(box, layer)
         if layer["__type"] == "IntGrid":
             showing = [
                 other
-                for other in site.level["layerInstances"]
+                for other in box.level["layerInstances"]
                 if (its := self.definitions.get(other.get("layerDefUid"), {})) is definition
                 or its.get("autoSourceLayerDefUid") == layer.get("layerDefUid")
                 or (ART_TAG in its.get("uiFilterTags", ()) and its["identifier"] == "Terrain")
@@ -201,13 +201,13 @@ class _LdtkReader:
             writable = store if layer["__type"] == "Tiles" else None
             yield LayerPart.laid(shared, codes, corner, self.shape, writable, step)
 
-    def _mark(self, site: LevelBox, layer: Record, entity: Record) -> MapMarker:
+    def _mark(self, box: LevelBox, layer: Record, entity: Record) -> MapMarker:
         definition = self.entities.get(entity.get("defUid"), {})
         # Older versions keep the size and the pivot in the definition alone.
         known = definition | entity | dict(zip(("x", "y"), entity["px"], strict=True))
         known |= dict(zip(("pivotX", "pivotY"), entity.get("__pivot", ()), strict=False))
         width, height = (number(known, k, self.side) / self.side for k in ("width", "height"))
-        left, top = self._corner(site, layer)
+        left, top = self._corner(box, layer)
         x, y = left + number(known, "x") / self.side, top + number(known, "y") / self.side
         outline = shapes.rectangle(
             x - number(known, "pivotX", 0) * width,
@@ -225,8 +225,8 @@ class _LdtkReader:
 
         def move(dx: float, dy: float) -> None:
             feet = (outline[2][1] + dy - 0.5, outline[0][0] + width / 2 + dx)
-            goal = next((other for other in self.sites if other.holds(*feet)), site)
-            shift = (dx + site.left - goal.left, dy + site.top - goal.top)
+            goal = next((other for other in self.boxes if other.holds(*feet)), box)
+            shift = (dx + box.left - goal.left, dy + box.top - goal.top)
             pixels = [round(n + d * self.side) for n, d in zip(entity["px"], shift, strict=True)]
             goal.receive(entity, layer, pixels, [document.data for document in self.documents])
 

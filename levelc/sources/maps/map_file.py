@@ -101,7 +101,7 @@ class MapLayer:
 class LayerPart:
     """A rectangle of a layer: all of it, a chunk, or its part in one of a world's levels.
 
-    `store` changes the file's data at a row and column of the sheet, and is None if the sheet's
+    `store` changes the file's data at a row and column of the part, and is None if the part's
     cells aren't the map's.
     """
 

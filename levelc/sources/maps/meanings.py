@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from difflib import get_close_matches
 from enum import Enum
+from functools import lru_cache
 from itertools import product
 from typing import TypeAlias
 
@@ -45,6 +47,12 @@ def _letters(name: str) -> str:
     return re.sub(r"[\W\d_]", "", name)
 
 
+@lru_cache(4096)
+def _tidy(test: str, option: str) -> str:
+    text = spelled(option)
+    return re.sub(" ?= ?", "=", text, count=1) if test == "property" else text
+
+
 def _offered(thing: Thing, test: str) -> Sequence[str]:
     """The texts that a test is put to."""
     if test == "property":
@@ -75,8 +83,11 @@ class Meanings:
         self._named: dict[str, Tile | Kind] = {tile.name: tile for tile in setting.tiles}
         self._named |= setting.kind_named
         tests = {test for line in imports for test in line.tests}
-        self._held = {test: {text for t in things for text in _offered(t, test)} for test in tests}
-        self._spellings: dict[tuple[str, str], str | None] = {}
+        # For each test, how many spellings the map has of each text, whatever its case.
+        self._spellings = {
+            test: Counter(map(str.casefold, {text for t in things for text in _offered(t, test)}))
+            for test in tests
+        }
         self._known: dict[Thing, Meaning] = {}
         self._layers_with_traits = {
             t.layers for t in things if any(self._stated_traits(t).values())
@@ -139,35 +150,18 @@ class Meanings:
 
     def _passes(self, thing: Thing, test: str, options: Sequence[str | range]) -> bool:
         offered = _offered(thing, test)
-        for option in options:
-            if isinstance(option, range):
-                if any(re.fullmatch("-?[0-9]{1,18}", t) and int(t) in option for t in offered):
-                    return True
-            elif test == "char":
-                if any(char in option for char in offered):
-                    return True
-            elif (spelling := self._spelling(test, option)) is None:
-                if any(text.casefold() == self._tidy(test, option).casefold() for text in offered):
-                    return True
-            elif spelling in offered:
-                return True
-        return False
+        return any(self._matches(test, option, text) for option in options for text in offered)
 
-    @staticmethod
-    def _tidy(test: str, option: str) -> str:
-        return (
-            re.sub(" ?= ?", "=", spelled(option), count=1)
-            if test == "property"
-            else spelled(option)
-        )
-
-    def _spelling(self, test: str, option: str) -> str | None:
-        """The one spelling that counts, where the map has names that differ only in case."""
-        if (test, option) not in self._spellings:
-            tidy = self._tidy(test, option)
-            alike = [text for text in self._held[test] if text.casefold() == tidy.casefold()]
-            self._spellings[test, option] = tidy if len(alike) > 1 else None
-        return self._spellings[test, option]
+    def _matches(self, test: str, option: str | range, text: str) -> bool:
+        if isinstance(option, range):
+            return bool(re.fullmatch("-?[0-9]{1,18}", text)) and int(text) in option
+        if test == "char":
+            return text in option
+        tidy = _tidy(test, option)
+        # Case counts only where the map has names that differ in nothing else.
+        if self._spellings[test][tidy.casefold()] > 1:
+            return text == tidy
+        return text.casefold() == tidy.casefold()
 
     def _stated_traits(self, thing: Thing) -> dict[str, bool]:
         found = ((lookup(name, self.traits), value) for name, value in thing.properties)
@@ -212,7 +206,7 @@ class Meanings:
         for line, test in product(self._lines, ("layer", "type", "tileset")):
             names = {text.casefold(): text for thing in left for text in _offered(thing, test)}
             for option in (o for o in line.tests.get(test, ()) if isinstance(o, str)):
-                is_held = option.casefold() in map(str.casefold, self._held[test])
+                is_held = option.casefold() in self._spellings[test]
                 close = get_close_matches(option.casefold(), names, 1, 0.85)
                 close += [name for name in names if sorted(name) == sorted(option.casefold())]
                 # Numbered names, such as Ground1 and Ground2, are alike on purpose.

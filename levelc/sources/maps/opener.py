@@ -13,8 +13,9 @@ from levelc.sources.maps.grids import read_grid
 from levelc.sources.maps.map_file import MapFile
 
 _EDITORS = (".tmx", ".tmj", ".xml", ".json", ".ldtk", ".ldtkl", ".tsx", ".tsj", ".tx", ".tj")
-
-
+_FROM_EDITOR = re.compile(
+    r'"(tilewidth|jsonVersion|layerInstances|ogmoVersion)"\s*:|"type"\s*:\s*"(world|template)"'
+)
 # JSON or XML, under whatever name. A row of a text map may well start with { or <.
 _STRUCTURED = re.compile(r'\s*(\{\s*"[\w@]{2,}"\s*:|<\?xml\s|<(map|tileset)\s+\w+=)')
 
@@ -33,12 +34,7 @@ def is_from_editor(source: Source) -> bool:
     """Whether a .json is Tiled's or LDtk's, and not a saved level."""
     if re.search(r'"format"\s*:\s*"levelc', source.text):
         return False
-    return bool(
-        re.search(
-            r'"(tilewidth|jsonVersion|layerInstances|ogmoVersion)"\s*:|"type"\s*:\s*"(world|template)"',
-            source.text,
-        )
-    )
+    return bool(_FROM_EDITOR.search(source.text))
 
 
 def open_map(
@@ -53,21 +49,21 @@ def open_map(
             other_files.refuse_binary(path)
         raise
     other_files.refuse_text(source.name, source.text)
-    shelf = DocumentCache(lambda other: source if other == path else read(other))
+    cache = DocumentCache(lambda other: source if other == path else read(other))
     if not has_editors_suffix(path) and not _STRUCTURED.match(source.text):
-        return read_grid(shelf.open_text(path), blanks)
+        return read_grid(cache.open_text(path), blanks)
     from levelc.sources.maps.ldtk import read_ldtk
     from levelc.sources.maps.tiled import read_tiled
 
-    document = shelf.open(path)
+    document = cache.open(path)
     data, called = document.data, document.source.name
     with blaming(called):
         if "layerInstances" in data or "levels" in data or path.suffix.lower() == ".ldtk":
-            opened = read_ldtk(document, shelf, choice)
+            opened = read_ldtk(document, cache, choice)
         elif choice is not None:
             raise InputError(f"only an LDtk project has levels to choose with #, and not {called}")
         elif data.get("type") == "map" or ("layers" in data and "ogmoVersion" not in data):
-            opened = read_tiled(document, shelf)
+            opened = read_tiled(document, cache)
         else:
             raise other_files.not_a_map(document)
     opened.choice = choice

@@ -11,6 +11,7 @@ from levelc.sources.maps.documents import Document, beside
 _TO_TILED = "draw or export the level as a Tiled map, an LDtk project, CSV or text"
 _TO_SCHEM = "load it in the game, and save it with WorldEdit as .schem or a structure block as .nbt"
 _OUTPUT = "give the level's .json, or its Tiled or LDtk map"
+_TO_TMX = "give the .tmx that it came from"
 _UNPACK = "unpack it, and give the map inside"
 _SAVE = "to build on a Java save, give its folder: levelc build GRAMMAR --world FOLDER"
 
@@ -37,12 +38,8 @@ _BINARY = (
 _TEXT = (
     (r"\[gd_(scene|resource) ", "a Godot scene or resource", _TO_TILED),
     (r"%YAML [\d.]+\s+%TAG !u!", "a Unity scene or asset", _TO_TILED),
-    (r"return \{\s+version = ", "Tiled's export for Lua", "give the .tmx that it came from"),
-    (
-        r"\(function\(name, ?data\)",
-        "Tiled's export for JavaScript",
-        "give the .tmx that it came from",
-    ),
+    (r"return \{\s+version = ", "Tiled's export for Lua", _TO_TMX),
+    (r"\(function\(name, ?data\)", "Tiled's export for JavaScript", _TO_TMX),
     (r"(?i)<!doctype html|<html", "a web page", _OUTPUT),
     (r"<svg |<\?xml[^>]*>\s*<svg ", "a picture", _TO_TILED),
     (r"digraph[\w\s\"]*\{", "a graph for Graphviz", _OUTPUT),

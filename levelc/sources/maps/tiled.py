@@ -117,17 +117,17 @@ def _blocks(layer: Record) -> list[Record]:
     return list(layer.get("chunks") or ([layer] if "chunks" not in layer else []))
 
 
-def read_tiled(document: Document, shelf: DocumentCache) -> MapFile:
+def read_tiled(document: Document, cache: DocumentCache) -> MapFile:
     if (orientation := document.data.get("orientation", "orthogonal")) != "orthogonal":
         raise InputError(
             f"{document.source.name} is {orientation}, and levelc reads only orthogonal maps"
         )
-    return _TiledReader(document, shelf).read()
+    return _TiledReader(document, cache).read()
 
 
 class _TiledReader:
-    def __init__(self, document: Document, shelf: DocumentCache) -> None:
-        self.document, self.shelf, self.data = document, shelf, document.data
+    def __init__(self, document: Document, cache: DocumentCache) -> None:
+        self.document, self.cache, self.data = document, cache, document.data
         self.cell = whole(self.data, "tilewidth", least=1), whole(self.data, "tileheight", least=1)
         self.layers = list(_layers(self.data, _Context()))
         self.infinite = bool(self.data.get("infinite"))
@@ -167,7 +167,7 @@ class _TiledReader:
         for entry in listed:
             document, data = owner, entry
             if entry.get("source") and not entry["source"].startswith(_BUILT_IN):
-                document = self.shelf.follow(owner, entry["source"])
+                document = self.cache.follow(owner, entry["source"])
                 data = document.data
             first = whole(entry, "firstgid", least=1)
             with blaming(document.source.name):
@@ -182,7 +182,7 @@ class _TiledReader:
         zones = []
         for layer, context in self.layers:
             if layer["type"] == "tilelayer":
-                parts += self._sheets(layer, context)
+                parts += self._layer_parts(layer, context)
             for placed in layer.get("objects", ()):
                 merged, tilesets = self._with_template(placed)
                 if "text" in merged:
@@ -194,7 +194,7 @@ class _TiledReader:
                     zones.append(ExportedRegion(role, merged.get("id"), name, own, cells))
                 else:
                     parts.append(mark)
-        documents = list(self.shelf.documents.values())
+        documents = list(self.cache.documents.values())
         unread = [beside(d.path, r[key]) for d in documents for r, key in references(d.data)]
         own = properties_of(self.data)
         name = self.document.source.name
@@ -209,7 +209,7 @@ class _TiledReader:
                 return tileset, tile_id, tileset.tiles.get(tile_id, {})
         raise ValueError(f"the tile {gid & GID_BITS} is in none of its tilesets")
 
-    def _sheets(self, record: Record, context: _Context) -> Iterator[LayerPart]:
+    def _layer_parts(self, record: Record, context: _Context) -> Iterator[LayerPart]:
         def thing(gid: int) -> Thing:
             tileset, tile_id, tile = self._tile(gid, self.tilesets)
             properties = pairs(context.properties | properties_of(tile))
@@ -226,7 +226,7 @@ class _TiledReader:
     def _with_template(self, placed: Record) -> tuple[Record, Sequence[_Tileset]]:
         if "template" not in placed:
             return placed, self.tilesets
-        template = self.shelf.follow(self.document, placed["template"])
+        template = self.cache.follow(self.document, placed["template"])
         with blaming(template.source.name):
             base = template.data["object"]
             own = [template.data["tileset"]] if "tileset" in template.data else []

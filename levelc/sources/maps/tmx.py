@@ -1,6 +1,6 @@
 """Tiled's XML, read into the shape of Tiled's JSON, which is all that other modules see.
 
-Nothing is dropped on the way, so `tmx_writing` can write a record out again in either syntax.
+Nothing is dropped on the way, so `tmx_writer` can write a record out again in either syntax.
 """
 
 from __future__ import annotations

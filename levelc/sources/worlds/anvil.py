@@ -24,7 +24,7 @@ from levelc.sources.worlds.chunks import DAMAGE, FLATTENED, FULL, Chunk, chunks_
 from levelc.sources.worlds.region_files import (
     MOST_CHUNK_BYTES,
     Place,
-    RegionFile,
+    RegionFolder,
     region_of,
     regions_in,
 )
@@ -128,7 +128,7 @@ class Save:
     def __init__(self, path: Path, area: Area | None = None) -> None:
         self.name = str(path)
         self.layout = layout_of(path)
-        self._files: dict[Place, RegionFile] = {}
+        self._regions = RegionFolder(self.layout.regions)
         self._versions: dict[Place, int] = {}
         self._skipped, self._is_chosen = Skipped(), area is not None
         self.area = within_limit(area or self._generated(), "the area" if area else self.name)
@@ -159,29 +159,28 @@ class Save:
 
     def entity_data_versions(self) -> Counter[int]:
         """Mobs are stored apart, and each chunk of them has a version of its own."""
-        found, files = Counter[int](), dict[Place, RegionFile]()
+        found, entities = Counter[int](), RegionFolder(self.layout.regions.parent / "entities")
         for place in filter(self._data_version, chunks_in(self.area)):
-            if (region := region_of(place)) not in files:
-                files[region] = RegionFile(self.layout.regions.parent / "entities", region)
             with suppress(*DAMAGE):  # It is reported if a mob is to go there.
-                data = files[region].read(place) or b""
+                data = entities.read(place) or b""
                 if len(versions := _DATA_VERSION.findall(data)) == 1:
                     found[int.from_bytes(versions[0])] += 1
                 elif versions:
-                    found[int(nbt.loads(data, files[region].path.name)["DataVersion"])] += 1
+                    found[
+                        int(
+                            nbt.loads(data, entities.file(region_of(place)).path.name)[
+                                "DataVersion"
+                            ]
+                        )
+                    ] += 1
         return found
-
-    def _file(self, region: Place) -> RegionFile:
-        if region not in self._files:
-            self._files[region] = RegionFile(self.layout.regions, region)
-        return self._files[region]
 
     def _data_version(self, place: Place) -> int:
         """0 unless the chunk is fully generated."""
         if place not in self._versions:
             self._versions[place] = 0
             with self._passing_over(place):
-                found = _peek(self._file(region_of(place)).read(place))
+                found = _peek(self._regions.read(place))
                 if isinstance(found, Reason):
                     self._skipped.add(place, found)
                 else:
@@ -193,7 +192,7 @@ class Save:
         regions = regions_in(self.layout.regions)
         if len(regions) > 4096:
             return _around(regions, 512)
-        stored = [place for region in regions for place in self._file(region).chunks()]
+        stored = [place for region in regions for place in self._regions.file(region).chunks()]
         if len(stored) > 4 * ((limits.AREA_SIDE + 2 * _FRINGE) // 16) ** 2:
             return _around(stored)
         edges = [
@@ -232,7 +231,7 @@ class Save:
         """The NBT of each full chunk."""
         for place in filter(self._data_version, chunks_in(area)):
             with self._passing_over(place):
-                root = nbt.loads(self._file(region_of(place)).read(place) or b"", "it")
+                root = nbt.loads(self._regions.read(place) or b"", "it")
                 body = root.get("Level", root)
                 # The game too drops or moves a chunk that is filed in the wrong place.
                 if (body.get("xPos", place[0]), body.get("zPos", place[1])) == place:
@@ -243,7 +242,7 @@ class Save:
     def _chunks(self, area: Area) -> Iterator[tuple[Place, Chunk]]:
         for place, root in self.roots(area):
             with self._passing_over(place):
-                yield place, chunks.decoded(root, int(root["DataVersion"]))
+                yield place, chunks.decoded(root)
 
     def read(self, area: Area) -> Excerpt:
         return chunks.excerpt_of(area, self._chunks(area))

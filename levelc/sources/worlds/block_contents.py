@@ -25,6 +25,7 @@ from levelc.sources.worlds.chunks import DAMAGE
 from levelc.sources.worlds.gdmc import Game
 from levelc.sources.worlds.opener import open_source
 from levelc.sources.worlds.schematic import Schematic
+from levelc.sources.worlds.source import area_under
 
 _PLACE_BOUND = ("id", "x", "y", "z", "keepPacked")
 
@@ -50,8 +51,7 @@ def block_contents(level: Level, version: str) -> dict[Vec, tuple[str, Tag] | No
     None is for what a file of this version can't hold, in a partly upgraded world.
     """
     assert level.base and level.base.site
-    (x, _, z), (width, _, depth) = level.origin, level.size
-    area, found = Area(x, z, x + width - 1, z + depth - 1), {}
+    area, found = area_under(level.origin, level.size), {}
     with suppress(InputError):
         for position, id, data, own in _stored(level.base.site._replace(area=area), area):
             at = vec(np.subtract(position, level.origin))

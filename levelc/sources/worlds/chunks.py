@@ -133,10 +133,10 @@ def is_full(root: Tag) -> bool:
     return plain(root.get("Level", root).get("Status", "")) in FULL
 
 
-def decoded(root: Tag, data_version: int) -> Chunk:
+def decoded(root: Tag) -> Chunk:
     """Raises one of DAMAGE."""
     numbers, layers = {"air": 0}, {}
-    lowest = int(root.get("yPos", 0))
+    data_version, lowest = int(root["DataVersion"]), int(root.get("yPos", 0))
     if not (sections := list(_sections(root))) and is_later(data_version):
         raise ValueError("its blocks aren't where they were")  # It would pass for empty.
     for y, palette, longs in sections:
@@ -168,7 +168,13 @@ def _numbered(names: list[str], used: Array, numbers: dict[str, int]) -> Array:
     return renumbered
 
 
+def _ranks(names: Iterable[str], order: tuple[str, ...]) -> Array:
+    ranks = {name: rank for rank, name in enumerate(order)}
+    return np.array([ranks[name] for name in names] or [0], np.uint16)
+
+
 def excerpt_of(area: Area, chunks: Iterable[tuple[Place, Chunk]]) -> Excerpt:
+    """Its names are sorted, so that the same land is the same excerpt from any source."""
     width, depth = area.size
     states, biome_names = {"air": 0}, dict[str, int]()
     biomes, present = np.zeros(area.size, np.uint16), np.zeros(area.size, bool)
@@ -184,21 +190,10 @@ def excerpt_of(area: Area, chunks: Iterable[tuple[Place, Chunk]]) -> Excerpt:
         parts.append((xs, zs, chunk.bottom, blocks))
     bottom = min((low for _, _, low, _ in parts), default=0)
     top = max((low + len(blocks) for _, _, low, blocks in parts), default=1)
-    grid = np.zeros((width, top - bottom, depth), np.uint16)
+    palette = ("air", *sorted(states.keys() - {"air"}))
+    grid, ranks = np.zeros((width, top - bottom, depth), np.uint16), _ranks(states, palette)
     for xs, zs, low, blocks in parts:
-        grid[xs, low - bottom : low - bottom + len(blocks), zs] = blocks.transpose(2, 0, 1)
-    origin = area.x0, bottom, area.z0
-    return in_order(Excerpt(origin, grid, tuple(states), biomes, tuple(biome_names), present))
-
-
-def in_order(excerpt: Excerpt) -> Excerpt:
-    """With its names sorted, so that the same land is the same excerpt from any source."""
-    palette = ("air", *sorted(excerpt.palette[1:]))
-    ranks = {name: rank for rank, name in enumerate(palette)}
-    table = np.array([ranks[name] for name in excerpt.palette], np.uint16)
-    for plane in excerpt.grid:  # All at once would need 8 bytes a block.
-        plane[...] = table[plane]
-    names = tuple(sorted(excerpt.biome_names)) or (_ANY_BIOME,)
-    table = np.array([names.index(name) for name in excerpt.biome_names] or [0], np.uint16)
-    biomes = table[excerpt.biomes] * excerpt.present
-    return excerpt._replace(palette=palette, biomes=biomes, biome_names=names)
+        grid[xs, low - bottom : low - bottom + len(blocks), zs] = ranks[blocks].transpose(2, 0, 1)
+    names = tuple(sorted(biome_names)) or (_ANY_BIOME,)
+    biomes = _ranks(biome_names, names)[biomes] * present
+    return Excerpt((area.x0, bottom, area.z0), grid, palette, biomes, names, present)

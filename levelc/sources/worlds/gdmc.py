@@ -6,8 +6,8 @@ import http.client
 import json
 import re
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from itertools import product
 from typing import Any
 from urllib.parse import urlsplit
@@ -102,8 +102,14 @@ class Server:
         return content
 
     def ask_json(self, method: str, path: str, body: object = None, missing: str = "") -> Any:
-        try:
+        with self.blamed_for(path):
             return json.loads(self.ask(method, path, body, missing))
+
+    @contextmanager
+    def blamed_for(self, path: str) -> Iterator[None]:
+        """While its reply is read, which may not have the expected shape."""
+        try:
+            yield
         except DAMAGE:
             raise self.nonsense(path) from None
 
@@ -148,7 +154,7 @@ class Game:
         for x, z in product(range(x0, x1 + 1, _CHUNKS_ACROSS), range(z0, z1 + 1, _CHUNKS_ACROSS)):
             dx, dz = min(_CHUNKS_ACROSS, x1 + 1 - x), min(_CHUNKS_ACROSS, z1 + 1 - z)
             data = self.server.ask("GET", f"/chunks?x={x}&z={z}&dx={dx}&dz={dz}")
-            try:
+            with self.server.blamed_for("/chunks"):
                 roots = nbt.loads(data, "the game's reply")["Chunks"]
                 sent = {(int(root["xPos"]), int(root["zPos"])): root for root in roots}
                 for place in product(range(x, x + dx), range(z, z + dz)):
@@ -157,26 +163,15 @@ class Game:
                     else:
                         reason = Reason.UNFINISHED if place in sent else Reason.ABSENT
                         self._skipped.add(place, reason)
-            except DAMAGE:
-                raise self.server.nonsense("/chunks") from None
 
-    def read(self, area: Area) -> Excerpt:
-        return self._excerpt(area, self.roots(area))
+    def read(self, area: Area, block_entities: set[Vec] | None = None) -> Excerpt:
+        """`block_entities`, if it is given, gains the position of each that is found."""
 
-    def read_with_block_entities(self, area: Area) -> tuple[Excerpt, set[Vec]]:
-        """And the positions that have one."""
-        positions: set[Vec] = set()
-
-        def noted() -> Iterator[tuple[Place, Tag]]:
+        def decoded() -> Iterator[tuple[Place, chunks.Chunk]]:
             for place, root in self.roots(area):
-                positions.update(map(chunks.position_of, root.get("block_entities", ())))
-                yield place, root
+                if block_entities is not None:
+                    block_entities.update(map(chunks.position_of, root.get("block_entities", ())))
+                yield place, chunks.decoded(root)
 
-        return self._excerpt(area, noted()), positions
-
-    def _excerpt(self, area: Area, roots: Iterable[tuple[Place, Tag]]) -> Excerpt:
-        found = ((at, chunks.decoded(root, int(root["DataVersion"]))) for at, root in roots)
-        try:
-            return chunks.excerpt_of(area, found)
-        except DAMAGE:
-            raise self.server.nonsense("/chunks") from None
+        with self.server.blamed_for("/chunks"):
+            return chunks.excerpt_of(area, decoded())

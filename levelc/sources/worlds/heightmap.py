@@ -28,14 +28,13 @@ _BIOMES = ("beach", "ocean", "plains")
 def _settings(text: str) -> dict[str, int]:
     settings = {}
     for part in filter(None, text.split(",")):
-        if not (
-            found := re.fullmatch(r"\s*(sea)=(-?[0-9]{1,6})|\s*(step)=([1-9][0-9]{0,5})", part)
-        ):
+        if not re.fullmatch(r"\s*(sea=-?[0-9]{1,6}|step=[1-9][0-9]{0,5})", part):
             raise InputError(
                 f"`{part}` is not a setting of a heightmap",
                 hints=["for example: coast.png#sea=2000,step=40"],
             )
-        settings[found[1] or found[3]] = int(found[2] or found[4])
+        name, value = part.split("=")
+        settings[name.strip()] = int(value)
     return settings
 
 

@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 import struct
 import zlib
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import cache, partial
 from pathlib import Path
 from typing import TypeAlias
 
@@ -30,6 +32,13 @@ def regions_in(folder: Path) -> list[Place]:
 
 def region_of(chunk: Place) -> Place:
     return chunk[0] >> 5, chunk[1] >> 5
+
+
+def by_region(chunks: Iterable[Place]) -> dict[Place, list[Place]]:
+    found = defaultdict(list)
+    for chunk in chunks:
+        found[region_of(chunk)].append(chunk)
+    return found
 
 
 def _slot(chunk: Place) -> int:
@@ -128,6 +137,16 @@ class RegionFile:
             file += stored
         self.path.write_bytes(file)
         self.locations = np.frombuffer(bytes(file[:SECTOR]), ">u4")
+
+
+class RegionFolder:
+    """The chunks of all the region files in a folder. Each file's header is read once."""
+
+    def __init__(self, folder: Path) -> None:
+        self.file = cache(partial(RegionFile, folder))
+
+    def read(self, chunk: Place) -> bytes | None:
+        return self.file(region_of(chunk)).read(chunk)
 
 
 def _read(path: Path, start: int, count: int) -> bytes:

@@ -15,21 +15,18 @@ from levelc.model.areas import part_of, window
 from levelc.model.block import parse
 from levelc.model.site import Area
 from levelc.sources import prefabs
-from levelc.sources.worlds.source import Excerpt
+from levelc.sources.worlds.source import Excerpt, area_under
 
 
 class Schematic:
     def __init__(self, path: Path, area: Area | None) -> None:
         level = self.level = prefabs.read_file(path)
-        (x, self._bottom, z), (width, _, depth) = level.origin, level.size
+        self._whole = area_under(level.origin, level.size)
         names = [str(parse(tile.name)._replace(contents="")) for tile in level.setting.tiles]
         self._palette = ("air", *sorted(set(names) - {"air", "structure_void"}))
         numbers = {name: number for number, name in enumerate(self._palette)}
         grid = np.array([numbers.get(name, 0) for name in names], np.uint16)[level.grid]
-        self._columns, self._whole = (
-            grid.transpose(0, 2, 1),
-            Area(x, z, x + width - 1, z + depth - 1),
-        )
+        self._columns = grid.transpose(0, 2, 1)
         self.version = level.setting.minecraft
         self.warnings = tuple(
             Diagnostic(text.removeprefix("warning: "), severity="warning")
@@ -43,6 +40,6 @@ class Schematic:
 
     def read(self, area: Area) -> Excerpt:
         grid = np.ascontiguousarray(window(self._columns, self._whole, area, 0).transpose(0, 2, 1))
-        origin, biomes = (area.x0, self._bottom, area.z0), np.zeros(area.size, np.uint16)
-        present = np.asarray(grid.any(axis=1))
+        origin = area.x0, self.level.origin[1], area.z0
+        biomes, present = np.zeros(area.size, np.uint16), np.asarray(grid.any(axis=1))
         return Excerpt(origin, grid, self._palette, biomes, ("plains",), present)

@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from levelc.algorithms.grid import Array, Vec
 from levelc.base.errors import Diagnostic
 from levelc.model.site import Area
+
+
+def area_under(origin: Vec, size: Sequence[int]) -> Area:
+    """The columns of a grid whose lowest corner lies at `origin` in the world."""
+    (x, _, z), (width, _, depth) = origin, size
+    return Area(x, z, x + width - 1, z + depth - 1)
 
 
 class Excerpt(NamedTuple):
@@ -23,6 +30,10 @@ class Excerpt(NamedTuple):
     biomes: Array
     biome_names: tuple[str, ...]
     present: Array
+
+    @property
+    def area(self) -> Area:
+        return area_under(self.origin, self.grid.shape)
 
 
 class TerrainSource(Protocol):
