@@ -64,12 +64,8 @@ def _connections(
 
 def _heights(world: World, progress: Progress) -> Array | None:
     """A flat level may be this large only as terrain, even if no rule came to `elevate` it."""
-    width, height = world.geometry.plan_size
-    if (
-        progress.elevation is None
-        and world.geometry.is_flat
-        and width * height > limits.LEVEL_CELLS
-    ):
+    (width, height), is_flat = world.geometry.plan_size, world.geometry.is_flat
+    if progress.elevation is None and is_flat and width * height > limits.LEVEL_CELLS:
         return np.zeros((width, height), np.int32)
     return progress.elevation
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import os
 import re
 import time
 import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from levelc.algorithms.grid import position
 from levelc.base.budget import start_on_land
@@ -16,7 +17,6 @@ from levelc.base.dice import Dice
 from levelc.base.errors import Diagnostic, InputError, Unsatisfied
 from levelc.compile import report_builder
 from levelc.compile.assembly import assembled
-from levelc.compile.endless_cache import recalled, remember
 from levelc.compile.extra_moves import moves_for
 from levelc.compile.pipeline import Pipeline, generate
 from levelc.compile.recipe import recipe_of
@@ -38,6 +38,13 @@ from levelc.query.world import World
 from levelc.solve.requirement_solver import RequirementSolver
 from levelc.solve.schedule import check_order
 from levelc.verify import verify
+
+if TYPE_CHECKING:
+    from levelc.compile.endless import Endless
+
+# The endless levels last opened in this process, so that each chunk needn't read its grammar.
+_recent: dict[object, Endless] = {}
+_REMEMBERED = 4
 
 
 def open_grammar(name: str) -> CheckedGrammar:
@@ -61,6 +68,10 @@ class Built(NamedTuple):
     derivation: tuple[Node, ...]
 
 
+def _key(grammar: str, seed: str, given: Mapping[str, str]) -> object:
+    return os.getcwd(), grammar, os.path.isfile(grammar), canonical_seed(seed), tuple(given.items())
+
+
 def build(
     grammar: str,
     seed: str,
@@ -71,7 +82,7 @@ def build(
     history: bool = False,
 ) -> Level:
     is_plain = not (history or (site and site.is_land))
-    if is_plain and (known := recalled(grammar, canonical_seed(seed), given)):
+    if is_plain and (known := _recent.get(_key(grammar, seed, given))) and known.is_current:
         return known.part(site.area if site else None)
     return build_in_full(grammar, seed, given, routes, deadline, site, None, history).level
 
@@ -93,7 +104,9 @@ def build_in_full(
 
         endless = Endless(program, given, overrider, history)
         if isinstance(grammar, str) and not (overrider or history):
-            remember(grammar, endless)
+            if len(_recent) >= _REMEMBERED:
+                del _recent[next(iter(_recent))]
+            _recent[_key(grammar, seed, given)] = endless
         level = endless.part(site.area if site else None)
         return Built(level, World.of(level), Pipeline(program, []), tuple(endless.script.roots))
     reading = time.perf_counter() - start
@@ -147,10 +160,8 @@ def program_of(
         checked, given, seed, plot=plot, dice=overrider.dice(seed) if overrider else None
     )
     check_order(program.setting, program.place_lines)
-    for encoding in RequirementSolver(
-        program.require_lines, None
-    ).encodings:  # This reports faults in .lp files.
-        encoding.check_names(program)
+    for encoding in RequirementSolver(program.require_lines, None).encodings:
+        encoding.check_names(program)  # This reports faults in .lp files.
     return program
 
 
@@ -212,8 +223,5 @@ def describe(grammar: str | CheckedGrammar) -> tuple[str, str, list[tuple[str, s
             (name, spelling(value), fields["in"].span.text if "in" in fields else "", comment)
         )
     first_line = checked.grammar.source.text.lstrip().partition("\n")[0]
-    return (
-        checked.grammar.name,
-        first_line[2:].strip() if first_line.startswith("//") else "",
-        parameters,
-    )
+    summary = first_line[2:].strip() if first_line.startswith("//") else ""
+    return checked.grammar.name, summary, parameters

@@ -29,12 +29,8 @@ def moves_for(
             marked += [
                 cell_at(at, world.size) for fault in verdict.violations for at in fault.cells
             ]
-    if (
-        not starts
-        or not world.setting.movement.side_view
-        or world.setting.states
-        or world.geometry.is_deep
-    ):
+    is_side_view = world.setting.movement.side_view and world.geometry.is_flat
+    if not (starts and is_side_view) or world.setting.states:
         return ()
     from levelc.movement.key_search import KeySearch
 

@@ -78,7 +78,7 @@ def read_map(
     else:
         program = Program(checked, given, "1", opened.size)
         setting, imports = program.setting, program.imports
-        requirements = tuple(demand.requirement for demand in program.require_lines)
+        requirements = tuple(line.requirement for line in program.require_lines)
     level = interpret(opened, setting, imports, whole=True).level
     warnings = (*map(str, checked.warnings), *level.warnings)
     return LoadedMap(
@@ -97,17 +97,11 @@ def bundled_maker(level: Level) -> str | None:
 def program_for(level: Level, lender: str, given: Mapping[str, str]) -> Program:
     """The level's own parameters and dice carry over, if the lender is the grammar that made it."""
     checked, recipe = open_grammar(lender), level.recipe or {}
-    same = recipe.get("grammar") == checked.grammar.name
-    declared = {
-        declaration.name for declaration in checked.grammar.declared("param")
-    } & checked.mentioned
-    own = (
-        {k: str(value) for k, value in recipe["parameters"].items() if k in declared}
-        if same
-        else {}
-    )
-    seed = str(recipe["seed"]) if same else "1"
-    overrides = Overrides.from_json(recipe["overrides"] if same else ())
+    if recipe.get("grammar") != checked.grammar.name:
+        return Program(checked, given, "1", level.size)
+    declared = {line.name for line in checked.grammar.declared("param")} & checked.mentioned
+    own = {name: str(value) for name, value in recipe["parameters"].items() if name in declared}
+    seed, overrides = str(recipe["seed"]), Overrides.from_json(recipe["overrides"])
     dice = DiceOverrider(overrides).dice(seed) if any(overrides) else None
     return Program(checked, own | dict(given), seed, level.size, dice=dice)
 

@@ -117,16 +117,17 @@ class Pipeline:
         return World(Terrain(setting, np.full(self.program.size, setting.air, np.uint16)))
 
     def run(self) -> Progress | Failure:
-        start = Progress(self.start(), {}, land=self.program.land)
-        return self._from(0, start, self.program.dice) or Failure(self._blamed, self._note)
+        return self.run_from(Progress(self.start(), {}, land=self.program.land), self.program.dice)
+
+    def run_from(self, start: Progress, dice: Dice) -> Progress | Failure:
+        return self._from(0, start, dice) or Failure(self._blamed, self._note)
 
     def _from(self, index: int, progress: Progress, dice: Dice) -> Progress | None:
         if index == len(self.units):
             return progress if self._has_subjects(progress) else None
         unit = self.units[index]
-        has_rules = unit.place_lines is None and any(
-            w.stage == unit.stage for w in progress.waiting
-        )
+        is_draft = unit.place_lines is None
+        has_rules = is_draft and any(waiting.stage == unit.stage for waiting in progress.waiting)
         first, later = (
             (limits.LAND_DRAFTS, 1) if progress.land else (limits.DRAFTS, limits.LATER_DRAFTS)
         )
@@ -142,11 +143,7 @@ class Pipeline:
                 raise TimeoutError
             if not index:
                 self.drafts, self._failures = self.drafts + 1, 0
-            result = (
-                self._draft(unit, progress, stream)
-                if unit.place_lines is None
-                else self._place(unit, progress, stream)
-            )
+            result = (self._draft if is_draft else self._place)(unit, progress, stream)
             if isinstance(result, Failure):
                 self._blamed += result.blamed
                 self.causes.update({_label(line) for line in result.causes or result.blamed})
@@ -258,22 +255,16 @@ def _place_records(
 
 
 def _label(line: Line) -> str:
-    return (
-        line.requirement.text
-        if isinstance(line, RequireLine)
-        else f"place {line.number} {line.kind}"
-    )
+    if isinstance(line, RequireLine):
+        return line.requirement.text
+    return f"place {line.number} {line.kind}"
 
 
 def _decision(choice: Choice, truth: Sequence[bool], size: Vec) -> Decision:
     # The file's name alone: a level must not depend on, or tell, where its grammar lay.
     line = f"{Path(choice.span.source.name).name}:{choice.span.line}"
-    return Decision(
-        choice.outcome(truth),
-        choice.what,
-        tuple(position(cell, size) for cell in choice.cells),
-        line,
-    )
+    cells = tuple(position(cell, size) for cell in choice.cells)
+    return Decision(choice.outcome(truth), choice.what, cells, line)
 
 
 def generate(
@@ -315,5 +306,4 @@ def generate(
         )
         return list(verdicts.values())[-1]
 
-    geometry = program.setting.geometry(program.size)
-    raise explain(lines, result, retry, near_miss, program.seed, pipeline.drafts, geometry)
+    raise explain(lines, result, retry, near_miss, program.seed, pipeline.drafts, program.geometry)

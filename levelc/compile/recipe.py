@@ -47,15 +47,12 @@ def recipe_of(
         parameters={list(parameters).index(key): text for key, text in snapshot.given.items()},
     )
     small_number = re.fullmatch(r"-?[0-9]{1,15}", program.seed)
+    origin: dict[str, Json] = {}
     # A code can't hold a user's world, and nothing may tell where that lay.
-    plot = program.plot
-    origin: dict[str, Json] = (
-        {"land": {"area": list(plot.site.area), "digest": plot.digest}}
-        if plot and plot.site and plot.site.area
-        else {}
-        if overrides
-        else {"code": codes.encode(code)}
-    )
+    if (plot := program.plot) and plot.site and plot.site.area:
+        origin["land"] = {"area": list(plot.site.area), "digest": plot.digest}
+    elif not overrides:
+        origin["code"] = codes.encode(code)
     return {
         "version": VERSION,
         "grammar": program.grammar.name,

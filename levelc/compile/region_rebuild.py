@@ -41,13 +41,6 @@ class _RegionPipeline(Pipeline):
         self.needed = [line for line in lines if line.requirement.text not in idle]
         self._level, self._number, self._rule = level, number, rule
 
-    def again(self, dice: Dice) -> Progress | Failure:
-        joins = tuple(DraftConnection(c, (0, 0), TRUE) for c in self._level.connections)
-        start = Progress(
-            World.of(self._level), {}, connections=joins, elevation=self._level.heights
-        )
-        return self._from(0, start, dice) or Failure(self._blamed, self._note)
-
     def _expand(self, unit: Unit, progress: Progress, dice: Dice) -> Expander:
         level, cells = self._level, self._level.regions[self._number].cells
         canvas = progress.canvas()
@@ -115,7 +108,9 @@ def rebuild(
     seed = compiler.canonical_seed(seed)
 
     pipeline = _RegionPipeline(program, start, places[region].number, rule)
-    result = pipeline.again(Dice(level.fingerprint.encode()).fork(region, rule, seed))
+    joins = tuple(DraftConnection(c, (0, 0), TRUE) for c in start.connections)
+    progress = Progress(World.of(start), {}, connections=joins, elevation=start.heights)
+    result = pipeline.run_from(progress, Dice(level.fingerprint.encode()).fork(region, rule, seed))
     if isinstance(result, Failure):
         broken = [f"it breaks `{text}`" for text, _ in pipeline.causes.most_common(3)]
         broken = broken or [misfit.diagnostic.message for misfit in pipeline.misfits[-1:]]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -18,7 +18,8 @@ from levelc.language import values as v
 from levelc.language.drawings import Drawing
 from levelc.language.signature import Signature, bind
 from levelc.language.tree import Body, Step
-from levelc.language.values import Flexible, Named, Percent, Value
+from levelc.language.values import Flexible, Named, Value
+from levelc.model.selection import Selection
 
 T = TypeVar("T")
 
@@ -90,7 +91,7 @@ class Call:
         value = v.roll(value, self.dice)
         if isinstance(value, Flexible):
             raise v.mismatch("a fixed size", value, ["`~` is for `split` and `repeat`"])
-        cells = self.amount(value * self.scope.size[axis] if isinstance(value, Percent) else value)
+        cells = self.amount(v.of_side(value, self.scope.size[axis]))
         if cells > 4 * limits.LEVEL_SIDE:
             raise v.mismatch(f"a size of at most {4 * limits.LEVEL_SIDE:,}", value)
         return cells
@@ -131,6 +132,10 @@ class Call:
         inside[self.frame.columns()] = True
         return inside
 
+    def write_all(self, groups: Mapping[Selection, Array]) -> None:
+        for value, cells in groups.items():
+            self.frame.write(cells, value)
+
     def note_use(self, drawing: Drawing, alone: bool = True) -> None:
         """If `alone`, all that is written until the next use is this drawing's."""
         self.frame.node.decisions.append((drawing.name, drawing))
@@ -149,7 +154,10 @@ class Call:
         return found
 
 
-def operation(signature: Signature) -> Callable[[Callable[[Call], None]], Operation]:
+def operation(*form: Any, **named: Any) -> Callable[[Callable[[Call], None]], Operation]:
+    """Makes an operation of a function. The arguments are those of its `Signature`."""
+    signature = Signature(*form, **named)
+
     def wrap(function: Callable[[Call], None]) -> Operation:
         def run(frame: Frame, step: Step) -> None:
             function(call := Call(frame, step, signature))

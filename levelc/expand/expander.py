@@ -164,13 +164,13 @@ class Expander:
 
     def start(self, attempt: Dice) -> None:
         rule = self.program.first_rule
-        self.start_in(Scope((0, 0, 0), self.canvas.size), rule.value, rule.span, (), attempt)
+        self.start_in(Scope((0, 0, 0), self.program.size), rule.value, rule.span, (), attempt)
 
     def start_in(
         self, scope: Scope, rule: str, span: Span, regions: tuple[int, ...], attempt: Dice
     ) -> None:
         self.roots.append(top := Node("", span, scope, attempt.fork("")))
-        frame = Frame(self, top, scope, {}, {})._replace(regions=regions)
+        frame = Frame(self, top, scope, {}, {}, regions)
         self.apply(self.program.names.lookup(rule), frame, span)
 
     def resume(self, waiting: DeferredSteps, attempt: Dice) -> None:
@@ -204,27 +204,24 @@ class Expander:
         """Run one of a body's alternatives. Nothing runs in a scope with no cells."""
         if not body or frame.scope.is_empty:
             return
-        chosen = body[0]
+        chosen, span = body[0], None
         try:
             if len(body) > 1:
                 env = frame.env("|")
                 index = env.dice.weighted(self.weights(body, env))
                 chosen = body[index]
                 frame.node.decisions.append((ALTERNATIVE, index))
-        except InputError as error:
-            error.locate(None, frame.node.chain()[1:])
-            raise
-        for step in chosen.steps:
-            try:
+            for step in chosen.steps:
+                span = step.span
                 self.spend()
                 if write_log := self.canvas.write_log:
-                    with write_log.by(Author(frame.node, step.span)):
+                    with write_log.by(Author(frame.node, span)):
                         frame = self._step(step, frame)
                 else:
                     frame = self._step(step, frame)
-            except InputError as error:
-                error.locate(step.span, frame.node.chain()[1:])
-                raise
+        except InputError as error:
+            error.locate(span, frame.node.chain()[1:])
+            raise
 
     def _step(self, step: Step, frame: Frame) -> Frame:
         if step.kind == "operation":

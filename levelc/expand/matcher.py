@@ -106,6 +106,10 @@ class Matcher:
     def shape(self, fit: Fit) -> Shape:
         return self._shapes[fit.shape].shape
 
+    def written_spots(self, fit: Fit) -> list[int]:
+        """As positions in the window."""
+        return [fit.at + self.offset(mark) for mark in self.shape(fit).marks if mark.write]
+
     def box(self, fit: Fit) -> Scope:
         column, z = divmod(fit.at, self._window[2])
         x, y = divmod(column, self._window[1])
@@ -189,9 +193,8 @@ class Matcher:
         if value.op == Op.ENTITY:
             return True
         # What a `spot` will hold isn't known, and a blend may be any of its tiles.
-        tiles = [tile for _, tile in shares(value)] if value.op == Op.BLEND else [value]
         numbers = self.canvas.setting.tile_numbers
-        written = {numbers.get(t.args[0], -1) if t.op == Op.TILE else -1 for t in tiles}
+        written = {numbers.get(t.args[0], -1) if t.op == Op.TILE else -1 for _, t in shares(value)}
         return not mark.test or written <= self._cell_tests[mark[2:]][0]
 
     def draw(self, dice: Dice, repeats: bool) -> Iterator[Fit]:
@@ -215,11 +218,8 @@ class Matcher:
                     offer(fit)
                 if not any(pools):
                     return
-            pool = pools[
-                dice.weighted(
-                    [d.weight * bool(p) for d, p in zip(self.drawings, pools, strict=True)]
-                )
-            ]
+            weights = [d.weight * bool(p) for d, p in zip(self.drawings, pools, strict=True)]
+            pool = pools[dice.weighted(weights)]
             while pool:
                 index = dice.below(len(pool))
                 fit, pool[index] = pool[index], pool[-1]
@@ -230,9 +230,7 @@ class Matcher:
                 if repeats or not holds:
                     pooled.discard(fit)
                 if holds:
-                    spots = [
-                        fit.at + self.offset(mark) for mark in self.shape(fit).marks if mark.write
-                    ]
+                    spots = self.written_spots(fit)
                     before = [self._seen[self._numbers[spot]] for spot in spots]
                     yield fit
                     for new in self._made_possible(spots, before):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
@@ -11,11 +12,12 @@ import numpy as np
 from levelc.algorithms.grid import Array, coordinates, vec
 from levelc.base.dice import Dice
 from levelc.expand.canvas import Canvas
-from levelc.expand.scope import Scope
+from levelc.expand.scope import Scope, mask_of
 from levelc.model.selection import DEADLY, SOLID
 
 Heading = tuple[int, int]  # An axis and a sign.
 HEADINGS: tuple[Heading, ...] = ((0, 1), (0, -1), (1, 1), (1, -1))
+_STEPS = ((1, 0), (-1, 0), (0, 1), (0, -1))
 _Cell = tuple[int, int]  # Along the heading, and across it.
 
 
@@ -31,6 +33,11 @@ class _Mouth(NamedTuple):
     along: int
     across: int
     on_floor: bool
+
+
+def _on_plan(heading: Heading, along: int, across: int) -> tuple[int, int]:
+    axis, sign = heading
+    return (across, along * sign) if axis else (along * sign, across)
 
 
 def floor_of(canvas: Canvas, region: int) -> int:
@@ -105,10 +112,7 @@ class Passages:
         face: dict[int, int] = {}
         for along, across in self.at[room][:, [axis, 1 - axis]].tolist():
             face[across] = max(face.get(across, along * sign), along * sign)
-
-        def world(along: int, across: int) -> tuple[int, int]:
-            return (across, along * sign) if axis else (along * sign, across)
-
+        world = partial(_on_plan, (axis, sign))
         # From the side, a door should be level with a floor.
         wants_floor = not axis and self._canvas.setting.movement.side_view
         return [
@@ -127,30 +131,17 @@ class Passages:
             yield from ((along, across) for across in range(min(rows), max(rows) + self._wide))
 
     def _is_free(self, cells: list[_Cell], heading: Heading, start: _Mouth, end: _Mouth) -> bool:
-        axis, sign = heading
         mouths = {(m.along, m.across + row) for m in (start, end) for row in range(self._wide)}
-        around = {
-            (a + da, c + dc) for a, c in cells for da, dc in ((1, 0), (-1, 0), (0, 1), (0, -1))
-        }
-
-        def world(cell: _Cell) -> tuple[int, int]:
-            return (cell[1], cell[0] * sign) if axis else (cell[0] * sign, cell[1])
-
-        return self._taken.isdisjoint(map(world, (around | {*cells}) - mouths)) and all(
-            self._usable[world(cell)] for cell in cells
-        )
+        around = {(a + da, c + dc) for a, c in cells for da, dc in _STEPS}
+        needed = (_on_plan(heading, *cell) for cell in (around | {*cells}) - mouths)
+        usable = (self._usable[_on_plan(heading, *cell)] for cell in cells)
+        return self._taken.isdisjoint(needed) and all(usable)
 
     def _scope(self, cells: list[_Cell], heading: Heading) -> Scope:
-        (axis, sign), at = heading, np.array(cells)
-        low = at.min(axis=0)
-        mask = np.zeros((*(at.max(axis=0) - low + 1), 1), dtype=bool)
-        mask[tuple((at - low).T)] = True
-        origin = (low[1], low[0] * sign, 0) if axis else (low[0] * sign, low[1], 0)
-        axes = (heading, (1 - axis, 1), (2, 1))
+        (axis, sign), (low, plan) = heading, mask_of(np.array(cells))
+        u, v = _on_plan(heading, *low)
+        origin, mask, axes = (u, v, 0), plan[:, :, None], (heading, (1 - axis, 1), (2, 1))
         if self._up == 1:
-            origin, mask = (
-                (origin[0], self._floor, origin[1]),
-                mask.swapaxes(1, 2).repeat(self._tall, 1),
-            )
+            origin, mask = (u, self._floor, v), plan[:, None].repeat(self._tall, 1)
             axes = ((2 * axis, sign), (1, 1), (2 - 2 * axis, 1))
         return Scope(vec(origin), vec(mask.shape), axes, None if mask.all() else mask)

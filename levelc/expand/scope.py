@@ -111,9 +111,7 @@ class Scope(NamedTuple):
 
     def only(self, at: Array) -> Scope:
         """The scope of just these positions, given in this one's coordinates."""
-        low = at.min(axis=0)
-        mask = np.zeros(at.max(axis=0) - low + 1, dtype=bool)
-        mask[tuple((at - low).T)] = True
+        low, mask = mask_of(at)
         around = self.box(vec(low), vec(mask.shape))
         return around if mask.all() else around.masked(mask)
 
@@ -191,6 +189,14 @@ class Scope(NamedTuple):
             )
         numbers: Array = np.maximum(lines[0][:, None, None] + lines[1][:, None] + lines[2], OUTSIDE)
         return numbers
+
+
+def mask_of(at: Array) -> tuple[Array, Array]:
+    """The lowest corner of the box round some positions, and a mask of them in that box."""
+    low = at.min(axis=0)
+    mask = np.zeros(at.max(axis=0) - low + 1, dtype=bool)
+    mask[tuple((at - low).T)] = True
+    return low, mask
 
 
 def _slices(corner: Vec, size: Vec) -> tuple[slice, ...]:

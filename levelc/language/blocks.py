@@ -22,9 +22,7 @@ def as_value(block: Block, version: str) -> Selection:
 
 
 def as_block(value: Value) -> Block:
-    if not isinstance(value, Selection) or value.op != Op.TILE:
-        raise v.mismatch("a block", value)
-    return parse(value.args[0])
+    return parse(v.name_of(Op.TILE, value))
 
 
 def of_family(family: str, shape: str, version: str) -> Selection:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -20,6 +21,8 @@ from levelc.model.selection import AIR, Op, Selection
 
 if TYPE_CHECKING:
     from levelc.sources.maps.interpreter import DrawnMap
+
+T = TypeVar("T")
 
 WILDCARD = "?"
 _WRITABLE = (Op.TILE, Op.BLEND, Op.ENTITY)
@@ -94,25 +97,18 @@ def _sides(kind: str, rows: tuple[Span, ...]) -> list[Rows]:
 def build_drawing(
     declaration: Declaration, names: Names, setting: Setting, drawn_map: DrawnMap | None
 ) -> Drawing:
-    file = ""
-    if drawn_map:
-        file = names.env(declaration.name).get(declaration.fields["from"], v.text)
-        shape = _copied(drawn_map, files.is_prefab(file))
-    else:
-        shape = _drawn(declaration, names, setting)
+    file = names.env(declaration.name).get(declaration.fields["from"], v.text) if drawn_map else ""
+    is_prefab = files.is_prefab(file)
+    shape = _copied(drawn_map, is_prefab) if drawn_map else _drawn(declaration, names, setting)
     if shape.depth and {*declaration.words} - {"plan"}:
         hint = "turn it where it is used: rotate y (pick(0, 90)) Table"
         raise InputError("a block with depth has no variants", declaration.span, [hint])
     if not any(mark.write for mark in shape.marks):
         raise InputError(f"`{declaration.name}` writes nothing", declaration.span)
-    weight = declaration.fields.get("weight")
-    return Drawing(
-        declaration.name,
-        declaration.span,
-        names.env(declaration.name).get(weight, v.weight) if weight else ONE,
-        _variants(shape, declaration.words),
-        files.is_prefab(file),
-    )
+    expr = declaration.fields.get("weight")
+    weight = names.env(declaration.name).get(expr, v.weight) if expr else ONE
+    shapes = _variants(shape, declaration.words)
+    return Drawing(declaration.name, declaration.span, weight, shapes, is_prefab)
 
 
 def _meaning(value: v.Value) -> Selection:
@@ -184,15 +180,17 @@ def _drawn(declaration: Declaration, names: Names, setting: Setting) -> Shape:
 
 @lru_cache(maxsize=1024)
 def _variants(shape: Shape, words: tuple[str, ...]) -> tuple[Shape, ...]:
-    shapes = [shape]
-    if "x" in words:
-        shapes += [_moved(s, "x") for s in shapes]
-    if "y" in words:
-        shapes += [_moved(s, "y") for s in shapes]
-    if "turn" in words:
-        for index in range(3 * len(shapes)):
-            shapes.append(_moved(shapes[index], "turn"))
-    return tuple(dict.fromkeys(shapes))
+    return tuple(dict.fromkeys(variants(shape, words, _moved)))
+
+
+def variants(first: T, words: Sequence[str], moved: Callable[[T, str], T]) -> list[T]:
+    """All that a drawing's words allow. `moved` flips along "x" or "y", or makes a "turn"."""
+    found = [first]
+    for axis in "xy":
+        found += [moved(variant, axis) for variant in found if axis in words]
+    for index in range(3 * len(found) if "turn" in words else 0):
+        found.append(moved(found[index], "turn"))
+    return found
 
 
 def _moved(shape: Shape, how: str) -> Shape:

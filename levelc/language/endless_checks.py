@@ -16,7 +16,14 @@ from levelc.query.world_fields import POINTWISE, SIDEWAYS
 
 _IN_A_FEATURE = "it works inside `sow(...) { ... }`, where the feature's box is the whole map"
 LOCAL_OPERATIONS = ("nothing", "times", "fill", "rest", "where", "elevate", "sow")
-VERTICAL_OPERATIONS = ("split", "repeat", "inset", "flip", "box", "shift")
+_VERTICAL = {  # Operations that work only along y, each with an example.
+    "split": "split y { 1: Floor, ~1: Sky }",
+    "repeat": "repeat y 4 { Layer }",
+    "inset": "inset y 1 { Middle }",
+    "flip": "flip y { Ceiling }",
+    "box": "box bottom (100%, 3, 100%) { Floor }",
+    "shift": "shift(0, 1, 0) { Grass }",
+}
 _SOLVED = ("optional", "spare", "either", "settle", "connect", "later")
 _NO_SOLVER = "let the dice choose, with `|` or `if chance(50%)`"
 _INSTEAD = {
@@ -53,29 +60,19 @@ def check_operation(step: Step, signature: Signature, world: Geometry | None) ->
     if world is None:
         if name in ("sow", "elevate"):
             raise InputError(f"`{name}` can't be inside a `sow`", step.span, ["move it out"])
-    elif name in VERTICAL_OPERATIONS:
+    elif name in _VERTICAL:
         if world.is_flat or not _is_vertical(step, signature):
             raise InputError(
                 f"`{name}` needs the whole map here: an endless level has no sides to count from",
                 step.span,
                 [
                     "choose columns with `where`, as in `where(x mod 16 < 4)`",
-                    *([] if world.is_flat else [f"along y it works: `{_UPRIGHT[name]}`"]),
+                    *([] if world.is_flat else [f"along y it works: `{_VERTICAL[name]}`"]),
                     _IN_A_FEATURE,
                 ],
             )
     elif name not in LOCAL_OPERATIONS:
         raise needs_whole_map(name, step.span)
-
-
-_UPRIGHT = {
-    "split": "split y { 1: Floor, ~1: Sky }",
-    "repeat": "repeat y 4 { Layer }",
-    "inset": "inset y 1 { Middle }",
-    "flip": "flip y { Ceiling }",
-    "box": "box bottom (100%, 3, 100%) { Floor }",
-    "shift": "shift(0, 1, 0) { Grass }",
-}
 
 
 def _is_vertical(step: Step, signature: Signature) -> bool:

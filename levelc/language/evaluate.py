@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import AXES
@@ -13,6 +13,7 @@ from levelc.base import limits
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError, suggest_or_list
 from levelc.language import values as v
+from levelc.language.builtins import Context
 from levelc.language.builtins.functions import FUNCTIONS, VERSION
 from levelc.language.builtins.top_view import land_member
 from levelc.language.signature import bind
@@ -48,13 +49,6 @@ _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "/": Fraction,
     "mod": operator.mod,
 }
-
-
-class Context(Protocol):
-    """Where an expression is worked out: in a scope, or at the top level."""
-
-    def lookup(self, name: str) -> Value: ...
-    def count_cells(self, cells: Selection, where: str = "inside") -> int: ...
 
 
 class Env:
@@ -164,18 +158,15 @@ def _member(owner: Value, name: str) -> Value:
 
 
 def _negated(value: Value) -> Value:
-    return (
-        Selection(Op.NOT, (v.selection(value),))
-        if isinstance(value, Selection)
-        else not v.truth(value)
-    )
+    if isinstance(value, Selection):
+        return Selection(Op.NOT, (v.selection(value),))
+    return not v.truth(value)
 
 
 def _inside(left: Value, right: Value, wanted: bool) -> Value:
     if isinstance(left, Selection) and isinstance(right, Selection):
-        return Selection(
-            Op.AND, (v.selection(left), v.selection(right) if wanted else _negated(right))
-        )
+        among = v.selection(right) if wanted else _negated(right)
+        return Selection(Op.AND, (v.selection(left), among))
     found: Value
     if isinstance(right, Range):
         above, below = _binary(">=", left, right.low), _binary("<=", left, right.high)
@@ -185,6 +176,10 @@ def _inside(left: Value, right: Value, wanted: bool) -> Value:
     else:
         raise v.mismatch("cells" if isinstance(left, Selection) else "a range or a list", right)
     return found if wanted else _negated(found)
+
+
+def _blend(shares: list[tuple[int, Selection]]) -> Selection:
+    return Selection(Op.BLEND, tuple(part for share in shares for part in share))
 
 
 def _binary(op: str, left: Value, right: Value) -> Value:
@@ -198,17 +193,12 @@ def _binary(op: str, left: Value, right: Value) -> Value:
         if type(left) is not type(right) and not (v.is_number(left) and v.is_number(right)):
             raise InputError(f"can't compare {v.describe(left)} with {v.describe(right)}")
         return COMPARISONS[op](left, right)
-    if op == "+" and (isinstance(left, str) or isinstance(right, str)):
+    if op == "+" and is_text:
         return v.show(left) + v.show(right)
     if op == "*" and v.is_number(left) and v.is_paint(right):
-        return Selection(
-            Op.BLEND,
-            tuple(x for w, tile in v.shares(right) for x in (w * v.weight(left) // ONE, tile)),
-        )
+        return _blend([(own * v.weight(left) // ONE, tile) for own, tile in v.shares(right)])
     if op == "+" and v.is_paint(left) and v.is_paint(right):
-        return Selection(
-            Op.BLEND, tuple(x for share in (*v.shares(left), *v.shares(right)) for x in share)
-        )
+        return _blend(v.shares(left) + v.shares(right))
     left, right = v.number(left), v.number(right)
     if op in COMPARISONS:
         return COMPARISONS[op](left, right)

@@ -26,12 +26,8 @@ _ENTRY = re.compile(
 )
 
 FAIRNESS, TRAVEL_TIME, DISTANCE = "fairness", "travel_time", "distance"
-OUT_OF_SIGHT, WAY_THERE, WAY_OUT, WAY_TO_GOAL = (
-    "out_of_sight",
-    "way_there",
-    "way_out",
-    "way_to_goal",
-)
+OUT_OF_SIGHT = "out_of_sight"
+WAY_THERE, WAY_OUT, WAY_TO_GOAL = "way_there", "way_out", "way_to_goal"
 # What each heuristic takes, by type. One with a ? may be left out.
 _JUDGED_PLACES = {"places?": "cells", "only_reached?": "flag"}
 HEURISTICS = {
@@ -99,7 +95,14 @@ def read_header(source: Source) -> Header:
             lines.append(" " * len(line))
     entries = parse_requirement_head(source, "\n".join(lines))
     name = Path(source.name).stem
-    heads = [entry for entry in entries if entry.kind in ("requirement", "measure")]
+
+    def of_kind(*kinds: str) -> list[Declaration]:
+        return [entry for entry in entries if entry.kind in kinds]
+
+    def listed(kind: str) -> tuple[Expr, ...]:
+        return tuple(expr for entry in of_kind(kind) for expr in entry.fields["list"].parts)
+
+    heads = of_kind("requirement", "measure")
     if len(heads) != 1 or heads[0].name != name:
         at = heads[-1].span if heads else source.span_of_line(1)
         hint = f"start it with a line such as: %! requirement {name}(target: cells)"
@@ -115,24 +118,17 @@ def read_header(source: Source) -> Header:
     if (head.kind == "measure") != (unit in SCALES):
         raise InputError("a measure, and only that, ends with a type, such as `: whole`", head.span)
 
-    def listed(kind: str) -> tuple[Expr, ...]:
-        lists = [
-            found for entry in entries if entry.kind == kind for found in entry.fields.values()
-        ]
-        return tuple(part for found in lists for part in found.parts)
-
     cells = [key for key, parameter in head.fields.items() if parameter.value == "cells"]
     for expr in (*listed("judges"), *(part for used in listed("uses") for part in used.parts)):
         if expr.kind != "name" or expr.value not in cells:
             hints = suggest_or_list(expr.span.text, cells)
             raise InputError("expected the name of a `cells` argument", expr.span, hints)
-    says = {entry.name: entry.words[0] for entry in entries if entry.kind in ("says", "skips")}
-    skips = frozenset(entry.name for entry in entries if entry.kind == "skips")
-    says[ALL_EMPTY], skips = "all of its selections are empty", skips | {ALL_EMPTY}
+    says = {entry.name: entry.words[0] for entry in of_kind("says", "skips")}
+    says[ALL_EMPTY] = "all of its selections are empty"
+    skips = frozenset(entry.name for entry in of_kind("skips")) | {ALL_EMPTY}
     judges = tuple(expr.value for expr in listed("judges"))
-    early = any(entry.kind == "early" for entry in entries)
-    brings = tuple(entry for entry in entries if entry.kind == "brings")
-    calls = [entry.fields["call"] for entry in entries if entry.kind == "heuristic"]
+    early, brings = bool(of_kind("early")), tuple(of_kind("brings"))
+    calls = [entry.fields["call"] for entry in of_kind("heuristic")]
     if len(calls) > 1:
         hint = "to ask for another, put its rules in a second file, and `brings` that"
         raise InputError("a file can have only one `heuristic`", calls[1].span, [hint])

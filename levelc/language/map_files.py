@@ -12,7 +12,7 @@ from levelc.base import files, limits
 from levelc.base.errors import InputError, Source, Span
 from levelc.language import values as v
 from levelc.language.loader import Grammar, confined
-from levelc.language.tree import Expr
+from levelc.language.tree import Expr, located
 
 if TYPE_CHECKING:
     from levelc.algorithms.terrain.images import Pixels
@@ -124,16 +124,13 @@ class MapFiles:
         from levelc.language.imports import names_a_blank
         from levelc.sources.maps.opener import open_map
 
-        try:
+        with located(asker.span):
             if files.is_prefab(name):
                 hint = f'stamp it: block Prefab from "{name}"'
                 raise InputError("a level can't start from a schematic", hints=[hint])
             if (path := self._path(name, asker)) not in self._opened:
                 read = partial(self._read, asker=asker.span)
                 self._opened[path] = open_map(path, read, names_a_blank(self._grammar.imports))
-        except InputError as error:
-            error.locate(asker.span)
-            raise
         return self._opened[path]
 
     def drawing(
@@ -141,10 +138,7 @@ class MapFiles:
     ) -> DrawnMap:
         from levelc.sources.maps.interpreter import interpret
 
-        try:
+        with located(asker.span):
             if files.is_prefab(name):
                 return self._prefab(name, asker, setting)
             return interpret(self.open(name, asker), setting, imports)
-        except InputError as error:
-            error.locate(asker.span)
-            raise

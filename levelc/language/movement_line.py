@@ -11,7 +11,7 @@ from levelc.language import values as v
 from levelc.language.names import Names
 from levelc.language.signature import bind
 from levelc.language.states import States
-from levelc.language.tree import Expr
+from levelc.language.tree import Expr, located
 from levelc.language.values import Range, Value
 from levelc.model.level import Movement
 from levelc.movement.kinds import MOVERS
@@ -47,11 +47,8 @@ def build_movement(call: Expr, names: Names, states: States) -> Movement:
     def constants(values: Mapping[str, Value]) -> Mapping[str, int]:
         return mover.constants({name: setting(name, values) for name in mover.settings}, traits)
 
-    try:
+    with located(call.span):
         usual, when = states.cases(given.values(), constants)
-    except InputError as error:
-        error.locate(call.span)
-        raise
     if any(other.get(key) != usual.get(key) for _, other in when for key in _HITBOX):
         raise InputError("the body's `width` and `height` can't depend on state", call.span)
     if len({tuple(other.items()) for _, other in when}) >= limits.MOVEMENTS:

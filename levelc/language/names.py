@@ -53,6 +53,7 @@ class Names:
         line = self.grammar.single.get("level")
         self.is_endless = bool(line and "endless" in line.fields and lent_size is None)
         self.maps, self.idle = MapFiles(self.grammar), IdleSteps()
+        self._values |= {FILES: self.maps, IDLE: self.idle, CANVAS: None, "at": Point(0, 0, 0)}
         self._pending: list[str] = []
         parameters = [declaration.name for declaration in self.grammar.declared("param")]
         source = self.grammar.source
@@ -115,18 +116,12 @@ class Names:
             return Field(Selection(Op.AXIS, (AXES.index(name), 0, 1)))
         if name == VERSION:
             return self.version
-        if name == FILES:
-            return self.maps
-        if name == IDLE:
-            return self.idle
-        if name == CANVAS:
-            return None
         if name == VIEW:
             size = (len(self.land.ground), 1, self.land.ground.shape[1]) if self.land else self.size
             plan = TopView(Geometry.of(size, self.version, self.wrap), self.land)
             return View(plan, *np.ix_(*map(np.arange, plan.shape)))
-        if name in ("size", "at"):
-            return Point(*self.size) if name == "size" else Point(0, 0, 0)
+        if name == "size":
+            return Point(*self.size)
         if name in self.grammar.rules:
             return Named("rule", name)
         if name in self.checked.regions:

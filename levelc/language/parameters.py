@@ -7,9 +7,9 @@ import re
 from levelc.base.errors import InputError, suggest_or_list
 from levelc.language import values as v
 from levelc.language.evaluate import Env
-from levelc.language.tree import Declaration
+from levelc.language.tree import Declaration, located
 from levelc.language.values import Percent, Range, Value
-from levelc.model.selection import Op, Selection
+from levelc.model.selection import NAMED, Selection
 
 _TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
     ("false", "no", "off", "0"), False
@@ -31,11 +31,8 @@ def parameter_value(declaration: Declaration, typed: str | None, env: Env) -> Va
             raise InputError(f"`{name}` can't be `{spelling(value)}`", declaration.span, hints)
         return value
     if typed is not None:
-        try:
+        with located(declaration.span):
             value = _read(declaration, typed, default)
-        except InputError as error:
-            error.locate(declaration.span)
-            raise
     if isinstance(allowed, Range) and v.is_number(value):
         if not allowed.low <= value <= allowed.high:
             message = f"`{name}` must be in {v.show(allowed)}, and {v.show(value)} is not"
@@ -47,7 +44,7 @@ def parameter_value(declaration: Declaration, typed: str | None, env: Env) -> Va
 
 def spelling(value: Value) -> str:
     """How a value is typed after -D."""
-    named = isinstance(value, Selection) and value.op in (Op.TILE, Op.TRAIT, Op.ENTITY, Op.REGION)
+    named = isinstance(value, Selection) and value.op in NAMED
     return str(value.args[0]) if named else v.show(value)
 
 
@@ -77,10 +74,7 @@ def _read(declaration: Declaration, typed: str, default: Value) -> Value:
             raise wrong("a percentage", f"did you mean `{word}%`?")
         return Percent(value)
     written = " ".join(expr.span.text for expr in declaration.fields.values())
-    if (
-        isinstance(default, int)
-        and not isinstance(value, int)
-        and not re.search(r"\d\.\d", written)
-    ):
+    is_whole = isinstance(default, int) and not re.search(r"\d\.\d", written)
+    if is_whole and not isinstance(value, int):
         raise wrong("a whole number")
     return value

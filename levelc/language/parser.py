@@ -90,6 +90,11 @@ class _Builder:
     def at(self, token: Any) -> Span:
         return Span(self.source, token.start_pos, token.end_pos)
 
+    def only_child(self, span: Span, child: Any) -> Any:
+        return child
+
+    function = group = with_keys = only_child
+
     # Declarations
 
     def use(self, span: Span, name: str) -> Declaration:
@@ -217,10 +222,9 @@ class _Builder:
         return str(axis)
 
     def turn(self, span: Span, keyword: str) -> str:
-        return "turn"
+        return str(keyword)
 
-    def plan(self, span: Span, keyword: str) -> str:
-        return "plan"
+    plan = turn
 
     def weighs(self, span: Span, value: Expr) -> dict[str, Expr]:
         return {"weight": value}
@@ -232,9 +236,6 @@ class _Builder:
         sides, call = ("north?", "east?", "south?", "west?"), self.call(span, word, arguments)
         given, blank = bind(word, sides, call, span), Expr("literal", span, "")
         return {"edges": Expr("list", span, parts=tuple(given.get(s[:-1], blank) for s in sides))}
-
-    def with_keys(self, span: Span, keys: dict[str, Expr]) -> dict[str, Expr]:
-        return keys
 
     def on(self, span: Span, cells: Expr) -> tuple[str, Expr]:
         return "on", cells
@@ -256,13 +257,13 @@ class _Builder:
         return str(name), Expr("parameter", span, str(kind), (default,) if default else ())
 
     def uses(self, span: Span, *inputs: Expr) -> Declaration:
-        return Declaration("uses", "", span, {"inputs": self.items(span, *inputs)})
+        return Declaration("uses", "", span, {"list": self.items(span, *inputs)})
 
     def says(self, span: Span, keyword: str, reason: str, message: str) -> Declaration:
         return Declaration(str(keyword), str(reason), span, {}, (message[1:-1],))
 
     def judges(self, span: Span, *cells: Expr) -> Declaration:
-        return Declaration("judges", "", span, {"cells": self.items(span, *cells)})
+        return Declaration("judges", "", span, {"list": self.items(span, *cells)})
 
     def brings(self, span: Span, claim: Expr, condition: Expr | None) -> Declaration:
         return self.require(span, "brings", claim, condition)
@@ -345,14 +346,8 @@ class _Builder:
     def name(self, span: Span, name: str) -> Expr:
         return Expr("name", span, str(name))
 
-    def function(self, span: Span, call: Expr) -> Expr:
-        return call
-
     def member(self, span: Span, owner: Expr, name: str) -> Expr:
         return Expr("member", span, str(name), (owner,))
-
-    def group(self, span: Span, inner: Expr) -> Expr:
-        return inner
 
     def items(self, span: Span, *parts: Expr) -> Expr:
         return Expr("list", span, parts=parts)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from levelc.algorithms.grid import Vec
@@ -125,12 +126,10 @@ class Program:
     ) -> None:
         """`known` holds the arguments of the requirement that brings this one, if any does."""
         header = self._header(line.fields["claim"])
-        condition = line.fields.get("if")
-        wanted = not condition or self.names.env(condition.span.text, values=known).get(
-            condition, v.truth
-        )
-        if not wanted:
-            return
+        if condition := line.fields.get("if"):
+            env = self.names.env(condition.span.text, values=known)
+            if not env.get(condition, v.truth):
+                return
         requirement, values = build_requirement(line, header, self.names, known or {})
         if known is None:
             self.require_lines.append(RequireLine(line.span, stage, requirement, header))
@@ -147,7 +146,7 @@ class Program:
 
     def _add_place_line(self, line: Declaration, stage: int) -> None:
         fields, env = line.fields, self.names.env(line.span.text)
-        kind = env.get(fields["kind"], _entity_kind)
+        kind = env.get(fields["kind"], partial(v.name_of, Op.ENTITY))
         if self.setting.minecraft and "block" in self.setting.kind_named[kind].properties:
             hint = f"offer it with `optional put({kind})`, and write `require count({kind}) == ...`"
             raise InputError(
@@ -173,17 +172,9 @@ class Program:
             self.place_lines.append(
                 PlaceLine(line.span, stage, kind, number, on, max(0, apart), mirrored)
             )
-        if (
-            sum(p.number for p in self.place_lines if self.setting.is_a(p.kind, SPAWN))
-            > limits.PLAYERS
-        ):
+        spawns = sum(p.number for p in self.place_lines if self.setting.is_a(p.kind, SPAWN))
+        if spawns > limits.PLAYERS:
             raise InputError(f"a level can't have more than {limits.PLAYERS} spawns", line.span)
-
-
-def _entity_kind(value: Value) -> str:
-    if not isinstance(value, Selection) or value.op != Op.ENTITY:
-        raise v.mismatch("a kind of entity", value)
-    return str(value.args[0])
 
 
 def _how_many(value: Value, dice: Dice) -> int:

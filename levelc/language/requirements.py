@@ -7,13 +7,13 @@ import os
 from collections.abc import Mapping
 
 from levelc.base import files
-from levelc.base.errors import InputError, Source, Span
+from levelc.base.errors import InputError, Source
 from levelc.language import values as v
 from levelc.language.evaluate import Env
 from levelc.language.lp_header import ALLOW_EMPTY, SCALES, TYPES, Header, read_header
 from levelc.language.names import Names
 from levelc.language.signature import bind
-from levelc.language.tree import Declaration, Expr, claimed
+from levelc.language.tree import Declaration, Expr, claimed, located
 from levelc.language.values import Number, Range, Value
 from levelc.model.level import Argument, Requirement
 from levelc.model.selection import Selection
@@ -74,7 +74,8 @@ def build_requirement(
             expr = parameter.parts[0]
             names.checked.check(expr, values)
             values[name] = names.env(claim.span.text, name, values=values).evaluate(expr)
-        arguments[name] = _converted(values[name], parameter.value, expr.span)
+        with located(expr.span):
+            arguments[name] = _converted(values[name], parameter.value)
 
     if header.unit and subject is claim:
         is_time = any(use.value == "times" for use in header.uses)
@@ -94,19 +95,13 @@ def build_requirement(
     return Requirement(header.name, arguments, claim.span.text, soft, program, allow_empty), values
 
 
-def _converted(value: Value, kind: str, span: Span) -> Argument:
-    try:
-        if kind in TYPES:
-            converted: Argument = TYPES[kind](value)  # type: ignore[assignment]
-            return converted
-        if (v.number(value) * SCALES[kind]).denominator != 1:
-            raise v.mismatch(
-                "a whole number" if kind == "whole" else "three decimals at most", value
-            )
-        return _small(int(_scaled(value, kind)))
-    except InputError as error:
-        error.locate(span)
-        raise
+def _converted(value: Value, kind: str) -> Argument:
+    if kind in TYPES:
+        converted: Argument = TYPES[kind](value)  # type: ignore[assignment]
+        return converted
+    if (v.number(value) * SCALES[kind]).denominator != 1:
+        raise v.mismatch("a whole number" if kind == "whole" else "three decimals at most", value)
+    return _small(int(_scaled(value, kind)))
 
 
 def _scaled(value: Number, kind: str) -> Number:

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 
+from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import AXES
 from levelc.base import files, limits
 from levelc.base.errors import InputError, Span, suggest, suggest_or_list
 from levelc.language import values as v
-from levelc.language.builtins.functions import colour
 from levelc.language.drawings import drawn_rows
 from levelc.language.movement_line import build_movement
 from levelc.language.names import Names
 from levelc.language.states import States
 from levelc.language.tree import Declaration, Expr
-from levelc.language.values import Named, Value
+from levelc.language.values import Named, Value, colour
 from levelc.model.level import ART_SIDE, MOVEMENT_KINDS, PLAYER_INK, Json, Kind, Setting, Tile
-from levelc.model.selection import AIR, CLIMBABLE, DEADLY, ONE_WAY, SOLID, Op, Selection
+from levelc.model.selection import AIR, CLIMBABLE, DEADLY, ONE_WAY, SOLID, Op
 
 _USUAL_CHARS = {DEADLY: "^", SOLID: "#", CLIMBABLE: "H", ONE_WAY: "="}
 Converters = Mapping[str, Callable[[Value], Json]]
@@ -62,9 +63,7 @@ def _refuse_shared_chars(names: Names) -> None:
 
 
 def _team_count(value: Value) -> int:
-    if not 0 <= v.whole(value) <= limits.PLAYERS:
-        raise v.mismatch(f"a number of teams up to {limits.PLAYERS}", value)
-    return v.whole(value)
+    return v.whole_between(value, 0, limits.PLAYERS, f"a number of teams up to {limits.PLAYERS}")
 
 
 def _char(value: Value) -> str:
@@ -73,22 +72,18 @@ def _char(value: Value) -> str:
     return v.text(value)
 
 
-def _as_block(value: Value) -> str:
-    if not isinstance(value, Selection) or value.op != Op.TILE:
-        raise v.mismatch("a block", value)
-    return str(value.args[0])
-
-
 def _mario_char(value: Value) -> str:
     if len(v.text(value)) != 1:
         raise v.mismatch("one character", value)
     return v.text(value)
 
 
-def _strength(value: Value) -> int:
-    if not 0 <= v.number(value) <= 1:
-        raise v.mismatch("a share from 0% to 100%", value)
-    return v.whole(value * 100)
+def _radius(value: Value) -> int:
+    return v.whole_between(value, 0, ART_SIDE // 2, f"a radius of 0 to {ART_SIDE // 2} pixels")
+
+
+def _colours(value: Value) -> list[str]:
+    return [colour(item) for item in v.items(value)]
 
 
 def _sun(value: Value) -> list[int]:
@@ -106,9 +101,8 @@ def _heights(value: Value) -> list[int]:
 
 
 def _pace(value: Value) -> int | None:
-    if not 5 <= 100 * v.number(value) <= 100:
-        raise v.mismatch("a share from 5% to 100%", value)
-    return v.thousandths(value) if v.number(value) < 1 else None
+    share = v.between(value, v.Percent(1, 20), 1, "a share from 5% to 100%")
+    return v.thousandths(share) if share < 1 else None
 
 
 def _tile(declaration: Declaration, names: Names, looks: _Looks, states: States) -> Tile:
@@ -154,12 +148,13 @@ def _kind(declaration: Declaration, names: Names, looks: _Looks, states: States)
         raise InputError("pictures read `color`, not `colour`", fields["colour"].span)
     own = {key: expr for key, expr in fields.items() if key not in (*looks.of_entity, "char")}
     effects = {key: own.pop(key) for key in list(own) if states.is_effect(key)}
+    block_name = partial(v.name_of, Op.TILE)
     return Kind(
         name=declaration.name,
         family=tuple(family),
         char=env.get(fields["char"], _char) if "char" in fields else "E",
         properties={
-            key: env.get(expr, _as_block if key == "block" and names.version else v.to_json)
+            key: env.get(expr, block_name if key == "block" and names.version else v.to_json)
             for key, expr in own.items()
         },
         look=looks.convert(declaration.name, fields, looks.of_entity),
@@ -191,19 +186,17 @@ class _Looks:
         self.of_tile: Converters = {
             **dict.fromkeys(("color", "inner", "outline"), colour),
             **dict.fromkeys(("art", "top", "bottom", "side"), self.arts),
-            "round": self.radius,
+            "round": _radius,
             "behind": v.truth,
             "terrain": v.text,
             "mario": _mario_char,
         }
         self.of_level: Converters = {
-            "sky": self.colours,
-            "players": self.colours,
-            "relief": self.colours,
+            **dict.fromkeys(("sky", "players", "relief"), _colours),
             "sun": _sun,
             "heights": _heights,
             "shadow": colour,
-            "glow": _strength,
+            "glow": lambda share: v.share(share) * 100 // ONE,
         }
 
     def convert(
@@ -219,14 +212,6 @@ class _Looks:
                     f"a look has no `{key}`", expr.span, suggest_or_list(key, converters)
                 )
         return look
-
-    def colours(self, value: Value) -> list[str]:
-        return [colour(item) for item in v.items(value)]
-
-    def radius(self, value: Value) -> int:
-        if not 0 <= v.whole(value) <= ART_SIDE // 2:
-            raise v.mismatch(f"a radius of 0 to {ART_SIDE // 2} pixels", value)
-        return v.whole(value)
 
     def arts(self, value: Value) -> list[Json]:
         return [art for item in v.items(value) for art in self._variants(item)]

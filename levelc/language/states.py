@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property
 from typing import TypeVar
 
 from levelc.base import limits
@@ -54,10 +53,6 @@ class States:
             raise InputError(message, declaration.span, [hint])
         return State(name, start, int(allowed.high))
 
-    @cached_property
-    def _named(self) -> set[str]:
-        return {state.name for state in self.declared}
-
     def _read_by(self, exprs: Iterable[Expr]) -> list[State]:
         read = {part.value for expr in exprs for part in expr.walk() if part.kind == "name"}
         return [state for state in self.declared if state.name in read]
@@ -95,8 +90,9 @@ class States:
         if expr.kind == "*":
             count = self._names.env("effect").get(expr.parts[0], _count)
             return self._names_in(expr.parts[1]) * count
-        if expr.kind != "name" or expr.value not in self._named:
-            hints = suggest_or_list(expr.span.text.strip('"'), sorted(self._named))
+        known = sorted(state.name for state in self.declared)
+        if expr.kind != "name" or expr.value not in known:
+            hints = suggest_or_list(expr.span.text.strip('"'), known)
             more = "for more than one: 2 * keys"
             raise InputError(
                 "expected the name of a state",

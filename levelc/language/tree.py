@@ -3,9 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from levelc.base.errors import Span
+from levelc.base.errors import InputError, Span
+
+
+@contextmanager
+def located(span: Span | None) -> Iterator[None]:
+    """Blames a span for an error that doesn't know its own place."""
+    try:
+        yield
+    except InputError as error:
+        error.locate(span)
+        raise
 
 
 class Expr(NamedTuple):

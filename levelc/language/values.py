@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import reduce
@@ -19,6 +20,7 @@ Number: TypeAlias = int | Fraction
 
 PRECISION = 1_000_000
 FRAMES_PER_SECOND = 60
+_CALLED = {Op.TILE: "a block", Op.ENTITY: "a kind of entity", Op.REGION: "the name of a region"}
 
 
 class Percent(Fraction):
@@ -138,6 +140,19 @@ def whole(value: Value) -> int:
     return math.floor(number(value))
 
 
+def between(value: Value, low: Number, high: Number, wanted: str) -> Number:
+    if not low <= number(value) <= high:
+        raise mismatch(wanted, value)
+    return number(value)
+
+
+def whole_between(value: Value, low: int, high: int, wanted: str) -> int:
+    """The ends apply once it is rounded down."""
+    if not low <= whole(value) <= high:
+        raise mismatch(wanted, value)
+    return whole(value)
+
+
 def truth(value: Value) -> bool:
     if isinstance(value, bool):
         return value
@@ -149,6 +164,19 @@ def text(value: Value) -> str:
     if isinstance(value, str):
         return value
     raise mismatch("text in quotes", value)
+
+
+def colour(value: Value) -> str:
+    if not isinstance(value, str) or not re.fullmatch(r"#[0-9a-fA-F]{6}([0-9a-fA-F]{2})?", value):
+        raise mismatch('a colour such as "#80c0ff"', value)
+    return value.lower()
+
+
+def name_of(op: Op, value: Value) -> str:
+    """Of a value that must be one block, kind of entity or region."""
+    if not isinstance(value, Selection) or value.op != op:
+        raise mismatch(_CALLED[op], value)
+    return str(value.args[0])
 
 
 def selection(value: Value) -> Selection:
@@ -189,16 +217,19 @@ def paint(value: Value) -> Selection:
 
 
 def shares(blend: Selection) -> list[tuple[int, Selection]]:
-    return (
-        list(zip(blend.args[::2], blend.args[1::2], strict=True))
-        if blend.op == Op.BLEND
-        else [(ONE, blend)]
-    )
+    if blend.op != Op.BLEND:
+        return [(ONE, blend)]
+    return list(zip(blend.args[::2], blend.args[1::2], strict=True))
 
 
 def items(value: Value) -> tuple[Value, ...]:
     """A list's items. Anything else counts as a list of one."""
     return tuple(value) if is_list(value) else (value,)
+
+
+def of_side(value: Value, side: int) -> Value:
+    """A percentage is of a side. Other values pass through."""
+    return value * side if isinstance(value, Percent) else value
 
 
 def thousandths(value: Value) -> int:
@@ -207,9 +238,7 @@ def thousandths(value: Value) -> int:
 
 def share(value: Value) -> int:
     """In thousandths."""
-    if not 0 <= number(value) <= 1:
-        raise mismatch("a share from 0% to 100%", value)
-    return thousandths(value)
+    return thousandths(between(value, 0, 1, "a share from 0% to 100%"))
 
 
 def weight(value: Value) -> int:

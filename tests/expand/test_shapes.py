@@ -24,8 +24,9 @@ def blocks(text, size=(9, 5, 9), seed=1):
 
 
 def found(level, id=None):
-    states = {at: parse(level.tile(*at).name) for at in np.ndindex(level.size)}
-    return {at: b for at, b in states.items() if b.id == id or (id is None and b.id != "air")}
+    states = [parse(tile.name) for tile in level.setting.tiles]
+    wanted = np.array([b.id == id if id else b.id != "air" for b in states])[level.grid]
+    return {tuple(at): states[level.grid[tuple(at)]] for at in np.argwhere(wanted).tolist()}
 
 
 def random_plan(seed):
@@ -58,10 +59,10 @@ def test_a_roof_covers_every_wing_and_leaks_nowhere(kind, seed):
         (21, 14, 21),
         seed,
     )
-    cells = found(level)
+    cells, attic = found(level), found(level, "clay")
     for x, y, z in found(level, "water"):
         assert y < 2 or (x, 3, z) in cells
-        assert max(at for at in cells if at[::2] == (x, z)) not in found(level, "clay")
+        assert max(at for at in cells if at[::2] == (x, z)) not in attic
     for (x, y, z), stairs in found(level, "oak_stairs").items():
         dx, dz = SIDES[stairs.get("facing")]
         assert (

@@ -39,24 +39,7 @@ def tiling(
     `links` gives the tiles other edges on some sides, where None matches anything. Every wish is
     met if they all can be, and otherwise the first ones come first.
     """
-    while wishes:
-        with suppress(GaveUp):
-            if laid := _search(edges, weights, shape, wraps, dice, wishes, links or {}):
-                return laid
-        wishes = wishes[: len(wishes) // 2]
-    return _search(edges, weights, shape, wraps, dice, (), links or {})
-
-
-def _search(
-    edges: Sequence[Sequence[Hashable]],
-    weights: Sequence[int],
-    shape: tuple[int, int],
-    wraps: tuple[bool, bool],
-    dice: Dice,
-    wishes: Sequence[Wish],
-    links: Mapping[Link, Sequence[Hashable]],
-) -> list[int] | None:
-    (columns, rows), count = shape, shape[0] * shape[1]
+    (columns, rows), count, links = shape, shape[0] * shape[1], links or {}
     having: dict[tuple[int, Hashable], int] = {}
     for tile, own in enumerate(edges):
         for side, edge in enumerate(own):
@@ -111,27 +94,36 @@ def _search(
             undone, options_before = trail.pop()
             options[undone] = options_before
 
+    def search(wishes: Sequence[Wish]) -> list[int] | None:
+        retreat(0)
+        for place, wished in wishes:
+            length = len(trail)
+            if not narrow(place, options[place] & wished):
+                retreat(length)
+        choices: list[tuple[int, int, int]] = []  # A place, its tile and the trail's length before.
+        place, retreats, is_sound = 0, 0, True
+        while not is_sound or place < count:
+            if is_sound:
+                tiles = list(_members(options[place]))
+                tile = tiles[dice.weighted([weights[t] for t in tiles])]
+                choices += [(place, tile, len(trail))] * (len(tiles) > 1)
+                is_sound, place = narrow(place, 1 << tile), place + 1
+                continue
+            if not choices:
+                return None
+            if (retreats := retreats + 1) > _RETREATS:
+                raise GaveUp
+            place, tile, length = choices.pop()
+            retreat(length)
+            is_sound = narrow(place, options[place] & ~(1 << tile))
+        return [tiles.bit_length() - 1 for tiles in options]
+
     if not spread(range(count)):
         return None
-    for place, wished in wishes:
-        length = len(trail)
-        if not narrow(place, options[place] & wished):
-            retreat(length)
-
-    choices: list[tuple[int, int, int]] = []  # A place, its tile and the trail's length before.
-    place, retreats, is_sound = 0, 0, True
-    while not is_sound or place < count:
-        if is_sound:
-            tiles = list(_members(options[place]))
-            tile = tiles[dice.weighted([weights[t] for t in tiles])]
-            choices += [(place, tile, len(trail))] * (len(tiles) > 1)
-            is_sound, place = narrow(place, 1 << tile), place + 1
-            continue
-        if not choices:
-            return None
-        if (retreats := retreats + 1) > _RETREATS:
-            raise GaveUp
-        place, tile, length = choices.pop()
-        retreat(length)
-        is_sound = narrow(place, options[place] & ~(1 << tile))
-    return [tiles.bit_length() - 1 for tiles in options]
+    trail.clear()  # Every search starts from here.
+    while wishes:
+        with suppress(GaveUp):
+            if laid := search(wishes):
+                return laid
+        wishes = wishes[: len(wishes) // 2]
+    return search(())

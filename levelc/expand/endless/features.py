@@ -7,7 +7,7 @@ for each chunk that it reaches.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -29,7 +29,7 @@ from levelc.language.endless_checks import check_operation
 from levelc.language.tree import Step
 from levelc.language.values import Value
 from levelc.minecraft.neighbour_states import Finisher
-from levelc.model.geometry import checked_size
+from levelc.model.geometry import Geometry, checked_size
 from levelc.model.history import TILE
 from levelc.model.level import Region, Tile
 from levelc.model.selection import Selection
@@ -57,15 +57,23 @@ class Feature(NamedTuple):
     authors: list[tuple[Author, Array]]
 
 
-def _guarded(operation: Operation) -> Operation:
+def guarded(
+    name: str, world: Geometry | None, own: Callable[[Call], None] | None = None
+) -> Operation:
+    """An operation that first checks that it can work there. `own` runs in place of the usual."""
+    signature, usual = OPERATIONS[name]
+
     def run(frame: Frame, step: Step) -> None:
-        check_operation(step, operation.signature, None)
-        operation.run(frame, step)
+        check_operation(step, signature, world)
+        if own:
+            own(Call(frame, step, signature))
+        else:
+            usual(frame, step)
 
-    return Operation(operation.signature, run)
+    return Operation(signature, run)
 
 
-_OPERATIONS = {name: _guarded(operation) for name, operation in OPERATIONS.items()}
+_OPERATIONS = {name: guarded(name, None) for name in OPERATIONS}
 
 
 class _VariantFrame(Frame):
@@ -81,12 +89,7 @@ class _VariantFrame(Frame):
 
 
 def _between(low: int, high: int) -> Callable[[Value], int]:
-    def convert(value: Value) -> int:
-        if not low <= v.whole(value) <= high:
-            raise v.mismatch(f"a number from {low:,} to {high:,}", value)
-        return v.whole(value)
-
-    return convert
+    return lambda value: v.whole_between(value, low, high, f"a number from {low:,} to {high:,}")
 
 
 class Sowing:
@@ -208,7 +211,10 @@ class Sowing:
             grid, tiles = finisher.finish(), finisher.tiles
         cells = np.flatnonzero(canvas.tiles.seen[:-1] != canvas.tiles.free)
         used = tiles_used(grid, len(tiles))
-        rows = partial(_rows_of, self._size, self._order)
+
+        def rows(cells: Array | int) -> Array:
+            return np.array(np.unravel_index(cells, self._size))[list(self._order)]
+
         return Feature(
             rows(cells),
             np.searchsorted(used, grid.ravel()[cells]),
@@ -230,7 +236,3 @@ def _authors(write_log: WriteLog, written: Array, cells: int) -> list[tuple[Auth
         for number, (node, record) in enumerate(write_log.entries)
         if node
     ]
-
-
-def _rows_of(size: Vec, order: Vec, cells: Array | int) -> Array:
-    return np.array(np.unravel_index(cells, size))[list(order)]

@@ -16,6 +16,7 @@ from levelc.base.errors import InputError
 from levelc.expand.endless.features import Feature, Sowing
 from levelc.expand.endless.script import Action, Fill, RowRange, Script, Where
 from levelc.expand.write_log import Author, WriteLog
+from levelc.language.tree import located
 from levelc.minecraft.catalogue import completed, entry_of
 from levelc.minecraft.neighbour_states import block_of
 from levelc.model.history import ENTITY, HEIGHT, TILE, History
@@ -41,6 +42,9 @@ class ListedCells(NamedTuple):
     u: Array
     h: Array
     v: Array
+
+
+Cells = MaskedCells | ListedCells
 
 
 class AreaPainter:
@@ -101,14 +105,11 @@ class _AreaDraft:
         return np.asarray(found & (inside == h))
 
     def follow(
-        self,
-        actions: Sequence[Action],
-        cells: MaskedCells | ListedCells | None,
-        is_whole: bool = False,
+        self, actions: Sequence[Action], cells: Cells | None, is_whole: bool = False
     ) -> None:
         """With no cells here, a feature from another area may still reach this one."""
         for action in actions:
-            try:
+            with located(None if isinstance(action, Fill) else action.span):
                 if isinstance(action, Sowing):
                     for corner, feature in action.features(self.area, self.window):
                         with self._by(action.author):
@@ -122,9 +123,6 @@ class _AreaDraft:
                 elif own:
                     with self._by(action.author):
                         self._paint(action, own)
-            except InputError as error:
-                error.locate(None if isinstance(action, Fill) else action.span)
-                raise
 
     def _by(self, author: Author) -> AbstractContextManager[None]:
         return self._write_log.by(author) if self._write_log else nullcontext()
@@ -142,9 +140,7 @@ class _AreaDraft:
             cause.box = None  # Scopes lie nowhere in particular.
         return History(replace(level, grid=blank, entities=()), records)
 
-    def _within(
-        self, cells: MaskedCells | ListedCells, rows: RowRange
-    ) -> MaskedCells | ListedCells | None:
+    def _within(self, cells: Cells, rows: RowRange) -> Cells | None:
         low, high = max(rows.low, 0), min(rows.high, self.height)
         if isinstance(cells, MaskedCells):
             start = cells.low + rows.lift
@@ -160,9 +156,7 @@ class _AreaDraft:
         u, h, v = np.unravel_index(np.flatnonzero(box.mask), box.mask.shape)
         return ListedCells(u + self.area.x0, h + box.low, v + self.area.z0)
 
-    def _select(
-        self, cells: MaskedCells | ListedCells, selection: Selection
-    ) -> MaskedCells | ListedCells | None:
+    def _select(self, cells: Cells, selection: Selection) -> Cells | None:
         if isinstance(cells, ListedCells):
             kept = WorldPoints(self.window, *cells).holds(selection)
             if not kept.any() or kept.all():
@@ -179,7 +173,7 @@ class _AreaDraft:
         box = MaskedCells(cells.low + low, mask[:, low : high + 1])
         return box if 4 * count > box.mask.size else self._listed(box)
 
-    def _paint(self, paint: Fill, cells: MaskedCells | ListedCells) -> None:
+    def _paint(self, paint: Fill, cells: Cells) -> None:
         is_plain = len(paint.options) == len(paint.options[0]) == 1
         if isinstance(cells, MaskedCells) and is_plain and not self._write_log:
             rows = np.s_[:, cells.low : cells.low + cells.mask.shape[1]]

@@ -5,7 +5,6 @@ So no roll of the dice can depend on which part is built.
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -15,15 +14,15 @@ from levelc.base.dice import Dice
 from levelc.base.errors import InputError, Span
 from levelc.expand.call import Call
 from levelc.expand.canvas import Canvas
-from levelc.expand.endless.features import Sowing
-from levelc.expand.expander import Expander, Frame, Operation
+from levelc.expand.endless.features import Sowing, guarded
+from levelc.expand.expander import Expander, Frame
 from levelc.expand.operations import OPERATIONS
 from levelc.expand.palette import placed, with_block
 from levelc.expand.scope import Scope
 from levelc.expand.write_log import Author
 from levelc.language import values as v
 from levelc.language.builtins.top_view import VIEW, View
-from levelc.language.endless_checks import check_operation, check_tree, needs_whole_map
+from levelc.language.endless_checks import check_tree, needs_whole_map
 from levelc.language.program import Program
 from levelc.language.tree import Expr, Step
 from levelc.language.values import Value
@@ -109,7 +108,7 @@ class Script(Expander):
     def __init__(self, program: Program, logged: bool) -> None:
         own = {"where": self._where, "elevate": self._elevate, "sow": self._sow}
         own |= {"fill": self._fill, "rest": self._fill, "shift": self._shift}
-        operations = {name: self._guarded(name, own.get(name)) for name in OPERATIONS}
+        operations = {name: guarded(name, program.geometry, own.get(name)) for name in OPERATIONS}
         blank = np.full((1, 1, 1), program.setting.air, np.uint16)
         super().__init__(program, operations, 0, Canvas(World(Terrain(program.setting, blank))))
         self.setting, self.geometry = program.setting, program.geometry
@@ -119,21 +118,7 @@ class Script(Expander):
         self.elevation: Selection | None = None
         self.elevated_by: Author | None = None
         self.logged = logged
-        rule = program.first_rule
-        dice = next(program.dice.drafts(program.grammar.stages[0], 1))
-        self.start_in(Scope((0, 0, 0), program.size), rule.value, rule.span, (), dice)
-
-    def _guarded(self, name: str, own: Callable[[Call], None] | None) -> Operation:
-        signature, usual = OPERATIONS[name]
-
-        def run(frame: Frame, step: Step) -> None:
-            check_operation(step, signature, self.geometry)
-            if own:
-                own(Call(frame, step, signature))
-            else:
-                usual(frame, step)
-
-        return Operation(signature, run)
+        self.start(next(program.dice.drafts(program.grammar.stages[0], 1)))
 
     def apply(self, value: Value, frame: Frame, span: Span, call: Expr | None = None) -> None:
         if not isinstance(frame, _WorldFrame):

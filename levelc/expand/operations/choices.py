@@ -6,7 +6,6 @@ from collections.abc import Callable
 from functools import partial
 
 from levelc.expand.call import Call, operation
-from levelc.language.signature import Signature
 from levelc.solve.choice import EITHER, OPTIONAL, SPARE
 
 
@@ -21,17 +20,17 @@ def described(call: Call) -> str:
     return steps[0].name if len(steps) == 1 and steps[0].kind == "name" else call.frame.node.rule
 
 
-@operation(Signature("optional { Pillar }", braces="body"))
+@operation("optional { Pillar }", braces="body")
 def optional(call: Call) -> None:
     leave_open(call, OPTIONAL, described(call), partial(call.run, call.scope))
 
 
-@operation(Signature("spare { Step }", braces="body"))
+@operation("spare { Step }", braces="body")
 def spare(call: Call) -> None:
     leave_open(call, SPARE, described(call), partial(call.run, call.scope))
 
 
-@operation(Signature("either { Window | Door }", braces="alternatives"))
+@operation("either { Window | Door }", braces="alternatives")
 def either(call: Call) -> None:
     body = call.step.body or ()
     weights = call.expander.weights(body, call.env) if body else []

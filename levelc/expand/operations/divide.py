@@ -12,7 +12,6 @@ from levelc.algorithms.grid import Array, vec
 from levelc.base import limits
 from levelc.base.dice import Dice
 from levelc.expand.call import Call, operation
-from levelc.language.signature import Signature
 
 Box: TypeAlias = tuple[range, range]
 _TRIES = 12  # In a row, to add a block, before there is taken to be no room.
@@ -41,11 +40,8 @@ def _yards(plan: Array, least: int, wide: int, dice: Dice) -> Iterator[Box]:
     """Each is added across a street from an earlier one, and cut back until it fits."""
     free, boxes, failures = plan.copy(), list[Box](), 0
     while failures < _TRIES * max(1, len(boxes)) and len(boxes) < limits.ROOMS:
-        axis, ahead, lengths = (
-            dice.below(2),
-            dice.below(2),
-            [least + dice.below(least) for _ in "xz"],
-        )
+        axis, ahead = dice.below(2), dice.below(2)
+        lengths = [least + dice.below(least) for _ in "xz"]
         if boxes:
             box = boxes[dice.below(len(boxes))]
             start = box[axis].stop + wide if ahead else box[axis].start - wide - lengths[0]
@@ -71,12 +67,10 @@ def _yards(plan: Array, least: int, wide: int, dice: Dice) -> Iterator[Box]:
 
 
 @operation(
-    Signature(
-        "divide halves (12, via = Streets) { Block }",
-        ("least", "via?", "wide?"),
-        (("halves", "yards"),),
-        braces="body",
-    )
+    "divide halves (12, via = Streets) { Block }",
+    ("least", "via?", "wide?"),
+    (("halves", "yards"),),
+    braces="body",
 )
 def divide(call: Call) -> None:
     scope, dice = call.scope, call.dice
@@ -85,12 +79,9 @@ def divide(call: Call) -> None:
     up = call.canvas.room_geometry.column_axis
     plan = np.asarray(scope.included.any(axis=up))
     whole = range(len(plan)), range(plan.shape[1])
-    boxes = list(
-        _yards(plan, least, wide, dice)
-        if "yards" in call.words
-        else _halves(whole, least, wide, dice)
-    )
-    boxes = [box for box in boxes if plan[_part(box)].any()]
+    is_yards = "yards" in call.words
+    found = _yards(plan, least, wide, dice) if is_yards else _halves(whole, least, wide, dice)
+    boxes = [box for box in found if plan[_part(box)].any()]
     blocks = np.zeros_like(plan)
     for box in boxes:
         blocks[_part(box)] = True

@@ -12,7 +12,6 @@ from levelc.base import limits
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError
 from levelc.expand.call import Call, operation
-from levelc.language.signature import Signature
 
 _SEEDINGS = 12
 
@@ -62,12 +61,10 @@ def _grown(plan: Array, boxes: list[list[int]], dice: Dice) -> Array:
 
 
 @operation(
-    Signature(
-        "grow(3, least = 3) { Room }",
-        ("rooms", "least?"),
-        braces="body",
-        idle="the scope had no room for a square of `least` cells a side",
-    )
+    "grow(3, least = 3) { Room }",
+    ("rooms", "least?"),
+    braces="body",
+    idle="the scope had no room for a square of `least` cells a side",
 )
 def grow(call: Call) -> None:
     """Up to so many rooms, which fill the scope's plan but for a wall between each two."""
@@ -84,7 +81,7 @@ def grow(call: Call) -> None:
             call.run(scope, names={"index": index, "parts": len(boxes)})
 
 
-@operation(Signature("passage { Door }", braces="body"))
+@operation("passage { Door }", braces="body")
 def passage(call: Call) -> None:
     call.canvas.note_passage(call.canvas.cells_of(call.scope), call.scope, call.step.span)
     call.run(call.scope)

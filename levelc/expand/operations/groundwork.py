@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from levelc.algorithms.arrays import labels
-from levelc.algorithms.grid import Array, vec
+from levelc.algorithms.grid import vec
 from levelc.base.errors import InputError, suggest_or_list
 from levelc.expand.call import SIZE, Call, operation
 from levelc.expand.earthworks import Earthworks
@@ -16,19 +17,18 @@ from levelc.expand.scope import Scope
 from levelc.land import road_heights
 from levelc.language import values as v
 from levelc.language.builtins.top_view import marks_in
-from levelc.language.signature import Signature
 from levelc.model.selection import Op, Selection
 from levelc.model.site import Area
 
 
-@operation(Signature("over(land.wet) { Reeds }", ("columns",), braces="body", idle=""))
+@operation("over(land.wet) { Reeds }", ("columns",), braces="body", idle="")
 def over(call: Call) -> None:
     ground = LandView(call)
     if (columns := ground.own & ground.columns("columns", ground.own)).any():
         call.run(ground.over(columns))
 
 
-@operation(Signature("drape(near(well, 3)) { gravel }", ("columns?",), braces="body", idle=""))
+@operation("drape(near(well, 3)) { gravel }", ("columns?",), braces="body", idle="")
 def drape(call: Call) -> None:
     ground = LandView(call)
     if (columns := ground.own & ground.columns("columns", ground.own)).any():
@@ -36,12 +36,10 @@ def drape(call: Call) -> None:
 
 
 @operation(
-    Signature(
-        "plots(land.open, least = 50) { Meadow }",
-        ("on?", "least?"),
-        braces="body",
-        idle="this found no level ground of that size",
-    )
+    "plots(land.open, least = 50) { Meadow }",
+    ("on?", "least?"),
+    braces="body",
+    idle="this found no level ground of that size",
 )
 def plots(call: Call) -> None:
     ground, least = LandView(call), call.get("least", call.amount, 1)
@@ -52,7 +50,7 @@ def plots(call: Call) -> None:
         call.run(ground.over(pieces == name), names={"index": index, "parts": len(kept)})
 
 
-@operation(Signature("seat(3, 8, 3) { Cairn }", (*SIZE, "toward?"), braces="body"))
+@operation("seat(3, 8, 3) { Cairn }", (*SIZE, "toward?"), braces="body")
 def seat(call: Call) -> None:
     ground, size = LandView(call), call.size()
     if not ground.own.any() or not min(size):
@@ -67,13 +65,11 @@ def seat(call: Call) -> None:
 
 
 @operation(
-    Signature(
-        'marks(pins, ("inn", "mill")) { Pinned }',
-        ("text", "labels?"),
-        braces="body",
-        binds=("label",),
-        idle="",
-    )
+    'marks(pins, ("inn", "mill")) { Pinned }',
+    ("text", "labels?"),
+    braces="body",
+    binds=("label",),
+    idle="",
 )
 def marks(call: Call) -> None:
     ground = LandView(call)
@@ -93,14 +89,14 @@ def marks(call: Call) -> None:
         call.run(ground.over(columns), names={"label": label, "index": index, "parts": len(found)})
 
 
-@operation(Signature("protect"))
+@operation("protect")
 def protect(call: Call) -> None:
     call.require_decided()
     ground = LandView(call)
     call.canvas.lie_on(replace(ground.land, protected=ground.land.protected | ground.own))
 
 
-@operation(Signature("fell"))
+@operation("fell")
 def fell(call: Call) -> None:
     call.require_decided()
     ground = LandView(call)
@@ -108,7 +104,7 @@ def fell(call: Call) -> None:
     Earthworks(call.canvas).fell_over(ground.own, np.full(ground.own.shape, top))
 
 
-@operation(Signature("grade(blend = 2, with = cobblestone)", ("blend?", "with?")))
+@operation("grade(blend = 2, with = cobblestone)", ("blend?", "with?"))
 def grade(call: Call) -> None:
     call.require_decided()
     ground, works = LandView(call), Earthworks(call.canvas)
@@ -117,18 +113,14 @@ def grade(call: Call) -> None:
         raise InputError("the bottom of this scope is outside the level")
     pad = ground.own & ~land.protected & ~land.paved & ~(land.wet & (land.surface > low[1]))
     filler = call.get("with", v.paint, None)
-
-    def fill(cells: Array) -> None:
-        if filler:
-            call.frame.write(cells, filler)
-
+    fill = partial(call.frame.write, value=filler) if filler else None
     works.fell_over(pad, np.full(pad.shape, high[1]))
     blend = min(call.get("blend", call.amount, 2), max(pad.shape))
     works.reshape(pad, np.full(pad.shape, low[1]), blend, fill)
     call.canvas.land = replace(ground.land, graded=land.graded | pad)
 
 
-@operation(Signature('pave("cobblestone")', ("via",), binds=("shape",)))
+@operation('pave("cobblestone")', ("via",), binds=("shape",))
 def pave(call: Call) -> None:
     call.require_decided()
     ground = LandView(call)

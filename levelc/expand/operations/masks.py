@@ -5,23 +5,21 @@ from __future__ import annotations
 import numpy as np
 
 from levelc.algorithms.arrays import neighbour
-from levelc.algorithms.grid import AXES, Array, vec
+from levelc.algorithms.grid import AXES, NO_WRAP, Array, vec
 from levelc.expand.call import ALIGNMENT, SIDES, SIZE, Call, operation
 from levelc.expand.scope import Scope
 from levelc.language import values as v
-from levelc.language.signature import Signature
 
-_NO_WRAP = (False, False, False)
 _ANY_AXES = tuple((axis,) for axis in AXES)
 
 
-@operation(Signature("box top left (4, 2) { Ledge }", SIZE, ALIGNMENT, braces="body"))
+@operation("box top left (4, 2) { Ledge }", SIZE, ALIGNMENT, braces="body")
 def box(call: Call) -> None:
     size = call.size()
     call.run(call.scope.part(call.aligned(size), size))
 
 
-@operation(Signature("add right (3, 2) { Wing }", SIZE, ALIGNMENT, needs_word=True, braces="body"))
+@operation("add right (3, 2) { Wing }", SIZE, ALIGNMENT, needs_word=True, braces="body")
 def add(call: Call) -> None:
     """The first word is the side to add to. Any others say where along it."""
     size = call.size()
@@ -40,7 +38,7 @@ def add(call: Call) -> None:
     call.run(call.scope.joined(vec(corner), size, present=True) if min(size) else call.scope)
 
 
-@operation(Signature("cut top left (2, 2) { Wall }", SIZE, ALIGNMENT, braces="body"))
+@operation("cut top left (2, 2) { Wall }", SIZE, ALIGNMENT, braces="body")
 def cut(call: Call) -> None:
     size = call.size()
     call.run(call.scope.joined(call.aligned(size), size, present=False))
@@ -52,32 +50,31 @@ def _inner(scope: Scope, by: int, axes: list[int]) -> Scope:
             kept = scope.mask
             for _ in range(min(by, scope.size[axis])):
                 ahead, behind = (vec(step * (a == axis) for a in range(3)) for step in (1, -1))
-                kept = kept & neighbour(kept, ahead, _NO_WRAP) & neighbour(kept, behind, _NO_WRAP)
+                kept = kept & neighbour(kept, ahead, NO_WRAP) & neighbour(kept, behind, NO_WRAP)
             scope = scope.masked(kept)
         scope = scope.slab(axis, by, scope.size[axis] - 2 * by)
     return scope
 
 
-@operation(Signature("inset 1 { Room }", ("by",), _ANY_AXES, braces="body"))
+@operation("inset 1 { Room }", ("by",), _ANY_AXES, braces="body")
 def inset(call: Call) -> None:
     call.run(_inner(call.scope, call.need("by", call.amount), call.axes))
 
 
-@operation(Signature("frame(border)", ("with", "thickness?"), _ANY_AXES, braces="optional"))
+@operation("frame(border)", ("with", "thickness?"), _ANY_AXES, braces="optional")
 def frame(call: Call) -> None:
     thickness = call.get("thickness", call.amount, 1)
     inner = _inner(call.scope, thickness, call.axes)
     rim = np.ones(call.scope.size, dtype=bool)
     if not inner.is_empty:
         margins = (thickness * (axis in call.axes) for axis in range(3))
-        rim[
-            tuple(slice(m, m + n) for m, n in zip(margins, inner.size, strict=True))
-        ] = ~inner.included
+        middle = tuple(slice(m, m + n) for m, n in zip(margins, inner.size, strict=True))
+        rim[middle] = ~inner.included
     call.apply("with", call.scope.masked(rim))
     call.run(inner)
 
 
-@operation(Signature("oval { surface }", braces="body"))
+@operation("oval { surface }", braces="body")
 def oval(call: Call) -> None:
     width, height, depth = call.scope.size
     x, y, z = (
@@ -92,13 +89,11 @@ def _selected(call: Call) -> Array:
     return call.need("cells", lambda value: call.frame.selected(v.selection(value)))
 
 
-@operation(
-    Signature("where(ground and speckle(30%)) { grass }", ("cells",), braces="body", idle="")
-)
+@operation("where(ground and speckle(30%)) { grass }", ("cells",), braces="body", idle="")
 def where(call: Call) -> None:
     call.run(call.scope.masked(_selected(call)))
 
 
-@operation(Signature("each(ground) { Ledge }", ("cells",), braces="body", idle=""))
+@operation("each(ground) { Ledge }", ("cells",), braces="body", idle="")
 def each(call: Call) -> None:
     call.run_each(list(call.scope.pieces(_selected(call))))

@@ -5,10 +5,9 @@ from __future__ import annotations
 from levelc.base.errors import InputError
 from levelc.expand.call import Call, operation
 from levelc.language import values as v
-from levelc.language.signature import Signature
 
 
-@operation(Signature('tell("The mill was built.", order = 12)', ("text", "chapter?", "order?")))
+@operation('tell("The mill was built.", order = 12)', ("text", "chapter?", "order?"))
 def tell(call: Call) -> None:
     call.require_decided()
     line = (
@@ -20,7 +19,7 @@ def tell(call: Call) -> None:
     call.canvas.story = story._replace(lines=(*story.lines, line))
 
 
-@operation(Signature('refuse("there is no dry land here")', ("message", "hint?")))
+@operation('refuse("there is no dry land here")', ("message", "hint?"))
 def refuse(call: Call) -> None:
     hints = [call.need("hint", v.show)] if "hint" in call.given else []
     raise InputError(call.need("message", v.show), hints=hints)

@@ -7,11 +7,10 @@ from levelc.base import limits
 from levelc.base.errors import InputError
 from levelc.expand.call import Call, operation
 from levelc.language import values as v
-from levelc.language.signature import Signature
 from levelc.language.values import Value
 
 
-@operation(Signature("mirror x { Half }", (), (AXES,), needs_word=True, braces="body"))
+@operation("mirror x { Half }", (), (AXES,), needs_word=True, braces="body")
 def mirror(call: Call) -> None:
     scope, axis = call.scope, call.axis
     if len(scope.mirrors) >= limits.MIRRORS:
@@ -23,7 +22,7 @@ def mirror(call: Call) -> None:
     call.run(scope.slab(axis, 0, (scope.size[axis] + 1) // 2)._replace(mirrors=mirrors))
 
 
-@operation(Signature("flip x { Stairs }", (), (AXES,), needs_word=True, braces="body"))
+@operation("flip x { Stairs }", (), (AXES,), needs_word=True, braces="body")
 def flip(call: Call) -> None:
     call.run(call.scope.flipped(call.axis))
 
@@ -34,7 +33,7 @@ def _quarter_turns(value: Value) -> int:
     return v.whole(value) // 90 % 4
 
 
-@operation(Signature("rotate 90 { Stairs }", ("degrees",), (AXES,), braces="body"))
+@operation("rotate 90 { Stairs }", ("degrees",), (AXES,), braces="body")
 def rotate(call: Call) -> None:
     """Anticlockwise about an axis: z, which points out of a side view, unless one is named."""
     about, scope = call.axis if call.words else 2, call.scope
@@ -43,7 +42,7 @@ def rotate(call: Call) -> None:
     call.run(scope)
 
 
-@operation(Signature("shift(0, -1) { Shadow }", ("x", "y", "z?"), braces="body"))
+@operation("shift(0, -1) { Shadow }", ("x", "y", "z?"), braces="body")
 def shift(call: Call) -> None:
     by = vec(call.get(axis, lambda value: v.whole(v.roll(value, call.dice)), 0) for axis in AXES)
     call.run(call.scope._replace(origin=call.scope.world(by)))

@@ -15,7 +15,6 @@ from levelc.land import road_heights
 from levelc.land.outlines import Stop, outlines, stops_on
 from levelc.land.roads import RoadCosts, cheapest
 from levelc.language import values as v
-from levelc.language.signature import Signature
 from levelc.language.values import Path, Value
 
 _ROUTE = " route"  # Under this name, which no grammar can write, are a route's new stops.
@@ -23,13 +22,11 @@ _WIDEST = 9
 
 
 @operation(
-    Signature(
-        'route(to = square, via = "cobblestone", cost = 1 + land.slope) { Lamps }',
-        ("to", "via", "from?", "cost?", "wide?", "on?", "climb?", "span?"),
-        braces="optional",
-        binds=("shape", "length"),
-        idle="",
-    )
+    'route(to = square, via = "cobblestone", cost = 1 + land.slope) { Lamps }',
+    ("to", "via", "from?", "cost?", "wide?", "on?", "climb?", "span?"),
+    braces="optional",
+    binds=("shape", "length"),
+    idle="",
 )
 def route(call: Call) -> None:
     call.require_decided()
@@ -78,12 +75,10 @@ def _path(value: Value) -> Path:
 
 
 @operation(
-    Signature(
-        "follow(outline(garden), every = 2) { Post }",
-        ("path?", "every?", "on?", "score?"),
-        braces="body",
-        idle="the path had no stops here",
-    )
+    "follow(outline(garden), every = 2) { Post }",
+    ("path?", "every?", "on?", "score?"),
+    braces="body",
+    idle="the path had no stops here",
 )
 def follow(call: Call) -> None:
     ground = LandView(call)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from levelc.algorithms.grid import Array
 from levelc.algorithms.quilting.edge_matching import GaveUp, tiling
 from levelc.algorithms.quilting.pinned_cells import UNDRAWN, Pins
-from levelc.algorithms.quilting.quilts import Colours, Drawn, Sample
+from levelc.algorithms.quilting.quilts import Colours, Sample
 from levelc.base import limits
 from levelc.base.errors import InputError
 from levelc.expand.call import Call, operation
@@ -19,15 +20,14 @@ from levelc.expand.swatches import Swatches
 from levelc.language import values as v
 from levelc.language.builtins import samples
 from levelc.language.builtins.images import part_of, pixels
-from levelc.language.drawings import Drawing
-from levelc.language.signature import Signature
+from levelc.language.drawings import Drawing, variants
 from levelc.language.values import Value
 from levelc.model.selection import Field
 
 _OF_IMAGES = ("tiles", "part")
 _SHARES = 840  # Divides evenly among a block's variants.
 _UNMET = "these blocks couldn't be laid so as to match all that the level's map has drawn"
-Cover = Callable[[Sample, tuple[int, int], bool, Drawn | None], Array]
+Cover = Callable[[Sample, samples.Surface], Array]
 
 
 def _refuse(call: Call, names: tuple[str, ...], reason: str) -> None:
@@ -47,7 +47,7 @@ def _cover(call: Call, sample: Value, cover: Cover) -> None:
             raise samples.see_through(sample)
         swatches = Swatches(call, has_depth=not is_flat)
         colours = Colours(image[:, :: -1 if is_flat else 1, :3])
-        made = cover(colours, swatches.shape, False, swatches.drawn_colours())
+        made = cover(colours, samples.Surface(swatches.shape, swatches.drawn_colours()))
         swatches.write(swatches.of_colours(made, call.value("tiles")))
         return
     _refuse(call, _OF_IMAGES, "an image")
@@ -59,19 +59,13 @@ def _cover(call: Call, sample: Value, cover: Cover) -> None:
     labels = swatches.of_shape(drawing.shapes[0], spawns=False)
     whole_rows = not swatches.has_depth and labels.shape[1] == swatches.shape[1]
     drawn = swatches.drawn_labels(labels.shape[2])
-    swatches.write(cover(Sample(labels), swatches.shape, whole_rows, drawn))
+    swatches.write(cover(Sample(labels), samples.Surface(swatches.shape, drawn, whole_rows)))
 
 
-@operation(Signature("quilt(Cave)", ("sample", "size?", "overlap?", "tiles?", "part?")))
+@operation("quilt(Cave)", ("sample", "size?", "overlap?", "tiles?", "part?"))
 def quilt(call: Call) -> None:
     size, overlap = call.value("size"), call.value("overlap")
-
-    def cover(
-        sample: Sample, shape: tuple[int, int], whole_rows: bool, drawn: Drawn | None
-    ) -> Array:
-        return samples.quilted(sample, shape, size, overlap, call.dice, whole_rows, drawn)
-
-    _cover(call, call.value("sample"), cover)
+    _cover(call, call.value("sample"), partial(samples.quilted, size, overlap, call.dice))
 
 
 class _WangTile(NamedTuple):
@@ -80,13 +74,12 @@ class _WangTile(NamedTuple):
     labels: Array
     edges: tuple[Hashable, ...]
 
-    def flipped(self, axis: int) -> _WangTile:
+    def moved(self, how: str) -> _WangTile:
         a, b, c, d = self.edges
+        if how == "turn":
+            return _WangTile(self.labels.swapaxes(0, 1), (c, d, a, b)).moved("x")
+        axis = "xy".index(how)
         return _WangTile(np.flip(self.labels, axis), (a, b, d, c) if axis else (b, a, c, d))
-
-    def turned(self) -> _WangTile:
-        a, b, c, d = self.edges
-        return _WangTile(self.labels.swapaxes(0, 1), (c, d, a, b)).flipped(0)
 
     @property
     def borders(self) -> tuple[Hashable, ...]:
@@ -105,11 +98,8 @@ def _variants(call: Call, drawing: Drawing, swatches: Swatches) -> list[_WangTil
     if expr := declaration.fields.get("edges"):
         north, east, south, west = program.names.env(drawing.name).get(expr, _edge_names)
         edges = (west, east, north, south) if swatches.has_depth else (west, east, south, north)
-    tiles = [_WangTile(swatches.of_shape(drawing.shapes[0]), edges)]
-    for axis, word in enumerate("xy"):
-        tiles += [tile.flipped(axis) for tile in tiles if word in declaration.words]
-    for index in range(3 * len(tiles) if "turn" in declaration.words else 0):
-        tiles.append(tiles[index].turned())
+    first = _WangTile(swatches.of_shape(drawing.shapes[0]), edges)
+    tiles = variants(first, declaration.words, _WangTile.moved)
     tiles = tiles if expr else [tile._replace(edges=tile.borders) for tile in tiles]
     return list({(t.labels.shape, t.labels.tobytes(), t.edges): t for t in tiles}.values())
 
@@ -124,9 +114,9 @@ def _tile_set(
             message = f"only one of `{first.name}` and `{drawing.name}` has `edges`"
             raise InputError(message, hints=["label the edges of all the blocks, or of none"])
         is_alike = bool(drawing.shapes[0].depth) == swatches.has_depth
-        variants = _variants(call, drawing, swatches) if is_alike else []
-        found += [(tile, drawing.weight * _SHARES // len(variants)) for tile in variants]
-        if not is_alike or any(t.labels.shape != found[0][0].labels.shape for t in variants):
+        tiles = _variants(call, drawing, swatches) if is_alike else []
+        found += [(tile, drawing.weight * _SHARES // len(tiles)) for tile in tiles]
+        if not is_alike or any(t.labels.shape != found[0][0].labels.shape for t in tiles):
             hint = "all the blocks must be one size, and one that turns must be square"
             raise InputError(f"`{drawing.name}` is not the size of `{first.name}`", hints=[hint])
     return found
@@ -189,23 +179,13 @@ def _unmatched(
     return hints[:4] or ["add a block, or let one `turn` or `flip`"]
 
 
-@operation(
-    Signature(
-        "wang(Straight, Bend, Lawn)",
-        ("*blocks", "size?", "colors?", "tiles?", "part?"),
-    )
-)
+@operation("wang(Straight, Bend, Lawn)", ("*blocks", "size?", "colors?", "tiles?", "part?"))
 def wang(call: Call) -> None:
     given = v.items(call.value("blocks"))
     size, colors = call.value("size"), call.value("colors", 3)
     if size is None and not isinstance(given[0], str | Field):
         _refuse(call, ("colors", *_OF_IMAGES), "tiles that are cut from a sample, to a `size`")
         _lay(call, call.drawings(given, "block"))
-        return
-
-    def cover(
-        sample: Sample, shape: tuple[int, int], whole_rows: bool, drawn: Drawn | None
-    ) -> Array:
-        return samples.wang_tiled(sample, shape, size, colors, call.dice, drawn)
-
-    _cover(call, given[0] if len(given) == 1 else given, cover)
+    else:
+        cover = partial(samples.wang_tiled, size, colors, call.dice)
+        _cover(call, given[0] if len(given) == 1 else given, cover)

@@ -6,18 +6,15 @@ from levelc.expand.call import Call, operation
 from levelc.expand.matcher import CellTest, Fit, Matcher, codes_of
 from levelc.expand.operations.scatter import LIMITS, rounds
 from levelc.language.drawings import Mark
-from levelc.language.signature import Signature
 
 
-@operation(Signature("rewrite(Grow, times = 20)", ("*patterns", *LIMITS), (("all",),)))
+@operation("rewrite(Grow, times = 20)", ("*patterns", *LIMITS), (("all",),))
 def rewrite(call: Call) -> None:
     canvas = call.canvas
 
     def test_of(mark: Mark) -> CellTest:
-        codes = (
-            codes_of(canvas, mark.test) if mark.test else frozenset(range(canvas.tiles.outside + 1))
-        )
-        return codes, mark.write is not None
+        codes = codes_of(canvas, mark.test) if mark.test else range(canvas.tiles.outside + 1)
+        return frozenset(codes), mark.write is not None
 
     patterns = call.need("patterns", lambda value: call.drawings(value, "pattern"))
     matcher = Matcher(canvas, call.scope, patterns, test_of)
@@ -41,8 +38,7 @@ def rewrite(call: Call) -> None:
 def _write(call: Call, matcher: Matcher, fit: Fit) -> None:
     call.note_use(pattern := matcher.drawings[fit.drawing])
     call.expander.idle.note(pattern.span, "")
-    for value, cells in matcher.cells_by_value(fit).items():
-        call.frame.write(cells, value)
+    call.write_all(matcher.cells_by_value(fit))
 
 
 def _rewrite_all(call: Call, matcher: Matcher) -> bool:
@@ -52,9 +48,7 @@ def _rewrite_all(call: Call, matcher: Matcher) -> bool:
     before = call.canvas.tiles.seen.copy()
     taken: set[int] = set()
     for index in call.dice.order(len(fits)).tolist():
-        fit = fits[index]
-        spots = [fit.at + matcher.offset(mark) for mark in matcher.shape(fit).marks if mark.write]
-        if taken.isdisjoint(spots):
+        if taken.isdisjoint(spots := matcher.written_spots(fits[index])):
             taken.update(spots)
-            _write(call, matcher, fit)
+            _write(call, matcher, fits[index])
     return bool((before != call.canvas.tiles.seen).any())

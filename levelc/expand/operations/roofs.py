@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from levelc.algorithms.arrays import moved
 from levelc.algorithms.grid import Array
 from levelc.base.errors import InputError
 from levelc.expand.call import Call, operation
 from levelc.expand.scope import OUTSIDE
 from levelc.language import values as v
 from levelc.language.blocks import member
-from levelc.language.signature import Signature
 from levelc.language.values import Value
 from levelc.model.selection import Selection
 
@@ -133,9 +133,7 @@ def _surface(plan: Array, inside: Array, kind: str, ridge: str, overhang: int) -
 
 
 def _beside(heights: Array, dx: int, dz: int) -> Array:
-    return np.pad(heights, 1, constant_values=-1)[
-        1 + dx : len(heights) + 1 + dx, 1 + dz : heights.shape[1] + 1 + dz
-    ]
+    return moved(heights, dx, dz, -1)
 
 
 def _uphill(heights: Array) -> Array:
@@ -155,14 +153,12 @@ def _uphill(heights: Array) -> Array:
 
 
 @operation(
-    Signature(
-        'roof gable ("spruce", overhang = 1) { Attic }',
-        ("of", "overhang?", "trim?"),
-        (_KINDS, ("x", "z")),
-        needs_word=True,
-        braces="optional",
-        idle="",
-    )
+    'roof gable ("spruce", overhang = 1) { Attic }',
+    ("of", "overhang?", "trim?"),
+    (_KINDS, ("x", "z")),
+    needs_word=True,
+    braces="optional",
+    idle="",
 )
 def roof(call: Call) -> None:
     """It stands on the bottom of the scope, is as high as it needs, and writes only free cells."""

@@ -18,7 +18,6 @@ from levelc.expand.operations.choices import described, leave_open
 from levelc.expand.operations.structure import region_names
 from levelc.expand.operations.writes import AIR_TILE
 from levelc.expand.passages import HEADINGS, Heading, Passage, Passages, floor_of
-from levelc.language.signature import Signature
 from levelc.language.values import Value
 from levelc.solve.choice import OPTIONAL, SPARE
 
@@ -69,9 +68,7 @@ def _record(call: Call, passage: Passage) -> None:
     call.canvas.regions.connect(cells, passage.scope.axes[0], passage[:2])
 
 
-@operation(
-    Signature("room(via = Lock) { Hall }", ("via?",), (tuple(_WAYS),), braces="body", idle="")
-)
+@operation("room(via = Lock) { Hall }", ("via?",), (tuple(_WAYS),), braces="body", idle="")
 def room(call: Call) -> None:
     graph = _room_graph(call)
     if len(graph.rooms) >= limits.ROOMS:
@@ -86,7 +83,7 @@ def room(call: Call) -> None:
     graph.rooms.append(_Room(call, node, call.value("via", graph.via), depth))
 
 
-@operation(Signature("branch { room Vault }", braces="body"))
+@operation("branch { room Vault }", braces="body")
 def branch(call: Call) -> None:
     graph = _room_graph(call)
     fork = graph.last
@@ -95,11 +92,9 @@ def branch(call: Call) -> None:
 
 
 @operation(
-    Signature(
-        "layout(12, 10, via = Door) { Quest }",
-        ("width", "height", "via?", "wide?", "tall?"),
-        braces="body",
-    )
+    "layout(12, 10, via = Door) { Quest }",
+    ("width", "height", "via?", "wide?", "tall?"),
+    braces="body",
 )
 def layout(call: Call) -> None:
     size, expander = _passage_size(call), call.expander
@@ -121,28 +116,21 @@ def layout(call: Call) -> None:
         hint = "leave a third of the slots spare, and give no room more than three others"
         raise DraftFailed(message, call.step.span, [hint])
     # The slots in use go in the middle of the scope.
-    margin = [
-        (call.scope.size[axis * deep] - side * (min(used) + max(used) + 1)) // 2
-        for axis, (side, used) in enumerate(
-            zip((width, height), zip(*slots, strict=True), strict=True)
-        )
-    ]
+    xs, ys = zip(*slots, strict=True)
+    left = (call.scope.size[0] - width * (min(xs) + max(xs) + 1)) // 2
+    near = (call.scope.size[deep] - height * (min(ys) + max(ys) + 1)) // 2
     headings, regions = list[Heading](), list[int]()
     for room, (x, y) in zip(rooms, slots, strict=True):
         before = slots[room.node.parent] if room.node.parent is not None else (x - 1, y)
         axis, sign = _heading(before, (x, y))
-        scope = call.scope.slab(0, margin[0] + x * width, width).slab(
-            deep, margin[1] + y * height, height
-        )
+        scope = call.scope.slab(0, left + x * width, width).slab(deep, near + y * height, height)
         world_axis, world_sign = call.scope.axes[axis * deep]
         headings.append((min(world_axis, 1), world_sign * sign))
         regions.append(len(call.canvas.regions.all))
         names = {"index": room.depth, "parts": 1 + max(other.depth for other in rooms)}
         room.call.run(scope.flipped(0) if (axis, sign) == (0, -1) else scope, names=names)
-        if (
-            len(call.canvas.regions.all) == regions[-1]
-            or call.canvas.regions.all[regions[-1]][1] != graph.guard
-        ):
+        made = call.canvas.regions.all[regions[-1] :]
+        if not made or made[0][1] != graph.guard:
             hint = "for example: room inset 1 region hall air"
             raise InputError(
                 "a room must name the `region` that passages lead to", room.call.step.span, [hint]
@@ -176,13 +164,11 @@ def _regions(call: Call, value: Value) -> list[int]:
 
 
 @operation(
-    Signature(
-        "connect(hall, reach = 6) { air }",
-        ("from", "to?", "reach?", "wide?", "times?", "tall?"),
-        ((OPTIONAL,),),
-        braces="body",
-        idle="this found no two unjoined regions within reach, with open cells facing",
-    )
+    "connect(hall, reach = 6) { air }",
+    ("from", "to?", "reach?", "wide?", "times?", "tall?"),
+    ((OPTIONAL,),),
+    braces="body",
+    idle="this found no two unjoined regions within reach, with open cells facing",
 )
 def connect(call: Call) -> None:
     sources = call.need("from", partial(_regions, call))

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from levelc.algorithms.grid import Array
-from levelc.expand.call import SIDES, Call, operation
+from levelc.base.errors import InputError
+from levelc.expand.call import SIDES, SIZE, Call, operation
 from levelc.expand.matcher import CellTest, Fit, Matcher, codes_of
 from levelc.expand.operations.choices import leave_open
 from levelc.expand.operations.writes import AIR_TILE
 from levelc.language import values as v
 from levelc.language.drawings import Drawing, Mark, Shape
-from levelc.language.signature import Signature
 from levelc.model.selection import NOWHERE, SOLID, Op, Selection
 from levelc.solve.choice import OPTIONAL, SPARE
 
@@ -44,12 +44,7 @@ def _keep_open(call: Call, cells: Array) -> None:
             call.frame.write(free, AIR_TILE)
 
 
-def _write_all(call: Call, groups: dict[Selection, Array]) -> None:
-    for value, cells in groups.items():
-        call.frame.write(cells, value)
-
-
-@operation(Signature("scatter open (Ledge, Pillar)", ("*blocks", *LIMITS), (("open", SPARE),)))
+@operation("scatter open (Ledge, Pillar)", ("*blocks", *LIMITS), (("open", SPARE),))
 def scatter(call: Call) -> None:
     drawings = call.need("blocks", lambda value: call.drawings(value, "block"))
     matcher = Matcher(call.canvas, call.scope, drawings, partial(_block_test, call), straddles=True)
@@ -72,14 +67,9 @@ def scatter(call: Call) -> None:
         groups.pop(AIR_TILE, None)
         if call.words:
             kind = SPARE if SPARE in call.words else OPTIONAL
-            leave_open(
-                call,
-                kind,
-                drawings[fit.drawing].name,
-                partial(_write_all, call, groups),
-            )
+            leave_open(call, kind, drawings[fit.drawing].name, partial(call.write_all, groups))
         else:
-            _write_all(call, groups)
+            call.write_all(groups)
 
 
 def _unoccupied(call: Call, matcher: Matcher, fit: Fit) -> bool:
@@ -95,13 +85,11 @@ def _unoccupied(call: Call, matcher: Matcher, fit: Fit) -> bool:
 
 
 @operation(
-    Signature(
-        "spot(4, 3, gap = 2) { Island }",
-        ("width", "height", "gap?"),
-        SIDES[:2],
-        braces="body",
-        idle="this found no box of that size, with its gap, in cells that no step has written",
-    )
+    "spot(4, 3, gap = 2) { Island }",
+    ("width", "height", "gap?"),
+    SIDES[:2],
+    braces="body",
+    idle="this found no box of that size, with its gap, in cells that no step has written",
 )
 def spot(call: Call) -> None:
     """Find a free box with open cells round it, but solid ones on the sides that are named."""
@@ -110,15 +98,12 @@ def spot(call: Call) -> None:
     if not (0 < width <= most * call.scope.size[0] and 0 < height <= most * call.scope.size[1]):
         return
     gap = min(gap, max(call.canvas.size))
-    left, right, bottom, top = (
-        1 if side in call.words else gap for pair in SIDES[:2] for side in pair
-    )
+    names = (*SIDES[0], *SIDES[1])
+    left, right, bottom, top = (1 if side in call.words else gap for side in names)
     marks = []
     for x in range(-left, width + right):
         for y in range(-bottom, height + top):
-            beyond = zip(
-                (*SIDES[0], *SIDES[1]), (x < 0, x >= width, y < 0, y >= height), strict=True
-            )
+            beyond = zip(names, (x < 0, x >= width, y < 0, y >= height), strict=True)
             sides = [side for side, is_beyond in beyond if is_beyond]
             if not any(side in call.words for side in sides):
                 marks.append(Mark(x + left, y + bottom, None, AIR_TILE if sides else NOWHERE))
@@ -139,3 +124,14 @@ def spot(call: Call) -> None:
             _keep_open(call, margin)
         call.run(matcher.box(fit).box((left, bottom, 0), (width, height, 1)))
         return
+
+
+@operation(
+    "sow(8, 5, 7, 5, at = height + 1) { Tree }",
+    ("every", *SIZE, "at?", "on?", "over?", "apart?", "variants?"),
+    braces="body",
+)
+def sow(call: Call) -> None:
+    """In an endless level, `expand.endless` does the work instead."""
+    hint = "use `scatter`, or end the `level` line with `endless`"
+    raise InputError("`sow` is for endless levels", hints=[hint])

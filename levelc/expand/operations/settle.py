@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from levelc.algorithms.grid import AXES, Array, Vec, coordinates, position, vec
+from levelc.algorithms.grid import AXES, NO_WRAP, Array, Vec, coordinates, position, vec
 from levelc.algorithms.logic import TRUE
 from levelc.base import limits
 from levelc.expand.call import Call, operation
@@ -17,7 +17,6 @@ from levelc.expand.expander import DraftFailed
 from levelc.language.loader import find_header
 from levelc.language.program import RequireLine
 from levelc.language.requirements import build_requirement
-from levelc.language.signature import Signature
 from levelc.language.tree import Declaration, claimed
 from levelc.model.level import Region
 from levelc.model.selection import GROUND, Op, Selection
@@ -63,10 +62,9 @@ def _cropped(canvas: Canvas, mark: Checkpoint, low: Vec, size: Vec) -> World:
     tiles = sorted({canvas.setting.air, *frozen.values()})
     numbers = {code: tiles.index(tile) for code, tile in frozen.items()}
     numbers |= {first + n: len(tiles) + n for n in range(len(overlays))}
+    used = tuple(canvas.setting.tiles[tile] for tile in tiles)
     terrain = Terrain(
-        replace(
-            canvas.setting, tiles=tuple(canvas.setting.tiles[t] for t in tiles), wrap=(False,) * 3
-        ),
+        replace(canvas.setting, tiles=used, wrap=NO_WRAP),
         np.array([numbers[code] for code in codes.tolist()], np.int32)[cells].reshape(size),
         [Overlay(numbers[o.under], o.guard, numbers[o.tile]) for o in overlays],
         canvas.choices.logic,
@@ -110,30 +108,26 @@ def _outcome(call: Call, mark: Checkpoint, is_last: bool) -> Sequence[bool] | Fa
     settled = settle_tiles(RequirementSolver(require_lines, GROUND), world, choices, instances, {})
     if not isinstance(settled, Failure):
         return settled.truth
+    if not is_last:
+        return settled
     drafted = world.settled(
         [canvas.choices.is_drafted(c) for c in range(2 * len(canvas.choices.logic.nodes))]
     )
-    for instance in (i for i in instances if require_lines[i] in settled.blamed):
-        for reason, cell, *_ in (
-            RequirementSolver(require_lines, GROUND).examine(drafted, instance).violations[:1]
-            if is_last
-            else ()
-        ):
+    solver = RequirementSolver(require_lines, GROUND)
+    for instance, line in enumerate(require_lines):
+        if line in settled.blamed and (faults := solver.examine(drafted, instance).violations):
+            reason, cell, *_ = faults[0]
             origin = low + (canvas.land.origin if canvas.land else 0)
             at = "" if cell is None else f" at {vec(origin + position(cell, world.size))}"
-            says = require_lines[instance].header.says.get(reason, reason)
-            return settled._replace(
-                note=f"in the last try, before any choice was changed{at}: {says}"
-            )
+            note = f"in the last try, before any choice was changed{at}"
+            return settled._replace(note=f"{note}: {line.header.says.get(reason, reason)}")
     return settled
 
 
 @operation(
-    Signature(
-        "settle(reachable(room, from = doorstep)) { House }",
-        ("*requirements", "otherwise?"),
-        braces="body",
-    )
+    "settle(reachable(room, from = doorstep)) { House }",
+    ("*requirements", "otherwise?"),
+    braces="body",
 )
 def settle(call: Call) -> None:
     call.require_decided()

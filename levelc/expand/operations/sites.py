@@ -15,7 +15,6 @@ from levelc.expand.ground import LandView, turned
 from levelc.expand.scope import Scope
 from levelc.land.land import UNPAVED
 from levelc.land.road_heights import FLAT, RoadSurface
-from levelc.language.signature import Signature
 
 _SIZE = ("width", "height", "depth")
 
@@ -111,12 +110,10 @@ class _SiteSearch:
 
 
 @operation(
-    Signature(
-        "site(9, 12, 9, score = -land.slope) { Tower }",
-        (*_SIZE, "score?", "on?", "toward?", "rise?", "gap?"),
-        braces="body",
-        idle="this never found a place on the land",
-    )
+    "site(9, 12, 9, score = -land.slope) { Tower }",
+    (*_SIZE, "score?", "on?", "toward?", "rise?", "gap?"),
+    braces="body",
+    idle="this never found a place on the land",
 )
 def site(call: Call) -> None:
     search, picks = _SiteSearch(call, call.size()), []
@@ -181,13 +178,11 @@ def _approach(search: _SiteSearch, pick: _Pick) -> RoadSurface:
 
 
 @operation(
-    Signature(
-        'lot(9, 16, 11, via = "cobblestone", score = -distance(square)) { House }',
-        (*_SIZE, "via", "street?", "score?", "on?", "setback?", "rise?", "gap?"),
-        braces="body",
-        binds=("shape",),
-        idle="this never found a place on the land",
-    )
+    'lot(9, 16, 11, via = "cobblestone", score = -distance(square)) { House }',
+    (*_SIZE, "via", "street?", "score?", "on?", "setback?", "rise?", "gap?"),
+    braces="body",
+    binds=("shape",),
+    idle="this never found a place on the land",
 )
 def lot(call: Call) -> None:
     search = _SiteSearch(call, size := call.size())

@@ -16,7 +16,6 @@ from levelc.expand.operations.writes import draw
 from levelc.expand.scope import Scope
 from levelc.language.blocks import as_value
 from levelc.language.drawings import Drawing, Mark, Shape
-from levelc.language.signature import Signature
 from levelc.minecraft.rotation import STEPS
 from levelc.model.block import parse
 from levelc.model.selection import Op
@@ -55,14 +54,11 @@ def _facing(mark: Mark, shape: Shape, drawing: Drawing, orientation: str) -> Vec
 def _piece(drawing: Drawing, version: str) -> _SocketedBlock:
     shape, marks, sockets = drawing.shapes[0], [], []
     for mark in shape.marks:
-        if (
-            not mark.write
-            or mark.write.op != Op.TILE
-            or not mark.write.args[0].startswith("jigsaw")
-        ):
+        name = mark.write.args[0] if mark.write and mark.write.op == Op.TILE else ""
+        if not name.startswith("jigsaw"):
             marks.append(mark)
             continue
-        block, at = parse(mark.write.args[0]), (mark.x, mark.y, mark.z)
+        block, at = parse(name), (mark.x, mark.y, mark.z)
         beyond = vec(np.add(at, _facing(mark, shape, drawing, block.get("orientation"))))
         sockets.append(_Socket(at, beyond, *(block.held.get(k, "") for k in ("name", "target"))))
         final = parse(block.held.get("final_state") or "air")
@@ -101,12 +97,10 @@ def _fitting(
 
 
 @operation(
-    Signature(
-        "join(Shaft, Tunnel, Bend, times = 12, cap = stone) { region gallery }",
-        ("*blocks", "times?", "cap?"),
-        braces="body",
-        idle="",
-    )
+    "join(Shaft, Tunnel, Bend, times = 12, cap = stone) { region gallery }",
+    ("*blocks", "times?", "cap?"),
+    braces="body",
+    idle="",
 )
 def join(call: Call) -> None:
     """The first block goes in the middle, and the others grow from it, breadth first."""

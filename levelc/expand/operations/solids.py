@@ -7,21 +7,19 @@ from collections.abc import Iterator
 import numpy as np
 
 from levelc.algorithms.arrays import box_highest, neighbour
-from levelc.algorithms.grid import Array, Vec, vec
+from levelc.algorithms.grid import NO_WRAP, Array, Vec, vec
 from levelc.expand.call import SIZE, Call, operation
 from levelc.expand.scope import OUTSIDE, Scope
 from levelc.language import values as v
-from levelc.language.signature import Signature
 from levelc.model.selection import NOWHERE, SOLID, Selection
 
-_NO_WRAP = (False, False, False)
 # Quarter turns about y that bring each side to the front.
 _TURNS = {"front": 0, "right": 1, "back": 2, "left": 3}
 _FACES = ("sides", *_TURNS, "top", "bottom")
 
 
 def _has(mask: Array, dx: int, dy: int, dz: int) -> Array:
-    return neighbour(mask, (dx, dy, dz), _NO_WRAP)
+    return neighbour(mask, (dx, dy, dz), NO_WRAP)
 
 
 def _corners(mask: Array) -> Array:
@@ -48,7 +46,7 @@ def _layers(scope: Scope, cells: Array, axis: int) -> Iterator[Scope]:
         yield from layer.pieces(layer.included)
 
 
-@operation(Signature("faces sides { Wall }", (), (_FACES,), needs_word=True, braces="body"))
+@operation("faces sides { Wall }", (), (_FACES,), needs_word=True, braces="body")
 def faces(call: Call) -> None:
     """A side face lies between edges, with x along it, y up and z leading inward."""
     (word,), found = call.words, list[Scope]()
@@ -62,12 +60,10 @@ def faces(call: Call) -> None:
 
 
 @operation(
-    Signature(
-        "against(2, 1, 1, clear_of = door) { Sofa }",
-        (*SIZE, "clear_of?"),
-        braces="body",
-        idle="this found no empty box of that size beside a wall",
-    )
+    "against(2, 1, 1, clear_of = door) { Sofa }",
+    (*SIZE, "clear_of?"),
+    braces="body",
+    idle="this found no empty box of that size beside a wall",
 )
 def against(call: Call) -> None:
     """An empty box on the floor, with a wall at its front and room to stand at its back."""
@@ -112,12 +108,12 @@ def _crowds_itself(call: Call, box: Scope) -> bool:
     return any(copy != own and copy & needed for copy in copies)
 
 
-@operation(Signature("edges { Post }", braces="body"))
+@operation("edges { Post }", braces="body")
 def edges(call: Call) -> None:
     call.run_each(list(call.scope.pieces(_corners(call.scope.included))))
 
 
-@operation(Signature("outset 1 { Eaves }", ("by",), braces="body"))
+@operation("outset 1 { Eaves }", ("by",), braces="body")
 def outset(call: Call) -> None:
     call.run(call.scope.widened(call.need("by", lambda value: call.length(value, 0))))
 
@@ -129,26 +125,23 @@ def _within(scope: Scope, axes: str, rising: bool) -> Scope:
         length = scope.size[axis]
         if "xyz"[axis] in axes:
             # Only +, * and / are used, which give the same bits on every machine.
-            share = (
-                (2 * index + 1) / (2 * length)
-                if rising and axis == 1
-                else (2 * index + 1 - length) / length
-            )
+            odd = 2 * index + 1
+            share = odd / (2 * length) if rising and axis == 1 else (odd - length) / length
             reach += share * share
     return scope.masked(reach <= 1)
 
 
-@operation(Signature("cylinder { Tower }", braces="body"))
+@operation("cylinder { Tower }", braces="body")
 def cylinder(call: Call) -> None:
     call.run(_within(call.scope, "xz", rising=False))
 
 
-@operation(Signature("dome { glass }", braces="body"))
+@operation("dome { glass }", braces="body")
 def dome(call: Call) -> None:
     call.run(_within(call.scope, "xyz", rising=True))
 
 
-@operation(Signature("arch { air }", braces="body"))
+@operation("arch { air }", braces="body")
 def arch(call: Call) -> None:
     """Straight sides, under a half circle."""
     scope = call.scope

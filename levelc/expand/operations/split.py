@@ -10,8 +10,7 @@ from levelc.algorithms.grid import AXES
 from levelc.base.errors import InputError
 from levelc.expand.call import Call, operation
 from levelc.language import values as v
-from levelc.language.signature import Signature
-from levelc.language.values import Flexible, Number, Percent, Range, Value
+from levelc.language.values import Flexible, Number, Range, Value
 
 
 def _shared_out(cells: int, weights: list[Number]) -> list[int]:
@@ -32,7 +31,7 @@ def _part_size(call: Call, value: Value) -> int | Flexible:
     return value
 
 
-@operation(Signature("split y { 1: Floor, ~1: Sky }", (), (AXES,), needs_word=True, braces="cases"))
+@operation("split y { 1: Floor, ~1: Sky }", (), (AXES,), needs_word=True, braces="cases")
 def split(call: Call) -> None:
     axis, cases = call.axis, call.step.cases or ()
     sizes = [call.env.get(size, partial(_part_size, call)) for size, _ in cases]
@@ -61,7 +60,7 @@ def _repeated_lengths(call: Call, value: Value) -> list[int]:
     if not 1 <= low <= high:
         raise v.mismatch("a size of 1 or more", value)
     if isinstance(value, Flexible):
-        exact = value.size * room if isinstance(value.size, Percent) else value.size
+        exact = v.of_side(value.size, room)
         return _shared_out(room, [1] * max(1, int(Fraction(room) / exact + Fraction(1, 2))))
     if not isinstance(value, Range):
         return [low] * (room // low)
@@ -76,13 +75,13 @@ def _repeated_lengths(call: Call, value: Value) -> list[int]:
     return lengths
 
 
-@operation(Signature("repeat x ~4 { Bay }", ("size",), (AXES,), needs_word=True, braces="body"))
+@operation("repeat x ~4 { Bay }", ("size",), (AXES,), needs_word=True, braces="body")
 def repeat(call: Call) -> None:
     ends = pairwise(accumulate(call.need("size", partial(_repeated_lengths, call)), initial=0))
     call.run_each([call.scope.slab(call.axis, start, end - start) for start, end in ends])
 
 
-@operation(Signature("times 3 { Island }", ("count",), braces="body", idle=""))
+@operation("times 3 { Island }", ("count",), braces="body", idle="")
 def times(call: Call) -> None:
     count = call.need("count", call.amount)
     call.expander.spend(count)

@@ -6,7 +6,6 @@ from levelc.base.errors import InputError
 from levelc.expand.call import Call, operation
 from levelc.expand.expander import DeferredSteps
 from levelc.language import values as v
-from levelc.language.signature import Signature
 from levelc.language.values import Value
 from levelc.model.selection import Op, Selection
 
@@ -19,7 +18,7 @@ def region_names(value: Value) -> list[str]:
     return [part.args[0] for part in value.walk() if part.op == Op.REGION]
 
 
-@operation(Signature("region tower { Tower }", ("**",), braces="optional", names="region", idle=""))
+@operation("region tower { Tower }", ("**",), braces="optional", names="region", idle="")
 def region(call: Call) -> None:
     attributes = {name: call.need(name, v.to_json) for name in call.given}
     copies = call.canvas.copies(call.canvas.cells_of(call.scope), call.scope.mirrors)
@@ -27,7 +26,7 @@ def region(call: Call) -> None:
     call.expander.run(call.step.body or (), call.frame._replace(regions=numbers))
 
 
-@operation(Signature("later decor { Grass }", braces="body", names="stage", idle=""))
+@operation("later decor { Grass }", braces="body", names="stage", idle="")
 def later(call: Call) -> None:
     stages = call.expander.program.grammar.stages
     stage, now = stages.index(call.words[0]), call.expander.stage
@@ -36,8 +35,5 @@ def later(call: Call) -> None:
             f"this runs in the stage `{stages[now]}`, and `{call.words[0]}` isn't later"
         )
     options = call.canvas.write_log.options if call.canvas.write_log else ()
-    call.expander.waiting.append(
-        DeferredSteps(
-            stage, call.step.body or (), call.frame, call.dice, call.canvas.choices.guard, options
-        )
-    )
+    body, guard = call.step.body or (), call.canvas.choices.guard
+    call.expander.waiting.append(DeferredSteps(stage, body, call.frame, call.dice, guard, options))

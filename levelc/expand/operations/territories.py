@@ -16,10 +16,9 @@ from levelc.base.errors import InputError
 from levelc.expand.call import Call, operation
 from levelc.expand.operations.structure import region_names
 from levelc.expand.probe import Probe
-from levelc.expand.scope import Scope
+from levelc.expand.scope import Scope, mask_of
 from levelc.language import values as v
 from levelc.language.builtins import landforms, top_view
-from levelc.language.signature import Signature
 from levelc.language.values import Value
 from levelc.model.selection import GROUND, NOWHERE, Op
 
@@ -40,9 +39,7 @@ def _run_in(call: Call, columns: Array, **names: Value) -> None:
     """In some columns, from the bottom of the scope to its top."""
     if not len(columns):
         return
-    low, (bottom, top) = columns.min(axis=0), call.scope.bounds()
-    mask = np.zeros(columns.max(axis=0) - low + 1, bool)
-    mask[tuple((columns - low).T)] = True
+    (low, mask), (bottom, top) = mask_of(columns), call.scope.bounds()
     if call.canvas.geometry.is_flat:
         origin, cells = (*low, 0), mask[:, :, None]
     else:
@@ -64,7 +61,7 @@ def _between(call: Call, least: int, most: int, value: Value) -> int:
     return number
 
 
-@operation(Signature("ring(5) { Camp }", ("count", "jitter?"), braces="body"))
+@operation("ring(5) { Camp }", ("count", "jitter?"), braces="body")
 def ring(call: Call) -> None:
     count = call.need("count", partial(_between, call, 0, _MOST_PARTS))
     jitter, inside = call.get("jitter", v.share, 0), _inside(call)
@@ -79,7 +76,7 @@ def ring(call: Call) -> None:
         _run_in(call, rim[at : at + 1], index=index, parts=count)
 
 
-@operation(Signature("territories(12) { Province }", ("count", "at?", "bend?"), braces="body"))
+@operation("territories(12) { Province }", ("count", "at?", "bend?"), braces="body")
 def territories(call: Call) -> None:
     count = call.need("count", partial(_between, call, 1, _MOST_PARTS))
     plan, inside = Probe(call.canvas).plan, _inside(call)
@@ -120,12 +117,10 @@ def _borders(call: Call, inside: Array) -> Iterator[tuple[Array, tuple[int, int]
 
 
 @operation(
-    Signature(
-        "borders(province, wide = 3) { Hedge }",
-        ("first", "second?", "wide?", "least?"),
-        braces="body",
-        idle="no two of these regions meet here",
-    )
+    "borders(province, wide = 3) { Hedge }",
+    ("first", "second?", "wide?", "least?"),
+    braces="body",
+    idle="no two of these regions meet here",
 )
 def borders(call: Call) -> None:
     wide, inside = call.get("wide", partial(_between, call, 1, _WIDEST), 2), _inside(call)
@@ -136,13 +131,11 @@ def borders(call: Call) -> None:
 
 
 @operation(
-    Signature(
-        "crossings(province, wide = 3, long = 6) { Gate }",
-        ("first", "second?", "wide?", "long?", "least?"),
-        braces="body",
-        binds=("along",),
-        idle="no two of these regions meet here",
-    )
+    "crossings(province, wide = 3, long = 6) { Gate }",
+    ("first", "second?", "wide?", "long?", "least?"),
+    braces="body",
+    binds=("along",),
+    idle="no two of these regions meet here",
 )
 def crossings(call: Call) -> None:
     size, inside = partial(_between, call, 1, _WIDEST), _inside(call)
@@ -157,12 +150,10 @@ def crossings(call: Call) -> None:
 
 
 @operation(
-    Signature(
-        "trails(camp) { Road }",
-        ("between", "on?", "cost?"),
-        braces="body",
-        idle="this found no two places with a way between them",
-    )
+    "trails(camp) { Road }",
+    ("between", "on?", "cost?"),
+    braces="body",
+    idle="this found no two places with a way between them",
 )
 def trails(call: Call) -> None:
     plan, inside = Probe(call.canvas).plan, _inside(call)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 
 from levelc.algorithms.grid import Vec
@@ -10,40 +12,29 @@ from levelc.expand.call import ALIGNMENT, Call, operation
 from levelc.expand.scope import OUTSIDE, Scope
 from levelc.language import values as v
 from levelc.language.drawings import Shape
-from levelc.language.signature import Signature
-from levelc.language.values import Value
 from levelc.model.selection import AIR, SOLID, Op, Selection
 
 AIR_TILE = Selection(Op.TILE, (AIR,))
 _STANDING = ("bottom", "middle")
 
 
-def _kind(value: Value) -> Selection:
-    if not isinstance(value, Selection) or value.op != Op.ENTITY:
-        raise v.mismatch("a kind of entity", value)
-    return value
-
-
-@operation(Signature("fill(surface)", ("tile",)))
+@operation("fill(surface)", ("tile",))
 def fill(call: Call) -> None:
     tile = call.need("tile", v.paint)
     call.frame.write(call.canvas.cells_of(call.scope), tile)
 
 
-@operation(Signature("rest(air)", ("tile",)))
+@operation("rest(air)", ("tile",))
 def rest(call: Call) -> None:
-    tile, cells = (
-        call.need("tile", v.paint),
-        call.canvas.cells_of(call.scope),
-    )
+    tile, cells = call.need("tile", v.paint), call.canvas.cells_of(call.scope)
     call.frame.write(free := cells[call.canvas.tiles.is_free(cells)], tile)
     if not len(free):
         call.idle = "this found no free cells: all have been written, if only with air"
 
 
-@operation(Signature("put(powerup)", ("entity",), ALIGNMENT))
+@operation("put(powerup)", ("entity",), ALIGNMENT)
 def put(call: Call) -> None:
-    kind = call.need("entity", _kind)
+    kind = call.need("entity", partial(v.name_of, Op.ENTITY))
     wanted = call.aligned((1, 1, 1), _STANDING)
     if call.canvas.setting.minecraft and "top" not in call.words:
         wanted = (wanted[0], 0, wanted[2])  # Mobs stand, whichever side they are put at.
@@ -56,12 +47,12 @@ def put(call: Call) -> None:
     vacant = usable & ~taken.any(axis=0)
     if len(cells := np.argwhere(vacant if vacant.any() else usable)):
         nearest = cells[((cells - wanted) ** 2).sum(axis=1).argmin()]
-        call.frame.write(numbers[tuple(nearest)].reshape(1), kind)
+        call.frame.write(numbers[tuple(nearest)].reshape(1), Selection(Op.ENTITY, (kind,)))
     else:
-        call.idle = f"this put no `{kind.args[0]}`, as its scope lies outside the level"
+        call.idle = f"this put no `{kind}`, as its scope lies outside the level"
 
 
-@operation(Signature("stamp top left (Ledge)", ("*blocks",), ALIGNMENT))
+@operation("stamp top left (Ledge)", ("*blocks",), ALIGNMENT)
 def stamp(call: Call) -> None:
     width, height, depth = call.scope.size
     fitting = []
@@ -103,6 +94,6 @@ def draw(call: Call, shape: Shape, scope: Scope) -> None:
         call.frame.write(cells[cells != OUTSIDE], value)
 
 
-@operation(Signature("nothing"))
+@operation("nothing")
 def nothing(call: Call) -> None:
     """Leave the scope as it is."""

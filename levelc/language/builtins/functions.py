@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
+import inspect
 import math
-import re
 from collections.abc import Callable
 from fractions import Fraction
 from functools import partial, reduce
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from levelc.algorithms.fixed_point import ONE
-from levelc.base.dice import Dice
-from levelc.base.errors import InputError, Span
+from levelc.base.errors import InputError
 from levelc.language import values as v
-from levelc.language.builtins import images, landforms, samples, story, top_view, whole_map
+from levelc.language.builtins import Caller, images, landforms, samples, story, top_view, whole_map
 from levelc.language.values import Percent, Range, Value, field_tree
 from levelc.model.block import parse
 from levelc.model.selection import EVERYWHERE, Field, Op, Selection
@@ -21,14 +20,6 @@ from levelc.query.extents import PLAN_MEASURES, PlanMeasure
 
 MANY = 1000
 VERSION = " version"  # Under this name, which no grammar can write, is the game's.
-
-
-class Caller(Protocol):
-    dice: Dice
-    span: Span  # Of the call, for a function that has `parameters`.
-
-    def lookup(self, name: str) -> Value: ...
-    def count_cells(self, cells: Selection, where: str = "inside") -> int: ...
 
 
 class Function(NamedTuple):
@@ -39,12 +30,6 @@ class Function(NamedTuple):
     most: int
     apply: Callable[..., Value]
     parameters: tuple[str, ...] = ()
-
-
-def colour(value: Value) -> str:
-    if not isinstance(value, str) or not re.fullmatch(r"#[0-9a-fA-F]{6}([0-9a-fA-F]{2})?", value):
-        raise v.mismatch('a colour such as "#80c0ff"', value)
-    return value.lower()
 
 
 def _extreme(op: Op) -> Callable[..., Value]:
@@ -139,7 +124,7 @@ def _shifted(*offsets: tuple[int, int]) -> Callable[..., Value]:
 
 def _mix(caller: Caller, first: Value, second: Value, share: Value = Fraction(1, 2)) -> Value:
     amount = v.share(share)
-    a, b = (bytes.fromhex((colour(c)[1:] + "ff")[:8]) for c in (first, second))
+    a, b = (bytes.fromhex((v.colour(c)[1:] + "ff")[:8]) for c in (first, second))
     mixed = bytes((x * (ONE - amount) + y * amount) // ONE for x, y in zip(a, b, strict=True))
     return "#" + mixed.removesuffix(b"\xff").hex()
 
@@ -168,7 +153,7 @@ def _of_blocks(name: str) -> Callable[..., Value]:
 
 
 def _tinted(caller: Caller, block: Value, tint: Value) -> Value:
-    return _of_blocks("tinted")(caller, block, colour(tint))
+    return _of_blocks("tinted")(caller, block, v.colour(tint))
 
 
 def _any(where: str) -> Callable[..., Value]:
@@ -182,13 +167,24 @@ def _heading(caller: Caller) -> Value:
     return (("west", "east"), ("south", "north"), ("front", "back"))[axis][sign > 0]
 
 
-def _named(example: str, apply: Callable[..., Value], *parameters: str) -> Function:
+def _named(example: str, apply: Callable[..., Value], without: str = "") -> Function:
+    """Its parameters are those of the Python function, after the caller."""
+    _, *own = inspect.signature(apply).parameters.values()
+    parameters = tuple(p.name + "?" * (p.default is not p.empty) for p in own if p.name != without)
     return Function(example, 0, len(parameters), apply, parameters)
 
 
 def _of_plan(measure: PlanMeasure) -> Function:
-    parameters = (f"{name}?" for name in ("of", *measure.options))
-    return _named(measure.example, partial(top_view.measured, measure), *parameters)
+    names = tuple(f"{name}?" for name in ("of", *measure.options))
+    return Function(measure.example, 0, len(names), partial(top_view.measured, measure), names)
+
+
+def _of_cells(op: Op) -> Callable[..., Value]:
+    return lambda caller, *cells: Selection(op, tuple(map(v.selection, cells)))
+
+
+def _of_fields(op: Op) -> Callable[..., Value]:
+    return lambda caller, *fields: Field(Selection(op, tuple(map(field_tree, fields))))
 
 
 # These need no more than a part of the map, so an endless level can use them anywhere.
@@ -210,22 +206,22 @@ LOCAL_FUNCTIONS = {
     "below": Function("below(solid)", 1, 2, _shifted((0, -1))),
     "beside": Function("beside(solid)", 1, 2, _shifted((-1, 0), (1, 0))),
     "heading": Function("heading()", 0, 0, _heading),
-    "under": Function("under(solid)", 1, 1, lambda _, c: Selection(Op.UNDER, (v.selection(c),))),
+    "under": Function("under(solid)", 1, 1, _of_cells(Op.UNDER)),
     "block": Function('block("snow[layers=3]")', 1, 1, _of_blocks("block")),
     "holding": Function('holding(chest, "3 bread")', 2, MANY, _of_blocks("holding")),
     "saying": Function('saying(oak_sign, "Inn")', 2, 5, _of_blocks("saying")),
     "socket": Function('socket("hall")', 1, 2, _of_blocks("socket")),
     "tinted": Function('tinted(grass_block, "#80b040")', 2, 2, _tinted),
     "book": Function('book("Title", "Author", "A page")', 3, 102, _of_blocks("book")),
-    "noise": _named("noise(32, 3)", landforms.noise(Op.NOISE), *landforms.NOISE),
-    "simplex": _named("simplex(32, 3)", landforms.noise(Op.SIMPLEX), *landforms.NOISE),
-    "noise3": _named("noise3(32, 3)", landforms.noise(Op.NOISE3), *landforms.NOISE, "tall?"),
-    "simplex3": _named("simplex3(32)", landforms.noise(Op.SIMPLEX3), *landforms.NOISE, "tall?"),
-    "peak": _named("peak(40, 12, at = (30, 50))", landforms.peak, *landforms.PEAK),
-    "cone": _named("cone(40, 12, at = (30, 50))", landforms.mound(Op.CONE), *landforms.MOUND),
-    "bump": _named("bump(40, 12, at = (30, 50))", landforms.mound(Op.BUMP), *landforms.MOUND),
-    "slope": Function("slope(elevation)", 1, 1, landforms.slope),
-    "warp": Function("warp(hills, 9 * noise(20), 9 * noise(20))", 3, 3, top_view.warp),
+    "noise": _named("noise(32, 3)", landforms.noise(Op.NOISE), without="tall"),
+    "simplex": _named("simplex(32, 3)", landforms.noise(Op.SIMPLEX), without="tall"),
+    "noise3": _named("noise3(32, 3)", landforms.noise(Op.NOISE3)),
+    "simplex3": _named("simplex3(32)", landforms.noise(Op.SIMPLEX3)),
+    "peak": _named("peak(40, 12, at = (30, 50))", landforms.peak),
+    "cone": _named("cone(40, 12, at = (30, 50))", partial(landforms.mound, Op.CONE)),
+    "bump": _named("bump(40, 12, at = (30, 50))", partial(landforms.mound, Op.BUMP)),
+    "slope": Function("slope(elevation)", 1, 1, _of_fields(Op.SLOPE)),
+    "warp": Function("warp(hills, 9 * noise(20), 9 * noise(20))", 3, 3, _of_fields(Op.WARP)),
     "zone": Function('zone("10,20,40,60")', 1, 1, top_view.zone),
     "mix": Function('mix("#ff0000", "#0000ff", 25%)', 2, 3, _mix),
 }
@@ -234,34 +230,24 @@ FUNCTIONS = LOCAL_FUNCTIONS | {
     "share": Function("share(solid)", 1, 2, _share),
     **{name: _of_plan(measure) for name, measure in PLAN_MEASURES.items()},
     "near": Function("near(spawn, 3)", 2, 2, _near),
-    "strays": Function(
-        "strays(not solid)", 1, 1, lambda _, c: Selection(Op.STRAYS, (v.selection(c),))
-    ),
+    "strays": Function("strays(not solid)", 1, 1, _of_cells(Op.STRAYS)),
     "unlit": Function("unlit()", 0, 0, lambda _: Selection(Op.UNLIT)),
     "overlaps": Function("overlaps(solid)", 1, 1, _any("inside")),
     "touches": Function("touches(door)", 1, 1, _any("around")),
     "fronts": Function("fronts(solid)", 1, 1, _any("in front")),
     "backs": Function("backs(solid)", 1, 1, _any("behind")),
-    "fractal": _named("fractal(64)", whole_map.fractal, "size", "roughness?"),
-    "lsystem": _named(
-        "lsystem(((0, 1, 1, 0), (1, 1, 0, 1)), (8, -3))",
-        whole_map.lsystem,
-        *("rules", "rises", "steps?", "roughness?"),
-    ),
-    "crumble": _named("crumble(elevation, 0.7)", whole_map.crumble, "field", "slope?", "steps?"),
-    "erode": _named(
-        "erode(elevation)", whole_map.erode, "field", "amount?", "size?", "sea?", "slope?", "silt?"
-    ),
-    "flow": _named("flow(elevation)", whole_map.flow, "field", "sea?"),
-    "filled": _named("filled(elevation)", whole_map.filled, "field", "sea?"),
-    "drained": _named("drained(elevation)", whole_map.drained, "field", "sea?"),
-    "rivers": _named("rivers(elevation)", whole_map.rivers, "field", "area?", "sea?", "wide?"),
-    "image": _named('image("hills.png")', images.image, "file", "part?", "black?", "white?"),
-    "painted": _named(
-        'painted("sketch.png", "#00ff00")', images.painted, "file", "color", "within?", "part?"
-    ),
-    "quilt": _named('quilt("hills.png")', samples.quilt, *samples.QUILT),
-    "wang": _named('wang("hills.png")', samples.wang, *samples.WANG),
+    "fractal": _named("fractal(64)", whole_map.fractal),
+    "lsystem": _named("lsystem(((0, 1, 1, 0), (1, 1, 0, 1)), (8, -3))", whole_map.lsystem),
+    "crumble": _named("crumble(elevation, 0.7)", whole_map.crumble),
+    "erode": _named("erode(elevation)", whole_map.erode),
+    "flow": _named("flow(elevation)", whole_map.flow),
+    "filled": _named("filled(elevation)", whole_map.filled),
+    "drained": _named("drained(elevation)", whole_map.drained),
+    "rivers": _named("rivers(elevation)", whole_map.rivers),
+    "image": _named('image("hills.png")', images.image),
+    "painted": _named('painted("sketch.png", "#00ff00")', images.painted),
+    "quilt": _named('quilt("hills.png")', samples.quilt),
+    "wang": _named('wang("hills.png")', samples.wang),
     "distance": Function("distance(land.wet)", 1, 1, top_view.distance),
     "around": Function("around(land.slope, 5)", 2, 2, top_view.around),
     "crest": Function("crest(land.height, 2)", 2, 2, top_view.crest),
@@ -271,7 +257,7 @@ FUNCTIONS = LOCAL_FUNCTIONS | {
     "lowest": Function("lowest(land.height)", 1, 2, top_view.lowest),
     "bearing": Function("bearing(land.sea)", 1, 2, top_view.bearing),
     "biome": Function('biome("desert")', 1, 1, top_view.biome),
-    "joined": Function("joined(land.open, square)", 2, 2, top_view.joined),
+    "joined": Function("joined(land.open, square)", 2, 2, _of_cells(Op.JOINED)),
     "outline": Function("outline(garden)", 1, 2, top_view.outline),
     "fresh": Function('fresh("Ash", "Birch")', 1, MANY, story.fresh),
     "told": Function("told()", 0, 1, story.told),

@@ -13,13 +13,13 @@ from levelc.algorithms.terrain.resize import stretched
 from levelc.algorithms.terrain.sketches import coverage
 from levelc.base.errors import InputError
 from levelc.language import values as v
+from levelc.language.builtins import Caller
 from levelc.language.builtins.top_view import VIEW, baked, baked_cells
 from levelc.language.idle_steps import IDLE
-from levelc.language.values import Percent, Value
+from levelc.language.values import Value
 
 if TYPE_CHECKING:
     from levelc.algorithms.terrain.images import Pixels
-    from levelc.language.builtins.functions import Caller
 
 FILES = " files"  # Under this name, which no grammar can write, are the `MapFiles`.
 _FINER = 12  # Bits below a pixel's own, so that 8-bit slopes stay smooth when stretched.
@@ -43,7 +43,7 @@ def part_of(values: Array, part: Value) -> Array:
         raise v.mismatch("a part as (left, top, width, height), in pixels or percentages", part)
     width, height = values.shape[:2]
     left, top, across, down = (
-        v.whole(given * side if isinstance(given, Percent) else given)
+        v.whole(v.of_side(given, side))
         for given, side in zip(part, (width, height) * 2, strict=True)
     )
     if not (0 <= left < left + across <= width and 0 <= top < top + down <= height):
@@ -66,22 +66,19 @@ def image(
     low, high = (own if to is None else v.whole(to) for own, to in ((low, black), (high, white)))
     if low == high or max(abs(low), abs(high)) > 2**16:
         raise InputError("`black` and `white` must be two different values that a pixel can have")
-    values = stretched(part_of(grey, part) << _FINER, caller.lookup(VIEW).plan.shape).astype(
-        np.int64
-    )
+    shape = caller.lookup(VIEW).plan.shape
+    values = stretched(part_of(grey, part) << _FINER, shape).astype(np.int64)
     return baked(north_up(caller, (values - (low << _FINER)) * FINE // (high - low << _FINER)))
 
 
 def painted(
     caller: Caller, file: Value, color: Value, within: Value = Fraction(1, 5), part: Value = None
 ) -> Value:
-    from levelc.language.builtins.functions import colour
-
-    rgb = tuple(bytes.fromhex(colour(color)[1:7]))
+    rgb = tuple(bytes.fromhex(v.colour(color)[1:7]))
     tolerance = v.share(within) * 255 // ONE
     rgba, shape = part_of(pixels(caller, file).rgba, part), caller.lookup(VIEW).plan.shape
     covered = north_up(caller, coverage(rgba, rgb, tolerance, shape) >= 128)
-    why = "" if covered.any() else f"no cell of {v.text(file)} is painted {colour(color)}"
+    why = "" if covered.any() else f"no cell of {v.text(file)} is painted {v.colour(color)}"
     caller.lookup(IDLE).note(caller.span, why and f"{why}: {_nearest_colour(rgba, rgb)}")
     return baked_cells(covered)
 

@@ -3,31 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import AXES
 from levelc.algorithms.peaks import direction
 from levelc.language import values as v
+from levelc.language.builtins import Caller
 from levelc.language.builtins.top_view import VIEW
 from levelc.language.values import Percent, Value
 from levelc.model.selection import Field, Op, Selection
 from levelc.query.points import SOLID_NOISE
 
-if TYPE_CHECKING:
-    from levelc.language.builtins.functions import Caller
-
-NOISE = ("size", "octaves?", "roughness?", "ridges?")
-PEAK = ("height?", "spread?", "at?", "turn?")
-MOUND = ("height?", "radius?", "at?", "turn?")
 HALF, _SPREAD = Percent(1, 2), Percent(3, 20)
+_HALVES = (HALF, HALF)
 _FARTHEST = 100_000_000
 
 
 def feature_size(value: Value) -> int:
-    if not 2 <= v.whole(value) <= 4096:
-        raise v.mismatch("a size from 2 to 4,096", value)
-    return v.whole(value)
+    return v.whole_between(value, 2, 4096, "a size from 2 to 4,096")
 
 
 def noise(op: Op) -> Callable[..., Value]:
@@ -39,36 +32,35 @@ def noise(op: Op) -> Callable[..., Value]:
         ridges: Value = False,
         tall: Value = None,
     ) -> Value:
-        sizes = [feature_size(size)] + [feature_size(size if tall is None else tall)] * (
-            op in SOLID_NOISE
-        )
-        if not 1 <= v.whole(octaves) <= 12:
-            raise v.mismatch("1 to 12 octaves", octaves)
+        sizes = [feature_size(size)]
+        if op in SOLID_NOISE:
+            sizes.append(feature_size(size if tall is None else tall))
+        count = v.whole_between(octaves, 1, 12, "1 to 12 octaves")
         ridged = ONE * ridges if isinstance(ridges, bool) else v.share(ridges)
-        style = v.whole(octaves), v.share(roughness), ridged
+        style = count, v.share(roughness), ridged
         return Field(Selection(op, (f"{caller.dice.bits():016x}", *sizes, *style)))
 
     return apply
-
-
-def slope(caller: Caller, field: Value) -> Value:
-    return Field(Selection(Op.SLOPE, (v.field_tree(field),)))
 
 
 def _pair(value: Value, sides: list[int], wanted: str) -> list[int]:
     """In thousandths of a cell. A percentage is of the scope's side."""
     if not v.is_list(value) or len(value) != 2:
         raise v.mismatch(wanted, value)
-    pair = [
-        v.thousandths(given * side if isinstance(given, Percent) else given)
-        for given, side in zip(value, sides, strict=True)
-    ]
+    pair = [v.thousandths(v.of_side(given, side)) for given, side in zip(value, sides, strict=True)]
     if max(map(abs, pair)) > _FARTHEST * ONE:
         raise v.mismatch(f"distances of up to {_FARTHEST:,}", value)
     return pair
 
 
-def _hill(caller: Caller, op: Op, height: Value, radius: Value, at: Value, turn: Value) -> Value:
+def mound(
+    op: Op,
+    caller: Caller,
+    height: Value = 1,
+    radius: Value = _HALVES,
+    at: Value = _HALVES,
+    turn: Value = 0,
+) -> Value:
     geometry = caller.lookup(VIEW).plan.geometry
     sides = list(geometry.on_plan(caller.lookup("size")))
     top = _pair(at, [side - 1 for side in sides], "a place such as (10, 20) or (25%, 50%)")
@@ -86,23 +78,6 @@ def _hill(caller: Caller, op: Op, height: Value, radius: Value, at: Value, turn:
 
 
 def peak(
-    caller: Caller,
-    height: Value = 1,
-    spread: Value = _SPREAD,
-    at: Value = (HALF, HALF),
-    turn: Value = 0,
+    caller: Caller, height: Value = 1, spread: Value = _SPREAD, at: Value = _HALVES, turn: Value = 0
 ) -> Value:
-    return _hill(caller, Op.PEAK, height, spread, at, turn)
-
-
-def mound(op: Op) -> Callable[..., Value]:
-    def apply(
-        caller: Caller,
-        height: Value = 1,
-        radius: Value = (HALF, HALF),
-        at: Value = (HALF, HALF),
-        turn: Value = 0,
-    ) -> Value:
-        return _hill(caller, op, height, radius, at, turn)
-
-    return apply
+    return mound(Op.PEAK, caller, height, spread, at, turn)

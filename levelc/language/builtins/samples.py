@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,18 +16,22 @@ from levelc.base import limits
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError
 from levelc.language import values as v
+from levelc.language.builtins import Caller
 from levelc.language.builtins.images import north_up, part_of, pixels
 from levelc.language.builtins.top_view import VIEW, baked
 from levelc.language.values import Value
 from levelc.model.selection import Field
 
-if TYPE_CHECKING:
-    from levelc.language.builtins.functions import Caller
-
-QUILT = ("sample", "size?", "overlap?", "zoom?", "part?")
-WANG = ("sample", "size?", "colors?", "zoom?", "part?")
 _FIELD_PATCH = 64
 _MOST_COLOURS = 4
+
+
+class Surface(NamedTuple):
+    """What is to be covered, with any cells that are drawn on it already."""
+
+    shape: tuple[int, int]
+    drawn: Drawn | None = None
+    whole_rows: bool = False  # Each patch is as tall as the sample, so rows keep their places.
 
 
 def heights_of(caller: Caller, sample: Value, part: Value) -> Array:
@@ -65,30 +69,21 @@ def _zoomed(values: Array, zoom: Value) -> Heights:
     return Heights(stretched(values, tuple(shape))[..., None])
 
 
-def _side(given: Value, usual: int, least: int, sample: Sample, room: int) -> int:
+def _side(given: Value, least: int, sample: Sample, room: int) -> int:
     if room < least:
         width, height, _ = sample.values.shape
         raise InputError(f"a sample of {width} by {height} is too small: it needs {least} a side")
     if given is None:
-        return max(least, min(usual, room))
-    if not least <= v.whole(given) <= room:
-        raise v.mismatch(f"a size from {least} to the sample's {room}", given)
-    return v.whole(given)
+        most = 12 if type(sample) is Sample else _FIELD_PATCH
+        return max(least, min(most, max(4, room // 3), room))
+    return v.whole_between(given, least, room, f"a size from {least} to the sample's {room}")
 
 
-def quilted(
-    sample: Sample,
-    shape: tuple[int, int],
-    size: Value,
-    overlap: Value,
-    dice: Dice,
-    whole_rows: bool = False,
-    drawn: Drawn | None = None,
-) -> Array:
-    """With `whole_rows`, each patch is as tall as the sample, so that rows keep their places."""
+def quilted(size: Value, overlap: Value, dice: Dice, sample: Sample, surface: Surface) -> Array:
+    shape, drawn, whole_rows = surface
     width, height, _ = sample.values.shape
     room = width if whole_rows else min(width, height)
-    side = _side(size, _usual(sample, room), 2, sample, room)
+    side = _side(size, 2, sample, room)
     shared = max(1, (side + 2) // 4) if overlap is None else v.whole(overlap)
     if not 1 <= shared <= side // 2:
         raise v.mismatch(f"an overlap from 1 to {side // 2}, which is half a patch", overlap)
@@ -100,30 +95,17 @@ def quilted(
     return quilts.quilt(sample, shape, patch, shared, dice, drawn)
 
 
-def wang_tiled(
-    sample: Sample,
-    shape: tuple[int, int],
-    size: Value,
-    colors: Value,
-    dice: Dice,
-    drawn: Drawn | None = None,
-) -> Array:
-    room = min(sample.values.shape[:2])
-    side = _side(size, _usual(sample, room), cut_tiles.LEAST_SIDE, sample, room)
-    if not 1 <= v.whole(colors) <= _MOST_COLOURS:
-        raise v.mismatch(f"1 to {_MOST_COLOURS} colors of corner", colors)
-    made = cut_tiles.tiled(sample, shape, side, v.whole(colors), dice)
-    if drawn:
-        quilts.darn(sample, made, drawn, side, dice)
+def wang_tiled(size: Value, colors: Value, dice: Dice, sample: Sample, surface: Surface) -> Array:
+    side = _side(size, cut_tiles.LEAST_SIDE, sample, min(sample.values.shape[:2]))
+    count = v.whole_between(colors, 1, _MOST_COLOURS, f"1 to {_MOST_COLOURS} colors of corner")
+    made = cut_tiles.tiled(sample, surface.shape, side, count, dice)
+    if surface.drawn:
+        quilts.darn(sample, made, surface.drawn, side, dice)
     return made
 
 
-def _usual(sample: Sample, room: int) -> int:
-    most = 12 if type(sample) is Sample else _FIELD_PATCH
-    return min(most, max(4, room // 3))
-
-
-def _own(caller: Caller) -> Dice:
+def own_dice(caller: Caller) -> Dice:
+    """A stream for one call, which takes one roll of the caller's."""
     return caller.dice.fork(caller.dice.bits())
 
 
@@ -136,7 +118,7 @@ def quilt(
     part: Value = None,
 ) -> Value:
     heights, shape = _zoomed(heights_of(caller, sample, part), zoom), caller.lookup(VIEW).plan.shape
-    return baked(quilted(heights, shape, size, overlap, _own(caller))[..., 0])
+    return baked(quilted(size, overlap, own_dice(caller), heights, Surface(shape))[..., 0])
 
 
 def wang(
@@ -148,4 +130,4 @@ def wang(
     part: Value = None,
 ) -> Value:
     heights, shape = _zoomed(heights_of(caller, sample, part), zoom), caller.lookup(VIEW).plan.shape
-    return baked(wang_tiled(heights, shape, size, colors, _own(caller))[..., 0])
+    return baked(wang_tiled(size, colors, own_dice(caller), heights, Surface(shape))[..., 0])

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from levelc.algorithms.grid import Vec, coordinates
 from levelc.base.errors import InputError
 from levelc.language import values as v
+from levelc.language.builtins import Caller
 from levelc.language.builtins.top_view import VIEW
 from levelc.language.values import Value
 from levelc.model.level import Region
-from levelc.model.selection import Op, Selection
-
-if TYPE_CHECKING:
-    from levelc.language.builtins.functions import Caller
+from levelc.model.selection import Op
 
 CANVAS = " canvas"
 
@@ -62,9 +60,8 @@ def fresh(caller: Caller, *options: Value) -> Value:
 
 
 def _regions(caller: Caller, name: Value) -> list[Region]:
-    if not isinstance(name, Selection) or name.op != Op.REGION:
-        raise v.mismatch("the name of a region", name)
-    return _canvas(caller).regions.drafted(name.args[0])
+    region = v.name_of(Op.REGION, name)
+    return _canvas(caller).regions.drafted(region)
 
 
 def number(caller: Caller, name: Value) -> Value:

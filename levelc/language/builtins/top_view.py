@@ -15,6 +15,7 @@ from levelc.algorithms.fixed_point import FINE
 from levelc.algorithms.grid import Array
 from levelc.base.errors import InputError, suggest_or_list
 from levelc.language import values as v
+from levelc.language.builtins import Caller
 from levelc.language.values import Path, Percent, Value
 from levelc.model.selection import EVERYWHERE, GROUND, NOWHERE, Field, Op, Selection
 from levelc.model.site import Area
@@ -23,19 +24,8 @@ from levelc.query.top_view import Baked, TopView
 
 if TYPE_CHECKING:
     from levelc.land.land import Land
-    from levelc.language.builtins.functions import Caller
 
 VIEW = " view"  # Under this name, which no grammar can write, is the `View`.
-_COMPASS = (
-    "north",
-    "north-east",
-    "east",
-    "south-east",
-    "south",
-    "south-west",
-    "west",
-    "north-west",
-)
 _MARK = re.compile(r"([^\W\d][\w ]*?)?[\s:=@]*((?:[-+]?[0-9]{1,8}(?:\s*,\s*|\s+|$))+)")
 
 
@@ -81,10 +71,6 @@ def _over_square(op: Op) -> Callable[..., Value]:
 
 
 around, crest = _over_square(Op.AROUND), _over_square(Op.CREST)
-
-
-def warp(caller: Caller, field: Value, across: Value, along: Value) -> Value:
-    return Field(Selection(Op.WARP, tuple(map(v.field_tree, (field, across, along)))))
 
 
 def baked(values: Array) -> Field:
@@ -136,12 +122,9 @@ def bearing(caller: Caller, cells: Value, start: Value = None) -> Value:
     east, south = offsets[(offsets**2).sum(axis=1).argmin()].tolist()
     south *= -1 if plan.geometry.is_flat else 1  # In a flat level, y points north.
     # 12/29 is the tangent of half a point of the compass.
-    step = (
-        np.sign(east) * (29 * abs(east) > 12 * abs(south)),
-        np.sign(south) * (29 * abs(south) > 12 * abs(east)),
-    )
-    steps = ((0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1))
-    return _COMPASS[steps.index(step)] if step in steps else ""
+    along = ("south" if south > 0 else "north") if 29 * abs(south) > 12 * abs(east) else ""
+    across = ("east" if east > 0 else "west") if 29 * abs(east) > 12 * abs(south) else ""
+    return "-".join(filter(None, (along, across)))
 
 
 def marks_in(text: str) -> list[tuple[str, Area]]:
@@ -174,10 +157,6 @@ def zone(caller: Caller, text: Value) -> Value:
 
 def biome(caller: Caller, name: Value) -> Value:
     return Selection(Op.BIOME, (v.text(name).lower().removeprefix("minecraft:"),))
-
-
-def joined(caller: Caller, cells: Value, to: Value) -> Value:
-    return Selection(Op.JOINED, (v.selection(cells), v.selection(to)))
 
 
 def outline(caller: Caller, cells: Value, against: Value = EVERYWHERE) -> Value:

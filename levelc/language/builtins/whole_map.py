@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from levelc.algorithms.fixed_point import FINE, ONE
@@ -13,13 +11,12 @@ from levelc.algorithms.terrain import rivers as water
 from levelc.algorithms.terrain.resize import stretched
 from levelc.base.errors import InputError
 from levelc.language import values as v
+from levelc.language.builtins import Caller
 from levelc.language.builtins.images import north_up
 from levelc.language.builtins.landforms import HALF, feature_size
+from levelc.language.builtins.samples import own_dice
 from levelc.language.builtins.top_view import VIEW, baked, baked_cells
 from levelc.language.values import Value
-
-if TYPE_CHECKING:
-    from levelc.language.builtins.functions import Caller
 
 _MOST_STORMS = 20
 _HIGHEST = 1_000_000
@@ -35,9 +32,7 @@ def _heights(caller: Caller, field: Value) -> Array:
 
 
 def _between(value: Value, low: int, high: int, what: str) -> v.Number:
-    if not low <= v.number(value) <= high:
-        raise v.mismatch(f"{what} from {low:,} to {high:,}", value)
-    return v.number(value)
+    return v.between(value, low, high, f"{what} from {low:,} to {high:,}")
 
 
 def _height(value: Value) -> int:
@@ -49,10 +44,8 @@ def _slope(value: Value) -> int:
 
 
 def fractal(caller: Caller, size: Value, roughness: Value = HALF) -> Value:
-    dice = caller.dice.fork(caller.dice.bits())
-    return baked(
-        subdivision.diamond_square(_shape(caller), feature_size(size), v.share(roughness), dice)
-    )
+    dice, shape = own_dice(caller), _shape(caller)
+    return baked(subdivision.diamond_square(shape, feature_size(size), v.share(roughness), dice))
 
 
 def lsystem(
@@ -96,8 +89,7 @@ def erode(
     storms = -(-v.share(amount) * _MOST_STORMS // ONE)
     widest = min(_shape(caller)) // 8 if size is None else feature_size(size)
     weather = erosion.Weather(storms, widest, _height(sea), _slope(slope), v.share(silt))
-    dice = caller.dice.fork(caller.dice.bits())
-    return baked(erosion.eroded(_heights(caller, field), weather, dice))
+    return baked(erosion.eroded(_heights(caller, field), weather, own_dice(caller)))
 
 
 def flow(caller: Caller, field: Value, sea: Value = 0) -> Value:

@@ -1,4 +1,4 @@
-"""The operation that gives a scope the heights of one piece of a sample."""
+"""Operations that give the plan its heights: from a field, or from one piece of a sample."""
 
 from __future__ import annotations
 
@@ -10,10 +10,10 @@ from levelc.algorithms.grid import Array
 from levelc.algorithms.terrain.resize import stretched
 from levelc.base.errors import InputError
 from levelc.expand.call import Call, operation
+from levelc.expand.probe import Probe
 from levelc.language import values as v
 from levelc.language.builtins import samples
-from levelc.language.signature import Signature
-from levelc.language.values import Percent, Value
+from levelc.language.values import Value
 
 _PARAMETERS = ("sample", "height?", "at?", "overlap?", "zoom?", "part?")
 _HIGHEST = 2**31 - 1
@@ -47,7 +47,7 @@ def _piece(call: Call, shape: tuple[int, ...]) -> Array:
     return np.asarray((stretched(piece, shape) * times + FINE // 2) // FINE)
 
 
-@operation(Signature('patch("hills.png", 60)', _PARAMETERS))
+@operation('patch("hills.png", 60)', _PARAMETERS)
 def patch(call: Call) -> None:
     """The scope gets the piece as it is. It fades into what is there over the cells around."""
     call.require_decided()
@@ -57,11 +57,7 @@ def patch(call: Call) -> None:
     least = min(inside[bounds(inside)].shape)
 
     def cells(value: Value) -> int:
-        if (
-            not 0
-            <= (count := v.whole(value * least if isinstance(value, Percent) else value))
-            < FAR
-        ):
+        if not 0 <= (count := v.whole(v.of_side(value, least))) < FAR:
             raise v.mismatch(f"an overlap of 0 to {FAR - 1} cells", value)
         return count
 
@@ -75,4 +71,15 @@ def patch(call: Call) -> None:
     heights = canvas.heights()
     piece = piece[u : u + share.shape[0], w : w + share.shape[1]]
     heights[box] = heights[box] + (piece - heights[box]) * share // ONE
+    canvas.elevate(heights)
+
+
+@operation("elevate(elevation + 20 * noise(32))", ("field",))
+def elevate(call: Call) -> None:
+    call.require_decided()
+    canvas, plan = call.canvas, Probe(call.canvas).plan
+    at = call.frame.columns()
+    field = call.need("field", lambda value: plan.at(v.field_tree(value), *at))
+    heights = canvas.heights()
+    heights[at] = (field + ONE // 2) // ONE
     canvas.elevate(heights)
