@@ -5,14 +5,16 @@ import random
 from pathlib import Path
 
 import pytest
-from conftest import check, run
+from conftest import check, run, write
 from movement.test_mechanics import MOVEMENTS, runner
+from support.map_editors import load
 from support.random_maps import KEYS, random_map, random_rooms, random_setting
 from support.studios import chromium, tab
 
 import levelc
 from levelc.algorithms.grid import cell_at, position
 from levelc.compile import compiler
+from levelc.export.formats import html_file
 from levelc.model.level import Route
 from levelc.movement.physics import TILE
 from levelc.query.world import World
@@ -111,10 +113,13 @@ def test_the_compilers_routes_take_the_same_position_on_every_frame(page, gramma
 
 
 @pytest.mark.parametrize("seed", range(3 * len(MOVEMENTS)))
-def test_so_do_random_keys_with_every_mechanic(page, seed):
+def test_so_do_random_keys_with_every_mechanic(page, seed, monkeypatch):
+    # Random keys need no proved routes, and finding those would take most of the time.
+    monkeypatch.setattr(html_file, "route_trees", lambda world: None)
     wrap = random_setting(seed).partition("\n")[2]
     lines = runner(MOVEMENTS[seed % len(MOVEMENTS)]) + "\n" + wrap
-    level = play(page, check(random_map(seed, tiles="#####=^HTI~~", most=(20, 14)), lines))
+    drawn = random_map(seed, tiles="#####=^HTI~~", most=(20, 14))
+    level = play(page, load(write("map.txt", drawn), lines))
     assert agree(page, level, list(wild_routes(level, seed))) > 100
 
 

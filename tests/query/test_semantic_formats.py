@@ -16,7 +16,7 @@ from query.test_semantic import BOX, Site, awkward, house
 
 import levelc
 from levelc.compile import compiler
-from levelc.export.formats import Output, blueprint_file, facts_file, hierarchy_file
+from levelc.export.formats import Output, blueprint_file, dot_file, facts_file
 from levelc.export.pictures.symbols import COLOURS
 from levelc.query.semantic.floor_plans import PlanMark, plans_of
 
@@ -71,7 +71,7 @@ def test_a_planner_finds_the_way(level, goal, moves):
 @pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz isn't installed")
 @pytest.mark.parametrize("level", [house().level(), awkward()])
 def test_graphviz_reads_the_graph(level):
-    text, world = hierarchy_file.encode(level, Output("graph")), levelc.semantic_map(level)
+    text, world = dot_file.encode(level, Output("graph")), levelc.semantic_map(level)
     drawn = subprocess.run(["dot", "-Tjson0"], input=text, capture_output=True, check=True)
     graph = json.loads(drawn.stdout)
     names = [part["name"] for part in graph["objects"]]
@@ -86,7 +86,7 @@ def test_graphviz_reads_the_graph(level):
 
 def test_a_graph_needs_regions():
     with pytest.raises(levelc.InputError, match="no regions"):
-        hierarchy_file.encode(Site((2, 2, 2)).level(), Output("graph"))
+        dot_file.encode(Site((2, 2, 2)).level(), Output("graph"))
 
 
 def test_plans_mark_what_is_on_each_storey():

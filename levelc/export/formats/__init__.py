@@ -72,7 +72,7 @@ FORMATS = {format.name: format for format in (
     Format("blueprint", "blueprint_file", (".blueprint.png",), _FACTS, "Labelled plan",
            "image/png", ("scale",), is_slow=True),
     Format("dot", "dot_file", (".dot",), _FACTS, "Graph of connections"),
-    Format("graph", "hierarchy_file", (".graph.dot",), _FACTS, "Graph of regions"),
+    Format("graph", "dot_file", (".graph.dot",), _FACTS, "Graph of regions"),
     Format("mcg", "mcg_file", ("",), _FACTS, "Semantic map for mcg"),
     Format("pddl", "facts_file", (".pddl",), _FACTS, "Planning problem"),
     Format("asp", "facts_file", (".lp",), _FACTS, "Facts for clingo"),
@@ -171,11 +171,8 @@ def format_for(path: Path | None, name: str | None) -> str:
     if chosen == "world" and not name:
         raise InputError("a save is a folder, with no extension", hints=["give --format world"])
     if chosen not in FORMATS:
-        message = (
-            f"unknown format `{chosen}`"
-            if chosen
-            else f"{path} has no extension to tell its format"
-        )
+        nameless = f"{path} has no extension to tell its format"
+        message = f"unknown format `{chosen}`" if chosen else nameless
         raise InputError(message, hints=suggest_or_list(chosen, FORMATS))
     return chosen
 

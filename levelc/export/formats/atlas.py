@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from levelc.algorithms.grid import Array
+from levelc.algorithms.grid import Array, tiles_used
 from levelc.base import limits
 from levelc.base.errors import InputError
 from levelc.export.pictures.layers import layers_of
 from levelc.export.pictures.picture import as_png, sprite_of
-from levelc.export.pictures.pixels import PLAIN, Layer, resized, team_colour
+from levelc.export.pictures.pixels import Layer, resized, team_colour
 from levelc.export.pictures.tiles import tile_layers
 from levelc.model.level import ART_SIDE, Kind, Level, Tile
 from levelc.model.selection import AIR, SPAWN
@@ -33,10 +33,10 @@ class Atlas:
         setting = level.setting
         self.kinds = {}
         for kind in setting.kinds:
-            colour = team_colour(setting, 0) if SPAWN in kind.family else kind.look.get("color")
-            self.kinds[kind.name] = self._add(np.array(sprite_of(kind, colour or PLAIN)), kind)
+            colour = team_colour(setting, 0) if SPAWN in kind.family else None
+            self.kinds[kind.name] = self._add(np.array(sprite_of(kind, colour)), kind)
         # What a designer paints with comes first, and includes tiles that this level lacks.
-        present = set(level.grid.ravel().tolist())
+        present = set(tiles_used(level.grid, len(setting.tiles)))
         for number, tile in enumerate(setting.tiles):
             if number not in present and not tile.is_scenery:
                 alone = np.full((3, 3, 1), setting.air)

@@ -6,26 +6,19 @@ import math
 import textwrap
 from collections import Counter
 from functools import cache
+from itertools import cycle
 
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
-from levelc.algorithms.arrays import box_highest
+from levelc.algorithms.arrays import bounds, box_highest
 from levelc.algorithms.grid import Array
 from levelc.base import limits
-from levelc.base.errors import InputError
 from levelc.export.formats import Output
+from levelc.export.pictures import symbols
 from levelc.export.pictures.picture import as_png
-from levelc.export.pictures.symbols import (
-    COLOURS,
-    FAINT,
-    FILLED,
-    INK,
-    PAPER,
-    ROCK,
-    mark_symbol,
-    thing_symbol,
-)
+from levelc.export.pictures.pixels import check_size
+from levelc.export.pictures.symbols import COLOURS, FAINT, FILLED, INK, PAPER, ROCK
 from levelc.model.level import Level
 from levelc.query.semantic.floor_plans import FloorPlan, PlanMark, plans_of
 from levelc.query.semantic.parts import FACINGS, STOREY, Place
@@ -71,22 +64,19 @@ def _draw_marks(image: Image.Image, plan: FloorPlan, side: int) -> None:
         drawn[x : right + 1, y : bottom + 1] &= plan.marks[x, y] != PlanMark.OBSTACLE
     for x, y in np.argwhere(drawn).tolist():
         mark, quarters, variant = PlanMark(plan.marks[x, y]), 0, 0
-        north, east, south, west = joins = [
-            built[x + 1 + a][y + 1 + b] for a, _, b in FACINGS.values()
-        ]
+        joins = [built[x + 1 + dx][y + 1 + dz] for dx, _, dz in FACINGS.values()]
         block = plan.blocks.get((x, y))
         if block and block.get("facing") in FACINGS:
-            quarters, variant = (
-                list(FACINGS).index(block.get("facing")),
-                block.get("hinge") == "right",
-            )
+            quarters = list(FACINGS).index(block.get("facing"))
+            variant = block.get("hinge") == "right"
         elif mark == PlanMark.DOOR:
             variant = 2
         elif mark == PlanMark.WINDOW:
+            north, east, south, west = joins
             quarters = north + south > east + west
         elif mark == PlanMark.FENCE:
             variant = sum(joined << bit for bit, joined in enumerate(joins))
-        _stamp(image, mark_symbol(mark, side, quarters, variant), x * side, y * side)
+        _stamp(image, symbols.mark_symbol(mark, side, quarters, variant), x * side, y * side)
 
 
 def _clearings(free: Array) -> list[tuple[int, int, int, int]]:
@@ -120,19 +110,17 @@ def _label(pen: ImageDraw.ImageDraw, place: Place, own: Array, clear: Array, sid
     # Pillow's own font has no other letters.
     is_legible = place.label.isascii() and place.label.isprintable() and place.label.strip(" _")
     text = (place.label[:80] if is_legible else place.id).replace("_", " ").strip() or place.id
-    xs, ys = (np.flatnonzero(own.any(axis=axis)) for axis in (1, 0))
-    window = np.s_[xs[0] : xs[-1] + 1, ys[0] : ys[-1] + 1]
+    xs, ys = window = bounds(own)
     largest = max(12, min(side * 2 // 3, 20 + side // 8))
     for free in (own[window] & clear[window], own[window]):
-        boxes = _clearings(free)
         fits = [
             (fit, box)
-            for box in boxes
+            for box in _clearings(free)
             if (fit := _fitted(text, box[2] * side, box[3] * side, largest))
         ]
         if fits:
             (size, lines), (x, y, width, height) = max(fits, key=lambda pair: pair[0][0])
-            across, down = (xs[0] + x + width / 2) * side, (ys[0] + y + height / 2) * side
+            across, down = (xs.start + x + width / 2) * side, (ys.start + y + height / 2) * side
             colour = FAINT if place.children else INK
             for number, line in enumerate(lines):
                 at = (across, down + (number - (len(lines) - 1) / 2) * (size + 1))
@@ -144,9 +132,7 @@ class _Sheet:
     def __init__(self, world: SemanticMap) -> None:
         self.world, self.plans = world, plans_of(world)
         sorts = {"object": world.objects, "entity": world.entities, "spawn": world.spawns}
-        self.key_of = {
-            t.id: (sort, t.type) for sort, things in sorts.items() for t in things.values()
-        }
+        self.key_of = {id: (sort, t.type) for sort in sorts for id, t in sorts[sort].items()}
         self.counts = Counter(self.key_of.values())
         self.numbers = {key: number for number, key in enumerate(sorted(self.counts))}
         self.places = {place.number: place for place in world.regions.values()}
@@ -154,12 +140,10 @@ class _Sheet:
         floor = ImageColor.getrgb(COLOURS[PlanMark.FLOOR])
         self.tints = np.full((len(world.level.regions) + 1, 3), floor, np.uint8)
         rooms = [place for place in world.regions.values() if not place.children]
-        ranks = {
-            type_: rank
-            for rank, (type_, _) in enumerate(Counter(p.type for p in rooms).most_common())
-        }
+        types = [type_ for type_, _ in Counter(place.type for place in rooms).most_common()]
+        tint_of = dict(zip(types, cycle(_TINTS)))
         for place in rooms:
-            self.tints[place.number] = ImageColor.getrgb(_TINTS[ranks[place.type] % len(_TINTS)])
+            self.tints[place.number] = ImageColor.getrgb(tint_of[place.type])
 
     def panel(self, plan: FloorPlan, side: int) -> Image.Image:
         image = _ground(plan, self.tints, side)
@@ -167,7 +151,8 @@ class _Sheet:
         clear = plan.marks <= PlanMark.FLOOR
         for thing, (x, y), (right, bottom) in plan.things:
             key, size = self.key_of[thing.id], (right - x + 1, bottom - y + 1)
-            _stamp(image, thing_symbol(key[0], self.numbers[key], side, size), x * side, y * side)
+            symbol = symbols.thing_symbol(key[0], self.numbers[key], side, size)
+            _stamp(image, symbol, x * side, y * side)
             clear[x : right + 1, y : bottom + 1] = False
         pen, is_open = ImageDraw.Draw(image), ~np.isin(plan.marks, (PlanMark.WALL, PlanMark.WINDOW))
         for number in np.unique(plan.regions[is_open]).tolist():
@@ -176,25 +161,16 @@ class _Sheet:
         return image
 
     def keys(self) -> list[tuple[Image.Image, str]]:
-        marks = sorted({PlanMark(m) for plan in self.plans for m in np.unique(plan.marks).tolist()})
-        names = {
-            PlanMark.OBSTACLE: "low obstacle" if self.world.level.geometry.is_deep else "platform"
-        }
-        variants = {
-            PlanMark.FENCE: 0b1010,
-            PlanMark.DOOR: 0 if self.world.level.setting.minecraft else 2,
-        }
-        keys = [
-            (
-                mark_symbol(mark, _KEY_SIDE, 0, variants.get(mark, 0)),
-                names.get(mark, mark.name.lower()),
-            )
-            for mark in reversed(marks)
-            if mark > PlanMark.FLOOR
-        ]
+        level, keys = self.world.level, []
+        marks = {PlanMark(m) for plan in self.plans for m in np.unique(plan.marks).tolist()}
+        names = {PlanMark.OBSTACLE: "low obstacle" if level.geometry.is_deep else "platform"}
+        variants = {PlanMark.FENCE: 0b1010, PlanMark.DOOR: 0 if level.setting.minecraft else 2}
+        for mark in sorted(marks - {PlanMark.NOTHING, PlanMark.FLOOR}, reverse=True):
+            symbol = symbols.mark_symbol(mark, _KEY_SIDE, 0, variants.get(mark, 0))
+            keys.append((symbol, names.get(mark, mark.name.lower())))
         for (sort, type_), number in list(self.numbers.items())[:_MOST_KEYS]:
             name = f"{type_[:17].replace('_', ' ')} ({self.counts[sort, type_]})"
-            keys.append((thing_symbol(sort, number, _KEY_SIDE), name))
+            keys.append((symbols.thing_symbol(sort, number, _KEY_SIDE), name))
         return keys
 
     def rule(self, pen: ImageDraw.ImageDraw, left: int, top: int, side: int) -> None:
@@ -232,10 +208,7 @@ class _Sheet:
         else:
             side = _SIDE * scale
         (width, height), across, size = self.layout(max(side, 1), len(keys))
-        if side < 1 or math.prod(size) > limits.PICTURE_PIXELS:
-            raise InputError(
-                f"a picture has a scale of 1 or more, and at most {limits.PICTURE_PIXELS:,} pixels"
-            )
+        check_size(side, math.prod(size))
         image = Image.new("RGB", size, PAPER)
         pen = ImageDraw.Draw(image)
         for number, plan in enumerate(self.plans):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Iterator
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -70,17 +69,14 @@ def encode(level: Level, output: Output) -> bytes:
     viewer = viewer_for(level, output.view, _WIDEST * _TALLEST)
     height = height_shown(level, output.storey) if level.geometry.is_deep else None
     numbers, total = _numbers(history, level.grid.size), len(history.steps)
-
-    def frames() -> Iterator[Image.Image]:
-        for number, (draft, record, cells) in zip(numbers, history.moments(numbers), strict=True):
-            # A step over most of the level would only tint it.
-            marks = viewer.around(cells) if 2 * len(cells) < level.grid.size else []
-            image = viewer.picture(draft, (), height)
-            yield _framed(image, marks, *_caption(record), f"{number} / {total}")
-        name = (level.recipe or {}).get("grammar", "")
-        yield _framed(viewer.picture(level, output.overlays, height), [], name, level.words, "")
-
-    shown = list(frames())
+    shown = []
+    for number, (draft, record, cells) in zip(numbers, history.moments(numbers), strict=True):
+        # A step over most of the level would only tint it.
+        marks = viewer.around(cells) if 2 * len(cells) < level.grid.size else []
+        image = viewer.picture(draft, (), height)
+        shown.append(_framed(image, marks, *_caption(record), f"{number} / {total}"))
+    name = (level.recipe or {}).get("grammar", "")
+    shown.append(_framed(viewer.picture(level, output.overlays, height), [], name, level.words, ""))
     # One palette for all, so that what stays the same neither flickers nor is stored again.
     samples = [*shown[:: max(1, len(shown) // 6)], shown[-1], shown[-1]]
     pixels = np.concatenate([np.asarray(frame)[::2, ::2] for frame in samples])

@@ -10,19 +10,13 @@ from levelc.algorithms.grid import Array, Vec
 from levelc.base.json_text import LINE_WIDTH, dumps
 from levelc.export.formats import Output
 from levelc.model.level import Json, Level
-from levelc.sources.level_json import (
-    FORMAT,
-)
+from levelc.sources.level_json import FORMAT
 from levelc.sources.rules_json import entities_to_json, rules_to_json, sparse
 
 
 def to_json(level: Level) -> dict[str, Json]:
-    return _document(level, _rows(level).tolist(), _height_rows(level))
-
-
-def _height_rows(level: Level) -> list[list[int]] | None:
-    rows = None if level.heights is None else level.geometry.north_first(level.heights)
-    return None if rows is None else list(rows.tolist())
+    heights = None if level.heights is None else level.geometry.north_first(level.heights).tolist()
+    return _document(level, _rows(level).tolist(), heights)
 
 
 def _rows(level: Level) -> Array:
@@ -30,15 +24,10 @@ def _rows(level: Level) -> Array:
 
 
 def _document(level: Level, grid: Json, heights: Json) -> dict[str, Json]:
-    optional = {
-        "connections": [
-            connection._asdict()
-            | {"cells": runs_of(connection.cells, level.size), "gates": level.gates(connection)}
-            for connection in level.connections
-        ]
-        or None,
-        "routes": level.routes and [sparse(route) for route in level.routes],
-    }
+    connections = [
+        link._asdict() | {"cells": runs_of(link.cells, level.size), "gates": level.gates(link)}
+        for link in level.connections
+    ]
     rules = rules_to_json(level)
     return {
         "format": FORMAT,
@@ -57,7 +46,9 @@ def _document(level: Level, grid: Json, heights: Json) -> dict[str, Json]:
         ],
         "report": level.report.to_json(),
         **rules,
-    } | {key: value for key, value in optional.items() if value is not None}
+        **({"connections": connections} if connections else {}),
+        **({} if level.routes is None else {"routes": list(map(sparse, level.routes))}),
+    }
 
 
 def runs_of(cells: Array, size: Vec) -> list[list[int]]:

@@ -6,15 +6,9 @@ from typing import Any
 
 
 def _settings(
-    false: str, true: str, zero: str, empty: str, null: str, **rest: Any
+    false: str = "", true: str = "", zero: str = "", empty: str = "", null: str = "", **rest: Any
 ) -> dict[str, Any]:
-    groups: list[tuple[str, Any]] = [
-        (false, False),
-        (true, True),
-        (zero, 0),
-        (empty, ()),
-        (null, None),
-    ]
+    groups = ((false, False), (true, True), (zero, 0), (empty, ()), (null, None))
     return {key: value for keys, value in groups for key in keys.split()} | rest
 
 
@@ -35,7 +29,6 @@ PROJECT = _settings(
 )
 LEVEL = _settings(
     false="useAutoIdentifier",
-    true="",
     zero="worldX worldY worldDepth",
     empty="__neighbours",
     null="bgColor bgRelPath bgPos __bgPos externalRelPath",
@@ -55,7 +48,6 @@ LAYER_DEFINITION = _settings(
     inactiveOpacity=1,
 )
 LAYER = _settings(
-    false="",
     true="visible",
     zero="pxOffsetX pxOffsetY __pxTotalOffsetX __pxTotalOffsetY seed",
     empty="optionalRules intGridCsv autoLayerTiles gridTiles entityInstances",
@@ -78,7 +70,6 @@ FIELD_DEFINITION = _settings(
     false="editorAlwaysShow useForSmartColor exportToToc searchable symmetricalRef autoChainRef"
     " allowOutOfLevelRef",
     true="canBeNull editorShowInWorld editorCutLongValues",
-    zero="",
     empty="allowedRefTags",
     null="doc arrayMinLength arrayMaxLength editorDisplayColor editorTextSuffix editorTextPrefix"
     " min max regex acceptFileTypes defaultOverride textLanguageMode allowedRefsEntityUid"
@@ -90,8 +81,6 @@ FIELD_DEFINITION = _settings(
     allowedRefs="Any",
 )
 TILESET = _settings(
-    false="",
-    true="",
     zero="spacing padding",
     empty="tags enumTags customData savedSelections",
     null="embedAtlas tagsSourceEnumUid cachedPixelData",

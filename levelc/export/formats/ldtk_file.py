@@ -12,12 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from levelc.algorithms.grid import Array
-from levelc.base.json_text import dumps
+from levelc.base import json_text
 from levelc.export.formats import Output, properties
 from levelc.export.formats import ldtk_defaults as defaults
 from levelc.export.formats.atlas import Atlas
 from levelc.export.pictures.pixels import PLAIN
-from levelc.model.level import Json, Level
+from levelc.model.level import Json, Kind, Level, Tile
 from levelc.model.selection import AIR
 from levelc.sources.maps import shapes
 from levelc.sources.maps.ldtk import ART_TAG, NAMES, ROWS, ZONE_TAGS
@@ -42,7 +42,7 @@ class _Instance(NamedTuple):
 def encode(level: Level, output: Output) -> tuple[bytes, bytes]:
     atlas = Atlas(level, output.tileset)
     project = _Project(level, atlas, output.image_path.name).whole()
-    return f"{dumps(project)}\n".encode(), atlas.png()
+    return json_text.encode(project), atlas.png()
 
 
 class _Project:
@@ -135,17 +135,12 @@ class _Project:
         drawn = [number for number, tile in enumerate(tiles) if tile.name != AIR]
         values = np.zeros(len(tiles), int)
         values[drawn] = range(1, len(drawn) + 1)
-        listed = [
-            {
-                **{"value": value, "identifier": self.identifier(tiles[number].name)},
-                **{
-                    "color": tiles[number].look.get("color", PLAIN)[:7],
-                    "tile": None,
-                    "groupUid": 0,
-                },
-            }
-            for value, number in enumerate(drawn, start=1)
-        ]
+        listed = []
+        for value, number in enumerate(drawn, start=1):
+            name, colour = self.identifier(tiles[number].name), _colour(tiles[number])
+            listed.append(
+                {"value": value, "identifier": name, "color": colour, "tile": None, "groupUid": 0}
+            )
         definition = {"intGridValues": listed, "displayOpacity": 0.5, "inactiveOpacity": 0}
         cells = shapes.as_rows(values[self.level.grid]).ravel().tolist()
         return self.layer("Collisions", "IntGrid", definition, intGridCsv=cells)
@@ -164,20 +159,14 @@ class _Project:
         return self.layer(name.capitalize(), "Tiles", definition, **content)
 
     def entities(self) -> list[Record]:
-        found, placed = list(properties.entities(self.level)), []
+        found, placed, side = list(properties.entities(self.level)), [], self.side
         for kind in self.level.setting.kinds:
             x, y = self.atlas.corner(self.atlas.kinds[kind.name])
-            sprite = {
-                "tilesetUid": self.tileset_uid,
-                "x": x,
-                "y": y,
-                "w": self.side,
-                "h": self.side,
-            }
+            sprite = {"tilesetUid": self.tileset_uid, "x": x, "y": y, "w": side, "h": side}
             definition = {
                 **{"renderMode": "Tile", "tilesetId": self.tileset_uid, "tileRect": sprite},
                 **{"pivotX": 0.5, "pivotY": 0.5 if self.level.setting.top_down else 1},
-                "color": kind.look.get("color", PLAIN)[:7],
+                "color": _colour(kind),
             }
             own = [_Instance((x, y), (1, 1), values) for k, x, y, values in found if k is kind]
             placed += self.instances(kind.name, definition, own, properties.of_kind(kind))
@@ -193,25 +182,13 @@ class _Project:
             rows = () if box.all() else tuple(map("".join, np.where(box, "#", ".").tolist()))
             return _Instance((left, top), (box.shape[1], box.shape[0]), values | {ROWS: rows})
 
-        regions = [
-            zone(
-                cells,
-                {**properties.plain(attributes), "region": name}
-                | {PARENT: None if parent is None else _Link(parent)},
-            )
-            for name, cells, parent, attributes in level.regions
-        ]
-        connections = [
-            zone(
-                c.cells,
-                {
-                    "from": _Link(c.first),
-                    "to": _Link(c.second),
-                    **properties.of_connection(c, level),
-                },
-            )
-            for c in level.connections
-        ]
+        regions, connections = [], []
+        for name, cells, parent, attributes in level.regions:
+            own = {"region": name, PARENT: None if parent is None else _Link(parent)}
+            regions.append(zone(cells, {**properties.plain(attributes), **own}))
+        for link in level.connections:
+            ends = {"from": _Link(link.first), "to": _Link(link.second)}
+            connections.append(zone(link.cells, {**ends, **properties.of_connection(link, level)}))
         for role, members in ((REGIONS, regions), (CONNECTIONS, connections)):
             if members:
                 definition = {
@@ -256,13 +233,8 @@ class _Project:
         for name in dict.fromkeys(name for values in owners for name in values):
             seen = {type(values[name]) for values in owners if values.get(name) is not None}
             kinds = {_TYPES.get(kind, "EntityRef") for kind in seen} or {"EntityRef"}
-            kind = (
-                "Float"
-                if kinds == {"Int", "Float"}
-                else "String"
-                if kinds - {min(kinds)}
-                else min(kinds)
-            )
+            mixed = "Float" if kinds == {"Int", "Float"} else "String"
+            kind = mixed if len(kinds) > 1 else min(kinds)
             definitions[name] = {
                 **{"identifier": self.identifier(name), "uid": next(self.uids)},
                 **{"__type": f"Array<{kind}>" if tuple in seen else kind, "type": f"F_{kind}"},
@@ -276,11 +248,10 @@ class _Project:
             value = values.get(name)
             if isinstance(value, _Link):
                 value = {
-                    **{
-                        "entityIid": self.iid("Region", value.region),
-                        "layerIid": self.iid("Regions"),
-                    },
-                    **{"levelIid": self.iid("level"), "worldIid": self.iid("world")},
+                    "entityIid": self.iid("Region", value.region),
+                    "layerIid": self.iid("Regions"),
+                    "levelIid": self.iid("level"),
+                    "worldIid": self.iid("world"),
                 }
                 stored = [_wrapped(definition, value["entityIid"])]
             elif isinstance(value, tuple):
@@ -296,6 +267,10 @@ class _Project:
                 }
             )
         return found
+
+
+def _colour(owner: Tile | Kind) -> str:
+    return str(owner.look.get("color", PLAIN)[:7])
 
 
 def _wrapped(definition: Record, value: Json) -> Record:

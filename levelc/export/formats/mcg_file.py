@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
-from levelc.algorithms.grid import AXES, Array, Vec, coordinates, tiles_used, vec
+from levelc.algorithms.grid import AXES, Array, Vec, coordinates, tiles_used
 from levelc.base import limits
 from levelc.base.errors import InputError
 from levelc.export.formats import Output
@@ -29,6 +30,10 @@ def _dumps(data: Json) -> str:
 
 def _point(at: Vec) -> dict[str, int]:
     return dict(zip(AXES, at, strict=True))
+
+
+def _bounds(corners: Iterable[Vec], **more: Json) -> dict[str, Json]:
+    return {"bounds": {"coordinates": list(map(_point, corners)), **more}}
 
 
 def _refuse(what: str, names: set[str]) -> None:
@@ -108,12 +113,8 @@ def _location(place: Place, level: Level, building: Array, materials: list[str])
         found = building[level.grid[place.bounds.window(level.origin, 1)]]
         if len(found := found[found >= 0]):
             material = materials[np.bincount(found).argmax()]
-    return {
-        "bounds": {"coordinates": list(map(_point, place.bounds)), "type": "cuboid"},
-        "child_locations": place.children,
-        "id": place.id,
-        "material": material,
-    }
+    record = {"child_locations": place.children, "id": place.id, "material": material}
+    return record | _bounds(place.bounds, type="cuboid")
 
 
 def _doors(level: Level, records: dict[int, dict[str, Json]]) -> list[Json]:
@@ -122,9 +123,7 @@ def _doors(level: Level, records: dict[int, dict[str, Json]]) -> list[Json]:
     cells = np.flatnonzero(np.isin(level.grid, list(doors)))
     places = (coordinates(cells, level.size) + level.origin).tolist()
     return [
-        doors[number]
-        | {"open": _dumps(doors[number]["open"])}
-        | {"bounds": {"coordinates": [_point(vec(at))], "type": "block"}}
+        doors[number] | {"open": _dumps(doors[number]["open"])} | _bounds([at], type="block")
         for number, at in zip(level.grid.flat[cells].tolist(), places, strict=True)
     ]
 
@@ -141,7 +140,7 @@ def _semantic(
     locations = [_location(p, level, building, materials) for p in world.children_first()]
     connections = [
         {
-            "bounds": {"coordinates": list(map(_point, link.bounds)), "type": "rectangle"},
+            **_bounds(link.bounds, type="rectangle"),
             "connected_locations": [link.first, link.second],
             "id": link.id,
             "name": f"{link.type} from {link.first} to {link.second}",
@@ -150,26 +149,14 @@ def _semantic(
         for link in world.connections.values()
     ]
     objects = [
-        {
-            "bounds": {
-                "coordinates": [_point(thing.position)],
-                "material": old_material(parse(thing.block)),
-                "type": "block",
-            },
-            "id": thing.id,
-            "type": thing.type,
-        }
+        _bounds([thing.position], type="block", material=old_material(parse(thing.block)))
+        | {"id": thing.id, "type": thing.type}
         for thing in world.objects.values()
     ]
-    entities = [_mob(mob) | {"bounds": {"coordinates": [_point(mob.position)]}} for mob in mobs]
+    entities = [_mob(mob) | _bounds([mob.position]) for mob in mobs]
     locations += _doors(level, records)
     return _dumps(
-        {
-            "connections": connections,
-            "entities": entities,
-            "locations": locations,
-            "objects": objects,
-        }
+        dict(connections=connections, entities=entities, locations=locations, objects=objects)
     )
 
 

@@ -62,11 +62,8 @@ def _triangles(rows: int, columns: int) -> Array:
 def encode(level: Level, output: Output) -> bytes:
     surface = surface_of(level)
     heights = (surface.heights / ONE).astype(np.float32, "C")
-    positions, normals, colours = (
-        _positions(level, heights),
-        _normals(heights),
-        _colours(level, surface),
-    )
+    positions, normals = _positions(level, heights), _normals(heights)
+    colours = _colours(level, surface)
     if level.is_part:  # A skirt closes the step between its rim and its neighbour's.
         positions, normals, colours = map(_rimmed, (positions, normals, colours))
         positions[[0, -1], :, 1] = positions[:, [0, -1], 1] = heights.min() - _SKIRT

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from levelc.algorithms.grid import Array
-from levelc.base.json_text import dumps
+from levelc.base import json_text
 from levelc.export.formats import Output, properties
 from levelc.export.formats.atlas import Atlas
 from levelc.export.formats.tiled_tilesets import Tilesets, property_list
@@ -20,10 +20,8 @@ from levelc.sources.maps.tmx_writer import to_json, to_xml
 
 def encode(level: Level, output: Output) -> tuple[bytes, bytes]:
     atlas = Atlas(level, output.tileset)
-    tilesets, size = (
-        Tilesets(level, atlas, output),
-        {"width": level.size[0], "height": level.size[1]},
-    )
+    tilesets = Tilesets(level, atlas, output)
+    size = {"width": level.size[0], "height": level.size[1]}
     layers: list[Record] = [
         {"type": "tilelayer", "name": name, **size, "data": gids.ravel().tolist()}
         for name, gids in tilesets.gids.items()
@@ -41,15 +39,9 @@ def encode(level: Level, output: Output) -> tuple[bytes, bytes]:
             for number, member in enumerate(members, start=count + 1)
         ]
         count += len(members)
-        layers.append(
-            {
-                "type": "objectgroup",
-                "name": name,
-                "draworder": "topdown",
-                **role,
-                "objects": numbered,
-            }
-        )
+        group = {"type": "objectgroup", "name": name, "draworder": "topdown"}
+        layers.append({**group, **role, "objects": numbered})
+    described = _by_traits(level) if output.tileset else level
     document = {
         "type": "map",
         "version": "1.8",
@@ -61,16 +53,14 @@ def encode(level: Level, output: Output) -> tuple[bytes, bytes]:
         "infinite": False,
         "nextlayerid": len(layers) + 1,
         "nextobjectid": count + 1,
-        "properties": property_list(
-            properties.of_level(_by_traits(level) if output.tileset else level)
-        ),
+        "properties": property_list(properties.of_level(described)),
         "tilesets": tilesets.records,
         "layers": [
             {"id": number, **layer, "x": 0, "y": 0, "opacity": 1, "visible": True}
             for number, layer in enumerate(layers, start=1)
         ],
     }
-    text = to_xml(document) if output.format == "tmx" else f"{dumps(to_json(document))}\n".encode()
+    text = to_xml(document) if output.format == "tmx" else json_text.encode(to_json(document))
     return text, atlas.png()
 
 

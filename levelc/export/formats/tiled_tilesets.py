@@ -66,19 +66,14 @@ class Tilesets:
         if shows is None:
             return record | {"properties": property_list({LEVELC: NOTHING})}
         if isinstance(shows, Kind):
-            return record | {
-                "type": shows.name,
-                "properties": property_list(properties.of_kind(shows)),
-            }
+            listed = property_list(properties.of_kind(shows))
+            return record | {"type": shows.name, "properties": listed}
         values = properties.of_tile(shows, self._level.setting)
         if class_of(record) not in ("", shows.name):
             values[LEVELC] = shows.name
         kept = [p for p in record.get("properties", ()) if p["name"] not in values]
-        record = record | {
-            "type": class_of(record) or shows.name,
-            "properties": kept + property_list(values),
-        }
-        return collisions.of_tile(record, shows)
+        own = {"type": class_of(record) or shows.name, "properties": kept + property_list(values)}
+        return collisions.of_tile(record | own, shows)
 
     def _add_theirs(self, tileset: Tileset, atlas: Atlas, output: Output) -> None:
         from levelc.export.pictures.autotiling import height_of, matches

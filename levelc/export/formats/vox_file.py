@@ -7,12 +7,11 @@ from itertools import product
 
 import numpy as np
 
-from levelc.algorithms.colours import Rgba, rgba
+from levelc.algorithms.colours import Rgba
 from levelc.algorithms.grid import Array
 from levelc.export.formats import Output
-from levelc.export.pictures.pixels import PLAIN
-from levelc.model.level import Level, Tile
-from levelc.model.selection import AIR
+from levelc.export.pictures.pixels import cube_colour
+from levelc.model.level import Level
 
 _SIDE, _COLOURS = 256, 255
 
@@ -30,16 +29,10 @@ def _transform(node: int, child: int, layer: int, shift: str = "") -> bytes:
     return _chunk(b"nTRN", _ints(node, 0, child, -1, layer, 1) + frame)
 
 
-def _colour(tile: Tile) -> Rgba | None:
-    colour = rgba(tile.look.get("color", PLAIN))
-    is_empty = tile.name == AIR or not colour[3] or not (tile.traits or "color" in tile.look)
-    return None if is_empty else colour
-
-
 def _palette(level: Level) -> tuple[list[Rgba], Array]:
     """The commonest colours, and for each tile the nearest of them, from 1. 0 is empty."""
     counts = np.bincount(level.grid.ravel(), minlength=len(level.setting.tiles)).tolist()
-    colours = list(map(_colour, level.setting.tiles))
+    colours = list(map(cube_colour, level.setting.tiles))
     totals: dict[Rgba, int] = {}
     for colour, count in zip(colours, counts, strict=True):
         if colour and count:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import accumulate
 
 import numpy as np
 
@@ -94,6 +93,7 @@ class _Autotiler:
     def __init__(self, level: Level, tileset: Tileset) -> None:
         self.level, self.side, self.sprites = level, tileset.side, Sprites(tileset)
         self.terrains = matches(level, tileset)
+        self.heights = list(map(height_of, level.setting.tiles))
         self.upright = bool(tileset.data.get("transformations", {}).get("preferuntransformed"))
         dice = Dice(level.fingerprint.encode())
         self.rolls = dice.many_below(_ROLL, level.grid.size).reshape(level.grid.shape)
@@ -129,9 +129,7 @@ class _Autotiler:
         """The colour that a tile shows where it meets another: its own, if they join."""
         own, theirs = self.terrains[tile], self.terrains.get(other)
         colour = theirs.colour if theirs and theirs.wang_set == own.wang_set else 0
-        step = height_of(self.level.setting.tiles[tile]) - height_of(
-            self.level.setting.tiles[other]
-        )
+        step = self.heights[tile] - self.heights[other]
         blends = 0 < colour < own.colour and any(colour in piece.colours for piece in own.pieces)
         if step > 0:
             # Whatever is in a cell that isn't of this set, air's terrain shows behind it.
@@ -151,8 +149,7 @@ class _Autotiler:
 
     def _filling(self, tile: int) -> list[int]:
         """The colours that a tile shows toward its equals, and so those that leave no gap."""
-        tiles = self.level.setting.tiles
-        equals = (n for n, other in enumerate(tiles) if height_of(other) == height_of(tiles[tile]))
+        equals = (n for n, height in enumerate(self.heights) if height == self.heights[tile])
         return sorted({self._colour_toward(tile, other) for other in equals})
 
     def _too_thin(self, tile: int, wanted: Array) -> Array:
@@ -162,10 +159,8 @@ class _Autotiler:
         filled = np.isin(wanted, self._filling(tile))
         sides, corners = filled[:, ::2], filled[:, 1::2]
         parted = sides & ~corners & ~np.roll(corners, 1, axis=1)
-        thin: Array = parted.any(axis=1) | (wanted[:, 1::2] != self.terrains[tile].colour).all(
-            axis=1
-        )
-        return thin
+        lacks_corners = (wanted[:, 1::2] != self.terrains[tile].colour).all(axis=1)
+        return np.asarray(parted.any(axis=1) | lacks_corners)
 
     def _same_floor(self, grid: Array, full: Array) -> Array:
         """The floors that have a full piece. Beside one, an inset edge would look like a hole."""
@@ -204,7 +199,4 @@ def _by_corners(terrain: TilesetTerrain) -> bool:
 def _drawn(pieces: Sequence[TerrainTile], rolls: Array) -> Array:
     most = max(piece.probability for piece in pieces)
     weights = [max(1, round(2**16 * p.probability / most)) if most > 0 else 1 for p in pieces]
-    indices: Array = np.searchsorted(
-        list(accumulate(weights)), rolls * sum(weights) // _ROLL, "right"
-    )
-    return indices
+    return np.asarray(np.cumsum(weights).searchsorted(rolls * sum(weights) // _ROLL, "right"))

@@ -152,9 +152,8 @@ def _bed(block: Block, paint: Paint) -> list[Box]:
 
 
 def _chest(block: Block, paint: Paint) -> list[Box]:
-    low, high, latch = {"left": (1, 16, 15), "right": (0, 15, -1)}.get(
-        block.get("type"), (1, 15, 7)
-    )
+    halves = {"left": (1, 16, 15), "right": (0, 15, -1)}
+    low, high, latch = halves.get(block.get("type"), (1, 15, 7))
     return [
         *boxes(paint, (low, 0, 1, high, 9, 15), (low, 10, 1, high, 14, 15)),
         Box((low, 9, 1, high, 10, 15), _IRON),
@@ -165,11 +164,8 @@ def _chest(block: Block, paint: Paint) -> list[Box]:
 def _lantern(block: Block, paint: Paint) -> list[Box]:
     y = 2 * (block.get("hanging") == "true")
     iron = boxes(_IRON, (5, y, 5, 11, y + 1, 11), (5, y + 7, 5, 11, y + 8, 11))
-    return [
-        *iron,
-        Box((7, y, 7, 9, 16 if y else 11, 9), _IRON),
-        Box((5, y + 1, 5, 11, y + 7, 11), paint),
-    ]
+    handle = Box((7, y, 7, 9, 16 if y else 11, 9), _IRON)
+    return [*iron, handle, Box((5, y + 1, 5, 11, y + 7, 11), paint)]
 
 
 def _torch(block: Block, paint: Paint) -> list[Box]:
@@ -186,9 +182,8 @@ def _candle(block: Block, paint: Paint) -> list[Box]:
 
 def _campfire(block: Block, paint: Paint) -> list[Box]:
     logs = _arms(["north", "south"], boxes(_STICK, (1, 0, 0, 5, 4, 16), (0, 3, 1, 16, 7, 5)))
-    return logs + (
-        boxes(paint, (5, 1, 5, 11, 10, 11), (7, 10, 6, 10, 15, 9)) if paint.glows else []
-    )
+    flames = boxes(paint, (5, 1, 5, 11, 10, 11), (7, 10, 6, 10, 15, 9))
+    return logs + flames if paint.glows else logs
 
 
 def _flower(block: Block, paint: Paint) -> list[Box]:
@@ -262,12 +257,11 @@ def model_of(block: Block, tint: str = "") -> Model:
     axis = front if entry.texture == "barrel" else {"x": 0, "z": 2}.get(block.get("axis"), 1)
     alpha = _SEEN_THROUGH.get(entry.texture, 255) if entry.form != "cube" else 255
     glows = light_of(block) > 2 and entry.texture != "mouth"
+    front = front if entry.texture == "mouth" else -1  # So that other facings share a texture.
     paint = Paint(entry.colour, entry.texture, entry.top_colour, axis, front, alpha, glows)
     if tint:  # Of turf, only the top is green.
         sides = entry.colour if entry.texture == "turf" else tint
         paint = paint._replace(colour=sides, top_colour=tint)
-    if entry.texture != "mouth":
-        paint = paint._replace(front=-1)  # So that the ways a block can face share a texture.
     if entry.form in _SHAPES:
         parts = _SHAPES[entry.form](block, paint)
     else:

@@ -56,44 +56,29 @@ def _cobbles() -> Array:
 
 
 @cache
-def _pattern(name: str) -> Array:
+def _patterns() -> dict[str, Array]:
     fine, coarse = _noise(_ROW, _COLUMN), _noise(_ROW // 2, _COLUMN // 2, 5)
     streaks = _noise(_COLUMN, (_ROW + 5 * _COLUMN) // 6, 6)
-    found: Array
-    match name:
-        case "planks":
-            found = _courses(4, 16, 0.78, 0.05) + 0.03 * streaks.T
-        case "boards" | "barrel":
-            found = _pattern("planks").T * np.where(np.isin(_ROW, (3, 12)), 0.78, 1)
-        case "bricks":
-            found = _courses(4, 8, 1.38, 0.1) - 0.04 + 0.03 * fine
-        case "masonry":
-            found = _courses(8, 16, 0.74, 0.04) + 0.04 * coarse
-        case "tiles":
-            found = _courses(4, 8, 0.72, 0.1) + 0.02 * fine
-        case "cobble":
-            found = _cobbles() + 0.03 * fine
-        case "log" | "bark":
-            found = 1 + 0.15 * streaks
-        case "stripped":
-            found = 1 + 0.06 * streaks
-        case "rings":
-            found = np.where(_RING % 3 == 0, 0.84, 1.02)
-        case "leaves":
-            found = np.where(_noise(_ROW // 2, _COLUMN, 7) < -0.6, 0.62, 1.05 + 0.2 * coarse)
-        case "speckle" | "lava":
-            found = 1 + 0.09 * coarse + 0.04 * fine
-        case "grain" | "turf" | "water":
-            found = 1 + 0.035 * coarse + 0.025 * fine
-        case "panel" | "mouth":
-            found = np.where(_RING == 0, 0.86, 1.02) + 0.02 * coarse
-        case "chiseled":
-            found = np.where(np.isin(_RING, (0, 3, 6)), 0.78, 1.05) + 0.03 * coarse
-        case "bars":
-            found = np.where((_ROW % 5 == 0) | (_COLUMN % 5 == 0), 1.15, 0.55)
-        case _:
-            found = 1 + 0.012 * coarse
-    return found
+    planks = _courses(4, 16, 0.78, 0.05) + 0.03 * streaks.T
+    patterns = {
+        "planks books": planks,
+        "boards barrel": planks.T * np.where(np.isin(_ROW, (3, 12)), 0.78, 1),
+        "bricks": _courses(4, 8, 1.38, 0.1) - 0.04 + 0.03 * fine,
+        "masonry": _courses(8, 16, 0.74, 0.04) + 0.04 * coarse,
+        "tiles": _courses(4, 8, 0.72, 0.1) + 0.02 * fine,
+        "cobble": _cobbles() + 0.03 * fine,
+        "log bark": 1 + 0.15 * streaks,
+        "stripped": 1 + 0.06 * streaks,
+        "rings": np.where(_RING % 3 == 0, 0.84, 1.02),
+        "leaves": np.where(_noise(_ROW // 2, _COLUMN, 7) < -0.6, 0.62, 1.05 + 0.2 * coarse),
+        "speckle lava": 1 + 0.09 * coarse + 0.04 * fine,
+        "grain turf water": 1 + 0.035 * coarse + 0.025 * fine,
+        "panel mouth": np.where(_RING == 0, 0.86, 1.02) + 0.02 * coarse,
+        "chiseled": np.where(np.isin(_RING, (0, 3, 6)), 0.78, 1.05) + 0.03 * coarse,
+        "bars": np.where((_ROW % 5 == 0) | (_COLUMN % 5 == 0), 1.15, 0.55),
+        "plain": 1 + 0.012 * coarse,
+    }
+    return {name: pattern for names, pattern in patterns.items() for name in names.split()}
 
 
 def _rgb(colour: str) -> Array:
@@ -103,11 +88,11 @@ def _rgb(colour: str) -> Array:
 def _face(paint: Paint, axis: int) -> Array:
     name, own = paint.texture, _rgb(paint.colour)
     top = _rgb(paint.top_colour or paint.colour)
-    pattern = _pattern("planks" if name == "books" else name)
+    pattern = _patterns().get(name, _patterns()["plain"])
     colours = np.empty((SIDE, SIDE, 4))
     colours[..., :3], colours[..., 3] = top if axis == 1 else own, paint.alpha
     if name in ("log", "stripped", "barrel") and axis == paint.axis:
-        pattern = _pattern("rings")
+        pattern = _patterns()["rings"]
         if name == "log":
             colours[_RING > 0, :3] = (own + 2 * _HEARTWOOD) / 3
     elif paint.axis != 1 and (axis, paint.axis) != (1, 2):

@@ -17,6 +17,7 @@ CORNERS = {"se": (1, 1), "sw": (-1, 1), "nw": (-1, -1), "ne": (1, -1)}  # As sig
 DEPTH = 64  # Units of depth to a block, roughly.
 INSIDE = 3  # In place of an axis, for a pixel that isn't on the skin of its cell.
 _TEXEL_BITS = 32
+_HIGH_HALF = int(sys.byteorder == "little")  # Of an integer, when it is viewed as two.
 _BATCH = 500_000  # Pixels stamped at once, to bound memory.
 
 
@@ -46,22 +47,17 @@ class Camera(NamedTuple):
         return cls((width, -east, 0), (0, -south, width), (0, DEPTH, 0))
 
     @property
-    def inverse(self) -> Array:
-        """From column, row and nearness to a point. Exact sums keep it the same everywhere."""
-        right, down, near = np.array(self)
-        columns = np.array([np.cross(down, near), np.cross(near, right), np.cross(right, down)])
-        found: Array = columns.T / (right @ columns[0])
-        return found
-
-    @property
     def towards(self) -> Vec:
         """The signs of the direction to the camera."""
-        return vec(np.sign(_inverse(self)[:, 2]))
+        return vec(np.sign(inverse_of(self)[:, 2]))
 
 
 @lru_cache(maxsize=64)
-def _inverse(camera: Camera) -> Array:
-    return camera.inverse
+def inverse_of(camera: Camera) -> Array:
+    """From column, row and nearness to a point. Exact sums keep it the same everywhere."""
+    right, down, near = np.array(camera)
+    columns = np.array([np.cross(down, near), np.cross(near, right), np.cross(right, down)])
+    return np.asarray(columns.T / (right @ columns[0]))
 
 
 class Sprite(NamedTuple):
@@ -81,7 +77,7 @@ class Sprite(NamedTuple):
 
 @lru_cache(maxsize=2048)
 def sprite_of(shape: tuple[Bounds, ...], camera: Camera) -> Sprite:
-    bounds, matrix, inverse = np.array(shape) / 16, np.array(camera), _inverse(camera)
+    bounds, matrix, inverse = np.array(shape) / 16, np.array(camera), inverse_of(camera)
     ends = matrix[:2, :, None] * np.stack([bounds[:, :3].min(0), bounds[:, 3:].max(0)], axis=1)
     first, last = np.floor(ends.min(2).sum(1)).astype(int), np.ceil(ends.max(2).sum(1)).astype(int)
     column, row = np.indices(last - first).reshape(2, -1) + first[:, None]
@@ -112,12 +108,9 @@ class Film:
         """It has room for these cells, and for all that lies between them."""
         seen = cells @ np.array(camera).T
         cube = np.array(list(product((0, 1), repeat=3))) @ np.array(camera).T
-        corners = np.array(
-            [seen.min(axis=0) + cube.min(axis=0), seen.max(axis=0) + cube.max(axis=0)]
-        )
-        self.camera = camera
-        self.shift = np.array([margin, margin, 4 * DEPTH]) - corners.min(axis=0)
-        self.width, self.height = map(int, corners.max(axis=0)[:2] + self.shift[:2] + margin)
+        low, high = seen.min(axis=0) + cube.min(axis=0), seen.max(axis=0) + cube.max(axis=0)
+        self.camera, self.shift = camera, np.array([margin, margin, 4 * DEPTH]) - low
+        self.width, self.height = map(int, (high - low)[:2] + 2 * margin)
 
     def project(self, points: Array) -> Array:
         found: Array = points @ np.array(self.camera).T + self.shift
@@ -143,14 +136,9 @@ class Film:
                 np.maximum.at(buffer.reshape(-1), at.ravel(), values.ravel())
 
 
-def _half(buffer: Array, is_high: bool) -> Array:
-    """Of each integer, without a copy."""
-    return buffer.view(np.int32)[:, int(is_high == (sys.byteorder == "little")) :: 2]
-
-
 def nearness_in(buffer: Array) -> Array:
-    return np.ascontiguousarray(_half(buffer, True))
+    return np.ascontiguousarray(buffer.view(np.int32)[:, _HIGH_HALF::2])
 
 
 def texels_in(buffer: Array) -> Array:
-    return _half(buffer, False)
+    return buffer.view(np.int32)[:, 1 - _HIGH_HALF :: 2]

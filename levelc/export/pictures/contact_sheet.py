@@ -21,9 +21,8 @@ def _uncaptioned(entries: Sequence[Entry]) -> tuple[Image.Image, list[tuple[int,
     columns = math.isqrt(len(entries) - 1) + 1
     width = max(360, *(picture.width for picture in pictures)) + _GAP
     height = max(picture.height for picture in pictures) + _CAPTION + _GAP
-    sheet = Image.new(
-        "RGB", (columns * width + _GAP, -(-len(entries) // columns) * height + _GAP), PAPER
-    )
+    rows = math.ceil(len(entries) / columns)
+    sheet = Image.new("RGB", (columns * width + _GAP, rows * height + _GAP), PAPER)
     boxes = []
     for index, picture in enumerate(pictures):
         left, top = _GAP + index % columns * width, _GAP + index // columns * height

@@ -11,8 +11,8 @@ from levelc.base.errors import InputError
 from levelc.model.level import Level
 from levelc.model.selection import SOLID, TALL
 from levelc.model.site import Area
+from levelc.query.semantic.parts import STOREY, busiest_layers
 
-STOREY = "storey"
 _HEADROOM, _WALLS_SHOWN = 2, 3
 
 
@@ -39,11 +39,7 @@ def _found_tops(level: Level, solid: Array) -> list[int]:
     # Counting only squares of four leaves out the strips under eaves.
     squares = places[1:, :, 1:] & places[:-1, :, 1:] & places[1:, :, :-1] & places[:-1, :, :-1]
     areas = (squares if squares.any() else places).sum(axis=(0, 2))
-    floors: list[int] = []
-    for y in np.argsort(-areas, kind="stable").tolist():
-        if 5 * areas[y] > areas.max() and all(abs(y - other) > _HEADROOM for other in floors):
-            floors.append(y)
-    floors.sort()
+    floors = busiest_layers(areas, 5)
     ceilings = [*floors[1:], level.size[1]]
     tops = []
     for y, ceiling in zip(floors, ceilings, strict=False):

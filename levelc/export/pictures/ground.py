@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from PIL import Image
 
-from levelc.algorithms.arrays import labels
+from levelc.algorithms.arrays import dilated, labels
 from levelc.algorithms.colours import rgba
 from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Array, tiles_used
@@ -48,8 +48,7 @@ class GroundColours:
         """With each body of water filled to its lowest bank. A river lies on its bed."""
         if not self.wet.any():
             return self.heights
-        dry = np.pad(np.where(self.wet, np.inf, self.heights), 1, constant_values=np.inf)
-        banks = np.minimum.reduce([dry[:-2, 1:-1], dry[2:, 1:-1], dry[1:-1, :-2], dry[1:-1, 2:]])
+        banks = -dilated(np.where(self.wet, -np.inf, -self.heights))  # The lowest land beside each.
         bodies, shore = labels(self.wet), self.wet & (banks < np.inf)
         levels = np.full(int(bodies.max()) + 1, self.heights.max())
         np.minimum.at(levels, bodies[shore], banks[shore])
@@ -102,9 +101,8 @@ class GroundColours:
         if self.wet.any():
             depths = self.surface - self.heights
             depths = np.sqrt(depths / max(3, float(depths.max()))) * (_STEPS - 1)
-            shades = np.where(
-                self.setting.having(LIQUID).take(tiles), enlarged(depths, times), shades
-            )
+            wet = self.setting.having(LIQUID).take(tiles)
+            shades = np.where(wet, enlarged(depths, times), shades)
         return np.asarray(shades.clip(0, _STEPS - 1).astype(np.int32))
 
     def colours(self, times: int = 1, tiles: Array | None = None) -> Array:

@@ -10,10 +10,12 @@ from PIL import Image, ImageDraw, ImageFilter
 from levelc.algorithms.grid import Array, Vec, coordinates, vec
 from levelc.base import limits
 from levelc.base.errors import InputError
+from levelc.export.pictures import cameras
 from levelc.export.pictures.block_textures import texture_of
 from levelc.export.pictures.cameras import DEPTH, Camera, Film, nearness_in, sprite_of, texels_in
 from levelc.export.pictures.cutaway import cropped, height_shown
 from levelc.export.pictures.landscape import is_landscape, slab_of
+from levelc.export.pictures.pixels import BAD_SIZE
 from levelc.export.pictures.scene import Scene
 from levelc.model.level import ART_SIDE, Level
 from levelc.model.site import Area
@@ -35,19 +37,14 @@ _OUTLINES = ("#ffd23f", "#3bceac", "#ee4266", "#6c8cff", "#ff8c42", "#c77dff")
 
 
 def _film(scene: Scene, view: str, scale: int | None, pixels: int) -> tuple[Film, int]:
-    outline = scene.outline
-    widths = (
-        *((w, min(most, pixels)) for w, most in _WIDTHS),
-        (_LEAST_WIDTH, limits.PICTURE_PIXELS),
-    )
-    for width, most in widths if scale is None else [(ART_SIDE * scale, limits.PICTURE_PIXELS)]:
+    widths = [(width, min(most, pixels)) for width, most in _WIDTHS] if scale is None else []
+    widths.append((_LEAST_WIDTH if scale is None else ART_SIDE * scale, limits.PICTURE_PIXELS))
+    for width, most in widths:
         if 0 < width < most // max(1, width):
-            film = Film(Camera.of(view, width), outline, margin=width)
+            film = Film(Camera.of(view, width), scene.outline, margin=width)
             if film.width * film.height <= most:
                 return film, width
-    raise InputError(
-        f"a picture has a scale of 1 or more, and at most {limits.PICTURE_PIXELS:,} pixels"
-    )
+    raise InputError(BAD_SIZE)
 
 
 class _Exposure:
@@ -80,7 +77,7 @@ def _sunlight(scene: Scene, film: Film, sun: Camera, nearness: Array, faces: Arr
             shadows.stamp(buffer, sprite_of(group.shape, sun), group.cells, group.bare)
 
     towards, highest = np.array(film.camera.towards), nearness_in(buffer)
-    change = (np.array(sun)[:, :, None] * film.camera.inverse).sum(axis=1)
+    change = (np.array(sun)[:, :, None] * cameras.inverse_of(film.camera)).sum(axis=1)
     start = shadows.shift + (change * (np.array([0.5, 0.5, 0]) - film.shift)).sum(axis=1)
     # Looking from just off each face keeps it from shading itself.
     starts = start[:, None] + np.array(sun) * towards * (1.2 / sun.right[0])

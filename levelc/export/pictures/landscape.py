@@ -58,10 +58,8 @@ def slab_of(level: Level, height: int, is_whole: bool, floor: int | None) -> tup
         lowest = int(np.sort(surface)[len(surface) // 50])
         floor = max(0, min(lowest, height - 1, *(at[1] for _, at in level.entities)) - _CRUST)
     tiles, grid = level.setting.tiles, level.grid[:, floor:].astype(np.uint16)
-    rock, depths = (
-        len(tiles),
-        ground[:, None] - np.arange(floor, level.size[1])[:, None].astype(np.int16),
-    )
+    rock = len(tiles)
+    depths = ground[:, None] - np.arange(floor, level.size[1])[:, None].astype(np.int16)
     is_plain = (kinds == BlockKind.ROCK) | is_whole
     is_plain = np.append(is_plain & [not tile.name.endswith(_BANDED) for tile in tiles], False)
     for side in (np.s_[0], np.s_[-1], np.s_[..., 0], np.s_[..., -1]):

@@ -55,9 +55,8 @@ def _shadow(level: Level, terrain: Layer) -> Layer:
     cells = [numbers.setdefault(four, len(numbers)) for four in zip(*casters, strict=True)]
     blocks = terrain.sprites[..., 3][np.array(list(numbers)).reshape(-1, 2, 2)]
     window = slice(ART_SIDE - _SHADOW_OFFSET, -_SHADOW_OFFSET)
-    cast = blocks.transpose(0, 1, 3, 2, 4).reshape(len(numbers), 2 * ART_SIDE, -1)[
-        :, window, window
-    ]
+    squares = blocks.transpose(0, 1, 3, 2, 4).reshape(len(numbers), 2 * ART_SIDE, -1)
+    cast = squares[:, window, window]
     sprites = np.empty((*cast.shape, 4), np.uint8)
     sprites[..., :3], sprites[..., 3] = colour, cast.astype(np.uint16) * strength // 255
     return Layer(sprites, np.array(cells).reshape(terrain.cells.shape))

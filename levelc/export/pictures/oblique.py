@@ -23,6 +23,8 @@ class Oblique:
         surface = surface - surface.min()
         self.surface, self.signs, self.width = surface, CORNERS[view], width
         rows, columns = surface.shape
+        self.hand = self.signs[0] * self.signs[1]  # 1 if the rows run off to the left, or else -1.
+        self.left = surface.shape[self.hand > 0]  # The length of the left side.
         self.margin = width // 50
         self.zoom = (width - 2 * self.margin) / (rows + columns)
         self.base = (rows + columns) / 80
@@ -35,12 +37,6 @@ class Oblique:
         rows, columns = self.surface.shape
         east, south = self.signs
         return columns - column if east > 0 else column, rows - row if south > 0 else row
-
-    @property
-    def _turn(self) -> tuple[int, int]:
-        """1 if the rows run off to the left, or else -1. Then the length of the left side."""
-        hand = self.signs[0] * self.signs[1]
-        return hand, self.surface.shape[hand > 0]
 
     def _heights(self, column: Array, row: Array) -> Array:
         rows, columns = self.surface.shape
@@ -56,11 +52,9 @@ class Oblique:
     def place(self, column: float, row: float) -> tuple[int, int]:
         """The pixel that shows a point of the map."""
         at = np.array([column]), np.array([row])
-        (a, b), (hand, left) = self._from_corner(*at), self._turn
-        x, y = left + (b - a) * hand, (a + b) * _TILT + self._heights(*at) * _RISE
-        return self.margin + int(x[0] * self.zoom), self.height - self.margin - int(
-            y[0] * self.zoom
-        )
+        (a,), (b,) = self._from_corner(*at)
+        x, y = self.left + (b - a) * self.hand, (a + b) * _TILT + self._heights(*at)[0] * _RISE
+        return self.margin + int(x * self.zoom), self.height - self.margin - int(y * self.zoom)
 
     def draped(self, image: Image.Image) -> Image.Image:
         paints = np.concatenate([np.asarray(image).reshape(-1, 3), [*_SIDES, rgba(PAPER)[:3]]])
@@ -74,8 +68,8 @@ class Oblique:
 
     def _strip(self, xs: Array, size: tuple[int, int]) -> Array:
         """For some columns of the picture, from the bottom up, which pixel of the map shows."""
-        (rows, columns), (hand, left) = self.surface.shape, self._turn
-        across = ((xs[:, None] + 0.5) / self.zoom - left) * hand
+        rows, columns = self.surface.shape
+        across = ((xs[:, None] + 0.5) / self.zoom - self.left) * self.hand
         near, far = abs(across), np.minimum(2 * columns + across, 2 * rows - across)
         away = near + (far - near) * np.linspace(0, 1, 2 + int((far - near).max() * self.zoom))
         column, row = self._from_corner((away - across) / 2, (away + across) / 2)
@@ -85,7 +79,7 @@ class Oblique:
         )
         count, total = size[0] * size[1], (self.height - self.margin) * _FINER
         paper = np.full_like(x[:, :1], count + 2)
-        side = count + (across * hand > 0)
+        side = count + (across * self.hand > 0)
         shown = np.hstack([paper, side, (y * size[0] + x)[:, 1:], paper])
         tops = np.hstack([near * _TILT, away * _TILT + self._heights(column, row) * _RISE])
         # Each sample shows from the highest thing in front of it up to its own top.

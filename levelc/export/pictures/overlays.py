@@ -5,14 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import cycle, pairwise
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from levelc.algorithms.colours import rgba
 from levelc.algorithms.graphs import NEVER
-from levelc.algorithms.grid import Array, Vec, coordinates, position, vec
+from levelc.algorithms.grid import Array, Vec, coordinates, vec
 from levelc.compile import report_builder
 from levelc.export.pictures.pixels import team_colour
 from levelc.model.level import Level
@@ -21,17 +21,10 @@ from levelc.movement.physics import TILE
 from levelc.movement.replay import replay
 from levelc.query.world import World
 
-_FAULT, _WISH, CONTESTED = "#ff3050", "#ffb020", "#ffffff"
+_FAULT, _WISH, _CONTESTED = "#ff3050", "#ffb020", "#ffffff"
 _LABELS_APART = 14
 _REPAIRS = {"added": "#50ff80", "dropped": _FAULT, "swapped": _WISH}
-REGIONS = ("#ffd75e", "#6ee7ff", "#ff8ad8", "#a5ff7a", "#ffa05e", "#b49cff")
-
-
-def draw_overlays(image: Image.Image, level: Level, names: Sequence[str]) -> None:
-    painter = OverlayPainter(image, level)
-    for name in dict.fromkeys(names):
-        getattr(painter, name)()
-    painter.draw_labels()
+_REGIONS = ("#ffd75e", "#6ee7ff", "#ff8ad8", "#a5ff7a", "#ffa05e", "#b49cff")
 
 
 def _toward(start: tuple[int, int], end: tuple[int, int], by: int) -> tuple[float, float]:
@@ -46,6 +39,13 @@ class OverlayPainter:
         self.side = image.width // level.size[0]
         self.stroke = max(1, self.side // 16)
         self._labels: list[tuple[str, int, int, str]] = []
+        names = dict.fromkeys(region.name for region in level.regions)
+        self._region_colours = dict(zip(names, cycle(_REGIONS)))
+
+    def paint(self, overlays: Sequence[str]) -> None:
+        """All but their labels."""
+        for name in dict.fromkeys(overlays):
+            getattr(self, name)()
 
     @cached_property
     def world(self) -> World:
@@ -105,8 +105,7 @@ class OverlayPainter:
 
     def routes(self) -> None:
         """Each player's quickest way to the nearest item of each kind, and to an opponent."""
-        world, spawns = self.world, self.world.cells(SPAWNS)
-        teams = world.teams
+        world, spawns, teams = self.world, self.world.cells(SPAWNS), self.world.teams
         items: dict[str, list[int]] = {}
         for kind, cell, _ in world.entities:
             if cell not in spawns:
@@ -116,11 +115,8 @@ class OverlayPainter:
             for targets in filter(None, (rivals, *items.values())):
                 nearest = world.grounded(targets)[int(world.times([spawn], targets).argmin())]
                 if route := world.travel.route(spawn, nearest):
-                    self._trace(
-                        list(replay(self.level, route)),
-                        team_colour(world.setting, team),
-                        targets is rivals,
-                    )
+                    path, colour = list(replay(self.level, route)), team_colour(world.setting, team)
+                    self._trace(path, colour, dotted=targets is rivals)
 
     def _trace(self, path: list[tuple[int, int]], colour: str, dotted: bool) -> None:
         width, height = self.image.size
@@ -137,23 +133,23 @@ class OverlayPainter:
         """Each place to stand, in the colour of whoever gets there first, or white for a tie."""
         if not self.level.spawns:
             return
-        places = self.world.ways.graph.cells.tolist()
-        first, times = report_builder.first_teams(self.world, self.level.requirements, places)
-        for index in np.flatnonzero(times.min(axis=0) < NEVER).tolist():
-            left, top, right, bottom = self._box(position(places[index], self.level.size))
-            colour = (
-                CONTESTED
-                if first[index] < 0
-                else team_colour(self.level.setting, int(first[index]))
-            )
+        level, places = self.level, self.world.ways.graph.cells
+        first, times = report_builder.first_teams(self.world, level.requirements, places.tolist())
+        reached = times.min(axis=0) < NEVER
+        for team in np.unique(first[reached]).tolist():
+            colour = _CONTESTED if team < 0 else team_colour(level.setting, team)
+            self._claim(coordinates(places[reached & (first == team)], level.size), colour)
+
+    def _claim(self, places: Array, colour: str) -> None:
+        for at in places.tolist():
+            left, top, right, bottom = self._box(at)
             self.draw.rectangle((left, top, right, bottom), rgba(colour, 70))
             self.draw.rectangle((left, bottom - 2 * self.stroke, right, bottom), rgba(colour, 255))
 
     def regions(self) -> None:
-        names = list(dict.fromkeys(region.name for region in self.level.regions))
         for region in self.level.regions:
             cells = set(map(vec, coordinates(region.cells, self.level.size).tolist()))
-            self._outline(cells, REGIONS[names.index(region.name) % len(REGIONS)], 28, region.name)
+            self._outline(cells, self._region_colours[region.name], 28, region.name)
 
     def rooms(self) -> None:
         """The graph of regions and connections, with an arrow for each that is one-way."""
@@ -168,47 +164,24 @@ class OverlayPainter:
         for connection in level.connections:
             start, end = (middle(level.regions[region].cells) for region in connection[:2])
             gates, door = level.gates(connection), middle(connection.cells)
-            colour = _WISH if gates else REGIONS[1] if connection.one_way else CONTESTED
-            self.draw.line(
-                (_toward(start, door, side), door, _toward(end, door, side)),
-                rgba(colour, 255),
-                3 * self.stroke,
-                "curve",
-            )
+            colour = _WISH if gates else _REGIONS[1] if connection.one_way else _CONTESTED
+            points = _toward(start, door, side), door, _toward(end, door, side)
+            self.draw.line(points, rgba(colour, 255), 3 * self.stroke, "curve")
             if connection.one_way:
                 turn = round(math.degrees(math.atan2(door[1] - end[1], end[0] - door[0]))) - 90
                 self.draw.regular_polygon((*door, side), 3, turn, rgba(colour, 255))
             if gates:
                 self._labels.append((", ".join(gates), door[0] + side // 2, door[1], colour))
-        names = list(dict.fromkeys(region.name for region in level.regions))
+        # The kinds of entity that the way through depends on.
+        kinds = level.setting.acting_kinds | level.setting.kinds_mentioned(SPAWNS, GOALS)
         for number in sorted({end for c in level.connections for end in c[:2]}):
-            region = level.regions[number]
-            (x, y), colour = (
-                middle(region.cells),
-                REGIONS[names.index(region.name) % len(REGIONS)],
-            )
-            self.draw.ellipse(
-                (x - side, y - side, x + side, y + side), None, colour, 2 * self.stroke
-            )
-            held = [
-                k
-                for k, cell, _ in self.world.entities
-                if cell in region.cells and k in self._landmarks
-            ]
-            self._labels.append(
-                (
-                    ": ".join([region.name, *[", ".join(held)] * bool(held)]),
-                    x + side,
-                    y - 3 * side // 2,
-                    colour,
-                )
-            )
-
-    @cached_property
-    def _landmarks(self) -> set[str]:
-        """The kinds of entity that the way through depends on."""
-        setting = self.level.setting
-        return setting.acting_kinds | setting.kinds_mentioned(SPAWNS, GOALS)
+            name, cells, _, _ = level.regions[number]
+            (x, y), colour = middle(cells), self._region_colours[name]
+            circle = x - side, y - side, x + side, y + side
+            self.draw.ellipse(circle, None, colour, 2 * self.stroke)
+            held = [kind for kind, at, _ in self.world.entities if kind in kinds and at in cells]
+            label = f"{name}: {', '.join(held)}" if held else name
+            self._labels.append((label, x + side, y - 3 * side // 2, colour))
 
     def repairs(self) -> None:
         for outcome, what, cells, _ in self.level.report.decisions:

@@ -15,7 +15,7 @@ from levelc.base import limits
 from levelc.base.errors import InputError, suggest_or_list
 from levelc.export.formats import OVERLAYS, VIEWS
 from levelc.export.pictures.layers import layers_of
-from levelc.export.pictures.pixels import PLAIN, drawn, team_colour
+from levelc.export.pictures.pixels import PLAIN, check_size, drawn, team_colour
 from levelc.model.level import ART_SIDE, Kind, Level
 from levelc.model.site import Area
 from levelc.movement.physics import TILE
@@ -61,27 +61,26 @@ def picture(
     pixels = level.grid.size * side**2
     if scale is None:
         scale = 2 if side < 2 * ART_SIDE and 4 * pixels <= limits.PICTURE_PIXELS else 1
-    if scale < 1 or pixels * scale**2 > limits.PICTURE_PIXELS:
-        raise InputError(
-            f"a picture has a scale of 1 or more, and at most {limits.PICTURE_PIXELS:,} pixels"
-        )
+    check_size(scale, pixels * scale**2)
 
     sky, *others = layers_of(level, tileset).values()
     image = sky.image()
     for layer in others:
         image.alpha_composite(layer.image())
     _draw_entities(image, level)
-    image = image.convert("RGB").resize(
-        (image.width * scale, image.height * scale), Image.Resampling.NEAREST
-    )
+    size = image.width * scale, image.height * scale
+    image = image.convert("RGB").resize(size, Image.Resampling.NEAREST)
     if overlays:
-        from levelc.export.pictures.overlays import draw_overlays
+        from levelc.export.pictures.overlays import OverlayPainter
 
-        draw_overlays(image, level, overlays)
+        painter = OverlayPainter(image, level)
+        painter.paint(overlays)
+        painter.draw_labels()
     return image
 
 
-def sprite_of(kind: Kind, colour: str) -> Image.Image:
+def sprite_of(kind: Kind, colour: str | None = None) -> Image.Image:
+    colour = colour or kind.look.get("color", PLAIN)
     if "art" in kind.look:
         return Image.fromarray(drawn(kind.look["art"][0], colour).astype(np.uint8))
     sprite = Image.new("RGBA", (ART_SIDE, ART_SIDE))
@@ -93,11 +92,8 @@ def _draw_entities(image: Image.Image, level: Level) -> None:
     setting, side = level.setting, image.width // level.size[0]
     players = {at: number for number, at in enumerate(level.spawns)}
     offsets = 2 * np.indices((_GLOW, _GLOW)) + 1 - _GLOW
-    glow = Image.fromarray(
-        np.clip(110 - 110 * (offsets**2).sum(axis=0) // _GLOW**2, 0, 255).astype(np.uint8)
-        // 22
-        * (14 * setting.look.get("glow", 100) // 100)
-    )
+    fading = np.clip(110 - 110 * (offsets**2).sum(axis=0) // _GLOW**2, 0, 255).astype(np.uint8)
+    glow = Image.fromarray(fading // 22 * (14 * setting.look.get("glow", 100) // 100))
 
     def stamp(art: Image.Image, left: int, top: int, ink: str | None = None) -> None:
         """Positions are in the pixels of art, whatever the size of the picture's tiles."""

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
-from levelc.algorithms.colours import rgba
+from levelc.algorithms.colours import Rgba, rgba
 from levelc.algorithms.grid import Array
+from levelc.base import limits
+from levelc.base.errors import InputError
 from levelc.model.level import ART_SIDE, PLAYER_INK, Json, Setting, Tile
+from levelc.model.selection import AIR
 
 PLAIN = "#9aa0b4"
+BAD_SIZE = f"a picture has a scale of 1 or more, and at most {limits.PICTURE_PIXELS:,} pixels"
+Projection = Callable[[float, float], tuple[int, int]]  # From a point of a level to a pixel.
 
 
 class Layer(NamedTuple):
@@ -39,6 +44,18 @@ def resized(sprites: Array, side: int) -> Array:
     return scaled
 
 
+def check_size(scale: int, pixels: int, *hints: str) -> None:
+    if scale < 1 or pixels > limits.PICTURE_PIXELS:
+        raise InputError(BAD_SIZE, hints=hints)
+
+
+def cube_colour(tile: Tile) -> Rgba | None:
+    """That of a tile which is shown as a plain cube, or None if nothing is to be shown."""
+    colour = rgba(tile.look.get("color", PLAIN))
+    is_empty = tile.name == AIR or not colour[3] or not (tile.traits or "color" in tile.look)
+    return None if is_empty else colour
+
+
 def team_colour(setting: Setting, team: int) -> str:
     colours: list[str] = setting.look.get("players", [PLAIN])
     return colours[team % len(colours)]
@@ -50,9 +67,8 @@ def blank() -> Array:
 
 def drawn(art: Json, own_colour: str, at_top: bool = False) -> Array:
     """A piece of art in a tile of its own, centred, and standing on the bottom or hanging."""
-    inks = {char: rgba(colour) for char, colour in art["inks"].items()} | {
-        PLAYER_INK: rgba(own_colour)
-    }
+    inks = {char: rgba(colour) for char, colour in art["inks"].items()}
+    inks[PLAYER_INK] = rgba(own_colour)
     rows, pixels = art["rows"], blank()
     for y, row in enumerate(rows, start=0 if at_top else ART_SIDE - len(rows)):
         left = (ART_SIDE - len(row)) // 2

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 
 from PIL import Image, ImageDraw, ImageFont
 
 from levelc.algorithms.colours import rgba
-from levelc.base import limits
-from levelc.base.errors import InputError
 from levelc.export.pictures.ground import GroundColours
 from levelc.export.pictures.picture import sprite_of
-from levelc.export.pictures.pixels import PLAIN, team_colour
+from levelc.export.pictures.pixels import PLAIN, Projection, check_size, team_colour
 from levelc.model.level import ART_SIDE, Level
 from levelc.model.surface import surface_of
 
@@ -20,7 +18,7 @@ _ACROSS = 1024
 _SHADED = 384  # A small level is shaded at about this size, and then enlarged.
 _DARK = "#14101e"
 _FEW = 200  # More entities of one kind than this are scenery, and are drawn small.
-Place = Callable[[float, float], tuple[int, int]]
+_SCALE_HINT = "with heights, the scale is the number of pixels to a cell"
 
 
 def relief(level: Level, overlays: Sequence[str], scale: int | None, view: str) -> Image.Image:
@@ -28,46 +26,35 @@ def relief(level: Level, overlays: Sequence[str], scale: int | None, view: str) 
     width, height, _ = level.size
     longest = max(width, height)
     side = max(1, (_ACROSS + longest // 2) // longest) if scale is None else scale
-    _check(side, width * height * side**2)
+    check_size(side, width * height * side**2, _SCALE_HINT)
     step = 2 if scale is None and longest > 3 * _ACROSS // 2 else 1
     heights, tiles = (part[::step, ::step] for part in surface_of(level))
     ground = GroundColours(level.setting, tiles, heights, step)
     image = ground.lit(min(side, -(-_SHADED // longest) if longest <= 64 else 4), view)
     size = tiles.shape[1] * side, tiles.shape[0] * side
     image = image.resize(size, Image.Resampling.BILINEAR)
-
-    def from_above(x: float, y: float) -> tuple[int, int]:
-        return int(x * size[0] / width), int((height - y) * size[1] / height)
-
-    place: Place = from_above
     if overlays:
         from levelc.export.pictures.relief_overlays import ReliefPainter
 
         painter = ReliefPainter(image, level)
-        for name in dict.fromkeys(overlays):
-            getattr(painter, name)()
+        painter.paint(overlays)
+    oblique = None
     if view != "top":
         from levelc.export.pictures.oblique import Oblique
 
         oblique = Oblique(ground.surface, view, max(16, sum(size) * 5 // 8))
-        _check(side, oblique.width * oblique.height)
+        check_size(side, oblique.width * oblique.height, _SCALE_HINT)
         image = oblique.draped(image)
 
-        def place(x: float, y: float) -> tuple[int, int]:
+    def place(x: float, y: float) -> tuple[int, int]:
+        if oblique:
             return oblique.place(x / step, (height - y) / step)
+        return int(x * size[0] / width), int((height - y) * size[1] / height)
 
     _draw_entities(image, level, place, side)
     if overlays:
         painter.draw_labels_on(image, place)
     return image
-
-
-def _check(scale: int, pixels: int) -> None:
-    if scale < 1 or pixels > limits.PICTURE_PIXELS:
-        raise InputError(
-            f"a picture has a scale of 1 or more, and at most {limits.PICTURE_PIXELS:,} pixels",
-            hints=["with heights, the scale is the number of pixels to a cell"],
-        )
 
 
 def _disc(size: int, colour: str, text: str = "") -> Image.Image:
@@ -82,7 +69,7 @@ def _disc(size: int, colour: str, text: str = "") -> Image.Image:
     return disc.reduce(4)
 
 
-def _draw_entities(image: Image.Image, level: Level, place: Place, side: int) -> None:
+def _draw_entities(image: Image.Image, level: Level, place: Projection, side: int) -> None:
     setting, readable = level.setting, max(5, max(image.size) // 56)
     players = {at: number for number, at in enumerate(level.spawns)}
 
@@ -100,15 +87,12 @@ def _draw_entities(image: Image.Image, level: Level, place: Place, side: int) ->
 
     # Players come last, so that nothing covers them.
     for name, at in sorted(level.entities, key=lambda e: (e.at in players, -e.at[1])):
+        x, y = place(at[0] + 0.5, at[1] + 0.5)
         if at in players:
             colour = team_colour(setting, setting.team_of(players[at], len(players)))
             art = _disc(max(side, 2 * readable), colour, str(players[at] + 1))
+            half = art.width // 2  # A badge at the edge is still whole.
+            x, y = max(half, min(x, image.width - half)), max(half, min(y, image.height - half))
         else:
             art = marker(name)
-        x, y = place(at[0] + 0.5, at[1] + 0.5)
-        if at in players:  # A badge at the edge is still whole.
-            half = art.width // 2
-            x, y = (
-                max(half, min(n, end - half)) for n, end in zip((x, y), image.size, strict=True)
-            )
         image.paste(art, (x - art.width // 2, y - art.height // 2), art)

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from itertools import pairwise
 
 import numpy as np
 from PIL import Image, ImageDraw
 
+from levelc.algorithms.arrays import grown
 from levelc.algorithms.colours import rgba
-from levelc.algorithms.graphs import NEVER
 from levelc.algorithms.grid import Array, Vec, coordinates
-from levelc.compile import report_builder
-from levelc.export.pictures.overlays import CONTESTED, REGIONS, OverlayPainter
-from levelc.export.pictures.pixels import team_colour
+from levelc.export.pictures.overlays import OverlayPainter
+from levelc.export.pictures.pixels import Projection
 from levelc.model.level import Level
 from levelc.movement.physics import TILE
 
@@ -38,10 +37,7 @@ class ReliefPainter(OverlayPainter):
         size = max(1, right - left), max(1, bottom - top)
         mask = Image.fromarray(cells.T[::-1] * np.uint8(255)).resize(size, Image.Resampling.BOX)
         inside = np.pad(np.asarray(mask) > 0, 1 + self.stroke)
-        near = inside.copy()
-        for _ in range(self.stroke):
-            near[1:-1, 1:-1] |= near[:-2, 1:-1] | near[2:, 1:-1] | near[1:-1, :-2] | near[1:-1, 2:]
-        alpha = np.where(inside, np.uint8(fill), near * np.uint8(255))
+        alpha = np.where(inside, np.uint8(fill), grown(inside, self.stroke) * np.uint8(255))
         corner = left - 1 - self.stroke, top - 1 - self.stroke
         self.image.paste(rgba(colour)[:3], corner, Image.fromarray(alpha))
 
@@ -55,22 +51,12 @@ class ReliefPainter(OverlayPainter):
             self._label(label, *self._pixel(at[at[:, 1] == y, 0].min(), y + 1), colour, once)
 
     def regions(self) -> None:
-        names = list(dict.fromkeys(region.name for region in self.level.regions))
         for name, cells, _, _ in self.level.regions:
-            colour = REGIONS[names.index(name) % len(REGIONS)]
+            colour = self._region_colours[name]
             self._outline(coordinates(cells, self.level.size), colour, 28, name, once=True)
 
-    def territory(self) -> None:
-        if not self.level.spawns:
-            return
-        places = self.world.ways.graph.cells
-        first, times = report_builder.first_teams(
-            self.world, self.level.requirements, places.tolist()
-        )
-        reached = times.min(axis=0) < NEVER
-        for team in np.unique(first[reached]).tolist():
-            colour = CONTESTED if team < 0 else team_colour(self.level.setting, team)
-            self._tint(coordinates(places[reached & (first == team)], self.level.size), colour, 80)
+    def _claim(self, places: Array, colour: str) -> None:
+        self._tint(places, colour, 80)
 
     def _trace(self, path: list[tuple[int, int]], colour: str, dotted: bool) -> None:
         width, height, _ = self.level.size
@@ -82,9 +68,7 @@ class ReliefPainter(OverlayPainter):
             if length <= self.zoom + 1 and not (dotted and run // 6 % 2):
                 self.draw.line((start, end), rgba(colour, 255), self.stroke + 1)
 
-    def draw_labels_on(
-        self, image: Image.Image, place: Callable[[float, float], tuple[int, int]]
-    ) -> None:
+    def draw_labels_on(self, image: Image.Image, place: Projection) -> None:
         """On the finished picture, in which `place` finds a point of the level."""
         height = self.level.size[1]
         self._labels = [

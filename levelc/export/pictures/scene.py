@@ -13,11 +13,11 @@ from levelc.algorithms.grid import Array, Vec, looked_up, tiles_used
 from levelc.export.pictures.block_shapes import WHOLE, Bounds, Box, Model, model_of
 from levelc.export.pictures.block_textures import Paint
 from levelc.export.pictures.figures import figure
-from levelc.export.pictures.pixels import PLAIN
+from levelc.export.pictures.pixels import PLAIN, cube_colour
 from levelc.minecraft.neighbour_states import block_of
 from levelc.model.block import Block
 from levelc.model.level import Level, Tile
-from levelc.model.selection import AIR, LIQUID
+from levelc.model.selection import LIQUID
 
 _INNER = (slice(1, -1),) * 3
 _FIGURE_HEIGHT = 2
@@ -44,11 +44,10 @@ class Group(NamedTuple):
 def _model(tile: Tile, is_minecraft: bool) -> Model:
     if is_minecraft and (block := block_of(tile)):
         return () if block.id in _WATER else model_of(block._replace(contents=""), block.tint)
-    *colour, alpha = rgba(tile.look.get("color", PLAIN))
-    if tile.name == AIR or not alpha or not (tile.traits or "color" in tile.look):
+    if not (colour := cube_colour(tile)):
         return ()
-    alpha = min(alpha, 150) if LIQUID in tile.traits else alpha
-    return (Box(WHOLE, Paint(bytes(colour).hex(), "panel", alpha=alpha)),)
+    alpha = min(colour[3], 150) if LIQUID in tile.traits else colour[3]
+    return (Box(WHOLE, Paint(bytes(colour[:3]).hex(), "panel", alpha=alpha)),)
 
 
 def _is_wet(tile: Tile) -> bool:
@@ -76,9 +75,8 @@ class Scene:
             kind = setting.kind_named[name]
             if at[1] < height and "block" not in kind.properties:
                 colour = bytes(rgba(kind.look.get("color", PLAIN))[:3]).hex()
-                self.figures.setdefault(
-                    figure(colour, str(kind.properties.get("id", ""))), []
-                ).append(at)
+                model = figure(colour, str(kind.properties.get("id", "")))
+                self.figures.setdefault(model, []).append(at)
 
     @cached_property
     def outline(self) -> Array:
@@ -111,8 +109,7 @@ class Scene:
         if self.water is not None:
             bare = [self.water[_INNER] & ~(self.water | opaque)[ahead] for ahead in aheads]
             shown = bare[0] | bare[1] | bare[2]
-            yield Group(
-                model_of(Block("water")), np.argwhere(shown), [side[shown] for side in bare]
-            )
+            water = model_of(Block("water"))
+            yield Group(water, np.argwhere(shown), [side[shown] for side in bare])
         for model, places in self.figures.items():
             yield Group(model, np.array(places), [np.ones(len(places), bool)] * 3)

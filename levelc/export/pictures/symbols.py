@@ -23,12 +23,8 @@ COLOURS = {
     PlanMark.STAIRS: "#9fe8b4",
     PlanMark.DOOR: "#ffc857",
 }
-FILLED = (
-    PlanMark.NOTHING,
-    PlanMark.WATER,
-    PlanMark.HAZARD,
-    PlanMark.WALL,
-)  # The rest are drawn over the floor.
+# The rest are drawn over the floor.
+FILLED = (PlanMark.NOTHING, PlanMark.WATER, PlanMark.HAZARD, PlanMark.WALL)
 _THING_COLOURS = ("#ff7b9c", "#7ee081", "#ffa94d", "#c9a0ff", "#fff275", "#63e6e2", "#ffffff")
 _OBJECT_SIDES, _ENTITY_SIDES = (4, 6, 5), (32, 3, 8)
 _LARGE = 96

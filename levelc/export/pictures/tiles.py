@@ -13,6 +13,7 @@ from levelc.base.dice import Dice
 from levelc.export.pictures.pixels import PLAIN, Layer, blank, drawn, over
 from levelc.model.level import ART_SIDE, Json, Level, Tile
 from levelc.model.selection import AIR, DEADLY, ONE_WAY, SOLID
+from levelc.sources.maps.shapes import as_rows
 
 _AROUND = [(0, 1), (0, -1), (-1, 0), (1, 0), (-1, 1), (1, 1), (-1, -1), (1, -1)]
 _TOP, _BOTTOM, _LEFT, _RIGHT = 1, 2, 4, 8
@@ -28,8 +29,9 @@ _DITHER = np.array([[0, 2], [3, 1]])[_ROW % 2, _COLUMN % 2]
 def tile_layers(level: Level) -> tuple[Layer, Layer]:
     """The tiles that are only scenery, and those that matter to play."""
     setting, grid = level.setting, level.grid.astype(np.int32)
+    looks = [look_of(tile) for tile in setting.tiles]
     # A wall runs on into another, but not into a crate that has no colour to fill its cell.
-    solid = setting.having(SOLID) & ["color" in look_of(tile) for tile in setting.tiles]
+    solid = setting.having(SOLID) & ["color" in look for look in looks]
     behind = np.array([t.is_scenery and bool(t.look.get("behind")) for t in setting.tiles])
     plain = np.array([tile.is_scenery for tile in setting.tiles])
     exposed = np.zeros(grid.shape, np.int32)
@@ -38,11 +40,8 @@ def tile_layers(level: Level) -> tuple[Layer, Layer]:
         blends = plain[grid] & (other != setting.air) & ~behind[other]
         joins = (other < 0) | (other == grid) | solid[other] | blends
         exposed |= ~joins << bit
-    exposed |= (
-        setting.having(DEADLY)[neighbour(grid, (0, 1, 0), setting.wrap, setting.air)]
-        * _UNDER_HAZARD
-    )
-    looks = [look_of(tile) for tile in setting.tiles]
+    above = neighbour(grid, (0, 1, 0), setting.wrap, setting.air)
+    exposed |= setting.having(DEADLY)[above] * _UNDER_HAZARD
     edged = np.array([bool(look.keys() - {"art"}) for look in looks])
     varied = np.array(
         [any(isinstance(v, list) and len(v) > 1 for v in look.values()) for look in looks]
@@ -59,17 +58,13 @@ def tile_layers(level: Level) -> tuple[Layer, Layer]:
         return painter.paint(looks[tile], case, key % _VARIANTS) if key >= 0 else blank()
 
     def layer(top: Array, beneath: Array) -> Layer:
-        rows = np.stack([top, beneath], axis=-1)[:, ::-1, 0].transpose(1, 0, 2).tolist()
+        pairs = zip(as_rows(top).ravel().tolist(), as_rows(beneath).ravel().tolist(), strict=True)
         numbers = {(-1, -1): 0}
-        index = np.array(
-            [[numbers.setdefault((a, b), len(numbers)) for a, b in row] for row in rows]
-        )
+        cells = np.array([numbers.setdefault(pair, len(numbers)) for pair in pairs])
         sprites = [painted(a) if b < 0 else over(painted(b), painted(a)) for a, b in numbers]
-        keys = [a if a >= 0 else b for a, b in numbers]
-        tiles = [
-            setting.tiles[key // _VARIANTS // _EDGE_CASES] if key >= 0 else None for key in keys
-        ]
-        return Layer(np.array(sprites, np.uint8), index, tiles)
+        shown = ((a if a >= 0 else b) // (_VARIANTS * _EDGE_CASES) for a, b in numbers)
+        tiles = [setting.tiles[number] if number >= 0 else None for number in shown]
+        return Layer(np.array(sprites, np.uint8), cells.reshape(-1, len(grid)), tiles)
 
     scenery, nothing = plain[grid], np.full(grid.shape, -1)
     return layer(np.where(scenery, own, -1), back), layer(np.where(scenery, -1, own), nothing)
@@ -91,14 +86,8 @@ def look_of(tile: Tile) -> Json:
         return tile.look
     if tile.traits == {ONE_WAY}:
         return {"art": [_PLANK], **tile.look}
-    return {
-        "color": "#d04648"
-        if DEADLY in tile.traits
-        else PLAIN
-        if SOLID in tile.traits
-        else PLAIN + "60",
-        **tile.look,
-    }
+    usual = PLAIN if SOLID in tile.traits else PLAIN + "60"
+    return {"color": "#d04648" if DEADLY in tile.traits else usual, **tile.look}
 
 
 @cache

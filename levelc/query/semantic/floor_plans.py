@@ -10,18 +10,24 @@ from typing import NamedTuple
 import numpy as np
 
 from levelc.algorithms.arrays import neighbour
-from levelc.algorithms.grid import Array
+from levelc.algorithms.grid import NO_WRAP, Array
 from levelc.minecraft.catalogue import completed, entry_of
 from levelc.minecraft.neighbour_states import block_of
 from levelc.model.block import Block
 from levelc.model.selection import CLIMBABLE, DEADLY, LIQUID, LOW, ONE_WAY, SEE_THROUGH, SOLID
-from levelc.query.semantic.parts import FACINGS, STAIRS, STOREY, MapObject, Place
+from levelc.query.semantic.parts import (
+    FACINGS,
+    LEAST_RISE,
+    STAIRS,
+    STOREY,
+    MapObject,
+    Place,
+    busiest_layers,
+)
 from levelc.query.semantic.semantic_map import SemanticMap
 from levelc.query.semantic.survey import door_tiles
 
-_LEAST_RISE = 3  # Floors nearer than this share a plan.
 _WELL_DEPTH = 4  # How far down a stairwell is looked into.
-_NO_WRAP = (False, False, False)
 
 
 class PlanMark(IntEnum):
@@ -93,8 +99,8 @@ class _Building:
         found = (block_of(tile) if setting.minecraft else None for tile in setting.tiles)
         self.blocks = [completed(block) if block else Block("") for block in found]
         self.solid = setting.having(SOLID)[self.level.grid]
-        self.standing = ~self.solid & neighbour(self.solid, (0, -1, 0), _NO_WRAP)
-        self.solid_above = neighbour(self.solid, (0, 1, 0), _NO_WRAP)
+        self.standing = ~self.solid & neighbour(self.solid, (0, -1, 0), NO_WRAP)
+        self.solid_above = neighbour(self.solid, (0, 1, 0), NO_WRAP)
         self.covered = np.logical_or.accumulate(self.solid[:, ::-1], axis=1)[:, ::-1]
         self.flights = self._flights()
 
@@ -112,10 +118,9 @@ class _Building:
             return found
         for name, (x, _, z) in FACINGS.items():
             run = np.array([block.get("facing") == name for block in self.blocks])[grid] & stairs
-            found |= run & (
-                neighbour(run, (x, 1, z), _NO_WRAP) | neighbour(run, (-x, -1, -z), _NO_WRAP)
-            )
-        found &= neighbour(self.covered, (0, 3, 0), _NO_WRAP) & ~self.solid_above
+            up, down = (neighbour(run, step, NO_WRAP) for step in ((x, 1, z), (-x, -1, -z)))
+            found |= run & (up | down)
+        found &= neighbour(self.covered, (0, 3, 0), NO_WRAP) & ~self.solid_above
         for link in self.world.connections.values():
             if link.type == STAIRS:
                 window = link.bounds.window(self.level.origin, 1)
@@ -142,19 +147,15 @@ class _Building:
         floors: dict[int, list[Place]] = {}
         # The commonest heights first, so that a dais or a pit doesn't set the cut for its storey.
         for layer in sorted(found, key=lambda layer: (-len(found[layer]), layer)):
-            near = next((other for other in floors if abs(other - layer) < _LEAST_RISE), layer)
+            near = next((other for other in floors if abs(other - layer) < LEAST_RISE), layer)
             floors.setdefault(near, []).extend(found[layer] if storeys else ())
         return dict(sorted(floors.items())) or {layer: [] for layer in self._unnamed_floors()}
 
     def _unnamed_floors(self) -> list[int]:
         """With no regions to go by: the layers with much room to stand indoors, or the ground."""
-        indoors = self.standing & ~self.solid_above & neighbour(self.covered, (0, 2, 0), _NO_WRAP)
-        counts, found = indoors.sum(axis=(0, 2)), list[int]()
-        for layer in np.argsort(-counts, kind="stable").tolist():
-            is_apart = all(abs(layer - other) >= _LEAST_RISE for other in found)
-            if counts[layer] * 4 > counts.max() and is_apart:
-                found.append(layer)
-        return sorted(found) or [_lowest_floor(self.standing.sum(axis=(0, 2))) or 0]
+        indoors = self.standing & ~self.solid_above & neighbour(self.covered, (0, 2, 0), NO_WRAP)
+        found = busiest_layers(indoors.sum(axis=(0, 2)), 4)
+        return found or [_lowest_floor(self.standing.sum(axis=(0, 2))) or 0]
 
     def _layer(self, values: Array, y: int, outside: int = 0) -> Array:
         return values[:, y] if 0 <= y < self.height else np.full_like(values[:, 0], outside)
@@ -174,7 +175,7 @@ class _Building:
             here = self._layer(self.flights, layer) & is_open & ~solid[feet]
             stairs, drawn = stairs | here, np.where(here, self._layer(grid, layer), drawn)
             is_open &= ~self._layer(self.solid, layer)
-        for layer in range(y, y + _LEAST_RISE):
+        for layer in range(y, y + LEAST_RISE):
             here = self._layer(self.flights, layer)
             stairs, drawn = stairs | here, np.where(here, self._layer(grid, layer), drawn)
         for tiles in (below, head, feet):
@@ -210,7 +211,6 @@ class _Building:
             marks, blocks = self._cut(layer)
             feet, head = (self._layer(self.world.innermost, layer + up, -1) for up in (0, 1))
             title = f"{name[:40] or usual}, y = {layer + bottom}"
-            plans.append(
-                FloorPlan(title, marks, np.where(feet < 0, head, feet), blocks, things[layer])
-            )
+            regions = np.where(feet < 0, head, feet)
+            plans.append(FloorPlan(title, marks, regions, blocks, things[layer]))
         return plans

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from levelc.algorithms.grid import Vec, vec
 from levelc.base import limits
 from levelc.base.errors import InputError, Span
+from levelc.base.files import MCG_FILES
 from levelc.minecraft.catalogue import properties_of
 from levelc.minecraft.old_names import MODERN_MOBS, SLOTS, modern_block
 from levelc.model.block import Block
@@ -17,7 +18,7 @@ from levelc.model.selection import AIR
 from levelc.query.semantic.parts import Bounds
 from levelc.sources.maps.documents import blaming, read_anywhere
 
-SEMANTIC, LOW_LEVEL = "semantic_map.json", "low_level_map.json"
+SEMANTIC, LOW_LEVEL = MCG_FILES
 _KEYS = {SEMANTIC: "locations", LOW_LEVEL: "blocks"}
 _STATES = ("facing", "open", "powered", "hinge")
 

@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations, product
+from itertools import chain, combinations, product
 from pathlib import Path
 
 import numpy as np
@@ -19,15 +19,7 @@ from levelc.minecraft.catalogue import DEFAULT_VERSION, completed, entry_of, til
 from levelc.minecraft.neighbour_states import finished, partner
 from levelc.model.block import Block, parse
 from levelc.model.geometry import checked_size
-from levelc.model.level import (
-    MINECRAFT_MOVEMENT,
-    Connection,
-    Entity,
-    Kind,
-    Level,
-    Region,
-    Setting,
-)
+from levelc.model.level import MINECRAFT_MOVEMENT, Connection, Entity, Kind, Level, Region, Setting
 from levelc.model.selection import AIR, SPAWN
 from levelc.query.semantic.ids import word
 from levelc.query.semantic.mcg_documents import Documents, Item, Location
@@ -55,13 +47,8 @@ def _add_other_halves(blocks: dict[Vec, Block]) -> None:
                 blocks[beyond] = second
 
 
-def _extent(documents: Documents, path: Path) -> Bounds:
-    corners = [
-        *documents.blocks,
-        *(corner for part in documents.locations for corner in part.bounds),
-        *(corner for part in documents.passages for corner in part.bounds),
-        *(item.at for item in documents.entities),
-    ]
+def _extent(documents: Documents, boxes: list[Bounds], path: Path) -> Bounds:
+    corners = [*documents.blocks, *chain(*boxes), *(item.at for item in documents.entities)]
     if not corners:
         raise InputError(f"{path} has no blocks and no locations")
     return Bounds(vec(np.min(at := np.array(corners), axis=0)), vec(at.max(axis=0)))
@@ -209,9 +196,9 @@ def read_mcg(path: Path) -> Level:
     """From a folder, or from either of its two files."""
     documents = Documents(path)
     _add_other_halves(documents.blocks)
-    extent = _extent(documents, path)
-    grid = np.zeros(checked_size(_size(extent)), np.uint16)
     boxes = [part.bounds for part in documents.locations] + [p.bounds for p in documents.passages]
+    extent = _extent(documents, boxes, path)
+    grid = np.zeros(checked_size(_size(extent)), np.uint16)
     if sum(math.prod(_size(box)) for box in boxes) > _MOST_REGION_CELLS:
         raise InputError(f"the locations of {path} have more than {_MOST_REGION_CELLS:,} cells")
     palette = dict.fromkeys([Block(AIR), *documents.blocks.values()])

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
+import numpy as np
+
 from levelc.algorithms.grid import Array, Vec, coordinates, vec
 from levelc.minecraft.rotation import COMPASS, STEPS
 from levelc.model.level import Json, Level
@@ -12,11 +14,22 @@ from levelc.model.level import Json, Level
 DOOR, BED, CONTAINER = "door", "bed", "container"
 STAIRS, CORRIDOR, OPENING = "stairs", "corridor", "opening"
 STOREY = "storey"
+LEAST_RISE = 3  # Floors nearer than this are of one storey.
 FACINGS = {way: STEPS[way] for way in COMPASS}
 
 
 def moved(at: Vec, by: Vec, times: int = 1) -> Vec:
     return at[0] + by[0] * times, at[1] + by[1] * times, at[2] + by[2] * times
+
+
+def busiest_layers(counts: Array, ratio: int) -> list[int]:
+    """Those with over 1 / `ratio` of the highest count, and no busier one near, from the bottom."""
+    found: list[int] = []
+    for layer in np.argsort(-counts, kind="stable").tolist():
+        is_apart = all(abs(layer - other) >= LEAST_RISE for other in found)
+        if counts[layer] * ratio > counts.max() and is_apart:
+            found.append(layer)
+    return sorted(found)
 
 
 class Bounds(NamedTuple):

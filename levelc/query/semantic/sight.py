@@ -77,10 +77,12 @@ class SightMap:
         # A mob on the top layer has its head above the grid. The rim ends every line that leaves.
         headroom = np.pad(np.array(covers, np.uint8)[level.grid], ((0, 0), (0, 1), (0, 0)))
         self.cover = np.pad(headroom, 1, constant_values=OUTSIDE)
+        # Cells are numbered by their flat indexes into `cover`.
+        self._strides = np.array([self.cover[0].size, self.cover.shape[2], 1])
         corners = np.array([thing.bounds for thing in things], int).reshape(-1, 2, 3) - level.origin
         self.low, self.high = corners[:, 0] + _INSET, corners[:, 1] + 1 - _INSET
         # An object doesn't hide itself. It has one cell or two.
-        self.own_cells = self._numbers(corners)
+        self.own_cells = (corners + 1) @ self._strides
         for index, thing in enumerate(things):
             if flat:
                 self.low[index, 2] = self.high[index, 2] = 0.5
@@ -92,15 +94,6 @@ class SightMap:
                 self.own_cells[index] = -1
         self.middle = (self.low + self.high) / 2
         self.radius = np.linalg.norm(self.high - self.middle, axis=1)
-
-    def _numbers(self, cells: Array) -> Array:
-        """Flat indexes into `cover`."""
-        numbers: Array = (cells + 1) @ self._strides
-        return numbers
-
-    @property
-    def _strides(self) -> Array:
-        return np.array([self.cover[0].size, self.cover.shape[2], 1])
 
     def seen_by(self, camera: Eye) -> list[MapObject]:
         axes = camera.axes(self.from_above)
@@ -137,7 +130,7 @@ class SightMap:
             crossing = np.where(way == 0, np.inf, (cells + (way > 0) - points) / way)
             interval = abs(1 / way)
         stride = np.where(way > 0, self._strides, -self._strides)
-        cover, number, layers = self.cover.ravel(), self._numbers(cells), self.cover.shape
+        cover, number, layers = self.cover.ravel(), (cells + 1) @ self._strides, self.cover.shape
         start, rise, entered = points[:, 1], way[:, 1], np.zeros(len(points))
         lines = np.arange(len(points))
         while len(lines):
