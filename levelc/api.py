@@ -18,7 +18,7 @@ from levelc.export.worlds import land_files
 from levelc.model.changes import Rebuilt
 from levelc.model.site_options import Chunk, Corners, absolute, corners, site_of
 from levelc.runtime import level_jobs
-from levelc.runtime.arguments import DEFAULT_BUDGET, Name, Parameters, cores, typed
+from levelc.runtime.arguments import DEFAULT_BUDGET, Name, Parameters, typed
 from levelc.runtime.workers import Job, run, run_all, unless_failed
 from levelc.tools import tool_jobs
 
@@ -53,6 +53,10 @@ class GrammarInfo(NamedTuple):
 
 def _optional(path: Name | None) -> str | None:
     return None if path is None else os.fspath(path)
+
+
+def _level_or_path(level: Level | Name) -> Level | str:
+    return os.fspath(level) if isinstance(level, str | os.PathLike) else level
 
 
 def build(
@@ -146,7 +150,7 @@ def build_many(
         Job.of(level_jobs.build, os.fspath(grammar), str(seed), typed(params), routes, (), site)
         for seed in asked
     )
-    for result, seed in zip(run_all(work, budget, max(1, jobs or cores())), answered, strict=True):
+    for result, seed in zip(run_all(work, budget, jobs), answered, strict=True):
         yield (
             Outcome(seed, None, result)
             if isinstance(result, LevelcError)
@@ -168,23 +172,8 @@ def build_chunks(
     work = (
         Job.of(level_jobs.build, *arguments, site_of(None, None, None, chunk)) for chunk in chunks
     )
-    with closing(run_all(work, budget, max(1, jobs or cores()))) as results:
+    with closing(run_all(work, budget, jobs)) as results:
         yield from (unless_failed(result).level for result in results)
-
-
-def _read(
-    level: Level | Name,
-    grammar: Name | None,
-    params: Parameters | None,
-    check: bool,
-    routes: bool,
-    budget: Budget,
-) -> Level:
-    source = os.fspath(level) if isinstance(level, str | os.PathLike) else level
-    lender = _optional(grammar)
-    return run(
-        Job.of(level_jobs.read, source, lender, typed(params), check, routes, ()), budget
-    ).level
 
 
 def load(
@@ -195,7 +184,8 @@ def load(
     budget: Budget = DEFAULT_BUDGET,
 ) -> Level:
     """Read a saved level or a map. A grammar lends its tiles, movement and requirements."""
-    return _read(path, grammar, params, False, False, budget)
+    job = Job.of(level_jobs.read, _level_or_path(path), _optional(grammar), typed(params))
+    return run(job, budget).level
 
 
 def check(
@@ -207,7 +197,8 @@ def check(
     budget: Budget = DEFAULT_BUDGET,
 ) -> Level:
     """Judge a level or a file afresh. Returns the level, with the findings in its `report`."""
-    return _read(level, grammar, params, True, routes, budget)
+    source, lender = _level_or_path(level), _optional(grammar)
+    return run(Job.of(level_jobs.read, source, lender, typed(params), True, routes), budget).level
 
 
 def same_format(level: Name, output: Name) -> bool:
@@ -230,14 +221,12 @@ def repair(
 
     An `output` with the same extension gets the file itself, with only those changes made.
     """
-    target = None if output is None else os.fspath(output)
+    target, lender = _optional(output), _optional(grammar)
     own = [target] if target and same_format(path, target) else []
     other = [Output(format_for(Path(target), None), path=target)] if target and not own else []
-    lender = _optional(grammar)
     with files.recording():
-        repaired = run(
-            Job.of(tool_jobs.repair, os.fspath(path), lender, typed(params), own, other), budget
-        )
+        job = Job.of(tool_jobs.repair, os.fspath(path), lender, typed(params), own, other)
+        repaired = run(job, budget)
         write_guard.write((path, data) for path, data in repaired.outputs if path)
         return replace(repaired.after, inputs=files.recorded())
 
@@ -256,8 +245,7 @@ def rebuild(
 
     Returns the new level and the changed cells. `grammar` has the rule, unless a bundled one does.
     """
-    source = os.fspath(level) if isinstance(level, str | os.PathLike) else level
-    lender = _optional(grammar)
+    source, lender = _level_or_path(level), _optional(grammar)
     job = Job.of(level_jobs.rebuild, source, region, rule, str(seed), lender, typed(params))
     (rebuilt, _), changes = run(job, budget)
     return Rebuilt(rebuilt, changes)
@@ -340,7 +328,6 @@ def grammars() -> list[GrammarInfo]:
 
 def new(name: str, path: Name | None = None) -> Path:
     """Copy a bundled grammar, library or requirement, to edit. Never overwrites a file."""
-
     original = next(
         (file for file in files.bundled_files() if name.lower() in (file.stem, file.name)), None
     )

@@ -34,7 +34,7 @@ class Dice:
         """An independent stream. It doesn't depend on how much of this one was used."""
         return Dice(self.key + "\0".join(map(str, names)).encode())
 
-    # `dice_overrides.OverriddenDice` uses the next three to learn where each stream belongs.
+    # `OverriddenDice` uses the next three to learn where each stream belongs.
 
     def step(self, name: str, ordinal: int, scope: object) -> Dice:
         """A fork for a step of a rule, or for a rule that it calls."""

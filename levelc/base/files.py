@@ -18,6 +18,7 @@ _DATA = _PACKAGE if (_PACKAGE / "grammars").is_dir() else _PACKAGE.parent
 GRAMMARS = _DATA / "grammars"
 LIBRARIES = GRAMMARS / "lib"
 CONSTRAINTS = _DATA / "constraints"
+MCG_FILES = ("semantic_map.json", "low_level_map.json")
 
 # It differs once a file has been saved again, and is empty if there is none.
 Stamp = tuple[int, ...]
@@ -132,6 +133,3 @@ def read_source(
     if "\0" in text:
         raise InputError(f"{name} is not UTF-8 text", hints=["save it with the UTF-8 encoding"])
     return Source(name, unicodedata.normalize("NFC", text), path.resolve())
-
-
-MCG_FILES = ("semantic_map.json", "low_level_map.json")

@@ -16,26 +16,16 @@ LINE_WIDTH = 100
 def dumps(data: Any, indent: str = "") -> str:
     """Indented, but with rows of numbers and other short things on one line each."""
     flat = json.dumps(data, ensure_ascii=False)
-    parts = (
-        list(data.values())
-        if isinstance(data, dict)
-        else data
-        if isinstance(data, list | tuple)
-        else ()
-    )
-    if len(flat) <= LINE_WIDTH or not (
-        isinstance(data, dict) or any(isinstance(p, dict | list | tuple) for p in parts)
-    ):
+    if len(flat) <= LINE_WIDTH:
         return flat
     inner = indent + "  "
-    keys = (
-        [json.dumps(key, ensure_ascii=False) + ": " for key in data]
-        if isinstance(data, dict)
-        else [""] * len(parts)
-    )
-    lines = ",\n".join(
-        inner + key + dumps(part, inner) for key, part in zip(keys, parts, strict=True)
-    )
+    if isinstance(data, dict):
+        parts = [f"{dumps(key)}: {dumps(part, inner)}" for key, part in data.items()]
+    elif isinstance(data, list | tuple) and any(isinstance(p, dict | list | tuple) for p in data):
+        parts = [dumps(part, inner) for part in data]
+    else:
+        return flat
+    lines = ",\n".join(inner + part for part in parts)
     return f"{flat[0]}\n{lines}\n{indent}{flat[-1]}"
 
 
@@ -90,10 +80,14 @@ def encode(record: Mapping[str, Any]) -> bytes:
     return (dumps(record) + "\n").encode()
 
 
-def check_record(record: Mapping[str, Any], kind: str, schema_file: Path, name: str) -> None:
-    """A schema file has a definition for each of several formats, under its name."""
+def definition(schema_file: Path, name: str) -> dict[str, Any]:
+    """One of the schemas that a file defines."""
     definitions = json.loads(schema_file.read_text(encoding="utf-8"))["$defs"]
+    return {"$defs": definitions, "$ref": f"#/$defs/{name}"}
+
+
+def check_record(record: Mapping[str, Any], kind: str, schema_file: Path, name: str) -> None:
     try:
-        validate(record, {"$defs": definitions, "$ref": f"#/$defs/{kind.partition('/')[0]}"})
+        validate(record, definition(schema_file, kind.partition("/")[0]))
     except ValueError as error:
         raise InputError(f"{name} is damaged: {error}") from None

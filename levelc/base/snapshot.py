@@ -16,8 +16,8 @@ from levelc.base.errors import InputError
 from levelc.base.version import VERSION
 
 
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
+def digest(data: str | bytes) -> str:
+    return hashlib.sha256(data.encode() if isinstance(data, str) else data).hexdigest()
 
 
 def canonical(data: Any) -> str:
@@ -47,7 +47,7 @@ class Snapshot(NamedTuple):
 
     @property
     def digests(self) -> dict[str, str]:
-        return {name: hashlib.sha256(data).hexdigest() for name, data in self.contents.items()}
+        return {name: digest(data) for name, data in self.contents.items()}
 
     def check_installed(self) -> None:
         """Own files travel with the snapshot, but the compiler and its bundled files don't."""

@@ -18,7 +18,6 @@ from typing import Any, BinaryIO
 from levelc.base import budget, files
 from levelc.base.budget import Budget
 from levelc.base.errors import BudgetError, InputError, InternalError, LevelcError
-from levelc.runtime.workers import ON_LAND, READING
 
 
 def serve() -> None:
@@ -38,23 +37,17 @@ def serve() -> None:
                 requests.put(pickle.load(pipe))
         os._exit(0)
 
-    def send(data: bytes) -> None:
-        replies.write(data)
+    def send(*message: object) -> None:
+        pickle.dump(message, replies)
         replies.flush()
 
-    def send_value(value: object, mark: bytes = b"") -> None:
-        send(mark + len(data := pickle.dumps(value)).to_bytes(8) + data)
-
-    def tell_of(path: Path) -> None:
-        send_value((path.absolute(), files.stamp_of(path)), READING)
-
-    budget.listeners.append(lambda: send(ON_LAND))
-    files.listeners.append(tell_of)
+    budget.listeners.append(lambda: send("on land"))
+    files.listeners.append(lambda path: send("reading", path.absolute(), files.stamp_of(path)))
     threading.Thread(target=listen, daemon=True).start()
     while True:
         task = requests.get()
         with files.recording():
-            send_value((_perform(*task), files.recorded()))
+            send("reply", pickle.dumps((_perform(*task), files.recorded())))
         gc.collect(1)  # Or the cycles of many jobs pile up under the high threshold.
 
 

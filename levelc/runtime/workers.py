@@ -15,20 +15,22 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Generic, ParamSpec, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeAlias, TypeVar
 
 from levelc.base.budget import Budget
 from levelc.base.errors import BudgetError, InputError, InternalError, LevelcError
 from levelc.base.files import Stamp, is_bundled, note_inputs
+from levelc.runtime.arguments import cores
+
+if TYPE_CHECKING:
+    from levelc.base.snapshot import Snapshot
 
 JOBS_PER_WORKER = 500
-ON_LAND = b"\xff" * 8  # From a worker, in place of a reply's size.
-READING = b"\xfe" * 8  # From a worker, before a message that is a path and its stamp.
 _POLL = 0.05
 _BOOT = (
     "import sys; sys.path.insert(0, sys.argv[1]); "
@@ -86,20 +88,17 @@ class _Worker:
 
     def _listen(self) -> None:
         assert self.process.stdout
-        with self.process.stdout as pipe:
-            # The reply is unpickled by whoever takes it, which keeps imports off this thread.
-            while len(header := pipe.read(8)) == 8:
-                if header == ON_LAND:
-                    self._on_land = True
-                    continue
-                size = int.from_bytes(pipe.read(8) if header == READING else header)
-                if len(reply := pipe.read(size)) != size or not size:
-                    break
-                if header == READING:
-                    self._note_read(*pickle.loads(reply))
-                    continue
-                self._answered.set()
-                self.replies.put((self, reply))
+        with self.process.stdout as pipe, suppress(EOFError, pickle.UnpicklingError):
+            while True:
+                match pickle.load(pipe):
+                    case ("on land",):
+                        self._on_land = True
+                    case ("reading", path, stamp):
+                        self._note_read(path, stamp)
+                    # Whoever takes the reply unpickles it, which keeps imports off this thread.
+                    case ("reply", reply):
+                        self._answered.set()
+                        self.replies.put((self, reply))
         self._answered.set()
         self.replies.put((self, self.overrun or InternalError("the compiler's process died")))
 
@@ -178,9 +177,13 @@ def stop_idle() -> None:
 
 
 def run_all(
-    jobs: Iterable[Job[R]], budget: Budget, workers: int = 1, meanwhile: Callable[[], object] = list
+    jobs: Iterable[Job[R]],
+    budget: Budget,
+    workers: int | None,
+    meanwhile: Callable[[], object] = list,
 ) -> Generator[R | LevelcError, None, None]:
     """Each job's result or LevelcError, in the order of the jobs. Memory stays flat."""
+    workers = max(1, workers or cores())
     replies: _Replies = queue.SimpleQueue()
     waiting = enumerate(jobs)
     busy: dict[_Worker, int] = {}
@@ -237,6 +240,19 @@ def _collect(
 def run(job: Job[R], budget: Budget, meanwhile: Callable[[], object] = list) -> R:
     (result,) = run_all([job], budget, 1, meanwhile)
     return unless_failed(result)
+
+
+def run_seeds(
+    function: Callable[[str, str, Mapping[str, str]], R],
+    snapshot: Snapshot,
+    seeds: Iterable[str],
+    budget: Budget,
+    workers: int | None,
+) -> Generator[R | LevelcError, None, None]:
+    """Call a function with a snapshot's grammar, each seed and the parameters that were given."""
+    with snapshot.unpacked() as (folder, name):
+        jobs = (Job.of(function, name, seed, snapshot.given).in_folder(folder) for seed in seeds)
+        yield from run_all(jobs, budget, workers)
 
 
 def unless_failed(result: R | LevelcError) -> R:

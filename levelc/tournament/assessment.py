@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator, Mapping
 from itertools import combinations
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,9 +24,6 @@ from levelc.query.world import World
 from levelc.solve.requirement_solver import RequirementSolver
 from levelc.tools.analysis.measures import measure
 
-if TYPE_CHECKING:
-    from levelc.compile.compiler import Built
-
 _MOST_SPLITS = 200
 
 
@@ -36,8 +33,8 @@ class Assessed(NamedTuple):
     preview: bytes
 
 
-def assess(built: Built) -> Assessed:
-    level, world, pipeline, _ = built
+def assess_seed(grammar: str, seed: str, given: Mapping[str, str]) -> Assessed:
+    level, world, pipeline, _ = build_in_full(grammar, seed, given, deadline=study_deadline())
     saved = Output("json").encode(level)
     measures = measure(level, world, pipeline.program.names)
     verdicts = _verdicts(pipeline.solver, world)
@@ -96,11 +93,8 @@ def _verdicts(solver: RequirementSolver, world: World) -> dict[str, Json]:
         match.teams = [teams[cell] for cell in sorted(teams)]
         return bool(lines) and not any(solver.examine(match, i).violations for i in lines)
 
-    halves = (
-        combinations(players, len(players) // 2)
-        if len(players) >= 4 and len(players) % 2 == 0
-        else iter(())
-    )
+    has_teams = len(players) >= 4 and len(players) % 2 == 0
+    halves = combinations(players, len(players) // 2) if has_teams else ()
     splits = [(half, tuple(p for p in players if p not in half)) for half in halves if 1 in half]
     return {
         "1v1": [list(pair) for pair in combinations(players, 2) if is_fair(pair[:1], pair[1:])],
@@ -129,7 +123,3 @@ def _matches(level: Level, world: World) -> dict[str, Json] | None:
     played = simulate(world, level.fingerprint)
     shares = [[round(figure, 3) for figure in share] for share in played.shares]
     return {"played": played.played, "draws": played.draws, "sides": played.sides, "shares": shares}
-
-
-def assess_seed(grammar: str, seed: str, given: Mapping[str, str]) -> Assessed:
-    return assess(build_in_full(grammar, seed, given, deadline=study_deadline()))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import io
 import re
 from collections.abc import Iterator, Mapping
@@ -12,23 +11,17 @@ from pathlib import Path
 from PIL import Image
 
 from levelc.base import files, json_text, limits
-from levelc.base.errors import InputError, LevelcError
+from levelc.base.errors import InputError, Unsatisfied
 from levelc.base.snapshot import Snapshot, canonical, digest, stored_at
 from levelc.base.version import VERSION
 from levelc.export.pictures.contact_sheet import contact_sheet, same_but_for_captions
 from levelc.runtime import level_jobs
 from levelc.runtime.arguments import Name
-from levelc.runtime.workers import Job, run
+from levelc.runtime.workers import Job, run, run_seeds, unless_failed
 from levelc.sources import level_json
 from levelc.tournament import records
-from levelc.tournament.composition import (
-    USUAL_EFFORT,
-    Effort,
-    assess_all,
-    check_vetoes,
-    compose,
-    sheet_entries,
-)
+from levelc.tournament.assessment import assess_seed
+from levelc.tournament.composition import USUAL_EFFORT, Effort, check_vetoes, compose, sheet_entries
 from levelc.tournament.derivation import candidate_seed, commitment, is_plain, pool_key, tidy
 from levelc.tournament.event import INPUTS
 from levelc.tournament.records import Record
@@ -177,10 +170,7 @@ def _check_stored(audit: Audit, folder: Path, entry: Record, effort: Effort) -> 
 
 def _check_files(audit: Audit, folder: Path) -> Snapshot | None:
     """The pool's grammar, if it is intact."""
-    if (
-        hashlib.sha256(_bytes(folder / records.SHEET)).hexdigest()
-        != audit.manifest["contact_sheet"]
-    ):
+    if digest(_bytes(folder / records.SHEET)) != audit.manifest["contact_sheet"]:
         audit.problems.append(f"{records.SHEET} was altered")
     plan, numbers = audit.manifest["plan"], [entry["number"] for entry in audit.manifest["maps"]]
     listed = {
@@ -208,15 +198,14 @@ def _expected(
     manifest: Record, snapshot: Snapshot, effort: Effort
 ) -> Iterator[tuple[Record | None, bytes]]:
     """Before the reveal: each map's entry and preview, from the seed that the manifest gives it."""
-    results = assess_all(snapshot, [entry["seed"] for entry in manifest["maps"]], effort)
+    seeds = [entry["seed"] for entry in manifest["maps"]]
+    results = list(run_seeds(assess_seed, snapshot, seeds, effort.budget, effort.jobs))
     for entry, result in zip(manifest["maps"], results, strict=True):
-        if isinstance(result, LevelcError) and result.exit_status > 2:
-            raise result
-        yield (
-            (None, b"")
-            if isinstance(result, LevelcError)
-            else (entry | result.entry, result.preview)
-        )
+        if isinstance(result, InputError | Unsatisfied):
+            yield None, b""
+        else:
+            assessed = unless_failed(result)
+            yield entry | assessed.entry, assessed.preview
 
 
 def _check_derivation(audit: Audit, folder: Path, snapshot: Snapshot, effort: Effort) -> None:
@@ -256,10 +245,8 @@ def _check_summaries(audit: Audit, folder: Path, previews: Mapping[int, bytes]) 
     expected = report(audit.manifest, previews).encode()
     if _bytes(folder / records.REPORT).split() != expected.split():
         audit.problems.append(f"{records.REPORT} was altered")
-    stored, entries = (
-        _bytes(folder / records.SHEET),
-        sheet_entries(audit.manifest["maps"], previews),
-    )
+    stored = _bytes(folder / records.SHEET)
+    entries = sheet_entries(audit.manifest["maps"], previews)
     if _pixels(stored) != _pixels(contact_sheet(entries)):
         # Another version of Pillow may letter the captions differently.
         if _pixels(stored) and same_but_for_captions(stored, entries):

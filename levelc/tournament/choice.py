@@ -30,23 +30,18 @@ class Chosen(NamedTuple):
     unlikeness: int | None  # Of the two most alike maps of the pool, in thousandths.
 
 
-def _is_past_all(name: str, bands: Bands) -> bool:
-    """A grammar's own share may be a ratio of over 100%, but no built-in one is."""
-    return name in MEASURES and bands[name][1] > ONE
-
-
 def _outside(study: Study, bands: Bands) -> list[str]:
     for name in set(bands) - set(study.measures):
         raise InputError(f"unknown measure `{name}`", hints=suggest_or_list(name, study.measures))
-    figures = {name: study.measures[name] for name in bands}
-    for name, figure in figures.items():
-        if figure and figure.is_share and (bands[name][0] > ONE or _is_past_all(name, bands)):
+    outside = []
+    for name, (low, high) in bands.items():
+        figure = study.measures[name]
+        # A grammar's own share may be a ratio of over 100%, but no built-in one is.
+        if figure and figure.is_share and (low > ONE or (name in MEASURES and high > ONE)):
             raise InputError(f"`{name}` is a share, such as {figure}, so its band needs % signs")
-    return [
-        n
-        for n, f in figures.items()
-        if f is None or not bands[n][0] <= f.thousandths <= bands[n][1]
-    ]
+        if figure is None or not low <= figure.thousandths <= high:
+            outside.append(name)
+    return outside
 
 
 def _house_style(studies: Iterable[Study]) -> Bands:
@@ -66,21 +61,19 @@ def choose(studies: Iterable[Study | None], count: int, reserve: int, bands: Ban
     last: Study | None = None
     refusals: Counter[str] = Counter()
     for tried, study in enumerate(studies, start=1):
-        if study and not study.is_fair:
+        if study is None:
+            refusals["failed"] += 1
+        elif not study.is_fair:
             hints = [
                 "place spawns, and add the line `require fair`",
                 "a requirement of your own counts if its header has `%! heuristic fairness(...)`",
             ]
             raise InputError("a pool's maps must be fair, and this grammar's aren't", hints=hints)
-        outside = (
-            [f"were outside the band for {n}" for n in _outside(study, bands)]
-            if study
-            else ["failed"]
-        )
-        refusals.update(outside)
-        last = study or last
-        if study and not outside:
+        elif outside := _outside(study, bands):
+            refusals.update(f"were outside the band for {name}" for name in outside)
+        else:
             kept[tried] = study
+        last = study or last
         if len(kept) == CHOICE * wanted or tried == PATIENCE * wanted:
             break
     if not bands:

@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-import hashlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from itertools import count
 from typing import NamedTuple
 
 from levelc.base.budget import Budget
 from levelc.base.errors import InputError, LevelcError, Unsatisfied
-from levelc.base.snapshot import Snapshot, stored_at
+from levelc.base.snapshot import Snapshot, digest, stored_at
 from levelc.export.pictures.contact_sheet import Entry, contact_sheet
-from levelc.runtime.arguments import DEFAULT_BUDGET, cores
-from levelc.runtime.workers import Job, run_all
+from levelc.runtime.arguments import DEFAULT_BUDGET
+from levelc.runtime.workers import run_seeds, unless_failed
 from levelc.tools.analysis.measures import Figure
 from levelc.tools.analysis.study import Study, study_seed
 from levelc.tournament import records
-from levelc.tournament.assessment import Assessed, assess_seed
+from levelc.tournament.assessment import assess_seed
 from levelc.tournament.choice import CHOICE, choose
 from levelc.tournament.derivation import candidate_seed, pool_key
 from levelc.tournament.records import Record
@@ -35,14 +34,6 @@ class Effort(NamedTuple):
 USUAL_EFFORT = Effort()
 
 
-def assess_all(
-    snapshot: Snapshot, seeds: Sequence[str], effort: Effort
-) -> list[Assessed | LevelcError]:
-    with snapshot.unpacked() as (folder, name):
-        jobs = (Job.of(assess_seed, name, seed, snapshot.given).in_folder(folder) for seed in seeds)
-        return list(run_all(jobs, effort.budget, effort.jobs or cores()))
-
-
 def compose(
     snapshot: Snapshot, inputs: Record, seed: str, salt: str, effort: Effort
 ) -> tuple[Record, dict[str, bytes]]:
@@ -51,6 +42,12 @@ def compose(
     key = pool_key(plan, seed, salt, inputs["contributions"], inputs["beacon_value"])
     expected = CHOICE * (plan["count"] + plan["reserve"])
     shares: dict[str, bool] = {}
+
+    def attempts() -> Generator[Study | LevelcError, None, None]:
+        # The first run is often enough. To stop within one costs the workers that are busy.
+        for numbers in (range(1, expected + 1), count(expected + 1)):
+            seeds = (candidate_seed(key, n) for n in numbers)
+            yield from run_seeds(study_seed, snapshot, seeds, effort.budget, effort.jobs)
 
     def studies(results: Iterator[Study | LevelcError]) -> Iterator[Study | None]:
         for done, result in enumerate(results, start=1):
@@ -62,32 +59,23 @@ def compose(
                 shares.update({name: f.is_share for name, f in result.measures.items() if f})
             yield result if isinstance(result, Study) else None
 
-    with snapshot.unpacked() as (folder, name):
-        jobs = (
-            Job.of(study_seed, name, candidate_seed(key, n), snapshot.given).in_folder(folder)
-            for n in count(1)
-        )
-        with closing(run_all(jobs, effort.budget, effort.jobs or cores())) as results:
-            chosen = choose(studies(results), plan["count"], plan["reserve"], plan["bands"])
+    with closing(attempts()) as results:
+        chosen = choose(studies(results), plan["count"], plan["reserve"], plan["bands"])
 
     vetoes = inputs["vetoes"]
     candidates = chosen.order[: plan["count"] + len(vetoes)]
-    assessed = assess_all(snapshot, [candidate_seed(key, n) for n in candidates], effort)
+    seeds = (candidate_seed(key, n) for n in candidates)
+    assessed = list(run_seeds(assess_seed, snapshot, seeds, effort.budget, effort.jobs))
     contents = {str(stored_at(name)): data for name, data in snapshot.contents.items()}
     maps, previews = list[Record](), dict[int, bytes]()
-    for number, (candidate, result) in enumerate(zip(candidates, assessed, strict=True), start=1):
-        if isinstance(result, LevelcError):
-            raise result
-        replaces = vetoes[number - plan["count"] - 1] if number > plan["count"] else None
-        maps.append(
-            {
-                "number": number,
-                "candidate": candidate,
-                "vetoed": number in vetoes,
-                "replaces": replaces,
-            }
-            | result.entry
-        )
+    for number, result in enumerate(map(unless_failed, assessed), start=1):
+        place = {
+            "number": number,
+            "candidate": candidates[number - 1],
+            "vetoed": number in vetoes,
+            "replaces": vetoes[number - plan["count"] - 1] if number > plan["count"] else None,
+        }
+        maps.append(place | result.entry)
         contents[records.level_path(number)] = result.level
         contents[records.preview_path(number)] = previews[number] = result.preview
     sheet = contact_sheet(sheet_entries(maps, previews))
@@ -98,7 +86,7 @@ def compose(
         },
         "candidates": chosen.tried,
         "unlikeness": chosen.unlikeness,
-        "contact_sheet": hashlib.sha256(sheet).hexdigest(),
+        "contact_sheet": digest(sheet),
         "maps": maps,
     }
     return manifest, contents | {

@@ -24,6 +24,7 @@ from levelc.tournament.derivation import commitment, is_plain, tidy
 from levelc.tournament.records import Record
 
 INPUTS = ("format", "plan", "commitment", "contributions", "beacon_value", "vetoes", "seed", "salt")
+_ASK_VERIFY = ("`levelc pool verify` says where",)
 
 
 def _band(name: str, text: str) -> list[int]:
@@ -135,10 +136,8 @@ def commit(
     rehearsal = _inputs(plan, contributions=dict.fromkeys(names, ""))
     compose(snapshot, rehearsal, secrets.token_hex(), "", effort)
 
-    seed, salt = (
-        secrets.token_hex(16) if seed is None else _line(seed, "a seed"),
-        secrets.token_hex(32),
-    )
+    seed = secrets.token_hex(16) if seed is None else _line(seed, "a seed")
+    salt = secrets.token_hex(32)
     promise = commitment(plan, seed, salt)
     kept = {
         "format": records.SECRET,
@@ -215,9 +214,7 @@ def _secrets(manifest: Record, secret: Name | None) -> tuple[str, str]:
 def _intact_snapshot(folder: Path, plan: Record) -> Snapshot:
     snapshot = records.stored_snapshot(folder, plan)
     if snapshot.digests != plan["files"]:
-        raise InputError(
-            f"the grammar in {folder} was altered", hints=["`levelc pool verify` says where"]
-        )
+        raise InputError(f"the grammar in {folder} was altered", hints=_ASK_VERIFY)
     return snapshot
 
 
@@ -238,9 +235,7 @@ def veto(
         old["fingerprint"] != new["fingerprint"]
         for old, new in zip(manifest["maps"], updated["maps"], strict=False)
     ):
-        raise InputError(
-            f"the manifest in {folder} was altered", hints=["`levelc pool verify` says where"]
-        )
+        raise InputError(f"the manifest in {folder} was altered", hints=_ASK_VERIFY)
     newest = updated["maps"][-1]["number"]
     changed = (
         records.level_path(newest),
@@ -270,8 +265,5 @@ def rebuild_map(
         raise InputError(f"there is no map {number}: this pool has 1 to {len(manifest['maps'])}")
     vetoed = (f"warning: map {number} was vetoed",) if entry["vetoed"] else ()
     with _intact_snapshot(Path(folder), manifest["plan"]).unpacked() as (scratch, name):
-        level = run(
-            Job.of(level_jobs.from_code, entry["code"], name, routes, ()).in_folder(scratch),
-            effort.budget,
-        ).level
-    return replace(level, warnings=vetoed)
+        job = Job.of(level_jobs.from_code, entry["code"], name, routes).in_folder(scratch)
+        return replace(run(job, effort.budget).level, warnings=vetoed)

@@ -55,20 +55,17 @@ def _map(entry: Mapping[str, Any], preview: bytes) -> str:
         if matches
         else [None] * len(spawns)
     )
-    figures = (
-        (
-            n,
-            tuple(s["at"][:2]),
-            s["team"],
-            s["to_centre"],
-            s["nearest_opponent"],
-            s["height"],
-            f"{s['exposure']:.0%}",
-            s["exits"],
-            won,
-        )
-        for n, (s, won) in enumerate(zip(spawns, wins, strict=True), start=1)
-    )
+    columns: dict[str, Iterable[object]] = {
+        "Spawn": range(1, len(spawns) + 1),
+        "At": (tuple(s["at"][:2]) for s in spawns),
+        "Team": (s["team"] for s in spawns),
+        "To the centre": (s["to_centre"] for s in spawns),
+        "To an opponent": (s["nearest_opponent"] for s in spawns),
+        "Height": (s["height"] for s in spawns),
+        "Exposure": (f"{s['exposure']:.0%}" for s in spawns),
+        "Exits": (s["exits"] for s in spawns),
+        "Wins": wins,
+    }
     teams = (" v ".join("+".join(map(str, side)) for side in split) for split in verdicts["teams"])
     facts = {
         "1v1 is fair at spawns": ", ".join(f"{a} v {b}" for a, b in verdicts["1v1"]) or "no pair",
@@ -83,20 +80,7 @@ def _map(entry: Mapping[str, Any], preview: bytes) -> str:
     return (
         f'<h2 id="map-{number}"><b>{number}</b> {escape(entry["words"])}</h2>\n'
         f'<img alt="Map {number}" src="data:image/png;base64,{image}">\n'
-        + _table(
-            [
-                "Spawn",
-                "At",
-                "Team",
-                "To the centre",
-                "To an opponent",
-                "Height",
-                "Exposure",
-                "Exits",
-                "Wins",
-            ],
-            figures,
-        )
+        + _table(list(columns), zip(*columns.values(), strict=True))
         + _table(
             ["Time to the power-up at", *(tuple(at[:2]) for at in entry["powerups"])],
             ((f"from spawn {n}", *s["to_powerups"]) for n, s in enumerate(spawns, start=1)),

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from conftest import write
 from PIL import Image
-from support.studios import chromium, studio, tab, until
+from support.studios import LAPTOP, blank_tab, chromium, faultless, studio, until
 
 import levelc
 from levelc.base import files
@@ -35,9 +35,10 @@ ROCKS = "Rock -> box bottom (1..3, 2..3) surface\n"
 
 
 @pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
-        yield launched
+def shared_tab():
+    """A new one for each test would cost half a second, and the page stores nothing."""
+    with chromium() as browser, blank_tab(browser) as page:
+        yield page
 
 
 @pytest.fixture(scope="module")
@@ -49,11 +50,13 @@ def served(tmp_path_factory):
 
 
 @pytest.fixture
-def visit(browser, served, monkeypatch):
+def visit(shared_tab, served, monkeypatch):
     """Opens the page on a grammar, which lies in the current folder."""
     running, folder = served
     monkeypatch.chdir(folder)
-    with tab(browser, running.address) as page:
+    shared_tab.unroute_all(behavior="ignoreErrors")
+    shared_tab.set_viewport_size(LAPTOP)
+    with faultless(shared_tab, running.address) as page:
 
         def opened(text=YARD, address="count=4"):
             write("rocks.lg", ROCKS)
@@ -62,6 +65,7 @@ def visit(browser, served, monkeypatch):
             return page
 
         yield opened
+        page.goto("about:blank")
 
 
 def built(seed=1, **given):

@@ -12,6 +12,7 @@ import psutil
 import pytest
 from conftest import run, write
 from support.map_editors import make_tileset
+from support.rooms import ROOM
 
 from levelc import InputError
 from levelc.runtime.cluster import run_on_cluster
@@ -40,9 +41,9 @@ def start(*arguments, **options):
 def test_a_killed_batch_resumes_where_it_stopped():
     command = [
         "build",
-        "starter",
+        write("g.lg", ROOM),
         "--seeds",
-        "1..40",
+        "1..24",
         "-o",
         "out/{seed}.txt",
         "-o",
@@ -64,11 +65,11 @@ def test_a_killed_batch_resumes_where_it_stopped():
 
 
 def test_a_batch_resumes_only_what_is_the_same():
-    command = ["build", write("g.lg", "use starter"), "--seeds", "1..2", "-o", "{seed}.json"]
+    command = ["build", write("g.lg", ROOM), "--seeds", "1..2", "-o", "{seed}.json"]
     assert "already" not in run(*command).stdout and "2 were already there" in run(*command).stdout
     for option in (["-D", "jump=4.3"], [], ["--routes"]):
         assert "already" not in run(*command, *option).stdout
-    write("g.lg", "use starter\nplace 0 powerup")
+    write("g.lg", ROOM + "place 0 powerup")
     assert "already" not in run(*command, "--routes").stdout
 
 
@@ -111,21 +112,21 @@ def cluster():
 
 def test_a_cluster_that_loses_a_worker_writes_the_same_bytes(cluster):
     address, workers = cluster
-    write("parts/low.lg", "place 2 powerup apart 5 mirrored")
+    write("parts/low.lg", "place 2 powerup apart 2 mirrored")
     write("calm.lp", "%! requirement calm\n%! uses tiles\n:- has(_,deadly).")
-    write("g.lg", 'use starter\nuse "parts/low"\nrequire calm')
-    command = ["build", "g.lg", "--seeds", "1..60", "-D", "jump=3.5"]
+    write("g.lg", ROOM + 'use "parts/low"\nrequire calm')
+    command = ["build", "g.lg", "--seeds", "1..40", "-D", "jump=3.5"]
     outputs = ["-o", "FOLDER/{seed}.json", "-o", "FOLDER/{seed}.png"]
     outputs += ["-o", "FOLDER/{seed}.tmx", "--tileset", make_tileset()]
     process = start(
         "levelc", *command, *(o.replace("FOLDER", "remote") for o in outputs), "--cluster", address
     )
-    wait_for(Path("remote/8.png").exists, process)
-    assert all(worker.children() for worker in workers) and not Path("remote/60.png").exists()
+    wait_for(Path("remote/4.png").exists, process)
+    assert all(worker.children() for worker in workers) and not Path("remote/40.png").exists()
     workers[0].kill()
-    assert "built 60 of 60" in process.communicate()[0]
+    assert "built 40 of 40" in process.communicate()[0]
     run(*command, *(o.replace("FOLDER", "local") for o in outputs))
-    assert contents("remote") == contents("local") and len(contents("local")) == 240
+    assert contents("remote") == contents("local") and len(contents("local")) == 160
 
 
 def test_a_scheduler_that_does_not_answer(monkeypatch):

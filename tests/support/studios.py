@@ -7,7 +7,7 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import psutil
@@ -98,16 +98,33 @@ def chromium():
 
 
 @contextmanager
-def tab(browser, origin):
-    """Nothing in it may throw, break its content policy, or ask for anything from elsewhere."""
-    context, faults = browser.new_context(viewport=LAPTOP), []
+def blank_tab(browser):
+    context = browser.new_context(viewport=LAPTOP)
     context.set_default_timeout(1000 * PATIENCE)
-    page, own = context.new_page(), (origin, f"blob:{origin}", "data:")
-    page.on("pageerror", lambda error: faults.append(error.stack))
-    page.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
-    page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
+    with closing(context):
+        yield context.new_page()
+
+
+@contextmanager
+def faultless(page, origin):
+    """Nothing in it may throw, break its content policy, or ask for anything from elsewhere."""
+    faults, own = [], (origin, f"blob:{origin}", "data:")
+    listeners = {
+        "pageerror": lambda error: faults.append(error.stack),
+        "console": lambda line: "Content Security" in line.text and faults.append(line.text),
+        "request": lambda sent: sent.url.startswith(own) or faults.append(sent.url),
+    }
+    for event, listener in listeners.items():
+        page.on(event, listener)
     try:
         yield page
     finally:
-        context.close()
+        for event, listener in listeners.items():
+            page.remove_listener(event, listener)
         assert not faults
+
+
+@contextmanager
+def tab(browser, origin):
+    with blank_tab(browser) as page, faultless(page, origin):
+        yield page

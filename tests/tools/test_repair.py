@@ -112,12 +112,14 @@ def test_the_fewest_changes_against_trying_every_cell():
     for seed in range(40):
         drawn = random_map(seed, "S", "######=", (11, 9))
         level = check(drawn, "movement runner(jump = 2.3)\n" + AROUND)
-        if not level.report.ok and len(lengths) < 5:
+        if not level.report.ok:
             after = repaired(drawn, "movement runner(jump = 2.3)\n" + AROUND)
             tiles_only = all(d.outcome != "moved" for d in after.report.decisions)
             lengths.append(len(after.report.decisions))
             if tiles_only or lengths[-1] > 1:
                 assert (lengths[-1] == 1) == one_cell_mends(level), seed
+        if len(lengths) == 5:
+            break
     assert 1 in lengths and max(lengths) > 1
 
 

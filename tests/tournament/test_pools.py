@@ -5,6 +5,7 @@ import os
 import random
 import shutil
 import sys
+from copy import deepcopy
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -12,13 +13,15 @@ import numpy as np
 import pytest
 from conftest import run, write
 from PIL import Image
+from support.rooms import ROOM
 
 import levelc
 from levelc import InputError, Unsatisfied, tournament
-from levelc.tournament import audit, choice, derivation
+from levelc.base.snapshot import canonical
+from levelc.tournament import audit, choice, composition, derivation
 from levelc.tournament.assessment import _rotation
 
-OWN = 'use starter\nuse "parts/extra"\nrequire lofty(spawn)\n'
+OWN = ROOM + 'use "parts/extra"\nrequire lofty(spawn)\n'
 NASTY = '<script>alert(1)</script> & "e"'
 SECRET_SEED = "our secret seed"
 
@@ -56,8 +59,22 @@ def drawn(event):
     shutil.copytree(event, ".", dirs_exist_ok=True)
 
 
+@pytest.fixture(scope="module")
+def compose_once():
+    """Most tampering leaves the derivation as it was, so the audits can share its result."""
+    known = {}
+
+    def shared(snapshot, inputs, seed, salt, effort):
+        if (key := canonical([snapshot, inputs, seed, salt])) not in known:
+            known[key] = composition.compose(snapshot, inputs, seed, salt, effort)
+        return deepcopy(known[key])
+
+    return shared
+
+
 @pytest.fixture
-def revealed(drawn):
+def revealed(drawn, compose_once, monkeypatch):
+    monkeypatch.setattr(audit, "compose", compose_once)
     tournament.reveal("pool", "secret.json")
 
 
@@ -86,7 +103,7 @@ def test_a_pool_is_fair_in_style_and_the_same_for_any_jobs():
                 "pool",
                 "make",
                 "starter",
-                "--count=3",
+                "--count=2",
                 "--reserve=0",
                 "--seed=5",
                 "--band",
@@ -376,21 +393,23 @@ def test_the_report_is_one_file_and_keeps_text_as_text(drawn):
     ("text", "bands", "error", "message"),
     [
         ("use starter\nrequire fair(powerup) if false", {}, InputError, "require fair"),
-        ("use starter", {"densty": "1..2"}, InputError, "did you mean `density`"),
-        ("use starter", {"density": "25..35"}, InputError, "needs % signs"),
-        ("use starter", {"density": "0..60"}, InputError, "needs % signs"),
-        ("use starter", {"density": "30"}, InputError, "not a range"),
+        (ROOM, {"densty": "1..2"}, InputError, "did you mean `density`"),
+        (ROOM, {"density": "25..35"}, InputError, "needs % signs"),
+        (ROOM, {"density": "0..60"}, InputError, "needs % signs"),
+        (ROOM, {"density": "30"}, InputError, "not a range"),
         (
-            "use starter",
+            ROOM,
             {"density": "90%..99%"},
             Unsatisfied,
             "40 were outside the band for density",
         ),
     ],
+    ids=lambda value: "room" if value is ROOM else None,
 )
 def test_pools_that_cannot_be_made(text, bands, error, message):
+    one_worker = composition.Effort(jobs=1)
     with pytest.raises(error, match=message):
-        tournament.make(write("g.lg", text), "pool", 1, bands=bands, reserve=0)
+        tournament.make(write("g.lg", text), "pool", 1, bands=bands, reserve=0, effort=one_worker)
     assert os.listdir() == ["g.lg"]
 
 

@@ -14,7 +14,6 @@ from levelc.base.budget import Budget
 from levelc.base.errors import InputError, LevelcError
 from levelc.base.snapshot import digest
 from levelc.runtime import level_jobs
-from levelc.runtime.arguments import cores
 from levelc.runtime.cluster import run_on_cluster
 from levelc.runtime.file_watcher import Watcher
 from levelc.runtime.journal import Journal
@@ -58,6 +57,7 @@ def build_batch(
     is_fleeting = (site and site.gdmc) or outputs.saves("")
     resumes = bool(outputs.paths) and not (outputs.uses_stdout or explain or is_fleeting)
     out, started, told = terminal.console(stderr=outputs.uses_stdout), deque[int](), set[str]()
+    build = partial(level_jobs.build, given=given, routes=routes, outputs=outputs.each, site=site)
     built = skipped = failed = status = 0
 
     def work() -> Iterator[Callable[[str], Encoded]]:
@@ -74,19 +74,12 @@ def build_batch(
                 complain(f"seed {seed}: {error}")
             else:
                 started.append(seed)
-                yield partial(
-                    level_jobs.build,
-                    seed=str(seed),
-                    given=given,
-                    routes=routes,
-                    outputs=outputs.each,
-                    site=site,
-                )
+                yield partial(build, seed=str(seed))
 
     results = (
         run_on_cluster(cluster, snapshot, work(), budget)
         if cluster
-        else run_all((Job.of(build, grammar) for build in work()), budget, jobs or cores(), check)
+        else run_all((Job.of(call, grammar) for call in work()), budget, jobs, check)
     )
     with terminal.progress("building") as report, closing(journal), closing(results):
         for result in results:

@@ -25,12 +25,8 @@ if TYPE_CHECKING:
 )
 @click.option("--maximize", multiple=True, metavar="MEASURE", help="An objective. Repeatable.")
 @click.option("--minimize", multiple=True, metavar="MEASURE", help="An objective. Repeatable.")
-@click.option(
-    "--aim",
-    multiple=True,
-    metavar="MEASURE=VALUE",
-    callback=options.pairs,
-    help="An objective: come near this value. Repeatable.",
+@options.pairs_option(
+    "--aim", "aim", "MEASURE=VALUE", "An objective: come near this value. Repeatable."
 )
 @click.option("--like", metavar="FILE", help="An objective: resemble a level, map or heightmap.")
 @click.option("--score", metavar="FILE.py:FUNCTION", help="Maximize what this gives for a level.")

@@ -32,7 +32,10 @@ from levelc.runtime.workers import Job
 _INTERRUPTED = 130
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    commands=[build, evolve, pool, rebuild, repair, range_command, studio],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(VERSION, prog_name="levelc")
 def levelc() -> None:
     """Compile a grammar and a seed into a level with proved guarantees.
@@ -171,15 +174,6 @@ def new(name: str, file: str | None, output: str | None) -> int:
     is_grammar = name.lower().removesuffix(".lg") in files.bundled_names()
     click.echo(f"wrote {path}" + f"; try: levelc build {path} -o {path.stem}.png" * is_grammar)
     return 0
-
-
-levelc.add_command(build)
-levelc.add_command(evolve)
-levelc.add_command(pool)
-levelc.add_command(rebuild)
-levelc.add_command(repair)
-levelc.add_command(range_command)
-levelc.add_command(studio)
 
 
 def main() -> None:

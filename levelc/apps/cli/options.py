@@ -65,7 +65,7 @@ def together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
     return apply
 
 
-def pairs(context: click.Context, option: click.Parameter, texts: Sequence[str]) -> dict[str, str]:
+def _pairs(context: click.Context, option: click.Parameter, texts: Sequence[str]) -> dict[str, str]:
     given = {}
     for text in texts:
         name, equals, value = unicodedata.normalize("NFC", text).partition("=")
@@ -77,14 +77,12 @@ def pairs(context: click.Context, option: click.Parameter, texts: Sequence[str])
     return given
 
 
-define = click.option(
-    "-D",
-    "given",
-    multiple=True,
-    metavar="NAME=VALUE",
-    callback=pairs,
-    help="Set a parameter of the grammar. Repeatable.",
-)
+def pairs_option(flag: str, name: str, metavar: str, help: str) -> Callable[[Any], Any]:
+    """An option that is given as name=value any number of times. The command gets a dict."""
+    return click.option(flag, name, multiple=True, metavar=metavar, callback=_pairs, help=help)
+
+
+define = pairs_option("-D", "given", "NAME=VALUE", "Set a parameter of the grammar. Repeatable.")
 lender = click.option(
     "--as", "lender", metavar="GRAMMAR", help="Use this grammar's tiles, movement and requirements."
 )

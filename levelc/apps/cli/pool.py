@@ -15,20 +15,14 @@ if TYPE_CHECKING:
     from levelc.tournament.composition import Effort
     from levelc.tournament.records import Record
 
+# A command hands these on, to the arguments of `tournament` that have their names.
 _plan = options.together(
     click.argument("grammar"),
     click.option("--count", default=9, show_default=True, help="Maps in the pool."),
     click.option(
         "--reserve", default=3, show_default=True, help="Maps kept back, to replace vetoed ones."
     ),
-    click.option(
-        "--band",
-        "bands",
-        multiple=True,
-        metavar="MEASURE=LOW..HIGH",
-        callback=options.pairs,
-        help="A style band. Repeatable.",
-    ),
+    options.pairs_option("--band", "bands", "MEASURE=LOW..HIGH", "A style band. Repeatable."),
     options.define,
 )
 _work = options.together(options.jobs, options.budget)
@@ -51,13 +45,8 @@ def _show(manifest: Record, folder: str) -> int:
 
     out = terminal.console()
     for entry in manifest["maps"]:
-        note = (
-            " (vetoed)"
-            if entry["vetoed"]
-            else f" (replaces {entry['replaces']})"
-            if entry["replaces"]
-            else ""
-        )
+        note = f" (replaces {entry['replaces']})" if entry["replaces"] else ""
+        note = " (vetoed)" if entry["vetoed"] else note
         terminal.say(out, f"{entry['number']:3}  {entry['words']}{note}")
     terminal.say(
         out, "style: " + ", ".join(f"{name} {band}" for name, band in manifest["bands"].items())
@@ -81,23 +70,12 @@ def pool() -> None:
 )
 @_new_folder
 @_work
-def make(
-    grammar: str,
-    count: int,
-    reserve: int,
-    bands: dict[str, str],
-    given: dict[str, str],
-    seed: str,
-    folder: str,
-    **work: Any,
-) -> int:
+def make(folder: str, given: dict[str, str], jobs: int | None, budget: Budget, **plan: Any) -> int:
     """Pick fair maps of one style, as unlike each other as can be found."""
     from levelc import tournament
 
-    with _effort(**work) as effort:
-        manifest = tournament.make(
-            grammar, folder, count, seed, given, bands=bands, reserve=reserve, effort=effort
-        )
+    with _effort(jobs, budget) as effort:
+        manifest = tournament.make(folder=folder, params=given, effort=effort, **plan)
     return _show(manifest, folder)
 
 
@@ -118,37 +96,17 @@ def make(
 @click.option("-o", "public", required=True, metavar="FILE", help="A new file, to publish.")
 @_work
 def commit(
-    grammar: str,
-    count: int,
-    reserve: int,
-    bands: dict[str, str],
-    given: dict[str, str],
-    seed: str | None,
-    contributors: tuple[str, ...],
-    beacon: str,
-    secret: str,
-    public: str,
-    **work: Any,
+    secret: str, public: str, given: dict[str, str], jobs: int | None, budget: Budget, **plan: Any
 ) -> int:
     """Before an event: commit to everything that decides its maps."""
     from levelc import tournament
 
-    with _effort(**work) as effort:
+    with _effort(jobs, budget) as effort:
         promise = tournament.commit(
-            grammar,
-            secret,
-            public,
-            count,
-            seed,
-            given,
-            bands=bands,
-            reserve=reserve,
-            contributors=contributors,
-            beacon=beacon,
-            effort=effort,
+            secret=secret, public=public, params=given, effort=effort, **plan
         )
     click.echo(f"commitment {promise}\npublish {public}; keep {secret} to yourself, and back it up")
-    if not beacon:
+    if not plan["beacon"]:
         options.complain(
             "warning: with no --beacon, you can know the maps before others, and try seeds"
         )
@@ -157,14 +115,7 @@ def commit(
 
 @pool.command()
 @click.option("--secret", required=True, metavar="FILE")
-@click.option(
-    "--contribution",
-    "contributions",
-    multiple=True,
-    metavar="NAME=VALUE",
-    callback=options.pairs,
-    help="One for each contributor.",
-)
+@options.pairs_option("--contribution", "contributions", "NAME=VALUE", "One for each contributor.")
 @click.option(
     "--beacon", default="", metavar="VALUE", help="The public value, now that it is known."
 )
@@ -210,13 +161,8 @@ def reveal(folder: str, secret: str) -> int:
 @click.option(
     "--commitment", "published", metavar="HASH|FILE", help="As it was published before the event."
 )
-@click.option(
-    "--contribution",
-    "contributions",
-    multiple=True,
-    metavar="NAME=VALUE",
-    callback=options.pairs,
-    help="As you saw it published. Repeatable.",
+@options.pairs_option(
+    "--contribution", "contributions", "NAME=VALUE", "As you saw it published. Repeatable."
 )
 @click.option("--beacon", metavar="VALUE", help="The public value, as you saw it.")
 @_work

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from levelc.apps.cli import options
-from levelc.base import write_guard
+from levelc.base import json_text, write_guard
 from levelc.base.budget import Budget
 from levelc.base.errors import InputError, LevelcError
 from levelc.export.formats import Output
@@ -72,11 +71,10 @@ def range_command(
 
 
 def _encoded(survey: ExpressiveRange, suffix: str, x: str, y: str, budget: Budget) -> bytes:
-    from levelc.base.json_text import dumps
     from levelc.tools.analysis.heat_map import heat_map
 
     if suffix != ".png":
-        return (survey.to_csv() if suffix == ".csv" else dumps(survey.to_json()) + "\n").encode()
+        return survey.to_csv().encode() if suffix == ".csv" else json_text.encode(survey.to_json())
     snapshot = survey.snapshot
     with snapshot.unpacked() as (folder, name):
 
@@ -106,25 +104,18 @@ def _show(survey: ExpressiveRange) -> None:
         for name, f in spreads
         if f
     ]
-    tables: list[tuple[list[str], Sequence[Sequence[object]]]] = [
-        (["measure", "least", "10%", "median", "90%", "most"], rows),
-        (
-            ["rule, block or pattern", "uses per level", "in levels"],
-            [
-                (name, f"{uses / levels:.2f}", f"{survey.used_in[name] / levels:.0%}")
-                for name, uses in survey.uses.most_common()
-            ],
-        ),
-        (["line", "attempts that it cost"], survey.failures.most_common()),
-        (
-            ["phase", "ms per level"],
-            [
-                (phase, f"{1000 * s / levels:.1f}")
-                for phase, s in sorted(survey.seconds.items(), key=lambda p: -p[1])
-            ],
-        ),
+    rules = [
+        (name, f"{uses / levels:.2f}", f"{survey.used_in[name] / levels:.0%}")
+        for name, uses in survey.uses.most_common()
     ]
-    for headings, body in tables:
+    slowest_first = sorted(survey.seconds.items(), key=lambda pair: -pair[1])
+    times = [(phase, f"{1000 * seconds / levels:.1f}") for phase, seconds in slowest_first]
+    for headings, body in (
+        (["measure", "least", "10%", "median", "90%", "most"], rows),
+        (["rule, block or pattern", "uses per level", "in levels"], rules),
+        (["line", "attempts that it cost"], survey.failures.most_common()),
+        (["phase", "ms per level"], times),
+    ):
         if body:
             out.print()
             terminal.show_table(out, headings, body)

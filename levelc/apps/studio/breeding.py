@@ -24,7 +24,7 @@ def breed(grammar: str, asked: Json, budget: Budget, jobs: int, check: Callable[
     if any(lock["parent"] >= len(genomes) for lock in asked["locks"]):
         raise InputError("a lock keeps part of a level that you pick")
     snapshot = run(Job.of(level_jobs.snapshot, grammar, given), budget, check)
-    _, dials = run(Job.of(trials.terms, grammar, given, [], None), budget, check)
+    _, varied = run(Job.of(trials.terms, grammar, given, [], None), budget, check)
     with evaluator_for(snapshot, None, jobs, budget) as evaluator:
         evaluator.meanwhile = check
         parents = evaluator.proven(genomes)
@@ -37,7 +37,7 @@ def breed(grammar: str, asked: Json, budget: Budget, jobs: int, check: Callable[
                 message = f"the lock on {lock.name} no longer applies, as its cells have changed"
                 raise InputError(message, hints=["undo the change, or remove the lock"])
             locked.append((lock, tree))
-        child = matchmaker(evaluator, trees, locked, dials)
+        child = matchmaker(evaluator, trees, locked, varied)
         known = [{**p.genome.to_json(), "fingerprint": p.fingerprint} for p in parents]
         dice = Dice(asked["seed"].encode())
         brood = brood_of(

@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import quote
 
 from starlette.exceptions import HTTPException
@@ -21,12 +21,13 @@ from levelc.apps.studio import lock_status, page_builds, service, views
 from levelc.apps.studio.breeding import breed
 from levelc.apps.studio.downloads import OFFERED, File
 from levelc.apps.studio.job_runner import JobRunner
+from levelc.apps.studio.level_cache import LevelCache
 from levelc.apps.studio.request_body import read
-from levelc.apps.studio.shelf import LevelCache
 from levelc.base import limits
 from levelc.export.formats import FORMATS
 from levelc.runtime.workers import Job
 
+T = TypeVar("T")
 _PAGE_BYTES = 4_000_000
 _HEARTBEAT = 0.25  # Seconds between looks at whether the studio is stopping.
 
@@ -47,8 +48,8 @@ async def _body(request: Request, most: int) -> bytes:
 
 
 class Endpoints:
-    def __init__(self, grammar: str, runner: JobRunner, shelf: LevelCache) -> None:
-        self._grammar, self._runner, self._shelf = grammar, runner, shelf
+    def __init__(self, grammar: str, runner: JobRunner, cache: LevelCache) -> None:
+        self._grammar, self._runner, self._cache = grammar, runner, cache
         self._revision, self._stale = secrets.token_hex(4), asyncio.Event()
 
     def note_change(self) -> None:
@@ -86,13 +87,14 @@ class Endpoints:
     async def _asked(self, request: Request, kind: str) -> dict[str, Any]:
         return read(await _body(request, _PAGE_BYTES), kind)
 
+    async def _looked(self, request: Request, job: Job[T]) -> T:
+        return await self._runner.run(request, self._runner.looks, job)
+
     async def _describe(self, request: Request) -> Response:
-        runner, is_page = self._runner, request.method == "POST"
+        is_page = request.method == "POST"
         given = (await self._asked(request, "grammar"))["parameters"] if is_page else {}
-        found = await runner.run(
-            request, runner.looks, Job.of(service.describe, self._grammar, given)
-        )
-        return JSONResponse(found)
+        job = Job.of(service.describe, self._grammar, given)
+        return JSONResponse(await self._looked(request, job))
 
     async def _formats(self, request: Request) -> Response:
         return JSONResponse([FORMATS[name]._asdict() for name in OFFERED])
@@ -111,33 +113,30 @@ class Endpoints:
         return StreamingResponse(events(), media_type="text/event-stream")
 
     async def _build(self, request: Request) -> Response:
-        asked, runner, shelf = await self._asked(request, "level"), self._runner, self._shelf
+        asked, runner, cache = await self._asked(request, "level"), self._runner, self._cache
         key = json.dumps([self._revision, asked], sort_keys=True)
-        if summary := shelf.summary(key):
+        if summary := cache.summary(key):
             return JSONResponse(summary)
-        path = shelf.vacancy()
+        path = cache.vacancy()
         job = Job.of(page_builds.make, self._grammar, asked, path)
         try:
             made = await runner.run(request, runner.builds, job)
         except BaseException:
-            shelf.discard(path)
+            cache.discard(path)
             raise
-        return JSONResponse(shelf.add(path, key, made))
+        return JSONResponse(cache.add(path, key, made))
 
     async def _look(self, verb: Callable[[Path, Any], Any], request: Request) -> Response:
-        asked, runner = await self._asked(request, "look"), self._runner
-        path = self._shelf.path(request.path_params["id"])
-        found = await runner.run(request, runner.looks, Job.of(verb, path, asked))
-        return (
-            Response(found, media_type="image/png")
-            if verb is views.picture
-            else JSONResponse(found)
-        )
+        asked = await self._asked(request, "look")
+        path = self._cache.path(request.path_params["id"])
+        found = await self._looked(request, Job.of(verb, path, asked))
+        if verb is views.picture:
+            return Response(found, media_type="image/png")
+        return JSONResponse(found)
 
     async def _file(self, request: Request) -> Response:
-        runner, path = self._runner, self._shelf.path(request.path_params["id"])
-        name = request.path_params["format"]
-        file = await runner.run(request, runner.looks, Job.of(views.file, path, name))
+        path, format = self._cache.path(request.path_params["id"]), request.path_params["format"]
+        file = await self._looked(request, Job.of(views.file, path, format))
         # The player's page has a stricter policy of its own.
         headers = {
             "Content-Security-Policy": "frame-ancestors 'self'",
@@ -147,12 +146,10 @@ class Endpoints:
         return Response(file.content, headers=headers, media_type=file.media_type)
 
     async def _locks(self, request: Request) -> Response:
-        asked, runner = await self._asked(request, "locks"), self._runner
-        locks = [(self._shelf.path(lock["id"]), lock["part"]) for lock in asked["locks"]]
-        found = await runner.run(
-            request, runner.looks, Job.of(lock_status.survey, locks, asked.get("view"))
-        )
-        return JSONResponse(found)
+        asked = await self._asked(request, "locks")
+        locks = [(self._cache.path(lock["id"]), lock["part"]) for lock in asked["locks"]]
+        job = Job.of(lock_status.survey, locks, asked.get("view"))
+        return JSONResponse(await self._looked(request, job))
 
     async def _breed(self, request: Request) -> Response:
         asked, runner = await self._asked(request, "breed"), self._runner

@@ -19,7 +19,11 @@ from levelc.model.report import Verdict, Violation
 
 Line = tuple[str, int]  # A file's name, and a line's number in it.
 _Outcome = tuple[Pipeline, Progress]
-_Claim = TypeVar("_Claim", bound=RequireLine | PlaceLine)
+_Line = TypeVar("_Line", bound=RequireLine | PlaceLine)
+
+
+class NoLayout(Unsatisfied):
+    """A step stopped every draft, so no `place` or `require` line was missed by any."""
 
 
 def nearest_miss(program: Program, blamed: Collection[Line], deadline: float | None) -> Level:
@@ -29,18 +33,18 @@ def nearest_miss(program: Program, blamed: Collection[Line], deadline: float | N
     """
     if program.names.is_endless:
         raise InputError("an endless level has no requirements to miss")
-    placements, require_lines = list(program.place_lines), list(program.require_lines)
+    place_lines, require_lines = list(program.place_lines), list(program.require_lines)
     pipeline, progress = _eased(program, blamed, deadline)
     level = assembled(pipeline, progress, routes=False)
     verdicts = {}
-    for number, placement in enumerate(placements, 1):
-        if shortfall := _shortfall(placement, level):
-            name = f"place {placement.kind}"
+    for number, line in enumerate(place_lines, 1):
+        if shortfall := _shortfall(line, level):
+            name = f"place {line.kind}"
             verdicts[f"{name}#{number}" if name in verdicts else name] = shortfall
     verdicts |= report_builder.verdicts(progress.world, require_lines, progress.results)
     return replace(
         level,
-        requirements=tuple(demand.requirement for demand in require_lines),
+        requirements=tuple(line.requirement for line in require_lines),
         report=level.report._replace(requirements=verdicts),
         warnings=tuple(program.names.warnings),
     )
@@ -49,14 +53,15 @@ def nearest_miss(program: Program, blamed: Collection[Line], deadline: float | N
 def _eased(program: Program, blamed: Collection[Line], deadline: float | None) -> _Outcome:
     """A `require` that is to blame becomes a `prefer`. If none is, a `place` asks for fewer."""
     while True:
-        require_lines = _to_blame(program.require_lines, blamed)
-        firm = [demand for demand in require_lines if not demand.requirement.soft]
+        firm = _to_blame(_firm(program), blamed)
         program.require_lines = [
-            d._replace(requirement=d.requirement._replace(soft=True)) if d in firm else d
-            for d in program.require_lines
+            line._replace(requirement=line.requirement._replace(soft=True))
+            if line in firm
+            else line
+            for line in program.require_lines
         ]
-        if not firm and (placements := _to_blame(program.place_lines, blamed)):
-            index = program.place_lines.index(placements[-1])
+        if not firm and (place_lines := _to_blame(program.place_lines, blamed)):
+            index = program.place_lines.index(place_lines[-1])
             if outcome := _with_fewer(program, index, deadline):
                 return outcome
             del program.place_lines[index]
@@ -64,13 +69,16 @@ def _eased(program: Program, blamed: Collection[Line], deadline: float | None) -
             return generate(program, deadline, logged=True)
         except Unsatisfied as error:
             blamed = [(span.source.name, span.line) for span in error.diagnostic.spans]
-            firm = [demand for demand in program.require_lines if not demand.requirement.soft]
-            left: list[RequireLine | PlaceLine] = [*firm, *program.place_lines]
+            left: list[RequireLine | PlaceLine] = [*_firm(program), *program.place_lines]
             if not _to_blame(left, blamed):
                 raise
 
 
-def _to_blame(lines: Sequence[_Claim], blamed: Collection[Line]) -> list[_Claim]:
+def _firm(program: Program) -> list[RequireLine]:
+    return [line for line in program.require_lines if not line.requirement.soft]
+
+
+def _to_blame(lines: Sequence[_Line], blamed: Collection[Line]) -> list[_Line]:
     return [c for c in lines if c.span and (c.span.source.name, c.span.line) in blamed]
 
 

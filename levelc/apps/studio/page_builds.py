@@ -8,12 +8,10 @@ from pathlib import Path
 
 from PIL import Image
 
-from levelc.apps.studio.errors import NoLayout
-from levelc.apps.studio.misses import nearest_miss
+from levelc.apps.studio.misses import NoLayout, nearest_miss
 from levelc.base.budget import study_deadline
 from levelc.base.errors import Unsatisfied
 from levelc.compile import compiler
-from levelc.expand.dice_overrides import DiceOverrider
 from levelc.export.formats.html_file import obstacle
 from levelc.export.pictures.picture import as_data_url
 from levelc.export.pictures.viewers import viewer_for
@@ -31,10 +29,6 @@ def genome_of(asked: Json) -> Genome:
     return Genome.from_json(asked)
 
 
-def _overrider(genome: Genome) -> DiceOverrider | None:
-    return DiceOverrider(genome.overrides) if any(genome.overrides) else None
-
-
 def _unpinned(genome: Genome) -> Genome:
     return genome._replace(overrides=genome.overrides._replace(drafts={}))
 
@@ -44,7 +38,7 @@ def _built(grammar: str, genome: Genome, deadline: float | None) -> Level:
     is_pinned = bool(genome.overrides.drafts)
     until = time.monotonic() if is_pinned else deadline
     try:
-        arguments = genome.seed, genome.given, False, until, None, _overrider(genome)
+        arguments = genome.seed, genome.given, False, until, None, genome.overrider()
         return compiler.build_in_full(grammar, *arguments, history=True).level
     except Unsatisfied as error:
         if not is_pinned:
@@ -56,7 +50,7 @@ def _built(grammar: str, genome: Genome, deadline: float | None) -> Level:
 
 
 def _missed(grammar: str, genome: Genome, blamed: Json, deadline: float | None) -> Level:
-    seed, overrider = compiler.canonical_seed(genome.seed), _overrider(_unpinned(genome))
+    seed, overrider = compiler.canonical_seed(genome.seed), _unpinned(genome).overrider()
     program = compiler.program_of(grammar, seed, genome.given, None, overrider)
     return nearest_miss(program, [(line["file"], line["line"]) for line in blamed], deadline)
 

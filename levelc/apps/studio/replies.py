@@ -8,7 +8,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from levelc.apps.studio.errors import NoLayout
+from levelc.apps.studio.misses import NoLayout
 from levelc.base.errors import LevelcError
 
 # By exit status.

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from levelc.base.errors import InputError
+from levelc.base.json_text import definition
 from levelc.runtime.arguments import typed
 
 _SCHEMA = Path(__file__).with_name("requests.schema.json")
@@ -18,8 +19,7 @@ _SCHEMA = Path(__file__).with_name("requests.schema.json")
 def _validator(kind: str) -> Any:
     from jsonschema import Draft202012Validator
 
-    parts = json.loads(_SCHEMA.read_text(encoding="utf-8"))["$defs"]
-    return Draft202012Validator({"$defs": parts, "$ref": f"#/$defs/{kind}"})
+    return Draft202012Validator(definition(_SCHEMA, kind))
 
 
 def read(body: bytes, kind: str) -> dict[str, Any]:

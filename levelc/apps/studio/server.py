@@ -9,6 +9,7 @@ import socket
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import FrameType
 
 import uvicorn
@@ -22,7 +23,7 @@ from levelc.apps.studio import replies
 from levelc.apps.studio.endpoints import Endpoints
 from levelc.apps.studio.guard import Guard
 from levelc.apps.studio.job_runner import Abandoned, JobRunner
-from levelc.apps.studio.shelf import LevelCache
+from levelc.apps.studio.level_cache import LevelCache
 from levelc.base.budget import Budget
 from levelc.base.errors import InputError, LevelcError
 from levelc.runtime.file_watcher import Watcher
@@ -54,7 +55,7 @@ def address_of(listener: socket.socket) -> str:
 
 
 class _Server(uvicorn.Server):
-    """Uvicorn waits for open requests before it stops, so the crew must give them up."""
+    """Uvicorn waits for open requests before it stops, so the runner must give them up."""
 
     runner: JobRunner
 
@@ -67,33 +68,33 @@ def serve(listener: socket.socket, host: str, grammar: str, budget: Budget, jobs
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")
 
-    async def main() -> None:
+    async def main(cache: LevelCache) -> None:
         loop = asyncio.get_running_loop()
         watcher = Watcher(lambda: loop.call_soon_threadsafe(endpoints.note_change))
         runner = JobRunner(budget, jobs, watcher.follow)
-        with LevelCache() as shelf:
-            endpoints = Endpoints(grammar, runner, shelf)
-            faults = (LevelcError, HTTPException, Abandoned, ClientDisconnect)
-            app = Starlette(
-                routes=[*endpoints.routes(), Mount("/", StaticFiles(directory=_STATIC, html=True))],
-                exception_handlers=dict.fromkeys(faults, replies.on_fault),
-            )
-            config = uvicorn.Config(
-                Guard(app, host),
-                log_level="warning",
-                lifespan="off",
-                ws="none",
-                proxy_headers=False,
-                server_header=False,
-                timeout_graceful_shutdown=3,
-            )
-            server = _Server(config)
-            server.runner = runner
-            # Uvicorn knows of Ctrl-C, but not of a terminal that closes.
-            if hang_up := getattr(signal, "SIGHUP", None):
-                signal.signal(hang_up, server.handle_exit)
-            with watcher:
-                await server.serve([listener])
+        endpoints = Endpoints(grammar, runner, cache)
+        faults = (LevelcError, HTTPException, Abandoned, ClientDisconnect)
+        app = Starlette(
+            routes=[*endpoints.routes(), Mount("/", StaticFiles(directory=_STATIC, html=True))],
+            exception_handlers=dict.fromkeys(faults, replies.on_fault),
+        )
+        config = uvicorn.Config(
+            Guard(app, host),
+            log_level="warning",
+            lifespan="off",
+            ws="none",
+            proxy_headers=False,
+            server_header=False,
+            timeout_graceful_shutdown=3,
+        )
+        server = _Server(config)
+        server.runner = runner
+        # Uvicorn knows of Ctrl-C, but not of a terminal that closes.
+        if hang_up := getattr(signal, "SIGHUP", None):
+            signal.signal(hang_up, server.handle_exit)
+        with watcher:
+            await server.serve([listener])
 
-    with suppress(KeyboardInterrupt):
-        asyncio.run(main())
+    scratch = TemporaryDirectory(prefix="levelc-", ignore_cleanup_errors=True)
+    with suppress(KeyboardInterrupt), scratch as folder:
+        asyncio.run(main(LevelCache(folder)))

@@ -21,7 +21,7 @@ from levelc.language.parameters import spelling
 from levelc.model.level import Json, Level
 from levelc.model.site_options import site_of
 from levelc.sources import level_json
-from levelc.tools.evolution.parameters import dial_for
+from levelc.tools.evolution.parameters import varied_parameter
 
 
 def describe(grammar: str, given: Mapping[str, str]) -> Json:
@@ -36,14 +36,14 @@ def describe(grammar: str, given: Mapping[str, str]) -> Json:
         default = default if name in given else spelling(names.parameters[name])
         found = {"name": name, "default": default, "comment": comment}
         try:
-            dial = dial_for(name, None, names)
+            param = varied_parameter(name, None, names)
         except InputError:
             return found
-        if dial.menu:
-            return found | {"options": dial.menu}
-        high = dial.low + (dial.sides - 1) * dial.step
-        figures = {"low": dial.low, "high": high, "step": dial.step}
-        return found | {k: float(f) for k, f in figures.items()} | {"percent": dial.is_percent}
+        if param.menu:
+            return found | {"options": param.menu}
+        high = param.low + (param.sides - 1) * param.step
+        figures = {"low": param.low, "high": high, "step": param.step}
+        return found | {k: float(f) for k, f in figures.items()} | {"percent": param.is_percent}
 
     return {
         "name": title,

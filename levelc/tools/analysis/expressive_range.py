@@ -7,6 +7,7 @@ import io
 import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import tee
 
@@ -15,8 +16,8 @@ from levelc.base.errors import InputError, LevelcError, Unsatisfied, suggest_or_
 from levelc.base.snapshot import Snapshot
 from levelc.model.level import Json
 from levelc.runtime import level_jobs
-from levelc.runtime.arguments import DEFAULT_BUDGET, Name, Parameters, cores, typed
-from levelc.runtime.workers import Job, run, run_all
+from levelc.runtime.arguments import DEFAULT_BUDGET, Name, Parameters, typed
+from levelc.runtime.workers import Job, run, run_seeds
 from levelc.tools.analysis.measures import Figure
 from levelc.tools.analysis.study import Study, study_seed
 
@@ -97,11 +98,8 @@ def expressive_range(
     """Survey the seeds. It stops at once if one of the measures that it `needs` doesn't exist."""
     snapshot = run(Job.of(level_jobs.snapshot, os.fspath(grammar), typed(params)), budget)
     survey, (asked, answered) = ExpressiveRange(snapshot), tee(seeds)
-    with snapshot.unpacked() as (folder, name):
-        work = (
-            Job.of(study_seed, name, str(seed), snapshot.given).in_folder(folder) for seed in asked
-        )
-        for result, seed in zip(run_all(work, budget, jobs or cores()), answered, strict=True):
+    with closing(run_seeds(study_seed, snapshot, map(str, asked), budget, jobs)) as results:
+        for result, seed in zip(results, answered, strict=True):
             if isinstance(result, InputError):
                 raise result
             if isinstance(result, LevelcError):

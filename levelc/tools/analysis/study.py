@@ -5,19 +5,16 @@ from __future__ import annotations
 import time
 from collections import Counter
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from levelc.algorithms.grid import Array
-from levelc.compile.compiler import build_in_full
+from levelc.compile.compiler import Built, build_in_full
 from levelc.language.drawings import Drawing
 from levelc.language.lp_header import FAIRNESS
 from levelc.model.selection import CLIMBABLE, ONE_WAY, SOLID
 from levelc.tools.analysis.measures import Figure, measure
-
-if TYPE_CHECKING:
-    from levelc.compile.compiler import Built
 
 
 class Study(NamedTuple):

@@ -59,7 +59,7 @@ class Sheet(NamedTuple):
 class _Pairing(NamedTuple):
     parents: Sequence[Tree]
     locks: Sequence[tuple[Lock, Tree]]
-    dials: Sequence[VariedParameter]
+    varied: Sequence[VariedParameter]
 
     def child(self, dice: Dice) -> Genome:
         parent, mate = (self.parents[dice.below(len(self.parents))] for _ in range(2))
@@ -67,7 +67,7 @@ class _Pairing(NamedTuple):
         genome, changes = parent.genome, 1 + dice.below(min(len(parent.rolling) // 2 + 1, 8))
         for _ in range(_TRIES):
             name = list(_CHANGES)[dice.weighted(list(_CHANGES.values()))]
-            mating = Mating(Tree(genome, parent.genes), mate, self.dials, dice)
+            mating = Mating(Tree(genome, parent.genes), mate, self.varied, dice)
             if changed := OPERATORS[name](mating):
                 genome, changes = changed, changes - 1
             if not changes or genome.seed != parent.genome.seed:
@@ -85,17 +85,17 @@ def matchmaker(
     evaluator: Evaluator,
     parents: Sequence[Tree],
     locks: Sequence[tuple[Lock, Tree]],
-    dials: Sequence[VariedParameter],
+    varied: Sequence[VariedParameter],
 ) -> Callable[[Dice], Genome]:
-    """What gives a child, or with no parents a new map. The bench then checks the locks."""
+    """What gives a child, or with no parents a new map. The evaluator then checks the locks."""
     for (first, _), (second, _) in combinations(locks, 2):
         if reason := first.contents.clash_with(second.contents):
             message = f"the locks on {first.name} and {second.name} clash: {reason}"
             raise InputError(message, hints=["no child can keep both, so leave one out"])
-    evaluator.brief = evaluator.brief._replace(locks=tuple(lock for lock, _ in locks))
+    evaluator.request = evaluator.request._replace(locks=tuple(lock for lock, _ in locks))
     if not parents:
-        return partial(random_genome, evaluator.snapshot.given, dials)
-    return _Pairing(parents, locks, dials).child
+        return partial(random_genome, evaluator.snapshot.given, varied)
+    return _Pairing(parents, locks, varied).child
 
 
 def breed(
@@ -120,9 +120,9 @@ def breed(
     check_population(population)
     name, given, seed = os.fspath(grammar), typed(params), canonical_seed(str(seed))
     snapshot = run(Job.of(level_jobs.snapshot, name, given), budget)
-    varied = None if vary is None else listed(vary)
-    _, dials = run(Job.of(trials.terms, name, given, [], varied), budget)
-    settings = {"method": "by hand", "seed": seed, "varied parameters": [d.name for d in dials]}
+    vary = None if vary is None else listed(vary)
+    _, varied = run(Job.of(trials.terms, name, given, [], vary), budget)
+    settings = {"method": "by hand", "seed": seed, "varied parameters": [p.name for p in varied]}
     store = Folder(Path(folder), snapshot, settings)
     levels, sheets = store.state.get("levels", []), store.state.get("sheets", [])
     regions = [_region(text, pick) for text in listed(lock)]
@@ -136,14 +136,13 @@ def breed(
         locks = [(_lock(evaluator, levels, number, id_), trees[number]) for number, id_ in regions]
         for text, (own, _) in zip(listed(lock), locks, strict=True):
             _check_meaning(evaluator, store.state, text, pick[0], own)
-        child = matchmaker(evaluator, [trees[number] for number in pick], locks, dials)
+        child = matchmaker(evaluator, [trees[number] for number in pick], locks, varied)
         dice = Dice(seed.encode()).fork("by hand", len(sheets))
         known = [levels[number - 1] for number in needed]
+        brood = brood_of(evaluator, child, dice, known, population, on_progress)
         results = [
             Result(number, {}, records.recipe_for(snapshot, t.genome, t.fingerprint, {}))
-            for number, t in enumerate(
-                brood_of(evaluator, child, dice, known, population, on_progress), len(levels) + 1
-            )
+            for number, t in enumerate(brood, len(levels) + 1)
         ]
         sheet = f"sheet-{len(sheets) + 1}.png"
         made, results = exhibits(evaluator, results, sheet, with_regions=True)
@@ -167,8 +166,7 @@ def _region(text: str, pick: Sequence[int]) -> tuple[int, str]:
 
 def _lock(evaluator: Evaluator, levels: Sequence[Json], number: int, region: str) -> Lock:
     genome, name = Genome.from_json(levels[number - 1]), f"{region} of level {number}"
-    lock = evaluator.lock(genome, region, name)
-    return lock
+    return evaluator.lock(genome, region, name)
 
 
 def _check_meaning(evaluator: Evaluator, state: Json, text: str, number: int, lock: Lock) -> None:
@@ -241,16 +239,16 @@ def brood_of(
         raise first_fault(faults)
     if not brood:
         hints = ["the grammar may leave nothing to chance"]
-        if evaluator.brief.locks:
+        if locks := evaluator.request.locks:
             hints = [
                 *(
                     f"{sum(k[n] for k in kept)} of the {len(kept)} that built kept {lock.name}"
-                    for n, lock in enumerate(evaluator.brief.locks)
+                    for n, lock in enumerate(locks)
                 ),
                 "lock less",
                 "a step over the whole level, such as `erode`, changes every region",
             ]
-        if len(evaluator.brief.locks) > 1 and len({canonical(e["parameters"]) for e in known}) > 1:
+        if len(locks) > 1 and len({canonical(e["parameters"]) for e in known}) > 1:
             hints.append("the levels differ in their parameters, and a child can have only one set")
         raise Unsatisfied(
             f"none of {tried} children was new and kept all that it must", hints=hints

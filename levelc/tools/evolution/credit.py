@@ -30,13 +30,13 @@ class Credit:
         # The widest that the survivors have been on each objective, which is its unit of gain.
         self._spreads: list[float] = saved["spreads"] if saved else []
 
-    def draw(self, dice: Dice, dials: int, nodes: int) -> str:
+    def draw(self, dice: Dice, varied: int, nodes: int) -> str:
         """Parameters get less of the benefit of the doubt where many nodes roll dice."""
         weights = []
         for name, (gains, uses) in self._records.items():
             promise = _PROMISE.get(name, 1) * _DOUBT
             if name in ON_PARAMETERS:
-                promise = min(promise, 2 * promise * dials // max(1, dials + nodes))
+                promise = min(promise, 2 * promise * varied // max(1, varied + nodes))
             weights.append(1 + promise // 50 + _USE * (gains + promise) // (uses + 2 * _USE))
         return list(self._records)[dice.weighted(weights)]
 

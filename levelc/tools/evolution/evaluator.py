@@ -11,7 +11,6 @@ from typing import Any, TypeVar
 from levelc.base.budget import Budget
 from levelc.base.errors import InputError, LevelcError, Unsatisfied
 from levelc.base.snapshot import Snapshot
-from levelc.runtime.arguments import cores
 from levelc.runtime.workers import Job, run_all, unless_failed
 from levelc.tools.evolution.genomes import Genome, Tree
 from levelc.tools.evolution.likeness import Target
@@ -23,10 +22,15 @@ R = TypeVar("R")
 
 class Evaluator:
     def __init__(
-        self, snapshot: Snapshot, folder: str, brief: TrialRequest, jobs: int | None, budget: Budget
+        self,
+        snapshot: Snapshot,
+        folder: str,
+        request: TrialRequest,
+        jobs: int | None,
+        budget: Budget,
     ) -> None:
-        self.snapshot, self.brief = snapshot, brief
-        self._folder, self._jobs, self._budget = folder, max(1, jobs or cores()), budget
+        self.snapshot, self.request = snapshot, request
+        self._folder, self._jobs, self._budget = folder, jobs, budget
         self.meanwhile: Callable[[], object] = list  # It may raise, to stop the work.
 
     def _run(self, jobs: Iterable[Job[R]]) -> Iterator[R | LevelcError]:
@@ -34,11 +38,11 @@ class Evaluator:
         return run_all(work, self._budget, self._jobs, self.meanwhile)
 
     def portraits(self, genomes: Iterable[Genome], with_regions: bool) -> list[Portrait]:
-        jobs = (Job.of(portrait, self.brief.grammar, genome, with_regions) for genome in genomes)
+        jobs = (Job.of(portrait, self.request.grammar, genome, with_regions) for genome in genomes)
         return list(map(unless_failed, self._run(jobs)))
 
     def lock(self, genome: Genome, part: Part, name: str) -> Lock:
-        (result,) = self._run([Job.of(lock, self.brief.grammar, genome, part, name)])
+        (result,) = self._run([Job.of(lock, self.request.grammar, genome, part, name)])
         return unless_failed(result)
 
     def trials(self, genomes: Iterable[Genome]) -> Iterator[Trial | LevelcError]:
@@ -46,13 +50,13 @@ class Evaluator:
 
         A budget that runs out stops the run, as it would differ from one machine to the next.
         """
-        for result in self._run(Job.of(trial, self.brief, genome) for genome in genomes):
+        for result in self._run(Job.of(trial, self.request, genome) for genome in genomes):
             yield result if isinstance(result, InputError | Unsatisfied) else unless_failed(result)
 
     def proven(self, genomes: Iterable[Genome]) -> list[Trial]:
         """Of genomes that are known to build."""
-        jobs = (Job.of(trial, TrialRequest(self.brief.grammar), genome) for genome in genomes)
-        return [unless_failed(result) for result in self._run(jobs)]
+        jobs = (Job.of(trial, TrialRequest(self.request.grammar), genome) for genome in genomes)
+        return list(map(unless_failed, self._run(jobs)))
 
     def trees(self, saved: Sequence[Mapping[str, Any]]) -> list[Tree]:
         """Of genomes that were saved with their fingerprints."""

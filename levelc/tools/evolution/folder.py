@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -20,11 +19,11 @@ _ELSEWHERE = "name another folder with -o"
 
 
 def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:16]
+    return digest(data)[:16]
 
 
 def _binding(name: str, setting: Any) -> Any:
-    """A run may go on under a newer levelc. `Bench.trees` sees that its levels are the same."""
+    """A run may go on under a newer levelc. `Evaluator.trees` sees that its levels match."""
     match name, setting:
         case "version of levelc", _:
             return None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -13,12 +12,11 @@ from typing import Any
 from levelc.base import files, json_text, limits
 from levelc.base.codes import BUNDLED
 from levelc.base.errors import InputError, Unsatisfied
-from levelc.base.snapshot import stored_at
+from levelc.base.snapshot import digest, stored_at
 from levelc.base.version import VERSION
 from levelc.compile import compiler
 from levelc.compile.recipe import stored
 from levelc.compile.region_rebuild import rebuild
-from levelc.expand.dice_overrides import DiceOverrider
 from levelc.export.formats import Output, need_history
 from levelc.model.level import Level
 from levelc.model.site import Site
@@ -117,7 +115,7 @@ def _changed_file(recipe: records.Record, grammar: str) -> tuple[str, str] | Non
         if not path.is_file():
             return file, "is missing"
         text = files.read_source(path, None, limits.LEVEL_FILE_BYTES, files.is_binary(file)).text
-        if hashlib.sha256(files.as_bytes(file, text)).hexdigest() != wanted:
+        if digest(files.as_bytes(file, text)) != wanted:
             return file, "has changed"
     return None
 
@@ -151,13 +149,9 @@ def _build(
 ) -> Level:
     genome = Genome.from_json(recipe)
     seed, given = compiler.canonical_seed(genome.seed), dict(genome.given)
-
-    def overrider() -> DiceOverrider | None:
-        return DiceOverrider(genome.overrides) if any(genome.overrides) else None
-
     # A level lists every parameter. Those that were set are the ones that differ, in order.
     for _ in values:
-        found = compiler.parameters_of(grammar, seed, given, overrider())
+        found = compiler.parameters_of(grammar, seed, given, genome.overrider())
         differing = [n for n in found if n not in given and values.get(n, "") != stored(found[n])]
         if not (name := next((name for name in differing if name in values), None)):
             break
@@ -165,7 +159,7 @@ def _build(
         given[name] = f"{value:.6f}".rstrip("0") if isinstance(value, float) else str(value)
     now = time.monotonic()
     level = compiler.build_in_full(
-        grammar, seed, given, routes, now, site, overrider(), history
+        grammar, seed, given, routes, now, site, genome.overrider(), history
     ).level
     for entry in (entry for entry in recipe["overrides"] if "region" in entry):
         rebuilt = rebuild(level, entry["region"], entry["rule"], entry["seed"], grammar, {})

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from levelc.base.snapshot import canonical, digest
-from levelc.expand.dice_overrides import RESUMED, Roll
+from levelc.expand.dice_overrides import RESUMED, DiceOverrider, Roll
 from levelc.model.overrides import NO_OVERRIDES, Overrides, is_under
 
 
@@ -23,6 +23,9 @@ class Genome(NamedTuple):
         """Equal genomes have equal marks."""
         return digest(canonical(self.to_json()))[:16]
 
+    def overrider(self) -> DiceOverrider | None:
+        return DiceOverrider(self.overrides) if any(self.overrides) else None
+
     def to_json(self) -> dict[str, Any]:
         return {
             "seed": self.seed,
@@ -36,7 +39,7 @@ class Genome(NamedTuple):
 
 
 class Gene(NamedTuple):
-    """What is kept of a `steering.Stream`."""
+    """What is kept of a `dice_overrides.Stream`."""
 
     key: bytes
     natural: bytes

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from levelc.algorithms.grid import Array
 from levelc.algorithms.terrain.images import read_pixels
 from levelc.base import files, limits
 from levelc.base.errors import InputError
+from levelc.base.snapshot import digest
 from levelc.compile import level_reader
 from levelc.model.level import Level
 
@@ -29,7 +29,7 @@ class Target(NamedTuple):
     @property
     def identity(self) -> str:
         content = repr((self.values.shape, self.tiles)).encode()
-        return hashlib.sha256(content + self.values.astype("<i4").tobytes()).hexdigest()[:16]
+        return digest(content + self.values.astype("<i4").tobytes())[:16]
 
 
 def read_target(target: str | Level, grammar: str, has_heights: bool) -> Target:

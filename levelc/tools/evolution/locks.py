@@ -5,22 +5,20 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Iterable, Mapping
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from levelc.algorithms.grid import Array, Vec, cell_at, coordinates, position
 from levelc.base.errors import InputError, suggest_or_list
 from levelc.expand.canvas import Canvas
+from levelc.expand.dice_overrides import Stream
 from levelc.model.geometry import Geometry
 from levelc.model.level import Level, Tile
 from levelc.query.semantic.ids import Ids
 from levelc.query.semantic.survey import places_of
+from levelc.query.world import World
 from levelc.tools.evolution.genomes import Genome, Tree, parent_of
-
-if TYPE_CHECKING:
-    from levelc.expand.dice_overrides import Stream
-    from levelc.query.world import World
 
 Part = str | tuple[Vec, Vec]  # A region's id, or the lowest and highest corners of a box.
 

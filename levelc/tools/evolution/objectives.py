@@ -18,7 +18,6 @@ from levelc.base.errors import InputError, LevelcError, suggest_or_list
 from levelc.base.snapshot import digest
 from levelc.model.level import Level
 from levelc.tools.analysis.measures import MEASURES, OF_GROUND
-from levelc.tools.evolution.selection import Costs
 
 MAXIMIZE, MINIMIZE, AIM = "maximize", "minimize", "aim"
 LIKENESS = "likeness"
@@ -78,10 +77,6 @@ def objectives_of(stated: Sequence[Objective], scores: Iterable[str]) -> list[Ob
     """Likeness and the user's scores are maximized."""
     ways = {objective.name: objective for objective in stated}
     return [ways.get(name, Objective(name, MAXIMIZE)) for name in scores]
-
-
-def costs_of(stated: Sequence[Objective], scores: Mapping[str, float]) -> Costs:
-    return tuple(o.cost(scores[o.name]) for o in objectives_of(stated, scores))
 
 
 class Scorer:

@@ -38,7 +38,7 @@ class VariedParameter(NamedTuple):
         return min(round((value - self.low) / self.step), self.sides - 1)
 
 
-def dial_for(name: str, span: Span | None, names: Names) -> VariedParameter:
+def varied_parameter(name: str, span: Span | None, names: Names) -> VariedParameter:
     if name not in names.parameters:
         message = f"{names.grammar.name} has no parameter called `{name}`"
         raise InputError(message, span, suggest_or_list(name, names.parameters))

@@ -38,7 +38,6 @@ from levelc.tools.evolution.search import Generation, Search
 from levelc.tools.evolution.selection import require_pymoo
 
 Names = str | Sequence[str]
-_SHOWN = 6  # With one objective, the best and those that came next.
 
 
 class Result(NamedTuple):
@@ -108,8 +107,8 @@ def evolve(
     name, given, seed = os.fspath(grammar), typed(params), canonical_seed(str(seed))
     snapshot = run(Job.of(level_jobs.snapshot, name, given), budget)
     replaced = stated if stated or like is not None or score is not None else None
-    varied = None if vary is None else listed(vary)
-    objectives, dials = run(Job.of(trials.terms, name, given, replaced, varied), budget)
+    vary = None if vary is None else listed(vary)
+    objectives, varied = run(Job.of(trials.terms, name, given, replaced, vary), budget)
     _check(objectives, like is not None, score is not None, snapshot)
     like = like if like is None or isinstance(like, Level) else os.fspath(like)
     target = None if like is None else run(Job.of(trials.target, name, like), budget)
@@ -120,17 +119,15 @@ def evolve(
         "objectives": [[*objective] for objective in objectives],
         "target": target and target.identity,
         "score function": scorer and scorer.identity,
-        "varied parameters": [dial.name for dial in dials],
+        "varied parameters": [param.name for param in varied],
         "population": population,
     }
     store = None if folder is None else Folder(Path(folder), snapshot, settings)
-    start = Genome(seed, {**snapshot.given, **{dial.name: dial.start for dial in dials}})
+    start = Genome(seed, {**snapshot.given, **{param.name: param.start for param in varied}})
     with evaluator_for(snapshot, target, jobs, budget) as evaluator:
         measures = tuple(objective.name for objective in objectives)
-        evaluator.brief = evaluator.brief._replace(
-            measures=measures, wants_level=scorer is not None
-        )
-        search = Search(evaluator, start, objectives, dials, scorer, population, at_random)
+        evaluator.request = evaluator.request._replace(measures=measures, wants_level=bool(scorer))
+        search = Search(evaluator, start, objectives, varied, scorer, population, at_random)
         if store and store.state:
             search.resume(store.state)
         done = count(len(search.log) * population + 1)
@@ -138,16 +135,11 @@ def evolve(
             search.advance(lambda: on_progress(next(done), generations * population))
             if store:
                 store.save(search.to_json(), {"log.csv": _table(search.log)})
-        best = (
-            search.front
-            if search.has_front
-            else sorted(search.survivors, key=search.costs)[:_SHOWN]
-        )
         results = [
             Result(
                 number, c.scores, records.recipe_for(snapshot, c.genome, c.fingerprint, c.scores)
             )
-            for number, c in enumerate(best, 1)
+            for number, c in enumerate(search.best, 1)
         ]
         if store:
             made = exhibits(evaluator, results, "sheet.png")[0] | {"log.csv": _table(search.log)}

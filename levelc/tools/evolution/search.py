@@ -11,14 +11,7 @@ from levelc.base.errors import InputError, LevelcError, Unsatisfied
 from levelc.tools.evolution.credit import Credit
 from levelc.tools.evolution.evaluator import Evaluator, first_fault
 from levelc.tools.evolution.genomes import Candidate, Genome, Tree
-from levelc.tools.evolution.objectives import (
-    AIM,
-    Objective,
-    Scorer,
-    check_aim,
-    costs_of,
-    objectives_of,
-)
+from levelc.tools.evolution.objectives import AIM, Objective, Scorer, check_aim, objectives_of
 from levelc.tools.evolution.parameters import VariedParameter
 from levelc.tools.evolution.selection import Costs, dominates, ranked
 from levelc.tools.evolution.trials import Trial
@@ -26,6 +19,7 @@ from levelc.tools.evolution.variation import OPERATORS, Mating, random_genome
 
 _TRIES = 30  # To breed a genome that is new, before a new map takes its place.
 _GROWTH, _ROOM = 3, 200  # A tree may be so many times the largest that a seed gave, plus so much.
+_SHOWN = 6  # With one objective, the best and those that came next.
 _OPENING = 3  # Generations of new maps.
 _PARENT_RIVALS, _MATE_RIVALS, _FRONT_RIVALS = 12, 3, 2  # In a tournament.
 
@@ -54,13 +48,13 @@ class Search:
         evaluator: Evaluator,
         start: Genome,
         objectives: Sequence[Objective],
-        dials: Sequence[VariedParameter],
+        varied: Sequence[VariedParameter],
         scorer: Scorer | None,
         population: int,
         at_random: bool,
     ) -> None:
         self._evaluator, self._start, self._objectives = evaluator, start, objectives
-        self._dials, self._scorer = dials, scorer
+        self._varied, self._scorer = varied, scorer
         self._population, self._at_random = population, at_random
         self.survivors: list[Candidate] = []  # The best first.
         self.log: list[Generation] = []
@@ -69,7 +63,8 @@ class Search:
         self._largest = 0
 
     def costs(self, candidate: Candidate) -> Costs:
-        return costs_of(self._objectives, candidate.scores)
+        scores = candidate.scores
+        return tuple(o.cost(scores[o.name]) for o in objectives_of(self._objectives, scores))
 
     @property
     def has_front(self) -> bool:
@@ -80,6 +75,10 @@ class Search:
         """The survivors that none beats, one for each score, in order of the first objective."""
         points = {self.costs(candidate): candidate for candidate in reversed(self.survivors)}
         return [points[p] for p in sorted(points) if not any(dominates(q, p) for q in points)]
+
+    @property
+    def best(self) -> list[Candidate]:
+        return self.front if self.has_front else sorted(self.survivors, key=self.costs)[:_SHOWN]
 
     def advance(self, on_trial: Callable[[], object]) -> None:
         number = len(self.log) + 1
@@ -108,7 +107,7 @@ class Search:
     def _child(self, dice: Dice) -> Child:
         child = Child(self._start) if not self._seen else self._bred(dice)
         while child is None or child.genome.mark in self._seen:
-            child = Child(random_genome(self._start.given, self._dials, dice))
+            child = Child(random_genome(self._start.given, self._varied, dice))
         self._seen.add(child.genome.mark)
         return child
 
@@ -116,9 +115,9 @@ class Search:
         if self._at_random or len(self.log) < _OPENING:
             return None
         for _ in range(_TRIES):
-            name = self._credit.draw(dice, len(self._dials), len(self.survivors[0].tree.rolling))
+            name = self._credit.draw(dice, len(self._varied), len(self.survivors[0].tree.rolling))
             parent, mate = self._chosen(dice, _PARENT_RIVALS), self._chosen(dice, _MATE_RIVALS)
-            genome = OPERATORS[name](Mating(parent.tree, mate.tree, self._dials, dice))
+            genome = OPERATORS[name](Mating(parent.tree, mate.tree, self._varied, dice))
             if genome and genome.mark not in self._seen:
                 return Child(genome, name, parent)
         return None
@@ -157,9 +156,8 @@ class Search:
             raise InputError("the score function must give the same scores for every level")
         distinct: dict[tuple[str, Costs], Candidate] = {}
         for candidate in pool:
-            twin = distinct.setdefault(
-                key := (candidate.fingerprint, self.costs(candidate)), candidate
-            )
+            key = candidate.fingerprint, self.costs(candidate)
+            twin = distinct.setdefault(key, candidate)
             if len(candidate.tree.genes) < len(twin.tree.genes):
                 distinct[key] = candidate
         pool = list(distinct.values())
@@ -177,7 +175,7 @@ class Search:
     def _niche(self, candidate: Candidate) -> object:
         """The shape of its tree, and the quarter of its range that each parameter is in."""
         given = candidate.genome.given
-        quarters = (4 * dial.place_of(given[dial.name]) // dial.sides for dial in self._dials)
+        quarters = (4 * param.place_of(given[param.name]) // param.sides for param in self._varied)
         return candidate.tree.shape, *quarters
 
     def _give_credit(self, born: Sequence[tuple[Child, Candidate | None]]) -> None:
@@ -186,9 +184,8 @@ class Search:
         for (_, operator, parent), candidate in born:
             if parent:
                 before = self.costs(parent)
-                uses.append(
-                    (operator, before, alive.get(candidate.number if candidate else 0, before))
-                )
+                after = alive.get(candidate.number, before) if candidate else before
+                uses.append((operator, before, after))
         self._credit.update(list(alive.values()), uses)
 
     def to_json(self) -> dict[str, Any]:
@@ -215,7 +212,5 @@ class Search:
         ]
         self.log = [Generation(**line | {"best": floats(line["best"])}) for line in state["log"]]
         self._credit = Credit(state["credit"])
-        self._largest, self._seen = (
-            state["largest"],
-            {seen[i : i + 16] for i in range(0, len(seen), 16)},
-        )
+        self._largest = state["largest"]
+        self._seen = {seen[i : i + 16] for i in range(0, len(seen), 16)}

@@ -29,7 +29,7 @@ from levelc.tools.evolution.genomes import Gene, Genome
 from levelc.tools.evolution.likeness import Target, likeness, read_target
 from levelc.tools.evolution.locks import Lock, Part, lock_of, region_ids
 from levelc.tools.evolution.objectives import LIKENESS, Objective
-from levelc.tools.evolution.parameters import VariedParameter, dial_for
+from levelc.tools.evolution.parameters import VariedParameter, varied_parameter
 
 _GLANCE = 4096  # About how many cells are looked at.
 
@@ -100,18 +100,18 @@ def _glance(level: Level) -> Array:
     return marks[:: len(marks) // _GLANCE | 1].copy()
 
 
-def trial(brief: TrialRequest, genome: Genome) -> Trial:
-    (level, world, generation, _), overrider = _built(brief.grammar, genome)
+def trial(request: TrialRequest, genome: Genome) -> Trial:
+    (level, world, pipeline, _), overrider = _built(request.grammar, genome)
     # Before measuring: the dice of a measure are no part of the level, and must not be bred.
     genes = {s.path: Gene(s.key, s.natural, dict(s.rolls), s.in_bulk) for s in overrider.streams()}
     genome = genome._replace(overrides=overrider.used())
-    figures = measure(level, world, generation.program.names, brief.measures)
-    scores = {name: (f := figures[name]) and six_decimals(f) for name in brief.measures}
-    if brief.target:
-        scores[LIKENESS] = likeness(level, _target(brief.target))
+    figures = measure(level, world, pipeline.program.names, request.measures)
+    scores = {name: (f := figures[name]) and six_decimals(f) for name in request.measures}
+    if request.target:
+        scores[LIKENESS] = likeness(level, _target(request.target))
     shares = frozenset(name for name, figure in figures.items() if figure and figure.is_share)
-    kept = tuple(lock.holds(level) for lock in brief.locks)
-    sent = level if brief.wants_level else None
+    kept = tuple(lock.holds(level) for lock in request.locks)
+    sent = level if request.wants_level else None
     return Trial(genome, genes, level.fingerprint, scores, shares, kept, sent, _glance(level))
 
 
@@ -151,11 +151,11 @@ def terms(
         if name in seen:
             raise InputError(f"`{name}` is an objective twice", span)
         seen.add(name)
-    varied: dict[str, Span | None] = dict.fromkeys(vary or ())
+    spans: dict[str, Span | None] = dict.fromkeys(vary or ())
     for line in checked.grammar.varied if vary is None else ():
-        varied |= {name: expr.span for name, expr in line.fields.items() if name not in given}
+        spans |= {name: expr.span for name, expr in line.fields.items() if name not in given}
     names = Names(checked, given, Dice(b"1"))
-    dials = [dial_for(*entry, names) for entry in varied.items()]
-    for dial in (dial for dial in dials if dial.sides == 1 and vary):
-        raise InputError(f"`{dial.name}` can only be {dial.start}, so varying it has no effect")
-    return [goal for goal, _ in goals], dials
+    varied = [varied_parameter(*entry, names) for entry in spans.items()]
+    for param in (param for param in varied if param.sides == 1 and vary):
+        raise InputError(f"`{param.name}` can only be {param.start}, so varying it has no effect")
+    return [goal for goal, _ in goals], varied

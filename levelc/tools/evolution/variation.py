@@ -21,22 +21,24 @@ class Mating(NamedTuple):
 
     parent: Tree
     mate: Tree
-    dials: Sequence[VariedParameter]
+    varied: Sequence[VariedParameter]
     dice: Dice
 
     def any_of(self, options: Sequence[T]) -> T:
         return options[self.dice.below(len(options))]
 
 
-def random_genome(given: Mapping[str, str], dials: Sequence[VariedParameter], dice: Dice) -> Genome:
-    drawn = {dial.name: dial.text(dice.below(dial.sides)) for dial in dials}
+def random_genome(
+    given: Mapping[str, str], varied: Sequence[VariedParameter], dice: Dice
+) -> Genome:
+    drawn = {param.name: param.text(dice.below(param.sides)) for param in varied}
     return Genome(str(dice.below(_SEEDS)), {**given, **drawn})
 
 
 def _new_map(mating: Mating) -> Genome:
     """Half of these keep the parameters that have been found so far."""
-    dials = mating.dials if mating.dice.below(2) else ()
-    return random_genome(mating.parent.genome.given, dials, mating.dice)
+    varied = mating.varied if mating.dice.below(2) else ()
+    return random_genome(mating.parent.genome.given, varied, mating.dice)
 
 
 def _moved(value: int, sides: int, halvings: int, dice: Dice) -> int:
@@ -54,16 +56,17 @@ def _rolled_again(roll: Roll, halvings: int, dice: Dice) -> int:
         taken = option_at(roll.value, roll.weights)
         others = [weight * (index != taken) for index, weight in enumerate(roll.weights)]
         index = dice.weighted(others) if any(others) else taken
-        return (
-            (2 * sum(roll.weights[:index]) + roll.weights[index]) * WHOLE_RANGE // (2 * roll.sides)
-        )
+        return _pin(sum(roll.weights[:index]), roll.weights[index], roll.sides)
     if not roll.sides:
         return dice.below(WHOLE_RANGE)
     if roll.sides > WHOLE_RANGE:
         return _moved(roll.at, WHOLE_RANGE, halvings, dice)
-    return (
-        (2 * _moved(roll.value, roll.sides, halvings, dice) + 1) * WHOLE_RANGE // (2 * roll.sides)
-    )
+    return _pin(_moved(roll.value, roll.sides, halvings, dice), 1, roll.sides)
+
+
+def _pin(first: int, count: int, sides: int) -> int:
+    """The pin in the middle of a run of a die's sides."""
+    return (2 * first + count) * WHOLE_RANGE // (2 * sides)
 
 
 def _pinned(mating: Mating, rolls: Sequence[tuple[str, int]], halvings: int) -> Genome:
@@ -105,19 +108,19 @@ def _choose_again(mating: Mating) -> Genome | None:
     return _pinned(mating, [roll], 0) if roll else None
 
 
-def _turn_dials(mating: Mating, halvings: int) -> Genome | None:
+def _turn(mating: Mating, halvings: int) -> Genome | None:
     """Move one or two parameters, or all the numbers at once, as they often pull together."""
-    if not mating.dials:
+    if not mating.varied:
         return None
-    genome, dice, first = mating.parent.genome, mating.dice, mating.any_of(mating.dials)
-    given, odds = dict(genome.given), mating.any_of((len(mating.dials) + 1, 1))
-    for dial in mating.dials:
-        if dial.sides > 1 and (dial is first or not dice.below(odds + len(dial.menu))):
-            now = dial.place_of(given[dial.name])
-            given[dial.name] = dial.text(
-                (now + 1 + dice.below(dial.sides - 1)) % dial.sides
-                if dial.menu
-                else _moved(now, dial.sides, halvings + dice.below(2), dice)
+    genome, dice, first = mating.parent.genome, mating.dice, mating.any_of(mating.varied)
+    given, odds = dict(genome.given), mating.any_of((len(mating.varied) + 1, 1))
+    for param in mating.varied:
+        if param.sides > 1 and (param is first or not dice.below(odds + len(param.menu))):
+            now = param.place_of(given[param.name])
+            given[param.name] = param.text(
+                (now + 1 + dice.below(param.sides - 1)) % param.sides
+                if param.menu
+                else _moved(now, param.sides, halvings + dice.below(2), dice)
             )
     return genome._replace(given=given)
 
@@ -126,13 +129,13 @@ def _extrapolate(mating: Mating) -> Genome:
     """Go on the way from the mate's parameters to the parent's, or part of the way back."""
     genome, quarters = mating.parent.genome, mating.any_of((-2, 2, 4, 6))
     given = dict(genome.given)
-    for dial in (dial for dial in mating.dials if not dial.menu):
+    for param in (param for param in mating.varied if not param.menu):
         own, theirs = (
-            dial.place_of(t.genome.given[dial.name]) for t in (mating.parent, mating.mate)
+            param.place_of(t.genome.given[param.name]) for t in (mating.parent, mating.mate)
         )
         if own != theirs:
             moved = own + (own - theirs) * quarters // 4
-            given[dial.name] = dial.text(min(max(moved, 0), dial.sides - 1))
+            given[param.name] = param.text(min(max(moved, 0), param.sides - 1))
     return genome._replace(given=given)
 
 
@@ -212,10 +215,10 @@ def _cross(mating: Mating) -> Genome | None:
 # An operator gives None if it has nothing to work on.
 Operator = Callable[[Mating], Genome | None]
 ON_PARAMETERS: dict[str, Operator] = {
-    "large turn": partial(_turn_dials, halvings=1),
-    "turn": partial(_turn_dials, halvings=3),
-    "small turn": partial(_turn_dials, halvings=5),
-    "tiny turn": partial(_turn_dials, halvings=7),
+    "large turn": partial(_turn, halvings=1),
+    "turn": partial(_turn, halvings=3),
+    "small turn": partial(_turn, halvings=5),
+    "tiny turn": partial(_turn, halvings=7),
     "extrapolate": _extrapolate,
 }
 OPERATORS: dict[str, Operator] = {

@@ -36,16 +36,13 @@ def repair_file(
     others: Sequence[Output],
 ) -> Repaired:
     """Each of `like_input` gets the input in its own format, with only the changes made."""
-    before, editor = compiler.check(level_reader.read(name, lender, given)), None
+    before = compiler.check(level_reader.read(name, lender, given))
+    allowed, editor = AllowedChanges.of_everything(before), None
     if like_input and not level_reader.is_saved_level(name):
         _, opened, setting, imports = level_reader.read_map(name, lender, given)
         editor = Editor(opened, setting, imports)
-    after = repair(
-        before,
-        AllowedChanges(editor.tiles, editor.places)
-        if editor
-        else AllowedChanges.of_everything(before),
-    )
+        allowed = AllowedChanges(editor.tiles, editor.places)
+    after = repair(before, allowed)
     outputs: list[tuple[str | None, bytes]] = []
     for path in like_input:
         written = (

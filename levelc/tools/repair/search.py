@@ -52,18 +52,15 @@ def _check_judged(level: Level) -> None:
 
 
 def _search(task: RepairTask) -> World | None:
-    world = task.world
-    # The others need travel times or the like, and so can't steer the tiles.
-    steering = [i for i in task.instances if not task.solver.encodings[i].needs_frozen]
-    faults = task.faults(world, steering)
+    world, faults = task.world, task.faults(task.world, task.steering)
     marked = [cell for cells in faults.values() for cell in cells]
     best = fewest_moves(task, world, 1 if faults else limits.CHANGES)
 
     def most() -> int:
         return len(task.changes(best)) - 1 if best else limits.CHANGES
 
-    for changes in _candidates(task, world, steering, marked) if faults and not best else ():
-        for changed in islice(tile_repairs(task, world, steering, marked, changes), FOLLOWED_UP):
+    for changes in _candidates(task, marked) if faults and not best else ():
+        for changed in islice(tile_repairs(task, marked, changes), FOLLOWED_UP):
             if (cost := len(task.changes(changed))) <= most():
                 best = fewest_moves(task, changed, most() - cost) or best
             if cost > most():
@@ -75,13 +72,11 @@ def _search(task: RepairTask) -> World | None:
     return best
 
 
-def _candidates(
-    task: RepairTask, world: World, steering: list[int], marked: Sequence[int]
-) -> Iterator[list[TileChange]]:
+def _candidates(task: RepairTask, marked: Sequence[int]) -> Iterator[list[TileChange]]:
     """Sets of changes for the solver to choose among, the most promising first."""
+    world, lines = task.world, task.solver.require_lines
     near = nearby(task, world, marked)
-    lines = task.solver.require_lines
-    estimated = [i for i in steering if lines[i].header.heuristic in TILE_HEURISTICS]
+    estimated = [i for i in task.steering if lines[i].header.heuristic in TILE_HEURISTICS]
     if len(near) > FEW and not world.setting.states and task.faults(world, estimated):
         listed, made = shortlist(task, world, estimated, holes=True)
         if made is None or made > 2:

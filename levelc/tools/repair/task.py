@@ -64,9 +64,10 @@ class RepairTask:
         ]
         self.world = world = World.of(level)
         players = given_to(STARTS, require_lines)
-        if players and (
-            starts := [cell for cell, _, _, _ in graph_facts.starts(world, players[0], None)]
-        ):
+        starts = (
+            [cell for cell, *_ in graph_facts.starts(world, players[0], None)] if players else []
+        )
+        if starts:
             pockets = graph_facts.pockets_of(world).of
             joined = np.isin(pockets, pockets[starts]) & (world.terrain.having(SOLID).ravel() == 0)
             region = Region(_OPEN, np.flatnonzero(joined), None, {})
@@ -79,6 +80,8 @@ class RepairTask:
             require_lines.append(RequireLine(None, 0, unsealed, header_of(unsealed)))
         self.solver = RequirementSolver(require_lines, GROUND if level.recipe else None)
         self.instances = list(range(len(require_lines)))
+        # The others need travel times or the like, and so can't steer the tiles.
+        self.steering = [i for i in self.instances if not self.solver.encodings[i].needs_frozen]
 
     def faults(self, world: World, instances: list[int]) -> dict[int, list[int]]:
         """For each of these requirements that fails, the cells that it marks."""

@@ -59,9 +59,8 @@ def _distances(world: World, marked: Sequence[int]) -> tuple[Array, Array]:
     """From the cells that are marked, and from the places that aren't."""
     faulty = np.zeros(world.size, dtype=bool)
     faulty.flat[list(marked)] = True
-    return _steps_from(faulty, world), _steps_from(
-        (world.ways.footing.places != 0) & ~faulty, world
-    )
+    sound = (world.ways.footing.places != 0) & ~faulty
+    return _steps_from(faulty, world), _steps_from(sound, world)
 
 
 def nearby(task: RepairTask, world: World, marked: Sequence[int]) -> list[TileChange]:
@@ -71,9 +70,8 @@ def nearby(task: RepairTask, world: World, marked: Sequence[int]) -> list[TileCh
     inner[1:-1, 1:-1] = True
     solid, deadly = (world.terrain.having(trait) != 0 for trait in (SOLID, DEADLY))
     occupied = task.world.select(ENTITIES) != 0
-    for cells in given_to(
-        _ENDS, task.solver.require_lines
-    ):  # A start or a goal may be plain cells.
+    # A start or a goal may be plain cells.
+    for cells in given_to(_ENDS, task.solver.require_lines):
         # All the ground can't be spared, if players may start anywhere.
         if len(ends := task.world.cells(cells)) <= FEW:
             occupied.flat[ends] = True
@@ -84,9 +82,8 @@ def nearby(task: RepairTask, world: World, marked: Sequence[int]) -> list[TileCh
     )
     free &= grid == task.level.grid
     # The frame stays whole, and so does the floor under each entity.
-    removable = (
-        free & np.array([bool(tile.traits) for tile in setting.tiles])[grid] & (inner | ~solid)
-    )
+    has_traits = np.array([bool(tile.traits) for tile in setting.tiles])[grid]
+    removable = free & has_traits & (inner | ~solid)
     removable &= setting.top_down | (neighbour(occupied, (0, 1, 0), world.wrap) == 0)
     masks = {setting.air: removable & task.allowed.tiles.get(AIR, False)}
     if (wall := _wall(task, inner)) is not None:
@@ -148,18 +145,14 @@ def shortlist(
         for index in set(tried[best[0]].tolist()):
             grid.flat[changes[index].cell], made = changes[index].tile, made + 1
         world = World(Terrain(world.setting, grid), world.entities, world.regions)
-    others = [i for i in task.instances if not task.solver.encodings[i].needs_frozen]
-    return list(listed), None if task.faults(world, others) else made
+    return list(listed), None if task.faults(world, task.steering) else made
 
 
 def tile_repairs(
-    task: RepairTask,
-    world: World,
-    instances: list[int],
-    marked: Sequence[int],
-    changes: Sequence[TileChange],
+    task: RepairTask, marked: Sequence[int], changes: Sequence[TileChange]
 ) -> Iterator[World]:
-    """Worlds that meet these requirements, those with the fewest changes first."""
+    """Worlds that meet the requirements that steer tiles, those with the fewest changes first."""
+    world = task.world
     terrain, keeps = _opened(world, _best_first(world, changes))
     problem = Problem(terrain.logic, costs=[keep ^ 1 for keep in keeps], most_cost=limits.CHANGES)
     # A start or a goal moves only if nobody could be there at all.
@@ -179,6 +172,6 @@ def tile_repairs(
     problem.forbidden += [
         (there, int(ground.flat[cell]) ^ 1) for _, cell, there in entities if cell not in homes
     ]
-    while isinstance(result := task.solver.settle(opened, problem, instances, {}), Settled):
+    while isinstance(result := task.solver.settle(opened, problem, task.steering, {}), Settled):
         yield result.world
         problem.forbidden.append([cost for cost in problem.costs if result.truth[cost]])

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import secrets
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,20 +19,14 @@ class _Entry(NamedTuple):
 
 
 class LevelCache:
-    """Those that were used longest ago make room. All go at the end of `with`."""
+    """Those that were used longest ago make room."""
 
-    def __init__(self) -> None:
-        self._folder = tempfile.TemporaryDirectory(prefix="levelc-", ignore_cleanup_errors=True)
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
         self._entries: dict[str, _Entry] = {}
 
-    def __enter__(self) -> LevelCache:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self._folder.cleanup()
-
     def vacancy(self) -> Path:
-        return Path(self._folder.name, secrets.token_hex(8))
+        return Path(self._folder, secrets.token_hex(8))
 
     def discard(self, path: Path) -> None:
         with suppress(OSError):
@@ -58,4 +51,4 @@ class LevelCache:
         if id not in self._entries:
             raise HTTPException(404, "the studio no longer holds this level; reload the page")
         self._entries[id] = self._entries.pop(id)
-        return Path(self._folder.name, id)
+        return Path(self._folder, id)
