@@ -5,7 +5,7 @@ Candidate sets of spawns are tried in turn, and for each the solver places the i
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, islice
 
 import numpy as np
@@ -34,6 +34,9 @@ from levelc.solve.schedule import placed_first
 
 # Like all of the local search, these numbers are part of what a seed means.
 SPAWN_EFFORT = SearchEffort(candidates=60, sets=24, rounds_per_slot=10)
+# A large draft and its travel times cost more than another search, so it gets several.
+CELLS_PER_SEARCH = 6_000
+MOST_SEARCHES = 10
 CANDIDATES_TRIED = 10  # How many candidates that pass the quick tests are followed up.
 # With this many items (or mirrored pairs), proving that an order leads nowhere can take
 # minutes. So a search must first propose places, which then head the order.
@@ -83,7 +86,8 @@ def settle_placements(
         guides = [s for s in steady if s.line.number < players and kinds.count(s.line.kind) == 1]
         unknown = {p.kind for p, _ in item_lines} - {options.line.kind for options in guides}
         search = LocalSearch(world, spawns, guides, unknown, heuristics)
-        candidates = search.candidates(dice.fork("spawns"), SPAWN_EFFORT)
+        searches = min(MOST_SEARCHES, max(1, world.terrain.cells.size // CELLS_PER_SEARCH - 1))
+        candidates = _first_found(search, dice.fork("spawns"), searches)
 
     causes: list[Line] = []
     best: tuple[list[bool], Settled] | None = None
@@ -108,6 +112,16 @@ def settle_placements(
         if not any(dropped):
             break
     return best[1] if best else Failure(blamed + causes, "", causes or blamed[len(place_lines) :])
+
+
+def _first_found(search: LocalSearch, dice: Dice, searches: int) -> Iterator[Proposal]:
+    """The candidates of the first search that finds any."""
+    for _ in range(searches):
+        found = search.candidates(dice, SPAWN_EFFORT)
+        if first := next(found, None):
+            yield first
+            yield from found
+            return
 
 
 def _with_spawns(

@@ -12,6 +12,7 @@ from judges.strategy import Battlefield
 from levelc.algorithms.grid import coordinates
 from levelc.base.errors import InputError
 from levelc.compile import compiler
+from levelc.solve import placement
 
 
 def regions(text, size=(30, 20), seed=1, use="top_down"):
@@ -130,3 +131,12 @@ def test_the_judge_can_fail(duel):
 def test_skirmish_refuses_what_cannot_be_fair(params, message):
     with pytest.raises(InputError, match=message):
         skirmish(**params)
+
+
+def test_a_large_draft_is_searched_again_before_it_is_dropped(monkeypatch):
+    def drafts():
+        return compiler.build("skirmish", "1", {"players": "8", "width": "160"}).report.attempts
+
+    assert drafts() == 1
+    monkeypatch.setattr(placement, "MOST_SEARCHES", 1)
+    assert drafts() > 1
