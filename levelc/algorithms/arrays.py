@@ -16,6 +16,7 @@ from levelc.algorithms.grid import NO_WRAP, Array, Vec, Wrap, cell_at, vec
 
 FAR = 256  # Distances stop here, which keeps the work in proportion to the area.
 HEADINGS = ((1, 0), (0, 1), (-1, 0), (0, -1))  # East, south, west and north: each turns right.
+AROUND = (*HEADINGS, (1, 1), (-1, 1), (-1, -1), (1, -1))
 # From this many columns, scipy saves more time than it takes to import.
 _SCIPY_FROM = 1 << 20
 

@@ -64,11 +64,14 @@ def _corners(salt: int, cells: Sequence[Array]) -> Callable[[Sequence[Array | in
     return lambda by: flat.take(np.add(first, number(by)), axis=1)
 
 
-def _grid_axes(places: Sequence[Array]) -> list[int] | None:
-    """If each varies along an axis of its own, those axes of the places that vary, in order."""
-    varying = [[axis for axis, n in enumerate(along.shape) if n > 1] for along in places]
+def _grid(salt: int, cells: Sequence[Array]) -> tuple[Array, list[Array], list[int]] | None:
+    """If each varies along an axis of its own: their `_box`, and the axes of those that vary."""
+    varying = [[axis for axis, n in enumerate(along.shape) if n > 1] for along in cells]
     axes = [axis for own in varying for axis in own]
-    return axes if max(map(len, varying)) <= 1 and len(set(axes)) == len(axes) else None
+    if max(map(len, varying)) > 1 or len(set(axes)) < len(axes):
+        return None
+    found = _box(salt, [along.ravel() for along in cells], np.broadcast(*cells).size)
+    return (*found, axes) if found else None
 
 
 def _laid_out(grid: Array, axes: list[int], places: Sequence[Array]) -> Array:
@@ -103,10 +106,7 @@ def _between(start: Array, end: Array, part: Array, bits: int = _BITS) -> Array:
 def perlin_flat(dice: Dice, places: Sequence[Array], sizes: Sequence[int]) -> Array:
     salt, at = dice.bits(), _on_lattice(dice, places, sizes, _BITS)
     cells, (east, south) = [a >> _BITS for a in at], (a & _ONE - 1 for a in at)
-    axes = _grid_axes(at)
-    if axes is None or not (
-        found := _box(salt, [c.ravel() for c in cells], east.size * south.size)
-    ):
+    if not (found := _grid(salt, cells)):
         corner, across = _corners(salt, cells), _EASED[east]
 
         def rise(right: int, down: int) -> Array:
@@ -116,7 +116,7 @@ def perlin_flat(dice: Dice, places: Sequence[Array], sizes: Sequence[int]) -> Ar
         near, far = (_between(rise(0, down), rise(1, down), across) for down in (0, 1))
         return _between(near, far, _EASED[south]) >> _BITS
     # The same sums, with all that doesn't depend on `south` done once for each row of the lattice.
-    box, (column, row) = found
+    box, (column, row), axes = found
     east, south = east.reshape(-1, 1), south.ravel()
     left, right = box[:, column] * (_ONE - _EASED[east]), box[:, column + 1] * _EASED[east]
     level, tilt = left[0] * east + right[0] * (east - _ONE), left[1] + right[1]
@@ -139,11 +139,8 @@ def _merged(low: Sequence[Array], high: Sequence[Array], part: Array) -> list[Ar
 def perlin_solid(dice: Dice, places: Sequence[Array], sizes: Sequence[int]) -> Array:
     salt, at = dice.bits(), _on_lattice(dice, places, sizes, _FINE_BITS)
     cells, parts = [a >> _FINE_BITS for a in at], [(a & _FINE - 1).astype(np.int32) for a in at]
-    axes, zero = _grid_axes(at), np.zeros((), np.int32)
-    if axes is None or not (
-        found := _box(salt, [c.ravel() for c in cells], np.broadcast(*at).size)
-    ):
-        corner = _corners(salt, cells)
+    if not (found := _grid(salt, cells)):
+        corner, zero = _corners(salt, cells), np.zeros((), np.int32)
 
         def side(*offsets: int) -> Sequence[Array]:
             if len(offsets) == 3:
@@ -151,7 +148,7 @@ def perlin_solid(dice: Dice, places: Sequence[Array], sizes: Sequence[int]) -> A
             return _merged(side(0, *offsets), side(1, *offsets), parts[2 - len(offsets)])
 
         return np.asarray(side()[0] * 13 >> 2)
-    box, within = found
+    box, within, axes = found
     grids = [np.zeros_like(box[0]), *(box << 3)]
     for axis, (cell, part) in enumerate(zip(within, parts, strict=True)):
         low, high = ([grid.take(cell + step, axis) for grid in grids] for step in (0, 1))

@@ -56,11 +56,8 @@ def _fractal(
     shape = np.broadcast(*places).shape
     places = [np.array(along, np.int64, copy=None, ndmin=max(1, len(shape))) for along in places]
     weights = _weights(max(1, min(octaves, sizes[0].bit_length(), 16)), roughness)
-    peak = (
-        gradient_noise.PERLIN_PEAK
-        if one_octave is gradient_noise.perlin_flat
-        else gradient_noise.PEAK
-    )
+    is_flat_perlin = one_octave is gradient_noise.perlin_flat
+    peak = gradient_noise.PERLIN_PEAK if is_flat_perlin else gradient_noise.PEAK
     dice, spacing = Dice(key.encode()), [size * ONE for size in sizes]
     values = np.empty(shape or 1, np.int64)
     rows = max(1, _STRIP * len(values) // max(1, values.size))

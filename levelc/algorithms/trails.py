@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from levelc.algorithms.arrays import moved
+from levelc.algorithms.arrays import AROUND, moved
 from levelc.algorithms.graphs import NEVER, WeightedGraph
 from levelc.algorithms.grid import Array
 
-_STEPS = ((1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1))
 _STRAIGHT, _DIAGONAL = 5, 7
 
 
@@ -18,14 +17,14 @@ def trails(passable: Array, cost: Array, ends: Array) -> Array:
     Walks from one end make their columns half as dear for the next, so that they merge.
     """
     depth, found = passable.shape[1], np.zeros(passable.size, bool)
-    hops, starts = np.array([dx * depth + dz for dx, dz in _STEPS]), (ends @ (depth, 1)).tolist()
+    hops, starts = np.array([dx * depth + dz for dx, dz in AROUND]), (ends @ (depth, 1)).tolist()
     free = [
         passable & moved(passable, dx, 0) & moved(passable, 0, dz) & moved(passable, dx, dz)
-        for dx, dz in _STEPS
+        for dx, dz in AROUND
     ]
-    source, step = np.nonzero(np.stack(free, axis=-1).reshape(-1, len(_STEPS)))
+    source, step = np.nonzero(np.stack(free, axis=-1).reshape(-1, len(AROUND)))
     target, lengths = source + hops[step], np.where(step < 4, _STRAIGHT, _DIAGONAL)
-    prices = np.zeros((passable.size, len(_STEPS)), np.int32)  # Of each step, or 0 if it is barred.
+    prices = np.zeros((passable.size, len(AROUND)), np.int32)  # Of each step, or 0 if it is barred.
     for number, start in enumerate(starts[:-1] if len(source) else ()):
         now = cost.ravel() >> found
         prices[source, step] = costs = (now[source] + now[target]) * lengths

@@ -9,10 +9,7 @@ import numpy as np
 from levelc.algorithms.arrays import neighbour
 from levelc.algorithms.grid import Array, Vec
 from levelc.algorithms.logic import FALSE
-from levelc.model.selection import (
-    DEADLY,
-    SOLID,
-)
+from levelc.model.selection import DEADLY, SOLID
 from levelc.model.terrain import Terrain
 from levelc.movement.kinds import mover_of
 from levelc.movement.move import ANYWHERE, CLEAR, DROP, FOOT, NOWHERE, STAND, WALL, Move, MoveSet
@@ -55,10 +52,8 @@ class Footing:
 
     def __init__(self, terrain: Terrain, before: Vec = (0, 0, 0), after: Vec = (0, 0, 0)) -> None:
         mover = mover_of(terrain.setting)
-        self._rows, self._wrap = (
-            mover.rows(terrain.setting.movement.constants),
-            terrain.setting.wrap,
-        )
+        self._rows = mover.rows(terrain.setting.movement.constants)
+        self._wrap = terrain.setting.wrap
         self.before: Vec = (before[0], before[1] + 1, before[2])
         tiles = TileLayers(terrain, self.before, (after[0], after[1] + self._rows, after[2]))
         self.inside, self.is_packed, both, on = tiles.inside, tiles.is_packed, tiles.both, tiles.on

@@ -214,10 +214,8 @@ class Graph:
     @cached_property
     def _reaches(self) -> Array:
         """For each place, the edge of a player's last move, which goes nowhere."""
-        edges, found = (
-            np.flatnonzero(self.move == len(self.moves) - 1),
-            np.full(len(self.cells), -1),
-        )
+        edges = np.flatnonzero(self.move == len(self.moves) - 1)
+        found = np.full(len(self.cells), -1)
         found[self.source[edges]] = edges
         return found
 

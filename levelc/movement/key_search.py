@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
-from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -17,10 +16,10 @@ import numpy as np
 
 from levelc.algorithms.graphs import flood
 from levelc.algorithms.grid import Array, cell_at, coordinates
-from levelc.model.selection import BOUNCY, DEADLY, SOLID
+from levelc.model.selection import BOUNCY, SOLID
 from levelc.movement.graph import Graph
 from levelc.movement.move import CLEAR, WALL, InputScript, Move, Need, Trail
-from levelc.movement.paths import run_of
+from levelc.movement.paths import careful
 from levelc.movement.physics import AIR_JUMP, DASH, DOWN, GRIP, JUMP, KICK, TILE, Body, Physics
 from levelc.movement.scenery import Scenery
 
@@ -43,15 +42,8 @@ class _Play(NamedTuple):
 class KeySearch:
     def __init__(self, graph: Graph, pockets: Array) -> None:
         self._graph, self._pockets, self._size = graph, pockets, graph.terrain.size
-        self._physics, self._scenery = (
-            Physics(**graph.terrain.setting.movement.constants),
-            Scenery(graph.terrain, 0),
-        )
-        self._deadly = cache(
-            lambda columns, rows: any(
-                self._scenery.has(c, r, DEADLY) for c in columns for r in rows
-            )
-        )
+        self._physics = Physics(**graph.terrain.setting.movement.constants)
+        self._scenery = Scenery(graph.terrain, 0)
         self._at = coordinates(graph.cells, self._size)
         self._exits: list[set[int]] = [set() for _ in graph.cells]
         for source, target in zip(graph.source.tolist(), graph.target.tolist(), strict=True):
@@ -71,8 +63,8 @@ class KeySearch:
         queue += self._plays(reached, reached, prizes)
         while queue and self._frames_left > 0:
             for play in self._onward(queue.popleft(), prizes):
-                body = play.body
-                place = self._place_of(body) if not body.aloft else -1
+                cell = -1 if play.body.aloft else self._cell_of(play.body)
+                place = int(self._graph.place_at[cell]) if cell >= 0 else -1
                 is_news = place >= 0 and (place not in reached or play.prize in prizes)
                 if is_news and (move := self._finished(play)):
                     self.found.append((int(self._graph.cells[play.start]), move))
@@ -105,14 +97,11 @@ class KeySearch:
         x, y, _ = self._at[place].tolist()
         return Body(self._physics, x * TILE + TILE // 2, y * TILE)
 
-    def _cell(self, column: int, row: int) -> int:
+    def _cell_of(self, body: Body) -> int:
+        column, row = body.x // TILE, body.y // TILE
         (width, height, _), wrap = self._size, self._graph.terrain.setting.wrap
         inside = (wrap[0] or 0 <= column < width) and (wrap[1] or 0 <= row < height)
         return cell_at((column % width, row % height, 0), self._size) if inside else -1
-
-    def _place_of(self, body: Body) -> int:
-        cell = self._cell(body.x // TILE, body.y // TILE)
-        return int(self._graph.place_at[cell]) if cell >= 0 else -1
 
     def _key(self, play: _Play) -> tuple[int, ...]:
         body, speed = play.body, self._physics.speed
@@ -128,11 +117,8 @@ class KeySearch:
     def _onward(self, play: _Play, prizes: set[int]) -> Iterator[_Play]:
         physics, before = self._physics, play.body
         held = "" if before.aloft else GRIP
-        presses = [
-            "",
-            *[JUMP] * (before.aloft <= physics.coyote),
-            *[DOWN] * (physics.drop * bool(held)),
-        ]
+        presses = ["", JUMP] if before.aloft <= physics.coyote else [""]
+        presses += [DOWN] * (physics.drop and not before.aloft)
         presses += [AIR_JUMP] * (before.air_jumps < physics.air_jumps and not held)
         presses += [KICK] * (physics.wall_jump and before.vx == 0 and not held)
         presses += [DASH] * (physics.dash > 0 and not before.dashed)
@@ -144,7 +130,7 @@ class KeySearch:
                 for frame in inputs:
                     if not self._survives(body, frame):
                         break
-                    if prizes and (cell := self._cell(body.x // TILE, body.y // TILE)) in prizes:
+                    if prizes and (cell := self._cell_of(body)) in prizes:
                         prize = cell
                 else:
                     flew = play.flew or body.aloft > 0
@@ -152,22 +138,18 @@ class KeySearch:
 
     def _survives(self, body: Body, frame: Input) -> bool:
         body.step(self._scenery, *frame)
-        return not self._deadly(body.columns(), body.rows())
+        return not self._scenery.kills(body.columns(), body.rows())
 
     def _finished(self, play: _Play) -> Move | None:
         """The move that ends with a stop in the middle of the cell, if it has some leeway."""
         physics, landed = self._physics, play.body
         goal = landed.x // TILE * TILE + TILE // 2, landed.y
-        gentle = physics._replace(
-            acceleration=physics.ice or physics.acceleration, speed=physics.swim or physics.speed
-        )
-        stop = run_of(gentle, goal[0] - landed.x, landed.vx).steps
+        stop = careful(physics, goal[0] - landed.x, physics.swim or physics.speed, landed.vx).steps
         inputs = [*play.inputs, *((step, GRIP) for step in stop)]
+        slack = TILE // 2 - physics.half_width  # It stays within its cell.
         for error in (-physics.margin // 2, physics.margin // 2):
             body = self._body_at(play.start)
-            body.x += max(
-                physics.half_width - TILE // 2, min(TILE // 2 - physics.half_width, error)
-            )
+            body.x += max(-slack, min(slack, error))
             if not all(self._survives(body, frame) for frame in inputs) or body.y != goal[1]:
                 return None
         body, path = self._body_at(play.start), [self._body_at(play.start)]
@@ -195,6 +177,5 @@ class KeySearch:
         steps = [after.x - before.x for before, after in pairwise(path)]
         trail = Trail(steps, [body.y - first.y for body in path], 0, len(inputs))
         dx, dy = last.x // TILE - x, last.y // TILE - y
-        return Move(
-            dx, dy, len(inputs), max(0, abs(dx) - 1), list(needs), InputScript(sticks, keys), trail
-        )
+        gap = max(0, abs(dx) - 1)
+        return Move(dx, dy, len(inputs), gap, list(needs), InputScript(sticks, keys), trail)

@@ -87,17 +87,16 @@ def _landings(physics: Physics, plans: list[LeapPlan]) -> Iterator[tuple[int, in
     swept = np.bitwise_or.accumulate(covered * _rows(bottom, top)[..., None], axis=1)
     passed = np.bitwise_or.accumulate(covered * (_rows(floor, floor) * crosses)[..., None], axis=1)
 
-    overlap = TILE // 2 + physics.half_width - max(1, min(physics.margin, physics.half_width))
     # A run may overshoot and turn back, so all that is left of it after a landing must be safe.
     least, most = (f.accumulate(x[:, :0:-1], axis=1)[:, ::-1] for f in (np.minimum, np.maximum))
     middle = goal * TILE + TILE // 2
-    to_run = np.maximum(0, -((overlap - middle + least) // TILE))  # In whole cells.
+    to_run = np.maximum(0, -((physics.brink - middle + least) // TILE))  # In whole cells.
     # A dash off a ledge ends level with the floor, and needn't come down to it.
     level = (np.cumsum(before != 0, axis=1) == 0) & (last_leg > takeoff + 1) & (frame == last_leg)
     lands = crosses & ((before > line * TILE) | level) & (frame >= last_leg)
     # After a wall jump, coming down below the kick gains nothing.
     lands &= (leans == 0) | (line >= np.take_along_axis(y, last_leg, axis=1) // TILE - 3)
-    plan, at = np.nonzero(lands & (most - middle <= overlap) & (to_run <= run_out))
+    plan, at = np.nonzero(lands & (most - middle <= physics.brink) & (to_run <= run_out))
     row, out, dx = line[plan, at], to_run[plan, at], goal[plan, 0]
     clear = swept[plan, at - 1] | covered[plan, at] * _rows(row, top[plan, at])[:, None]
     ends = (least - wide)[plan, at] // TILE, (most + wide - 1)[plan, at] // TILE
@@ -139,7 +138,7 @@ def _particulars(physics: Physics, dx: int, dy: int, landing: _Landing) -> tuple
         needs.append((WALL, x // TILE, plan.arc.ceiling))
     if plan.footing is not None:
         needs.append((plan.footing, 0, 0))
-    if physics.ice or physics.swim or physics.spring:
+    if physics.has_special_floors:
         if plan.footing is None:
             needs += [(STAND, 0, 0), *[(FOOT, 0, 0)] * (plan.takeoff > 0)]
         needs += [(FOOT, dx, dy)] * (landing.frames > landing.frame + 1)

@@ -35,9 +35,8 @@ class _Cell(NamedTuple):
 @lru_cache(maxsize=16384)
 def _cell(block: Block | None, traits: frozenset[str], top: int, is_carpet: bool) -> _Cell:
     form = entry_of(block.id).form if block else ""
-    is_wet = (
-        LIQUID in traits or form == "liquid" or bool(block and block.get("waterlogged") == "true")
-    )
+    is_waterlogged = bool(block and block.get("waterlogged") == "true")
+    is_wet = LIQUID in traits or form == "liquid" or is_waterlogged
     if form == "gate":
         return _Cell(True, 24, True)
     if CLIMBABLE in traits or form in _SLIGHT or (block and block.id == "scaffolding"):

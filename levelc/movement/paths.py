@@ -93,10 +93,10 @@ def run_of(physics: Physics, distance: int, velocity: int = 0) -> Run:
     return Run([0] * len(braking) + [sign * s for s in sticks], braking + [sign * s for s in steps])
 
 
-def careful(physics: Physics, columns: int, speed: int) -> Run:
+def careful(physics: Physics, distance: int, speed: int, velocity: int = 0) -> Run:
     """A run that is the same on ice as off it, as the stick asks for no more than ice gives."""
     gentle = physics._replace(speed=speed, acceleration=physics.ice or physics.acceleration)
-    steps = run_of(gentle, columns * TILE).steps
+    steps = run_of(gentle, distance, velocity).steps
     return Run(steps, steps)
 
 

@@ -46,6 +46,15 @@ class Physics(NamedTuple):
         """How many cells tall the standing body is."""
         return -(-self.height // TILE)
 
+    @property
+    def brink(self) -> int:
+        """How far from the middle of a ledge's last cell the body still safely stands."""
+        return TILE // 2 + self.half_width - max(1, min(self.margin, self.half_width))
+
+    @property
+    def has_special_floors(self) -> bool:
+        return bool(self.ice or self.swim or self.spring)
+
 
 class Surroundings(Protocol):
     """What the body asks about cells."""

@@ -3,22 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache
 from itertools import product
 from typing import NamedTuple
 
 from levelc.movement.move import FOOT, SPRING, STAND, THIN, WALL, Need
 from levelc.movement.paths import Arc, Run, arc_of, careful, run_of
-from levelc.movement.physics import (
-    AIR_JUMP,
-    DASH,
-    DOWN,
-    JUMP,
-    KICK,
-    RELEASE,
-    TILE,
-    Physics,
-)
+from levelc.movement.physics import AIR_JUMP, DASH, DOWN, JUMP, KICK, RELEASE, TILE, Physics
 
 REACH = 20  # The most columns that one plain leap covers.
 FAR_REACH = 40  # The same, with a run-up, a spring, an air jump or a dash.
@@ -44,8 +35,7 @@ class Planner:
         self.airtime = len((self.jump or self.fall).heights)
         self.fine, self.coarse = max(1, self.airtime // 40), max(3, self.airtime // 20)
         # How far from the middle of its cell the body leaves a ledge, and still safely stands.
-        self.edge = TILE // 2 + physics.half_width - 1
-        self.brink = self.edge + 1 - max(1, min(physics.margin, physics.half_width))
+        self.edge, self.brink = TILE // 2 + physics.half_width - 1, physics.brink
         self.across = cache(lambda columns: run_of(physics, columns * TILE))
 
     def batches(self) -> Iterator[list[LeapPlan]]:
@@ -106,9 +96,8 @@ class Planner:
             if (leaves := run.frames_within(self.edge)) < len(run.sticks):
                 yield LeapPlan(run, arc, leaves)
             return
-        yield from (
-            LeapPlan(run, arc, t) for t in dict.fromkeys((run.frames_within(self.brink), 0))
-        )
+        for takeoff in dict.fromkeys((run.frames_within(self.brink), 0)):
+            yield LeapPlan(run, arc, takeoff)
         first = 1 if columns <= 2 else self.coarse * spacing
         if columns <= 2 or not arc.ceiling:
             every = (self.fine if columns <= 2 else self.coarse) * spacing
@@ -161,9 +150,8 @@ class Planner:
         for run_up in sorted({0, 1, 2, most // 2, most} & set(range(most + 1))):
             for columns in range(run_up + 2, run_up + most + self._reach(arc, FAR_REACH)):
                 run = self.across(columns)
-                yield LeapPlan(
-                    run, arc, self._takeoff(run, arc, run_up), run_up=run_up, run_out=most
-                )
+                takeoff = self._takeoff(run, arc, run_up)
+                yield LeapPlan(run, arc, takeoff, run_up=run_up, run_out=most)
 
     def _dashes(self, arc: Arc) -> Iterator[LeapPlan]:
         """One dash: off a ledge, at the top of an arc, or on the way back down."""
@@ -179,11 +167,10 @@ class Planner:
                 if (covered := sum(dash.steps)) <= self.edge and not arc.presses:
                     continue  # It ends before the ledge does.
                 left = (len(dashed.heights) - at - frames) * speed
-                for column in range(covered // TILE + 1, (covered + left) // TILE + 2):
+                furthest = min(FAR_REACH, (covered + left) // TILE + 1)
+                for column in range(covered // TILE + 1, furthest + 1):
                     onward = run_of(physics, column * TILE - covered, min(speed, physics.dash))
-                    yield from [LeapPlan(dash.then(onward), dashed, takeoff)] * (
-                        column <= FAR_REACH
-                    )
+                    yield LeapPlan(dash.then(onward), dashed, takeoff)
 
     def _leads(self, arc: Arc, frames: int) -> Iterator[tuple[Run, int]]:
         full = self.across(10 * FAR_REACH)
@@ -200,7 +187,7 @@ class Planner:
 
     def _careful_falls(self) -> Iterator[LeapPlan]:
         for columns in (1, 2):
-            run = careful(self.physics, columns, self.physics.swim or self.physics.speed)
+            run = careful(self.physics, columns * TILE, self.physics.swim or self.physics.speed)
             if (leaves := run.frames_within(self.edge)) < len(run.sticks):
                 yield LeapPlan(run, self.fall, leaves, footing=STAND)
 
@@ -208,8 +195,7 @@ class Planner:
         """From on a spring, or by walking on to one that is level with the floor."""
         physics = self.physics
         free = arc_of(physics, {}, sprung=True)
-        arcs = [free, *self._under_ceilings(free, sprung=True)]
-        for arc in arcs:
+        for arc in (free, *self._under_ceilings(free, sprung=True)):
             plans = [*self._jumps(arc, 2, FAR_REACH), *self._curls(arc, 2)]
             yield from (p._replace(takeoff=0, footing=SPRING) for p in plans)
             for columns in range(1, 5):
@@ -222,11 +208,10 @@ class Planner:
     def _kicks(self, jump: Arc, width: int) -> Iterator[LeapPlan]:
         """Wall jumps up a shaft with this many columns, or with a width of 0, up one wall."""
         physics, right = self.physics, max(1, width)
-        lean = partial(self._lean, right)
         if width and width * TILE - 2 * physics.half_width <= physics.speed:
             return  # A kick would strike the other wall at once.
         # The first kick comes at three heights, so that some last one suits any lip.
-        reached = len(lean(Run([], []), 0, 1).steps)
+        reached = len(self._lean(right, Run([], []), 0, 1).steps)
         firsts = {jump.apex}
         for height in (max(jump.heights) * thirds // 3 for thirds in (1, 2)):
             rising = next(frame for frame, y in enumerate(jump.heights) if y >= height)
@@ -235,7 +220,7 @@ class Planner:
             run, side, presses, touches = Run([], []), 1, {0: JUMP}, list[tuple[int, int]]()
             velocity, due = 0, first
             for _ in range(KICKS):
-                run = lean(run, velocity, side)
+                run = self._lean(right, run, velocity, side)
                 frame = max(due, len(run.steps))
                 wall = right if side > 0 else -1
                 touches += [(wall, len(run.steps) - 1), (wall, frame - 2), (wall, frame)]

@@ -74,7 +74,7 @@ class MinecraftPlayer(Mover):
 
         # A fence or a gate reaches into the cell above it.
         settled = beneath(both(doorless, either(layers[CLEAR], both(wall, tall ^ on))))
-        # A jump may end a little way into the cell above those that it
+        # A jump may end a little way into the cell above those that it needs.
         cool = both(layers[CLEAR], overhead(shaped(lambda b: b.burns)) ^ on)
         # Feet may be in a carpet's cell, but nothing passes down through it.
         clear, carpet = both(cool, carpet ^ on), both(cool, carpet, settled)

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from levelc.algorithms.grid import Vec, cell_at
 from levelc.base.errors import InputError
 from levelc.model.level import Level, Route
-from levelc.model.selection import DEADLY
 from levelc.model.state import starting_values
 from levelc.model.terrain import Terrain
 from levelc.movement.footing import Footing
@@ -45,7 +44,7 @@ def replay(level: Level, route: Route) -> Iterator[tuple[int, int]]:
                 values = effect.applied(values, setting.states) or values
             scenery, body = at_rest()  # Things are used at rest, so a new body can carry on.
         body.step(scenery, stick, keys)
-        if any(DEADLY in scenery.traits(c, r) for c in body.columns() for r in body.rows()):
+        if scenery.kills(body.columns(), body.rows()):
             return
         x, y = body.x, body.y
         yield x, y

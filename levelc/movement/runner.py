@@ -105,16 +105,10 @@ class Runner(Mover):
         layers[DROP] = both(clear, beneath(platform) ^ 1)
         rests = layers[FOOT] = either(floor, ladder)
         thin = beneath(both(one_way, ladder ^ 1)) if physics.drop else np.zeros_like(clear)
-        if physics.swim or physics.ice or physics.spring:
-            water, ice, spring = (
-                having(trait) * bool(constant)
-                for trait, constant in (
-                    (LIQUID, physics.swim),
-                    (SLIPPERY, physics.ice),
-                    (BOUNCY, physics.spring),
-                )
-            )
-            water = both(water, clear)
+        if physics.has_special_floors:
+            ice = having(SLIPPERY) * bool(physics.ice)
+            spring = having(BOUNCY) * bool(physics.spring)
+            water = both(having(LIQUID) * bool(physics.swim), clear)
             layers[WATER] = both(water, ladder ^ 1)  # On a ladder, it climbs instead.
             layers[DEEP] = both(water, overhead(water))
             layers[SHALLOW] = both(clear, layers[DEEP] ^ 1)
@@ -180,9 +174,9 @@ def _walks(physics: Physics) -> Iterator[Move]:
     for dx in range(1, LONGEST_WALK + 1):
         yield _walk(physics, run_of(physics, dx * TILE), FOOT)
         if physics.ice:
-            yield _walk(physics, careful(physics, dx, physics.speed), DRY)
+            yield _walk(physics, careful(physics, dx * TILE, physics.speed), DRY)
         if physics.swim:
-            yield _walk(physics, careful(physics, dx, physics.swim), STAND)
+            yield _walk(physics, careful(physics, dx * TILE, physics.swim), STAND)
 
 
 def _walk(physics: Physics, run: Run, floor: int) -> Move:
@@ -234,6 +228,7 @@ def _squeezes(physics: Physics) -> Iterator[Move]:
     """Jump while leaning on a wall, and slip into an opening that no free leap fits."""
     heights = arc_of(physics, {0: JUMP}).heights
     lean = len(run_of(physics, TILE // 2).sticks)
+    room = SHALLOW if physics.swim else CLEAR
     for dy in range(1, max(heights) // TILE + 1):
         level_with = next(frame for frame, y in enumerate(heights) if y >= dy * TILE)
         alcove, body = _Alcove(range(dy, dy + physics.rows)), Body(physics)
@@ -252,10 +247,7 @@ def _squeezes(physics: Physics) -> Iterator[Move]:
                 planned = run_of(physics, 3 * TILE // 2 - body.x, body.vx).sticks
         if (body.x, body.y, body.vx, body.vy) == (3 * TILE // 2, dy * TILE, 0, 0):
             script = InputScript(tuple(sticks), ((JUMP, 0, 1), (GRIP, 0, 1)))
-            needs = [
-                (SHALLOW if n == CLEAR and physics.swim else n, x, y) for n, x, y in alcove.needs
-            ]
-            needs += [(STAND, 0, 0), (FOOT, 1, dy)] * bool(
-                physics.ice or physics.swim or physics.spring
-            )
+            needs = [(room if need == CLEAR else need, x, y) for need, x, y in alcove.needs]
+            if physics.has_special_floors:
+                needs += [(STAND, 0, 0), (FOOT, 1, dy)]
             yield Move(1, dy, len(sticks), 0, needs, script, Trail(steps, ys, 0, len(sticks)))

@@ -15,6 +15,7 @@ class Scenery:
         self._tiles = terrain.cells[:, :, z]
         self.traits = cache(self._traits)
         self.wall, self.platform = cache(self._wall), cache(self._platform)
+        self.kills = cache(self._kills)
 
     def _traits(self, column: int, row: int) -> frozenset[str]:
         (width, height, _), wrap = self._size, self._setting.wrap
@@ -41,6 +42,9 @@ class Scenery:
         return self._clear(column, row, ONE_WAY) or (
             self.ladder(column, row) and not self.ladder(column, row + 1)
         )
+
+    def _kills(self, columns: range, rows: range) -> bool:
+        return any(DEADLY in self.traits(column, row) for column in columns for row in rows)
 
     def pace(self, column: int, row: int) -> int:
         number = self._tiles[column % self._size[0], row % self._size[1]]

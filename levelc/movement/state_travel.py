@@ -76,11 +76,9 @@ class StateTravel:
             return None
         if hop.thing is None:
             return held
-        values = (
-            None
-            if held.used & hop.thing.bit
-            else self._terrain.after(hop.thing.effect)[held.values]
-        )
+        if held.used & hop.thing.bit:
+            return None
+        values = self._terrain.after(hop.thing.effect)[held.values]
         return None if values is None else Inventory(values, held.used | hop.thing.bit)
 
     def _search(self, start: int) -> _StateSearch:

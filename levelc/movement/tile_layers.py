@@ -34,11 +34,8 @@ class TileLayers:
     """
 
     def __init__(self, terrain: Terrain, before: Vec, after: Vec) -> None:
-        self.terrain, self.either, self.is_packed = (
-            terrain,
-            terrain.logic.either,
-            is_packed(terrain),
-        )
+        self.terrain, self.either = terrain, terrain.logic.either
+        self.is_packed = is_packed(terrain)
         self.inside = tuple(slice(b, b + n) for b, n in zip(before, terrain.size, strict=True))
         self.on = 255 if self.is_packed else TRUE
         self._margin = before, after, terrain.setting.wrap

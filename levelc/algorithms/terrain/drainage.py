@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from levelc.algorithms.arrays import AROUND
 from levelc.algorithms.graphs import roots, spanning_tree
 from levelc.algorithms.grid import Array
 from levelc.base.dice import Dice
 
-AROUND = ((1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1))
 STRAIGHT, DIAGONAL = 99, 70  # Weights of a drop, by one over the length of its step.
 
 
