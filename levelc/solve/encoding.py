@@ -12,7 +12,7 @@ from levelc.language.tree import claimed
 from levelc.model.selection import ENTITIES, NOWHERE, SPAWNS, Op, Selection
 from levelc.query.world import World
 from levelc.solve.engine import Problem, Rules, check_program
-from levelc.solve.facts import INPUTS, WITH_STATE, Input, quoted, selected, term
+from levelc.solve.facts import FROZEN, INPUTS, SETTLED, WITH_STATE, Input, quoted, selected, term
 from levelc.solve.request import Request
 from levelc.solve.sandbox import UNJUDGED, named_constants, private, sandboxed
 
@@ -24,11 +24,8 @@ def _inputs_of(header: Header) -> list[tuple[str, Input, list[str]]]:
     found = []
     for use in header.uses:
         if use.kind not in ("name", "call") or use.value not in INPUTS:
-            raise InputError(
-                f"unknown input `{use.span.text}`",
-                use.span,
-                suggest_or_list(str(use.value), INPUTS),
-            )
+            hints = suggest_or_list(str(use.value), INPUTS)
+            raise InputError(f"unknown input `{use.span.text}`", use.span, hints)
         if len(use.parts) != (wanted := INPUTS[use.value].selections):
             raise InputError(
                 f"`{use.value}` takes {wanted} arguments, not {len(use.parts)}", use.span
@@ -48,11 +45,8 @@ def _program(source: Source, suffix: int) -> tuple[Rules, frozenset[str]]:
         for name, arity in used.gives.items():
             if name in header.parameters or (name == header.name and not used.selections):
                 message = f"`{name}` is also a fact that this file uses"
-                at = (
-                    header.parameters[name].span
-                    if name in header.parameters
-                    else source.span_of_line(1)
-                )
+                parameter = header.parameters.get(name)
+                at = parameter.span if parameter else source.span_of_line(1)
                 raise InputError(message, at, ["choose another name"])
             (own if used.selections else shared).setdefault(name, set()).add(arity)
     elsewhere = {
@@ -77,26 +71,22 @@ class Encoding:
         self.reads = {what for _, used, _ in self._inputs for what in used.reads}
         self.follows_state = any(name == "ledges" for name, _, _ in self._inputs)
         has_strays = any(part.op == Op.STRAYS for s in self.selections for part in s.walk())
-        self.needs_frozen = has_strays or any(used.needs_frozen for _, used, _ in self._inputs)
+        needs = {SETTLED} if has_strays else {used.needs for _, used, _ in self._inputs}
+        self.needs_frozen = FROZEN in needs or SETTLED in needs
         # Some facts are about the selection as a whole, so even its entities must be settled.
-        self.needs_settled = has_strays or any(used.needs_settled for _, used, _ in self._inputs)
+        self.needs_settled = SETTLED in needs
 
     def check_names(self, program: Program) -> None:
         """A misspelt tile or trait in the rules would silently match nothing."""
         names = {"tile": "tile", "has": "trait", "entity": "entity", "region": "region"}
         for predicate, kind in names.items():
             if any(predicate in used.gives for _, used, _ in self._inputs):
-                declared = [
-                    d.name for d in program.grammar.declared(kind)
-                ] or program.names.checked.regions
-                known = list(map(term, declared))
-                for name, span in named_constants(self.line.header.source, predicate):
-                    if name not in known:
-                        raise InputError(
-                            f"the grammar has no {kind} `{name}`",
-                            span,
-                            suggest_or_list(name, known),
-                        )
+                declared = [d.name for d in program.grammar.declared(kind)]
+                known = list(map(term, declared or program.names.checked.regions))
+                for token in named_constants(self.line.header.source, predicate):
+                    if token.text not in known:
+                        hints = suggest_or_list(token.text, known)
+                        raise token.error(f"the grammar has no {kind} `{token.text}`", *hints)
 
     def add_to(
         self, problem: Problem, world: World, stand_in: Selection | None, given: set[str]
@@ -114,10 +104,10 @@ class Encoding:
                 continue
             if isinstance(value, Selection):
                 for cell, condition in selected(world, value):
-                    problem.fact(f"{request.opening(name)}{cell})", condition)
+                    request.fact(name, cell, condition)
             else:
                 text = quoted(value) if isinstance(value, str) else str(value).lower()
-                problem.fact(f"{request.opening(name)}{text})")
+                request.fact(name, text)
         self._add_subjects(request)
         for name, used, arguments in self._inputs:
             if used.selections or name not in given:
@@ -143,19 +133,19 @@ class Encoding:
     def _add_subjects(self, request: Request) -> None:
         """The facts that say when the requirement has nothing to judge."""
         problem, world, header = request.problem, request.world, self.line.header
-        arguments = self.line.requirement.arguments
         stood_in = [a[0] for name, _, a in self._inputs if name == "starts" and request.stand_in]
+
+        def unjudged_if_empty(reason: str, *selections: Selection) -> None:
+            is_empty = world.logic.all(c ^ 1 for s in selections for c in world.tally(s))
+            problem.fact(f"unjudged({self.instance},{reason})", is_empty)
+
         if self.selections and not (header.unit or header.judges or UNJUDGED in self._rules.text):
-            members = (condition for s in self.selections for condition in world.tally(s))
-            problem.fact(
-                f"unjudged({self.instance},{ALL_EMPTY})", world.logic.all(c ^ 1 for c in members)
-            )
-        for name, cells in arguments.items():
+            unjudged_if_empty(ALL_EMPTY, *self.selections)
+        for name, cells in request.arguments.items():
             if not isinstance(cells, Selection):
                 continue
             if name not in header.judges:
                 if cells in (NOWHERE, ENTITIES):  # These ask for none, or for any that there are.
                     problem.fact(f"_may_be_empty({self.instance},{name})")
             elif not (cells == SPAWNS and name in stood_in):
-                is_empty = world.logic.all(condition ^ 1 for condition in world.tally(cells))
-                problem.fact(f"unjudged({self.instance},{name})", is_empty)
+                unjudged_if_empty(name, cells)

@@ -130,22 +130,17 @@ def check_program(source: Source, text: str) -> None:
         message = re.sub(r"__\d+", "", messages[0] if messages else str(error))
         line = re.match(r"<block>:(\d+)", message)
         unsafe = [f"`{name}`" for name in re.findall(r"'([A-Z_]\w*)' is unsafe", message)]
-        complaint = message.partition("\n")[0].rpartition("error: ")[2]
-        hints = (
-            ["every variable must appear in a positive atom of the rule's body"] if unsafe else []
-        )
-        raise InputError(
-            f"nothing gives {' or '.join(unsafe)} a value" if unsafe else complaint,
-            source.span_of_line(int(line[1]) if line else 1),
-            hints,
-        ) from None
+        span = source.span_of_line(int(line[1]) if line else 1)
+        if unsafe:
+            hint = "every variable must appear in a positive atom of the rule's body"
+            raise InputError(f"nothing gives {' or '.join(unsafe)} a value", span, [hint]) from None
+        raise InputError(message.partition("\n")[0].rpartition("error: ")[2], span) from None
 
 
 class _Solver:
     def __init__(self, problem: Problem) -> None:
         self.logic = problem.logic
         self.core: Sequence[int] = ()
-        self._atoms: dict[int, int] = {}
         messages: list[str] = []
         self.control = clingo.Control(
             ["--heuristic=Domain", *_WARNINGS, *SOLVER_OPTIONS],
@@ -158,7 +153,7 @@ class _Solver:
                 dict(zip(instances, self._named(f"{name}({i})" for i in instances), strict=True))
                 for name in ("_kept", "_judged")
             )
-            self._atoms = {condition: backend.add_atom() for condition in problem.wishes}
+            self._atoms: dict[int, int] = {wish: backend.add_atom() for wish in problem.wishes}
             free = [*self.kept.values(), *self.judged.values(), *self._atoms.values()]
             backend.add_rule(free, choice=True)
             self._add_rules(problem)
@@ -275,14 +270,12 @@ class _Solver:
         self, predicate: str, arity: int, assumed: list[int], instances: Collection[int]
     ) -> list[Sequence[clingo.Symbol]]:
         """A user's own choice atoms may leave these open too, so they go in the order by text."""
-        atoms = [
+        found = self.control.symbolic_atoms.by_signature(predicate, arity) if instances else ()
+        atoms = sorted(
             (str(atom.symbol), atom.symbol, atom.literal, atom.is_fact)
-            for atom in (
-                self.control.symbolic_atoms.by_signature(predicate, arity) if instances else ()
-            )
+            for atom in found
             if atom.symbol.arguments[0] in map(clingo.Number, instances) and atom.literal
-        ]
-        atoms.sort()
+        )
         wishes = [-literal for _, _, literal, is_fact in atoms if not is_fact]
         avoided = set(self._one_by_one(assumed, wishes) or ()) if wishes else set()
         return [

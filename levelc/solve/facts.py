@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
@@ -18,15 +18,17 @@ from levelc.base import limits
 from levelc.base.errors import InputError
 from levelc.minecraft.support import needs_to_keep_in, needs_to_stay
 from levelc.model.selection import EVERYWHERE, SPAWNS, Op, Selection
+from levelc.query.extents import PLAN_MEASURES, Extent
 from levelc.query.light import darkness
 from levelc.query.matches import edges_for_requirement
 from levelc.query.world import World
-from levelc.solve import extent_facts, graph_facts, state_facts, zone_facts
-from levelc.solve.engine import Problem
+from levelc.solve import graph_facts, state_facts, zone_facts
 from levelc.solve.request import Request
 
 # What an input reads, which decides when it can be computed and when it goes stale.
 MOVEMENT, TILES, ENTITIES, REGIONS, PLAYERS = "movement", "tiles", "entities", "regions", "players"
+# What it must wait for: nothing, frozen tiles, or settled entities too.
+OPEN, FROZEN, SETTLED = range(3)
 
 
 class Input(NamedTuple):
@@ -36,8 +38,7 @@ class Input(NamedTuple):
     selections: int
     gives: Mapping[str, int]
     reads: tuple[str, ...] = ()
-    needs_frozen: bool = False
-    needs_settled: bool = False
+    needs: int = OPEN
 
 
 def term(name: str) -> str:
@@ -68,15 +69,16 @@ def _grid(request: Request) -> None:
         facts += [f"{name}({cell},{other})" for cell, other in enumerate(others) if other >= 0]
 
 
-def _tiles(request: Request) -> None:
-    tiles = request.world.setting.tiles
-    groups = [("tile", Op.TILE, tile.name) for tile in tiles]
-    groups += [
-        ("has", Op.TRAIT, name) for name in sorted({t for tile in tiles for t in tile.traits})
-    ]
-    for predicate, op, name in groups:
+def _named(request: Request, predicate: str, op: Op, names: Iterable[str]) -> None:
+    for name in names:
         for cell, condition in selected(request.world, Selection(op, (name,))):
             request.problem.fact(f"{predicate}({cell},{term(name)})", condition)
+
+
+def _tiles(request: Request) -> None:
+    tiles = request.world.setting.tiles
+    _named(request, "tile", Op.TILE, [tile.name for tile in tiles])
+    _named(request, "has", Op.TRAIT, sorted({trait for tile in tiles for trait in tile.traits}))
 
 
 def _entities(request: Request) -> None:
@@ -86,9 +88,8 @@ def _entities(request: Request) -> None:
 
 
 def _regions(request: Request) -> None:
-    for name in dict.fromkeys(region.name for region, _ in request.world.regions):
-        for cell, condition in selected(request.world, Selection(Op.REGION, (name,))):
-            request.problem.fact(f"region({cell},{term(name)})", condition)
+    names = dict.fromkeys(region.name for region, _ in request.world.regions)
+    _named(request, "region", Op.REGION, names)
 
 
 def _teams(request: Request) -> None:
@@ -97,12 +98,11 @@ def _teams(request: Request) -> None:
 
 
 def _kinds(request: Request, cells: Selection) -> None:
-    world, problem = request.world, request.problem
-    for name, members in world.by_kind(cells).items():
+    for name, members in request.world.by_kind(cells).items():
         for cell, condition in members:
-            problem.fact(f"{request.opening('kind')}{cell},{term(name)})", condition)
-        most = problem.most_of([condition for _, condition in members])
-        problem.fact(f"{request.opening('population')}{term(name)},{most})")
+            request.fact("kind", f"{cell},{term(name)}", condition)
+        most = request.problem.most_of([condition for _, condition in members])
+        request.fact("population", f"{term(name)},{most}")
 
 
 def _tally(request: Request, cells: Selection, among: Selection) -> None:
@@ -110,7 +110,7 @@ def _tally(request: Request, cells: Selection, among: Selection) -> None:
     both = cells if among == EVERYWHERE else Selection(Op.AND, (cells, among))
     for name, selection in (("part", both), ("whole", among)):
         for condition, count in request.world.tally(selection).items():
-            request.problem.fact(f"{request.opening(name)}{condition},{count})", condition)
+            request.fact(name, f"{condition},{count}", condition)
 
 
 def _pairs(request: Request, first: Selection, second: Selection) -> tuple[list[int], list[int]]:
@@ -132,11 +132,9 @@ def _times(request: Request, first: Selection, second: Selection) -> None:
 
 def _sight(request: Request, first: Selection, second: Selection) -> None:
     sources, targets = _pairs(request, first, second)
-    pairs = (
-        (sources[a], targets[b])
-        for a, b in np.argwhere(request.world.sight(sources, targets)).tolist()
-    )
-    request.problem.facts += [f"{request.opening('sees')}{a},{b})" for a, b in pairs if a != b]
+    rows, columns = np.nonzero(request.world.sight(sources, targets))
+    seeing, seen = np.take(sources, rows), np.take(targets, columns)
+    request.give("sees", seeing[seeing != seen], seen[seeing != seen])
 
 
 def _distances(request: Request, first: Selection, second: Selection) -> None:
@@ -147,11 +145,9 @@ def _distances(request: Request, first: Selection, second: Selection) -> None:
     )
     bounds = [b for name in ("low", "high") if isinstance(b := request.arguments.get(name), int)]
     near = squares < (max(bounds) + 1) ** 2 if bounds else squares >= 0
-    for (a, b), square in zip(np.argwhere(near).tolist(), squares[near].tolist(), strict=True):
-        if square:
-            request.problem.fact(
-                f"{request.opening('distance')}{sources[a]},{targets[b]},{math.isqrt(square)})"
-            )
+    rows, columns = np.nonzero(near & (squares > 0))
+    roots = np.array([math.isqrt(square) for square in squares[rows, columns].tolist()])
+    request.give("distance", np.take(sources, rows), np.take(targets, columns), roots)
 
 
 def _routes(request: Request, first: Selection, second: Selection) -> None:
@@ -160,24 +156,26 @@ def _routes(request: Request, first: Selection, second: Selection) -> None:
         for target, grounded in zip(targets, request.world.grounded(targets), strict=True):
             if source != target:
                 count = request.world.ways.travel.separate_routes(source, grounded)
-                request.problem.fact(f"{request.opening('ways')}{source},{target},{count})")
+                request.fact("ways", f"{source},{target},{count}")
 
 
 def _starts(request: Request, cells: Selection) -> None:
     for cell, ledge, there, needs in graph_facts.starts(request.world, cells, request.stand_in):
         condition = request.world.logic.all((there, *needs))
-        request.problem.fact(f"{request.opening('start')}{cell},{ledge})", condition)
+        request.fact("start", f"{cell},{ledge}", condition)
 
 
 def _touches(request: Request, cells: Selection) -> None:
     for ledge, cell, there, needs in graph_facts.touches(request.world, cells):
         condition = request.world.logic.all((there, *needs))
-        request.problem.fact(f"{request.opening('touch')}{ledge},{cell})", condition)
+        request.fact("touch", f"{ledge},{cell}", condition)
 
 
 def _covers(request: Request, cells: Selection) -> None:
-    for ledge, condition in graph_facts.covers(request.world, cells):
-        request.problem.fact(f"{request.opening('covered')}{ledge})", condition)
+    world, graph = request.world, request.world.ways.in_all_states
+    rows = np.column_stack([graph.ledge, world.at(cells, graph.cells), graph.exists])
+    for ledge, chosen, exists in dict.fromkeys(map(tuple, rows.tolist())):
+        request.fact("covered", ledge, world.logic.all((chosen, world.ways.ever((exists,)))))
 
 
 def _rows(request: Request, cells: Selection) -> None:
@@ -185,28 +183,26 @@ def _rows(request: Request, cells: Selection) -> None:
     possible = world.select(cells) != 0
     numbers = np.where(possible, np.arange(possible.size).reshape(world.size), -1)
     right = neighbour(numbers, (1, 0, 0), world.wrap, -1)
-    for cell, other in np.stack([numbers, right], axis=-1)[possible & (right >= 0)].tolist():
-        request.problem.fact(f"{request.opening('next')}{cell},{other})")
+    paired = possible & (right >= 0)
+    request.give("next", numbers[paired], right[paired])
 
 
 def _pieces(request: Request, cells: Selection) -> None:
     for piece in pieces(request.world.select(cells) != 0, request.world.wrap):
-        request.problem.fact(f"{request.opening('piece')}{piece[0]},{len(piece)})")
+        request.fact("piece", f"{piece[0]},{len(piece)}")
 
 
 def _box(request: Request, cells: Selection) -> None:
     present = request.world.select(cells) != 0
     corner, area = largest_box(present)
-    request.problem.fact(f"{request.opening('box')}{corner},{area},{present.size})")
+    request.fact("box", f"{corner},{area},{present.size}")
 
 
 def _darkness(request: Request, cells: Selection) -> None:
-    world, least = request.world, request.arguments.get("least", 1)
-    found = darkness(
-        world.terrain, world.members(cells).cells, least if isinstance(least, int) else 1
-    )
+    world = request.world
+    found = darkness(world.terrain, world.members(cells).cells, request.number("least", 1))
     for cell, condition in found.items():
-        request.problem.fact(f"{request.opening('dark')}{cell})", condition)
+        request.fact("dark", cell, condition)
 
 
 def _holds(request: Request, cells: Selection) -> None:
@@ -222,17 +218,27 @@ def _spills(request: Request, cells: Selection) -> None:
 
 def _odds(request: Request, players: Selection, prizes: Selection) -> None:
     """Matches use every spawn and power-up. The selections make the requirement wait for them."""
-    sides = request.arguments.get("sides")
-    edges = edges_for_requirement(
-        request.world, sides if isinstance(sides, int) else limits.PLAYERS
-    )
-    request.problem.facts += [
-        f"{request.opening('edge')}{cell},{edge})" for cell, edge in edges.items()
-    ]
+    edges = edges_for_requirement(request.world, request.number("sides", limits.PLAYERS))
+    for cell, edge in edges.items():
+        request.fact("edge", f"{cell},{edge}")
 
 
-def _of_graph(emit: Callable[[Problem, World], None]) -> Callable[[Request], None]:
-    return lambda request: emit(request.problem, request.world)
+def _plan_input(name: str) -> Input:
+    """One fact, with all the measures of the selected columns that go by this name."""
+    measures = [measure for measure in PLAN_MEASURES.values() if measure.input == name]
+
+    def emit(request: Request, cells: Selection) -> None:
+        extent, terms = Extent.of(request.world, cells), list[object]()
+        numbers = {key: n for key, n in request.arguments.items() if isinstance(n, int)}
+        for measure in measures:
+            found = measure.find(extent, **{k: numbers[k] for k in measure.options if k in numbers})
+            # Rounded both ways, as multiplying out could overflow clingo's integers.
+            bounds = math.floor(found * ONE), math.ceil(found * ONE)
+            terms += [found] if measure.unit == "whole" else bounds
+        request.fact(name, ",".join(map(str, terms)))
+
+    arity = 1 + sum(1 if measure.unit == "whole" else 2 for measure in measures)
+    return Input(emit, 1, {name: arity}, (), SETTLED)
 
 
 def _nothing(request: Request, *cells: Selection) -> None:
@@ -244,18 +250,14 @@ INPUTS = {
     "tiles": Input(_tiles, 0, {"tile": 2, "has": 2}, (TILES,)),
     "entities": Input(_entities, 0, {"entity": 2}, (ENTITIES,)),
     "regions": Input(_regions, 0, {"region": 2}, (REGIONS,)),
-    "teams": Input(_teams, 0, {"team": 2}, (PLAYERS,), True),
-    "moves": Input(_of_graph(graph_facts.moves), 0, {"place": 1, "move": 2}, (MOVEMENT,)),
-    "ledges": Input(_of_graph(graph_facts.ledges), 0, {"ledge": 1, "link": 2}, (MOVEMENT,)),
-    "situations": Input(
-        _of_graph(graph_facts.situations), 0, {"stands": 2, "drift": 2}, (MOVEMENT,)
-    ),
-    "on_ledge": Input(_of_graph(graph_facts.on_ledge), 0, {"on_ledge": 2}, (MOVEMENT,)),
-    "jumps": Input(_of_graph(graph_facts.jumps), 0, {"jump": 3}, (MOVEMENT,)),
-    "pockets": Input(
-        _of_graph(graph_facts.pockets), 0, {"pocket": 1, "opening": 2, "inside": 2}, (MOVEMENT,)
-    ),
-    "shafts": Input(_of_graph(graph_facts.shafts), 0, {"shaft": 2, "falls": 1}, (MOVEMENT,)),
+    "teams": Input(_teams, 0, {"team": 2}, (PLAYERS,), FROZEN),
+    "moves": Input(graph_facts.moves, 0, {"place": 1, "move": 2}, (MOVEMENT,)),
+    "ledges": Input(graph_facts.ledges, 0, {"ledge": 1, "link": 2}, (MOVEMENT,)),
+    "situations": Input(graph_facts.situations, 0, {"stands": 2, "drift": 2}, (MOVEMENT,)),
+    "on_ledge": Input(graph_facts.on_ledge, 0, {"on_ledge": 2}, (MOVEMENT,)),
+    "jumps": Input(graph_facts.jumps, 0, {"jump": 3}, (MOVEMENT,)),
+    "pockets": Input(graph_facts.pockets, 0, {"pocket": 1, "opening": 2, "inside": 2}, (MOVEMENT,)),
+    "shafts": Input(graph_facts.shafts, 0, {"shaft": 2, "falls": 1}, (MOVEMENT,)),
     "starts": Input(_starts, 1, {"start": 3}, (MOVEMENT,)),
     "touches": Input(_touches, 1, {"touch": 3}, (MOVEMENT,)),
     "covers": Input(_covers, 1, {"covered": 2}, (MOVEMENT,)),
@@ -268,36 +270,29 @@ INPUTS = {
     "kinds": Input(_kinds, 1, {"kind": 3, "population": 3}),
     "tally": Input(_tally, 2, {"part": 3, "whole": 3}),
     "distances": Input(_distances, 2, {"distance": 4}),
-    "pieces": Input(_pieces, 1, {"piece": 3}, (), True, True),
-    "box": Input(_box, 1, {"box": 4}, (), True, True),
-    **{
-        name: Input(
-            partial(extent_facts.emit, name), 1, {name: extent_facts.arity(name)}, (), True, True
-        )
-        for name in extent_facts.INPUT_NAMES
-    },
-    "odds": Input(_odds, 2, {"edge": 3}, (MOVEMENT, PLAYERS), True, True),
-    "holds": Input(_holds, 1, {"adrift": 2, "loose": 2}, (TILES,), True, True),
-    "spills": Input(_spills, 1, {"spill": 2}, (TILES,), True, True),
+    "pieces": Input(_pieces, 1, {"piece": 3}, (), SETTLED),
+    "box": Input(_box, 1, {"box": 4}, (), SETTLED),
+    **{m.input: _plan_input(m.input) for m in PLAN_MEASURES.values() if m.input},
+    "odds": Input(_odds, 2, {"edge": 3}, (MOVEMENT, PLAYERS), SETTLED),
+    "holds": Input(_holds, 1, {"adrift": 2, "loose": 2}, (TILES,), SETTLED),
+    "spills": Input(_spills, 1, {"spill": 2}, (TILES,), SETTLED),
     "walks": Input(
         zone_facts.walks,
         3,
         {"home": 2, "unfooted": 2, "leads": 3, "zone_of": 3, "approach": 3},
         (MOVEMENT,),
-        True,
-        True,
+        SETTLED,
     ),
     "prowls": Input(
         zone_facts.prowls,
         2,
         {"outside": 2, "inner_place": 2, "prowl": 3, "entry": 3},
         (TILES,),
-        True,
-        True,
+        SETTLED,
     ),
-    "times": Input(_times, 2, {"time": 4}, (MOVEMENT,), True),
-    "sight": Input(_sight, 2, {"sees": 3}, (MOVEMENT,), True),
-    "routes": Input(_routes, 2, {"ways": 4}, (MOVEMENT,), True),
+    "times": Input(_times, 2, {"time": 4}, (MOVEMENT,), FROZEN),
+    "sight": Input(_sight, 2, {"sees": 3}, (MOVEMENT,), FROZEN),
+    "routes": Input(_routes, 2, {"ways": 4}, (MOVEMENT,), FROZEN),
 }
 
 # In a level with state, these are worked out differently. None means that they can't be.

@@ -19,6 +19,7 @@ from levelc.model.terrain import Terrain
 from levelc.movement.graph import Graph
 from levelc.query.world import World
 from levelc.solve.engine import Problem
+from levelc.solve.request import Request
 
 
 def edge_options(
@@ -32,12 +33,11 @@ def edge_options(
     # Equal rows are neighbours once sorted by any digest of them, which beats a sort by columns.
     weights = np.arange(1, table.shape[1] + 1, dtype=np.int64) ** 7 * 2_654_435_761 + 1
     table = table[np.argsort(table @ weights, kind="stable")]
-    table = table[
-        np.concatenate([np.ones(min(1, len(table)), bool), (table[1:] != table[:-1]).any(axis=1)])
-    ]
+    is_new = np.ones(len(table), bool)
+    is_new[1:] = (table[1:] != table[:-1]).any(axis=1)
     width = len(columns)
     ways: dict[tuple[int, ...], list[frozenset[int]]] = {}
-    for row in table.tolist():
+    for row in table[is_new].tolist():
         ways.setdefault(tuple(row[:width]), []).append(frozenset(row[width:]) - {TRUE})
     for key, options in ways.items():
         simplest: list[frozenset[int]] = []
@@ -48,7 +48,9 @@ def edge_options(
     return ways
 
 
-def _edge_facts(problem: Problem, graph: Graph, predicate: str, columns: list[Array]) -> None:
+def _edge_facts(problem: Problem, graph: Graph, predicate: str, names: Array, *more: Array) -> None:
+    """`names` has what each place goes by, and `more` further terms for each edge."""
+    columns = [names[graph.source], names[graph.target], *more]
     for key, simplest in edge_options(graph, columns, bool(graph.terrain.overlays)).items():
         atom = f"{predicate}({','.join(map(str, key))})"
         if simplest[0]:
@@ -57,11 +59,11 @@ def _edge_facts(problem: Problem, graph: Graph, predicate: str, columns: list[Ar
             problem.facts.append(atom)
 
 
-def moves(problem: Problem, world: World) -> None:
-    graph = world.ways.graph
+def moves(request: Request) -> None:
+    problem, graph = request.problem, request.world.ways.graph
     for cell, condition in zip(graph.cells.tolist(), graph.exists.tolist(), strict=True):
         problem.fact(f"place({cell})", condition)
-    _edge_facts(problem, graph, "move", [graph.cells[graph.source], graph.cells[graph.target]])
+    _edge_facts(problem, graph, "move", graph.cells)
 
 
 def each_ledge(graph: Graph) -> Iterator[tuple[int, int]]:
@@ -70,25 +72,22 @@ def each_ledge(graph: Graph) -> Iterator[tuple[int, int]]:
     return zip(graph.cells[firsts].tolist(), graph.exists[firsts].tolist(), strict=True)
 
 
-def ledges(problem: Problem, world: World) -> None:
-    graph = world.ways.graph
+def ledges(request: Request) -> None:
+    problem, graph = request.problem, request.world.ways.graph
     for ledge, exists in each_ledge(graph):
         problem.fact(f"ledge({ledge})", exists)
-    _edge_facts(problem, graph, "link", [graph.ledge[graph.source], graph.ledge[graph.target]])
+    _edge_facts(problem, graph, "link", graph.ledge)
 
 
-def on_ledge(problem: Problem, world: World) -> None:
-    graph = world.ways.in_all_states
-    for cell, ledge, condition in np.column_stack(
-        [graph.cells, graph.ledge, graph.exists]
-    ).tolist():
-        problem.fact(f"on_ledge({cell},{ledge})", world.ways.ever((condition,)))
+def on_ledge(request: Request) -> None:
+    ways, graph = request.world.ways, request.world.ways.in_all_states
+    for cell, ledge, exists in np.column_stack([graph.cells, graph.ledge, graph.exists]).tolist():
+        request.problem.fact(f"on_ledge({cell},{ledge})", ways.ever((exists,)))
 
 
-def jumps(problem: Problem, world: World) -> None:
-    graph = world.ways.graph
-    ends = [graph.ledge[graph.source], graph.ledge[graph.target]]
-    _edge_facts(problem, graph, "jump", [*ends, graph.moves.gap[graph.move]])
+def jumps(request: Request) -> None:
+    problem, graph = request.problem, request.world.ways.graph
+    _edge_facts(problem, graph, "jump", graph.ledge, graph.moves.gap[graph.move])
 
 
 class Pockets:
@@ -113,7 +112,8 @@ def pockets_of(world: World) -> Pockets:
     return Pockets(world.ways.in_all_states.terrain)
 
 
-def pockets(problem: Problem, world: World) -> None:
+def pockets(request: Request) -> None:
+    problem, world = request.problem, request.world
     found = pockets_of(world)
     for pocket, is_open in found.each():
         problem.fact(f"pocket({pocket})", world.ways.ever((is_open,)))
@@ -123,8 +123,9 @@ def pockets(problem: Problem, world: World) -> None:
         problem.fact(f"inside({cell},{found.of[cell]})")
 
 
-def situations(problem: Problem, world: World) -> None:
+def situations(request: Request) -> None:
     """With no state, a situation is a ledge."""
+    problem, world = request.problem, request.world
     graph = world.ways.graph
     problem.facts += [f"stands({ledge},{ledge})" for ledge, _ in each_ledge(graph)]
     if world.setting.top_down:
@@ -149,7 +150,8 @@ def _shafts(world: World) -> list[list[int]]:
     return [numbers[x, :, z].tolist() for x, z in np.argwhere(open_below.all(axis=1)).tolist()]
 
 
-def shafts(problem: Problem, world: World) -> None:
+def shafts(request: Request) -> None:
+    problem, world = request.problem, request.world
     for column in _shafts(world):
         for cell in column:
             problem.fact(f"shaft({column[0]},{cell})")
@@ -171,10 +173,10 @@ def starts(world: World, cells: Selection, stand_in: Selection | None) -> Iterat
         return
     # While there is no spawn, one cell stands in: the lowest that could hold one.
     wanted = logic.all(condition ^ 1 for condition in set(conditions.tolist()))
+    if wanted == FALSE:
+        return
     awaited = cells == SPAWNS and stand_in != GROUND
-    for where in (
-        [*[Selection(Op.AND, (stand_in, GROUND))] * awaited, GROUND] if wanted != FALSE else ()
-    ):
+    for where in (Selection(Op.AND, (stand_in, GROUND)), GROUND) if awaited else (GROUND,):
         suitable = world.select(where).ravel()
         options = np.flatnonzero(suitable)
         rows = options // world.size[2] % world.size[1]
@@ -198,17 +200,7 @@ def touches(world: World, cells: Selection) -> Iterator[Link]:
         if (standable := graph.standable(cell)) != FALSE:
             yield int(graph.ledge[graph.place_at[cell]]), cell, TRUE, (standable,)
         if standable != TRUE and len(edges := graph.touching(cell)[0]):
-            columns = [
-                graph.ledge[graph.source[edges]],
-                *([graph.conditions(edges)] if undecided else []),
-            ]
+            ledges = graph.ledge[graph.source[edges]]
+            columns = [ledges, graph.conditions(edges)] if undecided else [ledges]
             for ledge, *needs in dict.fromkeys(map(tuple, np.column_stack(columns).tolist())):
                 yield ledge, cell, spawn ^ 1, (standable ^ 1, *needs)
-
-
-def covers(world: World, cells: Selection) -> Iterator[tuple[int, int]]:
-    """(ledge, condition) for each ledge with a selected cell on it."""
-    graph = world.ways.in_all_states
-    rows = np.column_stack([graph.ledge, world.at(cells, graph.cells), graph.exists])
-    for ledge, selected, exists in dict.fromkeys(map(tuple, rows.tolist())):
-        yield ledge, world.logic.all((selected, world.ways.ever((exists,))))

@@ -119,10 +119,8 @@ class LocalSearch:
         moving = kinds & {options.line.kind for options in self._options}
         if kinds & self._unknown or (moving and selection.op != Op.ENTITY):
             return None
-        cells = {
-            kind: [cell for cell, _ in found]
-            for kind, found in self.world.by_kind(selection).items()
-        }
+        by_kind = self.world.by_kind(selection)
+        cells = {kind: [cell for cell, _ in found] for kind, found in by_kind.items()}
         return cells if sum(map(len, cells.values())) <= FIXED_CELLS else None
 
     def kinds(self, selection: Selection) -> list[Array]:
@@ -163,11 +161,6 @@ class LocalSearch:
                 hard += miss
         return hard, soft
 
-    def _scores(self, sets: Array) -> Array:
-        hard, soft = self._misses(sets)
-        scores: Array = hard * _HARD + sum(soft.values())
-        return scores
-
     def candidates(
         self, dice: Dice, effort: SearchEffort, guesses: Sequence[FirstGuesses | None] = ()
     ) -> Iterator[Proposal]:
@@ -184,16 +177,15 @@ class LocalSearch:
                 for slot, cell in zip(slots, guess.draw(dice) if guess else (), strict=False):
                     if len(matching := slot.options[self.pool[slot.options[:, 0]] == cell]):
                         row[slot.columns] = matching[0]
-        offered: dict[tuple[int, ...], None] = {}
+        offered: set[tuple[int, ...]] = set()
         passable: list[Array] = []
         for round_ in range(rounds_per_slot * len(self._slots)):
             slot = self._slots[round_ % len(self._slots)]
             trials = np.repeat(sets, TRIES + 1, axis=0).reshape(breadth, TRIES + 1, -1)
             picks = dice.many_below(len(slot.options), breadth * TRIES).reshape(breadth, TRIES)
             trials[:, :-1, slot.columns] = slot.options[picks]
-            scores = self._scores(trials.reshape(breadth * (TRIES + 1), -1)).reshape(
-                breadth, TRIES + 1
-            )
+            hard, soft = self._misses(trials.reshape(breadth * (TRIES + 1), -1))
+            scores = (hard * _HARD + sum(soft.values())).reshape(breadth, TRIES + 1)
             sets, best = trials[np.arange(breadth), scores.argmin(axis=1)], scores.min(axis=1)
             passable.append(sets[best < _HARD])
             yield from self._offer(sets[best == 0], offered, most)
@@ -201,9 +193,7 @@ class LocalSearch:
                 return
         yield from self._offer(np.concatenate(passable[::-1]), offered, most)
 
-    def _offer(
-        self, sets: Array, offered: dict[tuple[int, ...], None], most: int
-    ) -> Iterator[Proposal]:
+    def _offer(self, sets: Array, offered: set[tuple[int, ...]], most: int) -> Iterator[Proposal]:
         if not len(sets):
             return
         soft = self._misses(sets)[1]
@@ -217,7 +207,7 @@ class LocalSearch:
             ]
             key = tuple(sorted(cell for _, cell in found))
             if key not in offered and len(offered) < most:
-                offered[key] = None
+                offered.add(key)
                 yield Proposal(
                     found, frozenset(i for i, bad in zip(soft, failed[row], strict=True) if bad)
                 )

@@ -54,10 +54,8 @@ def settle_placements(
 ) -> Settled | Failure:
     setting = world.setting
     heuristics = placing_heuristics(solver.require_lines, instances)
-    blamed: list[Line] = [
-        *place_lines,
-        *(solver.require_lines[instance] for instance in heuristics),
-    ]
+    steering: list[Line] = [solver.require_lines[instance] for instance in heuristics]
+    blamed: list[Line] = [*place_lines, *steering]
     place_lines = [
         p._replace(apart=_least_spacing(p, world, heuristics.values())) for p in place_lines
     ]
@@ -111,7 +109,7 @@ def settle_placements(
             best = dropped, result
         if not any(dropped):
             break
-    return best[1] if best else Failure(blamed + causes, "", causes or blamed[len(place_lines) :])
+    return best[1] if best else Failure(blamed + causes, "", causes or steering)
 
 
 def _first_found(search: LocalSearch, dice: Dice, searches: int) -> Iterator[Proposal]:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from levelc.algorithms.grid import Array
+from levelc.algorithms.logic import TRUE
 from levelc.model.level import Argument
 from levelc.model.selection import Selection
 from levelc.query.world import World
@@ -23,10 +24,18 @@ class Request(NamedTuple):
     arguments: Mapping[str, Argument]
     stand_in: Selection | None
 
+    def number(self, argument: str, default: int) -> int:
+        return value if isinstance(value := self.arguments.get(argument), int) else default
+
     def opening(self, predicate: str) -> str:
         return f"{private(predicate, self.suffix)}({self.instance},"
 
+    def fact(self, predicate: str, terms: object, condition: int = TRUE) -> None:
+        """A fact about this instance. `terms` are those that follow its I."""
+        self.problem.fact(f"{self.opening(predicate)}{terms})", condition)
+
     def give(self, predicate: str, *columns: Array) -> None:
         """A fact for each row of some columns of numbers."""
-        head, rows = self.opening(predicate), zip(*(c.tolist() for c in columns), strict=True)
-        self.problem.facts += [f"{head}{','.join(map(str, row))})" for row in rows]
+        template = self.opening(predicate) + ",".join(["{}"] * len(columns)) + ")"
+        rows = zip(*(column.tolist() for column in columns), strict=True)
+        self.problem.facts += [template.format(*row) for row in rows]

@@ -7,11 +7,13 @@ Each file's own predicates get a suffix, so that two files can't affect each oth
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from levelc.algorithms.graphs import flood
 from levelc.base.errors import InputError, Source, Span, suggest
 
 VIOLATED, UNJUDGED = "violated", "unjudged"
@@ -40,6 +42,14 @@ class Token(NamedTuple):
     kind: str
     text: str
     start: int
+    source: Source
+
+    @property
+    def span(self) -> Span:
+        return Span(self.source, self.start, self.start + len(self.text))
+
+    def error(self, message: str, *hints: str) -> InputError:
+        return InputError(message, self.span, hints)
 
 
 class Atom(NamedTuple):
@@ -72,16 +82,12 @@ def sandboxed(
     says how to get those that it didn't ask for.
     """
     statements = list(_statements(source))
-    atoms = [
-        atom
-        for statement in statements
-        if statement[0].text != "#const"
-        for atom in _atoms(statement)
-    ]
-    _check(source, atoms, {**own, **shared}, elsewhere)
+    rules = [statement for statement in statements if statement[0].text != "#const"]
+    atoms = [atom for rule in rules for atom in _atoms(rule)]
+    _check(atoms, {**own, **shared}, elsewhere)
     constants = {s[1].text for s in statements if s[0].text == "#const" and len(s) > 1}
     for statement in statements:
-        _check_statement(source, statement, shared, constants)
+        _check_statement(statement, shared, constants)
     renamed = {a.token.start for a in atoms if a.token.text not in shared and not a.is_result}
     if not any(atom.derived and atom.token.text == VIOLATED for atom in atoms) and not any(
         s[0].text == ":-" for s in statements
@@ -98,7 +104,7 @@ def sandboxed(
             if token.start in renamed or (token.kind == "name" and token.text in constants):
                 pieces.append(private(token.text, suffix))
             elif token is statement[0] and token.text == ":-":
-                line = _span(source, token).line
+                line = token.span.line
                 pieces.append(f"{VIOLATED}(I,line_{line},none) :- {private(instance, suffix)}(I),")
             else:
                 pieces.append(token.text)
@@ -108,7 +114,7 @@ def sandboxed(
 @lru_cache(maxsize=128)
 def is_stratified(source: Source) -> bool:
     """Whether the rules surely have an answer: they choose nothing, and no loop has a `not`."""
-    needs: dict[str, set[str]] = {}
+    needs: dict[str, set[str]] = defaultdict(set)
     negated: set[tuple[str, str]] = set()
     for statement in (s for s in _statements(source) if s[0].text not in ("#const", ":-")):
         atoms, texts = list(_atoms(statement)), [token.text for token in statement]
@@ -122,26 +128,21 @@ def is_stratified(source: Source) -> bool:
             return False
         after_not = {token for before, token in pairwise(statement) if before.text == "not"}
         for token, *_ in atoms[1:]:
-            needs.setdefault(texts[0], set()).add(token.text)
+            needs[texts[0]].add(token.text)
             if token in after_not or ":" in texts or "{" in texts:  # A count may act as a `not`.
                 negated.add((texts[0], token.text))
-    for through in needs:
-        for needed in needs.values():
-            needed |= needs[through] if through in needed else set()
-    return not any(head in needs.get(body, ()) for head, body in negated)
+    return not any(head in flood(body, needs.__getitem__) for head, body in negated)
 
 
-def named_constants(source: Source, predicate: str) -> Iterator[tuple[str, Span]]:
+def named_constants(source: Source, predicate: str) -> Iterator[Token]:
     """The names and texts that a file gives as a predicate's second argument."""
     for atom in (atom for statement in _statements(source) for atom in _atoms(statement)):
         for token in atom.arguments[1:2] if atom.token.text == predicate else ():
             if token.kind in ("name", "text"):
-                yield token.text, _span(source, token)
+                yield token
 
 
-def _check_statement(
-    source: Source, statement: list[Token], shared: Collection[str], constants: set[str]
-) -> None:
+def _check_statement(statement: list[Token], shared: Collection[str], constants: set[str]) -> None:
     """Slips that clingo would accept, and that would make a rule do nothing."""
     atoms = list(_atoms(statement))
     instances = {
@@ -153,30 +154,24 @@ def _check_statement(
         first = atom.arguments[0] if atom.is_result and atom.derived else None
         if first and (first.kind != "variable" or first.text not in instances):
             hint = "it is the I of the body's facts: violated(I, Reason, Where) :- name(I), ..."
-            raise InputError(
-                f"the first argument of `{atom.token.text}` must be the instance",
-                _span(source, first),
-                [hint],
+            raise first.error(
+                f"the first argument of `{atom.token.text}` must be the instance", hint
             )
     for before, token, after in zip(statement, statement[1:], statement[2:], strict=False):
         compared = {before.text, after.text} & {"<", "<=", ">", ">=", ".."}
         if token.kind == "name" and compared and after.text != "(" and token.text not in constants:
             hint = f"an argument arrives as a fact: {token.text}(I,N)"
-            raise InputError(f"`{token.text}` is not a number", _span(source, token), [hint])
-
-
-def _span(source: Source, token: Token) -> Span:
-    return Span(source, token.start, token.start + len(token.text))
+            raise token.error(f"`{token.text}` is not a number", hint)
 
 
 def _tokens(source: Source) -> Iterator[Token]:
     position = 0
     while match := _TOKEN.match(source.text, position):
-        token, position = Token(match.lastgroup or "", match[0], match.start()), match.end()
+        token, position = Token(match.lastgroup or "", match[0], position, source), match.end()
         if source.text.startswith("%*", token.start):
             position = _end_of_comment(source, token.start)
         elif token.kind != "blank":
-            _refuse_unsafe(source, token)
+            _refuse_unsafe(token)
             yield token
 
 
@@ -203,11 +198,11 @@ def _statements(source: Source) -> Iterator[list[Token]]:
                 yield statement
             statement = []
     if statement:
-        raise InputError("this rule doesn't end with a full stop", _span(source, statement[-1]))
+        raise statement[-1].error("this rule doesn't end with a full stop")
 
 
-def _refuse_unsafe(source: Source, token: Token) -> None:
-    kind, text, _ = token
+def _refuse_unsafe(token: Token) -> None:
+    kind, text = token.kind, token.text
     hint = None
     if kind == "directive" and text not in _ALLOWED | _IGNORED:
         hint = "a requirement is plain rules: it runs no code and reads no other file"
@@ -221,9 +216,7 @@ def _refuse_unsafe(source: Source, token: Token) -> None:
     elif kind == "number" and (len(text) > 10 or int(text) >= 1 << 31):
         hint = "clingo's integers stop at 2147483647"
     if hint:
-        raise InputError(
-            f"`{text[:40]}` is not allowed in a requirement", _span(source, token), [hint]
-        )
+        raise token.error(f"`{text[:40]}` is not allowed in a requirement", hint)
 
 
 def _atoms(statement: list[Token]) -> Iterator[Atom]:
@@ -252,41 +245,29 @@ def _atoms(statement: list[Token]) -> Iterator[Atom]:
             arguments += statement[end : end + 1] if nesting == 1 and texts[end] in "(," else []
             end += 1
         if texts[end] in _AFTER_ATOM:
-            yield Atom(
-                token,
-                None if ";" in commas else len(commas),
-                not (in_body or in_condition),
-                arguments,
-            )
+            arity = None if ";" in commas else len(commas)
+            yield Atom(token, arity, not (in_body or in_condition), arguments)
 
 
-def _check(
-    source: Source, atoms: list[Atom], given: Mapping[str, set[int]], elsewhere: Mapping[str, str]
-) -> None:
+def _check(atoms: list[Atom], given: Mapping[str, set[int]], elsewhere: Mapping[str, str]) -> None:
     """A misspelt predicate would be silently false, and the requirement silently met."""
     known: dict[str, set[int | None]] = {name: set(arities) for name, arities in given.items()}
     for token, arity, derived, _ in atoms:
         if token.text == VIOLATED and (arity not in (3, None) or not derived):
             hint = "it is written violated(I, Reason, Where), in the head of a rule"
-            raise InputError("`violated` can't be used like this", _span(source, token), [hint])
+            raise token.error("`violated` can't be used like this", hint)
         if derived and token.text in given:
             message = f"`{token.text}` is a fact that levelc gives, so a rule can't derive it"
-            raise InputError(message, _span(source, token), ["choose another name"])
+            raise token.error(message, "choose another name")
         if derived:
             known.setdefault(token.text, set()).add(arity)
     for token, arity, _, _ in atoms:
         arities = known.get(token.text)
         if arities is None:
-            ask = (
-                [f"add the line: %! uses {elsewhere[token.text]}"]
-                if token.text in elsewhere
-                else []
-            )
-            hints = ask or suggest(token.text, [*known, *elsewhere])
-            raise InputError(
-                f"nothing gives or derives `{token.text}`", _span(source, token), hints
-            )
+            message = f"nothing gives or derives `{token.text}`"
+            if token.text in elsewhere:
+                raise token.error(message, f"add the line: %! uses {elsewhere[token.text]}")
+            raise token.error(message, *suggest(token.text, [*known, *elsewhere]))
         if arity is not None and arity not in arities and None not in arities:
             wanted = " or ".join(sorted(map(str, arities)))
-            message = f"`{token.text}` takes {wanted} arguments, not {arity}"
-            raise InputError(message, _span(source, token))
+            raise token.error(f"`{token.text}` takes {wanted} arguments, not {arity}")

@@ -19,8 +19,8 @@ from levelc.solve.request import Request
 
 
 @cache
-def _rules() -> str:
-    return Path(__file__).with_name("state.lp").read_text(encoding="utf-8")
+def _rules() -> Rules:
+    return Rules(Path(__file__).with_name("state.lp").read_text(encoding="utf-8"))
 
 
 def _gated(request: Request, needs: Iterable[int], there: int = TRUE) -> Iterator[tuple[int, int]]:
@@ -37,7 +37,7 @@ def _gated(request: Request, needs: Iterable[int], there: int = TRUE) -> Iterato
 
 def situations(request: Request) -> None:
     problem, world = request.problem, request.world
-    if (rules := Rules(_rules())) in problem.programs:
+    if (rules := _rules()) in problem.programs:
         return
     problem.programs.append(rules)
     terrain, graph = world.ways.gated, world.ways.in_all_states
@@ -61,11 +61,8 @@ def situations(request: Request) -> None:
         problem.facts += [f"_effect({number},{x},{y})" for x, y in changes if y is not None]
     problem.facts += [f"_thing({effects.index(thing.effect)},{thing.bit})" for thing in things]
     for thing, _, source, target, asked, _ in uses(graph, things):
-        head, tail = (
-            f"{graph.ledge[source]},{graph.ledge[target]}",
-            f",{effects.index(thing.effect)},{thing.bit}",
-        )
-        give("use", head, asked, thing.there, tail)
+        tail = f",{effects.index(thing.effect)},{thing.bit}"
+        give("use", f"{graph.ledge[source]},{graph.ledge[target]}", asked, thing.there, tail)
     if not world.setting.top_down:
         found = graph_facts.Pockets(terrain)
         for pocket, is_open in found.each():
@@ -90,7 +87,7 @@ def starts(request: Request, cells: Selection) -> None:
     situations(request)
     values = request.world.ways.gated.start.values
     for cell, ledge, condition in _first_ledges(request, cells):
-        request.problem.fact(f"{request.opening('start')}{cell},({ledge},({values},0)))", condition)
+        request.fact("start", f"{cell},({ledge},({values},0))", condition)
         request.problem.fact(f"_seed({ledge})")
 
 
@@ -128,19 +125,17 @@ def detours(request: Request, sources: Selection, gates: Selection) -> None:
         return world.logic.any(c for gate, c in terrain.cases(needs) if gate.opened == gate.doors)
 
     for _, ledge, condition in _first_ledges(request, sources):
-        problem.fact(f"{request.opening('source')}{ledge})", condition)
+        request.fact("source", ledge, condition)
     crossed: dict[int, tuple[int, ...]] = {}
     for number, (cells, _, there) in enumerate(world.terrain.changing):
         chosen = world.logic.any(world.select(gates).flat[cells].tolist())
-        problem.fact(
-            f"{request.opening('gate')}{number},{cells[0]})", world.logic.all((there, chosen))
-        )
+        request.fact("gate", f"{number},{cells[0]}", world.logic.all((there, chosen)))
         for edge in {edge for cell in cells for edge in graph.touching(cell)[0].tolist()}:
             crossed[edge] = (*crossed.get(edge, ()), number)
         for near, face in (n for cell in cells for n in beside(cell, world.size, world.wrap)):
             if near not in cells and (place := int(graph.place_at[near])) >= 0:
-                side = f"{request.opening('side')}{number},{face},{graph.ledge[place]})"
-                problem.fact(side, with_doors_open((int(graph.exists[place]),)))
+                is_there = with_doors_open((int(graph.exists[place]),))
+                request.fact("side", f"{number},{face},{graph.ledge[place]}", is_there)
     kinds = list(dict.fromkeys([(), *crossed.values()]))
     for kind, numbers in enumerate(kinds):
         problem.facts += [f"{request.opening('crosses')}{kind},{number})" for number in numbers]
@@ -149,6 +144,4 @@ def detours(request: Request, sources: Selection, gates: Selection) -> None:
     columns = [graph.ledge[graph.source], graph.ledge[graph.target], kind_of]
     for (source, target, kind), options in graph_facts.edge_options(graph, columns, True).items():
         for needs in options:
-            problem.fact(
-                f"{request.opening('way')}{source},{target},{kind})", with_doors_open(needs)
-            )
+            request.fact("way", f"{source},{target},{kind}", with_doors_open(needs))

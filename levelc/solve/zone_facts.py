@@ -6,17 +6,11 @@ from itertools import islice
 
 import numpy as np
 
-from levelc.algorithms.grid import Array, distinct
+from levelc.algorithms.grid import distinct
 from levelc.model.selection import SPAWNS, Selection
 from levelc.movement.monster_moves import monster_moves
 from levelc.movement.zones import usable, zones
 from levelc.solve.request import Request
-
-
-def _firsts(zone: Array, cells: Array) -> tuple[Array, Array]:
-    """Each distinct zone, with the first of the cells that is in it."""
-    found, firsts = np.unique(zone, return_index=True)
-    return found, cells[firsts]
 
 
 def walks(request: Request, places: Selection, sources: Selection, items: Selection) -> None:
@@ -45,15 +39,15 @@ def walks(request: Request, places: Selection, sources: Selection, items: Select
     zone, *links = zones(len(graph.cells), graph.source[edges], graph.target[edges], kept)
     request.give("home", graph.cells[zone[home]])
     request.give("leads", *(graph.cells[end] for end in links))
-    found, cells = _firsts(zone[chosen], graph.cells[chosen])
-    request.give("zone_of", graph.cells[found], cells)
+    found, firsts = np.unique(zone[chosen], return_index=True)
+    request.give("zone_of", graph.cells[found], graph.cells[chosen[firsts]])
     request.give("approach", *np.unique([graph.cells[zone[near]], got], axis=1))
 
 
 def prowls(request: Request, inside: Selection, gates: Selection) -> None:
-    world, wall = request.world, request.arguments.get("wall")
+    world = request.world
     guarded = world.members(inside).cells, world.members(gates).cells
-    found = monster_moves(world.terrain, *guarded, wall if isinstance(wall, int) else 0)
+    found = monster_moves(world.terrain, *guarded, request.number("wall", 0))
     # All that is outside is one zone, as if its places were joined both ways.
     outside, count = np.flatnonzero(found.is_outside), len(found.cells)
     if not len(outside):

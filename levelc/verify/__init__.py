@@ -2,41 +2,20 @@
 
 from __future__ import annotations
 
+from inspect import getmembers, isfunction
+
 from levelc.base.errors import InternalError
 from levelc.model.level import Level
 from levelc.query.world import World
 from levelc.verify import blocks, extents, fairness, measures, reachability, walks
 from levelc.verify.level_facts import Finding, LevelFacts
 
+# Each public function of these modules checks the bundled requirement of its name.
 CHECKS = {
-    "reachable": reachability.reachable,
-    "no_dead_ends": reachability.no_dead_ends,
-    "winnable": reachability.winnable,
-    "only_after": reachability.only_after,
-    "no_bypass": reachability.no_bypass,
-    "widest_jump": reachability.widest_jump,
-    "connected": walks.connected,
-    "enclosed": walks.enclosed,
-    "fair": fairness.fair,
-    "even_odds": fairness.even_odds,
-    "risk_reward": fairness.risk_reward,
-    "lit": measures.lit,
-    "supported": blocks.supported,
-    "watertight": blocks.watertight,
-    "count": measures.count,
-    "share": measures.share,
-    "pieces": measures.pieces,
-    "largest_box": measures.largest_box,
-    "accessible": extents.buildable,
-    "buildable": extents.buildable,
-    "edge_length": extents.edge_length,
-    "edge_density": extents.edge_density,
-    "scarce_hazards": measures.scarce_hazards,
-    "spacing": measures.spacing,
-    "time": measures.time,
-    "routes": measures.routes,
-    "visible": measures.visible,
-    "no_sight": measures.no_sight,
+    name: check
+    for module in (blocks, extents, fairness, measures, reachability, walks)
+    for name, check in getmembers(module, isfunction)
+    if check.__module__ == module.__name__ and not name.startswith("_")
 }
 
 

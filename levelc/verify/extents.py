@@ -60,8 +60,7 @@ class _Rows:
                 if own[i][1] < before[j][2] and before[j][1] < own[i][2]:
                     pairs.append((own[i], before[j]))
                 i, j = (i + 1, j) if own[i][2] < before[j][2] else (i, j + 1)
-        joined: dict[tuple[int, int, int], list[tuple[int, int, int]]]
-        joined = {run: [] for own in runs for run in own}
+        joined = {run: [run] for own in runs for run in own}
         for first, second in pairs:
             joined[first].append(second)
             joined[second].append(first)
@@ -76,10 +75,12 @@ class _Rows:
 
 
 def buildable(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
-    """`accessible` is the same, with squares of one column."""
     plan = _Rows(facts, given)
     share = Fraction(ONE * plan.largest(plan.under_squares(given.get("side", 1))), plan.area)
     yield from out_of_bounds(share, given, None, "too_small", "too_large")
+
+
+accessible = buildable  # With squares of one column.
 
 
 def edge_length(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:

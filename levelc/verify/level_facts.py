@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import heapq
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property
@@ -13,7 +14,7 @@ import numpy as np
 
 from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.graphs import NEVER
-from levelc.algorithms.grid import Array, cell_at, distinct, position, ranges, vec
+from levelc.algorithms.grid import Array, coordinates, distinct, position, ranges
 from levelc.model.selection import GROUND, SOLID, SPAWNS, Op, Selection
 from levelc.movement.physics import TILE
 from levelc.query.world import World
@@ -56,12 +57,13 @@ def joined_groups(neighbours: Mapping[T, Iterable[T]]) -> Iterator[set[T]]:
         yield group
 
 
-def backwards(moves: Moves) -> Moves:
-    reverse: Moves = {cell: {} for cell in moves}
-    for source, targets in moves.items():
-        for target, frames in targets.items():
-            reverse[target][source] = frames
-    return reverse
+def backwards(nodes: Iterable[T], onward: Callable[[T], Iterable[T]]) -> dict[T, list[T]]:
+    """For any node, those of `nodes` that lead straight to it."""
+    before: dict[T, list[T]] = defaultdict(list)
+    for node in nodes:
+        for other in onward(node):
+            before[other].append(node)
+    return before
 
 
 class LevelFacts:
@@ -140,11 +142,8 @@ class LevelFacts:
     def time(self, source: int, target: int) -> float:
         """Frames by the quickest route, or infinity."""
         if self.world.setting.states:
-            return (
-                time
-                if (time := int(self.world.times([source], [target])[0, 0])) < NEVER
-                else math.inf
-            )
+            time = int(self.world.times([source], [target])[0, 0])
+            return time if time < NEVER else math.inf
         if source not in self._times:
             self._times[source] = times = {}
             queue = [landing[::-1]] if (landing := self.landing(source)) else []
@@ -166,17 +165,17 @@ class LevelFacts:
     def nearest(self, source: int, targets: Iterable[int]) -> float:
         return min((self.time(source, target) for target in targets), default=math.inf)
 
-    def step(self, cell: int, axis: int, by: int) -> int | None:
-        size, at = self.world.size, list(position(cell, self.world.size))
-        at[axis] += by
-        if not (self.world.wrap[axis] or 0 <= at[axis] < size[axis]):
-            return None
-        at[axis] %= size[axis]
-        return cell_at(vec(at), size)
+    def squares_apart(self, cells: list[int], targets: Iterable[int]) -> Iterator[Array]:
+        """For each target, the squared distances to the cells, the shorter way round."""
+        size, wrap = self.world.size, self.world.wrap
+        at = coordinates(cells, size)
+        for target in targets:
+            apart = abs(at - position(target, size))
+            yield (np.where(wrap, np.minimum(apart, size - apart), apart) ** 2).sum(axis=1)
 
     @cached_property
     def open_cells(self) -> dict[int, list[int]]:
-        return self.adjacent(Selection(Op.NOT, (Selection(Op.TRAIT, (SOLID,)),)))
+        return self.adjacent(self.cells(Selection(Op.NOT, (Selection(Op.TRAIT, (SOLID,)),))))
 
     @cached_property
     def ever_open(self) -> dict[int, list[int]]:
@@ -186,13 +185,10 @@ class LevelFacts:
         if not any(opens):
             return self.open_cells
         passable = ~self.world.setting.having(SOLID) | opens
-        return self._adjacent(np.flatnonzero(passable[self.world.terrain.cells]).tolist())
+        return self.adjacent(np.flatnonzero(passable[self.world.terrain.cells]).tolist())
 
-    def adjacent(self, selection: Selection) -> dict[int, list[int]]:
-        """Each selected cell, with the selected cells that share a side with it."""
-        return self._adjacent(self.cells(selection))
-
-    def _adjacent(self, cells: list[int]) -> dict[int, list[int]]:
+    def adjacent(self, cells: list[int]) -> dict[int, list[int]]:
+        """Each of the cells, with those of them that share a side with it."""
         size, wrap = self.world.size, self.world.wrap
         found: dict[int, list[int]] = {cell: [] for cell in cells}
         for axis, stride in enumerate((size[1] * size[2], size[2], 1)):

@@ -9,7 +9,7 @@ from fractions import Fraction
 import numpy as np
 
 from levelc.algorithms.fixed_point import ONE
-from levelc.algorithms.grid import coordinates, looked_up, position
+from levelc.algorithms.grid import coordinates, looked_up
 from levelc.model.selection import SEE_THROUGH, SOLID
 from levelc.verify.level_facts import Arguments, Finding, LevelFacts, joined_groups, out_of_bounds
 
@@ -42,7 +42,7 @@ def share(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
 
 
 def pieces(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
-    count = sum(1 for _ in joined_groups(facts.adjacent(given["of"])))
+    count = sum(1 for _ in joined_groups(facts.adjacent(facts.cells(given["of"]))))
     yield from out_of_bounds(count, given, None, "too_few", "too_many")
 
 
@@ -69,29 +69,23 @@ def scarce_hazards(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     if part * ONE > whole * given["most"]:
         yield "too_many", None
     hazards = set(facts.cells(given["hazard"]))
+    count = facts.world.terrain.cells.size
+    stride = count // facts.world.size[0]
     for cell in hazards:
         length, at = 0, cell
         while at in hazards and length <= given["run"]:
-            before = facts.step(at, 0, -1)
-            length, at = length + 1, -1 if before is None else before
+            length, at = length + 1, (at - stride) % count if facts.world.wrap[0] else at - stride
         if length > given["run"]:
             yield "too_long", cell
 
 
 def spacing(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
-    size, wrap = facts.world.size, facts.world.wrap
-
-    def distance(first: int, second: int) -> int:
-        offsets = (
-            abs(a - b) for a, b in zip(position(first, size), position(second, size), strict=True)
-        )
-        shortest = (
-            min(d, n - d) if wraps else d for d, n, wraps in zip(offsets, size, wrap, strict=True)
-        )
-        return math.isqrt(sum(d * d for d in shortest) * ONE**2)
-
-    for cell, others in _others(facts, given):
-        nearest = min((distance(cell, other) for other in others), default=math.inf)
+    cells, targets = facts.cells(given["from"]), facts.cells(given["to"])
+    if not targets:
+        return
+    for cell, squares in zip(cells, facts.squares_apart(targets, cells), strict=True):
+        others = squares[squares > 0]
+        nearest = math.isqrt(int(others.min()) * ONE**2) if len(others) else math.inf
         yield from out_of_bounds(nearest, given, cell, "too_near", "too_far")
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator
+from functools import reduce
 
 import numpy as np
 
@@ -100,17 +101,6 @@ def no_dead_ends(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
                 yield "endless_fall", cell
 
 
-def _nearest(facts: LevelFacts, cells: set[int], targets: list[int]) -> int:
-    size, wrap = facts.world.size, facts.world.wrap
-    at, to = (np.array(np.unravel_index(listed, size)).T for listed in (sorted(cells), targets))
-    squares = np.full(len(at), np.inf)
-    for target in to:
-        apart = abs(at - target)
-        apart = np.where(wrap, np.minimum(apart, size - apart), apart)
-        squares = np.minimum(squares, (apart**2).sum(axis=1))
-    return sorted(cells)[int(squares.argmin())]
-
-
 def winnable(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     search = StateSearch.of(facts)
     starts = search.situations(facts.starts(given["from"]))
@@ -119,8 +109,9 @@ def winnable(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
         if not (landing := facts.landing(cell)):
             yield "no_way", cell
         elif (start := search.situations(landing[:1])[0]) not in winning:
-            there = _cells(search, search.reached([start]))
-            yield "no_way", _nearest(facts, there, facts.cells(given["goals"]))
+            there = sorted(_cells(search, search.reached([start])))
+            squares = reduce(np.minimum, facts.squares_apart(there, facts.cells(given["goals"])))
+            yield "no_way", there[int(squares.argmin())]
     exposed, _ = _exposed(search, given, search.reached(winning.intersection(starts)))
     cells = _cells(search, exposed - _winning(search, given, search.reached(exposed)))
     yield from (("stuck", cell) for cell in cells.intersection(facts.cells(given["places"])))
@@ -171,7 +162,7 @@ def widest_jump(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
 
     def there_and_back(widest: float) -> tuple[set[int], set[int]]:
         moves = facts.moves_up_to(widest)
-        return spread(starts, moves), spread(starts, backwards(moves))
+        return spread(starts, moves), spread(starts, backwards(moves, moves.__getitem__))
 
     there, back = there_and_back(math.inf)
 

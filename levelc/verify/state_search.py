@@ -12,7 +12,7 @@ from levelc.algorithms.graphs import components
 from levelc.algorithms.grid import beside
 from levelc.model.state import Effect, starting_values
 from levelc.query.world import World
-from levelc.verify.level_facts import LevelFacts, spread
+from levelc.verify.level_facts import LevelFacts, backwards, spread
 
 
 class PlayerState(NamedTuple):
@@ -40,9 +40,7 @@ class StateView(LevelFacts):
         zones = graph.cells[components(count, sources[mutual], targets[mutual])]
         self.exits: dict[int, set[int]] = {}
         across = zones[sources] != zones[targets]
-        for source, target in zip(
-            zones[sources[across]].tolist(), zones[targets[across]].tolist(), strict=True
-        ):
+        for source, target in zones[np.column_stack([sources, targets])[across]].tolist():
             self.exits.setdefault(source, set()).add(target)
         self.zone: dict[int, int] = dict(zip(graph.cells.tolist(), zones.tolist(), strict=True))
 
@@ -113,11 +111,8 @@ class StateSearch:
         for kind, cell, _ in world.entities:
             if effect := world.setting.kind_named[kind].effect:
                 edges = graph.touching(cell)[0] if cell not in view.zone else np.zeros(0, int)
-                ends = (
-                    graph.cells[graph.source[edges]].tolist(),
-                    graph.cells[graph.target[edges]].tolist(),
-                )
-                pairs = [(cell, cell), *zip(*ends, strict=True)]
+                ends = graph.cells[np.column_stack([graph.source[edges], graph.target[edges]])]
+                pairs = [(cell, cell), *ends.tolist()]
                 ways += [(source, end, effect, [~cell] * effect.once) for source, end in pairs]
         found: dict[int, set[tuple[int, Effect, frozenset[int]]]] = {}
         for source, end, effect, cells in ways:
@@ -141,11 +136,7 @@ class StateSearch:
         return spread(starts, self.onward)
 
     def leading_to(self, ends: Iterable[Situation], among: Iterable[Situation]) -> set[Situation]:
-        before: dict[Situation, list[Situation]] = {}
-        for situation in among:
-            for onward in self.onward(situation):
-                before.setdefault(onward, []).append(situation)
-        return spread(ends, lambda situation: before.get(situation, ()))
+        return spread(ends, backwards(among, self.onward))
 
     def surroundings(
         self, situations: Iterable[Situation]
