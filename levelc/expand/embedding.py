@@ -53,7 +53,7 @@ def _around(slot: Slot) -> tuple[Slot, ...]:
 
 class _Attempt:
     def __init__(self, tree: Sequence[RoomNode], sizes: list[int], grid: Slot, dice: Dice) -> None:
-        self._tree, self._sizes, self._grid, self._dice = tree, sizes, grid, dice
+        self._tree, self._sizes, self._dice = tree, sizes, dice
         self._free = {(x, y) for x in range(grid[0]) for y in range(grid[1])}
         self._slots: dict[int, Slot] = {}
 

@@ -1,10 +1,6 @@
-"""Reading and checking the areas that users give."""
+"""Checking areas, and cutting arrays to them."""
 
 from __future__ import annotations
-
-import operator
-import re
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,26 +8,6 @@ from levelc.algorithms.grid import Array
 from levelc.base import limits
 from levelc.base.errors import InputError
 from levelc.model.site import Area
-
-WORLD_EDGE = 30_000_000
-
-
-def area_from(given: str | Sequence[int]) -> Area:
-    """Two opposite corners, in either order."""
-    try:
-        if isinstance(given, str):
-            words = re.split(r"\s*,\s*|\s+", given.strip().replace("\N{MINUS SIGN}", "-"))
-            x0, z0, x1, z1 = map(int, words)
-        else:
-            x0, z0, x1, z1 = map(operator.index, given)
-    except (ValueError, TypeError):
-        raise InputError(
-            f"`{str(given)[:80]}` is not an area",
-            hints=["give four whole numbers, X0,Z0,X1,Z1, such as -128,-128,127,127"],
-        ) from None
-    if max(map(abs, (x0, z0, x1, z1))) > WORLD_EDGE:
-        raise InputError(f"the area lies past the world's edge, which is at {WORLD_EDGE:,}")
-    return Area(min(x0, x1), min(z0, z1), max(x0, x1), max(z0, z1))
 
 
 def described(area: Area) -> str:

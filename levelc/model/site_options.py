@@ -1,4 +1,4 @@
-"""The options that name a site, checked. They load no numpy unless there is an area."""
+"""The options that name a site, checked. They load no numpy."""
 
 from __future__ import annotations
 
@@ -6,6 +6,8 @@ import operator
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from itertools import islice
 from typing import TypeAlias
 
 from levelc.base import limits
@@ -15,13 +17,32 @@ from levelc.model.site import Area, Site
 Corners: TypeAlias = Sequence[int] | str  # X0, Z0, X1, Z1 in the world.
 Chunk: TypeAlias = Sequence[int] | str  # X, Z, counted in chunks.
 
+WORLD_EDGE = 30_000_000
+
+
+def _whole_numbers(given: str | Sequence[int], count: int, what: str, hint: str) -> list[int]:
+    with suppress(ValueError, TypeError):
+        if isinstance(given, str):
+            words = re.split(r"\s*,\s*|\s+", given.strip().replace("\N{MINUS SIGN}", "-"))
+            numbers = list(map(int, words))
+        else:
+            numbers = list(map(operator.index, islice(given, count + 1)))
+        if len(numbers) == count:
+            return numbers
+    raise InputError(f"`{str(given)[:80]}` is not {what}", hints=[hint])
+
+
+def area_from(given: Corners) -> Area:
+    """Two opposite corners, in either order."""
+    hint = "give four whole numbers, X0,Z0,X1,Z1, such as -128,-128,127,127"
+    x0, z0, x1, z1 = _whole_numbers(given, 4, "an area", hint)
+    if max(map(abs, (x0, z0, x1, z1))) > WORLD_EDGE:
+        raise InputError(f"the area lies past the world's edge, which is at {WORLD_EDGE:,}")
+    return Area(min(x0, x1), min(z0, z1), max(x0, x1), max(z0, z1))
+
 
 def corners(given: Corners | None) -> Area | None:
-    if given is None:
-        return None
-    from levelc.model.areas import area_from
-
-    return area_from(given)
+    return None if given is None else area_from(given)
 
 
 def absolute(path: str | os.PathLike[str] | None) -> str | None:
@@ -30,14 +51,7 @@ def absolute(path: str | os.PathLike[str] | None) -> str | None:
 
 
 def area_of_chunk(chunk: Chunk) -> Area:
-    try:
-        if isinstance(chunk, str):
-            x, z = map(int, re.split(r"\s*,\s*|\s+", chunk.strip().replace("\N{MINUS SIGN}", "-")))
-        else:
-            x, z = map(operator.index, chunk)
-    except (ValueError, TypeError):
-        hint = "give two whole numbers, X,Z, such as -3,12"
-        raise InputError(f"`{str(chunk)[:80]}` is not a chunk", hints=[hint]) from None
+    x, z = _whole_numbers(chunk, 2, "a chunk", "give two whole numbers, X,Z, such as -3,12")
     side = limits.CHUNK
     return Area(x * side, z * side, (x + 1) * side - 1, (z + 1) * side - 1)
 

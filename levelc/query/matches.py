@@ -136,10 +136,8 @@ def simulate(world: World, seed: str, matches: int = MATCHES, bots: Bots = USUAL
     )
 
     # Bots differ in their reactions, and each takes each spawn equally often.
-    (best, worst), skill = (
-        bots.reaction,
-        (np.arange(matches)[:, None] + np.arange(players)) % players,
-    )
+    best, worst = bots.reaction
+    skill = (np.arange(matches)[:, None] + np.arange(players)) % players
     reaction = (best + (worst - best) * skill // (players - 1)) * _FINE
     clock = arena.delays * _FINE + noise.below(reaction, reaction.shape)
     place = np.tile(arena.starts, (matches, 1))

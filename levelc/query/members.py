@@ -60,12 +60,9 @@ class Members(NamedTuple):
         conditions: Array = self.conditions[index] * (self.cells[index] == cells)
         return conditions
 
-    @property
-    def is_decided(self) -> bool:
-        return bool(self.conditions.max(initial=TRUE) == TRUE)
-
     def dense(self, size: Vec) -> Array:
-        conditions = np.zeros(size, MASK if self.is_decided else CONDITION)
+        is_decided = self.conditions.max(initial=TRUE) == TRUE
+        conditions = np.zeros(size, MASK if is_decided else CONDITION)
         conditions.reshape(-1)[self.cells] = self.conditions
         return conditions
 

@@ -26,8 +26,6 @@ from levelc.query.world_points import WorldPoints
 if TYPE_CHECKING:
     from levelc.land.land import Land
 
-_NO_LAND = "this level isn't built on land"
-_NO_LAND_HINT = "end its `level` line with `on Countryside`, and add `use countryside`"
 OF_COLUMNS = {Op.LAND, Op.BIOME, Op.ZONE, Op.JOINED}  # Selections that take whole columns.
 
 
@@ -49,7 +47,8 @@ def _over_plan(corner: tuple[int, int], shape: tuple[int, int], tree: Selection)
 
 def needed(land: Land | None) -> Land:
     if land is None:
-        raise InputError(_NO_LAND, hints=[_NO_LAND_HINT])
+        hint = "end its `level` line with `on Countryside`, and add `use countryside`"
+        raise InputError("this level isn't built on land", hints=[hint])
     return land
 
 

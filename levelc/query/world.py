@@ -31,8 +31,6 @@ from levelc.query.points import Points
 from levelc.query.spatial import SPATIAL, ball_rows
 from levelc.query.structure import Structure, structure_of
 
-__all__ = ["Placed", "Ways", "World"]
-
 
 class World:
     def __init__(

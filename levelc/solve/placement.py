@@ -17,7 +17,8 @@ from levelc.base.errors import InputError
 from levelc.language.lp_header import DISTANCE, Heuristic
 from levelc.language.program import PlaceLine
 from levelc.model.selection import Op
-from levelc.query.world import Placed, World
+from levelc.movement.ways import Placed
+from levelc.query.world import World
 from levelc.solve.engine import Problem
 from levelc.solve.first_guesses import FirstGuesses
 from levelc.solve.heuristics import placing_heuristics

@@ -24,9 +24,9 @@ from support.saves import (
 import levelc
 from levelc.base.errors import InputError
 from levelc.minecraft.catalogue import checked
-from levelc.model.areas import area_from
 from levelc.model.block import parse
 from levelc.model.site import Area, Site
+from levelc.model.site_options import area_from
 from levelc.sources.worlds.opener import open_source
 
 # More than 16, so that indices have 5 bits, and span two longs in old saves.

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 
 from levelc.algorithms.logic import FALSE, TRUE
 from levelc.expand.canvas.choices import OpenChoices
-from levelc.query.world import Placed
+from levelc.movement.ways import Placed
 
 
 class EntityLayer:

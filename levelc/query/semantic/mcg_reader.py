@@ -58,8 +58,8 @@ def _size(bounds: Bounds) -> Vec:
     return vec(high - low + 1 for low, high in zip(*bounds, strict=True))
 
 
-def _cells(bounds: Bounds, level: Level) -> Array:
-    window = zip(bounds.window(level.origin), level.size, strict=True)
+def _cells(bounds: Bounds, level: Level, margin: int = 0) -> Array:
+    window = zip(bounds.window(level.origin, margin), level.size, strict=True)
     x, y, z = np.ix_(*(np.arange(*span.indices(length)) for span, length in window))
     cells: Array = ((x * level.size[1] + y) * level.size[2] + z).ravel()
     return cells
@@ -128,8 +128,7 @@ def _stated_connections(documents: Documents, level: Level) -> Iterator[Connecti
         cells = _cells(passage.bounds, level)
         if passage.type == DOOR and not doors[level.grid.flat[cells]].any():
             # mcg's own worlds mark the cells in front of a door, and not the door.
-            low, high = passage.bounds
-            near = _cells(Bounds(moved(low, (-1, -1, -1)), moved(high, (1, 1, 1))), level)
+            near = _cells(passage.bounds, level, margin=1)
             if len(found := near[doors[level.grid.flat[near]]]):
                 cells = found
         yield from (Connection(first, second, cells) for first, second in combinations(ends, 2))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc.algorithms.grid import Array, Vec, coordinates, vec
+from levelc.algorithms.grid import Array, Vec, bounds_of
 from levelc.minecraft.rotation import COMPASS, STEPS
 from levelc.model.level import Json, Level
 
@@ -40,8 +40,7 @@ class Bounds(NamedTuple):
 
     @classmethod
     def around(cls, cells: Array, level: Level) -> Bounds:
-        at = coordinates(cells, level.size).T
-        return cls(moved(vec(at.min(1)), level.origin), moved(vec(at.max(1)), level.origin))
+        return cls(*(moved(corner, level.origin) for corner in bounds_of(cells, level.size)))
 
     @property
     def reading_order(self) -> tuple[int, ...]:

@@ -18,8 +18,9 @@ from levelc.minecraft import nbt
 from levelc.minecraft.nbt import Tag
 from levelc.minecraft.old_versions import release_of, unknown_version
 from levelc.minecraft.table import NEWEST, OLDEST, VERSIONS
-from levelc.model.areas import area_from, within_limit
+from levelc.model.areas import within_limit
 from levelc.model.site import Area
+from levelc.model.site_options import area_from
 from levelc.sources.worlds import chunks
 from levelc.sources.worlds.chunks import DAMAGE
 from levelc.sources.worlds.region_files import Place

@@ -13,7 +13,8 @@ from levelc.base.dice import Dice
 from levelc.language.program import PlaceLine
 from levelc.model.level import Region
 from levelc.model.selection import GOALS, SPAWNS, Op, Selection
-from levelc.query.world import Placed, World
+from levelc.movement.ways import Placed
+from levelc.query.world import World
 from levelc.solve.engine import Problem
 from levelc.solve.heuristics import placing_heuristics
 from levelc.solve.local_search import LocalSearch, SearchEffort
