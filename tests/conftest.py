@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import subprocess
@@ -14,6 +15,27 @@ from levelc.export.formats.json_file import to_json
 from levelc.export.formats.text_file import lines_of
 
 UPDATE = bool(os.environ.get("LEVELC_UPDATE"))
+
+# These take ten seconds or more. Started late, one would keep a worker going after the rest.
+LONG = (
+    "test_examples[README.md]",
+    "test_the_town_examples_and_that_a_copy_of_settlement_builds_without_warnings",
+    "test_examples[tournaments.md]",
+    "test_examples[tutorial.md]",
+    "test_examples[commands.md]",
+    "test_the_lp_files_agree_with_the_verifier_on_random_maps",
+    "test_the_lp_files_agree_with_the_verifier",
+)
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.name not in LONG)
+
+
+def pytest_collection_finish():
+    """Collect garbage as levelc's workers do, and never search the modules and tests for it."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture(autouse=True)

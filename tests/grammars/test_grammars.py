@@ -134,7 +134,8 @@ def test_king_has_teams_in_bases_and_a_contested_crown():
     assert times == times[::-1]
 
 
-@pytest.mark.parametrize("name", files.bundled_names())
+# A town is slow to build, so test_docs checks the copy of `settlement` as it runs its page.
+@pytest.mark.parametrize("name", [name for name in files.bundled_names() if name != "settlement"])
 def test_a_copy_builds_without_warnings(name):
     with open("copy.lg", "wb") as file:
         file.write((files.GRAMMARS / f"{name}.lg").read_bytes())

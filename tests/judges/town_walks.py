@@ -33,6 +33,8 @@ class Walks:
         self.allowed[[0, -1]] = self.allowed[:, [0, -1]] = False
         self.column = cache(lambda x, z: town.after[x, :, z].tolist())
         self.spans = cache(self._spans)
+        self.around = cache(self._around)
+        self.footholds = cache(self._footholds)
         self.ladders = town.having(lambda state: state.name == "ladder").tolist()
         self.hatches = town.having(
             lambda state: state.name.endswith("_trapdoor") and state.name != "iron_trapdoor"
@@ -65,9 +67,9 @@ class Walks:
                         found.append((level + low, level + high))
         return found
 
-    def footholds(self, x: int, y: float, z: int) -> list[float]:
+    def _footholds(self, x: int, y: float, z: int) -> list[float]:
         """The heights near y at which a body can rest, highest first."""
-        spans, column = self._around(x, y, z), self.column(x // 2, z // 2)
+        spans, column = self.around(x, y, z), self.column(x // 2, z // 2)
         heights = {high for _, high in spans}
         for level in range(max(0, int(y) - 1), min(len(column), int(y) + 2)):
             if self._climbs(column, level):
@@ -84,7 +86,7 @@ class Walks:
     def _moves(self, place: Place) -> Iterator[tuple[Place, bool]]:
         """Each place that is one move away, and whether it takes a jump or a climb."""
         x, y, z = place
-        here = self._around(*place)
+        here = self.around(*place)
         if x % 2 and z % 2:
             column = self.column(x // 2, z // 2)
             if self._climbs(column, int(y)) or self._climbs(column, int(y) - 1):
@@ -93,7 +95,7 @@ class Walks:
                         yield (x, height, z), True
         for dx, dz in [(1, 0), (-1, 0)] * (z % 2) + [(0, 1), (0, -1)] * (x % 2):
             if self.allowed[(x + dx) // 2, (z + dz) // 2]:
-                there = self._around(x + dx, y, z + dz)
+                there = self.around(x + dx, y, z + dz)
                 for height in self.footholds(x + dx, y, z + dz):
                     top = max(y, height)
                     if _clear(here, y, top) and _clear(there, height, top):

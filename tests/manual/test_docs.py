@@ -19,10 +19,12 @@ from levelc.export.formats.text_file import lines_of
 from levelc.export.pictures.picture import picture
 from levelc.land.layers import FIGURES, LAYERS
 from levelc.language.builtins.functions import FUNCTIONS
+from levelc.language.loader import find_grammar
 from levelc.solve.facts import INPUTS
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TOWN_PAGE = ROOT / "docs" / "settlement.md"
 SIZES = {"operations.md": (14, 5), "land.md": None}  # Of examples with no `level` line.
 FENCE = r"^```(\w+) ?(\S*)\n(.*?)^```$"
 PICTURE = r"^!\[[\w, ]*\]\((pictures/\w+\.png)\)$"  # Of the example before it.
@@ -64,8 +66,7 @@ def check_picture(path, level):
         assert abs(np.asarray(saved.convert("RGB"), int) - np.asarray(image)).max() < 32, path.name
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples(page, command):
+def check_examples(page, command):
     text, level, unbuilt = page.read_text(encoding="utf-8"), None, None
 
     def example(match):
@@ -108,6 +109,26 @@ def test_examples(page, command):
         page.write_text(actual, encoding="utf-8", newline="\n")
     else:
         assert actual == text
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if p != TOWN_PAGE], ids=lambda page: page.name)
+def test_examples(page, command):
+    check_examples(page, command)
+
+
+def test_the_town_examples_and_that_a_copy_of_settlement_builds_without_warnings(command):
+    """One town serves both, as a file is taken before the bundled grammar of the same name."""
+    Path("settlement").write_bytes((files.GRAMMARS / "settlement.lg").read_bytes())
+    assert not files.is_bundled(find_grammar("settlement").path)
+    results = []
+
+    def recorded(line):
+        results.append(command(line))
+        return results[-1]
+
+    check_examples(TOWN_PAGE, recorded)
+    [town] = [result for result in results if result.args[:2] == ("build", "settlement")]
+    assert "warning" not in town.stderr
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
