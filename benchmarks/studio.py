@@ -32,7 +32,7 @@ WATCH = """() => {
 def photograph(page: Page, path: Path) -> None:
     """Asking about a platform that the solver added."""
     page.wait_for_selector("#status.ready")
-    page.evaluate("location.hash = 'open=1&overlays=routes&at=4,6,0'")
+    page.evaluate("location.hash = 'open=0&overlays=routes&at=10,7,0'")
     page.wait_for_selector(".solver.added")
     page.wait_for_selector("#stage:not(.waiting)")
     page.screenshot(path=path)
