@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc.algorithms.grid import Array
+from levelc.algorithms.grid import Array, ranges
 from levelc.movement.physics import TILE
 
 # What a move can need of a cell. movement/footing.py says which cells give each.
@@ -131,6 +131,16 @@ class MoveSet:
         found = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
         inside = (abs(dx) < _SPAN // 2) & (abs(dy) < _SPAN // 2)
         return np.where((keys[found] == wanted) & inside, frames[found], -1)
+
+    def touches_of(self, moves: Array) -> tuple[Array, Array, Array, Array]:
+        """Every cell that each move touches: the move's index in `moves`, dx, dy and the frame."""
+        leftward, moves = np.divmod(moves, len(self.listed))
+        keys, frames = self._touches
+        starts = np.searchsorted(keys, np.arange(len(self.listed) + 1) * _SPAN**2)
+        counts = np.diff(starts)[moves]
+        index, rows = np.repeat(np.arange(len(moves)), counts), ranges(starts[moves], counts)
+        dx, dy = (offsets - _SPAN // 2 for offsets in np.divmod(keys % _SPAN**2, _SPAN))
+        return index, dx[rows] * (1 - 2 * leftward)[index], dy[rows], frames[rows]
 
     @cached_property
     def _touches(self) -> tuple[Array, Array]:

@@ -79,6 +79,11 @@ class Body:
     dashed: bool = False
     dashing: int = 0  # The frames left, negative for a dash to the left.
 
+    def copied(self, physics: Physics) -> Body:
+        """With the same motion, under what may be other constants."""
+        motion = self.aloft, self.air_jumps, self.dashed, self.dashing
+        return Body(physics, self.x, self.y, self.vx, self.vy, *motion)
+
     def columns(self) -> range:
         half = self.physics.half_width
         return range((self.x - half) // TILE, (self.x + half - 1) // TILE + 1)

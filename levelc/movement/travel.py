@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
 from levelc.algorithms.graphs import NEVER, Dijkstra, WeightedGraph, disjoint_paths
-from levelc.algorithms.grid import Array
+from levelc.algorithms.grid import Array, coordinates, ranges
 from levelc.model.level import Route
 from levelc.movement.graph import Graph
 from levelc.movement.legs import Leg, route_of
 
 NO_CELL = -1  # A target that nothing reaches.
 MOST_ROUTES = 8
+_SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 _ALL_PAIRS_UP_TO = 600  # Places. Past this, searching from each source is quicker.
 _ONE_BY_ONE_UP_TO = 30_000  # Edges. Past this, a route is found a whole front at a time.
 
@@ -123,6 +125,35 @@ class Travel:
                 last, frames, _ = np.array(ways).T
                 times[:, column] = (to_place[:, last] + frames).min(axis=1)
         return np.minimum(times, NEVER)
+
+    @cached_property
+    def _touches(self) -> tuple[Array, Array, Array]:
+        """Cells in rising order, each with a place from which one move touches it, and how soon."""
+        graph, edges = self.graph, self._quickest
+        size, wrap, count = graph.terrain.size, graph.terrain.setting.wrap, len(graph.cells)
+        index, dx, dy, frames = graph.moves.touches_of(graph.move[edges])
+        places = graph.source[edges][index]
+        x, y, z = (axis[places] for axis in coordinates(graph.cells, size).T)
+        x, y = (x + dx) % size[0], (y + dy) % size[1] if wrap[1] else y + dy
+        pairs = ((x * size[1] + y) * size[2] + z) * count + places
+        ranked = np.sort((pairs << 16 | frames)[y < size[1]])
+        ranked = ranked[np.diff(ranked >> 16, prepend=-1) != 0]
+        return *np.divmod(ranked >> 16, count), ranked & 0xFFFF
+
+    def first_touches(self, sources: Sequence[int], targets: Sequence[int]) -> Array:
+        """The same until the body first touches each target, which it may do in passing."""
+        times = self.times(sources, targets)
+        if not (len(self.graph.cells) and times.size):
+            return times
+        cells, places, frames = self._touches
+        first, last = (np.searchsorted(cells, targets, side) for side in _SIDES)
+        if len(touched := np.flatnonzero(last > first)):
+            counts = (last - first)[touched]
+            rows = ranges(first[touched], counts)
+            arrivals = self.times(sources, self.graph.cells.tolist())[:, places[rows]]
+            soonest = np.minimum.reduceat(arrivals + frames[rows], np.cumsum(counts) - counts, 1)
+            times[:, touched] = np.minimum(times[:, touched], soonest)
+        return times
 
     def route(self, source: int, target: int) -> Route | None:
         return route_of(self.graph, source, target, self.legs(source, target))

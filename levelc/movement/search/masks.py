@@ -1,0 +1,197 @@
+"""Sets of x as the bits of one integer, and the sets in which a body meets each kind of cell."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cache
+
+import numpy as np
+
+from levelc.algorithms.grid import Array, position
+from levelc.model.selection import BOUNCY, CLIMBABLE, DEADLY, LIQUID, ONE_WAY, SOLID
+from levelc.model.terrain import Terrain
+from levelc.movement.physics import DOWN, GRIP, TILE, Physics
+from levelc.movement.search.phases import Check, Checks, Test
+
+_COARSEST, _FINEST = TILE // 30, TILE // 60  # The limits of the distance between two marks.
+
+
+class Ruler:
+    """Evenly spaced marks across a level. Bit 2n is the nth mark, and 2n + 1 all up to the next.
+
+    A frame at full speed covers a whole number of marks, so that rounding doesn't add up.
+    """
+
+    def __init__(self, width: int, wraps: bool, movements: Sequence[Physics]) -> None:
+        self._length, self._wraps = width * TILE, wraps
+        speeds = [physics.speed for physics in movements]
+        unit = math.gcd(*speeds) if math.gcd(*speeds) >= _FINEST else max(speeds)
+        wanted = max(_FINEST, min(_COARSEST, *(physics.acceleration for physics in movements)))
+        self._marks = self._length * -(-unit // wanted) // unit
+        self.size = 2 * self._marks + (not wraps)
+        self.all = (1 << self.size) - 1
+        self.weight = 1 + self.size // 16_000  # How many times the usual work a set of x takes.
+        self.mover = cache(self._mover)
+
+    def bit(self, x: int) -> int:
+        """Past a wrap it goes on counting."""
+        mark, rest = divmod(x * self._marks, self._length)
+        return 2 * mark + (rest > 0)
+
+    def span(self, first: int, last: int) -> int:
+        if not self._wraps:
+            first, last = max(0, first), min(self.size - 1, last)
+        if last - first + 1 >= self.size:
+            return self.all
+        bits = (1 << max(0, last - first + 1)) - 1 << first % self.size
+        return (bits | bits >> self.size) & self.all
+
+    def at(self, x: int) -> int:
+        return self.span(bit := self.bit(x), bit)
+
+    def meeting(self, left: int, right: int) -> int:
+        """The bits with some x that is strictly between two."""
+        return self.span(self.bit(left) | 1, self.bit(right) - 1 | 1)
+
+    def within(self, left: int, right: int) -> int:
+        """The bits with no other x."""
+        return self.span(self.bit(left) + 1, self.bit(right) - 1)
+
+    def _mover(self, least: int, most: int) -> Callable[[int], int]:
+        """Moves a set by every distance in a range. The result may have bits past `all`."""
+        first = 2 * (least * self._marks // self._length)
+        last = -2 * (-most * self._marks // self._length)
+        shifts, covered, size = [], 1, self.size
+        while (left := last - first + 1 - covered) > 0:
+            shifts.append(min(covered, left))
+            covered += shifts[-1]
+        rightward, leftward = max(0, first), max(0, -first)
+
+        def moved(bits: int) -> int:
+            for shift in shifts:
+                bits |= bits << shift
+            return bits << rightward if rightward else bits >> leftward
+
+        def wrapped(bits: int) -> int:
+            for shift in shifts:
+                bits |= bits << shift
+            bits <<= first % size
+            while bits >> size:
+                bits = bits & self.all | bits >> size
+            return bits
+
+        return wrapped if self._wraps else moved
+
+
+def _runs(columns: int) -> Iterator[tuple[int, int]]:
+    """The left and right ends of each run of columns."""
+    for run in re.finditer("1+", bin(columns)[:1:-1]):
+        yield run.start() * TILE, run.end() * TILE
+
+
+class Masks:
+    """One layer of some decided terrain. A body dies in a `barred` cell that isn't a wall.
+
+    A bit that stands for several x is in a check's mask if the check may hold for any of them.
+    """
+
+    def __init__(
+        self, terrain: Terrain, z: int, physics: Physics, ruler: Ruler, barred: Collection[int]
+    ) -> None:
+        self._ruler, self._half, self._drops = ruler, physics.half_width, physics.drop
+        (self._width, self._height, _), self._wrap = terrain.size, terrain.setting.wrap
+
+        def having(trait: str) -> Array:
+            return np.asarray(terrain.having(trait)[:, :, z] != 0)
+
+        def rows(cells: Array) -> list[int]:
+            packed = np.packbits(cells.T, axis=1, bitorder="little")
+            return [int.from_bytes(row.tobytes(), "little") for row in packed]
+
+        deadly, wall = having(DEADLY), having(SOLID) & ~having(DEADLY)
+        clear = ~deadly & ~wall
+        for x, y, layer in (position(cell, terrain.size) for cell in barred):
+            deadly[x, y] |= layer == z and not wall[x, y]
+        self._walls, self._deadly, self._bouncy = rows(wall), rows(deadly), rows(having(BOUNCY))
+        self._ladders = rows(clear & having(CLIMBABLE))
+        self._one_way = rows(clear & having(ONE_WAY))
+        self._water = rows(clear & having(LIQUID) & bool(physics.swim))
+        self._every = (1 << self._width) - 1
+        self._inside = ruler.all
+        if not self._wrap[0]:
+            sides = ruler.within(-TILE, self._half)
+            sides |= ruler.within(self._width * TILE - self._half, (self._width + 1) * TILE)
+            self._inside ^= sides
+        self.has_ladders = any(self._ladders)
+        self.overlapping, self._clear_of = cache(self._overlapping), cache(self._clear)
+        self._passing = cache(self._passes)
+
+    def passing(self, checks: Checks, row: int) -> int:
+        """Where a body with its feet in a row may pass some checks."""
+        bits = self._inside
+        for test, holds, first, last, held in checks:
+            bits &= self._passing(test, holds, row + first, row + last, held)
+        return bits
+
+    def _overlapping(self, columns: int) -> int:
+        bits = 0
+        for left, right in _runs(columns):
+            bits |= self._ruler.meeting(left - self._half, right + self._half)
+        return bits
+
+    def _clear(self, columns: int) -> int:
+        bits = self._ruler.all
+        for left, right in _runs(columns):
+            bits &= ~self._ruler.within(left - self._half, right + self._half)
+        return bits
+
+    def _columns(self, layer: list[int], first: int, last: int | None = None) -> int:
+        columns = 0
+        for row in range(first, (first if last is None else last) + 1):
+            if self._wrap[1] or 0 <= row < self._height:
+                columns |= layer[row % self._height]
+        return columns
+
+    def _floors(self, row: int, held: str) -> tuple[int, int]:
+        """The columns with a floor at a row, and those of them where it is a spring."""
+        ladders, water = self._columns(self._ladders, row), self._columns(self._water, row)
+        walls = self._columns(self._walls, row - 1)
+        platforms = self._columns(self._one_way, row - 1)
+        platforms |= self._columns(self._ladders, row - 1) & ~ladders
+        floors = walls | water | ladders * (GRIP in held)
+        floors |= 0 if DOWN in held and self._drops else platforms
+        return floors, floors & (walls | platforms) & self._columns(self._bouncy, row - 1) & ~water
+
+    def _passes(self, *check: Test | bool | int | str) -> int:
+        test, holds, first, last, held = Check._make(check)
+        ruler, bits = self._ruler, 0
+        match test:
+            case Test.WALL:
+                columns = self._columns(self._walls, first, last)
+            case Test.DEADLY:
+                fell = first < 0 and not self._wrap[1]
+                columns = self._every if fell else self._columns(self._deadly, first, last)
+            case Test.DRY:
+                wet = self._columns(self._water, first) & self._columns(self._water, last)
+                columns = self._every ^ wet
+            case Test.FLOOR:
+                columns = self._floors(first, held)[0]
+            case Test.SPRING:
+                floors, springs = self._floors(first, held)
+                if holds:
+                    return self.overlapping(springs) & self._clear_of(floors ^ springs)
+                return self._clear_of(springs) | self.overlapping(floors ^ springs)
+            case Test.LADDER | Test.WATER:
+                columns = self._columns(self._ladders if test is Test.LADDER else self._water, first)
+                for left, right in _runs(columns if holds else self._every ^ columns):
+                    # Both ends count, so that mirror images are swept alike.
+                    bits |= ruler.span(ruler.bit(left), ruler.bit(right))
+                return bits
+            case Test.LEANS:
+                ends = [] if self._wrap[0] else [(self._width * TILE, 0)]
+                for left, right in (*_runs(self._columns(self._walls, first, last)), *ends):
+                    bits |= ruler.at(left - self._half) | ruler.at(right + self._half)
+                return bits
+        return self.overlapping(columns) if holds else self._clear_of(columns)

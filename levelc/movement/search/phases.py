@@ -1,0 +1,265 @@
+"""The frames of movement/physics.py, for whole sets of bodies at once.
+
+A phase is all of a body's state but its row and its x. The steps from a phase are the same in
+every level: each names what it needs of the cells round the body, before and after it moves.
+
+Two things are relaxed in the player's favour, so that there are few phases. The body may take any
+speed up to its fastest, on any frame. And where it can start a new arc from any height, as with an
+air jump, heights are widened to bands.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from enum import Enum, auto
+from functools import cache
+from itertools import pairwise, product
+from typing import NamedTuple, TypeAlias
+
+from levelc.movement.physics import (
+    AIR_JUMP,
+    DASH,
+    DOWN,
+    GRIP,
+    JUMP,
+    KICK,
+    RELEASE,
+    TILE,
+    UP,
+    Body,
+    Physics,
+)
+
+_THINNEST_BAND = 300
+
+
+class Test(Enum):
+    """Something that may be true of a body's x, in some rows."""
+
+    WALL = auto()  # One of its columns has a wall.
+    DEADLY = auto()
+    DRY = auto()  # One of its columns has no water.
+    FLOOR = auto()
+    SPRING = auto()  # It has a floor, and only springs for one.
+    LADDER = auto()  # Its middle is in a ladder.
+    WATER = auto()
+    LEANS = auto()  # It touches a wall.
+
+
+class Check(NamedTuple):
+    """Rows count from that of the feet. `held` has the keys that decide what is a floor."""
+
+    test: Test
+    holds: bool
+    first: int
+    last: int
+    held: str = ""
+
+
+Checks: TypeAlias = tuple[Check, ...]
+
+
+class Phase(NamedTuple):
+    """The feet are from `low` to `high` above the bottom of their row, and |vx| <= `fastest`."""
+
+    low: int
+    high: int
+    fastest: int
+    vy: int = 0
+    aloft: int = 0
+    air_jumps: int = 0
+    dashed: bool = False
+    dashing: int = 0
+    banded: bool = False
+
+    def holds(self, body: Body) -> bool:
+        return (
+            body.vy == self.vy
+            and self.low <= body.y % TILE <= self.high
+            and (body.air_jumps, body.dashed, body.dashing) == self[5:8]
+            and (body.aloft == self.aloft or body.aloft > self.aloft > body.physics.coyote)
+        )
+
+
+class Step(NamedTuple):
+    """One frame. The body moves by any of `across`, and `rises` by whole rows."""
+
+    keys: str
+    before: Checks
+    across: tuple[int, int]
+    after: Checks
+    rises: int
+    phase: Phase
+
+
+class _Intent(NamedTuple):
+    """A frame so far: the keys have set the speeds in `phase`, and the body has yet to move."""
+
+    keys: str
+    before: Checks
+    phase: Phase
+    across: tuple[int, int]
+    after: Checks = ()
+    climbing: bool = False
+
+
+def _check(test: Test, holds: bool, row: int, held: str = "") -> Check:
+    return Check(test, holds, row, row, held)
+
+
+class Stepper:
+    """There are `bands` to a tile. `coyote` is the longest that the body has in any state."""
+
+    def __init__(self, physics: Physics, ladders: bool, bands: int, coyote: int) -> None:
+        self.physics, self._ladders, self._coyote = physics, ladders, coyote
+        self._band = TILE // bands
+        self._falling_band = max(_THINNEST_BAND, math.gcd(physics.fall, self._band))
+        # Between two of these heights, the body overlaps the same rows.
+        self._cuts = sorted({0, 1, (1 - physics.height) % TILE})
+        self._holds = ["".join(keys) for keys in product({"": 0, GRIP * ladders: 0}, {"": 0, DOWN * physics.drop: 0})]
+        self.steps = cache(self._steps)
+
+    def top_row(self, y: int) -> int:
+        return (y + self.physics.height - 1) // TILE
+
+    def _steps(self, phase: Phase) -> list[Step]:
+        found: dict[object, Step] = {}
+        for intent in self._intents(phase):
+            for step in self._moved(phase, intent):
+                found.setdefault(step[1:], step)
+        return list(found.values())
+
+    def _intents(self, phase: Phase) -> Iterator[_Intent]:
+        physics = self.physics
+        if phase.dashing:
+            yield from self._dashes(phase, "")
+            return
+        for side in (-1, 1) if physics.dash and not phase.dashed else ():
+            dash = phase._replace(dashing=side * physics.dash_frames, dashed=True, banded=True)
+            yield from self._dashes(dash, DASH)
+        if physics.wall_jump:
+            kicked = phase._replace(vy=physics.launch, fastest=physics.speed, banded=True)
+            leans = Check(Test.LEANS, True, 0, self.top_row(phase.low))
+            for held in self._holds:
+                yield _Intent(KICK + held, (leans,), kicked, (-physics.speed, physics.speed))
+        for keys, before, vy in self._climbs(phase):
+            for wet, fastest in self._paces(phase, standing=not phase.aloft):
+                after = phase._replace(vy=vy, fastest=fastest, banded=True)
+                yield _Intent(keys, before + wet, after, (-fastest, fastest), climbing=True)
+        for held in self._holds:
+            for keys, before, after, launched in self._jumps_and_falls(phase, held):
+                for wet, fastest in self._paces(phase, standing=not (phase.aloft or launched)):
+                    paced = after._replace(fastest=fastest)
+                    yield _Intent(keys, before + wet, paced, (-fastest, fastest))
+
+    def _dashes(self, phase: Phase, keys: str) -> Iterator[_Intent]:
+        physics, side = self.physics, 1 if phase.dashing > 0 else -1
+        after = phase._replace(vy=0, dashing=phase.dashing - side, fastest=physics.speed)
+        far = side * physics.dash
+        stopped = (Check(Test.LEANS, True, 0, self.top_row(phase.low)),)
+        for held in self._holds:
+            yield _Intent(keys + held, (), after, (far, far))
+            yield _Intent(keys + held, (), after, (min(0, far), max(0, far)), stopped)
+
+    def _paces(self, phase: Phase, standing: bool) -> Iterator[tuple[Checks, int]]:
+        physics, fastest = self.physics, phase.fastest
+        push, least = physics.acceleration, physics.ice or physics.acceleration
+        dry = max(fastest - least, min(fastest + push, physics.speed))
+        if standing and physics.swim:
+            wet = max(fastest - push, min(fastest + push, physics.swim))
+            yield (_check(Test.DRY, False, 0),), wet
+            yield (_check(Test.DRY, True, 0),), dry
+        else:
+            yield (), dry
+
+    def _climbs(self, phase: Phase) -> Iterator[tuple[str, Checks, int]]:
+        physics, under = self.physics, 0 if phase.low else -1
+        if self._ladders:
+            yield UP, (_check(Test.LADDER, True, 0),), physics.climb
+            yield DOWN, (_check(Test.LADDER, True, under),), -physics.climb
+        if physics.swim:
+            yield UP, (_check(Test.LADDER, False, 0), Check(Test.DRY, False, 0, 1)), physics.swim
+            water = _check(Test.LADDER, False, under), _check(Test.WATER, True, under)
+            yield DOWN, water, -physics.swim
+
+    def _jumps_and_falls(
+        self, phase: Phase, held: str
+    ) -> Iterator[tuple[str, Checks, Phase, bool]]:
+        physics, before = self.physics, list[Check]()
+        if DOWN in held:  # Or it would climb.
+            under = 0 if phase.low else -1
+            before += [_check(Test.LADDER, False, under), _check(Test.WATER, False, under)]
+        if physics.spring and not (phase.aloft or phase.low):
+            sprung = (*before, _check(Test.SPRING, True, 0, held))
+            yield held, sprung, phase._replace(vy=physics.spring), True
+            before.append(_check(Test.SPRING, False, 0, held))
+        falling = phase._replace(vy=max(phase.vy - physics.gravity, -physics.fall))
+        jumping = phase._replace(vy=physics.launch)
+        options: list[tuple[str, Checks, Phase]] = [("", (), falling)]
+        if 0 < phase.aloft <= physics.coyote:
+            options.append((JUMP, (), jumping))
+        elif not phase.low:
+            options.append((JUMP, (_check(Test.FLOOR, True, 0, held),), jumping))
+        if phase.air_jumps < physics.air_jumps:
+            options.append(
+                (AIR_JUMP, (), jumping._replace(air_jumps=phase.air_jumps + 1, banded=True))
+            )
+        for (press, needs, after), release in product(options, {"": 0, RELEASE * bool(physics.cut): 0}):
+            vy = min(after.vy, physics.cut) if release else after.vy
+            keys, launched = press + release + held, bool(press)
+            if physics.swim and (vy > physics.swim or press == JUMP):
+                if press != JUMP:
+                    deep = (*before, Check(Test.DRY, False, 0, 1))
+                    yield keys, deep, after._replace(vy=physics.swim), launched
+                needs = (*needs, Check(Test.DRY, True, 0, 1))
+            yield keys, (*before, *needs), after._replace(vy=vy), launched
+
+    def _moved(self, start: Phase, intent: _Intent) -> Iterator[Step]:
+        keys, before, phase, across, after, climbing = intent
+        physics, vy, top = self.physics, phase.vy, self.top_row(start.low)
+        after = (*after, Check(Test.WALL, False, 0, top))
+        low, high = start.low + vy, start.high + vy
+        if climbing:  # It stops at each line between rows.
+            low, high = (max(0 if start.low else -TILE, min(TILE, y)) for y in (low, high))
+        aloft = phase.aloft + 1 + (physics.coyote + 1) * (vy > 0)
+        stood = phase._replace(vy=0, aloft=0, air_jumps=0, dashed=bool(phase.dashing))
+        moving = stood if climbing else phase._replace(aloft=min(aloft, self._coyote + 1))
+
+        def step(low: int, high: int, end: Phase, *checks: Check) -> Step:
+            row, alive = low // TILE, Check(Test.DEADLY, False, low // TILE, self.top_row(low))
+            end = end._replace(low=low - row * TILE, high=high - row * TILE)
+            return Step(keys, before, across, (*after, *checks, alive), row, end)
+
+        held = "".join(key for key in (GRIP, DOWN) if key in keys)
+        for first, last, least, most in self._zones(low, high):
+            stop = None
+            if vy > 0 and (row := self.top_row(first)) > top:
+                stop, y = _check(Test.WALL, True, row), row * TILE - physics.height
+                yield step(y, y, moving._replace(vy=0, banded=False), stop)
+            elif vy <= 0 and first <= 0:
+                stop = _check(Test.WALL, True, -1) if climbing else _check(Test.FLOOR, True, 0, held)
+                yield step(0, 0, stood._replace(banded=False), stop)
+            passes = [stop._replace(holds=False)] if stop else []
+            if climbing and not start.aloft or not moving.banded:
+                # Widening on every frame of a climb would add up to a faster climb.
+                yield step(first, last, moving._replace(banded=moving.banded and least < most), *passes)
+                continue
+            for bottom, next_bottom in self._bands(first, last, moving.vy):
+                yield step(max(least, bottom), min(most, next_bottom - 1), moving, *passes)
+
+    def _zones(self, low: int, high: int) -> Iterator[tuple[int, int, int, int]]:
+        """The parts of some heights that overlap the same rows, each with its widest limits."""
+        rows = range(low // TILE, high // TILE + 2)
+        for least, beyond in pairwise(row * TILE + cut for row in rows for cut in self._cuts):
+            if least <= high and low < beyond:
+                yield max(low, least), min(high, beyond - 1), least, beyond - 1
+
+    def _bands(self, low: int, high: int, vy: int) -> Iterator[tuple[int, int]]:
+        """The bands that some heights lie in. They move as an arc does, so errors don't add up."""
+        gravity, band = self.physics.gravity, self._band
+        frames, rest = divmod(vy, gravity)
+        offset = -(gravity * frames * (frames - 1) // 2 + rest * frames)
+        if vy == -self.physics.fall:
+            offset, band = 0, self._falling_band
+        return pairwise(range(low - (low - offset) % band, high + band + 1, band))

@@ -1,0 +1,227 @@
+"""The states of a body in one level, as a graph whose nodes each hold a set of x."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, lru_cache, reduce
+from operator import or_
+from typing import NamedTuple, TypeAlias
+
+from levelc.algorithms.grid import beside, position
+from levelc.model.selection import CLIMBABLE
+from levelc.model.state import all_values, starting_values
+from levelc.model.terrain import Terrain
+from levelc.movement.physics import TILE, Physics
+from levelc.movement.scenery import Scenery
+from levelc.movement.search.masks import Masks, Ruler
+from levelc.movement.search.phases import Check, Phase, Step, Stepper, Test
+from levelc.movement.uses import Usable
+
+_stepper = lru_cache(maxsize=64)(Stepper)
+
+
+class Holdings(NamedTuple):
+    """The values of the states, and a bit for each door or pickup that is used up."""
+
+    values: tuple[tuple[str, int], ...]
+    used: int
+
+
+class Restrictions(NamedTuple):
+    """The player keeps out of the `barred` cells, and never uses the things in the `spared` ones.
+
+    If `unlocked`, every other door is open, and touching any thing may give the states any values.
+    """
+
+    barred: frozenset[int] = frozenset()
+    spared: frozenset[int] = frozenset()
+    unlocked: bool = False
+    holdings: Holdings | None = None  # At the start, if not those of the start of play.
+
+
+UNRESTRICTED = Restrictions()
+
+
+class View(NamedTuple):
+    """The level as it is for some holdings."""
+
+    scenery: Scenery
+    masks: Masks
+    stepper: Stepper
+
+
+class Node(NamedTuple):
+    holdings: Holdings
+    row: int
+    phase: Phase
+
+
+class Option(NamedTuple):
+    """A step that may be taken from a node, after using the things in some cells."""
+
+    used: tuple[int, ...]
+    step: Step
+    before: int
+    after: int
+    target: int
+
+
+# Where it may be taken from (-1 for anywhere), how it moves x, and where it arrives in which node.
+Exit: TypeAlias = tuple[int, Callable[[int], int], list[tuple[int, int]]]
+
+
+class Space:
+    """Nodes are numbered as they are met. Heights are widened to `bands` to a tile."""
+
+    def __init__(
+        self,
+        terrain: Terrain,
+        z: int,
+        bands: int,
+        things: Sequence[Usable] = (),
+        restrictions: Restrictions = UNRESTRICTED,
+    ) -> None:
+        self.terrain, self.z, self._bands, self._restrictions = terrain, z, bands, restrictions
+        setting, (self.width, self.height, _) = terrain.setting, terrain.size
+        movement = setting.movement
+        every = [Physics(**c) for c in (movement.constants, *(c for _, c in movement.when))]
+        self.ruler = Ruler(self.width, setting.wrap[0], every)
+        self._coyote = max(physics.coyote for physics in every)
+        # The top row stands for all above it. Only endless wall jumps get there.
+        self._sky = self.height + 2 + max(map(_highest_leap, every))
+        off_limits = restrictions.barred | restrictions.spared
+        self._doors = [thing for thing in things if thing.is_door]
+        self._things = [thing for thing in things if off_limits.isdisjoint(thing.cells)]
+        opened = sum(thing.bit for thing in self._things if thing.is_door and restrictions.unlocked)
+        values = tuple(starting_values(setting.states).items())
+        self.start = restrictions.holdings or Holdings(values, opened)
+        # By the first cell of each thing, the cells from which it can be used.
+        self.reach = {
+            thing.cells[0]: [n for c in thing.cells for n, _ in beside(c, terrain.size, setting.wrap)]
+            if thing.is_door
+            else thing.cells
+            for thing in self._things
+        }
+        self._views: dict[object, View] = {}
+        self.view, self._uses = cache(self._view), cache(self._uses_in)
+        self.touch = cache(self._touch)
+        self._passing = cache(Masks.passing)
+        self.nodes: list[Node] = []
+        self.numbers: dict[Node, int] = {}
+        self.spans: list[int] = []  # Of each node: twice its row, plus 1 if it overlaps one more.
+        self.options: list[list[Option]] = []
+        self.exits: list[list[Exit] | None] = []
+        self.entries: list[list[tuple[int, Option]]] = []
+        self.physics = self.view(self.start).stepper.physics
+
+    def number(self, node: Node) -> int:
+        if (number := self.numbers.get(node)) is None:
+            number = self.numbers[node] = len(self.nodes)
+            self.nodes.append(node)
+            rows = (node.phase.low + self.physics.height - 1) // TILE + 1
+            self.spans.append(2 * node.row + rows - self.physics.rows)
+            self.options.append([])
+            self.exits.append(None)
+            self.entries.append([])
+        return number
+
+    def at_rest(self, cell: int, timed: bool) -> tuple[int, int]:
+        """The node and bit of a body that starts in a cell. Speeding up matters only to times."""
+        x, y, _ = position(cell, self.terrain.size)
+        node = Node(self.start, y, Phase(0, 0, 0 if timed else self.physics.speed))
+        room = self._room(self.start, node)
+        return self.number(node), self.ruler.at(x * TILE + TILE // 2) & room
+
+    def row_of(self, y: int) -> int:
+        return y // TILE % self.height if self.terrain.setting.wrap[1] else min(y // TILE, self._sky)
+
+    def rows_of(self, span: int) -> Iterator[int]:
+        """The rows of the level that the bodies of a span overlap."""
+        for row in range(span // 2, span // 2 + self.physics.rows + span % 2):
+            if self.terrain.setting.wrap[1] or row < self.height:
+                yield row % self.height
+
+    def _touch(self, cell: int) -> tuple[int, int]:
+        """A cell's row, and the x at which a body overlaps it."""
+        x, y, z = position(cell, self.terrain.size)
+        return y, self.view(self.start).masks.overlapping(1 << x) if z == self.z else 0
+
+    def exits_of(self, number: int) -> list[Exit]:
+        if (exits := self.exits[number]) is not None:
+            return exits
+        node, passing, wraps = self.nodes[number], self._passing, self.terrain.setting.wrap[1]
+        options, (_, row, phase) = self.options[number], node
+        groups: dict[tuple[int, tuple[int, int]], dict[int, int]] = {}
+        for holdings, used, where in self._after_using(number):
+            _, masks, stepper = self.view(holdings)
+            for step in stepper.steps(phase):
+                before = where & passing(masks, step.before, row) if step.before else where
+                if not (before and (after := passing(masks, step.after, row))):
+                    continue
+                onward = (row + step.rises) % self.height if wraps else row + step.rises
+                for end in (min(onward, self._sky), *[row] * (onward < row == self._sky)):
+                    target = self.number(Node(holdings, end, step.phase))
+                    options.append(option := Option(used, step, before, after, target))
+                    self.entries[target].append((number, option))
+                    targets = groups.setdefault((before, step.across), {})
+                    targets[target] = targets.get(target, 0) | after
+        exits = self.exits[number] = [
+            (before, self.ruler.mover(*across), list(targets.items()))
+            for (before, across), targets in groups.items()
+        ]
+        return exits
+
+    def _view(self, holdings: Holdings) -> View:
+        terrain, values = self.terrain, dict(holdings.values)
+        opened = [c for t in self._doors if t.bit & holdings.used for c in t.cells]
+        traits = tuple(tile.traits_in(values) for tile in terrain.setting.tiles if tile.when)
+        physics = Physics(**terrain.setting.movement.constants_in(values))
+        if (key := (traits, physics, *opened)) not in self._views:
+            now = terrain.in_state(values, opened) if terrain.setting.states else terrain
+            masks = Masks(now, self.z, physics, self.ruler, self._restrictions.barred)
+            ladders = bool(now.having(CLIMBABLE).any())
+            stepper = _stepper(physics, ladders, self._bands, self._coyote)
+            self._views[key] = View(Scenery(now, self.z), masks, stepper)
+        return self._views[key]
+
+    def _room(self, holdings: Holdings, node: Node) -> int:
+        _, masks, stepper = self.view(holdings)
+        top = stepper.top_row(node.phase.low)
+        return masks.passing((Check(Test.WALL, False, 0, top), Check(Test.DEADLY, False, 0, top)), node.row)
+
+    def _uses_in(self, span: int) -> list[tuple[Usable, int]]:
+        """Each thing that a body in a span can use, and from where."""
+        rows, found = set(self.rows_of(span)), []
+        for thing in self._things:
+            near = [bits for row, bits in map(self.touch, self.reach[thing.cells[0]]) if row in rows]
+            found += [(thing, reduce(or_, near))] if near else []
+        return found
+
+    def _outcomes(self, thing: Usable, holdings: Holdings) -> list[Holdings]:
+        states = self.terrain.setting.states
+        if self._restrictions.unlocked:
+            every = (Holdings(tuple(v.items()), holdings.used) for v in all_values(states))
+            return list({id(self.view(h)): h for h in (*every, self.start)}.values())
+        values = thing.effect.applied(dict(holdings.values), states)
+        if values is None or holdings.used & thing.bit:
+            return []
+        return [Holdings(tuple(values.items()), holdings.used | thing.bit)]
+
+    def _after_using(self, number: int) -> list[tuple[Holdings, tuple[int, ...], int]]:
+        """What the player may hold on leaving a node, by using which things, and where."""
+        node = self.nodes[number]
+        found: list[tuple[Holdings, tuple[int, ...], int]] = [(node.holdings, (), -1)]
+        known = {node.holdings: -1}
+        for holdings, used, where in found if self._things else ():  # It grows meanwhile.
+            for thing, near in self._uses(self.spans[number]):
+                for after in self._outcomes(thing, holdings) if near & where else ():
+                    if fresh := near & where & self._room(after, node) & ~known.get(after, 0):
+                        known[after] = known.get(after, 0) | fresh
+                        found.append((after, (*used, thing.cells[0]), fresh))
+        return found
+
+
+def _highest_leap(physics: Physics) -> int:
+    """In rows, rounded up."""
+    speeds = [max(physics.launch, physics.spring), *[physics.launch] * physics.air_jumps]
+    return sum((v + physics.gravity) ** 2 // (2 * physics.gravity * TILE) + 2 for v in speeds)

@@ -1,0 +1,169 @@
+"""Who gets where first, under the quickest play that the physics allows.
+
+A runner's quickest time is known to lie between two numbers: the `soonest` that any inputs could
+give, and the `quickest` route found. For other bodies, the graph of moves is all that there is.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from levelc.algorithms.fixed_point import ONE
+from levelc.algorithms.graphs import NEVER
+from levelc.algorithms.grid import Array, position
+from levelc.model.level import Route
+from levelc.model.selection import SPAWN, SPAWNS, Selection
+from levelc.movement.travel import NO_CELL
+from levelc.query.symmetry import symmetries
+from levelc.query.world import World
+
+_STRIDE = 8  # Frames by which the sweeps of a race go on together.
+
+
+class Arrival(NamedTuple):
+    soonest: int
+    quickest: int
+
+
+Arrivals: TypeAlias = dict[tuple[int, int], Arrival]  # By source and target.
+
+
+def ties_until(given: Mapping[str, object]) -> Callable[[int], int]:
+    """The latest time that ties with another, under a requirement's `within` and `frames`."""
+    within, frames = (n if isinstance(n := given.get(key), int) else 0 for key in ("within", "frames"))
+    return lambda time: min(NEVER, time + max(frames, time * within // ONE))
+
+
+class Races:
+    """Sources that a symmetry of the tiles takes to each other share one search."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._teams = dict(zip(world.cells(SPAWNS), world.teams, strict=True))
+        self._landings = dict(zip(self._teams, world.grounded(list(self._teams)), strict=True))
+        self._is_runner = world.setting.movement.side_view
+        if self._is_runner and not world.ways.symmetries:
+            bare = World(world.terrain, ways=world.ways)
+            is_plain = world.geometry.is_flat and not world.setting.states
+            world.ways.symmetries = symmetries(bare) if is_plain else [np.arange(bare.terrain.cells.size)]
+
+    def _image(self, source: int, target: int) -> tuple[int, int]:
+        """A spawn is reached where its player lands."""
+        cells = min(self._world.ways.symmetries, key=lambda cells: int(cells[source]))
+        target = self._landings.get(target, target)
+        return int(cells[source]), NO_CELL if target == NO_CELL else int(cells[target])
+
+    def soonest(self, source: int, targets: Sequence[int], up_to: int) -> list[int]:
+        """No inputs touch each target sooner. NEVER where none do by frame `up_to`."""
+        if not self._is_runner:
+            times = self._world.times([source], targets)[0]
+            return [time if time <= up_to else NEVER for time in times.tolist()]
+        cells = min(self._world.ways.symmetries, key=lambda cells: int(cells[source]))
+        sweep = self._world.quickest.sweep(int(cells[source]))
+        landed = [self._landings.get(target, target) for target in targets]
+        return [
+            NEVER if target == NO_CELL else sweep.soonest(image, up_to)
+            for target, image in zip(landed, cells[landed].tolist(), strict=True)
+        ]
+
+    def quickest(self, source: int, target: int) -> int:
+        """Of the best route found, which at worst is that of careful play."""
+        careful = int(self._world.times([source], [target])[0, 0])
+        route = self._world.quickest.route(*self._image(source, target)) if self._is_runner else None
+        return min(careful, route.frames) if route else careful
+
+    def route(self, source: int, target: int) -> Route | None:
+        world, landing = self._world, self._landings.get(target, target)
+        if not self._is_runner or landing == NO_CELL:
+            return world.travel.route(source, landing)
+        if not (route := world.quickest.route(*self._image(source, target))):
+            return world.travel.route(source, landing)
+        cells = min(world.ways.symmetries, key=lambda cells: int(cells[source]))
+        column, width = world.size[1] * world.size[2], world.size[0]
+        side = 1 if width < 2 or (cells[column] - cells[0]) // column % width == 1 else -1
+        inputs = tuple((frames, side * stick, keys) for frames, stick, keys in route.inputs)
+        start, end = position(source, world.size), position(landing, world.size)
+        return route._replace(start=start, end=end, inputs=inputs)
+
+    def rivals(self, source: int, targets: Iterable[int]) -> list[int]:
+        """The targets that are worth a race: all but the source's own side."""
+        team = self._teams.get(source)
+        return [t for t in targets if t != source and (team is None or self._teams.get(t) != team)]
+
+    def _first(self, sources: Sequence[int], targets: Sequence[int]) -> int:
+        """The soonest that any source gets to any target."""
+        if not self._is_runner:
+            return int(self._world.times(sources, targets).min(initial=NEVER))
+        sweeps = [self._world.quickest.sweep(self._image(s, s)[0]) for s in sources]
+        up_to = min(sweep.frames for sweep in sweeps)
+        while targets:
+            best = min(min(self.soonest(source, targets, up_to)) for source in sources)
+            if best < NEVER or all(s.is_complete and s.frames <= up_to for s in sweeps):
+                return best
+            if all(self._landings.get(target) == NO_CELL for target in targets):
+                break
+            up_to += _STRIDE
+        return NEVER
+
+    def estimates(
+        self, sources: Sequence[int], targets: Sequence[int], tie: Callable[[int], int]
+    ) -> Array:
+        """The `soonest` times that could decide a race to any of the targets, and else NEVER."""
+        if not self._is_runner:
+            return self._world.times(sources, targets)
+        longest = [self._first([source], self.rivals(source, targets)) for source in sources]
+        up_to = max((time for time in longest if time < NEVER), default=0)
+        for target in targets:
+            if (first := self._first(sources, [target])) < NEVER:
+                up_to = max(up_to, first)
+        times = [self.soonest(source, targets, tie(up_to)) for source in sources]
+        return np.array(times, np.int64).reshape(len(sources), len(targets))
+
+    def nearest(self, source: int, targets: Sequence[int]) -> Arrivals:
+        """At each target that may be the nearest."""
+        targets = self.rivals(source, targets)
+        if (first := self._first([source], targets)) >= NEVER:
+            return {}
+        found: Arrivals = {}
+        leader = targets[int(np.argmin(self.soonest(source, targets, first)))]
+        best = self.quickest(source, leader)
+        for soonest, target in sorted(zip(self.soonest(source, targets, best), targets, strict=True)):
+            if soonest < best or target == leader:
+                found[source, target] = Arrival(soonest, self.quickest(source, target))
+                best = min(best, found[source, target].quickest)
+        return found
+
+    def first_to(self, sources: Sequence[int], target: int, tie: Callable[[int], int]) -> Arrivals:
+        """Of each source that may be first, or tie. A sure winner's time may be a careful one."""
+        if (first := self._first(sources, [target])) >= NEVER:
+            return {}
+
+        def within(up_to: int) -> list[tuple[int, int]]:
+            times = [(self.soonest(source, [target], up_to)[0], source) for source in sources]
+            return sorted(pair for pair in times if pair[0] < NEVER)
+
+        leader = within(first)[0][1]
+        careful = int(self._world.times([leader], [target])[0, 0])
+        if careful < NEVER and not self.rivals(leader, (s for _, s in within(tie(careful)))):
+            return {(leader, target): Arrival(first, careful)}
+        return {
+            (source, target): Arrival(soonest, self.quickest(source, target))
+            for soonest, source in within(tie(self.quickest(leader, target)))
+        }
+
+    def deciding(self, sources: Sequence[int], cells: Selection, tie: Callable[[int], int]) -> Arrivals:
+        """All that decides each source's nearest of each kind, and who is first to each item."""
+        found: Arrivals = {}
+        groups: dict[str, list[int]] = {}
+        for kind, members in self._world.by_kind(cells).items():
+            is_spawn = kind != "cells" and self._world.setting.is_a(kind, SPAWN)
+            groups.setdefault(SPAWN if is_spawn else kind, []).extend(cell for cell, _ in members)
+        for kind, targets in groups.items() if sources else ():
+            for target in targets if kind not in ("cells", SPAWN) else ():
+                found |= self.first_to(sources, target, tie)
+            for source in sources:
+                found |= self.nearest(source, targets)
+        return found
