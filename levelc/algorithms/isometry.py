@@ -30,6 +30,12 @@ class Isometry(NamedTuple):
         corner = map(min, cls(axes).point(low), cls(axes).point(high))
         return cls(axes, vec(end - start for start, end in zip(corner, low, strict=True)))
 
+    @property
+    def reflects(self) -> bool:
+        """Whether it swaps left and right hands."""
+        swaps_two = sum(axis == own for own, (axis, _) in enumerate(self.axes)) == 1
+        return (swaps_two + sum(sign < 0 for _, sign in self.axes)) % 2 == 1
+
     def point(self, at: Sequence[int]) -> Vec:
         moved = list(self.offset)
         for (axis, sign), along in zip(self.axes, at, strict=True):
@@ -46,12 +52,14 @@ class Isometry(NamedTuple):
     def cells(self, cells: Array, size: Vec, wrap: Wrap) -> Array:
         """Where numbered cells land, or OFF_GRID."""
         strides = (size[1] * size[2], size[2], 1)
-        landed, inside = np.zeros(cells.shape, np.intp), np.ones(cells.shape, bool)
+        landed, inside = cells, np.ones(cells.shape, bool)
         for source, (axis, sign) in enumerate(self.axes):
-            along = self.offset[axis] + sign * (cells // strides[source] % size[source])
-            landed += along % size[axis] * strides[axis]
-            if not wrap[axis]:
-                inside &= (along >= 0) & (along < size[axis])
+            if (axis, sign, self.offset[axis]) != (source, 1, 0):
+                before = cells // strides[source] % size[source]
+                along = self.offset[axis] + sign * before
+                landed = landed - before * strides[source] + along % size[axis] * strides[axis]
+                if not wrap[axis]:
+                    inside &= (along >= 0) & (along < size[axis])
         return np.where(inside, landed, OFF_GRID)
 
 

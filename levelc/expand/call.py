@@ -119,12 +119,12 @@ class Call:
         return vec(corner)
 
     def require_decided(self) -> None:
-        """For an operation whose effect can't hang on a choice, or be reflected."""
+        """For an operation whose effect can't hang on a choice, or be copied."""
         if self.canvas.choices.guard != TRUE:
             hint = "put it off until the choice is made, with `later`"
             raise InputError(f"`{self.step.name}` can't be inside an open choice", hints=[hint])
-        if self.scope.mirrors:
-            raise InputError(f"`{self.step.name}` can't be inside a `mirror`")
+        if self.scope.copying:
+            raise InputError(f"`{self.step.name}` can't be inside a `mirror`, `copies` or `turns`")
 
     def footprint(self) -> Array:
         """Which columns of the plan the scope has."""

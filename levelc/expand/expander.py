@@ -110,7 +110,7 @@ class Frame(NamedTuple):
         return int(self.selects(cells, among).sum())
 
     def write(self, cells: Array, value: Selection) -> None:
-        """Write a tile, or put an entity, in the cells and their mirrored copies."""
+        """Write a tile, or put an entity, in the cells and their copies."""
         canvas, name = self.expander.canvas, value.args[0]
         if value.op == Op.BLEND:
             weights, tiles = zip(*v.shares(value), strict=True)
@@ -125,11 +125,11 @@ class Frame(NamedTuple):
                 block := canvas.setting.kind_named[name].properties.get("block")
             ):
                 canvas.write_block(cells, block, self.scope)
-            canvas.put(name, cells, self.scope.mirrors)
+            canvas.put(name, cells, self.scope.copying)
         elif canvas.setting.minecraft and name not in self.expander.program.grammar.names:
             canvas.write_block(cells, name, self.scope)
         else:
-            canvas.write(cells, canvas.setting.tile_numbers[name], self.scope.mirrors)
+            canvas.write(cells, canvas.setting.tile_numbers[name], self.scope.copying)
 
 
 class DeferredSteps(NamedTuple):

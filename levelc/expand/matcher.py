@@ -10,12 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from levelc.algorithms.grid import Array
+from levelc.algorithms.isometry import UNTURNED
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError
 from levelc.expand.canvas import Canvas
 from levelc.expand.scope import OUTSIDE, Scope
 from levelc.language.drawings import Drawing, Mark, Shape
 from levelc.language.values import shares
+from levelc.model.copying import Copying
+from levelc.model.directions import behaviour, has_direction
 from levelc.model.selection import Op, Selection
 
 # What a mark asks of its cell: the codes that it accepts, and whether it must be in the scope.
@@ -39,8 +42,9 @@ class _CompiledShape(NamedTuple):
 class Matcher:
     """Works in a window: the scope's box, with a margin for the parts that may hang outside.
 
-    In a mirror, a drawing fits only if every copy of it does, and none spoils another. If it
-    `straddles`, it may also lie across a mirror where it is its own reflection.
+    Where writes are copied, a drawing fits only if every copy of it does, and none spoils another.
+    If it `straddles`, it may also reach into a copy of the scope: across a mirror, only where it is
+    its own reflection.
     """
 
     def __init__(
@@ -70,7 +74,7 @@ class Matcher:
         if canvas.locks:
             self.inside &= ~canvas.locks.locked[self.numbers]
         usable = self.inside
-        if straddles and scope.mirrors:
+        if straddles and scope.copying:
             # Half of such a drawing would be lost to a copy that can't be written.
             if canvas.locks:
                 for numbers in self._reflections:
@@ -79,9 +83,9 @@ class Matcher:
             usable = self.inside | np.isin(self.numbers, reflected[reflected != OUTSIDE])
         self._numbers: list[int] = self.numbers.tolist()
         self._copies: list[list[int]] = [self._numbers, *(n.tolist() for n in self._reflections)]
-        self._can_meet_itself = bool(scope.mirrors) or any(canvas.setting.wrap)
+        self._can_meet_itself = bool(scope.copying) or any(canvas.setting.wrap)
         self._spoilt: dict[Fit, bool] = {}
-        self._in_reflection = cache(partial(_reflected_codes, canvas))
+        self._in_reflection = cache(partial(_reflected_codes, canvas, scope.copying))
         self._seen = canvas.tiles.seen.data
         corners = np.arange(inside.size).reshape(self._window)[: width + mx, : height + my].ravel()
         self._shapes: list[_CompiledShape] = []
@@ -163,13 +167,14 @@ class Matcher:
         return self._spoilt.get(fit, False)
 
     def _is_lopsided(self, fit: Fit) -> bool:
-        """Whether it lies across a mirror without being its own reflection."""
+        """Whether it reaches out of the scope, and doesn't agree with its copies there."""
         spots = [fit.at + offset for offset in self._shapes[fit.shape].anchors]
         if len(inside := [spot for spot in spots if self.inside[spot]]) == len(spots):
             return False
         copies = {frozenset(copy[spot] for spot in spots) for copy in self._copies}
-        written = {copy[spot] for copy in self._copies for spot in inside}
-        # Copies that differ may not overlap, and the part in the scope must make all the rest.
+        making = inside if any(isometry.reflects for isometry in self.scope.copying) else spots
+        written = {copy[spot] for copy in self._copies for spot in making}
+        # Copies that differ may not overlap. In a mirror, the part inside must make all the rest.
         return sum(map(len, copies)) != len(written)
 
     def _clashes(self, fit: Fit) -> bool:
@@ -260,12 +265,21 @@ class Matcher:
         return {value: np.array(cells) for value, cells in groups.items()}
 
 
-def _reflected_codes(canvas: Canvas, codes: frozenset[int]) -> frozenset[int]:
-    """What a copy accepts. It may be beyond the edge, and Minecraft's blocks turn with it."""
+def _reflected_codes(canvas: Canvas, copying: Copying, codes: frozenset[int]) -> frozenset[int]:
+    """What a copy accepts. It may be beyond the edge, and tiles and blocks turn with it."""
     if canvas.setting.minecraft:
         blocks = [tile.name.partition("[")[0] for tile in canvas.setting.tiles]
         wanted = {block for code, block in enumerate(blocks) if code in codes}
         codes |= {code for code, block in enumerate(blocks) if block in wanted}
+    elif directed := [n for n, t in enumerate(canvas.setting.tiles) if has_direction(t)]:
+        tiles = canvas.setting.tiles
+        wanted_ways = {
+            behaviour(tiles[n], isometry.axes)
+            for n in directed
+            if n in codes
+            for isometry in copying
+        }
+        codes |= {n for n in directed if behaviour(tiles[n], UNTURNED) in wanted_ways}
     return codes | {canvas.tiles.outside}
 
 

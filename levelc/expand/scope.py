@@ -12,22 +12,22 @@ from levelc.algorithms.graphs import components
 from levelc.algorithms.grid import Array, Vec, Wrap, coordinates, vec
 from levelc.base import limits
 from levelc.base.errors import InputError
+from levelc.model.copying import Copying
 
 OUTSIDE = -1  # The number of any cell beyond the level's edge.
-Mirror = tuple[int, int]  # A world axis, and the sum of a coordinate and its reflection.
 
 
 class Scope(NamedTuple):
     """`origin` is where local (0, 0, 0) lies, and `axes` each local axis as (world axis, sign).
 
-    Whatever is written is also reflected in each of `mirrors`, the innermost first.
+    Whatever is written is also written wherever an isometry of `copying` takes it.
     """
 
     origin: Vec
     size: Vec
     axes: tuple[tuple[int, int], ...] = ((0, 1), (1, 1), (2, 1))
     mask: Array | None = None
-    mirrors: tuple[Mirror, ...] = ()
+    copying: Copying = ()
 
     @property
     def is_empty(self) -> bool:
@@ -122,17 +122,12 @@ class Scope(NamedTuple):
         return self._replace(origin=far, axes=axes, mask=mask)
 
     def copies(self) -> list[Scope]:
-        """This scope, and each of its reflections, cell for cell."""
-        found = [self._replace(mirrors=())]
-        for axis, total in self.mirrors:
-            found += [
-                copy._replace(
-                    origin=vec(total - c if a == axis else c for a, c in enumerate(copy.origin)),
-                    axes=tuple((a, -sign if a == axis else sign) for a, sign in copy.axes),
-                )
-                for copy in found
-            ]
-        return found
+        """This scope, and each of its copies, cell for cell."""
+        own = self._replace(copying=())
+        return [own] + [
+            own._replace(origin=isometry.point(self.origin), axes=isometry.turning(self.axes))
+            for isometry in self.copying
+        ]
 
     def turned(self, first: int, second: int) -> Scope:
         """A quarter turn that takes the `first` axis to where the `second` was."""

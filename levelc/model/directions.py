@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from levelc.algorithms.isometry import Axes, Isometry
-from levelc.model.level import Tile
+from levelc.algorithms.isometry import UNTURNED, Axes, Isometry
+from levelc.base.errors import InputError
+from levelc.model.level import Setting, Tile
 from levelc.model.selection import CROSSED_X, CROSSED_Z, HEADINGS, MOVEMENT_TRAITS
 
 _HEADED = {(dx, dy, 0): trait for trait, (dx, dy) in HEADINGS.items()}
@@ -19,12 +20,43 @@ def _turned_trait(trait: str, axes: Axes) -> str:
     return trait
 
 
+def _traits(tile: Tile, axes: Axes, only_movement: bool = False) -> Hashable:
+    """Those that it has in each state, once it is turned."""
+    return tuple(
+        (
+            tuple(values.items()),
+            frozenset(
+                _turned_trait(t, axes) for t in traits if t in MOVEMENT_TRAITS or not only_movement
+            ),
+        )
+        for values, traits in (({}, tile.traits), *tile.when)
+    )
+
+
 def behaviour(tile: Tile, axes: Axes) -> Hashable:
     """Equal for two tiles that a body can't tell apart, once each is turned to its `axes`."""
-
-    def felt(traits: frozenset[str]) -> frozenset[str]:
-        return frozenset(_turned_trait(t, axes) for t in traits if t in MOVEMENT_TRAITS)
-
-    when = tuple((tuple(values.items()), felt(traits)) for values, traits in tile.when)
     # Two kinds of door that touch open separately, even if they cost the same.
-    return felt(tile.traits), when, tile.pace, tile.name if tile.effect else None
+    return _traits(tile, axes, only_movement=True), tile.pace, tile.name if tile.effect else None
+
+
+def has_direction(tile: Tile) -> bool:
+    every = tile.traits.union(*(traits for _, traits in tile.when))
+    return not every.isdisjoint((*HEADINGS, CROSSED_X, CROSSED_Z))
+
+
+def turned_tile(setting: Setting, number: int, isometry: Isometry) -> int:
+    """The tile that is the same but for its direction. Several such pair off in their order."""
+    tile = setting.tiles[number]
+
+    def alike(axes: Axes) -> list[int]:
+        wanted = _traits(tile, axes), tile.pace, tile.effect
+        tiles = enumerate(setting.tiles)
+        return [n for n, t in tiles if (_traits(t, UNTURNED), t.pace, t.effect) == wanted]
+
+    if turned := alike(isometry.axes):
+        return turned[min(alike(UNTURNED).index(number), len(turned) - 1)]
+    if isometry.reflects:  # Grammars from before mirrors turned tiles may have no such tile.
+        return number
+    traits = ", ".join(sorted(_turned_trait(trait, isometry.axes) for trait in tile.traits))
+    hint = f"declare a tile that is the same, but with the traits {{ {traits} }}"
+    raise InputError(f"`{tile.name}` has a direction, and no tile to turn into", hints=[hint])

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 
 import numpy as np
 
 from levelc.algorithms.grid import Array, coordinates
+from levelc.algorithms.isometry import OFF_GRID
 from levelc.base.errors import Span
 from levelc.expand.canvas.choices import OpenChoices
 from levelc.expand.canvas.entities import EntityLayer
@@ -16,10 +16,12 @@ from levelc.expand.canvas.locks import Locks
 from levelc.expand.canvas.regions import RegionLayer
 from levelc.expand.canvas.tiles import TileLayer
 from levelc.expand.palette import placed, with_block
-from levelc.expand.scope import OUTSIDE, Mirror, Scope
+from levelc.expand.scope import OUTSIDE, Scope
 from levelc.expand.write_log import WriteLog
 from levelc.land.land import Land
 from levelc.language.builtins.story import Story
+from levelc.model.copying import Copying
+from levelc.model.directions import has_direction, turned_tile
 from levelc.model.geometry import Geometry
 from levelc.model.history import ENTITY, HEIGHT, TILE, Option
 from levelc.model.level import Level
@@ -30,7 +32,7 @@ _SPARSE_FROM = 20_000  # Cells, past which a mask is quicker to list than its bo
 
 
 class Canvas:
-    """Read the parts directly. Write through the canvas, which applies mirrors, locks and the log.
+    """Read the parts directly. Write through the canvas, which applies copies, locks and the log.
 
     `land`, `story` and `elevation` are replaced, never changed, so a checkpoint needs no copies.
     """
@@ -87,22 +89,24 @@ class Canvas:
         ]
         return inside
 
-    def copies(self, cells: Array, mirrors: Sequence[Mirror]) -> list[Array]:
-        found = [cells]
-        for axis, total in mirrors:
-            length, stride = self.size[axis], math.prod(self.size[axis + 1 :])
-            for copy in list(found):
-                along = copy // stride % length
-                across = (total - along) % length if self.setting.wrap[axis] else total - along
-                found.append((copy + (across - along) * stride)[(across >= 0) & (across < length)])
-        return found
+    def copies(self, cells: Array, copying: Copying) -> list[Array]:
+        """The cells, and then each copy of them, as far as it lies in the level."""
+        landed = (isometry.cells(cells, self.size, self.setting.wrap) for isometry in copying)
+        return [cells, *(copy[copy != OFF_GRID] for copy in landed)]
 
-    def write(
-        self, cells: Array, tile: int, mirrors: Sequence[Mirror], is_copy: bool = False
-    ) -> None:
-        originals = cells[:0] if is_copy else cells if mirrors else None
-        if mirrors:
-            cells = np.concatenate(self.copies(cells, mirrors))
+    def _originals(self, cells: Array, copying: Copying) -> Array:
+        """Without those that are copies of earlier ones, as along the seam of a quarter turn."""
+        landed = [isometry.cells(cells, self.size, self.setting.wrap) for isometry in copying]
+        firsts = np.unique(np.max([cells, *landed], axis=0), return_index=True)[1]
+        return np.asarray(cells[np.sort(firsts)])
+
+    def write(self, cells: Array, tile: int, copying: Copying, is_copy: bool = False) -> None:
+        if copying and has_direction(self.setting.tiles[tile]):
+            self._write_turned(self._originals(cells, copying), tile, copying)
+            return
+        originals = cells[:0] if is_copy else cells if copying else None
+        if copying:
+            cells = np.concatenate(self.copies(cells, copying))
         if locks := self.locks:
             is_scenery = self.setting.tiles[tile].is_scenery
             cells = cells[~(locks.locked if is_scenery else locks.kept)[cells]]
@@ -112,15 +116,23 @@ class Canvas:
         if self.entities.erasable:
             self.entities.erase(cells.tolist())
 
+    def _write_turned(self, cells: Array, tile: int, copying: Copying) -> None:
+        """The original comes last, so that it wins a cell that is its own copy."""
+        for isometry, copy in zip(copying, self.copies(cells, copying)[1:], strict=True):
+            self.write(copy, turned_tile(self.setting, tile, isometry), (), is_copy=True)
+        self.write(cells, tile, ())
+
     def clear(self, cells: Array) -> None:
         """Make cells air, and free."""
         self.write(cells, self.setting.air, ())
         self.tiles.free_air(cells)
 
     def write_block(self, cells: Array, name: str, scope: Scope) -> None:
-        """Each mirrored copy has a mirrored state, and a door or a bed gets its other half."""
-        frames = [copy.axes for copy in scope.copies()] if scope.mirrors else [scope.axes]
-        for copy, axes in zip(self.copies(cells, scope.mirrors), frames, strict=True):
+        """Each copy's state is turned with it, and a door or a bed gets its other half."""
+        if not all(isometry.reflects for isometry in scope.copying):
+            cells = self._originals(cells, scope.copying)
+        frames = [copy.axes for copy in scope.copies()] if scope.copying else [scope.axes]
+        for copy, axes in zip(self.copies(cells, scope.copying), frames, strict=True):
             for offset, state in placed(name, axes) if len(copy) else ():
                 self.setting, target = with_block(self.setting, state), copy
                 if any(offset):
@@ -129,11 +141,11 @@ class Canvas:
                     target = np.ravel_multi_index(tuple(at.T), self.size)
                 self.write(target, self.setting.tile_numbers[state], (), copy is not cells)
 
-    def put(self, kind: str, cells: Array, mirrors: Sequence[Mirror]) -> None:
-        for cell in dict.fromkeys(np.concatenate(self.copies(cells, mirrors)).tolist()):
+    def put(self, kind: str, cells: Array, copying: Copying) -> None:
+        for cell in dict.fromkeys(np.concatenate(self.copies(cells, copying)).tolist()):
             if self._takes_entity(cell):
                 if self.write_log:
-                    self.write_log.note(ENTITY, np.array([cell]), kind, cells if mirrors else None)
+                    self.write_log.note(ENTITY, np.array([cell]), kind, cells if copying else None)
                 self.entities.put(kind, cell)
 
     def _takes_entity(self, cell: int) -> bool:
@@ -156,9 +168,9 @@ class Canvas:
         self.elevation = heights
 
     def note_passage(self, cells: Array, scope: Scope, span: Span | None = None) -> None:
-        """Record a connection, and its mirrored copies, whose ends aren't known yet."""
-        for copy in self.copies(cells, scope.mirrors):
-            self.regions.connect(copy, scope.axes[0], span=span)
+        """Record a connection, and its copies, whose ends aren't known yet."""
+        for copy, turned in zip(self.copies(cells, scope.copying), scope.copies(), strict=True):
+            self.regions.connect(copy, turned.axes[0], span=span)
 
     def leave_open(
         self, kind: str, rank: int, what: str, span: Span, options: Sequence[Callable[[], None]]

@@ -37,7 +37,7 @@ class RegionLayer:
         parents: Sequence[int],
         attributes: Mapping[str, Json],
     ) -> tuple[int, ...]:
-        """A region for each mirrored copy, or for those that overlap. Returns their numbers."""
+        """A region for each copy, or for those that overlap. Returns their numbers."""
         first = len(self.all)
         separate: list[set[int]] = []
         for copy in copies:

@@ -1,25 +1,73 @@
-"""Operations that turn, reflect or move a scope."""
+"""Operations that turn, reflect or move a scope, or copy what is written in it."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
+import numpy as np
+
 from levelc.algorithms.grid import AXES, vec
-from levelc.base import limits
 from levelc.base.errors import InputError
 from levelc.expand.call import Call, operation
+from levelc.expand.scope import Scope
 from levelc.language import values as v
+from levelc.language.place_sets import copy_count
 from levelc.language.values import Value
+from levelc.model.copying import Copying, mirror_image, nested, round_a_wrap, round_the_middle
 
 
 @operation("mirror x { Half }", (), (AXES,), needs_word=True, braces="body")
 def mirror(call: Call) -> None:
     scope, axis = call.scope, call.axis
-    if len(scope.mirrors) >= limits.MIRRORS:
-        raise InputError(f"mirrors are nested more than {limits.MIRRORS} deep")
-    world_axis, (low, high) = scope.axes[axis][0], scope.bounds()
-    mirrors = ((world_axis, low[world_axis] + high[world_axis]), *scope.mirrors)
+    copying = mirror_image(scope.axes[axis][0], *scope.bounds())
+    _run_in_part(call, copying, {axis: (scope.size[axis] + 1) // 2})
+
+
+@operation("copies 4 { Slice }", ("count",), braces="body")
+def copies(call: Call) -> None:
+    count, scope = call.need("count", copy_count), call.scope
+    if count == 1:
+        call.run(scope)
+        return
+    along, copying = round_a_wrap(count, call.canvas.geometry)
+    axis, length = _own_axis(scope, along), call.canvas.size[along]
+    if scope.size[axis] != length:
+        message = f"copies go all round the wrap, but this scope has {scope.size[axis]} cells of it"
+        raise InputError(f"{message}, not {length}", hints=["put `copies` outside what narrows it"])
+    _run_in_part(call, copying, {axis: length // count})
+
+
+@operation("turns 4 { Quarter }", ("count",), braces="body")
+def turns(call: Call) -> None:
+    count, scope, geometry = call.need("count", copy_count), call.scope, call.canvas.geometry
+    if count == 1:
+        call.run(scope)
+        return
+    copying = round_the_middle(count, call.canvas.setting, geometry, *scope.bounds())
+    halved = sorted(_own_axis(scope, axis) for axis in geometry.plan_axes)[: count // 2]
+    _run_in_part(call, copying, {axis: (scope.size[axis] + 1) // 2 for axis in halved})
+
+
+def _own_axis(scope: Scope, world_axis: int) -> int:
+    return [axis for axis, _ in scope.axes].index(world_axis)
+
+
+def _run_in_part(call: Call, copying: Copying, lengths: Mapping[int, int]) -> None:
+    """Run in the scope's first so many cells along some axes, and copy all that is written."""
+    scope = call.scope
     if scope.mask is not None:  # A copy must not land outside the scope.
-        scope = scope.masked(scope.flipped(axis).included)
-    call.run(scope.slab(axis, 0, (scope.size[axis] + 1) // 2)._replace(mirrors=mirrors))
+        at, inside = np.indices(scope.size), scope.mask
+        for copy in scope._replace(copying=copying).copies()[1:]:
+            landed = [at[0]] * 3
+            for source, (axis, sign) in enumerate(copy.axes):
+                own = _own_axis(scope, axis)
+                along = copy.origin[axis] + sign * at[source] - scope.origin[axis]
+                landed[own] = along * scope.axes[own][1] % scope.size[own]
+            inside = inside & scope.mask[tuple(landed)]
+        scope = scope.masked(inside)
+    for axis, length in lengths.items():
+        scope = scope.slab(axis, 0, length)
+    call.run(scope._replace(copying=nested(copying, scope.copying)))
 
 
 @operation("flip x { Stairs }", (), (AXES,), needs_word=True, braces="body")

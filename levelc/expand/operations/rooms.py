@@ -55,8 +55,8 @@ def _room_graph(call: Call) -> _RoomGraph:
 
 def _passage_size(call: Call) -> tuple[int, int]:
     """Its width and, among blocks, its height."""
-    if call.scope.mirrors:
-        raise InputError(f"`{call.step.name}` works outside any `mirror`")
+    if call.scope.copying:
+        raise InputError(f"`{call.step.name}` works outside any `mirror`, `copies` or `turns`")
     size = call.get("wide", call.amount, 1), call.get("tall", call.amount, 2)
     if min(size) < 1:
         raise InputError("a passage is at least 1 wide and 1 tall")

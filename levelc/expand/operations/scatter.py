@@ -39,7 +39,7 @@ def _block_test(call: Call, mark: Mark) -> CellTest:
 
 
 def _keep_open(call: Call, cells: Array) -> None:
-    for copy in call.canvas.copies(cells, call.scope.mirrors):
+    for copy in call.canvas.copies(cells, call.scope.copying):
         if len(free := copy[call.canvas.tiles.is_free(copy)]):
             call.frame.write(free, AIR_TILE)
 
@@ -79,7 +79,7 @@ def _unoccupied(call: Call, matcher: Matcher, fit: Fit) -> bool:
         cell in entities
         for value, cells in matcher.cells_by_value(fit).items()
         if value != AIR_TILE
-        for copy in call.canvas.copies(cells, call.scope.mirrors)
+        for copy in call.canvas.copies(cells, call.scope.copying)
         for cell in copy.tolist()
     )
 
@@ -94,7 +94,7 @@ def _unoccupied(call: Call, matcher: Matcher, fit: Fit) -> bool:
 def spot(call: Call) -> None:
     """Find a free box with open cells round it, but solid ones on the sides that are named."""
     (width, height, _), gap = call.size(), call.get("gap", call.amount, 0)
-    most = 2 if call.scope.mirrors else 1  # Half of the box may be beyond a mirror.
+    most = 2 if call.scope.copying else 1  # Half of the box may be beyond a mirror.
     if not (0 < width <= most * call.scope.size[0] and 0 < height <= most * call.scope.size[1]):
         return
     gap = min(gap, max(call.canvas.size))

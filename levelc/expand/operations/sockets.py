@@ -72,7 +72,7 @@ def _piece(drawing: Drawing, version: str) -> _SocketedBlock:
 
 def _meetings(call: Call, piece: _SocketedBlock, open_: _Socket) -> Iterator[tuple[Scope, _Socket]]:
     """The ways to lay a piece so that one of its sockets faces an open one."""
-    turned = Scope((0, 0, 0), (1, 1, 1), call.scope.axes, None, call.scope.mirrors)
+    turned = Scope((0, 0, 0), (1, 1, 1), call.scope.axes, None, call.scope.copying)
     for _ in range(4):
         turned = turned.turned(0, 2)._replace(origin=(0, 0, 0))
         for socket in piece.sockets:

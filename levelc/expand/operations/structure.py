@@ -21,7 +21,7 @@ def region_names(value: Value) -> list[str]:
 @operation("region tower { Tower }", ("**",), braces="optional", names="region", idle="")
 def region(call: Call) -> None:
     attributes = {name: call.need(name, v.to_json) for name in call.given}
-    copies = call.canvas.copies(call.canvas.cells_of(call.scope), call.scope.mirrors)
+    copies = call.canvas.copies(call.canvas.cells_of(call.scope), call.scope.copying)
     numbers = call.canvas.regions.add(call.words[0], copies, call.frame.regions, attributes)
     call.expander.run(call.step.body or (), call.frame._replace(regions=numbers))
 

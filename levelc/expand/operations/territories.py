@@ -30,8 +30,8 @@ _WIDEST = 64
 
 
 def _inside(call: Call) -> Array:
-    if call.scope.mirrors:
-        raise InputError(f"`{call.step.name}` can't be inside a `mirror`")
+    if call.scope.copying:
+        raise InputError(f"`{call.step.name}` can't be inside a `mirror`, `copies` or `turns`")
     return call.footprint()
 
 
