@@ -97,6 +97,8 @@ class Names:
     @property
     def wrap(self) -> Wrap:
         line = self.grammar.single.get("wrap")
+        if line and "if" in line.fields and not self.env("wrap").get(line.fields["if"], v.truth):
+            line = None
         x, y, z = (bool(line and axis in line.words) for axis in AXES)
         return x, y, z
 

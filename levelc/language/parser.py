@@ -12,7 +12,7 @@ import lark
 import platformdirs
 
 from levelc.base import limits
-from levelc.base.errors import InputError, Source, Span
+from levelc.base.errors import InputError, Source, Span, suggest_or_list
 from levelc.base.version import VERSION
 from levelc.language.signature import bind
 from levelc.language.syntax_errors import explain_syntax_error
@@ -137,8 +137,9 @@ class _Builder:
     def import_line(self, span: Span, name: str, arguments: Any) -> Declaration:
         return Declaration("import", "", span, {"call": self.call(span, name, arguments or [])})
 
-    def wrap(self, span: Span, *axes: str) -> Declaration:
-        return Declaration("wrap", "", span, {}, tuple(map(str, axes)))
+    def wrap(self, span: Span, *parts: Any) -> Declaration:
+        *axes, test = parts
+        return Declaration("wrap", "", span, {"if": test} if test else {}, tuple(map(str, axes)))
 
     def teams(self, span: Span, count: Expr) -> Declaration:
         return Declaration("teams", "", span, {"value": count})
@@ -245,6 +246,18 @@ class _Builder:
 
     def mirrored(self, span: Span, keyword: str, *rest: Any) -> tuple[str, Expr]:
         return self.property(span, keyword, rest[-1] if rest else None)
+
+    def repeated(
+        self, span: Span, word: str, count: Expr | None, test: Expr | None
+    ) -> tuple[str, Expr]:
+        """`copied` and `turned` aren't keywords, as grammars have them as names."""
+        if word not in ("copied", "turned"):
+            hints = suggest_or_list(word, ("on", "apart", "mirrored", "copied", "turned"))
+            raise InputError(f"a `place` line can't take `{word}`", self.at(word), hints)
+        if count is None:
+            raise InputError(f"`{word}` needs a number", span, [f"for example: {word} 4"])
+        once = Expr("literal", span, 1)
+        return str(word), self.conditional(span, test, count, once) if test else count
 
     # The header of an .lp file
 

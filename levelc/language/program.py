@@ -19,10 +19,12 @@ from levelc.language.imports import build_imports
 from levelc.language.loader import find_header
 from levelc.language.lp_header import Header
 from levelc.language.names import Names
+from levelc.language.place_sets import check_whole_sets, place_copying
 from levelc.language.requirements import build_requirement
 from levelc.language.setting import build_setting
-from levelc.language.tree import Declaration, Expr, claimed
+from levelc.language.tree import Declaration, Expr, claimed, located
 from levelc.language.values import Value
+from levelc.model.copying import Copying
 from levelc.model.level import Requirement
 from levelc.model.selection import GROUND, SPAWN, Op, Selection
 
@@ -40,7 +42,12 @@ class PlaceLine(NamedTuple):
     number: int
     on: Selection
     apart: int
-    mirrored: bool
+    copying: Copying = ()  # What takes each entity to the others of its set.
+
+    @property
+    def set_size(self) -> int:
+        """A set is smaller only on a mirror's line, or at the middle of a turn."""
+        return 1 + len(self.copying)
 
 
 class RequireLine(NamedTuple):
@@ -155,22 +162,19 @@ class Program:
         number = env.get(fields["count"], lambda count: _how_many(count, env.dice))
         on = env.get(fields["on"], v.stored) if "on" in fields else GROUND
         apart = env.get(fields["apart"], v.thousandths) if "apart" in fields else 0
-        mirrored = "mirrored" in fields and env.get(fields["mirrored"], v.truth)
+        copying = place_copying(fields, env, self.setting, self.geometry)
         if self.drawn_map and all(other.kind != kind for other in self.place_lines):
             # Those that are drawn count toward the number.
             drawn = sum(entity.kind == kind for entity in self.drawn_map.level.entities)
             if drawn > number and self.setting.is_a(kind, SPAWN):
                 raise InputError(f"the map has {drawn} of these drawn already", line.span)
-            number, mirrored = max(0, number - drawn), mirrored and not drawn % 2
-        if mirrored and number % 2 and not self.size[0] % 2:
-            raise InputError(
-                f"{number} can't be mirrored in a level {self.size[0]} wide, with no middle column",
-                line.span,
-                ["make the width odd, or write `mirrored if` with a condition"],
-            )
+            number = max(0, number - drawn)
+            copying = () if drawn % (1 + len(copying)) else copying
+        with located(line.span):
+            check_whole_sets(number, copying, self.geometry)
         if number:
             self.place_lines.append(
-                PlaceLine(line.span, stage, kind, number, on, max(0, apart), mirrored)
+                PlaceLine(line.span, stage, kind, number, on, max(0, apart), copying)
             )
         spawns = sum(p.number for p in self.place_lines if self.setting.is_a(p.kind, SPAWN))
         if spawns > limits.PLAYERS:

@@ -21,7 +21,8 @@ class FirstGuesses:
         world, self._options = options.world, options
         spawns = world.cells(SPAWNS)
         teams = np.array(world.teams)
-        times = world.times(spawns, options.cells.ravel().tolist()).reshape(len(spawns), -1, 2)
+        times = world.times(spawns, options.cells.ravel().tolist())
+        times = times.reshape(len(spawns), *options.cells.shape)
         by_side = np.minimum.reduceat(times.min(axis=2), np.flatnonzero(np.diff(teams, prepend=-1)))
         closest = by_side.min(axis=0)
         paces = np.array(sorted(set(closest.tolist())))[:, None, None]

@@ -40,7 +40,7 @@ class Proposal(NamedTuple):
 
 class _Slot(NamedTuple):
     line: int
-    options: Array  # Rows of one or two indexes into the pool.
+    options: Array  # Rows of indexes into the pool, one for each entity of a set.
     columns: slice
 
 
@@ -69,9 +69,7 @@ class LocalSearch:
             for cell in cells
         ]
         slots = [
-            (line, rows)
-            for line, options in enumerate(self._options)
-            for rows in _slot_options(options)
+            (line, rows) for line, options in enumerate(self._options) for rows in options.slots()
         ]
         cells = np.concatenate([np.array(fixed, np.intp), *(rows.ravel() for _, rows in slots)])
         self.pool: Array = distinct(cells)
@@ -216,11 +214,3 @@ class LocalSearch:
 def players_after(world: World, place_lines: Sequence[PlaceLine]) -> int:
     coming = sum(p.number for p in place_lines if world.setting.is_a(p.kind, SPAWN))
     return len(world.cells(SPAWNS)) + coming
-
-
-def _slot_options(options: PlaceOptions) -> list[Array]:
-    """For each entity, or mirrored pair of them, the cells that it may take."""
-    single = np.array(options.weights) == 1
-    pairs, singles = options.cells[~single], options.cells[single][:, :1]
-    paired = options.line.number // 2 if len(pairs) else 0
-    return [pairs] * paired + [singles] * (options.line.number - 2 * paired)

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from levelc.algorithms.fixed_point import ONE
-from levelc.algorithms.grid import Array, coordinates, squared_distances
+from levelc.algorithms.grid import Array, coordinates, displacement, squared_distances
 from levelc.base.dice import Dice
+from levelc.language.place_sets import matching_sets
 from levelc.language.program import PlaceLine
 from levelc.model.level import Tile
 from levelc.model.selection import ENTITIES, MOVEMENT_TRAITS, SOLID, Op
@@ -27,7 +28,8 @@ def _is_plain(tile: Tile) -> bool:
 class PlaceOptions:
     """The options of one line, in the seed's order.
 
-    An option is a row of `cells`: a cell and its mirror image, or else one cell twice.
+    An option is a row of `cells`: a cell and its copies. As many as its weight differ, and
+    the rest repeat the first.
     """
 
     def __init__(self, line: PlaceLine, world: World, dice: Dice) -> None:
@@ -42,26 +44,27 @@ class PlaceOptions:
         free = free[
             (world.at(ENTITIES, free) == 0) & (world.terrain.holding(np.array(fit), free) != 0)
         ]
-        self.suitable, twins = len(free), free
-        width, count = world.size[0], world.terrain.cells.size
-        if line.mirrored:
-            span = width - 1 - 2 * (free // (count // width))
-            twins = free + span * (count // width)
-            span = np.minimum(span, width - span) if world.wrap[0] else span
-            paired = np.isin(twins, free) & (free <= twins)
-            paired &= (span == 0) | (span * ONE >= line.apart)
-            free, twins = free[paired], twins[paired]
+        self.suitable = len(free)
+        sets, weights = matching_sets(free, line.copying, world.geometry)
+        usable = (sets[:, 0] == free) & (weights <= line.number)
+        if line.copying:
+            at = coordinates(sets, world.size)
+            squares = (displacement(at[:, :1], at, world.size, world.wrap) ** 2).sum(axis=2)
+            is_spaced = (squares == 0) | (squares * ONE**2 >= line.apart**2)
+            usable &= (np.isin(sets, free) & is_spaced).all(axis=1)
+        sets, weights = sets[usable], weights[usable]
         # Each cell has its own rank, so that changing one doesn't reorder the others.
-        rank = dice.fork("rank").below_at(1 << 31, free)
-        order = np.argsort(rank, kind="stable")[: max(MOST_OPTIONS, 3 * line.number)]
-        self.cells: Array = np.column_stack([free, twins])[order]
-        self.weights: list[int] = (1 + (self.cells[:, 0] != self.cells[:, 1])).tolist()
+        order = np.argsort(dice.fork("rank").below_at(1 << 31, sets[:, 0]), kind="stable")
+        most = max(MOST_OPTIONS, 3 * line.number)
+        # The smaller sets are few, and a number that isn't of whole sets can't do without them.
+        is_needed = (weights[order] < line.set_size) & (line.number % line.set_size > 0)
+        order = order[(np.arange(len(order)) < most) | (is_needed & (is_needed.cumsum() <= most))]
+        self.cells: Array = sets[order]
+        self.weights: list[int] = weights[order].tolist()
         self.clashes: Array = np.zeros((len(order), len(order)), dtype=bool)
         if line.apart:
-            for side in range(1 + line.mirrored):
-                squares = squared_distances(
-                    self.cells[:, 0], self.cells[:, side], world.size, world.wrap
-                )
+            for copies in self.cells.T:
+                squares = squared_distances(self.cells[:, 0], copies, world.size, world.wrap)
                 self.clashes |= squares * ONE**2 < line.apart**2
             np.fill_diagonal(self.clashes, False)
 
@@ -70,6 +73,14 @@ class PlaceOptions:
         order = np.argsort([cell not in cells for cell in self.cells[:, 0].tolist()], kind="stable")
         self.cells, self.clashes = self.cells[order], self.clashes[np.ix_(order, order)]
         self.weights = [self.weights[option] for option in order.tolist()]
+
+    def slots(self) -> list[Array]:
+        """For each entity, or matching set of them, the cells that it may take."""
+        found, wanted, weights = list[Array](), self.line.number, np.array(self.weights)
+        for weight in sorted(set(self.weights), reverse=True):
+            found += [self.cells[weights == weight, :weight]] * (wanted // weight)
+            wanted %= weight
+        return found + [self.cells[:0, :1]] * wanted
 
     def greedy(self, order: Array, blocked: Array) -> list[int] | None:
         """Take each option in turn that still can be. None if that leaves too few."""

@@ -156,7 +156,7 @@ def _propose(
     aided = {
         options: g for options, g in zip(items, guesses, strict=True) if options.line.kind in kinds
     }
-    if sum(-(-s.line.number // (1 + s.line.mirrored)) for s in aided) not in AIDED_ITEMS:
+    if sum(-(-s.line.number // s.line.set_size) for s in aided) not in AIDED_ITEMS:
         return Proposal([], frozenset())
     search = LocalSearch(world, list(aided), [], set(), heuristics)
     proposal = next(search.candidates(dice, ITEM_EFFORT, list(aided.values())), None)

@@ -85,7 +85,7 @@ def _to_blame(lines: Sequence[_Line], blamed: Collection[Line]) -> list[_Line]:
 def _with_fewer(program: Program, index: int, deadline: float | None) -> _Outcome | None:
     """Searches for the most that one `place` line can ask for, while all the other lines hold."""
     line, best = program.place_lines[index], None
-    step = 2 if line.mirrored else 1
+    step = line.set_size
     numbers = range(step, line.number, step)
     with suppress(TimeoutError):
         while numbers:

@@ -150,7 +150,7 @@ def lock_of(part: Part, name: str, level: Level, world: World, streams: Iterable
             covered.add(stream.path)
             continue
         scope = stream.scope
-        copies = canvas.copies(canvas.cells_of(scope), scope.mirrors) if scope else []
+        copies = canvas.copies(canvas.cells_of(scope), scope.copying) if scope else []
         if any(copy.size and locked[copy].all() for copy in copies):
             inside.append(stream.path)
             covered.add(stream.path)

@@ -99,9 +99,7 @@ def _with_group_moved(
     ]
     emptied = World(world.terrain, staying, [*world.regions, *regions], world.ways)
     dice = Dice(b"repair")
-    lines = [
-        PlaceLine(None, 0, k, 1, Selection(Op.REGION, (f" {k}",)), 0, False) for k, _, _ in group
-    ]
+    lines = [PlaceLine(None, 0, k, 1, Selection(Op.REGION, (f" {k}",)), 0) for k, _, _ in group]
     options = [PlaceOptions(line, emptied, dice.fork(index)) for index, line in enumerate(lines)]
     heuristics = placing_heuristics(task.solver.require_lines, task.instances)
     homes = np.array([cell for _, cell, _ in group])
