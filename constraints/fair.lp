@@ -11,12 +11,16 @@
 %!     hazards: flag = false,
 %!     odds: share = 3.5%,
 %!     simulated: flag = generated and size.x * size.y <= 3000,
+%!     exposure: flag = false,
+%!     height: flag = false,
 %!     _brink: cells = if hazards then ground in near(deadly, 1.5) else nowhere,
 %!     _players: cells = spawn,
 %!     _watchers: cells = if hidden then spawn else nowhere)
 %! uses teams, kinds(target), times(_players, target), times(_players, _players)
 %! uses times(_players, _brink), sight(_watchers, _watchers)
 %! brings even_odds(within = odds, sides = 4) if simulated
+%! brings even_exposure if exposure
+%! brings even_height if height
 %! heuristic fairness(target, within, frames, opponents, head_start, hidden, hazards = _brink)
 %! judges _players
 %! says nearest "is further than another side from its nearest target"

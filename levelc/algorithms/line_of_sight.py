@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import product
+
 import numpy as np
 
 from levelc.algorithms.grid import Array, Wrap, coordinates, displacement, vec
@@ -15,6 +17,19 @@ def sight(opaque: Array, wrap: Wrap, first: Array, second: Array) -> Array:
     seen = _unblocked(opaque, start, end - start)
     if any(wrap):
         seen |= _unblocked(opaque, start, displacement(start, end, size, wrap))
+    return seen.reshape(len(first), len(second))
+
+
+def sight_the_short_way(opaque: Array, wrap: Wrap, first: Array, second: Array) -> Array:
+    """The same, but never the long way round, so that it doesn't matter where a wrap's seam is."""
+    size = vec(opaque.shape)
+    start = np.repeat(coordinates(first, size), len(second), axis=0)
+    delta = displacement(start, np.tile(coordinates(second, size), (len(first), 1)), size, wrap)
+    seen = _unblocked(opaque, start, delta)
+    # Halfway round, both ways are the short one.
+    for turned in list(product(*((False, True)[: 1 + wraps] for wraps in wrap)))[1:]:
+        lines = np.flatnonzero((2 * abs(delta) == size)[:, list(turned)].all(axis=1))
+        seen[lines] |= _unblocked(opaque, start[lines], np.where(turned, -1, 1) * delta[lines])
     return seen.reshape(len(first), len(second))
 
 

@@ -22,9 +22,7 @@ from levelc.query.world import World
 def symmetries(world: World) -> list[Array]:
     """All of them, the identity first. Each holds, for every cell, the cell that it goes to."""
     contents = Contents(world)
-    kinds, counts = np.unique(contents.turned(UNTURNED), return_counts=True)
-    # A symmetry must take a cell of the rarest sort to another, which leaves few to try.
-    anchor = int(np.argmax(contents.turned(UNTURNED) == kinds[counts.argmin()]))
+    anchor = contents.rarest  # It must go to a cell like it, which leaves few to try.
     found = []
     for axes in orientations(world):
         alike = np.flatnonzero(contents.turned(UNTURNED) == contents.turned(axes)[anchor])
@@ -64,6 +62,11 @@ def centred(world: World, axes: Axes) -> Isometry:
     return Isometry.within(axes, (0, 0, 0), vec(length - 1 for length in world.size))
 
 
+def _in_range(world: World, isometry: Isometry) -> Isometry:
+    """Two that differ by whole trips round a wrap come out equal."""
+    return isometry._replace(offset=vec(np.mod(isometry.offset, world.size)))
+
+
 def isometries_taking(
     world: World, axes: Axes, cell: int, targets: list[int]
 ) -> Iterator[Isometry]:
@@ -72,7 +75,7 @@ def isometries_taking(
     for target in targets:
         isometry = Isometry.taking(axes, start, position(target, world.size))
         if all(world.wrap[a] or isometry.offset[a] == fixed[a] for a in range(3)):
-            yield isometry
+            yield _in_range(world, isometry)
 
 
 def permutation(world: World, isometry: Isometry) -> Array:
@@ -113,6 +116,12 @@ class Contents:
             for cell, kinds in self._kinds.items():
                 cells[cell] = self._number((int(cells[cell]), *kinds))
         return self._turned[axes]
+
+    @property
+    def rarest(self) -> int:
+        """A cell that as few others as possible are like."""
+        numbers, counts = np.unique(self.turned(UNTURNED), return_counts=True)
+        return int(np.argmax(self.turned(UNTURNED) == numbers[counts.argmin()]))
 
     def unmatched(self, axes: Axes, cells: Array) -> Array:
         """The cells that differ from where a permutation takes them."""

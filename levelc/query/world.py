@@ -169,9 +169,13 @@ class World:
             result[index] = int(graph.cells[place]) if place >= 0 else NO_CELL
         return result
 
+    @property
+    def opaque(self) -> Array:
+        having = self.terrain.having
+        return np.asarray((having(SOLID) == TRUE) & (having(SEE_THROUGH) == FALSE))
+
     def sight(self, first: Sequence[int], second: Sequence[int]) -> Array:
-        opaque = (self.terrain.having(SOLID) == TRUE) & (self.terrain.having(SEE_THROUGH) == FALSE)
-        return sight(opaque, self.wrap, np.array(first, np.intp), np.array(second, np.intp))
+        return sight(self.opaque, self.wrap, np.array(first, np.intp), np.array(second, np.intp))
 
     @property
     def movement_key(self) -> bytes:

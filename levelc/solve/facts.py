@@ -22,7 +22,7 @@ from levelc.query.extents import PLAN_MEASURES, Extent
 from levelc.query.light import darkness
 from levelc.query.matches import edges_for_requirement
 from levelc.query.world import World
-from levelc.solve import graph_facts, state_facts, zone_facts
+from levelc.solve import graph_facts, side_facts, state_facts, zone_facts
 from levelc.solve.request import Request
 
 # What an input reads, which decides when it can be computed and when it goes stale.
@@ -274,6 +274,13 @@ INPUTS = {
     "box": Input(_box, 1, {"box": 4}, (), SETTLED),
     **{m.input: _plan_input(m.input) for m in PLAN_MEASURES.values() if m.input},
     "odds": Input(_odds, 2, {"edge": 3}, (MOVEMENT, PLAYERS), SETTLED),
+    "asymmetry": Input(
+        side_facts.asymmetry,
+        1,
+        {"odd_one": 2, "unsuited": 2, "too_few_sides": 2},
+        (TILES, ENTITIES),
+        SETTLED,
+    ),
     "holds": Input(_holds, 1, {"adrift": 2, "loose": 2}, (TILES,), SETTLED),
     "spills": Input(_spills, 1, {"spill": 2}, (TILES,), SETTLED),
     "walks": Input(
@@ -292,6 +299,8 @@ INPUTS = {
     ),
     "times": Input(_times, 2, {"time": 4}, (MOVEMENT,), FROZEN),
     "sight": Input(_sight, 2, {"sees": 3}, (MOVEMENT,), FROZEN),
+    "exposures": Input(side_facts.exposures, 1, {"exposure": 3}, (MOVEMENT,), FROZEN),
+    "altitudes": Input(side_facts.altitudes, 1, {"altitude": 3}, (MOVEMENT,), FROZEN),
     "routes": Input(_routes, 2, {"ways": 4}, (MOVEMENT,), FROZEN),
 }
 

@@ -17,6 +17,7 @@ from levelc.algorithms.grid import Array
 from levelc.language.lp_header import DISTANCE, FAIRNESS, OUT_OF_SIGHT, TRAVEL_TIME, Heuristic
 from levelc.language.program import RequireLine
 from levelc.model.selection import NOWHERE, SPAWNS, Op, Selection
+from levelc.solve import vantage_heuristics
 
 FAR = 100_000  # Stands for "no route" in sums of frames.
 _FRAMES_PER_FAULT = 20
@@ -123,6 +124,7 @@ def _nearest_in_bounds(
 ESTIMATES = {
     FAIRNESS: _unfairness,
     OUT_OF_SIGHT: _sight_lines,
+    **vantage_heuristics.ESTIMATES,
     TRAVEL_TIME: _nearest_in_bounds(lambda sets, sources: sets.times(sources), 1),
     DISTANCE: _nearest_in_bounds(lambda sets, _: sets.distances, 100),
 }

@@ -1,0 +1,19 @@
+% No side starts more exposed than another. A spawn's exposure is the share of the standing
+% room that can see it. Teams are compared in sorted order, least exposed with least exposed.
+%
+%! requirement even_exposure(within: share = 5%, _players: cells = spawn)
+%! uses teams, exposures(_players)
+%! heuristic equal_exposure(within)
+%! judges _players
+%! says exposed "can be seen from more of the level than another side"
+%! skips one_side "there is only one side"
+
+% Define: S is the Nth least exposed of its side.
+before(I,Q,S) :- exposure(I,Q,E), exposure(I,S,F), team(Q,A), team(S,A), (E,Q) < (F,S).
+rank(I,S,N) :- exposure(I,S,_), N = #count { Q : before(I,Q,S) }.
+
+% Test
+violated(I,exposed,S) :- rank(I,S,N), rank(I,R,N), exposure(I,S,E), exposure(I,R,F),
+                         within(I,W), E > F + W.
+
+unjudged(I,one_side) :- even_exposure(I), not team(_,2).

@@ -1,0 +1,21 @@
+% No side starts higher up than another, in tiles. Teams are compared in sorted order, lowest
+% with lowest.
+%
+%! requirement even_height(within: whole = 2, _players: cells = spawn)
+%! uses teams, altitudes(_players)
+%! heuristic equal_height(within)
+%! judges _players
+%! says higher "starts higher up than another side"
+%! skips one_side "there is only one side"
+%! skips no_up "nothing is higher up in a level that is seen from above, or wraps in y"
+
+% Define: S is the Nth lowest of its side.
+before(I,Q,S) :- altitude(I,Q,Y), altitude(I,S,Z), team(Q,A), team(S,A), (Y,Q) < (Z,S).
+rank(I,S,N) :- altitude(I,S,_), N = #count { Q : before(I,Q,S) }.
+
+% Test
+violated(I,higher,S) :- rank(I,S,N), rank(I,R,N), altitude(I,S,Y), altitude(I,R,Z),
+                        within(I,W), Y > Z + W.
+
+unjudged(I,one_side) :- even_height(I), not team(_,2).
+unjudged(I,no_up) :- even_height(I), team(_,2), not altitude(I,_,_).
