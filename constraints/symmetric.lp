@@ -10,7 +10,7 @@
 
 % Test
 violated(I,unmatched,C) :- odd_one(I,C).
-violated(I,impossible) :- unsuited(I,_).
+violated(I,impossible,none) :- unsuited(I,_).
 
 unjudged(I,no_sides) :- too_few_sides(I,0).
 unjudged(I,one_side) :- too_few_sides(I,1).

@@ -96,7 +96,7 @@ def test_a_rescue_may_have_no_victims():
 
 def test_the_sweep_has_every_extreme_alone_and_every_pair():
     options, defaults = corners.extremes("arena")
-    assert options["jump"] == ["0", "10"] and options["symmetry"] == ["mirror", "none"]
+    assert options["jump"] == ["0", "10"] and options["symmetry"] == ["mirror", "none", "ring"]
     swept = [defaults | corner for corner in corners.corners(options, defaults, random.Random(1))]
     extremes = {name: [{name: value} for value in own] for name, own in options.items()}
     assert all(defaults | alone in swept for own in extremes.values() for alone in own)
