@@ -12,6 +12,8 @@
 %!     hazards: flag = false,
 %!     odds: share = 3.5%,
 %!     simulated: flag = generated and size.x * size.y <= 3000,
+%!     exposure: flag = false,
+%!     height: flag = false,
 %!     careful: share = 20%,
 %!     _brink: cells = if hazards then ground in near(deadly, 1.5) else nowhere,
 %!     _players: cells = spawn,
@@ -20,6 +22,8 @@
 %! uses races(_players, target), races(_players, _players), races(_players, _brink)
 %! uses times(_players, target), times(_players, _players), times(_players, _brink)
 %! brings even_odds(within = odds, sides = 4) if simulated
+%! brings even_exposure if exposure
+%! brings even_height if height
 %! heuristic fairness(target, within, frames, opponents, head_start, hidden, _brink, careful)
 %! judges _players
 %! says nearest "is further than another side from its nearest target"
