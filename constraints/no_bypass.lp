@@ -1,26 +1,33 @@
 % No gate can be walked round. Even with every other door open, a player who doesn't pass
 % through it gets to no two opposite sides of it, and misses some side that it leads to.
 % A gate is a connected piece of a tile that changes during play.
+% The listed moves steer the solver, and a search of all inputs has the last word.
 %
 %! requirement no_bypass(gates: cells = everywhere, from: cells = spawn)
 %! early
-%! uses detours(from, gates)
+%! uses detours(from, gates), bypasses(from, gates)
 %! judges from, gates
 %! says bypassed "a gate that can be walked round"
+%! says unproved "a gate that may have a way round: the search couldn't rule one out"
+%! proves bypassed
 %! says from "has nowhere to stand"
 %! says no_gate "there is no gate: no selected tile changes during play"
 
 % Define
 with(I,L) :- source(I,L).
 with(I,M) :- with(I,L), way(I,L,M,_).
-without(I,G,L) :- gate(I,G,_), source(I,L).
-without(I,G,M) :- without(I,G,L), way(I,L,M,K), not crosses(I,K,G).
-met(I,G,F) :- side(I,G,F,L), without(I,G,L).
-guards(I,G) :- side(I,G,_,L), with(I,L), not without(I,G,L).
+% A way round is either `shown` by a route, or `possible` as far as the search can tell.
+without(I,G,(shown;possible),L) :- gate(I,G,_), source(I,L).
+without(I,G,(How;possible),L) :- bypass(I,G,L,How).
+without(I,G,How,M) :- without(I,G,How,L), way(I,L,M,K), not crosses(I,K,G).
+met(I,G,How,F) :- side(I,G,F,L), without(I,G,How,L).
+guards(I,G,How) :- side(I,G,_,L), with(I,L), met(I,G,How,_), not without(I,G,How,L).
+round(I,G,How) :- met(I,G,How,F), met(I,G,How,F^1).
+round(I,G,How) :- met(I,G,How,_), not guards(I,G,How).
 
 % Test
-violated(I,bypassed,C) :- gate(I,G,C), met(I,G,F), met(I,G,F^1).
-violated(I,bypassed,C) :- gate(I,G,C), met(I,G,_), not guards(I,G).
+violated(I,bypassed,C) :- gate(I,G,C), round(I,G,shown).
+violated(I,unproved,C) :- gate(I,G,C), round(I,G,possible), not round(I,G,shown).
 
 unjudged(I,no_gate) :- no_bypass(I), not gate(I,_,_).
 unjudged(I,from) :- gate(I,_,_), not source(I,_).

@@ -1,16 +1,23 @@
 % No player gets to any of `what` before using up all of `first`: pickups, or doors.
+% The listed moves steer the solver, and a search of all inputs has the last word.
 %
 %! requirement only_after(what: cells, first: cells, from: cells = spawn)
 %! uses ledges, starts(from), touches(what), used(first)
+%! uses sequence_breaks(from, what, first)
 %! judges from, what, first
 %! says too_soon "can be reached too soon"
+%! says unproved "may be reachable too soon: the search couldn't rule it out"
+%! proves too_soon
 %! says from "has nowhere to stand"
 
 % Define
 there(I,N) :- start(I,_,N).
 there(I,M) :- there(I,N), link(N,M).
+early(I,C) :- what(I,C), there(I,N), touch(I,N,C), first(I,F), not used(I,N,F).
+early(I,C) :- sequence_break(I,C,shown).
 
 % Test
-violated(I,too_soon,C) :- what(I,C), there(I,N), touch(I,N,C), first(I,F), not used(I,N,F).
+violated(I,too_soon,C) :- early(I,C).
+violated(I,unproved,C) :- sequence_break(I,C,possible), not early(I,C).
 
 unjudged(I,from) :- only_after(I), not start(I,_,_).

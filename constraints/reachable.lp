@@ -3,10 +3,10 @@
 % With `only_reached`, the only places that count are those that some spawn reaches.
 %
 %! requirement reachable(
-%!     places: cells = everywhere,
+%!     places: cells = if negated then nowhere else everywhere,
 %!     from: cells = spawn,
-%!     items: cells = entities,
-%!     no_cavities: flag = generated,
+%!     items: cells = if negated then nowhere else entities,
+%!     no_cavities: flag = generated and not negated,
 %!     only_reached: flag = false)
 %! early
 %! uses ledges, situations, pockets, starts(from), touches(items), covers(places)
@@ -16,6 +16,7 @@
 %! says out_of_reach "can't be reached from every spawn"
 %! says no_footing "has no room to stand, or nowhere safe to land"
 %! says sealed "a sealed cavity"
+%! proves sealed
 %! says from "has nowhere to stand"
 %! says places "holds no place to stand that is joined to a start"
 

@@ -3,7 +3,7 @@
 % `only_reached`, that includes places that no move reaches, as a player may be knocked there.
 %
 %! requirement winnable(
-%!     places: cells = everywhere,
+%!     places: cells = if negated then nowhere else everywhere,
 %!     from: cells = spawn,
 %!     goals: cells = goal,
 %!     only_reached: flag = false)

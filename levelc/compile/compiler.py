@@ -17,7 +17,7 @@ from levelc.base.dice import Dice
 from levelc.base.errors import Diagnostic, InputError, Unsatisfied
 from levelc.compile import report_builder
 from levelc.compile.assembly import assembled
-from levelc.compile.extra_moves import moves_for
+from levelc.compile.extra_moves import judged
 from levelc.compile.pipeline import Pipeline, generate
 from levelc.compile.recipe import recipe_of
 from levelc.expand.derivation import Node
@@ -31,7 +31,6 @@ from levelc.language.program import Program, RequireLine
 from levelc.language.requirements import completed, header_of
 from levelc.language.values import Value
 from levelc.model.level import Level
-from levelc.model.report import Verdict
 from levelc.model.selection import GROUND, SOLID
 from levelc.model.site import Site
 from levelc.query.world import World
@@ -189,10 +188,11 @@ def check(level: Level, routes: bool = False) -> Level:
     """The level with a fresh report."""
     requirements = tuple(map(completed, level.requirements))
     level = replace(level, requirements=requirements, setting=replace(level.setting, learnt=()))
-    world, verdicts = judged(level)
-    if level.recipe is None and (learnt := moves_for(world, requirements, verdicts)):
-        level = replace(level, setting=replace(level.setting, learnt=learnt))
-        world, verdicts = judged(level)
+    world, results = judged(solver := solver_for(level), World.of(level))
+    level, verdicts = (
+        replace(level, setting=world.setting),
+        report_builder.verdicts(world, solver.require_lines, results),
+    )
     report = level.report._replace(
         requirements=verdicts, players=tuple(report_builder.players(world, requirements))
     )
@@ -202,12 +202,9 @@ def check(level: Level, routes: bool = False) -> Level:
     return checked
 
 
-def judged(level: Level) -> tuple[World, dict[str, Verdict]]:
-    world, generated = World.of(level), level.recipe is not None
+def solver_for(level: Level) -> RequirementSolver:
     require_lines = [RequireLine(None, 0, r, header_of(r)) for r in level.requirements]
-    solver = RequirementSolver(require_lines, GROUND if generated else None)
-    results = {i: solver.examine(world, i) for i in range(len(require_lines))}
-    return world, report_builder.verdicts(world, require_lines, results)
+    return RequirementSolver(require_lines, None if level.recipe is None else GROUND)
 
 
 def describe(grammar: str | CheckedGrammar) -> tuple[str, str, list[tuple[str, str, str, str]]]:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from levelc.base.errors import Unsatisfied
 from levelc.language.program import PlaceLine, RequireLine
 from levelc.model.geometry import Geometry
-from levelc.model.report import Verdict
+from levelc.model.report import RULINGS, Verdict
 from levelc.solve.requirement_solver import Failure, Line
 
 Retry = Callable[[Sequence[Line]], Failure | None]
@@ -40,8 +40,9 @@ def explain(
             name = last.requirement.name
             for miss in verdict.violations[:1]:
                 where = f" at {geometry.shown(miss.at)}" if miss.at else ""
+                ruling = f" ({RULINGS[miss.ruling]})" if miss.ruling else ""
                 hints += [
-                    f"in one layout, `{name}` fails{where}: {miss.message}",
+                    f"in one layout, `{name}` fails{where}: {miss.message}{ruling}",
                     "to see it, make that line `prefer` and build with --overlay violations",
                 ]
             if verdict.ok and last.header.heuristic:

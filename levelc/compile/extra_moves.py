@@ -1,45 +1,114 @@
-"""Giving a hand-made map the benefit of the doubt, where getting around it seems to fail."""
+"""Where getting around seems to fail, looking in the physics for moves that the list lacks."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
-import numpy as np
-
-from levelc.algorithms.grid import cell_at
-from levelc.language.requirements import header_of
-from levelc.model.level import Requirement
-from levelc.model.report import Verdict
-from levelc.model.selection import Selection
+from levelc.model.level import Learnt
+from levelc.model.selection import DEADLY, SOLID, Selection
+from levelc.model.terrain import Terrain
+from levelc.movement.graph import Graph
 from levelc.movement.move import Move
+from levelc.movement.search.sweep import Effort
 from levelc.query.world import World
-from levelc.solve.graph_facts import pockets_of
+from levelc.solve.requirement_solver import RequirementResult, RequirementSolver
+
+VISITS = 6_000_000  # For one level.
+_ROUNDS = 8  # With state, new moves lead to new pickups, and so to more moves.
 
 
-def moves_for(
-    world: World, requirements: Sequence[Requirement], verdicts: Mapping[str, Verdict]
-) -> tuple[tuple[int, Move], ...]:
-    """Moves that lead further than the repertoire does, from the players and from each fault."""
-    starts, marked = list[int](), list[int]()
-    for requirement, verdict in zip(requirements, verdicts.values(), strict=True):
-        uses = header_of(requirement).uses if verdict.violations else ()
-        for use in (use for use in uses if use.value == "starts"):
-            cells = requirement.arguments[use.parts[0].value]
-            starts += world.cells(cells) if isinstance(cells, Selection) else ()
-            marked += [
-                cell_at(at, world.size) for fault in verdict.violations for at in fault.cells
+def judged(solver: RequirementSolver, world: World) -> tuple[World, dict[int, RequirementResult]]:
+    """The results of every line, and the world with the moves that they were judged by."""
+    effort, explored = Effort(VISITS), set[object]()
+    for round_ in range(_ROUNDS + 1):
+        results = {i: solver.examine(world, i) for i in range(len(solver.require_lines))}
+        found = [*_new_moves(solver, world, results, effort, explored)] if round_ < _ROUNDS else []
+        if not found:
+            break
+        setting = replace(world.setting, learnt=(*world.setting.learnt, *found))
+        world = World(Terrain(setting, world.terrain.cells), world.entities, world.regions)
+    return world, results
+
+
+def _new_moves(
+    solver: RequirementSolver,
+    world: World,
+    results: Mapping[int, RequirementResult],
+    effort: Effort,
+    explored: set[object],
+) -> Iterator[Learnt]:
+    """Those that lead on from the players, and from each fault."""
+    finders, depth = {}, world.size[2]
+    for instance, (_, _, requirement, header) in enumerate(solver.require_lines):
+        uses = [use.parts[0].value for use in header.uses if use.value == "starts"]
+        faults = [v for v in results[instance].violations if v.where is not None]
+        if not (uses and faults and world.setting.movement.side_view) or requirement.negated:
+            continue
+        from levelc.movement.search.learning import MoveFinder
+
+        moving = world.under(requirement.movement)
+        marked = [v.where for v in faults if v.where and v.where < world.terrain.cells.size]
+        selections = (requirement.arguments[name] for name in uses)
+        starts = [cell for s in selections if isinstance(s, Selection) for cell in moving.cells(s)]
+        toward = (requirement.arguments.get(violated.toward) for violated in faults)
+        wanted = {
+            *marked,
+            *(c for s in toward if isinstance(s, Selection) for c in moving.cells(s)),
+        }
+        wanted |= {cell for thing in moving.things for cell in thing.cells if not thing.is_door}
+        for graph, cells in _views(moving, starts):
+            terrain = graph.terrain
+            view = (
+                terrain.digest,
+                *(t.traits for t in terrain.setting.tiles),
+                *terrain.setting.movement.constants.items(),
+            )
+            floating = [
+                c for c in wanted if graph.place_at[c] < 0 and not terrain.having(SOLID).flat[c]
             ]
-    is_side_view = world.setting.movement.side_view and world.geometry.is_flat
-    if not (starts and is_side_view) or world.setting.states:
-        return ()
-    from levelc.movement.key_search import KeySearch
+            for cell in dict.fromkeys([*cells, *marked]):
+                landing = next(graph.landings(cell), None)
+                prizes = floating if cell in cells else []
+                if landing and (task := (view, cell, frozenset(prizes))) not in explored:
+                    explored.add(task)
+                    if (key := (view, cell % depth)) not in finders:
+                        finders[key] = MoveFinder(graph, cell % depth, effort), terrain
+                    finders[key][0].explore(landing[0], prizes)
+    for finder, terrain in finders.values():
+        for cell, move in finder.found:
+            if _keeps_clear_of_changes(world, cell, move):
+                yield Learnt(cell, move, terrain.setting.movement.constants)
 
-    graph = world.ways.graph
-    pockets = pockets_of(world).of
-    under_the_sky = np.isin(pockets, pockets.reshape(world.size)[:, -1])
-    search = KeySearch(graph, np.where(under_the_sky, -1, pockets))
-    floating = [cell for cell in marked if graph.place_at[cell] < 0]
-    for cell in dict.fromkeys([*starts, *marked]):
-        if (place := world.ways.travel.start(cell)[0]) >= 0:
-            search.explore(place, floating if cell in starts else ())
-    return tuple(search.found)
+
+def _views(world: World, starts: list[int]) -> Iterator[tuple[Graph, list[int]]]:
+    """The level as it is in each state that the moves lead to, and where they do."""
+    if not world.setting.states:
+        yield world.ways.graph, starts
+        return
+    gated, travel = world.ways.gated, world.ways.state_travel(world.entities)
+    views: dict[object, tuple[Graph, list[int]]] = {}
+    for cell, held in (found for start in starts for found in travel.situations(start)):
+        values = gated.values[held.values]
+        opened = [c for n, door in enumerate(gated.doors) if held.used >> n & 1 for c in door.cells]
+        traits = (tile.traits_in(values) for tile in world.setting.tiles if tile.when)
+        key = *traits, *world.setting.movement.constants_in(values).items(), *opened
+        if key not in views:
+            views[key] = Graph(world.terrain.in_state(values, opened)), []
+        views[key][1].append(cell)
+    yield from views.values()
+
+
+def _keeps_clear_of_changes(world: World, cell: int, move: Move) -> bool:
+    """A move's needs tell walls from air, but not whether a platform or ladder has come or gone."""
+    (width, height, depth), tiles = world.size, world.setting.tiles
+    unsure = [
+        tile.changes and bool(tile.traits.union(*(t for _, t in tile.when)) - {SOLID, DEADLY})
+        for tile in tiles
+    ]
+    x, y = divmod(cell // depth, height)
+    return not any(
+        unsure[world.terrain.cells[(x + dx) % width, (y + dy + row) % height, cell % depth]]
+        for _, dx, dy in move.needs
+        for row in (-1, 0, 1)
+    )

@@ -19,6 +19,7 @@ from levelc.base.dice import Dice
 from levelc.base.errors import Unsatisfied
 from levelc.compile import report_builder
 from levelc.compile.conflicts import explain
+from levelc.compile.extra_moves import judged
 from levelc.expand.canvas import Canvas
 from levelc.expand.canvas.regions import DraftConnection
 from levelc.expand.derivation import Node
@@ -34,6 +35,7 @@ from levelc.model.selection import GROUND, SPAWN, Op
 from levelc.model.terrain import Terrain
 from levelc.query.world import World
 from levelc.solve.choice import Choice
+from levelc.solve.lacking_ways import WAYS
 from levelc.solve.placement import settle_placements
 from levelc.solve.requirement_solver import Failure, Line, RequirementResults, RequirementSolver
 from levelc.solve.schedule import Unit, schedule
@@ -124,7 +126,7 @@ class Pipeline:
 
     def _from(self, index: int, progress: Progress, dice: Dice) -> Progress | None:
         if index == len(self.units):
-            return progress if self._has_subjects(progress) else None
+            return progress if self.has_subjects(progress) else None
         unit = self.units[index]
         is_draft = unit.place_lines is None
         has_rules = is_draft and any(waiting.stage == unit.stage for waiting in progress.waiting)
@@ -152,7 +154,7 @@ class Pipeline:
                 return finished
         return None
 
-    def _has_subjects(self, progress: Progress) -> bool:
+    def has_subjects(self, progress: Progress) -> bool:
         """Only a finished level can tell, as any stage may bring what a line is about."""
         for instance, line in enumerate(self.solver.require_lines):
             missing, skipped = report_builder.missing(
@@ -190,6 +192,8 @@ class Pipeline:
         canvas = expander.canvas
         choices, draft = canvas.choices.open, canvas.world()
         canvas.release()
+        if not draft.terrain.overlays and draft.movement_key == progress.world.movement_key:
+            draft.ways = progress.world.ways  # What has been searched needn't be again.
         kept = footings(progress.world, draft, self._place_lines)
         with self.timing("solving tiles"):
             settled = settle_tiles(
@@ -267,6 +271,33 @@ def _decision(choice: Choice, truth: Sequence[bool], size: Vec) -> Decision:
     return Decision(choice.outcome(truth), choice.what, cells, line)
 
 
+def _with_extra_moves(
+    failed: Pipeline, lines: Sequence[Line], failure: Failure
+) -> tuple[Pipeline, Progress] | None:
+    """The nearest miss, if all that it lacks is moves that a search of the physics finds."""
+    program = failed.program
+    ways = [line for line in program.require_lines if line.header.heuristic in WAYS]
+    ways = [line for line in ways if not line.requirement.negated]
+    if not (program.setting.movement.side_view and any(line in ways for line in failure.blamed)):
+        return None
+    relaxed = [_preferred(line) if line in ways else line for line in lines]
+    trial = Pipeline(program, relaxed, logged=failed.logged)
+    if isinstance(progress := trial.run(), Failure):
+        return None
+    trial.solver, trial.needed = failed.solver, failed.needed
+    world, results = judged(trial.solver, progress.world)
+    progress = progress._replace(world=world, results=results)
+    hard = (i for i, line in enumerate(trial.solver.require_lines) if not line.requirement.soft)
+    is_met = not any(results[instance].violations for instance in hard)
+    return (trial, progress) if is_met and trial.has_subjects(progress) else None
+
+
+def _preferred(line: Line) -> Line:
+    if isinstance(line, RequireLine):
+        return line._replace(requirement=line.requirement._replace(soft=True))
+    return line
+
+
 def generate(
     program: Program, deadline: float | None = None, logged: bool = False
 ) -> tuple[Pipeline, Progress]:
@@ -277,6 +308,8 @@ def generate(
     result = pipeline.run()
     if isinstance(result, Progress):
         return pipeline, result
+    if rescued := _with_extra_moves(pipeline, lines, result):
+        return rescued
     if pipeline.emptiness:
         (span, _, requirement, _), missing = pipeline.emptiness
         hints: Sequence[str] = (
@@ -295,7 +328,7 @@ def generate(
 
     def near_miss(subset: Sequence[Line], relaxed: RequireLine) -> Verdict | None:
         """The verdict on one requirement, in the level that comes of making it a preference."""
-        soft = relaxed._replace(requirement=relaxed.requirement._replace(soft=True))
+        soft = _preferred(relaxed)
         trial = Pipeline(
             program, [*(line for line in subset if line is not relaxed), soft], deadline
         )

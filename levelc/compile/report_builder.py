@@ -15,12 +15,14 @@ from levelc.language.lp_header import FAIRNESS
 from levelc.language.program import RequireLine
 from levelc.language.requirements import completed, header_of
 from levelc.model.level import Requirement, Route
-from levelc.model.report import Player, Verdict, Violation
+from levelc.model.report import TIGHT, Player, Verdict, Violation
 from levelc.model.selection import ENTITIES, NOWHERE, POWERUPS, SPAWNS, Op, Selection
+from levelc.query.races import Races, ties_until
 from levelc.query.world import World
 from levelc.solve.engine import Violated
 from levelc.solve.graph_facts import pockets_of
 from levelc.solve.heuristics import latest_tie
+from levelc.solve.lacking_ways import LackingWays
 from levelc.solve.requirement_solver import RequirementResult, RequirementResults
 
 _GOALS_COMPARED = 256  # Of a larger selection, an even sample.
@@ -37,14 +39,26 @@ def verdicts(
         earlier = sum(
             other.requirement.name == requirement.name for other in require_lines[:instance]
         )
-        distinct = dict.fromkeys(result.violations)  # One ledge, in many states.
-        violations = [*dict.fromkeys(_violation(world, violated, line) for violated in distinct)]
+        violations = _violations(world.under(requirement.movement), line, result.violations)
         violations.sort(key=lambda violation: (violation.reason, violation.at or ()))
         name = requirement.name + (f"#{earlier + 1}" if earlier else "")
         found[name] = Verdict(
             requirement.text, requirement.soft, tuple(violations), *missing(world, line, result)
         )
     return found
+
+
+def _violations(world: World, line: RequireLine, found: Sequence[Violated]) -> list[Violation]:
+    """One for each ledge, though it may be at fault in many states."""
+    distinct: dict[Violated, Violation] = {}
+    ways = LackingWays(world, line)
+    for violated in sorted(found, key=lambda v: (v.reason, v.where or 0, v.inventory or ())):
+        known = distinct.get(key := violated._replace(inventory=None))
+        if not known or known.ruling == TIGHT:
+            ruling = None if line.requirement.negated else ways.ruling(violated)
+            violation = known or _violation(world, violated, line)
+            distinct[key] = violation._replace(ruling=ruling.verdict if ruling else "")
+    return list(dict.fromkeys(distinct.values()))
 
 
 def missing(world: World, line: RequireLine, result: RequirementResult) -> tuple[str, bool]:
@@ -81,7 +95,7 @@ def _end_of_way(world: World, start: int, targets: Selection) -> int | None:
 
 
 def _violation(world: World, violated: Violated, line: RequireLine) -> Violation:
-    reason, where, extent, toward = violated
+    reason, where, extent, toward, _ = violated
     message = line.header.says.get(reason, reason.replace("_", " "))
     if where is None or not 0 <= where < world.terrain.cells.size:
         return Violation(reason, None, message)
@@ -112,25 +126,41 @@ def _tie_tolerance(requirements: Sequence[Requirement]) -> Mapping[str, Any]:
     return _USUAL_TIE
 
 
+def _firsts(world: World, times: Array, tolerance: Mapping[str, Any]) -> Array:
+    """For each column of the players' times, the team that is first, or -1 if it is contested."""
+    teams = np.array(world.teams)
+    best, leader = times.min(axis=0), teams[times.argmin(axis=0)]
+    runner_up = np.where(teams[:, None] == leader, 2 * NEVER, times).min(axis=0)
+    return np.where((best < NEVER) & (runner_up > latest_tie(best, tolerance)), leader, -1)
+
+
 def first_teams(
     world: World, requirements: Sequence[Requirement], cells: Sequence[int]
 ) -> tuple[Array, Array]:
-    """For each cell, the team that gets there first (-1 if it is contested), and all the times."""
-    spawns = world.cells(SPAWNS)
-    teams = np.array(world.teams)
-    times = world.times(spawns, cells)
-    best, leader = times.min(axis=0), teams[times.argmin(axis=0)]
-    runner_up = np.where(teams[:, None] == leader, 2 * NEVER, times).min(axis=0)
-    clear = (best < NEVER) & (runner_up > latest_tie(best, _tie_tolerance(requirements)))
-    return np.where(clear, leader, -1), times
+    """For each cell, the team that gets there first, and whether careful play gets anyone there."""
+    spawns, tolerance = world.cells(SPAWNS), _tie_tolerance(requirements)
+    times = careful = world.times(spawns, cells)
+    if is_race(world):
+        times = Races(world).estimates(spawns, cells, ties_until(tolerance))
+    return _firsts(world, times, tolerance), careful.min(axis=0) < NEVER
+
+
+def is_race(world: World) -> bool:
+    """With rivals, times are those of the quickest play. With none, of careful play."""
+    return any(world.teams) and world.setting.movement.side_view
 
 
 def players(world: World, requirements: Sequence[Requirement]) -> Iterator[Player]:
     spawns = world.cells(SPAWNS)
     if not spawns:
         return
-    cells = world.cells(ENTITIES)
-    first, times = first_teams(world, requirements, cells)
+    cells, tolerance = world.cells(ENTITIES), _tie_tolerance(requirements)
+    times = world.times(spawns, cells)
+    if is_race(world):
+        arrivals = Races(world).deciding(spawns, ENTITIES, ties_until(tolerance))
+        quickest = {pair: arrival.quickest for pair, arrival in arrivals.items()}
+        times = np.array([[quickest.get((s, cell), NEVER) for cell in cells] for s in spawns])
+    first = _firsts(world, times, tolerance)
     is_powerup = world.at(POWERUPS, cells) != 0
     kind_at = {cell: kind for kind, cell, _ in world.entities}
     kinds = np.array([kind_at[cell] for cell in cells])

@@ -77,7 +77,10 @@ class CheckedGrammar:
 
     def check_line(self, line: Declaration, local: Collection[str]) -> None:
         for role, expr in line.fields.items():
-            for part in _arguments(expr) if role == "claim" else (expr,):
+            parts = (
+                _arguments(expr) if role == "claim" else expr.parts if role == "with" else [expr]
+            )
+            for part in parts:
                 self.check(part, local)
 
     def check(self, root: Expr, local: Collection[str], owner: str = "") -> None:

@@ -15,6 +15,8 @@ def replaces(new: Declaration, old: Declaration, header_of: Callable[[Expr], Hea
     """Lines that judge different things add up. One that only changes a tolerance replaces."""
     if "place" in (new.kind, old.kind):
         return (new.kind, new.name) == (old.kind, old.name)
+    if _manner(new) != _manner(old):
+        return False
     claims = new.fields["claim"], old.fields["claim"]
     ours, theirs = map(claimed, claims)
     if ours.kind not in ("name", "call") or (theirs.kind, theirs.value) not in (
@@ -29,6 +31,11 @@ def replaces(new: Declaration, old: Declaration, header_of: Callable[[Expr], Hea
     return bool(is_off or first & second) and (
         _subjects(ours, header_of(ours)) == _subjects(theirs, header_of(theirs))
     )
+
+
+def _manner(line: Declaration) -> object:
+    """Whether a line is negated, and under which movement it is judged."""
+    return line.words[1:], "with" in line.fields and _shape(line.fields["with"])
 
 
 def _unnamed(call: Expr) -> list[object]:

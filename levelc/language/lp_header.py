@@ -15,6 +15,7 @@ from levelc.language.parser import parse_requirement_head
 from levelc.language.signature import bind
 from levelc.language.tree import Declaration, Expr
 from levelc.model.level import Requirement
+from levelc.model.report import NEGATION_FAULTS
 from levelc.model.selection import Selection
 
 ALLOW_EMPTY = "allow_empty"  # An argument that every line takes.
@@ -22,7 +23,7 @@ ALL_EMPTY = "_all_empty"  # Why a file that names nothing that it `judges` may b
 SCALES = {"whole": 1, "thousandths": ONE, "share": ONE}
 TYPES = {"cells": v.stored, "flag": v.truth, "text": v.text}
 _ENTRY = re.compile(
-    r"[^\S\n]*%!(\s*(requirement|measure|uses|says|skips|judges|early|brings|heuristic)\b(?!\s*:))?"
+    r"[^\S\n]*%!(\s*(requirement|measure|uses|says|skips|judges|proves|early|brings|heuristic)\b(?!\s*:))?"
 )
 
 FAIRNESS, TRAVEL_TIME, DISTANCE = "fairness", "travel_time", "distance"
@@ -40,6 +41,7 @@ HEURISTICS = {
         "head_start?": "whole",
         "hidden?": "flag",
         "hazards?": "cells",
+        "careful?": "share",
     },
     TRAVEL_TIME: {"from": "cells", "to": "cells"},
     DISTANCE: {"from": "cells", "to": "cells"},
@@ -76,6 +78,7 @@ class Header(NamedTuple):
     says: dict[str, str]
     skips: frozenset[str]  # The reasons for being unjudged that fail no level.
     judges: tuple[str, ...]
+    proves: frozenset[str]  # The reasons that hold against all inputs, though it reads the moves.
     early: bool
     brings: tuple[Declaration, ...]
     heuristic: str  # Empty if it asks for none.
@@ -128,6 +131,8 @@ def read_header(source: Source) -> Header:
             raise InputError("expected the name of a `cells` argument", expr.span, hints)
     says = {entry.name: entry.words[0] for entry in of_kind("says", "skips")}
     says[ALL_EMPTY] = "all of its selections are empty"
+    says |= NEGATION_FAULTS
+    proves = frozenset(reason for entry in of_kind("proves") for reason in entry.words)
     skips = frozenset(entry.name for entry in of_kind("skips")) | {ALL_EMPTY}
     judges = tuple(expr.value for expr in listed("judges"))
     early, brings = bool(of_kind("early")), tuple(of_kind("brings"))
@@ -138,7 +143,18 @@ def read_header(source: Source) -> Header:
     heuristic = (calls[0].value, _passed(calls[0], head.fields, unit)) if calls else ("", {})
     uses = listed("uses")
     return Header(
-        source, name, head.fields, unit, uses, says, skips, judges, early, brings, *heuristic
+        source,
+        name,
+        head.fields,
+        unit,
+        uses,
+        says,
+        skips,
+        judges,
+        proves,
+        early,
+        brings,
+        *heuristic,
     )
 
 

@@ -19,12 +19,20 @@ from levelc.movement.kinds import MOVERS
 _HITBOX = ("half_width", "height")
 
 
-def build_movement(call: Expr, names: Names, states: States) -> Movement:
+def build_movement(names: Names, states: States, changes: Expr | None = None) -> Movement:
+    """The grammar's own, or that with the `changes` that a line makes after `with`."""
+    call = names.grammar.single["movement"].fields["call"]
     kind = call.value
     if kind not in MOVERS:
         raise InputError(f"unknown movement `{kind}`", call.span, suggest_or_list(kind, MOVERS))
     mover = MOVERS[kind]
-    given = bind(kind, [f"{name}?" for name in mover.settings], call, call.span)
+    settings = [f"{name}?" for name in mover.settings]
+    given = bind(kind, settings, call, call.span)
+    if changes:
+        if changes.value != kind:
+            hint = f"write `with {kind}(...)`, and the settings that differ"
+            raise InputError(f"this level's movement is `{kind}`", changes.span, [hint])
+        given, call = given | bind(kind, settings, changes, changes.span), changes
     traits = {key for tile in names.grammar.declared("tile") for key in tile.fields}
     traits |= {line.fields["call"].value for line in names.grammar.imports}
 

@@ -184,9 +184,20 @@ class _Builder:
         fields = {"count": count, "kind": self.name(self.at(kind), kind)}
         return Declaration("place", str(kind), span, fields | self.properties(span, *options))
 
-    def require(self, span: Span, keyword: str, claim: Expr, *rest: Any) -> Declaration:
-        fields = {"claim": claim} | ({"if": rest[-1]} if rest and rest[-1] else {})
-        return Declaration(str(keyword), "", span, fields)
+    def require(
+        self, span: Span, keyword: str, claim: Expr, other: Expr | None, *rest: Any
+    ) -> Declaration:
+        """The line's words are its text up to any `if`, and then `not` if it is negated."""
+        words = [span._replace(start=claim.span.start, end=(other or claim).span.end).text]
+        if claim.kind == "not":
+            claim, words = claim.parts[0], [*words, "not"]
+        fields = {"claim": claim, "with": other, "if": rest[-1] if rest else None}
+        return Declaration(
+            str(keyword), "", span, {k: e for k, e in fields.items() if e}, tuple(words)
+        )
+
+    def other_movement(self, span: Span, call: Expr) -> Expr:
+        return call
 
     def rule(self, span: Span, name: str, arguments: Any, guard: Expr | None, body: Body) -> Rule:
         parameters: list[tuple[str, Expr | None]] = []
@@ -278,8 +289,11 @@ class _Builder:
     def judges(self, span: Span, *cells: Expr) -> Declaration:
         return Declaration("judges", "", span, {"list": self.items(span, *cells)})
 
+    def proves(self, span: Span, *reasons: str) -> Declaration:
+        return Declaration("proves", "", span, {}, tuple(map(str, reasons)))
+
     def brings(self, span: Span, claim: Expr, condition: Expr | None) -> Declaration:
-        return self.require(span, "brings", claim, condition)
+        return self.require(span, "brings", claim, None, condition)
 
     def heuristic(self, span: Span, call: Expr) -> Declaration:
         return Declaration("heuristic", "", span, {"call": call})

@@ -140,15 +140,17 @@ class Program:
         requirement, values = build_requirement(line, header, self.names, known or {})
         if known is None:
             self.require_lines.append(RequireLine(line.span, stage, requirement, header))
-            for brought in header.brings:
+            for brought in () if requirement.negated else header.brings:
                 self.names.checked.check_line(brought, values)
                 self._add_require_line(
                     brought._replace(kind=line.kind, span=line.span), stage, values
                 )
         elif all(other.requirement.name != header.name for other in self.require_lines):
             # It may have nothing to judge if the line that brings it may.
-            allow_empty = self.require_lines[-1].requirement.allow_empty
-            requirement = requirement._replace(text=header.name, allow_empty=allow_empty)
+            last = self.require_lines[-1].requirement
+            requirement = requirement._replace(
+                text=header.name, allow_empty=last.allow_empty, movement=last.movement
+            )
             self.require_lines.append(RequireLine(line.span, stage, requirement, header))
 
     def _add_place_line(self, line: Declaration, stage: int) -> None:

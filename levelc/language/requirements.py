@@ -11,8 +11,10 @@ from levelc.base.errors import InputError, Source
 from levelc.language import values as v
 from levelc.language.evaluate import Env
 from levelc.language.lp_header import ALLOW_EMPTY, SCALES, TYPES, Header, read_header
+from levelc.language.movement_line import build_movement
 from levelc.language.names import Names
 from levelc.language.signature import bind
+from levelc.language.states import States
 from levelc.language.tree import Declaration, Expr, claimed, located
 from levelc.language.values import Number, Range, Value
 from levelc.model.level import Argument, Requirement
@@ -32,12 +34,20 @@ def _read_header(requirement: Requirement) -> Header:
 def completed(requirement: Requirement) -> Requirement:
     """A saved level's requirement, with the arguments that its file takes today.
 
-    A flag that the file has gained since is false, and a private argument that it lost is gone.
+    One that the file has gained since has its default, and a private argument that it lost is gone.
     """
     parameters = _read_header(requirement).parameters
-    off = [name for name, p in parameters.items() if p.parts and p.parts[0].span.text == "false"]
+    defaults: dict[str, Argument] = {}
+    for name, parameter in parameters.items():
+        for default in parameter.parts:
+            if default.span.text == "false":
+                defaults[name] = False
+            elif default.kind == "literal":
+                defaults[name] = _converted(default.value, parameter.value)
     kept = {k: a for k, a in requirement.arguments.items() if k in parameters or k[0] != "_"}
-    return requirement._replace(arguments=kept | {name: kept.get(name, False) for name in off})
+    return requirement._replace(
+        arguments=kept | {k: a for k, a in defaults.items() if k not in kept}
+    )
 
 
 def header_of(requirement: Requirement) -> Header:
@@ -65,7 +75,8 @@ def build_requirement(
     parameters += [f"{ALLOW_EMPTY}?"] * (ALLOW_EMPTY in subject.labels)
     given = bind(header.name, parameters, subject, subject.span)
     env = names.env(claim.span.text, values=known)
-    values: dict[str, Value] = {}
+    negated = "not" in line.words[1:]
+    values: dict[str, Value] = {"negated": negated}
     arguments: dict[str, Argument] = {}
     for name, parameter in header.parameters.items():
         if name in given:
@@ -92,7 +103,10 @@ def build_requirement(
     program = None if is_original else header.source.text
     soft = line.kind == "prefer"
     allow_empty = ALLOW_EMPTY in given and env.get(given[ALLOW_EMPTY], v.truth)
-    return Requirement(header.name, arguments, claim.span.text, soft, program, allow_empty), values
+    text, changes = line.words[0] if line.words else claim.span.text, line.fields.get("with")
+    movement = changes and build_movement(names, States(names), changes)
+    rest = soft, program, allow_empty, negated, movement
+    return Requirement(header.name, arguments, text, *rest), values
 
 
 def _converted(value: Value, kind: str) -> Argument:

@@ -38,7 +38,7 @@ def build_setting(names: Names) -> Setting:
     return Setting(
         tiles=tuple(_tile(declaration, names, looks, states) for declaration in declared),
         kinds=tuple(_kind(declaration, names, looks, states) for declaration in kinds),
-        movement=build_movement(grammar.single["movement"].fields["call"], names, states),
+        movement=build_movement(names, states),
         wrap=names.wrap,
         teams=names.env("teams").get(teams.fields["value"], _team_count) if teams else 0,
         look=looks.convert("look", grammar.keyed["look"], looks.of_level, strict=True),

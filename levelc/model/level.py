@@ -105,6 +105,8 @@ class Requirement(NamedTuple):
     soft: bool = False
     program: str | None = None
     allow_empty: bool = False  # With nothing to judge, it is skipped and doesn't fail.
+    negated: bool = False
+    movement: Movement | None = None  # If it isn't the level's own.
 
     @property
     def selections(self) -> list[Selection]:
@@ -145,6 +147,14 @@ class Movement(NamedTuple):
         return in_force(self.constants, self.when, values)
 
 
+class Learnt(NamedTuple):
+    """A move found in one level, for one cell and one movement. Every check finds them anew."""
+
+    cell: int
+    move: Any
+    constants: Mapping[str, int]
+
+
 MINECRAFT_MOVEMENT = Movement("player", {"speed": 2590, "safe_drop": 3})
 
 
@@ -160,8 +170,7 @@ class Setting:
     look: Mapping[str, Json] = field(default_factory=dict)
     states: tuple[State, ...] = ()
     minecraft: str = ""  # The game's version, if tiles are named for its block states.
-    # Moves found in a hand-made map, each with its one starting cell. Every check finds them anew.
-    learnt: tuple[tuple[int, Any], ...] = ()
+    learnt: tuple[Learnt, ...] = ()
 
     @cached_property
     def tile_numbers(self) -> dict[str, int]:

@@ -7,14 +7,33 @@ from typing import Any, NamedTuple
 
 from levelc.algorithms.grid import Vec
 
+# What the search of the physics says of a way that no move with a margin offers.
+TIGHT, IMPOSSIBLE, UNDECIDED = "tight", "impossible", "undecided"
+RULINGS = {
+    TIGHT: "possible only with tight inputs",
+    IMPOSSIBLE: "impossible with any inputs",
+    UNDECIDED: "no way was found, but the search couldn't rule one out",
+}
+# Why a `require not` line fails.
+HOLDS, HOLDS_TIGHTLY, MAY_HOLD = "negation_false", "negation_tight", "negation_unproved"
+NEGATION_FAULTS = {
+    HOLDS: "what this line denies is true",
+    HOLDS_TIGHTLY: "what this line denies is possible with tight inputs",
+    MAY_HOLD: "what this line denies may be true: the search couldn't rule it out",
+}
+
 
 class Violation(NamedTuple):
-    """`cells` is all of the ledge or cavity that starts `at`. Both may be empty."""
+    """`cells` is all of the ledge or cavity that starts `at`. Both may be empty.
+
+    If a runner lacks a way, `ruling` is one of `RULINGS`.
+    """
 
     reason: str
     at: Vec | None
     message: str
     cells: tuple[Vec, ...] = ()
+    ruling: str = ""
 
 
 class Verdict(NamedTuple):

@@ -19,12 +19,15 @@ from levelc.movement.tile_layers import TileLayers
 def moves_in(terrain: Terrain) -> MoveSet:
     mover = mover_of(terrain.setting)
     moves = _united(tuple(mover.moves(each, terrain.size[1]) for each in terrain.movements))
-    if not (learnt := terrain.setting.learnt):
+    movements = list(terrain.movements)
+    if not (learnt := [each for each in terrain.setting.learnt if each.constants in movements]):
         return moves
-    more = MoveSet([*moves.listed, *(move for _, move in learnt)], moves.reach)
+    variants = moves.variants[: len(moves.listed)].tolist()
+    variants += [1 << movements.index(each.constants) for each in learnt]
+    more = MoveSet([*moves.listed, *(each.move for each in learnt)], moves.reach, True, variants)
     usual = [ANYWHERE] * len(moves.listed)
     more.only_from = np.array(
-        [*usual, *(cell for cell, _ in learnt), *usual, *[NOWHERE] * len(learnt)]
+        [*usual, *(each.cell for each in learnt), *usual, *[NOWHERE] * len(learnt)]
     )
     return more
 

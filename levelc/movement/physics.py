@@ -6,6 +6,7 @@ docs/movement.md states the same rules for people who write their own simulator.
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple, Protocol
 
 from levelc.model.selection import BOUNCY, DEADLY, LIQUID, SLIPPERY
@@ -90,6 +91,13 @@ class Body:
 
     def rows(self) -> range:
         return range(self.y // TILE, (self.y + self.physics.height - 1) // TILE + 1)
+
+    def beside(self) -> list[tuple[int, int]]:
+        """The cells that its sides, feet and head touch."""
+        half, height = self.physics.half_width, self.physics.height
+        sides = (self.x - half - 1) // TILE, (self.x + half) // TILE
+        ends = (self.y - 1) // TILE, (self.y + height) // TILE
+        return [*product(sides, self.rows()), *product(self.columns(), ends)]
 
     def step(self, world: Surroundings, stick: int, keys: str) -> None:
         physics, side = self.physics, (stick > 0) - (stick < 0)

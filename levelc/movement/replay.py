@@ -12,7 +12,7 @@ from levelc.model.terrain import Terrain
 from levelc.movement.footing import Footing
 from levelc.movement.kinds import mover_of
 from levelc.movement.mover import MovingBody
-from levelc.movement.physics import DOWN, JUMP, TILE, UP
+from levelc.movement.physics import DOWN, JUMP, TILE, UP, Body
 from levelc.movement.player import WAYS
 from levelc.movement.scenery import Scenery
 
@@ -42,7 +42,9 @@ def replay(level: Level, route: Route) -> Iterator[tuple[int, int]]:
             opened += terrain.door_at(cell_at(at, level.size)) if door else []
             if effect := door or effects.get(at):
                 values = effect.applied(values, setting.states) or values
-            scenery, body = at_rest()  # Things are used at rest, so a new body can carry on.
+            was, (scenery, body) = body, at_rest()
+            if isinstance(was, Body) and isinstance(body, Body):  # A walker uses things at rest.
+                body = was.copied(body.physics)
         body.step(scenery, stick, keys)
         if scenery.kills(body.columns(), body.rows()):
             return

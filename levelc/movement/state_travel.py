@@ -14,7 +14,7 @@ import numpy as np
 
 from levelc.algorithms.graphs import NEVER, Dijkstra
 from levelc.algorithms.grid import Array
-from levelc.algorithms.logic import TRUE
+from levelc.algorithms.logic import FALSE, TRUE
 from levelc.model.gated_terrain import GatedTerrain, Inventory
 from levelc.model.level import Route
 from levelc.movement.graph import Graph
@@ -113,13 +113,13 @@ class StateTravel:
         )
 
     def _finishes(
-        self, search: _StateSearch, cell: int
+        self, search: _StateSearch, cell: int, in_passing: bool
     ) -> Iterator[tuple[int, Node, int, int, int]]:
         """Ways to a cell: (time, last portal, last place, frames of a last edge, that edge)."""
         graph = self.graph
         if (place := int(graph.place_at[cell])) in search.nearest:
             yield (*search.nearest[place], place, 0, -1)
-        if (standable := graph.standable(cell)) == TRUE:
+        if (standable := FALSE if in_passing else graph.standable(cell)) == TRUE:
             return
         edges, touches = graph.touching(cell)
         times = search.paths.costs
@@ -136,19 +136,32 @@ class StateTravel:
                 if (node := (source, held)) in times and self._holds(needs, held):
                     yield times[node] + frames, node, source, frames, edge
 
-    def _quickest(self, source: int, target: int) -> tuple[int, Node, int, int, int] | None:
+    def _quickest(
+        self, source: int, target: int, in_passing: bool = False
+    ) -> tuple[int, Node, int, int, int] | None:
         start = self.start(source)[0]
         if start < 0 or target == NO_CELL:
             return None
-        return min(self._finishes(self._searches(start), target), default=None)
+        return min(self._finishes(self._searches(start), target, in_passing), default=None)
 
-    def times(self, sources: Sequence[int], targets: Sequence[int]) -> Array:
+    def situations(self, source: int) -> list[tuple[int, Inventory]]:
+        """Where the state matters, each cell that a player gets to, with each inventory."""
+        start = self.start(source)[0]
+        nodes = self._searches(start).paths.costs if start >= 0 else {}
+        return [(int(self.graph.cells[place]), held) for place, held in nodes]
+
+    def first_touches(self, sources: Sequence[int], targets: Sequence[int]) -> Array:
+        return self.times(sources, targets, in_passing=True)
+
+    def times(
+        self, sources: Sequence[int], targets: Sequence[int], in_passing: bool = False
+    ) -> Array:
         """Frames from each source cell to each target cell, or NEVER."""
         times = np.full((len(sources), len(targets)), NEVER, np.int64)
         for row, source in enumerate(sources):
             delay = self.start(source)[1]
             for column, target in enumerate(targets):
-                if way := self._quickest(source, target):
+                if way := self._quickest(source, target, in_passing):
                     times[row, column] = way[0] + delay
         return times
 

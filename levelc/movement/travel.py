@@ -129,10 +129,10 @@ class Travel:
     @cached_property
     def _touches(self) -> tuple[Array, Array, Array]:
         """Cells in rising order, each with a place from which one move touches it, and how soon."""
-        graph, edges = self.graph, self._quickest
+        graph = self.graph
         size, wrap, count = graph.terrain.size, graph.terrain.setting.wrap, len(graph.cells)
-        index, dx, dy, frames = graph.moves.touches_of(graph.move[edges])
-        places = graph.source[edges][index]
+        index, dx, dy, frames = graph.moves.touches_of(graph.move)
+        places = graph.source[index]
         x, y, z = (axis[places] for axis in coordinates(graph.cells, size).T)
         x, y = (x + dx) % size[0], (y + dy) % size[1] if wrap[1] else y + dy
         pairs = ((x * size[1] + y) * size[2] + z) * count + places

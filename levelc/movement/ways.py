@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from hashlib import sha256
 
 import numpy as np
 
-from levelc.algorithms.grid import looked_up
+from levelc.algorithms.graphs import flood
+from levelc.algorithms.grid import Array, looked_up
 from levelc.algorithms.logic import TRUE
 from levelc.minecraft.catalogue import BlockShape
 from levelc.model.gated_terrain import GatedTerrain
+from levelc.model.level import Movement
 from levelc.model.selection import MOVEMENT_TRAITS
 from levelc.model.terrain import Terrain
 from levelc.movement.footing import Footing
 from levelc.movement.graph import Graph, footing_for_moves
 from levelc.movement.player import shapes_in
+from levelc.movement.search.quickest import QuickestPlay
+from levelc.movement.search.rulings import Rulings
 from levelc.movement.state_travel import StateTravel
 from levelc.movement.tile_layers import is_packed
 from levelc.movement.travel import Travel
@@ -31,6 +36,10 @@ class Ways:
     def __init__(self, terrain: Terrain) -> None:
         self.terrain = terrain
         self.edges: dict[tuple[int, ...], tuple[int, ...]] = {}  # Of matches played, by entities.
+        self.symmetries: list[Array] = []  # Of the tiles alone, once they have been looked for.
+        self._others: dict[str, Ways] = {}
+        self._quickest: dict[tuple[Placed, ...], QuickestPlay] = {}
+        self._rulings: dict[tuple[Placed, ...], Rulings] = {}
         self._state_travels: dict[tuple[Placed, ...], StateTravel] = {}
 
     @cached_property
@@ -62,9 +71,42 @@ class Ways:
         pairs = zip(graph.cells.tolist(), graph.exists.tolist(), strict=True)
         return [cell for cell, exists in pairs if exists == TRUE or self.ever((exists,))]
 
+    def under(self, movement: Movement) -> Ways:
+        """Through the same decided tiles, for a body that moves otherwise."""
+        if (key := repr(movement)) not in self._others:
+            setting = replace(self.terrain.setting, movement=movement)
+            self._others[key] = Ways(Terrain(setting, self.terrain.cells))
+        return self._others[key]
+
+    def _acting(self, entities: Sequence[Placed]) -> tuple[Placed, ...]:
+        return tuple(sorted(e for e in entities if e[0] in self.terrain.setting.acting_kinds))
+
+    def quickest(self, entities: Sequence[Placed]) -> QuickestPlay:
+        if (acting := self._acting(entities)) not in self._quickest:
+            self._quickest[acting] = QuickestPlay(self.terrain, usables(self.graph, acting))
+        return self._quickest[acting]
+
+    def rulings(self, entities: Sequence[Placed]) -> Rulings:
+        if (acting := self._acting(entities)) not in self._rulings:
+            self._rulings[acting] = Rulings(self.terrain, usables(self.graph, acting))
+        return self._rulings[acting]
+
+    def round_gate(self, starts: Sequence[int], gate: Sequence[int]) -> set[int]:
+        """The cells that moves which hold in every state lead to without touching a gate's."""
+        graph = self.in_all_states
+        clear = (graph.conditions(np.arange(len(graph.source))) == TRUE).all(axis=1)
+        for cell in gate:
+            clear[graph.touching(cell)[0]] = False
+        exits: list[set[int]] = [set() for _ in graph.cells]
+        for source, target in zip(
+            graph.source[clear].tolist(), graph.target[clear].tolist(), strict=True
+        ):
+            exits[source].add(target)
+        firsts = {place for place in graph.place_at[list(starts)].tolist() if place >= 0}
+        return {int(graph.cells[p]) for first in firsts for p in flood(first, exits.__getitem__)}
+
     def state_travel(self, entities: Sequence[Placed]) -> StateTravel:
-        acting = tuple(sorted(e for e in entities if e[0] in self.terrain.setting.acting_kinds))
-        if acting not in self._state_travels:
+        if (acting := self._acting(entities)) not in self._state_travels:
             graph = self.in_all_states
             self._state_travels[acting] = StateTravel(self.gated, graph, usables(graph, acting))
         return self._state_travels[acting]

@@ -33,7 +33,9 @@ Arrivals: TypeAlias = dict[tuple[int, int], Arrival]  # By source and target.
 
 def ties_until(given: Mapping[str, object]) -> Callable[[int], int]:
     """The latest time that ties with another, under a requirement's `within` and `frames`."""
-    within, frames = (n if isinstance(n := given.get(key), int) else 0 for key in ("within", "frames"))
+    within, frames = (
+        n if isinstance(n := given.get(key), int) else 0 for key in ("within", "frames")
+    )
     return lambda time: min(NEVER, time + max(frames, time * within // ONE))
 
 
@@ -48,7 +50,9 @@ class Races:
         if self._is_runner and not world.ways.symmetries:
             bare = World(world.terrain, ways=world.ways)
             is_plain = world.geometry.is_flat and not world.setting.states
-            world.ways.symmetries = symmetries(bare) if is_plain else [np.arange(bare.terrain.cells.size)]
+            world.ways.symmetries = (
+                symmetries(bare) if is_plain else [np.arange(bare.terrain.cells.size)]
+            )
 
     def _image(self, source: int, target: int) -> tuple[int, int]:
         """A spawn is reached where its player lands."""
@@ -72,7 +76,9 @@ class Races:
     def quickest(self, source: int, target: int) -> int:
         """Of the best route found, which at worst is that of careful play."""
         careful = int(self._world.times([source], [target])[0, 0])
-        route = self._world.quickest.route(*self._image(source, target)) if self._is_runner else None
+        route = (
+            self._world.quickest.route(*self._image(source, target)) if self._is_runner else None
+        )
         return min(careful, route.frames) if route else careful
 
     def route(self, source: int, target: int) -> Route | None:
@@ -130,11 +136,17 @@ class Races:
         found: Arrivals = {}
         leader = targets[int(np.argmin(self.soonest(source, targets, first)))]
         best = self.quickest(source, leader)
-        for soonest, target in sorted(zip(self.soonest(source, targets, best), targets, strict=True)):
+        for soonest, target in sorted(
+            zip(self.soonest(source, targets, best), targets, strict=True)
+        ):
             if soonest < best or target == leader:
                 found[source, target] = Arrival(soonest, self.quickest(source, target))
                 best = min(best, found[source, target].quickest)
         return found
+
+    def route_to_nearest(self, source: int, targets: Sequence[int]) -> Route | None:
+        found = self.nearest(source, targets)
+        return self.route(*min(found, key=lambda pair: found[pair].quickest)) if found else None
 
     def first_to(self, sources: Sequence[int], target: int, tie: Callable[[int], int]) -> Arrivals:
         """Of each source that may be first, or tie. A sure winner's time may be a careful one."""
@@ -154,7 +166,9 @@ class Races:
             for soonest, source in within(tie(self.quickest(leader, target)))
         }
 
-    def deciding(self, sources: Sequence[int], cells: Selection, tie: Callable[[int], int]) -> Arrivals:
+    def deciding(
+        self, sources: Sequence[int], cells: Selection, tie: Callable[[int], int]
+    ) -> Arrivals:
         """All that decides each source's nearest of each kind, and who is first to each item."""
         found: Arrivals = {}
         groups: dict[str, list[int]] = {}

@@ -12,7 +12,7 @@ import numpy as np
 from levelc.algorithms.grid import Array, cell_at
 from levelc.algorithms.line_of_sight import sight
 from levelc.algorithms.logic import CONDITION, FALSE, MASK, TRUE, Logic
-from levelc.model.level import Level, Region
+from levelc.model.level import Level, Movement, Region
 from levelc.model.selection import (
     CONNECTIVES,
     EVERYWHERE,
@@ -23,8 +23,11 @@ from levelc.model.selection import (
     Selection,
 )
 from levelc.model.terrain import Terrain
+from levelc.movement.search.quickest import QuickestPlay
+from levelc.movement.search.rulings import Rulings
 from levelc.movement.state_travel import StateTravel
 from levelc.movement.travel import NO_CELL, Travel
+from levelc.movement.uses import Usable, usables
 from levelc.movement.ways import Placed, Ways
 from levelc.query.members import NONE, Members
 from levelc.query.points import Points
@@ -157,8 +160,30 @@ class World:
         return self.ways.state_travel(self.entities) if self.setting.states else self.ways.travel
 
     def times(self, sources: Sequence[int], targets: Sequence[int]) -> Array:
-        """Travel times in frames. A spawn in mid-air is reached where its player lands."""
+        """Frames of careful play. A spawn in mid-air is reached where its player lands."""
+        if self.setting.movement.side_view:
+            return self.travel.first_touches(sources, self.grounded(targets))
         return self.travel.times(sources, self.grounded(targets))
+
+    @property
+    def quickest(self) -> QuickestPlay:
+        return self.ways.quickest(self.entities)
+
+    @cached_property
+    def things(self) -> list[Usable]:
+        """The doors, and the entities that change the state."""
+        return usables(self.ways.graph, self.entities) if self.setting.states else []
+
+    @property
+    def rulings(self) -> Rulings:
+        return self.ways.rulings(self.entities)
+
+    def under(self, movement: Movement | None) -> World:
+        """This decided world, for a body that moves otherwise."""
+        if movement is None:
+            return self
+        ways = self.ways.under(movement)
+        return World(ways.terrain, self.entities, self.regions, ways)
 
     def grounded(self, cells: Sequence[int]) -> list[int]:
         """The cells, but each spawn's landing instead of itself, or NO_CELL if it has none."""

@@ -12,7 +12,17 @@ from levelc.language.tree import claimed
 from levelc.model.selection import ENTITIES, NOWHERE, SPAWNS, Op, Selection
 from levelc.query.world import World
 from levelc.solve.engine import Problem, Rules, check_program
-from levelc.solve.facts import FROZEN, INPUTS, SETTLED, WITH_STATE, Input, quoted, selected, term
+from levelc.solve.facts import (
+    FROM_MOVES,
+    FROZEN,
+    INPUTS,
+    SETTLED,
+    WITH_STATE,
+    Input,
+    quoted,
+    selected,
+    term,
+)
 from levelc.solve.request import Request
 from levelc.solve.sandbox import UNJUDGED, named_constants, private, sandboxed
 
@@ -72,9 +82,13 @@ class Encoding:
         self.follows_state = any(name == "ledges" for name, _, _ in self._inputs)
         has_strays = any(part.op == Op.STRAYS for s in self.selections for part in s.walk())
         needs = {SETTLED} if has_strays else {used.needs for _, used, _ in self._inputs}
+        self.is_provisional = any(used.is_provisional for _, used, _ in self._inputs)
+        self.rests_on_moves = any(name in FROM_MOVES for name, _, _ in self._inputs)
         self.needs_frozen = FROZEN in needs or SETTLED in needs
         # Some facts are about the selection as a whole, so even its entities must be settled.
         self.needs_settled = SETTLED in needs
+        # These are judged alone too, but may be met by mending the tiles.
+        self.needs_settled |= line.requirement.negated or bool(line.requirement.movement)
 
     def check_names(self, program: Program) -> None:
         """A misspelt tile or trait in the rules would silently match nothing."""

@@ -41,6 +41,7 @@ class Violated(NamedTuple):
     where: int | None
     extent: str = ""
     toward: str = ""
+    inventory: tuple[int, int] | None = None  # With state: the values' number, and what is used up.
 
 
 class Rules(NamedTuple):
@@ -70,6 +71,7 @@ class Problem:
     costs: list[int] = field(default_factory=list)  # As few of these as can be hold,
     most_cost: int = 0  # and no more than this.
     gates: dict[Gate, int] = field(default_factory=dict)  # Those that facts have numbered.
+    suspects: list[int] = field(default_factory=list)  # Cells of routes that break a requirement.
 
     def fact(self, atom: str, condition: int = TRUE) -> None:
         if condition == TRUE:
@@ -312,6 +314,10 @@ def _violated(reason: clingo.Symbol, where: clingo.Symbol) -> Violated:
     where, toward = where.arguments if where.match("way", 2) else (where, None)
     extent = next((name for name in ("ledge", "pocket") if where.match(name, 1)), "")
     where = where.arguments[0] if extent else where
-    where = where.arguments[0] if extent and where.match("", 2) else where  # With an inventory.
+    inventory = None
+    if extent and where.match("", 2):
+        where, held = where.arguments
+        if held.match("", 2) and all(n.type == clingo.SymbolType.Number for n in held.arguments):
+            inventory = held.arguments[0].number, held.arguments[1].number
     cell = where.number if where.type == clingo.SymbolType.Number else None
-    return Violated(_text(reason), cell, extent, "" if toward is None else _text(toward))
+    return Violated(_text(reason), cell, extent, "" if toward is None else _text(toward), inventory)

@@ -22,7 +22,7 @@ from levelc.query.extents import PLAN_MEASURES, Extent
 from levelc.query.light import darkness
 from levelc.query.matches import edges_for_requirement
 from levelc.query.world import World
-from levelc.solve import graph_facts, side_facts, state_facts, zone_facts
+from levelc.solve import graph_facts, physics_facts, side_facts, state_facts, zone_facts
 from levelc.solve.request import Request
 
 # What an input reads, which decides when it can be computed and when it goes stale.
@@ -39,6 +39,7 @@ class Input(NamedTuple):
     gives: Mapping[str, int]
     reads: tuple[str, ...] = ()
     needs: int = OPEN
+    is_provisional: bool = False  # Until the choices are made, after which it is judged again.
 
 
 def term(name: str) -> str:
@@ -298,10 +299,34 @@ INPUTS = {
         SETTLED,
     ),
     "times": Input(_times, 2, {"time": 4}, (MOVEMENT,), FROZEN),
+    "races": Input(
+        physics_facts.races, 2, {"soonest": 4, "quickest": 4}, (MOVEMENT, PLAYERS), FROZEN, True
+    ),
+    "twins": Input(physics_facts.twins, 1, {"twins": 1}, (MOVEMENT, PLAYERS), FROZEN, True),
+    "shortcuts": Input(
+        physics_facts.shortcuts, 2, {"shortcut": 4, "out_of_time": 2}, (MOVEMENT,), FROZEN, True
+    ),
+    "sequence_breaks": Input(
+        physics_facts.sequence_breaks, 3, {"sequence_break": 3}, (MOVEMENT,), OPEN, True
+    ),
+    "bypasses": Input(physics_facts.bypasses, 2, {"bypass": 4}, (MOVEMENT,), OPEN, True),
     "sight": Input(_sight, 2, {"sees": 3}, (MOVEMENT,), FROZEN),
     "exposures": Input(side_facts.exposures, 1, {"exposure": 3}, (MOVEMENT,), FROZEN),
     "altitudes": Input(side_facts.altitudes, 1, {"altitude": 3}, (MOVEMENT,), FROZEN),
     "routes": Input(_routes, 2, {"ways": 4}, (MOVEMENT,), FROZEN),
+}
+
+# These know only the listed moves, and so can't show that a runner can't do something.
+FROM_MOVES = {
+    "moves",
+    "ledges",
+    "jumps",
+    "starts",
+    "touches",
+    "detours",
+    "times",
+    "routes",
+    "walks",
 }
 
 # In a level with state, these are worked out differently. None means that they can't be.

@@ -10,6 +10,7 @@ from levelc.algorithms.grid import Array
 from levelc.base.dice import Dice
 from levelc.language.lp_header import FAIRNESS, Heuristic
 from levelc.model.selection import SPAWNS, Op
+from levelc.query.races import Races, ties_until
 from levelc.solve.heuristics import latest_tie
 from levelc.solve.place_options import PlaceOptions
 
@@ -21,7 +22,11 @@ class FirstGuesses:
         world, self._options = options.world, options
         spawns = world.cells(SPAWNS)
         teams = np.array(world.teams)
-        times = world.times(spawns, options.cells.ravel().tolist())
+        sites, tie = options.cells.ravel().tolist(), ties_until(fairness.arguments)
+        is_quick = "careful" in fairness.arguments
+        times = (
+            Races(world).estimates(spawns, sites, tie) if is_quick else world.times(spawns, sites)
+        )
         times = times.reshape(len(spawns), *options.cells.shape)
         by_side = np.minimum.reduceat(times.min(axis=2), np.flatnonzero(np.diff(teams, prepend=-1)))
         closest = by_side.min(axis=0)

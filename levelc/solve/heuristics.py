@@ -21,12 +21,20 @@ from levelc.solve import vantage_heuristics
 
 FAR = 100_000  # Stands for "no route" in sums of frames.
 _FRAMES_PER_FAULT = 20
+_CAREFUL_FRAMES = 4  # Times `frames`, for a tie under careful play.
 
 
 class Arrangements(Protocol):
-    """Many sets of entities at once. Cells are indexes into the matrices, a row for each set."""
+    """Many sets of entities at once. Cells are indexes into the matrices, a row for each set.
+
+    `quickest` and `soonest` search the physics, and give None while that would cost too much. A
+    heuristic can then `nudge` the search with a guess, which rules nothing out.
+    """
 
     def times(self, sources: Array) -> Array: ...
+    def quickest(self, first: Array, second: Array, given: Mapping[str, Any]) -> Array | None: ...
+    def soonest(self, first: Array, second: Array, up_to: int) -> Array | None: ...
+    def nudge(self, miss: Array) -> None: ...
     @property
     def sight(self) -> Array: ...
     @property
@@ -61,7 +69,7 @@ def _unevenness(nearest: Array, teams: Array, given: Mapping[str, Any], toleranc
     return total
 
 
-def _unequal_shares(times: Array, teams: Array, given: Mapping[str, Any]) -> Array:
+def _unequal_shares(times: Array, teams: Array, given: Mapping[str, Any], loosely: bool) -> Array:
     """How unequal the numbers of targets are that the teams are first to."""
     if teams[-1] + 1 < len(teams):
         times = np.minimum.reduceat(times, np.flatnonzero(np.diff(teams, prepend=-1)), axis=1)
@@ -69,6 +77,8 @@ def _unequal_shares(times: Array, teams: Array, given: Mapping[str, Any]) -> Arr
     in_time = times <= latest_tie(best, given)
     owned = (in_time & (in_time.sum(axis=1, keepdims=True) == 1)).sum(axis=2)
     even = times.shape[2] // owned.shape[1]
+    if loosely:
+        return np.asarray(_FRAMES_PER_FAULT * np.maximum(0, owned - even).sum(axis=1))
     misses = np.minimum(
         *(abs(owned - share).sum(axis=1) for share in (even, owned.min(axis=1, keepdims=True)))
     )
@@ -76,24 +86,63 @@ def _unequal_shares(times: Array, teams: Array, given: Mapping[str, Any]) -> Arr
     return faults
 
 
+def _races(
+    sets: Arrangements,
+    spawns: Array,
+    clock: Callable[[Array], Array],
+    given: Mapping[str, Any],
+    loosely: bool = False,
+) -> Array:
+    """By how much the sides fail to tie. `clock` gives the spawns' times to some cells."""
+    teams = sets.teams
+    nearest = np.where(teams[:, None] != teams, clock(spawns), FAR).min(axis=2)
+    miss: Array = 2 * np.maximum(0, given.get("head_start", 0) - nearest).sum(axis=1)
+    if "opponents" in given:
+        miss += _unevenness(nearest, teams, given, "opponents")
+    for name in ("target", "hazards"):
+        for targets in sets.kinds(given.get(name, NOWHERE)):
+            times = clock(targets)
+            miss += _unevenness(times.min(axis=2), teams, given, "within")
+            if name == "target" and given[name].named(Op.ENTITY):
+                miss += _unequal_shares(times, teams, given, loosely)
+    return miss
+
+
 def _unfairness(sets: Arrangements, given: Mapping[str, Any]) -> Array | int:
     spawns, teams = sets.cells(SPAWNS), sets.teams
     if spawns is None or not teams.any():
         return 0
-    rivals = teams[:, None] != teams
-    nearest = np.where(rivals, _between(sets.times(spawns), spawns, spawns), FAR).min(axis=2)
-    miss: Array = 2 * np.maximum(0, given.get("head_start", 0) - nearest).sum(axis=1)
-    if "opponents" in given:
-        miss += _unevenness(nearest, teams, given, "opponents")
+
+    def careful(targets: Array) -> Array:
+        return _between(sets.times(spawns), spawns, targets)
+
+    def quickest(targets: Array) -> Array:
+        return (
+            careful(targets) if (times := sets.quickest(spawns, targets, given)) is None else times
+        )
+
+    if "careful" not in given:
+        miss = _races(sets, spawns, careful, given)
+    else:
+        looser = {
+            key: given[key] + given["careful"] for key in ("within", "opponents") if key in given
+        }
+        looser["frames"] = _CAREFUL_FRAMES * given["frames"]
+        miss = _races(sets, spawns, careful, {**given, **looser}, loosely=True)
+        if sets.quickest(spawns, spawns, given) is not None:
+            miss += _races(sets, spawns, quickest, given)
+        else:
+            longer = {"head_start": _as_careful(given.get("head_start", 0))}
+            sets.nudge(_races(sets, spawns, careful, {**given, **longer}))
     if given.get("hidden"):
-        miss += _FRAMES_PER_FAULT * (_between(sets.sight, spawns, spawns) & rivals).sum(axis=(1, 2))
-    for name in ("target", "hazards"):
-        for targets in sets.kinds(given.get(name, NOWHERE)):
-            times = _between(sets.times(spawns), spawns, targets)
-            miss += _unevenness(times.min(axis=2), teams, given, "within")
-            if name == "target" and given[name].named(Op.ENTITY):
-                miss += _unequal_shares(times, teams, given)
+        seen = _between(sets.sight, spawns, spawns) & (teams[:, None] != teams)
+        miss += _FRAMES_PER_FAULT * seen.sum(axis=(1, 2))
     return miss
+
+
+def _as_careful(frames: int) -> int:
+    """About how long careful play takes, where the quickest takes so long."""
+    return frames * 13 // 10
 
 
 def _sight_lines(sets: Arrangements, given: Mapping[str, Any]) -> Array | int:
@@ -105,28 +154,43 @@ def _sight_lines(sets: Arrangements, given: Mapping[str, Any]) -> Array | int:
     return faults
 
 
-def _nearest_in_bounds(
-    matrix: Callable[[Arrangements, Array], Array], per_frame: int
-) -> Callable[[Arrangements, Mapping[str, Any]], Array | int]:
-    def estimate(sets: Arrangements, given: Mapping[str, Any]) -> Array | int:
-        first, second = sets.cells(given["from"]), sets.cells(given["to"])
-        if first is None or second is None:
-            return 0
-        values = _between(matrix(sets, first), first, second)
-        nearest = np.where(first[:, :, None] == second[:, None, :], NEVER, values).min(axis=2)
-        miss = np.maximum(given.get("low", 0) - nearest, nearest - given.get("high", NEVER))
-        total: Array = -(-np.clip(miss, 0, FAR) // per_frame).sum(axis=1)
-        return total
+def _out_of_bounds(
+    values: Array, first: Array, second: Array, given: Mapping[str, Any], per_frame: int = 1
+) -> Array:
+    """By how much the least value from each of `first` misses its bounds."""
+    nearest = np.where(first[:, :, None] == second[:, None, :], NEVER, values).min(axis=2)
+    miss = np.maximum(given.get("low", 0) - nearest, nearest - given.get("high", NEVER))
+    total: Array = -(-np.clip(miss, 0, FAR) // per_frame).sum(axis=1)
+    return total
 
-    return estimate
+
+def _travel_time(sets: Arrangements, given: Mapping[str, Any]) -> Array | int:
+    first, second = sets.cells(given["from"]), sets.cells(given["to"])
+    if first is None or second is None:
+        return 0
+    careful = _between(sets.times(first), first, second)
+    miss = _out_of_bounds(careful, first, second, given)
+    if low := given.get("low"):
+        if (soonest := sets.soonest(first, second, low)) is None:
+            sets.nudge(_out_of_bounds(careful, first, second, {"low": _as_careful(low)}))
+        else:
+            miss += _out_of_bounds(soonest, first, second, {"low": low})
+    return miss
+
+
+def _distance(sets: Arrangements, given: Mapping[str, Any]) -> Array | int:
+    first, second = sets.cells(given["from"]), sets.cells(given["to"])
+    if first is None or second is None:
+        return 0
+    return _out_of_bounds(_between(sets.distances, first, second), first, second, given, 100)
 
 
 ESTIMATES = {
     FAIRNESS: _unfairness,
     OUT_OF_SIGHT: _sight_lines,
     **vantage_heuristics.ESTIMATES,
-    TRAVEL_TIME: _nearest_in_bounds(lambda sets, sources: sets.times(sources), 1),
-    DISTANCE: _nearest_in_bounds(lambda sets, _: sets.distances, 100),
+    TRAVEL_TIME: _travel_time,
+    DISTANCE: _distance,
 }
 
 

@@ -5,26 +5,29 @@ How candidates are found is part of what a seed means: changing a number here ch
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Array, distinct, squared_distances
+from levelc.base import limits
 from levelc.base.dice import Dice
 from levelc.language.lp_header import Heuristic
 from levelc.language.program import PlaceLine
 from levelc.model.selection import SPAWN, SPAWNS, Op, Selection
+from levelc.query.races import Races, ties_until
 from levelc.query.world import World
 from levelc.solve.first_guesses import FirstGuesses
 from levelc.solve.heuristics import ESTIMATES, FAR
 from levelc.solve.place_options import PlaceOptions
+from levelc.solve.schedule import placed_first
 
 TRIES = 24  # New options tried for one slot of each set, in each round.
 FIXED_CELLS = 256
-_HARD = 1 << 24
+_HARD, _PREFERRED = 1 << 36, 1 << 12  # Times a nudge.
 
 
 class SearchEffort(NamedTuple):
@@ -61,6 +64,10 @@ class LocalSearch:
         self.world, self._unknown = world, unknown_kinds
         self._options, self._wanted = [*wanted, *guides], len(wanted)
         self._heuristics = heuristics
+        leading = placed_first(world.setting)
+        self._moves_players = any(options.line.kind in leading for options in self._options)
+        self._tables: dict[tuple[int, bytes, bytes], Array] = {}
+        self._nudges: Array | int = 0
         selections = [s for heuristic in heuristics.values() for s in heuristic.selections]
         fixed = [
             cell
@@ -88,8 +95,8 @@ class LocalSearch:
         self._sources: dict[Selection, list[tuple[list[int], Array]] | None] = {}
 
         # The least distance between each two columns. No two may share a cell.
-        lines = np.array(self._column_lines)
-        apart = np.array([self._options[line].line.apart for line in self._column_lines])
+        lines = np.array(self._column_lines, int)
+        apart = np.array([self._options[line].line.apart for line in self._column_lines], int)
         self._apart: Array = np.triu(np.maximum(1, np.where(lines[:, None] == lines, apart, 0)), 1)
 
     def times(self, sources: Array) -> Array:
@@ -99,6 +106,40 @@ class LocalSearch:
             found = self.world.times(self.pool[rows].tolist(), self.pool.tolist())
             self._times[rows], self._timed[rows] = np.minimum(found, FAR), True
         return self._times
+
+    def quickest(self, first: Array, second: Array, given: Mapping[str, Any]) -> Array | None:
+        tie = ties_until(given)
+        return self._searched(
+            first, second, tie(1000), lambda a, b: self._races.estimates(a, b, tie)
+        )
+
+    def soonest(self, first: Array, second: Array, up_to: int) -> Array | None:
+        def search(sources: list[int], targets: list[int]) -> Array:
+            return np.array([self._races.soonest(source, targets, up_to) for source in sources])
+
+        return self._searched(first, second, -up_to, search)
+
+    def _searched(
+        self, first: Array, second: Array, key: int, search: Callable[[list[int], list[int]], Array]
+    ) -> Array | None:
+        """Only for a few sources that stay put, as each takes a sweep of the physics."""
+        if not self.world.setting.movement.side_view:
+            return np.asarray(self.times(first)[first[:, :, None], second[:, None, :]])
+        if self._moves_players or first.shape[1] > limits.PLAYERS or (first != first[0]).any():
+            return None
+        targets = second[0] if (second == second[0]).all() else np.arange(len(self.pool))
+        if (known := (key, first[0].tobytes(), targets.tobytes())) not in self._tables:
+            self._tables[known] = table = np.full((first.shape[1], len(self.pool)), FAR)
+            found = search(self.pool[first[0]].tolist(), self.pool[targets].tolist())
+            table[:, targets] = np.minimum(found, FAR)
+        return self._tables[known][:, second].transpose(1, 0, 2)
+
+    @cached_property
+    def _races(self) -> Races:
+        return Races(self.world)
+
+    def nudge(self, miss: Array) -> None:
+        self._nudges = self._nudges + miss
 
     @cached_property
     def sight(self) -> Array:
@@ -130,7 +171,7 @@ class LocalSearch:
                 self._sources[selection] = [
                     (
                         [c for c, k in enumerate(kind_at) if k == kind],
-                        np.searchsorted(self.pool, fixed.get(kind, [])),
+                        np.searchsorted(self.pool, np.array(fixed.get(kind, []), int)),
                     )
                     for kind in dict.fromkeys([*fixed, *(k for k in kind_at if k in mentioned)])
                 ]
@@ -147,7 +188,7 @@ class LocalSearch:
 
     def _misses(self, sets: Array) -> tuple[Array, dict[int, Array]]:
         """How far each set is from what is required, and from each thing preferred."""
-        self._sets = sets
+        self._sets, self._nudges = sets, 0
         spacing = self.distances.take(sets[:, :, None] * len(self.pool) + sets[:, None, :])
         shortfall = np.maximum(0, self._apart - spacing)
         hard, soft = (shortfall // 50 + 20 * (shortfall > 0)).sum(axis=(1, 2)), {}
@@ -158,6 +199,10 @@ class LocalSearch:
             else:
                 hard += miss
         return hard, soft
+
+    def passes(self) -> bool:
+        """With no lines to place: whether the entities as they are meet all that is required."""
+        return not self._misses(np.zeros((1, 0), np.intp))[0].any()
 
     def candidates(
         self, dice: Dice, effort: SearchEffort, guesses: Sequence[FirstGuesses | None] = ()
@@ -183,7 +228,9 @@ class LocalSearch:
             picks = dice.many_below(len(slot.options), breadth * TRIES).reshape(breadth, TRIES)
             trials[:, :-1, slot.columns] = slot.options[picks]
             hard, soft = self._misses(trials.reshape(breadth * (TRIES + 1), -1))
-            scores = (hard * _HARD + sum(soft.values())).reshape(breadth, TRIES + 1)
+            scores = (hard * _HARD + sum(soft.values()) * _PREFERRED + self._nudges).reshape(
+                breadth, TRIES + 1
+            )
             sets, best = trials[np.arange(breadth), scores.argmin(axis=1)], scores.min(axis=1)
             passable.append(sets[best < _HARD])
             yield from self._offer(sets[best == 0], offered, most)

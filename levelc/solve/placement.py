@@ -38,10 +38,10 @@ SPAWN_EFFORT = SearchEffort(candidates=60, sets=24, rounds_per_slot=10)
 # A large draft and its travel times cost more than another search, so it gets several.
 CELLS_PER_SEARCH = 6_000
 MOST_SEARCHES = 10
-CANDIDATES_TRIED = 10  # How many candidates that pass the quick tests are followed up.
-# With this many items (or mirrored pairs), proving that an order leads nowhere can take
-# minutes. So a search must first propose places, which then head the order.
-AIDED_ITEMS = range(5, 49)
+CANDIDATES_TRIED = 10  # How many sets that pass the quick tests are followed up.
+# With more items (or matching sets) than the first number, proving that an order leads nowhere
+# can take minutes. So a search must first propose places, which then head the order.
+MOST_UNAIDED, MOST_AIDED = 4, 48
 ITEM_EFFORT = SearchEffort(candidates=1, sets=8, rounds_per_slot=4)
 
 
@@ -90,18 +90,12 @@ def settle_placements(
 
     causes: list[Line] = []
     best: tuple[list[bool], Settled] | None = None
-    promising = filter(None, (_with_spawns(c, world, item_lines, heuristics) for c in candidates))
-    for number, (candidate, with_spawns, items, guesses) in enumerate(
-        islice(promising, CANDIDATES_TRIED)
+    for with_spawns, items, hopeless in islice(
+        _promising(candidates, world, item_lines, heuristics, dice), CANDIDATES_TRIED
     ):
-        if best and [i in candidate.hopeless for i in instances] >= best[0]:
+        if best and [i in hopeless for i in instances] >= best[0]:
             continue
-        proposal = _propose(with_spawns, items, guesses, heuristics, dice.fork("items", number))
-        if proposal is None:
-            continue
-        result = _place_items(
-            solver, with_spawns, items, instances, results, candidate.hopeless | proposal.hopeless
-        )
+        result = _place_items(solver, with_spawns, items, instances, results, hopeless)
         if isinstance(result, Failure):
             causes += result.blamed
             continue
@@ -123,47 +117,59 @@ def _first_found(search: LocalSearch, dice: Dice, searches: int) -> Iterator[Pro
             return
 
 
-def _with_spawns(
-    candidate: Proposal,
+def _promising(
+    candidates: Iterable[Proposal],
     world: World,
     lines: Sequence[tuple[PlaceLine, Dice]],
     heuristics: Mapping[int, Heuristic],
-) -> tuple[Proposal, World, list[PlaceOptions], list[FirstGuesses | None]] | None:
-    """Put a candidate's spawns in, unless quick tests show that the items can't follow."""
-    with_spawns = world.with_entities([(kind, cell, TRUE) for kind, cell in candidate.placed])
-    items = [_options(line, with_spawns) for line in lines]
-    if not all(options.can_be_packed() for options in items):
-        return None
-    there = {kind for kind, _, _ in with_spawns.entities}
+    dice: Dice,
+) -> Iterator[tuple[World, list[PlaceOptions], frozenset[int]]]:
+    """Each candidate that passes the quick tests: its spawns, its items' options, and the
+    preferences that it is known to fail."""
+    unplaced = {line.kind for line, _ in lines}
+    for number, (placed, hopeless) in enumerate(candidates):
+        with_spawns = world.with_entities([(kind, cell, TRUE) for kind, cell in placed])
+        if placed and not _passes(with_spawns, unplaced, heuristics):
+            continue
+        items = [_options(line, with_spawns) for line in lines]
+        if all(options.can_be_packed() for options in items):
+            for failed in _proposals(with_spawns, items, heuristics, dice.fork("items", number)):
+                yield with_spawns, items, hopeless | failed
+
+
+def _passes(world: World, unplaced: set[str], heuristics: Mapping[int, Heuristic]) -> bool:
+    """By the physics, which the search for spawns could only guess at."""
+    return not heuristics or LocalSearch(world, [], [], unplaced, heuristics).passes()
+
+
+def _proposals(
+    world: World, items: Sequence[PlaceOptions], heuristics: Mapping[int, Heuristic], dice: Dice
+) -> Iterator[frozenset[int]]:
+    """Moves places that pass the heuristics to the front of the order, each time that it yields."""
+    kinds = world.setting.kinds_mentioned(*(s for h in heuristics.values() for s in h.selections))
+    aided = [options for options in items if options.line.kind in kinds]
+    slots = sum(-(-s.line.number // s.line.set_size) for s in aided)
+    first = _greedy(items) if aided and not any(h.soft for h in heuristics.values()) else None
+    if not aided or (first and _passes(world.with_entities(first), set(), heuristics)):
+        yield frozenset()
+        return
+    there = {kind for kind, _, _ in world.entities}
     guesses = [
         FirstGuesses.of(
             options, heuristics.values(), there | {s.line.kind for s in items if s is not options}
         )
-        for options in items
+        for options in aided
     ]
-    return (candidate, with_spawns, items, guesses) if all(g.exist for g in guesses if g) else None
-
-
-def _propose(
-    world: World,
-    items: Sequence[PlaceOptions],
-    guesses: Sequence[FirstGuesses | None],
-    heuristics: Mapping[int, Heuristic],
-    dice: Dice,
-) -> Proposal | None:
-    """Move places that pass the heuristics to the front of the order. None if there are none."""
-    kinds = world.setting.kinds_mentioned(*(s for h in heuristics.values() for s in h.selections))
-    aided = {
-        options: g for options, g in zip(items, guesses, strict=True) if options.line.kind in kinds
-    }
-    if sum(-(-s.line.number // s.line.set_size) for s in aided) not in AIDED_ITEMS:
-        return Proposal([], frozenset())
-    search = LocalSearch(world, list(aided), [], set(), heuristics)
-    proposal = next(search.candidates(dice, ITEM_EFFORT, list(aided.values())), None)
-    cells = iter(cell for _, cell in (proposal.placed if proposal else ()))
-    for options in aided:
-        options.promote(list(islice(cells, options.line.number)))
-    return proposal
+    if not all(g.exist for g in guesses if g):
+        return
+    search, found = LocalSearch(world, aided, [], set(), heuristics), False
+    for proposal in search.candidates(dice, ITEM_EFFORT, guesses) if slots <= MOST_AIDED else ():
+        cells, found = iter(cell for _, cell in proposal.placed), True
+        for options in aided:
+            options.promote(list(islice(cells, options.line.number)))
+        yield proposal.hopeless
+    if not found and not MOST_UNAIDED < slots <= MOST_AIDED:
+        yield frozenset()
 
 
 def _options(line: tuple[PlaceLine, Dice], world: World) -> PlaceOptions:

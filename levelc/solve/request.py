@@ -24,6 +24,11 @@ class Request(NamedTuple):
     arguments: Mapping[str, Argument]
     stand_in: Selection | None
 
+    @property
+    def is_open(self) -> bool:
+        """Whether the solver has choices to make, and the level isn't yet settled."""
+        return bool(self.problem.wishes)
+
     def number(self, argument: str, default: int) -> int:
         return value if isinstance(value := self.arguments.get(argument), int) else default
 

@@ -9,14 +9,17 @@ from typing import NamedTuple, TypeAlias
 from levelc.algorithms.logic import TRUE, Logic
 from levelc.base.errors import InputError
 from levelc.language.program import PlaceLine, RequireLine
-from levelc.model.selection import SPAWNS, Selection
+from levelc.model.report import HOLDS, HOLDS_TIGHTLY, IMPOSSIBLE, MAY_HOLD
+from levelc.model.selection import MOVEMENT_TRAITS, SPAWNS, Selection
 from levelc.query.world import World
 from levelc.solve import facts
 from levelc.solve.encoding import Encoding
 from levelc.solve.engine import Answer, Problem, Violated, solve
+from levelc.solve.lacking_ways import LackingWays
 from levelc.solve.sandbox import is_stratified
 
 Line: TypeAlias = PlaceLine | RequireLine
+MENDS = 24  # Routes that are blocked in one draft. It is part of what a seed means.
 
 
 class RequirementResult(NamedTuple):
@@ -25,6 +28,7 @@ class RequirementResult(NamedTuple):
     evidence: tuple[object, ...] | None
     violations: Sequence[Violated]
     unjudged: Sequence[str] = ()  # The reasons why it had nothing to judge.
+    suspects: Sequence[int] = ()  # The cells of routes that break it.
 
 
 RequirementResults: TypeAlias = Mapping[int, RequirementResult]
@@ -43,12 +47,22 @@ class Failure(NamedTuple):
     note: str = ""
     causes: Sequence[Line] = ()  # Those among them that were seen to fail, if not all.
     afterwards: bool = False  # The choices were made, and then failed a test that can't steer.
+    nogood: Sequence[int] = ()  # Conditions that let a route break it, and so can't all hold.
 
 
 def _result_of(answer: Answer, instance: int) -> RequirementResult:
     return RequirementResult(
         None, answer.violations.get(instance, ()), answer.unjudged.get(instance, ())
     )
+
+
+def _as_chosen(world: World, cells: Sequence[int], chosen: frozenset[int]) -> list[int]:
+    """The open conditions of some cells' tiles and entities, each as it came out."""
+    tiles = [c for t in MOVEMENT_TRAITS for c in world.terrain.having(t).flat[list(cells)].tolist()]
+    entities = [condition for _, cell, condition in world.entities if cell in cells]
+    truth = world.logic.outcome(chosen)
+    kept = {c if truth[c] else c ^ 1 for c in tiles} | {c for c in entities if truth[c]}
+    return sorted(kept - {TRUE})
 
 
 class RequirementSolver:
@@ -83,7 +97,16 @@ class RequirementSolver:
         # those requirements happens to meet them, it is the answer with them too.
         result = self._settle(world, problem, instances, results, given_up, costly, ())
         if costly and isinstance(result, Failure) and result.afterwards:
-            return self._settle(world, problem, instances, results, given_up, (), costly)
+            result = self._settle(world, problem, instances, results, given_up, (), costly)
+        broken: list[Line] = []
+        for _ in range(MENDS):
+            if not (isinstance(result, Failure) and result.nogood):
+                break
+            broken += result.blamed
+            problem.forbidden.append(result.nogood)
+            result = self._settle(world, problem, instances, results, given_up, (), costly)
+        if broken and isinstance(result, Failure):
+            return result._replace(blamed=[*broken, *result.blamed])
         return result
 
     def _settle(
@@ -102,6 +125,9 @@ class RequirementSolver:
             for i in instances
             if self.encodings[i].needs_settled or i in put_off or (is_open and i in given_up)
         ]
+        # The search of the physics costs most, so it comes last.
+        searched = [i for i in instances if self.encodings[i].is_provisional and i not in waiting]
+        waiting += [] if is_open else searched
         stale = [i for i in instances if i not in waiting and not self._current(i, world, results)]
         answer = self._solve(world, problem, stale)
         # Some rules may have no solution at all, and a mere preference mustn't block.
@@ -121,22 +147,47 @@ class RequirementSolver:
         settled = world.settled(truth) if is_open else world
         found = {instance: _result_of(answer, instance) for instance in stale}
         # Faults found among open choices name fragments of ledges, so those are judged again.
-        for instance in (*waiting, *judged_again, *(answer.violations if is_open else ())):
+        again = (*judged_again, *(answer.violations if is_open else ()), *searched)
+        for instance in dict.fromkeys((*waiting, *again)):
             if self._current(instance, settled, results):
                 found[instance] = results[instance]
                 continue
             found[instance] = self.examine(settled, instance)
             if found[instance].violations and not self.require_lines[instance].requirement.soft:
-                return Failure([self.require_lines[instance]], afterwards=True)
+                nogood = (
+                    _as_chosen(world, found[instance].suspects, answer.chosen) if is_open else []
+                )
+                return Failure([self.require_lines[instance]], afterwards=True, nogood=nogood)
         fresh = {i: r._replace(evidence=self._evidence(i, settled)) for i, r in found.items()}
         return Settled(settled, {**results, **fresh}, truth)
 
     def examine(self, world: World, instance: int) -> RequirementResult:
         """Judge a settled world."""
-        answer = self._solve(world, Problem(Logic()), [instance], lenient=True)
-        if answer.chosen is None:
-            return RequirementResult(None, [Violated("no_solution", None)])
-        return _result_of(answer, instance)
+        requirement, problem = self.require_lines[instance].requirement, Problem(Logic())
+        world = world.under(requirement.movement)
+        answer = self._solve(world, problem, [instance], lenient=True)
+        result = RequirementResult(None, [Violated("no_solution", None)])
+        if answer.chosen is not None:
+            result = _result_of(answer, instance)._replace(suspects=problem.suspects)
+        return self._negated(world, instance, result) if requirement.negated else result
+
+    def _negated(self, world: World, instance: int, result: RequirementResult) -> RequirementResult:
+        """A `not` line holds if some violation stands against all inputs."""
+        line = self.require_lines[instance]
+        ways = LackingWays(world, line)
+        if not result.violations:
+            holds = [] if result.unjudged else [Violated(HOLDS, None)]
+            return RequirementResult(None, holds, result.unjudged, ways.cells_of_ways())
+        if world.setting.top_down or not self.encodings[instance].rests_on_moves:
+            return RequirementResult(None, [])
+        suspects: list[int] = []
+        for violated in result.violations:
+            ruling = ways.ruling(violated)
+            if violated.reason in line.header.proves or (ruling and ruling.verdict == IMPOSSIBLE):
+                return RequirementResult(None, [])
+            suspects += ruling.cells if ruling else ()
+        doubt = Violated(HOLDS_TIGHTLY if suspects else MAY_HOLD, result.violations[0].where)
+        return RequirementResult(None, [doubt], (), suspects)
 
     def _solve(
         self, world: World, choices: Problem, instances: Sequence[int], lenient: bool = False
@@ -150,6 +201,7 @@ class RequirementSolver:
             totals=choices.totals,
             costs=choices.costs,
             most_cost=choices.most_cost,
+            suspects=choices.suspects,
         )
         given: set[str] = set()
         for instance in instances:

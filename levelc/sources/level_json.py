@@ -168,7 +168,8 @@ def _refuse_lost_edits(stored: list[dict[str, Json]], level: Level) -> None:
 def _report(data: dict[str, Json]) -> Report:
     def violation(found: dict[str, Json]) -> Violation:
         at = vec(found["at"]) if found["at"] else None
-        return Violation(found["reason"], at, found["message"], tuple(map(vec, found["cells"])))
+        cells = tuple(map(vec, found["cells"]))
+        return Violation(found["reason"], at, found["message"], cells, found.get("ruling", ""))
 
     def verdict(found: dict[str, Json]) -> Verdict:
         violations = tuple(map(violation, found["violations"]))

@@ -29,18 +29,26 @@ def _tile(tile: Tile) -> dict[str, Json]:
 
 def _requirement_to_json(requirement: Requirement) -> dict[str, Json]:
     fields, arguments = requirement._asdict().items(), requirement.arguments.items()
-    return {key: value for key, value in fields if key != "allow_empty" or value} | {
-        "arguments": {k: a.to_json() if isinstance(a, Selection) else a for k, a in arguments}
+    data = {
+        k: value for k, value in fields if value or k not in ("allow_empty", "negated", "movement")
     }
+    data["arguments"] = {k: a.to_json() if isinstance(a, Selection) else a for k, a in arguments}
+    return data | (
+        {"movement": _movement_to_json(requirement.movement)} if requirement.movement else {}
+    )
+
+
+def _movement_to_json(movement: Movement) -> dict[str, Json]:
+    when = [{"state": values, "constants": other} for values, other in movement.when]
+    return sparse(movement) | ({"when": when} if when else {})
 
 
 def rules_to_json(level: Level) -> dict[str, Json]:
     setting = level.setting
-    when = [{"state": values, "constants": other} for values, other in setting.movement.when]
     return {
         "wrap": [axis for axis, wraps in zip(AXES, setting.wrap, strict=True) if wraps],
         "teams": setting.teams,
-        "movement": sparse(setting.movement) | ({"when": when} if when else {}),
+        "movement": _movement_to_json(setting.movement),
         **({"states": [state._asdict() for state in setting.states]} if setting.states else {}),
         **({"minecraft": setting.minecraft} if setting.minecraft else {}),
         "tiles": list(map(_tile, setting.tiles)),
@@ -72,7 +80,19 @@ def rules_from_json(data: dict[str, Json]) -> tuple[Setting, tuple[Requirement, 
         traits, pace = frozenset(t["traits"]), t.get("pace")
         return Tile(t["name"], traits, t["char"], t["look"], when, effect(t), pace and int(pace))
 
-    movement = data["movement"]
+    def movement(m: dict[str, Json]) -> Movement:
+        when = tuple((known(c["state"]), c["constants"]) for c in m.get("when", ()))
+        return Movement(m["kind"], m["constants"], when)
+
+    def requirement(r: dict[str, Json]) -> Requirement:
+        given = r["arguments"].items()
+        arguments = {k: Selection.from_json(a) if isinstance(a, list) else a for k, a in given}
+        flags = r.get("allow_empty", False), r.get("negated", False)
+        other = movement(r["movement"]) if "movement" in r else None
+        if other and other.kind != data["movement"]["kind"]:
+            raise ValueError(f"`{r['name']}` is judged with another kind of movement")
+        return Requirement(r["name"], arguments, r["text"], r["soft"], r["program"], *flags, other)
+
     x, y, z = (axis in data["wrap"] for axis in AXES)
     setting = Setting(
         tiles=tuple(map(tile, data["tiles"])),
@@ -80,11 +100,7 @@ def rules_from_json(data: dict[str, Json]) -> tuple[Setting, tuple[Requirement, 
             Kind(k["name"], tuple(k["family"]), k["char"], k["properties"], k["look"], effect(k))
             for k in data["kinds"]
         ),
-        movement=Movement(
-            movement["kind"],
-            movement["constants"],
-            tuple((known(c["state"]), c["constants"]) for c in movement.get("when", ())),
-        ),
+        movement=movement(data["movement"]),
         wrap=(x, y, z),
         teams=data["teams"],
         look=data["look"],
@@ -95,16 +111,7 @@ def rules_from_json(data: dict[str, Json]) -> tuple[Setting, tuple[Requirement, 
         raise ValueError("it has no tile called air")
     if (ends := setting.look.get("heights")) and ends[0] >= ends[1]:
         raise ValueError("the look's `heights` should rise")
-    return setting, tuple(map(_requirement, data["requirements"]))
-
-
-def _requirement(data: dict[str, Json]) -> Requirement:
-    arguments = {
-        k: Selection.from_json(a) if isinstance(a, list) else a
-        for k, a in data["arguments"].items()
-    }
-    rest = data["text"], data["soft"], data["program"], data.get("allow_empty", False)
-    return Requirement(data["name"], arguments, *rest)
+    return setting, tuple(map(requirement, data["requirements"]))
 
 
 def entities_to_json(level: Level) -> list[dict[str, Json]]:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from inspect import getmembers, isfunction
 
 from levelc.base.errors import InternalError
-from levelc.model.level import Level
+from levelc.model.level import Level, Requirement
+from levelc.model.report import HOLDS
 from levelc.query.world import World
 from levelc.verify import blocks, extents, fairness, measures, reachability, sides, walks
 from levelc.verify.level_facts import Finding, LevelFacts
@@ -22,18 +23,26 @@ CHECKS = {
 def findings(level: Level, world: World) -> list[set[Finding] | None]:
     """For each requirement, the faults that search finds. None for a user's own requirement."""
     facts = LevelFacts(world, generated=level.recipe is not None)
-    return [
-        set(CHECKS[r.name](facts, r.arguments)) if r.program is None else None
-        for r in level.requirements
-    ]
+
+    def found(r: Requirement) -> set[Finding]:
+        other = r.movement and LevelFacts(world.under(r.movement), facts.generated)
+        return set(CHECKS[r.name](other or facts, r.arguments))
+
+    return [found(r) if r.program is None else None for r in level.requirements]
 
 
 def verify(level: Level, world: World) -> None:
     """Raise unless search finds just the kinds of fault that the level's report gives."""
     verdicts = level.report.requirements.values()
-    for verdict, found in zip(verdicts, findings(level, world), strict=True):
+    for requirement, verdict, found in zip(
+        level.requirements, verdicts, findings(level, world), strict=True
+    ):
         reported = {violation.reason for violation in verdict.violations}
-        if found is not None and (searched := {reason for reason, _ in found}) != reported:
+        searched = {reason for reason, _ in found or ()}
+        if requirement.negated:
+            reported &= {HOLDS}
+            searched = {HOLDS} if verdict.judged and not found else set()
+        if found is not None and searched != reported:
             raise InternalError(
                 f"the solver and the verifier disagree about `{verdict.text}`: "
                 f"one finds {sorted(reported)} and the other {sorted(searched)}",

@@ -3,11 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from typing import TypeAlias
 
 from levelc.algorithms.fixed_point import ONE
+from levelc.algorithms.graphs import NEVER
 from levelc.query.matches import edges_for_requirement
+from levelc.query.races import Races, ties_until
+from levelc.query.symmetry import sides_are_twins, symmetries
 from levelc.verify.level_facts import Arguments, Finding, LevelFacts
+
+Clock: TypeAlias = Callable[[int, int], float]  # The frames from one cell to another.
 
 
 def _latest_tie(time: float, within: int, frames: int) -> float:
@@ -15,49 +21,109 @@ def _latest_tie(time: float, within: int, frames: int) -> float:
 
 
 def _behind(
-    sides: list[list[int]], times: Mapping[int, float], within: int, frames: int
+    sides: list[list[int]], paces: Mapping[int, float], times: Mapping[int, float], *tolerance: int
 ) -> Iterator[int]:
-    """The players of each side whose nth quickest is too far behind another side's."""
-    ranked = [sorted(times[player] for player in side) for side in sides]
-    for side, own in zip(sides, ranked, strict=True):
+    """The players of each side whose nth time is too far behind any side's nth pace."""
+    ranked = [sorted(paces[player] for player in side) for side in sides]
+    for side in sides:
+        own = sorted(times[player] for player in side)
         pairs = (pair for other in ranked for pair in zip(own, other, strict=False))
-        if any(mine > _latest_tie(theirs, within, frames) for mine, theirs in pairs):
+        if any(mine > _latest_tie(theirs, *tolerance) for mine, theirs in pairs):
             yield from side
 
 
-def fair(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
-    players, within, frames = facts.spawns, given["within"], given["frames"]
-    teams: dict[int, list[int]] = {}
-    for spawn, team in zip(players, facts.world.teams, strict=True):
-        teams.setdefault(team, []).append(spawn)
-    sides = list(teams.values())
-    rivals = {p: [q for q in players if q not in side] for side in sides for p in side}
-
-    yield from (("uneven", p) for side in sides if len(side) > min(map(len, sides)) for p in side)
-    meets = {p: facts.nearest(p, rivals[p]) for p in players}
-    yield from (("opponent", p) for p in _behind(sides, meets, given["opponents"], frames))
-    yield from (("too_close", p) for p in players if meets[p] < given["head_start"])
-    brink = facts.cells(given["_brink"])
-    to_hazard = {p: facts.nearest(p, brink) for p in players}
-    yield from (("hazard", p) for p in _behind(sides, to_hazard, within, frames))
-    if given["hidden"]:
-        yield from (("in_sight", p) for p in players if facts.world.sight([p], rivals[p]).any())
-
-    for kind, members in facts.world.by_kind(given["target"]).items():
-        targets = [cell for cell, _ in members]
-        nearest = {p: facts.nearest(p, targets) for p in players}
-        yield from (("nearest", p) for p in _behind(sides, nearest, within, frames))
-        owned = [0] * len(sides)
-        for target in targets if kind != "cells" else ():
-            times = [min(facts.time(p, target) for p in side) for side in sides]
-            if len(times) > 1 and sorted(times)[1] > _latest_tie(min(times), within, frames):
-                owned[times.index(min(times))] += 1
-        yield from (
-            ("first", p)
-            for side, n in zip(sides, owned, strict=True)
-            if n > min(owned)
-            for p in side
+def _owner(
+    sides: list[list[int]], target: int, own: Clock, others: Clock, *tolerance: int
+) -> set[int]:
+    """The numbers of the sides that get to a target before any other ties."""
+    return {
+        number
+        for number, side in enumerate(sides)
+        if (time := min(own(p, target) for p in side)) < math.inf
+        and all(
+            others(q, target) > _latest_tie(time, *tolerance)
+            for s in sides
+            if s is not side
+            for q in s
         )
+    }
+
+
+def _races(
+    facts: LevelFacts,
+    given: Arguments,
+    sides: list[list[int]],
+    pace: Clock,
+    time: Clock,
+    extra: int = -1,
+) -> Iterator[Finding]:
+    """With an `extra` tolerance, these are the looser rules of careful play."""
+    players, frames = facts.spawns, given["frames"] * (4 if extra >= 0 else 1)
+    within, opponents = (given[key] + max(0, extra) for key in ("within", "opponents"))
+    rivals = {p: [q for q in players if q not in side] for side in sides for p in side}
+    kinds = {
+        k: [cell for cell, _ in found] for k, found in facts.world.by_kind(given["target"]).items()
+    }
+    races = [
+        ("opponent", rivals, opponents),
+        ("hazard", dict.fromkeys(players, facts.cells(given["_brink"])), within),
+    ]
+    races += [("nearest", dict.fromkeys(players, cells), within) for cells in kinds.values()]
+    for reason, targets, tolerance in races:
+        paces, times = (
+            {p: min((clock(p, cell) for cell in targets[p]), default=math.inf) for p in players}
+            for clock in (pace, time)
+        )
+        if pace is time or not _are_twins(facts, given):
+            yield from ((reason, p) for p in _behind(sides, paces, times, tolerance, frames))
+        if reason == "opponent" and extra < 0:
+            yield from (("too_close", p) for p in players if paces[p] < given["head_start"])
+    for cells in (cells for kind, cells in kinds.items() if kind != "cells" and len(sides) > 1):
+        owners = [_owner(sides, cell, pace, time, within, frames) for cell in cells]
+        if pace is not time:
+            sure = [_owner(sides, cell, time, pace, within, frames) for cell in cells]
+            unsure = () if _are_twins(facts, given) else map(set.difference, owners, sure)
+            yield from (("first", p) for numbers in unsure for n in numbers for p in sides[n])
+            continue
+        owned = [sum(number in each for each in owners) for number in range(len(sides))]
+        most = min(owned) if extra < 0 else len(cells) // len(sides)
+        yield from (
+            ("first", p) for side, n in zip(sides, owned, strict=True) if n > most for p in side
+        )
+
+
+def _are_twins(facts: LevelFacts, given: Arguments) -> bool:
+    world, targets = facts.world, set(facts.cells(given["target"]))
+    keep = (targets == set(cells[list(targets)].tolist()) for cells in symmetries(world))
+    return sides_are_twins(world) and all(keep)
+
+
+def fair(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
+    world, players = facts.world, facts.spawns
+    teams: dict[int, list[int]] = {}
+    for spawn, team in zip(players, world.teams, strict=True):
+        teams.setdefault(team, []).append(spawn)
+    if not (sides := list(teams.values())):
+        return
+    yield from (("uneven", p) for side in sides if len(side) > min(map(len, sides)) for p in side)
+    for side in sides if given["hidden"] else ():
+        rivals = [q for q in players if q not in side]
+        yield from (("in_sight", p) for p in side if world.sight([p], rivals).any())
+
+    search, tie = Races(world), ties_until(given)
+    known = [search.deciding(players, given[k], tie) for k in ("target", "_players", "_brink")]
+
+    def clock(field: int) -> Clock:
+        times = {pair: each[field] for found in known for pair, each in found.items()}
+        return lambda *pair: time if (time := times.get(pair, NEVER)) < NEVER else math.inf
+
+    soonest, quickest, careful = clock(0), clock(1), facts.time
+    if faults := list(_races(facts, given, sides, quickest, quickest)):
+        yield from faults
+        return
+    yield from (("unproved", p) for _, p in _races(facts, given, sides, soonest, quickest))
+    loose = _races(facts, given, sides, careful, careful, given["careful"])
+    yield from (("careful", p) for _, p in loose)
 
 
 def risk_reward(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:

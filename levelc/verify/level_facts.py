@@ -72,6 +72,7 @@ class LevelFacts:
         self.cells = world.cells
         self.state_search: object = None
         self._times: dict[int, dict[int, int]] = {}
+        self._passing: dict[int, list[tuple[int, int]]] = {}
         self._approaches: dict[int, list[tuple[int, int]]] = {}
 
     @cached_property
@@ -134,9 +135,7 @@ class LevelFacts:
                 landing = self.landing(cell)
                 self._approaches[cell] = [(landing[0], 0)] if landing else []
             else:
-                edges, frames = graph.touching(cell)
-                sources = graph.cells[graph.source[edges]].tolist()
-                self._approaches[cell] = list(zip(sources, frames.tolist(), strict=True))
+                self._approaches[cell] = self._passes(cell)
         return self._approaches[cell]
 
     def time(self, source: int, target: int) -> float:
@@ -157,10 +156,19 @@ class LevelFacts:
                             best[onward] = time + frames
                             heapq.heappush(queue, (time + frames, onward))
         known = self._times[source]
-        return min(
-            (known[p] + frames for p, frames in self.approaches(target) if p in known),
-            default=math.inf,
-        )
+        ways = self.approaches(target)
+        if self.world.setting.movement.side_view and ways:
+            ways = [*ways, *self._passes(ways[0][0] if target in self.spawns else target)]
+        return min((known[p] + frames for p, frames in ways if p in known), default=math.inf)
+
+    def _passes(self, cell: int) -> list[tuple[int, int]]:
+        """The places from which a move passes through a cell, and after how many frames."""
+        if cell not in self._passing:
+            graph = self.world.ways.graph
+            edges, frames = graph.touching(cell)
+            sources = graph.cells[graph.source[edges]].tolist()
+            self._passing[cell] = list(zip(sources, frames.tolist(), strict=True))
+        return self._passing[cell]
 
     def nearest(self, source: int, targets: Iterable[int]) -> float:
         return min((self.time(source, target) for target in targets), default=math.inf)

@@ -11,6 +11,7 @@ import numpy as np
 from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import coordinates, looked_up
 from levelc.model.selection import SEE_THROUGH, SOLID
+from levelc.query.races import Races
 from levelc.verify.level_facts import Arguments, Finding, LevelFacts, joined_groups, out_of_bounds
 
 
@@ -90,11 +91,21 @@ def spacing(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
 
 
 def time(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
+    search = Races(facts.world)
     for cell, others in _others(facts, given):
         nearest = facts.nearest(cell, others)
         if others and math.isinf(nearest):
             yield "no_route", cell
-        yield from out_of_bounds(nearest, given, cell, "too_soon", "too_late")
+        low, high = given.get("low", 0), given.get("high", math.inf)
+        soonest = search.soonest(cell, others, low - 1) if low else []
+        early = [other for other, frames in zip(others, soonest, strict=False) if frames < low]
+        if nearest < low or any(search.quickest(cell, other) < low for other in early):
+            yield "too_soon", cell
+        elif early:
+            yield "unproved", cell
+        if nearest > high:
+            is_sure = min(search.soonest(cell, others, high), default=math.inf) > high
+            yield "too_late" if is_sure else "hurried", cell
 
 
 def routes(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:

@@ -9,8 +9,10 @@ from functools import reduce
 import numpy as np
 
 from levelc.algorithms.grid import Array, beside, position
+from levelc.model.report import IMPOSSIBLE, TIGHT, UNDECIDED
 from levelc.model.selection import CLIMBABLE, DEADLY, LIQUID, ONE_WAY, SOLID
 from levelc.model.state import all_values
+from levelc.movement.search.space import Restrictions
 from levelc.verify.level_facts import Arguments, Finding, LevelFacts, backwards, flood, spread
 from levelc.verify.state_search import PlayerState, Situation, StateSearch, StateView
 
@@ -124,10 +126,17 @@ def only_after(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     def has_used(state: PlayerState) -> bool:
         return all(cell in state.used or ~cell in state.used for cell in first)
 
+    world, starts, rulings = facts.world, facts.cells(given["from"]), facts.world.rulings
     early = _distinct(search, (s for s in reached if not has_used(s[1])))
     for cell in facts.cells(given["what"]):
         if any(search.gets(situation, cell) for situation in early):
             yield "too_soon", cell
+        elif world.setting.movement.side_view:
+            spared = [t.cells for t in world.things if t.bit and first.intersection(t.cells)]
+            each = (Restrictions(spared=frozenset(cells)) for cells in spared)
+            verdicts = {rulings.of(starts, [cell], False, r).verdict for r in each}
+            if verdicts - {IMPOSSIBLE}:
+                yield "too_soon" if TIGHT in verdicts else "unproved", cell
 
 
 def no_bypass(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
@@ -136,7 +145,7 @@ def no_bypass(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     gates = [cells for cells, _, _ in world.terrain.changing if starts and chosen & {*cells}]
     views = _every_view(search, frozenset(c for door in world.terrain.doors for c in door.cells))
 
-    def reached(avoiding: list[int]) -> Array:
+    def reached(avoiding: list[int], more: Iterable[int] = ()) -> Array:
         ends = []
         for view in views:
             graph = view.world.ways.graph
@@ -145,16 +154,26 @@ def no_bypass(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
                 clear[graph.touching(cell)[0]] = False
             ends.append(graph.cells[np.stack([graph.source[clear], graph.target[clear]])])
         sources, targets = np.hstack(ends)
-        return flood(world.terrain.cells.size, np.array(starts, int), sources, targets)
+        return flood(world.terrain.cells.size, np.array([*starts, *more], int), sources, targets)
 
-    anyhow = reached([])
+    anyhow, places, rulings = reached([]), set(world.ways.places_in_any_state), world.rulings
     for cells in gates:
         around = [side for cell in cells for side in beside(cell, world.size, world.wrap)]
-        sides, otherwise = [side for side in around if side[0] not in cells], reached(cells)
-        faces = {face for cell, face in sides if otherwise[cell]}
-        guards = any(anyhow[cell] and not otherwise[cell] for cell, _ in sides)
-        if any(face ^ 1 in faces or not guards for face in faces):
-            yield "bypassed", cells[0]
+        sides, by_moves = [side for side in around if side[0] not in cells], reached(cells)
+        keeping_out = Restrictions(barred=frozenset(cells), unlocked=True)
+        verdicts = {
+            cell: rulings.of(facts.cells(given["from"]), [cell], False, keeping_out).verdict
+            for cell, _ in sides
+            if world.setting.movement.side_view and cell in places and not by_moves[cell]
+        }
+        for reason, counted in (("bypassed", {TIGHT}), ("unproved", {TIGHT, UNDECIDED})):
+            more = [cell for cell, verdict in verdicts.items() if verdict in counted]
+            otherwise = reached(cells, more) if more else by_moves
+            faces = {face for cell, face in sides if otherwise[cell]}
+            guards = any(anyhow[cell] and not otherwise[cell] for cell, _ in sides)
+            if any(face ^ 1 in faces or not guards for face in faces):
+                yield reason, cells[0]
+                break
 
 
 def widest_jump(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:

@@ -20,7 +20,7 @@ from levelc.base.errors import printable
 from levelc.export.formats.text_file import lines_of
 from levelc.export.pictures.pixels import PLAIN, team_colour
 from levelc.model.level import Level
-from levelc.model.report import Report
+from levelc.model.report import RULINGS, Report
 from levelc.model.selection import LIQUID, SOLID
 from levelc.model.surface import surface_of
 
@@ -138,7 +138,9 @@ def show_report(out: Console, report: Report) -> None:
         if verdict.missing:
             say(out, f"{'':12}nothing to judge: {verdict.missing}")
         for violation in verdict.violations[:_VIOLATIONS_SHOWN]:
-            say(out, f"{'':12}{_at(violation.at) + ' ' if violation.at else ''}{violation.message}")
+            where = f"{_at(violation.at)} " if violation.at else ""
+            ruling = f" ({RULINGS[violation.ruling]})" if violation.ruling else ""
+            say(out, f"{'':12}{where}{violation.message}{ruling}")
         if (more := len(verdict.violations) - _VIOLATIONS_SHOWN) > 0:
             say(out, f"{'':12}and {more} more")
     if report.players:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 
 from levelc.base.errors import LevelcError
-from levelc.compile import compiler
+from levelc.compile import compiler, report_builder
 from levelc.model.history import PLACE, RULE, Option, WriteRecord
 from levelc.model.level import Level
 from levelc.model.report import Verdict
+from levelc.query.world import World
 
 _MOST_CELLS = 50_000  # Past this, judging a level twice would hold up a click.
 
@@ -37,7 +38,9 @@ def broken_without(level: Level, option: Option) -> list[Verdict]:
         # With a recipe, a level that has no spawns yet is judged from all its ground.
         draft = replace(draft, regions=level.regions, recipe={})
         try:
-            verdicts.append(compiler.judged(draft)[1].values())
+            solver, world = compiler.solver_for(draft), World.of(draft)
+            results = {i: solver.examine(world, i) for i in range(len(solver.require_lines))}
+            verdicts.append(report_builder.verdicts(world, solver.require_lines, results).values())
         except LevelcError:
             return []
     pairs = zip(*verdicts, strict=True)

@@ -11,14 +11,14 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from levelc.algorithms.colours import rgba
-from levelc.algorithms.graphs import NEVER
 from levelc.algorithms.grid import Array, Vec, coordinates, vec
 from levelc.compile import report_builder
 from levelc.export.pictures.pixels import team_colour
-from levelc.model.level import Level
+from levelc.model.level import Level, Route
 from levelc.model.selection import GOALS, SPAWNS
 from levelc.movement.physics import TILE
 from levelc.movement.replay import replay
+from levelc.query.races import Races
 from levelc.query.world import World
 
 _FAULT, _WISH, _CONTESTED = "#ff3050", "#ffb020", "#ffffff"
@@ -113,10 +113,17 @@ class OverlayPainter:
         for spawn, team in zip(spawns, teams, strict=True):
             rivals = [other for other, theirs in zip(spawns, teams, strict=True) if theirs != team]
             for targets in filter(None, (rivals, *items.values())):
-                nearest = world.grounded(targets)[int(world.times([spawn], targets).argmin())]
-                if route := world.travel.route(spawn, nearest):
+                if route := self._route(spawn, targets):
                     path, colour = list(replay(self.level, route)), team_colour(world.setting, team)
                     self._trace(path, colour, dotted=targets is rivals)
+
+    def _route(self, spawn: int, targets: list[int]) -> Route | None:
+        """To the nearest target, in the time that the report gives."""
+        world = self.world
+        if report_builder.is_race(world):
+            return Races(world).route_to_nearest(spawn, targets)
+        nearest = world.grounded(targets)[int(world.times([spawn], targets).argmin())]
+        return world.travel.route(spawn, nearest)
 
     def _trace(self, path: list[tuple[int, int]], colour: str, dotted: bool) -> None:
         width, height = self.image.size
@@ -134,8 +141,7 @@ class OverlayPainter:
         if not self.level.spawns:
             return
         level, places = self.level, self.world.ways.graph.cells
-        first, times = report_builder.first_teams(self.world, level.requirements, places.tolist())
-        reached = times.min(axis=0) < NEVER
+        first, reached = report_builder.first_teams(self.world, level.requirements, places.tolist())
         for team in np.unique(first[reached]).tolist():
             colour = _CONTESTED if team < 0 else team_colour(level.setting, team)
             self._claim(coordinates(places[reached & (first == team)], level.size), colour)

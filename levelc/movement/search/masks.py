@@ -184,7 +184,9 @@ class Masks:
                     return self.overlapping(springs) & self._clear_of(floors ^ springs)
                 return self._clear_of(springs) | self.overlapping(floors ^ springs)
             case Test.LADDER | Test.WATER:
-                columns = self._columns(self._ladders if test is Test.LADDER else self._water, first)
+                columns = self._columns(
+                    self._ladders if test is Test.LADDER else self._water, first
+                )
                 for left, right in _runs(columns if holds else self._every ^ columns):
                     # Both ends count, so that mirror images are swept alike.
                     bits |= ruler.span(ruler.bit(left), ruler.bit(right))

@@ -117,7 +117,10 @@ class Stepper:
         self._falling_band = max(_THINNEST_BAND, math.gcd(physics.fall, self._band))
         # Between two of these heights, the body overlaps the same rows.
         self._cuts = sorted({0, 1, (1 - physics.height) % TILE})
-        self._holds = ["".join(keys) for keys in product({"": 0, GRIP * ladders: 0}, {"": 0, DOWN * physics.drop: 0})]
+        self._holds = [
+            "".join(keys)
+            for keys in product({"": 0, GRIP * ladders: 0}, {"": 0, DOWN * physics.drop: 0})
+        ]
         self.steps = cache(self._steps)
 
     def top_row(self, y: int) -> int:
@@ -205,7 +208,9 @@ class Stepper:
             options.append(
                 (AIR_JUMP, (), jumping._replace(air_jumps=phase.air_jumps + 1, banded=True))
             )
-        for (press, needs, after), release in product(options, {"": 0, RELEASE * bool(physics.cut): 0}):
+        for (press, needs, after), release in product(
+            options, {"": 0, RELEASE * bool(physics.cut): 0}
+        ):
             vy = min(after.vy, physics.cut) if release else after.vy
             keys, launched = press + release + held, bool(press)
             if physics.swim and (vy > physics.swim or press == JUMP):
@@ -238,12 +243,16 @@ class Stepper:
                 stop, y = _check(Test.WALL, True, row), row * TILE - physics.height
                 yield step(y, y, moving._replace(vy=0, banded=False), stop)
             elif vy <= 0 and first <= 0:
-                stop = _check(Test.WALL, True, -1) if climbing else _check(Test.FLOOR, True, 0, held)
+                stop = (
+                    _check(Test.WALL, True, -1) if climbing else _check(Test.FLOOR, True, 0, held)
+                )
                 yield step(0, 0, stood._replace(banded=False), stop)
             passes = [stop._replace(holds=False)] if stop else []
-            if climbing and not start.aloft or not moving.banded:
+            if (climbing and not start.aloft) or not moving.banded:
                 # Widening on every frame of a climb would add up to a faster climb.
-                yield step(first, last, moving._replace(banded=moving.banded and least < most), *passes)
+                yield step(
+                    first, last, moving._replace(banded=moving.banded and least < most), *passes
+                )
                 continue
             for bottom, next_bottom in self._bands(first, last, moving.vy):
                 yield step(max(least, bottom), min(most, next_bottom - 1), moving, *passes)

@@ -17,6 +17,8 @@ from levelc.movement.search.space import Option, Space
 from levelc.movement.search.sweep import Distances
 
 Input: TypeAlias = tuple[int, str]
+_VISITS_PER_PLAY = 40
+_DETOUR = 90  # Frames that a route may need beyond the bound, as for a run-up.
 _PATIENCE = 40  # Plays tried without getting nearer, before a slower route is accepted.
 
 
@@ -37,6 +39,14 @@ class Play(NamedTuple):
             plays.append(before)
         return plays[::-1]
 
+    def cells(self, space: Space) -> list[int]:
+        """Those that the player has passed through, stood on or leant against."""
+        found = set[int]()
+        for body in (play.bodies[0] for play in self.so_far()):
+            inside = [(column, row) for column in body.columns() for row in body.rows()]
+            found |= {space.cell(*at) for at in (*inside, *body.beside())}
+        return sorted(found - {-1})
+
     def route(self, space: Space, end: int) -> Route:
         size, frames = space.terrain.size, self.so_far()[1:]
         uses = tuple((p.frames - 1, position(cell, size)) for p in frames for cell in p.used)
@@ -51,33 +61,41 @@ def from_rest(space: Space, cell: int, timed: bool, offsets: Sequence[int] = (0,
 
 
 def overlaps(space: Space, body: Body, cell: int) -> bool:
-    x, y, _ = position(cell, space.terrain.size)
-    wrap_x, wrap_y, _ = space.terrain.setting.wrap
-    return any(x == (c % space.width if wrap_x else c) for c in body.columns()) and any(
-        y == (r % space.height if wrap_y else r) for r in body.rows()
-    )
+    return any(space.cell(column, row) == cell for column in body.columns() for row in body.rows())
+
+
+def stands_in(space: Space, body: Body, cell: int) -> bool:
+    row, above = divmod(body.y, TILE)
+    return not (body.aloft or above) and space.cell(body.x // TILE, row) == cell
 
 
 class PlaySearch:
-    """Best first, by the `distances`. Those ignore acceleration, so it may have to cast about.
+    """Best first, by the `distances`. Those ignore acceleration, so it may have to cast about."""
 
-    It tries at most `effort` plays. `steer` offers a stick to try, besides left, right and none.
-    """
+    def __init__(self, space: Space, distances: Distances, most_plays: int) -> None:
+        self._space, self._distances, self._most_plays = space, distances, most_plays
 
-    def __init__(
-        self,
-        space: Space,
-        distances: Distances,
-        effort: int,
-        steer: Callable[[Body], int] = lambda _: 0,
-    ) -> None:
-        self._space, self._distances, self._steer = space, distances, steer
-        self.effort_left = effort
+    def from_nearest(
+        self, starts: Sequence[Play], is_goal: Callable[[Play], object], longest: int = NEVER
+    ) -> Play | None:
+        """Any route, from the starts that are nearly the nearest. It works out the distances."""
+        distances, ruler = self._distances, self._space.ruler
+        firsts = defaultdict[int, int](int)
+        for play in starts:
+            firsts[play.nodes[0]] |= ruler.at(play.bodies[0].x)
+        while not any(distances.front.get(node, 0) & bits for node, bits in firsts.items()):
+            if distances.frames >= longest or not distances.advance():
+                return None
+        nearest = distances.frames
+        while distances.frames < nearest + _DETOUR and distances.advance():
+            pass
+        self._most_plays += 2 * nearest
+        return self.first(starts, is_goal)
 
     def first(
         self,
         starts: Sequence[Play],
-        is_goal: Callable[[Play], bool],
+        is_goal: Callable[[Play], object],
         aim: int = NEVER,
         deadline: int = NEVER,
     ) -> Play | None:
@@ -90,7 +108,9 @@ class PlaySearch:
         def offer(play: Play, left: int) -> None:
             body = play.bodies[0]
             state = play.nodes, *((b.x, b.y, b.vx) for b in play.bodies)
-            if play.frames + left > deadline or seen.get(state, NEVER) <= play.frames * (aim < NEVER):
+            if play.frames + left > deadline or seen.get(state, NEVER) <= play.frames * (
+                aim < NEVER
+            ):
                 return
             seen[state] = play.frames * (aim < NEVER)
             # States much like those already tried wait their turn.
@@ -105,9 +125,11 @@ class PlaySearch:
         for play in starts:
             if (left := max(map(self._left, play.bodies, play.nodes))) < NEVER:
                 offer(play, left)
-        nearest, stuck = NEVER, 0
-        while (ready or slower) and self.effort_left > 0:
-            self.effort_left -= 1
+        nearest, stuck, effort = NEVER, 0, self._distances.effort
+        for _ in range(self._most_plays):
+            if not (ready or slower) or effort.left < 0:
+                break
+            effort.left -= _VISITS_PER_PLAY * len(starts[0].bodies)
             if slower and (not ready or stuck > _PATIENCE):
                 aim, stuck = min(slower), 0
                 ready += slower.pop(aim)
@@ -116,16 +138,18 @@ class PlaySearch:
             if is_goal(play):
                 return play
             nearest, stuck = min(nearest, rank), 0 if rank < nearest else stuck + 1
-            for onward, left in self._onward(play):
+            for onward, left in self._onward(play, eases=aim == NEVER):
                 offer(onward, left)
         return None
 
     def _left(self, body: Body, node: int) -> int:
         return self._distances.of(node, self._space.ruler.at(body.x))
 
-    def _onward(self, play: Play) -> Iterator[tuple[Play, int]]:
+    def _onward(self, play: Play, eases: bool) -> Iterator[tuple[Play, int]]:
         space, player = self._space, play.bodies[0]
-        bit, sticks = space.ruler.at(player.x), self._steer(player)
+        bit, to_middle = space.ruler.at(player.x), TILE // 2 - player.x % TILE
+        # A body as wide as a shaft gets in only if it is eased onto the very middle.
+        eased = [to_middle] * (eases and abs(to_middle - player.vx) <= player.physics.acceleration)
         tried = {
             (option.used, option.step.keys): option
             for option in space.options[play.nodes[0]]
@@ -138,7 +162,7 @@ class PlaySearch:
             if used and not all(self._can_use(body, option) for body in play.bodies):
                 continue
             speed = stepper.physics.speed
-            for stick in dict.fromkeys((sticks, speed, -speed, 0)):
+            for stick in dict.fromkeys((speed, -speed, 0, *(s for s in eased if abs(s) < speed))):
                 bodies, nodes, most = [], [], 0
                 for was, node in zip(play.bodies, play.nodes, strict=True):
                     body = was.copied(stepper.physics)

@@ -10,11 +10,10 @@ from levelc.model.level import Route
 from levelc.model.terrain import Terrain
 from levelc.movement.search.plays import PlaySearch, from_rest, overlaps
 from levelc.movement.search.space import Space
-from levelc.movement.search.sweep import Distances, Sweep
+from levelc.movement.search.sweep import Distances, Effort, Sweep
 from levelc.movement.uses import Usable
 
-# Work is counted, never timed, so a search gives up at the same point on every machine.
-VISITS = 1_500_000
+VISITS = 1_500_000  # For each source.
 # Each try: how many frames later than the bound the route may be, and how many plays to try.
 _TRIES = ((3, 600), (12, 1500), (48, 3000))
 _SWEEPS_KEPT = 24
@@ -33,7 +32,7 @@ class QuickestPlay:
         self.sweep, self.route = lru_cache(_SWEEPS_KEPT)(self._sweep), cache(self._route)
 
     def _sweep(self, source: int) -> Sweep:
-        return Sweep(self._space(source % self._depth), [source], True, VISITS)
+        return Sweep(self._space(source % self._depth), [source], True, Effort(VISITS))
 
     def _route(self, source: int, target: int) -> Route | None:
         """It ends on the first frame that touches the target, with the stick at full or at none."""
@@ -43,7 +42,7 @@ class QuickestPlay:
             deadline = soonest + slack + soonest * slack // 200
             while sweep.frames < deadline and sweep.advance():
                 pass
-            distances = Distances(sweep, sweep.touching([target]), deadline)
+            distances = Distances(sweep, sweep.touching([target]), Effort(4 * VISITS), deadline)
             while distances.advance():
                 pass
             play = PlaySearch(space, distances, effort + 2 * soonest).first(

@@ -7,7 +7,7 @@ from functools import cache, lru_cache, reduce
 from operator import or_
 from typing import NamedTuple, TypeAlias
 
-from levelc.algorithms.grid import beside, position
+from levelc.algorithms.grid import beside, cell_at, position
 from levelc.model.selection import CLIMBABLE
 from levelc.model.state import all_values, starting_values
 from levelc.model.terrain import Terrain
@@ -97,7 +97,9 @@ class Space:
         self.start = restrictions.holdings or Holdings(values, opened)
         # By the first cell of each thing, the cells from which it can be used.
         self.reach = {
-            thing.cells[0]: [n for c in thing.cells for n, _ in beside(c, terrain.size, setting.wrap)]
+            thing.cells[0]: [
+                n for c in thing.cells for n, _ in beside(c, terrain.size, setting.wrap)
+            ]
             if thing.is_door
             else thing.cells
             for thing in self._things
@@ -132,8 +134,17 @@ class Space:
         room = self._room(self.start, node)
         return self.number(node), self.ruler.at(x * TILE + TILE // 2) & room
 
+    def cell(self, column: int, row: int) -> int:
+        """-1 outside the level."""
+        wrap = self.terrain.setting.wrap
+        if (wrap[0] or 0 <= column < self.width) and (wrap[1] or 0 <= row < self.height):
+            return cell_at((column % self.width, row % self.height, self.z), self.terrain.size)
+        return -1
+
     def row_of(self, y: int) -> int:
-        return y // TILE % self.height if self.terrain.setting.wrap[1] else min(y // TILE, self._sky)
+        return (
+            y // TILE % self.height if self.terrain.setting.wrap[1] else min(y // TILE, self._sky)
+        )
 
     def rows_of(self, span: int) -> Iterator[int]:
         """The rows of the level that the bodies of a span overlap."""
@@ -187,13 +198,17 @@ class Space:
     def _room(self, holdings: Holdings, node: Node) -> int:
         _, masks, stepper = self.view(holdings)
         top = stepper.top_row(node.phase.low)
-        return masks.passing((Check(Test.WALL, False, 0, top), Check(Test.DEADLY, False, 0, top)), node.row)
+        return masks.passing(
+            (Check(Test.WALL, False, 0, top), Check(Test.DEADLY, False, 0, top)), node.row
+        )
 
     def _uses_in(self, span: int) -> list[tuple[Usable, int]]:
         """Each thing that a body in a span can use, and from where."""
         rows, found = set(self.rows_of(span)), []
         for thing in self._things:
-            near = [bits for row, bits in map(self.touch, self.reach[thing.cells[0]]) if row in rows]
+            near = [
+                bits for row, bits in map(self.touch, self.reach[thing.cells[0]]) if row in rows
+            ]
             found += [(thing, reduce(or_, near))] if near else []
         return found
 

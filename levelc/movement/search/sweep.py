@@ -17,14 +17,21 @@ _MOST_NODES = 60_000  # About 200 MB.
 _MOST_SNAPSHOTS = 32
 
 
+class Effort:
+    """Work is counted, never timed, so a search gives up at the same point on every machine."""
+
+    def __init__(self, visits: int) -> None:
+        self.left = visits
+
+
 class Sweep:
     """A breadth-first search. If it is `timed`, each call of `advance` is one frame.
 
     Otherwise it runs the length of each floor before it leaves any, which is far less work.
     """
 
-    def __init__(self, space: Space, starts: Iterable[int], timed: bool, visits: int) -> None:
-        self.space, self._timed, self._visits_left = space, timed, visits // space.ruler.weight
+    def __init__(self, space: Space, starts: Iterable[int], timed: bool, effort: Effort) -> None:
+        self.space, self._timed, self._effort = space, timed, effort
         self.seen: States = defaultdict(int)
         for node, bit in (space.at_rest(cell, timed) for cell in starts):
             self.seen[node] |= bit
@@ -42,12 +49,17 @@ class Sweep:
     def is_complete(self) -> bool:
         return not (self._front or self._standing)
 
+    @property
+    def is_banded(self) -> bool:
+        """Whether finer bands might show less."""
+        return any(self.space.nodes[node].phase.banded for node in self.seen)
+
     def advance(self) -> bool:
-        """False if there is nowhere new to go, or no budget left."""
+        """False if there is nowhere new to go, or no effort left."""
         space, seen, exits = self.space, self.seen, self.space.exits
-        if self.is_complete or self._visits_left < 0 or len(seen) > _MOST_NODES:
+        if self.is_complete or self._effort.left < 0 or len(seen) > _MOST_NODES:
             return False
-        self._visits_left -= len(self._front) + 8 * len(self._standing)
+        self._effort.left -= (len(self._front) + 8 * len(self._standing)) * space.ruler.weight
         front: States = defaultdict(int)
         for node, bits in (self._front or self._along_floors()).items():
             for before, move, targets in exits[node] or space.exits_of(node):
@@ -133,15 +145,15 @@ class Sweep:
                 by_span[span] |= columns[row]
         return _within(self.seen, {node: by_span[space.spans[node]] for node in self.seen})
 
-    def resting(self, cells: Iterable[int]) -> States:
-        """The states seen in which the body stands in the middle of one of some cells."""
+    def standing(self, cells: Iterable[int]) -> States:
+        """The states seen in which the body stands, with its middle in one of some cells."""
         space, middles = self.space, defaultdict[int, int](int)
         for x, y, _ in (position(cell, space.terrain.size) for cell in cells):
-            middles[y] |= space.ruler.at(x * TILE + TILE // 2)
+            middles[y] |= space.ruler.meeting(x * TILE, (x + 1) * TILE) | space.ruler.at(x * TILE)
         stands = {
             number: middles[row]
             for number, (_, row, phase) in enumerate(space.nodes)
-            if not (phase.aloft or phase.low or phase.dashing)
+            if not (phase.aloft or phase.low)
         }
         return _within(self.seen, stands)
 
@@ -156,18 +168,18 @@ class Distances:
     With a `deadline`, only for states that may be on a route that meets it.
     """
 
-    def __init__(self, sweep: Sweep, goal: States, deadline: int = NEVER) -> None:
-        self._sweep, self._deadline = sweep, deadline
-        self.visits = 0
+    def __init__(self, sweep: Sweep, goal: States, effort: Effort, deadline: int = NEVER) -> None:
+        self._sweep, self.effort, self._deadline = sweep, effort, deadline
         self.front, self.frames = goal, 0
         self.seen = defaultdict(int, goal)
         self._fronts = defaultdict(list, {node: [(0, bits)] for node, bits in goal.items()})
 
     def advance(self) -> bool:
         sweep, seen, mover = self._sweep, self.seen, self._sweep.space.ruler.mover
-        if not self.front or self.frames == self._deadline:
+        if not self.front or self.frames == self._deadline or self.effort.left < 0:
             return False
-        self.frames, self.visits = self.frames + 1, self.visits + len(self.front)
+        self.frames += 1
+        self.effort.left -= 2 * len(self.front) * sweep.space.ruler.weight
         allowed = sweep.seen_by(self._deadline - self.frames)
         front: States = defaultdict(int)
         for node, bits in self.front.items():

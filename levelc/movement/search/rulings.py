@@ -1,0 +1,99 @@
+"""Whether any inputs at all get a player to some cells."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from functools import cache, lru_cache, partial
+from typing import NamedTuple
+
+from levelc.model.level import Route
+from levelc.model.report import IMPOSSIBLE, TIGHT, UNDECIDED
+from levelc.model.terrain import Terrain
+from levelc.movement.search.plays import Play, PlaySearch, from_rest, overlaps, stands_in
+from levelc.movement.search.space import UNRESTRICTED, Restrictions, Space
+from levelc.movement.search.sweep import Distances, Effort, Sweep
+from levelc.movement.uses import Usable
+
+VISITS = 3_000_000  # For each sweep, and each search for a route.
+# Bands to a tile, and plays to try. Finer bands are for what coarser ones leave open.
+_PASSES = ((2, 600), (8, 3000), (24, 12_000))
+
+
+class Ruling(NamedTuple):
+    """A route is `TIGHT` unless something else shows it to have a margin.
+
+    `cells` are those that it passes through, stands on or leans against.
+    """
+
+    verdict: str
+    route: Route | None = None
+    cells: Sequence[int] = ()
+
+
+class Rulings:
+    """Each question has its own allowance of work, so its answer doesn't depend on the others."""
+
+    def __init__(self, terrain: Terrain, things: Sequence[Usable]) -> None:
+        self._terrain, self._things = terrain, things
+        self._space, self._sweep = lru_cache(6)(self._new_space), lru_cache(6)(self._new_sweep)
+        self._answers = cache(self._in_layer)
+        self.visits = 0  # In all, so far.
+
+    def _new_space(self, z: int, bands: int, restrictions: Restrictions) -> Space:
+        return Space(self._terrain, z, bands, self._things, restrictions)
+
+    def _new_sweep(self, starts: tuple[int, ...], bands: int, restrictions: Restrictions) -> Sweep:
+        space = self._space(starts[0] % self._terrain.size[2], bands, restrictions)
+        sweep = Sweep(space, starts, False, effort := Effort(VISITS)).finished()
+        self.visits += VISITS - effort.left
+        return sweep
+
+    def of(
+        self,
+        starts: Collection[int],
+        cells: Collection[int],
+        standing: bool = False,
+        restrictions: Restrictions = UNRESTRICTED,
+    ) -> Ruling:
+        """From rest in any of `starts`, to touch any of `cells`, or to be `standing` in one."""
+        depth, found = self._terrain.size[2], Ruling(IMPOSSIBLE)
+        for z in sorted({cell % depth for cell in starts} & {cell % depth for cell in cells}):
+            first, last = (
+                tuple(sorted({c for c in each if c % depth == z})) for each in (starts, cells)
+            )
+            if (ruling := self._answers(first, last, standing, restrictions)).route:
+                return ruling
+            found = ruling if ruling.verdict == UNDECIDED else found
+        return found
+
+    def _in_layer(
+        self,
+        starts: tuple[int, ...],
+        cells: tuple[int, ...],
+        standing: bool,
+        restrictions: Restrictions,
+    ) -> Ruling:
+        for bands, plays in _PASSES:
+            sweep = self._sweep(starts, bands, restrictions)
+            goal = sweep.standing(cells) if standing else sweep.touching(cells)
+            if not goal:
+                return Ruling(IMPOSSIBLE if sweep.is_complete else UNDECIDED)
+            is_last = not (sweep.is_complete and sweep.is_banded)
+            space, effort = sweep.space, Effort(VISITS)
+            arrived = partial(_arrived, space, cells, standing)
+            search = PlaySearch(
+                space, Distances(sweep, goal, effort), _PASSES[-1][1] if is_last else plays
+            )
+            play = search.from_nearest([from_rest(space, c, timed=False) for c in starts], arrived)
+            self.visits += VISITS - effort.left
+            if play:
+                return Ruling(TIGHT, play.route(space, arrived(play)[0]), play.cells(space))
+            if is_last:
+                break
+        return Ruling(UNDECIDED)
+
+
+def _arrived(space: Space, cells: Sequence[int], standing: bool, play: Play) -> list[int]:
+    return [
+        cell for cell in cells if (stands_in if standing else overlaps)(space, play.bodies[0], cell)
+    ]

@@ -1,0 +1,95 @@
+"""What the physics says of a way that the moves lack, and so what a negated line may claim.
+
+A file's `heuristic` tells which way each of its violations lacks.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from levelc.algorithms.graphs import NEVER
+from levelc.language.lp_header import WAY_OUT, WAY_THERE, WAY_TO_GOAL
+from levelc.language.program import RequireLine
+from levelc.model.report import IMPOSSIBLE, TIGHT, UNDECIDED
+from levelc.model.selection import NOWHERE
+from levelc.movement.search.rulings import Ruling
+from levelc.movement.search.space import UNRESTRICTED, Holdings, Restrictions
+from levelc.query.world import World
+from levelc.solve.engine import Violated
+
+WAYS = (WAY_THERE, WAY_OUT, WAY_TO_GOAL)
+VISITS = 4_000_000  # For one line, after which it asks no more.
+_WORST_FIRST = (IMPOSSIBLE, UNDECIDED, TIGHT)
+
+
+class LackingWays:
+    def __init__(self, world: World, line: RequireLine) -> None:
+        self._world, self._name = world, line.header.heuristic
+        self._applies = world.setting.movement.side_view and self._name in WAYS
+        if self._applies:
+            given = line.header.heuristic_for(line.requirement).arguments
+            self._starts, self._goals, self._items = (
+                world.cells(given.get(name, NOWHERE)) for name in ("from", "goals", "items")
+            )
+            self._most_visits = world.rulings.visits + VISITS
+
+    def _ask(
+        self,
+        starts: Sequence[int],
+        cells: Sequence[int],
+        standing: bool = False,
+        restrictions: Restrictions = UNRESTRICTED,
+    ) -> Ruling:
+        if self._world.rulings.visits > self._most_visits:
+            return Ruling(UNDECIDED)
+        return self._world.rulings.of(starts, cells, standing, restrictions)
+
+    def ruling(self, violated: Violated) -> Ruling | None:
+        """None if the violation isn't about a way."""
+        world, where = self._world, violated.where
+        if not self._applies or where is None or not 0 <= where < world.terrain.cells.size:
+            return None
+        graph = world.ways.in_all_states
+        is_ledge = violated.extent == "ledge"
+        cells = graph.cells[graph.ledge == where].tolist() if is_ledge else [where]
+        if violated.toward:
+            return self._ask(self._reached(where), self._goals)
+        if self._name != WAY_THERE:
+            return self._way_on(cells, violated) if is_ledge else None
+        if violated.extent == "pocket" or not (is_ledge or where in self._items):
+            return None
+        if not is_ledge and (cells := world.grounded(cells))[0] < 0:
+            return None
+        lacking = [s for s in self._starts if world.travel.times([s], cells).min() >= NEVER]
+        return _worst([self._ask(self._reached(s), cells, is_ledge) for s in lacking])
+
+    def _reached(self, start: int) -> list[int]:
+        """A search is shorter from the nearest place that the moves lead to."""
+        world = self._world
+        if world.setting.states:
+            return [start]
+        places = world.ways.graph.cells
+        return [start, *places[world.travel.times([start], places.tolist())[0] < NEVER].tolist()]
+
+    def _way_on(self, cells: list[int], violated: Violated) -> Ruling:
+        world, restrictions = self._world, UNRESTRICTED
+        if violated.inventory:
+            values, used = violated.inventory
+            holdings = Holdings(tuple(world.ways.gated.values[values].items()), used)
+            restrictions = Restrictions(holdings=holdings)
+        homes = [home for home in world.grounded(self._starts) if home >= 0]
+        if self._name == WAY_OUT and not world.setting.states:
+            # Those that it does lead back to aren't what it lacks.
+            times = world.travel.times(cells[:1], homes)[0].tolist()
+            homes = [home for home, time in zip(homes, times, strict=True) if time >= NEVER]
+        ends = [*self._goals, *(homes if self._name == WAY_OUT else ())]
+        return self._ask(cells, ends, False, restrictions)
+
+    def cells_of_ways(self) -> list[int]:
+        """Those of routes to the goals and items, for a negated line to have blocked."""
+        ends = [*self._goals, *self._items] if self._applies else []
+        return [cell for end in ends[:4] for cell in self._ask(self._starts, [end]).cells]
+
+
+def _worst(rulings: Sequence[Ruling]) -> Ruling | None:
+    return min(rulings, key=lambda ruling: _WORST_FIRST.index(ruling.verdict), default=None)
