@@ -1,0 +1,189 @@
+"""`symmetric`, `even_exposure` and `even_height`, and the search for twins."""
+
+import random
+from itertools import product
+
+import numpy as np
+import pytest
+from conftest import build, check, faults
+from support.random_maps import random_map
+
+from levelc import InputError, verify
+from levelc.algorithms.grid import cell_at
+from levelc.query import symmetry, vantage
+from levelc.query.world import World
+
+NAMES = ("any", "ring", "mirror", "half_turn", "quarter_turn")
+LEFT_TURN, FLIP = str.maketrans(">A<V", "A<V>"), str.maketrans("><", "<>")
+
+
+def translated(cells, table):
+    return np.array([[char.translate(table) for char in row] for row in cells])
+
+
+def turned(cells):
+    return translated(np.rot90(cells), LEFT_TURN)
+
+
+def flipped(cells):
+    return translated(cells[:, ::-1], FLIP)
+
+
+def text(cells):
+    return "\n".join(map("".join, cells))
+
+
+def marked(level, name="symmetric"):
+    """As (row, column) of the text."""
+    violations = level.report.requirements[name].violations
+    return {(level.size[1] - 1 - v.at[1], v.at[0]) for v in violations}
+
+
+def symmetric_map(dice, kind):
+    """Random parts, each with a spawn, and the lines of grammar that the map needs."""
+    top_down = kind in ("half_turn", "quarter_turn") or dice.random() < 0.5
+    part = np.array(dice.choices("....#^" + "><AV" * top_down, k=25)).reshape(5, 5)
+    part[dice.randrange(5), dice.randrange(5)] = "S"
+    if kind == "quarter_turn":
+        half = np.vstack([part, turned(part)])
+        cells = np.hstack([half, turned(turned(half))])
+    elif kind == "ring":
+        cells = np.tile(part, dice.randint(2, 6))
+    else:
+        cells = np.hstack([part, flipped(part) if kind == "mirror" else turned(turned(part))])
+    wrap = dice.choice(["x, y"] + ["x"] * (kind != "quarter_turn") + ["none"] * (kind != "ring"))
+    return cells, "use top_down\n" * top_down + f"wrap {wrap}\n"
+
+
+def brute_force(cells, lines):
+    """How many flips, turns and rolls leave the text as it is."""
+    views = [cells]
+    for _ in range(3 * ("top_down" in lines)):
+        views.append(turned(views[-1]))
+    wraps = ("x, y" in lines, "wrap x" in lines)
+    views = views if wraps[0] == wraps[1] else views[::2]
+    shifts = list(product(*(range(n if w else 1) for n, w in zip(cells.shape, wraps, strict=True))))
+    return sum(
+        np.array_equal(np.roll(view, shift, (0, 1)), cells)
+        for view in (*views, *map(flipped, views))
+        for shift in shifts
+    )
+
+
+@pytest.mark.parametrize("kind", NAMES[1:])
+def test_a_symmetric_map_passes_and_one_changed_tile_is_pointed_at(kind):
+    every = "".join(f'require symmetric("{name}")\n' for name in NAMES)
+    for seed in range(6):
+        dice = random.Random(seed)
+        cells, lines = symmetric_map(dice, kind)
+        if "wrap x" in lines:
+            cells = np.roll(cells, dice.randrange(5), axis=1)
+        own = ("symmetric", f"symmetric#{NAMES.index(kind) + 1}")
+        for is_broken in (False, True):
+            if is_broken:
+                at = tuple(dice.choice(np.argwhere(cells != "S").tolist()))
+                cells[at] = "." if cells[at] == "#" else "#"
+            level = check(text(cells), lines + every)
+            world, players = World.of(level), len(level.spawns)
+            verify.verify(level, world)
+            assert len(symmetry.symmetries(world)) == brute_force(cells, lines)
+            assert len(symmetry.twins(world)) == (players if is_broken else 1)
+            assert symmetry.sides_are_twins(world) != is_broken
+            for name in own:
+                assert level.report.requirements[name].ok != is_broken
+                if is_broken:
+                    assert at in marked(level, name)
+                    assert len(marked(level, name)) == (2 if players == 2 else 1)
+
+
+def test_a_spawn_out_of_place_is_pointed_at():
+    level = check(".S....S.....S..\n###^####^####^#", "wrap x\nrequire symmetric")
+    assert marked(level) == {(0, 11), (0, 12)}
+
+
+def test_looks_do_not_count_but_kinds_and_pace_do():
+    assert check("S..S\nX###", "require symmetric").report.ok
+    crown = 'entity crown is powerup { char = "C" }\nrequire symmetric'
+    assert marked(check("SPCS\n####", crown)) == {(0, 1), (0, 2)}
+    mud = 'use top_down\ntile mud { pace = 50%, char = "m" }\nrequire symmetric'
+    assert marked(check("Sm,S", mud)) == {(0, 1), (0, 2)}
+
+
+def test_a_mirror_makes_two_teams_alike_but_not_four_players():
+    drawn = "S.S..S.S\n########"
+    assert check(drawn, "teams 2\nrequire symmetric").report.ok
+    assert check(drawn, 'require symmetric("mirror")').report.ok
+    assert len(marked(level := check(drawn, "require symmetric"))) == 4
+    assert symmetry.twins(World.of(level)) == [[1, 15], [5, 11]]
+
+
+def test_a_symmetry_must_keep_teams_together():
+    level = check("S..S..S..S..\n#=^#=^#=^#=^", "wrap x\nteams 2")
+    assert symmetry.twins(World.of(level)) == [[1, 13], [7, 19]]
+
+
+def test_what_can_not_be_judged_is_never_ok():
+    assert faults(check("S..S\n####", 'require symmetric("half_turn")')) == {
+        ("symmetric", "impossible")
+    }
+    assert not check("....\n####", "require symmetric").report.ok
+    for drawn, lines in (
+        ("S...\n####", "require symmetric\nrequire even_exposure\nrequire even_height"),
+        ("S..S\n####", "use top_down\nrequire even_height"),
+        ("S..S\n####", "wrap y\nrequire even_height"),
+    ):
+        assert all(verdict.skipped for verdict in check(drawn, lines).report.requirements.values())
+    with pytest.raises(InputError, match="did you mean `mirror`"):
+        check("S..S\n####", 'require symmetric("miror")')
+
+
+def test_exposure_and_height_by_hand():
+    # Of the 10 places to stand, 2 are on the left. The right spawn lands a tile above those.
+    drawn = "..#....S...\n..#........\nS.#########\n###########"
+    lines = "require even_exposure({}%)\nrequire even_height({})"
+    level = check(drawn, lines.format(59, 0))
+    world = World.of(level)
+    assert vantage.exposures(world, [1, 31]).tolist() == [200, 800]
+    assert marked(level, "even_exposure") == marked(level, "even_height") == {(0, 7)}
+    assert check(drawn, lines.format(60, 1)).report.ok
+
+
+def test_twins_round_a_wrap_are_equally_exposed():
+    for seed in range(8):
+        cells, lines = symmetric_map(random.Random(seed), "ring")
+        cells[-1][cells[-1] != "S"] = "#"
+        world = World.of(level := check(text(cells), lines))
+        spawns = [cell_at(at, level.size) for at in level.spawns]
+        assert len(set(vantage.exposures(world, spawns).tolist())) == 1
+
+
+def test_exposure_and_height_agree_with_the_verifier():
+    outcomes = set()
+    for seed in range(30):
+        dice = random.Random(seed)
+        lines = f"teams {dice.choice([0, 2])}\nwrap {dice.choice(['none', 'x'])}\n"
+        lines += f"require even_exposure({dice.randint(0, 30)}%)\n"
+        lines += f"require even_height({dice.randint(0, 4)})"
+        level = check(random_map(seed, "S" * dice.randint(2, 5)), lines)
+        found = verify.findings(level, World.of(level))
+        for (name, verdict), searched in zip(level.report.requirements.items(), found, strict=True):
+            assert {(v.reason, cell_at(v.at, level.size)) for v in verdict.violations} == searched
+            outcomes.add((name, verdict.ok))
+    assert len(outcomes) == 4
+
+
+def test_fair_brings_them_only_if_asked():
+    drawn = "S......S\n########"
+    assert list(check(drawn, "require fair(ground)").report.requirements) == ["fair"]
+    asked = check(drawn, "require fair(ground, exposure = true, height = true)")
+    assert list(asked.report.requirements) == ["fair", "even_exposure", "even_height"]
+
+
+def test_they_steer_the_spawns():
+    """Each stair is two cells of the same height, so chance would hardly ever find a pair."""
+    stairs = "Main -> repeat x 2 box bottom (2, index + 1) surface\nplace 2 spawn\n"
+    for seed in range(3):
+        level = build(stairs + "require even_height(0)", (120, 62), seed)
+        assert level.report.attempts == 1 and level.spawns[0][1] == level.spawns[1][1]
+    rooms = "use top_down\nMain -> where(speckle(25%)) wall\nplace 6 spawn\n"
+    assert build(rooms + "require even_exposure(0.5%)", (20, 20)).report.attempts == 1
