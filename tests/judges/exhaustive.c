@@ -197,9 +197,10 @@ static inline int leans(const Work *w, const World *world, const Body *b, Box bo
     return side && wall_in(w, world, tile(side > 0 ? b->x - half - 1 : b->x + half), box);
 }
 
+/* Coyote time begins a frame after standing ends, so there is no jump straight from a climb. */
 static inline int may_jump(const Work *w, const World *world, const Body *b, Box box, int keys) {
     return (!within(b->y) && has_floor(w, world, box, box.bottom, keys)) ||
-           b->aloft <= world->c.coyote;
+           (!b->standing && b->aloft <= world->c.coyote);
 }
 
 /* Step 2. Returns whether the body is climbing. */

@@ -77,7 +77,9 @@ class Result(NamedTuple):
     touched: dict[Cell, int]  # The first frame that ends with the hitbox in each cell.
     stood: dict[Cell, int]  # The first that ends standing, with y mod T = 0 and the middle in it.
     complete: bool  # No input gets to any other cell, however long it plays.
-    frames: int  # Every cell that can be got to within so many frames is listed, with its best time.
+    frames: (
+        int  # Every cell that can be got to within so many frames is listed, with its best time.
+    )
     states: int
     stopped: str  # "exhausted", or the argument that ended the search.
     routes: dict[Cell, Route]  # For `touched`, if routes were asked for.
