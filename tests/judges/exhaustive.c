@@ -161,12 +161,8 @@ static inline int wall_in(const Work *w, const World *world, int column, Box box
     return in_box(w, world, (Box){column, column, box.bottom, box.top}) & WALL;
 }
 
-static inline int holds_up(const World *world, int cell, int keys) {
-    return cell & (world->c.drop && keys & D ? WALL : WALL | PLATFORM);
-}
-
 static inline int floor_at(const Work *w, const World *world, int column, int row, int keys) {
-    return holds_up(world, CELL(column, row - 1), keys) ||
+    return CELL(column, row - 1) & (world->c.drop && keys & D ? WALL : WALL | PLATFORM) ||
            CELL(column, row) & (keys & G ? WATER | LADDER : WATER);
 }
 
@@ -181,7 +177,8 @@ static inline int is_on(const Work *w, const World *world, const Body *b, Box bo
     for (int column = box.left; column <= box.right; column++) {
         if (!floor_at(w, world, column, box.bottom, keys)) continue;
         int under = CELL(column, box.bottom - 1);
-        if (!(under & trait) || !holds_up(world, under, keys) || CELL(column, box.bottom) & WATER)
+        /* A platform lends its trait even while D drops through it and G holds a ladder. */
+        if (!(under & trait) || !(under & (WALL | PLATFORM)) || CELL(column, box.bottom) & WATER)
             return 0;
         floors++;
     }

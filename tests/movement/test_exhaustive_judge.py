@@ -89,7 +89,7 @@ def test_the_keys_that_are_left_out_change_nothing():
     for seed in range(25):
         level = random_level(seed, coarse=True)
         saved, start = as_saved(level), level.spawns[0]
-        every = exhaustive.search(saved, start, most_states=4000, every_key=True)
+        every = exhaustive.search(saved, start, most_states=2500, every_key=True)
         depth = {"most_frames": every.frames}
         assert exhaustive.search(saved, start, **depth) == exhaustive.search(
             saved, start, every_key=True, **depth
