@@ -291,11 +291,13 @@ def _route(job: _Search, worlds: _Worlds, start: Sequence[int], end: Cell, last:
     while last:
         last, code = job.links[2 * last : 2 * last + 2]
         codes.append(code)
-    world, frames, uses = 0, [], []
+    frames: list[tuple[int, str]] = []
+    world, uses = 0, []
     for code in reversed(codes):
         if code >= _USE:
             world = worlds.after(world, code - _USE)
-            uses.append((len(frames), (*worlds.things[code - _USE].cells[0], 0)))
+            x, y = worlds.things[code - _USE].cells[0]
+            uses.append((len(frames), (x, y, 0)))
             continue
         speed = worlds.constants[world]["speed"]
         stick = (-speed, 0, speed, *job.sticks[: job.stick_count])[code >> 8]
