@@ -17,9 +17,10 @@ from levelc.movement.graph import Graph
 from levelc.movement.move import CLEAR, WALL, InputScript, Move, Need, Trail
 from levelc.movement.paths import careful
 from levelc.movement.physics import GRIP, TILE, Body
+from levelc.movement.search.distances import Distances
 from levelc.movement.search.plays import Play, PlaySearch, from_rest
 from levelc.movement.search.space import Space
-from levelc.movement.search.sweep import Distances, Effort, States, Sweep
+from levelc.movement.search.sweep import Effort, FullSweep, States
 
 _BANDS = 4
 _PLAYS = 2500  # For one move.
@@ -32,7 +33,7 @@ class MoveFinder:
 
     def __init__(self, graph: Graph, z: int, effort: Effort) -> None:
         self._graph, self._effort = graph, effort
-        self._space = space = Space(graph.terrain, z, _BANDS)
+        self._space = space = Space(graph.terrain, z, _BANDS, timed=False)
         self._scenery = space.view(space.start).scenery
         error = min(space.physics.margin // 2, TILE // 2 - space.physics.half_width)
         self._offsets = tuple(dict.fromkeys((0, -error, error)))
@@ -50,7 +51,7 @@ class MoveFinder:
         prizes = sorted(floating)
         while (reached := self._reached(start)) not in self._searched and self._effort.left > 0:
             self._searched.add(reached)
-            sweep = Sweep(self._space, self._cells(reached), False, self._effort).finished()
+            sweep = FullSweep(self._space, self._cells(reached), self._effort)
             for ledge in self._ledges_beyond(reached, sweep):
                 if ledge[0] not in (now := self._reached(start)):
                     cells = self._cells(ledge)
@@ -62,7 +63,7 @@ class MoveFinder:
         cells: list[int] = self._graph.cells[sorted(places)].tolist()
         return cells
 
-    def _ledges_beyond(self, reached: frozenset[int], sweep: Sweep) -> Iterator[list[int]]:
+    def _ledges_beyond(self, reached: frozenset[int], sweep: FullSweep) -> Iterator[list[int]]:
         """The nearest first, as the others may be got to by way of them."""
         graph, ledges = self._graph, dict[int, list[int]]()
         for place, cell in enumerate(graph.cells.tolist()):
@@ -76,7 +77,7 @@ class MoveFinder:
 
         return iter(sorted(ledges.values(), key=distance))
 
-    def _collect(self, sweep: Sweep, reached: frozenset[int], prizes: Sequence[int]) -> None:
+    def _collect(self, sweep: FullSweep, reached: frozenset[int], prizes: Sequence[int]) -> None:
         """A move must touch a prize with the body narrowed by the margin, and then land."""
         space, places = self._space, self._graph.cells.tolist()
         if not (prizes := [cell for cell in prizes if sweep.touches(cell)]):
@@ -101,12 +102,12 @@ class MoveFinder:
 
     def _learn(
         self,
-        sweep: Sweep,
+        sweep: FullSweep,
         reached: frozenset[int],
         goal: States,
         finish: Callable[[Play], Play | None],
     ) -> None:
-        starts = [from_rest(self._space, c, False, self._offsets) for c in self._cells(reached)]
+        starts = [from_rest(self._space, c, self._offsets) for c in self._cells(reached)]
         search = PlaySearch(self._space, Distances(sweep, goal, self._effort), _PLAYS)
         play = search.from_nearest(starts, finish, _LONGEST)
         if play and (play := finish(play)):

@@ -111,7 +111,7 @@ class Masks:
             return [int.from_bytes(row.tobytes(), "little") for row in packed]
 
         deadly, wall = having(DEADLY), having(SOLID) & ~having(DEADLY)
-        clear = ~deadly & ~wall
+        self.walls, clear = wall, ~deadly & ~wall
         for x, y, layer in (position(cell, terrain.size) for cell in barred):
             deadly[x, y] |= layer == z and not wall[x, y]
         self._walls, self._deadly, self._bouncy = rows(wall), rows(deadly), rows(having(BOUNCY))

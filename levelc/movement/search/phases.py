@@ -12,7 +12,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import cache
 from itertools import pairwise, product
 from typing import NamedTuple, TypeAlias
@@ -34,7 +34,7 @@ from levelc.movement.physics import (
 _THINNEST_BAND = 300
 
 
-class Test(Enum):
+class Test(IntEnum):
     """Something that may be true of a body's x, in some rows."""
 
     WALL = auto()  # One of its columns has a wall.
@@ -109,12 +109,16 @@ def _check(test: Test, holds: bool, row: int, held: str = "") -> Check:
 
 
 class Stepper:
-    """There are `bands` to a tile. `coyote` is the longest that the body has in any state."""
+    """There are `bands` to a tile. `coyote` is the longest that the body has in any state.
 
-    def __init__(self, physics: Physics, ladders: bool, bands: int, coyote: int) -> None:
+    Unless it is `timed`, a climb may be far quicker than it should be.
+    """
+
+    def __init__(
+        self, physics: Physics, ladders: bool, bands: int, coyote: int, timed: bool
+    ) -> None:
         self.physics, self._ladders, self._coyote = physics, ladders, coyote
-        self._band = TILE // bands
-        self._falling_band = max(_THINNEST_BAND, math.gcd(physics.fall, self._band))
+        self._band, self._timed = TILE // bands, timed
         # Between two of these heights, the body overlaps the same rows.
         self._cuts = sorted({0, 1, (1 - physics.height) % TILE})
         self._holds = [
@@ -248,14 +252,13 @@ class Stepper:
                 )
                 yield step(0, 0, stood._replace(banded=False), stop)
             passes = [stop._replace(holds=False)] if stop else []
-            if (climbing and not start.aloft) or not moving.banded:
-                # Widening on every frame of a climb would add up to a faster climb.
+            if not moving.banded or least == most:
                 yield step(
-                    first, last, moving._replace(banded=moving.banded and least < most), *passes
+                    first, last, moving._replace(banded=moving.banded and not climbing), *passes
                 )
                 continue
-            for bottom, next_bottom in self._bands(first, last, moving.vy):
-                yield step(max(least, bottom), min(most, next_bottom - 1), moving, *passes)
+            for bottom, above in self._bands(first, last, vy, climbing):
+                yield step(max(least, bottom), min(most, above - 1), moving, *passes)
 
     def _zones(self, low: int, high: int) -> Iterator[tuple[int, int, int, int]]:
         """The parts of some heights that overlap the same rows, each with its widest limits."""
@@ -264,11 +267,13 @@ class Stepper:
             if least <= high and low < beyond:
                 yield max(low, least), min(high, beyond - 1), least, beyond - 1
 
-    def _bands(self, low: int, high: int, vy: int) -> Iterator[tuple[int, int]]:
+    def _bands(self, low: int, high: int, vy: int, climbing: bool) -> Iterator[tuple[int, int]]:
         """The bands that some heights lie in. They move as an arc does, so errors don't add up."""
         gravity, band = self.physics.gravity, self._band
         frames, rest = divmod(vy, gravity)
         offset = -(gravity * frames * (frames - 1) // 2 + rest * frames)
-        if vy == -self.physics.fall:
-            offset, band = 0, self._falling_band
+        if climbing:
+            offset, band = 0, max(_THINNEST_BAND, math.gcd(vy, band)) if self._timed else band
+        elif vy == -self.physics.fall:
+            offset, band = 0, max(_THINNEST_BAND, math.gcd(vy, band))
         return pairwise(range(low - (low - offset) % band, high + band + 1, band))

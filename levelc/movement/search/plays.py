@@ -13,8 +13,8 @@ from levelc.algorithms.grid import position
 from levelc.model.level import Route
 from levelc.movement.legs import runs_of
 from levelc.movement.physics import DOWN, TILE, UP, Body
+from levelc.movement.search.distances import Distances
 from levelc.movement.search.space import Option, Space
-from levelc.movement.search.sweep import Distances
 
 Input: TypeAlias = tuple[int, str]
 _VISITS_PER_PLAY = 40
@@ -54,10 +54,10 @@ class Play(NamedTuple):
         return Route(*ends, self.frames, runs_of(play.input for play in frames), uses)
 
 
-def from_rest(space: Space, cell: int, timed: bool, offsets: Sequence[int] = (0,)) -> Play:
+def from_rest(space: Space, cell: int, offsets: Sequence[int] = (0,)) -> Play:
     x, y, _ = position(cell, space.terrain.size)
     bodies = (Body(space.physics, x * TILE + TILE // 2 + offset, y * TILE) for offset in offsets)
-    return Play(tuple(bodies), (space.at_rest(cell, timed)[0],) * len(offsets), cell)
+    return Play(tuple(bodies), (space.at_rest(cell)[0],) * len(offsets), cell)
 
 
 def overlaps(space: Space, body: Body, cell: int) -> bool:
@@ -152,7 +152,7 @@ class PlaySearch:
         eased = [to_middle] * (eases and abs(to_middle - player.vx) <= player.physics.acceleration)
         tried = {
             (option.used, option.step.keys): option
-            for option in space.options[play.nodes[0]]
+            for option in space.options(play.nodes[0])
             if option.before & bit and self._distances.covers(option.target)
         }
         for (used, keys), option in sorted(tried.items()):
@@ -180,7 +180,7 @@ class PlaySearch:
     def _followed(self, body: Body, node: int, used: tuple[int, ...]) -> tuple[int, int]:
         """Of the nodes after one that hold the body, the nearest to the goal, and how near."""
         space, best, row = self._space, (NEVER, -1), self._space.row_of(body.y)
-        for option in space.options[node]:
+        for option in space.options(node):
             _, at, phase = space.nodes[option.target]
             if at == row and option.used == used and phase.holds(body):
                 left = self._left(body, option.target)

@@ -6,12 +6,15 @@ from collections.abc import Collection, Sequence
 from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
+from levelc.algorithms.grid import Array
 from levelc.model.level import Route
 from levelc.model.report import IMPOSSIBLE, TIGHT, UNDECIDED
 from levelc.model.terrain import Terrain
+from levelc.movement.search.distances import Distances
+from levelc.movement.search.flood import flooded
 from levelc.movement.search.plays import Play, PlaySearch, from_rest, overlaps, stands_in
 from levelc.movement.search.space import UNRESTRICTED, Restrictions, Space
-from levelc.movement.search.sweep import Distances, Effort, Sweep
+from levelc.movement.search.sweep import Effort, FullSweep, Sweep
 from levelc.movement.uses import Usable
 
 VISITS = 3_000_000  # For each sweep, and each search for a route.
@@ -36,15 +39,21 @@ class Rulings:
     def __init__(self, terrain: Terrain, things: Sequence[Usable]) -> None:
         self._terrain, self._things = terrain, things
         self._space, self._sweep = lru_cache(6)(self._new_space), lru_cache(6)(self._new_sweep)
+        self._flood = lru_cache(6)(self._new_flood)
         self._answers = cache(self._in_layer)
         self.visits = 0  # In all, so far.
 
     def _new_space(self, z: int, bands: int, restrictions: Restrictions) -> Space:
-        return Space(self._terrain, z, bands, self._things, restrictions)
+        return Space(self._terrain, z, bands, False, self._things, restrictions)
+
+    def _new_flood(self, starts: tuple[int, ...], restrictions: Restrictions) -> Array:
+        return flooded(
+            self._space(starts[0] % self._terrain.size[2], _PASSES[0][0], restrictions), starts
+        )
 
     def _new_sweep(self, starts: tuple[int, ...], bands: int, restrictions: Restrictions) -> Sweep:
         space = self._space(starts[0] % self._terrain.size[2], bands, restrictions)
-        sweep = Sweep(space, starts, False, effort := Effort(VISITS)).finished()
+        sweep = FullSweep(space, starts, effort := Effort(VISITS))
         self.visits += VISITS - effort.left
         return sweep
 
@@ -73,6 +82,8 @@ class Rulings:
         standing: bool,
         restrictions: Restrictions,
     ) -> Ruling:
+        if not self._flood(starts, restrictions)[list(cells)].any():
+            return Ruling(IMPOSSIBLE)
         for bands, plays in _PASSES:
             sweep = self._sweep(starts, bands, restrictions)
             goal = sweep.standing(cells) if standing else sweep.touching(cells)
@@ -84,7 +95,7 @@ class Rulings:
             search = PlaySearch(
                 space, Distances(sweep, goal, effort), _PASSES[-1][1] if is_last else plays
             )
-            play = search.from_nearest([from_rest(space, c, timed=False) for c in starts], arrived)
+            play = search.from_nearest([from_rest(space, c) for c in starts], arrived)
             self.visits += VISITS - effort.left
             if play:
                 return Ruling(TIGHT, play.route(space, arrived(play)[0]), play.cells(space))

@@ -68,6 +68,8 @@ class Option(NamedTuple):
 
 # Where it may be taken from (-1 for anywhere), how it moves x, and where it arrives in which node.
 Exit: TypeAlias = tuple[int, Callable[[int], int], list[tuple[int, int]]]
+# The same from the other end: the node that it leaves, from where, by how far, and to where.
+Entry: TypeAlias = tuple[int, int, tuple[int, int], int]
 
 
 class Space:
@@ -78,10 +80,12 @@ class Space:
         terrain: Terrain,
         z: int,
         bands: int,
+        timed: bool,
         things: Sequence[Usable] = (),
         restrictions: Restrictions = UNRESTRICTED,
     ) -> None:
         self.terrain, self.z, self._bands, self._restrictions = terrain, z, bands, restrictions
+        self.timed = timed  # Speeding up and the pace of a climb matter only to times.
         setting, (self.width, self.height, _) = terrain.setting, terrain.size
         movement = setting.movement
         every = [Physics(**c) for c in (movement.constants, *(c for _, c in movement.when))]
@@ -91,8 +95,8 @@ class Space:
         self._sky = self.height + 2 + max(map(_highest_leap, every))
         off_limits = restrictions.barred | restrictions.spared
         self._doors = [thing for thing in things if thing.is_door]
-        self._things = [thing for thing in things if off_limits.isdisjoint(thing.cells)]
-        opened = sum(thing.bit for thing in self._things if thing.is_door and restrictions.unlocked)
+        self.things = [thing for thing in things if off_limits.isdisjoint(thing.cells)]
+        opened = sum(thing.bit for thing in self.things if thing.is_door and restrictions.unlocked)
         values = tuple(starting_values(setting.states).items())
         self.start = restrictions.holdings or Holdings(values, opened)
         # By the first cell of each thing, the cells from which it can be used.
@@ -102,35 +106,34 @@ class Space:
             ]
             if thing.is_door
             else thing.cells
-            for thing in self._things
+            for thing in self.things
         }
         self._views: dict[object, View] = {}
         self.view, self._uses = cache(self._view), cache(self._uses_in)
         self.touch = cache(self._touch)
         self._passing = cache(Masks.passing)
         self.nodes: list[Node] = []
-        self.numbers: dict[Node, int] = {}
+        self._numbers: dict[tuple[Holdings, int, Phase], int] = {}
         self.spans: list[int] = []  # Of each node: twice its row, plus 1 if it overlaps one more.
-        self.options: list[list[Option]] = []
+        self.options = cache(self._options)
         self.exits: list[list[Exit] | None] = []
-        self.entries: list[list[tuple[int, Option]]] = []
+        self.entries: list[list[Entry]] = []
         self.physics = self.view(self.start).stepper.physics
 
     def number(self, node: Node) -> int:
-        if (number := self.numbers.get(node)) is None:
-            number = self.numbers[node] = len(self.nodes)
+        if (number := self._numbers.get(node)) is None:
+            number = self._numbers[node] = len(self.nodes)
             self.nodes.append(node)
             rows = (node.phase.low + self.physics.height - 1) // TILE + 1
             self.spans.append(2 * node.row + rows - self.physics.rows)
-            self.options.append([])
             self.exits.append(None)
             self.entries.append([])
         return number
 
-    def at_rest(self, cell: int, timed: bool) -> tuple[int, int]:
-        """The node and bit of a body that starts in a cell. Speeding up matters only to times."""
+    def at_rest(self, cell: int) -> tuple[int, int]:
+        """The node and bit of a body that starts in a cell."""
         x, y, _ = position(cell, self.terrain.size)
-        node = Node(self.start, y, Phase(0, 0, 0 if timed else self.physics.speed))
+        node = Node(self.start, y, Phase(0, 0, 0 if self.timed else self.physics.speed))
         room = self._room(self.start, node)
         return self.number(node), self.ruler.at(x * TILE + TILE // 2) & room
 
@@ -157,29 +160,36 @@ class Space:
         x, y, z = position(cell, self.terrain.size)
         return y, self.view(self.start).masks.overlapping(1 << x) if z == self.z else 0
 
-    def exits_of(self, number: int) -> list[Exit]:
-        if (exits := self.exits[number]) is not None:
-            return exits
-        node, passing, wraps = self.nodes[number], self._passing, self.terrain.setting.wrap[1]
-        options, (_, row, phase) = self.options[number], node
-        groups: dict[tuple[int, tuple[int, int]], dict[int, int]] = {}
+    def _steps_from(self, number: int) -> Iterator[tuple[tuple[int, ...], Step, int, int, int]]:
+        """The fields of each of its options."""
+        (_, row, phase), passing, numbers = self.nodes[number], self._passing, self._numbers
+        wraps, sky = self.terrain.setting.wrap[1], self._sky
         for holdings, used, where in self._after_using(number):
             _, masks, stepper = self.view(holdings)
             for step in stepper.steps(phase):
                 before = where & passing(masks, step.before, row) if step.before else where
                 if not (before and (after := passing(masks, step.after, row))):
                     continue
-                onward = (row + step.rises) % self.height if wraps else row + step.rises
-                for end in (min(onward, self._sky), *[row] * (onward < row == self._sky)):
-                    target = self.number(Node(holdings, end, step.phase))
-                    options.append(option := Option(used, step, before, after, target))
-                    self.entries[target].append((number, option))
-                    targets = groups.setdefault((before, step.across), {})
-                    targets[target] = targets.get(target, 0) | after
-        exits = self.exits[number] = [
-            (before, self.ruler.mover(*across), list(targets.items()))
-            for (before, across), targets in groups.items()
-        ]
+                end = (row + step.rises) % self.height if wraps else min(row + step.rises, sky)
+                for key in (
+                    (holdings, r, step.phase) for r in ((end, sky) if end < row == sky else (end,))
+                ):
+                    yield used, step, before, after, numbers.get(key) or self.number(Node(*key))
+
+    def _options(self, number: int) -> list[Option]:
+        return list(map(Option._make, self._steps_from(number)))
+
+    def exits_of(self, number: int) -> list[Exit]:
+        if (exits := self.exits[number]) is None:
+            groups: dict[tuple[int, tuple[int, int]], dict[int, int]] = {}
+            for _, step, before, after, target in self._steps_from(number):
+                self.entries[target].append((number, before, step.across, after))
+                targets = groups.setdefault((before, step.across), {})
+                targets[target] = targets.get(target, 0) | after
+            exits = self.exits[number] = [
+                (before, self.ruler.mover(*across), list(targets.items()))
+                for (before, across), targets in groups.items()
+            ]
         return exits
 
     def _view(self, holdings: Holdings) -> View:
@@ -191,7 +201,7 @@ class Space:
             now = terrain.in_state(values, opened) if terrain.setting.states else terrain
             masks = Masks(now, self.z, physics, self.ruler, self._restrictions.barred)
             ladders = bool(now.having(CLIMBABLE).any())
-            stepper = _stepper(physics, ladders, self._bands, self._coyote)
+            stepper = _stepper(physics, ladders, self._bands, self._coyote, self.timed)
             self._views[key] = View(Scenery(now, self.z), masks, stepper)
         return self._views[key]
 
@@ -205,14 +215,14 @@ class Space:
     def _uses_in(self, span: int) -> list[tuple[Usable, int]]:
         """Each thing that a body in a span can use, and from where."""
         rows, found = set(self.rows_of(span)), []
-        for thing in self._things:
+        for thing in self.things:
             near = [
                 bits for row, bits in map(self.touch, self.reach[thing.cells[0]]) if row in rows
             ]
             found += [(thing, reduce(or_, near))] if near else []
         return found
 
-    def _outcomes(self, thing: Usable, holdings: Holdings) -> list[Holdings]:
+    def outcomes(self, thing: Usable, holdings: Holdings) -> list[Holdings]:
         states = self.terrain.setting.states
         if self._restrictions.unlocked:
             every = (Holdings(tuple(v.items()), holdings.used) for v in all_values(states))
@@ -227,9 +237,9 @@ class Space:
         node = self.nodes[number]
         found: list[tuple[Holdings, tuple[int, ...], int]] = [(node.holdings, (), -1)]
         known = {node.holdings: -1}
-        for holdings, used, where in found if self._things else ():  # It grows meanwhile.
+        for holdings, used, where in found if self.things else ():  # It grows meanwhile.
             for thing, near in self._uses(self.spans[number]):
-                for after in self._outcomes(thing, holdings) if near & where else ():
+                for after in self.outcomes(thing, holdings) if near & where else ():
                     if fresh := near & where & self._room(after, node) & ~known.get(after, 0):
                         known[after] = known.get(after, 0) | fresh
                         found.append((after, (*used, thing.cells[0]), fresh))

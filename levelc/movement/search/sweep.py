@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import heapq
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import TypeAlias
 
 from levelc.algorithms.graphs import NEVER
@@ -25,44 +27,37 @@ class Effort:
 
 
 class Sweep:
-    """A breadth-first search. If it is `timed`, each call of `advance` is one frame.
+    """The states `seen` from rest in some cells. If it `is_complete`, there are no others."""
 
-    Otherwise it runs the length of each floor before it leaves any, which is far less work.
-    """
-
-    def __init__(self, space: Space, starts: Iterable[int], timed: bool, effort: Effort) -> None:
-        self.space, self._timed, self._effort = space, timed, effort
+    def __init__(self, space: Space, starts: Iterable[int], effort: Effort) -> None:
+        self.space, self._effort = space, effort
         self.seen: States = defaultdict(int)
-        for node, bit in (space.at_rest(cell, timed) for cell in starts):
+        for node, bit in map(space.at_rest, starts):
             self.seen[node] |= bit
-        self._front, self._standing = dict(self.seen), defaultdict[int, int](int)
-        self._snapshots, self._stride = [dict(self.seen)], 2  # Of `seen`, every so many frames.
-        self._rows = [[0] * space.height]  # For each frame, the x seen so far in each row.
-        self._record(self._front)
-
-    @property
-    def frames(self) -> int:
-        """Up to which it has searched."""
-        return len(self._rows) - 1
+        self._front: States = defaultdict(int, self.seen)  # What has yet to be followed up.
 
     @property
     def is_complete(self) -> bool:
-        return not (self._front or self._standing)
+        return not self._front
 
     @property
     def is_banded(self) -> bool:
         """Whether finer bands might show less."""
         return any(self.space.nodes[node].phase.banded for node in self.seen)
 
-    def advance(self) -> bool:
-        """False if there is nowhere new to go, or no effort left."""
-        space, seen, exits = self.space, self.seen, self.space.exits
-        if self.is_complete or self._effort.left < 0 or len(seen) > _MOST_NODES:
-            return False
-        self._effort.left -= (len(self._front) + 8 * len(self._standing)) * space.ruler.weight
-        front: States = defaultdict(int)
-        for node, bits in (self._front or self._along_floors()).items():
-            for before, move, targets in exits[node] or space.exits_of(node):
+    def seen_by(self, frame: int) -> States:
+        """All that may be reached by a frame, and more."""
+        return self.seen
+
+    def _may_go_on(self, visits: int) -> bool:
+        self._effort.left -= visits * self.space.ruler.weight
+        return self._effort.left >= 0 and len(self.seen) <= _MOST_NODES
+
+    def _step(self, sources: States, front: States) -> None:
+        """Adds to `front` the new states that follow some. This is where the time goes."""
+        seen, exits = self.seen, self.space.exits
+        for node, bits in sources.items():
+            for before, move, targets in exits[node] or self.space.exits_of(node):
                 if before < 0:
                     moved = move(bits)
                 elif moved := bits & before:
@@ -75,64 +70,16 @@ class Sweep:
                         if (more := known | arrived) != known:
                             seen[target] = more
                             front[target] |= more ^ known
-        self._front = front
-        if self._timed:
-            self._next_frame()
-        self._record(front)
-        for node in [] if self._timed else [n for n in front if not space.nodes[n].phase.aloft]:
-            self._standing[node] |= front.pop(node)
-        return True
 
-    def _next_frame(self) -> None:
-        self._rows.append(self._rows[-1].copy())
-        if not self.frames % self._stride:
-            self._snapshots.append(dict(self.seen))
-        if len(self._snapshots) > _MOST_SNAPSHOTS:
-            self._snapshots, self._stride = self._snapshots[::2], 2 * self._stride
-
-    def seen_by(self, frame: int) -> States:
-        """All that may be reached by a frame, and a little more."""
-        number = -(-frame // self._stride)
-        return self._snapshots[number] if number < len(self._snapshots) else self.seen
-
-    def _along_floors(self) -> States:
-        standing, self._standing = self._standing, defaultdict(int)
-        for node, bits in standing.items():
-            for before, move, targets in self.space.exits_of(node):
-                fresh = bits
-                for after in (after for target, after in targets if target == node):
-                    while fresh := move(fresh & before) & after & ~self.seen[node]:
-                        self.seen[node] |= fresh
-                        standing[node] |= fresh
-        self._record(standing)
-        return standing
-
-    def _record(self, front: States) -> None:
-        spans, by_span, rows = self.space.spans, defaultdict[int, int](int), self._rows[-1]
-        for node, bits in front.items():
+    def _by_row(self, states: States, rows: list[int]) -> list[int]:
+        """Adds the x of some states to each row that they overlap."""
+        spans, by_span = self.space.spans, defaultdict[int, int](int)
+        for node, bits in states.items():
             by_span[spans[node]] |= bits
         for span, bits in by_span.items():
             for row in self.space.rows_of(span):
                 rows[row] |= bits
-
-    def finished(self) -> Sweep:
-        while self.advance():
-            pass
-        return self
-
-    def touches(self, cell: int) -> bool:
-        """Whether it has been seen to, so far."""
-        row, bits = self.space.touch(cell)
-        return bool(self._rows[-1][row] & bits)
-
-    def soonest(self, cell: int, up_to: int) -> int:
-        """No input touches the cell on an earlier frame. NEVER if none does by frame `up_to`."""
-        row, bits = self.space.touch(cell)
-        while not self._rows[-1][row] & bits and self.frames < up_to:
-            if not self.advance():
-                return NEVER if self.is_complete else self.frames + 1
-        frame = bisect_left(self._rows, True, key=lambda rows: rows[row] & bits != 0)
-        return frame if frame <= min(up_to, self.frames) else NEVER
+        return rows
 
     def touching(self, cells: Iterable[int]) -> States:
         """The states seen in which the body overlaps one of some cells."""
@@ -162,44 +109,81 @@ def _within(seen: Mapping[int, int], states: States) -> States:
     return {node: both for node, bits in states.items() if (both := bits & seen.get(node, 0))}
 
 
-class Distances:
-    """For the states that a sweep has seen, the fewest frames in which they may get to a goal.
+class FullSweep(Sweep):
+    """It keeps no time, and so can follow each floor and each flight to its end in one go."""
 
-    With a `deadline`, only for states that may be on a route that meets it.
-    """
+    def __init__(self, space: Space, starts: Iterable[int], effort: Effort) -> None:
+        super().__init__(space, starts, effort)
+        front, order = self._front, cache(self._order)
+        queue = sorted((0, order(node), node) for node in front)
+        while queue and self._may_go_on(4):
+            lap, rank, node = heapq.heappop(queue)
+            fresh: States = defaultdict(int)
+            self._step({node: self._along_floor(node, front.pop(node))}, fresh)
+            for target, bits in fresh.items():
+                if target not in front:
+                    heapq.heappush(queue, (lap + (order(target) < rank), order(target), target))
+                front[target] |= bits
+        self._rows = self._by_row(self.seen, [0] * space.height)
 
-    def __init__(self, sweep: Sweep, goal: States, effort: Effort, deadline: int = NEVER) -> None:
-        self._sweep, self.effort, self._deadline = sweep, effort, deadline
-        self.front, self.frames = goal, 0
-        self.seen = defaultdict(int, goal)
-        self._fronts = defaultdict(list, {node: [(0, bits)] for node, bits in goal.items()})
+    def _order(self, node: int) -> tuple[int, ...]:
+        """Nearly every step in the air leads to a node that is later in this order."""
+        _, row, phase = self.space.nodes[node]
+        if not (phase.aloft or phase.dashing):
+            return ()
+        return phase.air_jumps + phase.dashed, -abs(phase.dashing), -phase.vy, -row, -phase.low
+
+    def _along_floor(self, node: int, bits: int) -> int:
+        for before, move, targets in (
+            () if self.space.nodes[node].phase.aloft else self.space.exits_of(node)
+        ):
+            fresh = bits
+            for after in (after for target, after in targets if target == node):
+                while fresh := move(fresh & before) & after & ~self.seen[node]:
+                    self.seen[node] |= fresh
+                    bits |= fresh
+        return bits
+
+    def touches(self, cell: int) -> bool:
+        row, bits = self.space.touch(cell)
+        return bool(self._rows[row] & bits)
+
+
+class TimedSweep(Sweep):
+    """A breadth-first search by frames, which goes only as far as it is asked to."""
+
+    def __init__(self, space: Space, start: int, effort: Effort) -> None:
+        super().__init__(space, [start], effort)
+        self._snapshots, self._stride = [dict(self.seen)], 2  # Of `seen`, every so many frames.
+        self._rows = [self._by_row(self.seen, [0] * space.height)]  # For each frame.
+
+    @property
+    def frames(self) -> int:
+        """Up to which it has searched."""
+        return len(self._rows) - 1
 
     def advance(self) -> bool:
-        sweep, seen, mover = self._sweep, self.seen, self._sweep.space.ruler.mover
-        if not self.front or self.frames == self._deadline or self.effort.left < 0:
+        """One more frame. False if there is nowhere new to go, or no effort left."""
+        if self.is_complete or not self._may_go_on(len(self._front)):
             return False
-        self.frames += 1
-        self.effort.left -= 2 * len(self.front) * sweep.space.ruler.weight
-        allowed = sweep.seen_by(self._deadline - self.frames)
-        front: States = defaultdict(int)
-        for node, bits in self.front.items():
-            for source, (_, step, before, after, _) in sweep.space.entries[node]:
-                if source in allowed and (arrived := bits & after):
-                    left = mover(-step.across[1], -step.across[0])(arrived)
-                    if fresh := left & before & allowed[source] & ~seen[source]:
-                        seen[source] |= fresh
-                        front[source] |= fresh
-        for node, bits in front.items():
-            self._fronts[node].append((self.frames, bits))
-        self.front = front
+        sources, self._front = self._front, defaultdict(int)
+        self._step(sources, self._front)
+        self._rows.append(self._by_row(self._front, self._rows[-1].copy()))
+        if not self.frames % self._stride:
+            self._snapshots.append(dict(self.seen))
+        if len(self._snapshots) > _MOST_SNAPSHOTS:
+            self._snapshots, self._stride = self._snapshots[::2], 2 * self._stride
         return True
 
-    def covers(self, node: int) -> bool:
-        return node in self._fronts
+    def seen_by(self, frame: int) -> States:
+        number = -(-frame // self._stride)
+        return self._snapshots[number] if number < len(self._snapshots) else self.seen
 
-    def of(self, node: int, bit: int) -> int:
-        if self.seen.get(node, 0) & bit:
-            for frames, bits in self._fronts[node]:
-                if bits & bit:
-                    return frames
-        return NEVER
+    def soonest(self, cell: int, up_to: int) -> int:
+        """No input touches the cell on an earlier frame. NEVER if none does by frame `up_to`."""
+        row, bits = self.space.touch(cell)
+        while not self._rows[-1][row] & bits and self.frames < up_to:
+            if not self.advance():
+                return NEVER if self.is_complete else self.frames + 1
+        frame = bisect_left(self._rows, True, key=lambda rows: rows[row] & bits != 0)
+        return frame if frame <= min(up_to, self.frames) else NEVER
