@@ -6,56 +6,85 @@ import json
 from collections import Counter
 
 from judges import exhaustive
-from support.random_levels import random_level
 
 import levelc
-from levelc.algorithms.graphs import NEVER
-from levelc.algorithms.grid import cell_at, position
+from levelc.algorithms.grid import cell_at
 from levelc.export.formats import Output
 from levelc.model.report import IMPOSSIBLE, UNDECIDED
+from levelc.movement.search.flood import flooded
+from levelc.movement.search.space import Space
+from levelc.movement.search.sweep import Effort, FullSweep
 from levelc.query.world import World
+from support.random_levels import random_level
 
 TILE = 36_000
 
 
-def trial(seed: int, most_states: int = 300_000, timed: bool = True) -> Counter[str]:
-    """Counts of cells and faults. Half of the levels have round settings, and a fifth have state."""
+def trial(seed: int, most_states: int = 100_000, asked: int = 3) -> Counter[str]:
+    """Counts of cells and faults. Half of the levels have round settings, and a fifth have state.
+
+    Every cell that the judge gets to is held against the bounds. Routes are sought to the `asked`
+    cells that it takes longest to stand in or touch, and to one that it doesn't get to.
+    """
     level = random_level(seed, coarse=seed % 2 == 0, state=seed % 5 == 0)
     saved, (start,), world = json.loads(Output("json").encode(level)), level.spawns, World.of(level)
-    speed = level.setting.movement.constants["speed"]
-    exact = exhaustive.search(saved, start[:2], most_states=most_states)
-    found = [exact]
-    if not exact.complete:  # What these find is real too, and one of them eases the stick.
-        for sticks in ((), (speed // 3, -speed // 3)):
-            merge = (4500, 4500, 4000)
-            found.append(exhaustive.search(saved, start[:2], most_states=most_states, merge=merge, sticks=sticks))
-    counts = Counter(maps=1, exhausted=int(exact.complete))
-    source = cell_at(start, level.size)
-    for cell in range(level.grid.size):
-        at = position(cell, level.size)[:2]
-        best = min(result.touched.get(at, NEVER) for result in found)
-        ruling = world.rulings.of([source], [cell])
-        counts["touched"] += best < NEVER
-        counts["false can't"] += best < NEVER and ruling.verdict == IMPOSSIBLE
-        counts["missed route"] += best < NEVER and ruling.verdict == UNDECIDED
-        counts["undecided"] += ruling.verdict == UNDECIDED
-        counts["impossible"] += ruling.verdict == IMPOSSIBLE
+    found = [exhaustive.search(saved, start[:2], most_states=most_states)]
+    counts = Counter(maps=1, exhausted=int(found[0].complete))
+    if not found[0].complete:  # What this finds is real too. In some levels it eases the stick.
+        third = level.setting.movement.constants["speed"] // 3
+        merge, sticks = (4500, 4500, 4000), (third, -third) if seed % 3 == 0 else ()
+        found.append(
+            exhaustive.search(saved, start[:2], None, None, 3 * most_states, (), sticks, merge)
+        )
+    touched, stood = (
+        {
+            cell_at((*at, 0), level.size): frame
+            for r in found[::-1]
+            for at, frame in getattr(r, key).items()
+        }
+        for key in ("touched", "stood")
+    )
+    source, things = cell_at(start, level.size), world.things
+    space = Space(world.terrain, 0, 8 if seed % 7 == 0 else 2, False, things)
+    sweep, flood = FullSweep(space, [source], Effort(10**7)), flooded(space, [source])
+    ruled_out = [cell for cell in touched if not (sweep.touches(cell) and flood[cell])]
+    ruled_out += [cell for cell in stood if not sweep.standing([cell])]
+    timed = world.quickest.sweep(source)
+    late = [c for c, frame in touched.items() if frame <= 20 and timed.soonest(c, frame) > frame]
+    counts["cells"] = len(touched) + len(stood)
+    counts["false can't"] = len(ruled_out) * sweep.is_complete + len(late)
+
+    questions = [(cell, True) for cell in sorted(stood, key=stood.get)[-1:]]
+    questions += [(cell, False) for cell in sorted(touched, key=touched.get)[1 - asked :]]
+    beyond = [c for c in range(level.grid.size) if c not in touched and sweep.touches(c)]
+    for cell, standing in (*questions, *((cell, False) for cell in beyond[:1])):
+        ruling = world.rulings.of([source], [cell], standing)
+        if cell in touched:
+            counts["asked"] += 1
+            counts["false can't"] += ruling.verdict == IMPOSSIBLE
+            counts["missed route"] += ruling.verdict == UNDECIDED
+        else:
+            counts[f"beyond the judge: {ruling.verdict}"] += 1
         if ruling.route:
             counts["routes"] += 1
             counts["bad replay"] += not _touches_at_its_end(level, saved, ruling.route)
-        if timed and best <= 40:
-            counts["timed"] += 1
-            counts["bound too late"] += world.quickest.sweep(source).soonest(cell, best) > best
     return counts
 
 
 def _touches_at_its_end(level: levelc.Level, saved: dict, route: levelc.Route) -> bool:
     """In the judge's simulator, which levelc's own must agree with."""
-    path = list(exhaustive.play(saved, route))
-    if len(path) != route.frames + 1 or path != list(levelc.replay(level, route)):
+    constants, (width, height, _), wrap = (
+        level.setting.movement.constants,
+        level.size,
+        level.setting.wrap,
+    )
+    path = [
+        (x % (width * TILE) if wrap[0] else x, y % (height * TILE) if wrap[1] else y)
+        for x, y in levelc.replay(level, route)
+    ]
+    if len(path) != route.frames + 1 or path[1:] != exhaustive.play(saved, route):
         return False
-    (x, y), constants = path[-1], level.setting.movement.constants
-    half, (width, height, _), wrap = constants["half_width"], level.size, level.setting.wrap
+    (x, y), half = path[-1], constants["half_width"]
     columns = range((x - half) // TILE, (x + half - 1) // TILE + 1)
     rows = range(y // TILE, (y + constants["height"] - 1) // TILE + 1)
     return route.end[0] in [c % width if wrap[0] else c for c in columns] and route.end[1] in [

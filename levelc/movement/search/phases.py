@@ -31,8 +31,6 @@ from levelc.movement.physics import (
     Physics,
 )
 
-_THINNEST_BAND = 300
-
 
 class Test(IntEnum):
     """Something that may be true of a body's x, in some rows."""
@@ -111,7 +109,7 @@ def _check(test: Test, holds: bool, row: int, held: str = "") -> Check:
 class Stepper:
     """There are `bands` to a tile. `coyote` is the longest that the body has in any state.
 
-    Unless it is `timed`, a climb may be far quicker than it should be.
+    Unless it is `timed`, climbing and swimming may be far quicker than they should be.
     """
 
     def __init__(
@@ -173,7 +171,7 @@ class Stepper:
         physics, fastest = self.physics, phase.fastest
         push, least = physics.acceleration, physics.ice or physics.acceleration
         dry = max(fastest - least, min(fastest + push, physics.speed))
-        if standing and physics.swim:
+        if standing and physics.swim and self._timed:
             wet = max(fastest - push, min(fastest + push, physics.swim))
             yield (_check(Test.DRY, False, 0),), wet
             yield (_check(Test.DRY, True, 0),), dry
@@ -202,6 +200,8 @@ class Stepper:
             yield held, sprung, phase._replace(vy=physics.spring), True
             before.append(_check(Test.SPRING, False, 0, held))
         falling = phase._replace(vy=max(phase.vy - physics.gravity, -physics.fall))
+        if phase.vy == -physics.fall and math.gcd(physics.fall, TILE) < TILE // 12:
+            falling = falling._replace(banded=True)  # Or its heights would seldom repeat.
         jumping = phase._replace(vy=physics.launch)
         options: list[tuple[str, Checks, Phase]] = [("", (), falling)]
         if 0 < phase.aloft <= physics.coyote:
@@ -212,11 +212,12 @@ class Stepper:
             options.append(
                 (AIR_JUMP, (), jumping._replace(air_jumps=phase.air_jumps + 1, banded=True))
             )
-        for (press, needs, after), release in product(
+        for (press, needs, start), release in product(
             options, {"": 0, RELEASE * bool(physics.cut): 0}
         ):
-            vy = min(after.vy, physics.cut) if release else after.vy
+            vy = min(start.vy, physics.cut) if release else start.vy
             keys, launched = press + release + held, bool(press)
+            after = start._replace(banded=start.banded or (vy < start.vy and not self._timed))
             if physics.swim and (vy > physics.swim or press == JUMP):
                 if press != JUMP:
                     deep = (*before, Check(Test.DRY, False, 0, 1))
@@ -272,8 +273,9 @@ class Stepper:
         gravity, band = self.physics.gravity, self._band
         frames, rest = divmod(vy, gravity)
         offset = -(gravity * frames * (frames - 1) // 2 + rest * frames)
-        if climbing:
-            offset, band = 0, max(_THINNEST_BAND, math.gcd(vy, band)) if self._timed else band
-        elif vy == -self.physics.fall:
-            offset, band = 0, max(_THINNEST_BAND, math.gcd(vy, band))
+        if climbing and not self._timed:
+            offset = 0
+        elif climbing or vy == -self.physics.fall:
+            # At a steady speed, a whole number of bands to a frame keeps them from spreading.
+            offset, band = 0, even if (even := math.gcd(vy, band)) * 16 >= band else band // 8
         return pairwise(range(low - (low - offset) % band, high + band + 1, band))

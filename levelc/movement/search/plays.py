@@ -18,6 +18,7 @@ from levelc.movement.search.space import Option, Space
 
 Input: TypeAlias = tuple[int, str]
 _VISITS_PER_PLAY = 40
+_FIRST_TRY = 200  # Plays, before the cost of allowing for a detour.
 _DETOUR = 90  # Frames that a route may need beyond the bound, as for a run-up.
 _PATIENCE = 40  # Plays tried without getting nearer, before a slower route is accepted.
 
@@ -87,10 +88,14 @@ class PlaySearch:
             if distances.frames >= longest or not distances.advance():
                 return None
         nearest = distances.frames
-        while distances.frames < nearest + _DETOUR and distances.advance():
-            pass
-        self._most_plays += 2 * nearest
-        return self.first(starts, is_goal)
+        for detour, plays in ((4, min(_FIRST_TRY, self._most_plays)), (_DETOUR, self._most_plays)):
+            while distances.frames < nearest + detour and distances.advance():
+                pass
+            if found := PlaySearch(self._space, distances, plays + 2 * nearest).first(
+                starts, is_goal
+            ):
+                return found
+        return None
 
     def first(
         self,
