@@ -1,11 +1,12 @@
 """Shifts, dilation, distances, sums over boxes and connected pieces, all in whole numbers.
 
-What takes a `Wrap` is for cells, indexed [x, y, z]. Most of the rest is for columns, [x, z].
+Cells are indexed [x, y, z], and columns [x, z]. A `wrap` has a flag for each axis.
 """
 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -33,11 +34,11 @@ def neighbour(values: Array, offset: Vec, wrap: Wrap, outside: int = 0) -> Array
     return values
 
 
-def padded(values: Array, before: Vec, after: Vec, wrap: Wrap, outside: int) -> Array:
+def padded(
+    values: Array, before: Sequence[int], after: Sequence[int], wrap: Sequence[bool], outside: int
+) -> Array:
     """A copy with a margin, which continues across wraps and is `outside` elsewhere."""
-    found = np.full(
-        vec(map(sum, zip(values.shape, before, after, strict=True))), outside, values.dtype
-    )
+    found = np.full(np.add(before, after) + values.shape, outside, values.dtype)
     found[tuple(slice(b, b + n) for b, n in zip(before, values.shape, strict=True))] = values
     for axis, length in enumerate(values.shape):
         if wrap[axis]:
@@ -74,9 +75,12 @@ def grown(present: Array, steps: int = 1) -> Array:
     return present
 
 
-def distances(present: Array) -> Array:
+def distances(present: Array, wrap: Sequence[bool] = NO_WRAP) -> Array:
     """To the nearest present column, in a straight line and in thousandths."""
-    return _distances(np.packbits(present).tobytes(), *present.shape)
+    width, depth = present.shape
+    x, z = margins = min(FAR, width // 2) * wrap[0], min(FAR, depth // 2) * wrap[1]
+    wider = padded(present, margins, margins, wrap, False)
+    return _distances(np.packbits(wider).tobytes(), *wider.shape)[x : x + width, z : z + depth]
 
 
 @lru_cache(maxsize=24)
@@ -117,28 +121,23 @@ def box_sums(values: Array, width: int, depth: int) -> Array:
     return sums
 
 
-def box_highest(values: Array, width: int, depth: int) -> Array:
-    """The same for the highest value. Of flags, that is whether any is set."""
-    for length in (width, depth):
-        covered = 1
+def box_highest(values: Array, *sides: int) -> Array:
+    """The same for the highest value, along any number of axes. Of flags: whether any is set."""
+    for axis, length in enumerate(sides):
+        values, covered = values.swapaxes(0, axis), 1
         while (step := min(covered, length - covered)) > 0:
             values, covered = np.maximum(values[:-step], values[step:]), covered + step
-        values = values.T
+        values = values.swapaxes(0, axis)
     return values.copy()
 
 
-def local_mean(values: Array, radius: int) -> Array:
+def local_mean(values: Array, radius: int, wrap: Sequence[bool] = NO_WRAP) -> Array:
     """Over the square round each column, as far as it lies in the array. It rounds down."""
-    radius = min(radius, max(values.shape))
-    counts = [
-        np.minimum(np.arange(n) + radius + 1, n) - np.maximum(np.arange(n) - radius, 0)
-        for n in values.shape
-    ]
-    means: Array = count_near(values, radius) // np.outer(*counts)
-    return means
+    across, along = (count_near(np.ones_like(v), radius, wrap) for v in (values[:, :1], values[:1]))
+    return np.asarray(count_near(values, radius, wrap) // (across * along))
 
 
-def touching(present: Array, wrap: Wrap = NO_WRAP) -> tuple[Array, Array]:
+def touching(present: Array, wrap: Sequence[bool] = NO_WRAP) -> tuple[Array, Array]:
     """Every pair of present cells, or columns, that share a side, once each."""
     firsts, seconds = [], []
     for axis, length in enumerate(present.shape):
@@ -152,19 +151,19 @@ def touching(present: Array, wrap: Wrap = NO_WRAP) -> tuple[Array, Array]:
     return np.concatenate(firsts), np.concatenate(seconds)
 
 
-def labels(present: Array, heights: Array | None = None) -> Array:
+def labels(present: Array, heights: Array | None = None, wrap: Sequence[bool] = NO_WRAP) -> Array:
     """Each present column's piece, named by its first column, and elsewhere -1.
 
     Given `heights`, a step of more than one block parts two pieces.
     """
-    if present.size >= _SCIPY_FROM and heights is None:
+    if present.size >= _SCIPY_FROM and heights is None and not any(wrap):
         from scipy.ndimage import label
 
         piece, count = label(present)
         names = np.append(-1, np.full(count, present.size))
         np.minimum.at(names, piece.ravel(), np.arange(present.size))
         return np.asarray(names[piece])
-    first, second = touching(present)
+    first, second = touching(present, wrap)
     if heights is not None:
         is_gentle = abs(heights.take(first) - heights.take(second)) <= 1
         first, second = first[is_gentle], second[is_gentle]
@@ -205,14 +204,23 @@ def bounds(present: Array, margin: int = 0) -> tuple[slice, slice]:
     )
 
 
-def count_near(marked: Array, radius: int) -> Array:
+def _with_margin(
+    values: Array, radius: int, wrap: Sequence[bool], outside: int
+) -> tuple[Array, list[int]]:
+    """With room for the square round each, and its sides. It holds none twice across a wrap."""
+    sides = [min(2 * radius + 1, n if wrap[a] else 2 * n - 1) for a, n in enumerate(values.shape)]
+    before, after = [side // 2 for side in sides], [(side - 1) // 2 for side in sides]
+    return padded(values, before, after, wrap, outside), sides
+
+
+def count_near(marked: Array, radius: int, wrap: Sequence[bool] = NO_WRAP) -> Array:
     """The total, or the number of marked columns, in the square round each."""
-    side = 2 * radius + 1
-    return box_sums(np.pad(marked, radius), side, side)
+    wider, sides = _with_margin(marked, radius, wrap, 0)
+    return box_sums(wider, *sides)
 
 
 def near(marked: Array, radius: int) -> Array:
-    """With the columns in the square round each marked one."""
+    """With the columns in the square, or the cells in the cube, round each marked one."""
     return local_highest(marked > 0, radius)
 
 
@@ -228,7 +236,7 @@ def spread(start: Array, through: Array, steps: int) -> Array:
     return start
 
 
-def local_highest(values: Array, radius: int) -> Array:
+def local_highest(values: Array, radius: int, wrap: Sequence[bool] = NO_WRAP) -> Array:
     """The highest value in the square round each column."""
-    radius = min(radius, max(values.shape))
-    return box_highest(np.pad(values, radius, mode="edge"), 2 * radius + 1, 2 * radius + 1)
+    wider, sides = _with_margin(values, radius, wrap, values.min())
+    return box_highest(wider, *sides)

@@ -110,12 +110,12 @@ class TopView:
 
     def read_field(self, tree: Selection) -> Array:
         """A field that is worked out for the whole plan at once."""
-        op, args = tree
+        (op, args), wrap = tree, self.geometry.plan_wrap
         match op:
             case Op.LAND:
                 return self._layer(args[0]) * np.int64(ONE)
             case Op.DISTANCE:
-                return distances(self.columns(args[0])) * np.int64(ONE)
+                return distances(self.columns(args[0]), wrap) * np.int64(ONE)
             case Op.BAKED:
                 return np.asarray(args[0].values)
             case Op.ELEVATION if self._footprint is None:
@@ -124,33 +124,33 @@ class TopView:
             case Op.ELEVATION:
                 return np.array(0) if self.elevation is None else self.elevation * np.int64(ONE)
             case Op.AROUND:
-                return local_mean(self.fine(args[0]), args[1])
+                return local_mean(self.fine(args[0]), args[1], wrap)
             case Op.CREST:
-                return local_highest(self.fine(args[0]), args[1])
+                return local_highest(self.fine(args[0]), args[1], wrap)
             case Op.SLOPE:
                 return steepness(self.fine(args[0]))
         return _over_plan(self.corner, self.shape, tree)
 
     def read_selection(self, selection: Selection) -> Array:
         """The same for a selection."""
-        op, args = selection
+        (op, args), wrap = selection, self.geometry.plan_wrap
         match op:
             case Op.LAND:
                 return self._layer(args[0])
-            case Op.NEAR if not any(self.geometry.plan_wrap) and args[1] < FAR * ONE:
+            case Op.NEAR if args[1] < FAR * ONE:
                 # Distances are remembered, and cost no more for a large radius. They round down.
                 farthest = math.isqrt(args[1] ** 2 // ONE**2 * ONE**2)
-                return np.asarray(distances(self.columns(args[0])) <= farthest)
+                return np.asarray(distances(self.columns(args[0]), wrap) <= farthest)
             case Op.NEAR | Op.STRAYS:  # The plan is taken for a flat level.
-                cells, wrap = self.columns(args[0])[..., None], (*self.geometry.plan_wrap, False)
-                return on_mask(op, cells, wrap, *args[1:])[..., 0]
+                cells = self.columns(args[0])[..., None]
+                return on_mask(op, cells, (*wrap, False), *args[1:])[..., 0]
             case Op.BIOME:
                 survey = needed(self.land).survey
                 return np.asarray(
                     np.array([args[0] in n for n in survey.biome_names])[survey.biome]
                 )
             case Op.JOINED:
-                pieces = labels(self.columns(args[0]) | (seeds := self.columns(args[1])))
+                pieces = labels(self.columns(args[0]) | (seeds := self.columns(args[1])), wrap=wrap)
                 return np.isin(pieces, pieces[seeds])
         if self._footprint is None:
             raise InputError("outside a rule, only fields and the land can be measured")

@@ -64,3 +64,19 @@ def test_cells_touch_across_wraps(wrap):
         if face % 2 and b in cells
     ]
     assert sorted(zip(*arrays.touching(present, wrap), strict=True)) == sorted(pairs)
+
+
+@pytest.mark.parametrize("wrap", [(False, False), (True, False), (False, True), (True, True)])
+@pytest.mark.parametrize("shape", [(1, 1), (2, 5), (6, 1), (7, 8)])
+def test_squares_and_distances_go_the_short_way_round(shape, wrap):
+    values = np.random.default_rng(1).integers(-50, 50, shape)
+    present, columns = values >= np.sort(values, axis=None)[-2:][0], np.argwhere(values < 50)
+    gaps = abs(columns[:, None] - columns)
+    gaps = np.where(wrap, np.minimum(gaps, shape - gaps), gaps)
+    nearest = np.sqrt((gaps**2).sum(axis=2)[:, present.ravel()].min(axis=1) * 1e6).astype(int)
+    assert arrays.distances(present, wrap).ravel().tolist() == nearest.tolist()
+    for radius in (0, 1, 2, 3, 4, 10**9):
+        squares = [values.ravel()[inside] for inside in gaps.max(axis=2) <= radius]
+        means, highest = [s.sum() // len(s) for s in squares], [s.max() for s in squares]
+        assert arrays.local_mean(values, radius, wrap).ravel().tolist() == means
+        assert arrays.local_highest(values, radius, wrap).ravel().tolist() == highest

@@ -296,6 +296,22 @@ Main -> box left (1, 100%) lava
     assert rows(text, (12, 1)) == ["^##.......##"]
 
 
+@pytest.mark.parametrize(
+    ("cells", "plain", "wrapped"),
+    [
+        ("distance(x == 0) <= 2", "###.....", "###...##"),
+        ("around(x, 1) > 2 and around(x, 1) < 5", "...##...", "#..##..#"),
+        ("around(x, 5) == 3.5", "..####..", "########"),
+        ("crest(x, 1) == 7", "......##", "#.....##"),
+        ("joined(x != 3, x == 0)", "###.....", "###.####"),
+    ],
+)
+def test_functions_of_the_plan_cross_a_wrap(cells, plain, wrapped):
+    for wrap, expected in (("none", plain), ("y", plain), ("x", wrapped), ("x, y", wrapped)):
+        text = f"use top_down\nwrap {wrap}\nMain -> where({cells}) wall"
+        assert rows(text, (8, 2)) == [expected] * 2, wrap
+
+
 def test_a_thin_feature_reads_its_world_from_above():
     text = """use top_down
 level Main size (8, 4, 8) endless
