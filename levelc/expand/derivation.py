@@ -9,53 +9,33 @@ from levelc.base.errors import Span
 from levelc.expand.scope import Scope
 from levelc.language.values import Value
 
-ALTERNATIVE = "|"
-
 
 class Node:
-    """One use of a rule. Its key, and so its dice, don't depend on where it is in the file."""
+    """One use of a rule. Its dice don't depend on where it is in the file."""
 
-    __slots__ = (
-        "_ordinals",
-        "arguments",
-        "children",
-        "decisions",
-        "depth",
-        "dice",
-        "key",
-        "parent",
-        "rule",
-        "scope",
-        "span",
-    )
-
-    def __init__(self, rule: str, span: Span, scope: Scope, parent: Node | Dice) -> None:
-        self.rule, self.span, self.scope = rule, span, scope
+    def __init__(
+        self, rule: str, span: Span, scope: Scope, parent: Node | None, dice: Dice
+    ) -> None:
+        self.rule, self.span, self.scope, self.parent, self.dice = rule, span, scope, parent, dice
+        self.depth: int = parent.depth + 1 if parent else 0
         self.arguments: Mapping[str, Value] = {}
         self.children: list[Node] = []
-        self.decisions: list[tuple[str, Value]] = []  # Of a `let`, a drawing or an ALTERNATIVE.
+        self.decisions: list[tuple[str, Value]] = []  # Of a `let` or a drawing.
         self._ordinals: dict[str, int] = {}
-        self.parent = parent if isinstance(parent, Node) else None
-        if isinstance(parent, Node):
-            self.key: str = f"{parent.key}/{rule}.{parent._ordinals.get(rule, 0)}"
-            self.dice: Dice = parent.stream(rule, scope)
-            self.depth: int = parent.depth + 1
-            parent.children.append(self)
-        else:
-            self.key, self.dice, self.depth = rule, parent, 0
+
+    def child(self, rule: str, span: Span, scope: Scope) -> Node:
+        self.children.append(Node(rule, span, scope, self, self.stream(rule, scope)))
+        return self.children[-1]
 
     def stream(self, name: str, scope: Scope) -> Dice:
         """Dice for this node's next step of that name, whatever its other steps are."""
         ordinal = self._ordinals[name] = self._ordinals.get(name, 0) + 1
         return self.dice.step(name, ordinal, scope)
 
-    def resumed(self, stage: str, waiting: Dice, attempt: Dice) -> Node:
+    def resumed(self, waiting: Dice, attempt: Dice) -> Node:
         """A node for steps that waited for a later stage, with dice for that stage's attempt."""
-        node = Node(
-            self.rule, self.span, self.scope, waiting.resumed(attempt, self.dice, self.rule)
-        )
-        node.parent, node.key, node.depth = self.parent, f"{self.key}@{stage}", self.depth
-        return node
+        dice = waiting.resumed(attempt, self.dice, self.rule)
+        return Node(self.rule, self.span, self.scope, self.parent, dice)
 
     def progress(self) -> tuple[int, int]:
         return len(self.children), len(self.decisions)

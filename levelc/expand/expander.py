@@ -13,7 +13,7 @@ from levelc.base import limits
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError, Span, Unsatisfied
 from levelc.expand.canvas import Canvas
-from levelc.expand.derivation import ALTERNATIVE, Node
+from levelc.expand.derivation import Node
 from levelc.expand.probe import Probe
 from levelc.expand.scope import Scope
 from levelc.expand.write_log import Author
@@ -169,13 +169,12 @@ class Expander:
     def start_in(
         self, scope: Scope, rule: str, span: Span, regions: tuple[int, ...], attempt: Dice
     ) -> None:
-        self.roots.append(top := Node("", span, scope, attempt.fork("")))
+        self.roots.append(top := Node("", span, scope, None, attempt.fork("")))
         frame = Frame(self, top, scope, {}, {}, regions)
         self.apply(self.program.names.lookup(rule), frame, span)
 
     def resume(self, waiting: DeferredSteps, attempt: Dice) -> None:
-        stage = self.program.grammar.stages[self.stage]
-        node = waiting.frame.node.resumed(stage, waiting.key, attempt)
+        node = waiting.frame.node.resumed(waiting.key, attempt)
         self.roots.append(node)
         if self.canvas.write_log:
             self.canvas.write_log.options = waiting.options
@@ -208,9 +207,7 @@ class Expander:
         try:
             if len(body) > 1:
                 env = frame.env("|")
-                index = env.dice.weighted(self.weights(body, env))
-                chosen = body[index]
-                frame.node.decisions.append((ALTERNATIVE, index))
+                chosen = body[env.dice.weighted(self.weights(body, env))]
             for step in chosen.steps:
                 span = step.span
                 self.spend()
@@ -264,7 +261,7 @@ class Expander:
         )
 
     def _call(self, name: str, caller: Frame, span: Span, call: Expr | None) -> None:
-        node = Node(name, span, caller.scope, caller.node)
+        node = caller.node.child(name, span, caller.scope)
         if node.depth > limits.RULE_DEPTH:
             hint = f"give `{name}` a way to stop, such as `{name} if size.x < 4 -> air` above it"
             message = f"rules call each other more than {limits.RULE_DEPTH} deep"

@@ -9,18 +9,9 @@ from levelc.algorithms.grid import Vec
 from levelc.base import limits
 from levelc.base.errors import InputError
 from levelc.minecraft import catalogue, neighbour_states
+from levelc.minecraft.rotation import Axes
 from levelc.model.block import parse
-from levelc.model.level import Setting, Tile
-
-Axes = tuple[tuple[int, int], ...]
-
-
-@lru_cache(maxsize=8192)
-def _tile(name: str) -> Tile:
-    block = parse(name)
-    tile = catalogue.tile_of(block)
-    light = catalogue.light_of(block)
-    return tile._replace(look={**tile.look, "light": light}) if light else tile
+from levelc.model.level import Setting
 
 
 @lru_cache(maxsize=16384)
@@ -36,4 +27,6 @@ def with_block(setting: Setting, name: str) -> Setting:
         return setting
     if len(setting.tiles) >= limits.TILE_KINDS:
         raise InputError(f"a level can't have more than {limits.TILE_KINDS:,} states of blocks")
-    return replace(setting, tiles=(*setting.tiles, _tile(name)._replace(name=name)))
+    return replace(
+        setting, tiles=(*setting.tiles, catalogue.tile_of(parse(name))._replace(name=name))
+    )

@@ -10,7 +10,7 @@ import numpy as np
 
 from levelc.algorithms.grid import Array
 from levelc.base.errors import Span
-from levelc.expand.derivation import ALTERNATIVE, Node
+from levelc.expand.derivation import Node
 from levelc.language import values as v
 from levelc.language.parameters import spelling
 from levelc.model.history import ENTITY, RULE, TILE, LayerWrite, Option, RuleCall, WriteRecord
@@ -124,7 +124,6 @@ def _values(node: Node) -> dict[str, str]:
     lets: dict[str, list[v.Value]] = {}
     for name, value in node.decisions:
         lets.setdefault(name, []).append(value)
-    lets.pop(ALTERNATIVE, None)
     named = {**node.arguments, **{name: once[0] for name, once in lets.items() if len(once) == 1}}
     return {name: spelling(value) for name, value in named.items() if _is_plain(value)}
 

@@ -86,16 +86,10 @@ def kinds(palette: Sequence[str]) -> Array:
     return np.array([kind_of(state) for state in palette], np.uint8)
 
 
-def roles(palette: Sequence[str]) -> Array:
-    """The role of each block state, to be indexed by a grid."""
-    found: Array = ROLE_OF_KIND[kinds(palette)]
-    return found
-
-
 def holds_water(palette: Sequence[str]) -> Array:
     """Water, and whatever else leaves water behind when it is taken away."""
     logged = [block_of(state).get("waterlogged") == "true" for state in palette]
-    found: Array = (roles(palette) == WATER) | np.array(logged, bool)
+    found: Array = (ROLE_OF_KIND[kinds(palette)] == WATER) | np.array(logged, bool)
     return found
 
 

@@ -20,7 +20,6 @@ from levelc.land.roles import (
     BlockKind,
     block_of,
     kinds,
-    species_of,
 )
 from levelc.land.survey import Survey
 from levelc.sources.worlds.source import area_under
@@ -40,8 +39,6 @@ _BEARS_TRUNKS = (ROLE_OF_KIND == GROUND) | (np.arange(len(BlockKind)) == BlockKi
 class Trees(NamedTuple):
     cells: Array  # Flat numbers in the grid, sorted by tree.
     owner: Array  # The tree of each of those cells.
-    species: tuple[str, ...]  # Such as oak, dark_oak or mushroom.
-    feet: Array  # For each tree, the x and z in the grid of its trunk.
     whole: Array  # False if it may go out of sight, bears bees or anything built, or has no trunk.
 
 
@@ -182,7 +179,7 @@ def _graft(wood: _Wood, loose: Array, feet: Array) -> None:
 
 def _listed(wood: _Wood, kept: Array, feet: Array, palette: Sequence[str], present: Array) -> Trees:
     cells = np.flatnonzero(kept)
-    # Each tree's first cell is a foot if it has one, and otherwise the best clue to its species.
+    # Each tree's first cell is a foot if it has one, and otherwise a log if it has one.
     clue = np.select([feet, wood.role == TRUNK, wood.role == FOLIAGE], [0, 1, 2], 3)
     cells = cells[np.lexsort((clue[cells], wood.owner[cells]))]
     _, starts, owner = np.unique(wood.owner[cells], return_index=True, return_inverse=True)
@@ -191,11 +188,8 @@ def _listed(wood: _Wood, kept: Array, feet: Array, palette: Sequence[str], prese
     cut = unseen[x, z] | (y == 0) | (y == wood.size[1] - 1)
     cut |= (wood.beside(_UP, _IS_BUILT) & (wood.role == FOLIAGE))[cells]
     cut |= np.array([block_of(state).id == "bee_nest" for state in palette])[wood.state[cells]]
-    names = [species_of(state) for state in palette]
     return Trees(
         cells=np.ravel_multi_index((x, y, z), wood.size),
         owner=owner,
-        species=tuple(names[state] for state in wood.state[first].tolist()),
-        feet=np.stack([wood.x[first], wood.z[first]], axis=1),
         whole=(wood.role[first] == TRUNK) & (np.bincount(owner[cut], minlength=len(first)) == 0),
     )

@@ -81,9 +81,9 @@ def saying(sign: Value, *lines: Value) -> Selection:
     return Selection(Op.TILE, (str(block.holding(lines=list(map(v.show, lines)))),))
 
 
-def tinted(block: Value, colour: str) -> Selection:
+def tinted(block: Value, colour: Value) -> Selection:
     """Only pictures show it: the game colours blocks by their biome."""
-    return Selection(Op.TILE, (str(as_block(block).holding(tint=colour[:7])),))
+    return Selection(Op.TILE, (str(as_block(block).holding(tint=v.colour(colour)[:7])),))
 
 
 def socket(name: Value, target: Value | None = None) -> Selection:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from conftest import build
 from numpy.lib.stride_tricks import sliding_window_view
-from support.terrain import SIDES, blocks_of, distances, floating, moved
+from support.terrain import SIDES, blocks_of, distances, floating, moved, trunks
 
 from levelc.land.climate import climate_of, materials
 from levelc.land.survey import survey
@@ -57,11 +57,12 @@ def check_countryside(size, seed, scenery):
     assert all(reach[at] <= int(block.get("distance")) < 7 for at, block in leaves.items())
     assert not floating(excerpt)
     trees = find_trees(excerpt.grid, excerpt.palette, found, excerpt.origin)
-    assert trees.whole.all() and {at[::2] for at in logs} == set(map(tuple, trees.feet.tolist()))
+    species, feet = trunks(trees, excerpt)
+    assert trees.whole.all() and {at[::2] for at in logs} == set(feet)
     for at in blocks_of(excerpt, "cactus"):
         beside = [moved(at, step) for step in SIDES if not step[1]]
         assert not any(excerpt.grid[cell] for cell in beside)
-    return found, trees
+    return found, species
 
 
 @pytest.mark.parametrize(("seed", "scenery"), list(enumerate(SCENERIES)))
@@ -70,6 +71,6 @@ def test_small_countryside(seed, scenery):
 
 
 def test_a_valley_has_hills_woods_and_clearings():
-    found, trees = check_countryside((256, 48, 256), 1, "valley")
+    found, species = check_countryside((256, 48, 256), 1, "valley")
     assert np.ptp(found.ground) > 20 and 0.05 < found.wooded.mean() < 0.4
-    assert set(trees.species) == {"oak", "birch", "spruce"}
+    assert set(species) == {"oak", "birch", "spruce"}

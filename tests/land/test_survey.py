@@ -8,7 +8,18 @@ from support.terrain import Plot, blocks_of, real
 from levelc.land import survey as surveying
 from levelc.land.climate import climate_of, materials, with_guesses
 from levelc.land.columns import columns_of
-from levelc.land.roles import AIR, BUILT, COVER, FOLIAGE, GROUND, LAVA, TRUNK, WATER, roles
+from levelc.land.roles import (
+    AIR,
+    BUILT,
+    COVER,
+    FOLIAGE,
+    GROUND,
+    LAVA,
+    ROLE_OF_KIND,
+    TRUNK,
+    WATER,
+    kinds,
+)
 from levelc.land.survey import survey, survey_of
 from levelc.model.site import Area
 
@@ -28,7 +39,7 @@ ROLE = {state: role for role, states in ROLES.items() for state in states.split(
 
 
 def test_blocks_have_roles():
-    assert roles(list(ROLE)).tolist() == list(ROLE.values())
+    assert ROLE_OF_KIND[kinds(list(ROLE))].tolist() == list(ROLE.values())
 
 
 def jumble(seed, side=12):

@@ -2,7 +2,7 @@ import random
 
 import numpy as np
 import pytest
-from support.terrain import FACES, Plot, blocks_of, decaying, floating, moved, real
+from support.terrain import FACES, Plot, blocks_of, decaying, floating, moved, real, trunks
 
 from levelc.land.survey import survey
 from levelc.land.trees import find_trees
@@ -47,7 +47,7 @@ def check_felling(excerpt, margin, seed):
     assert (np.diff(trees.owner) >= 0).all() and trees.whole.sum() >= 8
     dice, before = random.Random(seed), (floating(excerpt), decaying(excerpt))
     for share in (0.5, 1):
-        felled = trees.whole & [dice.random() < share for _ in trees.species]
+        felled = trees.whole & [dice.random() < share for _ in trees.whole]
         after = excerpt._replace(grid=excerpt.grid.copy())
         after.grid[inner][*cells[felled[trees.owner]].T] = 0
         assert floating(after) <= before[0] and decaying(after) <= before[1]
@@ -85,7 +85,7 @@ def test_shared_foliage_goes_to_the_nearest_trunk():
     plot.tree(10, 10, "dark_oak")
     plot.tree(13, 10, "birch")
     trees = trees_of(plot.excerpt)
-    assert trees.species == ("dark_oak", "birch") and trees.feet.tolist() == [[10, 10], [13, 10]]
+    assert trunks(trees, plot.excerpt) == (("dark_oak", "birch"), [(10, 10), (13, 10)])
     x, _, _ = np.unravel_index(trees.cells, plot.grid.shape)
     assert np.array_equal(trees.owner, x > 11)
 
@@ -100,7 +100,7 @@ def test_trees_of_other_shapes():
     plot.tree(25, 25)
     plot[28, 13, 25], plot[29, 13, 25], plot[25, 11, 26] = "oak_log", "oak_leaves", "cocoa"
     trees = trees_of(plot.excerpt)
-    assert trees.species == ("mushroom", "mangrove", "oak") and trees.whole.all()
+    assert trunks(trees, plot.excerpt)[0] == ("mushroom", "mangrove", "oak") and trees.whole.all()
     assert len(trees.cells) == np.count_nonzero(plot.grid[:, 10:])
 
 
@@ -122,5 +122,6 @@ def test_logs_in_buildings_are_not_trees():
     plot.hut(20, 20, "spruce_log", "oak_planks")
     plot.tree(17, 23, "birch")
     trees = trees_of(plot.excerpt)
-    assert [s for s, whole in zip(trees.species, trees.whole, strict=True) if whole] == ["birch"]
+    species, _ = trunks(trees, plot.excerpt)
+    assert [s for s, whole in zip(species, trees.whole, strict=True) if whole] == ["birch"]
     assert all("birch" in plot.palette[number] for number in plot.grid.flat[trees.cells])

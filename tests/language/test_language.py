@@ -274,10 +274,10 @@ def test_the_derivation_is_kept():
     write("tree.lg", "level Main size (4, 1)\nMain -> repeat x 2 Bay(index)\nBay(n) -> air")
     _, progress = pipeline.generate(compiler.program_of("tree.lg", "1", {}))
     nodes = list(progress.derivation[0].walk())[1:]
-    assert [(node.key, node.arguments, node.scope.origin[0]) for node in nodes] == [
-        ("/Main.0", {}, 0),
-        ("/Main.0/Bay.0", {"n": 0}, 0),
-        ("/Main.0/Bay.1", {"n": 1}, 2),
+    assert [(node.chain()[1:], node.arguments, node.scope.origin[0]) for node in nodes] == [
+        (["Main"], {}, 0),
+        (["Main", "Bay"], {"n": 0}, 0),
+        (["Main", "Bay"], {"n": 1}, 2),
     ]
 
 

@@ -149,7 +149,7 @@ def test_the_art_follows_a_layer_of_collisions():
 def test_an_item_on_top_of_the_map_can_stay_or_come_down():
     item = objects('<object type="powerup" x="24" y="0"><point/></object>')
     name = tmx("a.tmx", (2, 2), layer("L", ".# .#"), item)
-    assert not opened(name)[1].cells[:, 2].any()
+    assert not opened(name)[1].tiles["air"][:, 2].any()
     rewrite(name, "b.tmx", {(0, 0): "surface"})
     rewrite(name, "c.tmx", {}, {(1, 2): (0, 0)})
     assert (shown("b.tmx"), shown("c.tmx")) == (".P .# ##", ".# P#")
@@ -166,7 +166,7 @@ def test_what_a_file_can_express():
         [0, 1, 1, 0, 0],
         [0] * 5,
     ]
-    assert np.argwhere(~editor.cells).tolist() == [[3, 1, 0]]
+    assert np.argwhere(~editor.tiles["air"]).tolist() == [[3, 1, 0]]
     for tiles in ({(1, 1): "spike"}, {(3, 1): "air"}, {(9, 9): "surface"}):
         with pytest.raises(InputError, match="no way to hold"):
             editor.rewrite(edited(level, tiles, {}), "b.tmx")

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from levelc.land.roles import species_of
 from levelc.model.block import parse
 from levelc.model.site import Area, Site
 from levelc.sources.worlds.opener import open_source
@@ -110,3 +111,11 @@ def floating(excerpt):
         if not trails and not any(firm(moved(cell, way)) for way in ways):
             loose.add(cell)
     return loose
+
+
+def trunks(trees, excerpt):
+    """The species of each tree, and its x and z, going by the first of its cells."""
+    firsts = trees.cells[np.unique(trees.owner, return_index=True)[1]]
+    x, _, z = np.unravel_index(firsts, excerpt.grid.shape)
+    species = tuple(species_of(excerpt.palette[n]) for n in excerpt.grid.flat[firsts])
+    return species, list(zip(x.tolist(), z.tolist(), strict=True))

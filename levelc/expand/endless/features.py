@@ -168,7 +168,7 @@ class Sowing:
         canvas = Canvas(World(Terrain(program.setting, blank)))
         canvas.geometry = self._geometry
         expander, scope = Expander(program, _OPERATIONS, 0, canvas), Scope((0, 0, 0), self._size)
-        node = Node(call.frame.node.rule, self.span, scope, self._salt.fork(which))
+        node = Node(call.frame.node.rule, self.span, scope, None, self._salt.fork(which))
         if self._logged:
             canvas.write_log, node.parent = WriteLog(""), call.frame.node
         frame = Frame(expander, node, scope, call.frame.inherited, call.frame.names)

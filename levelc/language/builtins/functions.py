@@ -152,10 +152,6 @@ def _of_blocks(name: str) -> Callable[..., Value]:
     return apply
 
 
-def _tinted(caller: Caller, block: Value, tint: Value) -> Value:
-    return _of_blocks("tinted")(caller, block, v.colour(tint))
-
-
 def _any(where: str) -> Callable[..., Value]:
     return lambda caller, cells: caller.count_cells(v.selection(cells), where) > 0
 
@@ -211,7 +207,7 @@ LOCAL_FUNCTIONS = {
     "holding": Function('holding(chest, "3 bread")', 2, MANY, _of_blocks("holding")),
     "saying": Function('saying(oak_sign, "Inn")', 2, 5, _of_blocks("saying")),
     "socket": Function('socket("hall")', 1, 2, _of_blocks("socket")),
-    "tinted": Function('tinted(grass_block, "#80b040")', 2, 2, _tinted),
+    "tinted": Function('tinted(grass_block, "#80b040")', 2, 2, _of_blocks("tinted")),
     "book": Function('book("Title", "Author", "A page")', 3, 102, _of_blocks("book")),
     "noise": _named("noise(32, 3)", landforms.noise(Op.NOISE), without="tall"),
     "simplex": _named("simplex(32, 3)", landforms.noise(Op.SIMPLEX), without="tall"),

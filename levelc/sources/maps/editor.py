@@ -57,11 +57,6 @@ class Editor:
                 found[tile.name] = shapes.as_grid(where)
         return found
 
-    @property
-    def cells(self) -> Array:
-        """The cells whose tile can be changed."""
-        return shapes.as_grid(~self._fixed)
-
     def places(self, kind: str) -> Array:
         """Where any entity of a kind can be moved to, while the tile there stays as it is."""
         void = self._opened.void

@@ -14,10 +14,6 @@ from levelc.sources.maps.map_file import lookup
 from levelc.sources.maps.tmx import Record
 
 
-def worlds_of(project: Record) -> list[Record]:
-    return list(project.get("worlds") or [project])
-
-
 def _touch(one: Record, other: Record) -> bool:
     """Along an edge: neither at a corner alone, nor overlapping."""
     shared = [
@@ -42,7 +38,7 @@ def _groups(world: Record, levels: list[Record]) -> list[list[Record]]:
 
 def chosen_levels(project: Record, name: str, choice: str | None) -> list[Record]:
     """`choice` is a level, levels joined by +, a world, or a world, a / and levels."""
-    worlds = worlds_of(project)
+    worlds: list[Record] = project.get("worlds") or [project]
     named = {str(world.get("identifier", "")): world for world in worlds}
 
     def picked(world: Record, text: str | None) -> list[Record]:

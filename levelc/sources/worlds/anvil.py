@@ -166,13 +166,8 @@ class Save:
                 if len(versions := _DATA_VERSION.findall(data)) == 1:
                     found[int.from_bytes(versions[0])] += 1
                 elif versions:
-                    found[
-                        int(
-                            nbt.loads(data, entities.file(region_of(place)).path.name)[
-                                "DataVersion"
-                            ]
-                        )
-                    ] += 1
+                    name = entities.file(region_of(place)).path.name
+                    found[int(nbt.loads(data, name)["DataVersion"])] += 1
         return found
 
     def _data_version(self, place: Place) -> int:
