@@ -13,7 +13,7 @@ import numpy as np
 
 from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.graphs import components
-from levelc.algorithms.grid import NO_WRAP, Array, Vec, Wrap, cell_at, vec
+from levelc.algorithms.grid import NO_WRAP, Array, Vec, Wrap, cell_at, grouped, vec
 
 FAR = 256  # Distances stop here, which keeps the work in proportion to the area.
 HEADINGS = ((1, 0), (0, 1), (-1, 0), (0, -1))  # East, south, west and north: each turns right.
@@ -173,11 +173,7 @@ def labels(present: Array, heights: Array | None = None, wrap: Sequence[bool] = 
 def pieces(present: Array, wrap: Wrap) -> list[Array]:
     """The numbers of the cells in each connected piece, lowest cell first."""
     cells = np.flatnonzero(present)
-    if not len(cells):
-        return []
-    root = components(present.size, *touching(present, wrap))[cells]
-    order = np.argsort(root, kind="stable")
-    return np.split(cells[order], np.flatnonzero(np.diff(root[order])) + 1)
+    return grouped(cells, components(present.size, *touching(present, wrap))[cells])
 
 
 def largest_box(present: Array) -> tuple[int, int]:
@@ -193,6 +189,12 @@ def largest_box(present: Array) -> tuple[int, int]:
             best = cell_at(vec((x - run + 1, y, z)), vec(present.shape)), run * height
         stack = stack[:, :-1] & present[:, height:]
     return best
+
+
+def highest_layer(marked: Array) -> Array:
+    """In each column of some cells, the y of the highest that is marked, or -1."""
+    numbers = np.arange(1, marked.shape[1] + 1, dtype=np.int16)[:, None]
+    return np.asarray((marked * numbers).max(axis=1) - 1)
 
 
 def bounds(present: Array, margin: int = 0) -> tuple[slice, slice]:

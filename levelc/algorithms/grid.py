@@ -40,6 +40,20 @@ def distinct(numbers: Array) -> Array:
     return found
 
 
+def places_in(ordered: Array, wanted: Array) -> Array:
+    """Where each wanted number is among some that rise, or -1."""
+    if not len(ordered):
+        return np.full(wanted.shape, -1)
+    places = np.minimum(np.searchsorted(ordered, wanted), len(ordered) - 1)
+    return np.where(ordered[places] == wanted, places, -1)
+
+
+def grouped(values: Array, keys: Array) -> list[Array]:
+    """The values that share each key, in their own order, and the lowest key first."""
+    order = np.argsort(keys, kind="stable")
+    return np.split(values[order], np.flatnonzero(np.diff(keys[order])) + 1) if len(keys) else []
+
+
 def ranges(starts: Array, lengths: Array) -> Array:
     """So many numbers from each start on, in one array."""
     ends = np.cumsum(lengths)
@@ -69,6 +83,16 @@ def position(cell: int, size: Vec) -> Vec:
 
 def cell_at(at: Vec, size: Vec) -> int:
     return (at[0] * size[1] + at[1]) * size[2] + at[2]
+
+
+def is_inside(at: Iterable[int], size: Iterable[int]) -> bool:
+    return all(0 <= along < side for along, side in zip(at, size, strict=True))
+
+
+def in_box(cells: Array, size: Vec, low: Vec, box: Vec) -> Array:
+    """Those of some cells that lie in a box whose corner is `low`, as the box numbers them."""
+    at = coordinates(cells, size) - low
+    return np.asarray(np.ravel_multi_index(tuple(at[((at >= 0) & (at < box)).all(axis=1)].T), box))
 
 
 def beside(cell: int, size: Vec, wrap: Wrap) -> list[tuple[int, int]]:

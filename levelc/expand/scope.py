@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from levelc.algorithms.arrays import box_highest
 from levelc.algorithms.graphs import components
-from levelc.algorithms.grid import Array, Vec, Wrap, coordinates, vec
+from levelc.algorithms.grid import Array, Vec, Wrap, coordinates, grouped, places_in, vec
 from levelc.base import limits
 from levelc.base.errors import InputError
 
@@ -87,27 +88,21 @@ class Scope(NamedTuple):
         whole = self.box((-by, 0, -by), (width + 2 * by, height, depth + 2 * by))
         if self.mask is None:
             return whole
-        mask = np.pad(self.mask, ((by, by), (0, 0), (by, by)))
-        for axis in (0, 2) * by:
-            mask = mask | np.roll(mask, 1, axis) | np.roll(mask, -1, axis)
-        return whole._replace(mask=mask)
+        wider = np.pad(self.mask, ((2 * by,), (0,), (2 * by,)))
+        return whole._replace(mask=box_highest(wider, 2 * by + 1, 1, 2 * by + 1))
 
     def pieces(self, present: Array) -> Iterator[Scope]:
         """A scope for each connected piece of some of this one's cells."""
         at = coordinates(np.flatnonzero(present), self.size)
-        if not len(at):
-            return
         # Only the present cells are looked at, as they may be few in a large box.
         size = vec(np.add(self.size, 1))
         cells, firsts, seconds = at @ (size[1] * size[2], size[2], 1), [], []
         for stride in (size[1] * size[2], size[2], 1):
-            other = np.searchsorted(cells, cells + stride).clip(max=len(cells) - 1)
-            firsts.append(np.flatnonzero(cells[other] == cells + stride))
+            other = places_in(cells, cells + stride)
+            firsts.append(np.flatnonzero(other >= 0))
             seconds.append(other[firsts[-1]])
         root = components(len(cells), np.concatenate(firsts), np.concatenate(seconds))
-        order = np.argsort(root, kind="stable")
-        for piece in np.split(at[order], np.flatnonzero(np.diff(root[order])) + 1):
-            yield self.only(piece)
+        return map(self.only, grouped(at, root))
 
     def only(self, at: Array) -> Scope:
         """The scope of just these positions, given in this one's coordinates."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from levelc.algorithms.arrays import highest_layer
 from levelc.algorithms.grid import Array
 from levelc.land.roles import (
     BUILT,
@@ -72,10 +73,10 @@ def columns_of(excerpt: Excerpt) -> Columns:
     def at(values: Array, y: Array) -> Array:
         return np.where(y >= 0, values[across, np.maximum(y, 0), down], 0)
 
-    ground = _highest(role == GROUND)
-    water, lava = _highest(holds_water(excerpt.palette)[grid]), _highest(role == LAVA)
+    ground = highest_layer(role == GROUND)
+    water, lava = highest_layer(holds_water(excerpt.palette)[grid]), highest_layer(role == LAVA)
     surface = np.maximum(ground, np.maximum(water, lava))
-    log, built = _highest(role == TRUNK), _highest(role == BUILT)
+    log, built = highest_layer(role == TRUNK), highest_layer(role == BUILT)
     hollow = np.zeros(ground.shape, bool)
     for depth in range(1, CRUST + 1):
         hollow |= (ground >= depth) & ~np.isin(at(role, ground - depth), (GROUND, BUILT))
@@ -83,10 +84,10 @@ def columns_of(excerpt: Excerpt) -> Columns:
     woods = [WOODS.index(id[:-4]) if id[:-4] in WOODS else -1 for id in ids]
     red = np.array([id.startswith("red_sand") or id.endswith("terracotta") for id in ids])
     is_furniture = np.array([bool(_FURNITURE.fullmatch(id)) for id in ids])
-    top, canopy, floor = _highest(role > 0), _highest(role == FOLIAGE), at(grid, ground)
+    top, canopy, floor = highest_layer(role > 0), highest_layer(role == FOLIAGE), at(grid, ground)
     lowest = np.int32(excerpt.origin[1] + bottom)
     is_mass = (role_of == GROUND) | np.isin(ids, _STACKED)
-    crest = _highest(is_mass[grid]) if is_mass[role_of != GROUND].any() else ground
+    crest = highest_layer(is_mass[grid]) if is_mass[role_of != GROUND].any() else ground
     tops = [at(excerpt.grid, crest + bottom - depth) for depth in range(DEPTH)]
     reached = np.array(tops[: REACH + 4])  # With the room that may lie under that much ground.
     first = is_mass[reached].argmin(axis=0)
@@ -143,11 +144,4 @@ def _under_crust(grid: Array, is_ground: Array, present: Array) -> Array:
         wanting &= passed <= CRUST
         if not wanting.any():
             break
-    return found
-
-
-def _highest(marked: Array) -> Array:
-    """In each column, the highest marked layer, or -1."""
-    numbers = np.arange(1, marked.shape[1] + 1, dtype=np.int16)[:, None]
-    found: Array = (marked * numbers).max(axis=1) - 1
     return found

@@ -15,6 +15,7 @@ from levelc.land.climate import with_guesses
 from levelc.land.columns import Columns, columns_of
 from levelc.land.roles import BlockKind
 from levelc.land.timber import Logs, logs_of, timbered
+from levelc.model.areas import slices
 from levelc.model.site import Area
 from levelc.sources.worlds.source import Excerpt, TerrainSource
 
@@ -42,7 +43,7 @@ class Survey(NamedTuple):
 
     def within(self, area: Area) -> Survey:
         """A part of this survey, which shares its arrays."""
-        part = _part(self.area, area)
+        part = slices(self.area, area)
         arrays = {key: v[part] for key, v in self._asdict().items() if isinstance(v, np.ndarray)}
         return self._replace(area=area, **arrays)  # type: ignore[arg-type]
 
@@ -55,13 +56,6 @@ def survey(excerpt: Excerpt, inhabited: bool = True) -> Survey:
 def survey_of(source: TerrainSource, inhabited: bool = True) -> Survey:
     """As if the whole area were one excerpt, but holding the blocks of one tile at a time."""
     return _joined(source.area, map(source.read, _tiles(source.area)), inhabited)
-
-
-def _part(whole: Area, part: Area) -> tuple[slice, slice]:
-    x, z, (width, depth) = part.x0 - whole.x0, part.z0 - whole.z0, part.size
-    if min(x, z, whole.x1 - part.x1, whole.z1 - part.z1) < 0:
-        raise ValueError(f"{part} is not within {whole}")
-    return slice(x, x + width), slice(z, z + depth)
 
 
 def _tiles(area: Area) -> Iterator[Area]:
@@ -83,7 +77,7 @@ def _joined(area: Area, excerpts: Iterable[Excerpt], inhabited: bool) -> Survey:
         parts = (excerpt.present, np.array(numbers, np.uint16)[excerpt.biomes], *columns)
         wholes = wholes or [np.zeros(area.size, part.dtype) for part in parts]
         for whole, part in zip(wholes, parts, strict=True):
-            whole[_part(area, excerpt.area)] = part
+            whole[slices(area, excerpt.area)] = part
     present, biome, found = wholes[0], wholes[1], Columns(*wholes[2:])
     all_logs = Logs(*map(np.concatenate, zip(*logs, strict=True)))
     timber, bare_logs = timbered(all_logs, area, found, inhabited)

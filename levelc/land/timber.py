@@ -9,7 +9,7 @@ import numpy as np
 
 from levelc.algorithms.arrays import HEADINGS, count_near, moved, near
 from levelc.algorithms.graphs import components
-from levelc.algorithms.grid import Array, Vec
+from levelc.algorithms.grid import Array, Vec, places_in
 from levelc.land.columns import Columns
 from levelc.land.roles import FOLIAGE, ROLE_OF_KIND, TRUNK, BlockKind, block_of, kinds, species_of
 from levelc.model.site import Area
@@ -75,8 +75,8 @@ class _Index:
         """The number of the log at a step from each, or -1."""
         keys = self.keys if among is None else self.keys[among]
         wanted = keys + (step[0] * _SPAN + step[2]) * _SPAN + step[1]
-        places = np.searchsorted(self.sorted, wanted).clip(0, len(self.keys) - 1)
-        return np.where(self.sorted[places] == wanted, self.order[places], -1)
+        places = places_in(self.sorted, wanted)
+        return np.where(places >= 0, self.order[places], -1)
 
     def filling(self, size: Vec, among: Array) -> Array:
         """Marks the logs in each full box of this size whose corner is a marked one."""

@@ -29,18 +29,20 @@ def within_limit(area: Area, what: str = "the area") -> Area:
     return area
 
 
+def slices(whole: Area, part: Area) -> tuple[slice, slice]:
+    """Where a part lies in an array over the whole."""
+    if overlap(whole, part) != part:
+        raise ValueError(f"{part} is not within {whole}")
+    x, z, (width, depth) = part.x0 - whole.x0, part.z0 - whole.z0, part.size
+    return slice(x, x + width), slice(z, z + depth)
+
+
 def window(values: Array, whole: Area, area: Area, outside: int) -> Array:
     """Of `values[x, z]`, which cover `whole`, those in an area that may reach beyond it."""
 
-    def cut(of: Area, part: Area) -> tuple[slice, slice]:
-        return (
-            slice(part.x0 - of.x0, part.x1 - of.x0 + 1),
-            slice(part.z0 - of.z0, part.z1 - of.z0 + 1),
-        )
-
     found = np.full((*area.size, *values.shape[2:]), outside, values.dtype)
     if shared := overlap(whole, area):
-        found[cut(area, shared)] = values[cut(whole, shared)]
+        found[slices(area, shared)] = values[slices(whole, shared)]
     return found
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from levelc.algorithms.arrays import highest_layer
 from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Array, looked_up
 from levelc.base.errors import InputError
@@ -28,8 +29,7 @@ def surface_of(level: Level) -> Surface:
             hint = "a rule gives a flat level its heights with `elevate`"
             raise InputError("this level has no heights to write", hints=[hint])
         return Surface(north_first(level.heights), north_first(level.grid[:, :, 0]))
-    solid = looked_up(level.setting.having(SOLID), level.grid)[:, ::-1]
-    tops = np.where(solid.any(axis=1), level.size[1] - solid.argmax(axis=1), 0)
+    tops = highest_layer(looked_up(level.setting.having(SOLID), level.grid)) + np.int64(1)
     tiles = np.take_along_axis(level.grid, np.maximum(0, tops - 1)[:, None], axis=1)[:, 0]
     heights = (tops + level.origin[1]) * ONE if level.heights is None else level.heights
     return Surface(north_first(heights), north_first(tiles))

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from levelc.algorithms.arrays import box_highest, padded
 from levelc.algorithms.graphs import components
 from levelc.algorithms.grid import Array
 from levelc.base.errors import InputError
@@ -81,16 +82,9 @@ def _covered(present: Array, side: int, wrap: tuple[bool, bool]) -> Array:
     """The columns under any square of that side that lies wholly on present ones."""
     if side > min(present.shape):
         return np.zeros(present.shape, bool)
-    # First the corners of the squares, and then all that those cover.
-    for combine, sign in ((np.logical_and, -1), (np.logical_or, 1)):
-        for axis, wraps in enumerate(wrap):
-            length = 1
-            while (step := min(length, side - length)) > 0:
-                moved = np.roll(present, sign * step, axis)
-                if not wraps:
-                    moved.swapaxes(0, axis)[np.s_[:step] if sign > 0 else np.s_[-step:]] = False
-                present, length = combine(present, moved), length + step
-    return present
+    none, rest = (0, 0), (side - 1, side - 1)
+    corners = ~box_highest(padded(~present, none, rest, wrap, True), side, side)
+    return box_highest(padded(corners, rest, none, wrap, False), side, side)
 
 
 def _largest_piece(present: Array, wrap: tuple[bool, bool]) -> int:

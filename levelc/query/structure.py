@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from levelc.algorithms.graphs import components
-from levelc.algorithms.grid import Array, distinct, looked_up, ranges
+from levelc.algorithms.grid import Array, distinct, grouped, looked_up, ranges
 from levelc.base.errors import InputError
 from levelc.minecraft.neighbour_states import Finisher
 from levelc.minecraft.support import Need, is_afloat, is_matter
@@ -61,11 +61,10 @@ class Structure:
         """
         cells = np.flatnonzero(self.marked(needs_of) & ~self.amid(needs_of))
         cells = cells[selects(cells) != 0]
-        numbers, failed = self.grid.reshape(-1)[cells], [cells[:0]]
-        order = np.argsort(numbers, kind="stable")
-        for part in np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1):
-            for need in needs_of(self.blocks[numbers[part[0]]]) if len(part) else ():
-                left = cells[part]
+        grid, failed = self.grid.reshape(-1), [cells[:0]]
+        for alike in grouped(cells, grid[cells]):
+            for need in needs_of(self.blocks[grid[alike[0]]]):
+                left = alike
                 for step, test in need:
                     left = left[~self._passes(left, step, test)]
                 failed.append(left)

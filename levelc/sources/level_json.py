@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from levelc.algorithms.grid import Array, Vec, distinct, ranges, vec
+from levelc.algorithms.grid import Array, Vec, distinct, is_inside, ranges, vec
 from levelc.base.errors import InputError, Source
 from levelc.base.json_text import parse, validate
 from levelc.model.geometry import Geometry, checked_size
@@ -69,7 +69,7 @@ def _level(data: dict[str, Json]) -> Level:
     grid = _grid(data["grid"], size, len(setting.tiles))
 
     def inside(at: list[int]) -> Vec:
-        if not all(0 <= coordinate < length for coordinate, length in zip(at, size, strict=True)):
+        if not is_inside(at, size):
             raise ValueError(f"{at} lies outside the level")
         return vec(at)
 

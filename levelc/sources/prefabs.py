@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from levelc.algorithms.grid import Array, Vec, vec
+from levelc.algorithms.grid import Array, Vec, is_inside, vec
 from levelc.base import files, limits
 from levelc.base.errors import Diagnostic, InputError
 from levelc.minecraft import nbt
@@ -63,7 +63,7 @@ class _Prefab:
 
     def cell(self, position: Tag) -> Vec:
         at = vec(position)
-        if not all(0 <= a < side for a, side in zip(at, self.grid.shape, strict=True)):
+        if not is_inside(at, self.grid.shape):
             raise ValueError(f"{list(at)} lies outside it")
         return at
 

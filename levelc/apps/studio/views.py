@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from levelc.algorithms.grid import vec
+from levelc.algorithms.grid import is_inside, vec
 from levelc.apps.studio import explanations
 from levelc.apps.studio.downloads import File, file_of
 from levelc.base import budget, limits
@@ -67,7 +67,7 @@ def why(path: Path, look: Json) -> Json:
     shown, height = _moment(path, look.get("step")).level, look.get("height")
     point = look.get("point", (0.5, 0.5))
     at = vec(look["at"]) if "at" in look else viewer.cell_at(shown, height, *point)
-    if at is None or not all(0 <= n < side for n, side in zip(at, level.size, strict=True)):
+    if at is None or not is_inside(at, level.size):
         return None
     return explanations.why(level, at, viewer)
 

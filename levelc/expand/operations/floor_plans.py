@@ -6,7 +6,7 @@ from itertools import cycle
 
 import numpy as np
 
-from levelc.algorithms.arrays import box_highest
+from levelc.algorithms.arrays import box_highest, near
 from levelc.algorithms.grid import Array
 from levelc.base import limits
 from levelc.base.dice import Dice
@@ -46,9 +46,7 @@ def _grown(plan: Array, boxes: list[list[int]], dice: Dice) -> Array:
     for whole in (True, False):
         idle = 0
         for number, axis, step in cycle(turns):
-            own, others = rooms == number, (rooms != 0) & (rooms != number)
-            for along in (0, 1):
-                others = others | np.roll(others, 1, along) | np.roll(others, -1, along)
+            own, others = rooms == number, near((rooms != 0) & (rooms != number), 1)
             front = np.roll(own, step, axis) & ~own
             open_ = front & free & ~others
             # A part must be two wide, or it would be a slot that nothing fits in.

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from levelc.algorithms.grid import AXES, NO_WRAP, Array, Vec, coordinates, position, vec
+from levelc.algorithms.grid import AXES, NO_WRAP, Vec, coordinates, in_box, position, vec
 from levelc.algorithms.logic import TRUE
 from levelc.base import limits
 from levelc.expand.call import Call, operation
@@ -71,12 +71,6 @@ def _cropped(canvas: Canvas, mark: Checkpoint, low: Vec, size: Vec) -> World:
     )
     start, end = int(box.flat[0]), int(box.flat[-1])
 
-    def within(cells: Array) -> Array:
-        at = coordinates(cells, canvas.size) - low
-        return np.asarray(
-            np.ravel_multi_index(tuple(at[((at >= 0) & (at < size)).all(axis=1)].T), size)
-        )
-
     def still_open(condition: int) -> int:
         return condition if mark.precedes(condition) else int(canvas.choices.is_drafted(condition))
 
@@ -84,13 +78,13 @@ def _cropped(canvas: Canvas, mark: Checkpoint, low: Vec, size: Vec) -> World:
         (Region(region.name, inside, None, {}), still_open(there))
         for region, there in canvas.regions.all
         if len(region.cells) and region.cells[0] <= end and region.cells[-1] >= start
-        if len(inside := within(region.cells))
+        if len(inside := in_box(region.cells, canvas.size, low, size))
     ]
     entities = [
         (kind, inside, still_open(there))
         for cell, stack in canvas.entities.stacks.items()
         if start <= cell <= end
-        for inside in within(np.array([cell])).tolist()
+        for inside in in_box(np.array([cell]), canvas.size, low, size).tolist()
         for kind, there in stack
     ]
     return World(terrain, [entity for entity in entities if entity[2]], regions)

@@ -176,9 +176,8 @@ class _Project:
         level = self.level
 
         def zone(cells: Array, values: Record) -> _Instance:
-            present = shapes.mask_of(cells, level.size)
-            left, top, width, height = shapes.bounds(present)
-            box = present[top : top + max(1, height), left : left + max(1, width)]
+            left, top, box = shapes.boxed(cells, level.size)
+            box = box if box.size else np.zeros((1, 1), bool)  # An entity has some size.
             rows = () if box.all() else tuple(map("".join, np.where(box, "#", ".").tolist()))
             return _Instance((left, top), (box.shape[1], box.shape[0]), values | {ROWS: rows})
 

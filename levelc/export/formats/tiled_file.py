@@ -85,12 +85,10 @@ def _entities(level: Level, side: int) -> Iterator[Record]:
 
 
 def _shape(cells: Array, level: Level, side: int) -> Record:
-    present = shapes.mask_of(cells, level.size)
-    left, top, width, height = shapes.bounds(present)
-    box = present[top : top + height, left : left + width]
+    left, top, box = shapes.boxed(cells, level.size)
     corner = {"x": left * side, "y": top * side}
     if box.all():
-        return corner | {"width": width * side, "height": height * side}
+        return corner | {"width": box.shape[1] * side, "height": box.shape[0] * side}
     points = [{"x": x * side, "y": y * side} for x, y in shapes.outline_of(box)]
     return {**corner, "width": 0, "height": 0, "polygon": points}
 

@@ -6,12 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from levelc.algorithms.grid import Array, Vec, coordinates, vec
+from levelc.algorithms.grid import Array, Vec, in_box, is_inside, vec
 from levelc.base.errors import InputError
 from levelc.model.level import Level
 from levelc.model.selection import SOLID, TALL
 from levelc.model.site import Area
 from levelc.query.semantic.parts import STOREY, busiest_layers
+from levelc.sources.worlds.source import area_under
 
 _HEADROOM, _WALLS_SHOWN = 2, 3
 
@@ -52,25 +53,18 @@ def cropped(level: Level, crop: Area | None) -> tuple[Level, Vec]:
     """The blocks, entities and regions in some columns, and their corner in the whole level."""
     if crop is None:
         return level, (0, 0, 0)
-    (x, _, z), (width, height, depth) = level.origin, level.size
+    (x, _, z), height = level.origin, level.size[1]
     low = np.maximum((crop.x0 - x, 0, crop.z0 - z), 0)
     high = np.minimum((crop.x1 + 1 - x, height, crop.z1 + 1 - z), level.size)
     if (low >= high).any():
-        covered = Area(x, z, x + width - 1, z + depth - 1)
+        covered = area_under(level.origin, level.size)
         raise InputError(f"the crop {crop} is outside the level, which covers {covered}")
     grid = level.grid[low[0] : high[0], :, low[2] : high[2]]
 
-    def within(cells: Array) -> Array:
-        at = coordinates(cells, level.size)
-        at = at[((at >= low) & (at < high)).all(axis=1)] - low
-        return np.asarray(np.ravel_multi_index(tuple(at.T), grid.shape))
-
-    entities = tuple(
-        entity._replace(at=vec(entity.at - low))
-        for entity in level.entities
-        if ((entity.at >= low) & (entity.at < high)).all()
-    )
-    regions = tuple(region._replace(cells=within(region.cells)) for region in level.regions)
+    moved = (entity._replace(at=vec(entity.at - low)) for entity in level.entities)
+    entities = tuple(entity for entity in moved if is_inside(entity.at, grid.shape))
+    box = level.size, vec(low), vec(grid.shape)
+    regions = tuple(region._replace(cells=in_box(region.cells, *box)) for region in level.regions)
     return replace(level, grid=grid, entities=entities, regions=regions), vec(low)
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from levelc.algorithms.arrays import highest_layer
 from levelc.algorithms.grid import Array, looked_up
 from levelc.land import roles
 from levelc.land.roles import GROUND, ROLE_OF_KIND, BlockKind
@@ -19,14 +20,10 @@ _LEAST_SIDE, _LEAST_DEPTH = 48, 8
 _BANDED = ("terracotta", "sandstone")
 
 
-def _kinds(level: Level) -> Array:
-    return roles.kinds([tile.name for tile in level.setting.tiles])
-
-
-def _highest(level: Level, tiles: Array) -> Array:
-    """In each column, the height of the highest of some tiles, or -1."""
-    found = looked_up(tiles, level.grid)[:, ::-1]
-    return np.where(found.any(axis=1), level.size[1] - 1 - found.argmax(axis=1), -1)
+def _ground(level: Level) -> tuple[Array, Array]:
+    """The kind of each tile, and the height of the ground in each column, or -1."""
+    kinds = roles.kinds([tile.name for tile in level.setting.tiles])
+    return kinds, highest_layer(looked_up(ROLE_OF_KIND[kinds] == GROUND, level.grid))
 
 
 def is_landscape(level: Level) -> bool:
@@ -35,8 +32,7 @@ def is_landscape(level: Level) -> bool:
         return True
     if not level.setting.minecraft or min(level.size[::2]) < _LEAST_SIDE:
         return False
-    kinds = _kinds(level)
-    ground = _highest(level, ROLE_OF_KIND[kinds] == GROUND)
+    kinds, ground = _ground(level)
     tops = kinds[np.take_along_axis(level.grid, ground[:, None], axis=1)]
     is_soil = np.isin(tops, (BlockKind.SOIL, BlockKind.SAND, BlockKind.SNOWFIELD))
     return bool((ground >= _LEAST_DEPTH).mean() > 0.5 and is_soil.mean() > 0.1)
@@ -47,11 +43,10 @@ def slab_of(level: Level, height: int, is_whole: bool, floor: int | None) -> tup
 
     Caves in the sides are filled only if it `is_whole`: a part's sides may run through rooms.
     """
-    kinds = _kinds(level)
-    ground = _highest(level, ROLE_OF_KIND[kinds] == GROUND)
+    kinds, ground = _ground(level)
     if not (present := ground >= 0).any() and floor is None:
         return level, 0
-    water = _highest(level, kinds == BlockKind.WATER)
+    water = highest_layer(looked_up(kinds == BlockKind.WATER, level.grid))
     if floor is None:
         surface = np.maximum(ground, water - _DEEPEST_WATER)[present]
         # A ravine or a shaft doesn't count.

@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw
 from levelc.algorithms.arrays import grown
 from levelc.algorithms.colours import rgba
 from levelc.algorithms.grid import Array, Vec, coordinates
+from levelc.expand.scope import mask_of
 from levelc.export.pictures.overlays import OverlayPainter
 from levelc.export.pictures.pixels import Projection
 from levelc.model.level import Level
@@ -30,9 +31,8 @@ class ReliefPainter(OverlayPainter):
 
     def _tint(self, at: Array, colour: str, fill: int) -> None:
         """Fills cells, given as rows of coordinates, and draws a line round them."""
-        low, high = at.min(axis=0), at.max(axis=0) + 1
-        cells = np.zeros((high - low)[:2], bool)
-        cells[at[:, 0] - low[0], at[:, 1] - low[1]] = True
+        low, cells = mask_of(at[:, :2])
+        high = low + cells.shape
         (left, top), (right, bottom) = self._pixel(low[0], high[1]), self._pixel(high[0], low[1])
         size = max(1, right - left), max(1, bottom - top)
         mask = Image.fromarray(cells.T[::-1] * np.uint8(255)).resize(size, Image.Resampling.BOX)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from levelc.algorithms.colours import rgba
-from levelc.algorithms.grid import Array, Vec, looked_up, tiles_used
+from levelc.algorithms.grid import Array, Vec, grouped, looked_up, tiles_used
 from levelc.export.pictures.block_shapes import WHOLE, Bounds, Box, Model, model_of
 from levelc.export.pictures.block_textures import Paint
 from levelc.export.pictures.figures import figure
@@ -102,10 +102,10 @@ class Scene:
             merges = cubes & (self.grid[tuple(ahead)] == own)
             sides.append(~(opaque[tuple(ahead)] | merges) & bool(sign))
         cells = np.argwhere((own > 0) & (sides[0] | sides[1] | sides[2]))
-        cells = cells[np.argsort(own[tuple(cells.T)], kind="stable")]
-        numbers, starts = np.unique(own[tuple(cells.T)], return_index=True)
-        for number, part in zip(numbers.tolist(), np.split(cells, starts[1:]), strict=False):
-            yield Group(self.models[number], part, [side[tuple(part.T)] for side in sides])
+        for part in grouped(cells, own[tuple(cells.T)]):
+            yield Group(
+                self.models[own[tuple(part[0])]], part, [side[tuple(part.T)] for side in sides]
+            )
         if self.water is not None:
             bare = [self.water[_INNER] & ~(self.water | opaque)[ahead] for ahead in aheads]
             shown = bare[0] | bare[1] | bare[2]

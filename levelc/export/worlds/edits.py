@@ -9,7 +9,7 @@ from functools import cache, cached_property, lru_cache
 import numpy as np
 from nbtlib import IntArray
 
-from levelc.algorithms.grid import Array, tiles_used
+from levelc.algorithms.grid import Array, grouped, tiles_used
 from levelc.minecraft.block_export import Written, in_base, written
 from levelc.minecraft.catalogue import in_version
 from levelc.minecraft.mobs import Mob, mobs_of
@@ -78,9 +78,7 @@ class Edits:
     def by_chunk(self) -> Iterator[tuple[Place, Array]]:
         """Each chunk that changes, with the numbers of its changes."""
         places = self.at[:, ::2] >> 4
-        order = np.lexsort(places.T)
-        starts = np.flatnonzero(np.diff(places[order], axis=0).any(axis=1)) + 1
-        for rows in np.split(order, starts) if len(order) else ():
+        for rows in grouped(np.arange(len(places)), places @ (1, 1 << 32)):
             x, z = places[rows[0]].tolist()
             yield (x, z), rows
 

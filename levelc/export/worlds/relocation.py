@@ -11,7 +11,7 @@ import numpy as np
 
 from levelc.algorithms.arrays import HEADINGS
 from levelc.algorithms.graphs import components
-from levelc.algorithms.grid import Array, Vec, vec
+from levelc.algorithms.grid import Array, Vec, places_in, vec
 from levelc.base.errors import InputError
 from levelc.land.occupants import Occupant, Position
 from levelc.model.level import Level, Tile
@@ -42,13 +42,6 @@ class _Ranges(NamedTuple):
     size: Array  # Of each cell's piece.
     is_open: Array  # Its piece reaches the level's side, and so the rest of the world.
 
-    def numbers(self, cells: Array) -> Array:
-        """The place of each in `self.cells`, or -1."""
-        if not len(self.cells):
-            return np.full(len(cells), -1)
-        found = np.searchsorted(self.cells, cells).clip(0, len(self.cells) - 1)
-        return np.where(self.cells[found] == cells, found, -1)
-
 
 def _ranges(matter: Array, swims: bool) -> _Ranges:
     """`matter` has a margin. A walker needs two blocks of room, and climbs one."""
@@ -58,10 +51,10 @@ def _ranges(matter: Array, swims: bool) -> _Ranges:
     else:
         cells = np.flatnonzero((flat[: -2 * depth] >= _LEAVES) & (flat[depth:-depth] <= _CARPET))
         cells = cells[flat[cells + 2 * depth] <= _CARPET] + depth
-    ranges, joins = _Ranges(cells, cells, cells, cells), []
+    joins = []
     sides = [dx * height * depth + dz for dx, dz in HEADINGS]
     for step in (*sides[:2], *([depth] if swims else (side + depth for side in sides))):
-        others = ranges.numbers(cells + step)
+        others = places_in(cells, cells + step)
         joined = np.flatnonzero(others >= 0)
         if not swims and step not in sides:
             lower = cells[joined]
@@ -79,7 +72,7 @@ class _Habitat:
 
     def __init__(self, before: Array, after: Array, swims: bool) -> None:
         self.old, self.new = _ranges(before, swims), _ranges(after, swims)
-        was = self.old.numbers(self.new.cells)
+        was = places_in(self.old.cells, self.new.cells)
         self.former = np.append(self.old.piece, -1)[was]
         # A cell is shut in if it is left with less than half of the range that it had.
         self.is_free = self.new.is_open | (2 * self.new.size >= np.append(self.old.size, 0)[was])
@@ -87,11 +80,11 @@ class _Habitat:
         self.at = np.stack(np.unravel_index(self.new.cells, after.shape), axis=1)
 
     def range_of(self, cell: int) -> int:
-        [number] = self.old.numbers(np.array([cell]))
+        [number] = places_in(self.old.cells, np.array([cell]))
         return int(self.old.piece[number]) if number >= 0 else -1
 
     def shuts_in(self, cell: int) -> bool:
-        [number] = self.new.numbers(np.array([cell]))
+        [number] = places_in(self.new.cells, np.array([cell]))
         return self.range_of(cell) >= 0 and (number < 0 or not self.is_free[number])
 
     def nearest(self, among: Array, to: Vec) -> Iterator[Vec]:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from levelc.algorithms.grid import Array, Vec, cell_at, vec
+from levelc.algorithms.grid import Array, Vec, cell_at, is_inside, vec
 from levelc.base import limits
 from levelc.base.errors import InputError
 from levelc.minecraft.catalogue import DEFAULT_VERSION, completed, entry_of, tile_of
@@ -156,8 +156,7 @@ def _is_furniture(item: Item) -> bool:
 
 def _open_cells_near(start: Vec, level: Level) -> Iterator[Vec]:
     for at in (moved(start, offset) for offset in _NEARBY):
-        inside = all(0 <= c < length for c, length in zip(at, level.size, strict=True))
-        if inside and not level.tile(*at).traits:
+        if is_inside(at, level.size) and not level.tile(*at).traits:
             yield at
 
 

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from levelc.algorithms.grid import Array
+from levelc.algorithms.grid import Array, is_inside
 from levelc.base.errors import InputError
 from levelc.model.level import Kind, Setting
 from levelc.model.selection import DEADLY, ONE_WAY, SOLID, SPAWN
@@ -90,8 +90,9 @@ def spread(entities: Sequence[Placed], setting: Setting, grid: Array) -> None:
                 floats = row + 1 == len(grid) or not floor[row + 1, column]
                 found.append((steps, floats, (row, column)))
             for cell in (row, column + 1), (row, column - 1), (row - 1, column), (row + 1, column):
-                inside = 0 <= cell[0] < grid.shape[0] and 0 <= cell[1] < grid.shape[1]
-                if inside and cell not in seen and not solid[cell] and not deadly[cell]:
+                if is_inside(cell, grid.shape) and not (
+                    cell in seen or solid[cell] or deadly[cell]
+                ):
                     seen.add(cell)
                     queue.append((steps + 1, cell))
         if not found:

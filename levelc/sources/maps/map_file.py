@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from levelc.algorithms.grid import Array, Vec
+from levelc.algorithms.grid import Array, Vec, is_inside
 from levelc.base.errors import Span
 from levelc.model.level import Json
 from levelc.sources.maps.documents import Document
@@ -147,9 +147,8 @@ class LayerPart:
         return slice(self.top, self.top + rows), slice(self.left, self.left + columns)
 
     def code_at(self, cell: Cell) -> int | None:
-        row, column = cell[0] - self.top, cell[1] - self.left
-        inside = 0 <= row < self.codes.shape[0] and 0 <= column < self.codes.shape[1]
-        return int(self.codes[row, column]) if inside else None
+        at = cell[0] - self.top, cell[1] - self.left
+        return int(self.codes[at]) if is_inside(at, self.codes.shape) else None
 
     def write(self, cell: Cell, code: int) -> None:
         assert self.store

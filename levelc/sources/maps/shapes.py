@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from levelc.algorithms.arrays import bounds
 from levelc.algorithms.grid import Array, Vec
 
 Point: TypeAlias = tuple[float, float]
@@ -26,19 +27,12 @@ def as_grid(rows: Array) -> Array:
     return np.ascontiguousarray(rows.T[:, ::-1, None])
 
 
-def mask_of(cells: Array, size: Vec) -> Array:
-    """Numbered cells of a level, as rows."""
+def boxed(cells: Array, size: Vec) -> tuple[int, int, Array]:
+    """The left and the top of the box round some numbered cells, and a mask of them in it."""
     present = np.zeros(size, bool)
     present.flat[cells] = True
-    return as_rows(present)
-
-
-def bounds(present: Array) -> tuple[int, int, int, int]:
-    """The left, top, width and height of the box round some cells."""
-    rows, columns = (indices.tolist() for indices in np.nonzero(present))
-    if not rows:
-        return 0, 0, 0, 0
-    return min(columns), rows[0], max(columns) + 1 - min(columns), rows[-1] + 1 - rows[0]
+    rows, columns = bounds(as_rows(present)) if len(cells) else np.s_[0:0, 0:0]
+    return int(columns.start), int(rows.start), as_rows(present)[rows, columns]
 
 
 def rectangle(left: float, top: float, width: float, height: float) -> list[Point]:

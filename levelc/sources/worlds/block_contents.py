@@ -11,7 +11,7 @@ from contextlib import suppress
 import numpy as np
 from nbtlib import Compound
 
-from levelc.algorithms.grid import Vec, vec
+from levelc.algorithms.grid import Vec, is_inside, vec
 from levelc.base.errors import InputError
 from levelc.minecraft.block_entities import carried
 from levelc.minecraft.kept_contents import keeps_contents
@@ -55,8 +55,7 @@ def block_contents(level: Level, version: str) -> dict[Vec, tuple[str, Tag] | No
     with suppress(InputError):
         for position, id, data, own in _stored(level.base.site._replace(area=area), area):
             at = vec(np.subtract(position, level.origin))
-            is_inside = all(0 <= a < side for a, side in zip(at, level.size, strict=True))
-            if not is_inside:
+            if not is_inside(at, level.size):
                 continue
             old, new = (
                 level.setting.tiles[grid[at]].name for grid in (level.base.grid, level.grid)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from levelc.algorithms.arrays import near
 from levelc.algorithms.grid import Array, Vec, cell_at, coordinates, position
 from levelc.base.errors import InputError, suggest_or_list
 from levelc.expand.canvas import Canvas
@@ -138,12 +139,7 @@ def lock_of(part: Part, name: str, level: Level, world: World, streams: Iterable
     contents, canvas = contents_of(part, level), Canvas(world)
     locked = np.zeros(level.grid.size, dtype=bool)
     locked[contents.cells] = True
-    near = locked.reshape(level.size)
-    for axis in range(3):
-        steps = np.arange(level.size[axis])
-        near = (
-            near | near.take(steps - 1, axis, mode="clip") | near.take(steps + 1, axis, mode="clip")
-        )
+    around = near(locked.reshape(level.size), 1)
     inside, over, beside, covered = [], [], [], set()
     for stream in streams:
         if parent_of(stream.path) in covered:
@@ -158,6 +154,6 @@ def lock_of(part: Part, name: str, level: Level, world: World, streams: Iterable
             continue
         elif not scope or any(locked[copy].any() for copy in copies):
             over.append(stream.path)
-        elif any(near.flat[copy].any() for copy in copies):
+        elif any(around.flat[copy].any() for copy in copies):
             beside.append(stream.path)
     return Lock(name, contents, (inside, over, beside))
