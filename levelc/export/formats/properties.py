@@ -10,8 +10,7 @@ from levelc.algorithms.fixed_point import ONE
 from levelc.model.level import Connection, Json, Kind, Level, Setting, Tile
 from levelc.model.selection import AIR, CLIMBABLE, DEADLY, ONE_WAY, SOLID
 from levelc.movement.physics import FPS, TILE
-from levelc.sources.maps.exported_rules import MOVEMENT_PREFIX
-from levelc.sources.maps.map_file import LEVELC
+from levelc.sources.maps.map_file import LEVELC, MOVEMENT_PREFIX
 from levelc.sources.rules_json import rules_to_json
 
 Properties: TypeAlias = dict[str, bool | int | float | str]

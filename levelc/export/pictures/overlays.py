@@ -37,6 +37,7 @@ class OverlayPainter:
         self.level, self.image = level, image
         self.draw = ImageDraw.Draw(image, "RGBA")
         self.side = image.width // level.size[0]
+        self.zoom: float = self.side  # Pixels to a cell.
         self.stroke = max(1, self.side // 16)
         self._labels: list[tuple[str, int, int, str]] = []
         names = dict.fromkeys(region.name for region in level.regions)
@@ -52,7 +53,7 @@ class OverlayPainter:
         return World.of(self.level)
 
     def _pixel(self, x: float, y: float) -> tuple[int, int]:
-        return int(x * self.side), int((self.level.size[1] - y) * self.side)
+        return int(x * self.zoom), int((self.level.size[1] - y) * self.zoom)
 
     def _box(self, at: Vec) -> tuple[int, int, int, int]:
         left, top = self._pixel(at[0], at[1] + 1)

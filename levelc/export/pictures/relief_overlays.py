@@ -26,9 +26,6 @@ class ReliefPainter(OverlayPainter):
         self.zoom = image.width / level.size[0]
         self.side, self.stroke = _NOMINAL, 2
 
-    def _pixel(self, x: float, y: float) -> tuple[int, int]:
-        return int(x * self.zoom), int((self.level.size[1] - y) * self.zoom)
-
     def _tint(self, at: Array, colour: str, fill: int) -> None:
         """Fills cells, given as rows of coordinates, and draws a line round them."""
         low, cells = mask_of(at[:, :2])

@@ -34,10 +34,8 @@ _MOSTLY = 0.8  # A layer of art shows a tile if it covers this much of it, and a
 class Editor:
     """Takes what `interpret` takes. Masks have the shape of the level's grid."""
 
-    def __init__(
-        self, opened: MapFile, setting: Setting, imports: Sequence[Import], whole: bool = False
-    ) -> None:
-        self._rules = (setting, imports, whole)
+    def __init__(self, opened: MapFile, setting: Setting, imports: Sequence[Import]) -> None:
+        self._rules = (setting, imports)
         self._read = Interpretation(opened, *self._rules, may_grow=True)
         self._opened = self._read.opened
         self._added_rows = self._opened.shape[0] - opened.shape[0]

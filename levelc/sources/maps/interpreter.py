@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -11,19 +11,30 @@ from typing import NamedTuple
 import numpy as np
 
 from levelc.algorithms.grid import Array, Vec
-from levelc.base import limits
+from levelc.base import json_text, limits
 from levelc.base.errors import InputError
-from levelc.model.level import Connection, Entity, Json, Kind, Level, Region, Setting, Tile
+from levelc.model.level import (
+    Connection,
+    Entity,
+    Json,
+    Kind,
+    Level,
+    Region,
+    Requirement,
+    Setting,
+    Tile,
+)
 from levelc.model.selection import AIR, DEADLY, SOLID
+from levelc.sources import level_json
 from levelc.sources.maps import shapes
 from levelc.sources.maps.documents import blaming
 from levelc.sources.maps.entity_cells import Placed, cover, spread, stood
-from levelc.sources.maps.exported_rules import rules_in
 from levelc.sources.maps.import_rule import Import
 from levelc.sources.maps.map_file import (
     CONNECTIONS,
     IS_NOTHING,
     LEVELC,
+    MOVEMENT_PREFIX,
     PARENT,
     REGIONS,
     ExportedRegion,
@@ -32,6 +43,8 @@ from levelc.sources.maps.map_file import (
     Thing,
 )
 from levelc.sources.maps.meanings import Blank, Meanings
+from levelc.sources.maps.tmx import parse_number
+from levelc.sources.rules_json import rules_from_json
 
 
 class DrawnMap(NamedTuple):
@@ -41,12 +54,33 @@ class DrawnMap(NamedTuple):
     drawn: Array
 
 
+def _rules_in(properties: Mapping[str, Json]) -> tuple[Setting, tuple[Requirement, ...]]:
+    """A game reads the plain properties, so an edit to one counts. Raises ValueError."""
+    rules = json.loads(properties[LEVELC], parse_float=parse_number)
+    schema = json.loads(level_json.SCHEMA.read_text(encoding="utf-8"))
+    schema["required"] = ["wrap", "teams", "movement", "tiles", "kinds", "look", "requirements"]
+    json_text.validate(rules, schema)
+    constants = rules["movement"]["constants"]
+    edited = {
+        k: parse_number(properties[MOVEMENT_PREFIX + k])
+        for k in constants
+        if MOVEMENT_PREFIX + k in properties
+    }
+    if not edited.items() <= constants.items():
+        constants |= edited
+        json_text.validate(rules, schema)
+    rules["wrap"] = [
+        axis for axis in "xyz" if properties.get(f"wrap_{axis}", axis in rules["wrap"])
+    ]
+    return rules_from_json(rules)
+
+
 def exported_rules(opened: MapFile) -> Level | None:
     """If levelc wrote the map: an empty level with the setting and requirements that it holds."""
     if LEVELC not in opened.properties:
         return None
     with blaming(f"the property `{LEVELC}` of {opened.name}"):
-        setting, requirements = rules_in(opened.properties)
+        setting, requirements = _rules_in(opened.properties)
     grid = np.full(opened.size, setting.air, np.uint16)
     return Level(setting, grid, requirements=requirements)
 
@@ -85,8 +119,8 @@ class Interpretation:
         opened: MapFile,
         setting: Setting,
         imports: Sequence[Import],
-        whole: bool,
-        may_grow: bool,
+        whole: bool = False,
+        may_grow: bool = False,
     ) -> None:
         self.opened = opened
         if exported := exported_rules(opened):

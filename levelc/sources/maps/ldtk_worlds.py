@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from levelc.algorithms.graphs import components
+from levelc.algorithms.grid import grouped
 from levelc.base.errors import InputError
 from levelc.sources.maps.advice import NeedsLines
 from levelc.sources.maps.documents import number
@@ -28,12 +29,8 @@ def _groups(world: Record, levels: list[Record]) -> list[list[Record]]:
     laid_out = world.get("worldLayout") in ("Free", "GridVania")
     pairs = combinations(range(len(levels)), 2) if laid_out else ()
     touching = np.array([(a, b) for a, b in pairs if _touch(levels[a], levels[b])], np.intp)
-    groups: dict[int, list[Record]] = {}
-    for level, root in zip(
-        levels, components(len(levels), *touching.reshape(-1, 2).T), strict=True
-    ):
-        groups.setdefault(root, []).append(level)
-    return list(groups.values())
+    roots = components(len(levels), *touching.reshape(-1, 2).T)
+    return [[levels[n] for n in group] for group in grouped(np.arange(len(levels)), roots)]
 
 
 def chosen_levels(project: Record, name: str, choice: str | None) -> list[Record]:

@@ -25,6 +25,7 @@ T = TypeVar("T")
 FLIP_X, FLIP_Y, FLIP_DIAGONAL, GID_BITS = 1 << 31, 1 << 30, 1 << 29, (1 << 28) - 1
 # The property `levelc` holds a map's rules. On anything else, it says what that stands for.
 LEVELC = "levelc"
+MOVEMENT_PREFIX = "movement_"  # pytmx refuses a property called `height`.
 NOTHING, REGIONS, CONNECTIONS = "nothing", "regions", "connections"
 PARENT = "parent_region"  # pytmx refuses a property called `parent`.
 IS_NOTHING = ((LEVELC, NOTHING),)

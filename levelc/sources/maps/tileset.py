@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from levelc.base import limits
 from levelc.base.errors import InputError
+from levelc.base.files import read_source
 from levelc.sources.maps.documents import DocumentCache, beside, blaming, read_anywhere, whole
 from levelc.sources.maps.tmx import MOVED, Record, typed_property
 
@@ -82,11 +83,5 @@ def _modernise(data: Record) -> None:
 
 
 def _bytes(path: Path) -> bytes:
-    try:
-        if not path.is_file():
-            raise InputError(f"the tileset's image {path} doesn't exist")
-        if path.stat().st_size > limits.LEVEL_FILE_BYTES:
-            raise InputError(f"{path} is past the limit of {limits.LEVEL_FILE_BYTES:,} bytes")
-        return path.read_bytes()
-    except OSError as error:
-        raise InputError(f"can't read {path}: {error.strerror}") from None
+    image = read_source(path, f"the tileset's image {path}", limits.LEVEL_FILE_BYTES, binary=True)
+    return image.text.encode("latin-1")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,22 +21,18 @@ from levelc.tools.evolution.trials import Portrait, Trial, TrialRequest, lock, p
 R = TypeVar("R")
 
 
+@dataclass
 class Evaluator:
-    def __init__(
-        self,
-        snapshot: Snapshot,
-        folder: str,
-        request: TrialRequest,
-        jobs: int | None,
-        budget: Budget,
-    ) -> None:
-        self.snapshot, self.request = snapshot, request
-        self._folder, self._jobs, self._budget = folder, jobs, budget
-        self.meanwhile: Callable[[], object] = list  # It may raise, to stop the work.
+    snapshot: Snapshot
+    folder: str
+    request: TrialRequest
+    jobs: int | None
+    budget: Budget
+    meanwhile: Callable[[], object] = list  # It may raise, to stop the work.
 
     def _run(self, jobs: Iterable[Job[R]]) -> Iterator[R | LevelcError]:
-        work = (job.in_folder(self._folder) for job in jobs)
-        return run_all(work, self._budget, self._jobs, self.meanwhile)
+        work = (job.in_folder(self.folder) for job in jobs)
+        return run_all(work, self.budget, self.jobs, self.meanwhile)
 
     def portraits(self, genomes: Iterable[Genome], with_regions: bool) -> list[Portrait]:
         jobs = (Job.of(portrait, self.request.grammar, genome, with_regions) for genome in genomes)

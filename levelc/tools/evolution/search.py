@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from levelc.base.dice import Dice
@@ -40,22 +41,19 @@ class Child(NamedTuple):
     parent: Candidate | None = None
 
 
+@dataclass
 class Search:
     """All that is random comes from the seed and the generation's number."""
 
-    def __init__(
-        self,
-        evaluator: Evaluator,
-        start: Genome,
-        objectives: Sequence[Objective],
-        varied: Sequence[VariedParameter],
-        scorer: Scorer | None,
-        population: int,
-        at_random: bool,
-    ) -> None:
-        self._evaluator, self._start, self._objectives = evaluator, start, objectives
-        self._varied, self._scorer = varied, scorer
-        self._population, self._at_random = population, at_random
+    evaluator: Evaluator
+    start: Genome
+    objectives: Sequence[Objective]
+    varied: Sequence[VariedParameter]
+    scorer: Scorer | None
+    population: int
+    at_random: bool
+
+    def __post_init__(self) -> None:
         self.survivors: list[Candidate] = []  # The best first.
         self.log: list[Generation] = []
         self._seen: set[str] = set()
@@ -64,7 +62,7 @@ class Search:
 
     def costs(self, candidate: Candidate) -> Costs:
         scores = candidate.scores
-        return tuple(o.cost(scores[o.name]) for o in objectives_of(self._objectives, scores))
+        return tuple(o.cost(scores[o.name]) for o in objectives_of(self.objectives, scores))
 
     @property
     def has_front(self) -> bool:
@@ -82,13 +80,13 @@ class Search:
 
     def advance(self, on_trial: Callable[[], object]) -> None:
         number = len(self.log) + 1
-        dice = Dice(self._start.seed.encode()).fork("evolve", number)
+        dice = Dice(self.start.seed.encode()).fork("evolve", number)
         done, failed = self.log[-1][1:3] if self.log else (0, 0)
-        children = [self._child(dice.fork(place)) for place in range(self._population)]
+        children = [self._child(dice.fork(place)) for place in range(self.population)]
         born: list[tuple[Child, Candidate | None]] = []
         faults = []
         for result, child in zip(
-            self._evaluator.trials(c.genome for c in children), children, strict=True
+            self.evaluator.trials(c.genome for c in children), children, strict=True
         ):
             done += 1
             outcome = self._judged(result, child, done) if isinstance(result, Trial) else result
@@ -100,24 +98,24 @@ class Search:
         if not self.survivors:
             raise first_fault(faults)
         self._give_credit(born)
-        goals = objectives_of(self._objectives, self.survivors[0].scores)
+        goals = objectives_of(self.objectives, self.survivors[0].scores)
         best = {o.name: min((c.scores[o.name] for c in self.survivors), key=o.cost) for o in goals}
         self.log.append(Generation(number, done, failed + len(faults), len(self.front), best))
 
     def _child(self, dice: Dice) -> Child:
-        child = Child(self._start) if not self._seen else self._bred(dice)
+        child = Child(self.start) if not self._seen else self._bred(dice)
         while child is None or child.genome.mark in self._seen:
-            child = Child(random_genome(self._start.given, self._varied, dice))
+            child = Child(random_genome(self.start.given, self.varied, dice))
         self._seen.add(child.genome.mark)
         return child
 
     def _bred(self, dice: Dice) -> Child | None:
-        if self._at_random or len(self.log) < _OPENING:
+        if self.at_random or len(self.log) < _OPENING:
             return None
         for _ in range(_TRIES):
-            name = self._credit.draw(dice, len(self._varied), len(self.survivors[0].tree.rolling))
+            name = self._credit.draw(dice, len(self.varied), len(self.survivors[0].tree.rolling))
             parent, mate = self._chosen(dice, _PARENT_RIVALS), self._chosen(dice, _MATE_RIVALS)
-            genome = OPERATORS[name](Mating(parent.tree, mate.tree, self._varied, dice))
+            genome = OPERATORS[name](Mating(parent.tree, mate.tree, self.varied, dice))
             if genome and genome.mark not in self._seen:
                 return Child(genome, name, parent)
         return None
@@ -136,15 +134,15 @@ class Search:
         scores = {name: score for name, score in trial.scores.items() if score is not None}
         for name in (name for name in trial.scores if name not in scores):
             return InputError(f"the measure `{name}` has no meaning for these levels")
-        for aim in (objective for objective in self._objectives if objective.way == AIM):
+        for aim in (objective for objective in self.objectives if objective.way == AIM):
             check_aim(aim, aim.name in trial.shares, scores[aim.name])
-        if self._scorer:
+        if self.scorer:
             assert trial.level
-            if (own := self._scorer(trial.level)) is None:
-                return Unsatisfied(f"`{self._scorer.name}` gave no score to any level")
+            if (own := self.scorer(trial.level)) is None:
+                return Unsatisfied(f"`{self.scorer.name}` gave no score to any level")
             for name in sorted(own.keys() & scores.keys()):
                 raise InputError(
-                    f"`{self._scorer.name}` gives `{name}`, which is an objective already"
+                    f"`{self.scorer.name}` gives `{name}`, which is an objective already"
                 )
             scores |= own
         return Candidate(number, Tree(trial.genome, trial.genes), trial.fingerprint, scores)
@@ -163,19 +161,19 @@ class Search:
         pool = list(distinct.values())
         pool = [pool[index] for index in ranked([self.costs(c) for c in pool])]
         if pool and len(pool[0].scores) > 1:
-            self.survivors = pool[: 2 * self._population]
+            self.survivors = pool[: 2 * self.population]
             return
         # The best of each niche comes before any second, or one level's nudges would oust all.
         met, turns = Counter[object](), {}
         for candidate in pool:
             met[niche := self._niche(candidate)] += 1
             turns[candidate.number] = met[niche]
-        self.survivors = sorted(pool, key=lambda c: turns[c.number])[: self._population]
+        self.survivors = sorted(pool, key=lambda c: turns[c.number])[: self.population]
 
     def _niche(self, candidate: Candidate) -> object:
         """The shape of its tree, and the quarter of its range that each parameter is in."""
         given = candidate.genome.given
-        quarters = (4 * param.place_of(given[param.name]) // param.sides for param in self._varied)
+        quarters = (4 * param.place_of(given[param.name]) // param.sides for param in self.varied)
         return candidate.tree.shape, *quarters
 
     def _give_credit(self, born: Sequence[tuple[Child, Candidate | None]]) -> None:
@@ -208,7 +206,7 @@ class Search:
         saved, seen = state["survivors"], state["seen"]
         self.survivors = [
             Candidate(entry["number"], tree, entry["fingerprint"], floats(entry["scores"]))
-            for entry, tree in zip(saved, self._evaluator.trees(saved), strict=True)
+            for entry, tree in zip(saved, self.evaluator.trees(saved), strict=True)
         ]
         self.log = [Generation(**line | {"best": floats(line["best"])}) for line in state["log"]]
         self._credit = Credit(state["credit"])
