@@ -17,9 +17,8 @@ from levelc.language.states import States
 from levelc.language.tree import Declaration, Expr
 from levelc.language.values import Named, Value, colour
 from levelc.model.level import ART_SIDE, MOVEMENT_KINDS, PLAYER_INK, Json, Kind, Setting, Tile
-from levelc.model.selection import AIR, CLIMBABLE, DEADLY, ONE_WAY, SOLID, Op
+from levelc.model.selection import AIR, TRAIT_CHARS, Op
 
-_USUAL_CHARS = {DEADLY: "^", SOLID: "#", CLIMBABLE: "H", ONE_WAY: "="}
 Converters = Mapping[str, Callable[[Value], Json]]
 
 
@@ -126,7 +125,7 @@ def _tile(declaration: Declaration, names: Names, looks: _Looks, states: States)
     if effect and not (traits or when):
         message = f"`{name}` has no traits, so there is nothing to open"
         raise InputError(message, declaration.span, ["add `solid`"])
-    usual = next((char for trait, char in _USUAL_CHARS.items() if trait in traits), ".")
+    usual = next((char for trait, char in TRAIT_CHARS.items() if trait in traits), ".")
     char = env.get(fields["char"], _char) if "char" in fields else usual
     pace = env.get(fields["pace"], _pace) if "pace" in fields.keys() - {*known} else None
     movement = names.grammar.single["movement"].fields["call"].value

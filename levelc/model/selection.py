@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from levelc.algorithms.fixed_point import ONE
 
 SOLID, DEADLY, ONE_WAY, CLIMBABLE = "solid", "deadly", "one_way", "climbable"
+TRAIT_CHARS = {DEADLY: "^", SOLID: "#", CLIMBABLE: "H", ONE_WAY: "="}
 SLIPPERY, BOUNCY, LIQUID = "slippery", "bouncy", "liquid"
 # Seen from above, a cell with one of these is crossed in that direction alone.
 HEADINGS = {"eastward": (1, 0), "westward": (-1, 0), "northward": (0, 1), "southward": (0, -1)}

@@ -13,8 +13,7 @@ from PIL import Image, ImageSequence
 
 import levelc
 from levelc.algorithms.grid import cell_at
-from levelc.apps.studio.explanations import why
-from levelc.apps.studio.reasons import broken_without
+from levelc.apps.studio.explanations import broken_without, why
 from levelc.compile import compiler
 from levelc.export.formats import Output
 from levelc.export.formats.text_file import lines_of

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +11,8 @@ import numpy as np
 
 from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Array, Vec, bounds_of, cell_at
-from levelc.apps.studio.reasons import broken_without
-from levelc.base.errors import Span
+from levelc.base.errors import LevelcError, Span
+from levelc.compile import compiler
 from levelc.export.pictures.viewers import Viewer
 from levelc.model.history import (
     ENTITY,
@@ -25,10 +26,12 @@ from levelc.model.history import (
     WriteRecord,
 )
 from levelc.model.level import Json, Level
+from levelc.model.report import Verdict
 from levelc.model.selection import AIR
 from levelc.solve.choice import EITHER, OPTIONAL, SPARE
 from levelc.tools.evolution.locks import is_strewn, region_ids
 
+_MOST_CELLS = 50_000  # Past this, judging a level twice would hold up a click.
 _MOST_EARLIER = 12
 _CONTEXT = 200  # Characters of a line on each side of a step.
 # By the kind of choice, whether this was its best side, and whether it was taken.
@@ -64,6 +67,40 @@ def _telling(options: tuple[Option, ...]) -> Option | None:
     """The choice that kept a write out, or else that brought it in."""
     ranked = sorted(options, key=lambda option: (option.taken, option.taken and option.is_best))
     return next(iter(ranked), None)
+
+
+def _stands_without(record: WriteRecord, choice: object) -> bool:
+    """With that choice at its best, and so all the choices that are inside it."""
+    is_inside = False
+    for option in record.options:
+        is_inside |= option.choice is choice
+        if not (option.is_best if is_inside else option.taken):
+            return False
+    return True
+
+
+def broken_without(level: Level, option: Option) -> list[Verdict]:
+    """Why the solver departed from the draft: what would fail if that one choice were undone.
+
+    Judged as the level stood when the choice was made. Empty if that shows no reason.
+    """
+    history = level.history
+    if history is None or level.grid.size > _MOST_CELLS:
+        return []
+    stage = next(record.stage for record in history.records if option in record.options)
+    last = max(n for n, d in enumerate(history.records) if d.kind == RULE and d.stage == stage)
+    records = [record for record in history.records[: last + 1] if record.kind in (RULE, PLACE)]
+    verdicts = []
+    for choice in (None, option.choice):
+        draft = history.after(record for record in records if _stands_without(record, choice))
+        # With a recipe, a level that has no spawns yet is judged from all its ground.
+        draft = replace(draft, regions=level.regions, recipe={})
+        try:
+            verdicts.append(compiler.judged(draft)[1].values())
+        except LevelcError:
+            return []
+    pairs = zip(*verdicts, strict=True)
+    return [undone for made, undone in pairs if undone.violations and not made.violations]
 
 
 def _solver(record: WriteRecord, level: Level) -> Json:

@@ -87,7 +87,5 @@ def divide(call: Call) -> None:
         blocks[_part(box)] = True
     streets = near(blocks, wide) & ~blocks
     call.apply("via", scope.masked(np.broadcast_to(np.expand_dims(streets, up), scope.size)))
-    for index, box in enumerate(boxes):
-        spans = [*box[:up], range(scope.size[up]), *box[up:]]
-        block = scope.part(vec(span.start for span in spans), vec(map(len, spans)))
-        call.run(block, names={"index": index, "parts": len(boxes)})
+    spans = ([*box[:up], range(scope.size[up]), *box[up:]] for box in boxes)
+    call.run_each([scope.part(vec(s.start for s in own), vec(map(len, own))) for own in spans])

@@ -14,13 +14,10 @@ from typing import TypeAlias
 from levelc.base.errors import InputError
 from levelc.model.level import Kind, Setting, Tile
 from levelc.model.selection import (
-    CLIMBABLE,
-    DEADLY,
     GOAL,
     MOVEMENT_TRAITS,
-    ONE_WAY,
-    SOLID,
     SPAWN,
+    TRAIT_CHARS,
     Op,
     Selection,
 )
@@ -28,7 +25,6 @@ from levelc.model.state import Effect
 from levelc.sources.maps.import_rule import Import
 from levelc.sources.maps.map_file import LEVELC, NOTHING, Thing, lookup, spelled
 
-_USUAL_CHARS = {DEADLY: "^", SOLID: "#", CLIMBABLE: "H", ONE_WAY: "="}
 _FALSE = ("false", "0", "", "no")
 
 
@@ -110,7 +106,7 @@ class Meanings:
         name = "_".join(["plain", *sorted(wanted)])
         while name in self._named:
             name += "_"
-        char = next((char for trait, char in _USUAL_CHARS.items() if trait in wanted), ".")
+        char = next((char for trait, char in TRAIT_CHARS.items() if trait in wanted), ".")
         return Tile(name, wanted, char, {})
 
     def is_by_name(self, thing: Thing) -> bool:
