@@ -7,7 +7,6 @@ from hashlib import blake2b
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 _MASK = (1 << 64) - 1
 _STEP, _MIX_1, _MIX_2 = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
@@ -61,21 +60,21 @@ class Dice:
         """An index, drawn in proportion to the weights, of which one must be positive."""
         return option_at(self.below(sum(weights)), weights)
 
-    def many_below(self, count: int, size: int) -> NDArray[Any]:
+    def many_below(self, count: int, size: int) -> np.ndarray[Any, Any]:
         """`size` numbers at once, for counts up to 2**31."""
         rolls = self.below_at(count, np.arange(size))
         self._state = (self._state + size * _STEP) & _MASK
         return rolls
 
-    def below_at(self, count: int, places: NDArray[Any]) -> NDArray[Any]:
+    def below_at(self, count: int, places: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
         """What `many_below` would give at these places, with no roll used up."""
         mixed = (places + 1).astype(np.uint64) * np.uint64(_STEP) + np.uint64(self._state)
         mixed = (mixed ^ mixed >> np.uint64(30)) * np.uint64(_MIX_1)
         mixed = (mixed ^ mixed >> np.uint64(27)) * np.uint64(_MIX_2)
         high = ((mixed ^ mixed >> np.uint64(31)) >> np.uint64(32)).astype(np.int64)
-        scaled: NDArray[Any] = high * count >> 32
+        scaled: np.ndarray[Any, Any] = high * count >> 32
         return scaled
 
-    def order(self, size: int) -> NDArray[Any]:
+    def order(self, size: int) -> np.ndarray[Any, Any]:
         """A shuffle of 0..size-1."""
         return np.argsort(self.many_below(1 << 31, size), kind="stable")

@@ -15,7 +15,7 @@ from levelc.language.builtins.functions import FUNCTIONS
 from levelc.language.evaluate import BUILT_IN_NAMES
 from levelc.language.line_replacement import replaces
 from levelc.language.lp_header import Header, read_header
-from levelc.language.parser import parse
+from levelc.language.parse_cache import parse
 from levelc.language.phrases import PhraseGrouper, Signatures
 from levelc.language.shadowing import Shadowing
 from levelc.language.tree import Declaration, Expr, Rule, all_steps

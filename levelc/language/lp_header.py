@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from levelc.algorithms.fixed_point import ONE
 from levelc.base.errors import InputError, Source, suggest_or_list
 from levelc.language import values as v
-from levelc.language.parser import parse_requirement_head
+from levelc.language.parse_cache import parse_requirement_head
 from levelc.language.signature import bind
 from levelc.language.tree import Declaration, Expr
 from levelc.model.level import Requirement

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -47,22 +47,12 @@ def _parser() -> lark.Lark:
     )
 
 
-def _parse(source: Source, text: str, start: str) -> Any:
+def parse_text(source: Source, text: str, start: str) -> Any:
     try:
         tree = _parser().parse(text, start=start)
     except lark.UnexpectedInput as error:
         raise explain_syntax_error(source, error) from None
     return _Builder(source).build(tree)
-
-
-@lru_cache(maxsize=64)
-def parse(source: Source) -> tuple[Declaration | Rule, ...]:
-    return tuple(_parse(source, source.text, "start"))
-
-
-def parse_requirement_head(source: Source, header: str) -> list[Declaration]:
-    """Parse the header of an .lp file. `header` is the file with all else blanked out."""
-    return list(_parse(source, header, "requirement_head"))
 
 
 class _Builder:

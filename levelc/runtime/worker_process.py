@@ -23,9 +23,9 @@ from levelc.base.errors import BudgetError, InputError, InternalError, LevelcErr
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
     sys.setrecursionlimit(20_000)
+    gc.set_threshold(50_000)
     import_module("levelc.compile.compiler")  # Nearly every job needs it.
     gc.freeze()
-    gc.set_threshold(50_000)
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
     pipe = _take_standard_input()
     requests: queue.SimpleQueue[Any] = queue.SimpleQueue()

@@ -10,7 +10,7 @@ import pytest
 
 from levelc.base import files
 from levelc.expand.operations import OPERATIONS
-from levelc.language.parser import parse
+from levelc.language.parse_cache import parse
 from levelc.language.tree import Rule
 
 NODE = Path(__file__).parents[1] / "node"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import sys
@@ -181,7 +182,10 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    sys.exit(run_command(sys.argv[1:]))
+    gc.set_threshold(50_000)
+    status = run_command(sys.argv[1:])
+    gc.freeze()  # Or Python would search every module for garbage as it exits.
+    sys.exit(status)
 
 
 def run_command(arguments: Sequence[str]) -> int:
