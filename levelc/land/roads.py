@@ -45,26 +45,25 @@ def cheapest(prices: RoadCosts, starts: Array, ends: Array) -> Array | None:
     return None if end is None else np.array(search.way_to(end))
 
 
-def _listed(values: Array) -> list[int]:
-    """With a margin, so that no step leaves the list."""
-    flat: list[int] = np.pad(values, 1).ravel().tolist()
-    return flat
+def _flat(values: Array) -> memoryview:
+    """With a margin, so that no step leads outside."""
+    return np.pad(values, 1).ravel().data
 
 
 class _RoadSearch:
-    """A*, over plain lists, which Python indexes faster than arrays."""
+    """A*, over memory views, which are quicker to index than arrays and to make than lists."""
 
     def __init__(self, prices: RoadCosts, starts: Array, ends: Array) -> None:
         self.prices, self.row = prices, ends.shape[1] + 2
         allowed = starts | ends | prices.passable
-        self.kinds = _listed(allowed * (_LAND + prices.paved + 2 * prices.spanned))
-        self.costs, self.heights = _listed(prices.cost), _listed(prices.heights)
-        self.slopes, self.ends = _listed(local_mean(prices.heights * ONE, 2)), _listed(ends)
+        self.kinds = _flat(allowed * (_LAND + prices.paved + 2 * prices.spanned))
+        self.costs, self.heights = _flat(prices.cost), _flat(prices.heights)
+        self.slopes, self.ends = _flat(local_mean(prices.heights * ONE, 2)), _flat(ends)
         least = int(prices.cost[allowed].min()) * 999 // ONE
-        self.left = _listed(distances(ends).astype(np.int64) * least // ONE)
+        self.left = _flat(distances(ends).astype(np.int64) * least // ONE)
         first = {cell: self.left[cell] for cell in np.flatnonzero(np.pad(starts, 1)).tolist()}
         self.paths = Dijkstra[int, int](first)
-        self.untried = self.kinds.copy()  # A column is blocked here once it is settled.
+        self.untried = self.kinds.tolist()  # A column is blocked here once it is settled.
         # After each step, or none: the steps that may follow. A slant can't turn square.
         self.onward = [
             [
