@@ -123,8 +123,9 @@ def read_source(
             raise InputError(f"{name} is not a file" if path.exists() else f"{name} doesn't exist")
         if path.stat().st_size > most:
             raise InputError(f"{name} is larger than the limit of {most:,} bytes")
+        real = path if is_bundled(path) else path.resolve()
         if binary:
-            return Source(name, path.read_bytes().decode("latin-1"), path.resolve())
+            return Source(name, path.read_bytes().decode("latin-1"), real)
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         text = "\0"
@@ -132,4 +133,4 @@ def read_source(
         raise InputError(f"can't read {name}: {error.strerror}") from None
     if "\0" in text:
         raise InputError(f"{name} is not UTF-8 text", hints=["save it with the UTF-8 encoding"])
-    return Source(name, unicodedata.normalize("NFC", text), path.resolve())
+    return Source(name, unicodedata.normalize("NFC", text), real)

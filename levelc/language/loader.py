@@ -115,9 +115,9 @@ def find_file(name: str, suffix: str, asker: Span, root: Source) -> Source | Non
         if os.path.isfile(path) and path != here:
             return files.read_source(path, shown)
     folders = (files.CONSTRAINTS,) if suffix == ".lp" else (files.LIBRARIES, files.GRAMMARS)
-    for path in (path for folder in folders for path in folder.iterdir()):
-        if path.name == relative:
-            return files.read_source(path, path.name)
+    for folder in folders:
+        if relative in os.listdir(folder):
+            return files.read_source(folder / relative, relative)
     return None
 
 

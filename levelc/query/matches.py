@@ -124,7 +124,7 @@ class _Arena:
         padded = [
             [*moves, *[(place, _FAR)] * (widest - len(moves))] for place, moves in enumerate(exits)
         ]
-        self.exits, self.exit_times = np.array(padded, np.int32).transpose(2, 0, 1)
+        self.exits, self.exit_times = np.array(padded, np.int32).transpose(2, 0, 1).copy()
 
 
 def simulate(world: World, seed: str, matches: int = MATCHES, bots: Bots = USUAL_BOTS) -> Matches:
@@ -144,45 +144,53 @@ def simulate(world: World, seed: str, matches: int = MATCHES, bots: Bots = USUAL
     power = np.ones((matches, players), np.int32)
     lying = np.ones((matches, items), dtype=bool)
     wins, draws = np.zeros(arena.teams[-1] + 1, int), 0
+    # These have a row for each place or bot. `take` reads them far quicker than indexing does.
+    count, teams = len(arena.times), arena.teams[:, None]
+    lies_at, is_rival = arena.items == np.arange(count)[:, None], arena.teams != teams
+    to_items, from_exits = arena.times.take(arena.items, 1), arena.exits.astype(int) * count
 
     while len(clock):
         # In each match, the bot whose move ends soonest arrives, and acts. A bot that is out
-        # has a clock that never comes round.
+        # has a clock that never comes round. `actor` and `rival` count through all the matches.
         match, bot = np.arange(len(clock)), clock.argmin(axis=1)
-        here, now = place[match, bot], clock[match, bot]
-        found = lying & (arena.items == here[:, None])
-        lying &= ~found
-        power[match, bot] += found.sum(axis=1)
+        actor = match * players + bot
+        here, now = place.take(actor), clock.take(actor)
+        found = np.flatnonzero(lying & lies_at.take(here, 0))
+        lying.put(found, False)
+        np.add.at(power.ravel(), actor[found // max(1, items)], np.int32(1))
 
-        rivals = (clock < _FAR) & (arena.teams != arena.teams[bot, None])
-        to_rival = np.where(rivals, arena.times[here[:, None], place], _FAR)
-        rival = (to_rival + noise.below(_FINE, to_rival.shape)).argmin(axis=1)
-        fight = to_rival[match, rival] <= bots.reach * _FINE
-        mine, theirs = power[match, bot], power[match, rival]
+        rivals = (clock < _FAR) & is_rival.take(bot, 0)
+        to_rival = np.where(rivals, arena.times.take(count * here[:, None] + place), _FAR)
+        rival = actor - bot + (to_rival + noise.below(_FINE, to_rival.shape)).argmin(axis=1)
+        fight = to_rival.take(rival) <= bots.reach * _FINE
+        mine, theirs = power.take(actor), power.take(rival)
         won = noise.below(mine + theirs, match.shape) < mine
-        rivals[match[fight & won], rival[fight & won]] = False
+        rivals.put(rival[fight & won], False)
 
-        to_item = np.where(lying, arena.times[here[:, None], arena.items], _FAR)
-        costs = np.hstack([to_item, np.where(rivals, bots.greed * to_rival, 2 * _FAR)])
+        to_item = np.where(lying, to_items.take(here, 0), _FAR)
+        costs = np.concatenate([to_item, np.where(rivals, bots.greed * to_rival, 2 * _FAR)], 1)
         target = (costs + noise.below(bots.misjudgement * _FINE, costs.shape)).argmin(axis=1)
-        goal = np.hstack([np.broadcast_to(arena.items, lying.shape), place])[match, target]
-        via = arena.exit_times[here] + arena.times[arena.exits[here], goal[:, None]]
+        goals = np.concatenate([arena.items, place.ravel()])
+        goal = goals.take(target + (target >= items) * (actor - bot))
+        via = arena.times.take(from_exits.take(here, 0) + goal[:, None])
+        via += arena.exit_times.take(here, 0)
         move = (via + noise.below(_FINE, via.shape)).argmin(axis=1)
-        can_go = via[match, move] < _FAR
-        place[match, bot] = np.where(can_go, arena.exits[here, move], here)
-        travelled = np.where(can_go, arena.exit_times[here, move], 60 * _FINE)
-        clock[match, bot] = now + travelled + noise.below(reaction[match, bot], match.shape)
-        clock[match[fight], np.where(won, rival, bot)[fight]] = _FAR
+        can_go = via.take(match * via.shape[1] + move) < _FAR
+        move += here * via.shape[1]
+        place.put(actor, np.where(can_go, arena.exits.take(move), here))
+        travelled = np.where(can_go, arena.exit_times.take(move), 60 * _FINE)
+        clock.put(actor, now + travelled + noise.below(reaction.take(actor), match.shape))
+        clock.put(np.where(won, rival, actor)[fight], _FAR)
 
-        alive = clock < _FAR
-        first_side = np.where(alive, arena.teams, players).min(axis=1)
-        decided = first_side == np.where(alive, arena.teams, -1).max(axis=1)
+        alive = clock.T.copy() < _FAR
+        first_side = np.where(alive, teams, players).min(axis=0)
+        decided = first_side == np.where(alive, teams, -1).max(axis=0)
         over = decided | (now > TIME_LIMIT * _FINE)
         if over.any():
             wins += np.bincount(first_side[decided], minlength=len(wins))
             draws += int((over & ~decided).sum())
             clock, place, power, lying, reaction = (
-                a[~over] for a in (clock, place, power, lying, reaction)
+                a.compress(~over, 0) for a in (clock, place, power, lying, reaction)
             )
     return Matches(matches, len(wins), tuple(wins[arena.teams].tolist()), draws)
 

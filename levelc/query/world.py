@@ -111,8 +111,8 @@ class World:
         )
         if found.dtype == MASK:
             return {TRUE: count} if (count := int(np.count_nonzero(found))) else {}
-        conditions, counts = np.unique(found[found != FALSE], return_counts=True)
-        return dict(zip(conditions.tolist(), counts.tolist(), strict=True))
+        counts = np.bincount(found[found != FALSE])
+        return dict(zip(np.flatnonzero(counts).tolist(), counts[counts > 0].tolist(), strict=True))
 
     def digest(self, selection: Selection) -> bytes | None:
         """Equal whenever a selection has the same cells. None while some are undecided."""
