@@ -26,6 +26,8 @@ _KEYED = ("measure", "look", "legend", "inks")
 _LINES = ("place", "require", "prefer")
 # A library's declaration may be replaced by one of the same kind, or of a kind paired with it.
 _INTERCHANGEABLE = ({"let", "param"}, {"block", "rule"})
+# No user's name changes how a bundled rule is grouped. A span holds all of its file's text.
+_GROUPED: dict[Span, Rule] = {}
 
 
 @dataclass
@@ -147,10 +149,15 @@ def load(source: Source, signatures: Signatures) -> Grammar:
     own = {file: names & signatures.keys() for file, names in loader.own_names.items()}
     shadowing = Shadowing(grammar.names, grammar.rules, grammar.game_blocks, own)
     phrases = PhraseGrouper(signatures, shadowing)
-    grammar.rules = {
-        name: [rule._replace(body=phrases.group(rule.body)) for rule in group]
-        for name, group in grammar.rules.items()
-    }
+    bundled = set(filter(files.is_bundled_source, grammar.sources))
+
+    def grouped(rule: Rule) -> Rule:
+        known = _GROUPED if rule.span.source in bundled else {}
+        if rule.span not in known:
+            known[rule.span] = rule._replace(body=phrases.group(rule.body))
+        return known[rule.span]
+
+    grammar.rules = {name: list(map(grouped, group)) for name, group in grammar.rules.items()}
     return grammar
 
 

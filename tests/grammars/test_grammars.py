@@ -2,6 +2,7 @@
 
 import json
 import random
+from functools import cache
 from itertools import combinations, product
 
 import pytest
@@ -15,6 +16,7 @@ from levelc.export.formats.json_file import to_json
 from levelc.export.formats.text_file import lines_of
 
 
+@cache
 def saved(grammar, seed, given):
     level = compiler.build(
         grammar, str(seed), dict(g.split("=") for g in given.split()), routes=True
