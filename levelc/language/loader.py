@@ -15,7 +15,7 @@ from levelc.language.builtins.functions import FUNCTIONS
 from levelc.language.evaluate import BUILT_IN_NAMES
 from levelc.language.line_replacement import replaces
 from levelc.language.lp_header import Header, read_header
-from levelc.language.parser import parse
+from levelc.language.parse_cache import parse
 from levelc.language.phrases import PhraseGrouper, Signatures
 from levelc.language.shadowing import Shadowing
 from levelc.language.tree import Declaration, Expr, Rule, all_steps
@@ -26,6 +26,8 @@ _KEYED = ("measure", "look", "legend", "inks")
 _LINES = ("place", "require", "prefer")
 # A library's declaration may be replaced by one of the same kind, or of a kind paired with it.
 _INTERCHANGEABLE = ({"let", "param"}, {"block", "rule"})
+# No user's name changes how a bundled rule is grouped. A span holds all of its file's text.
+_GROUPED: dict[Span, Rule] = {}
 
 
 @dataclass
@@ -115,9 +117,9 @@ def find_file(name: str, suffix: str, asker: Span, root: Source) -> Source | Non
         if os.path.isfile(path) and path != here:
             return files.read_source(path, shown)
     folders = (files.CONSTRAINTS,) if suffix == ".lp" else (files.LIBRARIES, files.GRAMMARS)
-    for path in (path for folder in folders for path in folder.iterdir()):
-        if path.name == relative:
-            return files.read_source(path, path.name)
+    for folder in folders:
+        if relative in os.listdir(folder):
+            return files.read_source(folder / relative, relative)
     return None
 
 
@@ -147,10 +149,15 @@ def load(source: Source, signatures: Signatures) -> Grammar:
     own = {file: names & signatures.keys() for file, names in loader.own_names.items()}
     shadowing = Shadowing(grammar.names, grammar.rules, grammar.game_blocks, own)
     phrases = PhraseGrouper(signatures, shadowing)
-    grammar.rules = {
-        name: [rule._replace(body=phrases.group(rule.body)) for rule in group]
-        for name, group in grammar.rules.items()
-    }
+    bundled = set(filter(files.is_bundled_source, grammar.sources))
+
+    def grouped(rule: Rule) -> Rule:
+        known = _GROUPED if rule.span.source in bundled else {}
+        if rule.span not in known:
+            known[rule.span] = rule._replace(body=phrases.group(rule.body))
+        return known[rule.span]
+
+    grammar.rules = {name: list(map(grouped, group)) for name, group in grammar.rules.items()}
     return grammar
 
 
