@@ -14,6 +14,7 @@ from levelc.minecraft.catalogue import BlockShape
 from levelc.model.gated_terrain import GatedTerrain
 from levelc.model.selection import MOVEMENT_TRAITS
 from levelc.model.terrain import Terrain
+from levelc.movement.difficulty import Difficulty
 from levelc.movement.footing import Footing
 from levelc.movement.graph import Graph, footing_for_moves
 from levelc.movement.player import shapes_in
@@ -32,6 +33,7 @@ class Ways:
         self.terrain = terrain
         self.edges: dict[tuple[int, ...], tuple[int, ...]] = {}  # Of matches played, by entities.
         self._state_travels: dict[tuple[Placed, ...], StateTravel] = {}
+        self._difficulties: dict[tuple[Placed, ...], Difficulty] = {}
 
     @cached_property
     def graph(self) -> Graph:
@@ -62,9 +64,17 @@ class Ways:
         pairs = zip(graph.cells.tolist(), graph.exists.tolist(), strict=True)
         return [cell for cell, exists in pairs if exists == TRUE or self.ever((exists,))]
 
+    def _acting(self, entities: Sequence[Placed]) -> tuple[Placed, ...]:
+        return tuple(sorted(e for e in entities if e[0] in self.terrain.setting.acting_kinds))
+
+    def difficulty(self, entities: Sequence[Placed]) -> Difficulty:
+        if (acting := self._acting(entities)) not in self._difficulties:
+            things = usables(self.graph, acting)
+            self._difficulties[acting] = Difficulty(self.gated, self.graph, things)
+        return self._difficulties[acting]
+
     def state_travel(self, entities: Sequence[Placed]) -> StateTravel:
-        acting = tuple(sorted(e for e in entities if e[0] in self.terrain.setting.acting_kinds))
-        if acting not in self._state_travels:
+        if (acting := self._acting(entities)) not in self._state_travels:
             graph = self.in_all_states
             self._state_travels[acting] = StateTravel(self.gated, graph, usables(graph, acting))
         return self._state_travels[acting]

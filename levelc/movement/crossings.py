@@ -1,0 +1,213 @@
+"""The ways between the zones of a level in one state, and how forgiving each can be made.
+
+A zone is a set of places between which a player walks or climbs, with nothing to time.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache, lru_cache
+
+import numpy as np
+
+from levelc.algorithms.graphs import components
+from levelc.algorithms.grid import Array, cell_at, position
+from levelc.model.selection import BOUNCY, CLIMBABLE
+from levelc.model.terrain import Terrain
+from levelc.movement.falls import keeps_footing
+from levelc.movement.graph import Graph
+from levelc.movement.move import SPRING, THIN, Move, MoveSet
+from levelc.movement.paths import run_of
+from levelc.movement.physics import AIR_JUMP, DASH, JUMP, KICK, RELEASE, TILE, Body, Physics
+from levelc.movement.scenery import Scenery
+from levelc.movement.timing import (
+    STICK,
+    WIDEST,
+    Attempt,
+    Input,
+    Simulator,
+    Timing,
+    WindowFinder,
+    inputs_of,
+)
+
+# Each is told by a key that a move presses, or by something that it needs. The plainest is first.
+MECHANICS: dict[str, str | int] = {
+    "jump": JUMP,
+    "drop": THIN,
+    "spring": SPRING,
+    "short hop": RELEASE,
+    "air jump": AIR_JUMP,
+    "wall jump": KICK,
+    "dash": DASH,
+}
+_JUMPING, _UNTIMED = 1, 1 << len(MECHANICS)
+_MOVES_READ, _MOVES_TRIED, _MOVES_ALIKE = 64, 8, 2  # Of the listed moves of one crossing.
+_RUN_UPS, _OVERSHOOTS = (0, 2, 5, 12), (0, 1, 3, 8)  # In cells, for jumps that aren't listed.
+
+
+def _kind_of(move: Move) -> int:
+    """A bit for each of MECHANICS that it uses."""
+    signs = {*"".join(keys for keys, _, _ in move.script.keys), *(need[0] for need in move.needs)}
+    bits = sum(1 << bit for bit, sign in enumerate(MECHANICS.values()) if sign in signs)
+    return _UNTIMED if keeps_footing(move) else bits
+
+
+@lru_cache(maxsize=8)
+def _kinds(moves: MoveSet) -> Array:
+    return np.tile([_kind_of(move) for move in moves.listed], 1 + moves.mirrored)
+
+
+class Crossing:
+    """All the moves from one zone to another that use the same mechanics, and touch `via` if set.
+
+    `best` is the most forgiving found so far. `limit` is the widest window that it may yet have.
+    """
+
+    def __init__(self, zones: Zones, edges: Array, via: int | None) -> None:
+        self._zones, self._edges, self._via = zones, edges, via
+        graph, kind = zones.graph, int(zones.kinds[edges[0]])
+        self.mechanics = kind & ~_UNTIMED
+        self.takeoff = int(graph.cells[graph.source[edges[0]]])
+        self.landing = int(graph.cells[graph.target[edges[0]]])
+        self.target = zones.zone_of(self.landing)
+        move = graph.move[edges[0]]
+        # A guess at how hard it is, which only says what to try first.
+        span = int(abs(graph.moves.dx[move]) + max(0, graph.moves.dy[move]))
+        self.effort = (1 + span * span) * (1 + self.mechanics.bit_length())
+        # The listed moves are known to work, so no window is below 1.
+        self.best, self.limit = Timing(WIDEST if kind == _UNTIMED else 1), WIDEST
+        self._timings = self._measured()
+
+    def allows(self, window: int) -> bool:
+        """Whether it can be made with a window that wide. It is measured only as far as needed."""
+        while self.best.window < window <= self.limit:
+            if (timing := next(self._timings, None)) is None:
+                self.limit = self.best.window
+            elif timing.window > self.best.window:
+                self.best = timing
+        return self.best.window >= window
+
+    def _arrives(self, path: list[Body]) -> bool:
+        zones, last = self._zones, path[-1]
+        if last.y % TILE or all(zones.at(c, last.y // TILE) != self.target for c in last.columns()):
+            return False
+        return self._via is None or any(
+            zones.cell(column, row) == self._via
+            for body in path
+            for column in body.columns()
+            for row in body.rows()
+        )
+
+    def _measured(self) -> Iterator[Timing]:
+        zones, listed = self._zones, [*self._listed()]
+        first, shortest = listed[0]
+        is_bouncy = zones.simulator.scenery.has(first.column, first.row - 1, BOUNCY)
+        sprung = is_bouncy and zones.physics.spring > 0
+        finder = WindowFinder(zones.simulator, self._arrives, sprung)
+        yield from finder.timings(first)
+        if not (self.mechanics & ~_JUMPING or sprung):
+            for attempt in self._from_a_run(finder, first, shortest):
+                yield from finder.timings(attempt)
+        for attempt, move in listed:
+            yield from finder.timings(attempt)
+            yield from finder.timings(self._held_throughout(attempt, move))
+
+    def _listed(self) -> Iterator[tuple[Attempt, Move]]:
+        """The shortest of the listed moves, with only a few that have the same order of inputs."""
+        zones, graph = self._zones, self._zones.graph
+        tried: list[object] = []
+        for edge in self._edges[:_MOVES_READ].tolist():
+            move = graph.moves[int(graph.move[edge])]
+            inputs = inputs_of(move, zones.physics.speed, zones.has_ladders)
+            order = [(control, value) for _, control, value in inputs]
+            if len(tried) < _MOVES_TRIED and tried.count(order) < _MOVES_ALIKE:
+                tried.append(order)
+                column, row = zones.position(int(graph.source[edge]))
+                yield Attempt(column, row, inputs), move
+
+    def _held_throughout(self, attempt: Attempt, move: Move) -> Attempt:
+        """With the stick toward the end all the way, which suits a move that a wall steers."""
+        stick = self._zones.physics.speed * ((move.dx > 0) - (move.dx < 0))
+        others = [each for each in attempt.inputs if each.control != STICK]
+        return attempt._replace(
+            inputs=(Input(0, STICK, stick), *others, Input(move.frames, STICK, 0))
+        )
+
+    def _from_a_run(self, finder: WindowFinder, listed: Attempt, move: Move) -> Iterator[Attempt]:
+        """Plain jumps and falls that start further back, or are aimed further in."""
+        zones, physics, (column, row, _) = self._zones, self._zones.physics, listed
+        side = -1 if move.dx < 0 else 1
+        behind = zones.floor(column, row, -side, max(_RUN_UPS))
+        ahead = zones.floor(column, row, side, abs(move.dx))
+        beyond = zones.floor(column + move.dx, row + move.dy, side, max(_OVERSHOOTS))
+        for back in sorted({min(cells, behind) for cells in _RUN_UPS}):
+            for onward in sorted({min(cells, beyond) for cells in _OVERSHOOTS}):
+                run = run_of(physics, (back + abs(move.dx) + onward) * TILE)
+                edge = (back + ahead) * TILE + TILE // 2 + physics.half_width
+                start = Input(0, STICK, side * physics.speed)
+                stop = Input(run.sticks.count(physics.speed), STICK, 0)
+                last = run.frames_within(edge) + physics.coyote
+                jumps = [(Input(t, JUMP),) for t in range(last, max(-1, last - WIDEST), -2)]
+                attempts = (
+                    Attempt(column - side * back, row, (start, *jump, stop))
+                    for jump in (jumps if self.mechanics else [()])
+                )
+                if attempt := next(filter(finder.works, attempts), None):
+                    yield attempt
+
+
+class Zones:
+    """`of` has each place's zone, as the number of its first place."""
+
+    def __init__(self, terrain: Terrain, graph: Graph) -> None:
+        self.graph, self._terrain = graph, terrain
+        self.physics = Physics(**terrain.setting.movement.constants)
+        self.simulator = Simulator(Scenery(terrain, 0), self.physics)
+        self.has_ladders = bool(terrain.having(CLIMBABLE).any())
+        self.kinds: Array = _kinds(graph.moves)[graph.move]
+        count, untimed = len(graph.cells), self.kinds == _UNTIMED
+        source, target = graph.source[untimed].astype(np.int64), graph.target[untimed]
+        mutual = np.isin(source * count + target, target.astype(np.int64) * count + source)
+        self.of: Array = components(count, source[mutual], target[mutual])
+        self.exits, self.through = cache(self._exits), cache(self._through)
+        self._sources: Array = self.of[graph.source]
+
+    def cell(self, column: int, row: int) -> int:
+        """Its number, or -1 outside the level."""
+        (width, height, _), wrap = self._terrain.size, self._terrain.setting.wrap
+        inside = (wrap[0] or 0 <= column < width) and (wrap[1] or 0 <= row < height)
+        return cell_at((column % width, row % height, 0), self._terrain.size) if inside else -1
+
+    def zone_of(self, cell: int) -> int:
+        """-1 if it is no place to stand."""
+        place = int(self.graph.place_at[cell]) if cell >= 0 else -1
+        return int(self.of[place]) if place >= 0 else -1
+
+    def at(self, column: int, row: int) -> int:
+        return self.zone_of(self.cell(column, row))
+
+    def position(self, place: int) -> tuple[int, int]:
+        return position(int(self.graph.cells[place]), self._terrain.size)[:2]
+
+    def floor(self, column: int, row: int, side: int, most: int) -> int:
+        """How many more cells of its zone lie to one side of a place, up to `most`."""
+        zone = self.at(column, row)
+        return next((n for n in range(most) if self.at(column + side * (n + 1), row) != zone), most)
+
+    def _crossings(self, edges: Array, via: int | None) -> list[Crossing]:
+        graph, moves = self.graph, self.graph.moves
+        move, groups = graph.move[edges], (self.kinds[edges], self.of[graph.target[edges]])
+        order = np.lexsort((edges, moves.frames[move], abs(moves.dx[move]), *groups))
+        firsts = np.flatnonzero(np.diff(np.array(groups)[:, order], prepend=-1).any(axis=0))
+        return [Crossing(self, alike, via) for alike in np.split(edges[order], firsts)[1:]]
+
+    def _exits(self, zone: int) -> list[Crossing]:
+        edges = np.flatnonzero(self._sources == zone)
+        return self._crossings(edges[self.of[self.graph.target[edges]] != zone], None)
+
+    def _through(self, cell: int) -> dict[int, list[Crossing]]:
+        """By the zone that they start from, the crossings that touch a cell in mid-air."""
+        edges = self.graph.touching(cell)[0]
+        sources = self._sources[edges]
+        return {z: self._crossings(edges[sources == z], cell) for z in np.unique(sources).tolist()}

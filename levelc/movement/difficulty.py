@@ -1,0 +1,156 @@
+"""The easiest route on frozen tiles: the one whose tightest input window is widest.
+
+Timing a crossing is slow. So a route is picked as if every crossing were as easy as it may yet
+prove, only its own crossings are timed, and if one falls short another route is picked.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple, TypeAlias
+
+from levelc.algorithms.graphs import Dijkstra
+from levelc.algorithms.grid import beside
+from levelc.base.errors import InputError
+from levelc.model.gated_terrain import GatedTerrain, Inventory
+from levelc.movement.crossings import MECHANICS, Crossing, Zones
+from levelc.movement.graph import Graph
+from levelc.movement.timing import WIDEST
+from levelc.movement.uses import Usable
+
+Node: TypeAlias = tuple[int, Inventory]  # A zone, and what the player has there.
+_END: Node = (-1, Inventory(0, 0))
+
+
+class Step(NamedTuple):
+    """A crossing, or the use of the thing in a cell, or both."""
+
+    crossing: Crossing | None = None
+    used: int | None = None
+
+
+class EasiestRoute(NamedTuple):
+    """`tightest` is the cell from which its tightest move starts, unless it has none to time."""
+
+    window: int
+    tightest: int | None
+    steps: tuple[Step, ...]
+
+    @property
+    def mechanics(self) -> tuple[str, ...]:
+        used = [step.crossing.mechanics for step in self.steps if step.crossing]
+        return tuple(name for bit, name in enumerate(MECHANICS) if any(m >> bit & 1 for m in used))
+
+
+class Difficulty:
+    """`graph` is that of the start of play."""
+
+    def __init__(self, terrain: GatedTerrain, graph: Graph, things: Sequence[Usable]) -> None:
+        if not terrain.setting.movement.side_view or terrain.size[2] > 1:
+            raise InputError("only a `runner` in a flat level has inputs to time")
+        self._terrain, self._graph, self._things = terrain, graph, things
+        self._views: dict[object, Zones] = {}
+        self._zones, self._steps = cache(self._zones_for), cache(self._steps_from)
+        self._routes = cache(self._widest)
+
+    def _zones_for(self, held: Inventory) -> Zones:
+        """Many inventories leave the level the same, and share what was timed in it."""
+        plain, values = self._terrain.plain, self._terrain.values[held.values]
+        setting = plain.setting
+        opened = [c for t in self._things if t.is_door and held.used & t.bit for c in t.cells]
+        traits = [tile.traits_in(values) for tile in setting.tiles if tile.when]
+        key = (*traits, *setting.movement.constants_in(values).items(), *opened)
+        if key not in self._views:
+            now = plain.in_state(values, opened) if setting.states else plain
+            self._views[key] = Zones(now, Graph(now) if setting.states else self._graph)
+        return self._views[key]
+
+    def _steps_from(self, node: Node) -> list[tuple[Node, Step]]:
+        zone, held = node
+        zones, size, wrap = self._zones(held), self._terrain.size, self._terrain.setting.wrap
+        found = [((crossing.target, held), Step(crossing)) for crossing in zones.exits(zone)]
+        for thing in self._things:
+            values = self._terrain.after(thing.effect)[held.values]
+            if values is None or held.used & thing.bit:
+                continue
+            after = Inventory(values, held.used | thing.bit)
+            for cell in thing.cells:
+                spots = [near for near, _ in beside(cell, size, wrap)] if thing.is_door else [cell]
+                ends = [(spot, Step(None, cell)) for spot in spots if zones.zone_of(spot) == zone]
+                if not thing.is_door and zones.zone_of(cell) < 0:
+                    passing = zones.through(cell).get(zone, ())
+                    ends += [(crossing.landing, Step(crossing, cell)) for crossing in passing]
+                landed = ((self._zones(after).zone_of(end), step) for end, step in ends)
+                found += [((onward, after), step) for onward, step in landed if onward >= 0]
+        return found
+
+    def _quickest_to_prove(
+        self, start: Node, targets: tuple[int, ...], window: int, without: int
+    ) -> list[Step] | None:
+        """A route that isn't yet known to be too tight, with little on it that is left to time."""
+
+        @cache
+        def ends(zones: Zones) -> dict[int, list[Step]]:
+            found: dict[int, list[Step]] = {}
+            for cell in targets:
+                if (zone := zones.zone_of(cell)) >= 0:
+                    found.setdefault(zone, []).append(Step())
+                    continue
+                for zone, crossings in zones.through(cell).items():
+                    found.setdefault(zone, []).extend(map(Step, crossings))
+            return found
+
+        def exits(node: Node) -> Iterator[tuple[Node, int, Step]]:
+            last = [(_END, step) for step in ends(self._zones(node[1])).get(node[0], ())]
+            for onward, step in (*last, *self._steps(node)):
+                if (crossing := step.crossing) is None:
+                    yield onward, 1, step
+                elif crossing.limit >= window and not crossing.mechanics & without:
+                    is_proved = crossing.best.window >= window
+                    yield onward, 1 if is_proved else 1 + crossing.effort, step
+
+        paths = Dijkstra[Node, Step]({start: 0})
+        if _END not in paths.settled(exits):
+            return None
+        return [step for _, step, _ in paths.back_from(_END)][::-1]
+
+    def _route(
+        self, start: Node, targets: tuple[int, ...], window: int, without: int = 0
+    ) -> EasiestRoute | None:
+        """One with no window under that, and with none of the mechanics in the mask `without`."""
+        while (steps := self._quickest_to_prove(start, targets, window, without)) is not None:
+            crossings = [step.crossing for step in steps if step.crossing]
+            if all(c.allows(window) for c in sorted(crossings, key=lambda c: -c.effort)):
+                tight = [c.takeoff for c in crossings if not c.allows(min(window + 1, WIDEST))]
+                return EasiestRoute(window, next(iter(tight), None), tuple(steps))
+        return None
+
+    def _widest(self, start: Node, targets: tuple[int, ...], most: int) -> EasiestRoute | None:
+        if self._quickest_to_prove(start, targets, 1, 0) is None:
+            return None
+        return next(filter(None, (self._route(start, targets, w) for w in range(most, 0, -1))))
+
+    def _start(self, cell: int) -> Node | None:
+        zones = self._zones(held := self._terrain.start)
+        return next(((int(zones.of[p]), held) for p, _, _ in zones.graph.landings(cell)), None)
+
+    def easiest(
+        self, source: int, targets: Sequence[int], most: int = WIDEST
+    ) -> EasiestRoute | None:
+        """To any of the targets. Windows wider than `most` count as that, which saves time."""
+        start, cells = self._start(source), tuple(cell for cell in targets if cell >= 0)
+        return start and self._routes(start, cells, max(1, min(most, WIDEST)))
+
+    def plainest(self, source: int, targets: Sequence[int]) -> EasiestRoute | None:
+        """The same, with no mechanic that an equally easy route can do without."""
+        route, start, without = self.easiest(source, targets), self._start(source), 0
+        cells = tuple(cell for cell in targets if cell >= 0)
+        for bit in reversed(range(len(MECHANICS))):
+            if (
+                route
+                and start
+                and (other := self._route(start, cells, route.window, without | 1 << bit))
+            ):
+                route, without = other, without | 1 << bit
+        return route
