@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
     from levelc.export.worlds.game_writer import Placement
     from levelc.model.level import Level
+    from levelc.query.demands import Demand
     from levelc.query.matches import Matches
 
 
@@ -129,6 +130,13 @@ def simulate(
     if not 1 <= matches <= limits.MATCHES:
         raise InputError(f"the number of matches must be from 1 to {limits.MATCHES:,}")
     return run(Job.of(level_jobs.simulate, level, str(seed), matches), budget)
+
+
+def difficulty(
+    level: Level, to: str | None = None, *, budget: Budget = DEFAULT_BUDGET
+) -> list[Demand]:
+    """The tightest input window on the easiest route from each spawn to each entity of a kind."""
+    return run(Job.of(level_jobs.difficulty, level, to), budget)
 
 
 def build_many(

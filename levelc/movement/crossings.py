@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import chain
 
 import numpy as np
 
@@ -58,25 +59,39 @@ def _kinds(moves: MoveSet) -> Array:
     return np.tile([_kind_of(move) for move in moves.listed], 1 + moves.mirrored)
 
 
+def _held_longer(attempt: Attempt) -> Iterator[Attempt]:
+    """With the stick let go for the last time later and later."""
+    inputs = list(attempt.inputs)
+    for last in [n for n, each in enumerate(inputs) if each.control == STICK][-1:]:
+        for frame in range(inputs[last].frame, inputs[last].frame + 2 * WIDEST, 4):
+            inputs[last] = Input(frame, STICK, 0)
+            yield attempt._replace(inputs=tuple(inputs))
+
+
 class Crossing:
     """All the moves from one zone to another that use the same mechanics, and touch `via` if set.
 
     `best` is the most forgiving found so far. `limit` is the widest window that it may yet have.
+    With `beyond`, the player doesn't stop where the moves do, but runs on and drops to that cell.
     """
 
-    def __init__(self, zones: Zones, edges: Array, via: int | None) -> None:
-        self._zones, self._edges, self._via = zones, edges, via
+    def __init__(
+        self, zones: Zones, edges: Array, via: int | None, beyond: int | None = None
+    ) -> None:
+        self._zones, self.edges, self._via, self._runs_on = zones, edges, via, beyond is not None
         graph, kind = zones.graph, int(zones.kinds[edges[0]])
         self.mechanics = kind & ~_UNTIMED
         self.takeoff = int(graph.cells[graph.source[edges[0]]])
-        self.landing = int(graph.cells[graph.target[edges[0]]])
+        self.landing = int(graph.cells[graph.target[edges[0]]]) if beyond is None else beyond
         self.target = zones.zone_of(self.landing)
         move = graph.move[edges[0]]
+        self.side = int(np.sign(graph.moves.dx[move]))
         # A guess at how hard it is, which only says what to try first.
-        span = int(abs(graph.moves.dx[move]) + max(0, graph.moves.dy[move]))
+        span = int(abs(graph.moves.dx[move]) + max(0, graph.moves.dy[move])) + 2 * self._runs_on
         self.effort = (1 + span * span) * (1 + self.mechanics.bit_length())
-        # The listed moves are known to work, so no window is below 1.
-        self.best, self.limit = Timing(WIDEST if kind == _UNTIMED else 1), WIDEST
+        # The listed moves are known to work, so their window is at least 1.
+        least = 0 if self._runs_on else WIDEST if kind == _UNTIMED else 1
+        self.best, self.limit = Timing(least), WIDEST
         self._timings = self._measured()
 
     def allows(self, window: int) -> bool:
@@ -105,19 +120,22 @@ class Crossing:
         is_bouncy = zones.simulator.scenery.has(first.column, first.row - 1, BOUNCY)
         sprung = is_bouncy and zones.physics.spring > 0
         finder = WindowFinder(zones.simulator, self._arrives, sprung)
-        yield from finder.timings(first)
-        if not (self.mechanics & ~_JUMPING or sprung):
-            for attempt in self._from_a_run(finder, first, shortest):
-                yield from finder.timings(attempt)
-        for attempt, move in listed:
-            yield from finder.timings(attempt)
-            yield from finder.timings(self._held_throughout(attempt, move))
+        is_plain = not (self.mechanics & ~_JUMPING or sprung or self._runs_on)
+        attempts = chain(
+            [first],
+            self._from_a_run(finder, first, shortest) if is_plain else (),
+            *((attempt, self._held_throughout(attempt, move)) for attempt, move in listed),
+        )
+        for attempt in attempts:
+            tries = _held_longer(attempt) if self._runs_on else [attempt]
+            if found := next(filter(finder.works, tries), None):
+                yield from finder.timings(found)
 
     def _listed(self) -> Iterator[tuple[Attempt, Move]]:
         """The shortest of the listed moves, with only a few that have the same order of inputs."""
         zones, graph = self._zones, self._zones.graph
         tried: list[object] = []
-        for edge in self._edges[:_MOVES_READ].tolist():
+        for edge in self.edges[:_MOVES_READ].tolist():
             move = graph.moves[int(graph.move[edge])]
             inputs = inputs_of(move, zones.physics.speed, zones.has_ladders)
             order = [(control, value) for _, control, value in inputs]
@@ -171,6 +189,7 @@ class Zones:
         mutual = np.isin(source * count + target, target.astype(np.int64) * count + source)
         self.of: Array = components(count, source[mutual], target[mutual])
         self.exits, self.through = cache(self._exits), cache(self._through)
+        self._listed = cache(self._listed_from)
         self._sources: Array = self.of[graph.source]
 
     def cell(self, column: int, row: int) -> int:
@@ -203,6 +222,16 @@ class Zones:
         return [Crossing(self, alike, via) for alike in np.split(edges[order], firsts)[1:]]
 
     def _exits(self, zone: int) -> list[Crossing]:
+        """Nobody stops on a pipe that they only mean to get over, so running on is tried too."""
+        found, known = [*self._listed(zone)], {(c.target, c.mechanics) for c in self._listed(zone)}
+        for onto in (c for c in self._listed(zone) if c.side and c.mechanics):
+            for off in self._listed(onto.target):
+                is_new = off.target != zone and (off.target, onto.mechanics) not in known
+                if is_new and not off.mechanics and off.side == onto.side:
+                    found.append(Crossing(self, onto.edges, None, off.landing))
+        return found
+
+    def _listed_from(self, zone: int) -> list[Crossing]:
         edges = np.flatnonzero(self._sources == zone)
         return self._crossings(edges[self.of[self.graph.target[edges]] != zone], None)
 

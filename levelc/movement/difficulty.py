@@ -31,11 +31,15 @@ class Step(NamedTuple):
 
 
 class EasiestRoute(NamedTuple):
-    """`tightest` is the cell from which its tightest move starts, unless it has none to time."""
-
     window: int
-    tightest: int | None
     steps: tuple[Step, ...]
+
+    @property
+    def tightest(self) -> int | None:
+        """The cell from which its first move with no wider window starts."""
+        crossings = (step.crossing for step in self.steps if step.crossing)
+        wider = min(self.window + 1, WIDEST)
+        return next((c.takeoff for c in crossings if not c.allows(wider)), None)
 
     @property
     def mechanics(self) -> tuple[str, ...]:
@@ -85,10 +89,10 @@ class Difficulty:
                 found += [((onward, after), step) for onward, step in landed if onward >= 0]
         return found
 
-    def _quickest_to_prove(
+    def _candidate(
         self, start: Node, targets: tuple[int, ...], window: int, without: int
     ) -> list[Step] | None:
-        """A route that isn't yet known to be too tight, with little on it that is left to time."""
+        """Of the routes that aren't yet known to be too tight, the one that looks simplest."""
 
         @cache
         def ends(zones: Zones) -> dict[int, list[Step]]:
@@ -107,8 +111,7 @@ class Difficulty:
                 if (crossing := step.crossing) is None:
                     yield onward, 1, step
                 elif crossing.limit >= window and not crossing.mechanics & without:
-                    is_proved = crossing.best.window >= window
-                    yield onward, 1 if is_proved else 1 + crossing.effort, step
+                    yield onward, crossing.effort, step
 
         paths = Dijkstra[Node, Step]({start: 0})
         if _END not in paths.settled(exits):
@@ -119,17 +122,20 @@ class Difficulty:
         self, start: Node, targets: tuple[int, ...], window: int, without: int = 0
     ) -> EasiestRoute | None:
         """One with no window under that, and with none of the mechanics in the mask `without`."""
-        while (steps := self._quickest_to_prove(start, targets, window, without)) is not None:
+        while (steps := self._candidate(start, targets, window, without)) is not None:
             crossings = [step.crossing for step in steps if step.crossing]
             if all(c.allows(window) for c in sorted(crossings, key=lambda c: -c.effort)):
-                tight = [c.takeoff for c in crossings if not c.allows(min(window + 1, WIDEST))]
-                return EasiestRoute(window, next(iter(tight), None), tuple(steps))
+                return EasiestRoute(window, tuple(steps))
         return None
 
     def _widest(self, start: Node, targets: tuple[int, ...], most: int) -> EasiestRoute | None:
-        if self._quickest_to_prove(start, targets, 1, 0) is None:
-            return None
-        return next(filter(None, (self._route(start, targets, w) for w in range(most, 0, -1))))
+        """It works up from the tightest, as a window is far quicker to prove than to rule out."""
+        route = None
+        for window in range(1, most + 1):
+            if (wider := self._route(start, targets, window)) is None:
+                break
+            route = wider
+        return route
 
     def _start(self, cell: int) -> Node | None:
         zones = self._zones(held := self._terrain.start)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from copy import copy
 from functools import cached_property
 from itertools import product, repeat
 
@@ -141,6 +142,15 @@ class Graph:
                 keep = strain <= (self.terrain.most_strain or 0)
                 source, move, start, strain = source[keep], move[keep], start[keep], strain[keep]
         return source, move
+
+    def only(self, kept: Array) -> Graph:
+        """With the same places and ledges, but only the edges that a mask keeps."""
+        other = copy(self)
+        other.source, other.target = self.source[kept], self.target[kept]
+        other.move, other.area = self.move[kept], self.area
+        for stale in ("_by_source", "_reaches", "frames"):
+            vars(other).pop(stale, None)
+        return other
 
     def conditions(self, edges: Array) -> Array:
         """For each edge, a row of the conditions that must all hold for it, in rising order."""

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from levelc.model.changes import Change
     from levelc.model.level import Level
     from levelc.model.site import Site
+    from levelc.query.demands import Demand
     from levelc.query.matches import Matches
 
 
@@ -81,6 +82,15 @@ def simulate(level: Level, seed: str, matches: int) -> Matches:
     from levelc.query.world import World
 
     return simulate(World.of(level), seed, matches)
+
+
+def difficulty(level: Level, to: str | None) -> list[Demand]:
+    from levelc.compile import compiler
+    from levelc.query.demands import demands
+    from levelc.query.world import World
+
+    # Checking a hand-made map finds any moves that its tight corners take.
+    return demands(World.of(level if level.recipe else compiler.check(level)), to)
 
 
 def read(

@@ -15,14 +15,13 @@ from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.graphs import NEVER
 from levelc.algorithms.grid import coordinates, squared_distances
 from levelc.base import limits
-from levelc.base.errors import InputError
 from levelc.minecraft.support import needs_to_keep_in, needs_to_stay
 from levelc.model.selection import EVERYWHERE, SPAWNS, Op, Selection
 from levelc.query.extents import PLAN_MEASURES, Extent
 from levelc.query.light import darkness
 from levelc.query.matches import edges_for_requirement
 from levelc.query.world import World
-from levelc.solve import graph_facts, state_facts, zone_facts
+from levelc.solve import graph_facts, route_facts, state_facts, zone_facts
 from levelc.solve.request import Request
 
 # What an input reads, which decides when it can be computed and when it goes stale.
@@ -113,16 +112,8 @@ def _tally(request: Request, cells: Selection, among: Selection) -> None:
             request.fact(name, f"{condition},{count}", condition)
 
 
-def _pairs(request: Request, first: Selection, second: Selection) -> tuple[list[int], list[int]]:
-    sources, targets = request.world.cells(first), request.world.cells(second)
-    if len(sources) * len(targets) > limits.FACTS:
-        message = f"this compares more than {limits.FACTS:,} pairs of cells"
-        raise InputError(message, hints=["select fewer cells"])
-    return sources, targets
-
-
 def _times(request: Request, first: Selection, second: Selection) -> None:
-    sources, targets = _pairs(request, first, second)
+    sources, targets = request.pairs(first, second)
     head = request.opening("time")
     for source, times in zip(sources, request.world.times(sources, targets).tolist(), strict=True):
         request.problem.facts += [
@@ -131,14 +122,14 @@ def _times(request: Request, first: Selection, second: Selection) -> None:
 
 
 def _sight(request: Request, first: Selection, second: Selection) -> None:
-    sources, targets = _pairs(request, first, second)
+    sources, targets = request.pairs(first, second)
     rows, columns = np.nonzero(request.world.sight(sources, targets))
     seeing, seen = np.take(sources, rows), np.take(targets, columns)
     request.give("sees", seeing[seeing != seen], seen[seeing != seen])
 
 
 def _distances(request: Request, first: Selection, second: Selection) -> None:
-    sources, targets = _pairs(request, first, second)
+    sources, targets = request.pairs(first, second)
     world = request.world
     squares = (
         squared_distances(np.array(sources), np.array(targets), world.size, world.wrap) * ONE**2
@@ -151,7 +142,7 @@ def _distances(request: Request, first: Selection, second: Selection) -> None:
 
 
 def _routes(request: Request, first: Selection, second: Selection) -> None:
-    sources, targets = _pairs(request, first, second)
+    sources, targets = request.pairs(first, second)
     for source in sources:
         for target, grounded in zip(targets, request.world.grounded(targets), strict=True):
             if source != target:
@@ -261,6 +252,8 @@ INPUTS = {
     "starts": Input(_starts, 1, {"start": 3}, (MOVEMENT,)),
     "touches": Input(_touches, 1, {"touch": 3}, (MOVEMENT,)),
     "covers": Input(_covers, 1, {"covered": 2}, (MOVEMENT,)),
+    "passes": Input(route_facts.passes, 1, {"pass": 4}, (MOVEMENT,)),
+    "short_falls": Input(route_facts.short_falls, 1, {"short": 4}, (MOVEMENT,)),
     "used": Input(state_facts.used, 1, {"used": 3}, (MOVEMENT,)),
     "detours": Input(
         _nothing, 2, {"source": 2, "gate": 3, "side": 4, "way": 4, "crosses": 3}, (MOVEMENT,)
@@ -291,6 +284,7 @@ INPUTS = {
         SETTLED,
     ),
     "times": Input(_times, 2, {"time": 4}, (MOVEMENT,), FROZEN),
+    "windows": Input(route_facts.windows, 2, {"window": 5}, (MOVEMENT,), FROZEN),
     "sight": Input(_sight, 2, {"sees": 3}, (MOVEMENT,), FROZEN),
     "routes": Input(_routes, 2, {"ways": 4}, (MOVEMENT,), FROZEN),
 }

@@ -189,18 +189,27 @@ def starts(world: World, cells: Selection, stand_in: Selection | None) -> Iterat
 
 def touches(world: World, cells: Selection) -> Iterator[Link]:
     """(ledge, cell, ...) for each ledge from which a selected cell can be got."""
-    graph, selected = world.ways.in_all_states, world.cells(cells)
+    graph = world.ways.in_all_states
+    return (link for _, link in passages(world, graph, cells, graph.source))
+
+
+def passages(
+    world: World, graph: Graph, cells: Selection, ends: Array
+) -> Iterator[tuple[int, Link]]:
+    """The same, each with the ledge where it leaves the player. `ends` has each edge's place."""
+    selected = world.cells(cells)
     undecided = graph.terrain.overlays or world.setting.states
     for cell, spawn in zip(selected, world.at(SPAWNS, selected).tolist(), strict=True):
         # A spawn is reached where its player lands.
         for place, _, lands in graph.landings(cell) if spawn != FALSE else ():
-            yield int(graph.ledge[place]), cell, spawn, (lands,)
+            yield (ledge := int(graph.ledge[place])), (ledge, cell, spawn, (lands,))
         if spawn == TRUE:
             continue
         if (standable := graph.standable(cell)) != FALSE:
-            yield int(graph.ledge[graph.place_at[cell]]), cell, TRUE, (standable,)
+            ledge = int(graph.ledge[graph.place_at[cell]])
+            yield ledge, (ledge, cell, TRUE, (standable,))
         if standable != TRUE and len(edges := graph.touching(cell)[0]):
-            ledges = graph.ledge[graph.source[edges]]
-            columns = [ledges, graph.conditions(edges)] if undecided else [ledges]
-            for ledge, *needs in dict.fromkeys(map(tuple, np.column_stack(columns).tolist())):
-                yield ledge, cell, spawn ^ 1, (standable ^ 1, *needs)
+            columns = [graph.ledge[ends[edges]], graph.ledge[graph.source[edges]]]
+            columns += [graph.conditions(edges)] if undecided else []
+            for end, ledge, *needs in dict.fromkeys(map(tuple, np.column_stack(columns).tolist())):
+                yield end, (ledge, cell, spawn ^ 1, (standable ^ 1, *needs))

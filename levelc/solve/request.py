@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from levelc.algorithms.grid import Array
 from levelc.algorithms.logic import TRUE
+from levelc.base import limits
+from levelc.base.errors import InputError
 from levelc.model.level import Argument
 from levelc.model.selection import Selection
 from levelc.query.world import World
@@ -26,6 +28,14 @@ class Request(NamedTuple):
 
     def number(self, argument: str, default: int) -> int:
         return value if isinstance(value := self.arguments.get(argument), int) else default
+
+    def pairs(self, first: Selection, second: Selection) -> tuple[list[int], list[int]]:
+        """The cells of two selections, if there aren't too many to compare each with each."""
+        sources, targets = self.world.cells(first), self.world.cells(second)
+        if len(sources) * len(targets) > limits.FACTS:
+            message = f"this compares more than {limits.FACTS:,} pairs of cells"
+            raise InputError(message, hints=["select fewer cells"])
+        return sources, targets
 
     def opening(self, predicate: str) -> str:
         return f"{private(predicate, self.suffix)}({self.instance},"

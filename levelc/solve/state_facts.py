@@ -12,7 +12,8 @@ from levelc.algorithms.grid import beside
 from levelc.algorithms.logic import FALSE, TRUE
 from levelc.base.errors import InputError
 from levelc.model.selection import Selection
-from levelc.movement.uses import usables, uses
+from levelc.model.state import Effect
+from levelc.movement.uses import Usable, usables, uses
 from levelc.solve import graph_facts
 from levelc.solve.engine import Rules
 from levelc.solve.request import Request
@@ -23,7 +24,7 @@ def _rules() -> Rules:
     return Rules(Path(__file__).with_name("state.lp").read_text(encoding="utf-8"))
 
 
-def _gated(request: Request, needs: Iterable[int], there: int = TRUE) -> Iterator[tuple[int, int]]:
+def gated(request: Request, needs: Iterable[int], there: int = TRUE) -> Iterator[tuple[int, int]]:
     """Each gate behind which the needs are met, by number, and the condition that they then are."""
     problem, gates = request.problem, request.problem.gates
     for gate, rest in request.world.ways.gated.cases(needs):
@@ -35,6 +36,11 @@ def _gated(request: Request, needs: Iterable[int], there: int = TRUE) -> Iterato
             yield gates[gate], condition
 
 
+def effects_of(things: Iterable[Usable]) -> list[Effect]:
+    """In the order in which the facts number them."""
+    return list(dict.fromkeys(thing.effect for thing in things))
+
+
 def situations(request: Request) -> None:
     problem, world = request.problem, request.world
     if (rules := _rules()) in problem.programs:
@@ -44,7 +50,7 @@ def situations(request: Request) -> None:
     problem.fact(f"_initially({terrain.start.values})")
 
     def give(name: str, head: str, needs: Iterable[int], there: int = TRUE, tail: str = "") -> None:
-        for gate, condition in _gated(request, needs, there):
+        for gate, condition in gated(request, needs, there):
             problem.fact(f"_{name}({head},{gate}{tail})", condition)
             problem.fact(f"_may_{name}({head},{gate}{tail})")
 
@@ -55,7 +61,7 @@ def situations(request: Request) -> None:
         for needs in options:
             give("link", f"{source},{target}", needs)
     things = usables(graph, world.entities)
-    effects = list(dict.fromkeys(thing.effect for thing in things))
+    effects = effects_of(things)
     for number, effect in enumerate(effects):
         changes = enumerate(terrain.after(effect))
         problem.facts += [f"_effect({number},{x},{y})" for x, y in changes if y is not None]
@@ -93,12 +99,12 @@ def starts(request: Request, cells: Selection) -> None:
 
 def touches(request: Request, cells: Selection) -> None:
     situations(request)
-    gated = f"_touch({request.instance},"
-    rule = f"{request.opening('touch')}(L,V),C) :- _situation(L,V), {gated}L,C,G), _passes(V,G)."
+    head = f"_touch({request.instance},"
+    rule = f"{request.opening('touch')}(L,V),C) :- _situation(L,V), {head}L,C,G), _passes(V,G)."
     request.problem.programs.append(Rules(rule))
     for ledge, cell, there, needs in graph_facts.touches(request.world, cells):
-        for gate, condition in _gated(request, needs, there):
-            request.problem.fact(f"{gated}{ledge},{cell},{gate})", condition)
+        for gate, condition in gated(request, needs, there):
+            request.problem.fact(f"{head}{ledge},{cell},{gate})", condition)
 
 
 def used(request: Request, cells: Selection) -> None:

@@ -7,13 +7,13 @@ from inspect import getmembers, isfunction
 from levelc.base.errors import InternalError
 from levelc.model.level import Level
 from levelc.query.world import World
-from levelc.verify import blocks, extents, fairness, measures, reachability, walks
+from levelc.verify import blocks, extents, fairness, measures, reachability, routes, walks
 from levelc.verify.level_facts import Finding, LevelFacts
 
 # Each public function of these modules checks the bundled requirement of its name.
 CHECKS = {
     name: check
-    for module in (blocks, extents, fairness, measures, reachability, walks)
+    for module in (blocks, extents, fairness, measures, reachability, routes, walks)
     for name, check in getmembers(module, isfunction)
     if check.__module__ == module.__name__ and not name.startswith("_")
 }

@@ -71,6 +71,19 @@ def risk_reward(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
         if any(effort(cell) * ONE <= other * (ONE + given["by"]) for other in lesser):
             yield "too_easy", cell
 
+    def window(cell: int) -> int:
+        difficulty, end = (
+            facts.world.ways.difficulty(facts.world.entities),
+            facts.world.grounded([cell]),
+        )
+        routes = (difficulty.easiest(p, end) for p in facts.cells(given["from"]) if p != cell)
+        return max((route.window for route in routes if route), default=0)
+
+    for cell in facts.cells(given["best"]) if given.get("harder") else ():
+        others = filter(None, map(window, facts.cells(given["rest"])))
+        if any(window(cell) * (ONE + given["by"]) >= other * ONE for other in others):
+            yield "no_tighter", cell
+
 
 def even_odds(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     for spawn, edge in edges_for_requirement(facts.world, given["sides"]).items():

@@ -234,6 +234,7 @@ def test_the_lp_files_agree_with_the_verifier_on_random_maps(monkeypatch):
             assert solved == searched, (seed, name)
     assert set(verify.CHECKS) == {p.stem for p in files.CONSTRAINTS.glob("*.lp")}
     elsewhere = {"no_bypass", "only_after", "lit"}  # See test_state, and the tests of light.
+    elsewhere |= {"input_window", "route_through", "fall_limit"}  # See test_routes.
     elsewhere |= {"enclosed", "supported", "watertight"}  # These need blocks: see test_proofs.
     elsewhere |= {"accessible", "buildable", "edge_length", "edge_density"}  # See test_playable.
     assert passed == failed == set(verify.CHECKS) - elsewhere

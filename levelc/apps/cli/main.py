@@ -14,6 +14,7 @@ import click
 from levelc import api
 from levelc.apps.cli import options
 from levelc.apps.cli.build import build
+from levelc.apps.cli.difficulty import difficulty
 from levelc.apps.cli.evolve import evolve
 from levelc.apps.cli.options import Outputs
 from levelc.apps.cli.pool import pool
@@ -33,7 +34,7 @@ _INTERRUPTED = 130
 
 
 @click.group(
-    commands=[build, evolve, pool, rebuild, repair, range_command, studio],
+    commands=[build, difficulty, evolve, pool, rebuild, repair, range_command, studio],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(VERSION, prog_name="levelc")

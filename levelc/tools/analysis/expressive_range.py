@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import tee
 
 from levelc.base.budget import Budget
@@ -18,7 +19,7 @@ from levelc.model.level import Json
 from levelc.runtime import level_jobs
 from levelc.runtime.arguments import DEFAULT_BUDGET, Name, Parameters, typed
 from levelc.runtime.workers import Job, run, run_seeds
-from levelc.tools.analysis.measures import Figure
+from levelc.tools.analysis.measures import ON_REQUEST, Figure
 from levelc.tools.analysis.study import Study, study_seed
 
 
@@ -98,7 +99,8 @@ def expressive_range(
     """Survey the seeds. It stops at once if one of the measures that it `needs` doesn't exist."""
     snapshot = run(Job.of(level_jobs.snapshot, os.fspath(grammar), typed(params)), budget)
     survey, (asked, answered) = ExpressiveRange(snapshot), tee(seeds)
-    with closing(run_seeds(study_seed, snapshot, map(str, asked), budget, jobs)) as results:
+    studied = partial(study_seed, also=tuple(needs))
+    with closing(run_seeds(studied, snapshot, map(str, asked), budget, jobs)) as results:
         for result, seed in zip(results, answered, strict=True):
             if isinstance(result, InputError):
                 raise result
@@ -108,7 +110,8 @@ def expressive_range(
                 survey.add(seed, result)
                 for needed in set(needs) - set(survey.names):
                     raise InputError(
-                        f"unknown measure `{needed}`", hints=suggest_or_list(needed, survey.names)
+                        f"unknown measure `{needed}`",
+                        hints=suggest_or_list(needed, [*survey.names, *ON_REQUEST]),
                     )
             on_seed(seed, result if isinstance(result, LevelcError) else None)
     if not survey.measures:

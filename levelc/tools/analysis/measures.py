@@ -24,6 +24,7 @@ from levelc.language.names import Names
 from levelc.language.tree import Expr
 from levelc.model.level import Level
 from levelc.model.selection import DEADLY, ENTITIES, GROUND, SOLID, SPAWNS, Selection
+from levelc.query.demands import tightest_window
 from levelc.query.extents import PLAN_MEASURES, Extent
 from levelc.query.world import World
 
@@ -132,6 +133,12 @@ MEASURES: dict[str, Callable[[Level, World], Figure | None]] = {
 }
 
 
+def _input_window(level: Level, world: World) -> Figure | None:
+    return None if (window := tightest_window(world)) is None else Figure(window * ONE)
+
+
+# These take longer than a build, so they are worked out only when they are named.
+ON_REQUEST = {"input_window": _input_window}
 OF_GROUND = {name: measure for name, measure in PLAN_MEASURES.items() if measure.of_ground}
 
 
@@ -162,7 +169,11 @@ class _Finished(NamedTuple):
 
 
 def measure(
-    level: Level, world: World, names: Names, only: Collection[str] | None = None
+    level: Level,
+    world: World,
+    names: Names,
+    only: Collection[str] | None = None,
+    also: Collection[str] = (),
 ) -> dict[str, Figure | None]:
     """None stands for a figure that has no meaning here, such as fairness for one player."""
     own: Mapping[str, Expr] = names.grammar.keyed["measure"]
@@ -170,6 +181,8 @@ def measure(
     figures = {name: find(level, world) for name, find in MEASURES.items() if name in wanted}
     if world.setting.top_down if only is None else {*only} & {*OF_GROUND} - {*own}:
         figures |= _of_ground(world)
+    named = {*also, *(only or ())} - {*own}
+    figures |= {name: find(level, world) for name, find in ON_REQUEST.items() if name in named}
     canvas = Canvas(world)
     canvas.elevation = level.heights
     for name, expr in own.items():

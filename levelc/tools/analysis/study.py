@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -29,7 +29,7 @@ class Study(NamedTuple):
     seconds: dict[str, float]
 
 
-def study(built: Built) -> Study:
+def study(built: Built, also: Collection[str] = ()) -> Study:
     level, world, pipeline, derivation = built
     program = pipeline.program
     uses = {
@@ -45,7 +45,7 @@ def study(built: Built) -> Study:
     verdicts = zip(pipeline.solver.require_lines, level.report.requirements.values(), strict=True)
     fair = [verdict.ok for line, verdict in verdicts if line.header.heuristic == FAIRNESS]
     return Study(
-        measures=measure(level, world, program.names),
+        measures=measure(level, world, program.names, also=also),
         shape=np.any([world.terrain.having(t) for t in (SOLID, ONE_WAY, CLIMBABLE)], axis=0),
         is_fair=bool(fair) and all(fair),
         uses=uses,
@@ -55,6 +55,8 @@ def study(built: Built) -> Study:
     )
 
 
-def study_seed(grammar: str, seed: str, given: Mapping[str, str]) -> Study:
+def study_seed(
+    grammar: str, seed: str, given: Mapping[str, str], also: Collection[str] = ()
+) -> Study:
     """Nobody reads why a candidate failed, so no time goes into narrowing that down."""
-    return study(build_in_full(grammar, seed, given, deadline=time.monotonic()))
+    return study(build_in_full(grammar, seed, given, deadline=time.monotonic()), also)

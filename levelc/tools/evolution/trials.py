@@ -24,7 +24,7 @@ from levelc.export.formats import Output
 from levelc.language.checked_grammar import CheckedGrammar
 from levelc.language.names import Names
 from levelc.model.level import Level
-from levelc.tools.analysis.measures import MEASURES, OF_GROUND, measure, six_decimals
+from levelc.tools.analysis.measures import MEASURES, OF_GROUND, ON_REQUEST, measure, six_decimals
 from levelc.tools.evolution.genomes import Gene, Genome
 from levelc.tools.evolution.likeness import Target, likeness, read_target
 from levelc.tools.evolution.locks import Lock, Part, lock_of, region_ids
@@ -144,7 +144,7 @@ def terms(
     goals: list[tuple[Objective, Span | None]] = [(o, None) for o in objectives or ()]
     for line in checked.grammar.goals if objectives is None else ():
         goals += [(Objective(name, line.kind), expr.span) for name, expr in line.fields.items()]
-    known, seen = [*checked.grammar.keyed["measure"], *MEASURES, *OF_GROUND], set()
+    known, seen = [*checked.grammar.keyed["measure"], *MEASURES, *OF_GROUND, *ON_REQUEST], set()
     for (name, _, _), span in goals:
         if name not in known:
             raise InputError(f"unknown measure `{name}`", span, suggest_or_list(name, known))

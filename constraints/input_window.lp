@@ -1,0 +1,22 @@
+% How exactly a player must time their inputs, in frames: the tightest window on the easiest
+% route from each selected cell to any other target. A wider window is easier.
+%
+%! measure input_window(from: cells = spawn, to: cells = goal): whole
+%! uses starts(from), windows(from, to)
+%! judges from, to
+%! says no_route "has no route there"
+%! says too_tight "the easiest route has too tight a move from here"
+%! says too_easy "has a route with no move that tight"
+%! skips alone "one cell has no other to be compared with"
+
+% Define
+route(I,A,W) :- window(I,A,B,W,_), from(I,A), to(I,B).
+easiest(I,A,W) :- route(I,A,W), not route(I,A,V) : V = W+1..30.
+
+% Test
+violated(I,no_route,A) :- from(I,A), to(I,B), A != B, not route(I,A,_).
+violated(I,too_tight,C) :- easiest(I,A,W), low(I,L), W < L, window(I,A,B,W,C), to(I,B).
+violated(I,too_easy,A) :- route(I,A,W), high(I,H), W > H.
+
+unjudged(I,from) :- input_window(I), not from(I,_).
+unjudged(I,alone) :- input_window(I), #count { C : from(I,C); C : to(I,C) } < 2.
