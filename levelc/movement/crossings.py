@@ -223,13 +223,13 @@ class Zones:
 
     def _exits(self, zone: int) -> list[Crossing]:
         """Nobody stops on a pipe that they only mean to get over, so running on is tried too."""
-        found, known = [*self._listed(zone)], {(c.target, c.mechanics) for c in self._listed(zone)}
-        for onto in (c for c in self._listed(zone) if c.side and c.mechanics):
-            for off in self._listed(onto.target):
-                is_new = off.target != zone and (off.target, onto.mechanics) not in known
-                if is_new and not off.mechanics and off.side == onto.side:
-                    found.append(Crossing(self, onto.edges, None, off.landing))
-        return found
+        return self._listed(zone) + [
+            Crossing(self, onto.edges, None, off.landing)
+            for onto in self._listed(zone)
+            if onto.side and onto.mechanics
+            for off in self._listed(onto.target)
+            if off.side == onto.side and off.target != zone and not off.mechanics
+        ]
 
     def _listed_from(self, zone: int) -> list[Crossing]:
         edges = np.flatnonzero(self._sources == zone)

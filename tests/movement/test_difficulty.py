@@ -1,0 +1,160 @@
+"""Input windows, against an independent replay, and what is built on them."""
+
+import pytest
+from conftest import as_saved, build, check, faults, run, write
+from judges import side_view, timing
+from support.random_maps import random_map
+
+from levelc import InputError
+from levelc.algorithms.grid import cell_at, position
+from levelc.model.selection import GOALS, SPAWNS
+from levelc.query.demands import demands
+from levelc.query.world import World
+
+
+def course(floor, things="S", sky=6):
+    """A floor with the spawn at its left and the goal at its right."""
+    return ("." * len(floor) + "\n") * sky + things.ljust(len(floor) - 1, ".") + f"G\n{floor}"
+
+
+def gap(width):
+    return course("#" * 8 + "." * width + "#" * 8)
+
+
+def demand(drawn, lines=""):
+    (found,) = demands(World.of(check(drawn, lines)))
+    return found
+
+
+def replayed(level, start=None, goal=None):
+    """For each timed move of the easiest route: its window, and that of the judge's replay."""
+    world, scenery = World.of(level), side_view.Map(as_saved(level))
+    if start is None:
+        (start,), (goal,) = world.cells(SPAWNS), world.cells(GOALS)
+    route = world.ways.difficulty(world.entities).easiest(start, [goal])
+    for crossing, used in route.steps if route else ():
+        if crossing and (attempt := crossing.best.attempt):
+            ledge = [position(crossing.landing, level.size)[:2]]
+            for x, y in ledge:
+                near = [(x - 1, y), (x + 1, y)]
+                near += [(x, y + 1)] * (scenery.ladder(x, y) or scenery.water(x, y))
+                near += [(x, y - 1)] * (scenery.ladder(x, y - 1) or scenery.water(x, y - 1))
+                near = [scenery.wrapped(*at) for at in near]
+                ledge += [at for at in near if at not in ledge and scenery.is_place(*at)]
+            wanted = set() if used is None else {position(used, level.size)[:2]}
+
+            def arrives(body, touched, ledge=ledge, wanted=wanted):
+                feet = {scenery.wrapped(x, body.y // side_view.TILE) for x in body.columns()}
+                return wanted <= touched and not feet.isdisjoint(ledge)
+
+            assert crossing.best.window >= route.window
+            yield crossing.best.window, timing.window(scenery, attempt[:2], attempt.inputs, arrives)
+        if used is not None:
+            assert scenery.use(position(used, level.size)[:2])
+
+
+@pytest.mark.parametrize("width", [3, 4, 5])
+def test_a_gap_has_the_window_that_trying_every_frame_finds(width):
+    scenery = side_view.Map(as_saved(check(gap(width), "")))
+    found = demand(gap(width))
+    # A tile takes 7.5 frames, so where the run starts can make a frame's difference.
+    assert found.window == max(
+        timing.widest_running_jump(scenery, (x, 1), 8 + width) for x in (0, 1)
+    )
+    assert (found.tightest, found.mechanics) == ((7, 1, 0), ("jump",))
+
+
+def test_walks_steps_and_hurdles_are_not_tight():
+    assert demand(course("#" * 9))[3:] == (30, None, ())
+    hurdle = "." * 16 + "\n" + ("." * 7 + "#" + "." * 8 + "\n") * 2
+    drawn = ("." * 16 + "\n") * 5 + hurdle + course("#" * 16, "S......#", 0)
+    assert demand(drawn)[3:] == (30, None, ("jump",))
+
+
+def test_stopping_on_a_pillar_is_an_input_too():
+    # The body may stop anywhere in 1.6 tiles, which it runs in 12 frames.
+    assert demand(course("########...#...########")).window == 12
+
+
+def test_the_easiest_route_counts_and_not_the_quickest():
+    rows = gap(5).split()
+    rows[2], rows[3:6] = "..H==============....", [row[:2] + "H" + row[3:] for row in rows[3:6]]
+    rows[6] = "S.H" + rows[6][3:]
+    assert demand("\n".join(rows))[3:] == (30, None, ())
+
+
+BOOTS = """
+state boots
+entity winged { char = "B", gives = boots }
+movement runner(air_jumps = boots)
+"""
+
+
+def test_an_ability_that_is_picked_up_makes_a_level_easier():
+    floor = "#" * 8 + "....." + "#" * 8
+    assert demand(course(floor), BOOTS).window == 11
+    assert demand(course(floor, "S.B"), BOOTS)[3:] == (30, None, ("jump", "air jump"))
+    assert demand(course("#########.#########", "S.B"), BOOTS).mechanics == ("jump",)
+    high = course(floor).split()
+    high[3] = "...B" + high[3][4:]
+    pairs = list(replayed(check("\n".join(high), BOOTS)))
+    assert pairs and all(claimed == judged for claimed, judged in pairs)
+
+
+def test_windows_replay_on_random_maps():
+    pairs = [p for seed in range(14) for p in replayed(check(random_map(seed, "SG"), ""))]
+    assert len(pairs) > 5 and all(claimed <= judged for claimed, judged in pairs)
+    assert any(claimed == judged < 30 for claimed, judged in pairs)
+
+
+def test_moves_that_check_found_are_timed():
+    lines = "movement runner(height = 1, width = 0.9, margin = 0.05, jump = 4.3)\nrequire reachable"
+    pairs = []
+    for seed in (2, 5, 11):
+        level = check(random_map(seed, "S", "########=^", (11, 9)), lines)
+        for start, move in level.setting.learnt:
+            x, y, _ = position(start, level.size)
+            pairs += replayed(level, start, cell_at((x + move.dx, y + move.dy, 0), level.size))
+    assert pairs and all(1 < claimed <= judged for claimed, judged in pairs)
+
+
+def test_bounds_and_where_they_fail():
+    lines = "".join(f"require input_window {op} 11\n" for op in ("==", ">", "<"))
+    verdicts = check(gap(5), lines).report.requirements.values()
+    found = [[(v.reason, v.at) for v in verdict.violations] for verdict in verdicts]
+    assert found == [[], [("too_tight", (7, 1, 0))], [("too_easy", (0, 1, 0))]]
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        ("require input_window >= 1s", "only up to 30 frames"),
+        ("require input_window <= 30", "only up to 30 frames"),
+        ("use top_down\nrequire input_window >= 5", "only a `runner`"),
+    ],
+)
+def test_what_cannot_be_measured_is_refused(lines, message):
+    with pytest.raises(InputError, match=message):
+        check("S.G\n###", lines)
+
+
+def test_the_best_prize_is_placed_where_it_is_harder_to_get():
+    text = """
+        entity crown is powerup { char = "C" }
+        Main -> box bottom (100%, 1) split x { 3: surface, 5: nothing, ~1: surface }
+                where(y == 1 and x == 9) spawn  where(y == 1 and x == 11) powerup
+        place 1 crown
+        require risk_reward(crown, harder = true)
+    """
+    for seed in range(3):
+        assert (
+            next(at for kind, at in build(text, (30, 7), seed).entities if kind == "crown")[0] < 3
+        )
+    lines = 'entity crown is powerup { char = "C" }\nrequire risk_reward(crown, harder = true)'
+    assert faults(check("SP....C\n#######", lines)) == {("risk_reward", "no_tighter")}
+
+
+def test_the_command_names_what_is_missing():
+    write("map.txt", "S..\n###")
+    assert "no goal or power-up" in run("difficulty", "map.txt").stderr
+    assert "did you mean `goal`" in run("difficulty", "map.txt", "--to", "gaol").stderr
