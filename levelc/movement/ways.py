@@ -17,6 +17,7 @@ from levelc.model.gated_terrain import GatedTerrain
 from levelc.model.level import Movement
 from levelc.model.selection import MOVEMENT_TRAITS
 from levelc.model.terrain import Terrain
+from levelc.movement.difficulty import Difficulty
 from levelc.movement.footing import Footing
 from levelc.movement.graph import Graph, footing_for_moves
 from levelc.movement.player import shapes_in
@@ -41,6 +42,7 @@ class Ways:
         self._quickest: dict[tuple[Placed, ...], QuickestPlay] = {}
         self._rulings: dict[tuple[Placed, ...], Rulings] = {}
         self._state_travels: dict[tuple[Placed, ...], StateTravel] = {}
+        self._difficulties: dict[tuple[Placed, ...], Difficulty] = {}
 
     @cached_property
     def graph(self) -> Graph:
@@ -104,6 +106,12 @@ class Ways:
             exits[source].add(target)
         firsts = {place for place in graph.place_at[list(starts)].tolist() if place >= 0}
         return {int(graph.cells[p]) for first in firsts for p in flood(first, exits.__getitem__)}
+
+    def difficulty(self, entities: Sequence[Placed]) -> Difficulty:
+        if (acting := self._acting(entities)) not in self._difficulties:
+            things = usables(self.graph, acting)
+            self._difficulties[acting] = Difficulty(self.gated, self.graph, things)
+        return self._difficulties[acting]
 
     def state_travel(self, entities: Sequence[Placed]) -> StateTravel:
         if (acting := self._acting(entities)) not in self._state_travels:
