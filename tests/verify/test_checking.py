@@ -9,7 +9,7 @@ from support.random_maps import random_map, random_setting
 from levelc import InternalError, verify
 from levelc.algorithms.grid import cell_at
 from levelc.base import files
-from levelc.movement import key_search
+from levelc.compile import extra_moves
 from levelc.query.world import World
 
 GOOD = """
@@ -215,7 +215,7 @@ require connected(nowhere, items = entities)
 
 def test_the_lp_files_agree_with_the_verifier_on_random_maps(monkeypatch):
     monkeypatch.setattr(
-        key_search, "FRAMES", 2000
+        extra_moves, "VISITS", 0
     )  # Most of these maps fail, and would be searched.
     passed, failed = set(), set()
     for seed in range(150):
