@@ -1,0 +1,122 @@
+"""The symmetries of the game that a decided level holds.
+
+A symmetry takes each tile to one that a body can't tell from it, each entity to one of its kind,
+and each team to a team. Scenery, art and regions play no part.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+
+import numpy as np
+
+from levelc.algorithms.grid import Array, position, tiles_used, vec
+from levelc.algorithms.isometry import UNTURNED, Axes, Isometry, quarter_turns, reflection
+from levelc.minecraft import catalogue
+from levelc.model.block import parse
+from levelc.model.directions import behaviour
+from levelc.model.selection import SPAWNS
+from levelc.query.world import World
+
+
+def symmetries(world: World) -> list[Array]:
+    """All of them, the identity first. Each holds, for every cell, the cell that it goes to."""
+    contents = Contents(world)
+    kinds, counts = np.unique(contents.turned(UNTURNED), return_counts=True)
+    # A symmetry must take a cell of the rarest sort to another, which leaves few to try.
+    anchor = int(np.argmax(contents.turned(UNTURNED) == kinds[counts.argmin()]))
+    found = []
+    for axes in orientations(world):
+        alike = np.flatnonzero(contents.turned(UNTURNED) == contents.turned(axes)[anchor])
+        for isometry in isometries_taking(world, axes, anchor, alike.tolist()):
+            cells = permutation(world, isometry)
+            if not len(contents.unmatched(axes, cells)) and keeps_teams(world, cells):
+                found.append(cells)
+    return found
+
+
+def twins(world: World) -> list[list[int]]:
+    """The spawns' cells, in groups that symmetries take to each other. Both are in rising order."""
+    spawns = world.cells(SPAWNS)
+    found = symmetries(world) if spawns else []
+    groups = {frozenset(int(cells[spawn]) for cells in found) for spawn in spawns}
+    return sorted(map(sorted, groups))
+
+
+def sides_are_twins(world: World) -> bool:
+    """Whether symmetries take every side to every other, so that none can have an advantage."""
+    team_at = dict(zip(world.cells(SPAWNS), world.teams, strict=True))
+    return all({team_at[spawn] for spawn in group} == set(world.teams) for group in twins(world))
+
+
+def orientations(world: World) -> list[Axes]:
+    """The turns and reflections that suit the level's shape, and don't change which way is down."""
+    if world.setting.movement.side_view:
+        return [UNTURNED, reflection(0)]
+    first, second = (0, 1) if world.setting.top_down else (0, 2)
+    is_square = (world.size[first], world.wrap[first]) == (world.size[second], world.wrap[second])
+    turns = [quarter_turns(first, second, count) for count in range(0, 4, 1 if is_square else 2)]
+    return turns + [Isometry(turn).turning(reflection(0)) for turn in turns]
+
+
+def centred(world: World, axes: Axes) -> Isometry:
+    """The turn or reflection about the middle of the level."""
+    return Isometry.within(axes, (0, 0, 0), vec(length - 1 for length in world.size))
+
+
+def isometries_taking(
+    world: World, axes: Axes, cell: int, targets: list[int]
+) -> Iterator[Isometry]:
+    """Those that take a cell to one of the targets, and the level onto itself."""
+    fixed, start = centred(world, axes).offset, position(cell, world.size)
+    for target in targets:
+        isometry = Isometry.taking(axes, start, position(target, world.size))
+        if all(world.wrap[a] or isometry.offset[a] == fixed[a] for a in range(3)):
+            yield isometry
+
+
+def permutation(world: World, isometry: Isometry) -> Array:
+    return isometry.cells(np.arange(world.terrain.cells.size), world.size, world.wrap)
+
+
+def keeps_teams(world: World, cells: Array) -> bool:
+    """Whether the spawns of each team land on no more than one team."""
+    team_at = dict(zip(world.cells(SPAWNS), world.teams, strict=True))
+    moves = {(team, team_at[to]) for at, team in team_at.items() if (to := cells[at]) in team_at}
+    return len(moves) == len({team for team, _ in moves})
+
+
+class Contents:
+    """A number for each cell, which is the same for cells that play the same."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._numbers: dict[Hashable, int] = {}
+        self._turned: dict[Axes, Array] = {}
+        self._used = tiles_used(world.terrain.cells, len(world.setting.tiles))
+        self._kinds: dict[int, list[str]] = {}
+        for kind, cell, there in sorted(world.entities):
+            if there:
+                self._kinds.setdefault(cell, []).append(kind)
+
+    def turned(self, axes: Axes) -> Array:
+        """Each cell stays where it is, but what it holds is turned."""
+        if axes not in self._turned:
+            setting = self._world.setting
+            table = np.zeros(len(setting.tiles), np.int32)
+            for number in self._used:
+                tile = setting.tiles[number]
+                # How a player gets past a block can hang on its state, such as a ladder's facing.
+                state = "[" in tile.name and str(catalogue.turned(parse(tile.name), axes))
+                table[number] = self._number((behaviour(tile, axes), state))
+            self._turned[axes] = cells = table[self._world.terrain.cells].ravel()
+            for cell, kinds in self._kinds.items():
+                cells[cell] = self._number((int(cells[cell]), *kinds))
+        return self._turned[axes]
+
+    def unmatched(self, axes: Axes, cells: Array) -> Array:
+        """The cells that differ from where a permutation takes them."""
+        return np.flatnonzero(self.turned(axes) != self.turned(UNTURNED)[cells])
+
+    def _number(self, content: Hashable) -> int:
+        return self._numbers.setdefault(content, len(self._numbers))
