@@ -10,9 +10,8 @@ from levelc.algorithms.grid import Array
 from levelc.query.bots import FAR, Bots, Target, Turn, nearest
 
 
-def _own_power(turn: Turn) -> Array:
-    power: Array = turn.powers()[turn.bot, np.arange(len(turn.bot))]
-    return power
+def _powers(turn: Turn) -> Array:
+    return np.array([turn.power(np.array(player)) for player in range(len(turn.rivals.goal))])
 
 
 def _weighing(greed: int) -> Callable[[Turn], Array]:
@@ -24,7 +23,7 @@ def _weighing(greed: int) -> Callable[[Turn], Array]:
 
 def _bully(turn: Turn) -> Array:
     """Chases the nearest opponent that is weaker than itself. While there is none, it collects."""
-    weaker = turn.powers() < _own_power(turn)
+    weaker = _powers(turn) < turn.power(turn.bot)
     prey = nearest(Target(turn.rivals.goal, np.where(weaker, turn.rivals.time, FAR)))
     otherwise = np.where(turn.item.time < FAR, turn.item.goal, turn.rival.goal)
     return np.where(prey.time < FAR, prey.goal, otherwise)
@@ -42,10 +41,10 @@ def _racer(turn: Turn) -> Array:
 
 def _slayer(turn: Turn) -> Array:
     """Collects while nobody is stronger than itself, and otherwise attacks the strongest."""
-    powers = np.where(turn.rivals.time < FAR, turn.powers(), 0)
+    powers = np.where(turn.rivals.time < FAR, _powers(turn), 0)
     most = powers.max(axis=0)
     leader = nearest(Target(turn.rivals.goal, np.where(powers == most, turn.rivals.time, FAR)))
-    collects = (most <= _own_power(turn)) & (turn.item.time < FAR)
+    collects = (most <= turn.power(turn.bot)) & (turn.item.time < FAR)
     return np.where(collects, turn.item.goal, leader.goal)
 
 

@@ -2,7 +2,8 @@
 
 python -m benchmarks.run seeds [--share 0.1]
 python -m benchmarks.run speed [--peer 'COMMAND {size}']
-python -m benchmarks.run matches | pool | batch
+python -m benchmarks.run matches [--maps 100] [--odds 2%] [--only players=3]
+python -m benchmarks.run pool | batch
 """
 
 from __future__ import annotations
@@ -25,9 +26,9 @@ import psutil
 from judges import side_view
 
 import levelc
+from benchmarks.bots import HELD_OUT
 from levelc.export.formats.json_file import to_json
-from levelc.model.selection import GROUND
-from levelc.query.matches import Bots, simulate
+from levelc.query.matches import MATCHES, Matches, simulate
 from levelc.query.world import World
 
 DUEL: dict[str, Any] = {}
@@ -199,72 +200,77 @@ def whole_command(params: dict[str, Any], seed: int, watch_memory: bool) -> tupl
         return time.perf_counter() - start, peak / 2**20
 
 
-# `fair` plays its own matches with the usual bots. These never had a say in which maps pass.
-OTHER_BOTS = [
-    Bots((20, 40), misjudgement=60, greed=1, reach=30),
-    Bots((6, 12), misjudgement=15, greed=4, reach=12),
-]
-MATCH_RUNS: list[tuple[str, dict[str, Any]]] = [
-    ("arena", DUEL),
-    ("arena", {"symmetry": "none"}),
-    ("arena", {"players": 3}),
-    ("arena", FOUR),
-    ("tower", {}),
-    ("arena", {"players": 8, "width": 48, "height": 27}),
+LARGE = {"width": 48, "height": 27}
+# A grammar, its parameters, and the share of maps that must stay even for the held-out bots.
+MATCH_RUNS: list[tuple[str, dict[str, Any], float]] = [
+    ("arena", DUEL, 0),
+    ("arena", {"symmetry": "none"}, 0),
+    ("arena", {"players": 3}, 0.85),
+    ("arena", FOUR, 0.85),
+    ("tower", {}, 0.85),
+    *(("arena", {"players": players, **LARGE}, 0) for players in range(5, 9)),
 ]
 
 
-def imbalances(worlds: list[World], bots: Bots) -> list[int]:
-    return [simulate(world, "benchmark", bots=bots).imbalance for world in worlds]
+def share_even(results: Sequence[Matches]) -> float:
+    return sum(result.imbalance <= 50 for result in results) / len(results)
 
 
-def even(found: list[int]) -> str:
-    within = sum(edge <= 50 for edge in found) / len(found)
-    return f"{within:.0%} ({statistics.median(found) / 10:.1f})"
+def even(results: Sequence[Matches]) -> str:
+    median = statistics.median(result.imbalance for result in results)
+    return f"{share_even(results):.0%} ({median / 10:.1f})"
+
+
+def built_with(line: str, grammar: str, params: dict[str, Any], maps: int) -> list[World]:
+    with tempfile.TemporaryDirectory() as folder:
+        source = os.path.join(folder, "variant.lg")
+        with open(source, "w", encoding="utf-8") as file:
+            file.write(f"use {grammar}\n{line}\n")
+        built = levelc.build_many(source, range(1, maps + 1), params)
+        worlds = [World.of(level) for _, level, _ in built if level]
+    target(len(worlds) == maps, f"{named(grammar, params)}: every seed builds")
+    return worlds
 
 
 @main.command()
 @click.option("--maps", default=100)
-def matches(maps: int) -> None:
+@click.option("--odds", help="Build with `fair(odds = ODDS)`, such as 2%.")
+@click.option("--only", default="", help="Only the rows whose names hold this text.")
+def matches(maps: int, odds: str | None, only: str) -> None:
     """On how many maps is every spawn within 5 points of an equal share of the wins?"""
     heading(
         "Grammar",
-        "Random placement",
         "Travel times alone",
         "`fair`",
-        "`fair`, rash bots",
-        "`fair`, greedy bots",
+        *(kind.name for kind in HELD_OUT),
+        "Held-out kinds together",
+        "levelc's own bots",
     )
-    for grammar, params in MATCH_RUNS:
-        with tempfile.TemporaryDirectory() as folder:
-            unplayed = os.path.join(folder, "unplayed.lg")
-            with open(unplayed, "w", encoding="utf-8") as file:
-                file.write(f"use {grammar}\nrequire fair(powerup, simulated = false)\n")
-            fair, timed = (
-                [
-                    World.of(level)
-                    for _, level, _ in levelc.build_many(source, range(1, maps + 1), params)
-                    if level
-                ]
-                for source in (grammar, unplayed)
-            )
-        scattered = []
-        for seed, world in enumerate(fair):
-            cells = random.Random(seed).sample(world.cells(GROUND), len(world.entities))
-            entities = [
-                (kind, cell, 1) for (kind, _, _), cell in zip(world.entities, cells, strict=True)
-            ]
-            scattered.append(World(world.terrain, entities, ways=world.ways))
-        usual = [imbalances(worlds, Bots()) for worlds in (scattered, timed, fair)]
+
+    def held_out(worlds: list[World]) -> list[Matches]:
+        return [simulate(world, "benchmark", MATCHES * len(HELD_OUT), HELD_OUT) for world in worlds]
+
+    def one_kind_at_a_time(results: list[Matches]) -> list[Matches]:
+        return [kind for result in results for _, kind in result.kinds]
+
+    for grammar, params, wanted in MATCH_RUNS:
+        if only not in (name := named(grammar, params)):
+            continue
+        line = f"require fair(powerup, odds = {odds})" if odds else ""
+        worlds = built_with(line, grammar, params, maps)
+        timed = built_with("require fair(powerup, simulated = false)", grammar, params, maps)
+        own, results = [simulate(world, "benchmark") for world in worlds], held_out(worlds)
+        by_kind = one_kind_at_a_time(results)
         row(
-            named(grammar, params),
-            *map(even, usual),
-            *(even(imbalances(fair, bots)) for bots in OTHER_BOTS),
+            name,
+            even(one_kind_at_a_time(held_out(timed))),
+            even(by_kind),
+            *(even(by_kind[number :: len(HELD_OUT)]) for number in range(len(HELD_OUT))),
+            even(results),
+            even(own),
         )
-        target(
-            sum(edge <= 50 for edge in usual[-1]) >= 0.95 * maps,
-            f"{named(grammar, params)}: even odds",
-        )
+        target(share_even(own) >= 0.95, f"{name}: even odds for levelc's own bots")
+        target(share_even(by_kind) >= wanted, f"{name}: even odds for held-out bots")
 
 
 def watched(*arguments: str) -> tuple[float, list[float]]:

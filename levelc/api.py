@@ -125,7 +125,7 @@ def from_recipe(
 def simulate(
     level: Level, seed: int | str = 1, matches: int = 2400, *, budget: Budget = DEFAULT_BUDGET
 ) -> Matches:
-    """Play matches between simple bots, and count each spawn's wins."""
+    """Play matches between several kinds of bot, and count each spawn's wins."""
     if not 1 <= matches <= limits.MATCHES:
         raise InputError(f"the number of matches must be from 1 to {limits.MATCHES:,}")
     return run(Job.of(level_jobs.simulate, level, str(seed), matches), budget)

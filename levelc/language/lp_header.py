@@ -26,7 +26,7 @@ _ENTRY = re.compile(
 )
 
 FAIRNESS, TRAVEL_TIME, DISTANCE = "fairness", "travel_time", "distance"
-OUT_OF_SIGHT = "out_of_sight"
+OUT_OF_SIGHT, ODDS = "out_of_sight", "odds"
 WAY_THERE, WAY_OUT, WAY_TO_GOAL = "way_there", "way_out", "way_to_goal"
 # What each heuristic takes, by type. One with a ? may be left out.
 _JUDGED_PLACES = {"places?": "cells", "only_reached?": "flag"}
@@ -43,6 +43,7 @@ HEURISTICS = {
     TRAVEL_TIME: {"from": "cells", "to": "cells"},
     DISTANCE: {"from": "cells", "to": "cells"},
     OUT_OF_SIGHT: {"from": "cells", "to": "cells"},
+    ODDS: {"prizes": "cells", "within": "share", "sides": "whole"},
     WAY_THERE: {"from": "cells", "items?": "cells", **_JUDGED_PLACES},
     WAY_OUT: {"from": "cells", "goals?": "cells", **_JUDGED_PLACES},
     WAY_TO_GOAL: {"from": "cells", "goals": "cells", **_JUDGED_PLACES},

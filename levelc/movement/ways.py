@@ -30,7 +30,6 @@ class Ways:
 
     def __init__(self, terrain: Terrain) -> None:
         self.terrain = terrain
-        self.edges: dict[tuple[int, ...], tuple[int, ...]] = {}  # Of matches played, by entities.
         self._state_travels: dict[tuple[Placed, ...], StateTravel] = {}
 
     @cached_property

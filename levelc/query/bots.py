@@ -31,7 +31,7 @@ class Turn(NamedTuple):
     items: Target  # A row for each power-up.
     rivals: Target  # A row for each player. Only opponents are nearer than FAR.
     bot: Array  # Its own row.
-    powers: Callable[[], Array]  # For each player, one plus its power-ups.
+    power: Callable[[Array], Array]  # Given a row for each match, one plus that bot's power-ups.
     times: Array  # The true times, by goal and by the place to start from.
 
 
@@ -65,7 +65,7 @@ def _collector(turn: Turn) -> Array:
 
 def _hunter(turn: Turn) -> Array:
     """Arms itself with one power-up, and then chases the nearest opponent past all others."""
-    unarmed = turn.powers()[turn.bot, np.arange(len(turn.bot))] == 1
+    unarmed = turn.power(turn.bot) == 1
     return np.where(unarmed & (turn.item.time < FAR), turn.item.goal, turn.rival.goal)
 
 

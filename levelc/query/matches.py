@@ -1,44 +1,29 @@
-"""Simulated matches between simple bots, all played at once in integer arrays.
-
-A bot heads for whichever is nearest, a power-up or an opponent, one move of the graph at a
-time, hesitating before each. It leaves opponents alone while a power-up is almost as near.
-When two meet, each wins in proportion to one plus its power-ups, and the loser is out.
-"""
+"""Simulated matches between bots: who wins how often, and how far that is from even."""
 
 from __future__ import annotations
 
 import math
-from fractions import Fraction
+from collections.abc import Sequence
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from levelc.algorithms.fixed_point import ONE
-from levelc.algorithms.graphs import NEVER
 from levelc.algorithms.grid import Array
-from levelc.base import limits
+from levelc.algorithms.logic import TRUE
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError
-from levelc.model.selection import MOVEMENT_TRAITS, POWERUPS, SPAWNS
+from levelc.model.selection import POWERUPS, SPAWN, SPAWNS
+from levelc.movement.ways import Ways
+from levelc.query.bots import USUAL_BOTS, Bots
+from levelc.query.match_play import WIN, play
+from levelc.query.symmetry import symmetries
 from levelc.query.world import World
 
 MATCHES = 2400  # A 95% interval is then within 2 points either way.
-_FIRST_LOOK, _PLAINLY_UNEVEN = 300, 90  # Matches, and the thousandths that make more needless.
-TIME_LIMIT = 60 * 60
-_FINE = 16  # Times are in sixteenths of a frame, so that ties are rare and favour nobody.
-_FAR = 1 << 24
-
-
-class Bots(NamedTuple):
-    """How the bots behave. Times are in frames."""
-
-    reaction: tuple[int, int] = (12, 24)  # The most hesitation, for the best bot and the worst.
-    misjudgement: int = 30  # The most by which the time to a target is overestimated.
-    greed: int = 2  # A power-up is preferred to an opponent up to this many times nearer.
-    reach: int = 20  # Bots this near each other fight.
-
-
-USUAL_BOTS = Bots()
+SEED = "1"  # Requirements, pools and `levelc simulate` all use these dice, so their figures agree.
+KIND_LEEWAY = 3  # One kind of bot may be this many times further from even. So in even_odds.lp.
 
 
 class Share(NamedTuple):
@@ -50,162 +35,142 @@ class Share(NamedTuple):
 
 
 class Matches(NamedTuple):
-    """`wins` has the matches won by each spawn's side. Matches that ran out of time are draws."""
+    """`wins` has the matches won by each spawn's side. Matches that ran out of time are draws.
+
+    For each spawn, `twins` has a spawn of every side that is a twin of its own, itself included.
+    Spawns count from 0. `kinds` has the name and the results of each kind of bot.
+    """
 
     played: int
     sides: int
     wins: tuple[int, ...]
     draws: int
+    twins: tuple[tuple[int, ...], ...] = ()
+    kinds: tuple[tuple[str, Matches], ...] = ()
+
+    @property
+    def _pooled(self) -> list[tuple[int, int]]:
+        """For each spawn, the wins of its side and that side's twins, and how many they are."""
+        twins = self.twins or [(spawn,) for spawn in range(len(self.wins))]
+        return [(sum(self.wins[spawn] for spawn in group), len(group)) for group in twins]
+
+    @property
+    def twin_groups(self) -> list[list[int]]:
+        """The spawns whose wins are pooled, in groups."""
+        groups = dict.fromkeys(group for group in self.twins if len(group) > 1)
+        return [[n for n, own in enumerate(self.twins) if own == group] for group in groups]
 
     @property
     def shares(self) -> tuple[Share, ...]:
-        decided, z = max(1, self.played - self.draws), 1.96
-        shares = []
-        for won in self.wins:
-            middle = (won + z * z / 2) / (decided + z * z)
-            half = z * math.sqrt(won * (decided - won) / decided + z * z / 4) / (decided + z * z)
-            shares.append(Share(won / decided, max(0, middle - half), min(1, middle + half)))
+        """Twins have equal chances, so they share their wins equally."""
+        decided, shares = self.played - self.draws, []
+        for won, twins in self._pooled:
+            is_exact = decided and twins == self.sides
+            together = (1, 1, 1) if is_exact else _with_interval(won, max(1, decided))
+            shares.append(Share(*(figure / twins for figure in together)))
         return tuple(shares)
 
     @property
     def edges(self) -> tuple[int, ...]:
         """How far each share is above an equal one, in thousandths, rounded away from it."""
-        decided = self.played - self.draws
-        excess = (
-            Fraction(ONE * (won * self.sides - decided), max(1, decided * self.sides))
-            for won in self.wins
-        )
-        return tuple(math.ceil(e) if e > 0 else math.floor(e) for e in excess)
+        won, twins = np.array(self._pooled).T
+        return tuple(edges_of(won, twins * (self.played - self.draws), self.sides).tolist())
 
     @property
     def imbalance(self) -> int:
         return max(map(abs, self.edges))
 
-
-class _Noise:
-    """Slices of one long roll, which is far quicker than rolling every number afresh."""
-
-    def __init__(self, dice: Dice, most: int) -> None:
-        self._dice, self._rolls = dice, dice.many_below(1 << 12, 2 * most + 4096).astype(np.int32)
-
-    def below(self, count: Array | int, shape: tuple[int, ...]) -> Array:
-        size = math.prod(shape)
-        start = self._dice.below(len(self._rolls) - size)
-        noise: Array = self._rolls[start : start + size].reshape(shape) * count >> 12
-        return noise
+    def is_within(self, band: int) -> bool:
+        """Whether the wins are even enough for `even_odds(within = band)`."""
+        by_kind = (kind.imbalance <= KIND_LEEWAY * band for _, kind in self.kinds)
+        return self.imbalance <= band and all(by_kind)
 
 
-class _Arena:
-    def __init__(self, world: World) -> None:
-        graph, travel = world.ways.graph, world.ways.travel
-        cells, spawns = graph.cells.tolist(), world.cells(SPAWNS)
-        self.teams = np.array(world.teams)
-        if len(spawns) < 2 or not self.teams.any():
-            raise InputError("a match needs two sides, and so at least two spawns")
-        self.starts, self.delays = np.array([travel.start(cell) for cell in spawns]).T
-        if self.starts.min() < 0:
-            raise InputError("a spawn has nowhere safe to land, so no match can be played")
-        if len(cells) > limits.MATCH_PLACES:
-            raise InputError(f"matches are played on up to {limits.MATCH_PLACES:,} places to stand")
-        self.times: Array = np.minimum(travel.all_pairs, _FAR // _FINE) * _FINE
-        # A power-up in mid-air counts as lying on the place from which it is quickest to get.
-        to_items = travel.times(cells, world.cells(POWERUPS))
-        self.items: Array = to_items.argmin(axis=0)[to_items.min(axis=0) < NEVER]
-        # Each place's moves, padded with waiting. A move that two others beat is never taken.
-        exits = [
-            [
-                (to, frames * _FINE)
-                for to, frames, _ in moves
-                if to != place and frames * _FINE <= self.times[place, to]
-            ]
-            for place, moves in enumerate(travel.exits)
-        ]
-        widest = max(1, *map(len, exits))
-        padded = [
-            [*moves, *[(place, _FAR)] * (widest - len(moves))] for place, moves in enumerate(exits)
-        ]
-        self.exits, self.exit_times = np.array(padded, np.int32).transpose(2, 0, 1)
+def _with_interval(won: int, count: int) -> tuple[float, float, float]:
+    z = 1.96
+    middle = (won + z * z / 2) / (count + z * z)
+    half = z * math.sqrt(won * (count - won) / count + z * z / 4) / (count + z * z)
+    return won / count, max(0, middle - half), min(1, middle + half)
 
 
-def simulate(world: World, seed: str, matches: int = MATCHES, bots: Bots = USUAL_BOTS) -> Matches:
-    arena = _Arena(world)
-    players, items = len(arena.teams), len(arena.items)
-    matches = -(-matches // players) * players
-    noise = _Noise(
-        Dice(seed.encode()).fork("matches"), matches * max(players + items, arena.exits.shape[1])
+def edges_of(won: Array, out_of: Array, sides: int) -> Array:
+    excess = ONE * (won * sides - out_of)
+    edges: Array = np.sign(excess) * -(-abs(excess) // np.maximum(1, out_of * sides))
+    return edges
+
+
+def twin_sides(world: World, item_sets: Sequence[Sequence[int]]) -> Array:
+    """For each two sides, whether they are twins, whichever set of power-ups is there.
+
+    Bots notice no other entities, and don't tell one kind of power-up from another.
+    """
+    team_at = dict(zip(world.cells(SPAWNS), world.teams, strict=True))
+    spawn = next(kind for kind, _, _ in world.entities if world.setting.is_a(kind, SPAWN))
+    bare = World(world.terrain, [(spawn, cell, TRUE) for cell in team_at], ways=world.ways)
+    bare.teams = world.teams
+    twins = np.zeros((max(world.teams) + 1,) * 2, bool)
+    for cells in symmetries(bare):
+        if all(set(cells[list(items)].tolist()) == set(items) for items in item_sets):
+            twins[world.teams, [team_at[int(cells[at])] for at in team_at]] = True
+    return twins
+
+
+def why_unplayable(world: World) -> str:
+    if len(set(world.teams)) < 2:
+        return "a match needs two sides, and so at least two spawns"
+    if any(world.ways.travel.start(cell)[0] < 0 for cell in world.cells(SPAWNS)):
+        return "a spawn has nowhere safe to land, so no match can be played"
+    return ""
+
+
+def simulate(
+    world: World, seed: str = SEED, matches: int = MATCHES, bots: Sequence[Bots] = USUAL_BOTS
+) -> Matches:
+    """The matches are shared equally between the kinds of bot. Each is between bots of one kind."""
+    if reason := why_unplayable(world):
+        raise InputError(reason)
+    teams, items = world.teams, world.cells(POWERUPS)
+    rounds = -(-matches // (len(teams) * len(bots)))
+    (parts,) = play(world, [items], bots, rounds, Dice(seed.encode()).fork("matches"))
+    twins = tuple(
+        tuple(teams.index(side) for side in np.flatnonzero(row).tolist())
+        for row in twin_sides(world, [items])[teams]
     )
 
-    # Bots differ in their reactions, and each takes each spawn equally often.
-    best, worst = bots.reaction
-    skill = (np.arange(matches)[:, None] + np.arange(players)) % players
-    reaction = (best + (worst - best) * skill // (players - 1)) * _FINE
-    clock = arena.delays * _FINE + noise.below(reaction, reaction.shape)
-    place = np.tile(arena.starts, (matches, 1))
-    power = np.ones((matches, players), np.int32)
-    lying = np.ones((matches, items), dtype=bool)
-    wins, draws = np.zeros(arena.teams[-1] + 1, int), 0
+    def result(wins: Array, played: int) -> Matches:
+        by_spawn = tuple(wins[teams].tolist())
+        return Matches(played, len(wins), by_spawn, played - int(wins.sum()), twins)
 
-    while len(clock):
-        # In each match, the bot whose move ends soonest arrives, and acts. A bot that is out
-        # has a clock that never comes round.
-        match, bot = np.arange(len(clock)), clock.argmin(axis=1)
-        here, now = place[match, bot], clock[match, bot]
-        found = lying & (arena.items == here[:, None])
-        lying &= ~found
-        power[match, bot] += found.sum(axis=1)
-
-        rivals = (clock < _FAR) & (arena.teams != arena.teams[bot, None])
-        to_rival = np.where(rivals, arena.times[here[:, None], place], _FAR)
-        rival = (to_rival + noise.below(_FINE, to_rival.shape)).argmin(axis=1)
-        fight = to_rival[match, rival] <= bots.reach * _FINE
-        mine, theirs = power[match, bot], power[match, rival]
-        won = noise.below(mine + theirs, match.shape) < mine
-        rivals[match[fight & won], rival[fight & won]] = False
-
-        to_item = np.where(lying, arena.times[here[:, None], arena.items], _FAR)
-        costs = np.hstack([to_item, np.where(rivals, bots.greed * to_rival, 2 * _FAR)])
-        target = (costs + noise.below(bots.misjudgement * _FINE, costs.shape)).argmin(axis=1)
-        goal = np.hstack([np.broadcast_to(arena.items, lying.shape), place])[match, target]
-        via = arena.exit_times[here] + arena.times[arena.exits[here], goal[:, None]]
-        move = (via + noise.below(_FINE, via.shape)).argmin(axis=1)
-        can_go = via[match, move] < _FAR
-        place[match, bot] = np.where(can_go, arena.exits[here, move], here)
-        travelled = np.where(can_go, arena.exit_times[here, move], 60 * _FINE)
-        clock[match, bot] = now + travelled + noise.below(reaction[match, bot], match.shape)
-        clock[match[fight], np.where(won, rival, bot)[fight]] = _FAR
-
-        alive = clock < _FAR
-        first_side = np.where(alive, arena.teams, players).min(axis=1)
-        decided = first_side == np.where(alive, arena.teams, -1).max(axis=1)
-        over = decided | (now > TIME_LIMIT * _FINE)
-        if over.any():
-            wins += np.bincount(first_side[decided], minlength=len(wins))
-            draws += int((over & ~decided).sum())
-            clock, place, power, lying, reaction = (
-                a[~over] for a in (clock, place, power, lying, reaction)
-            )
-    return Matches(matches, len(wins), tuple(wins[arena.teams].tolist()), draws)
+    # Rounding the running total gives whole wins, which add up to the matches decided.
+    whole = np.diff((parts.cumsum(axis=1) + WIN // 2) // WIN, prepend=0)
+    each = rounds * len(teams)
+    kinds = tuple((kind.name, result(wins, each)) for kind, wins in zip(bots, whole, strict=True))
+    return result(whole.sum(axis=0), each * len(bots))._replace(kinds=kinds)
 
 
-def edges_for_requirement(world: World, most_sides: int) -> dict[int, int]:
-    """What `even_odds` judges: each spawn's edge, or nothing if no match can be played."""
-    spawns = world.cells(SPAWNS)
-    sides = len(set(world.teams))
-    if not 2 <= sides <= most_sides or any(world.ways.travel.start(cell)[0] < 0 for cell in spawns):
+class Edges(NamedTuple):
+    """How far a side's share of the wins is above an equal one, in thousandths."""
+
+    overall: int
+    by_kind: tuple[int, ...]
+
+
+_JUDGED: WeakKeyDictionary[Ways, dict[object, Matches]] = WeakKeyDictionary()
+
+
+def edges_for_requirement(world: World, most_sides: int) -> dict[int, Edges]:
+    """What `even_odds` judges: each spawn's edges, or nothing if no match is played to an end."""
+    if why_unplayable(world):
         return {}
-    read = [
-        world.select(SPAWNS),
-        world.select(POWERUPS),
-        *map(world.terrain.having, MOVEMENT_TRAITS),
-    ]
-    # The bots favour neither left nor right, so two sides that mirror each other are even.
-    mirrored = all(np.array_equal(cells, cells[::-1]) for cells in read)
-    if sides == 2 and mirrored and 2 * int(read[0][: world.size[0] // 2].sum()) == len(spawns):
-        return dict.fromkeys(spawns, 0)
-    key = (*spawns, -1, *world.cells(POWERUPS))
-    if key not in world.ways.edges:
-        matches = simulate(world, "even_odds", _FIRST_LOOK)
-        if matches.imbalance <= _PLAINLY_UNEVEN:
-            matches = simulate(world, "even_odds")
-        world.ways.edges[key] = matches.edges
-    return dict(zip(spawns, world.ways.edges[key], strict=True))
+    spawns, items = world.cells(SPAWNS), world.cells(POWERUPS)
+    if twin_sides(world, [items]).all():
+        return dict.fromkeys(spawns, Edges(0, ()))
+    if len(set(world.teams)) > most_sides:
+        return {}
+    known, key = _JUDGED.setdefault(world.ways, {}), (*map(tuple, (spawns, world.teams, items)),)
+    if key not in known:
+        known[key] = simulate(world)
+    if (played := known[key]).draws == played.played:
+        return {}
+    by_kind = zip(*(kind.edges for _, kind in played.kinds), strict=True)
+    return dict(zip(spawns, map(Edges, played.edges, by_kind), strict=True))

@@ -219,8 +219,10 @@ def _spills(request: Request, cells: Selection) -> None:
 def _odds(request: Request, players: Selection, prizes: Selection) -> None:
     """Matches use every spawn and power-up. The selections make the requirement wait for them."""
     edges = edges_for_requirement(request.world, request.number("sides", limits.PLAYERS))
-    for cell, edge in edges.items():
-        request.fact("edge", f"{cell},{edge}")
+    for cell, (overall, by_kind) in edges.items():
+        request.fact("edge", f"{cell},{overall}")
+        for edge in by_kind:
+            request.fact("edge_by_kind", f"{cell},{edge}")
 
 
 def _plan_input(name: str) -> Input:
@@ -273,7 +275,7 @@ INPUTS = {
     "pieces": Input(_pieces, 1, {"piece": 3}, (), SETTLED),
     "box": Input(_box, 1, {"box": 4}, (), SETTLED),
     **{m.input: _plan_input(m.input) for m in PLAN_MEASURES.values() if m.input},
-    "odds": Input(_odds, 2, {"edge": 3}, (MOVEMENT, PLAYERS), SETTLED),
+    "odds": Input(_odds, 2, {"edge": 3, "edge_by_kind": 3}, (MOVEMENT, PLAYERS), SETTLED),
     "holds": Input(_holds, 1, {"adrift": 2, "loose": 2}, (TILES,), SETTLED),
     "spills": Input(_spills, 1, {"spill": 2}, (TILES,), SETTLED),
     "walks": Input(

@@ -14,7 +14,7 @@ import numpy as np
 from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.graphs import NEVER
 from levelc.algorithms.grid import Array
-from levelc.language.lp_header import DISTANCE, FAIRNESS, OUT_OF_SIGHT, TRAVEL_TIME, Heuristic
+from levelc.language.lp_header import DISTANCE, FAIRNESS, ODDS, OUT_OF_SIGHT, TRAVEL_TIME, Heuristic
 from levelc.language.program import RequireLine
 from levelc.model.selection import NOWHERE, SPAWNS, Op, Selection
 
@@ -120,7 +120,8 @@ def _nearest_in_bounds(
     return estimate
 
 
-ESTIMATES = {
+ESTIMATES: dict[str, Callable[[Arrangements, Mapping[str, Any]], Array | int]] = {
+    ODDS: lambda *_: 0,  # It has no quick estimate. odds_search.py judges whole proposals.
     FAIRNESS: _unfairness,
     OUT_OF_SIGHT: _sight_lines,
     TRAVEL_TIME: _nearest_in_bounds(lambda sets, sources: sets.times(sources), 1),

@@ -23,6 +23,7 @@ from levelc.solve.engine import Problem
 from levelc.solve.first_guesses import FirstGuesses
 from levelc.solve.heuristics import placing_heuristics
 from levelc.solve.local_search import LocalSearch, Proposal, SearchEffort, players_after
+from levelc.solve.odds_search import ODDS_EFFORT, most_even, odds_to_seek
 from levelc.solve.place_options import PlaceOptions
 from levelc.solve.requirement_solver import (
     Failure,
@@ -156,10 +157,15 @@ def _propose(
     aided = {
         options: g for options, g in zip(items, guesses, strict=True) if options.line.kind in kinds
     }
-    if sum(-(-s.line.number // (1 + s.line.mirrored)) for s in aided) not in AIDED_ITEMS:
+    slots = sum(-(-s.line.number // (1 + s.line.mirrored)) for s in aided)
+    odds = odds_to_seek(world, heuristics.values()) if 0 < slots < AIDED_ITEMS.stop else None
+    if slots not in AIDED_ITEMS and not odds:
         return Proposal([], frozenset())
     search = LocalSearch(world, list(aided), [], set(), heuristics)
-    proposal = next(search.candidates(dice, ITEM_EFFORT, list(aided.values())), None)
+    found = list(search.candidates(dice, ODDS_EFFORT if odds else ITEM_EFFORT, [*aided.values()]))
+    if not found:
+        return None if slots in AIDED_ITEMS else Proposal([], frozenset())
+    proposal = most_even(world, found, odds, dice) if odds else found[0]
     cells = iter(cell for _, cell in (proposal.placed if proposal else ()))
     for options in aided:
         options.promote(list(islice(cells, options.line.number)))

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator, Mapping
 
 from levelc.algorithms.fixed_point import ONE
-from levelc.query.matches import edges_for_requirement
+from levelc.query.matches import KIND_LEEWAY, edges_for_requirement
 from levelc.verify.level_facts import Arguments, Finding, LevelFacts
 
 
@@ -73,6 +73,7 @@ def risk_reward(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
 
 
 def even_odds(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
-    for spawn, edge in edges_for_requirement(facts.world, given["sides"]).items():
-        if abs(edge) > given["within"]:
-            yield "favoured" if edge > 0 else "handicapped", spawn
+    for spawn, edges in edges_for_requirement(facts.world, given["sides"]).items():
+        for edge, leeway in ((edges.overall, 1), *((edge, KIND_LEEWAY) for edge in edges.by_kind)):
+            if abs(edge) > leeway * given["within"]:
+                yield "favoured" if edge > 0 else "handicapped", spawn

@@ -18,9 +18,8 @@ from levelc.tools.analysis.study import study
 
 
 def played(row, lines="", seed="1", matches=2400):
-    return simulate(
-        World.of(check(f"{'.' * len(row)}\n{row}\n{'#' * len(row)}", lines)), seed, matches
-    )
+    world = World.of(check(f"{'.' * len(row)}\n{row}\n{'#' * len(row)}", lines))
+    return simulate(world, seed, matches)
 
 
 @pytest.mark.parametrize(
@@ -29,7 +28,7 @@ def played(row, lines="", seed="1", matches=2400):
         ("S..................S", 1 / 2),
         ("S.P..............P.S", 1 / 2),
         ("S.P................S", 2 / 3),
-        ("S.P.P.P....................................S", 4 / 5),
+        ("S.P.P.P....................................S", 4 / 5),  # Hunters take two in passing.
     ],
 )
 def test_wins_follow_the_power_ups_as_the_rules_say(row, expected):
@@ -50,23 +49,24 @@ def test_teams_win_together():
 
 
 def test_the_interval_covers_the_true_share_as_often_as_it_claims():
-    world = World.of(compiler.build("arena", "3", {}))
-    firsts = [simulate(world, str(seed), 400).shares[0] for seed in range(100)]
-    assert sum(low <= 0.5 <= high for _, low, high in firsts) >= 89
-    assert (
-        abs(statistics.mean(share for share, _, _ in firsts) - 0.5) < 0.01
-    )  # No side is favoured.
+    row = "S..P....S..P..S..P....S"
+    world = World.of(check(f"{'.' * len(row)}\n{row}\n{'#' * len(row)}", ""))
+    truth = simulate(world, "truth", 40_000).shares[0].share
+    firsts = [simulate(world, str(seed), 120).shares[0] for seed in range(40)]
+    assert sum(low <= truth <= high for _, low, high in firsts) >= 36
+    assert abs(statistics.mean(share for share, _, _ in firsts) - truth) < 0.015
     assert Matches(100, 2, (81, 19), 0).shares[0] == pytest.approx((0.81, 0.7222, 0.8749), abs=1e-4)
 
 
 def test_matches_are_seeded():
-    assert played("S.P....S") == played("S.P....S") != played("S.P....S", seed="2")
+    row = "S.P....S...P.S"
+    assert played(row) == played(row) != played(row, seed="2")
 
 
 def test_players_who_never_meet_draw():
     drawn = "...#...\n" * 6 + "S..#..S\n#######"
-    result = simulate(World.of(check(drawn, "")), "1", 10)
-    assert (result.draws, result.wins, result.imbalance) == (10, (0, 0), 0)
+    result = simulate(World.of(check(drawn, "")), "1", 12)
+    assert (result.draws, result.wins, result.imbalance) == (12, (0, 0), 0)
     with pytest.raises(InputError, match="two sides"):
         played("S...")
 

@@ -145,6 +145,10 @@ def simulate(
     ]
     out = terminal.console()
     terminal.show_table(out, ["player", "spawn", "wins", "95% interval"], rows)
+    for name, kind in played.kinds:
+        terminal.say(out, f"among {name}: {', '.join(f'{s.share:.1%}' for s in kind.shares)}")
+    if twins := [", ".join(str(spawn + 1) for spawn in group) for group in played.twin_groups]:
+        terminal.say(out, f"twins, whose wins are pooled: players {'; '.join(twins)}")
     terminal.say(
         out,
         f"{played.played:,} matches, {played.draws:,} drawn; even is {1 / played.sides:.1%}",

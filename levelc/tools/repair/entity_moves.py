@@ -10,6 +10,7 @@ import numpy as np
 from levelc.algorithms.grid import Array, squared_distances
 from levelc.algorithms.logic import TRUE, Logic
 from levelc.base.dice import Dice
+from levelc.language.lp_header import ODDS
 from levelc.language.program import PlaceLine
 from levelc.model.level import Region
 from levelc.model.selection import GOALS, SPAWNS, Op, Selection
@@ -104,6 +105,7 @@ def _with_group_moved(
     ]
     options = [PlaceOptions(line, emptied, dice.fork(index)) for index, line in enumerate(lines)]
     heuristics = placing_heuristics(task.solver.require_lines, task.instances)
+    sifted = any(heuristic.name != ODDS for heuristic in heuristics.values())
     homes = np.array([cell for _, cell, _ in group])
 
     def distance(placed: list[tuple[str, int]]) -> int:
@@ -116,6 +118,6 @@ def _with_group_moved(
         )
         nearest = sorted((candidate.placed for candidate in candidates), key=distance)
         # With no heuristic to sift them, near and far are equally likely to do.
-        for placed in nearest[: CANDIDATES_TRIED if heuristics else None]:
+        for placed in nearest[: CANDIDATES_TRIED if sifted else None]:
             moved = [(kind, cell, TRUE) for kind, cell in placed]
             yield World(world.terrain, [*staying, *moved], world.regions, world.ways)
