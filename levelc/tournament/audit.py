@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import io
 import re
 from collections.abc import Iterator, Mapping
@@ -74,14 +75,20 @@ def verify(
 
     _check_commitment(audit, published)
     _check_public_values(audit, contributions or {}, beacon_value)
+    is_ours = plan["version"] == VERSION
     for entry in manifest["maps"]:
-        _check_stored(audit, folder, entry, effort)
-    audit.checked.append("the stored levels, against their fingerprints and requirements")
+        _check_stored(audit, folder, entry, effort, judge=is_ours)
+    audit.checked.append(
+        "the stored levels, against their fingerprints" + " and requirements" * is_ours
+    )
     snapshot = _check_files(audit, folder)
-    if plan["version"] != VERSION:
-        audit.unchecked.append(
-            f"the derivation: that needs levelc {plan['version']}, and this is {VERSION}"
-        )
+    if not is_ours:
+        _check_old_report(audit, folder)
+        audit.unchecked += [
+            f"the requirements and the report's figures, as levelc {plan['version']} judged them: "
+            "`levelc check` gives today's verdict on a map",
+            f"the derivation: that needs levelc {plan['version']}, and this is {VERSION}",
+        ]
     elif snapshot:
         _check_derivation(audit, folder, snapshot, effort)
     return audit
@@ -112,7 +119,7 @@ def _check_commitment(audit: Audit, published: str | None) -> None:
     elif promise:
         audit.checked.append("the commitment, against the seed and the plan")
     key = pool_key(plan, seed, salt, manifest["contributions"], manifest["beacon_value"])
-    for entry in manifest["maps"] if plan["version"] == VERSION else ():
+    for entry in manifest["maps"]:
         if entry["seed"] != candidate_seed(key, entry["candidate"]):
             audit.blame(entry["number"], "its seed doesn't follow from the pool's")
 
@@ -149,10 +156,11 @@ def _check_public_values(
         )
 
 
-def _check_stored(audit: Audit, folder: Path, entry: Record, effort: Effort) -> None:
+def _check_stored(audit: Audit, folder: Path, entry: Record, effort: Effort, judge: bool) -> None:
+    """Another version's requirements may mean something else, so its own verdicts stand."""
     number, path = entry["number"], folder / records.level_path(entry["number"])
     try:
-        level = run(Job.of(level_jobs.read, str(path), None, {}, check=True), effort.budget).level
+        level = run(Job.of(level_jobs.read, str(path), None, {}, check=judge), effort.budget).level
         stored = json_text.parse(
             files.read_source(path, most=limits.LEVEL_FILE_BYTES), level_json.FORMAT
         )
@@ -166,6 +174,20 @@ def _check_stored(audit: Audit, folder: Path, entry: Record, effort: Effort) -> 
     for verdict in level.report.requirements.values():
         if verdict.violations and not verdict.soft:
             audit.blame(number, f"it fails `{verdict.text}`")
+
+
+def _check_old_report(audit: Audit, folder: Path) -> None:
+    """We can't write another version's report again, but it must show these very maps."""
+    if not (text := _bytes(folder / records.REPORT)):
+        audit.problems.append(f"{records.REPORT} is missing")
+        return
+    for entry in (entry for entry in audit.manifest["maps"] if not entry["vetoed"]):
+        path = records.preview_path(entry["number"])
+        if any(entry[key].encode(errors="replace") not in text for key in ("fingerprint", "code")):
+            audit.blame(entry["number"], f"it is not the map that {records.REPORT} describes")
+        elif b'base64,%b"' % base64.b64encode(_bytes(folder / path)) not in text:
+            audit.blame(entry["number"], f"its preview, {path}, is not the one in {records.REPORT}")
+    audit.checked.append(f"the maps' fingerprints, codes and previews, against {records.REPORT}")
 
 
 def _check_files(audit: Audit, folder: Path) -> Snapshot | None:
