@@ -4,27 +4,23 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Mapping
-from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
+from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.graphs import NEVER
 from levelc.algorithms.grid import coordinates
-from levelc.base import limits
 from levelc.base.budget import study_deadline
 from levelc.base.snapshot import canonical, digest
 from levelc.compile.compiler import build_in_full
 from levelc.export.formats import Output
-from levelc.language.lp_header import FAIRNESS
 from levelc.model.level import Json, Level
 from levelc.model.selection import GROUND, POWERUPS, SPAWNS
-from levelc.query.matches import simulate
+from levelc.query.matches import Matches
 from levelc.query.world import World
-from levelc.solve.requirement_solver import RequirementSolver
 from levelc.tools.analysis.measures import measure
-
-_MOST_SPLITS = 200
+from levelc.tournament.line_ups import LineUps
 
 
 class Assessed(NamedTuple):
@@ -37,7 +33,7 @@ def assess_seed(grammar: str, seed: str, given: Mapping[str, str]) -> Assessed:
     level, world, pipeline, _ = build_in_full(grammar, seed, given, deadline=study_deadline())
     saved = Output("json").encode(level)
     measures = measure(level, world, pipeline.program.names)
-    verdicts = _verdicts(pipeline.solver, world)
+    line_ups = LineUps(pipeline.solver, world)
     entry = {
         "seed": pipeline.program.seed,
         "code": level.code,
@@ -47,9 +43,10 @@ def assess_seed(grammar: str, seed: str, given: Mapping[str, str]) -> Assessed:
         "measures": {name: figure and str(figure) for name, figure in measures.items()},
         "powerups": coordinates(world.cells(POWERUPS), world.size).tolist(),
         "spawns": list(_spawns(level, world)),
-        "verdicts": verdicts,
+        "verdict": line_ups.verdict(world),
+        "verdicts": line_ups.fair_ones(),
         "rotation": _rotation([player.team for player in level.report.players]),
-        "matches": _matches(level, world),
+        "matches": _matches(line_ups.matches(world), line_ups.band),
     }
     return Assessed(entry, saved, Output("png").encode(level))
 
@@ -79,30 +76,6 @@ def _spawns(level: Level, world: World) -> Iterator[dict[str, Json]]:
         }
 
 
-def _verdicts(solver: RequirementSolver, world: World) -> dict[str, Json]:
-    """Which line-ups meet the rules of the grammar's lines about fairness. Players count from 1."""
-    spawns = world.cells(SPAWNS)
-    lines = [i for i, line in enumerate(solver.require_lines) if line.header.heuristic == FAIRNESS]
-    players = range(1, len(spawns) + 1)
-
-    def is_fair(*sides: tuple[int, ...]) -> bool:
-        """In a match between these sides, with every other spawn left empty."""
-        teams = {spawns[player - 1]: team for team, side in enumerate(sides) for player in side}
-        present = [e for e in world.entities if e[1] in teams or e[1] not in spawns]
-        match = World(world.terrain, present, world.regions, world.ways)
-        match.teams = [teams[cell] for cell in sorted(teams)]
-        return bool(lines) and not any(solver.examine(match, i).violations for i in lines)
-
-    has_teams = len(players) >= 4 and len(players) % 2 == 0
-    halves = combinations(players, len(players) // 2) if has_teams else ()
-    splits = [(half, tuple(p for p in players if p not in half)) for half in halves if 1 in half]
-    return {
-        "1v1": [list(pair) for pair in combinations(players, 2) if is_fair(pair[:1], pair[1:])],
-        "teams": [list(map(list, split)) for split in splits[:_MOST_SPLITS] if is_fair(*split)],
-        "free_for_all": len(players) > 1 and is_fair(*((player,) for player in players)),
-    }
-
-
 def _rotation(teams: list[int]) -> list[list[int]]:
     """For each game, each entrant's spawn. All get every spawn once, and teams stay together."""
     sides = max(teams)
@@ -116,10 +89,18 @@ def _rotation(teams: list[int]) -> list[list[int]]:
     ]
 
 
-def _matches(level: Level, world: World) -> dict[str, Json] | None:
-    if len(world.ways.graph.cells) > limits.MATCH_PLACES or level.report.players[-1].team < 2:
+def _matches(played: Matches | None, band: int) -> dict[str, Json] | None:
+    def shown(figure: float) -> float:
+        return round(float(f"{figure:.1%}"[:-1]) / 100, 3)  # Rounded as `levelc simulate` does.
+
+    if played is None:
         return None
-    # Not the dice that `even_odds` used, so this is a fresh sample.
-    played = simulate(world, level.fingerprint)
-    shares = [[round(figure, 3) for figure in share] for share in played.shares]
-    return {"played": played.played, "draws": played.draws, "sides": played.sides, "shares": shares}
+    return {
+        "played": played.played,
+        "draws": played.draws,
+        "sides": played.sides,
+        "band": band / ONE,
+        "shares": [list(map(shown, share)) for share in played.shares],
+        "kinds": {name: [shown(s.share) for s in kind.shares] for name, kind in played.kinds},
+        "twins": [[spawn + 1 for spawn in group] for group in played.twin_groups],
+    }
