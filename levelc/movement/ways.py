@@ -36,7 +36,6 @@ class Ways:
 
     def __init__(self, terrain: Terrain) -> None:
         self.terrain = terrain
-        self.edges: dict[tuple[int, ...], tuple[int, ...]] = {}  # Of matches played, by entities.
         self.symmetries: list[Array] = []  # Of the tiles alone, once they have been looked for.
         self._others: dict[str, Ways] = {}
         self._quickest: dict[tuple[Placed, ...], QuickestPlay] = {}

@@ -218,8 +218,10 @@ def _spills(request: Request, cells: Selection) -> None:
 def _odds(request: Request, players: Selection, prizes: Selection) -> None:
     """Matches use every spawn and power-up. The selections make the requirement wait for them."""
     edges = edges_for_requirement(request.world, request.number("sides", limits.PLAYERS))
-    for cell, edge in edges.items():
-        request.fact("edge", f"{cell},{edge}")
+    for cell, (overall, by_kind) in edges.items():
+        request.fact("edge", f"{cell},{overall}")
+        for edge in by_kind:
+            request.fact("edge_by_kind", f"{cell},{edge}")
 
 
 def _plan_input(name: str) -> Input:
@@ -274,7 +276,6 @@ INPUTS = {
     "pieces": Input(_pieces, 1, {"piece": 3}, (), SETTLED),
     "box": Input(_box, 1, {"box": 4}, (), SETTLED),
     **{m.input: _plan_input(m.input) for m in PLAN_MEASURES.values() if m.input},
-    "odds": Input(_odds, 2, {"edge": 3}, (MOVEMENT, PLAYERS), SETTLED),
     "asymmetry": Input(
         side_facts.asymmetry,
         1,
@@ -282,6 +283,7 @@ INPUTS = {
         (TILES, ENTITIES),
         SETTLED,
     ),
+    "odds": Input(_odds, 2, {"edge": 3, "edge_by_kind": 3}, (MOVEMENT, PLAYERS), SETTLED),
     "holds": Input(_holds, 1, {"adrift": 2, "loose": 2}, (TILES,), SETTLED),
     "spills": Input(_spills, 1, {"spill": 2}, (TILES,), SETTLED),
     "walks": Input(
@@ -328,6 +330,9 @@ FROM_MOVES = {
     "times",
     "routes",
     "walks",
+    "passes",
+    "short_falls",
+    "windows",
 }
 
 # In a level with state, these are worked out differently. None means that they can't be.

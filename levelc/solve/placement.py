@@ -23,6 +23,7 @@ from levelc.solve.engine import Problem
 from levelc.solve.first_guesses import FirstGuesses
 from levelc.solve.heuristics import placing_heuristics
 from levelc.solve.local_search import LocalSearch, Proposal, SearchEffort, players_after
+from levelc.solve.odds_search import ODDS_EFFORT, most_even, odds_to_seek
 from levelc.solve.place_options import PlaceOptions
 from levelc.solve.requirement_solver import (
     Failure,
@@ -133,7 +134,8 @@ def _promising(
             continue
         items = [_options(line, with_spawns) for line in lines]
         if all(options.can_be_packed() for options in items):
-            for failed in _proposals(with_spawns, items, heuristics, dice.fork("items", number)):
+            failed = _propose(with_spawns, items, heuristics, dice.fork("items", number))
+            if failed is not None:
                 yield with_spawns, items, hopeless | failed
 
 
@@ -142,17 +144,21 @@ def _passes(world: World, unplaced: set[str], heuristics: Mapping[int, Heuristic
     return not heuristics or LocalSearch(world, [], [], unplaced, heuristics).passes()
 
 
-def _proposals(
+def _propose(
     world: World, items: Sequence[PlaceOptions], heuristics: Mapping[int, Heuristic], dice: Dice
-) -> Iterator[frozenset[int]]:
-    """Moves places that pass the heuristics to the front of the order, each time that it yields."""
+) -> frozenset[int] | None:
+    """Moves places that pass the heuristics to the front of the order.
+
+    Returns the preferences that they are known to fail, or None if no places will do.
+    """
     kinds = world.setting.kinds_mentioned(*(s for h in heuristics.values() for s in h.selections))
     aided = [options for options in items if options.line.kind in kinds]
     slots = sum(-(-s.line.number // s.line.set_size) for s in aided)
-    first = _greedy(items) if aided and not any(h.soft for h in heuristics.values()) else None
+    odds = odds_to_seek(world, heuristics.values()) if 0 < slots <= MOST_AIDED else None
+    is_plain = aided and not odds and not any(h.soft for h in heuristics.values())
+    first = _greedy(items) if is_plain else None
     if not aided or (first and _passes(world.with_entities(first), set(), heuristics)):
-        yield frozenset()
-        return
+        return frozenset()
     there = {kind for kind, _, _ in world.entities}
     guesses = [
         FirstGuesses.of(
@@ -161,15 +167,18 @@ def _proposals(
         for options in aided
     ]
     if not all(g.exist for g in guesses if g):
-        return
-    search, found = LocalSearch(world, aided, [], set(), heuristics), False
-    for proposal in search.candidates(dice, ITEM_EFFORT, guesses) if slots <= MOST_AIDED else ():
-        cells, found = iter(cell for _, cell in proposal.placed), True
-        for options in aided:
-            options.promote(list(islice(cells, options.line.number)))
-        yield proposal.hopeless
-    if not found and not MOST_UNAIDED < slots <= MOST_AIDED:
-        yield frozenset()
+        return None
+    if slots > MOST_AIDED:
+        return frozenset()
+    search = LocalSearch(world, aided, [], set(), heuristics)
+    if not (found := list(search.candidates(dice, ODDS_EFFORT if odds else ITEM_EFFORT, guesses))):
+        return frozenset() if slots <= MOST_UNAIDED else None
+    if not (proposal := most_even(world, found, odds, dice) if odds else found[0]):
+        return None
+    cells = iter(cell for _, cell in proposal.placed)
+    for options in aided:
+        options.promote(list(islice(cells, options.line.number)))
+    return proposal.hopeless
 
 
 def _options(line: tuple[PlaceLine, Dice], world: World) -> PlaceOptions:

@@ -214,9 +214,7 @@ require connected(nowhere, items = entities)
 
 
 def test_the_lp_files_agree_with_the_verifier_on_random_maps(monkeypatch):
-    monkeypatch.setattr(
-        extra_moves, "VISITS", 0
-    )  # Most of these maps fail, and would be searched.
+    monkeypatch.setattr(extra_moves, "VISITS", 0)  # Most of these maps fail, and would be searched.
     passed, failed = set(), set()
     for seed in range(150):
         dice = random.Random(seed)
