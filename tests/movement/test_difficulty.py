@@ -112,7 +112,7 @@ def test_moves_that_check_found_are_timed():
     pairs = []
     for seed in (2, 5, 11):
         level = check(random_map(seed, "S", "########=^", (11, 9)), lines)
-        for start, move in level.setting.learnt:
+        for start, move, _ in level.setting.learnt:
             x, y, _ = position(start, level.size)
             pairs += replayed(level, start, cell_at((x + move.dx, y + move.dy, 0), level.size))
     assert pairs and all(1 < claimed <= judged for claimed, judged in pairs)
