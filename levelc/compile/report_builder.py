@@ -17,7 +17,7 @@ from levelc.language.requirements import completed, header_of
 from levelc.model.level import Requirement, Route
 from levelc.model.report import TIGHT, Player, Verdict, Violation
 from levelc.model.selection import ENTITIES, NOWHERE, POWERUPS, SPAWNS, Op, Selection
-from levelc.query.races import Races, ties_until
+from levelc.query.races import Races, is_race, ties_until
 from levelc.query.world import World
 from levelc.solve.engine import Violated
 from levelc.solve.graph_facts import pockets_of
@@ -118,7 +118,7 @@ def _violation(world: World, violated: Violated, line: RequireLine) -> Violation
     )
 
 
-def _tie_tolerance(requirements: Sequence[Requirement]) -> Mapping[str, Any]:
+def tie_tolerance(requirements: Sequence[Requirement]) -> Mapping[str, Any]:
     for requirement in requirements:
         with suppress(InputError):  # A level can be drawn even if it can't be checked.
             if (header := header_of(requirement := completed(requirement))).heuristic == FAIRNESS:
@@ -138,23 +138,18 @@ def first_teams(
     world: World, requirements: Sequence[Requirement], cells: Sequence[int]
 ) -> tuple[Array, Array]:
     """For each cell, the team that gets there first, and whether careful play gets anyone there."""
-    spawns, tolerance = world.cells(SPAWNS), _tie_tolerance(requirements)
+    spawns, tolerance = world.cells(SPAWNS), tie_tolerance(requirements)
     times = careful = world.times(spawns, cells)
     if is_race(world):
         times = Races(world).estimates(spawns, cells, ties_until(tolerance))
     return _firsts(world, times, tolerance), careful.min(axis=0) < NEVER
 
 
-def is_race(world: World) -> bool:
-    """With rivals, times are those of the quickest play. With none, of careful play."""
-    return any(world.teams) and world.setting.movement.side_view
-
-
 def players(world: World, requirements: Sequence[Requirement]) -> Iterator[Player]:
     spawns = world.cells(SPAWNS)
     if not spawns:
         return
-    cells, tolerance = world.cells(ENTITIES), _tie_tolerance(requirements)
+    cells, tolerance = world.cells(ENTITIES), tie_tolerance(requirements)
     times = world.times(spawns, cells)
     if is_race(world):
         arrivals = Races(world).deciding(spawns, ENTITIES, ties_until(tolerance))

@@ -16,6 +16,7 @@ from levelc.algorithms.graphs import NEVER
 from levelc.algorithms.grid import Array, position
 from levelc.model.level import Route
 from levelc.model.selection import SPAWN, SPAWNS, Selection
+from levelc.movement.search.sweep import TimedSweep
 from levelc.movement.travel import NO_CELL
 from levelc.query.symmetry import symmetries
 from levelc.query.world import World
@@ -39,6 +40,11 @@ def ties_until(given: Mapping[str, object]) -> Callable[[int], int]:
     return lambda time: min(NEVER, time + max(frames, time * within // ONE))
 
 
+def is_race(world: World) -> bool:
+    """A runner with rivals is timed by the quickest play. One with none, by careful play."""
+    return any(world.teams) and world.setting.movement.side_view
+
+
 class Races:
     """Sources that a symmetry of the tiles takes to each other share one search."""
 
@@ -47,50 +53,52 @@ class Races:
         self._teams = dict(zip(world.cells(SPAWNS), world.teams, strict=True))
         self._landings = dict(zip(self._teams, world.grounded(list(self._teams)), strict=True))
         self._is_runner = world.setting.movement.side_view
-        if self._is_runner and not world.ways.symmetries:
-            bare = World(world.terrain, ways=world.ways)
-            is_plain = world.geometry.is_flat and not world.setting.states
-            world.ways.symmetries = (
-                symmetries(bare) if is_plain else [np.arange(bare.terrain.cells.size)]
-            )
 
-    def _image(self, source: int, target: int) -> tuple[int, int]:
-        """A spawn is reached where its player lands."""
-        cells = min(self._world.ways.symmetries, key=lambda cells: int(cells[source]))
-        target = self._landings.get(target, target)
-        return int(cells[source]), NO_CELL if target == NO_CELL else int(cells[target])
+    def _symmetry(self, source: int) -> Array:
+        """That which takes a source to the first of those that are like it."""
+        world = self._world
+        if not world.ways.symmetries:
+            is_plain = world.geometry.is_flat and not world.setting.states
+            found = symmetries(World(world.terrain, ways=world.ways)) if is_plain else []
+            world.ways.symmetries = found or [np.arange(world.terrain.cells.size)]
+        return min(world.ways.symmetries, key=lambda cells: int(cells[source]))
+
+    def _sweep(self, source: int) -> TimedSweep:
+        return self._world.quickest.sweep(int(self._symmetry(source)[source]))
+
+    def _found(self, source: int, target: int) -> Route | None:
+        """Between their images. A spawn is reached where its player lands."""
+        if not self._is_runner or (landing := self._landings.get(target, target)) == NO_CELL:
+            return None
+        return self._world.quickest.route(*self._symmetry(source)[[source, landing]].tolist())
 
     def soonest(self, source: int, targets: Sequence[int], up_to: int) -> list[int]:
         """No inputs touch each target sooner. NEVER where none do by frame `up_to`."""
         if not self._is_runner:
             times = self._world.times([source], targets)[0]
             return [time if time <= up_to else NEVER for time in times.tolist()]
-        cells = min(self._world.ways.symmetries, key=lambda cells: int(cells[source]))
-        sweep = self._world.quickest.sweep(int(cells[source]))
-        landed = [self._landings.get(target, target) for target in targets]
+        sweep, landed = self._sweep(source), [self._landings.get(t, t) for t in targets]
         return [
             NEVER if target == NO_CELL else sweep.soonest(image, up_to)
-            for target, image in zip(landed, cells[landed].tolist(), strict=True)
+            for target, image in zip(landed, self._symmetry(source)[landed].tolist(), strict=True)
         ]
 
     def quickest(self, source: int, target: int) -> int:
         """Of the best route found, which at worst is that of careful play."""
         careful = int(self._world.times([source], [target])[0, 0])
-        route = (
-            self._world.quickest.route(*self._image(source, target)) if self._is_runner else None
-        )
-        return min(careful, route.frames) if route else careful
+        return min(careful, route.frames) if (route := self._found(source, target)) else careful
 
     def route(self, source: int, target: int) -> Route | None:
         world, landing = self._world, self._landings.get(target, target)
-        if not self._is_runner or landing == NO_CELL:
+        if not (route := self._found(source, target)):
             return world.travel.route(source, landing)
-        if not (route := world.quickest.route(*self._image(source, target))):
-            return world.travel.route(source, landing)
-        cells = min(world.ways.symmetries, key=lambda cells: int(cells[source]))
-        column, width = world.size[1] * world.size[2], world.size[0]
-        side = 1 if width < 2 or (cells[column] - cells[0]) // column % width == 1 else -1
-        inputs = tuple((frames, side * stick, keys) for frames, stick, keys in route.inputs)
+        (width, height, depth), cells = world.size, self._symmetry(source)
+        is_mirrored = (
+            width > 2 and (cells[height * depth] - cells[0]) // (height * depth) % width != 1
+        )
+        inputs = tuple(
+            (n, -stick if is_mirrored else stick, keys) for n, stick, keys in route.inputs
+        )
         start, end = position(source, world.size), position(landing, world.size)
         return route._replace(start=start, end=end, inputs=inputs)
 
@@ -103,7 +111,7 @@ class Races:
         """The soonest that any source gets to any target."""
         if not self._is_runner:
             return int(self._world.times(sources, targets).min(initial=NEVER))
-        sweeps = [self._world.quickest.sweep(self._image(s, s)[0]) for s in sources]
+        sweeps = list(map(self._sweep, sources))
         up_to = min(sweep.frames for sweep in sweeps)
         while targets:
             best = min(min(self.soonest(source, targets, up_to)) for source in sources)
@@ -147,6 +155,11 @@ class Races:
     def route_to_nearest(self, source: int, targets: Sequence[int]) -> Route | None:
         found = self.nearest(source, targets)
         return self.route(*min(found, key=lambda pair: found[pair].quickest)) if found else None
+
+    def table(self, sources: Sequence[int], targets: Sequence[int]) -> Array:
+        """Every `quickest` time. Each costs a search, so this is for a few."""
+        times = [[self.quickest(source, target) for target in targets] for source in sources]
+        return np.array(times, np.int64).reshape(len(sources), len(targets))
 
     def first_to(self, sources: Sequence[int], target: int, tie: Callable[[int], int]) -> Arrivals:
         """Of each source that may be first, or tie. A sure winner's time may be a careful one."""

@@ -18,6 +18,7 @@ from levelc.export.formats import Output
 from levelc.model.level import Json, Level
 from levelc.model.selection import GROUND, POWERUPS, SPAWNS
 from levelc.query.matches import Matches
+from levelc.query.races import Races, is_race
 from levelc.query.world import World
 from levelc.tools.analysis.measures import measure
 from levelc.tournament.line_ups import LineUps
@@ -55,7 +56,8 @@ def _spawns(level: Level, world: World) -> Iterator[dict[str, Json]]:
     spawns, ground, graph = world.cells(SPAWNS), world.cells(GROUND), world.ways.graph
     off_centre = ((2 * coordinates(ground, world.size) + 1 - world.size) ** 2).sum(axis=1)
     centre = np.array(ground)[off_centre == off_centre.min(initial=1 << 40)].tolist()
-    to_centre, to_powerups = world.times(spawns, centre), world.times(spawns, world.cells(POWERUPS))
+    clock = Races(world).table if is_race(world) else world.times
+    to_centre, to_powerups = clock(spawns, centre), clock(spawns, world.cells(POWERUPS))
     seen_from = world.sight(spawns, ground).sum(axis=1)
 
     def frames(time: int) -> int | None:

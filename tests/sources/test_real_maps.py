@@ -68,7 +68,10 @@ def test_tight_corners_are_found_by_play_and_replay():
             "movement runner(height = 1, width = 0.9, margin = 0.05, jump = 4.3)\nrequire reachable"
         )
         level = check(random_map(seed, "S", "########=^", (11, 9)), lines)
-        scenery, found = side_view.Map(as_saved(level)), [move for _, move, _ in level.setting.learnt]
+        scenery, found = (
+            side_view.Map(as_saved(level)),
+            [move for _, move, _ in level.setting.learnt],
+        )
         for start, end, move in edges(level):
             if any(move is other for other in found):
                 inputs = [(1, *frame) for frame in move.inputs()]

@@ -14,7 +14,7 @@ from levelc.base.errors import InputError
 from levelc.export import player
 from levelc.export.formats import Output
 from levelc.export.player.art import art_of
-from levelc.export.player.routes import route_trees
+from levelc.export.player.routes import race_routes, route_trees
 from levelc.model.level import Json, Level
 from levelc.query.world import World
 from levelc.sources.rules_json import rules_to_json
@@ -44,6 +44,7 @@ def _data(level: Level) -> dict[str, Json]:
         "spawns": [cell_at(at, level.size) for at in level.spawns],
         "art": art_of(level),
         "routes": route_trees(world),
+        "races": race_routes(world, level.requirements),
     }
 
 

@@ -18,7 +18,7 @@ from levelc.model.level import Level, Route
 from levelc.model.selection import GOALS, SPAWNS
 from levelc.movement.physics import TILE
 from levelc.movement.replay import replay
-from levelc.query.races import Races
+from levelc.query.races import Races, is_race
 from levelc.query.world import World
 
 _FAULT, _WISH, _CONTESTED = "#ff3050", "#ffb020", "#ffffff"
@@ -121,7 +121,7 @@ class OverlayPainter:
     def _route(self, spawn: int, targets: list[int]) -> Route | None:
         """To the nearest target, in the time that the report gives."""
         world = self.world
-        if report_builder.is_race(world):
+        if is_race(world):
             return Races(world).route_to_nearest(spawn, targets)
         nearest = world.grounded(targets)[int(world.times([spawn], targets).argmin())]
         return world.travel.route(spawn, nearest)

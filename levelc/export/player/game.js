@@ -116,8 +116,9 @@ class Game {
       .filter((number) => level.routes.ends.some((ends) => number in ends));
     this.target = cell ?? -1;
     this.ghosts = level.spawns.flatMap((_, player) => {
-      const route = routeTo(level, player, this.target);
-      return route ? [new Ghost(level, route, player)] : [];
+      const quickest = level.races[player][this.target];
+      const route = quickest ?? routeTo(level, player, this.target);
+      return route ? [Object.assign(new Ghost(level, route, player), { isQuickest: !!quickest })] : [];
     });
     this.watching = this.ghosts.length > 0;
   }

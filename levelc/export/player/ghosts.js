@@ -16,6 +16,12 @@ function routeTo(level, player, cell) {
   return route;
 }
 
+// A runner keeps moving when something that it uses changes its physics.
+function motionOf(body) {
+  const names = ["vx", "vy", "aloft", "airJumps", "dashed", "dashing"].filter((name) => name in body);
+  return Object.fromEntries(names.map((name) => [name, body[name]]));
+}
+
 class Ghost {
   constructor(level, route, player = 0) {
     Object.assign(this, { level, route, player, frame: 0, world: new Surroundings(level) });
@@ -36,7 +42,7 @@ class Ghost {
         const effect = level.kinds.find((kind) => kind.name === entity?.kind)?.effect ?? {};
         if (world.use(effect) && (effect.gives || effect.costs)) this.used.add(cell);
       }
-      this.body = world.bodyAt(this.body.x, this.body.y); // Things are used at rest.
+      this.body = Object.assign(world.bodyAt(this.body.x, this.body.y), motionOf(this.body));
     }
     this.body.step(...this.inputs[this.frame++]);
     const dies = this.body.isDead();

@@ -41,7 +41,8 @@ function news() {
   if (!document.hasFocus() && !game.watching) return [["Click here to use the keyboard", "#ffd75e"]];
   if (game.target === null) return [["Click a place to see the proved route there", "#9a96b4"]];
   if (!game.ghosts.length) return [["No proved route ends near there"]];
-  return game.ghosts.map((ghost) => [`${ghost.route.frames} frames`, colourOf(ghost)]);
+  const pace = (ghost) => (ghost.isQuickest ? " at the quickest" : "");
+  return game.ghosts.map((ghost) => [`${ghost.route.frames} frames${pace(ghost)}`, colourOf(ghost)]);
 }
 
 function help(screen) {

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 
-from levelc.model.level import Json
+from levelc.compile.report_builder import tie_tolerance
+from levelc.model.level import Json, Requirement
 from levelc.model.selection import ENTITIES, SPAWNS
 from levelc.movement.legs import Runs, runs_of
+from levelc.query.races import Races, is_race, ties_until
 from levelc.query.world import World
 
 
@@ -40,3 +42,14 @@ def route_trees(world: World) -> dict[str, Json]:
             if last >= 0:
                 ends[-1][target] = last
     return {"moves": moves, "legs": legs, "ends": ends}
+
+
+def race_routes(world: World, requirements: Sequence[Requirement]) -> list[dict[int, Json]]:
+    """For each spawn, the quickest play to each cell whose time decides a race."""
+    spawns, search = world.cells(SPAWNS), Races(world)
+    found: dict[int, dict[int, Json]] = {spawn: {} for spawn in spawns}
+    tie = ties_until(tie_tolerance(requirements))
+    for spawn, target in search.deciding(spawns, ENTITIES, tie) if is_race(world) else ():
+        if route := search.route(spawn, target):
+            found[spawn][target] = route._asdict()
+    return list(found.values())

@@ -1,7 +1,7 @@
 """Finding moves that the repertoire lacks, in one level, and with a margin.
 
 People draw corners that take a bump or a scrape to get through, and no list of moves covers
-those. A move counts if its inputs also work from half the margin to either side.
+those. A move counts if its inputs also work from the margin to either side.
 """
 
 from __future__ import annotations
@@ -35,7 +35,7 @@ class MoveFinder:
         self._graph, self._effort = graph, effort
         self._space = space = Space(graph.terrain, z, _BANDS, timed=False)
         self._scenery = space.view(space.start).scenery
-        error = min(space.physics.margin // 2, TILE // 2 - space.physics.half_width)
+        error = min(space.physics.margin, TILE // 2 - space.physics.half_width)
         self._offsets = tuple(dict.fromkeys((0, -error, error)))
         self._exits: list[set[int]] = [set() for _ in graph.cells]
         for source, target in zip(graph.source.tolist(), graph.target.tolist(), strict=True):

@@ -1,0 +1,206 @@
+"""The search of the physics, against the exhaustive judge and in small scenes."""
+
+import pytest
+from conftest import as_saved, build, check, write
+from judges import exhaustive, races, side_view
+from support.physics_trials import trial
+
+import levelc
+from levelc.base.errors import Unsatisfied
+from levelc.compile import compiler
+from levelc.model.selection import ENTITIES, SPAWNS
+from levelc.movement.search import quickest, rulings
+from levelc.query.races import Races
+from levelc.query.world import World
+
+needs_judge = pytest.mark.skipif(not exhaustive.available, reason="the judge needs a C compiler")
+
+
+def faults(level, name):
+    return [(v.reason, v.ruling) for v in level.report.requirements[name].violations]
+
+
+@needs_judge
+@pytest.mark.parametrize("seed", [2, 3, 4, 6, 8, 9, 11, 12, 20, 30])
+def test_the_bound_covers_the_judge_and_routes_replay(seed):
+    counts = trial(seed)
+    assert counts["cells"] and counts["routes"]
+    assert not counts["false can't"] + counts["missed route"] + counts["bad replay"]
+
+
+@needs_judge
+@pytest.mark.parametrize("params", [{"symmetry": "none"}, {"players": "3"}])
+def test_the_sides_of_an_arena_tie_in_play(params):
+    assert not list(races.faults(as_saved(compiler.build("arena", "1", params))))
+
+
+# Each player takes as long to come to rest on their power-up, but one can run through theirs.
+UNEVEN = """
+    XXXXXXXXXXXXXXXXXXXXXXXXXX
+    X........................X
+    X........................X
+    X...P....................X
+    X...#....................X
+    X...#....................X
+    X...#S..........S.....P..X
+    XXXXXXXXXXXXXXXXXXXXXXXXXX
+"""
+
+
+@needs_judge
+def test_reported_times_are_to_first_touch_under_the_quickest_play():
+    level = check(UNEVEN, "require fair(powerup)")
+    true = races.first_touches(as_saved(level), 120)
+    for player, item in zip(level.report.players, [(4, 4), (22, 1)], strict=True):
+        assert player.nearest_powerup == true[player.spawn[:2]][item]
+    assert faults(level, "fair") == [("nearest", "")]
+
+
+def test_the_routes_of_a_race_replay_for_mirrored_twins_too():
+    level = compiler.build("arena", "2", {})
+    world, scenery = World.of(level), side_view.Map(as_saved(level))
+    search = Races(world)
+    pairs = search.deciding(world.cells(SPAWNS), ENTITIES, lambda time: time + 3)
+    assert {spawn for spawn, _ in pairs} == set(world.cells(SPAWNS))
+    for pair, arrival in pairs.items():
+        route = search.route(*pair)
+        *_, (x, y) = path = list(levelc.replay(level, route))
+        assert arrival.soonest <= route.frames == len(path) - 1 <= arrival.quickest
+        assert abs(x - route.end[0] * 36_000 - 18_000) < 18_000 + scenery.constants["half_width"]
+        assert -28_800 < y - route.end[1] * 36_000 < 36_000
+
+
+def test_a_race_that_runs_out_of_effort_is_not_called_fair(monkeypatch):
+    drawn = "XXXXXXXXXXXXXXXXXXXXXXX\nX.....................X\nX..P...S.......S...P.#X\nXXXXXXXXXXXXXXXXXXXXXXX"
+    assert check(drawn, "require fair(powerup)").report.ok
+    monkeypatch.setattr(quickest, "VISITS", 20)
+    assert {r for r, _ in faults(check(drawn, "require fair(powerup)"), "fair")} == {"unproved"}
+
+
+def gap(width, more=""):
+    rows = ["." * (width + 6)] * 5 + ["S.." + "." * width + "..G", "###" + "^" * width + "###"]
+    return check("\n".join(rows), f"{more}\nrequire winnable(places = nowhere)")
+
+
+@pytest.mark.parametrize(
+    ("width", "found"), [(5, []), (6, [("no_way", "tight")]), (7, [("no_way", "impossible")])]
+)
+def test_check_tells_a_margin_from_tight_inputs_and_from_none(width, found):
+    level = gap(width, "movement runner(speed = 8.2)")
+    assert faults(level, "winnable") == found
+    if exhaustive.available:
+        result = exhaustive.search(as_saved(level), level.spawns[0][:2], merge=(600, 1, 1))
+        assert ((width + 5, 1) in result.touched) == (width < 7)
+
+
+def test_a_search_that_runs_out_says_so(monkeypatch):
+    monkeypatch.setattr(rulings, "VISITS", 10)
+    assert faults(gap(7), "winnable") == [("no_way", "undecided")]
+
+
+# The way up is to jump to the right wall from the ledge, and then to kick up it.
+CHIMNEY = """
+    XXXXXXXXXX
+    X.G......X
+    X#####...X
+    X#####...X
+    X........X
+    X........X
+    X........X
+    X........X
+    X........X
+    X...S....X
+    X#####^^^X
+    XXXXXXXXXX
+"""
+KICKING = "movement runner(wall_jump = true)\nrequire winnable(places = nowhere)\n"
+
+
+def test_a_move_that_the_list_lacks_is_found_and_replays():
+    level = check(CHIMNEY, KICKING, routes=True)
+    assert level.report.ok and level.setting.learnt
+    saved = as_saved(level)
+    assert [side_view.replays(side_view.Map(saved), route) for route in saved["routes"]] == [True]
+
+
+def drawn(rows, lines):
+
+    write("drawn.txt", rows)
+    write("drawn.lg", f'use platformer\nlevel Main from "drawn.txt"\nMain -> nothing\n{lines}')
+    return compiler.build("drawn.lg", "1", {})
+
+
+def test_a_build_finds_that_move_too_and_its_saved_level_passes():
+    level = drawn(CHIMNEY, KICKING)
+    levelc.save(level, "level.json")
+    assert level.report.ok and compiler.check(levelc.load("level.json")).report.ok
+
+
+def test_moves_are_found_in_each_state():
+    rules = 'state grip\nentity glove { char = "B", gives = grip }\n'
+    rules += KICKING.replace("true", "grip") + "require only_after(goal, glove)"
+    assert check(CHIMNEY.replace("X...S", "X.B.S"), rules).report.ok
+
+
+LOCK = """
+    state keys = 0 in 0..1
+    entity key { char = "K", gives = keys }
+    tile lock { char = "D", solid, costs = keys }
+"""
+# No listed move falls so far and so wide, but a jump from the top gets past the lock.
+LEAP = "\n".join(
+    ["X" * 20, *["X" + "." * 18 + "X"] * 3, "X.K.S" + "." * 14 + "X"]
+    + ["XH####" + "." * 13 + "X"] * 10
+    + [
+        "XH####...........G.X",
+        "XH####^^^^^#######HX",
+        "XH################HX",
+        "XH.......D........HX",
+        "X" * 20,
+    ]
+)
+
+
+def test_gates_and_least_times_are_held_against_all_inputs():
+    lines = "require no_bypass\nrequire only_after(goal, key)\nrequire time(spawn, goal) >= 4s"
+    level = check(LEAP, LOCK + lines)
+    assert [faults(level, name) for name in ("no_bypass", "only_after", "time")] == [
+        [("bypassed", "")],
+        [("too_soon", "")],
+        [("too_soon", "")],
+    ]
+    walled = [row[:12] + "#" + row[13:] if n < 16 else row for n, row in enumerate(LEAP.split())]
+    assert check("\n".join(walled), LOCK + lines).report.ok
+
+
+def test_the_solver_blocks_a_route_that_the_search_finds():
+
+    write("leap.txt", LEAP)
+    grammar = f"""use platformer\n{LOCK.replace("    ", "")}
+level Main from "leap.txt"
+Main -> spare where(x == 9 and y in 4..18) surface
+require winnable(places = nowhere)
+"""
+    plain = compiler.build(write("plain.lg", grammar), "1", {})
+    gated = compiler.build(write("gated.lg", grammar + "require only_after(goal, key)"), "1", {})
+    assert (plain.tile(9, 10).name, gated.tile(9, 10).name) == ("air", "surface")
+    assert gated.report.attempts == 1
+
+
+def test_an_upper_bound_that_only_hurrying_meets_is_told_from_one_that_nothing_does():
+    rows = "..........\n......G...\n....###...\nS...###...\n##########"
+    careful = check(rows, "require reachable").report.players[0].nearest["goal"]
+    found = [
+        faults(check(rows, f"require time(spawn, goal) <= {most}"), "time")
+        for most in (careful, careful - 1, 20)
+    ]
+    assert found == [[], [("hurried", "")], [("too_late", "")]]
+
+
+def test_a_least_time_steers_placing_by_the_quickest_play():
+    lines = "Main -> frame(border)\nplace 1 spawn\nplace 1 goal\nrequire time(spawn, goal) >= 100"
+    level = build(lines, size=(18, 4))
+    (left, *_), (right, *_) = sorted(at for _, at in level.entities)
+    assert (right - left - 0.8) * 7.5 + 1.5 >= 99
+    with pytest.raises(Unsatisfied):
+        build(lines, size=(15, 4))
