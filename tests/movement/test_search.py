@@ -86,7 +86,7 @@ def gap(width, more=""):
     ("width", "found"), [(5, []), (6, [("no_way", "tight")]), (7, [("no_way", "impossible")])]
 )
 def test_check_tells_a_margin_from_tight_inputs_and_from_none(width, found):
-    level = gap(width, "movement runner(speed = 8.2)")
+    level = gap(width)
     assert faults(level, "winnable") == found
     if exhaustive.available:
         result = exhaustive.search(as_saved(level), level.spawns[0][:2], merge=(600, 1, 1))
@@ -175,7 +175,8 @@ def test_gates_and_least_times_are_held_against_all_inputs():
 
 def test_the_solver_blocks_a_route_that_the_search_finds():
 
-    write("leap.txt", LEAP)
+    rows = enumerate(LEAP.split())
+    write("leap.txt", "\n".join(r[:9] + "?" + r[10:] if 0 < n < 16 else r for n, r in rows))
     grammar = f"""use platformer\n{LOCK.replace("    ", "")}
 level Main from "leap.txt"
 Main -> spare where(x == 9 and y in 4..18) surface

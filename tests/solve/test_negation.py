@@ -7,7 +7,7 @@ import levelc
 from levelc.base.errors import InputError, Unsatisfied
 from levelc.compile import compiler
 
-DASHING = "movement runner(speed = 8.2, dash = 4)\n"
+DASHING = "movement runner(dash = 4)\n"
 NEEDS_DASH = "require winnable\nrequire not winnable with runner(dash = 0)\n"
 
 
