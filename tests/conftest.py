@@ -10,9 +10,10 @@ import pytest
 from click.testing import CliRunner
 
 from levelc.apps.cli.main import run_command
-from levelc.compile import compiler, level_reader
+from levelc.compile import compiler, extra_moves, level_reader
 from levelc.export.formats.json_file import to_json
 from levelc.export.formats.text_file import lines_of
+from levelc.solve import lacking_ways
 
 UPDATE = bool(os.environ.get("LEVELC_UPDATE"))
 
@@ -42,6 +43,13 @@ def pytest_collection_finish():
 def in_scratch_folder(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def listed_moves_only(monkeypatch):
+    """For tests of many maps that fail on purpose: don't look for the ways that they lack."""
+    monkeypatch.setattr(extra_moves, "VISITS", 0)
+    monkeypatch.setattr(lacking_ways, "VISITS", 0)
 
 
 def write(name, text):

@@ -67,7 +67,14 @@ class Verdict(NamedTuple):
             "ok": self.ok,
             "text": self.text,
             "soft": self.soft,
-            "violations": [violation._asdict() for violation in self.violations],
+            "violations": [
+                {
+                    key: value
+                    for key, value in violation._asdict().items()
+                    if value or key != "ruling"
+                }
+                for violation in self.violations
+            ],
             "judged": self.judged,
             **({} if self.judged else {"missing": self.missing, "skipped": self.skipped}),
         }

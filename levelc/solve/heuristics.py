@@ -17,6 +17,7 @@ from levelc.algorithms.grid import Array
 from levelc.language.lp_header import DISTANCE, FAIRNESS, ODDS, OUT_OF_SIGHT, TRAVEL_TIME, Heuristic
 from levelc.language.program import RequireLine
 from levelc.model.selection import NOWHERE, SPAWNS, Op, Selection
+from levelc.query.world import World
 from levelc.solve import vantage_heuristics
 
 FAR = 100_000  # Stands for "no route" in sums of frames.
@@ -30,6 +31,8 @@ class Arrangements(Protocol):
     `quickest` and `soonest` search the physics, and give None while that would cost too much. A
     heuristic can then `nudge` the search with a guess, which rules nothing out.
     """
+
+    world: World
 
     def times(self, sources: Array) -> Array: ...
     def quickest(self, first: Array, second: Array, given: Mapping[str, Any]) -> Array | None: ...
@@ -121,7 +124,7 @@ def _unfairness(sets: Arrangements, given: Mapping[str, Any]) -> Array | int:
             careful(targets) if (times := sets.quickest(spawns, targets, given)) is None else times
         )
 
-    if "careful" not in given:
+    if "careful" not in given or not sets.world.setting.movement.side_view:
         miss = _races(sets, spawns, careful, given)
     else:
         looser = {

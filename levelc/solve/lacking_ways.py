@@ -18,7 +18,7 @@ from levelc.query.world import World
 from levelc.solve.engine import Violated
 
 WAYS = (WAY_THERE, WAY_OUT, WAY_TO_GOAL)
-VISITS = 4_000_000  # For one line, after which it asks no more.
+VISITS = 2_000_000  # For one level, after which no more is asked.
 _WORST_FIRST = (IMPOSSIBLE, UNDECIDED, TIGHT)
 
 
@@ -31,7 +31,10 @@ class LackingWays:
             self._starts, self._goals, self._items = (
                 world.cells(given.get(name, NOWHERE)) for name in ("from", "goals", "items")
             )
-            self._most_visits = world.rulings.visits + VISITS
+            # A negated line depends on the answers. For the others they only add to a message.
+            self._most_visits = (
+                world.rulings.visits + 3 * VISITS if line.requirement.negated else VISITS
+            )
 
     def _ask(
         self,
@@ -40,7 +43,7 @@ class LackingWays:
         standing: bool = False,
         restrictions: Restrictions = UNRESTRICTED,
     ) -> Ruling:
-        if self._world.rulings.visits > self._most_visits:
+        if self._world.rulings.visits >= self._most_visits:
             return Ruling(UNDECIDED)
         return self._world.rulings.of(starts, cells, standing, restrictions)
 

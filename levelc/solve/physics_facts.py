@@ -23,6 +23,7 @@ def races(request: Request, players: Selection, cells: Selection) -> None:
     world, tie = request.world, ties_until(request.arguments)
     sources, targets = world.cells(players), world.cells(cells)
     if not request.is_open:
+        request.problem.suspects += targets
         for (source, target), times in Races(world).deciding(sources, cells, tie).items():
             for name, time in times._asdict().items():
                 if time < NEVER:
@@ -62,6 +63,7 @@ def shortcuts(request: Request, first: Selection, second: Selection) -> None:
             others, search.soonest(source, others, low - 1) if low else (), strict=False
         ):
             if soonest < low:
+                request.problem.suspects += source, target
                 is_shown = request.is_open or search.quickest(source, target) < low
                 request.fact("shortcut", f"{source},{target},{'shown' if is_shown else 'possible'}")
         is_late = not request.is_open and world.times([source], others).min(initial=NEVER) > high

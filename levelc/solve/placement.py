@@ -153,7 +153,7 @@ def _propose(
     """
     kinds = world.setting.kinds_mentioned(*(s for h in heuristics.values() for s in h.selections))
     aided = [options for options in items if options.line.kind in kinds]
-    slots = sum(-(-s.line.number // s.line.set_size) for s in aided)
+    slots = _slots(aided)
     odds = odds_to_seek(world, heuristics.values()) if 0 < slots <= MOST_AIDED else None
     is_plain = aided and not odds and not any(h.soft for h in heuristics.values())
     first = _greedy(items) if is_plain else None
@@ -181,6 +181,10 @@ def _propose(
     return proposal.hopeless
 
 
+def _slots(items: Sequence[PlaceOptions]) -> int:
+    return sum(-(-options.line.number // options.line.set_size) for options in items)
+
+
 def _options(line: tuple[PlaceLine, Dice], world: World) -> PlaceOptions:
     try:
         return PlaceOptions(line[0], world, line[1])
@@ -205,7 +209,10 @@ def _place_items(
         passes = isinstance(result, Settled) and all(
             i in hopeless or not result.results[i].violations for i in instances
         )
-        if passes or not items or (isinstance(result, Failure) and result.afterwards):
+        is_final = isinstance(result, Failure) and result.afterwards
+        if isinstance(result, Failure) and result.by_physics:
+            is_final = MOST_UNAIDED < _slots(items) <= MOST_AIDED
+        if passes or not items or is_final:
             return result
     problem, entities = _open_problem(items)
     return solver.settle(

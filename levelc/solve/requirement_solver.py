@@ -48,6 +48,7 @@ class Failure(NamedTuple):
     causes: Sequence[Line] = ()  # Those among them that were seen to fail, if not all.
     afterwards: bool = False  # The choices were made, and then failed a test that can't steer.
     nogood: Sequence[int] = ()  # Conditions that let a route break it, and so can't all hold.
+    by_physics: bool = False  # That test was the search of the physics, whose estimates can steer.
 
 
 def _result_of(answer: Answer, instance: int) -> RequirementResult:
@@ -157,7 +158,8 @@ class RequirementSolver:
                 nogood = (
                     _as_chosen(world, found[instance].suspects, answer.chosen) if is_open else []
                 )
-                return Failure([self.require_lines[instance]], afterwards=True, nogood=nogood)
+                line = self.require_lines[instance]
+                return Failure([line], "", (), True, nogood, instance in searched)
         fresh = {i: r._replace(evidence=self._evidence(i, settled)) for i, r in found.items()}
         return Settled(settled, {**results, **fresh}, truth)
 

@@ -7,7 +7,7 @@ from itertools import combinations, product
 
 import pytest
 from conftest import write
-from judges import side_view
+from judges import exhaustive, races, side_view
 from support import corners
 
 from levelc.base import files
@@ -45,18 +45,22 @@ def test_seeds_differ_replay_and_are_fair(grammar, given):
         shapes.add(frozenset(side_view.solid_cells(scenery)))
         assert len(data["routes"]) == len(level.spawns) * (len(level.entities) - 1)
         assert all(side_view.replays(scenery, route) for route in data["routes"])
-        kind_at = {entity.at: entity.kind for entity in level.entities}
-        sides = {}
-        for player in level.report.players:
-            times = [
-                r.frames
-                for r in level.routes
-                if r.start == player.spawn and kind_at[r.end] == "powerup"
-            ]
-            sides.setdefault(player.team, []).append(min(times))
-        for rank in zip(*map(sorted, sides.values()), strict=True):
-            assert max(rank) - min(rank) <= max(3, min(rank) * 0.05)
+        if exhaustive.available:
+            assert_ties_in_play(level, data)
     assert len(shapes) == 4
+
+
+def assert_ties_in_play(level, data):
+    players = level.report.players
+    touched = races.first_touches(data, max(player.nearest["powerup"] for player in players))
+    sides = {}
+    for player in players:
+        times = touched[player.spawn[:2]]
+        nearest = min(times.get(at[:2], 999) for kind, at in level.entities if kind == "powerup")
+        assert abs(player.nearest["powerup"] - nearest) <= 2
+        sides.setdefault(player.team, []).append(nearest)
+    for rank in zip(*map(sorted, sides.values()), strict=True):
+        assert max(rank) - min(rank) <= max(3, min(rank) * 0.05)
 
 
 @pytest.mark.parametrize("seed", range(1, 9))

@@ -117,7 +117,7 @@ def test_ice_and_water_are_slower():
 
 
 @pytest.mark.parametrize("figures", MOVEMENTS)
-def test_every_move_replays_and_touches_what_it_says(figures):
+def test_every_move_replays_and_touches_what_it_says(figures, listed_moves_only):
     for seed in range(4):
         drawn = random_map(seed, tiles="######=^HIIT~~", most=(22, 18))
         level = check(drawn, f"{runner(figures)}\nwrap {['none', 'x', 'x, y'][seed % 3]}", True)

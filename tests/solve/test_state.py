@@ -15,6 +15,7 @@ from levelc.algorithms.grid import cell_at
 from levelc.base.errors import InputError
 from levelc.compile import compiler, level_reader
 from levelc.movement.physics import TILE
+from levelc.movement.search import rulings
 from levelc.query.world import World
 
 TOP_DOWN = f"use top_down\n{KEYS}"
@@ -132,7 +133,8 @@ def test_winnable_equals_brute_force():
     assert outcomes == {"ok", "stuck", "no_way"}
 
 
-def test_the_lp_files_agree_with_the_verifier():
+def test_the_lp_files_agree_with_the_verifier(listed_moves_only, monkeypatch):
+    monkeypatch.setattr(rulings, "VISITS", 20_000)  # So some gates are left unproved, too.
     passed, failed = set(), set()
     for seed in range(90):
         flag = random.Random(seed).choice(["true", "false", "false"])

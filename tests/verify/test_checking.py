@@ -9,7 +9,7 @@ from support.random_maps import random_map, random_setting
 from levelc import InternalError, verify
 from levelc.algorithms.grid import cell_at
 from levelc.base import files
-from levelc.compile import extra_moves
+from levelc.movement.search import quickest
 from levelc.query.world import World
 
 GOOD = """
@@ -157,7 +157,6 @@ def test_nothing_to_judge_is_said():
         ("pieces(solid)", 2),
         ("pieces(ground)", 2),
         ("spacing(spawn, powerup)", 3),
-        ("time(spawn, powerup)", 27),
         ("visible(spawn, powerup)", 2),
         ("routes(spawn, ground and y == 8 and x == 9)", 1),
         ("share(spawn, entities)", 0.5),
@@ -168,6 +167,14 @@ def test_measures(measure, value):
     lines = "".join(f"require {measure} {op} {value}\n" for op in ("==", ">", "<"))
     verdicts = check(GOOD, lines).report.requirements.values()
     assert [verdict.ok for verdict in verdicts] == [True, False, False]
+
+
+def test_a_time_is_bounded_below_by_the_quickest_play_and_above_by_careful_play():
+    # The hitbox has 2.2 tiles to go, and 0.2 more with the margin, after 1.5 frames lost in starting.
+    bounds = (">= 19", "> 19", "<= 20", "< 20")
+    lines = "".join(f"require time(spawn, powerup) {bound}\n" for bound in bounds)
+    verdicts = check(GOOD, lines).report.requirements.values()
+    assert [verdict.ok for verdict in verdicts] == [True, False, True, False]
 
 
 def test_the_widest_needed_jump():
@@ -213,8 +220,8 @@ require connected(nowhere, items = entities)
 """
 
 
-def test_the_lp_files_agree_with_the_verifier_on_random_maps(monkeypatch):
-    monkeypatch.setattr(extra_moves, "VISITS", 0)  # Most of these maps fail, and would be searched.
+def test_the_lp_files_agree_with_the_verifier_on_random_maps(listed_moves_only, monkeypatch):
+    monkeypatch.setattr(quickest, "VISITS", 10_000)  # So some races are left unproved, too.
     passed, failed = set(), set()
     for seed in range(150):
         dice = random.Random(seed)

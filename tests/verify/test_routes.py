@@ -10,7 +10,6 @@ from support.random_maps import KEYS, random_map, random_rooms
 
 from levelc import InputError, verify
 from levelc.algorithms.grid import cell_at, position
-from levelc.compile import extra_moves
 from levelc.movement.falls import falls_of
 from levelc.query.world import World
 
@@ -25,8 +24,8 @@ def where(level, reason):
 
 
 @pytest.fixture(autouse=True)
-def short_key_search(monkeypatch):
-    monkeypatch.setattr(extra_moves, "VISITS", 0)  # Most of these maps fail on purpose.
+def not_searched(listed_moves_only):
+    """Most of these maps fail on purpose."""
 
 
 def test_stops_must_come_in_an_order_that_can_be_played():
