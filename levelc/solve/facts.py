@@ -311,7 +311,9 @@ INPUTS = {
     "sequence_breaks": Input(
         physics_facts.sequence_breaks, 3, {"sequence_break": 3}, (MOVEMENT,), OPEN, True
     ),
-    "bypasses": Input(physics_facts.bypasses, 2, {"bypass": 4}, (MOVEMENT,), OPEN, True),
+    "bypasses": Input(
+        physics_facts.bypasses, 2, {"bypass": 4, "outflanked": 4}, (MOVEMENT,), OPEN, True
+    ),
     "windows": Input(route_facts.windows, 2, {"window": 5}, (MOVEMENT,), FROZEN),
     "sight": Input(_sight, 2, {"sees": 3}, (MOVEMENT,), FROZEN),
     "exposures": Input(side_facts.exposures, 1, {"exposure": 3}, (MOVEMENT,), FROZEN),

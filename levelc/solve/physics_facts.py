@@ -5,8 +5,6 @@ While choices are open they are estimates, or missing. The settled level is then
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from levelc.algorithms.graphs import NEVER
 from levelc.algorithms.grid import beside
 from levelc.base import limits
@@ -101,26 +99,15 @@ def sequence_breaks(
 
 def bypasses(request: Request, players: Selection, gates: Selection) -> None:
     world = request.world
-    starts = world.cells(players)
+    starts, graph = world.cells(players), world.ways.in_all_states
     for number, (cells, _, _) in enumerate(world.terrain.changing if _judged(request) else ()):
         if not world.at(gates, cells).any():
             continue
         restrictions = Restrictions(barred=frozenset(cells), unlocked=True)
         known = world.ways.round_gate(starts, cells)
-        for near, ledge in _sides(request, cells):
-            if near not in known:
-                _give(
-                    request,
-                    "bypass",
-                    f"{number},{ledge}",
-                    world.rulings.of(starts, [near], False, restrictions),
-                )
-
-
-def _sides(request: Request, cells: list[int]) -> Iterator[tuple[int, int]]:
-    """Each place beside a gate, with its ledge."""
-    world, graph = request.world, request.world.ways.in_all_states
-    around = {near for cell in cells for near, _ in beside(cell, world.size, world.wrap)}
-    for near in sorted(around - set(cells)):
-        if (place := int(graph.place_at[near])) >= 0:
-            yield near, int(graph.ledge[place])
+        sides = {side for cell in cells for side in beside(cell, world.size, world.wrap)}
+        for near, face in sorted(side for side in sides if side[0] not in {*cells, *known}):
+            ruling = world.rulings.of(starts, [near], False, restrictions)
+            _give(request, "outflanked", f"{number},{face}", ruling)
+            if (place := int(graph.place_at[near])) >= 0:
+                _give(request, "bypass", f"{number},{graph.ledge[place]}", ruling)

@@ -156,7 +156,8 @@ def no_bypass(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
         sources, targets = np.hstack(ends)
         return flood(world.terrain.cells.size, np.array([*starts, *more], int), sources, targets)
 
-    anyhow, places, rulings = reached([]), set(world.ways.places_in_any_state), world.rulings
+    anyhow, rulings = reached([]), world.rulings
+    places = {cell for view in views for cell in view.zone}
     for cells in gates:
         around = [side for cell in cells for side in beside(cell, world.size, world.wrap)]
         sides, by_moves = [side for side in around if side[0] not in cells], reached(cells)
@@ -164,14 +165,15 @@ def no_bypass(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
         verdicts = {
             cell: rulings.of(facts.cells(given["from"]), [cell], False, keeping_out).verdict
             for cell, _ in sides
-            if world.setting.movement.side_view and cell in places and not by_moves[cell]
+            if world.setting.movement.side_view and not by_moves[cell]
         }
         for reason, counted in (("bypassed", {TIGHT}), ("unproved", {TIGHT, UNDECIDED})):
             more = [cell for cell, verdict in verdicts.items() if verdict in counted]
-            otherwise = reached(cells, more) if more else by_moves
+            otherwise = reached(cells, places.intersection(more)) if more else by_moves
             faces = {face for cell, face in sides if otherwise[cell]}
             guards = any(anyhow[cell] and not otherwise[cell] for cell, _ in sides)
-            if any(face ^ 1 in faces or not guards for face in faces):
+            touched = faces | {face for cell, face in sides if cell in more}
+            if (faces and not guards) or any(face ^ 1 in touched for face in touched):
                 yield reason, cells[0]
                 break
 

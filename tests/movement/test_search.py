@@ -173,6 +173,15 @@ def test_gates_and_least_times_are_held_against_all_inputs():
     assert check("\n".join(walled), LOCK + lines).report.ok
 
 
+def test_a_hatch_with_no_floor_beside_it_is_judged_too():
+    rows = ["#######", "#S.K..#", "###.#.#", "###D#.#", "###.#.#", "#.....#", "#######"]
+    assert faults(check("\n".join(rows), LOCK + "require no_bypass"), "no_bypass") == [
+        ("bypassed", "")
+    ]
+    rows[3] = "###D###"
+    assert check("\n".join(rows), LOCK + "require no_bypass").report.ok
+
+
 def test_the_solver_blocks_a_route_that_the_search_finds():
 
     rows = enumerate(LEAP.split())

@@ -116,6 +116,8 @@ class OverlayPainter:
             for targets in filter(None, (rivals, *items.values())):
                 if route := self._route(spawn, targets):
                     path, colour = list(replay(self.level, route)), team_colour(world.setting, team)
+                    # It stops at the first touch, short of the middle.
+                    path.append((route.end[0] * TILE + TILE // 2, route.end[1] * TILE))
                     self._trace(path, colour, dotted=targets is rivals)
 
     def _route(self, spawn: int, targets: list[int]) -> Route | None:
@@ -133,7 +135,7 @@ class OverlayPainter:
             for x, y in path
         ]
         for index, (start, end) in enumerate(pairwise(points)):
-            wrapped = max(abs(start[0] - end[0]), abs(start[1] - end[1])) > self.side
+            wrapped = max(abs(start[0] - end[0]), abs(start[1] - end[1])) > 2 * self.side
             if not wrapped and not (dotted and index % 3):
                 self.draw.line((start, end), rgba(colour, 255), self.stroke + (not dotted))
 
