@@ -82,8 +82,8 @@ class Body:
 
     def copied(self, physics: Physics) -> Body:
         """With the same motion, under what may be other constants."""
-        motion = self.aloft, self.air_jumps, self.dashed, self.dashing
-        return Body(physics, self.x, self.y, self.vx, self.vy, *motion)
+        motion = self.vx, self.vy, self.aloft, self.air_jumps, self.dashed, self.dashing
+        return Body(physics, self.x, self.y, *motion)
 
     def columns(self) -> range:
         half = self.physics.half_width
@@ -110,7 +110,7 @@ class Body:
         elif KICK in keys and physics.wall_jump and side and self._leans(world, -side):
             self.vx, self.vy = side * physics.speed, physics.launch
         else:
-            climbing = self._climb(world, keys)
+            climbing = (UP in keys or DOWN in keys) and self._climb(world, keys)
             launched = not climbing and self._jump_or_fall(world, keys)
             self._steer(world, stick, keys, standing=not (self.aloft or launched))
         if self.vy > 0 and not climbing:
@@ -126,7 +126,8 @@ class Body:
             stick = max(-physics.swim, min(physics.swim, stick))
         elif standing and physics.ice and self._only_on(world, SLIPPERY, keys):
             push = physics.ice
-        self.vx += max(-push, min(push, stick - self.vx))
+        change = stick - self.vx
+        self.vx += push if change > push else -push if change < -push else change
 
     def _climb(self, world: Surroundings, keys: str) -> bool:
         physics, column, row = self.physics, self.x // TILE, self.y // TILE
@@ -144,7 +145,7 @@ class Body:
     def _jump_or_fall(self, world: Surroundings, keys: str) -> bool:
         """Whether the body is launched."""
         physics, launched = self.physics, True
-        submerged = self._wet(world, 2)
+        submerged = physics.swim and self._wet(world, 2)
         if physics.spring and not self.aloft and self._only_on(world, BOUNCY, keys):
             self.vy = physics.spring
             return True
@@ -177,7 +178,11 @@ class Body:
         if not self.physics.swim:
             return False
         feet = self.y // TILE
-        return all(self._water(world, c, feet + r) for c in self.columns() for r in range(rows))
+        for column in self.columns():
+            for row in range(feet, feet + rows):
+                if not self._water(world, column, row):
+                    return False
+        return True
 
     def _only_on(self, world: Surroundings, trait: str, keys: str) -> bool:
         line, offset = divmod(self.y, TILE)
@@ -205,18 +210,21 @@ class Body:
         if self.vx:
             self.x += self.vx
             half = self.physics.half_width
-            column = self.columns()[-1 if self.vx > 0 else 0]
-            if any(world.wall(column, row) for row in self.rows()):
-                self.x = column * TILE - half if self.vx > 0 else (column + 1) * TILE + half
-                self.vx = 0
+            column = (self.x + half - 1 if self.vx > 0 else self.x - half) // TILE
+            for row in self.rows():
+                if world.wall(column, row):
+                    self.x = column * TILE - half if self.vx > 0 else (column + 1) * TILE + half
+                    self.vx = 0
+                    return
 
     def _move_vertically(self, world: Surroundings, keys: str, climbing: bool) -> None:
         line, stands = self.y // TILE, climbing
         self.y += self.vy
         if self.vy > 0:
-            row = self.rows()[-1]
-            if any(world.wall(column, row) for column in self.columns()):
-                self.y, self.vy = row * TILE - self.physics.height, 0
+            row = (self.y + self.physics.height - 1) // TILE
+            for column in self.columns():
+                if world.wall(column, row):
+                    self.y, self.vy = row * TILE - self.physics.height, 0
         elif self.y <= line * TILE and (
             any(world.wall(column, line - 1) for column in self.columns())
             if climbing

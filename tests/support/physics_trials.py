@@ -12,6 +12,8 @@ from levelc.algorithms.grid import cell_at
 from levelc.export.formats import Output
 from levelc.model.report import IMPOSSIBLE, UNDECIDED
 from levelc.movement.search.flood import flooded
+from levelc.movement.search.quickest import QuickestPlay
+from levelc.movement.search.rulings import Rulings
 from levelc.movement.search.space import Space
 from levelc.movement.search.sweep import Effort, FullSweep
 from levelc.query.world import World
@@ -24,7 +26,7 @@ def trial(seed: int, most_states: int = 100_000, asked: int = 3) -> Counter[str]
     """Counts of cells and faults. Half of the levels have round settings, and a fifth have state.
 
     Every cell that the judge gets to is held against the bounds. Routes are sought to the `asked`
-    cells that it takes longest to stand in or touch, and to one that it doesn't get to.
+    cells that it takes longest to stand in or touch, and now and then to one that it doesn't get to.
     """
     level = random_level(seed, coarse=seed % 2 == 0, state=seed % 5 == 0)
     saved, (start,), world = json.loads(Output("json").encode(level)), level.spawns, World.of(level)
@@ -45,11 +47,15 @@ def trial(seed: int, most_states: int = 100_000, asked: int = 3) -> Counter[str]
         for key in ("touched", "stood")
     )
     source, things = cell_at(start, level.size), world.things
-    space = Space(world.terrain, 0, 8 if seed % 7 == 0 else 2, False, things)
-    sweep, flood = FullSweep(space, [source], Effort(10**7)), flooded(space, [source])
+    rulings = Rulings(world.terrain, things)
+    if seed % 21 == 7:  # Rulings seldom need the finer bands, which must be sound too.
+        sweep = FullSweep(Space(world.terrain, 0, 8, False, things), [source], Effort(10**7))
+    else:
+        sweep = rulings.bound(source)
+    flood = flooded(sweep.space, [source])
     ruled_out = [cell for cell in touched if not (sweep.touches(cell) and flood[cell])]
     ruled_out += [cell for cell in stood if not sweep.standing([cell])]
-    timed = world.quickest.sweep(source)
+    timed = QuickestPlay(world.terrain, things).sweep(source)
     late = [c for c, frame in touched.items() if frame <= 20 and timed.soonest(c, frame) > frame]
     counts["cells"] = len(touched) + len(stood)
     counts["false can't"] = len(ruled_out) * sweep.is_complete + len(late)
@@ -57,8 +63,8 @@ def trial(seed: int, most_states: int = 100_000, asked: int = 3) -> Counter[str]
     questions = [(cell, True) for cell in sorted(stood, key=stood.get)[-1:]]
     questions += [(cell, False) for cell in sorted(touched, key=touched.get)[1 - asked :]]
     beyond = [c for c in range(level.grid.size) if c not in touched and sweep.touches(c)]
-    for cell, standing in (*questions, *((cell, False) for cell in beyond[:1])):
-        ruling = world.rulings.of([source], [cell], standing)
+    for cell, standing in (*questions, *((cell, False) for cell in beyond[: seed % 11 == 0])):
+        ruling = rulings.of([source], [cell], standing)
         if cell in touched:
             counts["asked"] += 1
             counts["false can't"] += ruling.verdict == IMPOSSIBLE

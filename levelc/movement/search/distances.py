@@ -21,23 +21,26 @@ class Distances:
         self._fronts = defaultdict(list, {node: [(0, bits)] for node, bits in goal.items()})
 
     def advance(self) -> bool:
-        sweep, seen, mover = self._sweep, self.seen, self._sweep.space.ruler.mover
+        space, seen = self._sweep.space, self.seen
         if not self.front or self.frames == self._deadline or self.effort.left < 0:
             return False
         self.frames += 1
-        self.effort.left -= 2 * len(self.front) * sweep.space.ruler.weight
-        allowed = sweep.seen_by(self._deadline - self.frames)
-        front: States = defaultdict(int)
+        self.effort.left -= 2 * len(self.front) * space.ruler.weight
+        allowed, entries = self._sweep.seen_by(self._deadline - self.frames), space.entries()
+        earlier: States = {}
         for node, bits in self.front.items():
-            for source, before, (least, most), after in sweep.space.entries[node]:
-                if source in allowed and (arrived := bits & after):
-                    left = mover(-most, -least)(arrived)
-                    if fresh := left & before & allowed[source] & ~seen[source]:
-                        seen[source] |= fresh
-                        front[source] |= fresh
-        for node, bits in front.items():
-            self._fronts[node].append((self.frames, bits))
-        self.front = front
+            for (back, after), sources in entries[node].items():
+                if arrived := bits & after:
+                    left = back(arrived)
+                    for source, before in sources:
+                        some = left if before < 0 else left & before
+                        earlier[source] = earlier[source] | some if source in earlier else some
+        self.front = {}
+        for node, bits in earlier.items():
+            if (bits := bits & allowed.get(node, 0)) and (more := bits | seen[node]) != seen[node]:
+                self.front[node] = fresh = more ^ seen[node]
+                self._fronts[node].append((self.frames, fresh))
+                seen[node] = more
         return True
 
     def covers(self, node: int) -> bool:

@@ -18,7 +18,8 @@ from levelc.movement.move import CLEAR, WALL, InputScript, Move, Need, Trail
 from levelc.movement.paths import careful
 from levelc.movement.physics import GRIP, TILE, Body
 from levelc.movement.search.distances import Distances
-from levelc.movement.search.plays import Play, PlaySearch, from_rest
+from levelc.movement.search.guide import Play, from_rest
+from levelc.movement.search.plays import PlaySearch
 from levelc.movement.search.space import Space
 from levelc.movement.search.sweep import Effort, FullSweep, States
 

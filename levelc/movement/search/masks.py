@@ -49,7 +49,8 @@ class Ruler:
         return (bits | bits >> self.size) & self.all
 
     def at(self, x: int) -> int:
-        return self.span(bit := self.bit(x), bit)
+        bit = self.bit(x)
+        return 1 << bit % self.size if self._wraps or 0 <= bit < self.size else 0
 
     def meeting(self, left: int, right: int) -> int:
         """The bits with some x that is strictly between two."""

@@ -56,6 +56,7 @@ class Check(NamedTuple):
 
 
 Checks: TypeAlias = tuple[Check, ...]
+_Motion: TypeAlias = tuple[int, int, int, bool, int]  # A phase from `vy` to `dashing`.
 
 
 class Phase(NamedTuple):
@@ -80,15 +81,17 @@ class Phase(NamedTuple):
         )
 
 
+# How a frame may end: the number of the checks for it, the whole rows risen, and the new phase.
+End: TypeAlias = tuple[int, int, Phase]
+
+
 class Step(NamedTuple):
-    """One frame. The body moves by any of `across`, and `rises` by whole rows."""
+    """One frame. A body that passes the checks numbered `before` moves by any of `across`."""
 
     keys: str
-    before: Checks
+    before: int
     across: tuple[int, int]
-    after: Checks
-    rises: int
-    phase: Phase
+    ends: tuple[End, ...]
 
 
 class _Intent(NamedTuple):
@@ -102,6 +105,13 @@ class _Intent(NamedTuple):
     climbing: bool = False
 
 
+def _with_speeds(phase: Phase, fastest: int, vy: int, banded: bool = False) -> Phase:
+    """Far quicker than `_replace`."""
+    low, high, _, _, aloft, air_jumps, dashed, dashing, was_banded = phase
+    return Phase(low, high, fastest, vy, aloft, air_jumps, dashed, dashing, banded or was_banded)
+
+
+@cache
 def _check(test: Test, holds: bool, row: int, held: str = "") -> Check:
     return Check(test, holds, row, row, held)
 
@@ -123,16 +133,27 @@ class Stepper:
             "".join(keys)
             for keys in product({"": 0, GRIP * ladders: 0}, {"": 0, DOWN * physics.drop: 0})
         ]
-        self.steps = cache(self._steps)
+        self._releases = ("", RELEASE) if physics.cut else ("",)
+        self.checks: list[Checks] = [()]  # By number.
+        self._numbers: dict[Checks, int] = {(): 0}
+        self.steps, self._ends = cache(self._steps), cache(self._moved)
+        self._end, self._zones = cache(self._ending), cache(self._zones_of)
 
     def top_row(self, y: int) -> int:
         return (y + self.physics.height - 1) // TILE
 
+    def _number(self, checks: Checks) -> int:
+        if (number := self._numbers.setdefault(checks, len(self.checks))) == len(self.checks):
+            self.checks.append(checks)
+        return number
+
     def _steps(self, phase: Phase) -> list[Step]:
         found: dict[object, Step] = {}
-        for intent in self._intents(phase):
-            for step in self._moved(phase, intent):
-                found.setdefault(step[1:], step)
+        for keys, before, moving, across, after, climbing in self._intents(phase):
+            held = GRIP * (GRIP in keys) + DOWN * (DOWN in keys) if moving.vy <= 0 else ""
+            ends = self._ends(moving, after, climbing, held)
+            if (effect := (self._number(before), across, ends)) not in found:
+                found[effect] = Step(keys, *effect)
         return list(found.values())
 
     def _intents(self, phase: Phase) -> Iterator[_Intent]:
@@ -141,26 +162,30 @@ class Stepper:
             yield from self._dashes(phase, "")
             return
         for side in (-1, 1) if physics.dash and not phase.dashed else ():
-            dash = phase._replace(dashing=side * physics.dash_frames, dashed=True, banded=True)
+            dash = Phase(*phase[:6], True, side * physics.dash_frames, banded=True)
             yield from self._dashes(dash, DASH)
         if physics.wall_jump:
-            kicked = phase._replace(vy=physics.launch, fastest=physics.speed, banded=True)
+            kicked = _with_speeds(phase, physics.speed, physics.launch, banded=True)
             leans = Check(Test.LEANS, True, 0, self.top_row(phase.low))
             for held in self._holds:
                 yield _Intent(KICK + held, (leans,), kicked, (-physics.speed, physics.speed))
         for keys, before, vy in self._climbs(phase):
             for wet, fastest in self._paces(phase, standing=not phase.aloft):
-                after = phase._replace(vy=vy, fastest=fastest, banded=True)
+                after = _with_speeds(phase, fastest, vy, banded=True)
                 yield _Intent(keys, before + wet, after, (-fastest, fastest), climbing=True)
         for held in self._holds:
             for keys, before, after, launched in self._jumps_and_falls(phase, held):
                 for wet, fastest in self._paces(phase, standing=not (phase.aloft or launched)):
-                    paced = after._replace(fastest=fastest)
+                    paced = (
+                        after
+                        if fastest == after.fastest
+                        else _with_speeds(after, fastest, after.vy)
+                    )
                     yield _Intent(keys, before + wet, paced, (-fastest, fastest))
 
     def _dashes(self, phase: Phase, keys: str) -> Iterator[_Intent]:
         physics, side = self.physics, 1 if phase.dashing > 0 else -1
-        after = phase._replace(vy=0, dashing=phase.dashing - side, fastest=physics.speed)
+        after = Phase(*phase[:2], physics.speed, 0, *phase[4:7], phase.dashing - side, phase.banded)
         far = side * physics.dash
         stopped = (Check(Test.LEANS, True, 0, self.top_row(phase.low)),)
         for held in self._holds:
@@ -199,10 +224,12 @@ class Stepper:
             sprung = (*before, _check(Test.SPRING, True, 0, held))
             yield held, sprung, phase._replace(vy=physics.spring), True
             before.append(_check(Test.SPRING, False, 0, held))
-        falling = phase._replace(vy=max(phase.vy - physics.gravity, -physics.fall))
-        if phase.vy == -physics.fall and math.gcd(physics.fall, TILE) < TILE // 12:
-            falling = falling._replace(banded=True)  # Or its heights would seldom repeat.
-        jumping = phase._replace(vy=physics.launch)
+        # At its fastest, its heights might seldom repeat without bands.
+        drifts = phase.vy == -physics.fall and math.gcd(physics.fall, TILE) < TILE // 12
+        falling = _with_speeds(
+            phase, phase.fastest, max(phase.vy - physics.gravity, -physics.fall), drifts
+        )
+        jumping = _with_speeds(phase, phase.fastest, physics.launch)
         options: list[tuple[str, Checks, Phase]] = [("", (), falling)]
         if 0 < phase.aloft <= physics.coyote:
             options.append((JUMP, (), jumping))
@@ -212,61 +239,69 @@ class Stepper:
             options.append(
                 (AIR_JUMP, (), jumping._replace(air_jumps=phase.air_jumps + 1, banded=True))
             )
-        for (press, needs, start), release in product(
-            options, {"": 0, RELEASE * bool(physics.cut): 0}
-        ):
-            vy = min(start.vy, physics.cut) if release else start.vy
-            keys, launched = press + release + held, bool(press)
-            after = start._replace(banded=start.banded or (vy < start.vy and not self._timed))
-            if physics.swim and (vy > physics.swim or press == JUMP):
+        for (press, needs, start), release in product(options, self._releases):
+            keys, launched, after = press + release + held, bool(press), start
+            if release and start.vy <= physics.cut:
+                continue
+            if release:
+                after = _with_speeds(start, start.fastest, physics.cut, not self._timed)
+            if physics.swim and (after.vy > physics.swim or press == JUMP):
                 if press != JUMP:
                     deep = (*before, Check(Test.DRY, False, 0, 1))
-                    yield keys, deep, after._replace(vy=physics.swim), launched
+                    yield keys, deep, _with_speeds(after, after.fastest, physics.swim), launched
                 needs = (*needs, Check(Test.DRY, True, 0, 1))
-            yield keys, (*before, *needs), after._replace(vy=vy), launched
+            yield keys, (*before, *needs), after, launched
 
-    def _moved(self, start: Phase, intent: _Intent) -> Iterator[Step]:
-        keys, before, phase, across, after, climbing = intent
-        physics, vy, top = self.physics, phase.vy, self.top_row(start.low)
-        after = (*after, Check(Test.WALL, False, 0, top))
-        low, high = start.low + vy, start.high + vy
+    def _moved(self, phase: Phase, after: Checks, climbing: bool, held: str) -> tuple[End, ...]:
+        """The ways in which a frame can end, once the keys have set the speeds."""
+        start, high, fastest, vy, aloft, air_jumps, dashed, dashing, banded = phase
+        physics, top, ends = self.physics, self.top_row(start), list[End]()
+        low, high = start + vy, high + vy
+        aloft = min(aloft + 1 + (physics.coyote + 1) * (vy > 0), self._coyote + 1)
+        stood = 0, 0, 0, bool(dashing), dashing
+        moving = stood if climbing else (vy, aloft, air_jumps, dashed, dashing)
         if climbing:  # It stops at each line between rows.
-            low, high = (max(0 if start.low else -TILE, min(TILE, y)) for y in (low, high))
-        aloft = phase.aloft + 1 + (physics.coyote + 1) * (vy > 0)
-        stood = phase._replace(vy=0, aloft=0, air_jumps=0, dashed=bool(phase.dashing))
-        moving = stood if climbing else phase._replace(aloft=min(aloft, self._coyote + 1))
+            low, high = (max(0 if start else -TILE, min(TILE, y)) for y in (low, high))
 
-        def step(low: int, high: int, end: Phase, *checks: Check) -> Step:
-            row, alive = low // TILE, Check(Test.DEADLY, False, low // TILE, self.top_row(low))
-            end = end._replace(low=low - row * TILE, high=high - row * TILE)
-            return Step(keys, before, across, (*after, *checks, alive), row, end)
+        def end(
+            low: int, high: int, motion: _Motion, banded: bool, stop: Check | None, stops: bool
+        ) -> None:
+            row, above = divmod(low, TILE)
+            checks = self._end(after, top, stop, stops, row, self.top_row(low))
+            ends.append((checks, row, Phase(above, high - row * TILE, fastest, *motion, banded)))
 
-        held = "".join(key for key in (GRIP, DOWN) if key in keys)
         for first, last, least, most in self._zones(low, high):
             stop = None
             if vy > 0 and (row := self.top_row(first)) > top:
                 stop, y = _check(Test.WALL, True, row), row * TILE - physics.height
-                yield step(y, y, moving._replace(vy=0, banded=False), stop)
+                end(y, y, (0, *moving[1:]), False, stop, True)
             elif vy <= 0 and first <= 0:
                 stop = (
                     _check(Test.WALL, True, -1) if climbing else _check(Test.FLOOR, True, 0, held)
                 )
-                yield step(0, 0, stood._replace(banded=False), stop)
-            passes = [stop._replace(holds=False)] if stop else []
-            if not moving.banded or least == most:
-                yield step(
-                    first, last, moving._replace(banded=moving.banded and not climbing), *passes
-                )
+                end(0, 0, stood, False, stop, True)
+            if not banded or least == most:
+                end(first, last, moving, banded and not climbing, stop, False)
                 continue
             for bottom, above in self._bands(first, last, vy, climbing):
-                yield step(max(least, bottom), min(most, above - 1), moving, *passes)
+                end(max(least, bottom), min(most, above - 1), moving, True, stop, False)
+        return tuple(ends)
 
-    def _zones(self, low: int, high: int) -> Iterator[tuple[int, int, int, int]]:
+    def _ending(
+        self, after: Checks, top: int, stop: Check | None, stops: bool, first: int, last: int
+    ) -> int:
+        """The body fits up to row `top`, meets a `stop` or not, and survives in its new rows."""
+        fits, alive = Check(Test.WALL, False, 0, top), Check(Test.DEADLY, False, first, last)
+        return self._number((*after, fits, *([stop._replace(holds=stops)] if stop else []), alive))
+
+    def _zones_of(self, low: int, high: int) -> list[tuple[int, int, int, int]]:
         """The parts of some heights that overlap the same rows, each with its widest limits."""
-        rows = range(low // TILE, high // TILE + 2)
-        for least, beyond in pairwise(row * TILE + cut for row in rows for cut in self._cuts):
-            if least <= high and low < beyond:
-                yield max(low, least), min(high, beyond - 1), least, beyond - 1
+        cuts = [row * TILE + c for row in range(low // TILE, high // TILE + 2) for c in self._cuts]
+        return [
+            (max(low, least), min(high, beyond - 1), least, beyond - 1)
+            for least, beyond in pairwise(cuts)
+            if least <= high and low < beyond
+        ]
 
     def _bands(self, low: int, high: int, vy: int, climbing: bool) -> Iterator[tuple[int, int]]:
         """The bands that some heights lie in. They move as an arc does, so errors don't add up."""

@@ -9,7 +9,8 @@ from levelc.algorithms.graphs import NEVER
 from levelc.model.level import Route
 from levelc.model.terrain import Terrain
 from levelc.movement.search.distances import Distances
-from levelc.movement.search.plays import PlaySearch, from_rest, overlaps
+from levelc.movement.search.guide import from_rest, overlaps
+from levelc.movement.search.plays import PlaySearch
 from levelc.movement.search.space import Space
 from levelc.movement.search.sweep import Effort, TimedSweep
 from levelc.movement.uses import Usable

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
@@ -12,14 +12,20 @@ from levelc.model.report import IMPOSSIBLE, TIGHT, UNDECIDED
 from levelc.model.terrain import Terrain
 from levelc.movement.search.distances import Distances
 from levelc.movement.search.flood import flooded
-from levelc.movement.search.plays import Play, PlaySearch, from_rest, overlaps, stands_in
+from levelc.movement.search.guide import Guide, Play, from_rest, overlaps, stands_in
+from levelc.movement.search.plays import PlaySearch
+from levelc.movement.search.rollouts import Rollouts
 from levelc.movement.search.space import UNRESTRICTED, Restrictions, Space
-from levelc.movement.search.sweep import Effort, FullSweep, Sweep
+from levelc.movement.search.sweep import Effort, FullSweep
 from levelc.movement.uses import Usable
 
 VISITS = 3_000_000  # For each sweep, and each search for a route.
 # Bands to a tile, and plays to try. Finer bands are for what coarser ones leave open.
-_PASSES = ((2, 600), (8, 3000), (24, 12_000))
+_PASSES = ((2, 1000), (8, 3000), (24, 12_000))
+_FIRST_TRY = 100  # Plays, before the cost of allowing for a detour.
+_FRAMES_PER_PLAY, _VISITS_PER_FRAME = 12, 4  # Of rollouts.
+# With more nodes than this, rollouts with no guide are tried first, as distances cost far more.
+_MANY_NODES = 2500
 
 
 class Ruling(NamedTuple):
@@ -40,6 +46,7 @@ class Rulings:
         self._terrain, self._things = terrain, things
         self._space, self._sweep = lru_cache(6)(self._new_space), lru_cache(6)(self._new_sweep)
         self._flood = lru_cache(6)(self._new_flood)
+        self._rollouts = lru_cache(2)(self._new_rollouts)
         self._answers = cache(self._in_layer)
         self.visits = 0  # In all, so far.
 
@@ -51,11 +58,21 @@ class Rulings:
             self._space(starts[0] % self._terrain.size[2], _PASSES[0][0], restrictions), starts
         )
 
-    def _new_sweep(self, starts: tuple[int, ...], bands: int, restrictions: Restrictions) -> Sweep:
+    def _new_sweep(
+        self, starts: tuple[int, ...], bands: int, restrictions: Restrictions
+    ) -> FullSweep:
         space = self._space(starts[0] % self._terrain.size[2], bands, restrictions)
         sweep = FullSweep(space, starts, effort := Effort(VISITS))
         self.visits += VISITS - effort.left
         return sweep
+
+    def _new_rollouts(self, starts: tuple[int, ...], restrictions: Restrictions) -> Rollouts:
+        space = self._space(starts[0] % self._terrain.size[2], _PASSES[0][0], restrictions)
+        return Rollouts(space, Guide(space), [from_rest(space, cell) for cell in starts])
+
+    def bound(self, start: int) -> FullSweep:
+        """The roughest of the sweeps by which it rules on a cell."""
+        return self._sweep((start,), _PASSES[0][0], UNRESTRICTED)
 
     def of(
         self,
@@ -87,21 +104,49 @@ class Rulings:
         for bands, plays in _PASSES:
             sweep = self._sweep(starts, bands, restrictions)
             goal = sweep.standing(cells) if standing else sweep.touching(cells)
-            if not goal:
-                return Ruling(IMPOSSIBLE if sweep.is_complete else UNDECIDED)
+            if not goal and sweep.is_complete:
+                return Ruling(IMPOSSIBLE)
             is_last = not (sweep.is_complete and sweep.is_banded)
-            space, effort = sweep.space, Effort(VISITS)
+            space, effort, play = sweep.space, Effort(VISITS), None
             arrived = partial(_arrived, space, cells, standing)
-            search = PlaySearch(
-                space, Distances(sweep, goal, effort), _PASSES[-1][1] if is_last else plays
-            )
-            play = search.from_nearest([from_rest(space, c) for c in starts], arrived)
-            self.visits += VISITS - effort.left
+            if bands == _PASSES[0][0] and (len(sweep.seen) > _MANY_NODES or not goal):
+                rollouts = self._rollouts(starts, restrictions)
+                spent, space = rollouts.spent, rollouts.space
+                play = rollouts.first(arrived, 2 * len(sweep.seen))
+                self.visits += (rollouts.spent - spent) * _VISITS_PER_FRAME
+            if goal and not play:
+                space, distances = sweep.space, Distances(sweep, goal, effort)
+                firsts = [from_rest(space, cell) for cell in starts]
+                most_plays = _PASSES[-1][1] if is_last else plays
+                play = _guided(space, distances, firsts, arrived, most_plays)
+                self.visits += VISITS - effort.left
             if play:
                 return Ruling(TIGHT, play.route(space, arrived(play)[0]), play.cells(space))
             if is_last:
                 break
         return Ruling(UNDECIDED)
+
+
+def _guided(
+    space: Space,
+    distances: Distances,
+    starts: Sequence[Play],
+    is_goal: Callable[[Play], object],
+    most_plays: int,
+) -> Play | None:
+    """Straight for the goal, then by rollouts, and then with care from where those got to."""
+    if play := PlaySearch(space, distances, _FIRST_TRY).from_nearest(starts, is_goal):
+        return play
+    if distances.effort.left < 0:
+        return None
+    rollouts = Rollouts(space, Guide(space, distances), starts)
+    for plays in (most_plays // 4, most_plays):
+        spent = rollouts.spent
+        play = rollouts.first(is_goal, plays * _FRAMES_PER_PLAY)
+        distances.effort.left -= (rollouts.spent - spent) * _VISITS_PER_FRAME
+        if play := play or PlaySearch(space, distances, plays).first(rollouts.plays(), is_goal):
+            return play
+    return None
 
 
 def _arrived(space: Space, cells: Sequence[int], standing: bool, play: Play) -> list[int]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache, reduce
 from operator import or_
@@ -11,10 +12,10 @@ from levelc.algorithms.grid import beside, cell_at, position
 from levelc.model.selection import CLIMBABLE
 from levelc.model.state import all_values, starting_values
 from levelc.model.terrain import Terrain
-from levelc.movement.physics import TILE, Physics
+from levelc.movement.physics import TILE, Body, Physics
 from levelc.movement.scenery import Scenery
 from levelc.movement.search.masks import Masks, Ruler
-from levelc.movement.search.phases import Check, Phase, Step, Stepper, Test
+from levelc.movement.search.phases import Check, Phase, Stepper, Test
 from levelc.movement.uses import Usable
 
 _stepper = lru_cache(maxsize=64)(Stepper)
@@ -48,6 +49,7 @@ class View(NamedTuple):
     scenery: Scenery
     masks: Masks
     stepper: Stepper
+    passing: defaultdict[int, dict[int, int]]  # By row and the number of some checks, as needed.
 
 
 class Node(NamedTuple):
@@ -56,20 +58,12 @@ class Node(NamedTuple):
     phase: Phase
 
 
-class Option(NamedTuple):
-    """A step that may be taken from a node, after using the things in some cells."""
-
-    used: tuple[int, ...]
-    step: Step
-    before: int
-    after: int
-    target: int
-
-
 # Where it may be taken from (-1 for anywhere), how it moves x, and where it arrives in which node.
 Exit: TypeAlias = tuple[int, Callable[[int], int], list[tuple[int, int]]]
-# The same from the other end: the node that it leaves, from where, by how far, and to where.
-Entry: TypeAlias = tuple[int, int, tuple[int, int], int]
+# The cells of the things that are used before an exit, its keys, and how far it may move.
+Label: TypeAlias = tuple[tuple[int, ...], str, tuple[int, int]]
+# Exits from the other end. For each way of moving back from some x: the nodes left, and from where.
+Entries: TypeAlias = dict[tuple[Callable[[int], int], int], list[tuple[int, int]]]
 
 
 class Space:
@@ -110,32 +104,33 @@ class Space:
         }
         self._views: dict[object, View] = {}
         self.view, self._uses = cache(self._view), cache(self._uses_in)
-        self.touch = cache(self._touch)
-        self._passing = cache(Masks.passing)
+        self.touch, self._after_using = cache(self._touch), cache(self._after_using_in)
         self.nodes: list[Node] = []
-        self._numbers: dict[tuple[Holdings, int, Phase], int] = {}
+        # By holdings, row and phase.
+        self._numbers = defaultdict[Holdings, defaultdict[int, dict[Phase, int]]](
+            lambda: defaultdict(dict)
+        )
         self.spans: list[int] = []  # Of each node: twice its row, plus 1 if it overlaps one more.
-        self.options = cache(self._options)
         self.exits: list[list[Exit] | None] = []
-        self.entries: list[list[Entry]] = []
+        self.labels: dict[int, list[Label]] = {}  # Of each node's exits.
+        self._entries, self._not_entered = defaultdict[int, Entries](dict), list[int]()
         self.physics = self.view(self.start).stepper.physics
+        self._highest_fit = self.physics.rows * TILE - self.physics.height
 
-    def number(self, node: Node) -> int:
-        if (number := self._numbers.get(node)) is None:
-            number = self._numbers[node] = len(self.nodes)
-            self.nodes.append(node)
-            rows = (node.phase.low + self.physics.height - 1) // TILE + 1
-            self.spans.append(2 * node.row + rows - self.physics.rows)
+    def _number(self, holdings: Holdings, row: int, phase: Phase) -> int:
+        number = self._numbers[holdings][row].setdefault(phase, len(self.nodes))
+        if number == len(self.nodes):
+            self.nodes.append(Node(holdings, row, phase))
+            self.spans.append(2 * row + (phase.low > self._highest_fit))
             self.exits.append(None)
-            self.entries.append([])
         return number
 
     def at_rest(self, cell: int) -> tuple[int, int]:
         """The node and bit of a body that starts in a cell."""
         x, y, _ = position(cell, self.terrain.size)
         node = Node(self.start, y, Phase(0, 0, 0 if self.timed else self.physics.speed))
-        room = self._room(self.start, node)
-        return self.number(node), self.ruler.at(x * TILE + TILE // 2) & room
+        room = self._room(self.start, 2 * y)
+        return self._number(*node), self.ruler.at(x * TILE + TILE // 2) & room
 
     def cell(self, column: int, row: int) -> int:
         """-1 outside the level."""
@@ -160,37 +155,54 @@ class Space:
         x, y, z = position(cell, self.terrain.size)
         return y, self.view(self.start).masks.overlapping(1 << x) if z == self.z else 0
 
-    def _steps_from(self, number: int) -> Iterator[tuple[tuple[int, ...], Step, int, int, int]]:
-        """The fields of each of its options."""
-        (_, row, phase), passing, numbers = self.nodes[number], self._passing, self._numbers
-        wraps, sky = self.terrain.setting.wrap[1], self._sky
-        for holdings, used, where in self._after_using(number):
-            _, masks, stepper = self.view(holdings)
-            for step in stepper.steps(phase):
-                before = where & passing(masks, step.before, row) if step.before else where
-                if not (before and (after := passing(masks, step.after, row))):
-                    continue
-                end = (row + step.rises) % self.height if wraps else min(row + step.rises, sky)
-                for key in (
-                    (holdings, r, step.phase) for r in ((end, sky) if end < row == sky else (end,))
-                ):
-                    yield used, step, before, after, numbers.get(key) or self.number(Node(*key))
-
-    def _options(self, number: int) -> list[Option]:
-        return list(map(Option._make, self._steps_from(number)))
-
     def exits_of(self, number: int) -> list[Exit]:
-        if (exits := self.exits[number]) is None:
-            groups: dict[tuple[int, tuple[int, int]], dict[int, int]] = {}
-            for _, step, before, after, target in self._steps_from(number):
-                self.entries[target].append((number, before, step.across, after))
-                targets = groups.setdefault((before, step.across), {})
-                targets[target] = targets.get(target, 0) | after
-            exits = self.exits[number] = [
-                (before, self.ruler.mover(*across), list(targets.items()))
-                for (before, across), targets in groups.items()
-            ]
+        if (exits := self.exits[number]) is not None:
+            return exits
+        exits, labels = self.exits[number], self.labels[number] = [], []
+        self._not_entered.append(number)
+        (start, row, phase), sky, mover = self.nodes[number], self._sky, self.ruler.mover
+        wraps = self.terrain.setting.wrap[1]
+        for holdings, used, where in self._after_using(start, self.spans[number]):
+            _, masks, stepper, by_row = self.view(holdings)
+            numbers, passing = self._numbers[holdings], by_row[row]
+            for keys, checks, across, ends in stepper.steps(phase):
+                if (before := passing.get(checks) if checks else -1) is None:
+                    before = passing[checks] = masks.passing(stepper.checks[checks], row)
+                if not (before := before & where):
+                    continue
+                targets = []
+                for checks, rises, end in ends:
+                    if (after := passing.get(checks)) is None:
+                        after = passing[checks] = masks.passing(stepper.checks[checks], row)
+                    if after:
+                        at = (row + rises) % self.height if wraps else min(row + rises, sky)
+                        targets.append(
+                            (numbers[at].get(end) or self._number(holdings, at, end), after)
+                        )
+                        if at < row == sky:
+                            targets.append((self._number(holdings, sky, end), after))
+                if targets:
+                    exits.append((before, mover(*across), targets))
+                    labels.append((used, keys, across))
         return exits
+
+    def entries(self) -> defaultdict[int, Entries]:
+        """Into each node, from all whose exits are known."""
+        for source in self._not_entered:
+            exits = zip(self.exits_of(source), self.labels[source], strict=True)
+            for (before, _, targets), (_, _, (least, most)) in exits:
+                back, left = self.ruler.mover(-most, -least), (source, before)
+                for target, after in targets:
+                    self._entries[target].setdefault((back, after), []).append(left)
+        self._not_entered.clear()
+        return self._entries
+
+    def kills(self, scenery: Scenery, body: Body) -> bool:
+        """Exactly, where the masks give the benefit of the doubt."""
+        columns, rows, barred = body.columns(), body.rows(), self._restrictions.barred
+        return scenery.kills(columns, rows) or (
+            bool(barred) and any(self.cell(c, row) in barred for c in columns for row in rows)
+        )
 
     def _view(self, holdings: Holdings) -> View:
         terrain, values = self.terrain, dict(holdings.values)
@@ -202,14 +214,13 @@ class Space:
             masks = Masks(now, self.z, physics, self.ruler, self._restrictions.barred)
             ladders = bool(now.having(CLIMBABLE).any())
             stepper = _stepper(physics, ladders, self._bands, self._coyote, self.timed)
-            self._views[key] = View(Scenery(now, self.z), masks, stepper)
+            self._views[key] = View(Scenery(now, self.z), masks, stepper, defaultdict(dict))
         return self._views[key]
 
-    def _room(self, holdings: Holdings, node: Node) -> int:
-        _, masks, stepper = self.view(holdings)
-        top = stepper.top_row(node.phase.low)
-        return masks.passing(
-            (Check(Test.WALL, False, 0, top), Check(Test.DEADLY, False, 0, top)), node.row
+    def _room(self, holdings: Holdings, span: int) -> int:
+        top = self.physics.rows - 1 + span % 2
+        return self.view(holdings).masks.passing(
+            (Check(Test.WALL, False, 0, top), Check(Test.DEADLY, False, 0, top)), span // 2
         )
 
     def _uses_in(self, span: int) -> list[tuple[Usable, int]]:
@@ -232,15 +243,16 @@ class Space:
             return []
         return [Holdings(tuple(values.items()), holdings.used | thing.bit)]
 
-    def _after_using(self, number: int) -> list[tuple[Holdings, tuple[int, ...], int]]:
-        """What the player may hold on leaving a node, by using which things, and where."""
-        node = self.nodes[number]
-        found: list[tuple[Holdings, tuple[int, ...], int]] = [(node.holdings, (), -1)]
-        known = {node.holdings: -1}
-        for holdings, used, where in found if self.things else ():  # It grows meanwhile.
-            for thing, near in self._uses(self.spans[number]):
+    def _after_using_in(
+        self, start: Holdings, span: int
+    ) -> list[tuple[Holdings, tuple[int, ...], int]]:
+        """What the player may hold on leaving a span, by using which things, and where."""
+        found: list[tuple[Holdings, tuple[int, ...], int]] = [(start, (), -1)]
+        known = {start: -1}
+        for holdings, used, where in found:  # It grows meanwhile.
+            for thing, near in self._uses(span):
                 for after in self.outcomes(thing, holdings) if near & where else ():
-                    if fresh := near & where & self._room(after, node) & ~known.get(after, 0):
+                    if fresh := near & where & self._room(after, span) & ~known.get(after, 0):
                         known[after] = known.get(after, 0) | fresh
                         found.append((after, (*used, thing.cells[0]), fresh))
         return found

@@ -1,0 +1,167 @@
+"""Plays of real bodies, stepped frame by frame and followed through the nodes of a space."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple, TypeAlias
+
+from levelc.algorithms.graphs import NEVER
+from levelc.algorithms.grid import position
+from levelc.model.level import Route
+from levelc.movement.legs import runs_of
+from levelc.movement.physics import DOWN, TILE, UP, Body
+from levelc.movement.scenery import Scenery
+from levelc.movement.search.distances import Distances
+from levelc.movement.search.phases import Phase
+from levelc.movement.search.space import Holdings, Space, View
+
+Input: TypeAlias = tuple[int, str]
+
+
+class Play(NamedTuple):
+    """The frames so far. All the bodies get the same inputs, and the first is the player."""
+
+    bodies: tuple[Body, ...]
+    nodes: tuple[int, ...]
+    start: int
+    frames: int = 0
+    before: Play | None = None
+    input: Input = (0, "")
+    used: tuple[int, ...] = ()  # The cells of the things used just before that input.
+
+    def so_far(self) -> list[Play]:
+        plays = [self]
+        while before := plays[-1].before:
+            plays.append(before)
+        return plays[::-1]
+
+    def cells(self, space: Space) -> list[int]:
+        """Those that the player has passed through, stood on or leant against."""
+        found = set[int]()
+        for body in (play.bodies[0] for play in self.so_far()):
+            inside = [(column, row) for column in body.columns() for row in body.rows()]
+            found |= {space.cell(*at) for at in (*inside, *body.beside())}
+        return sorted(found - {-1})
+
+    def route(self, space: Space, end: int) -> Route:
+        size, frames = space.terrain.size, self.so_far()[1:]
+        uses = tuple((p.frames - 1, position(cell, size)) for p in frames for cell in p.used)
+        ends = position(self.start, size), position(end, size)
+        return Route(*ends, self.frames, runs_of(play.input for play in frames), uses)
+
+
+def from_rest(space: Space, cell: int, offsets: Sequence[int] = (0,)) -> Play:
+    x, y, _ = position(cell, space.terrain.size)
+    bodies = (Body(space.physics, x * TILE + TILE // 2 + offset, y * TILE) for offset in offsets)
+    return Play(tuple(bodies), (space.at_rest(cell)[0],) * len(offsets), cell)
+
+
+def overlaps(space: Space, body: Body, cell: int) -> bool:
+    return any(space.cell(column, row) == cell for column in body.columns() for row in body.rows())
+
+
+def stands_in(space: Space, body: Body, cell: int) -> bool:
+    row, above = divmod(body.y, TILE)
+    return not (body.aloft or above) and space.cell(body.x // TILE, row) == cell
+
+
+class Choice(NamedTuple):
+    """Keys that may be pressed at the x in `where`, after using the things in some cells."""
+
+    used: tuple[int, ...]
+    keys: str
+    where: int
+    holdings: Holdings
+    view: View
+
+
+class Guide:
+    """It keeps bodies to the states that have `distances`. With none, all count as at the goal."""
+
+    def __init__(self, space: Space, distances: Distances | None = None) -> None:
+        self._space, self._distances = space, distances
+        self._choices, self._targets = cache(self._choices_in), cache(self._targets_of)
+
+    def left(self, body: Body, node: int) -> int:
+        return self._distances.of(node, self._space.ruler.at(body.x)) if self._distances else 0
+
+    def choices(self, play: Play) -> list[Choice]:
+        x = play.bodies[0].x
+        bit, found = self._space.ruler.at(x), self._choices(play.nodes[0])
+        if not x % TILE:  # On the very edge of a ladder, the mirror image would miss it.
+            found = [c for c in found if not (UP in c.keys or DOWN in c.keys)]
+        return [choice for choice in found if choice.where & bit]
+
+    def onward(self, play: Play, eases: bool) -> Iterator[tuple[Play, int]]:
+        """Each play that is one frame longer, and how far it has left."""
+        player = play.bodies[0]
+        to_middle = TILE // 2 - player.x % TILE
+        # A body as wide as a shaft gets in only if it is eased onto the very middle.
+        eases = eases and abs(to_middle - player.vx) <= player.physics.acceleration
+        for choice in self.choices(play):
+            speed = choice.view.stepper.physics.speed
+            eased = [to_middle] if eases and 0 < abs(to_middle) < speed else []
+            for stick in (speed, -speed, 0, *eased):
+                if stepped := self.stepped(play, choice, stick):
+                    yield stepped
+
+    def stepped(self, play: Play, choice: Choice, stick: int) -> tuple[Play, int] | None:
+        """None if the goal is then out of reach."""
+        used, keys, _, holdings, (scenery, _, stepper, _) = choice
+        space, bodies, nodes, most = self._space, [], [], 0
+        for was, node in zip(play.bodies, play.nodes, strict=True):
+            if used and not self._can_use(was, space.nodes[node].holdings, choice):
+                return None
+            body = was.copied(stepper.physics)
+            body.step(scenery, stick, keys)
+            left, nearest = NEVER, -1
+            key = holdings, space.row_of(body.y), body.vy
+            for target, phase in self._targets(node).get(key, {}).items():
+                if phase.holds(body) and (frames := self.left(body, target)) < left:
+                    left, nearest = frames, target
+            if left == NEVER or space.kills(scenery, body):
+                return None
+            bodies.append(body)
+            nodes.append(nearest)
+            most = max(most, left)
+        frame = play.frames + 1, play, (stick, keys), used
+        return Play(tuple(bodies), tuple(nodes), play.start, *frame), most
+
+    def _choices_in(self, node: int) -> list[Choice]:
+        space, found = self._space, defaultdict[tuple[tuple[int, ...], str, Holdings], int](int)
+        exits = space.exits_of(node)
+        for (before, _, targets), (used, keys, _) in zip(exits, space.labels[node], strict=True):
+            if not self._distances or any(self._distances.covers(target) for target, _ in targets):
+                found[used, keys, space.nodes[targets[0][0]].holdings] |= before
+        return [
+            Choice(used, keys, where, holdings, space.view(holdings))
+            for (used, keys, holdings), where in sorted(found.items())
+        ]
+
+    def _targets_of(self, node: int) -> dict[tuple[Holdings, int, int], dict[int, Phase]]:
+        """The nodes after one, by their holdings, row and vertical speed."""
+        found: dict[tuple[Holdings, int, int], dict[int, Phase]] = {}
+        for _, _, targets in self._space.exits_of(node):
+            for target, _ in targets:
+                holdings, row, phase = self._space.nodes[target]
+                found.setdefault((holdings, row, phase.vy), {})[target] = phase
+        return found
+
+    def _can_use(self, body: Body, holdings: Holdings, choice: Choice) -> bool:
+        """Each thing must be within reach, and leave room for the body."""
+        space, now = self._space, [holdings]
+        for cell in choice.used:
+            if not any(overlaps(space, body, near) for near in space.reach[cell]):
+                return False
+            things = [thing for thing in space.things if thing.cells[0] == cell]
+            after = (a for h in now for thing in things for a in space.outcomes(thing, h))
+            now = [a for a in dict.fromkeys(after) if self._fits(body, space.view(a).scenery)]
+        return choice.holdings in now
+
+    def _fits(self, body: Body, scenery: Scenery) -> bool:
+        return not (
+            self._space.kills(scenery, body)
+            or any(scenery.wall(column, row) for column in body.columns() for row in body.rows())
+        )

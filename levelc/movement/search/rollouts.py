@@ -1,0 +1,116 @@
+"""Finding real inputs by trial: bursts of play that start from wherever has been tried least.
+
+Holding an input for many frames finds run-ups, which the distances know nothing of.
+"""
+
+from __future__ import annotations
+
+import heapq
+import math
+from collections.abc import Callable, Sequence
+from itertools import count
+from random import Random
+from typing import TypeAlias
+
+from levelc.movement.physics import AIR_JUMP, DASH, JUMP, KICK, RELEASE, TILE, Body
+from levelc.movement.search.guide import Choice, Guide, Play
+from levelc.movement.search.space import Space
+
+_Bucket: TypeAlias = tuple[object, ...]
+_BURST = 40  # Frames, or more for a body that is slow to get up speed.
+_WEARINESS = 12  # Each burst from a bucket counts as this many more frames from the goal.
+
+
+class Rollouts:
+    """Its course doesn't depend on the goal, so one of these can answer many questions."""
+
+    def __init__(self, space: Space, guide: Guide, starts: Sequence[Play]) -> None:
+        self.space, self._guide = space, guide
+        self._random = Random(0).random  # Python keeps this sequence the same everywhere.
+        physics = space.physics
+        self._pace = min(physics.speed * 2 // 3, math.isqrt(physics.acceleration * TILE * 2)) + 1
+        self._run_up = min(physics.speed // physics.acceleration, 2 * _BURST)  # In frames.
+        self._best: dict[_Bucket, tuple[int, int, Play]] = {}  # The nearest, then the quickest.
+        self._queue: list[tuple[int, int, _Bucket]] = []
+        self._order = count()
+        self._spots = set[object]()
+        # The first play to overlap each set of cells or stand in each, with the frames spent.
+        self._firsts: list[tuple[int, Play]] = []
+        self.spent = 0
+        for play in starts:
+            self._keep(play, guide.left(play.bodies[0], play.nodes[0]))
+
+    def first(self, is_goal: Callable[[Play], object], most_frames: int) -> Play | None:
+        """The goal may depend only on the cells that the body overlaps or stands in."""
+        for index in count():
+            while index == len(self._firsts):
+                if self.spent > most_frames:
+                    return None
+                self._burst()
+            spent, play = self._firsts[index]
+            if spent > most_frames:
+                break
+            if is_goal(play):
+                return play
+        return None
+
+    def plays(self) -> list[Play]:
+        """One for each kind of state that it has been in."""
+        return [play for _, _, play in self._best.values()]
+
+    def _below(self, limit: int) -> int:
+        return int(self._random() * 2**53) % limit
+
+    def _keep(self, play: Play, left: int) -> None:
+        body, node = play.bodies[0], self.space.nodes[play.nodes[0]]
+        stands = not (body.aloft or body.y % TILE)
+        if (spot := (body.columns(), body.rows(), stands and (body.x // TILE,))) not in self._spots:
+            self._spots.add(spot)
+            self._firsts.append((self.spent, play))
+        across = (body.x + TILE // 4) * 2 // TILE % (2 * self.space.width)
+        pace = (body.vx + self._pace // 2) // self._pace
+        flight = stands, body.vy > 0, body.air_jumps, body.dashed
+        bucket = node.holdings, across, node.row, pace, flight
+        if (best := self._best.get(bucket)) is None:
+            heapq.heappush(self._queue, (left, -next(self._order), bucket))
+        elif best[:2] <= (left, play.frames):
+            return
+        self._best[bucket] = left, play.frames, play
+
+    def _burst(self) -> None:
+        rank, order, bucket = self._queue[0]
+        heapq.heapreplace(self._queue, (rank + _WEARINESS, order, bucket))
+        play, below = self._best[bucket][2], self._below
+        aim, keys = below(4), play.input[1]
+        steadiness, busyness = (6, 20, 60)[below(3)] + self._run_up, (3, 10, 30)[below(3)]
+        self.spent += 1
+        for frame in range(_BURST + self._run_up):
+            if not (choices := self._guide.choices(play)):
+                return
+            self.spent += 1
+            aim = aim if below(steadiness) else below(4)
+            # A thing within reach or a new footing is a chance that may not come again.
+            is_chance = not frame or choices[-1].used or (play.bodies[0].aloft < 2 and not below(8))
+            held = choices if is_chance or not below(busyness) else _holding(choices, keys)
+            choice = held[below(len(held))]
+            stepped = self._guide.stepped(play, choice, _stick(play.bodies[0], choice, aim))
+            if not stepped:
+                return
+            play, keys = stepped[0], choice.keys
+            self._keep(*stepped)
+
+
+def _holding(choices: list[Choice], keys: str) -> list[Choice]:
+    """To go on climbing or gripping, if it was, and to press nothing new."""
+    keys = keys.lstrip(JUMP + AIR_JUMP + RELEASE + KICK + DASH)
+    return [c for c in choices if c.keys == keys and not c.used] or choices[:1]
+
+
+def _stick(body: Body, choice: Choice, aim: int) -> int:
+    """Full either way, none, or whatever comes to rest in the very middle of the column."""
+    physics = choice.view.stepper.physics
+    if aim < 3:
+        return (aim - 1) * physics.speed
+    way = TILE // 2 - body.x % TILE
+    pace = min(abs(way), physics.speed, math.isqrt(abs(way) * physics.acceleration))
+    return pace if way > 0 else -pace
