@@ -13,7 +13,7 @@ from levelc.export.formats import Output
 from levelc.model.report import IMPOSSIBLE, UNDECIDED
 from levelc.movement.search.flood import flooded
 from levelc.movement.search.quickest import QuickestPlay
-from levelc.movement.search.rulings import Rulings
+from levelc.movement.search.rulings import PAUSES, Rulings
 from levelc.movement.search.space import Space
 from levelc.movement.search.sweep import Effort, FullSweep
 from levelc.query.world import World
@@ -49,16 +49,24 @@ def trial(seed: int, most_states: int = 100_000, asked: int = 3) -> Counter[str]
     source, things = cell_at(start, level.size), world.things
     rulings = Rulings(world.terrain, things)
     if seed % 21 == 7:  # Rulings seldom need the finer bands, which must be sound too.
-        sweep = FullSweep(Space(world.terrain, 0, 8, False, things), [source], Effort(10**7))
+        sweep = FullSweep(
+            Space(world.terrain, 0, 8, False, things), [source], Effort(10**7), PAUSES
+        )
     else:
         sweep = rulings.bound(source)
     flood = flooded(sweep.space, [source])
-    ruled_out = [cell for cell in touched if not (sweep.touches(cell) and flood[cell])]
-    ruled_out += [cell for cell in stood if not sweep.standing([cell])]
+    for stage in range(len(PAUSES) + 1):  # A sweep only grows, so it can stop once it has them all.
+        sweep.size_after(stage)
+        ruled_out = [cell for cell in touched if not sweep.touches(cell)]
+        ruled_out += [cell for cell in stood if not sweep.standing([cell])]
+        if not ruled_out:
+            break
+    walled_off = [cell for cell in touched if not flood[cell]]
     timed = QuickestPlay(world.terrain, things).sweep(source)
     late = [c for c, frame in touched.items() if frame <= 20 and timed.soonest(c, frame) > frame]
     counts["cells"] = len(touched) + len(stood)
-    counts["false can't"] = len(ruled_out) * sweep.is_complete + len(late)
+    counts["false can't"] = len(ruled_out) * sweep.is_complete + len(walled_off) + len(late)
+    counts["beyond the sweep's effort"] = len(ruled_out) * (not sweep.is_complete)
 
     questions = [(cell, True) for cell in sorted(stood, key=stood.get)[-1:]]
     questions += [(cell, False) for cell in sorted(touched, key=touched.get)[1 - asked :]]

@@ -81,11 +81,22 @@ class Guide:
     """It keeps bodies to the states that have `distances`. With none, all count as at the goal."""
 
     def __init__(self, space: Space, distances: Distances | None = None) -> None:
-        self._space, self._distances = space, distances
+        self._space, self._distances, self.has_goal = space, distances, distances is not None
         self._choices, self._targets = cache(self._choices_in), cache(self._targets_of)
 
     def left(self, body: Body, node: int) -> int:
         return self._distances.of(node, self._space.ruler.at(body.x)) if self._distances else 0
+
+    def lag(self, play: Play, left: int) -> int:
+        """About how many frames the player will lose in getting up speed the right way."""
+        body, node = play.bodies[0], play.nodes[0]
+        speed, distances, at = body.physics.speed, self._distances, self._space.ruler.at
+        way = 0
+        for side in (-1, 1):
+            if distances and (there := distances.of(node, at(body.x + side * speed))) < NEVER:
+                way += side * (left - there)
+        short = max(0, speed - (body.vx if way > 0 else -body.vx if way else abs(body.vx)))
+        return min(left, short * short // (2 * speed * body.physics.acceleration))
 
     def choices(self, play: Play) -> list[Choice]:
         x = play.bodies[0].x

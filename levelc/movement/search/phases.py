@@ -185,7 +185,7 @@ class Stepper:
 
     def _dashes(self, phase: Phase, keys: str) -> Iterator[_Intent]:
         physics, side = self.physics, 1 if phase.dashing > 0 else -1
-        after = Phase(*phase[:2], physics.speed, 0, *phase[4:7], phase.dashing - side, phase.banded)
+        after = _with_speeds(phase, physics.speed, 0)._replace(dashing=phase.dashing - side)
         far = side * physics.dash
         stopped = (Check(Test.LEANS, True, 0, self.top_row(phase.low)),)
         for held in self._holds:

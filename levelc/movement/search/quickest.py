@@ -8,16 +8,21 @@ from functools import cache, lru_cache
 from levelc.algorithms.graphs import NEVER
 from levelc.model.level import Route
 from levelc.model.terrain import Terrain
+from levelc.movement.search.beam import beam_search
 from levelc.movement.search.distances import Distances
-from levelc.movement.search.guide import from_rest, overlaps
+from levelc.movement.search.guide import Guide, Play, from_rest, overlaps
 from levelc.movement.search.plays import PlaySearch
+from levelc.movement.search.rollouts import Rollouts
 from levelc.movement.search.space import Space
 from levelc.movement.search.sweep import Effort, TimedSweep
 from levelc.movement.uses import Usable
 
 VISITS = 1_500_000  # For each source.
-# Each try: how many frames later than the bound the route may be, and how many plays to try.
-_TRIES = ((3, 600), (12, 1500), (48, 3000))
+# Each try: how many frames later than the bound the route may be, how many plays to try best first,
+# and the width of the beam for when that finds nothing within `_CLOSE` frames of the bound.
+_TRIES = ((3, 300, 16), (12, 1000, 32), (60, 2000, 64))
+_CLOSE = 2
+_LAST_TRY = 20_000  # Frames of rollouts.
 _SWEEPS_KEPT = 24
 
 
@@ -40,19 +45,32 @@ class QuickestPlay:
         """It ends on the first frame that touches the target, with the stick at full or at none."""
         sweep = self.sweep(source)
         space, soonest = sweep.space, sweep.soonest(target, NEVER)
-        for slack, effort in _TRIES if soonest <= sweep.frames else ():
+        if soonest > sweep.frames:
+            return None
+        start = from_rest(space, source)
+
+        def is_goal(play: Play) -> bool:
+            return overlaps(space, play.bodies[0], target)
+
+        for slack, plays, width in _TRIES:
             deadline = soonest + slack + soonest * slack // 200
-            while sweep.frames < deadline and sweep.advance():
-                pass
-            distances = Distances(sweep, sweep.touching([target]), Effort(4 * VISITS), deadline)
-            while distances.advance():
-                pass
-            play = PlaySearch(space, distances, effort + 2 * soonest).first(
-                [from_rest(space, source)],
-                lambda play: overlaps(space, play.bodies[0], target),
-                soonest,
-                deadline,
-            )
-            if play:
-                return play.route(space, target)
-        return None
+            distances = _distances(sweep, target, deadline)
+            search = PlaySearch(space, distances, plays + 2 * soonest)
+            best = search.first([start], is_goal, soonest, deadline)
+            if best and best.frames <= soonest + _CLOSE:
+                break
+            guide, deadline = Guide(space, distances), best.frames - 1 if best else deadline
+            if best := beam_search(space, guide, start, is_goal, width, deadline) or best:
+                break
+        else:
+            best = Rollouts(space, guide, [start], eases=False).first(is_goal, _LAST_TRY)
+        return best.route(space, target) if best else None
+
+
+def _distances(sweep: TimedSweep, target: int, deadline: int) -> Distances:
+    while sweep.frames < deadline and sweep.advance():
+        pass
+    distances = Distances(sweep, sweep.touching([target]), Effort(4 * VISITS), deadline)
+    while distances.advance():
+        pass
+    return distances

@@ -9,6 +9,7 @@ import heapq
 import math
 from collections.abc import Callable, Sequence
 from itertools import count
+from operator import itemgetter
 from random import Random
 from typing import TypeAlias
 
@@ -24,7 +25,10 @@ _WEARINESS = 12  # Each burst from a bucket counts as this many more frames from
 class Rollouts:
     """Its course doesn't depend on the goal, so one of these can answer many questions."""
 
-    def __init__(self, space: Space, guide: Guide, starts: Sequence[Play]) -> None:
+    def __init__(
+        self, space: Space, guide: Guide, starts: Sequence[Play], eases: bool = True
+    ) -> None:
+        self._aims = 3 + eases  # See `_stick`.
         self.space, self._guide = space, guide
         self._random = Random(0).random  # Python keeps this sequence the same everywhere.
         physics = space.physics
@@ -80,24 +84,30 @@ class Rollouts:
     def _burst(self) -> None:
         rank, order, bucket = self._queue[0]
         heapq.heapreplace(self._queue, (rank + _WEARINESS, order, bucket))
-        play, below = self._best[bucket][2], self._below
-        aim, keys = below(4), play.input[1]
+        play, below, guide = self._best[bucket][2], self._below, self._guide
+        aim, frames = below(self._aims), _BURST + self._run_up
         steadiness, busyness = (6, 20, 60)[below(3)] + self._run_up, (3, 10, 30)[below(3)]
+        # Most bursts end by doing what the guide likes best, which gets the timing of a jump right.
+        heeds_from = below(frames // 2) if guide.has_goal and below(4) else frames
+        steers = below(2)
         self.spent += 1
-        for frame in range(_BURST + self._run_up):
-            if not (choices := self._guide.choices(play)):
+        for frame in range(frames):
+            if not (choices := guide.choices(play)):
                 return
-            self.spent += 1
-            aim = aim if below(steadiness) else below(4)
-            # A thing within reach or a new footing is a chance that may not come again.
-            is_chance = not frame or choices[-1].used or (play.bodies[0].aloft < 2 and not below(8))
-            held = choices if is_chance or not below(busyness) else _holding(choices, keys)
-            choice = held[below(len(held))]
-            stepped = self._guide.stepped(play, choice, _stick(play.bodies[0], choice, aim))
-            if not stepped:
+            aim, body = aim if below(steadiness) else below(self._aims), play.bodies[0]
+            if frame < heeds_from:
+                # A thing within reach or a footing is a chance that may not come again.
+                is_chance = not frame or choices[-1].used or (body.aloft < 2 and not below(8))
+                if not is_chance and below(busyness):
+                    choices = _holding(choices, play.input[1])
+                choices = [choices[below(len(choices))]]
+            aims = dict.fromkeys((aim, 0, 1, 2)) if steers and frame >= heeds_from else (aim,)
+            tried = [guide.stepped(play, c, _stick(body, c, a)) for a in aims for c in choices]
+            self.spent += len(tried)
+            if not (best := min(filter(None, tried), key=itemgetter(1), default=None)):
                 return
-            play, keys = stepped[0], choice.keys
-            self._keep(*stepped)
+            play = best[0]
+            self._keep(*best)
 
 
 def _holding(choices: list[Choice], keys: str) -> list[Choice]:

@@ -24,8 +24,9 @@ VISITS = 3_000_000  # For each sweep, and each search for a route.
 _PASSES = ((2, 1000), (8, 3000), (24, 12_000))
 _FIRST_TRY = 100  # Plays, before the cost of allowing for a detour.
 _FRAMES_PER_PLAY, _VISITS_PER_FRAME = 12, 4  # Of rollouts.
-# With more nodes than this, rollouts with no guide are tried first, as distances cost far more.
-_MANY_NODES = 2500
+# Past these numbers of nodes, the rest of a sweep and its distances cost more than rollouts with no
+# guide. So those are tried for any goal that the sweep has come to, for so many frames to a node.
+PAUSES, _FRAMES_PER_NODE = (1500, 4000, 10_000, 25_000), 3
 
 
 class Ruling(NamedTuple):
@@ -62,7 +63,8 @@ class Rulings:
         self, starts: tuple[int, ...], bands: int, restrictions: Restrictions
     ) -> FullSweep:
         space = self._space(starts[0] % self._terrain.size[2], bands, restrictions)
-        sweep = FullSweep(space, starts, effort := Effort(VISITS))
+        pauses = PAUSES if bands == _PASSES[0][0] else ()
+        sweep = FullSweep(space, starts, effort := Effort(VISITS), pauses)
         self.visits += VISITS - effort.left
         return sweep
 
@@ -71,7 +73,7 @@ class Rulings:
         return Rollouts(space, Guide(space), [from_rest(space, cell) for cell in starts])
 
     def bound(self, start: int) -> FullSweep:
-        """The roughest of the sweeps by which it rules on a cell."""
+        """The roughest of the sweeps by which it rules on a cell. It has the `PAUSES`."""
         return self._sweep((start,), _PASSES[0][0], UNRESTRICTED)
 
     def of(
@@ -101,30 +103,55 @@ class Rulings:
     ) -> Ruling:
         if not self._flood(starts, restrictions)[list(cells)].any():
             return Ruling(IMPOSSIBLE)
+        if ruling := self._unguided(starts, cells, standing, restrictions):
+            return ruling
         for bands, plays in _PASSES:
             sweep = self._sweep(starts, bands, restrictions)
             goal = sweep.standing(cells) if standing else sweep.touching(cells)
-            if not goal and sweep.is_complete:
-                return Ruling(IMPOSSIBLE)
+            if not goal:
+                return Ruling(IMPOSSIBLE if sweep.is_complete else UNDECIDED)
             is_last = not (sweep.is_complete and sweep.is_banded)
-            space, effort, play = sweep.space, Effort(VISITS), None
-            arrived = partial(_arrived, space, cells, standing)
-            if bands == _PASSES[0][0] and (len(sweep.seen) > _MANY_NODES or not goal):
-                rollouts = self._rollouts(starts, restrictions)
-                spent, space = rollouts.spent, rollouts.space
-                play = rollouts.first(arrived, 2 * len(sweep.seen))
-                self.visits += (rollouts.spent - spent) * _VISITS_PER_FRAME
-            if goal and not play:
-                space, distances = sweep.space, Distances(sweep, goal, effort)
-                firsts = [from_rest(space, cell) for cell in starts]
-                most_plays = _PASSES[-1][1] if is_last else plays
-                play = _guided(space, distances, firsts, arrived, most_plays)
-                self.visits += VISITS - effort.left
+            space, effort = sweep.space, Effort(VISITS)
+            play = _guided(
+                space,
+                Distances(sweep, goal, effort),
+                [from_rest(space, cell) for cell in starts],
+                partial(_arrived, space, cells, standing),
+                _PASSES[-1][1] if is_last else plays,
+            )
+            self.visits += VISITS - effort.left
             if play:
-                return Ruling(TIGHT, play.route(space, arrived(play)[0]), play.cells(space))
+                return _tight(space, cells, standing, play)
             if is_last:
                 break
         return Ruling(UNDECIDED)
+
+    def _unguided(
+        self,
+        starts: tuple[int, ...],
+        cells: tuple[int, ...],
+        standing: bool,
+        restrictions: Restrictions,
+    ) -> Ruling | None:
+        """It takes the roughest sweep to its end, unless it finds a route first."""
+        sweep = self._sweep(starts, _PASSES[0][0], restrictions)
+        for stage, pause in enumerate((*PAUSES, PAUSES[-1])):
+            left, size = sweep.effort.left, sweep.size_after(stage)
+            self.visits += left - sweep.effort.left
+            if size > pause and any(sweep.touches(cell, stage) for cell in cells):
+                rollouts = self._rollouts(starts, restrictions)
+                space, spent = rollouts.space, rollouts.spent
+                arrived = partial(_arrived, space, cells, standing)
+                play = rollouts.first(arrived, size * _FRAMES_PER_NODE)
+                self.visits += (rollouts.spent - spent) * _VISITS_PER_FRAME
+                if play:
+                    return _tight(space, cells, standing, play)
+        return None
+
+
+def _tight(space: Space, cells: Sequence[int], standing: bool, play: Play) -> Ruling:
+    end = _arrived(space, cells, standing, play)[0]
+    return Ruling(TIGHT, play.route(space, end), play.cells(space))
 
 
 def _guided(

@@ -18,7 +18,7 @@ from levelc.movement.search.masks import Masks, Ruler
 from levelc.movement.search.phases import Check, Phase, Stepper, Test
 from levelc.movement.uses import Usable
 
-_stepper = lru_cache(maxsize=64)(Stepper)
+_stepper = lru_cache(maxsize=16)(Stepper)
 
 
 class Holdings(NamedTuple):
@@ -158,7 +158,8 @@ class Space:
     def exits_of(self, number: int) -> list[Exit]:
         if (exits := self.exits[number]) is not None:
             return exits
-        exits, labels = self.exits[number], self.labels[number] = [], []
+        exits, labels = [], self.labels.setdefault(number, [])
+        self.exits[number] = exits
         self._not_entered.append(number)
         (start, row, phase), sky, mover = self.nodes[number], self._sky, self.ruler.mover
         wraps = self.terrain.setting.wrap[1]

@@ -5,8 +5,9 @@ from __future__ import annotations
 import heapq
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from itertools import count
 from typing import TypeAlias
 
 from levelc.algorithms.graphs import NEVER
@@ -30,7 +31,7 @@ class Sweep:
     """The states `seen` from rest in some cells. If it `is_complete`, there are no others."""
 
     def __init__(self, space: Space, starts: Iterable[int], effort: Effort) -> None:
-        self.space, self._effort = space, effort
+        self.space, self.effort = space, effort
         self.seen: States = defaultdict(int)
         for node, bit in map(space.at_rest, starts):
             self.seen[node] |= bit
@@ -50,8 +51,8 @@ class Sweep:
         return self.seen
 
     def _may_go_on(self, visits: int) -> bool:
-        self._effort.left -= visits * self.space.ruler.weight
-        return self._effort.left >= 0 and len(self.seen) <= _MOST_NODES
+        self.effort.left -= visits * self.space.ruler.weight
+        return self.effort.left >= 0 and len(self.seen) <= _MOST_NODES
 
     def _step(self, sources: States, front: States) -> None:
         """Adds to `front` the new states that follow some. This is where the time goes."""
@@ -90,7 +91,8 @@ class Sweep:
         for span in by_span:
             for row in space.rows_of(span):
                 by_span[span] |= columns[row]
-        return _within(self.seen, {node: by_span[space.spans[node]] for node in self.seen})
+        near = {node: bits for node in self.seen if (bits := by_span[space.spans[node]])}
+        return _within(self.seen, near)
 
     def standing(self, cells: Iterable[int]) -> States:
         """The states seen in which the body stands, with its middle in one of some cells."""
@@ -100,7 +102,7 @@ class Sweep:
         stands = {
             number: middles[row]
             for number, (_, row, phase) in enumerate(space.nodes)
-            if not (phase.aloft or phase.low)
+            if row in middles and not (phase.aloft or phase.low)
         }
         return _within(self.seen, stands)
 
@@ -110,21 +112,39 @@ def _within(seen: Mapping[int, int], states: States) -> States:
 
 
 class FullSweep(Sweep):
-    """It keeps no time, and so can follow each floor and each flight to its end in one go."""
+    """It keeps no time, and so can follow each floor and each flight to its end in one go.
 
-    def __init__(self, space: Space, starts: Iterable[int], effort: Effort) -> None:
+    It runs in stages. Each but the last ends once it has seen more nodes than one of the `pauses`.
+    """
+
+    def __init__(
+        self, space: Space, starts: Iterable[int], effort: Effort, pauses: Sequence[int] = ()
+    ) -> None:
         super().__init__(space, starts, effort)
-        front, order = self._front, cache(self._order)
-        queue = sorted((0, order(node), node) for node in front)
-        while queue and self._may_go_on(4):
-            lap, rank, node = heapq.heappop(queue)
+        self._limits, self._ranks = (*pauses, _MOST_NODES), cache(self._order)
+        self._turns = count()  # For ties, as the numbers of nodes depend on earlier sweeps.
+        self._queue = sorted((0, self._ranks(n), next(self._turns), n) for n in self._front)
+        self._stages: list[tuple[int, list[int]]] = []  # How many nodes, and the x in each row.
+        self.size_after(0)
+
+    def size_after(self, stage: int) -> int:
+        """Runs to the end of a stage, and gives the number of nodes seen by then."""
+        while len(self._stages) <= stage:
+            self._run(self._limits[len(self._stages)])
+            self._stages.append((len(self.seen), self._by_row(self.seen, [0] * self.space.height)))
+        return self._stages[stage][0]
+
+    def _run(self, most_nodes: int) -> None:
+        front, queue, order = self._front, self._queue, self._ranks
+        while queue and len(self.seen) <= most_nodes and self._may_go_on(4):
+            lap, rank, _, node = heapq.heappop(queue)
             fresh: States = defaultdict(int)
             self._step({node: self._along_floor(node, front.pop(node))}, fresh)
             for target, bits in fresh.items():
                 if target not in front:
-                    heapq.heappush(queue, (lap + (order(target) < rank), order(target), target))
+                    later = order(target)
+                    heapq.heappush(queue, (lap + (later < rank), later, next(self._turns), target))
                 front[target] |= bits
-        self._rows = self._by_row(self.seen, [0] * space.height)
 
     def _order(self, node: int) -> tuple[int, ...]:
         """Nearly every step in the air leads to a node that is later in this order."""
@@ -144,9 +164,9 @@ class FullSweep(Sweep):
                     bits |= fresh
         return bits
 
-    def touches(self, cell: int) -> bool:
+    def touches(self, cell: int, stage: int = -1) -> bool:
         row, bits = self.space.touch(cell)
-        return bool(self._rows[row] & bits)
+        return bool(self._stages[stage][1][row] & bits)
 
 
 class TimedSweep(Sweep):
