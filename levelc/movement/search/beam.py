@@ -36,7 +36,7 @@ def beam_search(
                     motion = body.vx, body.vy, body.air_jumps, body.dashed, body.dashing
                     if (state := (holdings, body.x, body.y, motion)) not in onward:
                         onward[state] = left + guide.lag(longer, left), longer
-        crowding, ranked = Counter[object](), []
+        crowding, ranked = Counter[object](), list[tuple[int, int, Play]]()
         for left, play in sorted(onward.values(), key=lambda e: (e[0], -abs(e[1].bodies[0].vx))):
             body = play.bodies[0]
             heading = (body.vx + pace // 2) // pace

@@ -29,7 +29,7 @@ class Rollouts:
         self, space: Space, guide: Guide, starts: Sequence[Play], eases: bool = True
     ) -> None:
         self._aims = 3 + eases  # See `_stick`.
-        self.space, self._guide = space, guide
+        self._space, self._guide = space, guide
         self._random = Random(0).random  # Python keeps this sequence the same everywhere.
         physics = space.physics
         self._pace = min(physics.speed * 2 // 3, math.isqrt(physics.acceleration * TILE * 2)) + 1
@@ -66,12 +66,12 @@ class Rollouts:
         return int(self._random() * 2**53) % limit
 
     def _keep(self, play: Play, left: int) -> None:
-        body, node = play.bodies[0], self.space.nodes[play.nodes[0]]
+        body, node = play.bodies[0], self._space.nodes[play.nodes[0]]
         stands = not (body.aloft or body.y % TILE)
         if (spot := (body.columns(), body.rows(), stands and (body.x // TILE,))) not in self._spots:
             self._spots.add(spot)
             self._firsts.append((self.spent, play))
-        across = (body.x + TILE // 4) * 2 // TILE % (2 * self.space.width)
+        across = (body.x + TILE // 4) * 2 // TILE % (2 * self._space.width)
         pace = (body.vx + self._pace // 2) // self._pace
         flight = stands, body.vy > 0, body.air_jumps, body.dashed
         bucket = node.holdings, across, node.row, pace, flight

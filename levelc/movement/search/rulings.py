@@ -47,7 +47,7 @@ class Rulings:
         self._terrain, self._things = terrain, things
         self._space, self._sweep = lru_cache(6)(self._new_space), lru_cache(6)(self._new_sweep)
         self._flood = lru_cache(6)(self._new_flood)
-        self._rollouts = lru_cache(2)(self._new_rollouts)
+        self._rollouts = lru_cache(2)(_unguided_rollouts)
         self._answers = cache(self._in_layer)
         self.visits = 0  # In all, so far.
 
@@ -67,10 +67,6 @@ class Rulings:
         sweep = FullSweep(space, starts, effort := Effort(VISITS), pauses)
         self.visits += VISITS - effort.left
         return sweep
-
-    def _new_rollouts(self, starts: tuple[int, ...], restrictions: Restrictions) -> Rollouts:
-        space = self._space(starts[0] % self._terrain.size[2], _PASSES[0][0], restrictions)
-        return Rollouts(space, Guide(space), [from_rest(space, cell) for cell in starts])
 
     def bound(self, start: int) -> FullSweep:
         """The roughest of the sweeps by which it rules on a cell. It has the `PAUSES`."""
@@ -112,10 +108,14 @@ class Rulings:
                 return Ruling(IMPOSSIBLE if sweep.is_complete else UNDECIDED)
             is_last = not (sweep.is_complete and sweep.is_banded)
             space, effort = sweep.space, Effort(VISITS)
+            firsts = [from_rest(space, cell) for cell in starts]
+            if bands == _PASSES[0][0] and len(sweep.seen) > PAUSES[0]:
+                # The rollouts have run their course. Distances need only reach back to them.
+                firsts += self._rollouts(space, starts).plays()
             play = _guided(
                 space,
                 Distances(sweep, goal, effort),
-                [from_rest(space, cell) for cell in starts],
+                firsts,
                 partial(_arrived, space, cells, standing),
                 _PASSES[-1][1] if is_last else plays,
             )
@@ -135,18 +135,22 @@ class Rulings:
     ) -> Ruling | None:
         """It takes the roughest sweep to its end, unless it finds a route first."""
         sweep = self._sweep(starts, _PASSES[0][0], restrictions)
-        for stage, pause in enumerate((*PAUSES, PAUSES[-1])):
+        for stage in range(len(PAUSES) + 1):
             left, size = sweep.effort.left, sweep.size_after(stage)
             self.visits += left - sweep.effort.left
-            if size > pause and any(sweep.touches(cell, stage) for cell in cells):
-                rollouts = self._rollouts(starts, restrictions)
-                space, spent = rollouts.space, rollouts.spent
+            if size > PAUSES[0] and any(sweep.touches(cell, stage) for cell in cells):
+                rollouts = self._rollouts(sweep.space, starts)
+                space, spent = sweep.space, rollouts.spent
                 arrived = partial(_arrived, space, cells, standing)
                 play = rollouts.first(arrived, size * _FRAMES_PER_NODE)
                 self.visits += (rollouts.spent - spent) * _VISITS_PER_FRAME
                 if play:
                     return _tight(space, cells, standing, play)
         return None
+
+
+def _unguided_rollouts(space: Space, starts: tuple[int, ...]) -> Rollouts:
+    return Rollouts(space, Guide(space), [from_rest(space, cell) for cell in starts])
 
 
 def _tight(space: Space, cells: Sequence[int], standing: bool, play: Play) -> Ruling:

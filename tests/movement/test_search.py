@@ -1,0 +1,66 @@
+"""The search of the physics, against the exhaustive judge."""
+
+from __future__ import annotations
+
+import json
+
+import pytest
+from judges import exhaustive
+from support.physics_trials import trial
+from support.random_levels import random_level
+
+import levelc
+from levelc.algorithms.grid import cell_at
+from levelc.export.formats import Output
+from levelc.movement.search.quickest import QuickestPlay
+from levelc.movement.search.rulings import Rulings
+from levelc.movement.search.space import Restrictions
+from levelc.query.world import World
+
+TILE = 36_000
+pytestmark = pytest.mark.skipif(not exhaustive.available, reason="the judge needs a C compiler")
+
+
+# Levels 1 and 23 take long run-ups, and 5 has state.
+@pytest.mark.parametrize("seed", [1, 2, 3, 4, 5, 6, 9, 23])
+def test_it_agrees_with_the_judge(seed: int) -> None:
+    counts = trial(seed)
+    assert counts["routes"] >= counts["asked"] > 0
+    assert not counts["false can't"] + counts["missed route"] + counts["bad replay"]
+
+
+def test_a_ruling_does_not_depend_on_earlier_questions() -> None:
+    level = random_level(8, coarse=True)  # Its sweep is big enough to pause for rollouts.
+    terrain, start = World.of(level).terrain, [cell_at(level.spawns[0], level.size)]
+    cells = range(0, level.grid.size, 7)
+    forward, backward = Rulings(terrain, []), Rulings(terrain, [])
+    rulings = [forward.of(start, [cell]) for cell in cells]
+    assert any(ruling.route for ruling in rulings)
+    assert rulings == [backward.of(start, [cell]) for cell in reversed(cells)][::-1]
+
+
+def test_routes_keep_wholly_out_of_barred_cells() -> None:
+    level = random_level(3)
+    terrain, (x, y, _) = World.of(level).terrain, level.spawns[0]
+    half, height = (level.setting.movement.constants[name] for name in ("half_width", "height"))
+    start, barred = cell_at((x, y, 0), level.size), cell_at((x + 1, y + 1, 0), level.size)
+    rulings, restrictions = Rulings(terrain, []), Restrictions(frozenset([barred]))
+    found = [rulings.of([start], [c], False, restrictions) for c in range(0, level.grid.size, 5)]
+    path = [at for ruling in found if ruling.route for at in levelc.replay(level, ruling.route)]
+    assert path
+    for middle, feet in path:
+        is_level = (y + 1) * TILE - height < feet < (y + 2) * TILE
+        assert not (is_level and (x + 1) * TILE - half < middle < (x + 2) * TILE + half)
+
+
+def test_the_judges_times_lie_between_the_bound_and_the_route() -> None:
+    level = random_level(4, coarse=True)
+    saved, (start,) = json.loads(Output("json").encode(level)), level.spawns
+    times = exhaustive.search(saved, start[:2], most_states=300_000).touched
+    play, source = QuickestPlay(World.of(level).terrain, []), cell_at(start, level.size)
+    assert len(times) > 10
+    for at, frames in times.items():
+        target = cell_at((*at, 0), level.size)
+        route = play.route(source, target)
+        assert route
+        assert play.sweep(source).soonest(target, frames) <= frames <= route.frames <= frames + 2
