@@ -64,3 +64,13 @@ def test_the_judges_times_lie_between_the_bound_and_the_route() -> None:
         route = play.route(source, target)
         assert route
         assert play.sweep(source).soonest(target, frames) <= frames <= route.frames <= frames + 2
+
+
+def test_no_route_starts_in_a_wall() -> None:
+    level = random_level(8, coarse=True)
+    terrain, (x, y, _) = World.of(level).terrain, level.spawns[0]
+    start, floor = (cell_at((x, row, 0), level.size) for row in (y, y - 1))
+    assert level.tile(x, y - 1, 0).char in "#XI"
+    ruling = Rulings(terrain, []).of([floor, start], [start, floor])
+    assert ruling.route
+    assert ruling.route.start == (x, y, 0)

@@ -13,6 +13,7 @@ from operator import itemgetter
 from random import Random
 from typing import TypeAlias
 
+from levelc.algorithms.graphs import NEVER
 from levelc.movement.physics import AIR_JUMP, DASH, JUMP, KICK, RELEASE, TILE, Body
 from levelc.movement.search.guide import Choice, Guide, Play
 from levelc.movement.search.space import Space
@@ -42,13 +43,14 @@ class Rollouts:
         self._firsts: list[tuple[int, Play]] = []
         self.spent = 0
         for play in starts:
-            self._keep(play, guide.left(play.bodies[0], play.nodes[0]))
+            if (left := guide.left(play.bodies[0], play.nodes[0])) < NEVER:
+                self._keep(play, left)
 
     def first(self, is_goal: Callable[[Play], object], most_frames: int) -> Play | None:
         """The goal may depend only on the cells that the body overlaps or stands in."""
         for index in count():
             while index == len(self._firsts):
-                if self.spent > most_frames:
+                if self.spent > most_frames or not self._queue:
                     return None
                 self._burst()
             spent, play = self._firsts[index]

@@ -108,7 +108,7 @@ class Rulings:
                 return Ruling(IMPOSSIBLE if sweep.is_complete else UNDECIDED)
             is_last = not (sweep.is_complete and sweep.is_banded)
             space, effort = sweep.space, Effort(VISITS)
-            firsts = [from_rest(space, cell) for cell in starts]
+            firsts = _at_rest(space, starts)
             if bands == _PASSES[0][0] and len(sweep.seen) > PAUSES[0]:
                 # The rollouts have run their course. Distances need only reach back to them.
                 firsts += self._rollouts(space, starts).plays()
@@ -149,8 +149,13 @@ class Rulings:
         return None
 
 
+def _at_rest(space: Space, cells: Sequence[int]) -> list[Play]:
+    """In those of some cells where there is room to start."""
+    return [from_rest(space, cell) for cell in cells if space.at_rest(cell)[1]]
+
+
 def _unguided_rollouts(space: Space, starts: tuple[int, ...]) -> Rollouts:
-    return Rollouts(space, Guide(space), [from_rest(space, cell) for cell in starts])
+    return Rollouts(space, Guide(space), _at_rest(space, starts))
 
 
 def _tight(space: Space, cells: Sequence[int], standing: bool, play: Play) -> Ruling:
