@@ -7,6 +7,7 @@ python -m benchmarks.physics vanias [--seeds 200]
 
 from __future__ import annotations
 
+import gc
 import json
 import statistics
 import sys
@@ -38,6 +39,7 @@ GATES = (("boots", "feather"), ("hammer", "boots"), ("goal", "hammer"))
 @click.group(result_callback=report_misses)
 def main() -> None:
     """Hold levelc's proofs against an exhaustive search."""
+    gc.set_threshold(50_000)  # As in levelc's workers.
 
 
 def built(

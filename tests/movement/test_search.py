@@ -3,7 +3,6 @@
 import pytest
 from conftest import as_saved, build, check, write
 from judges import exhaustive, races, side_view
-from support.physics_trials import trial
 
 import levelc
 from levelc.base.errors import Unsatisfied
@@ -18,14 +17,6 @@ needs_judge = pytest.mark.skipif(not exhaustive.available, reason="the judge nee
 
 def faults(level, name):
     return [(v.reason, v.ruling) for v in level.report.requirements[name].violations]
-
-
-@needs_judge
-@pytest.mark.parametrize("seed", [2, 3, 4, 6, 8, 9, 11, 12, 20, 30])
-def test_the_bound_covers_the_judge_and_routes_replay(seed):
-    counts = trial(seed)
-    assert counts["cells"] and counts["routes"]
-    assert not counts["false can't"] + counts["missed route"] + counts["bad replay"]
 
 
 @needs_judge

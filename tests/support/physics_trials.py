@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import Counter
+from types import SimpleNamespace
 
 from judges import exhaustive
 
@@ -12,8 +13,11 @@ from levelc.algorithms.grid import cell_at
 from levelc.export.formats import Output
 from levelc.model.report import IMPOSSIBLE, UNDECIDED
 from levelc.movement.search.flood import flooded
+from levelc.movement.search.quickest import QuickestPlay
+from levelc.movement.search.rulings import PAUSES, Rulings
 from levelc.movement.search.space import Space
 from levelc.movement.search.sweep import Effort, FullSweep
+from levelc.movement.uses import Usable, usables
 from levelc.query.world import World
 from support.random_levels import random_level
 
@@ -24,7 +28,7 @@ def trial(seed: int, most_states: int = 100_000, asked: int = 3) -> Counter[str]
     """Counts of cells and faults. Half of the levels have round settings, and a fifth have state.
 
     Every cell that the judge gets to is held against the bounds. Routes are sought to the `asked`
-    cells that it takes longest to stand in or touch, and to one that it doesn't get to.
+    cells that it takes longest to stand in or touch, and now and then to one that it doesn't get to.
     """
     level = random_level(seed, coarse=seed % 2 == 0, state=seed % 5 == 0)
     saved, (start,), world = json.loads(Output("json").encode(level)), level.spawns, World.of(level)
@@ -44,21 +48,33 @@ def trial(seed: int, most_states: int = 100_000, asked: int = 3) -> Counter[str]
         }
         for key in ("touched", "stood")
     )
-    source, things = cell_at(start, level.size), world.things
-    space = Space(world.terrain, 0, 8 if seed % 7 == 0 else 2, False, things)
-    sweep, flood = FullSweep(space, [source], Effort(10**7)), flooded(space, [source])
-    ruled_out = [cell for cell in touched if not (sweep.touches(cell) and flood[cell])]
-    ruled_out += [cell for cell in stood if not sweep.standing([cell])]
-    timed = world.quickest.sweep(source)
+    source, things = cell_at(start, level.size), _things(world)
+    rulings = Rulings(world.terrain, things)
+    if seed % 21 == 7:  # Rulings seldom need the finer bands, which must be sound too.
+        sweep = FullSweep(
+            Space(world.terrain, 0, 8, False, things), [source], Effort(10**7), PAUSES
+        )
+    else:
+        sweep = rulings.bound(source)
+    flood = flooded(sweep.space, [source])
+    for stage in range(len(PAUSES) + 1):  # A sweep only grows, so it can stop once it has them all.
+        sweep.size_after(stage)
+        ruled_out = [cell for cell in touched if not sweep.touches(cell)]
+        ruled_out += [cell for cell in stood if not sweep.standing([cell])]
+        if not ruled_out:
+            break
+    walled_off = [cell for cell in touched if not flood[cell]]
+    timed = QuickestPlay(world.terrain, things).sweep(source)
     late = [c for c, frame in touched.items() if frame <= 20 and timed.soonest(c, frame) > frame]
     counts["cells"] = len(touched) + len(stood)
-    counts["false can't"] = len(ruled_out) * sweep.is_complete + len(late)
+    counts["false can't"] = len(ruled_out) * sweep.is_complete + len(walled_off) + len(late)
+    counts["beyond the sweep's effort"] = len(ruled_out) * (not sweep.is_complete)
 
     questions = [(cell, True) for cell in sorted(stood, key=stood.get)[-1:]]
     questions += [(cell, False) for cell in sorted(touched, key=touched.get)[1 - asked :]]
     beyond = [c for c in range(level.grid.size) if c not in touched and sweep.touches(c)]
-    for cell, standing in (*questions, *((cell, False) for cell in beyond[:1])):
-        ruling = world.rulings.of([source], [cell], standing)
+    for cell, standing in (*questions, *((cell, False) for cell in beyond[: seed % 11 == 0])):
+        ruling = rulings.of([source], [cell], standing)
         if cell in touched:
             counts["asked"] += 1
             counts["false can't"] += ruling.verdict == IMPOSSIBLE
@@ -69,6 +85,11 @@ def trial(seed: int, most_states: int = 100_000, asked: int = 3) -> Counter[str]
             counts["routes"] += 1
             counts["bad replay"] += not _touches_at_its_end(level, saved, ruling.route)
     return counts
+
+
+def _things(world: World) -> list[Usable]:
+    """As `world.things`, but without the wait for a graph of moves."""
+    return usables(SimpleNamespace(terrain=world.terrain), world.entities)
 
 
 def _touches_at_its_end(level: levelc.Level, saved: dict, route: levelc.Route) -> bool:

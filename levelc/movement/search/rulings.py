@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
@@ -12,14 +12,21 @@ from levelc.model.report import IMPOSSIBLE, TIGHT, UNDECIDED
 from levelc.model.terrain import Terrain
 from levelc.movement.search.distances import Distances
 from levelc.movement.search.flood import flooded
-from levelc.movement.search.plays import Play, PlaySearch, from_rest, overlaps, stands_in
+from levelc.movement.search.guide import Guide, Play, from_rest, overlaps, stands_in
+from levelc.movement.search.plays import PlaySearch
+from levelc.movement.search.rollouts import Rollouts
 from levelc.movement.search.space import UNRESTRICTED, Restrictions, Space
-from levelc.movement.search.sweep import Effort, FullSweep, Sweep
+from levelc.movement.search.sweep import Effort, FullSweep
 from levelc.movement.uses import Usable
 
 VISITS = 3_000_000  # For each sweep, and each search for a route.
 # Bands to a tile, and plays to try. Finer bands are for what coarser ones leave open.
-_PASSES = ((2, 600), (8, 3000), (24, 12_000))
+_PASSES = ((2, 1000), (8, 3000), (24, 12_000))
+_FIRST_TRY = 100  # Plays, before the cost of allowing for a detour.
+_FRAMES_PER_PLAY, _VISITS_PER_FRAME = 12, 4  # Of rollouts.
+# Past these numbers of nodes, the rest of a sweep and its distances cost more than rollouts with no
+# guide. So those are tried for any goal that the sweep has come to, for so many frames to a node.
+PAUSES, _FRAMES_PER_NODE = (1500, 4000, 10_000, 25_000), 3
 
 
 class Ruling(NamedTuple):
@@ -40,6 +47,7 @@ class Rulings:
         self._terrain, self._things = terrain, things
         self._space, self._sweep = lru_cache(6)(self._new_space), lru_cache(6)(self._new_sweep)
         self._flood = lru_cache(6)(self._new_flood)
+        self._rollouts = lru_cache(2)(_unguided_rollouts)
         self._answers = cache(self._in_layer)
         self.visits = 0  # In all, so far.
 
@@ -51,11 +59,18 @@ class Rulings:
             self._space(starts[0] % self._terrain.size[2], _PASSES[0][0], restrictions), starts
         )
 
-    def _new_sweep(self, starts: tuple[int, ...], bands: int, restrictions: Restrictions) -> Sweep:
+    def _new_sweep(
+        self, starts: tuple[int, ...], bands: int, restrictions: Restrictions
+    ) -> FullSweep:
         space = self._space(starts[0] % self._terrain.size[2], bands, restrictions)
-        sweep = FullSweep(space, starts, effort := Effort(VISITS))
+        pauses = PAUSES if bands == _PASSES[0][0] else ()
+        sweep = FullSweep(space, starts, effort := Effort(VISITS), pauses)
         self.visits += VISITS - effort.left
         return sweep
+
+    def bound(self, start: int) -> FullSweep:
+        """The roughest of the sweeps by which it rules on a cell. It has the `PAUSES`."""
+        return self._sweep((start,), _PASSES[0][0], UNRESTRICTED)
 
     def of(
         self,
@@ -84,6 +99,8 @@ class Rulings:
     ) -> Ruling:
         if not self._flood(starts, restrictions)[list(cells)].any():
             return Ruling(IMPOSSIBLE)
+        if ruling := self._unguided(starts, cells, standing, restrictions):
+            return ruling
         for bands, plays in _PASSES:
             sweep = self._sweep(starts, bands, restrictions)
             goal = sweep.standing(cells) if standing else sweep.touching(cells)
@@ -91,17 +108,81 @@ class Rulings:
                 return Ruling(IMPOSSIBLE if sweep.is_complete else UNDECIDED)
             is_last = not (sweep.is_complete and sweep.is_banded)
             space, effort = sweep.space, Effort(VISITS)
-            arrived = partial(_arrived, space, cells, standing)
-            search = PlaySearch(
-                space, Distances(sweep, goal, effort), _PASSES[-1][1] if is_last else plays
+            firsts = _at_rest(space, starts)
+            if bands == _PASSES[0][0] and len(sweep.seen) > PAUSES[0]:
+                # The rollouts have run their course. Distances need only reach back to them.
+                firsts += self._rollouts(space, starts).plays()
+            play = _guided(
+                space,
+                Distances(sweep, goal, effort),
+                firsts,
+                partial(_arrived, space, cells, standing),
+                _PASSES[-1][1] if is_last else plays,
             )
-            play = search.from_nearest([from_rest(space, c) for c in starts], arrived)
             self.visits += VISITS - effort.left
             if play:
-                return Ruling(TIGHT, play.route(space, arrived(play)[0]), play.cells(space))
+                return _tight(space, cells, standing, play)
             if is_last:
                 break
         return Ruling(UNDECIDED)
+
+    def _unguided(
+        self,
+        starts: tuple[int, ...],
+        cells: tuple[int, ...],
+        standing: bool,
+        restrictions: Restrictions,
+    ) -> Ruling | None:
+        """It takes the roughest sweep to its end, unless it finds a route first."""
+        sweep = self._sweep(starts, _PASSES[0][0], restrictions)
+        for stage in range(len(PAUSES) + 1):
+            left, size = sweep.effort.left, sweep.size_after(stage)
+            self.visits += left - sweep.effort.left
+            if size > PAUSES[0] and any(sweep.touches(cell, stage) for cell in cells):
+                rollouts = self._rollouts(sweep.space, starts)
+                space, spent = sweep.space, rollouts.spent
+                arrived = partial(_arrived, space, cells, standing)
+                play = rollouts.first(arrived, size * _FRAMES_PER_NODE)
+                self.visits += (rollouts.spent - spent) * _VISITS_PER_FRAME
+                if play:
+                    return _tight(space, cells, standing, play)
+        return None
+
+
+def _at_rest(space: Space, cells: Sequence[int]) -> list[Play]:
+    """In those of some cells where there is room to start."""
+    return [from_rest(space, cell) for cell in cells if space.at_rest(cell)[1]]
+
+
+def _unguided_rollouts(space: Space, starts: tuple[int, ...]) -> Rollouts:
+    return Rollouts(space, Guide(space), _at_rest(space, starts))
+
+
+def _tight(space: Space, cells: Sequence[int], standing: bool, play: Play) -> Ruling:
+    end = _arrived(space, cells, standing, play)[0]
+    return Ruling(TIGHT, play.route(space, end), play.cells(space))
+
+
+def _guided(
+    space: Space,
+    distances: Distances,
+    starts: Sequence[Play],
+    is_goal: Callable[[Play], object],
+    most_plays: int,
+) -> Play | None:
+    """Straight for the goal, then by rollouts, and then with care from where those got to."""
+    if play := PlaySearch(space, distances, _FIRST_TRY).from_nearest(starts, is_goal):
+        return play
+    if distances.effort.left < 0:
+        return None
+    rollouts = Rollouts(space, Guide(space, distances), starts)
+    for plays in (most_plays // 4, most_plays):
+        spent = rollouts.spent
+        play = rollouts.first(is_goal, plays * _FRAMES_PER_PLAY)
+        distances.effort.left -= (rollouts.spent - spent) * _VISITS_PER_FRAME
+        if play := play or PlaySearch(space, distances, plays).first(rollouts.plays(), is_goal):
+            return play
+    return None
 
 
 def _arrived(space: Space, cells: Sequence[int], standing: bool, play: Play) -> list[int]:
