@@ -18,7 +18,7 @@ RULINGS = {
 HOLDS, HOLDS_TIGHTLY, MAY_HOLD = "negation_false", "negation_tight", "negation_unproved"
 NEGATION_FAULTS = {
     HOLDS: "what this line denies is true",
-    HOLDS_TIGHTLY: "what this line denies is possible with tight inputs",
+    HOLDS_TIGHTLY: "what this line denies is possible, though it may take tight inputs",
     MAY_HOLD: "what this line denies may be true: the search couldn't rule it out",
 }
 

@@ -6,6 +6,7 @@ give, and the `quickest` route found. For other bodies, the graph of moves is al
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
@@ -21,6 +22,7 @@ from levelc.movement.travel import NO_CELL
 from levelc.query.symmetry import symmetries
 from levelc.query.world import World
 
+_CLEAR_LEAD = 2  # Frames.
 _STRIDE = 8  # Frames by which the sweeps of a race go on together.
 
 
@@ -66,11 +68,13 @@ class Races:
     def _sweep(self, source: int) -> TimedSweep:
         return self._world.quickest.sweep(int(self._symmetry(source)[source]))
 
-    def _found(self, source: int, target: int) -> Route | None:
+    def _found(self, source: int, target: int, enough: int = 0) -> Route | None:
         """Between their images. A spawn is reached where its player lands."""
         if not self._is_runner or (landing := self._landings.get(target, target)) == NO_CELL:
             return None
-        return self._world.quickest.route(*self._symmetry(source)[[source, landing]].tolist())
+        return self._world.quickest.route(
+            *self._symmetry(source)[[source, landing]].tolist(), enough
+        )
 
     def soonest(self, source: int, targets: Sequence[int], up_to: int) -> list[int]:
         """No inputs touch each target sooner. NEVER where none do by frame `up_to`."""
@@ -83,10 +87,14 @@ class Races:
             for target, image in zip(landed, self._symmetry(source)[landed].tolist(), strict=True)
         ]
 
-    def quickest(self, source: int, target: int) -> int:
+    def quickest(self, source: int, target: int, enough: int = 0) -> int:
         """Of the best route found, which at worst is that of careful play."""
         careful = int(self._world.times([source], [target])[0, 0])
-        return min(careful, route.frames) if (route := self._found(source, target)) else careful
+        return (
+            min(careful, route.frames)
+            if (route := self._found(source, target, enough))
+            else careful
+        )
 
     def route(self, source: int, target: int) -> Route | None:
         world, landing = self._world, self._landings.get(target, target)
@@ -162,7 +170,7 @@ class Races:
         return np.array(times, np.int64).reshape(len(sources), len(targets))
 
     def first_to(self, sources: Sequence[int], target: int, tie: Callable[[int], int]) -> Arrivals:
-        """Of each source that may be first, or tie. A sure winner's time may be a careful one."""
+        """Of each source that may be first, or tie. A sure winner's time may be a slower one."""
         if (first := self._first(sources, [target])) >= NEVER:
             return {}
 
@@ -172,8 +180,16 @@ class Races:
 
         leader = within(first)[0][1]
         careful = int(self._world.times([leader], [target])[0, 0])
-        if careful < NEVER and not self.rivals(leader, (s for _, s in within(tie(careful)))):
+        close = within(tie(careful)) if careful < NEVER else []
+        chasers = [time for time, source in close if self.rivals(leader, [source])]
+        if careful < NEVER and not chasers:
             return {(leader, target): Arrival(first, careful)}
+        enough = bisect_left(range(careful + 1), chasers[0], key=tie) - 1 if chasers else 0
+        if (
+            enough - first > _CLEAR_LEAD
+            and (time := self.quickest(leader, target, enough)) <= enough
+        ):
+            return {(leader, target): Arrival(first, time)}
         return {
             (source, target): Arrival(soonest, self.quickest(source, target))
             for soonest, source in within(tie(self.quickest(leader, target)))

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -44,6 +45,11 @@ CANDIDATES_TRIED = 10  # How many sets that pass the quick tests are followed up
 # can take minutes. So a search must first propose places, which then head the order.
 MOST_UNAIDED, MOST_AIDED = 4, 48
 ITEM_EFFORT = SearchEffort(candidates=1, sets=8, rounds_per_slot=4)
+
+
+class _Outlook(NamedTuple):
+    hopeless: frozenset[int]  # The preferences that the places at the front are known to fail.
+    is_vetted: bool  # Whether they pass the heuristics for all that is required.
 
 
 def settle_placements(
@@ -91,12 +97,12 @@ def settle_placements(
 
     causes: list[Line] = []
     best: tuple[list[bool], Settled] | None = None
-    for with_spawns, items, hopeless in islice(
+    for with_spawns, items, (hopeless, is_vetted) in islice(
         _promising(candidates, world, item_lines, heuristics, dice), CANDIDATES_TRIED
     ):
         if best and [i in hopeless for i in instances] >= best[0]:
             continue
-        result = _place_items(solver, with_spawns, items, instances, results, hopeless)
+        result = _place_items(solver, with_spawns, items, instances, results, hopeless, is_vetted)
         if isinstance(result, Failure):
             causes += result.blamed
             continue
@@ -124,9 +130,8 @@ def _promising(
     lines: Sequence[tuple[PlaceLine, Dice]],
     heuristics: Mapping[int, Heuristic],
     dice: Dice,
-) -> Iterator[tuple[World, list[PlaceOptions], frozenset[int]]]:
-    """Each candidate that passes the quick tests: its spawns, its items' options, and the
-    preferences that it is known to fail."""
+) -> Iterator[tuple[World, list[PlaceOptions], _Outlook]]:
+    """Each candidate that passes the quick tests: its spawns, and its items' options."""
     unplaced = {line.kind for line, _ in lines}
     for number, (placed, hopeless) in enumerate(candidates):
         with_spawns = world.with_entities([(kind, cell, TRUE) for kind, cell in placed])
@@ -134,9 +139,8 @@ def _promising(
             continue
         items = [_options(line, with_spawns) for line in lines]
         if all(options.can_be_packed() for options in items):
-            failed = _propose(with_spawns, items, heuristics, dice.fork("items", number))
-            if failed is not None:
-                yield with_spawns, items, hopeless | failed
+            if outlook := _propose(with_spawns, items, heuristics, dice.fork("items", number)):
+                yield with_spawns, items, outlook._replace(hopeless=hopeless | outlook.hopeless)
 
 
 def _passes(world: World, unplaced: set[str], heuristics: Mapping[int, Heuristic]) -> bool:
@@ -146,19 +150,16 @@ def _passes(world: World, unplaced: set[str], heuristics: Mapping[int, Heuristic
 
 def _propose(
     world: World, items: Sequence[PlaceOptions], heuristics: Mapping[int, Heuristic], dice: Dice
-) -> frozenset[int] | None:
-    """Moves places that pass the heuristics to the front of the order.
-
-    Returns the preferences that they are known to fail, or None if no places will do.
-    """
+) -> _Outlook | None:
+    """Moves places that pass the heuristics to the front of the order. None if there are none."""
     kinds = world.setting.kinds_mentioned(*(s for h in heuristics.values() for s in h.selections))
     aided = [options for options in items if options.line.kind in kinds]
-    slots = _slots(aided)
+    slots = sum(-(-options.line.number // options.line.set_size) for options in aided)
     odds = odds_to_seek(world, heuristics.values()) if 0 < slots <= MOST_AIDED else None
     is_plain = aided and not odds and not any(h.soft for h in heuristics.values())
     first = _greedy(items) if is_plain else None
     if not aided or (first and _passes(world.with_entities(first), set(), heuristics)):
-        return frozenset()
+        return _Outlook(frozenset(), True)
     there = {kind for kind, _, _ in world.entities}
     guesses = [
         FirstGuesses.of(
@@ -169,20 +170,16 @@ def _propose(
     if not all(g.exist for g in guesses if g):
         return None
     if slots > MOST_AIDED:
-        return frozenset()
+        return _Outlook(frozenset(), False)
     search = LocalSearch(world, aided, [], set(), heuristics)
     if not (found := list(search.candidates(dice, ODDS_EFFORT if odds else ITEM_EFFORT, guesses))):
-        return frozenset() if slots <= MOST_UNAIDED else None
+        return _Outlook(frozenset(), False) if slots <= MOST_UNAIDED else None
     if not (proposal := most_even(world, found, odds, dice) if odds else found[0]):
         return None
     cells = iter(cell for _, cell in proposal.placed)
     for options in aided:
         options.promote(list(islice(cells, options.line.number)))
-    return proposal.hopeless
-
-
-def _slots(items: Sequence[PlaceOptions]) -> int:
-    return sum(-(-options.line.number // options.line.set_size) for options in items)
+    return _Outlook(proposal.hopeless, True)
 
 
 def _options(line: tuple[PlaceLine, Dice], world: World) -> PlaceOptions:
@@ -200,6 +197,7 @@ def _place_items(
     instances: Sequence[int],
     results: RequirementResults,
     hopeless: frozenset[int],
+    is_vetted: bool,
 ) -> Settled | Failure:
     # The first assignment that the `place` lines alone allow is the answer, if it passes.
     if (first_choice := _greedy(items)) is not None:
@@ -211,7 +209,8 @@ def _place_items(
         )
         is_final = isinstance(result, Failure) and result.afterwards
         if isinstance(result, Failure) and result.by_physics:
-            is_final = MOST_UNAIDED < _slots(items) <= MOST_AIDED
+            # The solver has only the estimates that these places have passed already.
+            is_final = is_vetted
         if passes or not items or is_final:
             return result
     problem, entities = _open_problem(items)

@@ -77,11 +77,19 @@ def gap(width, more=""):
     ("width", "found"), [(5, []), (6, [("no_way", "tight")]), (7, [("no_way", "impossible")])]
 )
 def test_check_tells_a_margin_from_tight_inputs_and_from_none(width, found):
-    level = gap(width)
+    level = gap(width, "movement runner(speed = 7.7)")
     assert faults(level, "winnable") == found
     if exhaustive.available:
         result = exhaustive.search(as_saved(level), level.spawns[0][:2], merge=(600, 1, 1))
         assert ((width + 5, 1) in result.touched) == (width < 7)
+
+
+def test_a_wall_to_line_up_against_is_no_margin():
+    rows = ["." * 11] * 5 + ["S.........G", "#^^^^^^####"]
+    level = check(
+        "\n".join(rows), "movement runner(speed = 7.7)\nrequire winnable(places = nowhere)"
+    )
+    assert faults(level, "winnable") == [("no_way", "tight")]
 
 
 def test_a_search_that_runs_out_says_so(monkeypatch):
@@ -153,7 +161,7 @@ LEAP = "\n".join(
 
 
 def test_gates_and_least_times_are_held_against_all_inputs():
-    lines = "require no_bypass\nrequire only_after(goal, key)\nrequire time(spawn, goal) >= 4s"
+    lines = "require no_bypass\nrequire only_after(goal, key)\nrequire time(spawn, goal) >= 3s"
     level = check(LEAP, LOCK + lines)
     assert [faults(level, name) for name in ("no_bypass", "only_after", "time")] == [
         [("bypassed", "")],
@@ -204,4 +212,4 @@ def test_a_least_time_steers_placing_by_the_quickest_play():
     (left, *_), (right, *_) = sorted(at for _, at in level.entities)
     assert (right - left - 0.8) * 7.5 + 1.5 >= 99
     with pytest.raises(Unsatisfied):
-        build(lines, size=(15, 4))
+        build(lines.replace("place 1 spawn", "place 1 spawn on x == 1 and y == 1"), size=(15, 4))

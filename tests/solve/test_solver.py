@@ -137,8 +137,8 @@ def test_tiles_are_the_first_that_the_verifier_accepts(seed, monkeypatch):
 def test_items_are_the_first_that_the_verifier_accepts(seed, monkeypatch):
     place, compared = placement._place_items, []
 
-    def compare(judge, world, items, instances, results, hopeless):
-        result = place(judge, world, items, instances, results, hopeless)
+    def compare(judge, world, items, instances, results, hopeless, _):
+        result = place(judge, world, items, instances, results, hopeless, is_vetted=False)
         for sites in items if len(compared) < 2 else ():
             first = None
             for cells in itertools.combinations(sites.cells[:, 0].tolist(), 3):

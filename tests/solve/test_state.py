@@ -134,7 +134,7 @@ def test_winnable_equals_brute_force():
 
 
 def test_the_lp_files_agree_with_the_verifier(listed_moves_only, monkeypatch):
-    monkeypatch.setattr(rulings, "VISITS", 20_000)  # So some gates are left unproved, too.
+    monkeypatch.setattr(rulings, "VISITS", 1000)  # So some gates are left unproved, too.
     passed, failed = set(), set()
     for seed in range(90):
         flag = random.Random(seed).choice(["true", "false", "false"])

@@ -14,6 +14,7 @@ from levelc.compile import compiler, level_reader
 from levelc.query.world import World
 
 FAULTS = {
+    "arenas/green.txt": {("unreachable", 0, 14)},  # It takes tight inputs.
     "ldtk/Typical_2D_platformer_example.ldtk": {("unreachable", 7, 30), ("trapped", 5, 16)},
 }
 
@@ -34,6 +35,8 @@ def test_verdicts(name):
         assert min(y for _, _, y in found) == 10
     else:
         assert found == FAULTS.get(name, set())
+    if name == "arenas/green.txt":
+        assert [fault.ruling for fault in by_name["reachable"].violations] == ["tight"]
     # The separate levels have no spawn, and no map here has the two that `fair` compares.
     unjudged = {key for key, verdict in by_name.items() if not verdict.judged}
     assert unjudged == by_name.keys() & (by_name if "Separate" in name else {"fair"})

@@ -221,7 +221,7 @@ require connected(nowhere, items = entities)
 
 
 def test_the_lp_files_agree_with_the_verifier_on_random_maps(listed_moves_only, monkeypatch):
-    monkeypatch.setattr(quickest, "VISITS", 10_000)  # So some races are left unproved, too.
+    monkeypatch.setattr(quickest, "VISITS", 2000)  # So some races are left unproved, too.
     passed, failed = set(), set()
     for seed in range(150):
         dice = random.Random(seed)

@@ -18,7 +18,7 @@ from levelc.movement.move import CLEAR, WALL, InputScript, Move, Need, Trail
 from levelc.movement.paths import careful
 from levelc.movement.physics import GRIP, TILE, Body
 from levelc.movement.search.distances import Distances
-from levelc.movement.search.guide import Play, from_rest
+from levelc.movement.search.guide import Play, from_rest, margin_offsets
 from levelc.movement.search.plays import PlaySearch
 from levelc.movement.search.space import Space
 from levelc.movement.search.sweep import Effort, FullSweep, States
@@ -36,8 +36,7 @@ class MoveFinder:
         self._graph, self._effort = graph, effort
         self._space = space = Space(graph.terrain, z, _BANDS, timed=False)
         self._scenery = space.view(space.start).scenery
-        error = min(space.physics.margin, TILE // 2 - space.physics.half_width)
-        self._offsets = tuple(dict.fromkeys((0, -error, error)))
+        self._offsets = margin_offsets(space.physics)
         self._exits: list[set[int]] = [set() for _ in graph.cells]
         for source, target in zip(graph.source.tolist(), graph.target.tolist(), strict=True):
             self._exits[source].add(target)

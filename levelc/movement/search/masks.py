@@ -27,8 +27,12 @@ class Ruler:
     def __init__(self, width: int, wraps: bool, movements: Sequence[Physics]) -> None:
         self._length, self._wraps = width * TILE, wraps
         speeds = [physics.speed for physics in movements]
-        unit = math.gcd(*speeds) if math.gcd(*speeds) >= _FINEST else max(speeds)
+        dashes = [physics.dash for physics in movements]
+        unit = next(
+            u for u in (math.gcd(*speeds, *dashes), math.gcd(*speeds), max(speeds)) if u >= _FINEST
+        )
         wanted = max(_FINEST, min(_COARSEST, *(physics.acceleration for physics in movements)))
+        wanted = _FINEST if any(dash % unit for dash in dashes) else wanted
         self._marks = self._length * -(-unit // wanted) // unit
         self.size = 2 * self._marks + (not wraps)
         self.all = (1 << self.size) - 1

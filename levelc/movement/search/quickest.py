@@ -41,8 +41,11 @@ class QuickestPlay:
     def _sweep(self, source: int) -> TimedSweep:
         return TimedSweep(self._space(source % self._depth), source, Effort(VISITS))
 
-    def _route(self, source: int, target: int) -> Route | None:
-        """It ends on the first frame that touches the target, with the stick at full or at none."""
+    def _route(self, source: int, target: int, enough: int = 0) -> Route | None:
+        """It ends on the first frame that touches the target, with the stick at full or at none.
+
+        One that takes no more frames than `enough` isn't improved on.
+        """
         sweep = self.sweep(source)
         space, soonest = sweep.space, sweep.soonest(target, NEVER)
         if soonest > sweep.frames:
@@ -52,12 +55,12 @@ class QuickestPlay:
         def is_goal(play: Play) -> bool:
             return overlaps(space, play.bodies[0], target)
 
-        for slack, plays, width in _TRIES:
+        for slack, plays, width in _TRIES[enough - soonest >= _TRIES[1][0] :]:
             deadline = soonest + slack + soonest * slack // 200
             distances = _distances(sweep, target, deadline)
             search = PlaySearch(space, distances, plays + 2 * soonest)
             best = search.first([start], is_goal, soonest, deadline)
-            if best and best.frames <= soonest + _CLOSE:
+            if best and best.frames <= max(enough, soonest + _CLOSE):
                 break
             guide, deadline = Guide(space, distances), best.frames - 1 if best else deadline
             if best := beam_search(space, guide, start, is_goal, width, deadline) or best:
