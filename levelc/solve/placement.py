@@ -138,9 +138,10 @@ def _promising(
         if placed and not _passes(with_spawns, unplaced, heuristics):
             continue
         items = [_options(line, with_spawns) for line in lines]
-        if all(options.can_be_packed() for options in items):
-            if outlook := _propose(with_spawns, items, heuristics, dice.fork("items", number)):
-                yield with_spawns, items, outlook._replace(hopeless=hopeless | outlook.hopeless)
+        if not all(options.can_be_packed() for options in items):
+            continue
+        if outlook := _propose(with_spawns, items, heuristics, dice.fork("items", number)):
+            yield with_spawns, items, outlook._replace(hopeless=hopeless | outlook.hopeless)
 
 
 def _passes(world: World, unplaced: set[str], heuristics: Mapping[int, Heuristic]) -> bool:
