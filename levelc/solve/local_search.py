@@ -50,7 +50,8 @@ class _Slot(NamedTuple):
 class LocalSearch:
     """Finds cells for the `wanted` lines. `guides` move too, so that the rest suit them.
 
-    Requirements about `unknown_kinds`, which are yet to be placed, are not estimated.
+    Requirements about `unknown_kinds`, which are yet to be placed, are not estimated. With a
+    `horizon`, it sweeps the physics for that many frames from every place for a spawn.
     """
 
     def __init__(
@@ -60,10 +61,11 @@ class LocalSearch:
         guides: Sequence[PlaceOptions],
         unknown_kinds: set[str],
         heuristics: Mapping[int, Heuristic],
+        horizon: int = 0,
     ) -> None:
         self.world, self._unknown = world, unknown_kinds
         self._options, self._wanted = [*wanted, *guides], len(wanted)
-        self._heuristics = heuristics
+        self._heuristics, self._horizon = heuristics, horizon
         leading = placed_first(world.setting)
         self._moves_players = any(options.line.kind in leading for options in self._options)
         self._tables: dict[tuple[int, bytes, bytes], Array] = {}
@@ -108,6 +110,11 @@ class LocalSearch:
         return self._times
 
     def quickest(self, first: Array, second: Array, given: Mapping[str, Any]) -> Array | None:
+        if self._horizon:
+            times: Array = self._swept[first[:, :, None], second[:, None, :]]
+            # Opponents past the horizon mustn't seem to tie.
+            beyond = 2 * self._horizon * np.arange(1, first.shape[1] + 1)[:, None]
+            return np.where(times < FAR, times, beyond) if second is first else times
         tie = ties_until(given)
         return self._searched(
             first, second, tie(1000), lambda a, b: self._races.estimates(a, b, tie)
@@ -133,6 +140,15 @@ class LocalSearch:
             found = search(self.pool[first[0]].tolist(), self.pool[targets].tolist())
             table[:, targets] = np.minimum(found, FAR)
         return self._tables[known][:, second].transpose(1, 0, 2)
+
+    @cached_property
+    def _swept(self) -> Array:
+        table, cells = np.full((len(self.pool),) * 2, FAR), self.pool.tolist()
+        moving = [slot.options.ravel() for slot in self._slots if slot.line < self._wanted]
+        still = np.searchsorted(self.pool, self.world.cells(SPAWNS))
+        for row in distinct(np.concatenate([*moving, still])).tolist():
+            table[row] = np.minimum(self._races.soonest(cells[row], cells, self._horizon), FAR)
+        return table
 
     @cached_property
     def _races(self) -> Races:

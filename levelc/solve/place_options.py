@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import copy
 
 import numpy as np
 
@@ -73,6 +74,13 @@ class PlaceOptions:
         order = np.argsort([cell not in cells for cell in self.cells[:, 0].tolist()], kind="stable")
         self.cells, self.clashes = self.cells[order], self.clashes[np.ix_(order, order)]
         self.weights = [self.weights[option] for option in order.tolist()]
+
+    def first(self, count: int) -> PlaceOptions:
+        """The same line with fewer options."""
+        fewer = copy(self)
+        fewer.cells, fewer.weights = self.cells[:count], self.weights[:count]
+        fewer.clashes = self.clashes[:count, :count]
+        return fewer
 
     def slots(self) -> list[Array]:
         """For each entity, or matching set of them, the cells that it may take."""

@@ -34,12 +34,9 @@ from levelc.solve.requirement_solver import (
     Settled,
 )
 from levelc.solve.schedule import placed_first
+from levelc.solve.spawn_search import SpawnSearch, passes
 
 # Like all of the local search, these numbers are part of what a seed means.
-SPAWN_EFFORT = SearchEffort(candidates=60, sets=24, rounds_per_slot=10)
-# A large draft and its travel times cost more than another search, so it gets several.
-CELLS_PER_SEARCH = 6_000
-MOST_SEARCHES = 10
 CANDIDATES_TRIED = 10  # How many sets that pass the quick tests are followed up.
 # With more items (or matching sets) than the first number, proving that an order leads nowhere
 # can take minutes. So a search must first propose places, which then head the order.
@@ -90,10 +87,8 @@ def settle_placements(
         # A scarce item, such as one prize for four players, suits few sets of spawns.
         kinds, players = [p.kind for p in place_lines], players_after(world, place_lines)
         guides = [s for s in steady if s.line.number < players and kinds.count(s.line.kind) == 1]
-        unknown = {p.kind for p, _ in item_lines} - {options.line.kind for options in guides}
-        search = LocalSearch(world, spawns, guides, unknown, heuristics)
-        searches = min(MOST_SEARCHES, max(1, world.terrain.cells.size // CELLS_PER_SEARCH - 1))
-        candidates = _first_found(search, dice.fork("spawns"), searches)
+        search = SpawnSearch(world, spawns, guides, {p.kind for p, _ in item_lines}, heuristics)
+        candidates = search.candidates(dice.fork("spawns"))
 
     causes: list[Line] = []
     best: tuple[list[bool], Settled] | None = None
@@ -114,16 +109,6 @@ def settle_placements(
     return best[1] if best else Failure(blamed + causes, "", causes or steering)
 
 
-def _first_found(search: LocalSearch, dice: Dice, searches: int) -> Iterator[Proposal]:
-    """The candidates of the first search that finds any."""
-    for _ in range(searches):
-        found = search.candidates(dice, SPAWN_EFFORT)
-        if first := next(found, None):
-            yield first
-            yield from found
-            return
-
-
 def _promising(
     candidates: Iterable[Proposal],
     world: World,
@@ -132,21 +117,13 @@ def _promising(
     dice: Dice,
 ) -> Iterator[tuple[World, list[PlaceOptions], _Outlook]]:
     """Each candidate that passes the quick tests: its spawns, and its items' options."""
-    unplaced = {line.kind for line, _ in lines}
     for number, (placed, hopeless) in enumerate(candidates):
         with_spawns = world.with_entities([(kind, cell, TRUE) for kind, cell in placed])
-        if placed and not _passes(with_spawns, unplaced, heuristics):
-            continue
         items = [_options(line, with_spawns) for line in lines]
         if not all(options.can_be_packed() for options in items):
             continue
         if outlook := _propose(with_spawns, items, heuristics, dice.fork("items", number)):
             yield with_spawns, items, outlook._replace(hopeless=hopeless | outlook.hopeless)
-
-
-def _passes(world: World, unplaced: set[str], heuristics: Mapping[int, Heuristic]) -> bool:
-    """By the physics, which the search for spawns could only guess at."""
-    return not heuristics or LocalSearch(world, [], [], unplaced, heuristics).passes()
 
 
 def _propose(
@@ -159,7 +136,7 @@ def _propose(
     odds = odds_to_seek(world, heuristics.values()) if 0 < slots <= MOST_AIDED else None
     is_plain = aided and not odds and not any(h.soft for h in heuristics.values())
     first = _greedy(items) if is_plain else None
-    if not aided or (first and _passes(world.with_entities(first), set(), heuristics)):
+    if not aided or (first and passes(world.with_entities(first), set(), heuristics)):
         return _Outlook(frozenset(), True)
     there = {kind for kind, _, _ in world.entities}
     guesses = [
@@ -200,24 +177,33 @@ def _place_items(
     hopeless: frozenset[int],
     is_vetted: bool,
 ) -> Settled | Failure:
+    def solved(chosen: Sequence[int]) -> Settled | Failure:
+        problem, entities = _open_problem(items)
+        return solver.settle(
+            world.with_entities(entities, problem.logic), problem, chosen, results, hopeless
+        )
+
     # The first assignment that the `place` lines alone allow is the answer, if it passes.
     if (first_choice := _greedy(items)) is not None:
         result = solver.settle(
             world.with_entities(first_choice), Problem(Logic()), instances, results
         )
-        passes = isinstance(result, Settled) and all(
+        is_met = isinstance(result, Settled) and all(
             i in hopeless or not result.results[i].violations for i in instances
         )
         is_final = isinstance(result, Failure) and result.afterwards
         if isinstance(result, Failure) and result.by_physics:
             # The solver has only the estimates that these places have passed already.
             is_final = is_vetted
-        if passes or not items or is_final:
+        if is_met or not items or is_final:
             return result
-    problem, entities = _open_problem(items)
-    return solver.settle(
-        world.with_entities(entities, problem.logic), problem, instances, results, hopeless
-    )
+        # Races take most of the grounding, so first see whether the rest can be met at all.
+        rest = [i for i in instances if not solver.encodings[i].is_provisional]
+        if isinstance(result, Failure) and not result.by_physics and len(rest) < len(instances):
+            steering = [i for i in rest if not solver.encodings[i].needs_settled]
+            if isinstance(without := solved(steering), Failure):
+                return without
+    return solved(instances)
 
 
 def _least_spacing(line: PlaceLine, world: World, heuristics: Iterable[Heuristic]) -> int:

@@ -12,7 +12,7 @@ from judges.strategy import Battlefield
 from levelc.algorithms.grid import coordinates
 from levelc.base.errors import InputError
 from levelc.compile import compiler
-from levelc.solve import placement
+from levelc.solve import spawn_search
 
 
 def regions(text, size=(30, 20), seed=1, use="top_down"):
@@ -138,5 +138,5 @@ def test_a_large_draft_is_searched_again_before_it_is_dropped(monkeypatch):
         return compiler.build("skirmish", "1", {"players": "8", "width": "160"}).report.attempts
 
     assert drafts() == 1
-    monkeypatch.setattr(placement, "MOST_SEARCHES", 1)
+    monkeypatch.setattr(spawn_search, "MOST_SEARCHES", 1)
     assert drafts() > 1
