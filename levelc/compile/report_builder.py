@@ -16,7 +16,7 @@ from levelc.language.program import RequireLine
 from levelc.language.requirements import completed, header_of
 from levelc.model.level import Requirement, Route
 from levelc.model.report import TIGHT, Player, Verdict, Violation
-from levelc.model.selection import ENTITIES, NOWHERE, POWERUPS, SPAWNS, Op, Selection
+from levelc.model.selection import ENTITIES, NOWHERE, POWERUP, POWERUPS, SPAWNS, Op, Selection
 from levelc.query.races import Races, is_race, ties_until
 from levelc.query.world import World
 from levelc.solve.engine import Violated
@@ -30,16 +30,22 @@ _USUAL_TIE = {"within": 50, "frames": 3}  # For levels with no line about fairne
 
 
 def verdicts(
-    world: World, require_lines: Sequence[RequireLine], results: RequirementResults
+    world: World,
+    require_lines: Sequence[RequireLine],
+    results: RequirementResults,
+    ruled: bool = True,
 ) -> dict[str, Verdict]:
-    """By name: `fair`, then `fair#2` for a second use of the same file."""
+    """By name: `fair`, then `fair#2` for a second use of the same file.
+
+    If `ruled`, the physics is searched for each way that is lacking.
+    """
     found: dict[str, Verdict] = {}
     for instance, line in enumerate(require_lines):
         requirement, result = line.requirement, results[instance]
         earlier = sum(
             other.requirement.name == requirement.name for other in require_lines[:instance]
         )
-        violations = _violations(world.under(requirement.movement), line, result.violations)
+        violations = _violations(world.under(requirement.movement), line, result.violations, ruled)
         violations.sort(key=lambda violation: (violation.reason, violation.at or ()))
         name = requirement.name + (f"#{earlier + 1}" if earlier else "")
         found[name] = Verdict(
@@ -48,14 +54,16 @@ def verdicts(
     return found
 
 
-def _violations(world: World, line: RequireLine, found: Sequence[Violated]) -> list[Violation]:
+def _violations(
+    world: World, line: RequireLine, found: Sequence[Violated], ruled: bool
+) -> list[Violation]:
     """One for each ledge, though it may be at fault in many states."""
     distinct: dict[Violated, Violation] = {}
     ways = LackingWays(world, line)
     for violated in sorted(found, key=lambda v: (v.reason, v.where or 0, v.inventory or ())):
         known = distinct.get(key := violated._replace(inventory=None))
         if not known or known.ruling == TIGHT:
-            ruling = None if line.requirement.negated else ways.ruling(violated)
+            ruling = ways.ruling(violated) if ruled and not line.requirement.negated else None
             violation = known or _violation(world, violated, line)
             distinct[key] = violation._replace(ruling=ruling.verdict if ruling else "")
     return list(dict.fromkeys(distinct.values()))
@@ -152,7 +160,7 @@ def players(world: World, requirements: Sequence[Requirement]) -> Iterator[Playe
     cells, tolerance = world.cells(ENTITIES), tie_tolerance(requirements)
     times = world.times(spawns, cells)
     if is_race(world):
-        arrivals = Races(world).deciding(spawns, ENTITIES, ties_until(tolerance))
+        arrivals = Races(world).deciding(spawns, ENTITIES, ties_until(tolerance), POWERUP)
         quickest = {pair: arrival.quickest for pair, arrival in arrivals.items()}
         times = np.array([[quickest.get((s, cell), NEVER) for cell in cells] for s in spawns])
     first = _firsts(world, times, tolerance)

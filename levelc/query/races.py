@@ -196,16 +196,21 @@ class Races:
         }
 
     def deciding(
-        self, sources: Sequence[int], cells: Selection, tie: Callable[[int], int]
+        self, sources: Sequence[int], cells: Selection, tie: Callable[[int], int], prize: str = ""
     ) -> Arrivals:
-        """All that decides each source's nearest of each kind, and who is first to each item."""
+        """All that decides each source's nearest of each kind, and who is first to each item.
+
+        If a kind is named as the `prize`, it doesn't matter who is first to others.
+        """
         found: Arrivals = {}
         groups: dict[str, list[int]] = {}
         for kind, members in self._world.by_kind(cells).items():
             is_spawn = kind != "cells" and self._world.setting.is_a(kind, SPAWN)
             groups.setdefault(SPAWN if is_spawn else kind, []).extend(cell for cell, _ in members)
         for kind, targets in groups.items() if sources else ():
-            for target in targets if kind not in ("cells", SPAWN) else ():
+            is_item = kind not in ("cells", SPAWN)
+            is_prize = is_item and (not prize or self._world.setting.is_a(kind, prize))
+            for target in targets if is_prize else ():
                 found |= self.first_to(sources, target, tie)
             for source in sources:
                 found |= self.nearest(source, targets)

@@ -99,7 +99,9 @@ def broken_without(level: Level, option: Option) -> list[Verdict]:
         try:
             solver, world = compiler.solver_for(draft), World.of(draft)
             results = {i: solver.examine(world, i) for i in range(len(solver.require_lines))}
-            verdicts.append(report_builder.verdicts(world, solver.require_lines, results).values())
+            verdicts.append(
+                report_builder.verdicts(world, solver.require_lines, results, ruled=False).values()
+            )
         except LevelcError:
             return []
     pairs = zip(*verdicts, strict=True)

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 
 from levelc.compile.report_builder import tie_tolerance
 from levelc.model.level import Json, Requirement
-from levelc.model.selection import ENTITIES, SPAWNS
+from levelc.model.selection import ENTITIES, POWERUP, SPAWNS
 from levelc.movement.legs import Runs, runs_of
 from levelc.query.races import Races, is_race, ties_until
 from levelc.query.world import World
@@ -49,7 +49,7 @@ def race_routes(world: World, requirements: Sequence[Requirement]) -> list[dict[
     spawns, search = world.cells(SPAWNS), Races(world)
     found: dict[int, dict[int, Json]] = {spawn: {} for spawn in spawns}
     tie = ties_until(tie_tolerance(requirements))
-    for spawn, target in search.deciding(spawns, ENTITIES, tie) if is_race(world) else ():
+    for spawn, target in search.deciding(spawns, ENTITIES, tie, POWERUP) if is_race(world) else ():
         if route := search.route(spawn, target):
             found[spawn][target] = route._asdict()
     return list(found.values())

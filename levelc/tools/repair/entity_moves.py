@@ -22,6 +22,7 @@ from levelc.solve.local_search import LocalSearch, SearchEffort
 from levelc.solve.place_options import MOST_OPTIONS, PlaceOptions
 from levelc.solve.placement import sharing_a_cell
 from levelc.solve.requirement_solver import Settled
+from levelc.solve.spawn_search import passes
 from levelc.tools.repair.task import RepairTask
 
 SEARCH = SearchEffort(candidates=24, sets=16, rounds_per_slot=8)
@@ -115,7 +116,8 @@ def _with_group_moved(
             dice, SEARCH
         )
         nearest = sorted((candidate.placed for candidate in candidates), key=distance)
+        worlds = (emptied.with_entities([(*each, TRUE) for each in placed]) for placed in nearest)
+        borne_out = (moved for moved in worlds if passes(moved, set(unknown), heuristics))
         # With no heuristic to sift them, near and far are equally likely to do.
-        for placed in nearest[: CANDIDATES_TRIED if sifted else None]:
-            moved = [(kind, cell, TRUE) for kind, cell in placed]
-            yield World(world.terrain, [*staying, *moved], world.regions, world.ways)
+        for moved in islice(borne_out, CANDIDATES_TRIED if sifted else None):
+            yield World(world.terrain, moved.entities, world.regions, world.ways)

@@ -87,7 +87,7 @@ class RepairTask:
         """For each of these requirements that fails, the cells that it marks."""
         results = {n: self.solver.examine(world, i) for n, i in enumerate(instances)}
         require_lines = [self.solver.require_lines[instance] for instance in instances]
-        verdicts = report_builder.verdicts(world, require_lines, results).values()
+        verdicts = report_builder.verdicts(world, require_lines, results, ruled=False).values()
         return {
             instance: [
                 cell_at(at, world.size) for fault in verdict.violations for at in fault.cells
