@@ -35,6 +35,7 @@
 %! says unproved "may have an edge: the search couldn't pin its quickest times closely enough"
 %! says uneven "is on a team with more players than another"
 %! says in_sight "can see an opponent's spawn"
+%! says target "is out of every side's reach"
 %! proves nearest, opponent, hazard, too_close, first, uneven, in_sight
 %! skips one_side "there is only one side"
 
@@ -105,5 +106,5 @@ violated(I,careful,S) :- owns(I,careful,K,A,E+1), even_share(I,K,E), team(S,A), 
 violated(I,uneven,S) :- fair(I), team(S,A), rank(A,N), side(B), not rank(B,N).
 violated(I,in_sight,S) :- sees(I,S,R), rival(S,R).
 
-unjudged(I,target) :- fair(I), side(2), not kind(I,_,_).
+unjudged(I,target) :- fair(I), side(2), not arrives(I,quick,nearest(_),_,_).
 unjudged(I,one_side) :- fair(I), not side(2).

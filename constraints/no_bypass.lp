@@ -18,12 +18,12 @@ with(I,L) :- source(I,L).
 with(I,M) :- with(I,L), way(I,L,M,_).
 % A way round is either `shown` by a route, or `possible` as far as the search can tell.
 without(I,G,(shown;possible),L) :- gate(I,G,_), source(I,L).
-without(I,G,(How;possible),L) :- bypass(I,G,L,How).
+without(I,G,(How;possible),L) :- bypass(I,G,L,How), source(I,_).
 without(I,G,How,M) :- without(I,G,How,L), way(I,L,M,K), not crosses(I,K,G).
 met(I,G,How,F) :- side(I,G,F,L), without(I,G,How,L).
 guards(I,G,How) :- side(I,G,_,L), with(I,L), met(I,G,How,_), not without(I,G,How,L).
 touched(I,G,How,F) :- met(I,G,How,F).
-touched(I,G,(How;possible),F) :- outflanked(I,G,F,How).
+touched(I,G,(How;possible),F) :- outflanked(I,G,F,How), source(I,_).
 round(I,G,How) :- touched(I,G,How,F), touched(I,G,How,F^1).
 round(I,G,How) :- met(I,G,How,_), not guards(I,G,How).
 

@@ -5,7 +5,7 @@
 %! requirement reachable(
 %!     places: cells = if negated then nowhere else everywhere,
 %!     from: cells = spawn,
-%!     items: cells = if negated then nowhere else entities,
+%!     items: cells = if negated and places != nowhere then nowhere else entities,
 %!     no_cavities: flag = generated and not negated,
 %!     only_reached: flag = false)
 %! early

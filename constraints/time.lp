@@ -21,7 +21,7 @@ early(I,A) :- time(I,A,B,T), A != B, from(I,A), to(I,B), low(I,L), T < L.
 early(I,A) :- shortcut(I,A,B,shown), from(I,A), to(I,B).
 
 % Test
-violated(I,no_route,A) :- from(I,A), to(I,B), A != B, not linked(I,A).
+violated(I,no_route,A) :- from(I,A), to(I,B), A != B, not linked(I,A), not early(I,A).
 violated(I,too_soon,A) :- early(I,A).
 violated(I,unproved,A) :- shortcut(I,A,B,possible), from(I,A), to(I,B), not early(I,A).
 violated(I,too_late,A) :- late(I,A), out_of_time(I,A).

@@ -247,6 +247,8 @@ def _arguments(claim: Expr) -> tuple[Expr, ...]:
     subject = claimed(claim)
     if subject.kind not in ("name", "call"):
         hints = ["for example: require share(solid) in 20%..35%"]
+        if claim.kind == "not":
+            hints = ["one `not` is all that a line can have"]
         if claim.kind == "and":
             hints = ["give each its own `require` line"]
         raise InputError("expected a requirement, or a measure and its bounds", claim.span, hints)

@@ -34,7 +34,7 @@ EXAMPLES = {
     "minimize": "minimize hazards",
     "vary": "vary width, height",
     "place": "place 2 spawn on ground apart 8",
-    "require": "require share(solid) in 20%..35%",
+    "require": "require share(solid) in 20%..35%, or require not winnable with runner(dash = 0)",
     "requirement": "%! requirement low_loot(loot: cells, most: whole = 5)",
 }
 FOREIGN = {

@@ -129,6 +129,14 @@ class GatedTerrain(Terrain):
             c for gate, c in self.cases(conditions) if gate.passes(inventory)
         )
 
+    def once_open(self, condition: int, door_bit: int) -> int:
+        """The condition that another will hold when a door has been opened."""
+        if self._door_bits.get(positive := condition & ~1) == door_bit:
+            return TRUE ^ condition & 1
+        if positive < self._shared or not (parts := self.logic.nodes[positive >> 1]):
+            return condition
+        return self.logic.all(self.once_open(part, door_bit) for part in parts) ^ condition & 1
+
     def _gate(self, assumed: Mapping[int, bool]) -> Gate:
         values, doors, opened = frozenset(range(len(self.values))), 0, 0
         for atom, truth in assumed.items():

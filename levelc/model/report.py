@@ -10,16 +10,16 @@ from levelc.algorithms.grid import Vec
 # What the search of the physics says of a way that no move with a margin offers.
 TIGHT, IMPOSSIBLE, UNDECIDED = "tight", "impossible", "undecided"
 RULINGS = {
-    TIGHT: "possible only with tight inputs",
+    TIGHT: "possible, but only tight or fatal inputs were found",
     IMPOSSIBLE: "impossible with any inputs",
     UNDECIDED: "no way was found, but the search couldn't rule one out",
 }
 # Why a `require not` line fails.
-HOLDS, HOLDS_TIGHTLY, MAY_HOLD = "negation_false", "negation_tight", "negation_unproved"
+HOLDS, DONE, MAY_HOLD = "negation_false", "negation_beaten", "negation_unproved"
 NEGATION_FAULTS = {
     HOLDS: "what this line denies is true",
-    HOLDS_TIGHTLY: "what this line denies is possible, though it may take tight inputs",
-    MAY_HOLD: "what this line denies may be true: the search couldn't rule it out",
+    DONE: "a player can do what this line denies",
+    MAY_HOLD: "what this line denies isn't ruled out against all inputs",
 }
 
 

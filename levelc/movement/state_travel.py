@@ -60,8 +60,8 @@ class StateTravel:
                 self._plain[source].append((target, time, edge))
             else:
                 self._hops.setdefault(source, []).append(_Hop(target, time, tuple(needs), edge))
-        for thing, cell, source, target, asked, edge in uses(graph, things):
-            time = int(frames[edge]) if edge >= 0 else 0
+        for thing, cell, source, target, asked, edge, falls in uses(graph, things):
+            time = int(frames[edge]) if edge >= 0 else falls
             self._hops.setdefault(source, []).append(_Hop(target, time, asked, edge, thing, cell))
 
     def _stretch(self, start: int) -> Dijkstra[int, int]:
@@ -180,6 +180,9 @@ class StateTravel:
         for before, hop, after in search.paths.back_from(node):
             if hop.thing is None and hop.edge < 0:
                 yield from self._legs_from(before, after[0])
+            elif hop.edge < 0 and hop.frames:  # The door is opened first, and then comes the fall.
+                yield Leg(after, -1, hop.frames)
+                yield Leg((after, before), -1, 0, hop.cell)
             else:
                 yield Leg(after, hop.edge, hop.frames, hop.cell if hop.thing else None)
         yield Leg(None, -1, delay)

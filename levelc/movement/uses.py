@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from levelc.algorithms.grid import beside
-from levelc.algorithms.logic import TRUE
+from levelc.algorithms.logic import FALSE, TRUE
 from levelc.base import limits
 from levelc.base.errors import InputError
+from levelc.model.gated_terrain import GatedTerrain
 from levelc.model.state import Effect
 from levelc.movement.graph import Graph
 
@@ -34,6 +35,7 @@ class Use(NamedTuple):
     target: int
     needs: tuple[int, ...]
     edge: int = -1
+    falls: int = 0  # Frames, if it takes the floor away.
 
 
 def usables(graph: Graph, entities: Iterable[tuple[str, int, int]]) -> list[Usable]:
@@ -54,13 +56,28 @@ def usables(graph: Graph, entities: Iterable[tuple[str, int, int]]) -> list[Usab
     return found
 
 
+def _after_use(graph: Graph, thing: Usable, place: int) -> Iterator[tuple[int, int, int]]:
+    """Where a player is left: (place, frames, condition). A runner may fall through a door."""
+    terrain = graph.terrain
+    if not (
+        thing.is_door and terrain.setting.movement.side_view and isinstance(terrain, GatedTerrain)
+    ):
+        yield place, 0, TRUE
+        return
+    for target, frames, lands in graph.landings(int(graph.cells[place])):
+        if (condition := terrain.once_open(lands, thing.bit)) != FALSE:
+            yield target, frames, condition
+
+
 def uses(graph: Graph, things: Iterable[Usable]) -> Iterator[Use]:
     size, wrap = graph.terrain.size, graph.terrain.setting.wrap
     for thing in things:
         for cell in thing.cells:
             for near, _ in beside(cell, size, wrap) if thing.is_door else [(cell, 0)]:
                 if (place := int(graph.place_at[near])) >= 0:
-                    yield Use(thing, cell, place, place, (int(graph.exists[place]),))
+                    for target, frames, lands in _after_use(graph, thing, place):
+                        asked = int(graph.exists[place]), lands
+                        yield Use(thing, cell, place, target, asked, -1, frames)
             if not thing.is_door and (standable := graph.standable(cell)) != TRUE:
                 edges = graph.touching(cell)[0]
                 ends = np.column_stack([edges, graph.source[edges], graph.target[edges]]).tolist()

@@ -26,7 +26,7 @@ class LackingWays:
     def __init__(self, world: World, line: RequireLine) -> None:
         self._world, self._name = world, line.header.heuristic
         self._applies = world.setting.movement.side_view and self._name in WAYS
-        if self._applies:
+        if self._name in WAYS:
             given = line.header.heuristic_for(line.requirement).arguments
             self._starts, self._goals, self._items = (
                 world.cells(given.get(name, NOWHERE)) for name in ("from", "goals", "items")
@@ -52,9 +52,7 @@ class LackingWays:
         world, where = self._world, violated.where
         if not self._applies or where is None or not 0 <= where < world.terrain.cells.size:
             return None
-        graph = world.ways.in_all_states
-        is_ledge = violated.extent == "ledge"
-        cells = graph.cells[graph.ledge == where].tolist() if is_ledge else [where]
+        is_ledge, cells = violated.extent == "ledge", self._cells(violated)
         if violated.toward:
             return self._ask(self._reached(where), self._goals)
         if self._name != WAY_THERE:
@@ -65,6 +63,29 @@ class LackingWays:
             return None
         lacking = [s for s in self._starts if world.travel.times([s], cells).min() >= NEVER]
         return _worst([self._ask(self._reached(s), cells, is_ledge) for s in lacking])
+
+    def for_everyone(self, violated: Violated) -> Ruling | None:
+        """The same, but a way from the starts is lacking only if it is from all of them."""
+        world, ruling = self._world, self.ruling(violated)
+        is_from_starts = violated.toward or (
+            self._name == WAY_THERE and violated.extent != "pocket"
+        )
+        if self._name not in WAYS or not is_from_starts or violated.where is None:
+            return ruling
+        cells = self._goals if violated.toward else self._cells(violated)
+        if world.setting.top_down:
+            is_reached = world.times(self._starts, cells).min(initial=NEVER) < NEVER
+            return Ruling(TIGHT if is_reached else IMPOSSIBLE)
+        if ruling and ruling.verdict == IMPOSSIBLE and len(self._starts) > 1:
+            return self._ask(self._starts, cells, violated.extent == "ledge")
+        return ruling
+
+    def _cells(self, violated: Violated) -> list[int]:
+        graph = self._world.ways.in_all_states
+        at_fault = (
+            graph.cells[graph.ledge == violated.where] if violated.extent == "ledge" else None
+        )
+        return [violated.where or 0] if at_fault is None else list(at_fault.tolist())
 
     def _reached(self, start: int) -> list[int]:
         """A search is shorter from the nearest place that the moves lead to."""

@@ -106,7 +106,10 @@ def bypasses(request: Request, players: Selection, gates: Selection) -> None:
         restrictions = Restrictions(barred=frozenset(cells), unlocked=True)
         known = world.ways.round_gate(starts, cells)
         sides = {side for cell in cells for side in beside(cell, world.size, world.wrap)}
-        for near, face in sorted(side for side in sides if side[0] not in {*cells, *known}):
+        for near, face in sorted(side for side in sides if side[0] not in cells):
+            if near in known:
+                request.fact("outflanked", f"{number},{face},shown")
+                continue
             ruling = world.rulings.of(starts, [near], False, restrictions)
             _give(request, "outflanked", f"{number},{face}", ruling)
             if (place := int(graph.place_at[near])) >= 0:

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 from levelc.algorithms.logic import TRUE, Logic
 from levelc.base.errors import InputError
 from levelc.language.program import PlaceLine, RequireLine
-from levelc.model.report import HOLDS, HOLDS_TIGHTLY, IMPOSSIBLE, MAY_HOLD
+from levelc.model.report import DONE, HOLDS, IMPOSSIBLE, MAY_HOLD, TIGHT
 from levelc.model.selection import MOVEMENT_TRAITS, SPAWNS, Selection
 from levelc.query.world import World
 from levelc.solve import facts
@@ -38,6 +38,7 @@ class Settled(NamedTuple):
     world: World
     results: RequirementResults
     truth: Sequence[bool]
+    nogood: Sequence[int] = ()  # As for a failure, if a route breaks a preference.
 
 
 class Failure(NamedTuple):
@@ -55,6 +56,10 @@ def _result_of(answer: Answer, instance: int) -> RequirementResult:
     return RequirementResult(
         None, answer.violations.get(instance, ()), answer.unjudged.get(instance, ())
     )
+
+
+def _dropped(settled: Settled, instances: Sequence[int]) -> list[bool]:
+    return [bool(settled.results[instance].violations) for instance in instances]
 
 
 def _as_chosen(world: World, cells: Sequence[int], chosen: frozenset[int]) -> list[int]:
@@ -100,15 +105,17 @@ class RequirementSolver:
         if costly and isinstance(result, Failure) and result.afterwards:
             result = self._settle(world, problem, instances, results, given_up, (), costly)
         broken: list[Line] = []
-        for _ in range(MENDS):
-            if not (isinstance(result, Failure) and result.nogood):
+        best = None
+        for mends in range(MENDS + 1):
+            if isinstance(result, Failure):
+                broken += result.blamed
+            elif best is None or _dropped(result, instances) < _dropped(best, instances):
+                best = result
+            if not result.nogood or mends == MENDS:
                 break
-            broken += result.blamed
             problem.forbidden.append(result.nogood)
             result = self._settle(world, problem, instances, results, given_up, (), costly)
-        if broken and isinstance(result, Failure):
-            return result._replace(blamed=[*broken, *result.blamed])
-        return result
+        return best or (result._replace(blamed=broken) if isinstance(result, Failure) else result)
 
     def _settle(
         self,
@@ -161,7 +168,10 @@ class RequirementSolver:
                 line = self.require_lines[instance]
                 return Failure([line], "", (), True, nogood, instance in searched)
         fresh = {i: r._replace(evidence=self._evidence(i, settled)) for i, r in found.items()}
-        return Settled(settled, {**results, **fresh}, truth)
+        routes = (r.suspects for _, r in sorted(found.items()) if r.violations and r.suspects)
+        route = next(routes, ()) if world.terrain.overlays else ()
+        nogood = _as_chosen(world, route, answer.chosen) if route else []
+        return Settled(settled, {**results, **fresh}, truth, nogood)
 
     def examine(self, world: World, instance: int) -> RequirementResult:
         """Judge a settled world."""
@@ -180,16 +190,18 @@ class RequirementSolver:
         if not result.violations:
             holds = [] if result.unjudged else [Violated(HOLDS, None)]
             return RequirementResult(None, holds, result.unjudged, ways.cells_of_ways())
-        if world.setting.top_down or not self.encodings[instance].rests_on_moves:
-            return RequirementResult(None, [])
-        suspects: list[int] = []
+        is_exact = world.setting.top_down or not self.encodings[instance].rests_on_moves
+        rulings = []
         for violated in result.violations:
-            ruling = ways.ruling(violated)
-            if violated.reason in line.header.proves or (ruling and ruling.verdict == IMPOSSIBLE):
+            ruling = ways.for_everyone(violated)
+            is_proof = is_exact or violated.reason in line.header.proves
+            if ruling.verdict == IMPOSSIBLE if ruling else is_proof:
                 return RequirementResult(None, [])
-            suspects += ruling.cells if ruling else ()
-        doubt = Violated(HOLDS_TIGHTLY if suspects else MAY_HOLD, result.violations[0].where)
-        return RequirementResult(None, [doubt], (), suspects)
+            rulings += [ruling] if ruling and ruling.verdict == TIGHT else []
+        suspects = [cell for ruling in rulings for cell in ruling.cells]
+        return RequirementResult(
+            None, [Violated(DONE if rulings else MAY_HOLD, None)], (), suspects
+        )
 
     def _solve(
         self, world: World, choices: Problem, instances: Sequence[int], lenient: bool = False

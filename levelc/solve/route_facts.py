@@ -39,7 +39,7 @@ def _passing(world: World, graph: Graph, cells: Selection) -> Iterator[_Passage]
 
 
 def _using(world: World, graph: Graph) -> Iterator[_Passage]:
-    for thing, cell, source, target, needs, _ in uses(graph, usables(graph, world.entities)):
+    for thing, cell, source, target, needs, *_ in uses(graph, usables(graph, world.entities)):
         ends = int(graph.ledge[source]), int(graph.ledge[target])
         yield _Passage(*ends, cell, thing.there, needs, thing)
 

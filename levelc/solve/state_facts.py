@@ -66,7 +66,7 @@ def situations(request: Request) -> None:
         changes = enumerate(terrain.after(effect))
         problem.facts += [f"_effect({number},{x},{y})" for x, y in changes if y is not None]
     problem.facts += [f"_thing({effects.index(thing.effect)},{thing.bit})" for thing in things]
-    for thing, _, source, target, asked, _ in uses(graph, things):
+    for thing, _, source, target, asked, *_ in uses(graph, things):
         tail = f",{effects.index(thing.effect)},{thing.bit}"
         give("use", f"{graph.ledge[source]},{graph.ledge[target]}", asked, thing.there, tail)
     if not world.setting.top_down:

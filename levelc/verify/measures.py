@@ -94,12 +94,13 @@ def time(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     search = Races(facts.world)
     for cell, others in _others(facts, given):
         nearest = facts.nearest(cell, others)
-        if others and math.isinf(nearest):
-            yield "no_route", cell
         low, high = given.get("low", 0), given.get("high", math.inf)
         soonest = search.soonest(cell, others, low - 1) if low else []
         early = [other for other, frames in zip(others, soonest, strict=False) if frames < low]
-        if nearest < low or any(search.quickest(cell, other) < low for other in early):
+        is_early = nearest < low or any(search.quickest(cell, other) < low for other in early)
+        if others and math.isinf(nearest) and not is_early:
+            yield "no_route", cell
+        if is_early:
             yield "too_soon", cell
         elif early:
             yield "unproved", cell

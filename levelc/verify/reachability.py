@@ -170,9 +170,9 @@ def no_bypass(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
         for reason, counted in (("bypassed", {TIGHT}), ("unproved", {TIGHT, UNDECIDED})):
             more = [cell for cell, verdict in verdicts.items() if verdict in counted]
             otherwise = reached(cells, places.intersection(more)) if more else by_moves
-            faces = {face for cell, face in sides if otherwise[cell]}
+            faces = {face for cell, face in sides if otherwise[cell] and cell in places}
             guards = any(anyhow[cell] and not otherwise[cell] for cell, _ in sides)
-            touched = faces | {face for cell, face in sides if cell in more}
+            touched = {face for cell, face in sides if cell in more or otherwise[cell]}
             if (faces and not guards) or any(face ^ 1 in touched for face in touched):
                 yield reason, cells[0]
                 break

@@ -129,7 +129,11 @@ class StateSearch:
                 values := effect.applied(dict(state.values), states)
             ):
                 after = PlayerState(tuple(values.items()), state.used | cells)
-                found.append(self.view(after).situation(end, after))
+                changed, is_door = self.view(after), not cells.isdisjoint(self._doors)
+                if not (is_door and self._world.setting.movement.side_view):
+                    found.append(changed.situation(end, after))
+                elif landing := changed.landing(end):  # It may have been standing on the door.
+                    found.append(changed.situation(landing[0], after))
         return found
 
     def reached(self, starts: Iterable[Situation]) -> set[Situation]:

@@ -181,6 +181,35 @@ def test_a_hatch_with_no_floor_beside_it_is_judged_too():
     assert check("\n".join(rows), LOCK + "require no_bypass").report.ok
 
 
+def test_a_player_who_starts_on_a_hatch_is_on_its_upper_side():
+    rows = "#####\nK.S..\n##D#{}\n.....\n.....\n#####"
+    assert check(rows.format("="), LOCK + "require no_bypass").report.ok
+    assert faults(check(rows.format("."), LOCK + "require no_bypass"), "no_bypass")
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ".....\n.....\nKSD.G\n#####",
+        "KS...\n##D##\n.....\n....G\n#####",
+        "KS...\n#DDD#\n#DDD#\n#^..G\n#####",
+    ],
+)
+def test_a_player_falls_through_a_door_that_is_opened_underfoot(rows):
+    level = check(rows, LOCK + "require winnable", routes=True)
+    saved = as_saved(level)
+    assert level.report.ok
+    assert [side_view.replays(side_view.Map(saved), route) for route in saved["routes"]] == [
+        True
+    ] * 2
+
+
+def test_a_race_to_what_nobody_can_reach_is_not_judged():
+    rows = "\n".join([".....P.....", *["..........."] * 6, "S.........S", "###########"])
+    (verdict,) = check(rows, "require fair(powerup)").report.requirements.values()
+    assert verdict.fails and "out of every side's reach" in verdict.missing
+
+
 def test_the_solver_blocks_a_route_that_the_search_finds():
 
     rows = enumerate(LEAP.split())

@@ -21,7 +21,7 @@ def reasons(level):
 
 
 @pytest.mark.parametrize(
-    ("width", "found"), [(5, ["negation_false"]), (6, ["negation_tight"]), (7, [])]
+    ("width", "found"), [(5, ["negation_false"]), (6, ["negation_beaten"]), (7, [])]
 )
 def test_an_ability_is_needed_only_if_no_inputs_do_without_it(width, found):
     level = gap(width, DASHING + NEEDS_DASH)
@@ -62,7 +62,8 @@ def test_what_only_the_listed_moves_deny_is_not_proved():
     assert reasons(gap(7, "require not route_through(spawn, goal)")) == [["negation_unproved"]]
 
 
-def test_the_solver_takes_away_what_lets_a_player_do_without():
+@pytest.mark.parametrize("word", ["require", "prefer"])
+def test_the_solver_takes_away_what_lets_a_player_do_without(word):
     rules = """
         Main -> box bottom (100%, 1) split x { 3: surface, ~1: Pit, 3: surface }
                 box left bottom (1, 2) box top (1, 1) put(spawn)
@@ -71,7 +72,11 @@ def test_the_solver_takes_away_what_lets_a_player_do_without():
     """
     assert build(rules, (13, 7)).tile(6, 0).name == "surface"
     level = build(
-        rules + f"    {DASHING}" + "".join(f"        {n}\n" for n in NEEDS_DASH.splitlines()),
+        rules
+        + f"    {DASHING}"
+        + "".join(
+            f"        {n}\n" for n in NEEDS_DASH.replace("require not", f"{word} not").splitlines()
+        ),
         (13, 7),
     )
     assert (level.tile(6, 0).name, level.report.attempts) == ("spike", 1)
@@ -80,6 +85,19 @@ def test_the_solver_takes_away_what_lets_a_player_do_without():
     saved = levelc.load("level.json")
     assert saved.requirements == level.requirements
     assert compiler.check(saved).report.ok
+
+
+@pytest.mark.parametrize("view", ["", "use top_down\n"])
+def test_one_stranded_player_does_not_make_a_level_unwinnable(view):
+    rows = "#########\n#S#S.P.G#\n#########"
+    lines = "require not winnable\nrequire not reachable(items = powerup)"
+    assert reasons(check(rows, view + lines)) == [["negation_beaten"]] * 2
+    assert reasons(check(rows.replace("S.P", "S#P"), view + lines)) == [[], []]
+
+
+def test_with_no_arguments_some_entity_must_be_out_of_reach():
+    assert reasons(gap(7, "require not reachable")) == [[]]
+    assert reasons(gap(3, "require not reachable")) == [["negation_false"]]
 
 
 def test_a_negated_line_that_nothing_meets_is_blamed():
