@@ -13,6 +13,7 @@ from levelc.apps.cli.main import run_command
 from levelc.compile import compiler, extra_moves, level_reader
 from levelc.export.formats.json_file import to_json
 from levelc.export.formats.text_file import lines_of
+from levelc.movement.search import quickest
 from levelc.solve import lacking_ways
 
 UPDATE = bool(os.environ.get("LEVELC_UPDATE"))
@@ -47,7 +48,11 @@ def in_scratch_folder(tmp_path, tmp_path_factory, monkeypatch):
 
 @pytest.fixture
 def listed_moves_only(monkeypatch):
-    """For tests of many maps that fail on purpose: don't look for the ways that they lack."""
+    """For tests of many maps that fail on purpose: don't look for the ways that they lack.
+
+    Races get so little effort that most are left unproved.
+    """
+    monkeypatch.setattr(quickest, "VISITS", 2000)
     monkeypatch.setattr(extra_moves, "VISITS", 0)
     monkeypatch.setattr(lacking_ways, "VISITS", 0)
 

@@ -16,7 +16,9 @@ from levelc.algorithms.grid import cell_at, position
 from levelc.compile import compiler
 from levelc.export.formats import html_file
 from levelc.model.level import Route
+from levelc.model.selection import SPAWNS
 from levelc.movement.physics import TILE
+from levelc.query.races import Races
 from levelc.query.world import World
 
 ROOM = """
@@ -116,6 +118,7 @@ def test_the_compilers_routes_take_the_same_position_on_every_frame(page, gramma
 def test_so_do_random_keys_with_every_mechanic(page, seed, monkeypatch):
     # Random keys need no proved routes, and finding those would take most of the time.
     monkeypatch.setattr(html_file, "route_trees", lambda world: None)
+    monkeypatch.setattr(html_file, "race_routes", lambda world, requirements: None)
     wrap = random_setting(seed).partition("\n")[2]
     lines = runner(MOVEMENTS[seed % len(MOVEMENTS)]) + "\n" + wrap
     drawn = random_map(seed, tiles="#####=^HTI~~", most=(20, 14))
@@ -200,8 +203,12 @@ def test_a_click_sends_a_ghost_from_each_spawn(page):
     zoom = box["height"] // 6
     page.mouse.click(box["width"] / 2 + 2.5 * zoom, box["y"] + 2.2 * zoom)
     hold(page, 200)
-    routes = [route for route in level.routes if route.end == (7, 3, 0)]
-    assert page.locator("#news span").all_inner_texts() == [f"{r.frames} frames" for r in routes]
+    world = World.of(level)
+    routes = [
+        Races(world).route(spawn, cell_at((7, 3, 0), level.size)) for spawn in world.cells(SPAWNS)
+    ]
+    times = [f"{player.nearest_powerup} frames at the quickest" for player in level.report.players]
+    assert page.locator("#news span").all_inner_texts() == times
     trails = page.evaluate("levelc.game.ghosts.map((ghost) => ghost.trail)")
     assert trails == [list(map(list, levelc.replay(level, route))) for route in routes]
 

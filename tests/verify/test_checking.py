@@ -202,6 +202,7 @@ require winnable(only_reached = {flag()})
 require fair(within = {dice.choice([5, 30, 90])}%, opponents = {dice.choice([10, 80])}%,
              hidden = {flag()}, hazards = {flag()})
 require fair(ground and y > 3)
+require fair(goal, frames = {dice.choice([20, 600])}, head_start = 0)
 require widest_jump {bounds(3)}
 require count(solid) {bounds(40)}
 require share(solid) <= {dice.randint(10, 40)}%
@@ -221,9 +222,9 @@ require connected(nowhere, items = entities)
 
 
 def test_the_lp_files_agree_with_the_verifier_on_random_maps(listed_moves_only, monkeypatch):
-    monkeypatch.setattr(quickest, "VISITS", 2000)  # So some races are left unproved, too.
     passed, failed = set(), set()
     for seed in range(150):
+        monkeypatch.setattr(quickest, "VISITS", 300 if seed % 8 else 20_000)
         dice = random.Random(seed)
         drawn = random_map(seed, "S" * dice.randint(1, 4) + "PPC" + "G" * dice.randint(0, 1))
         level = check(drawn, random_setting(seed) + random_lines(dice))
