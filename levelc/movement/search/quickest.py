@@ -19,8 +19,8 @@ from levelc.movement.uses import Usable
 
 VISITS = 1_500_000  # For each source.
 # Each try: how many frames later than the bound the route may be, how many plays to try best first,
-# and the width of the beam for when that finds nothing within `_CLOSE` frames of the bound.
-_TRIES = ((3, 300, 16), (12, 1000, 32), (60, 2000, 64))
+# and the widths of beams for when that finds nothing within `_CLOSE` frames of the bound.
+_TRIES = ((3, 300, 16, 64), (12, 1000, 32), (60, 2000, 64))
 _CLOSE = 2
 _VISITS_PER_PLAY = 75
 _LAST_TRY = 20_000  # Frames of rollouts.
@@ -57,16 +57,21 @@ class QuickestPlay:
             return overlaps(space, play.bodies[0], target)
 
         most = VISITS // _VISITS_PER_PLAY
-        for slack, plays, width in _TRIES[enough - soonest >= _TRIES[1][0] :]:
+        for slack, plays, *widths in _TRIES[enough - soonest >= _TRIES[1][0] :]:
             deadline = soonest + slack + soonest * slack // 200
             distances = _distances(sweep, target, deadline)
             search = PlaySearch(space, distances, min(most, plays + 2 * soonest))
             best = search.first([start], is_goal, soonest, deadline)
-            if best and best.frames <= max(enough, soonest + _CLOSE):
-                break
-            guide, deadline = Guide(space, distances), best.frames - 1 if best else deadline
-            width = min(width, most // max(1, deadline))  # A long route gets a narrower beam.
-            if best := beam_search(space, guide, start, is_goal, width, deadline) or best:
+            guide = Guide(space, distances)
+            for wide in widths:
+                if best and best.frames <= max(enough, soonest + _CLOSE):
+                    break
+                deadline = best.frames - 1 if best else deadline
+                wide = min(wide, most // max(1, deadline))  # A long route gets a narrower beam.
+                best = beam_search(space, guide, start, is_goal, wide, deadline) or best
+                if not best:
+                    break
+            if best:
                 break
         else:
             best = Rollouts(space, guide, [start], eases=False).first(is_goal, min(most, _LAST_TRY))
