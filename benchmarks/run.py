@@ -47,6 +47,7 @@ RUNS: list[tuple[str, dict[str, Any], int]] = [
 SPEEDS: list[tuple[dict[str, Any], int, int, float | None]] = [
     (DUEL, 1000, 20, 3.0),
     (FOUR, 1000, 5, 3.0),
+    ({"players": 3}, 500, 3, None),
     ({"players": 4, "width": 64, "height": 36}, 50, 1, None),
 ]
 missed: list[str] = []
