@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import as_saved, run, write
-from judges import exhaustive
+from judges import exhaustive, races
 from PIL import Image
 from support.rooms import ROOM
 
@@ -122,12 +122,14 @@ def test_a_pool_is_fair_in_style_and_the_same_for_any_jobs():
         assert level.report.requirements["fair"].ok and level.fingerprint == entry["fingerprint"]
         assert 0.28 <= level.setting.having("solid")[level.grid].mean() < 0.321
         assert levelc.from_code(entry["code"]).fingerprint == level.fingerprint
+        judged = races.first_touches(as_saved(level), None) if exhaustive.available else {}
         for spawn, player in zip(entry["spawns"], level.report.players, strict=True):
             assert min(spawn["to_powerups"]) == player.nearest_powerup
-            if exhaustive.available:
-                touched = exhaustive.search(as_saved(level), spawn["at"][:2]).touched
+            if touched := judged.get(tuple(spawn["at"][:2])):
                 for frames, at in zip(spawn["to_powerups"], entry["powerups"], strict=True):
-                    assert 0 <= frames - touched[tuple(at[:2])] <= 2 + frames // 50
+                    # Among ladders the judge merges states, so it too may be a frame late.
+                    least = -races.has_ladders(as_saved(level))
+                    assert least <= frames - touched[tuple(at[:2])] <= 2 + frames // 50
         assert entry["verdicts"] == {"1v1": [[1, 2]], "teams": [], "free_for_all": True}
     assert run("pool", "verify", "p1").returncode == 0
     assert "won't be overwritten" in run("pool", "make", "starter", "-o", "p1").stderr
