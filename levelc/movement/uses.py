@@ -13,6 +13,7 @@ from levelc.base import limits
 from levelc.base.errors import InputError
 from levelc.model.gated_terrain import GatedTerrain
 from levelc.model.state import Effect
+from levelc.model.terrain import Terrain
 from levelc.movement.graph import Graph
 
 
@@ -38,11 +39,11 @@ class Use(NamedTuple):
     falls: int = 0  # Frames, if it takes the floor away.
 
 
-def usables(graph: Graph, entities: Iterable[tuple[str, int, int]]) -> list[Usable]:
-    kinds = graph.terrain.setting.kind_named
+def usables(terrain: Terrain, entities: Iterable[tuple[str, int, int]]) -> list[Usable]:
+    kinds = terrain.setting.kind_named
     found = [
         Usable(door.cells, effect, 1 << index, door.condition, True)
-        for index, door in enumerate(graph.terrain.doors)
+        for index, door in enumerate(terrain.doors)
         if (effect := door.tile.effect)
     ]
     bits = len(found)

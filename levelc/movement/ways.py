@@ -84,12 +84,12 @@ class Ways:
 
     def quickest(self, entities: Sequence[Placed]) -> QuickestPlay:
         if (acting := self._acting(entities)) not in self._quickest:
-            self._quickest[acting] = QuickestPlay(self.terrain, usables(self.graph, acting))
+            self._quickest[acting] = QuickestPlay(self.terrain, usables(self.terrain, acting))
         return self._quickest[acting]
 
     def rulings(self, entities: Sequence[Placed]) -> Rulings:
         if (acting := self._acting(entities)) not in self._rulings:
-            self._rulings[acting] = Rulings(self.terrain, usables(self.graph, acting))
+            self._rulings[acting] = Rulings(self.terrain, usables(self.terrain, acting))
         return self._rulings[acting]
 
     def round_gate(self, starts: Sequence[int], gate: Sequence[int]) -> set[int]:
@@ -108,14 +108,16 @@ class Ways:
 
     def difficulty(self, entities: Sequence[Placed]) -> Difficulty:
         if (acting := self._acting(entities)) not in self._difficulties:
-            things = usables(self.graph, acting)
+            things = usables(self.terrain, acting)
             self._difficulties[acting] = Difficulty(self.gated, self.graph, things)
         return self._difficulties[acting]
 
     def state_travel(self, entities: Sequence[Placed]) -> StateTravel:
         if (acting := self._acting(entities)) not in self._state_travels:
             graph = self.in_all_states
-            self._state_travels[acting] = StateTravel(self.gated, graph, usables(graph, acting))
+            self._state_travels[acting] = StateTravel(
+                self.gated, graph, usables(self.terrain, acting)
+            )
         return self._state_travels[acting]
 
     @cached_property

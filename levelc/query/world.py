@@ -172,7 +172,7 @@ class World:
     @cached_property
     def things(self) -> list[Usable]:
         """The doors, and the entities that change the state."""
-        return usables(self.ways.graph, self.entities) if self.setting.states else []
+        return usables(self.terrain, self.entities) if self.setting.states else []
 
     @property
     def rulings(self) -> Rulings:

@@ -101,7 +101,7 @@ def settle_placements(
         if isinstance(result, Failure):
             causes += result.blamed
             continue
-        dropped = [bool(result.results[instance].violations) for instance in instances]
+        dropped = result.dropped(instances)
         if best is None or dropped < best[0]:
             best = dropped, result
         if not any(dropped):

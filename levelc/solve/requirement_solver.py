@@ -40,6 +40,10 @@ class Settled(NamedTuple):
     truth: Sequence[bool]
     nogood: Sequence[int] = ()  # As for a failure, if a route breaks a preference.
 
+    def dropped(self, instances: Sequence[int]) -> list[bool]:
+        """Whether each is broken. Of two such lists, the lesser is the better outcome."""
+        return [bool(self.results[instance].violations) for instance in instances]
+
 
 class Failure(NamedTuple):
     """The lines that seem to stand in the way. There may be more than need be."""
@@ -56,10 +60,6 @@ def _result_of(answer: Answer, instance: int) -> RequirementResult:
     return RequirementResult(
         None, answer.violations.get(instance, ()), answer.unjudged.get(instance, ())
     )
-
-
-def _dropped(settled: Settled, instances: Sequence[int]) -> list[bool]:
-    return [bool(settled.results[instance].violations) for instance in instances]
 
 
 def _as_chosen(world: World, cells: Sequence[int], chosen: frozenset[int]) -> list[int]:
@@ -109,7 +109,7 @@ class RequirementSolver:
         for mends in range(MENDS + 1):
             if isinstance(result, Failure):
                 broken += result.blamed
-            elif best is None or _dropped(result, instances) < _dropped(best, instances):
+            elif best is None or result.dropped(instances) < best.dropped(instances):
                 best = result
             if not result.nogood or mends == MENDS:
                 break

@@ -39,7 +39,9 @@ def _passing(world: World, graph: Graph, cells: Selection) -> Iterator[_Passage]
 
 
 def _using(world: World, graph: Graph) -> Iterator[_Passage]:
-    for thing, cell, source, target, needs, *_ in uses(graph, usables(graph, world.entities)):
+    for thing, cell, source, target, needs, *_ in uses(
+        graph, usables(world.terrain, world.entities)
+    ):
         ends = int(graph.ledge[source]), int(graph.ledge[target])
         yield _Passage(*ends, cell, thing.there, needs, thing)
 
@@ -59,7 +61,7 @@ def _give(request: Request, predicate: str, passages: Iterable[_Passage]) -> Non
         f"{head}(L,V),(M,W),C) :- {body},(E,Bit)), _becomes(V,E,Bit,W)."
     )
     problem.programs += [rules] * (rules not in problem.programs)
-    effects = state_facts.effects_of(usables(world.ways.in_all_states, world.entities))
+    effects = state_facts.effects_of(usables(world.terrain, world.entities))
     for source, target, cell, there, needs, used in passages:
         use = f"({effects.index(used.effect)},{used.bit})" if used else "none"
         for gate, condition in state_facts.gated(request, needs, there):

@@ -60,7 +60,7 @@ def situations(request: Request) -> None:
     for (source, target), options in graph_facts.edge_options(graph, ends, True).items():
         for needs in options:
             give("link", f"{source},{target}", needs)
-    things = usables(graph, world.entities)
+    things = usables(world.terrain, world.entities)
     effects = effects_of(things)
     for number, effect in enumerate(effects):
         changes = enumerate(terrain.after(effect))
@@ -109,7 +109,7 @@ def touches(request: Request, cells: Selection) -> None:
 
 def used(request: Request, cells: Selection) -> None:
     world = request.world
-    things = usables(world.ways.in_all_states, world.entities)
+    things = usables(world.terrain, world.entities)
     if set(world.cells(cells)) - {cell for thing in things if thing.bit for cell in thing.cells}:
         raise InputError("only a door, or an entity that `gives` or `costs`, is ever used up")
     if things:

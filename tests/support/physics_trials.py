@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from types import SimpleNamespace
 
 from judges import exhaustive
 
@@ -17,7 +16,6 @@ from levelc.movement.search.quickest import QuickestPlay
 from levelc.movement.search.rulings import PAUSES, Rulings
 from levelc.movement.search.space import Space
 from levelc.movement.search.sweep import Effort, FullSweep
-from levelc.movement.uses import Usable, usables
 from levelc.query.world import World
 from support.random_levels import random_level
 
@@ -48,7 +46,7 @@ def trial(seed: int, most_states: int = 100_000, asked: int = 3) -> Counter[str]
         }
         for key in ("touched", "stood")
     )
-    source, things = cell_at(start, level.size), _things(world)
+    source, things = cell_at(start, level.size), world.things
     rulings = Rulings(world.terrain, things)
     if seed % 21 == 7:  # Rulings seldom need the finer bands, which must be sound too.
         sweep = FullSweep(
@@ -85,11 +83,6 @@ def trial(seed: int, most_states: int = 100_000, asked: int = 3) -> Counter[str]
             counts["routes"] += 1
             counts["bad replay"] += not _touches_at_its_end(level, saved, ruling.route)
     return counts
-
-
-def _things(world: World) -> list[Usable]:
-    """As `world.things`, but without the wait for a graph of moves."""
-    return usables(SimpleNamespace(terrain=world.terrain), world.entities)
 
 
 def _touches_at_its_end(level: levelc.Level, saved: dict, route: levelc.Route) -> bool:

@@ -129,7 +129,6 @@ class Masks:
             sides = ruler.within(-TILE, self._half)
             sides |= ruler.within(self._width * TILE - self._half, (self._width + 1) * TILE)
             self._inside ^= sides
-        self.has_ladders = any(self._ladders)
         self.overlapping, self._clear_of = cache(self._overlapping), cache(self._clear)
         self._passing = cache(self._passes)
 
