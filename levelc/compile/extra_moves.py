@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from levelc.model.level import Learnt
+from levelc.model.level import Learnt, Requirement
 from levelc.model.selection import DEADLY, SOLID, Selection
 from levelc.model.terrain import Terrain
 from levelc.movement.graph import Graph
@@ -48,14 +48,10 @@ def _new_moves(
         from levelc.movement.search.learning import MoveFinder
 
         moving = world.under(requirement.movement)
-        marked = [v.where for v in faults if v.where and v.where < world.terrain.cells.size]
-        selections = (requirement.arguments[name] for name in uses)
-        starts = [cell for s in selections if isinstance(s, Selection) for cell in moving.cells(s)]
-        toward = (requirement.arguments.get(violated.toward) for violated in faults)
-        wanted = {
-            *marked,
-            *(c for s in toward if isinstance(s, Selection) for c in moving.cells(s)),
-        }
+        size = world.terrain.cells.size
+        marked = [v.where for v in faults if v.where is not None and 0 <= v.where < size]
+        starts = _selected(moving, requirement, uses)
+        wanted = {*marked, *_selected(moving, requirement, (v.toward for v in faults))}
         wanted |= {cell for thing in moving.things for cell in thing.cells if not thing.is_door}
         for graph, cells in _views(moving, starts):
             terrain = graph.terrain
@@ -81,6 +77,11 @@ def _new_moves(
                 yield Learnt(cell, move, terrain.setting.movement.constants)
 
 
+def _selected(world: World, requirement: Requirement, arguments: Iterable[str]) -> list[int]:
+    given = map(requirement.arguments.get, arguments)
+    return [cell for cells in given if isinstance(cells, Selection) for cell in world.cells(cells)]
+
+
 def _views(world: World, starts: list[int]) -> Iterator[tuple[Graph, list[int]]]:
     """The level as it is in each state that the moves lead to, and where they do."""
     if not world.setting.states:
@@ -91,9 +92,7 @@ def _views(world: World, starts: list[int]) -> Iterator[tuple[Graph, list[int]]]
     for cell, held in (found for start in starts for found in travel.situations(start)):
         values = gated.values[held.values]
         opened = [c for n, door in enumerate(gated.doors) if held.used >> n & 1 for c in door.cells]
-        traits = (tile.traits_in(values) for tile in world.setting.tiles if tile.when)
-        key = *traits, *world.setting.movement.constants_in(values).items(), *opened
-        if key not in views:
+        if (key := world.terrain.state_key(values, opened)) not in views:
             views[key] = Graph(world.terrain.in_state(values, opened)), []
         views[key][1].append(cell)
     yield from views.values()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from hashlib import sha256
@@ -112,6 +112,11 @@ class Terrain:
 
     def door_at(self, cell: int) -> list[int]:
         return next(door.cells for door in self.doors if cell in door.cells)
+
+    def state_key(self, values: Values, opened: Sequence[int]) -> Hashable:
+        """Equal where `in_state` would give the same, and far quicker."""
+        traits = (tile.traits_in(values) for tile in self.setting.tiles if tile.when)
+        return *traits, *self.setting.movement.constants_in(values).items(), *opened
 
     def in_state(self, values: Values, opened: Sequence[int]) -> Terrain:
         """Decided tiles as they are for some values of the states, with some cells opened."""

@@ -63,9 +63,7 @@ class Difficulty:
         plain, values = self._terrain.plain, self._terrain.values[held.values]
         setting = plain.setting
         opened = [c for t in self._things if t.is_door and held.used & t.bit for c in t.cells]
-        traits = [tile.traits_in(values) for tile in setting.tiles if tile.when]
-        key = (*traits, *setting.movement.constants_in(values).items(), *opened)
-        if key not in self._views:
+        if (key := plain.state_key(values, opened)) not in self._views:
             now = plain.in_state(values, opened) if setting.states else plain
             self._views[key] = Zones(now, Graph(now) if setting.states else self._graph)
         return self._views[key]

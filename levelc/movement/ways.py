@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from hashlib import sha256
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -28,6 +29,7 @@ from levelc.movement.tile_layers import is_packed
 from levelc.movement.travel import Travel
 from levelc.movement.uses import usables
 
+T = TypeVar("T")
 Placed = tuple[str, int, int]  # An entity's kind, its cell, and the condition that it is there.
 
 
@@ -38,10 +40,7 @@ class Ways:
         self.terrain = terrain
         self.symmetries: list[Array] = []  # Of the tiles alone, once they have been looked for.
         self._others: dict[str, Ways] = {}
-        self._quickest: dict[tuple[Placed, ...], QuickestPlay] = {}
-        self._rulings: dict[tuple[Placed, ...], Rulings] = {}
-        self._state_travels: dict[tuple[Placed, ...], StateTravel] = {}
-        self._difficulties: dict[tuple[Placed, ...], Difficulty] = {}
+        self._searches: dict[object, Any] = {}
 
     @cached_property
     def graph(self) -> Graph:
@@ -79,18 +78,25 @@ class Ways:
             self._others[key] = Ways(Terrain(setting, self.terrain.cells))
         return self._others[key]
 
-    def _acting(self, entities: Sequence[Placed]) -> tuple[Placed, ...]:
-        return tuple(sorted(e for e in entities if e[0] in self.terrain.setting.acting_kinds))
+    def _search(self, kind: Callable[..., T], entities: Sequence[Placed], *on: object) -> T:
+        """One of each kind is kept for each layout of the entities that change the state."""
+        acting = tuple(sorted(e for e in entities if e[0] in self.terrain.setting.acting_kinds))
+        if (kind, acting) not in self._searches:
+            self._searches[kind, acting] = kind(*on, usables(self.terrain, acting))
+        search: T = self._searches[kind, acting]
+        return search
 
     def quickest(self, entities: Sequence[Placed]) -> QuickestPlay:
-        if (acting := self._acting(entities)) not in self._quickest:
-            self._quickest[acting] = QuickestPlay(self.terrain, usables(self.terrain, acting))
-        return self._quickest[acting]
+        return self._search(QuickestPlay, entities, self.terrain)
 
     def rulings(self, entities: Sequence[Placed]) -> Rulings:
-        if (acting := self._acting(entities)) not in self._rulings:
-            self._rulings[acting] = Rulings(self.terrain, usables(self.terrain, acting))
-        return self._rulings[acting]
+        return self._search(Rulings, entities, self.terrain)
+
+    def difficulty(self, entities: Sequence[Placed]) -> Difficulty:
+        return self._search(Difficulty, entities, self.gated, self.graph)
+
+    def state_travel(self, entities: Sequence[Placed]) -> StateTravel:
+        return self._search(StateTravel, entities, self.gated, self.in_all_states)
 
     def round_gate(self, starts: Sequence[int], gate: Sequence[int]) -> set[int]:
         """The cells that moves which hold in every state lead to without touching a gate's."""
@@ -105,20 +111,6 @@ class Ways:
             exits[source].add(target)
         firsts = {place for place in graph.place_at[list(starts)].tolist() if place >= 0}
         return {int(graph.cells[p]) for first in firsts for p in flood(first, exits.__getitem__)}
-
-    def difficulty(self, entities: Sequence[Placed]) -> Difficulty:
-        if (acting := self._acting(entities)) not in self._difficulties:
-            things = usables(self.terrain, acting)
-            self._difficulties[acting] = Difficulty(self.gated, self.graph, things)
-        return self._difficulties[acting]
-
-    def state_travel(self, entities: Sequence[Placed]) -> StateTravel:
-        if (acting := self._acting(entities)) not in self._state_travels:
-            graph = self.in_all_states
-            self._state_travels[acting] = StateTravel(
-                self.gated, graph, usables(self.terrain, acting)
-            )
-        return self._state_travels[acting]
 
     @cached_property
     def key(self) -> bytes:

@@ -35,16 +35,21 @@ def symmetries(world: World) -> list[Array]:
 
 def twins(world: World) -> list[list[int]]:
     """The spawns' cells, in groups that symmetries take to each other. Both are in rising order."""
-    spawns = world.cells(SPAWNS)
-    found = symmetries(world) if spawns else []
+    return _orbits(spawns, symmetries(world)) if (spawns := world.cells(SPAWNS)) else []
+
+
+def _orbits(spawns: list[int], found: list[Array]) -> list[list[int]]:
     groups = {frozenset(int(cells[spawn]) for cells in found) for spawn in spawns}
     return sorted(map(sorted, groups))
 
 
-def sides_are_twins(world: World) -> bool:
-    """Whether symmetries take every side to every other, so that none can have an advantage."""
-    team_at = dict(zip(world.cells(SPAWNS), world.teams, strict=True))
-    return all({team_at[spawn] for spawn in group} == set(world.teams) for group in twins(world))
+def sides_are_twins(world: World, targets: list[int]) -> bool:
+    """Whether symmetries take every side to every other, and keep a set of targets as it is."""
+    team_at, found = dict(zip(world.cells(SPAWNS), world.teams, strict=True)), symmetries(world)
+    return all(set(cells[targets].tolist()) == set(targets) for cells in found) and all(
+        {team_at[spawn] for spawn in group} == set(world.teams)
+        for group in _orbits(list(team_at), found)
+    )
 
 
 def orientations(world: World) -> list[Axes]:

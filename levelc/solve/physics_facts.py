@@ -13,7 +13,7 @@ from levelc.model.selection import SPAWNS, Selection
 from levelc.movement.search.rulings import Ruling
 from levelc.movement.search.space import Restrictions
 from levelc.query.races import Races, ties_until
-from levelc.query.symmetry import sides_are_twins, symmetries
+from levelc.query.symmetry import sides_are_twins
 from levelc.solve.request import Request
 
 
@@ -43,8 +43,7 @@ def twins(request: Request, cells: Selection) -> None:
     world = request.world
     if request.is_open or not world.cells(SPAWNS) or not world.setting.movement.side_view:
         return
-    chosen = world.select(cells).ravel()
-    if sides_are_twins(world) and all((chosen[each] == chosen).all() for each in symmetries(world)):
+    if sides_are_twins(world, world.cells(cells)):
         request.problem.facts.append(f"{request.opening('twins')[:-1]})")
 
 

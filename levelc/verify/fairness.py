@@ -10,7 +10,7 @@ from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.graphs import NEVER
 from levelc.query.matches import KIND_LEEWAY, edges_for_requirement
 from levelc.query.races import Races, ties_until
-from levelc.query.symmetry import sides_are_twins, symmetries
+from levelc.query.symmetry import sides_are_twins
 from levelc.verify.level_facts import Arguments, Finding, LevelFacts
 
 Clock: TypeAlias = Callable[[int, int], float]  # The frames from one cell to another.
@@ -69,12 +69,13 @@ def _races(
         ("hazard", dict.fromkeys(players, facts.cells(given["_brink"])), within),
     ]
     races += [("nearest", dict.fromkeys(players, cells), within) for cells in kinds.values()]
+    are_twins = pace is not time and sides_are_twins(facts.world, facts.cells(given["target"]))
     for reason, targets, tolerance in races:
         paces, times = (
             {p: min((clock(p, cell) for cell in targets[p]), default=math.inf) for p in players}
             for clock in (pace, time)
         )
-        if pace is time or not _are_twins(facts, given):
+        if not are_twins:
             yield from ((reason, p) for p in _behind(sides, paces, times, tolerance, frames))
         if reason == "opponent" and extra < 0:
             yield from (("too_close", p) for p in players if paces[p] < given["head_start"])
@@ -82,7 +83,7 @@ def _races(
         owners = [_owner(sides, cell, pace, time, within, frames) for cell in cells]
         if pace is not time:
             sure = [_owner(sides, cell, time, pace, within, frames) for cell in cells]
-            unsure = () if _are_twins(facts, given) else map(set.difference, owners, sure)
+            unsure = () if are_twins else map(set.difference, owners, sure)
             yield from (("first", p) for numbers in unsure for n in numbers for p in sides[n])
             continue
         owned = [sum(number in each for each in owners) for number in range(len(sides))]
@@ -90,12 +91,6 @@ def _races(
         yield from (
             ("first", p) for side, n in zip(sides, owned, strict=True) if n > most for p in side
         )
-
-
-def _are_twins(facts: LevelFacts, given: Arguments) -> bool:
-    world, targets = facts.world, set(facts.cells(given["target"]))
-    keep = (targets == set(cells[list(targets)].tolist()) for cells in symmetries(world))
-    return sides_are_twins(world) and all(keep)
 
 
 def fair(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:

@@ -88,7 +88,7 @@ def test_a_symmetric_map_passes_and_one_changed_tile_is_pointed_at(kind):
             verify.verify(level, world)
             assert len(symmetry.symmetries(world)) == brute_force(cells, lines)
             assert len(symmetry.twins(world)) == (players if is_broken else 1)
-            assert symmetry.sides_are_twins(world) != is_broken
+            assert symmetry.sides_are_twins(world, []) != is_broken
             for name in own:
                 assert level.report.requirements[name].ok != is_broken
                 if is_broken:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from levelc.movement.physics import DOWN, GRIP, TILE, Physics
 from levelc.movement.search.phases import Check, Checks, Test
 
 _COARSEST, _FINEST = TILE // 30, TILE // 60  # The limits of the distance between two marks.
+_MOVES_KEPT = 256
 
 
 class Ruler:
@@ -87,7 +88,8 @@ class Ruler:
                 bits = bits & self.all | bits >> size
             return bits
 
-        return wrapped if self._wraps else moved
+        # The arcs of one front mostly share their sets of x.
+        return lru_cache(_MOVES_KEPT)(wrapped if self._wraps else moved)
 
 
 def _runs(columns: int) -> Iterator[tuple[int, int]]:

@@ -19,7 +19,7 @@ from levelc.movement.uses import Usable
 
 VISITS = 1_500_000  # For each source.
 # Each try: how many frames later than the bound the route may be, how many plays to try best first,
-# and the widths of beams for when that finds nothing within `_CLOSE` frames of the bound.
+# and the widths of beams for when that finds nothing within `_CLOSE` frames or 2% of it.
 _TRIES = ((3, 300, 16, 64), (12, 1000, 32), (60, 2000, 64))
 _CLOSE = 2
 _VISITS_PER_PLAY = 75
@@ -64,7 +64,7 @@ class QuickestPlay:
             best = search.first([start], is_goal, soonest, deadline)
             guide = Guide(space, distances)
             for wide in widths:
-                if best and best.frames <= max(enough, soonest + _CLOSE):
+                if best and best.frames <= max(enough, soonest + _CLOSE, soonest * 51 // 50):
                     break
                 deadline = best.frames - 1 if best else deadline
                 wide = min(wide, most // max(1, deadline))  # A long route gets a narrower beam.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, reduce
 from operator import or_
 from typing import NamedTuple, TypeAlias
@@ -101,6 +101,7 @@ class Space:
         self._views: dict[object, View] = {}
         self.view, self._uses = cache(self._view), cache(self._uses_in)
         self.touch, self._after_using = cache(self._touch), cache(self._after_using_in)
+        self.rows_of = cache(self._rows_of)
         self.nodes: list[Node] = []
         # By holdings, row and phase.
         self._numbers = defaultdict[Holdings, defaultdict[int, dict[Phase, int]]](
@@ -140,11 +141,10 @@ class Space:
             y // TILE % self.height if self.terrain.setting.wrap[1] else min(y // TILE, self._sky)
         )
 
-    def rows_of(self, span: int) -> Iterator[int]:
+    def _rows_of(self, span: int) -> list[int]:
         """The rows of the level that the bodies of a span overlap."""
-        for row in range(span // 2, span // 2 + self.physics.rows + span % 2):
-            if self.terrain.setting.wrap[1] or row < self.height:
-                yield row % self.height
+        rows = range(span // 2, span // 2 + self.physics.rows + span % 2)
+        return [r % self.height for r in rows if self.terrain.setting.wrap[1] or r < self.height]
 
     def _touch(self, cell: int) -> tuple[int, int]:
         """A cell's row, and the x at which a body overlaps it."""
@@ -204,9 +204,8 @@ class Space:
     def _view(self, holdings: Holdings) -> View:
         terrain, values = self.terrain, dict(holdings.values)
         opened = [c for t in self._doors if t.bit & holdings.used for c in t.cells]
-        traits = tuple(tile.traits_in(values) for tile in terrain.setting.tiles if tile.when)
-        physics = Physics(**terrain.setting.movement.constants_in(values))
-        if (key := (traits, physics, *opened)) not in self._views:
+        if (key := terrain.state_key(values, opened)) not in self._views:
+            physics = Physics(**terrain.setting.movement.constants_in(values))
             now = terrain.in_state(values, opened) if terrain.setting.states else terrain
             masks = Masks(now, self.z, physics, self.ruler, self._restrictions.barred)
             ladders = bool(now.having(CLIMBABLE).any())
