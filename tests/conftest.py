@@ -85,7 +85,7 @@ def rows(text, size=(14, 5), seed=1, **params):
 def layers_of(level):
     """A deep level's layers side by side, from the bottom, each with north at the top."""
     (width, height, depth), kinds = level.size, level.setting.kind_named
-    chars = {at: kinds[kind].char for kind, at in level.entities}
+    chars = {at: kinds[kind].char for kind, at, _ in level.entities}
     return "".join(
         "  ".join(
             "".join(chars.get((x, y, z)) or level.tile(x, y, z).char for x in range(width))

@@ -1,4 +1,4 @@
-"""Seed codes: a line to paste in chat that rebuilds a level. docs/tournaments.md has the layout."""
+"""Seed codes: a line to paste in chat that rebuilds a level. The manual has the layout."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import hashlib
 import os
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from levelc.base.errors import InputError
 
 PREFIX = "lc-"
 BUNDLED = "levelc:"  # Before the names of bundled files, in a recipe.
-AREA = 16383  # In place of a parameter's index: which part of an endless level it is.
+AREA = 16383  # In place of a parameter's key: which part of an endless level it is.
 _LAYOUT = 1
 _STANDARD = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567"
 _CROCKFORD = "0123456789abcdefghjkmnpqrstvwxyz"
@@ -24,11 +24,11 @@ _WRAPPING = " \t\r\n`'\".,<>()"  # What chat puts round a pasted code.
 
 
 class Code(NamedTuple):
-    """`parameters` go by their index in the grammar. `own_files` is empty for a bundled one."""
+    """`parameters` go by their keys. `rules` is a digest, and empty for a bundled grammar."""
 
     name: str
     version: str
-    own_files: bytes
+    rules: bytes
     fingerprint: bytes
     seed: str
     parameters: Mapping[int, str]
@@ -43,6 +43,17 @@ def own_files_digest(sources: Mapping[str, str]) -> bytes:
     """Of the user's own files, whatever they are called. The version covers the bundled ones."""
     digests = sorted(digest for name, digest in sources.items() if not name.startswith(BUNDLED))
     return hashlib.sha256("".join(digests).encode()).digest()[:4] if digests else b""
+
+
+def parameter_keys(names: Sequence[str], is_own: bool) -> dict[str, int]:
+    """Their indexes, or in one's own grammar a hash of each name, which outlasts an edit."""
+    hashed = [
+        1024 + int.from_bytes(hashlib.sha256(n.encode()).digest()[:2]) % 15_000 for n in names
+    ]
+    return {
+        name: key if is_own and hashed.count(key) == 1 else index
+        for index, (name, key) in enumerate(zip(names, hashed, strict=True))
+    }
 
 
 def looks_like_one(text: str) -> bool:
@@ -76,7 +87,7 @@ def _spelt(data: bytes) -> str:
 def encode(code: Code) -> str:
     name = slug(code.name)
     payload = b"".join(_number(int(part)) for part in code.version.split("."))
-    payload += bytes([2 * _LAYOUT + bool(code.own_files)]) + code.own_files + code.fingerprint
+    payload += bytes([2 * _LAYOUT + bool(code.rules)]) + code.rules + code.fingerprint
     payload += _value(code.seed)
     payload += b"".join(_number(i) + _value(text) for i, text in sorted(code.parameters.items()))
     return f"{PREFIX}{name}-{_spelt(payload + _checksum(name, payload))}"
@@ -125,11 +136,11 @@ class _CodeReader:
 
 def _read(name: str, reader: _CodeReader) -> Code:
     version = ".".join(str(reader.number()) for _ in range(3))
-    layout, has_own_files = divmod(reader.number(), 2)
+    layout, is_own = divmod(reader.number(), 2)
     if layout != _LAYOUT:
         raise InputError(f"this code is from levelc {version}", hints=[f"install levelc {version}"])
-    own_files, fingerprint = reader.take(4 * has_own_files), reader.take(4)
-    return Code(name, version, own_files, fingerprint, reader.value(), dict(reader.parameters()))
+    rules, fingerprint = reader.take(4 * is_own), reader.take(4)
+    return Code(name, version, rules, fingerprint, reader.value(), dict(reader.parameters()))
 
 
 def is_valid(text: str) -> bool:

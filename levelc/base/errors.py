@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 EXCERPT_WIDTH = 140
+SHOW_MISS = "to see the nearest miss, build with --show-miss -o miss.png"
 
 
 class Source(NamedTuple):

@@ -8,16 +8,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from levelc.algorithms.grid import Array, beside, position
+from levelc.algorithms.grid import Array, beside, position, squared_distances
 from levelc.base import limits
+from levelc.base.errors import InputError
 from levelc.compile import report_builder
 from levelc.compile.pipeline import Pipeline, Progress
 from levelc.expand.canvas.regions import DraftConnection
 from levelc.language.idle_steps import IdleSteps
+from levelc.model.entities import Placed, own_properties, relinked, teams_of
 from levelc.model.history import History
-from levelc.model.level import Connection, Entity, Level, Region
+from levelc.model.level import Connection, Entity, Level, Region, Requirement
+from levelc.model.properties import NO_PROPERTIES, TEAM, Link
 from levelc.model.report import Report
-from levelc.model.selection import HEADINGS
+from levelc.model.selection import HEADINGS, SPAWN, Selection
 from levelc.model.site import Base
 from levelc.query.world import World
 
@@ -62,6 +65,41 @@ def _connections(
         yield Connection(numbers[ends[0]], numbers[ends[1]], cells, one_way or any(ways))
 
 
+def finished_entities(world: World) -> tuple[Entity, ...]:
+    """Each has its team by number, and a link to the nearest of whatever it refers to."""
+    placed = sorted(world.entities, key=lambda entity: entity.cell)
+    setting, size = world.setting, world.size
+
+    def link(entity: Placed, name: str, wanted: Selection) -> Link:
+        others = np.array([e.cell for e in placed if e is not entity], np.intp)
+        if not len(others := others[world.at(wanted, others) != 0]):
+            at = world.geometry.shown(position(entity.cell, size))
+            hint = "if the solver may drop its target, keep one with `require count(...) > 0`"
+            message = f"the `{entity.kind}` at {at} has no entity for its `{name}` to refer to"
+            raise InputError(message, hints=[hint])
+        away = squared_distances(np.array([entity.cell]), others, size, world.wrap)[0]
+        return Link(position(int(others[away.argmin()]), size))
+
+    def finished(entity: Placed, team: int) -> Entity:
+        kind, given = setting.kind_named[entity.kind], dict(entity.properties)
+        given |= {n: link(entity, n, s) for n, s in given.items() if isinstance(s, Selection)}
+        given |= {TEAM: team} if team and SPAWN not in kind.family else {}
+        own = own_properties(kind, given) if given else NO_PROPERTIES
+        return Entity(entity.kind, position(entity.cell, size), own)
+
+    return relinked(list(map(finished, placed, teams_of(setting, size, placed))), {})
+
+
+def _without_land(requirement: Requirement, world: World) -> Requirement:
+    if not world.relief.land:
+        return requirement
+    arguments = {
+        name: world.points.without_land(value) if isinstance(value, Selection) else value
+        for name, value in requirement.arguments.items()
+    }
+    return requirement._replace(arguments=arguments)
+
+
 def _heights(world: World, progress: Progress) -> Array | None:
     """A flat level may be this large only as terrain, even if no rule came to `elevate` it."""
     (width, height), is_flat = world.geometry.plan_size, world.geometry.is_flat
@@ -72,7 +110,7 @@ def _heights(world: World, progress: Progress) -> Array | None:
 
 def _history(pipeline: Pipeline, progress: Progress, level: Level) -> History:
     start, program = pipeline.start(), pipeline.program
-    drawn = tuple(Entity(kind, position(cell, level.size)) for kind, cell, _ in start.entities)
+    drawn = tuple(Entity(kind, position(cell, level.size)) for kind, cell, _, _ in start.entities)
     ground = "land" if program.land else "map" if program.drawn_map else ""
     return History(
         replace(level, grid=start.terrain.cells, entities=drawn), progress.records, ground
@@ -81,14 +119,11 @@ def _history(pipeline: Pipeline, progress: Progress, level: Level) -> History:
 
 def assembled(pipeline: Pipeline, progress: Progress, routes: bool) -> Level:
     world, require_lines = progress.world, pipeline.solver.require_lines
-    requirements = tuple(line.requirement for line in require_lines)
+    requirements = tuple(_without_land(line.requirement, world) for line in require_lines)
     level = Level(
         setting=world.setting,
         grid=world.terrain.cells.astype("uint16"),
-        entities=tuple(
-            Entity(kind, position(cell, world.size))
-            for kind, cell, _ in sorted(world.entities, key=lambda entity: entity[1])
-        ),
+        entities=finished_entities(world),
         regions=_kept_regions(world),
         connections=tuple(_connections(progress.connections, world, pipeline.program.names.idle)),
         requirements=requirements,

@@ -121,7 +121,7 @@ def build_in_full(
     overrides = overrider.used().to_json() if overrider else []
     level = replace(
         level,
-        recipe=recipe_of(program, given, level.fingerprint, overrides),
+        recipe=recipe_of(program, given, level, overrides),
         warnings=(*program.names.warnings, *map(str, _cautions(grammar, progress.world))),
     )
     with pipeline.timing("verifying"):
@@ -177,7 +177,7 @@ def _cautions(grammar: str | CheckedGrammar, world: World) -> Iterator[Diagnosti
         yield Diagnostic(
             message, hints=(f"to build yours: levelc build {grammar}.lg",), severity="warning"
         )
-    for kind, cell, _ in world.entities:
+    for kind, cell, *_ in world.entities:
         is_block = "block" in world.setting.kind_named[kind].properties and world.setting.minecraft
         if world.terrain.having(SOLID).flat[cell] and not is_block:
             at = world.geometry.shown(position(cell, world.size))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from levelc.base.errors import Unsatisfied
+from levelc.base.errors import SHOW_MISS, Unsatisfied
 from levelc.language.program import PlaceLine, RequireLine
 from levelc.model.geometry import Geometry
 from levelc.model.report import RULINGS, Verdict
@@ -43,7 +43,7 @@ def explain(
                 ruling = f" ({RULINGS[miss.ruling]})" if miss.ruling else ""
                 hints += [
                     f"in one layout, `{name}` fails{where}: {miss.message}{ruling}",
-                    "to see it, make that line `prefer` and build with --overlay violations",
+                    SHOW_MISS,
                 ]
             if verdict.ok and last.header.heuristic:
                 hints.append(

@@ -60,7 +60,7 @@ class Endless:
             raise InputError(error.diagnostic.message, hints=[hint]) from None
         level = self._painter.paint(area)
         overrides = self._overrider.used().to_json() if self._overrider else []
-        recipe = recipe_of(program, self.given, level.fingerprint, overrides)
+        recipe = recipe_of(program, self.given, level, overrides)
         recipe["area"] = list(area)
         if "code" in recipe and area != usual:
             code = codes.decode(recipe["code"])

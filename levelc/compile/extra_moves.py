@@ -27,7 +27,7 @@ def judged(solver: RequirementSolver, world: World) -> tuple[World, dict[int, Re
         if not found:
             break
         setting = replace(world.setting, learnt=(*world.setting.learnt, *found))
-        world = World(Terrain(setting, world.terrain.cells), world.entities, world.regions)
+        world = world.on(Terrain(setting, world.terrain.cells))
     return world, results
 
 

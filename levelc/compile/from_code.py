@@ -10,7 +10,7 @@ from levelc.base import codes, files
 from levelc.base.errors import InputError, Unsatisfied
 from levelc.base.version import VERSION
 from levelc.compile import compiler
-from levelc.compile.recipe import snapshot_of
+from levelc.compile.recipe import rules_digest
 from levelc.model.level import Level
 from levelc.model.site_options import site_of
 
@@ -21,23 +21,24 @@ def from_code(text: str, grammar: str | None, routes: bool, history: bool = Fals
     names = [
         declaration.name for declaration in compiler.open_grammar(grammar).grammar.declared("param")
     ]
-    given = {names[index]: value for index, value in code.parameters.items() if index < len(names)}
-    own_files, site = None, site_of(None, code.parameters.get(codes.AREA), None)
+    named = dict(enumerate(names)) | {k: n for n, k in codes.parameter_keys(names, True).items()}
+    given = {named[key]: value for key, value in code.parameters.items() if key in named}
+    site = site_of(None, code.parameters.get(codes.AREA), None)
     with suppress(InputError, Unsatisfied):
-        program = compiler.program_of(grammar, code.seed, given)
-        own_files = codes.own_files_digest(snapshot_of(program, given).digests)
+        level = compiler.build(grammar, code.seed, given, routes, time.monotonic(), site, history)
+        assert level.recipe
         # A bundled grammar is known by the version alone, so a faithful copy of one serves too.
-        if own_files == code.own_files or not code.own_files:
-            level = compiler.build(
-                grammar, code.seed, given, routes, time.monotonic(), site, history
-            )
-            if codes.is_for(text, level.fingerprint):
-                return level
+        # The codes of 0.3.0 have a digest of the files in place of the rules.
+        known = b"", rules_digest(level), codes.own_files_digest(level.recipe["sources"])
+        if code.rules in known and codes.is_for(text, level.fingerprint):
+            return level
 
     install = f"install levelc {code.version}"
-    if own_files != code.own_files and not files.is_bundled(Path(grammar)):
+    if not files.is_bundled(Path(grammar)):
         hints = ["ask for the grammar as it was, with the files that it uses"]
-        message = f"{grammar} is not this code's grammar, or it or a file that it uses has changed"
+        message = (
+            f"{grammar} is not this code's grammar, or an edit has changed its level or its physics"
+        )
         raise InputError(message, hints=hints + [install] * (code.version != VERSION))
     if code.version != VERSION:
         message = f"this code is from levelc {code.version}, and {VERSION} would give another map"
@@ -49,10 +50,10 @@ def from_code(text: str, grammar: str | None, routes: bool, history: bool = Fals
 
 
 def _find(code: codes.Code) -> str:
-    for path in sorted((Path() if code.own_files else files.GRAMMARS).glob("*.lg")):
+    for path in sorted((Path() if code.rules else files.GRAMMARS).glob("*.lg")):
         if codes.slug(path.stem) == code.name:
             return str(path)
-    hint = "name its file with --grammar" if code.own_files else f"install levelc {code.version}"
+    hint = "name its file with --grammar" if code.rules else f"install levelc {code.version}"
     raise InputError(
         f"this code is for a grammar called `{code.name}`, which isn't here", hints=[hint]
     )

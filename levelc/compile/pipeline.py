@@ -31,7 +31,7 @@ from levelc.language.builtins.story import Story
 from levelc.language.program import PlaceLine, Program, RequireLine
 from levelc.model.history import ENTITY, PLACE, LayerWrite, WriteRecord
 from levelc.model.report import Decision, Verdict
-from levelc.model.selection import GROUND, SPAWN, Op
+from levelc.model.selection import GROUND, SPAWN
 from levelc.model.terrain import Terrain
 from levelc.query.world import World
 from levelc.solve.choice import Choice
@@ -55,6 +55,7 @@ class Progress(NamedTuple):
     story: Story = Story()
     elevation: Array | None = None
     records: tuple[WriteRecord, ...] = ()
+    misses: tuple[Verdict, ...] = ()
 
     def canvas(self) -> Canvas:
         """For the next stage's rules to go on from here."""
@@ -87,7 +88,9 @@ class Pipeline:
             if setting.is_a(p.kind, SPAWN) and not setting.kinds_mentioned(p.on)
         ]
         stand_in = (
-            spawns[0] if spawns and not any(p.op == Op.STRAYS for p in spawns[0].walk()) else GROUND
+            spawns[0]
+            if spawns and spawns[0].is_plain and not spawns[0].needs_settled_level
+            else GROUND
         )
         self.solver = RequirementSolver(
             [line for line in lines if isinstance(line, RequireLine)], stand_in
@@ -205,7 +208,7 @@ class Pipeline:
         if world.movement_key == progress.world.movement_key:
             world.ways = progress.world.ways
         if write_log := canvas.write_log:
-            kinds = {cell: kind for kind, cell, _ in world.entities}
+            kinds = {cell: kind for kind, cell, *_ in world.entities}
             write_log.decide((0, 0), choices, truth, world.terrain.cells.take, kinds)
         made = [*expander.settled, *((choice, truth) for choice in choices)]
         return Progress(
@@ -222,6 +225,7 @@ class Pipeline:
             canvas.story,
             canvas.elevation,
             (*progress.records, *(write_log.records() if write_log else ())),
+            (*progress.misses, *expander.misses),
         )
 
     def _place(self, unit: Unit, progress: Progress, dice: Dice) -> Progress | Failure:
@@ -251,9 +255,11 @@ def _place_records(
     """Entities of one kind are added in the order of their lines."""
     new = after.entities[len(before.entities) :]
     for line in place_lines:
-        own = [entity for entity in new if entity[0] == line.kind][: line.number]
+        own = [entity for entity in new if entity.kind == line.kind][: line.number]
         new = [entity for entity in new if entity not in own]
-        strokes = [LayerWrite(ENTITY, np.array([cell for _, cell, _ in own], np.intp), line.kind)]
+        strokes = [
+            LayerWrite(ENTITY, np.array([entity.cell for entity in own], np.intp), line.kind)
+        ]
         if line.span:
             yield WriteRecord(PLACE, stage, line.span, strokes=strokes)
 

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from hashlib import sha256
 
+from levelc.algorithms.grid import tiles_used
 from levelc.base import codes, files
 from levelc.base.errors import Source
 from levelc.base.snapshot import Snapshot
@@ -12,7 +14,9 @@ from levelc.base.version import VERSION
 from levelc.language import values as v
 from levelc.language.parameters import spelling
 from levelc.language.program import Program
-from levelc.model.level import Json
+from levelc.model.level import Json, Level
+from levelc.model.properties import spelt
+from levelc.sources.rules_json import rules_to_json
 
 
 def snapshot_of(program: Program, given: Mapping[str, str]) -> Snapshot:
@@ -34,17 +38,30 @@ def snapshot_of(program: Program, given: Mapping[str, str]) -> Snapshot:
     )
 
 
+def rules_digest(level: Level) -> bytes:
+    """Of all that changes play and isn't in the fingerprint: the physics, traits and properties."""
+    rules, kinds = rules_to_json(level), {entity.kind for entity in level.entities}
+    tiles = [rules["tiles"][number] for number in tiles_used(level.grid, len(rules["tiles"]))]
+    used = [*tiles, *(kind for kind in rules["kinds"] if kind["name"] in kinds)]
+    things = {thing["name"]: {**thing, "look": None, "char": None} for thing in used}
+    states = sorted(level.setting.states)
+    played = [things, states, *(rules[key] for key in ("wrap", "teams", "movement"))]
+    return sha256(spelt(played).encode()).digest()[:4]
+
+
 def recipe_of(
-    program: Program, given: Mapping[str, str], fingerprint: str, overrides: list[Json]
+    program: Program, given: Mapping[str, str], level: Level, overrides: list[Json]
 ) -> dict[str, Json]:
     snapshot, parameters = snapshot_of(program, given), program.names.parameters
+    is_own = bool(codes.own_files_digest(snapshot.digests))
+    keys = codes.parameter_keys(list(parameters), is_own)
     code = codes.Code(
         name=program.grammar.name,
         version=VERSION,
-        own_files=codes.own_files_digest(snapshot.digests),
-        fingerprint=bytes.fromhex(fingerprint[:8]),
+        rules=rules_digest(level) if is_own else b"",
+        fingerprint=bytes.fromhex(level.fingerprint[:8]),
         seed=program.seed,
-        parameters={list(parameters).index(key): text for key, text in snapshot.given.items()},
+        parameters={keys[key]: text for key, text in snapshot.given.items()},
     )
     small_number = re.fullmatch(r"-?[0-9]{1,15}", program.seed)
     origin: dict[str, Json] = {}

@@ -107,7 +107,7 @@ def _violation(world: World, violated: Violated, line: RequireLine) -> Violation
     message = line.header.says.get(reason, reason.replace("_", " "))
     if where is None or not 0 <= where < world.terrain.cells.size:
         return Violation(reason, None, message)
-    kinds = [kind for kind, cell, _ in world.entities if cell == where and not extent]
+    kinds = [kind for kind, cell, *_ in world.entities if cell == where and not extent]
     targets = line.requirement.arguments.get(toward)
     if isinstance(targets, Selection) and (end := _end_of_way(world, where, targets)) is not None:
         start = world.geometry.shown(position(where, world.size))
@@ -165,7 +165,7 @@ def players(world: World, requirements: Sequence[Requirement]) -> Iterator[Playe
         times = np.array([[quickest.get((s, cell), NEVER) for cell in cells] for s in spawns])
     first = _firsts(world, times, tolerance)
     is_powerup = world.at(POWERUPS, cells) != 0
-    kind_at = {cell: kind for kind, cell, _ in world.entities}
+    kind_at = {cell: kind for kind, cell, *_ in world.entities}
     kinds = np.array([kind_at[cell] for cell in cells])
     item_kinds = sorted({kind_at[cell] for cell in cells if cell not in spawns})
     teams = dict(zip(spawns, world.teams, strict=True))

@@ -49,6 +49,11 @@ class Call:
     def value(self, name: str, default: Value = None) -> Value:
         return self.get(name, lambda value: value, default)
 
+    def refuse(self, names: Sequence[str], hint: str) -> None:
+        """For arguments that this form of the operation has no use for."""
+        for name in (name for name in names if name in self.given):
+            raise InputError(f"`{name}` has no effect here", self.given[name].span, [hint])
+
     def run(
         self, scope: Scope, body: Body | None = None, names: Mapping[str, Value] | None = None
     ) -> None:

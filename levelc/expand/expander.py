@@ -27,6 +27,7 @@ from levelc.language.signature import Signature, bind
 from levelc.language.tree import Body, Expr, Step
 from levelc.language.values import Named, Point, Value
 from levelc.model.history import Option
+from levelc.model.report import Verdict
 from levelc.model.selection import Field, Op, Selection
 from levelc.solve.choice import Choice
 
@@ -125,7 +126,7 @@ class Frame(NamedTuple):
                 block := canvas.setting.kind_named[name].properties.get("block")
             ):
                 canvas.write_block(cells, block, self.scope)
-            canvas.put(name, cells, self.scope.copying)
+            canvas.put(value, cells, self.scope.copying)
         elif canvas.setting.minecraft and name not in self.expander.program.grammar.names:
             canvas.write_block(cells, name, self.scope)
         else:
@@ -158,6 +159,7 @@ class Expander:
         self.idle = program.names.idle
         self.waiting: list[DeferredSteps] = []
         self.settled: list[tuple[Choice, Sequence[bool]]] = []  # By `settle`, with the outcome.
+        self.misses: list[Verdict] = []  # Of the `settle` steps that failed and were kept.
         self.roots: list[Node] = []
         self.room_graph: object = None  # The one that a `layout` is growing.
         self._steps = 0
@@ -244,14 +246,14 @@ class Expander:
         if frame.scope.is_empty:
             return
         if isinstance(value, Named) and value.kind == "rule":
-            self._call(value.name, frame, span, call)
+            self._call(value.name, frame, span, _with_given(value, span, call))
             return
         if call is not None:
-            raise InputError(f"{v.describe(value)} takes no arguments", span)
+            value = frame.env("arguments").with_arguments(value, call)
         if v.is_paint(value):
             frame.write(self.canvas.cells_of(frame.scope), v.paint(value))
             return
-        is_entity = isinstance(value, Selection) and value.op == Op.ENTITY
+        is_entity = v.is_entity(value)
         if not is_entity and not (isinstance(value, Named) and value.kind == "block"):
             raise v.mismatch("a rule, a block, a tile or an entity", value)
         literal = Expr("literal", span, value)
@@ -283,7 +285,8 @@ class Expander:
                 error.locate(None, node.chain()[1:])
                 raise
             if applies:
-                self.run(rule.body, frame)
+                handed = {key: arguments[key] for key in rule.handed_down}
+                self.run(rule.body, frame.binding(handed) if handed else frame)
                 return
         width, height, _ = caller.scope.size
         raise InputError(
@@ -291,3 +294,15 @@ class Expander:
             span,
             [f"add one with no `if` after the others: `{name} -> nothing`"],
         )
+
+
+def _with_given(rule: Named, span: Span, call: Expr | None) -> Expr | None:
+    """The arguments that a rule has been given come before those of the step that runs it."""
+    if not rule.given:
+        return call
+    parts = [
+        *(Expr("literal", span, value) for _, value in rule.given),
+        *(call.parts if call else ()),
+    ]
+    labels = [*(label for label, _ in rule.given), *(call.labels if call else ())]
+    return Expr("call", span, rule.name, tuple(parts), tuple(labels))

@@ -8,6 +8,8 @@ import numpy as np
 
 from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Array
+from levelc.algorithms.logic import TRUE
+from levelc.model.entities import matching
 from levelc.model.selection import CONNECTIVES, LISTED, Op, Selection
 from levelc.model.terrain import Terrain
 from levelc.query.light import darkness
@@ -106,12 +108,12 @@ def _listed(canvas: Canvas, selection: Selection) -> list[Array]:
     op, args = selection
     if op == Op.REGION:
         return [r.cells for r in canvas.regions.drafted(args[0]) if len(r.cells)]
-    cells = [
-        cell
-        for cell, stack in canvas.entities.stacks.items()
-        for kind, there in stack
-        if (not args or canvas.setting.is_a(kind, args[0])) and canvas.choices.is_drafted(there)
+    drafted = [
+        entity._replace(there=TRUE)
+        for entity in canvas.entities.placed()
+        if canvas.choices.is_drafted(entity.there)
     ]
+    cells = [entity.cell for entity in matching(canvas.setting, canvas.size, drafted, *args)]
     return [np.sort(cells)] if cells else []
 
 

@@ -121,7 +121,7 @@ def in_game(game: Game, area: Area) -> dict[str, Occupant]:
 def in_schematic(schematic: Schematic) -> Iterator[tuple[Occupant, dict[str, Any]]]:
     """Each with its properties, as a level would have them."""
     level = schematic.level
-    for name, cell in level.entities:
+    for name, cell, _ in level.entities:
         first = dict(level.setting.kind_named[name].properties)
         for own in (first, *first.pop("with", ())):
             position = np.add(cell, level.origin) + own.get("offset", (0.5, 0, 0.5))

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from levelc.base import files
 from levelc.base.errors import Diagnostic, InputError, Span, suggest
-from levelc.language.builtins.functions import FUNCTIONS
+from levelc.language.builtins.functions import FUNCTIONS, calls_function
 from levelc.language.evaluate import BUILT_IN_NAMES
 from levelc.language.loader import Grammar
 from levelc.language.phrases import Signatures
@@ -15,6 +15,15 @@ from levelc.language.signature import bind
 from levelc.language.tree import Declaration, Expr, Rule, Step, all_steps, claimed
 
 _SYNONYMS = {"width": "size.x", "height": "size.y"}
+MERGED = {
+    "lot": "site(7, 9, 7, via = ...)",
+    "crossings": "borders across (...)",
+    "trails": "route(between = ...)",
+    "noise3": "noise(32, tall = 32)",
+    "simplex3": "simplex(32, tall = 32)",
+    "cone": 'peak(..., shape = "cone")',
+    "bump": 'peak(..., shape = "bump")',
+}
 LAND, ELEVATION = "land", "elevation"  # Unless the grammar has its own use for the name.
 _OFTEN_ALONE = ("roof", "route")
 LOOP_NAMES = ("index", "parts")
@@ -29,6 +38,7 @@ class CheckedGrammar:
         steps = [step for rule in rules for step in all_steps(rule.body)]
         self.regions = {s.words[0]: s.span for s in steps if self._names(s) == "region"}
         self.inherited = {step.name for step in steps if step.kind == "let"} | {*LOOP_NAMES}
+        self.inherited.update(name for rule in rules for name in rule.handed_down)
         self.inherited.update(
             n for s in steps if s.kind == "operation" for n in signatures[s.name].binds
         )
@@ -87,11 +97,20 @@ class CheckedGrammar:
         for expr in root.walk():
             if expr.kind == "name":
                 self._check_name(expr.value, expr.span, local, owner)
+            elif expr.kind == "call" and self._changes_value(expr, local):
+                self._check_name(expr.value, expr.span, local, owner)
+                for rule in self.grammar.rules.get(expr.value, ()):
+                    bind(rule.name, [f"{name}?" for name, _ in rule.parameters], expr, expr.span)
             elif expr.kind == "call":
                 self._check_function(expr)
                 self.called.add(expr.value)
             elif expr.kind == "+" or (expr.kind == "literal" and isinstance(expr.value, str)):
                 self.texts.append(expr)
+
+    def _changes_value(self, call: Expr, local: Collection[str]) -> bool:
+        declared = self.grammar.names.get(call.value)
+        is_value = call.value in local or (declared and declared.kind in ("let", "entity"))
+        return bool(is_value or call.value[0].isupper()) and not calls_function(call)
 
     def _check_name(
         self, name: str, span: Span, local: Collection[str], owner: str, others: Iterable[str] = ()
@@ -117,6 +136,8 @@ class CheckedGrammar:
             hints = ("did you mean `elevation`?",)
         elif name in FUNCTIONS:
             hints = (f"`{name}` is a function, as in `{FUNCTIONS[name].example}`",)
+        elif name in MERGED:
+            hints = (_merged(name),)
         elif name in _SYNONYMS:
             hints = (f"did you mean `{_SYNONYMS[name]}`?",)
         elif len(self.grammar.sources) > 2 and (library := self._library_that(declares)):
@@ -137,10 +158,7 @@ class CheckedGrammar:
                 hints = (f"`{call.value}` can only be the subject of a `require` or `prefer` line",)
             if call.value in self.signatures:
                 hints = (f"it is a step of its own, as in `{self.signatures[call.value].example}`",)
-            if call.value in self.grammar.rules:
-                message = f"the rule `{call.value}` can't be given arguments here"
-                hint = f"wrap it in another, as in `Other -> {call.span.text}`"
-                raise InputError(message, call.span, [hint])
+            hints = (_merged(call.value),) if call.value in MERGED else hints
             raise InputError(f"unknown function `{call.value}`", call.span, hints)
         if function.parameters:
             bind(call.value, function.parameters, call, call.span, function.example)
@@ -241,6 +259,10 @@ class CheckedGrammar:
             if is_plain or (hints and not may_be_drawn):
                 message = f"the {'value' if kind == 'let' else kind} `{item.name}` is never used"
                 yield Diagnostic(message, (item.span,), hints, severity="warning")
+
+
+def _merged(name: str) -> str:
+    return f"`{name}` is now written `{MERGED[name]}`"
 
 
 def _arguments(claim: Expr) -> tuple[Expr, ...]:

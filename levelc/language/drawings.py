@@ -117,7 +117,17 @@ def _meaning(value: v.Value) -> Selection:
 
 def _copied(drawn_map: DrawnMap, from_prefab: bool) -> Shape:
     level, drawn = drawn_map
-    entities = {at: Selection(Op.ENTITY, (kind,)) for kind, at in level.entities}
+    plain = {
+        e.at: Selection(Op.ENTITY, (e.kind,)).with_properties(e.properties.plain)
+        for e in level.entities
+    }
+    # Each copy of the block refers to the nearest entity that is like the one drawn.
+    entities = {
+        e.at: plain[e.at].with_properties(
+            {name: plain[at] for name, at in e.properties.links.items()}
+        )
+        for e in level.entities
+    }
     tiles = [Selection(Op.TILE, (tile.name,)) for tile in level.setting.tiles]
     marks = [Mark(x, y, None, kind, z) for (x, y, z), kind in entities.items()]
     marks += [

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from levelc.base.errors import InputError, Span
-from levelc.language.builtins.functions import LOCAL_FUNCTIONS
+from levelc.language.builtins.functions import LOCAL_FUNCTIONS, calls_function
 from levelc.language.checked_grammar import CheckedGrammar
 from levelc.language.signature import Signature, bind
 from levelc.language.tree import Body, Expr, Step, all_steps
@@ -150,7 +150,7 @@ class _Walk:
                 self.expression(expr, in_feature)
             self.body(rule.body, in_feature)
         for part in (part for expr in self._values.get(name, ()) for part in expr.walk()):
-            if part.kind == "name":
+            if part.kind in ("name", "call"):
                 self.name(part.value, in_feature)
         self.let(name)
 
@@ -182,7 +182,7 @@ class _Walk:
 
     def expression(self, root: Expr | None, in_feature: bool) -> None:
         for expr in root.walk() if root else ():
-            if expr.kind == "name":
+            if expr.kind == "name" or (expr.kind == "call" and not calls_function(expr)):
                 self.let(expr.value)
             elif expr.kind == "call" and not in_feature and expr.value not in LOCAL_FUNCTIONS:
                 raise needs_whole_map(expr.value, expr.span)

@@ -14,11 +14,12 @@ from levelc.base.dice import Dice
 from levelc.base.errors import InputError, suggest_or_list
 from levelc.language import values as v
 from levelc.language.builtins import Context
-from levelc.language.builtins.functions import FUNCTIONS, VERSION
+from levelc.language.builtins.functions import FUNCTIONS, VERSION, calls_function
 from levelc.language.builtins.top_view import land_member
+from levelc.language.entity_properties import entity_property
 from levelc.language.signature import bind
-from levelc.language.tree import Expr
-from levelc.language.values import Flexible, Percent, Point, Range, Value, field_tree
+from levelc.language.tree import Expr, located
+from levelc.language.values import Flexible, Named, Percent, Point, Range, Record, Value, field_tree
 from levelc.model.selection import (
     COMPARISONS,
     ENTITIES,
@@ -80,6 +81,30 @@ class Env:
             error.locate(expr.span)
             raise
 
+    def with_arguments(self, value: Value, call: Expr) -> Value:
+        """A rule with some of its arguments given, or a record or an entity with some changes."""
+        if isinstance(value, Named) and value.kind == "rule":
+            given = zip(call.labels, map(self.evaluate, call.parts), strict=True)
+            return value._replace(given=(*value.given, *given))
+        if not (isinstance(value, Record) or v.is_entity(value)):
+            raise InputError(f"{v.describe(value)} takes no arguments", call.span)
+        changes: dict[str, Value] = {}
+        for label, part in zip(call.labels, call.parts, strict=True):
+            if label is None:
+                hint = f"for example: {call.value}(name = {part.span.text})"
+                raise InputError("this needs a name, to say what it sets", part.span, [hint])
+            if label in changes:
+                raise InputError(f"`{label}` is given twice", part.span)
+            with located(part.span):
+                if isinstance(value, Record):
+                    value.field(label)
+                    changes[label] = self.evaluate(part)
+                else:
+                    changes[label] = entity_property(label, self.evaluate(part))
+        if isinstance(value, Record):
+            return _checked(Record({**value.fields, **changes}))
+        return value.with_properties(changes)
+
     def _compute(self, expr: Expr) -> Value:
         kind, parts = expr.kind, expr.parts
         match kind:
@@ -87,6 +112,12 @@ class Env:
                 if expr.value in self.values:
                     return self.values[expr.value]
                 return self.surroundings.lookup(expr.value)
+            case "call" if not calls_function(expr):
+                return self.with_arguments(self._compute(expr._replace(kind="name")), expr)
+            case "record":
+                return _checked(
+                    Record(dict(zip(map(str, expr.labels), map(self.evaluate, parts), strict=True)))
+                )
             case "call":
                 function = FUNCTIONS[expr.value]
                 if not function.parameters:
@@ -107,6 +138,8 @@ class Env:
                 return self.evaluate(parts[1 if test else 2])
             case "member":
                 owner = self.evaluate(parts[0])
+                if isinstance(owner, Record):
+                    return owner.field(expr.value)
                 if v.is_land(owner):
                     return land_member(owner, expr.value)
                 if isinstance(owner, str | Selection) and (version := self.lookup(VERSION)):
@@ -132,17 +165,16 @@ class Env:
 
 
 def _bounded(value: Value) -> Value:
-    """Names can double a value on every line, so its size is checked as it grows."""
     if isinstance(value, tuple):
-        pending, parts = [value], 0
-        while pending:
-            parts += 1
-            if parts > limits.VALUE_PARTS:
-                raise InputError(f"this value has more than {limits.VALUE_PARTS:,} parts")
-            pending += (part for part in pending.pop() if isinstance(part, tuple))
+        v.count_parts(value)
     elif isinstance(value, str) and len(value) > limits.TEXT:
         raise InputError(f"text can't be longer than {limits.TEXT:,} characters")
     return value
+
+
+def _checked(record: Record) -> Record:
+    v.count_parts((record,))
+    return record
 
 
 def _as_field(value: Value) -> Field:

@@ -170,8 +170,12 @@ class _Builder:
     def stage(self, span: Span, name: str) -> Declaration:
         return Declaration("stage", str(name), span, {})
 
-    def place(self, span: Span, count: Expr, kind: str, *options: Any) -> Declaration:
-        fields = {"count": count, "kind": self.name(self.at(kind), kind)}
+    def place(self, span: Span, count: Expr, kind: str, given: Any, *options: Any) -> Declaration:
+        at = self.at(kind)
+        fields = {
+            "count": count,
+            "kind": self.call(at, kind, given) if given else self.name(at, kind),
+        }
         return Declaration("place", str(kind), span, fields | self.properties(span, *options))
 
     def require(
@@ -191,11 +195,16 @@ class _Builder:
 
     def rule(self, span: Span, name: str, arguments: Any, guard: Expr | None, body: Body) -> Rule:
         parameters: list[tuple[str, Expr | None]] = []
-        for label, expr in arguments or []:
+        handed_down = []
+        for label, expr, *is_handed_down in arguments or []:
             if label is None and expr.kind != "name":
                 raise InputError("a rule's head lists the names of its arguments", expr.span)
             parameters.append((label, expr) if label else (expr.value, None))
-        return Rule(str(name), self.at(name), tuple(parameters), guard, body)
+            handed_down += [parameters[-1][0]] * len(is_handed_down)
+        return Rule(str(name), self.at(name), tuple(parameters), guard, body, (*handed_down,))
+
+    def handed_down(self, span: Span, name: str, usual: Expr | None) -> tuple[object, ...]:
+        return (str(name), usual, True) if usual else (None, self.name(self.at(name), name), True)
 
     def override(self, span: Span, declared: Declaration | Rule) -> Declaration | Rule:
         return declared._replace(is_override=True)
@@ -369,9 +378,15 @@ class _Builder:
     def items(self, span: Span, *parts: Expr) -> Expr:
         return Expr("list", span, parts=parts)
 
+    def record(self, span: Span, *fields: tuple[str, Expr]) -> Expr:
+        named = self.properties(span, *fields)
+        return Expr("record", span, parts=(*named.values(),), labels=(*named,))
+
     def call(self, span: Span, name: str, arguments: list[tuple[str | None, Expr]]) -> Expr:
         parts, labels = tuple(a[1] for a in arguments), tuple(a[0] for a in arguments)
         return Expr("call", span, str(name), parts, labels)
 
     def argument(self, span: Span, label: str | None, value: Expr) -> tuple[str | None, Expr]:
         return (str(label) if label else None), value
+
+    field = argument

@@ -82,11 +82,11 @@ class PhraseGrouper:
                 raise InputError(f"`{head.name}` can't take `{word.name}`", word.span, hints)
             elif (
                 _needs_argument(signature)
-                and word.call is None
+                and (word.call is None or signature.parameters == ("entity",))
                 and (word.name not in signatures or self._shadowing.is_own(word))
-                and len(pending) > 1
+                and (len(pending) > 1 or not signature.braces)
             ):
-                lone = Expr("name", word.span, word.name)
+                lone = word.call or Expr("name", word.span, word.name)
                 call = lone._replace(kind="call", value=head.name, parts=(lone,), labels=(None,))
             else:
                 break
@@ -139,7 +139,7 @@ def _misspelt(
     if word.name in ("center", "centre") and "middle" in known:
         return ("did you mean `middle`?",)
     missing_word = signature.needs_word and not words
-    required = _needs_argument(signature)
+    required = _needs_argument(signature) and signature.parameters != ("entity",)
     if not known or word.name in signatures or not (missing_word or (required and word.call)):
         return ()
     return suggest(word.name, known) or (f"for example: {signature.example}",)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from levelc.algorithms.grid import Vec
+from levelc.algorithms.logic import TRUE
 from levelc.base import files, limits
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError, Span
@@ -15,6 +15,7 @@ from levelc.language import values as v
 from levelc.language.checked_grammar import CheckedGrammar
 from levelc.language.drawings import build_drawing
 from levelc.language.endless_checks import check_grammar
+from levelc.language.entity_properties import given_properties
 from levelc.language.imports import build_imports
 from levelc.language.loader import find_header
 from levelc.language.lp_header import Header
@@ -22,11 +23,14 @@ from levelc.language.names import Names
 from levelc.language.place_sets import check_whole_sets, place_copying
 from levelc.language.requirements import build_requirement
 from levelc.language.setting import build_setting
+from levelc.language.team_lines import for_each_team
 from levelc.language.tree import Declaration, Expr, claimed, located
 from levelc.language.values import Value
 from levelc.model.copying import Copying
+from levelc.model.entities import Placed
 from levelc.model.level import Requirement
-from levelc.model.selection import GROUND, SPAWN, Op, Selection
+from levelc.model.properties import NO_PROPERTIES, Properties
+from levelc.model.selection import GROUND, SPAWN, Selection
 
 if TYPE_CHECKING:
     from levelc.land.plot import Plot
@@ -43,6 +47,10 @@ class PlaceLine(NamedTuple):
     on: Selection
     apart: int
     copying: Copying = ()  # What takes each entity to the others of its set.
+    properties: Properties = NO_PROPERTIES
+
+    def entity(self, cell: int, there: int = TRUE) -> Placed:
+        return Placed(self.kind, cell, there, self.properties)
 
     @property
     def set_size(self) -> int:
@@ -77,6 +85,7 @@ class Program:
             self.dice = self.dice.fork(*plot.land.origin)
         self.names = names = Names(checked, given, self.dice, lent_size, plot)
         self.size = names.size
+        self.keeps_misses = False  # If true, a `settle` that fails leaves its last try as it is.
         if names.is_endless:
             check_grammar(checked, names.geometry)
         self.setting = build_setting(names)
@@ -139,7 +148,9 @@ class Program:
                 return
         requirement, values = build_requirement(line, header, self.names, known or {})
         if known is None:
-            self.require_lines.append(RequireLine(line.span, stage, requirement, header))
+            with located(line.span):
+                each = for_each_team(requirement, header, self.setting)
+            self.require_lines += [RequireLine(line.span, stage, one, header) for one in each]
             for brought in () if requirement.negated else header.brings:
                 self.names.checked.check_line(brought, values)
                 self._add_require_line(
@@ -155,7 +166,8 @@ class Program:
 
     def _add_place_line(self, line: Declaration, stage: int) -> None:
         fields, env = line.fields, self.names.env(line.span.text)
-        kind = env.get(fields["kind"], partial(v.name_of, Op.ENTITY))
+        entity = env.get(fields["kind"], v.entity)
+        kind = entity.args[0]
         if self.setting.minecraft and "block" in self.setting.kind_named[kind].properties:
             hint = f"offer it with `optional put({kind})`, and write `require count({kind}) == ...`"
             raise InputError(
@@ -174,9 +186,10 @@ class Program:
             copying = () if drawn % (1 + len(copying)) else copying
         with located(line.span):
             check_whole_sets(number, copying, self.geometry)
+            properties = given_properties(self.setting, entity)
         if number:
             self.place_lines.append(
-                PlaceLine(line.span, stage, kind, number, on, max(0, apart), copying)
+                PlaceLine(line.span, stage, kind, number, on, max(0, apart), copying, properties)
             )
         spawns = sum(p.number for p in self.place_lines if self.setting.is_a(p.kind, SPAWN))
         if spawns > limits.PLAYERS:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 
 from levelc.algorithms.fixed_point import ONE
@@ -18,6 +18,7 @@ from levelc.language.tree import Declaration, Expr
 from levelc.language.values import Named, Value, colour
 from levelc.model.level import ART_SIDE, MOVEMENT_KINDS, PLAYER_INK, Json, Kind, Setting, Tile
 from levelc.model.selection import AIR, TRAIT_CHARS, Op
+from levelc.model.state import Effect
 
 Converters = Mapping[str, Callable[[Value], Json]]
 
@@ -104,14 +105,29 @@ def _pace(value: Value) -> int | None:
     return v.thousandths(share) if share < 1 else None
 
 
+def own_fields(tile: Declaration, read: Sequence[str]) -> Iterator[tuple[str, Expr]]:
+    """The properties for the game. A bare word, or a near miss of one that is `read`, is a slip."""
+    for key, expr in tile.fields.items():
+        if key in read:
+            continue
+        swapped = [name for name in read if sorted(name) == sorted(key.casefold())]
+        hints = suggest(key, swapped, 0) or suggest(key, read, closeness=0.83)
+        if expr.span.text == key and expr.kind == "literal":
+            own = f"declare it with `trait {key}`, or for your game alone write `{key} = true`"
+            hints = suggest(key, read) or (own,)
+        elif key in Effect._fields:
+            hints = ("a tile can have `costs`, and only an entity gives or toggles",)
+        if hints:
+            raise InputError(f"a tile has no trait or property called `{key}`", expr.span, hints)
+        yield key, expr
+
+
 def _tile(declaration: Declaration, names: Names, looks: _Looks, states: States) -> Tile:
     name, fields = declaration.name, declaration.fields
     env = names.env(name)
     known = [trait.name for trait in names.grammar.declared("trait")]
-    for key, expr in fields.items():
-        if key not in (allowed := [*known, *looks.of_tile, "char", "costs", "pace"]):
-            hints = suggest(key, allowed) or [f"declare it: `trait {key}`"]
-            raise InputError(f"a tile has no trait or property called `{key}`", expr.span, hints)
+    read = [*known, *looks.of_tile, "char", "costs", "pace"]
+    properties = {key: env.get(expr, v.to_json) for key, expr in own_fields(declaration, read)}
     given = {key: fields[key] for key in known if key in fields}
 
     def traits_under(values: Mapping[str, Value]) -> frozenset[str]:
@@ -134,7 +150,7 @@ def _tile(declaration: Declaration, names: Names, looks: _Looks, states: States)
     if pace and (effect or name == AIR):
         raise InputError("`air` and doors are crossed at full pace", fields["pace"].span)
     look = looks.convert(name, fields, looks.of_tile)
-    return Tile(name, traits, char, look, when, effect, pace)
+    return Tile(name, traits, char, look, when, effect, pace, properties)
 
 
 def _kind(declaration: Declaration, names: Names, looks: _Looks, states: States) -> Kind:

@@ -11,6 +11,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from levelc.base.errors import InputError, Source, Span
+from levelc.language.builtins.functions import calls_function
 from levelc.language.evaluate import BUILT_IN_NAMES
 from levelc.language.signature import bind
 from levelc.language.tree import Alternative, Body, Declaration, Expr, Rule, Step, all_steps
@@ -54,6 +55,8 @@ class Shadowing:
         """Whether the name could hold a step just there, and one that takes those arguments."""
         held, rule = self._held, self._steps[word.span][1]
         found = self._declared(word.name, held) | held.get((rule.name, word.name), set())
+        if any(word.name in r.handed_down for group in self._rules.values() for r in group):
+            found |= held["let", word.name]
         for let, owner, after in self._lets.get(word.name, ()):
             if let.call and word.span in self._reached(after, owner):
                 found |= self._value(let.call, owner, held)
@@ -93,6 +96,8 @@ class Shadowing:
                 yield from ((("", name), expr, "") for expr in declaration.fields.values())
         for name, group in self._rules.items():
             yield from (((name, key), usual, name) for r in group for key, usual in r.parameters)
+            for key in (key for rule in group for key in rule.handed_down):
+                yield ("let", key), Expr("name", group[0].span, key), name
         for step, rule in self._steps.values():
             if step.kind == "let":
                 yield ("let", step.name), step.call, rule.name
@@ -121,12 +126,15 @@ class Shadowing:
     def _value(self, expr: Expr, rule: str, held: _Held) -> set[str]:
         if expr.kind == "name":
             return self._named(expr.value, rule, held)
-        if expr.kind == "member":  # A state of a block, or a member of its family.
+        if expr.kind == "member":  # Of a record, or a state or a relative of a block.
             is_block = self._game_blocks and expr.parts[0].value not in (*BUILT_IN_NAMES, "land")
-            return {_WRITTEN} if is_block else set()
+            return self._value(expr.parts[0], rule, held) | ({_WRITTEN} if is_block else set())
+        if expr.kind == "call" and not calls_function(expr):
+            changes = self._value(expr._replace(kind="record"), rule, held)
+            return self._named(expr.value, rule, held) | changes
         if expr.kind == "call" and expr.value not in _CHOOSING:
             return {_WRITTEN} if expr.value in _MAKING_BLOCKS else set()
-        if expr.kind not in ("call", "list", "if", "+", "*"):  # The last two make blends.
+        if expr.kind not in ("call", "list", "record", "if", "+", "*"):  # The last two make blends.
             return set()
         parts = expr.parts[1:] if expr.kind == "if" else expr.parts
         return {step for part in parts for step in self._value(part, rule, held)}
@@ -139,7 +147,10 @@ class Shadowing:
             for step in all_steps(body):
                 found.add(step.span)
                 parts = step.call.walk() if step.call else ()
-                for name in (step.name, *(part.value for part in parts if part.kind == "name")):
+                for name in (
+                    step.name,
+                    *(part.value for part in parts if part.kind in ("name", "call")),
+                ):
                     callees = self._named(name, owner, self._held) - seen
                     seen |= callees
                     bodies += [(r.body, r.name) for c in callees for r in self._rules.get(c, ())]

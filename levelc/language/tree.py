@@ -20,13 +20,13 @@ def located(span: Span | None) -> Iterator[None]:
 
 
 class Expr(NamedTuple):
-    """`kind` is literal, name, call, member, list, if, or an operator."""
+    """`kind` is literal, name, call, member, list, record, if, or an operator."""
 
     kind: str
     span: Span
     value: Any = None
     parts: tuple[Expr, ...] = ()
-    labels: tuple[str | None, ...] = ()  # Of a call: each argument's name, if it has one.
+    labels: tuple[str | None, ...] = ()  # Of a call or a record: each part's name, if it has one.
 
     def walk(self) -> Iterator[Expr]:
         pending = [self]
@@ -81,6 +81,7 @@ class Rule(NamedTuple):
     parameters: tuple[tuple[str, Expr | None], ...]
     guard: Expr | None
     body: Body
+    handed_down: tuple[str, ...] = ()  # The parameters that the rules it calls see too.
     is_override: bool = False
 
     @property

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any, NamedTuple, TypeAlias, TypeGuard
 
 from levelc.algorithms.fixed_point import FINE, ONE
 from levelc.base import limits
 from levelc.base.dice import Dice
-from levelc.base.errors import InputError
+from levelc.base.errors import InputError, suggest_or_list
 from levelc.model.selection import NAMED, Constant, Field, Op, Selection
 
 Value: TypeAlias = Any
@@ -45,10 +46,28 @@ class Point(NamedTuple):
 
 
 class Named(NamedTuple):
-    """A rule, block, pattern or piece of art, as a value."""
+    """A rule, block, pattern or piece of art, as a value. A rule may be `given` arguments."""
 
     kind: str
     name: str
+    given: tuple[tuple[str | None, Value], ...] = ()
+
+
+@dataclass(frozen=True)
+class Record:
+    """Values with names, as in `(width = 7, roof = "hip")`."""
+
+    fields: Mapping[str, Value]
+
+    @cached_property
+    def parts(self) -> int:
+        return count_parts(tuple(self.fields.values()))
+
+    def field(self, name: str) -> Value:
+        if name not in self.fields:
+            hints = suggest_or_list(name, self.fields)
+            raise InputError(f"this record has no `{name}`", hints=hints)
+        return self.fields[name]
 
 
 class Path(NamedTuple):
@@ -56,6 +75,18 @@ class Path(NamedTuple):
 
     inside: Selection
     against: Selection
+
+
+def count_parts(value: tuple[Value, ...]) -> int:
+    """Names can double a value on every line, so its size is checked as it grows."""
+    pending, parts = [value], 0
+    while pending:
+        inner = pending.pop()
+        parts += 1 + sum(part.parts for part in inner if type(part) is Record)
+        if parts > limits.VALUE_PARTS:
+            raise InputError(f"this value has more than {limits.VALUE_PARTS:,} parts")
+        pending += (part for part in inner if isinstance(part, tuple))
+    return parts
 
 
 def parse_number(text: str) -> Number:
@@ -85,6 +116,10 @@ def is_list(value: Value) -> bool:
     return type(value) is tuple
 
 
+def is_entity(value: Value) -> bool:
+    return isinstance(value, Selection) and value.op == Op.ENTITY
+
+
 def is_land(value: Value) -> bool:
     return hasattr(value, "survey")
 
@@ -104,6 +139,8 @@ def show(value: Value) -> str:
         return "~" + show(value.size)
     if isinstance(value, Named):
         return value.name
+    if isinstance(value, Record):
+        return f"({', '.join(f'{key} = {show(part)}' for key, part in value.fields.items())})"
     if isinstance(value, Selection | Field | Path) or is_land(value):
         return describe(value)
     if isinstance(value, tuple):
@@ -120,6 +157,8 @@ def describe(value: Value) -> str:
         return "the land" if is_land(value) else "a path"
     if isinstance(value, Named):
         return f"the {value.kind} `{value.name}`"
+    if isinstance(value, Record):
+        return f"a record of {', '.join(value.fields)}"
     if isinstance(value, str):
         return f'the text "{value}"'
     return f"the list {show(value)}" if is_list(value) else f"`{show(value)}`"
@@ -179,6 +218,11 @@ def name_of(op: Op, value: Value) -> str:
     return str(value.args[0])
 
 
+def entity(value: Value) -> Selection:
+    name_of(Op.ENTITY, value)
+    return Selection(*value)
+
+
 def selection(value: Value) -> Selection:
     if isinstance(value, Selection) and value.op == Op.BLEND:
         return reduce(lambda a, b: Selection(Op.OR, (a, b)), (tile for _, tile in shares(value)))
@@ -199,9 +243,12 @@ def field_tree(value: Value) -> Selection:
 
 def stored(value: Value) -> Selection:
     """Cells that a finished level can still point out."""
-    if not selection(value).can_be_stored:
-        hint = "name the cells in a rule, as in `where(...) region name nothing`, and use the name"
-        raise InputError("only rules can read the land or the plan", hints=[hint])
+    for part in selection(value).walk():
+        if part.op in (Op.UNLIT, Op.WORLD):
+            hint = "name the cells in a rule, as in `where(...) region name nothing`"
+            raise InputError("only rules can read this", hints=[f"{hint}, and use the name"])
+        if len(part.properties.plain) < len(part.properties):
+            raise InputError("entities can't be selected by what they refer to")
     return selection(value)
 
 
@@ -268,10 +315,14 @@ def to_json(value: Value) -> Any:
         return int(value) if value.denominator == 1 else float(value)
     if is_list(value):
         return [to_json(item) for item in value]
-    raise mismatch("a number, text, true, false or a list of those", value)
+    if isinstance(value, Record):
+        return {key: to_json(part) for key, part in value.fields.items()}
+    raise mismatch("a number, text, true, false, or a list or record of those", value)
 
 
 def from_json(data: Any) -> Value:
     if isinstance(data, list):
         return tuple(map(from_json, data))
+    if isinstance(data, dict):
+        return Record({key: from_json(part) for key, part in data.items()})
     return fixed(Fraction(data)) if isinstance(data, float) else data

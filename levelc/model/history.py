@@ -86,7 +86,7 @@ class _Replay:
 
     def __init__(self, start: Level) -> None:
         self.start, self.grid = start, start.grid.astype(np.uint16).ravel()
-        self.entities = {cell_at(at, start.size): kind for kind, at in start.entities}
+        self.entities = {cell_at(at, start.size): kind for kind, at, _ in start.entities}
         self.heights = None if start.heights is None else start.heights.copy().ravel()
 
     def do(self, record: WriteRecord) -> Array:

@@ -18,6 +18,7 @@ from levelc.base.errors import InputError
 from levelc.base.words import spoken
 from levelc.model.block import parse
 from levelc.model.geometry import Geometry
+from levelc.model.properties import NO_PROPERTIES, TEAM, Properties
 from levelc.model.report import Report
 from levelc.model.selection import AIR, CONNECTIVES, ENTITIES, SPAWN, Op, Selection
 from levelc.model.site import Base
@@ -46,6 +47,7 @@ class Tile(NamedTuple):
     when: tuple[tuple[Values, frozenset[str]], ...] = ()
     effect: Effect | None = None
     pace: int | None = None  # Thousandths of a walker's speed, if it is slower here.
+    properties: Mapping[str, Json] = NO_PROPERTIES  # For the game.
 
     @property
     def changes(self) -> bool:
@@ -71,8 +73,11 @@ class Kind(NamedTuple):
 
 
 class Entity(NamedTuple):
+    """`properties` are its own, and take the place of any of its kind's with the same names."""
+
     kind: str
     at: Vec
+    properties: Properties = NO_PROPERTIES
 
 
 class Region(NamedTuple):
@@ -210,6 +215,8 @@ class Setting:
     def kinds_mentioned(self, *selections: Selection) -> set[str]:
         """The kinds of entity whose places the selections depend on."""
         named = {name for selection in selections for name in selection.named(Op.ENTITY)}
+        if any(TEAM in part.properties for s in selections for part in s.walk()):
+            named.add(SPAWN)  # Teams follow from where the spawns are.
         every = any(ENTITIES in selection.walk() for selection in selections)
         return {kind.name for kind in self.kinds if every or not named.isdisjoint(kind.family)}
 
@@ -368,7 +375,8 @@ class Level:
         ranks = {name: index for index, name in reversed(list(enumerate(used)))}
         rank = np.array([ranks.get(name, 0) for name in names], "<u2")
         regions = sorted((region.name, region.cells.tolist()) for region in self.regions)
-        content = json.dumps([self.size, self.origin, used, sorted(self.entities), regions])
+        entities = [entity if entity.properties else entity[:2] for entity in sorted(self.entities)]
+        content = json.dumps([self.size, self.origin, used, entities, regions], sort_keys=True)
         digest = hashlib.sha256(content.encode())
         digest.update(np.ascontiguousarray(looked_up(rank, self.grid)).data)
         digest.update(b"" if self.heights is None else self.heights.astype("<i4").tobytes())

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from enum import StrEnum
 from typing import Any, NamedTuple
 
 from levelc.algorithms.fixed_point import ONE
+from levelc.model.baked import Baked
+from levelc.model.properties import NO_PROPERTIES, TEAM, Properties
 
 SOLID, DEADLY, ONE_WAY, CLIMBABLE = "solid", "deadly", "one_way", "climbable"
 TRAIT_CHARS = {DEADLY: "^", SOLID: "#", CLIMBABLE: "H", ONE_WAY: "="}
@@ -34,6 +36,8 @@ class Op(StrEnum):
     EVERYWHERE, NOWHERE = "everywhere", "nowhere"
     AND, OR, NOT = "and", "or", "not"
     TILE, TRAIT, ENTITY, REGION = "tile", "trait", "entity", "region"  # A name
+    # An entity's name may be followed by the `Properties` to look for, or to give it.
+    OWN, ENEMY = "own", "enemy"  # Entities. A `require` line turns these into some team's.
     ENTITIES, GROUND, UNLIT = "entities", "ground", "unlit"
     BLEND = "blend"  # Weights and tiles, by turns
     SHIFT = "shift"  # Cells, and how far they move along x, y and z
@@ -86,8 +90,8 @@ NAMED = {Op.TILE, Op.TRAIT, Op.ENTITY, Op.REGION}
 OF_TILES = {Op.TILE, Op.TRAIT, Op.BLEND}
 LISTED = {Op.REGION, Op.ENTITY, Op.ENTITIES}  # A level has lists of their cells.
 
-# What a finished level can work out. Anything else needs the draft, the plan or the land.
-_STORED = {
+# What needs no plan. Its comparisons have three decimals.
+_PLAIN = {
     *(Op.EVERYWHERE, Op.NOWHERE, Op.GROUND, *OF_TILES, *LISTED, *CONNECTIVES, *COMPARISONS),
     *(Op.SHIFT, Op.UNDER, Op.NEAR, Op.STRAYS, Op.SPECKLE, Op.NUMBER, Op.AXIS, *ARITHMETIC),
 }
@@ -140,20 +144,55 @@ class Selection(NamedTuple):
         return bool(op == Op.NEAR and args[0].is_sparse and args[1] <= 2 * ONE)
 
     @property
-    def can_be_stored(self) -> bool:
-        return all(part.op in _STORED for part in self.walk())
+    def is_plain(self) -> bool:
+        return all(part.op in _PLAIN and TEAM not in part.properties for part in self.walk())
+
+    @property
+    def needs_settled_level(self) -> bool:
+        """Whether it can't be put as a condition on the choices that are open."""
+        return any(
+            part.op == Op.STRAYS
+            or (
+                part.op in (Op.FLAG, Op.DISTANCE, Op.JOINED)
+                and any(inner.op in (*OF_TILES, *LISTED, Op.GROUND) for inner in part.walk())
+            )
+            for part in self.walk()
+        )
+
+    @property
+    def properties(self) -> Properties:
+        return self.args[1] if self.op == Op.ENTITY and len(self.args) > 1 else NO_PROPERTIES
+
+    def with_properties(self, more: Mapping[str, Any]) -> Selection:
+        merged = Properties({**self.properties, **more})
+        return Selection(Op.ENTITY, (self.args[0], merged)) if merged else self
+
+    def rewritten(self, change: Callable[[Selection], Selection | None]) -> Selection:
+        """With each part replaced for which `change` gives something, from the top down."""
+        if changed := change(self):
+            return changed
+        args = (a.rewritten(change) if isinstance(a, Selection) else a for a in self.args)
+        return Selection(self.op, tuple(args))
 
     def named(self, op: Op) -> set[str]:
         """The names of the tiles, traits, regions or entities that this mentions."""
         return {part.args[0] for part in self.walk() if part.op == op}
 
     def to_json(self) -> list[Any]:
-        return [str(self.op), *(a.to_json() if isinstance(a, Selection) else a for a in self.args)]
+        args = (a.to_json() if isinstance(a, Selection | Baked) else a for a in self.args)
+        is_fine = self.op == Op.NUMBER and isinstance(self.args[0], Constant)
+        return [str(self.op), *args, *([self.args[0].fine] if is_fine else ())]
 
     @classmethod
     def from_json(cls, data: list[Any]) -> Selection:
-        if data[0] not in _STORED:
-            raise ValueError(f"a selection can't use `{data[0]}`")
+        """From data that fits the schema."""
+        match data:
+            case [Op.BAKED, stored]:
+                return cls(Op.BAKED, (Baked.from_json(stored["shape"], stored["values"]),))
+            case [Op.ENTITY, name, wanted]:
+                return cls(Op.ENTITY, (name,)).with_properties(wanted)
+            case [Op.NUMBER, _, fine]:
+                return cls(Op.NUMBER, (Constant(fine),))
         args = (cls.from_json(a) if isinstance(a, list) else a for a in data[1:])
         return cls(Op(data[0]), tuple(args))
 

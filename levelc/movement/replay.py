@@ -25,7 +25,7 @@ def replay(level: Level, route: Route) -> Iterator[tuple[int, int]]:
     setting, (column, row, z) = level.setting, route.start
     x, y = column * TILE + TILE // 2, row * TILE
     terrain, values = Terrain(setting, level.grid), starting_values(setting.states)
-    effects = {at: setting.kind_named[kind].effect for kind, at in level.entities}
+    effects = {at: setting.kind_named[kind].effect for kind, at, _ in level.entities}
     opened, uses = list[int](), list(route.uses)
 
     def at_rest() -> tuple[Scenery, MovingBody]:

@@ -11,6 +11,7 @@ from levelc.algorithms.grid import beside
 from levelc.algorithms.logic import FALSE, TRUE
 from levelc.base import limits
 from levelc.base.errors import InputError
+from levelc.model.entities import Placed
 from levelc.model.gated_terrain import GatedTerrain
 from levelc.model.state import Effect
 from levelc.model.terrain import Terrain
@@ -39,7 +40,7 @@ class Use(NamedTuple):
     falls: int = 0  # Frames, if it takes the floor away.
 
 
-def usables(terrain: Terrain, entities: Iterable[tuple[str, int, int]]) -> list[Usable]:
+def usables(terrain: Terrain, entities: Iterable[Placed]) -> list[Usable]:
     kinds = terrain.setting.kind_named
     found = [
         Usable(door.cells, effect, 1 << index, door.condition, True)
@@ -47,7 +48,7 @@ def usables(terrain: Terrain, entities: Iterable[tuple[str, int, int]]) -> list[
         if (effect := door.tile.effect)
     ]
     bits = len(found)
-    for kind, cell, there in sorted(entities):
+    for kind, cell, there, _ in sorted(entities):
         if effect := kinds[kind].effect:
             found.append(Usable([cell], effect, effect.once << bits, there, False))
             bits += effect.once

@@ -14,6 +14,7 @@ from levelc.algorithms.graphs import flood
 from levelc.algorithms.grid import Array, looked_up
 from levelc.algorithms.logic import TRUE
 from levelc.minecraft.catalogue import BlockShape
+from levelc.model.entities import Placed
 from levelc.model.gated_terrain import GatedTerrain
 from levelc.model.level import Movement
 from levelc.model.selection import MOVEMENT_TRAITS
@@ -30,7 +31,6 @@ from levelc.movement.travel import Travel
 from levelc.movement.uses import usables
 
 T = TypeVar("T")
-Placed = tuple[str, int, int]  # An entity's kind, its cell, and the condition that it is there.
 
 
 class Ways:
@@ -80,7 +80,7 @@ class Ways:
 
     def _search(self, kind: Callable[..., T], entities: Sequence[Placed], *on: object) -> T:
         """One of each kind is kept for each layout of the entities that change the state."""
-        acting = tuple(sorted(e for e in entities if e[0] in self.terrain.setting.acting_kinds))
+        acting = tuple(sorted(e for e in entities if e.kind in self.terrain.setting.acting_kinds))
         if (kind, acting) not in self._searches:
             self._searches[kind, acting] = kind(*on, usables(self.terrain, acting))
         search: T = self._searches[kind, acting]

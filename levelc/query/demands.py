@@ -36,7 +36,7 @@ def demands(world: World, kind: str | None = None) -> list[Demand]:
     targets, found = world.cells(Selection(Op.ENTITY, (name,))), list[Demand]()
     if not world.cells(SPAWNS):
         raise InputError("the level has no spawn to start from")
-    kind_at = {cell: own for own, cell, _ in world.entities if world.setting.is_a(own, name)}
+    kind_at = {cell: own for own, cell, *_ in world.entities if world.setting.is_a(own, name)}
     for spawn in world.cells(SPAWNS):
         for cell in (cell for cell in targets if cell != spawn):
             ends = position(spawn, world.size), kind_at[cell], position(cell, world.size)

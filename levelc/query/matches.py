@@ -11,9 +11,9 @@ import numpy as np
 
 from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Array
-from levelc.algorithms.logic import TRUE
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError
+from levelc.model.entities import Placed
 from levelc.model.selection import POWERUPS, SPAWN, SPAWNS
 from levelc.movement.ways import Ways
 from levelc.query.bots import USUAL_BOTS, Bots
@@ -105,8 +105,8 @@ def twin_sides(world: World, item_sets: Sequence[Sequence[int]]) -> Array:
     Bots notice no other entities, and don't tell one kind of power-up from another.
     """
     team_at = dict(zip(world.cells(SPAWNS), world.teams, strict=True))
-    spawn = next(kind for kind, _, _ in world.entities if world.setting.is_a(kind, SPAWN))
-    bare = World(world.terrain, [(spawn, cell, TRUE) for cell in team_at], ways=world.ways)
+    spawn = next(kind for kind, *_ in world.entities if world.setting.is_a(kind, SPAWN))
+    bare = World(world.terrain, [Placed(spawn, cell) for cell in team_at], ways=world.ways)
     bare.teams = world.teams
     twins = np.zeros((max(world.teams) + 1,) * 2, bool)
     for cells in symmetries(bare):

@@ -73,8 +73,8 @@ class Points:
         if op in CONNECTIVES:
             return np.asarray(CONNECTIVES[op](*map(self.holds, args)))
         if op in COMPARISONS:
-            # What a level can store has only three decimals, and must pick the same cells there.
-            return field_values(selection, self._field, ONE if selection.can_be_stored else FINE)
+            # Plain arithmetic has only three decimals, as saved levels have always had.
+            return field_values(selection, self._field, ONE if selection.is_plain else FINE)
         match op:
             case Op.EVERYWHERE | Op.NOWHERE:
                 return np.array(op == Op.EVERYWHERE)
@@ -85,6 +85,9 @@ class Points:
             case Op.ZONE:
                 u, v = (self.at[axis] + self.origin[axis] for axis in self.geometry.plan_axes)
                 return np.asarray((u >= args[0]) & (u <= args[2]) & (v >= args[1]) & (v <= args[3]))
+            case Op.OWN | Op.ENEMY:
+                hint = "name the team, as in `flag(team = 1)`"
+                raise InputError(f"only a `require` or `prefer` line can use `{op}`", hints=[hint])
         return self.read_selection(selection)
 
     def value(self, tree: Selection) -> Array:

@@ -103,7 +103,7 @@ class Contents:
         self._turned: dict[Axes, Array] = {}
         self._used = tiles_used(world.terrain.cells, len(world.setting.tiles))
         self._kinds: dict[int, list[str]] = {}
-        for kind, cell, there in sorted(world.entities):
+        for kind, cell, there, _ in sorted(world.entities):
             if there:
                 self._kinds.setdefault(cell, []).append(kind)
 

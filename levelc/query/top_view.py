@@ -29,13 +29,6 @@ if TYPE_CHECKING:
 OF_COLUMNS = {Op.LAND, Op.BIOME, Op.ZONE, Op.JOINED}  # Selections that take whole columns.
 
 
-class Baked:
-    """A field that has been worked out for the whole plan, in millionths."""
-
-    def __init__(self, values: Array) -> None:
-        self.values = values
-
-
 @lru_cache(maxsize=16)
 def _over_plan(corner: tuple[int, int], shape: tuple[int, int], tree: Selection) -> Array:
     """A field that depends on position alone."""

@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from levelc.algorithms.grid import Array, cell_at
+from levelc.algorithms.grid import Array
 from levelc.algorithms.line_of_sight import sight
 from levelc.algorithms.logic import CONDITION, FALSE, MASK, TRUE, Logic
+from levelc.model.entities import Placed, matching, placed_in
 from levelc.model.level import Level, Movement, Region
 from levelc.model.selection import (
     CONNECTIVES,
@@ -28,9 +29,9 @@ from levelc.movement.search.rulings import Rulings
 from levelc.movement.state_travel import StateTravel
 from levelc.movement.travel import NO_CELL, Travel
 from levelc.movement.uses import Usable, usables
-from levelc.movement.ways import Placed, Ways
+from levelc.movement.ways import Ways
 from levelc.query.members import NONE, Members
-from levelc.query.points import Points
+from levelc.query.relief import LevelPoints, Relief
 from levelc.query.spatial import SPATIAL, ball_rows
 from levelc.query.structure import Structure, structure_of
 
@@ -43,7 +44,9 @@ class World:
         regions: Sequence[tuple[Region, int]] = (),
         ways: Ways | None = None,
         logic: Logic | None = None,
+        relief: Relief | None = None,
     ) -> None:
+        self.relief = relief or Relief()
         self.terrain, self.entities, self.regions = terrain, entities, regions
         self.ways = ways or Ways(terrain)
         self.logic = logic or terrain.logic
@@ -54,23 +57,37 @@ class World:
 
     @classmethod
     def of(cls, level: Level, ways: Ways | None = None) -> World:
-        entities = [(kind, cell_at(at, level.size), TRUE) for kind, at in level.entities]
         regions = [(region, TRUE) for region in level.regions]
-        return cls(Terrain(level.setting, level.grid), entities, regions, ways)
+        terrain, relief = (
+            Terrain(level.setting, level.grid),
+            Relief(level.heights, None, level.origin),
+        )
+        return cls(terrain, placed_in(level), regions, ways, relief=relief)
+
+    def on(self, terrain: Terrain, ways: Ways | None = None) -> World:
+        """With other tiles."""
+        return World(terrain, self.entities, self.regions, ways, relief=self.relief)
+
+    def holding(self, entities: Sequence[Placed], logic: Logic | None = None) -> World:
+        """With other entities."""
+        logic = logic or self.logic
+        return World(self.terrain, entities, self.regions, self.ways, logic, self.relief)
 
     def with_entities(self, more: Sequence[Placed], logic: Logic | None = None) -> World:
-        entities = [*self.entities, *more]
-        return World(self.terrain, entities, self.regions, self.ways, logic or self.logic)
+        return self.holding([*self.entities, *more], logic)
+
+    def with_regions(self, more: Sequence[tuple[Region, int]]) -> World:
+        regions = [*self.regions, *more]
+        return World(self.terrain, self.entities, regions, self.ways, self.logic, self.relief)
 
     def settled(self, truth: Sequence[bool], terrain: Terrain | None = None) -> World:
         """This world with its choices made, given the truth of every condition."""
-        entities = [
-            (kind, cell, TRUE) for kind, cell, condition in self.entities if truth[condition]
-        ]
+        entities = [e._replace(there=TRUE) for e in self.entities if truth[e.there]]
         regions = [(region, int(truth[condition])) for region, condition in self.regions]
         if terrain is None and self.terrain.overlays:
             terrain = Terrain(self.setting, self.terrain.decided(truth))
-        return World(terrain or self.terrain, entities, regions, None if terrain else self.ways)
+        ways = None if terrain else self.ways
+        return World(terrain or self.terrain, entities, regions, ways, relief=self.relief)
 
     def select(self, selection: Selection) -> Array:
         """For each cell, the condition that it is selected."""
@@ -144,9 +161,9 @@ class World:
         if not families:
             pairs = list(zip(*(part.tolist() for part in self.members(selection)), strict=True))
             return {"cells": pairs} if pairs else {}
-        conditions = self.at(selection, [cell for _, cell, _ in self.entities]).tolist()
+        conditions = self.at(selection, [cell for _, cell, _, _ in self.entities]).tolist()
         kinds: dict[str, list[tuple[int, int]]] = {}
-        for (kind, cell, there), condition in zip(self.entities, conditions, strict=True):
+        for (kind, cell, there, _), condition in zip(self.entities, conditions, strict=True):
             if kind in families and (both := self.logic.all((there, condition))):
                 kinds.setdefault(kind, []).append((cell, both))
         return kinds
@@ -183,7 +200,7 @@ class World:
         if movement is None:
             return self
         ways = self.ways.under(movement)
-        return World(ways.terrain, self.entities, self.regions, ways)
+        return self.on(ways.terrain, ways)
 
     def grounded(self, cells: Sequence[int]) -> list[int]:
         """The cells, but each spawn's landing instead of itself, or NO_CELL if it has none."""
@@ -230,8 +247,7 @@ class World:
                 named = [(r.cells, c) for r, c in self.regions if r.name == args[0]]
                 return Members.gathered(named, logic)
             case Op.ENTITIES | Op.ENTITY:
-                kinds = {k.name for k in self.setting.kinds if not args or args[0] in k.family}
-                placed = [(cell, c) for kind, cell, c in self.entities if kind in kinds]
+                placed = [e[1:3] for e in matching(self.setting, self.size, self.entities, *args)]
                 cells, conditions = np.array(placed, np.intp).reshape(-1, 2).T
                 return Members.of(cells, conditions.astype(CONDITION)).merged(logic)
         return NONE
@@ -246,7 +262,12 @@ class World:
             return SPATIAL[op](self.select(args[0]), self.wrap, self.logic, *args[1:])
         if op == Op.GROUND:
             return self.ways.footing.ground
-        return Points(self.geometry, np.ix_(*map(np.arange, self.size))).holds(selection)
+        (points := self.points).refuse_unreadable(selection)
+        return points.holds(selection)
+
+    @property
+    def points(self) -> LevelPoints:
+        return LevelPoints(self.geometry, self.relief, lambda cells: self.select(cells) != FALSE)
 
     def _connected(self, op: Op, first: Array, *second: Array) -> Array:
         if not second:

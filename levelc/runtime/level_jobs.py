@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from levelc.base import budget, files
-from levelc.base.errors import InputError
+from levelc.base.errors import InputError, Unsatisfied
 from levelc.export.formats import Output, need_history
 
 if TYPE_CHECKING:
@@ -56,6 +56,22 @@ def build(
     history = history or need_history(outputs)
     level = compiler.build(grammar, seed, given, routes, budget.study_deadline(), site, history)
     return encoded_by_seed(level, outputs)
+
+
+def miss(
+    grammar: str,
+    seed: str,
+    given: Mapping[str, str],
+    error: Unsatisfied,
+    outputs: Sequence[Output] = (),
+    site: Site | None = None,
+) -> Encoded:
+    """The nearest miss of the build that ended in an error."""
+    from levelc.compile import compiler
+    from levelc.compile.nearest_miss import lines_of, nearest_miss
+
+    program = compiler.program_of(grammar, compiler.canonical_seed(seed), given, site)
+    return encoded(nearest_miss(program, lines_of(error), budget.study_deadline()), outputs)
 
 
 def from_code(

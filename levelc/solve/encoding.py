@@ -9,7 +9,7 @@ from levelc.base.errors import InputError, Source, suggest_or_list
 from levelc.language.lp_header import ALL_EMPTY, Header, read_header
 from levelc.language.program import Program, RequireLine
 from levelc.language.tree import claimed
-from levelc.model.selection import ENTITIES, NOWHERE, SPAWNS, Op, Selection
+from levelc.model.selection import ENTITIES, NOWHERE, SPAWNS, Selection
 from levelc.query.world import World
 from levelc.solve.engine import Problem, Rules, check_program
 from levelc.solve.facts import (
@@ -80,8 +80,8 @@ class Encoding:
         self.selections = line.requirement.selections
         self.reads = {what for _, used, _ in self._inputs for what in used.reads}
         self.follows_state = any(name == "ledges" for name, _, _ in self._inputs)
-        has_strays = any(part.op == Op.STRAYS for s in self.selections for part in s.walk())
-        needs = {SETTLED} if has_strays else {used.needs for _, used, _ in self._inputs}
+        waits = any(selection.needs_settled_level for selection in self.selections)
+        needs = {SETTLED} if waits else {used.needs for _, used, _ in self._inputs}
         self.is_provisional = any(used.is_provisional for _, used, _ in self._inputs)
         self.rests_on_moves = any(name in FROM_MOVES for name, _, _ in self._inputs)
         self.needs_frozen = FROZEN in needs or SETTLED in needs

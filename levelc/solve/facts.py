@@ -89,7 +89,7 @@ def _tiles(request: Request) -> None:
 
 
 def _entities(request: Request) -> None:
-    for kind, cell, condition in request.world.entities:
+    for kind, cell, condition, _ in request.world.entities:
         for name in request.world.setting.kind_named[kind].family:
             request.problem.fact(f"entity({cell},{term(name)})", condition)
 

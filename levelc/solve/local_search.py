@@ -17,6 +17,7 @@ from levelc.base import limits
 from levelc.base.dice import Dice
 from levelc.language.lp_header import Heuristic
 from levelc.language.program import PlaceLine
+from levelc.model.entities import Placed
 from levelc.model.selection import SPAWN, SPAWNS, Op, Selection
 from levelc.query.races import Races, ties_until
 from levelc.query.world import World
@@ -37,7 +38,7 @@ class SearchEffort(NamedTuple):
 
 
 class Proposal(NamedTuple):
-    placed: list[tuple[str, int]]
+    placed: list[Placed]
     hopeless: frozenset[int]  # Preferences that it is known to fail.
 
 
@@ -172,7 +173,9 @@ class LocalSearch:
         """The selected cells that are known already, or None if the search can't follow them."""
         kinds = self.world.setting.kinds_mentioned(selection)
         moving = kinds & {options.line.kind for options in self._options}
-        if kinds & self._unknown or (moving and selection.op != Op.ENTITY):
+        if kinds & self._unknown or (
+            moving and (selection.op != Op.ENTITY or selection.properties)
+        ):
             return None
         by_kind = self.world.by_kind(selection)
         cells = {kind: [cell for cell, _ in found] for kind, found in by_kind.items()}
@@ -262,11 +265,11 @@ class LocalSearch:
         for row in sorted(range(len(sets)), key=failed.__getitem__):
             placed = zip(self._column_lines, self.pool[sets[row]].tolist(), strict=True)
             found = [
-                (self._options[line].line.kind, cell)
+                self._options[line].line.entity(cell)
                 for line, cell in placed
                 if line < self._wanted
             ]
-            key = tuple(sorted(cell for _, cell in found))
+            key = tuple(sorted(entity.cell for entity in found))
             if key not in offered and len(offered) < most:
                 offered.add(key)
                 yield Proposal(

@@ -48,7 +48,7 @@ def most_even(
     proposals = [p for p in proposals if p.hopeless == proposals[0].hopeless]
     there = world.cells(POWERUPS)
     item_sets = [
-        [*there, *(cell for kind, cell in p.placed if world.setting.is_a(kind, POWERUP))]
+        [*there, *(cell for kind, cell, *_ in p.placed if world.setting.is_a(kind, POWERUP))]
         for p in proposals
     ]
     twins = twin_sides(world, item_sets).astype(np.int64)

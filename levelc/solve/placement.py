@@ -12,13 +12,13 @@ from typing import NamedTuple
 import numpy as np
 
 from levelc.algorithms.grid import Array
-from levelc.algorithms.logic import TRUE, Logic
+from levelc.algorithms.logic import Logic
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError
 from levelc.language.lp_header import DISTANCE, Heuristic
 from levelc.language.program import PlaceLine
+from levelc.model.entities import Placed
 from levelc.model.selection import Op
-from levelc.movement.ways import Placed
 from levelc.query.world import World
 from levelc.solve.engine import Problem
 from levelc.solve.first_guesses import FirstGuesses
@@ -118,7 +118,7 @@ def _promising(
 ) -> Iterator[tuple[World, list[PlaceOptions], _Outlook]]:
     """Each candidate that passes the quick tests: its spawns, and its items' options."""
     for number, (placed, hopeless) in enumerate(candidates):
-        with_spawns = world.with_entities([(kind, cell, TRUE) for kind, cell in placed])
+        with_spawns = world.with_entities(placed)
         items = [_options(line, with_spawns) for line in lines]
         if not all(options.can_be_packed() for options in items):
             continue
@@ -138,7 +138,7 @@ def _propose(
     first = _greedy(items) if is_plain else None
     if not aided or (first and passes(world.with_entities(first), set(), heuristics)):
         return _Outlook(frozenset(), True)
-    there = {kind for kind, _, _ in world.entities}
+    there = {kind for kind, *_ in world.entities}
     guesses = [
         FirstGuesses.of(
             options, heuristics.values(), there | {s.line.kind for s in items if s is not options}
@@ -154,7 +154,7 @@ def _propose(
         return _Outlook(frozenset(), False) if slots <= MOST_UNAIDED else None
     if not (proposal := most_even(world, found, odds, dice) if odds else found[0]):
         return None
-    cells = iter(cell for _, cell in proposal.placed)
+    cells = iter(entity.cell for entity in proposal.placed)
     for options in aided:
         options.promote(list(islice(cells, options.line.number)))
     return _Outlook(proposal.hopeless, True)
@@ -221,7 +221,7 @@ def _least_spacing(line: PlaceLine, world: World, heuristics: Iterable[Heuristic
 
 
 def _occupied(options: PlaceOptions, entities: Sequence[Placed]) -> Array:
-    taken = {cell for _, cell, _ in entities}
+    taken = {entity.cell for entity in entities}
     return np.array([not taken.isdisjoint(pair) for pair in options.cells.tolist()], dtype=bool)
 
 
@@ -232,7 +232,7 @@ def _greedy(items: Sequence[PlaceOptions]) -> list[Placed] | None:
         if taken is None:
             return None
         placed += [
-            (options.line.kind, cell, TRUE)
+            options.line.entity(cell)
             for cell in dict.fromkeys(options.cells[taken].ravel().tolist())
         ]
     return placed
@@ -241,7 +241,7 @@ def _greedy(items: Sequence[PlaceOptions]) -> list[Placed] | None:
 def sharing_a_cell(entities: Iterable[Placed]) -> list[tuple[int, int]]:
     """The pairs of conditions under which two of these entities would be in one cell."""
     claims: dict[int, list[int]] = {}
-    for _, cell, condition in entities:
+    for _, cell, condition, _ in entities:
         claims.setdefault(cell, []).append(condition)
     return [pair for rivals in claims.values() for pair in combinations(rivals, 2)]
 
@@ -256,6 +256,6 @@ def _open_problem(items: Sequence[PlaceOptions]) -> tuple[Problem, list[Placed]]
         problem.forbidden += [(atoms[first], atoms[second]) for first, second in clashes]
         for atom, pair in zip(atoms, options.cells.tolist(), strict=True):
             for cell in dict.fromkeys(pair):
-                entities.append((options.line.kind, cell, atom))
+                entities.append(options.line.entity(cell, atom))
     problem.forbidden += sharing_a_cell(entities)
     return problem, entities

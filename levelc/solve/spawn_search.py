@@ -12,7 +12,6 @@ from statistics import median_high
 import numpy as np
 
 from levelc.algorithms.graphs import NEVER
-from levelc.algorithms.logic import TRUE
 from levelc.base.dice import Dice
 from levelc.language.lp_header import FAIRNESS, Heuristic
 from levelc.model.selection import SPAWNS
@@ -71,7 +70,7 @@ class SpawnSearch:
         cells, world = self._world.terrain.cells.size, None
         for _ in range(min(MOST_SEARCHES, max(1, cells // CELLS_PER_SEARCH - 1))):
             for proposal in search.candidates(dice, SPAWN_EFFORT):
-                world = self._world.with_entities([(*each, TRUE) for each in proposal.placed])
+                world = self._world.with_entities(proposal.placed)
                 yield proposal, world, passes(world, self._unplaced, self._heuristics)
             if world:
                 return

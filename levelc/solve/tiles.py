@@ -35,7 +35,7 @@ def settle_tiles(
 def footings(before: World, draft: World, place_lines: Sequence[PlaceLine]) -> list[int]:
     """The conditions that a later stage neither buries what was placed, nor takes its floor."""
     kinds = {line.kind for line in place_lines}
-    cells = [cell for kind, cell, _ in before.entities if kind in kinds]
+    cells = [cell for kind, cell, _, _ in before.entities if kind in kinds]
     if not cells or (not draft.terrain.overlays and draft.movement_key == before.movement_key):
         return []
     return [

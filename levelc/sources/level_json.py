@@ -12,8 +12,10 @@ import numpy as np
 from levelc.algorithms.grid import Array, Vec, distinct, is_inside, ranges, vec
 from levelc.base.errors import InputError, Source
 from levelc.base.json_text import parse, validate
+from levelc.model.entities import own_properties
 from levelc.model.geometry import Geometry, checked_size
 from levelc.model.level import Connection, Entity, Json, Level, Region, Route
+from levelc.model.properties import Link
 from levelc.model.report import Decision, Player, Report, Verdict, Violation
 from levelc.sources.rules_json import entities_to_json, rules_from_json
 
@@ -73,11 +75,18 @@ def _level(data: dict[str, Json]) -> Level:
             raise ValueError(f"{at} lies outside the level")
         return vec(at)
 
-    entities = sorted(
-        (Entity(e["kind"], inside(e["at"])) for e in data["entities"]), key=lambda e: e.at
-    )
-    if unknown := {entity.kind for entity in entities} - setting.kind_named.keys():
-        raise ValueError(f"`{min(unknown)}` is not among its kinds of entity")
+    def entity(found: dict[str, Json]) -> Entity:
+        if found["kind"] not in setting.kind_named:
+            raise ValueError(f"`{found['kind']}` is not among its kinds of entity")
+        links = {name: Link(inside(at)) for name, at in found.get("links", {}).items()}
+        own = own_properties(setting.kind_named[found["kind"]], found.get("properties", {}) | links)
+        return Entity(found["kind"], inside(found["at"]), own)
+
+    entities = sorted(map(entity, data["entities"]), key=lambda e: e.at)
+    if loose := {at for e in entities for at in e.properties.links.values()} - {
+        e.at for e in entities
+    }:
+        raise ValueError(f"a link leads to {list(min(loose))}, where there is no entity")
     if len({entity.at for entity in entities}) < len(entities):
         raise ValueError("two entities share a cell")
 
@@ -157,11 +166,11 @@ def _refuse_lost_edits(stored: list[dict[str, Json]], level: Level) -> None:
     derived = {entity["at"]: entity for entity in entities_to_json(level)}
     for entity in stored:
         expected = derived[vec(entity["at"])]
-        if entity.get("properties", expected["properties"]) != expected["properties"]:
-            raise ValueError(
-                f"the properties at {entity['at']} differ from its kind's; edit `kinds` too"
-            )
-        if level.setting.teams and entity.get("team", expected.get("team")) != expected.get("team"):
+        if entity.get("team", expected.get("team")) == expected.get("team"):
+            continue
+        if "player" not in expected:
+            raise ValueError(f"the team at {entity['at']} differs from that in its `properties`")
+        if level.setting.teams:
             raise ValueError(f"the team at {entity['at']} is wrong: teams go from left to right")
 
 

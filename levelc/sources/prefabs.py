@@ -236,7 +236,7 @@ def adopted(prefab: Level, setting: Setting) -> Level:
     return replace(
         prefab,
         setting=replace(prefab.setting, kinds=tuple(kinds)),
-        entities=tuple(Entity(names[kind], at) for kind, at in prefab.entities),
+        entities=tuple(Entity(names[kind], at) for kind, at, _ in prefab.entities),
     ).in_setting(setting, ())
 
 

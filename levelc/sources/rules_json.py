@@ -7,6 +7,7 @@ from typing import Any
 
 from levelc.algorithms.grid import AXES
 from levelc.base import limits
+from levelc.model.entities import team_at
 from levelc.model.level import Json, Kind, Level, Movement, Requirement, Setting, Tile
 from levelc.model.selection import AIR, Selection
 from levelc.model.state import Effect, State
@@ -78,7 +79,8 @@ def rules_from_json(data: dict[str, Json]) -> tuple[Setting, tuple[Requirement, 
     def tile(t: dict[str, Json]) -> Tile:
         when = tuple((known(c["state"]), frozenset(c["traits"])) for c in t.get("when", ()))
         traits, pace = frozenset(t["traits"]), t.get("pace")
-        return Tile(t["name"], traits, t["char"], t["look"], when, effect(t), pace and int(pace))
+        rest = when, effect(t), pace and int(pace), t.get("properties", {})
+        return Tile(t["name"], traits, t["char"], t["look"], *rest)
 
     def movement(m: dict[str, Json]) -> Movement:
         when = tuple((known(c["state"]), c["constants"]) for c in m.get("when", ()))
@@ -115,14 +117,12 @@ def rules_from_json(data: dict[str, Json]) -> tuple[Setting, tuple[Requirement, 
 
 
 def entities_to_json(level: Level) -> list[dict[str, Json]]:
-    setting = level.setting
-    spawns = {at: number for number, at in enumerate(level.spawns)}
+    kinds, teams = level.setting.kind_named, team_at(level)
+    players = {at: number for number, at in enumerate(level.spawns, 1)}
     return [
-        {"kind": kind, "at": at, "properties": setting.kind_named[kind].properties}
-        | (
-            {"player": spawns[at] + 1, "team": setting.team_of(spawns[at], len(spawns)) + 1}
-            if at in spawns
-            else {}
-        )
-        for kind, at in level.entities
+        {"kind": kind, "at": at, "properties": {**kinds[kind].properties, **own.plain}}
+        | ({"links": own.links} if own.links else {})
+        | ({"player": players[at]} if at in players else {})
+        | ({"team": teams[at]} if at in teams else {})
+        for kind, at, own in level.entities
     ]

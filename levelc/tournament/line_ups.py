@@ -59,6 +59,6 @@ class LineUps:
         world, spawns = self._world, self._world.cells(SPAWNS)
         teams = {spawns[player - 1]: team for team, side in enumerate(sides) for player in side}
         present = [e for e in world.entities if e[1] in teams or e[1] not in spawns]
-        match = World(world.terrain, present, world.regions, world.ways)
+        match = world.holding(present)
         match.teams = [teams[cell] for cell in sorted(teams)]
         return self.verdict(match) in (FAIR, UNPLAYED)

@@ -11,7 +11,6 @@ import numpy as np
 from levelc.algorithms.fixed_point import ONE
 from levelc.movement.move import Move
 from levelc.movement.physics import TILE
-from levelc.query.world import World
 from levelc.verify.level_facts import Arguments, Finding, LevelFacts
 from levelc.verify.reachability import winnable
 from levelc.verify.state_search import PlayerState, Situation, StateSearch, StateView
@@ -25,7 +24,7 @@ _Move: TypeAlias = tuple[int, int, PlayerState]  # From a cell, to a cell, and t
 def _moves_through(search: StateSearch, state: PlayerState, cell: int) -> Iterator[_Move]:
     """The moves that touch a cell in mid-air, with and without using what is there."""
     world, view, states = search.facts.world, search.view(state), [state]
-    for kind, at, _ in world.entities if ~cell not in state.used else ():
+    for kind, at, *_ in world.entities if ~cell not in state.used else ():
         effect = world.setting.kind_named[kind].effect if at == cell else None
         if effect and (values := effect.applied(dict(state.values), world.setting.states)):
             states.append(
@@ -84,7 +83,7 @@ class _Cautious(StateSearch):
         graph = view.world.ways.graph
         moves, index = np.unique(graph.move % len(graph.moves.listed), return_inverse=True)
         long = [_falls_further(graph.moves.listed[move], self._most) for move in moves.tolist()]
-        world = World(view.world.terrain, view.world.entities, view.world.regions)
+        world = view.world.on(view.world.terrain)
         world.ways.graph = graph.only(~np.array(long, bool)[index])
         return StateView(world, view.generated)
 
@@ -145,7 +144,7 @@ def _cliffs(
         if unseen.intersection(cells(bold, s)) or any(bold.gets(s, c) for c in missed)
     ]
     leading, world = bold.leading_to(wanted, anyhow), bold.facts.world
-    acting = [at for kind, at, _ in world.entities if kind in world.setting.acting_kinds]
+    acting = [at for kind, at, *_ in world.entities if kind in world.setting.acting_kinds]
     for state in {state for _, state in safely} if wanted else ():
         view = bold.view(state)
         moves = [(cell, end, state) for cell, ends in view.moves.items() for end in ends]

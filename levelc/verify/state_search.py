@@ -86,7 +86,7 @@ class StateSearch:
             world = self._world
             if setting.states:
                 terrain = world.terrain.in_state(values, list(opened))
-                world = World(terrain, world.entities, world.regions)
+                world = world.on(terrain)
             self._views[key] = StateView(world, self.facts.generated)
         return self._views[key]
 
@@ -108,7 +108,7 @@ class StateSearch:
             for near, _ in beside(cell, world.size, world.wrap)
             if (effect := door.tile.effect)
         ]
-        for kind, cell, _ in world.entities:
+        for kind, cell, *_ in world.entities:
             if effect := world.setting.kind_named[kind].effect:
                 edges = graph.touching(cell)[0] if cell not in view.zone else np.zeros(0, int)
                 ends = graph.cells[np.column_stack([graph.source[edges], graph.target[edges]])]

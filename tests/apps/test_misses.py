@@ -8,9 +8,9 @@ from conftest import write
 
 from levelc import Unsatisfied
 from levelc.apps.studio import downloads, misses, page_builds
-from levelc.apps.studio.misses import NoLayout
 from levelc.compile import compiler
 from levelc.compile.conflicts import explain
+from levelc.compile.nearest_miss import NoLayout
 from levelc.solve.requirement_solver import Failure
 
 STRIP = """use platformer

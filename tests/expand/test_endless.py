@@ -60,7 +60,7 @@ def random_steps(dice, is_flat, depth=0):
 
     def cells():
         plain = ["damp", "speckle(50%)", f"{field()} > 4", "solid", "air", "not moss"]
-        plain += ["beside(damp)", "beside(speckle(20%))", "noise3(6) > 0", "damp or rock"]
+        plain += ["beside(damp)", "beside(speckle(20%))", "noise(6, tall = 6) > 0", "damp or rock"]
         plain += [] if is_flat else [f"y < {field()}", "above(solid)", "under(moss)"]
         return pick(plain * 6 + ["beside(solid)", "near(rock, 2)", "ground", "above(rock)"])
 
@@ -114,7 +114,7 @@ def test_it_means_what_an_ordinary_level_does():
             split y { 2: where(holes > 0) air, ~1: flip y where(y == 1 and z > x) moss }
             box top (100%, 2, 100%) where(warp(hills, 2.5, z / 4) + peak(3) > 6) rest(leaf)
     """
-    text = TILES + "let holes = noise3(4)\n" + DEEP + rules.lstrip()
+    text = TILES + "let holes = noise(4, tall = 4)\n" + DEEP + rules.lstrip()
     endless, usual = part(write("a.lg", text)), part(write("b.lg", text.replace(" endless", "")))
     assert endless.fingerprint == usual.fingerprint and len(np.unique(usual.grid)) == 4
 
@@ -122,7 +122,7 @@ def test_it_means_what_an_ordinary_level_does():
 def test_features_stand_one_to_a_square_and_read_the_world():
     rule = "Main -> sow(8, 3, 1, 3, at = hills, apart = 3) { where(damp) moss  put middle (bee) }"
     level = part(write("t.lg", TILES + DEEP + rule), -16, -16, 15, 15)
-    bees = np.array([at for _, at in level.entities])
+    bees = np.array([at for _, at, _ in level.entities])
     assert sorted(map(tuple, bees[:, ::2] // 8)) == [(i, j) for i in range(4) for j in range(4)]
     assert (bees[:, ::2] % 8).max() <= 5 and len(set(map(tuple, bees[:, ::2] % 8))) > 8
     rule = "Main -> elevate(hills)  where(damp) moss"

@@ -63,7 +63,7 @@ def test_a_network_of_routes_and_lots_is_walked_without_jumping(seed):
         """Main -> site(5, 4, 5, score = around(land.open, 9)) { grade  drape region way nothing }
             times 4 site(1, 1, 1, score = distance(way))
                 route(to = way, via = "cobblestone", climb = pick(0, 12)) region way nothing
-            times 5 lot(5, 5, 6, via = "cobblestone", street = way) {
+            times 5 site(5, 5, 6, via = "cobblestone", street = way) {
                 grade(with = bricks)  region plot box bottom (100%, 1, 100%) region way nothing
             }
             drape(land.paved) region way nothing"""

@@ -56,7 +56,7 @@ def check_history(level):
         assert np.array_equal(last.level.heights, level.heights)
     # Without the solver's own steps: the last write that stands is what is there.
     names, start = blocks(level).ravel(), blocks(history.start).ravel()
-    kinds = {cell_at(at, level.size): kind for kind, at in level.entities}
+    kinds = {cell_at(at, level.size): kind for kind, at, _ in level.entities}
     for cell in [*random.Random(1).choices(range(level.grid.size), k=40), *list(kinds)[:10]]:
         found = {s.layer: value for d, s, value in reversed([*history.at(cell)]) if d.stands}
         tile = history.start.setting.tiles[found[TILE]].name if TILE in found else start[cell]
@@ -184,7 +184,8 @@ def test_each_entity_is_put_down_to_the_line_that_placed_it(kind):
     for seed in range(5):
         level = logged(f"Main -> frame(border)\n{lines}", (20, 6), seed)
         places = [
-            asked(level, *at)["writes"][0]["chain"][0]["line"]["place"] for _, at in level.entities
+            asked(level, *at)["writes"][0]["chain"][0]["line"]["place"]
+            for _, at, _ in level.entities
         ]
         assert places == ["test.lg:5"] * 2 + ["test.lg:4"] * 2
 

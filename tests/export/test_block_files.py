@@ -73,7 +73,7 @@ def again(level, format):
 
 
 def mobs(level):
-    return [(at, level.setting.kind_named[kind].properties) for kind, at in level.entities]
+    return [(at, level.setting.kind_named[kind].properties) for kind, at, _ in level.entities]
 
 
 @pytest.mark.parametrize("format", GAME_FORMATS)

@@ -93,7 +93,7 @@ def ghosts_agree(page, level, most=40):
 
 def wild_routes(level, seed, keys="JGUDRAWX"):
     dice, speed = random.Random(seed), level.setting.movement.constants["speed"]
-    for start in [at for _, at in level.entities] * 2:
+    for start in [at for _, at, _ in level.entities] * 2:
         inputs = [
             (
                 dice.randint(1, 14),

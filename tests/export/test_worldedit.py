@@ -68,7 +68,7 @@ def test_each_writer_s_positions_are_read_as_it_meant_them(origin, writer):
     if writer == "the specification":
         del root["Metadata"]
     level, _ = read_prefab(nbt.dumps(root, "Schematic"), "a")
-    assert level.origin == origin and [at for _, at in level.entities] == [(1, 1, 2)]
+    assert level.origin == origin and [at for _, at, _ in level.entities] == [(1, 1, 2)]
     assert "offset" not in mobs(level)[0][1]
 
 

@@ -56,7 +56,7 @@ def assert_ties_in_play(level, data):
     sides = {}
     for player in players:
         times = touched[player.spawn[:2]]
-        nearest = min(times.get(at[:2], 999) for kind, at in level.entities if kind == "powerup")
+        nearest = min(times.get(at[:2], 999) for kind, at, _ in level.entities if kind == "powerup")
         assert abs(player.nearest["powerup"] - nearest) <= 2
         sides.setdefault(player.team, []).append(nearest)
     for rank in zip(*map(sorted, sides.values()), strict=True):

@@ -52,8 +52,8 @@ def test_borders_and_crossings_lie_where_regions_meet(wide):
         f"""split x {{ 10: region west nothing, 20: region east nothing }}
             borders(west, east, wide = {wide}) region hedge nothing
             borders(west) region hedge nothing
-            crossings(west, east, least = 21) region gate nothing
-            crossings(east, west, wide = {wide}, long = 6) where(along < 0.5) region gate nothing"""
+            borders across (west, east, least = 21) region gate nothing
+            borders across (east, west, wide = {wide}, long = 6) where(along < 0.5) region gate nothing"""
     )
     columns = range(10 - wide // 2, 10 + (wide + 1) // 2)
     assert found["hedge"] == [{(x, y) for x in columns for y in range(20)}]
@@ -64,7 +64,7 @@ def test_borders_and_crossings_lie_where_regions_meet(wide):
 
 def test_a_trail_goes_round_walls_and_dear_ground():
     start = """box middle bottom (1, 4) wall  box left bottom (1, 1) spawn
-               box right bottom (1, 1) goal  trails(entities"""
+               box right bottom (1, 1) goal  route(between = entities"""
     (trail,) = regions(f"{start}) region road nothing", (9, 7))["road"]
     assert {(0, 0), (3, 4), (4, 4), (5, 4), (8, 0)} <= trail and len(trail) == 11
     (trail,) = regions(f"{start}, cost = 1 + 50 * (y == 4)) region road nothing", (9, 7))["road"]
@@ -78,7 +78,7 @@ def test_a_trail_goes_round_walls_and_dear_ground():
         ("territories(0) wall", "from 1 to 1,000"),
         ("borders(wall) wall", "the name of a region"),
         ("mirror x ring(3) wall", "inside a `mirror`"),
-        ("trails(speckle(30%)) wall", "the limit is 32"),
+        ("route(between = speckle(30%)) wall", "the limit is 32"),
     ],
 )
 def test_bad_arguments(text, message):

@@ -100,7 +100,7 @@ def test_a_building_is_sound_furnished_and_signed(rule, lot, style):
     assert job is None or count(level, rf"{job}\b")
     assert count(level, r"\w+_wall_sign\[.*Old.*Bell") == 1
     assert count(level, r"\w+_door\[") >= 2
-    villagers = sum(kind == "villager" for kind, _ in level.entities)
+    villagers = sum(kind == "villager" for kind, _, _ in level.entities)
     beds = int(level.setting.having("bed")[level.grid].sum()) // 2
     assert min(1, beds) <= villagers <= beds
 

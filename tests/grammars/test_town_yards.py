@@ -155,7 +155,7 @@ def check_pen(lot):
     check_fenced(lot)
     inside = np.add(lot.region("yard"), (MARGIN, 1, MARGIN)).tolist()
     assert len(lot.level.entities) >= 2
-    assert all(list(at) in inside for _, at in lot.level.entities)
+    assert all(list(at) in inside for _, at, _ in lot.level.entities)
 
 
 def check_square(lot):

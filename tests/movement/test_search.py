@@ -238,7 +238,7 @@ def test_an_upper_bound_that_only_hurrying_meets_is_told_from_one_that_nothing_d
 def test_a_least_time_steers_placing_by_the_quickest_play():
     lines = "Main -> frame(border)\nplace 1 spawn\nplace 1 goal\nrequire time(spawn, goal) >= 100"
     level = build(lines, size=(18, 4))
-    (left, *_), (right, *_) = sorted(at for _, at in level.entities)
+    (left, *_), (right, *_) = sorted(at for _, at, _ in level.entities)
     assert (right - left - 0.8) * 7.5 + 1.5 >= 99
     with pytest.raises(Unsatisfied):
         build(lines.replace("place 1 spawn", "place 1 spawn on x == 1 and y == 1"), size=(15, 4))

@@ -30,10 +30,10 @@ PINNED = {
     "noise(16, 4)": "fcc176c826ce",
     "noise(16, 4, roughness = 70%, ridges = 60%)": "411a9a7341e5",
     "simplex(16, 4, ridges = true)": "55f165646cef",
-    "noise3(16, 3)": "59d91f925e92",
-    "simplex3(16, 3)": "55ca94535a44",
+    "noise(16, 3, tall = 16)": "59d91f925e92",
+    "simplex(16, 3, tall = 16)": "55ca94535a44",
     "warp(simplex(16), 9 * noise(20), 9 * noise(20))": "748ea6a9765f",
-    "peak(1, (12, 5), turn = 33) + cone(1, 9, (10, 10)) + bump(1, 9, (30, 10))": "34e441727059",
+    'peak(1, (12, 5), turn = 33) + peak(1, 9, (10, 10), shape = "cone") + peak(1, 9, (30, 10), shape = "bump")': "34e441727059",
     "slope(noise(16))": "18f97b6eefea",
     "fractal(20)": "f3873049c982",
     "lsystem(((0, 1, 1, 0), (1, 1, 0, 1)), (0.8, -0.3))": "7ad82b45ae5e",
@@ -132,12 +132,12 @@ def test_ridges_lie_where_plain_noise_is_zero():
 
 
 def test_solid_noise_can_be_flattened():
-    level = build("Main -> where(noise3(24, tall = 4) > 0) surface", (32, 32, 32))
+    level = build("Main -> where(noise(24, tall = 4) > 0) surface", (32, 32, 32))
     x, y, z = (np.diff(level.grid != level.setting.air, axis=n).sum() for n in range(3))
     assert y > 3 * max(x, z) > 0
 
 
-@pytest.mark.parametrize("field", ["noise(9, 2)", "simplex3(9)", "peak()", "fractal(9)"])
+@pytest.mark.parametrize("field", ["noise(9, 2)", "simplex(9, tall = 9)", "peak()", "fractal(9)"])
 def test_warping_reads_a_field_further_on(field):
     before = f"let f = 50 * {field}"
     plain, moved = heights("f", before=before), heights("warp(f, 3, -2)", before=before)
@@ -174,8 +174,8 @@ def test_a_peak_is_placed_in_its_scope():
         return np.argwhere(found == 5000).tolist()
 
     assert top("elevate(peak(5))") == [[20, 5]]
-    assert top("elevate(cone(5, at = (25%, 100%)))") == [[15, 10]]
-    assert top("flip x elevate(bump(5, 3, at = (2, 1)))") == [[28, 1]]
+    assert top('elevate(peak(5, at = (25%, 100%), shape = "cone"))') == [[15, 10]]
+    assert top('flip x elevate(peak(5, 3, at = (2, 1), shape = "bump"))') == [[28, 1]]
 
 
 def test_slope_is_the_rise_per_cell():

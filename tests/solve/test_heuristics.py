@@ -176,7 +176,7 @@ def test_a_copy_sets_the_tolerance_of_a_tie():
     def first(lines):
         level = check("S..P.....S\n##########", lines)
         world = World.of(level)
-        cells = [cell for kind, cell, _ in world.entities if kind == "powerup"]
+        cells = [cell for kind, cell, *_ in world.entities if kind == "powerup"]
         return report_builder.first_teams(world, level.requirements, cells)[0].tolist()
 
     assert first(with_copies("require fair")) == [0]

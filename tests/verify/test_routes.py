@@ -64,7 +64,7 @@ def test_route_through_equals_brute_force():
         level = check(random_rooms(seed, "SKLMG"), lines)
         saved = as_saved(level)
         _, _, winning = side_view.every_situation(saved)
-        damsel = next(at[:2] for kind, at in level.entities if kind == "damsel")
+        damsel = next(at[:2] for kind, at, _ in level.entities if kind == "damsel")
         assert level.report.ok == any(cell == damsel for cell, _, _ in winning), seed
         outcomes.add(level.report.ok)
     assert outcomes == {True, False}

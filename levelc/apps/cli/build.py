@@ -12,7 +12,7 @@ from levelc.apps.cli.options import Outputs
 from levelc.apps.cli.spinner import run_one
 from levelc.base import codes
 from levelc.base.budget import Budget
-from levelc.base.errors import InputError
+from levelc.base.errors import SHOW_MISS, InputError, LevelcError, Unsatisfied
 from levelc.model.site_options import site_of
 from levelc.runtime import level_jobs
 from levelc.runtime.workers import Job
@@ -45,6 +45,9 @@ if TYPE_CHECKING:
 @options.outputs
 @options.routes
 @click.option("--explain", is_flag=True, help="Show what the solver kept, dropped and added.")
+@click.option(
+    "--show-miss", is_flag=True, help="If the build fails, draw the level that came nearest."
+)
 @click.option("--watch", is_flag=True, help="Build again each time that the grammar is saved.")
 @options.budget
 def build(
@@ -62,6 +65,7 @@ def build(
     chunk: str | None,
     routes: bool,
     explain: bool,
+    show_miss: bool,
     watch: bool,
     budget: Budget,
     **output_options: Any,
@@ -117,6 +121,8 @@ def build(
             "--watch writes files again and again, so not to a game, a save or a cluster",
             hints=["watch a picture, as in --no-place -o town.png, and then build once"],
         )
+    if show_miss and (is_code or is_recipe or seeds is not None):
+        raise InputError("--show-miss goes with a grammar and one --seed")
     ranges = None if seeds is None else options.seed_ranges(seeds)
 
     def once(watcher: Watcher | None) -> int:
@@ -126,11 +132,16 @@ def build(
             batch = grammar, ranges, given, routes, outputs, budget, jobs, cluster, explain
             return build_batch(*batch, watcher)
         outputs.check(chosen)
-        level, contents = (
-            run_one(job.watched_by(watcher.follow), budget, watcher.check)
-            if watcher
-            else run_one(job, budget)
-        )
+        try:
+            level, contents = (
+                run_one(job.watched_by(watcher.follow), budget, watcher.check)
+                if watcher
+                else run_one(job, budget)
+            )
+        except Unsatisfied as error:
+            if show_miss:
+                _show_miss(error, grammar, chosen, given, outputs, budget)
+            raise
         _deliver(level, contents, outputs, explain, gdmc if places else None)
         return 0
 
@@ -139,6 +150,38 @@ def build(
 
         on_each_save(once, grammar)
     return once(None)
+
+
+def _show_miss(
+    error: Unsatisfied,
+    grammar: str,
+    seed: str,
+    given: dict[str, str],
+    outputs: Outputs,
+    budget: Budget,
+) -> None:
+    """Only pictures are written, so that no game can load a level that failed."""
+    from levelc.apps.cli import terminal
+
+    pictures = [
+        output._replace(overlays=(*dict.fromkeys((*output.overlays, "violations")),))
+        for output in outputs.each
+        if output.format == "png"
+    ]
+    hints = [hint for hint in error.diagnostic.hints if hint != SHOW_MISS]
+    try:
+        job = Job.of(level_jobs.miss, grammar, seed, given, error, pictures, outputs.site)
+        level, contents = run_one(job, budget)
+    except LevelcError as other:
+        hints.append(f"there is no nearest miss to show: {other.diagnostic.message}")
+    else:
+        out = terminal.console(stderr=outputs.uses_stdout)
+        if not pictures:
+            terminal.show_map(out, level)
+        terminal.show_report(out, level.report)
+        if written := outputs._replace(each=pictures).write(contents, seed):
+            terminal.say(out, f"drew the nearest miss in {', '.join(written)}")
+    error.diagnostic = error.diagnostic._replace(hints=tuple(hints))
 
 
 def _deliver(

@@ -57,7 +57,7 @@ def show_map(out: Console, level: Level) -> None:
         return
     setting, spawns = level.setting, level.spawns
     sky = setting.look.get("sky", ["#000000"])[0][:7]
-    kinds = {at: setting.kind_named[kind] for kind, at in level.entities}
+    kinds = {at: setting.kind_named[kind] for kind, at, _ in level.entities}
     columns = 2 if 2 * level.size[0] <= out.width else 1
     for y, line in zip(reversed(range(level.size[1])), lines, strict=True):
         row = Text()

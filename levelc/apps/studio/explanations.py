@@ -207,7 +207,7 @@ def why(level: Level, at: Vec, viewer: Viewer) -> Json:
         "outline": viewer.box(at, at),
         "tile": tile.name,
         "traits": sorted(tile.traits),
-        "entity": next((kind for kind, place in level.entities if place == at), None),
+        "entity": next((kind for kind, place, _ in level.entities if place == at), None),
         "ground": history.ground,
         "regions": [
             {"id": id, "outline": viewer.around(level.regions[number].cells)}

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from PIL import Image
 
-from levelc.apps.studio.misses import NoLayout, nearest_miss
 from levelc.base.budget import study_deadline
-from levelc.base.errors import Unsatisfied
+from levelc.base.errors import SHOW_MISS, Unsatisfied
 from levelc.compile import compiler
+from levelc.compile.nearest_miss import NoLayout, nearest_miss
 from levelc.export.formats.html_file import obstacle
 from levelc.export.pictures.picture import as_data_url
 from levelc.export.pictures.viewers import viewer_for
@@ -43,7 +43,8 @@ def _built(grammar: str, genome: Genome, deadline: float | None) -> Level:
     except Unsatisfied as error:
         if not is_pinned:
             message, spans, hints, trace, _ = error.diagnostic
-            if any(line.span in spans for _, line in compiler.open_grammar(grammar).grammar.lines):
+            lines = compiler.open_grammar(grammar).grammar.lines
+            if SHOW_MISS in hints or any(line.span in spans for _, line in lines):
                 raise
             raise NoLayout(message, spans, hints, trace) from None
     return _built(grammar, _unpinned(genome), deadline)

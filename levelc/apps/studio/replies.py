@@ -8,8 +8,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from levelc.apps.studio.misses import NoLayout
 from levelc.base.errors import LevelcError
+from levelc.compile.nearest_miss import NoLayout
 
 # By exit status.
 _KINDS = {1: (422, "unsatisfied"), 2: (400, "input"), 3: (503, "budget"), 4: (500, "internal")}

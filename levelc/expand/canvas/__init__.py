@@ -20,12 +20,14 @@ from levelc.expand.scope import OUTSIDE, Scope
 from levelc.expand.write_log import WriteLog
 from levelc.land.land import Land
 from levelc.language.builtins.story import Story
+from levelc.language.entity_properties import given_properties
 from levelc.model.copying import Copying
 from levelc.model.directions import has_direction, turned_tile
 from levelc.model.geometry import Geometry
 from levelc.model.history import ENTITY, HEIGHT, TILE, Option
 from levelc.model.level import Level
-from levelc.model.selection import SOLID
+from levelc.model.selection import SOLID, Selection
+from levelc.query.relief import Relief
 from levelc.query.world import World
 
 _SPARSE_FROM = 20_000  # Cells, past which a mask is quicker to list than its box.
@@ -141,12 +143,14 @@ class Canvas:
                     target = np.ravel_multi_index(tuple(at.T), self.size)
                 self.write(target, self.setting.tile_numbers[state], (), copy is not cells)
 
-    def put(self, kind: str, cells: Array, copying: Copying) -> None:
+    def put(self, entity: Selection, cells: Array, copying: Copying) -> None:
+        kind = entity.args[0]
+        properties = given_properties(self.setting, entity)
         for cell in dict.fromkeys(np.concatenate(self.copies(cells, copying)).tolist()):
             if self._takes_entity(cell):
                 if self.write_log:
                     self.write_log.note(ENTITY, np.array([cell]), kind, cells if copying else None)
-                self.entities.put(kind, cell)
+                self.entities.put(kind, cell, properties)
 
     def _takes_entity(self, cell: int) -> bool:
         if not (self.locks and self.locks.kept[cell]):
@@ -190,7 +194,8 @@ class Canvas:
     def world(self) -> World:
         """The level so far, with its open choices."""
         terrain = self.tiles.terrain(self.setting, self.size)
-        return World(terrain, self.entities.placed(), self.regions.all)
+        relief = Relief(self.elevation, self.land)
+        return World(terrain, self.entities.placed(), self.regions.all, relief=relief)
 
     def release(self) -> None:
         """Steps that wait for a later stage keep the canvas alive, but need none of its cells."""

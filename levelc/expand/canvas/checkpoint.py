@@ -71,5 +71,7 @@ class Checkpoint:
         canvas.choices.rewind(self._choices, self._logic)
         if canvas.write_log:
             placed = canvas.entities.placed()
-            kinds = {cell: kind for kind, cell, there in placed if canvas.choices.is_drafted(there)}
+            kinds = {
+                cell: kind for kind, cell, there, _ in placed if canvas.choices.is_drafted(there)
+            }
             canvas.write_log.decide(self._logged, choices, truth, canvas.tiles.drafted, kinds)

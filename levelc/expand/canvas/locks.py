@@ -27,7 +27,7 @@ class Locks(NamedTuple):
 
     @classmethod
     def of_map(cls, level: Level, drawn: Array) -> Locks:
-        entities = [cell_at(at, level.size) for _, at in level.entities]
+        entities = [cell_at(at, level.size) for _, at, _ in level.entities]
         locked = np.append(drawn.ravel(), False)
         locked[entities] = True
         return cls(locked, locked, locked, frozenset(entities))

@@ -31,7 +31,8 @@ from levelc.language.values import Value
 from levelc.minecraft.neighbour_states import Finisher
 from levelc.model.geometry import Geometry, checked_size
 from levelc.model.history import TILE
-from levelc.model.level import Region, Tile
+from levelc.model.level import Entity, Region, Tile
+from levelc.model.properties import Properties
 from levelc.model.selection import Selection
 from levelc.model.site import Area
 from levelc.model.terrain import Terrain
@@ -52,7 +53,7 @@ class Feature(NamedTuple):
     cells: Array
     written: Array
     tiles: list[Tile]
-    entities: list[tuple[str, Vec]]
+    entities: list[Entity]
     regions: list[tuple[Region, Array]]
     authors: list[tuple[Author, Array]]
 
@@ -219,7 +220,10 @@ class Sowing:
             rows(cells),
             np.searchsorted(used, grid.ravel()[cells]),
             [tiles[number] for number in used],
-            [(stack[-1][0], vec(rows(cell))) for cell, stack in canvas.entities.stacks.items()],
+            [
+                Entity(e.kind, vec(rows(e.cell)), _plain(e.properties))
+                for e in canvas.entities.placed()
+            ],
             [(region, rows(region.cells)) for region, _ in canvas.regions.all],
             _authors(canvas.write_log, cells, grid.size) if canvas.write_log else [],
         )
@@ -236,3 +240,10 @@ def _authors(write_log: WriteLog, written: Array, cells: int) -> list[tuple[Auth
         for number, (node, record) in enumerate(write_log.entries)
         if node
     ]
+
+
+def _plain(properties: Properties) -> Properties:
+    if len(properties.plain) < len(properties):
+        hint = "its target may lie in another chunk: give both the same `id` for your game to match"
+        raise InputError("in an endless level, an entity can't refer to another", hints=[hint])
+    return properties

@@ -92,7 +92,7 @@ class _AreaDraft:
         self.tiles, self.numbers = list(script.setting.tiles), dict(script.setting.tile_numbers)
         self.grid = np.full((self.u.size, self.height, self.v.size), script.setting.air, np.uint16)
         self.free = np.ones(self.grid.shape, bool)
-        self.entities: dict[Vec, str] = {}
+        self.entities: dict[Vec, Entity] = {}
         self.regions: list[Region] = []
         self._tables: dict[Selection, Array] = {}
         self._write_log = WriteLog(script.program.grammar.stages[0]) if script.logged else None
@@ -229,9 +229,9 @@ class _AreaDraft:
                     self._write(u[part], h[part], v[part], tiles[part])
             if not feature.authors:
                 self._write(u[kept], h[kept], v[kept], tiles[kept])
-        for kind, at in feature.entities:
+        for kind, at, properties in feature.entities:
             for cell in clipped(np.array(at)[:, None])[0].T:
-                self.entities[vec(cell)] = kind
+                self.entities[vec(cell)] = Entity(kind, at, properties)
                 if self._write_log:
                     number = cell_at(vec(cell), vec(self.grid.shape))
                     self._write_log.note(ENTITY, np.array([number]), kind)
@@ -266,11 +266,11 @@ class _AreaDraft:
             places = WorldPoints(self.window, self.u[:, 0], None, self.v[0])
             heights = np.broadcast_to(places.value(script.elevation) // ONE, area.size)
         order = (0, 2, 1) if script.geometry.is_flat else (0, 1, 2)
-        entities = sorted((vec(at[a] for a in order), kind) for at, kind in self.entities.items())
+        entities = [e._replace(at=vec(at[a] for a in order)) for at, e in self.entities.items()]
         return Level(
             setting=replace(script.setting, tiles=tuple(self.tiles)),
             grid=np.ascontiguousarray(self.grid.transpose(order)),
-            entities=tuple(Entity(kind, at) for at, kind in entities),
+            entities=tuple(sorted(entities, key=lambda entity: entity.at)),
             regions=tuple(self.regions),
             origin=vec((area.x0, 0, area.z0)[axis] for axis in order),
             heights=None if heights is None else heights.astype(np.int32),

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from levelc.algorithms.arrays import grown
+from levelc.algorithms.arrays import grown, labels
 from levelc.algorithms.fixed_point import ONE
-from levelc.algorithms.grid import vec
+from levelc.algorithms.grid import Array, distinct, vec
 from levelc.base.errors import InputError
 from levelc.expand.call import Call, operation
 from levelc.expand.ground import LandView, turned
+from levelc.expand.operations.territories import walks
 from levelc.expand.scope import Scope
 from levelc.land import road_heights
 from levelc.land.outlines import Stop, outlines, stops_on
@@ -23,18 +24,38 @@ _WIDEST = 9
 
 @operation(
     'route(to = square, via = "cobblestone", cost = 1 + land.slope) { Lamps }',
-    ("to", "via", "from?", "cost?", "wide?", "on?", "climb?", "span?"),
+    ("to?", "via?", "from?", "cost?", "wide?", "on?", "climb?", "span?", "between?"),
     braces="optional",
     binds=("shape", "length"),
     idle="",
 )
 def route(call: Call) -> None:
+    if "between" in call.given:
+        call.refuse(("to", "from"), "`between` names all the ends")
+    elif "to" not in call.given:
+        hint = "for example: route(to = square), or route(between = camp)"
+        raise InputError("`route` needs its `to`", hints=[hint])
+    if (wide := call.get("wide", call.amount, 3)) % 2 == 0 or wide > _WIDEST:
+        raise InputError(f"a route's width is an odd number up to {_WIDEST}, and not {wide}")
+    if "via" not in call.given:
+        call.refuse(("climb", "span"), "give `via`, the paving of a road on land")
+        walks(call)
+        return
     call.require_decided()
     ground = LandView(call)
-    land, wide = ground.land, call.get("wide", call.amount, 3)
-    if wide % 2 == 0 or wide > _WIDEST:
-        raise InputError(f"a route's width is an odd number up to {_WIDEST}, and not {wide}")
-    starts, ends = ground.columns("from", ground.own), ground.columns("to", ground.own)
+    if "to" in call.given:
+        _road(call, wide, ground.columns("from", ground.own), ground.columns("to", ground.own))
+        return
+    pieces = labels(ground.own & ground.columns("between", ground.own))
+    names = distinct(pieces[pieces >= 0]).tolist()
+    call.idle = "this found no two places with a way between them" * (len(names) < 2)
+    for name in names[1:]:
+        _road(call, wide, pieces == name, (pieces >= 0) & (pieces < name))
+
+
+def _road(call: Call, wide: int, starts: Array, ends: Array) -> None:
+    ground = LandView(call)
+    land = ground.land
     on = ground.columns("on", land.open | land.wet) & ~land.fixed & ~land.graded & ~land.taken
     span = call.get("span", call.amount, 40)
     on &= ~land.wet | (span > 0)

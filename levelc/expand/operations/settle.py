@@ -10,6 +10,7 @@ import numpy as np
 from levelc.algorithms.grid import AXES, NO_WRAP, Vec, coordinates, in_box, position, vec
 from levelc.algorithms.logic import TRUE
 from levelc.base import limits
+from levelc.base.errors import SHOW_MISS, InputError
 from levelc.expand.call import Call, operation
 from levelc.expand.canvas import Canvas
 from levelc.expand.canvas.checkpoint import Checkpoint, checkpoint
@@ -19,9 +20,11 @@ from levelc.language.program import RequireLine
 from levelc.language.requirements import build_requirement
 from levelc.language.tree import Declaration, claimed
 from levelc.model.level import Region
+from levelc.model.report import Verdict, Violation
 from levelc.model.selection import GROUND, Op, Selection
 from levelc.model.terrain import Overlay, Terrain
 from levelc.query.world import World
+from levelc.solve.engine import Violated
 from levelc.solve.requirement_solver import Failure, RequirementSolver
 from levelc.solve.tiles import settle_tiles
 
@@ -43,6 +46,9 @@ def _require_lines(call: Call, corner: Vec) -> list[RequireLine]:
         header = find_header(claimed(claim), program.grammar.source)
         line = Declaration("require", "", claim.span, {"claim": claim})
         requirement, _ = build_requirement(line, header, program.names, known)
+        if not all(selection.is_plain for selection in requirement.selections):
+            hint = "name the cells with a `region`, or use a `require` line"
+            raise InputError("`settle` can't read fields or teams", claim.span, [hint])
         arguments = {
             name: _moved(value, corner) if isinstance(value, Selection) else value
             for name, value in requirement.arguments.items()
@@ -81,13 +87,13 @@ def _cropped(canvas: Canvas, mark: Checkpoint, low: Vec, size: Vec) -> World:
         if len(inside := in_box(region.cells, canvas.size, low, size))
     ]
     entities = [
-        (kind, inside, still_open(there))
+        entity._replace(cell=inside, there=still_open(entity.there))
         for cell, stack in canvas.entities.stacks.items()
         if start <= cell <= end
         for inside in in_box(np.array([cell]), canvas.size, low, size).tolist()
-        for kind, there in stack
+        for entity in stack
     ]
-    return World(terrain, [entity for entity in entities if entity[2]], regions)
+    return World(terrain, [entity for entity in entities if entity.there], regions)
 
 
 def _outcome(call: Call, mark: Checkpoint, is_last: bool) -> Sequence[bool] | Failure:
@@ -104,18 +110,32 @@ def _outcome(call: Call, mark: Checkpoint, is_last: bool) -> Sequence[bool] | Fa
         return settled.truth
     if not is_last:
         return settled
-    drafted = world.settled(
-        [canvas.choices.is_drafted(c) for c in range(2 * len(canvas.choices.logic.nodes))]
-    )
-    solver = RequirementSolver(require_lines, GROUND)
-    for instance, line in enumerate(require_lines):
-        if line in settled.blamed and (faults := solver.examine(drafted, instance).violations):
-            reason, cell, *_ = faults[0]
-            origin = low + (canvas.land.origin if canvas.land else 0)
-            at = "" if cell is None else f" at {vec(origin + position(cell, world.size))}"
-            note = f"in the last try, before any choice was changed{at}"
-            return settled._replace(note=f"{note}: {line.header.says.get(reason, reason)}")
+    truth = [canvas.choices.is_drafted(c) for c in range(2 * len(canvas.choices.logic.nodes))]
+    drafted, solver = world.settled(truth), RequirementSolver(require_lines, GROUND)
+    misses = [
+        _verdict(line, faults, vec(low), world.size)
+        for instance, line in enumerate(require_lines)
+        if line in settled.blamed and (faults := solver.examine(drafted, instance).violations)
+    ]
+    if call.expander.program.keeps_misses and "otherwise" not in call.given and misses:
+        call.expander.misses += misses
+        return truth
+    for _, at, message, *_ in (miss.violations[0] for miss in misses):
+        where = f" at {vec(np.add(at, canvas.land.origin if canvas.land else 0))}" if at else ""
+        note = f"in the last try, before any choice was changed{where}: {message}"
+        return settled._replace(note=note)
     return settled
+
+
+def _verdict(line: RequireLine, faults: Sequence[Violated], corner: Vec, size: Vec) -> Verdict:
+    """With places in the whole level."""
+
+    def violation(reason: str, cell: int | None) -> Violation:
+        at = None if cell is None else vec(np.add(corner, position(cell, size)))
+        return Violation(reason, at, line.header.says.get(reason, reason), (at,) if at else ())
+
+    violations = tuple(violation(fault.reason, fault.where) for fault in faults)
+    return Verdict(f"settle({line.requirement.text})", False, violations)
 
 
 @operation(
@@ -128,6 +148,7 @@ def settle(call: Call) -> None:
     canvas, expander, reason = call.canvas, call.expander, ""
     for attempt in range(1, limits.UNIT_DRAFTS + 1):
         waiting, derived = len(expander.waiting), call.frame.node.progress()
+        missed = len(expander.misses)
         with checkpoint(canvas) as mark:
             try:
                 call.run(call.scope)
@@ -142,11 +163,12 @@ def settle(call: Call) -> None:
             mark.decide(outcome)
             return
         mark.undo()
+        del expander.misses[missed:]
         call.frame.node.forget(derived)
         reason = (
             " and ".join(f"`{line.span.text}`" for line in outcome.blamed if line.span) or reason
         )
-        hints = [outcome.note] if outcome.note else []
+        hints = [outcome.note, SHOW_MISS] if outcome.note else []
     if "otherwise" not in call.given:
         raise DraftFailed(
             f"nothing tried here met {reason or 'the requirements'}", call.step.span, hints

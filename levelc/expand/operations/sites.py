@@ -109,13 +109,7 @@ class _SiteSearch:
         self.call.canvas.land = replace(self.ground.land, taken=taken)
 
 
-@operation(
-    "site(9, 12, 9, score = -land.slope) { Tower }",
-    (*_SIZE, "score?", "on?", "toward?", "rise?", "gap?"),
-    braces="body",
-    idle="this never found a place on the land",
-)
-def site(call: Call) -> None:
+def _anywhere(call: Call) -> None:
     search, picks = _SiteSearch(call, call.size()), []
     if not search.look_in(search.on, 0):
         return
@@ -177,14 +171,7 @@ def _approach(search: _SiteSearch, pick: _Pick) -> RoadSurface:
     return RoadSurface(tops, np.full(tops.shape, FLAT))
 
 
-@operation(
-    'lot(9, 16, 11, via = "cobblestone", score = -distance(square)) { House }',
-    (*_SIZE, "via", "street?", "score?", "on?", "setback?", "rise?", "gap?"),
-    braces="body",
-    binds=("shape",),
-    idle="this never found a place on the land",
-)
-def lot(call: Call) -> None:
+def _on_street(call: Call) -> None:
     search = _SiteSearch(call, size := call.size())
     land, setback = search.land, min(call.get("setback", call.amount, 3), max(search.on.shape))
     street = search.ground.columns("street", land.paved) & (land.tops != UNPAVED) & ~land.wet
@@ -194,3 +181,19 @@ def lot(call: Call) -> None:
     if picks:
         search.ground.pave(_approach(search, max(picks)))
         search.run(max(picks))
+
+
+@operation(
+    "site(9, 12, 9, score = -land.slope) { Tower }",
+    (*_SIZE, "score?", "on?", "toward?", "rise?", "gap?", "via?", "street?", "setback?"),
+    braces="body",
+    binds=("shape",),
+    idle="this never found a place on the land",
+)
+def site(call: Call) -> None:
+    if "via" in call.given:
+        call.refuse(("toward",), "a site with `via` faces its street")
+        _on_street(call)
+    else:
+        call.refuse(("street", "setback"), "give `via`, the paving of the path from the street")
+        _anywhere(call)

@@ -90,7 +90,9 @@ def territories(call: Call) -> None:
     places = columns * ONE
     if bend := call.get("bend", partial(_between, call, 0, _WIDEST), 0):
         for axis in (0, 1):
-            waves = plan.fine(v.field_tree(landforms.noise(Op.NOISE)(call.env, 7 * bend)))
+            waves = plan.fine(
+                v.field_tree(landforms.noise(Op.NOISE, Op.NOISE3)(call.env, 7 * bend))
+            )
             places[:, axis] += waves[inside] * bend * ONE // FINE
     owner = partition.nearest_point(places, points * ONE)
     owners = distinct(owner).tolist()
@@ -118,11 +120,17 @@ def _borders(call: Call, inside: Array) -> Iterator[tuple[Array, tuple[int, int]
 
 @operation(
     "borders(province, wide = 3) { Hedge }",
-    ("first", "second?", "wide?", "least?"),
+    ("first", "second?", "wide?", "least?", "long?"),
+    (("across",),),
     braces="body",
+    binds=("along",),
     idle="no two of these regions meet here",
 )
 def borders(call: Call) -> None:
+    if call.words:
+        _across(call)
+        return
+    call.refuse(("long",), "write `borders across`")
     wide, inside = call.get("wide", partial(_between, call, 1, _WIDEST), 2), _inside(call)
     found = list(_borders(call, inside))
     for index, (_, _, sides) in enumerate(found):
@@ -130,14 +138,7 @@ def borders(call: Call) -> None:
         _run_in(call, strip[inside[tuple(strip.T)]], index=index, parts=len(found))
 
 
-@operation(
-    "crossings(province, wide = 3, long = 6) { Gate }",
-    ("first", "second?", "wide?", "long?", "least?"),
-    braces="body",
-    binds=("along",),
-    idle="no two of these regions meet here",
-)
-def crossings(call: Call) -> None:
+def _across(call: Call) -> None:
     size, inside = partial(_between, call, 1, _WIDEST), _inside(call)
     found = list(_borders(call, inside))
     for index, border in enumerate(found):
@@ -149,16 +150,21 @@ def crossings(call: Call) -> None:
         _run_in(call, columns[inside[tuple(columns.T)]], along=field, index=index, parts=len(found))
 
 
-@operation(
-    "trails(camp) { Road }",
-    ("between", "on?", "cost?"),
-    braces="body",
-    idle="this found no two places with a way between them",
-)
-def trails(call: Call) -> None:
+def walks(call: Call) -> None:
+    """`route` with nothing to pave with, which needs no land."""
     plan, inside = Probe(call.canvas).plan, _inside(call)
-    passable = inside & plan.columns(call.get("on", v.selection, GROUND))
-    ends = _middles(passable & plan.columns(call.need("between", v.selection)), _MOST_ENDS)
+    own = np.ones_like(inside) if "to" in call.given else inside
+    passable = own & plan.columns(call.get("on", v.selection, GROUND))
+
+    def columns(name: str) -> Array:
+        given = plan.columns(call.need(name, v.selection)) if name in call.given else inside
+        return np.asarray(passable & given)
+
+    goal = columns("to") if "to" in call.given else None
+    ends = _middles(columns("between" if goal is None else "from"), _MOST_ENDS)
     cost = plan.fine(call.get("cost", v.field_tree, v.field_tree(1)))
-    tenths = (10 * cost // FINE).clip(10, 10 * _DEAREST)
-    _run_in(call, np.argwhere(cheapest_walks(passable, tenths, ends)))
+    found = cheapest_walks(passable, (10 * cost // FINE).clip(10, 10 * _DEAREST), ends, goal)
+    if not found.any():
+        call.idle = "this found no two places with a way between them"
+    wide = call.get("wide", call.amount, 1)
+    _run_in(call, np.argwhere(grown(found, wide // 2) & passable), length=int(found.sum()))

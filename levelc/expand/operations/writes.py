@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 import numpy as np
 
 from levelc.algorithms.grid import Vec
@@ -34,7 +32,7 @@ def rest(call: Call) -> None:
 
 @operation("put(powerup)", ("entity",), ALIGNMENT)
 def put(call: Call) -> None:
-    kind = call.need("entity", partial(v.name_of, Op.ENTITY))
+    entity = call.need("entity", v.entity)
     wanted = call.aligned((1, 1, 1), _STANDING)
     if call.canvas.setting.minecraft and "top" not in call.words:
         wanted = (wanted[0], 0, wanted[2])  # Mobs stand, whichever side they are put at.
@@ -47,9 +45,9 @@ def put(call: Call) -> None:
     vacant = usable & ~taken.any(axis=0)
     if len(cells := np.argwhere(vacant if vacant.any() else usable)):
         nearest = cells[((cells - wanted) ** 2).sum(axis=1).argmin()]
-        call.frame.write(numbers[tuple(nearest)].reshape(1), Selection(Op.ENTITY, (kind,)))
+        call.frame.write(numbers[tuple(nearest)].reshape(1), entity)
     else:
-        call.idle = f"this put no `{kind}`, as its scope lies outside the level"
+        call.idle = f"this put no `{entity.args[0]}`, as its scope lies outside the level"
 
 
 @operation("stamp top left (Ledge)", ("*blocks",), ALIGNMENT)

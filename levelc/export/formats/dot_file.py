@@ -29,7 +29,7 @@ def _connections(level: Level) -> Iterator[str]:
     for index in sorted({end for c in level.connections for end in (c.first, c.second)}):
         region = level.regions[index]
         cells = set(region.cells.tolist())
-        inside = Counter(kind for kind, at in level.entities if cell_at(at, level.size) in cells)
+        inside = Counter(kind for kind, at, _ in level.entities if cell_at(at, level.size) in cells)
         label = [
             region.name,
             *(f"{name} = {compact(value)}" for name, value in region.attributes.items()),

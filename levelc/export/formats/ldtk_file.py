@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 import uuid
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
@@ -13,6 +14,7 @@ import numpy as np
 
 from levelc.algorithms.grid import Array
 from levelc.base import json_text
+from levelc.base.errors import InputError
 from levelc.export.formats import Output, properties
 from levelc.export.formats import ldtk_defaults as defaults
 from levelc.export.formats.atlas import Atlas
@@ -28,7 +30,11 @@ _TYPES = {bool: "Bool", int: "Int", float: "Float", str: "String", tuple: "Strin
 
 
 class _Link(NamedTuple):
-    region: int
+    """To the instance with some number, among those of one definition."""
+
+    number: int
+    name: str = "Region"
+    layer: str = "Regions"
 
 
 class _Instance(NamedTuple):
@@ -84,6 +90,11 @@ class _Project:
             **{"identifier": "Tiles", "uid": self.tileset_uid, "relPath": self.image},
             **{"pxWid": atlas.width, "pxHei": atlas.height, "tileGridSize": side},
             **{"__cWid": atlas.columns, "__cHei": atlas.rows},
+            "customData": [
+                {"tileId": number, "data": properties.compact(shown.properties)}
+                for number, shown in enumerate(atlas.shows)
+                if isinstance(shown, Tile) and shown.properties
+            ],
         }
         return {
             "__header__": {"fileType": "LDtk Project JSON", "app": "LDtk", "appVersion": "1.5.3"},
@@ -160,6 +171,10 @@ class _Project:
 
     def entities(self) -> list[Record]:
         found, placed, side = list(properties.entities(self.level)), [], self.side
+        counts, targets = Counter[str](), []
+        for entity in found:
+            targets.append(_Link(counts[entity.kind.name], entity.kind.name, "Entities"))
+            counts[entity.kind.name] += 1
         for kind in self.level.setting.kinds:
             x, y = self.atlas.corner(self.atlas.kinds[kind.name])
             sprite = {"tilesetUid": self.tileset_uid, "x": x, "y": y, "w": side, "h": side}
@@ -168,7 +183,13 @@ class _Project:
                 **{"pivotX": 0.5, "pivotY": 0.5 if self.level.setting.top_down else 1},
                 "color": _colour(kind),
             }
-            own = [_Instance((x, y), (1, 1), values) for k, x, y, values in found if k is kind]
+            own = [
+                _Instance(
+                    (e.x, e.y), (1, 1), e.values | {k: targets[n] for k, n in e.links.items()}
+                )
+                for e in found
+                if e.kind is kind
+            ]
             placed += self.instances(kind.name, definition, own, properties.of_kind(kind))
         return placed
 
@@ -232,6 +253,9 @@ class _Project:
         for name in dict.fromkeys(name for values in owners for name in values):
             seen = {type(values[name]) for values in owners if values.get(name) is not None}
             kinds = {_TYPES.get(kind, "EntityRef") for kind in seen} or {"EntityRef"}
+            if "EntityRef" in kinds and len(kinds) > 1:
+                message = f"LDtk can't hold `{name}`, as only some of its values refer to entities"
+                raise InputError(message, hints=["use two names, or two kinds of entity"])
             mixed = "Float" if kinds == {"Int", "Float"} else "String"
             kind = mixed if len(kinds) > 1 else min(kinds)
             definitions[name] = {
@@ -247,8 +271,8 @@ class _Project:
             value = values.get(name)
             if isinstance(value, _Link):
                 value = {
-                    "entityIid": self.iid("Region", value.region),
-                    "layerIid": self.iid("Regions"),
+                    "entityIid": self.iid(value.name, value.number),
+                    "layerIid": self.iid(value.layer),
                     "levelIid": self.iid("level"),
                     "worldIid": self.iid("world"),
                 }

@@ -32,7 +32,7 @@ def encode(level: Level, output: Output) -> bytes:
     if setting.top_down:
         raise InputError("Mario's levels are seen from the side, and this one from above")
     tiles = list(map(_of_tile, setting.tiles))
-    kinds = {name: _of_kind(setting.kind_named[name]) for name, _ in level.entities}
+    kinds = {name: _of_kind(setting.kind_named[name]) for name, _, _ in level.entities}
     unknown = [f"tile {setting.tiles[n].name}" for n in np.unique(level.grid) if not tiles[n]]
     unknown += [f"entity {name}" for name, char in kinds.items() if not char]
     lines = [f'{what} {{ mario = "-" }}' for what in unknown] + ["wrap none"] * any(setting.wrap)
@@ -46,7 +46,7 @@ def encode(level: Level, output: Output) -> bytes:
             lines=lines,
         )
     chars = np.array([char or _EMPTY for char in tiles])[level.grid[:, :, 0]]
-    for name, (x, y, _) in level.entities:
+    for name, (x, y, _), _ in level.entities:
         if kinds[name] != _EMPTY:
             if chars[x, y] != _EMPTY:
                 both = f"the `{name}` and the `{level.tile(x, y).name}` at {(x, y)}"

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from levelc.algorithms.fixed_point import ONE
+from levelc.model.entities import team_at
 from levelc.model.level import Connection, Json, Kind, Level, Setting, Tile
-from levelc.model.selection import AIR, CLIMBABLE, DEADLY, ONE_WAY, SOLID
+from levelc.model.properties import TEAM
+from levelc.model.selection import AIR, CLIMBABLE, DEADLY, ONE_WAY, SOLID, Op
 from levelc.movement.physics import FPS, TILE
-from levelc.sources.maps.map_file import LEVELC, MOVEMENT_PREFIX
+from levelc.sources.maps.map_file import AS_JSON, LEVELC, MOVEMENT_PREFIX
 from levelc.sources.rules_json import rules_to_json
 
 Properties: TypeAlias = dict[str, bool | int | float | str]
@@ -23,7 +26,7 @@ def compact(data: Json) -> str:
 
 
 def plain(values: Mapping[str, Json]) -> Properties:
-    """Lists, and numbers past the editors' 32 bits, become JSON text."""
+    """Lists, records, and numbers past the editors' 32 bits, become JSON text."""
     return {
         name: value
         if isinstance(value, str | float) or (isinstance(value, int) and abs(value) < 2**31)
@@ -42,6 +45,7 @@ def of_tile(tile: Tile, setting: Setting) -> Properties:
     when = [{"state": values, "traits": sorted(others)} for values, others in tile.when]
     return (
         plain({trait: trait in tile.traits for trait in sorted(traits)})
+        | plain(tile.properties)
         | _effects(tile)
         | ({"pace": tile.pace / ONE} if tile.pace else {})
         | plain({"when": when} if when else {})
@@ -50,18 +54,34 @@ def of_tile(tile: Tile, setting: Setting) -> Properties:
 
 def of_kind(kind: Kind) -> Properties:
     family = {"family": ",".join(kind.family)} if len(kind.family) > 1 else {}
-    return plain(family | dict(kind.properties)) | _effects(kind)
+    # An entity that has a team says which, by number.
+    own = {key: value for key, value in kind.properties.items() if key != TEAM or value is not True}
+    return plain(family | own) | _effects(kind)
 
 
-def entities(level: Level) -> Iterator[tuple[Kind, float, float, Properties]]:
-    """Each with where its feet are, in cells from the top left."""
-    setting, players = level.setting, {at: number for number, at in enumerate(level.spawns)}
-    for name, at in level.entities:
-        properties = of_kind(kind := setting.kind_named[name])
-        if at in players:
-            team = setting.team_of(players[at], len(players))
-            properties |= {"player": players[at] + 1, "team": team + 1}
-        yield kind, at[0] + 0.5, level.size[1] - at[1] - setting.top_down / 2, properties
+class Exported(NamedTuple):
+    """An entity, with its feet in cells from the top left. `links` index the level's entities."""
+
+    kind: Kind
+    x: float
+    y: float
+    values: Properties
+    links: dict[str, int]
+
+
+def entities(level: Level) -> Iterator[Exported]:
+    setting, teams = level.setting, team_at(level)
+    players = {at: number for number, at in enumerate(level.spawns, 1)}
+    numbers = {entity.at: number for number, entity in enumerate(level.entities)}
+    for name, at, own in level.entities:
+        values = of_kind(kind := setting.kind_named[name]) | plain(own.plain)
+        values |= {"player": players[at]} if at in players else {}
+        values |= {TEAM: teams[at]} if at in teams else {}
+        links = {key: numbers[target] for key, target in own.links.items()}
+        values = {key: value for key, value in values.items() if key not in links}
+        yield Exported(
+            kind, at[0] + 0.5, level.size[1] - at[1] - setting.top_down / 2, values, links
+        )
 
 
 def of_connection(connection: Connection, level: Level) -> Properties:
@@ -75,9 +95,31 @@ def _without_art(record: Json) -> Json:
     return record | {"look": look}
 
 
+def _as_json(level: Level) -> list[str]:
+    """The entities' properties that some editor can hold only as text, though they aren't text."""
+    owners = [
+        *(kind.properties for kind in level.setting.kinds),
+        *(e.properties.plain for e in level.entities),
+    ]
+    types = defaultdict[str, set[type]](set)
+    found = set[str]()
+    for values in owners:
+        for name, value in plain(values).items():
+            types[name].add(int if type(value) is float else type(value))
+            found |= {name} if value is not values[name] else set()
+    return sorted(found.union(name for name in types if len(types[name]) > 1 and name != TEAM))
+
+
 def of_level(level: Level, **extra_rules: Json) -> Properties:
     setting, rules = level.setting, rules_to_json(level)
     rules |= {key: list(map(_without_art, rules[key])) for key in ("tiles", "kinds")}
+    # Neither editor holds a level's heights.
+    rules["requirements"] = [
+        stored
+        for stored, line in zip(rules["requirements"], level.requirements, strict=True)
+        if not any(part.op == Op.ELEVATION for cells in line.selections for part in cells.walk())
+    ]
+    rules |= {AS_JSON: names} if (names := _as_json(level)) else {}
     return {
         "movement": setting.movement.kind,
         **{MOVEMENT_PREFIX + name: value for name, value in setting.movement.constants.items()},

@@ -71,7 +71,9 @@ def _by_traits(level: Level) -> Level:
 
 
 def _entities(level: Level, side: int) -> Iterator[Record]:
-    for kind, x, y, values in properties.entities(level):
+    first = len(level.regions) + len(level.connections)
+    for kind, x, y, values, links in properties.entities(level):
+        linked = [_link(name, first + target) for name, target in links.items()]
         yield {
             "name": kind.name,
             "type": kind.name,
@@ -79,7 +81,7 @@ def _entities(level: Level, side: int) -> Iterator[Record]:
             "y": int(y * side),
             "width": 0,
             "height": 0,
-            "properties": property_list(values),
+            "properties": property_list(values) + linked,
             "point": True,
         }
 
@@ -93,9 +95,9 @@ def _shape(cells: Array, level: Level, side: int) -> Record:
     return {**corner, "width": 0, "height": 0, "polygon": points}
 
 
-def _link(name: str, region: int) -> Record:
-    """Regions are the first objects, so their ids follow from their indices."""
-    return {"name": name, "type": "object", "value": region + 1}
+def _link(name: str, index: int) -> Record:
+    """The objects are the regions, then the connections, and then the entities."""
+    return {"name": name, "type": "object", "value": index + 1}
 
 
 def _regions(level: Level, side: int) -> Iterator[Record]:

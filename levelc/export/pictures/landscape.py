@@ -51,7 +51,7 @@ def slab_of(level: Level, height: int, is_whole: bool, floor: int | None) -> tup
         surface = np.maximum(ground, water - _DEEPEST_WATER)[present]
         # A ravine or a shaft doesn't count.
         lowest = int(np.sort(surface)[len(surface) // 50])
-        floor = max(0, min(lowest, height - 1, *(at[1] for _, at in level.entities)) - _CRUST)
+        floor = max(0, min(lowest, height - 1, *(at[1] for _, at, _ in level.entities)) - _CRUST)
     tiles, grid = level.setting.tiles, level.grid[:, floor:].astype(np.uint16)
     rock = len(tiles)
     depths = ground[:, None] - np.arange(floor, level.size[1])[:, None].astype(np.int16)

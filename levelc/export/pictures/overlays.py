@@ -108,7 +108,7 @@ class OverlayPainter:
         """Each player's quickest way to the nearest item of each kind, and to an opponent."""
         world, spawns, teams = self.world, self.world.cells(SPAWNS), self.world.teams
         items: dict[str, list[int]] = {}
-        for kind, cell, _ in world.entities:
+        for kind, cell, *_ in world.entities:
             if cell not in spawns:
                 items.setdefault(kind, []).append(cell)
         for spawn, team in zip(spawns, teams, strict=True):
@@ -188,7 +188,7 @@ class OverlayPainter:
             (x, y), colour = middle(cells), self._region_colours[name]
             circle = x - side, y - side, x + side, y + side
             self.draw.ellipse(circle, None, colour, 2 * self.stroke)
-            held = [kind for kind, at, _ in self.world.entities if kind in kinds and at in cells]
+            held = [kind for kind, at, *_ in self.world.entities if kind in kinds and at in cells]
             label = f"{name}: {', '.join(held)}" if held else name
             self._labels.append((label, x + side, y - 3 * side // 2, colour))
 

@@ -16,6 +16,7 @@ from levelc.base.errors import InputError, suggest_or_list
 from levelc.export.formats import OVERLAYS, VIEWS
 from levelc.export.pictures.layers import layers_of
 from levelc.export.pictures.pixels import PLAIN, check_size, drawn, team_colour
+from levelc.model.entities import team_at
 from levelc.model.level import ART_SIDE, Kind, Level
 from levelc.model.site import Area
 from levelc.movement.physics import TILE
@@ -91,6 +92,7 @@ def sprite_of(kind: Kind, colour: str | None = None) -> Image.Image:
 def _draw_entities(image: Image.Image, level: Level) -> None:
     setting, side = level.setting, image.width // level.size[0]
     players = {at: number for number, at in enumerate(level.spawns)}
+    teams = team_at(level)
     offsets = 2 * np.indices((_GLOW, _GLOW)) + 1 - _GLOW
     fading = np.clip(110 - 110 * (offsets**2).sum(axis=0) // _GLOW**2, 0, 255).astype(np.uint8)
     glow = Image.fromarray(fading // 22 * (14 * setting.look.get("glow", 100) // 100))
@@ -101,11 +103,11 @@ def _draw_entities(image: Image.Image, level: Level) -> None:
         art = art.resize((max(1, width), max(1, height)), Image.Resampling.NEAREST)
         image.paste(rgba(ink, 255) if ink else art, (x, y), art)
 
-    for name, at in level.entities:
+    for name, at, _ in level.entities:
         kind = setting.kind_named[name]
         colour = kind.look.get("color", PLAIN)
-        if at in players:
-            colour = team_colour(setting, setting.team_of(players[at], len(players)))
+        if at in teams:
+            colour = team_colour(setting, teams[at] - 1)
         left, top = at[0] * ART_SIDE, (level.size[1] - 1 - at[1]) * ART_SIDE
         margin = (_GLOW - ART_SIDE) // 2
         stamp(glow, left - margin, top - margin, colour)

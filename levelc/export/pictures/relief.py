@@ -11,6 +11,7 @@ from levelc.algorithms.colours import rgba
 from levelc.export.pictures.ground import GroundColours
 from levelc.export.pictures.picture import sprite_of
 from levelc.export.pictures.pixels import PLAIN, Projection, check_size, team_colour
+from levelc.model.entities import team_at
 from levelc.model.level import ART_SIDE, Level
 from levelc.model.surface import surface_of
 
@@ -72,11 +73,12 @@ def _disc(size: int, colour: str, text: str = "") -> Image.Image:
 def _draw_entities(image: Image.Image, level: Level, place: Projection, side: int) -> None:
     setting, readable = level.setting, max(5, max(image.size) // 56)
     players = {at: number for number, at in enumerate(level.spawns)}
+    teams = team_at(level)
 
     @cache
-    def marker(name: str) -> Image.Image:
+    def marker(name: str, team: int) -> Image.Image:
         kind = setting.kind_named[name]
-        colour = kind.look.get("color", PLAIN)
+        colour = team_colour(setting, team - 1) if team else kind.look.get("color", PLAIN)
         is_scenery = sum(entity.kind == name for entity in level.entities) > _FEW
         size = max(side, readable // 3 if is_scenery else readable)
         if "art" not in kind.look:
@@ -86,13 +88,13 @@ def _draw_entities(image: Image.Image, level: Level, place: Projection, side: in
         return sprite_of(kind, colour).resize((size, size), how)
 
     # Players come last, so that nothing covers them.
-    for name, at in sorted(level.entities, key=lambda e: (e.at in players, -e.at[1])):
+    for name, at, _ in sorted(level.entities, key=lambda e: (e.at in players, -e.at[1])):
         x, y = place(at[0] + 0.5, at[1] + 0.5)
         if at in players:
-            colour = team_colour(setting, setting.team_of(players[at], len(players)))
+            colour = team_colour(setting, teams[at] - 1)
             art = _disc(max(side, 2 * readable), colour, str(players[at] + 1))
             half = art.width // 2  # A badge at the edge is still whole.
             x, y = max(half, min(x, image.width - half)), max(half, min(y, image.height - half))
         else:
-            art = marker(name)
+            art = marker(name, teams.get(at, 0))
         image.paste(art, (x - art.width // 2, y - art.height // 2), art)

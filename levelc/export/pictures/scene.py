@@ -13,11 +13,12 @@ from levelc.algorithms.grid import Array, Vec, grouped, looked_up, tiles_used
 from levelc.export.pictures.block_shapes import WHOLE, Bounds, Box, Model, model_of
 from levelc.export.pictures.block_textures import Paint
 from levelc.export.pictures.figures import figure
-from levelc.export.pictures.pixels import PLAIN, cube_colour
+from levelc.export.pictures.pixels import PLAIN, cube_colour, team_colour
 from levelc.minecraft.neighbour_states import block_of
 from levelc.model.block import Block
+from levelc.model.entities import team_at
 from levelc.model.level import Level, Tile
-from levelc.model.selection import LIQUID
+from levelc.model.selection import LIQUID, SPAWN
 
 _INNER = (slice(1, -1),) * 3
 _FIGURE_HEIGHT = 2
@@ -71,10 +72,14 @@ class Scene:
         self.water = np.pad(looked_up(is_wet, grid), 1) if is_wet.any() else None
 
         self.figures: dict[Model, list[Vec]] = {}
-        for name, at in level.entities:
+        teams = team_at(level)
+        for name, at, _ in level.entities:
             kind = setting.kind_named[name]
             if at[1] < height and "block" not in kind.properties:
-                colour = bytes(rgba(kind.look.get("color", PLAIN))[:3]).hex()
+                ink = kind.look.get("color", PLAIN)
+                if at in teams and SPAWN not in kind.family:
+                    ink = team_colour(setting, teams[at] - 1)
+                colour = bytes(rgba(ink)[:3]).hex()
                 model = figure(colour, str(kind.properties.get("id", "")))
                 self.figures.setdefault(model, []).append(at)
 

@@ -60,7 +60,9 @@ class BlockViewer:
         self._size, self._shot = level.size, Shot(level, view, pixels=pixels)
         self._frame = np.array([self._shot.film.width, self._shot.film.height])
         filled = np.flatnonzero((level.grid != level.setting.air).any(axis=(0, 2)))
-        top = max([self._shot.floor, *filled[-1:].tolist(), *(at[1] for _, at in level.entities)])
+        top = max(
+            [self._shot.floor, *filled[-1:].tolist(), *(at[1] for _, at, _ in level.entities)]
+        )
         self.heights = range(self._shot.floor + 1, top + 2)
         self.picture = self._shot.picture
 

@@ -10,10 +10,11 @@ from itertools import cycle
 import numpy as np
 from PIL import Image
 
-from levelc.algorithms.grid import Array
+from levelc.algorithms.grid import Array, cell_at
 from levelc.export.pictures.layers import layers_of
 from levelc.export.pictures.picture import as_data_url, sprite_of
 from levelc.export.pictures.pixels import Layer, over, team_colour
+from levelc.model.entities import team_at
 from levelc.model.level import ART_SIDE, Json, Level
 from levelc.sources.maps.shapes import as_grid
 
@@ -47,7 +48,7 @@ def art_of(level: Level) -> dict[str, Json]:
     merged = np.zeros((len(piles), *sky.sprites.shape[1:]), np.int32)
     for layer, numbers in zip(stack, piles.T, strict=True):
         merged = over(merged, layer.sprites[numbers].astype(np.int32))
-    kinds, spawns = {at: name for name, at in level.entities}, level.spawns
+    kinds, spawns = {at: name for name, at, _ in level.entities}, level.spawns
     names = sorted(set(kinds.values()))
     teams = [setting.team_of(player, len(spawns)) for player in range(max(2, len(spawns)))]
     colours = [team_colour(setting, team) for team in (teams if spawns[1:] else (0, 1))]
@@ -56,6 +57,13 @@ def art_of(level: Level) -> dict[str, Json]:
         "still": np.array([*map(add, merged)])[still.ravel()].tolist(),
         "changing": changing,
         "kinds": {name: add(sprite_of(setting.kind_named[name])) for name in names},
+        "owned": {
+            cell_at(at, level.size): add(
+                sprite_of(setting.kind_named[kinds[at]], team_colour(setting, team - 1))
+            )
+            for at, team in team_at(level).items()
+            if at not in spawns
+        },
         "players": [
             {"colour": colour, "sprite": add(sprite_of(setting.kind_named[kinds[at]], colour))}
             for at, colour in zip(cycle(spawns), colours)

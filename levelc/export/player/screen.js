@@ -152,7 +152,7 @@ class Screen {
     }
     for (const [cell, thing] of game.things) {
       const there = thing.back > game.frame ? 0.15 : share(({ used }) => (used.has(cell) ? 0 : 1));
-      put(level.art.kinds[thing.name], cell, there);
+      put(level.art.owned[cell] ?? level.art.kinds[thing.name], cell, there);
     }
     pen.globalAlpha = 1;
     if (game.ghosts.length) {

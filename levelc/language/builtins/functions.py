@@ -13,6 +13,7 @@ from levelc.algorithms.fixed_point import ONE
 from levelc.base.errors import InputError
 from levelc.language import values as v
 from levelc.language.builtins import Caller, images, landforms, samples, story, top_view, whole_map
+from levelc.language.tree import Expr
 from levelc.language.values import Percent, Range, Value, field_tree
 from levelc.model.block import parse
 from levelc.model.selection import EVERYWHERE, Field, Op, Selection
@@ -163,10 +164,10 @@ def _heading(caller: Caller) -> Value:
     return (("west", "east"), ("south", "north"), ("front", "back"))[axis][sign > 0]
 
 
-def _named(example: str, apply: Callable[..., Value], without: str = "") -> Function:
+def _named(example: str, apply: Callable[..., Value]) -> Function:
     """Its parameters are those of the Python function, after the caller."""
     _, *own = inspect.signature(apply).parameters.values()
-    parameters = tuple(p.name + "?" * (p.default is not p.empty) for p in own if p.name != without)
+    parameters = tuple(p.name + "?" * (p.default is not p.empty) for p in own)
     return Function(example, 0, len(parameters), apply, parameters)
 
 
@@ -177,6 +178,10 @@ def _of_plan(measure: PlanMeasure) -> Function:
 
 def _of_cells(op: Op) -> Callable[..., Value]:
     return lambda caller, *cells: Selection(op, tuple(map(v.selection, cells)))
+
+
+def _of_team(op: Op) -> Callable[..., Value]:
+    return lambda caller, entity: Selection(op, (v.entity(entity),))
 
 
 def _of_fields(op: Op) -> Callable[..., Value]:
@@ -209,13 +214,9 @@ LOCAL_FUNCTIONS = {
     "socket": Function('socket("hall")', 1, 2, _of_blocks("socket")),
     "tinted": Function('tinted(grass_block, "#80b040")', 2, 2, _of_blocks("tinted")),
     "book": Function('book("Title", "Author", "A page")', 3, 102, _of_blocks("book")),
-    "noise": _named("noise(32, 3)", landforms.noise(Op.NOISE), without="tall"),
-    "simplex": _named("simplex(32, 3)", landforms.noise(Op.SIMPLEX), without="tall"),
-    "noise3": _named("noise3(32, 3)", landforms.noise(Op.NOISE3)),
-    "simplex3": _named("simplex3(32)", landforms.noise(Op.SIMPLEX3)),
+    "noise": _named("noise(32, 3)", landforms.noise(Op.NOISE, Op.NOISE3)),
+    "simplex": _named("simplex(32, 3)", landforms.noise(Op.SIMPLEX, Op.SIMPLEX3)),
     "peak": _named("peak(40, 12, at = (30, 50))", landforms.peak),
-    "cone": _named("cone(40, 12, at = (30, 50))", partial(landforms.mound, Op.CONE)),
-    "bump": _named("bump(40, 12, at = (30, 50))", partial(landforms.mound, Op.BUMP)),
     "slope": Function("slope(elevation)", 1, 1, _of_fields(Op.SLOPE)),
     "warp": Function("warp(hills, 9 * noise(20), 9 * noise(20))", 3, 3, _of_fields(Op.WARP)),
     "zone": Function('zone("10,20,40,60")', 1, 1, top_view.zone),
@@ -226,6 +227,8 @@ FUNCTIONS = LOCAL_FUNCTIONS | {
     "share": Function("share(solid)", 1, 2, _share),
     **{name: _of_plan(measure) for name, measure in PLAN_MEASURES.items()},
     "near": Function("near(spawn, 3)", 2, 2, _near),
+    "own": Function("own(flag)", 1, 1, _of_team(Op.OWN)),
+    "enemy": Function("enemy(flag)", 1, 1, _of_team(Op.ENEMY)),
     "strays": Function("strays(not solid)", 1, 1, _of_cells(Op.STRAYS)),
     "unlit": Function("unlit()", 0, 0, lambda _: Selection(Op.UNLIT)),
     "overlaps": Function("overlaps(solid)", 1, 1, _any("inside")),
@@ -260,3 +263,11 @@ FUNCTIONS = LOCAL_FUNCTIONS | {
     "number": Function("number(house)", 1, 1, story.number),
     "nearest": Function('nearest(street, "name")', 2, 3, story.nearest),
 }
+
+
+def calls_function(call: Expr) -> bool:
+    """If not, it is a rule, a record or an entity, which may have a function's name."""
+    function = FUNCTIONS.get(call.value)
+    if function is None or not (call.labels and all(call.labels)):
+        return function is not None
+    return {*call.labels} <= {parameter.rstrip("?") for parameter in function.parameters}

@@ -7,15 +7,16 @@ from collections.abc import Callable
 from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import AXES
 from levelc.algorithms.peaks import direction
+from levelc.base.errors import InputError, suggest_or_list
 from levelc.language import values as v
 from levelc.language.builtins import Caller
 from levelc.language.builtins.top_view import VIEW
 from levelc.language.values import Percent, Value
 from levelc.model.selection import Field, Op, Selection
-from levelc.query.points import SOLID_NOISE
 
 HALF, _SPREAD = Percent(1, 2), Percent(3, 20)
 _HALVES = (HALF, HALF)
+_SHAPES = {"bell": Op.PEAK, "cone": Op.CONE, "bump": Op.BUMP}
 _FARTHEST = 100_000_000
 
 
@@ -23,7 +24,7 @@ def feature_size(value: Value) -> int:
     return v.whole_between(value, 2, 4096, "a size from 2 to 4,096")
 
 
-def noise(op: Op) -> Callable[..., Value]:
+def noise(flat: Op, solid: Op) -> Callable[..., Value]:
     def apply(
         caller: Caller,
         size: Value,
@@ -32,9 +33,8 @@ def noise(op: Op) -> Callable[..., Value]:
         ridges: Value = False,
         tall: Value = None,
     ) -> Value:
-        sizes = [feature_size(size)]
-        if op in SOLID_NOISE:
-            sizes.append(feature_size(size if tall is None else tall))
+        op = flat if tall is None else solid
+        sizes = [feature_size(side) for side in (size, tall) if side is not None]
         count = v.whole_between(octaves, 1, 12, "1 to 12 octaves")
         ridged = ONE * ridges if isinstance(ridges, bool) else v.share(ridges)
         style = count, v.share(roughness), ridged
@@ -53,14 +53,17 @@ def _pair(value: Value, sides: list[int], wanted: str) -> list[int]:
     return pair
 
 
-def mound(
-    op: Op,
+def peak(
     caller: Caller,
     height: Value = 1,
-    radius: Value = _HALVES,
+    spread: Value = None,
     at: Value = _HALVES,
     turn: Value = 0,
+    shape: Value = "bell",
 ) -> Value:
+    if (op := _SHAPES.get(v.text(shape))) is None:
+        raise InputError(f'no peak has the shape "{shape}"', hints=suggest_or_list(shape, _SHAPES))
+    radius: Value = (_SPREAD if op == Op.PEAK else _HALVES) if spread is None else spread
     geometry = caller.lookup(VIEW).plan.geometry
     sides = list(geometry.on_plan(caller.lookup("size")))
     top = _pair(at, [side - 1 for side in sides], "a place such as (10, 20) or (25%, 50%)")
@@ -73,11 +76,5 @@ def mound(
     # North is high y but low z, and a turn is anticlockwise on the map either way.
     turned = cosine, sine if geometry.is_flat else -sine
     places = (caller.lookup(AXES[axis]).tree for axis in geometry.plan_axes)
-    shape = Selection(op, (*places, *top, *radii, *turned))
-    return Field(Selection(Op.MULTIPLY, (v.field_tree(height), shape)))
-
-
-def peak(
-    caller: Caller, height: Value = 1, spread: Value = _SPREAD, at: Value = _HALVES, turn: Value = 0
-) -> Value:
-    return mound(Op.PEAK, caller, height, spread, at, turn)
+    outline = Selection(op, (*places, *top, *radii, *turned))
+    return Field(Selection(Op.MULTIPLY, (v.field_tree(height), outline)))

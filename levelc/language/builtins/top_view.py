@@ -17,10 +17,11 @@ from levelc.base.errors import InputError, suggest_or_list
 from levelc.language import values as v
 from levelc.language.builtins import Caller
 from levelc.language.values import Path, Percent, Value
+from levelc.model.baked import Baked
 from levelc.model.selection import EVERYWHERE, GROUND, NOWHERE, Field, Op, Selection
 from levelc.model.site import Area
 from levelc.query.extents import Extent, PlanMeasure
-from levelc.query.top_view import Baked, TopView
+from levelc.query.top_view import TopView
 
 if TYPE_CHECKING:
     from levelc.land.land import Land

@@ -155,7 +155,7 @@ def _furniture(level: Level, taken: set[Vec]) -> Iterator[MapObject]:
 def things_of(level: Level, ids: Ids) -> tuple[list[MapObject], list[MapObject], list[MapObject]]:
     """The objects, the entities and the spawns, not yet with their regions."""
     objects, entities, spawns = [], [], []
-    for name, cell in level.entities:
+    for name, cell, _ in level.entities:
         kind, at = level.setting.kind_named[name], moved(cell, level.origin)
         thing = MapObject("", word(name, "entity"), at, Bounds(at, at))
         own = kind.properties if level.setting.minecraft else {}

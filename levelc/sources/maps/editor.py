@@ -15,6 +15,7 @@ import numpy as np
 
 from levelc.algorithms.grid import Array
 from levelc.base.errors import InputError, Source
+from levelc.model.entities import sort_of
 from levelc.model.level import Kind, Level, Setting, Tile
 from levelc.model.selection import AIR
 from levelc.sources.maps import shapes
@@ -103,7 +104,8 @@ class Editor:
             # An added row goes again once nothing stands in it.
             gone = self._added_rows * (found.size != edited.size)
             same_tiles = np.array_equal(_names(found), _names(edited)[gone:])
-            if same_tiles and sorted(found.entities) == sorted(edited.entities):
+            now, wanted = ({(e.at, sort_of(e)) for e in each.entities} for each in (found, edited))
+            if same_tiles and now == wanted:
                 return
         except InputError as error:
             hints.append(error.diagnostic.message)
@@ -223,7 +225,7 @@ class Editor:
     def _moves(self, edited: Level, changed: Array) -> Iterator[tuple[Placed, Cell]]:
         """Each entity that has gone is paired with the nearest one of its kind that has come."""
         rows = self._opened.shape[0]
-        wanted = {(kind, (rows - 1 - y, x)) for kind, (x, y, _) in edited.entities}
+        wanted = {(kind, (rows - 1 - y, x)) for kind, (x, y, _), _ in edited.entities}
         present = {(entity.kind.name, entity.at) for entity in self._read.entities}
         gone, come = sorted(present - wanted), sorted(wanted - present)
         if [kind for kind, _ in gone] != [kind for kind, _ in come]:

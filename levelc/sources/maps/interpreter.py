@@ -15,7 +15,6 @@ from levelc.base import json_text, limits
 from levelc.base.errors import InputError
 from levelc.model.level import (
     Connection,
-    Entity,
     Json,
     Kind,
     Level,
@@ -29,6 +28,7 @@ from levelc.sources import level_json
 from levelc.sources.maps import shapes
 from levelc.sources.maps.documents import blaming
 from levelc.sources.maps.entity_cells import Placed, cover, spread, stood
+from levelc.sources.maps.entity_properties import entities_of
 from levelc.sources.maps.import_rule import Import
 from levelc.sources.maps.map_file import (
     CONNECTIONS,
@@ -211,13 +211,13 @@ class Interpretation:
         drawn = self._weights > 0
         for entity in self.entities:
             drawn[entity.at] = True
-        entities = {Entity(entity.kind.name, self.position(entity.at)) for entity in self.entities}
         with blaming(self.opened.name):
+            entities = entities_of(self.opened, self.entities, self.position)
             regions, connections = _zones(self.opened)
         level = Level(
             self.setting,
             shapes.as_grid(self.grid),
-            tuple(sorted(entities, key=lambda entity: entity.at)),
+            entities,
             regions,
             connections=connections,
         )
@@ -225,9 +225,9 @@ class Interpretation:
 
 
 def _attribute(value: Json) -> Json:
-    """Lists were exported as JSON text."""
+    """Lists and records were exported as JSON text."""
     with suppress(ValueError):
-        return json.loads(value) if isinstance(value, str) and value[:1] == "[" else value
+        return json.loads(value) if isinstance(value, str) and value[:1] in "[{" else value
     return value
 
 

@@ -14,6 +14,7 @@ from levelc.algorithms.grid import Array
 from levelc.base.errors import InputError
 from levelc.model.geometry import checked_size
 from levelc.model.level import Json
+from levelc.model.properties import Reference
 from levelc.sources.maps import shapes
 from levelc.sources.maps.documents import Document, DocumentCache, beside, number, records, whole
 from levelc.sources.maps.ldtk_layers import LdtkLayer, LevelBox
@@ -230,7 +231,12 @@ class _LdtkReader:
             pixels = [round(n + d * self.side) for n, d in zip(entity["px"], shift, strict=True)]
             goal.receive(entity, layer, pixels, [document.data for document in self.documents])
 
-        return MapMarker(thing, outline, move)
+        own = self._fields(entity)
+        for instance in entity.get("fieldInstances") or ():
+            if isinstance(value := instance["__value"], dict):
+                link = value.get("entityIid")
+                own[str(self._name(instance["__identifier"]))] = Reference(link) if link else value
+        return MapMarker(thing, outline, move, key=entity.get("iid"), properties=own)
 
     def _zone(self, role: str, entity: Record, mark: MapMarker) -> ExportedRegion:
         fields = self._fields(entity)

@@ -25,6 +25,7 @@ T = TypeVar("T")
 FLIP_X, FLIP_Y, FLIP_DIAGONAL, GID_BITS = 1 << 31, 1 << 30, 1 << 29, (1 << 28) - 1
 # The property `levelc` holds a map's rules. On anything else, it says what that stands for.
 LEVELC = "levelc"
+AS_JSON = "json_properties"  # Among those rules: the properties that are written as JSON text.
 MOVEMENT_PREFIX = "movement_"  # pytmx refuses a property called `height`.
 NOTHING, REGIONS, CONNECTIONS = "nothing", "regions", "connections"
 PARENT = "parent_region"  # pytmx refuses a property called `parent`.
@@ -166,6 +167,8 @@ class MapMarker:
     outline: list[Point]
     move: Callable[[float, float], None]
     closed: bool = True
+    key: object = None
+    properties: Mapping[str, Json] = field(default_factory=dict)  # Its own, as they were typed.
 
 
 class ExportedRegion(NamedTuple):

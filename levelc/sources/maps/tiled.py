@@ -40,7 +40,7 @@ from levelc.sources.maps.map_file import (
 from levelc.sources.maps.shapes import Point
 from levelc.sources.maps.tile_data import TileData
 from levelc.sources.maps.tileset import class_of, tile_records
-from levelc.sources.maps.tmx import Record, parse_number, properties_of
+from levelc.sources.maps.tmx import Record, own_properties_of, parse_number, properties_of
 
 _CHUNK = 16
 _BUILT_IN = (":", "qrc:")  # Such a path names a file inside Tiled itself.
@@ -276,4 +276,6 @@ class _TiledReader:
             ],
             move,
             closed="polyline" not in merged,
+            key=placed.get("id"),
+            properties=own_properties_of(placed, merged),
         )

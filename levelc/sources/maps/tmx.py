@@ -11,6 +11,8 @@ from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
+from levelc.model.properties import Reference
+
 Record = dict[str, Any]
 
 # For rewriting: a record's element, by its number in the document, and each element that
@@ -85,6 +87,18 @@ def properties_of(record: Record) -> Record:
 
     given = record.get("properties") or []
     return spread(given if isinstance(given, dict) else {p["name"]: json_value(p) for p in given})
+
+
+def own_properties_of(placed: Record, merged: Record) -> Record:
+    """Of an object, which is `merged` with its template. A class is one value, with its members."""
+    values, listed = properties_of(merged), placed.get("properties")
+    classes = tuple(f"{name}." for name, value in values.items() if isinstance(value, dict))
+    links = [p["name"] for p in listed if p.get("type") == "object"] if type(listed) is list else []
+    return {
+        name: Reference(value) if name in links else value
+        for name, value in values.items()
+        if not name.startswith(classes)
+    }
 
 
 def parse_number(text: str) -> int | float:

@@ -54,7 +54,7 @@ class Contents(NamedTuple):
         if level.heights is not None:
             x, y, z = np.unravel_index(cells, level.size)
             heights[:] = level.heights[level.geometry.on_plan((x, y, z))]
-        kinds = {cell_at(at, level.size): kind for kind, at in level.entities if not is_box}
+        kinds = {cell_at(at, level.size): kind for kind, at, _ in level.entities if not is_box}
         entities = {
             cell: kinds[cell] for cell in np.intersect1d(cells, list(kinds)).astype(int).tolist()
         }

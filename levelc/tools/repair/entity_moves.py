@@ -12,9 +12,9 @@ from levelc.algorithms.logic import TRUE, Logic
 from levelc.base.dice import Dice
 from levelc.language.lp_header import ODDS
 from levelc.language.program import PlaceLine
+from levelc.model.entities import Placed, sort_of
 from levelc.model.level import Region
 from levelc.model.selection import GOALS, SPAWNS, Op, Selection
-from levelc.movement.ways import Placed
 from levelc.query.world import World
 from levelc.solve.engine import Problem
 from levelc.solve.heuristics import placing_heuristics
@@ -41,8 +41,9 @@ def let_move(
 ) -> tuple[list[Placed], list[int]]:
     """The world's entities with these ones' places left open, and the wishes for those places."""
     entities, wishes = list[Placed](), list[int]()
-    for kind in dict.fromkeys(kind for kind, _, _ in movers):
-        homes = [cell for k, cell, _ in movers if k == kind]
+    for kind, team in dict.fromkeys(map(sort_of, movers)):
+        alike = [entity for entity in movers if sort_of(entity) == (kind, team)]
+        homes = [entity.cell for entity in alike]
         options = nearest_first(task.allowed.cells_for(world, kind), homes, world)[:most_options]
         stays = [problem.logic.choice() for _ in homes]
         empty = [problem.logic.choice() for _ in options]
@@ -51,7 +52,8 @@ def let_move(
         wishes += [*empty[::-1], *stays]
         problem.costs += [atom ^ 1 for atom in stays]
         problem.totals.append((len(homes), [(condition, 1) for condition in there]))
-        entities += [(kind, *where) for where in zip([*homes, *options], there, strict=True)]
+        every = [*alike, *(Placed(kind, cell, TRUE, team) for cell in options)]
+        entities += [e._replace(there=c) for e, c in zip(every, there, strict=True)]
     problem.forbidden += sharing_a_cell(entities)
     return [*(e for e in world.entities if e not in movers), *entities], wishes
 
@@ -83,7 +85,7 @@ def _move_items(task: RepairTask, world: World, kinds: set[str], most: int) -> W
     problem = Problem(Logic(), most_cost=most)
     movers = [entity for entity in world.entities if entity[0] in kinds] if most else []
     entities, problem.wishes = let_move(task, world, problem, movers, MOST_OPTIONS)
-    opened = World(world.terrain, entities, world.regions, world.ways, problem.logic)
+    opened = world.holding(entities, problem.logic)
     result = task.solver.settle(opened, problem, task.instances, {})
     return result.world if isinstance(result, Settled) else None
 
@@ -97,18 +99,21 @@ def _with_group_moved(
         return
     staying = [entity for entity in world.entities if entity not in group]
     regions = [
-        (Region(f" {k}", task.allowed.cells_for(world, k), None, {}), TRUE) for k, _, _ in group
+        (Region(f" {k}", task.allowed.cells_for(world, k), None, {}), TRUE) for k, *_ in group
     ]
-    emptied = World(world.terrain, staying, [*world.regions, *regions], world.ways)
+    emptied = world.holding(staying).with_regions(regions)
     dice = Dice(b"repair")
-    lines = [PlaceLine(None, 0, k, 1, Selection(Op.REGION, (f" {k}",)), 0) for k, _, _ in group]
+    lines = [
+        PlaceLine(None, 0, k, 1, Selection(Op.REGION, (f" {k}",)), 0, (), own)
+        for k, _, _, own in group
+    ]
     options = [PlaceOptions(line, emptied, dice.fork(index)) for index, line in enumerate(lines)]
     heuristics = placing_heuristics(task.solver.require_lines, task.instances)
     sifted = any(heuristic.name != ODDS for heuristic in heuristics.values())
-    homes = np.array([cell for _, cell, _ in group])
+    homes = np.array([entity.cell for entity in group])
 
-    def distance(placed: list[tuple[str, int]]) -> int:
-        cells = np.array([cell for _, cell in placed])
+    def distance(placed: list[Placed]) -> int:
+        cells = np.array([entity.cell for entity in placed])
         return int(squared_distances(cells, homes, world.size, world.wrap).min(axis=1).sum())
 
     for unknown in dict.fromkeys((frozenset(), frozenset(items))):
@@ -116,8 +121,8 @@ def _with_group_moved(
             dice, SEARCH
         )
         nearest = sorted((candidate.placed for candidate in candidates), key=distance)
-        worlds = (emptied.with_entities([(*each, TRUE) for each in placed]) for placed in nearest)
+        worlds = (emptied.with_entities(placed) for placed in nearest)
         borne_out = (moved for moved in worlds if passes(moved, set(unknown), heuristics))
         # With no heuristic to sift them, near and far are equally likely to do.
         for moved in islice(borne_out, CANDIDATES_TRIED if sifted else None):
-            yield World(world.terrain, moved.entities, world.regions, world.ways)
+            yield world.holding(moved.entities)

@@ -14,6 +14,7 @@ from levelc.algorithms.logic import TRUE
 from levelc.compile import report_builder
 from levelc.language.program import RequireLine
 from levelc.language.requirements import header_of
+from levelc.model.entities import relinked, sort_of
 from levelc.model.level import Entity, Level, Region, Requirement
 from levelc.model.report import Decision
 from levelc.model.selection import ENTITIES, GROUND, SOLID, Op, Selection
@@ -71,9 +72,7 @@ class RepairTask:
             pockets = graph_facts.pockets_of(world).of
             joined = np.isin(pockets, pockets[starts]) & (world.terrain.having(SOLID).ravel() == 0)
             region = Region(_OPEN, np.flatnonzero(joined), None, {})
-            self.world = World(
-                world.terrain, world.entities, [*world.regions, (region, TRUE)], world.ways
-            )
+            self.world = world.with_regions([(region, TRUE)])
             arguments = {"open": Selection(Op.REGION, (_OPEN,)), "from": players[0]}
             program = Path(__file__).with_name("unsealed.lp").read_text(encoding="utf-8")
             unsealed = Requirement("unsealed", arguments, "", program=program)
@@ -105,20 +104,29 @@ class RepairTask:
             )
             outcome, tile = ("added", new) if new.traits else ("dropped", old)
             found.append(Decision(outcome, tile.name, (position(cell, size),), ""))
-        now = {Entity(kind, position(cell, size)) for kind, cell, _ in world.entities}
-        come = sorted(now - set(level.entities))
-        for kind, at in sorted(set(level.entities) - now):
-            _, goal = min((_apart(at, e.at), e) for e in come if e.kind == kind)
-            come.remove(goal)
-            found.append(Decision("moved", kind, (at, goal.at), ""))
-        return found
+        moves = self._moves(world).items()
+        return found + [Decision("moved", old.kind, (old.at, at), "") for old, at in moves]
+
+    def _moves(self, world: World) -> dict[Entity, Vec]:
+        """Where each entity that has moved went: to the nearest new place for one like it."""
+        now = {Entity(e.kind, position(e.cell, world.size), e.properties) for e in world.entities}
+        come, moves = sorted(now - set(self.level.entities)), {}
+        for old in sorted(set(self.level.entities) - now):
+            alike = (new for new in come if sort_of(new) == sort_of(old))
+            come.remove(goal := min(alike, key=lambda new: _apart(old.at, new.at)))
+            moves[old] = goal.at
+        return moves
 
     def as_level(self, world: World) -> Level:
-        entities = sorted(world.entities, key=lambda entity: entity[1])
+        moves = self._moves(world)
+        entities = [
+            entity._replace(at=moves.get(entity, entity.at)) for entity in self.level.entities
+        ]
+        entities.sort(key=lambda entity: entity.at)
         return replace(
             self.level,
             grid=world.terrain.cells.astype(np.uint16),
-            entities=tuple(Entity(kind, position(cell, world.size)) for kind, cell, _ in entities),
+            entities=relinked(entities, {old.at: at for old, at in moves.items()}),
             report=self.level.report._replace(decisions=tuple(self.changes(world))),
         )
 

@@ -134,7 +134,7 @@ def shortlist(
         if made >= limits.CHANGES or not (changes := _best_first(world, near[:ESTIMATED_CHANGES])):
             return list(listed), None
         terrain, keeps = _opened(world, changes)
-        estimator = GainEstimator(World(terrain, world.entities, world.regions), keeps, heuristics)
+        estimator = GainEstimator(world.on(terrain), keeps, heuristics)
         tried = scenarios(len(changes))
         gains = estimator.gains(tried, marked, _distances(world, marked)[0], may_bury=holes)
         best = np.lexsort((tried.sum(axis=1), -gains))[:RUNNERS_UP]
@@ -144,7 +144,7 @@ def shortlist(
         grid = world.terrain.cells.copy()
         for index in set(tried[best[0]].tolist()):
             grid.flat[changes[index].cell], made = changes[index].tile, made + 1
-        world = World(Terrain(world.setting, grid), world.entities, world.regions)
+        world = world.on(Terrain(world.setting, grid))
     return list(listed), None if task.faults(world, task.steering) else made
 
 
@@ -158,19 +158,19 @@ def tile_repairs(
     # A start or a goal moves only if nobody could be there at all.
     pinned = world.setting.kinds_mentioned(SPAWNS, GOALS)
     movers = [
-        (kind, cell, there)
-        for kind, cell, there in world.entities
-        if cell in marked
-        and kind not in world.setting.acting_kinds
-        and (kind not in pinned or world.ways.travel.start(cell)[0] < 0)
+        entity
+        for entity in world.entities
+        if entity.cell in marked
+        and entity.kind not in world.setting.acting_kinds
+        and (entity.kind not in pinned or world.ways.travel.start(entity.cell)[0] < 0)
     ]
     entities, wishes = let_move(task, world, problem, movers, NEAREST_OPTIONS)
     problem.wishes = [*wishes, *keeps[::-1]]
-    opened = World(terrain, entities, world.regions)
+    opened = world.on(terrain).holding(entities)
     # Nothing moves to where a block is added, or where the floor is taken away.
-    ground, homes = opened.ways.footing.ground, {cell for _, cell, _ in world.entities}
+    ground, homes = opened.ways.footing.ground, {cell for _, cell, *_ in world.entities}
     problem.forbidden += [
-        (there, int(ground.flat[cell]) ^ 1) for _, cell, there in entities if cell not in homes
+        (there, int(ground.flat[cell]) ^ 1) for _, cell, there, _ in entities if cell not in homes
     ]
     while isinstance(result := task.solver.settle(opened, problem, task.steering, {}), Settled):
         yield result.world

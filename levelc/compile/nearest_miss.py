@@ -26,6 +26,10 @@ class NoLayout(Unsatisfied):
     """A step stopped every draft, so no `place` or `require` line was missed by any."""
 
 
+def lines_of(error: Unsatisfied) -> list[Line]:
+    return [(span.source.name, span.line) for span in error.diagnostic.spans]
+
+
 def nearest_miss(program: Program, blamed: Collection[Line], deadline: float | None) -> Level:
     """The program is used up. The report has its lines as written, and no recipe gives the level.
 
@@ -34,9 +38,11 @@ def nearest_miss(program: Program, blamed: Collection[Line], deadline: float | N
     if program.names.is_endless:
         raise InputError("an endless level has no requirements to miss")
     place_lines, require_lines = list(program.place_lines), list(program.require_lines)
+    every: list[RequireLine | PlaceLine] = [*place_lines, *require_lines]
+    program.keeps_misses = not _to_blame(every, blamed)
     pipeline, progress = _eased(program, blamed, deadline)
     level = assembled(pipeline, progress, routes=False)
-    verdicts = {}
+    verdicts = {f"settle#{n}": miss for n, miss in enumerate(progress.misses, 1)}
     for number, line in enumerate(place_lines, 1):
         if shortfall := _shortfall(line, level):
             name = f"place {line.kind}"
@@ -68,10 +74,12 @@ def _eased(program: Program, blamed: Collection[Line], deadline: float | None) -
         try:
             return generate(program, deadline, logged=True)
         except Unsatisfied as error:
-            blamed = [(span.source.name, span.line) for span in error.diagnostic.spans]
+            blamed = lines_of(error)
             left: list[RequireLine | PlaceLine] = [*_firm(program), *program.place_lines]
             if not _to_blame(left, blamed):
-                raise
+                if program.keeps_misses:
+                    raise
+                program.keeps_misses = True
 
 
 def _firm(program: Program) -> list[RequireLine]:
