@@ -7,10 +7,10 @@ import pytest
 from conftest import write
 
 from levelc import Unsatisfied
-from levelc.apps.studio import downloads, misses, page_builds
+from levelc.apps.studio import downloads, page_builds
 from levelc.compile import compiler
 from levelc.compile.conflicts import explain
-from levelc.compile.nearest_miss import NoLayout
+from levelc.compile.nearest_miss import NoLayout, nearest_miss
 from levelc.solve.requirement_solver import Failure
 
 STRIP = """use platformer
@@ -27,7 +27,7 @@ def miss_of(line, seconds=600):
         compiler.build(grammar, "1", {})
     blamed = [(span.source.name, span.line) for span in caught.value.diagnostic.spans]
     program = compiler.program_of(grammar, "1", {})
-    return misses.nearest_miss(program, blamed, time.monotonic() + seconds)
+    return nearest_miss(program, blamed, time.monotonic() + seconds)
 
 
 @pytest.mark.parametrize(
