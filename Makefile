@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN = .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: picture test lint samples
+.PHONY: picture test lint samples docs
 
 picture: .venv/installed
 	$(BIN)/levelc build arena --seed 7 -o arena.png
@@ -18,12 +18,16 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
+docs: .venv/installed-dev
+	$(BIN)/python docs/make_index.py
+	$(BIN)/mkdocs build
+
 samples: .venv/installed
 	$(BIN)/python samples/rebuild.py
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -e '.[studio]'
+	$(BIN)/python -m pip install --quiet -e '.[studio,lsp]'
 	touch $@
 
 .venv/installed-dev: .venv/installed

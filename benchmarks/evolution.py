@@ -1,4 +1,4 @@
-"""The figures in docs/benchmarks.md for evolution, and the picture that compares its six samples.
+"""The figures in benchmarks.md for evolution, and the picture that compares its six samples.
 
 python -m benchmarks.evolution HEIGHTMAPS [--picture FILE] [--evaluations N] [--sample NAME]
 

@@ -1,4 +1,4 @@
-"""The figures in docs/benchmarks.md for the grammars beyond arenas, and for hand-made maps.
+"""The figures in benchmarks.md for the grammars beyond arenas, and for hand-made maps.
 
 python -m benchmarks.games seeds [--share 0.1] | speed | maps | moves | repairs
 """

@@ -1,4 +1,4 @@
-"""The figures in docs/benchmarks.md. Exits with 1 if a target is missed.
+"""The figures in docs/reference/benchmarks.md. Exits with 1 if a target is missed.
 
 python -m benchmarks.run seeds [--share 0.1]
 python -m benchmarks.run speed [--peer 'COMMAND {size}']

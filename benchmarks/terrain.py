@@ -1,4 +1,4 @@
-"""The figures in docs/benchmarks.md for noise and erosion.
+"""The figures in docs/reference/benchmarks.md for noise and erosion.
 
 python -m benchmarks.terrain
 

@@ -1,4 +1,4 @@
-"""The figures in docs/benchmarks.md for Minecraft levels. `seeds` needs tests/node.
+"""The figures in docs/reference/benchmarks.md for Minecraft levels. `seeds` needs tests/node.
 
 python -m benchmarks.voxels seeds [--share 0.1] | speed
 """

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
@@ -32,6 +32,7 @@ class _Recording:
 
 
 _recording: ContextVar[_Recording | None] = ContextVar("recording", default=None)
+_edited: ContextVar[Mapping[Path, str] | None] = ContextVar("edited", default=None)
 
 
 @contextmanager
@@ -43,6 +44,16 @@ def recording(*known: str | os.PathLike[str] | None) -> Iterator[None]:
         yield
     finally:
         _recording.reset(token)
+
+
+@contextmanager
+def as_edited(texts: Mapping[Path, str]) -> Iterator[None]:
+    """Meanwhile, these files read as an editor has them."""
+    token = _edited.set(texts)
+    try:
+        yield
+    finally:
+        _edited.reset(token)
 
 
 def recorded() -> frozenset[Path]:
@@ -126,7 +137,8 @@ def read_source(
         real = path if is_bundled(path) else path.resolve()
         if binary:
             return Source(name, path.read_bytes().decode("latin-1"), real)
-        text = path.read_text(encoding="utf-8-sig")
+        edited = _edited.get() or {}
+        text = edited[real] if real in edited else path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         text = "\0"
     except OSError as error:

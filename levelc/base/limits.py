@@ -1,4 +1,4 @@
-"""Every stated limit. docs/commands.md lists them for users."""
+"""Every stated limit. docs/reference/commands.md lists them for users."""
 
 SOURCE_BYTES = 1_000_000
 LEVEL_FILE_BYTES = 64_000_000

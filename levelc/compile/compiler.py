@@ -24,6 +24,7 @@ from levelc.expand.derivation import Node
 from levelc.expand.dice_overrides import DiceOverrider
 from levelc.expand.operations import SIGNATURES
 from levelc.language.checked_grammar import CheckedGrammar
+from levelc.language.faces import comment_of, summary_of
 from levelc.language.loader import find_grammar, load
 from levelc.language.names import Names
 from levelc.language.parameters import spelling
@@ -215,10 +216,8 @@ def describe(grammar: str | CheckedGrammar) -> tuple[str, str, list[tuple[str, s
         if name not in checked.mentioned:
             continue
         fields, span = checked.grammar.names[name].fields, checked.grammar.names[name].span
-        comment = span.source.text[span.end :].partition("\n")[0].partition("//")[2].strip()
+        comment = comment_of(span)[0]
         parameters.append(
             (name, spelling(value), fields["in"].span.text if "in" in fields else "", comment)
         )
-    first_line = checked.grammar.source.text.lstrip().partition("\n")[0]
-    summary = first_line[2:].strip() if first_line.startswith("//") else ""
-    return checked.grammar.name, summary, parameters
+    return checked.grammar.name, summary_of(checked.grammar.source), parameters

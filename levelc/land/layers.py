@@ -1,4 +1,4 @@
-"""What a grammar reads as `land.name`. docs/land.md lists them."""
+"""What a grammar reads as `land.name`. docs/guides/land.md lists them."""
 
 from __future__ import annotations
 

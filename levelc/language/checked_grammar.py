@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 from levelc.base import files
 from levelc.base.errors import Diagnostic, InputError, Span, suggest
@@ -30,9 +30,13 @@ LOOP_NAMES = ("index", "parts")
 
 
 class CheckedGrammar:
-    """Raises on the first error. Afterwards it holds what it learnt, and the warnings."""
+    """Raises on the first error. Afterwards it holds what it learnt, and the warnings.
 
-    def __init__(self, grammar: Grammar, signatures: Signatures) -> None:
+    For an editor, it can keep up to `most_errors` in `errors` instead, and go on.
+    """
+
+    def __init__(self, grammar: Grammar, signatures: Signatures, most_errors: int = 0) -> None:
+        self.errors, self._most_errors = list[InputError](), most_errors
         self.grammar, self.signatures = grammar, signatures
         rules = [rule for group in grammar.rules.values() for rule in group]
         steps = [step for rule in rules for step in all_steps(rule.body)]
@@ -51,22 +55,35 @@ class CheckedGrammar:
         self.elevates = any(s.kind == "operation" and s.name in ("elevate", "patch") for s in steps)
         for name, span in self.regions.items():
             if name in grammar.names or name in BUILT_IN_NAMES:
-                raise InputError(f"`{name}` already names something else", span, ["choose another"])
+                self._fault(
+                    InputError(f"`{name}` already names something else", span, ["choose another"])
+                )
 
         self.called = {step.name for step in steps if step.kind == "operation"}  # And functions.
         self.texts: list[Expr] = []  # Any that may be the name of a file.
         self._used: dict[str, set[str]] = {}  # By the name of the rule or `let` that uses them.
         self._uses_of_displaced: list[tuple[str, str, Span]] = []  # The name, the user, where.
         for rule in rules:
-            self._check_rule(rule)
+            self._try(self._check_rule, rule)
         for owner, expr in self._top_level():
             self.check(expr, (), owner)
         for _, line in grammar.lines:
-            self.check_line(line, ())
+            self._try(self.check_line, line, ())
         self.mentioned = {name for names in self._used.values() for name in names}
         self.reached = self._reached()  # The names that the first rule can lead to.
         self._check_displaced()
         self.warnings = [*self._unused(), *self._swallowed(steps)]
+
+    def _fault(self, error: InputError) -> None:
+        if not self._most_errors:
+            raise error
+        self.errors.append(error)
+
+    def _try(self, check: Callable[..., object], *arguments: object) -> None:
+        try:
+            check(*arguments)
+        except InputError as error:
+            self._fault(error)
 
     def _names(self, step: Step) -> str:
         return self.signatures[step.name].names if step.kind == "operation" else ""
@@ -100,9 +117,10 @@ class CheckedGrammar:
             elif expr.kind == "call" and self._changes_value(expr, local):
                 self._check_name(expr.value, expr.span, local, owner)
                 for rule in self.grammar.rules.get(expr.value, ()):
-                    bind(rule.name, [f"{name}?" for name, _ in rule.parameters], expr, expr.span)
+                    optional = [f"{name}?" for name, _ in rule.parameters]
+                    self._try(bind, rule.name, optional, expr, expr.span)
             elif expr.kind == "call":
-                self._check_function(expr)
+                self._try(self._check_function, expr)
                 self.called.add(expr.value)
             elif expr.kind == "+" or (expr.kind == "literal" and isinstance(expr.value, str)):
                 self.texts.append(expr)
@@ -118,7 +136,7 @@ class CheckedGrammar:
         self._used.setdefault(owner, set()).add(name)
         if name in self.grammar.displaced:
             self._uses_of_displaced.append((name, owner, span))
-        if name in local or name in self.globals:
+        if name in local or name in self.globals or len(self.errors) > self._most_errors:
             return
         what = "rule or block" if name[0].isupper() else "operation or tile" if others else "name"
         known = [*self.globals, *local, *others]
@@ -145,7 +163,7 @@ class CheckedGrammar:
         elif not hints and not name[0].isupper() and len(self.grammar.sources) == 2:
             hints = ("`use platformer` brings the usual tiles",)
             hints += ("`use minecraft` brings the game's blocks",) * ("_" in name)
-        raise InputError(f"unknown {what} `{name}`", span, hints)
+        self._fault(InputError(f"unknown {what} `{name}`", span, hints))
 
     def _library_that(self, declares: re.Pattern[str]) -> str | None:
         libraries = sorted(files.LIBRARIES.glob("*.lg"))
@@ -182,11 +200,11 @@ class CheckedGrammar:
             if step.kind == "name":
                 self._check_name(step.name, step.span, local, rule.name, self.signatures)
                 for callee in self.grammar.rules.get(step.name, []):
-                    bind(step.name, callee.signature, step.call, step.span)
+                    self._try(bind, step.name, callee.signature, step.call, step.span)
             elif self._names(step) == "stage" and step.words[0] not in self.grammar.stages:
                 name = step.words[0]
                 hints = suggest(name, self.grammar.stages) or [f"add the line `stage {name}`"]
-                raise InputError(f"unknown stage `{name}`", step.span, hints)
+                self._fault(InputError(f"unknown stage `{name}`", step.span, hints))
         for expr in filter(None, exprs):
             self.check(expr, local, rule.name)
 
@@ -235,7 +253,7 @@ class CheckedGrammar:
                     f"if {library} should use it too, put `override` before it",
                 )
                 message = f"{library} uses its own `{name}`, which this one would replace"
-                raise InputError(message, [ours, theirs], hints)
+                self._fault(InputError(message, [ours, theirs], hints))
 
     def _unused(self) -> Iterator[Diagnostic]:
         """One that is a near miss of a library's name is reported even in a library or a lender."""

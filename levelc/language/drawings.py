@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
@@ -141,6 +141,11 @@ def _copied(drawn_map: DrawnMap, from_prefab: bool) -> Shape:
     return Shape(width, height, tuple(marks), depth if from_prefab else 0)
 
 
+def unknown_char(at: Span, known: Iterable[str]) -> InputError:
+    hints = [f"known: {' '.join(sorted(known))} ?", f'add: legend "{at.text}" = some_tile']
+    return InputError(f"`{at.text}` stands for no tile or entity", at, hints)
+
+
 def _drawn(declaration: Declaration, names: Names, setting: Setting) -> Shape:
     env = names.env(declaration.name)
     legend = dict(setting.legend)
@@ -153,8 +158,7 @@ def _drawn(declaration: Declaration, names: Names, setting: Setting) -> Shape:
             return meaning
         span = Span(declaration.span.source, at, at + 1)
         if meaning is None:
-            hints = [f"known: {' '.join(sorted(legend))} ?", f'add: legend "{char}" = some_tile']
-            raise InputError(f"`{char}` stands for no tile or entity", span, hints)
+            raise unknown_char(span, legend)
         if not testable:
             raise InputError(f"`{char}` is not one tile or entity, so it can't be written", span)
         if setting.tiles_selected(meaning) is None:

@@ -144,7 +144,8 @@ def find_header(subject: Expr, root: Source) -> Header:
 
 def load(source: Source, signatures: Signatures) -> Grammar:
     loader = _Loader(grammar := Grammar(source))
-    loader.add(files.read_source(files.LIBRARIES / "core.lg", "core.lg"), ())
+    if source.path != (core := files.LIBRARIES / "core.lg"):
+        loader.add(files.read_source(core, core.name), ())
     loader.add(source, ())
     own = {file: names & signatures.keys() for file, names in loader.own_names.items()}
     shadowing = Shadowing(grammar.names, grammar.rules, grammar.game_blocks, own)

@@ -19,20 +19,22 @@ from levelc.movement.kinds import MOVERS
 _HITBOX = ("half_width", "height")
 
 
+def given_settings(call: Expr) -> dict[str, Expr]:
+    if (kind := call.value) not in MOVERS:
+        raise InputError(f"unknown movement `{kind}`", call.span, suggest_or_list(kind, MOVERS))
+    return bind(kind, [f"{name}?" for name in MOVERS[kind].settings], call, call.span)
+
+
 def build_movement(names: Names, states: States, changes: Expr | None = None) -> Movement:
     """The grammar's own, or that with the `changes` that a line makes after `with`."""
     call = names.grammar.single["movement"].fields["call"]
-    kind = call.value
-    if kind not in MOVERS:
-        raise InputError(f"unknown movement `{kind}`", call.span, suggest_or_list(kind, MOVERS))
+    kind, given = call.value, given_settings(call)
     mover = MOVERS[kind]
-    settings = [f"{name}?" for name in mover.settings]
-    given = bind(kind, settings, call, call.span)
     if changes:
         if changes.value != kind:
             hint = f"write `with {kind}(...)`, and the settings that differ"
             raise InputError(f"this level's movement is `{kind}`", changes.span, [hint])
-        given, call = given | bind(kind, settings, changes, changes.span), changes
+        given, call = given | given_settings(changes), changes
     traits = {key for tile in names.grammar.declared("tile") for key in tile.fields}
     traits |= {line.fields["call"].value for line in names.grammar.imports}
 

@@ -63,17 +63,31 @@ def header_of(requirement: Requirement) -> Header:
     return header
 
 
-def build_requirement(
-    line: Declaration, header: Header, names: Names, known: Mapping[str, Value]
-) -> tuple[Requirement, dict[str, Value]]:
-    """Also returns the arguments' values. `known` has those of the line that brings this one."""
-    claim = line.fields["claim"]
+def given_arguments(claim: Expr, header: Header) -> dict[str, Expr]:
+    """Checks that a measure has bounds, and that nothing else has."""
     subject = claimed(claim)
     parameters = [
         name + "?" * bool(p.parts) for name, p in header.parameters.items() if name[0] != "_"
     ]
     parameters += [f"{ALLOW_EMPTY}?"] * (ALLOW_EMPTY in subject.labels)
     given = bind(header.name, parameters, subject, subject.span)
+    if header.unit and subject is claim:
+        is_time = any(use.value == "times" for use in header.uses)
+        example = "30%" if header.unit == "share" else "2s" if is_time else "2"
+        hint = f"for example: require {claim.span.text} >= {example}"
+        raise InputError(f"`{header.name}` is a measure, so it needs bounds", claim.span, [hint])
+    if subject is not claim and not header.unit:
+        raise InputError(f"`{header.name}` holds or fails, so it takes no bounds", claim.span)
+    return given
+
+
+def build_requirement(
+    line: Declaration, header: Header, names: Names, known: Mapping[str, Value]
+) -> tuple[Requirement, dict[str, Value]]:
+    """Also returns the arguments' values. `known` has those of the line that brings this one."""
+    claim = line.fields["claim"]
+    subject = claimed(claim)
+    given = given_arguments(claim, header)
     env = names.env(claim.span.text, values=known)
     negated = "not" in line.words[1:]
     values: dict[str, Value] = {"negated": negated}
@@ -88,14 +102,7 @@ def build_requirement(
         with located(expr.span):
             arguments[name] = _converted(values[name], parameter.value)
 
-    if header.unit and subject is claim:
-        is_time = any(use.value == "times" for use in header.uses)
-        example = "30%" if header.unit == "share" else "2s" if is_time else "2"
-        hint = f"for example: require {claim.span.text} >= {example}"
-        raise InputError(f"`{header.name}` is a measure, so it needs bounds", claim.span, [hint])
     if subject is not claim:
-        if not header.unit:
-            raise InputError(f"`{header.name}` holds or fails, so it takes no bounds", claim.span)
         arguments |= _bounds(claim, header.unit, env)
     # An unchanged copy of a bundled file is saved by name, and gets its second opinion.
     original = files.CONSTRAINTS / f"{header.name}.lp"

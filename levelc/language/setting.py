@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
 from levelc.algorithms.fixed_point import ONE
@@ -11,6 +11,7 @@ from levelc.base import files, limits
 from levelc.base.errors import InputError, Span, suggest, suggest_or_list
 from levelc.language import values as v
 from levelc.language.drawings import drawn_rows
+from levelc.language.loader import Grammar
 from levelc.language.movement_line import build_movement
 from levelc.language.names import Names
 from levelc.language.states import States
@@ -20,7 +21,8 @@ from levelc.model.level import ART_SIDE, MOVEMENT_KINDS, PLAYER_INK, Json, Kind,
 from levelc.model.selection import AIR, TRAIT_CHARS, Op
 from levelc.model.state import Effect
 
-Converters = Mapping[str, Callable[[Value], Json]]
+Converter = Callable[[Value], Json]
+Converters = Mapping[str, Converter]
 
 
 def build_setting(names: Names) -> Setting:
@@ -41,7 +43,7 @@ def build_setting(names: Names) -> Setting:
         movement=build_movement(names, states),
         wrap=names.wrap,
         teams=names.env("teams").get(teams.fields["value"], _team_count) if teams else 0,
-        look=looks.convert("look", grammar.keyed["look"], looks.of_level, strict=True),
+        look=looks.convert("look", grammar.keyed["look"], LEVEL_LOOKS, strict=True),
         states=states.declared,
         minecraft=names.version,
     )
@@ -105,11 +107,31 @@ def _pace(value: Value) -> int | None:
     return v.thousandths(share) if share < 1 else None
 
 
-def own_fields(tile: Declaration, read: Sequence[str]) -> Iterator[tuple[str, Expr]]:
-    """The properties for the game. A bare word, or a near miss of one that is `read`, is a slip."""
-    for key, expr in tile.fields.items():
-        if key in read:
-            continue
+# How each property that pictures read is checked. None stands for art.
+ENTITY_LOOKS: Mapping[str, Converter | None] = {"color": colour, "art": None}
+_TILE_LOOKS: Mapping[str, Converter | None] = {
+    **dict.fromkeys(("color", "inner", "outline"), colour),
+    **dict.fromkeys(("art", "top", "bottom", "side")),
+    "round": _radius,
+    "behind": v.truth,
+    "terrain": v.text,
+    "mario": _mario_char,
+}
+LEVEL_LOOKS: Converters = {
+    **dict.fromkeys(("sky", "players", "relief"), _colours),
+    "sun": _sun,
+    "heights": _heights,
+    "shadow": colour,
+    "glow": lambda share: v.share(share) * 100 // ONE,
+}
+TILE_PROPERTIES = ("char", *_TILE_LOOKS, "costs", "pace")
+
+
+def own_fields(tile: Declaration, grammar: Grammar) -> dict[str, Expr]:
+    """The properties for the game. A bare word, or a near miss of one of levelc's, is a slip."""
+    read = [*(trait.name for trait in grammar.declared("trait")), *TILE_PROPERTIES]
+    fields = {key: expr for key, expr in tile.fields.items() if key not in read}
+    for key, expr in fields.items():
         swapped = [name for name in read if sorted(name) == sorted(key.casefold())]
         hints = suggest(key, swapped, 0) or suggest(key, read, closeness=0.83)
         if expr.span.text == key and expr.kind == "literal":
@@ -119,15 +141,17 @@ def own_fields(tile: Declaration, read: Sequence[str]) -> Iterator[tuple[str, Ex
             hints = ("a tile can have `costs`, and only an entity gives or toggles",)
         if hints:
             raise InputError(f"a tile has no trait or property called `{key}`", expr.span, hints)
-        yield key, expr
+    return fields
 
 
 def _tile(declaration: Declaration, names: Names, looks: _Looks, states: States) -> Tile:
     name, fields = declaration.name, declaration.fields
     env = names.env(name)
     known = [trait.name for trait in names.grammar.declared("trait")]
-    read = [*known, *looks.of_tile, "char", "costs", "pace"]
-    properties = {key: env.get(expr, v.to_json) for key, expr in own_fields(declaration, read)}
+    properties = {
+        key: env.get(expr, v.to_json)
+        for key, expr in own_fields(declaration, names.grammar).items()
+    }
     given = {key: fields[key] for key in known if key in fields}
 
     def traits_under(values: Mapping[str, Value]) -> frozenset[str]:
@@ -191,28 +215,14 @@ def _ancestry(declaration: Declaration, names: Names) -> Iterator[Declaration]:
 
 
 class _Looks:
-    """The properties that pictures read, and how each is checked."""
+    """Works out the properties that pictures read."""
 
     def __init__(self, names: Names) -> None:
         self.names = names
         env = names.env("inks")
         self.inks = {key: env.get(e, colour) for key, e in names.grammar.keyed["inks"].items()}
-        self.of_entity: Converters = {"color": colour, "art": self.arts}
-        self.of_tile: Converters = {
-            **dict.fromkeys(("color", "inner", "outline"), colour),
-            **dict.fromkeys(("art", "top", "bottom", "side"), self.arts),
-            "round": _radius,
-            "behind": v.truth,
-            "terrain": v.text,
-            "mario": _mario_char,
-        }
-        self.of_level: Converters = {
-            **dict.fromkeys(("sky", "players", "relief"), _colours),
-            "sun": _sun,
-            "heights": _heights,
-            "shadow": colour,
-            "glow": lambda share: v.share(share) * 100 // ONE,
-        }
+        self.of_entity: Converters = {key: f or self.arts for key, f in ENTITY_LOOKS.items()}
+        self.of_tile: Converters = {key: f or self.arts for key, f in _TILE_LOOKS.items()}
 
     def convert(
         self, owner: str, fields: Mapping[str, Expr], converters: Converters, strict: bool = False

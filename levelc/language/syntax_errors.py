@@ -13,6 +13,11 @@ KEYWORDS = (
     *("measure", "state", "import", "game", "maximize", "minimize", "vary", "override"),
     *("look", "legend", "inks", "block", "pattern", "art", "stage", "place", "require", "prefer"),
 )
+RESERVED = (
+    *KEYWORDS,
+    *("if", "then", "else", "and", "or", "not", "in", "mod", "is", "with", "weight"),
+    *("on", "by", "from", "apart", "mirrored", "endless", "turn", "plan"),
+)
 EXAMPLES = {
     "use": "use platformer",
     "param": "param width = 32 in 16..128",

@@ -1,6 +1,6 @@
 """The side-view runner: its constants, and one frame of its physics.
 
-docs/movement.md states the same rules for people who write their own simulator.
+docs/reference/movement.md states the same rules for people who write their own simulator.
 """
 
 from __future__ import annotations

@@ -16,6 +16,7 @@ from levelc.export.formats import Output, need_history
 
 if TYPE_CHECKING:
     from levelc.base.snapshot import Snapshot
+    from levelc.language.faces import Offer
     from levelc.model.changes import Change
     from levelc.model.level import Level
     from levelc.model.site import Site
@@ -140,6 +141,13 @@ def rebuild(
 
     rebuilt, changes = rebuild(read(level, None, {}).level, region, rule, seed, grammar, given)
     return encoded(rebuilt, outputs), changes
+
+
+def face(grammar: str) -> list[Offer]:
+    from levelc.compile.compiler import open_grammar
+    from levelc.language.faces import face_of
+
+    return face_of(open_grammar(grammar))
 
 
 def describe(grammar: str) -> tuple[str, str, list[tuple[str, str, str, str]]]:

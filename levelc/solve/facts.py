@@ -1,4 +1,4 @@
-"""The facts that a requirement can ask for with `%! uses`. docs/constraints.md lists them."""
+"""The facts that a requirement can ask for with `%! uses`. constraints.md lists them."""
 
 from __future__ import annotations
 

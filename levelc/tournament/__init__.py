@@ -1,4 +1,4 @@
-"""Map pools that anyone can audit. docs/tournaments.md is the organiser's guide."""
+"""Map pools that anyone can audit. docs/guides/tournaments.md is the organiser's guide."""
 
 from levelc.tournament.audit import Audit, verify
 from levelc.tournament.event import commit, draw, make, rebuild_map, reveal, veto

@@ -1,4 +1,4 @@
-"""From a plan and its secrets to the seeds of the maps. docs/pool-derivation.md specifies it."""
+"""From a plan and its secrets to the seeds of the maps. pool-derivation.md specifies it."""
 
 from __future__ import annotations
 

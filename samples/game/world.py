@@ -1,4 +1,4 @@
-"""A map that levelc exported as .tmj, and the runner of docs/movement.md. It needs no levelc.
+"""A map that levelc exported as .tmj, and the runner of movement.md. It needs no levelc.
 
 Positions are in the map's integer units, with y pointing up.
 """

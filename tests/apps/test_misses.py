@@ -1,16 +1,17 @@
 """Which lines are blamed for a failure, and the nearest miss that the studio shows of it."""
 
+import os
 import time
 from pathlib import Path
 
 import pytest
-from conftest import write
+from conftest import run, write
 
 from levelc import Unsatisfied
 from levelc.apps.studio import downloads, page_builds
 from levelc.compile import compiler
 from levelc.compile.conflicts import explain
-from levelc.compile.nearest_miss import NoLayout, nearest_miss
+from levelc.compile.nearest_miss import NoLayout, lines_of, nearest_miss
 from levelc.solve.requirement_solver import Failure
 
 STRIP = """use platformer
@@ -41,7 +42,7 @@ def miss_of(line, seconds=600):
 )
 def test_a_miss_places_as_many_as_fit_and_marks_them(line, most):
     miss = miss_of(line)
-    placed = sorted(at for kind, at in miss.entities if kind == "powerup")
+    placed = sorted(at for kind, at, _ in miss.entities if kind == "powerup")
     verdicts = miss.report.requirements
     (shortfall,) = verdicts["place powerup"].violations
     assert len(placed) == most and sorted(shortfall.cells) == placed
@@ -51,7 +52,7 @@ def test_a_miss_places_as_many_as_fit_and_marks_them(line, most):
 
 def test_a_miss_still_has_a_layout_when_time_has_run_out():
     miss = miss_of("place 30 powerup on ground", seconds=-1)
-    assert any(kind == "powerup" for kind, _ in miss.entities)
+    assert any(kind == "powerup" for kind, _, _ in miss.entities)
 
 
 def test_a_miss_eases_one_line_after_another():
@@ -63,10 +64,50 @@ def test_a_miss_eases_one_line_after_another():
 
 
 def test_no_miss_is_offered_when_a_step_stops_every_draft():
-    text = STRIP.replace("surface", "settle(count(spike) > 0) { surface }")
+    text = STRIP.replace("surface", "layout(4, 1) { times 9 room region cell surface }")
     asked = {"seed": "1", "parameters": {}, "overrides": []}
     with pytest.raises(NoLayout):
         page_builds.make(write("strip.lg", text), asked, Path("level"))
+
+
+SETTLED = (
+    STRIP.replace("Main -> box", "Main -> Gate  box")
+    + """
+Gate -> box right top (3, 1) settle(count(spike) == 2, spacing(spike) >= 2) box right (2, 1) spike
+"""
+)
+
+
+def test_a_settle_that_fails_shows_its_last_try_with_the_faults_marked():
+    asked = {"seed": "1", "parameters": {}, "overrides": []}
+    grammar = write("strip.lg", SETTLED.replace("x == 11 and y == 1", "x == 3 and y == 1"))
+    with pytest.raises(Unsatisfied) as caught:
+        page_builds.make(grammar, asked, Path("level"))
+    assert not isinstance(caught.value, NoLayout)
+    miss = nearest_miss(compiler.program_of(grammar, "1", {}), lines_of(caught.value), None)
+    (failed,) = (verdict for verdict in miss.report.requirements.values() if verdict.fails)
+    assert failed.text == "settle(spacing(spike) >= 2)"
+    assert {violation.at for violation in failed.violations} == {(10, 2, 0), (11, 2, 0)}
+    assert miss.tile(10, 2).name == "spike"
+
+
+@pytest.mark.parametrize("text", [SETTLED, STRIP + "require spacing(spawn) <= 3"])
+def test_the_command_draws_a_miss_when_asked_and_writes_nothing_else(text):
+    command = "build", write("strip.lg", text), "-o", "miss.png", "-o", "miss.json"
+    plain = run(*command)
+    assert (plain.returncode, os.listdir()) == (1, ["strip.lg"])
+    assert "--show-miss" in plain.stderr
+    shown = run(*command, "--show-miss")
+    assert (shown.returncode, sorted(os.listdir())) == (1, ["miss.png", "strip.lg"])
+    assert "FAILS" in shown.stdout and "spacing(" in shown.stdout
+    assert "error: " in shown.stderr and "--show-miss" not in shown.stderr
+
+
+def test_the_command_says_when_there_is_no_miss_to_draw():
+    text = STRIP.replace("surface", "layout(4, 1) { times 9 room region cell surface }")
+    result = run("build", write("strip.lg", text), "-o", "miss.png", "--show-miss")
+    assert (result.returncode, os.listdir()) == (1, ["strip.lg"])
+    assert "there is no nearest miss to show" in result.stderr
 
 
 def test_place_lines_are_tried_alone_first_and_no_lines_twice():

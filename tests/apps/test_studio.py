@@ -407,7 +407,7 @@ def test_a_place_line_that_falls_short_is_blamed_alone_and_shown(visit):
     assert [span.line for span in caught.value.diagnostic.spans] == [12]
     Path("miss.json").write_bytes(download(page, "json")[1])
     miss = levelc.load("miss.json")
-    placed = [at for kind, at in miss.entities if kind == "powerup"]
+    placed = [at for kind, at, _ in miss.entities if kind == "powerup"]
     assert page.inner_text(".verdict.fails li").startswith(f"only {len(placed)} of 20 placed")
     assert page.locator(".verdict.holds").count() == 2 and not miss.report.ok
     draws(page, levelc.render(miss, ["violations"]))

@@ -86,9 +86,37 @@ def test_a_grammar_of_ones_own():
         rebuilt(level.code, write("else/where.lg", OWN.replace("\n", "\r\n"))).fingerprint
         == level.fingerprint
     )
-    for edit in (OWN + "// a comment", OWN.replace("param rocks = 6", "param rocks = 6 in 5..9")):
-        with pytest.raises(InputError, match="has changed"):
-            rebuilt(level.code, write("else/where.lg", edit))
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        f"// A comment.\n{OWN}\n\n",
+        OWN.replace("param rocks = 6", "param unused = 1\nparam rocks = 6 in 3..9"),
+        f'{OWN}\ntile ice {{ solid, char = "I" }}\nlook {{ sky = "#000000" }}',
+    ],
+)
+def test_a_code_outlasts_an_edit_that_leaves_its_level_the_same(edit):
+    level = compiler.build(write("cup.lg", OWN), "3", {"rocks": "4", "title": "a b"})
+    again = rebuilt(level.code, write("cup.lg", edit))
+    assert (again.fingerprint, again.code) == (level.fingerprint, level.code)
+
+
+@pytest.mark.parametrize(
+    "line", ["movement runner(speed = 9)", "tile surface { friction = 2 }", "Island -> nothing"]
+)
+def test_but_not_one_that_changes_its_tiles_or_how_it_plays(line):
+    level = compiler.build(write("cup.lg", OWN), "3", {"rocks": "4"})
+    write("first.lg", OWN)
+    with pytest.raises(InputError, match="has changed"):
+        rebuilt(level.code, write("cup.lg", f"use first\n{line}"))
+
+
+def test_a_code_with_a_digest_of_the_files_as_0_3_0_wrote_is_read():
+    level = compiler.build(write("cup.lg", OWN), "3", {})
+    digest = codes.own_files_digest(level.recipe["sources"])
+    older = codes.decode(level.code)._replace(version="0.3.0", rules=digest)
+    assert rebuilt(codes.encode(older)).fingerprint == level.fingerprint
 
 
 def test_another_version_is_accepted_only_if_the_map_is_the_same():

@@ -10,6 +10,7 @@ from conftest import build
 from levelc.algorithms.logic import TRUE
 from levelc.expand.canvas import Canvas
 from levelc.expand.canvas.checkpoint import checkpoint
+from levelc.model.selection import POWERUPS, SPAWNS
 from levelc.query.world import World
 from levelc.solve.choice import OPTIONAL
 
@@ -27,7 +28,7 @@ def scribble(canvas, seed, takes=None, depth=2):
     for _ in range(3):
         cells = np.array(sorted(dice.sample(range(CELLS), 3)))
         canvas.write(cells, dice.randrange(len(canvas.setting.tiles)), ())
-        canvas.put(dice.choice(["spawn", "powerup"]), cells[:1], ())
+        canvas.put(dice.choice([SPAWNS, POWERUPS]), cells[:1], ())
         canvas.regions.add(f"r{dice.random()}", [cells], (), {})
         options = [partial(scribble, canvas, dice.random(), takes, depth - 1) for _ in "ab"]
         if depth and takes is None:

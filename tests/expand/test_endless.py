@@ -38,7 +38,7 @@ def assert_matches(piece, whole):
     low = np.subtract(piece.origin, whole.origin)
     box = tuple(slice(start, start + n) for start, n in zip(low, piece.size, strict=True))
     assert (names(piece) == names(whole)[box]).all()
-    moved = [(kind, tuple(np.subtract(at, low))) for kind, at in whole.entities]
+    moved = [(kind, tuple(np.subtract(at, low)), own) for kind, at, own in whole.entities]
     inside = [e for e in moved if all(0 <= a < n for a, n in zip(e[1], piece.size, strict=True))]
     assert inside == list(piece.entities)
     masks = [

@@ -180,7 +180,7 @@ def test_a_prefab_is_stamped_turned_with_its_contents(file):
     level = blocks(f'block Hut from "{file}"\nMain -> rotate y 180 Hut', (3, 3, 4))
     ((at, chest),) = found(level, "chest").items()
     assert (at, chest.get("facing"), chest.held["items"][0]["count"]) == ((2, 1, 3), "west", 3)
-    ((kind, at),) = level.entities
+    ((kind, at, _),) = level.entities
     assert at == (0, 1, 0) and level.setting.is_a(kind, "zombie")
     levelc.save(level, "saved.json")
     assert levelc.load("saved.json").fingerprint == level.fingerprint

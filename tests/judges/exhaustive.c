@@ -1,5 +1,5 @@
 /* A breadth-first search of the runner's exact states, written from "The simulator" in
- * docs/movement.md. It shares no code with levelc. exhaustive.py compiles and calls it. */
+ * docs/reference/movement.md. It shares no code with levelc. exhaustive.py compiles and calls it. */
 
 #include <stdint.h>
 #include <stdlib.h>

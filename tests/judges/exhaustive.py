@@ -1,7 +1,7 @@
 """An exhaustive search of the runner's physics on a level's JSON. It imports nothing from levelc.
 
 exhaustive.c steps the body and searches. This file compiles it, and keeps track of state, as
-docs/progress.md describes it. Between any two frames the player may use an entity whose cell the
+docs/guides/progress.md describes it. Between any two frames the player may use an entity whose cell the
 hitbox overlaps, or open a door if it overlaps a cell beside it. That takes no time, and is refused
 if the body would then overlap a wall or a deadly cell.
 """
@@ -64,7 +64,7 @@ class _Search(ctypes.Structure):
 
 
 class Route(NamedTuple):
-    """It has the fields of a route in docs/movement.md, so `levelc.replay` can play it."""
+    """It has the fields of a route in docs/reference/movement.md, so `levelc.replay` can play it."""
 
     start: tuple[int, int, int]
     end: tuple[int, int, int]

@@ -14,7 +14,7 @@ HEADINGS = {"eastward": (1, 0), "westward": (-1, 0), "northward": (0, 1), "south
 
 
 class Map:
-    """A flat level, as docs/formats.md describes it. `use` changes its state."""
+    """A flat level, as docs/reference/formats.md describes it. `use` changes its state."""
 
     def __init__(self, data: dict[str, Any]) -> None:
         self.data = data
@@ -102,7 +102,7 @@ class Map:
 
 
 class Walker:
-    """The top-down simulator of docs/movement.md, for inputs that go from cell to cell."""
+    """The top-down simulator of docs/reference/movement.md, for inputs that go from cell to cell."""
 
     def __init__(self, level: Map, x: int, y: int) -> None:
         self.level, self.at, self.gone, self.vx, self.vy = level, (x, y), 0, 0, 0
@@ -121,7 +121,7 @@ class Walker:
 
 
 class Runner:
-    """The frame simulator of docs/movement.md."""
+    """The frame simulator of docs/reference/movement.md."""
 
     def __init__(self, level: Map, x: int, y: int) -> None:
         self.level = level

@@ -1,4 +1,4 @@
-"""An independent judge of input windows, written from docs/difficulty.md."""
+"""An independent judge of input windows, written from docs/guides/difficulty.md."""
 
 from __future__ import annotations
 

@@ -23,11 +23,11 @@ from levelc.language.loader import find_grammar
 from levelc.solve.facts import INPUTS
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-TOWN_PAGE = ROOT / "docs" / "settlement.md"
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+TOWN_PAGE = ROOT / "docs" / "guides" / "settlement.md"
 SIZES = {"operations.md": (14, 5), "land.md": None}  # Of examples with no `level` line.
 FENCE = r"^```(\w+) ?(\S*)\n(.*?)^```$"
-PICTURE = r"^!\[[\w, ]*\]\((pictures/\w+\.png)\)$"  # Of the example before it.
+PICTURE = r"^!\[[\w, ]*\]\((\.\./pictures/\w+\.png)\)$"  # Of the example before it.
 EXAMPLE = re.compile(f"{FENCE}|{PICTURE}", re.MULTILINE | re.DOTALL)
 
 
@@ -84,6 +84,8 @@ def check_examples(page, command):
         elif kind == "lg":
             start = "" if re.search(r"^Main\b", body, re.MULTILINE) else "\nMain -> nothing"
             level = build(body + start, SIZES.get(page.name, (14, 8)))
+        elif kind == "lua":
+            assert "levelc" in body  # test_neovim.py runs the editor.
         elif kind == "layers":
             body = layers_of(level)
         elif kind == "above":
@@ -97,7 +99,7 @@ def check_examples(page, command):
         elif kind == "console":
             line = body.splitlines()[0]
             result = command(line.removeprefix("$ "))
-            shown = result.stdout or result.stderr
+            shown = result.stdout + result.stderr * bool(result.returncode or not result.stdout)
             body = "".join(f"{row.rstrip()}\n" for row in (line, *shown.splitlines()))
         else:
             assert kind == "python"
@@ -146,7 +148,7 @@ def test_each_operation_has_an_example_with_its_picture():
     shown = {
         name
         for heading, body in re.findall(r"(?ms)^### (.*?)\n(.*?)(?=^##+ [A-Za-z]|\Z)", text)
-        if (example := re.search(r"(?s)```lg(.*?)```.*\]\(pictures/", body))
+        if (example := re.search(r"(?s)```lg(.*?)```.*\]\(\.\./pictures/", body))
         for name in re.findall(r"\w+", heading)
         if re.search(rf"\b{name}\b", example[1])
     }
@@ -168,5 +170,7 @@ def test_the_readme_shows_the_bundled_starter():
     ],
 )
 def test_everything_is_in_the_reference(page, names, form):
-    text = "".join(path.read_text("utf-8") for path in (ROOT / "docs").glob(page))
+    text = "".join(
+        path.read_text("utf-8") for path in (ROOT / "docs").rglob(page) if path.name != "names.md"
+    )
     assert [name for name in names if not re.search(form.format(name), text)] == []

@@ -158,14 +158,14 @@ def test_peaks_match_floats(turn, size):
     cosine, sine = math.cos(math.radians(turn)), math.sin(math.radians(turn))
     far = np.hypot((east * cosine + north * sine) / 14, (north * cosine - east * sine) / 6)
     shapes = {
-        "peak": np.exp(-(far**2) / 2),
+        "bell": np.exp(-(far**2) / 2),
         "cone": np.maximum(1 - far, 0),
         "bump": np.maximum(1 - far**2, 0) ** 2,
     }
     for name, shape in shapes.items():
-        found = heights(f"{name}(-90, (14, 6), (20.5, 12), {turn})", size)
+        found = heights(f'peak(-90, (14, 6), (20.5, 12), {turn}, "{name}")', size)
         assert abs(found + 90 * shape).max() < 0.002
-        assert name == "peak" or not found[far > 1.001].any()
+        assert name == "bell" or not found[far > 1.001].any()
 
 
 def test_a_peak_is_placed_in_its_scope():
@@ -219,7 +219,7 @@ def test_an_l_system_matches_rewriting_by_hand(size):
         ("simplex(1)", "a size from 2"),
         ("noise(9, 13)", "1 to 12 octaves"),
         ("noise(9, roughness = 2)", "a share from 0% to 100%"),
-        ("noise(9, tall = 2)", "no argument called `tall`"),
+        ("noise(9, wide = 2)", "no argument called `wide`"),
         ("peak(1, (3, 0))", "a distance above 0"),
         ("peak(at = 3)", "a place such as"),
         ("lsystem((0, 0, 0), 1)", "a rule of four symbols"),

@@ -9,6 +9,7 @@ from conftest import build, check, write
 from levelc.base.dice import Dice
 from levelc.compile import compiler
 from levelc.language.lp_header import ODDS, Heuristic
+from levelc.model.entities import Placed
 from levelc.model.selection import GROUND, POWERUPS, SPAWNS
 from levelc.query import matches
 from levelc.query.bots import FAR, FRAME
@@ -135,7 +136,7 @@ def test_matches_that_never_end_prove_nothing():
 def test_heats_find_a_proposal_about_as_even_as_the_best_of_all():
     world = world_of("S..........S....................")
     free = [cell for cell in world.cells(GROUND) if cell not in world.cells(SPAWNS)]
-    proposals = [Proposal([("powerup", cell)], frozenset()) for cell in free]
+    proposals = [Proposal([Placed("powerup", cell)], frozenset()) for cell in free]
 
     def unevenness(proposal):
         played = simulate(world.with_entities([(*proposal.placed[0], 1)]), "other", 300)

@@ -139,7 +139,7 @@ def test_fresh_repeats_nothing_until_it_must():
     ("text", "message"),
     [
         ("Main -> where(land.wet) surface", "isn't built on land"),
-        ("Main -> nothing\nrequire count(distance(solid) < 2) > 1", "only rules can read"),
+        ("Main -> nothing\nrequire count(unlit()) > 1", "only rules can read"),
         ("Main -> optional tell(1)", "can't be inside an open choice"),
         ("Main -> mirror x settle(reachable) surface", "can't be inside a `mirror`"),
         ("Main -> settle(reachible) surface", "did you mean `reachable`"),

@@ -10,10 +10,11 @@ from itertools import product
 
 import numpy as np
 import pytest
-from conftest import build, rows, write
+from conftest import as_saved, build, rows, write
 
+from levelc import InputError
 from levelc.base.dice import Dice
-from levelc.compile import compiler
+from levelc.compile import compiler, level_reader
 from levelc.expand.canvas import Canvas
 from levelc.expand.probe import Probe
 from levelc.model.geometry import Geometry
@@ -324,5 +325,7 @@ Main -> sow(8, 1, 1, 1) if mean(rise) >= 8 { wall }"""
 
 @pytest.mark.parametrize("data", [["sideways"], ["not", ["land", "wet"]]])
 def test_a_saved_selection_has_only_what_a_level_can_work_out(data):
-    with pytest.raises(ValueError, match="a selection can't use"):
-        Selection.from_json(data)
+    saved = as_saved(build("Main -> surface\nrequire count(solid) > 0"))
+    saved["requirements"][0]["arguments"]["of"] = data
+    with pytest.raises(InputError, match="is damaged"):
+        level_reader.read(write("level.json", json.dumps(saved)), None, {})

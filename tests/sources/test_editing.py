@@ -237,7 +237,7 @@ def stir(name, lines, seed):
 
     for tile in dice.choices(sorted(editor.tiles), k=12):
         tiles[somewhere(editor.tiles[tile])] = tile
-    for kind, at in dice.sample(level.entities, min(3, len(level.entities))):
+    for kind, at, _ in dice.sample(level.entities, min(3, len(level.entities))):
         moves[at[:2]] = somewhere(editor.places(kind) & (level.grid == level.setting.air))
     wanted, target = edited(level, tiles, moves), f"out/{seed}{Path(name).suffix}"
     write_guard.write(editor.rewrite(wanted, target).items())

@@ -1,4 +1,4 @@
-"""The verdicts on other people's maps. docs/benchmarks.md says why each fault is a true one."""
+"""The verdicts on other people's maps. docs/reference/benchmarks.md says why each fault is a true one."""
 
 import os
 from pathlib import Path

@@ -8,6 +8,7 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from importlib.util import find_spec
 from typing import Any
 
 import click
@@ -17,6 +18,7 @@ from levelc.apps.cli import options
 from levelc.apps.cli.build import build
 from levelc.apps.cli.difficulty import difficulty
 from levelc.apps.cli.evolve import evolve
+from levelc.apps.cli.listing import list_grammars
 from levelc.apps.cli.options import Outputs
 from levelc.apps.cli.pool import pool
 from levelc.apps.cli.ranges import range_command
@@ -35,7 +37,17 @@ _INTERRUPTED = 130
 
 
 @click.group(
-    commands=[build, difficulty, evolve, pool, rebuild, repair, range_command, studio],
+    commands=[
+        build,
+        difficulty,
+        evolve,
+        list_grammars,
+        pool,
+        rebuild,
+        repair,
+        range_command,
+        studio,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(VERSION, prog_name="levelc")
@@ -158,15 +170,16 @@ def simulate(
     return 0
 
 
-@levelc.command("list")
-@click.argument("grammar", required=False)
-def list_grammars(grammar: str | None) -> int:
-    """List the bundled grammars, or GRAMMAR, with parameters."""
-    from levelc.apps.cli import terminal
+@levelc.command()
+@click.option("--stdio", is_flag=True, hidden=True)  # Some editors add it.
+def lsp(stdio: bool) -> int:
+    """Run the language server, for an editor to talk to on standard input and output."""
+    if not find_spec("pygls"):
+        hint = "install levelc with its `lsp` extra, as in: pip install '.[lsp]'"
+        raise InputError("the language server needs pygls", hints=[hint])
+    from levelc.apps.lsp.server import server
 
-    terminal.show_grammars(
-        terminal.console(), [api.describe(grammar)] if grammar else api.grammars()
-    )
+    server.start_io()
     return 0
 
 

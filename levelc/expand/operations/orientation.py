@@ -70,7 +70,7 @@ def _run_in_part(call: Call, copying: Copying, lengths: Mapping[int, int]) -> No
     call.run(scope._replace(copying=nested(copying, scope.copying)))
 
 
-@operation("flip x { Stairs }", (), (AXES,), needs_word=True, braces="body")
+@operation("flip x { Ramp }", (), (AXES,), needs_word=True, braces="body")
 def flip(call: Call) -> None:
     call.run(call.scope.flipped(call.axis))
 
@@ -81,7 +81,7 @@ def _quarter_turns(value: Value) -> int:
     return v.whole(value) // 90 % 4
 
 
-@operation("rotate 90 { Stairs }", ("degrees",), (AXES,), braces="body")
+@operation("rotate 90 { Ramp }", ("degrees",), (AXES,), braces="body")
 def rotate(call: Call) -> None:
     """Anticlockwise about an axis: z, which points out of a side view, unless one is named."""
     about, scope = call.axis if call.words else 2, call.scope

@@ -92,7 +92,7 @@ def branch(call: Call) -> None:
 
 
 @operation(
-    "layout(12, 10, via = Door) { Quest }",
+    "layout(12, 6, via = Door) { times 3 room Hall }",
     ("width", "height", "via?", "wide?", "tall?"),
     braces="body",
 )

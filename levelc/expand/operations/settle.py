@@ -139,7 +139,7 @@ def _verdict(line: RequireLine, faults: Sequence[Violated], corner: Vec, size: V
 
 
 @operation(
-    "settle(reachable(room, from = doorstep)) { House }",
+    "settle(count(spike) <= 2) { Traps }",
     ("*requirements", "otherwise?"),
     braces="body",
 )

@@ -1,7 +1,7 @@
 """Collision shapes and properties that make engines' importers block what the proofs block.
 
 Godot's YATI, SuperTiled2Unity and Phaser's collision groups all take any shape for a wall,
-unless a property of their own says otherwise. docs/exporting.md has what each one makes.
+unless a property of their own says otherwise. docs/guides/exporting.md has what each one makes.
 """
 
 from __future__ import annotations

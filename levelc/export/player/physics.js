@@ -1,4 +1,4 @@
-// The frame rule of docs/movement.md, in integers. levelc's tests hold it to the compiler's own.
+// The frame rule of docs/reference/movement.md, in integers. levelc's tests hold it to the compiler's own.
 
 const TILE = 36000;
 const FPS = 60;

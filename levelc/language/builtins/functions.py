@@ -190,8 +190,8 @@ def _of_fields(op: Op) -> Callable[..., Value]:
 
 # These need no more than a part of the map, so an endless level can use them anywhere.
 LOCAL_FUNCTIONS = {
-    "min": Function("min(a, b)", 2, MANY, _extreme(Op.MIN)),
-    "max": Function("max(a, b)", 2, MANY, _extreme(Op.MAX)),
+    "min": Function("min(size.x, 8)", 2, MANY, _extreme(Op.MIN)),
+    "max": Function("max(size.x, 8)", 2, MANY, _extreme(Op.MAX)),
     "abs": Function("abs(x - 4)", 1, 1, _abs),
     "floor": Function("floor(7 / 2)", 1, 1, _rounding(Fraction(0))),
     "ceil": Function("ceil(7 / 2)", 1, 1, _rounding(1 - Fraction(1, v.PRECISION))),

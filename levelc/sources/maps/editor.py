@@ -17,6 +17,7 @@ from levelc.algorithms.grid import Array
 from levelc.base.errors import InputError, Source
 from levelc.model.entities import sort_of
 from levelc.model.level import Kind, Level, Setting, Tile
+from levelc.model.properties import spelt
 from levelc.model.selection import AIR
 from levelc.sources.maps import shapes
 from levelc.sources.maps.changed_files import files_of
@@ -223,19 +224,25 @@ class Editor:
                     part.write(cell, 0)
 
     def _moves(self, edited: Level, changed: Array) -> Iterator[tuple[Placed, Cell]]:
-        """Each entity that has gone is paired with the nearest one of its kind that has come."""
+        """Each entity that has gone is paired with the nearest like it that has come."""
         rows = self._opened.shape[0]
-        wanted = {(kind, (rows - 1 - y, x)) for kind, (x, y, _), _ in edited.entities}
-        present = {(entity.kind.name, entity.at) for entity in self._read.entities}
+
+        def listed(level: Level) -> set[tuple[str, Cell, str]]:
+            return {
+                (kind, (rows - 1 - y, x), spelt(own.plain))
+                for kind, (x, y, _), own in level.entities
+            }
+
+        present, wanted = listed(self._read.drawing().level), listed(edited)
         gone, come = sorted(present - wanted), sorted(wanted - present)
-        if [kind for kind, _ in gone] != [kind for kind, _ in come]:
+        if sorted(each[::2] for each in gone) != sorted(each[::2] for each in come):
             raise InputError(f"the entities of {self._opened.name} can only be moved")
         goals = {}
-        for kind, at in gone:
-            options = [(math.dist(at, cell), cell) for other, cell in come if other == kind]
+        for kind, at, own in gone:
+            options = [(math.dist(at, new[1]), new[1]) for new in come if new[::2] == (kind, own)]
             goals[kind, at] = min(options)[1]
-            come.remove((kind, goals[kind, at]))
-        stirred = [at for _, at in gone] + [*goals.values(), *np.argwhere(changed).tolist()]
+            come.remove((kind, goals[kind, at], own))
+        stirred = [at for _, at, _ in gone] + [*goals.values(), *np.argwhere(changed).tolist()]
         for entity in self._read.entities:
             reach = math.dist(entity.home, entity.at) + 1
             if (key := (entity.kind.name, entity.at)) in goals:

@@ -1,0 +1,59 @@
+"""`levelc lsp`, driven by a real editor."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from conftest import write
+
+from levelc.compile import compiler
+
+GRAMMAR = """use platformer
+tile surface { color = "#ff800080" }
+level Main size (12, 6)
+Main -> frame(border) repeat x 4 Pillar
+Pillar -> let tag = "😀 é"  box bottom (1, 2) surfce
+"""
+
+
+@pytest.mark.skipif(not shutil.which("nvim"), reason="install neovim")
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_an_editing_session(ending):
+    pytest.importorskip("pygls")
+    write("mine.lg", "")
+    Path("mine.lg").write_bytes(GRAMMAR.replace("\n", ending).encode())
+    script = shutil.copy(Path(__file__).with_name("neovim_client.lua"), "client.lua")
+    server = json.dumps([sys.executable, "-m", "levelc", "lsp"])
+    command = ["nvim", "--headless", "--clean", "-n", "-c", f"luafile {script}"]
+    subprocess.run(
+        command, env=os.environ | {"SERVER": server}, stdin=subprocess.DEVNULL, timeout=100
+    )
+    answers = json.loads(Path("answers.json").read_text("utf-8"))
+
+    assert answers["failure"] == ""
+    ((row, start, end, message),) = answers["opened"]
+    assert GRAMMAR.split("\n")[row].encode()[start:end] == b"surfce"
+    assert "did you mean `surface`?" in message
+    assert {"surface", "scatter", "Pillar", "tag"} <= {*answers["completion"]}
+    assert "Lines the edge of the scope" in answers["hover"]["contents"]["value"]
+    assert answers["definition"][0]["uri"].endswith("/lib/platformer.lg")
+    assert [each["range"]["start"]["line"] for each in answers["references"]] == [3, 4]
+    assert [symbol["name"] for symbol in answers["outline"]] == ["surface", "Main", "Pillar"]
+    colour = answers["colours"][0]["color"]
+    assert [round(255 * colour[key]) for key in ("red", "green", "blue", "alpha")] == [
+        255,
+        128,
+        0,
+        128,
+    ]
+    assert "bundled platformer.lg" in answers["refused"]["message"]
+    assert Path("mine.lg").read_text("utf-8") == GRAMMAR.replace("surfce", "surface").replace(
+        "Pillar", "Column"
+    )
+    assert compiler.build("mine.lg", "1", {}).size == (12, 6, 1)
+    assert answers["half_typed"][0][3].startswith("this `(` is never closed")
+    assert answers["stopped"]
