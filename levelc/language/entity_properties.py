@@ -15,7 +15,7 @@ from levelc.model.selection import SPAWN, Op, Selection
 from levelc.model.state import Effect
 
 # Pictures, proofs and exports read these from the kind alone.
-OF_KIND = ("char", "color", "colour", "art", "block", "family", "player", *Effect._fields)
+OF_KIND = ("char", "color", "colour", "art", "block", "mario", "family", "player", *Effect._fields)
 
 
 def entity_property(name: str, value: Value) -> Any:

@@ -100,8 +100,8 @@ def _hanging_block(id: str, data: Tag, position: Tag) -> Vec:
 
 def mobs_of(level: Level, version: str, origin: Vec = (0, 0, 0)) -> Iterator[Mob]:
     """With the level's corner at `origin`. Markers, and objects that are blocks, are left out."""
-    for name, cell, _ in level.entities:
-        own = level.setting.kind_named[name].properties
+    for entity in level.entities:
+        (name, cell, _), own = entity, level.properties_of(entity)
         at = vec(a + b for a, b in zip(cell, origin, strict=True))
         if "id" not in own or "block" in own:
             continue

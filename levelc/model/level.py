@@ -351,6 +351,11 @@ class Level:
     def tile(self, x: int, y: int, z: int = 0) -> Tile:
         return self.setting.tiles[int(self.grid[x, y, z])]
 
+    def properties_of(self, entity: Entity) -> Mapping[str, Json]:
+        """Its kind's and its own together, without its links."""
+        usual = self.setting.kind_named[entity.kind].properties
+        return {**usual, **entity.properties.plain} if entity.properties else usual
+
     def gates(self, connection: Connection) -> list[str]:
         """The names of the tiles in a connection that change during play."""
         tiles = map(self.setting.tiles.__getitem__, self.grid.flat[connection.cells].tolist())

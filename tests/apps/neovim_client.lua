@@ -1,12 +1,13 @@
 -- Edits mine.lg through Neovim's own client, and writes what it was told to answers.json.
 local answers = {}
 local function session()
+  -- Debian's Neovim may be older than this function.
+  vim.lsp.start = vim.lsp.start or function(config) vim.lsp.buf_attach_client(0, vim.lsp.start_client(config)) end
+  dofile("init.lua")
   vim.cmd("edit mine.lg")
   local buffer = vim.api.nvim_get_current_buf()
-  local id = vim.lsp.start_client({
-    cmd = vim.fn.json_decode(vim.env.SERVER), root_dir = vim.fn.getcwd(), flags = { debounce_text_changes = 0 },
-  })
-  vim.lsp.buf_attach_client(buffer, id)
+  assert(vim.wait(60000, function() return #vim.lsp.get_active_clients() > 0 end, 5), "no server")
+  local id = vim.lsp.get_active_clients()[1].id
 
   local function problems(count)
     assert(vim.wait(60000, function() return #vim.diagnostic.get(buffer) == count end, 5), "no diagnostics")

@@ -12,6 +12,7 @@ import levelc
 from levelc import InputError, Unsatisfied
 from levelc.compile import compiler, level_reader
 from levelc.export.pictures.picture import picture
+from levelc.minecraft.mobs import mobs_of
 
 WORKS = """
     teams 2
@@ -208,3 +209,14 @@ def test_repair_keeps_properties_and_links_with_what_it_moves():
 def test_an_endless_level_keeps_properties():
     text = 'entity tree { char = "T" }\nlevel Main size (16, 16) endless\nMain -> sow(8, 1, 1) tree(age = 3)'
     assert {entity.properties["age"] for entity in build("use top_down\n" + text).entities} == {3}
+
+
+def test_a_mob_is_written_with_its_own_properties():
+    text = """
+        use minecraft
+        entity guard { id = "zombie" }
+        Main -> split x { 1: guard, 1: guard(id = "skeleton", equipment = "bow") }
+        """
+    mobs = list(mobs_of(build(text, (2, 2, 1)), "1.20.1"))
+    assert [mob.id.removeprefix("minecraft:") for mob in mobs] == ["zombie", "skeleton"]
+    assert ["bow" in str(mob.data) for mob in mobs] == [False, True]

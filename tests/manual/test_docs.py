@@ -85,7 +85,7 @@ def check_examples(page, command):
             start = "" if re.search(r"^Main\b", body, re.MULTILINE) else "\nMain -> nothing"
             level = build(body + start, SIZES.get(page.name, (14, 8)))
         elif kind == "lua":
-            assert "levelc" in body  # test_neovim.py runs the editor.
+            return match[0]  # test_neovim.py runs it.
         elif kind == "layers":
             body = layers_of(level)
         elif kind == "above":

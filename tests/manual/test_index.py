@@ -45,10 +45,14 @@ level Main size (24, 20, 24) on Flat
 param pins = "inn 3,3"
 Flat -> where(y <= 5) dirt
 block Shaft plan with "#" = stone, "+" = jigsaw
-  | + # + |
+  | # + # |
+  | + . + |
+  | # + # |
 block Tunnel plan with "#" = stone, "+" = jigsaw
   | # + # |
+  | # + # |
 block Bend plan with "#" = stone, "+" = jigsaw
+  | # + # |
   | # + # |
 Setting -> over(x < 3 and z < 3) region square region garden region well region room region doorstep nothing
 """

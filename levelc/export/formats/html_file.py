@@ -40,7 +40,14 @@ def _data(level: Level) -> dict[str, Json]:
         "air": level.setting.air,
         "grid": level.grid.ravel().tolist(),
         "doors": [door.cells for door in world.terrain.doors],
-        "entities": [{"kind": k, "cell": cell_at(at, level.size)} for k, at, _ in level.entities],
+        "entities": [
+            {
+                "kind": e.kind,
+                "cell": cell_at(e.at, level.size),
+                "properties": level.properties_of(e),
+            }
+            for e in level.entities
+        ],
         "spawns": [cell_at(at, level.size) for at in level.spawns],
         "art": art_of(level),
         "routes": route_trees(world),

@@ -73,14 +73,14 @@ class Scene:
 
         self.figures: dict[Model, list[Vec]] = {}
         teams = team_at(level)
-        for name, at, _ in level.entities:
+        for name, at, own in level.entities:
             kind = setting.kind_named[name]
             if at[1] < height and "block" not in kind.properties:
                 ink = kind.look.get("color", PLAIN)
                 if at in teams and SPAWN not in kind.family:
                     ink = team_colour(setting, teams[at] - 1)
                 colour = bytes(rgba(ink)[:3]).hex()
-                model = figure(colour, str(kind.properties.get("id", "")))
+                model = figure(colour, str(own.get("id", kind.properties.get("id", ""))))
                 self.figures.setdefault(model, []).append(at)
 
     @cached_property

@@ -55,7 +55,8 @@ class Game {
     const { level } = this;
     const kinds = new Map(level.kinds.map((kind) => [kind.name, kind]));
     const things = level.entities.filter(({ cell }) => !level.spawns.includes(cell));
-    this.things = new Map(things.map(({ kind, cell }) => [cell, { ...kinds.get(kind), back: 0 }]));
+    const thing = ({ kind, cell, properties }) => [cell, { ...kinds.get(kind), properties, back: 0 }];
+    this.things = new Map(things.map(thing));
     this.players = [0, 1].map((number) => new Player(level, number));
     Object.assign(this, { frame: 0, started: null, ghosts: [], target: null, watching: false });
   }

@@ -155,10 +155,11 @@ def _furniture(level: Level, taken: set[Vec]) -> Iterator[MapObject]:
 def things_of(level: Level, ids: Ids) -> tuple[list[MapObject], list[MapObject], list[MapObject]]:
     """The objects, the entities and the spawns, not yet with their regions."""
     objects, entities, spawns = [], [], []
-    for name, cell, _ in level.entities:
+    for entity in level.entities:
+        name, cell, _ = entity
         kind, at = level.setting.kind_named[name], moved(cell, level.origin)
         thing = MapObject("", word(name, "entity"), at, Bounds(at, at))
-        own = kind.properties if level.setting.minecraft else {}
+        own = level.properties_of(entity) if level.setting.minecraft else {}
         if SPAWN in kind.family:
             spawns.append(thing)
         elif own.get("block"):

@@ -35,13 +35,18 @@ def entities_of(
             if name in _OF_KIND or (name == TEAM and SPAWN in found.kind.family):
                 continue
             if not isinstance(value, Reference):
-                given[name] = _parsed(value) if name in as_json else value
+                given[name] = _finite(_parsed(value) if name in as_json else value)
             elif value.key in targets:
                 given[name] = Link(targets[value.key])
         return Entity(found.kind.name, position(found.at), own_properties(found.kind, given))
 
     firsts = {found.at: found for found in reversed(placed)}
     return tuple(sorted(map(entity, firsts.values()), key=lambda each: each.at))
+
+
+def _finite(value: Json) -> Json:
+    """JSON has no infinity, so that is kept as text."""
+    return json.loads(json.dumps(value), parse_constant=str)
 
 
 def _parsed(value: Json) -> Json:
