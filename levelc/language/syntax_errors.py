@@ -128,18 +128,23 @@ def _expectation(expected: set[str]) -> tuple[str, ...]:
     return (f"expected {' or '.join(wanted)}",) if 0 < len(wanted) < 3 else ()
 
 
-def _unfinished(source: Source, end: int, expected: set[str]) -> InputError:
-    """The declaration ended early: blame a bracket that is still open, or its last character."""
-    code = re.sub(
-        r'(?m)"[^"\n]*"|//.*|^\s*\|.*\|[^\S\n]*$', lambda m: " " * len(m[0]), source.text[:end]
-    )
+def open_brackets(code: str) -> list[int]:
+    """The offsets of those that some code, without its texts and comments, leaves open."""
     unclosed: list[int] = []
     for bracket in re.finditer(r"[(){}]", code):
         if bracket[0] in "({":
             unclosed.append(bracket.start())
         elif unclosed:
             unclosed.pop()
-    if unclosed:
+    return unclosed
+
+
+def _unfinished(source: Source, end: int, expected: set[str]) -> InputError:
+    """The declaration ended early: blame a bracket that is still open, or its last character."""
+    code = re.sub(
+        r'(?m)"[^"\n]*"|//.*|^\s*\|.*\|[^\S\n]*$', lambda m: " " * len(m[0]), source.text[:end]
+    )
+    if unclosed := open_brackets(code):
         at = unclosed[-1]
         hints = ["lines inside brackets must be indented"] if end < len(source.text) else []
         return InputError(f"this `{code[at]}` is never closed", Span(source, at, at + 1), hints)

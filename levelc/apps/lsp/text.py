@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from levelc.base.errors import Source, Span
+from levelc.language.syntax_errors import open_brackets
 
 _NOT_CODE = re.compile(r'(?m)"[^"\n]*"?|//.*|^[^\S\n]*\|(?:(?!//).)*\|(?=[^\S\n]*(?://|$))')
 _DECLARATION = re.compile(r"(?m)^(?!else\b)[^\W\d]")
@@ -88,10 +89,5 @@ class Bracket(NamedTuple):
 
 
 def open_bracket(code: str) -> Bracket | None:
-    unclosed: list[int] = []
-    for bracket in re.finditer(r"[(){}]", code):
-        if bracket[0] in "({":
-            unclosed.append(bracket.start())
-        elif unclosed:
-            unclosed.pop()
+    unclosed = open_brackets(code)
     return Bracket(code[at := unclosed[-1]], code[:at], code[at + 1 :]) if unclosed else None
