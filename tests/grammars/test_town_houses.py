@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from conftest import build
 
+from levelc import InputError
 from levelc.base import files, limits
 
 SMALL, MEDIUM = [(9, 9), (9, 11)], [(11, 11), (11, 13), (13, 11)]
@@ -15,6 +16,7 @@ LARGE = [(13, 15), (15, 13), (15, 15)]
 CLIMATES = ("temperate", "cold", "arid", "tropical")
 SEASONS = ("winter", "spring", "summer", "autumn")
 ROCKS = ("stone", "deepslate", "sandstone", "red_sandstone")
+SIDES = ("north", "south", "east", "west")
 OLD_WOODS = ("oak", "spruce", "birch", "jungle", "acacia", "dark_oak")
 TRADES = {
     **{"weaver": "loom", "mason": "stonecutter", "tanner": "water_cauldron"},
@@ -43,11 +45,12 @@ BUILDINGS = {
 LOT = """
 use minecraft
 use town_houses
+{more}
 Main -> {lets}  Styled(Trial)
 Trial -> shift(1, 0, 1) box front left bottom ({width}, 25, {depth}) region plot {{
     box bottom (100%, 1, 100%) dirt
     box top (100%, 24, 100%) {{
-        box bottom (100%, 1, 100%) turf
+        box bottom (100%, 1, 100%) style.turf
         shift(0, 1, 0) box front bottom middle (1, 1, 1) region doorstep nothing
         {rule}
     }}
@@ -67,9 +70,9 @@ def first_draft_only(monkeypatch):
     monkeypatch.setattr(limits, "DRAFTS", 1)
 
 
-def built(rule, lot, job=None, season="summer", version="1.18.2", **lets):
+def built(rule, lot, job=None, season="summer", version="1.18.2", more="", **lets):
     said = "  ".join(f"let {name} = {value!r}" for name, value in lets.items()).replace("'", '"')
-    text = LOT.format(rule=rule, width=lot[0], depth=lot[1], job=job or "bed", lets=said)
+    text = LOT.format(rule=rule, width=lot[0], depth=lot[1], job=job or "bed", lets=said, more=more)
     return build(text, (lot[0] + 2, 28, lot[1] + 2), season=season, version=version)
 
 
@@ -94,8 +97,13 @@ def cases():
 
 @pytest.mark.parametrize(("rule", "lot", "style"), list(cases()))
 def test_a_building_is_sound_furnished_and_signed(rule, lot, style):
+    check_building(rule, lot, **style)
+
+
+def check_building(rule, lot, **settings):
     _, fewest, most, job = BUILDINGS[rule]
-    level = built(rule, lot, job, trade="weaver", title="Old", subtitle="Bell", **style)
+    step = 'Workshop("weaver")' if rule == "Workshop" else rule
+    level = built(step, lot, job, title="Old", subtitle="Bell", **settings)
     assert fewest <= count(level, r"\w+_bed\[") / 2 <= most
     assert job is None or count(level, rf"{job}\b")
     assert count(level, r"\w+_wall_sign\[.*Old.*Bell") == 1
@@ -103,11 +111,68 @@ def test_a_building_is_sound_furnished_and_signed(rule, lot, style):
     villagers = sum(kind == "villager" for kind, _, _ in level.entities)
     beds = int(level.setting.having("bed")[level.grid].sum()) // 2
     assert min(1, beds) <= villagers <= beds
+    return level
+
+
+def restyled(changes):
+    return f"Restyle(next) -> let style = style({changes})  next"
+
+
+@pytest.mark.parametrize(("rule", "lot", "style"), list(cases())[::3])
+def test_a_restyle_has_the_last_word(rule, lot, style):
+    more = restyled('wall = pink_concrete, roof = "purpur", terrace = purpur_block')
+    level = check_building(rule, lot, more=more, **style)
+    assert count(level, "pink_concrete") and count(level, "purpur") >= 10
+
+
+def test_a_restyle_changes_timbers_and_floors_and_may_depend_on_the_era():
+    more = """Restyle(next) if era == 1 ->
+                  let style = style(post = crimson_stem, wood = "warped", floor = lime_wool)  next
+              Restyle(next) -> next"""
+    old, new = (check_building("Townhouse", (9, 9), more=more, era=era) for era in (0, 1))
+    for block in ("crimson_stem", "warped_stairs", "lime_wool"):
+        assert count(new, block) and not count(old, block)
+
+
+@pytest.mark.parametrize(
+    ("form", "climate", "rule", "lot"),
+    [
+        ("hip", "cold", "Cottage", (11, 11)),
+        ("hip", "temperate", "Manor", (15, 15)),
+        ("flat", "temperate", "Farmhouse", (11, 11)),
+        ("flat", "tropical", "Cottage", (9, 9)),
+        ("gable", "arid", "Inn", (13, 15)),
+    ],
+)
+def test_any_roof_form_suits_any_climate(form, climate, rule, lot):
+    more = restyled(f'roof_form = "{form}", roof = "purpur", terrace = lime_wool')
+    level = check_building(rule, lot, more=more, climate=climate)
+    assert bool(count(level, "lime_wool")) == (form == "flat")
+    facings = {side for side in SIDES if count(level, rf"purpur_stairs\[facing={side}") >= 4}
+    assert form != "hip" or facings == set(SIDES)
+    assert form != "gable" or len(facings) >= 2
+
+
+def test_an_unknown_roof_form_is_refused():
+    with pytest.raises(InputError, match="no roof form called `dome`"):
+        built("Cottage", (9, 9), more=restyled('roof_form = "dome"'))
+
+
+@pytest.mark.parametrize(
+    ("rule", "lot", "climate"), [("Manor", (15, 15), "temperate"), ("Cottage", (9, 9), "tropical")]
+)
+def test_walls_and_roofs_can_be_drawn_by_rules_of_ones_own(rule, lot, climate):
+    more = f"""{restyled('roof_form = "hip"')}
+        Walls -> fill(if storey == 0 then lime_wool else pink_wool)  edges style.post
+        Roof -> shift(0, 1, 0) roof hip (magenta_wool) air"""
+    level = check_building(rule, lot, more=more, climate=climate, era=2)
+    assert count(level, "lime_wool") >= 30 and count(level, "magenta_wool") >= 30
+    assert bool(count(level, "pink_wool")) == (rule == "Manor")
 
 
 @pytest.mark.parametrize("trade", [trade for trade in TRADES if trade != "weaver"])
 def test_a_workshop_has_the_job_block_of_its_trade(trade):
-    level = built("Workshop", (9, 9), TRADES[trade], trade=trade)
+    level = built(f'Workshop("{trade}")', (9, 9), TRADES[trade])
     assert [job for job in TRADES.values() if count(level, job)] == [TRADES[trade]]
 
 
@@ -115,7 +180,7 @@ def test_a_workshop_has_the_job_block_of_its_trade(trade):
     ("stream", "axis", "rows"), [("left", 0, {2, 3}), ("right", 0, {9, 10}), ("back", 2, {9, 10})]
 )
 def test_a_mill_has_its_race_on_the_side_of_the_stream(stream, axis, rows):
-    level = built("Mill", (11, 11), stream=stream)
+    level = built(f'Mill("{stream}")', (11, 11))
     water = [n for n, tile in enumerate(level.setting.tiles) if re.match(r"water\b", tile.name)]
     found = set(np.nonzero(np.isin(level.grid, water))[axis].tolist())
     assert found and found <= rows

@@ -62,7 +62,7 @@ class Lot:
             let rock = "{place[2]}"
             let era = {era}
             Main -> Styled(Trial)
-            Trial -> split y {{ {GROUNDS.get(rule, "1: stone, 1: turf")}, ~1: nothing }}
+            Trial -> split y {{ {GROUNDS.get(rule, "1: stone, 1: style.turf")}, ~1: nothing }}
                 shift({MARGIN}, 1, {MARGIN}) box front left bottom {size} region plot {{
                     shift(0, 1, 0) box front bottom middle (1, 1, 1) region doorstep nothing
                     shift(0, 1, 0) box bottom (100%, 1, 100%) region level_ground nothing
@@ -216,3 +216,9 @@ def test_all_of_a_square_is_lit_and_its_lectern_can_be_reached(size):
     more = """require lit(ground in level_ground)
             require reachable(places = lectern_spot, from = doorstep, no_cavities = false)"""
     assert Lot("Square", size, more=more).level.report.ok
+
+
+def test_a_square_takes_the_towns_paving():
+    more = "let town_paving = usual_paving(square = (flags = pink_wool, inlay = lime_wool))"
+    lot = Lot("Square", (15, 24, 15), more=more)
+    assert lot.named("pink_wool").any() and lot.named("lime_wool").any()
