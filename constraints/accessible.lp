@@ -1,4 +1,5 @@
-% The share of the map, seen from above, in the largest connected piece of a selection.
+% Measures how much of a map is one connected area, seen from above. It is the share of the map
+% that lies in the largest connected piece of `of`.
 %
 %! measure accessible(of: cells = ground): share
 %! uses expanse(of)

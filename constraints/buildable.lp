@@ -1,5 +1,5 @@
-% Connected flat ground: the share of the map in the largest connected piece of those parts of a
-% selection where a square fits, as a base needs.
+% Measures how much connected room there is to build on. It keeps the parts of `of` where a square
+% `side` cells wide fits, and gives the share of the map in their largest connected piece.
 %
 %! measure buildable(of: cells = ground, side: whole = 5): share
 %! uses expanse(of)

@@ -1,4 +1,6 @@
-% Every selected place to stand, and every item, can be walked to from `from`, and back.
+% Asks that a player can walk from `from` to each of `places` and `items`, and back. Use it where
+% a level is too large for `reachable`. With `jumps = false`, the walk may use no jump or ladder.
+%
 % If `from` has many cells, walks start at the first of them that is a place to stand.
 %
 %! requirement connected(

@@ -1,4 +1,4 @@
-% How many cells are selected.
+% How many cells are selected by `of`. Pass `among` to count only within those cells.
 %
 %! measure count(of: cells, among: cells = everywhere): whole
 %! uses tally(of, among)

@@ -1,4 +1,5 @@
-% The length of a selection's edge for each cell of the map, so that maps of any size compare.
+% Measures how ragged the outline of `of` is, seen from above. It is the outline's length divided
+% by the map's area, so you can compare maps of different sizes.
 %
 %! measure edge_density(of: cells = ground): thousandths
 %! uses rim(of)

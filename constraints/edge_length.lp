@@ -1,4 +1,5 @@
-% The length of a selection's edge, seen from above, in sides of cells. The map's own doesn't count.
+% Measures the length of the outline of `of`, seen from above, in sides of cells. The map's own
+% border doesn't count.
 %
 %! measure edge_length(of: cells = ground): whole
 %! uses rim(of)

@@ -1,5 +1,7 @@
-% A monster outside can't get to any place in `inside`, except through cells of `gates`.
-% Outside begins more than `wall` columns from both, so the top of a wall is neither.
+% Asks that no monster can walk in from outside to `inside`, except through `gates`. Set `wall` to
+% at least your wall's thickness, so that its top doesn't count as outside.
+%
+% Outside begins more than `wall` columns from both `inside` and `gates`.
 %
 %! requirement enclosed(inside: cells, gates: cells = nowhere, wall: whole = 4)
 %! uses prowls(inside, gates)

@@ -1,5 +1,7 @@
-% No side starts more exposed than another. A spawn's exposure is the share of the standing
-% room that can see it. Teams are compared in sorted order, least exposed with least exposed.
+% Asks that no team or lone player starts more in the open than another. A spawn's exposure is the
+% share of all ground that can see it, and those shares may differ by `within`.
+%
+% Teams are compared in sorted order, least exposed with least exposed.
 %
 %! requirement even_exposure(within: share = 5%, _players: cells = spawn)
 %! uses teams, exposures(_players)

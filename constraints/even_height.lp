@@ -1,5 +1,6 @@
-% No side starts higher up than another, in tiles. Teams are compared in sorted order, lowest
-% with lowest.
+% Asks that no team or lone player starts more than `within` tiles higher up than another.
+%
+% Teams are compared in sorted order, lowest with lowest.
 %
 %! requirement even_height(within: whole = 2, _players: cells = spawn)
 %! uses teams, altitudes(_players)

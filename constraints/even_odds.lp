@@ -1,6 +1,9 @@
-% In 2,400 simulated matches between several kinds of bot, each side's share of the wins is close
-% to an equal one. For any one kind, it may be three times as far off. Sides that are all twins
-% need no matches. Otherwise, nothing is judged if there are more than `sides` sides.
+% Asks that every side (a team or a lone player) wins about equally often in simulated matches
+% between bots. A side's share of the wins may differ from an equal share by `within`. With more
+% than `sides` sides, the line is skipped unless they are all symmetric.
+%
+% There are 2,400 matches. For any one kind of bot, a share may be three times as far off.
+% Sides that are all twins need no matches.
 %
 %! requirement even_odds(within: share = 3.5%, sides: whole = 16, _players: cells = spawn,
 %!     _prizes: cells = powerup)

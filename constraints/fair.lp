@@ -1,4 +1,7 @@
-% No side starts with an advantage, in travel time. A side is a team, or a lone player.
+% Asks that no team or lone player has a head start. Their travel times to the nearest `target`
+% must tie, and each must be first to equally many. Times tie if they differ by at most the share
+% `within`, or by `frames`.
+%
 % Sides are compared by their sorted times: quickest with quickest, second with second.
 % They tie under the quickest play, and more loosely under careful play.
 %

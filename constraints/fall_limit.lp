@@ -1,6 +1,9 @@
-% The level can be played with no fall of more than `tiles`, from the top of the flight. That is
-% enough to get to a goal, and to every place and item in `places` that can be reached at all.
-% From each such place it is enough to go on to a goal or, if there is none, back to the start.
+% Asks that the level can be played without falling more than `tiles`, measured from the top of
+% the flight. With `places = nowhere`, it only has to be won that way.
+%
+% Short falls must be enough to get to a goal, and to every place and item in `places` that can
+% be reached at all. From each such place, they must be enough to go on to a goal or, if there is
+% none, back to the start.
 %
 %! requirement fall_limit(
 %!     tiles: thousandths,

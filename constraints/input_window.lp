@@ -1,5 +1,5 @@
-% How exactly a player must time their inputs, in frames: the tightest window on the easiest
-% route from each selected cell to any other target. A wider window is easier.
+% Measures how exact a player's timing must be. It is the number of frames allowed for the
+% tightest input on the easiest route from each `from` to any `to`. A wider window is easier.
 %
 %! measure input_window(from: cells = spawn, to: cells = goal): whole
 %! uses starts(from), windows(from, to)

@@ -1,5 +1,5 @@
-% The largest rectangle of selected cells, as a share of the level.
-% `largest_box(not solid)` measures emptiness.
+% Measures the largest rectangle of cells in `of`, as a share of the level. Bound
+% `largest_box(not solid)` to rule out big empty spaces.
 %
 %! measure largest_box(of: cells): share
 %! uses box(of)

@@ -1,4 +1,5 @@
-% No floor is dark enough for monsters: each has some light from a block, by day or by night.
+% Asks that each of `floors` is too bright for monsters to spawn on. It needs a light level of at
+% least `least` from blocks, as daylight doesn't count.
 %
 %! requirement lit(floors: cells = ground in under(solid), least: whole = 1)
 %! uses darkness(floors)

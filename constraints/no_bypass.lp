@@ -1,7 +1,10 @@
-% No gate can be walked round. Even with every other door open, a player who doesn't pass
-% through it gets to no two opposite sides of it, and misses some side that it leads to.
-% A gate is a connected piece of a tile that changes during play.
-% The listed moves steer the solver, and a search of all inputs has the last word.
+% Asks that no player can get round a gate, even with every other door open. A gate is a connected
+% piece of a tile that changes during play, such as a locked door. Pass `gates` to judge only some
+% of them.
+%
+% A player who doesn't pass through a gate must get to no two opposite sides of it, and must miss
+% some side that it leads to. The listed moves steer the solver, and a search of all inputs has
+% the last word.
 %
 %! requirement no_bypass(gates: cells = everywhere, from: cells = spawn)
 %! early

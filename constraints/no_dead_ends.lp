@@ -1,7 +1,9 @@
-% From every place to stand that is joined to a player by open cells, there is a way on
-% to a goal, or else back: to some spawn, and to each spawn from which a player gets there.
-% Unless `only_reached`, that includes places that no move reaches, as a player may be
-% knocked there. There is no endless fall through a wrap.
+% Asks that no player can get trapped or fall for ever. Each of `places` needs a way on to one of
+% `goals`, or back to the spawns in `from`. Pass `only_reached = true` to ignore places that no
+% player can get to.
+%
+% Back means to some spawn, and to each spawn from which a player gets there. Unless
+% `only_reached`, every place that open cells join to a player counts, as one may be knocked there.
 %
 %! requirement no_dead_ends(
 %!     places: cells = everywhere,

@@ -1,4 +1,5 @@
-% No selected cell has a line of sight to a target.
+% Asks that no `from` has a line of sight to any `to`. With one argument, as in `no_sight(spawn)`,
+% it asks that they can't see each other.
 %
 %! requirement no_sight(from: cells, to: cells = from)
 %! uses sight(from, to)

@@ -1,4 +1,6 @@
-% No player gets to any of `what` before using up all of `first`: pickups, or doors.
+% Asks that no player can get to any of `what` before using all of `first`, which are pickups or
+% doors. Use it to rule out sequence breaks.
+%
 % The listed moves steer the solver, and a search of all inputs has the last word.
 %
 %! requirement only_after(what: cells, first: cells, from: cells = spawn)

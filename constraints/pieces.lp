@@ -1,5 +1,5 @@
-% How many separate pieces the selected cells form, side to side.
-% `pieces(ground)` counts ledges, and `pieces(solid)` masses.
+% Measures how many separate pieces the cells of `of` form, where cells join side to side. For
+% example, `pieces(ground)` counts ledges.
 %
 %! measure pieces(of: cells): whole
 %! uses pieces(of)

@@ -1,6 +1,8 @@
-% Every place to stand that is joined to a spawn by open cells, every item and every
-% spawn can be reached from every spawn. A generated level has no sealed cavity either.
-% With `only_reached`, the only places that count are those that some spawn reaches.
+% Asks that a player can get from every spawn in `from` to every place to stand in `places`, and
+% to all the `items`. In a generated level, it also forbids sealed cavities. Pass
+% `only_reached = true` to ignore ledges that no player can get to.
+%
+% The places that count are those that open cells join to a spawn.
 %
 %! requirement reachable(
 %!     places: cells = if negated then nowhere else everywhere,

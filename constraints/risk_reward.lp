@@ -1,6 +1,8 @@
-% The best prize is the hardest to get: it takes longer to reach, by a margin, than any
-% of the rest. Each is timed from its nearest spawn. With `harder`, its easiest route also has
-% a tighter input window than theirs, by the same margin.
+% Asks that the best prize is the hardest to get. Each of `best` must take longer to reach from
+% its nearest spawn than any of `rest`, by more than the margin `by`. With `harder = true`, it
+% must need tighter timing too.
+%
+% Timing is the input window of the easiest route, compared by the same margin.
 %
 %! requirement risk_reward(
 %!     best: cells,

@@ -1,5 +1,5 @@
-% From each start there is a route that gets to each stop in turn. Any one cell of a stop will do.
-% It doesn't rule out other orders, as `only_after` does.
+% Asks for a route from each `from` that visits up to six stops in order. If a stop selects
+% several cells, any one will do. It doesn't forbid other orders, as `only_after` does.
 %
 %! requirement route_through(
 %!     from: cells,

@@ -1,4 +1,5 @@
-% How many routes that share no ledge lead from each selected cell to each target, up to 8.
+% Measures how many separate routes lead from each `from` to each `to`, up to 8. Routes are
+% separate if they share no ledge but their first and last.
 %
 %! measure routes(from: cells, to: cells): whole
 %! uses routes(from, to)

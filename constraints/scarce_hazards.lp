@@ -1,4 +1,5 @@
-% Hazards make up a small share of the floor, and come in short runs.
+% Asks that hazards are rare and come in short runs. They may take up the share `most` of the
+% floor, with at most `run` in a row.
 %
 %! requirement scarce_hazards(
 %!     most: share = 15%,

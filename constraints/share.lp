@@ -1,4 +1,5 @@
-% The share of the level, or of some part of it, that is selected.
+% Measures the share of the level that `of` selects. Pass `among` to measure the share of those
+% cells instead.
 %
 %! measure share(of: cells, among: cells = everywhere): share
 %! uses tally(of, among)

@@ -1,4 +1,5 @@
-% The straight-line distance from each selected cell to the nearest other target, in tiles.
+% Measures the straight-line distance from each `from` to the nearest other `to`, in tiles. With
+% one argument, as in `spacing(spawn)`, it measures how far apart they are.
 %
 %! measure spacing(from: cells, to: cells = from): thousandths
 %! uses distances(from, to)

@@ -1,4 +1,5 @@
-% No selected block floats, and each that the game would drop has something to hold it.
+% Asks that no Minecraft block in `what` floats, and that blocks such as torches, ladders and sand
+% have something to hold them.
 %
 %! requirement supported(what: cells = everywhere)
 %! uses holds(what)

@@ -1,5 +1,9 @@
-% The game is exactly symmetric: tiles as far as movement goes, and entities by kind. With
-% "any" or "ring", symmetries must take every side to every other.
+% Asks that the map is exactly symmetric, so that by default every team or lone player has the
+% same start. Pass `by` to name one symmetry, such as `"mirror"` or `"ring"`. Scenery and the
+% properties of entities are ignored.
+%
+% Tiles are compared as far as movement goes, and entities by kind. Only with "any" or "ring"
+% must symmetries take every side to every other.
 %
 %! requirement symmetric(by: text = "any", _players: cells = spawn)
 %! uses asymmetry(_players)

@@ -1,5 +1,5 @@
-% The travel time from each selected cell to the nearest other target, in frames.
-% A lower bound holds against all inputs, and an upper bound is met by careful play.
+% Measures the travel time from each `from` to the nearest other `to`, in frames. A lower bound
+% holds however well the player plays, and an upper bound can be met with room for error.
 %
 %! measure time(from: cells, to: cells): whole
 %! uses times(from, to), shortcuts(from, to)

@@ -1,4 +1,4 @@
-% How many targets can be seen from each selected cell.
+% Measures how many of `to` can be seen from each `from`.
 %
 %! measure visible(from: cells, to: cells): whole
 %! uses sight(from, to)

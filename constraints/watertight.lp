@@ -1,4 +1,5 @@
-% No selected water or lava, even in a waterlogged block, can flow out sideways or down.
+% Asks that no water or lava in `what` can flow out sideways or down, even from a waterlogged
+% block.
 %
 %! requirement watertight(what: cells = everywhere)
 %! uses spills(what)

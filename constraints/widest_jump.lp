@@ -1,5 +1,5 @@
-% The widest jump that is needed, in columns flown over: the least width with which a player
-% still gets to every place that can be reached from the spawns, and back from it.
+% Measures the widest jump that a player needs to get everywhere that can be reached from `from`,
+% and back. The width is the number of columns flown over.
 %
 %! measure widest_jump(from: cells = spawn): whole
 %! early

@@ -1,6 +1,8 @@
-% A goal can be reached from every spawn, and then from everywhere: from every place that a
-% player can get to, whatever they have picked up, spent or switched on the way. Unless
-% `only_reached`, that includes places that no move reaches, as a player may be knocked there.
+% Asks that a player can always still reach one of `goals`, wherever they go and whatever they
+% pick up, spend or switch. Pass `places = nowhere` to ask only for a way from each spawn.
+%
+% Unless `only_reached`, that includes places that no move reaches, as a player may be knocked
+% there.
 %
 %! requirement winnable(
 %!     places: cells = if negated then nowhere else everywhere,
