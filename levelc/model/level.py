@@ -117,6 +117,10 @@ class Requirement(NamedTuple):
     def selections(self) -> list[Selection]:
         return [argument for argument in self.arguments.values() if isinstance(argument, Selection)]
 
+    @property
+    def reads_heights(self) -> bool:
+        return any(part.op == Op.ELEVATION for cells in self.selections for part in cells.walk())
+
 
 class MovementKind(NamedTuple):
     """What any code may ask about a kind of movement. Its rules are in movement/kinds.py."""

@@ -10,12 +10,13 @@ from collections.abc import Hashable, Iterator
 
 import numpy as np
 
-from levelc.algorithms.grid import Array, position, tiles_used, vec
+from levelc.algorithms.grid import Array, position, squared_distances, tiles_used, vec
 from levelc.algorithms.isometry import UNTURNED, Axes, Isometry, quarter_turns, reflection
 from levelc.minecraft import catalogue
 from levelc.model.block import parse
 from levelc.model.directions import behaviour
-from levelc.model.selection import SPAWNS
+from levelc.model.entities import teams_of
+from levelc.model.selection import SPAWN, SPAWNS
 from levelc.query.world import World
 
 
@@ -102,10 +103,21 @@ class Contents:
         self._numbers: dict[Hashable, int] = {}
         self._turned: dict[Axes, Array] = {}
         self._used = tiles_used(world.terrain.cells, len(world.setting.tiles))
-        self._kinds: dict[int, list[str]] = {}
-        for kind, cell, there, _ in sorted(world.entities):
-            if there:
-                self._kinds.setdefault(cell, []).append(kind)
+        self._kinds: dict[int, list[Hashable]] = {}
+        present = sorted(entity for entity in world.entities if entity.there)
+        teams = teams_of(world.setting, world.size, present)
+        homes = [
+            (e.cell, t)
+            for e, t in zip(present, teams, strict=True)
+            if world.setting.is_a(e.kind, SPAWN)
+        ]
+        for (kind, cell, *_), team in zip(present, teams, strict=True):
+            self._kinds.setdefault(cell, []).append(kind)
+            if team and (cell, team) not in homes:
+                # Teams trade places, so what must match is how it lies to its own team's spawns.
+                own = np.array([home for home, theirs in homes if theirs == team], np.intp)
+                away = squared_distances(np.array([cell]), own, world.size, world.wrap)
+                self._kinds[cell].append(tuple(sorted(away.ravel().tolist())))
 
     def turned(self, axes: Axes) -> Array:
         """Each cell stays where it is, but what it holds is turned."""

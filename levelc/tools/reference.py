@@ -16,6 +16,7 @@ from levelc.language.lp_header import Header, read_header
 
 OPERATION, FUNCTION, REQUIREMENT = "operations", "functions", "requirements"
 KEYWORD, NAME = "keywords", "names"
+_LONGEST = 24  # Of a default that is shown.
 _BRACES = {
     "body": " { steps }",
     "optional": " { steps }?",
@@ -88,7 +89,10 @@ def of_requirement(header: Header) -> Entry:
     def arguments() -> Iterator[str]:
         for name, parameter in header.parameters.items():
             if name[0] != "_":
-                yield name + "".join(f" = {usual.span.text}" for usual in parameter.parts)
+                usual = (e.span.text for e in parameter.parts)
+                yield name + "".join(
+                    "?" if len(text) > _LONGEST else f" = {text}" for text in usual
+                )
 
     lines = (line.strip() for line in header.source.text.lstrip().split("\n"))
     opening = takewhile(lambda line: line[:1] == "%" and line[1:2] not in ("", "!"), lines)

@@ -152,7 +152,7 @@ def test_hover_and_definitions_work_in_a_half_typed_rule():
     [
         ("5 Pillar", "mine.lg", "Pillar(tall, let skin = mud) ->"),
         ("Paint -> skin", "mine.lg", "Pillar(tall, let skin = mud) ->"),
-        ("and hall", "mine.lg", "Main -> frame"),
+        ("not hall", "mine.lg", "Main -> frame"),
         ("later decor", "mine.lg", "stage decor"),
         ("frame(border", "platformer.lg", "tile border"),
         ("solid", "core.lg", "trait solid"),

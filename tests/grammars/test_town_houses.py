@@ -201,3 +201,10 @@ def test_no_two_town_libraries_declare_one_rule():
     )
     assert names["Cottage"] == 1
     assert [name for name, times in names.items() if times > 1] == []
+
+
+def test_the_guides_own_walls_roof_and_brewery():
+    guide = (files.GRAMMARS.parent / "docs/guides/settlement.md").read_text("utf-8")
+    rules = re.findall(r"(?m)^    ((?:Walls|Roof|Brewery) +->.*)", guide)
+    level = built("Brewery", (11, 11), more="\n".join(rules), title="Old", subtitle="Bell")
+    assert len(rules) == 3 and count(level, "spruce_stairs") >= 20

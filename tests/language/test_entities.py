@@ -220,3 +220,9 @@ def test_a_mob_is_written_with_its_own_properties():
     mobs = list(mobs_of(build(text, (2, 2, 1)), "1.20.1"))
     assert [mob.id.removeprefix("minecraft:") for mob in mobs] == ["zombie", "skeleton"]
     assert ["bow" in str(mob.data) for mob in mobs] == [False, True]
+
+
+@pytest.mark.parametrize(("team", "is_symmetric"), [("true", True), ("1", False)])
+def test_symmetry_asks_that_each_team_owns_the_matching_things(team, is_symmetric):
+    text = f"teams 2\nentity flag\nMain -> mirror x {{ put left (spawn)  put flag(team = {team}) }}\nprefer symmetric"
+    assert build(text).report.requirements["symmetric"].ok == is_symmetric

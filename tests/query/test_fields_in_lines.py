@@ -4,7 +4,7 @@ import json
 import math
 
 import pytest
-from conftest import as_saved, build, faults, write
+from conftest import as_saved, build, faults, run, write
 
 from levelc import InputError, Unsatisfied
 from levelc.compile import compiler, level_reader
@@ -100,3 +100,11 @@ def test_a_damaged_field_is_refused(damage):
     data["requirements"][0]["arguments"]["of"][1][1].update(damage)
     with pytest.raises(InputError, match=r"damaged|another size"):
         checked(data)
+
+
+def test_a_tiled_export_says_which_lines_it_leaves_out():
+    lines = "level Main size (8, 8)\nrequire count(elevation > 0) > 0\nrequire count(hills > 0) > 0"
+    result = run("build", write("hills.lg", HILLS + lines), "-o", "hills.tmx")
+    assert "leaves out `count(elevation > 0) > 0`" in result.stderr
+    (kept,) = level_reader.read("hills.tmx", None, {}).requirements
+    assert kept.text == "count(hills > 0) > 0"

@@ -20,7 +20,7 @@ from levelc.export.formats import Output, blueprint_file, dot_file, facts_file
 from levelc.export.pictures.symbols import COLOURS
 from levelc.query.semantic.floor_plans import PlanMark, plans_of
 
-MANUAL = Path(__file__).parents[2] / "docs" / "semantic-map.md"
+MANUAL = Path(__file__).parents[2] / "docs/guides/semantic-map.md"
 
 
 def answer(level, rules):

@@ -54,7 +54,8 @@ _INTERRUPTED = 130
 def levelc() -> None:
     """Compile a grammar and a seed into a level with proved guarantees.
 
-    Exit status: 0 done, 1 a requirement fails, 2 bad input, 3 a budget ran out.
+    Exit status: 0 done, 1 a requirement fails, 2 bad input, 3 a budget ran out,
+    4 a fault in levelc.
     """
 
 

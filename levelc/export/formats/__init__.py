@@ -150,7 +150,10 @@ class Output(NamedTuple):
             return f"16 bits, {order}{account(level)}"
         is_relief = level.heights is not None and level.geometry.is_flat
         if is_relief and not FORMATS[self.format].has_heights:
-            return f"{self.format} holds no heights; .json, .height.png, .r16 and .glb do"
+            note = f"{self.format} holds no heights; .json, .height.png, .r16 and .glb do"
+            lost = [line.text for line in level.requirements if line.reads_heights]
+            is_map = lost and FORMATS[self.format].has_atlas
+            return f"{note}. It leaves out `{'` and `'.join(lost)}`" if is_map else note
         return None
 
     def encode(self, level: Level) -> bytes:

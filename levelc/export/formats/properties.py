@@ -11,7 +11,7 @@ from levelc.algorithms.fixed_point import ONE
 from levelc.model.entities import team_at
 from levelc.model.level import Connection, Json, Kind, Level, Setting, Tile
 from levelc.model.properties import TEAM
-from levelc.model.selection import AIR, CLIMBABLE, DEADLY, ONE_WAY, SOLID, Op
+from levelc.model.selection import AIR, CLIMBABLE, DEADLY, ONE_WAY, SOLID
 from levelc.movement.physics import FPS, TILE
 from levelc.sources.maps.map_file import AS_JSON, LEVELC, MOVEMENT_PREFIX
 from levelc.sources.rules_json import rules_to_json
@@ -117,7 +117,7 @@ def of_level(level: Level, **extra_rules: Json) -> Properties:
     rules["requirements"] = [
         stored
         for stored, line in zip(rules["requirements"], level.requirements, strict=True)
-        if not any(part.op == Op.ELEVATION for cells in line.selections for part in cells.walk())
+        if not line.reads_heights
     ]
     rules |= {AS_JSON: names} if (names := _as_json(level)) else {}
     return {
