@@ -1,4 +1,4 @@
-"""The figures in docs/guides/strategy.md, measured on one core.
+"""The figures in docs/reference/benchmarks.md for strategy maps, measured on one core.
 
 python -m benchmarks.strategy [--seeds 200] [--players 2 --players 4]
 """

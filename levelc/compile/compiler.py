@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from levelc.algorithms.grid import position
+from levelc.base import files
 from levelc.base.budget import start_on_land
 from levelc.base.dice import Dice
 from levelc.base.errors import Diagnostic, InputError, Unsatisfied
@@ -49,6 +50,14 @@ _REMEMBERED = 4
 
 def open_grammar(name: str) -> CheckedGrammar:
     return CheckedGrammar(load(find_grammar(name), SIGNATURES), SIGNATURES)
+
+
+def open_to_describe(name: str) -> CheckedGrammar:
+    """Some bundled libraries are parts of one grammar, and name things that they don't declare."""
+    source = find_grammar(name)
+    return CheckedGrammar(
+        load(source, SIGNATURES), SIGNATURES, int(files.is_bundled_source(source))
+    )
 
 
 def canonical_seed(seed: str) -> str:
@@ -210,7 +219,7 @@ def solver_for(level: Level) -> RequirementSolver:
 
 def describe(grammar: str | CheckedGrammar) -> tuple[str, str, list[tuple[str, str, str, str]]]:
     """A grammar's name and first comment, and each parameter's name, default, range and comment."""
-    checked = open_grammar(grammar) if isinstance(grammar, str) else grammar
+    checked = open_to_describe(grammar) if isinstance(grammar, str) else grammar
     parameters = []
     for name, value in Names(checked, {}, Dice(b"1")).parameters.items():
         if name not in checked.mentioned:

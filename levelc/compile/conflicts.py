@@ -35,14 +35,14 @@ def explain(
         hints = ["without any one of them, the rest can be met"] if len(conflict) > 2 else hints
         require_lines = [line for line in conflict if isinstance(line, RequireLine)]
         if failure.note:
-            hints.append(f"in the last layout, {failure.note}")
+            hints.append(f"in the last draft, {failure.note}")
         elif require_lines and (verdict := near_miss(conflict, last := require_lines[-1])):
             name = last.requirement.name
             for miss in verdict.violations[:1]:
                 where = f" at {geometry.shown(miss.at)}" if miss.at else ""
                 ruling = f" ({RULINGS[miss.ruling]})" if miss.ruling else ""
                 hints += [
-                    f"in one layout, `{name}` fails{where}: {miss.message}{ruling}",
+                    f"in one draft, `{name}` fails{where}: {miss.message}{ruling}",
                     SHOW_MISS,
                 ]
             if verdict.ok and last.header.heuristic:
@@ -55,7 +55,7 @@ def explain(
         {line.span for line in conflict if line.span}, key=lambda s: (s.source.name, s.start)
     )
     what = "this line" if len(spans) == 1 else "these lines together"
-    return Unsatisfied(f"none of {drafts} layouts met {what} (seed {seed})", spans, hints)
+    return Unsatisfied(f"none of {drafts} drafts met {what} (seed {seed})", spans, hints)
 
 
 def _smaller(

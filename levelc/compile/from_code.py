@@ -23,6 +23,9 @@ def from_code(text: str, grammar: str | None, routes: bool, history: bool = Fals
     ]
     named = dict(enumerate(names)) | {k: n for n, k in codes.parameter_keys(names, True).items()}
     given = {named[key]: value for key, value in code.parameters.items() if key in named}
+    if code.rules and not code.parameters.keys() <= {*named, codes.AREA}:
+        hint = "if a parameter has been renamed, give it its old name back"
+        raise InputError(f"this code sets a parameter that {grammar} doesn't have", hints=[hint])
     site = site_of(None, code.parameters.get(codes.AREA), None)
     with suppress(InputError, Unsatisfied):
         level = compiler.build(grammar, code.seed, given, routes, time.monotonic(), site, history)

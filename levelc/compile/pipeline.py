@@ -319,7 +319,7 @@ def generate(
     if pipeline.emptiness:
         (span, _, requirement, _), missing = pipeline.emptiness
         hints: Sequence[str] = (
-            f"{pipeline.drafts} layouts were tried (seed {program.seed})",
+            f"{pipeline.drafts} drafts were tried (seed {program.seed})",
             *(f"at {idle.spans[0]}, {idle.message}" for idle in program.names.idle.warnings),
             "if that is as it should be, add `allow_empty = true` to the line's arguments",
         )

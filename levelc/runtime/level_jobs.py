@@ -144,10 +144,10 @@ def rebuild(
 
 
 def face(grammar: str) -> list[Offer]:
-    from levelc.compile.compiler import open_grammar
+    from levelc.compile.compiler import open_to_describe
     from levelc.language.faces import face_of
 
-    return face_of(open_grammar(grammar))
+    return face_of(open_to_describe(grammar))
 
 
 def describe(grammar: str) -> tuple[str, str, list[tuple[str, str, str, str]]]:

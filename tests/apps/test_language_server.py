@@ -32,8 +32,8 @@ Paint -> skin
 Main -> frame(border) { let box_ = plan.tall  repeat x 5 Pillar(tall = box_)  box top (1, 1) region hall nothing  later decor Tufts }
 Tufts -> where(above(mud) and not hall and not sticky) put gem(worth = 2)
 place 1 spawn
-require count(gem) > 0  // mud
 stage decor
+require count(gem) > 0  // mud
 """
 
 
@@ -55,16 +55,18 @@ def problems(text, **more):
 
 def test_every_bundled_file_is_clean_and_each_name_is_where_it_is_said_to_be():
     for path in (path for path in files.bundled_files() if path.suffix == ".lg"):
-        analysis = Analysis(source := files.read_source(path, path.name), {})
-        assert [str(found) for found in analysis.errors] == []
-        for symbol, span, _ in Symbols(analysis.checked).within(source):
+        analysis = Analysis(files.read_source(path, path.name), {})
+        assert [
+            str(found) for found, _ in analysis.diagnostics() if found.severity == "error"
+        ] == []
+        for symbol, span, _ in Symbols(analysis.checked).within(analysis.parsed):
             assert span.text.strip('"') == symbol.name, span
 
 
 def test_several_errors_show_at_once_each_on_its_line():
     text = MINE.replace("Paint -> skin", "Paint -> skn").replace("count(gem)", "cuont(gem)")
     text = text.replace("(tall = box_)", "(tal = box_)") + "block B\n  | # q |\ntile t { soild }"
-    assert sorted(line for line, _ in problems(text)) == [11, 12, 15, 18, 19]
+    assert sorted(line for line, _ in problems(text)) == [11, 12, 16, 18, 19]
 
 
 def test_a_half_typed_line_is_the_only_error_and_hides_no_other_syntax_error():
@@ -79,6 +81,19 @@ def test_warnings_and_faults_in_a_library_are_shown():
     assert (
         problems("use parts\nMain -> Hut", unsaved={Path("parts.lg").resolve(): "Hut -> air"}) == []
     )
+
+
+def test_a_library_that_needs_its_users_names_is_checked_as_part_of_the_user():
+    library = "Hut -> box(tall, 1) surface  Roof"
+    write("parts/huts.lg", library)
+    assert len(problems(library, name="parts/huts.lg")) == 3
+    write(
+        "town.lg",
+        'use platformer\nuse "parts/huts"\nlet tall = 2\nlevel Hut size (9, 9)\nOops -> nosuch',
+    )
+    assert problems(library, name="parts/huts.lg") == [(1, "unknown rule or block `Roof`")]
+    (span,) = navigation.definitions(*opened(library.replace("tall", "ta$ll"), "parts/huts.lg"))
+    assert (span.source.name, span.line) == ("town.lg", 3)
 
 
 def test_nothing_in_the_grammar_is_run():

@@ -298,7 +298,7 @@ def test_favourites_breed_and_what_is_locked_stays(visit):
         page.click("#close")
     write("main.lg", YARD + "require count(solid and x > 4) in 17..18")  # Which few drafts meet.
     until(lambda: words(page) != brood and page.locator("#status:not(.busy)").count())
-    assert "of 1 layouts" not in " ".join(words(page))
+    assert "of 1 drafts" not in " ".join(words(page))
     write("main.lg", YARD)
     page.click("#unbreed")
     shows(page, range(1, 7))

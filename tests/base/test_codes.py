@@ -142,3 +142,9 @@ def test_an_edited_level_has_no_code():
 def test_the_words():
     assert len(set(WORDS)) == len(WORDS) == 256
     assert spoken("0001feff") == "acorn almond zipper zombie"
+
+
+def test_a_parameter_that_was_renamed_is_blamed():
+    level = compiler.build(write("cup.lg", OWN), "3", {"rocks": "4"})
+    with pytest.raises(InputError, match="has been renamed"):
+        rebuilt(level.code, write("cup.lg", OWN.replace("rocks", "stones")))

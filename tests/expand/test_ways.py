@@ -56,3 +56,8 @@ def test_with_paving_between_joins_every_place():
 def test_an_argument_of_another_form_is_refused(step, message):
     with pytest.raises(InputError, match=message):
         build(f"{LAND}Main -> {step}", None)
+
+
+def test_on_land_a_route_without_paving_runs_in_the_surface():
+    level = build(LAND + "Main -> route(between = z == 4 and x mod 20 == 0) gravel", None)
+    assert [level.tile(10, y, 4).name for y in (4, 5, 6)] == ["dirt", "gravel", "air"]

@@ -175,6 +175,7 @@ def _show_miss(
     except LevelcError as other:
         hints.append(f"there is no nearest miss to show: {other.diagnostic.message}")
     else:
+        hints = [hint for hint in hints if not hint.startswith("in one draft")]  # Maybe another.
         out = terminal.console(stderr=outputs.uses_stdout)
         if not pictures:
             terminal.show_map(out, level)

@@ -212,7 +212,7 @@ def run_command(arguments: Sequence[str]) -> int:
     try:
         with files.recording():
             status: int = levelc.main(arguments, "levelc", standalone_mode=False)
-        if sys.stdout:
+        if sys.stdout and not sys.stdout.closed:
             sys.stdout.flush()
     except LevelcError as error:
         options.complain(error)

@@ -25,12 +25,12 @@ _TABLES = {symbols.OPERATION: reference.OPERATION, symbols.FUNCTION: reference.F
 def symbol_at(analysis: Analysis, offset: int) -> Occurrence | None:
     if not (checked := analysis.checked):
         return None
-    for found in Symbols(checked).within(checked.grammar.source):
+    for found in Symbols(checked).within(analysis.parsed):
         if found.span.start <= offset <= found.span.end:
             return found
     # In a declaration that is half typed, go by the word alone.
     word = word_at(analysis.source, offset)
-    if not word or checked.grammar.source.text[word.start : word.end].strip():
+    if not word or analysis.parsed.text[word.start : word.end].strip():
         return None
     if analysis.source.text[declaration_at(word.source.text, offset)[0] : word.start].strip() in (
         "require",

@@ -203,9 +203,10 @@ def rename(params: lsp.RenameParams) -> lsp.WorkspaceEdit:
 
 @server.feature(lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
 def outline(params: lsp.DocumentSymbolParams) -> list[lsp.DocumentSymbol]:
-    if not (checked := _open.analysis(params.text_document.uri).checked):
+    analysis = _open.analysis(params.text_document.uri)
+    if not (checked := analysis.checked):
         return []
-    source, found = checked.grammar.source, []
+    source, found = analysis.parsed, []
     code = code_of(source.text)
     for symbol, span, item in Symbols(checked).within(source):
         if isinstance(item, Declaration) or (isinstance(item, Rule) and item.span == span):

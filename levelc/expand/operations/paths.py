@@ -113,7 +113,7 @@ def follow(call: Call) -> None:
         runs = [call.frame.names[_ROUTE]]
     else:
         hint = "name one, as in `follow(outline(garden))`"
-        raise InputError("outside a `route`, there is no path to follow", hints=[hint])
+        raise InputError("outside a `route` with `via`, there is no path to follow", hints=[hint])
     stops = [stop for run in runs for stop in run[every // 2 :: every] if on[stop.x, stop.z]]
     scores = ground.values("score")
     stops.sort(key=lambda stop: -scores[stop.x, stop.z])

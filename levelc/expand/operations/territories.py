@@ -14,6 +14,7 @@ from levelc.algorithms.grid import Array, distinct, vec
 from levelc.algorithms.trails import trails as cheapest_walks
 from levelc.base.errors import InputError
 from levelc.expand.call import Call, operation
+from levelc.expand.ground import LandView
 from levelc.expand.operations.structure import region_names
 from levelc.expand.probe import Probe
 from levelc.expand.scope import Scope, mask_of
@@ -167,4 +168,8 @@ def walks(call: Call) -> None:
     if not found.any():
         call.idle = "this found no two places with a way between them"
     wide = call.get("wide", call.amount, 1)
-    _run_in(call, np.argwhere(grown(found, wide // 2) & passable), length=int(found.sum()))
+    way, length = grown(found, wide // 2) & passable, int(found.sum())
+    if call.canvas.land and length:
+        call.run(LandView(call).draped(way), names={"length": length})
+    else:
+        _run_in(call, np.argwhere(way), length=length)

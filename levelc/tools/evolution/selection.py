@@ -14,7 +14,7 @@ Costs = tuple[float, ...]
 
 def require_pymoo() -> None:
     if find_spec("pymoo") is None:
-        hint = 'pip install "levelc[evolve]"'
+        hint = "install levelc with its `evolve` extra, as in: pip install '.[evolve]'"
         raise InputError("a search with several objectives needs pymoo", hints=[hint])
 
 
