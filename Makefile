@@ -20,7 +20,7 @@ lint: .venv/installed-dev
 
 docs: .venv/installed-dev
 	$(BIN)/python docs/make_index.py
-	$(BIN)/mkdocs build
+	$(BIN)/sphinx-build --quiet --fail-on-warning docs site
 
 samples: .venv/installed
 	$(BIN)/python samples/rebuild.py

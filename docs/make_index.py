@@ -35,8 +35,10 @@ def link(entry: reference.Entry) -> str:
 
 
 def described(entry: reference.Entry) -> str:
-    is_shown = entry.signature != entry.name and "\n" not in entry.signature
-    lines = [f"- [**{entry.name}**]({link(entry)})" + f": `{entry.signature}`" * is_shown]
+    signature = entry.signature.partition("\n")[0]
+    lines = [
+        f"- [**{entry.name}**]({link(entry)})" + f": `{signature}`" * (signature != entry.name)
+    ]
     lines.append(entry.about)
     lines += [f"For example: `{entry.example}`"] if entry.example else []
     return "<br>\n  ".join(lines)

@@ -94,3 +94,4 @@ def test_the_command_that_the_vs_code_extension_starts_is_the_server():
     assert json.loads(reply.stdout.partition(b"\r\n\r\n")[2])["result"]["capabilities"][
         "renameProvider"
     ]
+    assert b"Traceback" not in reply.stderr

@@ -173,18 +173,8 @@ def test_the_page_is_made_from_the_tables():
 
 
 def test_the_site_builds_with_no_broken_link_and_can_be_searched():
-    pytest.importorskip("mkdocs")
-    command = [
-        "mkdocs",
-        "build",
-        "--quiet",
-        "-f",
-        ROOT / "mkdocs.yml",
-        "-d",
-        Path("site").resolve(),
-    ]
+    pytest.importorskip("sphinx")
+    command = ["sphinx", "--quiet", "--fail-on-warning", ROOT / "docs", "site"]
     subprocess.run([sys.executable, "-m", *command], check=True)
-    assert "Drops drawn blocks at random" in Path("site/search/search_index.json").read_text(
-        "utf-8"
-    )
-    assert Path("site/samples/arena.png").is_file()
+    assert '"scatter"' in Path("site/searchindex.js").read_text("utf-8")
+    assert Path("site/_images/arena.png").is_file()

@@ -9,11 +9,12 @@ import numpy as np
 
 from levelc.algorithms.grid import AXES, NO_WRAP, Vec, coordinates, in_box, position, vec
 from levelc.algorithms.logic import TRUE
-from levelc.base import limits
+from levelc.base import files, limits
 from levelc.base.errors import SHOW_MISS, InputError
 from levelc.expand.call import Call, operation
 from levelc.expand.canvas import Canvas
 from levelc.expand.canvas.checkpoint import Checkpoint, checkpoint
+from levelc.expand.derivation import Node
 from levelc.expand.expander import DraftFailed
 from levelc.language.loader import find_header
 from levelc.language.program import RequireLine
@@ -121,8 +122,8 @@ def _outcome(call: Call, mark: Checkpoint, is_last: bool) -> Sequence[bool] | Fa
         call.expander.misses += misses
         return truth
     for _, at, message, *_ in (miss.violations[0] for miss in misses):
-        where = f" at {vec(np.add(at, canvas.land.origin if canvas.land else 0))}" if at else ""
-        note = f"in the last try, before any choice was changed{where}: {message}"
+        where = f"{vec(np.add(at, canvas.land.origin if canvas.land else 0))} " if at else ""
+        note = f"in the last try, with every choice as drafted, {where}{message}"
         return settled._replace(note=note)
     return settled
 
@@ -138,6 +139,14 @@ def _verdict(line: RequireLine, faults: Sequence[Violated], corner: Vec, size: V
     return Verdict(f"settle({line.requirement.text})", False, violations)
 
 
+def _own_rules(call: Call, nodes: Sequence[Node]) -> list[str]:
+    """The user's rules among some nodes and those under them, outermost first."""
+    rules, every = call.expander.program.grammar.rules, list(nodes)
+    for node in every:  # It grows meanwhile.
+        every += node.children
+    return [n.rule for n in every if not files.is_bundled_source(rules[n.rule][0].span.source)]
+
+
 @operation(
     "settle(count(spike) <= 2) { Traps }",
     ("*requirements", "otherwise?"),
@@ -148,7 +157,7 @@ def settle(call: Call) -> None:
     canvas, expander, reason = call.canvas, call.expander, ""
     for attempt in range(1, limits.UNIT_DRAFTS + 1):
         waiting, derived = len(expander.waiting), call.frame.node.progress()
-        missed = len(expander.misses)
+        missed, before = len(expander.misses), len(call.frame.node.children)
         with checkpoint(canvas) as mark:
             try:
                 call.run(call.scope)
@@ -162,6 +171,7 @@ def settle(call: Call) -> None:
             expander.settled += [(choice, outcome) for choice in mark.new_choices]
             mark.decide(outcome)
             return
+        ran = _own_rules(call, call.frame.node.children[before:])
         mark.undo()
         del expander.misses[missed:]
         call.frame.node.forget(derived)
@@ -170,6 +180,8 @@ def settle(call: Call) -> None:
         )
         hints = [outcome.note, SHOW_MISS] if outcome.note else []
     if "otherwise" not in call.given:
+        if ran and files.is_bundled_source(call.step.span.source):
+            hints.insert(0, f"it was running your rule `{ran[0]}`")
         raise DraftFailed(
             f"nothing tried here met {reason or 'the requirements'}", call.step.span, hints
         )
