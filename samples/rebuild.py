@@ -20,6 +20,7 @@ PICTURES = {
     "tower": ("tower", 7, {}, ()),
     "cavern": ("cavern", 7, {}, ()),
     "king": ("king", 7, {}, ()),
+    "ctf": ("ctf", 5, {}, ()),
     "starter": ("starter", 7, {}, ()),
     "dungeon": ("dungeon", 7, {}, ()),
     "vania": ("vania", 7, {}, ()),

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from levelc.base import limits
+from levelc.base.errors import Span
 
 # In a worker, this holds what tells its parent, which is the one that enforces the budget.
 listeners: list[Callable[[], object]] = []
@@ -31,7 +32,14 @@ class Budget(NamedTuple):
         )
 
 
+obstacle_listeners: list[Callable[[Span], object]] = []
 _running: tuple[float, Budget, bool] | None = None  # When a job began, and whether it is on land.
+
+
+def note_obstacle(line: Span) -> None:
+    """Say which line most drafts have failed on, in case the time runs out."""
+    for listener in obstacle_listeners:
+        listener(line)
 
 
 def start(budget: Budget) -> None:

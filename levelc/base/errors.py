@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -104,6 +104,12 @@ def suggest(name: str, known: Iterable[str], closeness: float = 0.65) -> tuple[s
     by_folded = {candidate.casefold(): candidate for candidate in sorted(known)}
     close = difflib.get_close_matches(name.casefold(), by_folded, n=1, cutoff=closeness)
     return (f"did you mean `{by_folded[close[0]]}`?",) if close else ()
+
+
+def near_miss(name: str, known: Collection[str]) -> tuple[str, ...]:
+    """The same, but only for what is more likely a slip than a name of its own."""
+    swapped = [other for other in known if sorted(other) == sorted(name.casefold())]
+    return suggest(name, swapped, 0) or suggest(name, known, closeness=0.83)
 
 
 def suggest_or_list(name: str, known: Iterable[str]) -> tuple[str, ...]:

@@ -15,6 +15,7 @@ from levelc.compile import report_builder
 from levelc.compile.pipeline import Pipeline, Progress
 from levelc.expand.canvas.regions import DraftConnection
 from levelc.language.idle_steps import IdleSteps
+from levelc.language.team_lines import as_seen_by, is_relative
 from levelc.model.entities import Placed, own_properties, relinked, teams_of
 from levelc.model.history import History
 from levelc.model.level import Connection, Entity, Level, Region, Requirement
@@ -70,11 +71,16 @@ def finished_entities(world: World) -> tuple[Entity, ...]:
     placed = sorted(world.entities, key=lambda entity: entity.cell)
     setting, size = world.setting, world.size
 
-    def link(entity: Placed, name: str, wanted: Selection) -> Link:
+    def link(entity: Placed, team: int, name: str, wanted: Selection) -> Link:
+        at = world.geometry.shown(position(entity.cell, size))
+        if is_relative(wanted):
+            if not team or setting.teams < 2:
+                message = f"the `{entity.kind}` at {at} has no team, so its `{name}` can't use one"
+                raise InputError(message, hints=["it needs `team`, and the grammar a `teams` line"])
+            wanted = wanted.rewritten(as_seen_by(team, setting))
         others = np.array([e.cell for e in placed if e is not entity], np.intp)
         if not len(others := others[world.at(wanted, others) != 0]):
-            at = world.geometry.shown(position(entity.cell, size))
-            hint = "if the solver may drop its target, keep one with `require count(...) > 0`"
+            hint = "no other entity fits; to be sure of one, write `require count(...) > 0`"
             message = f"the `{entity.kind}` at {at} has no entity for its `{name}` to refer to"
             raise InputError(message, hints=[hint])
         away = squared_distances(np.array([entity.cell]), others, size, world.wrap)[0]
@@ -82,7 +88,7 @@ def finished_entities(world: World) -> tuple[Entity, ...]:
 
     def finished(entity: Placed, team: int) -> Entity:
         kind, given = setting.kind_named[entity.kind], dict(entity.properties)
-        given |= {n: link(entity, n, s) for n, s in given.items() if isinstance(s, Selection)}
+        given |= {n: link(entity, team, n, s) for n, s in given.items() if isinstance(s, Selection)}
         given |= {TEAM: team} if team and SPAWN not in kind.family else {}
         own = own_properties(kind, given) if given else NO_PROPERTIES
         return Entity(entity.kind, position(entity.cell, size), own)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from levelc.algorithms.grid import position
-from levelc.base.errors import InputError, Unsatisfied
+from levelc.base.errors import InputError, LevelcError, Unsatisfied
 from levelc.compile import report_builder
 from levelc.compile.assembly import assembled
 from levelc.compile.pipeline import Pipeline, Progress, generate
@@ -26,7 +26,7 @@ class NoLayout(Unsatisfied):
     """A step stopped every draft, so no `place` or `require` line was missed by any."""
 
 
-def lines_of(error: Unsatisfied) -> list[Line]:
+def lines_of(error: LevelcError) -> list[Line]:
     return [(span.source.name, span.line) for span in error.diagnostic.spans]
 
 

@@ -14,9 +14,9 @@ import numpy as np
 
 from levelc.algorithms.grid import Array, Vec, position
 from levelc.algorithms.logic import TRUE
-from levelc.base import limits
+from levelc.base import budget, limits
 from levelc.base.dice import Dice
-from levelc.base.errors import Unsatisfied
+from levelc.base.errors import Span, Unsatisfied
 from levelc.compile import report_builder
 from levelc.compile.conflicts import explain
 from levelc.compile.extra_moves import judged
@@ -104,6 +104,7 @@ class Pipeline:
         # The last line to have nothing to judge, and what it lacked.
         self.emptiness: tuple[RequireLine, str] | None = None
         self._blamed: list[Line] = []
+        self._obstacle: Span | None = None
         self._failures, self._note = 0, ""
 
     @contextmanager
@@ -153,9 +154,18 @@ class Pipeline:
                 self._blamed += result.blamed
                 self.causes.update({_label(line) for line in result.causes or result.blamed})
                 self._failures, self._note = self._failures + 1, result.note
+                self._note_obstacle()
             elif finished := self._from(index + 1, result, stream):
                 return finished
         return None
+
+    def _note_obstacle(self) -> None:
+        """Only in the run that is the build itself, and not in those that study a failure."""
+        for label, _ in self.causes.most_common(1) if self.needed else ():
+            span = next((line.span for line in self._blamed if _label(line) == label), None)
+            if span and span != self._obstacle:
+                self._obstacle = span
+                budget.note_obstacle(span)
 
     def has_subjects(self, progress: Progress) -> bool:
         """Only a finished level can tell, as any stage may bring what a line is about."""

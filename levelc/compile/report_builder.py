@@ -9,11 +9,13 @@ from typing import Any
 import numpy as np
 
 from levelc.algorithms.graphs import NEVER
-from levelc.algorithms.grid import Array, position, squared_distances
+from levelc.algorithms.grid import Array, cell_at, position, squared_distances
+from levelc.base import limits
 from levelc.base.errors import InputError
-from levelc.language.lp_header import FAIRNESS
+from levelc.language.lp_header import FAIRNESS, TRAVEL_TIME
 from levelc.language.program import RequireLine
 from levelc.language.requirements import completed, header_of
+from levelc.model.entities import teams_of
 from levelc.model.level import Requirement, Route
 from levelc.model.report import TIGHT, Player, Verdict, Violation
 from levelc.model.selection import ENTITIES, NOWHERE, POWERUP, POWERUPS, SPAWNS, Op, Selection
@@ -65,6 +67,11 @@ def _violations(
         if not known or known.ruling == TIGHT:
             ruling = ways.ruling(violated) if ruled and not line.requirement.negated else None
             violation = known or _violation(world, violated, line)
+            is_timed = (
+                ruled and line.header.heuristic == TRAVEL_TIME and len(distinct) < limits.PLAYERS
+            )
+            if is_timed and not known and violation.at:
+                violation = _with_times(world, line, cell_at(violation.at, world.size), violation)
             distinct[key] = violation._replace(ruling=ruling.verdict if ruling else "")
     return list(dict.fromkeys(distinct.values()))
 
@@ -126,6 +133,26 @@ def _violation(world: World, violated: Violated, line: RequireLine) -> Violation
     )
 
 
+def _time_to_nearest(world: World, source: int, targets: Sequence[int], is_quickest: bool) -> int:
+    if not is_quickest or not targets:
+        return int(world.times([source], targets).min(initial=NEVER))
+    arrivals = Races(world).nearest(source, targets).values()
+    return min((arrival.quickest for arrival in arrivals), default=NEVER)
+
+
+def _with_times(world: World, line: RequireLine, source: int, violation: Violation) -> Violation:
+    """So that whoever wrote a bound on a time can see how far off it is."""
+    cells = world.cells(line.header.heuristic_for(line.requirement).arguments["to"])
+    targets = [cell for cell in cells if cell != source]
+    if (careful := _time_to_nearest(world, source, targets, False)) >= NEVER:
+        return violation
+    times = f"{careful} frames"
+    if world.setting.movement.side_view and len(targets) <= _GOALS_COMPARED:
+        quickest = min(careful, _time_to_nearest(world, source, targets, True))
+        times = f"{quickest} frames at the quickest, and {careful} with care"
+    return violation._replace(message=f"{violation.message}: it takes {times}")
+
+
 def tie_tolerance(requirements: Sequence[Requirement]) -> Mapping[str, Any]:
     for requirement in requirements:
         with suppress(InputError):  # A level can be drawn even if it can't be checked.
@@ -173,6 +200,16 @@ def players(world: World, requirements: Sequence[Requirement]) -> Iterator[Playe
     def nearest(own: Array, among: Array | list[bool]) -> int | None:
         return time if (time := int(own[among].min(initial=NEVER))) < NEVER else None
 
+    owners = teams_of(world.setting, world.size, world.entities)
+    owned = [(e, team) for e, team in zip(world.entities, owners, strict=True) if team]
+
+    def enemies(spawn: int) -> Iterator[tuple[str, int | None]]:
+        """For each kind of item that teams own, the time to the nearest that isn't the player's."""
+        for kind in sorted({e.kind for e, _ in owned} & {*item_kinds}):
+            theirs = [e.cell for e, team in owned if e.kind == kind and team != teams[spawn] + 1]
+            time = _time_to_nearest(world, spawn, theirs, is_race(world))
+            yield f"enemy {kind}", time if time < NEVER else None
+
     for (spawn, team), own in zip(teams.items(), times, strict=True):
         yield Player(
             spawn=position(spawn, world.size),
@@ -180,7 +217,8 @@ def players(world: World, requirements: Sequence[Requirement]) -> Iterator[Playe
             nearest_powerup=nearest(own, is_powerup),
             nearest_opponent=nearest(own, [teams.get(cell, team) != team for cell in cells]),
             first_to=int((is_powerup & (first == team)).sum()),
-            nearest={kind: nearest(own, kinds == kind) for kind in item_kinds},
+            nearest={kind: nearest(own, kinds == kind) for kind in item_kinds}
+            | dict(enemies(spawn)),
         )
 
 

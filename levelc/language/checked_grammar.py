@@ -60,6 +60,8 @@ class CheckedGrammar:
                 )
 
         self.called = {step.name for step in steps if step.kind == "operation"}  # And functions.
+        self.arguments = {name for rule in rules for name, _ in rule.parameters}
+        self.records, self.members = list[Expr](), list[Expr]()
         self.texts: list[Expr] = []  # Any that may be the name of a file.
         self._used: dict[str, set[str]] = {}  # By the name of the rule or `let` that uses them.
         self._uses_of_displaced: list[tuple[str, str, Span]] = []  # The name, the user, where.
@@ -122,6 +124,8 @@ class CheckedGrammar:
             elif expr.kind == "call":
                 self._try(self._check_function, expr)
                 self.called.add(expr.value)
+            elif expr.kind in ("record", "member"):
+                (self.records if expr.kind == "record" else self.members).append(expr)
             elif expr.kind == "+" or (expr.kind == "literal" and isinstance(expr.value, str)):
                 self.texts.append(expr)
 
@@ -145,7 +149,7 @@ class CheckedGrammar:
         hints = hints or suggest(name, same)
         if not hints and others and name[0].isupper():
             hints = (f"say what it is made of, with a line `{name} -> ...`",)
-        declares = re.compile(rf"^(tile|entity) {re.escape(name)}\b", re.MULTILINE)
+        declares = re.compile(rf"^(tile|entity|///.*\nlet) {re.escape(name)}\b", re.MULTILINE)
         if others and name in ("block", "holding", "saying", "socket"):
             hints = (f"to write it: fill({FUNCTIONS[name].example})",)
         elif others and name in ("erode", "crumble", "drained", "filled"):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from levelc.base import limits
-from levelc.base.errors import InputError
+from levelc.base.errors import InputError, near_miss
 from levelc.language import values as v
 from levelc.language.values import Value
 from levelc.model.entities import own_properties
@@ -38,4 +38,8 @@ def given_properties(setting: Setting, entity: Selection) -> Properties:
     if SPAWN in kind.family and TEAM in entity.properties:
         hint = "the `teams` line shares the spawns out, from left to right"
         raise InputError("a spawn can't be given a `team`", hints=[hint])
+    for name in entity.properties:
+        if name not in kind.properties and (hints := near_miss(name, kind.properties)):
+            declare = f"if it is another property, give it a value in the `entity {kind.name}` line"
+            raise InputError(f"`{kind.name}` has no `{name}`", hints=[*hints, declare])
     return own_properties(kind, entity.properties)

@@ -40,6 +40,7 @@ class Grammar:
     rules: dict[str, list[Rule]] = field(default_factory=dict)
     single: dict[str, Declaration] = field(default_factory=dict)
     keyed: dict[str, dict[str, Expr]] = field(default_factory=lambda: {k: {} for k in _KEYED})
+    bundled_inks: dict[str, Expr] = field(default_factory=dict)
     stages: list[str] = field(default_factory=lambda: [FIRST_STAGE])
     lines: list[tuple[str, Declaration]] = field(default_factory=list)  # With their stages.
     imports: list[Declaration] = field(default_factory=list)
@@ -194,6 +195,8 @@ class _Loader:
                 lines[:] = [*(old for old in lines if old.span.source == source), item]
             elif item.kind in _KEYED:
                 grammar.keyed[item.kind] |= item.fields
+                if item.kind == "inks" and files.is_bundled_source(source):
+                    grammar.bundled_inks |= item.fields
             elif item.kind in _SINGLE:
                 self._refuse_twice(grammar.single.get(item.kind), item, item.kind)
                 grammar.single[item.kind] = item

@@ -92,6 +92,10 @@ class PhraseGrouper:
                 break
             span = span._replace(end=pending.popleft().span.end)
 
+        dotted = pending[0].call if len(pending) > 1 and pending[0].kind == "value" else None
+        if call is None and dotted and _needs_argument(signature):
+            call = Expr("call", dotted.span, head.name, (dotted,), (None,))
+            span = span._replace(end=pending.popleft().span.end)
         step = Step("operation", span, head.name, call, tuple(words))
         if (signature.needs_word or signature.names) and not words:
             wanted = " or ".join(f"`{w}`" for group in signature.words[:1] for w in group)

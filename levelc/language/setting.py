@@ -8,7 +8,7 @@ from functools import partial
 from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import AXES
 from levelc.base import files, limits
-from levelc.base.errors import InputError, Span, suggest, suggest_or_list
+from levelc.base.errors import InputError, Span, near_miss, suggest, suggest_or_list
 from levelc.language import values as v
 from levelc.language.drawings import drawn_rows
 from levelc.language.loader import Grammar
@@ -132,8 +132,7 @@ def own_fields(tile: Declaration, grammar: Grammar) -> dict[str, Expr]:
     read = [*(trait.name for trait in grammar.declared("trait")), *TILE_PROPERTIES]
     fields = {key: expr for key, expr in tile.fields.items() if key not in read}
     for key, expr in fields.items():
-        swapped = [name for name in read if sorted(name) == sorted(key.casefold())]
-        hints = suggest(key, swapped, 0) or suggest(key, read, closeness=0.83)
+        hints = near_miss(key, read)
         if expr.span.text == key and expr.kind == "literal":
             own = f"declare it with `trait {key}`, or for your game alone write `{key} = true`"
             hints = suggest(key, read) or (own,)
@@ -221,6 +220,17 @@ class _Looks:
         self.names = names
         env = names.env("inks")
         self.inks = {key: env.get(e, colour) for key, e in names.grammar.keyed["inks"].items()}
+        # An ink that the user's own art has is plainly for that, and isn't meant to recolour ours.
+        own = (
+            a for a in names.grammar.declared("art") if not files.is_bundled_source(a.span.source)
+        )
+        taken = {
+            char for art in own for row in art.rows for char in row.text if char not in art.fields
+        }
+        kept = names.grammar.bundled_inks.items()
+        self._bundled_inks = self.inks | {
+            key: env.get(e, colour) for key, e in kept if key in taken
+        }
         self.of_entity: Converters = {key: f or self.arts for key, f in ENTITY_LOOKS.items()}
         self.of_tile: Converters = {key: f or self.arts for key, f in _TILE_LOOKS.items()}
 
@@ -247,7 +257,11 @@ class _Looks:
         declaration = self.names.grammar.names[value.name]
         env = self.names.env(value.name)
         own = {key: env.get(e, colour) for key, e in declaration.fields.items() if len(key) == 1}
-        inks, drawn = self.inks | own, drawn_rows(declaration)[0]
+        is_bundled = files.is_bundled_source(declaration.span.source)
+        inks, drawn = (
+            (self._bundled_inks if is_bundled else self.inks) | own,
+            drawn_rows(declaration)[0],
+        )
         if max(len(drawn), len(drawn[0])) > ART_SIDE:
             raise InputError(f"art can't be larger than {ART_SIDE} by {ART_SIDE}", declaration.span)
         rows = ["".join([char for char, _ in row]) for row in drawn]

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
 
 from levelc.base import files
-from levelc.base.errors import Diagnostic, InputError, Span
+from levelc.base.errors import Diagnostic, InputError, Span, suggest
 from levelc.language.checked_grammar import CheckedGrammar
 from levelc.language.drawings import WILDCARD, drawn_rows, unknown_char
 from levelc.language.loader import Grammar, find_header
 from levelc.language.movement_line import given_settings
 from levelc.language.requirements import given_arguments
 from levelc.language.setting import own_fields
-from levelc.language.tree import Declaration, Expr, claimed
+from levelc.language.tree import Declaration, Expr, claimed, located
+from levelc.language.values import Point, Range, colour
 from levelc.model.selection import TRAIT_CHARS
+
+_BUILT_IN = (*Point._fields, *Range._fields)
 
 
 def static_faults(checked: CheckedGrammar) -> Iterator[Diagnostic]:
@@ -29,15 +32,51 @@ def static_faults(checked: CheckedGrammar) -> Iterator[Diagnostic]:
         ),
         *(partial(given_settings, call) for call in movements),
     ]
+    fields = record_fields(checked)
+    checks += [partial(_member, checked, fields, expr) for expr in checked.members]
     for item in grammar.names.values():
         if item.span.source == grammar.source or not files.is_bundled_source(item.span.source):
             checks += [partial(own_fields, item, grammar)] if item.kind == "tile" else []
+            checks += (
+                [partial(_colour, item.fields["color"])]
+                if item.kind in ("tile", "entity") and "color" in item.fields
+                else []
+            )
             checks += [partial(_drawing, grammar, item)] if item.rows else []
     for check in checks:
         try:
             check()
         except InputError as error:
             yield error.diagnostic
+
+
+def record_fields(checked: CheckedGrammar) -> dict[str, Expr]:
+    """Every field of any record in a grammar, with the first value that it is given."""
+    pairs = (zip(record.labels, record.parts, strict=True) for record in reversed(checked.records))
+    return {str(label): part for fields in pairs for label, part in fields}
+
+
+def _member(checked: CheckedGrammar, fields: Collection[str], expr: Expr) -> None:
+    """Which record a name holds is known only in a build, so any record's field will do."""
+    owner = expr.parts[0]
+    declared = checked.grammar.names.get(owner.value) if owner.kind == "name" else None
+    value = (
+        declared.fields.get("value") if declared and owner.value not in checked.inherited else None
+    )
+    if value and value.kind == "record" and owner.value not in checked.arguments:
+        fields = [str(label) for label in value.labels]
+    elif checked.grammar.game_blocks or "nearest" in checked.called or expr.value in _BUILT_IN:
+        return
+    if expr.value not in fields:
+        raise InputError(
+            f"there is no `.{expr.value}` here", expr.span, suggest(expr.value, fields)
+        )
+
+
+def _colour(expr: Expr) -> None:
+    if expr.kind == "literal" and isinstance(expr.value, str):
+        with located(expr.span):
+            colour(expr.value)
 
 
 def _claim(grammar: Grammar, claim: Expr) -> None:

@@ -31,7 +31,7 @@ def for_each_team(requirement: Requirement, header: Header, setting: Setting) ->
 
     def seen_by(team: int) -> Requirement:
         arguments = {
-            name: value.rewritten(_for_team(team, setting))
+            name: value.rewritten(as_seen_by(team, setting))
             if isinstance(value, Selection)
             else value
             for name, value in requirement.arguments.items()
@@ -41,7 +41,7 @@ def for_each_team(requirement: Requirement, header: Header, setting: Setting) ->
     return [seen_by(team) for team in range(1, setting.teams + 1)]
 
 
-def _for_team(team: int, setting: Setting) -> Callable[[Selection], Selection | None]:
+def as_seen_by(team: int, setting: Setting) -> Callable[[Selection], Selection | None]:
     def change(part: Selection) -> Selection | None:
         if part.op == Op.ENEMY:
             others = (n for n in range(1, setting.teams + 1) if n != team)

@@ -87,7 +87,9 @@ class Points:
                 return np.asarray((u >= args[0]) & (u <= args[2]) & (v >= args[1]) & (v <= args[3]))
             case Op.OWN | Op.ENEMY:
                 hint = "name the team, as in `flag(team = 1)`"
-                raise InputError(f"only a `require` or `prefer` line can use `{op}`", hints=[hint])
+                raise InputError(
+                    f"only a `require` or `prefer` line, or a link, can use `{op}`", hints=[hint]
+                )
         return self.read_selection(selection)
 
     def value(self, tree: Selection) -> Array:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from levelc.base import budget, files
-from levelc.base.errors import InputError, Unsatisfied
+from levelc.base.errors import InputError, LevelcError
 from levelc.export.formats import Output, need_history
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def miss(
     grammar: str,
     seed: str,
     given: Mapping[str, str],
-    error: Unsatisfied,
+    error: LevelcError,
     outputs: Sequence[Output] = (),
     site: Site | None = None,
 ) -> Encoded:

@@ -42,6 +42,7 @@ def serve() -> None:
         replies.flush()
 
     budget.listeners.append(lambda: send("on land"))
+    budget.obstacle_listeners.append(lambda line: send("failing", line))
     files.listeners.append(lambda path: send("reading", path.absolute(), files.stamp_of(path)))
     threading.Thread(target=listen, daemon=True).start()
     while True:

@@ -23,7 +23,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeAlias, TypeVar
 
 from levelc.base.budget import Budget
-from levelc.base.errors import BudgetError, InputError, InternalError, LevelcError
+from levelc.base.errors import SHOW_MISS, BudgetError, InputError, InternalError, LevelcError, Span
 from levelc.base.files import Stamp, is_bundled, note_inputs
 from levelc.runtime.arguments import cores
 
@@ -83,6 +83,7 @@ class _Worker:
         self.overrun: BudgetError | None = None
         self._answered, self._on_land = threading.Event(), False
         self._on_read: Callable[[Path, Stamp], object] | None = None
+        self._obstacle: Span | None = None  # The line that most drafts have failed on.
         self._own_rules: list[str] = []  # The user's .lp files that the job has read.
         threading.Thread(target=self._listen, daemon=True).start()
 
@@ -91,6 +92,8 @@ class _Worker:
         with self.process.stdout as pipe, suppress(EOFError, pickle.UnpicklingError):
             while True:
                 match pickle.load(pipe):
+                    case ("failing", line):
+                        self._obstacle = line
                     case ("on land",):
                         self._on_land = True
                     case ("reading", path, stamp):
@@ -116,6 +119,7 @@ class _Worker:
             raise InputError("the current folder no longer exists") from None
         self.jobs, self._answered = self.jobs + 1, threading.Event()
         self._on_land, self._on_read, self._own_rules = False, job.on_read, []
+        self._obstacle = None
         threading.Thread(target=self._watch, args=(budget, self._answered), daemon=True).start()
         with suppress(OSError):  # If it has died, the listener says so.
             self.process.stdin.write(request)
@@ -134,7 +138,9 @@ class _Worker:
             hints = [f"raise {option}, or ask for a smaller level or for lines that are easier"]
             if own := " or ".join(dict.fromkeys(self._own_rules)):
                 hints.append(f"a rule in {own} may ground too much")
-            self.overrun = BudgetError(f"stopped at the {limit}", hints=hints)
+            if self._obstacle:
+                hints = ["most drafts so far failed on this line", *hints, SHOW_MISS]
+            self.overrun = BudgetError(f"stopped at the {limit}", self._obstacle, hints)
             self.process.kill()
             return
 

@@ -96,6 +96,13 @@ def test_a_library_that_needs_its_users_names_is_checked_as_part_of_the_user():
     assert (span.source.name, span.line) == ("town.lg", 3)
 
 
+def test_misspelt_fields_and_colours_are_found():
+    text = MINE.replace("plan.tall", "plan.tal").replace("#604020", "#60402")
+    assert sorted(
+        line for line, _ in problems(text + "Paint2(it) -> it.skn  it.skin  box(size.x, 1) mud")
+    ) == [3, 12, 17]
+
+
 def test_nothing_in_the_grammar_is_run():
     text = 'let a = 1 / 0\nlevel Main from "missing.txt"\nMain -> times a refuse("ran") Main'
     assert problems(text) == []
@@ -117,6 +124,8 @@ def test_nothing_in_the_grammar_is_run():
         ("New -> where(noise(8, $", "octaves tall", "cells"),
         ("New -> put gem($", "worth team", "color"),
         ("New -> box(plan.$", "tall skin", "wide"),
+        ("New(house) -> box(house.$", "tall skin", "wide"),
+        ("require count(enemy($", "gem spawn", "Pillar noise"),
         ("New -> later $", "decor", "layout"),
         ("New -> settle($", "reachable otherwise", "box"),
         ("require $", "fair time", "box"),

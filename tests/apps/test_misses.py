@@ -7,11 +7,14 @@ from pathlib import Path
 import pytest
 from conftest import run, write
 
-from levelc import Unsatisfied
+import levelc
+from levelc import Budget, BudgetError, Unsatisfied
 from levelc.apps.studio import downloads, page_builds
+from levelc.base import budget
 from levelc.compile import compiler
 from levelc.compile.conflicts import explain
 from levelc.compile.nearest_miss import NoLayout, lines_of, nearest_miss
+from levelc.runtime import level_jobs
 from levelc.solve.requirement_solver import Failure
 
 STRIP = """use platformer
@@ -132,3 +135,18 @@ def test_seeds_that_look_alike_download_under_different_names():
     names = [downloads.file_of(compiler.build(grammar, seed, {}), "txt").name for seed in seeds]
     assert names[0] == "strip-1.txt" and len(set(names)) == len(seeds)
     assert all(len(name) < 200 and "/" not in name for name in names)
+
+
+def test_a_build_that_runs_out_of_time_names_the_line_that_kept_failing(monkeypatch):
+    noted = []
+    monkeypatch.setattr(budget, "obstacle_listeners", [noted.append])
+    with pytest.raises(Unsatisfied):
+        compiler.build(write("strip.lg", STRIP + "require spacing(spawn) <= 3"), "1", {})
+    assert noted[-1].text == "require spacing(spawn) <= 3"
+    # This grammar's second stage never ends, but only the drafts with a goal get that far.
+    slow = STRIP.replace("surface", "surface  if chance(15%) { put top (goal) }  later last Spin")
+    slow += "require count(goal) == 1\nstage last\nSpin -> times 9999 times 9999 where(noise(4) > 2) air"
+    with pytest.raises(BudgetError, match=r"(?s)count\(goal.*most drafts so far failed"):
+        levelc.build(write("slow.lg", slow), 1, budget=Budget(seconds=3))
+    miss = level_jobs.miss("strip.lg", "1", {}, BudgetError("", noted[-1])).level
+    assert miss.report.requirements["spacing"].fails

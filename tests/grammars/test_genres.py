@@ -55,3 +55,14 @@ def test_a_vania_needs_each_ability():
     for left_out in route["uses"]:
         fewer = [use for use in route["uses"] if use != left_out]
         assert not side_view.replays(side_view.Map(data), route | {"uses": fewer})
+
+
+def test_each_team_of_ctf_has_a_flag_that_links_to_its_own_pad():
+    level = compiler.build("ctf", "5", {})
+    teams = {entity.at: entity.properties.get("team") for entity in level.entities}
+    flags = [entity for entity in level.entities if entity.kind == "flag"]
+    assert [(teams[flag.at], teams[flag.properties["scores_at"].at]) for flag in flags] == [
+        (1, 1),
+        (2, 2),
+    ]
+    assert all(300 <= player.nearest["enemy flag"] <= 660 for player in level.report.players)

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import pytmx
 from conftest import as_saved, build, write
+from judges import exhaustive
 
 import levelc
 from levelc import InputError, Unsatisfied
@@ -226,3 +227,30 @@ def test_a_mob_is_written_with_its_own_properties():
 def test_symmetry_asks_that_each_team_owns_the_matching_things(team, is_symmetric):
     text = f"teams 2\nentity flag\nMain -> mirror x {{ put left (spawn)  put flag(team = {team}) }}\nprefer symmetric"
     assert build(text).report.requirements["symmetric"].ok == is_symmetric
+
+
+def test_a_link_by_team_goes_to_the_other_side_of_a_mirror():
+    text = ARENA.replace(
+        "surface",
+        "surface  mirror x split x { 1: spawn, 1: flag, 1: pad(wants = enemy(flag)), ~1: nothing }",
+    )
+    links = own(build(text + "entity pad { team }"))
+    assert [links[x]["wants"].at[0] for x in (2, 11)] == [12, 1]
+    with pytest.raises(InputError, match="has no team"):
+        build(text + "entity pad")
+
+
+def test_a_near_miss_of_a_kinds_property_is_a_slip_unless_it_is_declared():
+    with pytest.raises(InputError, match="did you mean `seconds`"):
+        build("entity haste { seconds = 4 }\nMain -> haste(secnds = 3)")
+    assert build("entity haste { seconds = 4, second = 0 }\nMain -> haste(second = 3, other = 1)")
+
+
+def test_the_report_gives_the_time_to_the_enemy_flag_and_a_missed_bound_says_how_far_off_it_is():
+    text = ARENA.replace("surface", "surface  mirror x split x { 1: spawn, 1: flag, ~1: nothing }")
+    level = build(text + "prefer time(spawn, enemy(flag)) >= 9s", (30, 4))
+    saved = as_saved(level)
+    judged = exhaustive.search(saved, level.spawns[0][:2]).touched[28, 1]
+    assert [player.nearest["enemy flag"] for player in level.report.players] == [judged] * 2
+    (violation,) = level.report.requirements["time"].violations
+    assert f"it takes {judged} frames at the quickest" in violation.message

@@ -1,6 +1,6 @@
 """What `levelc list` shows of a library."""
 
-from conftest import run, write
+from conftest import build, run, write
 
 from levelc.base import files
 from levelc.compile.compiler import open_to_describe
@@ -43,3 +43,12 @@ def test_every_bundled_library_has_a_summary_and_a_face():
         assert own or path.stem.startswith("handmade"), path.name
         assert all(offer.comment.endswith((".", ")", '"')) for offer in own), path.name
     assert "Restyle(" in run("list", "town_style").stdout
+
+
+def test_an_ink_recolours_a_librarys_art_only_if_ones_own_art_doesnt_use_it():
+    def turf(more):
+        return build(f"Main -> surface\n{more}").tile(0, 0).look["top"][0]["inks"]["g"]
+
+    ink = 'inks "g" = "#ff00ff"\n'
+    assert turf(ink) == "#ff00ff" != turf("")
+    assert turf(ink + "entity gem { art = Mine }\nart Mine\n  | g |") == turf("")

@@ -56,6 +56,11 @@ def test_a_name_that_is_also_an_operation_can_be_handed_down_or_held():
     assert rows(text, (3, 3)) == ["^^^"] * 3
 
 
+def test_a_field_needs_no_brackets_as_an_operations_one_argument():
+    text = "let r = (n = 2)\nMain -> repeat x r.n box left (1, 1) surface"
+    assert rows(text, (4, 1)) == ["#.#."]
+
+
 def test_a_record_is_an_attribute_of_a_region():
     level = build('Main -> region room(door = (side = "east", wide = 1.5)) nothing')
     assert level.regions[0].attributes == {"door": {"side": "east", "wide": 1.5}}

@@ -12,7 +12,7 @@ from levelc.apps.cli.options import Outputs
 from levelc.apps.cli.spinner import run_one
 from levelc.base import codes
 from levelc.base.budget import Budget
-from levelc.base.errors import SHOW_MISS, InputError, LevelcError, Unsatisfied
+from levelc.base.errors import SHOW_MISS, BudgetError, InputError, LevelcError, Unsatisfied
 from levelc.model.site_options import site_of
 from levelc.runtime import level_jobs
 from levelc.runtime.workers import Job
@@ -138,8 +138,8 @@ def build(
                 if watcher
                 else run_one(job, budget)
             )
-        except Unsatisfied as error:
-            if show_miss:
+        except (Unsatisfied, BudgetError) as error:
+            if show_miss and (error.diagnostic.spans or isinstance(error, Unsatisfied)):
                 _show_miss(error, grammar, chosen, given, outputs, budget)
             raise
         _deliver(level, contents, outputs, explain, gdmc if places else None)
@@ -153,7 +153,7 @@ def build(
 
 
 def _show_miss(
-    error: Unsatisfied,
+    error: LevelcError,
     grammar: str,
     seed: str,
     given: dict[str, str],

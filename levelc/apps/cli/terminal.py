@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from levelc.api import GrammarInfo
 
 _VIOLATIONS_SHOWN = 8
+_COLUMN_WIDTH = 10
 _KINDS_ACROSS = 3
 _HEIGHTS_ACROSS = 64
 _SHADES = ".:-=+*#%@"
@@ -169,7 +170,10 @@ def _show_players(out: Console, report: Report) -> None:
         times = [*map(player.nearest.get, kinds), player.nearest_opponent]
         cells = [number, *[player.team] * in_teams, _at(player.spawn), *times, player.first_to]
         rows.append(cells[:shown])
-    show_table(out, headings[:shown], rows, "times in frames, at 60 a second")
+    table: list[Sequence[object]] = [headings[:shown], *rows]
+    if _COLUMN_WIDTH * shown > out.width and len(rows) < shown:  # Turned, it is narrower.
+        table = list(zip(*table, strict=True))
+    show_table(out, list(map(str, table[0])), table[1:], "times in frames, at 60 a second")
 
 
 def show_table(

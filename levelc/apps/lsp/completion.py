@@ -20,6 +20,7 @@ from levelc.language.faces import comment_of, heading_of
 from levelc.language.loader import find_file, known_files
 from levelc.language.lp_header import ALLOW_EMPTY, read_header
 from levelc.language.setting import ENTITY_LOOKS, LEVEL_LOOKS, TILE_PROPERTIES
+from levelc.language.static_checks import record_fields
 from levelc.language.tree import Declaration, Rule
 from levelc.model.level import MOVEMENT_KINDS
 from levelc.model.properties import TEAM
@@ -71,7 +72,15 @@ class _Completer:
         if not typed or typed.endswith("\n"):
             return [*_table(reference.KEYWORD), *self._declared("rule")]
         if owner := re.search(r"([^\W\d]\w*)\.\Z", typed):
-            return self._members(owner[1])
+            # What an argument holds isn't known, so it may be any record.
+            own = (variable.entry.name for variable in self._variables())
+            is_variable = owner[1] in (*own, *self._checked.arguments, *self._checked.inherited)
+            fields = record_fields(self._checked) if is_variable else ()
+            return self._members(owner[1]) or _plain("member", fields)
+        if re.search(r"\b(art|top|bottom|side)\s*=\s*\(?\Z", typed) and first in ("tile", "entity"):
+            return self._declared("art")
+        if re.search(r"\b(own|enemy)\(\s*\Z", typed):
+            return self._declared("entity")
         if re.search(r"\b(let|param|state|trait|stage|region|measure)\s+\Z", typed):
             return []  # A new name.
         if re.search(r"\blater\s+\Z", typed):

@@ -143,7 +143,9 @@ def renamed(analysis: Analysis, offset: int, new: str, others: Iterable[Analysis
     if not (checked and analysis.is_whole):
         raise InputError("mend the errors in this file first, as they may hide uses of the name")
     if not found or found.symbol.kind not in (symbols.NAME, symbols.ARGUMENT, symbols.STAGE):
-        raise InputError("only the names that a grammar declares can be renamed")
+        raise InputError(
+            "only the names that a grammar declares can be renamed, and no field or property"
+        )
     old, others = found.symbol.name, list(others)
     every = references(analysis, found.symbol, others)
     if theirs := [

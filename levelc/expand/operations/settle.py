@@ -141,9 +141,7 @@ def _verdict(line: RequireLine, faults: Sequence[Violated], corner: Vec, size: V
 
 def _own_rules(call: Call, nodes: Sequence[Node]) -> list[str]:
     """The user's rules among some nodes and those under them, outermost first."""
-    rules, every = call.expander.program.grammar.rules, list(nodes)
-    for node in every:  # It grows meanwhile.
-        every += node.children
+    rules, every = call.expander.program.grammar.rules, (n for top in nodes for n in top.walk())
     return [n.rule for n in every if not files.is_bundled_source(rules[n.rule][0].span.source)]
 
 
