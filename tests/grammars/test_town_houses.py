@@ -153,9 +153,26 @@ def test_any_roof_form_suits_any_climate(form, climate, rule, lot):
     assert form != "gable" or len(facings) >= 2
 
 
-def test_an_unknown_roof_form_is_refused():
-    with pytest.raises(InputError, match="no roof form called `dome`"):
-        built("Cottage", (9, 9), more=restyled('roof_form = "dome"'))
+@pytest.mark.parametrize(
+    ("rule", "more", "words"),
+    [
+        ('House(usual_plan(hearth = "banana"))', "", "`hearth` can't be `banana`"),
+        ("House(usual_plan(hearth = false))", "", "`hearth` can't be `false`"),
+        ('House(usual_plan(roof = "banana"))', "", "`roof` can't be `banana`"),
+        ('House(usual_plan(twin = "yes"))', "", "`twin` can't be `yes`"),
+        ('Mill("front")', "", "`stream` can't be `front`"),
+        ('Workshop("brewer")', "", "`trade` can't be `brewer`"),
+        ("Cottage", 'let climate = "mild"', "`climate` can't be `mild`"),
+        ("Cottage", 'let rock = "tuff"', "`rock` can't be `tuff`"),
+        ("Cottage", restyled('roof_form = "dome"'), "`roof_form` can't be `dome`"),
+        ("Smithy", restyled('dye = "mauve"'), "`dye` can't be `mauve`"),
+        ("Cottage", restyled("roof = bricks"), "`roof` must be the name of a family"),
+        ("Cottage", restyled('roof = "banana"'), "banana"),
+    ],
+)
+def test_an_unknown_word_is_refused(rule, more, words):
+    with pytest.raises(InputError, match=words):
+        built(rule, (11, 11), more=more)
 
 
 @pytest.mark.parametrize(
