@@ -122,7 +122,7 @@ def restyled(changes):
 def test_a_restyle_has_the_last_word(rule, lot, style):
     more = restyled('wall = pink_concrete, roof = "purpur", terrace = purpur_block')
     level = check_building(rule, lot, more=more, **style)
-    assert count(level, "pink_concrete") and count(level, "purpur") >= 10
+    assert count(level, "pink_concrete") and count(level, "purpur") >= 5  # Snow hides some.
 
 
 def test_a_restyle_changes_timbers_and_floors_and_may_depend_on_the_era():
@@ -185,6 +185,42 @@ def test_walls_and_roofs_can_be_drawn_by_rules_of_ones_own(rule, lot, climate):
     level = check_building(rule, lot, more=more, climate=climate, era=2)
     assert count(level, "lime_wool") >= 30 and count(level, "magenta_wool") >= 30
     assert bool(count(level, "pink_wool")) == (rule == "Manor")
+
+
+PORCHED = "House(usual_plan(porch_chance = 100%))"
+ANNEXES = [
+    (PORCHED, (11, 13), "porch"),
+    ("Library", (13, 13), "porch"),
+    ("House(usual_plan(wide = 9, deep = 5, wing = 4))", (11, 11), "wing"),
+    ("Farmhouse", (15, 15), "shed"),
+    ("Sawmill", (11, 11), "shed"),
+]
+
+
+@pytest.mark.parametrize(("rule", "lot", "part"), ANNEXES)
+def test_porches_wings_and_sheds_follow_the_roof_form_and_the_roof_rule(rule, lot, part):
+    hipped = restyled('roof_form = "hip", trim = "purpur"')
+    verges = r"purpur_stairs\[.*half=top"  # Only a gable has them.
+    assert count(built(rule, lot, more=hipped.replace("hip", "gable")), verges)
+    assert not count(built(rule, lot, more=hipped), verges)
+    own = f"""{hipped}
+        Roof -> shift(0, 1, 0) roof hip (if house_part == "{part}" then lime_wool else stone) air"""
+    level = built(rule, lot, more=own)
+    assert count(level, "lime_wool") >= 10 and not count(level, verges)
+
+
+@pytest.mark.parametrize(("rule", "era"), [("Bakery", 1), ("Cottage", 0), ("Smithy", 2)])
+def test_chimneys_and_ovens_follow_the_style(rule, era):
+    more = restyled('chimney = lime_wool, wall = calcite, roof = "spruce"')
+    level = built(rule, (13, 11), more=more, era=era)
+    assert count(level, "lime_wool") >= 4 and not count(level, "brick")
+
+
+def test_a_garden_tree_is_a_yard_tree_cut_to_fit_the_lot():
+    more = """YardTree -> box top (5, 3, 5) pink_wool  box middle (1, 9, 1) lime_wool
+              SideGarden -> box left back bottom (3, 5, 3) GardenTree"""
+    level = built("House(usual_plan(porch_chance = 0%))", (11, 11), more=more)
+    assert count(level, "lime_wool") == 9 and count(level, "pink_wool") >= 20
 
 
 @pytest.mark.parametrize("trade", [trade for trade in TRADES if trade != "weaver"])

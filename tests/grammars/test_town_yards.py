@@ -222,3 +222,19 @@ def test_a_square_takes_the_towns_paving():
     more = "let town_paving = usual_paving(square = (flags = pink_wool, inlay = lime_wool))"
     lot = Lot("Square", (15, 24, 15), more=more)
     assert lot.named("pink_wool").any() and lot.named("lime_wool").any()
+
+
+def test_awnings_differ_unless_a_restyle_gives_them_a_dye():
+    def cloths(more):
+        names = Lot("Market", (15, 24, 15), more=more).names.ravel().tolist()
+        return {name for name in names if name.endswith("_wool")} - {"white_wool"}
+
+    assert len(cloths("")) > 1
+    assert cloths('Restyle(next) -> let style = style(dye = "pink")  next') == {"pink_wool"}
+
+
+@pytest.mark.parametrize("rule", ["Ruin", "ClockTower", "Windmill"])
+def test_no_chimney_stays_brick(rule):
+    more = """Restyle(next) -> let style = style(chimney = lime_wool, roof = "spruce")  next"""
+    lot = Lot(rule, SIZES[rule][-1], more=more)
+    assert lot.named("lime_wool").any() and not np.char.startswith(lot.names, "brick").any()
