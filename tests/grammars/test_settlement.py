@@ -1,9 +1,10 @@
 """Small towns, built by the command into a save, and judged as the benchmark judges them."""
 
+import re
 from itertools import chain
 
 import numpy as np
-from conftest import run
+from conftest import run, write
 from judges.town_judges import digests, faults_of, file_faults, opened
 from judges.town_life import signs
 from judges.town_walks import Walks, new_doors, walls
@@ -71,6 +72,36 @@ def test_a_fort_in_long_grass_is_sound_and_has_no_way_in_but_its_gates(tmp_path)
     assert faults_of(Walks(town), (0, 0, 127, 127)) == {}
     town.regions = [region for region in town.regions if region.name != "gateway"]
     assert list(walls(town))
+
+
+OWN = """let own_weight = 20
+OwnUse -> box bottom middle (1, 1, 1) region hut nothing
+          later building Built(Hut, "hut", "The", "Hut")
+require count(hut) == 1
+"""
+
+
+def test_a_building_that_marks_no_room_is_refused():
+    hut = "Hut -> box bottom middle (5, 5, 5) Shell(stone, stone, stone)"
+    result = run("build", write("own.lg", SMALL.format(96) + OWN + hut))
+    assert result.returncode == 2 and "`Hut` marks no room in The Hut" in result.stderr
+    assert "`Room`" in result.stderr and "`Open`" in result.stderr
+
+
+def test_the_chronicle_tells_only_of_what_was_built():
+    changes = """let families = ("Mori", "Ono")
+let town_paving = usual_paving(bridge = (surface = stone_bricks, steps = "stone_brick"))
+Monument -> Built(Keep, "keep", "The", "Keep")
+Cairn -> nothing
+Hut -> box bottom back middle (7, 5, 7) { style.wall  inset 1 Room("hut")  FrontDoor }
+"""
+    grammar = write("own.lg", SMALL.format(96) + OWN + changes)
+    result = run("build", grammar, "-Dkind=crossing", "--format", "chronicle")
+    assert result.returncode == 0, result.stderr
+    book = " ".join(result.stdout.split())
+    assert re.search(r"(Mori|Ono) found the river", book) and "The Hut was set up" in book
+    assert re.search(r"built the Keep, [^.]*\. The raiders looked", book) and "on a bridge," in book
+    assert not re.search("clock|bridge of|memorial|A stone", book)
 
 
 def test_open_sea_gets_a_clear_message(tmp_path):
