@@ -256,8 +256,10 @@ def test_no_two_town_libraries_declare_one_rule():
     assert [name for name, times in names.items() if times > 1] == []
 
 
-def test_the_guides_own_walls_roof_and_brewery():
+@pytest.mark.parametrize("rule", ["Brewery", "Hut"])
+def test_the_guides_own_buildings_are_sound_in_the_smallest_lot(rule):
     guide = (files.GRAMMARS.parent / "docs/guides/settlement.md").read_text("utf-8")
-    rules = re.findall(r"(?m)^    ((?:Walls|Roof|Brewery) +->.*)", guide)
-    level = built("Brewery", (11, 11), more="\n".join(rules), title="Old", subtitle="Bell")
-    assert len(rules) == 3 and count(level, "spruce_stairs") >= 20
+    rules = re.findall(r"(?m)^(?:Walls|Roof|Brewery|Hut) +->.*", guide)
+    level = built(rule, (9, 9), more="\n".join(rules), title="Old", subtitle="Bell")
+    assert len(rules) == 4 and count(level, r"\w+_wall_sign\[.*Old.*Bell") == 1
+    assert rule == "Hut" or count(level, "spruce_stairs") >= 20
