@@ -147,9 +147,7 @@ def test_the_best_prize_is_placed_where_it_is_harder_to_get():
         require risk_reward(crown, harder = true)
     """
     for seed in range(3):
-        assert (
-            next(at for kind, at in build(text, (30, 7), seed).entities if kind == "crown")[0] < 3
-        )
+        assert next(e.at for e in build(text, (30, 7), seed).entities if e.kind == "crown")[0] < 3
     lines = 'entity crown is powerup { char = "C" }\nrequire risk_reward(crown, harder = true)'
     assert faults(check("SP....C\n#######", lines)) == {("risk_reward", "no_tighter")}
 

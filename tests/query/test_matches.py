@@ -139,7 +139,7 @@ def test_heats_find_a_proposal_about_as_even_as_the_best_of_all():
     proposals = [Proposal([Placed("powerup", cell)], frozenset()) for cell in free]
 
     def unevenness(proposal):
-        played = simulate(world.with_entities([(*proposal.placed[0], 1)]), "other", 300)
+        played = simulate(world.with_entities(proposal.placed), "other", 300)
         return max(kind.imbalance for _, kind in played.kinds)
 
     odds = Heuristic(ODDS, {"within": 35}, soft=True)

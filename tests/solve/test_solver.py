@@ -8,7 +8,7 @@ from conftest import build, rows
 
 from levelc import Unsatisfied
 from levelc.algorithms.grid import squared_distances
-from levelc.algorithms.logic import TRUE, Logic
+from levelc.algorithms.logic import Logic
 from levelc.compile import pipeline
 from levelc.solve import engine, placement, tiles
 from levelc.solve.engine import Problem, solve
@@ -143,7 +143,7 @@ def test_items_are_the_first_that_the_verifier_accepts(seed, monkeypatch):
             first = None
             for cells in itertools.combinations(sites.cells[:, 0].tolist(), 3):
                 squares = squared_distances(cells, cells, world.size, world.wrap)
-                trial = world.with_entities([("powerup", cell, TRUE) for cell in cells])
+                trial = world.with_entities([Placed("powerup", cell) for cell in cells])
                 if sorted(squares.flat)[3] >= 4 and passes(judge, instances, trial):
                     first = sorted(trial.entities)
                     break

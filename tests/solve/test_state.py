@@ -175,7 +175,7 @@ Main -> split x {{ 3: put left (spawn), 1: lock, 3: put left (goal) }}
 require winnable
 """
     for seed in range(4):
-        assert ("key", (2, 0, 0)) in build(rooms, (7, 1), seed).entities
+        assert ("key", (2, 0, 0), {}) in build(rooms, (7, 1), seed).entities
 
 
 def test_placed_keys_are_tried_until_the_level_can_be_won():

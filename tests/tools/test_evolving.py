@@ -154,7 +154,7 @@ def test_the_front_is_that_of_brute_force():
 
 def test_several_objectives_say_what_to_install(strips, monkeypatch):
     monkeypatch.setattr(selection, "find_spec", lambda name: None)
-    with pytest.raises(InputError, match=r"levelc\[evolve\]"):
+    with pytest.raises(InputError, match=r"\.\[evolve\]"):
         levelc.evolve(strips, maximize="density,error")
 
 

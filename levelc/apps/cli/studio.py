@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from contextlib import suppress
 from importlib.util import find_spec
 
 import click
@@ -49,10 +50,11 @@ def studio(
     source = find_grammar(grammar)  # Faults inside it are for the page to show.
     listener = server.listen(host, (_USUAL_PORT, 0) if port is None else (port,))
     address = server.address_of(listener)
-    click.echo(f"the studio for {printable(source.name)} is at {address}; Ctrl-C stops it")
-    if source.path and files.is_bundled(source.path):
-        click.echo(f"to edit a copy: levelc new {source.path.stem} mine.lg")
-    if not no_browser and sys.stdout.isatty():
-        click.launch(address)
-    server.serve(listener, host, grammar, budget, jobs or cores())
+    with suppress(KeyboardInterrupt):  # From the moment that we say so, Ctrl-C is a clean stop.
+        click.echo(f"the studio for {printable(source.name)} is at {address}; Ctrl-C stops it")
+        if source.path and files.is_bundled(source.path):
+            click.echo(f"to edit a copy: levelc new {source.path.stem} mine.lg")
+        if not no_browser and sys.stdout.isatty():
+            click.launch(address)
+        server.serve(listener, host, grammar, budget, jobs or cores())
     return 0

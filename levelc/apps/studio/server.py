@@ -7,7 +7,6 @@ import mimetypes
 import signal
 import socket
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import FrameType
@@ -95,6 +94,5 @@ def serve(listener: socket.socket, host: str, grammar: str, budget: Budget, jobs
         with watcher:
             await server.serve([listener])
 
-    scratch = TemporaryDirectory(prefix="levelc-", ignore_cleanup_errors=True)
-    with suppress(KeyboardInterrupt), scratch as folder:
+    with TemporaryDirectory(prefix="levelc-", ignore_cleanup_errors=True) as folder:
         asyncio.run(main(LevelCache(folder)))

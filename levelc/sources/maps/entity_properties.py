@@ -29,13 +29,15 @@ def entities_of(
 
     def entity(found: Placed) -> Entity:
         given: dict[str, Json] = {}
+        usual = found.kind.properties
         for name, value in (
             found.part.properties.items() if isinstance(found.part, MapMarker) else ()
         ):
             if name in _OF_KIND or (name == TEAM and SPAWN in found.kind.family):
                 continue
             if not isinstance(value, Reference):
-                given[name] = _finite(_parsed(value) if name in as_json else value)
+                is_json = name in as_json or not isinstance(usual.get(name, ""), str)
+                given[name] = _finite(_parsed(value) if is_json else value)
             elif value.key in targets:
                 given[name] = Link(targets[value.key])
         return Entity(found.kind.name, position(found.at), own_properties(found.kind, given))
