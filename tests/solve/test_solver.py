@@ -10,6 +10,7 @@ from levelc import Unsatisfied
 from levelc.algorithms.grid import squared_distances
 from levelc.algorithms.logic import Logic
 from levelc.compile import pipeline
+from levelc.model.entities import Placed
 from levelc.solve import engine, placement, tiles
 from levelc.solve.engine import Problem, solve
 from levelc.solve.requirement_solver import Failure
