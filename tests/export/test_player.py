@@ -8,8 +8,9 @@ import pytest
 from conftest import check, run, write
 from movement.test_mechanics import MOVEMENTS, runner
 from support.map_editors import load
+from support.player import cells, clocked_tab, hold, play
 from support.random_maps import KEYS, random_map, random_rooms, random_setting
-from support.studios import chromium, tab
+from support.studios import chromium
 
 import levelc
 from levelc.algorithms.grid import cell_at, position
@@ -17,7 +18,6 @@ from levelc.compile import compiler
 from levelc.export.formats import html_file
 from levelc.model.level import Route
 from levelc.model.selection import SPAWNS
-from levelc.movement.physics import TILE
 from levelc.query.races import Races
 from levelc.query.world import World
 
@@ -29,42 +29,12 @@ ROOM = """
 .S......S.
 ##########
 """
-# The page's clock is driven by hand, so that no result depends on the machine's speed.
-CLOCK = """
-  let next = null, now = 0;
-  window.requestAnimationFrame = (callback) => (next = callback);
-  window.frames_ = (count, rate = 60) => { for (; count--; ) next((now += 1000 / rate)); };
-  window.ready = () => next !== null;
-"""
 
 
 @pytest.fixture(scope="module")
 def page():
-    with chromium() as browser, tab(browser, "file:") as opened:
-        opened.add_init_script(CLOCK)
+    with chromium() as browser, clocked_tab(browser) as opened:
         yield opened
-
-
-def play(page, level):
-    levelc.save(level, "level.html")
-    page.goto(Path("level.html").absolute().as_uri())
-    while not page.evaluate("ready()"):
-        page.wait_for_timeout(10)
-    page.evaluate("frames_(12)")
-    return level
-
-
-def hold(page, frames, *keys):
-    for key in keys:
-        page.keyboard.down(key)
-    page.evaluate("(count) => frames_(count)", frames)
-    for key in keys:
-        page.keyboard.up(key)
-
-
-def cells(page):
-    feet = page.evaluate("levelc.game.players.map(({ body }) => [body.x, body.y])")
-    return [(x // TILE, y // TILE) for x, y in feet]
 
 
 def agree(page, level, routes):
@@ -145,8 +115,8 @@ def test_two_people_play_on_one_keyboard(page):
     hold(page, 20)
     assert cells(page) == [(6, 3), (6, 1)]
     hold(page, 8, "d")
-    assert page.inner_text("#first") == "Player 1 · 1 taken"
-    assert page.inner_text("#second") == "Player 2 · 0 taken"
+    assert page.inner_text("#first") == "Player 1 · power-ups 1"
+    assert page.inner_text("#second") == "Player 2 · power-ups 0"
     hold(page, 1, "r")
     assert cells(page) == [(1, 1), (8, 1)]
 
@@ -183,13 +153,14 @@ def test_each_mechanic_can_be_played_with_the_keys(page, drawn, figures, script)
     play(page, check(drawn, runner(figures)))
     for frames, *keys in script:
         hold(page, frames, *keys)
-    assert "goal in" in page.inner_text("#first") and "died" not in page.inner_text("#first")
+    assert "You win!" in page.inner_text("#win") and "died" not in page.inner_text("#first")
 
 
 def test_keys_doors_and_levers_work_for_each_player_alone(page):
     play(page, check("#########\n#SKDLI.G#\n#########", f"use top_down\n{KEYS}"))
     hold(page, 12, "d")
     assert page.inner_text("#first") == "Player 1 · keys 1"
+    hold(page, 1, "2")
     hold(page, 60, "d", "ArrowRight")
     assert cells(page) == [(4, 1), (4, 1)]
     hold(page, 2, "e")
@@ -207,8 +178,10 @@ def test_a_click_sends_a_ghost_from_each_spawn(page):
     routes = [
         Races(world).route(spawn, cell_at((7, 3, 0), level.size)) for spawn in world.cells(SPAWNS)
     ]
-    times = [f"{player.nearest_powerup} frames at the quickest" for player in level.report.players]
-    assert page.locator("#news span").all_inner_texts() == times
+    times = [str(player.nearest_powerup) for player in level.report.players]
+    assert page.locator("#news b").all_inner_texts() == times
+    assert page.locator("#news kbd").all_inner_texts() == ["1", "2"]
+    assert "at the quickest" in page.inner_text("#news")
     trails = page.evaluate("levelc.game.ghosts.map((ghost) => ghost.trail)")
     assert trails == [list(map(list, levelc.replay(level, route))) for route in routes]
 

@@ -98,8 +98,8 @@ def chromium():
 
 
 @contextmanager
-def blank_tab(browser):
-    context = browser.new_context(viewport=LAPTOP)
+def blank_tab(browser, **options):
+    context = browser.new_context(**{"viewport": LAPTOP} | options)
     context.set_default_timeout(1000 * PATIENCE)
     with closing(context):
         yield context.new_page()
@@ -125,6 +125,6 @@ def faultless(page, origin):
 
 
 @contextmanager
-def tab(browser, origin):
-    with blank_tab(browser) as page, faultless(page, origin):
+def tab(browser, origin, **options):
+    with blank_tab(browser, **options) as page, faultless(page, origin):
         yield page

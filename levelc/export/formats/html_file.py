@@ -20,7 +20,7 @@ from levelc.query.world import World
 from levelc.sources.rules_json import rules_to_json
 
 _FOLDER = Path(player.__file__).parent
-_SCRIPTS = ("physics.js", "ghosts.js", "controls.js", "game.js", "screen.js", "main.js")
+_SCRIPTS = ("physics", "ghosts", "controls", "tips", "game", "screen", "hud", "main")
 
 
 def obstacle(level: Level) -> str | None:
@@ -66,7 +66,7 @@ def _digest(text: str) -> str:
 def encode(level: Level, output: Output) -> bytes:
     if message := obstacle(level):
         raise InputError(message)
-    script, style = "\n".join(map(_read, _SCRIPTS)), _read("player.css")
+    script, style = "\n".join(_read(f"{name}.js") for name in _SCRIPTS), _read("player.css")
     page = Template(_read("player.html")).substitute(
         title=html.escape(f"{(level.recipe or {}).get('grammar', 'level')}: {level.words}"),
         # With no `<`, no name can end the element that holds it.

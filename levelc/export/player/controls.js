@@ -1,4 +1,4 @@
-// From keyboards and gamepads to the stick and keys that the physics takes.
+// From keyboards, gamepads and touch screens to the stick and keys that the physics takes.
 
 // Keys go by their place on the keyboard, whatever its layout prints on them.
 const KEYBOARD = [
@@ -7,14 +7,23 @@ const KEYBOARD = [
   { left: ["ArrowLeft"], right: ["ArrowRight"], up: ["ArrowUp"], down: ["ArrowDown"],
     jump: ["Enter", "NumpadEnter"], dash: ["Comma"], use: ["Period"] },
 ];
+const KEY_NAMES = [
+  { move: "WASD", up: "W", down: "S", jump: "Space", dash: "Q", use: "E" },
+  { move: "arrows", up: "Up", down: "Down", jump: "Enter", dash: "comma", use: "full stop" },
+];
+const TOUCH_NAMES = { up: "up", down: "down", jump: "Jump", dash: "Dash", use: "Use" };
+const TOUCH = matchMedia("(pointer: coarse)");
 // In the standard mapping of the Gamepad API.
 const PAD = { left: [14], right: [15], up: [12], down: [13], jump: [0], dash: [2, 5], use: [1, 3] };
+const PAD_START = 9;
 const TILT = { left: [0, -1], right: [0, 1], up: [1, -1], down: [1, 1] };
 const DEAD_ZONE = 0.5;
+const THUMB_ZONE = 0.3; // Of the radius of the stick on a touch screen.
 const BUFFER = 6; // Frames for which a press waits until it can be obeyed.
 
 class Devices {
   held = new Set();
+  fingers = new Map(); // The actions under each.
   tapped = new Set(); // So that a press shorter than a frame still counts.
 
   constructor() {
@@ -27,24 +36,65 @@ class Devices {
     });
     addEventListener("keyup", (event) => this.held.delete(event.code));
     addEventListener("blur", () => this.held.clear());
+    this.followFingers();
+  }
+
+  // Fingers work the first player.
+  followFingers() {
+    const follow = (element, actionsAt) => {
+      const press = (event) => {
+        this.fingers.set(event.pointerId, actionsAt(event));
+        for (const action of actionsAt(event)) this.tapped.add(action);
+      };
+      element.addEventListener("pointerdown", press);
+      element.addEventListener("pointermove", (event) => this.fingers.has(event.pointerId) && press(event));
+    };
+    const stick = document.getElementById("stick");
+    follow(stick, ({ clientX, clientY }) => {
+      const { x, y, width } = stick.getBoundingClientRect();
+      const tilt = [clientX - x, clientY - y].map((along) => (2 * along) / width - 1);
+      const leans = ([axis, sign]) => tilt[axis] * sign > Math.max(THUMB_ZONE, Math.abs(tilt[1 - axis]) / 2);
+      return Object.keys(TILT).filter((action) => leans(TILT[action]));
+    });
+    for (const button of document.querySelectorAll("#actions button")) follow(button, () => [button.dataset.action]);
+    for (const end of ["pointerup", "pointercancel"]) {
+      addEventListener(end, (event) => this.fingers.delete(event.pointerId));
+    }
+    // A long press would otherwise open a menu.
+    document.getElementById("touch").addEventListener("contextmenu", (event) => event.preventDefault());
+  }
+
+  get pads() {
+    return [...(navigator.getGamepads?.() ?? [])].filter(Boolean);
+  }
+
+  asksRestart() {
+    return this.pads.some((pad) => pad.buttons[PAD_START]?.pressed);
+  }
+
+  asksToJoin() {
+    return Boolean(this.pads[1]?.buttons[PAD.jump[0]]?.pressed);
   }
 
   // For each player, which buttons are down. `leap` is up on a keyboard, which may also jump.
-  read() {
-    const pads = [...(navigator.getGamepads?.() ?? [])].filter(Boolean);
-    const down = (code) => this.held.has(code) || this.tapped.has(code);
-    const players = KEYBOARD.map((keys, player) => {
-      const pad = pads[player];
-      const buttons = { leap: keys.up.some(down) };
-      for (const name in keys) {
+  // Someone who plays alone may use either half of the keyboard.
+  read(players) {
+    const { pads } = this;
+    const fingers = [...this.fingers.values()].flat();
+    const down = (code) => this.held.has(code) || this.tapped.has(code) || fingers.includes(code);
+    const found = span(0, players - 1).map((player) => {
+      const [pad, boards] = [pads[player], players > 1 ? [KEYBOARD[player]] : KEYBOARD];
+      const typed = (name) => boards.some((keys) => keys[name].some(down));
+      const buttons = { leap: typed("up") };
+      for (const name in PAD) {
         const [axis, sign] = TILT[name] ?? [];
         const pressed = PAD[name].some((button) => pad?.buttons[button]?.pressed);
-        buttons[name] = keys[name].some(down) || pressed || pad?.axes[axis] * sign > DEAD_ZONE;
+        buttons[name] = typed(name) || (!player && down(name)) || pressed || pad?.axes[axis] * sign > DEAD_ZONE;
       }
       return buttons;
     });
     this.tapped.clear();
-    return players;
+    return found;
   }
 }
 

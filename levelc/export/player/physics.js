@@ -31,6 +31,13 @@ class Surroundings {
     });
   }
 
+  // The same level, as it would be with other values.
+  given(values) {
+    const other = new Surroundings(this.level);
+    other.enter(values);
+    return other;
+  }
+
   // Returns whether its cost could be paid.
   use({ gives = [], costs = [], toggles = [] }) {
     const after = new Map();

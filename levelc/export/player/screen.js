@@ -151,7 +151,9 @@ class Screen {
       put(sprite, cell, share(presence));
     }
     for (const [cell, thing] of game.things) {
-      const there = thing.back > game.frame ? 0.15 : share(({ used }) => (used.has(cell) ? 0 : 1));
+      const isIdle = ({ spawn = cell }) => thing.properties.saves === true && spawn !== cell;
+      const presence = (actor) => (actor.used.has(cell) ? 0 : isIdle(actor) ? 0.55 : 1);
+      const there = thing.back > game.frame ? 0.15 : share(presence);
       put(level.art.owned[cell] ?? level.art.kinds[thing.name], cell, there);
     }
     pen.globalAlpha = 1;
