@@ -114,6 +114,7 @@ _TILE_LOOKS: Mapping[str, Converter | None] = {
     **dict.fromkeys(("art", "top", "bottom", "side")),
     "round": _radius,
     "behind": v.truth,
+    "clings": v.truth,
     "terrain": v.text,
     "mario": _mario_char,
 }

@@ -18,7 +18,8 @@ from levelc.sources.maps.shapes import as_rows
 _AROUND = [(0, 1), (0, -1), (-1, 0), (1, 0), (-1, 1), (1, 1), (-1, -1), (1, -1)]
 _TOP, _BOTTOM, _LEFT, _RIGHT = 1, 2, 4, 8
 _UNDER_HAZARD = 256  # Such a top is no floor, so it gets no top art.
-_EDGE_CASES = 512
+_TURNED = 512  # Times the quarter turns, anticlockwise, of art that clings.
+_EDGE_CASES = 4 * _TURNED
 _VARIANTS = 12
 _FARTHEST_BEHIND = 3
 _PLANK = {"inks": {"=": PLAIN}, "rows": ["=" * ART_SIDE] * 4 + ["." * ART_SIDE] * (ART_SIDE - 4)}
@@ -47,7 +48,8 @@ def tile_layers(level: Level) -> tuple[Layer, Layer]:
         [any(isinstance(v, list) and len(v) > 1 for v in look.values()) for look in looks]
     )
     variant = Dice(b"variants").many_below(_VARIANTS, grid.size).reshape(grid.shape)
-    own = (grid * _EDGE_CASES + exposed * edged[grid]) * _VARIANTS + variant * varied[grid]
+    case = exposed * edged[grid] + _quarter_turns(level) * _TURNED
+    own = (grid * _EDGE_CASES + case) * _VARIANTS + variant * varied[grid]
     under = _continued(level, behind[grid])
     back = np.where(under < 0, -1, under * _EDGE_CASES * _VARIANTS + variant * varied[under])
     painter = _Painter()
@@ -55,7 +57,8 @@ def tile_layers(level: Level) -> tuple[Layer, Layer]:
     @cache
     def painted(key: int) -> Array:
         tile, case = divmod(key // _VARIANTS, _EDGE_CASES)
-        return painter.paint(looks[tile], case, key % _VARIANTS) if key >= 0 else blank()
+        turns, edges = divmod(case, _TURNED)
+        return painter.paint(looks[tile], edges, key % _VARIANTS, turns) if key >= 0 else blank()
 
     def layer(top: Array, beneath: Array) -> Layer:
         pairs = zip(as_rows(top).ravel().tolist(), as_rows(beneath).ravel().tolist(), strict=True)
@@ -68,6 +71,26 @@ def tile_layers(level: Level) -> tuple[Layer, Layer]:
 
     scenery, nothing = plain[grid], np.full(grid.shape, -1)
     return layer(np.where(scenery, own, -1), back), layer(np.where(scenery, -1, own), nothing)
+
+
+def _quarter_turns(level: Level) -> Array:
+    """Art that clings has its base on a floor, or failing that on a ceiling or a wall."""
+    setting, grid = level.setting, level.grid.astype(np.int32)
+    clings = np.array([bool(tile.look.get("clings")) for tile in setting.tiles])
+    below, above, left, right = (
+        neighbour(grid, (dx, dy, 0), setting.wrap, setting.air)
+        for dx, dy in ((0, -1), (0, 1), (-1, 0), (1, 0))
+    )
+    solid = setting.having(SOLID)
+    stands = (solid | setting.having(ONE_WAY))[below]
+    stands[:, 0] |= not setting.wrap[1]
+    # A row that reaches a wall, or a filled pit, isn't on that wall.
+    on_left, on_right = (
+        solid[wall] & ~solid[front] & (front != grid)
+        for wall, front in ((left, right), (right, left))
+    )
+    turns: Array = np.select([stands, solid[above], on_left, on_right], [0, 2, 3, 1]) * clings[grid]
+    return turns
 
 
 def _continued(level: Level, carries_on: Array) -> Array:
@@ -121,12 +144,12 @@ class _Painter:
             self._arts[id(art), at_top] = drawn(art, look.get("color", PLAIN), at_top)
         return self._arts[id(art), at_top]
 
-    def paint(self, look: Json, exposed: int, variant: int) -> Array:
+    def paint(self, look: Json, exposed: int, variant: int, turns: int) -> Array:
         pixels, depth = blank(), _depths(exposed, look.get("round", 0))
         if "color" in look:
             pixels[:] = rgba(look["color"])
         if "art" in look:
-            pixels = over(pixels, self._art(look, "art", variant))
+            pixels = over(pixels, np.rot90(self._art(look, "art", variant), turns))
         if "inner" in look:
             shade = np.empty_like(pixels)
             shade[:] = rgba(look["inner"])
