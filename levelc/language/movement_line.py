@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from fractions import Fraction
+from functools import partial
 
 from levelc.base import limits
 from levelc.base.errors import InputError, suggest_or_list
@@ -13,6 +14,7 @@ from levelc.language.signature import bind
 from levelc.language.states import States
 from levelc.language.tree import Expr, located
 from levelc.language.values import Range, Value
+from levelc.model.edges import EDGE_CHOICES
 from levelc.model.level import Movement
 from levelc.movement.kinds import MOVERS
 
@@ -23,6 +25,12 @@ def given_settings(call: Expr) -> dict[str, Expr]:
     if (kind := call.value) not in MOVERS:
         raise InputError(f"unknown movement `{kind}`", call.span, suggest_or_list(kind, MOVERS))
     return bind(kind, [f"{name}?" for name in MOVERS[kind].settings], call, call.span)
+
+
+def _place_among(words: tuple[str, ...], value: Value) -> int:
+    if not isinstance(value, str) or value not in words:
+        raise v.mismatch(" or ".join(f'"{word}"' for word in words), value)
+    return words.index(value)
 
 
 def build_movement(names: Names, states: States, changes: Expr | None = None) -> Movement:
@@ -39,11 +47,13 @@ def build_movement(names: Names, states: States, changes: Expr | None = None) ->
     traits |= {line.fields["call"].value for line in names.grammar.imports}
 
     def setting(name: str, values: Mapping[str, Value]) -> Fraction:
-        *numbers, unit = mover.settings[name]
+        *numbers, unit, words = mover.settings[name]
         default, least, most = map(Fraction, numbers)
         if (expr := given.get(name)) is None:
             return default
         env = names.env("movement", name, values=values)
+        if words:
+            return Fraction(env.get(expr, partial(_place_among, words)))
         # `air_jumps = boots` reads well, so a count too may be true or false, for 1 or 0.
         counted = unit in ("flag", "count")
         value = Fraction(env.get(expr, lambda n: n if counted and type(n) is bool else v.number(n)))
@@ -61,6 +71,8 @@ def build_movement(names: Names, states: States, changes: Expr | None = None) ->
         usual, when = states.cases(given.values(), constants)
     if any(other.get(key) != usual.get(key) for _, other in when for key in _HITBOX):
         raise InputError("the body's `width` and `height` can't depend on state", call.span)
+    if any(other.get(key) != usual.get(key) for _, other in when for key in EDGE_CHOICES):
+        raise InputError("the level's edges can't depend on state", call.span)
     if len({tuple(other.items()) for _, other in when}) >= limits.MOVEMENTS:
         raise InputError(f"state gives this more than {limits.MOVEMENTS} movements", call.span)
     return Movement(kind, usual, when)

@@ -21,6 +21,7 @@ class MovementSetting(NamedTuple):
     least: str
     most: str
     unit: str = ""  # "flag", "count" and "seconds" are read in ways of their own.
+    words: tuple[str, ...] = ()  # If it is one of these, its value is that word's place.
 
 
 FLAG = MovementSetting("0", "0", "1", "flag")

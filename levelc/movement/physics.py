@@ -41,6 +41,9 @@ class Physics(NamedTuple):
     spring: int = 0
     ice: int = 0
     swim: int = 0
+    bottom_edge: int = 0  # See model/edges.py. The body meets these through its surroundings.
+    top_edge: int = 0
+    side_edges: int = 0
 
     @property
     def rows(self) -> int:

@@ -11,6 +11,7 @@ import numpy as np
 
 from levelc.algorithms.grid import Array
 from levelc.base.errors import InputError
+from levelc.model.edges import EDGE_CHOICES
 from levelc.model.selection import BOUNCY, CLIMBABLE, LIQUID, ONE_WAY, SLIPPERY
 from levelc.movement.leaps import leaps
 from levelc.movement.move import (
@@ -60,6 +61,10 @@ _SETTINGS = {
     "spring": MovementSetting("6.3", "1", "20"),
     "ice": MovementSetting("15", "5", "2000"),
     "swim": MovementSetting("4", "1", "30"),
+    **{
+        name: MovementSetting("0", "0", str(len(words) - 1), words=words)
+        for name, words in EDGE_CHOICES.items()
+    },
 }
 
 
@@ -161,6 +166,7 @@ def _physics(given: Mapping[str, Fraction], traits: Collection[str]) -> Physics:
         spring=launch_for(given["spring"]) if BOUNCY in traits else 0,
         ice=min(acceleration, int(given["ice"] * TILE / FPS**2)) if SLIPPERY in traits else 0,
         swim=min(speed, per_frame(given["swim"])) if LIQUID in traits else 0,
+        **{name: int(given[name]) for name in EDGE_CHOICES},
     )
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cache
 
 from levelc.algorithms.fixed_point import ONE
+from levelc.model.edges import edges_of
 from levelc.model.selection import CLIMBABLE, DEADLY, ONE_WAY, SOLID
 from levelc.model.terrain import Terrain
 
@@ -12,20 +13,20 @@ from levelc.model.terrain import Terrain
 class Scenery:
     def __init__(self, terrain: Terrain, z: int) -> None:
         self._setting, self._size = terrain.setting, terrain.size
-        self._tiles = terrain.cells[:, :, z]
+        self._tiles, self._edges = terrain.cells[:, :, z], edges_of(terrain.setting)
         self.traits = cache(self._traits)
         self.wall, self.platform = cache(self._wall), cache(self._platform)
         self.kills = cache(self._kills)
 
     def _traits(self, column: int, row: int) -> frozenset[str]:
-        (width, height, _), wrap = self._size, self._setting.wrap
+        (width, height, _), wrap, edges = self._size, self._setting.wrap, self._edges
         beside = not wrap[0] and not 0 <= column < width
         beyond = not wrap[1] and not 0 <= row < height
-        if beyond and row < 0 and not self._setting.top_down:
-            return frozenset((DEADLY,))
         if beside or beyond:
-            return frozenset((SOLID,) if beside or self._setting.top_down else ())
-        traits = self._setting.tiles[int(self._tiles[column % width, row % height])].traits
+            met = beside and edges.sides, beyond and (edges.bottom if row < 0 else edges.top)
+            traits = frozenset(trait for trait in met if isinstance(trait, str))
+        else:
+            traits = self._setting.tiles[int(self._tiles[column % width, row % height])].traits
         return traits - {SOLID} if DEADLY in traits else traits
 
     def _clear(self, column: int, row: int, trait: str) -> bool:

@@ -9,7 +9,8 @@ import numpy as np
 from levelc.algorithms.arrays import neighbour, padded
 from levelc.algorithms.grid import NO_WRAP, Array, Vec, looked_up
 from levelc.algorithms.logic import FALSE, MASK, TRUE
-from levelc.model.selection import DEADLY, SOLID
+from levelc.model.edges import edges_of
+from levelc.model.selection import SOLID
 from levelc.model.terrain import Terrain
 
 
@@ -28,10 +29,7 @@ def overhead(cells: Array, rows: int = 1) -> Array:
 
 
 class TileLayers:
-    """Beyond an edge that doesn't wrap, the sides are walls, the sky is open and the depths kill.
-
-    From above, all that lies beyond is wall. `layer ^ on` is a layer's opposite.
-    """
+    """The margin holds what lies beyond the edges. `layer ^ on` is a layer's opposite."""
 
     def __init__(self, terrain: Terrain, before: Vec, after: Vec) -> None:
         self.terrain, self.either = terrain, terrain.logic.either
@@ -57,10 +55,13 @@ class TileLayers:
         else:
             outside = TRUE if setting.top_down and trait == SOLID else FALSE
             cells = padded(self.terrain.having(trait), *self._margin, outside)
-        if trait == SOLID and not setting.wrap[0]:
-            cells[: self.inside[0].start] = cells[self.inside[0].stop :] = self.on
-        if trait == DEADLY and not setting.wrap[1]:
-            cells[:, : self.inside[1].start] = self.on
+        edges, (across, upright, _) = edges_of(setting), self.inside
+        if trait == edges.sides:
+            cells[: across.start] = cells[across.stop :] = self.on
+        if trait == edges.bottom:
+            cells[:, : upright.start] = self.on
+        if trait == edges.top:
+            cells[:, upright.stop :] = self.on
         return cells
 
     def both(self, *conditions: Array) -> Array:

@@ -39,12 +39,15 @@ class World:
         return round(x * self.unit / side), round(y * self.unit / side)
 
     def at(self, column, row):
+        def edge(name, *choices):
+            return choices[self.settings.get(f"movement_{name}", 0)]
+
         if not self.settings["wrap_y"] and row < 0:
-            return {"deadly"}
+            return edge("bottom_edge", {"deadly"}, {"solid"})
         if not self.settings["wrap_x"] and not 0 <= column < self.width:
-            return {"solid"}
+            return edge("side_edges", {"solid"}, {"deadly"})
         if not self.settings["wrap_y"] and row >= self.height:
-            return set()
+            return edge("top_edge", set(), {"solid"}, {"deadly"})
         traits = self.traits[column % self.width, row % self.height]
         return traits & {"deadly"} or traits & {"solid"} or traits
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from conftest import check, run, write
+from movement.test_edges import EDGES, spelt
 from movement.test_mechanics import MOVEMENTS, runner
 from support.map_editors import load
 from support.player import cells, clocked_tab, hold, play
@@ -90,7 +91,7 @@ def test_so_do_random_keys_with_every_mechanic(page, seed, monkeypatch):
     monkeypatch.setattr(html_file, "route_trees", lambda world: None)
     monkeypatch.setattr(html_file, "race_routes", lambda world, requirements: None)
     wrap = random_setting(seed).partition("\n")[2]
-    lines = runner(MOVEMENTS[seed % len(MOVEMENTS)]) + "\n" + wrap
+    lines = runner(f"{MOVEMENTS[seed % len(MOVEMENTS)]}, {spelt(EDGES[seed // 2])}") + "\n" + wrap
     drawn = random_map(seed, tiles="#####=^HTI~~", most=(20, 14))
     level = play(page, load(write("map.txt", drawn), lines))
     assert agree(page, level, list(wild_routes(level, seed))) > 100

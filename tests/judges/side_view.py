@@ -65,9 +65,16 @@ class Map:
         x, y = at = self.wrapped(x, y)
         if at in self.tiles:
             return set() if at in self.used and self.cost(at) else self._traits[self.tiles[at]]
-        if y < 0 and not self.top_down:
-            return {"deadly"}
-        return {"solid"} if self.top_down or not 0 <= x < self.width else set()
+        if self.top_down:
+            return {"solid"}
+        c, found = self.constants, set()
+        if y < 0:
+            found.add("solid" if c["bottom_edge"] else "deadly")
+        if y >= self.height and c["top_edge"]:
+            found.add("solid" if c["top_edge"] == 1 else "deadly")
+        if not 0 <= x < self.width:
+            found.add("deadly" if c["side_edges"] else "solid")
+        return found
 
     def wall(self, x: int, y: int) -> bool:
         return "solid" in self.traits(x, y) and "deadly" not in self.traits(x, y)

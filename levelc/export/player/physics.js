@@ -7,6 +7,7 @@ const mod = (a, b) => a - b * div(a, b);
 const limit = (value, most) => Math.max(-most, Math.min(most, value));
 const span = (first, last) => Array.from({ length: last - first + 1 }, (_, i) => first + i);
 const HEADINGS = { eastward: [1, 0], westward: [-1, 0], northward: [0, 1], southward: [0, -1] };
+const EDGES = { bottom_edge: ["deadly", "solid"], top_edge: [null, "solid", "deadly"], side_edges: ["solid", "deadly"] };
 const LACKING = { cut: 0, coyote: 0, air_jumps: 0, wall_jump: 0, dash: 0, drop: 0, swim: 0 };
 
 // The level as it is for one player, who has values of the states and has opened some doors.
@@ -78,8 +79,11 @@ class Surroundings {
   has(column, row, trait) {
     const cell = this.cell(column, row);
     if (cell >= 0) return this.traitsOfTile[this.tileAt(cell)].has(trait);
-    if (!this.topDown && row < 0 && this.cell(0, row) < 0) return trait === "deadly";
-    return trait === "solid" && (this.topDown || this.cell(column, 0) < 0);
+    if (this.topDown) return trait === "solid";
+    const edge = (name) => EDGES[name][this.constants[name] ?? 0];
+    const beside = this.cell(column, 0) < 0 && edge("side_edges");
+    const beyond = this.cell(0, row) < 0 && edge(row < 0 ? "bottom_edge" : "top_edge");
+    return trait === (beside === "deadly" || beyond === "deadly" ? "deadly" : beside || beyond);
   }
 
   wall(column, row) {

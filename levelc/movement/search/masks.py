@@ -10,6 +10,7 @@ from functools import cache, lru_cache
 import numpy as np
 
 from levelc.algorithms.grid import Array, position
+from levelc.model.edges import edges_of
 from levelc.model.selection import BOUNCY, CLIMBABLE, DEADLY, LIQUID, ONE_WAY, SOLID
 from levelc.model.terrain import Terrain
 from levelc.movement.physics import DOWN, GRIP, TILE, Physics
@@ -109,6 +110,7 @@ class Masks:
     ) -> None:
         self._ruler, self._half, self._drops = ruler, physics.half_width, physics.drop
         (self._width, self._height, _), self._wrap = terrain.size, terrain.setting.wrap
+        self._edges = edges_of(terrain.setting)
 
         def having(trait: str) -> Array:
             return np.asarray(terrain.having(trait)[:, :, z] != 0)
@@ -160,10 +162,17 @@ class Masks:
                 columns |= layer[row % self._height]
         return columns
 
+    def _with_edges(self, layer: list[int], trait: str, first: int, last: int) -> int:
+        """As `_columns`, for a trait that the rows beyond the level may have too."""
+        is_below, is_above = first < 0, last >= self._height
+        if (is_below and self._edges.bottom == trait) or (is_above and self._edges.top == trait):
+            return self._every
+        return self._columns(layer, first, last)
+
     def _floors(self, row: int, held: str) -> tuple[int, int]:
         """The columns with a floor at a row, and those of them where it is a spring."""
         ladders, water = self._columns(self._ladders, row), self._columns(self._water, row)
-        walls = self._columns(self._walls, row - 1)
+        walls = self._with_edges(self._walls, SOLID, row - 1, row - 1)
         platforms = self._columns(self._one_way, row - 1)
         platforms |= self._columns(self._ladders, row - 1) & ~ladders
         floors = walls | water | ladders * (GRIP in held)
@@ -175,10 +184,9 @@ class Masks:
         ruler, bits = self._ruler, 0
         match test:
             case Test.WALL:
-                columns = self._columns(self._walls, first, last)
+                columns = self._with_edges(self._walls, SOLID, first, last)
             case Test.DEADLY:
-                fell = first < 0 and not self._wrap[1]
-                columns = self._every if fell else self._columns(self._deadly, first, last)
+                columns = self._with_edges(self._deadly, DEADLY, first, last)
             case Test.DRY:
                 wet = self._columns(self._water, first) & self._columns(self._water, last)
                 columns = self._every ^ wet
@@ -198,7 +206,7 @@ class Masks:
                     bits |= ruler.span(ruler.bit(left), ruler.bit(right))
                 return bits
             case Test.LEANS:
-                ends = [] if self._wrap[0] else [(self._width * TILE, 0)]
+                ends = [(self._width * TILE, 0)] if self._edges.sides == SOLID else []
                 for left, right in (*_runs(self._columns(self._walls, first, last)), *ends):
                     bits |= ruler.at(left - self._half) | ruler.at(right + self._half)
                 return bits

@@ -13,6 +13,7 @@ import numpy as np
 from levelc.algorithms.grid import Array, Vec
 from levelc.base import json_text, limits
 from levelc.base.errors import InputError
+from levelc.model.edges import edges_of
 from levelc.model.level import (
     Connection,
     Json,
@@ -159,7 +160,7 @@ class Interpretation:
             elif isinstance(meaning, Kind):
                 marks.append((meaning, part))
         if opened.void is not None and opened.void.any():
-            self._fill(opened.void, setting.top_down)
+            self._fill(opened.void, edges_of(setting).bottom != SOLID)
         self.setting = replace(setting, tiles=tuple(self._tiles))
         self.entities += [stood(kind, mark, self.setting, self.grid) for kind, mark in marks]
 
@@ -196,12 +197,12 @@ class Interpretation:
                 cells = zip(rows.tolist(), columns.tolist(), strict=True)
                 self.entities += [Placed(meaning, part, cell, cell) for cell in cells]
 
-    def _fill(self, void: Array, top_down: bool) -> None:
-        """Nobody can walk out of a world, but they can fall out of it."""
+    def _fill(self, void: Array, falls_kill: bool) -> None:
+        """Nobody can walk out of a world, but they may be able to fall out of it."""
         self._paint(np.nonzero(void), self.meanings.tile_with([SOLID]))
         is_open = ~np.array([SOLID in tile.traits for tile in self._tiles])[self.grid]
         rows, columns = np.nonzero(void[1:] & is_open[:-1])
-        if len(rows) and not top_down:
+        if len(rows) and falls_kill:
             self._paint((rows + 1, columns), self.meanings.tile_with([DEADLY]))
 
     def position(self, cell: shapes.Cell) -> Vec:
