@@ -1,6 +1,5 @@
 """A level's edges must play exactly as a frame of the same tiles drawn round it would."""
 
-import os
 from contextlib import suppress
 from dataclasses import replace
 from itertools import product
@@ -59,7 +58,7 @@ def careful_moves(level, height, dx=0, dy=0):
 
 
 @pytest.mark.skipif(not exhaustive.available, reason="the judge needs a C compiler")
-@pytest.mark.parametrize("seed", range(int(os.environ.get("LEVELC_EDGE_MAPS", len(EDGES)))))
+@pytest.mark.parametrize("seed", range(2 * len(EDGES)))
 def test_edges_play_as_a_drawn_frame_does(seed):
     level, twin, dx = twins(seed)
     assert careful_moves(level, level.size[1]) == careful_moves(twin, level.size[1], dx, 1)
