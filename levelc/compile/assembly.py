@@ -118,9 +118,8 @@ def _history(pipeline: Pipeline, progress: Progress, level: Level) -> History:
     start, program = pipeline.start(), pipeline.program
     drawn = tuple(Entity(kind, position(cell, level.size)) for kind, cell, _, _ in start.entities)
     ground = "land" if program.land else "map" if program.drawn_map else ""
-    return History(
-        replace(level, grid=start.terrain.cells, entities=drawn), progress.records, ground
-    )
+    before = replace(level, grid=start.terrain.cells, entities=drawn)
+    return History(before, progress.records, level.entities, ground)
 
 
 def assembled(pipeline: Pipeline, progress: Progress, routes: bool) -> Level:

@@ -11,6 +11,7 @@ import numpy as np
 
 from levelc.algorithms.grid import Array, Vec, cell_at, position
 from levelc.base.errors import Span
+from levelc.model.entities import relinked
 from levelc.model.level import Entity, Level
 from levelc.model.report import Report
 
@@ -102,13 +103,15 @@ class _Replay:
                 target[cells] = value
         return np.concatenate(changed)
 
-    def level(self) -> Level:
-        size = self.start.size
-        placed = sorted(self.entities.items())
+    def level(self, finished: Sequence[Entity]) -> Level:
+        """Properties aren't recorded, so an entity that lasts has those that it ends with."""
+        size, lasting = self.start.size, {(entity.kind, entity.at): entity for entity in finished}
+        placed = [(kind, position(cell, size)) for cell, kind in sorted(self.entities.items())]
+        entities = [lasting.get(each) or Entity(*each) for each in placed if each[0]]
         return replace(
             self.start,
             grid=self.grid.reshape(size).copy(),
-            entities=tuple(Entity(kind, position(cell, size)) for cell, kind in placed if kind),
+            entities=relinked(entities, {}),
             heights=None if self.heights is None else self.heights.reshape(size[:2]).copy(),
         )
 
@@ -124,7 +127,13 @@ class Moment(NamedTuple):
 class History:
     """`start` is the level before any rule ran. `ground` says what was there: a map, or land."""
 
-    def __init__(self, start: Level, records: Sequence[WriteRecord], ground: str = "") -> None:
+    def __init__(
+        self,
+        start: Level,
+        records: Sequence[WriteRecord],
+        finished: Sequence[Entity],
+        ground: str = "",
+    ) -> None:
         heights = np.zeros(start.size[:2], np.int32)
         is_relief = start.heights is not None and start.geometry.is_flat
         self.start = replace(
@@ -135,7 +144,7 @@ class History:
             routes=None,
             heights=heights if is_relief else None,
         )
-        self.records, self.ground = records, ground
+        self.records, self.ground, self._finished = records, ground, finished
 
     @cached_property
     def steps(self) -> list[WriteRecord]:
@@ -150,13 +159,15 @@ class History:
             for record in self.steps[done:number]:
                 cells = draft.do(record)
             done = number
-            yield Moment(draft.level(), self.steps[number - 1] if number else None, cells)
+            yield Moment(
+                draft.level(self._finished), self.steps[number - 1] if number else None, cells
+            )
 
     def after(self, records: Iterable[WriteRecord]) -> Level:
         draft = _Replay(self.start)
         for record in records:
             draft.do(record)
-        return draft.level()
+        return draft.level(self._finished)
 
     def envelope(self) -> Level:
         """With something in each cell that ever held anything, for a frame that fits each step."""
@@ -167,7 +178,7 @@ class History:
                     draft.grid[cells] = np.where(value == air, draft.grid[cells], value)
                 elif layer == ENTITY and value:
                     draft.entities |= dict.fromkeys(cells.tolist(), value)
-        return draft.level()
+        return draft.level(self._finished)
 
     def at(self, cell: int) -> Iterator[tuple[WriteRecord, LayerWrite, Any]]:
         """Last first: what each rule or `place` line wrote in a cell, even if that didn't stand."""

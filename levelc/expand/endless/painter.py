@@ -138,7 +138,7 @@ class _AreaDraft:
         records = write_log.records()
         for cause in {c for record in records if record.cause for c in record.cause.chain()}:
             cause.box = None  # Scopes lie nowhere in particular.
-        return History(replace(level, grid=blank, entities=()), records)
+        return History(replace(level, grid=blank, entities=()), records, level.entities)
 
     def _within(self, cells: Cells, rows: RowRange) -> Cells | None:
         low, high = max(rows.low, 0), min(rows.high, self.height)
