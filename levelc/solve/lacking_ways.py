@@ -81,11 +81,10 @@ class LackingWays:
         return ruling
 
     def _cells(self, violated: Violated) -> list[int]:
+        if violated.extent != "ledge":
+            return [violated.where or 0]
         graph = self._world.ways.in_all_states
-        at_fault = (
-            graph.cells[graph.ledge == violated.where] if violated.extent == "ledge" else None
-        )
-        return [violated.where or 0] if at_fault is None else list(at_fault.tolist())
+        return list(graph.cells[graph.ledge == violated.where].tolist())
 
     def _reached(self, start: int) -> list[int]:
         """A search is shorter from the nearest place that the moves lead to."""
