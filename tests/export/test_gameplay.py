@@ -64,6 +64,14 @@ def test_a_tall_thing_is_touched_that_far_up_and_no_further(page, tall, wins):
     assert page.is_visible("#win") == wins
 
 
+def test_a_tall_goal_cannot_beat_a_proved_time(page):
+    drawn = "S...........\n##########..\n............\n.G..........\n############"
+    level = play(page, check(drawn, "entity goal { tall = 6 }\nrequire time(spawn, goal) >= 1s"))
+    assert level.report.ok
+    hold(page, 59, "d")
+    assert not page.is_visible("#win")
+
+
 def test_jumping_through_the_flagpole_wins_the_scroller(page):
     level = play(page, compiler.build("scroller", "3", {"width": "80"}))
     x, y, _ = next(entity.at for entity in level.entities if entity.kind == "goal")

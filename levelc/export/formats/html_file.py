@@ -21,6 +21,7 @@ from levelc.sources.rules_json import rules_to_json
 
 _FOLDER = Path(player.__file__).parent
 _SCRIPTS = ("physics", "ghosts", "controls", "tips", "game", "screen", "hud", "main")
+_ABOUT_WAYS = ("reachable", "winnable", "no_dead_ends")
 
 
 def obstacle(level: Level) -> str | None:
@@ -28,6 +29,12 @@ def obstacle(level: Level) -> str | None:
     if level.geometry.is_deep or level.heights is not None:
         return "the player takes levels that are 1 deep and have no heights"
     return None if level.spawns else "this level has no spawn, so there is nobody to play"
+
+
+def _allows_tall(level: Level) -> bool:
+    """Proofs take an entity for one cell, so a taller one could break any but those of a way."""
+    only_ways = all(line.name in _ABOUT_WAYS and not line.negated for line in level.requirements)
+    return only_ways and not level.setting.states
 
 
 def _data(level: Level) -> dict[str, Json]:
@@ -49,6 +56,7 @@ def _data(level: Level) -> dict[str, Json]:
             for e in level.entities
         ],
         "spawns": [cell_at(at, level.size) for at in level.spawns],
+        "allows_tall": _allows_tall(level),
         "art": art_of(level),
         "routes": route_trees(world),
         "races": race_routes(world, level.requirements),

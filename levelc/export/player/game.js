@@ -72,7 +72,7 @@ class Game {
     this.things = new Map(things.map(thing));
     this.reaches = new Map(); // For each cell, those of the things that are touched there.
     for (const [cell, { properties }] of this.things) {
-      const room = level.size[1] - (cell % level.size[1]);
+      const room = level.allows_tall ? level.size[1] - (cell % level.size[1]) : 1;
       const tall = Math.max(1, Math.min(room, Math.floor(Number(properties.tall)) || 1));
       for (const part of span(cell, cell + tall - 1)) this.reaches.set(part, [...(this.reaches.get(part) ?? []), cell]);
     }
