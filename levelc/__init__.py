@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from levelc.export.worlds.game_writer import Placement, PlacementError
     from levelc.model.level import Level
     from levelc.model.report import Report
-    from levelc.movement.replay import path_of, replay
+    from levelc.query.replay import path_of, replay
     from levelc.query.semantic.semantic_map import SemanticMap, semantic_map
     from levelc.tools.analysis.expressive_range import expressive_range
     from levelc.tools.evolution.by_hand import breed
@@ -86,8 +86,8 @@ _LATE = {
     "Placement": "export.worlds.game_writer",
     "PlacementError": "export.worlds.game_writer",
     "Report": "model.report",
-    "path_of": "movement.replay",
-    "replay": "movement.replay",
+    "path_of": "query.replay",
+    "replay": "query.replay",
     "expressive_range": "tools.analysis.expressive_range",
     "evolve": "tools.evolution.runs",
     "breed": "tools.evolution.by_hand",

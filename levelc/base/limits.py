@@ -14,6 +14,7 @@ TEXT = 10_000
 VALUE_PARTS = 2000
 TILE_KINDS = 4096
 STATE_VALUES = 4096
+DEVICES = 1000  # Platforms, hazards, links and the like, in one level.
 USED_UP = 30  # Pickups and doors. They are the bits of one of clingo's integers.
 MOVEMENTS = 16
 CHANGES = 12  # In one repair.

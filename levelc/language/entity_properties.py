@@ -8,6 +8,7 @@ from levelc.base import limits
 from levelc.base.errors import InputError, near_miss
 from levelc.language import values as v
 from levelc.language.values import Value
+from levelc.model.devices import ACTS_AS, PROPERTIES, device_of
 from levelc.model.entities import own_properties
 from levelc.model.level import Setting
 from levelc.model.properties import NO_PROPERTIES, TEAM, Properties
@@ -38,8 +39,12 @@ def given_properties(setting: Setting, entity: Selection) -> Properties:
     if SPAWN in kind.family and TEAM in entity.properties:
         hint = "the `teams` line shares the spawns out, from left to right"
         raise InputError("a spawn can't be given a `team`", hints=[hint])
+    known = [*kind.properties, *(PROPERTIES if ACTS_AS in kind.properties else ())]
+    if ACTS_AS in entity.properties:
+        raise InputError(f"all entities of a kind have the same `{ACTS_AS}`")
+    device_of(setting, (1, 1, 1), kind.name, 0, {**kind.properties, **entity.properties})
     for name in entity.properties:
-        if name not in kind.properties and (hints := near_miss(name, kind.properties)):
+        if name not in known and (hints := near_miss(name, known)):
             declare = f"if it is another property, give it a value in the `entity {kind.name}` line"
             raise InputError(f"`{kind.name}` has no `{name}`", hints=[*hints, declare])
     return own_properties(kind, entity.properties)

@@ -18,7 +18,7 @@ from levelc.model.edges import EDGE_CHOICES
 from levelc.model.level import Movement
 from levelc.movement.kinds import MOVERS
 
-_HITBOX = ("half_width", "height")
+_HITBOX = ("half_width", "height", "crouch", "endures")
 
 
 def given_settings(call: Expr) -> dict[str, Expr]:
@@ -70,7 +70,9 @@ def build_movement(names: Names, states: States, changes: Expr | None = None) ->
     with located(call.span):
         usual, when = states.cases(given.values(), constants)
     if any(other.get(key) != usual.get(key) for _, other in when for key in _HITBOX):
-        raise InputError("the body's `width` and `height` can't depend on state", call.span)
+        raise InputError(
+            "`width`, `height`, `crouch` and `endures` can't depend on state", call.span
+        )
     if any(other.get(key) != usual.get(key) for _, other in when for key in EDGE_CHOICES):
         raise InputError("the level's edges can't depend on state", call.span)
     if len({tuple(other.items()) for _, other in when}) >= limits.MOVEMENTS:

@@ -15,8 +15,10 @@ from levelc.language.loader import Grammar
 from levelc.language.movement_line import build_movement
 from levelc.language.names import Names
 from levelc.language.states import States
-from levelc.language.tree import Declaration, Expr
+from levelc.language.tile_mechanics import MECHANICS, mechanics_of
+from levelc.language.tree import Declaration, Expr, located
 from levelc.language.values import Named, Value, colour
+from levelc.model.devices import device_of
 from levelc.model.level import ART_SIDE, MOVEMENT_KINDS, PLAYER_INK, Json, Kind, Setting, Tile
 from levelc.model.selection import AIR, TRAIT_CHARS, Op
 from levelc.model.state import Effect
@@ -37,7 +39,7 @@ def build_setting(names: Names) -> Setting:
     teams = grammar.single.get("teams")
     _refuse_shared_chars(names)
     states, kinds = States(names), grammar.declared("entity")
-    return Setting(
+    setting = Setting(
         tiles=tuple(_tile(declaration, names, looks, states) for declaration in declared),
         kinds=tuple(_kind(declaration, names, looks, states) for declaration in kinds),
         movement=build_movement(names, states),
@@ -47,6 +49,10 @@ def build_setting(names: Names) -> Setting:
         states=states.declared,
         minecraft=names.version,
     )
+    for kind, declaration in zip(setting.kinds, kinds, strict=True):
+        with located(declaration.span):
+            device_of(setting, (1, 1, 1), kind.name, 0, kind.properties)
+    return setting
 
 
 def _refuse_shared_chars(names: Names) -> None:
@@ -125,7 +131,7 @@ LEVEL_LOOKS: Converters = {
     "shadow": colour,
     "glow": lambda share: v.share(share) * 100 // ONE,
 }
-TILE_PROPERTIES = ("char", *_TILE_LOOKS, "costs", "pace")
+TILE_PROPERTIES = ("char", *_TILE_LOOKS, "costs", "pace", *MECHANICS)
 
 
 def own_fields(tile: Declaration, grammar: Grammar) -> dict[str, Expr]:
@@ -174,7 +180,17 @@ def _tile(declaration: Declaration, names: Names, looks: _Looks, states: States)
     if pace and (effect or name == AIR):
         raise InputError("`air` and doors are crossed at full pace", fields["pace"].span)
     look = looks.convert(name, fields, looks.of_tile)
-    return Tile(name, traits, char, look, when, effect, pace, properties)
+    written = [key for key in fields if key in MECHANICS and key not in known]
+    mechanics = mechanics_of({key: env.get(fields[key], MECHANICS[key]) for key in written})
+    is_runner = movement in MOVEMENT_KINDS and MOVEMENT_KINDS[movement].side_view
+    fault = mechanics.fault(traits, bool(when or effect))
+    if mechanics.is_dynamic and (name == AIR or not is_runner):
+        fault = f"`{written[0]}` is for a runner's tiles, other than `air`"
+    if mechanics.single and not effect:
+        fault = "only a door, which has `costs`, opens a `single` cell at a time"
+    if fault:
+        raise InputError(fault, declaration.span)
+    return Tile(name, traits, char, look, when, effect, pace, properties, mechanics)
 
 
 def _kind(declaration: Declaration, names: Names, looks: _Looks, states: States) -> Kind:

@@ -15,6 +15,7 @@ from levelc.language.values import Range, Value
 from levelc.model.state import Effect, State, Values, all_values, starting_values
 
 T = TypeVar("T")
+_OF_FLAGS = {"toggles": "toggled", "sets": "set", "clears": "cleared"}
 
 
 def _count(value: Value) -> int:
@@ -79,10 +80,13 @@ class States:
         for key, expr in fields.items():
             parts = expr.parts if expr.kind == "list" else [expr]
             found[key] = tuple(name for part in parts for name in self._names_in(part))
-            if key == "toggles" and (counters := set(found[key]) - self._flags):
+            if key in _OF_FLAGS and (counters := set(found[key]) - self._flags):
                 raise InputError(
-                    f"`{min(counters)}` is a number, so it can't be toggled", expr.span
+                    f"`{min(counters)}` is a number, so it can't be {_OF_FLAGS[key]}", expr.span
                 )
+            if len({key in ("sets", "clears") for key in found}) > 1:
+                message = "a plate that `sets` or `clears` can't also give, cost or toggle"
+                raise InputError(message, expr.span)
         return Effect(**found) if found else None
 
     def _names_in(self, expr: Expr) -> list[str]:

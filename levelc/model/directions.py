@@ -36,22 +36,24 @@ def _traits(tile: Tile, axes: Axes, only_movement: bool = False) -> Hashable:
 def behaviour(tile: Tile, axes: Axes) -> Hashable:
     """Equal for two tiles that a body can't tell apart, once each is turned to its `axes`."""
     # Two kinds of door that touch open separately, even if they cost the same.
-    return _traits(tile, axes, only_movement=True), tile.pace, tile.name if tile.effect else None
+    traits, door = _traits(tile, axes, only_movement=True), tile.name if tile.effect else None
+    return traits, tile.pace, door, tile.mechanics.turned(axes)
 
 
 def has_direction(tile: Tile) -> bool:
     every = tile.traits.union(*(traits for _, traits in tile.when))
-    return not every.isdisjoint((*HEADINGS, CROSSED_X, CROSSED_Z))
+    return tile.mechanics.has_direction or not every.isdisjoint((*HEADINGS, CROSSED_X, CROSSED_Z))
 
 
 def turned_tile(setting: Setting, number: int, isometry: Isometry) -> int:
     """The tile that is the same but for its direction. Several such pair off in their order."""
     tile = setting.tiles[number]
 
+    def key(tile: Tile, axes: Axes) -> Hashable:
+        return _traits(tile, axes), tile.pace, tile.effect, tile.mechanics.turned(axes)
+
     def alike(axes: Axes) -> list[int]:
-        wanted = _traits(tile, axes), tile.pace, tile.effect
-        tiles = enumerate(setting.tiles)
-        return [n for n, t in tiles if (_traits(t, UNTURNED), t.pace, t.effect) == wanted]
+        return [n for n, t in enumerate(setting.tiles) if key(t, UNTURNED) == key(tile, axes)]
 
     if turned := alike(isometry.axes):
         return turned[min(alike(UNTURNED).index(number), len(turned) - 1)]

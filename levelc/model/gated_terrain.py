@@ -10,6 +10,7 @@ import numpy as np
 
 from levelc.algorithms.grid import Array
 from levelc.algorithms.logic import CONDITION, FALSE, TRUE
+from levelc.model.devices import Device
 from levelc.model.state import Effect, Values, all_values, starting_values
 from levelc.model.terrain import Terrain
 
@@ -39,6 +40,8 @@ class GatedTerrain(Terrain):
         self.plain, doors = plain, plain.doors
         super().__init__(plain.setting, plain.cells, plain.overlays, plain.logic.copy())
         self.doors, self.changing, self.most_strain = doors, plain.changing, plain.most_strain
+        self.devices, self.prizes, self.starts = plain.devices, plain.prizes, plain.starts
+        self.source = plain
         self.values = all_values(plain.setting.states)
         self.start = Inventory(self.values.index(starting_values(plain.setting.states)), 0)
         self._shared = 2 * len(self.logic.nodes)  # Conditions below this mean the same in both.
@@ -84,6 +87,10 @@ class GatedTerrain(Terrain):
                     self.logic.all((int(cells.flat[c]), shut)) for c in door.cells
                 ]
         return self._traits[trait]
+
+    def is_pressed(self, plate: Device) -> int:
+        effect, states = plate.effect or Effect(), self.setting.states
+        return self.when(lambda values: effect.applied(values, states) == values)
 
     def strained(self, conditions: Array) -> Array:
         shut = ~np.array(self.logic.outcome(range(0, self._shared, 2)))[conditions]

@@ -18,6 +18,7 @@ from levelc.base.errors import InputError
 from levelc.base.words import spoken
 from levelc.model.block import parse
 from levelc.model.geometry import Geometry
+from levelc.model.mechanics import PLAIN, Mechanics
 from levelc.model.properties import NO_PROPERTIES, TEAM, Properties
 from levelc.model.report import Report
 from levelc.model.selection import AIR, CONNECTIVES, ENTITIES, SPAWN, Op, Selection
@@ -48,6 +49,7 @@ class Tile(NamedTuple):
     effect: Effect | None = None
     pace: int | None = None  # Thousandths of a walker's speed, if it is slower here.
     properties: Mapping[str, Json] = NO_PROPERTIES  # For the game.
+    mechanics: Mechanics = PLAIN
 
     @property
     def changes(self) -> bool:
@@ -55,7 +57,7 @@ class Tile(NamedTuple):
 
     @property
     def is_scenery(self) -> bool:
-        return not self.traits and not self.changes
+        return not self.traits and not self.changes and not self.mechanics.push
 
     def traits_in(self, values: Values) -> frozenset[str]:
         return in_force(self.traits, self.when, values)
@@ -207,8 +209,17 @@ class Setting:
 
     @cached_property
     def acting_kinds(self) -> set[str]:
-        """The kinds of entity that change the state."""
-        return {kind.name for kind in self.kinds if kind.effect}
+        """The kinds of entity that change the state, or are part of the physics."""
+        return {kind.name for kind in self.kinds if kind.effect} | self.device_kinds
+
+    @cached_property
+    def device_kinds(self) -> set[str]:
+        """See model/devices.py."""
+        return {
+            kind.name
+            for kind in self.kinds
+            if "acts_as" in kind.properties or (kind.effect and kind.effect.is_automatic)
+        }
 
     def geometry(self, size: Vec) -> Geometry:
         return Geometry.of(size, self.minecraft, self.wrap)

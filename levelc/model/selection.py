@@ -13,14 +13,14 @@ from levelc.model.properties import NO_PROPERTIES, TEAM, Properties
 
 SOLID, DEADLY, ONE_WAY, CLIMBABLE = "solid", "deadly", "one_way", "climbable"
 TRAIT_CHARS = {DEADLY: "^", SOLID: "#", CLIMBABLE: "H", ONE_WAY: "="}
-SLIPPERY, BOUNCY, LIQUID = "slippery", "bouncy", "liquid"
+SLIPPERY, BOUNCY, LIQUID, HURTS = "slippery", "bouncy", "liquid", "hurts"
 # Seen from above, a cell with one of these is crossed in that direction alone.
 HEADINGS = {"eastward": (1, 0), "westward": (-1, 0), "northward": (0, 1), "southward": (0, -1)}
 # Of blocks: a top too low to jump a block from, one too high to get on, and doors by their axis.
 LOW, TALL, CROSSED_X, CROSSED_Z = "low", "tall", "crossed_x", "crossed_z"
 SEE_THROUGH = "see_through"
 MOVEMENT_TRAITS = (
-    *(SOLID, DEADLY, ONE_WAY, CLIMBABLE, SLIPPERY, BOUNCY, LIQUID, *HEADINGS),
+    *(SOLID, DEADLY, ONE_WAY, CLIMBABLE, SLIPPERY, BOUNCY, LIQUID, HURTS, *HEADINGS),
     *(LOW, TALL, CROSSED_X, CROSSED_Z, SEE_THROUGH),
 )
 AIR = "air"

@@ -22,6 +22,13 @@ class Effect(NamedTuple):
     gives: tuple[str, ...] = ()
     costs: tuple[str, ...] = ()
     toggles: tuple[str, ...] = ()
+    sets: tuple[str, ...] = ()
+    clears: tuple[str, ...] = ()
+
+    @property
+    def is_automatic(self) -> bool:
+        """Whether it happens at a touch, as with a pressure plate, and not by choice."""
+        return bool(self.sets or self.clears)
 
     @property
     def once(self) -> bool:
@@ -35,6 +42,7 @@ class Effect(NamedTuple):
             if (left := values[name] - self.costs.count(name)) < 0:
                 return None
             value = min(most, left + self.gives.count(name))
+            value = 1 if name in self.sets else 0 if name in self.clears else value
             after[name] = most - value if name in self.toggles else value
         return after
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from hashlib import sha256
@@ -10,11 +11,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc.algorithms.arrays import pieces
+from levelc.algorithms.arrays import neighbour, pieces
 from levelc.algorithms.grid import Array, Vec, looked_up, vec
 from levelc.algorithms.logic import CONDITION, FALSE, MASK, TRUE, Logic
+from levelc.model.devices import PLATE, Device
 from levelc.model.level import Movement, Setting, Tile
-from levelc.model.state import Values
+from levelc.model.mechanics import Mechanics
+from levelc.model.selection import SOLID
+from levelc.model.state import Values, starting_values
+
+_SIDES = ((1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1))
 
 
 class Overlay(NamedTuple):
@@ -31,6 +37,10 @@ class TileGroup(NamedTuple):
     cells: list[int]
     tile: Tile
     condition: int
+
+
+def _is_idle(plate: Device, values: Values, setting: Setting) -> bool:
+    return bool(plate.effect and plate.effect.applied(values, setting.states) == values)
 
 
 class Terrain:
@@ -51,6 +61,46 @@ class Terrain:
         # If set, only moves that need at most this many choices to go against their wish count.
         self.most_strain: int | None = None
         self._traits: dict[str, Array] = {}
+        self.devices: tuple[Device, ...] = ()
+        self.prizes: tuple[int, ...] = ()  # If it is dynamic, the cells of its entities,
+        self.starts: tuple[int, ...] = ()  # and those of them that are spawns.
+        self.source: Terrain | None = None  # What this is a view of, in some or all states.
+
+    def with_devices(
+        self,
+        devices: tuple[Device, ...],
+        prizes: tuple[int, ...] = (),
+        starts: tuple[int, ...] = (),
+    ) -> Terrain:
+        if (devices, prizes, starts) == (self.devices, self.prizes, self.starts):
+            return self
+        other = copy(self)
+        other.devices, other.prizes, other.starts = devices, prizes, starts
+        return other
+
+    def under(self, setting: Setting) -> Terrain:
+        """The same decided tiles and devices."""
+        return Terrain(setting, self.cells).with_devices(self.devices, self.prizes, self.starts)
+
+    def with_mechanics(self, test: Callable[[Mechanics], object]) -> Array:
+        """The condition that each cell's tile has mechanics that pass a test."""
+        return self.holding(np.array([bool(test(t.mechanics)) for t in self.setting.tiles]))
+
+    @cached_property
+    def has_dynamic_tiles(self) -> bool:
+        is_declared = any(tile.mechanics.is_dynamic for tile in self.setting.tiles)
+        return is_declared and bool(self.with_mechanics(lambda m: m.is_dynamic).any())
+
+    @property
+    def is_dynamic(self) -> bool:
+        """Whether anything in it moves, links, slopes, pushes or vanishes."""
+        return any(device.role != PLATE for device in self.devices) or self.has_dynamic_tiles
+
+    def is_pressed(self, plate: Device) -> int:
+        """The condition that touching a plate would change nothing."""
+        if self.source:  # A view in one state keeps only the plates that would.
+            return FALSE
+        return int(_is_idle(plate, starting_values(self.setting.states), self.setting))
 
     def holding(self, tiles: Array, among: Array | None = None) -> Array:
         """The condition that each cell's tile is one of those marked, or meets their conditions.
@@ -101,9 +151,25 @@ class Terrain:
                 found += [
                     TileGroup(cells.tolist(), tile, condition)
                     for condition in np.unique(there[there != FALSE]).tolist()
-                    for cells in pieces(there == condition, self.setting.wrap)
+                    for cells in self._pieces(tile, there == condition)
                 ]
         return found
+
+    def _pieces(self, tile: Tile, cells: Array) -> Iterable[Array]:
+        """Cells that open singly are mere walls if no player could pay to tunnel so far."""
+        setting = self.setting
+        if not (tile.mechanics.single and tile.effect):
+            return pieces(cells, setting.wrap)
+        effects = [kind.effect for kind in setting.kinds if kind.effect]
+        renewed = {name for e in effects for name in (*e.gives, *e.toggles, *e.sets)}
+        purses = [s.start for s in setting.states if s.name in {*tile.effect.costs} - renewed]
+        is_gate = self.holding(np.array([t.changes and t is not tile for t in setting.tiles]))
+        near = (self.having(SOLID) != TRUE) | (is_gate != FALSE)
+        near |= self.with_mechanics(lambda m: m.may_vanish or m.slope) != FALSE
+        for _ in range(min(purses, default=0)):
+            sides = [neighbour(near, step, setting.wrap) for step in _SIDES]
+            near = near | (cells & np.any(sides, axis=0))
+        return np.flatnonzero(cells & near if purses else cells)[:, None]
 
     @cached_property
     def doors(self) -> list[TileGroup]:
@@ -116,7 +182,12 @@ class Terrain:
     def state_key(self, values: Values, opened: Sequence[int]) -> Hashable:
         """Equal where `in_state` would give the same, and far quicker."""
         traits = (tile.traits_in(values) for tile in self.setting.tiles if tile.when)
-        return *traits, *self.setting.movement.constants_in(values).items(), *opened
+        constants = self.setting.movement.constants_in(values).items()
+        return *traits, *constants, *opened, self._devices_in(values)
+
+    def _devices_in(self, values: Values) -> tuple[Device, ...]:
+        setting = self.setting
+        return tuple(d for d in self.devices if d.role != PLATE or not _is_idle(d, values, setting))
 
     def in_state(self, values: Values, opened: Sequence[int]) -> Terrain:
         """Decided tiles as they are for some values of the states, with some cells opened."""
@@ -126,7 +197,9 @@ class Terrain:
             t._replace(traits=t.traits_in(values), when=(), effect=None) for t in setting.tiles
         )
         movement = Movement(setting.movement.kind, setting.movement.constants_in(values))
-        return Terrain(replace(setting, tiles=tuple(tiles), movement=movement, states=()), cells)
+        view = Terrain(replace(setting, tiles=tuple(tiles), movement=movement, states=()), cells)
+        view.source = self
+        return view.with_devices(self._devices_in(values), self.prizes, self.starts)
 
     def decided(self, truth: Sequence[bool]) -> Array:
         """The tiles, given the truth of every condition."""

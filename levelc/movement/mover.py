@@ -30,6 +30,7 @@ FLAG = MovementSetting("0", "0", "1", "flag")
 class MovingBody(Protocol):
     x: int
     y: int
+    dead: bool
 
     def columns(self) -> range: ...
     def rows(self) -> range: ...
@@ -60,8 +61,10 @@ class Mover(ABC):
         """
 
     @abstractmethod
-    def body(self, constants: Mapping[str, int], x: int, y: int) -> MovingBody:
-        """At rest, to replay a route frame by frame."""
+    def body(
+        self, constants: Mapping[str, int], scenery: Scenery, column: int, row: int
+    ) -> MovingBody:
+        """At rest in a cell, to replay a route frame by frame."""
 
     def frames_to_fall(self, constants: Mapping[str, int], rows: int) -> int:
         return 0

@@ -1,21 +1,22 @@
 """The side-view runner: its constants, and one frame of its physics.
 
-docs/reference/movement.md states the same rules for people who write their own simulator.
+docs/reference/simulator.md states the same rules for people who write their own simulator.
 """
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple, Protocol
 
 from levelc.model.selection import BOUNCY, DEADLY, LIQUID, SLIPPERY
-
-TILE = 36_000
-FPS = 60
+from levelc.model.units import FPS as FPS
+from levelc.model.units import TILE as TILE
 
 JUMP, GRIP, UP, DOWN = "J", "G", "U", "D"
 RELEASE, AIR_JUMP, KICK, DASH = "R", "A", "W", "X"
+CROUCH, CLING, ENTER, DIG = "C", "L", "E", "K"
 
 
 class Physics(NamedTuple):
@@ -41,6 +42,11 @@ class Physics(NamedTuple):
     spring: int = 0
     ice: int = 0
     swim: int = 0
+    aimed_dash: int = 0
+    wall_slide: int = 0
+    ledge_grab: int = 0
+    crouch: int = 0
+    endures: int = 0  # It only says which moves are tried.
     bottom_edge: int = 0  # See model/edges.py. The body meets these through its surroundings.
     top_edge: int = 0
     side_edges: int = 0
@@ -54,6 +60,10 @@ class Physics(NamedTuple):
     def brink(self) -> int:
         """How far from the middle of a ledge's last cell the body still safely stands."""
         return TILE // 2 + self.half_width - max(1, min(self.margin, self.half_width))
+
+    def dash_velocity(self, side: int, up: int) -> tuple[int, int]:
+        along = math.isqrt(self.dash**2 // 2) if side and up else self.dash
+        return side * along, up * along
 
     @property
     def has_special_floors(self) -> bool:
@@ -81,47 +91,83 @@ class Body:
     aloft: int = 0  # Frames since it last stood, or more than `coyote` once it has jumped.
     air_jumps: int = 0  # Used since then.
     dashed: bool = False
-    dashing: int = 0  # The frames left, negative for a dash to the left.
+    dashing: int = 0  # The frames left.
+    aim: tuple[int, int] = (0, 0)  # Of that dash: to which side, and whether up or down.
+    crouched: bool = False
+    dead: bool = False  # By something that the cells that it overlaps don't show.
 
     def copied(self, physics: Physics) -> Body:
         """With the same motion, under what may be other constants."""
         motion = self.vx, self.vy, self.aloft, self.air_jumps, self.dashed, self.dashing
-        return Body(physics, self.x, self.y, *motion)
+        return Body(physics, self.x, self.y, *motion, self.aim, self.crouched)
+
+    @property
+    def height(self) -> int:
+        return self.physics.crouch if self.crouched else self.physics.height
 
     def columns(self) -> range:
         half = self.physics.half_width
         return range((self.x - half) // TILE, (self.x + half - 1) // TILE + 1)
 
     def rows(self) -> range:
-        return range(self.y // TILE, (self.y + self.physics.height - 1) // TILE + 1)
+        height = self.physics.crouch if self.crouched else self.physics.height
+        return range(self.y // TILE, (self.y + height - 1) // TILE + 1)
 
     def beside(self) -> list[tuple[int, int]]:
         """The cells that its sides, feet and head touch."""
-        half, height = self.physics.half_width, self.physics.height
+        half, height = self.physics.half_width, self.height
         sides = (self.x - half - 1) // TILE, (self.x + half) // TILE
         ends = (self.y - 1) // TILE, (self.y + height) // TILE
         return [*product(sides, self.rows()), *product(self.columns(), ends)]
 
     def step(self, world: Surroundings, stick: int, keys: str) -> None:
         physics, side = self.physics, (stick > 0) - (stick < 0)
-        if DASH in keys and physics.dash and side and not self.dashed:
-            self.dashing, self.dashed = side * physics.dash_frames, True
-        dash = (self.dashing > 0) - (self.dashing < 0)
-        climbing = False
+        if physics.crouch:
+            self.crouched = CROUCH in keys or (self.crouched and not self._can_stand_up(world))
+        if DASH in keys and physics.dash and not (self.dashed or self.dashing):
+            aim = side, ((UP in keys) - (DOWN in keys)) * physics.aimed_dash
+            if any(aim):
+                self.dashing, self.dashed, self.aim = physics.dash_frames, True, aim
+        dash, climbing = self.dashing, False
         if dash:
-            self.vx, self.vy, self.dashing = dash * physics.dash, 0, self.dashing - dash
+            (self.vx, self.vy), self.dashing = physics.dash_velocity(*self.aim), dash - 1
         elif KICK in keys and physics.wall_jump and side and self._leans(world, -side):
             self.vx, self.vy = side * physics.speed, physics.launch
         else:
             climbing = (UP in keys or DOWN in keys) and self._climb(world, keys)
             launched = not climbing and self._jump_or_fall(world, keys)
             self._steer(world, stick, keys, standing=not (self.aloft or launched))
+            if CLING in keys and side and not (climbing or launched):
+                climbing = self._leans(world, side) and self._cling(world, side)
         if self.vy > 0 and not climbing:
             self.aloft += physics.coyote + 1
         self._move_sideways(world)
         self._move_vertically(world, keys, climbing)
         if dash and not self.dashing:
             self.vx = max(-physics.speed, min(physics.speed, self.vx))
+            self.vy, self.aim = 0, (0, 0)
+
+    def _can_stand_up(self, world: Surroundings) -> bool:
+        rows = range(self.rows().stop, (self.y + self.physics.height - 1) // TILE + 1)
+        return not any(self._is_ceiling(world, *at) for at in product(self.columns(), rows))
+
+    def _is_ceiling(self, world: Surroundings, column: int, row: int) -> bool:
+        return world.wall(column, row)
+
+    def _cling(self, world: Surroundings, side: int) -> bool:
+        """To the wall that it leans on. Whether it hangs from the top of it."""
+        if self.physics.wall_slide:
+            self.vy = max(self.vy, -self.physics.wall_slide)
+        line, above = divmod(self.y + self.height, TILE)
+        if hangs := self.vy <= -above and self._has_ledge(world, side, line):
+            self.vy = -above
+        return hangs
+
+    def _has_ledge(self, world: Surroundings, side: int, line: int) -> bool:
+        column, gap = divmod(self.x + side * self.physics.half_width, TILE)
+        column -= side < 0
+        is_top = world.wall(column, line - 1) and not world.wall(column, line)
+        return bool(self.physics.ledge_grab) and not gap and is_top
 
     def _steer(self, world: Surroundings, stick: int, keys: str, standing: bool) -> None:
         physics, push = self.physics, self.physics.acceleration
@@ -166,7 +212,11 @@ class Body:
 
     def _may_jump(self, world: Surroundings, keys: str) -> bool:
         on_floor = self.y % TILE == 0 and bool(self._supports(world, self.y // TILE, keys))
-        return on_floor or 0 < self.aloft <= self.physics.coyote
+        if on_floor or 0 < self.aloft <= self.physics.coyote:
+            return True
+        line, above = divmod(self.y + self.height, TILE)
+        holds_on = CLING in keys and not (self.aloft or above)
+        return holds_on and any(self._has_ledge(world, side, line) for side in (-1, 1))
 
     def _leans(self, world: Surroundings, side: int) -> bool:
         column, gap = divmod(self.x + side * self.physics.half_width, TILE)
@@ -224,10 +274,10 @@ class Body:
         line, stands = self.y // TILE, climbing
         self.y += self.vy
         if self.vy > 0:
-            row = (self.y + self.physics.height - 1) // TILE
+            row = (self.y + (height := self.height) - 1) // TILE
             for column in self.columns():
                 if world.wall(column, row):
-                    self.y, self.vy = row * TILE - self.physics.height, 0
+                    self.y, self.vy = row * TILE - height, 0
         elif self.y <= line * TILE and (
             any(world.wall(column, line - 1) for column in self.columns())
             if climbing
@@ -236,5 +286,7 @@ class Body:
             self.y, stands = line * TILE, True
         self.aloft += 1
         if stands:
-            self.vy, self.aloft, self.air_jumps = 0, 0, 0
-            self.dashed = bool(self.dashing)
+            self._stand()
+
+    def _stand(self) -> None:
+        self.vy, self.aloft, self.air_jumps, self.dashed = 0, 0, 0, bool(self.dashing)

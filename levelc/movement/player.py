@@ -36,6 +36,7 @@ from levelc.movement.move import (
 )
 from levelc.movement.mover import MovementSetting, Mover, MovingBody, per_frame
 from levelc.movement.physics import DOWN, JUMP, TILE, UP
+from levelc.movement.scenery import Scenery
 from levelc.movement.tile_layers import TileLayers, beneath, overhead
 
 WAYS = {"E": (1, 0), "W": (-1, 0), "S": (0, 1), "N": (0, -1)}
@@ -58,7 +59,9 @@ class MinecraftPlayer(Mover):
     def rows(self, constants: Mapping[str, int]) -> int:
         return 2
 
-    def body(self, constants: Mapping[str, int], x: int, y: int) -> MovingBody:
+    def body(
+        self, constants: Mapping[str, int], scenery: Scenery, column: int, row: int
+    ) -> MovingBody:
         raise InputError("a player's route has steps, not frames", hints=["use `levelc.path_of`"])
 
     def footing(self, tiles: TileLayers, layers: dict[int, Array]) -> tuple[Array, Array, Array]:

@@ -13,6 +13,7 @@ from levelc.algorithms.grid import Array
 from levelc.base.errors import InputError
 from levelc.model.edges import EDGE_CHOICES
 from levelc.model.selection import BOUNCY, CLIMBABLE, LIQUID, ONE_WAY, SLIPPERY
+from levelc.movement.dynamic_body import at_rest
 from levelc.movement.leaps import leaps
 from levelc.movement.move import (
     CLEAR,
@@ -33,9 +34,10 @@ from levelc.movement.move import (
     Need,
     Trail,
 )
-from levelc.movement.mover import FLAG, MovementSetting, Mover, MovingBody, per_frame
+from levelc.movement.mover import FLAG, MovementSetting, Mover, per_frame
 from levelc.movement.paths import DEPTH, Run, arc_of, careful, run_of
 from levelc.movement.physics import DOWN, FPS, GRIP, JUMP, TILE, UP, Body, Physics
+from levelc.movement.scenery import Scenery
 from levelc.movement.tile_layers import TileLayers, beneath, overhead
 
 LONGEST_WALK = 8
@@ -57,6 +59,11 @@ _SETTINGS = {
     "wall_jump": FLAG,
     "dash": MovementSetting("0", "0", "10"),
     "dash_time": MovementSetting("0.2", "0.05", "1", "seconds"),
+    "aimed_dash": FLAG,
+    "wall_slide": MovementSetting("0", "0", "30"),
+    "ledge_grab": FLAG,
+    "crouch": MovementSetting("0", "0", "4"),
+    "endures": FLAG,
     "drop": FLAG,
     "spring": MovementSetting("6.3", "1", "20"),
     "ice": MovementSetting("15", "5", "2000"),
@@ -83,6 +90,8 @@ class Runner(Mover):
             raise InputError(
                 "this dash moves more than a tile a frame", hints=["lengthen `dash_time`"]
             )
+        if physics.crouch and not TILE // 10 <= physics.crouch < physics.height:
+            raise InputError("`crouch` must be at least 0.1, and less than `height`")
         constants = physics._asdict().items()
         return {key: n for key, n in constants if n or key not in Physics._field_defaults}
 
@@ -92,8 +101,8 @@ class Runner(Mover):
     def rows(self, constants: Mapping[str, int]) -> int:
         return Physics(**constants).rows
 
-    def body(self, constants: Mapping[str, int], x: int, y: int) -> MovingBody:
-        return Body(Physics(**constants), x, y)
+    def body(self, constants: Mapping[str, int], scenery: Scenery, column: int, row: int) -> Body:
+        return at_rest(Physics(**constants), scenery, column, row)
 
     def frames_to_fall(self, constants: Mapping[str, int], rows: int) -> int:
         return len(arc_of(Physics(**constants), {}, depth=rows).heights) - 1
@@ -163,6 +172,11 @@ def _physics(given: Mapping[str, Fraction], traits: Collection[str]) -> Physics:
         dash=int(given["dash"] * TILE / dash_frames) if dash_frames else 0,
         dash_frames=dash_frames,
         drop=int(given["drop"]),
+        aimed_dash=int(given["aimed_dash"]) if dash_frames else 0,
+        wall_slide=per_frame(given["wall_slide"]),
+        ledge_grab=int(given["ledge_grab"]),
+        crouch=int(given["crouch"] * TILE),
+        endures=int(given["endures"]),
         spring=launch_for(given["spring"]) if BOUNCY in traits else 0,
         ice=min(acceleration, int(given["ice"] * TILE / FPS**2)) if SLIPPERY in traits else 0,
         swim=min(speed, per_frame(given["swim"])) if LIQUID in traits else 0,

@@ -2,12 +2,42 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, cached_property, lru_cache
+from itertools import product
+from operator import attrgetter
+from typing import TYPE_CHECKING
 
 from levelc.algorithms.fixed_point import ONE
+from levelc.algorithms.grid import position
+from levelc.model.devices import LINK, PLATE, Device
 from levelc.model.edges import edges_of
+from levelc.model.mechanics import PLAIN, Mechanics
 from levelc.model.selection import CLIMBABLE, DEADLY, ONE_WAY, SOLID
 from levelc.model.terrain import Terrain
+from levelc.model.units import TILE
+
+if TYPE_CHECKING:
+    from levelc.movement.mover import MovingBody
+
+
+class Track:
+    """A device, and where it is on each frame of its period."""
+
+    def __init__(self, device: Device) -> None:
+        self.device, self.period = device, device.period
+        _, xs, ys = zip(*device.keyframes, strict=True)
+        half = device.half_width
+        self.columns = (min(xs) - half) // TILE, (max(xs) + half) // TILE
+        self.rows = min(ys) // TILE, (max(ys) + device.height) // TILE
+
+    @cached_property
+    def places(self) -> list[tuple[int, int]]:
+        return places_of(self.device)
+
+
+@lru_cache(maxsize=1024)
+def places_of(device: Device) -> list[tuple[int, int]]:
+    return [device.at(clock) for clock in range(device.period)]
 
 
 class Scenery:
@@ -16,7 +46,44 @@ class Scenery:
         self._tiles, self._edges = terrain.cells[:, :, z], edges_of(terrain.setting)
         self.traits = cache(self._traits)
         self.wall, self.platform = cache(self._wall), cache(self._platform)
-        self.kills = cache(self._kills)
+        self.kills, self.mechanics = cache(self._kills), cache(self._mechanics)
+        self.is_dynamic = terrain.is_dynamic
+        self.has_slopes, self.has_push, self.has_hitboxes, self.has_vanishing = (
+            terrain.has_dynamic_tiles and bool(terrain.with_mechanics(attrgetter(name)).any())
+            for name in ("slope", "push", "hitbox", "may_vanish")
+        )
+        self._links = {
+            position(device.cell, self._size)[:2]: position(device.target, self._size)[:2]
+            for device in terrain.devices
+            if device.role == LINK
+        }
+        self.plates = [device.cell for device in terrain.devices if device.role == PLATE]
+        self._tracks = [Track(d) for d in terrain.devices if d.role not in (LINK, PLATE)]
+        self.tracks_near = cache(self._tracks_near)
+        self.laps = [
+            n * TILE * wraps for n, wraps in zip(self._size, self._setting.wrap, strict=True)
+        ]
+
+    def wrapped(self, column: int, row: int) -> tuple[int, int]:
+        (width, height, _), wrap = self._size, self._setting.wrap
+        return column % width if wrap[0] else column, row % height if wrap[1] else row
+
+    def link(self, column: int, row: int) -> tuple[int, int] | None:
+        return self._links.get(self.wrapped(column, row))
+
+    def _tracks_near(self, column: int, row: int) -> list[Track]:
+        """Those that may ever meet a body with its feet in a cell, within a frame."""
+        return [
+            track
+            for track in self._tracks
+            if (self.laps[0] or track.columns[0] - 2 <= column <= track.columns[1] + 2)
+            and (self.laps[1] or track.rows[0] - 6 <= row <= track.rows[1] + 2)
+        ]
+
+    def _mechanics(self, column: int, row: int) -> Mechanics:
+        (x, y), (width, height, _) = self.wrapped(column, row), self._size
+        is_inside = 0 <= x < width and 0 <= y < height
+        return self._setting.tiles[int(self._tiles[x, y])].mechanics if is_inside else PLAIN
 
     def _traits(self, column: int, row: int) -> frozenset[str]:
         (width, height, _), wrap, edges = self._size, self._setting.wrap, self._edges
@@ -34,7 +101,8 @@ class Scenery:
         return trait in traits and traits.isdisjoint((SOLID, DEADLY))
 
     def _wall(self, column: int, row: int) -> bool:
-        return SOLID in self.traits(column, row)
+        is_solid = SOLID in self.traits(column, row)
+        return is_solid and not (self.has_slopes and self.mechanics(column, row).slope)
 
     def ladder(self, column: int, row: int) -> bool:
         return self._clear(column, row, CLIMBABLE)
@@ -45,7 +113,14 @@ class Scenery:
         )
 
     def _kills(self, columns: range, rows: range) -> bool:
-        return any(DEADLY in self.traits(column, row) for column in columns for row in rows)
+        """Always, and wherever in the cells the body is."""
+        return any(
+            DEADLY in self.traits(*at) and not (self.is_dynamic and self.mechanics(*at).is_spared)
+            for at in product(columns, rows)
+        )
+
+    def is_fatal(self, body: MovingBody) -> bool:
+        return body.dead or self.kills(body.columns(), body.rows())
 
     def pace(self, column: int, row: int) -> int:
         number = self._tiles[column % self._size[0], row % self._size[1]]

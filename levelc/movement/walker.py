@@ -18,7 +18,7 @@ from levelc.model.selection import HEADINGS
 from levelc.model.terrain import Terrain
 from levelc.movement.move import CLEAR, CROSSED, FOOT, InputScript, Move, MoveSet, Need, Trail
 from levelc.movement.mover import FLAG, MovementSetting, Mover, MovingBody, per_frame
-from levelc.movement.physics import DOWN, TILE, UP
+from levelc.movement.physics import DOWN, ENTER, TILE, UP
 from levelc.movement.scenery import Scenery
 from levelc.movement.tile_layers import TileLayers
 
@@ -38,7 +38,10 @@ class Walker(Mover):
     def rows(self, constants: Mapping[str, int]) -> int:
         return 1
 
-    def body(self, constants: Mapping[str, int], x: int, y: int) -> MovingBody:
+    def body(
+        self, constants: Mapping[str, int], scenery: Scenery, column: int, row: int
+    ) -> MovingBody:
+        x, y = column * TILE + TILE // 2, row * TILE
         return WalkerBody(constants["speed"], x, y, "diagonal" in constants)
 
     def footing(self, tiles: TileLayers, layers: dict[int, Array]) -> tuple[Array, Array, Array]:
@@ -100,6 +103,7 @@ class WalkerBody:
     x: int
     y: int
     diagonal: bool = False
+    dead: bool = False
 
     def columns(self) -> range:
         return range((self.x - TILE // 2) // TILE, (self.x + TILE // 2 - 1) // TILE + 1)
@@ -111,6 +115,10 @@ class WalkerBody:
         dx = (stick > 0) - (stick < 0)
         dy = 0 if dx and not self.diagonal else (UP in keys) - (DOWN in keys)
         across, up = (self.x - TILE // 2) % TILE, self.y % TILE
+        if ENTER in keys and not (across or up):
+            if (to := world.link(self.x // TILE, self.y // TILE)) and not world.wall(*to):
+                self.x, self.y = to[0] * TILE + TILE // 2, to[1] * TILE
+            return
         gone = across * dx % TILE if dx else up * dy % TILE
         if (across, up) != (gone * dx % TILE, gone * dy % TILE):
             return  # It is between two cells that don't lie this way.

@@ -17,6 +17,7 @@ from levelc.minecraft.catalogue import BlockShape
 from levelc.model.entities import Placed
 from levelc.model.gated_terrain import GatedTerrain
 from levelc.model.level import Movement
+from levelc.model.mechanics import PLAIN
 from levelc.model.selection import MOVEMENT_TRAITS
 from levelc.model.terrain import Terrain
 from levelc.movement.difficulty import Difficulty
@@ -39,7 +40,7 @@ class Ways:
     def __init__(self, terrain: Terrain) -> None:
         self.terrain = terrain
         self.symmetries: list[Array] = []  # Of the tiles alone, once they have been looked for.
-        self._others: dict[str, Ways] = {}
+        self._others: dict[object, Ways] = {}
         self._searches: dict[object, Any] = {}
 
     @cached_property
@@ -75,8 +76,15 @@ class Ways:
         """Through the same decided tiles, for a body that moves otherwise."""
         if (key := repr(movement)) not in self._others:
             setting = replace(self.terrain.setting, movement=movement)
-            self._others[key] = Ways(Terrain(setting, self.terrain.cells))
+            self._others[key] = Ways(self.terrain.under(setting))
         return self._others[key]
+
+    def among(self, other: Terrain) -> Ways:
+        """Through the same tiles, with the devices and prizes of other terrain."""
+        terrain = self.terrain.with_devices(*(key := (other.devices, other.prizes, other.starts)))
+        if terrain is not self.terrain and key not in self._others:
+            self._others[key] = Ways(terrain)
+        return self if terrain is self.terrain else self._others[key]
 
     def _search(self, kind: Callable[..., T], entities: Sequence[Placed], *on: object) -> T:
         """One of each kind is kept for each layout of the entities that change the state."""
@@ -116,15 +124,21 @@ class Ways:
     def key(self) -> bytes:
         """Equal for two decided terrains through which a body moves alike."""
         setting = self.terrain.setting
-        kinds: dict[object, int] = {(frozenset(), None, BlockShape()): 0}
+        kinds: dict[object, int] = {(frozenset(), None, BlockShape(), PLAIN): 0}
         numbers = [
             kinds.setdefault(
-                (tile.name if tile.changes else tile.traits & {*MOVEMENT_TRAITS}, tile.pace, shape),
+                (
+                    tile.name if tile.changes else tile.traits & {*MOVEMENT_TRAITS},
+                    *(tile.pace, shape, tile.mechanics),
+                ),
                 len(kinds),
             )
             for tile, shape in zip(setting.tiles, shapes_in(setting), strict=True)
         ]
-        return sha256(looked_up(np.array(numbers, np.uint16), self.terrain.cells).data).digest()
+        terrain = self.terrain
+        digest = sha256(looked_up(np.array(numbers, np.uint16), terrain.cells).data)
+        digest.update(repr((terrain.devices, terrain.prizes, terrain.starts)).encode())
+        return digest.digest()
 
     @cached_property
     def footing(self) -> Footing:

@@ -12,6 +12,7 @@ import numpy as np
 from levelc.algorithms.grid import Array
 from levelc.algorithms.line_of_sight import sight
 from levelc.algorithms.logic import CONDITION, FALSE, MASK, TRUE, Logic
+from levelc.model.devices import ENEMY, HAZARD, PLATFORM, Device
 from levelc.model.entities import Placed, matching, placed_in
 from levelc.model.level import Level, Movement, Region
 from levelc.model.selection import (
@@ -19,6 +20,7 @@ from levelc.model.selection import (
     EVERYWHERE,
     SEE_THROUGH,
     SOLID,
+    SPAWN,
     SPAWNS,
     Op,
     Selection,
@@ -30,6 +32,7 @@ from levelc.movement.state_travel import StateTravel
 from levelc.movement.travel import NO_CELL, Travel
 from levelc.movement.uses import Usable, usables
 from levelc.movement.ways import Ways
+from levelc.query.devices import devices_among
 from levelc.query.members import NONE, Members
 from levelc.query.relief import LevelPoints, Relief
 from levelc.query.spatial import SPATIAL, ball_rows
@@ -48,12 +51,24 @@ class World:
     ) -> None:
         self.relief = relief or Relief()
         self.terrain, self.entities, self.regions = terrain, entities, regions
-        self.ways = ways or Ways(terrain)
         self.logic = logic or terrain.logic
         self.setting, self.size, self.wrap = terrain.setting, terrain.size, terrain.setting.wrap
         self.geometry = self.setting.geometry(self.size)
         self._selected: dict[Selection, Array] = {}
         self._members: dict[Selection, Members] = {}
+        self.ways = ways or Ways(terrain)
+        if not terrain.source:  # A view in one state comes with its devices.
+            devices = devices_among(terrain, entities, self.at)
+            prizes = starts = tuple[int, ...]()
+            if self.setting.movement.side_view and (devices or terrain.has_dynamic_tiles):
+                present = sorted((e for e in entities if e.there == TRUE), key=lambda e: e.cell)
+                idle = {
+                    device.cell for device in devices if device.role in (PLATFORM, HAZARD, ENEMY)
+                }
+                prizes = tuple(e.cell for e in present if e.cell not in idle)
+                starts = tuple(e.cell for e in present if self.setting.is_a(e.kind, SPAWN))
+            self.terrain = terrain.with_devices(devices, prizes, starts)
+            self.ways = self.ways.among(self.terrain)
 
     @classmethod
     def of(cls, level: Level, ways: Ways | None = None) -> World:
@@ -273,3 +288,8 @@ class World:
         if not second:
             return first ^ 1
         return (self.logic.both if op == Op.AND else self.logic.either)(first, *second)
+
+
+def devices_in(level: Level) -> tuple[Device, ...]:
+    """In the order of their cells."""
+    return World.of(level).terrain.devices

@@ -9,6 +9,7 @@ from levelc.algorithms.grid import AXES
 from levelc.base import limits
 from levelc.model.entities import team_at
 from levelc.model.level import Json, Kind, Level, Movement, Requirement, Setting, Tile
+from levelc.model.mechanics import Mechanics
 from levelc.model.selection import AIR, Selection
 from levelc.model.state import Effect, State
 
@@ -25,7 +26,9 @@ def _with_effect(record: Tile | Kind) -> dict[str, Json]:
 
 def _tile(tile: Tile) -> dict[str, Json]:
     when = [{"state": values, "traits": sorted(traits)} for values, traits in tile.when]
-    return _with_effect(tile) | {"traits": sorted(tile.traits)} | ({"when": when} if when else {})
+    data = _with_effect(tile) | {"traits": sorted(tile.traits), "when": when}
+    data["mechanics"] = sparse(tile.mechanics)
+    return {key: value for key, value in data.items() if value or key not in ("when", "mechanics")}
 
 
 def _requirement_to_json(requirement: Requirement) -> dict[str, Json]:
@@ -80,7 +83,11 @@ def rules_from_json(data: dict[str, Json]) -> tuple[Setting, tuple[Requirement, 
         when = tuple((known(c["state"]), frozenset(c["traits"])) for c in t.get("when", ()))
         traits, pace = frozenset(t["traits"]), t.get("pace")
         rest = when, effect(t), pace and int(pace), t.get("properties", {})
-        return Tile(t["name"], traits, t["char"], t["look"], *rest)
+        given = t.get("mechanics", {}).items()
+        fields: Json = {k: tuple(map(int, n)) if isinstance(n, list) else n for k, n in given}
+        if fault := (mechanics := Mechanics(**fields)).fault(traits, bool(when or effect(t))):
+            raise ValueError(fault)
+        return Tile(t["name"], traits, t["char"], t["look"], *rest, mechanics)
 
     def movement(m: dict[str, Json]) -> Movement:
         when = tuple((known(c["state"]), c["constants"]) for c in m.get("when", ()))

@@ -9,7 +9,9 @@ import numpy as np
 from levelc.algorithms.grid import Array, Vec
 from levelc.base.json_text import LINE_WIDTH, dumps
 from levelc.export.formats import Output
+from levelc.model.devices import device_to_json
 from levelc.model.level import Json, Level
+from levelc.query.world import devices_in
 from levelc.sources.level_json import FORMAT
 from levelc.sources.rules_json import entities_to_json, rules_to_json, sparse
 
@@ -29,6 +31,7 @@ def _document(level: Level, grid: Json, heights: Json) -> dict[str, Json]:
         for link in level.connections
     ]
     rules = rules_to_json(level)
+    devices = [device_to_json(device, level.size) for device in devices_in(level)]
     return {
         "format": FORMAT,
         "recipe": level.recipe,
@@ -46,6 +49,7 @@ def _document(level: Level, grid: Json, heights: Json) -> dict[str, Json]:
         ],
         "report": level.report.to_json(),
         **rules,
+        **({"devices": devices} if devices else {}),
         **({"connections": connections} if connections else {}),
         **({} if level.routes is None else {"routes": list(map(sparse, level.routes))}),
     }

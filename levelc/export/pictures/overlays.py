@@ -17,8 +17,8 @@ from levelc.export.pictures.pixels import team_colour
 from levelc.model.level import Level, Route
 from levelc.model.selection import GOALS, SPAWNS
 from levelc.movement.physics import TILE
-from levelc.movement.replay import replay
 from levelc.query.races import Races, is_race
+from levelc.query.replay import replay
 from levelc.query.world import World
 
 _FAULT, _WISH, _CONTESTED = "#ff3050", "#ffb020", "#ffffff"

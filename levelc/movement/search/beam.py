@@ -33,7 +33,7 @@ def beam_search(
                     return longer
                 if longer.frames + left <= deadline:
                     body, holdings = longer.bodies[0], space.nodes[longer.nodes[0]].holdings
-                    motion = body.vx, body.vy, body.air_jumps, body.dashed, body.dashing
+                    motion = body.vx, body.vy, body.air_jumps, body.dashed, body.dashing, body.aim
                     if (state := (holdings, body.x, body.y, motion)) not in onward:
                         onward[state] = left + guide.lag(longer, left), longer
         crowding, ranked = Counter[object](), list[tuple[int, int, Play]]()

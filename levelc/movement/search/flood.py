@@ -39,6 +39,8 @@ def flooded(space: Space, starts: Sequence[int]) -> Array:
         if len(seen) > _MOST_HOLDINGS:
             return np.ones(reached.size, bool)
         reached[:, space.z] |= (inside := numbers == numbers[cell])
+        for (x, y, _), (to_x, to_y, _) in space.links:
+            queue += [(holdings, to_x * height + to_y)] * bool(inside[x * height + y])
         for thing in space.things:
             near = [c // depth for c in space.reach[thing.cells[0]] if inside[c // depth]]
             queue += [(after, c) for c in near for after in space.outcomes(thing, holdings)]

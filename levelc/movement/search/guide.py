@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeAlias
 from levelc.algorithms.graphs import NEVER
 from levelc.algorithms.grid import position
 from levelc.model.level import Route
+from levelc.movement.dynamic_body import at_rest
 from levelc.movement.legs import runs_of
 from levelc.movement.physics import DOWN, TILE, UP, Body, Physics
 from levelc.movement.scenery import Scenery
@@ -60,7 +61,8 @@ def margin_offsets(physics: Physics) -> tuple[int, ...]:
 
 def from_rest(space: Space, cell: int, offsets: Sequence[int] = (0,)) -> Play:
     x, y, _ = position(cell, space.terrain.size)
-    bodies = (Body(space.physics, x * TILE + TILE // 2 + offset, y * TILE) for offset in offsets)
+    scenery = space.view(space.start).scenery
+    bodies = (at_rest(space.physics, scenery, x, y, offset) for offset in offsets)
     return Play(tuple(bodies), (space.at_rest(cell)[0],) * len(offsets), cell)
 
 
@@ -131,6 +133,8 @@ class Guide:
         for was, node in zip(play.bodies, play.nodes, strict=True):
             if used and not self._can_use(was, space.nodes[node].holdings, choice):
                 return None
+            if any(overlaps(space, was, plate) for plate in scenery.plates):
+                return None  # It has no choice but to use that.
             body = was.copied(stepper.physics)
             body.step(scenery, stick, keys)
             left, nearest = NEVER, -1

@@ -133,7 +133,7 @@ class MoveFinder:
                 bodies = tuple(body.copied(physics) for body in play.bodies)
                 for body in bodies:
                     body.step(scenery, stick, GRIP)
-                    if scenery.kills(body.columns(), body.rows()):
+                    if scenery.is_fatal(body):
                         return None
                 play = Play(bodies, (), play.start, play.frames + 1, play, (stick, GRIP))
             player = play.bodies[0]

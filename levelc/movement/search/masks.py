@@ -11,10 +11,12 @@ import numpy as np
 
 from levelc.algorithms.grid import Array, position
 from levelc.model.edges import edges_of
+from levelc.model.mechanics import Mechanics
 from levelc.model.selection import BOUNCY, CLIMBABLE, DEADLY, LIQUID, ONE_WAY, SOLID
 from levelc.model.terrain import Terrain
 from levelc.movement.physics import DOWN, GRIP, TILE, Physics
-from levelc.movement.search.phases import Check, Checks, Test
+from levelc.movement.search.dynamics import reach_of_dynamics
+from levelc.movement.search.phases import GRAINS, Check, Checks, Test
 
 _COARSEST, _FINEST = TILE // 30, TILE // 60  # The limits of the distance between two marks.
 _MOVES_KEPT = 256
@@ -99,6 +101,10 @@ def _runs(columns: int) -> Iterator[tuple[int, int]]:
         yield run.start() * TILE, run.end() * TILE
 
 
+def _singly(columns: int) -> Iterator[tuple[int, int]]:
+    return ((x, x + TILE) for left, right in _runs(columns) for x in range(left, right, TILE))
+
+
 class Masks:
     """One layer of some decided terrain. A body dies in a `barred` cell that isn't a wall.
 
@@ -119,8 +125,21 @@ class Masks:
             packed = np.packbits(cells.T, axis=1, bitorder="little")
             return [int.from_bytes(row.tobytes(), "little") for row in packed]
 
-        deadly, wall = having(DEADLY), having(SOLID) & ~having(DEADLY)
-        self.walls, clear = wall, ~deadly & ~wall
+        def where(test: Callable[[Mechanics], object]) -> Array:
+            return np.asarray(terrain.with_mechanics(test)[:, :, z] != 0)
+
+        deadly, solid = having(DEADLY), having(SOLID) & ~having(DEADLY)
+        clear, fickle = ~deadly & ~solid, where(lambda m: m.may_vanish or m.slope)
+        self.walls = wall = solid & ~fickle  # Those that are sure to be there.
+        deadly &= ~where(lambda m: m.is_spared)
+        self._maybe_walls, self._fickle = rows(solid), rows(fickle)
+        self.dynamics, zones = reach_of_dynamics(terrain, physics)
+        self._zones = {test: rows(cells) for test, cells in zones.items()}
+        self._hitboxes = [
+            (x * TILE + box[0], y * TILE + box[1], x * TILE + box[2], y * TILE + box[3])
+            for x, y in np.argwhere(having(DEADLY) & ~fickle & ~deadly).tolist()
+            if (box := terrain.setting.tiles[terrain.cells[x, y, z]].mechanics.hitbox)
+        ]
         for x, y, layer in (position(cell, terrain.size) for cell in barred):
             deadly[x, y] |= layer == z and not wall[x, y]
         self._walls, self._deadly, self._bouncy = rows(wall), rows(deadly), rows(having(BOUNCY))
@@ -140,7 +159,8 @@ class Masks:
         """Where a body with its feet in a row may pass some checks."""
         bits = self._inside
         for test, holds, first, last, held in checks:
-            bits &= self._passing(test, holds, row + first, row + last, held)
+            start = row * GRAINS if test is Test.GRAZED else row
+            bits &= self._passing(test, holds, start + first, start + last, held)
         return bits
 
     def _overlapping(self, columns: int) -> int:
@@ -169,11 +189,14 @@ class Masks:
             return self._every
         return self._columns(layer, first, last)
 
-    def _floors(self, row: int, held: str) -> tuple[int, int]:
-        """The columns with a floor at a row, and those of them where it is a spring."""
+    def _floors(self, row: int, held: str, maybe: bool) -> tuple[int, int]:
+        """The columns that have a floor at a row, or `maybe` do, and those where it is a spring."""
         ladders, water = self._columns(self._ladders, row), self._columns(self._water, row)
-        walls = self._with_edges(self._walls, SOLID, row - 1, row - 1)
+        walls = self._with_edges(
+            self._maybe_walls if maybe else self._walls, SOLID, row - 1, row - 1
+        )
         platforms = self._columns(self._one_way, row - 1)
+        platforms &= -1 if maybe else ~self._columns(self._fickle, row - 1)
         platforms |= self._columns(self._ladders, row - 1) & ~ladders
         floors = walls | water | ladders * (GRIP in held)
         floors |= 0 if DOWN in held and self._drops else platforms
@@ -184,16 +207,17 @@ class Masks:
         ruler, bits = self._ruler, 0
         match test:
             case Test.WALL:
-                columns = self._with_edges(self._walls, SOLID, first, last)
+                walls = self._maybe_walls if holds else self._walls
+                columns = self._with_edges(walls, SOLID, first, last)
             case Test.DEADLY:
                 columns = self._with_edges(self._deadly, DEADLY, first, last)
             case Test.DRY:
                 wet = self._columns(self._water, first) & self._columns(self._water, last)
                 columns = self._every ^ wet
             case Test.FLOOR:
-                columns = self._floors(first, held)[0]
+                columns = self._floors(first, held, holds)[0]
             case Test.SPRING:
-                floors, springs = self._floors(first, held)
+                floors, springs = self._floors(first, held, not holds)
                 if holds:
                     return self.overlapping(springs) & self._clear_of(floors ^ springs)
                 return self._clear_of(springs) | self.overlapping(floors ^ springs)
@@ -205,9 +229,24 @@ class Masks:
                     # Both ends count, so that mirror images are swept alike.
                     bits |= ruler.span(ruler.bit(left), ruler.bit(right))
                 return bits
-            case Test.LEANS:
-                ends = [(self._width * TILE, 0)] if self._edges.sides == SOLID else []
-                for left, right in (*_runs(self._columns(self._walls, first, last)), *ends):
+            case Test.PUSHED | Test.PERCH | Test.REFILL:
+                zone, above = self._zones[test], max(0, last - self._height + 1)
+                columns = self._columns(zone, first - above * (not self._wrap[1]), last)
+            case Test.GRAZED:
+                low, high = first * TILE // GRAINS, last * TILE // GRAINS
+                for left, bottom, right, top in self._hitboxes:
+                    if bottom < high and low < top:
+                        bits |= ruler.within(left - self._half, right + self._half)
+                return ruler.all & ~bits
+            case Test.LEANS | Test.LEDGE:
+                is_edge = self._edges.sides == SOLID and test is Test.LEANS
+                ends = [(self._width * TILE, 0)] if is_edge else []
+                columns = self._columns(self._maybe_walls, first, last)
+                columns &= ~self._columns(self._walls, first + 1) if test is Test.LEDGE else -1
+                fickle = self._columns(self._fickle, first, last + 1)
+                # Where a tile may be gone, the wall may end at either side of it.
+                parts = (*_runs(columns & ~fickle), *_singly(columns & fickle))
+                for left, right in (*parts, *ends):
                     bits |= ruler.at(left - self._half) | ruler.at(right + self._half)
                 return bits
         return self.overlapping(columns) if holds else self._clear_of(columns)

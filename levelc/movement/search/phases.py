@@ -19,6 +19,8 @@ from typing import NamedTuple, TypeAlias
 
 from levelc.movement.physics import (
     AIR_JUMP,
+    CLING,
+    CROUCH,
     DASH,
     DOWN,
     GRIP,
@@ -43,6 +45,24 @@ class Test(IntEnum):
     LADDER = auto()  # Its middle is in a ladder.
     WATER = auto()
     LEANS = auto()  # It touches a wall.
+    LEDGE = auto()  # It touches a wall that has none above it.
+    GRAZED = auto()  # It overlaps a hitbox. Its rows are in `GRAINS` to a tile.
+    PUSHED = auto()  # Something may carry it sideways.
+    PERCH = auto()  # A slope, a platform or an enemy may be under its feet, at any height.
+    REFILL = auto()
+
+
+GRAINS = 20
+
+
+class Dynamics(NamedTuple):
+    """What a level may do to a body: how far it may `carry` it sideways, and `lift` it."""
+
+    carry: int = 0
+    lift: int = 0
+    has_perches: bool = False
+    has_refills: bool = False
+    has_hitboxes: bool = False
 
 
 class Check(NamedTuple):
@@ -71,12 +91,14 @@ class Phase(NamedTuple):
     dashed: bool = False
     dashing: int = 0
     banded: bool = False
+    aim: tuple[int, int] = (0, 0)
 
     def holds(self, body: Body) -> bool:
         return (
             body.vy == self.vy
             and self.low <= body.y % TILE <= self.high
             and (body.air_jumps, body.dashed, body.dashing) == self[5:8]
+            and body.aim == self.aim
             and (body.aloft == self.aloft or body.aloft > self.aloft > body.physics.coyote)
         )
 
@@ -103,12 +125,18 @@ class _Intent(NamedTuple):
     across: tuple[int, int]
     after: Checks = ()
     climbing: bool = False
+    hangs: bool = False  # It ends standing, but unlike a climb may cross a line between rows.
+
+
+def _finished(phase: Phase) -> Phase:
+    """After the last frame of a dash."""
+    return phase if phase.dashing or not any(phase.aim) else phase._replace(vy=0, aim=(0, 0))
 
 
 def _with_speeds(phase: Phase, fastest: int, vy: int, banded: bool = False) -> Phase:
     """Far quicker than `_replace`."""
-    low, high, _, _, aloft, air_jumps, dashed, dashing, was_banded = phase
-    return Phase(low, high, fastest, vy, aloft, air_jumps, dashed, dashing, banded or was_banded)
+    low, high, _, _, aloft, jumps, dashed, dashing, was_banded, aim = phase
+    return Phase(low, high, fastest, vy, aloft, jumps, dashed, dashing, banded or was_banded, aim)
 
 
 @cache
@@ -123,12 +151,19 @@ class Stepper:
     """
 
     def __init__(
-        self, physics: Physics, ladders: bool, bands: int, coyote: int, timed: bool
+        self,
+        physics: Physics,
+        ladders: bool,
+        bands: int,
+        coyote: int,
+        timed: bool,
+        dynamics: Dynamics,
     ) -> None:
+        self._dynamics, self.height = dynamics, physics.height
         self.physics, self._ladders, self._coyote = physics, ladders, coyote
         self._band, self._timed = TILE // bands, timed
         # Between two of these heights, the body overlaps the same rows.
-        self._cuts = sorted({0, 1, (1 - physics.height) % TILE})
+        self._cuts = sorted({0, 1, (1 - physics.height) % TILE, (1 - physics.crouch) % TILE})
         self._holds = [
             "".join(keys)
             for keys in product({"": 0, GRIP * ladders: 0}, {"": 0, DOWN * physics.drop: 0})
@@ -138,9 +173,15 @@ class Stepper:
         self._numbers: dict[Checks, int] = {(): 0}
         self.steps, self._ends = cache(self._steps), cache(self._moved)
         self._end, self._zones = cache(self._ending), cache(self._zones_of)
+        self._perches = cache(self._perch_ends)
+        self._crouching: Stepper | None = None
+        if physics.crouch:  # It may be either height, on any frame.
+            low = physics._replace(height=physics.crouch, crouch=0)
+            self._crouching = other = Stepper(low, ladders, bands, coyote, timed, dynamics)
+            other.checks, other._numbers, other._cuts = self.checks, self._numbers, self._cuts
 
     def top_row(self, y: int) -> int:
-        return (y + self.physics.height - 1) // TILE
+        return (y + self.height - 1) // TILE
 
     def _number(self, checks: Checks) -> int:
         if (number := self._numbers.setdefault(checks, len(self.checks))) == len(self.checks):
@@ -149,21 +190,70 @@ class Stepper:
 
     def _steps(self, phase: Phase) -> list[Step]:
         found: dict[object, Step] = {}
-        for keys, before, moving, across, after, climbing in self._intents(phase):
+        for intent in self._intents(phase):
+            keys, before, moving, across, after, climbing, hangs = intent
             held = GRIP * (GRIP in keys) + DOWN * (DOWN in keys) if moving.vy <= 0 else ""
-            ends = self._ends(moving, after, climbing, held)
+            ends = self._ends(moving, after, climbing or hangs, held, hangs)
             if (effect := (self._number(before), across, ends)) not in found:
                 found[effect] = Step(keys, *effect)
-        return list(found.values())
+            for step in self._dynamic_steps(intent, ends) if any(self._dynamics) else ():
+                found.setdefault(step[1:], step)
+        steps = list(found.values())
+        if self._dynamics.has_refills:
+            steps = [step._replace(ends=(*step.ends, *self._refilled(step))) for step in steps]
+        crouched = self._crouching.steps(phase) if self._crouching else ()
+        return steps + [step._replace(keys=step.keys + CROUCH) for step in crouched]
+
+    def _dynamic_steps(self, intent: _Intent, ends: tuple[End, ...]) -> Iterator[Step]:
+        """The same frame while it is carried, and where it starts or ends on a perch."""
+        (keys, before, phase, (least, most), *_), carry = intent, self._dynamics.carry
+        across = least - carry, most + carry
+        if carry:
+            yield Step(keys, self._number((*before, _check(Test.PUSHED, True, 0))), across, ends)
+        if self._dynamics.has_perches:
+            perched = self._number((*before, _check(Test.PERCH, True, 0)))
+            yield Step(keys, perched, across, self._perches(phase, False))
+            yield Step(keys, self._number(before), across, self._perches(phase, True))
+
+    def _perch_ends(self, phase: Phase, ends_there: bool) -> tuple[End, ...]:
+        """It may go on, stand, bump or bounce, at any height that the frame could give it."""
+        physics, lift, vy = self.physics, self._dynamics.lift, phase.vy
+        aloft = min(phase.aloft + 1 + (physics.coyote + 1) * (vy > 0), self._coyote + 1)
+        moving = phase._replace(aloft=aloft, banded=True)
+        stood = moving._replace(vy=0, aloft=0, air_jumps=0, dashed=bool(phase.dashing))
+        bounced = stood._replace(vy=physics.launch, aloft=min(physics.coyote, self._coyote) + 1)
+        motions = [moving, stood, bounced, *[moving._replace(vy=0)] * (vy > 0)]
+        ends = []
+        for first, last, least, most in self._zones(
+            phase.low + min(0, vy) - lift, phase.high + max(0, vy) + lift
+        ):
+            row, top = first // TILE, self.top_row(first)
+            there = [_check(Test.PERCH, True, row)] * ends_there
+            fits = Check(Test.WALL, False, row, top), Check(Test.DEADLY, False, row, top)
+            checks = self._number((*there, *fits))
+            for motion in map(_finished, motions):
+                for bottom, above in self._bands(first, last, motion.vy, False):
+                    low, high = max(least, bottom) - row * TILE, min(most, above - 1) - row * TILE
+                    ends.append((checks, row, motion._replace(low=low, high=high)))
+        return tuple(dict.fromkeys(ends))
+
+    def _refilled(self, step: Step) -> Iterator[End]:
+        for checks, row, phase in step.ends:
+            if phase.dashed or phase.air_jumps:
+                touches = Check(Test.REFILL, True, row, row + self.top_row(phase.low))
+                number = self._number((*self.checks[checks], touches))
+                yield number, row, phase._replace(dashed=False, air_jumps=0)
 
     def _intents(self, phase: Phase) -> Iterator[_Intent]:
         physics = self.physics
         if phase.dashing:
             yield from self._dashes(phase, "")
             return
-        for side in (-1, 1) if physics.dash and not phase.dashed else ():
-            dash = Phase(*phase[:6], True, side * physics.dash_frames, banded=True)
-            yield from self._dashes(dash, DASH)
+        ups = (0, 1, -1) if physics.aimed_dash else (0,)
+        for up, side in product(ups, (-1, 1, 0)) if physics.dash and not phase.dashed else ():
+            if side or up:
+                dash = Phase(*phase[:6], True, physics.dash_frames, True, (side, up))
+                yield from self._dashes(dash, DASH + ("", UP, DOWN)[up])
         if physics.wall_jump:
             kicked = _with_speeds(phase, physics.speed, physics.launch, banded=True)
             leans = Check(Test.LEANS, True, 0, self.top_row(phase.low))
@@ -181,12 +271,28 @@ class Stepper:
                         if fastest == after.fastest
                         else _with_speeds(after, fastest, after.vy)
                     )
-                    yield _Intent(keys, before + wet, paced, (-fastest, fastest))
+                    yield (intent := _Intent(keys, before + wet, paced, (-fastest, fastest)))
+                    if (physics.wall_slide or physics.ledge_grab) and not launched:
+                        yield from self._clings(intent)
+
+    def _clings(self, falling: _Intent) -> Iterator[_Intent]:
+        physics, (keys, before, phase, across, *_) = self.physics, falling
+        if phase.vy < -physics.wall_slide < 0:
+            leans = Check(Test.LEANS, True, 0, self.top_row(phase.low))
+            sliding = _with_speeds(phase, phase.fastest, -physics.wall_slide, banded=True)
+            yield _Intent(keys + CLING, (*before, leans), sliding, across)
+        for line in sorted({(y + self.height) // TILE for y in phase[:2]}):
+            drop = line * TILE - self.height - phase.low
+            if physics.ledge_grab and phase.vy <= min(0, drop):
+                # Whatever its height is now, it ends at that one.
+                hanging = phase._replace(high=phase.low, vy=drop, banded=False)
+                ledge = _check(Test.LEDGE, True, line - 1)
+                yield _Intent(keys + CLING, (*before, ledge), hanging, across, hangs=True)
 
     def _dashes(self, phase: Phase, keys: str) -> Iterator[_Intent]:
-        physics, side = self.physics, 1 if phase.dashing > 0 else -1
-        after = _with_speeds(phase, physics.speed, 0)._replace(dashing=phase.dashing - side)
-        far = side * physics.dash
+        physics = self.physics
+        far, vy = physics.dash_velocity(*phase.aim)
+        after = _with_speeds(phase, physics.speed, vy)._replace(dashing=phase.dashing - 1)
         stopped = (Check(Test.LEANS, True, 0, self.top_row(phase.low)),)
         for held in self._holds:
             yield _Intent(keys + held, (), after, (far, far))
@@ -235,6 +341,11 @@ class Stepper:
             options.append((JUMP, (), jumping))
         elif not phase.low:
             options.append((JUMP, (_check(Test.FLOOR, True, 0, held),), jumping))
+        if not phase.aloft and self._dynamics.has_perches:
+            options.append((JUMP, (_check(Test.PERCH, True, 0),), jumping._replace(banded=True)))
+        line, above = divmod(phase.high + self.height, TILE)
+        if not phase.aloft and physics.ledge_grab and above <= phase.high - phase.low:
+            options.append((JUMP + CLING, (_check(Test.LEDGE, True, line - 1),), jumping))
         if phase.air_jumps < physics.air_jumps:
             options.append(
                 (AIR_JUMP, (), jumping._replace(air_jumps=phase.air_jumps + 1, banded=True))
@@ -245,22 +356,24 @@ class Stepper:
                 continue
             if release:
                 after = _with_speeds(start, start.fastest, physics.cut, not self._timed)
-            if physics.swim and (after.vy > physics.swim or press == JUMP):
-                if press != JUMP:
+            if physics.swim and (after.vy > physics.swim or JUMP in press):
+                if JUMP not in press:
                     deep = (*before, Check(Test.DRY, False, 0, 1))
                     yield keys, deep, _with_speeds(after, after.fastest, physics.swim), launched
                 needs = (*needs, Check(Test.DRY, True, 0, 1))
             yield keys, (*before, *needs), after, launched
 
-    def _moved(self, phase: Phase, after: Checks, climbing: bool, held: str) -> tuple[End, ...]:
+    def _moved(
+        self, phase: Phase, after: Checks, climbing: bool, held: str, hangs: bool
+    ) -> tuple[End, ...]:
         """The ways in which a frame can end, once the keys have set the speeds."""
-        start, high, fastest, vy, aloft, air_jumps, dashed, dashing, banded = phase
+        start, high, fastest, vy, aloft, air_jumps, dashed, dashing, banded, aim = phase
         physics, top, ends = self.physics, self.top_row(start), list[End]()
         low, high = start + vy, high + vy
         aloft = min(aloft + 1 + (physics.coyote + 1) * (vy > 0), self._coyote + 1)
         stood = 0, 0, 0, bool(dashing), dashing
         moving = stood if climbing else (vy, aloft, air_jumps, dashed, dashing)
-        if climbing:  # It stops at each line between rows.
+        if climbing and not hangs:  # It stops at each line between rows.
             low, high = (max(0 if start else -TILE, min(TILE, y)) for y in (low, high))
 
         def end(
@@ -268,12 +381,16 @@ class Stepper:
         ) -> None:
             row, above = divmod(low, TILE)
             checks = self._end(after, top, stop, stops, row, self.top_row(low))
-            ends.append((checks, row, Phase(above, high - row * TILE, fastest, *motion, banded)))
+            if self._dynamics.has_hitboxes:  # Between the heights that it is sure to span.
+                spans = -(-high * GRAINS // TILE), (low + self.height) * GRAINS // TILE
+                checks = self._number((*self.checks[checks], Check(Test.GRAZED, False, *spans)))
+            phase = Phase(above, high - row * TILE, fastest, *motion, banded, aim)
+            ends.append((checks, row, _finished(phase)))
 
         for first, last, least, most in self._zones(low, high):
             stop = None
             if vy > 0 and (row := self.top_row(first)) > top:
-                stop, y = _check(Test.WALL, True, row), row * TILE - physics.height
+                stop, y = _check(Test.WALL, True, row), row * TILE - self.height
                 end(y, y, (0, *moving[1:]), False, stop, True)
             elif vy <= 0 and first <= 0:
                 stop = (

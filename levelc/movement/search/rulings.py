@@ -81,6 +81,9 @@ class Rulings:
     ) -> Ruling:
         """From rest in any of `starts`, to touch any of `cells`, or to be `standing` in one."""
         depth, found = self._terrain.size[2], Ruling(IMPOSSIBLE)
+        if standing and self._terrain.has_dynamic_tiles:  # On a slope it stands in the cell below.
+            slopes = self._terrain.with_mechanics(lambda mechanics: mechanics.slope)
+            standing = not slopes.flat[[cell - depth for cell in cells]].any()
         for z in sorted({cell % depth for cell in starts} & {cell % depth for cell in cells}):
             first, last = (
                 tuple(sorted({c for c in each if c % depth == z})) for each in (starts, cells)

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache, reduce
 from operator import or_
 from typing import NamedTuple, TypeAlias
 
 from levelc.algorithms.grid import beside, cell_at, position
+from levelc.model.devices import LINK
 from levelc.model.selection import CLIMBABLE
 from levelc.model.state import all_values, starting_values
 from levelc.model.terrain import Terrain
-from levelc.movement.physics import TILE, Body, Physics
+from levelc.movement.dynamic_body import at_rest
+from levelc.movement.physics import ENTER, TILE, Body, Physics
 from levelc.movement.scenery import Scenery
 from levelc.movement.search.masks import Masks, Ruler
 from levelc.movement.search.phases import Check, Phase, Stepper, Test
@@ -87,6 +89,7 @@ class Space:
         self._coyote = max(physics.coyote for physics in every)
         # The top row stands for all above it. Only endless wall jumps get there.
         self._sky = self.height + 2 + max(map(_highest_leap, every))
+        self._sky += max((y // TILE for d in terrain.devices for _, _, y in d.keyframes), default=0)
         off_limits = restrictions.barred | restrictions.spared
         self._doors = [thing for thing in things if thing.is_door]
         self.things = [thing for thing in things if off_limits.isdisjoint(thing.cells)]
@@ -98,6 +101,11 @@ class Space:
         for thing in self.things:
             around = [n for c in thing.cells for n, _ in beside(c, terrain.size, setting.wrap)]
             self.reach[thing.cells[0]] += around if thing.is_door else thing.cells
+        self.links = [
+            (position(device.cell, terrain.size), position(device.target, terrain.size))
+            for device in terrain.devices
+            if device.role == LINK
+        ]
         self._views: dict[object, View] = {}
         self.view, self._uses = cache(self._view), cache(self._uses_in)
         self.touch, self._after_using = cache(self._touch), cache(self._after_using_in)
@@ -125,9 +133,23 @@ class Space:
     def at_rest(self, cell: int) -> tuple[int, int]:
         """The node and bit of a body that starts in a cell."""
         x, y, _ = position(cell, self.terrain.size)
-        node = Node(self.start, y, Phase(0, 0, 0 if self.timed else self.physics.speed))
-        room = self._room(self.start, 2 * y)
-        return self._number(*node), self.ruler.at(x * TILE + TILE // 2) & room
+        return self._resting(self.start, x, y)
+
+    def _resting(self, holdings: Holdings, x: int, y: int) -> tuple[int, int]:
+        scenery, _, stepper, _ = self.view(holdings)
+        body = at_rest(stepper.physics, scenery, x, y)
+        row, above = divmod(body.y, TILE)
+        fastest = abs(body.vx) if self.timed else stepper.physics.speed
+        node = self._number(holdings, row, Phase(above, above, fastest))
+        return node, self.ruler.at(body.x) & self._room(holdings, self.spans[node])
+
+    def _entering(self, holdings: Holdings, row: int) -> Iterator[Exit]:
+        """Through each link in a row."""
+        lap, ruler = self.width * TILE, self.ruler
+        for (x, y, _), (to_x, to_y, _) in self.links:
+            if y == row:
+                there = ruler.span(ruler.bit(x * TILE), ruler.bit((x + 1) * TILE))
+                yield there, ruler.mover(-lap, lap), [self._resting(holdings, to_x, to_y)]
 
     def cell(self, column: int, row: int) -> int:
         """-1 outside the level."""
@@ -181,6 +203,9 @@ class Space:
                 if targets:
                     exits.append((before, mover(*across), targets))
                     labels.append((used, keys, across))
+            for there, move, targets in () if phase.aloft else self._entering(holdings, row):
+                exits.append((there & where, move, targets))
+                labels.append((used, ENTER, (-self.width * TILE, self.width * TILE)))
         return exits
 
     def entries(self) -> defaultdict[int, Entries]:
@@ -197,7 +222,7 @@ class Space:
     def kills(self, scenery: Scenery, body: Body) -> bool:
         """Exactly, where the masks give the benefit of the doubt."""
         columns, rows, barred = body.columns(), body.rows(), self._restrictions.barred
-        return scenery.kills(columns, rows) or (
+        return scenery.is_fatal(body) or (
             bool(barred) and any(self.cell(c, row) in barred for c in columns for row in rows)
         )
 
@@ -209,12 +234,15 @@ class Space:
             now = terrain.in_state(values, opened) if terrain.setting.states else terrain
             masks = Masks(now, self.z, physics, self.ruler, self._restrictions.barred)
             ladders = bool(now.having(CLIMBABLE).any())
-            stepper = _stepper(physics, ladders, self._bands, self._coyote, self.timed)
+            stepper = _stepper(
+                physics, ladders, self._bands, self._coyote, self.timed, masks.dynamics
+            )
             self._views[key] = View(Scenery(now, self.z), masks, stepper, defaultdict(dict))
         return self._views[key]
 
     def _room(self, holdings: Holdings, span: int) -> int:
-        top = self.physics.rows - 1 + span % 2
+        low = self.physics.crouch  # It may be crouching.
+        top = (low - 1) // TILE if low else self.physics.rows - 1 + span % 2
         return self.view(holdings).masks.passing(
             (Check(Test.WALL, False, 0, top), Check(Test.DEADLY, False, 0, top)), span // 2
         )
@@ -257,4 +285,7 @@ class Space:
 def _highest_leap(physics: Physics) -> int:
     """In rows, rounded up."""
     speeds = [max(physics.launch, physics.spring), *[physics.launch] * physics.air_jumps]
-    return sum((v + physics.gravity) ** 2 // (2 * physics.gravity * TILE) + 2 for v in speeds)
+    dash = physics.aimed_dash * (physics.dash * physics.dash_frames // TILE + 1)
+    return dash + sum(
+        (v + physics.gravity) ** 2 // (2 * physics.gravity * TILE) + 2 for v in speeds
+    )

@@ -151,7 +151,7 @@ class FullSweep(Sweep):
         _, row, phase = self.space.nodes[node]
         if not (phase.aloft or phase.dashing):
             return ()
-        return phase.air_jumps + phase.dashed, -abs(phase.dashing), -phase.vy, -row, -phase.low
+        return phase.air_jumps + phase.dashed, -phase.dashing, -phase.vy, -row, -phase.low
 
     def _along_floor(self, node: int, bits: int) -> int:
         for before, move, targets in (

@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product, starmap
 
-from levelc.algorithms.grid import Vec, cell_at
+from levelc.algorithms.grid import Vec, cell_at, position
 from levelc.base.errors import InputError
+from levelc.model.devices import PLATE
 from levelc.model.level import Level, Route
 from levelc.model.state import starting_values
 from levelc.model.terrain import Terrain
 from levelc.movement.footing import Footing
 from levelc.movement.kinds import mover_of
 from levelc.movement.mover import MovingBody
-from levelc.movement.physics import DOWN, JUMP, TILE, UP, Body
+from levelc.movement.physics import DOWN, JUMP, TILE, UP, Body, Physics
 from levelc.movement.player import WAYS
 from levelc.movement.scenery import Scenery
+from levelc.movement.walker import WalkerBody
+from levelc.query.world import World
 
 
 def replay(level: Level, route: Route) -> Iterator[tuple[int, int]]:
@@ -22,34 +27,39 @@ def replay(level: Level, route: Route) -> Iterator[tuple[int, int]]:
 
     Positions are in units, 36,000 to a tile, and are not brought back across wraps.
     """
-    setting, (column, row, z) = level.setting, route.start
-    x, y = column * TILE + TILE // 2, row * TILE
-    terrain, values = Terrain(setting, level.grid), starting_values(setting.states)
-    effects = {at: setting.kind_named[kind].effect for kind, at, _ in level.entities}
-    opened, uses = list[int](), list(route.uses)
+    for body in bodies_on(World.of(level), route):
+        yield body.x, body.y
 
-    def at_rest() -> tuple[Scenery, MovingBody]:
-        now = terrain.in_state(values, opened)
-        return Scenery(now, z), mover_of(setting).body(now.setting.movement.constants, x, y)
 
-    scenery, body = at_rest()
-    yield x, y
+def bodies_on(world: World, route: Route) -> Iterator[MovingBody]:
+    terrain, setting, (column, row, z) = world.terrain, world.setting, route.start
+    values, opened, uses = starting_values(setting.states), list[int](), list(route.uses)
+    effects = {cell: setting.kind_named[kind].effect for kind, cell, *_ in world.entities}
+    plates = {position(d.cell, world.size)[:2]: d.cell for d in terrain.devices if d.role == PLATE}
+    scenery = Scenery(terrain.in_state(values, opened), z)
+    body = mover_of(setting).body(setting.movement.constants, scenery, column, row)
+    yield body
     inputs = ((stick, keys) for frames, stick, keys in route.inputs for _ in range(frames))
     for frame, (stick, keys) in enumerate(inputs):
+        under = product(body.columns(), body.rows()) if plates else ()
+        used = [plates[at] for at in starmap(scenery.wrapped, under) if at in plates]
         while uses and uses[0][0] <= frame:
-            _, at = uses.pop(0)
-            door = level.tile(*at).effect if cell_at(at, level.size) not in opened else None
-            opened += terrain.door_at(cell_at(at, level.size)) if door else []
-            if effect := door or effects.get(at):
+            used.append(cell_at(uses.pop(0)[1], world.size))
+        for cell in used:
+            door = setting.tiles[terrain.cells.flat[cell]].effect if cell not in opened else None
+            opened += terrain.door_at(cell) if door else []
+            if effect := door or effects.get(cell):
                 values = effect.applied(values, setting.states) or values
-            was, (scenery, body) = body, at_rest()
-            if isinstance(was, Body) and isinstance(body, Body):  # A walker uses things at rest.
-                body = was.copied(body.physics)
+            scenery = Scenery(now := terrain.in_state(values, opened), z)
+            constants = now.setting.movement.constants
+            if isinstance(body, Body):
+                body = body.copied(Physics(**constants))
+            elif isinstance(body, WalkerBody):
+                body = replace(body, speed=constants["speed"], diagonal="diagonal" in constants)
         body.step(scenery, stick, keys)
-        if scenery.kills(body.columns(), body.rows()):
+        if scenery.is_fatal(body):
             return
-        x, y = body.x, body.y
-        yield x, y
+        yield body
 
 
 def path_of(level: Level, route: Route) -> Iterator[Vec]:
