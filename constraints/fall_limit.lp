@@ -13,7 +13,7 @@
 %!     _items: cells = entities in places)
 %! early
 %! uses ledges, situations, starts(from), covers(places), touches(goals), touches(_items)
-%! uses short_falls(goals), short_falls(_items)
+%! uses short_falls(goals), short_falls(_items), lasting(places)
 %! judges from
 %! says too_far "the way on from here is too long a fall"
 %! says out_of_reach "can't be got without too long a fall"

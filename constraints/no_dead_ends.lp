@@ -11,7 +11,7 @@
 %!     goals: cells = goal,
 %!     only_reached: flag = false)
 %! early
-%! uses ledges, situations, shafts, starts(from), touches(goals), covers(places)
+%! uses ledges, situations, shafts, starts(from), touches(goals), covers(places), lasting(places)
 %! heuristic way_out(from, goals, places, only_reached)
 %! judges from
 %! says trapped "a place with no way out"

@@ -10,7 +10,7 @@
 %!     fifth: cells = nowhere,
 %!     sixth: cells = nowhere)
 %! uses ledges, starts(from), passes(first), passes(second), passes(third)
-%! uses passes(fourth), passes(fifth), passes(sixth)
+%! uses passes(fourth), passes(fifth), passes(sixth), lasting(second)
 %! judges from, first
 %! says no_way "can't be reached from the start"
 %! says no_way_on "can't be reached after the stops before it"

@@ -9,7 +9,7 @@
 %!     from: cells = spawn,
 %!     goals: cells = goal,
 %!     only_reached: flag = false)
-%! uses ledges, situations, starts(from), touches(goals), covers(places)
+%! uses ledges, situations, starts(from), touches(goals), covers(places), lasting(places)
 %! heuristic way_to_goal(from, goals, places, only_reached)
 %! judges from, goals
 %! says no_way "has no way to a goal"

@@ -59,6 +59,7 @@ def _new_moves(
                 terrain.digest,
                 *(t.traits for t in terrain.setting.tiles),
                 *terrain.setting.movement.constants.items(),
+                terrain.devices,
             )
             floating = [
                 c for c in wanted if graph.place_at[c] < 0 and not terrain.having(SOLID).flat[c]
@@ -72,9 +73,9 @@ def _new_moves(
                         finders[key] = MoveFinder(graph, cell % depth, effort), terrain
                     finders[key][0].explore(landing[0], prizes)
     for finder, terrain in finders.values():
-        for cell, move in finder.found:
-            if _keeps_clear_of_changes(world, cell, move):
-                yield Learnt(cell, move, terrain.setting.movement.constants)
+        for local in finder.found:
+            if _keeps_clear_of_changes(world, local.source, local.move):
+                yield Learnt(local, terrain.setting.movement.constants)
 
 
 def _selected(world: World, requirement: Requirement, arguments: Iterable[str]) -> list[int]:

@@ -13,11 +13,13 @@ from levelc.algorithms.grid import Vec, position
 from levelc.base.errors import InputError, suggest_or_list
 from levelc.model.level import Json, Setting
 from levelc.model.mechanics import LONGEST
+from levelc.model.selection import GOAL, POWERUP, SPAWN
 from levelc.model.state import Effect
 from levelc.model.units import FPS, TILE
 
 ACTS_AS, PATH, TO = "acts_as", "path", "to"
 PLATFORM, HAZARD, ENEMY, REFILL, LINK = ROLES = "platform", "hazard", "enemy", "refill", "link"
+MACHINES = PLATFORM, HAZARD, ENEMY
 PLATE = "plate"  # Not written by users. It is any entity that `sets` or `clears`.
 FLOOR = "floor"  # The path along the floor that an entity stands on.
 PROPERTIES = (ACTS_AS, PATH, TO, "speed", "pause", "phase", "loops", "range", "width", "height")
@@ -86,15 +88,20 @@ def steps_of(path: object) -> list[tuple[int, int]]:
     return [(dx, dy) for dx, dy in points]
 
 
-def _tour(given: Mapping[str, Json], has_floor: Callable[[int], bool]) -> list[tuple[int, int]]:
-    """The offsets that it visits in one period, from (0, 0) and back to it."""
+def _tour(
+    given: Mapping[str, Json], has_floor: Callable[[int], bool], is_on_right: bool
+) -> list[tuple[int, int]]:
+    """The offsets that it visits in one period, from (0, 0) and back to it.
+
+    On a floor it sets off for the further end, or else for the middle of the level.
+    """
     if given.get(PATH) == FLOOR:
         most = int(_number(given, "range", "4", "0", _FURTHEST))
         left, right = (
             side * next((n for n in range(most) if not has_floor(side * (n + 1))), most)
             for side in (-1, 1)
         )
-        ends = sorted((left, right), key=abs, reverse=True)
+        ends = sorted((left, right)[:: 1 if is_on_right else -1], key=abs, reverse=True)
         points = [(0, 0), *((end, 0) for end in ends), (0, 0)]
     else:
         points = [(0, 0), *steps_of(given.get(PATH, ()))]
@@ -145,7 +152,10 @@ def device_of(
         raise InputError(f"only a runner meets a {role}", hints=["a walker can use a link"])
     if effect:
         raise InputError(f"a {role} can't also change the state")
-    keyframes = tuple(_keyframes(given, at, _tour(given, has_floor)))
+    for family in {SPAWN, GOAL, POWERUP}.intersection(setting.kind_named[kind].family):
+        if role in MACHINES or PATH in given:
+            raise InputError(f"a {family} stays in its cell, so it can't act as a moving {role}")
+    keyframes = tuple(_keyframes(given, at, _tour(given, has_floor, 2 * at[0] >= size[0])))
     if keyframes[-1][0] > 2 * LONGEST:
         raise InputError("its path takes more than 2 minutes", hints=["raise its `speed`"])
     usual = "1" if role == PLATFORM else "0.8"

@@ -161,8 +161,7 @@ class Movement(NamedTuple):
 class Learnt(NamedTuple):
     """A move found in one level, for one cell and one movement. Every check finds them anew."""
 
-    cell: int
-    move: Any
+    move: Any  # A `LocalMove`.
     constants: Mapping[str, int]
 
 

@@ -17,7 +17,7 @@ from levelc.algorithms.logic import CONDITION, FALSE, MASK, TRUE, Logic
 from levelc.model.devices import PLATE, Device
 from levelc.model.level import Movement, Setting, Tile
 from levelc.model.mechanics import Mechanics
-from levelc.model.selection import SOLID
+from levelc.model.selection import MOVEMENT_TRAITS, SOLID
 from levelc.model.state import Values, starting_values
 
 _SIDES = ((1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1))
@@ -207,6 +207,15 @@ class Terrain:
         for under, guard, tile in self.overlays:
             table.append(tile if truth[guard] else table[under])
         return looked_up(np.array(table, np.uint16), self.cells)
+
+    @property
+    def movement_digest(self) -> bytes:
+        """Equal for two decided terrains whose tiles and devices a runner can't tell apart."""
+        kinds = [(sorted(t.traits & {*MOVEMENT_TRAITS}), t.mechanics) for t in self.setting.tiles]
+        numbers = np.array([kinds.index(kind) for kind in kinds], np.uint16)
+        digest = sha256(looked_up(numbers, self.cells).data)
+        digest.update(repr((kinds, self.devices, self.starts)).encode())
+        return digest.digest()
 
     @cached_property
     def digest(self) -> bytes:

@@ -6,7 +6,7 @@ A zone is a set of places between which a player walks or climbs, with nothing t
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 from itertools import chain
 
 import numpy as np
@@ -17,9 +17,9 @@ from levelc.model.selection import BOUNCY, CLIMBABLE
 from levelc.model.terrain import Terrain
 from levelc.movement.falls import keeps_footing
 from levelc.movement.graph import Graph
-from levelc.movement.move import SPRING, THIN, Move, MoveSet
+from levelc.movement.move import SPRING, THIN, Move
 from levelc.movement.paths import run_of
-from levelc.movement.physics import AIR_JUMP, DASH, JUMP, KICK, RELEASE, TILE, Body, Physics
+from levelc.movement.physics import AIR_JUMP, DASH, ENTER, JUMP, KICK, RELEASE, TILE, Body, Physics
 from levelc.movement.scenery import Scenery
 from levelc.movement.timing import (
     STICK,
@@ -31,6 +31,7 @@ from levelc.movement.timing import (
     WindowFinder,
     inputs_of,
 )
+from levelc.movement.unsure_cells import as_still
 
 # Each is told by a key that a move presses, or by something that it needs. The plainest is first.
 MECHANICS: dict[str, str | int] = {
@@ -42,7 +43,7 @@ MECHANICS: dict[str, str | int] = {
     "wall jump": KICK,
     "dash": DASH,
 }
-_JUMPING, _UNTIMED = 1, 1 << len(MECHANICS)
+_JUMPING, _UNTIMED, _PLAYED = 1, 1 << len(MECHANICS), 2 << len(MECHANICS)
 _MOVES_READ, _MOVES_TRIED, _MOVES_ALIKE = 64, 8, 2  # Of the listed moves of one crossing.
 _RUN_UPS, _OVERSHOOTS = (0, 2, 5, 12), (0, 1, 3, 8)  # In cells, for jumps that aren't listed.
 
@@ -51,12 +52,8 @@ def _kind_of(move: Move) -> int:
     """A bit for each of MECHANICS that it uses."""
     signs = {*"".join(keys for keys, _, _ in move.script.keys), *(need[0] for need in move.needs)}
     bits = sum(1 << bit for bit, sign in enumerate(MECHANICS.values()) if sign in signs)
-    return _UNTIMED if keeps_footing(move) else bits
-
-
-@lru_cache(maxsize=8)
-def _kinds(moves: MoveSet) -> Array:
-    return np.tile([_kind_of(move) for move in moves.listed], 1 + moves.mirrored)
+    is_step = move.needs and move.dy == 0 and abs(move.dx) == 1 and not (bits or move.trail.landing)
+    return _UNTIMED if keeps_footing(move) or ENTER in signs or is_step else bits
 
 
 def _held_longer(attempt: Attempt) -> Iterator[Attempt]:
@@ -80,7 +77,8 @@ class Crossing:
     ) -> None:
         self._zones, self.edges, self._via, self._runs_on = zones, edges, via, beyond is not None
         graph, kind = zones.graph, int(zones.kinds[edges[0]])
-        self.mechanics = kind & ~_UNTIMED
+        self.mechanics = kind & ~_UNTIMED & ~_PLAYED
+        self.is_played = bool(kind & _PLAYED)
         self.takeoff = int(graph.cells[graph.source[edges[0]]])
         self.landing = int(graph.cells[graph.target[edges[0]]]) if beyond is None else beyond
         self.target = zones.zone_of(self.landing)
@@ -115,6 +113,10 @@ class Crossing:
         )
 
     def _measured(self) -> Iterator[Timing]:
+        if self.is_played:
+            for local in filter(None, map(self._zones.graph.local_move, self.edges.tolist())):
+                yield Timing(local.window() if local.window else 1)
+            return
         zones, listed = self._zones, [*self._listed()]
         first, shortest = listed[0]
         is_bouncy = zones.simulator.scenery.has(first.column, first.row - 1, BOUNCY)
@@ -181,9 +183,11 @@ class Zones:
     def __init__(self, terrain: Terrain, graph: Graph) -> None:
         self.graph, self._terrain = graph, terrain
         self.physics = Physics(**terrain.setting.movement.constants)
-        self.simulator = Simulator(Scenery(terrain, 0), self.physics)
+        self.simulator = Simulator(Scenery(as_still(terrain), 0), self.physics)
         self.has_ladders = bool(terrain.having(CLIMBABLE).any())
-        self.kinds: Array = _kinds(graph.moves)[graph.move]
+        kinds, moves = graph.moves.for_each(_kind_of), graph.moves
+        kinds[moves.general :] |= np.array([_PLAYED * bool(m.window) for m in moves.local], int)
+        self.kinds: Array = kinds[graph.move]
         count, untimed = len(graph.cells), self.kinds == _UNTIMED
         source, target = graph.source[untimed].astype(np.int64), graph.target[untimed]
         mutual = np.isin(source * count + target, target.astype(np.int64) * count + source)
@@ -226,7 +230,7 @@ class Zones:
         return self._listed(zone) + [
             Crossing(self, onto.edges, None, off.landing)
             for onto in self._listed(zone)
-            if onto.side and onto.mechanics
+            if onto.side and onto.mechanics and not onto.is_played
             for off in self._listed(onto.target)
             if off.side == onto.side and off.target != zone and not off.mechanics
         ]

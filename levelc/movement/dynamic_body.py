@@ -215,7 +215,7 @@ class DynamicBody(Body):
     def _offset(self, track: Track, ago: int) -> tuple[int, int]:
         """From the body to a device, the shorter way round any wrap."""
         x, y = track.places[(self.clock - ago) % track.period]
-        (across, up), dx, dy = self._scenery.laps, x - self.x, y - self.y
+        (across, up, _), dx, dy = self._scenery.laps, x - self.x, y - self.y
         dx = (dx + across // 2) % across - across // 2 if across else dx
         return dx, (dy + up // 2) % up - up // 2 if up else dy
 

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
 from itertools import accumulate
-
-import numpy as np
 
 from levelc.algorithms.grid import Array
 from levelc.movement.move import Move, MoveSet
@@ -25,7 +22,6 @@ def _fall_of(move: Move) -> int:
     return 0 if keeps_footing(move) else max(top - y for top, y in zip(tops, flight, strict=True))
 
 
-@lru_cache(maxsize=8)
 def falls_of(moves: MoveSet) -> Array:
     """For each move, the most that it comes down from the top of its flight, in units."""
-    return np.tile([_fall_of(move) for move in moves.listed], 1 + moves.mirrored)
+    return moves.for_each(_fall_of)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -12,24 +13,14 @@ from levelc.algorithms.logic import FALSE
 from levelc.model.selection import DEADLY, SOLID
 from levelc.model.terrain import Terrain
 from levelc.movement.kinds import mover_of
-from levelc.movement.move import ANYWHERE, CLEAR, DROP, FOOT, NOWHERE, STAND, WALL, Move, MoveSet
+from levelc.movement.move import CLEAR, DROP, FOOT, STAND, WALL, Move, MoveSet
 from levelc.movement.tile_layers import TileLayers
+from levelc.movement.unsure_cells import has_unsure_cells, restless_cells, unsafe_cells
 
 
 def moves_in(terrain: Terrain) -> MoveSet:
     mover = mover_of(terrain.setting)
-    moves = _united(tuple(mover.moves(each, terrain.size[1]) for each in terrain.movements))
-    movements = list(terrain.movements)
-    if not (learnt := [each for each in terrain.setting.learnt if each.constants in movements]):
-        return moves
-    variants = moves.variants[: len(moves.listed)].tolist()
-    variants += [1 << movements.index(each.constants) for each in learnt]
-    more = MoveSet([*moves.listed, *(each.move for each in learnt)], moves.reach, True, variants)
-    usual = [ANYWHERE] * len(moves.listed)
-    more.only_from = np.array(
-        [*usual, *(each.cell for each in learnt), *usual, *[NOWHERE] * len(learnt)]
-    )
-    return more
+    return _united(tuple(mover.moves(each, terrain.size[1]) for each in terrain.movements))
 
 
 @lru_cache(maxsize=8)
@@ -50,10 +41,17 @@ def _united(repertoires: tuple[MoveSet, ...]) -> MoveSet:
 class Footing:
     """Conditions for each kind of need, over the level and a margin round it.
 
-    `joins` holds for places that can be walked from.
+    `joins` holds for places that can be walked from, and `settled` for those that listed moves can
+    use at all. The tiles in the `spent` cells can't be relied on.
     """
 
-    def __init__(self, terrain: Terrain, before: Vec = (0, 0, 0), after: Vec = (0, 0, 0)) -> None:
+    def __init__(
+        self,
+        terrain: Terrain,
+        before: Vec = (0, 0, 0),
+        after: Vec = (0, 0, 0),
+        spent: Collection[int] = (),
+    ) -> None:
         mover = mover_of(terrain.setting)
         self._rows = mover.rows(terrain.setting.movement.constants)
         self._wrap = terrain.setting.wrap
@@ -61,15 +59,33 @@ class Footing:
         tiles = TileLayers(terrain, self.before, (after[0], after[1] + self._rows, after[2]))
         self.inside, self.is_packed, both, on = tiles.inside, tiles.is_packed, tiles.both, tiles.on
         solid, deadly = tiles.having(SOLID), tiles.having(DEADLY)
-        clear = both(solid ^ on, deadly ^ on, *(tiles.having(trait) ^ on for trait in mover.avoids))
-        layers = {CLEAR: clear, WALL: both(solid, deadly ^ on)}
-        rests, floor, room = mover.footing(tiles, layers)
+
+        def footing(shunned: Array) -> tuple[dict[int, Array], Array, Array, Array]:
+            avoided = (tiles.having(trait) ^ on for trait in mover.avoids)
+            found = {
+                CLEAR: both(solid ^ on, shunned ^ on, *avoided),
+                WALL: both(solid, shunned ^ on),
+            }
+            return found, *mover.footing(tiles, found)
+
+        self._restless: Array | None = None
+        if has_unsure_cells(terrain):
+            deadly = tiles.either(deadly, tiles.padded(unsafe_cells(terrain, spent)))
+            _, rests, _, room = footing(deadly)
+            self._restless = both(room, rests)
+            deadly = tiles.either(deadly, tiles.padded(restless_cells(terrain)))
+        layers, rests, floor, room = footing(deadly)
+        if terrain.has_dynamic_tiles:  # A listed move mustn't strike what would break.
+            breaks = terrain.with_mechanics(lambda mechanics: mechanics.breaks)
+            layers[WALL] = both(layers[WALL], tiles.padded(breaks) ^ on)
         # Layers that nothing needs stay untouched zeros, which take no memory.
         kind = np.result_type(*layers.values())
-        self.layers: Array = np.zeros((max(layers) + 1, *clear.shape), kind)
+        self.layers: Array = np.zeros((max(layers) + 1, *room.shape), kind)
         for need, layer in layers.items():
             self.layers[need] = layer
         self._places, self._ground = both(room, rests), both(room, floor)
+        if self._restless is not None:
+            self._restless = tiles.either(self._restless, self._places)
         self._falls = both(room, rests ^ on)
         self._joins = both(room, layers.get(STAND, layers[FOOT]))
         self._gates = [cell for piece in terrain.changing for cell in piece.cells]
@@ -81,7 +97,12 @@ class Footing:
 
     @property
     def places(self) -> Array:
-        return self._unpacked(self._places)
+        return self._unpacked(self._places if self._restless is None else self._restless)
+
+    @property
+    def settled(self) -> Array | None:
+        """None if it is all the places."""
+        return None if self._restless is None else self._unpacked(self._places)
 
     @cached_property
     def ground(self) -> Array:

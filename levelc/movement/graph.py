@@ -3,34 +3,51 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from copy import copy
 from functools import cached_property
-from itertools import product, repeat
+from itertools import islice, product, repeat
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from levelc.algorithms.arrays import padded
 from levelc.algorithms.graphs import components
 from levelc.algorithms.grid import Array, Vec, beside, cell_at, coordinates, position
-from levelc.algorithms.logic import FALSE, TRUE
+from levelc.algorithms.logic import CONDITION, FALSE, TRUE
 from levelc.model.terrain import Terrain
 from levelc.movement.footing import Footing, moves_in
 from levelc.movement.kinds import mover_of
-from levelc.movement.move import ANYWHERE, MoveSet
+from levelc.movement.local_moves import onto_plates, through_links
+from levelc.movement.move import Cue, LocalMove
+from levelc.movement.physics import GRIP
 from levelc.movement.walker import paced_frames
+
+if TYPE_CHECKING:
+    from levelc.movement.hops.planner import Played
 
 _ORIGINS_AT_ONCE = 512
 _NEEDS_AT_ONCE = 6
 _UNTOUCHED = 1 << 30
 
 
-def footing_for_moves(terrain: Terrain, moves: MoveSet | None = None) -> Footing:
+def footing_for_moves(terrain: Terrain, spent: Collection[int] = ()) -> Footing:
     """With a margin as wide as any move's needs."""
-    moves = moves or moves_in(terrain)
-    reach, deep = int(max(moves.high[0], 1)), int(moves.dz.max())
-    before: Vec = (reach, int(max(-moves.low[1], -moves.dy.min())), deep)
-    return Footing(terrain, before, (reach, int(moves.high[1]), deep))
+    moves = moves_in(terrain)
+    needs = [need[1:] for each in terrain.setting.learnt for need in each.move.move.needs]
+    across, up = np.array([*needs, moves.low[:2], moves.high[:2], (1, moves.dy.min())]).T
+    reach, deep = int(abs(across).max()), int(moves.dz.max())
+    return Footing(terrain, (reach, int(-up.min()), deep), (reach, int(up.max()), deep), spent)
+
+
+def _played_in(terrain: Terrain) -> list[tuple[Played, int]]:
+    """Each with a bit for the movement that makes it."""
+    if not (terrain.is_dynamic and terrain.setting.movement.side_view):
+        return []
+    from levelc.movement.hops.planner import played_moves
+
+    movements = enumerate(terrain.movements)
+    return [(each, 1 << bit) for bit, given in movements for each in played_moves(terrain, given)]
 
 
 class Graph:
@@ -39,15 +56,33 @@ class Graph:
     Edges are parallel arrays: `source`, `target` and `move`.
     """
 
-    def __init__(self, terrain: Terrain, footing: Footing | None = None) -> None:
-        self.terrain = terrain
-        self.moves = moves = moves_in(terrain)
-        self.footing = footing = footing or footing_for_moves(terrain, moves)
+    def __init__(
+        self,
+        terrain: Terrain,
+        footing: Footing | None = None,
+        played: Sequence[tuple[Played, int]] | None = None,
+    ) -> None:
+        self.terrain, played = terrain, _played_in(terrain) if played is None else played
+        spent = [cell for each, _ in played for cell in each.spends]
+        # The tiles that never come back, and that a move among devices relies on.
+        self.relies_on = {cell for each, _ in played for cell in each.needs}
+        self.footing = footing = footing or footing_for_moves(terrain, spent)
         places = footing.places
         self.cells: Array = np.flatnonzero(places != FALSE)
         self.exists: Array = places.ravel()[self.cells]
         self.place_at: Array = np.full(places.size, -1, np.int32)
         self.place_at[self.cells] = np.arange(len(self.cells))
+        settled = footing.settled
+        self.settled: Array = self.exists if settled is None else settled.ravel()[self.cells]
+        general, movements = moves_in(terrain), list(terrain.movements)
+        learnt = (each for each in terrain.setting.learnt if each.constants in movements)
+        local = [
+            *((each.move, 1 << movements.index(each.constants)) for each in learnt),
+            *((each.move, bit) for each, bit in played),
+            *(*through_links(self), *onto_plates(self, general)),
+        ]
+        local = [(move, bits) for move, bits in local if self.place_at[list(move[:2])].min() >= 0]
+        self.moves = moves = general.with_local([m for m, _ in local], [b for _, b in local])
 
         # Offsets into the flattened layers, so that one lookup tests one need at many places.
         shape = np.multiply(footing.layers.shape[1:], (1, 1, 8 if footing.is_packed else 1))
@@ -62,11 +97,32 @@ class Graph:
             self._possible: Array = self._layers != FALSE
             after, wrap = tuple(shape - corner - terrain.size), terrain.setting.wrap
             numbers = self.place_at.reshape(terrain.size)
+            numbers = numbers if settled is None else np.where(settled != FALSE, numbers, -1)
             targets = padded(numbers, footing.before, after, wrap, -1).ravel()
-            landings = moves.dx * strides[1] + moves.dy * strides[2] + moves.dz
+            landings = general.dx * strides[1] + general.dy * strides[2] + general.dz
             batches = range(0, max(1, len(self.cells)), _ORIGINS_AT_ONCE)
             found = [self._edges_from(first, targets, landings) for first in batches]
+        found += [self._local_edges()] if local else []
         self.source, self.target, self.move = map(np.concatenate, zip(*found, strict=True))
+
+    def _local_edges(self) -> tuple[Array, Array, Array]:
+        moves = self.moves
+        source, target = self.place_at[np.array([each[:2] for each in moves.local])].T
+        move = np.arange(moves.general, len(moves))
+        fits = (self._needs(source, move) != FALSE).all(axis=1)
+        fits &= [each.condition != FALSE for each in moves.local]
+        return source[fits], target[fits], move[fits]
+
+    def _needs(self, source: Array, move: Array) -> Array:
+        """For each of some moves from some places, a row of conditions."""
+        lengths = self.moves.lengths[move]
+        longest = int(lengths.max(initial=0))
+        needs: Array = self._layers[
+            self._origins[source, None] + self._need_offsets[move, :longest]
+        ]
+        if self.moves.local:  # Padding asks for a clear start, which these needn't have.
+            needs[np.arange(longest) >= lengths[:, None]] = TRUE
+        return needs
 
     def _edges_by_move(self, at: Array) -> Iterator[tuple[Array, Array, Array]]:
         """For a player's few moves among decided blocks. Of two ways to one place, the first."""
@@ -98,9 +154,8 @@ class Graph:
     ) -> tuple[Array, Array, Array]:
         origins = self._origins[first : first + _ORIGINS_AT_ONCE]
         source, move = np.nonzero((targets >= 0)[origins[:, None] + landings])
-        if self.moves.only_from is not None:
-            cell = self.moves.only_from[move]
-            allowed = (cell == ANYWHERE) | (cell == self.cells[source + first])
+        if self.settled is not self.exists:
+            allowed = self.settled[source + first] != FALSE
             source, move = source[allowed], move[allowed]
         possible = self._possible
         if self.terrain.most_strain is not None:
@@ -148,17 +203,21 @@ class Graph:
         other = copy(self)
         other.source, other.target = self.source[kept], self.target[kept]
         other.move, other.area = self.move[kept], self.area
-        for stale in ("_by_source", "_reaches", "frames"):
+        for stale in ("_by_source", "_reaches", "frames", "local_touches"):
             vars(other).pop(stale, None)
         return other
 
     def conditions(self, edges: Array) -> Array:
         """For each edge, a row of the conditions that must all hold for it, in rising order."""
         move, source = self.move[edges], self.source[edges]
-        longest = int(self.moves.lengths[move].max(initial=0))
-        needs = self._layers[self._origins[source, None] + self._need_offsets[move, :longest]]
-        able = self.terrain.moving(self.moves.variants[move])
-        ends = self.exists[source], self.exists[self.target[edges]]
+        needs, able = self._needs(source, move), self.terrain.moving(self.moves.variants[move])
+        ends = [self.settled[source], self.settled[self.target[edges]]]
+        if local := self.moves.local:
+            number = move - self.moves.general
+            exist = self.exists[source], self.exists[self.target[edges]]
+            ends = [np.where(number >= 0, *pair) for pair in zip(exist, ends, strict=True)]
+            own = np.array([TRUE, *(each.condition for each in local)], CONDITION)
+            ends.append(own[np.maximum(0, number + 1)])
         rows: Array = np.column_stack([needs, able, *ends])
         rows.sort(axis=1)
         rows[:, 1:][rows[:, 1:] == rows[:, :-1]] = TRUE
@@ -204,9 +263,18 @@ class Graph:
         frames: Array = self.moves.frames[self.move]
         return frames
 
-    def inputs(self, edge: int) -> Iterator[tuple[int, str]]:
-        inputs = self.moves[int(self.move[edge])].inputs()
-        return repeat(next(inputs), int(self.frames[edge])) if self._is_paced else inputs
+    def local_move(self, edge: int) -> LocalMove | None:
+        number = int(self.move[edge]) - self.moves.general
+        return self.moves.local[number] if number >= 0 else None
+
+    def inputs(self, edge: int, frames: int, clock: int) -> Iterator[tuple[int, str]]:
+        """So many of its frames, less any of its longest wait that isn't needed at that time."""
+        inputs, local = self.moves[int(self.move[edge])].inputs(), self.local_move(edge)
+        cue = local.cue if local else Cue()
+        yield from repeat((cue.hold, GRIP), cue.wait(clock))
+        yield from islice(
+            repeat(next(inputs)) if self._is_paced else inputs, frames - cue.longest_wait
+        )
 
     def landings(self, cell: int) -> Iterator[tuple[int, int, int]]:
         """Where a body let go in a cell comes to rest: (place, frames, condition)."""
@@ -217,7 +285,8 @@ class Graph:
             at = (x, (y - rows) % size[1], z)
             if (place := int(self.place_at[cell_at(at, size)])) >= 0:
                 frames = rows and mover_of(setting).frames_to_fall(setting.movement.constants, rows)
-                yield place, frames, logic.all((falling, int(self.exists[place])))
+                if (there := int((self.settled if rows else self.exists)[place])) != FALSE:
+                    yield place, frames, logic.all((falling, there))
             if (falling := logic.all((falling, int(self.footing.falls[at])))) == FALSE:
                 return
 
@@ -245,10 +314,12 @@ class Graph:
         size, wrap, moves = self.terrain.size, self.terrain.setting.wrap, self.moves
         if self.terrain.setting.movement.among_blocks:
             return self._reaching(cell)
+        local_edges, local_frames = np.array(self.local_touches.get(cell, []), int).reshape(-1, 2).T
         at, (order, starts) = position(cell, size), self._by_source
         columns = (0, size[0]) if wrap[0] else (at[0] - moves.high[0], at[0] - moves.low[0] + 1)
         first, last = np.searchsorted(self.cells, np.multiply(columns, size[1] * size[2]))
         edges = order[starts[first] : starts[last]]
+        edges = edges[self.move[edges] < moves.general] if moves.local else edges
         offset = at - coordinates(self.cells[first:last], size)
         for axis in (0, 1):
             if wrap[axis]:
@@ -260,4 +331,16 @@ class Graph:
         for i, j in product(range(1 + laps[0]), range(1 + laps[1])):
             frames = moves.first_touch(self.move[edges], dx - size[0] * i, dy - size[1] * j)
             soonest = np.where((frames >= 0) & (dz == 0), np.minimum(soonest, frames), soonest)
-        return edges[soonest < _UNTOUCHED], soonest[soonest < _UNTOUCHED]
+        touches = soonest < _UNTOUCHED
+        return np.append(edges[touches], local_edges), np.append(soonest[touches], local_frames)
+
+    @cached_property
+    def local_touches(self) -> dict[int, list[tuple[int, int]]]:
+        """For each cell, the edges of the local moves that touch it, and after how many frames."""
+        found: dict[int, list[tuple[int, int]]] = {}
+        for edge in np.flatnonzero(self.move >= self.moves.general).tolist():
+            local = self.moves.local[self.move[edge] - self.moves.general]
+            wait = local.cue.longest_wait
+            for cell, frame in local.touches.items():
+                found.setdefault(cell, []).append((edge, wait + frame))
+        return found

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
-from itertools import groupby, islice
+from itertools import groupby
 from typing import NamedTuple
 
 from levelc.algorithms.grid import position
@@ -26,10 +26,10 @@ class Leg(NamedTuple):
     frames: int
     used: int | None = None
 
-    def inputs(self, graph: Graph) -> Iterable[tuple[int, str]]:
+    def inputs(self, graph: Graph, clock: int) -> Iterable[tuple[int, str]]:
         if self.edge < 0:
             return [(0, GRIP)] * self.frames
-        return islice(graph.inputs(self.edge), self.frames)
+        return graph.inputs(self.edge, self.frames, clock)
 
 
 def runs_of(inputs: Iterable[tuple[int, str]]) -> Runs:
@@ -41,7 +41,7 @@ def route_of(graph: Graph, source: int, target: int, last_first: Iterable[Leg]) 
         return None
     size, inputs, uses = graph.terrain.size, list[tuple[int, str]](), []
     for leg in reversed(legs):
-        inputs += leg.inputs(graph)
+        inputs += leg.inputs(graph, len(inputs))
         if leg.used is not None:
             uses.append((len(inputs), position(leg.used, size)))
     if not graph.terrain.having(CLIMBABLE).any():

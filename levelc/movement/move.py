@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
+from functools import cached_property, lru_cache
+from itertools import chain, pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
 
 from levelc.algorithms.grid import Array, ranges
+from levelc.algorithms.logic import TRUE
 from levelc.movement.physics import TILE
 
 # What a move can need of a cell. movement/footing.py says which cells give each.
@@ -38,7 +42,7 @@ HATCH = 25  # A trapdoor that continues the ladder beneath it.
 ENTERED = (26, 27)  # As ALONG, but for the feet of a body that rests there: it may be a carpet.
 
 Need = tuple[int, ...]  # What is needed, and the cell's offset in x and y, and among blocks, z.
-ANYWHERE, NOWHERE = -1, -2
+_FIGURES = ("dx", "dy", "dz", "gap", "walked")
 _SPAN = 1 << 10  # Offsets lie within half of this.
 
 
@@ -75,9 +79,41 @@ class Move(NamedTuple):
 
     def inputs(self) -> Iterator[tuple[int, str]]:
         sticks, keys, facing = self.script
-        for frame in range(self.frames):
-            stick = facing * sticks[frame] if frame < len(sticks) else 0
-            yield stick, "".join(key for key, first, end in keys if first <= frame < end)
+        held = [""] * self.frames
+        for key, first, end in keys:
+            held[first:end] = [others + key for others in held[first:end]]
+        return zip(chain((facing * stick for stick in sticks), repeat(0)), held, strict=False)
+
+
+class Cue(NamedTuple):
+    """The times in each `period` at which a move can start. Till then, the stick is at `hold`."""
+
+    period: int = 1
+    starts: tuple[int, ...] = (0,)
+    hold: int = 0
+
+    def wait(self, clock: int) -> int:
+        later = bisect_left(self.starts, now := clock % self.period)
+        return (*self.starts, self.starts[0] + self.period)[later] - now
+
+    @property
+    def longest_wait(self) -> int:
+        return max(b - a for a, b in pairwise((*self.starts, self.starts[0] + self.period))) - 1
+
+
+class LocalMove(NamedTuple):
+    """A move between two particular cells. `touches` has the frame on which it gets to each cell.
+
+    If it can't be timed as the listed moves are, `window` measures its tightest input.
+    """
+
+    source: int
+    target: int
+    move: Move
+    touches: Mapping[int, int]
+    cue: Cue = Cue()
+    window: Callable[[], int] | None = None
+    condition: int = TRUE
 
 
 class MoveSet:
@@ -106,16 +142,44 @@ class MoveSet:
         self.needs: Array = needs
         self.lengths: Array = np.tile(lengths, 1 + mirrored)
         self.variants: Array = np.tile(variants or [1] * len(listed), 1 + mirrored)
-        self.only_from: Array | None = None  # For each move: a cell, ANYWHERE or NOWHERE.
+        self.local: Sequence[LocalMove] = ()  # They are numbered from `general`, after the others.
+        self.general, self.plain = len(self.lengths), self
         self.dx, self.dy, self.frames, self.gap, self.walked = figures.T.copy()
         self.dz: Array = np.tile([move.dz for move in listed], 1 + mirrored)
         self.low: Array = self.needs.min(axis=(0, 1))[1:]
         self.high: Array = self.needs.max(axis=(0, 1))[1:]
 
+    def with_local(self, local: Sequence[LocalMove], variants: Sequence[int]) -> MoveSet:
+        """The `frames` of each include the longest that a player may have to wait for it."""
+        if not local:
+            return self
+        more, lengths = copy(self), [len(each.move.needs) for each in local]
+        shape = self.general + len(local), max(self.needs.shape[1], *lengths), self.needs.shape[2]
+        more.local, more.needs = local, np.zeros(shape, np.int32)
+        more.needs[: self.general, : self.needs.shape[1]] = self.needs
+        for number, each in enumerate(local, self.general):
+            more.needs[number, : len(each.move.needs)] = each.move.needs or 0
+        added = {
+            **{name: [getattr(each.move, name) for each in local] for name in _FIGURES},
+            "frames": [each.move.frames + each.cue.longest_wait for each in local],
+            "lengths": lengths,
+            "variants": variants,
+        }
+        for name, values in added.items():
+            setattr(more, name, np.append(old := getattr(self, name), np.array(values, old.dtype)))
+        return more
+
+    def for_each(self, measure: Callable[[Move], int]) -> Array:
+        """Of a move, which its mirror image shares."""
+        local = np.array([measure(each.move) for each in self.local], int)
+        return np.append(_measured(self.plain, measure), local)
+
     def __len__(self) -> int:
         return len(self.dx)
 
     def __getitem__(self, index: int) -> Move:
+        if index >= self.general:
+            return self.local[index - self.general].move
         leftward, index = divmod(index, len(self.listed))
         move = self.listed[index]
         if not leftward:
@@ -126,7 +190,7 @@ class MoveSet:
     def first_touch(self, moves: Array, dx: Array, dy: Array) -> Array:
         """After how many frames each move touches the cell at an offset, or -1 if it doesn't."""
         leftward, moves = np.divmod(moves, len(self.listed))
-        keys, frames = self._touches
+        keys, frames = self.plain._touches
         wanted = _key(moves, np.where(leftward, -dx, dx), dy)
         found = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
         inside = (abs(dx) < _SPAN // 2) & (abs(dy) < _SPAN // 2)
@@ -135,7 +199,7 @@ class MoveSet:
     def touches_of(self, moves: Array) -> tuple[Array, Array, Array, Array]:
         """Every cell that each move touches: the move's index in `moves`, dx, dy and the frame."""
         leftward, moves = np.divmod(moves, len(self.listed))
-        keys, frames = self._touches
+        keys, frames = self.plain._touches
         starts = np.searchsorted(keys, np.arange(len(self.listed) + 1) * _SPAN**2)
         counts = np.diff(starts)[moves]
         index, rows = np.repeat(np.arange(len(moves)), counts), ranges(starts[moves], counts)
@@ -165,6 +229,11 @@ class MoveSet:
         fresh = np.diff(keys, axis=0, prepend=-1) != 0
         keys, first = np.unique(keys[fresh], return_index=True)
         return keys, frame[np.nonzero(fresh)[0][first]]
+
+
+@lru_cache(maxsize=16)
+def _measured(moves: MoveSet, measure: Callable[[Move], int]) -> Array:
+    return np.tile([measure(move) for move in moves.listed], 1 + moves.mirrored)
 
 
 def _key(move: Array, dx: Array, dy: Array) -> Array:

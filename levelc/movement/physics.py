@@ -6,6 +6,7 @@ docs/reference/simulator.md states the same rules for people who write their own
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple, Protocol
@@ -119,6 +120,13 @@ class Body:
         sides = (self.x - half - 1) // TILE, (self.x + half) // TILE
         ends = (self.y - 1) // TILE, (self.y + height) // TILE
         return [*product(sides, self.rows()), *product(self.columns(), ends)]
+
+    def surrounding(self) -> Iterator[tuple[int, int]]:
+        """Those that it overlaps, or that lie next to one that it does."""
+        columns, rows = self.columns(), self.rows()
+        return product(
+            range(columns.start - 1, columns.stop + 1), range(rows.start - 1, rows.stop + 1)
+        )
 
     def step(self, world: Surroundings, stick: int, keys: str) -> None:
         physics, side = self.physics, (stick > 0) - (stick < 0)

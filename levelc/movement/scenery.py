@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import position
-from levelc.model.devices import LINK, PLATE, Device
+from levelc.model.devices import ENEMY, LINK, PLATE, PLATFORM, Device
 from levelc.model.edges import edges_of
 from levelc.model.mechanics import PLAIN, Mechanics
 from levelc.model.selection import CLIMBABLE, DEADLY, ONE_WAY, SOLID
@@ -26,7 +26,7 @@ class Track:
     def __init__(self, device: Device) -> None:
         self.device, self.period = device, device.period
         _, xs, ys = zip(*device.keyframes, strict=True)
-        half = device.half_width
+        half, self.is_stood_on = device.half_width, device.role in (PLATFORM, ENEMY)
         self.columns = (min(xs) - half) // TILE, (max(xs) + half) // TILE
         self.rows = min(ys) // TILE, (max(ys) + device.height) // TILE
 
@@ -58,7 +58,7 @@ class Scenery:
             if device.role == LINK
         }
         self.plates = [device.cell for device in terrain.devices if device.role == PLATE]
-        self._tracks = [Track(d) for d in terrain.devices if d.role not in (LINK, PLATE)]
+        self.tracks = [Track(d) for d in terrain.devices if d.role not in (LINK, PLATE)]
         self.tracks_near = cache(self._tracks_near)
         self.laps = [
             n * TILE * wraps for n, wraps in zip(self._size, self._setting.wrap, strict=True)
@@ -75,7 +75,7 @@ class Scenery:
         """Those that may ever meet a body with its feet in a cell, within a frame."""
         return [
             track
-            for track in self._tracks
+            for track in self.tracks
             if (self.laps[0] or track.columns[0] - 2 <= column <= track.columns[1] + 2)
             and (self.laps[1] or track.rows[0] - 6 <= row <= track.rows[1] + 2)
         ]

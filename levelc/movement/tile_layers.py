@@ -41,9 +41,12 @@ class TileLayers:
             tiles = np.asarray(terrain.cells, np.uint16)
             self._tiles = padded(tiles, *self._margin, len(terrain.setting.tiles))
 
+    def padded(self, conditions: Array) -> Array:
+        return padded(conditions, *self._margin, FALSE)
+
     def holding(self, marked: Array) -> Array:
         if not self.is_packed:
-            return padded(self.terrain.holding(marked), *self._margin, FALSE)
+            return self.padded(self.terrain.holding(marked))
         if not marked.any():
             return np.zeros((*self._tiles.shape[:2], -(-self._tiles.shape[2] // 8)), MASK)
         return np.packbits(looked_up(np.append(marked, False), self._tiles), axis=2)

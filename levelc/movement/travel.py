@@ -131,14 +131,20 @@ class Travel:
         """Cells in rising order, each with a place from which one move touches it, and how soon."""
         graph = self.graph
         size, wrap, count = graph.terrain.size, graph.terrain.setting.wrap, len(graph.cells)
-        index, dx, dy, frames = graph.moves.touches_of(graph.move)
-        places = graph.source[index]
+        is_listed = graph.move < graph.moves.general
+        index, dx, dy, frames = graph.moves.touches_of(graph.move[is_listed])
+        places = graph.source[is_listed][index]
         x, y, z = (axis[places] for axis in coordinates(graph.cells, size).T)
         x, y = (x + dx) % size[0], (y + dy) % size[1] if wrap[1] else y + dy
         pairs = ((x * size[1] + y) * size[2] + z) * count + places
-        ranked = np.sort((pairs << 16 | frames)[y < size[1]])
-        ranked = ranked[np.diff(ranked >> 16, prepend=-1) != 0]
-        return *np.divmod(ranked >> 16, count), ranked & 0xFFFF
+        local = [
+            (cell * count + int(graph.source[edge])) << 20 | frame
+            for cell, touches in graph.local_touches.items()
+            for edge, frame in touches
+        ]
+        ranked = np.sort(np.append((pairs << 20 | frames)[y < size[1]], np.array(local, np.int64)))
+        ranked = ranked[np.diff(ranked >> 20, prepend=-1) != 0]
+        return *np.divmod(ranked >> 20, count), ranked & 0xFFFFF
 
     def first_touches(self, sources: Sequence[int], targets: Sequence[int]) -> Array:
         """The same until the body first touches each target, which it may do in passing."""

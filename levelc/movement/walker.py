@@ -85,13 +85,14 @@ def paced_frames(terrain: Terrain, moves: MoveSet, cells: Array, move: Array) ->
     """For moves from some cells: each goes at the pace of the slowest cell that it crosses."""
     paces = [tile.pace or ONE for tile in terrain.setting.tiles] + [ONE] * len(terrain.overlays)
     own, frames = np.array(paces, np.int32)[terrain.cells], np.zeros(len(move), np.int32)
-    for number, step in enumerate(moves.listed):
+    for number, step in enumerate(map(moves.__getitem__, range(len(moves)))):
         slowest = own
         offsets: tuple[Vec, ...] = ((step.dx, 0, 0), (0, step.dy, 0))
         for offset in offsets:
             slowest = np.minimum(slowest, neighbour(slowest, offset, terrain.setting.wrap, ONE))
         made = np.flatnonzero(move == number)
-        frames[made] = -(-TILE // (step.speed * slowest.ravel()[cells[made]] // ONE))
+        paces_there = slowest.ravel()[cells[made]]
+        frames[made] = -(-TILE // (step.speed * paces_there // ONE)) if step.speed else step.frames
     return frames
 
 

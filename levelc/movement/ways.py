@@ -142,6 +142,6 @@ class Ways:
 
     @cached_property
     def footing(self) -> Footing:
-        if "graph" in vars(self):
+        if "graph" in vars(self) and not self.terrain.has_dynamic_tiles:
             return self.graph.footing
         return footing_for_moves(self.terrain) if is_packed(self.terrain) else Footing(self.terrain)

@@ -11,12 +11,18 @@ from levelc.algorithms.grid import Array, cell_at, position, squared_distances
 from levelc.algorithms.logic import FALSE, TRUE
 from levelc.base import limits
 from levelc.base.errors import InputError, suggest_or_list
-from levelc.model.devices import ACTS_AS, LINK, TO, Device, device_of
+from levelc.model.devices import ACTS_AS, LINK, MACHINES, PATH, REFILL, TO, Device, device_of
 from levelc.model.entities import Placed
-from levelc.model.level import Json
+from levelc.model.level import Json, Setting
 from levelc.model.properties import Link
 from levelc.model.selection import DEADLY, ONE_WAY, SOLID, Op, Selection
 from levelc.model.terrain import Terrain
+
+
+def is_machine(setting: Setting, entity: Placed) -> bool:
+    """Whether it is a device that nobody sets out to reach, or that doesn't stay in its cell."""
+    given = {**setting.kind_named[entity.kind].properties, **entity.properties}
+    return given.get(ACTS_AS) in MACHINES or (given.get(ACTS_AS) == REFILL and PATH in given)
 
 
 def _has_floor(terrain: Terrain, cell: int, dx: int) -> bool:

@@ -60,7 +60,9 @@ class Races:
         """That which takes a source to the first of those that are like it."""
         world = self._world
         if not world.ways.symmetries:
-            is_plain = world.geometry.is_flat and not world.setting.states
+            is_plain = world.geometry.is_flat and not (
+                world.setting.states or world.terrain.devices
+            )
             found = symmetries(World(world.terrain, ways=world.ways)) if is_plain else []
             world.ways.symmetries = found or [np.arange(world.terrain.cells.size)]
         return min(world.ways.symmetries, key=lambda cells: int(cells[source]))

@@ -14,6 +14,7 @@ from levelc.algorithms.grid import Array, position, squared_distances, tiles_use
 from levelc.algorithms.isometry import UNTURNED, Axes, Isometry, quarter_turns, reflection
 from levelc.minecraft import catalogue
 from levelc.model.block import parse
+from levelc.model.devices import Device
 from levelc.model.directions import behaviour
 from levelc.model.entities import teams_of
 from levelc.model.selection import SPAWN, SPAWNS
@@ -95,6 +96,15 @@ def keeps_teams(world: World, cells: Array) -> bool:
     return len(moves) == len({team for team, _ in moves})
 
 
+def _course(world: World, device: Device, axes: Axes) -> Hashable:
+    """All that a device does, from where it starts, once it is turned."""
+    turn, (_, x, y) = Isometry(axes).point, device.keyframes[0]
+    keyframes = tuple((frame, *turn((kx - x, ky - y, 0))) for frame, kx, ky in device.keyframes)
+    ends = (position(cell, world.size) for cell in (device.cell, device.target))
+    leads = turn(vec(b - a for a, b in zip(*ends, strict=True))) if device.target >= 0 else None
+    return device._replace(cell=0, keyframes=(), target=0), keyframes, leads
+
+
 class Contents:
     """A number for each cell, which is the same for cells that play the same."""
 
@@ -132,6 +142,9 @@ class Contents:
             self._turned[axes] = cells = table[self._world.terrain.cells].ravel()
             for cell, kinds in self._kinds.items():
                 cells[cell] = self._number((int(cells[cell]), *kinds))
+            for device in self._world.terrain.devices:
+                course = _course(self._world, device, axes)
+                cells[device.cell] = self._number((int(cells[device.cell]), course))
         return self._turned[axes]
 
     @property

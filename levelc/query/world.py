@@ -12,7 +12,7 @@ import numpy as np
 from levelc.algorithms.grid import Array
 from levelc.algorithms.line_of_sight import sight
 from levelc.algorithms.logic import CONDITION, FALSE, MASK, TRUE, Logic
-from levelc.model.devices import ENEMY, HAZARD, PLATFORM, Device
+from levelc.model.devices import Device
 from levelc.model.entities import Placed, matching, placed_in
 from levelc.model.level import Level, Movement, Region
 from levelc.model.selection import (
@@ -32,7 +32,7 @@ from levelc.movement.state_travel import StateTravel
 from levelc.movement.travel import NO_CELL, Travel
 from levelc.movement.uses import Usable, usables
 from levelc.movement.ways import Ways
-from levelc.query.devices import devices_among
+from levelc.query.devices import devices_among, is_machine
 from levelc.query.members import NONE, Members
 from levelc.query.relief import LevelPoints, Relief
 from levelc.query.spatial import SPATIAL, ball_rows
@@ -62,10 +62,7 @@ class World:
             prizes = starts = tuple[int, ...]()
             if self.setting.movement.side_view and (devices or terrain.has_dynamic_tiles):
                 present = sorted((e for e in entities if e.there == TRUE), key=lambda e: e.cell)
-                idle = {
-                    device.cell for device in devices if device.role in (PLATFORM, HAZARD, ENEMY)
-                }
-                prizes = tuple(e.cell for e in present if e.cell not in idle)
+                prizes = tuple(e.cell for e in present if not is_machine(self.setting, e))
                 starts = tuple(e.cell for e in present if self.setting.is_a(e.kind, SPAWN))
             self.terrain = terrain.with_devices(devices, prizes, starts)
             self.ways = self.ways.among(self.terrain)
@@ -262,7 +259,8 @@ class World:
                 named = [(r.cells, c) for r, c in self.regions if r.name == args[0]]
                 return Members.gathered(named, logic)
             case Op.ENTITIES | Op.ENTITY:
-                placed = [e[1:3] for e in matching(self.setting, self.size, self.entities, *args)]
+                found = matching(self.setting, self.size, self.entities, *args)
+                placed = [e[1:3] for e in found if args or not is_machine(self.setting, e)]
                 cells, conditions = np.array(placed, np.intp).reshape(-1, 2).T
                 return Members.of(cells, conditions.astype(CONDITION)).merged(logic)
         return NONE

@@ -262,6 +262,7 @@ INPUTS = {
     "starts": Input(_starts, 1, {"start": 3}, (MOVEMENT,)),
     "touches": Input(_touches, 1, {"touch": 3}, (MOVEMENT,)),
     "covers": Input(_covers, 1, {"covered": 2}, (MOVEMENT,)),
+    "lasting": Input(graph_facts.lasting, 1, {}, (MOVEMENT,)),
     "passes": Input(route_facts.passes, 1, {"pass": 4}, (MOVEMENT,)),
     "short_falls": Input(route_facts.short_falls, 1, {"short": 4}, (MOVEMENT,)),
     "used": Input(state_facts.used, 1, {"used": 3}, (MOVEMENT,)),

@@ -14,6 +14,7 @@ from levelc.algorithms.arrays import touching
 from levelc.algorithms.graphs import components
 from levelc.algorithms.grid import Array
 from levelc.algorithms.logic import FALSE, TRUE
+from levelc.base.errors import InputError
 from levelc.model.selection import GROUND, SOLID, SPAWNS, Op, Selection
 from levelc.model.terrain import Terrain
 from levelc.movement.graph import Graph
@@ -95,12 +96,17 @@ class Pockets:
 
     def __init__(self, terrain: Terrain) -> None:
         is_open = terrain.having(SOLID) ^ 1
+        if terrain.has_dynamic_tiles:
+            is_open = terrain.logic.either(is_open, terrain.with_mechanics(lambda m: m.may_vanish))
         first, second = touching(is_open != FALSE, terrain.setting.wrap)
         self._open: Array = is_open.ravel()
         together = self._open[first] == self._open[second]
         self.of: Array = components(len(self._open), first[together], second[together])
         pairs = np.column_stack([self.of[first[~together]], self.of[second[~together]]]).tolist()
         self.openings = list(dict.fromkeys(p for a, b in pairs for p in ((a, b), (b, a))))
+        for ends in ([d.cell, d.target] for d in terrain.devices if d.target >= 0):
+            if self._open[ends].all():
+                self.openings.append((int(self.of[ends[0]]), int(self.of[ends[1]])))
 
     def each(self) -> Iterator[tuple[int, int]]:
         """Each pocket, and the condition that it is open."""
@@ -139,6 +145,26 @@ def situations(request: Request) -> None:
         problem.fact(f"drift(pocket({found.of[ledge]}),{ledge})", exists)
     for column in _shafts(world):
         problem.fact(f"drift(pocket({found.of[column[0]]}),shaft({column[0]}))")
+
+
+def lasting(request: Request, cells: Selection) -> None:
+    """Refuses a line that would be untrue for a player who has wasted some tiles."""
+    world = request.world
+    if not (world.terrain.has_dynamic_tiles and world.tally(cells)):
+        return
+    relied_on = world.ways.in_all_states.relies_on
+    for number, tile in enumerate(world.setting.tiles):
+        if tile.mechanics.is_lost_for_good:
+            there = world.terrain.holding(np.arange(len(world.setting.tiles)) == number)
+            # No listed move uses a floor that crumbles, but they do stand on what can be broken.
+            if (there.flat[list(relied_on)] if tile.mechanics.crumbles else there).any():
+                hints = ["give the tile `returns`, so that it comes back"]
+                if "places" in request.arguments:
+                    hints.append(
+                        "or ask only for a way from the start: `winnable(places = nowhere)`"
+                    )
+                message = f"this line can't cover a player who wastes `{tile.name}`"
+                raise InputError(f"{message}, which never comes back", hints=hints)
 
 
 def _shafts(world: World) -> list[list[int]]:

@@ -155,6 +155,9 @@ class RequirementSolver:
         settled = world.settled(truth) if is_open else world
         found = {instance: _result_of(answer, instance) for instance in stale}
         # Faults found among open choices name fragments of ledges, so those are judged again.
+        # Devices count only once they are sure to be there, and moves among them are found anew.
+        is_dynamic = is_open and (world.terrain.is_dynamic or settled.terrain.devices)
+        judged_again = (*judged_again, *(stale if is_dynamic else ()))
         again = (*judged_again, *(answer.violations if is_open else ()), *searched)
         for instance in dict.fromkeys((*waiting, *again)):
             if self._current(instance, settled, results):

@@ -15,7 +15,7 @@ import numpy as np
 from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.graphs import NEVER
 from levelc.algorithms.grid import Array, coordinates, distinct, position, ranges
-from levelc.model.selection import GROUND, SOLID, SPAWNS, Op, Selection
+from levelc.model.selection import GROUND, SOLID, SPAWNS, Selection
 from levelc.movement.physics import TILE
 from levelc.query.world import World
 
@@ -77,17 +77,26 @@ class LevelFacts:
 
     @cached_property
     def _frames(self) -> Array:
-        """Of each edge. Slow tiles are looked up anew, among the cells that its move needs."""
+        """Of each edge. Slow tiles are looked up anew, among the cells that its move crosses."""
         graph, setting = self.world.ways.graph, self.world.setting
         if not (setting.top_down and any(tile.pace for tile in setting.tiles)):
             return np.asarray(graph.moves.frames[graph.move])
         paces = np.array([tile.pace or ONE for tile in setting.tiles])[self.world.terrain.cells]
+        moves = map(graph.moves.__getitem__, range(len(graph.moves)))
         speeds = np.array(
             [
                 move.speed
-                * np.min([np.roll(paces, (-x, -y), (0, 1)) for _, x, y in move.needs], axis=0)
+                * np.min(
+                    [
+                        np.roll(paces, (-x, -y), (0, 1))
+                        for x, y in {(0, 0), (move.dx, 0), (0, move.dy), (move.dx, move.dy)}
+                    ],
+                    axis=0,
+                )
                 // ONE
-                for move in graph.moves.listed
+                if move.speed
+                else np.full(paces.shape, TILE)  # A link takes one frame.
+                for move in moves
             ]
         ).reshape(len(graph.moves), -1)[graph.move, graph.cells[graph.source]]
         return np.asarray((TILE + speeds - 1) // speeds)
@@ -183,17 +192,28 @@ class LevelFacts:
 
     @cached_property
     def open_cells(self) -> dict[int, list[int]]:
-        return self.adjacent(self.cells(Selection(Op.NOT, (Selection(Op.TRAIT, (SOLID,)),))))
+        return self._joined(False, [])
 
     @cached_property
     def ever_open(self) -> dict[int, list[int]]:
         """The same, with the cells that are open in any state."""
-        tiles = self.world.setting.tiles
-        opens = [bool(t.effect) or any(SOLID not in traits for _, traits in t.when) for t in tiles]
-        if not any(opens):
+        terrain, tiles = self.world.terrain, self.world.setting.tiles
+        opens = [any(SOLID not in traits for _, traits in tile.when) for tile in tiles]
+        if not (any(opens) or terrain.doors):
             return self.open_cells
-        passable = ~self.world.setting.having(SOLID) | opens
-        return self.adjacent(np.flatnonzero(passable[self.world.terrain.cells]).tolist())
+        return self._joined(opens, [cell for door in terrain.doors for cell in door.cells])
+
+    def _joined(self, opens: list[bool] | bool, more: list[int]) -> dict[int, list[int]]:
+        """Through what isn't solid or may vanish, some other tiles and cells, and the links."""
+        terrain, setting = self.world.terrain, self.world.setting
+        vanishes = [tile.mechanics.may_vanish for tile in setting.tiles]
+        passable = (~setting.having(SOLID) | vanishes | opens)[terrain.cells]
+        passable.flat[more] = True
+        found = self.adjacent(np.flatnonzero(passable).tolist())
+        for device in terrain.devices:
+            if device.cell in found and device.target in found:
+                found[device.cell].append(device.target)
+        return found
 
     def adjacent(self, cells: list[int]) -> dict[int, list[int]]:
         """Each of the cells, with those of them that share a side with it."""

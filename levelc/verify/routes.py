@@ -81,8 +81,8 @@ class _Cautious(StateSearch):
 
     def _without_falls(self, view: StateView) -> StateView:
         graph = view.world.ways.graph
-        moves, index = np.unique(graph.move % len(graph.moves.listed), return_inverse=True)
-        long = [_falls_further(graph.moves.listed[move], self._most) for move in moves.tolist()]
+        moves, index = np.unique(graph.move, return_inverse=True)
+        long = [_falls_further(graph.moves[move], self._most) for move in moves.tolist()]
         world = view.world.on(view.world.terrain)
         world.ways.graph = graph.only(~np.array(long, bool)[index])
         return StateView(world, view.generated)

@@ -81,7 +81,10 @@ class StateSearch:
         setting, values = self._world.setting, dict(state.values)
         opened = state.used & self._doors.keys()
         traits = tuple(tile.traits_in(values) for tile in setting.tiles if tile.when)
-        key = traits, tuple(setting.movement.constants_in(values).items()), frozenset(opened)
+        plates = (device.effect for device in self._world.terrain.devices if device.effect)
+        pressed = tuple(effect.applied(values, setting.states) == values for effect in plates)
+        constants = tuple(setting.movement.constants_in(values).items())
+        key = traits, constants, frozenset(opened), pressed
         if key not in self._views:
             world = self._world
             if setting.states:

@@ -20,7 +20,8 @@ def route_trees(world: World) -> dict[str, Json]:
     travel, graph = world.travel, world.travel.graph
     targets = dict.fromkeys([*world.ways.places_in_any_state, *world.cells(ENTITIES)])
     moves: list[Runs] = []
-    numbers: dict[tuple[int, int], int] = {}
+    numbers: dict[object, int] = {}
+    clocks = {-1: 0}  # At the end of each leg.
     legs: list[tuple[int, int, int]] = []
     ends: list[dict[int, int]] = []
     for spawn in world.cells(SPAWNS):
@@ -33,10 +34,13 @@ def route_trees(world: World) -> dict[str, Json]:
                     break
                 fresh.append(leg)
             for leg in reversed(fresh):
-                move = int(graph.move[leg.edge]) if leg.edge >= 0 else -1, leg.frames
+                local = graph.local_move(leg.edge) if leg.edge >= 0 else None
+                wait = local.cue.wait(clocks[last]) if local else 0
+                move = int(graph.move[leg.edge]) if leg.edge >= 0 else -1, leg.frames, wait
                 if move not in numbers:
                     numbers[move] = len(moves)
-                    moves.append(runs_of(leg.inputs(graph)))
+                    moves.append(runs_of(leg.inputs(graph, clocks[last])))
+                clocks[len(legs)] = clocks[last] + sum(run[0] for run in moves[numbers[move]])
                 legs.append((last, numbers[move], -1 if leg.used is None else leg.used))
                 known[leg.key] = last = len(legs) - 1
             if last >= 0:

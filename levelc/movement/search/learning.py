@@ -7,14 +7,14 @@ those. A move counts if its inputs also work from the margin to either side.
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 
 from levelc.algorithms.graphs import flood
 from levelc.algorithms.grid import squared_distances
 from levelc.movement.graph import Graph
-from levelc.movement.move import CLEAR, WALL, InputScript, Move, Need, Trail
+from levelc.movement.move import CLEAR, WALL, InputScript, LocalMove, Move, Need, Trail
 from levelc.movement.paths import careful
 from levelc.movement.physics import GRIP, TILE, Body
 from levelc.movement.search.distances import Distances
@@ -22,6 +22,7 @@ from levelc.movement.search.guide import Play, from_rest, margin_offsets
 from levelc.movement.search.plays import PlaySearch
 from levelc.movement.search.space import Space
 from levelc.movement.search.sweep import Effort, FullSweep, States
+from levelc.movement.unsure_cells import as_still
 
 _BANDS = 4
 _PLAYS = 2500  # For one move.
@@ -34,14 +35,14 @@ class MoveFinder:
 
     def __init__(self, graph: Graph, z: int, effort: Effort) -> None:
         self._graph, self._effort = graph, effort
-        self._space = space = Space(graph.terrain, z, _BANDS, timed=False)
+        self._space = space = Space(as_still(graph.terrain), z, _BANDS, timed=False)
         self._scenery = space.view(space.start).scenery
         self._offsets = margin_offsets(space.physics)
         self._exits: list[set[int]] = [set() for _ in graph.cells]
         for source, target in zip(graph.source.tolist(), graph.target.tolist(), strict=True):
             self._exits[source].add(target)
         self._searched: set[frozenset[int]] = set()
-        self.found: list[tuple[int, Move]] = []  # Each with the cell that it starts from.
+        self.found: list[LocalMove] = []
 
     def _reached(self, start: int) -> frozenset[int]:
         return frozenset(flood(start, self._exits.__getitem__))
@@ -113,7 +114,15 @@ class MoveFinder:
         if play and (play := finish(play)):
             end = self._space.cell(play.bodies[0].x // TILE, play.bodies[0].y // TILE)
             self._exits[self._graph.place_at[play.start]].add(int(self._graph.place_at[end]))
-            self.found.append((play.start, self._move(play)))
+            narrow = self._space.physics._replace(half_width=self._graph.moves.reach[0])
+            bodies = [(each.frames, each.bodies[0].copied(narrow)) for each in play.so_far()]
+            touches = {
+                self._space.cell(*at): frame
+                for frame, body in reversed(bodies)
+                for at in product(body.columns(), body.rows())
+            }
+            touches.pop(-1, None)
+            self.found.append(LocalMove(play.start, end, self._move(play), touches))
 
     def _stopping_in(self, cells: set[int]) -> Callable[[Play], Play | None]:
         """Carries a play on to rest in the middle of the cell that it is in or just over."""

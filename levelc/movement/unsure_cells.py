@@ -1,0 +1,81 @@
+"""The cells where a listed move, which knows only still tiles, can't be trusted."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from levelc.algorithms.grid import Array
+from levelc.algorithms.logic import CONDITION, FALSE, TRUE
+from levelc.model.devices import ENEMY, HAZARD, PLATE, PLATFORM
+from levelc.model.level import Tile
+from levelc.model.mechanics import PLAIN, Mechanics
+from levelc.model.selection import DEADLY, HURTS, SOLID
+from levelc.model.terrain import Terrain
+from levelc.model.units import TILE
+from levelc.movement.device_zones import top_cells, touched_cells
+
+
+def has_unsure_cells(terrain: Terrain) -> bool:
+    is_hurt = terrain.setting.movement.side_view and terrain.having(HURTS).any()
+    return bool(terrain.devices or terrain.has_dynamic_tiles or is_hurt)
+
+
+def swept_cells(terrain: Terrain) -> Array:
+    """A mask of where a device may harm a body, or catch it."""
+    size, wrap = terrain.size, terrain.setting.wrap
+    swept, endures = np.zeros(size, bool), terrain.setting.movement.constants.get("endures")
+    for device in terrain.devices:
+        if device.role in (PLATFORM, ENEMY):
+            swept.flat[top_cells(device, size, wrap)] = True
+        if device.role in (HAZARD, ENEMY) and not (device.hurts and endures):
+            swept.flat[touched_cells(device, size, wrap)] = True
+    is_slope = terrain.with_mechanics(lambda mechanics: mechanics.slope) != FALSE
+    return np.asarray(swept & ((terrain.having(SOLID) != TRUE) | is_slope))
+
+
+def unsafe_cells(terrain: Terrain, spent: Collection[int] = ()) -> Array:
+    """The condition that no body can rest in or on each cell, whenever it comes."""
+    movement = terrain.setting.movement
+    half, height = (movement.constants.get(name, 0) for name in ("half_width", "height"))
+
+    def is_unsafe(mechanics: Mechanics) -> object:
+        low, high = sorted(mechanics.slope or (TILE, TILE))
+        # A short body on a low slope doesn't reach the cell above, where its place would be.
+        is_sunk = low + (high - low) * (TILE // 2 + half) // TILE + height <= TILE
+        return mechanics.blinks or mechanics.crumbles or (mechanics.slope and is_sunk)
+
+    cells = terrain.with_mechanics(is_unsafe).astype(CONDITION)
+    if movement.side_view and not movement.constants.get("endures"):
+        cells = terrain.logic.either(cells, terrain.having(HURTS).astype(CONDITION))
+    cells[swept_cells(terrain)] = TRUE
+    cells.flat[list(spent)] = TRUE
+    return cells
+
+
+def restless_cells(terrain: Terrain) -> Array:
+    """The same for cells where a body can rest, but which listed moves can't use."""
+    cells = terrain.with_mechanics(lambda m: m.slope or m.push).astype(CONDITION)
+    for plate in (device for device in terrain.devices if device.role == PLATE):
+        was = int(cells.flat[plate.cell])
+        cells.flat[plate.cell] = terrain.logic.any((was, terrain.is_pressed(plate) ^ 1))
+    return cells
+
+
+def with_deadly(terrain: Terrain, cells: Array, tiles: Array) -> Terrain:
+    """Decided `tiles` in the terrain's setting, with a deadly one in place of some cells."""
+    setting = terrain.setting
+    more = replace(setting, tiles=(*setting.tiles, Tile("", frozenset({DEADLY}), "", {})))
+    return Terrain(more, np.where(cells, len(setting.tiles), tiles))
+
+
+def as_still(terrain: Terrain) -> Terrain:
+    """Decided terrain as the listed moves see it. What works there works at any time."""
+    if not has_unsure_cells(terrain):
+        return terrain
+    unsure = (unsafe_cells(terrain) | restless_cells(terrain)) != FALSE
+    still = with_deadly(terrain, unsure, terrain.cells)
+    tiles = tuple(tile._replace(mechanics=PLAIN) for tile in still.setting.tiles)
+    return Terrain(replace(still.setting, tiles=tiles), still.cells)
