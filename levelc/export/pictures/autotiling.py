@@ -13,6 +13,7 @@ from levelc.base.errors import InputError, suggest_or_list
 from levelc.export.pictures.pixels import Layer, resized
 from levelc.export.pictures.terrains import Sprites, TerrainTile, TilesetTerrain, terrains_of
 from levelc.model.level import Level, Tile
+from levelc.model.mechanics import PLAIN
 from levelc.model.selection import AIR, ONE_WAY, SOLID
 from levelc.sources.maps.advice import NeedsLines, quoted
 from levelc.sources.maps.documents import blaming
@@ -39,8 +40,9 @@ def matches(level: Level, tileset: Tileset) -> dict[int, TilesetTerrain]:
             hints=["add some in Tiled 1.5 or later"],
         )
     for number, tile in enumerate(level.setting.tiles):
-        # A door or a spring that looked like any wall would mislead the player.
-        traits = [] if tile.changes else sorted(tile.traits - {SOLID} or tile.traits)
+        # A door, a spring or a slope that looked like any wall would mislead the player.
+        is_special = tile.changes or tile.mechanics != PLAIN
+        traits = [] if is_special else sorted(tile.traits - {SOLID} or tile.traits)
         wanted = [tile.look["terrain"]] if "terrain" in tile.look else [tile.name, *traits]
         if terrain := next(filter(None, (lookup(name, named) for name in wanted)), None):
             found[number] = terrain

@@ -14,6 +14,7 @@ from levelc.algorithms.colours import rgba
 from levelc.algorithms.grid import Array, Vec, coordinates, vec
 from levelc.compile import report_builder
 from levelc.export.pictures.pixels import team_colour
+from levelc.model.devices import ENEMY, HAZARD, PLATFORM
 from levelc.model.level import Level, Route
 from levelc.model.selection import GOALS, SPAWNS
 from levelc.movement.physics import TILE
@@ -108,8 +109,9 @@ class OverlayPainter:
         """Each player's quickest way to the nearest item of each kind, and to an opponent."""
         world, spawns, teams = self.world, self.world.cells(SPAWNS), self.world.teams
         items: dict[str, list[int]] = {}
+        no_items = {d.cell for d in world.terrain.devices if d.role in (PLATFORM, HAZARD, ENEMY)}
         for kind, cell, *_ in world.entities:
-            if cell not in spawns:
+            if cell not in spawns and cell not in no_items:
                 items.setdefault(kind, []).append(cell)
         for spawn, team in zip(spawns, teams, strict=True):
             rivals = [other for other, theirs in zip(spawns, teams, strict=True) if theirs != team]
@@ -135,8 +137,9 @@ class OverlayPainter:
             for x, y in path
         ]
         for index, (start, end) in enumerate(pairwise(points)):
-            wrapped = max(abs(start[0] - end[0]), abs(start[1] - end[1])) > 2 * self.side
-            if not wrapped and not (dotted and index % 3):
+            # Round a wrap, or through a link.
+            jumps = max(abs(start[0] - end[0]), abs(start[1] - end[1])) > 2 * self.side
+            if not jumps and not (dotted and index % 3):
                 self.draw.line((start, end), rgba(colour, 255), self.stroke + (not dotted))
 
     def territory(self) -> None:

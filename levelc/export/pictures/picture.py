@@ -5,28 +5,31 @@ from __future__ import annotations
 import base64
 import io
 from collections.abc import Sequence
+from itertools import product
 from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image, ImageDraw
 
 from levelc.algorithms.colours import rgba
+from levelc.algorithms.grid import position
 from levelc.base import limits
 from levelc.base.errors import InputError, suggest_or_list
 from levelc.export.formats import OVERLAYS, VIEWS
+from levelc.export.pictures.devices import fitted, link_marks, tracks
 from levelc.export.pictures.layers import layers_of
-from levelc.export.pictures.pixels import PLAIN, check_size, drawn, team_colour
+from levelc.export.pictures.pixels import PLAIN, badge, check_size, drawn, team_colour
+from levelc.model.devices import LINK, PLATE
 from levelc.model.entities import team_at
 from levelc.model.level import ART_SIDE, Kind, Level
 from levelc.model.site import Area
 from levelc.movement.physics import TILE
+from levelc.query.world import devices_in
 
 if TYPE_CHECKING:
     from levelc.sources.maps.tileset import Tileset
 
 _GLOW = 28
-# Digits, 3 pixels by 5, a row to each octal digit.
-_DIGITS = ("75557", "26227", "71747", "71317", "55711", "74717", "74757", "71222", "75757", "75717")
 
 
 def picture(
@@ -103,12 +106,28 @@ def _draw_entities(image: Image.Image, level: Level) -> None:
         art = art.resize((max(1, width), max(1, height)), Image.Resampling.NEAREST)
         image.paste(rgba(ink, 255) if ink else art, (x, y), art)
 
+    devices = devices_in(level)
+    bodies = {position(d.cell, level.size): d for d in devices if d.role not in (LINK, PLATE)}
+    width, height = (length * ART_SIDE for length in level.size[:2])
+    wraps = [
+        (-n, 0, n) if wraps else (0,)
+        for n, wraps in zip((width, height), setting.wrap, strict=False)
+    ]
+    for piece in tracks(level, devices):
+        stamp(*piece)
     for name, at, _ in level.entities:
         kind = setting.kind_named[name]
         colour = kind.look.get("color", PLAIN)
         if at in teams:
             colour = team_colour(setting, teams[at] - 1)
         left, top = at[0] * ART_SIDE, (level.size[1] - 1 - at[1]) * ART_SIDE
+        if at in bodies:
+            sprite = fitted(sprite_of(kind, colour), bodies[at], "art" in kind.look)
+            x, y = (n * ART_SIDE // TILE for n in bodies[at].at(0))
+            left, top = x - sprite.width // 2, height - y - sprite.height
+            for dx, dy in product(*wraps):
+                stamp(sprite, left + dx, top + dy)
+            continue
         margin = (_GLOW - ART_SIDE) // 2
         stamp(glow, left - margin, top - margin, colour)
         sprite = sprite_of(kind, colour)
@@ -120,17 +139,10 @@ def _draw_entities(image: Image.Image, level: Level) -> None:
             sprite = sprite.resize((ART_SIDE, ART_SIDE + taller), Image.Resampling.NEAREST)
         stamp(sprite, left, top)
         if at in players and len(players) > 1:
-            label = _label(players[at] + 1, colour)
+            label = badge(players[at] + 1, colour)
             stamp(label, left + (ART_SIDE - label.width) // 2, max(0, top - 9))
-
-
-def _label(number: int, colour: str) -> Image.Image:
-    label = Image.new("RGBA", (4 * len(str(number)) + 1, 7), rgba(colour, 255))
-    for index, digit in enumerate(str(number)):
-        for y, row in enumerate(_DIGITS[int(digit)], start=1):
-            points = [(1 + 4 * index + x, y) for x in range(3) if int(row) >> (2 - x) & 1]
-            ImageDraw.Draw(label).point(points, "#14101e")
-    return label
+    for piece in link_marks(level, devices):
+        stamp(*piece)
 
 
 def as_png(image: Image.Image) -> bytes:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from levelc.algorithms.colours import Rgba, rgba
 from levelc.algorithms.grid import Array
@@ -17,6 +17,8 @@ from levelc.model.selection import AIR
 
 PLAIN = "#9aa0b4"
 BAD_SIZE = f"a picture has a scale of 1 or more, and at most {limits.PICTURE_PIXELS:,} pixels"
+# Digits, 3 pixels by 5, a row to each octal digit.
+_DIGITS = ("75557", "26227", "71747", "71317", "55711", "74717", "74757", "71222", "75757", "75717")
 Projection = Callable[[float, float], tuple[int, int]]  # From a point of a level to a pixel.
 
 
@@ -59,6 +61,15 @@ def cube_colour(tile: Tile) -> Rgba | None:
 def team_colour(setting: Setting, team: int) -> str:
     colours: list[str] = setting.look.get("players", [PLAIN])
     return colours[team % len(colours)]
+
+
+def badge(number: int, colour: str) -> Image.Image:
+    label = Image.new("RGBA", (4 * len(str(number)) + 1, 7), rgba(colour, 255))
+    for index, digit in enumerate(str(number)):
+        for y, row in enumerate(_DIGITS[int(digit)], start=1):
+            points = [(1 + 4 * index + x, y) for x in range(3) if int(row) >> (2 - x) & 1]
+            ImageDraw.Draw(label).point(points, "#14101e")
+    return label
 
 
 def blank() -> Array:

@@ -11,15 +11,17 @@ from levelc.algorithms.colours import rgba
 from levelc.algorithms.grid import Array
 from levelc.base.dice import Dice
 from levelc.export.pictures.pixels import PLAIN, Layer, blank, drawn, over
+from levelc.language.tile_mechanics import QUARTERS
 from levelc.model.level import ART_SIDE, Json, Level, Tile
 from levelc.model.selection import AIR, DEADLY, ONE_WAY, SOLID
+from levelc.model.units import TILE
 from levelc.sources.maps.shapes import as_rows
 
 _AROUND = [(0, 1), (0, -1), (-1, 0), (1, 0), (-1, 1), (1, 1), (-1, -1), (1, -1)]
-_TOP, _BOTTOM, _LEFT, _RIGHT = 1, 2, 4, 8
+_TOP, _BOTTOM, _LEFT, _RIGHT, _TOP_CORNERS = 1, 2, 4, 8, 16 + 32
 _UNDER_HAZARD = 256  # Such a top is no floor, so it gets no top art.
-_TURNED = 512  # Times the quarter turns, anticlockwise, of art that clings.
-_EDGE_CASES = 4 * _TURNED
+_TURNED = 512  # Times the quarter turns, anticlockwise, of art that clings or faces a way.
+_SLOPED = 4 * _TURNED  # Times one more than the number of the slope that is in or on the cell.
 _VARIANTS = 12
 _FARTHEST_BEHIND = 3
 _PLANK = {"inks": {"=": PLAIN}, "rows": ["=" * ART_SIDE] * 4 + ["." * ART_SIDE] * (ART_SIDE - 4)}
@@ -29,43 +31,58 @@ _DITHER = np.array([[0, 2], [3, 1]])[_ROW % 2, _COLUMN % 2]
 
 def tile_layers(level: Level) -> tuple[Layer, Layer]:
     """The tiles that are only scenery, and those that matter to play."""
-    setting, grid = level.setting, level.grid.astype(np.int32)
+    setting, grid = level.setting, level.grid.astype(np.int64)
     looks = [look_of(tile) for tile in setting.tiles]
     # A wall runs on into another, but not into a crate that has no colour to fill its cell.
     solid = setting.having(SOLID) & ["color" in look for look in looks]
     behind = np.array([t.is_scenery and bool(t.look.get("behind")) for t in setting.tiles])
     plain = np.array([tile.is_scenery for tile in setting.tiles])
-    exposed = np.zeros(grid.shape, np.int32)
+    heights = np.array([tile.mechanics.slope or (TILE, TILE) for tile in setting.tiles])
+    sloped = heights.min(axis=1) < TILE
+    exposed = np.zeros(grid.shape, np.int64)
     for bit, (dx, dy) in enumerate(_AROUND):
         other = neighbour(grid, (dx, dy, 0), setting.wrap, -1)
         blends = plain[grid] & (other != setting.air) & ~behind[other]
         joins = (other < 0) | (other == grid) | solid[other] | blends
+        if (dx or dy < 0) and sloped.any():
+            # A slope covers only so much of a side, and has only so much of its own to cover.
+            theirs = (heights[other, int(dx < 0)] if dx else heights.min(axis=1)[other]) * joins
+            own = heights[grid, int(dx > 0)] if dy == 0 else 1 if dy > 0 else TILE
+            joins = (other < 0) | (theirs >= own) | (plain[grid] & joins)
         exposed |= ~joins << bit
     above = neighbour(grid, (0, 1, 0), setting.wrap, setting.air)
+    bears = sloped[above] & solid[grid] & (exposed & _TOP == 0)
+    slope = np.select([sloped[grid], bears], [grid + 1, above + 1])
+    exposed &= ~((slope > 0) * (_TOP | _TOP_CORNERS))
     exposed |= setting.having(DEADLY)[above] * _UNDER_HAZARD
     edged = np.array([bool(look.keys() - {"art"}) for look in looks])
     varied = np.array(
         [any(isinstance(v, list) and len(v) > 1 for v in look.values()) for look in looks]
     )
     variant = Dice(b"variants").many_below(_VARIANTS, grid.size).reshape(grid.shape)
-    case = exposed * edged[grid] + _quarter_turns(level) * _TURNED
-    own = (grid * _EDGE_CASES + case) * _VARIANTS + variant * varied[grid]
+    case = exposed * edged[grid] + _quarter_turns(level) * _TURNED + slope * _SLOPED
+    cases = _SLOPED * (len(setting.tiles) + 1)
+    own = (grid * cases + case) * _VARIANTS + variant * varied[grid]
     under = _continued(level, behind[grid])
-    back = np.where(under < 0, -1, under * _EDGE_CASES * _VARIANTS + variant * varied[under])
+    back = np.where(under < 0, -1, under * cases * _VARIANTS + variant * varied[under])
     painter = _Painter()
 
     @cache
     def painted(key: int) -> Array:
-        tile, case = divmod(key // _VARIANTS, _EDGE_CASES)
-        turns, edges = divmod(case, _TURNED)
-        return painter.paint(looks[tile], edges, key % _VARIANTS, turns) if key >= 0 else blank()
+        tile, case = divmod(key // _VARIANTS, cases)
+        slope, (turns, edges) = case // _SLOPED, divmod(case % _SLOPED, _TURNED)
+        # The surface's art is thick enough to reach into the cell beneath.
+        surface = tuple(heights[slope - 1] + TILE * (slope - 1 != tile)) if slope else ()
+        if key < 0:
+            return blank()
+        return painter.paint(looks[tile], edges, key % _VARIANTS, turns, surface)
 
     def layer(top: Array, beneath: Array) -> Layer:
         pairs = zip(as_rows(top).ravel().tolist(), as_rows(beneath).ravel().tolist(), strict=True)
         numbers = {(-1, -1): 0}
         cells = np.array([numbers.setdefault(pair, len(numbers)) for pair in pairs])
         sprites = [painted(a) if b < 0 else over(painted(b), painted(a)) for a, b in numbers]
-        shown = ((a if a >= 0 else b) // (_VARIANTS * _EDGE_CASES) for a, b in numbers)
+        shown = ((a if a >= 0 else b) // (_VARIANTS * cases) for a, b in numbers)
         tiles = [setting.tiles[number] if number >= 0 else None for number in shown]
         return Layer(np.array(sprites, np.uint8), cells.reshape(-1, len(grid)), tiles)
 
@@ -74,7 +91,7 @@ def tile_layers(level: Level) -> tuple[Layer, Layer]:
 
 
 def _quarter_turns(level: Level) -> Array:
-    """Art that clings has its base on a floor, or failing that on a ceiling or a wall."""
+    """Art `faces` a way, or clings: to a floor, or failing that to a ceiling or a wall."""
     setting, grid = level.setting, level.grid.astype(np.int32)
     clings = np.array([bool(tile.look.get("clings")) for tile in setting.tiles])
     below, above, left, right = (
@@ -89,13 +106,16 @@ def _quarter_turns(level: Level) -> Array:
         solid[wall] & ~solid[front] & (front != grid)
         for wall, front in ((left, right), (right, left))
     )
-    turns: Array = np.select([stands, solid[above], on_left, on_right], [0, 2, 3, 1]) * clings[grid]
-    return turns
+    turns = np.select([stands, solid[above], on_left, on_right], [0, 2, 3, 1]) * clings[grid]
+    faces = [
+        QUARTERS[tile.mechanics.faces] if tile.mechanics.faces else -1 for tile in setting.tiles
+    ]
+    return np.where((told := np.array(faces)[grid]) < 0, turns, told)
 
 
 def _continued(level: Level, carries_on: Array) -> Array:
     """The floor or back wall that carries on behind each other tile, or -1."""
-    setting, grid = level.setting, level.grid.astype(np.int32)
+    setting, grid = level.setting, level.grid.astype(np.int64)
     under = np.where(carries_on, grid, -1)
     for _ in range(_FARTHEST_BEHIND if carries_on.any() else 0):
         others = [neighbour(under, (dx, dy, 0), setting.wrap, -1) for dx, dy in _AROUND[3::-1]]
@@ -134,6 +154,14 @@ def _depths(exposed: int, radius: int) -> Array:
     return depth
 
 
+def _rows_below(surface: tuple[int, ...]) -> Array:
+    """How many pixels lie between each and a floor with these heights. Negative is above it."""
+    left, right = surface
+    twice = (2 * ART_SIDE * left + (right - left) * (2 * _COLUMN + 1)) // TILE
+    rows: Array = _ROW - ART_SIDE + (twice + 1) // 2
+    return rows
+
+
 class _Painter:
     def __init__(self) -> None:
         self._arts: dict[tuple[int, bool], Array] = {}
@@ -144,8 +172,12 @@ class _Painter:
             self._arts[id(art), at_top] = drawn(art, look.get("color", PLAIN), at_top)
         return self._arts[id(art), at_top]
 
-    def paint(self, look: Json, exposed: int, variant: int, turns: int) -> Array:
-        pixels, depth = blank(), _depths(exposed, look.get("round", 0))
+    def paint(
+        self, look: Json, exposed: int, variant: int, turns: int, surface: tuple[int, ...]
+    ) -> Array:
+        pixels, depth = blank(), _depths(exposed, 0 if surface else look.get("round", 0))
+        if surface:
+            depth = np.minimum(depth, 2 * _rows_below(surface) + 1)
         if "color" in look:
             pixels[:] = rgba(look["color"])
         if "art" in look:
@@ -165,5 +197,8 @@ class _Painter:
         for name, edge in (("bottom", _BOTTOM), ("top", _TOP)):
             if name in look and exposed & edge and not (edge == _TOP and exposed & _UNDER_HAZARD):
                 pixels = over(pixels, self._art(look, name, variant, at_top=edge == _TOP))
+        if surface and "top" in look:
+            rows, top = _rows_below(surface), self._art(look, "top", variant, at_top=True)
+            pixels = over(pixels, top[rows % ART_SIDE, _COLUMN] * (rows < ART_SIDE)[..., None])
         pixels[depth < 0] = 0
         return pixels
