@@ -26,6 +26,7 @@ from levelc.language.program import Program
 from levelc.language.signature import Signature, bind
 from levelc.language.tree import Body, Expr, Step
 from levelc.language.values import Named, Point, Value
+from levelc.model.directions import turned_selection
 from levelc.model.history import Option
 from levelc.model.report import Verdict
 from levelc.model.selection import Field, Op, Selection
@@ -111,8 +112,8 @@ class Frame(NamedTuple):
         return int(self.selects(cells, among).sum())
 
     def write(self, cells: Array, value: Selection) -> None:
-        """Write a tile, or put an entity, in the cells and their copies."""
-        canvas, name = self.expander.canvas, value.args[0]
+        """Write a tile, or put an entity, in the cells and their copies, turned with the scope."""
+        canvas = self.expander.canvas
         if value.op == Op.BLEND:
             weights, tiles = zip(*v.shares(value), strict=True)
             dice = self.node.stream("blend", self.scope)
@@ -121,6 +122,8 @@ class Frame(NamedTuple):
             for index, tile in enumerate(tiles):
                 self.write(cells[drawn == index], tile)
             return
+        value = turned_selection(canvas.setting, value, self.scope.axes)
+        name = value.args[0]
         if value.op == Op.ENTITY:
             if canvas.setting.minecraft and (
                 block := canvas.setting.kind_named[name].properties.get("block")

@@ -18,7 +18,7 @@ from levelc.expand.scope import OUTSIDE, Scope
 from levelc.language.drawings import Drawing, Mark, Shape
 from levelc.language.values import shares
 from levelc.model.copying import Copying
-from levelc.model.directions import behaviour, has_direction
+from levelc.model.directions import behaviour, has_direction, turned_selection
 from levelc.model.selection import Op, Selection
 
 # What a mark asks of its cell: the codes that it accepts, and whether it must be in the scope.
@@ -62,7 +62,11 @@ class Matcher:
         if any(shape.depth for _, shape in shapes):
             raise InputError("a block with a depth of its own can only be stamped")
         kinds = {mark[2:]: mark for _, shape in shapes for mark in shape.marks}
-        self._cell_tests = cell_tests = {kind: test_of(mark) for kind, mark in kinds.items()}
+        self._turned = partial(turned_selection, canvas.setting, axes=scope.axes)
+        self._cell_tests = cell_tests = {
+            kind: test_of(mark._replace(test=mark.test and self._turned(mark.test)))
+            for kind, mark in kinds.items()
+        }
         self._margin = mx, my = max(s.width for _, s in shapes), max(s.height for _, s in shapes)
         width, height, depth = scope.size
         self._window = (width + 2 * mx, height + 2 * my, depth)
@@ -198,7 +202,7 @@ class Matcher:
         if value.op == Op.ENTITY:
             return True
         # What a `spot` will hold isn't known, and a blend may be any of its tiles.
-        numbers = self.canvas.setting.tile_numbers
+        numbers, value = self.canvas.setting.tile_numbers, self._turned(value)
         written = {numbers.get(t.args[0], -1) if t.op == Op.TILE else -1 for _, t in shares(value)}
         return not mark.test or written <= self._cell_tests[mark[2:]][0]
 

@@ -18,8 +18,9 @@ from levelc.expand.call import Call
 from levelc.expand.operations.writes import AIR_TILE
 from levelc.expand.scope import OUTSIDE
 from levelc.language import values as v
-from levelc.language.drawings import Shape
+from levelc.language.drawings import VARIANT_AXES, Shape
 from levelc.language.values import Value
+from levelc.model.directions import turned_selection
 from levelc.model.selection import SPAWN, Op, Selection
 
 
@@ -52,6 +53,19 @@ class Swatches:
         for at, writes in cells.items():
             labels[at] = self._label(writes)
         return labels.swapaxes(1, 2) if self.has_depth else labels
+
+    def turned(self, labels: Array, how: str) -> Array:
+        """Each stays where it is, but what it writes is turned as a drawing's variant is."""
+        setting, known, table = (
+            self.call.canvas.setting,
+            list(self._labels),
+            np.arange(len(self._labels), dtype=labels.dtype),
+        )
+        for label in () if self.has_depth else np.unique(labels).tolist():
+            table[label] = self._label(
+                [turned_selection(setting, w, VARIANT_AXES[how]) for w in known[label]]
+            )
+        return np.asarray(table[labels])
 
     def of_colours(self, colours: Array, tiles: Value) -> Array:
         """Each pixel becomes the tile whose `color` is nearest."""

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 
 from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Vec
+from levelc.algorithms.isometry import quarter_turns, reflection
 from levelc.base import files
 from levelc.base.errors import InputError, Span
 from levelc.language import values as v
 from levelc.language.names import Names
-from levelc.language.tree import Declaration
+from levelc.language.tree import Declaration, located
+from levelc.model.directions import turned_selection
 from levelc.model.level import Setting
 from levelc.model.selection import AIR, Op, Selection
 
@@ -26,6 +28,7 @@ T = TypeVar("T")
 
 WILDCARD = "?"
 _WRITABLE = (Op.TILE, Op.BLEND, Op.ENTITY)
+VARIANT_AXES = {"x": reflection(0), "y": reflection(1), "turn": quarter_turns(0, 1, 1)}
 Rows = list[list[tuple[str, int]]]  # Each character, with its offset in the source.
 
 
@@ -107,7 +110,9 @@ def build_drawing(
         raise InputError(f"`{declaration.name}` writes nothing", declaration.span)
     expr = declaration.fields.get("weight")
     weight = names.env(declaration.name).get(expr, v.weight) if expr else ONE
-    shapes = _variants(shape, declaration.words)
+    has_directions = setting.device_kinds or any(t.mechanics.has_direction for t in setting.tiles)
+    with located(declaration.span):
+        shapes = _variants(shape, declaration.words, setting if has_directions else None)
     return Drawing(declaration.name, declaration.span, weight, shapes, is_prefab)
 
 
@@ -193,8 +198,9 @@ def _drawn(declaration: Declaration, names: Names, setting: Setting) -> Shape:
 
 
 @lru_cache(maxsize=1024)
-def _variants(shape: Shape, words: tuple[str, ...]) -> tuple[Shape, ...]:
-    return tuple(dict.fromkeys(variants(shape, words, _moved)))
+def _variants(shape: Shape, words: tuple[str, ...], setting: Setting | None) -> tuple[Shape, ...]:
+    """With no `setting`, nothing has a direction, and every build can share the answer."""
+    return tuple(dict.fromkeys(variants(shape, words, partial(_moved, setting))))
 
 
 def variants(first: T, words: Sequence[str], moved: Callable[[T, str], T]) -> list[T]:
@@ -207,8 +213,12 @@ def variants(first: T, words: Sequence[str], moved: Callable[[T, str], T]) -> li
     return found
 
 
-def _moved(shape: Shape, how: str) -> Shape:
-    width, height, marks, _ = shape
+def _moved(setting: Setting | None, shape: Shape, how: str) -> Shape:
+    def turned(value: Selection | None) -> Selection | None:
+        return turned_selection(setting, value, VARIANT_AXES[how]) if setting and value else value
+
+    width, height, _, _ = shape
+    marks = [Mark(x, y, turned(test), turned(write), z) for x, y, test, write, z in shape.marks]
     if how == "turn":
         moved = [mark._replace(x=height - 1 - mark.y, y=mark.x) for mark in marks]
         width, height = height, width

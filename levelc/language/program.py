@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from levelc.algorithms.grid import Vec
 from levelc.algorithms.logic import TRUE
 from levelc.base import files, limits
@@ -20,14 +22,16 @@ from levelc.language.imports import build_imports
 from levelc.language.loader import find_header
 from levelc.language.lp_header import Header
 from levelc.language.names import Names
-from levelc.language.place_sets import check_whole_sets, place_copying
+from levelc.language.place_sets import check_whole_sets, matching_sets, place_copying
 from levelc.language.requirements import build_requirement
 from levelc.language.setting import build_setting
 from levelc.language.team_lines import for_each_team
 from levelc.language.tree import Declaration, Expr, claimed, located
 from levelc.language.values import Value
 from levelc.model.copying import Copying
+from levelc.model.directions import turned_entity
 from levelc.model.entities import Placed
+from levelc.model.geometry import Geometry
 from levelc.model.level import Requirement
 from levelc.model.properties import NO_PROPERTIES, Properties
 from levelc.model.selection import GROUND, SPAWN, Selection
@@ -48,8 +52,16 @@ class PlaceLine(NamedTuple):
     apart: int
     copying: Copying = ()  # What takes each entity to the others of its set.
     properties: Properties = NO_PROPERTIES
+    turned: tuple[Properties, ...] = ()  # Those of each copy, if its path turns.
+    geometry: Geometry | None = None
 
     def entity(self, cell: int, there: int = TRUE) -> Placed:
+        """The leftmost of a set is the original."""
+        if self.turned and (space := self.geometry):
+            first = matching_sets(np.array([cell]), self.copying, space)[0][:, 0]
+            for copy, properties in zip(self.copying, self.turned, strict=True):
+                if first[0] != cell == copy.cells(first, space.size, space.wrap)[0]:
+                    return Placed(self.kind, cell, there, properties)
         return Placed(self.kind, cell, there, self.properties)
 
     @property
@@ -187,10 +199,15 @@ class Program:
         with located(line.span):
             check_whole_sets(number, copying, self.geometry)
             properties = given_properties(self.setting, entity)
+        copies = [turned_entity(self.setting, entity, copy.axes) for copy in copying]
+        turned = tuple(given_properties(self.setting, copy) for copy in copies)
         if number:
-            self.place_lines.append(
-                PlaceLine(line.span, stage, kind, number, on, max(0, apart), copying, properties)
+            placed = PlaceLine(
+                line.span, stage, kind, number, on, max(0, apart), copying, properties
             )
+            if any(copy != entity for copy in copies):
+                placed = placed._replace(turned=turned, geometry=self.geometry)
+            self.place_lines.append(placed)
         spawns = sum(p.number for p in self.place_lines if self.setting.is_a(p.kind, SPAWN))
         if spawns > limits.PLAYERS:
             raise InputError(f"a level can't have more than {limits.PLAYERS} spawns", line.span)

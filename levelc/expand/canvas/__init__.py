@@ -22,10 +22,11 @@ from levelc.land.land import Land
 from levelc.language.builtins.story import Story
 from levelc.language.entity_properties import given_properties
 from levelc.model.copying import Copying
-from levelc.model.directions import has_direction, turned_tile
+from levelc.model.directions import has_direction, turned_entity, turned_tile
 from levelc.model.geometry import Geometry
 from levelc.model.history import ENTITY, HEIGHT, TILE, Option
 from levelc.model.level import Level
+from levelc.model.properties import Properties
 from levelc.model.selection import SOLID, Selection
 from levelc.query.relief import Relief
 from levelc.query.world import World
@@ -144,9 +145,13 @@ class Canvas:
                 self.write(target, self.setting.tile_numbers[state], (), copy is not cells)
 
     def put(self, entity: Selection, cells: Array, copying: Copying) -> None:
-        kind = entity.args[0]
-        properties = given_properties(self.setting, entity)
-        for cell in dict.fromkeys(np.concatenate(self.copies(cells, copying)).tolist()):
+        kind, given = entity.args[0], dict[int, Properties]()
+        turned = [entity, *(turned_entity(self.setting, entity, copy.axes) for copy in copying)]
+        for copy, own in zip(self.copies(cells, copying), turned, strict=True):
+            properties = given_properties(self.setting, own)
+            for cell in copy.tolist():
+                given.setdefault(cell, properties)
+        for cell, properties in given.items():
             if self._takes_entity(cell):
                 if self.write_log:
                     self.write_log.note(ENTITY, np.array([cell]), kind, cells if copying else None)

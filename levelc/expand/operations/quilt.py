@@ -99,7 +99,11 @@ def _variants(call: Call, drawing: Drawing, swatches: Swatches) -> list[_WangTil
         north, east, south, west = program.names.env(drawing.name).get(expr, _edge_names)
         edges = (west, east, north, south) if swatches.has_depth else (west, east, south, north)
     first = _WangTile(swatches.of_shape(drawing.shapes[0]), edges)
-    tiles = variants(first, declaration.words, _WangTile.moved)
+
+    def moved(tile: _WangTile, how: str) -> _WangTile:
+        return tile._replace(labels=swatches.turned(tile.labels, how)).moved(how)
+
+    tiles = variants(first, declaration.words, moved)
     tiles = tiles if expr else [tile._replace(edges=tile.borders) for tile in tiles]
     return list({(t.labels.shape, t.labels.tobytes(), t.edges): t for t in tiles}.values())
 
