@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from copy import copy
 from itertools import product
+from math import isqrt
 from typing import Any
 
 TILE = 36_000
@@ -24,6 +25,18 @@ class Map:
         effects = {kind["name"]: kind.get("effect") for kind in data["kinds"]}
         self.things = {tuple(e["at"][:2]): effects[e["kind"]] for e in data["entities"]}
         self.most = {state["name"]: state["most"] for state in data.get("states", ())}
+        self.gone: frozenset[Cell] = frozenset()  # Tiles that have blinked off or vanished.
+        self._mechanics = {
+            at: data["tiles"][tile]["mechanics"]
+            for at, tile in self.tiles.items()
+            if data["tiles"][tile].get("mechanics")
+        }
+        self.devices = data.get("devices", [])
+        self.links, self.plates = (
+            {tuple(d["at"][:2]): d for d in self.devices if d["acts_as"] == role}
+            for role in ("link", "plate")
+        )
+        self.blinking = {at: m["blinks"] for at, m in self._mechanics.items() if "blinks" in m}
         self.enter({state["name"]: state["start"] for state in data.get("states", ())}, frozenset())
 
     def enter(self, state: dict[str, int], used: frozenset[Cell]) -> None:
@@ -41,7 +54,7 @@ class Map:
     def use(self, at: Cell) -> bool:
         """Open the door or use the entity in a cell. False if it can't be."""
         effect, cells = self.cost(at) or self.things.get(at), [at]
-        for x, y in cells if self.cost(at) else ():
+        for x, y in cells if self.cost(at) and not self.mechanics(*at).get("single") else ():
             around = {self.wrapped(x + dx, y + dy) for dx, dy in HEADINGS.values()}
             cells += [c for c in around - {*cells} if self.tiles.get(c) == self.tiles[at]]
         if not effect or at in self.used:
@@ -53,10 +66,22 @@ class Map:
             return False
         for name in effect.get("gives", ()):
             state[name] = min(state[name] + 1, self.most[name])
+        state |= dict.fromkeys(effect.get("clears", ()), 0) | dict.fromkeys(
+            effect.get("sets", ()), 1
+        )
         for name in effect.get("toggles", ()):
             state[name] = 1 - state[name]
-        self.enter(state, self.used.union(cells if effect.keys() - {"toggles"} else ()))
+        self.enter(state, self.used.union(cells if effect.keys() & {"gives", "costs"} else ()))
         return True
+
+    def press_plates(self, cells: set[Cell]) -> None:
+        for at in (self.wrapped(*cell) for cell in sorted(cells) if self.plates):
+            if at in self.plates:
+                self.use(at)
+
+    def mechanics(self, x: int, y: int) -> dict[str, Any]:
+        at = self.wrapped(x, y)
+        return {} if at in self.gone else self._mechanics.get(at, {})
 
     def wrapped(self, x: int, y: int) -> Cell:
         return x % self.width if "x" in self.wrap else x, y % self.height if "y" in self.wrap else y
@@ -64,7 +89,8 @@ class Map:
     def traits(self, x: int, y: int) -> set[str]:
         x, y = at = self.wrapped(x, y)
         if at in self.tiles:
-            return set() if at in self.used and self.cost(at) else self._traits[self.tiles[at]]
+            is_empty = at in self.gone or (at in self.used and self.cost(at))
+            return set() if is_empty else self._traits[self.tiles[at]]
         if self.top_down:
             return {"solid"}
         c, found = self.constants, set()
@@ -77,7 +103,11 @@ class Map:
         return found
 
     def wall(self, x: int, y: int) -> bool:
-        return "solid" in self.traits(x, y) and "deadly" not in self.traits(x, y)
+        traits = self.traits(x, y)
+        return "solid" in traits and "deadly" not in traits and not self.slope(x, y)
+
+    def slope(self, x: int, y: int) -> list[int] | None:
+        return self.mechanics(x, y).get("slope") if self._mechanics else None
 
     def clear(self, x: int, y: int) -> bool:
         return not self.traits(x, y) & {"solid", "deadly"}
@@ -96,7 +126,7 @@ class Map:
         if self.top_down:
             return self.clear(x, y)
         fits = all(self.clear(x, y + row) for row in range(-(-self.constants["height"] // TILE)))
-        floor = self.wall(x, y - 1) or self.platform(x, y - 1)
+        floor = self.wall(x, y - 1) or self.platform(x, y - 1) or bool(self.slope(x, y - 1))
         return fits and (floor or self.ladder(x, y) or self.water(x, y))
 
     def may_walk(self, x: int, y: int, dx: int, dy: int) -> bool:
@@ -113,35 +143,67 @@ class Walker:
 
     def __init__(self, level: Map, x: int, y: int) -> None:
         self.level, self.at, self.gone, self.vx, self.vy = level, (x, y), 0, 0, 0
-        self.x, self.y = x * TILE + TILE // 2, y * TILE
+        self.x, self.y, self.hurt = x * TILE + TILE // 2, y * TILE, False
 
     def frame(self, stick: int, keys: str) -> bool:
+        link = self.level.links.get(self.level.wrapped(*self.at))
+        if "E" in keys and link and not self.gone:
+            self.at = x, y = tuple(link["to"][:2])
+            self.x, self.y = x * TILE + TILE // 2, y * TILE
+            return self.level.clear(x, y)
         dx, dy = (stick > 0) - (stick < 0), ("U" in keys) - ("D" in keys)
         (x, y), self.gone = self.at, min(TILE, self.gone + self.level.constants["speed"])
         self.x, self.y = x * TILE + TILE // 2 + dx * self.gone, y * TILE + dy * self.gone
         if self.gone == TILE:
             self.at, self.gone = (x + dx, y + dy), 0
+        self.hurt |= "hurts" in self.level.traits(*self.at)
         return abs(dx + dy) == 1 and self.level.may_walk(x, y, dx, dy)
 
     def cells(self) -> set[Cell]:
         return {self.at}
 
+    def place(self) -> Cell:
+        return self.at
+
+    def is_still(self) -> bool:
+        return True
+
+    def rests_in(self, cell: Cell) -> bool:
+        return not self.gone and self.level.wrapped(*self.at) == cell
+
 
 class Runner:
-    """The frame simulator of docs/reference/movement.md."""
+    """The frame simulator of docs/reference/simulator.md. `machines.py` has the rest of that page."""
 
     def __init__(self, level: Map, x: int, y: int) -> None:
-        self.level = level
+        self.level, self.hurt = level, False
+        self.rest(x, y)
+
+    def rest(self, x: int, y: int) -> None:
         self.x, self.y, self.vx, self.vy = x * TILE + TILE // 2, y * TILE, 0, 0
-        self.stood, self.grace = True, level.constants["coyote"]
-        self.air_jumps, self.dashed, self.dash_left, self.dash_side = 0, False, 0, 0
+        self.stood, self.grace, self.crouched = True, self.level.constants["coyote"], False
+        self.air_jumps, self.dashed, self.dash_left, self.dash_way = 0, False, 0, (0, 0)
+
+    def place(self) -> Cell:
+        return self.x // TILE, self.y // TILE
+
+    def is_still(self) -> bool:
+        return not (self.vx or self.vy)
+
+    def rests_in(self, cell: Cell) -> bool:
+        centred = (self.x % TILE, self.y % TILE) == (TILE // 2, 0)
+        return centred and self.is_still() and self.level.wrapped(*self.place()) == cell
+
+    @property
+    def height(self) -> int:
+        return self.level.constants["crouch" if self.crouched else "height"]
 
     def columns(self) -> range:
         half = self.level.constants["half_width"]
         return range((self.x - half) // TILE, (self.x + half - 1) // TILE + 1)
 
     def rows(self) -> range:
-        return range(self.y // TILE, (self.y + self.level.constants["height"] - 1) // TILE + 1)
+        return range(self.y // TILE, (self.y + self.height - 1) // TILE + 1)
 
     def cells(self) -> set[Cell]:
         return {(column, row) for column in self.columns() for row in self.rows()}
@@ -162,13 +224,37 @@ class Runner:
         such = [x for x in hard if trait in level.traits(x, row - 1) and not level.water(x, row)]
         return bool(floors) and such == floors
 
+    def column_beside(self, side: int) -> int | None:
+        """The column whose edge the body's side lies exactly on."""
+        edge = self.x + side * self.level.constants["half_width"]
+        return edge // TILE - (side < 0) if side and edge % TILE == 0 else None
+
+    def touches_wall(self, side: int) -> bool:
+        column = self.column_beside(side)
+        return column is not None and any(self.level.wall(column, row) for row in self.rows())
+
+    def has_ledge(self, side: int, row: int) -> bool:
+        level, column = self.level, self.column_beside(side)
+        if column is None or not level.constants["ledge_grab"]:
+            return False
+        return level.wall(column, row - 1) and not level.wall(column, row)
+
+    def can_jump(self, keys: str) -> bool:
+        row, over = divmod(self.y + self.height, TILE)
+        hangs = "L" in keys and self.stood and not over
+        return bool(
+            (self.y % TILE == 0 and self.floors(self.y // TILE, keys))
+            or (not self.stood and self.grace >= 0)
+            or (hangs and (self.has_ledge(-1, row) or self.has_ledge(1, row)))
+        )
+
     def velocity(self, stick: int, keys: str) -> bool:
         """Sets vx and vy, when there is no dash or wall jump. True if climbing."""
         level, c = self.level, self.level.constants
         column, row, under = self.x // TILE, self.y // TILE, (self.y - 1) // TILE
         wet = all(level.water(x, row) for x in self.columns())
         deep = wet and all(level.water(x, row + 1) for x in self.columns())
-        climbing, grounded = True, self.stood
+        climbing, launched, side = True, False, (stick > 0) - (stick < 0)
         if "U" in keys and (deep or level.ladder(column, row)):
             pace = c["climb" if level.ladder(column, row) else "swim"]
             self.vy = min(pace, (row + 1) * TILE - self.y)
@@ -176,91 +262,125 @@ class Runner:
             pace = c["climb" if level.ladder(column, under) else "swim"]
             self.vy = max(-pace, under * TILE - self.y)
         elif c["spring"] and self.stands_on("bouncy", keys):
-            self.vy, climbing, grounded = c["spring"], False, False
+            self.vy, climbing, launched = c["spring"], False, True
         else:
-            climbing, on_floor = False, self.y % TILE == 0 and self.floors(row, keys)
-            if "J" in keys and not deep and (on_floor or (not self.stood and self.grace >= 0)):
-                self.vy, grounded = c["launch"], False
+            climbing = False
+            if "J" in keys and not deep and self.can_jump(keys):
+                self.vy, launched = c["launch"], True
             elif "A" in keys and self.air_jumps < c["air_jumps"]:
-                self.vy, self.air_jumps, grounded = c["launch"], self.air_jumps + 1, False
+                self.vy, self.air_jumps, launched = c["launch"], self.air_jumps + 1, True
             else:
                 self.vy = max(self.vy - c["gravity"], -c["fall"])
             self.vy = min(self.vy, c["cut"]) if "R" in keys and c["cut"] else self.vy
             self.vy = min(self.vy, c["swim"]) if deep else self.vy
-        push = c["acceleration"]
+        push, grounded = c["acceleration"], self.stood and not launched
         if grounded and wet:
             stick = min(max(stick, -c["swim"]), c["swim"])
         elif grounded and c["ice"] and self.stands_on("slippery", keys):
             push = c["ice"]
         self.vx = min(max(stick, self.vx - push), self.vx + push)
+        if "L" in keys and not climbing and not launched and self.touches_wall(side):
+            self.vy = max(self.vy, -c["wall_slide"]) if c["wall_slide"] else self.vy
+            row, over = divmod(self.y + self.height, TILE)
+            if self.has_ledge(side, row) and over + self.vy <= 0:
+                self.vy, climbing = -over, True
         return climbing
 
-    def frame(self, stick: int, keys: str) -> bool:
-        """One frame. False if the runner dies."""
-        level, c, side = self.level, self.level.constants, (stick > 0) - (stick < 0)
-        if "X" in keys and c["dash"] and side and not self.dashed:
-            self.dashed, self.dash_left, self.dash_side = True, c["dash_frames"], side
-        behind = self.x - c["half_width"] - 1 if side > 0 else self.x + c["half_width"]
-        leans = side and any(level.wall(behind // TILE, row) for row in self.rows())
-        dashing, climbing = self.dash_left > 0, False
-        if dashing:
-            self.vx, self.vy, self.dash_left = self.dash_side * c["dash"], 0, self.dash_left - 1
-        elif "W" in keys and c["wall_jump"] and leans:
+    def crouch(self, keys: str) -> None:
+        level, was = self.level, self.crouched
+        self.crouched = bool(level.constants["crouch"]) and "C" in keys
+        if was and not self.crouched:
+            first = (self.y + level.constants["crouch"] - 1) // TILE + 1
+            added = product(self.columns(), range(first, self.rows().stop))
+            self.crouched = any(level.wall(*at) or level.slope(*at) for at in added)
+
+    def steer(self, stick: int, keys: str) -> tuple[bool, bool]:
+        """Steps 1 and 2. Whether it is dashing, and whether it is climbing."""
+        c, side = self.level.constants, (stick > 0) - (stick < 0)
+        way = side, (("U" in keys) - ("D" in keys)) * c["aimed_dash"]
+        if "X" in keys and c["dash"] and any(way) and not self.dashed and not self.dash_left:
+            self.dashed, self.dash_left, self.dash_way = True, c["dash_frames"], way
+        if self.dash_left:
+            part = isqrt(c["dash"] ** 2 // 2) if all(self.dash_way) else c["dash"]
+            self.vx, self.vy = (part * sign for sign in self.dash_way)
+            self.dash_left -= 1
+            return True, False
+        if "W" in keys and c["wall_jump"] and self.touches_wall(-side):
             self.vx, self.vy = side * c["speed"], c["launch"]
-        else:
-            climbing = self.velocity(stick, keys)
+            return False, False
+        return False, self.velocity(stick, keys)
 
-        self.x += self.vx
+    def slide(self, by: int) -> None:
+        """Step 3."""
+        self.x, half = self.x + by, self.level.constants["half_width"]
         for column in self.columns():
-            if self.vx and any(level.wall(column, row) for row in self.rows()):
-                edge = column * TILE - c["half_width"], (column + 1) * TILE + c["half_width"]
-                self.x, self.vx = edge[self.vx < 0], 0
+            if by and any(self.level.wall(column, row) for row in self.rows()):
+                self.x, self.vx = (column * TILE - half, (column + 1) * TILE + half)[by < 0], 0
 
-        line, self.stood = self.y // TILE, climbing
+    def rise_or_fall(self, keys: str, climbing: bool) -> bool:
+        """Step 4. True if it lands."""
+        line = self.y // TILE
         self.grace = -1 if self.vy > 0 else self.grace - 1
         self.y += self.vy
         head = self.rows()[-1]
-        if self.vy > 0 and any(level.wall(column, head) for column in self.columns()):
-            self.y, self.vy = head * TILE - c["height"], 0
+        if self.vy > 0 and any(self.level.wall(column, head) for column in self.columns()):
+            self.y, self.vy = head * TILE - self.height, 0
         elif self.vy <= 0 and self.y <= line * TILE and self.floors(line, keys, climbing):
-            self.y, self.stood = line * TILE, True
-        if self.stood:
-            self.vy, self.grace, self.air_jumps, self.dashed = 0, c["coyote"], 0, self.dash_left > 0
+            self.y = line * TILE
+            return True
+        return False
+
+    def settle(self, stood: bool, dashing: bool) -> None:
+        """Step 5."""
+        c, self.stood = self.level.constants, stood
+        if stood:
+            self.vy, self.grace, self.air_jumps = 0, c["coyote"], 0
+            self.dashed = self.dashed and self.dash_left > 0
         if dashing and not self.dash_left:
-            self.vx = min(max(self.vx, -c["speed"]), c["speed"])
-        return all(level.clear(*cell) for cell in self.cells())
+            self.vx, self.vy = min(max(self.vx, -c["speed"]), c["speed"]), 0
+
+    def frame(self, stick: int, keys: str) -> bool:
+        """One frame. False if the runner dies."""
+        self.crouch(keys)
+        dashing, climbing = self.steer(stick, keys)
+        self.slide(self.vx)
+        self.settle(self.rise_or_fall(keys, climbing) or climbing, dashing)
+        return all(self.level.clear(*cell) for cell in self.cells())
+
+
+def body_in(level: Map, x: int, y: int) -> Walker | Runner:
+    """A player at rest in a cell, with a state of their own."""
+    from judges.machines import MachineRunner, has_machines  # It builds on this module.
+
+    kind = Walker if level.top_down else MachineRunner if has_machines(level) else Runner
+    return kind(copy(level), x, y)
 
 
 def replays(level: Map, route: dict[str, Any]) -> bool:
-    """Whether the inputs take the stated time and arrive alive: at rest, or touching an item."""
-    before = level.state, level.used
-    try:
-        return _arrives(level, route)
-    finally:
-        level.enter(*before)
+    """Whether the inputs take the stated time and arrive alive: at rest, or touching an item.
 
-
-def _arrives(level: Map, route: dict[str, Any]) -> bool:
-    body = (Walker if level.top_down else Runner)(level, *route["start"][:2])
+    Only a player who `endures` may be hurt on the way.
+    """
+    body = body_in(level, *route["start"][:2])
     frames = [(stick, keys) for count, stick, keys in route["inputs"] for _ in range(count)]
-    uses, touched = list(route.get("uses", ())), set()
+    level, uses, touched = body.level, list(route.get("uses", ())), set()
     for count, frame in enumerate([*frames, None]):
+        level.press_plates(body.cells())
         touched |= {level.wrapped(*cell) for cell in body.cells()} if uses else set()
         while uses and uses[0][0] == count:
             x, y, _ = uses.pop(0)[1]
-            feet = body.x // TILE, body.y // TILE
-            beside = {level.wrapped(feet[0] + dx, feet[1] + dy) for dx, dy in HEADINGS.values()}
+            column, row = body.place()
+            beside = {level.wrapped(column + dx, row + dy) for dx, dy in HEADINGS.values()}
             near = beside if level.cost((x, y)) else touched
-            if body.vx or body.vy or (x, y) not in near or not level.use((x, y)):
+            if not body.is_still() or (x, y) not in near or not level.use((x, y)):
                 return False
         if frame and not body.frame(*frame):
             return False
     end = tuple(route["end"][:2])
-    if uses or len(frames) != route["frames"]:
+    if uses or len(frames) != route["frames"] or (body.hurt and not level.constants["endures"]):
         return False
     if level.is_place(*end):
-        at_rest = (body.x % TILE, body.y % TILE, body.vx, body.vy) == (TILE // 2, 0, 0, 0)
-        return at_rest and level.wrapped(body.x // TILE, body.y // TILE) == end
+        return body.rests_in(end)
     return end in {level.wrapped(*cell) for cell in body.cells()}
 
 
