@@ -75,7 +75,8 @@ class Encoding:
     def __init__(self, lines: Sequence[RequireLine], instance: int, suffix: int) -> None:
         self.line = line = lines[instance]
         self._lines, self.instance, self._suffix = lines, instance, suffix
-        self._inputs = _inputs_of(line.header)
+        bounds = {"", *line.requirement.arguments}
+        self._inputs = [each for each in _inputs_of(line.header) if each[1].bound in bounds]
         self._rules, self._arguments_read = _program(line.header.source, suffix)
         self.selections = line.requirement.selections
         self.reads = {what for _, used, _ in self._inputs for what in used.reads}

@@ -46,6 +46,7 @@ class Input(NamedTuple):
     reads: tuple[str, ...] = ()
     needs: int = OPEN
     is_provisional: bool = False  # Until the choices are made, after which it is judged again.
+    bound: str = ""  # If it is for one of a measure's bounds, a line without that goes without it.
 
 
 def term(name: str) -> str:
@@ -314,6 +315,15 @@ INPUTS = {
     "bypasses": Input(
         physics_facts.bypasses, 2, {"bypass": 4, "outflanked": 4}, (MOVEMENT,), OPEN, True
     ),
+    "prize_order": Input(
+        physics_facts.prize_order, 3, {"best_time": 4, "rest_time": 3}, (MOVEMENT,), FROZEN, True
+    ),
+    "narrow_jumps": Input(
+        physics_facts.narrow_jumps, 1, {"hop": 3, "unswept": 1}, (MOVEMENT,), OPEN, True, "low"
+    ),
+    "most_routes": Input(
+        physics_facts.most_routes, 2, {"most_ways": 4}, (MOVEMENT,), FROZEN, True, "high"
+    ),
     "windows": Input(route_facts.windows, 2, {"window": 5}, (MOVEMENT,), FROZEN),
     "sight": Input(_sight, 2, {"sees": 3}, (MOVEMENT,), FROZEN),
     "exposures": Input(side_facts.exposures, 1, {"exposure": 3}, (MOVEMENT,), FROZEN),
@@ -346,4 +356,5 @@ WITH_STATE: dict[str, Callable[..., None] | None] = {
     "touches": state_facts.touches,
     "detours": state_facts.detours,
     **dict.fromkeys(("moves", "jumps", "routes", "odds", "walks", "prowls")),
+    **dict.fromkeys(("narrow_jumps", "most_routes")),
 }

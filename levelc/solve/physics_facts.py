@@ -7,11 +7,14 @@ from __future__ import annotations
 
 from levelc.algorithms.graphs import NEVER
 from levelc.algorithms.grid import beside
+from levelc.algorithms.logic import TRUE
 from levelc.base import limits
 from levelc.model.report import IMPOSSIBLE
 from levelc.model.selection import SPAWNS, Selection
+from levelc.movement.search.flights import flights_in
 from levelc.movement.search.rulings import Ruling
 from levelc.movement.search.space import Restrictions
+from levelc.query.prizes import prize_times
 from levelc.query.races import Races, ties_until
 from levelc.query.symmetry import sides_are_twins
 from levelc.solve.request import Request
@@ -68,6 +71,32 @@ def shortcuts(request: Request, first: Selection, second: Selection) -> None:
             request.fact("out_of_time", source)
 
 
+def prize_order(request: Request, players: Selection, best: Selection, rest: Selection) -> None:
+    """While choices are open, the bound on each time stands in for a real route's too."""
+    world = request.world
+    sources, prizes, others = world.cells(players), world.cells(best), world.cells(rest)
+    if not request.is_open:
+        early, slowest = prize_times(world, sources, prizes, others, request.number("by", 0))
+        request.problem.suspects += [*list(early)[:1], *slowest]
+        for cell, (soonest, quickest) in early.items():
+            request.fact("best_time", f"{cell},{soonest},{quickest}")
+        for cell, time in slowest.items():
+            request.fact("rest_time", f"{cell},{time if time < NEVER else 'unknown'}")
+    elif (
+        world.setting.movement.side_view
+        and len(sources) <= limits.PLAYERS
+        and list(world.tally(players)) == [TRUE]
+    ):
+        cells, search = sorted({*prizes, *others}), Races(world)
+        careful = world.times(sources, cells).min(axis=0)
+        up_to = int(careful[careful < NEVER].max(initial=0))
+        bounds = zip(*(search.soonest(source, cells, up_to) for source in sources), strict=True)
+        for cell, time in zip(cells, map(min, bounds), strict=True):
+            if time < NEVER:
+                request.fact("best_time", f"{cell},{time},{time}")
+                request.fact("rest_time", f"{cell},{time}")
+
+
 def _judged(request: Request) -> bool:
     """Only a runner can do more than the listed moves say."""
     return not request.is_open and request.world.setting.movement.side_view
@@ -113,3 +142,25 @@ def bypasses(request: Request, players: Selection, gates: Selection) -> None:
             _give(request, "outflanked", f"{number},{face}", ruling)
             if (place := int(graph.place_at[near])) >= 0:
                 _give(request, "bypass", f"{number},{graph.ledge[place]}", ruling)
+
+
+def narrow_jumps(request: Request, players: Selection) -> None:
+    """The links that any inputs might make by flying over fewer columns than the bound `low`."""
+    world, low = request.world, request.number("low", 0)
+    if low > 0 and _judged(request):
+        flights = flights_in(world.ways.graph, world.cells(players))
+        if not flights.is_complete:
+            request.problem.facts.append(f"{request.opening('unswept')[:-1]})")
+        for ledge, widths in flights.widths.items():
+            for other in (other for other, width in widths.items() if width < low):
+                request.fact("hop", f"{ledge},{other}")
+
+
+def most_routes(request: Request, first: Selection, second: Selection) -> None:
+    world = request.world
+    sources, targets = request.pairs(first, second)
+    for source in sources if _judged(request) else ():
+        for target, grounded in zip(targets, world.grounded(targets), strict=True):
+            if source != target and grounded >= 0:
+                count = flights_in(world.ways.graph, sources).most_routes(source, grounded)
+                request.fact("most_ways", f"{source},{target},{count}")

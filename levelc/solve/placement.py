@@ -16,7 +16,7 @@ from levelc.algorithms.logic import Logic
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError
 from levelc.language.lp_header import DISTANCE, Heuristic
-from levelc.language.program import PlaceLine
+from levelc.language.program import PlaceLine, RequireLine
 from levelc.model.entities import Placed
 from levelc.model.selection import Op
 from levelc.query.world import World
@@ -194,7 +194,9 @@ def _place_items(
         is_final = isinstance(result, Failure) and result.afterwards
         if isinstance(result, Failure) and result.by_physics:
             # The solver has only the estimates that these places have passed already.
-            is_final = is_vetted
+            is_final = is_vetted and any(
+                isinstance(line, RequireLine) and line.header.heuristic for line in result.blamed
+            )
         if is_met or not items or is_final:
             return result
         # Races take most of the grounding, so first see whether the rest can be met at all.

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TypeAlias
 
 from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.graphs import NEVER
 from levelc.query.matches import KIND_LEEWAY, edges_for_requirement
+from levelc.query.prizes import prize_times
 from levelc.query.races import Races, ties_until
 from levelc.query.symmetry import sides_are_twins
 from levelc.verify.level_facts import Arguments, Finding, LevelFacts
@@ -126,11 +127,21 @@ def risk_reward(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
         return min((facts.time(p, cell) for p in facts.cells(given["from"])), default=math.inf)
 
     lesser = [e for e in map(effort, facts.cells(given["rest"])) if not math.isinf(e)]
+    sources, best, rest = (facts.cells(given[name]) for name in ("from", "best", "rest"))
+    early, slowest = prize_times(facts.world, sources, best, rest, given["by"])
+
+    def is_within(time: float, others: Iterable[float]) -> bool:
+        return any(time * ONE <= other * (ONE + given["by"]) for other in others)
+
     for cell in facts.cells(given["best"]):
         if math.isinf(effort(cell)) and facts.cells(given["from"]):
             yield "out_of_reach", cell
-        if any(effort(cell) * ONE <= other * (ONE + given["by"]) for other in lesser):
+        soonest, quickest = early.get(cell, (math.inf, math.inf))
+        shown = (time for time in slowest.values() if time < NEVER)
+        if is_within(effort(cell), lesser) or is_within(quickest, shown):
             yield "too_easy", cell
+        elif is_within(soonest, slowest.values()):
+            yield "unproved", cell
 
     def window(cell: int) -> int:
         difficulty, end = (

@@ -11,6 +11,7 @@ import numpy as np
 from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import coordinates, looked_up
 from levelc.model.selection import SEE_THROUGH, SOLID
+from levelc.movement.search.flights import flights_in
 from levelc.query.races import Races
 from levelc.verify.level_facts import Arguments, Finding, LevelFacts, joined_groups, out_of_bounds
 
@@ -110,10 +111,15 @@ def time(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
 
 
 def routes(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
+    is_runner = facts.world.setting.movement.side_view
     for cell, others in _others(facts, given):
         for other, grounded in zip(others, facts.world.grounded(others), strict=True):
             ways = facts.world.ways.travel.separate_routes(cell, grounded)
             yield from out_of_bounds(ways, given, other, "too_few", "too_many")
+            if is_runner and grounded >= 0 and ways <= given.get("high", -1):
+                flights = flights_in(facts.world.ways.graph, facts.cells(given["from"]))
+                if flights.most_routes(cell, grounded) > given["high"]:
+                    yield "unproved", other
 
 
 def visible(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import reduce
 
@@ -12,6 +13,7 @@ from levelc.algorithms.grid import Array, beside, position
 from levelc.model.report import IMPOSSIBLE, TIGHT, UNDECIDED
 from levelc.model.selection import CLIMBABLE, DEADLY, LIQUID, ONE_WAY, SOLID
 from levelc.model.state import all_values
+from levelc.movement.search.flights import flights_in
 from levelc.movement.search.space import Restrictions
 from levelc.verify.level_facts import Arguments, Finding, LevelFacts, backwards, flood, spread
 from levelc.verify.state_search import PlayerState, Situation, StateSearch, StateView
@@ -193,5 +195,18 @@ def widest_jump(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
 
     if "high" in given:
         yield from (("too_wide", cell) for cell in missed(given["high"]))
-    if starts and given.get("low", 0) > 0 and not missed(given["low"] - 1):
+    if not starts or (low := given.get("low", 0)) <= 0:
+        return
+    if not missed(low - 1):
         yield "too_easy", None
+    elif facts.world.setting.movement.side_view:
+        sources = facts.cells(given["from"])
+        flights = flights_in(facts.world.ways.graph, sources)
+        # A ledge goes by one of its cells, from which the listed moves lead to the others.
+        hops = defaultdict(list, {c: [*ends] for c, ends in facts.moves_up_to(low - 1).items()})
+        for ledge, widths in flights.widths.items():
+            hops[ledge] += [other for other, width in widths.items() if width < low]
+        may_return = spread(starts, backwards(hops, hops.__getitem__))
+        may_suffice = there <= spread([*starts, *sources], hops) and there & back <= may_return
+        if may_suffice or not flights.is_complete:
+            yield "unproved", None
