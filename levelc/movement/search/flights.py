@@ -1,4 +1,4 @@
-"""Every link between two places that any inputs might make, and perhaps some that none can.
+"""Every link between two ledges that any inputs might make, and perhaps some that none can.
 
 A flight is all that may happen between two frames on which the body stands. Any play is a chain
 of flights, so what no chain does is impossible.
@@ -10,105 +10,134 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache, reduce
 from operator import or_
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from levelc.algorithms.graphs import NEVER, disjoint_paths
 from levelc.algorithms.grid import position
 from levelc.movement.graph import Graph
-from levelc.movement.search.space import Space
-from levelc.movement.search.sweep import Effort, FullSweep, States, Sweep
+from levelc.movement.physics import JUMP
+from levelc.movement.search.space import Exit, Space
+from levelc.movement.search.sweep import Effort, FullSweep, States
 from levelc.movement.travel import MOST_ROUTES
 
-VISITS = 3_000_000  # For all the flights of a level.
+VISITS = 6_000_000  # For all the flights of a level.
 _BANDS = 4
-_Spot: TypeAlias = tuple[int, int]  # A column and a row, which may be above the level.
+# Where a body stands: a ledge, or else a column and a row that are no place, as on a level's roof.
+_Stop: TypeAlias = int | tuple[int, int]
 
 
-class _Flight(Sweep):
+class _Airspace(Space):
+    """The nodes of a space that has been swept, without the exits that push off from a floor."""
+
+    def __init__(self, whole: Space) -> None:
+        vars(self).update(vars(whole))
+        self.whole, self.exits = whole, [None] * len(whole.nodes)
+
+    def _pushes_off(self, number: int) -> Iterator[tuple[Exit, bool]]:
+        """A body that rises past a floor can jump from it without ever having landed."""
+        aloft, exits = self.nodes[number].phase.aloft, self.whole.exits_of(number)
+        for each, (_, keys, _) in zip(exits, self.labels[number], strict=True):
+            yield each, not aloft or (JUMP in keys and aloft > self.physics.coyote)
+
+    def exits_of(self, number: int) -> list[Exit]:
+        exits = self.exits[number] = [each for each, does in self._pushes_off(number) if not does]
+        return exits
+
+    def footing(self, number: int) -> int:
+        """The x at which the body has something to stand on."""
+        if not self.nodes[number].phase.aloft:
+            return -1
+        return reduce(or_, (each[0] for each, does in self._pushes_off(number) if does), 0)
+
+
+class _Flight(FullSweep):
     """From some states, until the body next stands."""
 
-    def __init__(self, space: Space, takeoffs: States, effort: Effort) -> None:
-        super().__init__(space, (), effort)
-        flying = takeoffs
-        while flying and self._may_go_on(len(flying)):
-            fresh: States = defaultdict(int)
-            self._step(flying, fresh)
-            flying = {node: bits for node, bits in fresh.items() if space.nodes[node].phase.aloft}
-        self.is_finished = not flying
-        self.rows = self._by_row(self.seen, self._by_row(takeoffs, [0] * space.height))
-
-
-class _Reach(NamedTuple):
-    """The fewest columns flown over on the way to each landing, and the x passed in each row."""
-
-    landings: dict[_Spot, int]
-    rows: list[int]
+    def __init__(self, air: _Airspace, takeoffs: States, effort: Effort) -> None:
+        super().__init__(air.whole, (), effort, pauses=(0,))
+        self._step(takeoffs, self._front)
+        self.space = air
+        self._queue = sorted((0, self._ranks(n), next(self._turns), n) for n in self._front)
+        self.size_after(1)
+        self.rows = self._by_row(takeoffs, self._by_row(self.seen, [0] * air.height))
 
 
 class _Layer:
-    """The flights from some cells of one z, which include all its places."""
+    """The flights in one z. Its `cells` are all the places there, and any starts in mid-air."""
 
     def __init__(self, graph: Graph, cells: Sequence[int], effort: Effort) -> None:
         self._graph, terrain = graph, graph.terrain
         self.space = space = Space(terrain, cells[0] % terrain.size[2], _BANDS, timed=False)
-        self._columns = [space.touch(space.cell(x, 0))[1] for x in range(space.width)]
+        self._overlaps = [space.touch(space.cell(x, 0))[1] for x in range(space.width)]
         whole = FullSweep(space, cells, effort)
-        self._spots = {
-            node: list(self._spots_of(node, bits))
-            for node, bits in whole.seen.items()
-            if not space.nodes[node].phase.aloft
+        air = _Airspace(space)
+        self._footholds = {
+            node: list(self._footholds_of(node, standing))
+            for node, bits in (whole.seen.items() if whole.is_complete else ())
+            if (standing := bits & air.footing(node))
         }
-        takeoffs = defaultdict[_Spot, States](lambda: defaultdict(int))
-        for node, spots in self._spots.items():
-            for spot, bits in spots:
-                takeoffs[spot][node] |= bits
+        every = [(node, *each) for node, found in self._footholds.items() for each in found]
         for cell in cells:
-            node, bit = space.at_rest(cell)
-            takeoffs[position(cell, terrain.size)[:2]][node] |= bit
-        self.is_complete, self._reaches = whole.is_complete, dict[_Spot, _Reach]()
-        for spot, states in takeoffs.items():
-            if not self.is_complete:
-                break
-            flight = _Flight(space, states, effort)
-            self.is_complete = flight.is_finished
-            self._reaches[spot] = _Reach(self._landings(spot, flight.seen), flight.rows)
+            (node, bit), (x, y, _) = space.at_rest(cell), position(cell, terrain.size)
+            every.append((node, self._stop(x, y), x, bit))
+        takeoffs = defaultdict[_Stop, States](lambda: defaultdict(int))
+        columns = defaultdict[_Stop, set[int]](set)
+        for node, stop, x, bits in every:
+            takeoffs[stop][node] |= bits
+            columns[stop].add(x)
+        self._widths: dict[_Stop, dict[_Stop, int]] = {}
+        self._rows: dict[_Stop, list[int]] = {}
+        self.is_complete = whole.is_complete
+        for stop, states in takeoffs.items():
+            if self.is_complete:
+                flight = _Flight(air, states, effort)
+                self.is_complete, self._rows[stop] = flight.is_complete, flight.rows
+                self._widths[stop] = self._landings(columns[stop], flight.seen)
 
-    def _is_place(self, spot: _Spot) -> bool:
-        return (cell := self.space.cell(*spot)) >= 0 and bool(self._graph.place_at[cell] >= 0)
+    def _stop(self, x: int, y: int) -> _Stop:
+        place = self._graph.place_at[cell] if (cell := self.space.cell(x, y)) >= 0 else -1
+        return int(self._graph.ledge[place]) if place >= 0 else (x, y)
 
-    def _spots_of(self, node: int, bits: int) -> Iterator[tuple[_Spot, int]]:
-        """A body stands in every place that its feet overlap. If in none, in all those cells."""
+    def _footholds_of(self, node: int, bits: int) -> Iterator[tuple[_Stop, int, int]]:
+        """Each with its column. A body is in every place that its feet overlap, if there is any."""
         _, row, phase = self.space.nodes[node]
-        rows = [row, *[row + 1] * bool(phase.high)]
-        if self.space.terrain.setting.wrap[1]:
-            rows = [r % self.space.height for r in rows]
-        near = {(x, y): bits & c for x, c in enumerate(self._columns) if bits & c for y in rows}
-        places = {spot: there for spot, there in near.items() if self._is_place(spot)}
-        yield from places.items()
-        loose = bits & ~reduce(or_, places.values(), 0)
-        yield from ((spot, there & loose) for spot, there in near.items() if there & loose)
+        near = [
+            (self._stop(x, y), x, bits & overlap)
+            for x, overlap in enumerate(self._overlaps)
+            for y in range(row, row + 1 + bool(phase.high))
+            if bits & overlap
+        ]
+        placed = reduce(or_, (there for stop, _, there in near if isinstance(stop, int)), 0)
+        for stop, x, there in near:
+            if there := there if isinstance(stop, int) else there & ~placed:
+                yield stop, x, there
 
-    def _landings(self, start: _Spot, seen: States) -> dict[_Spot, int]:
-        width, wraps = self.space.width, self.space.terrain.setting.wrap[0]
-        apart = {
-            spot: abs(spot[0] - start[0])
-            for node, bits in seen.items()
-            for spot, there in self._spots.get(node, ())
-            if bits & there
-        }
-        return {s: max(0, (min(n, width - n) if wraps else n) - 1) for s, n in apart.items()}
+    def _landings(self, columns: Collection[int], seen: States) -> dict[_Stop, int]:
+        """The fewest columns that lie between each landing and any of those taken off from."""
+        length, wraps = self.space.width, self.space.terrain.setting.wrap[0]
+        widths: dict[_Stop, int] = {}
+        for stop, x in dict.fromkeys(
+            (stop, x)
+            for node, footholds in self._footholds.items()
+            for stop, x, there in footholds
+            if seen.get(node, 0) & there
+        ):
+            steps = (abs(x - column) for column in columns)
+            apart = min(min(n, length - n) if wraps else n for n in steps)
+            widths[stop] = min(max(0, apart - 1), widths.get(stop, NEVER))
+        return widths
 
     def from_cell(self, cell: int) -> tuple[dict[int, int], list[int]]:
-        """As a `_Reach`, by cell. A stop that is no place, such as the level's roof, is passed."""
-        x, y, _ = position(cell, self.space.terrain.size)
-        rows, widths, pending = [0] * self.space.height, {(x, y): 0}, [(x, y)]
+        """The width of the way to each next ledge, and the x that are passed in each row."""
+        first = self._stop(*position(cell, self.space.terrain.size)[:2])
+        rows, widths, pending = self._rows[first], {first: 0}, [first]
         for via in pending:  # It grows meanwhile.
-            rows = list(map(or_, rows, self._reaches[via].rows))
-            for spot, width in self._reaches[via].landings.items():
-                if (width := max(width, widths[via])) < widths.get(spot, NEVER):
-                    widths[spot] = width
-                    pending += [spot] * (not self._is_place(spot))
-        return {self.space.cell(*s): n for s, n in widths.items() if self._is_place(s)}, rows
+            rows = list(map(or_, rows, self._rows[via]))
+            for stop, width in self._widths[via].items():
+                if (width := max(width, widths[via])) < widths.get(stop, NEVER):
+                    widths[stop] = width
+                    pending += [] if isinstance(stop, int) else [stop]
+        return {s: n for s, n in widths.items() if isinstance(s, int) and s != first}, rows
 
 
 class Flights:
@@ -120,7 +149,7 @@ class Flights:
 
     def __init__(self, graph: Graph, airborne: Collection[int]) -> None:
         self._graph, self._depth = graph, graph.terrain.size[2]
-        self.widths = defaultdict[int, dict[int, int]](dict)
+        self.widths: dict[int, dict[int, int]] = {}
         self._rows: dict[int, list[int]] = {}
         self._spaces: dict[int, Space] = {}
         effort, every = Effort(VISITS), [*graph.cells.tolist(), *airborne]
@@ -130,20 +159,13 @@ class Flights:
             if not (layer := _Layer(graph, cells, effort)).is_complete:
                 return
             self._spaces[z] = layer.space
-            for cell in cells:
-                self._add(self._ledge(cell), *layer.from_cell(cell))
+            for ledge in dict.fromkeys(map(self._ledge, cells)):
+                self.widths[ledge], self._rows[ledge] = layer.from_cell(ledge)
         self.is_complete = True
 
     def _ledge(self, cell: int) -> int:
         """A cell in mid-air stands for itself."""
         return int(self._graph.ledge[place]) if (place := self._graph.place_at[cell]) >= 0 else cell
-
-    def _add(self, ledge: int, landings: dict[int, int], rows: list[int]) -> None:
-        known = self.widths[ledge]
-        for cell, width in landings.items():
-            if (other := self._ledge(cell)) != ledge:
-                known[other] = min(width, known.get(other, NEVER))
-        self._rows[ledge] = list(map(or_, rows, self._rows.get(ledge, rows)))
 
     def _touches(self, ledge: int, cell: int) -> bool:
         row, bits = self._spaces[ledge % self._depth].touch(cell)
