@@ -2,7 +2,7 @@
 % its nearest spawn than any of `rest`, by more than the margin `by`. With `harder = true`, it
 % must need tighter timing too.
 %
-% That holds under careful play, and however well the player plays. Timing is the input window of
+% That holds under careful play, and under the quickest play. Timing is the input window of
 % the easiest route that was found, compared by the same margin.
 %
 %! requirement risk_reward(

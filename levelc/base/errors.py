@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 EXCERPT_WIDTH = 140
+IN_ONE_DRAFT = "in one draft"  # Opens the hint that says how a line was missed.
 SHOW_MISS = "to see the nearest miss, build with --show-miss -o miss.png"
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from levelc.base.errors import SHOW_MISS, Unsatisfied
+from levelc.base.errors import IN_ONE_DRAFT, SHOW_MISS, Unsatisfied
 from levelc.language.program import PlaceLine, RequireLine
 from levelc.model.geometry import Geometry
 from levelc.model.report import RULINGS, Verdict
@@ -42,7 +42,7 @@ def explain(
                 where = f" at {geometry.shown(miss.at)}" if miss.at else ""
                 ruling = f" ({RULINGS[miss.ruling]})" if miss.ruling else ""
                 hints += [
-                    f"in one draft, `{name}` fails{where}: {miss.message}{ruling}",
+                    f"{IN_ONE_DRAFT}, `{name}` fails{where}: {miss.message}{ruling}",
                     SHOW_MISS,
                 ]
             if verdict.ok and last.header.heuristic:

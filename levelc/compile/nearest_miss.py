@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from levelc.algorithms.grid import position
-from levelc.base.errors import InputError, LevelcError, Unsatisfied
+from levelc.base.errors import InputError, LevelcError, Span, Unsatisfied
 from levelc.compile import report_builder
 from levelc.compile.assembly import assembled
 from levelc.compile.pipeline import Pipeline, Progress, generate
@@ -26,8 +26,12 @@ class NoLayout(Unsatisfied):
     """A step stopped every draft, so no `place` or `require` line was missed by any."""
 
 
+def _line_at(span: Span) -> Line:
+    return span.source.name, span.line
+
+
 def lines_of(error: LevelcError) -> list[Line]:
-    return [(span.source.name, span.line) for span in error.diagnostic.spans]
+    return list(map(_line_at, error.diagnostic.spans))
 
 
 def nearest_miss(program: Program, blamed: Collection[Line], deadline: float | None) -> Level:
@@ -87,7 +91,7 @@ def _firm(program: Program) -> list[RequireLine]:
 
 
 def _to_blame(lines: Sequence[_Line], blamed: Collection[Line]) -> list[_Line]:
-    return [c for c in lines if c.span and (c.span.source.name, c.span.line) in blamed]
+    return [c for c in lines if c.span and _line_at(c.span) in blamed]
 
 
 def _with_fewer(program: Program, index: int, deadline: float | None) -> _Outcome | None:

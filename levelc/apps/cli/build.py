@@ -12,7 +12,14 @@ from levelc.apps.cli.options import Outputs
 from levelc.apps.cli.spinner import run_one
 from levelc.base import codes
 from levelc.base.budget import Budget
-from levelc.base.errors import SHOW_MISS, BudgetError, InputError, LevelcError, Unsatisfied
+from levelc.base.errors import (
+    IN_ONE_DRAFT,
+    SHOW_MISS,
+    BudgetError,
+    InputError,
+    LevelcError,
+    Unsatisfied,
+)
 from levelc.model.site_options import site_of
 from levelc.runtime import level_jobs
 from levelc.runtime.workers import Job
@@ -175,7 +182,7 @@ def _show_miss(
     except LevelcError as other:
         hints.append(f"there is no nearest miss to show: {other.diagnostic.message}")
     else:
-        hints = [hint for hint in hints if not hint.startswith("in one draft")]  # Maybe another.
+        hints = [hint for hint in hints if not hint.startswith(IN_ONE_DRAFT)]  # Maybe another.
         out = terminal.console(stderr=outputs.uses_stdout)
         if not pictures:
             terminal.show_map(out, level)
