@@ -19,7 +19,19 @@ from levelc.movement.falls import keeps_footing
 from levelc.movement.graph import Graph
 from levelc.movement.move import SPRING, THIN, Move
 from levelc.movement.paths import run_of
-from levelc.movement.physics import AIR_JUMP, DASH, ENTER, JUMP, KICK, RELEASE, TILE, Body, Physics
+from levelc.movement.physics import (
+    AIR_JUMP,
+    CLING,
+    CROUCH,
+    DASH,
+    ENTER,
+    JUMP,
+    KICK,
+    RELEASE,
+    TILE,
+    Body,
+    Physics,
+)
 from levelc.movement.scenery import Scenery
 from levelc.movement.timing import (
     STICK,
@@ -42,6 +54,7 @@ MECHANICS: dict[str, str | int] = {
     "air jump": AIR_JUMP,
     "wall jump": KICK,
     "dash": DASH,
+    "ledge grab": CLING,
 }
 _JUMPING, _UNTIMED, _PLAYED = 1, 1 << len(MECHANICS), 2 << len(MECHANICS)
 _MOVES_READ, _MOVES_TRIED, _MOVES_ALIKE = 64, 8, 2  # Of the listed moves of one crossing.
@@ -53,7 +66,7 @@ def _kind_of(move: Move) -> int:
     signs = {*"".join(keys for keys, _, _ in move.script.keys), *(need[0] for need in move.needs)}
     bits = sum(1 << bit for bit, sign in enumerate(MECHANICS.values()) if sign in signs)
     is_step = move.needs and move.dy == 0 and abs(move.dx) == 1 and not (bits or move.trail.landing)
-    return _UNTIMED if keeps_footing(move) or ENTER in signs or is_step else bits
+    return _UNTIMED if keeps_footing(move) or signs & {ENTER, CROUCH} or is_step else bits
 
 
 def _held_longer(attempt: Attempt) -> Iterator[Attempt]:

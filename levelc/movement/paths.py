@@ -60,6 +60,7 @@ def arc_of(
     ceiling: int = 0,
     depth: int = DEPTH,
     sprung: bool = False,
+    dash_rise: int = 0,
 ) -> Arc:
     heights, strike, dashing = [0], 0, 0
     velocity = physics.spring + physics.gravity if sprung else 0
@@ -72,7 +73,7 @@ def arc_of(
             velocity = min(velocity, physics.cut)
         if (dashing := physics.dash_frames if DASH in keys else dashing - 1) > 0:
             velocity = 0
-        height = heights[-1] + velocity
+        height = heights[-1] + (dash_rise if dashing > 0 else velocity)
         if ceiling and height + physics.height > ceiling * TILE:
             height, velocity, strike = ceiling * TILE - physics.height, 0, len(heights)
         heights.append(height)

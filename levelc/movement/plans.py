@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from levelc.movement.move import FOOT, SPRING, STAND, THIN, WALL, Need
 from levelc.movement.paths import Arc, Run, arc_of, careful, run_of
-from levelc.movement.physics import AIR_JUMP, DASH, DOWN, JUMP, KICK, RELEASE, TILE, Physics
+from levelc.movement.physics import AIR_JUMP, DASH, DOWN, JUMP, KICK, RELEASE, TILE, UP, Physics
 
 REACH = 20  # The most columns that one plain leap covers.
 FAR_REACH = 40  # The same, with a run-up, a spring, an air jump or a dash.
@@ -63,6 +63,10 @@ class Planner:
         if physics.dash:
             arcs = (self.fall, *longest, *self._under_ceilings(jump))
             yield [plan for arc in arcs for plan in self._dashes(arc)]
+        if physics.aimed_dash:
+            yield [
+                plan for arc in longest for side in (0, 1) for plan in self._dashes(arc, side, 1)
+            ]
         if physics.wall_jump:
             yield from ([*self._kicks(jump, width)] for width in range(SHAFT + 1))
 
@@ -153,23 +157,29 @@ class Planner:
                 takeoff = self._takeoff(run, arc, run_up)
                 yield LeapPlan(run, arc, takeoff, run_up=run_up, run_out=most)
 
-    def _dashes(self, arc: Arc) -> Iterator[LeapPlan]:
+    def _dashes(self, arc: Arc, side: int = 1, up: int = 0) -> Iterator[LeapPlan]:
         """One dash: off a ledge, at the top of an arc, or on the way back down."""
         physics = self.physics
         speed, frames = physics.speed, physics.dash_frames
-        for at in sorted({arc.apex, (arc.apex + arc.back_at(0)) // 2, arc.back_at(0) - 1}):
+        across, rise = physics.dash_velocity(side, up)
+        times = {arc.apex, (arc.apex + arc.back_at(0)) // 2, arc.back_at(0) - 1}
+        for at in sorted(times | {arc.apex // 3} if up else times):
             if at <= max(arc.presses, default=-1) or at < arc.strike:
                 continue
-            dashed = arc_of(physics, {**arc.presses, at: DASH}, arc.ceiling)
+            dashed = arc_of(
+                physics, {**arc.presses, at: DASH + UP * up}, arc.ceiling, dash_rise=rise
+            )
+            if max(dashed.heights) >= HIGHEST * TILE:
+                continue
             # Straight up and then across, or at a full run.
             for lead, takeoff in self._leads(arc, at):
-                dash = lead.then(Run([speed] * frames, [physics.dash] * frames))
+                dash = lead.then(Run([speed * side] * frames, [across] * frames))
                 if (covered := sum(dash.steps)) <= self.edge and not arc.presses:
                     continue  # It ends before the ledge does.
                 left = (len(dashed.heights) - at - frames) * speed
                 furthest = min(FAR_REACH, (covered + left) // TILE + 1)
-                for column in range(covered // TILE + 1, furthest + 1):
-                    onward = run_of(physics, column * TILE - covered, min(speed, physics.dash))
+                for column in range(covered // TILE + side, furthest + 1):
+                    onward = run_of(physics, column * TILE - covered, min(speed, across))
                     yield LeapPlan(dash.then(onward), dashed, takeoff)
 
     def _leads(self, arc: Arc, frames: int) -> Iterator[tuple[Run, int]]:

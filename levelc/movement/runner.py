@@ -36,11 +36,12 @@ from levelc.movement.move import (
 )
 from levelc.movement.mover import FLAG, MovementSetting, Mover, per_frame
 from levelc.movement.paths import DEPTH, Run, arc_of, careful, run_of
-from levelc.movement.physics import DOWN, FPS, GRIP, JUMP, TILE, UP, Body, Physics
+from levelc.movement.physics import CROUCH, DOWN, FPS, GRIP, TILE, UP, Body, Physics
 from levelc.movement.scenery import Scenery
+from levelc.movement.scrambles import grabs, squeezes
 from levelc.movement.tile_layers import TileLayers, beneath, overhead
 
-LONGEST_WALK = 8
+LONGEST_WALK, LONGEST_CRAWL = 8, 24
 DEEPEST_FALL = 128
 _SETTINGS = {
     "jump": MovementSetting("3.3", "0", "12"),
@@ -186,7 +187,8 @@ def _physics(given: Mapping[str, Fraction], traits: Collection[str]) -> Physics:
 
 @lru_cache(maxsize=32)
 def _repertoire(physics: Physics, deepest: int) -> MoveSet:
-    moves = [*_walks(physics), *_climbs(physics), *_squeezes(physics), *leaps(physics, deepest)]
+    moves = [*_walks(physics), *_climbs(physics), *squeezes(physics), *leaps(physics, deepest)]
+    moves += [*grabs(physics), *_crawls(physics)]
     return MoveSet(moves, (max(1, physics.half_width - physics.margin), physics.height))
 
 
@@ -207,6 +209,14 @@ def _walk(physics: Physics, run: Run, floor: int) -> Move:
     return Move(run.column, 0, frames, 0, needs, script, Trail(run.steps), walked=True)
 
 
+def _crawls(physics: Physics) -> Iterator[Move]:
+    low = physics._replace(height=physics.crouch)
+    for dx in range(2, LONGEST_CRAWL + 1) if 0 < low.rows < physics.rows else ():
+        walk = _walk(low, run_of(physics, dx * TILE), FOOT)
+        script = walk.script._replace(keys=(*walk.script.keys, (CROUCH, 0, walk.frames - 1)))
+        yield walk._replace(script=script, walked=False)
+
+
 def _climbs(physics: Physics) -> Iterator[Move]:
     def climb(pace: int, dy: int, *needs: Need) -> Move:
         heights = range(0, dy * TILE, dy * pace)
@@ -218,56 +228,3 @@ def _climbs(physics: Physics) -> Iterator[Move]:
     if physics.swim:
         yield climb(physics.swim, 1, (DEEP, 0, 0), (WATER, 0, 0), (CLEAR, 0, physics.rows))
         yield climb(physics.swim, -1, (WATER, 0, -1))
-
-
-class _Alcove:
-    """A wall on the right with an opening as tall as the body. It notes what is asked of it."""
-
-    def __init__(self, opening: range) -> None:
-        self.opening = opening
-        self.needs: dict[Need, None] = {}
-
-    def wall(self, column: int, row: int) -> bool:
-        solid = row not in self.opening if column else row < 0
-        if row >= 0:
-            self.needs[WALL if solid else CLEAR, column, row] = None
-        return solid
-
-    def platform(self, column: int, row: int) -> bool:
-        self.needs[DROP, column, row + 1] = None
-        return False
-
-    def ladder(self, column: int, row: int) -> bool:
-        return False
-
-    def has(self, column: int, row: int, trait: str) -> bool:
-        return False
-
-
-def _squeezes(physics: Physics) -> Iterator[Move]:
-    """Jump while leaning on a wall, and slip into an opening that no free leap fits."""
-    heights = arc_of(physics, {0: JUMP}).heights
-    lean = len(run_of(physics, TILE // 2).sticks)
-    room = SHALLOW if physics.swim else CLEAR
-    for dy in range(1, max(heights) // TILE + 1):
-        level_with = next(frame for frame, y in enumerate(heights) if y >= dy * TILE)
-        alcove, body = _Alcove(range(dy, dy + physics.rows)), Body(physics)
-        sticks, steps, ys = list[int](), list[int](), [0]
-        planned = [0] * max(0, level_with - lean)
-        inside = False
-        while planned or (len(sticks) < len(heights) and (not inside or body.y > dy * TILE)):
-            stick, x = planned.pop(0) if planned else 0 if inside else physics.speed, body.x
-            body.step(alcove, stick, "" if sticks else JUMP + GRIP)
-            sticks.append(stick)
-            steps.append(body.x - x)
-            ys.append(body.y)
-            alcove.needs |= {(CLEAR, c, r): None for c in body.columns() for r in body.rows()}
-            if not inside and body.columns()[-1] == 1:
-                inside = True
-                planned = run_of(physics, 3 * TILE // 2 - body.x, body.vx).sticks
-        if (body.x, body.y, body.vx, body.vy) == (3 * TILE // 2, dy * TILE, 0, 0):
-            script = InputScript(tuple(sticks), ((JUMP, 0, 1), (GRIP, 0, 1)))
-            needs = [(room if need == CLEAR else need, x, y) for need, x, y in alcove.needs]
-            if physics.has_special_floors:
-                needs += [(STAND, 0, 0), (FOOT, 1, dy)]
-            yield Move(1, dy, len(sticks), 0, needs, script, Trail(steps, ys, 0, len(sticks)))

@@ -13,12 +13,12 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from levelc.movement.move import Move
-from levelc.movement.physics import DASH, DOWN, GRIP, KICK, TILE, UP, Body, Physics
+from levelc.movement.physics import CLING, CROUCH, DASH, DOWN, GRIP, KICK, TILE, UP, Body, Physics
 from levelc.movement.scenery import Scenery
 
 WIDEST = 30  # Frames. Half a second is easy for anyone, so no window is measured further.
 STICK = "stick"
-HELD = (GRIP, UP, DOWN)
+HELD = (GRIP, UP, DOWN, CLING, CROUCH)
 _AIMED = (KICK, DASH)  # These keys go with the stick, and the two are one input.
 _SETTLING = 240  # Frames after the last input, within which the body must be at rest.
 _CENTRINGS = 3
@@ -56,7 +56,7 @@ class Timing(NamedTuple):
 
 def inputs_of(move: Move, speed: int, has_ladders: bool) -> tuple[Input, ...]:
     """A move as a player with keys would make it, letting go where the move eases off."""
-    found, now = list[Input](), {STICK: 0, GRIP: 1, UP: 0, DOWN: 0}
+    found, now = list[Input](), {STICK: 0, **dict.fromkeys(HELD, 0), GRIP: 1}
     velocities = chain([0], move.trail.steps, repeat(0))
     for frame, ((stick, keys), velocity) in enumerate(zip(move.inputs(), velocities, strict=False)):
         side = (stick > 0) - (stick < 0) if abs(stick) >= min(speed, abs(velocity)) else 0
@@ -94,7 +94,7 @@ class Simulator:
         body = Body(self.physics, *state)
         body.step(self.scenery, *frame)
         body.aloft = min(body.aloft, self.physics.coyote + 1)  # Any more is the same.
-        return None if self.scenery.kills(body.columns(), body.rows()) else (_state_of(body), body)
+        return None if self.scenery.is_fatal(body) else (_state_of(body), body)
 
     def path(self, column: int, row: int, frames: list[tuple[int, str]]) -> list[Body]:
         """The body after each frame, with the last repeated until it rests. Empty if it dies."""

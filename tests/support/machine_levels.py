@@ -136,5 +136,36 @@ MAPS = {
         ..........................
         S........................G
         ###....................###""",
+    "aiming": """
+        ..........
+        ..........
+        .......G..
+        ......####
+        ......####
+        ......####
+        ......####
+        ......####
+        S.....####
+        ##########""",
+    "grabbing": """
+        ..........
+        ..........
+        ..........
+        .......G..
+        ......####
+        ......####
+        ......####
+        S.....####
+        ##########""",
+    "crawling": """
+        ...######...
+        ...######...
+        S..........G
+        ############""",
 }
-LINES = {"refills": "movement runner(dash = 5, aimed_dash = true)"}
+LINES = {
+    "refills": "movement runner(dash = 5, aimed_dash = true)",
+    "aiming": "movement runner(dash = 4, aimed_dash = true)",
+    "grabbing": "movement runner(ledge_grab = true, wall_slide = 4)",
+    "crawling": "movement runner(height = 1.7, crouch = 0.8)",
+}

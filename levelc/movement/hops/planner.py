@@ -25,7 +25,7 @@ from levelc.model.terrain import Terrain
 from levelc.movement.device_zones import touched_cells
 from levelc.movement.dynamic_body import FOREVER, DynamicBody
 from levelc.movement.graph import Graph
-from levelc.movement.hops.chains import Cell, Chains, Node
+from levelc.movement.hops.chains import Cell, Chains, ChainSearch, Node
 from levelc.movement.hops.cues import cue_of
 from levelc.movement.hops.pilot import Hop, Pilot
 from levelc.movement.hops.spots import Spots
@@ -139,7 +139,11 @@ class Planner:
         firsts = [self._cells[place] for place in near if place in starts]
         ends = {self._cells[place]: None for place in near if place not in reached}
         effort = Effort(allowed := min(frames, self._effort.left))
-        chains = self._chains.search(firsts, ends, self._is_new, effort) if firsts and ends else ()
+        chains = (
+            ChainSearch(self._chains, ends, self._is_new, effort).found(firsts)
+            if firsts and ends
+            else ()
+        )
         is_found = any(map(self._keep, chains))
         self._effort.left -= allowed - effort.left
         return is_found
@@ -186,8 +190,8 @@ class Planner:
         if not reached.isdisjoint(sources):
             return None
         starts = [self._cells[place] for place in dict.fromkeys(near) if place in reached]
-        chains = self._chains.search(starts, self._numbers, self._is_new, Effort(_TO_GET_ON), prize)
-        return next(filter(None, map(self._played, chains)), None)
+        search = ChainSearch(self._chains, self._numbers, self._is_new, Effort(_TO_GET_ON), prize)
+        return next(filter(None, map(self._played, search.found(starts))), None)
 
     def _keep(self, node: Node | None) -> bool:
         if played := node and self._played(node):
@@ -217,9 +221,9 @@ class Planner:
             for at in pilot.touched(body)
         }
         touches.pop(-1, None)
-        ends = (self._cell(*pilot.cell_of(body)) for body in (path[0], last))
+        source, target = (self._cell(*pilot.cell_of(body)) for body in (path[0], last))
         window = cache(partial(self._window, hops))
-        move = LocalMove(*ends, _move_of(path, inputs), touches, cue, window)  # type: ignore[call-arg,arg-type]
+        move = LocalMove(source, target, _move_of(path, inputs), touches, cue, window)
         around = {at for body in path for at in body.surrounding()}
         mechanics = pilot.scenery.mechanics
         played = Played(

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from itertools import product
+from itertools import product, starmap
 
 import numpy as np
 
@@ -42,6 +43,9 @@ class Spots:
         under = neighbour(floor, (0, -1, 0), wrap, bool(physics.bottom_edge))
         stands = room & (under | having(CLIMBABLE, *[LIQUID] * bool(physics.swim)))
         self._stands = {(x, y) for x, y, _ in np.argwhere(stands).tolist()}
+        self._size, is_slope = terrain.size[:2], terrain.with_mechanics(lambda m: m.slope) != 0
+        is_open = room | is_slope | (terrain.with_mechanics(lambda m: m.hitbox) != 0)
+        self._open = {(x, y) for x, y, _ in np.argwhere(is_open).tolist()}
         self._blinkers = [
             (x, y, sum(self._scenery.mechanics(x, y).blinks[:2]))
             for x, y, _ in np.argwhere(blinks).tolist()
@@ -62,6 +66,26 @@ class Spots:
 
     def is_stand(self, column: int, row: int) -> bool:
         return self._scenery.wrapped(column, row) in self._stands
+
+    def distances(self, goals: Iterable[tuple[int, int]]) -> Callable[[int, int], int]:
+        """Steps from a cell to the nearest goal, round what is always in the way. It is lazy."""
+        steps, wrapped, (width, height) = dict.fromkeys(goals, 0), self._scenery.wrapped, self._size
+        queue = deque(steps)
+
+        def distance(column: int, row: int) -> int:
+            column, row = wrapped(column, row)
+            at = max(0, min(width - 1, column)), max(0, min(height - 1, row))
+            while at not in steps and queue and at in self._open:
+                x, y = cell = queue.popleft()
+                for near in starmap(wrapped, ((x - 1, y), (x + 1, y), (x, y - 1), (x, y + 1))):
+                    if near not in steps and (
+                        near in self._open or (near[1] == height and 0 <= near[0] < width)
+                    ):
+                        steps[near] = steps[cell] + 1
+                        queue.append(near)
+            return steps.get(at, width + height)
+
+        return distance
 
     def _flight(self, rise: int) -> int:
         """The frames until a jump comes down to a height, or 0 if it doesn't get so high."""
@@ -166,7 +190,12 @@ class Spots:
         now, mechanics = Moment(self._scenery, body), self._scenery.mechanics
         for side in (-1, 1):
             is_open = now.wall(column + side, row - 1) and not now.wall(column + side, row)
-            if is_open and mechanics(column + side, row - 1).digs:
+            x, y = self._scenery.wrapped(column + side, row - 1)
+            # A second hole is of use only to widen or deepen the last.
+            joins = all(
+                abs(at[0] - x) <= 1 + (at[1] > y) and at[1] >= y for at, _, _ in body.gone[-1:]
+            )
+            if is_open and joins and mechanics(x, y).digs:
                 yield Style(DIG, side)
         roofs = (
             y for y in range(row + 1, row + self.rows + self._physics.rows) if now.wall(column, y)
