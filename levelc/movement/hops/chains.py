@@ -134,7 +134,7 @@ class ChainSearch:
                 continue
             if not got and node.hop:
                 touched = (at for body in node.hop.bodies for at in pilot.touched(body))
-                got = self._prize in starmap(pilot.scenery.wrapped, touched)
+                got = self._prize in set(starmap(pilot.scenery.wrapped, touched))
             key, place = chains.key(spot, node.body, got), node.hop and chains.place(spot)
             if got and place in self._ends:
                 yield from [node] * chains.is_safe(node, effort)
