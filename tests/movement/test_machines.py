@@ -9,8 +9,9 @@ from judges.side_view import Map, replays
 from support.machine_levels import LINES, MAPS, TILES
 
 import levelc
-from levelc.algorithms.grid import position
+from levelc.algorithms.grid import cell_at, position
 from levelc.base.errors import InputError
+from levelc.model.report import HOLDS
 from levelc.movement.hops import planner
 from levelc.movement.legs import runs_of
 from levelc.query.world import World
@@ -41,9 +42,10 @@ def test_each_machine_is_got_through_by_a_route_that_replays(name):
     level = named(name)
     assert not faults(level)
     assert_replays(level)
-    assert max(route.frames for route in level.routes) <= max(
-        level.report.players[0].nearest.values()
-    )
+    world = World.of(level)
+    for route in level.routes:
+        ends = ([cell_at(at, level.size)] for at in route[:2])
+        assert route.frames <= world.travel.times(*ends)[0, 0]
 
 
 @pytest.mark.parametrize("name", ["lift", "hoist", "blinking", "patrol", "bounce", "crushers"])
@@ -65,18 +67,18 @@ def test_a_timed_move_works_whenever_the_player_arrives(name):
 
 @pytest.mark.parametrize(
     ("name", "gone"),
-    [("lift", "L"), ("hoist", "U"), ("wind", "w"), ("crumbling", "c"), ("bounce", "f")]
-    + [("blinking", "[12]"), ("doors", "I")],
+    [("lift", "L"), ("hoist", "U"), ("wind", "w"), ("crumbling", "c"), ("bounce", "f"),
+    ("blinking", "[12]"), ("doors", "I")],
 )
 def test_without_its_machine_a_map_is_proved_unwinnable(name, gone):
     assert not faults(checked(re.sub(gone, ".", MAPS[name]), "require not winnable"))
-    assert faults(named(name, "require not winnable")) == {("winnable", "holds")}
+    assert faults(named(name, "require not winnable")) == {("winnable", HOLDS)}
 
 
 @pytest.mark.parametrize(
     ("name", "without"),
-    [("aiming", "aimed_dash = false"), ("grabbing", "ledge_grab = false")]
-    + [("crawling", "crouch = 0"), ("refills", "dash = 0")],
+    [("aiming", "aimed_dash = false"), ("grabbing", "ledge_grab = false"),
+    ("crawling", "crouch = 0"), ("refills", "dash = 0")],
 )
 def test_an_ability_is_proved_to_be_needed(name, without):
     assert not faults(named(name, f"require not winnable with runner({without})"))
@@ -191,7 +193,7 @@ def test_machines_and_keys_work_together():
         ..#......................
         G.Y.S...................k
         #######.L.............###"""
-    level = checked(drawn, keys, "movement runner(top_edge = \"wall\")", WINNABLE)
+    level = checked(drawn, keys, 'movement runner(top_edge = "wall")', WINNABLE)
     assert not faults(level)
     assert_replays(level)
 
