@@ -89,7 +89,8 @@ class DynamicBody(Body):
         return any(world.wall(*at) for at in product(self.columns(), self.rows()))
 
     def _enter(self, world: Surroundings) -> bool:
-        to = self._scenery.link(self.x // TILE, self.y // TILE)
+        column, row = self.x // TILE, self.y // TILE
+        to = self._scenery.link(column, row + bool(self._scenery.mechanics(column, row).slope))
         there = (
             to and self._stood and not self.dashing and at_rest(self.physics, self._scenery, *to)
         )
@@ -121,10 +122,7 @@ class DynamicBody(Body):
 
     def _drift(self, world: Surroundings, keys: str) -> int:
         scenery: Scenery = self._scenery
-        drift = 0
-        if track := self.riding:
-            places, clock = track.places, self.clock
-            drift = places[clock % track.period][0] - places[(clock - 1) % track.period][0]
+        drift = self._motion(track, 0) if (track := self.riding) else 0
         if scenery.has_push:
             column, (row, above) = self.x // TILE, divmod(self.y, TILE)
 
@@ -185,7 +183,7 @@ class DynamicBody(Body):
         was_on_slope, rode, self.on_slope, self.riding = self.on_slope, self.riding, False, None
         is_dropping = DOWN in keys and self.physics.drop
         is_rising, keeps_down = self.vy > 0, self.vy <= 0 and not (climbing or any(self.aim))
-        if rode and keeps_down and not is_dropping and (top := self._over(rode, 0)) is not None:
+        if rode and keeps_down and not is_dropping and (top := self._over(rode)) is not None:
             self.vy = min(self.vy, top - before)
         speed = self.vy
         Body._move_vertically(self, world, keys, climbing)
@@ -203,7 +201,9 @@ class DynamicBody(Body):
             if (top := max((y for y in tops if lowest <= y <= before), default=None)) is not None:
                 self.y, self.on_slope = top, True
                 self._stand()
-            is_off = was_on_slope and max(lowest, top or lowest) <= line * TILE < before
+            is_off = (was_on_slope or self.on_slope) and (
+                (lowest if top is None else top) <= line * TILE < before
+            )
             if is_off and self.y != line * TILE and self._supports(world, line, keys):
                 self.y, self.on_slope = line * TILE, False
                 self._stand()
@@ -212,25 +212,30 @@ class DynamicBody(Body):
         if self.y > before and (self.riding or self.met):
             self.dead = self._top(world) > self.y
 
-    def _offset(self, track: Track, ago: int) -> tuple[int, int]:
+    def _offset(self, track: Track) -> tuple[int, int]:
         """From the body to a device, the shorter way round any wrap."""
-        x, y = track.places[(self.clock - ago) % track.period]
+        x, y = track.places[self.clock % track.period]
         (across, up, _), dx, dy = self._scenery.laps, x - self.x, y - self.y
         dx = (dx + across // 2) % across - across // 2 if across else dx
         return dx, (dy + up // 2) % up - up // 2 if up else dy
 
-    def _over(self, track: Track, ago: int) -> int | None:
-        """The height that a device's top had, if the body's span now overlaps its own."""
-        if abs(self._offset(track, 0)[0]) >= self.physics.half_width + track.device.half_width:
-            return None
-        return self.y + self._offset(track, ago)[1] + track.device.height
+    def _motion(self, track: Track, axis: int) -> int:
+        """How far a device moves on this frame."""
+        now = self.clock % track.period
+        return track.places[now][axis] - track.places[now - 1][axis]
+
+    def _over(self, track: Track) -> int | None:
+        """The height of a device's top, if the body's span overlaps its own."""
+        dx, dy = self._offset(track)
+        is_over = abs(dx) < self.physics.half_width + track.device.half_width
+        return self.y + dy + track.device.height if is_over else None
 
     def _land_on_devices(self, before: int, is_dropping: object) -> None:
         for track in self._scenery.tracks_near(self.x // TILE, self.y // TILE):
             role = track.device.role
             if role == ENEMY or (role == PLATFORM and not is_dropping):
-                top = self._over(track, 0)
-                if top is not None and self.y <= top and before >= (self._over(track, 1) or 0):
+                top = self._over(track)
+                if top is not None and self.y <= top <= before + self._motion(track, 1):
                     self.y, self.on_slope = top, False
                     self._stand()
                     self.riding, self.met = (track, None) if role == PLATFORM else (None, track)
@@ -242,7 +247,7 @@ class DynamicBody(Body):
         self.hurt = False
         for track in scenery.tracks_near(self.x // TILE, self.y // TILE):
             if (device := track.device).role != PLATFORM:
-                dx, dy = self._offset(track, 0)
+                dx, dy = self._offset(track)
                 if abs(dx) < half + device.half_width and -device.height < dy < height:
                     if device.role == REFILL:
                         self.air_jumps, self.dashed, self.met = 0, False, self.met or track

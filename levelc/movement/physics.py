@@ -297,4 +297,5 @@ class Body:
             self._stand()
 
     def _stand(self) -> None:
-        self.vy, self.aloft, self.air_jumps, self.dashed = 0, 0, 0, bool(self.dashing)
+        self.vy = self.aloft = self.air_jumps = 0
+        self.dashed = self.dashed and self.dashing > 0

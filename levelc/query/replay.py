@@ -45,6 +45,7 @@ def bodies_on(world: World, route: Route) -> Iterator[MovingBody]:
         used = [plates[at] for at in starmap(scenery.wrapped, under) if at in plates]
         while uses and uses[0][0] <= frame:
             used.append(cell_at(uses.pop(0)[1], world.size))
+        before = scenery
         for cell in used:
             door = setting.tiles[terrain.cells.flat[cell]].effect if cell not in opened else None
             opened += terrain.door_at(cell) if door else []
@@ -56,6 +57,9 @@ def bodies_on(world: World, route: Route) -> Iterator[MovingBody]:
                 body = body.copied(Physics(**constants))
             elif isinstance(body, WalkerBody):
                 body = replace(body, speed=constants["speed"], diagonal="diagonal" in constants)
+        inside = product(body.columns(), body.rows()) if used else ()
+        if any(scenery.wall(*at) and not before.wall(*at) for at in inside):
+            return
         body.step(scenery, stick, keys)
         if scenery.is_fatal(body):
             return

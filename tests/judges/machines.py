@@ -52,8 +52,9 @@ class MachineRunner(Runner):
         self.vx = self.resting_speed()
 
     def resting_speed(self) -> int:
-        speed = self.level.constants["speed"]
-        return min(max(-self.wind() - self.belt(""), -speed), speed)
+        whole, speed = copy(self), self.level.constants["speed"]
+        whole.level.gone = frozenset()
+        return min(max(-whole.wind() - whole.belt(""), -speed), speed)
 
     def place(self) -> Cell:
         return self.x // TILE, -(-self.y // TILE) if self.on_slope else self.y // TILE
@@ -139,7 +140,6 @@ class MachineRunner(Runner):
     def frame(self, stick: int, keys: str) -> bool:
         self.clock += 1
         self.update_tiles()
-        self.crouch(keys)
         if self.in_wall():
             return False
         if "E" in keys and self.enter_link():
@@ -149,6 +149,7 @@ class MachineRunner(Runner):
             if self.level.mechanics(x, y).get("digs") and not self.level.wall(x, y + 1):
                 self.vanish(x, y, self.clock)
         drift = self.wind() + (self.motion(self.riding)[0] if self.riding else self.belt(keys))
+        self.crouch(keys)
         dashing, climbing = self.steer(stick, keys)
         by = min(max(self.vx + drift, 1 - TILE), TILE - 1)
         self.move_sideways(by)
@@ -160,7 +161,8 @@ class MachineRunner(Runner):
         return self.touch()
 
     def enter_link(self) -> bool:
-        link = self.level.links.get(self.level.wrapped(self.x // TILE, self.y // TILE))
+        x, y = self.x // TILE, self.y // TILE
+        link = self.level.links.get(self.level.wrapped(x, y + bool(self.level.slope(x, y))))
         if not link or not self.stood or self.dash_left:
             return False
         there = copy(self)
@@ -203,16 +205,11 @@ class MachineRunner(Runner):
             near = product(self.columns(), (row - 1, row))
             surfaces = [self.surface(*at) for at in near if level.slope(*at)]
             best = max((height for height in surfaces if reach <= height <= start), default=None)
-            if (
-                was_on_slope
-                and self.floors(row, keys, climbing)
-                and reach <= row * TILE < start
-                and (best is None or row * TILE >= best)
-                and row * TILE != self.y
-            ):
-                self.y, landed = row * TILE, True
-            elif best is not None:
+            if best is not None:
                 self.y, landed, self.on_slope = best, True, True
+            passed = reach <= row * TILE < start and (best is None or best < row * TILE)
+            if (was_on_slope or self.on_slope) and passed and self.floors(row, keys, climbing):
+                self.y, landed, self.on_slope = row * TILE, True, False
         met = None
         for device in self.boxes:
             top = self.top_in_line(device) if device["acts_as"] in roles else None
@@ -222,7 +219,8 @@ class MachineRunner(Runner):
             return False
         self.settle(landed or climbing or bool(met), dashing)
         if met and met["acts_as"] == "enemy":
-            self.stood, self.vy, self.grace, self.on_slope = False, c["launch"], -1, False
+            self.stood, self.grace, self.on_slope = False, -1, False
+            self.vy = 0 if dashing and not self.dash_left else c["launch"]
         elif met:
             self.riding, self.on_slope = met, False
         return True

@@ -93,10 +93,10 @@ def random_sample(seed: int, coarse: bool = False, state: bool = False) -> Sampl
     dice = random.Random(seed)
     wrap = dice.choice(["none"] * 7 + ["x", "y", "x, y"])
     while True:
-        line = _movement(dice, coarse, state)
+        line = random_movement(dice, coarse, state)
         grammar = f"use elements\n{STATE * state}wrap {wrap}\nmovement runner({line})\n"
         try:
-            setting = _setting(grammar)
+            setting = setting_of(grammar)
             break
         except InputError as error:
             if not any(why in str(error) for why in ("than a tile a frame", "too low for its")):
@@ -117,7 +117,7 @@ def random_sample(seed: int, coarse: bool = False, state: bool = False) -> Sampl
     return Sample(level, grammar, "".join("".join(row) + "\n" for row in reversed(rows)))
 
 
-def _movement(dice: random.Random, coarse: bool, state: bool) -> str:
+def random_movement(dice: random.Random, coarse: bool, state: bool = False) -> str:
     chosen: dict[str, object] = {}
     for name, (chance, values) in (ABILITIES | (COARSE_FIGURES if coarse else ANY_FIGURES)).items():
         if dice.random() >= chance:
@@ -145,7 +145,7 @@ def _movement(dice: random.Random, coarse: bool, state: bool) -> str:
     return ", ".join(f"{name} = {value}" for name, value in chosen.items())
 
 
-def _setting(grammar: str) -> Setting:
+def setting_of(grammar: str) -> Setting:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "random.lg")
         path.write_text(grammar, encoding="utf-8")

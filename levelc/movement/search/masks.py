@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 
 import numpy as np
@@ -15,8 +16,8 @@ from levelc.model.mechanics import Mechanics
 from levelc.model.selection import BOUNCY, CLIMBABLE, DEADLY, LIQUID, ONE_WAY, SOLID
 from levelc.model.terrain import Terrain
 from levelc.movement.physics import DOWN, GRIP, TILE, Physics
-from levelc.movement.search.dynamics import reach_of_dynamics
-from levelc.movement.search.phases import GRAINS, Check, Checks, Test
+from levelc.movement.search.dynamics import GRAINS, Box, around, dynamics_of, inside
+from levelc.movement.search.phases import Check, Checks, Test
 
 _COARSEST, _FINEST = TILE // 30, TILE // 60  # The limits of the distance between two marks.
 _MOVES_KEPT = 256
@@ -132,14 +133,10 @@ class Masks:
         clear, fickle = ~deadly & ~solid, where(lambda m: m.may_vanish or m.slope)
         self.walls = wall = solid & ~fickle  # Those that are sure to be there.
         deadly &= ~where(lambda m: m.is_spared)
-        self._maybe_walls, self._fickle = rows(solid), rows(fickle)
-        self.dynamics, zones = reach_of_dynamics(terrain, physics)
-        self._zones = {test: rows(cells) for test, cells in zones.items()}
-        self._hitboxes = [
-            (x * TILE + box[0], y * TILE + box[1], x * TILE + box[2], y * TILE + box[3])
-            for x, y in np.argwhere(having(DEADLY) & ~fickle & ~deadly).tolist()
-            if (box := terrain.setting.tiles[terrain.cells[x, y, z]].mechanics.hitbox)
-        ]
+        self._maybe_walls = rows(solid & ~where(lambda m: m.slope))
+        self._ceilings, self._fickle = rows(solid), rows(fickle)
+        self.dynamics, zones = dynamics_of(terrain, z, physics)
+        self._zones = {test: self._by_grain(test, boxes) for test, boxes in zones.items()}
         for x, y, layer in (position(cell, terrain.size) for cell in barred):
             deadly[x, y] |= layer == z and not wall[x, y]
         self._walls, self._deadly, self._bouncy = rows(wall), rows(deadly), rows(having(BOUNCY))
@@ -159,9 +156,23 @@ class Masks:
         """Where a body with its feet in a row may pass some checks."""
         bits = self._inside
         for test, holds, first, last, held in checks:
-            start = row * GRAINS if test is Test.GRAZED else row
+            start = row * GRAINS if test >= Test.GRAZED else row
             bits &= self._passing(test, holds, start + first, start + last, held)
         return bits
+
+    def _by_grain(self, test: Test, boxes: Iterable[Box]) -> dict[int, int]:
+        """For each grain, where a body may meet a box. It must be sure to meet a hitbox."""
+        found, is_sure = defaultdict[int, int](int), test is Test.GRAZED
+        across = self._ruler.within if is_sure else self._ruler.meeting
+        for left, bottom, right, top in boxes:
+            bits = across(left - self._half, right + self._half)
+            for number in self._grains(*(inside if is_sure else around)(bottom, top)):
+                found[number] |= bits
+        return found
+
+    def _grains(self, first: int, last: int) -> Iterator[int]:
+        lap = self._height * GRAINS
+        return (number % lap if self._wrap[1] else number for number in range(first, last + 1))
 
     def _overlapping(self, columns: int) -> int:
         bits = 0
@@ -207,7 +218,7 @@ class Masks:
         ruler, bits = self._ruler, 0
         match test:
             case Test.WALL:
-                walls = self._maybe_walls if holds else self._walls
+                walls = self._ceilings if holds else self._walls
                 columns = self._with_edges(walls, SOLID, first, last)
             case Test.DEADLY:
                 columns = self._with_edges(self._deadly, DEADLY, first, last)
@@ -229,17 +240,13 @@ class Masks:
                     # Both ends count, so that mirror images are swept alike.
                     bits |= ruler.span(ruler.bit(left), ruler.bit(right))
                 return bits
-            case Test.PUSHED | Test.PERCH | Test.REFILL:
-                zone, above = self._zones[test], max(0, last - self._height + 1)
-                columns = self._columns(zone, first - above * (not self._wrap[1]), last)
-            case Test.GRAZED:
-                low, high = first * TILE // GRAINS, last * TILE // GRAINS
-                for left, bottom, right, top in self._hitboxes:
-                    if bottom < high and low < top:
-                        bits |= ruler.within(left - self._half, right + self._half)
-                return ruler.all & ~bits
+            case _ if test >= Test.GRAZED:
+                for number in self._grains(first, last):
+                    bits |= self._zones[test].get(number, 0)
+                return bits if holds else ruler.all & ~bits
             case Test.LEANS | Test.LEDGE:
-                is_edge = self._edges.sides == SOLID and test is Test.LEANS
+                has_top = self._edges.top == DEADLY and first == self._height - 1
+                is_edge = self._edges.sides == SOLID and (test is Test.LEANS or has_top)
                 ends = [(self._width * TILE, 0)] if is_edge else []
                 columns = self._columns(self._maybe_walls, first, last)
                 columns &= ~self._columns(self._walls, first + 1) if test is Test.LEDGE else -1

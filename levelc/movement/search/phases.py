@@ -5,13 +5,14 @@ every level: each names what it needs of the cells round the body, before and af
 
 Two things are relaxed in the player's favour, so that there are few phases. The body may take any
 speed up to its fastest, on any frame. And where it can start a new arc from any height, as with an
-air jump, heights are widened to bands.
+air jump, heights are widened to bands. `dynamic_steps.py` adds what slopes and devices may do.
 """
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from copy import copy
 from enum import IntEnum, auto
 from functools import cache
 from itertools import pairwise, product
@@ -46,23 +47,14 @@ class Test(IntEnum):
     WATER = auto()
     LEANS = auto()  # It touches a wall.
     LEDGE = auto()  # It touches a wall that has none above it.
-    GRAZED = auto()  # It overlaps a hitbox. Its rows are in `GRAINS` to a tile.
+    # For the rest, `first` and `last` count `grains` in place of rows.
+    GRAZED = auto()  # It overlaps a hitbox.
     PUSHED = auto()  # Something may carry it sideways.
-    PERCH = auto()  # A slope, a platform or an enemy may be under its feet, at any height.
+    PERCH = auto()  # A slope or a platform may be under its feet.
+    RAMP = auto()  # It may step up to here, onto a slope or off its end.
+    BALKED = auto()  # A slope is near enough to stop it.
+    STOMP = auto()  # An enemy may be under its feet.
     REFILL = auto()
-
-
-GRAINS = 20
-
-
-class Dynamics(NamedTuple):
-    """What a level may do to a body: how far it may `carry` it sideways, and `lift` it."""
-
-    carry: int = 0
-    lift: int = 0
-    has_perches: bool = False
-    has_refills: bool = False
-    has_hitboxes: bool = False
 
 
 class Check(NamedTuple):
@@ -116,7 +108,7 @@ class Step(NamedTuple):
     ends: tuple[End, ...]
 
 
-class _Intent(NamedTuple):
+class Intent(NamedTuple):
     """A frame so far: the keys have set the speeds in `phase`, and the body has yet to move."""
 
     keys: str
@@ -128,7 +120,7 @@ class _Intent(NamedTuple):
     hangs: bool = False  # It ends standing, but unlike a climb may cross a line between rows.
 
 
-def _finished(phase: Phase) -> Phase:
+def finished(phase: Phase) -> Phase:
     """After the last frame of a dash."""
     return phase if phase.dashing or not any(phase.aim) else phase._replace(vy=0, aim=(0, 0))
 
@@ -151,15 +143,9 @@ class Stepper:
     """
 
     def __init__(
-        self,
-        physics: Physics,
-        ladders: bool,
-        bands: int,
-        coyote: int,
-        timed: bool,
-        dynamics: Dynamics,
+        self, physics: Physics, ladders: bool, bands: int, coyote: int, timed: bool
     ) -> None:
-        self._dynamics, self.height = dynamics, physics.height
+        self.height = physics.height
         self.physics, self._ladders, self._coyote = physics, ladders, coyote
         self._band, self._timed = TILE // bands, timed
         # Between two of these heights, the body overlaps the same rows.
@@ -171,14 +157,17 @@ class Stepper:
         self._releases = ("", RELEASE) if physics.cut else ("",)
         self.checks: list[Checks] = [()]  # By number.
         self._numbers: dict[Checks, int] = {(): 0}
-        self.steps, self._ends = cache(self._steps), cache(self._moved)
-        self._end, self._zones = cache(self._ending), cache(self._zones_of)
-        self._perches = cache(self._perch_ends)
+        self._cache()
         self._crouching: Stepper | None = None
         if physics.crouch:  # It may be either height, on any frame.
             low = physics._replace(height=physics.crouch, crouch=0)
-            self._crouching = other = Stepper(low, ladders, bands, coyote, timed, dynamics)
+            self._crouching = other = copy(self)
+            Stepper.__init__(other, low, ladders, bands, coyote, timed)
             other.checks, other._numbers, other._cuts = self.checks, self._numbers, self._cuts
+
+    def _cache(self) -> None:
+        self.steps, self._ends = cache(self._steps), cache(self._moved)
+        self._end, self._zones = cache(self._ending), cache(self._zones_of)
 
     def top_row(self, y: int) -> int:
         return (y + self.height - 1) // TILE
@@ -191,60 +180,22 @@ class Stepper:
     def _steps(self, phase: Phase) -> list[Step]:
         found: dict[object, Step] = {}
         for intent in self._intents(phase):
-            keys, before, moving, across, after, climbing, hangs = intent
-            held = GRIP * (GRIP in keys) + DOWN * (DOWN in keys) if moving.vy <= 0 else ""
-            ends = self._ends(moving, after, climbing or hangs, held, hangs)
-            if (effect := (self._number(before), across, ends)) not in found:
-                found[effect] = Step(keys, *effect)
-            for step in self._dynamic_steps(intent, ends) if any(self._dynamics) else ():
+            for step in self._steps_for(intent):
                 found.setdefault(step[1:], step)
-        steps = list(found.values())
-        if self._dynamics.has_refills:
-            steps = [step._replace(ends=(*step.ends, *self._refilled(step))) for step in steps]
         crouched = self._crouching.steps(phase) if self._crouching else ()
-        return steps + [step._replace(keys=step.keys + CROUCH) for step in crouched]
+        return [*found.values(), *(step._replace(keys=step.keys + CROUCH) for step in crouched)]
 
-    def _dynamic_steps(self, intent: _Intent, ends: tuple[End, ...]) -> Iterator[Step]:
-        """The same frame while it is carried, and where it starts or ends on a perch."""
-        (keys, before, phase, (least, most), *_), carry = intent, self._dynamics.carry
-        across = least - carry, most + carry
-        if carry:
-            yield Step(keys, self._number((*before, _check(Test.PUSHED, True, 0))), across, ends)
-        if self._dynamics.has_perches:
-            perched = self._number((*before, _check(Test.PERCH, True, 0)))
-            yield Step(keys, perched, across, self._perches(phase, False))
-            yield Step(keys, self._number(before), across, self._perches(phase, True))
+    def _steps_for(self, intent: Intent) -> list[Step]:
+        keys, before, moving, across, after, climbing, hangs = intent
+        held = GRIP * (GRIP in keys) + DOWN * (DOWN in keys) if moving.vy <= 0 else ""
+        ends = self._ends(moving, after, climbing or hangs, held, hangs)
+        return [Step(keys, self._number(before), across, ends)]
 
-    def _perch_ends(self, phase: Phase, ends_there: bool) -> tuple[End, ...]:
-        """It may go on, stand, bump or bounce, at any height that the frame could give it."""
-        physics, lift, vy = self.physics, self._dynamics.lift, phase.vy
-        aloft = min(phase.aloft + 1 + (physics.coyote + 1) * (vy > 0), self._coyote + 1)
-        moving = phase._replace(aloft=aloft, banded=True)
-        stood = moving._replace(vy=0, aloft=0, air_jumps=0, dashed=bool(phase.dashing))
-        bounced = stood._replace(vy=physics.launch, aloft=min(physics.coyote, self._coyote) + 1)
-        motions = [moving, stood, bounced, *[moving._replace(vy=0)] * (vy > 0)]
-        ends = []
-        for first, last, least, most in self._zones(
-            phase.low + min(0, vy) - lift, phase.high + max(0, vy) + lift
-        ):
-            row, top = first // TILE, self.top_row(first)
-            there = [_check(Test.PERCH, True, row)] * ends_there
-            fits = Check(Test.WALL, False, row, top), Check(Test.DEADLY, False, row, top)
-            checks = self._number((*there, *fits))
-            for motion in map(_finished, motions):
-                for bottom, above in self._bands(first, last, motion.vy, False):
-                    low, high = max(least, bottom) - row * TILE, min(most, above - 1) - row * TILE
-                    ends.append((checks, row, motion._replace(low=low, high=high)))
-        return tuple(dict.fromkeys(ends))
+    def _footholds(self, phase: Phase) -> Checks:
+        """For a jump from something that isn't a floor. None if there is no such thing."""
+        return ()
 
-    def _refilled(self, step: Step) -> Iterator[End]:
-        for checks, row, phase in step.ends:
-            if phase.dashed or phase.air_jumps:
-                touches = Check(Test.REFILL, True, row, row + self.top_row(phase.low))
-                number = self._number((*self.checks[checks], touches))
-                yield number, row, phase._replace(dashed=False, air_jumps=0)
-
-    def _intents(self, phase: Phase) -> Iterator[_Intent]:
+    def _intents(self, phase: Phase) -> Iterator[Intent]:
         physics = self.physics
         if phase.dashing:
             yield from self._dashes(phase, "")
@@ -258,11 +209,11 @@ class Stepper:
             kicked = _with_speeds(phase, physics.speed, physics.launch, banded=True)
             leans = Check(Test.LEANS, True, 0, self.top_row(phase.low))
             for held in self._holds:
-                yield _Intent(KICK + held, (leans,), kicked, (-physics.speed, physics.speed))
+                yield Intent(KICK + held, (leans,), kicked, (-physics.speed, physics.speed))
         for keys, before, vy in self._climbs(phase):
             for wet, fastest in self._paces(phase, standing=not phase.aloft):
                 after = _with_speeds(phase, fastest, vy, banded=True)
-                yield _Intent(keys, before + wet, after, (-fastest, fastest), climbing=True)
+                yield Intent(keys, before + wet, after, (-fastest, fastest), climbing=True)
         for held in self._holds:
             for keys, before, after, launched in self._jumps_and_falls(phase, held):
                 for wet, fastest in self._paces(phase, standing=not (phase.aloft or launched)):
@@ -271,32 +222,32 @@ class Stepper:
                         if fastest == after.fastest
                         else _with_speeds(after, fastest, after.vy)
                     )
-                    yield (intent := _Intent(keys, before + wet, paced, (-fastest, fastest)))
+                    yield (intent := Intent(keys, before + wet, paced, (-fastest, fastest)))
                     if (physics.wall_slide or physics.ledge_grab) and not launched:
                         yield from self._clings(intent)
 
-    def _clings(self, falling: _Intent) -> Iterator[_Intent]:
+    def _clings(self, falling: Intent) -> Iterator[Intent]:
         physics, (keys, before, phase, across, *_) = self.physics, falling
         if phase.vy < -physics.wall_slide < 0:
             leans = Check(Test.LEANS, True, 0, self.top_row(phase.low))
             sliding = _with_speeds(phase, phase.fastest, -physics.wall_slide, banded=True)
-            yield _Intent(keys + CLING, (*before, leans), sliding, across)
+            yield Intent(keys + CLING, (*before, leans), sliding, across)
         for line in sorted({(y + self.height) // TILE for y in phase[:2]}):
             drop = line * TILE - self.height - phase.low
             if physics.ledge_grab and phase.vy <= min(0, drop):
                 # Whatever its height is now, it ends at that one.
                 hanging = phase._replace(high=phase.low, vy=drop, banded=False)
                 ledge = _check(Test.LEDGE, True, line - 1)
-                yield _Intent(keys + CLING, (*before, ledge), hanging, across, hangs=True)
+                yield Intent(keys + CLING, (*before, ledge), hanging, across, hangs=True)
 
-    def _dashes(self, phase: Phase, keys: str) -> Iterator[_Intent]:
+    def _dashes(self, phase: Phase, keys: str) -> Iterator[Intent]:
         physics = self.physics
         far, vy = physics.dash_velocity(*phase.aim)
         after = _with_speeds(phase, physics.speed, vy)._replace(dashing=phase.dashing - 1)
         stopped = (Check(Test.LEANS, True, 0, self.top_row(phase.low)),)
         for held in self._holds:
-            yield _Intent(keys + held, (), after, (far, far))
-            yield _Intent(keys + held, (), after, (min(0, far), max(0, far)), stopped)
+            yield Intent(keys + held, (), after, (far, far))
+            yield Intent(keys + held, (), after, (min(0, far), max(0, far)), stopped)
 
     def _paces(self, phase: Phase, standing: bool) -> Iterator[tuple[Checks, int]]:
         physics, fastest = self.physics, phase.fastest
@@ -341,8 +292,8 @@ class Stepper:
             options.append((JUMP, (), jumping))
         elif not phase.low:
             options.append((JUMP, (_check(Test.FLOOR, True, 0, held),), jumping))
-        if not phase.aloft and self._dynamics.has_perches:
-            options.append((JUMP, (_check(Test.PERCH, True, 0),), jumping._replace(banded=True)))
+        if not phase.aloft and (footholds := self._footholds(phase)):
+            options.append((JUMP, footholds, jumping._replace(banded=True)))
         line, above = divmod(phase.high + self.height, TILE)
         if not phase.aloft and physics.ledge_grab and above <= phase.high - phase.low:
             options.append((JUMP + CLING, (_check(Test.LEDGE, True, line - 1),), jumping))
@@ -371,7 +322,7 @@ class Stepper:
         physics, top, ends = self.physics, self.top_row(start), list[End]()
         low, high = start + vy, high + vy
         aloft = min(aloft + 1 + (physics.coyote + 1) * (vy > 0), self._coyote + 1)
-        stood = 0, 0, 0, bool(dashing), dashing
+        stood = 0, 0, 0, dashed and dashing > 0, dashing
         moving = stood if climbing else (vy, aloft, air_jumps, dashed, dashing)
         if climbing and not hangs:  # It stops at each line between rows.
             low, high = (max(0 if start else -TILE, min(TILE, y)) for y in (low, high))
@@ -381,11 +332,8 @@ class Stepper:
         ) -> None:
             row, above = divmod(low, TILE)
             checks = self._end(after, top, stop, stops, row, self.top_row(low))
-            if self._dynamics.has_hitboxes:  # Between the heights that it is sure to span.
-                spans = -(-high * GRAINS // TILE), (low + self.height) * GRAINS // TILE
-                checks = self._number((*self.checks[checks], Check(Test.GRAZED, False, *spans)))
             phase = Phase(above, high - row * TILE, fastest, *motion, banded, aim)
-            ends.append((checks, row, _finished(phase)))
+            ends.append((checks, row, finished(phase)))
 
         for first, last, least, most in self._zones(low, high):
             stop = None

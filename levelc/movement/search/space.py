@@ -16,11 +16,12 @@ from levelc.model.terrain import Terrain
 from levelc.movement.dynamic_body import at_rest
 from levelc.movement.physics import ENTER, TILE, Body, Physics
 from levelc.movement.scenery import Scenery
+from levelc.movement.search.dynamic_steps import stepper_for
 from levelc.movement.search.masks import Masks, Ruler
 from levelc.movement.search.phases import Check, Phase, Stepper, Test
 from levelc.movement.uses import Usable
 
-_stepper = lru_cache(maxsize=16)(Stepper)
+_stepper = lru_cache(maxsize=16)(stepper_for)
 
 
 class Holdings(NamedTuple):
@@ -89,7 +90,8 @@ class Space:
         self._coyote = max(physics.coyote for physics in every)
         # The top row stands for all above it. Only endless wall jumps get there.
         self._sky = self.height + 2 + max(map(_highest_leap, every))
-        self._sky += max((y // TILE for d in terrain.devices for _, _, y in d.keyframes), default=0)
+        tops = [(y + d.height) // TILE for d in terrain.devices for _, _, y in d.keyframes]
+        self._sky += max([self.height, *tops]) - self.height
         off_limits = restrictions.barred | restrictions.spared
         self._doors = [thing for thing in things if thing.is_door]
         self.things = [thing for thing in things if off_limits.isdisjoint(thing.cells)]
@@ -145,9 +147,9 @@ class Space:
 
     def _entering(self, holdings: Holdings, row: int) -> Iterator[Exit]:
         """Through each link in a row."""
-        lap, ruler = self.width * TILE, self.ruler
+        lap, ruler, scenery = self.width * TILE, self.ruler, self.view(holdings).scenery
         for (x, y, _), (to_x, to_y, _) in self.links:
-            if y == row:
+            if y == scenery.wrapped(x, row + bool(scenery.mechanics(x, row).slope))[1]:
                 there = ruler.span(ruler.bit(x * TILE), ruler.bit((x + 1) * TILE))
                 yield there, ruler.mover(-lap, lap), [self._resting(holdings, to_x, to_y)]
 

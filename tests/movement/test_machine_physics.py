@@ -1,0 +1,109 @@
+"""The physics of machines and its search, against the second simulator."""
+
+import json
+from itertools import pairwise
+
+import pytest
+from judges import random_play, side_view
+from support.machine_trials import Trial
+from support.random_machines import MECHANICS, drawing, drawn_machine
+
+import levelc
+from levelc.algorithms.grid import cell_at
+from levelc.export.formats import Output
+from levelc.model.level import Route
+from levelc.model.report import IMPOSSIBLE, TIGHT
+from levelc.query.world import World
+
+TILE, RUN = 36_000, 4800
+
+
+@pytest.mark.parametrize("seed", range(2 * len(MECHANICS)))
+def test_both_simulators_and_the_search_agree_on_random_play(seed):
+    trial = Trial(seed, frames=600)
+    faults = [*trial.trails(plays=3), *trial.steps(plays=1)]
+    faults += trial.bounds(soonest_up_to=15) if seed < len(MECHANICS) and seed % 3 == 0 else ()
+    assert not faults, drawing(trial.level)
+    assert trial.counts["frames compared"] > 3
+
+
+def saved_map(level):
+    return side_view.Map(json.loads(Output("json").encode(level)))
+
+
+def played(level, *inputs):
+    """The positions, on which both simulators agree."""
+    (start,) = level.spawns
+    trail = list(levelc.replay(level, Route(start, start, 0, inputs)))
+    bodies = random_play.bodies(saved_map(level), start[:2], inputs)
+    assert trail == [(body.x, body.y) for body in bodies]
+    return trail
+
+
+@pytest.mark.parametrize("runner", ["", "width = 1, height = 1.8", "width = 0.1, speed = 19"])
+def test_a_runner_crosses_hills_both_ways_without_slowing_or_leaving_the_ground(runner):
+    level = drawn_machine(
+        f"movement runner({runner})",
+        """
+        ........................
+        ........................
+        ..../#7....../7...1234..
+        .S./###7/7.12##712####7.
+        ########################""",
+    )
+    speed = level.setting.movement.constants["speed"]
+    frames = 22 * TILE // speed
+    inputs = (frames, speed, ""), (frames, -speed, "")
+    steps = [abs(b[0] - a[0]) for a, b in pairwise(played(level, *inputs))]
+    assert {*steps[10:frames], *steps[frames + 20 :]} == {speed}
+    assert all(body.stood for body in random_play.bodies(saved_map(level), (1, 1), inputs))
+
+
+def test_a_link_can_be_entered_from_a_slope():
+    lines = """
+        entity pipe { acts_as = "link", to = "spawn", char = "d" }"""
+    level = drawn_machine(lines, ".... ..d. S.12 ####")
+    *_, before, after = played(level, (16, RUN, ""), (1, 0, "E"))
+    assert (before[0] // TILE, after) == (2, (TILE // 2, TILE))
+
+
+def test_a_refill_met_in_a_dash_along_the_ground_is_kept_past_the_ledge():
+    lines = 'movement runner(dash = 4)\nentity crystal { acts_as = "refill", char = "r" }'
+    level = drawn_machine(lines, "Sr......... ###........ ...........")
+    assert played(level, (24, RUN, "X"))[-1] == (8 * TILE + TILE // 2, 2 * TILE)
+
+
+def test_a_lift_on_the_far_side_of_a_wrap_does_not_snatch_the_runner():
+    lines = 'wrap y\nentity lift { acts_as = "platform", path = (0, 2), char = "l" }'
+    level = drawn_machine(lines, "... ... ... ... .l. ... .S. ###")
+    assert set(played(level, (90, 0, ""))) == {(3 * TILE // 2, TILE)}
+
+
+def test_bars_that_a_plate_closes_on_the_runner_crush_it():
+    lines = 'state shut\nentity plate { sets = shut, char = "p" }\ntile bars { solid = shut, char = "Z" }'
+    assert len(played(drawn_machine(lines, ".... SZp. ####"), (30, RUN, ""))) < 15
+
+
+LIFT = 'entity lift { acts_as = "platform", path = (0, 2), char = "l" }'
+GRUB = 'entity grub { acts_as = "enemy", path = (-1, 0), height = 1.3, char = "e" }'
+BELT = 'tile belt { solid, push = 3, char = ">" }'
+
+
+@pytest.mark.parametrize(
+    ("lines", "foot", "top"),
+    [
+        (LIFT, "S..l.", 4),
+        (GRUB, "S..e.", 2),
+        ("", "S../7", 2),
+        ("", "S.12.", 2),
+        (BELT, "S.>>.", 2),
+    ],
+)
+def test_a_wall_one_tile_too_high_for_a_machine_is_still_impossible(lines, foot, top):
+    verdicts = []
+    for ledge in (top + 3, top + 4):
+        rows = ["......."] * 2 + [".....##"] * (ledge - 2) + [f"{foot}##", "#######"]
+        level = drawn_machine(lines, " ".join(rows))
+        start, end = (cell_at(at, level.size) for at in (level.spawns[0], (6, ledge, 0)))
+        verdicts.append(World.of(level).rulings.of([start], [end]).verdict)
+    assert verdicts == [TIGHT, IMPOSSIBLE]
