@@ -2,7 +2,7 @@
 
 import pytest
 from conftest import check
-from support.player import cells, clocked_tab, hold, play
+from support.player import PHONE, cells, clocked_tab, hold, play, spills
 from support.random_maps import KEYS
 from support.studios import chromium
 
@@ -20,7 +20,6 @@ POWERS = """
     entity feather { char = "F", gives = dashing }
     entity boots   { char = "B", gives = leaping }
 """
-PHONE = {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobile": True}
 
 
 @pytest.fixture(scope="module")
@@ -33,16 +32,6 @@ def browser():
 def page(browser):
     with clocked_tab(browser, viewport={"width": 800, "height": 600}) as opened:
         yield opened
-
-
-def spills(page):
-    """The text and buttons that lie partly outside the window."""
-    return page.evaluate(
-        """() => [...document.querySelectorAll("span, p, button, kbd")].filter((part) => {
-             const { left, right, bottom } = part.getBoundingClientRect();
-             return left < 0 || right > innerWidth || bottom > innerHeight;
-           }).map((part) => part.textContent)"""
-    )
 
 
 def test_coins_stay_taken_and_a_death_goes_back_to_the_checkpoint(page):

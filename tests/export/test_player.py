@@ -9,14 +9,13 @@ from conftest import check, run, write
 from movement.test_edges import EDGES, spelt
 from movement.test_mechanics import MOVEMENTS, runner
 from support.map_editors import load
-from support.player import cells, clocked_tab, hold, play
+from support.player import agree, cells, clocked_tab, hold, play, without_routes
 from support.random_maps import KEYS, random_map, random_rooms, random_setting
 from support.studios import chromium
 
 import levelc
 from levelc.algorithms.grid import cell_at, position
 from levelc.compile import compiler
-from levelc.export.formats import html_file
 from levelc.model.level import Route
 from levelc.model.selection import SPAWNS
 from levelc.query.races import Races
@@ -36,16 +35,6 @@ ROOM = """
 def page():
     with chromium() as browser, clocked_tab(browser) as opened:
         yield opened
-
-
-def agree(page, level, routes):
-    """Returns the number of frames compared."""
-    sent = json.dumps([route._asdict() for route in routes])
-    trails = json.loads(
-        page.evaluate("(r) => JSON.stringify(JSON.parse(r).map(levelc.replay))", sent)
-    )
-    assert trails == [list(map(list, levelc.replay(level, route))) for route in routes]
-    return sum(map(len, trails))
 
 
 def ghosts_agree(page, level, most=40):
@@ -87,9 +76,7 @@ def test_the_compilers_routes_take_the_same_position_on_every_frame(page, gramma
 
 @pytest.mark.parametrize("seed", range(3 * len(MOVEMENTS)))
 def test_so_do_random_keys_with_every_mechanic(page, seed, monkeypatch):
-    # Random keys need no proved routes, and finding those would take most of the time.
-    monkeypatch.setattr(html_file, "route_trees", lambda world: None)
-    monkeypatch.setattr(html_file, "race_routes", lambda world, requirements: None)
+    without_routes(monkeypatch)
     wrap = random_setting(seed).partition("\n")[2]
     lines = runner(f"{MOVEMENTS[seed % len(MOVEMENTS)]}, {spelt(EDGES[seed // 2])}") + "\n" + wrap
     drawn = random_map(seed, tiles="#####=^HTI~~", most=(20, 14))

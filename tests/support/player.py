@@ -1,12 +1,15 @@
 """Playing a level's .html file in Chromium."""
 
+import json
 from contextlib import contextmanager
 from pathlib import Path
 
 import levelc
+from levelc.export.formats import html_file
 from levelc.movement.physics import TILE
 from support.studios import tab
 
+PHONE = {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobile": True}
 # The page's clock is driven by hand, so that no result depends on the machine's speed.
 CLOCK = """
   let next = null, now = 0;
@@ -43,3 +46,29 @@ def hold(page, frames, *keys):
 def cells(page):
     feet = page.evaluate("levelc.game.players.map(({ body }) => [body.x, body.y])")
     return [(x // TILE, y // TILE) for x, y in feet]
+
+
+def agree(page, level, routes):
+    """Returns the number of frames compared."""
+    sent = json.dumps([route._asdict() for route in routes])
+    trails = json.loads(
+        page.evaluate("(r) => JSON.stringify(JSON.parse(r).map(levelc.replay))", sent)
+    )
+    assert trails == [list(map(list, levelc.replay(level, route))) for route in routes]
+    return sum(map(len, trails))
+
+
+def without_routes(monkeypatch):
+    """Pressing keys needs no proved routes, and finding those would take most of the time."""
+    monkeypatch.setattr(html_file, "route_trees", lambda world: None)
+    monkeypatch.setattr(html_file, "race_routes", lambda world, requirements: None)
+
+
+def spills(page):
+    """The text and buttons that lie partly outside the window."""
+    return page.evaluate(
+        """() => [...document.querySelectorAll("span, p, button, kbd")].filter((part) => {
+             const { left, right, bottom } = part.getBoundingClientRect();
+             return left < 0 || right > innerWidth || bottom > innerHeight;
+           }).map((part) => part.textContent)"""
+    )

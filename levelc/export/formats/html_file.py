@@ -15,12 +15,16 @@ from levelc.export import player
 from levelc.export.formats import Output
 from levelc.export.player.art import art_of
 from levelc.export.player.routes import race_routes, route_trees
+from levelc.model.devices import device_to_json
 from levelc.model.level import Json, Level
 from levelc.query.world import World
 from levelc.sources.rules_json import rules_to_json
 
 _FOLDER = Path(player.__file__).parent
-_SCRIPTS = ("physics", "ghosts", "controls", "tips", "game", "screen", "hud", "main")
+_SCRIPTS = (
+    *("physics", "dynamics", "ghosts", "controls", "tips", "game"),
+    *("screen", "animation", "hud", "main"),
+)
 _ABOUT_WAYS = ("reachable", "winnable", "no_dead_ends")
 
 
@@ -47,6 +51,7 @@ def _data(level: Level) -> dict[str, Json]:
         "air": level.setting.air,
         "grid": level.grid.ravel().tolist(),
         "doors": [door.cells for door in world.terrain.doors],
+        "devices": [device_to_json(device, level.size) for device in world.terrain.devices],
         "entities": [
             {
                 "kind": e.kind,

@@ -33,7 +33,7 @@ def art_of(level: Level) -> dict[str, Json]:
     def add(sprite: Array | Image.Image) -> int:
         return sprites.setdefault(np.asarray(sprite).astype(np.uint8).tobytes(), len(sprites))
 
-    changes = np.array([tile.changes for tile in setting.tiles])[level.grid]
+    changes = np.array([t.changes or t.mechanics.may_vanish for t in setting.tiles])[level.grid]
     layers = layers_of(level)
     if "shadow" in layers and changes.any():
         opened = replace(level, grid=np.where(changes, setting.air, level.grid))

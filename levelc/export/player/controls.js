@@ -3,25 +3,25 @@
 // Keys go by their place on the keyboard, whatever its layout prints on them.
 const KEYBOARD = [
   { left: ["KeyA"], right: ["KeyD"], up: ["KeyW"], down: ["KeyS"],
-    jump: ["Space"], dash: ["KeyQ"], use: ["KeyE"] },
+    jump: ["Space"], dash: ["KeyQ"], use: ["KeyE"], dig: ["KeyF"] },
   { left: ["ArrowLeft"], right: ["ArrowRight"], up: ["ArrowUp"], down: ["ArrowDown"],
-    jump: ["Enter", "NumpadEnter"], dash: ["Comma"], use: ["Period"] },
+    jump: ["Enter", "NumpadEnter"], dash: ["Comma"], use: ["Period"], dig: ["Slash"] },
 ];
 const KEY_NAMES = [
-  { move: "WASD", up: "W", down: "S", jump: "Space", dash: "Q", use: "E" },
-  { move: "arrows", up: "Up", down: "Down", jump: "Enter", dash: "comma", use: "full stop" },
+  { move: "WASD", up: "W", down: "S", jump: "Space", dash: "Q", use: "E", dig: "F" },
+  { move: "arrows", up: "Up", down: "Down", jump: "Enter", dash: "comma", use: "full stop", dig: "slash" },
 ];
-const TOUCH_NAMES = { up: "up", down: "down", jump: "Jump", dash: "Dash", use: "Use" };
+const TOUCH_NAMES = { up: "up", down: "down", jump: "Jump", dash: "Dash", use: "Use", dig: "Dig" };
 const TOUCH = matchMedia("(pointer: coarse)");
 // In the standard mapping of the Gamepad API.
-const PAD = { left: [14], right: [15], up: [12], down: [13], jump: [0], dash: [2, 5], use: [1, 3] };
+const PAD = { left: [14], right: [15], up: [12], down: [13], jump: [0], dash: [2, 5], use: [1, 3], dig: [4] };
 const PAD_START = 9;
 const TILT = { left: [0, -1], right: [0, 1], up: [1, -1], down: [1, 1] };
 const DEAD_ZONE = 0.5;
 const THUMB_ZONE = 0.3; // Of the radius of the stick on a touch screen.
 const BUFFER = 6; // Frames for which a press waits until it can be obeyed.
 
-class Devices {
+class Controls {
   held = new Set();
   fingers = new Map(); // The actions under each.
   tapped = new Set(); // So that a press shorter than a frame still counts.
@@ -102,23 +102,38 @@ class Devices {
 class RunnerHands {
   before = {};
   waiting = 0;
+  entering = 0;
   gripping = false;
 
   inputs(body, buttons) {
     const { world } = body;
-    const { speed, wall_jump: kicks, air_jumps: airJumps } = world.constants;
+    const { speed, wall_jump: kicks, air_jumps: airJumps, aimed_dash: aims, dash } = world.constants;
     const climbs = body.wet(2) || body.cells().some((at) => world.ladder(...at));
-    const fresh = (name) => buttons[name] && !this.before[name];
-    this.waiting = fresh("jump") || (fresh("leap") && !climbs) ? BUFFER : this.waiting - 1;
+    const { before } = this;
+    const fresh = (name) => buttons[name] && !before[name];
+    this.before = buttons;
+    this.entering = fresh("use") || (fresh("up") && !climbs) ? BUFFER : this.entering - 1;
+    if (this.entering > 0 && body.link()) {
+      [this.entering, this.waiting] = [0, 0];
+      return [0, "E"];
+    }
+    // Up can't jump too if it aims the dash.
+    const leaps = fresh("leap") && !climbs && !(aims && dash);
+    this.waiting = fresh("jump") || leaps ? BUFFER : this.waiting - 1;
     const grabs = buttons.down || (buttons.up && body.vy <= 0);
     this.gripping = climbs && (this.gripping || grabs);
     let side = buttons.right - buttons.left;
     let keys = this.gripping ? "G" : "";
-    if (fresh("dash")) [keys, side] = [keys + "X", side || body.facing];
+    if (!buttons.down) keys += "L";
+    else if (side || !this.gripping) keys += "C";
+    if (fresh("dash") && body.mayDash()) {
+      const upright = aims ? ["D", "", "U"][buttons.up - buttons.down + 1] : "";
+      return [(side || (upright ? 0 : body.facing)) * speed, `${keys}X${upright}`];
+    }
+    if (buttons.dig && body.diggable(side || body.facing)) [keys, side] = [keys + "K", side || body.facing];
     const wall = kicks && [-1, 1].find((toward) => body.leans(toward));
     const stands = this.gripping || body.mayJump(keys);
     const jump = stands ? "J" : wall ? "W" : body.airJumps < airJumps ? "A" : "";
-    this.before = buttons;
     if (this.waiting > 0 && jump && body.wet(2)) {
       keys += "U";
     } else if (this.waiting > 0 && jump && (!this.gripping || body.mayJump(keys))) {
@@ -136,17 +151,32 @@ class RunnerHands {
 // A step that is begun is finished, so that the walker always rests in the middle of a cell.
 class WalkerHands {
   heading = [0, 0];
+  before = {};
+  entering = false;
+  cameUp = false; // Up has been held since it entered a link, and mustn't take it straight back.
 
   inputs(body, buttons) {
     const [dx, dy] = [buttons.right - buttons.left, buttons.up - buttons.down];
     const inputs = ([x, y]) => [x * body.world.constants.speed, ["D", "", "U"][y + 1]];
     const moves = (heading) => {
-      const trial = body.world.bodyAt(body.x, body.y);
-      trial.step(...inputs(heading));
+      const trial = new Walker(body.world, body.x, body.y);
+      trial.walk(...inputs(heading));
       return trial.x !== body.x || trial.y !== body.y;
     };
     const ways = [[dx, dy], [dx, 0], [0, dy]].slice(body.world.constants.diagonal ? 0 : 1);
-    if (body.isAtRest()) this.heading = ways.find(moves) ?? [0, 0];
+    this.entering ||= buttons.use && !this.before.use;
+    this.cameUp &&= buttons.up;
+    this.before = buttons;
+    if (body.isAtRest()) {
+      this.heading = ways.find(moves) ?? [0, 0];
+      // Up walks on where it can, so that a link in a passage can be passed.
+      const enters = this.entering || (buttons.up && !this.cameUp && !this.heading.some(Boolean));
+      this.entering = false;
+      if (enters && body.link()) {
+        this.cameUp = buttons.up;
+        return [0, "E"];
+      }
+    }
     return inputs(this.heading);
   }
 }

@@ -2,9 +2,11 @@
 
 const RESPAWN_SECONDS = 8;
 const DEAD_FRAMES = 30;
+const HURT_FRAMES = 45; // For which a player flashes, and isn't counted as hurt again.
 const TIP_FRAMES = { passing: 45, lasting: 6 * FPS };
 const SNAP = 3; // How many cells from a click a place may be.
 
+const countUp = (counts, name) => counts.set(name, (counts.get(name) ?? 0) + 1);
 const needsAsking = (effect) => Boolean(effect?.costs || effect?.toggles);
 
 class Player {
@@ -14,14 +16,18 @@ class Player {
     this.spawn = level.spawns.at(number ? -1 : 0);
     this.player = number ? Math.max(1, level.spawns.length - 1) : 0; // Whose colour it wears.
     this.used = new Set(); // The cells of the pickups that are used up.
-    Object.assign(this, { score: 0, deaths: 0, finished: null, using: false, tip: null });
+    this.collected = new Map(); // How many of each kind.
+    Object.assign(this, { score: 0, deaths: 0, hurts: 0, finished: null, using: false, tip: null, hasDug: false });
+    this.heading = [0, 1]; // The last way that a walker was steered.
     this.respawn();
+    this.tell(openingTip(this.world, this.keyFor), 0, "lasting");
   }
 
   respawn() {
+    this.world.gone.clear();
     this.body = this.world.bodyIn(this.spawn);
     this.hands = this.world.topDown ? new WalkerHands() : new RunnerHands();
-    this.dead = 0;
+    [this.dead, this.smarting] = [0, 0];
   }
 
   keyFor = (action) => (TOUCH.matches && !this.number ? TOUCH_NAMES : KEY_NAMES[this.number])[action];
@@ -37,23 +43,35 @@ class Player {
   }
 
   move(buttons, frame) {
+    const { body } = this;
+    this.world.clock += 1;
     if (this.dead) return --this.dead || this.respawn();
     this.openDoors(buttons, frame);
-    this.body.step(...this.hands.inputs(this.body, buttons));
-    if (this.body.isDead()) [this.dead, this.deaths] = [DEAD_FRAMES, this.deaths + 1];
+    const [stick, keys] = this.hands.inputs(body, buttons);
+    body.step(stick, keys);
+    this.hasDug ||= keys.includes("K");
+    if (this.smarting) this.smarting -= 1;
+    if (body.dead) [this.dead, this.deaths] = [DEAD_FRAMES, this.deaths + 1];
+    else if (body.hurt && !this.smarting) [this.smarting, this.hurts] = [HURT_FRAMES, this.hurts + 1];
+    this.tell(placeTip(this, Math.sign(stick)), frame);
   }
 
-  // A door takes a key, so it opens only for someone who asks, or who walks into it.
+  // A door takes a key, so it opens only for someone who asks, or who walks into it. Walking on
+  // through cells that open singly would spend everything, so those must be faced and asked for.
   openDoors({ left, right, up, down, use }, frame) {
     const { body, world } = this;
-    const beside = ([dx, dy], by) => world.bodyAt(body.x + dx * by, body.y + dy * by).cells();
-    const pushed = [[right - left, 0], [0, world.topDown ? up - down : 0]];
-    const near = use && !this.using
-      ? Object.values(HEADINGS).flatMap((heading) => beside(heading, TILE))
-      : pushed.flatMap((heading) => beside(heading, 1));
-    const cells = near.map((at) => world.cell(...at));
-    if (cells.some((cell) => world.open(cell))) return;
-    for (const cell of cells) this.tell(barrierTip(world, cell), frame);
+    const distance = ([column]) => Math.abs((column + 0.5) * TILE - body.x);
+    const beside = ([dx, dy], by) =>
+      body.cells(dx * by, dy * by).sort((a, b) => distance(a) - distance(b)).map((at) => world.cell(...at));
+    const isSingle = (cell) => world.mechanicsAt(cell).single;
+    const held = [[right - left, 0], [0, up - down]].filter((heading) => heading.some(Boolean));
+    this.heading = held.at(-1) ?? (world.topDown ? this.heading : [body.facing, 0]);
+    const asks = use && !this.using;
+    const headings = asks ? Object.values(HEADINGS) : held.filter(([, dy]) => world.topDown || !dy);
+    const whole = headings.flatMap((heading) => beside(heading, asks ? TILE : 1)).filter((cell) => !isSingle(cell));
+    const single = beside(this.heading, asks ? TILE : held.length && 1).filter(isSingle);
+    if ([...whole, ...(asks ? single : [])].some((cell) => world.open(cell))) return;
+    for (const cell of [...single, ...whole]) this.tell(barrierTip(world, cell, this.keyFor), frame);
   }
 }
 
@@ -62,6 +80,12 @@ class Game {
     this.level = level;
     this.hasSecond = level.spawns.length > 1 && !TOUCH.matches;
     this.restart();
+    const [things, { world }] = [[...this.things.values()], this.players[0]];
+    this.scores = things.some(({ family }) => family.includes("powerup"));
+    this.toCollect = new Map(); // How many of each kind.
+    for (const { name, properties } of things) if (properties.collect === true) countUp(this.toCollect, name);
+    this.hasUses = things.some(({ effect }) => needsAsking(effect)) || level.doors.length > 0;
+    this.isTimed = world.hasVanishing || world.movers.some(({ keyframes }) => keyframes.length > 1);
   }
 
   restart() {
@@ -84,6 +108,12 @@ class Game {
     return this.players.filter((player) => player.joined);
   }
 
+  // Ghosts have a clock of their own. Where time matters, they and the players take turns to be seen.
+  get shown() {
+    const { isTimed, watching } = this;
+    return { ghosts: isTimed && !watching ? [] : this.ghosts, players: isTimed && watching ? [] : this.playing };
+  }
+
   // Those who have reached a goal, the winner first.
   get finishers() {
     return this.playing.filter(({ finished }) => finished !== null).sort((a, b) => a.finished - b.finished);
@@ -92,13 +122,15 @@ class Game {
   // The second player joins, or leaves. The first plays on.
   seat(hasSecond) {
     if (hasSecond !== this.hasSecond) this.players[1] = new Player(this.level, 1, hasSecond);
+    this.players[1].world.clock = this.players[0].world.clock;
     this.hasSecond = hasSecond;
   }
 
   // Those that do something for a player now.
   actions({ world }) {
-    const uses = [...this.things.values()].some(({ effect }) => needsAsking(effect)) || this.level.doors.length;
-    const works = { move: true, jump: !world.topDown, dash: world.constants.dash, use: uses };
+    const { dash, crouch } = world.constants;
+    const use = this.hasUses || world.links.size;
+    const works = { move: true, jump: !world.topDown, dash, crouch, use, dig: world.mechanicsInUse.some(({ digs }) => digs) };
     return Object.keys(works).filter((action) => works[action]);
   }
 
@@ -106,10 +138,13 @@ class Game {
     this.frame += 1;
     for (const player of this.playing) {
       if (Object.values(buttons[player.number]).some(Boolean)) {
+        if (this.watching && this.isTimed) for (const ghost of this.ghosts) ghost.finish();
         this.watching = false;
         this.started ??= this.frame;
       }
     }
+    for (const ghost of this.ghosts) ghost.step();
+    if (this.watching && this.isTimed) return;
     const taken = this.playing.flatMap((player) => {
       player.move(buttons[player.number], this.frame);
       return this.touch(player, buttons[player.number].use);
@@ -118,7 +153,6 @@ class Game {
     for (const thing of taken) {
       thing.back = this.frame + FPS * (Number(thing.properties.respawn) || RESPAWN_SECONDS);
     }
-    for (const ghost of this.ghosts) if (!ghost.done) ghost.step();
   }
 
   // Returns the power-ups that the player takes from everyone.
@@ -141,7 +175,10 @@ class Game {
         if (effect.gives || effect.costs) player.used.add(cell);
         player.tell(gainTip(thing.name, world.given(before), world, keyFor), this.frame, "lasting");
       }
-      if (properties.collect === true) player.used.add(cell);
+      if (properties.collect === true) {
+        player.used.add(cell);
+        countUp(player.collected, thing.name);
+      }
       if (properties.saves === true && player.spawn !== cell) {
         player.spawn = cell;
         player.tell("You will restart here", this.frame + FPS);

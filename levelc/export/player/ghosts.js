@@ -16,12 +16,6 @@ function routeTo(level, player, cell) {
   return route;
 }
 
-// A runner keeps moving when something that it uses changes its physics.
-function motionOf(body) {
-  const names = ["vx", "vy", "aloft", "airJumps", "dashed", "dashing"].filter((name) => name in body);
-  return Object.fromEntries(names.map((name) => [name, body[name]]));
-}
-
 class Ghost {
   constructor(level, route, player = 0) {
     Object.assign(this, { level, route, player, frame: 0, world: new Surroundings(level) });
@@ -33,27 +27,34 @@ class Ghost {
     this.done = !this.inputs.length;
   }
 
+  // Its clock runs on after the route has ended.
   step() {
+    const { body, world } = this;
+    world.clock += 1;
+    if (this.done) return;
+    const cells = body.cells().map((at) => world.cell(...at));
+    for (const cell of cells) if (world.plates.has(cell)) this.use(cell);
+    while (this.uses.length && this.uses[0][0] <= this.frame) this.use(world.cell(...this.uses.shift()[1]));
+    body.step(...this.inputs[this.frame++]);
+    if (!body.dead) this.trail.push([body.x, body.y]);
+    this.done = body.dead || this.frame === this.inputs.length;
+  }
+
+  use(cell) {
     const { level, world } = this;
-    while (this.uses.length && this.uses[0][0] <= this.frame) {
-      const cell = world.cell(...this.uses.shift()[1]);
-      if (!world.open(cell)) {
-        const entity = level.entities.find((other) => other.cell === cell);
-        const effect = level.kinds.find((kind) => kind.name === entity?.kind)?.effect ?? {};
-        if (world.use(effect) && (effect.gives || effect.costs)) this.used.add(cell);
-      }
-      this.body = Object.assign(world.bodyAt(this.body.x, this.body.y), motionOf(this.body));
-    }
-    this.body.step(...this.inputs[this.frame++]);
-    const dies = this.body.isDead();
-    if (!dies) this.trail.push([this.body.x, this.body.y]);
-    this.done = dies || this.frame === this.inputs.length;
+    if (world.open(cell)) return;
+    const entity = level.entities.find((other) => other.cell === cell);
+    const effect = level.kinds.find((kind) => kind.name === entity?.kind)?.effect ?? {};
+    if (world.use(effect) && (effect.gives || effect.costs)) this.used.add(cell);
+  }
+
+  finish() {
+    while (!this.done) this.step();
+    return this;
   }
 }
 
 // Where the feet are at the start and after each frame, until the body dies.
 function replay(level, route) {
-  const ghost = new Ghost(level, route);
-  while (!ghost.done) ghost.step();
-  return ghost.trail;
+  return new Ghost(level, route).finish().trail;
 }

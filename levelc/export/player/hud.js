@@ -45,13 +45,8 @@ class Hud {
   }
 
   haul(player) {
-    const things = [...this.game.things];
-    const scores = things.some(([, { family }]) => family.includes("powerup"));
-    const collected = things.filter(([, { properties }]) => properties.collect === true);
-    const counts = [...new Set(collected.map(([, { name }]) => name))].map((name) => {
-      const cells = collected.filter(([, thing]) => thing.name === name).map(([cell]) => cell);
-      return `${words(name)} ${cells.filter((cell) => player.used.has(cell)).length}/${cells.length}`;
-    });
+    const { scores, toCollect } = this.game;
+    const counts = [...toCollect].map(([name, all]) => `${words(name)} ${player.collected.get(name) ?? 0}/${all}`);
     return [...(scores ? [`power-ups ${player.score}`] : []), ...counts];
   }
 
@@ -60,8 +55,8 @@ class Hud {
       const value = player.world.values.get(name);
       return value ? [most > 1 ? `${words(name)} ${value}` : words(name)] : [];
     });
-    const deaths = player.deaths ? [`died ${player.deaths}×`] : [];
-    return [`Player ${player.number + 1}`, ...this.haul(player), ...held, ...deaths].join(" · ");
+    const mishaps = [["hurt", player.hurts], ["died", player.deaths]].flatMap(([what, n]) => (n ? [`${what} ${n}×`] : []));
+    return [`Player ${player.number + 1}`, ...this.haul(player), ...held, ...mishaps].join(" · ");
   }
 
   result() {
@@ -100,7 +95,9 @@ class Hud {
     const keysOf = (player) => {
       const boards = game.playing[1] ? [KEY_NAMES[player.number]] : KEY_NAMES;
       const name = game.playing[1] ? [["b", `Player ${player.number + 1}`, this.colourOf(player)]] : [];
-      const entries = game.actions(player).map((action) => entry(boards.map((keys) => keys[action]).join(" or "), action));
+      const keys = (action) => boards.map((board) => board[action === "crouch" ? "down" : action]).join(" or ");
+      const label = (action) => (action === "use" && !game.hasUses ? "enter" : action);
+      const entries = game.actions(player).map((action) => entry(keys(action), label(action)));
       return ["p", [...name, ...entries]];
     };
     const others = [entry("R", "restart"), entry("2", game.playing[1] ? "play alone" : "second player")];

@@ -12,7 +12,8 @@ const sheet = Object.assign(new Image(), { src: level.art.sheet });
 sheet.addEventListener("load", () => {
   const canvas = document.getElementById("screen");
   const screen = new Screen(canvas, level, sheet);
-  const [devices, hud] = [new Devices(), new Hud(game, screen)];
+  levelc.screen = screen;
+  const [controls, hud] = [new Controls(), new Hud(game, screen)];
   const toggleMap = () => (screen.showsMap = !screen.showsMap);
   const onClick = (id, act) =>
     document.getElementById(id).addEventListener("click", (event) => {
@@ -38,9 +39,12 @@ sheet.addEventListener("load", () => {
   requestAnimationFrame(function tick(now) {
     const frame = 1000 / FPS;
     if (now - due > 10 * frame) due = now - frame / 2;
-    if (devices.asksRestart()) game.restart();
-    if (devices.asksToJoin()) game.seat(true);
-    for (; due <= now; due += frame) game.step(devices.read(game.playing.length));
+    if (controls.asksRestart()) game.restart();
+    if (controls.asksToJoin()) game.seat(true);
+    for (; due <= now; due += frame) {
+      game.step(controls.read(game.playing.length));
+      screen.animation.notice(game);
+    }
     screen.draw(game);
     hud.draw();
     requestAnimationFrame(tick);

@@ -1,4 +1,4 @@
-// The frame rule of docs/reference/movement.md, in integers. levelc's tests hold it to the compiler's own.
+// The frame rule of docs/reference/simulator.md, in integers. levelc's tests hold it to the compiler's own.
 
 const TILE = 36000;
 const FPS = 60;
@@ -8,15 +8,29 @@ const limit = (value, most) => Math.max(-most, Math.min(most, value));
 const span = (first, last) => Array.from({ length: last - first + 1 }, (_, i) => first + i);
 const HEADINGS = { eastward: [1, 0], westward: [-1, 0], northward: [0, 1], southward: [0, -1] };
 const EDGES = { bottom_edge: ["deadly", "solid"], top_edge: [null, "solid", "deadly"], side_edges: ["solid", "deadly"] };
-const LACKING = { cut: 0, coyote: 0, air_jumps: 0, wall_jump: 0, dash: 0, drop: 0, swim: 0 };
+const LACKING = {
+  cut: 0, coyote: 0, air_jumps: 0, wall_jump: 0, dash: 0, drop: 0, swim: 0,
+  aimed_dash: 0, wall_slide: 0, ledge_grab: 0, crouch: 0,
+};
+const PLAIN = {}; // The mechanics of most tiles.
+const diagonally = (speed) => Math.floor(Math.sqrt(div(speed * speed, 2)));
+const mayVanish = ({ blinks, crumbles, breaks, digs }) => Boolean(blinks || crumbles || breaks || digs);
 
-// The level as it is for one player, who has values of the states and has opened some doors.
+// The level as it is for one player, who has values of the states, and has opened doors and removed tiles.
 class Surroundings {
   constructor(level) {
     this.level = level;
     [this.width, this.height] = level.size;
     this.topDown = level.movement.kind === "walker";
     this.opened = new Set();
+    this.clock = 0; // The frames since the start, counting the one under way.
+    this.gone = new Map(); // For a cell, the first frame on which its tile is gone, and the first on which it is back.
+    this.mechanicsInUse = [...new Set(level.grid)].map((number) => level.tiles[number].mechanics ?? PLAIN);
+    this.hasVanishing = this.mechanicsInUse.some(mayVanish);
+    this.movers = level.devices.filter(({ keyframes }) => keyframes);
+    const acting = (role) => level.devices.filter(({ acts_as }) => acts_as === role);
+    const byCell = (role) => new Map(acting(role).map((device) => [this.cell(...device.at), device]));
+    [this.links, this.plates] = [byCell("link"), byCell("plate")];
     this.enter(new Map(level.states.map(({ name, start }) => [name, start])));
   }
 
@@ -34,30 +48,44 @@ class Surroundings {
 
   // The same level, as it would be with other values.
   given(values) {
-    const other = new Surroundings(this.level);
+    const other = Object.create(this);
     other.enter(values);
     return other;
   }
 
+  withEveryTile() {
+    return Object.assign(Object.create(this), { hasVanishing: false });
+  }
+
   // Returns whether its cost could be paid.
-  use({ gives = [], costs = [], toggles = [] }) {
+  use({ gives = [], costs = [], toggles = [], sets = [], clears = [] }) {
     const after = new Map();
     for (const { name, most } of this.level.states) {
       const count = (names) => names.filter((other) => other === name).length;
       const left = this.values.get(name) - count(costs);
       if (left < 0) return false;
-      const value = Math.min(most, left + count(gives));
+      const value = count(sets) ? 1 : count(clears) ? 0 : Math.min(most, left + count(gives));
       after.set(name, count(toggles) ? most - value : value);
     }
     this.enter(after);
     return true;
   }
 
+  // Whether a plate with this effect would change nothing.
+  isIdle({ sets = [], clears = [] }) {
+    return sets.every((name) => this.values.get(name)) && !clears.some((name) => this.values.get(name));
+  }
+
+  // The cells of the shut door that a cell is part of.
+  doorAt(cell) {
+    return this.level.tiles[this.tileAt(cell)]?.effect && this.level.doors.find((door) => door.includes(cell));
+  }
+
   // Returns whether there was a door in the cell, and it opened.
   open(cell) {
-    const effect = this.level.tiles[this.tileAt(cell)]?.effect;
-    if (!effect || !this.use(effect)) return false;
-    for (const part of this.level.doors.find((door) => door.includes(cell))) this.opened.add(part);
+    const door = this.doorAt(cell);
+    if (!door || !this.use(this.level.tiles[this.tileAt(cell)].effect)) return false;
+    for (const part of door) this.opened.add(part);
     return true;
   }
 
@@ -76,9 +104,42 @@ class Surroundings {
     return this.opened.has(cell) ? this.level.air : this.level.grid[cell];
   }
 
+  mechanicsAt(cell) {
+    return this.level.tiles[this.tileAt(cell)]?.mechanics ?? PLAIN;
+  }
+
+  mechanics(column, row) {
+    return this.mechanicsAt(this.cell(column, row));
+  }
+
+  isThere(cell) {
+    if (!this.hasVanishing) return true;
+    const { blinks } = this.mechanicsAt(cell);
+    if (blinks) return (this.clock + blinks[2]) % (blinks[0] + blinks[1]) < blinks[0];
+    const absence = this.gone.get(cell);
+    return !(absence?.since <= this.clock && this.clock < absence.back);
+  }
+
+  vanish(column, row, delay) {
+    const [cell, since] = [this.cell(column, row), this.clock + delay];
+    if (this.gone.get(cell)?.back > this.clock) return;
+    this.gone.set(cell, { since, back: since + (this.mechanicsAt(cell).returns ?? Infinity) });
+  }
+
+  isBelt(cell) {
+    return ["solid", "one_way"].some((trait) => this.traitsOfTile[this.tileAt(cell)].has(trait));
+  }
+
+  // That of a belt, or else that of wind.
+  push(column, row, ofBelt) {
+    const cell = this.cell(column, row);
+    const { push } = this.mechanicsAt(cell);
+    return push && this.isThere(cell) && this.isBelt(cell) === ofBelt ? push : 0;
+  }
+
   has(column, row, trait) {
     const cell = this.cell(column, row);
-    if (cell >= 0) return this.traitsOfTile[this.tileAt(cell)].has(trait);
+    if (cell >= 0) return this.traitsOfTile[this.tileAt(cell)].has(trait) && this.isThere(cell);
     if (this.topDown) return trait === "solid";
     const edge = (name) => EDGES[name][this.constants[name] ?? 0];
     const beside = this.cell(column, 0) < 0 && edge("side_edges");
@@ -87,7 +148,7 @@ class Surroundings {
   }
 
   wall(column, row) {
-    return this.has(column, row, "solid");
+    return this.has(column, row, "solid") && !this.mechanics(column, row).slope;
   }
 
   clear(column, row, trait) {
@@ -112,36 +173,39 @@ class Surroundings {
     return this.level.tiles[this.tileAt(this.cell(column, row))].pace ?? 1000;
   }
 
-  // At rest. `x` is the middle of the body, and `y` its bottom.
-  bodyAt(x, y) {
-    return new (this.topDown ? Walker : Runner)(this, x, y);
-  }
-
+  // At rest.
   bodyIn(cell) {
     const [column, row] = this.position(cell);
-    return this.bodyAt(column * TILE + TILE / 2, row * TILE);
+    const [x, y] = [column * TILE + TILE / 2, row * TILE];
+    return this.topDown ? new Walker(this, x, y) : new DynamicRunner(this, x, y).settle();
   }
 }
 
+// `x` is the middle of the body, and `y` its bottom.
 class Body {
+  dead = false;
+  hurt = false; // On the last frame.
+  entered = null; // The frame on which it last went through a link.
+
   constructor(world, x, y) {
     Object.assign(this, { world, x, y, facing: 2 * x < world.width * TILE ? 1 : -1 });
   }
 
-  columns() {
-    return span(div(this.x - this.halfWidth, TILE), div(this.x + this.halfWidth - 1, TILE));
+  columns(x = this.x) {
+    return span(div(x - this.halfWidth, TILE), div(x + this.halfWidth - 1, TILE));
   }
 
-  rows() {
-    return span(div(this.y, TILE), div(this.y + this.height - 1, TILE));
+  rows(y = this.y) {
+    return span(div(y, TILE), div(y + this.height - 1, TILE));
   }
 
-  cells() {
-    return this.columns().flatMap((column) => this.rows().map((row) => [column, row]));
+  // Those that it overlaps, or would if it were moved.
+  cells(dx = 0, dy = 0) {
+    return this.columns(this.x + dx).flatMap((column) => this.rows(this.y + dy).map((row) => [column, row]));
   }
 
-  isDead() {
-    return this.cells().some((at) => this.world.has(...at, "deadly"));
+  link() {
+    return this.world.links.get(this.world.cell(div(this.x, TILE), div(this.y, TILE)));
   }
 }
 
@@ -151,32 +215,76 @@ class Runner extends Body {
   aloft = 0; // Frames since it last stood, or more than `coyote` once it has jumped.
   airJumps = 0;
   dashed = false;
-  dashing = 0; // The frames left, negative for a dash to the left.
+  dashing = 0; // The frames left.
+  aim = [0, 0]; // Of that dash: to which side, and whether up or down.
+  crouched = false;
   halfWidth = this.world.constants.half_width;
-  height = this.world.constants.height;
+
+  get height() {
+    return this.world.constants[this.crouched ? "crouch" : "height"];
+  }
 
   step(stick, keys) {
     const physics = this.world.constants;
     const side = Math.sign(stick);
     this.facing = side || this.facing;
-    if (keys.includes("X") && physics.dash && side && !this.dashed) {
-      [this.dashing, this.dashed] = [side * physics.dash_frames, true];
+    if (physics.crouch) this.crouched = keys.includes("C") || (this.crouched && !this.canStandUp());
+    if (keys.includes("X") && this.mayDash()) {
+      const aim = [side, (keys.includes("U") - keys.includes("D")) * physics.aimed_dash];
+      if (aim.some(Boolean)) [this.dashing, this.dashed, this.aim] = [physics.dash_frames, true, aim];
     }
-    const dash = Math.sign(this.dashing);
+    const dashes = this.dashing > 0;
     let climbing = false;
-    if (dash) {
-      [this.vx, this.vy, this.dashing] = [dash * physics.dash, 0, this.dashing - dash];
+    if (dashes) {
+      const along = this.aim.every(Boolean) ? diagonally(physics.dash) : physics.dash;
+      [this.vx, this.vy, this.dashing] = [this.aim[0] * along, this.aim[1] * along, this.dashing - 1];
     } else if (keys.includes("W") && physics.wall_jump && side && this.leans(-side)) {
       [this.vx, this.vy] = [side * physics.speed, physics.launch];
     } else {
       climbing = this.climb(keys);
       const launched = !climbing && this.jumpOrFall(keys);
       this.steer(stick, keys, !this.aloft && !launched);
+      if (keys.includes("L") && side && !climbing && !launched) climbing = this.leans(side) && this.cling(side);
     }
     if (this.vy > 0 && !climbing) this.aloft += physics.coyote + 1;
     this.moveSideways();
     this.moveVertically(keys, climbing);
-    if (dash && !this.dashing) this.vx = limit(this.vx, physics.speed);
+    if (dashes && !this.dashing) [this.vx, this.vy, this.aim] = [limit(this.vx, physics.speed), 0, [0, 0]];
+  }
+
+  mayDash() {
+    return this.world.constants.dash > 0 && !this.dashed && !this.dashing;
+  }
+
+  canStandUp() {
+    const added = span(this.rows().at(-1) + 1, div(this.y + this.world.constants.height - 1, TILE));
+    return !added.some((row) => this.columns().some((column) => this.isCeiling(column, row)));
+  }
+
+  isCeiling(column, row) {
+    return this.world.wall(column, row);
+  }
+
+  // To the wall that it leans on. Returns whether it hangs from the top of it.
+  cling(side) {
+    const { wall_slide: slide } = this.world.constants;
+    if (slide) this.vy = Math.max(this.vy, -slide);
+    const above = mod(this.y + this.height, TILE);
+    const hangs = this.vy <= -above && this.hasLedge(side);
+    if (hangs) this.vy = -above;
+    return hangs;
+  }
+
+  hasLedge(side) {
+    const { world } = this;
+    const [column, line] = [this.columnBeside(side), div(this.y + this.height, TILE)];
+    return world.constants.ledge_grab > 0 && column !== null && world.wall(column, line - 1) && !world.wall(column, line);
+  }
+
+  // The column whose edge it lies exactly on, or null.
+  columnBeside(side) {
+    const edge = this.x + side * this.halfWidth;
+    return mod(edge, TILE) ? null : div(edge, TILE) - (side < 0 ? 1 : 0);
   }
 
   steer(stick, keys, standing) {
@@ -223,13 +331,14 @@ class Runner extends Body {
 
   mayJump(keys) {
     const onFloor = mod(this.y, TILE) === 0 && this.supports(div(this.y, TILE), keys).length > 0;
-    return onFloor || (this.aloft > 0 && this.aloft <= this.world.constants.coyote);
+    if (onFloor || (this.aloft > 0 && this.aloft <= this.world.constants.coyote)) return true;
+    const holdsOn = keys.includes("L") && !this.aloft && !mod(this.y + this.height, TILE);
+    return holdsOn && [-1, 1].some((side) => this.hasLedge(side));
   }
 
   leans(side) {
-    const edge = this.x + side * this.halfWidth;
-    const column = div(edge, TILE) - (side < 0 ? 1 : 0);
-    return mod(edge, TILE) === 0 && this.rows().some((row) => this.world.wall(column, row));
+    const column = this.columnBeside(side);
+    return column !== null && this.rows().some((row) => this.world.wall(column, row));
   }
 
   // Whether water fills so many rows from the feet up, in every column of the body.
@@ -286,7 +395,11 @@ class Runner extends Body {
       if (floored) [this.y, stands] = [line * TILE, true];
     }
     this.aloft += 1;
-    if (stands) [this.vy, this.aloft, this.airJumps, this.dashed] = [0, 0, 0, this.dashing !== 0];
+    if (stands) this.stand();
+  }
+
+  stand() {
+    [this.vy, this.aloft, this.airJumps, this.dashed] = [0, 0, 0, this.dashing !== 0];
   }
 }
 
@@ -298,7 +411,24 @@ class Walker extends Body {
     return mod(this.x - TILE / 2, TILE) === 0 && mod(this.y, TILE) === 0;
   }
 
+  link() {
+    return this.isAtRest() && super.link();
+  }
+
   step(stick, keys) {
+    if (keys.includes("E") && this.isAtRest()) this.enter();
+    else this.walk(stick, keys);
+    const meets = (trait) => this.cells().some((at) => this.world.has(...at, trait));
+    [this.dead, this.hurt] = [meets("deadly"), meets("hurts")];
+  }
+
+  enter() {
+    const { to } = this.link() ?? {};
+    if (!to || this.world.wall(...to)) return;
+    [this.x, this.y, this.entered] = [to[0] * TILE + TILE / 2, to[1] * TILE, this.world.clock];
+  }
+
+  walk(stick, keys) {
     const { world } = this;
     const { speed, diagonal } = world.constants;
     const dx = Math.sign(stick);
@@ -308,10 +438,10 @@ class Walker extends Body {
     const gone = mod(dx ? across * dx : up * dy, TILE);
     // Between two cells, it can go only toward one of them.
     if (across !== mod(gone * dx, TILE) || up !== mod(gone * dy, TILE)) return;
-    const cells = [...this.cells(), ...new Walker(world, this.x + dx, this.y + dy).cells()];
+    const cells = [...this.cells(), ...this.cells(dx, dy)];
     const against = Object.keys(HEADINGS).filter((t) => `${HEADINGS[t]}` !== `${[dx, dy]}`);
     if (cells.some((at) => ["solid", ...against].some((trait) => world.has(...at, trait)))) return;
-    const along = dx && dy ? Math.floor(Math.sqrt(div(speed * speed, 2))) : speed;
+    const along = dx && dy ? diagonally(speed) : speed;
     const pace = Math.min(...cells.map((at) => world.pace(...at)));
     const by = Math.min(div(along * pace, 1000), TILE - gone);
     [this.x, this.y] = [this.x + dx * by, this.y + dy * by];

@@ -4,6 +4,7 @@ const ART = 16; // Pixels to a cell, in the sheet.
 const CHUNK = 32; // Cells a side, of the parts of the level that are drawn once and kept.
 const SMALLEST = 15; // Pixels to a cell, below which a level scrolls.
 const ROWS_SHOWN = 17;
+const CUT_FRAMES = 12; // After a link, the camera jumps. These are more than come between two pictures.
 const MAP_CELLS = 260; // The most that the map shows across.
 
 class Screen {
@@ -15,6 +16,7 @@ class Screen {
   constructor(canvas, level, sheet) {
     Object.assign(this, { canvas, level, sheet, pen: canvas.getContext("2d") });
     [this.width, this.height] = level.size;
+    this.animation = new Animator(this);
   }
 
   stamp(pen, sprite, ...box) {
@@ -75,7 +77,8 @@ class Screen {
     this.panes = groups.map((group, index) => {
       const [x, y] = groups.length > 1 ? feet(group[0]) : one.map((at, axis) => (at + other[axis]) / 2);
       const wanted = [x, this.height - y];
-      const ease = (old, axis) => old + (wanted[axis] - old) * 0.14;
+      const cuts = group.some(({ body, world }) => body.entered !== null && world.clock - body.entered < CUT_FRAMES);
+      const ease = (old, axis) => old + (wanted[axis] - old) * (cuts ? 1 : 0.14);
       const centre = (this.centres[index] = (this.centres[index] ?? wanted).map(ease));
       const corner = (room, cells, axis) => {
         const spare = room - cells * zoom;
@@ -115,10 +118,14 @@ class Screen {
       pen.imageSmoothingEnabled = zoom < ART;
       this.drawTiles(pane);
       pen.imageSmoothingEnabled = false;
+      this.animation.drawTiles(pane);
       this.drawThings(game, pane.group);
+      this.animation.drawDevices(pane.group[0].world);
       for (const ghost of game.ghosts) this.drawTrail(ghost);
-      for (const ghost of game.ghosts) this.drawBody(ghost, 0.6);
-      for (const player of game.playing) this.drawBody(player, player.dead ? player.dead / 60 : 1);
+      const { ghosts, players } = game.shown;
+      for (const ghost of ghosts) this.drawBody(ghost, game.isTimed ? 0.85 : 0.6);
+      for (const player of players) this.drawBody(player, player.dead ? player.dead / 60 : 1);
+      this.animation.drawBursts(game.frame);
       pen.restore();
       pen.fillStyle = "#9a96b4";
       if (index) pen.fillRect(box[0], box[1], box[0] ? 3 : box[2], box[0] ? box[3] : 3);
@@ -136,25 +143,23 @@ class Screen {
     }
   }
 
+  spriteOf(cell, kind) {
+    return this.level.art.owned[cell] ?? this.level.art.kinds[kind];
+  }
+
   // What is there for only some of those in a pane is drawn faint.
   drawThings(game, group) {
-    const { pen, level } = this;
+    const { pen } = this;
     const share = (amount) => group.reduce((sum, actor) => sum + amount(actor), 0) / group.length;
-    const put = (sprite, cell, alpha) => {
-      pen.globalAlpha = alpha;
-      this.stamp(pen, sprite, div(cell, this.height), this.height - 1 - (cell % this.height), 1, 1);
-    };
-    for (const [key, sprite] of Object.entries(level.art.changing)) {
-      const cell = Number(key);
-      const presence = ({ world }) =>
-        world.opened.has(cell) ? 0 : world.traitsOfTile[level.grid[cell]].size ? 1 : 0.25;
-      put(sprite, cell, share(presence));
-    }
     for (const [cell, thing] of game.things) {
+      if (this.animation.moving.has(cell)) continue;
       const isIdle = ({ spawn = cell }) => thing.properties.saves === true && spawn !== cell;
       const presence = (actor) => (actor.used.has(cell) ? 0 : isIdle(actor) ? 0.55 : 1);
-      const there = thing.back > game.frame ? 0.15 : share(presence);
-      put(level.art.owned[cell] ?? level.art.kinds[thing.name], cell, there);
+      pen.globalAlpha = thing.back > game.frame ? 0.15 : share(presence);
+      const sunk = share(({ world }) => (world.plates.has(cell) && world.isIdle(thing.effect) ? 0.5 : 0));
+      const [x, y] = [div(cell, this.height), this.height - 1 - (cell % this.height)];
+      const box = group[0].world.topDown ? [x + sunk / 4, y + sunk / 4, 1 - sunk / 2, 1 - sunk / 2] : [x, y + sunk, 1, 1 - sunk];
+      this.stamp(pen, this.spriteOf(cell, thing.name), ...box);
     }
     pen.globalAlpha = 1;
     if (game.ghosts.length) {
@@ -173,19 +178,33 @@ class Screen {
     }
   }
 
-  drawBody({ body, player }, alpha) {
+  // Calls `draw` with the origin at a point, which is in units, and at its copies across any wrap.
+  drawAt(point, draw) {
     const { pen, level } = this;
-    const [x, y] = this.place(body.x, body.y);
-    const tall = Math.ceil(body.height / TILE);
+    const [x, y] = this.place(...point);
     const copies = (axis, side) => (level.wrap.includes(axis) ? [-side, 0, side] : [0]);
     for (const dx of copies("x", this.width)) {
       for (const dy of copies("y", this.height)) {
         pen.save();
-        pen.globalAlpha = alpha;
-        pen.transform(body.facing, 0, 0, 1, x + dx, this.height - y - dy);
-        this.stamp(pen, level.art.players[player].sprite, -0.5, -tall, 1, tall);
+        pen.translate(x + dx, this.height - y - dy);
+        draw(pen);
         pen.restore();
       }
     }
+  }
+
+  drawBody({ body, player, world, smarting }, alpha) {
+    const standing = world.constants.height ?? TILE;
+    const tall = (Math.ceil(standing / TILE) * body.height) / standing;
+    const stamp = (behind, strength) =>
+      this.drawAt([body.x - behind * (body.vx ?? 0), feetOf(body) - behind * (body.vy ?? 0)], (pen) => {
+        pen.globalAlpha = alpha * strength;
+        pen.scale(body.facing, 1);
+        this.stamp(pen, this.level.art.players[player].sprite, -0.5, -tall, 1, tall);
+      });
+    // A dash leaves images behind it.
+    const dashed = body.dashing && !body.dead ? world.constants.dash_frames - body.dashing : 0;
+    for (const behind of [6, 4, 2]) if (behind <= dashed) stamp(behind, 0.5 - behind / 16);
+    stamp(0, smarting % 12 > 5 ? 0.3 : 1);
   }
 }
