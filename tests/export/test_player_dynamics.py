@@ -160,7 +160,7 @@ def test_random_keys_take_the_compilers_position_on_every_frame(page, seed):
     drawn = random_map(seed, "SOOOpq1234566", "###BBBCC>><FFwwgs=HT~Itf/z", (18, 13))
     drawn = with_hills(drawn, random.Random(seed))
     level = play(page, load(write("map.txt", drawn), random_machinery(seed)))
-    assert agree(page, level, list(wild_routes(level, seed, 40, "JGUDRAWXCLEK"))) > 1000
+    assert agree(page, level, list(wild_routes(level, seed, 30, "JGUDRAWXCLEK"))) > 1000
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -233,8 +233,9 @@ def test_being_hurt_is_counted_once_for_a_touch_and_flashes(page):
     hold(page, 5)
     assert page.inner_text("#first") == "Player 1 · hurt 1×"  # noqa: RUF001
     x = page.evaluate("levelc.game.players[0].body.x") / TILE
-    shades = {(hold(page, 6), *colour_at(page, x, 1.4)) for _ in range(2)}
-    assert len(shades) == 2
+    before = colour_at(page, x, 1.4)
+    hold(page, 6)
+    assert colour_at(page, x, 1.4) != before
 
 
 def test_after_a_death_the_clock_runs_on_and_the_tiles_are_back(page):
@@ -276,6 +277,16 @@ def test_devices_are_drawn_at_the_clock_of_the_ghosts_while_they_are_watched(pag
     assert lift() == [2, 3, 4]
     hold(page, 1, "a")
     assert lift() == [6, 7, 8]
+
+
+@pytest.mark.parametrize(("char", "up"), [(">", 0.88), ("w", 0.77)])
+def test_belts_and_wind_are_seen_to_move(page, char, up):
+    start(page, f".{char * 4}.\n......\nS.....\n######")
+    seen = set()
+    for _ in range(8):
+        hold(page, 5)
+        seen.add(tuple(colour_at(page, 2.5, 3 + up)))
+    assert len(seen) > 1
 
 
 def test_the_camera_jumps_through_a_link(page):

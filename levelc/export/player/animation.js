@@ -31,7 +31,7 @@ function lookOf(world, cell) {
   const { clock } = world;
   if (world.opened.has(cell)) return { alpha: 0 };
   const mechanics = world.mechanicsAt(cell);
-  if (!mayVanish(mechanics)) return { alpha: world.traitsOfTile[world.tileAt(cell)].size ? 1 : 0.25 };
+  if (!mayVanish(mechanics)) return { alpha: mechanics.push || world.traitsOfTile[world.tileAt(cell)].size ? 1 : 0.25 };
   const awaited = (left, all) => ({ alpha: left < Math.min(WARNING_FRAMES, all / 2) ? 0.25 : 0.08, outline: 0.35 });
   if (mechanics.blinks) {
     const [there, gone, start] = mechanics.blinks;
@@ -66,6 +66,7 @@ class Animator {
   drawTiles({ box, zoom, left, top, group }) {
     const { pen, screen } = this;
     const [{ world }] = group;
+    const travelled = (cell) => (world.mechanicsAt(cell).push * world.clock) / TILE;
     const inView = function* (cells) {
       for (const cell of cells) {
         const [x, y] = [div(cell, screen.height), screen.height - 1 - (cell % screen.height)];
@@ -78,17 +79,28 @@ class Animator {
       const mean = (name) => looks.reduce((sum, look) => sum + (look[name] ?? 0), 0) / looks.length;
       const sprite = this.level.art.changing[cell];
       pen.globalAlpha = mean("alpha");
-      screen.stamp(pen, sprite, x + mean("shake"), y, 1, 1);
+      if (world.mechanicsAt(cell).push && !world.isBelt(cell)) this.drawScrolled(sprite, x, y, travelled(cell));
+      else screen.stamp(pen, sprite, x + mean("shake"), y, 1, 1);
       if (mean("outline")) this.drawOutline(world, cell, x, y, mean("outline"));
       for (const { age } of looks) if (age < RUBBLE_FRAMES) this.drawRubble(sprite, x, y, age / RUBBLE_FRAMES);
     }
     for (const [cell, x, y] of inView(this.pushing)) {
       if (!group.some((actor) => actor.world.isThere(cell))) continue;
-      const travelled = (world.mechanicsAt(cell).push * world.clock) / TILE;
-      if (world.isBelt(cell)) this.drawTreads(x, y, travelled);
-      else this.drawGusts(x, y, travelled);
+      if (world.isBelt(cell)) this.drawTreads(x, y, travelled(cell));
+      else this.drawGusts(x, y, travelled(cell));
     }
     pen.globalAlpha = 1;
+  }
+
+  // What leaves the cell on one side comes in on the other.
+  drawScrolled(sprite, x, y, travelled) {
+    const { pen } = this;
+    pen.save();
+    pen.beginPath();
+    pen.rect(x, y, 1, 1);
+    pen.clip();
+    for (const back of [0, 1]) this.screen.stamp(pen, sprite, x + mod(travelled, 1) - back, y, 1, 1);
+    pen.restore();
   }
 
   // Red warns that what comes back will do harm.
@@ -132,7 +144,7 @@ class Animator {
   }
 
   drawGusts(x, y, travelled) {
-    Object.assign(this.pen, { globalAlpha: 0.45, fillStyle: "#fff" });
+    Object.assign(this.pen, { globalAlpha: 0.3, fillStyle: "#fff" });
     for (const lane of [0, 1]) {
       const scatter = ((2 * y + lane) * 0.618) % 1;
       this.drawMark(x, y + 0.2 + lane / 2, travelled * (1.5 + scatter) + 2 * scatter, 0.6, 2, PIXEL);
@@ -145,15 +157,12 @@ class Animator {
       const isPlatform = device.acts_as === "platform";
       const sides = [2 * device.half_width, device.height].map((units) => units / TILE);
       const [width, height] = sides.map((side) => (isPlatform ? side : Math.max(1, side)));
-      const [columns, rows] = [width, height].map((side) => Math.max(1, Math.round(side)));
-      const [w, h] = [width / columns, height / rows];
+      const copies = Math.max(1, Math.round(width / height));
       const bob = device.acts_as === "refill" ? Math.sin(clock / 12) * PIXEL : 0;
       this.screen.drawAt(placeOf(device, clock), (pen) => {
         if (!isPlatform) pen.scale(facingOf(device, clock), 1);
-        for (const column of span(0, columns - 1)) {
-          for (const row of span(1, rows)) {
-            this.screen.stamp(pen, this.sprites.get(device), column * w - width / 2, bob - row * h, w, h);
-          }
+        for (const copy of span(0, copies - 1)) {
+          this.screen.stamp(pen, this.sprites.get(device), width * (copy / copies - 0.5), bob - height, width / copies, height);
         }
       });
     }

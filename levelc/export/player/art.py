@@ -11,11 +11,14 @@ import numpy as np
 from PIL import Image
 
 from levelc.algorithms.grid import Array, cell_at
+from levelc.export.pictures.devices import fitted
 from levelc.export.pictures.layers import layers_of
 from levelc.export.pictures.picture import as_data_url, sprite_of
 from levelc.export.pictures.pixels import Layer, over, team_colour
+from levelc.model.devices import ACTS_AS, PLATFORM, Device
 from levelc.model.entities import team_at
-from levelc.model.level import ART_SIDE, Json, Level
+from levelc.model.level import ART_SIDE, Json, Kind, Level, Tile
+from levelc.model.selection import ONE_WAY, SOLID
 from levelc.sources.maps.shapes import as_grid
 
 
@@ -26,6 +29,19 @@ def _sheet(sprites: Collection[bytes]) -> str:
     return as_data_url(Layer(pixels, cells).image())
 
 
+def _sprite(kind: Kind, colour: str | None = None) -> Image.Image:
+    """That of a platform is one cell of it."""
+    sprite = sprite_of(kind, colour)
+    if kind.properties.get(ACTS_AS) != PLATFORM:
+        return sprite
+    return fitted(sprite, Device(PLATFORM, 0, ()), "art" in kind.look)
+
+
+def _changes(tile: Tile) -> bool:
+    is_wind = tile.mechanics.push and tile.traits.isdisjoint((SOLID, ONE_WAY))
+    return bool(tile.changes or tile.mechanics.may_vanish or is_wind)
+
+
 def art_of(level: Level) -> dict[str, Json]:
     """`still` has a sprite for each cell. Tiles that change in play are apart, in `changing`."""
     setting, sprites = level.setting, dict[bytes, int]()
@@ -33,7 +49,7 @@ def art_of(level: Level) -> dict[str, Json]:
     def add(sprite: Array | Image.Image) -> int:
         return sprites.setdefault(np.asarray(sprite).astype(np.uint8).tobytes(), len(sprites))
 
-    changes = np.array([t.changes or t.mechanics.may_vanish for t in setting.tiles])[level.grid]
+    changes = np.array([*map(_changes, setting.tiles)])[level.grid]
     layers = layers_of(level)
     if "shadow" in layers and changes.any():
         opened = replace(level, grid=np.where(changes, setting.air, level.grid))
@@ -56,10 +72,10 @@ def art_of(level: Level) -> dict[str, Json]:
         "sky": [add(sky.sprites[number]) for number in sky.cells[::-1, 0]],
         "still": np.array([*map(add, merged)])[still.ravel()].tolist(),
         "changing": changing,
-        "kinds": {name: add(sprite_of(setting.kind_named[name])) for name in names},
+        "kinds": {name: add(_sprite(setting.kind_named[name])) for name in names},
         "owned": {
             cell_at(at, level.size): add(
-                sprite_of(setting.kind_named[kinds[at]], team_colour(setting, team - 1))
+                _sprite(setting.kind_named[kinds[at]], team_colour(setting, team - 1))
             )
             for at, team in team_at(level).items()
             if at not in spawns

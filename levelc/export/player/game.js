@@ -144,7 +144,10 @@ class Game {
       }
     }
     for (const ghost of this.ghosts) ghost.step();
-    if (this.watching && this.isTimed) return;
+    if (this.watching && this.isTimed) {
+      this.started &&= this.started + 1; // The players are paused, and so is their time.
+      return;
+    }
     const taken = this.playing.flatMap((player) => {
       player.move(buttons[player.number], this.frame);
       return this.touch(player, buttons[player.number].use);

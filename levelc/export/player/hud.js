@@ -86,7 +86,8 @@ class Hud {
       const ghosts = game.ghosts.filter((ghost) => ghost.isQuickest === isQuickest);
       return ghosts.length ? [["span", pace, MUTED], ...ghosts.map(time)] : [];
     });
-    return [["span", "Frames by spawn,", MUTED], ...paces];
+    const paused = game.shown.players.length ? [] : [["span", "· Move to play on", "#ffd75e"]];
+    return [["span", "Frames by spawn,", MUTED], ...paces, ...paused];
   }
 
   help() {

@@ -19,9 +19,9 @@ const ABILITIES = {
   speed: () => "you move faster",
 };
 
-// For the abilities that have no button of their own.
+// For the abilities that have no key of their own.
 function openingTip({ constants }, key) {
-  const held = ["wall_slide", "ledge_grab", "crouch"].filter((name) => constants[name]);
+  const held = ["wall_slide", "ledge_grab"].filter((name) => constants[name]);
   if (constants.aimed_dash && constants.dash) held.unshift("aimed_dash");
   return held.map((name) => `${capital(ABILITIES[name](key))}.`).join(" ");
 }
