@@ -57,7 +57,8 @@ class DynamicRunner extends Runner {
 
   // The link that it could enter now.
   link() {
-    return !this.aloft && !this.dashing && super.link();
+    const [column, row] = [div(this.x, TILE), div(this.y, TILE)];
+    return !this.aloft && !this.dashing && this.world.link(column, row + (this.world.mechanics(column, row).slope ? 1 : 0));
   }
 
   enter() {
@@ -88,7 +89,7 @@ class DynamicRunner extends Runner {
     const { world, riding } = this;
     const row = div(this.y, TILE);
     const wind = world.push(div(this.x, TILE), row, false);
-    if (riding) return wind + placeOf(riding, world.clock)[0] - placeOf(riding, world.clock - 1)[0];
+    if (riding) return wind + this.motionOf(riding, 0);
     if (!this.stood || this.dashing || mod(this.y, TILE)) return wind;
     const belts = new Set(this.supports(row, keys).map((column) => world.push(column, row - 1, true)));
     return wind + (belts.size === 1 ? [...belts][0] : 0);
@@ -144,7 +145,7 @@ class DynamicRunner extends Runner {
     const isRising = this.vy > 0;
     const isSinking = !isRising && !climbing && !this.aim.some(Boolean);
     [this.onSlope, this.riding] = [false, null];
-    if (rode && isSinking && !isDropping && this.spans(rode)) this.vy = Math.min(this.vy, this.topOf(rode, 0) - before);
+    if (rode && isSinking && !isDropping && this.spans(rode)) this.vy = Math.min(this.vy, this.topOf(rode) - before);
     const free = before + this.vy; // Where it would get to, with nothing in the way.
     super.moveVertically(keys, climbing);
     if (isRising) {
@@ -164,7 +165,7 @@ class DynamicRunner extends Runner {
     const line = div(before, TILE);
     const tops = this.surfaces([line - 1, line]).filter((y) => lowest <= y && y <= before);
     if (tops.length) this.landAt(Math.max(...tops), true);
-    const isOff = wasOnSlope && Math.max(lowest, ...tops) <= line * TILE && line * TILE < before;
+    const isOff = (wasOnSlope || this.onSlope) && Math.max(lowest, ...tops) <= line * TILE && line * TILE < before;
     if (isOff && this.y !== line * TILE && this.supports(line, keys).length) this.landAt(line * TILE, false);
   }
 
@@ -173,21 +174,26 @@ class DynamicRunner extends Runner {
     this.stand();
   }
 
-  // From the body to where a device was some frames ago, the shorter way round any wrap.
-  offset(device, ago) {
+  // From the body to a device, the shorter way round any wrap.
+  offset(device) {
     const { world } = this;
-    const [x, y] = placeOf(device, world.clock - ago);
+    const [x, y] = placeOf(device, world.clock);
     const shorter = (axis, way, lap) => (world.level.wrap.includes(axis) ? mod(way + lap / 2, lap) - lap / 2 : way);
     return [shorter("x", x - this.x, world.width * TILE), shorter("y", y - this.y, world.height * TILE)];
   }
 
   // Whether the body overlaps a device from side to side.
   spans(device) {
-    return Math.abs(this.offset(device, 0)[0]) < this.halfWidth + device.half_width;
+    return Math.abs(this.offset(device)[0]) < this.halfWidth + device.half_width;
   }
 
-  topOf(device, ago) {
-    return this.y + this.offset(device, ago)[1] + device.height;
+  // How far a device moves on this frame.
+  motionOf(device, axis) {
+    return placeOf(device, this.world.clock)[axis] - placeOf(device, this.world.clock - 1)[axis];
+  }
+
+  topOf(device) {
+    return this.y + this.offset(device)[1] + device.height;
   }
 
   landOnDevices(before, isDropping) {
@@ -195,8 +201,8 @@ class DynamicRunner extends Runner {
     for (const device of movers) {
       const isEnemy = device.acts_as === "enemy";
       if (!(isEnemy || (device.acts_as === "platform" && !isDropping)) || !this.spans(device)) continue;
-      const top = this.topOf(device, 0);
-      if (this.y > top || before < this.topOf(device, 1)) continue;
+      const top = this.topOf(device);
+      if (this.y > top || top > before + this.motionOf(device, 1)) continue;
       this.landAt(top, false);
       [this.riding, this.bounced] = isEnemy ? [null, device] : [device, null];
     }
@@ -207,7 +213,7 @@ class DynamicRunner extends Runner {
     this.hurt = false;
     for (const device of this.world.movers) {
       if (device.acts_as === "platform" || !this.spans(device)) continue;
-      const [, dy] = this.offset(device, 0);
+      const [, dy] = this.offset(device);
       if (dy <= -device.height || dy >= this.height) continue;
       if (device.acts_as !== "refill") {
         this[device.hurts ? "hurt" : "dead"] = true;

@@ -156,6 +156,10 @@ class Surroundings {
     return has(trait) && !has("solid") && !has("deadly");
   }
 
+  link(column, row) {
+    return this.links.get(this.cell(column, row));
+  }
+
   ladder(column, row) {
     return this.clear(column, row, "climbable");
   }
@@ -202,10 +206,6 @@ class Body {
   // Those that it overlaps, or would if it were moved.
   cells(dx = 0, dy = 0) {
     return this.columns(this.x + dx).flatMap((column) => this.rows(this.y + dy).map((row) => [column, row]));
-  }
-
-  link() {
-    return this.world.links.get(this.world.cell(div(this.x, TILE), div(this.y, TILE)));
   }
 }
 
@@ -399,7 +399,7 @@ class Runner extends Body {
   }
 
   stand() {
-    [this.vy, this.aloft, this.airJumps, this.dashed] = [0, 0, 0, this.dashing !== 0];
+    [this.vy, this.aloft, this.airJumps, this.dashed] = [0, 0, 0, this.dashed && this.dashing > 0];
   }
 }
 
@@ -412,7 +412,7 @@ class Walker extends Body {
   }
 
   link() {
-    return this.isAtRest() && super.link();
+    return this.isAtRest() && this.world.link(div(this.x, TILE), div(this.y, TILE));
   }
 
   step(stick, keys) {
