@@ -1,6 +1,5 @@
 """The player of an .html file, in Chromium. It must agree with the compiler on every frame."""
 
-import json
 import random
 from pathlib import Path
 
@@ -9,12 +8,12 @@ from conftest import check, run, write
 from movement.test_edges import EDGES, spelt
 from movement.test_mechanics import MOVEMENTS, runner
 from support.map_editors import load
-from support.player import agree, cells, clocked_tab, hold, play, without_routes
+from support.player import agree, cells, clocked_tab, ghosts_agree, hold, play, without_routes
 from support.random_maps import KEYS, random_map, random_rooms, random_setting
 from support.studios import chromium
 
 import levelc
-from levelc.algorithms.grid import cell_at, position
+from levelc.algorithms.grid import cell_at
 from levelc.compile import compiler
 from levelc.model.level import Route
 from levelc.model.selection import SPAWNS
@@ -35,20 +34,6 @@ ROOM = """
 def page():
     with chromium() as browser, clocked_tab(browser) as opened:
         yield opened
-
-
-def ghosts_agree(page, level, most=40):
-    """The file's own routes, to places all over, are the compiler's."""
-    world = World.of(level)
-    places = world.ways.places_in_any_state
-    for player, spawn in enumerate(level.spawns):
-        chosen = random.Random(player).sample(places, min(most, len(places)))
-        routes = [world.travel.route(cell_at(spawn, level.size), cell) for cell in chosen]
-        found = page.evaluate(
-            "([player, ends]) => JSON.stringify(ends.map((at) => levelc.routeTo(player, at)).map((r) => r && levelc.replay(r)))",
-            [player, [list(position(cell, level.size)) for cell in chosen]],
-        )
-        assert json.loads(found) == [r and list(map(list, levelc.replay(level, r))) for r in routes]
 
 
 def wild_routes(level, seed, keys="JGUDRAWX"):

@@ -1,12 +1,24 @@
 """The player among things that move, link, slope, push and vanish."""
 
 import random
+import textwrap
 
 import pytest
 from conftest import check, write
 from movement.test_edges import EDGES, spelt
+from support.machine_levels import LINES, MAPS, TILES
 from support.map_editors import load
-from support.player import PHONE, agree, cells, clocked_tab, hold, play, spills, without_routes
+from support.player import (
+    PHONE,
+    agree,
+    cells,
+    clocked_tab,
+    ghosts_agree,
+    hold,
+    play,
+    spills,
+    without_routes,
+)
 from support.random_maps import KEYS, random_map, random_rooms
 from support.studios import chromium
 
@@ -163,6 +175,14 @@ def test_random_keys_take_the_compilers_position_on_every_frame(page, seed):
     assert agree(page, level, list(wild_routes(level, seed, 30, "JGUDRAWXCLEK"))) > 1000
 
 
+@pytest.mark.parametrize("name", ["lift", "blinking", "patrol", "doors"])
+def test_so_do_the_proved_routes_with_their_waits(page, name, monkeypatch):
+    monkeypatch.undo()
+    level = play(page, check(textwrap.dedent(MAPS[name]), TILES + LINES.get(name, ""), routes=True))
+    assert agree(page, level, level.routes) > 50
+    ghosts_agree(page, level, 8)
+
+
 @pytest.mark.parametrize("seed", range(2))
 def test_and_so_do_a_walkers_among_links_and_plates(page, seed):
     drawn = random_rooms(seed, "SOOOpq").replace("I", "g").replace("#", "g")
@@ -247,6 +267,12 @@ def test_after_a_death_the_clock_runs_on_and_the_tiles_are_back(page):
     hold(page, 8, "d")
     hold(page, 15)
     assert cells(page)[0] == (1, 2)
+
+
+def test_a_gate_that_a_plate_shuts_on_a_player_kills(page):
+    start(page, "Spgq.\n#####")
+    hold(page, 30, "d")
+    assert "died 1" in page.inner_text("#first")
 
 
 def test_a_blinking_tile_warns_and_leaves_an_outline(page):

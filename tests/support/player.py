@@ -1,12 +1,15 @@
 """Playing a level's .html file in Chromium."""
 
 import json
+import random
 from contextlib import contextmanager
 from pathlib import Path
 
 import levelc
+from levelc.algorithms.grid import cell_at, position
 from levelc.export.formats import html_file
 from levelc.movement.physics import TILE
+from levelc.query.world import World
 from support.studios import tab
 
 PHONE = {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobile": True}
@@ -56,6 +59,20 @@ def agree(page, level, routes):
     )
     assert trails == [list(map(list, levelc.replay(level, route))) for route in routes]
     return sum(map(len, trails))
+
+
+def ghosts_agree(page, level, most=40):
+    """The file's own routes, to places all over, are the compiler's."""
+    world = World.of(level)
+    places = world.ways.places_in_any_state
+    for player, spawn in enumerate(level.spawns):
+        chosen = random.Random(player).sample(places, min(most, len(places)))
+        routes = [world.travel.route(cell_at(spawn, level.size), cell) for cell in chosen]
+        found = page.evaluate(
+            "([player, ends]) => JSON.stringify(ends.map((at) => levelc.routeTo(player, at)).map((r) => r && levelc.replay(r)))",
+            [player, [list(position(cell, level.size)) for cell in chosen]],
+        )
+        assert json.loads(found) == [r and list(map(list, levelc.replay(level, r))) for r in routes]
 
 
 def without_routes(monkeypatch):

@@ -48,7 +48,7 @@ class Player {
     if (this.dead) return --this.dead || this.respawn();
     this.openDoors(buttons, frame);
     const [stick, keys] = this.hands.inputs(body, buttons);
-    body.step(stick, keys);
+    if (!body.dead) body.step(stick, keys);
     this.hasDug ||= keys.includes("K");
     if (this.smarting) this.smarting -= 1;
     if (body.dead) [this.dead, this.deaths] = [DEAD_FRAMES, this.deaths + 1];
@@ -171,7 +171,7 @@ class Game {
       if (effect) {
         const { world, keyFor } = player;
         const before = world.values;
-        if (!((asks || !needsAsking(effect)) && world.use(effect))) {
+        if (!((asks || !needsAsking(effect)) && player.body.undergo(() => world.use(effect)))) {
           player.tell(useTip(world, thing, keyFor), this.frame);
           return [];
         }

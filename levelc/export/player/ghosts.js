@@ -32,10 +32,10 @@ class Ghost {
     const { body, world } = this;
     world.clock += 1;
     if (this.done) return;
-    const cells = body.cells().map((at) => world.cell(...at));
-    for (const cell of cells) if (world.plates.has(cell)) this.use(cell);
-    while (this.uses.length && this.uses[0][0] <= this.frame) this.use(world.cell(...this.uses.shift()[1]));
-    body.step(...this.inputs[this.frame++]);
+    const used = body.cells().map((at) => world.cell(...at)).filter((cell) => world.plates.has(cell));
+    while (this.uses.length && this.uses[0][0] <= this.frame) used.push(world.cell(...this.uses.shift()[1]));
+    if (used.length) body.undergo(() => used.forEach((cell) => this.use(cell)));
+    if (!body.dead) body.step(...this.inputs[this.frame++]);
     if (!body.dead) this.trail.push([body.x, body.y]);
     this.done = body.dead || this.frame === this.inputs.length;
   }

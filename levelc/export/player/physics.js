@@ -203,6 +203,14 @@ class Body {
     return span(div(y, TILE), div(y + this.height - 1, TILE));
   }
 
+  // Changes the state, and returns what `change` does. A wall that closes on the body kills it.
+  undergo(change) {
+    const free = this.cells().filter((at) => !this.world.wall(...at));
+    const result = change();
+    this.dead ||= free.some((at) => this.world.wall(...at));
+    return result;
+  }
+
   // Those that it overlaps, or would if it were moved.
   cells(dx = 0, dy = 0) {
     return this.columns(this.x + dx).flatMap((column) => this.rows(this.y + dy).map((row) => [column, row]));
