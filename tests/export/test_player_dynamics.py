@@ -247,6 +247,20 @@ def test_pushing_against_a_wall_slows_a_fall(page):
     assert cells(page)[0][1] == 1
 
 
+def test_a_wall_jump_works_if_the_player_turns_away_a_moment_early(page):
+    start(
+        page,
+        "....#\n" * 4 + "...S#\n" + "....#\n" * 8 + "#####",
+        "wall_jump = true, wall_slide = 2",
+    )
+    assert page.inner_text("#tips") == "Press Space against a wall to kick off it."
+    hold(page, 10, "d")
+    below = cells(page)[0][1]
+    hold(page, 4, "a")
+    hold(page, 18, "a", "Space")
+    assert cells(page)[0][1] >= below + 2
+
+
 def test_being_hurt_is_counted_once_for_a_touch_and_flashes(page):
     start(page, "S.s......\n#########")
     hold(page, 28, "d")

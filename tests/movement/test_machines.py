@@ -191,7 +191,7 @@ def test_machines_and_keys_work_together():
         ..#......................
         G.Y.S...................k
         #######.L.............###"""
-    level = checked(drawn, keys, "movement runner(top_edge = \"wall\")", WINNABLE)
+    level = checked(drawn, keys, 'movement runner(top_edge = "wall")', WINNABLE)
     assert not faults(level)
     assert_replays(level)
 

@@ -19,6 +19,7 @@ const PAD_START = 9;
 const TILT = { left: [0, -1], right: [0, 1], up: [1, -1], down: [1, 1] };
 const DEAD_ZONE = 0.5;
 const THUMB_ZONE = 0.3; // Of the radius of the stick on a touch screen.
+const STICKING = 5; // Frames for which a wall holds someone who pulls away, so that they can still jump off it.
 const BUFFER = 6; // Frames for which a press waits until it can be obeyed.
 
 class Controls {
@@ -103,6 +104,7 @@ class RunnerHands {
   before = {};
   waiting = 0;
   entering = 0;
+  sticking = 0;
   gripping = false;
 
   inputs(body, buttons) {
@@ -132,6 +134,8 @@ class RunnerHands {
     }
     if (buttons.dig && body.diggable(side || body.facing)) [keys, side] = [keys + "K", side || body.facing];
     const wall = kicks && [-1, 1].find((toward) => body.leans(toward));
+    this.sticking = wall && side === wall && body.aloft ? STICKING + 1 : this.sticking - 1;
+    if (wall && side === -wall && body.aloft && this.sticking > 0) side = 0;
     const stands = this.gripping || body.mayJump(keys);
     const jump = stands ? "J" : wall ? "W" : body.airJumps < airJumps ? "A" : "";
     if (this.waiting > 0 && jump && body.wet(2)) {

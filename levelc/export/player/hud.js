@@ -31,7 +31,7 @@ class Hud {
       const line = player.joined ? [["span", this.standing(player), this.colourOf(player)]] : [];
       say(player.number ? "second" : "first", line);
     }
-    const tipped = game.playing.filter(({ tip }) => tip?.until > game.frame);
+    const tipped = game.shown.players.filter(({ tip }) => tip?.until > game.frame);
     say("tips", tipped.map((player) => ["p", player.tip.text, game.playing[1] && this.colourOf(player)]));
     say("news", this.news());
     say("result", this.result());

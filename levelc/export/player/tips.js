@@ -21,7 +21,7 @@ const ABILITIES = {
 
 // For the abilities that have no key of their own.
 function openingTip({ constants }, key) {
-  const held = ["wall_slide", "ledge_grab"].filter((name) => constants[name]);
+  const held = ["air_jumps", constants.wall_jump ? "wall_jump" : "wall_slide", "ledge_grab"].filter((name) => constants[name]);
   if (constants.aimed_dash && constants.dash) held.unshift("aimed_dash");
   return held.map((name) => `${capital(ABILITIES[name](key))}.`).join(" ");
 }
