@@ -11,6 +11,7 @@ from judges import exhaustive, races, side_view
 from support import corners
 
 from levelc.base import files
+from levelc.base.errors import InputError
 from levelc.compile import compiler
 from levelc.export.formats.json_file import to_json
 from levelc.export.formats.text_file import lines_of
@@ -88,6 +89,11 @@ def test_corners_build_and_their_routes_replay(grammar, given):
     scenery = side_view.Map(data)
     assert len(data["routes"]) == len(level.spawns) * (len(level.entities) - 1)
     assert all(side_view.replays(scenery, route) for route in data["routes"])
+
+
+def test_a_tall_cavern_is_refused_for_four_who_cannot_jump():
+    with pytest.raises(InputError, match="four players who can only climb"):
+        compiler.build("cavern", "1", {"players": "4", "height": "48", "jump": "0"})
 
 
 def test_the_smallest_village_has_streets_and_houses():

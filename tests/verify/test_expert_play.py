@@ -133,6 +133,18 @@ def test_the_solver_places_the_best_prize_where_an_expert_is_later():
         assert next(e.at for e in level.entities if e.kind == "crown")[0] == 0
 
 
+def test_a_build_meets_the_bounds_with_open_tiles_and_places():
+    text = """
+        Main -> box bottom (100%, 1) split x { 8: surface, 4: spike, ~1: surface }
+                where(y == 1 and x == 0) spawn  where(y == 0 and x == 9) spare surface
+        place 1 powerup on ground in (x > 0)
+        require widest_jump >= 4
+        require routes(spawn, powerup) == 1
+    """
+    for seed in range(3):
+        assert build(text, (20, 8), seed).tile(9, 0, 0).name == "spike"
+
+
 def test_a_search_that_gives_up_proves_nothing(monkeypatch):
     monkeypatch.setattr(flights, "VISITS", 500)
     drawn = sky("S.........P", "###^^^^^###")
