@@ -67,8 +67,15 @@ def test_a_timed_move_works_whenever_the_player_arrives(name):
 
 @pytest.mark.parametrize(
     ("name", "gone"),
-    [("lift", "L"), ("hoist", "U"), ("wind", "w"), ("crumbling", "c"), ("bounce", "f"),
-    ("blinking", "[12]"), ("doors", "I")],
+    [
+        ("lift", "L"),
+        ("hoist", "U"),
+        ("wind", "w"),
+        ("crumbling", "c"),
+        ("bounce", "f"),
+        ("blinking", "[12]"),
+        ("doors", "I"),
+    ],
 )
 def test_without_its_machine_a_map_is_proved_unwinnable(name, gone):
     assert not faults(checked(re.sub(gone, ".", MAPS[name]), "require not winnable"))
@@ -77,8 +84,12 @@ def test_without_its_machine_a_map_is_proved_unwinnable(name, gone):
 
 @pytest.mark.parametrize(
     ("name", "without"),
-    [("aiming", "aimed_dash = false"), ("grabbing", "ledge_grab = false"),
-    ("crawling", "crouch = 0"), ("refills", "dash = 0")],
+    [
+        ("aiming", "aimed_dash = false"),
+        ("grabbing", "ledge_grab = false"),
+        ("crawling", "crouch = 0"),
+        ("refills", "dash = 0"),
+    ],
 )
 def test_an_ability_is_proved_to_be_needed(name, without):
     assert not faults(named(name, f"require not winnable with runner({without})"))

@@ -57,7 +57,10 @@ class QuickestPlay:
             return overlaps(space, play.bodies[0], target)
 
         most = VISITS // _VISITS_PER_PLAY
-        for slack, plays, *widths in _TRIES[enough - soonest >= _TRIES[1][0] :]:
+        # Where the bound takes no account of timing, no route may come near it.
+        is_loose = any(device.period > 1 for device in space.terrain.devices)
+        tries = _TRIES[enough - soonest >= _TRIES[1][0] :]
+        for slack, plays, *widths in tries[:1] if is_loose else tries:
             deadline = soonest + slack + soonest * slack // 200
             distances = _distances(sweep, target, deadline)
             search = PlaySearch(space, distances, min(most, plays + 2 * soonest))
