@@ -146,6 +146,9 @@ def device_of(
         raise InputError(f"nothing `acts_as` {role!r}", hints=suggest_or_list(str(role), ROLES))
     if setting.movement.among_blocks or size[2] > 1:
         raise InputError(f"a {role} works only in a level that is 1 deep, for a runner or a walker")
+    changed = {*effect.sets, *effect.clears} if effect else set()
+    if any(not changed.isdisjoint(values) for values, _ in setting.movement.when):
+        raise InputError("a pressure plate can't change the movement", hints=["use `gives`"])
     if role in (LINK, PLATE):
         return Device(role, cell, still, effect=effect)
     if setting.top_down:

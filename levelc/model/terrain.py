@@ -78,6 +78,18 @@ class Terrain:
         other.devices, other.prizes, other.starts = devices, prizes, starts
         return other
 
+    @property
+    def whole(self) -> Terrain:
+        """That of which this is a view, or else itself."""
+        return self.source.whole if self.source else self
+
+    @property
+    def changes(self) -> Array:
+        """A mask of the cells whose tiles may depend on the state, even if this is a view."""
+        whole = self.whole
+        marked = np.array([tile.changes for tile in whole.setting.tiles])
+        return np.asarray(whole.holding(marked) != FALSE)
+
     def under(self, setting: Setting) -> Terrain:
         """The same decided tiles and devices."""
         return Terrain(setting, self.cells).with_devices(self.devices, self.prizes, self.starts)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from levelc.algorithms.grid import cell_at, position
 from levelc.algorithms.logic import FALSE
 from levelc.model.devices import LINK, PLATE
+from levelc.movement.kinds import mover_of
 from levelc.movement.move import CLEAR, InputScript, LocalMove, Move, MoveSet, Trail
 from levelc.movement.physics import ENTER, GRIP
 
@@ -33,7 +34,11 @@ def onto_plates(graph: Graph, moves: MoveSet) -> Iterator[tuple[LocalMove, int]]
     size, setting = graph.terrain.size, graph.terrain.setting
     plates = [device.cell for device in graph.terrain.devices if device.role == PLATE]
     steps = (moves.walked != 0) & (abs(moves.dx) + abs(moves.dy) == 1)
-    for number in steps.nonzero()[0].tolist() if plates else ():
+    if not plates:
+        return
+    changes = graph.terrain.changes
+    body_rows = mover_of(setting).rows(setting.movement.constants)
+    for number in steps.nonzero()[0].tolist():
         step = moves[number]
         needs = [
             (need, *at)
@@ -43,6 +48,10 @@ def onto_plates(graph: Graph, moves: MoveSet) -> Iterator[tuple[LocalMove, int]]
         for plate in plates:
             x, y, z = position(plate, size)
             start = x - step.dx, y - step.dy, z
+            # The plate acts at the first touch, so the rest of the step mustn't depend on it.
+            rows = range(y - 1, y + body_rows) if setting.movement.side_view else (y, start[1])
+            if changes[[x, start[0] % size[0]]].take(rows, axis=1, mode="wrap").any():
+                continue
             if all(
                 w or 0 <= n < most for n, most, w in zip(start, size, setting.wrap, strict=True)
             ):

@@ -33,7 +33,7 @@ def swept_cells(terrain: Terrain) -> Array:
         if device.role in (HAZARD, ENEMY) and not (device.hurts and endures):
             swept.flat[touched_cells(device, size, wrap)] = True
     is_slope = terrain.with_mechanics(lambda mechanics: mechanics.slope) != FALSE
-    return np.asarray(swept & ((terrain.having(SOLID) != TRUE) | is_slope))
+    return np.asarray(swept & ((terrain.having(SOLID) != TRUE) | is_slope | terrain.changes))
 
 
 def unsafe_cells(terrain: Terrain, spent: Collection[int] = ()) -> Array:

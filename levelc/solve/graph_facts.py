@@ -163,7 +163,7 @@ def lasting(request: Request, cells: Selection) -> None:
                     hints.append(
                         "or ask only for a way from the start: `winnable(places = nowhere)`"
                     )
-                message = f"a line about every place or stop can't cover a player who wastes `{tile.name}`"
+                message = f"this line can't cover a player who wastes `{tile.name}`"
                 raise InputError(f"{message}, which never comes back", hints=hints)
 
 

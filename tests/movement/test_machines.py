@@ -17,6 +17,7 @@ from levelc.movement.legs import runs_of
 from levelc.query.world import World
 
 WINNABLE = "require reachable\nrequire winnable"
+CEILING = 'movement runner(top_edge = "wall")'
 
 
 def checked(drawn, *lines, routes=True):
@@ -78,7 +79,9 @@ def test_a_timed_move_works_whenever_the_player_arrives(name):
     ],
 )
 def test_without_its_machine_a_map_is_proved_unwinnable(name, gone):
-    assert not faults(checked(re.sub(gone, ".", MAPS[name]), "require not winnable"))
+    assert not faults(
+        checked(re.sub(gone, ".", MAPS[name]), LINES.get(name, ""), "require not winnable")
+    )
     assert faults(named(name, "require not winnable")) == {("winnable", HOLDS)}
 
 
@@ -109,7 +112,7 @@ def test_a_pit_with_a_belt_for_a_floor_is_a_dead_end():
 
 
 def test_a_one_way_link_can_strand_a_player():
-    level = checked("S.I.G#.O. #########", "require winnable")
+    level = checked("S.I.G#.O. #########", CEILING, "require winnable")
     assert faults(level) == {("winnable", "stuck")}
 
 
@@ -166,7 +169,8 @@ require winnable(places = nowhere)
 
 @pytest.mark.parametrize("library", ["platformer", "top_down"])
 @pytest.mark.parametrize(
-    ("row", "wins"), [("S.+..Y.G", True), ("S.+.-.YG", False), ("S-.+.Y-G", True)]
+    ("row", "wins"),
+    [("S.+..Y.G", True), ("S.+.-.YG", False), ("S-+Y.-.G", True), ("S.+..Y-G", False)],
 )
 def test_a_pressure_plate_always_triggers(library, row, wins):
     level = check(f"########\n{row}\n########", f"use {library}\n{PLATES}", routes=True)
@@ -204,7 +208,7 @@ def test_machines_and_keys_work_together():
         ..#......................
         G.Y.S...................k
         #######.L.............###"""
-    level = checked(drawn, keys, 'movement runner(top_edge = "wall")', WINNABLE)
+    level = checked(drawn, keys, CEILING, WINNABLE)
     assert not faults(level)
     assert_replays(level)
 
@@ -217,7 +221,7 @@ def test_a_lift_carries_a_player_across_a_wrap():
         ...........#...........
         ..........G#S..........
         ........#######.L......"""
-    level = checked(drawn, "wrap x", 'movement runner(top_edge = "wall")', "require winnable")
+    level = checked(drawn, "wrap x", CEILING, "require winnable")
     assert not faults(level)
     assert_replays(level)
 

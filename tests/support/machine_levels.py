@@ -167,5 +167,6 @@ LINES = {
     "refills": "movement runner(dash = 5, aimed_dash = true)",
     "aiming": "movement runner(dash = 4, aimed_dash = true)",
     "grabbing": "movement runner(ledge_grab = true, wall_slide = 4)",
-    "crawling": "movement runner(height = 1.7, crouch = 0.8)",
+    "crawling": 'movement runner(height = 1.7, crouch = 0.8, top_edge = "wall")',
+    "doors": 'movement runner(top_edge = "wall")',
 }

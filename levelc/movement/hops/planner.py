@@ -56,7 +56,7 @@ class Played(NamedTuple):
 def _sure_part(terrain: Terrain, constants: Mapping[str, int]) -> Terrain:
     """With all that depends on the state, or on an open choice, made deadly."""
     setting = terrain.setting
-    unsure = terrain.holding(np.array([tile.changes for tile in setting.tiles])) != FALSE
+    unsure = terrain.changes
     tiles = terrain.cells
     if terrain.overlays:
         tiles = terrain.decided(terrain.logic.outcome(frozenset()))
@@ -256,8 +256,7 @@ _planners: dict[object, Planner] = {}
 
 def played_moves(terrain: Terrain, constants: Mapping[str, int]) -> list[Played]:
     """They hold in every state with those constants, and however open choices turn out."""
-    while terrain.source:
-        terrain = terrain.source
+    terrain = terrain.whole
     sure, may_spend = _sure_part(terrain, constants), not terrain.setting.states
     if not sure.is_dynamic:
         return []

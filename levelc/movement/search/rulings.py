@@ -22,6 +22,7 @@ from levelc.movement.uses import Usable
 VISITS = 3_000_000  # For each sweep, and each search for a route.
 # Bands to a tile, and plays to try. Finer bands are for what coarser ones leave open.
 _PASSES = ((2, 1000), (8, 3000), (24, 12_000))
+_AMONG_MACHINES = 400  # Plays. The sweep knows nothing of their timing, so it is a poor guide.
 _FIRST_TRY = 100  # Plays, before the cost of allowing for a detour.
 _FRAMES_PER_PLAY, _VISITS_PER_FRAME = 12, 4  # Of rollouts.
 # Past these numbers of nodes, the rest of a sweep and its distances cost more than rollouts with no
@@ -104,6 +105,8 @@ class Rulings:
             return Ruling(IMPOSSIBLE)
         if ruling := self._unguided(starts, cells, standing, restrictions):
             return ruling
+        terrain = self._terrain
+        is_loose = terrain.devices or terrain.with_mechanics(lambda m: m.may_vanish).any()
         for bands, plays in _PASSES:
             sweep = self._sweep(starts, bands, restrictions)
             goal = sweep.standing(cells) if standing else sweep.touching(cells)
@@ -120,7 +123,7 @@ class Rulings:
                 Distances(sweep, goal, effort),
                 firsts,
                 partial(_arrived, space, cells, standing),
-                _PASSES[-1][1] if is_last else plays,
+                _AMONG_MACHINES if is_loose else _PASSES[-1][1] if is_last else plays,
             )
             self.visits += VISITS - effort.left
             if play:
