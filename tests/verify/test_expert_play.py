@@ -89,6 +89,21 @@ def test_a_player_who_starts_in_mid_air_can_steer_past_a_wide_jump():
     assert reasons(drawn.replace("s", "."), line) == {"unproved"}
 
 
+def test_to_go_through_a_link_is_no_jump():
+    """This one lets the player out in mid-air, to steer to a block that careful play misses."""
+    lines = """
+        entity pipe { char = "p", acts_as = "link", to = "outlet" }
+        entity outlet { char = "o" }
+        require widest_jump >= 4
+    """
+    cliff = ["##########......."] * 4 + ["##########^^^^..P", "#" * 17]
+    top = [".........o.......", *["." * 17] * 3, "...........#....."]
+    rows = [*top, *["." * 17] * 4, "pS...............", *cliff]
+    drawn = "\n".join(f"{row[:2]}#{row[3:]}" for row in rows)
+    assert reasons(drawn, lines) == {"unproved"}
+    assert not reasons(drawn.replace("#.....\n.", "......\n.", 1), lines)
+
+
 def race(to_crown):
     """Careful play stops on each pillar on the way to the crown."""
     return sky(f"C{'.' * to_crown}S..........P", "##^^#^^#^^" + "#" * (to_crown + 3))

@@ -15,7 +15,7 @@ from typing import TypeAlias
 from levelc.algorithms.graphs import NEVER, disjoint_paths
 from levelc.algorithms.grid import position
 from levelc.movement.graph import Graph
-from levelc.movement.physics import JUMP
+from levelc.movement.physics import ENTER, JUMP
 from levelc.movement.search.space import Exit, Space
 from levelc.movement.search.sweep import Effort, FullSweep, States
 from levelc.movement.travel import MOST_ROUTES
@@ -93,6 +93,7 @@ class _Layer:
                 flight = _Flight(air, states, effort)
                 self.is_complete, self._rows[stop] = flight.is_complete, flight.rows
                 self._widths[stop] = self._landings(columns[stop], flight.seen)
+                self._widths[stop] |= dict.fromkeys(self._through_links(states), 0)
 
     def _stop(self, x: int, y: int) -> _Stop:
         place = self._graph.place_at[cell] if (cell := self.space.cell(x, y)) >= 0 else -1
@@ -126,6 +127,15 @@ class _Layer:
             apart = min(min(n, length - n) if wraps else n for n in steps)
             widths[stop] = min(max(0, apart - 1), widths.get(stop, NEVER))
         return widths
+
+    def _through_links(self, takeoffs: States) -> Iterator[_Stop]:
+        """These take no jump, however far they lead."""
+        for node, bits in takeoffs.items():
+            exits = zip(self.space.exits_of(node), self.space.labels[node], strict=True)
+            for (before, _, targets), (_, keys, _) in exits:
+                for target, after in targets if keys == ENTER and bits & before else ():
+                    footholds = self._footholds.get(target, ())
+                    yield from (stop for stop, _, there in footholds if there & after)
 
     def from_cell(self, cell: int) -> tuple[dict[int, int], list[int]]:
         """The width of the way to each next ledge, and the x that are passed in each row."""
