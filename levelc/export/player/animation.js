@@ -151,7 +151,16 @@ class Animator {
     }
   }
 
-  drawDevices({ movers, clock }) {
+  // Whether any of a device's path lies in a pane's columns.
+  mayShow({ keyframes, half_width: half }, { box, zoom, left }) {
+    const across = keyframes.map(([, x]) => left - box[0] + (x / TILE) * zoom);
+    const reach = (1 + half / TILE) * zoom;
+    return this.level.wrap.includes("x") || (Math.max(...across) > -reach && Math.min(...across) < box[2] + reach);
+  }
+
+  drawDevices(pane) {
+    const { clock, movers: all } = pane.group[0].world;
+    const movers = all.filter((device) => this.mayShow(device, pane));
     for (const device of movers) if (device.acts_as !== "enemy") this.drawRail(device);
     for (const device of movers) {
       const isPlatform = device.acts_as === "platform";

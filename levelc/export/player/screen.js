@@ -120,7 +120,7 @@ class Screen {
       pen.imageSmoothingEnabled = false;
       this.animation.drawTiles(pane);
       this.drawThings(game, pane.group);
-      this.animation.drawDevices(pane.group[0].world);
+      this.animation.drawDevices(pane);
       for (const ghost of game.ghosts) this.drawTrail(ghost);
       const { ghosts, players } = game.shown;
       for (const ghost of ghosts) this.drawBody(ghost, game.isTimed ? 0.85 : 0.6);
