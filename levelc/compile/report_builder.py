@@ -26,6 +26,7 @@ from levelc.solve.graph_facts import pockets_of
 from levelc.solve.heuristics import latest_tie
 from levelc.solve.lacking_ways import LackingWays
 from levelc.solve.requirement_solver import RequirementResult, RequirementResults
+from levelc.sources.maps.rooms import where_in_world
 
 _GOALS_COMPARED = 256  # Of a larger selection, an even sample.
 _USUAL_TIE = {"within": 50, "frames": 3}  # For levels with no line about fairness.
@@ -122,6 +123,9 @@ def _violation(world: World, violated: Violated, line: RequireLine) -> Violation
         where, message = end, f"{who} {message}: this is as near as it gets"
     else:
         message = " ".join([*kinds, message])
+    message += where_in_world(
+        (r for r, _ in world.regions), position(where, world.size), world.size
+    )
     cells = [where]
     if extent == "ledge":
         graph = world.ways.in_all_states

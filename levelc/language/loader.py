@@ -71,7 +71,7 @@ class Grammar:
 def find_grammar(name: str) -> Source:
     """A path, or else a bundled name. A bare name never picks up a file called `name.lg`."""
     path = Path(name)
-    if path.suffix.lower() in (".json", ".png", ".tmx", ".tmj", ".ldtk", ".csv"):
+    if path.suffix.lower() in (".json", ".png", ".tmx", ".tmj", ".world", ".ldtk", ".csv"):
         raise InputError(
             f"{name} is not a grammar",
             hints=["`levelc check` and `levelc render` take saved levels and maps"],

@@ -141,12 +141,6 @@ def test_any_mixture_of_usual_names_loads_with_one_round_of_lines():
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        (
-            "a.world",
-            b'{"maps": [{"fileName": "one.tmx"}], "type": "world"}',
-            "Tiled world(.|\n)*one.tmx",
-        ),
-        ("a.json", b'{"patterns": [], "type": "world"}', "Tiled world"),
         ("a.litematic", gzip.compress(b"\n\0\0"), r"Litematica(.|\n)*\.schem"),
         ("a.xlsx", b"PK\3\4\0", "spreadsheet(.|\n)*CSV"),
         ("level.dat", gzip.compress(b"\n"), "Minecraft save"),
@@ -159,7 +153,7 @@ def test_any_mixture_of_usual_names_loads_with_one_round_of_lines():
         ("a.tmx", b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
         ("a.txt", "S.\n##".encode("utf-16"), "UTF-8"),
     ],
-    ids=range(13),
+    ids=range(11),
 )
 def test_other_kinds_of_file_are_named(name, content, message):
     Path(name).write_bytes(content)

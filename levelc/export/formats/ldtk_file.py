@@ -19,14 +19,17 @@ from levelc.export.formats import Output, properties
 from levelc.export.formats import ldtk_defaults as defaults
 from levelc.export.formats.atlas import Atlas
 from levelc.export.pictures.pixels import PLAIN
+from levelc.model.devices import PATH, PLATFORM, TO
 from levelc.model.level import Json, Kind, Level, Tile
 from levelc.model.selection import AIR
 from levelc.sources.maps import shapes
+from levelc.sources.maps.entity_paths import LOOPS, WIDTH, role_of, rounded
 from levelc.sources.maps.ldtk import ART_TAG, NAMES, ROWS, ZONE_TAGS
 from levelc.sources.maps.map_file import CONNECTIONS, PARENT, REGIONS
+from levelc.sources.maps.tile_shapes import mechanics_properties, outline_of
 from levelc.sources.maps.tmx import Record
 
-_TYPES = {bool: "Bool", int: "Int", float: "Float", str: "String", tuple: "String"}
+_TYPES = {bool: "Bool", int: "Int", float: "Float", str: "String", tuple: "String", list: "Point"}
 
 
 class _Link(NamedTuple):
@@ -38,10 +41,13 @@ class _Link(NamedTuple):
 
 
 class _Instance(NamedTuple):
-    """An entity: its pivot and its size in cells, and its fields."""
+    """An entity: its pivot and its size in cells, and its fields.
+
+    A tuple is an array of texts, and a list an array of points.
+    """
 
     at: tuple[float, float]
-    size: tuple[int, int]
+    size: tuple[float, float]
     values: Mapping[str, Json]
 
 
@@ -91,9 +97,9 @@ class _Project:
             **{"pxWid": atlas.width, "pxHei": atlas.height, "tileGridSize": side},
             **{"__cWid": atlas.columns, "__cHei": atlas.rows},
             "customData": [
-                {"tileId": number, "data": properties.compact(shown.properties)}
+                {"tileId": number, "data": properties.compact(data)}
                 for number, shown in enumerate(atlas.shows)
-                if isinstance(shown, Tile) and shown.properties
+                if isinstance(shown, Tile) and (data := _custom_data(shown, side))
             ],
         }
         return {
@@ -170,7 +176,7 @@ class _Project:
         return self.layer(name.capitalize(), "Tiles", definition, **content)
 
     def entities(self) -> list[Record]:
-        found, placed, side = list(properties.entities(self.level)), [], self.side
+        found, placed, side = list(properties.entities(self.level, self.side)), [], self.side
         counts, targets = Counter[str](), []
         for entity in found:
             targets.append(_Link(counts[entity.kind.name], entity.kind.name, "Entities"))
@@ -183,13 +189,10 @@ class _Project:
                 **{"pivotX": 0.5, "pivotY": 0.5 if self.level.setting.top_down else 1},
                 "color": _colour(kind),
             }
-            own = [
-                _Instance(
-                    (e.x, e.y), (1, 1), e.values | {k: targets[n] for k, n in e.links.items()}
-                )
-                for e in found
-                if e.kind is kind
-            ]
+            if role_of(kind, {}) == PLATFORM:
+                width = max(1, round(kind.properties.get(WIDTH, 1) * side))
+                definition |= {"resizableX": True, "width": width, "tileRenderMode": "Repeat"}
+            own = [_instance(entity, targets) for entity in found if entity.kind is kind]
             placed += self.instances(kind.name, definition, own, properties.of_kind(kind))
         return placed
 
@@ -241,7 +244,7 @@ class _Project:
                 "__smartColor": definition["color"],
                 **{"__worldX": int(x * self.side), "__worldY": int(y * self.side)},
                 **{"iid": self.iid(name, index), "defUid": definition["uid"]},
-                **{"width": width * self.side, "height": height * self.side},
+                **{"width": round(width * self.side), "height": height * self.side},
                 "px": [int(x * self.side), int(y * self.side)],
                 "fieldInstances": self.fields(fields, values),
             }
@@ -258,11 +261,15 @@ class _Project:
                 raise InputError(message, hints=["use two names, or two kinds of entity"])
             mixed = "Float" if kinds == {"Int", "Float"} else "String"
             kind = mixed if len(kinds) > 1 else min(kinds)
+            is_array = bool(seen & {tuple, list})
             definitions[name] = {
                 **{"identifier": self.identifier(name), "uid": next(self.uids)},
-                **{"__type": f"Array<{kind}>" if tuple in seen else kind, "type": f"F_{kind}"},
-                **{"isArray": tuple in seen, **defaults.FIELD_DEFINITION},
+                **{"__type": f"Array<{kind}>" if is_array else kind, "type": f"F_{kind}"},
+                **{"isArray": is_array, **defaults.FIELD_DEFINITION},
             }
+            if kind == "Point" or (name, kind) == (TO, "EntityRef"):
+                shown = "PointPath" if is_array else "RefLinkBetweenCenters"
+                definitions[name]["editorDisplayMode"] = shown
         return definitions
 
     def fields(self, definitions: Mapping[str, Record], values: Mapping[str, Json]) -> list[Record]:
@@ -277,6 +284,9 @@ class _Project:
                     "worldIid": self.iid("world"),
                 }
                 stored = [_wrapped(definition, value["entityIid"])]
+            elif definition["type"] == "F_Point":
+                stored = [{"id": "V_String", "params": [f"{x},{y}"]} for x, y in value or ()]
+                value = [{"cx": x, "cy": y} for x, y in value or ()]
             elif isinstance(value, tuple):
                 stored = [_wrapped(definition, item) for item in value]
             else:
@@ -290,6 +300,24 @@ class _Project:
                 }
             )
         return found
+
+
+def _instance(entity: properties.Exported, targets: Sequence[_Link]) -> _Instance:
+    _, x, y, own, links, drawn = entity
+    values: Record = {**own, **{name: targets[number] for name, number in links.items()}}
+    if PATH in drawn:
+        points = [(int(x) + dx, int(y) - 1 - dy) for dx, dy in drawn[PATH]]
+        values |= {PATH: points, LOOPS: drawn[LOOPS]}
+    return _Instance((x, y), (drawn.get(WIDTH, 1), 1), values)
+
+
+def _custom_data(tile: Tile, side: int) -> Record:
+    """LDtk has no collision shapes, so a slope's or a hitbox's corners are listed, in pixels."""
+    mechanics = tile.mechanics
+    data = {**tile.properties, **mechanics_properties(mechanics, tuple)}
+    if mechanics.slope or mechanics.hitbox:
+        data["collision"] = [[rounded(n * side) for n in point] for point in outline_of(mechanics)]
+    return data
 
 
 def _colour(owner: Tile | Kind) -> str:

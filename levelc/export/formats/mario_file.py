@@ -17,7 +17,8 @@ _KINDS = {SPAWN: "M", "goal": "F"}
 
 def _of_tile(tile: Tile) -> str | None:
     traits = tuple(trait for trait in MOVEMENT_TRAITS if trait in tile.traits)
-    return tile.look.get("mario") or (None if tile.changes else _TILES.get(traits))
+    is_unusual = tile.changes or tile.mechanics.is_dynamic
+    return tile.look.get("mario") or (None if is_unusual else _TILES.get(traits))
 
 
 def _of_kind(kind: Kind) -> str | None:

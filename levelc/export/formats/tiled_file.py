@@ -10,11 +10,13 @@ from levelc.base import json_text
 from levelc.export.formats import Output, properties
 from levelc.export.formats.atlas import Atlas
 from levelc.export.formats.tiled_tilesets import Tilesets, property_list
+from levelc.model.devices import PATH
 from levelc.model.level import Level
 from levelc.model.selection import Op
 from levelc.sources.maps import shapes
-from levelc.sources.maps.map_file import CONNECTIONS, LEVELC, NOT_A_WALL, PARENT, REGIONS
-from levelc.sources.maps.tmx import Record
+from levelc.sources.maps.entity_paths import LOOPS, WIDTH
+from levelc.sources.maps.map_file import CONNECTIONS, LEVELC, NOT_A_WALL, NOTHING, PARENT, REGIONS
+from levelc.sources.maps.tmx import Record, parse_number
 from levelc.sources.maps.tmx_writer import to_json, to_xml
 
 
@@ -29,11 +31,12 @@ def encode(level: Level, output: Output) -> tuple[bytes, bytes]:
     objects = {
         REGIONS: list(_regions(level, atlas.side)),
         CONNECTIONS: list(_connections(level, atlas.side)),
-        "entities": list(_entities(level, atlas.side)),
+        **_entities(level, atlas.side),
     }
     count = 0
     for name, members in objects.items():
-        role = {"properties": property_list({LEVELC: name})} if name != "entities" else {}
+        meaning = NOTHING if name == "paths" else name
+        role = {"properties": property_list({LEVELC: meaning})} if name != "entities" else {}
         numbered = [
             {"id": number, **member, "rotation": 0, "visible": True}
             for number, member in enumerate(members, start=count + 1)
@@ -70,20 +73,29 @@ def _by_traits(level: Level) -> Level:
     return replace(level, requirements=tuple(kept))
 
 
-def _entities(level: Level, side: int) -> Iterator[Record]:
-    first = len(level.regions) + len(level.connections)
-    for kind, x, y, values, links in properties.entities(level):
+def _entities(level: Level, side: int) -> dict[str, list[Record]]:
+    """Their layer, and that of their paths if any has one."""
+    first, placed, lines = len(level.regions) + len(level.connections), [], list[Record]()
+    for kind, x, y, values, links, drawn in properties.entities(level, side):
         linked = [_link(name, first + target) for name, target in links.items()]
-        yield {
-            "name": kind.name,
-            "type": kind.name,
-            "x": int(x * side),
-            "y": int(y * side),
-            "width": 0,
-            "height": 0,
-            "properties": property_list(values) + linked,
-            "point": True,
-        }
+        shape: Record = {"x": int(x * side), "y": int(y * side), "width": 0, "height": 0}
+        if steps := drawn.get(PATH):
+            points = [{"x": dx * side, "y": -dy * side} for dx, dy in [(0, 0), *steps]]
+            line = {"name": "", "type": PATH, **shape, "properties": property_list(NOT_A_WALL)}
+            linked.append(_link(PATH, first + len(level.entities) + len(lines)))
+            line["y"] -= side // 2 * (WIDTH in drawn)
+            lines.append(line | {"polygon" if drawn[LOOPS] else "polyline": points})
+        elif PATH in drawn:
+            linked.append(_link(PATH, -1))
+        if WIDTH in drawn:
+            width, values = round(drawn[WIDTH] * side), {**values, **NOT_A_WALL}
+            left = parse_number(str(x * side - width / 2))
+            shape = {"x": left, "y": shape["y"] - side, "width": width, "height": side}
+        else:
+            shape["point"] = True
+        own = {"name": kind.name, "type": kind.name, "properties": property_list(values) + linked}
+        placed.append(own | shape)
+    return {"entities": placed} | ({"paths": lines} if lines else {})
 
 
 def _shape(cells: Array, level: Level, side: int) -> Record:
@@ -96,7 +108,7 @@ def _shape(cells: Array, level: Level, side: int) -> Record:
 
 
 def _link(name: str, index: int) -> Record:
-    """The objects are the regions, then the connections, and then the entities."""
+    """The objects are the regions, the connections, the entities and then their paths."""
     return {"name": name, "type": "object", "value": index + 1}
 
 

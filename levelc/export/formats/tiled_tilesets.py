@@ -16,6 +16,7 @@ from levelc.model.level import Json, Kind, Level, Tile
 from levelc.model.selection import Op
 from levelc.sources.maps.documents import blaming, rebase
 from levelc.sources.maps.map_file import GID_BITS, LEVELC, NOTHING
+from levelc.sources.maps.meanings import plays_alike
 from levelc.sources.maps.tiled import references
 from levelc.sources.maps.tileset import Tileset, class_of, tile_records
 from levelc.sources.maps.tmx import Record, typed_property
@@ -23,6 +24,11 @@ from levelc.sources.maps.tmx_writer import to_json, to_xml
 
 # A tile offset would draw the art away from its collisions. The rest describe the file.
 _NOT_EMBEDDED = ("type", "version", "tiledversion", "editorsettings", "tileoffset", "tiles")
+_Claim = tuple[Tile, int]  # With the flips that its shape must make up for.
+
+
+def _claim_of(gid: int, tile: Tile) -> _Claim:
+    return tile, gid & ~GID_BITS if tile.mechanics.slope or tile.mechanics.hitbox else 0
 
 
 def property_list(values: Mapping[str, Json]) -> list[Record]:
@@ -57,10 +63,10 @@ class Tilesets:
                 self._described({"id": n}, shows, collisions) for n, shows in enumerate(atlas.shows)
             ],
         }
-        self.records.append(own)
+        self.records.append(collisions.of_tileset(own))
 
     def _described(
-        self, record: Record, shows: Tile | Kind | None, collisions: Collisions
+        self, record: Record, shows: Tile | Kind | None, collisions: Collisions, flips: int = 0
     ) -> Record:
         """A tile's record, with what it stands for. The user's class and shapes are kept."""
         if shows is None:
@@ -73,7 +79,7 @@ class Tilesets:
             values[LEVELC] = shows.name
         kept = [p for p in record.get("properties", ()) if p["name"] not in values]
         own = {"type": class_of(record) or shows.name, "properties": kept + property_list(values)}
-        return collisions.of_tile(record | own, shows)
+        return collisions.of_tile(record | own, shows, flips)
 
     def _add_theirs(self, tileset: Tileset, atlas: Atlas, output: Output) -> None:
         from levelc.export.pictures.autotiling import height_of, matches
@@ -90,20 +96,22 @@ class Tilesets:
 
         # A tile has one set of properties. So where the same art is a wall here and a secret
         # passage there, the tileset is embedded once more.
-        copies: list[dict[int, Tile]] = [{}]
+        copies: list[dict[int, _Claim]] = [{}]
         theirs: dict[str, Array] = {}
         for name, layer in atlas.layers.items():
             gids = np.zeros(len(layer.sprites), np.int64)
             for sprite, gid in enumerate(layer.gids):
                 if gid and (tile := layer.tiles[sprite]):
-                    gids[sprite] = gid + count * self._claim(copies, (gid & GID_BITS) - 1, tile)
+                    gids[sprite] = gid + count * self._claim(copies, gid, tile)
             theirs[name] = gids[layer.cells]
         # The rest of each terrain, so that it can be painted with.
         all_tiles = self._level.setting.tiles
         terrains = matches(self._level, tileset)
         for number in sorted(terrains, key=lambda number: -height_of(all_tiles[number])):
             for piece in terrains[number].pieces:
-                copies[0].setdefault((piece.gid & GID_BITS) - 1, all_tiles[number])
+                copies[0].setdefault(
+                    (piece.gid & GID_BITS) - 1, _claim_of(piece.gid, all_tiles[number])
+                )
 
         shared = {key: value for key, value in data.items() if key not in _NOT_EMBEDDED}
         # Tiled shows tiles in the order of the file, and lists them all once that has been changed.
@@ -111,8 +119,8 @@ class Tilesets:
         for index, claims in enumerate(copies):
             collisions = Collisions(atlas.side, self._level.setting.top_down, tiles.values())
             described = tiles | {
-                n: self._described(tiles.get(n, {"id": n}), tile, collisions)
-                for n, tile in claims.items()
+                n: self._described(tiles.get(n, {"id": n}), tile, collisions, flips)
+                for n, (tile, flips) in claims.items()
             }
             name = f"{data.get('name', 'tiles')}{f' {index + 1}' * bool(index)}"
             listed = [described[n] for n in (described if is_reordered else sorted(described))]
@@ -125,18 +133,19 @@ class Tilesets:
             own = np.where(cells, cells + self._next_gid - 1, 0)
             self.gids[name] = np.where(theirs[name], theirs[name], own)
 
-    def _claim(self, copies: list[dict[int, Tile]], tile_id: int, tile: Tile) -> int:
+    def _claim(self, copies: list[dict[int, _Claim]], gid: int, tile: Tile) -> int:
+        tile_id, wanted = (gid & GID_BITS) - 1, _claim_of(gid, tile)
         for index, claims in enumerate(copies):
-            if self._alike(claims.setdefault(tile_id, tile), tile):
+            other, flips = claims.setdefault(tile_id, wanted)
+            if self._alike(other, tile) and flips == wanted[1]:
                 return index
-        copies.append({tile_id: tile})
+        copies.append({tile_id: wanted})
         return len(copies) - 1
 
     def _alike(self, one: Tile, other: Tile) -> bool:
         """Whether neither a game nor a requirement can tell two tiles apart."""
         selections = (s for r in self._level.requirements for s in r.selections)
         return one.name == other.name or (
-            (one.traits, one.when, one.effect) == (other.traits, other.when, other.effect)
-            and one.pace == other.pace
+            plays_alike(one, other)
             and all(s.named(Op.TILE).isdisjoint((one.name, other.name)) for s in selections)
         )

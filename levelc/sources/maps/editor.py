@@ -15,6 +15,7 @@ import numpy as np
 
 from levelc.algorithms.grid import Array
 from levelc.base.errors import InputError, Source
+from levelc.model.devices import PATH
 from levelc.model.entities import sort_of
 from levelc.model.level import Kind, Level, Setting, Tile
 from levelc.model.properties import spelt
@@ -29,6 +30,7 @@ from levelc.sources.maps.map_file import IS_NOTHING, LayerPart, MapFile, MapLaye
 from levelc.sources.maps.meanings import Blank, Meaning
 from levelc.sources.maps.opener import has_editors_suffix, open_map
 from levelc.sources.maps.shapes import Cell
+from levelc.sources.maps.tiled_world import is_world
 
 _MOSTLY = 0.8  # A layer of art shows a tile if it covers this much of it, and as little of the air.
 
@@ -37,6 +39,13 @@ class Editor:
     """Takes what `interpret` takes. Masks have the shape of the level's grid."""
 
     def __init__(self, opened: MapFile, setting: Setting, imports: Sequence[Import]) -> None:
+        if is_world(opened.documents[0].data):
+            hint = (
+                "repair its maps one at a time, or write the whole as another format, such as .tmx"
+            )
+            raise InputError(
+                f"{opened.name} is several files, so it can't be changed", hints=[hint]
+            )
         self._rules = (setting, imports)
         self._read = Interpretation(opened, *self._rules, may_grow=True)
         self._opened = self._read.opened
@@ -63,6 +72,8 @@ class Editor:
         where = np.ones(self._opened.shape, bool) if void is None else ~void
         where[: self._added_rows] = False
         own = [entity.part for entity in self._read.entities if entity.kind.name == kind]
+        if any(isinstance(part, MapMarker) and part.drawn.get(PATH) for part in own):
+            where[:] = False  # It would leave its path behind.
         for layer in {part.layer for part in own if isinstance(part, LayerPart)}:
             where &= self._free(layer, lambda m: isinstance(m, Tile) and m.name != AIR)
         return shapes.as_grid(where)
@@ -113,10 +124,10 @@ class Editor:
         raise InputError(f"{target} wouldn't read back as the changed level", hints=hints)
 
     def _meaning(self, layer: MapLayer, code: int) -> Meaning:
-        return self._read.meanings.of(layer.thing(code)) if code else Blank.IGNORED
+        return self._read.meanings.of_code(layer, code)[0] if code else Blank.IGNORED
 
     def _holding(self, part: LayerPart, test: Callable[[Meaning], bool]) -> Array:
-        codes = [n for n, thing in part.things.items() if test(self._read.meanings.of(thing))]
+        codes = [code for code in part.things if test(self._meaning(part.layer, code))]
         return np.isin(part.codes, codes)
 
     def _free(self, layer: MapLayer, is_in_the_way: Callable[[Meaning], bool]) -> Array:

@@ -9,10 +9,12 @@ from dataclasses import dataclass
 
 from levelc.algorithms.grid import Array, is_inside
 from levelc.base.errors import InputError
+from levelc.model.devices import ACTS_AS
 from levelc.model.level import Kind, Setting
 from levelc.model.selection import DEADLY, ONE_WAY, SOLID, SPAWN
 from levelc.sources.maps import shapes
 from levelc.sources.maps.map_file import LayerPart, MapMarker
+from levelc.sources.maps.rooms import Room
 from levelc.sources.maps.shapes import HAIR, Cell, Point
 
 
@@ -35,6 +37,14 @@ def feet_of(mark: MapMarker, top_down: bool) -> Point:
 
 def cover(mark: MapMarker, shape: shapes.Shape, top_down: bool) -> tuple[Array, Array]:
     """The cells whose centres it holds. One too thin for that still takes those that it lies in."""
+    rows, columns = _cover(mark, shape, top_down)
+    if not mark.room:
+        return rows, columns
+    within = mark.room.holds(rows, columns)
+    return rows[within], columns[within]
+
+
+def _cover(mark: MapMarker, shape: shapes.Shape, top_down: bool) -> tuple[Array, Array]:
     if len(mark.outline) == 1:
         x, y = feet_of(mark, top_down)
         return shapes.crossed([(x, y if top_down else y - 3 * HAIR)] * 2, shape)
@@ -45,16 +55,18 @@ def cover(mark: MapMarker, shape: shapes.Shape, top_down: bool) -> tuple[Array, 
 
 def stood(kind: Kind, mark: MapMarker, setting: Setting, grid: Array) -> Placed:
     """The row is -1 for one that rests on top of the map."""
-    (x, y), (rows, columns) = feet_of(mark, setting.top_down), grid.shape
-    row, column = math.floor(y + HAIR if setting.top_down else y - HAIR), math.floor(x + HAIR)
+    name, left, top, columns, rows = mark.room or Room("the map", 0, 0, *grid.shape[::-1])
+    x, y = feet_of(mark, setting.top_down)
+    row = math.floor(y + HAIR if setting.top_down else y - HAIR) - top
+    column = math.floor(x + HAIR) - left
     # One that is above a side view falls into it.
     if not (-1 <= column <= columns and row <= rows and (row >= -1 or not setting.top_down)):
         raise InputError(
-            f'a `{kind.name}` in the layer "{mark.thing.layers[0]}" lies outside the map, '
+            f'a `{kind.name}` in the layer "{mark.thing.layers[0]}" lies outside {name}, '
             f"at column {column} and row {row}",
             hints=["move it in, or to a layer that is imported as `nothing`"],
         )
-    home = row, column = min(max(row, 0), rows - 1), min(max(column, 0), columns - 1)
+    home = row, column = top + min(max(row, 0), rows - 1), left + min(max(column, 0), columns - 1)
     if not setting.top_down:
         here = setting.tiles[grid[row, column]].traits
         above = setting.tiles[grid[row - 1, column]].traits if row else frozenset()
@@ -66,7 +78,8 @@ def stood(kind: Kind, mark: MapMarker, setting: Setting, grid: Array) -> Placed:
 
 
 def _rank(kind: Kind) -> int:
-    return 0 if SPAWN in kind.family else 1 if "goal" in kind.family else 2 if kind.effect else 3
+    acts = kind.effect or ACTS_AS in kind.properties
+    return 0 if SPAWN in kind.family else 1 if "goal" in kind.family else 2 if acts else 3
 
 
 def spread(entities: Sequence[Placed], setting: Setting, grid: Array) -> None:

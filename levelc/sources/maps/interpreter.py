@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -13,7 +14,7 @@ import numpy as np
 from levelc.algorithms.grid import Array, Vec
 from levelc.base import json_text, limits
 from levelc.base.errors import InputError
-from levelc.model.edges import edges_of
+from levelc.model.edges import Edges, edges_of
 from levelc.model.level import (
     Connection,
     Json,
@@ -29,6 +30,7 @@ from levelc.sources import level_json
 from levelc.sources.maps import shapes
 from levelc.sources.maps.documents import blaming
 from levelc.sources.maps.entity_cells import Placed, cover, spread, stood
+from levelc.sources.maps.entity_paths import with_paths
 from levelc.sources.maps.entity_properties import entities_of
 from levelc.sources.maps.import_rule import Import
 from levelc.sources.maps.map_file import (
@@ -44,8 +46,11 @@ from levelc.sources.maps.map_file import (
     Thing,
 )
 from levelc.sources.maps.meanings import Blank, Meanings
+from levelc.sources.maps.rooms import SOURCE_MAP
 from levelc.sources.maps.tmx import parse_number
 from levelc.sources.rules_json import rules_from_json
+
+_SHOWN = 8
 
 
 class DrawnMap(NamedTuple):
@@ -123,7 +128,6 @@ class Interpretation:
         whole: bool = False,
         may_grow: bool = False,
     ) -> None:
-        self.opened = opened
         if exported := exported_rules(opened):
             setting = exported.in_setting(setting, ()).setting
         things = list(opened.counts())
@@ -132,7 +136,8 @@ class Interpretation:
         )
         _refuse_lost_blanks(opened, imports, things)
         self.meanings.refuse_misspelt(things)
-        self._refuse_unclear(things, whole)
+        self.opened = opened = with_paths(opened, self.meanings.of)
+        self._refuse_unclear(list(opened.counts()), whole)
         self._lay_out(setting)
         if on_top := next((entity for entity in self.entities if entity.at[0] < 0), None):
             if not may_grow or setting.wrap[1]:
@@ -141,7 +146,7 @@ class Interpretation:
                     f"a `{name}` stands on top of {opened.name}, at column {column}",
                     hints=["add a row to the top of the map, or move it in"],
                 )
-            self.opened = opened.with_row_on_top()
+            self.opened = opened.shifted(0, 1)
             self._lay_out(setting)
         spread(self.entities, self.setting, self.grid)
 
@@ -151,6 +156,7 @@ class Interpretation:
         self.grid = np.full(opened.shape, setting.air, np.uint16)
         self._weights = np.zeros(opened.shape, np.int8)
         self.entities: list[Placed] = []
+        self._misshapen: dict[str, dict[str, None]] = {}
         marks = []
         for part in opened.parts:
             if isinstance(part, LayerPart):
@@ -160,7 +166,7 @@ class Interpretation:
             elif isinstance(meaning, Kind):
                 marks.append((meaning, part))
         if opened.void is not None and opened.void.any():
-            self._fill(opened.void, edges_of(setting).bottom != SOLID)
+            self._fill(opened.void, edges_of(setting))
         self.setting = replace(setting, tiles=tuple(self._tiles))
         self.entities += [stood(kind, mark, self.setting, self.grid) for kind, mark in marks]
 
@@ -187,8 +193,12 @@ class Interpretation:
 
     def _lay(self, part: LayerPart) -> None:
         for code, thing in part.things.items():
-            if isinstance(meaning := self.meanings.of(thing), Blank):
+            with blaming(self.opened.name):
+                meaning, instead = self.meanings.of_code(part.layer, code)
+            if isinstance(meaning, Blank):
                 continue
+            if instead:
+                self._misshapen.setdefault(instead, {})[f'{thing.tile} of "{thing.tileset}"'] = None
             rows, columns = np.nonzero(part.codes == code)
             rows, columns = rows + part.top, columns + part.left
             if isinstance(meaning, Tile):
@@ -197,13 +207,17 @@ class Interpretation:
                 cells = zip(rows.tolist(), columns.tolist(), strict=True)
                 self.entities += [Placed(meaning, part, cell, cell) for cell in cells]
 
-    def _fill(self, void: Array, falls_kill: bool) -> None:
-        """Nobody can walk out of a world, but they may be able to fall out of it."""
+    def _fill(self, void: Array, edges: Edges) -> None:
+        """The void is a wall, but where it meets an open cell it kills if that edge would."""
         self._paint(np.nonzero(void), self.meanings.tile_with([SOLID]))
-        is_open = ~np.array([SOLID in tile.traits for tile in self._tiles])[self.grid]
-        rows, columns = np.nonzero(void[1:] & is_open[:-1])
-        if len(rows) and falls_kill:
-            self._paint((rows + 1, columns), self.meanings.tile_with([DEADLY]))
+        is_open = np.pad(~np.array([SOLID in tile.traits for tile in self._tiles])[self.grid], 1)
+        kills = (
+            is_open[:-2, 1:-1] & (edges.bottom != SOLID)
+            | is_open[2:, 1:-1] & (edges.top == DEADLY)
+            | (is_open[1:-1, :-2] | is_open[1:-1, 2:]) & (edges.sides == DEADLY)
+        ) & void
+        if kills.any():
+            self._paint(np.nonzero(kills), self.meanings.tile_with([DEADLY]))
 
     def position(self, cell: shapes.Cell) -> Vec:
         return cell[1], self.opened.shape[0] - 1 - cell[0], 0
@@ -213,16 +227,34 @@ class Interpretation:
         for entity in self.entities:
             drawn[entity.at] = True
         with blaming(self.opened.name):
-            entities = entities_of(self.opened, self.entities, self.position)
+            entities, notes = entities_of(self.opened, self.setting, self.entities, self.position)
             regions, connections = _zones(self.opened)
+        notes += [
+            f"levelc can't model the collision shapes of these tiles, so each is {instead}: "
+            + ", ".join([*tiles][:_SHOWN])
+            + f" and {len(tiles) - _SHOWN} more" * (len(tiles) > _SHOWN)
+            for instead, tiles in self._misshapen.items()
+        ]
         level = Level(
             self.setting,
             shapes.as_grid(self.grid),
             entities,
-            regions,
+            regions + _rooms(self.opened),
             connections=connections,
+            warnings=(*self.opened.notes, *notes),
         )
         return DrawnMap(level, shapes.as_grid(drawn))
+
+
+def _rooms(opened: MapFile) -> tuple[Region, ...]:
+    """A region for each of a world's maps, so that a fault can be traced to its file."""
+    if len(opened.rooms) < 2:
+        return ()
+    cells = shapes.as_rows(np.arange(math.prod(opened.size)).reshape(opened.size))
+    return tuple(
+        Region("map", np.sort(cells[room.window], axis=None), None, {SOURCE_MAP: room.name})
+        for room in opened.rooms
+    )
 
 
 def _attribute(value: Json) -> Json:

@@ -12,15 +12,16 @@ import numpy as np
 
 from levelc.algorithms.grid import Array
 from levelc.base.errors import InputError
-from levelc.model.geometry import checked_size
 from levelc.model.level import Json
 from levelc.model.properties import Reference
 from levelc.sources.maps import shapes
 from levelc.sources.maps.documents import Document, DocumentCache, beside, number, records, whole
 from levelc.sources.maps.ldtk_layers import LdtkLayer, LevelBox
-from levelc.sources.maps.ldtk_worlds import chosen_levels
+from levelc.sources.maps.ldtk_worlds import Chosen, chosen_levels, plots_of
 from levelc.sources.maps.map_file import (
     CONNECTIONS,
+    FLIP_X,
+    FLIP_Y,
     IS_NOTHING,
     LEVELC,
     REGIONS,
@@ -29,11 +30,13 @@ from levelc.sources.maps.map_file import (
     MapFile,
     MapLayer,
     MapMarker,
+    Outlines,
     Thing,
     names,
     pairs,
     spelled,
 )
+from levelc.sources.maps.rooms import laid_out
 from levelc.sources.maps.tmx import Record
 
 # In an export: the tag of layers that only show the IntGrid, those of regions and connections,
@@ -41,6 +44,7 @@ from levelc.sources.maps.tmx import Record
 ART_TAG = "levelc_art"
 ZONE_TAGS = {REGIONS: "levelc_region", CONNECTIONS: "levelc_connection"}
 ROWS, NAMES = "shape_rows", "identifiers"
+_FLIPS = (0, FLIP_X, FLIP_Y, FLIP_X | FLIP_Y)
 
 
 def references(data: Record) -> Iterator[tuple[Json, str | int]]:
@@ -71,17 +75,17 @@ def project_path_of(level_file: Path) -> Path:
 def read_ldtk(document: Document, cache: DocumentCache, choice: str | None) -> MapFile:
     project, home = document.data, document.path
     if "layerInstances" in document.data:
-        project, levels, home = {}, [document.data], project_path_of(document.path)
+        project, chosen, home = {}, [(Record(), document.data)], project_path_of(document.path)
         with suppress(InputError):  # Only the names of IntGrid values and tilesets are there.
             project = cache.open(home).data
     else:
-        levels = [
-            cache.follow(document, level["externalRelPath"]).data
-            if level.get("externalRelPath") and level.get("layerInstances") is None
-            else level
-            for level in chosen_levels(project, document.source.name, choice)
-        ]
-    opened = _LdtkReader(project, levels, list(cache.documents.values())).read()
+
+        def load(level: Record) -> Record:
+            is_apart = level.get("externalRelPath") and level.get("layerInstances") is None
+            return cache.follow(document, level["externalRelPath"]).data if is_apart else level
+
+        chosen = chosen_levels(project, document.source.name, choice, load)
+    opened = _LdtkReader(project, chosen, list(cache.documents.values())).read()
     paths = [holder[key] for d in opened.documents for holder, key in references(d.data)]
     paths += [level["externalRelPath"] for level in level_files(project)]
     opened.unread = [beside(home, path) for path in paths]
@@ -89,8 +93,8 @@ def read_ldtk(document: Document, cache: DocumentCache, choice: str | None) -> M
 
 
 class _LdtkReader:
-    def __init__(self, project: Record, levels: list[Record], documents: list[Document]) -> None:
-        self.documents = documents
+    def __init__(self, project: Record, chosen: list[Chosen], documents: list[Document]) -> None:
+        self.documents, levels = documents, [level for _, level in chosen]
         definitions = project.get("defs", {})
         self.definitions = {d["uid"]: d for d in definitions.get("layers", ())}
         self.tilesets = {d["uid"]: d for d in definitions.get("tilesets", ())}
@@ -110,26 +114,13 @@ class _LdtkReader:
             if sides:
                 break
         self.side = min(sides, default=16)
-        corners = [(number(level, "worldX", 0), number(level, "worldY", 0)) for level in levels]
-        left, top = map(min, zip(*corners, strict=True))
-        self.boxes = [
-            LevelBox(
-                level,
-                round((x - left) / self.side),
-                round((y - top) / self.side),
-                *(-(-whole(level, key) // self.side) for key in ("pxWid", "pxHei")),
-            )
-            for level, (x, y) in zip(levels, corners, strict=True)
-        ]
-        width = max(box.left + box.width for box in self.boxes)
-        height = max(box.top + box.height for box in self.boxes)
-        self.shape = checked_size((width, height, 1))[1::-1]
+        self.layout = laid_out(plots_of(chosen, self.side))
+        self.shape, self.boxes = self.layout.shape, list(map(LevelBox, levels, self.layout.rooms))
 
     def read(self) -> MapFile:
         parts: list[LayerPart | MapMarker] = []
-        zones, void = [], np.ones(self.shape, bool)
+        zones = []
         for box in self.boxes:
-            void[box.top : box.top + box.height, box.left : box.left + box.width] = False
             for layer in reversed(box.level["layerInstances"]):
                 if layer["__type"] != "Entities":
                     parts += self._layer_parts(box, layer)
@@ -140,7 +131,10 @@ class _LdtkReader:
                     else:
                         parts.append(mark)
         name = self.documents[0].source.name
-        return MapFile(name, self.shape, parts, self.documents, self.properties, zones, void)
+        contents = parts, self.documents, self.properties, zones, self.layout.void
+        return MapFile(
+            name, self.shape, *contents, rooms=self.layout.rooms, notes=self.layout.notes
+        )
 
     def _name(self, identifier: str | None) -> str | None:
         return identifier and self.renamed.get(identifier, identifier)
@@ -155,7 +149,7 @@ class _LdtkReader:
 
     def _corner(self, box: LevelBox, layer: Record) -> shapes.Point:
         x, y = (number(layer, f"__pxTotalOffset{k}", layer.get(f"pxOffset{k}", 0)) for k in "XY")
-        return box.left + x / self.side, box.top + y / self.side
+        return box.room.left + x / self.side, box.room.top + y / self.side
 
     def _layer(self, layer: Record, definition: Record) -> MapLayer:
         called = (spelled(layer["__identifier"]),)
@@ -176,7 +170,7 @@ class _LdtkReader:
             name = spelled(tileset.get("identifier", ""))
             return Thing(called, names(*tags), IS_NOTHING * is_art, name, tile)
 
-        return MapLayer(thing)
+        return MapLayer(thing, outlines=lambda code: Outlines(flips=_FLIPS[code % 4]))
 
     def _layer_parts(self, box: LevelBox, layer: Record) -> Iterator[LayerPart]:
         definition = self.definitions.get(layer.get("layerDefUid"), {})
@@ -226,17 +220,29 @@ class _LdtkReader:
 
         def move(dx: float, dy: float) -> None:
             feet = (outline[2][1] + dy - 0.5, outline[0][0] + width / 2 + dx)
-            goal = next((other for other in self.boxes if other.holds(*feet)), box)
-            shift = (dx + box.left - goal.left, dy + box.top - goal.top)
+            goal = next((other for other in self.boxes if other.room.holds(*feet)), box)
+            shift = (dx + box.room.left - goal.room.left, dy + box.room.top - goal.room.top)
             pixels = [round(n + d * self.side) for n, d in zip(entity["px"], shift, strict=True)]
             goal.receive(entity, layer, pixels, [document.data for document in self.documents])
 
-        own = self._fields(entity)
+        # A point is a cell of the entity's own layer, and says where its pivot goes.
+        side = whole(layer, "__gridSize", least=1)
+        home = [
+            (number(known, k) - (number(known, f"pivot{k.upper()}", 0) > 0)) // side for k in "xy"
+        ]
+        own, points = self._fields(entity), {}
         for instance in entity.get("fieldInstances") or ():
-            if isinstance(value := instance["__value"], dict):
-                link = value.get("entityIid")
-                own[str(self._name(instance["__identifier"]))] = Reference(link) if link else value
-        return MapMarker(thing, outline, move, key=entity.get("iid"), properties=own)
+            name, value = str(self._name(instance["__identifier"])), instance["__value"]
+            if isinstance(value, dict):
+                own[name] = Reference(link) if (link := value.get("entityIid")) else value
+            if instance.get("__type") in ("Point", "Array<Point>"):
+                cells = filter(None, value if isinstance(value, list) else [value])
+                steps = ((number(c, "cx") - home[0], number(c, "cy") - home[1]) for c in cells)
+                points[name] = [(dx * side / self.side, dy * side / self.side) for dx, dy in steps]
+        key = entity.get("iid")
+        return MapMarker(
+            thing, outline, move, key=key, properties=own, room=box.room, points=points
+        )
 
     def _zone(self, role: str, entity: Record, mark: MapMarker) -> ExportedRegion:
         fields = self._fields(entity)

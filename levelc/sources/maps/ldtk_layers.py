@@ -10,22 +10,15 @@ import numpy as np
 from levelc.algorithms.grid import Array
 from levelc.base.errors import InputError
 from levelc.sources.maps.documents import records, whole
+from levelc.sources.maps.rooms import Room
 from levelc.sources.maps.shapes import Cell
 from levelc.sources.maps.tiled import MOST_CELLS
 from levelc.sources.maps.tmx import Record
 
 
 class LevelBox(NamedTuple):
-    """Where a level lies in the map, in cells."""
-
     level: Record
-    left: int
-    top: int
-    width: int
-    height: int
-
-    def holds(self, row: float, column: float) -> bool:
-        return 0 <= row - self.top < self.height and 0 <= column - self.left < self.width
+    room: Room
 
     def receive(
         self, entity: Record, old: Record, pixels: list[int], documents: Sequence[Record]

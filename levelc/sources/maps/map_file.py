@@ -5,6 +5,7 @@ Rows count from the top, as in the editors, and positions are in cells.
 
 from __future__ import annotations
 
+import math
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -18,7 +19,8 @@ from levelc.algorithms.grid import Array, Vec, is_inside
 from levelc.base.errors import Span
 from levelc.model.level import Json
 from levelc.sources.maps.documents import Document
-from levelc.sources.maps.shapes import Cell, Point, Shape
+from levelc.sources.maps.rooms import Room
+from levelc.sources.maps.shapes import HAIR, Cell, Point, Shape
 
 T = TypeVar("T")
 
@@ -86,6 +88,14 @@ class Thing(NamedTuple):
     shape: str | None = None  # For guesses alone: `solid` or `one_way`, if its tile has a shape.
 
 
+class Outlines(NamedTuple):
+    """A tile's collision shapes, in shares of its cell, and the flips that it is placed with."""
+
+    blocking: Sequence[Sequence[Point]] = ()
+    harmful: Sequence[Sequence[Point]] = ()
+    flips: int = 0
+
+
 @dataclass(eq=False)
 class MapLayer:
     """Gives its cells' codes their things. The code 0 is an empty cell.
@@ -97,6 +107,7 @@ class MapLayer:
     thing: Callable[[int], Thing]
     spare: Callable[[Sequence[str]], Iterable[int]] = lambda words: ()
     dense: bool = False
+    outlines: Callable[[int], Outlines] = lambda code: Outlines()
 
 
 @dataclass(eq=False)
@@ -161,7 +172,11 @@ class LayerPart:
 
 @dataclass(eq=False)
 class MapMarker:
-    """An object. A point has one corner. `move` shifts it in the file's data."""
+    """An object. A point has one corner. `move` shifts it in the file's data.
+
+    `points` has the properties that are points, as offsets. `drawn` has those that follow from
+    its shape or from a line, once it is known to be an entity.
+    """
 
     thing: Thing
     outline: list[Point]
@@ -169,6 +184,11 @@ class MapMarker:
     closed: bool = True
     key: object = None
     properties: Mapping[str, Json] = field(default_factory=dict)  # Its own, as they were typed.
+    name: str = ""
+    is_line: bool = False  # A polyline or a polygon.
+    room: Room | None = None
+    points: Mapping[str, Sequence[Point]] = field(default_factory=dict)
+    drawn: Mapping[str, Json] = field(default_factory=dict)
 
 
 class ExportedRegion(NamedTuple):
@@ -185,8 +205,8 @@ class ExportedRegion(NamedTuple):
 class MapFile:
     """An opened map. `parts` go from the back to the front.
 
-    `properties` are the map's own. `void` marks the cells between a world's levels. `unread`
-    are the files that it names and that didn't have to be read.
+    `properties` are the map's own. `void` marks the cells between a world's `rooms`. `unread`
+    are the files that it names and that didn't have to be read. `notes` become warnings.
     """
 
     name: str
@@ -200,6 +220,8 @@ class MapFile:
     where: Callable[[Thing], Span | None] = lambda thing: None
     blanks: bool = False
     choice: str | None = None
+    rooms: Sequence[Room] = ()
+    notes: Sequence[str] = ()
 
     @property
     def size(self) -> Vec:
@@ -214,20 +236,28 @@ class MapFile:
         """Every file that the map is made of, its images included."""
         return list(dict.fromkeys([*(document.path for document in self.documents), *self.unread]))
 
-    def with_row_on_top(self) -> MapFile:
-        """A view of the same data, with an empty row that the file doesn't have."""
-        parts = [
-            replace(part, outline=[(x, y + 1) for x, y in part.outline])
-            if isinstance(part, MapMarker)
-            else replace(part, top=part.top + 1)
-            for part in self.parts
-        ]
+    def place_of(self, mark: MapMarker) -> str:
+        """For messages: its cell as its own map's editor shows it."""
+        room = mark.room or Room(self.name, 0, 0, 0, 0)
+        x, y = (math.floor(n + HAIR) for n in np.mean(mark.outline, axis=0))
+        return f"at column {x - room.left} and row {y - room.top} of {room.name}"
+
+    def shifted(self, dx: int, dy: int) -> MapFile:
+        """A view of the same data, further to the right and further down."""
+
+        def moved(part: LayerPart | MapMarker) -> LayerPart | MapMarker:
+            if isinstance(part, LayerPart):
+                return replace(part, left=part.left + dx, top=part.top + dy)
+            outline = [(x + dx, y + dy) for x, y in part.outline]
+            return replace(part, outline=outline, room=part.room and part.room.shifted(dx, dy))
+
         return replace(
             self,
-            shape=(self.shape[0] + 1, self.shape[1]),
-            parts=parts,
-            zones=[zone._replace(cells=(zone.cells[0] + 1, zone.cells[1])) for zone in self.zones],
-            void=None if self.void is None else np.pad(self.void, ((1, 0), (0, 0))),
+            shape=(self.shape[0] + dy, self.shape[1] + dx),
+            parts=list(map(moved, self.parts)),
+            zones=[z._replace(cells=(z.cells[0] + dy, z.cells[1] + dx)) for z in self.zones],
+            void=None if self.void is None else np.pad(self.void, ((dy, 0), (dx, 0))),
+            rooms=[room.shifted(dx, dy) for room in self.rooms],
         )
 
     def counts(self) -> dict[Thing, int]:

@@ -13,6 +13,7 @@ from typing import TypeAlias
 
 from levelc.base.errors import InputError
 from levelc.model.level import Kind, Setting, Tile
+from levelc.model.mechanics import PLAIN, Mechanics
 from levelc.model.selection import (
     GOAL,
     MOVEMENT_TRAITS,
@@ -22,8 +23,10 @@ from levelc.model.selection import (
     Selection,
 )
 from levelc.model.state import Effect
+from levelc.model.units import TILE
 from levelc.sources.maps.import_rule import Import
-from levelc.sources.maps.map_file import LEVELC, NOTHING, Thing, lookup, spelled
+from levelc.sources.maps.map_file import LEVELC, NOTHING, MapLayer, Thing, lookup, pairs, spelled
+from levelc.sources.maps.tile_shapes import mechanics_properties, shaped
 
 _FALSE = ("false", "0", "", "no")
 
@@ -37,6 +40,11 @@ Meaning: TypeAlias = Tile | Kind | Blank
 
 def is_true(value: str) -> bool:
     return value.casefold() not in _FALSE
+
+
+def plays_alike(one: Tile, other: Tile) -> bool:
+    fields = ("traits", "when", "effect", "pace", "mechanics")
+    return all(getattr(one, field) == getattr(other, field) for field in fields)
 
 
 def _letters(name: str) -> str:
@@ -101,13 +109,33 @@ class Meanings:
         """The first tile with just these traits, or else a plain new one."""
         wanted = frozenset(traits)
         for tile in self.setting.tiles:
-            if tile.traits == wanted and not (tile.changes or tile.pace):
+            if tile.traits == wanted and not (tile.changes or tile.pace or any(tile.mechanics)):
                 return tile
-        name = "_".join(["plain", *sorted(wanted)])
-        while name in self._named:
-            name += "_"
+        name = self._unused("_".join(["plain", *sorted(wanted)]))
         char = next((char for trait, char in TRAIT_CHARS.items() if trait in wanted), ".")
         return Tile(name, wanted, char, {})
+
+    def _unused(self, name: str) -> str:
+        while name in self._named:
+            name += "_"
+        return name
+
+    def of_code(self, layer: MapLayer, code: int) -> tuple[Meaning, str]:
+        """With the shape that the map gives it. If that can't be had, also what it counts as."""
+        tile = self.of(layer.thing(code))
+        if not isinstance(tile, Tile) or self.setting.top_down:
+            return tile, ""
+        mechanics, instead = shaped(tile, layer.outlines(code))
+        return self._reshaped(tile, mechanics), instead
+
+    def _reshaped(self, tile: Tile, mechanics: Mechanics) -> Tile:
+        """The grammar's own tile if it has one that plays alike, or else a new one."""
+        wanted = tile._replace(mechanics=mechanics)
+        alike = (t for t in (tile, *self.setting.tiles) if plays_alike(t, wanted))
+        sizes = (f"{100 * n / TILE:.6g}" for n in mechanics.slope + mechanics.hitbox)
+        word = "slope" if mechanics.slope else "hitbox" if mechanics.hitbox else "whole"
+        name = self._unused("_".join([tile.name, word, *sizes]).replace(".", "p"))
+        return next(alike, wanted._replace(name=name))
 
     def is_by_name(self, thing: Thing) -> bool:
         """Whether it is understood only as its name or its character is the grammar's."""
@@ -171,6 +199,7 @@ class Meanings:
         for name in (*said, *thing.types):
             if (found := lookup(name, self._named)) and (name in said or self._unclaimed(found)):
                 self._refuse_edited_effect(found.name, thing)
+                self._refuse_edited_mechanics(found.name, thing)
                 return self._as_edited(found, stated) if isinstance(found, Tile) else found
         traits = {trait for trait, true in stated.items() if true}
         traits.update(filter(None, (lookup(name, self.traits) for name in thing.types)))
@@ -196,6 +225,17 @@ class Meanings:
                         hints=["give it a kind of its own in the grammar, and export again"],
                     )
 
+    def _refuse_edited_mechanics(self, name: str, thing: Thing) -> None:
+        for tile in (t for t in self._exported.tiles if t.name == name) if self._exported else ():
+            written = dict(pairs(mechanics_properties(tile.mechanics)))
+            for key, value in thing.properties:
+                if written.get(key, value).replace(" ", "") != value.replace(" ", ""):
+                    hint = "change it in the grammar, and export again"
+                    raise InputError(
+                        f"a `{name}` has {key} = `{value}`, but was written with `{written[key]}`",
+                        hints=["edit its collision shape" if key in ("slope", "hitbox") else hint],
+                    )
+
     def refuse_misspelt(self, things: Collection[Thing]) -> None:
         """A line that nearly names what no line takes is a slip, even if a catch-all hides it."""
         left = [t for t in things if not (self._by_lines(t, tested=True) or self._plain(t))]
@@ -219,4 +259,7 @@ class Meanings:
         if (before := next((t.traits for t in written if t.name == tile.name), None)) is None:
             return tile
         now = {trait for trait in before | stated.keys() if stated.get(trait, True)}
-        return tile if now == before else self.tile_with(now)
+        if now == before:
+            return tile
+        keeps = not tile.mechanics.fault(now, changes=False)
+        return self._reshaped(self.tile_with(now), tile.mechanics if keeps else PLAIN)

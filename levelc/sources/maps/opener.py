@@ -53,7 +53,8 @@ def open_map(
     if not has_editors_suffix(path) and not _STRUCTURED.match(source.text):
         return read_grid(cache.open_text(path), blanks)
     from levelc.sources.maps.ldtk import read_ldtk
-    from levelc.sources.maps.tiled import read_tiled
+    from levelc.sources.maps.tiled import TiledReader, is_tiled_map
+    from levelc.sources.maps.tiled_world import is_world, read_world
 
     document = cache.open(path)
     data, called = document.data, document.source.name
@@ -62,8 +63,10 @@ def open_map(
             opened = read_ldtk(document, cache, choice)
         elif choice is not None:
             raise InputError(f"only an LDtk project has levels to choose with #, and not {called}")
-        elif data.get("type") == "map" or ("layers" in data and "ogmoVersion" not in data):
-            opened = read_tiled(document, cache)
+        elif is_tiled_map(data):
+            opened = TiledReader(document, cache).read()
+        elif is_world(data):
+            opened = read_world(document, cache)
         else:
             raise other_files.not_a_map(document)
     opened.choice = choice

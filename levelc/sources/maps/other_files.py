@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from levelc.base.errors import InputError
-from levelc.sources.maps.documents import Document, beside
+from levelc.sources.maps.documents import Document
 
 _TO_TILED = "draw or export the level as a Tiled map, an LDtk project, CSV or text"
 _TO_SCHEM = "load it in the game, and save it with WorldEdit as .schem or a structure block as .nbt"
@@ -71,11 +71,6 @@ def refuse_text(name: str, text: str) -> None:
 def not_a_map(document: Document) -> InputError:
     """For XML or JSON."""
     data, name = document.data, document.source.name
-    if data.get("type") == "world" or "maps" in data or "patterns" in data:
-        maps = [str(beside(document.path, entry["fileName"])) for entry in data.get("maps", ())]
-        listed = ", ".join(maps[:12]) + f" and {len(maps) - 12} more" * (len(maps) > 12)
-        hint = f"give its maps one at a time{f': {listed}' * bool(maps)}"
-        return _refusal(name, "a Tiled world", hint)
     if "ogmoVersion" in data:
         return _refusal(name, "from Ogmo Editor", _TO_TILED)
     for key, what, hint in (

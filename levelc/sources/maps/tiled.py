@@ -32,6 +32,7 @@ from levelc.sources.maps.map_file import (
     MapFile,
     MapLayer,
     MapMarker,
+    Outlines,
     Thing,
     names,
     pairs,
@@ -39,9 +40,11 @@ from levelc.sources.maps.map_file import (
 )
 from levelc.sources.maps.shapes import Point
 from levelc.sources.maps.tile_data import TileData
+from levelc.sources.maps.tile_shapes import HITBOX
 from levelc.sources.maps.tileset import class_of, tile_records
-from levelc.sources.maps.tmx import Record, own_properties_of, parse_number, properties_of
+from levelc.sources.maps.tmx import OUTLINES, Record, own_properties_of, parse_number, properties_of
 
+GODOT_LAYER = "physics_layer"
 _CHUNK = 16
 _BUILT_IN = (":", "qrc:")  # Such a path names a file inside Tiled itself.
 _HINTS = tuple(NOT_A_WALL.items())
@@ -74,12 +77,52 @@ def _shape_of(tile: Record) -> str | None:
     return max(kinds, key=lambda kind: kind == SOLID, default=None)
 
 
+def _outline(placed: Record) -> list[Point]:
+    """Of an object that is no tile, from its own position."""
+    width, height = number(placed, "width", 0), number(placed, "height", 0)
+    if points := placed.get("polygon") or placed.get("polyline"):
+        return [(number(point, "x"), number(point, "y")) for point in points]
+    if placed.get("point") or not (width or height):
+        return [(0, 0)]
+    if placed.get("ellipse"):
+        return shapes.ellipse(width, height)
+    if placed.get("capsule"):
+        return shapes.capsule(width, height)
+    return shapes.rectangle(0, 0, width, height)
+
+
+def _in_place(outline: Sequence[Point], placed: Record, rotation: float) -> list[Point]:
+    cos, sin = math.cos(math.radians(rotation)), math.sin(math.radians(rotation))
+    x, y = number(placed, "x", 0), number(placed, "y", 0)
+    return [(x + a * cos - b * sin, y + a * sin + b * cos) for a, b in outline]
+
+
+def tile_outlines(tile: Record, cell: tuple[int, int], height: float) -> Outlines:
+    """A tile that is taller than the map's cells stands on the bottom of its own."""
+    blocking, every, named = [], [], []
+    lift = number(tile, "height", number(tile, "imageheight", height)) - cell[1]
+    for shape in tile.get("objectgroup", {}).get("objects", ()):
+        stated = {name.lower(): value for name, value in properties_of(shape).items()}
+        pixels = _in_place(_outline(shape), shape, number(shape, "rotation", 0))
+        if len(pixels) > 2 and is_physical(stated):
+            every.append(outline := [(x / cell[0], (y - lift) / cell[1]) for x, y in pixels])
+            blocking += [outline] * (not stated.get(UNITY_TRIGGER.lower()))
+            named += [outline] * (shape.get("name") == HITBOX)
+    return Outlines(blocking, named[-1:] or every)
+
+
+def is_physical(stated: Record) -> bool:
+    """Whether a shape with these properties isn't just for Godot's navigation or its shadows."""
+    return GODOT_LAYER in stated or not stated.keys() & {"navigation_layer", "occlusion_layer"}
+
+
 class _Tileset(NamedTuple):
     first: int
     name: str
     tiles: dict[int, Record]
     ids: Sequence[int]
     alignment: str
+    height: float  # Of its tiles, in pixels.
 
 
 class _Context(NamedTuple):
@@ -117,16 +160,16 @@ def _blocks(layer: Record) -> list[Record]:
     return list(layer.get("chunks") or ([layer] if "chunks" not in layer else []))
 
 
-def read_tiled(document: Document, cache: DocumentCache) -> MapFile:
-    if (orientation := document.data.get("orientation", "orthogonal")) != "orthogonal":
-        raise InputError(
-            f"{document.source.name} is {orientation}, and levelc reads only orthogonal maps"
-        )
-    return _TiledReader(document, cache).read()
+def is_tiled_map(data: Record) -> bool:
+    return data.get("type") == "map" or ("layers" in data and "ogmoVersion" not in data)
 
 
-class _TiledReader:
+class TiledReader:
     def __init__(self, document: Document, cache: DocumentCache) -> None:
+        if (orientation := document.data.get("orientation", "orthogonal")) != "orthogonal":
+            raise InputError(
+                f"{document.source.name} is {orientation}, and levelc reads only orthogonal maps"
+            )
         self.document, self.cache, self.data = document, cache, document.data
         self.cell = whole(self.data, "tilewidth", least=1), whole(self.data, "tileheight", least=1)
         self.layers = list(_layers(self.data, _Context()))
@@ -174,7 +217,11 @@ class _TiledReader:
                 tiles, count = tile_records(data), whole(data, "tilecount", 0)
                 ids = range(min(count, limits.TILE_KINDS)) if "image" in data else sorted(tiles)
                 alignment = str(data.get("objectalignment", "unspecified"))
-                found.append(_Tileset(first, spelled(data.get("name", "")), tiles, ids, alignment))
+                name, height = (
+                    spelled(data.get("name", "")),
+                    number(data, "tileheight", self.cell[1]),
+                )
+                found.append(_Tileset(first, name, tiles, ids, alignment, height))
         return sorted(found, key=lambda tileset: -tileset.first)
 
     def read(self) -> MapFile:
@@ -216,7 +263,14 @@ class _TiledReader:
             found = Thing(context.names, names(class_of(tile)), properties, tileset.name, tile_id)
             return found._replace(shape=_shape_of(tile))
 
-        layer = MapLayer(thing, lambda _: (t.first + n for t in self.tilesets[::-1] for n in t.ids))
+        def outlines(gid: int) -> Outlines:
+            tileset, _, tile = self._tile(gid, self.tilesets)
+            return tile_outlines(tile, self.cell, tileset.height)._replace(flips=gid & ~GID_BITS)
+
+        def spare(_: Sequence[str]) -> Iterator[int]:
+            return (tileset.first + n for tileset in self.tilesets[::-1] for n in tileset.ids)
+
+        layer = MapLayer(thing, spare, outlines=outlines)
         for block in _blocks(record):
             data = TileData(record, block)
             x, y = number(block, "x", 0) * self.cell[0], number(block, "y", 0) * self.cell[1]
@@ -246,19 +300,9 @@ class _TiledReader:
             across = 0 if "left" in side else 1 if "right" in side else 0.5
             down = 0 if "top" in side else 1 if "bottom" in side else 0.5
             outline = shapes.rectangle(-across * width, -down * height, width, height)
-        elif points := merged.get("polygon") or merged.get("polyline"):
-            outline = [(number(point, "x"), number(point, "y")) for point in points]
-        elif merged.get("point") or not (width or height):
-            outline = [(0, 0)]
-        elif merged.get("ellipse"):
-            outline = shapes.ellipse(width, height)
-        elif merged.get("capsule"):
-            outline = shapes.capsule(width, height)
         else:
-            outline = shapes.rectangle(0, 0, width, height)
-        angle = math.radians(number(merged, "rotation", 0))
-        cos, sin = math.cos(angle), math.sin(angle)
-        x, y = number(placed, "x", 0), number(placed, "y", 0)
+            outline = _outline(merged)
+        pixels = _in_place(outline, placed, number(merged, "rotation", 0))
 
         def move(dx: float, dy: float) -> None:
             for key, pixels in (("x", dx * self.cell[0]), ("y", dy * self.cell[1])):
@@ -270,12 +314,11 @@ class _TiledReader:
                 types=names(class_of(merged) or class_of(tile), merged.get("name")),
                 properties=pairs(context.properties | properties_of(tile) | properties_of(merged)),
             ),
-            [
-                self._in_cells(x + a * cos - b * sin, y + a * sin + b * cos, context)
-                for a, b in outline
-            ],
+            [self._in_cells(x, y, context) for x, y in pixels],
             move,
             closed="polyline" not in merged,
             key=placed.get("id"),
             properties=own_properties_of(placed, merged),
+            name=str(merged.get("name", "")),
+            is_line=not gid and any(map(merged.get, OUTLINES)),
         )
