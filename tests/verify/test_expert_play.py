@@ -194,3 +194,8 @@ def test_every_hop_of_a_real_route_is_among_the_flights(seed):
             for a, b in ((a, b) for a in left for b in landed if ledge(a) != ledge(b)):
                 apart = min(abs(a[0] - b[0]), length - abs(a[0] - b[0]))
                 assert found.widths[ledge(a)][ledge(b)] <= max(0, apart - 1), (a, b)
+
+
+def test_a_wall_is_too_high_at_a_speed_whose_steps_do_not_fit_a_tile():
+    drawn = "...P\n" + "...#\n" * 8 + "S..#\n####"
+    assert not faults(check(drawn, "movement runner(speed = 7.7)\nrequire not reachable"))

@@ -211,6 +211,8 @@ class Masks:
         platforms |= self._columns(self._ladders, row - 1) & ~ladders
         floors = walls | water | ladders * (GRIP in held)
         floors |= 0 if DOWN in held and self._drops else platforms
+        # No body is in a wall, though a bit that spans the wall's face would stand on its seams.
+        floors &= ~self._columns(self._walls, row)
         return floors, floors & (walls | platforms) & self._columns(self._bouncy, row - 1) & ~water
 
     def _passes(self, *check: Test | bool | int | str) -> int:
