@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from copy import copy
+from functools import lru_cache
 from itertools import pairwise, product
 from typing import Any, Self
 
@@ -28,6 +29,20 @@ def position(device: Device, frame: int) -> tuple[int, int]:
             x, y = (a + (g if w > 0 else -g) for a, g, w in zip(first, gone, ways, strict=True))
             return x, y
     return keyframes[0][1], keyframes[0][2]
+
+
+@lru_cache(maxsize=64)
+def _swept(keyframes: tuple[tuple[int, ...], ...], half: int, height: int) -> set[Cell]:
+    """The cells that a device or the feet of its rider are ever in."""
+    device = {"keyframes": keyframes, "offset": 0}
+    return {
+        cell
+        for x, y in {position(device, frame) for frame in range(keyframes[-1][0] + 1)}
+        for cell in product(
+            range((x - half) // TILE, (x + half - 1) // TILE + 1),
+            range(y // TILE, (y + height) // TILE + 1),
+        )
+    }
 
 
 class MachineRunner(Runner):
@@ -67,6 +82,27 @@ class MachineRunner(Runner):
         other.rest(*self.place())
         same = (self.x, self.y, self.vx, self.vy) == (other.x, other.y, other.vx, 0)
         return same and self.level.wrapped(*self.place()) == cell
+
+    def can_wait_in(self, x: int, y: int) -> bool:
+        """Whether it is a place that nothing disturbs, so that a route there must end at rest."""
+        (other := copy(self)).level.gone = frozenset()
+        other.rest(x, y)
+        level, cells = other.level, other.cells() | {(x, y), (x, y + 1)}
+        swept = {
+            level.wrapped(*cell)
+            for d in self.boxes
+            for cell in _swept(tuple(map(tuple, d["keyframes"])), d["half_width"], d["height"])
+            if d["acts_as"] != "refill"
+        }
+        is_disturbed = any(
+            level.wrapped(*at) in swept
+            or "hurts" in level.traits(*at)
+            or level.mechanics(*at).keys() & {"blinks", "crumbles"}
+            for at in cells | {(x, y - 1)}
+        )
+        holds_still = not other.vx + other.wind() + other.belt("")
+        is_place = level.is_place(x, y) and (x, y) in other.cells()
+        return is_place and holds_still and not is_disturbed
 
     def update_tiles(self) -> None:
         now, blinking = self.clock, self.level.blinking.items()

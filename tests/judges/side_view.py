@@ -171,6 +171,9 @@ class Walker:
     def rests_in(self, cell: Cell) -> bool:
         return not self.gone and self.level.wrapped(*self.at) == cell
 
+    def can_wait_in(self, x: int, y: int) -> bool:
+        return self.level.is_place(x, y)
+
 
 class Runner:
     """The frame simulator of docs/reference/simulator.md. `machines.py` has the rest of that page."""
@@ -193,6 +196,9 @@ class Runner:
     def rests_in(self, cell: Cell) -> bool:
         centred = (self.x % TILE, self.y % TILE) == (TILE // 2, 0)
         return centred and self.is_still() and self.level.wrapped(*self.place()) == cell
+
+    def can_wait_in(self, x: int, y: int) -> bool:
+        return self.level.is_place(x, y)
 
     @property
     def height(self) -> int:
@@ -379,7 +385,7 @@ def replays(level: Map, route: dict[str, Any]) -> bool:
     end = tuple(route["end"][:2])
     if uses or len(frames) != route["frames"] or (body.hurt and not level.constants["endures"]):
         return False
-    if level.is_place(*end):
+    if body.can_wait_in(*end):
         return body.rests_in(end)
     return end in {level.wrapped(*cell) for cell in body.cells()}
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import random
 from collections import Counter
 from collections.abc import Iterator
 
@@ -11,6 +12,7 @@ from judges.machines import MachineRunner
 from judges.random_play import Inputs
 
 import levelc
+from levelc.algorithms.graphs import NEVER
 from levelc.algorithms.grid import cell_at
 from levelc.export.formats import Output
 from levelc.model.level import Route
@@ -91,6 +93,41 @@ class Trial:
             self.counts["times"] += frame <= soonest_up_to
             if frame <= soonest_up_to and timed.soonest(self.cell(at), frame) > frame:
                 yield f"{at} is touched too soon by {inputs}"
+
+    def routes(self, sources: int = 3) -> Iterator[str]:
+        """Each must replay in the time given. Those from other places meet machines at other times."""
+        world, size = self.world, self.level.size
+        places = world.ways.graph.cells.tolist()
+        things = [cell_at(entity.at, size) for entity in self.level.entities]
+        targets, reached = list(dict.fromkeys(places + things)), set()
+        others = random.Random(self.seed).sample(places, min(sources - 1, len(places)))
+        for source in dict.fromkeys([self.source, *others]):
+            times = world.travel.times([source], targets)[0].tolist()
+            for target, time in zip(targets, times, strict=True):
+                if (route := world.travel.route(source, target)) is None:
+                    yield from [f"no route from {source} to {target} has its time"] * (time < NEVER)
+                    continue
+                self.counts["routes"] += 1
+                reached |= {target} if source == self.source else set()
+                if route.frames > time:
+                    yield f"it is slower than {time} frames: {route}"
+                elif not side_view.replays(self.map, route._asdict()):
+                    yield f"it doesn't replay: {route}"
+                elif source == self.source and target in places and not self._can_stay(route):
+                    yield f"nobody can wait at the end: {route}"
+        rested = {self.cell(at) for at in self.found.rested}.intersection(places)
+        self.missed = rested - reached
+        self.counts["places rested in"] += len(rested)
+        self.counts["of those, without a route"] += len(self.missed)
+
+    def _can_stay(self, route: Route, frames: int = 60) -> bool:
+        *_, body = self.bodies(route.inputs)
+        still, body.hurt = (body.x, body.y), False
+        for _ in range(0 if route.uses or body.stands_on("bouncy", "G") else frames):
+            body.level.press_plates(body.cells())
+            if not body.frame(body.vx, "G") or (body.x, body.y) != still:
+                return False
+        return bool(self.map.constants["endures"]) or not body.hurt
 
 
 def _holds(space: Space, node: int, body: MachineRunner) -> bool:
