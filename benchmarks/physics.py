@@ -2,6 +2,7 @@
 
 python -m benchmarks.physics ties [--seeds 200] [--only cavern]
 python -m benchmarks.physics maps [--first 1000] [--count 10000]
+python -m benchmarks.physics machines [--first 1000] [--count 400] [--only routes]
 python -m benchmarks.physics vanias [--seeds 200]
 """
 
@@ -18,6 +19,7 @@ from typing import Any
 
 import click
 from judges import exhaustive, races
+from support.machine_trials import CHECKS, Trial
 from support.physics_trials import trial
 
 from benchmarks.run import FOUR, heading, named, report_misses, row, target
@@ -111,6 +113,29 @@ def maps(first: int, count: int) -> None:
         row(name, f"{number:,}")
     for fault in ("false can't", "missed route", "bad replay"):
         target(not counts[fault], f"no {fault}")
+
+
+@main.command()
+@click.option("--first", default=1000, help="Faults were mended on the seeds below 1,000.")
+@click.option("--count", default=400)
+@click.option("--only", type=click.Choice(CHECKS), multiple=True, help="Only these checks.")
+def machines(first: int, count: int, only: tuple[str, ...]) -> None:
+    """The same in maps with devices and tile mechanics, against the second simulator's play."""
+    counts, faults = Counter[str](), dict.fromkeys(only or CHECKS, 0)
+    for seed in range(first, first + count):
+        tried = Trial(seed)
+        for check in faults:
+            if found := list(getattr(tried, check)()):
+                print(f"seed {seed}: {found[0]}", file=sys.stderr)
+            faults[check] += len(found)
+        counts += tried.counts
+    heading("Counted", "Number")
+    for name, number in counts.items():
+        row(name, f"{number:,}")
+    for check, number in faults.items():
+        row(f"faults in {check}", number)
+    for check, number in faults.items():
+        target(not number, f"no fault in {check}")
 
 
 @main.command()

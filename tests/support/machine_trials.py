@@ -23,10 +23,11 @@ from levelc.query.world import World
 from support.random_machines import random_machine
 
 TILE = 36_000
+CHECKS = "trails", "steps", "bounds", "routes"  # The methods of a trial.
 
 
 class Trial:
-    """Each test yields its faults in words, and adds what it compared to `counts`."""
+    """Each check yields its faults in words, and adds what it compared to `counts`."""
 
     def __init__(self, seed: int, frames: int = 1500) -> None:
         self.seed, self.level, self.counts = seed, random_machine(seed), Counter(maps=1)
