@@ -7,12 +7,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from levelc.algorithms.arrays import neighbour
 from levelc.algorithms.grid import Array
 from levelc.algorithms.logic import CONDITION, FALSE, TRUE
 from levelc.model.devices import ENEMY, HAZARD, PLATE, PLATFORM
 from levelc.model.level import Tile
 from levelc.model.mechanics import PLAIN, Mechanics
-from levelc.model.selection import DEADLY, HURTS, SOLID
+from levelc.model.selection import CLIMBABLE, DEADLY, HURTS, LIQUID, ONE_WAY, SOLID
 from levelc.model.terrain import Terrain
 from levelc.model.units import TILE
 from levelc.movement.device_zones import top_cells, touched_cells
@@ -36,6 +37,24 @@ def swept_cells(terrain: Terrain) -> Array:
     return np.asarray(swept & ((terrain.having(SOLID) != TRUE) | is_slope | terrain.changes))
 
 
+def _overpowered(terrain: Terrain) -> Array:
+    """A mask of where wind and a belt may carry a body off faster than it can run or swim."""
+    found, setting = np.zeros(terrain.size, bool), terrain.whole.setting
+    if not terrain.has_dynamic_tiles:
+        return found
+    wind, belt = np.zeros((2, *terrain.size), int)
+    for number, tile in enumerate(terrain.setting.tiles):
+        if tile.mechanics.push:
+            pushes = wind if tile.traits.isdisjoint((SOLID, ONE_WAY)) else belt
+            there = terrain.holding(np.arange(len(terrain.setting.tiles)) == number) != FALSE
+            pushes[there] = tile.mechanics.push
+    push = abs(wind + neighbour(belt, (0, -1, 0), setting.wrap))
+    for constants in (setting.movement.constants, *(c for _, c in setting.movement.when)):
+        is_wet = (terrain.having(LIQUID) != FALSE) & ("swim" in constants)
+        found |= push > np.where(is_wet, constants.get("swim", 0), constants["speed"])
+    return np.asarray(found & (terrain.having(SOLID) != TRUE))
+
+
 def unsafe_cells(terrain: Terrain, spent: Collection[int] = ()) -> Array:
     """The condition that no body can rest in or on each cell, whenever it comes."""
     movement = terrain.setting.movement
@@ -50,7 +69,7 @@ def unsafe_cells(terrain: Terrain, spent: Collection[int] = ()) -> Array:
     cells = terrain.with_mechanics(is_unsafe).astype(CONDITION)
     if movement.side_view and not movement.constants.get("endures"):
         cells = terrain.logic.either(cells, terrain.having(HURTS).astype(CONDITION))
-    cells[swept_cells(terrain)] = TRUE
+    cells[swept_cells(terrain) | _overpowered(terrain)] = TRUE
     cells.flat[list(spent)] = TRUE
     return cells
 
@@ -58,6 +77,10 @@ def unsafe_cells(terrain: Terrain, spent: Collection[int] = ()) -> Array:
 def restless_cells(terrain: Terrain) -> Array:
     """The same for cells where a body can rest, but which listed moves can't use."""
     cells = terrain.with_mechanics(lambda m: m.slope or m.push).astype(CONDITION)
+    if terrain.has_dynamic_tiles:  # Water or a ladder would give a body footing over a belt.
+        belts = terrain.with_mechanics(lambda mechanics: mechanics.push) != FALSE
+        holds = (terrain.having(LIQUID) != FALSE) | (terrain.having(CLIMBABLE) != FALSE)
+        cells[holds & neighbour(belts, (0, -1, 0), terrain.setting.wrap)] = TRUE
     for plate in (device for device in terrain.devices if device.role == PLATE):
         was = int(cells.flat[plate.cell])
         cells.flat[plate.cell] = terrain.logic.any((was, terrain.is_pressed(plate) ^ 1))

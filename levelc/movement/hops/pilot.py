@@ -8,7 +8,7 @@ from functools import cache
 from typing import NamedTuple, TypeAlias
 
 from levelc.model.devices import PLATFORM
-from levelc.model.selection import SLIPPERY
+from levelc.model.selection import BOUNCY, SLIPPERY
 from levelc.movement.dynamic_body import DynamicBody, at_rest
 from levelc.movement.physics import (
     AIR_JUMP,
@@ -176,6 +176,11 @@ class Pilot:
         elif body.on_slope and across:
             other.y = at_rest(self.physics, self.scenery, *self.cell_of(body), across).y
         return other
+
+    def bounces(self, body: DynamicBody) -> bool:
+        """Whether it rests on a spring, which is a place where nobody can wait."""
+        column, row = self.cell_of(body)
+        return bool(self.physics.spring) and self.scenery.has(column, row - 1, BOUNCY)
 
     def cell_of(self, body: DynamicBody) -> tuple[int, int]:
         return body.x // TILE, -(-body.y // TILE) if body.on_slope else body.y // TILE

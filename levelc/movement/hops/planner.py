@@ -212,8 +212,13 @@ class Planner:
         inputs, last = [each for hop in hops for each in hop.inputs], node.body
         # It ends by waiting for what it removed to come back, so the next move can rely on that.
         back = max((until for _, _, until in last.gone if until < FOREVER // 2), default=0)
-        inputs += [(last.vx, GRIP)] * max(int(last.crouched), back - last.clock)
-        if not (cue := cue_of(pilot.scenery, path)):
+        rest, cue = max(int(last.crouched), back - last.clock), cue_of(pilot.scenery, path)
+        inputs += [(last.vx, GRIP)] * rest
+        if (
+            not cue
+            or (cue.longest_wait and pilot.bounces(path[0]))
+            or (rest and pilot.bounces(last))
+        ):
             return None
         touches = {
             self._cell(*at): frame
