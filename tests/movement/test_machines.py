@@ -152,7 +152,7 @@ def test_a_crumbling_tile_that_nothing_relies_on_is_covered():
 
 
 def test_no_route_stands_on_what_another_has_broken():
-    drawn = "......... ......... P...P...G ggggggggg ......... S........ #########"
+    drawn = "......... ......... ....P...G ggggggggg ......... S........ #########"
     level = checked(drawn, "require winnable(places = nowhere)")
     assert not faults(level)
     assert_replays(level)
