@@ -77,10 +77,10 @@ def unsafe_cells(terrain: Terrain, spent: Collection[int] = ()) -> Array:
 def restless_cells(terrain: Terrain) -> Array:
     """The same for cells where a body can rest, but which listed moves can't use."""
     cells = terrain.with_mechanics(lambda m: m.slope or m.push).astype(CONDITION)
-    if terrain.has_dynamic_tiles:  # Water or a ladder would give a body footing over a belt.
-        belts = terrain.with_mechanics(lambda mechanics: mechanics.push) != FALSE
+    if terrain.has_dynamic_tiles:  # Water or a ladder would give a body footing over one.
+        floors = cells != FALSE
         holds = (terrain.having(LIQUID) != FALSE) | (terrain.having(CLIMBABLE) != FALSE)
-        cells[holds & neighbour(belts, (0, -1, 0), terrain.setting.wrap)] = TRUE
+        cells[holds & neighbour(floors, (0, -1, 0), terrain.setting.wrap)] = TRUE
     for plate in (device for device in terrain.devices if device.role == PLATE):
         was = int(cells.flat[plate.cell])
         cells.flat[plate.cell] = terrain.logic.any((was, terrain.is_pressed(plate) ^ 1))
