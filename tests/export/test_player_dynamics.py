@@ -29,8 +29,8 @@ RUNNERS = [
     "dash = 3, aimed_dash = true, wall_slide = 3, ledge_grab = true, crouch = 0.5",
     "height = 1.7, crouch = 0.8, ledge_grab = true, drop = true, coyote = 0.1s, hop = 1",
     "width = 1, height = 1, wall_jump = true, wall_slide = 2, air_jumps = 1, ledge_grab = true",
-    "speed = 14, acceleration = 40, width = 0.3, dash = 2, aimed_dash = true, air_jumps = open",
-    "jump = 2, speed = 5, height = 1.2, crouch = 0.4, dash = if open then 4 else 0, drop = true",
+    "speed = 14, acceleration = 40, width = 0.3, dash = 2, aimed_dash = true, air_jumps = 1",
+    "jump = 2, speed = 5, height = 1.2, crouch = 0.4, dash = 4, drop = true",
 ]
 RAMPS = {"/": (0, 1), "z": (1, 0), "a": (0, 0.5), "b": (0.5, 1), "c": (1, 0.5), "d": (0.5, 0)}
 HILLS = ["/z", "/#z", "abcd", "ab#z", "z/", "dab", "/", "c"]
