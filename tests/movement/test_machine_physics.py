@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 from judges import random_play, side_view
 from support.machine_trials import Trial
-from support.random_machines import MECHANICS, drawing, drawn_machine
+from support.random_machines import MECHANICS, drawing, drawn_machine, random_machine
 
 import levelc
 from levelc.algorithms.grid import cell_at
@@ -107,3 +107,18 @@ def test_a_wall_one_tile_too_high_for_a_machine_is_still_impossible(lines, foot,
         start, end = (cell_at(at, level.size) for at in (level.spawns[0], (6, ledge, 0)))
         verdicts.append(World.of(level).rulings.of([start], [end]).verdict)
     assert verdicts == [TIGHT, IMPOSSIBLE]
+
+
+@pytest.mark.parametrize("seed", [0, 1, 5, 6, 8, 9, 10, 13, 14, 15, 17, 18, 20, 36])
+def test_the_route_to_each_place_replays_in_the_time_given(seed):
+    trial = Trial(seed, frames=0)
+    assert not [*trial.routes(sources=1)], drawing(trial.level)
+    assert trial.counts["routes"]
+
+
+def test_the_routes_that_a_check_saves_replay():
+    for seed in (13, 14):
+        saved = saved_map(levelc.check(random_machine(seed), routes=True))
+        assert saved.devices
+        assert saved.data["routes"]
+        assert all(side_view.replays(saved, route) for route in saved.data["routes"])

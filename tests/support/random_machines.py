@@ -6,8 +6,8 @@ import random
 
 import numpy as np
 
-from levelc import InputError
-from levelc.model.level import Entity, Level, Setting
+from levelc import InputError, replay
+from levelc.model.level import Entity, Level, Route, Setting
 from levelc.model.properties import Link, Properties
 from support.random_levels import random_movement, setting_of
 
@@ -52,9 +52,15 @@ def random_machine(seed: int) -> Level:
         except InputError as error:
             if not any(why in str(error) for why in ("a tile a frame", "too low for", "`crouch`")):
                 raise
-    while not (level := _furnished(dice, setting, mechanics, _tiles(dice, mechanics, wrap))):
-        pass
-    return level
+    while True:
+        level = _furnished(dice, setting, mechanics, _tiles(dice, mechanics, wrap))
+        if level and _starts_alive(level):
+            return level
+
+
+def _starts_alive(level: Level) -> bool:
+    (start,) = level.spawns
+    return len([*replay(level, Route(start, start, 5, ((5, 0, ""),)))]) > 5
 
 
 def _grammar(dice: random.Random, mechanics: list[str], wrap: str, figures: str) -> str:
