@@ -109,10 +109,10 @@ def test_a_wall_one_tile_too_high_for_a_machine_is_still_impossible(lines, foot,
     assert verdicts == [TIGHT, IMPOSSIBLE]
 
 
-@pytest.mark.parametrize("seed", [0, 1, 5, 6, 8, 9, 10, 13, 14, 15, 17, 18, 20, 36])
+@pytest.mark.parametrize("seed", [0, 1, 6, 8, 9, 10, 13, 15, 17, 18, 20, 36, 1014, 1045, 1060])
 def test_the_route_to_each_place_replays_in_the_time_given(seed):
     trial = Trial(seed, frames=0)
-    assert not [*trial.routes(sources=1)], drawing(trial.level)
+    assert not [*trial.routes(sources=3 if seed > 1000 else 1)], drawing(trial.level)
     assert trial.counts["routes"]
 
 
