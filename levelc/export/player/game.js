@@ -81,7 +81,7 @@ class Game {
     this.hasSecond = level.spawns.length > 1 && !TOUCH.matches;
     this.restart();
     const [things, { world }] = [[...this.things.values()], this.players[0]];
-    this.scores = things.some(({ family }) => family.includes("powerup"));
+    this.scores = things.some(({ family, properties }) => family.includes("powerup") && properties.collect !== true);
     this.toCollect = new Map(); // How many of each kind.
     for (const { name, properties } of things) if (properties.collect === true) countUp(this.toCollect, name);
     this.hasUses = things.some(({ effect }) => needsAsking(effect)) || level.doors.length > 0;
