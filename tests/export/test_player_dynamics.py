@@ -75,14 +75,13 @@ def page(browser):
         yield opened
 
 
-@pytest.fixture(autouse=True)
-def no_routes(monkeypatch):
-    without_routes(monkeypatch)
-
-
-def start(page, drawn, figures="", lines=MACHINES):
+def start(page, drawn, figures="", lines=MACHINES, routes=False):
     """The clock is then at frame 13."""
-    return play(page, load(write("map.txt", drawn), f"{lines}\nmovement runner({figures})"))
+    level = load(write("map.txt", drawn), f"{lines}\nmovement runner({figures})")
+    with pytest.MonkeyPatch.context() as patch:
+        if not routes:
+            without_routes(patch)
+        return play(page, level)
 
 
 def colour_at(page, x, y):
@@ -168,7 +167,8 @@ def wild_routes(level, seed, count, keys):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_random_keys_take_the_compilers_position_on_every_frame(page, seed):
+def test_random_keys_take_the_compilers_position_on_every_frame(page, seed, monkeypatch):
+    without_routes(monkeypatch)
     drawn = random_map(seed, "SOOOpq1234566", "###BBBCC>><FFwwgs=HT~Itf/z", (18, 13))
     drawn = with_hills(drawn, random.Random(seed))
     level = play(page, load(write("map.txt", drawn), random_machinery(seed)))
@@ -176,8 +176,7 @@ def test_random_keys_take_the_compilers_position_on_every_frame(page, seed):
 
 
 @pytest.mark.parametrize("name", ["lift", "blinking", "patrol", "doors"])
-def test_so_do_the_proved_routes_with_their_waits(page, name, monkeypatch):
-    monkeypatch.undo()
+def test_so_do_the_proved_routes_with_their_waits(page, name):
     level = play(page, check(textwrap.dedent(MAPS[name]), TILES + LINES.get(name, ""), routes=True))
     assert agree(page, level, level.routes) > 50
     ghosts_agree(page, level, 8)
@@ -302,9 +301,12 @@ def test_a_blinking_tile_warns_and_leaves_an_outline(page):
     assert max(colour_at(page, 1.03, 3 + n / 8)[0] for n in range(1, 8)) > faint[0] + 40
 
 
-def test_devices_are_drawn_at_the_clock_of_the_ghosts_while_they_are_watched(page, monkeypatch):
-    monkeypatch.undo()
-    start(page, "..........\n.1........\n" + "..........\n" * 5 + "S........G\n##########")
+def test_devices_are_drawn_at_the_clock_of_the_ghosts_while_they_are_watched(page):
+    start(
+        page,
+        "..........\n.1........\n" + "..........\n" * 5 + "S........G\n##########",
+        routes=True,
+    )
     sky = colour_at(page, 9.5, 7.7)
 
     def lift():
