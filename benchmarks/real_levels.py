@@ -74,7 +74,9 @@ def with_doors_sorted(path: Path) -> str:
             kind = "start" if placed.get("name") == "main" else "exit" if is_exit else "door"
             placed.set("type", kind)
         elif placed.get("type") == "movingplatform":  # At a speed of 1, its line takes 4 s.
-            points = [tuple(map(float, p.split(","))) for p in lines[own["line"]].get("points").split()]
+            points = [
+                tuple(map(float, p.split(","))) for p in lines[own["line"]].get("points").split()
+            ]
             length = sum(math.dist(*leg) for leg in pairwise(points)) / side
             speed = min(15, length * float(own.get("speed", 1)) / 4)
             ElementTree.SubElement(placed[0], "property", name="speed", value=f"{speed:.2f}")
@@ -114,7 +116,9 @@ class Game(NamedTuple):
 GAMES = {
     "hawkthorne": Game("hawkthorne", largest_side_views, with_doors_sorted),
     "lode_runner": Game(
-        "lode_runner", in_corpus("Lode Runner", *(f"Level {n}.txt" for n in range(1, 31))), with_ropes
+        "lode_runner",
+        in_corpus("Lode Runner", *(f"Level {n}.txt" for n in range(1, 31))),
+        with_ropes,
     ),
     "zelda": Game("zelda", in_corpus("The Legend of Zelda", "tloz*.txt"), with_doorways),
     "mario_2_japan": Game("mario", in_corpus("Super Mario Bros 2 (Japan)", "*.txt")),
@@ -161,7 +165,11 @@ def main(folder: Path, chosen: tuple[str, ...], only: tuple[str, ...], seconds: 
             row(name, path.stem, outcome, f"{time.perf_counter() - start:.1f}", where)
     heading("Game", "Levels", "Playable", "Alarms", "Out of time", "Refused")
     for name, outcomes in totals.items():
-        row(name, len(outcomes), *map(outcomes.count, ("playable", "alarm", "out of time", "refused")))
+        row(
+            name,
+            len(outcomes),
+            *map(outcomes.count, ("playable", "alarm", "out of time", "refused")),
+        )
 
 
 if __name__ == "__main__":

@@ -119,6 +119,7 @@ MAPS = {
         S........
         ddddddddd
         ddddddddd
+        ddddddddd
         ........G
         #########""",
     "doors": """

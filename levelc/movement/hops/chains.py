@@ -19,7 +19,7 @@ Cell: TypeAlias = tuple[int, int]
 # A node's rank is in frames: those to fly straight to the goal, and a share of those taken so far.
 _PER_TILE, _PER_DOUBT, _SHARE = 8, 6, 4
 _OFFER = 25  # The work of listing a node's hops, as so many frames.
-_MOST_HOLES = 10
+_MOST_HOLES = 24
 
 
 class Node:
@@ -75,6 +75,8 @@ class Chains:
     def played(self, node: Node, spot: Spot, style: Style, effort: Effort) -> Node | None:
         if style is WAIT and not node.hop and not isinstance(spot, Track):
             return self.start(spot, node.body.clock + PAUSE)
+        if style.key == DIG and style.deep > 1:
+            return self._trench(node, style.lead, style.deep, effort)
         if (spot, style) not in node.tried:
             before, hop = self.pilot.frames, self.pilot.play(node.body, spot, style)
             after = hop and Node(spot, hop.bodies[-1], hop, node)
@@ -82,6 +84,19 @@ class Chains:
         after, work = node.tried[spot, style]
         effort.left -= work
         return after
+
+    def _trench(self, start: Node, side: int, deep: int, effort: Effort) -> Node | None:
+        """Each row is dug backwards, and one cell shorter than the row above, to stand on."""
+        (column, row), node = self.pilot.cell_of(start.body), start
+        for down in range(deep):
+            for back in range(deep - down):
+                at = column - side * back, row - down
+                for style in [Style()] * bool(down or back) + [Style(DIG, side)]:
+                    after = self.played(node, at, style, effort)
+                    if not (after and self.is_safe(after, effort)):
+                        return None
+                    node = after
+        return node
 
     def is_safe(self, node: Node, effort: Effort) -> bool:
         if not node.hop or (node.hop.style is WAIT and node.body.riding):
@@ -143,7 +158,8 @@ class ChainSearch:
                 if not chains.is_safe(node, effort):
                     continue
                 self._seen.add(key)
-                self._expand(_Progress(node, got, spent + node.body.clock - before.body.clock))
+                spent += 0 if style.key == DIG else node.body.clock - before.body.clock
+                self._expand(_Progress(node, got, spent))
 
     def _away(self, cell: Cell, got: bool) -> int:
         return self._fields[got](*cell) * _PER_TILE
@@ -160,7 +176,8 @@ class ChainSearch:
             self._offer(so_far, node.spot, WAIT, self._away(at, got))
         if not (body.aloft or body.riding or len(body.gone) >= _MOST_HOLES):
             for style in self._spots.changes(body):
-                beyond = (column + style.lead, row - 1) if style.key == DIG else (column, row + 2)
+                is_dug = style.key == DIG
+                beyond = (column + style.lead, row - style.deep) if is_dug else (column, row + 2)
                 self._offer(so_far, node.spot, style, self._away(beyond, got))
         for spot, x, y in self._spots.reachable_from(body):
             self._offer_hops(so_far, at, spot, x, y)

@@ -42,6 +42,7 @@ class Style(NamedTuple):
     late: int = 0  # Frames after the top.
     rises_first: bool = False  # It steers only once it is as high as the spot.
     via: tuple[int, int] | None = None  # A cell to touch on the way.
+    deep: int = 1  # Rows to dig, on the side that `lead` gives.
 
 
 WAIT = Style("wait")
@@ -121,7 +122,7 @@ class Pilot:
     def play(self, body: DynamicBody, spot: Spot, style: Style) -> Hop | None:
         """None if it dies, gets stuck or comes down elsewhere."""
         hop, physics = Hop(spot, style, [], [body]), self.physics
-        key, lead, air, late, rises_first, via = style
+        key, lead, air, late, rises_first, via, _ = style
         start, has_flown, idle, since_top = body.x, bool(body.aloft), 0, -1
         on_ladder = not isinstance(spot, Track) and self.scenery.ladder(*spot)
         for frame in range(PAUSE if style is WAIT else _LONGEST):
@@ -133,7 +134,7 @@ class Pilot:
             if key in (UP, DOWN):
                 keys = key if body.y != y and (on_ladder or not body.aloft) else GRIP
             elif key in (CROUCH, WAIT.key):
-                keys += CROUCH * (key == CROUCH)
+                keys += CROUCH * bool(key == CROUCH or (body.riding and physics.crouch))
             elif key == DIG:
                 stick, keys = (stick, keys) if frame else (lead, keys + DIG)
             elif key and (abs(body.x - start) >= lead or body.aloft):

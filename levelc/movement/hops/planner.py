@@ -30,13 +30,14 @@ from levelc.movement.hops.cues import cue_of
 from levelc.movement.hops.pilot import Hop, Pilot
 from levelc.movement.hops.spots import Spots
 from levelc.movement.move import InputScript, LocalMove, Move, Trail
-from levelc.movement.physics import GRIP, TILE, Physics
+from levelc.movement.physics import FPS, GRIP, TILE, Physics
 from levelc.movement.scenery import Scenery
 from levelc.movement.search.sweep import Effort
 from levelc.movement.unsure_cells import swept_cells, with_deadly
 
 # Frames of play, for one search that leads on from a spawn, for any other, and for one level.
 _TO_GET_ON, _OTHERWISE, _IN_ALL = 60_000, 8000, 1_200_000
+_USUAL_SPEED = 8 * TILE // FPS
 _KEPT = 6
 
 
@@ -98,7 +99,8 @@ class Planner:
         self._active, self._sites = active, list(self._sites_in(active))
         self._firsts = [p for cell in terrain.starts for p, _, _ in graph.landings(cell)]
         self.found: list[Played] = []
-        self._effort, self.to_prize = Effort(_IN_ALL), cache(self._to_prize)
+        self._slowness = max(1, _USUAL_SPEED // physics.speed)  # A slow runner's hops take longer.
+        self._effort, self.to_prize = Effort(_IN_ALL * self._slowness), cache(self._to_prize)
         self._join_neighbours()
         self._explore()
 
@@ -109,6 +111,8 @@ class Planner:
             site = np.zeros(active.shape, bool)
             site.flat[piece] = True
             site = _widened(site & active, spots.columns - 1, spots.rows + 1, wrap)
+            # A hop may come down much further than it goes up.
+            site = np.any([neighbour(site, (0, dy, 0), wrap) for dy in range(spots.depth)], 0)
             yield site, np.flatnonzero(site.flat[self._graph.cells]).tolist()
 
     def _reached(self, starts: Sequence[int]) -> set[int]:
@@ -138,7 +142,7 @@ class Planner:
     def _lead_on(self, starts: set[int], near: list[int], reached: set[int], frames: int) -> bool:
         firsts = [self._cells[place] for place in near if place in starts]
         ends = {self._cells[place]: None for place in near if place not in reached}
-        effort = Effort(allowed := min(frames, self._effort.left))
+        effort = Effort(allowed := min(frames * self._slowness, self._effort.left))
         chains = (
             ChainSearch(self._chains, ends, self._is_new, effort).found(firsts)
             if firsts and ends
@@ -190,7 +194,9 @@ class Planner:
         if not reached.isdisjoint(sources):
             return None
         starts = [self._cells[place] for place in dict.fromkeys(near) if place in reached]
-        search = ChainSearch(self._chains, self._numbers, self._is_new, Effort(_TO_GET_ON), prize)
+        search = ChainSearch(
+            self._chains, self._numbers, self._is_new, Effort(_TO_GET_ON * self._slowness), prize
+        )
         return next(filter(None, map(self._played, search.found(starts))), None)
 
     def _keep(self, node: Node | None) -> bool:

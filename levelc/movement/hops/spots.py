@@ -22,7 +22,7 @@ from levelc.movement.physics import CROUCH, DIG, DOWN, JUMP, TILE, UP
 from levelc.movement.scenery import Track
 
 _DEEPEST, _SHAFT = 8, 32  # Rows that a hop may come down, and that a plain drop may.
-_LONGEST_RUN_UP = 4
+_LONGEST_RUN_UP, _DEEPEST_TRENCH = 4, 6
 _TIMED_WITHIN = 14  # Columns and rows.
 _LONGEST_CYCLE = 1200
 
@@ -61,6 +61,8 @@ class Spots:
         reach = self._flight(-2 * TILE) * (physics.speed + wind) + physics.brink + self._further
         self.columns = min(12, reach // TILE + 1)
         self.rows = (max(self._heights) + self._higher) // TILE + 1
+        digs = terrain.with_mechanics(lambda mechanics: mechanics.digs).any()
+        self.depth = _SHAFT if digs else max(1, _DEEPEST - self.rows)
         self.flight, self._around = cache(self._flight), cache(self._stands_around)
         self.cycle, self._tracks = cache(self._cycle), cache(self._tracks_around)
 
@@ -190,13 +192,11 @@ class Spots:
         now, mechanics = Moment(self._scenery, body), self._scenery.mechanics
         for side in (-1, 1):
             is_open = now.wall(column + side, row - 1) and not now.wall(column + side, row)
-            x, y = self._scenery.wrapped(column + side, row - 1)
-            # A second hole is of use only to widen or deepen the last.
-            joins = all(
-                abs(at[0] - x) <= 1 + (at[1] > y) and at[1] >= y for at, _, _ in body.gone[-1:]
-            )
-            if is_open and joins and mechanics(x, y).digs:
-                yield Style(DIG, side)
+            for deep in range(1, _DEEPEST_TRENCH + 1 if is_open else 0):
+                at = column + side, row - deep
+                if not (now.wall(*at) and mechanics(*at).digs):
+                    break
+                yield Style(DIG, side, deep=deep)
         roofs = (
             y for y in range(row + 1, row + self.rows + self._physics.rows) if now.wall(column, y)
         )

@@ -7,6 +7,8 @@ from collections import defaultdict
 from levelc.algorithms.graphs import NEVER
 from levelc.movement.search.sweep import Effort, States, Sweep
 
+_MOST_BITS = 1 << 31  # In all the fronts. Beyond that, a wide level would run out of memory.
+
 
 class Distances:
     """For the states that a sweep has seen, the fewest frames in which they may get to a goal.
@@ -16,13 +18,15 @@ class Distances:
 
     def __init__(self, sweep: Sweep, goal: States, effort: Effort, deadline: int = NEVER) -> None:
         self._sweep, self.effort, self._deadline = sweep, effort, deadline
-        self.front, self.frames = goal, 0
+        self.front, self.frames, self._held = goal, 0, 0
         self.seen = defaultdict(int, goal)
         self._fronts = defaultdict(list, {node: [(0, bits)] for node, bits in goal.items()})
 
     def advance(self) -> bool:
         space, seen = self._sweep.space, self.seen
-        if not self.front or self.frames == self._deadline or self.effort.left < 0:
+        self._held += len(self.front) * space.ruler.size
+        is_spent = self.effort.left < 0 or self._held > _MOST_BITS
+        if not self.front or self.frames == self._deadline or is_spent:
             return False
         self.frames += 1
         self.effort.left -= 2 * len(self.front) * space.ruler.weight
