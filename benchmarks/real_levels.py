@@ -13,7 +13,7 @@ import math
 import tempfile
 import time
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
@@ -45,8 +45,12 @@ def with_ropes(path: Path) -> str:
 
 
 def with_doorways(path: Path) -> str:
-    """A door is drawn on the inner face of a thick wall, so open the wall behind it."""
-    drawn = np.pad(cells_of(path), 4, constant_values="-")
+    """Rooms are 11 by 16, with walls 2 thick. A door is drawn on a wall's inner face alone."""
+    drawn = cells_of(path)
+    for y, x in product(range(0, drawn.shape[0], 16), range(0, drawn.shape[1], 11)):
+        if (room := drawn[y : y + 16, x : x + 11])[0, 0] == "W":
+            room[room == "-"] = "F"  # A black floor.
+    drawn = np.pad(drawn, 4, constant_values="-")
     cells, outer = drawn.copy(), []
     for y, x in np.argwhere(drawn == "D").tolist():
         across, down = (x - 4) % 11, (y - 4) % 16
@@ -57,6 +61,11 @@ def with_doorways(path: Path) -> str:
         for step in (1, 2, 3):
             if cells[y + step * dy, x + step * dx] == "W":
                 cells[y + step * dy, x + step * dx] = "F"
+    dungeon, quest = map(int, path.stem.removeprefix("tloz").split("_"))
+    if dungeon >= (4 if quest == 1 else 6):  # From here on, a stepladder crosses one cell of water.
+        is_floor = np.isin(drawn, list("FOMD"))
+        spans = [np.roll(is_floor, 1, axis) & np.roll(is_floor, -1, axis) for axis in (0, 1)]
+        cells[(drawn == "P") & (spans[0] | spans[1])] = "F"
     x, y = max(outer)
     cells[y, x] = "@"
     return text_of(cells[4:-4, 4:-4])
@@ -73,6 +82,8 @@ def with_doors_sorted(path: Path) -> str:
             is_exit = own.get("level", path.stem) != path.stem
             kind = "start" if placed.get("name") == "main" else "exit" if is_exit else "door"
             placed.set("type", kind)
+            if kind == "exit":  # Its foot may be sunk in a slope, so aim a cell higher.
+                placed.set("y", str(float(placed.attrib["y"]) - side))
         elif placed.get("type") == "movingplatform":  # At a speed of 1, its line takes 4 s.
             points = [tuple(map(float, p.split(","))) for p in lines[own["line"]].get("points").split()]
             length = sum(math.dist(*leg) for leg in pairwise(points)) / side
@@ -131,8 +142,8 @@ def verdict(game: Game, path: Path, seconds: float) -> tuple[str, str]:
         try:
             lender, budget = LENDERS / f"{game.lender}.lg", levelc.Budget(seconds=seconds)
             report = levelc.check(copy, lender, budget=budget).report
-        except BudgetError:
-            return "out of time", ""
+        except BudgetError as error:
+            return "stopped", error.diagnostic.message
         except levelc.InputError as error:
             return "refused", error.diagnostic.message.replace(str(copy), path.name)
     if report.ok:
@@ -159,9 +170,9 @@ def main(folder: Path, chosen: tuple[str, ...], only: tuple[str, ...], seconds: 
             outcome, where = verdict(GAMES[name], path, seconds)
             outcomes.append(outcome)
             row(name, path.stem, outcome, f"{time.perf_counter() - start:.1f}", where)
-    heading("Game", "Levels", "Playable", "Alarms", "Out of time", "Refused")
+    heading("Game", "Levels", "Playable", "Alarms", "Stopped", "Refused")
     for name, outcomes in totals.items():
-        row(name, len(outcomes), *map(outcomes.count, ("playable", "alarm", "out of time", "refused")))
+        row(name, len(outcomes), *map(outcomes.count, ("playable", "alarm", "stopped", "refused")))
 
 
 if __name__ == "__main__":
