@@ -71,6 +71,17 @@ def with_doorways(path: Path) -> str:
     return text_of(cells[4:-4, 4:-4])
 
 
+def timing(own: dict[str, str], line: str, side: int) -> dict[str, float]:
+    """At the game's speed of 1, a platform takes 4 s along its line, however long that is."""
+    points = np.array([point.split(",") for point in line.split()], float)
+    cells = np.trunc((offsets := (points - points[0]) / side) + np.copysign(0.5, offsets))
+    length, start = sum(math.dist(*leg) for leg in pairwise(cells)), float(own.get("start", 0.5))
+    return {
+        "speed": min(15, length * float(own.get("speed", 1)) / 4),
+        "phase": 1 - start / 2 if own.get("direction") == "-1" else start / 2,
+    }
+
+
 def with_doors_sorted(path: Path) -> str:
     """Play starts at the door called `main`, and an exit is a door to another map."""
     root = ElementTree.parse(path).getroot()
@@ -84,11 +95,9 @@ def with_doors_sorted(path: Path) -> str:
             placed.set("type", kind)
             if kind == "exit":  # Its foot may be sunk in a slope, so aim a cell higher.
                 placed.set("y", str(float(placed.attrib["y"]) - side))
-        elif placed.get("type") == "movingplatform":  # At a speed of 1, its line takes 4 s.
-            points = [tuple(map(float, p.split(","))) for p in lines[own["line"]].get("points").split()]
-            length = sum(math.dist(*leg) for leg in pairwise(points)) / side
-            speed = min(15, length * float(own.get("speed", 1)) / 4)
-            ElementTree.SubElement(placed[0], "property", name="speed", value=f"{speed:.2f}")
+        elif placed.get("type") == "movingplatform":
+            for name, value in timing(own, lines[own["line"]].attrib["points"], side).items():
+                ElementTree.SubElement(placed[0], "property", name=name, value=f"{value:.3f}")
         elif own.get("drown") == "true" and own.get("death") != "true":  # Only over one's head.
             if (depth := float(placed.attrib["height"]) - 1.7 * side) <= 0:
                 placed.set("type", "puddle")
