@@ -134,7 +134,9 @@ class Game(NamedTuple):
 GAMES = {
     "hawkthorne": Game("hawkthorne", largest_side_views, with_doors_sorted),
     "lode_runner": Game(
-        "lode_runner", in_corpus("Lode Runner", *(f"Level {n}.txt" for n in range(1, 31))), with_ropes
+        "lode_runner",
+        in_corpus("Lode Runner", *(f"Level {n}.txt" for n in range(1, 31))),
+        with_ropes,
     ),
     "zelda": Game("zelda", in_corpus("The Legend of Zelda", "tloz*.txt"), with_doorways),
     "mario_2_japan": Game("mario", in_corpus("Super Mario Bros 2 (Japan)", "*.txt")),

@@ -21,14 +21,14 @@ from levelc.sources.maps.entity_paths import (
     AS_WRITTEN,
     HITBOX_NAMES,
     LOOPS,
+    WIDTH,
     own_of_drawn,
     role_of,
 )
 from levelc.sources.maps.map_file import AS_JSON, LEVELC, NOT_A_WALL, MapFile, MapMarker
 from levelc.sources.maps.shapes import Cell
 
-# An export writes these for games.
-_OF_KIND = (LEVELC, "family", "player", *Effect._fields, *NOT_A_WALL)
+_OF_KIND = (LEVELC, "family", "player", *Effect._fields)  # An export writes these for games.
 _PLAIN_NAMES = {exported: name for name, exported in HITBOX_NAMES.items()}
 
 
@@ -48,6 +48,8 @@ def entities_of(
         for written, value in mark.properties.items():
             name = _PLAIN_NAMES.get(written, written) if is_device else written
             if name in _OF_KIND or (name == TEAM and SPAWN in kind.family):
+                continue
+            if WIDTH in mark.drawn and (name, value) in NOT_A_WALL.items():
                 continue
             if not isinstance(value, Reference):
                 is_json = name in as_json or not isinstance(kind.properties.get(name, ""), str)
