@@ -13,7 +13,7 @@ import math
 import tempfile
 import time
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
@@ -45,8 +45,12 @@ def with_ropes(path: Path) -> str:
 
 
 def with_doorways(path: Path) -> str:
-    """A door is drawn on the inner face of a thick wall, so open the wall behind it."""
-    drawn = np.pad(cells_of(path), 4, constant_values="-")
+    """Rooms are 11 by 16, with walls 2 thick. A door is drawn on a wall's inner face alone."""
+    drawn = cells_of(path)
+    for y, x in product(range(0, drawn.shape[0], 16), range(0, drawn.shape[1], 11)):
+        if (room := drawn[y : y + 16, x : x + 11])[0, 0] == "W":
+            room[room == "-"] = "F"  # A black floor.
+    drawn = np.pad(drawn, 4, constant_values="-")
     cells, outer = drawn.copy(), []
     for y, x in np.argwhere(drawn == "D").tolist():
         across, down = (x - 4) % 11, (y - 4) % 16
@@ -57,9 +61,25 @@ def with_doorways(path: Path) -> str:
         for step in (1, 2, 3):
             if cells[y + step * dy, x + step * dx] == "W":
                 cells[y + step * dy, x + step * dx] = "F"
+    dungeon, quest = map(int, path.stem.removeprefix("tloz").split("_"))
+    if dungeon >= (4 if quest == 1 else 6):  # From here on, a stepladder crosses one cell of water.
+        is_floor = np.isin(drawn, list("FOMD"))
+        spans = [np.roll(is_floor, 1, axis) & np.roll(is_floor, -1, axis) for axis in (0, 1)]
+        cells[(drawn == "P") & (spans[0] | spans[1])] = "F"
     x, y = max(outer)
     cells[y, x] = "@"
     return text_of(cells[4:-4, 4:-4])
+
+
+def timing(own: dict[str, str], line: str, side: int) -> dict[str, float]:
+    """At the game's speed of 1, a platform takes 4 s along its line, however long that is."""
+    points = np.array([point.split(",") for point in line.split()], float)
+    cells = np.trunc((offsets := (points - points[0]) / side) + np.copysign(0.5, offsets))
+    length, start = sum(math.dist(*leg) for leg in pairwise(cells)), float(own.get("start", 0.5))
+    return {
+        "speed": min(15, length * float(own.get("speed", 1)) / 4),
+        "phase": 1 - start / 2 if own.get("direction") == "-1" else start / 2,
+    }
 
 
 def with_doors_sorted(path: Path) -> str:
@@ -73,13 +93,11 @@ def with_doors_sorted(path: Path) -> str:
             is_exit = own.get("level", path.stem) != path.stem
             kind = "start" if placed.get("name") == "main" else "exit" if is_exit else "door"
             placed.set("type", kind)
-        elif placed.get("type") == "movingplatform":  # At a speed of 1, its line takes 4 s.
-            points = [
-                tuple(map(float, p.split(","))) for p in lines[own["line"]].get("points").split()
-            ]
-            length = sum(math.dist(*leg) for leg in pairwise(points)) / side
-            speed = min(15, length * float(own.get("speed", 1)) / 4)
-            ElementTree.SubElement(placed[0], "property", name="speed", value=f"{speed:.2f}")
+            if kind == "exit":  # Its foot may be sunk in a slope, so aim a cell higher.
+                placed.set("y", str(float(placed.attrib["y"]) - side))
+        elif placed.get("type") == "movingplatform":
+            for name, value in timing(own, lines[own["line"]].attrib["points"], side).items():
+                ElementTree.SubElement(placed[0], "property", name=name, value=f"{value:.3f}")
         elif own.get("drown") == "true" and own.get("death") != "true":  # Only over one's head.
             if (depth := float(placed.attrib["height"]) - 1.7 * side) <= 0:
                 placed.set("type", "puddle")
@@ -135,8 +153,8 @@ def verdict(game: Game, path: Path, seconds: float) -> tuple[str, str]:
         try:
             lender, budget = LENDERS / f"{game.lender}.lg", levelc.Budget(seconds=seconds)
             report = levelc.check(copy, lender, budget=budget).report
-        except BudgetError:
-            return "out of time", ""
+        except BudgetError as error:
+            return "stopped", error.diagnostic.message
         except levelc.InputError as error:
             return "refused", error.diagnostic.message.replace(str(copy), path.name)
     if report.ok:
@@ -163,13 +181,9 @@ def main(folder: Path, chosen: tuple[str, ...], only: tuple[str, ...], seconds: 
             outcome, where = verdict(GAMES[name], path, seconds)
             outcomes.append(outcome)
             row(name, path.stem, outcome, f"{time.perf_counter() - start:.1f}", where)
-    heading("Game", "Levels", "Playable", "Alarms", "Out of time", "Refused")
+    heading("Game", "Levels", "Playable", "Alarms", "Stopped", "Refused")
     for name, outcomes in totals.items():
-        row(
-            name,
-            len(outcomes),
-            *map(outcomes.count, ("playable", "alarm", "out of time", "refused")),
-        )
+        row(name, len(outcomes), *map(outcomes.count, ("playable", "alarm", "stopped", "refused")))
 
 
 if __name__ == "__main__":

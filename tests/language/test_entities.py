@@ -184,7 +184,7 @@ def test_the_nearer_flag_of_ones_own_doesnt_count():
         ("Main -> flag\ntile mud { soild }", "did you mean `solid`"),
         ("Main -> flag\ntile mud { soild = true }", "did you mean `solid`"),
         ('Main -> flag\ntile mud { colour = "#000000" }', "did you mean `color`"),
-        ("Main -> flag\ntile mud { breakable }", "`breakable = true`"),
+        ("Main -> flag\ntile mud { noisy }", "`noisy = true`"),
     ],
 )
 def test_slips_are_named(line, message):

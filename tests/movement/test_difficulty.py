@@ -6,7 +6,7 @@ from judges import side_view, timing
 from support.random_maps import random_map
 
 from levelc import InputError
-from levelc.algorithms.grid import cell_at, position
+from levelc.algorithms.grid import position
 from levelc.model.selection import GOALS, SPAWNS
 from levelc.query.demands import demands
 from levelc.query.world import World
@@ -112,9 +112,8 @@ def test_moves_that_check_found_are_timed():
     pairs = []
     for seed in (2, 5, 11):
         level = check(random_map(seed, "S", "########=^", (11, 9)), lines)
-        for start, move, _ in level.setting.learnt:
-            x, y, _ = position(start, level.size)
-            pairs += replayed(level, start, cell_at((x + move.dx, y + move.dy, 0), level.size))
+        for local, _ in level.setting.learnt:
+            pairs += replayed(level, local.source, local.target)
     assert pairs and all(1 < claimed <= judged for claimed, judged in pairs)
 
 

@@ -14,7 +14,6 @@ from levelc.compile import compiler, level_reader
 from levelc.query.world import World
 
 FAULTS = {
-    "arenas/green.txt": {("unreachable", 0, 14)},  # It takes tight inputs.
     "ldtk/Typical_2D_platformer_example.ldtk": {("unreachable", 7, 30), ("trapped", 5, 16)},
 }
 
@@ -31,12 +30,10 @@ def test_verdicts(name):
     by_name = judged(name).report.requirements
     verdicts = by_name.values()
     found = {(fault.reason, *fault.at[:2]) for v in verdicts for fault in v.violations}
-    if name == "tiled/map_with_ladders.json":  # All that lies above its moving platform.
-        assert min(y for _, _, y in found) == 10
+    if name == "tiled/map_with_ladders.json":  # All that lies above its sloping hill.
+        assert min(y for _, _, y in found) == 7
     else:
         assert found == FAULTS.get(name, set())
-    if name == "arenas/green.txt":
-        assert [fault.ruling for fault in by_name["reachable"].violations] == ["tight"]
     # The separate levels have no spawn, and no map here has the two that `fair` compares.
     unjudged = {key for key, verdict in by_name.items() if not verdict.judged}
     assert unjudged == by_name.keys() & (by_name if "Separate" in name else {"fair"})
@@ -73,7 +70,7 @@ def test_tight_corners_are_found_by_play_and_replay():
         level = check(random_map(seed, "S", "########=^", (11, 9)), lines)
         scenery, found = (
             side_view.Map(as_saved(level)),
-            [move for _, move, _ in level.setting.learnt],
+            [local.move for local, _ in level.setting.learnt],
         )
         for start, end, move in edges(level):
             if any(move is other for other in found):

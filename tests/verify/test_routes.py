@@ -108,7 +108,7 @@ def test_each_fall_is_as_long_as_its_replay(movement):
             body = side_view.Runner(
                 scenery, *position(graph.cells[graph.source[edge]], level.size)[:2]
             )
-            heights, inputs = [body.y], list(graph.inputs(edge))
+            heights, inputs = [body.y], list(graph.inputs(edge, graph.frames[edge], 0))
             heights += [body.y for frame in inputs if body.frame(*frame)]
             fall = max(top - y for top, y in zip(accumulate(heights, max), heights, strict=True))
             climbs = all(keys == "D" for _, keys in inputs)
