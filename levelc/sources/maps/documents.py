@@ -147,3 +147,8 @@ class DocumentCache:
             found = error.diagnostic
             hints = (*found.hints, f"{document.source.name} refers to it")
             raise InputError(found.message, found.spans, hints) from None
+
+
+def key_of(value: object) -> int | str | None:
+    """An object's id, or a reference to one. A damaged file may hold anything there."""
+    return value if isinstance(value, int | str) else None

@@ -75,7 +75,7 @@ class _Paths:
     def __init__(self, opened: MapFile, meaning_of: Callable[[Thing], object]) -> None:
         self.opened, self.meaning_of = opened, meaning_of
         marks = [part for part in opened.parts if isinstance(part, MapMarker)]
-        self.keyed = {mark.key: mark for mark in marks if isinstance(mark.key, int | str)}
+        self.keyed = {mark.key: mark for mark in marks if mark.key is not None}
         self.named = {(mark.room, mark.name): mark for mark in marks if mark.is_line and mark.name}
         self.lines: set[MapMarker] = set()
         self.notes: list[str] = []

@@ -15,7 +15,15 @@ from levelc.base.errors import InputError
 from levelc.model.level import Json
 from levelc.model.properties import Reference
 from levelc.sources.maps import shapes
-from levelc.sources.maps.documents import Document, DocumentCache, beside, number, records, whole
+from levelc.sources.maps.documents import (
+    Document,
+    DocumentCache,
+    beside,
+    key_of,
+    number,
+    records,
+    whole,
+)
 from levelc.sources.maps.ldtk_layers import LdtkLayer, LevelBox
 from levelc.sources.maps.ldtk_worlds import Chosen, chosen_levels, plots_of
 from levelc.sources.maps.map_file import (
@@ -234,12 +242,12 @@ class _LdtkReader:
         for instance in entity.get("fieldInstances") or ():
             name, value = str(self._name(instance["__identifier"])), instance["__value"]
             if isinstance(value, dict):
-                own[name] = Reference(link) if (link := value.get("entityIid")) else value
+                own[name] = Reference(key_of(link)) if (link := value.get("entityIid")) else value
             if instance.get("__type") in ("Point", "Array<Point>"):
                 cells = filter(None, value if isinstance(value, list) else [value])
                 steps = ((number(c, "cx") - home[0], number(c, "cy") - home[1]) for c in cells)
                 points[name] = [(dx * side / self.side, dy * side / self.side) for dx, dy in steps]
-        key = entity.get("iid")
+        key = key_of(entity.get("iid"))
         return MapMarker(
             thing, outline, move, key=key, properties=own, room=box.room, points=points
         )
@@ -254,4 +262,6 @@ class _LdtkReader:
             }
             kept = np.array([cell not in gaps for cell in zip(*cells, strict=True)], bool)
             cells = cells[0][kept], cells[1][kept]
-        return ExportedRegion(role, entity.get("iid"), str(fields.pop("region", "")), fields, cells)
+        return ExportedRegion(
+            role, key_of(entity.get("iid")), str(fields.pop("region", "")), fields, cells
+        )

@@ -16,6 +16,7 @@ from levelc.sources.maps.documents import (
     DocumentCache,
     beside,
     blaming,
+    key_of,
     number,
     records,
     whole,
@@ -238,7 +239,7 @@ class TiledReader:
                 if (role := context.properties.get(LEVELC)) in (REGIONS, CONNECTIONS):
                     cells, name = shapes.held(mark.outline, self.shape), str(merged.get("name", ""))
                     own = {k: v for k, v in properties_of(merged).items() if (k, v) not in _HINTS}
-                    zones.append(ExportedRegion(role, merged.get("id"), name, own, cells))
+                    zones.append(ExportedRegion(role, key_of(merged.get("id")), name, own, cells))
                 else:
                     parts.append(mark)
         documents = list(self.cache.documents.values())
@@ -317,7 +318,7 @@ class TiledReader:
             [self._in_cells(x, y, context) for x, y in pixels],
             move,
             closed="polyline" not in merged,
-            key=placed.get("id"),
+            key=key_of(placed.get("id")),
             properties=own_properties_of(placed, merged),
             name=str(merged.get("name", "")),
             is_line=not gid and any(map(merged.get, OUTLINES)),

@@ -95,7 +95,9 @@ def own_properties_of(placed: Record, merged: Record) -> Record:
     classes = tuple(f"{name}." for name, value in values.items() if isinstance(value, dict))
     links = [p["name"] for p in listed if p.get("type") == "object"] if type(listed) is list else []
     return {
-        name: Reference(value or None) if name in links else value
+        name: Reference(value if value and isinstance(value, int | str) else None)
+        if name in links
+        else value
         for name, value in values.items()
         if not name.startswith(classes)
     }
