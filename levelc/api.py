@@ -272,7 +272,7 @@ def render(
     """The level's picture, at 16 pixels to a tile, or a Tiled tileset's own, times `scale`.
 
     A deep level has a `view`, of se, sw, nw, ne or top, and is cut away above `storey`.
-    `crop` is the part to show.
+    With neither, an indoor level has its roof off. `crop` is the part to show.
     """
     from levelc.export.pictures.picture import picture
 

@@ -231,6 +231,15 @@ def test_a_voxel_level_can_be_turned_sliced_and_asked_about(visit):
     assert download(page, "schem") == ("main-1.schem", Output("schem").encode(built()))
 
 
+def test_an_indoor_level_starts_without_its_roof(visit):
+    page = visit("use two_rooms", "count=1&open=0")
+    until(lambda: page.input_value("#slice") == "4")
+    page.locator("#slice").fill("5")
+    draws(page, levelc.render(built(), view="se"))
+    page.locator("#slice").fill("4")
+    until(lambda: not np.array_equal(picture(page), np.asarray(levelc.render(built(), view="se"))))
+
+
 def test_every_format_is_a_download_or_says_why_not(visit):
     page, level = visit(YARD, "count=1&open=0"), built()
     page.click("#download")

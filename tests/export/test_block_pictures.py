@@ -98,6 +98,38 @@ def test_a_cutaway_opens_one_storey():
         drawn(house(), storey=3)
 
 
+def shows_rooms(level, **options):
+    return showing(drawn(level, **options), RED).any()
+
+
+def hall(*more, margin=0):
+    """A closed room with a red floor, on a plot that is wider by a margin."""
+    walls, inside = s_[margin : margin + 11], s_[margin + 1 : margin + 10]
+    plot, shell = (s_[:, 0, :], "stone"), (s_[walls, :5, walls], "stone")
+    room = (s_[inside, 1:4, inside], "air"), (s_[inside, 0, inside], "red_wool")
+    return level_of((11 + 2 * margin, 11, 11 + 2 * margin), plot, shell, *room, *more)
+
+
+def test_an_indoor_level_is_open_unless_a_view_is_asked_for():
+    assert shows_rooms(hall()) and shows_rooms(hall((s_[0, 1:3, 4:7], "air")))
+    assert not any(shows_rooms(hall(), view=view) for view in VIEWS)
+    assert np.array_equal(drawn(house()), drawn(house(), storey=2))
+
+
+def test_a_building_with_grounds_or_a_pitched_roof_stays_whole():
+    gable = [(s_[n : 11 - n, 5 + n, :], "stone") for n in range(6)]
+    assert not shows_rooms(hall(margin=1)) and not shows_rooms(hall(*gable))
+
+
+@pytest.mark.parametrize(
+    "name", ["rescue", "voxel_dungeon", "zombieworld", "two_rooms", "gridworld", "house", "keep"]
+)
+def test_bundled_interiors_are_open_and_buildings_are_not(name):
+    level = levelc.build(name, 2)
+    expected = {"view": "se"} if name in ("house", "keep") else {"storey": 1}
+    assert np.array_equal(drawn(level), drawn(level, **expected))
+
+
 def test_regions_named_storey_decide_the_cut():
     cells = np.arange(9 * 10 * 9).reshape(9, 10, 9)
     parts = (s_[:, 5:9], s_[:4, 1:3], s_[4:, 1:3])

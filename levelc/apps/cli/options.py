@@ -123,7 +123,8 @@ outputs = together(
     click.option(
         "--view",
         type=click.Choice(VIEWS, case_sensitive=False),
-        help="Draw a deep level (default se) or heights (default top) from a corner or above.",
+        help="Draw a deep level (default se) or heights (default top) from a corner or above. "
+        "An indoor level then keeps its roof.",
     ),
     click.option(
         "--storey",

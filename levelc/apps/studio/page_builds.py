@@ -13,6 +13,7 @@ from levelc.base.errors import SHOW_MISS, Unsatisfied
 from levelc.compile import compiler
 from levelc.compile.nearest_miss import NoLayout, nearest_miss
 from levelc.export.formats.html_file import obstacle
+from levelc.export.pictures.cutaway import height_shown, indoor_storey
 from levelc.export.pictures.picture import as_data_url
 from levelc.export.pictures.viewers import viewer_for
 from levelc.model.level import Json, Level
@@ -79,7 +80,9 @@ def make(grammar: str, asked: Json, path: Path) -> Json:
     )
     assert level.history
     steps, viewer = len(level.history.steps), viewer_for(level, pixels=500_000)
-    thumbnail = viewer.picture(level)
+    storey = indoor_storey(level) if viewer.heights else None
+    cut = height_shown(level, storey) if storey else None
+    thumbnail = viewer.picture(level, (), cut)
     thumbnail.thumbnail(_THUMBNAIL, Image.Resampling.BOX)
     with path.open("wb") as file:
         pickle.dump(level, file)
@@ -102,6 +105,7 @@ def make(grammar: str, asked: Json, path: Path) -> Json:
         "players": [player._asdict() for player in level.report.players],
         "steps": steps,
         "heights": [viewer.heights[0], viewer.heights[-1]] if viewer.heights else None,
+        "cut": cut,
         "bottom": level.origin[1],
         "overlays": _overlays(level),
         "unplayable": obstacle(level),

@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 from levelc.algorithms.colours import rgba
 from levelc.base.errors import InputError
 from levelc.export.formats import Output
-from levelc.export.pictures.cutaway import height_shown
+from levelc.export.pictures.cutaway import height_shown, indoor_storey
 from levelc.export.pictures.paper import ACCENT, FAINT, INK, PAPER, write
 from levelc.export.pictures.viewers import Polygon, viewer_for
 from levelc.model.history import PLACE, RULE, History, WriteRecord
@@ -67,7 +67,10 @@ def encode(level: Level, output: Output) -> bytes:
             hints=["levelc build LEVEL.json -o steps.gif", "or in Python, build with history=True"],
         )
     viewer = viewer_for(level, output.view, _WIDEST * _TALLEST)
-    height = height_shown(level, output.storey) if level.geometry.is_deep else None
+    height = None
+    if level.geometry.is_deep:
+        is_asked = output.view is not None or output.storey is not None
+        height = height_shown(level, output.storey if is_asked else indoor_storey(level))
     numbers, total = _numbers(history, level.grid.size), len(history.steps)
     shown = []
     for number, (draft, record, cells) in zip(numbers, history.moments(numbers), strict=True):

@@ -6,8 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from levelc.algorithms.arrays import dilated, highest_layer
 from levelc.algorithms.grid import Array, Vec, in_box, is_inside, vec
 from levelc.base.errors import InputError
+from levelc.export.pictures.landscape import is_landscape
 from levelc.model.level import Level
 from levelc.model.selection import SOLID, TALL
 from levelc.model.site import Area
@@ -15,6 +17,7 @@ from levelc.query.semantic.parts import STOREY, busiest_layers
 from levelc.sources.worlds.source import area_under
 
 _HEADROOM, _WALLS_SHOWN = 2, 3
+_WALLED = 0.8  # The share of an indoor level's edge that is wall, which leaves room for doorways.
 
 
 def _declared_tops(level: Level, solid: Array) -> list[int]:
@@ -30,12 +33,17 @@ def _declared_tops(level: Level, solid: Array) -> list[int]:
     return [tops[low] for low in sorted(tops)]
 
 
-def _found_tops(level: Level, solid: Array) -> list[int]:
-    """A floor is a height with much room to stand in under cover."""
+def _places(level: Level, solid: Array) -> tuple[Array, Array]:
+    """The blocks that there is room to stand on, and those of them that are under cover."""
     floor = solid & ~level.setting.having(TALL)[level.grid]
     standing = floor[:, :-_HEADROOM] & ~solid[:, 1:-1] & ~solid[:, _HEADROOM:]
     covered = np.logical_or.accumulate(solid[:, ::-1], axis=1)[:, ::-1][:, _HEADROOM:]
-    indoors = standing & covered
+    return standing, standing & covered
+
+
+def _found_tops(level: Level, solid: Array) -> list[int]:
+    """A floor is a height with much room to stand in under cover."""
+    standing, indoors = _places(level, solid)
     places = indoors if indoors.any() else standing
     # Counting only squares of four leaves out the strips under eaves.
     squares = places[1:, :, 1:] & places[:-1, :, 1:] & places[1:, :, :-1] & places[:-1, :, :-1]
@@ -68,12 +76,39 @@ def cropped(level: Level, crop: Area | None) -> tuple[Level, Vec]:
     return replace(level, grid=grid, entities=entities, regions=regions), vec(low)
 
 
+def _tops(level: Level, solid: Array) -> list[int]:
+    return _declared_tops(level, solid) or _found_tops(level, solid) or [level.size[1]]
+
+
+def indoor_storey(level: Level) -> int | None:
+    """The storey to open when no view is asked for, or None if the outside is worth seeing.
+
+    An indoor level has walls all round its edge, and is mostly flat on top. A building that has
+    grounds, eaves or a pitched roof is not one.
+    """
+    if level.size[1] <= _HEADROOM or is_landscape(level):
+        return None
+    solid = level.setting.having(SOLID)[level.grid]
+    if not (indoors := _places(level, solid)[1]).any():
+        return None
+    floor = int(indoors.sum(axis=(0, 2)).argmax())
+    skyline = highest_layer(solid)
+    built = skyline >= 0
+    edge = built & dilated(np.pad(~built, 1, constant_values=True))[1:-1, 1:-1]
+    walls = (level.grid[:, floor + 1 : floor + 1 + _HEADROOM] != level.setting.air).all(axis=1)
+    columns = np.bincount(skyline[built])
+    if walls[edge].mean() < _WALLED or 2 * columns.max() < built.sum():
+        return None
+    tops = _tops(level, solid)
+    # Several storeys that rise from a flat yard are a castle, and not a floor plan.
+    return len(tops) if len(tops) == 1 or columns.argmax() + 1 >= tops[-1] else None
+
+
 def height_shown(level: Level, storey: int | None) -> int:
     """How many layers are left, from the bottom."""
     if storey is None:
         return level.size[1]
-    solid = level.setting.having(SOLID)[level.grid]
-    tops = _declared_tops(level, solid) or _found_tops(level, solid) or [level.size[1]]
+    tops = _tops(level, level.setting.having(SOLID)[level.grid])
     if not 1 <= storey <= len(tops):
         count = f"{len(tops)} storeys" if len(tops) > 1 else "1 storey"
         raise InputError(f"there is no storey {storey}: this level has {count}, counted from 1")

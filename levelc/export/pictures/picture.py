@@ -50,8 +50,11 @@ def picture(
     if level.geometry.is_deep:
         if tileset:
             raise InputError("a tileset draws levels that are 1 deep, and not blocks")
+        from levelc.export.pictures.cutaway import indoor_storey
         from levelc.export.pictures.isometric import Shot
 
+        if view is None and storey is None and crop is None:
+            storey = indoor_storey(level)
         return Shot(level, view or VIEWS[0], scale, storey, crop).picture(level, overlays)
     if level.heights is not None and not tileset and storey is None and crop is None:
         from levelc.export.pictures.relief import relief

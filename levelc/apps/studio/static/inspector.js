@@ -76,8 +76,8 @@ function showTools(level) {
   if (!level) return;
   if (level.heights) {
     const [min, max] = level.heights;
-    const value = Math.max(min, Math.min(max, state.height ?? max));
-    Object.assign(byId("slice"), { min, max, value });
+    const value = Math.max(min, Math.min(max, state.height ?? level.cut ?? max));
+    Object.assign(byId("slice"), { min, max, value, usual: level.cut ?? max });
     byId("slice-value").value = value === max ? "all" : `y ≤ ${value - 1 + level.bottom}`;
     press(byId("from-above"), state.view === "top");
   }
@@ -91,7 +91,8 @@ function showTools(level) {
 }
 
 function lookAt(level) {
-  const { view, height } = state;
+  const { view } = state;
+  const height = state.height ?? level.cut; // An indoor level starts with its roof off.
   return { step: stepOf(level), ...(level.heights && { view, height }) };
 }
 
@@ -217,7 +218,7 @@ for (const tab of ["inspect", "play"]) byId(`tab-${tab}`).onclick = () => change
 byId("turn-left").onclick = () => turn(-1);
 byId("turn-right").onclick = () => turn(1);
 byId("from-above").onclick = () => change({ view: state.view === "top" ? "se" : "top" });
-byId("slice").oninput = ({ target }) => change({ height: target.value === target.max ? null : Number(target.value) });
+byId("slice").oninput = ({ target }) => change({ height: Number(target.value) === target.usual ? null : Number(target.value) });
 byId("step").oninput = ({ target }) => goToStep(Number(target.value));
 byId("step-back").onclick = () => stepBy(-1);
 byId("step-on").onclick = () => stepBy(1);
