@@ -46,6 +46,7 @@ class Grammar:
     imports: list[Declaration] = field(default_factory=list)
     goals: list[Declaration] = field(default_factory=list)  # The lines that `evolve` reads.
     varied: list[Declaration] = field(default_factory=list)
+    while_breeding: dict[str, Expr] = field(default_factory=dict)  # From `vary with` lines.
     # Of what took a library's name without `override`: where that one is.
     displaced: dict[str, Span] = field(default_factory=dict)
     merged: set[str] = field(default_factory=set)  # The names that add to a library's.
@@ -193,6 +194,8 @@ class _Loader:
             elif item.kind in ("maximize", "minimize", "vary"):
                 lines = grammar.varied if item.kind == "vary" else grammar.goals
                 lines[:] = [*(old for old in lines if old.span.source == source), item]
+            elif item.kind == "vary with":
+                grammar.while_breeding |= item.fields
             elif item.kind in _KEYED:
                 grammar.keyed[item.kind] |= item.fields
                 if item.kind == "inks" and files.is_bundled_source(source):

@@ -107,6 +107,9 @@ class _Builder:
     def vary(self, span: Span, *names: str) -> Declaration:
         return self.goal(span, "vary", *names)
 
+    def vary_with(self, span: Span, name: str, value: Expr) -> Declaration:
+        return Declaration("vary with", "", span, {str(name): value})
+
     def level(self, span: Span, rule: str, size: Any, land: Any = None) -> Declaration:
         extent = size if isinstance(size, dict) else {"size": size, **(land or {})}
         return Declaration("level", "", span, {"rule": self.name(self.at(rule), rule), **extent})

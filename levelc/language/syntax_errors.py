@@ -37,7 +37,7 @@ EXAMPLES = {
     "measure": "measure planks = share(platform)",
     "maximize": "maximize openness",
     "minimize": "minimize hazards",
-    "vary": "vary width, height",
+    "vary": "vary width, height, or vary with upscale = 1",
     "place": "place 2 spawn on ground apart 8",
     "require": "require share(solid) in 20%..35%, or require not winnable with runner(dash = 0)",
     "requirement": "%! requirement low_loot(loot: cells, most: whole = 5)",

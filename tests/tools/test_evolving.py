@@ -377,3 +377,30 @@ def test_a_run_goes_on_under_a_newer_levelc_if_its_levels_are_the_same(strips):
     assert len(levelc.evolve(strips, generations=2, **small).log) == 2
     with pytest.raises(InputError, match="differs in its grammar"):
         levelc.evolve(write(strips, STRIPS.replace("50%", "40%")), generations=3, **small)
+
+
+@pytest.mark.parametrize("folder", [None, "run"])
+def test_vary_with_holds_only_while_breeding(folder):
+    grammar = write("quick.lg", STRIPS + "    vary with unvaried = 4\n")
+    options = {"generations": 2, "population": 3, "jobs": 1}
+    best = levelc.evolve(grammar, folder=folder, **options).best
+    fixed = levelc.evolve(grammar, params={"unvaried": 4}, **options).best
+    assert best.scores == fixed.scores and best.recipe["overrides"] == fixed.recipe["overrides"]
+    values = [levelc.from_recipe(r.recipe).recipe["parameters"]["unvaried"] for r in (best, fixed)]
+    assert values == [1, 4]
+
+
+def test_vary_with_lets_a_lock_hold_under_a_finish():
+    text = STRIPS.replace(
+        "{ Strip } }", "{ Strip } }  if unvaried == 1 { elevate(elevation + mean(elevation)) }"
+    )
+    grammar = write("quick.lg", text + "    vary with unvaried = 4\n")
+    levelc.breed(grammar, "bred", population=2, jobs=1)
+    sheet = levelc.breed(grammar, "bred", [1], "strip_1", population=3, jobs=1)
+    levels = [levelc.from_recipe(result.recipe) for result in sheet.results]
+    assert [level.recipe["parameters"]["unvaried"] for level in levels] == [1, 1, 1]
+
+
+def test_vary_with_needs_a_parameter():
+    with pytest.raises(InputError, match="no parameter called `lfit`"):
+        levelc.evolve(write("quick.lg", STRIPS + "    vary with lfit = 1\n"))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import accumulate, combinations
 from pathlib import Path
@@ -86,6 +86,7 @@ def matchmaker(
     parents: Sequence[Tree],
     locks: Sequence[tuple[Lock, Tree]],
     varied: Sequence[VariedParameter],
+    stand_ins: Mapping[str, str] | None = None,
 ) -> Callable[[Dice], Genome]:
     """What gives a child, or with no parents a new map. The evaluator then checks the locks."""
     for (first, _), (second, _) in combinations(locks, 2):
@@ -94,7 +95,7 @@ def matchmaker(
             raise InputError(message, hints=["no child can keep both, so leave one out"])
     evaluator.request = evaluator.request._replace(locks=tuple(lock for lock, _ in locks))
     if not parents:
-        return partial(random_genome, evaluator.snapshot.given, varied)
+        return partial(random_genome, {**evaluator.snapshot.given, **(stand_ins or {})}, varied)
     return _Pairing(parents, locks, varied).child
 
 
@@ -122,6 +123,7 @@ def breed(
     snapshot = run(Job.of(level_jobs.snapshot, name, given), budget)
     vary = None if vary is None else listed(vary)
     _, varied = run(Job.of(trials.terms, name, given, [], vary), budget)
+    stand_ins = run(Job.of(trials.stand_ins, name, given, [p.name for p in varied]), budget)
     settings = {"method": "by hand", "seed": seed, "varied parameters": [p.name for p in varied]}
     store = Folder(Path(folder), snapshot, settings)
     levels, sheets = store.state.get("levels", []), store.state.get("sheets", [])
@@ -136,7 +138,7 @@ def breed(
         locks = [(_lock(evaluator, levels, number, id_), trees[number]) for number, id_ in regions]
         for text, (own, _) in zip(listed(lock), locks, strict=True):
             _check_meaning(evaluator, store.state, text, pick[0], own)
-        child = matchmaker(evaluator, [trees[number] for number in pick], locks, varied)
+        child = matchmaker(evaluator, [trees[number] for number in pick], locks, varied, stand_ins)
         dice = Dice(seed.encode()).fork("by hand", len(sheets))
         known = [levels[number - 1] for number in needed]
         brood = brood_of(evaluator, child, dice, known, population, on_progress)
@@ -145,14 +147,14 @@ def breed(
             for number, t in enumerate(brood, len(levels) + 1)
         ]
         sheet = f"sheet-{len(sheets) + 1}.png"
-        made, results = exhibits(evaluator, results, sheet, with_regions=True)
+        made, shown = exhibits(evaluator, results, sheet, stand_ins, with_regions=True)
     kept = ("fingerprint", "seed", "parameters", "overrides")
     state = {
         "levels": [*levels, *({key: result.recipe[key] for key in kept} for result in results)],
         "sheets": [*sheets, {"pick": list(pick), "lock": listed(lock), "levels": len(results)}],
     }
     store.save(state, made)
-    return Sheet(store.path / sheet, results, tuple(_extent(own) for own, _ in locks))
+    return Sheet(store.path / sheet, shown, tuple(_extent(own) for own, _ in locks))
 
 
 def _region(text: str, pick: Sequence[int]) -> tuple[int, str]:

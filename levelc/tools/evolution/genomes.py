@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -22,6 +22,12 @@ class Genome(NamedTuple):
     def mark(self) -> str:
         """Equal genomes have equal marks."""
         return digest(canonical(self.to_json()))[:16]
+
+    def finished(self, stand_ins: Collection[str]) -> Genome:
+        """Without the parameters that were set only for breeding."""
+        return self._replace(
+            given={n: text for n, text in self.given.items() if n not in stand_ins}
+        )
 
     def overrider(self) -> DiceOverrider | None:
         return DiceOverrider(self.overrides) if any(self.overrides) else None

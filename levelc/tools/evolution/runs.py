@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -47,6 +47,10 @@ class Result(NamedTuple):
     scores: Mapping[str, float]
     recipe: records.Record
     regions: tuple[str, ...] = ()
+
+    def of(self, genome: Genome, fingerprint: str) -> Result:
+        """With the recipe of another build of it."""
+        return self._replace(recipe={**self.recipe, **genome.to_json(), "fingerprint": fingerprint})
 
 
 class Evolution(NamedTuple):
@@ -123,7 +127,9 @@ def evolve(
         "population": population,
     }
     store = None if folder is None else Folder(Path(folder), snapshot, settings)
-    start = Genome(seed, {**snapshot.given, **{param.name: param.start for param in varied}})
+    starts = {param.name: param.start for param in varied}
+    stand_ins = run(Job.of(trials.stand_ins, name, given, list(starts)), budget)
+    start = Genome(seed, {**snapshot.given, **stand_ins, **starts})
     with evaluator_for(snapshot, target, jobs, budget) as evaluator:
         measures = tuple(objective.name for objective in objectives)
         evaluator.request = evaluator.request._replace(measures=measures, wants_level=bool(scorer))
@@ -142,8 +148,14 @@ def evolve(
             for number, c in enumerate(search.best, 1)
         ]
         if store:
-            made = exhibits(evaluator, results, "sheet.png")[0] | {"log.csv": _table(search.log)}
-            store.save(search.to_json(), made, tidy=True)
+            made, results = exhibits(evaluator, results, "sheet.png", stand_ins)
+            store.save(search.to_json(), made | {"log.csv": _table(search.log)}, tidy=True)
+        elif stand_ins:
+            built = evaluator.proven(c.genome.finished(stand_ins) for c in search.best)
+            results = [
+                result.of(trial.genome, trial.fingerprint)
+                for result, trial in zip(results, built, strict=True)
+            ]
     return Evolution(results, search.log)
 
 
@@ -163,14 +175,19 @@ def _check(objectives: Sequence[Objective], like: bool, score: bool, snapshot: S
 
 
 def exhibits(
-    evaluator: Evaluator, results: Sequence[Result], sheet: str, with_regions: bool = False
+    evaluator: Evaluator,
+    results: Sequence[Result],
+    sheet: str,
+    stand_ins: Collection[str],
+    with_regions: bool = False,
 ) -> tuple[dict[str, bytes], list[Result]]:
     """Each result's recipe and picture and a sheet of them all, by file name, and the results."""
-    genomes = (Genome.from_json(result.recipe) for result in results)
+    genomes = [Genome.from_json(result.recipe).finished(stand_ins) for result in results]
     made, entries, shown = {}, [], []
-    for result, (png, ids, chart) in zip(
-        results, evaluator.portraits(genomes, with_regions), strict=True
+    for bred, genome, (png, ids, chart, fingerprint) in zip(
+        results, genomes, evaluator.portraits(genomes, with_regions), strict=True
     ):
+        result = bred.of(genome, fingerprint)
         made[f"{result.number}.recipe.json"] = json_text.encode(result.recipe)
         made[f"{result.number}.png"] = png
         made |= {f"{result.number}.regions.png": chart} if chart else {}

@@ -23,6 +23,7 @@ from levelc.expand.dice_overrides import DiceOverrider
 from levelc.export.formats import Output
 from levelc.language.checked_grammar import CheckedGrammar
 from levelc.language.names import Names
+from levelc.language.parameters import spelling
 from levelc.model.level import Level
 from levelc.tools.analysis.measures import MEASURES, OF_GROUND, ON_REQUEST, measure, six_decimals
 from levelc.tools.evolution.genomes import Gene, Genome
@@ -67,6 +68,7 @@ class Portrait(NamedTuple):
     picture: bytes
     regions: tuple[str, ...]
     chart: bytes | None
+    fingerprint: str
 
 
 @lru_cache(maxsize=4)
@@ -121,7 +123,7 @@ def portrait(grammar: str, genome: Genome, with_regions: bool) -> Portrait:
     named = {number: region for region, number in ids.items()}
     regions = tuple(r._replace(name=named.get(n, r.name)) for n, r in enumerate(level.regions))
     chart = Output("png", ("regions",)).encode(replace(level, regions=regions)) if ids else None
-    return Portrait(Output("png").encode(level), tuple(ids), chart)
+    return Portrait(Output("png").encode(level), tuple(ids), chart, level.fingerprint)
 
 
 def lock(grammar: str, genome: Genome, part: Part, name: str) -> Lock:
@@ -159,3 +161,16 @@ def terms(
     for param in (param for param in varied if param.sides == 1 and vary):
         raise InputError(f"`{param.name}` can only be {param.start}, so varying it has no effect")
     return [goal for goal, _ in goals], varied
+
+
+def stand_ins(grammar: str, given: Mapping[str, str], varied: Sequence[str]) -> dict[str, str]:
+    """The values from `vary with` lines, of the parameters that nothing else sets."""
+    checked = compiler.open_grammar(grammar)
+    names, found = Names(checked, given, Dice(b"1")), {}
+    for name, expr in checked.grammar.while_breeding.items():
+        if name not in names.parameters:
+            message = f"{checked.grammar.name} has no parameter called `{name}`"
+            raise InputError(message, expr.span, suggest_or_list(name, names.parameters))
+        if name not in given and name not in varied:
+            found[name] = spelling(names.env(name).evaluate(expr))
+    return found
