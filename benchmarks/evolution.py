@@ -20,6 +20,7 @@ from pymoo.indicators.hv import HV
 
 import levelc
 from benchmarks.evolution_picture import Cloud, range_picture
+from benchmarks.finishing import UNFINISHED, finished
 from benchmarks.run import heading, report_misses, row, target
 
 # Each grammar, and the sign that makes more of its objective better.
@@ -91,7 +92,12 @@ def compared(name: str, grammar: Path, generations: int) -> Cloud:
     runs = {
         at_random: [
             levelc.evolve(
-                grammar, seed, generations=generations, population=POPULATION, at_random=at_random
+                grammar,
+                seed,
+                UNFINISHED[name],
+                generations=generations,
+                population=POPULATION,
+                at_random=at_random,
             )
             for seed in SEEDS
         ]
@@ -99,13 +105,13 @@ def compared(name: str, grammar: Path, generations: int) -> Cloud:
     }
     evolved, drawn = ([worth(run) for run in runs[at_random]] for at_random in (False, True))
     wins = sum(SAMPLES[name] * (a - b) > 0 for a, b in zip(evolved, drawn, strict=True))
-    best = [levelc.from_recipe(run.best.recipe, grammar) for run in runs[False]]
+    best = finished(name, str(grammar), runs[False][0].best).level
     kept = [
         of_level(levelc.from_recipe(r.recipe, grammar))
         for run in runs[False]
         for r in run.results[:6]
     ]
-    seeds = levelc.build_many(grammar, range(100, 100 + UNEVOLVED))
+    seeds = levelc.build_many(grammar, range(100, 100 + UNEVOLVED), UNFINISHED[name])
     row(
         f"`{name}`",
         ", ".join(runs[False][0].best.scores),
@@ -115,7 +121,7 @@ def compared(name: str, grammar: Path, generations: int) -> Cloud:
     )
     target(wins == len(SEEDS), f"{name} beats random search on every seed")
     before = [of_level(outcome.level) for outcome in seeds if outcome.level]
-    return Cloud(name, before, kept, levelc.render(best[0]))
+    return Cloud(name, before, kept, levelc.render(best))
 
 
 @click.command()
