@@ -25,6 +25,8 @@ PICTURES = {
     "dungeon": ("dungeon", 7, {}, ()),
     "vania": ("vania", 7, {}, ()),
     "scroller": ("scroller", 7, {"width": 130}, ()),
+    "factory": ("factory", 7, {}, ()),
+    "precision": ("precision", 5, {}, ()),
     "house": ("house", 8, {}, ()),
     "keep": ("keep", 1, {}, ()),
     "rooms": ("dungeon", 2, {"rooms": 20}, ("rooms",)),

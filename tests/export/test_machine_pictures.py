@@ -1,11 +1,15 @@
 """Slopes, tiles that face a way, and devices, as pictures and tilesets show them."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from conftest import build, check
 
+from levelc.export.pictures.autotiling import matches
 from levelc.export.pictures.picture import picture
 from levelc.export.pictures.tiles import tile_layers
+from levelc.sources.maps.tileset import Tileset
 
 RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
 RAMPS = ["ramp_up", "ramp_down", "ramp_up_low", "ramp_up_high", "ramp_down_high", "ramp_down_low"]
@@ -80,3 +84,18 @@ def test_links_that_lead_to_each_other_have_the_same_mark():
     first, second, third, fourth = (pixels[16 * x : 16 * x + 16, 16:32] for x in (0, 2, 6, 8))
     assert first.any() and (first == second).all() and (third == fourth).all()
     assert (first != third).any()
+
+
+def test_a_route_through_a_link_is_drawn_at_both_ends_and_not_between():
+    level = check("S.D.#......#.D.G\n################", BARE + "require winnable")
+    changed = (np.array(picture(level, ["routes"], 1)) != np.array(picture(level, (), 1))).any(
+        axis=(0, 2)
+    )
+    assert changed[16:32].all() and changed[224:240].all() and not changed[64:192].any()
+
+
+def test_a_slope_is_not_drawn_as_a_tilesets_plain_wall():
+    level = check("S./#\n####", "use machines")
+    tileset = Tileset("set", Path("set.tsj"), 16, {"tiles": [{"id": 0, "type": "solid"}]}, {})
+    matched = {level.setting.tiles[number].name for number in matches(level, tileset)}
+    assert "surface" in matched and matched.isdisjoint([*RAMPS, "belt_left", "crumbling"])
