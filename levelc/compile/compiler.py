@@ -32,6 +32,7 @@ from levelc.language.parameters import spelling
 from levelc.language.program import Program, RequireLine
 from levelc.language.requirements import completed, header_of
 from levelc.language.values import Value
+from levelc.model.devices import ACTS_AS, LINK
 from levelc.model.level import Level
 from levelc.model.selection import GROUND, SOLID
 from levelc.model.site import Site
@@ -187,7 +188,11 @@ def _cautions(grammar: str | CheckedGrammar, world: World) -> Iterator[Diagnosti
         yield Diagnostic(
             message, hints=(f"to build yours: levelc build {grammar}.lg",), severity="warning"
         )
+    linked = {device.cell for device in world.terrain.devices}
     for kind, cell, *_ in world.entities:
+        if world.setting.kind_named[kind].properties.get(ACTS_AS) == LINK and cell not in linked:
+            at = world.geometry.shown(position(cell, world.size))
+            yield Diagnostic(f"the `{kind}` at {at} leads nowhere", severity="warning")
         is_block = "block" in world.setting.kind_named[kind].properties and world.setting.minecraft
         if world.terrain.having(SOLID).flat[cell] and not is_block:
             at = world.geometry.shown(position(cell, world.size))

@@ -149,7 +149,7 @@ class Names:
         if declaration.kind == "state":
             hints = [
                 "only a tile's traits and the `movement` line can read it",
-                "`gives`, `costs` and `toggles` change it",
+                "`gives`, `costs`, `toggles`, `sets` and `clears` change it",
             ]
             raise InputError(f"`{name}` changes during play, so it has no value here", hints=hints)
         if declaration.kind == "let":

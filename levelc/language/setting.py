@@ -18,7 +18,7 @@ from levelc.language.states import States
 from levelc.language.tile_mechanics import MECHANICS, mechanics_of
 from levelc.language.tree import Declaration, Expr, located
 from levelc.language.values import Named, Value, colour
-from levelc.model.devices import device_of
+from levelc.model.devices import ACTS_AS, PROPERTIES, device_of
 from levelc.model.level import ART_SIDE, MOVEMENT_KINDS, PLAYER_INK, Json, Kind, Setting, Tile
 from levelc.model.selection import AIR, TRAIT_CHARS, Op
 from levelc.model.state import Effect
@@ -202,6 +202,10 @@ def _kind(declaration: Declaration, names: Names, looks: _Looks, states: States)
     if "colour" in fields:
         raise InputError("pictures read `color`, not `colour`", fields["colour"].span)
     own = {key: expr for key, expr in fields.items() if key not in (*looks.of_entity, "char")}
+    read = PROPERTIES if ACTS_AS in own else (ACTS_AS,)
+    for key in [key for key in own if key not in read]:
+        if hints := near_miss(key, read):
+            raise InputError(f"an entity has no property called `{key}`", own[key].span, hints)
     effects = {key: own.pop(key) for key in list(own) if states.is_effect(key)}
     block_name = partial(v.name_of, Op.TILE)
     return Kind(

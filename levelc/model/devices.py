@@ -113,7 +113,8 @@ def _keyframes(
     given: Mapping[str, Json], at: Vec, tour: Sequence[tuple[int, int]]
 ) -> Iterator[Vec]:
     speed, frame = _number(given, "speed", "3", "0.1", 15), 0
-    pause = round(_number(given, "pause", "0", "0", LONGEST))
+    if (pause := int(exact := _number(given, "pause", "0", "0", LONGEST))) != exact:
+        raise InputError("`pause` is a whole number of frames", hints=["for seconds, write 0.5s"])
 
     def key(point: tuple[int, int]) -> Vec:
         return frame, (at[0] + point[0]) * TILE + TILE // 2, (at[1] + point[1]) * TILE

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import product
 from typing import TYPE_CHECKING
 
+from levelc.algorithms.arrays import neighbour
 from levelc.algorithms.grid import cell_at, position
 from levelc.algorithms.logic import FALSE
+from levelc.base.errors import InputError
 from levelc.model.devices import LINK, PLATE
 from levelc.movement.kinds import mover_of
 from levelc.movement.move import CLEAR, InputScript, LocalMove, Move, MoveSet, Trail
@@ -29,16 +32,31 @@ def through_links(graph: Graph) -> Iterator[tuple[LocalMove, int]]:
             yield LocalMove(link.cell, end, move, touches, condition=lands), EVERY_MOVEMENT
 
 
+def _check_plate(graph: Graph, plate: int) -> None:
+    """It acts at the first touch, so it is proved only where a step onto it can't be upset."""
+    terrain, (x, y, _) = graph.terrain, position(plate, graph.terrain.size)
+    movement, wrap = terrain.setting.movement, terrain.setting.wrap
+    above = mover_of(terrain.setting).rows(movement.constants) - movement.side_view
+    unsure = terrain.changes | (terrain.with_mechanics(lambda m: m.is_lost_for_good) != FALSE)
+    around = product((-1, 0, 1), range(-1, above + 1), (0,))
+    moving = terrain.with_mechanics(lambda mechanics: mechanics.upsets_moves)
+    if graph.place_at[plate] < 0 or moving[x, max(0, y - 1) : y + 1].any():
+        fault = "must lie on a plain floor, where a player can stop"
+    elif any(neighbour(unsure, offset, wrap).flat[plate] for offset in around):
+        fault = "must not touch a tile that changes during play"
+    else:
+        return
+    raise InputError(f"the pressure plate at ({x}, {y}) {fault}")
+
+
 def onto_plates(graph: Graph, moves: MoveSet) -> Iterator[tuple[LocalMove, int]]:
     """Until a plate is pressed, the only way to touch it is to step onto it, and stop."""
     size, setting = graph.terrain.size, graph.terrain.setting
     plates = [device.cell for device in graph.terrain.devices if device.role == PLATE]
     steps = (moves.walked != 0) & (abs(moves.dx) + abs(moves.dy) == 1)
-    if not plates:
-        return
-    changes = graph.terrain.changes
-    body_rows = mover_of(setting).rows(setting.movement.constants)
-    for number in steps.nonzero()[0].tolist():
+    for plate in plates:
+        _check_plate(graph, plate)
+    for number in steps.nonzero()[0].tolist() if plates else ():
         step = moves[number]
         needs = [
             (need, *at)
@@ -48,10 +66,6 @@ def onto_plates(graph: Graph, moves: MoveSet) -> Iterator[tuple[LocalMove, int]]
         for plate in plates:
             x, y, z = position(plate, size)
             start = x - step.dx, y - step.dy, z
-            # The plate acts at the first touch, so the rest of the step mustn't depend on it.
-            rows = range(y - 1, y + body_rows) if setting.movement.side_view else (y, start[1])
-            if changes[[x, start[0] % size[0]]].take(rows, axis=1, mode="wrap").any():
-                continue
             if all(
                 w or 0 <= n < most for n, most, w in zip(start, size, setting.wrap, strict=True)
             ):

@@ -10,12 +10,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from levelc.algorithms.arrays import touching
+from levelc.algorithms.arrays import neighbour, touching
 from levelc.algorithms.graphs import components
 from levelc.algorithms.grid import Array
 from levelc.algorithms.logic import FALSE, TRUE
 from levelc.base.errors import InputError
-from levelc.model.selection import GROUND, SOLID, SPAWNS, Op, Selection
+from levelc.model.selection import CLIMBABLE, DEADLY, GROUND, ONE_WAY, SOLID, SPAWNS, Op, Selection
 from levelc.model.terrain import Terrain
 from levelc.movement.graph import Graph
 from levelc.query.world import World
@@ -152,12 +152,19 @@ def lasting(request: Request, cells: Selection) -> None:
     world = request.world
     if not (world.terrain.has_dynamic_tiles and world.tally(cells)):
         return
-    relied_on = world.ways.in_all_states.relies_on
+    relied_on, having = world.ways.in_all_states.relies_on, world.terrain.having
+    floors = np.any([having(trait) != FALSE for trait in (SOLID, ONE_WAY, CLIMBABLE)], axis=0)
+    floors &= (having(DEADLY) != TRUE) & (
+        world.terrain.with_mechanics(lambda m: m.crumbles) != TRUE
+    )
     for number, tile in enumerate(world.setting.tiles):
         if tile.mechanics.is_lost_for_good:
             there = world.terrain.holding(np.arange(len(world.setting.tiles)) == number)
             # No listed move uses a floor that crumbles, but they do stand on what can be broken.
-            if (there.flat[list(relied_on)] if tile.mechanics.crumbles else there).any():
+            # And one that lies on a floor would leave a new place, which nothing has judged.
+            matters = neighbour(floors, (0, -1, 0), world.wrap) | (not tile.mechanics.crumbles)
+            matters.flat[list(relied_on)] = True
+            if there[matters].any():
                 hints = ["give the tile `returns`, so that it comes back"]
                 if "places" in request.arguments:
                     hints.append(

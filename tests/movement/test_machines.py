@@ -149,6 +149,8 @@ def test_a_tile_that_never_comes_back_is_a_way_but_no_promise():
 
 def test_a_crumbling_tile_that_nothing_relies_on_is_covered():
     assert not faults(checked("........ ........ S......G ###rr###", "require winnable"))
+    with pytest.raises(InputError, match="wastes `rotten`"):
+        checked("........ ........ S......G ###rr### ########", "require winnable")
 
 
 def test_no_route_stands_on_what_another_has_broken():
@@ -170,13 +172,26 @@ require winnable(places = nowhere)
 @pytest.mark.parametrize("library", ["platformer", "top_down"])
 @pytest.mark.parametrize(
     ("row", "wins"),
-    [("S.+..Y.G", True), ("S.+.-.YG", False), ("S-+Y.-.G", True), ("S.+..Y-G", False)],
+    [("S.+..Y.G", True), ("S.+.-.YG", False), ("S-+.Y.-G", True)],
 )
 def test_a_pressure_plate_always_triggers(library, row, wins):
     level = check(f"########\n{row}\n########", f"use {library}\n{PLATES}", routes=True)
     assert faults(level) == (set() if wins else {("winnable", "no_way")})
     if wins:
         assert_replays(level)
+
+
+@pytest.mark.parametrize(
+    ("drawn", "fault"),
+    [
+        ("..+.Y. S...YG ######", "must lie on a plain floor"),
+        ("S.+.YG ##>###", "must lie on a plain floor"),
+        ("S..+YG ######", "must not touch a tile that changes"),
+    ],
+)
+def test_a_plate_that_no_step_can_be_proved_onto_is_refused(drawn, fault):
+    with pytest.raises(InputError, match=fault):
+        checked(drawn, PLATES)
 
 
 def test_a_runner_can_jump_over_a_plate():
@@ -273,6 +288,9 @@ def test_lifts_that_differ_spoil_a_symmetry():
         ('entity a { acts_as = "platfrom" }', "nothing `acts_as`"),
         ('entity a { acts_as = "hazard", path = (1, 2, 3) }', "a `path` is up to"),
         ('entity a { acts_as = "hazard", speed = 0 }', "`speed` must be a number"),
+        ('entity a { act_as = "hazard" }', "did you mean `acts_as`"),
+        ('entity a { acts_as = "hazard", pth = (1, 0) }', "did you mean `path`"),
+        ('entity a { acts_as = "hazard", pause = 0.5 }', "for seconds, write 0.5s"),
         ('entity a is goal { acts_as = "enemy" }', "stays in its cell"),
         ("tile a { slope = (0, 1) }", "must be solid"),
         ("tile a { solid, slope = (1, 1) }", "must differ"),
