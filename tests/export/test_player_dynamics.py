@@ -22,6 +22,7 @@ from support.player import (
 from support.random_maps import KEYS, random_map, random_rooms
 from support.studios import chromium
 
+import levelc
 from levelc.model.level import Route
 from levelc.model.units import TILE
 
@@ -183,9 +184,11 @@ def test_so_do_the_proved_routes_with_their_waits(page, name):
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_and_so_do_a_walkers_among_links_and_plates(page, seed):
+def test_and_so_do_a_walkers_among_links_and_plates(page, seed, monkeypatch):
     drawn = random_rooms(seed, "SOOOpq").replace("I", "g").replace("#", "g")
-    level = play(page, check(drawn, f"use top_down\n{KEYS}\n{LINKS}"))
+    without_routes(monkeypatch)
+    lender = write("lender.lg", f"use top_down\n{KEYS}\n{LINKS}")
+    level = play(page, levelc.load(write("map.txt", drawn), lender))
     routes = list(wild_routes(level, seed, 40, "UDE"))
     assert agree(page, level, routes) > 1000
 

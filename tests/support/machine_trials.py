@@ -14,7 +14,6 @@ from judges.random_play import Inputs
 import levelc
 from levelc.algorithms.graphs import NEVER
 from levelc.algorithms.grid import cell_at
-from levelc.base.errors import InputError
 from levelc.export.formats import Output
 from levelc.model.level import Route
 from levelc.movement.search.flood import flooded
@@ -99,11 +98,7 @@ class Trial:
     def routes(self, sources: int = 3) -> Iterator[str]:
         """Each must replay in the time given. Those from other places meet machines at other times."""
         world, size = self.world, self.level.size
-        try:
-            places = world.ways.graph.cells.tolist()
-        except InputError as error:  # The plates are put anywhere, to try the physics.
-            assert "pressure plate" in str(error)
-            return
+        places = world.ways.graph.cells.tolist()
         things = [cell_at(entity.at, size) for entity in self.level.entities]
         targets, reached = list(dict.fromkeys(places + things)), set()
         others = random.Random(self.seed).sample(places, min(sources - 1, len(places)))

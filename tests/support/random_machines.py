@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import random
+from dataclasses import replace
 
 import numpy as np
 
 from levelc import InputError, replay
 from levelc.model.level import Entity, Level, Route, Setting
 from levelc.model.properties import Link, Properties
+from levelc.movement.graph import Graph
+from levelc.query.world import World
 from support.random_levels import random_movement, setting_of
 
 # What each mechanic draws. In capitals or signs are tiles, and in small letters entities.
@@ -55,7 +58,21 @@ def random_machine(seed: int) -> Level:
     while True:
         level = _furnished(dice, setting, mechanics, _tiles(dice, mechanics, wrap))
         if level and _starts_alive(level):
-            return level
+            return with_provable_plates(level)
+
+
+def with_provable_plates(level: Level) -> Level:
+    """Without those that lie where levelc refuses them."""
+    while "plate" in level.setting.kind_named:
+        try:
+            Graph(World.of(level).terrain, played=())
+            break
+        except InputError as error:
+            kept = (e for e in level.entities if f"plate at {e.at[:2]}" not in str(error))
+            if len(entities := tuple(kept)) == len(level.entities):
+                raise
+            level = replace(level, entities=entities)
+    return level
 
 
 def _starts_alive(level: Level) -> bool:
