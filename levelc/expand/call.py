@@ -32,7 +32,7 @@ SIZE = ("width", "height", "depth?")
 class Call:
     def __init__(self, frame: Frame, step: Step, signature: Signature) -> None:
         self.frame, self.step, self.scope, self.words = frame, step, frame.scope, step.words
-        self.expander = frame.expander
+        self.expander, self.signature = frame.expander, signature
         self.canvas = frame.expander.canvas
         self.env = frame.env(step.name)
         self.dice = self.env.dice

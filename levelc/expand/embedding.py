@@ -23,7 +23,8 @@ class RoomNode(NamedTuple):
     headings: Sequence[Heading]
 
 
-def embed(tree: Sequence[RoomNode], columns: int, rows: int, dice: Dice) -> list[Slot] | None:
+def placing_order(tree: Sequence[RoomNode]) -> tuple[list[int], list[int]]:
+    """The rooms in the order to place them, and the size of the tree under each."""
     children: list[list[int]] = [[] for _ in tree]
     sizes = [1] * len(tree)
     for room, (parent, _) in reversed(list(enumerate(tree))):
@@ -35,6 +36,11 @@ def embed(tree: Sequence[RoomNode], columns: int, rows: int, dice: Dice) -> list
     while pending:
         order += (siblings := children[pending.pop()])
         pending += sorted(siblings, key=sizes.__getitem__, reverse=True)
+    return order, sizes
+
+
+def embed(tree: Sequence[RoomNode], columns: int, rows: int, dice: Dice) -> list[Slot] | None:
+    order, sizes = placing_order(tree)
     for _ in range(RESTARTS):
         if slots := _Attempt(tree, sizes, (columns, rows), dice).run(order):
             return [slots[room] for room in range(len(tree))]

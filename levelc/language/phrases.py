@@ -108,14 +108,23 @@ class PhraseGrouper:
             following.body is None if following else signature.braces == "alternatives"
         ):
             raise self._misused(step, f"`{head.name}` needs steps in braces, without sizes")
-        if signature.braces == "body" and not pending:
+        if signature.braces == "body" and not pending and not self._draws(step):
             raise self._misused(step, f"nothing follows `{head.name}`, so it has no effect")
         return step
+
+    def _draws(self, step: Step) -> bool:
+        signature = self._signatures[step.name]
+        if not signature.draws:
+            return False
+        given = bind(step.name, signature.parameters, step.call, step.span).get(signature.draws)
+        return given is not None and not self._shadowing.names_rule_or_tile(given)
 
     def _with_braces(self, step: Step, pending: deque[Step], depth: int) -> Step:
         if not self._signatures[step.name].braces:
             return step
         if not (pending and pending[0].kind == "group"):
+            if self._draws(step):
+                return step
             # With no braces, an operation applies to the one step that follows it.
             rest = self._steps(pending, depth, just_one=True)
             return step._replace(body=(Alternative(rest, None, step.span),))

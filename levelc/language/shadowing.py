@@ -47,6 +47,10 @@ class Shadowing:
         """Or an entity."""
         return word.name in self._names and self._names[word.name].kind in ("tile", "entity")
 
+    def names_rule_or_tile(self, expr: Expr) -> bool:
+        name = expr.value if expr.kind in ("name", "call") else ""
+        return name in self._rules or (name in self._names and self._names[name].kind == "tile")
+
     def is_variable(self, word: Step) -> bool:
         """Whether a `let`, a parameter or an argument has the name, anywhere."""
         return any(name == word.name for _, name in self._held)

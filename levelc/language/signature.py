@@ -17,6 +17,7 @@ class Signature(NamedTuple):
     "alternatives". `names` says that a name follows, and whether it is a region's or a stage's.
     `binds` has the names that it sets for the steps that it runs, besides `index` and `parts`.
     `idle` says why its steps may never run. It is empty for one that is as much a test as `if` is.
+    If it is given the blocks that `draws` names, it needs no steps, and takes them only in braces.
     """
 
     example: str
@@ -27,6 +28,7 @@ class Signature(NamedTuple):
     names: str = ""
     binds: tuple[str, ...] = ()
     idle: str = "this left no cells"
+    draws: str = ""
 
 
 def bind(

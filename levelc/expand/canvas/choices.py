@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 from levelc.algorithms.logic import TRUE, Logic
 from levelc.base import limits
@@ -37,6 +38,15 @@ class OpenChoices:
                 self._best.add(self.guard)
             yield self.guard
         self.guard = choice.within
+
+    @contextmanager
+    def assuming(self, condition: int) -> Iterator[None]:
+        """What is done meanwhile also hangs on a condition, which the best options must meet."""
+        outer, self.guard = self.guard, self.logic.all((self.guard, condition))
+        if outer in self._best:
+            self._best.add(self.guard)
+        yield
+        self.guard = outer
 
     @property
     def is_in_best_option(self) -> bool:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,13 +11,16 @@ from levelc.algorithms.grid import AXES
 from levelc.base import limits
 from levelc.base.errors import InputError
 from levelc.expand.call import SIDES, Call, operation
+from levelc.expand.drawn_rooms import Room, lay_out_blocks
 from levelc.expand.embedding import RoomNode, Slot, embed
 from levelc.expand.expander import DraftFailed
 from levelc.expand.operations.choices import described, leave_open
 from levelc.expand.operations.structure import region_names
 from levelc.expand.operations.writes import AIR_TILE
 from levelc.expand.passages import HEADINGS, Heading, Passage, Passages, floor_of
-from levelc.language.values import Value
+from levelc.language import values as v
+from levelc.language.drawings import Drawing
+from levelc.language.values import Named, Value
 from levelc.solve.choice import OPTIONAL, SPARE
 
 _WAYS: dict[str, tuple[Heading, ...]] = {
@@ -26,20 +28,16 @@ _WAYS: dict[str, tuple[Heading, ...]] = {
     **{AXES[axis]: ((axis, 1), (axis, -1)) for axis in (0, 1)},
 }
 USUAL_REACH = 6
-
-
-class _Room(NamedTuple):
-    call: Call
-    node: RoomNode
-    via: Value
-    depth: int
+_FOR_BLOCKS = ("exits", "cap", "loops", "choices")
+_NEEDS_BLOCKS = "it is for rooms that are given blocks, as in `room(caves)`"
 
 
 @dataclass
 class _RoomGraph:
     via: Value
     guard: int
-    rooms: list[_Room] = field(default_factory=list)
+    rooms: list[Room] = field(default_factory=list)
+    spares: list[Room] = field(default_factory=list)
     last: int | None = None
 
 
@@ -51,6 +49,10 @@ def _room_graph(call: Call) -> _RoomGraph:
     if graph.guard != call.canvas.choices.guard:
         raise InputError("the solver can choose what is in a room, but not which rooms there are")
     return graph
+
+
+def _is_drawn(value: Value) -> bool:
+    return v.is_list(value) or (isinstance(value, Named) and value.kind == "block")
 
 
 def _passage_size(call: Call) -> tuple[int, int]:
@@ -68,19 +70,40 @@ def _record(call: Call, passage: Passage) -> None:
     call.canvas.regions.connect(cells, passage.scope.axes[0], passage[:2])
 
 
-@operation("room(via = Lock) { Hall }", ("via?",), (tuple(_WAYS),), braces="body", idle="")
+@operation(
+    "room(via = Lock) { Hall }",
+    ("blocks?", "via?", "cap?", "loops?"),
+    (tuple(_WAYS), (SPARE,)),
+    braces="body",
+    idle="",
+    draws="blocks",
+)
 def room(call: Call) -> None:
     graph = _room_graph(call)
     if len(graph.rooms) >= limits.ROOMS:
         raise InputError(f"a layout can't have more than {limits.ROOMS} rooms")
-    if graph.last is None and graph.rooms:
+    if graph.last is None and (graph.rooms or SPARE in call.words):
         raise InputError(
             "this room is joined to no other", hints=["put a `room` before the `branch`"]
         )
-    node = RoomNode(graph.last, _WAYS[call.words[0]] if call.words else HEADINGS)
+    node = RoomNode(graph.last, next((_WAYS[w] for w in call.words if w in _WAYS), HEADINGS))
     depth = 0 if graph.last is None else graph.rooms[graph.last].depth + 1
-    graph.last = len(graph.rooms)
-    graph.rooms.append(_Room(call, node, call.value("via", graph.via), depth))
+    given, via, blocks = call.value("blocks"), call.value("via", graph.via), list[Drawing]()
+    if given is not None and call.step.body and "via" not in call.given and not _is_drawn(given):
+        via = given  # A rule or a tile may come first, with no name.
+    elif given is not None:
+        blocks = call.need("blocks", lambda _: call.drawings(given, "block"))
+    if not blocks:
+        call.refuse(_FOR_BLOCKS, _NEEDS_BLOCKS)
+        if SPARE in call.words:
+            raise InputError("a `spare` room needs blocks", hints=["as in `room spare (caves)`"])
+    if graph.rooms and bool(blocks) != bool(graph.rooms[0].blocks):
+        raise InputError("either every room of a layout is given blocks, or none is")
+    if SPARE in call.words:
+        graph.spares.append(Room(call, node, via, depth, blocks))
+    else:
+        graph.last = len(graph.rooms)
+        graph.rooms.append(Room(call, node, via, depth, blocks))
 
 
 @operation("branch { room Vault }", braces="body")
@@ -93,13 +116,13 @@ def branch(call: Call) -> None:
 
 @operation(
     "layout(12, 6, via = Door) { times 3 room Hall }",
-    ("width", "height", "via?", "wide?", "tall?"),
+    ("width", "height", "via?", "wide?", "tall?", *(f"{name}?" for name in _FOR_BLOCKS)),
     braces="body",
 )
 def layout(call: Call) -> None:
     size, expander = _passage_size(call), call.expander
     _, deep = call.canvas.room_geometry.plan_axes
-    graph = _RoomGraph(call.value("via", AIR_TILE), call.canvas.choices.guard)
+    graph = _RoomGraph(call.value("via"), call.canvas.choices.guard)
     outer, expander.room_graph = expander.room_graph, graph
     call.run(call.scope)
     expander.room_graph = None
@@ -107,6 +130,13 @@ def layout(call: Call) -> None:
         raise InputError("nothing in this layout makes a `room`")
     width = call.need("width", partial(call.length, axis=0))
     height = call.need("height", partial(call.length, axis=deep))
+    if rooms[0].blocks:
+        if not min(width, height):
+            raise InputError("a slot is at least 1 cell each way")
+        lay_out_blocks(call, rooms, graph.spares, (width, height))
+        expander.room_graph = outer
+        return
+    call.refuse(_FOR_BLOCKS, _NEEDS_BLOCKS)
     columns, rows = call.scope.size[0] // max(1, width), call.scope.size[deep] // max(1, height)
     slots = None
     if min(width, height) and len(rooms) <= columns * rows:
@@ -143,7 +173,8 @@ def layout(call: Call) -> None:
             hint = "leave a cell of wall between rooms, and open cells along their sides"
             raise DraftFailed("no passage leads to this room from the one before", span, [hint])
         _record(call, passage)
-        expander.apply(room.via, room.call.frame._replace(scope=passage.scope), span)
+        via = AIR_TILE if room.via is None else room.via
+        expander.apply(via, room.call.frame._replace(scope=passage.scope), span)
     expander.room_graph = outer
 
 

@@ -20,10 +20,13 @@ def region_names(value: Value) -> list[str]:
 
 @operation("region tower { Tower }", ("**",), braces="optional", names="region", idle="")
 def region(call: Call) -> None:
+    call.expander.run(call.step.body or (), call.frame._replace(regions=add_region(call)))
+
+
+def add_region(call: Call) -> tuple[int, ...]:
     attributes = {name: call.need(name, v.to_json) for name in call.given}
     copies = call.canvas.copies(call.canvas.cells_of(call.scope), call.scope.copying)
-    numbers = call.canvas.regions.add(call.words[0], copies, call.frame.regions, attributes)
-    call.expander.run(call.step.body or (), call.frame._replace(regions=numbers))
+    return call.canvas.regions.add(call.words[0], copies, call.frame.regions, attributes)
 
 
 @operation("later decor { Grass }", braces="body", names="stage", idle="")
