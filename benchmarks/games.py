@@ -25,7 +25,7 @@ from levelc.compile import compiler, level_reader
 from levelc.export.formats.json_file import to_json
 from levelc.query.world import World
 
-GENRES = ("scroller", "dungeon", "vania")
+GENRES = ("scroller", "dungeon", "vania", "mines")
 PLAYED_OUT = 20  # Dungeons in which every cell and inventory is also searched by the judge.
 
 

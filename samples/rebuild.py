@@ -24,6 +24,7 @@ PICTURES = {
     "starter": ("starter", 7, {}, ()),
     "dungeon": ("dungeon", 7, {}, ()),
     "vania": ("vania", 7, {}, ()),
+    "mines": ("mines", 7, {}, ()),
     "scroller": ("scroller", 7, {"width": 130}, ()),
     "factory": ("factory", 7, {}, ()),
     "precision": ("precision", 5, {}, ()),

@@ -65,7 +65,8 @@ def check_history(level):
 
 
 @pytest.mark.parametrize(
-    "grammar", ["arena", "cavern", "king", "scroller", "dungeon", "house", "rescue", "patchwork"]
+    "grammar",
+    ["arena", "cavern", "king", "scroller", "dungeon", "mines", "house", "rescue", "patchwork"],
 )
 def test_the_steps_add_up_to_the_level_and_keeping_them_changes_nothing(grammar):
     level = compiler.build(grammar, "2", {}, history=True)

@@ -40,14 +40,28 @@ def test_a_scroller_is_finished_and_gets_harder(seed):
 def test_a_dungeon_has_its_rooms_and_loops_and_cannot_be_lost(seed, rooms):
     _, data = saved("dungeon", seed, rooms=rooms)
     assert len(data["regions"]) == rooms <= len(data["connections"])
+    assert len({sum(run[3] for run in region["cells"]) for region in data["regions"]}) >= 4
     assert side_view.replays(side_view.Map(data), *to(data, "goal"))
     if rooms < 20:
         _, reached, winning = side_view.every_situation(data)
         assert reached == winning
 
 
+def test_mines_lead_from_the_top_floor_to_the_bottom_and_differ():
+    shapes = set()
+    for seed in range(1, 5):
+        _, data = saved("mines", seed)
+        scenery, (route,) = side_view.Map(data), to(data, "goal")
+        heights = {entity["kind"]: entity["at"][1] for entity in data["entities"]}
+        assert heights["spawn"] > 24 and heights["goal"] <= 8
+        assert all(side_view.replays(scenery, r) for r in (route, *to(data, "powerup")))
+        shapes.add(frozenset(side_view.solid_cells(scenery)))
+    assert len(shapes) == 4
+
+
 def test_a_vania_needs_each_ability():
     _, data = saved("vania", 1, rooms=14)
+    assert len(data["regions"]) == 14 <= len(data["connections"])
     (route,) = to(data, "goal")
     assert side_view.replays(side_view.Map(data), route)
     kinds = {tuple(entity["at"]): entity["kind"] for entity in data["entities"]}
