@@ -71,10 +71,9 @@ def with_doorways(path: Path) -> str:
     return text_of(cells[4:-4, 4:-4])
 
 
-def timing(own: dict[str, str], line: str, side: int) -> dict[str, float]:
+def timing(own: dict[str, str], offsets: np.ndarray) -> dict[str, float]:
     """At the game's speed of 1, a platform takes 4 s along its line, however long that is."""
-    points = np.array([point.split(",") for point in line.split()], float)
-    cells = np.trunc((offsets := (points - points[0]) / side) + np.copysign(0.5, offsets))
+    cells = np.trunc(offsets + np.copysign(0.5, offsets))
     length, start = sum(math.dist(*leg) for leg in pairwise(cells)), float(own.get("start", 0.5))
     return {
         "speed": min(15, length * float(own.get("speed", 1)) / 4),
@@ -86,7 +85,7 @@ def with_doors_sorted(path: Path) -> str:
     """Play starts at the door called `main`, and an exit is a door to another map."""
     root = ElementTree.parse(path).getroot()
     side = int(root.attrib["tilewidth"])
-    lines = {x.get("name"): x.find("polyline") for x in root.iter("object")}
+    lines = {x.get("name"): x for x in root.iterfind(".//object[polyline]")}
     for placed in root.iter("object"):
         own = {p.get("name"): p.get("value", "") for p in placed.iter("property")}
         if placed.get("type") == "door":
@@ -96,7 +95,14 @@ def with_doors_sorted(path: Path) -> str:
             if kind == "exit":  # Its foot may be sunk in a slope, so aim a cell higher.
                 placed.set("y", str(float(placed.attrib["y"]) - side))
         elif placed.get("type") == "movingplatform":
-            for name, value in timing(own, lines[own["line"]].attrib["points"], side).items():
+            line = lines[own["line"]]
+            listed = line.find("polyline").attrib["points"].split()
+            points = np.array([point.split(",") for point in listed], float)
+            # The game centres it on its line, wherever it was drawn.
+            for axis, size, first in zip("xy", ("width", "height"), points[0], strict=True):
+                at = float(line.attrib[axis]) + first - float(placed.attrib[size]) / 2
+                placed.set(axis, str(at))
+            for name, value in timing(own, (points - points[0]) / side).items():
                 ElementTree.SubElement(placed[0], "property", name=name, value=f"{value:.3f}")
         elif own.get("drown") == "true" and own.get("death") != "true":  # Only over one's head.
             if (depth := float(placed.attrib["height"]) - 1.7 * side) <= 0:
