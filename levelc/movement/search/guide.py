@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import weakref
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple, TypeAlias
 
 from levelc.algorithms.graphs import NEVER
@@ -90,7 +91,10 @@ class Guide:
 
     def __init__(self, space: Space, distances: Distances | None = None) -> None:
         self._space, self._distances, self.has_goal = space, distances, distances is not None
-        self._choices, self._targets = cache(self._choices_in), cache(self._targets_of)
+        # A cycle would keep the distances, which can be large, until the next full collection.
+        itself = weakref.proxy(self)
+        self._choices = cache(partial(Guide._choices_in, itself))
+        self._targets = cache(partial(Guide._targets_of, itself))
 
     def left(self, body: Body, node: int) -> int:
         return self._distances.of(node, self._space.ruler.at(body.x)) if self._distances else 0
