@@ -42,6 +42,8 @@ RUNS: list[tuple[str, dict[str, Any], int]] = [
     ("tower", {}, 200),
     ("cavern", {}, 200),
     ("king", {}, 200),
+    ("brawl", {}, 200),
+    ("flags", {}, 200),
 ]
 # Parameters, seeds, how many times faster than the peer, and the most that one seed may take.
 SPEEDS: list[tuple[dict[str, Any], int, int, float | None]] = [

@@ -17,10 +17,7 @@ from levelc import tournament
 HERE = Path(__file__).parent
 PICTURES = {
     "arena": ("arena", 7, {}, ()),
-    "tower": ("tower", 7, {}, ()),
     "cavern": ("cavern", 7, {}, ()),
-    "king": ("king", 7, {}, ()),
-    "ctf": ("ctf", 5, {}, ()),
     "starter": ("starter", 7, {}, ()),
     "dungeon": ("dungeon", 7, {}, ()),
     "vania": ("vania", 7, {}, ()),
@@ -42,7 +39,22 @@ LARGE = {
     "world": (9, {}, {"area": (0, 0, 255, 255)}, 800),
 }
 
+GALLERIES = ("tower", "king", "brawl", "flags")
+
+
+def draw_gallery(grammar: str) -> None:
+    """Seeds 1 to 12, in rows of three."""
+    pictures = [levelc.render(levelc.build(grammar, seed), scale=1) for seed in range(1, 13)]
+    width, height = (side + 8 for side in pictures[0].size)
+    sheet = Image.new("RGB", (3 * width - 8, 4 * height - 8), "white")
+    for index, picture in enumerate(pictures):
+        sheet.paste(picture, (index % 3 * width, index // 3 * height))
+    sheet.save(HERE / f"{grammar}.png", optimize=True)
+
+
 if __name__ == "__main__":
+    for name in GALLERIES:
+        draw_gallery(name)
     for name, (grammar, seed, params, overlays) in PICTURES.items():
         level = levelc.build(grammar, seed, params)
         scale = 2 if level.size[2] > 1 else 1 if level.size[0] > 64 else None

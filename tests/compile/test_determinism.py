@@ -30,6 +30,7 @@ CASES = [
 
 LARGER = ["scroller 1", "dungeon 1", "vania 1 rooms=14", "house 8", "house 9", "keep 1", "rescue 3"]
 LARGER += ["skirmish 1 width=96", "factory 1", "precision 2", "mines 1"]
+LARGER += ["brawl 1", "flags 1"]
 
 
 def fingerprints(cases=CASES):

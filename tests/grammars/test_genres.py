@@ -71,8 +71,8 @@ def test_a_vania_needs_each_ability():
         assert not side_view.replays(side_view.Map(data), route | {"uses": fewer})
 
 
-def test_each_team_of_ctf_has_a_flag_that_links_to_its_own_pad():
-    level = compiler.build("ctf", "5", {})
+def test_each_team_of_flags_has_a_flag_that_links_to_its_own_pad():
+    level = compiler.build("flags", "5", {})
     teams = {entity.at: entity.properties.get("team") for entity in level.entities}
     flags = [entity for entity in level.entities if entity.kind == "flag"]
     assert [(teams[flag.at], teams[flag.properties["scores_at"].at]) for flag in flags] == [
