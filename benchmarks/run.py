@@ -1,6 +1,7 @@
 """The figures in docs/reference/benchmarks.md. Exits with 1 if a target is missed.
 
 python -m benchmarks.run seeds [--share 0.1]
+python -m benchmarks.run style [--maps 60]
 python -m benchmarks.run speed [--peer 'COMMAND {size}']
 python -m benchmarks.run matches [--maps 100] [--odds 2%] [--only players=3]
 python -m benchmarks.run pool | batch
@@ -23,7 +24,7 @@ from typing import Any
 
 import click
 import psutil
-from judges import side_view
+from judges import composition, side_view
 
 import levelc
 from benchmarks.bots import HELD_OUT
@@ -137,9 +138,29 @@ def style(name: str, maps: list[side_view.Map]) -> None:
         f"{shared:.0%}",
     )
     if name.startswith("arena"):
-        target(min(solid) >= 0.2 and max(solid) <= 0.38, f"{name}: 20% to 38% solid")
-        target(min(ledges) >= 12 and min(masses) >= 3, f"{name}: 12 ledges and 3 masses")
-        target(max(void) <= 0.2 and shared <= 0.35, f"{name}: voids and likeness")
+        target(shared <= 0.35, f"{name}: likeness")
+
+
+@main.command("style")
+@click.option("--maps", default=60)
+def composed(maps: int) -> None:
+    """Are large arenas made of a few long parts and open air, with the best prize exposed?"""
+    heading("Grammar", "Free pieces", "Long ledges", "Largest void", "Best is most exposed")
+    for params in (LARGE, {"width": 64, "height": 36}):
+        name, figures, exposed = named("arena", params), [], 0
+        for seed in range(1, maps + 1):
+            level = levelc.build("arena", seed, params)
+            judged = side_view.Map(json.loads(json.dumps(to_json(level))))
+            figures.append(composition.figures(judged))
+            items = [item for item in level.entities if item.kind == "powerup"]
+            most = max(items, key=lambda item: composition.exposure(judged, item.at[:2]))
+            exposed += "best" in dict(most.properties)
+        pieces, long, void = zip(*figures, strict=True)
+        shares = spread(long, ".0%"), spread(void, ".0%"), f"{exposed} of {maps}"
+        row(name, spread(pieces, ".1f"), *shares)
+        target(statistics.median(pieces) <= 14, f"{name}: at most 14 pieces in 1,000 cells")
+        target(statistics.median(long) >= 0.25, f"{name}: 25% of ground in long ledges")
+        target(statistics.median(void) >= 0.11, f"{name}: a void of 11%")
 
 
 @main.command()

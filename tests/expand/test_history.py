@@ -193,7 +193,7 @@ def test_each_entity_is_put_down_to_the_line_that_placed_it(kind):
 
 def test_each_change_to_an_arena_has_a_requirement_for_its_reason():
     reasons = []
-    for seed in range(1, 7):
+    for seed in range(1, 10):
         level = compiler.build("arena", str(seed), {}, history=True)
         options = {
             o

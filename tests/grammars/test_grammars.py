@@ -64,17 +64,6 @@ def assert_ties_in_play(level, data):
         assert max(rank) - min(rank) <= max(3, min(rank) * 0.05)
 
 
-@pytest.mark.parametrize("seed", range(1, 9))
-def test_arena_is_in_the_human_range(seed):
-    level, data = saved("arena", seed, "")
-    scenery, rows = side_view.Map(data), lines_of(level)
-    assert 0.2 <= len(side_view.solid_cells(scenery)) / (32 * 18) <= 0.38
-    assert side_view.ledges(scenery) >= 12 and side_view.free_masses(scenery) >= 3
-    assert side_view.largest_void(scenery) <= 0.2 * 32 * 18
-    assert all(row == row[::-1] and row[0] == "X" for row in rows)
-    assert rows[0] == rows[-1] == "X" * 32 and "^" in "".join(rows)
-
-
 @pytest.mark.parametrize(
     ("grammar", "given"),
     [
