@@ -53,6 +53,11 @@ if __name__ == "__main__":
         if width > 600:  # A palette makes it a third of the size, but would dull small markers.
             picture = picture.quantize(dither=Image.Dither.NONE)
         picture.save(HERE / f"{name}.png", optimize=True)
+    gallery = Image.new("RGB", (3 * 520 - 8, 4 * 296 - 8), "white")
+    for number in range(12):
+        picture = levelc.render(levelc.build("arena", number + 1), scale=1)
+        gallery.paste(picture, (number % 3 * 520, number // 3 * 296))
+    gallery.save(HERE / "arenas.png", optimize=True)
     levelc.save(levelc.build("arena", 2, history=True), HERE / "steps.gif")
     with tempfile.TemporaryDirectory() as scratch:
         tournament.make("arena", Path(scratch, "pool"), 9, "cup", {"players": 4, "height": 24})

@@ -58,8 +58,8 @@ def build_setting(names: Names) -> Setting:
 def _refuse_shared_chars(names: Names) -> None:
     owners: dict[str, tuple[str, Expr]] = {}
     for declaration in (*names.grammar.declared("tile"), *names.grammar.declared("entity")):
-        if expr := declaration.fields.get("char"):
-            char = names.env(declaration.name).get(expr, _char)
+        expr = declaration.fields.get("char")
+        if expr and (char := names.env(declaration.name).get(expr, _char)):
             owner, first = owners.setdefault(char, (declaration.name, expr))
             if owner != declaration.name:
                 if expr.span.source != names.grammar.source:  # Blame the user's line.
@@ -75,6 +75,9 @@ def _team_count(value: Value) -> int:
 
 
 def _char(value: Value) -> str:
+    """Empty for `false`, which takes away the character that a library gave."""
+    if value is False:
+        return ""
     if len(v.text(value)) != 1 or value in "?|" or value.isspace() or not value.isprintable():
         raise v.mismatch("one character, other than ? and |", value)
     return v.text(value)
@@ -172,7 +175,7 @@ def _tile(declaration: Declaration, names: Names, looks: _Looks, states: States)
         message = f"`{name}` has no traits, so there is nothing to open"
         raise InputError(message, declaration.span, ["add `solid`"])
     usual = next((char for trait, char in TRAIT_CHARS.items() if trait in traits), ".")
-    char = env.get(fields["char"], _char) if "char" in fields else usual
+    char = "char" in fields and env.get(fields["char"], _char) or usual
     pace = env.get(fields["pace"], _pace) if "pace" in fields.keys() - {*known} else None
     movement = names.grammar.single["movement"].fields["call"].value
     if pace and not (movement in MOVEMENT_KINDS and MOVEMENT_KINDS[movement].top_down):
@@ -211,7 +214,7 @@ def _kind(declaration: Declaration, names: Names, looks: _Looks, states: States)
     return Kind(
         name=declaration.name,
         family=tuple(family),
-        char=env.get(fields["char"], _char) if "char" in fields else "E",
+        char="char" in fields and env.get(fields["char"], _char) or "E",
         properties={
             key: env.get(expr, block_name if key == "block" and names.version else v.to_json)
             for key, expr in own.items()

@@ -5,13 +5,13 @@ from functools import cache
 from statistics import median
 
 import pytest
-from conftest import lines_of
 from judges import composition, side_view
 from support import corners
 
 from levelc.base.errors import InputError
 from levelc.compile import compiler
 from levelc.export.formats.json_file import to_json
+from levelc.export.formats.text_file import lines_of
 
 PLANS = corners.extremes("arena")[0]["plan"][1:]
 
