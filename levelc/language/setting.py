@@ -175,7 +175,7 @@ def _tile(declaration: Declaration, names: Names, looks: _Looks, states: States)
         message = f"`{name}` has no traits, so there is nothing to open"
         raise InputError(message, declaration.span, ["add `solid`"])
     usual = next((char for trait, char in TRAIT_CHARS.items() if trait in traits), ".")
-    char = "char" in fields and env.get(fields["char"], _char) or usual
+    char = ("char" in fields and env.get(fields["char"], _char)) or usual
     pace = env.get(fields["pace"], _pace) if "pace" in fields.keys() - {*known} else None
     movement = names.grammar.single["movement"].fields["call"].value
     if pace and not (movement in MOVEMENT_KINDS and MOVEMENT_KINDS[movement].top_down):
@@ -214,7 +214,7 @@ def _kind(declaration: Declaration, names: Names, looks: _Looks, states: States)
     return Kind(
         name=declaration.name,
         family=tuple(family),
-        char="char" in fields and env.get(fields["char"], _char) or "E",
+        char=("char" in fields and env.get(fields["char"], _char)) or "E",
         properties={
             key: env.get(expr, block_name if key == "block" and names.version else v.to_json)
             for key, expr in own.items()
