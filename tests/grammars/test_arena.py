@@ -5,6 +5,7 @@ from functools import cache
 from statistics import median
 
 import pytest
+from conftest import write
 from judges import composition, side_view
 from support import corners
 
@@ -75,3 +76,10 @@ def test_elements_adds_springs_water_ice_and_lifts():
 def test_a_plan_is_refused_where_it_has_no_room():
     with pytest.raises(InputError, match="a plan needs at least"):
         compiler.build("arena", "1", {"plan": "keep", "width": "16"})
+
+
+def test_the_characters_of_elements_are_free_without_them():
+    mine = write("mine.lg", 'use arena\ntile lava { deadly, char = "~" }\nPit -> lava')
+    assert "~" in "".join(lines_of(compiler.build(mine, "1", {"plan": "ship"})))
+    with pytest.raises(InputError, match="already stands for `water`"):
+        compiler.build(mine, "1", {"elements": "true"})
