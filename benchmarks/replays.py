@@ -1,6 +1,6 @@
-"""Does every seed of some side-view grammars build, and do its routes replay elsewhere?
+"""Does every seed of some grammars build, and do its routes replay elsewhere?
 
-python -m benchmarks.replays factory precision [--seeds 200] [--no-browser]
+python -m benchmarks.replays factory precision [--seeds 200] [--replay none]
 """
 
 from __future__ import annotations
@@ -26,33 +26,36 @@ from levelc.export.formats.json_file import to_json
 @click.command()
 @click.argument("grammars", nargs=-1, required=True)
 @click.option("--seeds", default=200)
-@click.option("--browser/--no-browser", default=True, help="Also replay the routes in Chromium.")
-def main(grammars: tuple[str, ...], seeds: int, browser: bool) -> None:
+@click.option("--replay", type=click.Choice(["both", "simulator", "none"]), default="both")
+def main(grammars: tuple[str, ...], seeds: int, replay: str) -> None:
+    """A grammar may be followed by parameters, as in "arena players=4"."""
     heading(
         "Grammar", "Built", "Distinct", "Median", "Slowest", "Routes", "Replayed", "In Chromium"
     )
     with ExitStack() as stack:
         stack.enter_context(chdir(stack.enter_context(tempfile.TemporaryDirectory())))
         player.without_routes(stack.enter_context(pytest.MonkeyPatch.context()))
-        chromium = stack.enter_context(studios.chromium()) if browser else None
+        chromium = stack.enter_context(studios.chromium()) if replay == "both" else None
         page = stack.enter_context(player.clocked_tab(chromium)) if chromium else None
         for grammar in grammars:
-            measure(grammar, seeds, page)
+            measure(grammar, seeds, replay != "none", page)
     report_misses(None)
 
 
-def measure(grammar: str, seeds: int, page: object) -> None:
+def measure(grammar: str, seeds: int, replays: bool, page: object) -> None:
+    name, *given = grammar.split()
+    params = dict(each.split("=") for each in given)
     seconds, maps, routes, replayed, played = [], set(), 0, 0, 0
     for seed in range(1, seeds + 1):
         start = time.process_time()
         try:
-            built = compiler.build_in_full(grammar, str(seed), {})
+            built = compiler.build_in_full(name, str(seed), params)
         except LevelcError as error:
             print(f"{grammar}, seed {seed}: {error}", file=sys.stderr)
             continue
         seconds.append(time.process_time() - start)
         saved = json.loads(json.dumps(to_json(built.level)))
-        found = report_builder.routes(built.world)
+        found = report_builder.routes(built.world) if replays else ()
         maps.add(frozenset(side_view.solid_cells(side_view.Map(saved))))
         routes += len(found)
         replayed += sum(side_view.replays(side_view.Map(saved), r._asdict()) for r in found)
