@@ -21,15 +21,16 @@ def played(grammar, plan, **params):
     assert all(side_view.replays(scenery, route) for route in data["routes"])
     cells = {}
     for entity in level.entities:
-        cells.setdefault(entity.kind, []).append(entity.at[:2])
+        kind = "best" if entity.properties.get("best") else entity.kind
+        cells.setdefault(kind, []).append(entity.at[:2])
     return scenery, cells
 
 
 @pytest.mark.parametrize("plan", plans("tower"))
-def test_a_tower_has_few_parts_and_its_chests_in_the_middle(plan):
+def test_a_tower_has_few_parts_and_its_best_prizes_in_the_middle(plan):
     scenery, cells = played("tower", plan, players="2")
     assert side_view.free_masses(scenery) <= 4
-    assert sorted(x for x, _ in cells["chest"]) == [15, 16]
+    assert sorted(x for x, _ in cells["best"]) == [15, 16]
 
 
 @pytest.mark.parametrize("plan", plans("king"))
