@@ -12,10 +12,12 @@
 %!     only_reached: flag = false)
 %! early
 %! uses ledges, situations, shafts, starts(from), touches(goals), covers(places), lasting(places)
+%! uses snares(from, places)
 %! heuristic way_out(from, goals, places, only_reached)
 %! judges from
 %! says trapped "a place with no way out"
 %! says endless_fall "an endless fall"
+%! says snared "a player can be caught here, alive and with no way out"
 %! says from "has nowhere to stand"
 %! says places "holds no place to stand that is joined to a start"
 
@@ -37,6 +39,7 @@ stops(S) :- shaft(S,C), not falls(C).
 % Test
 violated(I,trapped,ledge(N)) :- judged(I,N), not back(I,_,N).
 violated(I,trapped,ledge(N)) :- judged(I,N), there(I,S,N), not back(I,S,N).
+violated(I,snared,C) :- snare(I,C).
 violated(I,endless_fall,S) :- exposed(I,shaft(S)), not stops(S).
 
 unjudged(I,from) :- no_dead_ends(I), not start(I,_,_).

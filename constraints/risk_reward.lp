@@ -3,7 +3,7 @@
 % must need tighter timing too.
 %
 % That holds under careful play, and under the quickest play. Timing is the input window of
-% the easiest route that was found, compared by the same margin.
+% the easiest route, compared by the same margin.
 %
 %! requirement risk_reward(
 %!     best: cells,
@@ -30,6 +30,7 @@ easy(I,C) :- best(I,C), effort(I,C,T), bar(I,U), T <= U.
 easy(I,C) :- best(I,C), best_time(I,C,_,T), quick_bar(I,U), T <= U.
 doubt(I,C) :- best(I,C), best_time(I,C,T,_), quick_bar(I,U), T <= U.
 doubt(I,C) :- best(I,C), best_time(I,C,_,_), rest_time(I,_,unknown).
+doubt(I,C) :- forgiving(I,C).
 
 % Test
 violated(I,out_of_reach,C) :- best(I,C), from(I,_), not effort(I,C,_).

@@ -10,10 +10,12 @@
 %!     goals: cells = goal,
 %!     only_reached: flag = false)
 %! uses ledges, situations, starts(from), touches(goals), covers(places), lasting(places)
+%! uses snares(from, places)
 %! heuristic way_to_goal(from, goals, places, only_reached)
 %! judges from, goals
 %! says no_way "has no way to a goal"
 %! says stuck "a place from which no goal can be reached"
+%! says snared "a player can be caught here, alive and with no way out"
 %! says places "holds no place to stand that is joined to a start"
 
 % Define
@@ -30,6 +32,7 @@ judged(I,N) :- exposed(I,N), stands(N,L), covered(I,L).
 % Test
 violated(I,no_way,way(S,goals)) :- from(I,S), goals(I,_), not wins(I,S).
 violated(I,stuck,ledge(N)) :- judged(I,N), not onward(I,N).
+violated(I,snared,C) :- snare(I,C).
 
 unjudged(I,from) :- winnable(I), not from(I,_).
 unjudged(I,places) :- winnable(I), not judged(I,_).

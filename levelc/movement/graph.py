@@ -309,6 +309,23 @@ class Graph:
         edges = self._reaches[places]
         return edges[edges >= 0], np.ones(np.count_nonzero(edges >= 0), int)
 
+    def entering(self, cell: int) -> Array:
+        """The edges on which the body is in a cell. To reach for it from beside isn't enough."""
+        if not self.terrain.setting.movement.among_blocks:
+            return self.touching(cell)[0]
+        # A step stays in the columns of its ends, from the lower feet to the higher head.
+        (x, y, z), at = (
+            position(cell, self.terrain.size),
+            coordinates(self.cells, self.terrain.size),
+        )
+        is_near = (at[:, 0] == x) & (at[:, 2] == z)
+        leaves, arrives = at[self.source, 1], at[self.target, 1]
+        is_below_head = y <= np.maximum(leaves, arrives) + 1
+        return np.flatnonzero(
+            is_below_head
+            & ((is_near[self.source] & (leaves <= y)) | (is_near[self.target] & (arrives <= y)))
+        )
+
     def touching(self, cell: int) -> tuple[Array, Array]:
         """The edges on which the body passes through a cell, and the frames until it does."""
         size, wrap, moves = self.terrain.size, self.terrain.setting.wrap, self.moves

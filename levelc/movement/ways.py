@@ -111,7 +111,7 @@ class Ways:
         graph = self.in_all_states
         clear = (graph.conditions(np.arange(len(graph.source))) == TRUE).all(axis=1)
         for cell in gate:
-            clear[graph.touching(cell)[0]] = False
+            clear[graph.entering(cell)] = False
         exits: list[set[int]] = [set() for _ in graph.cells]
         for source, target in zip(
             graph.source[clear].tolist(), graph.target[clear].tolist(), strict=True

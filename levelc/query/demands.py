@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from levelc.algorithms.grid import Vec, position
@@ -51,6 +52,16 @@ def demands(world: World, kind: str | None = None) -> list[Demand]:
             f"the level has no {wanted} to get to", hints=["name another kind of entity"]
         )
     return found
+
+
+def may_be_wider(world: World, source: int, targets: Sequence[int], window: int) -> bool:
+    """Whether the routes that were timed have no wider window, and yet some other play may."""
+    cells = [cell for cell in world.grounded(targets) if cell >= 0]
+    difficulty = world.ways.difficulty(world.entities)
+    found = [route.window for c in cells if (route := difficulty.easiest(source, [c], window + 1))]
+    if not found or max(found) > window:
+        return False
+    return not all(world.rulings.needs_late_jump(source, cell, window) for cell in cells)
 
 
 def tightest_window(world: World) -> int | None:

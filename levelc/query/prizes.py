@@ -1,4 +1,4 @@
-"""The times that decide whether the best prizes take a runner longest, under the quickest play."""
+"""Whether the best prizes take a runner longest, and need the tightest timing, under any play."""
 
 from __future__ import annotations
 
@@ -55,3 +55,24 @@ def prize_times(
             slowest, pace = {cell: time}, time
     early = [cell for cell in best if slowest and bounds[cell] <= with_margin(pace)]
     return {cell: Arrival(bounds[cell], quickest(cell)) for cell in early}, slowest
+
+
+def maybe_no_tighter(
+    world: World, sources: Sequence[int], best: Sequence[int], rest: Sequence[int], by: int
+) -> list[int]:
+    """Those of `best` that seem to need tighter timing than all of `rest`, but may not."""
+    difficulty = world.ways.difficulty(world.entities)
+
+    def window(cell: int) -> int:
+        routes = (difficulty.easiest(s, world.grounded([cell])) for s in sources if s != cell)
+        return max((route.window for route in routes if route), default=0)
+
+    if not (lesser := min(filter(None, map(window, rest)), default=0)):
+        return []
+    widest = (lesser * ONE - 1) // max(1, ONE + by)
+    return [
+        cell
+        for cell in best
+        if 0 < window(cell) <= widest
+        and not all(world.rulings.needs_late_jump(s, cell, widest) for s in sources)
+    ]

@@ -317,8 +317,17 @@ INPUTS = {
         physics_facts.bypasses, 2, {"bypass": 4, "outflanked": 4}, (MOVEMENT,), OPEN, True
     ),
     "prize_order": Input(
-        physics_facts.prize_order, 3, {"best_time": 4, "rest_time": 3}, (MOVEMENT,), FROZEN, True
+        physics_facts.prize_order,
+        3,
+        {"best_time": 4, "rest_time": 3, "forgiving": 2},
+        (MOVEMENT,),
+        FROZEN,
+        True,
     ),
+    "wide_windows": Input(
+        physics_facts.wide_windows, 2, {"wide_window": 2}, (MOVEMENT,), FROZEN, True, "high"
+    ),
+    "snares": Input(physics_facts.snares, 2, {"snare": 2}, (MOVEMENT,)),
     "narrow_jumps": Input(
         physics_facts.narrow_jumps, 1, {"hop": 3, "unswept": 1}, (MOVEMENT,), OPEN, True, "low"
     ),

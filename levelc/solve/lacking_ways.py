@@ -12,8 +12,8 @@ from levelc.language.lp_header import WAY_OUT, WAY_THERE, WAY_TO_GOAL
 from levelc.language.program import RequireLine
 from levelc.model.report import IMPOSSIBLE, TIGHT, UNDECIDED
 from levelc.model.selection import NOWHERE
+from levelc.movement.search.progress import UNRESTRICTED, Holdings, Restrictions
 from levelc.movement.search.rulings import Ruling
-from levelc.movement.search.space import UNRESTRICTED, Holdings, Restrictions
 from levelc.query.world import World
 from levelc.solve.engine import Violated
 
@@ -25,7 +25,9 @@ _WORST_FIRST = (IMPOSSIBLE, UNDECIDED, TIGHT)
 class LackingWays:
     def __init__(self, world: World, line: RequireLine) -> None:
         self._world, self._name = world, line.header.heuristic
-        self._applies = world.setting.movement.side_view and self._name in WAYS
+        movement = world.setting.movement
+        is_searched = movement.side_view or (movement.among_blocks and line.requirement.negated)
+        self._applies = is_searched and self._name in WAYS
         if self._name in WAYS:
             given = line.header.heuristic_for(line.requirement).arguments
             self._starts, self._goals, self._items = (

@@ -12,10 +12,12 @@ from levelc.base import limits
 from levelc.model.report import IMPOSSIBLE
 from levelc.model.selection import SPAWNS, Selection
 from levelc.movement.search.flights import flights_in
+from levelc.movement.search.progress import Restrictions
 from levelc.movement.search.rulings import Ruling
-from levelc.movement.search.space import Restrictions
-from levelc.query.prizes import prize_times
+from levelc.query.demands import may_be_wider
+from levelc.query.prizes import maybe_no_tighter, prize_times
 from levelc.query.races import Races, ties_until
+from levelc.query.snares import caught_in
 from levelc.query.symmetry import sides_are_twins
 from levelc.solve.request import Request
 
@@ -80,6 +82,9 @@ def prize_order(request: Request, players: Selection, best: Selection, rest: Sel
         request.problem.suspects += [*list(early)[:1], *slowest]
         for cell, (soonest, quickest) in early.items():
             request.fact("best_time", f"{cell},{soonest},{quickest}")
+        if request.arguments.get("harder"):
+            for cell in maybe_no_tighter(world, sources, prizes, others, request.number("by", 0)):
+                request.fact("forgiving", cell)
         for cell, time in slowest.items():
             request.fact("rest_time", f"{cell},{time if time < NEVER else 'unknown'}")
     elif (
@@ -98,8 +103,12 @@ def prize_order(request: Request, players: Selection, best: Selection, rest: Sel
 
 
 def _judged(request: Request) -> bool:
-    """Only a runner can do more than the listed moves say."""
-    return not request.is_open and request.world.setting.movement.side_view
+    """A walker can do no more than the listed moves say."""
+    return not (request.is_open or request.world.setting.top_down)
+
+
+def _is_flown(request: Request) -> bool:
+    return _judged(request) and request.world.setting.movement.side_view
 
 
 def _give(request: Request, predicate: str, terms: object, ruling: Ruling) -> None:
@@ -147,7 +156,7 @@ def bypasses(request: Request, players: Selection, gates: Selection) -> None:
 def narrow_jumps(request: Request, players: Selection) -> None:
     """The links that any inputs might make by flying over fewer columns than the bound `low`."""
     world, low = request.world, request.number("low", 0)
-    if low > 0 and _judged(request):
+    if low > 0 and _is_flown(request):
         flights = flights_in(world.ways.graph, world.cells(players))
         if not flights.is_complete:
             request.problem.facts.append(f"{request.opening('unswept')[:-1]})")
@@ -156,10 +165,23 @@ def narrow_jumps(request: Request, players: Selection) -> None:
                 request.fact("hop", f"{ledge},{other}")
 
 
+def wide_windows(request: Request, first: Selection, second: Selection) -> None:
+    world, high = request.world, request.number("high", 0)
+    for source in world.cells(first) if _is_flown(request) else ():
+        if may_be_wider(world, source, [c for c in world.cells(second) if c != source], high):
+            request.fact("wide_window", source)
+
+
+def snares(request: Request, players: Selection, places: Selection) -> None:
+    world, only_reached = request.world, bool(request.arguments.get("only_reached"))
+    for cell in caught_in(world, world.cells(players), places, only_reached):
+        request.fact("snare", cell)
+
+
 def most_routes(request: Request, first: Selection, second: Selection) -> None:
     world = request.world
     sources, targets = request.pairs(first, second)
-    for source in sources if _judged(request) else ():
+    for source in sources if _is_flown(request) else ():
         for target, grounded in zip(targets, world.grounded(targets), strict=True):
             if source != target and grounded >= 0:
                 count = flights_in(world.ways.graph, sources).most_routes(source, grounded)

@@ -11,6 +11,7 @@ from levelc.base.errors import InputError
 from levelc.language.program import PlaceLine, RequireLine
 from levelc.model.report import DONE, HOLDS, IMPOSSIBLE, MAY_HOLD, TIGHT
 from levelc.model.selection import MOVEMENT_TRAITS, SPAWNS, Selection
+from levelc.movement.unsure_cells import has_unsure_cells
 from levelc.query.world import World
 from levelc.solve import facts
 from levelc.solve.encoding import Encoding
@@ -156,7 +157,7 @@ class RequirementSolver:
         found = {instance: _result_of(answer, instance) for instance in stale}
         # Faults found among open choices name fragments of ledges, so those are judged again.
         # Devices count only once they are sure to be there, and moves among them are found anew.
-        is_dynamic = is_open and (world.terrain.is_dynamic or settled.terrain.devices)
+        is_dynamic = is_open and (has_unsure_cells(world.terrain) or settled.terrain.devices)
         judged_again = (*judged_again, *(stale if is_dynamic else ()))
         again = (*judged_again, *(answer.violations if is_open else ()), *searched)
         for instance in dict.fromkeys((*waiting, *again)):

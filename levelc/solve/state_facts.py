@@ -136,7 +136,7 @@ def detours(request: Request, sources: Selection, gates: Selection) -> None:
     for number, (cells, _, there) in enumerate(world.terrain.changing):
         chosen = world.logic.any(world.select(gates).flat[cells].tolist())
         request.fact("gate", f"{number},{cells[0]}", world.logic.all((there, chosen)))
-        for edge in {edge for cell in cells for edge in graph.touching(cell)[0].tolist()}:
+        for edge in {edge for cell in cells for edge in graph.entering(cell).tolist()}:
             crossed[edge] = (*crossed.get(edge, ()), number)
         for near, face in (n for cell in cells for n in beside(cell, world.size, world.wrap)):
             if near not in cells and (place := int(graph.place_at[near])) >= 0:

@@ -9,7 +9,7 @@ from typing import TypeAlias
 from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.graphs import NEVER
 from levelc.query.matches import KIND_LEEWAY, edges_for_requirement
-from levelc.query.prizes import prize_times
+from levelc.query.prizes import maybe_no_tighter, prize_times
 from levelc.query.races import Races, ties_until
 from levelc.query.symmetry import sides_are_twins
 from levelc.verify.level_facts import Arguments, Finding, LevelFacts
@@ -129,6 +129,11 @@ def risk_reward(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     lesser = [e for e in map(effort, facts.cells(given["rest"])) if not math.isinf(e)]
     sources, best, rest = (facts.cells(given[name]) for name in ("from", "best", "rest"))
     early, slowest = prize_times(facts.world, sources, best, rest, given["by"])
+    forgiving = (
+        maybe_no_tighter(facts.world, sources, best, rest, given["by"])
+        if given.get("harder")
+        else []
+    )
 
     def is_within(time: float, others: Iterable[float]) -> bool:
         return any(time * ONE <= other * (ONE + given["by"]) for other in others)
@@ -140,7 +145,7 @@ def risk_reward(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
         shown = (time for time in slowest.values() if time < NEVER)
         if is_within(effort(cell), lesser) or is_within(quickest, shown):
             yield "too_easy", cell
-        elif is_within(soonest, slowest.values()):
+        elif is_within(soonest, slowest.values()) or cell in forgiving:
             yield "unproved", cell
 
     def window(cell: int) -> int:

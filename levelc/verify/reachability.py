@@ -14,7 +14,8 @@ from levelc.model.report import IMPOSSIBLE, TIGHT, UNDECIDED
 from levelc.model.selection import CLIMBABLE, DEADLY, LIQUID, ONE_WAY, SOLID
 from levelc.model.state import all_values
 from levelc.movement.search.flights import flights_in
-from levelc.movement.search.space import Restrictions
+from levelc.movement.search.progress import Restrictions
+from levelc.query.snares import caught_in
 from levelc.verify.level_facts import Arguments, Finding, LevelFacts, backwards, flood, spread
 from levelc.verify.state_search import PlayerState, Situation, StateSearch, StateView
 
@@ -78,7 +79,14 @@ def _winning(search: StateSearch, given: Arguments, among: set[Situation]) -> se
     )
 
 
+def _snared(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
+    starts = facts.cells(given["from"])
+    for cell in caught_in(facts.world, starts, given["places"], given["only_reached"]):
+        yield "snared", cell
+
+
 def no_dead_ends(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
+    yield from _snared(facts, given)
     search, world = StateSearch.of(facts), facts.world
     starts = facts.starts(given["from"])
     there = [search.reached([start]) for start in search.situations(starts)]
@@ -106,6 +114,7 @@ def no_dead_ends(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
 
 
 def winnable(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
+    yield from _snared(facts, given)
     search = StateSearch.of(facts)
     starts = search.situations(facts.starts(given["from"]))
     winning = _winning(search, given, search.reached(starts))
@@ -133,7 +142,7 @@ def only_after(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     for cell in facts.cells(given["what"]):
         if any(search.gets(situation, cell) for situation in early):
             yield "too_soon", cell
-        elif world.setting.movement.side_view:
+        elif not world.setting.top_down:
             spared = [t.cells for t in world.things if t.bit and first.intersection(t.cells)]
             each = (Restrictions(spared=frozenset(cells)) for cells in spared)
             verdicts = {rulings.of(starts, [cell], False, r).verdict for r in each}
@@ -153,7 +162,7 @@ def no_bypass(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
             graph = view.world.ways.graph
             clear = np.ones(len(graph.source), dtype=bool)
             for cell in avoiding:
-                clear[graph.touching(cell)[0]] = False
+                clear[graph.entering(cell)] = False
             ends.append(graph.cells[np.stack([graph.source[clear], graph.target[clear]])])
         sources, targets = np.hstack(ends)
         return flood(world.terrain.cells.size, np.array([*starts, *more], int), sources, targets)
@@ -167,7 +176,7 @@ def no_bypass(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
         verdicts = {
             cell: rulings.of(facts.cells(given["from"]), [cell], False, keeping_out).verdict
             for cell, _ in sides
-            if world.setting.movement.side_view and not by_moves[cell]
+            if not (world.setting.top_down or by_moves[cell])
         }
         for reason, counted in (("bypassed", {TIGHT}), ("unproved", {TIGHT, UNDECIDED})):
             more = [cell for cell, verdict in verdicts.items() if verdict in counted]

@@ -11,6 +11,7 @@ import numpy as np
 from levelc.algorithms.fixed_point import ONE
 from levelc.movement.move import Move
 from levelc.movement.physics import TILE
+from levelc.query.demands import may_be_wider
 from levelc.verify.level_facts import Arguments, Finding, LevelFacts
 from levelc.verify.reachability import winnable
 from levelc.verify.state_search import PlayerState, Situation, StateSearch, StateView
@@ -177,3 +178,5 @@ def input_window(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
             yield from (("too_tight", r.tightest) for r in found if r.window == widest)
         if high is not None and widest > high:
             yield "too_easy", start
+        elif high is not None and may_be_wider(world, start, targets, high):
+            yield "unproved", start

@@ -151,6 +151,27 @@ def test_the_best_prize_is_placed_where_it_is_harder_to_get():
     assert faults(check("SP....C\n#######", lines)) == {("risk_reward", "no_tighter")}
 
 
+@pytest.mark.parametrize(
+    "runner", ["", "coyote = 0.1s", "speed = 10, jump = 2.3", "acceleration = 60", "width = 0.5"]
+)
+def test_an_upper_bound_is_proved_only_if_no_frame_gives_a_wider_window(runner):
+    for width in (3, 4, 5):
+        level = check(course("#" * 9 + "." * width + "#" * 4), f"movement runner({runner})")
+        scenery, world = side_view.Map(as_saved(level)), World.of(level)
+        true = max(timing.widest_running_jump(scenery, (x, 1), 9 + width) for x in (0, 1))
+        ends = *world.cells(SPAWNS), *world.cells(GOALS)
+        assert not world.rulings.needs_late_jump(*ends, true - 1)
+        assert world.rulings.needs_late_jump(*ends, true + 1)
+
+
+def test_a_small_landing_proves_no_upper_bound():
+    level = check(course("########...#...########"), "require input_window <= 12")
+    assert faults(level) == {("input_window", "unproved")}
+    lines = 'entity crown is powerup { char = "C" }\nrequire risk_reward(crown, harder = true)'
+    pillars = course("########..#..#..########", "SP").replace("G", "C")
+    assert faults(check(pillars, lines)) == {("risk_reward", "unproved")}
+
+
 def test_the_command_names_what_is_missing():
     write("map.txt", "S..\n###")
     assert "no goal or power-up" in run("difficulty", "map.txt").stderr

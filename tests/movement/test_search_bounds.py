@@ -12,9 +12,9 @@ from support.random_levels import random_level
 import levelc
 from levelc.algorithms.grid import cell_at
 from levelc.export.formats import Output
+from levelc.movement.search.progress import Restrictions
 from levelc.movement.search.quickest import QuickestPlay
 from levelc.movement.search.rulings import Rulings
-from levelc.movement.search.space import Restrictions
 from levelc.query.world import World
 
 TILE = 36_000

@@ -136,10 +136,18 @@ class ChainSearch:
         self._order, self._seen = count(), set[object]()
 
     def found(self, starts: Collection[Cell]) -> Iterator[Node]:
-        chains, effort, pilot, got = self._chains, self._effort, self._pilot, not self._prize
         for start in starts:
-            first = _Progress(chains.start(start, -PAUSE), got, 0)
-            self._offer(first, start, WAIT, self._away(start, got))
+            first = _Progress(self._chains.start(start, -PAUSE), not self._prize, 0)
+            self._offer(first, start, WAIT, self._away(start, first.got))
+        return self._search()
+
+    def found_from(self, start: Node) -> Iterator[Node]:
+        """From a body that needn't be at rest in a place."""
+        self._expand(_Progress(start, not self._prize, 0))
+        return self._search()
+
+    def _search(self) -> Iterator[Node]:
+        chains, effort, pilot = self._chains, self._effort, self._pilot
         while self._queue and effort.left > 0:
             *_, (before, got, spent), spot, style = heapq.heappop(self._queue)
             is_plain = not (style.via or chains.is_timed(before.body) or spot == before.spot)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import product, starmap
 from typing import NamedTuple, TypeAlias
 
 from levelc.model.devices import PLATFORM
@@ -79,6 +80,16 @@ class Pilot:
         assert isinstance(body, DynamicBody)
         return body
 
+    def riding(self, track: Track) -> DynamicBody | None:
+        """On a platform, at the first time that leaves it room."""
+        for clock, (x, y) in enumerate(track.places):
+            body = self.resting(0, 0).copied(self.physics)
+            body.x, body.y, body.clock, body.riding = x, y + track.device.height, clock, track
+            body.vx, body.on_slope = 0, False
+            if not any(starmap(self.scenery.wall, product(body.columns(), body.rows()))):
+                return body
+        return None
+
     def point(self, spot: Spot, body: DynamicBody, ahead: int = 1) -> tuple[int, int]:
         """Where the feet should be, some frames from now."""
         if not isinstance(spot, Track):
@@ -94,7 +105,7 @@ class Pilot:
         columns = range((body.x - self._narrow) // TILE, (body.x + self._narrow - 1) // TILE + 1)
         return ((column, row) for column in columns for row in body.rows())
 
-    def _stepped(self, body: DynamicBody, stick: int, keys: str) -> DynamicBody | None:
+    def stepped(self, body: DynamicBody, stick: int, keys: str) -> DynamicBody | None:
         after = body.copied(self.physics)
         after.step(self.scenery, stick, keys)
         self.frames += 1
@@ -151,7 +162,7 @@ class Pilot:
             is_rising = JUMP in keys or (body.vy > 0 and DASH not in keys)
             if rises_first and is_rising and body.y < y:
                 stick = -body.drift * (not body.riding)
-            if not (after := self._stepped(body, stick, keys)):
+            if not (after := self.stepped(body, stick, keys)):
                 return None
             hop.inputs.append((stick, keys))
             hop.bodies.append(after)
@@ -196,7 +207,7 @@ class Pilot:
             body: DynamicBody | None = self.shifted(first, *error)
             has_met = False
             for stick, keys in [*hop.inputs, *hop.inputs[-1:] * 2 * EARLY_OR_LATE]:
-                if not (body := body and self._stepped(body, stick, keys)):
+                if not (body := body and self.stepped(body, stick, keys)):
                     return False
                 has_met |= body.met is hop.spot
                 is_over = body.clock - error[0] >= last.clock

@@ -17,7 +17,8 @@ from levelc.movement.physics import DOWN, TILE, UP, Body, Physics
 from levelc.movement.scenery import Scenery
 from levelc.movement.search.distances import Distances
 from levelc.movement.search.phases import Phase
-from levelc.movement.search.space import Holdings, Space, View
+from levelc.movement.search.progress import Holdings
+from levelc.movement.search.space import Space, View
 
 Input: TypeAlias = tuple[int, str]
 

@@ -69,6 +69,17 @@ class Ruler:
         """The bits with no other x."""
         return self.span(self.bit(left) + 1, self.bit(right) - 1)
 
+    def shortened(self, bits: int, open_ends: int, by: int) -> int:
+        """Each run, less some distance at an end that adjoins `open_ends`. Its middle stays."""
+        kept, cut = 0, 2 * (by * self._marks // self._length)
+        for run in re.finditer("1+", bin(bits)[:1:-1]):
+            first, last = run.start(), run.end() - 1
+            low = first + cut * bool(first and open_ends >> first - 1 & 1)
+            high = last - cut * (open_ends >> last + 1 & 1)
+            middle = max(first, min(last, (low + high) // 2))
+            kept |= self.span(min(low, middle), max(high, middle))
+        return kept
+
     def _mover(self, least: int, most: int) -> Callable[[int], int]:
         """Moves a set by every distance in a range. The result may have bits past `all`."""
         first = 2 * (least * self._marks // self._length)

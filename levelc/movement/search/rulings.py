@@ -10,12 +10,14 @@ from levelc.algorithms.grid import Array
 from levelc.model.level import Route
 from levelc.model.report import IMPOSSIBLE, TIGHT, UNDECIDED
 from levelc.model.terrain import Terrain
+from levelc.movement.search.block_flood import flooded_blocks
 from levelc.movement.search.distances import Distances
 from levelc.movement.search.flood import flooded
 from levelc.movement.search.guide import Guide, Play, from_rest, overlaps, stands_in
 from levelc.movement.search.plays import PlaySearch
+from levelc.movement.search.progress import UNRESTRICTED, Progress, Restrictions
 from levelc.movement.search.rollouts import Rollouts
-from levelc.movement.search.space import UNRESTRICTED, Restrictions, Space
+from levelc.movement.search.space import Space
 from levelc.movement.search.sweep import Effort, FullSweep
 from levelc.movement.uses import Usable
 
@@ -56,6 +58,8 @@ class Rulings:
         return Space(self._terrain, z, bands, False, self._things, restrictions)
 
     def _new_flood(self, starts: tuple[int, ...], restrictions: Restrictions) -> Array:
+        if self._terrain.setting.movement.among_blocks:
+            return flooded_blocks(Progress(self._terrain, self._things, restrictions), starts)
         return flooded(
             self._space(starts[0] % self._terrain.size[2], _PASSES[0][0], restrictions), starts
         )
@@ -81,6 +85,9 @@ class Rulings:
         restrictions: Restrictions = UNRESTRICTED,
     ) -> Ruling:
         """From rest in any of `starts`, to touch any of `cells`, or to be `standing` in one."""
+        if self._terrain.setting.movement.among_blocks:
+            may = starts and self._flood(tuple(sorted(starts)), restrictions)[list(cells)].any()
+            return Ruling(UNDECIDED if may else IMPOSSIBLE)
         depth, found = self._terrain.size[2], Ruling(IMPOSSIBLE)
         if standing and self._terrain.has_dynamic_tiles:  # On a slope it stands in the cell below.
             slopes = self._terrain.with_mechanics(lambda mechanics: mechanics.slope)
@@ -93,6 +100,19 @@ class Rulings:
                 return ruling
             found = ruling if ruling.verdict == UNDECIDED else found
         return found
+
+    def is_joined(self, starts: Sequence[int], cell: int) -> bool:
+        """By cells that are open, or may be opened."""
+        return any(self._flood((start,), UNRESTRICTED)[cell] for start in starts)
+
+    def needs_late_jump(self, start: int, cell: int, frames: int) -> bool:
+        """Whether every way has a jump that comes within so many frames of its last moment."""
+        for bands, _ in _PASSES[:2]:
+            sweep = self._sweep((start,), bands, Restrictions(early=frames))
+            sweep.size_after(len(PAUSES) if bands == _PASSES[0][0] else 0)
+            if not (sweep.touches(cell) and sweep.is_complete and sweep.is_banded):
+                break
+        return sweep.is_complete and not sweep.touches(cell)
 
     def _in_layer(
         self,

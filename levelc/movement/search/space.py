@@ -8,42 +8,20 @@ from functools import cache, lru_cache, reduce
 from operator import or_
 from typing import NamedTuple, TypeAlias
 
-from levelc.algorithms.grid import beside, cell_at, position
+from levelc.algorithms.grid import cell_at, position
 from levelc.model.devices import LINK
 from levelc.model.selection import CLIMBABLE
-from levelc.model.state import all_values, starting_values
 from levelc.model.terrain import Terrain
 from levelc.movement.dynamic_body import at_rest
-from levelc.movement.physics import ENTER, TILE, Body, Physics
+from levelc.movement.physics import ENTER, JUMP, TILE, Body, Physics
 from levelc.movement.scenery import Scenery
 from levelc.movement.search.dynamic_steps import stepper_for
 from levelc.movement.search.masks import Masks, Ruler
 from levelc.movement.search.phases import Check, Phase, Stepper, Test
+from levelc.movement.search.progress import UNRESTRICTED, Holdings, Progress, Restrictions
 from levelc.movement.uses import Usable
 
 _stepper = lru_cache(maxsize=16)(stepper_for)
-
-
-class Holdings(NamedTuple):
-    """The values of the states, and a bit for each door or pickup that is used up."""
-
-    values: tuple[tuple[str, int], ...]
-    used: int
-
-
-class Restrictions(NamedTuple):
-    """The player keeps out of the `barred` cells, and never uses the things in the `spared` ones.
-
-    If `unlocked`, every other door is open, and touching any thing may give the states any values.
-    """
-
-    barred: frozenset[int] = frozenset()
-    spared: frozenset[int] = frozenset()
-    unlocked: bool = False
-    holdings: Holdings | None = None  # At the start, if not those of the start of play.
-
-
-UNRESTRICTED = Restrictions()
 
 
 class View(NamedTuple):
@@ -69,7 +47,7 @@ Label: TypeAlias = tuple[tuple[int, ...], str, tuple[int, int]]
 Entries: TypeAlias = dict[tuple[Callable[[int], int], int], list[tuple[int, int]]]
 
 
-class Space:
+class Space(Progress):
     """Nodes are numbered as they are met. Heights are widened to `bands` to a tile."""
 
     def __init__(
@@ -81,7 +59,8 @@ class Space:
         things: Sequence[Usable] = (),
         restrictions: Restrictions = UNRESTRICTED,
     ) -> None:
-        self.terrain, self.z, self._bands, self._restrictions = terrain, z, bands, restrictions
+        super().__init__(terrain, things, restrictions)
+        self.z, self._bands = z, bands
         self.timed = timed  # Speeding up and the pace of a climb matter only to times.
         setting, (self.width, self.height, _) = terrain.setting, terrain.size
         movement = setting.movement
@@ -92,24 +71,14 @@ class Space:
         self._sky = self.height + 2 + max(map(_highest_leap, every))
         tops = [(y + d.height) // TILE for d in terrain.devices for _, _, y in d.keyframes]
         self._sky += max([self.height, *tops]) - self.height
-        off_limits = restrictions.barred | restrictions.spared
-        self._doors = [thing for thing in things if thing.is_door]
-        self.things = [thing for thing in things if off_limits.isdisjoint(thing.cells)]
-        opened = sum(thing.bit for thing in self.things if thing.is_door and restrictions.unlocked)
-        values = tuple(starting_values(setting.states).items())
-        self.start = restrictions.holdings or Holdings(values, opened)
-        # By the first cell of each thing, the cells from which it can be used.
-        self.reach = defaultdict[int, list[int]](list)
-        for thing in self.things:
-            around = [n for c in thing.cells for n, _ in beside(c, terrain.size, setting.wrap)]
-            self.reach[thing.cells[0]] += around if thing.is_door else thing.cells
         self.links = [
             (position(device.cell, terrain.size), position(device.target, terrain.size))
             for device in terrain.devices
             if device.role == LINK
         ]
-        self._views: dict[object, View] = {}
-        self.view, self._uses = cache(self._view), cache(self._uses_in)
+        views = cache(self._view)
+        self.view = cache(lambda holdings: views(self.terrain_for(holdings)))
+        self._uses = cache(self._uses_in)
         self.touch, self._after_using = cache(self._touch), cache(self._after_using_in)
         self.rows_of = cache(self._rows_of)
         self.nodes: list[Node] = []
@@ -189,6 +158,8 @@ class Space:
             for keys, checks, across, ends in stepper.steps(phase):
                 if (before := passing.get(checks) if checks else -1) is None:
                     before = passing[checks] = masks.passing(stepper.checks[checks], row)
+                if self.restrictions.early and JUMP in keys:
+                    before &= self._early_enough(holdings, number, before)
                 if not (before := before & where):
                     continue
                 targets = []
@@ -210,6 +181,18 @@ class Space:
                 labels.append((used, ENTER, (-self.width * TILE, self.width * TILE)))
         return exits
 
+    def _early_enough(self, holdings: Holdings, number: int, floor: int) -> int:
+        """The x from which a jump could have been put off for `early` frames of running."""
+        (_, row, phase), (_, masks, stepper, _) = self.nodes[number], self.view(holdings)
+        spare = stepper.physics.coyote - self.restrictions.early
+        if 0 < phase.aloft <= stepper.physics.coyote:
+            return -1 if phase.aloft <= spare else 0
+        if spare >= 0 or phase.low:
+            return -1
+        clear = masks.passing((Check(Test.WALL, False, 0, stepper.top_row(0)),), row)
+        floor &= self._room(holdings, self.spans[number])
+        return self.ruler.shortened(floor, clear & ~floor, -spare * stepper.physics.speed)
+
     def entries(self) -> defaultdict[int, Entries]:
         """Into each node, from all whose exits are known."""
         for source in self._not_entered:
@@ -223,24 +206,17 @@ class Space:
 
     def kills(self, scenery: Scenery, body: Body) -> bool:
         """Exactly, where the masks give the benefit of the doubt."""
-        columns, rows, barred = body.columns(), body.rows(), self._restrictions.barred
+        columns, rows, barred = body.columns(), body.rows(), self.restrictions.barred
         return scenery.is_fatal(body) or (
             bool(barred) and any(self.cell(c, row) in barred for c in columns for row in rows)
         )
 
-    def _view(self, holdings: Holdings) -> View:
-        terrain, values = self.terrain, dict(holdings.values)
-        opened = [c for t in self._doors if t.bit & holdings.used for c in t.cells]
-        if (key := terrain.state_key(values, opened)) not in self._views:
-            physics = Physics(**terrain.setting.movement.constants_in(values))
-            now = terrain.in_state(values, opened) if terrain.setting.states else terrain
-            masks = Masks(now, self.z, physics, self.ruler, self._restrictions.barred)
-            ladders = bool(now.having(CLIMBABLE).any())
-            stepper = _stepper(
-                physics, ladders, self._bands, self._coyote, self.timed, masks.dynamics
-            )
-            self._views[key] = View(Scenery(now, self.z), masks, stepper, defaultdict(dict))
-        return self._views[key]
+    def _view(self, now: Terrain) -> View:
+        physics = Physics(**now.setting.movement.constants)
+        masks = Masks(now, self.z, physics, self.ruler, self.restrictions.barred)
+        ladders = bool(now.having(CLIMBABLE).any())
+        stepper = _stepper(physics, ladders, self._bands, self._coyote, self.timed, masks.dynamics)
+        return View(Scenery(now, self.z), masks, stepper, defaultdict(dict))
 
     def _room(self, holdings: Holdings, span: int) -> int:
         low = self.physics.crouch  # It may be crouching.
@@ -258,16 +234,6 @@ class Space:
             ]
             found += [(thing, reduce(or_, near))] if near else []
         return found
-
-    def outcomes(self, thing: Usable, holdings: Holdings) -> list[Holdings]:
-        states = self.terrain.setting.states
-        if self._restrictions.unlocked:
-            every = (Holdings(tuple(v.items()), holdings.used) for v in all_values(states))
-            return list({id(self.view(h)): h for h in (*every, self.start)}.values())
-        values = thing.effect.applied(dict(holdings.values), states)
-        if values is None or holdings.used & thing.bit:
-            return []
-        return [Holdings(tuple(values.items()), holdings.used | thing.bit)]
 
     def _after_using_in(
         self, start: Holdings, span: int

@@ -1,0 +1,93 @@
+"""Spots that are no places, where a player can still be stuck alive."""
+
+import pytest
+from conftest import build, check, faults
+from support.random_maps import random_map
+
+LINES = "use machines\nrequire winnable\nrequire no_dead_ends\n"
+SNARED = {("winnable", "snared"), ("no_dead_ends", "snared")}
+CASES = {
+    "steam": (["!!!", "###"], ""),
+    "a gale": ([")))", "###"], "let wind_speed = 12"),
+    "a floor that hurts": (["...", "ppp"], 'tile prickles { solid, hurts, char = "p" }'),
+    "a saw that only hurts": (
+        ["*..", "###"],
+        'entity saw { acts_as = "hazard", char = "*", hurts = true, path = (2, 0) }',
+    ),
+    "a lift over spikes": ([".L.", "^^^"], ""),
+    "a floor under a lift's top": (["...", "#L#"], ""),
+    "a blinking platform": (
+        ["ppp", "###"],
+        'tile flash { one_way, blinks = (1s, 1s), char = "p" }',
+    ),
+    "low slopes": (["...", "141"], "movement runner(height = 0.4, width = 0.5)"),
+}
+
+
+def pit(rows, depth):
+    inner = ["..."] * (depth - 1) + rows
+    sky = ["." * 9] * 5 + ["S.......G"]
+    return "\n".join([*sky, *(f"###{row}###" for row in inner), "#" * 9])
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_deep_pit_is_a_trap_whatever_its_floor(name):
+    rows, lines = CASES[name]
+    assert faults(check(pit(rows, 7), LINES + lines)) >= SNARED
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_shallow_one_is_not(name):
+    rows, lines = CASES[name]
+    assert not faults(check(pit(rows, 2 - ("lift" in name)), LINES + lines))
+
+
+@pytest.mark.parametrize("rows", [["...", "CCC", "^^^"], [".W.", "###"], ["))^", "###"]])
+def test_nobody_is_stuck_where_staying_kills(rows):
+    assert not faults(check(pit(rows, 7), LINES + "let wind_speed = 12"))
+
+
+def test_only_the_places_asked_for_count():
+    drawn = pit(["!!!", "###"], 7)
+    assert not faults(check(drawn, "use machines\nrequire winnable(places = y > 5)"))
+    assert faults(check(drawn, "use machines\nrequire winnable(only_reached = true)"))
+    covered = drawn.replace("###...###", "###===###", 1)
+    lines = "use machines\nmovement runner(drop = false)\nrequire winnable({})"
+    assert faults(check(covered, lines.format("")))
+    assert not faults(check(covered, lines.format("only_reached = true")))
+
+
+def test_a_switch_may_shut_the_way_out():
+    lines = 'state shut\ntile step { one_way = not shut, char = "p" }\nentity lever { char = "v", toggles = shut }'
+    drawn = pit(["ppp", "...", "!!!", "###"], 3).replace("S.", "Sv")
+    assert faults(check(drawn, LINES + lines)) >= SNARED
+    assert not faults(check(drawn.replace("p", "="), LINES + lines))
+
+
+def test_a_build_keeps_no_such_pit():
+    text = """
+        use machines
+        Main -> split x { 4: Bank(spawn), 3: Pit, 4: Bank(goal) }
+        Bank(thing) -> box bottom (100%, 8) surface  shift(1, 8) box bottom left (1, 1) thing
+        Pit -> split y { pick(1, 2, 6): surface, 1: steam, ~1: nothing }
+        require no_dead_ends
+    """
+    for seed in range(4):
+        level = build(text, (11, 13), seed)
+        assert level.setting.tiles[level.grid[5, 6, 0]].name == "steam"
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_steam_hides_no_trap_that_air_would_show(seed):
+    clear = random_map(seed, "SG", "########").splitlines()
+    floors = [
+        "".join(
+            "!" if (c, under) == (".", "#") and x % 7 < 5 else c
+            for x, (c, under) in enumerate(zip(row, below, strict=False))
+        )
+        for row, below in zip(clear, [*clear[1:], clear[-1]], strict=False)
+    ]
+    lines = "use machines\nrequire no_dead_ends"
+    assert bool(faults(check("\n".join(floors), lines))) >= bool(
+        faults(check("\n".join(clear), lines))
+    )
