@@ -6,10 +6,10 @@ import os
 import re
 import time
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from levelc.algorithms.grid import position
 from levelc.base import files
@@ -46,11 +46,26 @@ if TYPE_CHECKING:
 
 # The endless levels last opened in this process, so that each chunk needn't read its grammar.
 _recent: dict[object, Endless] = {}
+_checked: dict[object, CheckedGrammar] = {}
 _REMEMBERED = 4
+T = TypeVar("T")
 
 
 def open_grammar(name: str) -> CheckedGrammar:
-    return CheckedGrammar(load(find_grammar(name), SIGNATURES), SIGNATURES)
+    """Its files are read each time, but checked again only if they have changed."""
+    grammar = load(find_grammar(name), SIGNATURES)
+    return _remembered(
+        _checked, tuple(grammar.sources), lambda: CheckedGrammar(grammar, SIGNATURES)
+    )
+
+
+def _remembered(known: dict[object, T], key: object, make: Callable[[], T]) -> T:
+    if key not in known:
+        made = make()
+        if len(known) >= _REMEMBERED:
+            del known[next(iter(known))]
+        known[key] = made
+    return known[key]
 
 
 def open_to_describe(name: str) -> CheckedGrammar:
@@ -114,9 +129,8 @@ def build_in_full(
 
         endless = Endless(program, given, overrider, history)
         if isinstance(grammar, str) and not (overrider or history):
-            if len(_recent) >= _REMEMBERED:
-                del _recent[next(iter(_recent))]
-            _recent[_key(grammar, seed, given)] = endless
+            _recent.pop(key := _key(grammar, seed, given), None)
+            _remembered(_recent, key, lambda: endless)
         level = endless.part(site.area if site else None)
         return Built(level, World.of(level), Pipeline(program, []), tuple(endless.script.roots))
     reading = time.perf_counter() - start

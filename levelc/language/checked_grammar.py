@@ -63,6 +63,7 @@ class CheckedGrammar:
         self.arguments = {name for rule in rules for name, _ in rule.parameters}
         self.records, self.members = list[Expr](), list[Expr]()
         self.texts: list[Expr] = []  # Any that may be the name of a file.
+        self._lines_checked: set[Span] = set()
         self._used: dict[str, set[str]] = {}  # By the name of the rule or `let` that uses them.
         self._uses_of_displaced: list[tuple[str, str, Span]] = []  # The name, the user, where.
         for rule in rules:
@@ -105,12 +106,15 @@ class CheckedGrammar:
         yield from (("", expr) for keys in grammar.keyed.values() for expr in keys.values())
 
     def check_line(self, line: Declaration, local: Collection[str]) -> None:
+        if line.span in self._lines_checked:  # A line that is brought comes with each build.
+            return
         for role, expr in line.fields.items():
             parts = (
                 _arguments(expr) if role == "claim" else expr.parts if role == "with" else [expr]
             )
             for part in parts:
                 self.check(part, local)
+        self._lines_checked.add(line.span)
 
     def check(self, root: Expr, local: Collection[str], owner: str = "") -> None:
         for expr in root.walk():

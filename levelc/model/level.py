@@ -59,6 +59,10 @@ class Tile(NamedTuple):
     def is_scenery(self) -> bool:
         return not self.traits and not self.changes and not self.mechanics.push
 
+    def may_have(self, trait: str) -> bool:
+        """In any state."""
+        return trait in self.traits or any(trait in traits for _, traits in self.when)
+
     def traits_in(self, values: Values) -> frozenset[str]:
         return in_force(self.traits, self.when, values)
 

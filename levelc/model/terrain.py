@@ -17,9 +17,10 @@ from levelc.algorithms.logic import CONDITION, FALSE, MASK, TRUE, Logic
 from levelc.model.devices import PLATE, Device
 from levelc.model.level import Movement, Setting, Tile
 from levelc.model.mechanics import Mechanics
-from levelc.model.selection import MOVEMENT_TRAITS, SOLID
+from levelc.model.selection import BOUNCY, LIQUID, MOVEMENT_TRAITS, SLIPPERY, SOLID
 from levelc.model.state import Values, starting_values
 
+_SPECIAL_FLOORS = {"spring": BOUNCY, "ice": SLIPPERY, "swim": LIQUID}
 _SIDES = ((1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1))
 
 
@@ -148,6 +149,17 @@ class Terrain:
     def movements(self) -> Sequence[Mapping[str, int]]:
         """The constants of each movement that a body may have here."""
         return [self.setting.movement.constants]
+
+    def trimmed(self, constants: Mapping[str, int]) -> Mapping[str, int]:
+        """Without those for springs, ice and water if it has none, as they would only cost time."""
+        if constants.keys().isdisjoint(_SPECIAL_FLOORS) or self.whole._has_special_floors:
+            return constants
+        return {name: n for name, n in constants.items() if name not in _SPECIAL_FLOORS}
+
+    @cached_property
+    def _has_special_floors(self) -> bool:
+        marked = [any(map(tile.may_have, _SPECIAL_FLOORS.values())) for tile in self.setting.tiles]
+        return bool(self.holding(np.array(marked)).any())
 
     def moving(self, variants: Array) -> Array:
         """For masks with a bit for each of `movements`: that the body has one of those."""

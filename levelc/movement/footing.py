@@ -20,7 +20,9 @@ from levelc.movement.unsure_cells import has_unsure_cells, restless_cells, unsaf
 
 def moves_in(terrain: Terrain) -> MoveSet:
     mover = mover_of(terrain.setting)
-    return _united(tuple(mover.moves(each, terrain.size[1]) for each in terrain.movements))
+    return _united(
+        tuple(mover.moves(terrain.trimmed(each), terrain.size[1]) for each in terrain.movements)
+    )
 
 
 @lru_cache(maxsize=8)

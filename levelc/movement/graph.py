@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 _ORIGINS_AT_ONCE = 512
 _NEEDS_AT_ONCE = 6
+_CELLS_KEPT = 256
 _UNTOUCHED = 1 << 30
 
 
@@ -203,7 +204,7 @@ class Graph:
         other = copy(self)
         other.source, other.target = self.source[kept], self.target[kept]
         other.move, other.area = self.move[kept], self.area
-        for stale in ("_by_source", "_reaches", "frames", "local_touches"):
+        for stale in ("_by_source", "_reaches", "frames", "local_touches", "_touching"):
             vars(other).pop(stale, None)
         return other
 
@@ -328,6 +329,17 @@ class Graph:
 
     def touching(self, cell: int) -> tuple[Array, Array]:
         """The edges on which the body passes through a cell, and the frames until it does."""
+        if cell not in self._touching:
+            if len(self._touching) >= _CELLS_KEPT:
+                self._touching.clear()
+            self._touching[cell] = self._edges_through(cell)
+        return self._touching[cell]
+
+    @cached_property
+    def _touching(self) -> dict[int, tuple[Array, Array]]:
+        return {}
+
+    def _edges_through(self, cell: int) -> tuple[Array, Array]:
         size, wrap, moves = self.terrain.size, self.terrain.setting.wrap, self.moves
         if self.terrain.setting.movement.among_blocks:
             return self._reaching(cell)

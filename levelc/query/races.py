@@ -55,6 +55,7 @@ class Races:
         self._teams = dict(zip(world.cells(SPAWNS), world.teams, strict=True))
         self._landings = dict(zip(self._teams, world.grounded(list(self._teams)), strict=True))
         self._is_runner = world.setting.movement.side_view
+        self._symmetries: dict[int, Array] = {}
 
     def _symmetry(self, source: int) -> Array:
         """That which takes a source to the first of those that are like it."""
@@ -65,7 +66,9 @@ class Races:
             )
             found = symmetries(World(world.terrain, ways=world.ways)) if is_plain else []
             world.ways.symmetries = found or [np.arange(world.terrain.cells.size)]
-        return min(world.ways.symmetries, key=lambda cells: int(cells[source]))
+        if source not in self._symmetries:
+            self._symmetries[source] = min(world.ways.symmetries, key=lambda c: int(c[source]))
+        return self._symmetries[source]
 
     def _sweep(self, source: int) -> TimedSweep:
         return self._world.quickest.sweep(int(self._symmetry(source)[source]))
@@ -89,9 +92,15 @@ class Races:
             for target, image in zip(landed, self._symmetry(source)[landed].tolist(), strict=True)
         ]
 
+    def _careful(self, source: int, target: int) -> int:
+        known, key = self._world.quickest.careful, (source, self._landings.get(target, target))
+        if key not in known:
+            known[key] = int(self._world.times([source], [target])[0, 0])
+        return known[key]
+
     def quickest(self, source: int, target: int, enough: int = 0) -> int:
         """Of the best route found, which at worst is that of careful play."""
-        careful = int(self._world.times([source], [target])[0, 0])
+        careful = self._careful(source, target)
         return (
             min(careful, route.frames)
             if (route := self._found(source, target, enough))
@@ -140,7 +149,8 @@ class Races:
             return self._world.times(sources, targets)
         longest = [self._first([source], self.rivals(source, targets)) for source in sources]
         up_to = max((time for time in longest if time < NEVER), default=0)
-        for target in targets:
+        firsts = map(min, zip(*(self.soonest(s, targets, up_to) for s in sources), strict=True))
+        for target in [t for t, first in zip(targets, firsts, strict=True) if first >= NEVER]:
             if (first := self._first(sources, [target])) < NEVER:
                 up_to = max(up_to, first)
         times = [self.soonest(source, targets, tie(up_to)) for source in sources]
@@ -181,7 +191,7 @@ class Races:
             return sorted(pair for pair in times if pair[0] < NEVER)
 
         leader = within(first)[0][1]
-        careful = int(self._world.times([leader], [target])[0, 0])
+        careful = self._careful(leader, target)
         close = within(tie(careful)) if careful < NEVER else []
         chasers = [time for time, source in close if self.rivals(leader, [source])]
         if careful < NEVER and not chasers:

@@ -22,6 +22,7 @@ from levelc.solve import vantage_heuristics
 
 FAR = 100_000  # Stands for "no route" in sums of frames.
 _FRAMES_PER_FAULT = 20
+_ALIKE = 4  # Frames.
 _CAREFUL_FRAMES = 4  # Times `frames`, for a tie under careful play.
 
 
@@ -48,9 +49,11 @@ class Arrangements(Protocol):
     def cells(self, selection: Selection) -> Array | None: ...
 
 
-def _between(matrix: Array, first: Array, second: Array) -> Array:
-    values: Array = matrix.take(first[:, :, None] * len(matrix) + second[:, None, :])
-    return values
+def between(matrix: Array, first: Array, second: Array) -> Array:
+    """By set, first and second. Sets vary fastest in memory, as short sums are slow in numpy."""
+    rows, columns = (np.ascontiguousarray(cells.T) for cells in (first, second))
+    values: Array = matrix.take(rows[:, None] * len(matrix) + columns)
+    return values.transpose(2, 0, 1)
 
 
 def latest_tie(times: Array, given: Mapping[str, Any], tolerance: str = "within") -> Array:
@@ -117,7 +120,7 @@ def _unfairness(sets: Arrangements, given: Mapping[str, Any]) -> Array | int:
         return 0
 
     def careful(targets: Array) -> Array:
-        return _between(sets.times(spawns), spawns, targets)
+        return between(sets.times(spawns), spawns, targets)
 
     def quickest(targets: Array) -> Array:
         return (
@@ -138,9 +141,34 @@ def _unfairness(sets: Arrangements, given: Mapping[str, Any]) -> Array | int:
             longer = {"head_start": _as_careful(given.get("head_start", 0))}
             sets.nudge(_races(sets, spawns, careful, {**given, **longer}))
     if given.get("hidden"):
-        seen = _between(sets.sight, spawns, spawns) & (teams[:, None] != teams)
+        seen = between(sets.sight, spawns, spawns) & (teams[:, None] != teams)
         miss += _FRAMES_PER_FAULT * seen.sum(axis=(1, 2))
     return miss
+
+
+def _unlikeness(sets: Arrangements, given: Mapping[str, Any]) -> int:
+    """Sides win alike, under any kind of play, if each has all that matters equally far away.
+
+    This only nudges. odds_search.py judges whole proposals, by playing them.
+    """
+    spawns, teams = sets.cells(SPAWNS), sets.teams
+    if spawns is None or teams[-1] < 2 or teams[-1] + 1 < len(teams):
+        return 0
+
+    def spread(times: Array) -> Array:
+        return np.asarray(
+            np.maximum(0, times - times.min(axis=1, keepdims=True) - _ALIKE).sum(axis=(1, 2))
+        )
+
+    sets.nudge(spread(np.sort(between(sets.times(spawns), spawns, spawns), axis=2)) // 2)
+    if (prizes := sets.cells(given["prizes"])) is not None:
+        # What counts most is where each stands once it has taken its nearest prize.
+        nearest = between(sets.times(spawns), spawns, prizes).argmin(axis=2)
+        taken = np.take_along_axis(prizes, nearest, axis=1)
+        to_rivals, to_prizes = (between(sets.times(taken), taken, c) for c in (taken, prizes))
+        to_the_rest = (to_prizes.sum(axis=2) - to_rivals.sum(axis=2))[:, :, None]
+        sets.nudge(2 * spread(np.sort(to_rivals, axis=2)) + spread(to_the_rest))
+    return 0
 
 
 def _as_careful(frames: int) -> int:
@@ -152,7 +180,7 @@ def _sight_lines(sets: Arrangements, given: Mapping[str, Any]) -> Array | int:
     first, second = sets.cells(given["from"]), sets.cells(given["to"])
     if first is None or second is None:
         return 0
-    seen = _between(sets.sight, first, second) & (first[:, :, None] != second[:, None, :])
+    seen = between(sets.sight, first, second) & (first[:, :, None] != second[:, None, :])
     faults: Array = _FRAMES_PER_FAULT * seen.sum(axis=(1, 2))
     return faults
 
@@ -171,7 +199,7 @@ def _travel_time(sets: Arrangements, given: Mapping[str, Any]) -> Array | int:
     first, second = sets.cells(given["from"]), sets.cells(given["to"])
     if first is None or second is None:
         return 0
-    careful = _between(sets.times(first), first, second)
+    careful = between(sets.times(first), first, second)
     miss = _out_of_bounds(careful, first, second, given)
     if low := given.get("low"):
         if (soonest := sets.soonest(first, second, low)) is None:
@@ -185,11 +213,11 @@ def _distance(sets: Arrangements, given: Mapping[str, Any]) -> Array | int:
     first, second = sets.cells(given["from"]), sets.cells(given["to"])
     if first is None or second is None:
         return 0
-    return _out_of_bounds(_between(sets.distances, first, second), first, second, given, 100)
+    return _out_of_bounds(between(sets.distances, first, second), first, second, given, 100)
 
 
 ESTIMATES: dict[str, Callable[[Arrangements, Mapping[str, Any]], Array | int]] = {
-    ODDS: lambda *_: 0,  # It has no quick estimate. odds_search.py judges whole proposals.
+    ODDS: _unlikeness,
     FAIRNESS: _unfairness,
     OUT_OF_SIGHT: _sight_lines,
     **vantage_heuristics.ESTIMATES,

@@ -22,7 +22,7 @@ from levelc.model.selection import SPAWN, SPAWNS, Op, Selection
 from levelc.query.races import Races, ties_until
 from levelc.query.world import World
 from levelc.solve.first_guesses import FirstGuesses
-from levelc.solve.heuristics import ESTIMATES, FAR
+from levelc.solve.heuristics import ESTIMATES, FAR, between
 from levelc.solve.place_options import PlaceOptions
 from levelc.solve.schedule import placed_first
 
@@ -112,7 +112,7 @@ class LocalSearch:
 
     def quickest(self, first: Array, second: Array, given: Mapping[str, Any]) -> Array | None:
         if self._horizon:
-            times: Array = self._swept[first[:, :, None], second[:, None, :]]
+            times: Array = between(self._swept, first, second)
             # Opponents past the horizon mustn't seem to tie.
             beyond = 2 * self._horizon * np.arange(1, first.shape[1] + 1)[:, None]
             return np.where(times < FAR, times, beyond) if second is first else times
@@ -132,7 +132,7 @@ class LocalSearch:
     ) -> Array | None:
         """Only for a few sources that stay put, as each takes a sweep of the physics."""
         if not self.world.setting.movement.side_view:
-            return np.asarray(self.times(first)[first[:, :, None], second[:, None, :]])
+            return between(self.times(first), first, second)
         if self._moves_players or first.shape[1] > limits.PLAYERS or (first != first[0]).any():
             return None
         targets = second[0] if (second == second[0]).all() else np.arange(len(self.pool))
@@ -140,7 +140,7 @@ class LocalSearch:
             self._tables[known] = table = np.full((first.shape[1], len(self.pool)), FAR)
             found = search(self.pool[first[0]].tolist(), self.pool[targets].tolist())
             table[:, targets] = np.minimum(found, FAR)
-        return self._tables[known][:, second].transpose(1, 0, 2)
+        return self._tables[known].take(second.T, axis=1).transpose(2, 0, 1)
 
     @cached_property
     def _swept(self) -> Array:
@@ -208,7 +208,7 @@ class LocalSearch:
     def _misses(self, sets: Array) -> tuple[Array, dict[int, Array]]:
         """How far each set is from what is required, and from each thing preferred."""
         self._sets, self._nudges = sets, 0
-        spacing = self.distances.take(sets[:, :, None] * len(self.pool) + sets[:, None, :])
+        spacing = between(self.distances, sets, sets)
         shortfall = np.maximum(0, self._apart - spacing)
         hard, soft = (shortfall // 50 + 20 * (shortfall > 0)).sum(axis=(1, 2)), {}
         for instance, (name, arguments, is_soft) in self._heuristics.items():
@@ -240,7 +240,7 @@ class LocalSearch:
                     if len(matching := slot.options[self.pool[slot.options[:, 0]] == cell]):
                         row[slot.columns] = matching[0]
         offered: set[tuple[int, ...]] = set()
-        passable: list[Array] = []
+        passable: list[tuple[Array, Array]] = []
         for round_ in range(rounds_per_slot * len(self._slots)):
             slot = self._slots[round_ % len(self._slots)]
             trials = np.repeat(sets, TRIES + 1, axis=0).reshape(breadth, TRIES + 1, -1)
@@ -251,30 +251,27 @@ class LocalSearch:
                 breadth, TRIES + 1
             )
             sets, best = trials[np.arange(breadth), scores.argmin(axis=1)], scores.min(axis=1)
-            passable.append(sets[best < _HARD])
+            passable.append((sets[best < _HARD], best[best < _HARD]))
             yield from self._offer(sets[best == 0], offered, most)
             if len(offered) == most:
                 return
-        yield from self._offer(np.concatenate(passable[::-1]), offered, most)
+        sets, best = map(np.concatenate, zip(*passable[::-1], strict=True))
+        yield from self._offer(sets[np.argsort(best, kind="stable")], offered, most)
 
     def _offer(self, sets: Array, offered: set[tuple[int, ...]], most: int) -> Iterator[Proposal]:
         if not len(sets):
             return
-        soft = self._misses(sets)[1]
+        soft = self._misses(sets)[1] if any(h.soft for h in self._heuristics.values()) else {}
         failed = [[bool(miss[row]) for miss in soft.values()] for row in range(len(sets))]
         for row in sorted(range(len(sets)), key=failed.__getitem__):
             placed = zip(self._column_lines, self.pool[sets[row]].tolist(), strict=True)
-            found = [
-                self._options[line].line.entity(cell)
-                for line, cell in placed
-                if line < self._wanted
-            ]
-            key = tuple(sorted(entity.cell for entity in found))
+            wanted = [(line, cell) for line, cell in placed if line < self._wanted]
+            key = tuple(sorted(cell for _, cell in wanted))
             if key not in offered and len(offered) < most:
                 offered.add(key)
-                yield Proposal(
-                    found, frozenset(i for i, bad in zip(soft, failed[row], strict=True) if bad)
-                )
+                found = [self._options[line].line.entity(cell) for line, cell in wanted]
+                hopeless = frozenset(i for i, bad in zip(soft, failed[row], strict=True) if bad)
+                yield Proposal(found, hopeless)
 
 
 def players_after(world: World, place_lines: Sequence[PlaceLine]) -> int:

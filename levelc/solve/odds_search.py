@@ -21,9 +21,9 @@ from levelc.query.matches import KIND_LEEWAY, edges_of, twin_sides, why_unplayab
 from levelc.query.world import World
 from levelc.solve.local_search import Proposal, SearchEffort
 
-ODDS_EFFORT = SearchEffort(candidates=96, sets=16, rounds_per_slot=4)
+ODDS_EFFORT = SearchEffort(candidates=24, sets=16, rounds_per_slot=4)
 # The matches that each kind of bot plays on each proposal, and how many proposals go on.
-_HEATS = ((9, 24), (36, 6), (150, 1))
+_HEATS = ((36, 6), (150, 1))
 _SPREAD = 400  # In thousandths, one and a half standard deviations of the result of one match.
 
 

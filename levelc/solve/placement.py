@@ -38,6 +38,7 @@ from levelc.solve.spawn_search import SpawnSearch, passes
 
 # Like all of the local search, these numbers are part of what a seed means.
 CANDIDATES_TRIED = 10  # How many sets that pass the quick tests are followed up.
+CANDIDATES_FOR_ODDS = 6  # If the likeliest sets give uneven odds, another draft is a better bet.
 # With more items (or matching sets) than the first number, proving that an order leads nowhere
 # can take minutes. So a search must first propose places, which then head the order.
 MOST_UNAIDED, MOST_AIDED = 4, 48
@@ -124,6 +125,10 @@ def _promising(
             continue
         if outlook := _propose(with_spawns, items, heuristics, dice.fork("items", number)):
             yield with_spawns, items, outlook._replace(hopeless=hopeless | outlook.hopeless)
+        if number + 1 >= CANDIDATES_FOR_ODDS:
+            odds = odds_to_seek(with_spawns, heuristics.values())
+            if odds and not odds.soft:
+                return
 
 
 def _propose(
@@ -151,7 +156,8 @@ def _propose(
         return _Outlook(frozenset(), False)
     search = LocalSearch(world, aided, [], set(), heuristics)
     if not (found := list(search.candidates(dice, ODDS_EFFORT if odds else ITEM_EFFORT, guesses))):
-        return _Outlook(frozenset(), False) if slots <= MOST_UNAIDED else None
+        is_worth_solving = slots <= MOST_UNAIDED and (not odds or odds.soft)
+        return _Outlook(frozenset(), False) if is_worth_solving else None
     if not (proposal := most_even(world, found, odds, dice) if odds else found[0]):
         return None
     cells = iter(entity.cell for entity in proposal.placed)

@@ -56,3 +56,12 @@ class Distances:
                 if bits & bit:
                     return frames
         return NEVER
+
+    def room(self, node: int, number: int) -> tuple[int, int]:
+        """How many bits in a row, below and above one, are no further from the goal."""
+        near = 0
+        for _, bits in self._fronts[node]:
+            if (near := near | bits) >> number & 1:
+                break
+        above, below = ~near >> number, ~near & (1 << number) - 1
+        return number - below.bit_length(), (above & -above).bit_length() - 2

@@ -111,6 +111,17 @@ class Guide:
         short = max(0, speed - (body.vx if way > 0 else -body.vx if way else abs(body.vx)))
         return min(left, short * short // (2 * speed * body.physics.acceleration))
 
+    def _heading(self, play: Play) -> int:
+        """To the middle of the stretch of x that is as near the goal. 0 if there is no telling."""
+        if not self._distances:
+            return 0
+        body = play.bodies[0]
+        ruler = self._space.ruler
+        bit = ruler.bit(body.x + body.vx * abs(body.vx) // (2 * body.physics.acceleration))
+        before, after = self._distances.room(play.nodes[0], ruler.bit(body.x) % ruler.size)
+        middle = ruler.bit(body.x) + (after - before) // 2
+        return (middle > bit) - (middle < bit)
+
     def choices(self, play: Play) -> list[Choice]:
         x = play.bodies[0].x
         bit, found = self._space.ruler.at(x), self._choices(play.nodes[0])
@@ -124,10 +135,11 @@ class Guide:
         to_middle = TILE // 2 - player.x % TILE
         # A body as wide as a shaft gets in only if it is eased onto the very middle.
         eases = eases and abs(to_middle - player.vx) <= player.physics.acceleration
+        side = self._heading(play) or (-1 if play.input[0] < 0 else 1)
         for choice in self.choices(play):
             speed = choice.view.stepper.physics.speed
             eased = [to_middle] if eases and 0 < abs(to_middle) < speed else []
-            for stick in (speed, -speed, 0, *eased):
+            for stick in (side * speed, -side * speed, 0, *eased):
                 if stepped := self.stepped(play, choice, stick):
                     yield stepped
 

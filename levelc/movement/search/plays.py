@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 
 from levelc.algorithms.graphs import NEVER
@@ -58,15 +58,16 @@ class PlaySearch:
         ready: list[tuple[int, int, int, int, Play]] = []
         slower = defaultdict[int, list[tuple[int, int, int, int, Play]]](list)
         seen: dict[object, int] = {}
+        put_off: dict[int, Iterator[tuple[Play, int]]] = {}
         crowding, order = Counter[object](), count()
 
-        def offer(play: Play, left: int) -> None:
+        def offer(play: Play, left: int) -> bool:
             body = play.bodies[0]
             state = play.nodes, *((b.x, b.y, b.vx) for b in play.bodies)
             if play.frames + left > deadline or seen.get(state, NEVER) <= play.frames * (
                 aim < NEVER
             ):
-                return
+                return False
             seen[state] = play.frames * (aim < NEVER)
             # States much like those already tried wait their turn.
             alike = play.nodes[0], body.x * 8 // TILE, body.vx * 3 // body.physics.speed
@@ -76,6 +77,7 @@ class PlaySearch:
                 heapq.heappush(ready, entry)
             else:
                 slower[play.frames + left].append(entry)
+            return True
 
         for play in starts:
             if (left := max(map(self._guide.left, play.bodies, play.nodes))) < NEVER:
@@ -89,10 +91,15 @@ class PlaySearch:
                 aim, stuck = min(slower), 0
                 ready += slower.pop(aim)
                 heapq.heapify(ready)
-            rank, *_, play = heapq.heappop(ready)
+            rank, *_, turn, play = entry = heapq.heappop(ready)
             if is_goal(play):
                 return play
             nearest, stuck = min(nearest, rank), 0 if rank < nearest else stuck + 1
-            for onward, left in self._guide.onward(play, eases=aim == NEVER):
-                offer(onward, left)
+            rest = put_off.pop(turn, None) or self._guide.onward(play, eases=aim == NEVER)
+            for onward, left in rest:
+                # In a race, one frame that keeps up the pace will do, unless it leads nowhere.
+                if offer(onward, left) and onward.frames + left <= aim < NEVER:
+                    put_off[turn] = rest
+                    heapq.heappush(ready, entry)
+                    break
         return None

@@ -212,7 +212,7 @@ class Space(Progress):
         )
 
     def _view(self, now: Terrain) -> View:
-        physics = Physics(**now.setting.movement.constants)
+        physics = Physics(**now.trimmed(now.setting.movement.constants))
         masks = Masks(now, self.z, physics, self.ruler, self.restrictions.barred)
         ladders = bool(now.having(CLIMBABLE).any())
         stepper = _stepper(physics, ladders, self._bands, self._coyote, self.timed, masks.dynamics)

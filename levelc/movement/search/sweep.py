@@ -176,6 +176,7 @@ class TimedSweep(Sweep):
         super().__init__(space, [start], effort)
         self._snapshots, self._stride = [dict(self.seen)], 2  # Of `seen`, every so many frames.
         self._rows = [self._by_row(self.seen, [0] * space.height)]  # For each frame.
+        self._touched: dict[int, int] = {}
 
     @property
     def frames(self) -> int:
@@ -201,9 +202,14 @@ class TimedSweep(Sweep):
 
     def soonest(self, cell: int, up_to: int) -> int:
         """No input touches the cell on an earlier frame. NEVER if none does by frame `up_to`."""
+        if (frame := self._touched.get(cell)) is not None:
+            return frame if frame <= up_to else NEVER
         row, bits = self.space.touch(cell)
         while not self._rows[-1][row] & bits and self.frames < up_to:
             if not self.advance():
                 return NEVER if self.is_complete else self.frames + 1
+        if not self._rows[-1][row] & bits:
+            return NEVER
         frame = bisect_left(self._rows, True, key=lambda rows: rows[row] & bits != 0)
-        return frame if frame <= min(up_to, self.frames) else NEVER
+        self._touched[cell] = frame
+        return frame if frame <= up_to else NEVER
