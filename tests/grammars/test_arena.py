@@ -1,6 +1,7 @@
 """The plans of `arena`, before independent judges. benchmarks/ measures many more seeds."""
 
 import json
+import random
 from functools import cache
 from statistics import median
 
@@ -10,7 +11,7 @@ from judges import composition, side_view
 from support import corners
 
 from levelc.base.errors import InputError
-from levelc.compile import compiler
+from levelc.compile import compiler, pipeline
 from levelc.export.formats.json_file import to_json
 from levelc.export.formats.text_file import lines_of
 
@@ -61,7 +62,7 @@ def test_large_arenas_have_few_pieces_long_ledges_and_open_air():
 
 
 def test_three_players_get_a_plan_for_three():
-    assert plan_of(built(2, players=3)[0]) in ("Triangle", "Peaks")
+    assert plan_of(built(2, players=3)[0]) in ("Triangle", "Clover", "Peaks")
 
 
 def test_elements_adds_springs_water_ice_and_lifts():
@@ -83,3 +84,20 @@ def test_the_characters_of_elements_are_free_without_them():
     assert "~" in "".join(lines_of(compiler.build(mine, "1", {"plan": "ship"})))
     with pytest.raises(InputError, match="already stands for `water`"):
         compiler.build(mine, "1", {"elements": "true"})
+
+
+@pytest.mark.parametrize("plan", PLANS)
+def test_a_plan_can_be_drawn_at_any_size(plan, monkeypatch):
+    class DrawnError(Exception):
+        pass
+
+    def stop(*_):
+        raise DrawnError
+
+    monkeypatch.setattr(pipeline, "settle_tiles", stop)
+    dice = random.Random(plan)
+    for seed in range(5):
+        size = {"width": dice.choice((20, 21, 23, 27, 34, 60)), "height": dice.randint(15, 40)}
+        given = {**size, "plan": plan, "symmetry": dice.choice(("none", "none", "mirror", "ring"))}
+        with pytest.raises(DrawnError):
+            compiler.build("arena", str(seed), {name: str(n) for name, n in given.items()})
