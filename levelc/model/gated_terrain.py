@@ -12,7 +12,7 @@ from levelc.algorithms.grid import Array
 from levelc.algorithms.logic import CONDITION, FALSE, TRUE
 from levelc.model.devices import Device
 from levelc.model.state import Effect, Values, all_values, starting_values
-from levelc.model.terrain import Terrain
+from levelc.model.terrain import Terrain, is_idle
 
 
 class Inventory(NamedTuple):
@@ -89,8 +89,7 @@ class GatedTerrain(Terrain):
         return self._traits[trait]
 
     def is_pressed(self, plate: Device) -> int:
-        effect, states = plate.effect or Effect(), self.setting.states
-        return self.when(lambda values: effect.applied(values, states) == values)
+        return self.when(lambda values: is_idle(plate, values, self.setting))
 
     def strained(self, conditions: Array) -> Array:
         shut = ~np.array(self.logic.outcome(range(0, self._shared, 2)))[conditions]

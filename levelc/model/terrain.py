@@ -40,7 +40,7 @@ class TileGroup(NamedTuple):
     condition: int
 
 
-def _is_idle(plate: Device, values: Values, setting: Setting) -> bool:
+def is_idle(plate: Device, values: Values, setting: Setting) -> bool:
     return bool(plate.effect and plate.effect.applied(values, setting.states) == values)
 
 
@@ -91,6 +91,13 @@ class Terrain:
         marked = np.array([tile.changes for tile in whole.setting.tiles])
         return np.asarray(whole.holding(marked) != FALSE)
 
+    def cell(self, column: int, row: int, z: int = 0) -> int:
+        """Its number, across any wrap. -1 outside the level."""
+        (width, height, depth), wrap = self.size, self.setting.wrap
+        if (wrap[0] or 0 <= column < width) and (wrap[1] or 0 <= row < height):
+            return (column % width * height + row % height) * depth + z
+        return -1
+
     def under(self, setting: Setting) -> Terrain:
         """The same decided tiles and devices."""
         return Terrain(setting, self.cells).with_devices(self.devices, self.prizes, self.starts)
@@ -113,7 +120,7 @@ class Terrain:
         """The condition that touching a plate would change nothing."""
         if self.source:  # A view in one state keeps only the plates that would.
             return FALSE
-        return int(_is_idle(plate, starting_values(self.setting.states), self.setting))
+        return int(is_idle(plate, starting_values(self.setting.states), self.setting))
 
     def holding(self, tiles: Array, among: Array | None = None) -> Array:
         """The condition that each cell's tile is one of those marked, or meets their conditions.
@@ -211,7 +218,7 @@ class Terrain:
 
     def _devices_in(self, values: Values) -> tuple[Device, ...]:
         setting = self.setting
-        return tuple(d for d in self.devices if d.role != PLATE or not _is_idle(d, values, setting))
+        return tuple(d for d in self.devices if d.role != PLATE or not is_idle(d, values, setting))
 
     def in_state(self, values: Values, opened: Sequence[int]) -> Terrain:
         """Decided tiles as they are for some values of the states, with some cells opened."""

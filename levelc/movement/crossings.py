@@ -12,7 +12,7 @@ from itertools import chain
 import numpy as np
 
 from levelc.algorithms.graphs import components
-from levelc.algorithms.grid import Array, cell_at, position
+from levelc.algorithms.grid import Array, position
 from levelc.model.selection import BOUNCY, CLIMBABLE
 from levelc.model.terrain import Terrain
 from levelc.movement.falls import keeps_footing
@@ -119,7 +119,7 @@ class Crossing:
         if last.y % TILE or all(zones.at(c, last.y // TILE) != self.target for c in last.columns()):
             return False
         return self._via is None or any(
-            zones.cell(column, row) == self._via
+            zones.graph.terrain.cell(column, row) == self._via
             for body in path
             for column in body.columns()
             for row in body.rows()
@@ -209,19 +209,13 @@ class Zones:
         self._listed = cache(self._listed_from)
         self._sources: Array = self.of[graph.source]
 
-    def cell(self, column: int, row: int) -> int:
-        """Its number, or -1 outside the level."""
-        (width, height, _), wrap = self._terrain.size, self._terrain.setting.wrap
-        inside = (wrap[0] or 0 <= column < width) and (wrap[1] or 0 <= row < height)
-        return cell_at((column % width, row % height, 0), self._terrain.size) if inside else -1
-
     def zone_of(self, cell: int) -> int:
         """-1 if it is no place to stand."""
         place = int(self.graph.place_at[cell]) if cell >= 0 else -1
         return int(self.of[place]) if place >= 0 else -1
 
     def at(self, column: int, row: int) -> int:
-        return self.zone_of(self.cell(column, row))
+        return self.zone_of(self._terrain.cell(column, row))
 
     def position(self, place: int) -> tuple[int, int]:
         return position(int(self.graph.cells[place]), self._terrain.size)[:2]

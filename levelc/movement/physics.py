@@ -53,6 +53,12 @@ class Physics(NamedTuple):
     side_edges: int = 0
 
     @property
+    def margin_offsets(self) -> tuple[int, ...]:
+        """Where bodies start so as to try the same inputs from the margin to either side."""
+        error = min(self.margin, TILE // 2 - self.half_width)
+        return (0, -error, error) if error else (0,)
+
+    @property
     def rows(self) -> int:
         """How many cells tall the standing body is."""
         return -(-self.height // TILE)

@@ -73,7 +73,6 @@ class Pilot:
         self.scenery, self.physics, self.frames = scenery, physics, 0
         self.resting = cache(self._resting)
         self._narrow = max(1, physics.half_width - physics.margin)
-        self._error = min(physics.margin, TILE // 2 - physics.half_width)
 
     def _resting(self, column: int, row: int) -> DynamicBody:
         body = at_rest(self.physics, self.scenery, column, row)
@@ -200,7 +199,7 @@ class Pilot:
     def has_margin(self, hop: Hop, is_timed: bool) -> bool:
         """Whether its inputs also work a little early or late, and from a little to either side."""
         first, last = hop.bodies[0], hop.bodies[-1]
-        errors = [(0, -self._error), (0, self._error)] * bool(self._error)
+        errors = [(0, across) for across in self.physics.margin_offsets[1:]]
         # In mid-air, the timing was settled by the hop before.
         errors += [(-EARLY_OR_LATE, 0), (EARLY_OR_LATE, 0)] * (is_timed and not first.aloft)
         for error in errors:
@@ -226,7 +225,8 @@ class Pilot:
 
         def frames(varied: Callable[[int], tuple[DynamicBody, Style]]) -> int:
             def works(by: int) -> bool:
-                return bool(self.play(varied(by)[0], hop.spot, varied(by)[1]))
+                start, how = varied(by)
+                return bool(self.play(start, hop.spot, how))
 
             early = next((n for n in range(WIDEST) if not works(-n - 1)), WIDEST)
             return early + 1 + next((n for n in range(WIDEST - early) if not works(n + 1)), WIDEST)

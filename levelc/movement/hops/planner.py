@@ -16,7 +16,7 @@ import numpy as np
 
 from levelc.algorithms.arrays import neighbour, pieces
 from levelc.algorithms.graphs import flood
-from levelc.algorithms.grid import Array, Wrap, cell_at, position
+from levelc.algorithms.grid import Array, Wrap, position
 from levelc.algorithms.logic import FALSE, TRUE
 from levelc.model.devices import PLATE, REFILL
 from levelc.model.level import Movement
@@ -80,7 +80,7 @@ class Planner:
     """`may_spend` is whether a move may remove a tile that never comes back."""
 
     def __init__(self, terrain: Terrain, may_spend: bool) -> None:
-        self._size, self._may_spend = terrain.size, may_spend
+        self._size, self._cell, self._may_spend = terrain.size, terrain.cell, may_spend
         self._graph = graph = Graph(terrain, played=())
         physics = Physics(**terrain.setting.movement.constants)
         self._pilot = pilot = Pilot(Scenery(terrain, 0), physics)
@@ -205,12 +205,6 @@ class Planner:
             self._exits[source].add(target)
             self.found.append(played)
         return bool(played)
-
-    def _cell(self, column: int, row: int) -> int:
-        """-1 outside the level."""
-        x, y = self._pilot.scenery.wrapped(column, row)
-        is_inside = 0 <= x < self._size[0] and 0 <= y < self._size[1]
-        return cell_at((x, y, 0), self._size) if is_inside else -1
 
     def _played(self, node: Node) -> Played | None:
         hops, pilot = node.hops(), self._pilot

@@ -13,7 +13,7 @@ from levelc.algorithms.grid import position
 from levelc.model.level import Route
 from levelc.movement.dynamic_body import at_rest
 from levelc.movement.legs import runs_of
-from levelc.movement.physics import DOWN, TILE, UP, Body, Physics
+from levelc.movement.physics import DOWN, TILE, UP, Body
 from levelc.movement.scenery import Scenery
 from levelc.movement.search.distances import Distances
 from levelc.movement.search.phases import Phase
@@ -53,12 +53,6 @@ class Play(NamedTuple):
         uses = tuple((p.frames - 1, position(cell, size)) for p in frames for cell in p.used)
         ends = position(self.start, size), position(end, size)
         return Route(*ends, self.frames, runs_of(play.input for play in frames), uses)
-
-
-def margin_offsets(physics: Physics) -> tuple[int, ...]:
-    """Where bodies start so as to try the same inputs from the margin to either side."""
-    error = min(physics.margin, TILE // 2 - physics.half_width)
-    return (0, -error, error) if error else (0,)
 
 
 def from_rest(space: Space, cell: int, offsets: Sequence[int] = (0,)) -> Play:
@@ -166,7 +160,7 @@ class Guide:
             most = max(most, left)
         if len(bodies) > 1 and bodies[0].aloft and not play.bodies[0].aloft:
             # Running into a wall lines the bodies up, and would let any later jump pass.
-            _, left, right = margin_offsets(stepper.physics)
+            _, left, right = stepper.physics.margin_offsets
             if play.bodies[2].x - play.bodies[1].x < right - left:
                 return None
         frame = play.frames + 1, play, (stick, keys), used

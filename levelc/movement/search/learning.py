@@ -18,7 +18,7 @@ from levelc.movement.move import CLEAR, WALL, InputScript, LocalMove, Move, Need
 from levelc.movement.paths import careful
 from levelc.movement.physics import GRIP, TILE, Body
 from levelc.movement.search.distances import Distances
-from levelc.movement.search.guide import Play, from_rest, margin_offsets
+from levelc.movement.search.guide import Play, from_rest
 from levelc.movement.search.plays import PlaySearch
 from levelc.movement.search.space import Space
 from levelc.movement.search.sweep import Effort, FullSweep, States
@@ -37,7 +37,7 @@ class MoveFinder:
         self._graph, self._effort = graph, effort
         self._space = space = Space(as_still(graph.terrain), z, _BANDS, timed=False)
         self._scenery = space.view(space.start).scenery
-        self._offsets = margin_offsets(space.physics)
+        self._offsets = space.physics.margin_offsets
         self._exits: list[set[int]] = [set() for _ in graph.cells]
         for source, target in zip(graph.source.tolist(), graph.target.tolist(), strict=True):
             self._exits[source].add(target)

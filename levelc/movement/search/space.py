@@ -8,7 +8,7 @@ from functools import cache, lru_cache, reduce
 from operator import or_
 from typing import NamedTuple, TypeAlias
 
-from levelc.algorithms.grid import cell_at, position
+from levelc.algorithms.grid import position
 from levelc.model.devices import LINK
 from levelc.model.selection import CLIMBABLE
 from levelc.model.terrain import Terrain
@@ -123,11 +123,7 @@ class Space(Progress):
                 yield there, ruler.mover(-lap, lap), [self._resting(holdings, to_x, to_y)]
 
     def cell(self, column: int, row: int) -> int:
-        """-1 outside the level."""
-        wrap = self.terrain.setting.wrap
-        if (wrap[0] or 0 <= column < self.width) and (wrap[1] or 0 <= row < self.height):
-            return cell_at((column % self.width, row % self.height, self.z), self.terrain.size)
-        return -1
+        return self.terrain.cell(column, row, self.z)
 
     def row_of(self, y: int) -> int:
         return (
