@@ -19,7 +19,7 @@
 %! says out_of_reach "can't be got without too long a fall"
 %! says stranded "a place that can only be left by too long a fall"
 %! says no_way "has no way to a goal"
-%! says from "has nowhere to stand"
+%! says from "has nowhere safe to stand"
 %! skips idle "there is no goal, and `places` holds no place that is reached"
 
 % Define: where the player from S gets by `any` moves, and by `short` falls alone.

@@ -13,7 +13,7 @@
 %! says bypassed "a gate that can be walked round"
 %! says unproved "a gate that may have a way round: the search couldn't rule one out"
 %! proves bypassed
-%! says from "has nowhere to stand"
+%! says from "has nowhere safe to stand"
 %! says no_gate "there is no gate: no selected tile changes during play"
 
 % Define

@@ -18,7 +18,7 @@
 %! says trapped "a place with no way out"
 %! says endless_fall "an endless fall"
 %! says snared "a player can be caught here, alive and with no way out"
-%! says from "has nowhere to stand"
+%! says from "has nowhere safe to stand"
 %! says places "holds no place to stand that is joined to a start"
 
 % Define

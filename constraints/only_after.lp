@@ -10,7 +10,7 @@
 %! says too_soon "can be reached too soon"
 %! says unproved "may be reachable too soon: the search couldn't rule it out"
 %! proves too_soon
-%! says from "has nowhere to stand"
+%! says from "has nowhere safe to stand"
 
 % Define
 there(I,N) :- start(I,_,N).

@@ -3,6 +3,7 @@
 %
 %! measure pieces(of: cells): whole
 %! uses pieces(of)
+%! heuristic piece_count(of)
 %! says too_few "there are too few pieces"
 %! says too_many "there are too many pieces"
 

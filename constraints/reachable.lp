@@ -19,7 +19,7 @@
 %! says no_footing "has no room to stand, or nowhere safe to land"
 %! says sealed "a sealed cavity"
 %! proves sealed
-%! says from "has nowhere to stand"
+%! says from "has nowhere safe to stand"
 %! says places "holds no place to stand that is joined to a start"
 
 % Define

@@ -4,6 +4,7 @@
 %
 %! measure routes(from: cells, to: cells): whole
 %! uses routes(from, to), most_routes(from, to)
+%! heuristic route_count(from, to)
 %! judges from, to
 %! says too_few "has too few separate routes to it"
 %! says too_many "has too many separate routes to it"

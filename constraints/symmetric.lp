@@ -7,6 +7,7 @@
 %
 %! requirement symmetric(by: text = "any", _players: cells = spawn)
 %! uses asymmetry(_players)
+%! heuristic symmetry(by)
 %! says unmatched "has no exact copy"
 %! says impossible "this level's shape or movement doesn't allow that symmetry"
 %! says no_sides "there are no spawns to compare"

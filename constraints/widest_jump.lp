@@ -9,7 +9,7 @@
 %! says too_wide "a place that needs too wide a jump, there or back"
 %! says too_easy "no jump that wide is needed"
 %! says unproved "narrower jumps may do: the search couldn't rule it out"
-%! says from "has nowhere to stand"
+%! says from "has nowhere safe to stand"
 
 % Define: where a player gets, there and back, with jumps up to each width that matters.
 width(I,any) :- widest_jump(I).

@@ -20,6 +20,7 @@ from levelc.base.errors import Span, Unsatisfied
 from levelc.compile import report_builder
 from levelc.compile.conflicts import explain
 from levelc.compile.extra_moves import judged
+from levelc.compile.mending import cells_at_fault, ever_wider
 from levelc.expand.canvas import Canvas
 from levelc.expand.canvas.regions import DraftConnection
 from levelc.expand.derivation import Node
@@ -37,7 +38,13 @@ from levelc.query.world import World
 from levelc.solve.choice import Choice
 from levelc.solve.lacking_ways import WAYS
 from levelc.solve.placement import settle_placements
-from levelc.solve.requirement_solver import Failure, Line, RequirementResults, RequirementSolver
+from levelc.solve.requirement_solver import (
+    Failure,
+    Line,
+    RequirementResults,
+    RequirementSolver,
+    Settled,
+)
 from levelc.solve.schedule import Unit, schedule
 from levelc.solve.tiles import footings, settle_tiles
 
@@ -64,6 +71,12 @@ class Progress(NamedTuple):
         canvas.story, canvas.elevation = self.story, self.elevation
         canvas.lie_on(self.land)
         return canvas
+
+
+class _Try(NamedTuple):
+    expander: Expander
+    draft: World
+    outcome: Settled | Failure
 
 
 class Pipeline:
@@ -179,13 +192,16 @@ class Pipeline:
                 return False
         return True
 
-    def _expand(self, unit: Unit, progress: Progress, dice: Dice) -> Expander:
+    def _expand(
+        self, unit: Unit, progress: Progress, dice: Dice, at_fault: Array | None
+    ) -> Expander:
         canvas = progress.canvas()
         if self.program.drawn_map:
             canvas.keep(*self.program.drawn_map, bare_air=not unit.stage)
         if self.logged:
             canvas.write_log = WriteLog(self.program.grammar.stages[unit.stage])
         expander = Expander(self.program, OPERATIONS, unit.stage, canvas)
+        expander.at_fault = at_fault
         if not unit.stage:
             expander.start(dice)
         for waiting in progress.waiting:
@@ -193,27 +209,51 @@ class Pipeline:
                 expander.resume(waiting, dice)
         return expander
 
-    def _draft(self, unit: Unit, progress: Progress, dice: Dice) -> Progress | Failure:
-        if unit.stage and all(waiting.stage != unit.stage for waiting in progress.waiting):
-            return progress
-        try:
-            with self.timing("expanding"):
-                expander = self._expand(unit, progress, dice)
-        except DraftFailed as misfit:
-            self.misfits.append(misfit.with_traceback(None))  # Or it would keep the draft.
-            return Failure([])
+    def _try(self, unit: Unit, progress: Progress, dice: Dice, at_fault: Array | None) -> _Try:
+        with self.timing("expanding"):
+            expander = self._expand(unit, progress, dice, at_fault)
         canvas = expander.canvas
-        choices, draft = canvas.choices.open, canvas.world()
+        choices, draft = canvas.choices, canvas.world()
         canvas.release()
         if not draft.terrain.overlays and draft.movement_key == progress.world.movement_key:
             draft.ways = progress.world.ways  # What has been searched needn't be again.
         kept = footings(progress.world, draft, self._place_lines)
         with self.timing("solving tiles"):
-            settled = settle_tiles(
-                self.solver, draft, choices, unit.instances, progress.results, kept
+            outcome = settle_tiles(
+                *(self.solver, draft, choices.open, unit.instances, progress.results),
+                *([*kept, *choices.required], unit.steered, dice.fork("tiles")),
             )
+        if isinstance(outcome, Failure):
+            outcome = Failure([*outcome.blamed, *(self._place_lines if kept else ())])
+        return _Try(expander, draft, outcome)
+
+    def _mended(self, unit: Unit, progress: Progress, dice: Dice) -> _Try:
+        """The same draft is tried again, with more and more of it open round what is at fault."""
+        first = self._try(unit, progress, dice, None)
+        if not first.expander.can_mend:
+            return first
+        cells = cells_at_fault(self.solver, first.draft, first.outcome, unit.steered)
+        for at_fault in () if cells is None else ever_wider(first.draft, cells):
+            again = self._try(unit, progress, dice, at_fault)
+            outcome = again.outcome
+            if (
+                isinstance(outcome, Settled)
+                and not self.solver.miss(outcome.world, unit.steered).size
+            ):
+                return again
+        return first
+
+    def _draft(self, unit: Unit, progress: Progress, dice: Dice) -> Progress | Failure:
+        if unit.stage and all(waiting.stage != unit.stage for waiting in progress.waiting):
+            return progress
+        try:
+            expander, _, settled = self._mended(unit, progress, dice)
+        except DraftFailed as misfit:
+            self.misfits.append(misfit.with_traceback(None))  # Or it would keep the draft.
+            return Failure([])
         if isinstance(settled, Failure):
-            return Failure([*settled.blamed, *(self._place_lines if kept else ())])
+            return settled
+        canvas, choices = expander.canvas, expander.canvas.choices.open
         world, truth = settled.world, settled.truth
         if world.movement_key == progress.world.movement_key:
             world.ways = progress.world.ways

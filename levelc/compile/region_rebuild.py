@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from levelc.algorithms.grid import cell_at, coordinates, vec
+from levelc.algorithms.grid import Array, cell_at, coordinates, vec
 from levelc.algorithms.logic import FALSE, TRUE
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError, Unsatisfied, suggest_or_list
@@ -41,10 +41,13 @@ class _RegionPipeline(Pipeline):
         self.needed = [line for line in lines if line.requirement.text not in idle]
         self._level, self._number, self._rule = level, number, rule
 
-    def _expand(self, unit: Unit, progress: Progress, dice: Dice) -> Expander:
+    def _expand(
+        self, unit: Unit, progress: Progress, dice: Dice, at_fault: Array | None
+    ) -> Expander:
         level, cells = self._level, self._level.regions[self._number].cells
         canvas = progress.canvas()
         expander = Expander(self.program, OPERATIONS, 0, canvas)
+        expander.at_fault = at_fault
         # A player's spawn stays, with room for the head.
         starts = [cell_at(at, level.size) for at in level.spawns]
         heads = [cell + level.size[2] for cell in starts if level.setting.minecraft]

@@ -153,7 +153,7 @@ def _with_times(world: World, line: RequireLine, source: int, violation: Violati
     times = f"{careful} frames"
     if world.setting.movement.side_view and len(targets) <= _GOALS_COMPARED:
         quickest = min(careful, _time_to_nearest(world, source, targets, True))
-        times = f"{quickest} frames at the quickest, and {careful} with care"
+        times = f"{quickest} frames by the quickest way found, and {careful} with care"
     return violation._replace(message=f"{violation.message}: it takes {times}")
 
 

@@ -131,6 +131,24 @@ class Call:
         if self.scope.copying:
             raise InputError(f"`{self.step.name}` can't be inside a `mirror`, `copies` or `turns`")
 
+    def at_fault(self) -> Array | None:
+        """A mask over the scope's box, of where the last try at this draft failed, if one has.
+
+        To ask for it is to ask for another try, should this one fail.
+        """
+        if self.expander.is_settling:
+            return None
+        self.expander.can_mend = True
+        if self.expander.at_fault is None:
+            return None
+        marked = np.append(self.expander.at_fault, False)  # For the cells beyond the level.
+        return np.asarray(np.any([marked[self.canvas.numbers(c)] for c in self.scope.copies()], 0))
+
+    def goes_round(self, axis: int) -> bool:
+        """Whether the scope meets itself across a wrap, along one of its own axes."""
+        along, length = self.scope.axes[axis][0], self.scope.size[axis]
+        return self.canvas.setting.wrap[along] and length == self.canvas.size[along]
+
     def footprint(self) -> Array:
         """Which columns of the plan the scope has."""
         inside = np.zeros(self.canvas.geometry.plan_size, bool)

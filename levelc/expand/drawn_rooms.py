@@ -147,6 +147,7 @@ class _Layout:
         if not (fitter and fitter.fit([room.node for room in rooms], templates)):
             message = f"{len(rooms)} rooms couldn't be fitted into {columns} by {rows} slots"
             hint = "leave more slots spare, or add blocks that are smaller or have more exits"
+            hint += f" at least {self._wide} cells wide" * (self._wide > 1)
             hardest = rooms[fitter.stuck.most_common(1)[0][0] if fitter else 0].call.step.span
             raise DraftFailed(message, hardest, [hint])
         for spare in spares:

@@ -165,6 +165,9 @@ class Expander:
         self.misses: list[Verdict] = []  # Of the `settle` steps that failed and were kept.
         self.roots: list[Node] = []
         self.room_graph: object = None  # The one that a `layout` is growing.
+        # Where an earlier try at this draft failed, and whether any step has asked for that.
+        self.at_fault: Array | None = None
+        self.can_mend, self.is_settling = False, False
         self._steps = 0
 
     def start(self, attempt: Dice) -> None:

@@ -133,8 +133,15 @@ class Swatches:
         colours = np.array([rgba(look)[:3] if look else (0, 0, 0) for look in looks], np.uint8)
         return Drawn(colours[tiles], (tiles != UNDRAWN) & np.array([*map(bool, looks)])[tiles])
 
-    def write(self, labels: Array) -> None:
+    def without_entities(self, label: int) -> int:
+        return self._label([value for value in [*self._labels][label] if value.op != Op.ENTITY])
+
+    def write(self, labels: Array, at: tuple[int, int] | None = None) -> None:
+        """Over the whole face or, if flat, from a position in it."""
         call, scope = self.call, self.call.scope
+        if at:
+            scope = scope.part((*at, 0), (len(labels), labels.shape[1], scope.size[2]))
+            labels = labels[: scope.size[0], : scope.size[1]]
         numbers = np.where(scope.included, call.canvas.numbers(scope), OUTSIDE)
         if self.has_depth:
             if labels.shape[2] > scope.size[1]:

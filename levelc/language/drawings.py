@@ -19,7 +19,7 @@ from levelc.language.names import Names
 from levelc.language.tree import Declaration, located
 from levelc.model.directions import turned_selection
 from levelc.model.level import Setting
-from levelc.model.selection import AIR, Op, Selection
+from levelc.model.selection import AIR, Op, Selection, trait_char
 
 if TYPE_CHECKING:
     from levelc.sources.maps.interpreter import DrawnMap
@@ -114,6 +114,18 @@ def build_drawing(
     with located(declaration.span):
         shapes = _variants(shape, declaration.words, setting if has_directions else None)
     return Drawing(declaration.name, declaration.span, weight, shapes, is_prefab)
+
+
+def outline_of(drawing: Drawing, setting: Setting) -> str:
+    """Its rows from the top, with a letter for how each cell plays, joined by slashes."""
+    width, height, marks, depth = drawing.shapes[0]
+    if depth:
+        raise InputError(f"`{drawing.name}` has depth, and only a flat block will do here")
+    rows = [[trait_char(())] * width for _ in range(height)]
+    for x, y, _, write, _ in marks:
+        if write and write.op == Op.TILE and write.args[0] in setting.tile_numbers:
+            rows[~y][x] = trait_char(setting.tiles[setting.tile_numbers[write.args[0]]].traits)
+    return "/".join(map("".join, rows))
 
 
 def _meaning(value: v.Value) -> Selection:

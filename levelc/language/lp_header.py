@@ -21,7 +21,8 @@ from levelc.model.selection import Selection
 ALLOW_EMPTY = "allow_empty"  # An argument that every line takes.
 ALL_EMPTY = "_all_empty"  # Why a file that names nothing that it `judges` may be skipped.
 SCALES = {"whole": 1, "thousandths": ONE, "share": ONE}
-TYPES = {"cells": v.stored, "flag": v.truth, "text": v.text}
+BLOCKS = "blocks"  # They are kept as text, which query/likeness.py describes.
+TYPES = {"cells": v.stored, "flag": v.truth, "text": v.text, BLOCKS: v.text}
 _ENTRY = re.compile(
     r"[^\S\n]*%!(\s*(requirement|measure|uses|says|skips|judges|proves|early|brings|heuristic)\b(?!\s*:))?"
 )
@@ -29,6 +30,8 @@ _ENTRY = re.compile(
 FAIRNESS, TRAVEL_TIME, DISTANCE = "fairness", "travel_time", "distance"
 EQUAL_EXPOSURE, EQUAL_HEIGHT = "equal_exposure", "equal_height"
 OUT_OF_SIGHT, ODDS = "out_of_sight", "odds"
+PIECE_COUNT, ROUTE_COUNT, SYMMETRY = "piece_count", "route_count", "symmetry"
+UNLIKENESS = "unlikeness"
 WAY_THERE, WAY_OUT, WAY_TO_GOAL = "way_there", "way_out", "way_to_goal"
 # What each heuristic takes, by type. One with a ? may be left out.
 _JUDGED_PLACES = {"places?": "cells", "only_reached?": "flag"}
@@ -49,11 +52,21 @@ HEURISTICS = {
     EQUAL_EXPOSURE: {"within": "share"},
     EQUAL_HEIGHT: {"within": "whole"},
     ODDS: {"prizes": "cells", "within": "share", "sides": "whole"},
+    PIECE_COUNT: {"of": "cells"},
+    ROUTE_COUNT: {"from": "cells", "to": "cells"},
+    SYMMETRY: {"by": "text"},
+    UNLIKENESS: {"samples": BLOCKS, "columns": "whole", "share": "share"},
     WAY_THERE: {"from": "cells", "items?": "cells", **_JUDGED_PLACES},
     WAY_OUT: {"from": "cells", "goals?": "cells", **_JUDGED_PLACES},
     WAY_TO_GOAL: {"from": "cells", "goals": "cells", **_JUDGED_PLACES},
 }
-_BOUNDED = {TRAVEL_TIME: "whole", DISTANCE: "thousandths"}  # These read a measure's bounds too.
+# These read a measure's bounds too.
+_BOUNDED = {
+    TRAVEL_TIME: "whole",
+    DISTANCE: "thousandths",
+    PIECE_COUNT: "whole",
+    ROUTE_COUNT: "whole",
+}
 
 
 class Heuristic(NamedTuple):

@@ -15,7 +15,7 @@ from levelc.base.dice import Dice
 from levelc.base.errors import InputError, Span
 from levelc.language import values as v
 from levelc.language.checked_grammar import CheckedGrammar
-from levelc.language.drawings import build_drawing
+from levelc.language.drawings import build_drawing, outline_of
 from levelc.language.endless_checks import check_grammar
 from levelc.language.entity_properties import given_properties
 from levelc.language.imports import build_imports
@@ -135,6 +135,14 @@ class Program:
     def first_rule(self) -> Expr:
         return self.grammar.single["level"].fields[self._first]
 
+    def outlines(self, blocks: Value) -> str:
+        found = []
+        for block in v.items(blocks):
+            if not (isinstance(block, v.Named) and block.kind == "block"):
+                raise v.mismatch("a block, or a list of blocks", block)
+            found.append(outline_of(self.drawings[block.name], self.setting))
+        return " ".join(found)
+
     def _header(self, claim: Expr) -> Header:
         header = find_header(claimed(claim), self.grammar.source)
         self.sources += [header.source] * (header.source not in self.sources)
@@ -158,7 +166,9 @@ class Program:
             env = self.names.env(condition.span.text, values=known)
             if not env.get(condition, v.truth):
                 return
-        requirement, values = build_requirement(line, header, self.names, known or {})
+        requirement, values = build_requirement(
+            line, header, self.names, known or {}, self.outlines
+        )
         if known is None:
             with located(line.span):
                 each = for_each_team(requirement, header, self.setting)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from levelc.base import files
 from levelc.base.errors import InputError, Source
 from levelc.language import values as v
 from levelc.language.evaluate import Env
-from levelc.language.lp_header import ALLOW_EMPTY, SCALES, TYPES, Header, read_header
+from levelc.language.lp_header import ALLOW_EMPTY, BLOCKS, SCALES, TYPES, Header, read_header
 from levelc.language.movement_line import build_movement
 from levelc.language.names import Names
 from levelc.language.signature import bind
@@ -53,7 +53,7 @@ def completed(requirement: Requirement) -> Requirement:
 def header_of(requirement: Requirement) -> Header:
     """The header of a requirement that a saved level holds, checked against its arguments."""
     header = _read_header(requirement)
-    types = {"cells": Selection, "flag": bool, "text": str}
+    types = {"cells": Selection, "flag": bool, "text": str, BLOCKS: str}
     wanted = {key: types.get(parameter.value, int) for key, parameter in header.parameters.items()}
     wanted |= {key: int for key in ("low", "high") if header.unit and key in requirement.arguments}
     if wanted != {key: type(value) for key, value in requirement.arguments.items()}:
@@ -82,9 +82,16 @@ def given_arguments(claim: Expr, header: Header) -> dict[str, Expr]:
 
 
 def build_requirement(
-    line: Declaration, header: Header, names: Names, known: Mapping[str, Value]
+    line: Declaration,
+    header: Header,
+    names: Names,
+    known: Mapping[str, Value],
+    outlines: Callable[[Value], str],
 ) -> tuple[Requirement, dict[str, Value]]:
-    """Also returns the arguments' values. `known` has those of the line that brings this one."""
+    """Also returns the arguments' values. `known` has those of the line that brings this one.
+
+    `outlines` turns blocks into text.
+    """
     claim = line.fields["claim"]
     subject = claimed(claim)
     given = given_arguments(claim, header)
@@ -100,7 +107,8 @@ def build_requirement(
             names.checked.check(expr, values)
             values[name] = names.env(claim.span.text, name, values=values).evaluate(expr)
         with located(expr.span):
-            arguments[name] = _converted(values[name], parameter.value)
+            given_value = outlines(values[name]) if parameter.value == BLOCKS else values[name]
+            arguments[name] = _converted(given_value, parameter.value)
 
     if subject is not claim:
         arguments |= _bounds(claim, header.unit, env)

@@ -20,7 +20,7 @@ from levelc.language.tree import Declaration, Expr, located
 from levelc.language.values import Named, Value, colour
 from levelc.model.devices import ACTS_AS, PROPERTIES, device_of
 from levelc.model.level import ART_SIDE, MOVEMENT_KINDS, PLAYER_INK, Json, Kind, Setting, Tile
-from levelc.model.selection import AIR, TRAIT_CHARS, Op
+from levelc.model.selection import AIR, Op, trait_char
 from levelc.model.state import Effect
 
 Converter = Callable[[Value], Json]
@@ -174,7 +174,7 @@ def _tile(declaration: Declaration, names: Names, looks: _Looks, states: States)
     if effect and not (traits or when):
         message = f"`{name}` has no traits, so there is nothing to open"
         raise InputError(message, declaration.span, ["add `solid`"])
-    usual = next((char for trait, char in TRAIT_CHARS.items() if trait in traits), ".")
+    usual = trait_char(traits)
     char = ("char" in fields and env.get(fields["char"], _char)) or usual
     pace = env.get(fields["pace"], _pace) if "pace" in fields.keys() - {*known} else None
     movement = names.grammar.single["movement"].fields["call"].value

@@ -17,7 +17,7 @@ RULINGS = {
 # Why a `require not` line fails.
 HOLDS, DONE, MAY_HOLD = "negation_false", "negation_beaten", "negation_unproved"
 NEGATION_FAULTS = {
-    HOLDS: "what this line denies is true",
+    HOLDS: "the requirement after `not` is met",
     DONE: "a player can do what this line denies",
     MAY_HOLD: "what this line denies isn't ruled out against all inputs",
 }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -25,6 +25,11 @@ MOVEMENT_TRAITS = (
 )
 AIR = "air"
 SPAWN, POWERUP, GOAL = "spawn", "powerup", "goal"
+
+
+def trait_char(traits: Collection[str]) -> str:
+    """The character that shows how a tile with these traits plays."""
+    return next((char for trait, char in TRAIT_CHARS.items() if trait in traits), ".")
 
 
 class Op(StrEnum):

@@ -121,6 +121,34 @@ def solve(problem: Problem) -> Answer:
     return answer
 
 
+class Neighbours:
+    """Answers that differ from another in only a few choices. `first` is the problem's own."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._solver = solver = _Solver(problem)
+        self._wishes = problem.wishes
+        kept = [solver.kept[instance] for instance in problem.required]
+        found = solver.first(kept, solver.wishes)
+        granted = set(found or ())
+        # A preference that the first answer meets is kept from then on.
+        self._assumed = kept + sorted(granted & {*solver.kept.values(), *solver.judged.values()})
+        self._literals = {atom: solver.literal(atom) for atom in self._wishes}
+        chosen = frozenset(atom for atom, n in self._literals.items() if n in granted)
+        self.first = None if found is None else chosen
+
+    def nearest(
+        self, chosen: frozenset[int], forced: Sequence[int], free: Sequence[int]
+    ) -> frozenset[int] | None:
+        """With the `forced` conditions. Each `free` choice in turn stays as it is, if it can."""
+        wanted = chosen.union(c for c in forced if not c & 1) - {c ^ 1 for c in forced if c & 1}
+        literals = {a: n if a in wanted else -n for a, n in self._literals.items()}
+        wishes = [literals.pop(atom) for atom in free]
+        found = self._solver.closest([*self._assumed, *literals.values()], wishes)
+        if found is None:
+            return None
+        return wanted ^ {a for a, was, now in zip(free, wishes, found, strict=True) if was != now}
+
+
 def check_program(source: Source, text: str) -> None:
     """Report clingo's objections to a program, such as unsafe variables, at their lines."""
     messages: list[str] = []
@@ -143,6 +171,7 @@ class _Solver:
     def __init__(self, problem: Problem) -> None:
         self.logic = problem.logic
         self.core: Sequence[int] = ()
+        self._heuristic = ""
         messages: list[str] = []
         self.control = clingo.Control(
             ["--heuristic=Domain", *_WARNINGS, *SOLVER_OPTIONS],
@@ -224,7 +253,7 @@ class _Solver:
 
     def _configure(self, heuristic: str, limit: str) -> None:
         configuration: Any = self.control.configuration
-        configuration.solve.solve_limit = limit
+        configuration.solve.solve_limit, self._heuristic = limit, heuristic
         for index in range(len(configuration.solver)):
             configuration.solver[index].heuristic = heuristic
 
@@ -256,6 +285,15 @@ class _Solver:
                 if self._model(rest := [other for other in core if other != literal], ()) is None:
                     core = rest
         return core
+
+    def closest(self, assumed: list[int], wishes: list[int]) -> list[int] | None:
+        if self._heuristic != "vsids":
+            self._configure("vsids", "umax")
+        return (
+            wishes
+            if self._model(assumed + wishes, ()) is not None
+            else self._one_by_one(assumed, wishes)
+        )
 
     def _one_by_one(self, assumed: list[int], wishes: list[int]) -> list[int] | None:
         """Grant each wish in turn if any model still allows it, searching in any order."""

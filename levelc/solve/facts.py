@@ -19,6 +19,7 @@ from levelc.minecraft.support import needs_to_keep_in, needs_to_stay
 from levelc.model.selection import EVERYWHERE, SPAWNS, Op, Selection
 from levelc.query.extents import PLAN_MEASURES, Extent
 from levelc.query.light import darkness
+from levelc.query.likeness import copied_cells
 from levelc.query.matches import edges_for_requirement
 from levelc.query.world import World
 from levelc.solve import (
@@ -225,6 +226,14 @@ def _odds(request: Request, players: Selection, prizes: Selection) -> None:
             request.fact("edge_by_kind", f"{cell},{edge}")
 
 
+def _likeness(request: Request, cells: Selection) -> None:
+    """The selection only makes these facts one line's own."""
+    most = request.number("columns", 0), request.number("share", ONE)
+    samples = str(request.arguments.get("samples", ""))
+    for limit, copied in copied_cells(request.world, samples, *most).items():
+        request.fact("copied", f"{limit},{copied.cells[0]}")
+
+
 def _plan_input(name: str) -> Input:
     """One fact, with all the measures of the selected columns that go by this name."""
     measures = [measure for measure in PLAN_MEASURES.values() if measure.input == name]
@@ -285,6 +294,7 @@ INPUTS = {
         (TILES, ENTITIES),
         SETTLED,
     ),
+    "likeness": Input(_likeness, 1, {"copied": 3}, (TILES,), SETTLED),
     "odds": Input(_odds, 2, {"edge": 3, "edge_by_kind": 3}, (MOVEMENT, PLAYERS), SETTLED),
     "holds": Input(_holds, 1, {"adrift": 2, "loose": 2}, (TILES,), SETTLED),
     "spills": Input(_spills, 1, {"spill": 2}, (TILES,), SETTLED),

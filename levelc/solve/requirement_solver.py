@@ -15,12 +15,14 @@ from levelc.movement.unsure_cells import has_unsure_cells
 from levelc.query.world import World
 from levelc.solve import facts
 from levelc.solve.encoding import Encoding
-from levelc.solve.engine import Answer, Problem, Violated, solve
+from levelc.solve.engine import Answer, Neighbours, Problem, Violated, solve
 from levelc.solve.lacking_ways import LackingWays
 from levelc.solve.sandbox import is_stratified
+from levelc.solve.tile_estimates import TILE_ESTIMATES, Miss
 
 Line: TypeAlias = PlaceLine | RequireLine
-MENDS = 24  # Routes that are blocked in one draft. It is part of what a seed means.
+# Routes that are blocked in one draft, and steps of the search for tiles in all drafts together.
+MENDS, SEARCH_STEPS = 24, 12_000  # These are part of what a seed means.
 
 
 class RequirementResult(NamedTuple):
@@ -80,6 +82,7 @@ class RequirementSolver:
 
     def __init__(self, require_lines: Sequence[RequireLine], stand_in: Selection | None) -> None:
         self.require_lines, self.stand_in = require_lines, stand_in
+        self.search_steps = SEARCH_STEPS  # Those that are left.
         sources = list(dict.fromkeys(line.header.source for line in require_lines))
         self.encodings = [
             Encoding(require_lines, i, sources.index(line.header.source))
@@ -212,6 +215,25 @@ class RequirementSolver:
     ) -> Answer:
         if not (instances or choices.totals or choices.forbidden):
             return Answer(frozenset(choices.wishes), {}, {})
+        return solve(self._problem(world, choices, instances, lenient))
+
+    def neighbours(self, world: World, choices: Problem, instances: Sequence[int]) -> Neighbours:
+        """Of those that meet the lines which can be judged while choices are open."""
+        steering = [i for i in instances if not self.encodings[i].needs_settled]
+        return Neighbours(self._problem(world, choices, steering, False))
+
+    def miss(self, world: World, instances: Sequence[int]) -> Miss:
+        """How far a settled world is from meeting some lines, by their heuristics."""
+        lines, misses = [self.require_lines[instance] for instance in instances], []
+        for instance, (_, _, requirement, header) in zip(instances, lines, strict=True):
+            name, given, _ = header.heuristic_for(requirement)
+            with self._blaming(instance):
+                misses.append(TILE_ESTIMATES[name](world.under(requirement.movement), given))
+        return Miss.total(misses)
+
+    def _problem(
+        self, world: World, choices: Problem, instances: Sequence[int], lenient: bool
+    ) -> Problem:
         problem = Problem(
             choices.logic,
             choices.wishes,
@@ -229,7 +251,7 @@ class RequirementSolver:
             problem.needed += [] if soft or requirement.allow_empty else [instance]
             with self._blaming(instance):
                 self.encodings[instance].add_to(problem, world, self.stand_in, given)
-        return solve(problem)
+        return problem
 
     @contextmanager
     def _blaming(self, instance: int) -> Iterator[None]:

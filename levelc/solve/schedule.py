@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from levelc.base.errors import InputError
-from levelc.language.program import PlaceLine
+from levelc.language.program import PlaceLine, RequireLine
 from levelc.model.level import Setting
 from levelc.model.selection import SPAWNS, Op
 from levelc.solve import facts
 from levelc.solve.requirement_solver import RequirementSolver
+from levelc.solve.tile_estimates import TILE_ESTIMATES
 
 
 class Unit(NamedTuple):
@@ -19,6 +20,7 @@ class Unit(NamedTuple):
     stage: int
     place_lines: list[PlaceLine] | None
     instances: list[int]
+    steered: list[int]  # The lines that a search for its tiles aims at.
 
 
 def placed_first(setting: Setting) -> set[str]:
@@ -48,12 +50,12 @@ def schedule(
     for stage in range(stages):
         group: list[PlaceLine] = []
         # What can be judged on frozen tiles is judged before any work goes into placing.
-        units += [Unit(stage, None, []), Unit(stage, [], [])]
+        units += [Unit(stage, None, [], []), Unit(stage, [], [], [])]
         for line in (p for p in place_lines if p.stage == stage):
             # Spawns are settled before items, but a line can't look at other open entities.
             undecided = {p.kind for p in group} - (set() if line.kind in leading else leading)
             if not group or undecided & setting.kinds_mentioned(line.on):
-                units.append(Unit(stage, group := [], []))
+                units.append(Unit(stage, group := [], [], []))
             group.append(line)
 
     for instance, encoding in enumerate(solver.encodings):
@@ -74,4 +76,18 @@ def schedule(
                 unit.place_lines is None and encoding.needs_frozen
             ):
                 unit.instances.append(instance)
+        if encoding.line.header.heuristic in TILE_ESTIMATES:
+            _steer(setting, units, encoding.line, instance)
     return units
+
+
+def _steer(setting: Setting, units: Sequence[Unit], line: RequireLine, instance: int) -> None:
+    """Tiles can be steered once all that the line's heuristic reads has been placed."""
+    heuristic = line.header.heuristic_for(line.requirement)
+    kinds = setting.kinds_mentioned(*heuristic.selections)
+    kinds |= setting.acting_kinds if kinds else set()
+    for unit in () if heuristic.soft or line.requirement.negated else reversed(units):
+        if unit.stage < line.stage or any(p.kind in kinds for p in unit.place_lines or ()):
+            return
+        if unit.place_lines is None:
+            unit.steered.append(instance)

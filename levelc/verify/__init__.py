@@ -8,13 +8,23 @@ from levelc.base.errors import InternalError
 from levelc.model.level import Level, Requirement
 from levelc.model.report import HOLDS
 from levelc.query.world import World
-from levelc.verify import blocks, extents, fairness, measures, reachability, routes, sides, walks
+from levelc.verify import (
+    blocks,
+    copying,
+    extents,
+    fairness,
+    measures,
+    reachability,
+    routes,
+    sides,
+    walks,
+)
 from levelc.verify.level_facts import Finding, LevelFacts
 
 # Each public function of these modules checks the bundled requirement of its name.
 CHECKS = {
     name: check
-    for module in (blocks, extents, fairness, measures, reachability, routes, sides, walks)
+    for module in (blocks, copying, extents, fairness, measures, reachability, routes, sides, walks)
     for name, check in getmembers(module, isfunction)
     if check.__module__ == module.__name__ and not name.startswith("_")
 }

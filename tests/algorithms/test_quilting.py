@@ -12,7 +12,7 @@ from conftest import build, rows
 from PIL import Image
 
 from levelc.algorithms.quilting.cut_tiles import tiled
-from levelc.algorithms.quilting.edge_matching import tiling
+from levelc.algorithms.quilting.edge_matching import Tiling
 from levelc.algorithms.quilting.quilts import Heights, Sample, quilt
 from levelc.algorithms.quilting.seams import least_seam
 from levelc.base.dice import Dice
@@ -150,7 +150,7 @@ def test_a_tiling_is_found_exactly_when_there_is_one():
             for laid in product(range(3), repeat=columns * lines)
             if all(edges[laid[a]][side] == edges[laid[b]][side - 1] for a, b, side in pairs)
         ]
-        laid = tiling(edges, [1] * 3, (columns, lines), wraps, Dice(bytes([case])))
+        laid = Tiling(edges, (columns, lines), wraps).laid([1] * 3, Dice(bytes([case])))
         assert laid in sound if sound else laid is None
         found += bool(sound)
     assert 50 < found < 190

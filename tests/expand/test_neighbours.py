@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from conftest import build, rows, write
 
-from levelc.algorithms.quilting.edge_matching import tiling
+from levelc.algorithms.quilting.edge_matching import Tiling
 from levelc.base.dice import Dice
 
 MAZE = """
@@ -200,7 +200,7 @@ def test_wishes_are_all_met_if_they_can_be():
             and all(edges[p][3] == edges[q][2] for p, q in ((a, b), (c, d)))
         ]
         best = [way for way in sound if all(tiles >> way[place] & 1 for place, tiles in wishes)]
-        laid = tiling(edges, [1] * 4, (2, 2), (False, False), Dice(bytes([case])), wishes)
+        laid = Tiling(edges, (2, 2), (False, False), wishes).laid([1] * 4, Dice(bytes([case])))
         assert tuple(laid) in (best or sound) if sound else laid is None
         met += len(best) < len(sound) and bool(best)
     assert met > 20

@@ -253,4 +253,4 @@ def test_the_report_gives_the_time_to_the_enemy_flag_and_a_missed_bound_says_how
     judged = exhaustive.search(saved, level.spawns[0][:2]).touched[28, 1]
     assert [player.nearest["enemy flag"] for player in level.report.players] == [judged] * 2
     (violation,) = level.report.requirements["time"].violations
-    assert f"it takes {judged} frames at the quickest" in violation.message
+    assert f"it takes {judged} frames by the quickest way found" in violation.message

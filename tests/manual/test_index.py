@@ -77,7 +77,7 @@ def builds(*texts):
         named = set(re.findall(r"\b[A-Z][a-z]+", re.sub(r'"[^"]*"', "", text))) - declared
         form = (
             "block {}\n" + "  | # # # # # # |\n" * 6
-            if re.search(r"(quilt|wang)\([A-Z]", text)
+            if re.search(r"(quilt|wang|original)\([A-Z]", text)
             else "{} -> Cell\n"
         )
         rules = (

@@ -176,3 +176,10 @@ def test_the_command_names_what_is_missing():
     write("map.txt", "S..\n###")
     assert "no goal or power-up" in run("difficulty", "map.txt").stderr
     assert "did you mean `goal`" in run("difficulty", "map.txt", "--to", "gaol").stderr
+
+
+@pytest.mark.parametrize("tile", ["C", "5"])
+def test_a_machine_underfoot_makes_no_jump_easier(tile):
+    for floor in ("#######?.....########", "########...?...########"):
+        plain = demand(course(floor.replace("?", "#"))).window
+        assert demand(course(floor.replace("?", tile)), "use machines").window <= plain

@@ -304,3 +304,15 @@ def test_lifts_that_differ_spoil_a_symmetry():
 def test_a_machine_that_makes_no_sense_is_refused(line, message):
     with pytest.raises(InputError, match=re.escape(message)):
         build(f"{line}\nMain -> surface")
+
+
+@pytest.mark.parametrize("rows", ["S{0}G #{1}#", "S{2}G #{3}#"])
+def test_a_belt_or_a_wind_that_is_faster_than_the_runner_can_be_ridden(rows):
+    drawn = rows.format(*(char * 18 for char in ".>)#"))
+    level = check(
+        "\n".join(drawn.split()),
+        "use machines\nlet belt_speed = 9\nlet wind_speed = 12\nrequire winnable",
+        True,
+    )
+    assert not faults(level)
+    assert_replays(level)

@@ -47,6 +47,13 @@ def test_nobody_is_stuck_where_staying_kills(rows):
     assert not faults(check(pit(rows, 7), LINES + "let wind_speed = 12"))
 
 
+@pytest.mark.parametrize("rows", [["#W#", "###"], ["}{#", "###"], ["56#", "^^#"], ["!!#", "56#"]])
+def test_a_player_can_live_on_an_enemy_between_thorns_or_across_blinkers(rows):
+    width = rows[0].replace("#", "")
+    narrow = "#.#" if len(width) == 1 else "..#"
+    assert faults(check(pit(rows, 8).replace("###...###", f"###{narrow}###"), LINES)) >= SNARED
+
+
 def test_only_the_places_asked_for_count():
     drawn = pit(["!!!", "###"], 7)
     assert not faults(check(drawn, "use machines\nrequire winnable(places = y > 5)"))

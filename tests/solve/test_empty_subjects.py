@@ -31,7 +31,7 @@ NO_PLACE = "`ledge` holds no place to stand"
         ("reachable(items = ghost)", "there is no `ghost`"),
         ("reachable(from = ghost)", "there is no `ghost`"),
         ("no_dead_ends(places = ledge)", NO_PLACE),
-        ("no_dead_ends(from = ledge)", "`ledge` has nowhere to stand"),
+        ("no_dead_ends(from = ledge)", "`ledge` has nowhere safe to stand"),
         ("winnable", "there is no `goal`"),
         ("winnable(goals = spawn, places = ledge)", NO_PLACE),
         ("connected(ledge)", NO_PLACE),

@@ -244,6 +244,7 @@ def test_the_lp_files_agree_with_the_verifier_on_random_maps(listed_moves_only, 
     elsewhere |= {"enclosed", "supported", "watertight"}  # These need blocks: see test_proofs.
     elsewhere |= {"accessible", "buildable", "edge_length", "edge_density"}  # See test_playable.
     elsewhere |= {"symmetric", "even_exposure", "even_height"}  # See test_sides.
+    elsewhere |= {"original"}  # See test_original.
     assert passed == failed == set(verify.CHECKS) - elsewhere
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 
@@ -18,112 +18,141 @@ class GaveUp(Exception):
     """The search was too long. There may still be a tiling."""
 
 
-def _members(tiles: int) -> Iterator[int]:
+def members(tiles: int) -> Iterator[int]:
     while tiles:
         yield (tiles & -tiles).bit_length() - 1
         tiles &= tiles - 1
 
 
-def tiling(
-    edges: Sequence[Sequence[Hashable]],
-    weights: Sequence[int],
-    shape: tuple[int, int],
-    wraps: tuple[bool, bool],
-    dice: Dice,
-    wishes: Sequence[Wish] = (),
-    links: Mapping[Link, Sequence[Hashable]] | None = None,
-) -> list[int] | None:
-    """A tile for each place, column by column, or None if there is no way to lay them.
+class Tiling:
+    """Places go column by column.
 
     Each tile has four edges: at the low and high end of the first axis, then of the second.
-    `links` gives the tiles other edges on some sides, where None matches anything. Every wish is
-    met if they all can be, and otherwise the first ones come first.
+    `links` gives the tiles other edges on some sides, where None matches anything.
     """
-    (columns, rows), count, links = shape, shape[0] * shape[1], links or {}
-    having: dict[tuple[int, Hashable], int] = {}
-    for tile, own in enumerate(edges):
-        for side, edge in enumerate(own):
-            having[side, edge] = having.get((side, edge), 0) | 1 << tile
 
-    @cache
-    def beside(tiles: int, side: int) -> int:
+    def __init__(
+        self,
+        edges: Sequence[Sequence[Hashable]],
+        shape: tuple[int, int],
+        wraps: tuple[bool, bool],
+        wishes: Sequence[Wish] = (),
+        links: Mapping[Link, Sequence[Hashable]] | None = None,
+    ) -> None:
+        self._edges, self._wishes, self._links = edges, wishes, links or {}
+        self._having: list[dict[Hashable, int]] = [{} for _ in STEPS]
+        for tile, own in enumerate(edges):
+            for having, edge in zip(self._having, own, strict=True):
+                having[edge] = having.get(edge, 0) | 1 << tile
+        (columns, rows), self._every = shape, (1 << len(edges)) - 1
+        # For each place, its sides that have a neighbour, each with that neighbour.
+        self.around = [
+            [
+                (side, (u + du) % columns * rows + (v + dv) % rows)
+                for side, (du, dv) in enumerate(STEPS)
+                if wraps[side // 2] or (0 <= u + du < columns and 0 <= v + dv < rows)
+            ]
+            for u in range(columns)
+            for v in range(rows)
+        ]
+        self._beside, self._options = cache(self._tiles_beside), list[int]()
+        self._trail: list[tuple[int, int]] = []  # Places, with the options that they had before.
+
+    def _tiles_beside(self, tiles: int, side: int) -> int:
+        near, far = self._having[side], self._having[side ^ 1]
         found = 0
-        for tile in _members(tiles):
-            found |= having.get((side ^ 1, edges[tile][side]), 0)
+        while tiles:
+            edge = self._edges[(tiles & -tiles).bit_length() - 1][side]
+            found, tiles = found | far.get(edge, 0), tiles & ~near[edge]
         return found
 
-    def across(place: int, side: int, other: int) -> int:
-        near, far = links.get((place, side)), links.get((other, side ^ 1))
+    def matching(self, tiles: int, place: int, side: int, other: int) -> int:
+        """The tiles that the other place can hold, if this one holds any of some."""
+        if not self._links:
+            return self._beside(tiles, side)
+        near, far = self._links.get((place, side)), self._links.get((other, side ^ 1))
         if any(own and own[0] is None for own in (near, far)):
-            return options[other]
+            return self._every
         if not (near and far):
-            return beside(options[place], side)
-        offered = {near[tile] for tile in _members(options[place])}
+            return self._beside(tiles, side)
+        offered = {near[tile] for tile in members(tiles)}
         return sum(1 << tile for tile, edge in enumerate(far) if edge in offered)
 
-    def neighbours(u: int, v: int) -> Iterator[tuple[int, int]]:
-        for side, (du, dv) in enumerate(STEPS):
-            if wraps[side // 2] or (0 <= u + du < columns and 0 <= v + dv < rows):
-                yield side, (u + du) % columns * rows + (v + dv) % rows
-
-    around = [list(neighbours(*divmod(place, rows))) for place in range(count)]
-    options = [(1 << len(edges)) - 1] * count
-    trail: list[tuple[int, int]] = []  # Places, with the options that they had before.
-
-    def spread(changed: Iterable[int]) -> bool:
+    def _spread(self, changed: Iterable[int]) -> bool:
         """Drops the options that no longer suit a neighbour. False if a place is left with none."""
-        pending = list(changed)
+        pending, options = list(changed), self._options
         while pending:
             place = pending.pop()
-            for side, other in around[place]:
-                if (left := options[other] & across(place, side, other)) != options[other]:
+            for side, other in self.around[place]:
+                left = options[other] & self.matching(options[place], place, side, other)
+                if left != options[other]:
                     if not left:
                         return False
-                    trail.append((other, options[other]))
+                    self._trail.append((other, options[other]))
                     options[other] = left
                     pending.append(other)
         return True
 
-    def narrow(place: int, to: int) -> bool:
-        trail.append((place, options[place]))
-        options[place] = to
-        return bool(to) and spread([place])
+    def _narrow(self, place: int, to: int) -> bool:
+        if to == self._options[place]:
+            return True
+        self._trail.append((place, self._options[place]))
+        self._options[place] = to
+        return bool(to) and self._spread([place])
 
-    def retreat(length: int) -> None:
-        while len(trail) > length:
-            undone, options_before = trail.pop()
-            options[undone] = options_before
+    def _retreat(self, length: int) -> None:
+        while len(self._trail) > length:
+            undone, options_before = self._trail.pop()
+            self._options[undone] = options_before
 
-    def search(wishes: Sequence[Wish]) -> list[int] | None:
-        retreat(0)
+    def _search(
+        self, wishes: Sequence[Wish], weights: Sequence[int], dice: Dice
+    ) -> list[int] | None:
+        options, trail = self._options, self._trail
+        self._retreat(0)
         for place, wished in wishes:
             length = len(trail)
-            if not narrow(place, options[place] & wished):
-                retreat(length)
+            if not self._narrow(place, options[place] & wished):
+                self._retreat(length)
         choices: list[tuple[int, int, int]] = []  # A place, its tile and the trail's length before.
         place, retreats, is_sound = 0, 0, True
-        while not is_sound or place < count:
+        while not is_sound or place < len(options):
             if is_sound:
-                tiles = list(_members(options[place]))
+                tiles = list(members(options[place]))
                 tile = tiles[dice.weighted([weights[t] for t in tiles])]
                 choices += [(place, tile, len(trail))] * (len(tiles) > 1)
-                is_sound, place = narrow(place, 1 << tile), place + 1
+                is_sound, place = self._narrow(place, 1 << tile), place + 1
                 continue
             if not choices:
                 return None
             if (retreats := retreats + 1) > _RETREATS:
                 raise GaveUp
             place, tile, length = choices.pop()
-            retreat(length)
-            is_sound = narrow(place, options[place] & ~(1 << tile))
+            self._retreat(length)
+            is_sound = self._narrow(place, options[place] & ~(1 << tile))
         return [tiles.bit_length() - 1 for tiles in options]
 
-    if not spread(range(count)):
-        return None
-    trail.clear()  # Every search starts from here.
-    while wishes:
-        with suppress(GaveUp):
-            if laid := search(wishes):
-                return laid
-        wishes = wishes[: len(wishes) // 2]
-    return search(())
+    def laid(self, weights: Sequence[int], dice: Dice) -> list[int] | None:
+        """A tile for each place, or None if there is no way to lay them.
+
+        Every wish is met if they all can be, and otherwise the first ones come first.
+        """
+        self._options, wishes = [self._every] * len(self.around), self._wishes
+        if not self._spread(range(len(self.around))):
+            return None
+        self._trail.clear()  # Every search starts from here.
+        while wishes:
+            with suppress(GaveUp):
+                if laid := self._search(wishes, weights, dice):
+                    return laid
+            wishes = wishes[: len(wishes) // 2]
+        return self._search((), weights, dice)
+
+    def options(self, laid: Sequence[int], lifted: Collection[int]) -> dict[int, list[int]]:
+        """What may go in each lifted place that has a choice, if the rest and the wishes stay."""
+        options = [self._every if p in lifted else 1 << tile for p, tile in enumerate(laid)]
+        for place, wished in self._wishes:
+            options[place] &= wished if wished >> laid[place] & 1 else -1
+        self._options = options
+        self._spread({*lifted, *(other for place in lifted for _, other in self.around[place])})
+        return {p: list(members(options[p])) for p in lifted if options[p].bit_count() > 1}

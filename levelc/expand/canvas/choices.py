@@ -17,6 +17,7 @@ class OpenChoices:
     def __init__(self) -> None:
         self.logic = Logic()
         self.open: list[Choice] = []
+        self.required: list[int] = []  # Conditions that the choices must meet.
         self.guard = TRUE
         self._best = {TRUE}  # Guards that hold if every choice takes its best option.
         self._truth: tuple[object, list[bool]] = (None, [])
@@ -27,6 +28,10 @@ class OpenChoices:
         atoms = tuple(self.logic.choice() for _ in range(options - 1))
         self.open.append(Choice(kind, atoms, rank, self.guard, what, span, []))
         return self.open[-1]
+
+    def require(self, condition: int) -> None:
+        """As far as the running step's work is part of the level."""
+        self.required.append(self.logic.any((self.guard ^ 1, condition)))
 
     def enter_options(self, choice: Choice) -> Iterator[int]:
         """Make each option's guard the current one in turn, best first."""

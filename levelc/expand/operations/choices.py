@@ -41,3 +41,9 @@ def either(call: Call) -> None:
     options = [partial(call.run, call.scope, (body[index],)) for index in ranked]
     if options:
         call.canvas.leave_open(EITHER, call.dice.bits(), described(call), call.step.span, options)
+
+
+@operation("mend { scatter spare (Step) }", braces="body")
+def mend(call: Call) -> None:
+    if (at_fault := call.at_fault()) is not None:
+        call.run(call.scope.masked(at_fault))

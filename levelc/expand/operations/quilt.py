@@ -9,13 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from levelc.algorithms.grid import Array
-from levelc.algorithms.quilting.edge_matching import GaveUp, tiling
+from levelc.algorithms.quilting.edge_matching import GaveUp, Tiling
 from levelc.algorithms.quilting.pinned_cells import UNDRAWN, Pins
 from levelc.algorithms.quilting.quilts import Colours, Sample
 from levelc.base import limits
 from levelc.base.errors import InputError
 from levelc.expand.call import Call, operation
 from levelc.expand.expander import DraftFailed
+from levelc.expand.open_tilings import offer, options_at_fault
+from levelc.expand.overlapping import weave
 from levelc.expand.swatches import Swatches
 from levelc.language import values as v
 from levelc.language.builtins import samples
@@ -139,8 +141,7 @@ def _lay(call: Call, drawings: list[Drawing]) -> None:
         )
 
     def wraps(local: int, side: int) -> bool:
-        axis, length = call.scope.axes[local][0], call.scope.size[local]
-        goes_round = call.canvas.setting.wrap[axis] and length == call.canvas.size[axis]
+        goes_round, length = call.goes_round(local), call.scope.size[local]
         if goes_round and length % side:
             raise InputError(f"blocks of {side} can't meet round a wrap of {length}")
         return goes_round
@@ -151,8 +152,9 @@ def _lay(call: Call, drawings: list[Drawing]) -> None:
     drawn = np.pad(swatches.drawn(layers, margin=1), cut_off, constant_values=UNDRAWN)
     by_borders = "edges" not in call.expander.program.grammar.names[drawings[0].name].fields
     pins = Pins(labels, drawn, swatches.suits(), by_borders)
+    tiling = Tiling(edges, (columns, rows), round_, pins.wishes, pins.links)
     try:
-        laid = tiling(edges, weights, (columns, rows), round_, call.dice, pins.wishes, pins.links)
+        laid = tiling.laid(weights, call.dice)
     except GaveUp:
         hint = "add blocks for the pairs of edges that none has"
         raise DraftFailed(
@@ -165,8 +167,38 @@ def _lay(call: Call, drawings: list[Drawing]) -> None:
         call.note_use(drawing, alone=False)
     if not pins.are_met(laid):
         call.expander.idle.note(call.step.span, _UNMET, "matching")
-    labels = labels[np.reshape(laid, (columns, rows))]
-    swatches.write(labels.swapaxes(1, 2).reshape(columns * width, -1, layers)[:across, :down])
+    options: dict[int, list[int]] = {}
+    if not swatches.has_depth and (at_fault := call.at_fault()) is not None:
+        near = np.pad(at_fault.any(axis=2), cut_off[1:3]).reshape(columns, width, rows, height)
+        options = options_at_fault(call, tiling, laid, np.asarray(near.any(axis=(1, 3))))
+    sure = labels[laid]
+    for place, offered in options.items():
+        bare = np.vectorize(swatches.without_entities)(sure[place])
+        sure[place] = np.where(labels[offered].all(axis=0), bare, 0)
+    sure = sure.reshape(columns, rows, width, height, layers).swapaxes(1, 2)
+    swatches.write(sure.reshape(columns * width, -1, layers)[:across, :down])
+
+    def write(place: int, tile: int) -> None:
+        swatches.write(labels[tile], (place // rows * width, place % rows * height))
+
+    holds = {
+        place: offer(
+            call, place, laid[place], {t: weights[t] for t in tiles}, partial(write, place)
+        )
+        for place, tiles in options.items()
+    }
+    _require_matches(call, tiling, holds)
+
+
+def _require_matches(call: Call, tiling: Tiling, holds: dict[int, dict[int, int]]) -> None:
+    """`holds` has the condition that each open place has each tile."""
+    choices = call.canvas.choices
+    for place, own in holds.items():
+        for side, other in (pair for pair in tiling.around[place] if pair[1] in holds):
+            for tile, condition in own.items() if side % 2 else ():
+                suits = tiling.matching(1 << tile, place, side, other)
+                ways = (theirs for t, theirs in holds[other].items() if suits >> t & 1)
+                choices.require(choices.logic.any((condition ^ 1, *ways)))
 
 
 def _unmatched(
@@ -183,9 +215,18 @@ def _unmatched(
     return hints[:4] or ["add a block, or let one `turn` or `flip`"]
 
 
-@operation("wang(Straight, Bend, Lawn)", ("*blocks", "size?", "colors?", "tiles?", "part?"))
+@operation(
+    "wang(Straight, Bend, Lawn)",
+    ("*blocks", "size?", "colors?", "tiles?", "part?"),
+    (("overlapping",),),
+)
 def wang(call: Call) -> None:
     given = v.items(call.value("blocks"))
+    if call.words:
+        call.refuse(("colors", *_OF_IMAGES), "`wang overlapping` takes blocks, and a `size`")
+        side = call.get("size", lambda n: v.whole_between(n, 2, 6, "a size from 2 to 6"), 3)
+        weave(call, call.drawings(given, "block"), side)
+        return
     size, colors = call.value("size"), call.value("colors", 3)
     if size is None and not isinstance(given[0], str | Field):
         _refuse(call, ("colors", *_OF_IMAGES), "tiles that are cut from a sample, to a `size`")

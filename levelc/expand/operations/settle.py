@@ -46,7 +46,7 @@ def _require_lines(call: Call, corner: Vec) -> list[RequireLine]:
     for claim in call.given["requirements"].parts:
         header = find_header(claimed(claim), program.grammar.source)
         line = Declaration("require", "", claim.span, {"claim": claim})
-        requirement, _ = build_requirement(line, header, program.names, known)
+        requirement, _ = build_requirement(line, header, program.names, known, program.outlines)
         if not all(selection.is_plain for selection in requirement.selections):
             hint = "name the cells with a `region`, or use a `require` line"
             raise InputError("`settle` can't read fields or teams", claim.span, [hint])
@@ -152,6 +152,14 @@ def _own_rules(call: Call, nodes: Sequence[Node]) -> list[str]:
 )
 def settle(call: Call) -> None:
     call.require_decided()
+    outer, call.expander.is_settling = call.expander.is_settling, True
+    try:
+        _settle(call)
+    finally:
+        call.expander.is_settling = outer
+
+
+def _settle(call: Call) -> None:
     canvas, expander, reason = call.canvas, call.expander, ""
     for attempt in range(1, limits.UNIT_DRAFTS + 1):
         waiting, derived = len(expander.waiting), call.frame.node.progress()

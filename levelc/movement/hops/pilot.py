@@ -9,7 +9,7 @@ from itertools import product, starmap
 from typing import NamedTuple, TypeAlias
 
 from levelc.model.devices import PLATFORM
-from levelc.model.selection import BOUNCY, SLIPPERY
+from levelc.model.selection import BOUNCY, ONE_WAY, SLIPPERY, SOLID
 from levelc.movement.dynamic_body import DynamicBody, at_rest
 from levelc.movement.physics import (
     AIR_JUMP,
@@ -31,11 +31,14 @@ Spot: TypeAlias = tuple[int, int] | Track  # A cell to stand in, or a device to 
 Input: TypeAlias = tuple[int, str]
 PAUSE = 10  # Frames, in a hop that only waits.
 EARLY_OR_LATE = 2  # Frames by which a hop may be mistimed.
-_LONGEST = 200
+_LONGEST, _LONGEST_LANDING = 200, 16  # In frames, and in cells.
 
 
 class Style(NamedTuple):
-    """How to hop. `key` is pressed after running `lead` units, and `air` at the top of the arc."""
+    """How to hop. `key` is pressed after running `lead` units, and `air` at the top of the arc.
+
+    A jump with a negative `lead` is steered only after the time that it takes to run so far.
+    """
 
     key: str = ""
     lead: int = 0
@@ -79,13 +82,17 @@ class Pilot:
         assert isinstance(body, DynamicBody)
         return body
 
-    def riding(self, track: Track) -> DynamicBody | None:
-        """On a platform, at the first time that leaves it room."""
+    def has_room(self, body: DynamicBody) -> bool:
+        return not any(starmap(self.scenery.wall, product(body.columns(), body.rows())))
+
+    def on_top_of(self, track: Track) -> DynamicBody | None:
+        """Riding a platform or about to bounce on an enemy, at the first time that it has room."""
         for clock, (x, y) in enumerate(track.places):
             body = self.resting(0, 0).copied(self.physics)
-            body.x, body.y, body.clock, body.riding = x, y + track.device.height, clock, track
-            body.vx, body.on_slope = 0, False
-            if not any(starmap(self.scenery.wall, product(body.columns(), body.rows()))):
+            body.x, body.y, body.clock = x, y + track.device.height, clock
+            body.riding = track if track.device.role == PLATFORM else None
+            body.vx, body.on_slope, body.aloft = 0, False, int(not body.riding)
+            if self.has_room(body):
                 return body
         return None
 
@@ -159,7 +166,8 @@ class Pilot:
                         stick = 0 if is_upright else physics.speed * (1 if x > body.x else -1)
                     keys, air = air, ""
             is_rising = JUMP in keys or (body.vy > 0 and DASH not in keys)
-            if rises_first and is_rising and body.y < y:
+            is_stalled = JUMP in style.key and frame * physics.speed < -lead
+            if is_stalled or (rises_first and is_rising and body.y < y):
                 stick = -body.drift * (not body.riding)
             if not (after := self.stepped(body, stick, keys)):
                 return None
@@ -234,11 +242,32 @@ class Pilot:
         windows, speed = [WIDEST], self.physics.speed
         if is_timed and not body.aloft and style is not WAIT:
             windows.append(frames(lambda by: (self.shifted(body, by), style)))
-        if style.lead and JUMP in style.key:
+        if JUMP in style.key:
             windows.append(frames(lambda by: (body, style._replace(lead=style.lead + by * speed))))
         if style.air:
             windows.append(frames(lambda by: (body, style._replace(late=style.late + by))))
-        return min(windows)
+        return min(*windows, self._landing_window(hop))
+
+    def _landing_window(self, hop: Hop) -> int:
+        """The frames that it takes to run across what it lands on, unless a wall stops it."""
+        first, last, scenery = hop.bodies[0], hop.bodies[-1], self.scenery
+        if abs(last.x - first.x) < TILE or not any(body.aloft for body in hop.bodies):
+            return WIDEST
+        if isinstance(hop.spot, Track):
+            if not hop.spot.is_stood_on:
+                return WIDEST
+            length = 2 * hop.spot.device.half_width
+        else:
+            (column, row), side, length = hop.spot, 1 if last.x > first.x else -1, TILE
+            for way in (-1, 1):
+                for x in range(column + way, column + way * _LONGEST_LANDING, way):
+                    if way == side and scenery.wall(x, row):
+                        return WIDEST
+                    rows = (row - 2, row - 1, row) if scenery.has_slopes else (row - 1,)
+                    if not any(scenery.has(x, y, t) for y in rows for t in (SOLID, ONE_WAY)):
+                        break
+                    length += TILE
+        return (length + 2 * self._narrow) // self.physics.speed
 
 
 def air_moves(physics: Physics, rises: bool) -> list[str]:

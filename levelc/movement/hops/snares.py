@@ -7,7 +7,6 @@ player or carry them off, so each needs a way to some place. Being hurt on that 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -27,12 +26,13 @@ from levelc.movement.graph import Graph
 from levelc.movement.hops.chains import Cell, Chains, ChainSearch, Node
 from levelc.movement.hops.pilot import Pilot
 from levelc.movement.hops.spots import Spots
-from levelc.movement.physics import FPS, GRIP, Physics
+from levelc.movement.physics import FPS, GRIP, TILE, Physics
 from levelc.movement.scenery import Scenery
 from levelc.movement.search.sweep import Effort
 from levelc.movement.unsure_cells import with_deadly
 
 _A_STEP, _A_SEARCH = 300, 20_000  # Frames of play.
+_OFFSETS = (0, -TILE // 4, TILE // 4, TILE // 2)
 _IDLE = 20 * FPS  # On top of a cycle of the devices nearby.
 
 
@@ -49,37 +49,55 @@ def _enduring(terrain: Terrain) -> Terrain:
     return terrain.under(replace(terrain.setting, movement=movement))
 
 
-def _lasting_floors(terrain: Terrain) -> Array:
-    """A mask of where a body can stand on something that stays, out of the way of what kills."""
+def _plain(terrain: Terrain, is_hopeful: bool) -> Terrain:
+    """With nothing that moves, hurts or slopes.
 
-    def bare(tile: Tile) -> Tile:
-        traits = tile.traits - {HURTS}
-        if tile.mechanics.blinks or tile.mechanics.crumbles:
+    What may kill or vanish is taken to be harmless and firm if it `is_hopeful`, or else deadly.
+    """
+
+    def plain(tile: Tile) -> Tile:
+        traits, mechanics = tile.traits - {HURTS}, tile.mechanics
+        if is_hopeful and mechanics.is_spared:
+            traits -= {DEADLY}
+        elif not is_hopeful and (mechanics.blinks or mechanics.crumbles):
             traits = frozenset(() if traits.isdisjoint((SOLID, DEADLY)) else (DEADLY,))
         return tile._replace(traits=traits, mechanics=PLAIN)
 
     fatal = np.zeros(terrain.size, bool)
-    for device in terrain.devices:
+    for device in () if is_hopeful else terrain.devices:
         if device.role in (HAZARD, ENEMY) and not device.hurts:
             fatal.flat[touched_cells(device, terrain.size, terrain.setting.wrap)] = True
     marked = with_deadly(terrain, fatal & (terrain.having(SOLID) == FALSE), terrain.cells)
-    setting = replace(marked.setting, tiles=tuple(map(bare, marked.setting.tiles)))
-    return np.asarray(Footing(Terrain(setting, marked.cells)).places != FALSE)
+    setting = replace(marked.setting, tiles=tuple(map(plain, marked.setting.tiles)))
+    return Terrain(setting, marked.cells)
 
 
-def _snares(terrain: Terrain) -> Iterator[int]:
-    is_free = Footing(terrain).places != FALSE
-    doubtful, terrain = _lasting_floors(terrain) & ~is_free, _enduring(terrain)
-    if doubtful.any() and (terrain.having(HURTS).any() or any(d.hurts for d in terrain.devices)):
-        graph, entries = Graph(terrain, played=()), defaultdict[int, set[int]](set)
-        ends = (graph.cells[end].tolist() for end in (graph.source, graph.target))
-        for source, target in set(zip(*ends, strict=True)):
-            entries[-1 if is_free.flat[target] else target].add(source)
-        is_free.flat[list(set(flood(-1, entries.__getitem__)) - {-1})] = True
-    cells = np.flatnonzero(doubtful & ~is_free).tolist()
-    if terrain.is_dynamic:
-        cells = _Escapes(terrain, is_free).lacking(cells)
-    yield from cells
+def _leading_to(ends: Array, graph: Graph) -> Array:
+    """A mask of some cells, with all the places from which the listed moves lead to them."""
+    entries, found = defaultdict[int, set[int]](set), ends.copy()
+    sources, targets = graph.cells[graph.source], graph.cells[graph.target]
+    wanted = ~ends.flat[sources]
+    for source, target in set(zip(sources[wanted].tolist(), targets[wanted].tolist(), strict=True)):
+        entries[-1 if ends.flat[target] else target].add(source)
+    found.flat[list(set(flood(-1, entries.__getitem__)) - {-1})] = True
+    return found
+
+
+def _snares(terrain: Terrain) -> list[int]:
+    is_free, terrain = Footing(terrain).places != FALSE, _enduring(terrain)
+    lasting = (Footing(_plain(terrain, is_hopeful=False)).places != FALSE) & ~is_free
+    if lasting.any() and (terrain.having(HURTS).any() or any(d.hurts for d in terrain.devices)):
+        is_free = _leading_to(is_free, Graph(terrain, played=()))
+    cells = np.flatnonzero(lasting & ~is_free).tolist()
+    if not terrain.is_dynamic:
+        return list(cells)
+    # Where there would be a way but for what may kill, a player who tries it gets out or dies.
+    hopeful = _plain(terrain, is_hopeful=True)
+    risky = (Footing(hopeful).places != FALSE) & ~is_free & ~lasting
+    risky &= ~_leading_to(is_free, Graph(hopeful)) if risky.any() else risky
+    escapes = _Escapes(terrain, is_free)
+    found = escapes.lacking(cells) + escapes.lacking_among_risks(np.flatnonzero(risky).tolist())
+    return found + escapes.lacking_on_devices()
 
 
 class _Escapes:
@@ -101,11 +119,28 @@ class _Escapes:
                 self._free.add(at)
                 del left[at]
                 self._free_by_steps(left)
-        lifts = (t for t in self._pilot.scenery.tracks if t.device.role == PLATFORM)
-        riders = (
-            (t.device.cell, Node(t, b, None, None)) for t in lifts if (b := self._pilot.riding(t))
-        )
-        return [*left.values(), *(cell for cell, node in riders if not self._gets_out(node, {}))]
+        return list(left.values())
+
+    def lacking_among_risks(self, cells: list[int]) -> list[int]:
+        """A body may be safe between two hazards, or across two tiles that take turns."""
+        found, failed = [], dict[Cell, bool]()
+        for cell in cells:
+            at = position(cell, self._size)[:2]
+            bodies = (self._pilot.shifted(self._pilot.resting(*at), 0, by) for by in _OFFSETS)
+            starts = (Node(at, body, None, None) for body in bodies if self._pilot.has_room(body))
+            found += [cell] * (not all(self._gets_out(start, failed) for start in starts))
+        return found
+
+    def lacking_on_devices(self) -> list[int]:
+        """On a lift, or bouncing on an enemy that there is no room to steer away from."""
+        found, wall = [], self._pilot.scenery.wall
+        for track in self._pilot.scenery.tracks:
+            sides = track.columns[0] - 1, track.columns[1] + 1
+            is_shut_in = track.is_stood_on and all(wall(x, track.rows[1]) for x in sides)
+            body = (track.device.role == PLATFORM or is_shut_in) and self._pilot.on_top_of(track)
+            if body and not self._gets_out(Node(track, body, None, None), {}):
+                found.append(track.device.cell)
+        return found
 
     def _free_by_steps(self, left: dict[Cell, int]) -> None:
         queue, wrapped = list(left), self._pilot.scenery.wrapped
@@ -124,7 +159,7 @@ class _Escapes:
         """By hops, or else by doing nothing. `known` has the results for where bodies ended up."""
         if start.body.riding and self._hops_out(start):
             return True
-        pilot, body = self._pilot, start.body
+        pilot, body, last = self._pilot, start.body, start.body
         for _ in range(self._spots.cycle(*pilot.cell_of(body)) + _IDLE):
             if not (after := pilot.stepped(body, 0, GRIP)):
                 return True
@@ -132,10 +167,12 @@ class _Escapes:
             if at in self._free and not (after.aloft or after.riding):
                 return True
             is_still, body = (after.x, after.y) == (body.x, body.y), after
-            if is_still and not self._chains.is_timed(body):
+            last = body if body.met or not body.aloft else last
+            if is_still and not (body.gone or self._chains.is_timed(body)):
                 break
         if at not in known:
-            known[at] = self._hops_out(Node(body.riding or pilot.cell_of(body), body, None, None))
+            spot = last.riding or last.met or pilot.cell_of(last)
+            known[at] = self._hops_out(Node(spot, last, None, None))
         return known[at]
 
     def _hops_out(self, start: Node) -> bool:

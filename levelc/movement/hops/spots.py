@@ -25,6 +25,7 @@ _DEEPEST, _SHAFT = 8, 32  # Rows that a hop may come down, and that a plain drop
 _LONGEST_RUN_UP, _DEEPEST_TRENCH = 4, 6
 _TIMED_WITHIN = 14  # Columns and rows.
 _LONGEST_CYCLE = 1200
+_LONGEST_RIDE = 48  # Cells.
 
 
 class Spots:
@@ -135,6 +136,16 @@ class Spots:
         cells = (n for n in range(most) if not self.is_stand(at[0] + side * (n + 1), at[1]))
         return max(0, edge + next(cells, max(0, most)) * TILE)
 
+    def _carried(self, column: int, row: int, side: int) -> int:
+        """How far off the first calm cell is, past a belt or a wind that leads that way."""
+        for far in range(1, _LONGEST_RIDE):
+            x = column + side * far
+            if not self.is_stand(x, row):
+                break
+            if not any(side * self._scenery.mechanics(x, y).push > 0 for y in (row - 1, row)):
+                return far * (far > 1)
+        return 0
+
     def reachable_from(self, body: DynamicBody) -> Iterator[tuple[Spot, int, int]]:
         """Each spot that may be within one hop, with where it will be."""
         column, row = self._pilot.cell_of(body)
@@ -142,6 +153,10 @@ class Spots:
         for x, y in self._around(column, row):
             if not now.wall(x, y) or self._scenery.mechanics(x, y).blinks:
                 yield (x, y), x * TILE + TILE // 2, self._pilot.resting(x, y).y
+        for side in (-1, 1) if self._scenery.has_push and not body.aloft else ():
+            if (far := self._carried(column, row, side)) > self.columns:
+                x = column + side * far
+                yield (x, row), x * TILE + TILE // 2, row * TILE
         for track in self._tracks(*self._scenery.wrapped(column, row), self.columns):
             if track.device.role != HAZARD and track is not body.riding and track is not body.met:
                 rise = self._pilot.point(track, body, self.flight(0))[1] - body.y
@@ -165,6 +180,8 @@ class Spots:
         reach += max(0, flight - self.flight(0)) * speed
         if body.aloft:
             reach = max(reach, flight * speed * (body.vy > 0) + TILE // 2)
+        if self._scenery.has_push and not (rise or body.aloft):
+            reach = max(reach, self._carried(*at, 1 if x > body.x else -1) * TILE + TILE // 2)
         if across <= reach and (across or body.aloft) and (rise <= TILE or body.vy > 0):
             yield Style(), 0
             if physics.crouch and not (rise or body.aloft):

@@ -18,9 +18,9 @@ from levelc.model.selection import (
     GOAL,
     MOVEMENT_TRAITS,
     SPAWN,
-    TRAIT_CHARS,
     Op,
     Selection,
+    trait_char,
 )
 from levelc.model.state import Effect
 from levelc.model.units import TILE
@@ -112,7 +112,7 @@ class Meanings:
             if tile.traits == wanted and not (tile.changes or tile.pace or any(tile.mechanics)):
                 return tile
         name = self._unused("_".join(["plain", *sorted(wanted)]))
-        char = next((char for trait, char in TRAIT_CHARS.items() if trait in wanted), ".")
+        char = trait_char(wanted)
         return Tile(name, wanted, char, {})
 
     def _unused(self, name: str) -> str:

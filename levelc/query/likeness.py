@@ -1,0 +1,83 @@
+"""How much of a level is a copy of some samples.
+
+As an argument of a requirement, samples are text. Each is its rows from the top, joined by "/",
+and a space parts one from the next. A cell is a letter for how it plays, so scenery doesn't count.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from levelc.algorithms.fixed_point import ONE
+from levelc.algorithms.grid import Array
+from levelc.base.errors import InputError
+from levelc.model.selection import SOLID, TRAIT_CHARS, trait_char
+from levelc.query.world import World
+
+_WALL = ord(TRAIT_CHARS[SOLID])
+
+
+class Copied(NamedTuple):
+    """By how many columns or cells it is over the limit, and which cells match."""
+
+    excess: int
+    cells: list[int]
+
+
+@lru_cache(maxsize=4)
+def _pictures(samples: str) -> list[Array]:
+    """As [x, y], each followed by its mirror image."""
+    found = []
+    for sample in samples.split():
+        rows = [list(row.encode()) for row in sample.split("/")]
+        if len(set(map(len, rows))) != 1 or not rows[0]:
+            raise InputError("a sample must have rows of one length")
+        cells = np.array(rows[::-1], np.uint8).T
+        found += [cells, cells[::-1]]
+    return found
+
+
+def _longest_run(own: Array, sample: Array) -> tuple[int, int]:
+    """Its length and its last column. Columns are compared from the bottom up."""
+    height = min(own.shape[1], sample.shape[1])
+    kinds = np.unique(np.vstack([own[:, :height], sample[:, :height]]), axis=0, return_inverse=True)
+    mine, theirs = np.split(kinds[1].ravel(), [len(own)])
+    runs, best = np.zeros(len(theirs) + 1, np.int32), (0, 0)
+    for x, column in enumerate(mine.tolist()):
+        runs[1:] = (runs[:-1] + 1) * (theirs == column)
+        best = max(best, (int(runs.max()), x))
+    return best
+
+
+def _overlaps(own: Array, sample: Array) -> Iterator[Array]:
+    """Masks of the walls that they share, with the sample laid on each corner and in the middle."""
+    spare = np.subtract(own.shape, sample.shape)
+    for dx in {0, spare[0] // 2, spare[0]}:
+        for dy in {0, spare[1] // 2, spare[1]}:
+            at = np.argwhere(sample == _WALL) + np.array((dx, dy))
+            laid = np.zeros(own.shape, bool)
+            laid[tuple(at[((at >= 0) & (at < own.shape)).all(axis=1)].T)] = True
+            yield laid & (own == _WALL)
+
+
+def copied_cells(world: World, samples: str, columns: int, share: int) -> dict[str, Copied]:
+    """What is over each limit, under the name of that limit. A limit of 0 columns is none."""
+    if world.size[2] > 1:
+        raise InputError("only a flat level can be compared with samples")
+    letters = np.array([ord(trait_char(tile.traits)) for tile in world.setting.tiles], np.uint8)
+    own, pictures, found = letters[world.terrain.cells[:, :, 0]], _pictures(samples), {}
+    if columns and pictures:
+        length, last = max(_longest_run(own, sample) for sample in pictures)
+        if length > columns:
+            cells = range((last + 1 - length) * own.shape[1], (last + 1) * own.shape[1])
+            found["columns"] = Copied(length - columns, list(cells))
+    if share < ONE and pictures:
+        every = (np.flatnonzero(m).tolist() for sample in pictures for m in _overlaps(own, sample))
+        shared = max(every, key=lambda cells: (len(cells), cells))
+        if (excess := len(shared) - int((own == _WALL).sum()) * share // ONE) > 0:
+            found["share"] = Copied(excess, shared)
+    return found
