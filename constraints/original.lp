@@ -1,13 +1,14 @@
 % Asks that the level is no copy of any of `samples`, which are blocks, or of their mirror images.
 % No run of more than `columns` columns may match a run in a sample, and no more than the `share`
-% of its solid cells may be solid in one sample too. Pass 0 or 100% to leave either out.
+% of its solid cells `among` some may be solid in one sample too.
+% Pass 0 or 100% to leave either out.
 %
 % Tiles are compared by how they play. Entities and scenery don't count.
 %
 %! requirement original(samples: blocks, columns: whole = 20, share: share = 50%,
-%!     _level: cells = everywhere)
-%! uses likeness(_level)
-%! heuristic unlikeness(samples, columns, share)
+%!     among: cells = everywhere)
+%! uses likeness(among)
+%! heuristic unlikeness(samples, columns, share, among)
 %! says columns "starts a run of columns that is copied from a sample"
 %! says share "too many of the solid cells are where a sample has them"
 

@@ -239,6 +239,32 @@ def repair(
         return replace(repaired.after, inputs=files.recorded())
 
 
+def learn(
+    maps: Name | Sequence[Name],
+    output: Name,
+    grammar: Name | None = None,
+    params: Parameters | None = None,
+    *,
+    replace: bool = False,
+    budget: Budget = DEFAULT_BUDGET,
+) -> tuple[list[Path], list[str]]:
+    """Write a grammar that makes more levels like some maps. `grammar` is a lender, as in `check`.
+
+    Returns the files written, the grammar first, and any warnings. Unless you pass `replace`,
+    it overwrites no file that differs from what it would write.
+    """
+    names = [os.fspath(m) for m in ([maps] if isinstance(maps, str | os.PathLike) else maps)]
+    job = Job.of(tool_jobs.learn, names, _optional(grammar), typed(params), os.fspath(output))
+    written, notes, inputs = run(job, budget)
+    for name, data in () if replace else written:
+        if os.path.isfile(name) and Path(name).read_bytes() != data:
+            hint = "name another file, or pass --replace to overwrite it"
+            raise InputError(f"{name} already exists", hints=[hint])
+    with files.recording(*inputs):
+        write_guard.write(written)
+    return [Path(name) for name, _ in written], notes
+
+
 def rebuild(
     level: Level | Name,
     region: str,

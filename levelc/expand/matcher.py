@@ -44,7 +44,7 @@ class Matcher:
 
     Where writes are copied, a drawing fits only if every copy of it does, and none spoils another.
     If it `straddles`, it may also reach into a copy of the scope: across a mirror, only where it is
-    its own reflection.
+    its own reflection. `sides` has 0 or 1 for an axis if it must lie against that end of the scope.
     """
 
     def __init__(
@@ -54,6 +54,7 @@ class Matcher:
         drawings: Sequence[Drawing],
         test_of: Callable[[Mark], CellTest],
         straddles: bool = False,
+        sides: Sequence[int | None] = (),
     ) -> None:
         self.canvas, self.scope, self.drawings = canvas, scope, drawings
         shapes = [
@@ -96,7 +97,12 @@ class Matcher:
         for index, shape in shapes:
             room = corners
             marks = [mark for mark in shape.marks if cell_tests[mark[2:]][1]]
-            anchors = [self.offset(m) for m in marks or (m for m in shape.marks if m.write)]
+            marks = marks or [mark for mark in shape.marks if mark.write]
+            anchors = [self.offset(mark) for mark in marks]
+            for axis, end in ((axis, end) for axis, end in enumerate(sides) if end is not None):
+                outermost = (min, max)[end](mark[:2][axis] for mark in marks)
+                wanted = self._margin[axis] + end * (scope.size[axis] - 1) - outermost
+                room = room[np.unravel_index(room, self._window)[axis] == wanted]
             for offset in anchors:
                 room = room[usable[room + offset]]
             if usable is not self.inside:

@@ -12,7 +12,7 @@ import numpy as np
 from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Vec
 from levelc.algorithms.isometry import quarter_turns, reflection
-from levelc.base import files
+from levelc.base import files, limits
 from levelc.base.errors import InputError, Span
 from levelc.language import values as v
 from levelc.language.names import Names
@@ -55,6 +55,7 @@ class Drawing(NamedTuple):
     weight: int
     shapes: tuple[Shape, ...]
     is_prefab: bool = False
+    sizes: tuple[Shape, ...] = ()  # Those of its shapes that aren't flipped or turned.
 
     def against(self, room: Vec) -> str:
         """Its size, and that of a scope, for a message."""
@@ -103,7 +104,8 @@ def build_drawing(
     file = names.env(declaration.name).get(declaration.fields["from"], v.text) if drawn_map else ""
     is_prefab = files.is_prefab(file)
     shape = _copied(drawn_map, is_prefab) if drawn_map else _drawn(declaration, names, setting)
-    if shape.depth and {*declaration.words} - {"plan"}:
+    stretch = declaration.fields.get("stretch")
+    if shape.depth and (stretch or {*declaration.words} - {"plan"}):
         hint = "turn it where it is used: rotate y (pick(0, 90)) Table"
         raise InputError("a block with depth has no variants", declaration.span, [hint])
     if not any(mark.write for mark in shape.marks):
@@ -111,9 +113,42 @@ def build_drawing(
     expr = declaration.fields.get("weight")
     weight = names.env(declaration.name).get(expr, v.weight) if expr else ONE
     has_directions = setting.device_kinds or any(t.mechanics.has_direction for t in setting.tiles)
+    sizes = names.env(declaration.name).get(stretch, partial(_sizes, shape)) if stretch else [shape]
     with located(declaration.span):
-        shapes = _variants(shape, declaration.words, setting if has_directions else None)
-    return Drawing(declaration.name, declaration.span, weight, shapes, is_prefab)
+        turning = setting if has_directions else None
+        shapes = tuple(s for size in sizes for s in _variants(size, declaration.words, turning))
+    return Drawing(declaration.name, declaration.span, weight, shapes, is_prefab, tuple(sizes))
+
+
+def _sizes(drawn: Shape, stretch: v.Value) -> list[Shape]:
+    """The size that is drawn comes first."""
+    shapes = [drawn]
+    for axis, (name, side) in enumerate((("column", "width"), ("row", "height"))):
+        (line, lengths), own = stretch[2 * axis : 2 * axis + 2], drawn[:2][axis]
+        if line == lengths == "":
+            continue
+        if line == "" or not isinstance(lengths, v.Range):
+            raise InputError(f"give a {name} and a range, as in stretch({name} = 2, {side} = 3..6)")
+        at = v.whole_between(line, 1, own, f"a {name} from 1 to {own}")
+        wanted = f"a {side} that starts at {own}, as it is drawn, or at {own - 1}"
+        low = v.whole_between(lengths.low, max(1, own - 1), own, wanted)
+        most = own + limits.STRETCH
+        high = v.whole_between(lengths.high, own, most, f"a {side} from {own} to {most}")
+        extras = sorted(range(low - own, high - own + 1), key=bool)
+        position = own - at if axis else at - 1
+        shapes = [_stretched(shape, axis, position, extra) for extra in extras for shape in shapes]
+    return shapes
+
+
+@lru_cache(maxsize=1024)
+def _stretched(shape: Shape, axis: int, line: int, extra: int) -> Shape:
+    """With more copies of one column or row. With -1 more, it is left out."""
+    marks = []
+    for mark in shape.marks:
+        at = mark[:2][axis]
+        for new in range(at + extra * (at > line), at + extra * (at >= line) + 1):
+            marks.append(mark._replace(y=new) if axis else mark._replace(x=new))
+    return Shape(shape.width + extra * (not axis), shape.height + extra * axis, tuple(marks))
 
 
 def outline_of(drawing: Drawing, setting: Setting) -> str:

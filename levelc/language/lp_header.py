@@ -55,7 +55,7 @@ HEURISTICS = {
     PIECE_COUNT: {"of": "cells"},
     ROUTE_COUNT: {"from": "cells", "to": "cells"},
     SYMMETRY: {"by": "text"},
-    UNLIKENESS: {"samples": BLOCKS, "columns": "whole", "share": "share"},
+    UNLIKENESS: {"samples": BLOCKS, "columns": "whole", "share": "share", "among": "cells"},
     WAY_THERE: {"from": "cells", "items?": "cells", **_JUDGED_PLACES},
     WAY_OUT: {"from": "cells", "goals?": "cells", **_JUDGED_PLACES},
     WAY_TO_GOAL: {"from": "cells", "goals": "cells", **_JUDGED_PLACES},

@@ -19,6 +19,11 @@ from levelc.language.syntax_errors import explain_syntax_error
 from levelc.language.tree import Alternative, Body, Declaration, Expr, Rule, Step
 from levelc.language.values import parse_number
 
+_LABELLED = {
+    "edges": ("north", "east", "south", "west"),
+    "stretch": ("column", "width", "row", "height"),
+}
+
 
 class _AlwaysSeeNextDeclaration(lark.lark.PostLex):
     """Otherwise a line that ends too soon would swallow the declaration after it."""
@@ -166,8 +171,8 @@ class _Builder:
         fields = {k: v for option in rest if isinstance(option, dict) for k, v in option.items()}
         if "from" in fields and keyword != "block":
             raise InputError(f"only a block can come from a file, not `{keyword}`", span)
-        if "edges" in fields and keyword != "block":
-            raise InputError("only a block has `edges`", fields["edges"].span)
+        for word in (word for word in _LABELLED if word in fields and keyword != "block"):
+            raise InputError(f"only a block has `{word}`", fields[word].span)
         return Declaration(str(keyword), str(name), self.at(name), fields, words, rows)
 
     def stage(self, span: Span, name: str) -> Declaration:
@@ -243,13 +248,14 @@ class _Builder:
     def weighs(self, span: Span, value: Expr) -> dict[str, Expr]:
         return {"weight": value}
 
-    def edges(self, span: Span, word: str, arguments: Any) -> dict[str, Expr]:
-        """Not a keyword, as an operation has the same name."""
-        if word != "edges":
-            raise InputError('expected `edges`, as in edges(north = "road")', span)
-        sides, call = ("north?", "east?", "south?", "west?"), self.call(span, word, arguments)
-        given, blank = bind(word, sides, call, span), Expr("literal", span, "")
-        return {"edges": Expr("list", span, parts=tuple(given.get(s[:-1], blank) for s in sides))}
+    def labelled(self, span: Span, word: str, arguments: Any) -> dict[str, Expr]:
+        """Not keywords, as these are good names for other things."""
+        if word not in _LABELLED:
+            raise InputError('expected `edges`, as in edges(north = "road"), or `stretch`', span)
+        labels, call = _LABELLED[word], self.call(span, word, arguments)
+        given = bind(word, [f"{label}?" for label in labels], call, span)
+        parts = tuple(given.get(label, Expr("literal", span, "")) for label in labels)
+        return {str(word): Expr("list", span, parts=parts)}
 
     def on(self, span: Span, cells: Expr) -> tuple[str, Expr]:
         return "on", cells

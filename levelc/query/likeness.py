@@ -15,7 +15,7 @@ import numpy as np
 from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Array
 from levelc.base.errors import InputError
-from levelc.model.selection import SOLID, TRAIT_CHARS, trait_char
+from levelc.model.selection import SOLID, TRAIT_CHARS, Selection, trait_char
 from levelc.query.world import World
 
 _WALL = ord(TRAIT_CHARS[SOLID])
@@ -53,18 +53,20 @@ def _longest_run(own: Array, sample: Array) -> tuple[int, int]:
     return best
 
 
-def _overlaps(own: Array, sample: Array) -> Iterator[Array]:
+def _overlaps(walls: Array, sample: Array) -> Iterator[Array]:
     """Masks of the walls that they share, with the sample laid on each corner and in the middle."""
-    spare = np.subtract(own.shape, sample.shape)
+    spare = np.subtract(walls.shape, sample.shape)
     for dx in {0, spare[0] // 2, spare[0]}:
         for dy in {0, spare[1] // 2, spare[1]}:
             at = np.argwhere(sample == _WALL) + np.array((dx, dy))
-            laid = np.zeros(own.shape, bool)
-            laid[tuple(at[((at >= 0) & (at < own.shape)).all(axis=1)].T)] = True
-            yield laid & (own == _WALL)
+            laid = np.zeros(walls.shape, bool)
+            laid[tuple(at[((at >= 0) & (at < walls.shape)).all(axis=1)].T)] = True
+            yield laid & walls
 
 
-def copied_cells(world: World, samples: str, columns: int, share: int) -> dict[str, Copied]:
+def copied_cells(
+    world: World, samples: str, columns: int, share: int, among: Selection
+) -> dict[str, Copied]:
     """What is over each limit, under the name of that limit. A limit of 0 columns is none."""
     if world.size[2] > 1:
         raise InputError("only a flat level can be compared with samples")
@@ -76,8 +78,11 @@ def copied_cells(world: World, samples: str, columns: int, share: int) -> dict[s
             cells = range((last + 1 - length) * own.shape[1], (last + 1) * own.shape[1])
             found["columns"] = Copied(length - columns, list(cells))
     if share < ONE and pictures:
-        every = (np.flatnonzero(m).tolist() for sample in pictures for m in _overlaps(own, sample))
+        walls = (own == _WALL) & (world.select(among)[:, :, 0] != 0)
+        every = (
+            np.flatnonzero(m).tolist() for sample in pictures for m in _overlaps(walls, sample)
+        )
         shared = max(every, key=lambda cells: (len(cells), cells))
-        if (excess := len(shared) - int((own == _WALL).sum()) * share // ONE) > 0:
+        if (excess := len(shared) - int(walls.sum()) * share // ONE) > 0:
             found["share"] = Copied(excess, shared)
     return found

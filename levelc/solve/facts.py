@@ -227,10 +227,9 @@ def _odds(request: Request, players: Selection, prizes: Selection) -> None:
 
 
 def _likeness(request: Request, cells: Selection) -> None:
-    """The selection only makes these facts one line's own."""
     most = request.number("columns", 0), request.number("share", ONE)
     samples = str(request.arguments.get("samples", ""))
-    for limit, copied in copied_cells(request.world, samples, *most).items():
+    for limit, copied in copied_cells(request.world, samples, *most, cells).items():
         request.fact("copied", f"{limit},{copied.cells[0]}")
 
 

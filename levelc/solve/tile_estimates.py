@@ -107,7 +107,7 @@ def _symmetry(world: World, given: Mapping[str, Any]) -> Miss:
 
 
 def _unlikeness(world: World, given: Mapping[str, Any]) -> Miss:
-    copied = copied_cells(world, given["samples"], given["columns"], given["share"])
+    copied = copied_cells(world, *(given[key] for key in ("samples", "columns", "share", "among")))
     return Miss.total([Miss(each.excess, each.cells) for each in copied.values()])
 
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from levelc.export.formats import Output
 from levelc.runtime.level_jobs import Encoded, encoded_by_seed
@@ -11,6 +12,20 @@ from levelc.runtime.level_jobs import Encoded, encoded_by_seed
 if TYPE_CHECKING:
     from levelc.model.site import Site
     from levelc.tools.repair.map_repair import Repaired
+
+
+class Learnt(NamedTuple):
+    """The files to write, with the grammar first, some warnings, and the files that were read."""
+
+    outputs: list[tuple[str, bytes]]
+    notes: list[str]
+    inputs: frozenset[Path]
+
+
+def learn(maps: Sequence[str], lender: str | None, given: Mapping[str, str], output: str) -> Learnt:
+    from levelc.tools.learning import learner
+
+    return learner.learn(maps, lender, given, output)
 
 
 def from_recipe(

@@ -26,7 +26,7 @@ def original(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     letters = [trait_char(tile.traits) for tile in facts.world.setting.tiles]
     grid = facts.world.terrain.cells[:, :, 0].tolist()
     own = ["".join(letters[tile] for tile in column) for column in grid]
-    walls = _walls(own)
+    walls = _walls(own) & {divmod(cell, len(own[0])) for cell in facts.cells(given["among"])}
     for text, direction in product(given["samples"].split(), (1, -1)):
         rows = reversed(text.split("/"))
         sample = ["".join(column) for column in zip(*rows, strict=True)][::direction]

@@ -7,7 +7,7 @@ import random
 from itertools import product
 
 import pytest
-from conftest import build, lines_of, rows
+from conftest import build, rows
 
 from levelc import InputError, Unsatisfied
 

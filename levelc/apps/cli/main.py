@@ -18,6 +18,7 @@ from levelc.apps.cli import options
 from levelc.apps.cli.build import build
 from levelc.apps.cli.difficulty import difficulty
 from levelc.apps.cli.evolve import evolve
+from levelc.apps.cli.learn import learn
 from levelc.apps.cli.listing import list_grammars
 from levelc.apps.cli.options import Outputs
 from levelc.apps.cli.pool import pool
@@ -41,6 +42,7 @@ _INTERRUPTED = 130
         build,
         difficulty,
         evolve,
+        learn,
         list_grammars,
         pool,
         rebuild,

@@ -14,6 +14,7 @@ from levelc.algorithms.quilting.pinned_cells import UNDRAWN, Pins
 from levelc.algorithms.quilting.quilts import Colours, Sample
 from levelc.base import limits
 from levelc.base.errors import InputError
+from levelc.expand.block_row import edge_name, lay_row
 from levelc.expand.call import Call, operation
 from levelc.expand.expander import DraftFailed
 from levelc.expand.open_tilings import offer, options_at_fault
@@ -90,7 +91,7 @@ class _WangTile(NamedTuple):
 
 
 def _edge_names(value: Value) -> tuple[str, ...]:
-    return tuple(str(item) if isinstance(item, tuple) else v.show(item) for item in value)
+    return tuple(map(edge_name, value))
 
 
 def _variants(call: Call, drawing: Drawing, swatches: Swatches) -> list[_WangTile]:
@@ -119,7 +120,7 @@ def _tile_set(
         if ("edges" in declared[drawing.name].fields) != ("edges" in declared[first.name].fields):
             message = f"only one of `{first.name}` and `{drawing.name}` has `edges`"
             raise InputError(message, hints=["label the edges of all the blocks, or of none"])
-        is_alike = bool(drawing.shapes[0].depth) == swatches.has_depth
+        is_alike = bool(drawing.shapes[0].depth) == swatches.has_depth and len(drawing.sizes) == 1
         tiles = _variants(call, drawing, swatches) if is_alike else []
         found += [(tile, drawing.weight * _SHARES // len(tiles)) for tile in tiles]
         if not is_alike or any(t.labels.shape != found[0][0].labels.shape for t in tiles):
@@ -217,11 +218,17 @@ def _unmatched(
 
 @operation(
     "wang(Straight, Bend, Lawn)",
-    ("*blocks", "size?", "colors?", "tiles?", "part?"),
-    (("overlapping",),),
+    ("*blocks", "size?", "colors?", "tiles?", "part?", "from?", "to?"),
+    (("overlapping", "x"),),
 )
 def wang(call: Call) -> None:
     given = v.items(call.value("blocks"))
+    if "x" in call.words:
+        call.refuse(("size", "colors", *_OF_IMAGES), "`wang x` takes blocks, `from` and `to`")
+        ends = (call.get(end, edge_name, None) for end in ("from", "to"))
+        lay_row(call, call.drawings(given, "block"), *ends)
+        return
+    _refuse(call, ("from", "to"), "`wang x`")
     if call.words:
         call.refuse(("colors", *_OF_IMAGES), "`wang overlapping` takes blocks, and a `size`")
         side = call.get("size", lambda n: v.whole_between(n, 2, 6, "a size from 2 to 6"), 3)

@@ -44,10 +44,11 @@ def _keep_open(call: Call, cells: Array) -> None:
             call.frame.write(free, AIR_TILE)
 
 
-@operation("scatter open (Ledge, Pillar)", ("*blocks", *LIMITS), (("open", SPARE),))
+@operation("scatter open (Ledge, Pillar)", ("*blocks", *LIMITS), (("open", SPARE), *SIDES[:2]))
 def scatter(call: Call) -> None:
     drawings = call.need("blocks", lambda value: call.drawings(value, "block"))
-    matcher = Matcher(call.canvas, call.scope, drawings, partial(_block_test, call), straddles=True)
+    sides = [next((n for n in (0, 1) if words[n] in call.words), None) for words in SIDES[:2]]
+    matcher = Matcher(call.canvas, call.scope, drawings, partial(_block_test, call), True, sides)
     for index, drawing in enumerate(drawings):
         call.expander.note_fit(drawing, matcher.has_room(index))
     free = call.canvas.tiles.is_free(call.canvas.cells_of(call.scope))
@@ -65,7 +66,7 @@ def scatter(call: Call) -> None:
         for cells in groups.values():
             _keep_open(call, cells)
         groups.pop(AIR_TILE, None)
-        if call.words:
+        if "open" in call.words or SPARE in call.words:
             kind = SPARE if SPARE in call.words else OPTIONAL
             leave_open(call, kind, drawings[fit.drawing].name, partial(call.write_all, groups))
         else:

@@ -21,7 +21,7 @@ from levelc.sources.maps.map_file import GID_BITS, lookup
 from levelc.sources.maps.shapes import as_rows
 from levelc.sources.maps.tileset import Tileset
 
-_AROUND = ((0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1))
+AROUND = ((0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1))
 _ROLL = 1 << 30
 
 
@@ -143,7 +143,7 @@ class _Autotiler:
         """For each cell, the colour at each place round it, if it held this tile."""
         own, setting = self.terrains[tile].colour, self.level.setting
         shows = np.array([self._colour_toward(tile, other) for other in range(len(setting.tiles))])
-        around = [neighbour(shows[grid], (*step, 0), setting.wrap, own) for step in _AROUND]
+        around = [neighbour(shows[grid], (*step, 0), setting.wrap, own) for step in AROUND]
         for corner in range(1, 8, 2):
             for edge in (around[corner - 1], around[(corner + 1) % 8]):
                 around[corner] = np.where(edge != own, edge, around[corner])

@@ -52,7 +52,7 @@ def load_tileset(name: str | os.PathLike[str]) -> Tileset:
     if data.get("type", "tileset") != "tileset" or "tilewidth" not in data:
         raise InputError(f"{path} is not a Tiled tileset")
     with blaming(str(path)):
-        _modernise(data)
+        modernise(data)
         side, height = whole(data, "tilewidth", least=1), whole(data, "tileheight", least=1)
         if side != height or side > 1024:
             raise InputError(
@@ -68,7 +68,7 @@ def load_tileset(name: str | os.PathLike[str]) -> Tileset:
     return Tileset(str(path), Path(os.path.abspath(path)), side, data, images)
 
 
-def _modernise(data: Record) -> None:
+def modernise(data: Record) -> None:
     """Bring tiles and properties to the one form that exports are written in."""
     data["tiles"] = list(tile_records(data).values())
     data.pop("tileproperties", None)

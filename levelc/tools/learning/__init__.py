@@ -1,0 +1,1 @@
+"""Writing a grammar that makes more levels like some hand-made ones."""

@@ -1,0 +1,111 @@
+"""A copy of the samples' Tiled tileset, with terrain sets that say how the samples use it."""
+
+from __future__ import annotations
+
+import copy
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from levelc.algorithms.grid import Array
+from levelc.base.json_text import dumps
+from levelc.compile.level_reader import LoadedMap
+from levelc.export.pictures.autotiling import AROUND, height_of
+from levelc.model.level import Tile
+from levelc.model.selection import AIR
+from levelc.sources.maps.documents import rebase
+from levelc.sources.maps.interpreter import Interpretation
+from levelc.sources.maps.map_file import GID_BITS, LayerPart, spelled
+from levelc.sources.maps.meanings import Blank
+from levelc.sources.maps.shapes import as_rows
+from levelc.sources.maps.tiled import references
+from levelc.sources.maps.tileset import modernise, tile_records
+from levelc.sources.maps.tmx import MOVED, Record
+from levelc.tools.learning.samples import Sample
+
+Use = tuple[str, int, str, tuple[int, ...]]  # Tileset, id, levelc's tile, and where it is joined.
+
+
+def _joined(grid: Array, tiles: Sequence[Tile], number: int) -> Array:
+    """For each cell and each of the 8 places round it, whether this tile would have no edge."""
+    heights = np.array([height_of(tile) for tile in tiles])
+    same, (rows, columns) = (
+        np.pad(heights[grid] >= heights[number], 1, constant_values=1),
+        grid.shape,
+    )
+    around = [same[1 - dy : 1 - dy + rows, 1 + dx : 1 + dx + columns] for dx, dy in AROUND]
+    for corner in range(1, 8, 2):
+        around[corner] = around[corner] & around[corner - 1] & around[(corner + 1) % 8]
+    return np.stack(around, axis=-1).astype(int)
+
+
+def _uses(loaded: LoadedMap) -> Iterator[Use]:
+    """Each cell is drawn by the topmost layer whose tile means what the cell holds."""
+    level, opened, setting, imports = loaded
+    grid, tiles = as_rows(level.grid)[-opened.shape[0] :], level.setting.tiles
+    meanings = Interpretation(opened, setting, imports, whole=True, may_grow=True).meanings
+    shown: dict[tuple[int, int], tuple[str, int]] = {}
+    for part in (part for part in opened.parts if isinstance(part, LayerPart)):
+        for code, thing in part.things.items():
+            if thing.tileset is not None and thing.tile is not None and code <= GID_BITS:
+                meant = meanings.of_code(part.layer, code)[0]
+                meaning = AIR if isinstance(meant, Blank) else meant.name
+                cells = np.add(np.argwhere(part.codes == code), (part.top, part.left))
+                for row, column in cells.tolist():
+                    if tiles[grid[row, column]].name == meaning:
+                        shown[row, column] = thing.tileset, thing.tile
+    joined = {number: _joined(grid, tiles, number) for number in np.unique(grid).tolist()}
+    for at, (tileset, tile) in shown.items():
+        yield tileset, tile, tiles[grid[at]].name, tuple(joined[grid[at]][at].tolist())
+
+
+def _record(samples: Sequence[Sample], name: str) -> tuple[Record, Path] | None:
+    for document in (
+        d for sample in samples if sample.loaded for d in sample.loaded.opened.documents
+    ):
+        for record in (document.data, *document.data.get("tilesets", ())):
+            has_art = "image" in record or any("image" in t for t in tile_records(record).values())
+            if "tilewidth" in record and has_art and spelled(record.get("name", "")) == name:
+                return copy.deepcopy(record), document.path
+    return None
+
+
+def learnt_tileset(samples: Sequence[Sample], path: Path) -> bytes | None:
+    """Of the tileset that draws the most cells. None if there is none with an image."""
+    uses = Counter(use for s in samples if s.loaded for use in _uses(s.loaded))
+    totals = Counter[str]()
+    for (tileset, *_), count in uses.items():
+        totals[tileset] += count
+    if not (found := totals and _record(samples, name := totals.most_common()[0][0])):
+        return None
+    (data, source), sets, counts = found, dict[str, dict[int, tuple[int, ...]]](), Counter[int]()
+    for (tileset, tile, meaning, joined), count in uses.most_common():
+        if tileset == name:  # Tiled gives a tile one pattern in a set, so the commonest is kept.
+            sets.setdefault(meaning, {}).setdefault(tile, joined)
+            counts[tile] += count
+    modernise(data)
+    tiles = tile_records(data)
+    for tile, count in counts.items():
+        tiles.setdefault(tile, {"id": tile})["probability"] = round(count / max(counts.values()), 4)
+    data["wangsets"] = [
+        {
+            "name": meaning,
+            "type": "mixed",
+            "tile": -1,
+            "colors": [{"name": meaning, "color": "#ff0000", "tile": -1, "probability": 1}],
+            # A tile with no colour anywhere would be in no terrain.
+            "wangtiles": [
+                {"tileid": tile, "wangid": [*joined] if any(joined) else [0, 1] * 4}
+                for tile, joined in sorted(own.items())
+            ],
+        }
+        for meaning, own in sorted(sets.items())
+    ]
+    data |= {"type": "tileset", "tiles": [tiles[tile] for tile in sorted(tiles)]}
+    for record in (data, *data["tiles"]):
+        record.pop(MOVED, None)
+    data.pop("firstgid", None)
+    rebase(references(data), source, path)
+    return (dumps(data) + "\n").encode()
