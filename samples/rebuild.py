@@ -42,19 +42,43 @@ LARGE = {
 GALLERIES = ("tower", "king", "brawl", "flags")
 
 
-def draw_gallery(grammar: str) -> None:
+def draw_gallery(grammar: str, name: str) -> None:
     """Seeds 1 to 12, in rows of three."""
     pictures = [levelc.render(levelc.build(grammar, seed), scale=1) for seed in range(1, 13)]
-    width, height = (side + 8 for side in pictures[0].size)
+    for picture in pictures:
+        picture.thumbnail((640, 640), Image.Resampling.LANCZOS)
+    width, height = (max(picture.size[axis] for picture in pictures) + 8 for axis in (0, 1))
     sheet = Image.new("RGB", (3 * width - 8, 4 * height - 8), "white")
     for index, picture in enumerate(pictures):
         sheet.paste(picture, (index % 3 * width, index // 3 * height))
-    sheet.save(HERE / f"{grammar}.png", optimize=True)
+    sheet.quantize(dither=Image.Dither.NONE).save(HERE / f"{name}.png", optimize=True)
+
+
+def draw_ruins() -> None:
+    """Three of the maps in ruins/, and three levels of the grammar that the guide learns."""
+    guide = (HERE.parent / "docs" / "guides" / "learning.md").read_text("utf-8")
+    maps = sorted((HERE / "ruins").glob("*.tmx"))
+    with tempfile.TemporaryDirectory() as scratch:
+        lender = Path(scratch, "game.lg")
+        lender.write_text(guide.split("```text game.lg\n")[1].split("```")[0], "utf-8")
+        (grammar, _, art), _ = levelc.learn(maps, Path(scratch, "style.lg"), lender)
+        levels = [levelc.load(path, lender) for path in maps[:3]]
+        levels += [levelc.build(grammar, seed) for seed in (1, 2, 3)]
+        pictures = [levelc.render(level, scale=1, tileset=art) for level in levels]
+    width, height = (side + 8 for side in pictures[0].size)
+    sheet = Image.new("RGB", (2 * width - 8, 3 * height - 8), "white")
+    for index, picture in enumerate(pictures):
+        sheet.paste(picture, (index // 3 * width, index % 3 * height))
+    sheet.save(HERE / "ruins.png", optimize=True)
 
 
 if __name__ == "__main__":
+    draw_ruins()
     for name in GALLERIES:
-        draw_gallery(name)
+        draw_gallery(name, name)
+    for name in ("mines", "dungeon", "vania"):
+        draw_gallery(name, f"{name}-gallery")
+    draw_gallery("arena", "arenas")
     for name, (grammar, seed, params, overlays) in PICTURES.items():
         level = levelc.build(grammar, seed, params)
         scale = 2 if level.size[2] > 1 else 1 if level.size[0] > 64 else None
@@ -65,11 +89,6 @@ if __name__ == "__main__":
         if width > 600:  # A palette makes it a third of the size, but would dull small markers.
             picture = picture.quantize(dither=Image.Dither.NONE)
         picture.save(HERE / f"{name}.png", optimize=True)
-    gallery = Image.new("RGB", (3 * 520 - 8, 4 * 296 - 8), "white")
-    for number in range(12):
-        picture = levelc.render(levelc.build("arena", number + 1), scale=1)
-        gallery.paste(picture, (number % 3 * 520, number // 3 * 296))
-    gallery.save(HERE / "arenas.png", optimize=True)
     levelc.save(levelc.build("arena", 2, history=True), HERE / "steps.gif")
     with tempfile.TemporaryDirectory() as scratch:
         tournament.make("arena", Path(scratch, "pool"), 9, "cup", {"players": 4, "height": 24})

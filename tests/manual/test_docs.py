@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 from contextlib import ExitStack
 from pathlib import Path
 from subprocess import CompletedProcess
@@ -115,6 +116,8 @@ def check_examples(page, command):
 
 @pytest.mark.parametrize("page", [p for p in PAGES if p != TOWN_PAGE], ids=lambda page: page.name)
 def test_examples(page, command):
+    for folder in re.findall(r"folder\s+`(samples/\w+)`", page.read_text("utf-8")):
+        shutil.copytree(ROOT / folder, ".", dirs_exist_ok=True)
     check_examples(page, command)
 
 

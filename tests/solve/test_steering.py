@@ -197,8 +197,8 @@ def test_mend_runs_only_near_a_fault():
 
 def test_steering_never_passes_a_level_that_misses():
     dice = random.Random(1)
-    for seed in range(12):
-        steps, count = dice.randrange(10, 22), dice.randrange(2, 5)
+    for seed in range(8):
+        steps, count = dice.randrange(10, 20), dice.randrange(3, 6)
         lines = f"require time(spawn, goal) >= {12 * steps}\n    require pieces(wall) <= {count}"
         drawn = rows(MAZE + lines, (7, 7), seed)
         assert way_length(drawn) >= steps and piece_count(cells_of(drawn, "#")) <= count

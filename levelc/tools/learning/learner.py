@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import textwrap
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from statistics import median_low
@@ -25,7 +26,7 @@ from levelc.sources.maps.advice import quoted
 from levelc.tools.learning import rules
 from levelc.tools.learning.own_art import learnt_tileset
 from levelc.tools.learning.rooms import room_of_structures
-from levelc.tools.learning.samples import EMPTY, Alphabet, Read, Sample, read_all
+from levelc.tools.learning.samples import EMPTY, SUPPORT, Alphabet, Read, Sample, read_all
 from levelc.tools.learning.scenes import most_copied, row_of_scenes
 from levelc.tools.learning.structures import Design, Namer, drawn
 from levelc.tools.tool_jobs import Learnt
@@ -119,6 +120,7 @@ class _Learner:
             *self.alphabet.notes,
         ]
         self.requirements = [*rules.switched_off(self.lender)] if lender else [*self._usual()]
+        self.failures = Counter[str]()  # How many samples fail each of the lender's lines.
         if lender:
             self._note_failures()
 
@@ -143,15 +145,16 @@ class _Learner:
     def _note_failures(self) -> None:
         for sample in self.samples:
             verdicts = compiler.check(sample.level).report.requirements.values()
-            if failed := [f"`{each.text}`" for each in verdicts if each.judged and each.fails]:
-                self.notes.append(f"{sample.name} fails {', '.join(failed)}, which new levels meet")
+            failed = [each.text for each in verdicts if each.judged and each.fails]
+            self.failures.update(f"require {text}" for text in failed)
+            self.notes += [f"{sample.name} itself fails `{text}`" for text in failed]
 
     def _sizes(self) -> Iterator[str]:
         for axis, name in enumerate(("width", "height")):
             sizes = [sample.size[axis] for sample in self.samples]
             usual = max(sizes) if self.scrolls and axis else median_low(sizes)
             low = usual if self.scrolls and axis else min(sizes) * 3 // 4
-            low = min(low, 3 * most_copied(self.samples)) if self.scrolls and not axis else low
+            low = min(low, 3 * most_copied(self.samples) // 2) if self.scrolls and not axis else low
             yield f"param {name} = {usual} in {low}..{min(limits.LEVEL_SIDE, 4 * max(sizes))}"
 
     def _samples_file(self, design: Design, names: Sequence[str]) -> str:
@@ -202,7 +205,7 @@ class _Learner:
                 f"let {every} = " + (f"({', '.join(samples)})" if samples[1:] else samples[0]),
                 f"require original({every}, {limit})",
             ],
-            [*self.alphabet.lines()],
+            [*self.alphabet.lines(any(SUPPORT in block for block in design.blocks))],
             *([block] for block in design.blocks),
             ending,
         ]
@@ -221,7 +224,8 @@ class _Learner:
             pipeline = Pipeline(program, [*program.place_lines, *program.require_lines])
             pipeline.needed = program.require_lines
             if not isinstance(result := pipeline.run(), Progress):
-                return 0, [line.span.text for line in result.blamed if line.span] or ["its rules"]
+                blamed = dict.fromkeys(line.span.text for line in result.blamed if line.span)
+                return 0, [*blamed] or ["its rules"]
             drafts += pipeline.drafts
         return drafts, []
 
@@ -239,6 +243,8 @@ class _Learner:
                     break
             if built:
                 return min(built)[1]
+            if blamed and all(self.failures[line] == len(self.samples) for line in blamed):
+                break  # To keep closer to the samples wouldn't help.
         hints = [f"no level met: {line}" for line in blamed] + self.notes
         raise Unsatisfied("no grammar that was learnt from these maps could be built", hints=hints)
 

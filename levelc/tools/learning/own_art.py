@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,13 +12,14 @@ import numpy as np
 
 from levelc.algorithms.grid import Array
 from levelc.base.json_text import dumps
+from levelc.base.write_guard import ATLAS
 from levelc.compile.level_reader import LoadedMap
 from levelc.export.pictures.autotiling import AROUND, height_of
 from levelc.model.level import Tile
 from levelc.model.selection import AIR
-from levelc.sources.maps.documents import rebase
+from levelc.sources.maps.documents import beside, rebase
 from levelc.sources.maps.interpreter import Interpretation
-from levelc.sources.maps.map_file import GID_BITS, LayerPart, spelled
+from levelc.sources.maps.map_file import GID_BITS, LayerPart, MapFile, spelled
 from levelc.sources.maps.meanings import Blank
 from levelc.sources.maps.shapes import as_rows
 from levelc.sources.maps.tiled import references
@@ -61,25 +63,32 @@ def _uses(loaded: LoadedMap) -> Iterator[Use]:
         yield tileset, tile, tiles[grid[at]].name, tuple(joined[grid[at]][at].tolist())
 
 
-def _record(samples: Sequence[Sample], name: str) -> tuple[Record, Path] | None:
-    for document in (
-        d for sample in samples if sample.loaded for d in sample.loaded.opened.documents
-    ):
+def _record(opened: MapFile, name: str) -> tuple[Record, Path] | None:
+    for document in opened.documents:
         for record in (document.data, *document.data.get("tilesets", ())):
-            has_art = "image" in record or any("image" in t for t in tile_records(record).values())
-            if "tilewidth" in record and has_art and spelled(record.get("name", "")) == name:
-                return copy.deepcopy(record), document.path
+            if "tilewidth" in record and spelled(record.get("name", "")) == name:
+                return record, document.path
     return None
 
 
 def learnt_tileset(samples: Sequence[Sample], path: Path) -> bytes | None:
     """Of the tileset that draws the most cells. None if there is none with an image."""
-    uses = Counter(use for s in samples if s.loaded for use in _uses(s.loaded))
-    totals = Counter[str]()
-    for (tileset, *_), count in uses.items():
-        totals[tileset] += count
-    if not (found := totals and _record(samples, name := totals.most_common()[0][0])):
+    # Tilesets are told apart by their images, as two maps may give different ones the same name.
+    uses, totals, records = Counter[Use](), Counter[str](), dict[str, tuple[Record, Path]]()
+    for loaded in (sample.loaded for sample in samples if sample.loaded):
+        own = Counter(_uses(loaded))
+        for name in sorted({use[0] for use in own}):
+            found = _record(loaded.opened, name)
+            owners = (found[0], *tile_records(found[0]).values()) if found else ()
+            if found and (images := [beside(found[1], o["image"]) for o in owners if "image" in o]):
+                key = "|".join(map(os.path.abspath, images))
+                records[key] = found
+                uses.update({(key, *use[1:]): n for use, n in own.items() if use[0] == name})
+                totals[key] += sum(n for use, n in own.items() if use[0] == name)
+    # levelc's own exports each have an image of their own, which is the grammar's art already.
+    if not totals or (name := totals.most_common()[0][0]).endswith(ATLAS):
         return None
+    found = copy.deepcopy(records[name])
     (data, source), sets, counts = found, dict[str, dict[int, tuple[int, ...]]](), Counter[int]()
     for (tileset, tile, meaning, joined), count in uses.most_common():
         if tileset == name:  # Tiled gives a tile one pattern in a set, so the commonest is kept.

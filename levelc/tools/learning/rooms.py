@@ -166,15 +166,17 @@ class _Room:
         self.samples, self.alphabet, self.name = samples, alphabet, name
         self.axes = [0, 1] if alphabet.setting.top_down else [0]
         self.frame = _frame([sample.cells for sample in samples], self.axes, alphabet)
+        self._frame_tiles = [char for ends in self.frame for end in ends for char in end]
         self.placed = _placed(samples, self.frame)
         self.maps = [sample.without(self.placed) for sample in samples]
-        self.plain = commonest(self.maps, alphabet.floors)
         self.lines: list[str] = []
         self.rules: list[str] = []
         self.lists: list[str] = []
         self.blocks: list[str] = []
         self.too_large = 0
         self.insides = [cells[_inner(self.frame, cells.shape)] for cells in self.maps]
+        self.plain = commonest(self.insides, alphabet.having(SOLID)).replace(EMPTY, "")
+        self.plain = self.plain or commonest(self.maps, alphabet.floors)
         symmetries = [_symmetries(cells, self.axes) for cells in self.insides]
         self.mirrors = next(iter(Counter(filter(None, symmetries)).most_common()), ((), 0))[0]
         self.is_mirrored = [bool(own and {*own} >= {*self.mirrors}) for own in symmetries]
@@ -263,7 +265,9 @@ class _Room:
         blocks = merged([f.structure for f in found], self.alphabet, flips, True)[:_MOST_BLOCKS]
         for block in blocks:
             cells = block.smallest.cells
-            cells = cells if is_inside else np.where(cells == self.plain, EMPTY, cells)
+            cells = (
+                cells if is_inside else np.where(np.isin(cells, self._frame_tiles), EMPTY, cells)
+            )
             block.name = self.name(word_for(cells, self.alphabet, self.plain))
             self.blocks.append(block.declaration(self.alphabet, [0, 1] * is_inside))
         where = "landmarks" if found[0].is_landmark else _WHERE.get(ends, "on_the_right")

@@ -120,7 +120,7 @@ def bands(samples: Sequence[Sample], design: Design, is_room: bool, slack: int) 
         measure = f"share({trait}{', ' * bool(design.inside)}{design.inside})"
         if high:
             yield f"require {measure} in {max(low, trait == SOLID)}%..{min(100, high)}%"
-    if is_room:
+    if is_room and design.blocks:  # Structures can be dropped or added to meet these.
         voids = [Fraction(100 * largest_box(~mask)[1], mask.size) for mask in solid]
         yield f"require largest_box(not solid) <= {min(100, _widened(voids, slack)[1])}%"
         counts = [Fraction(1000 * len(pieces(mask, (False,) * 3)), mask.size) for mask in solid]
@@ -128,8 +128,11 @@ def bands(samples: Sequence[Sample], design: Design, is_room: bool, slack: int) 
 
 
 def most_shared(samples: Sequence[Sample], design: Design) -> int:
-    """In percent. Where walls are many, two levels share half of theirs by chance."""
-    solid = max(
-        100 * s.level.setting.having(SOLID)[s.level.grid].sum() // s.tiles.size for s in samples
-    )
-    return 50 if design.inside or solid <= 40 else int(100 + solid) // 2
+    """In percent. Where walls are many, it is halfway from what is shared by chance to all."""
+    masks = [sample.level.setting.having(SOLID)[sample.level.grid] for sample in samples]
+    solid = max(masks, key=lambda mask: Fraction(int(mask.sum()), mask.size))
+    walls, inner = int(solid.sum()), solid[1:-1, 1:-1]
+    if design.blocks and (design.inside or 5 * walls <= 2 * solid.size):
+        return 50
+    by_chance = walls - int(inner.sum()) + int(inner.sum()) ** 2 // inner.size
+    return 50 + 50 * by_chance // max(1, walls)

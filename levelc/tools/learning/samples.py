@@ -167,9 +167,10 @@ class Alphabet:
             swept[at[:, 0].min() : at[:, 0].max() + 1, at[:, 1].min() : at[:, 1].max() + 1] = True
         return Sample(read.name, level, read.loaded, tiles, cells, swept)
 
-    def lines(self) -> Iterator[str]:
+    def lines(self, has_supports: bool) -> Iterator[str]:
         yield from self.declarations
-        yield from (f'legend "{char}" = {meaning}' for char, meaning in self._legend.items())
+        legend = {c: meaning for c, meaning in self._legend.items() if c != SUPPORT or has_supports}
+        yield from (f'legend "{char}" = {meaning}' for char, meaning in legend.items())
 
     def having(self, *traits: str) -> list[str]:
         """The characters of the tiles that have any of these."""
