@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from levelc.base import files, limits, write_guard
 from levelc.base.budget import Budget
-from levelc.base.errors import InputError, LevelcError, suggest_or_list
+from levelc.base.errors import BudgetError, InputError, LevelcError, suggest_or_list
 from levelc.export.formats import Output, check_options, format_for, tileset_for
 from levelc.export.worlds import land_files
 from levelc.model.changes import Rebuilt
@@ -255,7 +255,11 @@ def learn(
     """
     names = [os.fspath(m) for m in ([maps] if isinstance(maps, str | os.PathLike) else maps)]
     job = Job.of(tool_jobs.learn, names, _optional(grammar), typed(params), os.fspath(output))
-    written, notes, inputs = run(job, budget)
+    try:
+        written, notes, inputs = run(job, budget)
+    except BudgetError as error:  # Its lines and hints would be about a file that isn't written.
+        hints = ["it builds three levels as a trial: raise the limit, or lend fewer requirements"]
+        raise BudgetError(error.diagnostic.message, hints=hints) from None
     for name, data in () if replace else written:
         if os.path.isfile(name) and Path(name).read_bytes() != data:
             hint = "name another file, or pass --replace to overwrite it"

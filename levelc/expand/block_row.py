@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
+import numpy as np
+
 from levelc.algorithms.fixed_point import ONE
-from levelc.base.errors import InputError
+from levelc.base.dice import Dice
+from levelc.base.errors import InputError, suggest_or_list
 from levelc.expand.call import Call
 from levelc.expand.operations.writes import draw
 from levelc.language import values as v
@@ -56,11 +60,10 @@ def _lengths(pieces: Sequence[_Piece], end: str | None, most: int) -> dict[str, 
     return found
 
 
-def lay_row(call: Call, drawings: Sequence[Drawing], start: str | None, end: str | None) -> None:
-    pieces = [piece for drawing in drawings for piece in _pieces(call, drawing)]
-    width, _, depth = call.scope.size
-    lengths, left, label, last = _lengths(pieces, end, width), width, start, None
-    uses = Counter[str]()
+def _row(
+    pieces: Sequence[_Piece], ends: Sequence[str | None], width: int, uses: Counter[str], dice: Dice
+) -> list[_Piece]:
+    lengths, left, label, row = _lengths(pieces, ends[1], width), width, ends[0], list[_Piece]()
     while left:
         fitting = [
             piece
@@ -72,13 +75,43 @@ def lay_row(call: Call, drawings: Sequence[Drawing], start: str | None, end: str
         if not fitting:
             hint = "let a block `stretch`, or add a narrow one, and check the labels of their edges"
             raise InputError(f"no row of these blocks is exactly {width} cells long", hints=[hint])
-        fitting = [piece for piece in fitting if piece.drawing is not last] or fitting
+        fitting = [p for p in fitting if not row or p.drawing is not row[-1].drawing] or fitting
         # A block grows rarer with use, so that a row doesn't go round in a short circle.
         shares = ((p.weight, p.drawing.weight, uses[p.drawing.name] * ONE) for p in fitting)
-        piece = fitting[call.dice.weighted([1 + w * n // (n + 3 * u) for w, n, u in shares])]
+        row.append(
+            piece := fitting[dice.weighted([1 + w * n // (n + 3 * u) for w, n, u in shares])]
+        )
         uses[piece.drawing.name] += 1
+        left, label = left - piece.shape.width, piece.east
+    return row
+
+
+def lay_row(call: Call, drawings: Sequence[Drawing], start: str | None, end: str | None) -> None:
+    pieces = [piece for drawing in drawings for piece in _pieces(call, drawing)]
+    for label, known in ((start, {p.west for p in pieces}), (end, {p.east for p in pieces})):
+        if pieces and label is not None and label not in known:
+            side = "start" if label is start else "end"
+            raise InputError(
+                f'no block can {side} with "{label}"', hints=suggest_or_list(label, known)
+            )
+    (width, _, depth), uses = call.scope.size, Counter[str]()
+    row = _row(pieces, (start, end), width, uses, call.dice)
+    if (at_fault := call.at_fault()) is not None:
+        # Each run of blocks at fault is laid again, between the same labels.
+        columns = np.asarray(at_fault.any(axis=(1, 2)))
+        edges = accumulate(piece.shape.width for piece in row)
+        marked = [
+            (columns[x - p.shape.width : x].any(), p) for x, p in zip(edges, row, strict=True)
+        ]
+        dice, row = call.dice.fork("again", int(columns.sum())), []
+        for is_at_fault, group in groupby(marked, lambda pair: pair[0]):
+            run = [piece for _, piece in group]
+            ends, length = (run[0].west, run[-1].east), sum(piece.shape.width for piece in run)
+            row += _row(pieces, ends, length, uses, dice) if is_at_fault else run
+    x = 0
+    for piece in row:
         call.expander.spend()
         call.note_use(piece.drawing)
-        part = call.scope.part((width - left, 0, 0), (piece.shape.width, piece.shape.height, depth))
+        part = call.scope.part((x, 0, 0), (piece.shape.width, piece.shape.height, depth))
         draw(call, piece.shape, part.flipped(0) if piece.is_flipped else part)
-        left, label, last = left - piece.shape.width, piece.east, piece.drawing
+        x += piece.shape.width

@@ -41,16 +41,16 @@ def _pictures(samples: str) -> list[Array]:
     return found
 
 
-def _longest_run(own: Array, sample: Array) -> tuple[int, int]:
-    """Its length and its last column. Columns are compared from the bottom up."""
+def _runs(own: Array, sample: Array) -> Array:
+    """For each column, the longest copied run that ends with it. They are compared from below."""
     height = min(own.shape[1], sample.shape[1])
     kinds = np.unique(np.vstack([own[:, :height], sample[:, :height]]), axis=0, return_inverse=True)
     mine, theirs = np.split(kinds[1].ravel(), [len(own)])
-    runs, best = np.zeros(len(theirs) + 1, np.int32), (0, 0)
+    runs, longest = np.zeros(len(theirs) + 1, np.int32), np.zeros(len(own), np.int32)
     for x, column in enumerate(mine.tolist()):
         runs[1:] = (runs[:-1] + 1) * (theirs == column)
-        best = max(best, (int(runs.max()), x))
-    return best
+        longest[x] = runs.max()
+    return longest
 
 
 def _overlaps(walls: Array, sample: Array) -> Iterator[Array]:
@@ -73,10 +73,12 @@ def copied_cells(
     letters = np.array([ord(trait_char(tile.traits)) for tile in world.setting.tiles], np.uint8)
     own, pictures, found = letters[world.terrain.cells[:, :, 0]], _pictures(samples), {}
     if columns and pictures:
-        length, last = max(_longest_run(own, sample) for sample in pictures)
-        if length > columns:
-            cells = range((last + 1 - length) * own.shape[1], (last + 1) * own.shape[1])
-            found["columns"] = Copied(length - columns, list(cells))
+        longest = np.max([_runs(own, sample) for sample in pictures], axis=0)
+        if lasts := np.flatnonzero(longest > columns).tolist():
+            copied = np.zeros(own.shape, bool)
+            for last in lasts:
+                copied[last - columns : last + 1] = True
+            found["columns"] = Copied(len(lasts), np.flatnonzero(copied).tolist())
     if share < ONE and pictures:
         walls = (own == _WALL) & (world.select(among)[:, :, 0] != 0)
         every = (

@@ -108,8 +108,9 @@ class Encoding:
     ) -> None:
         """`given` collects the inputs that the problem has, for other requirements to share."""
         requirement = self.line.requirement
+        passed = self.line.header.heuristic_for(requirement).arguments
         request = Request(
-            problem, world, self.instance, self._suffix, requirement.arguments, stand_in
+            problem, world, self.instance, self._suffix, requirement.arguments, stand_in, passed
         )
         if self._rules not in problem.programs:
             problem.programs.append(self._rules)

@@ -22,7 +22,7 @@ from levelc.solve import vantage_heuristics
 
 FAR = 100_000  # Stands for "no route" in sums of frames.
 _FRAMES_PER_FAULT = 20
-_ALIKE = 4  # Frames.
+_ALIKE, _PLAINLY_UNLIKE = 4, 180  # Frames.
 _CAREFUL_FRAMES = 4  # Times `frames`, for a tie under careful play.
 
 
@@ -160,14 +160,17 @@ def _unlikeness(sets: Arrangements, given: Mapping[str, Any]) -> int:
             np.maximum(0, times - times.min(axis=1, keepdims=True) - _ALIKE).sum(axis=(1, 2))
         )
 
-    sets.nudge(spread(np.sort(between(sets.times(spawns), spawns, spawns), axis=2)) // 2)
+    unlike = spread(np.sort(between(sets.times(spawns), spawns, spawns), axis=2))
+    sets.nudge(unlike // 2)
     if (prizes := sets.cells(given["prizes"])) is not None:
         # What counts most is where each stands once it has taken its nearest prize.
         nearest = between(sets.times(spawns), spawns, prizes).argmin(axis=2)
         taken = np.take_along_axis(prizes, nearest, axis=1)
         to_rivals, to_prizes = (between(sets.times(taken), taken, c) for c in (taken, prizes))
         to_the_rest = (to_prizes.sum(axis=2) - to_rivals.sum(axis=2))[:, :, None]
-        sets.nudge(2 * spread(np.sort(to_rivals, axis=2)) + spread(to_the_rest))
+        # Where the spawns are plainly unlike, the prizes must be unlike too, to make up for it.
+        nudges = 2 * spread(np.sort(to_rivals, axis=2)) + spread(to_the_rest)
+        sets.nudge(nudges * (unlike <= _PLAINLY_UNLIKE))
     return 0
 
 

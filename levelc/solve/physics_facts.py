@@ -23,7 +23,7 @@ from levelc.solve.request import Request
 
 
 def races(request: Request, players: Selection, cells: Selection) -> None:
-    world, tie = request.world, ties_until(request.arguments)
+    world, tie = request.world, ties_until({**request.arguments, **request.heuristic})
     sources, targets = world.cells(players), world.cells(cells)
     if not request.is_open:
         request.problem.suspects += targets

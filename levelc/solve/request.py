@@ -25,6 +25,7 @@ class Request(NamedTuple):
     suffix: int
     arguments: Mapping[str, Argument]
     stand_in: Selection | None
+    heuristic: Mapping[str, Argument]  # The arguments that it passes to its heuristic.
 
     @property
     def is_open(self) -> bool:

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from conftest import build, rows
+from conftest import build, lines_of, rows
 
 from levelc import InputError
 
@@ -59,6 +59,16 @@ def test_a_row_fills_its_scope_and_its_labels_match(width):
 def test_a_row_that_cannot_be_filled():
     with pytest.raises(InputError, match="exactly 5 cells"):
         build(ROW.replace("(Low, Rise", "(Rise"), (5, 2))
+    with pytest.raises(InputError, match='no block can end with "lo"'):
+        build(ROW.replace('to = "low"', 'to = "lo"'))
+
+
+def test_only_the_part_of_a_row_that_is_at_fault_is_laid_again():
+    free = rows(ROW, (60, 2))[0]
+    x = free.index("=")
+    level = build(ROW + f"require scarce_hazards(100%, 0, platform and x == {x})", (60, 2))
+    mended = lines_of(level)[0]
+    assert mended[x] != "=" and mended[x + 20 :] == free[x + 20 :] and not level.warnings
 
 
 @pytest.mark.parametrize("side", ["left", "right", "top", "bottom"])

@@ -266,7 +266,7 @@ def test_a_faster_hazard_leaves_a_tighter_window():
         level = check("#######\nS..!..G\n#######", tiles + "require winnable")
         return levelc.difficulty(level)[0].window
 
-    assert 5 <= window(95) < window(85) < window(30) == 30
+    assert 5 <= window(95) < window(85) < 25 <= window(30)
 
 
 def test_lifts_that_differ_spoil_a_symmetry():

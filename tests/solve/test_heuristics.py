@@ -19,6 +19,7 @@ from levelc.query.world import World
 from levelc.solve import engine, requirement_solver
 from levelc.solve.heuristics import ESTIMATES
 from levelc.solve.sandbox import is_stratified
+from levelc.solve.tile_estimates import TILE_ESTIMATES
 from levelc.tools.repair import search
 from levelc.tools.repair.estimates import TILE_HEURISTICS
 from levelc.tools.repair.task import AllowedChanges
@@ -78,7 +79,8 @@ def counted(monkeypatch):
 
 
 def test_every_heuristic_has_one_implementation():
-    assert sorted([*ESTIMATES, *TILE_HEURISTICS]) == sorted(HEURISTICS)
+    searching = TILE_ESTIMATES.keys() - {"travel_time"}  # That one guides placing too.
+    assert sorted([*ESTIMATES, *TILE_HEURISTICS, *searching]) == sorted(HEURISTICS)
 
 
 @pytest.mark.parametrize(

@@ -109,8 +109,8 @@ DRAFTS = """
 def test_tiles_are_the_first_that_the_verifier_accepts(seed, monkeypatch):
     compared = []
 
-    def settle(judge, world, choices, instances, results, footings):
-        result = tiles.settle_tiles(judge, world, choices, instances, results, footings)
+    def settle(judge, world, choices, instances, results, *more):
+        result = tiles.settle_tiles(judge, world, choices, instances, results, *more)
         ordered = sorted(choices, key=lambda choice: (choice.kind == "spare", choice.rank))
         atoms = [atom for choice in ordered for atom in choice.atoms]
         if len(atoms) <= 9 and len(compared) < 2:

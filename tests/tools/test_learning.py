@@ -155,6 +155,23 @@ def test_a_maze_from_above_is_woven():
         assert "winnable" in level.report.requirements and len(level.spawns) == 1
 
 
+def test_a_lift_stays_with_its_pit():
+    lender = write("game.lg", "use machines\nrequire winnable")
+    ground = "box bottom (100%, 2) surface  box left bottom (9, 2) shift(12, 0) air"
+    things = "put left bottom (spawn)  put right bottom (goal)"
+    hills = (
+        "box left bottom (3, 3) shift(28, 0) surface  box left bottom (1, 4) shift(38, 0) border"
+    )
+    lift = "box left bottom (1, 1) shift(13, 1) lift(path = (6, 0))"
+    text = f"use game\nlevel Main size (52, 9)\nMain -> {ground}  {hills}  {lift}  shift(0, 2) {{ {things} }}"
+    levelc.save(compiler.build(str(write("first.lg", text)), "1", {}), "first.json")
+    assert "wang x" in learn(["first.json"], str(lender))[0]
+    lifts = [(level, e) for level in levels(3) for e in level.entities if e.kind == "lift"]
+    assert lifts and all(lift.properties == {"path": [6, 0]} for _, lift in lifts)
+    for level, (_, (x, _, _), _) in lifts:
+        assert lines_of(level)[-1][x - 2 : x + 9] == "#.........#"
+
+
 def test_a_floor_tile_is_laid_last():
     room = "#########\n#,,,,,,,#\n#,#,,,#,#\n#,,,,,,,#\n#,,,^,,,#\n#,,,,,,,#\n#########"
     learn(maps(room), "top_down")
@@ -208,6 +225,7 @@ def test_an_edited_grammar_and_the_inputs_are_never_overwritten():
     write("game.lg", "use platformer")
     assert run("learn", name, "--as", "game.lg", "-o", "game.lg", "--replace").returncode == 2
     assert Path("game.lg").read_text() == "use platformer"
+    assert "would hide" in run("learn", name, "-o", "platformer.lg").stderr
     assert run("learn", name, "-o", "a.lg", "--replace").returncode == 0
     assert Path("a.lg").read_text() != edited
 

@@ -30,7 +30,8 @@ def learn(
     paths, notes = api.learn(maps, output, lender, given, replace=replace, budget=budget)
     for note in notes:
         options.complain(note if note.startswith("warning") else f"warning: {note}")
-    art = "".join(f" --tileset {path}" for path in paths if path.suffix == ".tsj")
+    art = [word for path in paths if path.suffix == ".tsj" for word in ("--tileset", str(path))]
+    words = ["levelc", "build", output, *art, "-o", f"{paths[0].stem}.png"]
     click.echo(f"wrote {', '.join(map(str, paths))}")
-    click.echo(f"try: levelc build {output}{art} -o {paths[0].stem}.png")
+    click.echo("try: " + " ".join(f'"{word}"' if " " in word else word for word in words))
     return 0

@@ -43,7 +43,7 @@ def either(call: Call) -> None:
         call.canvas.leave_open(EITHER, call.dice.bits(), described(call), call.step.span, options)
 
 
-@operation("mend { scatter spare (Step) }", braces="body")
+@operation("mend { scatter spare (Step) }", braces="body", idle="")
 def mend(call: Call) -> None:
     if (at_fault := call.at_fault()) is not None:
         call.run(call.scope.masked(at_fault))

@@ -6,6 +6,7 @@ import os
 import textwrap
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from statistics import median_low
 
@@ -24,7 +25,7 @@ from levelc.model.level import Level
 from levelc.model.selection import AIR
 from levelc.sources.maps.advice import quoted
 from levelc.tools.learning import rules
-from levelc.tools.learning.own_art import learnt_tileset
+from levelc.tools.learning.own_art import learnt_tileset, missing_images
 from levelc.tools.learning.rooms import room_of_structures
 from levelc.tools.learning.samples import EMPTY, SUPPORT, Alphabet, Read, Sample, read_all
 from levelc.tools.learning.scenes import most_copied, row_of_scenes
@@ -33,6 +34,7 @@ from levelc.tools.tool_jobs import Learnt
 
 _TRIAL_SEEDS = ("1", "2", "3")
 _MOST_TRIAL_DRAFTS = 30  # For all of those. With more, some seeds would run out of drafts.
+_LEFT_OUT = "The squares are too small to hold the paths, so new levels have no"
 _SLACKS = (15, 50)
 _SCROLLS_FROM = 3  # Times as wide as it is high.
 Designer = Callable[[Sequence[Sample], Alphabet, Namer], Design | None]
@@ -88,6 +90,7 @@ def _woven(size: int) -> Designer:
             f"// The samples are all of a piece, so each {size}x{size} square is one of theirs."
         ]
         placed = [kind for kind in kinds if kind not in alphabet.setting.device_kinds]
+        lines += [f"// {_LEFT_OUT} `{kind}`." for kind in kinds if kind not in placed]
         return Design([f"wang overlapping (SAMPLES, size = {size})"], lines, [], placed)
 
     return design
@@ -119,7 +122,10 @@ class _Learner:
             *dict.fromkeys(w for each in read for w in each.level.warnings),
             *self.alphabet.notes,
         ]
-        self.requirements = [*rules.switched_off(self.lender)] if lender else [*self._usual()]
+        is_lent = any(line.kind != "place" for _, line in checked.grammar.lines)
+        self.requirements = [*(rules.switched_off(self.lender) if is_lent else self._usual())]
+        if lender is None and not self.requirements:
+            self.notes.append("if these maps are seen from above, add --as handmade_top_down")
         self.failures = Counter[str]()  # How many samples fail each of the lender's lines.
         if lender:
             self._note_failures()
@@ -130,7 +136,7 @@ class _Learner:
         return f"param {name} = {quoted(value) if is_text else v.show(value)}"
 
     def _usual(self) -> Iterator[str]:
-        levels = [sample.level for sample in self.samples]
+        levels, met = [sample.level for sample in self.samples], False
         for group in rules.USUAL:
             for line in group:
                 program = _program(
@@ -138,9 +144,11 @@ class _Learner:
                 )
                 if not any(rules.fails(x, program.require_lines[0].requirement) for x in levels):
                     yield f"require {line}"
+                    met = True
                     break
-        if not all(level.spawns for level in levels):
-            self.notes.append("nothing about play is required, as not every sample has a spawn")
+        if not met:
+            why = "" if all(level.spawns for level in levels) else ": not all have a spawn"
+            self.notes.append(f"nothing about play is required, as the samples prove nothing{why}")
 
     def _note_failures(self) -> None:
         for sample in self.samples:
@@ -153,7 +161,7 @@ class _Learner:
         for axis, name in enumerate(("width", "height")):
             sizes = [sample.size[axis] for sample in self.samples]
             usual = max(sizes) if self.scrolls and axis else median_low(sizes)
-            low = usual if self.scrolls and axis else min(sizes) * 3 // 4
+            low = usual if self.scrolls and axis else min(sizes)
             low = min(low, 3 * most_copied(self.samples) // 2) if self.scrolls and not axis else low
             yield f"param {name} = {usual} in {low}..{min(limits.LEVEL_SIDE, 4 * max(sizes))}"
 
@@ -163,7 +171,7 @@ class _Learner:
         ]
         flips = " flip x" + " flip y" * self.alphabet.setting.top_down
         for name, sample in zip(names, self.samples, strict=True):
-            cells = sample.tiles if design.blocks else sample.without(design.placed)
+            cells = sample.tiles
             may_flip = not design.blocks and not np.isin(cells, self.alphabet.rigid).any()
             lines += ["", f"// {sample.name}", f"block {name}{flips * may_flip}", *drawn(cells, "")]
         return "\n".join(lines) + "\n"
@@ -231,21 +239,29 @@ class _Learner:
 
     def best(self) -> tuple[str, str]:
         """The first design that builds easily, or failing that the first that builds."""
-        designers = (row_of_scenes if self.scrolls else room_of_structures, _woven(3), _woven(2))
+        scenes = (row_of_scenes, partial(row_of_scenes, is_tight=True))
+        designers: list[Designer] = [*scenes] if self.scrolls else [room_of_structures]
+        # Woven from small squares, a level that scrolls is only rubble.
+        if not (self.scrolls and self.texts(row_of_scenes, 0)):
+            designers += [_woven(3), _woven(2)]
         blamed: list[str] = []
+        slacks = _SLACKS if self.samples[1:] else _SLACKS[1:]  # One sample shows no range.
         for designer in designers:
             built = []
-            for texts in filter(None, (self.texts(designer, slack) for slack in _SLACKS)):
+            for texts in filter(None, (self.texts(designer, slack) for slack in slacks)):
                 drafts, failed = self.trial(*texts)
                 blamed = blamed or failed
                 built += [(drafts, texts)] * (not failed)
-                if not failed and drafts <= _MOST_TRIAL_DRAFTS:
+                is_copy = failed and all(line.startswith("require original") for line in failed)
+                if is_copy or (not failed and drafts <= _MOST_TRIAL_DRAFTS):
                     break
             if built:
                 return min(built)[1]
             if blamed and all(self.failures[line] == len(self.samples) for line in blamed):
                 break  # To keep closer to the samples wouldn't help.
         hints = [f"no level met: {line}" for line in blamed] + self.notes
+        if any(line.startswith("require original") for line in blamed):
+            hints.append("they have too few different parts to make new levels from: add a map")
         raise Unsatisfied("no grammar that was learnt from these maps could be built", hints=hints)
 
 
@@ -261,11 +277,26 @@ def learn(
     path = Path(output)
     if path.suffix.lower() != ".lg" or quoted(path.name)[1:-1] != path.name:
         raise InputError(f"{output} can't be a grammar's name", hints=["write, say, -o style.lg"])
+    if any(path.name.lower() == each.name for each in files.bundled_files()):
+        raise InputError(
+            f"{output} would hide the bundled `{path.stem}`", hints=["choose another name"]
+        )
+    if lender and os.path.isfile(lender) and path.exists() and path.samefile(lender):
+        raise InputError(
+            f"{output} is the lender, and won't be overwritten", hints=["choose another name"]
+        )
     learner = _Learner(names, lender, given, path)
     if all((sample.cells == EMPTY).all() for sample in learner.samples):
-        raise InputError("these maps are empty, so there is nothing to learn")
+        raise InputError(
+            "these maps are empty, so there is nothing to learn",
+            hints=["check that the lender imports their walls"],
+        )
     text, samples = learner.best()
-    written = [(os.fspath(learner.beside), samples.encode()), (output, text.encode())]
+    notes = [line[3:-1] for line in text.splitlines() if _LEFT_OUT in line]
+    learner.notes += [note[0].lower() + note[1:] for note in notes]
+    written = [(output, text.encode()), (os.fspath(learner.beside), samples.encode())]
     if tileset := learnt_tileset(learner.samples, art := path.with_suffix(".tsj")):
-        written.insert(0, (os.fspath(art), tileset))
-    return Learnt(written[::-1], learner.notes, files.recorded())
+        written.append((os.fspath(art), tileset))
+        if missing := missing_images(tileset, art):
+            learner.notes.append(f"{art} can't be used until its image {missing[0]} is there")
+    return Learnt(written, learner.notes, files.recorded())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import json
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -27,6 +28,7 @@ from levelc.sources.maps.tileset import modernise, tile_records
 from levelc.sources.maps.tmx import MOVED, Record
 from levelc.tools.learning.samples import Sample
 
+_RARE = 6
 Use = tuple[str, int, str, tuple[int, ...]]  # Tileset, id, levelc's tile, and where it is joined.
 
 
@@ -90,8 +92,13 @@ def learnt_tileset(samples: Sequence[Sample], path: Path) -> bytes | None:
         return None
     found = copy.deepcopy(records[name])
     (data, source), sets, counts = found, dict[str, dict[int, tuple[int, ...]]](), Counter[int]()
+    commonest: dict[object, int] = {}
     for (tileset, tile, meaning, joined), count in uses.most_common():
-        if tileset == name:  # Tiled gives a tile one pattern in a set, so the commonest is kept.
+        # A rare variant is likely to be part of some larger picture, and alone it would be noise.
+        is_usual = _RARE * count >= commonest.setdefault((tileset, meaning, joined), count)
+        if (
+            tileset == name and is_usual
+        ):  # Tiled gives a tile one pattern in a set, so the commonest is kept.
             sets.setdefault(meaning, {}).setdefault(tile, joined)
             counts[tile] += count
     modernise(data)
@@ -111,10 +118,15 @@ def learnt_tileset(samples: Sequence[Sample], path: Path) -> bytes | None:
             ],
         }
         for meaning, own in sorted(sets.items())
-    ]
+    ] + [*data.get("wangsets", ())]
     data |= {"type": "tileset", "tiles": [tiles[tile] for tile in sorted(tiles)]}
     for record in (data, *data["tiles"]):
         record.pop(MOVED, None)
     data.pop("firstgid", None)
     rebase(references(data), source, path)
     return (dumps(data) + "\n").encode()
+
+
+def missing_images(tileset: bytes, path: Path) -> list[str]:
+    named = (record[key] for record, key in references(json.loads(tileset)) if key == "image")
+    return [name for name in named if not beside(path, name).is_file()]

@@ -9,12 +9,14 @@ from math import prod
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import binary_dilation, find_objects, label
+from scipy.ndimage import binary_dilation, binary_erosion, find_objects, label
 
 from levelc.algorithms.grid import Array
+from levelc.model.level import Tile
 from levelc.model.selection import SOLID, SPAWN
 from levelc.tools.learning.samples import ANY, EMPTY, SUPPORT, Alphabet, Sample
 from levelc.tools.learning.structures import (
+    BLANKS,
     Design,
     Namer,
     Structure,
@@ -29,7 +31,7 @@ _AROUND = np.ones((3, 3), bool)
 _SIDES = (("left", "right"), ("bottom", "top"))
 _SIZES = ("width", "height")
 _FEW = 8  # With more than this many in a sample, entities are part of the structures.
-_LANDMARK, _SMALL_ROOM = 8, 200  # In cells.
+_LANDMARK, _LONG_WALL, _SMALL_ROOM = 8, 5, 200  # In cells.
 _MOST_BLOCKS = 16  # In one list.
 Ends = tuple[int | None, ...]  # For x and y, the end that a structure lies against, if any.
 _WHERE: dict[Ends, str] = {
@@ -51,14 +53,15 @@ class _Found(NamedTuple):
     ends: Ends
     gaps: list[tuple[int, int]]
     area: int
+    is_scenery: bool
 
     @property
     def is_landmark(self) -> bool:
-        return self.ends == (None, None) and self.area >= _LANDMARK
+        return self.ends == (None, None) and self.area >= _LANDMARK and not self.is_scenery
 
-    def turn(self) -> tuple[bool, int, str]:
-        """Those that need the most room go first."""
-        return not self.is_landmark, self.ends.count(None), repr(self.ends)
+    def turn(self) -> tuple[bool, bool, int, str]:
+        """Those that need the most room go first, and scenery goes last."""
+        return self.is_scenery, not self.is_landmark, self.ends.count(None), repr(self.ends)
 
 
 def _frame(maps: Sequence[Array], axes: Sequence[int], alphabet: Alphabet) -> Frame:
@@ -101,8 +104,15 @@ def _lengths(mask: Array) -> Array:
     return np.array([side.stop - side.start for side in _box(mask)])
 
 
+def _is_too_large(mask: Array) -> bool:
+    return bool((5 * _lengths(mask) > 3 * np.array(mask.shape)).all())
+
+
 def _parts(mask: Array, is_solid: Array) -> Iterator[Array]:
-    """A mass along a side of the room is cut where it is thinnest, if it is flat there."""
+    """A mass along a side of the room is cut where it is thinnest, if it is flat there.
+
+    One that fills most of the room may be cut through its bridges and floors too.
+    """
     for axis in (axis for axis in (0, 1) if 2 * _lengths(mask)[axis] > mask.shape[axis]):
         lines, solid = np.moveaxis(mask, axis, 0), np.moveaxis(is_solid, axis, 0)
         span, seams = _box(mask)[axis], []
@@ -110,7 +120,7 @@ def _parts(mask: Array, is_solid: Array) -> Iterator[Array]:
             joined = lines[at - 1] & lines[at]
             is_flat = (lines[at - 1] == lines[at]).all() and solid[at - 1 : at + 1, joined].all()
             outward = np.cumprod(joined) | np.cumprod(joined[::-1])[::-1]
-            if is_flat and (outward == joined).all():
+            if is_flat and ((outward == joined).all() or _is_too_large(mask)):
                 seams.append((int(joined.sum()), abs(2 * at - span.start - span.stop), at))
         if seams:
             before = np.indices(mask.shape)[axis] < min(seams)[2]
@@ -191,7 +201,9 @@ class _Room:
             ends = (*ends[:axis], 0, *ends[axis + 1 :])
         x, y = (side.start + at for side, at in zip(_box(mask), corner, strict=True))
         source = f"{self.samples[number].name} at ({x}, {y})"
-        return _Found(Structure(cells, source), number, ends, gaps, int(mask.sum()))
+        own = [self.alphabet.meanings[char] for char in {*cells.ravel().tolist()} - {*BLANKS}]
+        is_scenery = all(isinstance(each, Tile) and each.is_scenery for each in own)
+        return _Found(Structure(cells, source), number, ends, gaps, int(mask.sum()), is_scenery)
 
     def openings(self) -> Iterator[_Found]:
         """Each has the whole depth of its side, and a cell of the frame at both ends."""
@@ -220,8 +232,8 @@ class _Room:
                 tuple(slice(s.start, s.stop + 2) for s in inner)
             ]
             present = (cells != EMPTY) | self.samples[number].swept[inner]
-            for mask in _structures(present, np.isin(cells, solids)):
-                if (5 * _lengths(mask) > 3 * np.array(mask.shape)).all():
+            for mask in _structures(present, np.isin(cells, self.alphabet.floors)):
+                if _is_too_large(mask):
                     self.too_large += int(mask.sum())
                     continue
                 padded = np.pad(mask, 1)
@@ -236,12 +248,12 @@ class _Room:
                     own[box][_box(own[box] != ANY)], number, mask, _ends(mask), corner
                 )
 
-    def _zone(self, found: Sequence[_Found], inset: Sequence[int]) -> str:
+    def _zone(self, found: Sequence[_Found], is_inside: bool) -> str:
         """The part of the scope that they keep to."""
-        tests = []
+        tests, inset = [], [sum(map(len, sides)) * is_inside for sides in self.frame]
         for axis in (axis for axis in (0, 1) if found[0].ends[axis] is None):
             low, high = (min(each.gaps[axis][end] for each in found) for end in (0, 1))
-            low, high = [min(low, high)] * 2 if axis in self.axes else (low, high)
+            low, high = [min(low, high)] * 2 if axis in self.axes and is_inside else (low, high)
             if max(low, high) > 1:
                 tests.append(f"{'xy'[axis]} in {low}..{_SIZES[axis]} - {high + 1 + inset[axis]}")
         return f"where({' and '.join(tests)}) " * bool(tests)
@@ -256,7 +268,8 @@ class _Room:
             return f"times = {amount}"
         room = sum(prod(scope.shape[axis] for axis in axes) for scope in scopes) // len(scopes)
         size = " * ".join(f"size.{'xy'[axis]}" for axis in axes)
-        return f"times = {'ceil' if axes[1:] else 'round'}(random({amount}) * {size} / {room})"
+        scaled = f"round(random({amount}) * {size} / {room})"
+        return f"times = max(1, {scaled})" if axes[1:] and least else f"times = {scaled}"
 
     def _scatter(self, found: Sequence[_Found], is_inside: bool) -> str:
         """The step that scatters structures which all lie against the same sides."""
@@ -271,11 +284,12 @@ class _Room:
             block.name = self.name(word_for(cells, self.alphabet, self.plain))
             self.blocks.append(block.declaration(self.alphabet, [0, 1] * is_inside))
         where = "landmarks" if found[0].is_landmark else _WHERE.get(ends, "on_the_right")
+        where += "_scenery" * (found[0].is_scenery and is_inside)
         every = self.name(where if is_inside else where.replace("on_the", "openings_in"))
         self.lists.append(listed(every, blocks))
         words = [_SIDES[axis][end] for axis, end in enumerate(ends) if end is not None]
         scatter = " ".join(["scatter", *["open"] * is_inside, *words])
-        zone = self._zone(found, [sum(map(len, sides)) * is_inside for sides in self.frame])
+        zone = self._zone(found, is_inside)
         sides = 2 ** sum(ends[axis] == 0 for axis in self.axes)
         return f"{zone}{scatter} ({every}, {self._amount(found, sides, scopes)})"
 
@@ -338,9 +352,19 @@ class _Room:
             self.blocks.append("\n".join([f"block {name}", *drawn(cells)]))
             yield f"inset y 2 scatter spare ({name}, times = size.x * size.y / 24)"
 
+    def _is_maze(self) -> bool:
+        """Seen from above, long thin walls make rooms, and aren't things."""
+        if not self.alphabet.setting.top_down or self.insides[0].size < _SMALL_ROOM // 2:
+            return False
+        solid = [np.isin(cells, self.alphabet.having(SOLID)) for cells in self.insides]
+        masks = (mask for cells in solid for mask in _groups(cells))
+        walls = (m for m in masks if not binary_erosion(m, np.ones((2, 2))).any())
+        long = sum(int(m.sum()) for m in walls if _lengths(m).max() >= _LONG_WALL)
+        return 2 * long > sum(int(cells.sum()) for cells in solid)
+
     def design(self) -> Design | None:
         found, openings = list(self.structures()), list(self.openings())
-        if not found or self.too_large > sum(each.area for each in found):
+        if not found or self.too_large > sum(each.area for each in found) or self._is_maze():
             return None
         if any(self.is_mirrored):
             share = 100 * sum(self.is_mirrored) // len(self.maps)

@@ -9,11 +9,13 @@ from fractions import Fraction
 from itertools import combinations
 from statistics import median_low
 
+import numpy as np
+
 from levelc.algorithms.arrays import largest_box, pieces
 from levelc.compile import compiler
 from levelc.language.program import Program
 from levelc.model.level import Level, Requirement
-from levelc.model.selection import DEADLY, GROUND, SOLID, SPAWN, Op
+from levelc.model.selection import DEADLY, GROUND, POWERUP, SOLID, SPAWN, Op
 from levelc.query.world import World
 from levelc.tools.learning.samples import Sample
 from levelc.tools.learning.structures import Design
@@ -51,14 +53,22 @@ def _place_line(samples: Sequence[Sample], kind: str, mirrored: str) -> str:
     if setting.is_a(kind, SPAWN) or setting.is_a(kind, "goal") or not counts[-1] - counts[0]:
         counts = [median_low(filter(None, counts))]
     line = f"place {counts[0]}" + f"..{counts[-1]}" * (len(counts) > 1) + f" {kind}"
-    stands = [
-        World.of(sample.level).select(GROUND)[x, y, 0] != 0
-        for sample, own in zip(samples, spots, strict=True)
-        for x, y in own
-    ]
+    grounds = [World.of(sample.level).select(GROUND)[..., 0] != 0 for sample in samples]
+    stands = [ground[at] for ground, own in zip(grounds, spots, strict=True) for at in own]
     is_grounded = 2 * sum(stands) >= len(stands) or setting.is_a(kind, SPAWN)
     floor = "ground" if is_grounded else "near(ground, 2) not in ground and air"
-    line += " on " + " and ".join([floor, *_zone(samples, kind)])
+    tests = [floor, *_zone(samples, kind)]
+    lowest = [min(np.nonzero(ground)[1], default=0) for ground in grounds]
+    raised = [y > low for own, low in zip(spots, lowest, strict=True) for _, y in own]
+    if (
+        not setting.top_down
+        and 3 * sum(raised) >= 2 * len(raised)
+        and not any("y " in t for t in tests)
+    ):
+        tests.append(f"y > {min(lowest)}")
+    if any(sample.level.setting.having(DEADLY)[sample.level.grid].any() for sample in samples):
+        tests += ["not near(deadly, 1.5)"] * setting.is_a(kind, SPAWN)
+    line += " on " + " and ".join(tests)
     squares = [
         (a - c) ** 2 + (b - d) ** 2 for own in spots for (a, b), (c, d) in combinations(own, 2)
     ]
@@ -120,6 +130,12 @@ def bands(samples: Sequence[Sample], design: Design, is_room: bool, slack: int) 
         measure = f"share({trait}{', ' * bool(design.inside)}{design.inside})"
         if high:
             yield f"require {measure} in {max(low, trait == SOLID)}%..{min(100, high)}%"
+    for kind in sorted({e.kind for e in samples[0].level.entities} - {*design.placed}):
+        densities = [
+            Fraction(100 * len(_spots(sample, kind)), sample.size[0]) for sample in samples
+        ]
+        if samples[0].level.setting.is_a(kind, POWERUP) and min(densities) and not is_room:
+            yield f"require count({kind}) >= max(1, {math.floor(min(densities) / 2)} * width / 100)"
     if is_room and design.blocks:  # Structures can be dropped or added to meet these.
         voids = [Fraction(100 * largest_box(~mask)[1], mask.size) for mask in solid]
         yield f"require largest_box(not solid) <= {min(100, _widened(voids, slack)[1])}%"

@@ -64,7 +64,9 @@ def read_all(names: Sequence[str], lender: str | None, given: Mapping[str, str])
     found = []
     for name in names:
         shown = printable(" ".join(Path(name).name.split()))
-        if Path(name).suffix.lower() in level_reader.BLOCK_FILES or Path(name).is_dir():
+        if Path(name).is_dir():
+            raise InputError(f"{shown} is a folder", hints=["name the maps in it"])
+        if Path(name).suffix.lower() in level_reader.BLOCK_FILES:
             raise InputError(f"{shown} has depth, and `learn` reads only flat maps")
         if Path(name).suffix.lower() in (".lg", ".png") or level_reader.is_saved_level(name):
             found.append(Read(shown, level_reader.read(name, lender, given), None))

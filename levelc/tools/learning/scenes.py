@@ -99,8 +99,9 @@ class _Strip:
             self.split(x, end, widest, shared)
 
 
-def _squeezed(cells: Array, widest: int) -> Array:
+def _squeezed(cells: Array, widest: int, swept: Array | None = None) -> Array:
     """Its longest runs of like columns are shortened, as far as they need to be and can be."""
+    widest = len(cells) if swept is not None and swept.any() else widest  # A path needs its room.
     while len(cells) > widest and (run := max(runs(cells, 0), key=lambda run: run[1]))[1] > 2:
         cells = np.delete(cells, run[0], axis=0)
     return cells[:, : 1 + max(np.flatnonzero((cells != EMPTY).any(axis=0)), default=0)]
@@ -130,7 +131,7 @@ def _cut(strips: Sequence[_Strip], limit: int) -> None:
                 kept = range(x + 1) if 2 * x < width else range(x + 1, width)
                 strip.seams = {at: label for at, label in strip.seams.items() if at not in kept}
         for first, last, label in strip.flat_runs():
-            lengths[label] += min(last - first, 4)
+            lengths[label] += min(last - first, 5)
         shared.update(label for x, label in strip.seams.items() if strip.seams.get(x - 1) != label)
     for strip in strips:
         width = len(strip.cells)
@@ -184,9 +185,12 @@ def _thinned(blocks: list[Block]) -> list[Block]:
     return blocks
 
 
-def row_of_scenes(samples: Sequence[Sample], alphabet: Alphabet, name: Namer) -> Design | None:
-    """None if the samples have too few seams."""
+def row_of_scenes(
+    samples: Sequence[Sample], alphabet: Alphabet, name: Namer, is_tight: bool = False
+) -> Design | None:
+    """None if there are too few seams. With short flats, a few scenes are less often a copy."""
     limit = most_copied(samples)
+    longest_flat, widest = (2, limit // 3) if is_tight else (_LONGEST_FLAT, limit - 4)
     placed = _ends(samples, limit - 4)
     strips = [_Strip(sample, sample.without(placed), alphabet) for sample in samples]
     _cut(strips, limit)
@@ -196,14 +200,14 @@ def row_of_scenes(samples: Sequence[Sample], alphabet: Alphabet, name: Namer) ->
         for (start, west), (end, east) in pairwise([*edges.items(), (len(strip.cells), END)]):
             cells, source = strip.cells[start:end], f"{strip.sample.name} at column {start}"
             if west == east and len(runs(cells, 0)) == 1 and strip.is_plain(start, start):
-                flat = _squeezed(cells[:_LONGEST_FLAT], limit)
+                flat = _squeezed(cells[:longest_flat], limit)
                 # At 1 wide, it can make up any length.
                 is_first = all(s.edges != (west, east) or len(s.cells) > 1 for s in scenes)
                 scenes.append(Structure(flat[:1] if is_first else flat, source, (west, east)))
-            elif len(cells := _squeezed(cells, limit - 4)) < limit:
+            elif len(cells := _squeezed(cells, widest, strip.sample.swept[start:end])) < limit:
                 scenes.append(Structure(cells, source, (west, east)))
     blocks = _joined(merged(scenes, alphabet, [0], is_proved=False))
-    if len(blocks := _thinned(blocks)) < 5:
+    if len(blocks := _thinned(blocks)) < 4:
         return None
     blocks.sort(key=lambda b: (b.smallest.edges[0] != START, b.smallest.edges[1] == END))
     plain = commonest([strip.cells for strip in strips], alphabet.floors)

@@ -166,6 +166,8 @@ def word_for(cells: Array, alphabet: Alphabet, plain: str) -> str:
     if (char := next(iter(tiles), counts.most_common()[0][0])) != plain:
         word = alphabet.meanings[char].name.split("_")[0].capitalize()
         return word if word.isascii() and word.isalpha() else "Structure"
+    if alphabet.setting.top_down:
+        return "Wall"
     at = np.argwhere(cells == plain)
     width, height = np.ptp(at, axis=0) + 1
     if len({at[at[:, 0] == x, 1].max() for x in np.unique(at[:, 0])}) > 2:
