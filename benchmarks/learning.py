@@ -195,7 +195,7 @@ def side_by_side(columns: dict[str, list[levelc.Level]], path: Path) -> None:
 @click.argument("data", type=Path)
 @click.argument("clone", type=Path)
 @click.argument("python")
-@click.option("--width", default=48)
+@click.option("--width", default=40)
 @click.option("--seeds", default=3)
 @click.option("-o", "picture", type=Path)
 def sturgeon(data: Path, clone: Path, python: str, width: int, seeds: int, picture: Path) -> None:
