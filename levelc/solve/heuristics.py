@@ -146,7 +146,7 @@ def _unfairness(sets: Arrangements, given: Mapping[str, Any]) -> Array | int:
     return miss
 
 
-def _unlikeness(sets: Arrangements, given: Mapping[str, Any]) -> int:
+def _uneven_starts(sets: Arrangements, given: Mapping[str, Any]) -> int:
     """Sides win alike, under any kind of play, if each has all that matters equally far away.
 
     This only nudges. odds_search.py judges whole proposals, by playing them.
@@ -220,7 +220,7 @@ def _distance(sets: Arrangements, given: Mapping[str, Any]) -> Array | int:
 
 
 ESTIMATES: dict[str, Callable[[Arrangements, Mapping[str, Any]], Array | int]] = {
-    ODDS: _unlikeness,
+    ODDS: _uneven_starts,
     FAIRNESS: _unfairness,
     OUT_OF_SIGHT: _sight_lines,
     **vantage_heuristics.ESTIMATES,

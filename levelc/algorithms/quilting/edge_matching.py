@@ -18,7 +18,7 @@ class GaveUp(Exception):
     """The search was too long. There may still be a tiling."""
 
 
-def members(tiles: int) -> Iterator[int]:
+def _members(tiles: int) -> Iterator[int]:
     while tiles:
         yield (tiles & -tiles).bit_length() - 1
         tiles &= tiles - 1
@@ -75,7 +75,7 @@ class Tiling:
             return self._every
         if not (near and far):
             return self._beside(tiles, side)
-        offered = {near[tile] for tile in members(tiles)}
+        offered = {near[tile] for tile in _members(tiles)}
         return sum(1 << tile for tile, edge in enumerate(far) if edge in offered)
 
     def _spread(self, changed: Iterable[int]) -> bool:
@@ -118,7 +118,7 @@ class Tiling:
         place, retreats, is_sound = 0, 0, True
         while not is_sound or place < len(options):
             if is_sound:
-                tiles = list(members(options[place]))
+                tiles = list(_members(options[place]))
                 tile = tiles[dice.weighted([weights[t] for t in tiles])]
                 choices += [(place, tile, len(trail))] * (len(tiles) > 1)
                 is_sound, place = self._narrow(place, 1 << tile), place + 1
@@ -155,4 +155,4 @@ class Tiling:
             options[place] &= wished if wished >> laid[place] & 1 else -1
         self._options = options
         self._spread({*lifted, *(other for place in lifted for _, other in self.around[place])})
-        return {p: list(members(options[p])) for p in lifted if options[p].bit_count() > 1}
+        return {p: list(_members(options[p])) for p in lifted if options[p].bit_count() > 1}

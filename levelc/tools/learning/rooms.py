@@ -1,4 +1,4 @@
-"""Learning an arena or a room: a frame, openings in it, and the structures that it holds."""
+"""Writing the rules for an arena or a room: its frame, its openings and its structures."""
 
 from __future__ import annotations
 
@@ -11,9 +11,24 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import binary_dilation, binary_erosion, find_objects, label
 
+from levelc.algorithms.arrays import bounds
 from levelc.algorithms.grid import Array
+from levelc.expand.call import SIDES
 from levelc.model.level import Tile
 from levelc.model.selection import SOLID, SPAWN
+from levelc.tools.learning.room_parts import (
+    AROUND,
+    Ends,
+    Frame,
+    box_size,
+    drawn_frame,
+    ends_of,
+    groups,
+    inside_of,
+    is_too_large,
+    shared_frame,
+    structure_masks,
+)
 from levelc.tools.learning.samples import ANY, EMPTY, SUPPORT, Alphabet, Sample
 from levelc.tools.learning.structures import (
     BLANKS,
@@ -27,13 +42,10 @@ from levelc.tools.learning.structures import (
     word_for,
 )
 
-_AROUND = np.ones((3, 3), bool)
-_SIDES = (("left", "right"), ("bottom", "top"))
 _SIZES = ("width", "height")
 _FEW = 8  # With more than this many in a sample, entities are part of the structures.
 _LANDMARK, _LONG_WALL, _SMALL_ROOM = 8, 5, 200  # In cells.
 _MOST_BLOCKS = 16  # In one list.
-Ends = tuple[int | None, ...]  # For x and y, the end that a structure lies against, if any.
 _WHERE: dict[Ends, str] = {
     (None, None): "free_standing",
     (0, None): "on_the_sides",
@@ -42,7 +54,6 @@ _WHERE: dict[Ends, str] = {
     (0, 0): "in_the_corners",
     (0, 1): "in_the_top_corners",
 }
-Frame = list[list[list[str]]]  # By axis and end, the tile of each line from the outside in.
 
 
 class _Found(NamedTuple):
@@ -64,96 +75,6 @@ class _Found(NamedTuple):
         return self.is_scenery, not self.is_landmark, self.ends.count(None), repr(self.ends)
 
 
-def _frame(maps: Sequence[Array], axes: Sequence[int], alphabet: Alphabet) -> Frame:
-    """The lines along each side that are nearly all filled. Along `axes`, both ends are alike."""
-    frame: Frame = [[[], []], [[], []]]
-    tiles = [char for char in alphabet.meanings if char not in alphabet.entities]
-    for axis, end in product((0, 1), repeat=2):
-        for depth in range(min(cells.shape[axis] for cells in maps) // 4):
-            at = (depth, ~depth) if axis in axes else (~depth if end else depth,)
-            lines = [cells.take(at, axis) for cells in maps]
-            filled = sum(int((line != EMPTY).sum()) for line in lines)
-            if 100 * filled < 80 * sum(line.size for line in lines):
-                break
-            frame[axis][end].append(commonest(lines, tiles))
-    return frame
-
-
-def _inner(frame: Frame, shape: Sequence[int]) -> tuple[slice, ...]:
-    return tuple(slice(len(a), n - len(b)) for (a, b), n in zip(frame, shape, strict=True))
-
-
-def _framed(frame: Frame, shape: Sequence[int]) -> Array:
-    cells = np.full(shape, EMPTY)
-    for axis, end in product((0, 1), repeat=2):
-        for depth, char in enumerate(frame[axis][end]):
-            np.moveaxis(cells, axis, 0)[~depth if end else depth] = char
-    return cells
-
-
-def _groups(present: Array) -> list[Array]:
-    numbers, count = label(present, _AROUND)
-    return [numbers == n for n in range(1, count + 1)]
-
-
-def _box(mask: Array) -> tuple[slice, ...]:
-    return tuple(find_objects(mask.astype(np.int8))[0])
-
-
-def _lengths(mask: Array) -> Array:
-    return np.array([side.stop - side.start for side in _box(mask)])
-
-
-def _is_too_large(mask: Array) -> bool:
-    return bool((5 * _lengths(mask) > 3 * np.array(mask.shape)).all())
-
-
-def _parts(mask: Array, is_solid: Array) -> Iterator[Array]:
-    """A mass along a side of the room is cut where it is thinnest, if it is flat there.
-
-    One that fills most of the room may be cut through its bridges and floors too.
-    """
-    for axis in (axis for axis in (0, 1) if 2 * _lengths(mask)[axis] > mask.shape[axis]):
-        lines, solid = np.moveaxis(mask, axis, 0), np.moveaxis(is_solid, axis, 0)
-        span, seams = _box(mask)[axis], []
-        for at in range(span.start + 3, span.stop - 2):
-            joined = lines[at - 1] & lines[at]
-            is_flat = (lines[at - 1] == lines[at]).all() and solid[at - 1 : at + 1, joined].all()
-            outward = np.cumprod(joined) | np.cumprod(joined[::-1])[::-1]
-            if is_flat and ((outward == joined).all() or _is_too_large(mask)):
-                seams.append((int(joined.sum()), abs(2 * at - span.start - span.stop), at))
-        if seams:
-            before = np.indices(mask.shape)[axis] < min(seams)[2]
-            for part in (*_groups(mask & before), *_groups(mask & ~before)):
-                yield from _parts(part, is_solid)
-            return
-    yield mask
-
-
-def _ends(mask: Array) -> Ends:
-    touched = ((mask.take(0, axis).any(), mask.take(-1, axis).any()) for axis in (0, 1))
-    return tuple(0 if low else 1 if high else None for low, high in touched)
-
-
-def _structures(present: Array, is_solid: Array) -> list[Array]:
-    """Small free-standing things that are a cell apart were drawn as one."""
-    masks = [part for mask in _groups(present) for part in _parts(mask, is_solid)]
-    free = [mask for mask in masks if _ends(mask) == (None, None)]
-    masks = [mask for mask in masks if _ends(mask) != (None, None)]
-    while free:
-        mask, near = free.pop(), None
-        for index, other in enumerate(free):
-            near = binary_dilation(mask, _AROUND, 2) if near is None else near
-            if (near & other).any() and (
-                _lengths(mask | other) <= np.minimum(7, np.array(mask.shape) // 2)
-            ).all():
-                free[index] = mask | other
-                break
-        else:
-            masks.append(mask)
-    return masks
-
-
 def _symmetries(cells: Array, axes: Sequence[int]) -> tuple[int, ...]:
     filled = cells != EMPTY
     same = (int((filled & (cells == np.flip(cells, axis))).sum()) for axis in axes)
@@ -165,7 +86,7 @@ def _placed(samples: Sequence[Sample], frame: Frame) -> list[str]:
     setting, most, drawn_kinds = samples[0].level.setting, Counter[str](), set()
     for sample in samples:
         most |= Counter(entity.kind for entity in sample.level.entities)
-        framed = _framed(frame, sample.size)
+        framed = drawn_frame(frame, sample.size)
         drawn_kinds |= {e.kind for e in sample.level.entities if framed[e.at[:2]] != EMPTY}
     drawn_kinds |= setting.device_kinds | {kind for kind, count in most.items() if count > _FEW}
     return [kind for kind in sorted(most) if setting.is_a(kind, SPAWN) or kind not in drawn_kinds]
@@ -175,7 +96,7 @@ class _Room:
     def __init__(self, samples: Sequence[Sample], alphabet: Alphabet, name: Namer) -> None:
         self.samples, self.alphabet, self.name = samples, alphabet, name
         self.axes = [0, 1] if alphabet.setting.top_down else [0]
-        self.frame = _frame([sample.cells for sample in samples], self.axes, alphabet)
+        self.frame = shared_frame([sample.cells for sample in samples], self.axes, alphabet)
         self._frame_tiles = [char for ends in self.frame for end in ends for char in end]
         self.placed = _placed(samples, self.frame)
         self.maps = [sample.without(self.placed) for sample in samples]
@@ -184,7 +105,7 @@ class _Room:
         self.lists: list[str] = []
         self.blocks: list[str] = []
         self.too_large = 0
-        self.insides = [cells[_inner(self.frame, cells.shape)] for cells in self.maps]
+        self.insides = [cells[inside_of(self.frame, cells.shape)] for cells in self.maps]
         self.plain = commonest(self.insides, alphabet.having(SOLID)).replace(EMPTY, "")
         self.plain = self.plain or commonest(self.maps, alphabet.floors)
         symmetries = [_symmetries(cells, self.axes) for cells in self.insides]
@@ -194,12 +115,12 @@ class _Room:
 
     def _found(self, cells: Array, number: int, mask: Array, ends: Ends, corner: Array) -> _Found:
         """What lies against a far side is turned round, so that both sides share one list."""
-        gaps = [(s.start, n - s.stop) for s, n in zip(_box(mask), mask.shape, strict=True)]
+        gaps = [(s.start, n - s.stop) for s, n in zip(bounds(mask), mask.shape, strict=True)]
         is_rigid = np.isin(cells, self.alphabet.rigid).any()
         for axis in (axis for axis in self.axes if ends[axis] == 1 and not is_rigid):
             cells, gaps[axis] = np.flip(cells, axis), (gaps[axis][1], gaps[axis][0])
             ends = (*ends[:axis], 0, *ends[axis + 1 :])
-        x, y = (side.start + at for side, at in zip(_box(mask), corner, strict=True))
+        x, y = (side.start + at for side, at in zip(bounds(mask), corner, strict=True))
         source = f"{self.samples[number].name} at ({x}, {y})"
         own = [self.alphabet.meanings[char] for char in {*cells.ravel().tolist()} - {*BLANKS}]
         is_scenery = all(isinstance(each, Tile) and each.is_scenery for each in own)
@@ -208,7 +129,7 @@ class _Room:
     def openings(self) -> Iterator[_Found]:
         """Each has the whole depth of its side, and a cell of the frame at both ends."""
         for number, cells in enumerate(self.maps):
-            framed, inner = _framed(self.frame, cells.shape), _inner(self.frame, cells.shape)
+            framed, inner = drawn_frame(self.frame, cells.shape), inside_of(self.frame, cells.shape)
             for axis, end in product((0, 1), repeat=2):
                 side = [*inner]
                 side[axis] = slice(inner[axis].stop, None) if end else slice(inner[axis].start)
@@ -227,25 +148,25 @@ class _Room:
         """Each has a margin, but not against a side. There it has the frame that holds it up."""
         solids = self.alphabet.having(SOLID)
         for number, (whole, cells) in enumerate(zip(self.maps, self.insides, strict=True)):
-            inner = _inner(self.frame, whole.shape)
+            inner = inside_of(self.frame, whole.shape)
             around = np.pad(np.isin(whole, solids), 1)[
                 tuple(slice(s.start, s.stop + 2) for s in inner)
             ]
             present = (cells != EMPTY) | self.samples[number].swept[inner]
-            for mask in _structures(present, np.isin(cells, self.alphabet.floors)):
-                if _is_too_large(mask):
+            for mask in structure_masks(present, np.isin(cells, self.alphabet.floors)):
+                if is_too_large(mask):
                     self.too_large += int(mask.sum())
                     continue
                 padded = np.pad(mask, 1)
-                own = np.where(binary_dilation(padded, _AROUND, 2), EMPTY, ANY)
+                own = np.where(binary_dilation(padded, AROUND, 2), EMPTY, ANY)
                 own[padded] = cells[mask]
                 rim = ~np.pad(np.ones_like(mask), 1)
                 held = binary_dilation(padded & np.isin(own, solids)) & around
                 own[rim] = np.where(held, SUPPORT, ANY)[rim]
-                box = tuple(slice(side.start, side.stop + 2) for side in _box(mask))
+                box = tuple(slice(side.start, side.stop + 2) for side in bounds(mask))
                 corner = np.array([side.start for side in inner])
                 yield self._found(
-                    own[box][_box(own[box] != ANY)], number, mask, _ends(mask), corner
+                    own[box][bounds(own[box] != ANY)], number, mask, ends_of(mask), corner
                 )
 
     def _zone(self, found: Sequence[_Found], is_inside: bool) -> str:
@@ -287,7 +208,7 @@ class _Room:
         where += "_scenery" * (found[0].is_scenery and is_inside)
         every = self.name(where if is_inside else where.replace("on_the", "openings_in"))
         self.lists.append(listed(every, blocks))
-        words = [_SIDES[axis][end] for axis, end in enumerate(ends) if end is not None]
+        words = [SIDES[axis][end] for axis, end in enumerate(ends) if end is not None]
         scatter = " ".join(["scatter", *["open"] * is_inside, *words])
         zone = self._zone(found, is_inside)
         sides = 2 ** sum(ends[axis] == 0 for axis in self.axes)
@@ -330,7 +251,7 @@ class _Room:
 
     def _frame_steps(self) -> Iterator[str]:
         for axis, ends in enumerate(self.frame):
-            for side, chars in zip(_SIDES[axis], ends, strict=True):
+            for side, chars in zip(SIDES[axis], ends, strict=True):
                 for char in dict.fromkeys(chars):
                     depth = len(chars) - chars[::-1].index(char)
                     size = f"(100%, {depth})" if axis else f"({depth}, 100%)"
@@ -357,9 +278,9 @@ class _Room:
         if not self.alphabet.setting.top_down or self.insides[0].size < _SMALL_ROOM // 2:
             return False
         solid = [np.isin(cells, self.alphabet.having(SOLID)) for cells in self.insides]
-        masks = (mask for cells in solid for mask in _groups(cells))
+        masks = (mask for cells in solid for mask in groups(cells))
         walls = (m for m in masks if not binary_erosion(m, np.ones((2, 2))).any())
-        long = sum(int(m.sum()) for m in walls if _lengths(m).max() >= _LONG_WALL)
+        long = sum(int(m.sum()) for m in walls if box_size(m).max() >= _LONG_WALL)
         return 2 * long > sum(int(cells.sum()) for cells in solid)
 
     def design(self) -> Design | None:
