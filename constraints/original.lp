@@ -6,12 +6,17 @@
 % Tiles are compared by how they play. Entities and scenery don't count.
 %
 %! requirement original(samples: blocks, columns: whole = 20, share: share = 50%,
-%!     among: cells = everywhere)
+%!     among: cells = everywhere,
+%!     _solid_cells: cells = if columns > 0 then everywhere else solid and among)
 %! uses likeness(among)
 %! heuristic unlikeness(samples, columns, share, among)
+%! judges _solid_cells
+%! skips no_limit "both of its limits are left out"
 %! says columns "starts a run of columns that is copied from a sample"
 %! says share "too many of the solid cells are where a sample has them"
 
 % Test
 violated(I,columns,C) :- copied(I,columns,C).
 violated(I,share,none) :- copied(I,share,_).
+
+unjudged(I,no_limit) :- columns(I,0), share(I,S), S >= 1000.

@@ -148,6 +148,11 @@ def test_arenas_keep_their_frame_their_symmetry_and_their_fairness(size):
             assert 2 * sum(sample[y][x] == "#" for x, y in walls) <= len(walls)
 
 
+def test_an_arena_of_platforms_alone_is_compared_by_its_columns():
+    text, _ = learn(maps(ARENAS[0].replace("#", "=")))
+    assert "columns = 10" in text and levels(1)[0].report.requirements["original"].ok
+
+
 def test_a_maze_from_above_is_woven():
     text, _ = learn(maps(MAZE), "handmade_top_down")
     assert "wang overlapping" in text

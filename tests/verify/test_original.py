@@ -67,6 +67,15 @@ def test_the_solver_changes_tiles_to_be_original_and_a_saved_level_is_judged_aga
     assert load(tmp_path / "level.json").requirements == build(lines).requirements
 
 
+def test_it_is_never_ok_with_nothing_compared():
+    def verdict(drawn, limits):
+        lines = block("Old", drawn) + f"require original(Old, {limits})"
+        return check("\n".join(drawn), lines).report.requirements["original"]
+
+    assert verdict(["..#.", "####"], "columns = 0, share = 100%").skipped
+    assert not verdict(["....", "===="], "columns = 0").judged
+
+
 def test_samples_must_be_blocks():
     with pytest.raises(InputError, match="a block, or a list of blocks"):
         build("Main -> nothing\nrequire original(surface)")

@@ -22,7 +22,7 @@ from levelc.language.checked_grammar import CheckedGrammar
 from levelc.language.loader import load
 from levelc.language.program import Program
 from levelc.model.level import Level
-from levelc.model.selection import AIR
+from levelc.model.selection import AIR, SOLID
 from levelc.sources.maps.advice import quoted
 from levelc.tools.learning import rules
 from levelc.tools.learning.own_art import learnt_tileset, missing_images
@@ -66,11 +66,10 @@ def _refuse_mixture(read: Sequence[Read]) -> None:
         )
 
 
-def _use(lender: str, path: Path) -> str:
-    source = compiler.open_grammar(lender).grammar.source
+def _use(lender: str, source: Source, path: Path) -> str:
     assert source.path
     if files.is_bundled_source(source):
-        if path.stem != source.path.stem and path.with_name(source.path.name).is_file():
+        if path.with_name(source.path.name).is_file():
             raise InputError(
                 f"{path.with_name(source.path.name)} would hide the bundled `{lender}`"
             )
@@ -81,7 +80,7 @@ def _use(lender: str, path: Path) -> str:
     return f"use {quoted(source.path.relative_to(folder).with_suffix('').as_posix())}"
 
 
-def _woven(size: int) -> Designer:
+def _woven(size: int, every: str) -> Designer:
     """For samples that have no separate structures."""
 
     def design(samples: Sequence[Sample], alphabet: Alphabet, name: Namer) -> Design:
@@ -91,7 +90,7 @@ def _woven(size: int) -> Designer:
         ]
         placed = [kind for kind in kinds if kind not in alphabet.setting.device_kinds]
         lines += [f"// {_LEFT_OUT} `{kind}`." for kind in kinds if kind not in placed]
-        return Design([f"wang overlapping (SAMPLES, size = {size})"], lines, [], placed)
+        return Design([f"wang overlapping ({every}, size = {size})"], lines, [], placed)
 
     return design
 
@@ -113,9 +112,11 @@ class _Learner:
         if self.lender.setting.movement != first.setting.movement and lender is None:
             hint = "lend the grammar that it was made with, with --as GRAMMAR"
             raise InputError(f"{read[0].name} has movement of its own", hints=[hint])
+        self.taken = [*checked.grammar.names, *checked.grammar.rules, *checked.mentioned]
+        self.list_name = Namer(self.taken)("samples")
         self.alphabet = Alphabet(self.lender.setting, read)
         self.samples = [self.alphabet.sample(each) for each in read]
-        self.head = [_use(library, path)]
+        self.head = [_use(library, checked.grammar.source, path)]
         self.head += (self._parameter(name) for name in given if name not in ("width", "height"))
         self.scrolls = 2 * sum(_scrolls(each.level) for each in read) >= len(read)
         self.notes = [
@@ -178,19 +179,22 @@ class _Learner:
 
     def texts(self, designer: Designer, slack: int) -> tuple[str, str] | None:
         """Of the grammar, and of the file of samples that it uses."""
-        grammar = self.lender.grammar
-        name = Namer([*grammar.names, *grammar.rules, *self.lender.names.checked.mentioned])
-        main, every = name("Learnt"), name("samples")
+        name, every = Namer([*self.taken, self.list_name]), self.list_name
+        main = name("Learnt")
         samples = [name("Sample") for _ in self.samples]
         if not (design := designer(self.samples, self.alphabet, name)):
             return None
-        steps, ending = [step.replace("SAMPLES", every) for step in design.steps], []
+        steps, ending = [*design.steps], []
         if (background := self.alphabet.background) != AIR:
             steps.append(f"later {(stage := name('backdrop'))} where(air) {background}")
             ending = [f"stage {stage}"]
         limit = f"columns = 0, share = {rules.most_shared(self.samples, design)}%"
+        solid = self.alphabet.having(SOLID)
+        if self.scrolls or not any(
+            np.isin(s.tiles[design.window], solid).any() for s in self.samples
+        ):
+            limit = f"columns = {most_copied(self.samples)}, share = 100%"
         limit += f", among = {design.inside}" * bool(design.inside)
-        limit = f"columns = {most_copied(self.samples)}, share = 100%" if self.scrolls else limit
         shown = ", ".join(dict.fromkeys(sample.name for sample in self.samples))
         paragraphs = [
             [
@@ -243,7 +247,7 @@ class _Learner:
         designers: list[Designer] = [*scenes] if self.scrolls else [room_of_structures]
         # Woven from small squares, a level that scrolls is only rubble.
         if not (self.scrolls and self.texts(row_of_scenes, 0)):
-            designers += [_woven(3), _woven(2)]
+            designers += [_woven(size, self.list_name) for size in (3, 2)]
         blamed: list[str] = []
         slacks = _SLACKS if self.samples[1:] else _SLACKS[1:]  # One sample shows no range.
         for designer in designers:
