@@ -158,6 +158,12 @@ class Movement(NamedTuple):
     def among_blocks(self) -> bool:
         return MOVEMENT_KINDS[self.kind].among_blocks
 
+    @property
+    def is_on_grid(self) -> bool:
+        """Whether the listed moves are all that a player can do, so that no expert beats them."""
+        every = (self.constants, *(constants for _, constants in self.when))
+        return MOVEMENT_KINDS[self.kind].top_down or all("on_grid" in each for each in every)
+
     def constants_in(self, values: Values) -> Mapping[str, int]:
         return in_force(self.constants, self.when, values)
 

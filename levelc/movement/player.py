@@ -34,7 +34,7 @@ from levelc.movement.move import (
     Need,
     Trail,
 )
-from levelc.movement.mover import MovementSetting, Mover, MovingBody, per_frame
+from levelc.movement.mover import FLAG, MovementSetting, Mover, MovingBody, per_frame
 from levelc.movement.physics import DOWN, JUMP, TILE, UP
 from levelc.movement.scenery import Scenery
 from levelc.movement.tile_layers import TileLayers, beneath, overhead
@@ -44,6 +44,7 @@ FACINGS = dict(zip(("east", "west", "south", "north"), WAYS.values(), strict=Tru
 _SETTINGS = {
     "speed": MovementSetting("4.317", "1", "30"),
     "safe_drop": MovementSetting("3", "1", "16"),
+    "on_grid": FLAG,
 }
 
 
@@ -51,7 +52,8 @@ class MinecraftPlayer(Mover):
     settings, avoids = _SETTINGS, (LIQUID,)
 
     def constants(self, given: Mapping[str, Fraction], traits: Collection[str]) -> dict[str, int]:
-        return {"speed": per_frame(given["speed"]), "safe_drop": int(given["safe_drop"])}
+        on_grid = {"on_grid": 1} if given["on_grid"] else {}
+        return {"speed": per_frame(given["speed"]), "safe_drop": int(given["safe_drop"])} | on_grid
 
     def moves(self, constants: Mapping[str, int], height: int) -> MoveSet:
         return _repertoire(constants["speed"], constants["safe_drop"])

@@ -1,4 +1,4 @@
-"""Whether the best prizes take a runner longest, and need the tightest timing, under any play."""
+"""Whether the best prizes take longest, and need the tightest timing, under any play."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ def prize_times(
     The latter is a real route's, or NEVER if a way there can be neither found nor ruled out.
     Nothing is searched for where careful play settles the matter.
     """
-    if not (sources and world.setting.movement.side_view):
+    if not sources or world.setting.movement.is_on_grid:
         return {}, {}
     search, cells = Races(world), [*best, *rest]
     careful = dict(zip(cells, world.times(sources, cells).min(axis=0).tolist(), strict=True))

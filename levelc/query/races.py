@@ -1,7 +1,8 @@
 """Who gets where first, under the quickest play that the physics allows.
 
 A runner's quickest time is known to lie between two numbers: the `soonest` that any inputs could
-give, and the `quickest` route found. For other bodies, the graph of moves is all that there is.
+give, and the `quickest` route found. So is a Minecraft player's, whose only known routes are walks.
+On a grid, the graph of moves is all that there is.
 """
 
 from __future__ import annotations
@@ -81,10 +82,18 @@ class Races:
             *self._symmetry(source)[[source, landing]].tolist(), enough
         )
 
+    def _bounds(self, sources: Sequence[int], targets: Sequence[int]) -> Array:
+        """Every `soonest` time, for a body other than the runner."""
+        if self._world.setting.movement.is_on_grid:
+            return self._world.times(sources, targets)
+        landed = [max(0, self._landings.get(target, target)) for target in targets]
+        sprints = [self._world.rulings.sprint_times(source, landed) for source in sources]
+        return np.array(sprints, np.int64).reshape(len(sources), len(targets))
+
     def soonest(self, source: int, targets: Sequence[int], up_to: int) -> list[int]:
         """No inputs touch each target sooner. NEVER where none do by frame `up_to`."""
         if not self._is_runner:
-            times = self._world.times([source], targets)[0]
+            times = self._bounds([source], targets)[0]
             return [time if time <= up_to else NEVER for time in times.tolist()]
         sweep, landed = self._sweep(source), [self._landings.get(t, t) for t in targets]
         return [
@@ -129,7 +138,7 @@ class Races:
     def _first(self, sources: Sequence[int], targets: Sequence[int]) -> int:
         """The soonest that any source gets to any target."""
         if not self._is_runner:
-            return int(self._world.times(sources, targets).min(initial=NEVER))
+            return int(self._bounds(sources, targets).min(initial=NEVER))
         sweeps = list(map(self._sweep, sources))
         up_to = min(sweep.frames for sweep in sweeps)
         while targets:

@@ -26,7 +26,7 @@ class LackingWays:
     def __init__(self, world: World, line: RequireLine) -> None:
         self._world, self._name = world, line.header.heuristic
         movement = world.setting.movement
-        is_searched = movement.side_view or (movement.among_blocks and line.requirement.negated)
+        is_searched = movement.side_view or (line.requirement.negated and not movement.is_on_grid)
         self._applies = is_searched and self._name in WAYS
         if self._name in WAYS:
             given = line.header.heuristic_for(line.requirement).arguments
@@ -75,7 +75,7 @@ class LackingWays:
         if self._name not in WAYS or not is_from_starts or violated.where is None:
             return ruling
         cells = self._goals if violated.toward else self._cells(violated)
-        if world.setting.top_down:
+        if world.setting.movement.is_on_grid:
             is_reached = world.times(self._starts, cells).min(initial=NEVER) < NEVER
             return Ruling(TIGHT if is_reached else IMPOSSIBLE)
         if ruling and ruling.verdict == IMPOSSIBLE and len(self._starts) > 1:

@@ -11,7 +11,7 @@ from levelc.algorithms.logic import TRUE
 from levelc.base import limits
 from levelc.model.report import IMPOSSIBLE
 from levelc.model.selection import SPAWNS, Selection
-from levelc.movement.search.flights import flights_in
+from levelc.movement.search.flights import flights_in, most_separate_routes
 from levelc.movement.search.progress import Restrictions
 from levelc.movement.search.rulings import Ruling
 from levelc.query.demands import may_be_wider
@@ -46,7 +46,7 @@ def races(request: Request, players: Selection, cells: Selection) -> None:
 
 def twins(request: Request, cells: Selection) -> None:
     world = request.world
-    if request.is_open or not world.cells(SPAWNS) or not world.setting.movement.side_view:
+    if not _judged(request) or not world.cells(SPAWNS):
         return
     if sides_are_twins(world, world.cells(cells)):
         request.problem.facts.append(f"{request.opening('twins')[:-1]})")
@@ -88,7 +88,7 @@ def prize_order(request: Request, players: Selection, best: Selection, rest: Sel
         for cell, time in slowest.items():
             request.fact("rest_time", f"{cell},{time if time < NEVER else 'unknown'}")
     elif (
-        world.setting.movement.side_view
+        not world.setting.movement.is_on_grid
         and len(sources) <= limits.PLAYERS
         and list(world.tally(players)) == [TRUE]
     ):
@@ -103,8 +103,7 @@ def prize_order(request: Request, players: Selection, best: Selection, rest: Sel
 
 
 def _judged(request: Request) -> bool:
-    """A walker can do no more than the listed moves say."""
-    return not (request.is_open or request.world.setting.top_down)
+    return not (request.is_open or request.world.setting.movement.is_on_grid)
 
 
 def _is_flown(request: Request) -> bool:
@@ -181,8 +180,8 @@ def snares(request: Request, players: Selection, places: Selection) -> None:
 def most_routes(request: Request, first: Selection, second: Selection) -> None:
     world = request.world
     sources, targets = request.pairs(first, second)
-    for source in sources if _is_flown(request) else ():
+    for source in sources if _judged(request) else ():
         for target, grounded in zip(targets, world.grounded(targets), strict=True):
             if source != target and grounded >= 0:
-                count = flights_in(world.ways.graph, sources).most_routes(source, grounded)
+                count = most_separate_routes(world.ways.graph, sources, source, grounded)
                 request.fact("most_ways", f"{source},{target},{count}")

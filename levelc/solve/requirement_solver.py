@@ -197,7 +197,7 @@ class RequirementSolver:
         if not result.violations:
             holds = [] if result.unjudged else [Violated(HOLDS, None)]
             return RequirementResult(None, holds, result.unjudged, ways.cells_of_ways())
-        is_exact = world.setting.top_down or not self.encodings[instance].rests_on_moves
+        is_exact = world.setting.movement.is_on_grid or not self.encodings[instance].rests_on_moves
         rulings = []
         for violated in result.violations:
             ruling = ways.for_everyone(violated)

@@ -58,7 +58,7 @@ def _travel_time(world: World, given: Mapping[str, Any]) -> Miss:
         return Miss(0)
     low, high, misses = given.get("low", 0), given.get("high", NEVER), list[Miss]()
     times = np.where(np.equal.outer(sources, targets), NEVER, world.times(sources, targets))
-    is_searched = low and world.setting.movement.side_view and len(sources) <= limits.PLAYERS
+    is_searched = low and not world.setting.movement.is_on_grid and len(sources) <= limits.PLAYERS
     for source, row in zip(sources, times, strict=True):
         time, nearest = int(row.min()), targets[int(row.argmin())]
         if targets == [source]:

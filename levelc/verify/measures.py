@@ -11,7 +11,7 @@ import numpy as np
 from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import coordinates, looked_up
 from levelc.model.selection import SEE_THROUGH, SOLID
-from levelc.movement.search.flights import flights_in
+from levelc.movement.search.flights import most_separate_routes
 from levelc.query.races import Races
 from levelc.verify.level_facts import Arguments, Finding, LevelFacts, joined_groups, out_of_bounds
 
@@ -111,15 +111,18 @@ def time(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
 
 
 def routes(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
-    is_runner = facts.world.setting.movement.side_view
+    graph, sources = facts.world.ways.graph, facts.cells(given["from"])
+    has_experts = not facts.world.setting.movement.is_on_grid
     for cell, others in _others(facts, given):
         for other, grounded in zip(others, facts.world.grounded(others), strict=True):
             ways = facts.world.ways.travel.separate_routes(cell, grounded)
             yield from out_of_bounds(ways, given, other, "too_few", "too_many")
-            if is_runner and grounded >= 0 and ways <= given.get("high", -1):
-                flights = flights_in(facts.world.ways.graph, facts.cells(given["from"]))
-                if flights.most_routes(cell, grounded) > given["high"]:
-                    yield "unproved", other
+            is_open_question = has_experts and grounded >= 0 and ways <= given.get("high", -1)
+            if (
+                is_open_question
+                and most_separate_routes(graph, sources, cell, grounded) > given["high"]
+            ):
+                yield "unproved", other
 
 
 def visible(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:

@@ -142,7 +142,7 @@ def only_after(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     for cell in facts.cells(given["what"]):
         if any(search.gets(situation, cell) for situation in early):
             yield "too_soon", cell
-        elif not world.setting.top_down:
+        elif not world.setting.movement.is_on_grid:
             spared = [t.cells for t in world.things if t.bit and first.intersection(t.cells)]
             each = (Restrictions(spared=frozenset(cells)) for cells in spared)
             verdicts = {rulings.of(starts, [cell], False, r).verdict for r in each}
@@ -176,7 +176,7 @@ def no_bypass(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
         verdicts = {
             cell: rulings.of(facts.cells(given["from"]), [cell], False, keeping_out).verdict
             for cell, _ in sides
-            if not (world.setting.top_down or by_moves[cell])
+            if not (world.setting.movement.is_on_grid or by_moves[cell])
         }
         for reason, counted in (("bypassed", {TIGHT}), ("unproved", {TIGHT, UNDECIDED})):
             more = [cell for cell, verdict in verdicts.items() if verdict in counted]

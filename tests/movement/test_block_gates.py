@@ -2,6 +2,7 @@
 
 import pytest
 from conftest import build
+from support.blocks import from_node
 
 from levelc import Unsatisfied
 
@@ -52,3 +53,69 @@ def test_a_gate_holds_only_if_no_kind_of_play_gets_round(name, line):
 def test_so_does_a_line_that_says_not(name):
     barrier, holds = BARRIERS[name]
     assert passes(barrier, "not reachable(items = prize)", way="stone") == holds
+
+
+CORRIDOR = """
+use minecraft
+movement player(on_grid = {on_grid})
+entity prize {{ char = "p" }}
+entity crown {{ char = "c" }}
+level Main size (61, {headroom} + 2, 1)
+
+Main -> split y {{ 1: {floor}, ~1: nothing, 1: stone }}
+        where(x == 0 and y == 1) spawn  where(x == 60 and y == 1) crown  {more}
+require {line}
+"""
+
+
+def holds(line, on_grid="false", floor="stone", headroom=2, more=""):
+    try:
+        build(CORRIDOR.format(**locals()), None)
+    except Unsatisfied:
+        return False
+    return True
+
+
+@pytest.mark.parametrize("floor", ["stone", "blue_ice"])
+@pytest.mark.parametrize("headroom", [2, 4])
+def test_no_time_is_proved_that_a_sprinter_beats(floor, headroom):
+    frames = 3 * from_node("sprint.js", floor, "60", str(headroom))
+    assert frames < 600
+    assert not holds(f"time(spawn, crown) > {frames}", floor=floor, headroom=headroom)
+    assert holds(f"time(spawn, crown) > {frames // 8}", floor=floor, headroom=headroom)
+    assert holds("time(spawn, crown) >= 13s", "true", floor, headroom)
+
+
+def test_the_way_round_a_wall_counts_against_a_sprinter():
+    source = """
+use minecraft
+level Main size (30, 6, 9)
+Main -> split y { 1: stone, ~1: nothing, 1: stone }  where(z in 3..5 and x < %d) stone
+        where(x == 0 and y == 1 and z == 0) spawn  where(x == 0 and y == 1 and z == 8) goal
+require time(spawn, goal) >= 3s
+"""
+    build(source % 28, None)
+    with pytest.raises(Unsatisfied):
+        build(source % 20, None)
+
+
+@pytest.mark.parametrize(
+    ("line", "more"),
+    [
+        ("routes(spawn, crown) <= 1", ""),
+        ("risk_reward(crown, prize)", "where(x == 40 and y == 1) prize"),
+        (
+            "fair(prize, simulated = false)",
+            "where(x == 50 and y == 1) spawn  where(x == 25 and y == 1) prize",
+        ),
+    ],
+)
+def test_what_walking_alone_shows_holds_only_on_a_grid(line, more):
+    assert holds(line, "true", more=more)
+    assert not holds(line, more=more)
+
+
+def test_a_clear_lead_and_twins_hold_against_a_sprinter():
+    assert holds("risk_reward(crown, prize)", more="where(x == 5 and y == 1) prize")
+    twins = "where(x == 60 and y == 1) spawn  where(x == 0 and y == 1) crown  where(x == 30 and y == 1) prize"
+    assert holds("fair(prize, simulated = false)", more=twins)

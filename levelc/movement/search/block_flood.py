@@ -7,19 +7,27 @@ harm, and from any foothold can fly anywhere that is no higher than a jump.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from fractions import Fraction
 
 import numpy as np
 
-from levelc.algorithms.arrays import neighbour, touching
-from levelc.algorithms.graphs import components
-from levelc.algorithms.grid import Array
+from levelc.algorithms.arrays import count_near, neighbour, touching
+from levelc.algorithms.graphs import NEVER, components
+from levelc.algorithms.grid import Array, position
 from levelc.algorithms.logic import FALSE
+from levelc.model.block import parse
+from levelc.model.level import MINECRAFT_MOVEMENT
 from levelc.model.selection import CLIMBABLE, DEADLY, LIQUID, SOLID, TALL
 from levelc.model.terrain import Terrain
+from levelc.movement.physics import TILE
 from levelc.movement.player import shapes_in
 from levelc.movement.search.progress import Progress
 
 _MOST_ROUNDS = 512
+# The top speed, as a multiple of a walk's. It is that of a sprinter who jumps on every tick, and
+# gains 0.2 blocks a tick each time, against the friction of plain ground or of blue ice.
+_SPRINT, _SKID = Fraction(7, 2), Fraction(11)
+_SLICK = {"ice", "packed_ice", "blue_ice", "frosted_ice", "slime_block"}
 _BESIDE = ((1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1))
 
 
@@ -87,3 +95,28 @@ def flooded_blocks(progress: Progress, starts: Sequence[int]) -> Array:
             if near.flat[progress.reach[thing.cells[0]]].any():
                 queue += [(after, reached) for after in progress.outcomes(thing, holdings)]
     return touched.ravel()
+
+
+def sprint_times(terrain: Terrain, touched: Array, start: int) -> Array:
+    """For each column, the fewest frames to it over those that may be `touched`.
+
+    Going up or down takes no time, and a step to any of eight columns is one block long.
+    """
+    setting, (x, _, z) = terrain.setting, position(start, terrain.size)
+    is_slick = [bool(setting.minecraft) and parse(t.name).id in _SLICK for t in setting.tiles]
+    gain = _SKID if terrain.holding(np.array(is_slick)).any() else _SPRINT
+    every = (
+        MINECRAFT_MOVEMENT.constants,
+        setting.movement.constants,
+        *(each for _, each in setting.movement.when),
+    )
+    speed = gain * max(constants["speed"] for constants in every)
+    columns = touched.reshape(terrain.size).any(axis=1)
+    frames, front = np.full(columns.shape, NEVER), np.zeros_like(columns)
+    front[x, z], steps = True, 0
+    while front.any():
+        # A body is wider than a point, and touches a block from the column beside it.
+        frames[front] = max(0, steps - 2) * TILE // speed
+        front = (count_near(front, 1, setting.wrap[::2]) > 0) & columns & (frames == NEVER)
+        steps += 1
+    return frames

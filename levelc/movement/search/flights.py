@@ -214,3 +214,10 @@ _kept = lru_cache(maxsize=2)(Flights)
 def flights_in(graph: Graph, starts: Iterable[int]) -> Flights:
     """They are costly, so the solver and the verifier share them."""
     return _kept(graph, tuple(sorted(cell for cell in starts if graph.place_at[cell] < 0)))
+
+
+def most_separate_routes(graph: Graph, starts: Iterable[int], source: int, target: int) -> int:
+    """Under any play. Nothing is known of where a Minecraft player may jump."""
+    if graph.terrain.setting.movement.among_blocks:
+        return MOST_ROUTES
+    return flights_in(graph, starts).most_routes(source, target)

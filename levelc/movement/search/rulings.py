@@ -6,11 +6,15 @@ from collections.abc import Callable, Collection, Sequence
 from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
-from levelc.algorithms.grid import Array
+import numpy as np
+
+from levelc.algorithms.graphs import NEVER
+from levelc.algorithms.grid import Array, coordinates
+from levelc.base import limits
 from levelc.model.level import Route
 from levelc.model.report import IMPOSSIBLE, TIGHT, UNDECIDED
 from levelc.model.terrain import Terrain
-from levelc.movement.search.block_flood import flooded_blocks
+from levelc.movement.search.block_flood import flooded_blocks, sprint_times
 from levelc.movement.search.distances import Distances
 from levelc.movement.search.flood import flooded
 from levelc.movement.search.guide import Guide, Play, from_rest, overlaps, stands_in
@@ -50,6 +54,7 @@ class Rulings:
         self._terrain, self._things = terrain, things
         self._space, self._sweep = lru_cache(6)(self._new_space), lru_cache(6)(self._new_sweep)
         self._flood = lru_cache(6)(self._new_flood)
+        self._sprints = lru_cache(limits.PLAYERS)(self._new_sprints)
         self._rollouts = lru_cache(2)(_unguided_rollouts)
         self._answers = cache(self._in_layer)
         self.visits = 0  # In all, so far.
@@ -72,6 +77,16 @@ class Rulings:
         sweep = FullSweep(space, starts, effort := Effort(VISITS), pauses)
         self.visits += VISITS - effort.left
         return sweep
+
+    def _new_sprints(self, start: int) -> tuple[Array, Array]:
+        touched = self._flood((start,), UNRESTRICTED)
+        return touched, sprint_times(self._terrain, touched, start)
+
+    def sprint_times(self, start: int, cells: Sequence[int]) -> Array:
+        """No Minecraft player touches each cell sooner."""
+        (touched, frames), numbers = self._sprints(start), np.array(cells, np.intp)
+        x, _, z = coordinates(numbers, self._terrain.size).T
+        return np.where(touched[numbers], frames[x, z], NEVER)
 
     def bound(self, start: int) -> FullSweep:
         """The roughest of the sweeps by which it rules on a cell. It has the `PAUSES`."""
