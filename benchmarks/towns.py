@@ -2,7 +2,7 @@
 
 python -m benchmarks.towns seeds [--site coast] [--seed 1] [-D kind=fort] [--keep FOLDER]
 python -m benchmarks.towns inhabited [--site coast] [--seed 1] [-D kind=fort] [--keep FOLDER]
-python -m benchmarks.towns large | sea
+python -m benchmarks.towns city [--seed 1] | large | sea
 
 The real worlds are in $LEVELC_TEST_DATA/worlds. Those from before 1.18, and generated terrain,
 can't be written as `world`, so their blocks are first copied into a 1.20.1 save.
@@ -55,10 +55,8 @@ SITES: dict[str, tuple[str, Columns, int]] = {
     "island": ("island_1.14.4", (64, -208, 431, -1), 3),
     "generated": ("", (0, 0, 255, 255), 25),
 }
-KINDS = {"lighthouse": "harbour", "guildhall": "crossing", "keep": "fort", "lookout": "hamlet"}
-KINDS |= {"shrine": "oasis", "windmill": "farming"}
 REPLAYS, FAULTS_SHOWN = 6, 8
-COLUMNS = ("Site", "Seed", "Kind", "Buildings", "Uses", "Doors connected", "Replayed")
+COLUMNS = ("Site", "Seed", "Landmark", "Buildings", "Uses", "Doors connected", "Replayed")
 COLUMNS += ("Villagers", "Beds", "Job blocks", "Signs", "Faults", "Time", "CPU", "Memory")
 keep_option = click.option(
     "--keep",
@@ -87,10 +85,10 @@ def real_world(name: str) -> Path:
     return path
 
 
-def generated(seed: int, folder: Path) -> Excerpt:
+def generated(seed: int, folder: Path, side: int = 256) -> Excerpt:
     """Countryside's valley, with the biomes that a build would take it to have."""
     (grammar := folder / "terrain.lg").write_text(
-        "use minecraft\nuse countryside\nlevel Land size (256, 44, 256)\nLand -> Countryside\n"
+        f"use countryside\nlevel Land size ({side}, 44, {side})\nLand -> Countryside\n"
     )
     level = levelc.build(grammar, seed, {"version": VERSION})
     palette = tuple(str(in_version(parse(tile.name), VERSION)) for tile in level.setting.tiles)
@@ -147,7 +145,7 @@ def judged(
     limits: tuple[int, int, int],
     given: tuple[str, ...] = (),
 ) -> str:
-    """Prints a town's row, and gives its kind. The limits are buildings, seconds and megabytes."""
+    """Prints a town's row, and gives its landmark. The limits are buildings, seconds and MB."""
     name, copy = f"{site}, seed {seed}", folder / "_".join([site, str(seed), *given])
     record = Path(f"{copy}_run.json")
     if not copy.exists():
@@ -162,7 +160,9 @@ def judged(
     tried, stumbles = replayed(walks, REPLAYS)
     faults |= {"replay": stumbles, "files": file_faults(source, run["digests"], copy, area)}
     uses = [building.attributes["use"] for building in town.named("building")]
-    kind, doors = next((KINDS[use] for use in uses if use in KINDS), ""), len(new_doors(town))
+    marked = {cell for landmark in town.named("landmark") for cell in landmark.cells}
+    named = (b.attributes["name"] for b in town.named("building") if marked & b.cells)
+    kind, doors = next(named, "").rpartition(" ")[2], len(new_doors(town))
     row(
         site,
         seed,
@@ -181,7 +181,7 @@ def judged(
         for fault in found[:: len(found) // FAULTS_SHOWN + 1]:
             print(f"{name}: {judge}: {fault}", file=sys.stderr)
         target(not found, f"{name}: {judge}")
-    target(kind != "fort" or bool(town.named("bailey")), f"{name}: a wall")
+    target("kind=fort" not in given or bool(town.named("bailey")), f"{name}: a wall")
     target(doors > 0 and tried > 0, f"{name}: doors to walk to")
     target(len(uses) >= limits[0], f"{name}: {limits[0]} buildings")
     target(run["seconds"] <= limits[1], f"{name}: {limits[1]} s")
@@ -206,7 +206,7 @@ def seeds(
             source = source_of(site, seed, folder)
             kinds.add(judged(site, source, area, seed, folder, (fewest, 25, 1024), given))
     if not given:
-        target(len(kinds - {""}) >= min(3, len(sites)), "different kinds on different worlds")
+        target(len(kinds - {""}) >= min(3, len(sites)), "different landmarks on different worlds")
 
 
 def herd_on(builder: huts.Builder, seed: int) -> list[Any]:
@@ -294,6 +294,28 @@ def large(keep: Path | None) -> None:
             shutil.copyfile(world / "level.dat", save / "level.dat")
         heading(*COLUMNS)
         judged("1000x1000", save, (0, 0, 999, 999), 1, folder, (25, 300, 2048))
+
+
+@main.command()
+@click.option("--seed", "numbers", multiple=True, default=(1, 2, 3))
+@click.option("-D", "given", multiple=True, metavar="NAME=VALUE")
+@keep_option
+def city(numbers: tuple[int, ...], given: tuple[str, ...], keep: Path | None) -> None:
+    """A city on generated land of 512 by 512."""
+    heading(*COLUMNS)
+    with workplace(keep) as folder:
+        for seed in numbers:
+            if not (save := folder / f"plain_{seed}").exists():
+                saves.write_save(save, generated(seed, folder, 512), VERSION)
+            judged(
+                "city",
+                save,
+                (0, 0, 511, 511),
+                seed,
+                folder,
+                (200, 120, 2048),
+                ("scale=city", *given),
+            )
 
 
 @main.command()

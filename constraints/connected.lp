@@ -1,5 +1,6 @@
 % Asks that a player can walk from `from` to each of `places` and `items`, and back. Use it where
 % a level is too large for `reachable`. With `jumps = false`, the walk may use no jump or ladder.
+% With `villager = true`, it is a villager's, who uses no ladder or gate.
 %
 % If `from` has many cells, walks start at the first of them that is a place to stand.
 %
@@ -7,7 +8,8 @@
 %!     places: cells,
 %!     from: cells = spawn,
 %!     items: cells = nowhere,
-%!     jumps: flag = true)
+%!     jumps: flag = true,
+%!     villager: flag = false)
 %! uses walks(places, from, items)
 %! judges from
 %! says unreachable "a place that can't be walked to"

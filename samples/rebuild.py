@@ -9,6 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 import levelc
@@ -54,6 +55,20 @@ def draw_gallery(grammar: str, name: str) -> None:
     sheet.quantize(dither=Image.Dither.NONE).save(HERE / f"{name}.png", optimize=True)
 
 
+def draw_cultures() -> None:
+    """The middle of a town of each culture, and of a hamlet, all on the same land."""
+    towns = [{"culture": name} for name in ("english", "japanese", "moorish", "norse", "tuscan")]
+    sheet = Image.new("RGB", (1800, 1500), "white")
+    for index, params in enumerate([*towns, {"scale": "hamlet"}]):
+        level = levelc.build("settlement", 1, params)
+        square = next(region for region in level.regions if region.name == "square")
+        x, _, z = map(int, np.unravel_index(square.cells[0], level.size))
+        picture = levelc.render(level, crop=(x - 50, z - 50, x + 66, z + 66)).convert("RGB")
+        picture.thumbnail((896, 496), Image.Resampling.LANCZOS)
+        sheet.paste(picture, (index % 2 * 900, index // 2 * 500))
+    sheet.quantize(dither=Image.Dither.NONE).save(HERE / "cultures.png", optimize=True)
+
+
 def draw_ruins() -> None:
     """Three of the maps in ruins/, and three levels of the grammar that the guide learns."""
     guide = (HERE.parent / "docs" / "guides" / "learning.md").read_text("utf-8")
@@ -74,6 +89,7 @@ def draw_ruins() -> None:
 
 if __name__ == "__main__":
     draw_ruins()
+    draw_cultures()
     for name in GALLERIES:
         draw_gallery(name, name)
     for name in ("mines", "dungeon", "vania"):

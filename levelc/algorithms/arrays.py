@@ -19,7 +19,7 @@ FAR = 256  # Distances stop here, which keeps the work in proportion to the area
 HEADINGS = ((1, 0), (0, 1), (-1, 0), (0, -1))  # East, south, west and north: each turns right.
 AROUND = (*HEADINGS, (1, 1), (-1, 1), (-1, -1), (1, -1))
 # From this many columns, scipy saves more time than it takes to import.
-_SCIPY_FROM = 1 << 20
+_SCIPY_FROM = 1 << 17
 
 
 def neighbour(values: Array, offset: Vec, wrap: Wrap, outside: int = 0) -> Array:
@@ -113,9 +113,25 @@ def _squared_distances(present: Array) -> Array:
     return squares
 
 
+def within_disc(present: Array, square: int) -> Array:
+    """The columns whose squared distance from a present one is at most `square`."""
+    found, row, half = np.zeros(present.shape, bool), present.copy(), 0
+    for dx in range(min(math.isqrt(square), len(present) - 1), -1, -1):
+        while (half + 1) ** 2 + dx**2 <= square and half + 1 < present.shape[1]:
+            half += 1
+            row[:, half:] |= present[:, :-half]
+            row[:, :-half] |= present[:, half:]
+        found[dx:] |= row[: len(row) - dx]
+        found[: len(row) - dx] |= row[dx:]
+    return found
+
+
 def box_sums(values: Array, width: int, depth: int) -> Array:
     """The sum over each box that fits, indexed by its lowest corner."""
-    totals = np.pad(values.astype(np.int64).cumsum(axis=0).cumsum(axis=1), ((1, 0), (1, 0)))
+    totals = np.zeros(np.add(values.shape, 1), np.int64)
+    np.cumsum(values, axis=1, dtype=np.int64, out=totals[1:, 1:])
+    for row in range(1, len(totals)):  # Much quicker than `cumsum` down the rows.
+        totals[row] += totals[row - 1]
     rows = totals[width:] - totals[:-width]
     sums: Array = rows[:, depth:] - rows[:, :-depth]
     return sums

@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
+import numpy as np
+
 from levelc.base.dice import Dice
 from levelc.base.errors import Span
 from levelc.expand.scope import Scope
 from levelc.language.values import Value
+
+_LARGE_MASK = 20_000
 
 
 class Node:
@@ -16,12 +20,25 @@ class Node:
     def __init__(
         self, rule: str, span: Span, scope: Scope, parent: Node | None, dice: Dice
     ) -> None:
-        self.rule, self.span, self.scope, self.parent, self.dice = rule, span, scope, parent, dice
+        self.rule, self.span, self.parent, self.dice = rule, span, parent, dice
+        # A road's mask is a few cells in a huge box, and nodes last as long as the build.
+        mask = scope.mask
+        is_sparse = mask is not None and mask.size > _LARGE_MASK and all(mask.strides)
+        self._cells = np.flatnonzero(scope.included).astype(np.int32) if is_sparse else None
+        self._scope = scope._replace(mask=None) if is_sparse else scope
         self.depth: int = parent.depth + 1 if parent else 0
         self.arguments: Mapping[str, Value] = {}
         self.children: list[Node] = []
         self.decisions: list[tuple[str, Value]] = []  # Of a `let` or a drawing.
         self._ordinals: dict[str, int] = {}
+
+    @property
+    def scope(self) -> Scope:
+        if self._cells is None:
+            return self._scope
+        mask = np.zeros(self._scope.size, bool)
+        mask.flat[self._cells] = True
+        return self._scope.masked(mask)
 
     def child(self, rule: str, span: Span, scope: Scope) -> Node:
         self.children.append(Node(rule, span, scope, self, self.stream(rule, scope)))

@@ -169,6 +169,7 @@ class Expander:
         self.at_fault: Array | None = None
         self.can_mend, self.is_settling = False, False
         self._steps = 0
+        self._most_steps = max(limits.STEPS, 2 * canvas.land.wet.size if canvas.land else 0)
 
     def start(self, attempt: Dice) -> None:
         rule = self.program.first_rule
@@ -190,9 +191,9 @@ class Expander:
 
     def spend(self, steps: int = 1) -> None:
         self._steps += steps
-        if self._steps > limits.STEPS:
+        if self._steps > self._most_steps:
             hint = "look for rules that call each other, or a rewrite that undoes itself"
-            raise InputError(f"expansion took more than {limits.STEPS:,} steps", hints=[hint])
+            raise InputError(f"expansion took more than {self._most_steps:,} steps", hints=[hint])
 
     def note_fit(self, drawing: Drawing, fits: bool, scope: Scope | None = None) -> None:
         why = ""

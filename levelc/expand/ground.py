@@ -21,7 +21,7 @@ from levelc.language import values as v
 from levelc.language.blocks import member
 from levelc.language.builtins.functions import VERSION
 from levelc.language.values import Value
-from levelc.query.top_view import needed
+from levelc.query.top_view import WHOLE, Window, needed
 
 _HEADROOM = 4
 _VERGE = 2
@@ -50,19 +50,24 @@ class LandView:
     def land(self) -> Land:
         return needed(self.canvas.land)
 
-    def columns(self, name: str, default: Array) -> Array:
-        return self.call.get(name, lambda value: self.plan.columns(v.selection(value)), default)
+    def columns(self, name: str, default: Array, window: Window = WHOLE) -> Array:
+        """An argument's columns, within a window on the plan."""
+        points, usual = self.plan.within(window), default[window]
+        found = self.call.get(name, lambda value: points.holds(v.selection(value)), usual)
+        return np.broadcast_to(found, usual.shape)
 
-    def values(self, name: str, default: int = 0) -> Array:
-        plain = np.full(self.plan.shape, default * ONE)
-        return self.call.get(name, lambda value: self.plan.values(v.field_tree(value)), plain)
+    def values(self, name: str, default: int = 0, window: Window = WHOLE) -> Array:
+        """In thousandths."""
+        points, plain = self.plan.within(window), np.array(default * ONE)
+        found = self.call.get(name, lambda value: points.value(v.field_tree(value)) // ONE, plain)
+        return np.broadcast_to(found, self.own[window].shape)
 
-    def away_from(self, name: str) -> Array | None:
+    def away_from(self, name: str, window: Window = WHOLE) -> Array | None:
         """For each column, the heading that leads most directly from an argument's columns."""
         if name not in self.call.given:
             return None
         far = distances(self.columns(name, self.own))
-        return np.asarray(np.argmax([moved(far, *h, None) for h in HEADINGS], axis=0))
+        return np.asarray(np.argmax([moved(far, *h, None)[window] for h in HEADINGS], axis=0))
 
     def over(self, columns: Array) -> Scope:
         """Whole columns, of which there must be one."""

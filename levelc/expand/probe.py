@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from operator import is_
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -27,7 +28,12 @@ _BRIGHTEST = 15
 class Probe:
     def __init__(self, canvas: Canvas) -> None:
         self.canvas = canvas
-        self.plan = TopView(
+
+    @property
+    def plan(self) -> TopView:
+        """It isn't kept, as that cycle would hold the land's arrays until the next collection."""
+        canvas = self.canvas
+        return TopView(
             canvas.geometry, canvas.land, canvas.elevation, self._footprint, canvas.origin
         )
 
@@ -36,14 +42,20 @@ class Probe:
         return _DraftPoints(self.canvas, self.plan, at).holds(selection)
 
     def _footprint(self, selection: Selection) -> Array:
-        size, shape = self.canvas.size, self.plan.shape
+        size, shape = self.canvas.size, self.canvas.geometry.plan_size
         if selection.op not in LISTED:
             whole = np.broadcast_to(self.holds(selection, np.ix_(*map(np.arange, size))), size)
-            return np.asarray(whole.any(axis=self.plan.geometry.column_axis))
-        found = np.zeros(shape, dtype=bool)
-        for cells in _listed(self.canvas, selection):
+            return np.asarray(whole.any(axis=self.canvas.geometry.column_axis))
+        lists = _listed(self.canvas, selection)
+        # Regions are mostly added to, so only those since the last look are marked.
+        seen, found = self.canvas.footprints.get(selection, ([], None))
+        if found is None or len(seen) > len(lists) or not all(map(is_, seen, lists)):
+            seen, found = [], np.zeros(shape, dtype=bool)
+        if len(seen) < len(lists):
+            cells, found = np.concatenate(lists[len(seen) :]), found.copy()
             # The plan's second axis is the last with any extent.
             found[cells // (size[1] * size[2]), cells % shape[1]] = True
+        self.canvas.footprints[selection] = lists, found
         return found
 
 

@@ -42,7 +42,7 @@ class Scope(NamedTuple):
         at = list(self.origin)
         for (axis, sign), offset in zip(self.axes, local, strict=True):
             at[axis] += sign * offset
-        return vec(at)
+        return int(at[0]), int(at[1]), int(at[2])
 
     def bounds(self) -> tuple[Vec, Vec]:
         far = self.world(vec(length - 1 for length in self.size))
@@ -58,9 +58,13 @@ class Scope(NamedTuple):
 
     def part(self, corner: Vec, size: Vec) -> Scope:
         """The part of this scope that lies in a box."""
-        low = vec(max(0, c) for c in corner)
-        high = vec(min(n, c + s) for n, c, s in zip(self.size, corner, size, strict=True))
-        size = vec(max(0, h - lo) for lo, h in zip(low, high, strict=True))
+        (x, y, z), (width, height, depth), own = map(int, corner), map(int, size), self.size
+        low = max(0, x), max(0, y), max(0, z)
+        size = (
+            max(0, min(own[0], x + width) - low[0]),
+            max(0, min(own[1], y + height) - low[1]),
+            max(0, min(own[2], z + depth) - low[2]),
+        )
         mask = None if self.mask is None else self.mask[_slices(low, size)]
         return self._replace(origin=self.world(low), size=size, mask=mask)
 
@@ -141,7 +145,8 @@ class Scope(NamedTuple):
             along = self.origin[axis] + sign * np.arange(length)
             along = along.reshape([-1 if a == index else 1 for a in range(3)])
             found[axis] = along % level[axis]
-            if not wrap[axis] and not 0 <= along.min() <= along.max() < level[axis]:
+            ends = self.origin[axis], self.origin[axis] + sign * (length - 1)
+            if not wrap[axis] and not 0 <= min(ends) <= max(ends) < level[axis]:
                 inside = inside & (found[axis] == along)
         return tuple(found), inside
 

@@ -20,7 +20,7 @@ def _by_biome(land: Land, figure: str) -> Array:
 
 
 def _whole(layer: Callable[[Land], Array]) -> Callable[[Land], Array]:
-    return lambda land: layer(land).astype(np.int64) * ONE
+    return lambda land: layer(land).astype(np.int32, copy=False) * ONE
 
 
 def _biome(land: Land) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from levelc.base import files
 from levelc.base.errors import Diagnostic, InputError, Span, suggest
 from levelc.language.builtins.functions import FUNCTIONS, calls_function
+from levelc.language.builtins.rows import ITEM
 from levelc.language.evaluate import BUILT_IN_NAMES
 from levelc.language.loader import Grammar
 from levelc.language.phrases import Signatures
@@ -118,6 +119,8 @@ class CheckedGrammar:
 
     def check(self, root: Expr, local: Collection[str], owner: str = "") -> None:
         for expr in root.walk():
+            if expr.kind == "call" and expr.value in FUNCTIONS and FUNCTIONS[expr.value].is_lazy:
+                local = {*local, ITEM}
             if expr.kind == "name":
                 self._check_name(expr.value, expr.span, local, owner)
             elif expr.kind == "call" and self._changes_value(expr, local):

@@ -15,11 +15,22 @@ from levelc.base.errors import InputError, suggest_or_list
 from levelc.language import values as v
 from levelc.language.builtins import Context
 from levelc.language.builtins.functions import FUNCTIONS, VERSION, calls_function
+from levelc.language.builtins.rows import record_of
 from levelc.language.builtins.top_view import land_member
 from levelc.language.entity_properties import entity_property
 from levelc.language.signature import bind
 from levelc.language.tree import Expr, located
-from levelc.language.values import Flexible, Named, Percent, Point, Range, Record, Value, field_tree
+from levelc.language.values import (
+    Flexible,
+    Named,
+    Percent,
+    Point,
+    Range,
+    Record,
+    Row,
+    Value,
+    field_tree,
+)
 from levelc.model.selection import (
     COMPARISONS,
     ENTITIES,
@@ -50,6 +61,7 @@ _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "/": Fraction,
     "mod": operator.mod,
 }
+_OF_WHOLE_NUMBERS = {**{op: _ARITHMETIC[op] for op in "+-*"}, **COMPARISONS}
 
 
 class Env:
@@ -76,7 +88,8 @@ class Env:
         if expr.kind == "literal":
             return expr.value
         try:
-            return _bounded(self._compute(expr))
+            value = self._compute(expr)
+            return value if expr.kind == "name" or type(value) is int else _bounded(value)
         except InputError as error:
             error.locate(expr.span)
             raise
@@ -102,7 +115,7 @@ class Env:
                 else:
                     changes[label] = entity_property(label, self.evaluate(part))
         if isinstance(value, Record):
-            return _checked(Record({**value.fields, **changes}))
+            return _checked(value.changed(changes))
         return value.with_properties(changes)
 
     def _compute(self, expr: Expr) -> Value:
@@ -115,14 +128,15 @@ class Env:
             case "call" if not calls_function(expr):
                 return self.with_arguments(self._compute(expr._replace(kind="name")), expr)
             case "record":
-                return _checked(
-                    Record(dict(zip(map(str, expr.labels), map(self.evaluate, parts), strict=True)))
-                )
+                fields = zip(map(str, expr.labels), map(self.evaluate, parts), strict=True)
+                return _checked(Record(dict(fields), expr))
             case "call":
                 function = FUNCTIONS[expr.value]
                 if not function.parameters:
                     return function.apply(self, *map(self.evaluate, parts))
                 given = bind(expr.value, function.parameters, expr, expr.span)
+                if function.is_lazy:
+                    return function.apply(self, **given)
                 arguments = {key: self.evaluate(e) for key, e in given.items()}
                 self.span = expr.span
                 return function.apply(self, **arguments)
@@ -138,6 +152,8 @@ class Env:
                 return self.evaluate(parts[1 if test else 2])
             case "member":
                 owner = self.evaluate(parts[0])
+                if isinstance(owner, Row):
+                    owner = record_of(self, owner)
                 if isinstance(owner, Record):
                     return owner.field(expr.value)
                 if v.is_land(owner):
@@ -214,7 +230,17 @@ def _blend(shares: list[tuple[int, Selection]]) -> Selection:
     return Selection(Op.BLEND, tuple(part for share in shares for part in share))
 
 
+def _are_comparable(left: Value, right: Value) -> bool:
+    """`false` stands in for a record or a rule that there isn't."""
+    kinds = {type(left), type(right)}
+    is_optional = bool in kinds and bool(kinds & {Row, Record, Named})
+    return len(kinds) == 1 or is_optional or (v.is_number(left) and v.is_number(right))
+
+
 def _binary(op: str, left: Value, right: Value) -> Value:
+    if type(left) is int and type(right) is int and op in _OF_WHOLE_NUMBERS:
+        found = _OF_WHOLE_NUMBERS[op](left, right)
+        return found if type(found) is bool else v.fixed(found)
     varies = [isinstance(side, Selection) and not v.is_paint(side) for side in (left, right)]
     is_text = isinstance(left, str) or isinstance(right, str)
     counted = op in _ARITHMETIC and any(varies) and not is_text
@@ -222,11 +248,13 @@ def _binary(op: str, left: Value, right: Value) -> Value:
         tree = Selection(Op(op), (field_tree(left), field_tree(right)))
         return tree if op in COMPARISONS else Field(tree)
     if op in ("==", "!="):
-        if type(left) is not type(right) and not (v.is_number(left) and v.is_number(right)):
+        if not _are_comparable(left, right):
             raise InputError(f"can't compare {v.describe(left)} with {v.describe(right)}")
         return COMPARISONS[op](left, right)
     if op == "+" and is_text:
         return v.show(left) + v.show(right)
+    if op == "+" and v.is_list(left):
+        return left + v.items(right)
     if op == "*" and v.is_number(left) and v.is_paint(right):
         return _blend([(own * v.weight(left) // ONE, tile) for own, tile in v.shares(right)])
     if op == "+" and v.is_paint(left) and v.is_paint(right):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import math
 import re
 from collections.abc import Mapping, Sequence
@@ -58,6 +59,11 @@ class Record:
     """Values with names, as in `(width = 7, roof = "hip")`."""
 
     fields: Mapping[str, Value]
+    # Where it was written out. Copies keep that, so `select` can find them.
+    kind: object = dataclasses.field(default=None, compare=False, repr=False)
+
+    def changed(self, changes: Mapping[str, Value]) -> Record:
+        return Record({**self.fields, **changes}, self.kind)
 
     @cached_property
     def parts(self) -> int:
@@ -68,6 +74,13 @@ class Record:
             hints = suggest_or_list(name, self.fields)
             raise InputError(f"this record has no `{name}`", hints=hints)
         return self.fields[name]
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """A record that `new` remembered. Its values are always read as they now stand."""
+
+    number: int
 
 
 class Path(NamedTuple):
@@ -82,10 +95,14 @@ def count_parts(value: tuple[Value, ...]) -> int:
     pending, parts = [value], 0
     while pending:
         inner = pending.pop()
-        parts += 1 + sum(part.parts for part in inner if type(part) is Record)
+        parts += 1
+        for part in inner:
+            if isinstance(part, tuple):
+                pending.append(part)
+            elif type(part) is Record:
+                parts += part.parts
         if parts > limits.VALUE_PARTS:
             raise InputError(f"this value has more than {limits.VALUE_PARTS:,} parts")
-        pending += (part for part in inner if isinstance(part, tuple))
     return parts
 
 
@@ -141,7 +158,7 @@ def show(value: Value) -> str:
         return value.name
     if isinstance(value, Record):
         return f"({', '.join(f'{key} = {show(part)}' for key, part in value.fields.items())})"
-    if isinstance(value, Selection | Field | Path) or is_land(value):
+    if isinstance(value, Selection | Field | Path | Row) or is_land(value):
         return describe(value)
     if isinstance(value, tuple):
         return f"({', '.join(map(show, value))})"
@@ -157,6 +174,8 @@ def describe(value: Value) -> str:
         return "the land" if is_land(value) else "a path"
     if isinstance(value, Named):
         return f"the {value.kind} `{value.name}`"
+    if isinstance(value, Row):
+        return "a remembered record"
     if isinstance(value, Record):
         return f"a record of {', '.join(value.fields)}"
     if isinstance(value, str):
@@ -272,6 +291,13 @@ def shares(blend: Selection) -> list[tuple[int, Selection]]:
 def items(value: Value) -> tuple[Value, ...]:
     """A list's items. Anything else counts as a list of one."""
     return tuple(value) if is_list(value) else (value,)
+
+
+def choices(arguments: tuple[Value, ...]) -> tuple[Value, ...]:
+    """Several arguments, or the items of one."""
+    if not (found := items(arguments[0]) if len(arguments) == 1 else arguments):
+        raise InputError("this list is empty", hints=["test first, with `number(list) > 0`"])
+    return found
 
 
 def of_side(value: Value, side: int) -> Value:

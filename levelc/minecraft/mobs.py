@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from nbtlib import Byte, Compound, Double, Float, Int, IntArray, List, String
 
 from levelc.algorithms.grid import Vec, vec
-from levelc.base.errors import InputError
+from levelc.base.errors import InputError, suggest_or_list
 from levelc.minecraft import nbt
 from levelc.minecraft.catalogue import DEFAULT_VERSION, block_ids
 from levelc.minecraft.data_conversion import converted, is_convertible
@@ -27,6 +27,27 @@ _WORN = {
     "offhand": ("shield", "totem_of_undying"),
 }
 _BOAT = re.compile(r"(?:(?!chest_)([a-z_]+?)_)?(chest_)?(?:boat|raft)")
+_CHILDHOOD = 24_000  # Ticks.
+_DRESSES = ("desert", "jungle", "plains", "savanna", "snow", "swamp", "taiga")
+_PROFESSIONS: tuple[str, ...] = (
+    "none",
+    "nitwit",
+    "armorer",
+    "butcher",
+    "cartographer",
+    "cleric",
+    "farmer",
+    "fisherman",
+)
+_PROFESSIONS += (
+    "fletcher",
+    "leatherworker",
+    "librarian",
+    "mason",
+    "shepherd",
+    "toolsmith",
+    "weaponsmith",
+)
 _MIDDLE = (0.5, 0.0, 0.5)
 # These say where an entity was, or which one, and would be wrong in a copy.
 _PLACE_BOUND = ("Pos", "UUID", "UUIDMost", "UUIDLeast", "id", "Id")
@@ -51,6 +72,18 @@ def _slots(name: str, equipment: Any) -> dict[str, str]:
     return slots
 
 
+def _villager(name: str, properties: Mapping[str, Any]) -> dict[str, Tag]:
+    job, dress = properties.get("profession", "none"), properties.get("dress", "plains")
+    for key, value, known in (("profession", job, _PROFESSIONS), ("dress", dress, _DRESSES)):
+        if value not in known:
+            raise InputError(
+                f"`{name}` can't have the {key} `{value}`", hints=suggest_or_list(value, known)
+            )
+    who = Compound(level=Int(1), profession=String(namespaced(job)), type=String(namespaced(dress)))
+    # With no experience, it would give up its profession before it found a job block.
+    return {"VillagerData": who, "Xp": Int(job not in ("none", "nitwit"))}
+
+
 def _data(name: str, properties: Mapping[str, Any], version: str) -> Tag:
     if is_convertible(properties.get("nbt_for"), version):
         return converted(properties["nbt"], properties["nbt_for"], version)
@@ -58,6 +91,10 @@ def _data(name: str, properties: Mapping[str, Any], version: str) -> Tag:
     data = Compound(PersistenceRequired=Byte(1), Rotation=List[Float]([0, 0]))
     if "name" in properties:
         data["CustomName"] = text_tag(properties["name"], version)
+    if properties.get("baby"):
+        data["Age"] = Int(-_CHILDHOOD)
+    if "profession" in properties or "dress" in properties:
+        data.update(_villager(name, properties))
     slots = _slots(name, properties.get("equipment", []))
     items = {slot: item_tag({"id": item}, version) for slot, item in slots.items()}
     if items and since("1.21.5", version):

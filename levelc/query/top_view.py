@@ -8,11 +8,11 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from levelc.algorithms.arrays import FAR, distances, labels, local_highest, local_mean
+from levelc.algorithms.arrays import FAR, distances, labels, local_highest, local_mean, within_disc
 from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Array, Vec
 from levelc.algorithms.slopes import steepness
@@ -27,6 +27,9 @@ if TYPE_CHECKING:
     from levelc.land.land import Land
 
 OF_COLUMNS = {Op.LAND, Op.BIOME, Op.ZONE, Op.JOINED}  # Selections that take whole columns.
+_SMALL_RADIUS = 16 * ONE
+Window: TypeAlias = tuple[slice, slice]
+WHOLE: Window = (slice(None), slice(None))
 
 
 @lru_cache(maxsize=16)
@@ -71,20 +74,25 @@ class TopView:
         self.land, self.elevation, self._footprint = land, elevation, footprint
         self.origin = land.origin if land else origin
         self.corner = geometry.on_plan(self.origin)
-        self._every: tuple[Array, ...] = ()
+        self._windows: dict[int, tuple[Array, Array, Window]] = {}  # By the id of their u.
 
     def _columns_at(self, u: Array, v: Array) -> _Columns:
         return _Columns(self, (u, v, np.array(0)) if self.geometry.is_flat else (u, None, v))
 
     def _every_column(self) -> _Columns:
-        self._every = self._every or np.ix_(*map(np.arange, self.shape))
-        return self._columns_at(*self._every)
+        return self.within(WHOLE)
+
+    def within(self, window: Window) -> _Columns:
+        """The columns of a rectangle, which are quicker to look up than any others."""
+        u, v = np.ix_(*(np.arange(*s.indices(n)) for s, n in zip(window, self.shape, strict=True)))
+        self._windows[id(u)] = u, v, window
+        return self._columns_at(u, v)
 
     def lookup(self, grid: Array, at: Positions) -> Array:
         """What an array over the plan has at some positions."""
         (u, v), grid = self.geometry.on_plan(at), np.broadcast_to(grid, self.shape)
-        is_every = self._every and u is self._every[0] and v is self._every[1]
-        return grid if is_every else np.asarray(grid[u, v])
+        known = self._windows.get(id(u))
+        return np.asarray(grid[known[2]] if known and known[1] is v else grid[u, v])
 
     def at(self, tree: Selection, u: Array, v: Array) -> Array:
         """A field in millionths, at some columns."""
@@ -101,14 +109,18 @@ class TopView:
     def columns(self, selection: Selection) -> Array:
         return np.broadcast_to(self._every_column().holds(selection), self.shape)
 
+    def read_thousandths(self, tree: Selection) -> Array:
+        """A layer of the land, or a distance."""
+        if tree.op == Op.LAND:
+            return self._layer(tree.args[0])
+        return distances(self.columns(tree.args[0]), self.geometry.plan_wrap)
+
     def read_field(self, tree: Selection) -> Array:
         """A field that is worked out for the whole plan at once."""
         (op, args), wrap = tree, self.geometry.plan_wrap
         match op:
-            case Op.LAND:
-                return self._layer(args[0]) * np.int64(ONE)
-            case Op.DISTANCE:
-                return distances(self.columns(args[0]), wrap) * np.int64(ONE)
+            case Op.LAND | Op.DISTANCE:
+                return self.read_thousandths(tree) * np.int64(ONE)
             case Op.BAKED:
                 return np.asarray(args[0].values)
             case Op.ELEVATION if self._footprint is None:
@@ -130,6 +142,8 @@ class TopView:
         match op:
             case Op.LAND:
                 return self._layer(args[0])
+            case Op.NEAR if args[1] <= _SMALL_RADIUS and not any(wrap):
+                return within_disc(self.columns(args[0]), args[1] ** 2 // ONE**2)
             case Op.NEAR if args[1] < FAR * ONE:
                 # Distances are remembered, and cost no more for a large radius. They round down.
                 farthest = math.isqrt(args[1] ** 2 // ONE**2 * ONE**2)
@@ -175,6 +189,8 @@ class PlanPoints(Points):
             has_height = self.at[1] is not None or args[0].varies_with_height
             h = self.along(1) + self.origin[1] if has_height else None
             return WorldPoints.anywhere(args[0].geometry, u, h, v, self.moved).value(tree)
+        if op in (Op.LAND, Op.DISTANCE) and not self.moved:
+            return self.plan.lookup(self.plan.read_thousandths(tree), self.at) * np.int64(ONE)
         grid = self.plan.read_field(tree)
         if not self.moved:
             return self.plan.lookup(grid, self.at)

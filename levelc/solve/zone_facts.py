@@ -16,7 +16,8 @@ from levelc.solve.request import Request
 def walks(request: Request, places: Selection, sources: Selection, items: Selection) -> None:
     world = request.world
     graph, starts = world.ways.graph, world.members(sources).cells
-    stands, edges = usable(graph, request.arguments.get("jumps") is not False)
+    given = request.arguments
+    stands, edges = usable(graph, given.get("jumps") is not False, given.get("villager") is True)
     stands = np.append(stands, False)  # For -1, which is no place.
     if not len(starts):
         return

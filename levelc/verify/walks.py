@@ -14,7 +14,7 @@ from levelc.verify.level_facts import Arguments, Finding, LevelFacts, flood
 
 def connected(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     world, graph = facts.world, facts.world.ways.graph
-    stands, edges = usable(graph, given["jumps"])
+    stands, edges = usable(graph, given["jumps"], given.get("villager", False))
 
     def standing(cells: Iterable[int]) -> Iterator[int]:
         return (p for cell in cells if (p := int(graph.place_at[cell])) >= 0 and stands[p])

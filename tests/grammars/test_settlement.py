@@ -7,6 +7,7 @@ import numpy as np
 from conftest import run, write
 from judges.town_judges import digests, faults_of, file_faults, opened
 from judges.town_life import signs
+from judges.town_people import commutes, people
 from judges.town_walks import Walks, new_doors, walls
 from support.blocks import needs_node
 from support.saves import meadow, write_save
@@ -48,6 +49,7 @@ def listed(numbers):
 @needs_node
 def test_a_small_town_is_sound_when_its_save_is_read_back(tmp_path):
     options = ["-D", f"pins=chapel {listed(PIN)}", "-D", f"keep_out={listed(KEEP_OUT)}"]
+    options += ["-Dculture=english"]
     result, was = built(tmp_path, riverside(), f"--area={listed(AREA)}", *options)
     assert result.returncode == 0, result.stderr
     source, copy = tmp_path / "source", tmp_path / "copy"
@@ -59,6 +61,15 @@ def test_a_small_town_is_sound_when_its_save_is_read_back(tmp_path):
     assert any(text.startswith("Chapel") for at, text in signs(town).items() if at in pinned.cells)
     faults = list(chain(*faults_of(Walks(town), AREA, [KEEP_OUT, HUT]).values()))
     assert faults == []
+
+    # The judges of people do find what is amiss.
+    stray = next(mob for mob in town.new_mobs if "VillagerData" in mob)
+    stray["CustomName"] = "Nobody Known"
+    assert any("isn't on the sign" in fault for fault in people(town))
+    town.after[town.having(lambda state: state.name.endswith("_door"))[town.after]] = town.after[
+        0, 0, 0
+    ]
+    assert any("no way there" in fault for fault in commutes(town))
 
 
 @needs_node
@@ -96,12 +107,15 @@ Cairn -> nothing
 Hut -> box bottom back middle (7, 5, 7) { style.wall  inset 1 Room("hut")  FrontDoor }
 """
     grammar = write("own.lg", SMALL.format(96) + OWN + changes)
-    result = run("build", grammar, "-Dkind=crossing", "--format", "chronicle")
+    result = run("build", grammar, "-Dkind=crossing", "-Dculture=english", "--format", "chronicle")
     assert result.returncode == 0, result.stderr
     book = " ".join(result.stdout.split())
-    assert re.search(r"(Mori|Ono) found the river", book) and "The Hut was set up" in book
-    assert re.search(r"built the Keep, [^.]*\. The raiders looked", book) and "on a bridge," in book
-    assert not re.search("clock|bridge of|memorial|A stone", book)
+    assert (
+        re.search(r"^\w+ by the town clerk \d{4}\. \w+ (Mori|Ono)\b", book)
+        and "The Hut was set up" in book
+    )
+    assert re.search(r"built the Keep, [^.]*\. A stair leads", book) and "on a bridge," in book
+    assert not re.search("clock|bridge of|memorial", book)
 
 
 def test_open_sea_gets_a_clear_message(tmp_path):

@@ -248,7 +248,8 @@ def test_newer_woods_are_used_where_the_game_has_them(timber):
 def test_no_two_town_libraries_declare_one_rule():
     """The later would silently replace the earlier."""
     declared = re.compile(r"^(?:block )?([A-Z]\w*)", re.MULTILINE)
-    paths = [*files.LIBRARIES.glob("town_*.lg"), *files.LIBRARIES.parent.glob("settlement.lg")]
+    paths = [*files.LIBRARIES.glob("town_*.lg"), *files.LIBRARIES.glob("culture_*.lg")]
+    paths += files.LIBRARIES.parent.glob("settlement.lg")
     names = Counter(
         name for path in paths for name in set(declared.findall(path.read_text(encoding="utf-8")))
     )

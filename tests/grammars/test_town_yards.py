@@ -18,7 +18,6 @@ SIZES = {
     "Lamp": ((1, 6, 1),),
     "Signpost": ((1, 4, 1),),
     "TowerOnWall": ((7, 16, 7),),
-    "Gatehouse": ((11, 16, 5),),
     "StreetTree": ((5, 10, 5),),
     "StreetClutter": ((3, 4, 2),),
     "Cairn": ((3, 7, 3),),
@@ -110,7 +109,7 @@ def check(rule, lot):
     assert all(at in overhang for at in lot.strays())
     if rule not in ("Signpost", "StreetTree", "StreetClutter"):
         assert any("glows" in lot.level.setting.tiles[n].traits for n in np.unique(lot.level.grid))
-    if rule in (*LANDMARKS, "Graveyard", "Ruin", "Signpost", "Gatehouse", "Cairn"):
+    if rule in (*LANDMARKS, "Graveyard", "Ruin", "Signpost", "Cairn"):
         assert lot.named("Anchor").any()
     if rule in LANDMARKS:
         assert lot.region("indoors")[:, 1].max() >= 21
@@ -168,11 +167,6 @@ def check_square(lot):
     assert lot.having("solid")[x, 2:, z].any()
 
 
-def check_gatehouse(lot):
-    assert (lot.names[4:7, 1:5] == "air").all()
-    assert lot.having("solid")[[0, 1, 2, 3, 7, 8, 9, 10], :7, 2].all()
-
-
 def check_tower(lot):
     assert lot.having("solid")[1:-1, :7].all() and lot.having("solid")[:, :7, 1:-1].all()
 
@@ -191,7 +185,6 @@ CHECKS = {
     "Pen": check_pen,
     "Ruin": check_ruin,
     "Square": check_square,
-    "Gatehouse": check_gatehouse,
     "TowerOnWall": check_tower,
     "Pier": check_pier,
 }

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from support.saves import stored_chunks
 
-from judges import town_blocks, town_life, town_walks
+from judges import town_blocks, town_life, town_people, town_walks
 from judges.town_blocks import Columns
 from judges.town_reading import Town, read_town
 
@@ -64,6 +64,9 @@ def judges(
         "farmland": town_blocks.farmland(town),
         "life": town_life.life(town),
         "story": town_life.story(town),
+        "people": town_people.people(town),
+        "commutes": town_people.commutes(town),
+        "boats": town_people.boats(town),
     }
 
 

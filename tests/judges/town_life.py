@@ -18,23 +18,24 @@ FEW = 4  # How many blocks a coordinate may be from its thing.
 SPOT = re.compile(r"\((-?\d+), (-?\d+)\)|at (-?\d+), (-?\d+),")
 # How an entry names a building or a parcel. The groups together are the words on its sign.
 LOTS = (
-    r"Fire took (.+?) on ",
-    r"^(?:The bones of )?(.+) (?:was laid in|were moved to) the new graveyard",
+    r"^The walls of (.+?) still stand",
+    r"^.+? opened (.+?), \d+ paces",
     r"^The (.+) was raised",
     r"^(.+) (?:began to turn|opened its door|was lit on|was set up on)",
     r"^The (.+) family gave the town a (library)",
-    r"^The (.+) family grew rich, and built a (manor)",
     r"^All hands built the (.+?), ",
-    r"^(.+?) was built on .* No older house",
-    r"of the square\. (.+?) on .* set its fashion",
 )
-STREET = re.compile(r"(?:^| on )([A-Z]\w+ (?:Road|Street|Lane|Row|Walk|Quay|Hard|Steps))\b")
+# How an entry names a street.
+STREET = re.compile(
+    r"(?: on (?!a bridge|a viaduct)([A-Z][\w' ]+?)(?: \(|[.,]| had the worst)"
+    r"|^([A-Z][\w' ]+?) was (?:trodden out|opened|cut|carried over))"
+)
 
 
-def _plain(text: Any) -> str:
+def plain(text: Any) -> str:
     """Text is JSON in a string until 1.21.5."""
     if isinstance(text, dict):
-        return _plain(text["raw"]) if "raw" in text else text.get("text", "")
+        return plain(text["raw"]) if "raw" in text else text.get("text", "")
     try:
         inner = json.loads(text)
     except ValueError:
@@ -49,19 +50,26 @@ def _new_tags(town: Town, ending: str) -> Iterator[tuple[Cell, dict[str, Any]]]:
 
 def signs(town: Town) -> dict[Cell, str]:
     return {
-        cell: " ".join(" ".join(map(_plain, tag.get("front_text", {}).get("messages", []))).split())
+        cell: " ".join(" ".join(map(plain, tag.get("front_text", {}).get("messages", []))).split())
         for cell, tag in _new_tags(town, "_sign")
     }
 
 
+def books(tag: dict[str, Any]) -> Iterator[str]:
+    """The text of each book in a lectern or a chest."""
+    for item in [*tag.get("Items", ()), *([tag["Book"]] if "Book" in tag else ())]:
+        content = item.get("tag") or item.get("components", {}).get(
+            "minecraft:written_book_content"
+        )
+        if content and "pages" in content:
+            yield " ".join(" ".join(map(plain, content["pages"])).split())
+
+
 def chronicle(town: Town) -> str:
     """The text of the longest book on a lectern."""
-    texts = [""]
-    for cell, tag in _new_tags(town, "lectern"):
-        if town.palette[town.after[cell]].has("has_book") and (book := tag.get("Book")):
-            content = book.get("tag") or book["components"]["minecraft:written_book_content"]
-            texts.append(" ".join(" ".join(map(_plain, content["pages"])).split()))
-    return max(texts, key=len)
+    lecterns = _new_tags(town, "lectern")
+    held = (tag for cell, tag in lecterns if town.palette[town.after[cell]].has("has_book"))
+    return max((text for tag in held for text in books(tag)), key=len, default="")
 
 
 def census(town: Town) -> dict[str, int]:
@@ -82,7 +90,10 @@ def life(town: Town) -> Iterator[str]:
     for mob in town.new_mobs:
         x, y, z = cell = town.local(mob["Pos"])
         below, feet, head = (town.palette[n] for n in town.after[x, y - 1 : y + 2, z])
-        if mob["id"].endswith("boat"):
+        if mob["id"].endswith("minecart"):
+            if not feet.name.endswith("rail"):
+                yield town.fault(cell, "a minecart is off the rails")
+        elif mob["id"].endswith("boat"):
             if not (below.wet or feet.wet or below.boxes):
                 yield town.fault(cell, "a boat is in the air")
         elif any(box[4] > 0.6 for box in feet.boxes) or ("villager" in mob["id"] and head.boxes):
@@ -99,8 +110,12 @@ def _things(town: Town, entry: str, texts: dict[Cell, str]) -> tuple[str, list[C
         wet = town.having(lambda state: state.wet or state.name == "ice")[town.before].any(1)
         decks = town.having(lambda state: state.name.endswith(("_planks", "_slab")))[town.after]
         return "a deck over water", cells_of(decks & (town.before != town.after) & wet[:, None])
-    if found := re.search(r"^(.+?)\. .* A memorial stands|^A stone was set up", entry):
-        name = found[1] or ""
+    if "first field" in entry:
+        return "a field", town.written(lambda state: state.name == "farmland")
+    if "laid out the" in entry:
+        return "a square", [cell for square in town.named("plaza") for cell in square.cells]
+    if found := re.search(r"^A memorial to (.+?) was set up", entry):
+        name = found[1]
         return f"a sign '{name}'", [cell for cell, text in texts.items() if name in text]
     for pattern in LOTS:
         if found := re.search(pattern, entry):
@@ -117,7 +132,8 @@ def story(town: Town) -> Iterator[str]:
         yield "no lectern holds a chronicle"
     texts = signs(town)
     entries = re.split(r"(?:^|(?<=\.) )\d{4}\. ", book)
-    names = {name for entry in entries for name in STREET.findall(entry)}
+    told = (entry.split(" its roof came down")[0] for entry in entries)
+    names = {"".join(name) for entry in told for name in STREET.findall(entry)}
     names.update(re.findall(r"As this is written, (.+?) has", book))
     for name in sorted(names):
         if not any(name in text for text in texts.values()):

@@ -16,6 +16,8 @@ import numpy as np
 NODE = Path(__file__).parents[2] / "tests" / "node"
 AIR = ("air", "cave_air", "void_air")
 UNDER_WATER = ("water", "bubble_column", "kelp", "kelp_plant", "seagrass", "tall_seagrass")
+REGIONS = ("building", "parcel", "street", "square", "bailey", "gateway")
+REGIONS += ("room", "landmark", "plaza", "vessel")
 Cell = tuple[int, int, int]
 
 
@@ -154,7 +156,7 @@ def read_town(
         [
             Region(region["name"], region.get("attributes", {}), set(cells(region["cells"])))
             for region in level["regions"]
-            if region["name"] in ("building", "parcel", "street", "square", "bailey", "gateway")
+            if region["name"] in REGIONS
         ],
         (x + dx, y + dy, z + dz),
     )

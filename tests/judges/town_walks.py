@@ -1,7 +1,8 @@
 """Where a player can walk in a town, by a plain search over collision shapes.
 
 The player's box moves half a block at a time, between the middles of columns and of their sides.
-It steps, jumps up, drops and climbs ladders. It never swims, wades or leaps a gap.
+It steps, jumps up, drops and climbs ladders. It never swims, wades or leaps a gap. A villager is
+taller, and can't climb or open a gate.
 """
 
 from __future__ import annotations
@@ -13,29 +14,27 @@ from functools import cache
 
 import numpy as np
 
-from judges.town_reading import Cell, State, Town, grown, run_node
+from judges.town_reading import Cell, Town, grown, run_node
 
 HALF, HEIGHT, STEP, JUMP, DROP = 0.3, 1.8, 0.6, 1.25, 3
+VILLAGER_HEIGHT = 1.95
 STRAY = 4  # Walks keep this near to columns that the build changed.
 APPROACH = 10  # Monsters start this far from the ground within a wall.
 HARMFUL = ("lava", "fire", "cactus", "sweet_berry_bush", "powder_snow", "magma_block", "campfire")
 Place = tuple[int, float, int]  # x and z are in half blocks, so odd in the middle of a column.
 
 
-def opens(state: State) -> bool:
-    return state.name.endswith(("_door", "_fence_gate")) and state.name != "iron_door"
-
-
 class Walks:
-    def __init__(self, town: Town) -> None:
-        self.town = town
+    def __init__(self, town: Town, villager: bool = False) -> None:
+        self.town, self.height = town, VILLAGER_HEIGHT if villager else HEIGHT
+        self.opened = ("_door",) if villager else ("_door", "_fence_gate")
         self.allowed = grown((town.before != town.after).any(1), STRAY)
         self.allowed[[0, -1]] = self.allowed[:, [0, -1]] = False
         self.column = cache(lambda x, z: town.after[x, :, z].tolist())
         self.spans = cache(self._spans)
         self.around = cache(self._around)
         self.footholds = cache(self._footholds)
-        self.ladders = town.having(lambda state: state.name == "ladder").tolist()
+        self.ladders = town.having(lambda state: state.name == "ladder" and not villager).tolist()
         self.hatches = town.having(
             lambda state: state.name.endswith("_trapdoor") and state.name != "iron_trapdoor"
         ).tolist()
@@ -48,9 +47,10 @@ class Walks:
     def _spans(self, number: int, x: float, z: float) -> list[tuple[float, float]]:
         """The bottom and top of a block's boxes that a body at x, z within it would meet."""
         state = self.town.palette[number]
+        opens = state.name.endswith(self.opened) and state.name != "iron_door"
         return [
             (y0, y1)
-            for x0, y0, z0, x1, y1, z1 in ([] if opens(state) else state.boxes)
+            for x0, y0, z0, x1, y1, z1 in ([] if opens else state.boxes)
             if x0 < x + HALF and x1 > x - HALF and z0 < z + HALF and z1 > z - HALF
         ]
 
@@ -78,7 +78,7 @@ class Walks:
             height
             for height in sorted(heights, reverse=True)
             if y - DROP <= height <= min(y + JUMP, len(column) - 3)
-            and _clear(spans, height, height)
+            and self._clear(spans, height, height)
             and not self.shunned[column[int(height)]]
             and not self.shunned[column[int(height - 0.01)]]
         ]
@@ -91,14 +91,14 @@ class Walks:
             column = self.column(x // 2, z // 2)
             if self._climbs(column, int(y)) or self._climbs(column, int(y) - 1):
                 for height in self.footholds(*place):
-                    if _clear(here, min(y, height), max(y, height)):
+                    if self._clear(here, min(y, height), max(y, height)):
                         yield (x, height, z), True
         for dx, dz in [(1, 0), (-1, 0)] * (z % 2) + [(0, 1), (0, -1)] * (x % 2):
             if self.allowed[(x + dx) // 2, (z + dz) // 2]:
                 there = self.around(x + dx, y, z + dz)
                 for height in self.footholds(x + dx, y, z + dz):
                     top = max(y, height)
-                    if _clear(here, y, top) and _clear(there, height, top):
+                    if self._clear(here, y, top) and self._clear(there, height, top):
                         yield (x + dx, height, z + dz), height - y > STEP
 
     def standing(self, cell: Cell) -> list[Place]:
@@ -144,10 +144,9 @@ class Walks:
             place = came[place]
         return path[::-1]
 
-
-def _clear(spans: list[tuple[float, float]], low: float, high: float) -> bool:
-    """Whether a body fits with its feet anywhere from low to high."""
-    return not any(bottom < high + HEIGHT and top > low for bottom, top in spans)
+    def _clear(self, spans: list[tuple[float, float]], low: float, high: float) -> bool:
+        """Whether a body fits with its feet anywhere from low to high."""
+        return not any(bottom < high + self.height and top > low for bottom, top in spans)
 
 
 def new_doors(town: Town) -> list[Cell]:

@@ -52,6 +52,7 @@ class Canvas:
         self.elevation: Array | None = None  # Over the plan, in thousandths.
         self.origin = (0, 0, 0)  # Of a feature, in its endless level.
         self.write_log: WriteLog | None = None
+        self.footprints: dict[Selection, tuple[list[Array], Array]] = {}  # A `Probe`'s cache.
 
     @property
     def room_geometry(self) -> Geometry:
@@ -205,4 +206,4 @@ class Canvas:
     def release(self) -> None:
         """Steps that wait for a later stage keep the canvas alive, but need none of its cells."""
         self.tiles.release()
-        self.locks = None
+        self.locks, self.footprints = None, {}

@@ -46,7 +46,7 @@ class Checkpoint:
         canvas = self._canvas
         canvas.tiles.undo(self._writes, self.overlays)
         canvas.choices.rewind(self._choices, self._logic)
-        del canvas.regions.all[self._regions :], canvas.regions.connections[self._connections :]
+        canvas.regions.undo(self._regions, self._connections)
         canvas.entities.stacks = self._entities
         canvas.story, canvas.elevation = self._story, self._elevation
         canvas.lie_on(self._land)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from levelc.algorithms.grid import Array
+from levelc.algorithms.logic import TRUE
 from levelc.base.errors import Span
 from levelc.expand.canvas.choices import OpenChoices
 from levelc.model.level import Connection, Json, Region
@@ -29,6 +30,8 @@ class RegionLayer:
         self._choices = choices
         self.all = list(start)
         self.connections: list[DraftConnection] = []
+        self._numbers: dict[str, list[int]] = {}  # In `all`, by name.
+        self._indexed = 0
 
     def add(
         self,
@@ -61,4 +64,13 @@ class RegionLayer:
         self.connections.append(DraftConnection(connection, heading, self._choices.guard, span))
 
     def drafted(self, name: str) -> list[Region]:
-        return [r for r, there in self.all if r.name == name and self._choices.is_drafted(there)]
+        for number in range(self._indexed, len(self.all)):
+            self._numbers.setdefault(self.all[number][0].name, []).append(number)
+        self._indexed, is_drafted = len(self.all), self._choices.is_drafted
+        found = map(self.all.__getitem__, self._numbers.get(name, ()))
+        return [region for region, there in found if there == TRUE or is_drafted(there)]
+
+    def undo(self, regions: int, connections: int) -> None:
+        """Keep only so many."""
+        del self.all[regions:], self.connections[connections:]
+        self._numbers, self._indexed = {}, 0

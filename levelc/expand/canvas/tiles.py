@@ -147,7 +147,9 @@ class TileLayer:
 
     def terrain(self, setting: Setting, size: Vec) -> Terrain:
         unused = self.free - len(setting.tiles)
-        codes = (self.codes - unused * (self.codes >= self.free)).astype(np.int32)
+        codes = self.codes.copy()
+        if self.overlays:
+            codes[codes >= self.free] -= unused
         overlays = [
             o._replace(under=o.under - unused * (o.under >= self.free)) for o in self.overlays
         ]

@@ -53,10 +53,11 @@ def plots(call: Call) -> None:
 @operation("seat(3, 8, 3) { Cairn }", (*SIZE, "toward?"), braces="body")
 def seat(call: Call) -> None:
     ground, size = LandView(call), call.size()
-    if not ground.own.any() or not min(size):
+    columns = call.frame.columns()
+    if not columns[0].size or not min(size):
         return
-    heights = np.sort(ground.land.level[ground.own])
-    x, z = ((along.min() + along.max()) // 2 for along in np.nonzero(ground.own))
+    heights = np.sort(ground.land.level[columns], axis=None)
+    x, z = ((along.min() + along.max()) // 2 for along in columns)
     axes = call.scope.axes if call.scope.axes[1] == (1, 1) else ground.whole.axes
     middle = Scope(vec((x, heights[len(heights) // 2], z)), (1, 1, 1), axes)
     if (away := ground.away_from("toward")) is not None:

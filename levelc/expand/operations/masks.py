@@ -9,6 +9,8 @@ from levelc.algorithms.grid import AXES, NO_WRAP, Array, vec
 from levelc.expand.call import ALIGNMENT, SIDES, SIZE, Call, operation
 from levelc.expand.scope import Scope
 from levelc.language import values as v
+from levelc.language.builtins.rows import ITEM
+from levelc.language.values import Value
 
 _ANY_AXES = tuple((axis,) for axis in AXES)
 
@@ -94,6 +96,14 @@ def where(call: Call) -> None:
     call.run(call.scope.masked(_selected(call)))
 
 
-@operation("each(ground) { Ledge }", ("cells",), braces="body", idle="")
+@operation("each(ground) { Ledge }", ("cells",), braces="body", binds=(ITEM,), idle="")
 def each(call: Call) -> None:
-    call.run_each(list(call.scope.pieces(_selected(call))))
+    def items_or_cells(value: Value) -> Array | tuple[Value, ...]:
+        return value if v.is_list(value) else call.frame.selected(v.selection(value))
+
+    found = call.need("cells", items_or_cells)
+    if not isinstance(found, tuple):
+        call.run_each(list(call.scope.pieces(found)))
+        return
+    for index, item in enumerate(found):
+        call.run(call.scope, names={ITEM: item, "index": index, "parts": len(found)})

@@ -115,8 +115,9 @@ def follow(call: Call) -> None:
         hint = "name one, as in `follow(outline(garden))`"
         raise InputError("outside a `route` with `via`, there is no path to follow", hints=[hint])
     stops = [stop for run in runs for stop in run[every // 2 :: every] if on[stop.x, stop.z]]
-    scores = ground.values("score")
-    stops.sort(key=lambda stop: -scores[stop.x, stop.z])
+    if "score" in call.given:
+        scores = ground.values("score")
+        stops.sort(key=lambda stop: -scores[stop.x, stop.z])
     for index, (x, z, heading) in enumerate(stops):
         column = Scope(vec((x, ground.land.level[x, z], z)), (1, 1, 1))
         call.run(turned(column, heading), names={"index": index, "parts": len(stops)})

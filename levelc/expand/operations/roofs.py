@@ -8,16 +8,18 @@ from typing import NamedTuple
 import numpy as np
 
 from levelc.algorithms.arrays import moved
+from levelc.algorithms.curved_roofs import curved_roof
 from levelc.algorithms.grid import Array
 from levelc.base.errors import InputError
 from levelc.expand.call import Call, operation
-from levelc.expand.scope import OUTSIDE
+from levelc.expand.scope import OUTSIDE, Scope
 from levelc.language import values as v
 from levelc.language.blocks import member
 from levelc.language.values import Value
 from levelc.model.selection import Selection
 
 _KINDS = ("gable", "hip", "shed", "flat", "cone")
+_CURVES = ("pitch", "flare", "gablet")
 _UPHILL = {"east": (1, 0), "west": (-1, 0), "south": (0, 1), "north": (0, -1)}
 _Box = tuple[slice, slice]
 
@@ -28,6 +30,7 @@ class _Material(NamedTuple):
     block: Selection
     stairs: dict[tuple[str, str], Selection]
     slab: Selection
+    top_slab: Selection
 
 
 class _RoofShape(NamedTuple):
@@ -41,7 +44,7 @@ class _RoofShape(NamedTuple):
 def _material(call: Call, value: Value) -> _Material:
     if not isinstance(value, str):
         block = v.paint(value)
-        return _Material(block, {}, block)
+        return _Material(block, {}, block, block)
     if not (version := call.canvas.setting.minecraft):
         raise InputError("only Minecraft has families of blocks", hints=["give a tile"])
     stairs = member(value, "stairs", version)
@@ -50,7 +53,8 @@ def _material(call: Call, value: Value) -> _Material:
         for way in _UPHILL
         for half in ("bottom", "top")
     }
-    return _Material(member(value, "block", version), turned, member(value, "slab", version))
+    slab = member(value, "slab", version)
+    return _Material(member(value, "block", version), turned, slab, member(slab, "top", version))
 
 
 def _rectangles(plan: Array) -> Iterator[_Box]:
@@ -152,9 +156,71 @@ def _uphill(heights: Array) -> Array:
     return best
 
 
+def _pitch(value: Value) -> list[int]:
+    """In half blocks."""
+    wanted = "a rise from 0 to 4, in halves of a block"
+    rises = [2 * v.between(rise, 0, 4, wanted) for rise in v.choices((value,))]
+    if any(rise.denominator > 1 for rise in rises):
+        raise v.mismatch(wanted, value)
+    return list(map(int, rises))
+
+
+def _curved(
+    call: Call,
+    eaves: Scope,
+    inside: Array,
+    kind: str,
+    ridge: str,
+    materials: tuple[_Material, _Material],
+) -> None:
+    if kind not in ("gable", "hip"):
+        call.refuse(_CURVES, "it is for a `gable` or a `hip`")
+    if kind == "gable":
+        call.refuse(("gablet",), "it is for a `hip`")
+    plan, pitch = eaves.included[:, 0], call.get("pitch", _pitch, [2])
+    flare = call.get("flare", lambda n: int(2 * v.between(n, -8, 8, "from -8 to 8 blocks")), 0)
+    hipped = 0 if kind == "gable" else call.get("gablet", call.amount, max(plan.shape))
+    tops = np.zeros(plan.shape, int)
+    for box in _rectangles(plan):
+        shape = tops[box].shape
+        tops[box] = np.maximum(
+            tops[box], curved_roof(shape, _ridge(box, ridge), pitch, flare, hipped)
+        )
+    around = np.array([moved(tops, *way, 0) for way in _UPHILL.values()])
+    # Each column reaches down to its lowest neighbour, so that no gap shows.
+    bottoms = np.minimum(tops - 1, np.where(around > 0, around, tops).min(axis=0) - 1)
+    drop = (int(tops[inside].min()) - 1) // 2
+    scope = eaves.box((0, -drop, 0), (plan.shape[0], (int(tops.max()) + 1) // 2, plan.shape[1]))
+    numbers, y = call.canvas.numbers(scope), np.arange(scope.size[1])[:, None]
+    free = (numbers != OUTSIDE) & call.canvas.tiles.is_free(numbers) & plan[:, None]
+    top, walled = tops[:, None], inside[:, None]
+    lower, upper = ((bottoms[:, None] <= half) & (half < top) for half in (2 * y, 2 * y + 1))
+    lower |= upper & walled  # So that it meets the walls.
+    downhill = np.where(around > 0, around, tops).argmin(axis=0)[:, None]
+    is_step = (np.where(around > 0, around, tops).min(axis=0) <= tops - 2)[:, None] & (
+        2 * y + 2 == top
+    )
+    frame = call.frame._replace(scope=scope)
+    for part, material in zip((walled, ~walled), materials, strict=True):
+        stairs = [material.stairs.get((way, "bottom"), material.block) for way in _UPHILL]
+        for cells, value in (
+            (lower & upper & ~is_step, material.block),
+            (lower & ~upper, material.slab),
+            (upper & ~lower, material.top_slab),
+            *(
+                (lower & upper & is_step & (downhill == n ^ 1), each)
+                for n, each in enumerate(stairs)
+            ),
+        ):
+            if (cells := cells & part & free).any():
+                frame.write(numbers[cells], value)
+    attic = walled & (y >= drop) & (2 * y < top) & ~lower & ~upper & free
+    call.run(scope.masked(attic).slab(1, drop, scope.size[1]))
+
+
 @operation(
     'roof gable ("spruce", overhang = 1) { Attic }',
-    ("of", "overhang?", "trim?"),
+    ("of", "overhang?", "trim?", "pitch?", "flare?", "gablet?"),
     (_KINDS, ("x", "z")),
     needs_word=True,
     braces="optional",
@@ -171,6 +237,9 @@ def roof(call: Call) -> None:
         return
     eaves = walls.widened(overhang)
     plan, inside = eaves.included[:, 0], np.pad(walls.included[:, 0], overhang)
+    if any(name in call.given for name in _CURVES):
+        _curved(call, eaves, inside, kind, ridge, (main, trim))
+        return
     heights, uphill, is_slab = _surface(plan, inside, kind, ridge, overhang)
     drop = int(heights[inside].min())  # The eaves hang down, so that the roof meets the walls.
     scope = eaves.box((0, -drop, 0), (plan.shape[0], int(heights.max()) + 1, plan.shape[1]))

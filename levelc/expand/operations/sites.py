@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import cache
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -46,10 +46,9 @@ class _SiteSearch:
     def __init__(self, call: Call, size: Vec) -> None:
         call.require_decided()
         self.call, self.size, self.ground = call, size, LandView(call)
-        self.land = land = self.ground.land
-        self.on = self.ground.own & self.ground.columns("on", land.open) & ~land.protected
+        self.land = self.ground.land
         self.rise = call.get("rise", call.amount, 3)
-        self.boxes = cache(self._boxes)
+        self._known: dict[tuple[int, int], _Boxes | None] = {}
 
     def look_in(self, columns: Array, margin: int) -> bool:
         """Returns whether there is anywhere to look."""
@@ -57,11 +56,27 @@ class _SiteSearch:
             return False
         self.window = window = bounds(columns, margin)
         self.corner = np.array([window[0].start, window[1].start])
-        self._scores = self.ground.values("score")[window]
-        return True
+        wanted = self.ground.columns("on", self.land.open, window)
+        self.on: Array = self.ground.own[window] & wanted & ~self.land.protected[window]
+        return bool(self.on.any())
+
+    def narrow(self) -> None:
+        """Look only where a box may lie."""
+        part = bounds(self.on)
+        x, z = (slice(n + s.start, n + s.stop) for n, s in zip(self.corner, part, strict=True))
+        self.window, self.on, self.corner = (x, z), self.on[part], np.array([x.start, z.start])
+
+    @cached_property
+    def _scores(self) -> Array:
+        return self.ground.values("score", window=self.window)
 
     def shape(self, heading: int) -> tuple[int, int]:
         return self.size[::2] if HEADINGS[heading][1] else self.size[::-2]
+
+    def boxes(self, shape: tuple[int, int]) -> _Boxes | None:
+        if shape not in self._known:
+            self._known[shape] = self._boxes(shape)
+        return self._known[shape]
 
     def _boxes(self, shape: tuple[int, int]) -> _Boxes | None:
         window, land = self.window, self.land
@@ -75,7 +90,7 @@ class _SiteSearch:
         crowded = box_sums(others, shape[0] + 2 * gap, shape[1] + 2 * gap)
         area = shape[0] * shape[1]
         return _Boxes(
-            fits=(box_sums(~self.on[window], *shape) == 0) & (crowded == 0),
+            fits=(box_sums(~self.on, *shape) == 0) & (crowded == 0),
             score=box_sums(self._scores, *shape),
             mean=(box_sums(level, *shape) + area // 2) // area,
             lowest=-box_highest(-level, *shape),
@@ -111,9 +126,10 @@ class _SiteSearch:
 
 def _anywhere(call: Call) -> None:
     search, picks = _SiteSearch(call, call.size()), []
-    if not search.look_in(search.on, 0):
+    if not search.look_in(search.ground.own, 0):
         return
-    away = search.ground.away_from("toward")
+    search.narrow()
+    away = search.ground.away_from("toward", search.window)
     for heading in (1,) if away is None else range(4):
         if not (boxes := search.boxes(shape := search.shape(heading))):
             continue
@@ -121,7 +137,7 @@ def _anywhere(call: Call) -> None:
         floor = np.maximum(boxes.mean[at], boxes.waterline[at])
         good = search.suits(boxes, at, floor)
         if away is not None:
-            good &= away[search.window][at[0] + shape[0] // 2, at[1] + shape[1] // 2] == heading
+            good &= away[at[0] + shape[0] // 2, at[1] + shape[1] // 2] == heading
         if good.any():
             picks.append(search.best(boxes, heading, (at[0][good], at[1][good]), floor[good])[0])
     if picks:
@@ -132,7 +148,7 @@ def _facing(search: _SiteSearch, street: Array, heading: int, setback: int) -> _
     """The best lot whose front is straight ahead of a column of the street, and as near as fits."""
     if not (boxes := search.boxes(shape := search.shape(heading))):
         return None
-    step, on = np.array(HEADINGS[heading]), search.on[search.window]
+    step, on = np.array(HEADINGS[heading]), search.on
     starts = np.argwhere(street[search.window])
     tops = search.land.tops[search.window][tuple(starts.T)]
     # From the middle of the front to the box's lowest corner.
@@ -160,7 +176,7 @@ def _facing(search: _SiteSearch, street: Array, heading: int, setback: int) -> _
 def _approach(search: _SiteSearch, pick: _Pick) -> RoadSurface:
     step, shape = np.array(HEADINGS[pick.heading]), np.array(search.shape(pick.heading))
     front = np.array(pick.corner[::2]) + np.where(step == 0, shape // 2, (shape - 1) * (step < 0))
-    tops = np.full(search.on.shape, UNPAVED)
+    tops = np.full(search.land.wet.shape, UNPAVED)
     street, floor = (
         search.land.tops[tuple(front - (pick.setback + 1) * step)],
         2 * pick.corner[1] + 2,
@@ -173,7 +189,10 @@ def _approach(search: _SiteSearch, pick: _Pick) -> RoadSurface:
 
 def _on_street(call: Call) -> None:
     search = _SiteSearch(call, size := call.size())
-    land, setback = search.land, min(call.get("setback", call.amount, 3), max(search.on.shape))
+    land, setback = (
+        search.land,
+        min(call.get("setback", call.amount, 3), max(search.land.wet.shape)),
+    )
     street = search.ground.columns("street", land.paved) & (land.tops != UNPAVED) & ~land.wet
     if not search.look_in(street, max(size[::2]) + setback + 1):
         return

@@ -12,7 +12,16 @@ from typing import NamedTuple
 from levelc.algorithms.fixed_point import ONE
 from levelc.base.errors import InputError
 from levelc.language import values as v
-from levelc.language.builtins import Caller, images, landforms, samples, story, top_view, whole_map
+from levelc.language.builtins import (
+    Caller,
+    images,
+    landforms,
+    rows,
+    samples,
+    story,
+    top_view,
+    whole_map,
+)
 from levelc.language.tree import Expr
 from levelc.language.values import Percent, Range, Value, field_tree
 from levelc.model.block import parse
@@ -31,6 +40,7 @@ class Function(NamedTuple):
     most: int
     apply: Callable[..., Value]
     parameters: tuple[str, ...] = ()
+    is_lazy: bool = False  # It gets its arguments as expressions, and sets `it` for them.
 
 
 def _extreme(op: Op) -> Callable[..., Value]:
@@ -78,7 +88,7 @@ def _power(caller: Caller, value: Value, exponent: Value) -> Value:
 
 
 def _pick(caller: Caller, *options: Value) -> Value:
-    options = v.items(options[0]) if len(options) == 1 else options
+    options = v.choices(options)
     return v.roll(options[caller.dice.weighted([1] * len(options))], caller.dice)
 
 
@@ -260,6 +270,10 @@ FUNCTIONS = LOCAL_FUNCTIONS | {
     "outline": Function("outline(garden)", 1, 2, top_view.outline),
     "fresh": Function('fresh("Ash", "Birch")', 1, MANY, story.fresh),
     "told": Function("told()", 0, 1, story.told),
+    "new": Function('new(person(name = "Ada"))', 1, 1, rows.new),
+    "select": _named("select(person, it.age > 18)", rows.select)._replace(is_lazy=True),
+    "sum": Function("sum((1, 2, 3))", 1, 1, rows.total),
+    "listed": Function('listed(("oak", "ash"))', 1, 1, rows.listed),
     "number": Function("number(house)", 1, 1, story.number),
     "nearest": Function('nearest(street, "name")', 2, 3, story.nearest),
 }

@@ -11,7 +11,7 @@ from levelc.base.errors import InputError
 from levelc.language import values as v
 from levelc.language.builtins import Caller
 from levelc.language.builtins.top_view import VIEW
-from levelc.language.values import Value
+from levelc.language.values import Record, Value
 from levelc.model.level import Region
 from levelc.model.selection import Op
 
@@ -23,6 +23,7 @@ class Story(NamedTuple):
 
     lines: tuple[tuple[str, int, str], ...] = ()
     dealt: tuple[Value, ...] = ()
+    rows: tuple[Record, ...] = ()
 
 
 class _Regions(Protocol):
@@ -37,7 +38,7 @@ class _Memory(Protocol):
     regions: _Regions
 
 
-def _canvas(caller: Caller) -> _Memory:
+def memory_of(caller: Caller) -> _Memory:
     canvas: _Memory | None = caller.lookup(CANVAS)
     if canvas is None:
         raise InputError("this can only be asked inside a rule")
@@ -45,15 +46,16 @@ def _canvas(caller: Caller) -> _Memory:
 
 
 def told(caller: Caller, chapter: Value = "") -> Value:
-    lines = [line for line in _canvas(caller).story.lines if line[0] == v.text(chapter)]
+    lines = [line for line in memory_of(caller).story.lines if line[0] == v.text(chapter)]
     return "\n\n".join(text for _, _, text in sorted(lines, key=lambda line: line[1]))
 
 
 def fresh(caller: Caller, *options: Value) -> Value:
-    canvas = _canvas(caller)
-    options = v.items(options[0]) if len(options) == 1 else options
+    canvas = memory_of(caller)
+    options = v.choices(options)
     uses = [canvas.story.dealt.count(option) for option in options]
-    rarest = [option for option, n in zip(options, uses, strict=True) if n == min(uses)]
+    least = min(uses)
+    rarest = [option for option, n in zip(options, uses, strict=True) if n == least]
     choice = rarest[caller.dice.below(len(rarest))]
     canvas.story = canvas.story._replace(dealt=(*canvas.story.dealt, choice))
     return choice
@@ -61,15 +63,15 @@ def fresh(caller: Caller, *options: Value) -> Value:
 
 def _regions(caller: Caller, name: Value) -> list[Region]:
     region = v.name_of(Op.REGION, name)
-    return _canvas(caller).regions.drafted(region)
+    return memory_of(caller).regions.drafted(region)
 
 
 def number(caller: Caller, name: Value) -> Value:
-    return len(_regions(caller, name))
+    return len(name if v.is_list(name) else _regions(caller, name))
 
 
 def nearest(caller: Caller, name: Value, attribute: Value, otherwise: Value = "") -> Value:
-    key, size, (plan, x, z) = v.text(attribute), _canvas(caller).size, caller.lookup(VIEW)
+    key, size, (plan, x, z) = v.text(attribute), memory_of(caller).size, caller.lookup(VIEW)
     regions = [r for r in _regions(caller, name) if key in r.attributes and len(r.cells)]
     if not regions or not x.size:
         return otherwise
