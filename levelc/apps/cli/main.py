@@ -16,15 +16,18 @@ import click
 from levelc import api
 from levelc.apps.cli import options
 from levelc.apps.cli.build import build
+from levelc.apps.cli.calibrate import calibrate
 from levelc.apps.cli.difficulty import difficulty
 from levelc.apps.cli.evolve import evolve
 from levelc.apps.cli.learn import learn
 from levelc.apps.cli.listing import list_grammars
 from levelc.apps.cli.options import Outputs
+from levelc.apps.cli.pack import pack
 from levelc.apps.cli.pool import pool
 from levelc.apps.cli.ranges import range_command
 from levelc.apps.cli.rebuild import rebuild
 from levelc.apps.cli.repair import repair
+from levelc.apps.cli.serve import serve
 from levelc.apps.cli.spinner import run_one
 from levelc.apps.cli.studio import studio
 from levelc.base import files
@@ -40,14 +43,17 @@ _INTERRUPTED = 130
 @click.group(
     commands=[
         build,
+        calibrate,
         difficulty,
         evolve,
         learn,
         list_grammars,
+        pack,
         pool,
         rebuild,
         repair,
         range_command,
+        serve,
         studio,
     ],
     context_settings={"help_option_names": ["-h", "--help"]},
