@@ -107,7 +107,7 @@ def is_bundled_source(source: Source) -> bool:
 
 
 def is_prefab(name: str) -> bool:
-    return name.lower().endswith((".schem", ".nbt"))
+    return name.lower().endswith((".schem", ".litematic", ".nbt"))
 
 
 def is_image(name: str) -> bool:

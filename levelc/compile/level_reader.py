@@ -24,7 +24,7 @@ from levelc.sources.maps.map_file import MapFile
 from levelc.sources.maps.opener import is_from_editor, open_map, split_name
 
 DEFAULT_LENDER = "handmade"
-BLOCK_FILES = (".schem", ".schem3", ".schematic", ".nbt")
+BLOCK_FILES = (".schem", ".schem3", ".schematic", ".litematic", ".nbt")
 
 
 class LoadedMap(NamedTuple):

@@ -1,109 +1,32 @@
-"""Reading Sponge schematics, versions 1 to 3, and the game's structure files."""
+"""Reading Sponge schematics, versions 1 to 3, Litematica's, and the game's structure files."""
 
 from __future__ import annotations
 
-import math
-import re
-from collections import Counter
 from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from levelc.algorithms.grid import Array, Vec, is_inside, vec
+from levelc.algorithms.grid import Array, Vec, vec
 from levelc.base import files, limits
-from levelc.base.errors import Diagnostic, InputError
+from levelc.base.errors import InputError
 from levelc.minecraft import nbt
-from levelc.minecraft.block_entities import with_contents
-from levelc.minecraft.block_export import AS_READ
-from levelc.minecraft.catalogue import checked, tile_of
-from levelc.minecraft.mobs import kind_of, read_properties
+from levelc.minecraft.catalogue import checked
 from levelc.minecraft.nbt import Tag
-from levelc.minecraft.old_versions import is_later, release_of
 from levelc.minecraft.states import read_state, read_text
-from levelc.minecraft.table import NEWEST
-from levelc.model.block import Block, parse
-from levelc.model.geometry import checked_size
-from levelc.model.level import MINECRAFT_MOVEMENT, Entity, Kind, Level, Setting, Tile
+from levelc.model.block import parse
+from levelc.model.level import Entity, Level, Setting
+from levelc.sources.litematic import read_litematic
 from levelc.sources.maps.documents import blaming
+from levelc.sources.prefab_builder import VOID, Prefab
 
-_AIR, _VOID = Block("air"), Block("structure_void")
-_MOST_TILES = 2**16 - 1
 _VARINT_BYTES = 4
 _UNDATED = 1631  # 1.13.2, which is what WorldEdit assumes.
 _KEYS_OF_0_3 = (  # In the order that levelc 0.3.0 wrote them.
     *("Version", "DataVersion", "Width", "Height", "Length", "Entities", "Offset", "Metadata"),
     *("PaletteMax", "Palette", "BlockData", "BlockEntities"),
 )
-
-
-class _Prefab:
-    """A level in the making. Every cell starts unspecified."""
-
-    def __init__(self, name: str, size: Vec, data_version: int) -> None:
-        self.name, self.data_version = name, data_version
-        self.version = release_of(data_version)
-        self.numbers = {_AIR: 0, _VOID: 1}
-        self.blocks = list(self.numbers)
-        self.grid = np.ones(checked_size(size), np.uint16)
-        self.mobs: dict[Vec, list[dict[str, Any]]] = {}
-        self.losses: list[str] = []
-        if is_later(data_version):
-            self.losses.append(f"it is from a later Minecraft, and is read as {NEWEST}")
-
-    def number(self, block: Block) -> int:
-        if block not in self.numbers:
-            if len(self.blocks) == _MOST_TILES:
-                raise InputError(f"{self.name} has more than {_MOST_TILES:,} kinds of block")
-            self.numbers[block] = len(self.blocks)
-            self.blocks.append(block)
-        return self.numbers[block]
-
-    def cell(self, position: Tag) -> Vec:
-        at = vec(position)
-        if not is_inside(at, self.grid.shape):
-            raise ValueError(f"{list(at)} lies outside it")
-        return at
-
-    def fill(self, position: Tag, id: str, data: Tag) -> None:
-        block = self.blocks[self.grid[at := self.cell(position)]]
-        if block not in (_AIR, _VOID):
-            self.grid[at] = self.number(with_contents(block, id or block.id, data, self.version))
-
-    def add_mob(self, position: list[float], id: str, data: Tag) -> None:
-        sides = zip(position, self.grid.shape, strict=True)
-        at = vec(min(max(math.floor(a), 0), side - 1) for a, side in sides)
-        offset = [round(a - b, 4) for a, b in zip(position, at, strict=True)]
-        self.mobs.setdefault(at, []).append(read_properties(id, data, offset, self.version))
-
-    def _tile(self, block: Block) -> Tile:
-        tile = tile_of(block)
-        try:
-            checked(block, self.version)
-        except InputError as error:
-            self.losses.append(f"{error.diagnostic.message}; it is kept as it is")
-            return tile._replace(look={**tile.look, AS_READ: True})
-        return tile
-
-    def level(self, origin: Vec = (0, 0, 0)) -> Level:
-        kinds: dict[str, Kind] = {}
-        entities, counts = [], Counter[str]()
-        for at, (first, *others) in sorted(self.mobs.items()):
-            # A cell has one entity, so any others there travel with it.
-            properties = first | ({"with": others} if others else {})
-            if (key := repr(properties)) not in kinds:
-                counts[stem := re.sub(r"\W", "_", first["id"])] += 1
-                kinds[key] = kind_of(stem + f"_{counts[stem]}" * (counts[stem] > 1), properties)
-            entities.append(Entity(kinds[key].name, at))
-        tiles = tuple(map(self._tile, self.blocks))
-        setting = Setting(tiles, tuple(kinds.values()), MINECRAFT_MOVEMENT, minecraft=self.version)
-        warnings = tuple(
-            str(Diagnostic(f"{self.name}: {loss}", severity="warning"))
-            for loss in dict.fromkeys(self.losses)
-        )
-        return Level(setting, self.grid, tuple(entities), origin=origin, warnings=warnings)
 
 
 def _from_varints(data: Tag, count: int) -> Array:
@@ -143,7 +66,7 @@ def _schematic(root: Tag, name: str) -> Level:
     if (version := int(root.get("Version", 1))) not in (1, 2, 3):
         raise InputError(f"{name} is a schematic of version {version}, and levelc reads 1 to 3")
     width, height, length = (int(root[key]) & 0xFFFF for key in ("Width", "Height", "Length"))
-    prefab = _Prefab(name, (width, height, length), int(root.get("DataVersion", _UNDATED)))
+    prefab = Prefab(name, (width, height, length), int(root.get("DataVersion", _UNDATED)))
     if blocks := root.get("Blocks") if version == 3 else root:
         palette = {
             int(number): prefab.number(read_text(text, prefab.data_version))
@@ -178,7 +101,7 @@ def _schematic(root: Tag, name: str) -> Level:
 
 
 def _structure(root: Tag, name: str) -> Level:
-    prefab = _Prefab(name, vec(root["size"]), int(root.get("DataVersion", _UNDATED)))
+    prefab = Prefab(name, vec(root["size"]), int(root.get("DataVersion", _UNDATED)))
     if len(root.get("palettes", ())) > 1:
         prefab.losses.append("it has several palettes, and the first is used")
     palette = {
@@ -214,10 +137,11 @@ def read_prefab(data: bytes, name: str) -> tuple[Level, Array]:
                 f"{name} is an MCEdit schematic, from before Minecraft 1.13",
                 hints=["load it in WorldEdit, and save it as .schem"],
             )
-        if "Width" not in root and "size" not in root:
+        readers = {"Width": _schematic, "size": _structure, "Regions": read_litematic}
+        if not (key := next((key for key in readers if key in root), None)):
             raise InputError(f"{name} is NBT, but not a schematic or a structure")
-        level = _schematic(root, name) if "Width" in root else _structure(root, name)
-    return level, level.grid != level.setting.tile_numbers[_VOID.id]
+        level = readers[key](root, name)
+    return level, level.grid != level.setting.tile_numbers[VOID.id]
 
 
 def adopted(prefab: Level, setting: Setting) -> Level:

@@ -25,7 +25,7 @@ from levelc.model.block import Block, parse
 from levelc.model.level import Tile
 from levelc.sources.prefabs import read_file, read_prefab
 
-GAME_FORMATS = ("schem", "schem3", "nbt")
+GAME_FORMATS = ("schem", "schem3", "litematic", "nbt")
 LINES = ['{"text":"a"} \\ "b"', "", "café 😀\0"]
 BOOK = {
     "id": "written_book",

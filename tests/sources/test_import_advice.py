@@ -141,7 +141,7 @@ def test_any_mixture_of_usual_names_loads_with_one_round_of_lines():
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.litematic", gzip.compress(b"\n\0\0"), r"Litematica(.|\n)*\.schem"),
+        ("a.mcstructure", b"\n\0\0\0", r"Bedrock(.|\n)*\.schem"),
         ("a.xlsx", b"PK\3\4\0", "spreadsheet(.|\n)*CSV"),
         ("level.dat", gzip.compress(b"\n"), "Minecraft save"),
         ("a.jpg", b"\xff\xd8\xff", "a picture"),

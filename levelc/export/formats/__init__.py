@@ -65,7 +65,9 @@ FORMATS = {format.name: format for format in (
     Format("glb", "mesh_file", (".glb",), _TERRAIN, "glTF mesh", has_heights=True),
     Format("schem", "schematic_file", (".schem",), _BLOCKS, "Schematic"),
     Format("schem3", "schematic_file", (".schem",), _BLOCKS, "Schematic, version 3"),
+    Format("litematic", "litematic_file", (".litematic",), _BLOCKS, "Litematica"),
     Format("nbt", "structure_file", (".nbt",), _BLOCKS, "Structure"),
+    Format("datapack", "datapack_file", (".zip",), _BLOCKS, "Data pack", "application/zip"),
     Format("vox", "vox_file", (".vox",), _BLOCKS, "MagicaVoxel"),
     Format("chronicle", "chronicle_file", (".md",), _BLOCKS, "Chronicle"),
     Format("world", "", ("",), _BLOCKS, "Copy of the save"),  # See `levelc.export.worlds`.
@@ -148,6 +150,12 @@ class Output(NamedTuple):
 
             order = "little-endian, " * (self.format == "raw")
             return f"16 bits, {order}{account(level)}"
+        if self.format == "datapack":
+            from levelc.export.formats.datapack_file import instructions
+
+            return instructions(level, self)
+        if self.format == "litematic" and any(level.origin):
+            return "in Litematica, set its origin to {} {} {}".format(*level.origin)
         is_relief = level.heights is not None and level.geometry.is_flat
         if is_relief and not FORMATS[self.format].has_heights:
             note = f"{self.format} holds no heights; .json, .height.png, .r16 and .glb do"

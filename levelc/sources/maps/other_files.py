@@ -17,7 +17,6 @@ _SAVE = "to build on a Java save, give its folder: levelc build GRAMMAR --world 
 
 # By extension, once the file has turned out not to be text.
 _BINARY = (
-    ("litematic", "a Litematica schematic", _TO_SCHEM),
     ("mcstructure", "a structure from Minecraft's Bedrock edition", "convert it to .schem or .nbt"),
     ("mcworld", "a world from Minecraft's Bedrock edition", "convert it to a Java save"),
     ("mca mcr", "a region of a Minecraft save", _SAVE),

@@ -11,7 +11,7 @@ from levelc.sources.worlds.anvil import Save
 from levelc.sources.worlds.source import TerrainSource
 
 _IMAGES = (".png", ".tif", ".tiff", ".pgm", ".bmp", ".jpg", ".jpeg")
-_SCHEMATICS = (".schem", ".schematic", ".nbt")
+_SCHEMATICS = (".schem", ".schematic", ".litematic", ".nbt")
 
 
 def located(world: str) -> tuple[Path, str]:
@@ -54,6 +54,6 @@ def open_source(site: Site) -> TerrainSource:
         hints=[
             "unpack it, and name the folder that holds level.dat"
             if path.suffix.lower() in (".zip", ".gz", ".rar", ".7z")
-            else "name a save's folder, or a .png, .tif, .schem or .nbt file"
+            else "name a save's folder, or a .png, .tif, .schem, .litematic or .nbt file"
         ],
     )
