@@ -26,6 +26,7 @@ from levelc.runtime.workers import Job
 from levelc.tools import tool_jobs
 
 if TYPE_CHECKING:
+    from levelc.export.worlds.journal import Journal
     from levelc.model.level import Level
     from levelc.runtime.file_watcher import Watcher
 
@@ -139,6 +140,18 @@ def build(
             batch = grammar, ranges, given, routes, outputs, budget, jobs, cluster, explain
             return build_batch(*batch, watcher)
         outputs.check(chosen)
+        journal = None
+        if places:
+            from levelc.export.worlds.journal import Journal
+
+            assert site
+            journal = Journal(site, grammar, chosen, given)
+            if unfinished := journal.unfinished():
+                options.complain("finishing the level that this command began to place")
+                _deliver(
+                    *level_jobs.encoded_by_seed(unfinished, outputs.each), outputs, explain, journal
+                )
+                return 0
         try:
             level, contents = (
                 run_one(job.watched_by(watcher.follow), budget, watcher.check)
@@ -149,7 +162,7 @@ def build(
             if show_miss and (error.diagnostic.spans or isinstance(error, Unsatisfied)):
                 _show_miss(error, grammar, chosen, given, outputs, budget)
             raise
-        _deliver(level, contents, outputs, explain, gdmc if places else None)
+        _deliver(level, contents, outputs, explain, journal)
         return 0
 
     if watch:
@@ -193,7 +206,7 @@ def _show_miss(
 
 
 def _deliver(
-    level: Level, contents: list[bytes], outputs: Outputs, explain: bool, game: str | None
+    level: Level, contents: list[bytes], outputs: Outputs, explain: bool, journal: Journal | None
 ) -> None:
     from levelc.apps.cli import terminal
 
@@ -201,7 +214,7 @@ def _deliver(
     assert level.recipe
     written = outputs.write(contents, level.recipe["seed"], level)
     out = terminal.console(stderr=outputs.uses_stdout)
-    if not outputs.paths and not game:
+    if not outputs.paths and not journal:
         terminal.show_map(out, level)
     terminal.show_title(out, level)
     if level.base:
@@ -211,9 +224,9 @@ def _deliver(
         terminal.show_decisions(out, level.report)
     if written:
         terminal.say(out, f"wrote {', '.join(written)}")
-    if game:
+    if journal:
         from levelc.export.worlds.game_writer import place
 
-        with terminal.progress("placing") as report:
+        with journal.placing(level, options.complain), terminal.progress("placing") as report:
             placement = place(level, report)
-        terminal.say(out, f"{placement.account()[0]} in the game at {game}")
+        terminal.say(out, f"{placement.account()[0]} in the game at {journal.site.gdmc}")

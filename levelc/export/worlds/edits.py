@@ -17,6 +17,7 @@ from levelc.minecraft.table import NEWEST
 from levelc.model.areas import window
 from levelc.model.block import Block, parse
 from levelc.model.level import Level
+from levelc.model.site import Area
 from levelc.sources.worlds.chunks import AIRS
 from levelc.sources.worlds.region_files import Place
 from levelc.sources.worlds.source import Excerpt, area_under
@@ -74,6 +75,23 @@ class Edits:
         differs &= window(np.ones(self.area.size, bool), self.area, now.area, False)[:, None]
         positions: Array = np.argwhere(differs) + np.array([west, y, north])
         return positions
+
+    @property
+    def changed_area(self) -> Area:
+        (x0, _, z0), (x1, _, z1) = self.at.min(axis=0).tolist(), self.at.max(axis=0).tolist()
+        return Area(x0, z0, x1, z1)
+
+    def made_in(self, now: Excerpt) -> Array:
+        """Which changes an excerpt of `changed_area` has. One of contents alone never counts."""
+        numbers = dict[Block, int]()
+        states = np.array([numbers.setdefault(canonical(n), len(numbers)) for n in now.palette])
+        tiles = range(len(self.level.setting.tiles))
+        table = np.array([numbers.get(self.before(tile), -1) for tile in tiles])
+        x, y, z = (self.at - now.origin).T
+        is_stored, found = (y >= 0) & (y < now.grid.shape[1]), np.zeros(len(y), np.intp)
+        found[is_stored] = now.grid[x[is_stored], y[is_stored], z[is_stored]]
+        made: Array = (states[found] == table[self.new]) & (table[self.new] != table[self.old])
+        return made
 
     def by_chunk(self) -> Iterator[tuple[Place, Array]]:
         """Each chunk that changes, with the numbers of its changes."""

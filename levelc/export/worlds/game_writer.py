@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from levelc.algorithms.grid import Vec, vec
+from levelc.algorithms.grid import Array, Vec, vec
 from levelc.base.errors import InputError, printable
 from levelc.export.worlds.edits import Edits, canonical
 from levelc.export.worlds.entity_writer import move_in_game
@@ -24,6 +24,7 @@ from levelc.sources.worlds.gdmc import Game, Unanswered
 from levelc.sources.worlds.source import Excerpt
 
 BATCH = 2048
+BUILD_AGAIN = "build again"
 # Even with no block updates, a block that falls or flows starts to as soon as it is placed.
 _SOLID, _CLEARED, _FALLING, _ATTACHED, _WET, _MOB = range(6)
 _FALLS = (
@@ -112,21 +113,23 @@ def _check_unchanged(now: Excerpt, edits: Edits) -> None:
                 raise InputError(
                     f"{found} has appeared at {(x, y, z)} since the level was built, so nothing "
                     "was placed",
-                    hints=["build again"],
+                    hints=[BUILD_AGAIN],
                 )
 
 
-def _look_again(game: Game, edits: Edits) -> dict[Vec, Block]:
-    """Checks the game as it is now, and gives the blocks there that must keep their contents."""
+def _look_again(game: Game, edits: Edits) -> tuple[dict[Vec, Block], Array]:
+    """Checks the game as it is now.
+
+    Gives the blocks there that must keep their contents, and which changes are made already.
+    """
     if not len(edits.at):
-        return {}
-    (x0, _, z0), (x1, _, z1) = edits.at.min(axis=0).tolist(), edits.at.max(axis=0).tolist()
+        return {}, np.zeros(0, bool)
     filled: set[Vec] = set()
-    now = game.read(Area(x0, z0, x1, z1), filled)
+    now = game.read(edits.changed_area, filled)
     _check_unchanged(now, edits)
-    kept = {}
-    changes = zip(map(tuple, edits.at.tolist()), edits.old, edits.new, strict=True)
-    for at, old, new in (change for change in changes if change[0] in filled):
+    kept, is_made = {}, edits.made_in(now)
+    changes = zip(map(tuple, edits.at.tolist()), edits.old, edits.new, is_made, strict=True)
+    for at, old, new, _ in (change for change in changes if change[0] in filled and not change[3]):
         found, after = _block_at(now, at), edits.after(new)
         # One that wasn't there before is from an earlier try, and may have been used since.
         is_placed = is_same_block(found, after) and not is_same_block(edits.before(old), after)
@@ -138,10 +141,10 @@ def _look_again(game: Game, edits: Edits) -> dict[Vec, Block]:
                     hints=["use release 1.2.3 of the mod or later, or paste the level as .schem"],
                 )
             kept[at] = found
-    return kept
+    return kept, is_made
 
 
-def _batches(edits: Edits, version: str, kept: dict[Vec, Block]) -> Iterator[_Batch]:
+def _batches(edits: Edits, version: str, kept: dict[Vec, Block], wanted: Array) -> Iterator[_Batch]:
     """The game places a batch in any order, so none holds a block with one that it waits for."""
     requests, phases = dict[int, dict[str, Any]](), dict[int, int]()
     for tile in np.unique(edits.new).tolist():
@@ -150,7 +153,7 @@ def _batches(edits: Edits, version: str, kept: dict[Vec, Block]) -> Iterator[_Ba
         state = {"state": dict(block.properties)} if block.properties else {}
         requests[tile], phases[tile] = {"id": block.id, **state, **data}, _phase(block)
     pieces = []
-    for (x, y, z), tile in zip(edits.at.tolist(), edits.new.tolist(), strict=True):
+    for (x, y, z), tile in zip(edits.at[wanted].tolist(), edits.new[wanted].tolist(), strict=True):
         path, request = _REPLACE, requests[tile]
         if (x, y, z) in kept:  # Any data would take the place of all that it holds.
             block = showing_contents(kept[x, y, z], edits.block(tile, version).block)
@@ -186,7 +189,10 @@ def _send(game: Game, batch: _Batch) -> list[Piece]:
 
 
 def place(level: Level, report: Callable[[int, int], object] = max) -> Placement:
-    """`report` is told how many pieces are done, of how many."""
+    """`report` is told how many pieces are done, of how many.
+
+    Blocks that an earlier try placed count as placed, and aren't sent again.
+    """
     site = level.base.site if level.base else None
     if site is None or site.gdmc is None:
         raise InputError(
@@ -194,9 +200,17 @@ def place(level: Level, report: Callable[[int, int], object] = max) -> Placement
         )
     edits = Edits(level)
     game = Game(site.gdmc, site.area or Area(0, 0, 0, 0))  # The build area no longer matters.
-    batches = list(_batches(edits, game.version, _look_again(game, edits)))
+    kept, is_made = _look_again(game, edits)
+    batches = list(_batches(edits, game.version, kept, ~is_made))
     move_in_game(game, edits)
-    placement, total = Placement([], [], [], []), sum(len(batch.pieces) for batch in batches)
+    earlier = [
+        Piece((x, y, z), bare(edits.block(tile, game.version).block.id))
+        for (x, y, z), tile in zip(
+            edits.at[is_made].tolist(), edits.new[is_made].tolist(), strict=True
+        )
+    ]
+    total = len(earlier) + sum(len(batch.pieces) for batch in batches)
+    placement = Placement(earlier, [], [], [])
     for number, batch in enumerate(batches):
         try:
             for piece in _send(game, batch):
