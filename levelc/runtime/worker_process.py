@@ -27,7 +27,7 @@ def serve() -> None:
     import_module("levelc.compile.compiler")  # Nearly every job needs it.
     gc.freeze()
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
-    pipe = _take_standard_input()
+    pipe = take_standard_input()
     requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
 
     def listen() -> None:
@@ -52,7 +52,7 @@ def serve() -> None:
         gc.collect(1)  # Or the cycles of many jobs pile up under the high threshold.
 
 
-def _take_standard_input() -> BinaryIO:
+def take_standard_input() -> BinaryIO:
     """Moves it to a descriptor of its own, and leaves the null device in its place.
 
     Windows holds up all else that is asked of a pipe while a read waits on it. The Fortran

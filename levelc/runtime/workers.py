@@ -31,6 +31,9 @@ if TYPE_CHECKING:
     from levelc.base.snapshot import Snapshot
 
 JOBS_PER_WORKER = 500
+# A bundle has no Python to start, so its program starts itself again with this argument.
+AS_WORKER = "--as-worker"
+IS_BUNDLE = bool(getattr(sys, "frozen", False))
 _POLL = 0.05
 _BOOT = (
     "import sys; sys.path.insert(0, sys.argv[1]); "
@@ -75,6 +78,8 @@ class _Worker:
     def __init__(self, replies: _Replies) -> None:
         # -P keeps the current folder, which may be a stranger's, off the import path.
         command = [sys.executable, "-P", "-c", _BOOT, str(Path(__file__).resolve().parents[2])]
+        if IS_BUNDLE:
+            command = [sys.executable, AS_WORKER]
         environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
         self.process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
@@ -174,6 +179,11 @@ def _take(replies: _Replies) -> _Worker:
                 worker.replies = replies
                 return worker
     return _Worker(replies)
+
+
+def warm_up() -> None:
+    """Start a worker now, so that the first job needn't wait for one."""
+    _idle.append(_take(queue.SimpleQueue()))
 
 
 def stop_idle() -> None:

@@ -9,7 +9,8 @@ from conftest import run, write
 
 import levelc
 from levelc import Budget, BudgetError, Unsatisfied
-from levelc.apps.studio import downloads, page_builds
+from levelc.apps.service import downloads
+from levelc.apps.studio import page_builds
 from levelc.base import budget
 from levelc.compile import compiler
 from levelc.compile.conflicts import explain

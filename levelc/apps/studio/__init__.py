@@ -1,1 +1,1 @@
-"""The studio: a page for writing a grammar, and the JSON API that goes with it."""
+"""The studio: a page for writing a grammar, which it adds to the JSON service."""

@@ -1,4 +1,4 @@
-"""What the studio answers. /api is documented, and /page is for the page alone."""
+"""What the studio answers for its page. These paths aren't documented, and may change."""
 
 from __future__ import annotations
 
@@ -12,39 +12,24 @@ from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import quote
 
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from levelc.apps.studio import lock_status, page_builds, service, views
+from levelc.apps.service import verbs
+from levelc.apps.service.downloads import OFFERED
+from levelc.apps.service.http_api import body_of, hang_up_of
+from levelc.apps.service.job_runner import JobRunner
+from levelc.apps.service.request_body import read
+from levelc.apps.studio import lock_status, page_builds, views
 from levelc.apps.studio.breeding import breed
-from levelc.apps.studio.downloads import OFFERED, File
-from levelc.apps.studio.job_runner import JobRunner
 from levelc.apps.studio.level_cache import LevelCache
-from levelc.apps.studio.request_body import read
-from levelc.base import limits
 from levelc.export.formats import FORMATS
 from levelc.runtime.workers import Job
 
 T = TypeVar("T")
 _PAGE_BYTES = 4_000_000
 _HEARTBEAT = 0.25  # Seconds between looks at whether the studio is stopping.
-
-
-async def _body(request: Request, most: int) -> bytes:
-    # A form on another site can't send this type.
-    if request.headers.get("content-type", "").partition(";")[0].lower() != "application/json":
-        raise HTTPException(415, "send JSON, with Content-Type: application/json")
-    too_large = HTTPException(413, f"the request is larger than the limit of {most:,} bytes")
-    if int(request.headers.get("content-length", 0)) > most:
-        raise too_large
-    body = bytearray()
-    async for part in request.stream():
-        body += part
-        if len(body) > most:
-            raise too_large
-    return bytes(body)
 
 
 class Endpoints:
@@ -59,9 +44,6 @@ class Endpoints:
 
     def routes(self) -> list[Route]:
         posted: dict[str, Callable[[Request], Awaitable[Response]]] = {
-            "/api/build": partial(self._service, service.build),
-            "/api/check": partial(self._service, service.check),
-            "/api/rebuild": partial(self._service, service.rebuild),
             "/page/grammar": self._describe,
             "/page/build": self._build,
             "/page/breed": self._breed,
@@ -72,28 +54,20 @@ class Endpoints:
         }
         return [
             *(Route(path, answer, methods=["POST"]) for path, answer in posted.items()),
-            Route("/api/grammar", self._describe),
             Route("/page/formats", self._formats),
             Route("/page/changes", self._changes),
             Route("/page/{id}/file/{format}", self._file),
         ]
 
-    async def _service(self, verb: Callable[[str, bytes], File], request: Request) -> Response:
-        """Even the body is opened only in a worker, as it may hold a large level."""
-        body, runner = await _body(request, limits.LEVEL_FILE_BYTES), self._runner
-        file = await runner.run(request, runner.builds, Job.of(verb, self._grammar, body))
-        return Response(file.content, media_type=file.media_type)
-
     async def _asked(self, request: Request, kind: str) -> dict[str, Any]:
-        return read(await _body(request, _PAGE_BYTES), kind)
+        return read(await body_of(request, _PAGE_BYTES), kind)
 
     async def _looked(self, request: Request, job: Job[T]) -> T:
-        return await self._runner.run(request, self._runner.looks, job)
+        return await self._runner.run(hang_up_of(request), self._runner.looks, job)
 
     async def _describe(self, request: Request) -> Response:
-        is_page = request.method == "POST"
-        given = (await self._asked(request, "grammar"))["parameters"] if is_page else {}
-        job = Job.of(service.describe, self._grammar, given)
+        given = (await self._asked(request, "grammar"))["parameters"]
+        job = Job.of(verbs.describe, self._grammar, given)
         return JSONResponse(await self._looked(request, job))
 
     async def _formats(self, request: Request) -> Response:
@@ -120,7 +94,7 @@ class Endpoints:
         path = cache.vacancy()
         job = Job.of(page_builds.make, self._grammar, asked, path)
         try:
-            made = await runner.run(request, runner.builds, job)
+            made = await runner.run(hang_up_of(request), runner.builds, job)
         except BaseException:
             cache.discard(path)
             raise
@@ -154,4 +128,4 @@ class Endpoints:
     async def _breed(self, request: Request) -> Response:
         asked, runner = await self._asked(request, "breed"), self._runner
         work = partial(breed, self._grammar, asked, runner.budget, runner.jobs)
-        return JSONResponse(await runner.attend(request, runner.builds, work))
+        return JSONResponse(await runner.attend(hang_up_of(request), runner.builds, work))

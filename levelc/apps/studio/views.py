@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from levelc.algorithms.grid import is_inside, vec
+from levelc.apps.service.downloads import File, file_of
 from levelc.apps.studio import explanations
-from levelc.apps.studio.downloads import File, file_of
 from levelc.base import budget, limits
 from levelc.export.pictures.picture import as_png
 from levelc.export.pictures.viewers import Viewer, viewer_for

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from levelc.apps.studio import replies
+from levelc.apps.service.http_replies import refusal
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data: blob:; base-uri 'none'; "
@@ -32,13 +32,13 @@ class Guard:
             name = urlsplit(f"//{host}").hostname
         # Any other name may be a stranger's, pointed here to make its pages our origin.
         if name not in {*self._names, scope["server"][0]}:
-            return "the studio doesn't answer to this host name"
+            return "the service doesn't answer to this host name"
         # Images and scripts are fetched with no Origin, but browsers still say who asks.
         is_foreign = headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
         is_visit = scope["path"] == "/" and headers.get("sec-fetch-dest") == "document"
         origin = headers.get("origin", f"http://{host}").lower()
         if origin != f"http://{host}" or (is_foreign and not is_visit):
-            return "the studio doesn't answer pages from other origins"
+            return "the service doesn't answer pages from other origins"
         return None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -49,5 +49,5 @@ class Guard:
             await send(message)
 
         objection = self._objection(scope)
-        answer = replies.refusal(403, objection) if objection else self._app
+        answer = refusal(403, objection) if objection else self._app
         await answer(scope, receive, send_guarded)

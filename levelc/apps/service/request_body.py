@@ -22,17 +22,26 @@ def _validator(kind: str) -> Any:
     return Draft202012Validator(definition(_SCHEMA, kind))
 
 
-def read(body: bytes, kind: str) -> dict[str, Any]:
-    """With its `parameters` as they would be typed after -D, and its `seed` as text."""
+def parse(body: bytes) -> Any:
     try:
         asked = json.loads(body)
         json.dumps(asked, ensure_ascii=False, allow_nan=False).encode()
     except (ValueError, RecursionError) as error:
         raise InputError(f"the request is not valid JSON: {error}") from None
+    return asked
+
+
+def validate(asked: Any, kind: str) -> dict[str, Any]:
     for fault in _validator(kind).iter_errors(asked):
         where = ".".join(map(str, fault.absolute_path))
         reason = fault.message if len(fault.message) < 200 else f"...{fault.message[-120:]}"
         raise InputError(f"in the request{f', `{where}`' if where else ''}: {reason}")
+    return dict(asked)
+
+
+def read(body: bytes, kind: str) -> dict[str, Any]:
+    """With its `parameters` as they would be typed after -D, and its `seed` as text."""
+    asked = validate(parse(body), kind)
     given = {
         unicodedata.normalize("NFC", name): unicodedata.normalize("NFC", value)
         for name, value in typed(asked.get("parameters")).items()

@@ -5,11 +5,13 @@ from __future__ import annotations
 import io
 import re
 import zipfile
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from levelc.base.errors import InputError
 from levelc.export.formats import FORMATS, Output, format_for
-from levelc.model.level import Level
+
+if TYPE_CHECKING:
+    from levelc.model.level import Level
 
 OFFERED = [name for name in FORMATS if name != "world"]  # Which is a copy of a user's save.
 _LONGEST_PART = 100  # Of a file's name.
@@ -20,13 +22,14 @@ class File(NamedTuple):
     media_type: str
     content: bytes
     note: str = ""  # What the command would say on writing it.
+    parts: tuple[tuple[str, bytes], ...] = ()  # If it is a zip, the files inside.
 
 
 def offered(format: str) -> str:
     if not format.strip("."):
         raise InputError("the format has no name", hints=[f"choose from: {', '.join(OFFERED)}"])
     if (chosen := format_for(None, format)) not in OFFERED:
-        raise InputError("the studio reads no saves, so it can't write one")
+        raise InputError("the service reads no saves, so it can't write one")
     return chosen
 
 
@@ -48,7 +51,8 @@ def file_of(level: Level, format: str) -> File:
     contents, note = output.contents(level), output.note(level) or ""
     if len(contents) == 1:
         return File(name, FORMATS[format].media_type, contents[0], note)
+    parts = tuple(zip(map(str, output.paths), contents, strict=True))
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for path, content in zip(output.paths, contents, strict=True):
-            archive.writestr(str(path), content)
-    return File(f"{stem}.{format}.zip", "application/zip", packed.getvalue(), note)
+        for path, content in parts:
+            archive.writestr(path, content)
+    return File(f"{stem}.{format}.zip", "application/zip", packed.getvalue(), note, parts)

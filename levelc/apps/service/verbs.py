@@ -7,21 +7,56 @@ import json
 import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
+from typing import NamedTuple
 
-from levelc.apps.studio.downloads import OFFERED, File, file_of, offered
-from levelc.apps.studio.request_body import read
+from levelc.apps.service.downloads import OFFERED, File, file_of, offered
+from levelc.apps.service.map_messages import MapUpdate, update_of
+from levelc.apps.service.request_body import read
+from levelc.apps.service.served import Served
 from levelc.base.budget import study_deadline
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError, Source
 from levelc.base.version import VERSION
 from levelc.compile import compiler, level_reader, region_rebuild
+from levelc.expand.operations import SIGNATURES
 from levelc.export.formats import json_file
+from levelc.language.loader import find_grammar, load
 from levelc.language.names import Names
 from levelc.language.parameters import spelling
 from levelc.model.level import Json, Level
 from levelc.model.site_options import site_of
 from levelc.sources import level_json
 from levelc.tools.evolution.parameters import varied_parameter
+
+
+class _Outcome(NamedTuple):
+    """The reply, and what the message bus would be told."""
+
+    file: File
+    level: Level
+    change: Json = None
+
+
+def answer(verb: str, served: Served, body: bytes, has_bus: bool) -> tuple[File, MapUpdate | None]:
+    asked = read(body, verb)
+    if verb == "grammars":
+        names = [name for name, file in served.files().items() if not _is_library(file)]
+        return _as_file({"version": VERSION, "grammars": names}), None
+    grammar = served.file_for(asked.get("grammar"))
+    if verb == "grammar":
+        return _as_file(describe(grammar, asked["parameters"])), None
+    publish = asked.get("publish", has_bus and verb != "check")
+    if publish and not has_bus:
+        raise InputError("there is no message bus to publish on", hints=["serve with --mqtt"])
+    done = {"build": _build, "check": _check, "rebuild": _rebuild}[verb](grammar, asked)
+    return done.file, update_of(done.level, done.change) if publish else None
+
+
+def _is_library(file: str) -> bool:
+    """A file that can't be read is taken for a grammar, so that asking for it shows why."""
+    with suppress(InputError):
+        return "level" not in load(find_grammar(file), SIGNATURES).single
+    return False
 
 
 def describe(grammar: str, given: Mapping[str, str]) -> Json:
@@ -62,9 +97,8 @@ def _saved(data: Json) -> Level:
     return level_json.decode(Source("the level", json.dumps(data)))
 
 
-def build(grammar: str, body: bytes) -> File:
+def _build(grammar: str, asked: Json) -> _Outcome:
     deadline = study_deadline()
-    asked = read(body, "build")
     format = offered(asked.get("format", "json"))
     site = site_of(None, [*map(int, asked["area"])] if "area" in asked else None, None)
     level = compiler.build(
@@ -76,12 +110,11 @@ def build(grammar: str, body: bytes) -> File:
         site,
         history=format == "gif",
     )
-    return file_of(level, format)
+    return _Outcome(file_of(level, format), level)
 
 
-def check(grammar: str, body: bytes) -> File:
+def _check(grammar: str, asked: Json) -> _Outcome:
     """Text is only ever a grid of characters, which unlike an editor's map names no other file."""
-    asked = read(body, "check")
     if isinstance(sent := asked["level"], str):
         text = io.TextIOWrapper(io.BytesIO(sent.encode()), "utf-8-sig").read()
         source = Source("the map", unicodedata.normalize("NFC", text))
@@ -90,11 +123,13 @@ def check(grammar: str, body: bytes) -> File:
         ).level
     else:
         level = level_reader.lend(_saved(sent), grammar, asked["parameters"])
-    return _as_file(compiler.check(level).report.to_json())
+    return _Outcome(_as_file(compiler.check(level).report.to_json()), level)
 
 
-def rebuild(grammar: str, body: bytes) -> File:
-    asked = read(body, "rebuild")
+def _rebuild(grammar: str, asked: Json) -> _Outcome:
     arguments = asked["region"], asked["rule"], asked["seed"], grammar, asked["parameters"]
-    level, changes = region_rebuild.rebuild(_saved(asked["level"]), *arguments)
-    return _as_file({"level": json_file.to_json(level), "changes": [c._asdict() for c in changes]})
+    level, changes = region_rebuild.rebuild(before := _saved(asked["level"]), *arguments)
+    cells = [change._asdict() for change in changes]
+    cause = {"previous": before.fingerprint, "region": asked["region"], "rule": asked["rule"]}
+    reply = _as_file({"level": json_file.to_json(level), "changes": cells})
+    return _Outcome(reply, level, {**cause, "cells": cells})

@@ -1,0 +1,1 @@
+"""The service as a folder that runs with no Python."""
