@@ -39,9 +39,9 @@ def command():
     def start(line):
         program, *arguments = shlex.split(line, comments=True)
         assert program == "levelc"
-        if arguments[0] == "studio":
+        if arguments[0] in ("studio", "serve"):
             pytest.importorskip("uvicorn")
-            stack.enter_context(studio(*arguments[1:]))
+            stack.enter_context(studio(*arguments[1:], verb=arguments[0]))
         elif "--watch" in arguments:
             stack.enter_context(watching(*arguments[1:]))
             until(lambda: "watching" in Path("log").read_text("utf-8"))

@@ -61,9 +61,9 @@ class Studio:
 
 
 @contextmanager
-def studio(grammar, *options, folder=None):
-    """It must stop cleanly, having printed no error."""
-    command = [*LEVELC, "studio", grammar, "--port", "0", *options]  # A later --port wins.
+def studio(grammar, *options, folder=None, verb="studio"):
+    """It must stop cleanly, having printed no error. With `verb="serve"` it has no page."""
+    command = [*LEVELC, verb, grammar, "--port", "0", *options]  # A later --port wins.
     with started(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         try:
             yield Studio(process)

@@ -7,7 +7,7 @@ import sys
 import sysconfig
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from importlib import metadata
+from importlib import import_module, metadata
 from pathlib import Path
 
 from packaging.requirements import Requirement
@@ -15,6 +15,9 @@ from packaging.utils import canonicalize_name
 
 _EXTRAS = ("starlette", "uvicorn", "paho-mqtt")  # For HTTP and MQTT, if they are installed.
 _UNUSED = ("rich", "watchfiles")  # Only other commands need these.
+SCIPY_PART = "scipy.ndimage"
+# readline would bring a library under the GPL, and zstandard has two copies of itself.
+_UNUSED_PARTS = ("readline", "tkinter", "curses", "sqlite3", "zstandard._cffi", "PIL._avif")
 _LICENCE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
 
 
@@ -41,6 +44,15 @@ def other_modules(names: Collection[str]) -> list[str]:
         if module not in sys.stdlib_module_names
         and not any(canonicalize_name(owner) in names for owner in owners)
     )
+
+
+def unused_parts() -> list[str]:
+    """Large parts of the packages that do go in. Of scipy, levelc uses only one."""
+    import scipy
+
+    import_module(SCIPY_PART)
+    parts = [f"scipy.{name}" for name in scipy.submodules]
+    return [*(part for part in parts if part not in sys.modules), *_UNUSED_PARTS]
 
 
 def licences(names: Collection[str]) -> Iterator[tuple[Path, bytes]]:

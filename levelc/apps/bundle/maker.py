@@ -23,8 +23,6 @@ from levelc.runtime.workers import Job, run
 _PACKAGE = Path(__file__).resolve().parents[2]
 _PROGRAM = NAME + ".exe" * (os.name == "nt")
 _LEFT_OUT = ("levelc.apps.lsp", "levelc.apps.studio", "levelc.__main__")
-# readline would bring a library under the GPL.
-_STANDARD_UNUSED = ("readline", "tkinter", "curses", "sqlite3", "pydoc_data")
 _SPEC = """
 found = Analysis([{script!r}], pathex=[{root!r}], datas={data!r}, hiddenimports={modules!r},
                  excludes={excluded!r})
@@ -68,7 +66,7 @@ def _spec(script: Path, excluded: Sequence[str]) -> str:
         root=str(_PACKAGE.parent),
         data=data,
         modules=modules,
-        excluded=[*excluded, *_LEFT_OUT, *_STANDARD_UNUSED],
+        excluded=[*excluded, *_LEFT_OUT],
         name=NAME,
     )
 
@@ -146,7 +144,9 @@ def make_bundle(source: str, folder: Path, tell: Callable[[str], object]) -> Bun
         TemporaryDirectory(prefix="levelc-", ignore_cleanup_errors=True) as scratch,
         write_guard.new_folder(folder) as filled,
     ):
-        _freeze(Path(scratch), filled, libraries.other_modules(needed))
+        _freeze(
+            Path(scratch), filled, [*libraries.other_modules(needed), *libraries.unused_parts()]
+        )
         write_guard.write((filled / GRAMMARS / path, data) for path, data in own)
         write_guard.write((filled / "licenses" / p, text) for p, text in libraries.licences(needed))
         _try(filled / _PROGRAM, names)

@@ -143,3 +143,5 @@ class MessageBus:
                 self._post(self._monitor.on_position(bytes(message.payload)))
             except LevelcError as fault:
                 self._post([(ERRORS, error_json(fault))])
+            except RecursionError:  # Anything raised here would end paho's thread.
+                self._post([(ERRORS, error_json(InputError("a position is nested too deeply")))])
