@@ -30,7 +30,7 @@ from levelc.base import files
 
 PINS = Path(__file__).parents[1] / "tests" / "fingerprints.json"
 PINNED = ["arena 7", "arena finál symmetry=none", "dungeon 2 rooms=16", "rescue 3", "factory 1"]
-# Between them these suit every format. The island is large enough to need scipy.
+# Between them these suit all formats but a town's chronicle. The island is large enough to need scipy.
 SAMPLES: list[dict[str, Any]] = [
     {"grammar": "starter"},
     {"grammar": "two_rooms"},
@@ -63,16 +63,21 @@ def family(game: Child) -> list[psutil.Process]:
     return [process := psutil.Process(game.process.pid), *process.children()]
 
 
+def cpu_time(game: Child) -> float:
+    return sum(sum(process.cpu_times()[:2]) for process in family(game))
+
+
 def speed(program: Path, scratch: Path, starts: int) -> None:
-    heading("A two-player arena", "Runs", "Median", "Slowest", "CPU time, median")
+    heading("A two-player arena", "Runs", "Median", "Slowest", "CPU time, mean")
     kept = bare(scratch)
     with child(program=[program], **kept) as game:
         game.result("build", grammar="arena")
-        times = []
+        times, before = [], cpu_time(game)
         for seed in range(LEVELS):
             start = time.perf_counter()
             game.result("build", grammar="arena", seed=seed + 2)
             times.append(1000 * (time.perf_counter() - start))
+        each = 1000 * (cpu_time(game) - before) / LEVELS
         memory = sum(process.memory_info().rss for process in family(game))
     for name, is_new in (("with no cache", True), ("on later starts", False)):
         walls, cpus = [], []
@@ -81,12 +86,11 @@ def speed(program: Path, scratch: Path, starts: int) -> None:
             with child(program=[program], **machine) as game:
                 game.result("build", grammar="arena", seed=7)
                 walls.append(time.perf_counter() - start)
-                cpus.append(sum(sum(process.cpu_times()[:2]) for process in family(game)))
-        figures = statistics.median(walls), max(walls), statistics.median(cpus)
+                cpus.append(cpu_time(game))
+        figures = statistics.median(walls), max(walls), statistics.mean(cpus)
         row(f"Start to first level, {name}", starts, *(f"{figure:.2f} s" for figure in figures))
-    row(
-        "Each later level", LEVELS, f"{statistics.median(times):.0f} ms", f"{max(times):.0f} ms", ""
-    )
+    figures = statistics.median(times), max(times), each
+    row("Each later level", LEVELS, *(f"{figure:.0f} ms" for figure in figures))
     print(f"\nMemory, with one worker: {memory / 1e6:.0f} MB")
 
 
