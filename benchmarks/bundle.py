@@ -30,7 +30,7 @@ from levelc.base import files
 
 PINS = Path(__file__).parents[1] / "tests" / "fingerprints.json"
 PINNED = ["arena 7", "arena finál symmetry=none", "dungeon 2 rooms=16", "rescue 3", "factory 1"]
-# Between them these suit all formats but a town's chronicle. The island is large enough to need scipy.
+# These suit all formats but a town's chronicle. The island is large enough to need scipy.
 SAMPLES: list[dict[str, Any]] = [
     {"grammar": "starter"},
     {"grammar": "two_rooms"},

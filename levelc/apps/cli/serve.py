@@ -38,7 +38,7 @@ def need_extra(extra: str, message: str, *hints: str) -> None:
     if not all(map(find_spec, _MODULES[extra])):
         hint = f"install levelc with its `{extra}` extra, as in: pip install '.[{extra}]'"
         if workers.IS_BUNDLE:
-            hint += ", and run that to make a bundle"
+            hint = f"this bundle was made without levelc's `{extra}` extra"
         raise InputError(message, hints=[hint, *hints])
 
 
