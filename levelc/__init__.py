@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from levelc.tools.analysis.expressive_range import expressive_range
     from levelc.tools.evolution.by_hand import breed
     from levelc.tools.evolution.runs import evolve
+    from levelc.tools.packing.packer import Pack, PackedLevel, pack
 
 __all__ = [
     "Budget",
@@ -49,6 +50,8 @@ __all__ = [
     "Level",
     "LevelcError",
     "Outcome",
+    "Pack",
+    "PackedLevel",
     "Placement",
     "PlacementError",
     "Rebuilt",
@@ -71,6 +74,7 @@ __all__ = [
     "learn",
     "load",
     "new",
+    "pack",
     "path_of",
     "place",
     "rebuild",
@@ -93,6 +97,9 @@ _LATE = {
     "expressive_range": "tools.analysis.expressive_range",
     "evolve": "tools.evolution.runs",
     "breed": "tools.evolution.by_hand",
+    "pack": "tools.packing.packer",
+    "Pack": "tools.packing.packer",
+    "PackedLevel": "tools.packing.packer",
     "SemanticMap": "query.semantic.semantic_map",
     "semantic_map": "query.semantic.semantic_map",
 }

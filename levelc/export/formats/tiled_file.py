@@ -8,7 +8,7 @@ from dataclasses import replace
 from levelc.algorithms.grid import Array
 from levelc.base import json_text
 from levelc.export.formats import Output, properties
-from levelc.export.formats.atlas import Atlas
+from levelc.export.formats.atlas import Atlas, atlas_of
 from levelc.export.formats.tiled_tilesets import Tilesets, property_list
 from levelc.model.devices import PATH
 from levelc.model.level import Level
@@ -21,11 +21,21 @@ from levelc.sources.maps.tmx_writer import to_json, to_xml
 
 
 def encode(level: Level, output: Output) -> tuple[bytes, bytes]:
-    atlas = Atlas(level, output.tileset)
-    tilesets = Tilesets(level, atlas, output)
+    atlas = atlas_of(level, output.tileset)
+    return encode_map(level, atlas, output, output.image_path.name), atlas.sheet.png()
+
+
+def encode_map(level: Level, atlas: Atlas, output: Output, image: str) -> bytes:
+    """`image` is the name of the atlas's file."""
+    tilesets = Tilesets(level, atlas, output, image)
     size = {"width": level.size[0], "height": level.size[1]}
     layers: list[Record] = [
         {"type": "tilelayer", "name": name, **size, "data": gids.ravel().tolist()}
+        | (
+            dict.fromkeys(("offsetx", "offsety"), atlas.offsets[name])
+            if name in atlas.offsets
+            else {}
+        )
         for name, gids in tilesets.gids.items()
     ]
     objects = {
@@ -63,8 +73,7 @@ def encode(level: Level, output: Output) -> tuple[bytes, bytes]:
             for number, layer in enumerate(layers, start=1)
         ],
     }
-    text = to_xml(document) if output.format == "tmx" else json_text.encode(to_json(document))
-    return text, atlas.png()
+    return to_xml(document) if output.format == "tmx" else json_text.encode(to_json(document))
 
 
 def _by_traits(level: Level) -> Level:

@@ -38,15 +38,15 @@ def property_list(values: Mapping[str, Json]) -> list[Record]:
 class Tilesets:
     """`records` are the map's tilesets, and `gids` has each layer's cells."""
 
-    def __init__(self, level: Level, atlas: Atlas, output: Output) -> None:
-        self._level = level
+    def __init__(self, level: Level, atlas: Atlas, output: Output, image: str) -> None:
+        self._level, self._is_shared = level, bool(atlas.shared_by)
         self.gids = dict(atlas.cells)
         self.records: list[Record] = []
         self._next_gid = 1
         if output.tileset:
             with blaming(output.tileset.name):
                 self._add_theirs(output.tileset, atlas, output)
-        collisions = Collisions(atlas.side, level.setting.top_down)
+        collisions, sheet = Collisions(atlas.side, level.setting.top_down), atlas.sheet
         own = {
             "firstgid": self._next_gid,
             "name": "levelc" + " art" * any(r["name"] == "levelc" for r in self.records),
@@ -54,13 +54,14 @@ class Tilesets:
             "tileheight": atlas.side,
             "margin": 0,
             "spacing": 0,
-            "tilecount": atlas.columns * atlas.rows,
-            "columns": atlas.columns,
-            "image": output.image_path.name,
-            "imagewidth": atlas.width,
-            "imageheight": atlas.height,
+            "tilecount": sheet.columns * sheet.rows,
+            "columns": sheet.columns,
+            "image": image,
+            "imagewidth": sheet.width,
+            "imageheight": sheet.height,
             "tiles": [
-                self._described({"id": n}, shows, collisions) for n, shows in enumerate(atlas.shows)
+                self._described({"id": n - 1}, shows, collisions)
+                for n, shows in atlas.shows.items()
             ],
         }
         self.records.append(collisions.of_tileset(own))
@@ -82,7 +83,7 @@ class Tilesets:
         return collisions.of_tile(record | own, shows, flips)
 
     def _add_theirs(self, tileset: Tileset, atlas: Atlas, output: Output) -> None:
-        from levelc.export.pictures.autotiling import height_of, matches
+        from levelc.export.pictures.autotiling import height_of, matches, terrains_for
         from levelc.export.pictures.terrains import Sprites
 
         data = copy.deepcopy(tileset.data)
@@ -97,6 +98,11 @@ class Tilesets:
         # A tile has one set of properties. So where the same art is a wall here and a secret
         # passage there, the tileset is embedded once more.
         copies: list[dict[int, _Claim]] = [{}]
+        # Maps that share their ids all make the same copies, whichever tiles each of them uses.
+        for setting in atlas.shared_by:
+            for number, terrain in terrains_for(setting, tileset).items():
+                for piece in terrain.pieces:
+                    self._claim(copies, piece.gid, setting.tiles[number])
         theirs: dict[str, Array] = {}
         for name, layer in atlas.layers.items():
             gids = np.zeros(len(layer.sprites), np.int64)
@@ -116,11 +122,13 @@ class Tilesets:
         shared = {key: value for key, value in data.items() if key not in _NOT_EMBEDDED}
         # Tiled shows tiles in the order of the file, and lists them all once that has been changed.
         is_reordered = list(tiles) != sorted(tiles)
+        as_played = {tile.name: tile for tile in all_tiles}
         for index, claims in enumerate(copies):
             collisions = Collisions(atlas.side, self._level.setting.top_down, tiles.values())
             described = tiles | {
-                n: self._described(tiles.get(n, {"id": n}), tile, collisions, flips)
+                n: self._described(tiles.get(n, {"id": n}), as_played[tile.name], collisions, flips)
                 for n, (tile, flips) in claims.items()
+                if tile.name in as_played
             }
             name = f"{data.get('name', 'tiles')}{f' {index + 1}' * bool(index)}"
             listed = [described[n] for n in (described if is_reordered else sorted(described))]
@@ -146,6 +154,7 @@ class Tilesets:
         """Whether neither a game nor a requirement can tell two tiles apart."""
         selections = (s for r in self._level.requirements for s in r.selections)
         return one.name == other.name or (
-            plays_alike(one, other)
+            not self._is_shared
+            and plays_alike(one, other)
             and all(s.named(Op.TILE).isdisjoint((one.name, other.name)) for s in selections)
         )

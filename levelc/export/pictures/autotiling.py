@@ -11,8 +11,14 @@ from levelc.algorithms.grid import Array
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError, suggest_or_list
 from levelc.export.pictures.pixels import Layer, resized
-from levelc.export.pictures.terrains import Sprites, TerrainTile, TilesetTerrain, terrains_of
-from levelc.model.level import Level, Tile
+from levelc.export.pictures.terrains import (
+    Sprites,
+    TerrainTile,
+    TilesetTerrain,
+    terrain_of_ids,
+    terrains_of,
+)
+from levelc.model.level import Level, Setting, Tile
 from levelc.model.mechanics import PLAIN
 from levelc.model.selection import AIR, ONE_WAY, SOLID
 from levelc.sources.maps.advice import NeedsLines, quoted
@@ -23,6 +29,7 @@ from levelc.sources.maps.tileset import Tileset
 
 AROUND = ((0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1))
 _ROLL = 1 << 30
+_BY_ID = 'to name its tiles by id, write lines such as `tile surface { terrain = "12" }`'
 
 
 def height_of(tile: Tile) -> int:
@@ -30,16 +37,11 @@ def height_of(tile: Tile) -> int:
     return (tile.name != AIR) + (not tile.is_scenery) + (SOLID in tile.traits)
 
 
-def matches(level: Level, tileset: Tileset) -> dict[int, TilesetTerrain]:
+def terrains_for(setting: Setting, tileset: Tileset) -> dict[int, TilesetTerrain]:
     """The terrain of each tile that has one, by the tile's number."""
     named = {terrain.name: terrain for terrain in reversed(terrains_of(tileset.data))}
-    names, found = sorted(named), {}
-    if not named:
-        raise InputError(
-            f"{tileset.name} has no terrain sets, and no tiles with a class",
-            hints=["add some in Tiled 1.5 or later"],
-        )
-    for number, tile in enumerate(level.setting.tiles):
+    found = {}
+    for number, tile in enumerate(setting.tiles):
         # A door, a spring or a slope that looked like any wall would mislead the player.
         is_special = tile.changes or tile.mechanics != PLAIN
         traits = [] if is_special else sorted(tile.traits - {SOLID} or tile.traits)
@@ -47,24 +49,37 @@ def matches(level: Level, tileset: Tileset) -> dict[int, TilesetTerrain]:
         if terrain := next(filter(None, (lookup(name, named) for name in wanted)), None):
             found[number] = terrain
         elif "terrain" in tile.look:
-            raise InputError(
-                f"{tileset.name} has no terrain called `{wanted[0]}`, which `{tile.name}` asks for",
-                hints=suggest_or_list(wanted[0], names),
-            )
-    present = set(level.grid.ravel().tolist())
-    if present.isdisjoint(found):
-        tiles = [level.setting.tiles[number] for number in sorted(present)]
-        walls = [tile for tile in tiles if SOLID in tile.traits and not tile.changes]
-        raise NeedsLines(
-            f"no tile of this level has a terrain in {tileset.name}",
-            hints=[f"it has: {', '.join(names)}", "add lines like these to the grammar:"],
-            lines=[f"tile {t.name} {{ terrain = {quoted(names[0])} }}" for t in walls or tiles],
-        )
+            if not (terrain := terrain_of_ids(wanted[0], tileset)):
+                raise InputError(
+                    f"{tileset.name} has no terrain called `{wanted[0]}`, "
+                    f"which `{tile.name}` asks for",
+                    hints=suggest_or_list(wanted[0], sorted(named)) if named else [_BY_ID],
+                )
+            found[number] = terrain
     # From above there is no sky to show through, so one floor stands in for those with no terrain.
-    floors = (n for n in found if level.setting.tiles[n].look.get("behind"))
-    if level.setting.top_down and (floor := next(floors, None)) is not None:
-        found.setdefault(level.setting.air, found[floor])
+    floors = (n for n in found if setting.tiles[n].look.get("behind"))
+    if setting.top_down and (floor := next(floors, None)) is not None:
+        found.setdefault(setting.air, found[floor])
     return found
+
+
+def matches(level: Level, tileset: Tileset) -> dict[int, TilesetTerrain]:
+    """The same for a level, which must show something of the tileset."""
+    found, present = terrains_for(level.setting, tileset), set(level.grid.ravel().tolist())
+    if not present.isdisjoint(found):
+        return found
+    if not (names := sorted({terrain.name for terrain in terrains_of(tileset.data)})):
+        raise InputError(
+            f"{tileset.name} has no terrain sets, and no tiles with a class",
+            hints=["add some in Tiled 1.5 or later", _BY_ID],
+        )
+    tiles = [level.setting.tiles[number] for number in sorted(present)]
+    walls = [tile for tile in tiles if SOLID in tile.traits and not tile.changes]
+    raise NeedsLines(
+        f"no tile of this level has a terrain in {tileset.name}",
+        hints=[f"it has: {', '.join(names)}", "add lines like these to the grammar:"],
+        lines=[f"tile {t.name} {{ terrain = {quoted(names[0])} }}" for t in walls or tiles],
+    )
 
 
 def autotiled(level: Level, tileset: Tileset, own_art: Layer) -> dict[str, Layer]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import math
+import re
 import warnings
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -63,6 +64,26 @@ def terrains_of(data: Record) -> list[TilesetTerrain]:
         TilesetTerrain(name, -index, 1, range(0), pieces)
         for index, (name, pieces) in enumerate(classes.items(), start=1)
     ]
+
+
+def terrain_of_ids(text: str, tileset: Tileset) -> TilesetTerrain | None:
+    """The tiles that a text such as `4, 12..15` lists, by their ids in Tiled, if it is a list."""
+    pattern = r"\s*([0-9]{1,9})\s*(?:\.\.\s*([0-9]{1,9})\s*)?"
+    parts = [re.fullmatch(pattern, part) for part in text.split(",")]
+    if not all(parts):
+        return None
+    tiles, pieces = tile_records(tileset.data), []
+    known = range(Sprites(tileset).sheet()["tilecount"]) if "image" in tileset.data else tiles
+    for part in filter(None, parts):
+        first, last = sorted((int(part[1]), int(part[2] or part[1])))
+        for tile_id in range(first, last + 1):
+            if tile_id not in known:
+                hints = [f"its ids go from {min(known)} to {max(known)}"] if known else []
+                raise InputError(f"{tileset.name} has no tile with the id {tile_id}", hints=hints)
+            probability = number(tiles.get(tile_id, {}), "probability", 1)
+            pieces.append(TerrainTile(tile_id + 1, (), probability))
+    # Like a class, it joins no other terrain.
+    return TilesetTerrain(text, -len(tiles) - pieces[0].gid, 1, range(0), pieces)
 
 
 def _flips(data: Record) -> list[int]:

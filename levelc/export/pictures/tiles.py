@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Iterator
 from functools import cache
+from itertools import product
 
 import numpy as np
 
@@ -12,7 +15,7 @@ from levelc.algorithms.grid import Array
 from levelc.base.dice import Dice
 from levelc.export.pictures.pixels import PLAIN, Layer, blank, drawn, over
 from levelc.language.tile_mechanics import QUARTERS
-from levelc.model.level import ART_SIDE, Json, Level, Tile
+from levelc.model.level import ART_SIDE, Json, Level, Setting, Tile
 from levelc.model.selection import AIR, DEADLY, ONE_WAY, SOLID
 from levelc.model.units import TILE
 from levelc.sources.maps.shapes import as_rows
@@ -23,14 +26,25 @@ _UNDER_HAZARD = 256  # Such a top is no floor, so it gets no top art.
 _TURNED = 512  # Times the quarter turns, anticlockwise, of art that clings or faces a way.
 _SLOPED = 4 * _TURNED  # Times one more than the number of the slope that is in or on the cell.
 _VARIANTS = 12
+_EDGE_LOOKS = {"round", "inner", "outline", "side", "top", "bottom"}
+# The 47 ways to be exposed that look different: a corner shows only between two covered sides.
+_CORNER_SIDES = {16: _TOP | _LEFT, 32: _TOP | _RIGHT, 64: _BOTTOM | _LEFT, 128: _BOTTOM | _RIGHT}
+_EDGES = sorted(
+    (n for n in range(256) if not any(n & c and n & sides for c, sides in _CORNER_SIDES.items())),
+    key=lambda exposed: exposed & 15,
+)
 _FARTHEST_BEHIND = 3
 _PLANK = {"inks": {"=": PLAIN}, "rows": ["=" * ART_SIDE] * 4 + ["." * ART_SIDE] * (ART_SIDE - 4)}
 _ROW, _COLUMN = np.indices((ART_SIDE, ART_SIDE))
 _DITHER = np.array([[0, 2], [3, 1]])[_ROW % 2, _COLUMN % 2]
 
 
-def tile_layers(level: Level) -> tuple[Layer, Layer]:
-    """The tiles that are only scenery, and those that matter to play."""
+def tile_layers(level: Level, apart: bool = False) -> tuple[Layer, ...]:
+    """The tiles that are only scenery, and those that matter to play.
+
+    With `apart`, what carries on behind other tiles comes first, in a layer of its own. Every
+    sprite is then one of `pieces_of` its tile.
+    """
     setting, grid = level.setting, level.grid.astype(np.int64)
     looks = [look_of(tile) for tile in setting.tiles]
     # A wall runs on into another, but not into a crate that has no colour to fill its cell.
@@ -87,7 +101,31 @@ def tile_layers(level: Level) -> tuple[Layer, Layer]:
         return Layer(np.array(sprites, np.uint8), cells.reshape(-1, len(grid)), tiles)
 
     scenery, nothing = plain[grid], np.full(grid.shape, -1)
-    return layer(np.where(scenery, own, -1), back), layer(np.where(scenery, -1, own), nothing)
+    front, terrain = np.where(scenery, own, -1), layer(np.where(scenery, -1, own), nothing)
+    if apart:
+        return layer(back, nothing), layer(front, nothing), terrain
+    return layer(front, back), terrain
+
+
+def pieces_of(tile: Tile, setting: Setting) -> Iterator[Array]:
+    """Every sprite that the tile can have in any level, some twice. A lone tile's is first."""
+    look, painter, mechanics = look_of(tile), _Painter(), tile.mechanics
+    variants = min(_VARIANTS, math.lcm(*(len(v) for v in look.values() if isinstance(v, list))))
+    turns = {0, QUARTERS[mechanics.faces]} if mechanics.faces else {0}
+    turns |= {1, 2, 3} if look.get("clings") else set()
+    edges = _EDGES[::-1] if look.keys() & _EDGE_LOOKS else [0]
+    covered = [exposed for exposed in edges if not exposed & (_TOP | _TOP_CORNERS)]
+    cases: list[tuple[int, tuple[int, ...]]] = [(exposed, ()) for exposed in edges]
+    cases += [(e | _UNDER_HAZARD, ()) for e in edges if e & _TOP and "top" in look]
+    if mechanics.slope and min(mechanics.slope) < TILE:
+        # What carries on behind other tiles has no shape.
+        cases = [(e, tuple(mechanics.slope)) for e in covered] + [(0, ())] * tile.is_scenery
+    elif SOLID in tile.traits and "color" in look:
+        slopes = dict.fromkeys(other.mechanics.slope for other in setting.tiles)
+        borne = [(s[0] + TILE, s[1] + TILE) for s in slopes if s and min(s) < TILE]
+        cases += product(covered, borne)
+    for (exposed, surface), turn, variant in product(cases, sorted(turns), range(variants)):
+        yield painter.paint(look, exposed, variant, turn, surface).astype(np.uint8)
 
 
 def _quarter_turns(level: Level) -> Array:
