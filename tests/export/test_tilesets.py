@@ -157,3 +157,29 @@ def test_a_batch_starts_again_when_the_art_changes():
     before = Path("1.png").read_bytes()
     Image.open("art/set.png").convert("L").save("art/set.png")
     assert "already" not in run(*command).stdout and Path("1.png").read_bytes() != before
+
+
+def test_tiles_can_be_named_by_id_in_a_tileset_with_no_terrains(level):
+    sheet = Image.new("RGB", (40, 8))
+    for n in range(5):
+        sheet.paste((50 * n, 0, 0), (8 * n, 0, 8 * n + 8, 8))
+    sheet.save("bare.png")
+    write(
+        "bare.tsx",
+        '<tileset name="b" tilewidth="8" tileheight="8"><image source="bare.png"/></tileset>',
+    )
+    named = load("map.txt", 'tile surface { terrain = "0, 2..3" }\ntile border { terrain = "4" }')
+    levelc.save(named, "a.tmj", tileset="bare.tsx")
+    [gids] = (
+        x["data"] for x in json.loads(Path("a.tmj").read_text())["layers"] if x["name"] == "terrain"
+    )
+    pairs = list(zip("".join(MAP.split()), gids, strict=True))
+    assert {gid - 1 for char, gid in pairs if char == "#"} == {0, 2, 3}
+    assert {gid - 1 for char, gid in pairs if char == "X"} == {4}
+    assert levelc.render(named, scale=1, tileset="bare.tsx").getpixel((4, 44)) == (200, 0, 0)
+    with pytest.raises(InputError, match=r"no tile with the id 5(.|\n)*from 0 to 4"):
+        levelc.render(
+            load("map.txt", 'tile surface { terrain = "3..999999999" }'), tileset="bare.tsx"
+        )
+    with pytest.raises(InputError, match="to name its tiles by id"):
+        levelc.render(level, tileset="bare.tsx")
