@@ -215,6 +215,11 @@ def test_bad_input_writes_nothing(themed, arguments, message):
     assert not Path("out").exists() and contents("site") == {"index.json": b"[1]"}
 
 
+def test_deep_levels_are_refused():
+    with pytest.raises(InputError, match="a pack holds flat levels"):
+        levelc.pack("house", [1], "out")
+
+
 def test_an_image_that_older_maps_need_is_not_replaced(themed):
     levelc.pack(themed, [1, 2], "out")
     levelc.pack(themed, [3], "out")

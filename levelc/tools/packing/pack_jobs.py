@@ -9,7 +9,6 @@ from levelc.base import budget
 from levelc.base.dice import Dice
 from levelc.base.errors import InputError
 from levelc.compile import compiler
-from levelc.export.formats.atlas import require_flat
 from levelc.export.formats.shared_atlas import appearance
 from levelc.language.names import Names
 from levelc.language.setting import build_setting
@@ -27,8 +26,16 @@ class Measured(NamedTuple):
 
 
 def schedule_of(grammar: str, given: Mapping[str, str]) -> Schedule:
-    defaults = Names(compiler.open_grammar(grammar), {}, Dice(b"1")).parameters
-    return Schedule.of(given, [name for name, value in defaults.items() if isinstance(value, str)])
+    """It also refuses a grammar that no editor could show, before any time goes into it."""
+    names = Names(compiler.open_grammar(grammar), {}, Dice(b"1"))
+    if names.version or names.size[2] != 1:
+        raise InputError(
+            f"a pack holds flat levels, and those of {names.grammar.name} are deep",
+            hints=["use `levelc build --seeds`, with a format such as .json or .schem"],
+        )
+    return Schedule.of(
+        given, [n for n, value in names.parameters.items() if isinstance(value, str)]
+    )
 
 
 def looks_of(grammar: str, schedule: Schedule) -> list[Setting]:
@@ -60,6 +67,5 @@ def build(grammar: str, seed: str, given: Mapping[str, str], also: Collection[st
     level, world, pipeline, _ = compiler.build_in_full(
         grammar, seed, given, deadline=budget.study_deadline()
     )
-    require_flat(level)
     figures = measure(level, world, pipeline.program.names, also=also)
     return Measured(level, {name: figure and figure.value for name, figure in figures.items()})

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from levelc.base import files, limits, write_guard
 from levelc.base.budget import Budget
 from levelc.base.codes import BUNDLED
-from levelc.base.errors import InputError, LevelcError, Unsatisfied, suggest_or_list
+from levelc.base.errors import InputError, LevelcError, suggest_or_list
 from levelc.export.formats import Output, tileset_for
 from levelc.export.formats.shared_atlas import SharedAtlas
 from levelc.model.level import Json, Level
@@ -62,7 +62,8 @@ def pack(
     """Write a level for each seed into a folder, with one tileset image and an index.
 
     `format` is tmj, tmx or ldtk. A parameter such as "10%..90%" is ramped from the first seed to
-    the last. `order_by` names a measure to sort by. A seed that fails is left out.
+    the last. `order_by` names a measure to sort by. A seed that fails is left out, and if all
+    of them do, the first one's error is raised.
     """
     name, asked, format = os.fspath(grammar), _listed(seeds), format.lower()
     if format not in FORMATS:
@@ -88,8 +89,6 @@ def pack(
         entries, failed = list[Entry](), dict[int | str, LevelcError]()
         with closing(run_all(work, budget, jobs)) as results:
             for seed, result in zip(asked, results, strict=True):
-                if isinstance(result, InputError):
-                    raise result
                 if isinstance(result, LevelcError):
                     failed[seed] = result
                 else:
@@ -97,7 +96,7 @@ def pack(
                     entries.append(Entry(seed, *result, shared.atlas_of(result.level)))
                 on_seed(seed, failed.get(seed))
         if not entries:
-            raise Unsatisfied("none of the seeds could be built", hints=["`levelc build` says why"])
+            raise failed[asked[0]]
         warnings = list(dict.fromkeys(_warnings(entries, shared, order_by, format)))
         entries = _ordered(entries, order_by, descending)
         about: dict[str, Json] = {"given": dict(schedule.given), "order_by": order_by}
