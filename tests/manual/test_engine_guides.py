@@ -99,7 +99,7 @@ GODOT_PROJECT = """
     [tiled_importer]
     enable_json_format=false
     [importer_defaults]
-    vnen.tiled_importer={"tile_metadata": true, "save_tiled_properties": true, "image_flags": 0}
+    vnen.tiled_importer={"tile_metadata": true, "save_tiled_properties": true}
     """
 GODOT_SCENE = """
     [gd_scene load_steps=2 format=2]

@@ -131,6 +131,12 @@ def test_one_ldtk_project_holds_every_level(themed):
         back = levelc.check(f"out/{entry['file']}#{entry['level']}")
         assert back.report.ok and back.fingerprint == packed.level.fingerprint
         assert back.tile(0, 0).properties["drift"] == drift + 1
+    # Godot's importer keeps a user's collision shapes under these two uids.
+    levelc.pack(themed, [2], "fewer", format="ldtk")
+    both = (project["defs"], json.loads(Path("fewer/themed.ldtk").read_text("utf-8"))["defs"])
+    kept = [[*d["tilesets"], *(x for x in d["layers"] if x["type"] == "IntGrid")] for d in both]
+    assert [x["uid"] for x in kept[0]] == [x["uid"] for x in kept[1]]
+    assert kept[0][1] == kept[1][1]
     schema = json.loads((data_folder() / "ldtk/schema_1.5.3.json").read_text("utf-8"))
     jsonschema.Draft7Validator(schema).validate(project)
 
@@ -185,7 +191,7 @@ def test_a_users_tiles_keep_their_ids_and_their_meanings():
     seen = {}
     for packed in made.levels:
         game, tiles = pytmx.TiledMap(str(packed.path)), np.array(names(packed.level))
-        for x, y, gid in game.get_layer_by_name("terrain").iter_data():
+        for _, _, gid in game.get_layer_by_name("terrain").iter_data():
             if gid:
                 properties = game.get_tile_properties_by_gid(gid)
                 seen.setdefault(game.tiledgidmap[gid], set()).add(properties["solid"])

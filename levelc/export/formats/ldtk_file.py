@@ -2,51 +2,29 @@
 
 from __future__ import annotations
 
-import uuid
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from levelc.algorithms.grid import Array
 from levelc.base import json_text
 from levelc.export.formats import Output, properties
 from levelc.export.formats import ldtk_defaults as defaults
-from levelc.export.formats.atlas import Atlas, atlas_of
-from levelc.export.formats.ldtk_fields import Definitions, EntityRef, field_instances, wrapped
+from levelc.export.formats.atlas import atlas_of
+from levelc.export.formats.ldtk_fields import Definitions, field_instances, wrapped
+from levelc.export.formats.ldtk_instances import Instance, Member, entities_of, zones_of
 from levelc.export.pictures.pixels import PLAIN
-from levelc.model.devices import PATH, PLATFORM
+from levelc.model.devices import PLATFORM
 from levelc.model.level import Json, Kind, Level, Tile
 from levelc.model.selection import AIR
 from levelc.sources.maps import shapes
-from levelc.sources.maps.entity_paths import LOOPS, WIDTH, role_of, rounded
-from levelc.sources.maps.ldtk import ART_TAG, NAMES, ROWS, ZONE_TAGS
-from levelc.sources.maps.map_file import CONNECTIONS, PARENT, REGIONS
+from levelc.sources.maps.entity_paths import WIDTH, role_of, rounded
+from levelc.sources.maps.ldtk import ART_TAG, NAMES, ZONE_TAGS
+from levelc.sources.maps.map_file import CONNECTIONS, REGIONS
 from levelc.sources.maps.tile_shapes import mechanics_properties, outline_of
 from levelc.sources.maps.tmx import Record
 
-
-class Member(NamedTuple):
-    """A level of a project. `left` is its place in the world, in pixels."""
-
-    name: str
-    level: Level
-    atlas: Atlas
-    left: int = 0
-
-    def iid(self, *names: object) -> str:
-        # Two seeds can give one level. A lone level's iids are as they have always been.
-        key = f"{self.name * bool(self.atlas.shared_by)}{self.level.fingerprint}{names}"
-        return str(uuid.uuid5(uuid.NAMESPACE_OID, key))
-
-
-class _Instance(NamedTuple):
-    """An entity: its pivot and its size in cells, and its fields."""
-
-    at: tuple[float, float]
-    size: tuple[float, float]
-    values: Mapping[str, Json]
+# Godot's importer keeps the user's collision shapes under the first two, so they never change.
+_TILESET_UID, _INT_GRID_UID, _FIRST_LEVEL_UID = 1, 2, 3
 
 
 def encode(level: Level, output: Output) -> tuple[bytes, bytes]:
@@ -65,8 +43,8 @@ class _Project:
 
     def __init__(self, members: Sequence[Member], image: str) -> None:
         self.members, self.image, self.sheet = members, image, members[0].atlas.sheet
-        self.side, self.tileset_uid = self.sheet.side, len(members) + 1  # The levels come first.
-        self.defined, self.world_iid = Definitions(self.tileset_uid + 1), members[0].iid("world")
+        self.side, self.world_iid = self.sheet.side, members[0].iid("world")
+        self.defined = Definitions(_FIRST_LEVEL_UID + len(members))
         self.layer_definitions: list[Record] = []
         self.entity_definitions: list[Record] = []
         self.layers: list[list[Record]] = [[] for _ in members]
@@ -85,7 +63,7 @@ class _Project:
         level_fields = self.defined.of_fields(values)
         levels = [self.level(n, field_instances(level_fields, v)) for n, v in enumerate(values)]
         tileset = defaults.TILESET | {
-            **{"identifier": "Tiles", "uid": self.tileset_uid, "relPath": self.image},
+            **{"identifier": "Tiles", "uid": _TILESET_UID, "relPath": self.image},
             **{"pxWid": sheet.width, "pxHei": sheet.height, "tileGridSize": side},
             **{"__cWid": sheet.columns, "__cHei": sheet.rows},
             "customData": list(self.custom_data()),
@@ -115,7 +93,7 @@ class _Project:
         name, level, _, left = member = self.members[index]
         return {
             **{"identifier": self.defined.identifier(name), "iid": member.iid("level")},
-            "uid": index + 1,
+            "uid": _FIRST_LEVEL_UID + index,
             **{"pxWid": level.size[0] * self.side, "pxHei": level.size[1] * self.side},
             "__bgColor": level.setting.look.get("sky", ["#000000"])[0][:7],
             **defaults.LEVEL,
@@ -150,7 +128,8 @@ class _Project:
                 **{"__cWid": member.level.size[0], "__cHei": member.level.size[1]},
                 "__opacity": definition["displayOpacity"],
                 "__tilesetDefUid": definition["tilesetDefUid"],
-                **{"iid": member.iid(name), "levelId": index + 1, "layerDefUid": definition["uid"]},
+                **{"iid": member.iid(name), "layerDefUid": definition["uid"]},
+                "levelId": _FIRST_LEVEL_UID + index,
                 **defaults.LAYER,
                 **{f"__pxTotalOffset{axis}": definition[f"pxOffset{axis}"] for axis in "XY"},
             }
@@ -172,6 +151,7 @@ class _Project:
             own = np.array([values.get(tile.name, 0) for tile in level.setting.tiles])
             contents.append({"intGridCsv": shapes.as_rows(own[level.grid]).ravel().tolist()})
         definition = {"intGridValues": listed, "displayOpacity": 0.5, "inactiveOpacity": 0}
+        definition["uid"] = _INT_GRID_UID
         self.add_layer("Collisions", "IntGrid", definition, contents)
 
     def add_tiles(self, name: str, offset: int) -> None:
@@ -193,36 +173,19 @@ class _Project:
                 if number
             ]
             contents.append({"gridTiles": placed, "__tilesetRelPath": self.image})
-        definition = {"tilesetDefUid": self.tileset_uid, "uiFilterTags": [ART_TAG]}
+        definition = {"tilesetDefUid": _TILESET_UID, "uiFilterTags": [ART_TAG]}
         definition |= {"pxOffsetX": offset, "pxOffsetY": offset}
         self.add_layer(name.capitalize(), "Tiles", definition, contents)
 
-    def reference(self, member: Member, layer: str, name: str, number: int) -> EntityRef:
-        """To the instance with some number, among those of one definition."""
-        iids = member.iid(name, number), member.iid(layer), member.iid("level")
-        return EntityRef(*iids, self.world_iid)
-
-    def entities_of(self, member: Member) -> dict[str, list[_Instance]]:
-        """By kind."""
-        found, counts, targets = (
-            list(properties.entities(member.level, self.side)),
-            Counter[str](),
-            [],
-        )
-        for kind in (entity.kind.name for entity in found):
-            targets.append(self.reference(member, "Entities", kind, counts[kind]))
-            counts[kind] += 1
-        return {k: [_instance(e, targets) for e in found if e.kind.name == k] for k in counts}
-
     def add_entities(self) -> None:
-        found, side = list(map(self.entities_of, self.members)), self.side
+        found, side = [entities_of(m, self.world_iid) for m in self.members], self.side
         placed: list[list[Record]] = [[] for _ in found]
         owners = {name: m for m in self.members for name in m.level.setting.kind_named}
         for name, (_, level, atlas, _) in owners.items():
             kind, (x, y) = level.setting.kind_named[name], self.sheet.corner(atlas.kinds[name])
-            sprite = {"tilesetUid": self.tileset_uid, "x": x, "y": y, "w": side, "h": side}
+            sprite = {"tilesetUid": _TILESET_UID, "x": x, "y": y, "w": side, "h": side}
             definition = {
-                **{"renderMode": "Tile", "tilesetId": self.tileset_uid, "tileRect": sprite},
+                **{"renderMode": "Tile", "tilesetId": _TILESET_UID, "tileRect": sprite},
                 **{"pivotX": 0.5, "pivotY": 0.5 if level.setting.top_down else 1},
                 "color": _colour(kind),
             }
@@ -234,24 +197,8 @@ class _Project:
             placed = [before + more for before, more in zip(placed, added, strict=True)]
         self.add_layer("Entities", "Entities", {}, [{"entityInstances": p} for p in placed])
 
-    def zones_of(self, member: Member) -> dict[str, list[_Instance]]:
-        level, regions, connections = member.level, [], []
-
-        def region(number: int | None) -> EntityRef | None:
-            return None if number is None else self.reference(member, "Regions", "Region", number)
-
-        for name, cells, parent, attributes in level.regions:
-            own = {**properties.plain(attributes), "region": name, PARENT: region(parent)}
-            regions.append(_zone(cells, level, own))
-        for link in level.connections:
-            ends = {"from": region(link.first), "to": region(link.second)}
-            connections.append(
-                _zone(link.cells, level, {**ends, **properties.of_connection(link, level)})
-            )
-        return {REGIONS: regions, CONNECTIONS: connections}
-
     def add_zones(self) -> None:
-        found = list(map(self.zones_of, self.members))
+        found = [zones_of(member, self.world_iid) for member in self.members]
         for role in (REGIONS, CONNECTIONS):
             if any(zones := [by_role[role] for by_role in found]):
                 definition = {
@@ -268,7 +215,7 @@ class _Project:
         self,
         name: str,
         definition: Record,
-        by_level: Sequence[Sequence[_Instance]],
+        by_level: Sequence[Sequence[Instance]],
         usual: Mapping[str, Json],
     ) -> list[list[Record]]:
         fields = self.defined.of_fields([usual, *(one.values for each in by_level for one in each)])
@@ -281,7 +228,7 @@ class _Project:
         }
         self.entity_definitions.append(definition)
 
-        def record(member: Member, index: int, instance: _Instance) -> Record:
+        def record(member: Member, index: int, instance: Instance) -> Record:
             (x, y), (width, height), values = instance
             return {
                 "__identifier": definition["identifier"],
@@ -300,22 +247,6 @@ class _Project:
             [record(member, *numbered) for numbered in enumerate(each)]
             for member, each in zip(self.members, by_level, strict=True)
         ]
-
-
-def _zone(cells: Array, level: Level, values: Record) -> _Instance:
-    left, top, box = shapes.boxed(cells, level.size)
-    box = box if box.size else np.zeros((1, 1), bool)  # An entity has some size.
-    rows = () if box.all() else tuple(map("".join, np.where(box, "#", ".").tolist()))
-    return _Instance((left, top), (box.shape[1], box.shape[0]), values | {ROWS: rows})
-
-
-def _instance(entity: properties.Exported, targets: Sequence[EntityRef]) -> _Instance:
-    _, x, y, own, links, drawn = entity
-    values: Record = {**own, **{name: targets[number] for name, number in links.items()}}
-    if PATH in drawn:
-        points = [(int(x) + dx, int(y) - 1 - dy) for dx, dy in drawn[PATH]]
-        values |= {PATH: points, LOOPS: drawn[LOOPS]}
-    return _Instance((x, y), (drawn.get(WIDTH, 1), 1), values)
 
 
 def _custom_data(tile: Tile, side: int) -> Record:

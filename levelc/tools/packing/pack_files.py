@@ -15,7 +15,8 @@ from levelc.base.version import VERSION
 from levelc.export.formats import Output
 from levelc.export.formats.atlas import Atlas
 from levelc.export.formats.ldtk_fields import Definitions
-from levelc.export.formats.ldtk_file import Member, encode_project
+from levelc.export.formats.ldtk_file import encode_project
+from levelc.export.formats.ldtk_instances import Member
 from levelc.export.formats.tiled_file import encode_map
 from levelc.model.level import Json, Level
 
