@@ -124,7 +124,7 @@ _TILE_LOOKS: Mapping[str, Converter | None] = {
     "round": _radius,
     "behind": v.truth,
     "clings": v.truth,
-    "terrain": v.text,
+    "terrain": lambda value: str(value) if type(value) is int else v.text(value),
     "mario": _mario_char,
 }
 LEVEL_LOOKS: Converters = {

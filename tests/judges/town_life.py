@@ -21,7 +21,7 @@ LOTS = (
     r"^The walls of (.+?) still stand",
     r"^.+? opened (.+?), \d+ paces",
     r"^The (.+) was raised",
-    r"^(.+) (?:began to turn|opened its door|was lit on|was set up on)",
+    r"^(.+) (?:began to turn|opened its door|was lit on|was set up on|was planted on)",
     r"^The (.+) family gave the town a (library)",
     r"^All hands built the (.+?), ",
 )

@@ -84,7 +84,7 @@ def check(
     budget: Budget,
     **output_options: Any,
 ) -> int:
-    """Judge LEVEL: .json, Tiled, LDtk, text, CSV or .schem. A picture marks each violation."""
+    """Judge LEVEL: .json, Tiled, LDtk, text, CSV or a schematic. A picture marks each violation."""
     outputs = Outputs.of(**output_options, inputs=[level, lender], marks=["violations"])
     outputs.warn_of_routes(routes)
     job = Job.of(level_jobs.read, level, lender, given, True, routes, outputs.each)
@@ -123,7 +123,7 @@ def render(
     budget: Budget,
     **output_options: Any,
 ) -> int:
-    """Draw or convert LEVEL: .json, Tiled, LDtk, text, CSV, .schem, .nbt or mcg."""
+    """Draw or convert LEVEL: .json, Tiled, LDtk, text, CSV, .schem, .litematic, .nbt or mcg."""
     outputs = Outputs.of(**output_options, inputs=[level, lender])
     # A report must be made afresh if it is to be shown or saved, and isn't the level's own.
     has_report = "violations" in output_options["overlays"] or any(
