@@ -1,0 +1,1 @@
+"""Fitting a `movement` line to a recording from a game. Start at calibrator.py."""
