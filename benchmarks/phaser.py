@@ -50,7 +50,7 @@ def main(levels: int, first: int, line: str) -> None:
             outcomes[outcome] += 1
             shares += [share] * (outcome == "won")
             if outcome != "won":
-                print(f"seed {seed}: the bot {outcome}", file=sys.stderr)
+                print(f"seed {seed}: {outcome}", file=sys.stderr)
     heading("Line", "Built", "Distinct", "Finished", "Died", "Stuck", "Time against the route's")
     times = f"{statistics.median(shares):.2f} (at most {max(shares):.2f})" if shares else ""
     ends = (outcomes[outcome] for outcome in ("won", "died", "stuck"))

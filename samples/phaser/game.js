@@ -41,7 +41,9 @@ class Play extends Phaser.Scene {
     this.body = this.physics.add.existing(player).body;
     this.body.setMaxVelocity(SPEED, FALL).setDragX(DRAG).setCollideWorldBounds(true);
     this.physics.world.setBounds(0, 0, map.widthInPixels, map.heightInPixels, true, true, false, false);
-    this.physics.add.collider(player, this.terrain);
+    // Left to itself, Phaser lifts a player whose feet are inside a one-way platform onto it.
+    const stops = (_, tile) => tile.collideDown || this.body.prev.y + HEIGHT <= tile.pixelY + 0.01;
+    this.physics.add.collider(player, this.terrain, null, stops);
     if (goal) {
       const flag = this.add.rectangle(goal.x, goal.y - 8, 6, 16, 0xffd75e);
       this.physics.add.overlap(player, this.physics.add.existing(flag, true), () => this.end("won"));

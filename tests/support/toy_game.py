@@ -101,6 +101,14 @@ def reach(trail, rows):
     return None
 
 
+def aimless(dice, moves=40):
+    """Keys pressed at random, as a person plays."""
+    sides, jumps = ("left", "right", ""), (" jump", "", "")
+    return [
+        (dice.uniform(0.05, 0.7), dice.choice(sides) + dice.choice(jumps)) for _ in range(moves)
+    ]
+
+
 def random_game(dice):
     tile, rise, jump = dice.choice([16, 32, 64]), dice.uniform(0.25, 0.55), dice.uniform(2, 6)
     speed, launch = dice.uniform(5, 12) * tile, 2 * jump * tile / rise

@@ -12,7 +12,7 @@ from levelc.algorithms.grid import Array
 from levelc.tools.calibration.findings import Findings
 from levelc.tools.calibration.recording import Recording, Take, spans
 
-_LONGEST_APEX = 0.3  # Seconds for which rounding may hold the top of a jump level.
+_LEAST_GRAVITY = 8  # In tiles/s^2. It limits how long rounding can hold the top of a jump level.
 _BUFFER = 0.25  # How long before a landing a game may accept a jump.
 
 
@@ -53,10 +53,11 @@ def airborne(take: Take, recording: Recording) -> Array:
     """For each row, whether the player is off the ground."""
     rises = np.diff(take.y)
     rises[np.abs(rises) < 1e-4] = 0
-    in_air, floors = np.ones(len(take.y), bool), set()
+    in_air, floors, presses = np.ones(len(take.y), bool), set(), set(take.presses)
+    longest_apex = recording.rows(4 * (recording.noise / _LEAST_GRAVITY) ** 0.5) + 1
     for start, stop in spans(rises == 0):
-        came, goes = rises[start - 1] if start else 0, rises[stop] if stop < len(rises) else 0
-        is_long = stop - start > recording.rows(_LONGEST_APEX)
+        came = rises[start - 1] if start else 0
+        is_long = stop - start > longest_apex
         # Rounding also makes steps in a slow rise or fall, but a landing comes at speed.
         slowly = start > 1 and np.abs(rises[start - 2 : start]).max() < 3 * recording.noise
         if is_long or not came or (came < 0 and not slowly):
@@ -65,7 +66,11 @@ def airborne(take: Take, recording: Recording) -> Array:
     # It may jump as it lands, or land on the very end of a ledge.
     checked = rises[2:] > np.minimum(rises[:-2], 0) / 2 + 2 * recording.noise
     for row in np.flatnonzero((rises[1:-1] < 0) & checked) + 2:
-        in_air[row] &= round(float(take.y[row]), 3) not in floors
+        above = np.array([take.y[row] - floor for floor in floors])
+        on_a_row = (np.abs(above - above.round()) < 0.002).any()
+        is_cut_short = rises[row - 1] > rises[row - 2] + 3 * recording.noise
+        could_be_air_jump = row + 1 in presses and not is_cut_short
+        in_air[row] &= not on_a_row or (could_be_air_jump and np.abs(above).min() > 0.002)
     return in_air
 
 
@@ -80,8 +85,8 @@ def arcs_of(take: Take, recording: Recording, findings: Findings) -> Iterator[Ar
             continue
         starts = [first - 1, *_launches(take, first, stop, recording)]
         for count, (start, end) in enumerate(pairwise([*starts, stop - 1])):
-            if count and (text := _strange_launch(take, start, recording)):
-                findings.differ(text, take.frames[start + 1], cant_holds=False)
+            if count and (oddity := _strange_launch(take, start, recording)):
+                findings.differ(oddity, take.frames[start + 1], cant_holds=False)
                 break
             yield Arc(take, start, end + 1, count + bool(rises), None if rises else first - 1)
 
@@ -104,7 +109,7 @@ def _launches(take: Take, first: int, stop: int, recording: Recording) -> Iterat
 def _strange_launch(take: Take, row: int, recording: Recording) -> str | None:
     reach = recording.rows(0.05)
     if not (np.abs(take.presses - row - 1) <= reach).any():
-        return "The player is thrown upward in mid-air without a jump."
+        return "The player is lifted in mid-air, as by a bounce or by snapping up onto a platform."
     before = slice(max(0, row - reach), row + 1)
     if not np.ptp(take.x[before]) and take.stick[before][:-1].all():
         return "The player jumps off a wall. If that is a full jump, add `wall_jump = true`."

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc.tools.calibration.curves import Bounds, extremes
+from levelc.tools.calibration.curves import Bounds, extremes, hull
 from levelc.tools.calibration.falls import Falling, gravity_along, varying
 from levelc.tools.calibration.findings import NOTICEABLE, Findings
 from levelc.tools.calibration.flights import Arc
@@ -37,7 +37,10 @@ def measure_jumps(
     if not any(arc.held_rows >= arc.apex for arc in full):
         return None
     readings = [(Bounds(arc.y.max() - error, arc.y.max() + error), arc.frame) for arc in full]
-    height = varying(readings, "The height of a full jump", "tiles", findings)
+    varying(readings, "The height of a full jump", "tiles", findings)
+    height = hull(
+        reading for reading, _ in readings
+    )  # A pixel can decide whether a wall is climbed.
     _compare_gravity(max(full, key=lambda arc: arc.held_rows), falling, recording, findings)
     hop = _hop(grounded, full[0].apex, height, tall, recording, findings)
     refused = list(_refused_presses(arcs, full[0], recording))
@@ -49,7 +52,9 @@ def measure_jumps(
     slack = 2 * error + 0.03 * height.high
     if odd := [arc for arc in held if arc.y.max() < height.low - slack]:
         findings.differ("A jump in mid-air is lower than a full one.", *(a.frame for a in odd))
-    if odd or not any(arc.jumps > 1 for arc in held):
+    if is_untried := air_jumps.low and not any(arc.jumps > 1 for arc in held):
+        findings.unseen.append("jump in mid-air, and hold the key until you land")
+    if odd or is_untried:
         air_jumps = Bounds(0, air_jumps.high)
     if any(arc.jumps == 1 for arc in odd):
         coyote = Bounds(0, coyote.high)

@@ -18,7 +18,7 @@ _FASTEST = 70  # Tiles a second. Anything quicker is a respawn or a teleport.
 _TYPICAL_SPEED = 20  # Turns an error in a time into one in a position.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Take:
     """The keys of each row are those that moved the player there from the row before."""
 

@@ -101,6 +101,8 @@ def _acceleration(changes: dict[str, list[tuple[Bounds, float]]], findings: Find
         text = (
             f"Acceleration is {least.middle:.0f} tiles/s^2 when {slow}, and {figure} when {quick}."
         )
+        if slow == quick:
+            text = f"Acceleration varies from {least.middle:.0f} tiles/s^2 to {figure} when {slow}."
         low = next(frame for reading, frame in changes[slow] if reading.high == least.high)
         high = next(frame for reading, frame in changes[quick] if reading.low == most.low)
         findings.differ(text, low, high)
@@ -124,32 +126,32 @@ def _stretches(take: Take, recording: Recording) -> Iterator[_Stretch | None]:
     walls = {take.x[stop - 1] for _, stop in spans(blocked)}
     blocked |= take.climbs & in_air
     changed = np.diff(take.stick).astype(bool) | np.diff(in_air) | np.diff(blocked)
+    last: _Stretch | None = None
     for start, stop in pairwise(sorted({1, *np.flatnonzero(changed) + 1, len(in_air)})):
         # A slide that ends where a wall is known to be may have been cut short by it.
         if blocked[start] or (take.x[stop - 1] in walls and take.x[start - 1] not in walls):
-            yield None
+            yield (last := None)
             continue
         t, x = take.t[start - 1 : stop], take.x[start - 1 : stop]
         straight, speed = straight_from(t, x, noise), None
-        if len(t) - straight >= 4 and t[-1] - t[straight] >= _SETTLED:
-            # A gentle change of speed looks straight at its end, but is one parabola throughout.
-            if not straight or misfit(t, x, 2) > 1.4 * noise:
-                speed = steady_part(t, x, straight, noise).rate()
+        lasts = len(t) - straight >= 4 and t[-1] - t[straight] >= _SETTLED
+        # A gentle change of speed looks straight at its end, but is one parabola throughout.
+        if lasts and (not straight or misfit(t, x, 2) > 1.4 * noise):
+            speed = steady_part(t, x, straight, noise).rate()
+        elif not straight and take.stick[start] == take.stick[start - 1] and last:
+            speed = last.speed  # It is too brief to tell, but only a jump or a landing began it.
         if not np.ptp(x):
             speed = Bounds(0, 0)
         stick, frame = float(take.stick[start]), float(take.frames[start])
-        yield _Stretch(t, x, stick, bool(in_air[start]), frame, straight, speed)
+        yield (last := _Stretch(t, x, stick, bool(in_air[start]), frame, straight, speed))
 
 
-def _settled(stretch: _Stretch, top: Bounds, noise: float) -> Bounds | None:
+def _settled(stretch: _Stretch, top: Bounds) -> Bounds | None:
     """Its final speed, if that is the one that its stick asks for."""
     wanted = top.times(stretch.stick)
     if stretch.stick not in (-1, 0, 1):
         return None
     found = stretch.speed
-    if not found and not stretch.straight:  # It is brief, but may carry on from the one before.
-        distance, time = stretch.x[-1] - stretch.x[0], stretch.t[-1] - stretch.t[0]
-        found = Bounds(distance - 2 * noise, distance + 2 * noise).times(1 / time)
     if not found or found.low > wanted.high + 0.02 or found.high < wanted.low - 0.02:
         return None
     return Bounds(*sorted((max(found.low, wanted.low), min(found.high, wanted.high))))
@@ -161,21 +163,23 @@ def _change(
     """The kind of change of speed, and the model's acceleration that loses as much ground."""
     if before.stick == after.stick or after.stick not in (-1, 0, 1):
         return None
-    if not (old := _settled(before, top, noise)):
+    if not (old := _settled(before, top)):
         return None
     kind = "stopping" if not after.stick else "turning" if before.stick else "starting"
     kind += " in the air" * after.in_air
     side, t, x = np.sign(after.stick - before.stick), after.t, after.x
-    if after.speed and (new := _settled(after, top, noise)):
-        line = steady_part(t, x, after.straight, noise).at(t[0])
-        if not after.stick:
-            line = Bounds(x[-1] - noise, x[-1] + noise)
+    if new := _settled(after, top):
+        line = Bounds(x[-1] - noise, x[-1] + noise)
+        if after.stick:
+            line = steady_part(t, x, after.straight, noise).at(t[0])
         lag = Bounds(x[0] - noise - line.high, x[0] + noise - line.low).times(side)
         change = Bounds(new.low - old.high, new.high - old.low).times(side)
         return kind, Bounds(_losing(lag.high, change.low), _losing(lag.low, change.high))
     if t[-1] - t[0] >= _CRUISE and len(t) > 4:  # It was still changing when it ended.
         rate = Curve(t, x, 2, noise).rate().times(side)
-        return (kind, rate) if rate.low > 0 else None
+        # A quick change and then a steady speed can pass for a parabola, but not from this speed.
+        gained = 2 * side * ((x[-1] - x[0]) / (t[-1] - t[0]) - old.middle) / (t[-1] - t[0])
+        return (kind, rate) if rate.low > 0 and gained < 1.3 * rate.high else None
     return None
 
 
