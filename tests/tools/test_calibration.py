@@ -185,6 +185,7 @@ def doubled(text):
         (lambda text: text.replace(".", ","), (), "more cells than the header"),
         (lambda text: "frame;keys;x;y\n1;;1,024;0", ("--fps", 60), "could mean two things"),
         (lambda text: "\n".join(text.split()[:1] + text.split()[:0:-1]), (), "don't go up"),
+        (lambda text: in_words(text).replace("Jump", "Space"), (), "never has the word `jump`"),
         (doubled, ("--fps", 120), "more rows than steps"),
         (lambda text: Game().csv(RUNS), (), "jump with nothing overhead"),
         (lambda text: Game().csv([(0.3, ""), *JUMP, *RUNS]), (), "jump straight up"),

@@ -194,6 +194,6 @@ def _bounds_the_descents(
     for arc in jumping.full:
         t, y = arc.t[arc.apex :], arc.y[arc.apex :]
         model = np.interp(t * FPS, np.arange(len(heights)), heights)
-        if (side * (model - y) < -2 * recording.noise).any():
+        if (side * (model - y) < 2 * recording.noise - 1e-9).any():
             return False
     return True

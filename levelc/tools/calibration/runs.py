@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from itertools import pairwise
+from statistics import median_high, median_low
 from typing import NamedTuple
 
 import numpy as np
@@ -106,7 +107,13 @@ def _acceleration(changes: dict[str, list[tuple[Bounds, float]]], findings: Find
         low = next(frame for reading, frame in changes[slow] if reading.high == least.high)
         high = next(frame for reading, frame in changes[quick] if reading.low == most.low)
         findings.differ(text, low, high)
-    return hull(each for pair in ranges.values() for each in pair)
+    # A change may have begun a little short of a steady speed, so no one reading is trusted.
+    sure = []
+    for kind, (least, most) in ranges.items():
+        lows = [reading.low for reading, _ in changes[kind] if reading.low <= least.high]
+        highs = [reading.high for reading, _ in changes[kind] if reading.high >= most.low]
+        sure.append(Bounds(median_low(lows), median_high(highs)))
+    return hull(sure)
 
 
 def _blocked(take: Take, recording: Recording) -> Array:
@@ -140,7 +147,7 @@ def _stretches(take: Take, recording: Recording) -> Iterator[_Stretch | None]:
             speed = steady_part(t, x, straight, noise).rate()
         elif not straight and take.stick[start] == take.stick[start - 1] and last:
             speed = last.speed  # It is too brief to tell, but only a jump or a landing began it.
-        if not np.ptp(x):
+        if not np.ptp(x) and t[-1] - t[0] >= _SETTLED / 2:
             speed = Bounds(0, 0)
         stick, frame = float(take.stick[start]), float(take.frames[start])
         yield (last := _Stretch(t, x, stick, bool(in_air[start]), frame, straight, speed))

@@ -60,7 +60,11 @@ class Table:
             return np.array([self._flag(key, line, cell) for line, cell in self.cells(key)])
         if "keys" not in self:
             return np.zeros(len(self.rows), bool)
-        return np.array([key in re.findall(r"\w+", cell) for _, cell in self.cells("keys")])
+        held = np.array([key in re.findall(r"\w+", cell) for _, cell in self.cells("keys")])
+        if key == "jump" and not held.any():
+            hints = [f"call the keys {', '.join(KEYS)}, as in right+jump"]
+            raise InputError("the column `keys` never has the word `jump`", hints=hints)
+        return held
 
     def _flag(self, name: str, line: int, cell: str) -> bool:
         if cell in _HELD:
