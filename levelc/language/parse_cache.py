@@ -5,25 +5,14 @@ So a bundled grammar needs no parser, whose set-up takes as long as building a s
 
 from __future__ import annotations
 
-import pickle
-from contextlib import suppress
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
-import platformdirs
-
-from levelc.base import files, write_guard
-from levelc.base.errors import InputError, Source
-from levelc.base.version import VERSION
+from levelc.base import disk_cache, files
+from levelc.base.errors import Source
 from levelc.language.tree import Declaration, Rule
 
-# All the code that may shape a tree, as it was when this process loaded it.
-_CODE = [
-    files.stamp_of(path)
-    for package in ("base", "algorithms", "language")
-    for path in sorted((Path(__file__).parents[1] / package).glob("*.*"))
-]
+_CODE = disk_cache.code_stamps("base", "algorithms", "language")  # All that may shape a tree.
 
 
 @lru_cache(maxsize=64)
@@ -37,18 +26,11 @@ def parse_requirement_head(source: Source, header: str) -> list[Declaration]:
 
 
 def _parsed(source: Source, text: str, start: str) -> Any:
-    key, kept = (_CODE, source, text, start), None
-    with suppress(Exception):  # A damaged pickle may raise anything.
-        if source.path and files.is_bundled(source.path):
-            folder = platformdirs.user_cache_path("levelc", appauthor=False)
-            kept = folder / f"trees-{VERSION}" / f"{source.path.name}.pickle"
-            with kept.open("rb") as file:
-                if pickle.load(file) == key:
-                    return pickle.load(file)
-    from levelc.language.parser import parse_text
+    def tree() -> Any:
+        from levelc.language.parser import parse_text
 
-    items = parse_text(source, text, start)
-    if kept:
-        with suppress(InputError):
-            write_guard.write([(kept, pickle.dumps(key) + pickle.dumps(items))], private=True)
-    return items
+        return parse_text(source, text, start)
+
+    if source.path and files.is_bundled(source.path):
+        return disk_cache.kept("trees", source.path.name, (_CODE, source, text, start), tree)
+    return tree()

@@ -89,7 +89,7 @@ class Graph:
         shape = np.multiply(footing.layers.shape[1:], (1, 1, 8 if footing.is_packed else 1))
         strides = np.array([np.prod(shape), shape[1] * shape[2], shape[2], 1], np.int32)
         self._layers: Array = footing.layers.ravel()
-        self._need_offsets: Array = moves.needs @ strides[: moves.needs.shape[2]]
+        self._need_offsets: Array = moves.offsets(strides[: moves.needs.shape[2]])
         at, corner = coordinates(self.cells, terrain.size), np.array(footing.before)
         self._origins: Array = ((at + corner) @ strides[1:]).astype(np.int32)
         if footing.is_packed:

@@ -149,6 +149,15 @@ class MoveSet:
         self.low: Array = self.needs.min(axis=(0, 1))[1:]
         self.high: Array = self.needs.max(axis=(0, 1))[1:]
 
+    def prepared(self) -> MoveSet:
+        """Itself, with what it would work out on first use."""
+        _ = self._touches
+        return self
+
+    def offsets(self, strides: Array) -> Array:
+        """Of each need of each move, in flattened layers."""
+        return self.needs @ strides if self.local else _offsets(self, tuple(strides.tolist()))
+
     def with_local(self, local: Sequence[LocalMove], variants: Sequence[int]) -> MoveSet:
         """The `frames` of each include the longest that a player may have to wait for it."""
         if not local:
@@ -229,6 +238,12 @@ class MoveSet:
         fresh = np.diff(keys, axis=0, prepend=-1) != 0
         keys, first = np.unique(keys[fresh], return_index=True)
         return keys, frame[np.nonzero(fresh)[0][first]]
+
+
+@lru_cache(maxsize=8)
+def _offsets(moves: MoveSet, strides: tuple[int, ...]) -> Array:
+    offsets: Array = moves.needs @ np.array(strides, np.int32)
+    return np.asfortranarray(offsets)  # Graphs read the same need of many moves at once.
 
 
 @lru_cache(maxsize=16)

@@ -105,8 +105,10 @@ class Body:
 
     def copied(self, physics: Physics) -> Body:
         """With the same motion, under what may be other constants."""
-        motion = self.vx, self.vy, self.aloft, self.air_jumps, self.dashed, self.dashing
-        return Body(physics, self.x, self.y, *motion, self.aim, self.crouched)
+        return Body(
+            physics, self.x, self.y, self.vx, self.vy, self.aloft, self.air_jumps, self.dashed,
+            self.dashing, self.aim, self.crouched,
+        )  # fmt: skip
 
     @property
     def height(self) -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import zlib
 from collections.abc import Collection, Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache
@@ -10,6 +11,7 @@ from functools import lru_cache
 import numpy as np
 
 from levelc.algorithms.grid import Array
+from levelc.base import disk_cache
 from levelc.base.errors import InputError
 from levelc.model.edges import EDGE_CHOICES
 from levelc.model.selection import BOUNCY, CLIMBABLE, LIQUID, ONE_WAY, SLIPPERY
@@ -43,6 +45,8 @@ from levelc.movement.tile_layers import TileLayers, beneath, overhead
 
 LONGEST_WALK, LONGEST_CRAWL = 8, 24
 DEEPEST_FALL = 128
+_CODE = disk_cache.code_stamps("base", "algorithms", "model", "movement")
+_FIRST_KEPT, _FILES_KEPT = 4, 16  # The repertoires that a process keeps on disk, and all there are.
 _SETTINGS = {
     "jump": MovementSetting("3.3", "0", "12"),
     "rise": MovementSetting("0.35", "0.1", "1.5", "seconds"),
@@ -187,6 +191,15 @@ def _physics(given: Mapping[str, Fraction], traits: Collection[str]) -> Physics:
 
 @lru_cache(maxsize=32)
 def _repertoire(physics: Physics, deepest: int) -> MoveSet:
+    """A process that tries one physics after another would only wear out the cache on disk."""
+    if _repertoire.cache_info().misses > _FIRST_KEPT:
+        return _swept(physics, deepest)
+    key = tuple(physics), deepest
+    name = str(zlib.crc32(repr(key).encode()) % _FILES_KEPT)
+    return disk_cache.kept("moves", name, (_CODE, key), lambda: _swept(physics, deepest).prepared())
+
+
+def _swept(physics: Physics, deepest: int) -> MoveSet:
     moves = [*_walks(physics), *_climbs(physics), *squeezes(physics), *leaps(physics, deepest)]
     moves += [*grabs(physics), *_crawls(physics)]
     return MoveSet(moves, (max(1, physics.half_width - physics.margin), physics.height))

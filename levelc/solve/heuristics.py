@@ -7,7 +7,7 @@ file's rules have the last word.
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
@@ -29,6 +29,7 @@ _CAREFUL_FRAMES = 4  # Times `frames`, for a tie under careful play.
 class Arrangements(Protocol):
     """Many sets of entities at once. Cells are indexes into the matrices, a row for each set.
 
+    Cells that are the same in every set come as a single row, which numpy broadcasts.
     `quickest` and `soonest` search the physics, and give None while that would cost too much. A
     heuristic can then `nudge` the search with a guess, which rules nothing out.
     """
@@ -81,7 +82,8 @@ def _unequal_shares(times: Array, teams: Array, given: Mapping[str, Any], loosel
         times = np.minimum.reduceat(times, np.flatnonzero(np.diff(teams, prepend=-1)), axis=1)
     best = times.min(axis=1, keepdims=True)
     in_time = times <= latest_tie(best, given)
-    owned = (in_time & (in_time.sum(axis=1, keepdims=True) == 1)).sum(axis=2)
+    is_alone = in_time.sum(axis=1, keepdims=True, dtype=np.int16) == 1
+    owned = (in_time & is_alone).sum(axis=2, dtype=np.int32)
     even = times.shape[2] // owned.shape[1]
     if loosely:
         return np.asarray(_FRAMES_PER_FAULT * np.maximum(0, owned - even).sum(axis=1))
@@ -104,13 +106,13 @@ def _races(
     nearest = np.where(teams[:, None] != teams, clock(spawns), FAR).min(axis=2)
     miss: Array = 2 * np.maximum(0, given.get("head_start", 0) - nearest).sum(axis=1)
     if "opponents" in given:
-        miss += _unevenness(nearest, teams, given, "opponents")
+        miss = miss + _unevenness(nearest, teams, given, "opponents")
     for name in ("target", "hazards"):
         for targets in sets.kinds(given.get(name, NOWHERE)):
             times = clock(targets)
-            miss += _unevenness(times.min(axis=2), teams, given, "within")
+            miss = miss + _unevenness(times.min(axis=2), teams, given, "within")
             if name == "target" and given[name].named(Op.ENTITY):
-                miss += _unequal_shares(times, teams, given, loosely)
+                miss = miss + _unequal_shares(times, teams, given, loosely)
     return miss
 
 
@@ -136,17 +138,17 @@ def _unfairness(sets: Arrangements, given: Mapping[str, Any]) -> Array | int:
         looser["frames"] = _CAREFUL_FRAMES * given["frames"]
         miss = _races(sets, spawns, careful, {**given, **looser}, loosely=True)
         if sets.quickest(spawns, spawns, given) is not None:
-            miss += _races(sets, spawns, quickest, given)
+            miss = miss + _races(sets, spawns, quickest, given)
         else:
             longer = {"head_start": _as_careful(given.get("head_start", 0))}
             sets.nudge(_races(sets, spawns, careful, {**given, **longer}))
     if given.get("hidden"):
         seen = between(sets.sight, spawns, spawns) & (teams[:, None] != teams)
-        miss += _FRAMES_PER_FAULT * seen.sum(axis=(1, 2))
+        miss = miss + _FRAMES_PER_FAULT * seen.sum(axis=(1, 2))
     return miss
 
 
-def _uneven_starts(sets: Arrangements, given: Mapping[str, Any]) -> int:
+def _uneven_starts(sets: Arrangements, given: Mapping[str, Any]) -> Array | int:
     """Sides win alike, under any kind of play, if each has all that matters equally far away.
 
     This only nudges. odds_search.py judges whole proposals, by playing them.
@@ -161,7 +163,7 @@ def _uneven_starts(sets: Arrangements, given: Mapping[str, Any]) -> int:
         )
 
     unlike = spread(np.sort(between(sets.times(spawns), spawns, spawns), axis=2))
-    sets.nudge(unlike // 2)
+    nudge: Array = unlike // 2
     if (prizes := sets.cells(given["prizes"])) is not None:
         # What counts most is where each stands once it has taken its nearest prize.
         nearest = between(sets.times(spawns), spawns, prizes).argmin(axis=2)
@@ -170,8 +172,8 @@ def _uneven_starts(sets: Arrangements, given: Mapping[str, Any]) -> int:
         to_the_rest = (to_prizes.sum(axis=2) - to_rivals.sum(axis=2))[:, :, None]
         # Where the spawns are plainly unlike, the prizes must be unlike too, to make up for it.
         nudges = 2 * spread(np.sort(to_rivals, axis=2)) + spread(to_the_rest)
-        sets.nudge(nudges * (unlike <= _PLAINLY_UNLIKE))
-    return 0
+        nudge = nudge + nudges * (unlike <= _PLAINLY_UNLIKE)
+    return nudge
 
 
 def _as_careful(frames: int) -> int:
@@ -208,7 +210,7 @@ def _travel_time(sets: Arrangements, given: Mapping[str, Any]) -> Array | int:
         if (soonest := sets.soonest(first, second, low)) is None:
             sets.nudge(_out_of_bounds(careful, first, second, {"low": _as_careful(low)}))
         else:
-            miss += _out_of_bounds(soonest, first, second, {"low": low})
+            miss = miss + _out_of_bounds(soonest, first, second, {"low": low})
     return miss
 
 
@@ -219,8 +221,10 @@ def _distance(sets: Arrangements, given: Mapping[str, Any]) -> Array | int:
     return _out_of_bounds(between(sets.distances, first, second), first, second, given, 100)
 
 
-ESTIMATES: dict[str, Callable[[Arrangements, Mapping[str, Any]], Array | int]] = {
-    ODDS: _uneven_starts,
+Estimate: TypeAlias = Callable[[Arrangements, Mapping[str, Any]], Array | int]
+# These rule nothing out, so they are worked out only for sets that do equally well by the rest.
+TIE_BREAKERS: dict[str, Estimate] = {ODDS: _uneven_starts}
+ESTIMATES: dict[str, Estimate] = {
     FAIRNESS: _unfairness,
     OUT_OF_SIGHT: _sight_lines,
     **vantage_heuristics.ESTIMATES,
@@ -236,5 +240,5 @@ def placing_heuristics(
     return {
         i: lines[i].header.heuristic_for(lines[i].requirement)
         for i in instances
-        if lines[i].header.heuristic in ESTIMATES
+        if lines[i].header.heuristic in ESTIMATES | TIE_BREAKERS
     }

@@ -22,13 +22,14 @@ from levelc.model.selection import SPAWN, SPAWNS, Op, Selection
 from levelc.query.races import Races, ties_until
 from levelc.query.world import World
 from levelc.solve.first_guesses import FirstGuesses
-from levelc.solve.heuristics import ESTIMATES, FAR, between
+from levelc.solve.heuristics import ESTIMATES, FAR, TIE_BREAKERS, between
 from levelc.solve.place_options import PlaceOptions
 from levelc.solve.schedule import placed_first
 
 TRIES = 24  # New options tried for one slot of each set, in each round.
 FIXED_CELLS = 256
 _HARD, _PREFERRED = 1 << 36, 1 << 12  # Times a nudge.
+_MOST_NUDGE = _HARD // 2  # Far more than any sum of frames.
 
 
 class SearchEffort(NamedTuple):
@@ -100,7 +101,8 @@ class LocalSearch:
         # The least distance between each two columns. No two may share a cell.
         lines = np.array(self._column_lines, int)
         apart = np.array([self._options[line].line.apart for line in self._column_lines], int)
-        self._apart: Array = np.triu(np.maximum(1, np.where(lines[:, None] == lines, apart, 0)), 1)
+        self._pairs = np.triu_indices(len(lines), 1)
+        self._apart: Array = np.maximum(1, (lines[:, None] == lines) * apart)[self._pairs][:, None]
 
     def times(self, sources: Array) -> Array:
         """Each row costs a search of the level, so only those of `sources` are sure to be there."""
@@ -195,29 +197,47 @@ class LocalSearch:
                     for kind in dict.fromkeys([*fixed, *(k for k in kind_at if k in mentioned)])
                 ]
         return [
-            np.hstack([self._sets[:, columns], np.tile(still, (len(self._sets), 1))])
-            if len(still)
-            else self._sets[:, columns]
+            _side_by_side([self._sets[:, columns], still[None]])
             for columns, still in self._sources[selection] or ()
         ]
 
     def cells(self, selection: Selection) -> Array | None:
         kinds = self.kinds(selection)
-        return np.sort(np.hstack(kinds), axis=1) if kinds else None
+        return np.sort(_side_by_side(kinds), axis=1) if kinds else None
 
     def _misses(self, sets: Array) -> tuple[Array, dict[int, Array]]:
         """How far each set is from what is required, and from each thing preferred."""
         self._sets, self._nudges = sets, 0
-        spacing = between(self.distances, sets, sets)
-        shortfall = np.maximum(0, self._apart - spacing)
-        hard, soft = (shortfall // 50 + 20 * (shortfall > 0)).sum(axis=(1, 2)), {}
+        hard, soft = self._crowding(sets), {}
         for instance, (name, arguments, is_soft) in self._heuristics.items():
-            miss = ESTIMATES[name](self, arguments) + np.zeros(len(sets), np.int64)
+            miss = np.zeros(len(sets), np.int64)
+            miss += ESTIMATES[name](self, arguments) if name in ESTIMATES else 0
             if is_soft:
                 soft[instance] = miss
             else:
                 hard += miss
         return hard, soft
+
+    def _crowding(self, sets: Array) -> Array:
+        """How much nearer each set's entities are to each other than they may be."""
+        if not len(self._apart):
+            return np.zeros(len(sets), np.int64)
+        first, second = (sets.T[columns] for columns in self._pairs)
+        shortfall = self._apart - self.distances.take(first * len(self.pool) + second)
+        total: Array = np.where(shortfall > 0, shortfall // 50 + 20, 0).sum(axis=0)
+        return total
+
+    def _scores(self, trials: Array) -> Array:
+        """For each set, those of its trials. Only the least of each row is sure to be exact."""
+        sets = trials.reshape(-1, trials.shape[2])
+        hard, soft = self._misses(sets)
+        scores: Array = hard * _HARD + sum(soft.values()) * _PREFERRED + self._nudges
+        rows = scores.reshape(trials.shape[:2])
+        if breakers := [h for h in self._heuristics.values() if h.name in TIE_BREAKERS]:
+            close = np.flatnonzero(rows - rows.min(axis=1, keepdims=True) < _MOST_NUDGE)
+            self._sets = sets[close]
+            scores[close] += sum(TIE_BREAKERS[h.name](self, h.arguments) for h in breakers)
+        return rows
 
     def passes(self) -> bool:
         """With no lines to place: whether the entities as they are meet all that is required."""
@@ -246,10 +266,7 @@ class LocalSearch:
             trials = np.repeat(sets, TRIES + 1, axis=0).reshape(breadth, TRIES + 1, -1)
             picks = dice.many_below(len(slot.options), breadth * TRIES).reshape(breadth, TRIES)
             trials[:, :-1, slot.columns] = slot.options[picks]
-            hard, soft = self._misses(trials.reshape(breadth * (TRIES + 1), -1))
-            scores = (hard * _HARD + sum(soft.values()) * _PREFERRED + self._nudges).reshape(
-                breadth, TRIES + 1
-            )
+            scores = self._scores(trials)
             sets, best = trials[np.arange(breadth), scores.argmin(axis=1)], scores.min(axis=1)
             passable.append((sets[best < _HARD], best[best < _HARD]))
             yield from self._offer(sets[best == 0], offered, most)
@@ -272,6 +289,15 @@ class LocalSearch:
                 found = [self._options[line].line.entity(cell) for line, cell in wanted]
                 hopeless = frozenset(i for i, bad in zip(soft, failed[row], strict=True) if bad)
                 yield Proposal(found, hopeless)
+
+
+def _side_by_side(parts: Sequence[Array]) -> Array:
+    """Some parts may have one row for all the sets. If all do, so does the result."""
+    filled = [part for part in parts if part.shape[1]] or parts[:1]
+    if len(filled) == 1:
+        return filled[0]
+    rows = max(map(len, filled))
+    return np.hstack([part if len(part) == rows else part.repeat(rows, axis=0) for part in filled])
 
 
 def players_after(world: World, place_lines: Sequence[PlaceLine]) -> int:

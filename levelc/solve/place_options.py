@@ -8,7 +8,7 @@ from copy import copy
 import numpy as np
 
 from levelc.algorithms.fixed_point import ONE
-from levelc.algorithms.grid import Array, coordinates, displacement, squared_distances
+from levelc.algorithms.grid import Array, coordinates, displacement, places_in, squared_distances
 from levelc.base.dice import Dice
 from levelc.language.place_sets import matching_sets
 from levelc.language.program import PlaceLine
@@ -52,7 +52,7 @@ class PlaceOptions:
             at = coordinates(sets, world.size)
             squares = (displacement(at[:, :1], at, world.size, world.wrap) ** 2).sum(axis=2)
             is_spaced = (squares == 0) | (squares * ONE**2 >= line.apart**2)
-            usable &= (np.isin(sets, free) & is_spaced).all(axis=1)
+            usable &= ((places_in(free, sets) >= 0) & is_spaced).all(axis=1)
         sets, weights = sets[usable], weights[usable]
         # Each cell has its own rank, so that changing one doesn't reorder the others.
         order = np.argsort(dice.fork("rank").below_at(1 << 31, sets[:, 0]), kind="stable")

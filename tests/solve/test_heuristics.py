@@ -17,7 +17,7 @@ from levelc.compile import compiler, report_builder
 from levelc.language.lp_header import HEURISTICS, read_header
 from levelc.query.world import World
 from levelc.solve import engine, requirement_solver
-from levelc.solve.heuristics import ESTIMATES
+from levelc.solve.heuristics import ESTIMATES, TIE_BREAKERS
 from levelc.solve.sandbox import is_stratified
 from levelc.solve.tile_estimates import TILE_ESTIMATES
 from levelc.tools.repair import search
@@ -80,7 +80,7 @@ def counted(monkeypatch):
 
 def test_every_heuristic_has_one_implementation():
     searching = TILE_ESTIMATES.keys() - {"travel_time"}  # That one guides placing too.
-    assert sorted([*ESTIMATES, *TILE_HEURISTICS, *searching]) == sorted(HEURISTICS)
+    assert sorted([*ESTIMATES, *TIE_BREAKERS, *TILE_HEURISTICS, *searching]) == sorted(HEURISTICS)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable
 
 from levelc.movement.physics import TILE
@@ -36,13 +36,14 @@ def beam_search(
                     motion = body.vx, body.vy, body.air_jumps, body.dashed, body.dashing, body.aim
                     if (state := (holdings, body.x, body.y, motion)) not in onward:
                         onward[state] = left + guide.lag(longer, left), longer
-        crowding, ranked = Counter[object](), list[tuple[int, int, Play]]()
+        crowding, ranked = defaultdict[object, int](int), list[tuple[int, int, Play]]()
         for left, play in sorted(onward.values(), key=lambda e: (e[0], -abs(e[1].bodies[0].vx))):
             body = play.bodies[0]
             heading = (body.vx + pace // 2) // pace
             place = heading, body.x * 2 // TILE, body.y * 2 // TILE, body.vy > 0
             rank = left + _CROWDING * crowding[place] + crowding[heading] // _SAME_HEADING
             ranked.append((rank, len(ranked), play))
-            crowding.update((place, heading))
+            crowding[place] += 1
+            crowding[heading] += 1
         plays = [play for _, _, play in sorted(ranked)[:width]]
     return None

@@ -5,7 +5,8 @@ from __future__ import annotations
 import weakref
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from dataclasses import dataclass
+from functools import cache, lru_cache, partial
 from typing import NamedTuple, TypeAlias
 
 from levelc.algorithms.graphs import NEVER
@@ -13,7 +14,7 @@ from levelc.algorithms.grid import position
 from levelc.model.level import Route
 from levelc.movement.dynamic_body import at_rest
 from levelc.movement.legs import runs_of
-from levelc.movement.physics import DOWN, TILE, UP, Body
+from levelc.movement.physics import CLING, DASH, DOWN, KICK, TILE, UP, Body
 from levelc.movement.scenery import Scenery
 from levelc.movement.search.distances import Distances
 from levelc.movement.search.phases import Phase
@@ -21,9 +22,12 @@ from levelc.movement.search.progress import Holdings
 from levelc.movement.search.space import Space, View
 
 Input: TypeAlias = tuple[int, str]
+_SPOTS_KEPT = 1 << 14
+_AIMED = frozenset(DASH + KICK + CLING)  # The keys whose effect depends on the side of the stick.
 
 
-class Play(NamedTuple):
+@dataclass(slots=True, eq=False)  # Quicker to make and to read than a named tuple.
+class Play:
     """The frames so far. All the bodies get the same inputs, and the first is the player."""
 
     bodies: tuple[Body, ...]
@@ -81,8 +85,18 @@ class Choice(NamedTuple):
     view: View
 
 
+def _only_brakes(play: Play, choice: Choice) -> bool:
+    """Whether letting go of the stick does just what pulling it back does."""
+    body, (scenery, _, stepper, _) = play.bodies[0], choice.view
+    is_plain = len(play.bodies) == 1 and not scenery.is_dynamic and _AIMED.isdisjoint(choice.keys)
+    return is_plain and abs(body.vx) >= stepper.physics.acceleration
+
+
 class Guide:
-    """It keeps bodies to the states that have `distances`. With none, all count as at the goal."""
+    """It keeps bodies to the states that have `distances`. With none, all count as at the goal.
+
+    Many plays pass through the same node and x, so what depends only on those is remembered.
+    """
 
     def __init__(self, space: Space, distances: Distances | None = None) -> None:
         self._space, self._distances, self.has_goal = space, distances, distances is not None
@@ -90,35 +104,54 @@ class Guide:
         itself = weakref.proxy(self)
         self._choices = cache(partial(Guide._choices_in, itself))
         self._targets = cache(partial(Guide._targets_of, itself))
+        recent = lru_cache(_SPOTS_KEPT)
+        self._left, self._way, self._middle, self._open = (
+            recent(partial(method, itself))
+            for method in (Guide._left_at, Guide._way_at, Guide._middle_at, Guide._open_at)
+        )
 
     def left(self, body: Body, node: int) -> int:
-        return self._distances.of(node, self._space.ruler.at(body.x)) if self._distances else 0
+        return self._left(node, body.x)
+
+    def _left_at(self, node: int, x: int) -> int:
+        return self._distances.of(node, self._space.ruler.at(x)) if self._distances else 0
 
     def lag(self, play: Play, left: int) -> int:
         """About how many frames the player will lose in getting up speed the right way."""
-        body, node = play.bodies[0], play.nodes[0]
-        speed, distances, at = body.physics.speed, self._distances, self._space.ruler.at
-        way = 0
-        for side in (-1, 1):
-            if distances and (there := distances.of(node, at(body.x + side * speed))) < NEVER:
-                way += side * (left - there)
+        body = play.bodies[0]
+        speed = body.physics.speed
+        way = self._way(play.nodes[0], body.x, speed, left)
         short = max(0, speed - (body.vx if way > 0 else -body.vx if way else abs(body.vx)))
         return min(left, short * short // (2 * speed * body.physics.acceleration))
+
+    def _way_at(self, node: int, x: int, speed: int, left: int) -> int:
+        """Positive if the goal is nearer from a frame's run to the right."""
+        way = 0
+        for side in (-1, 1) if self._distances else ():
+            if (there := self._left(node, x + side * speed)) < NEVER:
+                way += side * (left - there)
+        return way
 
     def _heading(self, play: Play) -> int:
         """To the middle of the stretch of x that is as near the goal. 0 if there is no telling."""
         if not self._distances:
             return 0
         body = play.bodies[0]
-        ruler = self._space.ruler
-        bit = ruler.bit(body.x + body.vx * abs(body.vx) // (2 * body.physics.acceleration))
-        before, after = self._distances.room(play.nodes[0], ruler.bit(body.x) % ruler.size)
-        middle = ruler.bit(body.x) + (after - before) // 2
+        stops_at = body.x + body.vx * abs(body.vx) // (2 * body.physics.acceleration)
+        bit, middle = self._space.ruler.bit(stops_at), self._middle(play.nodes[0], body.x)
         return (middle > bit) - (middle < bit)
 
+    def _middle_at(self, node: int, x: int) -> int:
+        assert self._distances
+        ruler = self._space.ruler
+        before, after = self._distances.room(node, ruler.bit(x) % ruler.size)
+        return ruler.bit(x) + (after - before) // 2
+
     def choices(self, play: Play) -> list[Choice]:
-        x = play.bodies[0].x
-        bit, found = self._space.ruler.at(x), self._choices(play.nodes[0])
+        return self._open(play.nodes[0], play.bodies[0].x)
+
+    def _open_at(self, node: int, x: int) -> list[Choice]:
+        bit, found = self._space.ruler.at(x), self._choices(node)
         if not x % TILE:  # On the very edge of a ladder, the mirror image would miss it.
             found = [c for c in found if not (UP in c.keys or DOWN in c.keys)]
         return [choice for choice in found if choice.where & bit]
@@ -132,8 +165,9 @@ class Guide:
         side = self._heading(play) or (-1 if play.input[0] < 0 else 1)
         for choice in self.choices(play):
             speed = choice.view.stepper.physics.speed
+            idle = [] if _only_brakes(play, choice) else [0]
             eased = [to_middle] if eases and 0 < abs(to_middle) < speed else []
-            for stick in (side * speed, -side * speed, 0, *eased):
+            for stick in (side * speed, -side * speed, *idle, *eased):
                 if stepped := self.stepped(play, choice, stick):
                     yield stepped
 
@@ -144,27 +178,27 @@ class Guide:
         for was, node in zip(play.bodies, play.nodes, strict=True):
             if used and not self._can_use(was, space.nodes[node].holdings, choice):
                 return None
-            if any(overlaps(space, was, plate) for plate in scenery.plates):
+            if scenery.plates and any(overlaps(space, was, plate) for plate in scenery.plates):
                 return None  # It has no choice but to use that.
             body = was.copied(stepper.physics)
             body.step(scenery, stick, keys)
             left, nearest = NEVER, -1
             key = holdings, space.row_of(body.y), body.vy
             for target, phase in self._targets(node).get(key, {}).items():
-                if phase.holds(body) and (frames := self.left(body, target)) < left:
+                if (frames := self._left(target, body.x)) < left and phase.holds(body):
                     left, nearest = frames, target
             if left == NEVER or space.kills(scenery, body):
                 return None
             bodies.append(body)
             nodes.append(nearest)
-            most = max(most, left)
+            most = left if left > most else most
         if len(bodies) > 1 and bodies[0].aloft and not play.bodies[0].aloft:
             # Running into a wall lines the bodies up, and would let any later jump pass.
             _, left, right = stepper.physics.margin_offsets
             if play.bodies[2].x - play.bodies[1].x < right - left:
                 return None
-        frame = play.frames + 1, play, (stick, keys), used
-        return Play(tuple(bodies), tuple(nodes), play.start, *frame), most
+        frames, pressed = play.frames + 1, (stick, keys)
+        return Play(tuple(bodies), tuple(nodes), play.start, frames, play, pressed, used), most
 
     def _choices_in(self, node: int) -> list[Choice]:
         space, found = self._space, defaultdict[tuple[tuple[int, ...], str, Holdings], int](int)

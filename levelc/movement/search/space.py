@@ -63,7 +63,7 @@ class Space(Progress):
         self.z, self._bands = z, bands
         self.timed = timed  # Speeding up and the pace of a climb matter only to times.
         setting, (self.width, self.height, _) = terrain.setting, terrain.size
-        movement = setting.movement
+        movement, self._wraps = setting.movement, setting.wrap[1]
         every = [Physics(**c) for c in (movement.constants, *(c for _, c in movement.when))]
         self.ruler = Ruler(self.width, setting.wrap[0], every)
         self._coyote = max(physics.coyote for physics in every)
@@ -126,14 +126,13 @@ class Space(Progress):
         return self.terrain.cell(column, row, self.z)
 
     def row_of(self, y: int) -> int:
-        return (
-            y // TILE % self.height if self.terrain.setting.wrap[1] else min(y // TILE, self._sky)
-        )
+        row = y // TILE
+        return row % self.height if self._wraps else row if row < self._sky else self._sky
 
     def _rows_of(self, span: int) -> list[int]:
         """The rows of the level that the bodies of a span overlap."""
         rows = range(span // 2, span // 2 + self.physics.rows + span % 2)
-        return [r % self.height for r in rows if self.terrain.setting.wrap[1] or r < self.height]
+        return [r % self.height for r in rows if self._wraps or r < self.height]
 
     def _touch(self, cell: int) -> tuple[int, int]:
         """A cell's row, and the x at which a body overlaps it."""
@@ -147,7 +146,7 @@ class Space(Progress):
         self.exits[number] = exits
         self._not_entered.append(number)
         (start, row, phase), sky, mover = self.nodes[number], self._sky, self.ruler.mover
-        wraps = self.terrain.setting.wrap[1]
+        wraps = self._wraps
         for holdings, used, where in self._after_using(start, self.spans[number]):
             _, masks, stepper, by_row = self.view(holdings)
             numbers, passing = self._numbers[holdings], by_row[row]
@@ -202,10 +201,10 @@ class Space(Progress):
 
     def kills(self, scenery: Scenery, body: Body) -> bool:
         """Exactly, where the masks give the benefit of the doubt."""
-        columns, rows, barred = body.columns(), body.rows(), self.restrictions.barred
-        return scenery.is_fatal(body) or (
-            bool(barred) and any(self.cell(c, row) in barred for c in columns for row in rows)
-        )
+        if not (barred := self.restrictions.barred):
+            return scenery.is_fatal(body)
+        cells = (self.cell(column, row) for column in body.columns() for row in body.rows())
+        return scenery.is_fatal(body) or not barred.isdisjoint(cells)
 
     def _view(self, now: Terrain) -> View:
         physics = Physics(**now.trimmed(now.setting.movement.constants))

@@ -70,13 +70,16 @@ class Sweep:
                         known = seen[target]
                         if (more := known | arrived) != known:
                             seen[target] = more
-                            front[target] |= more ^ known
+                            fresh = more ^ known
+                            front[target] = front[target] | fresh if target in front else fresh
 
     def _by_row(self, states: States, rows: list[int]) -> list[int]:
         """Adds the x of some states to each row that they overlap."""
-        spans, by_span = self.space.spans, defaultdict[int, int](int)
+        spans = self.space.spans
+        by_span: dict[int, int] = {}
         for node, bits in states.items():
-            by_span[spans[node]] |= bits
+            span = spans[node]
+            by_span[span] = by_span[span] | bits if span in by_span else bits
         for span, bits in by_span.items():
             for row in self.space.rows_of(span):
                 rows[row] |= bits
@@ -187,7 +190,7 @@ class TimedSweep(Sweep):
         """One more frame. False if there is nowhere new to go, or no effort left."""
         if self.is_complete or not self._may_go_on(len(self._front)):
             return False
-        sources, self._front = self._front, defaultdict(int)
+        sources, self._front = self._front, {}
         self._step(sources, self._front)
         self._rows.append(self._by_row(self._front, self._rows[-1].copy()))
         if not self.frames % self._stride:
