@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -120,9 +120,14 @@ def find_file(name: str, suffix: str, asker: Span, root: Source) -> Source | Non
             return files.read_source(path, shown)
     folders = (files.CONSTRAINTS,) if suffix == ".lp" else (files.LIBRARIES, files.GRAMMARS)
     for folder in folders:
-        if relative in os.listdir(folder):
+        if relative in _names_at_first(folder) or relative in os.listdir(folder):
             return files.read_source(folder / relative, relative)
     return None
+
+
+@cache
+def _names_at_first(folder: Path) -> list[str]:
+    return os.listdir(folder)
 
 
 def known_files(suffix: str, asker: Span) -> list[str]:

@@ -15,7 +15,7 @@ from levelc.base.dice import Dice
 from levelc.base.errors import InputError, Span
 from levelc.language import values as v
 from levelc.language.checked_grammar import CheckedGrammar
-from levelc.language.drawings import build_drawing, outline_of
+from levelc.language.drawings import Drawing, build_drawing, outline_of
 from levelc.language.endless_checks import check_grammar
 from levelc.language.entity_properties import given_properties
 from levelc.language.imports import build_imports
@@ -24,6 +24,7 @@ from levelc.language.lp_header import Header
 from levelc.language.names import Names
 from levelc.language.place_sets import check_whole_sets, matching_sets, place_copying
 from levelc.language.requirements import build_requirement
+from levelc.language.reuse import reused
 from levelc.language.setting import build_setting
 from levelc.language.team_lines import for_each_team
 from levelc.language.tree import Declaration, Expr, claimed, located
@@ -100,7 +101,7 @@ class Program:
         self.keeps_misses = False  # If true, a `settle` that fails leaves its last try as it is.
         if names.is_endless:
             check_grammar(checked, names.geometry)
-        self.setting = build_setting(names)
+        self.setting = reused(names, names.version, build_setting)
         self.plot, self.land = plot, None
         if plot:
             self.setting, self.land = plot.adopted_by(self.setting)
@@ -115,9 +116,14 @@ class Program:
         elif start and start.span.source.path:  # A lender doesn't read it, but still needs it.
             files.note_inputs(start.span.source.path.parent / names.env("size").get(start, v.text))
         copied = {d.name: self._read(d.fields["from"], d.name) for d in drawn if "from" in d.fields}
-        self.drawings = {
-            d.name: build_drawing(d, names, self.setting, copied.get(d.name)) for d in drawn
-        }
+
+        def drawings(names: Names) -> Mapping[str, Drawing]:
+            return {
+                d.name: build_drawing(d, names, self.setting, copied.get(d.name)) for d in drawn
+            }
+
+        is_alone = plot or self.drawn_map or copied  # Its setting is then its own.
+        self.drawings = drawings(names) if is_alone else reused(names, self.setting, drawings)
         self.sources = [*grammar.sources, *names.maps.sources]  # Every file that was read.
         self.place_lines: list[PlaceLine] = []
         self.require_lines: list[RequireLine] = []

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import lru_cache
 
+from levelc.base import disk_cache, files
 from levelc.base.errors import InputError, Source, suggest_or_list
 from levelc.language.lp_header import ALL_EMPTY, Header, read_header
 from levelc.language.program import Program, RequireLine
@@ -27,6 +28,7 @@ from levelc.solve.request import Request
 from levelc.solve.sandbox import UNJUDGED, named_constants, private, sandboxed
 
 _BOUNDS = ("low", "high")
+_CODE = disk_cache.code_stamps("base", "algorithms", "language", "query", "solve")
 
 
 def _inputs_of(header: Header) -> list[tuple[str, Input, list[str]]]:
@@ -47,6 +49,13 @@ def _inputs_of(header: Header) -> list[tuple[str, Input, list[str]]]:
 @lru_cache(maxsize=256)
 def _program(source: Source, suffix: int) -> tuple[Rules, frozenset[str]]:
     """A file's text for clingo, and the names of the arguments that its rules read."""
+    if source.path and files.is_bundled(source.path):
+        name, key = f"{source.path.stem}-{suffix}", (_CODE, source, suffix)
+        return disk_cache.kept("rules", name, key, lambda: _checked_program(source, suffix))
+    return _checked_program(source, suffix)
+
+
+def _checked_program(source: Source, suffix: int) -> tuple[Rules, frozenset[str]]:
     header = read_header(source)
     own = {name: {2} for name in (*header.parameters, *(_BOUNDS if header.unit else ()))}
     own.setdefault(header.name, set()).add(1)

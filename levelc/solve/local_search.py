@@ -18,7 +18,7 @@ from levelc.base.dice import Dice
 from levelc.language.lp_header import Heuristic
 from levelc.language.program import PlaceLine
 from levelc.model.entities import Placed
-from levelc.model.selection import SPAWN, SPAWNS, Op, Selection
+from levelc.model.selection import NOWHERE, SPAWN, SPAWNS, Op, Selection
 from levelc.query.races import Races, ties_until
 from levelc.query.world import World
 from levelc.solve.first_guesses import FirstGuesses
@@ -73,12 +73,8 @@ class LocalSearch:
         self._tables: dict[tuple[int, bytes, bytes], Array] = {}
         self._nudges: Array | int = 0
         selections = [s for heuristic in heuristics.values() for s in heuristic.selections]
-        fixed = [
-            cell
-            for s in (SPAWNS, *selections)
-            for cells in (self._fixed(s) or {}).values()
-            for cell in cells
-        ]
+        self._known = {s: self._fixed(s) for s in dict.fromkeys((SPAWNS, NOWHERE, *selections))}
+        fixed = [c for kinds in self._known.values() if kinds for k in kinds.values() for c in k]
         slots = [
             (line, rows) for line, options in enumerate(self._options) for rows in options.slots()
         ]
@@ -186,7 +182,7 @@ class LocalSearch:
     def kinds(self, selection: Selection) -> list[Array]:
         if selection not in self._sources:
             self._sources[selection] = None
-            if (fixed := self._fixed(selection)) is not None:
+            if (fixed := self._known[selection]) is not None:
                 mentioned = self.world.setting.kinds_mentioned(selection)
                 kind_at = [self._options[line].line.kind for line in self._column_lines]
                 self._sources[selection] = [

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
 from typing import TypeAlias
 
 from levelc.algorithms.fixed_point import ONE
@@ -113,7 +114,7 @@ def fair(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
         times = {pair: each[field] for found in known for pair, each in found.items()}
         return lambda *pair: time if (time := times.get(pair, NEVER)) < NEVER else math.inf
 
-    soonest, quickest, careful = clock(0), clock(1), facts.time
+    soonest, quickest, careful = clock(0), clock(1), cache(facts.time)
     if faults := list(_races(facts, given, sides, quickest, quickest)):
         yield from faults
         return

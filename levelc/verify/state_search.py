@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from levelc.algorithms.graphs import components
-from levelc.algorithms.grid import beside
+from levelc.algorithms.grid import beside, distinct, places_in
 from levelc.model.state import Effect, starting_values
 from levelc.query.world import World
 from levelc.verify.level_facts import LevelFacts, backwards, spread
@@ -34,9 +34,9 @@ class StateView(LevelFacts):
         self.zones_to = cache(self._zones_to)
         graph = world.ways.graph
         count = len(graph.cells)
-        pairs = np.unique(graph.source.astype(np.int64) * count + graph.target)
+        pairs = distinct(graph.source.astype(np.int64) * count + graph.target)
         sources, targets = np.divmod(pairs, max(1, count))
-        mutual = np.isin(targets * count + sources, pairs)
+        mutual = places_in(pairs, targets * count + sources) >= 0
         zones = graph.cells[components(count, sources[mutual], targets[mutual])]
         self.exits: dict[int, set[int]] = {}
         across = zones[sources] != zones[targets]

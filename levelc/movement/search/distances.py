@@ -39,11 +39,15 @@ class Distances:
                     for source, before in sources:
                         some = left if before < 0 else left & before
                         earlier[source] = earlier[source] | some if source in earlier else some
-        self.front = {}
+        front: States = {}
+        self.front, fronts, frames = front, self._fronts, self.frames
         for node, bits in earlier.items():
-            if (bits := bits & allowed.get(node, 0)) and (more := bits | seen[node]) != seen[node]:
-                self.front[node] = fresh = more ^ seen[node]
-                self._fronts[node].append((self.frames, fresh))
+            if bits := bits & allowed.get(node, 0):
+                known = seen[node]
+                if (more := bits | known) == known:
+                    continue
+                front[node] = fresh = more ^ known
+                fronts[node].append((frames, fresh))
                 seen[node] = more
         return True
 

@@ -67,7 +67,7 @@ def from_rest(space: Space, cell: int, offsets: Sequence[int] = (0,)) -> Play:
 
 
 def overlaps(space: Space, body: Body, cell: int) -> bool:
-    return any(space.cell(column, row) == cell for column in body.columns() for row in body.rows())
+    return cell in space.cells(body.columns(), body.rows())
 
 
 def stands_in(space: Space, body: Body, cell: int) -> bool:
@@ -104,11 +104,10 @@ class Guide:
         itself = weakref.proxy(self)
         self._choices = cache(partial(Guide._choices_in, itself))
         self._targets = cache(partial(Guide._targets_of, itself))
-        recent = lru_cache(_SPOTS_KEPT)
-        self._left, self._way, self._middle, self._open = (
-            recent(partial(method, itself))
-            for method in (Guide._left_at, Guide._way_at, Guide._middle_at, Guide._open_at)
-        )
+        self._left = lru_cache(_SPOTS_KEPT)(partial(Guide._left_at, itself))
+        self._way = lru_cache(_SPOTS_KEPT)(partial(Guide._way_at, itself))
+        self._middle = lru_cache(_SPOTS_KEPT)(partial(Guide._middle_at, itself))
+        self._open = lru_cache(_SPOTS_KEPT)(partial(Guide._open_at, itself))
 
     def left(self, body: Body, node: int) -> int:
         return self._left(node, body.x)

@@ -80,7 +80,7 @@ class Space(Progress):
         self.view = cache(lambda holdings: views(self.terrain_for(holdings)))
         self._uses = cache(self._uses_in)
         self.touch, self._after_using = cache(self._touch), cache(self._after_using_in)
-        self.rows_of = cache(self._rows_of)
+        self.rows_of, self.cells = cache(self._rows_of), cache(self._cells)
         self.nodes: list[Node] = []
         # By holdings, row and phase.
         self._numbers = defaultdict[Holdings, defaultdict[int, dict[Phase, int]]](
@@ -124,6 +124,9 @@ class Space(Progress):
 
     def cell(self, column: int, row: int) -> int:
         return self.terrain.cell(column, row, self.z)
+
+    def _cells(self, columns: range, rows: range) -> list[int]:
+        return [self.cell(column, row) for column in columns for row in rows]
 
     def row_of(self, y: int) -> int:
         row = y // TILE
@@ -201,10 +204,10 @@ class Space(Progress):
 
     def kills(self, scenery: Scenery, body: Body) -> bool:
         """Exactly, where the masks give the benefit of the doubt."""
-        if not (barred := self.restrictions.barred):
-            return scenery.is_fatal(body)
-        cells = (self.cell(column, row) for column in body.columns() for row in body.rows())
-        return scenery.is_fatal(body) or not barred.isdisjoint(cells)
+        barred = self.restrictions.barred
+        return scenery.is_fatal(body) or (
+            bool(barred) and not barred.isdisjoint(self.cells(body.columns(), body.rows()))
+        )
 
     def _view(self, now: Terrain) -> View:
         physics = Physics(**now.trimmed(now.setting.movement.constants))
