@@ -13,7 +13,7 @@ import numpy as np
 
 from levelc.algorithms.arrays import padded
 from levelc.algorithms.graphs import components
-from levelc.algorithms.grid import Array, Vec, beside, cell_at, coordinates, position
+from levelc.algorithms.grid import Array, Vec, beside, cell_at, coordinates, position, ranges
 from levelc.algorithms.logic import CONDITION, FALSE, TRUE
 from levelc.model.terrain import Terrain
 from levelc.movement.footing import Footing, moves_in
@@ -154,7 +154,11 @@ class Graph:
         self, first: int, targets: Array, landings: Array
     ) -> tuple[Array, Array, Array]:
         origins = self._origins[first : first + _ORIGINS_AT_ONCE]
-        source, move = np.nonzero((targets >= 0)[origins[:, None] + landings])
+        # Moves that land alike are mostly listed together, and one test does for them all.
+        firsts = np.flatnonzero(np.diff(landings, prepend=landings[0] - 1))
+        source, run = np.nonzero((targets >= 0).take(origins[:, None] + landings[firsts]))
+        counts = np.diff(firsts, append=len(landings))[run]
+        source, move = source.repeat(counts), ranges(firsts[run], counts)
         if self.settled is not self.exists:
             allowed = self.settled[source + first] != FALSE
             source, move = source[allowed], move[allowed]
@@ -166,13 +170,14 @@ class Graph:
         passed: list[tuple[Array, Array]] = [(source[:0], move[:0])]
         checked = 0
         while len(move):
-            start, fine = origins[source], np.ones(len(move), dtype=bool)
+            start, fine = origins.take(source), np.ones(len(move), dtype=bool)
             for offsets in self._need_offsets.T[checked : checked + _NEEDS_AT_ONCE]:
                 fine &= possible.take(start + offsets.take(move))
             checked += _NEEDS_AT_ONCE
             more = self.moves.lengths.take(move) > checked
-            passed.append((source[fine & ~more], move[fine & ~more]))
-            source, move = source[fine & more], move[fine & more]
+            done, left = np.flatnonzero(fine & ~more), np.flatnonzero(fine & more)
+            passed.append((source.take(done), move.take(done)))
+            source, move = source.take(left), move.take(left)
         source, move = map(np.concatenate, zip(*passed, strict=True))
         return source + first, targets[origins[source] + landings[move]], move
 
@@ -221,6 +226,8 @@ class Graph:
             ends.append(own[np.maximum(0, number + 1)])
         rows: Array = np.column_stack([needs, able, *ends])
         rows.sort(axis=1)
+        # Only the last few columns of most rows can be open, and the rest needn't be sorted again.
+        rows = rows[:, -int((rows > TRUE).any(axis=0).sum() or 1) :]
         rows[:, 1:][rows[:, 1:] == rows[:, :-1]] = TRUE
         rows.sort(axis=1)
         return rows[:, -int((rows > TRUE).sum(axis=1).max(initial=1)) :]

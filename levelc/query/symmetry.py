@@ -6,7 +6,7 @@ and each team to a team. Scenery, art and regions play no part.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 
 import numpy as np
 
@@ -24,11 +24,17 @@ from levelc.query.world import World
 def symmetries(world: World) -> list[Array]:
     """All of them, the identity first. Each holds, for every cell, the cell that it goes to."""
     contents = Contents(world)
-    anchor = contents.rarest  # It must go to a cell like it, which leaves few to try.
+
+    def candidates(axes: Axes) -> Iterable[Isometry]:
+        if not any(world.wrap):
+            return [centred(world, axes)]
+        anchor = contents.rarest  # It must go to a cell like it, which leaves few to try.
+        alike = np.flatnonzero(contents.turned(UNTURNED) == contents.turned(axes)[anchor])
+        return isometries_taking(world, axes, anchor, alike.tolist())
+
     found = []
     for axes in orientations(world):
-        alike = np.flatnonzero(contents.turned(UNTURNED) == contents.turned(axes)[anchor])
-        for isometry in isometries_taking(world, axes, anchor, alike.tolist()):
+        for isometry in candidates(axes):
             cells = permutation(world, isometry)
             if not len(contents.unmatched(axes, cells)) and keeps_teams(world, cells):
                 found.append(cells)
