@@ -207,7 +207,8 @@ class _Loader:
                     grammar.bundled_inks |= item.fields
             elif item.kind in _SINGLE:
                 self._refuse_twice(grammar.single.get(item.kind), item, item.kind)
-                grammar.single[item.kind] = item
+                if not _spares(item, grammar.single.get(item.kind)):
+                    grammar.single[item.kind] = item
             elif item.kind == "trait":
                 for name in item.words:
                     self._add_name(item._replace(name=name))
@@ -301,6 +302,17 @@ class _Loader:
             lines.append((stage, new))
         for index in reversed(inherited[1:]):
             del lines[index]
+
+
+def _spares(new: Declaration, old: Declaration | None) -> bool:
+    """A bundled default never replaces the user's own physics, whatever the order of `use`."""
+    return (
+        new.kind == "movement"
+        and old is not None
+        and new.fields["call"].value == old.fields["call"].value
+        and files.is_bundled_source(new.span.source)
+        and not files.is_bundled_source(old.span.source)
+    )
 
 
 def _names_in(items: Iterable[Declaration | Rule]) -> Iterator[str]:

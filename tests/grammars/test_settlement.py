@@ -66,7 +66,9 @@ def test_a_small_town_is_sound_when_its_save_is_read_back(tmp_path):
     stray = next(mob for mob in town.new_mobs if "VillagerData" in mob)
     stray["CustomName"] = "Nobody Known"
     assert any("isn't on the sign" in fault for fault in people(town))
-    town.after[town.having(lambda state: state.name.endswith("_door"))[town.after]] = [state.name for state in town.palette].index("stone")
+    town.after[town.having(lambda state: state.name.endswith("_door"))[town.after]] = [
+        state.name for state in town.palette
+    ].index("stone")
     assert any("no way there" in fault for fault in commutes(town))
 
 

@@ -82,3 +82,12 @@ def test_a_name_that_two_files_both_declare_and_use_is_refused(text, message):
     write("other.lg", "Other -> Helper\nHelper -> platform")
     with pytest.raises(InputError, match=message):
         rows(f"use parts\n{text}", size=(1, 3))
+
+
+@pytest.mark.parametrize("uses", ["use physics\nuse platformer", "use platformer\nuse physics"])
+def test_a_bundled_library_leaves_the_users_physics_alone(uses):
+    write("physics.lg", "movement runner(jump = 2.5)")
+    body = "level Main size (8, 4)\nMain -> frame(border)\n"
+    own = write("own.lg", f"use platformer\nmovement runner(jump = 2.5)\n{body}")
+    programs = [compiler.program_of(g, "1", {}) for g in (own, write("mine.lg", f"{uses}\n{body}"))]
+    assert programs[0].setting.movement == programs[1].setting.movement

@@ -236,3 +236,15 @@ def test_an_image_that_older_maps_need_is_not_replaced(themed):
     assert contents("out") == before
     levelc.pack(themed, [1, 2, 3], "out")
     assert contents("out")["themed.tiles.png"] != before["themed.tiles.png"]
+
+
+def test_a_percentage_ramps_smoothly_from_0_to_1_and_seeds_that_leave_the_index_are_named():
+    grammar = write(
+        "share.lg", THEMED.replace("drift = 1.5 in 0..9", "drift = 30% in 0%..100%")
+    )
+    made = levelc.pack(grammar, range(1, 4), "levels", {"drift": "0..1"}, jobs=1)
+    shares = [level["parameters"]["drift"] for level in index_of("levels")["levels"]]
+    assert shares == ["0%", "50%", "100%"]
+    assert not [warning for warning in made.warnings if "index" in warning]
+    again = levelc.pack(grammar, [2], "levels", jobs=1)
+    assert "warning: these seeds are no longer in the index: 1, 3" in again.warnings

@@ -115,7 +115,9 @@ def _bundle(source: str, folder: Path) -> None:
     metavar="NEW_FOLDER",
     help="Don't serve, but write the service and the grammars as a program that needs no Python.",
 )
-@options.jobs
+@click.option(
+    "--jobs", type=click.IntRange(1), help="Requests to work on at once.  [default: all cores]"
+)
 @options.budget
 def serve(
     source: str,

@@ -179,7 +179,9 @@ def _open_both(path: Path) -> dict[str, tuple[str, Json]]:
     if path.is_dir():
         paths = [path / name for name in _KEYS if (path / name).exists()]
         if not paths:
-            raise InputError(f"{path} is not a file, and holds neither {SEMANTIC} nor {LOW_LEVEL}")
+            hints = ["name one of the pack's maps"] * (path / "index.json").exists()
+            message = f"{path} is not a file, and holds neither {SEMANTIC} nor {LOW_LEVEL}"
+            raise InputError(message, hints=hints)
     else:
         twins = [path.with_name(n) for n in _KEYS if path.name in _KEYS and n != path.name]
         paths = [path, *filter(Path.exists, twins)]

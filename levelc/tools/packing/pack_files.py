@@ -61,8 +61,8 @@ class PackFiles(NamedTuple):
         safe_seed = Output(self.format, path="{seed}").for_seed(seed).path
         return self.folder / f"{self.name}-{safe_seed}.{self.format}"
 
-    def check(self, seeds: Sequence[int | str]) -> None:
-        """Refuse now what would be refused after the builds."""
+    def check(self, seeds: Sequence[int | str]) -> list[str]:
+        """Refuse now what would be refused after the builds, and give the seeds packed before."""
         if os.path.lexists(self.folder) and not self.folder.is_dir():
             raise InputError(f"{self.folder} is a file", hints=["a pack needs a folder"])
         write_guard.check([self.index_file, self.image, self.whole, *map(self.map_of, seeds)])
@@ -70,12 +70,13 @@ class PackFiles(NamedTuple):
             with suppress(OSError, ValueError, KeyError, TypeError):
                 old = json.loads(self.index_file.read_bytes())
                 if old[_INDEX_VERSION] and old["grammar"] == self.name:
-                    return
+                    return [str(level["seed"]) for level in old["levels"]]
             raise InputError(
                 f"{self.index_file} is not the index of a pack of `{self.name}`, "
                 "and won't be overwritten",
                 hints=["give each pack a folder of its own"],
             )
+        return []
 
     def contents(
         self, entries: Sequence[Entry], about: Mapping[str, Json]

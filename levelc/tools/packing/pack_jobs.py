@@ -12,6 +12,7 @@ from levelc.compile import compiler
 from levelc.export.formats.shared_atlas import appearance
 from levelc.language.names import Names
 from levelc.language.setting import build_setting
+from levelc.language.values import Percent
 from levelc.model.level import Level, Setting
 from levelc.tools.analysis.measures import measure
 from levelc.tools.packing.ramps import Schedule
@@ -33,9 +34,9 @@ def schedule_of(grammar: str, given: Mapping[str, str]) -> Schedule:
             f"a pack holds flat levels, and those of {names.grammar.name} are deep",
             hints=["use `levelc build --seeds`, with a format such as .json or .schem"],
         )
-    return Schedule.of(
-        given, [n for n, value in names.parameters.items() if isinstance(value, str)]
-    )
+    texts = [name for name, value in names.parameters.items() if isinstance(value, str)]
+    shares = [name for name, value in names.parameters.items() if isinstance(value, Percent)]
+    return Schedule.of(given, texts, shares)
 
 
 def looks_of(grammar: str, schedule: Schedule) -> list[Setting]:

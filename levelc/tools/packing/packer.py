@@ -79,7 +79,7 @@ def pack(
         target = PackFiles(
             Path(folder), Path(snapshot.root.removeprefix(BUNDLED)).stem, format, art
         )
-        target.check(asked)
+        packed_before = target.check(asked)
         shared = SharedAtlas(run(Job.of(pack_jobs.looks_of, name, schedule), budget), art)
         also, digests = [order_by] if order_by else [], snapshot.digests
         work = (
@@ -98,6 +98,10 @@ def pack(
         if not entries:
             raise failed[asked[0]]
         warnings = list(dict.fromkeys(_warnings(entries, shared, order_by, format)))
+        if dropped := [seed for seed in packed_before if seed not in map(str, asked)]:
+            warnings.append(
+                f"warning: these seeds are no longer in the index: {', '.join(dropped)}"
+            )
         entries = _ordered(entries, order_by, descending)
         about: dict[str, Json] = {"given": dict(schedule.given), "order_by": order_by}
         about |= {"descending": descending, "failed": list(failed)}

@@ -36,16 +36,21 @@ class Schedule(NamedTuple):
     ramps: Mapping[str, Ramp]
 
     @classmethod
-    def of(cls, given: Mapping[str, str], texts: Collection[str]) -> Schedule:
-        """The parameters in `texts` take text, in which `..` means nothing."""
+    def of(
+        cls, given: Mapping[str, str], texts: Collection[str], shares: Collection[str] = ()
+    ) -> Schedule:
+        """The parameters in `texts` take text, in which `..` means nothing.
+
+        Those in `shares` are percentages, so that even 0..1 passes through fractions.
+        """
         ramped = (name for name, text in given.items() if ".." in text and name not in texts)
-        return cls(given, {name: _ramp(name, given[name]) for name in ramped})
+        return cls(given, {name: _ramp(name, given[name], name in shares) for name in ramped})
 
     def at(self, index: int, count: int) -> dict[str, str]:
         return {**self.given, **{name: ramp.at(index, count) for name, ramp in self.ramps.items()}}
 
 
-def _ramp(name: str, text: str) -> Ramp:
+def _ramp(name: str, text: str, is_share: bool) -> Ramp:
     found = _RAMP.fullmatch(text)
     if not found or found[2].lower() != found[4].lower():
         raise InputError(
@@ -54,5 +59,5 @@ def _ramp(name: str, text: str) -> Ramp:
         )
     first, last, unit = Decimal(found[1]), Decimal(found[3]), found[2].lower()
     decimals = max(len(end.partition(".")[2]) for end in (found[1], found[3]))
-    least = 1 if unit == "%" else 3 if unit or decimals else 0
+    least = 1 if unit == "%" else 3 if unit or decimals or is_share else 0
     return Ramp(first, last, unit, Decimal(10) ** -max(least, decimals))
