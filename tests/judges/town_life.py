@@ -108,7 +108,9 @@ def _things(town: Town, entry: str, texts: dict[Cell, str]) -> tuple[str, list[C
         return "the square", [cell for square in town.named("square") for cell in square.cells]
     if re.search("on a bridge|^A pier", entry):
         wet = town.having(lambda state: state.wet or state.name == "ice")[town.before].any(1)
-        decks = town.having(lambda state: state.name.endswith(("_planks", "_slab")))[town.after]
+        decks = town.having(lambda state: state.name.endswith(("_planks", "_slab", "_bricks")))[
+            town.after
+        ]
         return "a deck over water", cells_of(decks & (town.before != town.after) & wet[:, None])
     if "first field" in entry:
         return "a field", town.written(lambda state: state.name == "farmland")

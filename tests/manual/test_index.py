@@ -31,6 +31,7 @@ state keys = 0 in 0..1
 entity key { gives = keys }
 entity flag { team }
 let hills = noise(8)
+let person = (name = "", age = 0, wealth = 0)
 block Ledge
   | . # # . |
 block Pillar
@@ -118,6 +119,8 @@ def test_an_operations_example_builds(name, images):
     assert step.startswith(name)
     if name in ("room", "branch"):
         step = f"layout(6, 6) {{ room Cell  {step} }}"
+    if name == "update":
+        step = f"let owner = new(person)  {step}"
     ending = f"Main -> Setting  {step}\nstage decor"
     if name == "refuse":
         with pytest.raises(LevelcError, match="no dry land"):

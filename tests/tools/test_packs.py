@@ -239,9 +239,7 @@ def test_an_image_that_older_maps_need_is_not_replaced(themed):
 
 
 def test_a_percentage_ramps_smoothly_from_0_to_1_and_seeds_that_leave_the_index_are_named():
-    grammar = write(
-        "share.lg", THEMED.replace("drift = 1.5 in 0..9", "drift = 30% in 0%..100%")
-    )
+    grammar = write("share.lg", THEMED.replace("drift = 1.5 in 0..9", "drift = 30% in 0%..100%"))
     made = levelc.pack(grammar, range(1, 4), "levels", {"drift": "0..1"}, jobs=1)
     shares = [level["parameters"]["drift"] for level in index_of("levels")["levels"]]
     assert shares == ["0%", "50%", "100%"]

@@ -253,7 +253,7 @@ def test_connected_in_a_grammar():
     assert not faults(build(text.replace("STEP", "stone_slab")))
     wanted = {("connected", "unreachable"), ("connected", "out_of_reach")}
     assert faults(build(text.replace("STEP", "stone"))) == wanted
-    with pytest.raises(InputError, match="not for a runner"):
+    with pytest.raises(InputError, match="is for a level of blocks"):
         build("Main -> frame(border)\nplace 1 spawn\nrequire connected(ground, jumps = false)")
     for name in ("enclosed(ground)", "supported", "watertight"):
         with pytest.raises(InputError, match="blocks"):

@@ -63,9 +63,9 @@ def zoom_of(value: Value) -> v.Number:
 
 def _zoomed(values: Array, zoom: Value) -> Heights:
     shape = [max(1, math.floor(side * zoom_of(zoom))) for side in values.shape]
-    if zoom > 1 and math.prod(shape) > limits.LEVEL_BLOCKS:
+    if zoom > 1 and math.prod(shape) > limits.LEVEL_SIDE**2:
         hint = "take a smaller `part`, or less `zoom`"
-        raise InputError(f"the sample would have over {limits.LEVEL_BLOCKS:,} cells", hints=[hint])
+        raise InputError(f"the sample would have over {limits.LEVEL_SIDE**2:,} cells", hints=[hint])
     return Heights(stretched(values, tuple(shape))[..., None])
 
 

@@ -26,7 +26,7 @@ from levelc.query.semantic.mcg_documents import Documents, Item, Location
 from levelc.query.semantic.parts import BED, CONTAINER, DOOR, FACINGS, Bounds, moved
 from levelc.query.semantic.semantic_map import SemanticMap
 
-_MOST_REGION_CELLS = 8 * limits.LEVEL_BLOCKS  # Of all boxes together, as they may overlap.
+_MOST_REGION_CELLS = 2 * limits.LEVEL_BLOCKS  # Of all boxes together, as they may overlap.
 _MOST_ENDS = 16  # Of one connection, as each pair of them is joined.
 # Where an entity goes if its cell has one already: the nearest first, and never down.
 _NEARBY = sorted(
