@@ -38,6 +38,10 @@ def _settled(figure: Callable[[Land], str | int]) -> Callable[[Land], str | int]
     return read
 
 
+def _spared(land: Land) -> Array:
+    return land.under(land.spared) if land.trees else np.zeros_like(land.wet)
+
+
 FIELDS: dict[str, Callable[[Land], Array]] = {
     "height": _whole(lambda land: land.ground + land.origin[1]),
     "level": _whole(lambda land: land.level + land.origin[1]),
@@ -56,6 +60,7 @@ SELECTIONS: dict[str, Callable[[Land], Array]] = {
     "cliffs": lambda land: land.slope > 1,
     "hollow": attrgetter("survey.hollow"),
     "trees": attrgetter("wooded"),
+    "spared": _spared,
     "built": attrgetter("survey.built"),
     "protected": attrgetter("protected"),
     "paved": attrgetter("paved"),

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import product
 
 import numpy as np
 import pytest
@@ -27,6 +28,17 @@ require supported
 require watertight
 require connected(doorstep, from = doorstep, items = job_site or villager, villager = true, allow_empty = true)
 """
+WORK = """use minecraft
+use town_wonders
+use culture_{culture}
+let customs = {culture}_customs
+let work = (done = {done}, is_launched = false)
+Main -> box bottom (100%, 2, 100%) grass_block
+        shift(0, 1, 0) box bottom middle ({wide}, 36, {deep}) Styled(Trial)
+Trial -> shift(0, 1, 0) box front bottom middle (1, 1, 1) region doorstep nothing  {rule}
+require connected(doorstep, from = doorstep, items = chest, allow_empty = true)
+require supported
+"""
 LOTS = [
     ("Abode", 9, 9),
     ("Abode", 13, 11),
@@ -49,6 +61,25 @@ def test_a_cultures_buildings_are_sound_at_the_first_try(culture, monkeypatch):
         assert any("_door" in name for name in np.unique(lot(culture, *each, era=number % 3)))
     for number in range(2 * (culture != "english")):
         assert (lot(culture, f"Marks({number})", 17, 21, high=40) != "air")[:, 14].any()
+
+
+@pytest.mark.parametrize("culture", ["japanese", "norse"])
+def test_a_tiered_temple_can_be_climbed_in_a_lot_of_any_size(culture, monkeypatch):
+    monkeypatch.setattr(limits, "DRAFTS", 1)
+    for wide, deep in ((11, 11), (13, 11), (13, 15), (15, 15)):
+        names = lot(culture, "Chapel", wide, deep)
+        assert any(name.startswith("ladder") for name in np.unique(names[:, 7]))
+
+
+@pytest.mark.parametrize("done", ["55%", "100%"])
+def test_a_great_work_stands_whether_or_not_it_is_finished(done, monkeypatch):
+    monkeypatch.setattr(limits, "DRAFTS", 1)
+    works = [("Colossus", 15, 15), ("Arena", 25, 25), ("Barrow", 23, 23), ("Maze", 21, 23)]
+    works += [("Ironworks", 17, 15), ("Dyeworks", 19, 15), ("Slipway", 13, 27)]
+    for culture, (rule, wide, deep) in [*product(["norse"], works), ("japanese", works[0])]:
+        grammar = WORK.format(**locals())
+        level = build(grammar, (wide + 6, 46, deep + 6), version="1.18.2")
+        assert (level.grid[:, 2:] != level.setting.air).sum() > 300
 
 
 @pytest.mark.parametrize(("rule", "wide", "deep"), [("Abode", 13, 11), ("Chapel", 13, 15)])

@@ -111,7 +111,7 @@ Hut -> box bottom back middle (7, 5, 7) { style.wall  inset 1 Room("hut")  Front
     assert result.returncode == 0, result.stderr
     book = " ".join(result.stdout.split())
     assert (
-        re.search(r"^\w+ by the town clerk \d{4}\. \w+ (Mori|Ono)\b", book)
+        re.search(r"^(\w+) by the town clerk \1 is \D+ \d{4}\. \w+ (Mori|Ono)\b", book)
         and "The Hut was set up" in book
     )
     assert re.search(r"built the Keep, [^.]*\. A stair leads", book) and "on a bridge," in book

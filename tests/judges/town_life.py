@@ -23,6 +23,7 @@ LOTS = (
     r"^The (.+) was raised",
     r"^(.+) (?:began to turn|opened its door|was lit on|was set up on|was planted on)",
     r"^The (.+) family gave the town a (library)",
+    r"^Work began on (?:the )?(.+?), \d+ paces",
     r"^All hands built the (.+?), ",
 )
 # How an entry names a street.
