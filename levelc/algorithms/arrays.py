@@ -6,8 +6,9 @@ Cells are indexed [x, y, z], and columns [x, z]. A `wrap` has a flag for each ax
 from __future__ import annotations
 
 import math
+from collections import OrderedDict
 from collections.abc import Sequence
-from functools import lru_cache
+from threading import Lock
 
 import numpy as np
 
@@ -20,6 +21,10 @@ HEADINGS = ((1, 0), (0, 1), (-1, 0), (0, -1))  # East, south, west and north: ea
 AROUND = (*HEADINGS, (1, 1), (-1, 1), (-1, -1), (1, -1))
 # From this many columns, scipy saves more time than it takes to import.
 _SCIPY_FROM = 1 << 17
+_FEW_ROWS = 100
+# Distances, by the shape of the plan and its present columns as bits.
+_recent: OrderedDict[tuple[tuple[int, ...], int], Array] = OrderedDict()
+_recent_lock, _REMEMBERED = Lock(), 32
 
 
 def neighbour(values: Array, offset: Vec, wrap: Wrap, outside: int = 0) -> Array:
@@ -80,35 +85,55 @@ def distances(present: Array, wrap: Sequence[bool] = NO_WRAP) -> Array:
     width, depth = present.shape
     x, z = margins = min(FAR, width // 2) * wrap[0], min(FAR, depth // 2) * wrap[1]
     wider = padded(present, margins, margins, wrap, False)
-    return _distances(np.packbits(wider).tobytes(), *wider.shape)[x : x + width, z : z + depth]
+    return _distances(wider)[x : x + width, z : z + depth]
 
 
-@lru_cache(maxsize=24)
-def _distances(packed: bytes, width: int, depth: int) -> Array:
-    bits = np.unpackbits(np.frombuffer(packed, np.uint8), count=width * depth)
-    squares = _squared_distances(bits.reshape(width, depth).astype(bool))
-    found: Array = np.sqrt(squares * float(ONE**2)).astype(np.int32)
+def _distances(present: Array) -> Array:
+    """A level mostly gains columns, so only the distances to those are new."""
+    bits = int.from_bytes(np.packbits(present).tobytes())
+    with _recent_lock:
+        parts = [key for key in _recent if key[0] == present.shape and key[1] & bits == key[1]]
+        key = max(parts, key=lambda key: key[1].bit_count(), default=None)
+        if key is not None:
+            _recent.move_to_end(key)
+        known = None if key is None else _recent[key]
+    if key is None or known is None:
+        found = _measured(present)
+    elif key[1] == bits:
+        return known
+    else:
+        found = np.minimum(known, _measured(present & (known > 0)))
     found.flags.writeable = False
+    with _recent_lock:
+        _recent[present.shape, bits] = found
+        if len(_recent) > _REMEMBERED:
+            _recent.popitem(last=False)
     return found
+
+
+def _measured(present: Array) -> Array:
+    return np.asarray(np.sqrt(_squared_distances(present) * float(ONE**2)).astype(np.int32))
 
 
 def _squared_distances(present: Array) -> Array:
     width, depth = present.shape
     z = np.arange(depth, dtype=np.int32)
-    if present.size >= _SCIPY_FROM and present.any():
+    rows = np.flatnonzero(present.any(axis=1))
+    if present.size >= _SCIPY_FROM and len(rows) > _FEW_ROWS:
         from scipy.ndimage import distance_transform_edt
 
         nearest = distance_transform_edt(~present, return_distances=False, return_indices=True)
         offsets = nearest - np.indices(present.shape, np.int32)
         return np.asarray(np.minimum(offsets[0] ** 2 + offsets[1] ** 2, FAR**2))
+    present = present[rows]
     before = z - np.maximum.accumulate(np.where(present, z, -FAR), axis=1)
     after = np.minimum.accumulate(np.where(present, z, depth + FAR)[:, ::-1], axis=1)[:, ::-1] - z
     along = np.minimum(before, after) ** 2
     squares = np.full((width, depth), FAR**2, np.int32)
     across = np.arange(-FAR, FAR + 1, dtype=np.int32)[:, None] ** 2
-    for x in np.flatnonzero(present.any(axis=1)).tolist():
+    for x, in_row in zip(rows.tolist(), along, strict=True):
         low, high = max(0, x - FAR), min(width, x + FAR + 1)
-        reached = across[low - x + FAR : high - x + FAR] + along[x]
+        reached = across[low - x + FAR : high - x + FAR] + in_row
         np.minimum(squares[low:high], reached, out=squares[low:high])
     return squares
 

@@ -33,10 +33,22 @@ def test_large_arrays_get_the_same_distances_and_labels(shape, share, monkeypatc
     present, found = np.random.default_rng(1).random(shape) < share, []
     for least in (present.size + 1, 0):
         monkeypatch.setattr(arrays, "_SCIPY_FROM", least)
-        arrays._distances.cache_clear()
+        monkeypatch.setattr(arrays, "_FEW_ROWS", 0)
+        arrays._recent.clear()
         found.append((arrays.distances(present), arrays.labels(present)))
     for ours, theirs in zip(*found, strict=True):
         assert ours.dtype == theirs.dtype and (ours == theirs).all()
+
+
+def test_distances_are_right_as_columns_come_and_go():
+    dice, present = np.random.default_rng(3), np.zeros((23, 17), bool)
+    for _ in range(60):
+        present = (present | (dice.random(present.shape) < 0.01)) & (
+            dice.random(present.shape) > 0.02
+        )
+        gaps = np.argwhere(np.ones_like(present))[:, None] - np.argwhere(present)
+        squares = (gaps**2).sum(axis=2).min(axis=1, initial=arrays.FAR**2)
+        assert (arrays.distances(present).ravel() == np.sqrt(squares * 1e6).astype(int)).all()
 
 
 def test_an_arena_never_imports_scipy(tmp_path):

@@ -87,15 +87,19 @@ class _SiteSearch:
         if min(np.subtract(level.shape, shape)) < 0:
             return None
         others = np.pad(land.taken, gap)[tuple(slice(s.start, s.stop + 2 * gap) for s in window)]
-        crowded = box_sums(others, shape[0] + 2 * gap, shape[1] + 2 * gap)
-        area = shape[0] * shape[1]
+        crowded = box_highest(others, shape[0] + 2 * gap, shape[1] + 2 * gap)
+        if not (fits := ~(box_highest(~self.on, *shape) | crowded)).any():
+            return None
+        area, level = shape[0] * shape[1], level.astype(np.int16)
         return _Boxes(
-            fits=(box_sums(~self.on, *shape) == 0) & (crowded == 0),
+            fits=fits,
             score=box_sums(self._scores, *shape),
             mean=(box_sums(level, *shape) + area // 2) // area,
             lowest=-box_highest(-level, *shape),
             highest=box_highest(level, *shape),
-            waterline=box_highest(np.minimum(land.waterline[window], level), *shape),
+            waterline=box_highest(
+                np.minimum(land.waterline[window].astype(np.int16), level), *shape
+            ),
         )
 
     def suits(self, boxes: _Boxes, at: tuple[Array, ...], floor: Array) -> Array:
