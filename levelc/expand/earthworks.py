@@ -13,7 +13,7 @@ from levelc.algorithms.grid import Array, Vec, coordinates, vec
 from levelc.expand.canvas import Canvas
 from levelc.expand.palette import with_block
 from levelc.land.land import Land
-from levelc.land.roles import COVER, ROLE_OF_KIND, BlockKind
+from levelc.land.roles import COVER, ROLE_OF_KIND, TRUNK, BlockKind
 from levelc.model.selection import DEADLY, LIQUID
 from levelc.query.top_view import needed
 
@@ -102,10 +102,18 @@ class Earthworks:
         x, z = np.nonzero(moves & (sloped != ground))
         over = self._cells(x + box[0].start, ground[x, z] + 1, z + box[1].start)
         now = self.canvas.tiles.codes[over]
-        moves[x, z] = (now == self.base[over]) | (now == self.canvas.setting.air)
+        is_natural = (now == self.base[over]) & ~self._is_stump(over, now)
+        moves[x, z] = is_natural | (now == self.canvas.setting.air)
         result = land.ground.copy()
         result[box] = np.where(pad[box], heights[box], np.where(moves, sloped, ground))
         return result.clip(0, self.canvas.size[1] - 1)
+
+    def _is_stump(self, cells: Array, tiles: Array) -> Array:
+        """A log that has been put back where a felled tree had one."""
+        trees, standing, found = self.land.trees, self.land.standing, self._roles(tiles) == TRUNK
+        if trees and standing is not None and found.any():
+            found[found] = np.isin(cells[found], trees.cells[~standing[trees.owner]])
+        return np.asarray(found)
 
     def _kinds(self, tiles: Array) -> Array:
         assert self.land.kinds is not None

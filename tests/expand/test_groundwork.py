@@ -145,6 +145,17 @@ let inland = land.x in 5..42 and land.z in 5..42"""
     assert changed.sum() > 100 and not changed[20:28].any()
 
 
+def test_the_ground_stays_under_a_stump():
+    stump = "use minecraft\nlevel Main size (12, 20, 9) on Wood\n"
+    stump += "Wood -> where(y <= 8) dirt  shift(4, 9, 3) box left front bottom (3, 5, 3) Oak\n"
+    stump += "Oak -> box top (3, 2, 3) oak_leaves  box bottom middle (1, 4, 1) oak_log\n"
+    stump += "Main -> fell  where(x == 5 and y == 9 and z == 4) oak_log\n"
+    stump += "    shift(6, 6, 3) box left front bottom (3, 1, 3) grade\n"
+    level = build(stump)
+    assert [level.tile(5, y, 4).name[:4] for y in (8, 9)] == ["dirt", "oak_"]
+    assert level.tile(5, 8, 3).name == "air"
+
+
 def test_a_tree_goes_whole_or_not_at_all():
     level = on_hills('Main -> over(zone("0,0,47,12")) protect  over(x mod 16 == 5) fell' + SOUND)
     before, after = (
