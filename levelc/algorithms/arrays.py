@@ -23,7 +23,7 @@ AROUND = (*HEADINGS, (1, 1), (-1, 1), (-1, -1), (1, -1))
 _SCIPY_FROM = 1 << 17
 _FEW_ROWS = 100
 # Distances, by the shape of the plan and its present columns as bits.
-_recent: OrderedDict[tuple[tuple[int, ...], int], Array] = OrderedDict()
+_recent: OrderedDict[tuple[tuple[int, ...], bytes], Array] = OrderedDict()
 _recent_lock, _REMEMBERED = Lock(), 32
 
 
@@ -90,25 +90,25 @@ def distances(present: Array, wrap: Sequence[bool] = NO_WRAP) -> Array:
 
 def _distances(present: Array) -> Array:
     """A level mostly gains columns, so only the distances to those are new."""
-    bits = int.from_bytes(np.packbits(present).tobytes())
+    packed = np.packbits(present)
+    key = present.shape, packed.tobytes()
     with _recent_lock:
-        parts = [key for key in _recent if key[0] == present.shape and key[1] & bits == key[1]]
-        key = max(parts, key=lambda key: key[1].bit_count(), default=None)
-        if key is not None:
+        if key in _recent:
             _recent.move_to_end(key)
-        known = None if key is None else _recent[key]
-    if key is None or known is None:
-        found = _measured(present)
-    elif key[1] == bits:
-        return known
-    else:
+            return _recent[key]
+        earlier = [(bits, known) for (shape, bits), known in _recent.items() if shape == key[0]]
+    parts = [e for e in earlier if not (np.frombuffer(e[0], np.uint8) & ~packed).any()]
+    if parts:
+        _, known = max(parts, key=lambda part: int.from_bytes(part[0]).bit_count())
         found = np.minimum(known, _measured(present & (known > 0)))
+    else:
+        found = _measured(present)
     found.flags.writeable = False
     with _recent_lock:
-        _recent[present.shape, bits] = found
+        _recent[key] = found
         if len(_recent) > _REMEMBERED:
             _recent.popitem(last=False)
-    return found
+    return np.asarray(found)
 
 
 def _measured(present: Array) -> Array:

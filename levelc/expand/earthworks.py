@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -75,7 +74,7 @@ class Earthworks:
         if sunk.any():
             canvas.write(cells[sunk], self._tile("water"), ())
         self._clear(cells[~sunk])
-        canvas.land = replace(land, standing=land.standing & ~trees)
+        canvas.land = land.changed(standing=land.standing & ~trees)
 
     def fell_over(self, columns: Array, up_to: Array | None = None) -> None:
         """Fell the trees with any part in some columns, or only with one as low as `up_to`."""
@@ -177,7 +176,7 @@ class Earthworks:
         self._clear_thorns(grown(changed) & ~changed)
         if fill:
             fill(cells[inside & is_pad & (y >= old) & (y < new)])
-        canvas.land = replace(self.land, ground=ground, wet=land.wet & ~pad)
+        canvas.land = self.land.changed(ground=ground, wet=land.wet & ~pad)
 
     def _clear_thorns(self, columns: Array) -> None:
         """A cactus breaks if a block comes beside it."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -90,7 +89,7 @@ class LandView:
         works.fell_over(new, (tops - 1) // 2 + _HEADROOM)
         works.reshape(new & ~land.wet, tops // 2 - 1, _VERGE)
         works.weed(new & land.wet, (tops - 1) // 2, _HEADROOM)
-        self.canvas.land = replace(self.land, paving=np.where(new, tops, land.paving))
+        self.canvas.land = self.land.changed(paving=np.where(new, tops, land.paving))
         flat = new & (surface.stairs == FLAT)
         parts = [("block", 0, flat & (tops % 2 == 0)), ("slab", 0, flat & (tops % 2 == 1))]
         parts += [("stairs", heading, new & (surface.stairs == heading)) for heading in range(4)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -18,6 +18,13 @@ if TYPE_CHECKING:
 
 UNPAVED = -1
 NEIGHBOURHOOD = 2  # Columns round anything built that are left alone too.
+# The fields that each costly property is worked out from, among those that operations change.
+_READS = {
+    **dict.fromkeys(("surface", "waterline", "slope"), frozenset({"ground", "wet"})),
+    **dict.fromkeys(("spared", "fixed"), frozenset({"standing", "protected"})),
+    "level": frozenset({"ground", "wet", "paving"}),
+    "wooded": frozenset({"standing"}),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +64,18 @@ class Land:
             graded=nowhere,
             taken=nowhere,
         )
+
+    def changed(self, **arrays: Array) -> Land:
+        """A copy with other arrays, which keeps what has been worked out from the rest."""
+        land = replace(self, **arrays)  # type: ignore[arg-type]
+        known = (name for name in _READS if name in vars(self) and _READS[name].isdisjoint(arrays))
+        vars(land).update({name: vars(self)[name] for name in known})
+        return land
+
+    @cached_property
+    def layers(self) -> dict[str, Array]:
+        """Those that grammars have read, by name."""
+        return {}
 
     @cached_property
     def paved(self) -> Array:

@@ -166,7 +166,10 @@ class TopView:
     def _layer(self, name: str) -> Array:
         from levelc.land.layers import LAYERS
 
-        return LAYERS[name](needed(self.land))
+        known = (land := needed(self.land)).layers
+        if name not in known:
+            known[name] = LAYERS[name](land)
+        return known[name]
 
 
 class PlanPoints(Points):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -94,7 +93,7 @@ def marks(call: Call) -> None:
 def protect(call: Call) -> None:
     call.require_decided()
     ground = LandView(call)
-    call.canvas.lie_on(replace(ground.land, protected=ground.land.protected | ground.own))
+    call.canvas.lie_on(ground.land.changed(protected=ground.land.protected | ground.own))
 
 
 @operation("fell")
@@ -118,7 +117,7 @@ def grade(call: Call) -> None:
     works.fell_over(pad, np.full(pad.shape, high[1]))
     blend = min(call.get("blend", call.amount, 2), max(pad.shape))
     works.reshape(pad, np.full(pad.shape, low[1]), blend, fill)
-    call.canvas.land = replace(ground.land, graded=land.graded | pad)
+    call.canvas.land = ground.land.changed(graded=land.graded | pad)
 
 
 @operation('pave("cobblestone")', ("via",), binds=("shape",))

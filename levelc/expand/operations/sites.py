@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -125,7 +124,7 @@ class _SiteSearch:
         self.call.run(turned(scope, pick.heading, axis=2))
         taken = self.ground.land.taken.copy()
         taken[x : x + width, z : z + depth] = True
-        self.call.canvas.land = replace(self.ground.land, taken=taken)
+        self.call.canvas.land = self.ground.land.changed(taken=taken)
 
 
 def _anywhere(call: Call) -> None:
