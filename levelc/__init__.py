@@ -3,35 +3,34 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from levelc.api import (
-    GrammarInfo,
-    Outcome,
-    build,
-    build_chunks,
-    build_many,
-    check,
-    describe,
-    difficulty,
-    from_code,
-    from_recipe,
-    grammars,
-    learn,
-    load,
-    new,
-    place,
-    rebuild,
-    render,
-    repair,
-    save,
-    simulate,
-)
-from levelc.base.budget import Budget
-from levelc.base.errors import BudgetError, InputError, InternalError, LevelcError, Unsatisfied
-from levelc.base.version import VERSION as __version__
-from levelc.model.changes import Rebuilt
-
 if TYPE_CHECKING:
+    from levelc.api import (
+        GrammarInfo,
+        Outcome,
+        build,
+        build_chunks,
+        build_many,
+        check,
+        describe,
+        difficulty,
+        from_code,
+        from_recipe,
+        grammars,
+        learn,
+        load,
+        new,
+        place,
+        rebuild,
+        render,
+        repair,
+        save,
+        simulate,
+    )
+    from levelc.base.budget import Budget
+    from levelc.base.errors import BudgetError, InputError, InternalError, LevelcError, Unsatisfied
+    from levelc.base.version import VERSION as __version__
     from levelc.export.worlds.game_writer import Placement, PlacementError
+    from levelc.model.changes import Rebuilt
     from levelc.model.level import Level
     from levelc.model.report import Report
     from levelc.query.replay import path_of, replay
@@ -86,8 +85,14 @@ __all__ = [
     "simulate",
 ]
 
-# These need numpy, which the command line shouldn't wait for before it starts its worker.
-_LATE = {
+# Nothing is imported until it is used, so that a command can start its worker at once.
+_HOMES = {
+    **dict.fromkeys(__all__, "api"),
+    **dict.fromkeys(
+        ("BudgetError", "InputError", "InternalError", "LevelcError", "Unsatisfied"), "base.errors"
+    ),
+    "Budget": "base.budget",
+    "Rebuilt": "model.changes",
     "Level": "model.level",
     "Placement": "export.worlds.game_writer",
     "PlacementError": "export.worlds.game_writer",
@@ -107,6 +112,11 @@ _LATE = {
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
-        if name not in _LATE:
+        if name == "__version__":
+            return import_module("levelc.base.version").VERSION
+        if name not in _HOMES:
             raise AttributeError(f"module 'levelc' has no attribute '{name}'")
-        return getattr(import_module(f"levelc.{_LATE[name]}"), name)
+        return getattr(import_module(f"levelc.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -11,8 +11,6 @@ import atexit
 import os
 import pickle
 import queue
-import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Mapping
@@ -25,20 +23,14 @@ from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeAlias, TypeVar
 from levelc.base.budget import Budget
 from levelc.base.errors import SHOW_MISS, BudgetError, InputError, InternalError, LevelcError, Span
 from levelc.base.files import Stamp, is_bundled, note_inputs
+from levelc.runtime import launcher
 from levelc.runtime.arguments import cores
 
 if TYPE_CHECKING:
     from levelc.base.snapshot import Snapshot
 
 JOBS_PER_WORKER = 500
-# A bundle has no Python to start, so its program starts itself again with this argument.
-AS_WORKER = "--as-worker"
-IS_BUNDLE = bool(getattr(sys, "frozen", False))
 _POLL = 0.05
-_BOOT = (
-    "import sys; sys.path.insert(0, sys.argv[1]); "
-    "from levelc.runtime.worker_process import serve; serve()"
-)
 
 
 T = TypeVar("T", covariant=True)
@@ -76,14 +68,7 @@ class _Worker:
     """A process, a thread that listens to it, and while it works a thread that watches it."""
 
     def __init__(self, replies: _Replies) -> None:
-        # -P keeps the current folder, which may be a stranger's, off the import path.
-        command = [sys.executable, "-P", "-c", _BOOT, str(Path(__file__).resolve().parents[2])]
-        if IS_BUNDLE:
-            command = [sys.executable, AS_WORKER]
-        environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-        self.process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
-        )
+        self.process = launcher.start()
         self.replies, self.jobs, self.owner = replies, 0, os.getpid()
         self.overrun: BudgetError | None = None
         self._answered, self._on_land = threading.Event(), False

@@ -136,7 +136,8 @@ def test_new_copies_and_never_overwrites():
 
 def test_list():
     listed = run("list").stdout
-    assert all(word in listed for word in ("arena", "tower", "cavern", "king", "players=2", "2..8"))
+    assert all(word in listed for word in ("arena", "tower", "cavern", "king", "masonry"))
+    assert all(word in run("list", "arena").stdout for word in ("players=2", "2..8"))
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")

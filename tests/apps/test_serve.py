@@ -28,7 +28,7 @@ ENDLESS_RULE = (
     "%! requirement endless\np(0).\np(N + 1) :- p(N).\nviolated(I,bad,none) :- p(-1), endless(I).\n"
 )
 # As if the extras weren't installed.
-PLAIN = "import sys; sys.modules.update(starlette=None, uvicorn=None, anyio=None, paho=None); import levelc.__main__"
+PLAIN = "import sys; sys.modules.update(starlette=None, uvicorn=None, anyio=None, paho=None); import levelc.__main__ as command; command.main()"
 
 
 @pytest.fixture(scope="module")
@@ -161,6 +161,8 @@ def test_http_gives_the_same_answers_and_has_no_page(game, folder):
         assert client.get("/api/grammar?grammar=yard").json()["name"] == "yard"
         for path in ("/", "/index.html", "/page/formats", "/yard.lg"):
             assert client.get(path).status_code == 404
+        assert "/api/build" in client.get("/").text
+        assert "`parameters`" in client.post("/api/build", json={"params": {}}).text
         foreign = client.get("/api/grammars", headers={"origin": "http://example.invalid"})
         assert foreign.status_code == 403
 

@@ -246,3 +246,18 @@ def test_a_percentage_ramps_smoothly_from_0_to_1_and_seeds_that_leave_the_index_
     assert not [warning for warning in made.warnings if "index" in warning]
     again = levelc.pack(grammar, [2], "levels", jobs=1)
     assert "warning: these seeds are no longer in the index: 1, 3" in again.warnings
+
+
+@pytest.mark.parametrize("format", ["tmj", "ldtk"])
+def test_a_whole_pack_is_checked(format):
+    levelc.pack(write("themed.lg", THEMED), (1, 2), "out", format=format)
+    assert run("check", "out").stdout.strip() == "2 of 2 levels pass"
+    write("weak.lg", "use themed\nrequire count(goal) == 2\n")
+    failed = run("check", "out/index.json", "--as", "weak.lg")
+    assert (
+        failed.returncode == 1 and failed.stdout.count("FAILS") == 2 and "0 of 2" in failed.stdout
+    )
+    assert run("check", "out", "-o", "all.png").returncode == 2
+    next(Path("out").glob(f"*.{format}")).unlink()
+    missing = run("check", "out")
+    assert missing.returncode == 2 and "doesn't exist" in missing.stderr

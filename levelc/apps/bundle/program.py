@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from pathlib import Path
 
-from levelc.runtime.workers import AS_WORKER
+from levelc.runtime.launcher import AS_WORKER
 
 NAME, GRAMMARS = "levelc-serve", "grammars"
 

@@ -29,25 +29,32 @@ def list_grammars(grammar: str | None) -> int:
     from levelc.language.faces import summary_of
 
     out = terminal.console()
-    terminal.show_grammars(out, [api.describe(grammar)] if grammar else api.grammars())
     if grammar:
+        terminal.show_grammar(out, api.describe(grammar))
         _show_face(out, run(Job.of(level_jobs.face, grammar), Budget()))
         return 0
+    terminal.say(out, "Grammars. `levelc list NAME` shows the parameters of one.", "bold")
+    for name in files.bundled_names():
+        summary = summary_of(files.read_source(files.GRAMMARS / f"{name}.lg"))
+        _say_indented(out, f"{name:14} {summary}", 4, 19)
     out.line()
-    terminal.say(out, "Libraries. `levelc list NAME` shows what one offers.")
-    for path in sorted(files.LIBRARIES.glob("*.lg")):
-        terminal.say(out, f"    {path.stem:24} {summary_of(files.read_source(path))}")
+    terminal.say(out, "Libraries. `levelc list NAME` shows what one offers.", "bold")
+    _say_indented(out, ", ".join(sorted(path.stem for path in files.LIBRARIES.glob("*.lg"))), 4, 4)
     return 0
+
+
+def _say_indented(out: Console, text: str, first: int, rest: int) -> None:
+    from levelc.apps.cli.terminal import say
+
+    width = max(40, min(out.width, 100))
+    for line in textwrap.wrap(
+        text, width, initial_indent=" " * first, subsequent_indent=" " * rest
+    ):
+        say(out, line)
 
 
 def _show_face(out: Console, offers: Sequence[Offer]) -> None:
     from levelc.apps.cli.terminal import say
-
-    def indented(text: str, first: int, rest: int) -> None:
-        width = max(40, min(out.width, 100))
-        lines = textwrap.wrap(text, width, initial_indent=" " * first, subsequent_indent=" " * rest)
-        for line in lines:
-            say(out, line)
 
     for library, group in groupby(offers, lambda offer: offer.library):
         ranked = sorted(group, key=lambda offer: offer.is_used)
@@ -55,5 +62,5 @@ def _show_face(out: Console, offers: Sequence[Offer]) -> None:
             out.line()
             say(out, f"{library} {'lets you override' if is_used else 'offers'}:")
             for offer in some:
-                indented(offer.heading, 4, 12)
-                indented(offer.comment, 8, 8)
+                _say_indented(out, offer.heading, 4, 12)
+                _say_indented(out, offer.comment, 8, 8)

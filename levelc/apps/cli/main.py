@@ -17,6 +17,7 @@ from levelc import api
 from levelc.apps.cli import options
 from levelc.apps.cli.build import build
 from levelc.apps.cli.calibrate import calibrate
+from levelc.apps.cli.check import check
 from levelc.apps.cli.difficulty import difficulty
 from levelc.apps.cli.evolve import evolve
 from levelc.apps.cli.learn import learn
@@ -32,7 +33,7 @@ from levelc.apps.cli.spinner import run_one
 from levelc.apps.cli.studio import studio
 from levelc.base import files
 from levelc.base.budget import Budget
-from levelc.base.errors import InputError, LevelcError, Unsatisfied, printable
+from levelc.base.errors import InputError, LevelcError, printable
 from levelc.base.version import VERSION
 from levelc.runtime import level_jobs
 from levelc.runtime.workers import Job
@@ -44,6 +45,7 @@ _INTERRUPTED = 130
     commands=[
         build,
         calibrate,
+        check,
         difficulty,
         evolve,
         learn,
@@ -65,49 +67,6 @@ def levelc() -> None:
     Exit status: 0 done, 1 a requirement fails, 2 bad input, 3 a budget ran out,
     4 a fault in levelc.
     """
-
-
-@levelc.command()
-@click.argument("level")
-@options.lender
-@options.define
-@click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
-@options.outputs
-@options.routes
-@options.budget
-def check(
-    level: str,
-    lender: str | None,
-    given: dict[str, str],
-    as_json: bool,
-    routes: bool,
-    budget: Budget,
-    **output_options: Any,
-) -> int:
-    """Judge LEVEL: .json, Tiled, LDtk, text, CSV or a schematic. A picture marks each violation."""
-    outputs = Outputs.of(**output_options, inputs=[level, lender], marks=["violations"])
-    outputs.warn_of_routes(routes)
-    job = Job.of(level_jobs.read, level, lender, given, True, routes, outputs.each)
-    checked, contents = run_one(job, budget)
-    from levelc.apps.cli import terminal
-    from levelc.base.json_text import dumps
-
-    options.warn_of(checked)
-    outputs.write(contents, level=checked)
-    if as_json:
-        click.echo(dumps(checked.report.to_json()).encode(), err=outputs.uses_stdout)
-    else:
-        out = terminal.console(stderr=outputs.uses_stdout)
-        terminal.show_title(out, checked)
-        terminal.show_report(out, checked.report)
-    if not checked.report.judged:
-        hints = []
-        if not checked.requirements:
-            hints = ["it has no `require` lines: lend it some with --as GRAMMAR"]
-        elif not checked.spawns:
-            hints = ["the map has no spawn: add one, or give the requirements a `from`"]
-        raise Unsatisfied("nothing was judged", hints=hints)
-    return 0 if checked.report.ok else 1
 
 
 @levelc.command()

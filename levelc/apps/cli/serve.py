@@ -16,7 +16,7 @@ from click.core import ParameterSource
 from levelc.apps.cli import options
 from levelc.base.budget import Budget
 from levelc.base.errors import InputError, printable
-from levelc.runtime import workers
+from levelc.runtime import launcher, workers
 from levelc.runtime.arguments import cores
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ host_option = click.option(
 def need_extra(extra: str, message: str, *hints: str) -> None:
     if not all(map(find_spec, _MODULES[extra])):
         hint = f"install levelc with its `{extra}` extra, as in: pip install '.[{extra}]'"
-        if workers.IS_BUNDLE:
+        if launcher.IS_BUNDLE:
             hint = f"this bundle was made without levelc's `{extra}` extra"
         raise InputError(message, hints=[hint, *hints])
 

@@ -258,11 +258,9 @@ def _show_side_by_side(out: Console, before: Level, after: Level) -> None:
         out.print(row, soft_wrap=True)
 
 
-def show_grammars(out: Console, grammars: Sequence[GrammarInfo]) -> None:
-    for name, summary, parameters in grammars:
-        out.print(
-            Text.assemble((printable(name), "bold"), "  ", printable(summary)), soft_wrap=True
-        )
-        for parameter in parameters:
-            setting = f"{parameter.name}={parameter.default}"
-            say(out, f"    {setting:19} {parameter.allowed:17} {parameter.comment}".rstrip())
+def show_grammar(out: Console, grammar: GrammarInfo) -> None:
+    name, summary, parameters = grammar
+    out.print(Text.assemble((printable(name), "bold"), "  ", printable(summary)), soft_wrap=True)
+    for parameter in parameters:
+        setting = f"{parameter.name}={parameter.default}"
+        say(out, f"    {setting:19} {parameter.allowed:17} {parameter.comment}".rstrip())

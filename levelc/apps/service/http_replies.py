@@ -24,5 +24,8 @@ async def on_fault(request: Request, fault: Exception) -> Response:
     if isinstance(fault, LevelcError):
         return error_reply(status_of(fault), fault)
     if isinstance(fault, HTTPException):
+        if fault.status_code in (404, 405):
+            hints = ["the requests include GET /api/grammars and POST /api/build"]
+            return error_reply(fault.status_code, LevelcError(fault.detail, hints=hints), "refused")
         return refusal(fault.status_code, fault.detail)
     return refusal(503, "the request was given up, or the service is stopping")

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import json
 import unicodedata
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from levelc.base.errors import InputError
+from levelc.base.errors import InputError, suggest_or_list
 from levelc.base.json_text import definition
 from levelc.runtime.arguments import typed
 
@@ -35,7 +36,11 @@ def validate(asked: Any, kind: str) -> dict[str, Any]:
     for fault in _validator(kind).iter_errors(asked):
         where = ".".join(map(str, fault.absolute_path))
         reason = fault.message if len(fault.message) < 200 else f"...{fault.message[-120:]}"
-        raise InputError(f"in the request{f', `{where}`' if where else ''}: {reason}")
+        hints: Sequence[str] = ()
+        if fault.validator == "additionalProperties":
+            known = fault.schema.get("properties", {})
+            hints = suggest_or_list(next(k for k in fault.instance if k not in known)[:100], known)
+        raise InputError(f"in the request{f', `{where}`' if where else ''}: {reason}", hints=hints)
     return dict(asked)
 
 

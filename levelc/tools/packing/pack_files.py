@@ -19,12 +19,12 @@ from levelc.export.formats.ldtk_file import encode_project
 from levelc.export.formats.ldtk_instances import Member
 from levelc.export.formats.tiled_file import encode_map
 from levelc.model.level import Json, Level
+from levelc.tools.packing.pack_index import INDEX_NAME, INDEX_VERSION
 
 if TYPE_CHECKING:
     from levelc.sources.maps.tileset import Tileset
 
 _GAP = 4  # Tiles between levels, so that no editor takes them for neighbouring rooms.
-_INDEX_VERSION = "levelc_pack"
 
 
 class Entry(NamedTuple):
@@ -44,7 +44,7 @@ class PackFiles(NamedTuple):
 
     @property
     def index_file(self) -> Path:
-        return self.folder / "index.json"
+        return self.folder / INDEX_NAME
 
     @property
     def image(self) -> Path:
@@ -69,7 +69,7 @@ class PackFiles(NamedTuple):
         if self.index_file.exists():
             with suppress(OSError, ValueError, KeyError, TypeError):
                 old = json.loads(self.index_file.read_bytes())
-                if old[_INDEX_VERSION] and old["grammar"] == self.name:
+                if old[INDEX_VERSION] and old["grammar"] == self.name:
                     return [str(level["seed"]) for level in old["levels"]]
             raise InputError(
                 f"{self.index_file} is not the index of a pack of `{self.name}`, "
@@ -92,7 +92,7 @@ class PackFiles(NamedTuple):
         else:
             yield from self._tiled(entries, members)
         index = {
-            _INDEX_VERSION: 1,
+            INDEX_VERSION: 1,
             "version": VERSION,
             "grammar": self.name,
             "image": self.image.name,
