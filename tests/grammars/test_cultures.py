@@ -75,7 +75,7 @@ def test_a_tiered_temple_can_be_climbed_in_a_lot_of_any_size(culture, monkeypatc
 def test_a_great_work_stands_whether_or_not_it_is_finished(done, monkeypatch):
     monkeypatch.setattr(limits, "DRAFTS", 1)
     works = [("Colossus", 15, 15), ("Arena", 25, 25), ("Barrow", 23, 23), ("Maze", 21, 23)]
-    works += [("Ironworks", 17, 15), ("Dyeworks", 19, 15), ("Slipway", 13, 27)]
+    works += [("Ironworks", 17, 15), ("Dyeworks", 19, 21), ("Slipway", 13, 27)]
     for culture, (rule, wide, deep) in [*product(["norse"], works), ("japanese", works[0])]:
         grammar = WORK.format(culture=culture, done=done, rule=rule, wide=wide, deep=deep)
         level = build(grammar, (wide + 6, 46, deep + 6), version="1.18.2")
