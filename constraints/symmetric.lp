@@ -1,6 +1,6 @@
 % Asks that the map is exactly symmetric, so that by default every team or lone player has the
-% same start. Pass `by` to name one symmetry, such as `"mirror"` or `"ring"`. Scenery and the
-% properties of entities are ignored.
+% same start. Pass `by` to name one symmetry, such as `"mirror"` or `"ring"`. Scenery is
+% ignored, and so are the properties of entities other than devices.
 %
 % Tiles are compared as far as movement goes, and entities by kind. Only with "any" or "ring"
 % must symmetries take every side to every other.

@@ -20,6 +20,7 @@ USED_UP = 30  # Pickups and doors. They are the bits of one of clingo's integers
 MOVEMENTS = 16
 CHANGES = 12  # In one repair.
 ROOMS = 400
+PACK_SEEDS = 400
 PLACED = 500
 PLAYERS = 16
 OPEN_CHOICES = 20_000

@@ -113,10 +113,10 @@ def pack(
 
 
 def _listed(seeds: Iterable[int | str]) -> list[int | str]:
-    listed = list(islice(seeds, limits.ROOMS + 1))
-    if not 0 < len(listed) <= limits.ROOMS:
+    listed = list(islice(seeds, limits.PACK_SEEDS + 1))
+    if not 0 < len(listed) <= limits.PACK_SEEDS:
         hint = "for more, make several packs: their tiles have the same ids"
-        raise InputError(f"a pack has 1 to {limits.ROOMS} seeds", hints=[hint] * bool(listed))
+        raise InputError(f"a pack has 1 to {limits.PACK_SEEDS} seeds", hints=[hint] * bool(listed))
     # Some file systems ignore case.
     [(seed, times)] = Counter(str(seed).casefold() for seed in listed).most_common(1)
     if times > 1:
