@@ -42,6 +42,9 @@ class Ways:
         self.symmetries: list[Array] = []  # Of the tiles alone, once they have been looked for.
         self._others: dict[object, Ways] = {}
         self._searches: dict[object, Any] = {}
+        # The physics knows nothing of prizes and starts, so all ways `among` others share these.
+        self._quickest: dict[object, QuickestPlay] = {}
+        self.careful: dict[object, int] = {}  # For callers to keep such times in.
 
     @cached_property
     def graph(self) -> Graph:
@@ -84,18 +87,23 @@ class Ways:
         terrain = self.terrain.with_devices(*(key := (other.devices, other.prizes, other.starts)))
         if terrain is not self.terrain and key not in self._others:
             self._others[key] = Ways(terrain)
+            self._others[key]._quickest = self._quickest
         return self if terrain is self.terrain else self._others[key]
+
+    def _acting(self, entities: Sequence[Placed]) -> tuple[Placed, ...]:
+        return tuple(sorted(e for e in entities if e.kind in self.terrain.setting.acting_kinds))
 
     def _search(self, kind: Callable[..., T], entities: Sequence[Placed], *on: object) -> T:
         """One of each kind is kept for each layout of the entities that change the state."""
-        acting = tuple(sorted(e for e in entities if e.kind in self.terrain.setting.acting_kinds))
-        if (kind, acting) not in self._searches:
+        if (kind, acting := self._acting(entities)) not in self._searches:
             self._searches[kind, acting] = kind(*on, usables(self.terrain, acting))
         search: T = self._searches[kind, acting]
         return search
 
     def quickest(self, entities: Sequence[Placed]) -> QuickestPlay:
-        return self._search(QuickestPlay, entities, self.terrain)
+        if (key := (self.terrain.devices, self._acting(entities))) not in self._quickest:
+            self._quickest[key] = QuickestPlay(self.terrain, usables(self.terrain, key[1]))
+        return self._quickest[key]
 
     def rulings(self, entities: Sequence[Placed]) -> Rulings:
         return self._search(Rulings, entities, self.terrain)

@@ -102,7 +102,8 @@ class Races:
         ]
 
     def _careful(self, source: int, target: int) -> int:
-        known, key = self._world.quickest.careful, (source, self._landings.get(target, target))
+        known = self._world.ways.careful
+        key = self._world.quickest, source, self._landings.get(target, target)
         if key not in known:
             known[key] = int(self._world.times([source], [target])[0, 0])
         return known[key]

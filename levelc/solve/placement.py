@@ -83,12 +83,17 @@ def settle_placements(
         if not options.can_be_packed():
             return Failure(blamed, options.shortage, [options.line])
 
+    def leaves_room(with_spawns: World) -> bool:
+        waiting = (line for line in item_lines if all(line[0] is not s.line for s in steady))
+        return all(_options(line, with_spawns).can_be_packed() for line in waiting)
+
     candidates: Iterable[Proposal] = [Proposal([], frozenset())]
     if spawns:
         # A scarce item, such as one prize for four players, suits few sets of spawns.
         kinds, players = [p.kind for p in place_lines], players_after(world, place_lines)
         guides = [s for s in steady if s.line.number < players and kinds.count(s.line.kind) == 1]
-        search = SpawnSearch(world, spawns, guides, {p.kind for p, _ in item_lines}, heuristics)
+        unplaced = {p.kind for p, _ in item_lines}
+        search = SpawnSearch(world, spawns, guides, unplaced, heuristics, leaves_room)
         candidates = search.candidates(dice.fork("spawns"))
 
     causes: list[Line] = []

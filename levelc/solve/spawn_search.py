@@ -6,7 +6,7 @@ the sets that it finds are swept. The numbers here are part of what a seed means
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from statistics import median_high
 
 import numpy as np
@@ -24,6 +24,7 @@ SPAWN_EFFORT = SearchEffort(candidates=60, sets=24, rounds_per_slot=10)
 # A large draft and its travel times cost more than another search, so it gets several.
 CELLS_PER_SEARCH = 6_000
 MOST_SEARCHES = 10
+CHEAP_TO_SWEEP = 2_000  # Cells.
 # After this many sets in a row that don't tie, it sweeps from so many places for each spawn.
 MOST_MISSES, PLACES_SWEPT = 12, 12
 
@@ -34,7 +35,10 @@ def passes(world: World, unplaced: set[str], heuristics: Mapping[int, Heuristic]
 
 
 class SpawnSearch:
-    """Of the kinds that are `unplaced`, those of the `guides` move along with the spawns."""
+    """Of the kinds that are `unplaced`, those of the `guides` move along with the spawns.
+
+    On a large map, a set that leaves no room for the items is dropped before it is swept.
+    """
 
     def __init__(
         self,
@@ -43,7 +47,9 @@ class SpawnSearch:
         guides: Sequence[PlaceOptions],
         unplaced: set[str],
         heuristics: Mapping[int, Heuristic],
+        leaves_room: Callable[[World], bool],
     ) -> None:
+        self._leaves_room = leaves_room
         self._world, self._spawns, self._guides = world, spawns, guides
         self._unplaced, self._heuristics = unplaced, heuristics
 
@@ -71,7 +77,8 @@ class SpawnSearch:
         for _ in range(min(MOST_SEARCHES, max(1, cells // CELLS_PER_SEARCH - 1))):
             for proposal in search.candidates(dice, SPAWN_EFFORT):
                 world = self._world.with_entities(proposal.placed)
-                yield proposal, world, passes(world, self._unplaced, self._heuristics)
+                if cells <= CHEAP_TO_SWEEP or self._leaves_room(world):
+                    yield proposal, world, passes(world, self._unplaced, self._heuristics)
             if world:
                 return
 

@@ -37,7 +37,6 @@ class QuickestPlay:
         is_agile = any(c.get(key) for c in every for key in ("air_jumps", "wall_jump", "dash"))
         self._space = cache(lambda z: Space(terrain, z, 4 if is_agile else 12, True, things))
         self._depth = terrain.size[2]
-        self.careful: dict[tuple[int, int], int] = {}  # For callers to keep such times in.
         self.sweep, self.route = lru_cache(_SWEEPS_KEPT)(self._sweep), cache(self._route)
 
     def _sweep(self, source: int) -> TimedSweep:
