@@ -48,10 +48,10 @@ RUNS: list[tuple[str, dict[str, Any], int]] = [
 ]
 # Parameters, seeds, how many times faster than the peer, and the most that one seed may take.
 SPEEDS: list[tuple[dict[str, Any], int, int, float | None]] = [
-    (DUEL, 1000, 20, 3.0),
-    (FOUR, 1000, 5, 3.0),
+    (DUEL, 1000, 40, 1.0),
+    (FOUR, 1000, 10, 1.0),
     ({"players": 3}, 500, 3, None),
-    ({"players": 4, "width": 64, "height": 36}, 50, 1, None),
+    ({"players": 4, "width": 64, "height": 36}, 50, 5, None),
 ]
 missed: list[str] = []
 
@@ -194,7 +194,9 @@ def speed(peer: str | None, share: float) -> None:
         seconds = statistics.median(whole_command(params, seed, False)[0] for seed in range(11))
         megabytes = whole_command(params, 7, True)[1]
         row(named("arena", params), f"{seconds:.2f} s", f"{megabytes:.0f} MB")
-        target(params != DUEL or (seconds <= 0.66 and megabytes < 200), "about 0.6 s, under 200 MB")
+        target(
+            params != DUEL or (seconds <= 0.39 and megabytes < 200), "about 0.35 s, under 200 MB"
+        )
 
 
 def whole_command(params: dict[str, Any], seed: int, watch_memory: bool) -> tuple[float, float]:
