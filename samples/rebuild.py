@@ -34,7 +34,7 @@ PICTURES = {
 
 # By grammar: the seed, parameters and options for the build, then the width of the picture.
 LARGE = {
-    "settlement": (2, {"scenery": "coast"}, {}, 1800),
+    "settlement": (32, {"scenery": "coast"}, {}, 1800),
     "island": (1, {}, {}, 600),
     "skirmish": (1, {"players": 4}, {}, 600),
     "world": (9, {}, {"area": (0, 0, 255, 255)}, 800),

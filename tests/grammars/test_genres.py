@@ -6,6 +6,7 @@ from judges import side_view
 
 from levelc.compile import compiler
 from levelc.export.formats import Output
+from levelc.query.demands import tightest_window
 
 
 def saved(grammar, seed, **params):
@@ -80,3 +81,11 @@ def test_each_team_of_flags_has_a_flag_that_links_to_its_own_pad():
         (2, 2),
     ]
     assert all(300 <= player.nearest["enemy flag"] <= 660 for player in level.report.players)
+
+
+def test_a_harder_scroller_takes_tighter_timing():
+    easy, middling, hard = (
+        tightest_window(compiler.build_in_full("scroller", "2", {"difficulty": setting}).world)
+        for setting in ("0%", "35%", "100%")
+    )
+    assert easy >= 15 and easy > middling > hard
