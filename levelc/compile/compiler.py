@@ -25,7 +25,7 @@ from levelc.expand.derivation import Node
 from levelc.expand.dice_overrides import DiceOverrider
 from levelc.expand.operations import SIGNATURES
 from levelc.language.checked_grammar import CheckedGrammar
-from levelc.language.faces import comment_of, summary_of
+from levelc.language.comments import comment_of, summary_of
 from levelc.language.loader import find_grammar, load
 from levelc.language.names import Names
 from levelc.language.parameters import spelling

@@ -12,6 +12,7 @@ from pathlib import Path
 from levelc.base import files
 from levelc.base.errors import InputError, Source, Span, suggest, suggest_or_list
 from levelc.language.builtins.functions import FUNCTIONS
+from levelc.language.comments import offered_by
 from levelc.language.evaluate import BUILT_IN_NAMES
 from levelc.language.line_replacement import replaces
 from levelc.language.lp_header import Header, read_header
@@ -259,8 +260,18 @@ class _Loader:
         elif old and old.span.source != new.span.source:
             # Most changes to a tile are plainly meant, but not one that makes terrain of scenery.
             hardens = self._has_traits(new) and not self._has_traits(old)
-            if new.name[0].isupper() or hardens:
+            if new.name[0].isupper() or hardens or self._takes_internal_value(new, old):
                 grammar.displaced[new.name] = old.span
+
+    def _takes_internal_value(self, new: Declaration | Rule, old: Declaration | Rule) -> bool:
+        """A user can't be expected to know the `let`s that no bundled library offers."""
+        return (
+            isinstance(old, Declaration)
+            and old.kind == "let"
+            and files.is_bundled_source(old.span.source)
+            and not files.is_bundled_source(new.span.source)
+            and not any(old.name in offered_by(source) for source in self.grammar.sources)
+        )
 
     def _has_traits(self, item: Declaration | Rule) -> bool:
         traits = {trait.name for trait in self.grammar.declared("trait")}

@@ -30,7 +30,7 @@ EXAMPLES = {
     "legend": 'legend "@" = solid',
     "block": "block Ledge flip x, and under it rows such as | . # # . |",
     "pattern": "pattern Grow, and under it rows such as | # . | -> | # # |",
-    "override": "override Sky -> nothing; it goes before a rule, a drawing or a tile",
+    "override": "override Sky -> nothing; it goes before a rule, a drawing, a tile or a value",
     "stage": "stage decor",
     "state": "state keys = 0 in 0..5",
     "import": 'import solid(layer = "Ground")',

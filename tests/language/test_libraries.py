@@ -84,6 +84,25 @@ def test_a_name_that_two_files_both_declare_and_use_is_refused(text, message):
         rows(f"use parts\n{text}", size=(1, 3))
 
 
+@pytest.mark.parametrize("declaration", ["let safe = 2", "param safe = 2"])
+def test_a_value_does_not_replace_a_bundled_librarys_internal_one_by_accident(declaration):
+    def powerups(text):
+        level = compiler.build(write("g.lg", f"use arena\n{text}"), "1", {})
+        return sum(entity.kind == "powerup" for entity in level.entities)
+
+    own_use = "\nrequire count(spawn) == safe"
+    with pytest.raises(InputError, match=r"(?s)arena\.lg uses its own `safe`.*`override`"):
+        powerups(declaration + own_use)
+    declaration, own_use = declaration.replace("2", "4"), own_use.replace("==", "<")
+    assert powerups(declaration) == powerups(f"override {declaration}{own_use}") == 6
+    assert powerups("") == 4
+
+
+def test_a_value_that_a_library_offers_can_be_replaced_and_used():
+    text = 'use arena\nlet turf = "#e0f0ff"\ntile spike { color = turf }'
+    assert not compiler.build(write("g.lg", text), "1", {}).warnings
+
+
 @pytest.mark.parametrize("uses", ["use physics\nuse platformer", "use platformer\nuse physics"])
 def test_a_bundled_library_leaves_the_users_physics_alone(uses):
     write("physics.lg", "movement runner(jump = 2.5)")

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 def list_grammars(grammar: str | None) -> int:
     """List the bundled grammars and libraries, or what GRAMMAR lets you set, use and override."""
     from levelc.apps.cli import terminal
-    from levelc.language.faces import summary_of
+    from levelc.language.comments import summary_of
 
     out = terminal.console()
     if grammar:

@@ -16,7 +16,8 @@ from levelc.expand.operations import SIGNATURES
 from levelc.land.layers import FIGURES, LAYERS
 from levelc.language.builtins.functions import FUNCTIONS
 from levelc.language.checked_grammar import LAND, CheckedGrammar
-from levelc.language.faces import comment_of, heading_of
+from levelc.language.comments import comment_of
+from levelc.language.faces import heading_of
 from levelc.language.loader import find_file, known_files
 from levelc.language.lp_header import ALLOW_EMPTY, read_header
 from levelc.language.setting import ENTITY_LOOKS, LEVEL_LOOKS, TILE_PROPERTIES

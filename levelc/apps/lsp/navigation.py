@@ -11,7 +11,8 @@ from levelc.apps.lsp.symbols import Occurrence, Symbol, Symbols
 from levelc.apps.lsp.text import NAME, declaration_at, word_at
 from levelc.base import files
 from levelc.base.errors import InputError, Source, Span
-from levelc.language.faces import comment_of, heading_of, summary_of
+from levelc.language.comments import comment_of, summary_of
+from levelc.language.faces import heading_of
 from levelc.language.loader import find_file
 from levelc.language.lp_header import read_header
 from levelc.language.syntax_errors import RESERVED

@@ -20,7 +20,7 @@ from levelc.apps.lsp.text import code_of, colours, declaration_at
 from levelc.apps.lsp.workspace import Workspace
 from levelc.base.errors import Diagnostic, InputError, Source, Span
 from levelc.base.version import VERSION
-from levelc.language.faces import comment_of
+from levelc.language.comments import comment_of
 from levelc.language.tree import Declaration, Rule
 from levelc.tools import reference
 
