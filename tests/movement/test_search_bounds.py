@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import json
+import tracemalloc
 
 import pytest
+from conftest import build
 from judges import exhaustive
 from support.physics_trials import trial
 from support.random_levels import random_level
@@ -14,7 +16,7 @@ from levelc.algorithms.grid import cell_at
 from levelc.export.formats import Output
 from levelc.movement.search.progress import Restrictions
 from levelc.movement.search.quickest import QuickestPlay
-from levelc.movement.search.rulings import Rulings
+from levelc.movement.search.rulings import PAUSES, Rulings
 from levelc.query.world import World
 
 TILE = 36_000
@@ -74,3 +76,15 @@ def test_no_route_starts_in_a_wall() -> None:
     ruling = Rulings(terrain, []).of([floor, start], [start, floor])
     assert ruling.route
     assert ruling.route.start == (x, y, 0)
+
+
+def test_a_sweep_of_a_wide_level_holds_few_copies_of_each_set_of_x():
+    walls = "Main -> box bottom (100%, 1) surface  repeat x 10 box right (1, 50%) surface"
+    level = build(f"movement runner(wall_jump = true)\n{walls}", size=(400, 12))
+    rulings = Rulings(World.of(level).terrain, ())
+    tracemalloc.start()
+    sweep = rulings.bound(cell_at((0, 1, 0), level.size))
+    nodes = sweep.size_after(len(PAUSES))
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert sweep.is_complete and held < 2.2 * nodes * sweep.space.ruler.size / 8

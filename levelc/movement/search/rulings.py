@@ -29,6 +29,7 @@ VISITS = 3_000_000  # For each sweep, and each search for a route.
 # Bands to a tile, and plays to try. Finer bands are for what coarser ones leave open.
 _PASSES = ((2, 1000), (8, 3000), (24, 12_000))
 _AMONG_MACHINES = 400  # Plays. The sweep knows nothing of their timing, so it is a poor guide.
+_BITS_AMONG_MACHINES = 1 << 27  # After a larger sweep, a finer one would run out of memory.
 _FIRST_TRY = 100  # Plays, before the cost of allowing for a detour.
 _FRAMES_PER_PLAY, _VISITS_PER_FRAME = 12, 4  # Of rollouts.
 # Past these numbers of nodes, the rest of a sweep and its distances cost more than rollouts with no
@@ -147,8 +148,9 @@ class Rulings:
             goal = sweep.standing(cells) if standing else sweep.touching(cells)
             if not goal:
                 return Ruling(IMPOSSIBLE if sweep.is_complete else UNDECIDED)
-            is_last = not (sweep.is_complete and sweep.is_banded)
             space, effort = sweep.space, Effort(VISITS)
+            is_vast = is_loose and len(sweep.seen) * space.ruler.size > _BITS_AMONG_MACHINES
+            is_last = is_vast or not (sweep.is_complete and sweep.is_banded)
             firsts = _at_rest(space, starts)
             if bands == _PASSES[0][0] and len(sweep.seen) > PAUSES[0]:
                 # The rollouts have run their course. Distances need only reach back to them.

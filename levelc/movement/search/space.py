@@ -158,7 +158,8 @@ class Space(Progress):
                     before = passing[checks] = masks.passing(stepper.checks[checks], row)
                 if self.restrictions.early and JUMP in keys:
                     before &= self._early_enough(holdings, number, before)
-                if not (before := before & where):
+                # Even `& -1` would make a copy, and a wide level has no room for one at each exit.
+                if not (before := before if where == -1 else before & where):
                     continue
                 targets = []
                 for checks, rises, end in ends:
