@@ -9,11 +9,12 @@ import shutil
 import statistics
 import sys
 import time
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import click
+from judges import house_judges
+from support.blocks import from_node
 
 import levelc
 from benchmarks.run import heading, named, report_misses, row, spread, target
@@ -42,8 +43,7 @@ def seeds(share: float) -> None:
     """Do all houses build and differ, in valid states, and can their routes be walked?"""
     if not shutil.which("node") or not (TESTS / "node" / "node_modules").is_dir():
         raise click.ClickException("run `npm install` in tests/node")
-    judge = import_module("test_walking")
-    game = judge.from_node("blocks.js", *VERSIONS)
+    game = from_node("blocks.js", *VERSIONS)
     heading(
         "Grammar",
         "Seeds",
@@ -65,13 +65,13 @@ def seeds(share: float) -> None:
         for first in range(0, len(houses), WALKED_AT_ONCE):
             batch, walks = list(houses)[first : first + WALKED_AT_ONCE], []
             for seed in batch:
-                paths = list(judge.tour(houses[seed]))
+                paths = list(house_judges.tour(houses[seed]))
                 routes += len(paths)
                 walks.append((houses[seed], list(filter(None, paths))))
             for seed, (level, paths), faults in zip(
-                batch, walks, judge.faults_of(walks), strict=True
+                batch, walks, house_judges.faults_of(walks), strict=True
             ):
-                invalid = list(judge.invalid_states(level, game))
+                invalid = list(house_judges.invalid_states(level, game))
                 valid += not invalid
                 walked += len(paths) - len(faults)
                 for fault in (*invalid, *faults):
