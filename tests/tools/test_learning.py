@@ -239,6 +239,7 @@ def test_an_edited_grammar_and_the_inputs_are_never_overwritten():
     ("drawn", "message"),
     [
         ((SCROLLER, ARENAS[0]), "map0.txt is a level that scrolls .* map1.txt is one room"),
+        ((SCROLLER, "..........\n" * 3 + "S........G\n##########"), "map1.txt is one room"),
         (("S.\n##",), "at least 5x5"),
         ((".....\n" * 5,), "nothing to learn"),
     ],

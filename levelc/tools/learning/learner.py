@@ -50,6 +50,11 @@ def _scrolls(level: Level) -> bool:
     return is_long and level.setting.movement.side_view and len(level.spawns) < 2
 
 
+def _is_one_room(level: Level) -> bool:
+    """A map that is neither this nor one that scrolls goes with either kind."""
+    return level.size[0] <= 2 * level.size[1] or len(level.spawns) > 1
+
+
 def _refuse_mixture(read: Sequence[Read]) -> None:
     first, hint = read[0], "learn a grammar from each kind"
     for other in read[1:]:
@@ -57,7 +62,7 @@ def _refuse_mixture(read: Sequence[Read]) -> None:
             message = f"{first.name} and {other.name} have different movement"
             raise InputError(message, hints=[hint, "or lend both one grammar, with --as GRAMMAR"])
     long = [each for each in read if _scrolls(each.level)]
-    short = [each for each in read if each.level.size[0] < 2 * each.level.size[1]]
+    short = [each for each in read if _is_one_room(each.level)]
     if long and short:
         sizes = ("{}x{}".format(*each[0].level.size) for each in (long, short))
         message = "{} is a level that scrolls ({}), and {} is one room ({})"
