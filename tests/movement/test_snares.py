@@ -4,6 +4,8 @@ import pytest
 from conftest import build, check, faults
 from support.random_maps import random_map
 
+import levelc
+
 LINES = "use machines\nrequire winnable\nrequire no_dead_ends\n"
 SNARED = {("winnable", "snared"), ("no_dead_ends", "snared")}
 CASES = {
@@ -52,6 +54,15 @@ def test_a_player_can_live_on_an_enemy_between_thorns_or_across_blinkers(rows):
     width = rows[0].replace("#", "")
     narrow = "#.#" if len(width) == 1 else "..#"
     assert faults(check(pit(rows, 8).replace("###...###", f"###{narrow}###"), LINES)) >= SNARED
+
+
+def test_an_enemy_that_never_gets_out_from_under_a_player_needs_a_way_out():
+    deep, shallow = (pit(["W.#", "###"], n).replace("###...###", "###..####") for n in (8, 2))
+    level = check(deep, LINES, routes=True)
+    left_alone = level.routes[0]._replace(inputs=((26, 4800, ""), (3600, 0, "")))
+    assert len(list(levelc.replay(level, left_alone))) > 3600
+    assert faults(level) >= SNARED
+    assert not faults(check(shallow, LINES))
 
 
 def test_only_the_places_asked_for_count():

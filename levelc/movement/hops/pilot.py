@@ -85,16 +85,15 @@ class Pilot:
     def has_room(self, body: DynamicBody) -> bool:
         return not any(starmap(self.scenery.wall, product(body.columns(), body.rows())))
 
-    def on_top_of(self, track: Track) -> DynamicBody | None:
-        """Riding a platform or about to bounce on an enemy, at the first time that it has room."""
+    def on_top_of(self, track: Track, across: int = 0) -> Iterator[DynamicBody]:
+        """Riding a platform or about to bounce on an enemy, at each time that it has room."""
         for clock, (x, y) in enumerate(track.places):
             body = self.resting(0, 0).copied(self.physics)
-            body.x, body.y, body.clock = x, y + track.device.height, clock
+            body.x, body.y, body.clock = x + across, y + track.device.height, clock
             body.riding = track if track.device.role == PLATFORM else None
             body.vx, body.on_slope, body.aloft = 0, False, int(not body.riding)
             if self.has_room(body):
-                return body
-        return None
+                yield body
 
     def point(self, spot: Spot, body: DynamicBody, ahead: int = 1) -> tuple[int, int]:
         """Where the feet should be, some frames from now."""

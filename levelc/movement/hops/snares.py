@@ -8,13 +8,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
 from levelc.algorithms.graphs import flood
 from levelc.algorithms.grid import Array, position
 from levelc.algorithms.logic import FALSE
-from levelc.model.devices import ENEMY, HAZARD, PLATFORM
+from levelc.model.devices import ENEMY, HAZARD
 from levelc.model.level import Movement, Tile
 from levelc.model.mechanics import PLAIN
 from levelc.model.selection import DEADLY, HURTS, SOLID
@@ -27,12 +28,13 @@ from levelc.movement.hops.chains import Cell, Chains, ChainSearch, Node
 from levelc.movement.hops.pilot import Pilot
 from levelc.movement.hops.spots import Spots
 from levelc.movement.physics import FPS, GRIP, TILE, Physics
-from levelc.movement.scenery import Scenery
+from levelc.movement.scenery import Scenery, Track
 from levelc.movement.search.sweep import Effort
 from levelc.movement.unsure_cells import with_deadly
 
 _A_STEP, _A_SEARCH = 300, 20_000  # Frames of play.
 _OFFSETS = (0, -TILE // 4, TILE // 4, TILE // 2)
+_BOUNCES_TRIED = 16  # Times in the period of an enemy.
 _IDLE = 20 * FPS  # On top of a cycle of the devices nearby.
 
 
@@ -132,15 +134,28 @@ class _Escapes:
         return found
 
     def lacking_on_devices(self) -> list[int]:
-        """On a lift, or bouncing on an enemy that there is no room to steer away from."""
-        found, wall = [], self._pilot.scenery.wall
+        """On a lift, or bouncing on an enemy."""
+        found = []
         for track in self._pilot.scenery.tracks:
-            sides = track.columns[0] - 1, track.columns[1] + 1
-            is_shut_in = track.is_stood_on and all(wall(x, track.rows[1]) for x in sides)
-            body = (track.device.role == PLATFORM or is_shut_in) and self._pilot.on_top_of(track)
-            if body and not self._gets_out(Node(track, body, None, None), {}):
-                found.append(track.device.cell)
+            if track.is_stood_on and (body := next(self._pilot.on_top_of(track), None)):
+                start = Node(track, body, None, None)
+                is_free = self._gets_out(start, {}) if body.riding else self._bounces_off(start)
+                found += [track.device.cell] * (not is_free)
         return found
+
+    def _bounces_off(self, start: Node) -> bool:
+        """By a hop, or else because no body that is left alone goes on bouncing."""
+        pilot, track, known = self._pilot, start.spot, dict[Cell, bool]()
+        assert isinstance(track, Track)
+        after = pilot.stepped(start.body, 0, GRIP)
+        if after and self._hops_out(Node(track, after, None, None)):
+            return True
+        reach, every = track.device.half_width, -(-track.period // _BOUNCES_TRIED)
+        return all(
+            self._gets_out(Node(track, body, None, None), known)
+            for across in (0, -reach, reach)
+            for body in islice(pilot.on_top_of(track, across), 0, None, every)
+        )
 
     def _free_by_steps(self, left: dict[Cell, int]) -> None:
         queue, wrapped = list(left), self._pilot.scenery.wrapped
