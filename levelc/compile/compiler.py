@@ -36,6 +36,7 @@ from levelc.model.devices import ACTS_AS, LINK
 from levelc.model.level import Level
 from levelc.model.selection import GROUND, SOLID
 from levelc.model.site import Site
+from levelc.movement.unsure_cells import unsafe_doorsteps
 from levelc.query.world import World
 from levelc.solve.requirement_solver import RequirementSolver
 from levelc.solve.schedule import check_order
@@ -228,7 +229,16 @@ def check(level: Level, routes: bool = False) -> Level:
     wanted = routes or level.routes is not None
     checked = replace(level, report=report, routes=report_builder.routes(world) if wanted else None)
     verify(checked, world)
-    return checked
+    cautions = () if report.ok else map(str, _doorstep_cautions(world))
+    return replace(checked, warnings=tuple(dict.fromkeys((*checked.warnings, *cautions))))
+
+
+def _doorstep_cautions(world: World) -> Iterator[Diagnostic]:
+    for cell in unsafe_doorsteps(world.terrain):
+        at = world.geometry.shown(position(cell, world.size))
+        message = f"{at} is no safe place to wait, so levelc may miss a way through the door there"
+        hint = "leave a plain, safe cell on each side of a locked door"
+        yield Diagnostic(message, hints=(hint,), severity="warning")
 
 
 def solver_for(level: Level) -> RequirementSolver:

@@ -74,6 +74,19 @@ def unsafe_cells(terrain: Terrain, spent: Collection[int] = ()) -> Array:
     return cells
 
 
+def unsafe_doorsteps(terrain: Terrain) -> list[int]:
+    """The cells beside the foot of a door where a runner can't wait, and so can't use it."""
+    if not (terrain.setting.movement.side_view and terrain.doors and has_unsure_cells(terrain)):
+        return []
+    unsafe, wrap = unsafe_cells(terrain) != FALSE, terrain.setting.wrap
+    unsafe |= neighbour(unsafe, (0, -1, 0), wrap)
+    is_door = np.zeros(terrain.size, bool)
+    is_door.flat[[cell for door in terrain.doors for cell in door.cells]] = True
+    feet = is_door & ~neighbour(is_door, (0, -1, 0), wrap)
+    steps = neighbour(feet, (-1, 0, 0), wrap) | neighbour(feet, (1, 0, 0), wrap)
+    return list(np.flatnonzero(steps & unsafe & (terrain.having(SOLID) == FALSE)).tolist())
+
+
 def restless_cells(terrain: Terrain) -> Array:
     """The same for cells where a body can rest, but which listed moves can't use."""
     cells = terrain.with_mechanics(lambda m: m.slope or m.push).astype(CONDITION)

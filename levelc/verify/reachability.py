@@ -167,7 +167,7 @@ def no_bypass(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
         sources, targets = np.hstack(ends)
         return flood(world.terrain.cells.size, np.array([*starts, *more], int), sources, targets)
 
-    anyhow, rulings = reached([]), world.rulings
+    rulings = world.rulings
     places = {cell for view in views for cell in view.zone}
     for cells in gates:
         around = [side for cell in cells for side in beside(cell, world.size, world.wrap)]
@@ -178,14 +178,17 @@ def no_bypass(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
             for cell, _ in sides
             if not (world.setting.movement.is_on_grid or by_moves[cell])
         }
-        for reason, counted in (("bypassed", {TIGHT}), ("unproved", {TIGHT, UNDECIDED})):
+        anyhow = reached([], (cell for cell in places & {*verdicts} if verdicts[cell] == TIGHT))
+        for counted in ({TIGHT}, {TIGHT, UNDECIDED}):
             more = [cell for cell, verdict in verdicts.items() if verdict in counted]
             otherwise = reached(cells, places.intersection(more)) if more else by_moves
             faces = {face for cell, face in sides if otherwise[cell] and cell in places}
             guards = any(anyhow[cell] and not otherwise[cell] for cell, _ in sides)
             touched = {face for cell, face in sides if cell in more or otherwise[cell]}
-            if (faces and not guards) or any(face ^ 1 in touched for face in touched):
-                yield reason, cells[0]
+            is_round = any(face ^ 1 in touched for face in touched)
+            if is_round or (faces and not guards):
+                reason = "bypassed" if is_round else "guards_nothing"
+                yield "unproved" if UNDECIDED in counted else reason, cells[0]
                 break
 
 

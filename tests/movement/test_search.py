@@ -1,5 +1,7 @@
 """The search of the physics, against the exhaustive judge and in small scenes."""
 
+import textwrap
+
 import pytest
 from conftest import as_saved, build, check, write
 from judges import exhaustive, races, side_view
@@ -170,6 +172,31 @@ def test_gates_and_least_times_are_held_against_all_inputs():
     ]
     walled = [row[:12] + "#" + row[13:] if n < 16 else row for n, row in enumerate(LEAP.split())]
     assert check("\n".join(walled), LOCK + lines).report.ok
+
+
+def sealed(floor, ground):
+    wall = "." * floor.index("D") + "#" + "." * (len(floor) - floor.index("D") - 1)
+    drawn = "\n".join(["#" * len(floor), *[wall] * 4, floor, ground])
+    lines = ("require no_bypass", "require not no_bypass")
+    head = (
+        'entity patrol { acts_as = "enemy", path = "floor", range = 4, char = "W" }'
+        + textwrap.dedent(LOCK)
+    )
+    return [check(drawn, head + line) for line in lines]
+
+
+@pytest.mark.parametrize("gap", [5, 6, 7])
+def test_a_tight_jump_before_a_sealed_gate_is_no_way_round_it(gap):
+    holds, negated = sealed("S.K...........D..G", ("###" + "." * gap).ljust(18, "#"))
+    assert holds.report.ok and not negated.report.ok
+
+
+def test_a_guard_behind_a_sealed_gate_is_no_way_round_it():
+    holds, negated = sealed("S.K...D..W..G.", "#" * 14)
+    assert faults(holds, "no_bypass") == [("guards_nothing", "")]
+    assert not negated.report.ok
+    (warning,) = holds.warnings
+    assert "(7, 1) is no safe place to wait" in warning
 
 
 def test_a_hatch_with_no_floor_beside_it_is_judged_too():
