@@ -20,7 +20,7 @@ from support.real_maps import MAPS
 import levelc
 from benchmarks.run import heading, named, report_misses, row, spread, target
 from levelc.algorithms.graphs import NEVER
-from levelc.algorithms.grid import position
+from levelc.algorithms.grid import cell_at, position
 from levelc.compile import compiler, level_reader
 from levelc.export.formats.json_file import to_json
 from levelc.query.world import World
@@ -112,9 +112,11 @@ def moves() -> None:
     """Of the places that trying every key gets to in random maps, how many does levelc miss?"""
     from support.random_maps import random_map
 
-    heading("Runner", "Places", "Missed by the listed moves", "Missed by `check`")
+    heading(
+        "Runner", "Places", "Missed by the listed moves", "Not passed by `check`", "Nor shown tight"
+    )
     for figures in ("", "height = 1, width = 0.9, margin = 0.05, jump = 4.3"):
-        total, missed = 0, [0, 0]
+        total, missed = 0, [0, 0, 0]
         with tempfile.TemporaryDirectory() as scratch:
             for seed in range(100):
                 path = Path(scratch, "map.txt")
@@ -135,6 +137,9 @@ def moves() -> None:
                     times = zip(cells, world.times([start], cells)[0], strict=True)
                     ours = {position(cell, level.size)[:2] for cell, t in times if t < NEVER}
                     missed[column] += len(played - ours)
+                    for x, y in played - ours if column else ():
+                        end = cell_at((x, y, 0), level.size)
+                        missed[2] += not world.rulings.of([start], [end], standing=True).route
         row(figures or "default", total, *(f"{n} ({n / total:.1%})" for n in missed))
 
 

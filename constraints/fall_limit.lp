@@ -15,10 +15,10 @@
 %! uses ledges, situations, starts(from), covers(places), touches(goals), touches(_items)
 %! uses short_falls(goals), short_falls(_items), lasting(places)
 %! judges from
-%! says too_far "the way on from here is too long a fall"
-%! says out_of_reach "can't be got without too long a fall"
-%! says stranded "a place that can only be left by too long a fall"
-%! says no_way "has no way to a goal"
+%! says too_far "the only known way on from here is too long a fall"
+%! says out_of_reach "has no known way to it without too long a fall"
+%! says stranded "a place whose only known way out is too long a fall"
+%! says no_way "has no known way to a goal"
 %! says from "has nowhere safe to stand"
 %! skips idle "there is no goal, and `places` holds no place that is reached"
 

@@ -31,6 +31,9 @@ there(I,S,M) :- there(I,S,N), link(N,M).
 
 exposed(I,N) :- there(I,_,N).
 exposed(I,M) :- exposed(I,N), drift(N,M), not only_reached(I,true).
+near(I,N) :- there(I,_,N), stray(I,_).
+near(I,M) :- near(I,N), drift(N,M).
+exposed(I,N) :- near(I,N), stands(N,L), stray(I,L).
 counted(I,N) :- exposed(I,N), stands(N,L), covered(I,L).
 judged(I,N) :- counted(I,N), not onward(I,N).
 

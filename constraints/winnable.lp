@@ -1,7 +1,7 @@
 % Asks that a player can always still reach one of `goals`, wherever they go and whatever they
 % pick up, spend or switch. Pass `places = nowhere` to ask only for a way from each spawn.
 %
-% Unless `only_reached`, that includes places that no move reaches, as a player may be knocked
+% Unless `only_reached`, that includes places that no inputs reach, as a player may be knocked
 % there.
 %
 %! requirement winnable(
@@ -27,6 +27,9 @@ there(I,N) :- start(I,S,N), wins(I,S).
 there(I,M) :- there(I,N), link(N,M).
 exposed(I,N) :- there(I,N).
 exposed(I,M) :- exposed(I,N), drift(N,M), not only_reached(I,true).
+near(I,N) :- there(I,N), stray(I,_).
+near(I,M) :- near(I,N), drift(N,M).
+exposed(I,N) :- near(I,N), stands(N,L), stray(I,L).
 judged(I,N) :- exposed(I,N), stands(N,L), covered(I,L).
 
 % Test

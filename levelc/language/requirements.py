@@ -135,7 +135,8 @@ def _converted(value: Value, kind: str) -> Argument:
 
 def _scaled(value: Number, kind: str) -> Number:
     if kind == "share" and not 0 <= value <= 1:
-        hints = [f"did you mean `{v.show(value)}%`?"] if 1 < value <= 100 else []
+        is_bare = 1 < value <= 100 and not isinstance(value, v.Percent)
+        hints = [f"did you mean `{v.show(value)}%`?"] if is_bare else []
         raise v.mismatch("a share from 0% to 100%", value, hints)
     return value * SCALES[kind]
 

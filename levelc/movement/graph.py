@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from copy import copy
 from functools import cached_property
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from levelc.algorithms.arrays import padded
-from levelc.algorithms.graphs import components
+from levelc.algorithms.graphs import components, flood
 from levelc.algorithms.grid import Array, Vec, beside, cell_at, coordinates, position, ranges
 from levelc.algorithms.logic import CONDITION, FALSE, TRUE
 from levelc.model.terrain import Terrain
@@ -204,6 +205,17 @@ class Graph:
                 source, move, start, strain = source[keep], move[keep], start[keep], strain[keep]
         return source, move
 
+    def leading_to(self, ends: Array) -> Array:
+        """A mask of some cells, with all the places from which the moves lead to them."""
+        entries, found = defaultdict[int, set[int]](set), ends.copy()
+        sources, targets = self.cells[self.source], self.cells[self.target]
+        wanted = ~ends.flat[sources]
+        pairs = zip(sources[wanted].tolist(), targets[wanted].tolist(), strict=True)
+        for source, target in set(pairs):
+            entries[-1 if ends.flat[target] else target].add(source)
+        found.flat[list(set(flood(-1, entries.__getitem__)) - {-1})] = True
+        return found
+
     def only(self, kept: Array) -> Graph:
         """With the same places and ledges, but only the edges that a mask keeps."""
         other = copy(self)
@@ -297,6 +309,11 @@ class Graph:
                     yield place, frames, logic.all((falling, there))
             if (falling := logic.all((falling, int(self.footing.falls[at])))) == FALSE:
                 return
+
+    def rows_down(self, cell: int, landing: int) -> int:
+        """How far a body falls from a cell to one of its `landings`."""
+        size = self.terrain.size
+        return (position(cell, size)[1] - position(landing, size)[1]) % size[1]
 
     @cached_property
     def _reaches(self) -> Array:

@@ -13,7 +13,7 @@ from levelc.base.errors import InputError
 from levelc.model.devices import LINK, PLATE
 from levelc.movement.kinds import mover_of
 from levelc.movement.move import CLEAR, InputScript, LocalMove, Move, MoveSet, Trail
-from levelc.movement.physics import ENTER, GRIP
+from levelc.movement.physics import ENTER, GRIP, TILE
 
 if TYPE_CHECKING:
     from levelc.movement.graph import Graph
@@ -27,7 +27,8 @@ def through_links(graph: Graph) -> Iterator[tuple[LocalMove, int]]:
         for place, falls, lands in graph.landings(link.target):
             grips = ((GRIP, 1, 1 + falls),) * bool(falls)
             script, end = InputScript((), ((ENTER, 0, 1), *grips)), int(graph.cells[place])
-            move = Move(0, 0, 1 + falls, 0, (), script, Trail(()))
+            trail = Trail((), [graph.rows_down(link.target, end) * TILE])
+            move = Move(0, 0, 1 + falls, 0, (), script, trail)
             touches = {end: 1 + falls, link.target: 1, link.cell: 0}
             yield LocalMove(link.cell, end, move, touches, condition=lands), EVERY_MOVEMENT
 

@@ -93,6 +93,9 @@ class Encoding:
         waits = any(selection.needs_settled_level for selection in self.selections)
         needs = {SETTLED} if waits else {used.needs for _, used, _ in self._inputs}
         self.is_provisional = any(used.is_provisional for _, used, _ in self._inputs)
+        self.finds_strays = bool(line.requirement.arguments.get("only_reached")) and any(
+            name == "snares" for name, _, _ in self._inputs
+        )
         self.rests_on_moves = any(name in FROM_MOVES for name, _, _ in self._inputs)
         self.needs_frozen = FROZEN in needs or SETTLED in needs
         # Some facts are about the selection as a whole, so even its entities must be settled.

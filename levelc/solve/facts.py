@@ -336,7 +336,7 @@ INPUTS = {
     "wide_windows": Input(
         physics_facts.wide_windows, 2, {"wide_window": 2}, (MOVEMENT,), FROZEN, True, "high"
     ),
-    "snares": Input(physics_facts.snares, 2, {"snare": 2}, (MOVEMENT,)),
+    "snares": Input(physics_facts.snares, 2, {"snare": 2, "stray": 2}, (MOVEMENT,)),
     "narrow_jumps": Input(
         physics_facts.narrow_jumps, 1, {"hop": 3, "unswept": 1}, (MOVEMENT,), OPEN, True, "low"
     ),

@@ -17,7 +17,7 @@ from levelc.movement.search.rulings import Ruling
 from levelc.query.demands import may_be_wider
 from levelc.query.prizes import maybe_no_tighter, prize_times
 from levelc.query.races import Races, ties_until
-from levelc.query.snares import caught_in
+from levelc.query.snares import caught_in, strayed_to
 from levelc.query.symmetry import sides_are_twins
 from levelc.solve.request import Request
 
@@ -175,6 +175,8 @@ def snares(request: Request, players: Selection, places: Selection) -> None:
     world, only_reached = request.world, bool(request.arguments.get("only_reached"))
     for cell in caught_in(world, world.cells(players), places, only_reached):
         request.fact("snare", cell)
+    for ledge in strayed_to(world, world.cells(players), places) if only_reached else ():
+        request.fact("stray", ledge)
 
 
 def most_routes(request: Request, first: Selection, second: Selection) -> None:

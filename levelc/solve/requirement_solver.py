@@ -161,7 +161,10 @@ class RequirementSolver:
         # Faults found among open choices name fragments of ledges, so those are judged again.
         # Devices count only once they are sure to be there, and moves among them are found anew.
         is_dynamic = is_open and (has_unsure_cells(world.terrain) or settled.terrain.devices)
-        judged_again = (*judged_again, *(stale if is_dynamic else ()))
+        # Likewise, only frozen tiles tell where a runner can get to by tight inputs.
+        is_run = is_open and world.setting.movement.side_view
+        unsure = (i for i in stale if is_dynamic or (is_run and self.encodings[i].finds_strays))
+        judged_again = (*judged_again, *unsure)
         again = (*judged_again, *(answer.violations if is_open else ()), *searched)
         for instance in dict.fromkeys((*waiting, *again)):
             if self._current(instance, settled, results):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -38,12 +39,13 @@ def _passing(world: World, graph: Graph, cells: Selection) -> Iterator[_Passage]
         yield _Passage(link[0], target, *link[1:])
 
 
-def _using(world: World, graph: Graph) -> Iterator[_Passage]:
-    for thing, cell, source, target, needs, *_ in uses(
-        graph, usables(world.terrain, world.entities)
-    ):
-        ends = int(graph.ledge[source]), int(graph.ledge[target])
-        yield _Passage(*ends, cell, thing.there, needs, thing)
+def _using(world: World, graph: Graph, most_rows: float = math.inf) -> Iterator[_Passage]:
+    """`most_rows` limits the fall through a door that is opened underfoot."""
+    things = usables(world.terrain, world.entities)
+    for thing, cell, source, target, needs, _, falls in uses(graph, things):
+        if not falls or graph.rows_down(*graph.cells[[source, target]].tolist()) <= most_rows:
+            ends = int(graph.ledge[source]), int(graph.ledge[target])
+            yield _Passage(*ends, cell, thing.there, needs, thing)
 
 
 def _give(request: Request, predicate: str, passages: Iterable[_Passage]) -> None:
@@ -94,7 +96,7 @@ def short_falls(request: Request, cells: Selection) -> None:
         undecided = bool(graph.terrain.overlays or world.setting.states)
         for (source, target), options in graph_facts.edge_options(graph, ends, undecided).items():
             passages += [_Passage(source, target, _NO_CELL, TRUE, sorted(o)) for o in options]
-        passages += [p._replace(cell=_NO_CELL) for p in _using(world, graph)]
+        passages += [p._replace(cell=_NO_CELL) for p in _using(world, graph, most // ONE)]
     _give(request, "short", passages)
 
 

@@ -13,7 +13,7 @@ from levelc.algorithms.logic import FALSE, TRUE
 from levelc.base.errors import InputError
 from levelc.model.selection import Selection
 from levelc.model.state import Effect
-from levelc.movement.uses import Usable, usables, uses
+from levelc.movement.uses import Usable, trapdoors, usables, uses
 from levelc.solve import graph_facts
 from levelc.solve.engine import Rules
 from levelc.solve.request import Request
@@ -69,6 +69,9 @@ def situations(request: Request) -> None:
     for thing, _, source, target, asked, *_ in uses(graph, things):
         tail = f",{effects.index(thing.effect)},{thing.bit}"
         give("use", f"{graph.ledge[source]},{graph.ledge[target]}", asked, thing.there, tail)
+    for thing, place in trapdoors(graph, things):
+        tail = f",{effects.index(thing.effect)},{thing.bit}"
+        give("trapdoor", str(graph.ledge[place]), (int(graph.exists[place]),), thing.there, tail)
     if not world.setting.top_down:
         found = graph_facts.Pockets(terrain)
         for pocket, is_open in found.each():

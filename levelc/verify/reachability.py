@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
 
 import numpy as np
@@ -15,7 +15,7 @@ from levelc.model.selection import CLIMBABLE, DEADLY, LIQUID, ONE_WAY, SOLID
 from levelc.model.state import all_values
 from levelc.movement.search.flights import flights_in
 from levelc.movement.search.progress import Restrictions
-from levelc.query.snares import caught_in
+from levelc.query.snares import caught_in, strayed_to
 from levelc.verify.level_facts import Arguments, Finding, LevelFacts, backwards, flood, spread
 from levelc.verify.state_search import PlayerState, Situation, StateSearch, StateView
 
@@ -60,16 +60,28 @@ def reachable(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
         yield from (("sealed", cell) for cell in is_open.keys() - joined)
 
 
+def _strays(facts: LevelFacts, given: Arguments) -> set[int]:
+    graph = facts.world.ways.in_all_states
+    ledges = strayed_to(facts.world, facts.cells(given["from"]), given["places"])
+    return set(graph.cells[np.isin(graph.ledge, ledges)].tolist())
+
+
 def _exposed(
     search: StateSearch, given: Arguments, there: set[Situation]
-) -> tuple[set[Situation], set[int]]:
-    """Where players may be, and the open cells round them."""
+) -> tuple[set[Situation], set[int], Callable[[set[Situation]], set[int]]]:
+    """Where players may be, the open cells round them, and which cells of some situations count."""
     situations, around = set(there), set[int]()
-    for state, cells in () if given["only_reached"] else search.surroundings(there):
+    strays = _strays(search.facts, given) if given["only_reached"] else None
+    for state, cells in () if strays == set() else search.surroundings(there):
         zone = search.view(state).zone
         situations |= {(zone[cell], state) for cell in cells if cell in zone}
-        around |= cells
-    return situations, around
+        around |= cells if strays is None else set()
+
+    def counted(some: set[Situation]) -> set[int]:
+        cells = _cells(search, some).intersection(search.facts.cells(given["places"]))
+        return cells if strays is None else cells & (strays | _cells(search, some & there))
+
+    return situations, around, counted
 
 
 def _winning(search: StateSearch, given: Arguments, among: set[Situation]) -> set[Situation]:
@@ -90,15 +102,14 @@ def no_dead_ends(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     search, world = StateSearch.of(facts), facts.world
     starts = facts.starts(given["from"])
     there = [search.reached([start]) for start in search.situations(starts)]
-    exposed, around = _exposed(search, given, set[Situation]().union(*there))
+    exposed, around, counted = _exposed(search, given, set[Situation]().union(*there))
     among = search.reached(exposed)
     back = [
         search.leading_to((s for s in among if search.view(s[1]).zone.get(start) == s[0]), among)
         for start in starts
     ]
     trapped = exposed.difference(*back).union(*map(set.difference, there, back))
-    cells = _cells(search, trapped - _winning(search, given, among))
-    yield from (("trapped", cell) for cell in cells.intersection(facts.cells(given["places"])))
+    yield from (("trapped", cell) for cell in counted(trapped - _winning(search, given, among)))
     stops = {SOLID, DEADLY, ONE_WAY} | (
         {LIQUID} if "swim" in world.setting.movement.constants else set()
     )
@@ -125,9 +136,9 @@ def winnable(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
             there = sorted(_cells(search, search.reached([start])))
             squares = reduce(np.minimum, facts.squares_apart(there, facts.cells(given["goals"])))
             yield "no_way", there[int(squares.argmin())]
-    exposed, _ = _exposed(search, given, search.reached(winning.intersection(starts)))
-    cells = _cells(search, exposed - _winning(search, given, search.reached(exposed)))
-    yield from (("stuck", cell) for cell in cells.intersection(facts.cells(given["places"])))
+    exposed, _, counted = _exposed(search, given, search.reached(winning.intersection(starts)))
+    stuck = exposed - _winning(search, given, search.reached(exposed))
+    yield from (("stuck", cell) for cell in counted(stuck))
 
 
 def only_after(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
@@ -193,17 +204,19 @@ def no_bypass(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
 
 
 def widest_jump(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
-    starts = facts.starts(given["from"])
+    sources = facts.cells(given["from"]) or facts.starts(given["from"])
+    starts = {cell: landing[0] for cell in sources if (landing := facts.landing(cell))}
 
-    def there_and_back(widest: float) -> tuple[set[int], set[int]]:
+    def there_and_back(widest: float) -> dict[int, tuple[set[int], set[int]]]:
         moves = facts.moves_up_to(widest)
-        return spread(starts, moves), spread(starts, backwards(moves, moves.__getitem__))
+        entries = backwards(moves, moves.__getitem__)
+        return {c: (spread([at], moves), spread([at], entries)) for c, at in starts.items()}
 
-    there, back = there_and_back(math.inf)
+    wanted = {c: (there, there & back) for c, (there, back) in there_and_back(math.inf).items()}
 
     def missed(widest: int) -> set[int]:
-        narrow_there, narrow_back = there_and_back(widest)
-        return (there - narrow_there) | (there & back - narrow_back)
+        narrow = there_and_back(widest)
+        return set().union(*(wanted[c][way] - narrow[c][way] for c in starts for way in (0, 1)))
 
     if "high" in given:
         yield from (("too_wide", cell) for cell in missed(given["high"]))
@@ -212,13 +225,15 @@ def widest_jump(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     if not missed(low - 1):
         yield "too_easy", None
     elif facts.world.setting.movement.side_view:
-        sources = facts.cells(given["from"])
         flights = flights_in(facts.world.ways.graph, sources)
         # A ledge goes by one of its cells, from which the listed moves lead to the others.
         hops = defaultdict(list, {c: [*ends] for c, ends in facts.moves_up_to(low - 1).items()})
         for ledge, widths in flights.widths.items():
             hops[ledge] += [other for other, width in widths.items() if width < low]
-        may_return = spread(starts, backwards(hops, hops.__getitem__))
-        may_suffice = there <= spread([*starts, *sources], hops) and there & back <= may_return
+        entries = backwards(hops, hops.__getitem__)
+        may_suffice = all(
+            there <= spread([c, starts[c]], hops) and back <= spread([starts[c]], entries)
+            for c, (there, back) in wanted.items()
+        )
         if may_suffice or not flights.is_complete:
             yield "unproved", None

@@ -9,6 +9,8 @@ from typing import TypeAlias
 import numpy as np
 
 from levelc.algorithms.fixed_point import ONE
+from levelc.algorithms.grid import position
+from levelc.model.selection import NOWHERE
 from levelc.movement.move import Move
 from levelc.movement.physics import TILE
 from levelc.query.demands import may_be_wider
@@ -80,6 +82,10 @@ class _Cautious(StateSearch):
     def _view(self, state: PlayerState) -> StateView:
         return self._limited(self._search.view(state))
 
+    def _may_fall(self, start: int, end: int) -> bool:
+        size = self.facts.world.size
+        return (position(start, size)[1] - position(end, size)[1]) % size[1] * ONE <= self._most
+
     def _without_falls(self, view: StateView) -> StateView:
         graph = view.world.ways.graph
         moves, index = np.unique(graph.move, return_inverse=True)
@@ -93,7 +99,7 @@ def fall_limit(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     bold = StateSearch.of(facts)
     shy, places = _Cautious(bold, given["tiles"]), set(facts.cells(given["places"]))
     goals, items = facts.cells(given["goals"]), facts.cells(given["_items"])
-    lost = winnable(facts, {**given, "only_reached": True})
+    lost = winnable(facts, {**given, "places": NOWHERE, "only_reached": True})
     yield from (finding for finding in lost if finding[0] == "no_way")
 
     def boldly(situation: Situation) -> Situation:
@@ -151,6 +157,9 @@ def _cliffs(
         moves = [(cell, end, state) for cell, ends in view.moves.items() for end in ends]
         for at in (at for at in acting if at not in view.zone):
             moves += _moves_through(bold, state, at)
+        for top, after in bold.opened_underfoot(state, set(view.zone)):
+            if landing := bold.view(after).landing(top):
+                moves.append((top, landing[0], after))
         yield from (
             cell
             for cell, end, after in moves

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from levelc.algorithms.graphs import components
-from levelc.algorithms.grid import beside, distinct, places_in
+from levelc.algorithms.grid import ABOVE, beside, distinct, places_in
 from levelc.model.state import Effect, starting_values
 from levelc.query.world import World
 from levelc.verify.level_facts import LevelFacts, backwards, spread
@@ -135,9 +135,13 @@ class StateSearch:
                 changed, is_door = self.view(after), not cells.isdisjoint(self._doors)
                 if not (is_door and self._world.setting.movement.side_view):
                     found.append(changed.situation(end, after))
-                elif landing := changed.landing(end):  # It may have been standing on the door.
+                # It may have been standing on the door.
+                elif (landing := changed.landing(end)) and self._may_fall(end, landing[0]):
                     found.append(changed.situation(landing[0], after))
         return found
+
+    def _may_fall(self, start: int, end: int) -> bool:
+        return True
 
     def reached(self, starts: Iterable[Situation]) -> set[Situation]:
         return spread(starts, self.onward)
@@ -152,7 +156,26 @@ class StateSearch:
         zones: dict[PlayerState, list[int]] = {}
         for zone, state in () if self._world.setting.top_down else situations:
             zones.setdefault(state, []).extend(self.view(state).members.get(zone, ()))
-        for state, cells in zones.items():
+        done: dict[PlayerState, set[int]] = {}
+        while zones:
+            state, cells = zones.popitem()
             # With no state there is one view, whose open cells are known already.
             seen = self.view(state) if self._world.setting.states else self.facts
-            yield state, spread(cells, seen.open_cells)
+            known = done.setdefault(state, set())
+            known |= (around := spread(set(cells) - known, seen.open_cells))
+            yield state, around
+            for top, after in self.opened_underfoot(state, around):
+                zones.setdefault(after, []).append(top)
+
+    def opened_underfoot(
+        self, state: PlayerState, cells: set[int]
+    ) -> Iterator[tuple[int, PlayerState]]:
+        """Each of some cells from which a runner can open a door below, and the state after."""
+        world = self._world
+        for cell, door in self._doors.items() if world.setting.movement.side_view else ():
+            effect = None if cell in state.used else door.tile.effect
+            if values := effect and effect.applied(dict(state.values), world.setting.states):
+                after = PlayerState(tuple(values.items()), state.used.union(door.cells))
+                for near, face in beside(cell, world.size, world.wrap):
+                    if face == ABOVE and near in cells and near in self.view(state).zone:
+                        yield near, after

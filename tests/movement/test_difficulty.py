@@ -21,6 +21,42 @@ def gap(width):
     return course("#" * 8 + "." * width + "#" * 8)
 
 
+FALLS = """
+use machines
+state keys = 0 in 0..1
+entity key { char = "k", gives = keys }
+tile lock { char = "d", solid, costs = keys }
+entity pipe { char = "a", acts_as = "link", to = "outlet" }
+entity outlet { char = "b" }
+"""
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        pytest.param(["S.k.....", "###d####", *["." * 8] * 4, ".......G"], id="a trapdoor"),
+        pytest.param(["....#.b.", *["....#..."] * 5, "S.a.#..G"], id="a link"),
+        pytest.param(["S.......", "###C####", *["." * 8] * 4, ".......G"], id="a crumbling floor"),
+    ],
+)
+def test_every_kind_of_drop_counts_as_a_fall(rows):
+    drawn = "\n".join(["#" * 8, *rows, "#" * 8])
+    assert check(drawn, FALLS + "require fall_limit(6)").report.ok
+    assert ("fall_limit", "too_far") in faults(check(drawn, FALLS + "require fall_limit(5.9)"))
+
+
+def test_the_widest_jump_is_that_of_any_one_player():
+    drawn = ("." * 12 + "\n") * 4 + "S.G.......S.\n####^^^^^###"
+    assert faults(check(drawn, "require widest_jump <= 4")) == {("widest_jump", "too_wide")}
+    assert check(drawn, "require widest_jump in 4..5").report.ok
+
+
+def test_a_share_over_the_whole_gets_no_hint_to_add_its_sign():
+    with pytest.raises(InputError) as raised:
+        check(gap(1), "require fair(powerup, within = 200%)")
+    assert not raised.value.diagnostic.hints
+
+
 def demand(drawn, lines=""):
     (found,) = demands(World.of(check(drawn, lines)))
     return found

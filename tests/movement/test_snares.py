@@ -109,3 +109,50 @@ def test_steam_hides_no_trap_that_air_would_show(seed):
     assert bool(faults(check("\n".join(floors), lines))) >= bool(
         faults(check("\n".join(clear), lines))
     )
+
+
+LOCK = """
+state keys = 0 in 0..1
+entity key { char = "k", gives = keys }
+tile lock { char = "d", solid, costs = keys }
+"""
+STUCK = {("winnable", "stuck"), ("no_dead_ends", "trapped")}
+REACHED = "require winnable(only_reached = true)\nrequire no_dead_ends(only_reached = true)\n"
+
+
+@pytest.mark.parametrize("floor", "#>/")
+@pytest.mark.parametrize("lines", [LINES, "use machines\n" + REACHED], ids=["all", "reached"])
+def test_a_shaft_under_a_trapdoor_is_a_trap_whatever_its_floor(floor, lines):
+    def shaft(depth):
+        return "\n".join(["S.k.G...#", "#######d#", *["#######.#"] * depth, f"#######{floor}#"])
+
+    assert faults(check(shaft(6), lines + LOCK)) == STUCK
+    assert not faults(check(shaft(6).replace("k", "."), lines + LOCK))
+
+
+@pytest.mark.parametrize("floor", "#</")
+def test_a_pit_that_is_walked_into_is_reached_whatever_its_floor(floor):
+    drawn = "\n".join(["S.G......", *["######..."] * 7, "######" + floor * 3])
+    assert faults(check(drawn, "use machines\n" + REACHED)) == STUCK
+
+
+def beyond(gap):
+    rows = ["G.....S", "#" * 8 + "^" * gap + "#" * 8, *["#" * (16 + gap)] * 5]
+    return "\n".join(row.ljust(18 + gap, ".") for row in [*[""] * 5, *rows, "#" * (18 + gap)])
+
+
+def test_a_trap_beyond_a_tight_jump_is_reached_but_not_beyond_an_impossible_one():
+    lines = "movement runner(speed = 7.7)\n" + REACHED
+    level = check(beyond(6), lines, routes=True)
+    leap = ((14, 4620, ""), (1, 4620, "J"), (200, 4620, ""))
+    *_, (_, height) = levelc.replay(level, level.routes[0]._replace(inputs=leap))
+    assert height == 36_000 and faults(level) == STUCK
+    assert not faults(check(beyond(9), lines))
+
+
+def test_a_build_with_open_tiles_leaves_no_trap_beyond_a_tight_jump():
+    rows = "\n".join(f"  | {' '.join(row)} |" for row in beyond(6).splitlines())
+    text = "movement runner(speed = 7.7)\nMain -> Map  box top left (1, 1) optional surface\n"
+    with pytest.raises(levelc.Unsatisfied):
+        build(f"{text}{REACHED}block Map\n{rows}", (24, 13))
+    assert build(f"{text}require winnable(places = nowhere)\nblock Map\n{rows}", (24, 13))

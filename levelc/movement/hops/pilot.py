@@ -175,7 +175,8 @@ class Pilot:
             if style is not WAIT and not via and self._has_arrived(after, spot):
                 return hop
             has_flown |= bool(after.aloft)
-            idle = idle + 1 if (after.x, after.y) == (body.x, body.y) else 0
+            is_giving_way = y < after.y and any(after.clock <= since for _, since, _ in after.gone)
+            idle = idle + 1 if (after.x, after.y) == (body.x, body.y) and not is_giving_way else 0
             is_astray = has_flown and not after.aloft and (abs(after.y - y) > TILE or via)
             is_under = after.vy < 0 and after.y < y - TILE and not air
             if is_astray or is_under or (idle > 2 and style is not WAIT):

@@ -6,13 +6,11 @@ player or carry them off, so each needs a way to some place. Being hurt on that 
 
 from __future__ import annotations
 
-from collections import defaultdict
 from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
-from levelc.algorithms.graphs import flood
 from levelc.algorithms.grid import Array, position
 from levelc.algorithms.logic import FALSE
 from levelc.model.devices import ENEMY, HAZARD
@@ -74,29 +72,18 @@ def _plain(terrain: Terrain, is_hopeful: bool) -> Terrain:
     return Terrain(setting, marked.cells)
 
 
-def _leading_to(ends: Array, graph: Graph) -> Array:
-    """A mask of some cells, with all the places from which the listed moves lead to them."""
-    entries, found = defaultdict[int, set[int]](set), ends.copy()
-    sources, targets = graph.cells[graph.source], graph.cells[graph.target]
-    wanted = ~ends.flat[sources]
-    for source, target in set(zip(sources[wanted].tolist(), targets[wanted].tolist(), strict=True)):
-        entries[-1 if ends.flat[target] else target].add(source)
-    found.flat[list(set(flood(-1, entries.__getitem__)) - {-1})] = True
-    return found
-
-
 def _snares(terrain: Terrain) -> list[int]:
     is_free, terrain = Footing(terrain).places != FALSE, _enduring(terrain)
     lasting = (Footing(_plain(terrain, is_hopeful=False)).places != FALSE) & ~is_free
     if lasting.any() and (terrain.having(HURTS).any() or any(d.hurts for d in terrain.devices)):
-        is_free = _leading_to(is_free, Graph(terrain, played=()))
+        is_free = Graph(terrain, played=()).leading_to(is_free)
     cells = np.flatnonzero(lasting & ~is_free).tolist()
     if not terrain.is_dynamic:
         return list(cells)
     # Where there would be a way but for what may kill, a player who tries it gets out or dies.
     hopeful = _plain(terrain, is_hopeful=True)
     risky = (Footing(hopeful).places != FALSE) & ~is_free & ~lasting
-    risky &= ~_leading_to(is_free, Graph(hopeful)) if risky.any() else risky
+    risky &= ~Graph(hopeful).leading_to(is_free) if risky.any() else risky
     escapes = _Escapes(terrain, is_free)
     found = escapes.lacking(cells) + escapes.lacking_among_risks(np.flatnonzero(risky).tolist())
     return found + escapes.lacking_on_devices()

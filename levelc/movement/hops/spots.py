@@ -62,8 +62,8 @@ class Spots:
         reach = self._flight(-2 * TILE) * (physics.speed + wind) + physics.brink + self._further
         self.columns = min(12, reach // TILE + 1)
         self.rows = (max(self._heights) + self._higher) // TILE + 1
-        digs = terrain.with_mechanics(lambda mechanics: mechanics.digs).any()
-        self.depth = _SHAFT if digs else max(1, _DEEPEST - self.rows)
+        has_hatches = terrain.with_mechanics(lambda m: m.digs or m.crumbles).any()
+        self.depth = _SHAFT if has_hatches else max(1, _DEEPEST - self.rows)
         self.flight, self._around = cache(self._flight), cache(self._stands_around)
         self.cycle, self._tracks = cache(self._cycle), cache(self._tracks_around)
 
