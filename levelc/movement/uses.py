@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelc.algorithms.grid import ABOVE, beside
+from levelc.algorithms.grid import beside
 from levelc.algorithms.logic import FALSE, TRUE
 from levelc.base import limits
 from levelc.base.errors import InputError
@@ -69,15 +69,6 @@ def _after_use(graph: Graph, thing: Usable, place: int) -> Iterator[tuple[int, i
     for target, frames, lands in graph.landings(int(graph.cells[place])):
         if (condition := terrain.once_open(lands, thing.bit)) != FALSE:
             yield target, frames, condition
-
-
-def trapdoors(graph: Graph, things: Iterable[Usable]) -> Iterator[tuple[Usable, int]]:
-    """Each door that a runner can open from on top of it, with that place."""
-    size, setting = graph.terrain.size, graph.terrain.setting
-    for thing in things if setting.movement.side_view else ():
-        for cell in thing.cells if thing.is_door else ():
-            tops = (near for near, face in beside(cell, size, setting.wrap) if face == ABOVE)
-            yield from ((thing, int(graph.place_at[c])) for c in tops if graph.place_at[c] >= 0)
 
 
 def uses(graph: Graph, things: Iterable[Usable]) -> Iterator[Use]:

@@ -13,7 +13,8 @@ from levelc.algorithms.logic import FALSE, TRUE
 from levelc.base.errors import InputError
 from levelc.model.selection import Selection
 from levelc.model.state import Effect
-from levelc.movement.uses import Usable, trapdoors, usables, uses
+from levelc.movement.uses import Usable, usables, uses
+from levelc.query.unlisted_uses import unlisted_uses
 from levelc.solve import graph_facts
 from levelc.solve.engine import Rules
 from levelc.solve.request import Request
@@ -69,15 +70,16 @@ def situations(request: Request) -> None:
     for thing, _, source, target, asked, *_ in uses(graph, things):
         tail = f",{effects.index(thing.effect)},{thing.bit}"
         give("use", f"{graph.ledge[source]},{graph.ledge[target]}", asked, thing.there, tail)
-    for thing, place in trapdoors(graph, things):
-        tail = f",{effects.index(thing.effect)},{thing.bit}"
-        give("trapdoor", str(graph.ledge[place]), (int(graph.exists[place]),), thing.there, tail)
     if not world.setting.top_down:
         found = graph_facts.Pockets(terrain)
         for pocket, is_open in found.each():
             give("pocket", str(pocket), (is_open,))
         problem.facts += [f"_opening({first},{second})" for first, second in found.openings]
         problem.facts += [f"_inside({c},{found.of[c]})" for c, _ in graph_facts.each_ledge(graph)]
+        for thing, cell in unlisted_uses(world):
+            terms = f"{found.of[cell]},{effects.index(thing.effect)},{thing.bit}"
+            problem.fact(f"_unlisted({terms})", thing.there)
+            problem.fact(f"_may_unlisted({terms})")
 
 
 def shafts(request: Request) -> None:

@@ -9,8 +9,10 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from levelc.algorithms.graphs import components
-from levelc.algorithms.grid import ABOVE, beside, distinct, places_in
+from levelc.algorithms.grid import beside, distinct, places_in
 from levelc.model.state import Effect, starting_values
+from levelc.movement.uses import Usable
+from levelc.query.unlisted_uses import unlisted_uses
 from levelc.query.world import World
 from levelc.verify.level_facts import LevelFacts, backwards, spread
 
@@ -125,13 +127,10 @@ class StateSearch:
 
     def _onward(self, situation: Situation) -> list[Situation]:
         zone, state = situation
-        view, states = self.view(state), self._world.setting.states
+        view = self.view(state)
         found = [(other, state) for other in view.exits.get(zone, ())]
         for end, effect, cells in self._uses(view).get(zone, ()):
-            if state.used.isdisjoint(cells) and (
-                values := effect.applied(dict(state.values), states)
-            ):
-                after = PlayerState(tuple(values.items()), state.used | cells)
+            if after := self.after_using(state, effect, cells):
                 changed, is_door = self.view(after), not cells.isdisjoint(self._doors)
                 if not (is_door and self._world.setting.movement.side_view):
                     found.append(changed.situation(end, after))
@@ -164,18 +163,30 @@ class StateSearch:
             known = done.setdefault(state, set())
             known |= (around := spread(set(cells) - known, seen.open_cells))
             yield state, around
-            for top, after in self.opened_underfoot(state, around):
-                zones.setdefault(after, []).append(top)
+            for thing, cell in self._unlisted:
+                spent = frozenset(
+                    thing.cells if thing.is_door else [~thing.cells[0]] * bool(thing.bit)
+                )
+                after = self.after_using(state, thing.effect, spent) if cell in around else None
+                if after and cell in self.view(after).open_cells:
+                    zones.setdefault(after, []).append(cell)
 
-    def opened_underfoot(
-        self, state: PlayerState, cells: set[int]
-    ) -> Iterator[tuple[int, PlayerState]]:
-        """Each of some cells from which a runner can open a door below, and the state after."""
-        world = self._world
-        for cell, door in self._doors.items() if world.setting.movement.side_view else ():
-            effect = None if cell in state.used else door.tile.effect
-            if values := effect and effect.applied(dict(state.values), world.setting.states):
-                after = PlayerState(tuple(values.items()), state.used.union(door.cells))
-                for near, face in beside(cell, world.size, world.wrap):
-                    if face == ABOVE and near in cells and near in self.view(state).zone:
-                        yield near, after
+    @cached_property
+    def _unlisted(self) -> list[tuple[Usable, int]]:
+        return list(unlisted_uses(self._world))
+
+    def after_using(
+        self, state: PlayerState, effect: Effect, cells: frozenset[int]
+    ) -> PlayerState | None:
+        """None if the cells are used up, or the player can't pay."""
+        if not state.used.isdisjoint(cells):
+            return None
+        values = effect.applied(dict(state.values), self._world.setting.states)
+        return PlayerState(tuple(values.items()), state.used | cells) if values else None
+
+    def opened_underfoot(self, state: PlayerState) -> Iterator[tuple[int, PlayerState]]:
+        """Each place from which a runner can open a door below, and the state after."""
+        for thing, cell in self._unlisted:
+            is_top = thing.is_door and cell in self.view(state).zone
+            if is_top and (after := self.after_using(state, thing.effect, frozenset(thing.cells))):
+                yield cell, after

@@ -156,3 +156,36 @@ def test_a_build_with_open_tiles_leaves_no_trap_beyond_a_tight_jump():
     with pytest.raises(levelc.Unsatisfied):
         build(f"{text}{REACHED}block Map\n{rows}", (24, 13))
     assert build(f"{text}require winnable(places = nowhere)\nblock Map\n{rows}", (24, 13))
+
+
+CURSE = """
+state cursed
+entity curse { char = "h", gives = cursed }
+movement runner(jump = if cursed then 1.2 else 3.3)
+entity ferry { acts_as = "platform", char = "l", path = (-7, 0) }
+"""
+WALL = ["...............G.", "...............##"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "thing"),
+    [
+        (["###?########", ".........#..", ".....k.S.d.G"], "d"),
+        (["############", "##.......#..", ".?.......#..", "##.......#..", "##...k.S.d.G"], "d"),
+        ([".S" + "." * 15, ".?" + "." * 15, *["." * 17] * 3, *WALL, WALL[1]], "h"),
+        (
+            ["." * 17] * 2 + [*WALL, "?...........S..##", "........l########", "^" * 9 + "#" * 8],
+            "h",
+        ),
+    ],
+    ids=["in a ceiling", "up a wall", "under the spawn", "past a lift"],
+)
+def test_what_is_used_in_mid_air_can_spoil_a_game(rows, thing):
+    drawn, lines = "\n".join([*rows, "#" * len(rows[0])]), f"require winnable\n{LOCK}{CURSE}"
+    assert faults(check(drawn.replace("?", thing), lines)) == {("winnable", "stuck")}
+    assert not faults(check(drawn.replace("?", "#" if thing == "d" else "."), lines))
+
+
+def test_a_door_that_no_jump_gets_to_wastes_no_key():
+    rows = ["###d########", *[".........#.."] * 6, ".....k.S.d.G", "#" * 12]
+    assert not faults(check("\n".join(rows), "require winnable" + LOCK))
