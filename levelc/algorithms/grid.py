@@ -95,9 +95,6 @@ def in_box(cells: Array, size: Vec, low: Vec, box: Vec) -> Array:
     return np.asarray(np.ravel_multi_index(tuple(at[((at >= 0) & (at < box)).all(axis=1)].T), box))
 
 
-ABOVE = 3  # Of the faces that `beside` gives.
-
-
 def beside(cell: int, size: Vec, wrap: Wrap) -> list[tuple[int, int]]:
     """The cells that share a side with one, each with its face. Faces n and n ^ 1 are opposite."""
     at, found = position(cell, size), []

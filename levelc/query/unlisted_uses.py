@@ -1,41 +1,59 @@
-"""Where a runner may open a door or use an entity, with no move to say where that leaves them."""
+"""Where a runner may open a door or use an entity, although no move does.
+
+That may be in mid-air, or sooner than careful play can. Nothing says where it leaves the player.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from typing import NamedTuple
 
-from levelc.algorithms.graphs import NEVER
-from levelc.algorithms.grid import ABOVE, beside
+from levelc.algorithms.grid import beside
 from levelc.algorithms.logic import TRUE
+from levelc.model.gated_terrain import Inventory
 from levelc.model.report import IMPOSSIBLE
-from levelc.model.selection import SOLID, SPAWNS
+from levelc.model.selection import SPAWNS
+from levelc.movement.search.progress import Restrictions
 from levelc.movement.uses import Usable, uses
 from levelc.query.world import World
 
 
-def unlisted_uses(world: World) -> Iterator[tuple[Usable, int]]:
-    """Each thing with a cell. Until the level is decided, there are only the tops of trapdoors."""
-    if not (world.setting.states and world.setting.movement.side_view):
-        return
-    graph = world.ways.in_all_states
-    is_decided = not world.terrain.overlays and all(
-        there == TRUE for _, _, there, _ in world.entities
-    )
-    starts = world.cells(SPAWNS) if is_decided else []
-    is_wall = (world.terrain.having(SOLID) == TRUE) & ~world.terrain.changes
+class UnlistedUse(NamedTuple):
+    """From one of the `cells`, with any inventory but those in `not_with`."""
+
+    thing: Usable
+    cells: list[int]
+    not_with: set[Inventory]
+
+
+def unlisted_uses(world: World) -> list[UnlistedUse]:
+    """There are none until the level is decided."""
+    if not (world.things and world.setting.movement.side_view) or world.terrain.overlays:
+        return []
+    if any(there != TRUE for _, _, there, _ in world.entities) or not world.cells(SPAWNS):
+        return []
+    graph, gated, starts = world.ways.in_all_states, world.ways.gated, world.cells(SPAWNS)
+    travel = world.ways.state_travel(world.entities)
+    there = {situation for start in starts for situation in travel.situations(start)}
+    found = []
     for thing in world.things:
-        sides = [side for cell in thing.cells for side in beside(cell, world.size, world.wrap)]
-        sides = [side for side in sides if side[0] not in thing.cells] * thing.is_door
-        yield from ((thing, c) for c, face in sides if face == ABOVE and graph.place_at[c] >= 0)
-        if not starts:
-            continue
-        near = [cell for cell, _ in sides if not is_wall.flat[cell]] if sides else thing.cells
-        sources = graph.cells[list({use.source for use in uses(graph, [thing])})].tolist()
-        if world.travel.times(starts, sources).min(initial=NEVER) >= NEVER:
-            rulings = world.rulings
-            yield from ((thing, c) for c in near if rulings.of(starts, [c]).verdict != IMPOSSIBLE)
-        elif thing.is_door:  # It may be opened sooner in mid-air, from a side with no doorstep.
-            steps = set(graph.place_at[near].tolist())
-            yield from (
-                (thing, c) for c in near if steps.isdisjoint(p for p, *_ in graph.landings(c))
-            )
+        cells = list(thing.cells)
+        if thing.is_door:
+            sides = {near for cell in cells for near, _ in beside(cell, world.size, world.wrap)}
+            cells = sorted(sides.difference(cells))
+        listed = {(int(graph.cells[use.source]), use.needs) for use in uses(graph, [thing])}
+        not_with = set()
+        for held in {held for _, held in there}:
+            if held.used & thing.bit or gated.after(thing.effect)[held.values] is None:
+                continue
+            is_listed = any((c, held) in there and gated.holds(needs, held) for c, needs in listed)
+            if is_listed or not _may_touch(world, cells, held.used | thing.bit):
+                not_with.add(held)
+        found.append(UnlistedUse(thing, cells, not_with))
+    return found
+
+
+def _may_touch(world: World, cells: list[int], used: int) -> bool:
+    """By any inputs, using up only the things with those bits."""
+    unused = frozenset(c for thing in world.things if thing.bit & ~used for c in thing.cells)
+    ruling = world.rulings.of(world.cells(SPAWNS), cells, False, Restrictions(spared=unused))
+    return ruling.verdict != IMPOSSIBLE

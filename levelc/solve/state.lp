@@ -16,7 +16,8 @@ _situation(M,W) :- _situation(L,V), _may_use(L,M,G,E,Bit), _passes(V,G), _become
 _around(P,V) :- _situation(L,V), _inside(L,P).
 _around(Q,V) :- _around(P,V), _opening(P,Q), _may_pocket(Q,G), _passes(V,G).
 % A use that no move makes, such as in mid-air, may leave the body anywhere round about.
-_around(P,W) :- _around(P,V), _may_unlisted(P,E,Bit), _becomes(V,E,Bit,W).
+_slips(P,V,W) :- _around(P,V), _unlisted(P,T,E,Bit), not _not_with(T,V), _becomes(V,E,Bit,W).
+_around(P,W) :- _slips(P,_,W).
 _held(V) :- _around(_,V).
 _situation(M,V) :- _around(P,V), _inside(M,P), _may_ledge(M,G), _passes(V,G).
 
@@ -26,7 +27,6 @@ link((L,V),(M,W)) :- _situation(L,V), _use(L,M,G,E,Bit), _passes(V,G), _becomes(
 stands((L,V),L) :- _situation(L,V).
 
 drift((L,V),pocket((P,V))) :- ledge((L,V)), _inside(L,P).
-drift(pocket((P,V)),pocket((P,W))) :- _around(P,V), _unlisted(P,E,Bit), _becomes(V,E,Bit,W),
-                                      _pocket(P,G), _passes(W,G).
+drift(pocket((P,V)),pocket((P,W))) :- _slips(P,V,W), _pocket(P,G), _passes(W,G).
 drift(pocket((P,V)),pocket((Q,V))) :- _around(P,V), _opening(P,Q), _pocket(Q,G), _passes(V,G).
 drift(pocket((P,V)),(M,V)) :- ledge((M,V)), _inside(M,P).

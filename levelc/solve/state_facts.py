@@ -76,10 +76,11 @@ def situations(request: Request) -> None:
             give("pocket", str(pocket), (is_open,))
         problem.facts += [f"_opening({first},{second})" for first, second in found.openings]
         problem.facts += [f"_inside({c},{found.of[c]})" for c, _ in graph_facts.each_ledge(graph)]
-        for thing, cell in unlisted_uses(world):
-            terms = f"{found.of[cell]},{effects.index(thing.effect)},{thing.bit}"
-            problem.fact(f"_unlisted({terms})", thing.there)
-            problem.fact(f"_may_unlisted({terms})")
+        for number, (thing, cells, not_with) in enumerate(unlisted_uses(world)):
+            terms = f"{number},{effects.index(thing.effect)},{thing.bit}"
+            pockets = sorted(set(found.of[cells].tolist()))
+            problem.facts += [f"_unlisted({pocket},{terms})" for pocket in pockets]
+            problem.facts += [f"_not_with({number},({x},{b}))" for x, b in sorted(not_with)]
 
 
 def shafts(request: Request) -> None:

@@ -157,7 +157,7 @@ def _cliffs(
         moves = [(cell, end, state) for cell, ends in view.moves.items() for end in ends]
         for at in (at for at in acting if at not in view.zone):
             moves += _moves_through(bold, state, at)
-        for top, after in bold.opened_underfoot(state):
+        for top, after in bold.doors_opened(state):
             if landing := bold.view(after).landing(top):
                 moves.append((top, landing[0], after))
         yield from (

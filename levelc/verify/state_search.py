@@ -10,9 +10,10 @@ import numpy as np
 
 from levelc.algorithms.graphs import components
 from levelc.algorithms.grid import beside, distinct, places_in
+from levelc.model.gated_terrain import Inventory
 from levelc.model.state import Effect, starting_values
 from levelc.movement.uses import Usable
-from levelc.query.unlisted_uses import unlisted_uses
+from levelc.query.unlisted_uses import UnlistedUse, unlisted_uses
 from levelc.query.world import World
 from levelc.verify.level_facts import LevelFacts, backwards, spread
 
@@ -163,17 +164,28 @@ class StateSearch:
             known = done.setdefault(state, set())
             known |= (around := spread(set(cells) - known, seen.open_cells))
             yield state, around
-            for thing, cell in self._unlisted:
-                spent = frozenset(
-                    thing.cells if thing.is_door else [~thing.cells[0]] * bool(thing.bit)
-                )
-                after = self.after_using(state, thing.effect, spent) if cell in around else None
-                if after and cell in self.view(after).open_cells:
-                    zones.setdefault(after, []).append(cell)
+            for cell, after in self._used_unlisted(state, around):
+                zones.setdefault(after, []).append(cell)
 
     @cached_property
-    def _unlisted(self) -> list[tuple[Usable, int]]:
-        return list(unlisted_uses(self._world))
+    def _unlisted(self) -> list[UnlistedUse]:
+        return unlisted_uses(self._world)
+
+    def _used_unlisted(
+        self, state: PlayerState, around: set[int]
+    ) -> Iterator[tuple[int, PlayerState]]:
+        """Each of some cells where a runner may use a thing that no move does, and the result."""
+
+        def marks(thing: Usable) -> frozenset[int]:
+            return frozenset(thing.cells if thing.is_door else [~thing.cells[0]] * bool(thing.bit))
+
+        for thing, cells, not_with in self._unlisted:
+            used = sum(t.bit for t in self._world.things if marks(t) & state.used)
+            held = Inventory(self._world.ways.gated.values.index(dict(state.values)), used)
+            after = held not in not_with and self.after_using(state, thing.effect, marks(thing))
+            for cell in around.intersection(cells) if after else ():
+                if after and cell in self.view(after).open_cells:
+                    yield cell, after
 
     def after_using(
         self, state: PlayerState, effect: Effect, cells: frozenset[int]
@@ -184,9 +196,11 @@ class StateSearch:
         values = effect.applied(dict(state.values), self._world.setting.states)
         return PlayerState(tuple(values.items()), state.used | cells) if values else None
 
-    def opened_underfoot(self, state: PlayerState) -> Iterator[tuple[int, PlayerState]]:
-        """Each place from which a runner can open a door below, and the state after."""
-        for thing, cell in self._unlisted:
-            is_top = thing.is_door and cell in self.view(state).zone
-            if is_top and (after := self.after_using(state, thing.effect, frozenset(thing.cells))):
-                yield cell, after
+    def doors_opened(self, state: PlayerState) -> Iterator[tuple[int, PlayerState]]:
+        """Each place from which a door can be opened, and the state after."""
+        for uses in self._uses(self.view(state)).values():
+            for cell, effect, cells in uses:
+                if not cells.isdisjoint(self._doors) and (
+                    after := self.after_using(state, effect, cells)
+                ):
+                    yield cell, after

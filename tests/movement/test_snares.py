@@ -189,3 +189,15 @@ def test_what_is_used_in_mid_air_can_spoil_a_game(rows, thing):
 def test_a_door_that_no_jump_gets_to_wastes_no_key():
     rows = ["###d########", *[".........#.."] * 6, ".....k.S.d.G", "#" * 12]
     assert not faults(check("\n".join(rows), "require winnable" + LOCK))
+
+
+@pytest.mark.parametrize(("gap", "expected"), [(6, {("winnable", "stuck")}), (9, set())])
+def test_a_key_may_be_wasted_early_on_a_door_past_a_tight_jump(gap, expected):
+    """Past the first door are boots, a second key, and the goal."""
+    boots = 'state shod\nentity boots { char = "b", gives = shod }\n'
+    runner = "movement runner(speed = if shod then 14 else 7.7)\n"
+    floor = "Gkb...d.k.S...." + "." * gap + ".....d."
+    roof = "".join("#" if c == "d" else "." for c in floor)
+    drawn = "\n".join(["#" * len(floor), *[roof] * 5, floor, "#" * 15 + "^" * gap + "#" * 7])
+    lines = LOCK.replace("0..1", "0..2") + boots + runner
+    assert faults(check(drawn, f"{lines}require winnable(places = x > 6 and x < 15)")) == expected
