@@ -13,7 +13,7 @@ import numpy as np
 
 from levelc.algorithms.grid import Array, position
 from levelc.algorithms.logic import FALSE
-from levelc.model.devices import ENEMY, HAZARD
+from levelc.model.devices import ENEMY, HAZARD, PLATFORM
 from levelc.model.level import Movement, Tile
 from levelc.model.mechanics import PLAIN
 from levelc.model.selection import DEADLY, HURTS, SOLID
@@ -121,10 +121,13 @@ class _Escapes:
         return found
 
     def lacking_on_devices(self) -> list[int]:
-        """On a lift, or bouncing on an enemy."""
-        found = []
+        """On a lift, or bouncing on an enemy that is shut in between walls."""
+        found, wall = [], self._pilot.scenery.wall
         for track in self._pilot.scenery.tracks:
-            if track.is_stood_on and (body := next(self._pilot.on_top_of(track), None)):
+            sides = track.columns[0] - 1, track.columns[1] + 1
+            is_shut_in = track.is_stood_on and all(wall(x, track.rows[1]) for x in sides)
+            holds = track.device.role == PLATFORM or is_shut_in
+            if holds and (body := next(self._pilot.on_top_of(track), None)):
                 start = Node(track, body, None, None)
                 is_free = self._gets_out(start, {}) if body.riding else self._bounces_off(start)
                 found += [track.device.cell] * (not is_free)
