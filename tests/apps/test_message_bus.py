@@ -167,7 +167,10 @@ def test_it_carries_on_through_a_restart_of_the_broker(halls):
             assert "is back" in game.error()
             assert other.next("changes")["cells"] == rebuilt["changes"] != []
             walk(other, "ann", 4, 6)
-            assert moves(other, 1) == [("ann", "room_1", "room_2")]
+            # The first move comes again if the broker died before it had acknowledged that.
+            if (heard := moves(other, 1)) == [("ann", None, "room_1")]:
+                heard = moves(other, 1)
+            assert heard == [("ann", "room_1", "room_2")]
         with agent(running) as late:
             assert late.next("map")["fingerprint"] == rebuilt["level"]["fingerprint"]
             assert late.next("status") == {"online": True}

@@ -1,5 +1,7 @@
 """Spots that are no places, where a player can still be stuck alive."""
 
+import random
+
 import pytest
 from conftest import build, check, faults
 from support.random_maps import random_map
@@ -201,3 +203,14 @@ def test_a_key_may_be_wasted_early_on_a_door_past_a_tight_jump(gap, expected):
     drawn = "\n".join(["#" * len(floor), *[roof] * 5, floor, "#" * 15 + "^" * gap + "#" * 7])
     lines = LOCK.replace("0..1", "0..2") + boots + runner
     assert faults(check(drawn, f"{lines}require winnable(places = x > 6 and x < 15)")) == expected
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_trap_among_what_is_reached_is_one_among_all_places(seed):
+    """On the way, the verifier must agree with the solver about every line."""
+    dice = random.Random(seed)
+    cells = [*"SGkdd", *(dice.choice("...#") for _ in range(49))]
+    dice.shuffle(cells)
+    drawn = "\n".join(["".join(cells[n : n + 9]) for n in range(0, 54, 9)] + ["#" * 9])
+    others = "require fall_limit(2)\nrequire no_bypass" + LOCK
+    assert faults(check(drawn, REACHED + others)) <= faults(check(drawn, LINES + others))
