@@ -31,10 +31,8 @@ there(I,S,M) :- there(I,S,N), link(N,M).
 
 exposed(I,N) :- there(I,_,N).
 exposed(I,M) :- exposed(I,N), drift(N,M), not only_reached(I,true).
-near(I,N) :- there(I,_,N), stray(I,_).
-near(I,M) :- near(I,N), drift(N,M).
-exposed(I,N) :- near(I,N), stands(N,L), stray(I,L).
 counted(I,N) :- exposed(I,N), stands(N,L), covered(I,L).
+counted(I,N) :- stray(I,_,N), ledge(N).
 judged(I,N) :- counted(I,N), not onward(I,N).
 
 stops(S) :- shaft(S,C), not falls(C).
@@ -42,8 +40,10 @@ stops(S) :- shaft(S,C), not falls(C).
 % Test
 violated(I,trapped,ledge(N)) :- judged(I,N), not back(I,_,N).
 violated(I,trapped,ledge(N)) :- judged(I,N), there(I,S,N), not back(I,S,N).
+violated(I,trapped,ledge(N)) :- judged(I,N), stray(I,S,N), not back(I,S,N).
 violated(I,snared,C) :- snare(I,C).
 violated(I,endless_fall,S) :- exposed(I,shaft(S)), not stops(S).
+violated(I,endless_fall,S) :- stray(I,_,shaft(S)), not stops(S).
 
 unjudged(I,from) :- no_dead_ends(I), not start(I,_,_).
 unjudged(I,places) :- no_dead_ends(I), not counted(I,_).

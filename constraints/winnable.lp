@@ -27,10 +27,8 @@ there(I,N) :- start(I,S,N), wins(I,S).
 there(I,M) :- there(I,N), link(N,M).
 exposed(I,N) :- there(I,N).
 exposed(I,M) :- exposed(I,N), drift(N,M), not only_reached(I,true).
-near(I,N) :- there(I,N), stray(I,_).
-near(I,M) :- near(I,N), drift(N,M).
-exposed(I,N) :- near(I,N), stands(N,L), stray(I,L).
 judged(I,N) :- exposed(I,N), stands(N,L), covered(I,L).
+judged(I,N) :- stray(I,S,N), wins(I,S), ledge(N).
 
 % Test
 violated(I,no_way,way(S,goals)) :- from(I,S), goals(I,_), not wins(I,S).

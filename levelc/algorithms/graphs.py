@@ -120,6 +120,14 @@ def flood(start: Node, exits: Callable[[Node], set[Node]]) -> dict[Node, Node]:
     return before
 
 
+def reachable_from(starts: Iterable[Node], exits: Callable[[Node], set[Node]]) -> set[Node]:
+    queue = list(seen := set(starts))
+    for node in queue:  # It grows meanwhile.
+        queue += (fresh := exits(node) - seen)
+        seen |= fresh
+    return seen
+
+
 def disjoint_paths(exits: dict[int, set[int]], start: int, end: int, most: int) -> int:
     """How many paths share no edge, up to `most`. The edges that they take are turned round."""
     for found in range(most):

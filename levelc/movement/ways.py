@@ -26,6 +26,8 @@ from levelc.movement.graph import Graph, footing_for_moves
 from levelc.movement.player import shapes_in
 from levelc.movement.search.quickest import QuickestPlay
 from levelc.movement.search.rulings import Rulings
+from levelc.movement.search.whereabouts import Whereabouts
+from levelc.movement.situations import Situations
 from levelc.movement.state_travel import StateTravel
 from levelc.movement.tile_layers import is_packed
 from levelc.movement.travel import Travel
@@ -108,11 +110,17 @@ class Ways:
     def rulings(self, entities: Sequence[Placed]) -> Rulings:
         return self._search(Rulings, entities, self.terrain)
 
+    def whereabouts(self, entities: Sequence[Placed]) -> Whereabouts:
+        return self._search(Whereabouts, entities, self.terrain, self.rulings(entities))
+
     def difficulty(self, entities: Sequence[Placed]) -> Difficulty:
         return self._search(Difficulty, entities, self.gated, self.graph)
 
     def state_travel(self, entities: Sequence[Placed]) -> StateTravel:
         return self._search(StateTravel, entities, self.gated, self.in_all_states)
+
+    def situations(self, entities: Sequence[Placed]) -> Situations:
+        return self._search(Situations, entities, self.gated, self.in_all_states)
 
     def round_gate(self, starts: Sequence[int], gate: Sequence[int]) -> set[int]:
         """The cells that moves which hold in every state lead to without touching a gate's."""

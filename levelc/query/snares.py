@@ -5,10 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import lru_cache
 
-import numpy as np
-
-from levelc.algorithms.graphs import NEVER
-from levelc.algorithms.logic import FALSE
 from levelc.model.report import IMPOSSIBLE
 from levelc.model.selection import Selection
 from levelc.model.terrain import Terrain
@@ -36,22 +32,3 @@ def caught_in(
     if only_reached:
         return [cell for cell in cells if world.rulings.of(starts, [cell]).verdict != IMPOSSIBLE]
     return [cell for cell in cells if world.rulings.is_joined(starts, cell)]
-
-
-def strayed_to(world: World, starts: Sequence[int], places: Selection) -> list[int]:
-    """The ledges that no move leads to, but on which some inputs may strand a runner."""
-    if not (starts and world.setting.movement.side_view) or world.ways.terrain.overlays:
-        return []
-    graph = world.ways.in_all_states
-    asked, safe = world.at(places, graph.cells) != FALSE, np.zeros(world.size, bool)
-    reached = world.travel.times(starts, graph.cells.tolist()).min(axis=0) < NEVER
-    safe.flat[graph.cells[asked & reached]] = True
-    if not world.setting.states:  # A ledge that leads to one that is judged is as good as that.
-        safe = graph.leading_to(safe)
-
-    def may_get_to(ledge: int) -> bool:
-        cells = graph.cells[graph.ledge == ledge].tolist()
-        return world.rulings.of(starts, cells, standing=True).verdict != IMPOSSIBLE
-
-    ledges = np.unique(graph.ledge[asked & ~safe.flat[graph.cells]]).tolist()
-    return list(filter(may_get_to, ledges))

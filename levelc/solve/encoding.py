@@ -93,9 +93,6 @@ class Encoding:
         waits = any(selection.needs_settled_level for selection in self.selections)
         needs = {SETTLED} if waits else {used.needs for _, used, _ in self._inputs}
         self.is_provisional = any(used.is_provisional for _, used, _ in self._inputs)
-        self.finds_strays = bool(line.requirement.arguments.get("only_reached")) and any(
-            name == "snares" for name, _, _ in self._inputs
-        )
         self.rests_on_moves = any(name in FROM_MOVES for name, _, _ in self._inputs)
         self.needs_frozen = FROZEN in needs or SETTLED in needs
         # Some facts are about the selection as a whole, so even its entities must be settled.
@@ -145,6 +142,15 @@ class Encoding:
                     message = f"`{requirement.name}` can't judge a level with state"
                     raise InputError(message, hints=self._ways_to_omit())
                 emit(request, *(requirement.arguments[argument] for argument in arguments))
+
+    def has_late_facts(self, settled: World) -> bool:
+        """Whether there is more to judge, now that the choices are made."""
+        problem, given = Problem(settled.logic), self.line.requirement.arguments
+        request = Request(problem, settled, self.instance, self._suffix, given, None, {})
+        for _, used, arguments in self._inputs:
+            if used.is_late:
+                used.emit(request, *(given[argument] for argument in arguments))
+        return bool(problem.facts)
 
     def _ways_to_omit(self) -> list[str]:
         """Hints, if an earlier line `brings` this one only when one of its flags is set."""

@@ -48,6 +48,7 @@ class Input(NamedTuple):
     needs: int = OPEN
     is_provisional: bool = False  # Until the choices are made, after which it is judged again.
     bound: str = ""  # If it is for one of a measure's bounds, a line without that goes without it.
+    is_late: bool = False  # It has no facts while choices are open, and seldom any after.
 
 
 def term(name: str) -> str:
@@ -336,7 +337,7 @@ INPUTS = {
     "wide_windows": Input(
         physics_facts.wide_windows, 2, {"wide_window": 2}, (MOVEMENT,), FROZEN, True, "high"
     ),
-    "snares": Input(physics_facts.snares, 2, {"snare": 2, "stray": 2}, (MOVEMENT,)),
+    "snares": Input(physics_facts.snares, 2, {"snare": 2, "stray": 3}, (MOVEMENT,), is_late=True),
     "narrow_jumps": Input(
         physics_facts.narrow_jumps, 1, {"hop": 3, "unswept": 1}, (MOVEMENT,), OPEN, True, "low"
     ),

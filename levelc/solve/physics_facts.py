@@ -17,8 +17,10 @@ from levelc.movement.search.rulings import Ruling
 from levelc.query.demands import may_be_wider
 from levelc.query.prizes import maybe_no_tighter, prize_times
 from levelc.query.races import Races, ties_until
-from levelc.query.snares import caught_in, strayed_to
+from levelc.query.snares import caught_in
+from levelc.query.strays import Strays, can_stray
 from levelc.query.symmetry import sides_are_twins
+from levelc.solve.graph_facts import shafts_in
 from levelc.solve.request import Request
 
 
@@ -175,8 +177,18 @@ def snares(request: Request, players: Selection, places: Selection) -> None:
     world, only_reached = request.world, bool(request.arguments.get("only_reached"))
     for cell in caught_in(world, world.cells(players), places, only_reached):
         request.fact("snare", cell)
-    for ledge in strayed_to(world, world.cells(players), places) if only_reached else ():
-        request.fact("stray", ledge)
+    if not (can_stray(world, only_reached) and (starts := world.cells(players))):
+        return
+    strays = Strays(world, starts, places, only_reached)
+    for start in starts:
+        for ledge, (values, used) in strays.of(start):
+            situation = f"({ledge},({values},{used}))" if world.setting.states else ledge
+            request.fact("stray", f"{start},{situation}")
+            request.problem.facts += [f"_stray({situation})"] * bool(world.setting.states)
+    for column in shafts_in(world) if only_reached else ():
+        for start in starts:
+            if world.rulings.of([start], column).verdict != IMPOSSIBLE:
+                request.fact("stray", f"{start},shaft({column[0]})")
 
 
 def most_routes(request: Request, first: Selection, second: Selection) -> None:

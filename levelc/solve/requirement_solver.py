@@ -162,8 +162,11 @@ class RequirementSolver:
         # Devices count only once they are sure to be there, and moves among them are found anew.
         is_dynamic = is_open and (has_unsure_cells(world.terrain) or settled.terrain.devices)
         # Likewise, only frozen tiles tell where a runner can get to by tight inputs.
-        is_run = is_open and world.setting.movement.side_view
-        unsure = (i for i in stale if is_dynamic or (is_run and self.encodings[i].finds_strays))
+        unsure = (
+            i
+            for i in stale
+            if is_dynamic or (is_open and self.encodings[i].has_late_facts(settled))
+        )
         judged_again = (*judged_again, *unsure)
         again = (*judged_again, *(answer.violations if is_open else ()), *searched)
         for instance in dict.fromkeys((*waiting, *again)):

@@ -5,6 +5,7 @@
 % solver's choices allows them, so the situations are worked out once, while grounding.
 
 _situation(L,(X,0)) :- _seed(L), _initially(X).
+_situation(L,V) :- _stray((L,V)).
 _held(V) :- _situation(_,V).
 _passes((X,B),G) :- _held((X,B)), _allows(G,X), _doors(G,Mask,Open), B & Mask = Open.
 _becomes((X,B),E,Bit,(Y,B ? Bit)) :- _held((X,B)), _thing(E,Bit), B & Bit = 0, _effect(E,X,Y).
@@ -15,10 +16,6 @@ _situation(M,W) :- _situation(L,V), _may_use(L,M,G,E,Bit), _passes(V,G), _become
 % Where a body could be knocked to, through what is open.
 _around(P,V) :- _situation(L,V), _inside(L,P).
 _around(Q,V) :- _around(P,V), _opening(P,Q), _may_pocket(Q,G), _passes(V,G).
-% A use that no move makes, such as in mid-air, may leave the body anywhere round about.
-_slips(P,V,W) :- _around(P,V), _unlisted(P,T,E,Bit), not _not_with(T,V), _becomes(V,E,Bit,W).
-_around(P,W) :- _slips(P,_,W).
-_held(V) :- _around(_,V).
 _situation(M,V) :- _around(P,V), _inside(M,P), _may_ledge(M,G), _passes(V,G).
 
 ledge((L,V)) :- _situation(L,V), _ledge(L,G), _passes(V,G).
@@ -27,6 +24,5 @@ link((L,V),(M,W)) :- _situation(L,V), _use(L,M,G,E,Bit), _passes(V,G), _becomes(
 stands((L,V),L) :- _situation(L,V).
 
 drift((L,V),pocket((P,V))) :- ledge((L,V)), _inside(L,P).
-drift(pocket((P,V)),pocket((P,W))) :- _slips(P,V,W), _pocket(P,G), _passes(W,G).
 drift(pocket((P,V)),pocket((Q,V))) :- _around(P,V), _opening(P,Q), _pocket(Q,G), _passes(V,G).
 drift(pocket((P,V)),(M,V)) :- ledge((M,V)), _inside(M,P).

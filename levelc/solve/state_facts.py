@@ -14,7 +14,6 @@ from levelc.base.errors import InputError
 from levelc.model.selection import Selection
 from levelc.model.state import Effect
 from levelc.movement.uses import Usable, usables, uses
-from levelc.query.unlisted_uses import unlisted_uses
 from levelc.solve import graph_facts
 from levelc.solve.engine import Rules
 from levelc.solve.request import Request
@@ -76,11 +75,6 @@ def situations(request: Request) -> None:
             give("pocket", str(pocket), (is_open,))
         problem.facts += [f"_opening({first},{second})" for first, second in found.openings]
         problem.facts += [f"_inside({c},{found.of[c]})" for c, _ in graph_facts.each_ledge(graph)]
-        for number, (thing, cells, not_with) in enumerate(unlisted_uses(world)):
-            terms = f"{number},{effects.index(thing.effect)},{thing.bit}"
-            pockets = sorted(set(found.of[cells].tolist()))
-            problem.facts += [f"_unlisted({pocket},{terms})" for pocket in pockets]
-            problem.facts += [f"_not_with({number},({x},{b}))" for x, b in sorted(not_with)]
 
 
 def shafts(request: Request) -> None:

@@ -17,14 +17,16 @@ from levelc.verify import (
     reachability,
     routes,
     sides,
+    traps,
     walks,
 )
 from levelc.verify.level_facts import Finding, LevelFacts
 
 # Each public function of these modules checks the bundled requirement of its name.
+_MODULES = blocks, copying, extents, fairness, measures, reachability, routes, sides, traps, walks
 CHECKS = {
     name: check
-    for module in (blocks, copying, extents, fairness, measures, reachability, routes, sides, walks)
+    for module in _MODULES
     for name, check in getmembers(module, isfunction)
     if check.__module__ == module.__name__ and not name.startswith("_")
 }

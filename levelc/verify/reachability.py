@@ -4,29 +4,17 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from functools import reduce
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from levelc.algorithms.grid import Array, beside, position
+from levelc.algorithms.grid import Array, beside
 from levelc.model.report import IMPOSSIBLE, TIGHT, UNDECIDED
-from levelc.model.selection import CLIMBABLE, DEADLY, LIQUID, ONE_WAY, SOLID
 from levelc.model.state import all_values
 from levelc.movement.search.flights import flights_in
 from levelc.movement.search.progress import Restrictions
-from levelc.query.snares import caught_in, strayed_to
 from levelc.verify.level_facts import Arguments, Finding, LevelFacts, backwards, flood, spread
-from levelc.verify.state_search import PlayerState, Situation, StateSearch, StateView
-
-
-def _distinct(search: StateSearch, situations: Iterable[Situation]) -> list[Situation]:
-    """One for each zone of each view, as many states leave the level the same."""
-    return list({(s[0], search.view(s[1])): s for s in situations}.values())
-
-
-def _cells(search: StateSearch, situations: Iterable[Situation]) -> set[int]:
-    return {cell for s in _distinct(search, situations) for cell in search.cells(s)}
+from levelc.verify.state_search import PlayerState, StateSearch, StateView
 
 
 def _every_view(search: StateSearch, doors: frozenset[int]) -> list[StateView]:
@@ -42,7 +30,7 @@ def reachable(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
         ("no_footing", cell) for cell in facts.cells(given["from"]) if not facts.landing(cell)
     )
     reached = [search.reached([start]) for start in search.situations(starts)]
-    visited = [_cells(search, situations) for situations in reached]
+    visited = [search.cells_of(situations) for situations in reached]
     is_open = facts.ever_open
     joined = spread(starts, is_open)
     if given["only_reached"]:
@@ -52,93 +40,12 @@ def reachable(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     judged &= set(facts.cells(given["places"]))
     for situations, cells in zip(reached, visited, strict=True):
         yield from (("unreachable", cell) for cell in judged - cells)
-        distinct = _distinct(search, situations)
+        distinct = search.distinct(situations)
         for item in facts.cells(given["items"]):
             if not any(search.gets(situation, item) for situation in distinct):
                 yield "out_of_reach", item
     if starts and given["no_cavities"]:
         yield from (("sealed", cell) for cell in is_open.keys() - joined)
-
-
-def _strays(facts: LevelFacts, given: Arguments) -> set[int]:
-    graph = facts.world.ways.in_all_states
-    ledges = strayed_to(facts.world, facts.cells(given["from"]), given["places"])
-    return set(graph.cells[np.isin(graph.ledge, ledges)].tolist())
-
-
-def _exposed(
-    search: StateSearch, given: Arguments, there: set[Situation]
-) -> tuple[set[Situation], set[int], Callable[[set[Situation]], set[int]]]:
-    """Where players may be, the open cells round them, and which cells of some situations count."""
-    situations, around = set(there), set[int]()
-    strays = _strays(search.facts, given) if given["only_reached"] else None
-    for state, cells in () if strays == set() else search.surroundings(there):
-        zone = search.view(state).zone
-        situations |= {(zone[cell], state) for cell in cells if cell in zone}
-        around |= cells if strays is None else set()
-
-    def counted(some: set[Situation]) -> set[int]:
-        cells = _cells(search, some).intersection(search.facts.cells(given["places"]))
-        return cells if strays is None else cells & (strays | _cells(search, some & there))
-
-    return situations, around, counted
-
-
-def _winning(search: StateSearch, given: Arguments, among: set[Situation]) -> set[Situation]:
-    goals = search.facts.cells(given["goals"])
-    return search.leading_to(
-        (s for s in among if any(search.gets(s, goal) for goal in goals)), among
-    )
-
-
-def _snared(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
-    starts = facts.cells(given["from"])
-    for cell in caught_in(facts.world, starts, given["places"], given["only_reached"]):
-        yield "snared", cell
-
-
-def no_dead_ends(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
-    yield from _snared(facts, given)
-    search, world = StateSearch.of(facts), facts.world
-    starts = facts.starts(given["from"])
-    there = [search.reached([start]) for start in search.situations(starts)]
-    exposed, around, counted = _exposed(search, given, set[Situation]().union(*there))
-    among = search.reached(exposed)
-    back = [
-        search.leading_to((s for s in among if search.view(s[1]).zone.get(start) == s[0]), among)
-        for start in starts
-    ]
-    trapped = exposed.difference(*back).union(*map(set.difference, there, back))
-    yield from (("trapped", cell) for cell in counted(trapped - _winning(search, given, among)))
-    stops = {SOLID, DEADLY, ONE_WAY} | (
-        {LIQUID} if "swim" in world.setting.movement.constants else set()
-    )
-    for cell in around if world.wrap[1] else ():
-        x, y, z = position(cell, world.size)
-        if y == 0:
-            column = [
-                world.setting.tiles[tile].traits for tile in world.terrain.cells[x, :, z].tolist()
-            ]
-            ladders = {CLIMBABLE in traits for traits in column}  # A ladder's top stops a fall.
-            if len(ladders) == 1 and all(traits.isdisjoint(stops) for traits in column):
-                yield "endless_fall", cell
-
-
-def winnable(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
-    yield from _snared(facts, given)
-    search = StateSearch.of(facts)
-    starts = search.situations(facts.starts(given["from"]))
-    winning = _winning(search, given, search.reached(starts))
-    for cell in facts.cells(given["from"]) if facts.cells(given["goals"]) else ():
-        if not (landing := facts.landing(cell)):
-            yield "no_way", cell
-        elif (start := search.situations(landing[:1])[0]) not in winning:
-            there = sorted(_cells(search, search.reached([start])))
-            squares = reduce(np.minimum, facts.squares_apart(there, facts.cells(given["goals"])))
-            yield "no_way", there[int(squares.argmin())]
-    exposed, _, counted = _exposed(search, given, search.reached(winning.intersection(starts)))
-    stuck = exposed - _winning(search, given, search.reached(exposed))
-    yield from (("stuck", cell) for cell in counted(stuck))
 
 
 def only_after(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
@@ -149,7 +56,7 @@ def only_after(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
         return all(cell in state.used or ~cell in state.used for cell in first)
 
     world, starts, rulings = facts.world, facts.cells(given["from"]), facts.world.rulings
-    early = _distinct(search, (s for s in reached if not has_used(s[1])))
+    early = search.distinct(s for s in reached if not has_used(s[1]))
     for cell in facts.cells(given["what"]):
         if any(search.gets(situation, cell) for situation in early):
             yield "too_soon", cell

@@ -15,8 +15,8 @@ from levelc.movement.move import Move
 from levelc.movement.physics import TILE
 from levelc.query.demands import may_be_wider
 from levelc.verify.level_facts import Arguments, Finding, LevelFacts
-from levelc.verify.reachability import winnable
 from levelc.verify.state_search import PlayerState, Situation, StateSearch, StateView
+from levelc.verify.traps import winnable
 
 _STOPS = ("first", "second", "third", "fourth", "fifth", "sixth")
 

@@ -10,10 +10,8 @@ import numpy as np
 
 from levelc.algorithms.graphs import components
 from levelc.algorithms.grid import beside, distinct, places_in
-from levelc.model.gated_terrain import Inventory
 from levelc.model.state import Effect, starting_values
-from levelc.movement.uses import Usable
-from levelc.query.unlisted_uses import UnlistedUse, unlisted_uses
+from levelc.movement.search.progress import Holdings
 from levelc.query.world import World
 from levelc.verify.level_facts import LevelFacts, backwards, spread
 
@@ -102,6 +100,13 @@ class StateSearch:
     def cells(self, situation: Situation) -> list[int]:
         return self.view(situation[1]).members.get(situation[0], [situation[0]])
 
+    def distinct(self, situations: Iterable[Situation]) -> list[Situation]:
+        """One for each zone of each view, as many states leave the level the same."""
+        return list({(s[0], self.view(s[1])): s for s in situations}.values())
+
+    def cells_of(self, situations: Iterable[Situation]) -> set[int]:
+        return {cell for situation in self.distinct(situations) for cell in self.cells(situation)}
+
     def gets(self, situation: Situation, cell: int) -> bool:
         return situation[0] in self.view(situation[1]).zones_to(cell)
 
@@ -156,36 +161,21 @@ class StateSearch:
         zones: dict[PlayerState, list[int]] = {}
         for zone, state in () if self._world.setting.top_down else situations:
             zones.setdefault(state, []).extend(self.view(state).members.get(zone, ()))
-        done: dict[PlayerState, set[int]] = {}
-        while zones:
-            state, cells = zones.popitem()
+        for state, cells in zones.items():
             # With no state there is one view, whose open cells are known already.
             seen = self.view(state) if self._world.setting.states else self.facts
-            known = done.setdefault(state, set())
-            known |= (around := spread(set(cells) - known, seen.open_cells))
-            yield state, around
-            for cell, after in self._used_unlisted(state, around):
-                zones.setdefault(after, []).append(cell)
+            yield state, spread(cells, seen.open_cells)
 
-    @cached_property
-    def _unlisted(self) -> list[UnlistedUse]:
-        return unlisted_uses(self._world)
-
-    def _used_unlisted(
-        self, state: PlayerState, around: set[int]
-    ) -> Iterator[tuple[int, PlayerState]]:
-        """Each of some cells where a runner may use a thing that no move does, and the result."""
-
-        def marks(thing: Usable) -> frozenset[int]:
-            return frozenset(thing.cells if thing.is_door else [~thing.cells[0]] * bool(thing.bit))
-
-        for thing, cells, not_with in self._unlisted:
-            used = sum(t.bit for t in self._world.things if marks(t) & state.used)
-            held = Inventory(self._world.ways.gated.values.index(dict(state.values)), used)
-            after = held not in not_with and self.after_using(state, thing.effect, marks(thing))
-            for cell in around.intersection(cells) if after else ():
-                if after and cell in self.view(after).open_cells:
-                    yield cell, after
+    def conceivable(self, start: int) -> Iterator[tuple[Situation, Holdings]]:
+        """At least each situation that any inputs lead to from a cell."""
+        world = self._world
+        for holdings, mask in world.ways.whereabouts(world.entities).roughly(start).items():
+            used = (thing for thing in world.things if thing.bit & holdings.used)
+            marks = (c if thing.is_door else ~c for thing in used for c in thing.cells)
+            state = PlayerState(holdings.values, frozenset(marks))
+            for zone, cells in self.view(state).members.items():
+                if mask[cells].any():
+                    yield (zone, state), holdings
 
     def after_using(
         self, state: PlayerState, effect: Effect, cells: frozenset[int]

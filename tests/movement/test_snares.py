@@ -182,8 +182,10 @@ WALL = ["...............G.", "...............##"]
     ],
     ids=["in a ceiling", "up a wall", "under the spawn", "past a lift"],
 )
-def test_what_is_used_in_mid_air_can_spoil_a_game(rows, thing):
-    drawn, lines = "\n".join([*rows, "#" * len(rows[0])]), f"require winnable\n{LOCK}{CURSE}"
+@pytest.mark.parametrize("flag", ["true", "false"])
+def test_what_is_used_in_mid_air_can_spoil_a_game(rows, thing, flag):
+    drawn = "\n".join([*rows, "#" * len(rows[0])])
+    lines = f"require winnable(only_reached = {flag})\n{LOCK}{CURSE}"
     assert faults(check(drawn.replace("?", thing), lines)) == {("winnable", "stuck")}
     assert not faults(check(drawn.replace("?", "#" if thing == "d" else "."), lines))
 

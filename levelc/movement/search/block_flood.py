@@ -6,7 +6,7 @@ harm, and from any foothold can fly anywhere that is no higher than a jump.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 import numpy as np
@@ -21,7 +21,7 @@ from levelc.model.selection import CLIMBABLE, DEADLY, LIQUID, SOLID, TALL
 from levelc.model.terrain import Terrain
 from levelc.movement.physics import TILE
 from levelc.movement.player import shapes_in
-from levelc.movement.search.progress import Progress
+from levelc.movement.search.progress import Holdings, Progress
 
 _MOST_ROUNDS = 512
 # The top speed, as a multiple of a walk's. It is that of a sprinter who jumps on every tick, and
@@ -32,7 +32,7 @@ _BESIDE = ((1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1))
 
 
 class _Blocks:
-    def __init__(self, terrain: Terrain, barred: frozenset[int]) -> None:
+    def __init__(self, terrain: Terrain, barred: frozenset[int], crawls: bool) -> None:
         self._terrain, self._wrap = terrain, terrain.setting.wrap
 
         def having(*traits: str) -> Array:
@@ -41,6 +41,7 @@ class _Blocks:
         is_cube = [shape.top >= 12 and not shape.underside for shape in shapes_in(terrain.setting)]
         self._solid = solid = having(SOLID)
         self.is_open = ~(solid & ~having(TALL) & (terrain.holding(np.array(is_cube)) != FALSE))
+        self.is_open &= crawls | ~solid
         self.is_open.flat[list(barred)] = False
         self._rows = np.broadcast_to(np.arange(terrain.size[1])[:, None], terrain.size)
         holds = neighbour(solid, (0, -1, 0), self._wrap) | having(CLIMBABLE, LIQUID, DEADLY)
@@ -77,24 +78,39 @@ class _Blocks:
 
 def flooded_blocks(progress: Progress, starts: Sequence[int]) -> Array:
     """A mask over the cells' numbers, of those that may be touched."""
-    first, touched = np.zeros((2, *progress.terrain.size), bool)
+    touched = np.zeros(progress.terrain.size, bool)
+    for number, (_, blocks, reached) in enumerate(_rounds(progress, starts, True)):
+        if number > _MOST_ROUNDS:
+            return np.ones(touched.size, bool)
+        near = blocks.touched(reached)
+        # To touch the frame of a gate that is barred isn't to get round it.
+        touched |= near & blocks.is_open if progress.restrictions.barred else near
+    return touched.ravel()
+
+
+def flooded_air(progress: Progress, starts: Sequence[int]) -> dict[Holdings, Array]:
+    """For each of the holdings, where the feet may get to through cells that aren't solid."""
+    return {held: reached.ravel() for held, _, reached in _rounds(progress, starts, False)}
+
+
+def _rounds(
+    progress: Progress, starts: Sequence[int], crawls: bool
+) -> Iterator[tuple[Holdings, _Blocks, Array]]:
+    """All that is reached so far with some holdings, each time that it grows."""
+    first = np.zeros(progress.terrain.size, bool)
     first.flat[list(starts)] = True
-    known: dict[object, Array] = {}
+    known: dict[Holdings, Array] = {}
     queue = [(progress.start, first)]
     for holdings, cells in queue:  # It grows meanwhile.
         if holdings in known and not (cells & ~known[holdings]).any():
             continue
-        if len(queue) > _MOST_ROUNDS:
-            return np.ones(touched.size, bool)
-        blocks = _Blocks(progress.terrain_for(holdings), progress.restrictions.barred)
+        blocks = _Blocks(progress.terrain_for(holdings), progress.restrictions.barred, crawls)
         known[holdings] = reached = blocks.reached(cells | known.get(holdings, cells))
-        near = blocks.touched(reached)
-        # To touch the frame of a gate that is barred isn't to get round it.
-        touched |= near & blocks.is_open if progress.restrictions.barred else near
+        yield holdings, blocks, reached
+        near = blocks.touched(reached) if progress.things else reached
         for thing in progress.things:
             if near.flat[progress.reach[thing.cells[0]]].any():
                 queue += [(after, reached) for after in progress.outcomes(thing, holdings)]
-    return touched.ravel()
 
 
 def sprint_times(terrain: Terrain, touched: Array, start: int) -> Array:

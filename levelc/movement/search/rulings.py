@@ -27,7 +27,7 @@ from levelc.movement.uses import Usable
 
 VISITS = 3_000_000  # For each sweep, and each search for a route.
 # Bands to a tile, and plays to try. Finer bands are for what coarser ones leave open.
-_PASSES = ((2, 1000), (8, 3000), (24, 12_000))
+PASSES = ((2, 1000), (8, 3000), (24, 12_000))
 _AMONG_MACHINES = 400  # Plays. The sweep knows nothing of their timing, so it is a poor guide.
 _BITS_AMONG_MACHINES = 1 << 27  # After a larger sweep, a finer one would run out of memory.
 _FIRST_TRY = 100  # Plays, before the cost of allowing for a detour.
@@ -53,7 +53,7 @@ class Rulings:
 
     def __init__(self, terrain: Terrain, things: Sequence[Usable]) -> None:
         self._terrain, self._things = terrain, things
-        self._space, self._sweep = lru_cache(6)(self._new_space), lru_cache(6)(self._new_sweep)
+        self.space, self.sweep = lru_cache(6)(self._new_space), lru_cache(6)(self._new_sweep)
         self._flood = lru_cache(6)(self._new_flood)
         self._sprints = lru_cache(limits.PLAYERS)(self._new_sprints)
         self._rollouts = lru_cache(2)(_unguided_rollouts)
@@ -67,14 +67,14 @@ class Rulings:
         if self._terrain.setting.movement.among_blocks:
             return flooded_blocks(Progress(self._terrain, self._things, restrictions), starts)
         return flooded(
-            self._space(starts[0] % self._terrain.size[2], _PASSES[0][0], restrictions), starts
+            self.space(starts[0] % self._terrain.size[2], PASSES[0][0], restrictions), starts
         )
 
     def _new_sweep(
         self, starts: tuple[int, ...], bands: int, restrictions: Restrictions
     ) -> FullSweep:
-        space = self._space(starts[0] % self._terrain.size[2], bands, restrictions)
-        pauses = PAUSES if bands == _PASSES[0][0] else ()
+        space = self.space(starts[0] % self._terrain.size[2], bands, restrictions)
+        pauses = PAUSES if bands == PASSES[0][0] else ()
         sweep = FullSweep(space, starts, effort := Effort(VISITS), pauses)
         self.visits += VISITS - effort.left
         return sweep
@@ -91,7 +91,7 @@ class Rulings:
 
     def bound(self, start: int) -> FullSweep:
         """The roughest of the sweeps by which it rules on a cell. It has the `PAUSES`."""
-        return self._sweep((start,), _PASSES[0][0], UNRESTRICTED)
+        return self.sweep((start,), PASSES[0][0], UNRESTRICTED)
 
     def of(
         self,
@@ -105,9 +105,7 @@ class Rulings:
             may = starts and self._flood(tuple(sorted(starts)), restrictions)[list(cells)].any()
             return Ruling(UNDECIDED if may else IMPOSSIBLE)
         depth, found = self._terrain.size[2], Ruling(IMPOSSIBLE)
-        if standing and self._terrain.has_dynamic_tiles:  # On a slope it stands in the cell below.
-            slopes = self._terrain.with_mechanics(lambda mechanics: mechanics.slope)
-            standing = not slopes.flat[[cell - depth for cell in cells]].any()
+        standing = standing and not are_over_slopes(self._terrain, cells)
         for z in sorted({cell % depth for cell in starts} & {cell % depth for cell in cells}):
             first, last = (
                 tuple(sorted({c for c in each if c % depth == z})) for each in (starts, cells)
@@ -123,9 +121,9 @@ class Rulings:
 
     def needs_late_jump(self, start: int, cell: int, frames: int) -> bool:
         """Whether every way has a jump that comes within so many frames of its last moment."""
-        for bands, _ in _PASSES[:2]:
-            sweep = self._sweep((start,), bands, Restrictions(early=frames))
-            sweep.size_after(len(PAUSES) if bands == _PASSES[0][0] else 0)
+        for bands, _ in PASSES[:2]:
+            sweep = self.sweep((start,), bands, Restrictions(early=frames))
+            sweep.size_after(len(PAUSES) if bands == PASSES[0][0] else 0)
             if not (sweep.touches(cell) and sweep.is_complete and sweep.is_banded):
                 break
         return sweep.is_complete and not sweep.touches(cell)
@@ -141,18 +139,16 @@ class Rulings:
             return Ruling(IMPOSSIBLE)
         if ruling := self._unguided(starts, cells, standing, restrictions):
             return ruling
-        terrain = self._terrain
-        is_loose = terrain.devices or terrain.with_mechanics(lambda m: m.may_vanish).any()
-        for bands, plays in _PASSES:
-            sweep = self._sweep(starts, bands, restrictions)
+        is_loose = _has_machines(self._terrain)
+        for bands, plays in PASSES:
+            sweep = self.sweep(starts, bands, restrictions)
             goal = sweep.standing(cells) if standing else sweep.touching(cells)
             if not goal:
                 return Ruling(IMPOSSIBLE if sweep.is_complete else UNDECIDED)
             space, effort = sweep.space, Effort(VISITS)
-            is_vast = is_loose and len(sweep.seen) * space.ruler.size > _BITS_AMONG_MACHINES
-            is_last = is_vast or not (sweep.is_complete and sweep.is_banded)
+            is_last = not is_worth_refining(sweep)
             firsts = _at_rest(space, starts)
-            if bands == _PASSES[0][0] and len(sweep.seen) > PAUSES[0]:
+            if bands == PASSES[0][0] and len(sweep.seen) > PAUSES[0]:
                 # The rollouts have run their course. Distances need only reach back to them.
                 firsts += self._rollouts(space, starts).plays()
             play = _guided(
@@ -160,7 +156,7 @@ class Rulings:
                 Distances(sweep, goal, effort),
                 firsts,
                 partial(_arrived, space, cells, standing),
-                _AMONG_MACHINES if is_loose else _PASSES[-1][1] if is_last else plays,
+                _AMONG_MACHINES if is_loose else PASSES[-1][1] if is_last else plays,
             )
             self.visits += VISITS - effort.left
             if play:
@@ -177,7 +173,7 @@ class Rulings:
         restrictions: Restrictions,
     ) -> Ruling | None:
         """It takes the roughest sweep to its end, unless it finds a route first."""
-        sweep = self._sweep(starts, _PASSES[0][0], restrictions)
+        sweep = self.sweep(starts, PASSES[0][0], restrictions)
         for stage in range(len(PAUSES) + 1):
             left, size = sweep.effort.left, sweep.size_after(stage)
             self.visits += left - sweep.effort.left
@@ -190,6 +186,28 @@ class Rulings:
                 if play:
                     return _tight(space, cells, standing, play)
         return None
+
+
+def are_over_slopes(terrain: Terrain, cells: Collection[int]) -> bool:
+    """On a slope, a sweep has the body standing in the cell below."""
+    if not terrain.has_dynamic_tiles:
+        return False
+    slopes = terrain.with_mechanics(lambda mechanics: mechanics.slope)
+    return bool(slopes.flat[[cell - terrain.size[2] for cell in cells]].any())
+
+
+def _has_machines(terrain: Terrain) -> bool:
+    return bool(terrain.devices or terrain.with_mechanics(lambda m: m.may_vanish).any())
+
+
+def is_worth_refining(sweep: FullSweep) -> bool:
+    """Whether finer bands might show less, and can be afforded."""
+    is_vast = len(sweep.seen) * sweep.space.ruler.size > _BITS_AMONG_MACHINES
+    return (
+        sweep.is_complete
+        and sweep.is_banded
+        and not (is_vast and _has_machines(sweep.space.terrain))
+    )
 
 
 def _at_rest(space: Space, cells: Sequence[int]) -> list[Play]:

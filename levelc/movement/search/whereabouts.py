@@ -1,0 +1,83 @@
+"""Where any inputs may take a player, and what they may hold there."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+import numpy as np
+
+from levelc.algorithms.grid import Array
+from levelc.model.terrain import Terrain
+from levelc.movement.search.block_flood import flooded_air
+from levelc.movement.search.flood import MOST_HOLDINGS, flooded_with
+from levelc.movement.search.progress import UNRESTRICTED, Holdings, Progress, Restrictions
+from levelc.movement.search.rulings import (
+    PASSES,
+    PAUSES,
+    Rulings,
+    are_over_slopes,
+    is_worth_refining,
+)
+from levelc.movement.search.sweep import FullSweep
+from levelc.movement.uses import Usable
+
+
+class Whereabouts:
+    """It errs only in the player's favour, so a sweep that can't finish allows everything."""
+
+    def __init__(self, terrain: Terrain, rulings: Rulings, things: Sequence[Usable]) -> None:
+        self._terrain, self._rulings, self._things = terrain, rulings, things
+        self._progress = Progress(terrain, things, UNRESTRICTED)
+        self._flood, self._held = cache(self._new_flood), cache(self._held_in)
+
+    def roughly(self, start: int) -> Mapping[Holdings, Array]:
+        """For each of the holdings, a mask of at least the cells that `allows` would."""
+        if self._things:
+            return self._flood(start)
+        return {self._progress.start: np.ones(self._terrain.cells.size, bool)}
+
+    def allows(self, start: int, holdings: Holdings, cells: Sequence[int]) -> bool:
+        """Whether a player may have those holdings while standing in one of some cells."""
+        if holdings not in (masks := self._flood(start)) or not masks[holdings][list(cells)].any():
+            return False
+        if self._terrain.setting.movement.among_blocks:
+            return True
+        # One sweep answers for all holdings. If it is too large, leave out what these don't use.
+        unused = (c for thing in self._things if thing.bit & ~holdings.used for c in thing.cells)
+        for restrictions in (UNRESTRICTED, Restrictions(spared=frozenset(unused))):
+            if (held := self._held(start, restrictions, tuple(cells))) is not None:
+                return holdings in held
+        return True
+
+    def _sweep(self, start: int, bands: int, restrictions: Restrictions) -> FullSweep:
+        sweep = self._rulings.sweep((start,), bands, restrictions)
+        sweep.size_after(len(PAUSES) if bands == PASSES[0][0] else 0)
+        return sweep
+
+    def _new_flood(self, start: int) -> dict[Holdings, Array]:
+        if self._terrain.setting.movement.among_blocks:
+            return flooded_air(self._progress, [start])
+        space = self._rulings.space(start % self._terrain.size[2], PASSES[0][0], UNRESTRICTED)
+        if masks := flooded_with(space, [start], MOST_HOLDINGS):
+            return masks
+        # A body that could fly would get many pickups that a real one may not.
+        if (sweep := self._sweep(start, PASSES[0][0], UNRESTRICTED)).is_complete:
+            held = (sweep.space.nodes[node].holdings for node, bits in sweep.seen.items() if bits)
+            return dict.fromkeys(held, np.ones(self._terrain.cells.size, bool))
+        return flooded_with(space, [start], math.inf) or {}
+
+    def _held_in(
+        self, start: int, restrictions: Restrictions, cells: tuple[int, ...]
+    ) -> set[Holdings] | None:
+        """All that the finest sweep allows in some cells. None if the roughest is too large."""
+        found, standing = None, not are_over_slopes(self._terrain, cells)
+        for bands, _ in PASSES:
+            if not (sweep := self._sweep(start, bands, restrictions)).is_complete:
+                break
+            nodes = sweep.standing(cells) if standing else sweep.touching(cells)
+            found = {sweep.space.nodes[node].holdings for node in nodes}
+            if not (found and is_worth_refining(sweep)):
+                break
+        return found
