@@ -12,11 +12,12 @@
 %!     only_reached: flag = false)
 %! early
 %! uses ledges, situations, shafts, starts(from), touches(goals), covers(places), lasting(places)
-%! uses snares(from, places)
+%! uses snares(from, places), dead_ends(from, places, goals), met_shafts(from)
 %! heuristic way_out(from, goals, places, only_reached)
 %! judges from
 %! says trapped "a place with no way out"
 %! says endless_fall "an endless fall"
+%! says unproved "a player may get trapped here: the search couldn't rule out a way in"
 %! says snared "a player can be caught here, alive and with no way out"
 %! says from "has nowhere safe to stand"
 %! says places "holds no place to stand that is joined to a start"
@@ -31,8 +32,8 @@ there(I,S,M) :- there(I,S,N), link(N,M).
 
 exposed(I,N) :- there(I,_,N).
 exposed(I,M) :- exposed(I,N), drift(N,M), not only_reached(I,true).
+exposed(I,shaft(S)) :- met_shaft(I,S).
 counted(I,N) :- exposed(I,N), stands(N,L), covered(I,L).
-counted(I,N) :- stray(I,_,N), ledge(N).
 judged(I,N) :- counted(I,N), not onward(I,N).
 
 stops(S) :- shaft(S,C), not falls(C).
@@ -40,10 +41,10 @@ stops(S) :- shaft(S,C), not falls(C).
 % Test
 violated(I,trapped,ledge(N)) :- judged(I,N), not back(I,_,N).
 violated(I,trapped,ledge(N)) :- judged(I,N), there(I,S,N), not back(I,S,N).
-violated(I,trapped,ledge(N)) :- judged(I,N), stray(I,S,N), not back(I,S,N).
+violated(I,trapped,ledge(L)) :- stray(I,L,possible).
+violated(I,unproved,ledge(L)) :- stray(I,L,unswept).
 violated(I,snared,C) :- snare(I,C).
 violated(I,endless_fall,S) :- exposed(I,shaft(S)), not stops(S).
-violated(I,endless_fall,S) :- stray(I,_,shaft(S)), not stops(S).
 
 unjudged(I,from) :- no_dead_ends(I), not start(I,_,_).
 unjudged(I,places) :- no_dead_ends(I), not counted(I,_).

@@ -10,11 +10,12 @@
 %!     goals: cells = goal,
 %!     only_reached: flag = false)
 %! uses ledges, situations, starts(from), touches(goals), covers(places), lasting(places)
-%! uses snares(from, places)
+%! uses snares(from, places), soft_locks(from, places, goals)
 %! heuristic way_to_goal(from, goals, places, only_reached)
 %! judges from, goals
 %! says no_way "has no way to a goal"
 %! says stuck "a place from which no goal can be reached"
+%! says unproved "a player may get stuck here: the search couldn't rule out a way in"
 %! says snared "a player can be caught here, alive and with no way out"
 %! says places "holds no place to stand that is joined to a start"
 
@@ -28,11 +29,12 @@ there(I,M) :- there(I,N), link(N,M).
 exposed(I,N) :- there(I,N).
 exposed(I,M) :- exposed(I,N), drift(N,M), not only_reached(I,true).
 judged(I,N) :- exposed(I,N), stands(N,L), covered(I,L).
-judged(I,N) :- stray(I,S,N), wins(I,S), ledge(N).
 
 % Test
 violated(I,no_way,way(S,goals)) :- from(I,S), goals(I,_), not wins(I,S).
 violated(I,stuck,ledge(N)) :- judged(I,N), not onward(I,N).
+violated(I,stuck,ledge(L)) :- stray(I,L,possible).
+violated(I,unproved,ledge(L)) :- stray(I,L,unswept).
 violated(I,snared,C) :- snare(I,C).
 
 unjudged(I,from) :- winnable(I), not from(I,_).

@@ -45,6 +45,15 @@ class Situations:
         graph, (ledge, held) = self._graph, situation
         return bool(self._holds((int(graph.exists[graph.place_at[ledge]]),), held))
 
+    def meeting(
+        self, ends: Iterable[tuple[int, tuple[int, ...]]], among: Iterable[Situation]
+    ) -> list[Situation]:
+        """Those that are on one of some ledges, and meet the conditions that go with it."""
+        options = defaultdict[int, list[tuple[int, ...]]](list)
+        for ledge, needs in ends:
+            options[ledge].append(needs)
+        return [s for s in among if any(self._holds(needs, s[1]) for needs in options[s[0]])]
+
     def _onward(self, situation: Situation) -> set[Situation]:
         ledge, held = situation
         found = set()

@@ -113,7 +113,12 @@ class Encoding:
                         raise token.error(f"the grammar has no {kind} `{token.text}`", *hints)
 
     def add_to(
-        self, problem: Problem, world: World, stand_in: Selection | None, given: set[str]
+        self,
+        problem: Problem,
+        world: World,
+        stand_in: Selection | None,
+        given: set[str],
+        late: bool,
     ) -> None:
         """`given` collects the inputs that the problem has, for other requirements to share."""
         requirement = self.line.requirement
@@ -135,7 +140,7 @@ class Encoding:
                 request.fact(name, text)
         self._add_subjects(request)
         for name, used, arguments in self._inputs:
-            if used.selections or name not in given:
+            if (used.selections or name not in given) and (late or not used.is_late):
                 given.add(name)
                 emit = WITH_STATE.get(name, used.emit) if world.setting.states else used.emit
                 if emit is None:
@@ -144,7 +149,7 @@ class Encoding:
                 emit(request, *(requirement.arguments[argument] for argument in arguments))
 
     def has_late_facts(self, settled: World) -> bool:
-        """Whether there is more to judge, now that the choices are made."""
+        """Whether there is more to judge, in a level that passes so far."""
         problem, given = Problem(settled.logic), self.line.requirement.arguments
         request = Request(problem, settled, self.instance, self._suffix, given, None, {})
         for _, used, arguments in self._inputs:

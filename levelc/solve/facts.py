@@ -48,7 +48,7 @@ class Input(NamedTuple):
     needs: int = OPEN
     is_provisional: bool = False  # Until the choices are made, after which it is judged again.
     bound: str = ""  # If it is for one of a measure's bounds, a line without that goes without it.
-    is_late: bool = False  # It has no facts while choices are open, and seldom any after.
+    is_late: bool = False  # Only a settled level that passes without it is judged with it.
 
 
 def term(name: str) -> str:
@@ -337,7 +337,18 @@ INPUTS = {
     "wide_windows": Input(
         physics_facts.wide_windows, 2, {"wide_window": 2}, (MOVEMENT,), FROZEN, True, "high"
     ),
-    "snares": Input(physics_facts.snares, 2, {"snare": 2, "stray": 3}, (MOVEMENT,), is_late=True),
+    "snares": Input(physics_facts.snares, 2, {"snare": 2}, (MOVEMENT,)),
+    **{
+        name: Input(
+            partial(physics_facts.strays, may_go_home=homeward),
+            3,
+            {"stray": 3},
+            (MOVEMENT,),
+            is_late=True,
+        )
+        for name, homeward in (("soft_locks", False), ("dead_ends", True))
+    },
+    "met_shafts": Input(physics_facts.met_shafts, 1, {"met_shaft": 2}, (MOVEMENT,), is_late=True),
     "narrow_jumps": Input(
         physics_facts.narrow_jumps, 1, {"hop": 3, "unswept": 1}, (MOVEMENT,), OPEN, True, "low"
     ),

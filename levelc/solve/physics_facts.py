@@ -9,7 +9,7 @@ from levelc.algorithms.graphs import NEVER
 from levelc.algorithms.grid import beside
 from levelc.algorithms.logic import TRUE
 from levelc.base import limits
-from levelc.model.report import IMPOSSIBLE
+from levelc.model.report import IMPOSSIBLE, TIGHT
 from levelc.model.selection import SPAWNS, Selection
 from levelc.movement.search.flights import flights_in, most_separate_routes
 from levelc.movement.search.progress import Restrictions
@@ -18,9 +18,9 @@ from levelc.query.demands import may_be_wider
 from levelc.query.prizes import maybe_no_tighter, prize_times
 from levelc.query.races import Races, ties_until
 from levelc.query.snares import caught_in
-from levelc.query.strays import Strays, can_stray
+from levelc.query.strays import can_stray, stray_ledges
 from levelc.query.symmetry import sides_are_twins
-from levelc.solve.graph_facts import shafts_in
+from levelc.solve.graph_facts import shafts_in, touches
 from levelc.solve.request import Request
 
 
@@ -177,18 +177,27 @@ def snares(request: Request, players: Selection, places: Selection) -> None:
     world, only_reached = request.world, bool(request.arguments.get("only_reached"))
     for cell in caught_in(world, world.cells(players), places, only_reached):
         request.fact("snare", cell)
+
+
+def strays(
+    request: Request, players: Selection, places: Selection, goals: Selection, may_go_home: bool
+) -> None:
+    world, only_reached = request.world, bool(request.arguments.get("only_reached"))
     if not (can_stray(world, only_reached) and (starts := world.cells(players))):
         return
-    strays = Strays(world, starts, places, only_reached)
+    if not (world.tally(places) and (may_go_home or world.cells(goals))):
+        return
+    finishes = [(ledge, needs) for ledge, _, there, needs in touches(world, goals) if there]
     for start in starts:
-        for ledge, (values, used) in strays.of(start):
-            situation = f"({ledge},({values},{used}))" if world.setting.states else ledge
-            request.fact("stray", f"{start},{situation}")
-            request.problem.facts += [f"_stray({situation})"] * bool(world.setting.states)
-    for column in shafts_in(world) if only_reached else ():
-        for start in starts:
-            if world.rulings.of([start], column).verdict != IMPOSSIBLE:
-                request.fact("stray", f"{start},shaft({column[0]})")
+        for ledge, verdict in stray_ledges(world, start, places, finishes, may_go_home).items():
+            request.fact("stray", f"{ledge},{'possible' if verdict == TIGHT else 'unswept'}")
+
+
+def met_shafts(request: Request, players: Selection) -> None:
+    world, starts = request.world, request.world.cells(players)
+    for column in shafts_in(world) if request.arguments.get("only_reached") else ():
+        if can_stray(world, True) and world.rulings.of(starts, column).verdict != IMPOSSIBLE:
+            request.fact("met_shaft", column[0])
 
 
 def most_routes(request: Request, first: Selection, second: Selection) -> None:

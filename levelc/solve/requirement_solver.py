@@ -162,11 +162,7 @@ class RequirementSolver:
         # Devices count only once they are sure to be there, and moves among them are found anew.
         is_dynamic = is_open and (has_unsure_cells(world.terrain) or settled.terrain.devices)
         # Likewise, only frozen tiles tell where a runner can get to by tight inputs.
-        unsure = (
-            i
-            for i in stale
-            if is_dynamic or (is_open and self.encodings[i].has_late_facts(settled))
-        )
+        unsure = (i for i in stale if is_dynamic or self._has_more(i, settled, found[i]))
         judged_again = (*judged_again, *unsure)
         again = (*judged_again, *(answer.violations if is_open else ()), *searched)
         for instance in dict.fromkeys((*waiting, *again)):
@@ -191,10 +187,18 @@ class RequirementSolver:
         requirement, problem = self.require_lines[instance].requirement, Problem(Logic())
         world = world.under(requirement.movement)
         answer = self._solve(world, problem, [instance], lenient=True)
+        if answer.chosen is not None and self._has_more(
+            instance, world, _result_of(answer, instance)
+        ):
+            answer = solve(self._problem(world, problem, [instance], True, late=True))
         result = RequirementResult(None, [Violated("no_solution", None)])
         if answer.chosen is not None:
             result = _result_of(answer, instance)._replace(suspects=problem.suspects)
         return self._negated(world, instance, result) if requirement.negated else result
+
+    def _has_more(self, instance: int, world: World, so_far: RequirementResult) -> bool:
+        with self._blaming(instance):
+            return not so_far.violations and self.encodings[instance].has_late_facts(world)
 
     def _negated(self, world: World, instance: int, result: RequirementResult) -> RequirementResult:
         """A `not` line holds if some violation stands against all inputs."""
@@ -238,7 +242,12 @@ class RequirementSolver:
         return Miss.total(misses)
 
     def _problem(
-        self, world: World, choices: Problem, instances: Sequence[int], lenient: bool
+        self,
+        world: World,
+        choices: Problem,
+        instances: Sequence[int],
+        lenient: bool,
+        late: bool = False,
     ) -> Problem:
         problem = Problem(
             choices.logic,
@@ -256,7 +265,7 @@ class RequirementSolver:
             (problem.preferred if soft else problem.required).append(instance)
             problem.needed += [] if soft or requirement.allow_empty else [instance]
             with self._blaming(instance):
-                self.encodings[instance].add_to(problem, world, self.stand_in, given)
+                self.encodings[instance].add_to(problem, world, self.stand_in, given, late)
         return problem
 
     @contextmanager

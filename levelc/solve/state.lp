@@ -5,7 +5,6 @@
 % solver's choices allows them, so the situations are worked out once, while grounding.
 
 _situation(L,(X,0)) :- _seed(L), _initially(X).
-_situation(L,V) :- _stray((L,V)).
 _held(V) :- _situation(_,V).
 _passes((X,B),G) :- _held((X,B)), _allows(G,X), _doors(G,Mask,Open), B & Mask = Open.
 _becomes((X,B),E,Bit,(Y,B ? Bit)) :- _held((X,B)), _thing(E,Bit), B & Bit = 0, _effect(E,X,Y).

@@ -8,7 +8,7 @@ from functools import reduce
 import numpy as np
 
 from levelc.algorithms.grid import cell_at
-from levelc.model.report import IMPOSSIBLE
+from levelc.model.report import IMPOSSIBLE, TIGHT
 from levelc.model.selection import CLIMBABLE, DEADLY, LIQUID, ONE_WAY, SOLID
 from levelc.query.snares import caught_in
 from levelc.query.strays import can_stray
@@ -51,47 +51,49 @@ class _Line:
         ends = (s for s in among if search.view(s[1]).zone.get(start) == s[0])
         return search.leading_to(ends, among)
 
-    def strays(self, spawn: int, known: set[Situation], may_go_home: bool) -> Iterator[int]:
-        """Where any inputs may strand a player, besides the `known` situations that do."""
-        world, search = self._facts.world, self.search
-        if not (
-            can_stray(world, self._given["only_reached"]) and (at := self._facts.landing(spawn))
-        ):
-            return
+    def strays(self, spawn: int, reason: str, may_go_home: bool) -> set[Finding]:
+        """Where any inputs may strand a player, with the first holdings that can."""
+        world, search, at = self._facts.world, self.search, self._facts.landing(spawn)
+        if not (at and self._places and can_stray(world, self._given["only_reached"])):
+            return set()
         conceivable = dict(search.conceivable(spawn))
-        there, among = search.reached(search.situations(at[:1])), search.reached(conceivable)
-        if not (left := conceivable.keys() - there - known):
-            return
+        left = conceivable.keys() - search.reached(search.situations(at[:1]))
+        among = search.reached(left)
         left -= self.winning(among) | (self.home(at[0], among) if may_go_home else set())
-        # A fault that is reported stands for all that leads to it.
-        left -= search.leading_to((s for s in known & there if self.counted({s})), among)
         graph, whereabouts = world.ways.in_all_states, world.ways.whereabouts(world.entities)
-        for situation in sorted(left, key=conceivable.__getitem__):
-            cells = list(self.counted({situation}))
+        for holdings in sorted({conceivable[s] for s in left}, key=lambda h: h[::-1]):
+            cells = list(self.counted({s for s in left if conceivable[s] == holdings}))
+            found = set[Finding]()
             for ledge in np.unique(graph.ledge[graph.place_at[cells]]).tolist():
                 whole = graph.cells[graph.ledge == ledge].tolist()
-                if whereabouts.allows(spawn, conceivable[situation], whole):
-                    yield from self._places.intersection(whole)
+                if (verdict := whereabouts.verdict(spawn, holdings, whole)) != IMPOSSIBLE:
+                    why = reason if verdict == TIGHT else "unproved"
+                    found |= {(why, cell) for cell in self._places.intersection(whole)}
+            if found:
+                return found
+        return set()
 
 
 def no_dead_ends(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     line = _Line(facts, given)
-    search, starts = line.search, facts.starts(given["from"])
-    yield from (("snared", cell) for cell in line.snared())
+    search, starts, world = line.search, facts.starts(given["from"]), facts.world
     there = [search.reached([start]) for start in search.situations(starts)]
     exposed, around = line.exposed(set[Situation]().union(*there))
     among = search.reached(exposed)
     back = [line.home(start, among) for start in starts]
     trapped = exposed.difference(*back).union(*map(set.difference, there, back))
-    yield from (("trapped", cell) for cell in line.counted(trapped - line.winning(among)))
-    for spawn in line.spawns:
-        yield from (("trapped", cell) for cell in line.strays(spawn, trapped, may_go_home=True))
-    for column in _endless_columns(facts):
-        if given["only_reached"] and can_stray(facts.world, True):
-            is_met = facts.world.rulings.of(line.spawns, column).verdict != IMPOSSIBLE
-        else:
-            is_met = column[0] in around
-        yield from [("endless_fall", column[0])] * is_met
+    columns = list(_endless_columns(facts))
+    found = [
+        *(("snared", cell) for cell in line.snared()),
+        *(("trapped", cell) for cell in line.counted(trapped - line.winning(among))),
+        *(("endless_fall", column[0]) for column in columns if column[0] in around),
+    ]
+    yield from found
+    for spawn in () if found else line.spawns:
+        yield from line.strays(spawn, "trapped", may_go_home=True)
+    for column in columns if given["only_reached"] and can_stray(world, True) and not found else ():
+        if world.rulings.of(line.spawns, column).verdict != IMPOSSIBLE:
+            yield "endless_fall", column[0]
 
 
 def _endless_columns(facts: LevelFacts) -> Iterator[list[int]]:
@@ -107,18 +109,18 @@ def _endless_columns(facts: LevelFacts) -> Iterator[list[int]]:
 def winnable(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     line = _Line(facts, given)
     search = line.search
-    yield from (("snared", cell) for cell in line.snared())
     starts = search.situations(facts.starts(given["from"]))
     winning = line.winning(search.reached(starts))
     exposed, _ = line.exposed(search.reached(winning.intersection(starts)))
-    stuck = exposed - line.winning(search.reached(exposed))
-    yield from (("stuck", cell) for cell in line.counted(stuck))
+    stuck = line.counted(exposed - line.winning(search.reached(exposed)))
+    found = [*(("snared", cell) for cell in line.snared()), *(("stuck", cell) for cell in stuck)]
     for spawn in line.spawns if line.goals else ():
         if not (landing := facts.landing(spawn)):
-            yield "no_way", spawn
+            found.append(("no_way", spawn))
         elif (start := search.situations(landing[:1])[0]) not in winning:
             there = sorted(search.cells_of(search.reached([start])))
             squares = reduce(np.minimum, facts.squares_apart(there, line.goals))
-            yield "no_way", there[int(squares.argmin())]
-        else:
-            yield from (("stuck", cell) for cell in line.strays(spawn, stuck, may_go_home=False))
+            found.append(("no_way", there[int(squares.argmin())]))
+    yield from found
+    for spawn in line.spawns if line.goals and not found else ():
+        yield from line.strays(spawn, "stuck", may_go_home=False)

@@ -29,6 +29,7 @@ typedef struct {
 typedef struct {
     Constants c;
     uint16_t *cells;
+    uint8_t *stood; /* For each of the level's cells, whether a body stood there in this world. */
     int32_t after[MOST_THINGS]; /* The world after using each: -1 if it can't be, -2 if not asked. */
 } World;
 
@@ -115,10 +116,11 @@ static int is_ladder(int traits) { return (traits & (SOLID | DEADLY | CLIMBABLE)
 int add_world(Search *s, const Constants *c, const uint8_t *traits) {
     Work *w = s->work;
     size_t size = (size_t)w->stride * (s->height + 2 * PAD);
-    World *world = w->world_count < MOST_WORLDS ? calloc(1, sizeof(World) + 2 * size) : NULL;
+    World *world = w->world_count < MOST_WORLDS ? calloc(1, sizeof(World) + 3 * size) : NULL;
     if (!world) return -2;
     world->c = *c;
     world->cells = (uint16_t *)(world + 1);
+    world->stood = (uint8_t *)(world->cells + size);
     for (int thing = 0; thing < MOST_THINGS; thing++) world->after[thing] = -2;
     for (int y = -PAD; y < s->height + PAD; y++)
         for (int x = -PAD; x < s->width + PAD; x++) {
@@ -390,6 +392,7 @@ static inline void keep(Search *s, const Body *b, Link link, int held) {
     if (b->standing && !within(b->y)) {
         int at = w->inside[padded(w, tile(b->x), box.bottom)];
         if (at >= 0 && s->stood[at] < 0) s->stood[at] = w->frame, s->stood_by[at] = number;
+        if (at >= 0) w->worlds[b->world]->stood[at] = 1;
     }
 }
 
@@ -510,6 +513,8 @@ int fits(const Search *s, int x, int y) {
     const World *world = s->work->worlds[0];
     return !(in_box(s->work, world, box_of(&world->c, &b)) & (WALL | DEADLY));
 }
+
+int has_stood(const Search *s, int world, int at) { return s->work->worlds[world]->stood[at]; }
 
 void run(Search *s, int x, int y) {
     Work *w = s->work;

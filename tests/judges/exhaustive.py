@@ -73,6 +73,13 @@ class Route(NamedTuple):
     uses: tuple[tuple[int, tuple[int, int, int]], ...] = ()
 
 
+class Holding(NamedTuple):
+    """The states' values, and the numbers of the things that are used up."""
+
+    state: tuple[tuple[str, int], ...]
+    used: frozenset[int]
+
+
 class Result(NamedTuple):
     touched: dict[Cell, int]  # The first frame that ends with the hitbox in each cell.
     stood: dict[Cell, int]  # The first that ends standing, with y mod T = 0 and the middle in it.
@@ -84,6 +91,7 @@ class Result(NamedTuple):
     stopped: str  # "exhausted", or the argument that ended the search.
     routes: dict[Cell, Route]  # For `touched`, if routes were asked for.
     routes_to_stand: dict[Cell, Route]  # For `stood`.
+    stood_with: dict[Holding, set[Cell]]
 
 
 def search(
@@ -97,9 +105,11 @@ def search(
     merge: tuple[int, int, int] | None = None,
     routes: bool = False,
     every_key: bool = False,
+    holding: Holding | None = None,
 ) -> Result:
     """Tries every input on every frame, from rest in the middle of `start`.
 
+    `holding` is what the player starts with, if not what the level gives.
     `until` has groups of cells, and stops it after the frame by which one of each is touched.
     `never_use` has cells of entities and doors. `sticks` are tried besides 0 and full speed, with
     the signs given. `every_key` tries all 256 sets of keys, and not only those that can matter.
@@ -109,7 +119,7 @@ def search(
     """
     if (merge and min(merge) < 1) or len(sticks) > 100 or not 0 < most_states < 2**32:
         raise ValueError("merge, sticks or most_states is out of range")
-    with _opened(level, start, never_use) as (job, worlds):
+    with _opened(level, start, never_use, holding) as (job, worlds):
         size, cases = job.width * job.height, worlds.every_constants
         groups = [n for group in until or () for n in (*map(worlds.index, group), -1)]
         job.until, job.until_size = _array(c_int32, groups), len(groups)
@@ -144,15 +154,21 @@ def search(
             stopped,
             routes_to(touched, job.touched_by),
             routes_to(stood, job.stood_by),
+            {
+                Holding(tuple(state.items()), used): {
+                    at for at in stood if _library().has_stood(byref(job), n, worlds.index(at))
+                }
+                for n, (state, used) in enumerate(worlds.known)
+            },
         )
 
 
-def play(level: Json, route: Any) -> list[tuple[int, int]]:
+def play(level: Json, route: Any, holding: Holding | None = None) -> list[tuple[int, int]]:
     """The (x, y) after each frame of a route, wrapped. It ends early at a death or a refused use.
 
     It trusts that what the route uses is within reach.
     """
-    with _opened(level, route.start, ()) as (job, worlds):
+    with _opened(level, route.start, (), holding) as (job, worlds):
         steps = [
             (stick, sum(1 << _KEYS.index(key) for key in set(keys)))
             for count, stick, keys in route.inputs
@@ -257,7 +273,7 @@ class _Worlds:
 
 @contextmanager
 def _opened(
-    level: Json, start: Sequence[int], never_use: Iterable[Sequence[int]]
+    level: Json, start: Sequence[int], never_use: Iterable[Sequence[int]], holding: Holding | None
 ) -> Iterator[tuple[_Search, _Worlds]]:
     width, height, depth = level["size"]
     if level["movement"]["kind"] != "runner" or depth != 1 or max(width, height) > 1800:
@@ -278,7 +294,8 @@ def _opened(
     try:
         if not library.open_search(byref(job)):
             raise MemoryError("the search ran out of memory")
-        worlds.number({s["name"]: s["start"] for s in level.get("states", ())}, frozenset())
+        state = {s["name"]: s["start"] for s in level.get("states", ())}
+        worlds.number(*((dict(holding.state), holding.used) if holding else (state, frozenset())))
         if not library.fits(byref(job), *worlds.cells[worlds.index(start)]):
             raise ValueError(f"the body overlaps a wall or a deadly cell at {start}")
         yield job, worlds

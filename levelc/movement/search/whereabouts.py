@@ -9,6 +9,7 @@ from functools import cache
 import numpy as np
 
 from levelc.algorithms.grid import Array
+from levelc.model.report import IMPOSSIBLE, TIGHT, UNDECIDED
 from levelc.model.terrain import Terrain
 from levelc.movement.search.block_flood import flooded_air
 from levelc.movement.search.flood import MOST_HOLDINGS, flooded_with
@@ -25,7 +26,7 @@ from levelc.movement.uses import Usable
 
 
 class Whereabouts:
-    """It errs only in the player's favour, so a sweep that can't finish allows everything."""
+    """It errs only in the player's favour."""
 
     def __init__(self, terrain: Terrain, rulings: Rulings, things: Sequence[Usable]) -> None:
         self._terrain, self._rulings, self._things = terrain, rulings, things
@@ -33,23 +34,23 @@ class Whereabouts:
         self._flood, self._held = cache(self._new_flood), cache(self._held_in)
 
     def roughly(self, start: int) -> Mapping[Holdings, Array]:
-        """For each of the holdings, a mask of at least the cells that `allows` would."""
+        """For each of the holdings, a mask of at least the cells that `verdict` allows."""
         if self._things:
             return self._flood(start)
         return {self._progress.start: np.ones(self._terrain.cells.size, bool)}
 
-    def allows(self, start: int, holdings: Holdings, cells: Sequence[int]) -> bool:
-        """Whether a player may have those holdings while standing in one of some cells."""
+    def verdict(self, start: int, holdings: Holdings, cells: Sequence[int]) -> str:
+        """On standing in one of some cells with those holdings. No route is sought for `TIGHT`."""
         if holdings not in (masks := self._flood(start)) or not masks[holdings][list(cells)].any():
-            return False
+            return IMPOSSIBLE
         if self._terrain.setting.movement.among_blocks:
-            return True
+            return UNDECIDED
         # One sweep answers for all holdings. If it is too large, leave out what these don't use.
         unused = (c for thing in self._things if thing.bit & ~holdings.used for c in thing.cells)
         for restrictions in (UNRESTRICTED, Restrictions(spared=frozenset(unused))):
             if (held := self._held(start, restrictions, tuple(cells))) is not None:
-                return holdings in held
-        return True
+                return TIGHT if holdings in held else IMPOSSIBLE
+        return UNDECIDED
 
     def _sweep(self, start: int, bands: int, restrictions: Restrictions) -> FullSweep:
         sweep = self._rulings.sweep((start,), bands, restrictions)
