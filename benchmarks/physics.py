@@ -3,6 +3,7 @@
 python -m benchmarks.physics ties [--seeds 200] [--only cavern]
 python -m benchmarks.physics maps [--first 1000] [--count 10000]
 python -m benchmarks.physics machines [--first 1000] [--count 400] [--only routes]
+python -m benchmarks.physics traps [--first 1000] [--count 300]
 python -m benchmarks.physics vanias [--seeds 200]
 """
 
@@ -19,6 +20,7 @@ from typing import Any
 
 import click
 from judges import exhaustive, races
+from support import trap_trials
 from support.machine_trials import CHECKS, Trial
 from support.physics_trials import trial
 
@@ -136,6 +138,21 @@ def machines(first: int, count: int, only: tuple[str, ...]) -> None:
         row(f"faults in {check}", number)
     for check, number in faults.items():
         target(not number, f"no fault in {check}")
+
+
+@main.command()
+@click.option("--first", default=1000)
+@click.option("--count", default=300)
+def traps(first: int, count: int) -> None:
+    """In such maps with keys, doors and switches, does `winnable` pass any soft lock?"""
+    counts = Counter[str]()
+    for seed in range(first, first + count):
+        counts += (found := trap_trials.trial(seed))
+        print(f"seed {seed}: {dict(+found)}", file=sys.stderr)
+    heading("Counted", "Number")
+    for name, number in counts.items():
+        row(name, f"{number:,}")
+    target(not counts["false ok"], "no false ok")
 
 
 @main.command()

@@ -4,10 +4,11 @@
 % Teams are compared in sorted order, least exposed with least exposed.
 %
 %! requirement even_exposure(within: share = 5%, _players: cells = spawn)
-%! uses teams, exposures(_players)
+%! uses teams, exposures(_players), footless(_players)
 %! heuristic equal_exposure(within)
 %! judges _players
 %! says exposed "can be seen from more of the level than another side"
+%! says no_footing "has no room to stand, or nowhere safe to land"
 %! skips one_side "there is only one side"
 
 % Define: S is the Nth least exposed of its side.
@@ -15,6 +16,7 @@ before(I,Q,S) :- exposure(I,Q,E), exposure(I,S,F), team(Q,A), team(S,A), (E,Q) <
 rank(I,S,N) :- exposure(I,S,_), N = #count { Q : before(I,Q,S) }.
 
 % Test
+violated(I,no_footing,S) :- footless(I,S), team(S,_), team(_,2).
 violated(I,exposed,S) :- rank(I,S,N), rank(I,R,N), exposure(I,S,E), exposure(I,R,F),
                          within(I,W), E > F + W.
 

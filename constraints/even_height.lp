@@ -3,10 +3,11 @@
 % Teams are compared in sorted order, lowest with lowest.
 %
 %! requirement even_height(within: whole = 2, _players: cells = spawn)
-%! uses teams, altitudes(_players)
+%! uses teams, altitudes(_players), footless(_players)
 %! heuristic equal_height(within)
 %! judges _players
 %! says higher "starts higher up than another side"
+%! says no_footing "has no room to stand, or nowhere safe to land"
 %! skips one_side "there is only one side"
 %! skips no_up "nothing is higher up in a level that is seen from above, or wraps in y"
 
@@ -15,6 +16,7 @@ before(I,Q,S) :- altitude(I,Q,Y), altitude(I,S,Z), team(Q,A), team(S,A), (Y,Q) <
 rank(I,S,N) :- altitude(I,S,_), N = #count { Q : before(I,Q,S) }.
 
 % Test
+violated(I,no_footing,S) :- footless(I,S), team(S,_), team(_,2).
 violated(I,higher,S) :- rank(I,S,N), rank(I,R,N), altitude(I,S,Y), altitude(I,R,Z),
                         within(I,W), Y > Z + W.
 

@@ -21,7 +21,7 @@
 %!     _brink: cells = if hazards then ground in near(deadly, 1.5) else nowhere,
 %!     _players: cells = spawn,
 %!     _watchers: cells = if hidden then spawn else nowhere)
-%! uses teams, twins(target), kinds(target), sight(_watchers, _watchers)
+%! uses teams, footless(_players), twins(target), kinds(target), sight(_watchers, _watchers)
 %! uses races(_players, target), races(_players, _players), races(_players, _brink)
 %! uses times(_players, target), times(_players, _players), times(_players, _brink)
 %! brings even_odds(within = odds, sides = 4) if simulated
@@ -37,6 +37,7 @@
 %! says careful "doesn't tie with another side under careful play"
 %! says unproved "may have an edge: the search couldn't pin its quickest times closely enough"
 %! says uneven "is on a team with more players than another"
+%! says no_footing "has no room to stand, or nowhere safe to land"
 %! says in_sight "can see an opponent's spawn"
 %! says target "is out of every side's reach"
 %! proves nearest, opponent, hazard, too_close, first, uneven, in_sight
@@ -61,7 +62,7 @@ arrives(I,P,hazard,S,T) :- _brink(I,C), clock(I,P,S,C,T).
 
 % One side's time by the clock P is compared with the others' by the clock Q. Twins are equal
 % whatever the true times are.
-versus(I,quick,quick;I,careful,careful) :- fair(I).
+versus(I,quick,quick;I,careful,careful) :- fair(I), not twins(I).
 versus(I,soon,quick;I,quick,soon) :- soonest(I,_,_,_), not twins(I).
 
 % U is the latest time that ties with T.
@@ -97,16 +98,29 @@ fault(I,too_close,S) :- arrives(I,quick,opponent,S,T), head_start(I,H), T < H.
 fault(I,first,S) :- owns(I,quick,K,A,N), team(S,A), side(B), not owns(I,quick,K,B,N).
 fault(I,first,S) :- owns(I,quick,K,A,E+1), even_share(I,K,E), team(S,A).
 
+% A fault among the routes found is sure if no quicker play could make up for it.
+timed(I) :- soonest(I,_,_,_).
+sure(I,Reason,S) :- fault(I,Reason,S), not timed(I).
+sure(I,too_close,S) :- fault(I,too_close,S).
+sure(I,Reason,S) :- timed(I), fault(I,Reason,S), race(I,R,Reason,W), sets(I,quick,R,N,T),
+                    ties(I,quick,T,W,U), team(S,A), rank(A,N),
+                    #count { O : arrives(I,soon,R,O,V), V <= U, team(O,A) } < N.
+sure(I,first,S) :- timed(I), fault(I,first,S), team(S,A), side(B), even_share(I,K,_),
+                   N = #count { C : first(I,quick,soon,K,A,C) },
+                   N > #count { C : first(I,soon,quick,K,B,C) }.
+
 doubt(I,S) :- behind(I,soon,_,S).
 doubt(I,S) :- arrives(I,soon,opponent,S,T), head_start(I,H), T < H.
 doubt(I,S) :- first(I,soon,quick,K,A,C), not first(I,quick,soon,K,A,C), side(2), team(S,A).
 
 % Test
-violated(I,Reason,S) :- fault(I,Reason,S).
+violated(I,Reason,S) :- sure(I,Reason,S).
+violated(I,unproved,S) :- fault(I,_,S), not sure(I,_,_).
 violated(I,unproved,S) :- doubt(I,S), not fault(I,_,_).
 violated(I,careful,S) :- behind(I,careful,_,S), not fault(I,_,_).
 violated(I,careful,S) :- owns(I,careful,K,A,E+1), even_share(I,K,E), team(S,A), not fault(I,_,_).
 violated(I,uneven,S) :- fair(I), team(S,A), rank(A,N), side(B), not rank(B,N).
+violated(I,no_footing,S) :- footless(I,S), team(S,_), team(_,2).
 violated(I,in_sight,S) :- sees(I,S,R), rival(S,R).
 
 unjudged(I,target) :- fair(I), side(2), not arrives(I,quick,nearest(_),_,_).

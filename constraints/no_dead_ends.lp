@@ -12,7 +12,7 @@
 %!     only_reached: flag = false)
 %! early
 %! uses ledges, situations, shafts, starts(from), touches(goals), covers(places), lasting(places)
-%! uses snares(from, places), dead_ends(from, places, goals), met_shafts(from)
+%! uses snares(from, places), dead_ends(from, places, goals), endless_falls(from)
 %! heuristic way_out(from, goals, places, only_reached)
 %! judges from
 %! says trapped "a place with no way out"
@@ -32,7 +32,6 @@ there(I,S,M) :- there(I,S,N), link(N,M).
 
 exposed(I,N) :- there(I,_,N).
 exposed(I,M) :- exposed(I,N), drift(N,M), not only_reached(I,true).
-exposed(I,shaft(S)) :- met_shaft(I,S).
 counted(I,N) :- exposed(I,N), stands(N,L), covered(I,L).
 judged(I,N) :- counted(I,N), not onward(I,N).
 
@@ -41,10 +40,11 @@ stops(S) :- shaft(S,C), not falls(C).
 % Test
 violated(I,trapped,ledge(N)) :- judged(I,N), not back(I,_,N).
 violated(I,trapped,ledge(N)) :- judged(I,N), there(I,S,N), not back(I,S,N).
-violated(I,trapped,ledge(L)) :- stray(I,L,possible).
-violated(I,unproved,ledge(L)) :- stray(I,L,unswept).
+violated(I,trapped,ledge(N)) :- stray(I,N,possible).
+violated(I,unproved,ledge(N)) :- stray(I,N,unswept).
 violated(I,snared,C) :- snare(I,C).
 violated(I,endless_fall,S) :- exposed(I,shaft(S)), not stops(S).
+violated(I,endless_fall,S) :- endless(I,S).
 
 unjudged(I,from) :- no_dead_ends(I), not start(I,_,_).
 unjudged(I,places) :- no_dead_ends(I), not counted(I,_).

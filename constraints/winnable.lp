@@ -33,8 +33,8 @@ judged(I,N) :- exposed(I,N), stands(N,L), covered(I,L).
 % Test
 violated(I,no_way,way(S,goals)) :- from(I,S), goals(I,_), not wins(I,S).
 violated(I,stuck,ledge(N)) :- judged(I,N), not onward(I,N).
-violated(I,stuck,ledge(L)) :- stray(I,L,possible).
-violated(I,unproved,ledge(L)) :- stray(I,L,unswept).
+violated(I,stuck,ledge(N)) :- stray(I,N,possible).
+violated(I,unproved,ledge(N)) :- stray(I,N,unswept).
 violated(I,snared,C) :- snare(I,C).
 
 unjudged(I,from) :- winnable(I), not from(I,_).

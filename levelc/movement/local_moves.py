@@ -7,10 +7,11 @@ from itertools import product
 from typing import TYPE_CHECKING
 
 from levelc.algorithms.arrays import neighbour
-from levelc.algorithms.grid import cell_at, position
+from levelc.algorithms.grid import position
 from levelc.algorithms.logic import FALSE
 from levelc.base.errors import InputError
 from levelc.model.devices import LINK, PLATE
+from levelc.model.selection import HEADINGS
 from levelc.movement.kinds import mover_of
 from levelc.movement.move import CLEAR, InputScript, LocalMove, Move, MoveSet, Trail
 from levelc.movement.physics import ENTER, GRIP, TILE
@@ -41,7 +42,8 @@ def _check_plate(graph: Graph, plate: int) -> None:
     unsure = terrain.changes | (terrain.with_mechanics(lambda m: m.is_lost_for_good) != FALSE)
     around = product((-1, 0, 1), range(-1, above + 1), (0,))
     moving = terrain.with_mechanics(lambda mechanics: mechanics.upsets_moves)
-    if graph.place_at[plate] < 0 or moving[x, max(0, y - 1) : y + 1].any():
+    has_heading = any(terrain.having(trait).flat[plate] for trait in HEADINGS)
+    if graph.place_at[plate] < 0 or has_heading or moving[x, max(0, y - 1) : y + 1].any():
         fault = "must lie on a plain floor, where a player can stop"
     elif any(neighbour(unsure, offset, wrap).flat[plate] for offset in around):
         fault = "must not touch a tile that changes during play"
@@ -51,29 +53,29 @@ def _check_plate(graph: Graph, plate: int) -> None:
 
 
 def onto_plates(graph: Graph, moves: MoveSet) -> Iterator[tuple[LocalMove, int]]:
-    """Until a plate is pressed, the only way to touch it is to step onto it, and stop."""
-    size, setting = graph.terrain.size, graph.terrain.setting
-    plates = [device.cell for device in graph.terrain.devices if device.role == PLATE]
-    steps = (moves.walked != 0) & (abs(moves.dx) + abs(moves.dy) == 1)
+    """Until a plate is pressed, a runner's only way to touch it is to step onto it, and stop.
+
+    A walker may come to it from any side, or cut its corner.
+    """
+    terrain, top_down = graph.terrain, graph.terrain.setting.top_down
+    plates = [device.cell for device in terrain.devices if device.role == PLATE]
     for plate in plates:
         _check_plate(graph, plate)
-    for number in steps.nonzero()[0].tolist() if plates else ():
-        step = moves[number]
-        needs = [
-            (need, *at)
-            for need, *at in step.needs
-            if at != [step.dx, step.dy] or not (need == CLEAR or setting.top_down)
-        ]
-        for plate in plates:
-            x, y, z = position(plate, size)
-            start = x - step.dx, y - step.dy, z
-            if all(
-                w or 0 <= n < most for n, most, w in zip(start, size, setting.wrap, strict=True)
-            ):
-                source = cell_at((start[0] % size[0], start[1] % size[1], z), size)
-                move, touches = step._replace(needs=needs, walked=False), {plate: step.frames}
-                settled = (
-                    int(graph.settled[place]) if (place := graph.place_at[source]) >= 0 else FALSE
-                )
-                local = LocalMove(source, plate, move, touches, condition=settled)
-                yield local, int(moves.variants[number])
+    steps = ((moves.walked != 0) & (abs(moves.dx) + abs(moves.dy) == 1)) | top_down
+    for number, plate in product(steps.nonzero()[0].tolist(), plates):
+        step, (x, y, z) = moves[number], position(plate, terrain.size)
+        corners = [(step.dx, 0), (0, step.dy)] if top_down and step.dx and step.dy else []
+        for dx, dy in ((step.dx, step.dy), *corners):
+            source = terrain.cell(x - dx, y - dy, z)
+            target = terrain.cell(x - dx + step.dx, y - dy + step.dy, z)
+            if min(source, target) < 0 or (place := graph.place_at[source]) < 0:
+                continue
+            needs = [
+                (need, i, j)
+                for need, i, j in step.needs
+                if terrain.cell(x - dx + i, y - dy + j, z) not in (plates if top_down else [plate])
+                or not (need == CLEAR or top_down)
+            ]
+            move, touches = step._replace(needs=needs, walked=False), {target: step.frames}
+            local = LocalMove(source, target, move, touches, condition=int(graph.settled[place]))
+            yield local, int(moves.variants[number])

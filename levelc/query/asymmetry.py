@@ -49,7 +49,11 @@ def odd_cells(world: World, name: str) -> list[int] | None:
         return contents.unmatched(isometry.axes, symmetry.permutation(world, isometry))
 
     worth_trying = dict.fromkeys(_worth_trying(world, contents, allowed, name))
-    attempts = [_Attempt(isometry, len(unmatched(isometry))) for isometry in worth_trying]
+    attempts = [
+        _Attempt(isometry, len(unmatched(isometry)))
+        for isometry in worth_trying
+        if not (name == "mirror" and _glides(world, isometry))
+    ]
     attempts.sort(key=lambda attempt: attempt.faults)
     if name in BETWEEN_SIDES:
         nearest, left_out = _joining_sides(world, attempts)
@@ -64,6 +68,12 @@ def odd_cells(world: World, name: str) -> list[int] | None:
     enough = max(1, min(votes.max(), len(nearest) // 2 + 1))
     found: list[int] = np.flatnonzero(votes >= enough).tolist()
     return found
+
+
+def _glides(world: World, isometry: Isometry) -> bool:
+    """Whether a reflection also slides along its mirror, round a wrap."""
+    along = [isometry.offset[a] if isometry.axes[a] == (a, 1) else 0 for a in range(3)]
+    return bool(np.mod([along, isometry.after(isometry).offset], world.size).any())
 
 
 def _powers(isometry: Isometry, count: int) -> list[Isometry]:

@@ -54,7 +54,9 @@ class Races:
     def __init__(self, world: World) -> None:
         self._world = world
         self._teams = dict(zip(world.cells(SPAWNS), world.teams, strict=True))
-        self._landings = dict(zip(self._teams, world.grounded(list(self._teams)), strict=True))
+        landings = zip(self._teams, world.grounded(list(self._teams)), strict=True)
+        # A spawn is reached where its player lands or, if that is no place, in its own cell.
+        self._landings = {spawn: at for spawn, at in landings if at != NO_CELL}
         self._is_runner = world.setting.movement.side_view
         self._symmetries: dict[int, Array] = {}
 
@@ -62,9 +64,7 @@ class Races:
         """That which takes a source to the first of those that are like it."""
         world = self._world
         if not world.ways.symmetries:
-            is_plain = world.geometry.is_flat and not (
-                world.setting.states or world.terrain.devices
-            )
+            is_plain = world.geometry.is_flat and not world.setting.states
             found = symmetries(World(world.terrain, ways=world.ways)) if is_plain else []
             world.ways.symmetries = found or [np.arange(world.terrain.cells.size)]
         if source not in self._symmetries:
@@ -75,9 +75,10 @@ class Races:
         return self._world.quickest.sweep(int(self._symmetry(source)[source]))
 
     def _found(self, source: int, target: int, enough: int = 0) -> Route | None:
-        """Between their images. A spawn is reached where its player lands."""
-        if not self._is_runner or (landing := self._landings.get(target, target)) == NO_CELL:
+        """Between their images."""
+        if not self._is_runner:
             return None
+        landing = self._landings.get(target, target)
         return self._world.quickest.route(
             *self._symmetry(source)[[source, landing]].tolist(), enough
         )
@@ -86,7 +87,7 @@ class Races:
         """Every `soonest` time, for a body other than the runner."""
         if self._world.setting.movement.is_on_grid:
             return self._world.times(sources, targets)
-        landed = [max(0, self._landings.get(target, target)) for target in targets]
+        landed = [self._landings.get(target, target) for target in targets]
         sprints = [self._world.rulings.sprint_times(source, landed) for source in sources]
         return np.array(sprints, np.int64).reshape(len(sources), len(targets))
 
@@ -96,17 +97,29 @@ class Races:
             times = self._bounds([source], targets)[0]
             return [time if time <= up_to else NEVER for time in times.tolist()]
         sweep, landed = self._sweep(source), [self._landings.get(t, t) for t in targets]
-        return [
-            NEVER if target == NO_CELL else sweep.soonest(image, up_to)
-            for target, image in zip(landed, self._symmetry(source)[landed].tolist(), strict=True)
-        ]
+        return [sweep.soonest(image, up_to) for image in self._symmetry(source)[landed].tolist()]
 
     def _careful(self, source: int, target: int) -> int:
         known = self._world.ways.careful
         key = self._world.quickest, source, self._landings.get(target, target)
         if key not in known:
-            known[key] = int(self._world.times([source], [target])[0, 0])
+            known[key] = self._most_careful(source, target)[0]
         return known[key]
+
+    def _most_careful(self, source: int, target: int) -> tuple[int, Array | None]:
+        """The time, and any symmetry that it is found under.
+
+        Moves among machines are found by trial, so one side may have some that its twin lacks.
+        """
+        world, landing = self._world, self._landings.get(target, target)
+        best: tuple[int, Array | None] = int(world.times([source], [target])[0, 0]), None
+        if self._is_runner and world.terrain.is_dynamic:
+            self._symmetry(source)
+            for cells in world.ways.symmetries[1:]:
+                start, end = cells[[source, landing]].tolist()
+                if (time := int(world.travel.first_touches([start], [end])[0, 0])) < best[0]:
+                    best = time, cells
+        return best
 
     def quickest(self, source: int, target: int, enough: int = 0) -> int:
         """Of the best route found, which at worst is that of careful play."""
@@ -119,9 +132,14 @@ class Races:
 
     def route(self, source: int, target: int) -> Route | None:
         world, landing = self._world, self._landings.get(target, target)
+        cells: Array | None = self._symmetry(source) if self._is_runner else None
         if not (route := self._found(source, target)):
-            return world.travel.route(source, landing)
-        (width, height, depth), cells = world.size, self._symmetry(source)
+            cells = self._most_careful(source, target)[1]
+            ends = (source, landing) if cells is None else cells[[source, landing]].tolist()
+            route = world.travel.route(*ends)
+        if route is None or cells is None:
+            return route
+        width, height, depth = world.size
         is_mirrored = (
             width > 2 and (cells[height * depth] - cells[0]) // (height * depth) % width != 1
         )
@@ -146,8 +164,6 @@ class Races:
             best = min(min(self.soonest(source, targets, up_to)) for source in sources)
             if best < NEVER or all(s.is_complete and s.frames <= up_to for s in sweeps):
                 return best
-            if all(self._landings.get(target) == NO_CELL for target in targets):
-                break
             up_to += _STRIDE
         return NEVER
 

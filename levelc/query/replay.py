@@ -41,7 +41,8 @@ def bodies_on(world: World, route: Route) -> Iterator[MovingBody]:
     yield body
     inputs = ((stick, keys) for frames, stick, keys in route.inputs for _ in range(frames))
     for frame, (stick, keys) in enumerate(inputs):
-        under = product(body.columns(), body.rows()) if plates else ()
+        under = list(product(body.columns(), body.rows())) if plates else []
+        under = under if setting.movement.side_view or len(under) == 1 else []
         used = [plates[at] for at in starmap(scenery.wrapped, under) if at in plates]
         while uses and uses[0][0] <= frame:
             used.append(cell_at(uses.pop(0)[1], world.size))

@@ -5,8 +5,8 @@ They may make a tighter jump, go over the top of a wall, or open a door in mid-a
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
 import numpy as np
 
@@ -22,21 +22,17 @@ from levelc.query.world import World
 Finish = tuple[int, tuple[int, ...]]
 
 
-def can_stray(world: World, only_reached: bool) -> bool:
-    """Nothing is known until the level is decided.
-
-    A Minecraft player goes only where open cells lead, which all counts unless `only_reached`.
-    """
-    movement = world.setting.movement
-    if movement.is_on_grid or not (movement.side_view or only_reached) or world.terrain.overlays:
+def can_stray(world: World) -> bool:
+    """Nothing is known until the level is decided."""
+    if world.terrain.overlays or not world.setting.movement.side_view:
         return False
     return all(there == TRUE for _, _, there, _ in world.entities)
 
 
-def stray_ledges(
+def stray_situations(
     world: World, start: int, places: Selection, finishes: Sequence[Finish], may_go_home: bool
-) -> dict[int, str]:
-    """The ledges from which there is no way to finish, each with the ruling on getting there.
+) -> dict[Situation, str]:
+    """The situations from which there is no way to finish, each with the ruling on getting there.
 
     Each inventory may take a search of its own, so only the first that has any is reported.
     """
@@ -47,13 +43,15 @@ def stray_ledges(
     among, ends = moves.reached(others), [*finishes, *[(first[0], ())] * may_go_home]
     others -= moves.leading_to(moves.meeting(ends, among), among)
     whereabouts = world.ways.whereabouts(world.entities)
-    asked = sorted((_holdings(world, held), ledge) for ledge, held in others)
-    for holdings, each in groupby(sorted(asked, key=lambda a: a[0].used), lambda a: a[0]):
-        found = {}
-        for _, ledge in each:
+    ledges = defaultdict[Inventory, list[int]](list)
+    for ledge, held in sorted(others):
+        ledges[held].append(ledge)
+    for held in sorted(ledges, key=lambda held: _holdings(world, held)[::-1]):
+        holdings, found = _holdings(world, held), {}
+        for ledge in ledges[held]:
             cells = graph.cells[graph.ledge == ledge].tolist()
             if (verdict := whereabouts.verdict(start, holdings, cells)) != IMPOSSIBLE:
-                found[ledge] = verdict
+                found[ledge, held] = verdict
         if found:
             return found
     return {}

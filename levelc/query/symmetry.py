@@ -107,7 +107,8 @@ def _course(world: World, device: Device, axes: Axes) -> Hashable:
     turn, (_, x, y) = Isometry(axes).point, device.keyframes[0]
     keyframes = tuple((frame, *turn((kx - x, ky - y, 0))) for frame, kx, ky in device.keyframes)
     ends = (position(cell, world.size) for cell in (device.cell, device.target))
-    leads = turn(vec(b - a for a, b in zip(*ends, strict=True))) if device.target >= 0 else None
+    way = turn(vec(b - a for a, b in zip(*ends, strict=True)))
+    leads = vec(np.where(world.wrap, np.mod(way, world.size), way)) if device.target >= 0 else None
     return device._replace(cell=0, keyframes=(), target=0), keyframes, leads
 
 
@@ -127,9 +128,11 @@ class Contents:
             for e, t in zip(present, teams, strict=True)
             if world.setting.is_a(e.kind, SPAWN)
         ]
+        self._sides, self._owners = dict(homes), dict[tuple[str, int], int]()
         for (kind, cell, *_), team in zip(present, teams, strict=True):
             self._kinds.setdefault(cell, []).append(kind)
             if team and (cell, team) not in homes:
+                self._owners[kind, cell] = team
                 # Teams trade places, so what must match is how it lies to its own team's spawns.
                 own = np.array([home for home, theirs in homes if theirs == team], np.intp)
                 away = squared_distances(np.array([cell]), own, world.size, world.wrap)
@@ -161,7 +164,13 @@ class Contents:
 
     def unmatched(self, axes: Axes, cells: Array) -> Array:
         """The cells that differ from where a permutation takes them."""
-        return np.flatnonzero(self.turned(axes) != self.turned(UNTURNED)[cells])
+        differs = self.turned(axes) != self.turned(UNTURNED)[cells]
+        onto = {(team, self._sides.get(cells[spawn])) for spawn, team in self._sides.items()}
+        for (kind, cell), team in self._owners.items():
+            # Where no player of its team has a copy, that is the fault.
+            if any(own == team and other for own, other in onto):
+                differs[cell] |= (team, self._owners.get((kind, cells[cell]))) not in onto
+        return np.flatnonzero(differs)
 
     def _number(self, content: Hashable) -> int:
         return self._numbers.setdefault(content, len(self._numbers))

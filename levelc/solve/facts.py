@@ -253,7 +253,7 @@ def _plan_input(name: str) -> Input:
 
 
 def _nothing(request: Request, *cells: Selection) -> None:
-    """A level with no state has no gates."""
+    """A level with no state has no gates, and one with state has only `endless_falls`."""
 
 
 INPUTS = {
@@ -337,7 +337,7 @@ INPUTS = {
     "wide_windows": Input(
         physics_facts.wide_windows, 2, {"wide_window": 2}, (MOVEMENT,), FROZEN, True, "high"
     ),
-    "snares": Input(physics_facts.snares, 2, {"snare": 2}, (MOVEMENT,)),
+    "snares": Input(physics_facts.snares, 2, {"snare": 2}, (MOVEMENT,), is_late=True),
     **{
         name: Input(
             partial(physics_facts.strays, may_go_home=homeward),
@@ -348,7 +348,7 @@ INPUTS = {
         )
         for name, homeward in (("soft_locks", False), ("dead_ends", True))
     },
-    "met_shafts": Input(physics_facts.met_shafts, 1, {"met_shaft": 2}, (MOVEMENT,), is_late=True),
+    "endless_falls": Input(physics_facts.endless, 1, {"endless": 2}, (MOVEMENT,), is_late=True),
     "narrow_jumps": Input(
         physics_facts.narrow_jumps, 1, {"hop": 3, "unswept": 1}, (MOVEMENT,), OPEN, True, "low"
     ),
@@ -358,6 +358,7 @@ INPUTS = {
     "windows": Input(route_facts.windows, 2, {"window": 5}, (MOVEMENT,), FROZEN),
     "sight": Input(_sight, 2, {"sees": 3}, (MOVEMENT,), FROZEN),
     "exposures": Input(side_facts.exposures, 1, {"exposure": 3}, (MOVEMENT,), FROZEN),
+    "footless": Input(side_facts.footless, 1, {"footless": 2}, (MOVEMENT,), FROZEN),
     "altitudes": Input(side_facts.altitudes, 1, {"altitude": 3}, (MOVEMENT,), FROZEN),
     "routes": Input(_routes, 2, {"ways": 4}, (MOVEMENT,), FROZEN),
 }
@@ -382,7 +383,7 @@ FROM_MOVES = {
 WITH_STATE: dict[str, Callable[..., None] | None] = {
     "ledges": state_facts.situations,
     "situations": state_facts.situations,
-    "shafts": state_facts.shafts,
+    "shafts": _nothing,
     "starts": state_facts.starts,
     "touches": state_facts.touches,
     "detours": state_facts.detours,

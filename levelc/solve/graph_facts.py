@@ -125,7 +125,7 @@ def pockets(request: Request) -> None:
         problem.fact(f"pocket({pocket})", world.ways.ever((is_open,)))
     problem.facts += [f"opening({first},{second})" for first, second in found.openings]
     ledges = [ledge for ledge, _ in each_ledge(world.ways.in_all_states)]
-    for cell in dict.fromkeys([*ledges, *(column[0] for column in shafts_in(world))]):
+    for cell in dict.fromkeys([*ledges, *(column[0] for column in _shafts(world))]):
         problem.fact(f"inside({cell},{found.of[cell]})")
 
 
@@ -143,7 +143,7 @@ def situations(request: Request) -> None:
     for ledge, exists in each_ledge(graph):
         problem.fact(f"drift({ledge},pocket({found.of[ledge]}))")
         problem.fact(f"drift(pocket({found.of[ledge]}),{ledge})", exists)
-    for column in shafts_in(world):
+    for column in _shafts(world):
         problem.fact(f"drift(pocket({found.of[column[0]]}),shaft({column[0]}))")
 
 
@@ -174,7 +174,7 @@ def lasting(request: Request, cells: Selection) -> None:
                 raise InputError(f"{message}, which never comes back", hints=hints)
 
 
-def shafts_in(world: World) -> list[list[int]]:
+def _shafts(world: World) -> list[list[int]]:
     """The columns that may turn out to have no floor at all."""
     if not world.wrap[1]:
         return []
@@ -185,7 +185,7 @@ def shafts_in(world: World) -> list[list[int]]:
 
 def shafts(request: Request) -> None:
     problem, world = request.problem, request.world
-    for column in shafts_in(world):
+    for column in _shafts(world):
         for cell in column:
             problem.fact(f"shaft({column[0]},{cell})")
             problem.fact(f"falls({cell})", int(world.ways.graph.footing.open_below.flat[cell]))

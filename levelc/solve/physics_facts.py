@@ -17,10 +17,11 @@ from levelc.movement.search.rulings import Ruling
 from levelc.query.demands import may_be_wider
 from levelc.query.prizes import maybe_no_tighter, prize_times
 from levelc.query.races import Races, ties_until
-from levelc.query.snares import caught_in
-from levelc.query.strays import can_stray, stray_ledges
+from levelc.query.snares import caught_in, endless_falls
+from levelc.query.strays import can_stray, stray_situations
 from levelc.query.symmetry import sides_are_twins
-from levelc.solve.graph_facts import shafts_in, touches
+from levelc.query.world import World
+from levelc.solve.graph_facts import touches
 from levelc.solve.request import Request
 
 
@@ -177,27 +178,37 @@ def snares(request: Request, players: Selection, places: Selection) -> None:
     world, only_reached = request.world, bool(request.arguments.get("only_reached"))
     for cell in caught_in(world, world.cells(players), places, only_reached):
         request.fact("snare", cell)
+        request.problem.suspects += _with_neighbours(world, cell)
 
 
 def strays(
     request: Request, players: Selection, places: Selection, goals: Selection, may_go_home: bool
 ) -> None:
-    world, only_reached = request.world, bool(request.arguments.get("only_reached"))
-    if not (can_stray(world, only_reached) and (starts := world.cells(players))):
+    world = request.world
+    if not (can_stray(world) and (starts := world.cells(players))):
         return
     if not (world.tally(places) and (may_go_home or world.cells(goals))):
         return
     finishes = [(ledge, needs) for ledge, _, there, needs in touches(world, goals) if there]
     for start in starts:
-        for ledge, verdict in stray_ledges(world, start, places, finishes, may_go_home).items():
-            request.fact("stray", f"{ledge},{'possible' if verdict == TIGHT else 'unswept'}")
+        found = stray_situations(world, start, places, finishes, may_go_home)
+        for (ledge, (values, used)), verdict in found.items():
+            situation = f"({ledge},({values},{used}))" if world.setting.states else ledge
+            request.fact("stray", f"{situation},{'possible' if verdict == TIGHT else 'unswept'}")
+            # The trap may be mended at the ledge, or at something that was used on the way.
+            request.problem.suspects += (c for t in world.things if t.bit & used for c in t.cells)
+            request.problem.suspects += _with_neighbours(world, ledge)
 
 
-def met_shafts(request: Request, players: Selection) -> None:
-    world, starts = request.world, request.world.cells(players)
-    for column in shafts_in(world) if request.arguments.get("only_reached") else ():
-        if can_stray(world, True) and world.rulings.of(starts, column).verdict != IMPOSSIBLE:
-            request.fact("met_shaft", column[0])
+def _with_neighbours(world: World, cell: int) -> list[int]:
+    return [cell, *(near for near, _ in beside(cell, world.size, world.wrap))]
+
+
+def endless(request: Request, players: Selection) -> None:
+    world, only_reached = request.world, bool(request.arguments.get("only_reached"))
+    for cell in endless_falls(world, world.cells(players), only_reached):
+        request.fact("endless", cell)
+        request.problem.suspects += range(cell, cell + world.size[1] * world.size[2], world.size[2])
 
 
 def most_routes(request: Request, first: Selection, second: Selection) -> None:

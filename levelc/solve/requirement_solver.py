@@ -68,6 +68,9 @@ def _result_of(answer: Answer, instance: int) -> RequirementResult:
 def _as_chosen(world: World, cells: Sequence[int], chosen: frozenset[int]) -> list[int]:
     """The open conditions of some cells' tiles and entities, each as it came out."""
     tiles = [c for t in MOVEMENT_TRAITS for c in world.terrain.having(t).flat[list(cells)].tolist()]
+    tiles += [
+        gate.condition for gate in world.terrain.changing if not {*cells}.isdisjoint(gate.cells)
+    ]
     entities = [condition for _, cell, condition, _ in world.entities if cell in cells]
     truth = world.logic.outcome(chosen)
     kept = {c if truth[c] else c ^ 1 for c in tiles} | {c for c in entities if truth[c]}

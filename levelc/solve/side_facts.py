@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from levelc.model.selection import Selection
+from levelc.movement.travel import NO_CELL
 from levelc.query import vantage
 from levelc.query.asymmetry import BETWEEN_SIDES, odd_cells
 from levelc.solve.request import Request
@@ -19,6 +20,11 @@ def altitudes(request: Request, spawns: Selection) -> None:
     cells = request.world.cells(spawns)
     if (found := vantage.altitudes(request.world, cells)) is not None:
         request.give("altitude", np.array(cells), found)
+
+
+def footless(request: Request, spawns: Selection) -> None:
+    cells = request.world.cells(spawns)
+    request.give("footless", np.array(cells)[np.equal(request.world.grounded(cells), NO_CELL)])
 
 
 def asymmetry(request: Request, players: Selection) -> None:

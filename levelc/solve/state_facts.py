@@ -77,11 +77,6 @@ def situations(request: Request) -> None:
         problem.facts += [f"_inside({c},{found.of[c]})" for c, _ in graph_facts.each_ledge(graph)]
 
 
-def shafts(request: Request) -> None:
-    if request.world.wrap[1] and not request.world.setting.top_down:
-        raise InputError("endless falls can't be ruled out in a level with both state and `wrap y`")
-
-
 def _first_ledges(request: Request, cells: Selection) -> Iterator[tuple[int, int, int]]:
     world, terrain = request.world, request.world.ways.gated
     for cell, ledge, there, needs in graph_facts.starts(world, cells, request.stand_in):

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache
+from functools import cache, partial
 from typing import TypeAlias
 
 from levelc.algorithms.fixed_point import ONE
@@ -57,6 +58,7 @@ def _races(
     sides: list[list[int]],
     pace: Clock,
     time: Clock,
+    are_twins: bool,
     extra: int = -1,
 ) -> Iterator[Finding]:
     """With an `extra` tolerance, these are the looser rules of careful play."""
@@ -71,7 +73,6 @@ def _races(
         ("hazard", dict.fromkeys(players, facts.cells(given["_brink"])), within),
     ]
     races += [("nearest", dict.fromkeys(players, cells), within) for cells in kinds.values()]
-    are_twins = pace is not time and sides_are_twins(facts.world, facts.cells(given["target"]))
     for reason, targets, tolerance in races:
         paces, times = (
             {p: min((clock(p, cell) for cell in targets[p]), default=math.inf) for p in players}
@@ -82,10 +83,12 @@ def _races(
         if reason == "opponent" and extra < 0:
             yield from (("too_close", p) for p in players if paces[p] < given["head_start"])
     for cells in (cells for kind, cells in kinds.items() if kind != "cells" and len(sides) > 1):
+        if are_twins:
+            break
         owners = [_owner(sides, cell, pace, time, within, frames) for cell in cells]
         if pace is not time:
             sure = [_owner(sides, cell, time, pace, within, frames) for cell in cells]
-            unsure = () if are_twins else map(set.difference, owners, sure)
+            unsure = map(set.difference, owners, sure)
             yield from (("first", p) for numbers in unsure for n in numbers for p in sides[n])
             continue
         owned = [sum(number in each for each in owners) for number in range(len(sides))]
@@ -93,6 +96,26 @@ def _races(
         yield from (
             ("first", p) for side, n in zip(sides, owned, strict=True) if n > most for p in side
         )
+
+
+def _are_twins(facts: LevelFacts, given: Arguments) -> bool:
+    is_searched = not facts.world.setting.movement.is_on_grid
+    return is_searched and sides_are_twins(facts.world, facts.cells(given["target"]))
+
+
+def _surely_first(
+    facts: LevelFacts, given: Arguments, sides: list[list[int]], soonest: Clock, quickest: Clock
+) -> Iterator[int]:
+    """The players of each side that is sure of more items of a kind than another may get."""
+    tolerance = given["within"], given["frames"]
+    for kind, found in facts.world.by_kind(given["target"]).items():
+        sure, maybe = (
+            Counter(n for cell, _ in found for n in _owner(sides, cell, *clocks, *tolerance))
+            for clocks in ((quickest, soonest), (soonest, quickest))
+        )
+        fewest = min(maybe[number] for number in range(len(sides)))
+        for number, side in enumerate(sides if kind != "cells" else ()):
+            yield from side * (sure[number] > fewest)
 
 
 def fair(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
@@ -103,6 +126,7 @@ def fair(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     if not (sides := list(teams.values())):
         return
     yield from (("uneven", p) for side in sides if len(side) > min(map(len, sides)) for p in side)
+    yield from facts.footless()
     for side in sides if given["hidden"] else ():
         rivals = [q for q in players if q not in side]
         yield from (("in_sight", p) for p in side if world.sight([p], rivals).any())
@@ -115,11 +139,14 @@ def fair(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
         return lambda *pair: time if (time := times.get(pair, NEVER)) < NEVER else math.inf
 
     soonest, quickest, careful = clock(0), clock(1), cache(facts.time)
-    if faults := list(_races(facts, given, sides, quickest, quickest)):
-        yield from faults
+    races = partial(_races, facts, given, sides, are_twins=_are_twins(facts, given))
+    if faults := set(races(quickest, quickest)):
+        sure = {*races(quickest, soonest)} - {("first", p) for p in players}
+        sure |= {("first", p) for p in _surely_first(facts, given, sides, soonest, quickest)}
+        yield from faults & sure or {("unproved", p) for _, p in faults}
         return
-    yield from (("unproved", p) for _, p in _races(facts, given, sides, soonest, quickest))
-    loose = _races(facts, given, sides, careful, careful, given["careful"])
+    yield from (("unproved", p) for _, p in races(soonest, quickest))
+    loose = races(careful, careful, extra=given["careful"])
     yield from (("careful", p) for _, p in loose)
 
 

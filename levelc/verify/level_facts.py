@@ -136,6 +136,11 @@ class LevelFacts:
             return sorted(self.cells(GROUND), key=lambda c: position(c, self.world.size)[1])[:1]
         return [landing[0] for landing in map(self.landing, cells) if landing]
 
+    def footless(self) -> list[Finding]:
+        """Sides can't be compared if a player has nowhere to land."""
+        spawns = self.spawns if any(self.world.teams) else []
+        return [("no_footing", spawn) for spawn in spawns if not self.landing(spawn)]
+
     def approaches(self, cell: int) -> list[tuple[int, int]]:
         """The places from which a cell is got, each with the frames that it then takes."""
         if cell not in self._approaches:

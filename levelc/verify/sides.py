@@ -11,6 +11,7 @@ from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Array, position
 from levelc.algorithms.isometry import UNTURNED, Axes
 from levelc.algorithms.line_of_sight import sight_the_short_way
+from levelc.model.entities import teams_of
 from levelc.model.selection import GROUND
 from levelc.query.symmetry import Contents
 from levelc.verify.level_facts import Arguments, Finding, LevelFacts, spread
@@ -34,11 +35,13 @@ def even_exposure(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
         seen = sight_the_short_way(world.opaque, world.wrap, np.array([cell]), ground)
         return int(seen.sum()) * ONE // max(1, len(ground))
 
+    yield from facts.footless()
     yield from (("exposed", spawn) for spawn in _ahead(facts, exposure, given["within"]))
 
 
 def even_height(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     world = facts.world
+    yield from facts.footless()
     if not (world.setting.top_down or world.wrap[1]):
         higher = _ahead(facts, lambda cell: position(cell, world.size)[1], given["within"])
         yield from (("higher", spawn) for spawn in higher)
@@ -55,7 +58,12 @@ def symmetric(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     if not views or (by == "ring" and not any(world.wrap)):
         yield "impossible", None
         return
-    exact = (cells for _, axes, view in views for cells in _matching_rolls(facts, axes, view))
+    exact = (
+        cells
+        for _, axes, view in views
+        for cells in _matching_rolls(facts, axes, view, by == "mirror")
+        if _keeps_owners(facts, cells)
+    )
     if by in ("any", "ring"):
         moves = [{(team, team_at[cells[at]]) for at, team in team_at.items()} for cells in exact]
         links = {move for found in moves if len(found) == len(sides) for move in found}
@@ -82,8 +90,11 @@ def _views(facts: LevelFacts) -> Iterator[tuple[str, Axes, Array]]:
         yield names[len(flipped)], tuple(axes), view.swapaxes(0, other) if swap else view
 
 
-def _matching_rolls(facts: LevelFacts, axes: Axes, view: Array) -> Iterator[Array]:
-    """Each way to roll a view round the wraps so that it looks as the level does."""
+def _matching_rolls(facts: LevelFacts, axes: Axes, view: Array, is_mirror: bool) -> Iterator[Array]:
+    """Each way to roll a view round the wraps so that it looks as the level does.
+
+    A mirror image isn't slid along its mirror.
+    """
     world, contents = facts.world, Contents(facts.world)
     turned, plain = contents.turned(axes)[view], contents.turned(UNTURNED).reshape(world.size)
     steps = (range(n if wraps else 1) for n, wraps in zip(world.size, world.wrap, strict=True))
@@ -91,4 +102,21 @@ def _matching_rolls(facts: LevelFacts, axes: Axes, view: Array) -> Iterator[Arra
     for shift in product(*steps):
         at = tuple(np.subtract(probe, shift) % world.size)
         if turned[at] == plain[probe] and np.array_equal(np.roll(turned, shift, (0, 1, 2)), plain):
-            yield np.roll(view, shift, (0, 1, 2)).ravel()
+            cells = np.roll(view, shift, (0, 1, 2)).ravel()
+            slides = any(by and axes[axis] == (axis, 1) for axis, by in enumerate(shift))
+            if not is_mirror or (not slides and (cells[cells] == np.arange(len(cells))).all()):
+                yield cells
+
+
+def _keeps_owners(facts: LevelFacts, cells: Array) -> bool:
+    """Whether what a team owns goes to the team that its players go to."""
+    world = facts.world
+    teams = teams_of(world.setting, world.size, world.entities)
+    owners = {(e.kind, e.cell): team for e, team in zip(world.entities, teams, strict=True) if team}
+    side = {spawn: team + 1 for spawn, team in zip(facts.spawns, world.teams, strict=True)}
+    onto = {(team, side.get(cells[spawn])) for spawn, team in side.items()}
+    return all(
+        (team, owners.get((kind, cells[cell]))) in onto
+        for (kind, cell), team in owners.items()
+        if team in side.values()
+    )

@@ -10,7 +10,8 @@ import numpy as np
 from levelc.algorithms.grid import cell_at
 from levelc.model.report import IMPOSSIBLE, TIGHT
 from levelc.model.selection import CLIMBABLE, DEADLY, LIQUID, ONE_WAY, SOLID
-from levelc.query.snares import caught_in
+from levelc.movement.unsure_cells import as_still
+from levelc.query.snares import caught_in, endless_falls
 from levelc.query.strays import can_stray
 from levelc.verify.level_facts import Arguments, Finding, LevelFacts
 from levelc.verify.state_search import Situation, StateSearch
@@ -54,7 +55,7 @@ class _Line:
     def strays(self, spawn: int, reason: str, may_go_home: bool) -> set[Finding]:
         """Where any inputs may strand a player, with the first holdings that can."""
         world, search, at = self._facts.world, self.search, self._facts.landing(spawn)
-        if not (at and self._places and can_stray(world, self._given["only_reached"])):
+        if not (at and self._places and can_stray(world)):
             return set()
         conceivable = dict(search.conceivable(spawn))
         left = conceivable.keys() - search.reached(search.situations(at[:1]))
@@ -82,28 +83,31 @@ def no_dead_ends(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     among = search.reached(exposed)
     back = [line.home(start, among) for start in starts]
     trapped = exposed.difference(*back).union(*map(set.difference, there, back))
-    columns = list(_endless_columns(facts))
     found = [
-        *(("snared", cell) for cell in line.snared()),
         *(("trapped", cell) for cell in line.counted(trapped - line.winning(among))),
-        *(("endless_fall", column[0]) for column in columns if column[0] in around),
+        *(("endless_fall", cell) for cell in _plain_shafts(facts) if cell in around),
     ]
     yield from found
-    for spawn in () if found else line.spawns:
-        yield from line.strays(spawn, "trapped", may_go_home=True)
-    for column in columns if given["only_reached"] and can_stray(world, True) and not found else ():
-        if world.rulings.of(line.spawns, column).verdict != IMPOSSIBLE:
-            yield "endless_fall", column[0]
+    if not found:
+        yield from (("snared", cell) for cell in line.snared())
+        for cell in endless_falls(world, line.spawns, given["only_reached"]):
+            yield "endless_fall", cell
+        for spawn in line.spawns:
+            yield from line.strays(spawn, "trapped", may_go_home=True)
 
 
-def _endless_columns(facts: LevelFacts) -> Iterator[list[int]]:
+def _plain_shafts(facts: LevelFacts) -> Iterator[int]:
+    """The lowest cell of each column with nothing to stop a fall, and no state or machine to it."""
     world, size = facts.world, facts.world.size
+    if world.setting.states or not world.wrap[1]:
+        return
+    still = as_still(world.terrain)
     stops = {SOLID, DEADLY, ONE_WAY, *[LIQUID] * ("swim" in world.setting.movement.constants)}
-    for x, z in np.ndindex(size[0], size[2]) if world.wrap[1] else ():
-        column = [world.setting.tiles[t].traits for t in world.terrain.cells[x, :, z].tolist()]
+    for x, z in np.ndindex(size[0], size[2]):
+        column = [still.setting.tiles[tile].traits for tile in still.cells[x, :, z].tolist()]
         ladders = {CLIMBABLE in traits for traits in column}  # A ladder's top stops a fall.
         if len(ladders) == 1 and all(traits.isdisjoint(stops) for traits in column):
-            yield [cell_at((x, y, z), size) for y in range(size[1])]
+            yield cell_at((x, 0, z), size)
 
 
 def winnable(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
@@ -113,7 +117,7 @@ def winnable(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     winning = line.winning(search.reached(starts))
     exposed, _ = line.exposed(search.reached(winning.intersection(starts)))
     stuck = line.counted(exposed - line.winning(search.reached(exposed)))
-    found = [*(("snared", cell) for cell in line.snared()), *(("stuck", cell) for cell in stuck)]
+    found = [("stuck", cell) for cell in stuck]
     for spawn in line.spawns if line.goals else ():
         if not (landing := facts.landing(spawn)):
             found.append(("no_way", spawn))
@@ -122,5 +126,7 @@ def winnable(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
             squares = reduce(np.minimum, facts.squares_apart(there, line.goals))
             found.append(("no_way", there[int(squares.argmin())]))
     yield from found
-    for spawn in line.spawns if line.goals and not found else ():
-        yield from line.strays(spawn, "stuck", may_go_home=False)
+    if not found:
+        yield from (("snared", cell) for cell in line.snared())
+        for spawn in line.spawns if line.goals else ():
+            yield from line.strays(spawn, "stuck", may_go_home=False)

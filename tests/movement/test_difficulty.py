@@ -5,6 +5,7 @@ from conftest import as_saved, build, check, faults, run, write
 from judges import side_view, timing
 from support.random_maps import random_map
 
+import levelc
 from levelc import InputError
 from levelc.algorithms.grid import position
 from levelc.model.selection import GOALS, SPAWNS
@@ -219,3 +220,18 @@ def test_a_machine_underfoot_makes_no_jump_easier(tile):
     for floor in ("#######?.....########", "########...?...########"):
         plain = demand(course(floor.replace("?", "#"))).window
         assert demand(course(floor.replace("?", tile)), "use machines").window <= plain
+
+
+def test_a_belt_that_slows_the_run_up_widens_the_window():
+    drawn = course("######<<<.....######")
+    lines = "use machines\nlet belt_speed = 6\nrequire input_window <= 12"
+    level = check(drawn, lines, routes=True)
+
+    def arrives(frame):
+        inputs = ((frame, 4800, ""), (1, 4800, "J"), (150, 4800, ""))
+        *_, last = levelc.replay(level, level.routes[0]._replace(inputs=inputs))
+        return last[0] > 19 * 36_000
+
+    assert sum(map(arrives, range(80, 150))) > 12
+    assert faults(level) == {("input_window", "unproved")}
+    assert not faults(check(drawn.replace("<", "#"), lines))

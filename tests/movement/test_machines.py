@@ -317,3 +317,34 @@ def test_a_belt_or_a_wind_that_is_faster_than_the_runner_can_be_ridden(rows):
     )
     assert not faults(level)
     assert_replays(level)
+
+
+PLATED = """
+use top_down
+state on
+entity plate { char = "p", sets = on }
+tile gate { char = "D", solid = not on }
+require winnable(places = nowhere)
+"""
+
+
+def test_a_walker_steps_onto_a_plate_from_a_one_way_tile():
+    level = check("#########\n#S.>p.DG#\n#########", PLATED, routes=True)
+    assert level.report.ok and level.routes[-1].frames == 72
+
+
+@pytest.mark.parametrize(
+    ("rows", "frames"), [(["S..##", ".p.DG"], 17 + 36), (["Sp#D", "..G."], 17 + 12)]
+)
+def test_a_walker_goes_diagonally_onto_a_plate_or_past_its_corner(rows, frames):
+    level = check("\n".join(rows), PLATED + "movement walker(diagonal = true)", routes=True)
+    (route,) = (route for route in level.routes if route.end[0] > 1)
+    *_, (x, y) = levelc.replay(level, route)
+    assert route.frames == frames and (x // 36_000, y / 36_000, 0) == route.end
+
+
+def test_cutting_the_corner_of_a_plate_does_not_press_it():
+    level = check("Sp####\n...D.G", PLATED + "movement walker(diagonal = true)", routes=True)
+    cut = level.routes[0]._replace(inputs=((17, 3000, "D"), (48, 3000, "")), uses=())
+    *_, (x, _) = levelc.replay(level, cut)
+    assert x // 36_000 == 2

@@ -1,7 +1,5 @@
 """Spots that are no places, where a player can still be stuck alive."""
 
-import random
-
 import pytest
 from conftest import build, check, faults
 from support.random_maps import random_map
@@ -10,6 +8,9 @@ import levelc
 
 LINES = "use machines\nrequire winnable\nrequire no_dead_ends\n"
 SNARED = {("winnable", "snared"), ("no_dead_ends", "snared")}
+STUCK = {("winnable", "stuck"), ("no_dead_ends", "trapped")}
+REACHED = "require winnable(only_reached = true)\nrequire no_dead_ends(only_reached = true)\n"
+BOTH = pytest.mark.parametrize("lines", [LINES, "use machines\n" + REACHED], ids=["all", "reached"])
 CASES = {
     "steam": (["!!!", "###"], ""),
     "a gale": ([")))", "###"], "let wind_speed = 12"),
@@ -37,7 +38,8 @@ def pit(rows, depth):
 @pytest.mark.parametrize("name", CASES)
 def test_a_deep_pit_is_a_trap_whatever_its_floor(name):
     rows, lines = CASES[name]
-    assert faults(check(pit(rows, 7), LINES + lines)) >= SNARED
+    # The floor round a lift is a place, and faults in places are reported first.
+    assert faults(check(pit(rows, 7), LINES + lines)) == (STUCK if "top" in name else SNARED)
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -113,106 +115,147 @@ def test_steam_hides_no_trap_that_air_would_show(seed):
     )
 
 
-LOCK = """
-state keys = 0 in 0..1
-entity key { char = "k", gives = keys }
-tile lock { char = "d", solid, costs = keys }
+@BOTH
+def test_a_player_may_be_shut_out_on_top_of_the_level(lines):
+    drawn = "=======\n.......\nS.....G\n#######"
+    level = check(drawn, lines, routes=True)
+    *_, (_, height) = levelc.replay(
+        level, level.routes[0]._replace(inputs=((1, 0, "J"), (99, 0, "")))
+    )
+    assert height == 4 * 36_000 and faults(level) == SNARED
+    assert not faults(check(drawn.replace("=", ".", 1), lines))
+    for setting in ("drop = true", 'top_edge = "wall"', 'side_edges = "deadly"'):
+        assert not faults(check(drawn, f"{lines}movement runner({setting})"))
+
+
+CRAWLING = """
+movement runner(height = 1.8, crouch = 0.8)
+state shut
+entity key { char = "k", gives = shut }
+tile gate { char = "O", solid = shut }
+tile gale { push = 10, char = "g" }
 """
-STUCK = {("winnable", "stuck"), ("no_dead_ends", "trapped")}
-REACHED = "require winnable(only_reached = true)\nrequire no_dead_ends(only_reached = true)\n"
 
 
-@pytest.mark.parametrize("floor", "#>/")
-@pytest.mark.parametrize("lines", [LINES, "use machines\n" + REACHED], ids=["all", "reached"])
-def test_a_shaft_under_a_trapdoor_is_a_trap_whatever_its_floor(floor, lines):
-    def shaft(depth):
-        return "\n".join(["S.k.G...#", "#######d#", *["#######.#"] * depth, f"#######{floor}#"])
-
-    assert faults(check(shaft(6), lines + LOCK)) == STUCK
-    assert not faults(check(shaft(6).replace("k", "."), lines + LOCK))
-
-
-@pytest.mark.parametrize("floor", "#</")
-def test_a_pit_that_is_walked_into_is_reached_whatever_its_floor(floor):
-    drawn = "\n".join(["S.G......", *["######..."] * 7, "######" + floor * 3])
-    assert faults(check(drawn, "use machines\n" + REACHED)) == STUCK
-
-
-def beyond(gap):
-    rows = ["G.....S", "#" * 8 + "^" * gap + "#" * 8, *["#" * (16 + gap)] * 5]
-    return "\n".join(row.ljust(18 + gap, ".") for row in [*[""] * 5, *rows, "#" * (18 + gap)])
-
-
-def test_a_trap_beyond_a_tight_jump_is_reached_but_not_beyond_an_impossible_one():
-    lines = "movement runner(speed = 7.7)\n" + REACHED
-    level = check(beyond(6), lines, routes=True)
-    leap = ((14, 4620, ""), (1, 4620, "J"), (200, 4620, ""))
-    *_, (_, height) = levelc.replay(level, level.routes[0]._replace(inputs=leap))
-    assert height == 36_000 and faults(level) == STUCK
-    assert not faults(check(beyond(9), lines))
-
-
-def test_a_build_with_open_tiles_leaves_no_trap_beyond_a_tight_jump():
-    rows = "\n".join(f"  | {' '.join(row)} |" for row in beyond(6).splitlines())
-    text = "movement runner(speed = 7.7)\nMain -> Map  box top left (1, 1) optional surface\n"
-    with pytest.raises(levelc.Unsatisfied):
-        build(f"{text}{REACHED}block Map\n{rows}", (24, 13))
-    assert build(f"{text}require winnable(places = nowhere)\nblock Map\n{rows}", (24, 13))
-
-
-CURSE = """
-state cursed
-entity curse { char = "h", gives = cursed }
-movement runner(jump = if cursed then 1.2 else 3.3)
-entity ferry { acts_as = "platform", char = "l", path = (-7, 0) }
-"""
-WALL = ["...............G.", "...............##"]
-
-
+@BOTH
 @pytest.mark.parametrize(
-    ("rows", "thing"),
+    ("drawn", "trap", "harmless"),
     [
-        (["###?########", ".........#..", ".....k.S.d.G"], "d"),
-        (["############", "##.......#..", ".?.......#..", "##.......#..", "##...k.S.d.G"], "d"),
-        ([".S" + "." * 15, ".?" + "." * 15, *["." * 17] * 3, *WALL, WALL[1]], "h"),
-        (
-            ["." * 17] * 2 + [*WALL, "?...........S..##", "........l########", "^" * 9 + "#" * 8],
-            "h",
-        ),
+        ("#########\n###...###\n###===###\n#.......#\n#S.....G#", "=", "."),
+        (".....######\n.....######\nG.S..O...k#", "k", "."),
+        (".....#####\n.....#####\nG.S..gggg#", "g", "."),
     ],
-    ids=["in a ceiling", "up a wall", "under the spawn", "past a lift"],
+    ids=["a loft", "a gate", "a gale"],
 )
+def test_a_crawl_space_needs_a_way_out(lines, drawn, trap, harmless):
+    drawn += "\n" + "#" * drawn.index("\n")
+    assert faults(check(drawn, lines + CRAWLING)) == SNARED
+    assert not faults(check(drawn.replace(trap, harmless), lines + CRAWLING))
+
+
+@BOTH
+@pytest.mark.parametrize(
+    "step",
+    [
+        'state keys = 1 in 0..1\ntile lock { char = "p", solid, costs = keys }',
+        'tile rotten { char = "p", solid, crumbles = 0.5s }',
+    ],
+    ids=["a door", "a rotten block"],
+)
+def test_a_step_that_can_be_wasted_is_no_way_out(lines, step):
+    drawn = pit(["p..", "...", "!!!", "###"], 3)
+    assert faults(check(drawn, lines + step)) == SNARED
+    assert not faults(check(drawn.replace("p", "="), lines + step))
+
+
+def test_a_pit_is_judged_with_what_it_takes_to_get_there():
+    lines = """
+state boots
+movement runner(air_jumps = boots)
+entity pair { char = "b", gives = boots }
+tile seal { char = "O", solid = not boots }
+"""
+    pit = ["########..####"] * 3 + ["########!!####"]
+    drawn = "\n".join(["#" * 14, "#....#.......#", "#Sb..O......G#", *pit, "#" * 14])
+    assert not faults(check(drawn, LINES + lines))
+    assert faults(check(drawn.replace("O", "."), LINES + lines)) == SNARED
+
+
+@BOTH
+@pytest.mark.parametrize(
+    "plug",
+    [
+        'tile plug { char = "p" }',
+        'tile plug { char = "p", solid, crumbles = 0.5s }',
+        'tile plug { char = "p", deadly, hitbox = 0.15, faces = "right" }',
+        'state keys = 1 in 0..1\ntile plug { char = "p", solid, costs = keys }',
+    ],
+)
+def test_a_fall_is_endless_unless_something_is_sure_to_stop_it(lines, plug):
+    drawn = "###.###\n###.###\n#.....#\n#.....#\n#S...G#\n###p###\n###.###"
+    lines += f"wrap y\n{plug}"
+    assert ("no_dead_ends", "endless_fall") in faults(check(drawn, lines))
+    assert not faults(check(drawn.replace("p", "="), lines))
+
+
+def test_an_endless_fall_spoils_a_game_only_if_there_is_no_steering_out_of_it():
+    lines = "use machines\nwrap y\nrequire winnable"
+    sealed = "########.#\n#......#.#\n#S.G.D.#D#\n########.#"
+    assert faults(check(sealed, lines)) == {("winnable", "snared")}
+    assert not faults(check(sealed.replace("D", ".").replace("#.#\n", "..#\n"), lines))
+
+
+def test_a_build_takes_the_steam_out_of_a_trap_or_adds_a_way_out():
+    text = """
+        use machines
+        Main -> box bottom (100%, 5) surface
+                shift(0, 1) box middle bottom (3, 4) Pit
+                shift(0, 5) box left bottom (1, 1) spawn
+        Pit -> air  box bottom (100%, 1) optional steam  box left (1, 100%) spare ladder
+        require no_dead_ends
+    """
+    for seed in range(4):
+        assert build(text, (9, 7), seed).tile(3, 3).name == "ladder"
+
+
 @pytest.mark.parametrize("flag", ["true", "false"])
-def test_what_is_used_in_mid_air_can_spoil_a_game(rows, thing, flag):
-    drawn = "\n".join([*rows, "#" * len(rows[0])])
-    lines = f"require winnable(only_reached = {flag})\n{LOCK}{CURSE}"
-    assert faults(check(drawn.replace("?", thing), lines)) == {("winnable", "stuck")}
-    assert not faults(check(drawn.replace("?", "#" if thing == "d" else "."), lines))
+@pytest.mark.parametrize("floor", ["water", "lantern", "oak_fence"])
+def test_a_minecraft_shaft_is_a_trap_whatever_its_floor(floor, flag):
+    def shaft(depth):
+        text = f"""
+            use minecraft
+            Main -> box bottom (100%, 6, 100%) stone
+                    shift(0, {6 - depth}, 0) box middle bottom (1, {depth}, 1) Shaft
+                    shift(0, 6, 0) box left back bottom (1, 1, 1) spawn
+            Shaft -> air  box bottom (1, 1, 1) {floor}
+            prefer no_dead_ends(only_reached = {flag})
+        """
+        return faults(build(text, (7, 9, 7)))
+
+    assert shaft(5) == {("no_dead_ends", "snared")}
+    assert not shaft(1)
 
 
-def test_a_door_that_no_jump_gets_to_wastes_no_key():
-    rows = ["###d########", *[".........#.."] * 6, ".....k.S.d.G", "#" * 12]
-    assert not faults(check("\n".join(rows), "require winnable" + LOCK))
+@pytest.mark.parametrize(("hung", "is_trap"), [("nothing", False), ("lantern.hanging", True)])
+def test_a_swimmer_needs_headroom_to_get_out_over_a_slab(hung, is_trap):
+    text = f"""
+        use minecraft
+        Main -> box bottom (100%, 2, 100%) stone
+                shift(0, 1, 0) box middle bottom (3, 1, 3) Well
+                shift(0, 2, 0) box left back bottom (1, 1, 1) spawn
+        Well -> shift(0, 1, 0) stone_slab
+                box middle (1, 1, 1) {{ water  shift(0, 1, 0) air  shift(0, 3, 0) {hung} }}
+        prefer no_dead_ends(only_reached = true)
+    """
+    assert bool(faults(build(text, (7, 8, 7)))) == is_trap
 
 
-@pytest.mark.parametrize(("gap", "expected"), [(6, {("winnable", "stuck")}), (9, set())])
-def test_a_key_may_be_wasted_early_on_a_door_past_a_tight_jump(gap, expected):
-    """Past the first door are boots, a second key, and the goal."""
-    boots = 'state shod\nentity boots { char = "b", gives = shod }\n'
-    runner = "movement runner(speed = if shod then 14 else 7.7)\n"
-    floor = "Gkb...d.k.S...." + "." * gap + ".....d."
-    roof = "".join("#" if c == "d" else "." for c in floor)
-    drawn = "\n".join(["#" * len(floor), *[roof] * 5, floor, "#" * 15 + "^" * gap + "#" * 7])
-    lines = LOCK.replace("0..1", "0..2") + boots + runner
-    assert faults(check(drawn, f"{lines}require winnable(places = x > 6 and x < 15)")) == expected
-
-
-@pytest.mark.parametrize("seed", range(8))
-def test_a_trap_among_what_is_reached_is_one_among_all_places(seed):
-    """On the way, the verifier must agree with the solver about every line."""
-    dice = random.Random(seed)
-    cells = [*"SGkdd", *(dice.choice("...#") for _ in range(49))]
-    dice.shuffle(cells)
-    drawn = "\n".join(["".join(cells[n : n + 9]) for n in range(0, 54, 9)] + ["#" * 9])
-    others = "require fall_limit(2)\nrequire no_bypass" + LOCK
-    assert faults(check(drawn, REACHED + others)) <= faults(check(drawn, LINES + others))
+def test_a_minecraft_pit_is_reached_by_a_drop_that_hurts():
+    text = """
+        use minecraft
+        Main -> box bottom (100%, 7, 100%) stone
+                shift(0, 1, 0) box middle bottom (1, 6, 1) air
+                shift(0, 7, 0) box left back bottom (1, 1, 1) spawn
+        prefer no_dead_ends(only_reached = true)
+    """
+    assert faults(build(text, (7, 10, 7))) == {("no_dead_ends", "snared")}

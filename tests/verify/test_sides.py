@@ -5,7 +5,8 @@ from itertools import product
 
 import numpy as np
 import pytest
-from conftest import build, check, faults
+from conftest import as_saved, build, check, faults
+from judges.side_view import Map, replays
 from support.random_maps import random_map
 
 from levelc import InputError, verify
@@ -187,3 +188,58 @@ def test_they_steer_the_spawns():
         assert level.report.attempts == 1 and level.spawns[0][1] == level.spawns[1][1]
     rooms = "use top_down\nMain -> where(speckle(25%)) wall\nplace 6 spawn\n"
     assert build(rooms + "require even_exposure(0.5%)", (20, 20)).report.attempts == 1
+
+
+@pytest.mark.parametrize("line", ["fair", "even_height", "even_exposure"])
+def test_sides_are_not_compared_if_a_player_has_nowhere_to_land(line):
+    drawn = "." * 13 + "\nP....S.S....P\n#####CCC#####"
+    assert (line, "no_footing") in faults(check(drawn, f"use machines\nrequire {line}"))
+
+
+def test_a_spawn_with_nowhere_to_land_can_still_be_got_to():
+    drawn = "." * 13 + "\nP....S.S....P\n#####CCC#####"
+    assert not check(drawn, "use machines\nrequire not time(spawn, spawn) <= 5s").report.ok
+
+
+LIFT = 'use machines\nentity hoist { acts_as = "platform", width = 3, char = "h", path = (0, 4) }\n'
+TOWER = ["." * 15, ".......P.......", *[".....#####....."] * 4, "S..h.#####.h..S", "#" * 15]
+
+
+def test_twins_among_machines_have_the_same_times_and_both_routes_replay():
+    level = check("\n".join(TOWER), LIFT + "require fair", routes=True)
+    routes = [route for route in level.routes if route.end == (7, 6, 0)]
+    assert level.report.ok and len(routes) == 2 and routes[0].frames == routes[1].frames
+    assert all(replays(Map(as_saved(level)), r._asdict()) for r in routes)
+
+
+def test_routes_that_were_not_found_prove_no_map_unfair():
+    drawn = "\n".join(TOWER).replace(".", "=", 1)
+    assert not check(drawn, LIFT + "require not fair").report.ok
+    assert check("S.P.........S\n#############", "require not fair").report.ok
+
+
+def test_what_one_team_owns_must_have_a_copy_that_the_other_owns():
+    lines = """
+        use top_down
+        teams 2
+        entity flag { team = 1, char = "F" }
+        require symmetric
+    """
+    assert faults(check("..F..\nS...S\n..F..", lines)) == {("symmetric", "unmatched")}
+    assert not faults(check("..F..\nS...S\n..F..", lines.replace("team = 1, ", "")))
+
+
+def test_a_mirror_image_that_is_slid_along_is_no_mirror_image():
+    drawn, lines = "S.##....\n........\n....S.##", "use top_down\nwrap x\nrequire symmetric"
+    assert faults(check(drawn, lines + '("mirror")')) and not faults(check(drawn, lines))
+
+
+def test_a_link_across_a_wrap_is_like_its_copy():
+    lines = """
+        use platformer
+        wrap x
+        entity exit { char = "a" }
+        entity entry { char = "b", acts_as = "link", to = "exit" }
+        require symmetric
+    """
+    assert not faults(check("a..S...ba..S...b\n" + "#" * 16, lines))

@@ -166,6 +166,7 @@ class Game {
     return [...new Set(cells)].flatMap((cell) => {
       const thing = this.things.get(cell);
       if (player.used.has(cell) || thing.back > this.frame) return [];
+      if (player.world.plates.has(cell) && !player.body.canPress()) return [];
       const { effect, family, properties } = thing;
       if (family.includes("goal")) player.finished ??= this.frame - (this.started ?? 0) + 1;
       if (effect) {

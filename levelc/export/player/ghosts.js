@@ -32,7 +32,7 @@ class Ghost {
     const { body, world } = this;
     world.clock += 1;
     if (this.done) return;
-    const used = body.cells().map((at) => world.cell(...at)).filter((cell) => world.plates.has(cell));
+    const used = body.cells().map((at) => world.cell(...at)).filter((cell) => world.plates.has(cell) && body.canPress());
     while (this.uses.length && this.uses[0][0] <= this.frame) used.push(world.cell(...this.uses.shift()[1]));
     if (used.length) body.undergo(() => used.forEach((cell) => this.use(cell)));
     if (!body.dead) body.step(...this.inputs[this.frame++]);

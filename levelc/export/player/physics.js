@@ -211,6 +211,11 @@ class Body {
     return result;
   }
 
+  // A walker presses a plate only from the middle of its cell.
+  canPress() {
+    return !this.world.topDown || this.cells().length === 1;
+  }
+
   // Those that it overlaps, or would if it were moved.
   cells(dx = 0, dy = 0) {
     return this.columns(this.x + dx).flatMap((column) => this.rows(this.y + dy).map((row) => [column, row]));

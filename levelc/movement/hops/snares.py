@@ -1,7 +1,8 @@
 """Spots that are no places, but where a runner can stay alive for ever with no way out.
 
-A floor in steam or a gale is no place to wait, and nor is a lift. Yet nothing there has to kill a
-player or carry them off, so each needs a way to some place. Being hurt on that way is allowed.
+A floor in steam or a gale is no place to wait, and nor is a lift or a crawl space. Yet nothing
+there has to kill a player or carry them off, so each needs a way to some place. Being hurt on that
+way is allowed.
 """
 
 from __future__ import annotations
@@ -17,7 +18,6 @@ from levelc.model.devices import ENEMY, HAZARD, PLATFORM
 from levelc.model.level import Movement, Tile
 from levelc.model.mechanics import PLAIN
 from levelc.model.selection import DEADLY, HURTS, SOLID
-from levelc.model.state import all_values
 from levelc.model.terrain import Terrain
 from levelc.movement.device_zones import touched_cells
 from levelc.movement.footing import Footing
@@ -37,16 +37,29 @@ _IDLE = 20 * FPS  # On top of a cycle of the devices nearby.
 
 
 def snares_in(terrain: Terrain) -> list[int]:
-    """In decided terrain, under any values of its states. A lift goes by its own cell."""
-    views = {terrain.state_key(values, ()): values for values in all_values(terrain.setting.states)}
-    each = (terrain.in_state(values, ()) for values in views.values())
-    return sorted({cell for view in each for cell in _snares(view)})
+    """In decided terrain that is in one state. A lift goes by its own cell."""
+    is_free = Footing(terrain).places != FALSE
+    return sorted({cell for each in _once_wasted(terrain) for cell in _snares(each, is_free)})
+
+
+def _once_wasted(terrain: Terrain) -> list[Terrain]:
+    """A way out can count neither on a tile that never comes back, nor on its being gone."""
+    lost = terrain.with_mechanics(lambda m: m.is_lost_for_good) != FALSE
+    if not lost.any():
+        return [terrain]
+    gone = Terrain(terrain.setting, np.where(lost, terrain.setting.air, terrain.cells))
+    return [
+        each.with_devices(terrain.devices)
+        for each in (gone, with_deadly(terrain, lost, terrain.cells))
+    ]
 
 
 def _enduring(terrain: Terrain) -> Terrain:
+    """For a body that doesn't mind being hurt, and that crouches all the time if it can."""
     movement = terrain.setting.movement
-    movement = Movement(movement.kind, {**movement.constants, "endures": 1})
-    return terrain.under(replace(terrain.setting, movement=movement))
+    constants = {**movement.constants, "endures": 1}
+    constants["height"] = constants.pop("crouch", constants["height"])
+    return terrain.under(replace(terrain.setting, movement=Movement(movement.kind, constants)))
 
 
 def _plain(terrain: Terrain, is_hopeful: bool) -> Terrain:
@@ -72,10 +85,11 @@ def _plain(terrain: Terrain, is_hopeful: bool) -> Terrain:
     return Terrain(setting, marked.cells)
 
 
-def _snares(terrain: Terrain) -> list[int]:
-    is_free, terrain = Footing(terrain).places != FALSE, _enduring(terrain)
+def _snares(terrain: Terrain, is_free: Array) -> list[int]:
+    crouches, terrain = "crouch" in terrain.setting.movement.constants, _enduring(terrain)
+    is_hurt = terrain.having(HURTS).any() or any(device.hurts for device in terrain.devices)
     lasting = (Footing(_plain(terrain, is_hopeful=False)).places != FALSE) & ~is_free
-    if lasting.any() and (terrain.having(HURTS).any() or any(d.hurts for d in terrain.devices)):
+    if lasting.any() and (is_hurt or crouches):
         is_free = Graph(terrain, played=()).leading_to(is_free)
     cells = np.flatnonzero(lasting & ~is_free).tolist()
     if not terrain.is_dynamic:

@@ -171,6 +171,13 @@ class Masks:
             bits &= self._passing(test, holds, start + first, start + last, held)
         return bits
 
+    def least_pace(self, physics: Physics, row: int) -> int:
+        """How far a body that runs along some floor of a row is sure to get in a frame."""
+        pace = physics.swim if self._columns(self._water, row) else physics.speed
+        carry = self.dynamics.carry
+        is_pushed = carry and self.passing((Check(Test.PUSHED, True, 0, 0),), row)
+        return max(0, pace - carry) if is_pushed else pace
+
     def _by_grain(self, test: Test, boxes: Iterable[Box]) -> dict[int, int]:
         """For each grain, where a body may meet a box. It must be sure to meet a hitbox."""
         found, is_sure = defaultdict[int, int](int), test is Test.GRAZED

@@ -115,10 +115,6 @@ class Rulings:
             found = ruling if ruling.verdict == UNDECIDED else found
         return found
 
-    def is_joined(self, starts: Sequence[int], cell: int) -> bool:
-        """By cells that are open, or may be opened."""
-        return any(self._flood((start,), UNRESTRICTED)[cell] for start in starts)
-
     def needs_late_jump(self, start: int, cell: int, frames: int) -> bool:
         """Whether every way has a jump that comes within so many frames of its last moment."""
         for bands, _ in PASSES[:2]:

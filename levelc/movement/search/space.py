@@ -190,7 +190,9 @@ class Space(Progress):
             return -1
         clear = masks.passing((Check(Test.WALL, False, 0, stepper.top_row(0)),), row)
         floor &= self._room(holdings, self.spans[number])
-        return self.ruler.shortened(floor, clear & ~floor, -spare * stepper.physics.speed)
+        return self.ruler.shortened(
+            floor, clear & ~floor, -spare * masks.least_pace(stepper.physics, row)
+        )
 
     def entries(self) -> defaultdict[int, Entries]:
         """Into each node, from all whose exits are known."""

@@ -31,24 +31,27 @@ class Whereabouts:
     def __init__(self, terrain: Terrain, rulings: Rulings, things: Sequence[Usable]) -> None:
         self._terrain, self._rulings, self._things = terrain, rulings, things
         self._progress = Progress(terrain, things, UNRESTRICTED)
-        self._flood, self._held = cache(self._new_flood), cache(self._held_in)
+        self.flood, self._held = cache(self._new_flood), cache(self._held_in)
+        self.view = self._progress.terrain_for
 
     def roughly(self, start: int) -> Mapping[Holdings, Array]:
         """For each of the holdings, a mask of at least the cells that `verdict` allows."""
         if self._things:
-            return self._flood(start)
+            return self.flood(start)
         return {self._progress.start: np.ones(self._terrain.cells.size, bool)}
 
-    def verdict(self, start: int, holdings: Holdings, cells: Sequence[int]) -> str:
-        """On standing in one of some cells with those holdings. No route is sought for `TIGHT`."""
-        if holdings not in (masks := self._flood(start)) or not masks[holdings][list(cells)].any():
+    def verdict(
+        self, start: int, holdings: Holdings, cells: Sequence[int], standing: bool = True
+    ) -> str:
+        """On being in one of some cells with those holdings. No route is sought for `TIGHT`."""
+        if holdings not in (masks := self.flood(start)) or not masks[holdings][list(cells)].any():
             return IMPOSSIBLE
         if self._terrain.setting.movement.among_blocks:
             return UNDECIDED
         # One sweep answers for all holdings. If it is too large, leave out what these don't use.
         unused = (c for thing in self._things if thing.bit & ~holdings.used for c in thing.cells)
         for restrictions in (UNRESTRICTED, Restrictions(spared=frozenset(unused))):
-            if (held := self._held(start, restrictions, tuple(cells))) is not None:
+            if (held := self._held(start, restrictions, tuple(cells), standing)) is not None:
                 return TIGHT if holdings in held else IMPOSSIBLE
         return UNDECIDED
 
@@ -70,10 +73,10 @@ class Whereabouts:
         return flooded_with(space, [start], math.inf) or {}
 
     def _held_in(
-        self, start: int, restrictions: Restrictions, cells: tuple[int, ...]
+        self, start: int, restrictions: Restrictions, cells: tuple[int, ...], standing: bool
     ) -> set[Holdings] | None:
         """All that the finest sweep allows in some cells. None if the roughest is too large."""
-        found, standing = None, not are_over_slopes(self._terrain, cells)
+        found, standing = None, standing and not are_over_slopes(self._terrain, cells)
         for bands, _ in PASSES:
             if not (sweep := self._sweep(start, bands, restrictions)).is_complete:
                 break
