@@ -130,6 +130,11 @@ class GatedTerrain(Terrain):
         """The plain condition that there is some state in which they all hold."""
         return self.plain.logic.any(rest for _, rest in self.cases(conditions))
 
+    def with_doors_open(self, conditions: Iterable[int]) -> int:
+        """The same, in a state in which every door is open."""
+        cases = self.cases(conditions)
+        return self.plain.logic.any(c for gate, c in cases if gate.opened == gate.doors)
+
     def holds(self, conditions: Iterable[int], inventory: Inventory) -> int:
         return self.plain.logic.any(
             c for gate, c in self.cases(conditions) if gate.passes(inventory)

@@ -5,6 +5,7 @@ To get out they may swim, walk on fences and the like, and fall any distance.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +13,8 @@ import numpy as np
 from levelc.algorithms.arrays import neighbour
 from levelc.algorithms.grid import Array
 from levelc.algorithms.logic import FALSE
+from levelc.minecraft.catalogue import form_of
+from levelc.minecraft.neighbour_states import block_of
 from levelc.model.level import Movement, Tile
 from levelc.model.selection import CLIMBABLE, DEADLY, LIQUID, SOLID, TALL
 from levelc.model.terrain import Terrain
@@ -19,6 +22,7 @@ from levelc.movement.graph import Graph
 from levelc.movement.player import WAYS, shapes_in
 
 _FATAL_FALL = 23  # Blocks.
+_FENCES = ("fence", "wall")
 _BOTTOM_SLAB = 8  # Sixteenths of a block.
 
 
@@ -46,6 +50,7 @@ def caught_among_blocks(terrain: Terrain, free: Array) -> Array:
     )
     tiles = tuple(map(_passable, setting.tiles))
     graph = Graph(terrain.under(replace(setting, tiles=tiles, movement=movement)))
+    graph = graph.only(_can_be_jumped(graph, terrain))
 
     def beside(cells: Array, up: int) -> Array:
         near = [neighbour(cells, (dx, up, dz), wrap) for dx, dz in WAYS.values()]
@@ -62,6 +67,29 @@ def caught_among_blocks(terrain: Terrain, free: Array) -> Array:
     while (more := afloat & beside(free & over_slab, 2) & ~free).any():
         free = graph.leading_to(free | more)
     return np.asarray((graph.place_at >= 0).reshape(terrain.size) & ~free)
+
+
+def _can_be_jumped(graph: Graph, terrain: Terrain) -> Array:
+    """A mask of the edges that hold although tall blocks aren't whole ones.
+
+    A fence is half a block higher, and a lantern or the like is too low to jump a block from.
+    """
+    blocks = [block_of(tile) if TALL in tile.traits else None for tile in terrain.setting.tiles]
+    forms = [form_of(block) if block else "fence" for block in blocks]
+
+    def over(is_chosen: Callable[[str], bool]) -> Array:
+        cells = terrain.holding(np.array(list(map(is_chosen, forms)))) != FALSE
+        cells &= terrain.having(TALL) != FALSE
+        return np.asarray(neighbour(cells, (0, -1, 0), terrain.setting.wrap).flat[graph.cells])
+
+    high, low = (
+        over(lambda form: form in _FENCES),
+        over(lambda form: form not in (*_FENCES, "pane")),
+    )
+    is_jump = graph.moves.dy[graph.move] == 1
+    is_jump &= (graph.moves.dx[graph.move] != 0) | (graph.moves.dz[graph.move] != 0)
+    too_high = low[graph.source] | (high[graph.target] & ~high[graph.source])
+    return np.asarray(~(is_jump & too_high))
 
 
 def _fatal_drops(terrain: Terrain) -> Array:

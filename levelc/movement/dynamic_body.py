@@ -91,9 +91,9 @@ class DynamicBody(Body):
     def _enter(self, world: Surroundings) -> bool:
         column, row = self.x // TILE, self.y // TILE
         to = self._scenery.link(column, row + bool(self._scenery.mechanics(column, row).slope))
-        there = (
-            to and self._stood and not self.dashing and at_rest(self.physics, self._scenery, *to)
-        )
+        # On the line between two cells it is in neither, or going right would beat going left.
+        is_ready = self._stood and self.x % TILE and not self.dashing
+        there = to and is_ready and at_rest(self.physics, self._scenery, *to)
         if not isinstance(there, DynamicBody) or there._is_in_a_wall(world):
             return False
         self.x, self.y, self.vx, self.on_slope = there.x, there.y, there.vx, there.on_slope
@@ -165,18 +165,20 @@ class DynamicBody(Body):
     def _move_sideways(self, world: Surroundings) -> None:
         x, y, vx = self.x, self.y, self.vx
         self._moved = by = max(1 - TILE, min(TILE - 1, vx + self.drift))
+        # A body that is pushed into a wall keeps any speed away from it, or it would be pinned.
+        stopped = vx if vx * by < 0 else 0
         if by and self._scenery.has_slopes:
             is_by_slope = [*self._surfaces(self.rows())]
             self.x += by
             if is_by_slope or [*self._surfaces(self.rows())]:
                 self.y = self._top(world)
                 if self.y > y and (self.y - y > abs(by) or self._top(world) > self.y):
-                    self.x, self.y, self.vx = x, y, 0
+                    self.x, self.y, self.vx = x, y, stopped
                 return
             self.x = x
         self.vx = by
         Body._move_sideways(self, world)
-        self.vx = vx if self.vx == by else 0
+        self.vx = vx if self.vx == by else stopped
 
     def _move_vertically(self, world: Surroundings, keys: str, climbing: bool) -> None:
         scenery, before, head = self._scenery, self.y, self.rows().stop

@@ -88,6 +88,7 @@ class Footing:
         self._places, self._ground = both(room, rests), both(room, floor)
         if self._restless is not None:
             self._restless = tiles.either(self._restless, self._places)
+        self._room = room
         self._falls = both(room, rests ^ on)
         self._joins = both(room, layers.get(STAND, layers[FOOT]))
         self._gates = [cell for piece in terrain.changing for cell in piece.cells]
@@ -109,6 +110,10 @@ class Footing:
     @cached_property
     def ground(self) -> Array:
         return self._unpacked(self._ground)
+
+    @property
+    def has_room(self) -> Array:
+        return np.asarray(self._unpacked(self._room) != FALSE)
 
     @cached_property
     def falls(self) -> Array:

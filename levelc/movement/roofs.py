@@ -24,16 +24,18 @@ def may_shut_out(terrain: Terrain) -> bool:
 
 
 def shut_out_over(terrain: Terrain) -> list[int]:
-    """The platforms of the top row, if none of that row lets a body down again."""
+    """The ways up through the top row, if none of that row lets a body down again."""
     drops = "drop" in terrain.setting.movement.constants
 
     def holds(tile: Tile) -> bool:
         traits, mechanics = tile.traits, tile.mechanics
         is_thin = ONE_WAY in traits and CLIMBABLE not in traits and not drops
-        gives_way = DEADLY in traits or mechanics.blinks or mechanics.crumbles
+        gives_way = DEADLY in traits or mechanics.blinks or mechanics.crumbles or mechanics.digs
         return (SOLID in traits or is_thin) and not gives_way
 
     if not ((tiles := _top_tiles(terrain)) and all(map(holds, tiles))):
         return []
-    platforms = np.argwhere(terrain.having(SOLID)[:, -1] == 0).tolist()
-    return [terrain.cell(x, terrain.size[1] - 1, z) for x, z in platforms]
+    ways_up = (terrain.having(SOLID) == 0) | (terrain.with_mechanics(lambda m: m.breaks) != 0)
+    return [
+        terrain.cell(x, terrain.size[1] - 1, z) for x, z in np.argwhere(ways_up[:, -1]).tolist()
+    ]

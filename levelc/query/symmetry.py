@@ -12,8 +12,8 @@ import numpy as np
 
 from levelc.algorithms.grid import Array, position, squared_distances, tiles_used, vec
 from levelc.algorithms.isometry import UNTURNED, Axes, Isometry, quarter_turns, reflection
-from levelc.minecraft import catalogue
-from levelc.model.block import parse
+from levelc.minecraft.handling import handling
+from levelc.minecraft.neighbour_states import block_of
 from levelc.model.devices import Device
 from levelc.model.directions import behaviour
 from levelc.model.entities import teams_of
@@ -145,9 +145,10 @@ class Contents:
             table = np.zeros(len(setting.tiles), np.int32)
             for number in self._used:
                 tile = setting.tiles[number]
-                # How a player gets past a block can hang on its state, such as a ladder's facing.
-                state = "[" in tile.name and str(catalogue.turned(parse(tile.name), axes))
-                table[number] = self._number((behaviour(tile, axes), state))
+                block = block_of(tile) if setting.minecraft else None
+                table[number] = self._number(
+                    (behaviour(tile, axes), block and handling(block, axes))
+                )
             self._turned[axes] = cells = table[self._world.terrain.cells].ravel()
             for cell, kinds in self._kinds.items():
                 cells[cell] = self._number((int(cells[cell]), *kinds))

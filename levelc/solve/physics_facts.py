@@ -15,6 +15,7 @@ from levelc.movement.search.flights import flights_in, most_separate_routes
 from levelc.movement.search.progress import Restrictions
 from levelc.movement.search.rulings import Ruling
 from levelc.query.demands import may_be_wider
+from levelc.query.gates import sides_of
 from levelc.query.prizes import maybe_no_tighter, prize_times
 from levelc.query.races import Races, ties_until
 from levelc.query.snares import caught_in, endless_falls
@@ -144,8 +145,9 @@ def bypasses(request: Request, players: Selection, gates: Selection) -> None:
             continue
         restrictions = Restrictions(barred=frozenset(cells), unlocked=True)
         known = world.ways.round_gate(starts, cells)
-        sides = {side for cell in cells for side in beside(cell, world.size, world.wrap)}
-        for near, face in sorted(side for side in sides if side[0] not in cells):
+        for near, face, counts in sides_of(world, cells):
+            if not world.ways.gated.with_doors_open((counts,)):
+                continue
             if near in known:
                 request.fact("outflanked", f"{number},{face},shown")
                 continue

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from levelc.algorithms.grid import beside
 from levelc.algorithms.logic import FALSE, TRUE
 from levelc.base.errors import InputError
 from levelc.model.selection import Selection
 from levelc.model.state import Effect
 from levelc.movement.uses import Usable, usables, uses
+from levelc.query.gates import sides_of
 from levelc.solve import graph_facts
 from levelc.solve.engine import Rules
 from levelc.solve.request import Request
@@ -121,10 +121,6 @@ def detours(request: Request, sources: Selection, gates: Selection) -> None:
     """The ways between ledges with every door open, and which gates each passes through."""
     problem, world = request.problem, request.world
     terrain, graph = world.ways.gated, world.ways.in_all_states
-
-    def with_doors_open(needs: Iterable[int]) -> int:
-        return world.logic.any(c for gate, c in terrain.cases(needs) if gate.opened == gate.doors)
-
     for _, ledge, condition in _first_ledges(request, sources):
         request.fact("source", ledge, condition)
     crossed: dict[int, tuple[int, ...]] = {}
@@ -133,9 +129,9 @@ def detours(request: Request, sources: Selection, gates: Selection) -> None:
         request.fact("gate", f"{number},{cells[0]}", world.logic.all((there, chosen)))
         for edge in {edge for cell in cells for edge in graph.entering(cell).tolist()}:
             crossed[edge] = (*crossed.get(edge, ()), number)
-        for near, face in (n for cell in cells for n in beside(cell, world.size, world.wrap)):
-            if near not in cells and (place := int(graph.place_at[near])) >= 0:
-                is_there = with_doors_open((int(graph.exists[place]),))
+        for near, face, counts in sides_of(world, cells):
+            if (place := int(graph.place_at[near])) >= 0:
+                is_there = terrain.with_doors_open((int(graph.exists[place]), counts))
                 request.fact("side", f"{number},{face},{graph.ledge[place]}", is_there)
     kinds = list(dict.fromkeys([(), *crossed.values()]))
     for kind, numbers in enumerate(kinds):
@@ -145,4 +141,4 @@ def detours(request: Request, sources: Selection, gates: Selection) -> None:
     columns = [graph.ledge[graph.source], graph.ledge[graph.target], kind_of]
     for (source, target, kind), options in graph_facts.edge_options(graph, columns, True).items():
         for needs in options:
-            request.fact("way", f"{source},{target},{kind}", with_doors_open(needs))
+            request.fact("way", f"{source},{target},{kind}", terrain.with_doors_open(needs))

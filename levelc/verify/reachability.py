@@ -90,6 +90,9 @@ def no_bypass(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     for cells in gates:
         around = [side for cell in cells for side in beside(cell, world.size, world.wrap)]
         sides, by_moves = [side for side in around if side[0] not in cells], reached(cells)
+        under = [cell for cell, face in sides if face == 2 and not world.setting.top_down]
+        falls = (view.landing(cell) for view in views for cell in under)
+        sides += {(fall[0], 2) for fall in falls if fall and fall[0] not in (*under, *cells)}
         keeping_out = Restrictions(barred=frozenset(cells), unlocked=True)
         verdicts = {
             cell: rulings.of(facts.cells(given["from"]), [cell], False, keeping_out).verdict

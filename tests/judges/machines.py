@@ -188,7 +188,10 @@ class MachineRunner(Runner):
         self.crouch(keys)
         dashing, climbing = self.steer(stick, keys)
         by = min(max(self.vx + drift, 1 - TILE), TILE - 1)
+        own = self.vx
         self.move_sideways(by)
+        if own and by and (own > 0) != (by > 0):
+            self.vx = own
         if not self.move_vertically(keys, abs(by), dashing, climbing):
             return False
         if all(self.level.mechanics(*at).get("crumbles") for at in self.underfoot(keys)):
@@ -199,7 +202,7 @@ class MachineRunner(Runner):
     def enter_link(self) -> bool:
         x, y = self.x // TILE, self.y // TILE
         link = self.level.links.get(self.level.wrapped(x, y + bool(self.level.slope(x, y))))
-        if not link or not self.stood or self.dash_left:
+        if not link or not self.stood or self.dash_left or self.x % TILE == 0:
             return False
         there = copy(self)
         there.rest(*link["to"][:2])

@@ -348,3 +348,34 @@ def test_cutting_the_corner_of_a_plate_does_not_press_it():
     cut = level.routes[0]._replace(inputs=((17, 3000, "D"), (48, 3000, "")), uses=())
     *_, (x, _) = levelc.replay(level, cut)
     assert x // 36_000 == 2
+
+
+def test_a_link_is_entered_as_soon_from_the_left_as_from_the_right():
+    lines = """
+        movement runner(speed = 6, top_edge = "wall")
+        entity entry { char = "a", acts_as = "link", to = "exit" }
+        entity exit { char = "e" }
+        require fair
+    """
+    level = check("Pe#aS##Sa#eP\n############", lines, routes=True)
+
+    def goes_through(start, stick, frames):
+        route = level.routes[0]._replace(
+            start=(start, 1, 0), inputs=((frames, stick, ""), (1, 0, "E"))
+        )
+        *_, (x, _) = levelc.replay(level, route)
+        return x // 36_000 in (1, 10)
+
+    for start, stick in ((4, -3600), (7, 3600)):
+        assert [goes_through(start, stick, frames) for frames in (6, 7)] == [False, True]
+
+
+@pytest.mark.parametrize("rows", [["#.....##", "#G.S..)#"], ["......))", "G..S..))"]])
+def test_a_player_who_is_blown_against_a_wall_can_run_away_from_it(rows):
+    level = check(
+        "\n".join(["#" * 8, *rows, "#" * 8]), "use machines\nrequire winnable", routes=True
+    )
+    *_, (x, _) = levelc.replay(
+        level, level.routes[0]._replace(inputs=((60, 4800, ""), (200, -4800, "")))
+    )
+    assert level.report.ok and x // 36_000 <= 1

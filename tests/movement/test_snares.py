@@ -259,3 +259,62 @@ def test_a_minecraft_pit_is_reached_by_a_drop_that_hurts():
         prefer no_dead_ends(only_reached = true)
     """
     assert faults(build(text, (7, 10, 7))) == {("no_dead_ends", "snared")}
+
+
+SLIME = 'entity slime { acts_as = "enemy", char = "e" }\n'
+
+
+@pytest.mark.parametrize(
+    ("drawn", "lines"),
+    [
+        (pit(["ee#", "###"], 6).replace("###...###", "###..####"), SLIME),
+        (
+            pit(["e.#", "###"], 6).replace("###...###", "###.#####"),
+            SLIME + "movement runner(height = 1.8)",
+        ),
+        ("=##ee##\n.......\nS.....G\n#######", SLIME),
+        (
+            "###c###\n.......\nS.....G\n#######",
+            'tile crate { solid, breaks, returns = 2s, char = "c" }',
+        ),
+        (
+            "\n".join(["." * 10, "S........G", *["###H.#.###"] * 5, "###Hu#.###", "####^#^###"]),
+            'entity deck { char = "u", acts_as = "platform", width = 5 }',
+        ),
+    ],
+    ids=["two enemies", "a niche", "enemies for a lid", "a crate for a lid", "a parted platform"],
+)
+def test_a_player_can_be_shut_in_by_things_that_move_or_return(drawn, lines):
+    assert faults(check(drawn, "use machines\n" + REACHED + lines)) == SNARED
+
+
+def test_a_way_out_may_need_a_player_to_stand_up():
+    lines = LINES + "movement runner(height = 1.8, crouch = 0.8, ledge_grab = {})"
+    assert not faults(check(pit(["!!!", "###"], 5), lines.format("true")))
+    assert faults(check(pit(["!!!", "###"], 5), lines.format("false"))) == SNARED
+
+
+def test_a_link_into_a_crawl_space_is_no_way_out():
+    lines = """
+movement runner(height = 1.8, crouch = 0.8)
+entity way_in { char = "i", acts_as = "link", to = "way_out" }
+entity way_out { char = "o" }
+"""
+    rows = ["##.......", "##.......", "o..S.G...", *["#######.#"] * 4, "#######!#", "######i!#"]
+    assert faults(check("\n".join([*rows, "#" * 9]), "use machines\n" + REACHED + lines)) == SNARED
+
+
+@pytest.mark.parametrize(
+    ("floor", "step", "is_trap"),
+    [("iron_bars", "stone", False), ("lantern", "stone", True), ("iron_bars", "oak_fence", True)],
+)
+def test_a_fence_is_higher_than_a_block_and_a_lantern_lower(floor, step, is_trap):
+    text = f"""
+        use minecraft
+        Main -> box left bottom (2, 4, 1) stone  box bottom (100%, 1, 1) stone
+                shift(2, 1, 0) box left bottom (1, 2, 1) {{ stone  box top (1, 1, 1) {step} }}
+                shift(3, 1, 0) box left bottom (1, 1, 1) {floor}
+                shift(0, 4, 0) box left bottom (1, 1, 1) spawn
+        prefer no_dead_ends
+    """
+    assert bool(faults(build(text, (4, 8, 1)))) == is_trap

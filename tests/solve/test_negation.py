@@ -1,7 +1,7 @@
 """`require not`, and lines that are judged `with` other movement."""
 
 import pytest
-from conftest import build, check
+from conftest import build, check, faults
 
 import levelc
 from levelc.base.errors import InputError, Unsatisfied
@@ -109,3 +109,17 @@ def test_a_negated_line_that_nothing_meets_is_blamed():
 def test_other_movement_is_of_the_same_kind():
     with pytest.raises(InputError, match="this level's movement is `runner`"):
         gap(3, "require winnable with walker()")
+
+
+@pytest.mark.parametrize(("step", "high"), [("ladder.west", 4), ("white_carpet", 3)])
+def test_a_minecraft_player_can_jump_from_a_ladder_top_or_a_carpet(step, high):
+    text = f"""
+        use minecraft
+        Main -> box bottom (100%, 1, 100%) stone  box right bottom (2, {high}, 1) stone
+                shift(2, 1, 0) box left bottom (1, 2, 1) {step}
+                shift(0, 1, 0) box left bottom (1, 1, 1) spawn
+                shift(0, {high}, 0) box right bottom (1, 1, 1) goal
+        prefer not winnable
+    """
+    assert faults(build(text, (5, 9, 1)))
+    assert not faults(build(text.replace(step, "air"), (5, 9, 1)))

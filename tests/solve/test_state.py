@@ -195,3 +195,17 @@ def test_what_cannot_follow_state_is_refused():
         reasons("LS.I.G", "require only_after(goal, lever)")
     with pytest.raises(InputError, match="31 doors and pickups"):
         check("S" + "K" * 31 + "G", TOP_DOWN + "require winnable")
+
+
+HATCHES = [
+    'state s\nentity key { char = "k", gives = s }\ntile gate { char = "g", solid = not s }',
+    'state s = 0 in 0..1\nentity key { char = "k", gives = s }\ntile gate { char = "g", solid, costs = s }',
+]
+
+
+@pytest.mark.parametrize("lines", HATCHES)
+def test_a_hatch_guards_the_floor_under_it_however_far_down(lines):
+    drawn = "\n".join(["S.k.....", "####g###", *["........"] * 7, ".......G", "########"])
+    assert not faults(check(drawn, lines + "\nrequire no_bypass"))
+    holed = drawn.replace("####g###", "####g##.").replace("........", "......#.", 6)
+    assert faults(check(holed, lines + "\nrequire no_bypass")) == {("no_bypass", "bypassed")}

@@ -243,3 +243,26 @@ def test_a_link_across_a_wrap_is_like_its_copy():
         require symmetric
     """
     assert not faults(check("a..S...ba..S...b\n" + "#" * 16, lines))
+
+
+MIRRORED = """
+use minecraft
+Main -> box bottom (100%, 1, 100%) stone
+        shift(0, 1, 0) {{ mirror x box left bottom (1, 1, 1) spawn  box middle bottom (1, 1, 1) powerup }}
+        shift(2, {y}, 0) box left bottom (1, 1, 1) {block}
+prefer symmetric
+"""
+
+
+@pytest.mark.parametrize(
+    ("block", "y", "matters"),
+    [
+        ("white_carpet", 1, True),
+        ("blue_ice", 0, True),
+        ("soul_sand", 0, True),
+        ("oak_log.x", 0, False),
+        ("poppy", 1, False),
+    ],
+)
+def test_blocks_are_compared_by_how_they_play(block, y, matters):
+    assert bool(faults(build(MIRRORED.format(block=block, y=y), (15, 5, 1)))) == matters

@@ -58,7 +58,7 @@ class DynamicRunner extends Runner {
   // The link that it could enter now.
   link() {
     const [column, row] = [div(this.x, TILE), div(this.y, TILE)];
-    return !this.aloft && !this.dashing && this.world.link(column, row + (this.world.mechanics(column, row).slope ? 1 : 0));
+    return !this.aloft && !this.dashing && this.x !== column * TILE && this.world.link(column, row + (this.world.mechanics(column, row).slope ? 1 : 0));
   }
 
   enter() {
@@ -125,17 +125,18 @@ class DynamicRunner extends Runner {
   moveSideways() {
     const { x, y, vx } = this;
     const by = (this.moved = limit(vx + this.drift, TILE - 1));
+    const stopped = vx * by < 0 ? vx : 0; // Or a push would pin it to a wall.
     const isBySlope = () => this.surfaces(this.rows()).length > 0;
     const wasBySlope = isBySlope();
     this.x += by;
     if (by && (wasBySlope || isBySlope())) {
       this.y = this.top();
-      if (this.y > y && (this.y - y > Math.abs(by) || this.top() > this.y)) Object.assign(this, { x, y, vx: 0 });
+      if (this.y > y && (this.y - y > Math.abs(by) || this.top() > this.y)) Object.assign(this, { x, y, vx: stopped });
       return;
     }
     [this.x, this.vx] = [x, by];
     super.moveSideways();
-    this.vx = this.vx === by ? vx : 0;
+    this.vx = this.vx === by ? vx : stopped;
   }
 
   moveVertically(keys, climbing) {

@@ -14,12 +14,13 @@ import numpy as np
 
 from levelc.algorithms.grid import Array, position
 from levelc.algorithms.logic import FALSE
-from levelc.model.devices import ENEMY, HAZARD, PLATFORM
+from levelc.model.devices import ENEMY, HAZARD
 from levelc.model.level import Movement, Tile
 from levelc.model.mechanics import PLAIN
 from levelc.model.selection import DEADLY, HURTS, SOLID
 from levelc.model.terrain import Terrain
 from levelc.movement.device_zones import touched_cells
+from levelc.movement.dynamic_body import DynamicBody
 from levelc.movement.footing import Footing
 from levelc.movement.graph import Graph
 from levelc.movement.hops.chains import Cell, Chains, ChainSearch, Node
@@ -33,13 +34,28 @@ from levelc.movement.unsure_cells import with_deadly
 _A_STEP, _A_SEARCH = 300, 20_000  # Frames of play.
 _OFFSETS = (0, -TILE // 4, TILE // 4, TILE // 2)
 _BOUNCES_TRIED = 16  # Times in the period of an enemy.
+_STEERING = 10 * FPS
 _IDLE = 20 * FPS  # On top of a cycle of the devices nearby.
 
 
 def snares_in(terrain: Terrain) -> list[int]:
     """In decided terrain that is in one state. A lift goes by its own cell."""
     is_free = Footing(terrain).places != FALSE
-    return sorted({cell for each in _once_wasted(terrain) for cell in _snares(each, is_free)})
+    return sorted(
+        {cell for each in _once_wasted(terrain) for cell in _at_any_height(each, is_free)}
+    )
+
+
+def _at_any_height(terrain: Terrain, is_free: Array) -> set[int]:
+    """A body that can crouch gets into more spots, and may leave either crouched or upright."""
+    upright = set(_snares(_enduring(terrain, crouched=False), is_free, False))
+    if "crouch" not in terrain.setting.movement.constants:
+        return upright
+    fits = Footing(_plain(terrain, is_hopeful=True)).has_room
+    # A link puts a body down upright.
+    low = _enduring(terrain, crouched=True)
+    low = low.with_devices(tuple(d for d in low.devices if d.target < 0 or fits.flat[d.target]))
+    return {cell for cell in _snares(low, is_free, True) if cell in upright or not fits.flat[cell]}
 
 
 def _once_wasted(terrain: Terrain) -> list[Terrain]:
@@ -54,11 +70,12 @@ def _once_wasted(terrain: Terrain) -> list[Terrain]:
     ]
 
 
-def _enduring(terrain: Terrain) -> Terrain:
-    """For a body that doesn't mind being hurt, and that crouches all the time if it can."""
+def _enduring(terrain: Terrain, crouched: bool) -> Terrain:
+    """For a body that doesn't mind being hurt."""
     movement = terrain.setting.movement
     constants = {**movement.constants, "endures": 1}
-    constants["height"] = constants.pop("crouch", constants["height"])
+    if crouched:
+        constants["height"] = constants.pop("crouch")
     return terrain.under(replace(terrain.setting, movement=Movement(movement.kind, constants)))
 
 
@@ -85,11 +102,10 @@ def _plain(terrain: Terrain, is_hopeful: bool) -> Terrain:
     return Terrain(setting, marked.cells)
 
 
-def _snares(terrain: Terrain, is_free: Array) -> list[int]:
-    crouches, terrain = "crouch" in terrain.setting.movement.constants, _enduring(terrain)
+def _snares(terrain: Terrain, is_free: Array, crouched: bool) -> list[int]:
     is_hurt = terrain.having(HURTS).any() or any(device.hurts for device in terrain.devices)
     lasting = (Footing(_plain(terrain, is_hopeful=False)).places != FALSE) & ~is_free
-    if lasting.any() and (is_hurt or crouches):
+    if lasting.any() and (is_hurt or crouched):
         is_free = Graph(terrain, played=()).leading_to(is_free)
     cells = np.flatnonzero(lasting & ~is_free).tolist()
     if not terrain.is_dynamic:
@@ -135,17 +151,33 @@ class _Escapes:
         return found
 
     def lacking_on_devices(self) -> list[int]:
-        """On a lift, or bouncing on an enemy that is shut in between walls."""
-        found, wall = [], self._pilot.scenery.wall
-        for track in self._pilot.scenery.tracks:
-            sides = track.columns[0] - 1, track.columns[1] + 1
-            is_shut_in = track.is_stood_on and all(wall(x, track.rows[1]) for x in sides)
-            holds = track.device.role == PLATFORM or is_shut_in
-            if holds and (body := next(self._pilot.on_top_of(track), None)):
-                start = Node(track, body, None, None)
-                is_free = self._gets_out(start, {}) if body.riding else self._bounces_off(start)
-                found += [track.device.cell] * (not is_free)
-        return found
+        """On a lift, or bouncing on enemies with no room to step away from them."""
+        tracks = (track for track in self._pilot.scenery.tracks if track.is_stood_on)
+        return [track.device.cell for track in tracks if not self._gets_off(track)]
+
+    def _gets_off(self, track: Track) -> bool:
+        pilot, (left, right), row = self._pilot, track.columns, track.rows[1]
+        if track.device.role == ENEMY:
+            if not (body := next(pilot.on_top_of(track), None)):
+                return True
+            is_shut_in = all(pilot.scenery.wall(x, row) for x in (left - 1, right + 1))
+            steps_off = not is_shut_in and any(self._steers_off(body, side) for side in (-1, 1))
+            return steps_off or self._bounces_off(Node(track, body, None, None))
+        # Where it goes through a wall, each part is a spot of its own.
+        rows = range(track.rows[0], row + 2)
+        is_parted = any(pilot.scenery.wall(x, y) for x in range(left, right + 1) for y in rows)
+        reach = track.device.half_width // TILE * is_parted
+        bodies = (next(pilot.on_top_of(track, n * TILE), None) for n in range(-reach, reach + 1))
+        return all(self._gets_out(Node(track, body, None, None), {}) for body in bodies if body)
+
+    def _steers_off(self, body: DynamicBody, side: int) -> bool:
+        """Whether holding one way ends in death, or on some floor inside the level."""
+        for _ in range(_STEERING):
+            if not (after := self._pilot.stepped(body, side * self._pilot.physics.speed, GRIP)):
+                return True
+            if not (body := after).aloft:
+                return self._pilot.scenery.wrapped(*self._pilot.cell_of(body))[1] < self._size[1]
+        return False
 
     def _bounces_off(self, start: Node) -> bool:
         """By a hop, or else because no body that is left alone goes on bouncing."""

@@ -15,9 +15,10 @@ from levelc.algorithms.arrays import count_near, neighbour, touching
 from levelc.algorithms.graphs import NEVER, components
 from levelc.algorithms.grid import Array, position
 from levelc.algorithms.logic import FALSE
+from levelc.minecraft.handling import SLICK
 from levelc.model.block import parse
 from levelc.model.level import MINECRAFT_MOVEMENT
-from levelc.model.selection import CLIMBABLE, DEADLY, LIQUID, SOLID, TALL
+from levelc.model.selection import CLIMBABLE, CROSSED_X, CROSSED_Z, DEADLY, LIQUID, SOLID, TALL
 from levelc.model.terrain import Terrain
 from levelc.movement.physics import TILE
 from levelc.movement.player import shapes_in
@@ -27,7 +28,6 @@ _MOST_ROUNDS = 512
 # The top speed, as a multiple of a walk's. It is that of a sprinter who jumps on every tick, and
 # gains 0.2 blocks a tick each time, against the friction of plain ground or of blue ice.
 _SPRINT, _SKID = Fraction(7, 2), Fraction(11)
-_SLICK = {"ice", "packed_ice", "blue_ice", "frosted_ice", "slime_block"}
 _BESIDE = ((1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1))
 
 
@@ -44,9 +44,14 @@ class _Blocks:
         self.is_open &= crawls | ~solid
         self.is_open.flat[list(barred)] = False
         self._rows = np.broadcast_to(np.arange(terrain.size[1])[:, None], terrain.size)
-        holds = neighbour(solid, (0, -1, 0), self._wrap) | having(CLIMBABLE, LIQUID, DEADLY)
-        # The highest row that a jump from each cell takes the feet to.
-        self._jumps = self._rows + np.where(solid, 2, holds)
+        holds = neighbour(solid, (0, -1, 0), self._wrap) | having(LIQUID, DEADLY)
+        holds |= (
+            terrain.holding(np.array([s.is_carpet for s in shapes_in(terrain.setting)])) != FALSE
+        )
+        # The highest row that a jump from each cell takes the feet to. The top edge of a ladder
+        # or a door is enough to stand on.
+        has_top = solid | having(CLIMBABLE, CROSSED_X, CROSSED_Z)
+        self._jumps = self._rows + np.where(has_top, 2, holds)
 
     def reached(self, starts: Array) -> Array:
         """From a mask of cells."""
@@ -119,7 +124,7 @@ def sprint_times(terrain: Terrain, touched: Array, start: int) -> Array:
     Going up or down takes no time, and a step to any of eight columns is one block long.
     """
     setting, (x, _, z) = terrain.setting, position(start, terrain.size)
-    is_slick = [bool(setting.minecraft) and parse(t.name).id in _SLICK for t in setting.tiles]
+    is_slick = [bool(setting.minecraft) and parse(t.name).id in SLICK for t in setting.tiles]
     gain = _SKID if terrain.holding(np.array(is_slick)).any() else _SPRINT
     every = (
         MINECRAFT_MOVEMENT.constants,

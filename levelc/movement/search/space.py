@@ -119,7 +119,7 @@ class Space(Progress):
         lap, ruler, scenery = self.width * TILE, self.ruler, self.view(holdings).scenery
         for (x, y, _), (to_x, to_y, _) in self.links:
             if y == scenery.wrapped(x, row + bool(scenery.mechanics(x, row).slope))[1]:
-                there = ruler.span(ruler.bit(x * TILE), ruler.bit((x + 1) * TILE))
+                there = ruler.meeting(x * TILE, (x + 1) * TILE)
                 yield there, ruler.mover(-lap, lap), [self._resting(holdings, to_x, to_y)]
 
     def cell(self, column: int, row: int) -> int:
