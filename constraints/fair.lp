@@ -66,8 +66,8 @@ versus(I,quick,quick;I,careful,careful) :- fair(I), not twins(I).
 versus(I,soon,quick;I,quick,soon) :- soonest(I,_,_,_), not twins(I).
 
 % U is the latest time that ties with T.
-slack(I,(quick;soon),W,W,F) :- race(I,_,_,W), frames(I,F).
-slack(I,careful,W,W+V,4*F) :- race(I,_,_,W), frames(I,F), careful(I,V).
+slack(I,(quick;soon),W,W,F) :- race(I,_,_,W), frames(I,F), not twins(I).
+slack(I,careful,W,W+V,4*F) :- race(I,_,_,W), frames(I,F), careful(I,V), not twins(I).
 ties(I,P,T,W,T+F) :- clock(I,P,_,_,T), slack(I,P,W,V,F), T*V/1000 < F.
 ties(I,P,T,W,T+T*V/1000) :- clock(I,P,_,_,T), slack(I,P,W,V,F), T*V/1000 >= F.
 

@@ -28,6 +28,7 @@ from levelc.solve import (
     route_facts,
     side_facts,
     state_facts,
+    trap_facts,
     zone_facts,
 )
 from levelc.solve.request import Request
@@ -337,10 +338,10 @@ INPUTS = {
     "wide_windows": Input(
         physics_facts.wide_windows, 2, {"wide_window": 2}, (MOVEMENT,), FROZEN, True, "high"
     ),
-    "snares": Input(physics_facts.snares, 2, {"snare": 2}, (MOVEMENT,), is_late=True),
+    "snares": Input(trap_facts.snares, 2, {"snare": 2}, (MOVEMENT,), is_late=True),
     **{
         name: Input(
-            partial(physics_facts.strays, may_go_home=homeward),
+            partial(trap_facts.strays, may_go_home=homeward),
             3,
             {"stray": 3},
             (MOVEMENT,),
@@ -348,7 +349,7 @@ INPUTS = {
         )
         for name, homeward in (("soft_locks", False), ("dead_ends", True))
     },
-    "endless_falls": Input(physics_facts.endless, 1, {"endless": 2}, (MOVEMENT,), is_late=True),
+    "endless_falls": Input(trap_facts.endless, 1, {"endless": 2}, (MOVEMENT,), is_late=True),
     "narrow_jumps": Input(
         physics_facts.narrow_jumps, 1, {"hop": 3, "unswept": 1}, (MOVEMENT,), OPEN, True, "low"
     ),

@@ -6,10 +6,9 @@ While choices are open they are estimates, or missing. The settled level is then
 from __future__ import annotations
 
 from levelc.algorithms.graphs import NEVER
-from levelc.algorithms.grid import beside
 from levelc.algorithms.logic import TRUE
 from levelc.base import limits
-from levelc.model.report import IMPOSSIBLE, TIGHT
+from levelc.model.report import IMPOSSIBLE
 from levelc.model.selection import SPAWNS, Selection
 from levelc.movement.search.flights import flights_in, most_separate_routes
 from levelc.movement.search.progress import Restrictions
@@ -18,11 +17,7 @@ from levelc.query.demands import may_be_wider
 from levelc.query.gates import sides_of
 from levelc.query.prizes import maybe_no_tighter, prize_times
 from levelc.query.races import Races, ties_until
-from levelc.query.snares import caught_in, endless_falls
-from levelc.query.strays import can_stray, stray_situations
 from levelc.query.symmetry import sides_are_twins
-from levelc.query.world import World
-from levelc.solve.graph_facts import touches
 from levelc.solve.request import Request
 
 
@@ -174,43 +169,6 @@ def wide_windows(request: Request, first: Selection, second: Selection) -> None:
     for source in world.cells(first) if _is_flown(request) else ():
         if may_be_wider(world, source, [c for c in world.cells(second) if c != source], high):
             request.fact("wide_window", source)
-
-
-def snares(request: Request, players: Selection, places: Selection) -> None:
-    world, only_reached = request.world, bool(request.arguments.get("only_reached"))
-    for cell in caught_in(world, world.cells(players), places, only_reached):
-        request.fact("snare", cell)
-        request.problem.suspects += _with_neighbours(world, cell)
-
-
-def strays(
-    request: Request, players: Selection, places: Selection, goals: Selection, may_go_home: bool
-) -> None:
-    world = request.world
-    if not (can_stray(world) and (starts := world.cells(players))):
-        return
-    if not (world.tally(places) and (may_go_home or world.cells(goals))):
-        return
-    finishes = [(ledge, needs) for ledge, _, there, needs in touches(world, goals) if there]
-    for start in starts:
-        found = stray_situations(world, start, places, finishes, may_go_home)
-        for (ledge, (values, used)), verdict in found.items():
-            situation = f"({ledge},({values},{used}))" if world.setting.states else ledge
-            request.fact("stray", f"{situation},{'possible' if verdict == TIGHT else 'unswept'}")
-            # The trap may be mended at the ledge, or at something that was used on the way.
-            request.problem.suspects += (c for t in world.things if t.bit & used for c in t.cells)
-            request.problem.suspects += _with_neighbours(world, ledge)
-
-
-def _with_neighbours(world: World, cell: int) -> list[int]:
-    return [cell, *(near for near, _ in beside(cell, world.size, world.wrap))]
-
-
-def endless(request: Request, players: Selection) -> None:
-    world, only_reached = request.world, bool(request.arguments.get("only_reached"))
-    for cell in endless_falls(world, world.cells(players), only_reached):
-        request.fact("endless", cell)
-        request.problem.suspects += range(cell, cell + world.size[1] * world.size[2], world.size[2])
 
 
 def most_routes(request: Request, first: Selection, second: Selection) -> None:
