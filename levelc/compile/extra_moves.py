@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
@@ -15,6 +16,7 @@ from levelc.query.world import World
 from levelc.solve.requirement_solver import RequirementResult, RequirementSolver
 
 VISITS = 6_000_000  # For one level.
+_LARGE = 4000  # Nodes.
 _ROUNDS = 8  # With state, new moves lead to new pickups, and so to more moves.
 
 
@@ -39,7 +41,7 @@ def _new_moves(
     explored: set[object],
 ) -> Iterator[Learnt]:
     """Those that lead on from the players, and from each fault."""
-    finders, depth = {}, world.size[2]
+    depth = world.size[2]
     for instance, (_, _, requirement, header) in enumerate(solver.require_lines):
         uses = [use.parts[0].value for use in header.uses if use.value == "starts"]
         faults = [v for v in results[instance].violations if v.where is not None]
@@ -54,7 +56,7 @@ def _new_moves(
         wanted = {*marked, *_selected(moving, requirement, (v.toward for v in faults))}
         wanted |= {cell for thing in moving.things for cell in thing.cells if not thing.is_door}
         for graph, cells in _views(moving, starts):
-            terrain = graph.terrain
+            terrain, finders = graph.terrain, dict[int, MoveFinder]()
             view = (
                 terrain.digest,
                 *(t.traits for t in terrain.setting.tiles),
@@ -69,13 +71,15 @@ def _new_moves(
                 prizes = floating if cell in cells else []
                 if landing and (task := (view, cell, frozenset(prizes))) not in explored:
                     explored.add(task)
-                    if (key := (view, cell % depth)) not in finders:
-                        finders[key] = MoveFinder(graph, cell % depth, effort), terrain
-                    finders[key][0].explore(landing[0], prizes)
-    for finder, terrain in finders.values():
-        for local in finder.found:
-            if _keeps_clear_of_changes(world, local.source, local.move):
-                yield Learnt(local, terrain.setting.movement.constants)
+                    if (z := cell % depth) not in finders:
+                        finders[z] = MoveFinder(graph, z, effort)
+                    finders[z].explore(landing[0], prizes)
+            for local in [local for finder in finders.values() for local in finder.found]:
+                if _keeps_clear_of_changes(world, local.source, local.move):
+                    yield Learnt(local, terrain.setting.movement.constants)
+            if sum(finder.size for finder in finders.values()) > _LARGE:
+                finders.clear()
+                gc.collect()  # A search is full of cycles, and each state may need another.
 
 
 def _selected(world: World, requirement: Requirement, arguments: Iterable[str]) -> list[int]:
@@ -89,14 +93,14 @@ def _views(world: World, starts: list[int]) -> Iterator[tuple[Graph, list[int]]]
         yield world.ways.graph, starts
         return
     gated, travel = world.ways.gated, world.ways.state_travel(world.entities)
-    views: dict[object, tuple[Graph, list[int]]] = {}
+    views: dict[object, tuple[Terrain, list[int]]] = {}
     for cell, held in (found for start in starts for found in travel.situations(start)):
         values = gated.values[held.values]
         opened = [c for n, door in enumerate(gated.doors) if held.used >> n & 1 for c in door.cells]
         if (key := world.terrain.state_key(values, opened)) not in views:
-            views[key] = Graph(world.terrain.in_state(values, opened)), []
+            views[key] = world.terrain.in_state(values, opened), []
         views[key][1].append(cell)
-    yield from views.values()
+    yield from ((Graph(terrain), cells) for terrain, cells in views.values())
 
 
 def _keeps_clear_of_changes(world: World, cell: int, move: Move) -> bool:

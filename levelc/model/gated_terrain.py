@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 from itertools import product
 from typing import NamedTuple
 
@@ -50,6 +51,7 @@ class GatedTerrain(Terrain):
         self._effects: dict[Effect, list[int | None]] = {}
         self._supports: dict[int, frozenset[int]] = {}
         self._cases: dict[frozenset[int], list[tuple[Gate, int]]] = {}
+        self.once_used = cache(self._once_used)
 
     def after(self, effect: Effect) -> list[int | None]:
         """For each combination of values, the one that an effect leaves, if it can be paid for."""
@@ -61,7 +63,9 @@ class GatedTerrain(Terrain):
 
     def when(self, test: Callable[[Values], bool]) -> int:
         """The condition that the states' values pass a test."""
-        passing = frozenset(n for n, values in enumerate(self.values) if test(values))
+        return self._among(frozenset(n for n, values in enumerate(self.values) if test(values)))
+
+    def _among(self, passing: frozenset[int]) -> int:
         if len(passing) in (0, len(self.values)):
             return TRUE if passing else FALSE
         for atom, known in self._tests.items():
@@ -140,13 +144,16 @@ class GatedTerrain(Terrain):
             c for gate, c in self.cases(conditions) if gate.passes(inventory)
         )
 
-    def once_open(self, condition: int, door_bit: int) -> int:
-        """The condition that another will hold when a door has been opened."""
-        if self._door_bits.get(positive := condition & ~1) == door_bit:
+    def _once_used(self, condition: int, effect: Effect, bit: int) -> int:
+        """The condition that another will hold after the use of the thing with that bit."""
+        if self._door_bits.get(positive := condition & ~1) == bit:
             return TRUE ^ condition & 1
+        if passing := self._tests.get(positive):
+            changes = enumerate(self.after(effect))
+            return self._among(frozenset(n for n, to in changes if to in passing)) ^ condition & 1
         if positive < self._shared or not (parts := self.logic.nodes[positive >> 1]):
             return condition
-        return self.logic.all(self.once_open(part, door_bit) for part in parts) ^ condition & 1
+        return self.logic.all(self.once_used(part, effect, bit) for part in parts) ^ condition & 1
 
     def _gate(self, assumed: Mapping[int, bool]) -> Gate:
         values, doors, opened = frozenset(range(len(self.values))), 0, 0

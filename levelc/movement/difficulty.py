@@ -7,7 +7,7 @@ prove, only its own crossings are timed, and if one falls short another route is
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple, TypeAlias
 
 from levelc.algorithms.graphs import Dijkstra
@@ -17,7 +17,7 @@ from levelc.model.gated_terrain import GatedTerrain, Inventory
 from levelc.movement.crossings import MECHANICS, Crossing, Zones
 from levelc.movement.graph import Graph
 from levelc.movement.timing import WIDEST
-from levelc.movement.uses import Usable
+from levelc.movement.uses import Usable, outlasts
 
 Node: TypeAlias = tuple[int, Inventory]  # A zone, and what the player has there.
 _END: Node = (-1, Inventory(0, 0))
@@ -82,7 +82,9 @@ class Difficulty:
                 ends = [(spot, Step(None, cell)) for spot in spots if zones.zone_of(spot) == zone]
                 if not thing.is_door and zones.zone_of(cell) < 0:
                     passing = zones.through(cell).get(zone, ())
-                    ends += [(crossing.landing, Step(crossing, cell)) for crossing in passing]
+                    lasts = partial(outlasts, zones.graph, self._zones(after).graph, cell=cell)
+                    kept = (each for each in passing if any(map(lasts, each.edges.tolist())))
+                    ends += [(crossing.landing, Step(crossing, cell)) for crossing in kept]
                 landed = ((self._zones(after).zone_of(end), step) for end, step in ends)
                 found += [((onward, after), step) for onward, step in landed if onward >= 0]
         return found

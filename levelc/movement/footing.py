@@ -33,8 +33,7 @@ def _united(repertoires: tuple[MoveSet, ...]) -> MoveSet:
     found: dict[object, tuple[Move, int]] = {}
     for variant, moves in enumerate(repertoires):
         for move in moves.listed:
-            timing = move.frames, move.speed, move.script
-            key = (move.dx, move.dy, *timing, *move.needs, *move.trail.heights[:3])
+            key = move.identity
             found[key] = move, found.get(key, (move, 0))[1] | 1 << variant
     listed, variants = zip(*found.values(), strict=True)
     return MoveSet(listed, min(r.reach for r in repertoires), repertoires[0].mirrored, variants)

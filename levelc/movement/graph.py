@@ -91,6 +91,7 @@ class Graph:
         strides = np.array([np.prod(shape), shape[1] * shape[2], shape[2], 1], np.int32)
         self._layers: Array = footing.layers.ravel()
         self._need_offsets: Array = moves.offsets(strides[: moves.needs.shape[2]])
+        self._local_offsets: Array = moves.local_offsets(strides[: moves.needs.shape[2]])
         at, corner = coordinates(self.cells, terrain.size), np.array(footing.before)
         self._origins: Array = ((at + corner) @ strides[1:]).astype(np.int32)
         if footing.is_packed:
@@ -119,11 +120,18 @@ class Graph:
         """For each of some moves from some places, a row of conditions."""
         lengths = self.moves.lengths[move]
         longest = int(lengths.max(initial=0))
-        needs: Array = self._layers[
-            self._origins[source, None] + self._need_offsets[move, :longest]
-        ]
-        if self.moves.local:  # Padding asks for a clear start, which these needn't have.
-            needs[np.arange(longest) >= lengths[:, None]] = TRUE
+        if not self.moves.local:
+            offsets = self._need_offsets[move, :longest]
+            return np.asarray(self._layers[self._origins[source, None] + offsets])
+        offsets, number = np.zeros((len(move), longest), np.int32), move - self.moves.general
+        for table, rows, which in (
+            (self._need_offsets, number < 0, move),
+            (self._local_offsets, number >= 0, number),
+        ):
+            offsets[rows, : table.shape[1]] = table[which[rows], :longest]
+        needs: Array = self._layers[self._origins[source, None] + offsets]
+        # Padding asks for a clear start, which local moves needn't have.
+        needs[np.arange(longest) >= lengths[:, None]] = TRUE
         return needs
 
     def _edges_by_move(self, at: Array) -> Iterator[tuple[Array, Array, Array]]:

@@ -25,6 +25,7 @@ class Leg(NamedTuple):
     edge: int
     frames: int
     used: int | None = None
+    early: int = 0  # It is used so many frames before the end.
 
     def inputs(self, graph: Graph, clock: int) -> Iterable[tuple[int, str]]:
         if self.edge < 0:
@@ -43,7 +44,7 @@ def route_of(graph: Graph, source: int, target: int, last_first: Iterable[Leg]) 
     for leg in reversed(legs):
         inputs += leg.inputs(graph, len(inputs))
         if leg.used is not None:
-            uses.append((len(inputs), position(leg.used, size)))
+            uses.append((len(inputs) - leg.early, position(leg.used, size)))
     if not graph.terrain.having(CLIMBABLE).any():
         inputs = [(stick, keys.replace(GRIP, "")) for stick, keys in inputs]
     ends = position(source, size), position(target, size)

@@ -77,6 +77,12 @@ class Move(NamedTuple):
     dz: int = 0
     speed: int = 0  # A walker's, along each axis that it moves on.
 
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """Equal for the moves of two movements that come to the same."""
+        timing = self.frames, self.speed, self.script
+        return self.dx, self.dy, *timing, *self.needs, *self.trail.heights[:3]
+
     def inputs(self) -> Iterator[tuple[int, str]]:
         sticks, keys, facing = self.script
         held = [""] * self.frames
@@ -155,19 +161,24 @@ class MoveSet:
         return self
 
     def offsets(self, strides: Array) -> Array:
-        """Of each need of each move, in flattened layers."""
-        return self.needs @ strides if self.local else _offsets(self, tuple(strides.tolist()))
+        """Of each need of each move but the local ones, in flattened layers."""
+        return _offsets(self.plain, tuple(strides.tolist()))
+
+    def local_offsets(self, strides: Array) -> Array:
+        """Kept apart, as a copy of the others for each state of a level would fill the memory."""
+        lengths = self.lengths[self.general :]
+        offsets = np.zeros((len(lengths), lengths.max(initial=0)), np.int32)
+        for number, each in enumerate(self.local):
+            needs = np.array(each.move.needs, np.int32).reshape(-1, len(strides))
+            offsets[number, : len(needs)] = needs @ strides
+        return offsets
 
     def with_local(self, local: Sequence[LocalMove], variants: Sequence[int]) -> MoveSet:
         """The `frames` of each include the longest that a player may have to wait for it."""
         if not local:
             return self
         more, lengths = copy(self), [len(each.move.needs) for each in local]
-        shape = self.general + len(local), max(self.needs.shape[1], *lengths), self.needs.shape[2]
-        more.local, more.needs = local, np.zeros(shape, np.int32)
-        more.needs[: self.general, : self.needs.shape[1]] = self.needs
-        for number, each in enumerate(local, self.general):
-            more.needs[number, : len(each.move.needs)] = each.move.needs or 0
+        more.local = local
         added = {
             **{name: [getattr(each.move, name) for each in local] for name in _FIGURES},
             "frames": [each.move.frames + each.cue.longest_wait for each in local],

@@ -34,6 +34,8 @@ class _Hop(NamedTuple):
     edge: int = -1
     thing: Usable | None = None
     cell: int = 0
+    falls: int = 0  # Of its frames, those of a fall after the use.
+    early: int = 0
 
 
 class _StateSearch(NamedTuple):
@@ -60,9 +62,10 @@ class StateTravel:
                 self._plain[source].append((target, time, edge))
             else:
                 self._hops.setdefault(source, []).append(_Hop(target, time, tuple(needs), edge))
-        for thing, cell, source, target, asked, edge, falls in uses(graph, things):
-            time = int(frames[edge]) if edge >= 0 else falls
-            self._hops.setdefault(source, []).append(_Hop(target, time, asked, edge, thing, cell))
+        for thing, cell, source, target, asked, edge, falls, early in uses(graph, things):
+            time = falls + (int(frames[edge]) if edge >= 0 else 0)
+            hop = _Hop(target, time, asked, edge, thing, cell, falls, early)
+            self._hops.setdefault(source, []).append(hop)
 
     def _stretch(self, start: int) -> Dijkstra[int, int]:
         """The paths to each place that plain moves reach, as far as any portal."""
@@ -180,11 +183,11 @@ class StateTravel:
         for before, hop, after in search.paths.back_from(node):
             if hop.thing is None and hop.edge < 0:
                 yield from self._legs_from(before, after[0])
-            elif hop.edge < 0 and hop.frames:  # The door is opened first, and then comes the fall.
-                yield Leg(after, -1, hop.frames)
-                yield Leg((after, before), -1, 0, hop.cell)
+            elif hop.falls:
+                yield Leg(after, -1, hop.falls)
+                yield Leg((after, before), hop.edge, hop.frames - hop.falls, hop.cell, hop.early)
             else:
-                yield Leg(after, hop.edge, hop.frames, hop.cell if hop.thing else None)
+                yield Leg(after, hop.edge, hop.frames, hop.cell if hop.thing else None, hop.early)
         yield Leg(None, -1, delay)
 
     def _legs_from(self, portal: Node, place: int) -> Iterator[Leg]:

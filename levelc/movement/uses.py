@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from levelc.algorithms.grid import beside
+from levelc.algorithms.grid import beside, position
 from levelc.algorithms.logic import FALSE, TRUE
 from levelc.base import limits
 from levelc.base.errors import InputError
@@ -16,6 +17,8 @@ from levelc.model.gated_terrain import GatedTerrain
 from levelc.model.state import Effect
 from levelc.model.terrain import Terrain
 from levelc.movement.graph import Graph
+from levelc.movement.kinds import mover_of
+from levelc.movement.physics import GRIP, JUMP, TILE
 
 
 class Usable(NamedTuple):
@@ -29,7 +32,7 @@ class Usable(NamedTuple):
 
 
 class Use(NamedTuple):
-    """At rest in one place, or if there is an `edge`, at the end of that move."""
+    """At rest in one place, or if there is an `edge`, `early` frames before that move ends."""
 
     thing: Usable
     cell: int
@@ -37,7 +40,8 @@ class Use(NamedTuple):
     target: int
     needs: tuple[int, ...]
     edge: int = -1
-    falls: int = 0  # Frames, if it takes the floor away.
+    falls: int = 0  # Frames, if it takes the floor away or changes how the body comes down.
+    early: int = 0
 
 
 def usables(terrain: Terrain, entities: Iterable[Placed]) -> list[Usable]:
@@ -67,7 +71,7 @@ def _after_use(graph: Graph, thing: Usable, place: int) -> Iterator[tuple[int, i
         yield place, 0, TRUE
         return
     for target, frames, lands in graph.landings(int(graph.cells[place])):
-        if (condition := terrain.once_open(lands, thing.bit)) != FALSE:
+        if (condition := terrain.once_used(lands, thing.effect, thing.bit)) != FALSE:
             yield target, frames, condition
 
 
@@ -80,9 +84,63 @@ def uses(graph: Graph, things: Iterable[Usable]) -> Iterator[Use]:
                     for target, frames, lands in _after_use(graph, thing, place):
                         asked = int(graph.exists[place]), lands
                         yield Use(thing, cell, place, target, asked, -1, frames)
-            if not thing.is_door and (standable := graph.standable(cell)) != TRUE:
-                edges = graph.touching(cell)[0]
-                ends = np.column_stack([edges, graph.source[edges], graph.target[edges]]).tolist()
-                rows = graph.conditions(edges).tolist()
-                for (edge, source, target), needs in zip(ends, rows, strict=True):
-                    yield Use(thing, cell, source, target, (standable ^ 1, *needs), edge)
+            if not thing.is_door and graph.standable(cell) != TRUE:
+                yield from _in_passing(graph, thing, cell)
+
+
+def _in_passing(graph: Graph, thing: Usable, cell: int) -> Iterator[Use]:
+    """A runner is still in the air after the use, so the move must work with its effect too."""
+    terrain, (edges, touches) = graph.terrain, graph.touching(cell)
+    ends = np.column_stack([edges, touches, graph.source[edges], graph.target[edges]]).tolist()
+    rows = graph.conditions(edges).tolist()
+    for (edge, touch, source, target), row in zip(ends, rows, strict=True):
+        use = Use(thing, cell, source, target, (graph.standable(cell) ^ 1, *row), edge)
+        if not (terrain.setting.movement.side_view and isinstance(terrain, GatedTerrain)):
+            yield use
+            continue
+        later = {terrain.once_used(need, thing.effect, thing.bit) for need in row} - {*row}
+        frames = int(graph.frames[edge])
+        yield use._replace(needs=(*use.needs, *sorted(later)), early=frames - touch)
+        if later and (last := _touch_on_way_down(graph, edge, cell)):
+            rows_down = graph.rows_down(cell, int(graph.cells[source])) + 1
+            fall = partial(mover_of(terrain.setting).frames_to_fall, rows=rows_down)
+            for lands in (lands for place, _, lands in graph.landings(cell) if place == source):
+                needs = (*use.needs, terrain.once_used(lands, thing.effect, thing.bit))
+                falls = max(map(fall, terrain.movements))
+                yield use._replace(needs=needs, falls=falls, early=frames - last)
+
+
+def _touch_on_way_down(graph: Graph, edge: int, cell: int) -> int:
+    """The last frame in a cell of a jump on the spot, or 0. Any physics then brings it back."""
+    move, size = graph.moves[int(graph.move[edge])], graph.terrain.size
+    source = int(graph.cells[graph.source[edge]])
+    if graph.local_move(edge) or move.dx or move.dy or any(move.script.sticks):
+        return 0
+    keys = {key for keys, _, _ in move.script.keys for key in keys}
+    if keys - {GRIP} != {JUMP} or position(cell, size)[0] != position(source, size)[0]:
+        return 0
+    low, height = graph.rows_down(cell, source) * TILE, graph.moves.reach[1]
+    heights = enumerate(
+        move.trail.heights[: move.trail.landing - move.trail.start], move.trail.start
+    )
+    return max((frame for frame, y in heights if low - height < y < low + TILE), default=0)
+
+
+def outlasts(before: Graph, after: Graph, edge: int, cell: int) -> bool:
+    """Whether a move ends as it would have, if using the thing in a cell changes the level.
+
+    Each graph is of the level in one state.
+    """
+    if before is after or not before.terrain.setting.movement.side_view:
+        return True
+    source, target = before.cells[[before.source[edge], before.target[edge]]].tolist()
+    landing = next((int(after.cells[place]) for place, _, _ in after.landings(cell)), -1)
+    if landing == source and _touch_on_way_down(before, edge, cell):
+        return True
+    setting, local = before.terrain.setting, before.local_move(edge)
+    is_found_by_play = local and (local.window or any(local is own.move for own in setting.learnt))
+    if is_found_by_play and setting.movement.constants != after.terrain.setting.movement.constants:
+        return False
+    identity = before.moves[int(before.move[edge])].identity
+    alike = (after.source == after.place_at[source]) & (after.target == after.place_at[target])
+    return any(after.moves[move].identity == identity for move in after.move[alike].tolist())

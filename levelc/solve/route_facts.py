@@ -42,7 +42,7 @@ def _passing(world: World, graph: Graph, cells: Selection) -> Iterator[_Passage]
 def _using(world: World, graph: Graph, most_rows: float = math.inf) -> Iterator[_Passage]:
     """`most_rows` limits the fall through a door that is opened underfoot."""
     things = usables(world.terrain, world.entities)
-    for thing, cell, source, target, needs, _, falls in uses(graph, things):
+    for thing, cell, source, target, needs, _, falls, _ in uses(graph, things):
         if not falls or graph.rows_down(*graph.cells[[source, target]].tolist()) <= most_rows:
             ends = int(graph.ledge[source]), int(graph.ledge[target])
             yield _Passage(*ends, cell, thing.there, needs, thing)

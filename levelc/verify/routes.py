@@ -24,19 +24,12 @@ _STOPS = ("first", "second", "third", "fourth", "fifth", "sixth")
 _Move: TypeAlias = tuple[int, int, PlayerState]  # From a cell, to a cell, and the state after it.
 
 
-def _moves_through(search: StateSearch, state: PlayerState, cell: int) -> Iterator[_Move]:
+def _moves_through(search: StateSearch, state: PlayerState, cell: int) -> list[_Move]:
     """The moves that touch a cell in mid-air, with and without using what is there."""
-    world, view, states = search.facts.world, search.view(state), [state]
-    for kind, at, *_ in world.entities if ~cell not in state.used else ():
-        effect = world.setting.kind_named[kind].effect if at == cell else None
-        if effect and (values := effect.applied(dict(state.values), world.setting.states)):
-            states.append(
-                PlayerState(tuple(values.items()), state.used.union([~cell] * effect.once))
-            )
-    graph = view.world.ways.graph
+    graph = search.view(state).world.ways.graph
     edges = graph.touching(cell)[0]
     ends = graph.cells[np.column_stack([graph.source[edges], graph.target[edges]])].tolist()
-    return ((start, end, after) for start, end in set(map(tuple, ends)) for after in states)
+    return [*{(start, end, state) for start, end in ends}, *search.used_in_passing(state, cell)]
 
 
 def _after_passing(search: StateSearch, there: set[Situation], cell: int) -> Iterator[Situation]:

@@ -12,6 +12,7 @@ from levelc.algorithms.graphs import components
 from levelc.algorithms.grid import beside, distinct, places_in
 from levelc.model.state import Effect, starting_values
 from levelc.movement.search.progress import Holdings
+from levelc.movement.uses import outlasts
 from levelc.query.world import World
 from levelc.verify.level_facts import LevelFacts, backwards, spread
 
@@ -69,6 +70,14 @@ class StateSearch:
         self.view = cache(self._view)
         self.onward = cache(self._onward)
         self._uses = cache(self._uses_in)
+        self.used_in_passing, self._lasting = (
+            cache(self._used_in_passing),
+            cache(self._moves_that_last),
+        )
+        effects = (
+            (cell, setting.kind_named[kind].effect) for kind, cell, *_ in facts.world.entities
+        )
+        self._effects = {cell: effect for cell, effect in effects if effect}
         self._doors = {cell: door for door in facts.world.terrain.doors for cell in door.cells}
 
     @classmethod
@@ -111,20 +120,15 @@ class StateSearch:
         return situation[0] in self.view(situation[1]).zones_to(cell)
 
     def _uses_in(self, view: StateView) -> dict[int, set[tuple[int, Effect, frozenset[int]]]]:
-        """By zone: the cell where each use ends, its effect, and the cells that it uses up."""
-        world, graph = self._world, view.world.ways.graph
+        """By zone: the cell of each use at rest, its effect, and the cells that it uses up."""
+        world = self._world
         ways: list[tuple[int, int, Effect, Iterable[int]]] = [
             (near, near, effect, door.cells)
             for cell, door in self._doors.items()
             for near, _ in beside(cell, world.size, world.wrap)
             if (effect := door.tile.effect)
         ]
-        for kind, cell, *_ in world.entities:
-            if effect := world.setting.kind_named[kind].effect:
-                edges = graph.touching(cell)[0] if cell not in view.zone else np.zeros(0, int)
-                ends = graph.cells[np.column_stack([graph.source[edges], graph.target[edges]])]
-                pairs = [(cell, cell), *ends.tolist()]
-                ways += [(source, end, effect, [~cell] * effect.once) for source, end in pairs]
+        ways += [(c, c, effect, [~c] * effect.once) for c, effect in self._effects.items()]
         found: dict[int, set[tuple[int, Effect, frozenset[int]]]] = {}
         for source, end, effect, cells in ways:
             if source in view.zone:
@@ -143,6 +147,28 @@ class StateSearch:
                 # It may have been standing on the door.
                 elif (landing := changed.landing(end)) and self._may_fall(end, landing[0]):
                     found.append(changed.situation(landing[0], after))
+        passing = (move for cell in self._effects for move in self.used_in_passing(state, cell))
+        ends = ((end, after) for start, end, after in passing if view.zone[start] == zone)
+        return found + [self.view(after).situation(end, after) for end, after in ends]
+
+    def _used_in_passing(self, state: PlayerState, cell: int) -> list[tuple[int, int, PlayerState]]:
+        """The ends of each move that can use a thing in mid-air, and the state after it."""
+        view, effect = self.view(state), self._effects.get(cell)
+        if not effect or cell in view.zone:
+            return []
+        after = self.after_using(state, effect, frozenset([~cell] * effect.once))
+        return (
+            [(*way, after) for way in self._lasting(view, self.view(after), cell)] if after else []
+        )
+
+    def _moves_that_last(
+        self, view: StateView, changed: StateView, cell: int
+    ) -> set[tuple[int, int]]:
+        graph, found = view.world.ways.graph, set[tuple[int, int]]()
+        for edge in graph.touching(cell)[0].tolist():
+            start, end = graph.cells[[graph.source[edge], graph.target[edge]]].tolist()
+            if (start, end) not in found and outlasts(graph, changed.world.ways.graph, edge, cell):
+                found.add((start, end))
         return found
 
     def _may_fall(self, start: int, end: int) -> bool:

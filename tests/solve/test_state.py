@@ -209,3 +209,65 @@ def test_a_hatch_guards_the_floor_under_it_however_far_down(lines):
     assert not faults(check(drawn, lines + "\nrequire no_bypass"))
     holed = drawn.replace("####g###", "####g##.").replace("........", "......#.", 6)
     assert faults(check(holed, lines + "\nrequire no_bypass")) == {("no_bypass", "bypassed")}
+
+
+LEVER = """
+state a
+entity lever { char = "l", toggles = a }
+tile ga { char = "a", solid = a }
+tile gn { char = "n", solid = not a }
+require winnable(places = nowhere)
+"""
+
+
+def wins_by_its_route(level):
+    (route,) = (route for route in level.routes if route.uses)
+    *path, (x, y) = levelc.replay(level, route)
+    for frame, (column, row, _) in route.uses:
+        assert abs(path[frame][0] - column * 36_000 - 18_000) < 28_800
+        assert -32_400 < path[frame][1] - row * 36_000 < 36_000
+    return (x // 36_000, y // 36_000, 0) == route.end
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["#S..######", "###.######", "###l######", "###.######", "###a######", "###...n.G#"],
+        ["#.....a...#..#", "#...l.a...#..#", "#.....a...#..#", "#S....a...n.G#", "###^^^^#######"],
+    ],
+    ids=["down a shaft", "over a pit"],
+)
+def test_a_switch_in_mid_air_acts_before_the_player_lands(rows):
+    wall = "#" * len(rows[0])
+    drawn = "\n".join([wall, *rows, wall])
+    assert faults(check(drawn, LEVER)) == {("winnable", "no_way")}
+    assert wins_by_its_route(check(drawn.replace("a", "."), LEVER, routes=True))
+
+
+@pytest.mark.parametrize("height", [1, 2, 3])
+@pytest.mark.parametrize("change", ["jump = if shod then 5.5 else 3.3", "air_jumps = shod"])
+def test_a_pickup_in_mid_air_may_change_the_jump_that_gets_it(height, change):
+    rows = ["." * 9] * 3 + ["........G", *[".......##"] * 4, "S......##", "#" * 9]
+    rows[-2 - height] = "..b" + rows[-2 - height][3:]
+    lines = f"""
+        state shod
+        entity boots {{ char = "b", gives = shod }}
+        movement runner({change})
+        require winnable
+        require input_window >= 2
+    """
+    level = check("\n".join(rows), lines, routes=True)
+    assert level.report.ok and wins_by_its_route(level)
+
+
+def test_a_fall_through_a_hatch_meets_what_paying_for_it_has_shut():
+    lines = """
+        state keys = 0 in 0..2
+        entity key { char = "k", gives = keys }
+        tile lock { char = "O", solid, costs = keys }
+        tile seal { char = "s", solid = keys < 1 }
+        require time(spawn, goal) <= 5s
+        require winnable
+    """
+    drawn = "#######\n#S.k..#\n####O##\n####.##\n####s##\n#G....#\n#######"
+    assert faults(check(drawn, lines)) >= {("time", "no_route"), ("winnable", "no_way")}

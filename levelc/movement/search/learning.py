@@ -44,6 +44,10 @@ class MoveFinder:
         self._searched: set[frozenset[int]] = set()
         self.found: list[LocalMove] = []
 
+    @property
+    def size(self) -> int:
+        return len(self._space.nodes)
+
     def _reached(self, start: int) -> frozenset[int]:
         return frozenset(flood(start, self._exits.__getitem__))
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable, Collection, Sequence
 from functools import cache, lru_cache, partial
 from typing import NamedTuple
+from weakref import WeakSet
 
 import numpy as np
 
@@ -30,6 +32,7 @@ VISITS = 3_000_000  # For each sweep, and each search for a route.
 PASSES = ((2, 1000), (8, 3000), (24, 12_000))
 _AMONG_MACHINES = 400  # Plays. The sweep knows nothing of their timing, so it is a poor guide.
 _BITS_AMONG_MACHINES = 1 << 27  # After a larger sweep, a finer one would run out of memory.
+_NODES_KEPT = 40_000  # From earlier questions, when another needs a space of its own.
 _FIRST_TRY = 100  # Plays, before the cost of allowing for a detour.
 _FRAMES_PER_PLAY, _VISITS_PER_FRAME = 12, 4  # Of rollouts.
 # Past these numbers of nodes, the rest of a sweep and its distances cost more than rollouts with no
@@ -54,6 +57,7 @@ class Rulings:
     def __init__(self, terrain: Terrain, things: Sequence[Usable]) -> None:
         self._terrain, self._things = terrain, things
         self.space, self.sweep = lru_cache(6)(self._new_space), lru_cache(6)(self._new_sweep)
+        self._spaces = WeakSet[Space]()
         self._flood = lru_cache(6)(self._new_flood)
         self._sprints = lru_cache(limits.PLAYERS)(self._new_sprints)
         self._rollouts = lru_cache(2)(_unguided_rollouts)
@@ -61,7 +65,12 @@ class Rulings:
         self.visits = 0  # In all, so far.
 
     def _new_space(self, z: int, bands: int, restrictions: Restrictions) -> Space:
-        return Space(self._terrain, z, bands, False, self._things, restrictions)
+        if sum(len(space.nodes) for space in self._spaces) > _NODES_KEPT:
+            for kept in (self.space, self.sweep, self._rollouts):
+                kept.cache_clear()
+            gc.collect()  # A space is full of cycles.
+        self._spaces.add(space := Space(self._terrain, z, bands, False, self._things, restrictions))
+        return space
 
     def _new_flood(self, starts: tuple[int, ...], restrictions: Restrictions) -> Array:
         if self._terrain.setting.movement.among_blocks:
