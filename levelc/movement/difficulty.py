@@ -7,17 +7,22 @@ prove, only its own crossings are timed, and if one falls short another route is
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from functools import cache
+from itertools import chain, islice
 from typing import NamedTuple, TypeAlias
+
+import numpy as np
 
 from levelc.algorithms.graphs import Dijkstra
 from levelc.algorithms.grid import beside
 from levelc.base.errors import InputError
 from levelc.model.gated_terrain import GatedTerrain, Inventory
+from levelc.model.selection import MOVEMENT_TRAITS
 from levelc.movement.crossings import MECHANICS, Crossing, Zones
 from levelc.movement.graph import Graph
 from levelc.movement.timing import WIDEST
-from levelc.movement.uses import Usable, outlasts
+from levelc.movement.unsure_cells import with_deadly
+from levelc.movement.uses import Usable, drops_back
 
 Node: TypeAlias = tuple[int, Inventory]  # A zone, and what the player has there.
 _END: Node = (-1, Inventory(0, 0))
@@ -47,6 +52,20 @@ class EasiestRoute(NamedTuple):
         return tuple(name for bit, name in enumerate(MECHANICS) if any(m >> bit & 1 for m in used))
 
 
+def _in_both(before: Zones, after: Zones) -> Zones | None:
+    """For a flight during which the state changes. It must keep clear of all that changes too.
+
+    None if the body then flies otherwise.
+    """
+    old, new = before.graph.terrain, after.graph.terrain
+    if not old.setting.movement.constants.items() <= new.setting.movement.constants.items():
+        return None
+    differs = np.any([old.having(trait) != new.having(trait) for trait in MOVEMENT_TRAITS], axis=0)
+    both = with_deadly(old, differs, old.cells).with_devices(old.devices, old.prizes, old.starts)
+    both.source = old.source
+    return Zones(both, Graph(both))
+
+
 class Difficulty:
     """`graph` is that of the start of play."""
 
@@ -56,7 +75,7 @@ class Difficulty:
         self._terrain, self._graph, self._things = terrain, graph, things
         self._views: dict[object, Zones] = {}
         self._zones, self._steps = cache(self._zones_for), cache(self._steps_from)
-        self._routes = cache(self._widest)
+        self._routes, self._both = cache(self._widest), cache(_in_both)
 
     def _zones_for(self, held: Inventory) -> Zones:
         """Many inventories leave the level the same, and share what was timed in it."""
@@ -80,14 +99,35 @@ class Difficulty:
             for cell in thing.cells:
                 spots = [near for near, _ in beside(cell, size, wrap)] if thing.is_door else [cell]
                 ends = [(spot, Step(None, cell)) for spot in spots if zones.zone_of(spot) == zone]
+                later = self._zones(after) if ends or not thing.is_door else zones
                 if not thing.is_door and zones.zone_of(cell) < 0:
-                    passing = zones.through(cell).get(zone, ())
-                    lasts = partial(outlasts, zones.graph, self._zones(after).graph, cell=cell)
-                    kept = (each for each in passing if any(map(lasts, each.edges.tolist())))
-                    ends += [(crossing.landing, Step(crossing, cell)) for crossing in kept]
-                landed = ((self._zones(after).zone_of(end), step) for end, step in ends)
-                found += [((onward, after), step) for onward, step in landed if onward >= 0]
+                    ends += self._in_passing(zones, later, zone, cell)
+                for end, step in ends:  # The floor may have gone.
+                    landings = islice(later.graph.landings(end), 1)
+                    found += [((int(later.of[place]), after), step) for place, _, _ in landings]
         return found
+
+    def _in_passing(
+        self, before: Zones, after: Zones, zone: int, cell: int
+    ) -> Iterator[tuple[int, Step]]:
+        """Where a player may land who uses a thing in mid-air, which acts at once."""
+        for crossing in before.through(cell).get(zone, ()):
+            if before is after:
+                yield crossing.landing, Step(crossing, cell)
+                continue
+            edges = (
+                e for e in crossing.edges.tolist() if drops_back(before.graph, after.graph, e, cell)
+            )
+            for edge in islice(edges, 1):
+                yield int(before.graph.cells[before.graph.source[edge]]), Step(None, cell)
+        if (
+            before is not after
+            and zone in before.through(cell)
+            and (both := self._both(before, after))
+        ):
+            for crossing in chain.from_iterable(both.through(cell).values()):
+                if before.zone_of(crossing.takeoff) == zone:
+                    yield crossing.landing, Step(crossing, cell)
 
     def _candidate(
         self, start: Node, targets: tuple[int, ...], window: int, without: int

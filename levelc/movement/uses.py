@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -63,16 +62,20 @@ def usables(terrain: Terrain, entities: Iterable[Placed]) -> list[Usable]:
 
 
 def _after_use(graph: Graph, thing: Usable, place: int) -> Iterator[tuple[int, int, int]]:
-    """Where a player is left: (place, frames, condition). A runner may fall through a door."""
+    """Where a player is left: (place, frames, condition). A runner may lose the floor, and fall."""
     terrain = graph.terrain
-    if not (
-        thing.is_door and terrain.setting.movement.side_view and isinstance(terrain, GatedTerrain)
-    ):
+    if not (terrain.setting.movement.side_view and isinstance(terrain, GatedTerrain)):
         yield place, 0, TRUE
         return
-    for target, frames, lands in graph.landings(int(graph.cells[place])):
+    for target, _, lands in graph.landings(cell := int(graph.cells[place])):
         if (condition := terrain.once_used(lands, thing.effect, thing.bit)) != FALSE:
-            yield target, frames, condition
+            rows = graph.rows_down(cell, int(graph.cells[target]))
+            yield target, rows and _longest_fall(terrain, rows), condition
+
+
+def _longest_fall(terrain: Terrain, rows: int) -> int:
+    """In frames, in any state."""
+    return max(mover_of(terrain.setting).frames_to_fall(each, rows) for each in terrain.movements)
 
 
 def uses(graph: Graph, things: Iterable[Usable]) -> Iterator[Use]:
@@ -102,11 +105,9 @@ def _in_passing(graph: Graph, thing: Usable, cell: int) -> Iterator[Use]:
         frames = int(graph.frames[edge])
         yield use._replace(needs=(*use.needs, *sorted(later)), early=frames - touch)
         if later and (last := _touch_on_way_down(graph, edge, cell)):
-            rows_down = graph.rows_down(cell, int(graph.cells[source])) + 1
-            fall = partial(mover_of(terrain.setting).frames_to_fall, rows=rows_down)
+            falls = _longest_fall(terrain, graph.rows_down(cell, int(graph.cells[source])) + 1)
             for lands in (lands for place, _, lands in graph.landings(cell) if place == source):
                 needs = (*use.needs, terrain.once_used(lands, thing.effect, thing.bit))
-                falls = max(map(fall, terrain.movements))
                 yield use._replace(needs=needs, falls=falls, early=frames - last)
 
 
@@ -126,6 +127,14 @@ def _touch_on_way_down(graph: Graph, edge: int, cell: int) -> int:
     return max((frame for frame, y in heights if low - height < y < low + TILE), default=0)
 
 
+def drops_back(before: Graph, after: Graph, edge: int, cell: int) -> bool:
+    """Whether a move is a jump on the spot that can use the thing in a cell, and still land."""
+    landing = next((int(after.cells[place]) for place, _, _ in after.landings(cell)), -1)
+    return (
+        landing == before.cells[before.source[edge]] and _touch_on_way_down(before, edge, cell) > 0
+    )
+
+
 def outlasts(before: Graph, after: Graph, edge: int, cell: int) -> bool:
     """Whether a move ends as it would have, if using the thing in a cell changes the level.
 
@@ -134,8 +143,7 @@ def outlasts(before: Graph, after: Graph, edge: int, cell: int) -> bool:
     if before is after or not before.terrain.setting.movement.side_view:
         return True
     source, target = before.cells[[before.source[edge], before.target[edge]]].tolist()
-    landing = next((int(after.cells[place]) for place, _, _ in after.landings(cell)), -1)
-    if landing == source and _touch_on_way_down(before, edge, cell):
+    if drops_back(before, after, edge, cell):
         return True
     setting, local = before.terrain.setting, before.local_move(edge)
     is_found_by_play = local and (local.window or any(local is own.move for own in setting.learnt))

@@ -150,7 +150,7 @@ def _cliffs(
         moves = [(cell, end, state) for cell, ends in view.moves.items() for end in ends]
         for at in (at for at in acting if at not in view.zone):
             moves += _moves_through(bold, state, at)
-        for top, after in bold.doors_opened(state):
+        for top, after in bold.used_at_rest(state):
             if landing := bold.view(after).landing(top):
                 moves.append((top, landing[0], after))
         yield from (
@@ -175,7 +175,10 @@ def input_window(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
             continue
         difficulty = world.ways.difficulty(world.entities)
         found = [r for c in world.grounded(targets) if (r := difficulty.easiest(start, [c], most))]
-        widest = max((route.window for route in found), default=0)
+        if not found:  # Some moves can't be timed.
+            yield "no_route", start
+            continue
+        widest = max(route.window for route in found)
         if widest < low:
             yield from (("too_tight", r.tightest) for r in found if r.window == widest)
         if high is not None and widest > high:

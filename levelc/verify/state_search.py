@@ -141,10 +141,10 @@ class StateSearch:
         found = [(other, state) for other in view.exits.get(zone, ())]
         for end, effect, cells in self._uses(view).get(zone, ()):
             if after := self.after_using(state, effect, cells):
-                changed, is_door = self.view(after), not cells.isdisjoint(self._doors)
-                if not (is_door and self._world.setting.movement.side_view):
+                changed = self.view(after)
+                if not self._world.setting.movement.side_view:
                     found.append(changed.situation(end, after))
-                # It may have been standing on the door.
+                # It may have been standing on a tile that is now gone.
                 elif (landing := changed.landing(end)) and self._may_fall(end, landing[0]):
                     found.append(changed.situation(landing[0], after))
         passing = (move for cell in self._effects for move in self.used_in_passing(state, cell))
@@ -212,11 +212,9 @@ class StateSearch:
         values = effect.applied(dict(state.values), self._world.setting.states)
         return PlayerState(tuple(values.items()), state.used | cells) if values else None
 
-    def doors_opened(self, state: PlayerState) -> Iterator[tuple[int, PlayerState]]:
-        """Each place from which a door can be opened, and the state after."""
+    def used_at_rest(self, state: PlayerState) -> Iterator[tuple[int, PlayerState]]:
+        """Each place from which a door or entity can be used, and the state after."""
         for uses in self._uses(self.view(state)).values():
             for cell, effect, cells in uses:
-                if not cells.isdisjoint(self._doors) and (
-                    after := self.after_using(state, effect, cells)
-                ):
+                if after := self.after_using(state, effect, cells):
                     yield cell, after

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from judges import exhaustive
 from judges.exhaustive import TILE, Cell, Holding, Json, Route
 
-_MERGE = (4500, 4500, 4000)
+_MERGE, _FINER = (4500, 4500, 4000), (4500, 4500, 400)  # The first may lose a slow start.
 
 
 def soft_locks(level: Json, start: Cell, goals: list[Cell]) -> Iterator[tuple[Cell, Holding]]:
@@ -15,10 +15,15 @@ def soft_locks(level: Json, start: Cell, goals: list[Cell]) -> Iterator[tuple[Ce
     for holding, cells in exhaustive.search(level, start, merge=_MERGE).stood_with.items():
         rests = {cell for cell in cells if _can_rest(level, cell, holding)}
         for x, y in sorted(rests):
-            if (x - 1, y) not in rests:  # Or it could walk there.
-                way = exhaustive.search(level, (x, y), [goals], merge=_MERGE, holding=holding)
-                if way.stopped == "exhausted" and way.touched.keys().isdisjoint(goals):
-                    yield (x, y), holding
+            ways = (
+                exhaustive.search(level, (x, y), [goals], merge=merge, holding=holding)
+                for merge in (_MERGE, _FINER)
+            )
+            # From the rest of a floor, it could walk to the first cell.
+            if (x - 1, y) not in rests and all(
+                way.stopped == "exhausted" and way.touched.keys().isdisjoint(goals) for way in ways
+            ):
+                yield (x, y), holding
 
 
 def _can_rest(level: Json, cell: Cell, holding: Holding) -> bool:

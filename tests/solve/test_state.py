@@ -271,3 +271,23 @@ def test_a_fall_through_a_hatch_meets_what_paying_for_it_has_shut():
     """
     drawn = "#######\n#S.k..#\n####O##\n####.##\n####s##\n#G....#\n#######"
     assert faults(check(drawn, lines)) >= {("time", "no_route"), ("winnable", "no_way")}
+
+
+@pytest.mark.parametrize("floor", ["n", "O"])
+def test_a_player_falls_through_the_trapdoor_that_they_open(floor):
+    lock = 'state keys = 1 in 0..1\ntile lock { char = "O", solid, costs = keys }\n'
+    drawn = f"#######\n#S.l..#\n###{floor}###\n#.....#\n#....G#\n#######"
+    level = check(
+        drawn, f"{LEVER}{lock}require input_window >= 2\nrequire fall_limit(3)", routes=True
+    )
+    *_, (x, y) = levelc.replay(level, next(r for r in level.routes if r.end == (5, 1, 0)))
+    assert level.report.ok and (x // 36_000, y) == (5, 36_000)
+
+
+def test_a_landing_is_timed_with_what_a_pickup_in_mid_air_does_to_it():
+    rows = ["." * 16] * 4 + ["S" + "." * 15, "#####" + "." * 11, "#####...l......."]
+    rows += ["#####" + "." * 11] * 4 + ["#####^^^.eeeeeee", "########H#######", "########HnG#####"]
+    drawn = "\n".join(["#" * 16, *rows, "#" * 16])
+    lines = LEVER + 'tile thorns { char = "e", deadly = a }\nrequire input_window >= 10'
+    assert faults(check(drawn, lines)) == {("input_window", "too_tight")}
+    assert not faults(check(drawn.replace("e", "."), lines))
