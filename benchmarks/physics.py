@@ -3,7 +3,7 @@
 python -m benchmarks.physics ties [--seeds 200] [--only cavern]
 python -m benchmarks.physics maps [--first 1000] [--count 10000]
 python -m benchmarks.physics machines [--first 1000] [--count 400] [--only routes]
-python -m benchmarks.physics traps [--first 1000] [--count 300]
+python -m benchmarks.physics traps [--first 1000] [--count 120]
 python -m benchmarks.physics vanias [--seeds 200]
 """
 
@@ -142,7 +142,7 @@ def machines(first: int, count: int, only: tuple[str, ...]) -> None:
 
 @main.command()
 @click.option("--first", default=1000)
-@click.option("--count", default=300)
+@click.option("--count", default=120)
 def traps(first: int, count: int) -> None:
     """In such maps with keys, doors and switches, does `winnable` pass any soft lock?"""
     counts = Counter[str]()

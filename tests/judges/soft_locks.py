@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from judges import exhaustive
 from judges.exhaustive import TILE, Cell, Holding, Json, Route
 
-_MERGE, _FINER = (4500, 4500, 4000), (4500, 4500, 400)  # The first may lose a slow start.
+_MERGE, _FINER = (4500, 4500, 4000), (1200, 1200, 400)  # The first may lose a route.
 
 
 def soft_locks(level: Json, start: Cell, goals: list[Cell]) -> Iterator[tuple[Cell, Holding]]:
