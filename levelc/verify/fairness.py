@@ -139,14 +139,15 @@ def fair(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
         return lambda *pair: time if (time := times.get(pair, NEVER)) < NEVER else math.inf
 
     soonest, quickest, careful = clock(0), clock(1), cache(facts.time)
-    races = partial(_races, facts, given, sides, are_twins=_are_twins(facts, given))
+    are_twins = _are_twins(facts, given)
+    races = partial(_races, facts, given, sides, are_twins=are_twins)
     if faults := set(races(quickest, quickest)):
         sure = {*races(quickest, soonest)} - {("first", p) for p in players}
         sure |= {("first", p) for p in _surely_first(facts, given, sides, soonest, quickest)}
         yield from faults & sure or {("unproved", p) for _, p in faults}
         return
     yield from (("unproved", p) for _, p in races(soonest, quickest))
-    loose = races(careful, careful, extra=given["careful"])
+    loose = () if are_twins else races(careful, careful, extra=given["careful"])
     yield from (("careful", p) for _, p in loose)
 
 
