@@ -13,6 +13,7 @@ from typing import TypeAlias
 from levelc.algorithms.graphs import NEVER
 from levelc.algorithms.grid import position
 from levelc.movement.physics import TILE
+from levelc.movement.search.progress import Holdings
 from levelc.movement.search.space import Space
 
 States: TypeAlias = dict[int, int]  # For each node, a set of x.
@@ -101,13 +102,34 @@ class Sweep:
         """The states seen in which the body stands, with its middle in one of some cells."""
         space, middles = self.space, defaultdict[int, int](int)
         for x, y, _ in (position(cell, space.terrain.size) for cell in cells):
-            middles[y] |= space.ruler.meeting(x * TILE, (x + 1) * TILE) | space.ruler.at(x * TILE)
+            middles[y] |= self._middles(x)
         stands = {
             number: middles[row]
             for number, (_, row, phase) in enumerate(space.nodes)
             if row in middles and not (phase.aloft or phase.low)
         }
         return _within(self.seen, stands)
+
+    def _middles(self, column: int) -> int:
+        ruler = self.space.ruler
+        return ruler.meeting(column * TILE, (column + 1) * TILE) | ruler.at(column * TILE)
+
+    def cells_by_holdings(self, standing: bool) -> dict[Holdings, set[int]]:
+        """Those for which `standing` or else `touching` would find a state."""
+        space, rows = self.space, defaultdict[tuple[Holdings, int], int](int)
+        for node, bits in self.seen.items():
+            holdings, row, phase = space.nodes[node]
+            stands = [] if phase.aloft or phase.low or not 0 <= row < space.height else [row]
+            for each in stands if standing else space.rows_of(space.spans[node]):
+                rows[holdings, each] |= bits
+        across = range(space.width)
+        columns = [
+            self._middles(x) if standing else space.touch(space.cell(x, 0))[1] for x in across
+        ]
+        found = defaultdict[Holdings, set[int]](set)
+        for (holdings, row), bits in rows.items():
+            found[holdings].update(space.cell(x, row) for x in across if bits & columns[x])
+        return found
 
 
 def _within(seen: Mapping[int, int], states: States) -> States:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,13 +26,21 @@ from levelc.movement.search.sweep import FullSweep
 from levelc.movement.uses import Usable
 
 
+class _Survey(NamedTuple):
+    """All that is kept of a sweep, which is far larger."""
+
+    touched: Mapping[Holdings, set[int]]
+    stood: Mapping[Holdings, set[int]]
+    is_worth_refining: bool
+
+
 class Whereabouts:
     """It errs only in the player's favour."""
 
     def __init__(self, terrain: Terrain, rulings: Rulings, things: Sequence[Usable]) -> None:
         self._terrain, self._rulings, self._things = terrain, rulings, things
         self._progress = Progress(terrain, things, UNRESTRICTED)
-        self.flood, self._held = cache(self._new_flood), cache(self._held_in)
+        self.flood, self._survey = cache(self._new_flood), cache(self._new_survey)
         self.view = self._progress.terrain_for
 
     def roughly(self, start: int) -> Mapping[Holdings, Array]:
@@ -50,9 +59,19 @@ class Whereabouts:
             return UNDECIDED
         # One sweep answers for all holdings. If it is too large, leave out what these don't use.
         unused = (c for thing in self._things if thing.bit & ~holdings.used for c in thing.cells)
+        standing = standing and not are_over_slopes(self._terrain, cells)
         for restrictions in (UNRESTRICTED, Restrictions(spared=frozenset(unused))):
-            if (held := self._held(start, restrictions, tuple(cells), standing)) is not None:
-                return TIGHT if holdings in held else IMPOSSIBLE
+            is_swept = False
+            for bands, _ in PASSES:
+                if not (survey := self._survey(start, bands, restrictions)):
+                    break
+                if (survey.stood if standing else survey.touched)[holdings].isdisjoint(cells):
+                    return IMPOSSIBLE
+                is_swept = True
+                if not survey.is_worth_refining:
+                    break
+            if is_swept:
+                return TIGHT
         return UNDECIDED
 
     def _sweep(self, start: int, bands: int, restrictions: Restrictions) -> FullSweep:
@@ -72,16 +91,9 @@ class Whereabouts:
             return dict.fromkeys(held, np.ones(self._terrain.cells.size, bool))
         return flooded_with(space, [start], math.inf) or {}
 
-    def _held_in(
-        self, start: int, restrictions: Restrictions, cells: tuple[int, ...], standing: bool
-    ) -> set[Holdings] | None:
-        """All that the finest sweep allows in some cells. None if the roughest is too large."""
-        found, standing = None, standing and not are_over_slopes(self._terrain, cells)
-        for bands, _ in PASSES:
-            if not (sweep := self._sweep(start, bands, restrictions)).is_complete:
-                break
-            nodes = sweep.standing(cells) if standing else sweep.touching(cells)
-            found = {sweep.space.nodes[node].holdings for node in nodes}
-            if not (found and is_worth_refining(sweep)):
-                break
-        return found
+    def _new_survey(self, start: int, bands: int, restrictions: Restrictions) -> _Survey | None:
+        """None if the sweep is too large to finish."""
+        if not (sweep := self._sweep(start, bands, restrictions)).is_complete:
+            return None
+        touched, stood = (sweep.cells_by_holdings(standing) for standing in (False, True))
+        return _Survey(touched, stood, is_worth_refining(sweep))
