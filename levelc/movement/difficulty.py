@@ -92,10 +92,8 @@ class Difficulty:
         zones, size, wrap = self._zones(held), self._terrain.size, self._terrain.setting.wrap
         found = [((crossing.target, held), Step(crossing)) for crossing in zones.exits(zone)]
         for thing in self._things:
-            values = self._terrain.after(thing.effect)[held.values]
-            if values is None or held.used & thing.bit:
+            if (after := thing.after(self._terrain, held)) is None:
                 continue
-            after = Inventory(values, held.used | thing.bit)
             for cell in thing.cells:
                 spots = [near for near, _ in beside(cell, size, wrap)] if thing.is_door else [cell]
                 ends = [(spot, Step(None, cell)) for spot in spots if zones.zone_of(spot) == zone]

@@ -62,11 +62,8 @@ class Situations:
                 continue
             if number < 0:
                 found.add((target, held))
-                continue
-            thing = self._things[number]
-            values = self._terrain.after(thing.effect)[held.values]
-            if values is not None and not held.used & thing.bit:
-                found.add((target, Inventory(values, held.used | thing.bit)))
+            elif after := self._things[number].after(self._terrain, held):
+                found.add((target, after))
         return found
 
     def reached(self, starts: Iterable[Situation]) -> set[Situation]:

@@ -77,12 +77,7 @@ class StateTravel:
     def _after(self, hop: _Hop, held: Inventory) -> Inventory | None:
         if hop.needs and not self._holds(hop.needs, held):
             return None
-        if hop.thing is None:
-            return held
-        if held.used & hop.thing.bit:
-            return None
-        values = self._terrain.after(hop.thing.effect)[held.values]
-        return None if values is None else Inventory(values, held.used | hop.thing.bit)
+        return held if hop.thing is None else hop.thing.after(self._terrain, held)
 
     def _search(self, start: int) -> _StateSearch:
         @cache

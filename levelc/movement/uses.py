@@ -12,7 +12,7 @@ from levelc.algorithms.logic import FALSE, TRUE
 from levelc.base import limits
 from levelc.base.errors import InputError
 from levelc.model.entities import Placed
-from levelc.model.gated_terrain import GatedTerrain
+from levelc.model.gated_terrain import GatedTerrain, Inventory
 from levelc.model.state import Effect
 from levelc.model.terrain import Terrain
 from levelc.movement.graph import Graph
@@ -28,6 +28,13 @@ class Usable(NamedTuple):
     bit: int
     there: int
     is_door: bool
+
+    def after(self, terrain: GatedTerrain, held: Inventory) -> Inventory | None:
+        """What a player has after using it. None if it is used up, or they can't pay."""
+        values = terrain.after(self.effect)[held.values]
+        if values is None or held.used & self.bit:
+            return None
+        return Inventory(values, held.used | self.bit)
 
 
 class Use(NamedTuple):

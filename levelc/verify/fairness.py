@@ -82,9 +82,9 @@ def _races(
             yield from ((reason, p) for p in _behind(sides, paces, times, tolerance, frames))
         if reason == "opponent" and extra < 0:
             yield from (("too_close", p) for p in players if paces[p] < given["head_start"])
+    if are_twins:
+        return
     for cells in (cells for kind, cells in kinds.items() if kind != "cells" and len(sides) > 1):
-        if are_twins:
-            break
         owners = [_owner(sides, cell, pace, time, within, frames) for cell in cells]
         if pace is not time:
             sure = [_owner(sides, cell, time, pace, within, frames) for cell in cells]

@@ -122,17 +122,17 @@ class StateSearch:
     def _uses_in(self, view: StateView) -> dict[int, set[tuple[int, Effect, frozenset[int]]]]:
         """By zone: the cell of each use at rest, its effect, and the cells that it uses up."""
         world = self._world
-        ways: list[tuple[int, int, Effect, Iterable[int]]] = [
-            (near, near, effect, door.cells)
+        ways: list[tuple[int, Effect, Iterable[int]]] = [
+            (near, effect, door.cells)
             for cell, door in self._doors.items()
             for near, _ in beside(cell, world.size, world.wrap)
             if (effect := door.tile.effect)
         ]
-        ways += [(c, c, effect, [~c] * effect.once) for c, effect in self._effects.items()]
+        ways += [(c, effect, [~c] * effect.once) for c, effect in self._effects.items()]
         found: dict[int, set[tuple[int, Effect, frozenset[int]]]] = {}
-        for source, end, effect, cells in ways:
-            if source in view.zone:
-                found.setdefault(view.zone[source], set()).add((end, effect, frozenset(cells)))
+        for at, effect, cells in ways:
+            if at in view.zone:
+                found.setdefault(view.zone[at], set()).add((at, effect, frozenset(cells)))
         return found
 
     def _onward(self, situation: Situation) -> list[Situation]:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from levelc.algorithms.arrays import neighbour, pieces
-from levelc.algorithms.graphs import flood
+from levelc.algorithms.graphs import flood, reachable_from
 from levelc.algorithms.grid import Array, Wrap, position
 from levelc.algorithms.logic import FALSE, TRUE
 from levelc.model.devices import PLATE, REFILL
@@ -116,9 +116,7 @@ class Planner:
             yield site, np.flatnonzero(site.flat[self._graph.cells]).tolist()
 
     def _reached(self, starts: Sequence[int]) -> set[int]:
-        return set(flood(-1, lambda place: self._exits[place] if place >= 0 else set(starts))) - {
-            -1
-        }
+        return reachable_from(starts, self._exits.__getitem__)
 
     def _join_neighbours(self) -> None:
         """Each cell of a slope or a belt is a place that no listed move leaves."""

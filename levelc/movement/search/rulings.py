@@ -56,7 +56,7 @@ class Rulings:
 
     def __init__(self, terrain: Terrain, things: Sequence[Usable]) -> None:
         self._terrain, self._things = terrain, things
-        self.space, self.sweep = lru_cache(6)(self._new_space), lru_cache(6)(self._new_sweep)
+        self.space, self._sweep = lru_cache(6)(self._new_space), lru_cache(6)(self._new_sweep)
         self._spaces = WeakSet[Space]()
         self._flood = lru_cache(6)(self._new_flood)
         self._sprints = lru_cache(limits.PLAYERS)(self._new_sprints)
@@ -66,7 +66,7 @@ class Rulings:
 
     def _new_space(self, z: int, bands: int, restrictions: Restrictions) -> Space:
         if sum(len(space.nodes) for space in self._spaces) > _NODES_KEPT:
-            for kept in (self.space, self.sweep, self._rollouts):
+            for kept in (self.space, self._sweep, self._rollouts):
                 kept.cache_clear()
             gc.collect()  # A space is full of cycles.
         self._spaces.add(space := Space(self._terrain, z, bands, False, self._things, restrictions))
@@ -100,7 +100,13 @@ class Rulings:
 
     def bound(self, start: int) -> FullSweep:
         """The roughest of the sweeps by which it rules on a cell. It has the `PAUSES`."""
-        return self.sweep((start,), PASSES[0][0], UNRESTRICTED)
+        return self._sweep((start,), PASSES[0][0], UNRESTRICTED)
+
+    def finished_sweep(self, start: int, bands: int, restrictions: Restrictions) -> FullSweep:
+        """Past all its pauses, to its end or that of its effort."""
+        sweep = self._sweep((start,), bands, restrictions)
+        sweep.size_after(len(PAUSES) if bands == PASSES[0][0] else 0)
+        return sweep
 
     def of(
         self,
@@ -127,8 +133,7 @@ class Rulings:
     def needs_late_jump(self, start: int, cell: int, frames: int) -> bool:
         """Whether every way has a jump that comes within so many frames of its last moment."""
         for bands, _ in PASSES[:2]:
-            sweep = self.sweep((start,), bands, Restrictions(early=frames))
-            sweep.size_after(len(PAUSES) if bands == PASSES[0][0] else 0)
+            sweep = self.finished_sweep(start, bands, Restrictions(early=frames))
             if not (sweep.touches(cell) and sweep.is_complete and sweep.is_banded):
                 break
         return sweep.is_complete and not sweep.touches(cell)
@@ -146,7 +151,7 @@ class Rulings:
             return ruling
         is_loose = _has_machines(self._terrain)
         for bands, plays in PASSES:
-            sweep = self.sweep(starts, bands, restrictions)
+            sweep = self._sweep(starts, bands, restrictions)
             goal = sweep.standing(cells) if standing else sweep.touching(cells)
             if not goal:
                 return Ruling(IMPOSSIBLE if sweep.is_complete else UNDECIDED)
@@ -178,7 +183,7 @@ class Rulings:
         restrictions: Restrictions,
     ) -> Ruling | None:
         """It takes the roughest sweep to its end, unless it finds a route first."""
-        sweep = self.sweep(starts, PASSES[0][0], restrictions)
+        sweep = self._sweep(starts, PASSES[0][0], restrictions)
         for stage in range(len(PAUSES) + 1):
             left, size = sweep.effort.left, sweep.size_after(stage)
             self.visits += left - sweep.effort.left

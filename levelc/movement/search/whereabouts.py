@@ -17,12 +17,10 @@ from levelc.movement.search.flood import MOST_HOLDINGS, flooded_with
 from levelc.movement.search.progress import UNRESTRICTED, Holdings, Progress, Restrictions
 from levelc.movement.search.rulings import (
     PASSES,
-    PAUSES,
     Rulings,
     are_over_slopes,
     is_worth_refining,
 )
-from levelc.movement.search.sweep import FullSweep
 from levelc.movement.uses import Usable
 
 
@@ -74,11 +72,6 @@ class Whereabouts:
                 return TIGHT
         return UNDECIDED
 
-    def _sweep(self, start: int, bands: int, restrictions: Restrictions) -> FullSweep:
-        sweep = self._rulings.sweep((start,), bands, restrictions)
-        sweep.size_after(len(PAUSES) if bands == PASSES[0][0] else 0)
-        return sweep
-
     def _new_flood(self, start: int) -> dict[Holdings, Array]:
         if self._terrain.setting.movement.among_blocks:
             return flooded_air(self._progress, [start])
@@ -86,14 +79,14 @@ class Whereabouts:
         if masks := flooded_with(space, [start], MOST_HOLDINGS):
             return masks
         # A body that could fly would get many pickups that a real one may not.
-        if (sweep := self._sweep(start, PASSES[0][0], UNRESTRICTED)).is_complete:
+        if (sweep := self._rulings.finished_sweep(start, PASSES[0][0], UNRESTRICTED)).is_complete:
             held = (sweep.space.nodes[node].holdings for node, bits in sweep.seen.items() if bits)
             return dict.fromkeys(held, np.ones(self._terrain.cells.size, bool))
         return flooded_with(space, [start], math.inf) or {}
 
     def _new_survey(self, start: int, bands: int, restrictions: Restrictions) -> _Survey | None:
         """None if the sweep is too large to finish."""
-        if not (sweep := self._sweep(start, bands, restrictions)).is_complete:
+        if not (sweep := self._rulings.finished_sweep(start, bands, restrictions)).is_complete:
             return None
         touched, stood = (sweep.cells_by_holdings(standing) for standing in (False, True))
         return _Survey(touched, stood, is_worth_refining(sweep))
