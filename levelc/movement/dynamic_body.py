@@ -78,7 +78,8 @@ class DynamicBody(Body):
             self.dead = self._is_in_a_wall(world)
         if not (self.dead or (ENTER in keys and self._enter(world))):
             if DIG in keys and stick and self._stood and not self.y % TILE:
-                self._dig(world, self.x // TILE + (1 if stick > 0 else -1), self.y // TILE - 1)
+                middle = self.middle()
+                self._dig(world, middle.stop if stick > 0 else middle.start - 1, self.y // TILE - 1)
             self.drift = self._drift(world, keys)
             Body.step(self, world, stick, keys)
             if scenery.has_vanishing and not (self.aloft or self.dashing or self.y % TILE):
@@ -91,8 +92,7 @@ class DynamicBody(Body):
     def _enter(self, world: Surroundings) -> bool:
         column, row = self.x // TILE, self.y // TILE
         to = self._scenery.link(column, row + bool(self._scenery.mechanics(column, row).slope))
-        # On the line between two cells it is in neither, or going right would beat going left.
-        is_ready = self._stood and self.x % TILE and not self.dashing
+        is_ready = self._stood and len(self.middle()) == 1 and not self.dashing
         there = to and is_ready and at_rest(self.physics, self._scenery, *to)
         if not isinstance(there, DynamicBody) or there._is_in_a_wall(world):
             return False
@@ -124,7 +124,7 @@ class DynamicBody(Body):
         scenery: Scenery = self._scenery
         drift = self._motion(track, 0) if (track := self.riding) else 0
         if scenery.has_push:
-            column, (row, above) = self.x // TILE, divmod(self.y, TILE)
+            row, above = divmod(self.y, TILE)
 
             def push(column: int, row: int, is_floor: bool) -> int:
                 found = scenery.mechanics(column, row).push
@@ -134,10 +134,9 @@ class DynamicBody(Body):
                     scenery.traits(column, row).isdisjoint((SOLID, ONE_WAY)) != is_floor
                 )
 
-            drift += push(column, row, False)
+            drift += _shared({push(column, row, False) for column in self.middle()})
             if self._stood and not (above or self.dashing or track):
-                belts = {push(c, row - 1, True) for c in self._supports(world, row, keys)}
-                drift += belts.pop() if len(belts) == 1 else 0
+                drift += _shared({push(c, row - 1, True) for c in self._supports(world, row, keys)})
         return drift
 
     def _may_jump(self, world: Surroundings, keys: str) -> bool:
@@ -192,9 +191,9 @@ class DynamicBody(Body):
         if is_rising:
             if scenery.has_slopes and [*self._surfaces(range(head, self.rows().stop))]:
                 self.y, self.vy = head * TILE - self.height, 0
-            is_struck = self.y < before + speed
-            if is_struck and scenery.mechanics(self.x // TILE, head).breaks:
-                self._vanish(self.x // TILE, head, 1)
+            for column in self.middle() if self.y < before + speed else ():
+                if scenery.mechanics(column, head).breaks:
+                    self._vanish(column, head, 1)
         elif scenery.has_slopes:
             has_landed = self.y > before + speed or not (self.aloft or climbing)
             reach = before - abs(self._moved) if self._stood and keeps_down else before
@@ -210,7 +209,7 @@ class DynamicBody(Body):
                 self.y, self.on_slope = line * TILE, False
                 self._stand()
         if not climbing:
-            self._land_on_devices(before, is_dropping)
+            self._land_on_devices(before, is_dropping, rode)
         if self.y > before and (self.riding or self.met):
             self.dead = self._top(world) > self.y
 
@@ -232,17 +231,30 @@ class DynamicBody(Body):
         is_over = abs(dx) < self.physics.half_width + track.device.half_width
         return self.y + dy + track.device.height if is_over else None
 
-    def _land_on_devices(self, before: int, is_dropping: object) -> None:
+    def _land_on_devices(self, before: int, is_dropping: object, rode: Track | None) -> None:
+        tops: dict[Track, int] = {}
         for track in self._scenery.tracks_near(self.x // TILE, self.y // TILE):
             role = track.device.role
             if role == ENEMY or (role == PLATFORM and not is_dropping):
                 top = self._over(track)
                 if top is not None and self.y <= top <= before + self._motion(track, 1):
-                    self.y, self.on_slope = top, False
-                    self._stand()
-                    self.riding, self.met = (track, None) if role == PLATFORM else (None, track)
-        if self.met:
-            self.vy, self.aloft = self.physics.launch, self.physics.coyote + 1
+                    tops[track] = top
+        if not tops:
+            return
+
+        def precedence(track: Track) -> tuple[int, ...]:
+            """Not the order of the devices, which a mirror would reverse."""
+            dx, is_enemy = self._offset(track)[0], track.device.role == ENEMY
+            ahead = dx * self.vx, self._motion(track, 0) * self.vx
+            return tops[track], is_enemy, track is rode, -abs(dx), *ahead
+
+        track = max(tops, key=precedence)
+        self.y, self.on_slope = tops[track], False
+        self._stand()
+        if track.device.role == PLATFORM:
+            self.riding = track
+        else:
+            self.met, self.vy, self.aloft = track, self.physics.launch, self.physics.coyote + 1
 
     def _meet(self, world: Surroundings) -> None:
         scenery, half, height = self._scenery, self.physics.half_width, self.height
@@ -267,6 +279,10 @@ class DynamicBody(Body):
 
 
 _WHOLE, _HARMS = (0, 0, TILE, TILE), {DEADLY, HURTS}
+
+
+def _shared(pushes: set[int]) -> int:
+    return pushes.pop() if len(pushes) == 1 else 0
 
 
 def at_rest(physics: Physics, scenery: Scenery, column: int, row: int, offset: int = 0) -> Body:

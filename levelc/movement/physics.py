@@ -118,6 +118,10 @@ class Body:
         half = self.physics.half_width
         return range((self.x - half) // TILE, (self.x + half - 1) // TILE + 1)
 
+    def middle(self) -> range:
+        """The column of its middle. On a line that is both, so that mirror images play alike."""
+        return range((self.x - 1) // TILE, self.x // TILE + 1)
+
     def rows(self) -> range:
         height = self.physics.crouch if self.crouched else self.physics.height
         return range(self.y // TILE, (self.y + height - 1) // TILE + 1)
@@ -195,15 +199,21 @@ class Body:
         self.vx += push if change > push else -push if change < -push else change
 
     def _climb(self, world: Surroundings, keys: str) -> bool:
-        physics, column, row = self.physics, self.x // TILE, self.y // TILE
-        if UP in keys and (self._wet(world, 2) or world.ladder(column, row)):
-            pace = physics.climb if world.ladder(column, row) else physics.swim
-            self.vy = min(pace, TILE - self.y % TILE)
+        middle, feet, under = self.middle(), self.y // TILE, (self.y - 1) // TILE
+
+        def on_ladder(row: int) -> bool:
+            return all(world.ladder(column, row) for column in middle)
+
+        def pace(row: int) -> int:
+            return self.physics.climb if on_ladder(row) else self.physics.swim
+
+        if UP in keys and (self._wet(world, 2) or on_ladder(feet)):
+            self.vy = min(pace(feet), TILE - self.y % TILE)
             return True
-        row = (self.y - 1) // TILE
-        if DOWN in keys and (world.ladder(column, row) or self._water(world, column, row)):
-            pace = physics.climb if world.ladder(column, row) else physics.swim
-            self.vy = -min(pace, (self.y - 1) % TILE + 1)
+        if DOWN in keys and all(
+            world.ladder(c, under) or self._water(world, c, under) for c in middle
+        ):
+            self.vy = -min(pace(under), (self.y - 1) % TILE + 1)
             return True
         return False
 

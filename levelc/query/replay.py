@@ -34,7 +34,8 @@ def replay(level: Level, route: Route) -> Iterator[tuple[int, int]]:
 def bodies_on(world: World, route: Route) -> Iterator[MovingBody]:
     terrain, setting, (column, row, z) = world.terrain, world.setting, route.start
     values, opened, uses = starting_values(setting.states), list[int](), list(route.uses)
-    effects = {cell: setting.kind_named[kind].effect for kind, cell, *_ in world.entities}
+    kinds = {cell: kind for kind, cell, *_ in world.entities}
+    effects = {cell: setting.kind_named[kind].effect for cell, kind in kinds.items()}
     plates = {position(d.cell, world.size)[:2]: d.cell for d in terrain.devices if d.role == PLATE}
     scenery = Scenery(terrain.in_state(values, opened), z)
     body = mover_of(setting).body(setting.movement.constants, scenery, column, row)
@@ -44,6 +45,7 @@ def bodies_on(world: World, route: Route) -> Iterator[MovingBody]:
         under = list(product(body.columns(), body.rows())) if plates else []
         under = under if setting.movement.side_view or len(under) == 1 else []
         used = [plates[at] for at in starmap(scenery.wrapped, under) if at in plates]
+        used.sort(key=kinds.__getitem__)
         while uses and uses[0][0] <= frame:
             used.append(cell_at(uses.pop(0)[1], world.size))
         before = scenery

@@ -207,15 +207,16 @@ static inline int steer(const Work *w, const World *world, Body *b, Box box, int
     const Constants *c = &world->c;
     int wet = water_in(w, world, box, box.bottom);
     int deep = wet && water_in(w, world, box, box.bottom + 1);
-    int here = keys & U ? CELL(tile(b->x), box.bottom) : 0;
-    int below = keys & D ? CELL(tile(b->x), tile(b->y - 1)) : 0;
+    int left = tile(b->x - 1), right = tile(b->x), under = tile(b->y - 1);
+    int here = keys & U ? CELL(left, box.bottom) & CELL(right, box.bottom) : 0;
+    int descends = keys & D && CELL(left, under) & (LADDER | WATER) && CELL(right, under) & (LADDER | WATER);
     int climbing = 0, launched = 0;
     if (keys & U && (here & LADDER || deep)) {
         climbing = 1;
         b->vy = min(here & LADDER ? c->climb : c->swim, T - within(b->y));
-    } else if (below & (LADDER | WATER)) {
+    } else if (descends) {
         climbing = 1;
-        b->vy = -min(below & LADDER ? c->climb : c->swim, within(b->y - 1) + 1);
+        b->vy = -min(CELL(left, under) & CELL(right, under) & LADDER ? c->climb : c->swim, within(b->y - 1) + 1);
     } else if (c->spring && is_on(w, world, b, box, BOUNCY, keys)) {
         launched = 1;
         b->vy = c->spring;

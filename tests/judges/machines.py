@@ -136,7 +136,8 @@ class MachineRunner(Runner):
         return push and push * (bool(self.level.traits(x, y) & {"solid", "one_way"}) == of_floor)
 
     def wind(self) -> int:
-        return self.push(self.x // TILE, self.y // TILE, False)
+        first, *_, last = [self.push(x, self.y // TILE, False) for x in self.middle()] * 2
+        return first if first == last else 0
 
     def underfoot(self, keys: str) -> list[Cell]:
         """The cells beneath the columns with a floor, if it stands there and isn't dashing."""
@@ -181,7 +182,10 @@ class MachineRunner(Runner):
         if "E" in keys and self.enter_link():
             return self.touch()
         if "K" in keys and stick and self.stood and self.y % TILE == 0:
-            x, y = self.x // TILE + (1 if stick > 0 else -1), self.y // TILE - 1
+            x, y = (
+                max(self.middle()) + 1 if stick > 0 else min(self.middle()) - 1,
+                self.y // TILE - 1,
+            )
             if self.level.mechanics(x, y).get("digs") and not self.level.wall(x, y + 1):
                 self.vanish(x, y, self.clock)
         drift = self.wind() + (self.motion(self.riding)[0] if self.riding else self.belt(keys))
@@ -236,8 +240,9 @@ class MachineRunner(Runner):
         if rising:
             if head > old_head and any(level.slope(x, head) for x in self.columns()):
                 self.y, self.vy = head * TILE - self.height, 0
-            if not self.vy and level.mechanics(self.x // TILE, head).get("breaks"):
-                self.vanish(self.x // TILE, head, self.clock + 1)
+            for x in self.middle():
+                if not self.vy and level.mechanics(x, head).get("breaks"):
+                    self.vanish(x, head, self.clock + 1)
         else:
             sticks = not landed and self.stood and sinking
             reach, row = min(self.y, start - across) if sticks else self.y, start // TILE
@@ -249,11 +254,15 @@ class MachineRunner(Runner):
             passed = reach <= row * TILE < start and (best is None or best < row * TILE)
             if (was_on_slope or self.on_slope) and passed and self.floors(row, keys, climbing):
                 self.y, landed, self.on_slope = row * TILE, True, False
-        met = None
+        met, best_rank = None, ()
         for device in self.boxes:
             top = self.top_in_line(device) if device["acts_as"] in roles else None
             if top is not None and start >= top - self.motion(device)[1] and self.y <= top:
-                self.y, met = top, device
+                away = self.nearest(device)[0] - self.x
+                rank = top, device["acts_as"] == "enemy", device is rode, -abs(away)
+                rank += away * self.vx, self.motion(device)[0] * self.vx
+                if rank > best_rank:
+                    self.y, met, best_rank = top, device, rank
         if met and self.highest() > self.y:
             return False
         self.settle(landed or climbing or bool(met), dashing)

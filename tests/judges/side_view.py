@@ -24,6 +24,7 @@ class Map:
         self.tiles = {(x, y): data["grid"][0][-1 - y][x] for x, y in self.cells()}
         effects = {kind["name"]: kind.get("effect") for kind in data["kinds"]}
         self.things = {tuple(e["at"][:2]): effects[e["kind"]] for e in data["entities"]}
+        self.kinds = {tuple(e["at"][:2]): e["kind"] for e in data["entities"]}
         self.most = {state["name"]: state["most"] for state in data.get("states", ())}
         self.gone: frozenset[Cell] = frozenset()  # Tiles that have blinked off or vanished.
         self._mechanics = {
@@ -75,9 +76,9 @@ class Map:
         return True
 
     def press_plates(self, cells: set[Cell]) -> None:
-        for at in (self.wrapped(*cell) for cell in sorted(cells) if self.plates):
-            if at in self.plates:
-                self.use(at)
+        under = {self.wrapped(*cell) for cell in cells} & self.plates.keys() if self.plates else ()
+        for at in sorted(under, key=self.kinds.get):
+            self.use(at)
 
     def mechanics(self, x: int, y: int) -> dict[str, Any]:
         at = self.wrapped(x, y)
@@ -208,6 +209,10 @@ class Runner:
         half = self.level.constants["half_width"]
         return range((self.x - half) // TILE, (self.x + half - 1) // TILE + 1)
 
+    def middle(self) -> list[int]:
+        column = self.x // TILE
+        return [column] if self.x % TILE else [column - 1, column]
+
     def rows(self) -> range:
         return range(self.y // TILE, (self.y + self.height - 1) // TILE + 1)
 
@@ -257,15 +262,16 @@ class Runner:
     def velocity(self, stick: int, keys: str) -> bool:
         """Sets vx and vy, when there is no dash or wall jump. True if climbing."""
         level, c = self.level, self.level.constants
-        column, row, under = self.x // TILE, self.y // TILE, (self.y - 1) // TILE
+        row, under, middle = self.y // TILE, (self.y - 1) // TILE, self.middle()
+        ladder, ladder_under = (all(level.ladder(x, y) for x in middle) for y in (row, under))
         wet = all(level.water(x, row) for x in self.columns())
         deep = wet and all(level.water(x, row + 1) for x in self.columns())
         climbing, launched, side = True, False, (stick > 0) - (stick < 0)
-        if "U" in keys and (deep or level.ladder(column, row)):
-            pace = c["climb" if level.ladder(column, row) else "swim"]
+        if "U" in keys and (deep or ladder):
+            pace = c["climb" if ladder else "swim"]
             self.vy = min(pace, (row + 1) * TILE - self.y)
-        elif "D" in keys and (level.ladder(column, under) or level.water(column, under)):
-            pace = c["climb" if level.ladder(column, under) else "swim"]
+        elif "D" in keys and all(level.ladder(x, under) or level.water(x, under) for x in middle):
+            pace = c["climb" if ladder_under else "swim"]
             self.vy = max(-pace, under * TILE - self.y)
         elif c["spring"] and self.stands_on("bouncy", keys):
             self.vy, climbing, launched = c["spring"], False, True

@@ -1,6 +1,8 @@
 """The physics of machines and its search, against the second simulator."""
 
+import copy
 import json
+import textwrap
 from itertools import pairwise
 
 import pytest
@@ -25,6 +27,76 @@ def test_both_simulators_and_the_search_agree_on_random_play(seed):
     faults += trial.bounds(soonest_up_to=15) if seed < len(MECHANICS) and seed % 3 == 0 else ()
     assert not faults, drawing(trial.level)
     assert trial.counts["frames compared"] > 3
+
+
+def mirrored(saved):
+    """A level's JSON, with left and right exchanged."""
+    width, flipped = saved["size"][0], copy.deepcopy(saved)
+    flipped["grid"] = [[row[::-1] for row in layer] for layer in saved["grid"]]
+    for mechanics in (tile.get("mechanics", {}) for tile in flipped["tiles"]):
+        mechanics.get("slope", []).reverse()
+        if "push" in mechanics:
+            mechanics["push"] *= -1
+        if box := mechanics.get("hitbox"):
+            box[0], box[2] = TILE - box[2], TILE - box[0]
+    flipped.get("devices", []).reverse()
+    for thing in flipped["entities"] + flipped.get("devices", []):
+        for at in filter(None, (thing["at"], thing.get("to"))):
+            at[0] = width - 1 - at[0]
+        for keyframe in thing.get("keyframes", ()):
+            keyframe[1] = width * TILE - keyframe[1]
+    return flipped
+
+
+def assert_mirror_plays_alike(level, plays):
+    saved, ((x, y, _),) = json.loads(Output("json").encode(level)), level.spawns
+    width, there, here = level.size[0], side_view.Map(mirrored(saved)), side_view.Map(saved)
+    for inputs in plays:
+        back = [(frames, -stick, keys) for frames, stick, keys in inputs]
+        ours = [(b.x, b.y, b.level.state) for b in random_play.bodies(here, (x, y), inputs)]
+        theirs = random_play.bodies(there, (width - 1 - x, y), back)
+        assert ours == [(width * TILE - b.x, b.y, b.level.state) for b in theirs], inputs
+        assert played(level, *inputs) == [body[:2] for body in ours]
+
+
+@pytest.mark.parametrize("seed", range(0, 6 * len(MECHANICS), 3))
+def test_a_level_and_its_mirror_image_play_alike(seed):
+    trial = Trial(seed, frames=600)
+    assert_mirror_plays_alike(trial.level, trial.found.plays[-4:])
+
+
+LIFTS = """
+    entity a { acts_as = "platform", path = (3, 0), char = "a" }
+    entity b { acts_as = "platform", path = (-3, 0), char = "b" }"""
+PLATES = """
+    state open
+    entity on { sets = open, char = "p" }
+    entity off { clears = open, char = "o" }"""
+
+
+@pytest.mark.parametrize(
+    ("lines", "drawn", "keys"),
+    [
+        ("", "..H..H. ..H..H. S.H..H. #######", "U"),
+        ("movement runner(swim = 3)", "....... S...... #~~.... #~~.... #######", "D"),
+        ('tile wind { push = -2, char = "{" }', "....... S.{{.{. #######", ""),
+        ('tile soil { solid, digs, char = "O" }', "....... S...... ##OOOO# #######", "K"),
+        ('tile brick { solid, breaks, char = "B" }', "....... .BBBBB. S...... #######", "J"),
+        (LIFTS, "....... S...... #a..b.# ....... #######", ""),
+        (PLATES, "....... S.po... #######", ""),
+    ],
+    ids=["ladder", "water", "wind", "digging", "breaking", "lifts", "plates"],
+)
+def test_mirror_images_play_alike_on_the_line_between_two_cells(lines, drawn, keys):
+    # This stick lands on each line, and the pauses vary what the body is doing there.
+    level, stick = drawn_machine(textwrap.dedent(lines), drawn), 1200
+    plays = [
+        ((frames, stick, ""), (1, stick, keys), (90, stick, "")) for frames in range(13, 136, 15)
+    ]
+    plays += [
+        ((frames + 1, stick, ""), (20, 0, keys), (60, 0, "")) for frames in range(14, 136, 15)
+    ]
+    assert_mirror_plays_alike(level, [*plays, ((200, stick, keys),)])
 
 
 def saved_map(level):

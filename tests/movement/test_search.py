@@ -63,6 +63,19 @@ def test_the_routes_of_a_race_replay_for_mirrored_twins_too():
         assert -28_800 < y - route.end[1] * 36_000 < 36_000
 
 
+@needs_judge
+@pytest.mark.parametrize("speed", [6, 10])
+def test_twins_tie_to_the_frame_where_they_catch_a_ladder(speed):
+    drawn = "#P####P#\n#H####H#\n#H####H#\n#HS##SH#\n########"
+    movement = f'movement runner(speed = {speed}, jump = 0, top_edge = "wall")'
+    level = check(drawn, f"{movement}\nrequire fair(within = 0%, frames = 0)")
+    saved, items = as_saved(level), [(1, 4), (6, 4)]
+    found = [exhaustive.search(saved, spawn[:2], [items]).touched for spawn in level.spawns]
+    true = [touched[item] for touched, item in zip(found, items, strict=True)]
+    assert level.report.ok and true[0] == true[1]
+    assert [player.nearest_powerup for player in level.report.players] == true
+
+
 def test_a_race_that_runs_out_of_effort_is_not_called_fair(monkeypatch):
     drawn = "XXXXXXXXXXXXXXXXXXXXXXX\nX.....................X\nX..P...S.......S...P.#X\nXXXXXXXXXXXXXXXXXXXXXXX"
     assert check(drawn, "require fair(powerup)").report.ok

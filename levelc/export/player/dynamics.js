@@ -1,6 +1,7 @@
 // The runner among things that move, link, slope, push and vanish. It mirrors movement/dynamic_body.py.
 
 const WHOLE_CELL = [0, 0, TILE, TILE];
+const shared = (pushes) => (new Set(pushes).size === 1 ? pushes[0] : 0);
 
 // The index of the keyframe that a device is heading for after so many frames, and its time in the period.
 function legOf({ keyframes, offset }, clock) {
@@ -58,7 +59,7 @@ class DynamicRunner extends Runner {
   // The link that it could enter now.
   link() {
     const [column, row] = [div(this.x, TILE), div(this.y, TILE)];
-    return !this.aloft && !this.dashing && this.x !== column * TILE && this.world.link(column, row + (this.world.mechanics(column, row).slope ? 1 : 0));
+    return !this.aloft && !this.dashing && this.middle().length === 1 && this.world.link(column, row + (this.world.mechanics(column, row).slope ? 1 : 0));
   }
 
   enter() {
@@ -73,7 +74,7 @@ class DynamicRunner extends Runner {
   // The cell that it could dig now on one side.
   diggable(side) {
     const { world } = this;
-    const [column, row] = [div(this.x, TILE) + side, div(this.y, TILE) - 1];
+    const [column, row] = [this.middle().at(side > 0 ? -1 : 0) + side, div(this.y, TILE) - 1];
     const isReady = !this.aloft && !mod(this.y, TILE) && world.mechanics(column, row).digs;
     return isReady && world.wall(column, row) && !world.wall(column, row + 1) && [column, row];
   }
@@ -88,11 +89,10 @@ class DynamicRunner extends Runner {
   driftNow(keys) {
     const { world, riding } = this;
     const row = div(this.y, TILE);
-    const wind = world.push(div(this.x, TILE), row, false);
+    const wind = shared(this.middle().map((column) => world.push(column, row, false)));
     if (riding) return wind + this.motionOf(riding, 0);
     if (!this.stood || this.dashing || mod(this.y, TILE)) return wind;
-    const belts = new Set(this.supports(row, keys).map((column) => world.push(column, row - 1, true)));
-    return wind + (belts.size === 1 ? [...belts][0] : 0);
+    return wind + shared(this.supports(row, keys).map((column) => world.push(column, row - 1, true)));
   }
 
   mayJump(keys) {
@@ -151,14 +151,15 @@ class DynamicRunner extends Runner {
     super.moveVertically(keys, climbing);
     if (isRising) {
       if (this.surfaces(span(head, this.rows().at(-1))).length) [this.y, this.vy] = [head * TILE - this.height, 0];
-      const column = div(this.x, TILE);
-      if (this.y < free && world.mechanics(column, head).breaks) world.vanish(column, head, 1);
+      for (const column of this.y < free ? this.middle() : []) {
+        if (world.mechanics(column, head).breaks) world.vanish(column, head, 1);
+      }
     } else {
       const hasLanded = this.y > free || !(this.aloft || climbing);
       const reach = this.stood && isSinking ? before - Math.abs(this.moved) : before;
       this.landOnSlopes(before, hasLanded ? this.y : Math.min(this.y, reach), wasOnSlope, keys);
     }
-    if (!climbing) this.landOnDevices(before, isDropping);
+    if (!climbing) this.landOnDevices(before, isDropping, rode);
     if (this.y > before && (this.riding || this.bounced)) this.dead = this.top() > this.y;
   }
 
@@ -197,17 +198,24 @@ class DynamicRunner extends Runner {
     return this.y + this.offset(device)[1] + device.height;
   }
 
-  landOnDevices(before, isDropping) {
+  landOnDevices(before, isDropping, rode) {
     const { movers, constants } = this.world;
-    for (const device of movers) {
-      const isEnemy = device.acts_as === "enemy";
-      if (!(isEnemy || (device.acts_as === "platform" && !isDropping)) || !this.spans(device)) continue;
-      const top = this.topOf(device);
-      if (this.y > top || top > before + this.motionOf(device, 1)) continue;
-      this.landAt(top, false);
-      [this.riding, this.bounced] = isEnemy ? [null, device] : [device, null];
-    }
-    if (this.bounced) [this.vy, this.aloft] = [constants.launch, constants.coyote + 1];
+    const isEnemy = (device) => device.acts_as === "enemy";
+    const isMet = (device) =>
+      (isEnemy(device) || (device.acts_as === "platform" && !isDropping)) &&
+      this.spans(device) &&
+      this.y <= this.topOf(device) &&
+      this.topOf(device) <= before + this.motionOf(device, 1);
+    // Not the order of the devices, which a mirror would reverse.
+    const precedence = (device) => {
+      const [dx] = this.offset(device);
+      return [this.topOf(device), isEnemy(device), device === rode, -Math.abs(dx), dx * this.vx, this.motionOf(device, 0) * this.vx];
+    };
+    const [device] = movers.filter(isMet).sort((a, b) => precedence(b).map((n, i) => n - precedence(a)[i]).find(Boolean) ?? 0);
+    if (!device) return;
+    this.landAt(this.topOf(device), false);
+    if (isEnemy(device)) [this.bounced, this.vy, this.aloft] = [device, constants.launch, constants.coyote + 1];
+    else this.riding = device;
   }
 
   meetDevices() {

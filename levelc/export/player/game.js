@@ -163,7 +163,8 @@ class Game {
     const asks = using && !player.using;
     player.using = using;
     const cells = player.dead ? [] : player.touched().flatMap((cell) => this.reaches.get(cell) ?? []);
-    return [...new Set(cells)].flatMap((cell) => {
+    const kindIn = (cell) => this.things.get(cell).name;
+    return [...new Set(cells)].sort((a, b) => byName(kindIn(a), kindIn(b))).flatMap((cell) => {
       const thing = this.things.get(cell);
       if (player.used.has(cell) || thing.back > this.frame) return [];
       if (player.world.plates.has(cell) && !player.body.canPress()) return [];

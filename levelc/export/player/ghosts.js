@@ -33,6 +33,7 @@ class Ghost {
     world.clock += 1;
     if (this.done) return;
     const used = body.cells().map((at) => world.cell(...at)).filter((cell) => world.plates.has(cell) && body.canPress());
+    used.sort((a, b) => byName(this.kindIn(a), this.kindIn(b)));
     while (this.uses.length && this.uses[0][0] <= this.frame) used.push(world.cell(...this.uses.shift()[1]));
     if (used.length) body.undergo(() => used.forEach((cell) => this.use(cell)));
     if (!body.dead) body.step(...this.inputs[this.frame++]);
@@ -40,11 +41,14 @@ class Ghost {
     this.done = body.dead || this.frame === this.inputs.length;
   }
 
+  kindIn(cell) {
+    return this.level.entities.find((entity) => entity.cell === cell)?.kind;
+  }
+
   use(cell) {
     const { level, world } = this;
     if (world.open(cell)) return;
-    const entity = level.entities.find((other) => other.cell === cell);
-    const effect = level.kinds.find((kind) => kind.name === entity?.kind)?.effect ?? {};
+    const effect = level.kinds.find((kind) => kind.name === this.kindIn(cell))?.effect ?? {};
     if (world.use(effect) && (effect.gives || effect.costs)) this.used.add(cell);
   }
 

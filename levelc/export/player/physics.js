@@ -12,6 +12,7 @@ const LACKING = {
   cut: 0, coyote: 0, air_jumps: 0, wall_jump: 0, dash: 0, drop: 0, swim: 0,
   aimed_dash: 0, wall_slide: 0, ledge_grab: 0, crouch: 0,
 };
+const byName = (a, b) => (a > b) - (a < b);
 const PLAIN = {}; // The mechanics of most tiles.
 const diagonally = (speed) => Math.floor(Math.sqrt(div(speed * speed, 2)));
 const mayVanish = ({ blinks, crumbles, breaks, digs }) => Boolean(blinks || crumbles || breaks || digs);
@@ -199,6 +200,11 @@ class Body {
     return span(div(x - this.halfWidth, TILE), div(x + this.halfWidth - 1, TILE));
   }
 
+  // The column that its middle is in. On a line it is in both, so mirror images play alike.
+  middle() {
+    return span(div(this.x - 1, TILE), div(this.x, TILE));
+  }
+
   rows(y = this.y) {
     return span(div(y, TILE), div(y + this.height - 1, TILE));
   }
@@ -309,11 +315,12 @@ class Runner extends Body {
 
   climb(keys) {
     const { world } = this;
-    const [column, feet, under] = [div(this.x, TILE), div(this.y, TILE), div(this.y - 1, TILE)];
-    const pace = (row) => (world.ladder(column, row) ? world.constants.climb : world.constants.swim);
-    if (keys.includes("U") && (this.wet(2) || world.ladder(column, feet))) {
+    const [middle, feet, under] = [this.middle(), div(this.y, TILE), div(this.y - 1, TILE)];
+    const onLadder = (row) => middle.every((column) => world.ladder(column, row));
+    const pace = (row) => (onLadder(row) ? world.constants.climb : world.constants.swim);
+    if (keys.includes("U") && (this.wet(2) || onLadder(feet))) {
       this.vy = Math.min(pace(feet), TILE - mod(this.y, TILE));
-    } else if (keys.includes("D") && (world.ladder(column, under) || world.water(column, under))) {
+    } else if (keys.includes("D") && middle.every((column) => world.ladder(column, under) || world.water(column, under))) {
       this.vy = -Math.min(pace(under), mod(this.y - 1, TILE) + 1);
     } else {
       return false;

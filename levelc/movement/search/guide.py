@@ -151,8 +151,8 @@ class Guide:
 
     def _open_at(self, node: int, x: int) -> list[Choice]:
         bit, found = self._space.ruler.at(x), self._choices(node)
-        if not x % TILE:  # On the very edge of a ladder, the mirror image would miss it.
-            found = [c for c in found if not (UP in c.keys or DOWN in c.keys)]
+        if not x % TILE:  # The sweep lets a body climb the very edge of a ladder, but it can't.
+            found = [c for c in found if DASH in c.keys or not (UP in c.keys or DOWN in c.keys)]
         return [choice for choice in found if choice.where & bit]
 
     def onward(self, play: Play, eases: bool) -> Iterator[tuple[Play, int]]:
