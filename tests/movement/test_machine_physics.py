@@ -90,12 +90,8 @@ PLATES = """
 def test_mirror_images_play_alike_on_the_line_between_two_cells(lines, drawn, keys):
     # This stick lands on each line, and the pauses vary what the body is doing there.
     level, stick = drawn_machine(textwrap.dedent(lines), drawn), 1200
-    plays = [
-        ((frames, stick, ""), (1, stick, keys), (90, stick, "")) for frames in range(13, 136, 15)
-    ]
-    plays += [
-        ((frames + 1, stick, ""), (20, 0, keys), (60, 0, "")) for frames in range(14, 136, 15)
-    ]
+    endings = [((1, stick, keys), (90, stick, "")), ((20, 0, keys), (60, 0, ""))]
+    plays = [((frames, stick, ""), *ending) for frames in range(15, 136, 15) for ending in endings]
     assert_mirror_plays_alike(level, [*plays, ((200, stick, keys),)])
 
 
