@@ -32,10 +32,10 @@ def neighbour(values: Array, offset: Vec, wrap: Wrap, outside: int = 0) -> Array
     for axis, step in enumerate(offset):
         if step:
             length = values.shape[axis]
-            source = np.arange(step, length + step)
-            values = values.take(source % length, axis)
+            values = values.take(np.arange(step, length + step) % length, axis)
             if not wrap[axis]:
-                values.swapaxes(0, axis)[(source < 0) | (source >= length)] = outside
+                beyond = slice(max(0, length - step), None) if step > 0 else slice(-step)
+                values.swapaxes(0, axis)[beyond] = outside
     return values
 
 

@@ -114,7 +114,9 @@ def build_requirement(
         arguments |= _bounds(claim, header.unit, env)
     # An unchanged copy of a bundled file is saved by name, and gets its second opinion.
     original = files.CONSTRAINTS / f"{header.name}.lp"
-    is_original = original.is_file() and files.read_source(original).text == header.source.text
+    is_original = files.is_bundled_source(header.source) or (
+        original.is_file() and files.read_source(original).text == header.source.text
+    )
     program = None if is_original else header.source.text
     soft = line.kind == "prefer"
     allow_empty = ALLOW_EMPTY in given and env.get(given[ALLOW_EMPTY], v.truth)

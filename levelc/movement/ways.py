@@ -41,7 +41,7 @@ class Ways:
 
     def __init__(self, terrain: Terrain) -> None:
         self.terrain = terrain
-        self.symmetries: list[Array] = []  # Of the tiles alone, once they have been looked for.
+        self.symmetries: dict[object, list[Array]] = {}  # For query/symmetry.py to keep them in.
         self._others: dict[object, Ways] = {}
         self._searches: dict[object, Any] = {}
         # The physics knows nothing of prizes and starts, so all ways `among` others share these.

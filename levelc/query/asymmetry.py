@@ -43,7 +43,7 @@ def odd_cells(world: World, name: str) -> list[int] | None:
     allowed = list(filter(NAMED[name], symmetry.orientations(world)))
     if not allowed or (name == "ring" and not any(world.wrap)):
         return None
-    contents = symmetry.Contents(world)
+    contents = symmetry.Contents(world, world.entities)
 
     def unmatched(isometry: Isometry) -> Array:
         return contents.unmatched(isometry.axes, symmetry.permutation(world, isometry))

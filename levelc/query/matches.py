@@ -106,10 +106,8 @@ def twin_sides(world: World, item_sets: Sequence[Sequence[int]]) -> Array:
     """
     team_at = dict(zip(world.cells(SPAWNS), world.teams, strict=True))
     spawn = next(kind for kind, *_ in world.entities if world.setting.is_a(kind, SPAWN))
-    bare = World(world.terrain, [Placed(spawn, cell) for cell in team_at], ways=world.ways)
-    bare.teams = world.teams
     twins = np.zeros((max(world.teams) + 1,) * 2, bool)
-    for cells in symmetries(bare):
+    for cells in symmetries(world, [Placed(spawn, cell) for cell in team_at]):
         if all(set(cells[list(items)].tolist()) == set(items) for items in item_sets):
             twins[world.teams, [team_at[int(cells[at])] for at in team_at]] = True
     return twins

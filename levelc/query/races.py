@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -49,7 +50,7 @@ def is_race(world: World) -> bool:
 
 
 class Races:
-    """Sources that a symmetry of the tiles takes to each other share one search."""
+    """Sources that a symmetry of the tiles and devices takes to each other share one search."""
 
     def __init__(self, world: World) -> None:
         self._world = world
@@ -58,18 +59,19 @@ class Races:
         # A spawn is reached where its player lands or, if that is no place, in its own cell.
         self._landings = {spawn: at for spawn, at in landings if at != NO_CELL}
         self._is_runner = world.setting.movement.side_view
-        self._symmetries: dict[int, Array] = {}
+        self._to_first: dict[int, Array] = {}
+
+    @cached_property
+    def _symmetries(self) -> list[Array]:
+        world = self._world
+        is_plain = world.geometry.is_flat and not world.setting.states
+        return symmetries(world, ()) if is_plain else [np.arange(world.terrain.cells.size)]
 
     def _symmetry(self, source: int) -> Array:
         """That which takes a source to the first of those that are like it."""
-        world = self._world
-        if not world.ways.symmetries:
-            is_plain = world.geometry.is_flat and not world.setting.states
-            found = symmetries(World(world.terrain, ways=world.ways)) if is_plain else []
-            world.ways.symmetries = found or [np.arange(world.terrain.cells.size)]
-        if source not in self._symmetries:
-            self._symmetries[source] = min(world.ways.symmetries, key=lambda c: int(c[source]))
-        return self._symmetries[source]
+        if source not in self._to_first:
+            self._to_first[source] = min(self._symmetries, key=lambda cells: int(cells[source]))
+        return self._to_first[source]
 
     def _sweep(self, source: int) -> TimedSweep:
         return self._world.quickest.sweep(int(self._symmetry(source)[source]))
@@ -114,8 +116,7 @@ class Races:
         world, landing = self._world, self._landings.get(target, target)
         best: tuple[int, Array | None] = int(world.times([source], [target])[0, 0]), None
         if self._is_runner and world.terrain.is_dynamic:
-            self._symmetry(source)
-            for cells in world.ways.symmetries[1:]:
+            for cells in self._symmetries[1:]:
                 start, end = cells[[source, landing]].tolist()
                 if (time := int(world.travel.first_touches([start], [end])[0, 0])) < best[0]:
                     best = time, cells

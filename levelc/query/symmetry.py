@@ -6,7 +6,7 @@ and each team to a team. Scenery, art and regions play no part.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -16,15 +16,23 @@ from levelc.minecraft.handling import handling
 from levelc.minecraft.neighbour_states import block_of
 from levelc.model.devices import Device
 from levelc.model.directions import behaviour
-from levelc.model.entities import teams_of
+from levelc.model.entities import Placed, teams_of
 from levelc.model.selection import SPAWN, SPAWNS
 from levelc.query.world import World
 
 
-def symmetries(world: World) -> list[Array]:
-    """All of them, the identity first. Each holds, for every cell, the cell that it goes to."""
-    contents = Contents(world)
+def symmetries(world: World, entities: Sequence[Placed] | None = None) -> list[Array]:
+    """All of them, the identity first. Each holds, for every cell, the cell that it goes to.
 
+    If `entities` are given, only those need match. Devices always must, as they are physics.
+    """
+    counted = tuple(sorted(world.entities if entities is None else entities))
+    if (key := (world.terrain.digest, counted)) not in (known := world.ways.symmetries):
+        known[key] = _symmetries(world, Contents(world, counted))
+    return known[key]
+
+
+def _symmetries(world: World, contents: Contents) -> list[Array]:
     def candidates(axes: Axes) -> Iterable[Isometry]:
         if not any(world.wrap):
             return [centred(world, axes)]
@@ -36,7 +44,7 @@ def symmetries(world: World) -> list[Array]:
     for axes in orientations(world):
         for isometry in candidates(axes):
             cells = permutation(world, isometry)
-            if not len(contents.unmatched(axes, cells)) and keeps_teams(world, cells):
+            if not len(contents.unmatched(axes, cells)) and contents.keeps_teams(cells):
                 found.append(cells)
     return found
 
@@ -95,13 +103,6 @@ def permutation(world: World, isometry: Isometry) -> Array:
     return isometry.cells(np.arange(world.terrain.cells.size), world.size, world.wrap)
 
 
-def keeps_teams(world: World, cells: Array) -> bool:
-    """Whether the spawns of each team land on no more than one team."""
-    team_at = dict(zip(world.cells(SPAWNS), world.teams, strict=True))
-    moves = {(team, team_at[to]) for at, team in team_at.items() if (to := cells[at]) in team_at}
-    return len(moves) == len({team for team, _ in moves})
-
-
 def _course(world: World, device: Device, axes: Axes) -> Hashable:
     """All that a device does, from where it starts, once it is turned."""
     turn, (_, x, y) = Isometry(axes).point, device.keyframes[0]
@@ -115,13 +116,13 @@ def _course(world: World, device: Device, axes: Axes) -> Hashable:
 class Contents:
     """A number for each cell, which is the same for cells that play the same."""
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, entities: Sequence[Placed]) -> None:
         self._world = world
         self._numbers: dict[Hashable, int] = {}
         self._turned: dict[Axes, Array] = {}
         self._used = tiles_used(world.terrain.cells, len(world.setting.tiles))
         self._kinds: dict[int, list[Hashable]] = {}
-        present = sorted(entity for entity in world.entities if entity.there)
+        present = sorted(entity for entity in entities if entity.there)
         teams = teams_of(world.setting, world.size, present)
         homes = [
             (e.cell, t)
@@ -172,6 +173,12 @@ class Contents:
             if any(own == team and other for own, other in onto):
                 differs[cell] |= (team, self._owners.get((kind, cells[cell]))) not in onto
         return np.flatnonzero(differs)
+
+    def keeps_teams(self, cells: Array) -> bool:
+        """Whether the spawns of each team land on no more than one team."""
+        sides = self._sides
+        moves = {(team, sides[to]) for at, team in sides.items() if (to := cells[at]) in sides}
+        return len(moves) == len({team for team, _ in moves})
 
     def _number(self, content: Hashable) -> int:
         return self._numbers.setdefault(content, len(self._numbers))

@@ -18,6 +18,7 @@ from levelc.model.level import Level, Movement, Region
 from levelc.model.selection import (
     CONNECTIVES,
     EVERYWHERE,
+    NOWHERE,
     SEE_THROUGH,
     SOLID,
     SPAWN,
@@ -56,6 +57,7 @@ class World:
         self.geometry = self.setting.geometry(self.size)
         self._selected: dict[Selection, Array] = {}
         self._members: dict[Selection, Members] = {}
+        self._digests: dict[Selection, bytes | None] = {}
         self.ways = ways or Ways(terrain)
         if not terrain.source:  # A view in one state comes with its devices.
             devices = devices_among(terrain, entities, self.at)
@@ -148,10 +150,15 @@ class World:
 
     def digest(self, selection: Selection) -> bytes | None:
         """Equal whenever a selection has the same cells. None while some are undecided."""
+        if selection not in self._digests:
+            self._digests[selection] = self._digest(selection)
+        return self._digests[selection]
+
+    def _digest(self, selection: Selection) -> bytes | None:
+        if selection in (EVERYWHERE, NOWHERE):
+            return b""
         if max(self.tally(selection), default=TRUE) > TRUE:
             return None
-        if selection == EVERYWHERE:
-            return b""
         if selection.is_sparse:
             return sha256(self.members(selection).cells.tobytes()).digest()
         return sha256(np.packbits(self.select(selection)).tobytes()).digest()

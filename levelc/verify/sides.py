@@ -95,7 +95,7 @@ def _matching_rolls(facts: LevelFacts, axes: Axes, view: Array, is_mirror: bool)
 
     A mirror image isn't slid along its mirror.
     """
-    world, contents = facts.world, Contents(facts.world)
+    world, contents = facts.world, Contents(facts.world, facts.world.entities)
     turned, plain = contents.turned(axes)[view], contents.turned(UNTURNED).reshape(world.size)
     steps = (range(n if wraps else 1) for n, wraps in zip(world.size, world.wrap, strict=True))
     probe = position(facts.spawns[0] if facts.spawns else 0, world.size)

@@ -12,6 +12,7 @@ from support.random_maps import random_map
 from levelc import InputError, verify
 from levelc.algorithms.grid import cell_at
 from levelc.query import symmetry, vantage
+from levelc.query.matches import simulate
 from levelc.query.world import World
 
 NAMES = ("any", "ring", "mirror", "half_turn", "quarter_turn")
@@ -210,6 +211,21 @@ def test_twins_among_machines_have_the_same_times_and_both_routes_replay():
     routes = [route for route in level.routes if route.end == (7, 6, 0)]
     assert level.report.ok and len(routes) == 2 and routes[0].frames == routes[1].frames
     assert all(replays(Map(as_saved(level)), r._asdict()) for r in routes)
+
+
+PIPE = """
+    entity pipe { acts_as = "link", to = "outlet", char = "d" }
+    entity outlet { char = "e" }
+    require fair(head_start = 0, careful = 100%, simulated = false)
+"""
+
+
+def test_mirrored_tiles_make_no_twins_if_only_one_side_has_a_device():
+    level = check("." * 20 + "\nP.......S..Sd.....eP\n" + "#" * 20, PIPE, routes=True)
+    slow, quick = (player.nearest_powerup for player in level.report.players)
+    assert quick < slow / 2
+    assert not level.report.ok and not simulate(World.of(level)).twin_groups
+    assert all(replays(Map(as_saved(level)), route._asdict()) for route in level.routes)
 
 
 def test_routes_that_were_not_found_prove_no_map_unfair():
