@@ -1,6 +1,6 @@
-% Asks that no player can get round a gate, even with every other door open. A gate is a connected
-% piece of a tile that changes during play, such as a locked door. Pass `gates` to judge only some
-% of them.
+% Asks that no player can get round a gate, in real play or with every other door open. A gate is
+% a connected piece of a tile that changes during play, such as a locked door. Pass `gates` to judge
+% only some of them.
 %
 % A player who doesn't pass through a gate must get to no two opposite sides of it, and must miss
 % some side that it leads to. The listed moves steer the solver, and a search of all inputs has

@@ -1,4 +1,4 @@
-"""The sides of a gate."""
+"""The sides of a gate, and the ways round it."""
 
 from __future__ import annotations
 
@@ -6,6 +6,9 @@ from collections.abc import Sequence
 
 from levelc.algorithms.grid import beside
 from levelc.algorithms.logic import TRUE
+from levelc.model.report import IMPOSSIBLE
+from levelc.movement.search.progress import Restrictions
+from levelc.movement.search.rulings import Ruling
 from levelc.query.world import World
 
 _BELOW = 2  # The number of that face.
@@ -24,3 +27,31 @@ def sides_of(world: World, cells: Sequence[int]) -> list[tuple[int, int, int]]:
         (int(graph.cells[p]), lands) for near in under for p, _, lands in graph.landings(near)
     )
     return sides + [(at, _BELOW, lands) for at, lands in landings if at not in (*under, *cells)]
+
+
+def searches_round(world: World, gate: Sequence[int]) -> list[Restrictions]:
+    """With every other door open, and in real play, where a shut door may be a floor or a step."""
+    barred, is_on_grid = frozenset(gate), world.setting.movement.is_on_grid
+    searches = [] if is_on_grid else [Restrictions(barred, unlocked=True)]
+    has_others = any(barred.isdisjoint(door.cells) for door in world.terrain.doors)
+    if has_others and (not is_on_grid or _has_place_on_a_door(world)):
+        searches.append(Restrictions(barred))
+    return searches
+
+
+def _has_place_on_a_door(world: World) -> bool:
+    ways = world.ways
+    conditions = {*ways.in_all_states.exists.tolist()} - {TRUE}
+    return any(ways.ever((c,)) and not ways.gated.with_doors_open((c,)) for c in conditions)
+
+
+def way_round(
+    world: World, starts: Sequence[int], side: int, searches: Sequence[Restrictions]
+) -> Ruling:
+    """The best that any of some searches does in getting to a cell beside a gate."""
+    best = Ruling(IMPOSSIBLE)
+    for ruling in (world.rulings.of(starts, [side], False, each) for each in searches):
+        if ruling.route:
+            return ruling
+        best = best if ruling.verdict == IMPOSSIBLE else ruling
+    return best

@@ -67,7 +67,11 @@ def maybe_no_tighter(
         routes = (difficulty.easiest(s, world.grounded([cell])) for s in sources if s != cell)
         return max((route.window for route in routes if route), default=0)
 
-    if not (lesser := min(filter(None, map(window, rest)), default=0)):
+    windows = {cell: window(cell) for cell in rest}
+    unmeasured = [cell for cell, frames in windows.items() if not frames and cell not in sources]
+    if world.rulings.of(sources, unmeasured).verdict != IMPOSSIBLE:
+        return list(best)  # That one may need tighter timing than any.
+    if not (lesser := min(filter(None, windows.values()), default=0)):
         return []
     widest = (lesser * ONE - 1) // max(1, ONE + by)
     return [

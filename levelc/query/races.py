@@ -101,6 +101,14 @@ class Races:
         sweep, landed = self._sweep(source), [self._landings.get(t, t) for t in targets]
         return [sweep.soonest(image, up_to) for image in self._symmetry(source)[landed].tolist()]
 
+    def soonest_touch(self, source: int, targets: Sequence[int], up_to: int) -> list[int]:
+        """The same, but a spawn in mid-air counts in its own cell as well as where it lands."""
+        times = self.soonest(source, targets, up_to)
+        if not self._is_runner:
+            return times
+        sweep, images = self._sweep(source), self._symmetry(source)[list(targets)].tolist()
+        return [min(t, sweep.soonest(cell, up_to)) for t, cell in zip(times, images, strict=True)]
+
     def _careful(self, source: int, target: int) -> int:
         known = self._world.ways.careful
         key = self._world.quickest, source, self._landings.get(target, target)
@@ -185,7 +193,8 @@ class Races:
 
     def nearest(self, source: int, targets: Sequence[int]) -> Arrivals:
         """At each target that may be the nearest."""
-        targets = self.rivals(source, targets)
+        if source in targets:
+            return {(source, source): Arrival(0, 0)}
         if (first := self._first([source], targets)) >= NEVER:
             return {}
         found: Arrivals = {}
@@ -252,5 +261,7 @@ class Races:
             for target in targets if is_prize else ():
                 found |= self.first_to(sources, target, tie)
             for source in sources:
-                found |= self.nearest(source, targets)
+                found |= self.nearest(
+                    source, self.rivals(source, targets) if kind == SPAWN else targets
+                )
         return found

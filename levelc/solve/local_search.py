@@ -121,7 +121,9 @@ class LocalSearch:
 
     def soonest(self, first: Array, second: Array, up_to: int) -> Array | None:
         def search(sources: list[int], targets: list[int]) -> Array:
-            return np.array([self._races.soonest(source, targets, up_to) for source in sources])
+            return np.array(
+                [self._races.soonest_touch(source, targets, up_to) for source in sources]
+            )
 
         return self._searched(first, second, -up_to, search)
 

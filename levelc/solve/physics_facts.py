@@ -14,7 +14,7 @@ from levelc.movement.search.flights import flights_in, most_separate_routes
 from levelc.movement.search.progress import Restrictions
 from levelc.movement.search.rulings import Ruling
 from levelc.query.demands import may_be_wider
-from levelc.query.gates import sides_of
+from levelc.query.gates import searches_round, sides_of, way_round
 from levelc.query.prizes import maybe_no_tighter, prize_times
 from levelc.query.races import Races, ties_until
 from levelc.query.symmetry import sides_are_twins
@@ -61,7 +61,7 @@ def shortcuts(request: Request, first: Selection, second: Selection) -> None:
     for source in sources:
         others = [target for target in targets if target != source]
         for target, soonest in zip(
-            others, search.soonest(source, others, low - 1) if low else (), strict=False
+            others, search.soonest_touch(source, others, low - 1) if low else (), strict=False
         ):
             if soonest < low:
                 request.problem.suspects += source, target
@@ -135,10 +135,9 @@ def sequence_breaks(
 def bypasses(request: Request, players: Selection, gates: Selection) -> None:
     world = request.world
     starts, graph = world.cells(players), world.ways.in_all_states
-    for number, (cells, _, _) in enumerate(world.terrain.changing if _judged(request) else ()):
-        if not world.at(gates, cells).any():
+    for number, (cells, _, _) in enumerate(() if request.is_open else world.terrain.changing):
+        if not (world.at(gates, cells).any() and (searches := searches_round(world, cells))):
             continue
-        restrictions = Restrictions(barred=frozenset(cells), unlocked=True)
         known = world.ways.round_gate(starts, cells)
         for near, face, counts in sides_of(world, cells):
             if not world.ways.gated.with_doors_open((counts,)):
@@ -146,7 +145,7 @@ def bypasses(request: Request, players: Selection, gates: Selection) -> None:
             if near in known:
                 request.fact("outflanked", f"{number},{face},shown")
                 continue
-            ruling = world.rulings.of(starts, [near], False, restrictions)
+            ruling = way_round(world, starts, near, searches)
             _give(request, "outflanked", f"{number},{face}", ruling)
             if (place := int(graph.place_at[near])) >= 0:
                 _give(request, "bypass", f"{number},{graph.ledge[place]}", ruling)

@@ -71,7 +71,7 @@ def _travel_time(world: World, given: Mapping[str, Any]) -> Miss:
         size = max(0, low - time, time - high)
         if is_searched:  # The physics is costly, so it waits until careful play takes long enough.
             others = [target for target in targets if target != source]
-            soonest = min(Races(world).soonest(source, others, low - 1)) if time >= low else 0
+            soonest = min(Races(world).soonest_touch(source, others, low - 1)) if time >= low else 0
             size += max(0, low - soonest)
         if size:
             is_shown = len(misses) < _TRIPS_SHOWN

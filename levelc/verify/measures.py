@@ -96,7 +96,7 @@ def time(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     for cell, others in _others(facts, given):
         nearest = facts.nearest(cell, others)
         low, high = given.get("low", 0), given.get("high", math.inf)
-        soonest = search.soonest(cell, others, low - 1) if low else []
+        soonest = search.soonest_touch(cell, others, low - 1) if low else []
         early = [other for other, frames in zip(others, soonest, strict=False) if frames < low]
         is_early = nearest < low or any(search.quickest(cell, other) < low for other in early)
         if others and math.isinf(nearest) and not is_early:

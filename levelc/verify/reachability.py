@@ -13,6 +13,7 @@ from levelc.model.report import IMPOSSIBLE, TIGHT, UNDECIDED
 from levelc.model.state import all_values
 from levelc.movement.search.flights import flights_in
 from levelc.movement.search.progress import Restrictions
+from levelc.query.gates import searches_round, way_round
 from levelc.verify.level_facts import Arguments, Finding, LevelFacts, backwards, flood, spread
 from levelc.verify.state_search import PlayerState, StateSearch, StateView
 
@@ -85,7 +86,6 @@ def no_bypass(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
         sources, targets = np.hstack(ends)
         return flood(world.terrain.cells.size, np.array([*starts, *more], int), sources, targets)
 
-    rulings = world.rulings
     places = {cell for view in views for cell in view.zone}
     for cells in gates:
         around = [side for cell in cells for side in beside(cell, world.size, world.wrap)]
@@ -93,11 +93,11 @@ def no_bypass(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
         under = [cell for cell, face in sides if face == 2 and not world.setting.top_down]
         falls = (view.landing(cell) for view in views for cell in under)
         sides += {(fall[0], 2) for fall in falls if fall and fall[0] not in (*under, *cells)}
-        keeping_out = Restrictions(barred=frozenset(cells), unlocked=True)
+        searches = searches_round(world, cells)
         verdicts = {
-            cell: rulings.of(facts.cells(given["from"]), [cell], False, keeping_out).verdict
+            cell: way_round(world, facts.cells(given["from"]), cell, searches).verdict
             for cell, _ in sides
-            if not (world.setting.movement.is_on_grid or by_moves[cell])
+            if searches and not by_moves[cell]
         }
         anyhow = reached([], (cell for cell in places & {*verdicts} if verdicts[cell] == TIGHT))
         for counted in ({TIGHT}, {TIGHT, UNDECIDED}):

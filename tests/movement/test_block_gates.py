@@ -119,3 +119,17 @@ def test_a_clear_lead_and_twins_hold_against_a_sprinter():
     assert holds("risk_reward(crown, prize)", more="where(x == 5 and y == 1) prize")
     twins = "where(x == 60 and y == 1) spawn  where(x == 0 and y == 1) crown  where(x == 30 and y == 1) prize"
     assert holds("fair(prize, simulated = false)", more=twins)
+
+
+def test_a_shut_door_is_a_step_for_a_player_who_only_walks():
+    line = "no_bypass(vault)\nmovement player(on_grid = true)\ntile crate { solid, costs = keys }"
+    wall = "where(x in 4..5 and y < 5) stone  where(x in 4..5 and y == 5 and z in 4..6) stone"
+    assert passes(wall, line)
+    assert not passes(f"{wall}  where(x == 3 and y == 3 and z == 1) crate", line)
+
+
+def test_a_door_in_the_top_layer_may_be_opened_from_above():
+    roofed = "where(x in 4..5) stone  where(x >= 6 and y == 8) vault"
+    line = "not reachable(places = nowhere, no_cavities = false)"
+    assert passes(roofed, line, "stone")
+    assert not passes(f"{roofed}  where(x == 3 and z == 1 and y > 2) vine", line, "stone")

@@ -187,6 +187,58 @@ def test_gates_and_least_times_are_held_against_all_inputs():
     assert check("\n".join(walled), LOCK + lines).report.ok
 
 
+TWO_LOCKS = """
+    state red = 0 in 0..1
+    state blue = 0 in 0..1
+    entity red_key { char = "r", gives = red }
+    entity blue_key { char = "b", gives = blue }
+    tile red_door { char = "R", solid, costs = red }
+    tile blue_door { char = "B", solid, costs = blue }
+    require no_bypass(blue_door)
+"""
+
+
+@needs_judge
+@pytest.mark.parametrize("step", ["R", "."])
+def test_a_door_that_is_left_shut_may_be_a_step_round_another(step):
+    rows = ["." * 15] * 2 + [".......#......."] * 3 + ["....R..#.......", "Sr..R.bB......G"]
+    level = check("\n".join([*rows, "#" * 15]).replace("R", step), TWO_LOCKS)
+    found = exhaustive.search(as_saved(level), (0, 1), never_use=[(7, 1)], merge=(4500, 4500, 4000))
+    assert ((8, 1) in found.touched) == (step == "R") == (not level.report.ok)
+
+
+@pytest.mark.parametrize("sky", ["", ".........\n"])
+def test_a_door_in_the_top_row_may_be_opened_from_above(sky):
+    lines = 'state bombs = 1 in 0..1\ntile rubble { char = "o", solid, costs = bombs }\n'
+    drawn = sky + "..#ooo#..\n..#.G.#..\nS.#####..\n#########"
+    assert not check(drawn, lines + "require not winnable").report.ok
+    assert check(drawn, lines.replace("= 1 in", "= 0 in") + "require not winnable").report.ok
+
+
+def test_a_least_time_to_a_spawn_in_mid_air_counts_its_own_cell():
+    drawn, flag = "#S.F#\n" + "#.###\n" * 8 + "#####", 'entity flag { char = "F" }\n'
+    assert not check(drawn, flag + "require time(flag, spawn) >= 30").report.ok
+    assert check(drawn, flag + "require time(flag, spawn) >= 8").report.ok
+
+
+def test_a_player_who_starts_in_the_target_has_a_head_start():
+    lines = "use top_down\nrequire fair(x <= 2 or x >= 12)"
+    assert faults(check("#.S........S.#", lines), "fair") == [("nearest", "")]
+    assert check("#..S.......S.#", lines).report.ok
+
+
+def test_a_prize_that_only_tight_inputs_reach_is_not_taken_for_an_easier_one():
+    lines = """
+        movement runner(speed = 7.7)
+        entity crown is powerup { char = "C" }
+        require risk_reward(crown, harder = true)
+    """
+    sky, floor = ("." * 41 + "\n") * 4, "\n##^^^^^^####################^^^^^########"
+    things = "P.........S.P...........................C"
+    assert faults(check(sky + things + floor, lines), "risk_reward") == [("unproved", "")]
+    assert check(sky + things.replace("P", ".", 1) + floor, lines).report.ok
+
+
 def sealed(floor, ground):
     wall = "." * floor.index("D") + "#" + "." * (len(floor) - floor.index("D") - 1)
     drawn = "\n".join(["#" * len(floor), *[wall] * 4, floor, ground])

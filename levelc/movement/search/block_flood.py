@@ -71,6 +71,9 @@ class _Blocks:
                 return reached
             highest = height
 
+    def reaches_sky(self, reached: Array) -> bool:
+        return int(self._jumps[reached].max(initial=0)) >= self._terrain.size[1]
+
     def touched(self, reached: Array) -> Array:
         """With the cells for the head, and the blocks beside the body."""
         body = reached.copy()
@@ -114,7 +117,8 @@ def _rounds(
         yield holdings, blocks, reached
         near = blocks.touched(reached) if progress.things else reached
         for thing in progress.things:
-            if near.flat[progress.reach[thing.cells[0]]].any():
+            is_underfoot = progress.under_sky(thing) and blocks.reaches_sky(reached)
+            if is_underfoot or near.flat[progress.reach[thing.cells[0]]].any():
                 queue += [(after, reached) for after in progress.outcomes(thing, holdings)]
 
 

@@ -33,15 +33,15 @@ def flooded_with(space: Space, starts: Sequence[int], most: float) -> dict[Holdi
 
     @cache
     def pockets(masks: Masks) -> Array:
-        """For each cell of the layer, a number that those joined to it share."""
+        """For each cell of the layer, and then the sky, a number that those joined to it share."""
         with_sky = np.pad(~masks.walls, ((0, 0), (0, int(not wrap[1]))), constant_values=True)
         numbers = components(with_sky.size, *touching(with_sky[:, :, None], wrap))
-        return np.asarray(numbers.reshape(width, -1)[:, :height].ravel())
+        return np.append(numbers.reshape(width, -1)[:, :height], numbers[-1])
 
     @cache
     def mask_of(masks: Masks, among: frozenset[int]) -> Array:
         mask = np.zeros((width * height, depth), bool)
-        mask[:, space.z] = np.isin(pockets(masks), list(among))
+        mask[:, space.z] = np.isin(pockets(masks)[:-1], list(among))
         return mask.ravel()
 
     queue = [(space.start, cell // depth) for cell in starts]
@@ -59,5 +59,6 @@ def flooded_with(space: Space, starts: Sequence[int], most: float) -> dict[Holdi
             near = [
                 c // depth for c in space.reach[thing.cells[0]] if numbers[c // depth] == pocket
             ]
+            near += [-1] * bool(numbers[-1] == pocket and space.under_sky(thing))
             queue += [(after, c) for c in near for after in space.outcomes(thing, holdings)]
     return {held: mask_of(space.view(held).masks, frozenset(each)) for held, each in seen.items()}

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from levelc.algorithms.grid import beside
+from levelc.algorithms.grid import beside, position
 from levelc.model.state import all_values, starting_values
 from levelc.model.terrain import Terrain
 from levelc.movement.uses import Usable
@@ -54,6 +54,12 @@ class Progress:
             self.reach[thing.cells[0]] += around if thing.is_door else thing.cells
         self._terrains: dict[object, Terrain] = {}
         self.terrain_for = cache(self._terrain_for)
+
+    def under_sky(self, thing: Usable) -> list[int]:
+        """The cells of a door that may be opened from on top of the level."""
+        size, setting = self.terrain.size, self.terrain.setting
+        has_sky = thing.is_door and not setting.wrap[1]
+        return [cell for cell in thing.cells if has_sky and position(cell, size)[1] == size[1] - 1]
 
     def _terrain_for(self, holdings: Holdings) -> Terrain:
         """Holdings that leave the level the same share one."""

@@ -233,6 +233,8 @@ class Space(Progress):
             near = [
                 bits for row, bits in map(self.touch, self.reach[thing.cells[0]]) if row in rows
             ]
+            if span // 2 == self.height:
+                near += [bits for _, bits in map(self.touch, self.under_sky(thing))]
             found += [(thing, reduce(or_, near))] if near else []
         return found
 
