@@ -8,12 +8,13 @@ import tracemalloc
 import pytest
 from conftest import build
 from judges import exhaustive
-from support.physics_trials import trial
+from support.physics_trials import touches_at_its_end, trial
 from support.random_levels import random_level
 
 import levelc
 from levelc.algorithms.grid import cell_at
 from levelc.export.formats import Output
+from levelc.movement.search import rulings
 from levelc.movement.search.progress import Restrictions
 from levelc.movement.search.quickest import QuickestPlay
 from levelc.movement.search.rulings import PAUSES, Rulings
@@ -29,6 +30,15 @@ def test_it_agrees_with_the_judge(seed: int) -> None:
     counts = trial(seed)
     assert counts["routes"] >= counts["asked"] > 0
     assert not counts["false can't"] + counts["missed route"] + counts["bad replay"]
+
+
+@pytest.mark.parametrize(("seed", "at"), [(2979, (1, 6)), (20652, (10, 7))])
+def test_the_last_resort_finds_routes_that_the_distances_lead_away_from(seed, at, monkeypatch):
+    monkeypatch.setattr(rulings, "_guided", lambda *_: None)
+    level = random_level(seed, coarse=seed % 2 == 0)
+    start, cell = (cell_at(each, level.size) for each in (level.spawns[0], (*at, 0)))
+    route = World.of(level).rulings.of([start], [cell]).route
+    assert touches_at_its_end(level, json.loads(Output("json").encode(level)), route)
 
 
 def test_a_ruling_does_not_depend_on_earlier_questions() -> None:

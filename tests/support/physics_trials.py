@@ -81,11 +81,11 @@ def trial(seed: int, most_states: int = 100_000, asked: int = 3) -> Counter[str]
             counts[f"beyond the judge: {ruling.verdict}"] += 1
         if ruling.route:
             counts["routes"] += 1
-            counts["bad replay"] += not _touches_at_its_end(level, saved, ruling.route)
+            counts["bad replay"] += not touches_at_its_end(level, saved, ruling.route)
     return counts
 
 
-def _touches_at_its_end(level: levelc.Level, saved: dict, route: levelc.Route) -> bool:
+def touches_at_its_end(level: levelc.Level, saved: dict, route: levelc.Route) -> bool:
     """In the judge's simulator, which levelc's own must agree with."""
     constants, (width, height, _), wrap = (
         level.setting.movement.constants,

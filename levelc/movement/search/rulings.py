@@ -20,6 +20,7 @@ from levelc.movement.search.block_flood import flooded_blocks, sprint_times
 from levelc.movement.search.distances import Distances
 from levelc.movement.search.flood import flooded
 from levelc.movement.search.guide import Guide, Play, from_rest, overlaps, stands_in
+from levelc.movement.search.novelty import NoveltySearch
 from levelc.movement.search.plays import PlaySearch
 from levelc.movement.search.progress import UNRESTRICTED, Progress, Restrictions
 from levelc.movement.search.rollouts import Rollouts
@@ -35,6 +36,7 @@ _BITS_AMONG_MACHINES = 1 << 27  # After a larger sweep, a finer one would run ou
 _NODES_KEPT = 40_000  # From earlier questions, when another needs a space of its own.
 _FIRST_TRY = 100  # Plays, before the cost of allowing for a detour.
 _FRAMES_PER_PLAY, _VISITS_PER_FRAME = 12, 4  # Of rollouts.
+_VISITS_PER_NOVELTY, _MOST_CELLS_FOR_NOVELTY = 20, 250  # In more, it would be spread too thin.
 # Past these numbers of nodes, the rest of a sweep and its distances cost more than rollouts with no
 # guide. So those are tried for any goal that the sweep has come to, for so many frames to a node.
 PAUSES, _FRAMES_PER_NODE = (1500, 4000, 10_000, 25_000), 3
@@ -145,7 +147,7 @@ class Rulings:
         standing: bool,
         restrictions: Restrictions,
     ) -> Ruling:
-        if not self._flood(starts, restrictions)[list(cells)].any():
+        if not (flood := self._flood(starts, restrictions))[list(cells)].any():
             return Ruling(IMPOSSIBLE)
         if ruling := self._unguided(starts, cells, standing, restrictions):
             return ruling
@@ -153,8 +155,10 @@ class Rulings:
         for bands, plays in PASSES:
             sweep = self._sweep(starts, bands, restrictions)
             goal = sweep.standing(cells) if standing else sweep.touching(cells)
+            if not goal and sweep.is_complete:
+                return Ruling(IMPOSSIBLE)
             if not goal:
-                return Ruling(IMPOSSIBLE if sweep.is_complete else UNDECIDED)
+                break
             space, effort = sweep.space, Effort(VISITS)
             is_last = not is_worth_refining(sweep)
             firsts = _at_rest(space, starts)
@@ -173,7 +177,24 @@ class Rulings:
                 return _tight(space, cells, standing, play)
             if is_last:
                 break
-        return Ruling(UNDECIDED)
+        if is_loose or flood.sum() > _MOST_CELLS_FOR_NOVELTY:
+            return Ruling(UNDECIDED)
+        return self._by_novelty(
+            self._sweep(starts, PASSES[0][0], restrictions), starts, cells, standing
+        )
+
+    def _by_novelty(
+        self, sweep: FullSweep, starts: Sequence[int], cells: Sequence[int], standing: bool
+    ) -> Ruling:
+        goal, effort = sweep.standing(cells) if standing else sweep.touching(cells), Effort(VISITS)
+        space, distances = sweep.space, Distances(sweep, goal, effort)
+        while sweep.is_complete and distances.advance():
+            pass
+        guide = Guide(space, distances if sweep.is_complete and not distances.front else None)
+        search = NoveltySearch(space, guide, partial(_arrived, space, cells, standing))
+        play = search.first(_at_rest(space, starts), VISITS // _VISITS_PER_NOVELTY)
+        self.visits += VISITS - effort.left + search.spent * _VISITS_PER_FRAME
+        return _tight(space, cells, standing, play) if play else Ruling(UNDECIDED)
 
     def _unguided(
         self,
