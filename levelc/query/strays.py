@@ -46,8 +46,8 @@ def stray_situations(
     ledges = defaultdict[Inventory, list[int]](list)
     for ledge, held in sorted(others):
         ledges[held].append(ledge)
-    for held in sorted(ledges, key=lambda held: _holdings(world, held)[::-1]):
-        holdings, found = _holdings(world, held), {}
+    for held in sorted(ledges, key=lambda held: Holdings.of(world.ways.gated, held)[::-1]):
+        holdings, found = Holdings.of(world.ways.gated, held), {}
         for ledge in ledges[held]:
             cells = graph.cells[graph.ledge == ledge].tolist()
             if (verdict := whereabouts.verdict(start, holdings, cells)) != IMPOSSIBLE:
@@ -55,10 +55,6 @@ def stray_situations(
         if found:
             return found
     return {}
-
-
-def _holdings(world: World, held: Inventory) -> Holdings:
-    return Holdings(tuple(world.ways.gated.values[held.values].items()), held.used)
 
 
 def _conceivable(world: World, start: int, places: Selection) -> Iterator[Situation]:

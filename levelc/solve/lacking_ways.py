@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from levelc.algorithms.graphs import NEVER
 from levelc.language.lp_header import WAY_OUT, WAY_THERE, WAY_TO_GOAL
 from levelc.language.program import RequireLine
+from levelc.model.gated_terrain import Inventory
 from levelc.model.report import IMPOSSIBLE, TIGHT, UNDECIDED
 from levelc.model.selection import NOWHERE
 from levelc.movement.search.progress import UNRESTRICTED, Holdings, Restrictions
@@ -99,8 +100,7 @@ class LackingWays:
     def _way_on(self, cells: list[int], violated: Violated) -> Ruling:
         world, restrictions = self._world, UNRESTRICTED
         if violated.inventory:
-            values, used = violated.inventory
-            holdings = Holdings(tuple(world.ways.gated.values[values].items()), used)
+            holdings = Holdings.of(world.ways.gated, Inventory(*violated.inventory))
             restrictions = Restrictions(holdings=holdings)
         homes = [home for home in world.grounded(self._starts) if home >= 0]
         if self._name == WAY_OUT and not world.setting.states:

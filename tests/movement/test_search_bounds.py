@@ -14,7 +14,6 @@ from support.random_levels import random_level
 import levelc
 from levelc.algorithms.grid import cell_at
 from levelc.export.formats import Output
-from levelc.movement.search import rulings
 from levelc.movement.search.progress import Restrictions
 from levelc.movement.search.quickest import QuickestPlay
 from levelc.movement.search.rulings import PAUSES, Rulings
@@ -34,7 +33,7 @@ def test_it_agrees_with_the_judge(seed: int) -> None:
 
 @pytest.mark.parametrize(("seed", "at"), [(2979, (1, 6)), (20652, (10, 7))])
 def test_the_last_resort_finds_routes_that_the_distances_lead_away_from(seed, at, monkeypatch):
-    monkeypatch.setattr(rulings, "_guided", lambda *_: None)
+    monkeypatch.setattr("levelc.movement.search.rulings._guided", lambda *_: None)
     level = random_level(seed, coarse=seed % 2 == 0)
     start, cell = (cell_at(each, level.size) for each in (level.spawns[0], (*at, 0)))
     route = World.of(level).rulings.of([start], [cell]).route

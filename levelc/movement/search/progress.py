@@ -8,6 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from levelc.algorithms.grid import beside, position
+from levelc.model.gated_terrain import GatedTerrain, Inventory
 from levelc.model.state import all_values, starting_values
 from levelc.model.terrain import Terrain
 from levelc.movement.uses import Usable
@@ -18,6 +19,10 @@ class Holdings(NamedTuple):
 
     values: tuple[tuple[str, int], ...]
     used: int
+
+    @classmethod
+    def of(cls, terrain: GatedTerrain, held: Inventory) -> Holdings:
+        return cls(tuple(terrain.values[held.values].items()), held.used)
 
 
 class Restrictions(NamedTuple):
