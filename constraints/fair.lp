@@ -37,6 +37,7 @@
 %! says careful "doesn't tie with another side under careful play"
 %! says unproved "may have an edge: the search couldn't pin its quickest times closely enough"
 %! says uneven "is on a team with more players than another"
+%! says other_team "has a `team` that isn't its side: a `teams` line shares spawns out left to right"
 %! says no_footing "has no room to stand, or nowhere safe to land"
 %! says in_sight "can see an opponent's spawn"
 %! says target "is out of every side's reach"
@@ -120,6 +121,7 @@ violated(I,unproved,S) :- doubt(I,S), not fault(I,_,_).
 violated(I,careful,S) :- behind(I,careful,_,S), not fault(I,_,_).
 violated(I,careful,S) :- owns(I,careful,K,A,E+1), even_share(I,K,E), team(S,A), not fault(I,_,_).
 violated(I,uneven,S) :- fair(I), team(S,A), rank(A,N), side(B), not rank(B,N).
+violated(I,other_team,S) :- fair(I), mislabelled(S).
 violated(I,no_footing,S) :- footless(I,S), team(S,_), team(_,2).
 violated(I,in_sight,S) :- sees(I,S,R), rival(S,R).
 

@@ -1,12 +1,13 @@
 % Measures the widest jump that any player in `from` needs to get everywhere that they can, and
 % back. The width is the number of columns flown over. A lower bound holds however well the
-% player plays.
+% player plays. An upper bound fails if only tight inputs get to a goal or a power-up.
 %
-%! measure widest_jump(from: cells = spawn): whole
+%! measure widest_jump(from: cells = spawn, _prizes: cells = goal or powerup): whole
 %! early
-%! uses jumps, starts(from), narrow_jumps(from)
+%! uses jumps, starts(from), narrow_jumps(from), tight_ways(from, _prizes)
 %! judges from
 %! says too_wide "a place whose only known way, there or back, has too wide a jump"
+%! says too_tight "may need a jump that is too wide or too tight for careful play"
 %! says too_easy "no jump that wide is needed"
 %! says unproved "narrower jumps may do: the search couldn't rule it out"
 %! says from "has nowhere safe to stand"
@@ -35,6 +36,7 @@ needed(I) :- low(I,_), wanted(I,S,Way,L), not may_get(I,S,Way,L), not unswept(I)
 
 % Test
 violated(I,too_wide,ledge(L)) :- high(I,H), missed(I,H,L).
+violated(I,too_tight,C) :- tight_way(I,C).
 violated(I,too_easy,none) :- low(I,L), L > 0, start(I,_,_), not missed(I,L-1,_).
 violated(I,unproved,none) :- low(I,L), missed(I,L-1,_), not needed(I).
 

@@ -50,7 +50,7 @@ def teams_of(setting: Setting, size: Vec, entities: Sequence[Placed]) -> list[in
     sides = np.array([setting.team_of(player, len(spawns)) + 1 for player in range(len(spawns))])
 
     def team(entity: Placed, is_player: bool) -> int:
-        said = entity.properties.get(TEAM, setting.kind_named[entity.kind].properties.get(TEAM))
+        said = _stated_team(setting, entity)
         if not (is_player or said is True):
             return max(0, said) if type(said) is int else 0
         if not spawns:
@@ -60,6 +60,25 @@ def teams_of(setting: Setting, size: Vec, entities: Sequence[Placed]) -> list[in
         return nearest.pop() if len(nearest) == 1 else 0  # Halfway between two, it is neutral.
 
     return list(map(team, entities, is_spawn))
+
+
+def mislabelled(setting: Setting, entities: Sequence[Placed]) -> list[int]:
+    """The cells of spawns whose own `team`, which has no effect, groups them otherwise."""
+    spawns = sorted((e for e in entities if setting.is_a(e.kind, SPAWN)), key=lambda e: e.cell)
+    stated = [
+        (spawn.cell, said, setting.team_of(player, len(spawns)))
+        for player, spawn in enumerate(spawns)
+        if type(said := _stated_team(setting, spawn)) is int and said > 0
+    ]
+    return [
+        cell
+        for cell, said, team in stated
+        if any((said == theirs) != (team == other) for _, theirs, other in stated)
+    ]
+
+
+def _stated_team(setting: Setting, entity: Placed) -> object:
+    return entity.properties.get(TEAM, setting.kind_named[entity.kind].properties.get(TEAM))
 
 
 def team_at(level: Level) -> dict[Vec, int]:

@@ -179,6 +179,20 @@ class Selection(NamedTuple):
         args = (a.rewritten(change) if isinstance(a, Selection) else a for a in self.args)
         return Selection(self.op, tuple(args))
 
+    def split(self) -> tuple[list[Selection], Selection]:
+        """The parts that pick entities, and what it selects without those.
+
+        An entity that is only a landmark, as in `near(flag, 3)`, isn't picked.
+        """
+        if self.op in (Op.ENTITY, Op.ENTITIES):
+            return [self], NOWHERE
+        if self.op not in (Op.AND, Op.OR):
+            return [], self
+        picked, rests = zip(*(side.split() for side in self.args), strict=True)
+        is_empty = (any if self.op == Op.AND else all)(rest == NOWHERE for rest in rests)
+        rest = NOWHERE if is_empty else Selection(self.op, rests)
+        return [part for parts in picked for part in parts], rest
+
     def named(self, op: Op) -> set[str]:
         """The names of the tiles, traits, regions or entities that this mentions."""
         return {part.args[0] for part in self.walk() if part.op == op}

@@ -66,7 +66,9 @@ def _kind_of(move: Move) -> int:
     signs = {*"".join(keys for keys, _, _ in move.script.keys), *(need[0] for need in move.needs)}
     bits = sum(1 << bit for bit, sign in enumerate(MECHANICS.values()) if sign in signs)
     is_step = move.needs and move.dy == 0 and abs(move.dx) == 1 and not (bits or move.trail.landing)
-    return _UNTIMED if keeps_footing(move) or signs & {ENTER, CROUCH} or is_step else bits
+    is_crawl = CROUCH in signs and not any(move.trail.heights)
+    is_untimed = keeps_footing(move) or is_step or (not bits and (is_crawl or ENTER in signs))
+    return _UNTIMED if is_untimed else bits
 
 
 def _held_longer(attempt: Attempt) -> Iterator[Attempt]:

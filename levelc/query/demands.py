@@ -5,8 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from levelc.algorithms.graphs import NEVER
 from levelc.algorithms.grid import Vec, position
 from levelc.base.errors import InputError, suggest_or_list
+from levelc.model.report import IMPOSSIBLE
 from levelc.model.selection import GOAL, GOALS, POWERUP, POWERUPS, SPAWNS, Op, Selection
 from levelc.query.world import World
 
@@ -62,6 +66,13 @@ def may_be_wider(world: World, source: int, targets: Sequence[int], window: int)
     if not found or max(found) > window:
         return False
     return not all(world.rulings.needs_late_jump(source, cell, window) for cell in cells)
+
+
+def beyond_careful_play(world: World, sources: Sequence[int], cells: Sequence[int]) -> list[int]:
+    """Those of the cells that some source may get to, but only by tight inputs."""
+    is_lacking = world.times(sources, cells) >= NEVER
+    pairs = ((sources[row], cells[column]) for row, column in np.argwhere(is_lacking).tolist())
+    return sorted({c for s, c in pairs if world.rulings.of([s], [c]).verdict != IMPOSSIBLE})
 
 
 def tightest_window(world: World) -> int | None:

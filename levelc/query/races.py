@@ -132,20 +132,24 @@ class Races:
 
     def quickest(self, source: int, target: int, enough: int = 0) -> int:
         """Of the best route found, which at worst is that of careful play."""
-        careful = self._careful(source, target)
-        return (
-            min(careful, route.frames)
-            if (route := self._found(source, target, enough))
-            else careful
+        careful, route = self._careful(source, target), self._found(source, target, enough)
+        if not route and self._is_runner and self._world.terrain.is_dynamic:
+            route = self._careful_route(source, target)[0]  # It needn't allow for the longest wait.
+        return min(careful, route.frames) if route else careful
+
+    def _careful_route(self, source: int, target: int) -> tuple[Route | None, Array | None]:
+        """With any symmetry that it is found under."""
+        ends, cells = (
+            [source, self._landings.get(target, target)],
+            self._most_careful(source, target)[1],
         )
+        return self._world.travel.route(*(ends if cells is None else cells[ends].tolist())), cells
 
     def route(self, source: int, target: int) -> Route | None:
         world, landing = self._world, self._landings.get(target, target)
         cells: Array | None = self._symmetry(source) if self._is_runner else None
         if not (route := self._found(source, target)):
-            cells = self._most_careful(source, target)[1]
-            ends = (source, landing) if cells is None else cells[[source, landing]].tolist()
-            route = world.travel.route(*ends)
+            route, cells = self._careful_route(source, target)
         if route is None or cells is None:
             return route
         width, height, depth = world.size

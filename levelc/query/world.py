@@ -176,15 +176,16 @@ class World:
 
     def by_kind(self, selection: Selection) -> dict[str, list[tuple[int, int]]]:
         """Selected entities by kind, as (cell, condition). Plain cells are of the kind "cells"."""
-        families = self.setting.kinds_mentioned(selection)
-        if not families:
-            pairs = list(zip(*(part.tolist() for part in self.members(selection)), strict=True))
-            return {"cells": pairs} if pairs else {}
-        conditions = self.at(selection, [cell for _, cell, _, _ in self.entities]).tolist()
+        picked, rest = selection.split()
         kinds: dict[str, list[tuple[int, int]]] = {}
-        for (kind, cell, there, _), condition in zip(self.entities, conditions, strict=True):
-            if kind in families and (both := self.logic.all((there, condition))):
-                kinds.setdefault(kind, []).append((cell, both))
+        if picked:
+            families = self.setting.kinds_mentioned(*picked)
+            conditions = self.at(selection, [cell for _, cell, _, _ in self.entities]).tolist()
+            for (kind, cell, there, _), condition in zip(self.entities, conditions, strict=True):
+                if kind in families and (both := self.logic.all((there, condition))):
+                    kinds.setdefault(kind, []).append((cell, both))
+        if pairs := list(zip(*(part.tolist() for part in self.members(rest)), strict=True)):
+            kinds["cells"] = pairs
         return kinds
 
     @property

@@ -16,6 +16,7 @@ from levelc.algorithms.graphs import NEVER
 from levelc.algorithms.grid import coordinates, squared_distances
 from levelc.base import limits
 from levelc.minecraft.support import needs_to_keep_in, needs_to_stay
+from levelc.model.entities import mislabelled
 from levelc.model.selection import EVERYWHERE, SPAWNS, Op, Selection
 from levelc.query.extents import PLAN_MEASURES, Extent
 from levelc.query.light import darkness
@@ -104,6 +105,8 @@ def _regions(request: Request) -> None:
 
 
 def _teams(request: Request) -> None:
+    for cell in mislabelled(request.world.setting, request.world.entities):
+        request.problem.fact(f"mislabelled({cell})")
     for cell, team in zip(request.world.cells(SPAWNS), request.world.teams, strict=True):
         request.problem.fact(f"team({cell},{team + 1})")
 
@@ -262,7 +265,7 @@ INPUTS = {
     "tiles": Input(_tiles, 0, {"tile": 2, "has": 2}, (TILES,)),
     "entities": Input(_entities, 0, {"entity": 2}, (ENTITIES,)),
     "regions": Input(_regions, 0, {"region": 2}, (REGIONS,)),
-    "teams": Input(_teams, 0, {"team": 2}, (PLAYERS,), FROZEN),
+    "teams": Input(_teams, 0, {"team": 2, "mislabelled": 1}, (PLAYERS,), FROZEN),
     "moves": Input(graph_facts.moves, 0, {"place": 1, "move": 2}, (MOVEMENT,)),
     "ledges": Input(graph_facts.ledges, 0, {"ledge": 1, "link": 2}, (MOVEMENT,)),
     "situations": Input(graph_facts.situations, 0, {"stands": 2, "drift": 2}, (MOVEMENT,)),
@@ -352,6 +355,9 @@ INPUTS = {
     "endless_falls": Input(trap_facts.endless, 1, {"endless": 2}, (MOVEMENT,), is_late=True),
     "narrow_jumps": Input(
         physics_facts.narrow_jumps, 1, {"hop": 3, "unswept": 1}, (MOVEMENT,), OPEN, True, "low"
+    ),
+    "tight_ways": Input(
+        physics_facts.tight_ways, 2, {"tight_way": 2}, (MOVEMENT,), OPEN, True, "high"
     ),
     "most_routes": Input(
         physics_facts.most_routes, 2, {"most_ways": 4}, (MOVEMENT,), FROZEN, True, "high"

@@ -16,7 +16,7 @@ from levelc.algorithms.graphs import NEVER
 from levelc.algorithms.grid import Array
 from levelc.language.lp_header import DISTANCE, FAIRNESS, ODDS, OUT_OF_SIGHT, TRAVEL_TIME, Heuristic
 from levelc.language.program import RequireLine
-from levelc.model.selection import NOWHERE, SPAWNS, Op, Selection
+from levelc.model.selection import NOWHERE, SPAWNS, Selection
 from levelc.query.world import World
 from levelc.solve import vantage_heuristics
 
@@ -111,7 +111,7 @@ def _races(
         for targets in sets.kinds(given.get(name, NOWHERE)):
             times = clock(targets)
             miss = miss + _unevenness(times.min(axis=2), teams, given, "within")
-            if name == "target" and given[name].named(Op.ENTITY):
+            if name == "target" and given[name].split()[1] == NOWHERE:
                 miss = miss + _unequal_shares(times, teams, given, loosely)
     return miss
 

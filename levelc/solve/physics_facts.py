@@ -13,7 +13,7 @@ from levelc.model.selection import SPAWNS, Selection
 from levelc.movement.search.flights import flights_in, most_separate_routes
 from levelc.movement.search.progress import Restrictions
 from levelc.movement.search.rulings import Ruling
-from levelc.query.demands import may_be_wider
+from levelc.query.demands import beyond_careful_play, may_be_wider
 from levelc.query.gates import searches_round, sides_of, way_round
 from levelc.query.prizes import maybe_no_tighter, prize_times
 from levelc.query.races import Races, ties_until
@@ -161,6 +161,16 @@ def narrow_jumps(request: Request, players: Selection) -> None:
         for ledge, widths in flights.widths.items():
             for other in (other for other, width in widths.items() if width < low):
                 request.fact("hop", f"{ledge},{other}")
+
+
+def tight_ways(request: Request, players: Selection, cells: Selection) -> None:
+    world = request.world
+    for cell in (
+        beyond_careful_play(world, world.cells(players), world.cells(cells))
+        if _is_flown(request)
+        else ()
+    ):
+        request.fact("tight_way", cell)
 
 
 def wide_windows(request: Request, first: Selection, second: Selection) -> None:

@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.graphs import NEVER
+from levelc.model.entities import mislabelled
 from levelc.query.matches import KIND_LEEWAY, edges_for_requirement
 from levelc.query.prizes import maybe_no_tighter, prize_times
 from levelc.query.races import Races, ties_until
@@ -127,6 +128,7 @@ def fair(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
         return
     yield from (("uneven", p) for side in sides if len(side) > min(map(len, sides)) for p in side)
     yield from facts.footless()
+    yield from (("other_team", p) for p in mislabelled(world.setting, world.entities))
     for side in sides if given["hidden"] else ():
         rivals = [q for q in players if q not in side]
         yield from (("in_sight", p) for p in side if world.sight([p], rivals).any())

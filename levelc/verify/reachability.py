@@ -13,6 +13,7 @@ from levelc.model.report import IMPOSSIBLE, TIGHT, UNDECIDED
 from levelc.model.state import all_values
 from levelc.movement.search.flights import flights_in
 from levelc.movement.search.progress import Restrictions
+from levelc.query.demands import beyond_careful_play
 from levelc.query.gates import searches_round, way_round
 from levelc.verify.level_facts import Arguments, Finding, LevelFacts, backwards, flood, spread
 from levelc.verify.state_search import PlayerState, StateSearch, StateView
@@ -130,6 +131,9 @@ def widest_jump(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
 
     if "high" in given:
         yield from (("too_wide", cell) for cell in missed(given["high"]))
+    if "high" in given and facts.world.setting.movement.side_view:
+        ends = facts.cells(given["from"]), facts.cells(given["_prizes"])
+        yield from (("too_tight", cell) for cell in beyond_careful_play(facts.world, *ends))
     if not starts or (low := given.get("low", 0)) <= 0:
         return
     if not missed(low - 1):

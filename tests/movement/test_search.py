@@ -227,6 +227,58 @@ def test_a_player_who_starts_in_the_target_has_a_head_start():
     assert check("#..S.......S.#", lines).report.ok
 
 
+def test_a_zone_round_an_entity_is_timed_to_its_nearest_cell():
+    lines = 'use top_down\nentity flag { char = "F" }\ntile hill { char = "h" }\nrequire fair({})'
+    bent = "##########S###\n##########....\n#############.\n#############.\nS.........F..."
+    assert check(bent, lines.replace("{})", "flag)")).report.ok
+    assert not check(bent, lines.replace("{})", "ground in near(flag, 3))")).report.ok
+    assert not check("#Sh...P....S#", lines.replace("{})", "powerup or hill)")).report.ok
+    assert check("#Sh...P...hS#", lines.replace("{})", "powerup or hill)")).report.ok
+    assert check("#Sh.h...h.hS#", lines.replace("{})", "hill not in near(spawn, 1))")).report.ok
+
+
+@pytest.mark.parametrize(("drawn", "is_fair"), [("rr...P...bb", True), ("rb...P...br", False)])
+def test_teams_that_the_spawns_state_must_be_those_that_are_judged(drawn, is_fair):
+    lines = """
+        use top_down
+        teams 2
+        entity red is spawn { team = 2, char = "r" }
+        entity blue is spawn { team = 1, char = "b" }
+        require fair
+    """
+    assert set(faults(check(drawn, lines), "fair")) == (set() if is_fair else {("other_team", "")})
+
+
+def test_a_jump_that_needs_a_crouch_is_timed_like_any_other():
+    drawn = "\n".join(["#" * 15, ".....^^^.......", *["." * 15] * 4, "S" + "." * 13 + "G"])
+    lines = "movement runner(height = 1.8, crouch = 0.8)\nrequire winnable(places = nowhere)\n"
+    for window, holds in ((8, True), (15, False)):
+        level = check(drawn + "\n####^^^^^######", f"{lines}require input_window >= {window}")
+        assert level.report.ok == holds
+
+
+def test_a_jump_from_the_spawn_needs_no_timing_though_it_is_at_an_edge():
+    lines = 'entity deck { acts_as = "platform", width = 3, char = "d" }\n'
+    lines += "require input_window <= 12"
+    rows = [*["#####" + "." * 13] * 4, "#####d" + "." * 12, "#####" + "." * 13]
+    floor = "\n######.....#######"
+    assert not check("\n".join([*rows, ".....S...........G"]) + floor, lines).report.ok
+    assert check(("." * 18 + "\n") * 6 + "S................G" + floor, lines).report.ok
+
+
+def test_a_goal_beyond_careful_play_is_not_left_out_of_the_widest_jump():
+    sky = ("." * 18 + "\n") * 4 + "S................G\n"
+    lines = "movement runner(speed = 7.7)\nrequire widest_jump <= 1"
+    assert faults(check(sky + "######^^^^^^######", lines), "widest_jump") == [("too_tight", "")]
+    assert check(sky + "####^^^^^^^^^^####", lines).report.ok
+
+
+def test_a_time_among_blinking_tiles_has_only_the_wait_that_there_is():
+    lines = 'tile laser { deadly, blinks = (200, 60), char = "l" }\nrequire fair'
+    level = check("#" * 25 + "\n.S........l.P.l........S.\n" + "#" * 25, lines)
+    assert all(200 < player.nearest_powerup < 240 for player in level.report.players)
+
+
 def test_a_prize_that_only_tight_inputs_reach_is_not_taken_for_an_easier_one():
     lines = """
         movement runner(speed = 7.7)

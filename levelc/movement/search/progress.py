@@ -35,7 +35,8 @@ class Restrictions(NamedTuple):
     spared: frozenset[int] = frozenset()
     unlocked: bool = False
     holdings: Holdings | None = None  # At the start, if not those of the start of play.
-    early: int = 0  # Each jump from near an edge comes so many frames before the last moment.
+    early: int = 0  # Each jump from near an edge comes so many frames before the last moment,
+    rests: frozenset[int] = frozenset()  # unless from where a player starts, in one of these cells.
 
 
 UNRESTRICTED = Restrictions()

@@ -134,8 +134,9 @@ class Rulings:
 
     def needs_late_jump(self, start: int, cell: int, frames: int) -> bool:
         """Whether every way has a jump that comes within so many frames of its last moment."""
+        restrictions = Restrictions(early=frames, rests=frozenset([start]))
         for bands, _ in PASSES[:2]:
-            sweep = self.finished_sweep(start, bands, Restrictions(early=frames))
+            sweep = self.finished_sweep(start, bands, restrictions)
             if not (sweep.touches(cell) and sweep.is_complete and sweep.is_banded):
                 break
         return sweep.is_complete and not sweep.touches(cell)

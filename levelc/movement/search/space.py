@@ -190,9 +190,17 @@ class Space(Progress):
             return -1
         clear = masks.passing((Check(Test.WALL, False, 0, stepper.top_row(0)),), row)
         floor &= self._room(holdings, self.spans[number])
-        return self.ruler.shortened(
-            floor, clear & ~floor, -spare * masks.least_pace(stepper.physics, row)
-        )
+        run = -spare * masks.least_pace(stepper.physics, row)
+        return self.ruler.shortened(floor, clear & ~floor, run) | floor & self._untimed(masks, row)
+
+    def _untimed(self, masks: Masks, row: int) -> int:
+        """Where a body may come to stand with nothing to time: as it starts, or down a wall."""
+        size = self.terrain.size
+        starts = [position(cell, size) for cell in self.restrictions.rests]
+        bits = masks.passing((Check(Test.LEANS, True, 0, max(0, self.height - row)),), row)
+        for x, y, _ in (*starts, *(end for _, end in self.links)):
+            bits |= self.ruler.at(x * TILE + TILE // 2) * (y >= row)
+        return bits
 
     def entries(self) -> defaultdict[int, Entries]:
         """Into each node, from all whose exits are known."""
