@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import lru_cache
 from pathlib import Path
 
 from levelc.base import limits
@@ -129,6 +130,18 @@ def read_source(
     """Read a text file, so that line endings, a BOM and the spelling of accents don't matter."""
     name = name or str(path)
     notice(path)
+    if is_bundled(path) and not (binary or _edited.get()):
+        return _bundled_source(path, name, most, stamp_of(path))
+    return _source(path, name, most, binary)
+
+
+@lru_cache(maxsize=256)
+def _bundled_source(path: Path, name: str, most: int, _: Stamp) -> Source:
+    """Each build asks for some dozens, and caches find the same object faster than an equal one."""
+    return _source(path, name, most, False)
+
+
+def _source(path: Path, name: str, most: int, binary: bool) -> Source:
     try:
         if not path.is_file():
             raise InputError(f"{name} is not a file" if path.exists() else f"{name} doesn't exist")

@@ -32,7 +32,7 @@ class Scope(NamedTuple):
 
     @property
     def is_empty(self) -> bool:
-        return min(self.size) <= 0 or (self.mask is not None and not self.mask.any())
+        return min(self.size) <= 0 or (self.mask is not None and not np.count_nonzero(self.mask))
 
     @property
     def included(self) -> Array:

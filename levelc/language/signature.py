@@ -40,13 +40,16 @@ def bind(
     any other named ones.
     """
     names = [parameter.strip("*?") for parameter in parameters if parameter != "**"]
-    usage = [f"for example: {example}"] if example else [f"it takes: {', '.join(names) or 'none'}"]
+
+    def usage() -> list[str]:
+        return [f"for example: {example}" if example else f"it takes: {', '.join(names) or 'none'}"]
+
     given = list(zip(call.labels, call.parts, strict=True)) if call else []
     unnamed = [expr for label, expr in given if label is None]
     if parameters and parameters[0] == f"*{names[0] if names else ''}" and unnamed:
         unnamed = [Expr("list", span, parts=tuple(unnamed))]
     if len(unnamed) > len(names):
-        raise InputError(f"too many arguments for `{what}`", unnamed[len(names)].span, usage)
+        raise InputError(f"too many arguments for `{what}`", unnamed[len(names)].span, usage())
     bound = dict(zip(names, unnamed, strict=False))
     for label, expr in given:
         if label is None:
@@ -59,5 +62,5 @@ def bind(
         bound[label] = expr
     for parameter in parameters:
         if parameter[-1] not in "?*" and parameter.lstrip("*") not in bound:
-            raise InputError(f"`{what}` needs its `{parameter.lstrip('*')}`", span, usage)
+            raise InputError(f"`{what}` needs its `{parameter.lstrip('*')}`", span, usage())
     return bound

@@ -11,6 +11,7 @@ import signal
 import sys
 import threading
 import traceback
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -43,10 +44,13 @@ def serve() -> None:
 
     budget.listeners.append(lambda: send("on land"))
     budget.obstacle_listeners.append(lambda line: send("failing", line))
-    files.listeners.append(lambda path: send("reading", path.absolute(), files.stamp_of(path)))
+    # Once in a job is enough for each file.
+    tell_of = cache(lambda path: send("reading", path.absolute(), files.stamp_of(path)))
+    files.listeners.append(tell_of)
     threading.Thread(target=listen, daemon=True).start()
     while True:
         task = requests.get()
+        tell_of.cache_clear()
         with files.recording():
             send("reply", pickle.dumps((_perform(*task), files.recorded())))
         gc.collect(1)  # Or the cycles of many jobs pile up under the high threshold.

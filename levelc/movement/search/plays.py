@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import heapq
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
+from operator import attrgetter
 
 from levelc.algorithms.graphs import NEVER
 from levelc.movement.physics import TILE
@@ -13,6 +14,7 @@ from levelc.movement.search.distances import Distances
 from levelc.movement.search.guide import Guide, Play
 from levelc.movement.search.space import Space
 
+_motion = attrgetter("x", "y", "vx")
 _VISITS_PER_PLAY = 40
 _FIRST_TRY = 200  # Plays, before the cost of allowing for a detour.
 _DETOUR = 90  # Frames that a route may need beyond the bound, as for a run-up.
@@ -24,7 +26,7 @@ class PlaySearch:
 
     def __init__(self, space: Space, distances: Distances, most_plays: int) -> None:
         self._space, self._distances, self._most_plays = space, distances, most_plays
-        self._guide = Guide(space, distances)
+        self.guide = Guide(space, distances)
 
     def from_nearest(
         self, starts: Sequence[Play], is_goal: Callable[[Play], object], longest: int = NEVER
@@ -59,20 +61,18 @@ class PlaySearch:
         slower = defaultdict[int, list[tuple[int, int, int, int, Play]]](list)
         seen: dict[object, int] = {}
         put_off: dict[int, Iterator[tuple[Play, int]]] = {}
-        crowding, order = Counter[object](), count()
+        crowding, order = dict[object, int](), count()
 
         def offer(play: Play, left: int) -> bool:
             body = play.bodies[0]
-            state = play.nodes, *((b.x, b.y, b.vx) for b in play.bodies)
-            if play.frames + left > deadline or seen.get(state, NEVER) <= play.frames * (
-                aim < NEVER
-            ):
+            state, frames = (play.nodes, *map(_motion, play.bodies)), play.frames * (aim < NEVER)
+            if play.frames + left > deadline or seen.get(state, NEVER) <= frames:
                 return False
-            seen[state] = play.frames * (aim < NEVER)
+            seen[state] = frames
             # States much like those already tried wait their turn.
             alike = play.nodes[0], body.x * 8 // TILE, body.vx * 3 // body.physics.speed
-            entry = left + 2 * crowding[alike], play.frames, -abs(body.vx), next(order), play
-            crowding[alike] += 1
+            crowding[alike] = (crowd := crowding.get(alike, 0)) + 1
+            entry = left + 2 * crowd, play.frames, -abs(body.vx), next(order), play
             if play.frames + left <= aim:
                 heapq.heappush(ready, entry)
             else:
@@ -80,7 +80,7 @@ class PlaySearch:
             return True
 
         for play in starts:
-            if (left := max(map(self._guide.left, play.bodies, play.nodes))) < NEVER:
+            if (left := max(map(self.guide.left, play.bodies, play.nodes))) < NEVER:
                 offer(play, left)
         nearest, stuck, effort = NEVER, 0, self._distances.effort
         for _ in range(self._most_plays):
@@ -91,11 +91,11 @@ class PlaySearch:
                 aim, stuck = min(slower), 0
                 ready += slower.pop(aim)
                 heapq.heapify(ready)
-            rank, *_, turn, play = entry = heapq.heappop(ready)
+            rank, _, _, turn, play = entry = heapq.heappop(ready)
             if is_goal(play):
                 return play
             nearest, stuck = min(nearest, rank), 0 if rank < nearest else stuck + 1
-            rest = put_off.pop(turn, None) or self._guide.onward(play, eases=aim == NEVER)
+            rest = put_off.pop(turn, None) or self.guide.onward(play, eases=aim == NEVER)
             for onward, left in rest:
                 # In a race, one frame that keeps up the pace will do, unless it leads nowhere.
                 if offer(onward, left) and onward.frames + left <= aim < NEVER:

@@ -10,7 +10,7 @@ from levelc.model.level import Route
 from levelc.model.terrain import Terrain
 from levelc.movement.search.beam import beam_search
 from levelc.movement.search.distances import Distances
-from levelc.movement.search.guide import Guide, Play, from_rest, overlaps
+from levelc.movement.search.guide import Play, from_rest, overlaps
 from levelc.movement.search.plays import PlaySearch
 from levelc.movement.search.rollouts import Rollouts
 from levelc.movement.search.space import Space
@@ -54,7 +54,7 @@ class QuickestPlay:
         start = from_rest(space, source)
 
         def is_goal(play: Play) -> bool:
-            return overlaps(space, play.bodies[0], target)
+            return play.frames >= soonest and overlaps(space, play.bodies[0], target)
 
         most = VISITS // _VISITS_PER_PLAY
         # Where the bound takes no account of timing, no route may come near it.
@@ -65,7 +65,7 @@ class QuickestPlay:
             distances = _distances(sweep, target, deadline)
             search = PlaySearch(space, distances, min(most, plays + 2 * soonest))
             best = search.first([start], is_goal, soonest, deadline)
-            guide = Guide(space, distances)
+            guide = search.guide
             for wide in widths:
                 if best and best.frames <= max(enough, soonest + _CLOSE, soonest * 51 // 50):
                     break
