@@ -14,10 +14,8 @@ def sight(opaque: Array, wrap: Wrap, first: Array, second: Array) -> Array:
     size = vec(opaque.shape)
     start = np.repeat(coordinates(first, size), len(second), axis=0)
     end = np.tile(coordinates(second, size), (len(first), 1))
-    seen = _unblocked(opaque, start, end - start)
-    if any(wrap):
-        seen |= _unblocked(opaque, start, displacement(start, end, size, wrap))
-    return seen.reshape(len(first), len(second))
+    seen = _unblocked(opaque, start, end - start).reshape(len(first), len(second))
+    return seen | sight_the_short_way(opaque, wrap, first, second) if any(wrap) else seen
 
 
 def sight_the_short_way(opaque: Array, wrap: Wrap, first: Array, second: Array) -> Array:

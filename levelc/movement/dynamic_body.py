@@ -115,7 +115,7 @@ class DynamicBody(Body):
 
     def _crumble(self, world: Surroundings, keys: str) -> None:
         row, mechanics = self.y // TILE - 1, self._scenery.mechanics
-        columns = self._supports(world, row + 1, keys)
+        columns = self.supports(world, row + 1, keys)
         if all(mechanics(column, row).crumbles for column in columns):
             for column in columns:
                 self._vanish(column, row, mechanics(column, row).crumbles)
@@ -136,7 +136,7 @@ class DynamicBody(Body):
 
             drift += _shared({push(column, row, False) for column in self.middle()})
             if self._stood and not (above or self.dashing or track):
-                drift += _shared({push(c, row - 1, True) for c in self._supports(world, row, keys)})
+                drift += _shared({push(c, row - 1, True) for c in self.supports(world, row, keys)})
         return drift
 
     def _may_jump(self, world: Surroundings, keys: str) -> bool:
@@ -205,7 +205,7 @@ class DynamicBody(Body):
             is_off = (was_on_slope or self.on_slope) and (
                 (lowest if top is None else top) <= line * TILE < before
             )
-            if is_off and self.y != line * TILE and self._supports(world, line, keys):
+            if is_off and self.y != line * TILE and self.supports(world, line, keys):
                 self.y, self.on_slope = line * TILE, False
                 self._stand()
         if not climbing:

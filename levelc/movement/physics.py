@@ -237,7 +237,7 @@ class Body:
         return launched
 
     def _may_jump(self, world: Surroundings, keys: str) -> bool:
-        on_floor = self.y % TILE == 0 and bool(self._supports(world, self.y // TILE, keys))
+        on_floor = self.y % TILE == 0 and bool(self.supports(world, self.y // TILE, keys))
         if on_floor or 0 < self.aloft <= self.physics.coyote:
             return True
         line, above = divmod(self.y + self.height, TILE)
@@ -265,7 +265,7 @@ class Body:
 
     def _only_on(self, world: Surroundings, trait: str, keys: str) -> bool:
         line, offset = divmod(self.y, TILE)
-        columns = [] if offset else self._supports(world, line, keys)
+        columns = [] if offset else self.supports(world, line, keys)
         return bool(columns) and all(
             world.has(column, line - 1, trait)
             and (world.wall(column, line - 1) or world.platform(column, line - 1))
@@ -273,7 +273,7 @@ class Body:
             for column in columns
         )
 
-    def _supports(self, world: Surroundings, line: int, keys: str) -> list[int]:
+    def supports(self, world: Surroundings, line: int, keys: str) -> list[int]:
         """The body's columns that have a floor at a row."""
         dropping = DOWN in keys and self.physics.drop
         return [
@@ -307,7 +307,7 @@ class Body:
         elif self.y <= line * TILE and (
             any(world.wall(column, line - 1) for column in self.columns())
             if climbing
-            else self._supports(world, line, keys)
+            else self.supports(world, line, keys)
         ):
             self.y, stands = line * TILE, True
         self.aloft += 1

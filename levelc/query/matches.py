@@ -116,6 +116,8 @@ def twin_sides(world: World, item_sets: Sequence[Sequence[int]]) -> Array:
 def why_unplayable(world: World) -> str:
     if len(set(world.teams)) < 2:
         return "a match needs two sides, and so at least two spawns"
+    if world.setting.states:
+        return "bots can't use keys or switches, so no match can be played in a level with state"
     if any(world.ways.travel.start(cell)[0] < 0 for cell in world.cells(SPAWNS)):
         return "a spawn has nowhere safe to land, so no match can be played"
     return ""

@@ -27,7 +27,9 @@ def symmetries(world: World, entities: Sequence[Placed] | None = None) -> list[A
     If `entities` are given, only those need match. Devices always must, as they are physics.
     """
     counted = tuple(sorted(world.entities if entities is None else entities))
-    if (key := (world.terrain.digest, counted)) not in (known := world.ways.symmetries):
+    if (key := (world.terrain.digest, counted, *world.teams)) not in (
+        known := world.ways.symmetries
+    ):
         known[key] = _symmetries(world, Contents(world, counted))
     return known[key]
 
@@ -123,16 +125,16 @@ class Contents:
         self._used = tiles_used(world.terrain.cells, len(world.setting.tiles))
         self._kinds: dict[int, list[Hashable]] = {}
         present = sorted(entity for entity in entities if entity.there)
-        teams = teams_of(world.setting, world.size, present)
+        # A pool tries other line-ups, so a spawn's team is the world's to say.
+        side_at = dict(zip(world.cells(SPAWNS), world.teams, strict=True))
         homes = [
-            (e.cell, t)
-            for e, t in zip(present, teams, strict=True)
-            if world.setting.is_a(e.kind, SPAWN)
+            (e.cell, side_at[e.cell] + 1) for e in present if world.setting.is_a(e.kind, SPAWN)
         ]
+        teams = teams_of(world.setting, world.size, present)
         self._sides, self._owners = dict(homes), dict[tuple[str, int], int]()
         for (kind, cell, *_), team in zip(present, teams, strict=True):
             self._kinds.setdefault(cell, []).append(kind)
-            if team and (cell, team) not in homes:
+            if team and not world.setting.is_a(kind, SPAWN):
                 self._owners[kind, cell] = team
                 # Teams trade places, so what must match is how it lies to its own team's spawns.
                 own = np.array([home for home, theirs in homes if theirs == team], np.intp)

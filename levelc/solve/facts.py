@@ -128,7 +128,7 @@ def _tally(request: Request, cells: Selection, among: Selection) -> None:
 
 
 def _times(request: Request, first: Selection, second: Selection) -> None:
-    sources, targets = request.pairs(first, second)
+    sources, targets = request.trips(first, second)
     head = request.opening("time")
     for source, times in zip(sources, request.world.times(sources, targets).tolist(), strict=True):
         request.problem.facts += [
@@ -157,7 +157,7 @@ def _distances(request: Request, first: Selection, second: Selection) -> None:
 
 
 def _routes(request: Request, first: Selection, second: Selection) -> None:
-    sources, targets = request.pairs(first, second)
+    sources, targets = request.trips(first, second)
     for source in sources:
         for target, grounded in zip(targets, request.world.grounded(targets), strict=True):
             if source != target:

@@ -76,6 +76,8 @@ class LackingWays:
         if self._name not in WAYS or not is_from_starts or violated.where is None:
             return ruling
         cells = self._goals if violated.toward else self._cells(violated)
+        if not (violated.toward or violated.extent or violated.where in self._items):
+            return Ruling(UNDECIDED)  # A start with no footing puts nothing out of reach.
         if world.setting.movement.is_on_grid:
             is_reached = world.times(self._starts, cells).min(initial=NEVER) < NEVER
             return Ruling(TIGHT if is_reached else IMPOSSIBLE)

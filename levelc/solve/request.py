@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from levelc.algorithms.grid import Array
+from levelc.algorithms.grid import Array, position
 from levelc.algorithms.logic import TRUE
 from levelc.base import limits
 from levelc.base.errors import InputError
 from levelc.model.level import Argument
-from levelc.model.selection import Selection
+from levelc.model.selection import NOWHERE, SPAWNS, Selection
+from levelc.movement.travel import NO_CELL
 from levelc.query.world import World
 from levelc.solve.engine import Problem
 from levelc.solve.sandbox import private
@@ -41,6 +42,21 @@ class Request(NamedTuple):
         if len(sources) * len(targets) > limits.FACTS:
             message = f"this compares more than {limits.FACTS:,} pairs of cells"
             raise InputError(message, hints=["select fewer cells"])
+        return sources, targets
+
+    def trips(self, first: Selection, second: Selection) -> tuple[list[int], list[int]]:
+        """The same, for trips. One to a spawn in mid-air ends where its player lands."""
+        world, (sources, targets) = self.world, self.pairs(first, second)
+        if (plain := second.split()[1]) == NOWHERE:
+            return sources, targets
+        among = [cell for cell in world.cells(SPAWNS) if world.at(plain, [cell]).any()]
+        for spawn, landing in zip(among, world.grounded(among), strict=True):
+            if landing != NO_CELL and landing not in targets:
+                message = (
+                    f"the target has the cell of the spawn at {position(spawn, world.size)[:2]}"
+                )
+                hint = "add `not in spawn` to the target, or put the spawn on a floor"
+                raise InputError(f"{message}, but not the place where it lands", hints=[hint])
         return sources, targets
 
     def opening(self, predicate: str) -> str:

@@ -110,7 +110,7 @@ def windows(request: Request, first: Selection, second: Selection) -> None:
         raise InputError(f"windows are measured only up to {WIDEST} frames", hints=[hint])
     most = max(low, high + 1) if request.arguments.keys() & {"low", "high"} else WIDEST
     difficulty = world.ways.difficulty(world.entities)
-    sources, targets = request.pairs(first, second)
+    sources, targets = request.trips(first, second)
     for source in sources:
         for target, grounded in zip(targets, world.grounded(targets), strict=True):
             if source != target and (route := difficulty.easiest(source, [grounded], most)):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import combinations
 
 from levelc.base import limits
-from levelc.language.lp_header import FAIRNESS, ODDS
+from levelc.language.lp_header import EQUAL_EXPOSURE, EQUAL_HEIGHT, FAIRNESS, ODDS
 from levelc.model.level import Json
 from levelc.model.selection import SPAWNS
 from levelc.query.matches import Matches, simulate, why_unplayable
@@ -14,13 +14,16 @@ from levelc.solve.requirement_solver import RequirementSolver
 
 FAIR, UNEQUAL, UNEVEN, UNPLAYED = "fair", "unequal start", "uneven wins", "wins unknown"
 USUAL_BAND = 35  # In thousandths, for a grammar that asks for no even odds.
+_ABOUT_STARTS = FAIRNESS, EQUAL_EXPOSURE, EQUAL_HEIGHT
 _MOST_SPLITS = 200
 
 
 class LineUps:
     def __init__(self, solver: RequirementSolver, world: World) -> None:
         self._solver, self._world, lines = solver, world, solver.require_lines
-        self._rules = [i for i, line in enumerate(lines) if line.header.heuristic == FAIRNESS]
+        kinds = {i: h.heuristic for i, (_, _, asked, h) in enumerate(lines) if not asked.negated}
+        self._rules = [i for i, kind in kinds.items() if kind in _ABOUT_STARTS]
+        self._rules *= FAIRNESS in kinds.values()
         asked = (line.header.heuristic_for(line.requirement) for line in lines)
         self.band: int = min(
             (h.arguments["within"] for h in asked if h.name == ODDS), default=USUAL_BAND

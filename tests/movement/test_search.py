@@ -279,6 +279,31 @@ def test_a_time_among_blinking_tiles_has_only_the_wait_that_there_is():
     assert all(200 < player.nearest_powerup < 240 for player in level.report.players)
 
 
+def test_a_plain_target_is_not_moved_to_where_a_spawn_in_it_lands():
+    drawn = "..S....\n" + ".......\n" * 6 + "....G..\n#######"
+    with pytest.raises(levelc.InputError, match="not the place where it lands"):
+        check(drawn, "require time(goal, y >= 8) <= 1s")
+    assert check(drawn, "require time(goal, x == 2) <= 1s").report.ok
+
+
+@pytest.mark.parametrize(("widest", "holds"), [(5, False), (6, True)])
+def test_a_move_that_a_check_learns_is_as_wide_as_the_gap(widest, holds):
+    drawn = ("." * 18 + "\n") * 4 + "S................G\n######......######"
+    assert check(drawn, f"require winnable\nrequire widest_jump <= {widest}").report.ok == holds
+
+
+def test_the_floor_under_spikes_is_no_room_to_land():
+    drawn = ("." * 20 + "\n") * 5 + "S.........^G^^^^^^^^\n###>>>>>>>##########"
+    assert not check(drawn, "use machines\nrequire input_window >= 5").report.ok
+    assert check(drawn.replace("^", "."), "use machines\nrequire input_window >= 5").report.ok
+
+
+def test_a_start_in_a_wall_proves_nothing_out_of_reach():
+    lines = "use top_down\nrequire not reachable(items = goal, from = near(spawn, 1))"
+    assert not check("#######\n#S...G#\n#######", lines).report.ok
+    assert check("#######\n#S..#G#\n#######", lines).report.ok
+
+
 def test_a_prize_that_only_tight_inputs_reach_is_not_taken_for_an_easier_one():
     lines = """
         movement runner(speed = 7.7)

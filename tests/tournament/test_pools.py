@@ -5,6 +5,7 @@ import os
 import random
 import shutil
 import sys
+import textwrap
 from copy import deepcopy
 from html.parser import HTMLParser
 from pathlib import Path
@@ -20,7 +21,7 @@ import levelc
 from levelc import InputError, Unsatisfied, tournament
 from levelc.base.snapshot import canonical
 from levelc.tournament import audit, choice, composition, derivation
-from levelc.tournament.assessment import _rotation
+from levelc.tournament.assessment import _rotation, assess_seed
 
 OWN = ROOM + 'use "parts/extra"\nrequire lofty(spawn)\n'
 NASTY = '<script>alert(1)</script> & "e"'
@@ -393,10 +394,52 @@ def test_the_report_is_one_file_and_keeps_text_as_text(drawn):
     )
 
 
+FLOOR = "where(y == 0) surface  box top left (8, 1) repeat x 1 if chance(50%) { surface }"
+LOPSIDED = f"""
+use platformer
+level Main size (21, 10)
+Main -> {FLOOR}  where(x + y < 9 and y < 4) surface
+        where(x == 1 and y == 4) spawn  where(x == 19 and y == 1) spawn
+        where(x == 2 and y == 4) powerup
+"""
+
+
+def assessed(text):
+    return assess_seed(write("g.lg", text), "1", {}).entry
+
+
+def test_a_pool_minds_lines_about_height():
+    fair = LOPSIDED + "require fair(spawn, simulated = false)\n"
+    assert assessed(fair)["verdict"] in ("fair", "uneven wins")
+    entry = assessed(fair + "prefer even_height")
+    assert entry["verdict"] == "unequal start" and not entry["verdicts"]["1v1"]
+
+
+def test_a_ring_makes_twins_only_of_teams_that_a_turn_takes_to_each_other():
+    text = f"""
+        use platformer
+        level Main size (64, 4)
+        wrap x
+        Main -> copies 8 {{ {FLOOR}
+                           shift(0, 1) box bottom left (2, 1) split x {{ 1: spawn, 1: powerup }} }}
+        require fair
+    """
+    splits = assessed(textwrap.dedent(text))["verdicts"]["teams"]
+    # Player 7 has no opponent for a neighbour, and all the others have.
+    assert [[1, 3, 5, 7], [2, 4, 6, 8]] in splits and [[1, 2, 4, 5], [3, 6, 7, 8]] not in splits
+
+
+def test_no_matches_are_played_in_a_level_with_state():
+    lever = 'state up\nentity lever { char = "L", toggles = up }\n'
+    entry = assessed(LOPSIDED + lever + "require fair(spawn, simulated = false)")
+    assert entry["verdict"] == "wins unknown"
+
+
 @pytest.mark.parametrize(
     ("text", "bands", "error", "message"),
     [
         ("use starter\nrequire fair(powerup) if false", {}, InputError, "require fair"),
+        (LOPSIDED + "require not fair(simulated = false)", {}, InputError, "require fair"),
         (ROOM, {"densty": "1..2"}, InputError, "did you mean `density`"),
         (ROOM, {"density": "25..35"}, InputError, "needs % signs"),
         (ROOM, {"density": "0..60"}, InputError, "needs % signs"),

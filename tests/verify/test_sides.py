@@ -282,3 +282,16 @@ prefer symmetric
 )
 def test_blocks_are_compared_by_how_they_play(block, y, matters):
     assert bool(faults(build(MIRRORED.format(block=block, y=y), (15, 5, 1)))) == matters
+
+
+@pytest.mark.parametrize("roll", [0, 10])
+def test_sight_halfway_round_a_wrap_goes_both_ways(roll):
+    row = "....S....#....S....."
+    drawn = row[roll:] + row[:roll] + "\n" + "#" * 20
+    assert not check(drawn, "wrap x\nrequire no_sight(spawn)").report.ok
+
+
+@pytest.mark.parametrize("line", ["even_height", "even_exposure(within = 100%)"])
+def test_the_extra_player_of_a_larger_team_is_not_overlooked(line):
+    assert not check("S.S...S\n#######", f"teams 2\nrequire {line}").report.ok
+    assert check("S.S.S.S\n#######", f"teams 2\nrequire {line}").report.ok

@@ -9,7 +9,7 @@ from itertools import product, starmap
 from typing import NamedTuple, TypeAlias
 
 from levelc.model.devices import PLATFORM
-from levelc.model.selection import BOUNCY, ONE_WAY, SLIPPERY, SOLID
+from levelc.model.selection import BOUNCY, DEADLY, HURTS, ONE_WAY, SLIPPERY, SOLID
 from levelc.movement.dynamic_body import DynamicBody, at_rest
 from levelc.movement.physics import (
     AIR_JUMP,
@@ -263,11 +263,17 @@ class Pilot:
                 for x in range(column + way, column + way * _LONGEST_LANDING, way):
                     if way == side and scenery.wall(x, row):
                         return WIDEST
+                    room = range(row, row + self.physics.rows)
+                    if any(scenery.has(x, y, t) for y in room for t in (DEADLY, HURTS)):
+                        length -= self._narrow + self.physics.half_width  # It can't hang over that.
+                        break
                     rows = (row - 2, row - 1, row) if scenery.has_slopes else (row - 1,)
-                    if not any(scenery.has(x, y, t) for y in rows for t in (SOLID, ONE_WAY)):
+                    floors = [y for y in rows if not scenery.has(x, y, DEADLY)]
+                    has_floor = any(scenery.has(x, y, t) for y in floors for t in (SOLID, ONE_WAY))
+                    if not has_floor or (scenery.wall(x, row) and not scenery.has_slopes):
                         break
                     length += TILE
-        return (length + 2 * self._narrow) // self.physics.speed
+        return max(1, (length + 2 * self._narrow) // self.physics.speed)
 
 
 def air_moves(physics: Physics, rises: bool) -> list[str]:

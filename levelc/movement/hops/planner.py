@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from itertools import accumulate, pairwise, product
+from itertools import accumulate, product
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +24,7 @@ from levelc.model.selection import MOVEMENT_TRAITS
 from levelc.model.terrain import Terrain
 from levelc.movement.device_zones import touched_cells
 from levelc.movement.dynamic_body import FOREVER, DynamicBody
+from levelc.movement.falls import flights_of, widest_gap
 from levelc.movement.graph import Graph
 from levelc.movement.hops.chains import Cell, Chains, ChainSearch, Node
 from levelc.movement.hops.cues import cue_of
@@ -226,7 +227,8 @@ class Planner:
         touches.pop(-1, None)
         source, target = (self._cell(*pilot.cell_of(body)) for body in (path[0], last))
         window = cache(partial(self._window, hops))
-        move = LocalMove(source, target, _move_of(path, inputs), touches, cue, window)
+        gap = widest_gap(path, pilot.scenery)
+        move = LocalMove(source, target, _move_of(path, inputs, gap), touches, cue, window)
         around = {at for body in path for at in body.surrounding()}
         mechanics = pilot.scenery.mechanics
         played = Played(
@@ -241,17 +243,14 @@ class Planner:
         return min(self._pilot.window(hop, self._chains.is_timed(hop.bodies[0])) for hop in hops)
 
 
-def _move_of(path: Sequence[DynamicBody], inputs: Sequence[tuple[int, str]]) -> Move:
+def _move_of(path: Sequence[DynamicBody], inputs: Sequence[tuple[int, str]], gap: int) -> Move:
     """Its trail is only the top of its longest fall, as `touches` has the rest."""
-    stands = [frame for frame, body in enumerate(path) if not body.aloft]
-    flights = [path[start : end + 1] for start, end in pairwise(stands) if end > start + 1]
-    gap = max((abs(f[-1].x // TILE - f[0].x // TILE) - 1 for f in flights), default=0)
-    heights = [[body.y for body in flight] for flight in flights]
+    heights = [[body.y for body in flight] for flight in flights_of(path)]
     falls = (top - y for ys in heights for top, y in zip(accumulate(ys, max), ys, strict=True))
     keys = tuple((held, frame, frame + 1) for frame, (_, held) in enumerate(inputs) if held)
     script = InputScript(tuple(stick for stick, _ in inputs), keys)
     dx = path[-1].x // TILE - path[0].x // TILE
-    return Move(dx, 0, len(inputs), max(0, gap), (), script, Trail((), [max(falls, default=0)]))
+    return Move(dx, 0, len(inputs), gap, (), script, Trail((), [max(falls, default=0)]))
 
 
 _planners: dict[object, Planner] = {}

@@ -13,6 +13,7 @@ import numpy as np
 
 from levelc.algorithms.graphs import flood
 from levelc.algorithms.grid import squared_distances
+from levelc.movement.falls import widest_gap
 from levelc.movement.graph import Graph
 from levelc.movement.move import CLEAR, WALL, InputScript, LocalMove, Move, Need, Trail
 from levelc.movement.paths import careful
@@ -176,6 +177,5 @@ class MoveFinder:
         steps = [after.x - before.x for before, after in pairwise(path)]
         trail = Trail(steps, [body.y - first.y for body in path], 0, play.frames)
         dx, dy = last.x // TILE - x, last.y // TILE - y
-        floors = [body.x // TILE for body in path if not body.aloft]
-        gap = max(0, *(abs(after - before) - 1 for before, after in pairwise(floors)))
+        gap = widest_gap(path, self._scenery)
         return Move(dx, dy, play.frames, gap, list(needs), InputScript(sticks, keys), trail)

@@ -43,7 +43,11 @@ def study(built: Built, also: Collection[str] = ()) -> Study:
             for name in (*drawn, *[node.rule] * (node is not root)):
                 uses[name] += 1
     verdicts = zip(pipeline.solver.require_lines, level.report.requirements.values(), strict=True)
-    fair = [verdict.ok for line, verdict in verdicts if line.header.heuristic == FAIRNESS]
+    fair = [
+        verdict.ok
+        for (_, _, requirement, header), verdict in verdicts
+        if header.heuristic == FAIRNESS and not requirement.negated
+    ]
     return Study(
         measures=measure(level, world, program.names, also=also),
         shape=np.any([world.terrain.having(t) for t in (SOLID, ONE_WAY, CLIMBABLE)], axis=0),
