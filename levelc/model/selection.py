@@ -186,9 +186,11 @@ class Selection(NamedTuple):
         """
         if self.op in (Op.ENTITY, Op.ENTITIES):
             return [self], NOWHERE
-        if self.op == Op.NOT and (inner := self.args[0]).op == Op.NOT:
-            twice_denied: Selection = inner.args[0]
-            return twice_denied.split()
+        if self.op == Op.NOT and (inner := self.args[0]).op in CONNECTIVES:
+            dual = Op.AND if inner.op == Op.OR else Op.OR
+            denied = tuple(Selection(Op.NOT, (side,)) for side in inner.args)
+            same: Selection = inner.args[0] if inner.op == Op.NOT else Selection(dual, denied)
+            return same.split()
         if self.op not in (Op.AND, Op.OR):
             return [], self
         picked, rests = zip(*(side.split() for side in self.args), strict=True)

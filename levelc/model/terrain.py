@@ -15,6 +15,7 @@ from levelc.algorithms.arrays import neighbour, pieces
 from levelc.algorithms.grid import Array, Vec, looked_up, vec
 from levelc.algorithms.logic import CONDITION, FALSE, MASK, TRUE, Logic
 from levelc.model.devices import PLATE, Device
+from levelc.model.edges import edges_of
 from levelc.model.level import Movement, Setting, Tile
 from levelc.model.mechanics import Mechanics
 from levelc.model.selection import BOUNCY, LIQUID, MOVEMENT_TRAITS, SLIPPERY, SOLID
@@ -197,8 +198,9 @@ class Terrain:
         is_gate = self.holding(np.array([t.changes and t is not tile for t in setting.tiles]))
         near = (self.having(SOLID) != TRUE) | (is_gate != FALSE)
         near |= self.with_mechanics(lambda m: m.may_vanish or m.slope) != FALSE
+        has_sky = not setting.top_down and edges_of(setting).top != SOLID
         for _ in range(min(purses, default=0)):
-            sides = [neighbour(near, step, setting.wrap) for step in _SIDES]
+            sides = [neighbour(near, s, setting.wrap, has_sky and s[1] > 0) for s in _SIDES]
             near = near | (cells & np.any(sides, axis=0))
         return np.flatnonzero(cells & near if purses else cells)[:, None]
 

@@ -30,11 +30,16 @@ def sides_of(world: World, cells: Sequence[int]) -> list[tuple[int, int, int]]:
 
 
 def searches_round(world: World, gate: Sequence[int]) -> list[Restrictions]:
-    """With every other door open, and in real play, where a shut door may be a floor or a step."""
+    """With every other door open, and in real play if that may allow more.
+
+    There, a shut door may be a floor or a step, and paying for the gate may change the level.
+    """
     barred, is_on_grid = frozenset(gate), world.setting.movement.is_on_grid
     searches = [] if is_on_grid else [Restrictions(barred, unlocked=True)]
-    has_others = any(barred.isdisjoint(door.cells) for door in world.terrain.doors)
-    if has_others and (not is_on_grid or _has_place_on_a_door(world)):
+    setting, doors = world.setting, world.terrain.doors
+    has_others = any(barred.isdisjoint(door.cells) for door in doors)
+    may_change = doors and (setting.movement.when or any(tile.when for tile in setting.tiles))
+    if _has_place_on_a_door(world) if is_on_grid else has_others or may_change:
         searches.append(Restrictions(barred))
     return searches
 

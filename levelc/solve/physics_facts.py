@@ -140,14 +140,15 @@ def bypasses(request: Request, players: Selection, gates: Selection) -> None:
             continue
         known = world.ways.round_gate(starts, cells)
         for near, face, counts in sides_of(world, cells):
-            if not world.ways.gated.with_doors_open((counts,)):
+            if not world.ways.ever((counts,)):
                 continue
             if near in known:
                 request.fact("outflanked", f"{number},{face},shown")
                 continue
             ruling = way_round(world, starts, near, searches)
             _give(request, "outflanked", f"{number},{face}", ruling)
-            if (place := int(graph.place_at[near])) >= 0:
+            is_on_a_door = not world.ways.gated.with_doors_open((counts,))
+            if (place := int(graph.place_at[near])) >= 0 and not is_on_a_door:
                 _give(request, "bypass", f"{number},{graph.ledge[place]}", ruling)
 
 

@@ -14,7 +14,7 @@ from levelc.model.state import all_values
 from levelc.movement.search.flights import flights_in
 from levelc.movement.search.progress import Restrictions
 from levelc.query.demands import beyond_careful_play
-from levelc.query.gates import searches_round, way_round
+from levelc.query.gates import searches_round, sides_of, way_round
 from levelc.verify.level_facts import Arguments, Finding, LevelFacts, backwards, flood, spread
 from levelc.verify.state_search import PlayerState, StateSearch, StateView
 
@@ -94,6 +94,10 @@ def no_bypass(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
         under = [cell for cell, face in sides if face == 2 and not world.setting.top_down]
         falls = (view.landing(cell) for view in views for cell in under)
         sides += {(fall[0], 2) for fall in falls if fall and fall[0] not in (*under, *cells)}
+        # A fall may also end on a door that is shut.
+        sides += {(at, f) for at, f, c in sides_of(world, cells) if world.ways.ever((c,))} - {
+            *sides
+        }
         searches = searches_round(world, cells)
         verdicts = {
             cell: way_round(world, facts.cells(given["from"]), cell, searches).verdict

@@ -215,6 +215,36 @@ def test_a_door_in_the_top_row_may_be_opened_from_above(sky):
     assert check(drawn, lines.replace("= 1 in", "= 0 in") + "require not winnable").report.ok
 
 
+def test_a_pit_may_be_bombed_from_on_top_of_the_level():
+    lines = """
+        movement runner(jump = 1.3)
+        state bombs = 2 in 0..2
+        tile rubble { char = "R", solid, costs = bombs, single }
+        require winnable
+    """
+    drawn = "..#R#..\nS##R##G\n#######"
+    assert not check(drawn, lines).report.ok
+    assert check(drawn, lines.replace("= 2 in", "= 0 in")).report.ok
+
+
+@pytest.mark.parametrize(("paid_up", "holds"), [(7.7, False), (5.5, True)])
+def test_a_player_may_pay_for_a_gate_and_then_go_round_it(paid_up, holds):
+    lines = f"""
+        state gold = 1 in 0..1
+        tile lock {{ char = "D", solid, costs = gold }}
+        movement runner(speed = if gold > 0 then 5 else {paid_up})
+        require no_bypass
+    """
+    rows = ["." * 15] * 6 + [".###^^^^^^####.", "H#############H", "H.S....D.....GH", "#" * 15]
+    assert check("\n".join(rows), lines).report.ok == holds
+
+
+def test_a_shut_door_under_a_hatch_is_its_floor():
+    rows = ["..S.b.......", ".#########B#", *[".#########.#"] * 5, "..........G#", "#RRRRRRRR#R#"]
+    drawn = "\n".join([*rows, "#^^^^^^^^#.#", "#" * 12])
+    assert faults(check(drawn, TWO_LOCKS), "no_bypass") == [("bypassed", "")]
+
+
 def test_a_least_time_to_a_spawn_in_mid_air_counts_its_own_cell():
     drawn, flag = "#S.F#\n" + "#.###\n" * 8 + "#####", 'entity flag { char = "F" }\n'
     assert not check(drawn, flag + "require time(flag, spawn) >= 30").report.ok
@@ -234,6 +264,8 @@ def test_a_zone_round_an_entity_is_timed_to_its_nearest_cell():
     assert not check(bent, lines.replace("{})", "ground in near(flag, 3))")).report.ok
     assert not check("#Sh...P....S#", lines.replace("{})", "powerup or hill)")).report.ok
     assert check("#Sh...P...hS#", lines.replace("{})", "powerup or hill)")).report.ok
+    for spelling in ("powerup)", "not (not powerup and not goal))"):
+        assert not check("P.S.P.......S.P", lines.replace("{})", spelling)).report.ok
     assert check("#Sh.h...h.hS#", lines.replace("{})", "hill not in near(spawn, 1))")).report.ok
 
 

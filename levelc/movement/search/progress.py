@@ -47,7 +47,8 @@ class Progress:
         self, terrain: Terrain, things: Sequence[Usable], restrictions: Restrictions
     ) -> None:
         self.terrain, self.restrictions, setting = terrain, restrictions, terrain.setting
-        off_limits = restrictions.barred | restrictions.spared
+        # In real play, a player may pay for a door and then not go through it.
+        off_limits = restrictions.spared.union(restrictions.barred if restrictions.unlocked else ())
         self._doors = [thing for thing in things if thing.is_door]
         self.things = [thing for thing in things if off_limits.isdisjoint(thing.cells)]
         opened = sum(thing.bit for thing in self.things if thing.is_door and restrictions.unlocked)
