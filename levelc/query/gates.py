@@ -11,22 +11,28 @@ from levelc.movement.search.progress import Restrictions
 from levelc.movement.search.rulings import Ruling
 from levelc.query.world import World
 
-_BELOW = 2  # The number of that face.
+_ABOVE = 3  # The number of that face.
 
 
 def sides_of(world: World, cells: Sequence[int]) -> list[tuple[int, int, int]]:
     """Each cell beside it, with its face, and the condition that it counts.
 
-    Where a player would fall from a hatch to is on its lower side too.
+    Where a player would fall to from such a cell is on that side too.
     """
     around = {side for cell in cells for side in beside(cell, world.size, world.wrap)}
     sides = [(near, face, TRUE) for near, face in sorted(around) if near not in cells]
     graph = world.ways.in_all_states
-    under = [near for near, face, _ in sides if face == _BELOW and not world.setting.top_down]
-    landings = (
-        (int(graph.cells[p]), lands) for near in under for p, _, lands in graph.landings(near)
-    )
-    return sides + [(at, _BELOW, lands) for at, lands in landings if at not in (*under, *cells)]
+    return sides + [
+        (at, face, lands)
+        for near, face, _ in sides
+        for place, _, lands in (graph.landings(near) if may_fall_from(world, face) else ())
+        if ((at := int(graph.cells[place])), face) not in around and at not in cells
+    ]
+
+
+def may_fall_from(world: World, face: int) -> bool:
+    """A fall from the upper side would go through the gate."""
+    return face != _ABOVE and not world.setting.top_down
 
 
 def searches_round(world: World, gate: Sequence[int]) -> list[Restrictions]:

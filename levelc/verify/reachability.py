@@ -14,7 +14,7 @@ from levelc.model.state import all_values
 from levelc.movement.search.flights import flights_in
 from levelc.movement.search.progress import Restrictions
 from levelc.query.demands import beyond_careful_play
-from levelc.query.gates import searches_round, sides_of, way_round
+from levelc.query.gates import may_fall_from, searches_round, sides_of, way_round
 from levelc.verify.level_facts import Arguments, Finding, LevelFacts, backwards, flood, spread
 from levelc.verify.state_search import PlayerState, StateSearch, StateView
 
@@ -91,9 +91,9 @@ def no_bypass(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     for cells in gates:
         around = [side for cell in cells for side in beside(cell, world.size, world.wrap)]
         sides, by_moves = [side for side in around if side[0] not in cells], reached(cells)
-        under = [cell for cell, face in sides if face == 2 and not world.setting.top_down]
-        falls = (view.landing(cell) for view in views for cell in under)
-        sides += {(fall[0], 2) for fall in falls if fall and fall[0] not in (*under, *cells)}
+        lower = [(cell, face) for cell, face in sides if may_fall_from(world, face)]
+        falls = ((view.landing(cell), face) for view in views for cell, face in lower)
+        sides += {(fall[0], face) for fall, face in falls if fall and fall[0] not in cells}
         # A fall may also end on a door that is shut.
         sides += {(at, f) for at, f, c in sides_of(world, cells) if world.ways.ever((c,))} - {
             *sides

@@ -239,6 +239,13 @@ def test_a_player_may_pay_for_a_gate_and_then_go_round_it(paid_up, holds):
     assert check("\n".join(rows), lines).report.ok == holds
 
 
+@pytest.mark.parametrize(("below", "holds"), [(".", False), ("#", True)])
+def test_a_door_high_in_a_wall_leads_to_the_floor_under_its_far_side(below, holds):
+    rows = ["#" * 10, *[".....D...."] * 2, "SK...#....", *["##.###...."] * 5]
+    drawn = "\n".join([*rows, f"##...{below}...G", "#" * 10])
+    assert check(drawn, LOCK + "require no_bypass").report.ok == holds
+
+
 def test_a_shut_door_under_a_hatch_is_its_floor():
     rows = ["..S.b.......", ".#########B#", *[".#########.#"] * 5, "..........G#", "#RRRRRRRR#R#"]
     drawn = "\n".join([*rows, "#^^^^^^^^#.#", "#" * 12])
