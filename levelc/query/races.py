@@ -139,10 +139,8 @@ class Races:
 
     def _careful_route(self, source: int, target: int) -> tuple[Route | None, Array | None]:
         """With any symmetry that it is found under."""
-        ends, cells = (
-            [source, self._landings.get(target, target)],
-            self._most_careful(source, target)[1],
-        )
+        ends = [source, self._landings.get(target, target)]
+        cells = self._most_careful(source, target)[1]
         return self._world.travel.route(*(ends if cells is None else cells[ends].tolist())), cells
 
     def route(self, source: int, target: int) -> Route | None:

@@ -166,12 +166,9 @@ def narrow_jumps(request: Request, players: Selection) -> None:
 
 def tight_ways(request: Request, players: Selection, cells: Selection) -> None:
     world = request.world
-    for cell in (
-        beyond_careful_play(world, world.cells(players), world.cells(cells))
-        if _is_flown(request)
-        else ()
-    ):
-        request.fact("tight_way", cell)
+    if _is_flown(request):
+        for cell in beyond_careful_play(world, world.cells(players), world.cells(cells)):
+            request.fact("tight_way", cell)
 
 
 def wide_windows(request: Request, first: Selection, second: Selection) -> None:

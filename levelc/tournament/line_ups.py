@@ -22,8 +22,8 @@ class LineUps:
     def __init__(self, solver: RequirementSolver, world: World) -> None:
         self._solver, self._world, lines = solver, world, solver.require_lines
         kinds = {i: h.heuristic for i, (_, _, asked, h) in enumerate(lines) if not asked.negated}
-        self._rules = [i for i, kind in kinds.items() if kind in _ABOUT_STARTS]
-        self._rules *= FAIRNESS in kinds.values()
+        about_starts = [i for i, kind in kinds.items() if kind in _ABOUT_STARTS]
+        self._rules = about_starts if FAIRNESS in kinds.values() else []
         asked = (line.header.heuristic_for(line.requirement) for line in lines)
         self.band: int = min(
             (h.arguments["within"] for h in asked if h.name == ODDS), default=USUAL_BAND

@@ -126,7 +126,7 @@ def fair(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
         teams.setdefault(team, []).append(spawn)
     if not (sides := list(teams.values())):
         return
-    yield from (("uneven", p) for side in sides if len(side) > min(map(len, sides)) for p in side)
+    yield from facts.uneven()
     yield from facts.footless()
     yield from (("other_team", p) for p in mislabelled(world.setting, world.entities))
     for side in sides if given["hidden"] else ():

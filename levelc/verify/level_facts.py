@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property
@@ -135,6 +135,12 @@ class LevelFacts:
         if not cells and self.generated:
             return sorted(self.cells(GROUND), key=lambda c: position(c, self.world.size)[1])[:1]
         return [landing[0] for landing in map(self.landing, cells) if landing]
+
+    def uneven(self) -> list[Finding]:
+        """The players of each team that is larger than another."""
+        sizes = Counter(self.world.teams)
+        players = zip(self.spawns, self.world.teams, strict=True)
+        return [("uneven", spawn) for spawn, team in players if sizes[team] > min(sizes.values())]
 
     def footless(self) -> list[Finding]:
         """Sides can't be compared if a player has nowhere to land."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import permutations, product
 
@@ -29,12 +28,6 @@ def _ahead(facts: LevelFacts, score: Callable[[int], int], within: int) -> Itera
         yield from (spawn for (mine, spawn), (theirs, _) in pairs if mine > theirs + within)
 
 
-def _uneven(facts: LevelFacts) -> Iterator[Finding]:
-    sizes = Counter(teams := facts.world.teams)
-    for spawn, team in zip(facts.spawns, teams, strict=True):
-        yield from [("uneven", spawn)] * (sizes[team] > min(sizes.values()))
-
-
 def even_exposure(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     world, ground = facts.world, np.array(facts.cells(GROUND), np.intp)
 
@@ -43,7 +36,7 @@ def even_exposure(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
         return int(seen.sum()) * ONE // max(1, len(ground))
 
     yield from facts.footless()
-    yield from _uneven(facts)
+    yield from facts.uneven()
     yield from (("exposed", spawn) for spawn in _ahead(facts, exposure, given["within"]))
 
 
@@ -51,7 +44,7 @@ def even_height(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     world = facts.world
     yield from facts.footless()
     if not (world.setting.top_down or world.wrap[1]):
-        yield from _uneven(facts)
+        yield from facts.uneven()
         higher = _ahead(facts, lambda cell: position(cell, world.size)[1], given["within"])
         yield from (("higher", spawn) for spawn in higher)
 
