@@ -228,3 +228,12 @@ def test_a_bundle_leaves_out_no_library_that_the_service_imports():
     assert "pytest" in left_out
     # These are for --cluster and --watch.
     assert {name.split(".")[0] for name in imported} & left_out <= {"distributed", "watchfiles"}
+
+
+@pytest.mark.parametrize("verb", ["serve", "studio"])
+def test_ctrl_c_is_a_clean_stop_as_soon_as_the_address_is_out(verb):
+    pytest.importorskip("uvicorn")
+    for _ in range(3):
+        with studio("arena", verb=verb) as server:
+            pass
+        assert server.process.returncode == 0 or os.name == "nt"

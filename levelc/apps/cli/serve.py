@@ -162,6 +162,6 @@ def serve(
 
             asyncio.run(serve_streams(service))
         else:
-            click.echo(f"the service is at {http_server.address_of(listener)}; Ctrl-C stops it")
-            asyncio.run(http_server.serve_http(listener, host, service))
+            news = f"the service is at {http_server.address_of(listener)}; Ctrl-C stops it"
+            asyncio.run(http_server.serve_http(listener, host, service, lambda: click.echo(news)))
     return 0

@@ -41,11 +41,14 @@ def studio(
     source = find_grammar(grammar)  # Faults inside it are for the page to show.
     listener = http_server.listen(host, (USUAL_PORT, 0) if port is None else (port,))
     address = http_server.address_of(listener)
-    with suppress(KeyboardInterrupt):  # From the moment that we say so, Ctrl-C is a clean stop.
+
+    def announce() -> None:
         click.echo(f"the studio for {printable(source.name)} is at {address}; Ctrl-C stops it")
         if source.path and files.is_bundled(source.path):
             click.echo(f"to edit a copy: levelc new {source.path.stem} mine.lg")
         if not no_browser and sys.stdout.isatty():
             click.launch(address)
-        server.serve(listener, host, grammar, budget, jobs or cores())
+
+    with suppress(KeyboardInterrupt):
+        server.serve(listener, host, grammar, budget, jobs or cores(), announce)
     return 0

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import signal
 import socket
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from types import FrameType
 from typing import Any
 
@@ -51,6 +51,11 @@ class _Server(uvicorn.Server):
     """Uvicorn waits for open requests before it stops, so the runner must give them up."""
 
     runner: JobRunner
+    announce: Callable[[], None]
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        self.announce()  # Only now is Ctrl-C sure to be a clean stop.
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         self.runner.is_closing = self.should_exit = True
@@ -60,6 +65,7 @@ async def serve_http(
     listener: socket.socket,
     host: str,
     service: Service,
+    announce: Callable[[], None],
     routes: Sequence[BaseRoute] = (),
     handlers: Mapping[type[Exception], Any] | None = None,
 ) -> None:
@@ -78,7 +84,7 @@ async def serve_http(
         timeout_graceful_shutdown=3,
     )
     server = _Server(config)
-    server.runner = service.runner
+    server.runner, server.announce = service.runner, announce
     # Uvicorn knows of Ctrl-C, but not of a terminal that closes.
     if hang_up := getattr(signal, "SIGHUP", None):
         signal.signal(hang_up, server.handle_exit)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import mimetypes
 import socket
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -31,7 +32,14 @@ async def _on_no_layout(request: Request, fault: NoLayout) -> Response:
     return error_reply(422, fault, "no layout")
 
 
-def serve(listener: socket.socket, host: str, grammar: str, budget: Budget, jobs: int) -> None:
+def serve(
+    listener: socket.socket,
+    host: str,
+    grammar: str,
+    budget: Budget,
+    jobs: int,
+    announce: Callable[[], None],
+) -> None:
     # Windows takes these from its registry, where they are often wrong.
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")
@@ -44,7 +52,7 @@ def serve(listener: socket.socket, host: str, grammar: str, budget: Budget, jobs
         page = [*endpoints.routes(), Mount("/", StaticFiles(directory=_STATIC, html=True))]
         service = Service(Served(grammar), runner)
         with watcher:
-            await serve_http(listener, host, service, page, {NoLayout: _on_no_layout})
+            await serve_http(listener, host, service, announce, page, {NoLayout: _on_no_layout})
 
     with TemporaryDirectory(prefix="levelc-", ignore_cleanup_errors=True) as folder:
         asyncio.run(main(LevelCache(folder)))
