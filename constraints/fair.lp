@@ -18,16 +18,16 @@
 %!     exposure: flag = false,
 %!     height: flag = false,
 %!     careful: share = 20%,
-%!     _brink: cells = if hazards then ground in near(deadly, 1.5) else nowhere,
+%!     _hazards: cells = if hazards then brink() else nowhere,
 %!     _players: cells = spawn,
 %!     _watchers: cells = if hidden then spawn else nowhere)
 %! uses teams, footless(_players), twins(target), kinds(target), sight(_watchers, _watchers)
-%! uses races(_players, target), races(_players, _players), races(_players, _brink)
-%! uses times(_players, target), times(_players, _players), times(_players, _brink)
+%! uses races(_players, target), races(_players, _players), races(_players, _hazards)
+%! uses times(_players, target), times(_players, _players), times(_players, _hazards)
 %! brings even_odds(within = odds, sides = 4) if simulated
 %! brings even_exposure if exposure
 %! brings even_height if height
-%! heuristic fairness(target, within, frames, opponents, head_start, hidden, _brink, careful)
+%! heuristic fairness(target, within, frames, opponents, head_start, hidden, _hazards, careful)
 %! judges _players
 %! says nearest "is further than another side from its nearest target"
 %! says opponent "is further than another side from its nearest opponent"
@@ -37,10 +37,10 @@
 %! says careful "doesn't tie with another side under careful play"
 %! says unproved "may have an edge: the search couldn't pin its quickest times closely enough"
 %! says uneven "is on a team with more players than another"
-%! says other_team "has a `team` that isn't its side: a `teams` line shares spawns out left to right"
 %! says no_footing "has no room to stand, or nowhere safe to land"
 %! says in_sight "can see an opponent's spawn"
 %! says target "is out of every side's reach"
+%! says no_hazard "no side can get to a hazard"
 %! proves nearest, opponent, hazard, too_close, first, uneven, in_sight
 %! skips one_side "there is only one side"
 
@@ -59,7 +59,7 @@ clock(I,soon,S,C,T) :- soonest(I,S,C,T).
 clock(I,careful,S,C,T) :- time(I,S,C,T).
 arrives(I,P,nearest(K),S,T) :- kind(I,C,K), clock(I,P,S,C,T).
 arrives(I,P,opponent,S,T) :- rival(S,R), clock(I,P,S,R,T).
-arrives(I,P,hazard,S,T) :- _brink(I,C), clock(I,P,S,C,T).
+arrives(I,P,hazard,S,T) :- _hazards(I,C), clock(I,P,S,C,T).
 
 % One side's time by the clock P is compared with the others' by the clock Q. Twins are equal
 % whatever the true times are.
@@ -121,9 +121,9 @@ violated(I,unproved,S) :- doubt(I,S), not fault(I,_,_).
 violated(I,careful,S) :- behind(I,careful,_,S), not fault(I,_,_).
 violated(I,careful,S) :- owns(I,careful,K,A,E+1), even_share(I,K,E), team(S,A), not fault(I,_,_).
 violated(I,uneven,S) :- fair(I), team(S,A), rank(A,N), side(B), not rank(B,N).
-violated(I,other_team,S) :- fair(I), mislabelled(S).
 violated(I,no_footing,S) :- footless(I,S), team(S,_), team(_,2).
 violated(I,in_sight,S) :- sees(I,S,R), rival(S,R).
 
 unjudged(I,target) :- fair(I), side(2), not arrives(I,quick,nearest(_),_,_).
+unjudged(I,no_hazard) :- hazards(I,true), side(2), not arrives(I,quick,hazard,_,_).
 unjudged(I,one_side) :- fair(I), not side(2).

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import heapq
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, Generic, Self, TypeAlias, TypeVar
@@ -126,6 +127,22 @@ def reachable_from(starts: Iterable[Node], exits: Callable[[Node], set[Node]]) -
         queue += (fresh := exits(node) - seen)
         seen |= fresh
     return seen
+
+
+def sinks(starts: Iterable[int], exits: Callable[[int], set[int]]) -> list[int]:
+    """A node of each strongly connected component that the starts lead to and nothing leaves."""
+    nodes, entries = reachable_from(starts, exits), defaultdict[int, set[int]](set)
+    for node in nodes:
+        for onward in exits(node):
+            entries[onward].add(node)
+    found = []
+    while nodes:
+        ahead = reachable_from([node := min(nodes)], exits)
+        while ahead := ahead - (behind := reachable_from([node], entries.__getitem__)):
+            ahead = reachable_from([node := min(ahead)], exits)
+        found.append(node)
+        nodes -= behind
+    return found
 
 
 def disjoint_paths(exits: dict[int, set[int]], start: int, end: int, most: int) -> int:

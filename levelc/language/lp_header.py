@@ -15,7 +15,7 @@ from levelc.language.parse_cache import parse_requirement_head
 from levelc.language.signature import bind
 from levelc.language.tree import Declaration, Expr
 from levelc.model.level import Requirement
-from levelc.model.report import NEGATION_FAULTS
+from levelc.model.report import NEGATION_FAULTS, OTHER_TEAM, OTHER_TEAM_FAULT
 from levelc.model.selection import Selection
 
 ALLOW_EMPTY = "allow_empty"  # An argument that every line takes.
@@ -98,6 +98,10 @@ class Header(NamedTuple):
     heuristic: str  # Empty if it asks for none.
     passed: dict[str, str]  # For each argument of the heuristic, the file's own name for it.
 
+    @property
+    def compares_teams(self) -> bool:
+        return any(use.value in ("teams", "odds", "asymmetry") for use in self.uses)
+
     def heuristic_for(self, requirement: Requirement) -> Heuristic:
         given = requirement.arguments
         arguments = {name: given[own] for name, own in self.passed.items() if own in given}
@@ -145,7 +149,7 @@ def read_header(source: Source) -> Header:
             raise InputError("expected the name of a `cells` argument", expr.span, hints)
     says = {entry.name: entry.words[0] for entry in of_kind("says", "skips")}
     says[ALL_EMPTY] = "all of its selections are empty"
-    says |= NEGATION_FAULTS
+    says |= {**NEGATION_FAULTS, OTHER_TEAM: OTHER_TEAM_FAULT}
     proves = frozenset(reason for entry in of_kind("proves") for reason in entry.words)
     skips = frozenset(entry.name for entry in of_kind("skips")) | {ALL_EMPTY}
     judges = tuple(expr.value for expr in listed("judges"))

@@ -5,11 +5,13 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 
 from levelc.base import files
+from levelc.base.dice import Dice
 from levelc.base.errors import InputError, Source
 from levelc.language import values as v
-from levelc.language.evaluate import Env
+from levelc.language.evaluate import CONSTANTS, Env
 from levelc.language.lp_header import ALLOW_EMPTY, BLOCKS, SCALES, TYPES, Header, read_header
 from levelc.language.movement_line import build_movement
 from levelc.language.names import Names
@@ -18,7 +20,7 @@ from levelc.language.states import States
 from levelc.language.tree import Declaration, Expr, claimed, located
 from levelc.language.values import Number, Range, Value
 from levelc.model.level import Argument, Requirement
-from levelc.model.selection import Selection
+from levelc.model.selection import GOAL, GOALS, POWERUP, POWERUPS, SPAWN, SPAWNS, Selection
 
 
 def _read_header(requirement: Requirement) -> Header:
@@ -31,23 +33,32 @@ def _read_header(requirement: Requirement) -> Header:
     return read_header(files.read_source(files.CONSTRAINTS / name, name))
 
 
+class _SavedLevel:
+    """The names that a default can use once there is no grammar."""
+
+    def lookup(self, name: str) -> Value:
+        known = {**CONSTANTS, "generated": False, SPAWN: SPAWNS, GOAL: GOALS, POWERUP: POWERUPS}
+        if name not in known:
+            raise InputError(f"a saved level has no `{name}`")
+        return known[name]
+
+    def count_cells(self, cells: Selection, where: str = "inside") -> int:
+        raise InputError("a saved level has no scope")
+
+
 def completed(requirement: Requirement) -> Requirement:
     """A saved level's requirement, with the arguments that its file takes today.
 
     One that the file has gained since has its default, and a private argument that it lost is gone.
     """
     parameters = _read_header(requirement).parameters
-    defaults: dict[str, Argument] = {}
-    for name, parameter in parameters.items():
-        for default in parameter.parts:
-            if default.span.text == "false":
-                defaults[name] = False
-            elif default.kind == "literal":
-                defaults[name] = _converted(default.value, parameter.value)
     kept = {k: a for k, a in requirement.arguments.items() if k in parameters or k[0] != "_"}
-    return requirement._replace(
-        arguments=kept | {k: a for k, a in defaults.items() if k not in kept}
-    )
+    env = Env(_SavedLevel(), kept, Dice(b""))
+    for name, parameter in parameters.items():
+        if name not in kept and parameter.parts:
+            with suppress(InputError):  # The argument is then missing, which `header_of` reports.
+                kept[name] = _converted(env.evaluate(parameter.parts[0]), parameter.value)
+    return requirement._replace(arguments=kept)
 
 
 def header_of(requirement: Requirement) -> Header:

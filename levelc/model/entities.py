@@ -62,8 +62,8 @@ def teams_of(setting: Setting, size: Vec, entities: Sequence[Placed]) -> list[in
     return list(map(team, entities, is_spawn))
 
 
-def mislabelled(setting: Setting, entities: Sequence[Placed]) -> list[int]:
-    """The cells of spawns whose own `team`, which has no effect, groups them otherwise."""
+def mislabelled(setting: Setting, entities: Sequence[Placed], by_number: bool) -> list[int]:
+    """The cells of spawns whose own `team`, which has no effect, groups or numbers them wrongly."""
     spawns = sorted((e for e in entities if setting.is_a(e.kind, SPAWN)), key=lambda e: e.cell)
     stated = [
         (spawn.cell, said, setting.team_of(player, len(spawns)))
@@ -73,7 +73,8 @@ def mislabelled(setting: Setting, entities: Sequence[Placed]) -> list[int]:
     return [
         cell
         for cell, said, team in stated
-        if any((said == theirs) != (team == other) for _, theirs, other in stated)
+        if (by_number and said != team + 1)
+        or any((said == theirs) != (team == other) for _, theirs, other in stated)
     ]
 
 

@@ -21,6 +21,11 @@ NEGATION_FAULTS = {
     DONE: "a player can do what this line denies",
     MAY_HOLD: "what this line denies isn't ruled out against all inputs",
 }
+# Why any line that reads the teams may fail.
+OTHER_TEAM = "other_team"
+OTHER_TEAM_FAULT = (
+    "has a `team` that isn't its side: a `teams` line shares spawns out left to right"
+)
 
 
 class Violation(NamedTuple):

@@ -43,7 +43,7 @@ class Op(StrEnum):
     TILE, TRAIT, ENTITY, REGION = "tile", "trait", "entity", "region"  # A name
     # An entity's name may be followed by the `Properties` to look for, or to give it.
     OWN, ENEMY = "own", "enemy"  # Entities. A `require` line turns these into some team's.
-    ENTITIES, GROUND, UNLIT = "entities", "ground", "unlit"
+    ENTITIES, GROUND, UNLIT, BRINK = "entities", "ground", "unlit", "brink"
     BLEND = "blend"  # Weights and tiles, by turns
     SHIFT = "shift"  # Cells, and how far they move along x, y and z
     NEAR = "near"  # Cells and a radius
@@ -99,6 +99,7 @@ LISTED = {Op.REGION, Op.ENTITY, Op.ENTITIES}  # A level has lists of their cells
 _PLAIN = {
     *(Op.EVERYWHERE, Op.NOWHERE, Op.GROUND, *OF_TILES, *LISTED, *CONNECTIVES, *COMPARISONS),
     *(Op.SHIFT, Op.UNDER, Op.NEAR, Op.STRAYS, Op.SPECKLE, Op.NUMBER, Op.AXIS, *ARITHMETIC),
+    Op.BRINK,
 }
 
 
@@ -159,7 +160,9 @@ class Selection(NamedTuple):
             part.op == Op.STRAYS
             or (
                 part.op in (Op.FLAG, Op.DISTANCE, Op.JOINED)
-                and any(inner.op in (*OF_TILES, *LISTED, Op.GROUND) for inner in part.walk())
+                and any(
+                    inner.op in (*OF_TILES, *LISTED, Op.GROUND, Op.BRINK) for inner in part.walk()
+                )
             )
             for part in self.walk()
         )

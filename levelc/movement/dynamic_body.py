@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 
 from levelc.model.devices import ENEMY, PLATFORM, REFILL
 from levelc.model.selection import DEADLY, HURTS, ONE_WAY, SOLID
-from levelc.movement.physics import DIG, DOWN, ENTER, TILE, Body, Physics, Surroundings
+from levelc.movement.physics import DIG, DOWN, ENTER, JUMP, TILE, Body, Physics, Surroundings
 from levelc.movement.scenery import Scenery, Track
 
 FOREVER = 1 << 40
@@ -64,8 +64,8 @@ class DynamicBody(Body):
     def copied(self, physics: Physics) -> DynamicBody:
         return DynamicBody(
             *(physics, self.x, self.y, self.vx, self.vy, self.aloft, self.air_jumps, self.dashed),
-            *(self.dashing, self.aim, self.crouched, False, self.clock, self.riding),
-            *(self.on_slope, self.gone, self.drift),
+            *(self.dashing, self.aim, self.crouched, self.jump_held, False, self.clock),
+            *(self.riding, self.on_slope, self.gone, self.drift),
         )
 
     def step(self, world: Any, stick: int, keys: str) -> None:
@@ -84,6 +84,7 @@ class DynamicBody(Body):
             Body.step(self, world, stick, keys)
             if scenery.has_vanishing and not (self.aloft or self.dashing or self.y % TILE):
                 self._crumble(world, keys)
+        self.jump_held = JUMP in keys
         self._meet(world)
 
     def _is_in_a_wall(self, world: Surroundings) -> bool:

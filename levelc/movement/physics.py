@@ -101,13 +101,14 @@ class Body:
     dashing: int = 0  # The frames left.
     aim: tuple[int, int] = (0, 0)  # Of that dash: to which side, and whether up or down.
     crouched: bool = False
+    jump_held: bool = False  # On the last frame. Each jump takes a press of its own.
     dead: bool = False  # By something that the cells that it overlaps don't show.
 
     def copied(self, physics: Physics) -> Body:
         """With the same motion, under what may be other constants."""
         return Body(
             physics, self.x, self.y, self.vx, self.vy, self.aloft, self.air_jumps, self.dashed,
-            self.dashing, self.aim, self.crouched,
+            self.dashing, self.aim, self.crouched, self.jump_held,
         )  # fmt: skip
 
     @property
@@ -166,6 +167,7 @@ class Body:
         if dash and not self.dashing:
             self.vx = max(-physics.speed, min(physics.speed, self.vx))
             self.vy, self.aim = 0, (0, 0)
+        self.jump_held = JUMP in keys
 
     def _can_stand_up(self, world: Surroundings) -> bool:
         rows = range(self.rows().stop, (self.y + self.physics.height - 1) // TILE + 1)
@@ -224,7 +226,7 @@ class Body:
         if physics.spring and not self.aloft and self._only_on(world, BOUNCY, keys):
             self.vy = physics.spring
             return True
-        if JUMP in keys and not submerged and self._may_jump(world, keys):
+        if JUMP in keys and not (self.jump_held or submerged) and self._may_jump(world, keys):
             self.vy = physics.launch
         elif AIR_JUMP in keys and self.air_jumps < physics.air_jumps:
             self.vy, self.air_jumps = physics.launch, self.air_jumps + 1

@@ -1,12 +1,17 @@
-"""The sides of a gate, and the ways round it."""
+"""The sides of a gate, what it guards, and the ways round it."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
-from levelc.algorithms.grid import beside
+import numpy as np
+
+from levelc.algorithms.graphs import reachable_from, sinks
+from levelc.algorithms.grid import Array, beside
 from levelc.algorithms.logic import TRUE
-from levelc.model.report import IMPOSSIBLE
+from levelc.model.devices import LINK
+from levelc.model.report import IMPOSSIBLE, TIGHT
+from levelc.model.selection import ENTITIES
 from levelc.movement.search.progress import Restrictions
 from levelc.movement.search.rulings import Ruling
 from levelc.query.world import World
@@ -66,3 +71,58 @@ def way_round(
             return ruling
         best = best if ruling.verdict == IMPOSSIBLE else ruling
     return best
+
+
+def _exits(world: World, edges: Array) -> list[set[int]]:
+    graph = world.ways.in_all_states
+    exits: list[set[int]] = [set() for _ in graph.cells]
+    for source, target in np.column_stack([graph.source, graph.target])[edges].tolist():
+        exits[source].add(target)
+    return exits
+
+
+def _prizes_behind(world: World, starts: Sequence[int], gate: Sequence[int]) -> list[int] | None:
+    """The entities and dead ends that the listed moves get to only through a gate.
+
+    None if there is nothing new beyond it, not even a passage.
+    """
+    graph, gated = world.ways.in_all_states, world.ways.gated
+    rows, kinds = np.unique(graph.conditions(np.arange(len(graph.source))), False, True, axis=0)
+    usable = np.array([gated.with_doors_open(row) == TRUE for row in rows.tolist()], bool)
+    clear = (usable := usable[kinds.ravel()]).copy()
+    for cell in gate:
+        clear[graph.entering(cell)] = False
+    landings = (landing for cell in starts for landing in graph.landings(cell))
+    firsts = [place for place, _, lands in landings if gated.holds((lands,), gated.start)]
+    round_it = _exits(world, clear).__getitem__
+    without = reachable_from(firsts, round_it)
+    beside_it = ((int(graph.place_at[near]), counts) for near, _, counts in sides_of(world, gate))
+    sides = [p for p, c in beside_it if p >= 0 and gated.with_doors_open((int(graph.exists[p]), c))]
+    behind = reachable_from(sides, _exits(world, usable).__getitem__) - without
+    if not (firsts and (behind := behind - {*graph.place_at[list(gate)].tolist()})):
+        return None
+
+    def is_behind(cell: int) -> bool:
+        edges = graph.touching(cell)[0]
+        own = int(graph.place_at[cell])
+        through, around = ({own, *graph.source[edges[c[edges]]].tolist()} for c in (usable, clear))
+        return without.isdisjoint(around) and not behind.isdisjoint(through)
+
+    links = {device.cell for device in world.terrain.devices if device.role == LINK}
+    entities = [cell for cell in world.cells(ENTITIES) if cell not in links and is_behind(cell)]
+    return [*entities, *(int(graph.cells[p]) for p in sinks(behind, round_it) if p in behind)]
+
+
+def way_to_all_behind(world: World, starts: Sequence[int], gate: Sequence[int]) -> Ruling:
+    """Whether a player who goes round a gate gets to all that it guards, but for mere passages.
+
+    The far side may be out of their reach only because a one-way tile or a drop comes next.
+    """
+    if (prizes := _prizes_behind(world, starts, gate)) is None:
+        return Ruling(IMPOSSIBLE)
+    worst, searches = Ruling(TIGHT), searches_round(world, gate)
+    for ruling in (way_round(world, starts, cell, searches) for cell in prizes):
+        if ruling.verdict == IMPOSSIBLE:
+            return ruling
+        worst = ruling if worst.verdict == TIGHT else worst
+    return worst

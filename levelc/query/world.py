@@ -33,6 +33,7 @@ from levelc.movement.state_travel import StateTravel
 from levelc.movement.travel import NO_CELL, Travel
 from levelc.movement.uses import Usable, usables
 from levelc.movement.ways import Ways
+from levelc.query.brink import brink
 from levelc.query.devices import devices_among, is_machine
 from levelc.query.members import NONE, Members
 from levelc.query.relief import LevelPoints, Relief
@@ -283,6 +284,8 @@ class World:
             return SPATIAL[op](self.select(args[0]), self.wrap, self.logic, *args[1:])
         if op == Op.GROUND:
             return self.ways.footing.ground
+        if op == Op.BRINK:
+            return brink(self.terrain, self.ways.footing.ground)
         (points := self.points).refuse_unreadable(selection)
         return points.holds(selection)
 

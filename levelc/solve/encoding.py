@@ -9,7 +9,9 @@ from levelc.base import disk_cache, files
 from levelc.base.errors import InputError, Source, suggest_or_list
 from levelc.language.lp_header import ALL_EMPTY, Header, read_header
 from levelc.language.program import Program, RequireLine
+from levelc.language.team_lines import misjudged_spawns
 from levelc.language.tree import claimed
+from levelc.model.report import OTHER_TEAM
 from levelc.model.selection import ENTITIES, NOWHERE, SPAWNS, Selection
 from levelc.query.world import World
 from levelc.solve.engine import Problem, Rules, check_program
@@ -139,6 +141,8 @@ class Encoding:
                 text = quoted(value) if isinstance(value, str) else str(value).lower()
                 request.fact(name, text)
         self._add_subjects(request)
+        for cell in misjudged_spawns(requirement, self.line.header, world.setting, world.entities):
+            problem.fact(f"violated({self.instance},{OTHER_TEAM},{cell})")
         for name, used, arguments in self._inputs:
             if (used.selections or name not in given) and (late or not used.is_late):
                 given.add(name)

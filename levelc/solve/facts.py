@@ -16,7 +16,6 @@ from levelc.algorithms.graphs import NEVER
 from levelc.algorithms.grid import coordinates, squared_distances
 from levelc.base import limits
 from levelc.minecraft.support import needs_to_keep_in, needs_to_stay
-from levelc.model.entities import mislabelled
 from levelc.model.selection import EVERYWHERE, SPAWNS, Op, Selection
 from levelc.query.extents import PLAN_MEASURES, Extent
 from levelc.query.light import darkness
@@ -105,8 +104,6 @@ def _regions(request: Request) -> None:
 
 
 def _teams(request: Request) -> None:
-    for cell in mislabelled(request.world.setting, request.world.entities):
-        request.problem.fact(f"mislabelled({cell})")
     for cell, team in zip(request.world.cells(SPAWNS), request.world.teams, strict=True):
         request.problem.fact(f"team({cell},{team + 1})")
 
@@ -265,7 +262,7 @@ INPUTS = {
     "tiles": Input(_tiles, 0, {"tile": 2, "has": 2}, (TILES,)),
     "entities": Input(_entities, 0, {"entity": 2}, (ENTITIES,)),
     "regions": Input(_regions, 0, {"region": 2}, (REGIONS,)),
-    "teams": Input(_teams, 0, {"team": 2, "mislabelled": 1}, (PLAYERS,), FROZEN),
+    "teams": Input(_teams, 0, {"team": 2}, (PLAYERS,), FROZEN),
     "moves": Input(graph_facts.moves, 0, {"place": 1, "move": 2}, (MOVEMENT,)),
     "ledges": Input(graph_facts.ledges, 0, {"ledge": 1, "link": 2}, (MOVEMENT,)),
     "situations": Input(graph_facts.situations, 0, {"stands": 2, "drift": 2}, (MOVEMENT,)),
@@ -329,6 +326,9 @@ INPUTS = {
     ),
     "bypasses": Input(
         physics_facts.bypasses, 2, {"bypass": 4, "outflanked": 4}, (MOVEMENT,), OPEN, True
+    ),
+    "hollow_gates": Input(
+        physics_facts.hollow_gates, 2, {"hollow": 3}, (MOVEMENT, ENTITIES), is_late=True
     ),
     "prize_order": Input(
         physics_facts.prize_order,

@@ -8,13 +8,13 @@ from __future__ import annotations
 from levelc.algorithms.graphs import NEVER
 from levelc.algorithms.logic import TRUE
 from levelc.base import limits
-from levelc.model.report import IMPOSSIBLE
+from levelc.model.report import IMPOSSIBLE, TIGHT
 from levelc.model.selection import SPAWNS, Selection
 from levelc.movement.search.flights import flights_in, most_separate_routes
 from levelc.movement.search.progress import Restrictions
 from levelc.movement.search.rulings import Ruling
 from levelc.query.demands import beyond_careful_play, may_be_wider
-from levelc.query.gates import searches_round, sides_of, way_round
+from levelc.query.gates import searches_round, sides_of, way_round, way_to_all_behind
 from levelc.query.prizes import maybe_no_tighter, prize_times
 from levelc.query.races import Races, ties_until
 from levelc.query.symmetry import sides_are_twins
@@ -150,6 +150,15 @@ def bypasses(request: Request, players: Selection, gates: Selection) -> None:
             is_on_a_door = not world.ways.gated.with_doors_open((counts,))
             if (place := int(graph.place_at[near])) >= 0 and not is_on_a_door:
                 _give(request, "bypass", f"{number},{graph.ledge[place]}", ruling)
+
+
+def hollow_gates(request: Request, players: Selection, gates: Selection) -> None:
+    world = request.world
+    for number, (cells, _, _) in enumerate(() if request.is_open else world.terrain.changing):
+        if world.at(gates, cells).any():
+            verdict = way_to_all_behind(world, world.cells(players), cells).verdict
+            if verdict != IMPOSSIBLE:
+                request.fact("hollow", f"{number},{'shown' if verdict == TIGHT else 'possible'}")
 
 
 def narrow_jumps(request: Request, players: Selection) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 from levelc.algorithms.logic import TRUE, Logic
 from levelc.base.errors import InputError
 from levelc.language.program import PlaceLine, RequireLine
-from levelc.model.report import DONE, HOLDS, IMPOSSIBLE, MAY_HOLD, TIGHT
+from levelc.model.report import DONE, HOLDS, IMPOSSIBLE, MAY_HOLD, OTHER_TEAM, TIGHT
 from levelc.model.selection import MOVEMENT_TRAITS, SPAWNS, Selection
 from levelc.movement.unsure_cells import has_unsure_cells
 from levelc.query.world import World
@@ -207,6 +207,8 @@ class RequirementSolver:
         """A `not` line holds if some violation stands against all inputs."""
         line = self.require_lines[instance]
         ways = LackingWays(world, line)
+        if misjudged := [each for each in result.violations if each.reason == OTHER_TEAM]:
+            return RequirementResult(None, misjudged)
         if not result.violations:
             holds = [] if result.unjudged else [Violated(HOLDS, None)]
             return RequirementResult(None, holds, result.unjudged, ways.cells_of_ways())

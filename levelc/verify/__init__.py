@@ -5,8 +5,10 @@ from __future__ import annotations
 from inspect import getmembers, isfunction
 
 from levelc.base.errors import InternalError
+from levelc.language.requirements import header_of
+from levelc.language.team_lines import misjudged_spawns
 from levelc.model.level import Level, Requirement
-from levelc.model.report import HOLDS
+from levelc.model.report import HOLDS, OTHER_TEAM
 from levelc.query.world import World
 from levelc.verify import (
     blocks,
@@ -38,7 +40,8 @@ def findings(level: Level, world: World) -> list[set[Finding] | None]:
 
     def found(r: Requirement) -> set[Finding]:
         other = r.movement and LevelFacts(world.under(r.movement), facts.generated)
-        return set(CHECKS[r.name](other or facts, r.arguments))
+        misjudged = misjudged_spawns(r, header_of(r), world.setting, world.entities)
+        return {*CHECKS[r.name](other or facts, r.arguments), *((OTHER_TEAM, c) for c in misjudged)}
 
     return [found(r) if r.program is None else None for r in level.requirements]
 

@@ -10,7 +10,6 @@ from typing import TypeAlias
 
 from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.graphs import NEVER
-from levelc.model.entities import mislabelled
 from levelc.query.matches import KIND_LEEWAY, edges_for_requirement
 from levelc.query.prizes import maybe_no_tighter, prize_times
 from levelc.query.races import Races, ties_until
@@ -71,7 +70,7 @@ def _races(
     }
     races = [
         ("opponent", rivals, opponents),
-        ("hazard", dict.fromkeys(players, facts.cells(given["_brink"])), within),
+        ("hazard", dict.fromkeys(players, facts.cells(given["_hazards"])), within),
     ]
     races += [("nearest", dict.fromkeys(players, cells), within) for cells in kinds.values()]
     for reason, targets, tolerance in races:
@@ -128,13 +127,12 @@ def fair(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
         return
     yield from facts.uneven()
     yield from facts.footless()
-    yield from (("other_team", p) for p in mislabelled(world.setting, world.entities))
     for side in sides if given["hidden"] else ():
         rivals = [q for q in players if q not in side]
         yield from (("in_sight", p) for p in side if world.sight([p], rivals).any())
 
     search, tie = Races(world), ties_until(given)
-    known = [search.deciding(players, given[k], tie) for k in ("target", "_players", "_brink")]
+    known = [search.deciding(players, given[k], tie) for k in ("target", "_players", "_hazards")]
 
     def clock(field: int) -> Clock:
         times = {pair: each[field] for found in known for pair, each in found.items()}

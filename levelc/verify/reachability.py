@@ -14,7 +14,7 @@ from levelc.model.state import all_values
 from levelc.movement.search.flights import flights_in
 from levelc.movement.search.progress import Restrictions
 from levelc.query.demands import beyond_careful_play
-from levelc.query.gates import may_fall_from, searches_round, sides_of, way_round
+from levelc.query.gates import may_fall_from, searches_round, sides_of, way_round, way_to_all_behind
 from levelc.verify.level_facts import Arguments, Finding, LevelFacts, backwards, flood, spread
 from levelc.verify.state_search import PlayerState, StateSearch, StateView
 
@@ -71,6 +71,15 @@ def only_after(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
 
 
 def no_bypass(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
+    yield from (at_the_sides := list(_gone_round(facts, given)))
+    starts, chosen = facts.cells(given["from"]), set(facts.cells(given["gates"]))
+    for cells, _, _ in () if at_the_sides or given["_drafted"] else facts.world.terrain.changing:
+        verdict = chosen & {*cells} and way_to_all_behind(facts.world, starts, cells).verdict
+        if verdict in (TIGHT, UNDECIDED):
+            yield "guards_nothing" if verdict == TIGHT else "unproved", cells[0]
+
+
+def _gone_round(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     search, world = StateSearch.of(facts), facts.world
     starts, chosen = facts.starts(given["from"]), set(facts.cells(given["gates"]))
     gates = [cells for cells, _, _ in world.terrain.changing if starts and chosen & {*cells}]
@@ -104,15 +113,17 @@ def no_bypass(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
             for cell, _ in sides
             if searches and not by_moves[cell]
         }
-        anyhow = reached([], (cell for cell in places & {*verdicts} if verdicts[cell] == TIGHT))
+        tight = {cell for cell, verdict in verdicts.items() if verdict == TIGHT}
+        without = reached(cells, places & tight) if tight else by_moves
+        faces = {face for cell, face in sides if cell in tight or without[cell]}
+        anyhow = reached([], places & {*tight, *(c for c, face in sides if face ^ 1 in faces)})
         for counted in ({TIGHT}, {TIGHT, UNDECIDED}):
             more = [cell for cell, verdict in verdicts.items() if verdict in counted]
             otherwise = reached(cells, places.intersection(more)) if more else by_moves
-            faces = {face for cell, face in sides if otherwise[cell] and cell in places}
             guards = any(anyhow[cell] and not otherwise[cell] for cell, _ in sides)
             touched = {face for cell, face in sides if cell in more or otherwise[cell]}
             is_round = any(face ^ 1 in touched for face in touched)
-            if is_round or (faces and not guards):
+            if is_round or (touched and not guards):
                 reason = "bypassed" if is_round else "guards_nothing"
                 yield "unproved" if UNDECIDED in counted else reason, cells[0]
                 break

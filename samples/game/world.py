@@ -68,6 +68,7 @@ class Runner:
     def __init__(self, world, x, y):
         self.world, self.x, self.y, self.vx, self.vy = world, x, y, 0, 0
         self.half_width, self.height = self.constant("half_width"), self.constant("height")
+        self.jump_held = False
 
     def constant(self, name):
         return self.world.settings[f"movement_{name}"]
@@ -98,11 +99,12 @@ class Runner:
         world, unit, push = self.world, self.world.unit, self.constant("acceleration")
         self.vx += max(-push, min(push, stick - self.vx))
         column, row, grip, climbing = self.x // unit, self.y // unit, "G" in keys, True
+        jumps, self.jump_held = "J" in keys and not self.jump_held, "J" in keys
         if "U" in keys and world.ladder(column, row):
             self.vy = min(self.constant("climb"), unit - self.y % unit)
         elif "D" in keys and world.ladder(column, (self.y - 1) // unit):
             self.vy = -min(self.constant("climb"), (self.y - 1) % unit + 1)
-        elif "J" in keys and self.y % unit == 0 and self.has_floor(row, grip):
+        elif jumps and self.y % unit == 0 and self.has_floor(row, grip):
             self.vy, climbing = self.constant("launch"), False
         else:
             self.vy = max(self.vy - self.constant("gravity"), -self.constant("fall"))

@@ -45,6 +45,16 @@ def test_shortest_paths(seed, cheapest, monkeypatch):
 
 
 @pytest.mark.parametrize("seed", range(12))
+def test_sinks_are_one_node_of_each_component_with_no_way_out(seed):
+    source, target = np.nonzero(np.random.default_rng(seed).random((COUNT, COUNT)) < 0.05)
+    matrix = csr_matrix((np.ones(len(source)), (source, target)), (COUNT, COUNT))
+    _, component = csgraph.connected_components(matrix, connection="strong")
+    left = component[source[component[source] != component[target]]]
+    found = graphs.sinks(range(COUNT), lambda node: set(target[source == node].tolist()))
+    assert sorted(component[found]) == sorted({*component} - {*left})
+
+
+@pytest.mark.parametrize("seed", range(12))
 def test_floods_pieces_and_flows(seed):
     source, target, _, matrix = random_graph(seed)
     exits = exits_of(source, target)

@@ -49,6 +49,15 @@ def test_levels_saved_by_released_versions_open_whole(path):
         assert bool(checked[name].violations) == bool(verdict["violations"])
 
 
+def test_an_old_level_gets_the_verdicts_of_today():
+    """Its lines lack arguments that their files have gained. One player starts beside a pit."""
+    level = read(SAVED[0].parent / "lines-0.3.0" / "level.json")
+    checked = compiler.check(level).report.requirements
+    assert level.report.requirements["fair"].ok and len(checked) == 18
+    assert [name for name, verdict in checked.items() if verdict.fails] == ["fair"]
+    assert [violation.reason for violation in checked["fair"].violations] == ["hazard"]
+
+
 def test_damaged_json_gets_a_message():
     original, dice, refused = SAVED[0].read_text("utf-8"), random.Random(1), 0
     for _ in range(50):

@@ -176,6 +176,7 @@ class MachineRunner(Runner):
 
     def frame(self, stick: int, keys: str) -> bool:
         self.clock += 1
+        keys = self.pressed(keys)
         self.update_tiles()
         if self.in_wall():
             return False

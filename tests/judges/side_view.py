@@ -180,8 +180,13 @@ class Runner:
     """The frame simulator of docs/reference/simulator.md. `machines.py` has the rest of that page."""
 
     def __init__(self, level: Map, x: int, y: int) -> None:
-        self.level, self.hurt = level, False
+        self.level, self.hurt, self.held = level, False, ""
         self.rest(x, y)
+
+    def pressed(self, keys: str) -> str:
+        """Without a `J` that is only held on from the frame before."""
+        before, self.held = self.held, keys
+        return keys.replace("J", "") if "J" in before else keys
 
     def rest(self, x: int, y: int) -> None:
         self.x, self.y, self.vx, self.vy = x * TILE + TILE // 2, y * TILE, 0, 0
@@ -353,7 +358,7 @@ class Runner:
 
     def frame(self, stick: int, keys: str) -> bool:
         """One frame. False if the runner dies."""
-        self.crouch(keys)
+        self.crouch(keys := self.pressed(keys))
         dashing, climbing = self.steer(stick, keys)
         self.slide(self.vx)
         self.settle(self.rise_or_fall(keys, climbing) or climbing, dashing)

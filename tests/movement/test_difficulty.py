@@ -201,6 +201,19 @@ def test_an_upper_bound_is_proved_only_if_no_frame_gives_a_wider_window(runner):
         assert world.rulings.needs_late_jump(*ends, true + 1)
 
 
+def test_holding_the_button_gives_no_wider_window():
+    """The wall lines the player up, so a jump on landing would come just in time."""
+    drawn = course("S.#####.....##########", "", 5) + "\n#######.....##########"
+    level = check(drawn, "require input_window <= 12", routes=True)
+    assert not faults(level)
+    for frame in range(1, 120, 7):
+        inputs = ((frame, 4800, ""), (200, 4800, "J"))
+        runner = side_view.Runner(side_view.Map(as_saved(level)), 0, 1)
+        assert not all(runner.frame(s, keys) for frames, s, keys in inputs for _ in range(frames))
+        replayed = levelc.replay(level, level.routes[0]._replace(inputs=inputs))
+        assert max(runner.x, list(replayed)[-1][0]) < 12 * 36_000
+
+
 def test_a_small_landing_proves_no_upper_bound():
     level = check(course("########...#...########"), "require input_window <= 12")
     assert faults(level) == {("input_window", "unproved")}

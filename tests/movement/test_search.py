@@ -187,6 +187,51 @@ def test_gates_and_least_times_are_held_against_all_inputs():
     assert check("\n".join(walled), LOCK + lines).report.ok
 
 
+@pytest.mark.parametrize(
+    ("row", "is_guard"),
+    [("#KS.D>..G#", False), ("#KS.D.>.G#", False), ("#KS.DP>.G#", True), ("#KS.DG>..#", True)],
+)
+def test_a_gate_must_guard_more_than_a_one_way_passage(row, is_guard):
+    drawn = "\n".join(["#" * 10, row, "#.#####.##", "#.......##", "#" * 10])
+    level = check(drawn, "use top_down" + textwrap.dedent(LOCK) + "require no_bypass")
+    assert faults(level, "no_bypass") == [("guards_nothing", "")] * (not is_guard)
+    assert level.report.ok == is_guard
+
+
+def test_a_drop_behind_a_gate_hides_no_leap_round_it():
+    """The leap ends on the goal's floor, from which there is no way up to the gate's far side."""
+    rows = LEAP.split()[:16]
+    tunnel = ["XH####^^^^^########X", "XH.......D........uX", "X" * 20]
+    pipe = 'entity pipe { acts_as = "link", to = "goal", char = "u" }'
+    lines = textwrap.dedent(LOCK) + pipe + "\nrequire no_bypass"
+    assert faults(check("\n".join(rows + tunnel), lines), "no_bypass") == [("guards_nothing", "")]
+    walled = [row[:12] + "#" + row[13:] for row in rows]
+    assert check("\n".join(walled + tunnel), lines).report.ok
+
+
+def test_a_build_may_fill_the_passage_behind_a_gate_later():
+    text = f"""
+        use top_down
+        {LOCK}
+        block Map
+        | # # # # # # # # # # |
+        | # K S . D . > . G # |
+        | # . # # # # # . # # |
+        | # . . . . . . . # # |
+        | # # # # # # # # # # |
+        Main -> Map
+        require no_bypass
+    """
+    assert build(text + "place 1 powerup on x == 5 and y == 3", (10, 5)).report.ok
+    with pytest.raises(Unsatisfied, match="only a passage"):
+        build(text, (10, 5))
+
+
+def test_a_gate_that_nobody_gets_to_is_not_judged():
+    level = check("S.K.#.D.G", "use top_down" + textwrap.dedent(LOCK) + "require no_bypass")
+    assert level.report.requirements["no_bypass"].missing == "no player gets to any gate"
+
+
 TWO_LOCKS = """
     state red = 0 in 0..1
     state blue = 0 in 0..1
@@ -276,18 +321,6 @@ def test_a_zone_round_an_entity_is_timed_to_its_nearest_cell():
     assert check("#Sh.h...h.hS#", lines.replace("{})", "hill not in near(spawn, 1))")).report.ok
 
 
-@pytest.mark.parametrize(("drawn", "is_fair"), [("rr...P...bb", True), ("rb...P...br", False)])
-def test_teams_that_the_spawns_state_must_be_those_that_are_judged(drawn, is_fair):
-    lines = """
-        use top_down
-        teams 2
-        entity red is spawn { team = 2, char = "r" }
-        entity blue is spawn { team = 1, char = "b" }
-        require fair
-    """
-    assert set(faults(check(drawn, lines), "fair")) == (set() if is_fair else {("other_team", "")})
-
-
 def test_a_jump_that_needs_a_crouch_is_timed_like_any_other():
     drawn = "\n".join(["#" * 15, ".....^^^.......", *["." * 15] * 4, "S" + "." * 13 + "G"])
     lines = "movement runner(height = 1.8, crouch = 0.8)\nrequire winnable(places = nowhere)\n"
@@ -369,7 +402,8 @@ def sealed(floor, ground):
 @pytest.mark.parametrize("gap", [5, 6, 7])
 def test_a_tight_jump_before_a_sealed_gate_is_no_way_round_it(gap):
     holds, negated = sealed("S.K...........D..G", ("###" + "." * gap).ljust(18, "#"))
-    assert holds.report.ok and not negated.report.ok
+    assert not faults(holds, "no_bypass") and not negated.report.ok
+    assert holds.report.ok == (gap < 7)  # Nobody gets over the widest, so nothing is judged.
 
 
 def test_a_guard_behind_a_sealed_gate_is_no_way_round_it():
@@ -390,7 +424,7 @@ def test_a_hatch_with_no_floor_beside_it_is_judged_too():
 
 
 def test_a_player_who_starts_on_a_hatch_is_on_its_upper_side():
-    rows = "#####\nK.S..\n##D#{}\n.....\n.....\n#####"
+    rows = "#####\nK.S..\n##D#{}\n.....\nP....\n#####"
     assert check(rows.format("="), LOCK + "require no_bypass").report.ok
     assert faults(check(rows.format("."), LOCK + "require no_bypass"), "no_bypass")
 

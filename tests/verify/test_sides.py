@@ -295,3 +295,55 @@ def test_sight_halfway_round_a_wrap_goes_both_ways(roll):
 def test_the_extra_player_of_a_larger_team_is_not_overlooked(line):
     assert not check("S.S...S\n#######", f"teams 2\nrequire {line}").report.ok
     assert check("S.S.S.S\n#######", f"teams 2\nrequire {line}").report.ok
+
+
+STATED = """
+    use top_down
+    teams 2
+    entity red is spawn { team = 2, char = "r" }
+    entity blue is spawn { team = 1, char = "b" }
+"""
+
+
+@pytest.mark.parametrize("name", ["fair", "even_exposure", "even_odds", "symmetric"])
+def test_teams_that_the_spawns_state_must_be_those_that_are_judged(name):
+    assert (name, "other_team") not in faults(check("rr...P...bb", f"{STATED}require {name}"))
+    for line in (f"require {name}", f"require not {name}"):
+        assert (name, "other_team") in faults(check("rb...P...br", STATED + line))
+
+
+def test_a_line_that_selects_by_team_needs_the_stated_numbers():
+    lines = STATED + 'entity flag { team, char = "F" }\nrequire time(spawn, own(flag)) <= 2s'
+    assert check("bF.....Fr", lines).report.ok
+    assert {reason for _, reason in faults(check("rF.....Fb", lines))} == {"other_team"}
+
+
+@pytest.mark.parametrize(
+    ("things", "floor", "lines"),
+    [
+        (".*", "##", "use machines"),
+        ("..", "..", ""),
+        ("..", "^#", ""),
+        (".t", "##", 'use machines\ntile thorn { hurts, char = "t" }'),
+        (".t", "##", 'state up\ntile trap { deadly = up, char = "t" }'),
+    ],
+)
+def test_every_kind_of_hazard_must_be_as_far_from_each_side(things, floor, lines):
+    def drawn(right, under):
+        return ("." * 21 + "\n") * 3 + f"{things}.S......P......S.{right}\n{floor}{'#' * 17}{under}"
+
+    lines += "\nrequire fair(hazards = true, simulated = false)"
+    assert faults(check(drawn("..", "##"), lines)) == {("fair", "hazard")}
+    assert check(drawn(things[::-1], floor[::-1]), lines).report.ok
+
+
+def test_a_deep_pit_and_a_deadly_edge_are_hazards_and_none_is_no_tie():
+    sky, lines = ("." * 21 + "\n") * 3, "require fair(hazards = true, simulated = false)"
+    players = "...S......P......S...\n"
+    deep = sky + players + ("#." + "#" * 19 + "\n") * 4 + "#^" + "#" * 19
+    assert faults(check(deep, lines)) == {("fair", "hazard")}
+    shifted = sky + "..S......P......S....\n" + "#" * 21
+    edges = 'movement runner(side_edges = "deadly")\n'
+    assert faults(check(shifted, edges + lines)) == {("fair", "hazard")}
+    verdict = check(shifted, lines).report.requirements["fair"]
+    assert (verdict.ok, verdict.missing) == (False, "no side can get to a hazard")

@@ -48,6 +48,7 @@ class DynamicRunner extends Runner {
       super.step(stick, keys);
       if (!(this.aloft || this.dashing || mod(this.y, TILE))) this.crumble(keys);
     }
+    this.jumpHeld = keys.includes("J");
     this.meetDevices();
     this.meetTiles();
   }

@@ -237,6 +237,7 @@ class Runner extends Body {
   dashing = 0; // The frames left.
   aim = [0, 0]; // Of that dash: to which side, and whether up or down.
   crouched = false;
+  jumpHeld = false; // On the last frame.
   halfWidth = this.world.constants.half_width;
 
   get height() {
@@ -269,6 +270,7 @@ class Runner extends Body {
     this.moveSideways();
     this.moveVertically(keys, climbing);
     if (dashes && !this.dashing) [this.vx, this.vy, this.aim] = [limit(this.vx, physics.speed), 0, [0, 0]];
+    this.jumpHeld = keys.includes("J");
   }
 
   mayDash() {
@@ -337,7 +339,7 @@ class Runner extends Body {
       return true;
     }
     let launched = true;
-    if (keys.includes("J") && !submerged && this.mayJump(keys)) {
+    if (keys.includes("J") && !this.jumpHeld && !submerged && this.mayJump(keys)) {
       this.vy = physics.launch;
     } else if (keys.includes("A") && this.airJumps < physics.air_jumps) {
       [this.vy, this.airJumps] = [physics.launch, this.airJumps + 1];

@@ -240,6 +240,7 @@ FUNCTIONS = LOCAL_FUNCTIONS | {
     "own": Function("own(flag)", 1, 1, _of_team(Op.OWN)),
     "enemy": Function("enemy(flag)", 1, 1, _of_team(Op.ENEMY)),
     "strays": Function("strays(not solid)", 1, 1, _of_cells(Op.STRAYS)),
+    "brink": Function("brink()", 0, 0, lambda _: Selection(Op.BRINK)),
     "unlit": Function("unlit()", 0, 0, lambda _: Selection(Op.UNLIT)),
     "overlaps": Function("overlaps(solid)", 1, 1, _any("inside")),
     "touches": Function("touches(door)", 1, 1, _any("around")),

@@ -14,7 +14,7 @@ from levelc.algorithms.grid import position
 from levelc.model.level import Route
 from levelc.movement.dynamic_body import at_rest
 from levelc.movement.legs import runs_of
-from levelc.movement.physics import CLING, DASH, DOWN, KICK, TILE, UP, Body
+from levelc.movement.physics import CLING, DASH, DOWN, JUMP, KICK, TILE, UP, Body
 from levelc.movement.scenery import Scenery
 from levelc.movement.search.distances import Distances
 from levelc.movement.search.phases import Phase
@@ -173,6 +173,8 @@ class Guide:
     def stepped(self, play: Play, choice: Choice, stick: int) -> tuple[Play, int] | None:
         """None if the goal is then out of reach."""
         used, keys, _, holdings, (scenery, _, stepper, _) = choice
+        if JUMP in keys and play.bodies[0].jump_held:
+            return None  # It would do nothing.
         space, bodies, nodes, most = self._space, [], [], 0
         for was, node in zip(play.bodies, play.nodes, strict=True):
             if used and not self._can_use(was, space.nodes[node].holdings, choice):
