@@ -19,6 +19,7 @@
 %!     height: flag = false,
 %!     careful: share = 20%,
 %!     _hazards: cells = if hazards then brink() else nowhere,
+%!     _lips: cells = if hazards then ground in brink() else nowhere,
 %!     _players: cells = spawn,
 %!     _watchers: cells = if hidden then spawn else nowhere)
 %! uses teams, footless(_players), twins(target), kinds(target), sight(_watchers, _watchers)
@@ -27,7 +28,7 @@
 %! brings even_odds(within = odds, sides = 4) if simulated
 %! brings even_exposure if exposure
 %! brings even_height if height
-%! heuristic fairness(target, within, frames, opponents, head_start, hidden, _hazards, careful)
+%! heuristic fairness(target, within, frames, opponents, head_start, hidden, _lips, careful)
 %! judges _players
 %! says nearest "is further than another side from its nearest target"
 %! says opponent "is further than another side from its nearest opponent"
@@ -40,7 +41,6 @@
 %! says no_footing "has no room to stand, or nowhere safe to land"
 %! says in_sight "can see an opponent's spawn"
 %! says target "is out of every side's reach"
-%! says no_hazard "no side can get to a hazard"
 %! proves nearest, opponent, hazard, too_close, first, uneven, in_sight
 %! skips one_side "there is only one side"
 
@@ -125,5 +125,4 @@ violated(I,no_footing,S) :- footless(I,S), team(S,_), team(_,2).
 violated(I,in_sight,S) :- sees(I,S,R), rival(S,R).
 
 unjudged(I,target) :- fair(I), side(2), not arrives(I,quick,nearest(_),_,_).
-unjudged(I,no_hazard) :- hazards(I,true), side(2), not arrives(I,quick,hazard,_,_).
 unjudged(I,one_side) :- fair(I), not side(2).

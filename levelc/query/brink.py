@@ -2,51 +2,71 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 
 from levelc.algorithms.arrays import neighbour
-from levelc.algorithms.fixed_point import ONE
 from levelc.algorithms.grid import Array
 from levelc.algorithms.logic import CONDITION, FALSE, TRUE
 from levelc.model.devices import ENEMY, HAZARD
 from levelc.model.edges import edges_of
-from levelc.model.selection import CLIMBABLE, DEADLY, HURTS, LIQUID, ONE_WAY, SOLID, Op
+from levelc.model.level import Tile
+from levelc.model.selection import CLIMBABLE, DEADLY, HURTS, LIQUID, ONE_WAY, SOLID
 from levelc.model.terrain import Terrain
 from levelc.movement.device_zones import touched_cells
-from levelc.query.spatial import SPATIAL
 
-_STEP = 3 * ONE // 2  # Which takes in the diagonals.
+_SIDEWAYS, _UPRIGHT = ((1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1)), ((0, 1, 0), (0, -1, 0))
 
 
-def brink(terrain: Terrain, ground: Array) -> Array:
-    """For each cell, the condition that it is on the brink."""
+def _harms(tile: Tile) -> bool:
+    return tile.may_have(DEADLY) or tile.may_have(HURTS)
+
+
+def _is_always_wall(tile: Tile) -> bool:
+    return SOLID in tile.traits and not (tile.changes or tile.mechanics.may_vanish)
+
+
+def _may_stop_a_fall(tile: Tile) -> bool:
+    return any(map(tile.may_have, (SOLID, ONE_WAY, CLIMBABLE, LIQUID))) and not _harms(tile)
+
+
+def _holding(terrain: Terrain, test: Callable[[Tile], bool]) -> Array:
+    return terrain.holding(np.array([test(tile) for tile in terrain.setting.tiles]))
+
+
+def brink(terrain: Terrain) -> Array:
+    """For each cell, the condition that it is on the brink.
+
+    A wall that may open is on it too. Nobody touches such a cell until it does.
+    """
     setting, logic, edges = terrain.setting, terrain.logic, edges_of(terrain.setting)
-    harms = np.array([tile.may_have(DEADLY) or tile.may_have(HURTS) for tile in setting.tiles])
-    # A patrol may leave no ground near it, so its own cells count too.
+    is_open = _holding(terrain, _is_always_wall) ^ 1
     patrolled = np.zeros(terrain.size, CONDITION)
     for device in (d for d in terrain.devices if d.role in (HAZARD, ENEMY)):
         patrolled.flat[touched_cells(device, terrain.size, setting.wrap)] = TRUE
-    harmful = logic.either(patrolled, terrain.holding(harms))
-    if not setting.top_down:
-        harmful = _with_drops(terrain, harmful, TRUE if edges.bottom == DEADLY else FALSE)
-    near = SPATIAL[Op.NEAR](harmful, setting.wrap, logic, _STEP).copy()
+    harmful = logic.either(logic.both(patrolled, is_open), _holding(terrain, _harms))
+    doomed = harmful if setting.top_down else _with_drops(terrain, harmful, edges.bottom == DEADLY)
+    entered = logic.both(doomed, _holding(terrain, lambda tile: tile.may_have(SOLID)) ^ 1)
+    near = doomed.astype(CONDITION)
+    for cells, steps in ((logic.either(harmful, entered), _SIDEWAYS), (harmful, _UPRIGHT)):
+        for step in steps:
+            near = logic.either(near, neighbour(cells, step, setting.wrap)).astype(CONDITION)
     if edges.sides == DEADLY:
         near[[0, -1]] = TRUE
-    if edges.top == DEADLY:
-        near[:, -1] = TRUE
-    return logic.either(patrolled, logic.both(ground, near))
+    for row, edge in ((0, edges.bottom), (-1, edges.top)):
+        if edge == DEADLY:
+            near[:, row] = TRUE
+    return logic.both(near, is_open)
 
 
-def _with_drops(terrain: Terrain, harmful: Array, under_the_level: int) -> Array:
+def _with_drops(terrain: Terrain, harmful: Array, is_bottomless: bool) -> Array:
     """Also the cells from which a body falls straight into harm."""
     logic, wrap, found = terrain.logic, terrain.setting.wrap, harmful.astype(CONDITION)
-    falls = terrain.having(SOLID) ^ 1
-    for trait in (CLIMBABLE, LIQUID):
-        falls = logic.both(falls, terrain.having(trait) ^ 1)
-    for trait in (CLIMBABLE, ONE_WAY, SOLID):
-        floor = logic.both(terrain.having(trait), harmful ^ 1)
-        falls = logic.both(falls, neighbour(floor, (0, -1, 0), wrap) ^ 1)
-    below = np.full(found[:, 0].shape, under_the_level, CONDITION)
+    holds_up = _holding(terrain, lambda tile: tile.may_have(CLIMBABLE) or tile.may_have(LIQUID))
+    has_floor = neighbour(_holding(terrain, _may_stop_a_fall), (0, -1, 0), wrap)
+    falls = logic.either(holds_up, has_floor) ^ 1
+    below = np.full(found[:, 0].shape, TRUE if is_bottomless else FALSE, CONDITION)
     for y in [*range(terrain.size[1])] * (1 + wrap[1]):
         below = found[:, y] = logic.either(found[:, y], logic.both(falls[:, y], below))
     return found

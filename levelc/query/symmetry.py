@@ -17,7 +17,7 @@ from levelc.minecraft.neighbour_states import block_of
 from levelc.model.devices import Device
 from levelc.model.directions import behaviour
 from levelc.model.entities import Placed, teams_of
-from levelc.model.selection import SPAWN, SPAWNS
+from levelc.model.selection import NOWHERE, SPAWN, SPAWNS, Selection
 from levelc.query.world import World
 
 
@@ -61,10 +61,11 @@ def _orbits(spawns: list[int], found: list[Array]) -> list[list[int]]:
     return sorted(map(sorted, groups))
 
 
-def sides_are_twins(world: World, targets: list[int]) -> bool:
-    """Whether symmetries take every side to every other, and keep a set of targets as it is."""
+def sides_are_twins(world: World, targets: Selection = NOWHERE) -> bool:
+    """Whether symmetries take every side to every other, and keep each kind of target as it is."""
     team_at, found = dict(zip(world.cells(SPAWNS), world.teams, strict=True)), symmetries(world)
-    return all(set(cells[targets].tolist()) == set(targets) for cells in found) and all(
+    kinds = [[cell for cell, _ in members] for members in world.by_kind(targets).values()]
+    return all({*cells[kind].tolist()} == {*kind} for cells in found for kind in kinds) and all(
         {team_at[spawn] for spawn in group} == set(world.teams)
         for group in _orbits(list(team_at), found)
     )

@@ -234,8 +234,8 @@ class World:
 
     @property
     def opaque(self) -> Array:
-        having = self.terrain.having
-        return np.asarray((having(SOLID) == TRUE) & (having(SEE_THROUGH) == FALSE))
+        having, blinks = self.terrain.having, self.terrain.with_mechanics(lambda m: m.blinks)
+        return np.asarray((having(SOLID) == TRUE) & ((having(SEE_THROUGH) | blinks) == FALSE))
 
     def sight(self, first: Sequence[int], second: Sequence[int]) -> Array:
         return sight(self.opaque, self.wrap, np.array(first, np.intp), np.array(second, np.intp))
@@ -285,7 +285,7 @@ class World:
         if op == Op.GROUND:
             return self.ways.footing.ground
         if op == Op.BRINK:
-            return brink(self.terrain, self.ways.footing.ground)
+            return brink(self.terrain)
         (points := self.points).refuse_unreadable(selection)
         return points.holds(selection)
 

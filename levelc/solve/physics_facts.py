@@ -47,7 +47,7 @@ def twins(request: Request, cells: Selection) -> None:
     world = request.world
     if not _judged(request) or not world.cells(SPAWNS):
         return
-    if sides_are_twins(world, world.cells(cells)):
+    if sides_are_twins(world, cells):
         request.problem.facts.append(f"{request.opening('twins')[:-1]})")
 
 

@@ -100,7 +100,7 @@ def _races(
 
 def _are_twins(facts: LevelFacts, given: Arguments) -> bool:
     is_searched = not facts.world.setting.movement.is_on_grid
-    return is_searched and sides_are_twins(facts.world, facts.cells(given["target"]))
+    return is_searched and sides_are_twins(facts.world, given["target"])
 
 
 def _surely_first(

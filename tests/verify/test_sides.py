@@ -90,7 +90,7 @@ def test_a_symmetric_map_passes_and_one_changed_tile_is_pointed_at(kind):
             verify.verify(level, world)
             assert len(symmetry.symmetries(world)) == brute_force(cells, lines)
             assert len(symmetry.twins(world)) == (players if is_broken else 1)
-            assert symmetry.sides_are_twins(world, []) != is_broken
+            assert symmetry.sides_are_twins(world) != is_broken
             for name in own:
                 assert level.report.requirements[name].ok != is_broken
                 if is_broken:
@@ -337,7 +337,7 @@ def test_every_kind_of_hazard_must_be_as_far_from_each_side(things, floor, lines
     assert check(drawn(things[::-1], floor[::-1]), lines).report.ok
 
 
-def test_a_deep_pit_and_a_deadly_edge_are_hazards_and_none_is_no_tie():
+def test_a_deep_pit_and_a_deadly_edge_are_hazards():
     sky, lines = ("." * 21 + "\n") * 3, "require fair(hazards = true, simulated = false)"
     players = "...S......P......S...\n"
     deep = sky + players + ("#." + "#" * 19 + "\n") * 4 + "#^" + "#" * 19
@@ -345,5 +345,31 @@ def test_a_deep_pit_and_a_deadly_edge_are_hazards_and_none_is_no_tie():
     shifted = sky + "..S......P......S....\n" + "#" * 21
     edges = 'movement runner(side_edges = "deadly")\n'
     assert faults(check(shifted, edges + lines)) == {("fair", "hazard")}
-    verdict = check(shifted, lines).report.requirements["fair"]
-    assert (verdict.ok, verdict.missing) == (False, "no side can get to a hazard")
+    assert check(shifted, lines).report.ok  # With walls at the sides, nothing can harm anyone.
+
+
+@pytest.mark.parametrize(
+    ("drawn", "lines"),
+    [
+        ("..S.........P.........S.. #.##################=====", ""),
+        ("...S....P.......P....S... ./##########^############", "use machines"),
+        ("...S....P.......P....S... CCC#########^############", "use machines"),
+        ("################# #^..S...P...S..## ###############^# #################", "use top_down"),
+    ],
+)
+def test_a_hazard_counts_just_if_a_player_can_get_to_it(drawn, lines):
+    rows = ["." * drawn.index(" ")] * 3 * ("top_down" not in lines) + drawn.split()
+    level = check("\n".join(rows), f"{lines}\nrequire fair(hazards = true)")
+    assert faults(level) == {("fair", "hazard")}
+
+
+def test_a_wall_that_blinks_hides_nobody():
+    drawn = "....B....\n.S..B..S.\n#########"
+    for mechanics, expected in (("", set()), ("blinks = (1s, 9s, 1s),", {"no_sight"})):
+        lines = f'tile screen {{ solid, {mechanics} char = "B" }}\nrequire no_sight(spawn)'
+        assert {name for name, _ in faults(check(drawn, lines))} == expected
+
+
+def test_twins_must_be_alike_for_each_kind_of_target():
+    lines = 'entity crown { char = "C" }\nrequire fair(crown or (y == 1 and x == 1))'
+    assert faults(check(".C..S.........S..C.\n" + "#" * 19, lines)) == {("fair", "nearest")}
