@@ -25,7 +25,7 @@ without(I,G,(shown;possible),L) :- gate(I,G,_), source(I,L).
 without(I,G,(How;possible),L) :- bypass(I,G,L,How), source(I,_).
 without(I,G,How,M) :- without(I,G,How,L), way(I,L,M,K), not crosses(I,K,G).
 with(I,G,L) :- without(I,G,shown,L).
-with(I,G,L) :- touched(I,G,shown,F), side(I,G,F^1,L).
+with(I,G,L) :- touched(I,G,shown,3), underneath(I,G,L).
 with(I,G,M) :- with(I,G,L), way(I,L,M,_).
 touched(I,G,How,F) :- side(I,G,F,L), without(I,G,How,L).
 touched(I,G,(How;possible),F) :- outflanked(I,G,F,How), source(I,_).

@@ -34,7 +34,7 @@ from levelc.language.requirements import completed, header_of
 from levelc.language.values import Value
 from levelc.model.devices import ACTS_AS, LINK
 from levelc.model.level import Level
-from levelc.model.selection import GROUND, SOLID
+from levelc.model.selection import NOWHERE, SOLID
 from levelc.model.site import Site
 from levelc.movement.unsure_cells import unsafe_doorsteps
 from levelc.query.world import World
@@ -243,7 +243,7 @@ def _doorstep_cautions(world: World) -> Iterator[Diagnostic]:
 
 def solver_for(level: Level) -> RequirementSolver:
     require_lines = [RequireLine(None, 0, r, header_of(r)) for r in level.requirements]
-    return RequirementSolver(require_lines, None if level.recipe is None else GROUND)
+    return RequirementSolver(require_lines, None if level.recipe is None else NOWHERE)
 
 
 def describe(grammar: str | CheckedGrammar) -> tuple[str, str, list[tuple[str, str, str, str]]]:

@@ -32,7 +32,7 @@ from levelc.language.builtins.story import Story
 from levelc.language.program import PlaceLine, Program, RequireLine
 from levelc.model.history import ENTITY, PLACE, LayerWrite, WriteRecord
 from levelc.model.report import Decision, Verdict
-from levelc.model.selection import GROUND, SPAWN
+from levelc.model.selection import GROUND, NOWHERE, SPAWN
 from levelc.model.terrain import Terrain
 from levelc.query.world import World
 from levelc.solve.choice import Choice
@@ -105,6 +105,8 @@ class Pipeline:
             if spawns and spawns[0].is_plain and not spawns[0].needs_settled_level
             else GROUND
         )
+        if not any(setting.is_a(p.kind, SPAWN) for p in place_lines):
+            stand_in = NOWHERE
         self.solver = RequirementSolver(
             [line for line in lines if isinstance(line, RequireLine)], stand_in
         )

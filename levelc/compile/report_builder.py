@@ -18,7 +18,7 @@ from levelc.language.requirements import completed, header_of
 from levelc.model.entities import teams_of
 from levelc.model.level import Requirement, Route
 from levelc.model.report import TIGHT, Player, Verdict, Violation
-from levelc.model.selection import ENTITIES, NOWHERE, POWERUP, POWERUPS, SPAWNS, Op, Selection
+from levelc.model.selection import ENTITIES, POWERUP, POWERUPS, SPAWNS, Op, Selection
 from levelc.query.races import Races, is_race, ties_until
 from levelc.query.world import World
 from levelc.solve.engine import Violated
@@ -83,11 +83,7 @@ def missing(world: World, line: RequireLine, result: RequirementResult) -> tuple
         return "", False
     header, requirement = line.header, line.requirement
     order = [*header.judges, *header.says, *result.unjudged]
-
-    def is_excused(reason: str) -> bool:
-        return reason in header.skips or requirement.arguments.get(reason) == NOWHERE
-
-    reason = min(result.unjudged, key=lambda reason: (is_excused(reason), order.index(reason)))
+    reason = min(result.unjudged, key=lambda reason: (line.excuses(reason), order.index(reason)))
     text = header.says.get(reason, reason.replace("_", " "))
     if isinstance(cells := requirement.arguments.get(reason), Selection):
         is_named = cells.op in (Op.ENTITY, Op.TILE, Op.TRAIT, Op.REGION)
@@ -96,7 +92,7 @@ def missing(world: World, line: RequireLine, result: RequirementResult) -> tuple
             text = f"{name} {text}"
         else:
             text = f"there is no {name}" if is_named else f"{name} selects no cell"
-    return text, is_excused(reason) or requirement.soft or requirement.allow_empty
+    return text, line.excuses(reason) or requirement.soft or requirement.allow_empty
 
 
 def _end_of_way(world: World, start: int, targets: Selection) -> int | None:

@@ -35,7 +35,7 @@ from levelc.model.entities import Placed
 from levelc.model.geometry import Geometry
 from levelc.model.level import Requirement
 from levelc.model.properties import NO_PROPERTIES, Properties
-from levelc.model.selection import GROUND, SPAWN, Selection
+from levelc.model.selection import GROUND, NOWHERE, SPAWN, Selection
 
 if TYPE_CHECKING:
     from levelc.land.plot import Plot
@@ -78,6 +78,10 @@ class RequireLine(NamedTuple):
     stage: int
     requirement: Requirement
     header: Header
+
+    def excuses(self, reason: str) -> bool:
+        """Whether it may go unjudged for a reason without failing."""
+        return reason in self.header.skips or self.requirement.arguments.get(reason) == NOWHERE
 
 
 class Program:

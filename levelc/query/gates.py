@@ -16,7 +16,7 @@ from levelc.movement.search.progress import Restrictions
 from levelc.movement.search.rulings import Ruling
 from levelc.query.world import World
 
-_ABOVE = 3  # The number of that face.
+BELOW, ABOVE = 2, 3  # The numbers of those faces.
 
 
 def sides_of(world: World, cells: Sequence[int]) -> list[tuple[int, int, int]]:
@@ -37,7 +37,12 @@ def sides_of(world: World, cells: Sequence[int]) -> list[tuple[int, int, int]]:
 
 def may_fall_from(world: World, face: int) -> bool:
     """A fall from the upper side would go through the gate."""
-    return face != _ABOVE and not world.setting.top_down
+    return face != ABOVE and not world.setting.top_down
+
+
+def is_underneath(world: World, face: int) -> bool:
+    """Whether a player who opens a gate from above falls to that side."""
+    return face == BELOW and not world.setting.top_down
 
 
 def searches_round(world: World, gate: Sequence[int]) -> list[Restrictions]:
@@ -95,11 +100,19 @@ def _prizes_behind(world: World, starts: Sequence[int], gate: Sequence[int]) -> 
     landings = (landing for cell in starts for landing in graph.landings(cell))
     firsts = [place for place, _, lands in landings if gated.holds((lands,), gated.start)]
     round_it = _exits(world, clear).__getitem__
-    without = reachable_from(firsts, round_it)
-    beside_it = ((int(graph.place_at[near]), counts) for near, _, counts in sides_of(world, gate))
-    sides = [p for p, c in beside_it if p >= 0 and gated.with_doors_open((int(graph.exists[p]), c))]
-    behind = reachable_from(sides, _exits(world, usable).__getitem__) - without
-    if not (firsts and (behind := behind - {*graph.place_at[list(gate)].tolist()})):
+    without, searches = reachable_from(firsts, round_it), searches_round(world, gate)
+    under, is_stood_on = set[int](), False
+    for near, face, counts in sides_of(world, gate):
+        place = int(graph.place_at[near])
+        is_met = place in without or bool(way_round(world, starts, near, searches).route)
+        is_stood_on |= is_met and face == ABOVE
+        if place >= 0 and gated.with_doors_open((int(graph.exists[place]), counts)):
+            without |= reachable_from([place] * is_met, round_it)
+            under |= {place} if is_underneath(world, face) else set()
+    behind = reachable_from(
+        without.union(*[under] * is_stood_on), _exits(world, usable).__getitem__
+    )
+    if not (behind := behind - without - {*graph.place_at[list(gate)].tolist()}):
         return None
 
     def is_behind(cell: int) -> bool:

@@ -152,10 +152,10 @@ class Encoding:
                     raise InputError(message, hints=self._ways_to_omit())
                 emit(request, *(requirement.arguments[argument] for argument in arguments))
 
-    def has_late_facts(self, settled: World) -> bool:
+    def has_late_facts(self, settled: World, stand_in: Selection | None) -> bool:
         """Whether there is more to judge, in a level that passes so far."""
         problem, given = Problem(settled.logic), self.line.requirement.arguments
-        request = Request(problem, settled, self.instance, self._suffix, given, None, {})
+        request = Request(problem, settled, self.instance, self._suffix, given, stand_in, {})
         for _, used, arguments in self._inputs:
             if used.is_late:
                 used.emit(request, *(given[argument] for argument in arguments))

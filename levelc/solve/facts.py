@@ -278,7 +278,10 @@ INPUTS = {
     "short_falls": Input(route_facts.short_falls, 1, {"short": 4}, (MOVEMENT,)),
     "used": Input(state_facts.used, 1, {"used": 3}, (MOVEMENT,)),
     "detours": Input(
-        _nothing, 2, {"source": 2, "gate": 3, "side": 4, "way": 4, "crosses": 3}, (MOVEMENT,)
+        _nothing,
+        2,
+        {"source": 2, "gate": 3, "side": 4, "underneath": 3, "way": 4, "crosses": 3},
+        (MOVEMENT,),
     ),
     "darkness": Input(_darkness, 1, {"dark": 2}, (TILES,)),
     "rows": Input(_rows, 1, {"next": 3}),

@@ -15,7 +15,17 @@ from levelc.algorithms.graphs import components
 from levelc.algorithms.grid import Array
 from levelc.algorithms.logic import FALSE, TRUE
 from levelc.base.errors import InputError
-from levelc.model.selection import CLIMBABLE, DEADLY, GROUND, ONE_WAY, SOLID, SPAWNS, Op, Selection
+from levelc.model.selection import (
+    CLIMBABLE,
+    DEADLY,
+    GROUND,
+    NOWHERE,
+    ONE_WAY,
+    SOLID,
+    SPAWNS,
+    Op,
+    Selection,
+)
 from levelc.model.terrain import Terrain
 from levelc.movement.graph import Graph
 from levelc.query.world import World
@@ -208,7 +218,7 @@ def starts(world: World, cells: Selection, stand_in: Selection | None) -> Iterat
     wanted = logic.all(condition ^ 1 for condition in set(conditions.tolist()))
     if wanted == FALSE:
         return
-    awaited = cells == SPAWNS and stand_in != GROUND
+    awaited = cells == SPAWNS and stand_in not in (GROUND, NOWHERE)
     for where in (Selection(Op.AND, (stand_in, GROUND)), GROUND) if awaited else (GROUND,):
         suitable = world.select(where).ravel()
         options = np.flatnonzero(suitable)

@@ -12,11 +12,12 @@ from levelc.language.lp_header import WAY_OUT, WAY_THERE, WAY_TO_GOAL
 from levelc.language.program import RequireLine
 from levelc.model.gated_terrain import Inventory
 from levelc.model.report import IMPOSSIBLE, TIGHT, UNDECIDED
-from levelc.model.selection import NOWHERE
+from levelc.model.selection import NOWHERE, Selection
 from levelc.movement.search.progress import UNRESTRICTED, Holdings, Restrictions
 from levelc.movement.search.rulings import Ruling
 from levelc.query.world import World
 from levelc.solve.engine import Violated
+from levelc.solve.request import players_in
 
 WAYS = (WAY_THERE, WAY_OUT, WAY_TO_GOAL)
 VISITS = 2_000_000  # For one level, after which no more is asked.
@@ -24,15 +25,16 @@ _WORST_FIRST = (IMPOSSIBLE, UNDECIDED, TIGHT)
 
 
 class LackingWays:
-    def __init__(self, world: World, line: RequireLine) -> None:
+    def __init__(self, world: World, line: RequireLine, stand_in: Selection | None = None) -> None:
         self._world, self._name = world, line.header.heuristic
         movement = world.setting.movement
         is_searched = movement.side_view or (line.requirement.negated and not movement.is_on_grid)
         self._applies = is_searched and self._name in WAYS
         if self._name in WAYS:
             given = line.header.heuristic_for(line.requirement).arguments
-            self._starts, self._goals, self._items = (
-                world.cells(given.get(name, NOWHERE)) for name in ("from", "goals", "items")
+            self._starts = players_in(world, given["from"], stand_in)
+            self._goals, self._items = (
+                world.cells(given.get(name, NOWHERE)) for name in ("goals", "items")
             )
             # A negated line depends on the answers. For the others they only add to a message.
             self._most_visits = (

@@ -119,7 +119,7 @@ def sequence_breaks(
     request: Request, players: Selection, cells: Selection, first: Selection
 ) -> None:
     world = request.world
-    starts = world.cells(players)
+    starts = request.players(players)
     for thing in world.things if _judged(request) else ():
         if thing.bit and world.at(first, thing.cells).any():
             restrictions = Restrictions(spared=frozenset(thing.cells))
@@ -134,7 +134,7 @@ def sequence_breaks(
 
 def bypasses(request: Request, players: Selection, gates: Selection) -> None:
     world = request.world
-    starts, graph = world.cells(players), world.ways.in_all_states
+    starts, graph = request.players(players), world.ways.in_all_states
     for number, (cells, _, _) in enumerate(() if request.is_open else world.terrain.changing):
         if not (world.at(gates, cells).any() and (searches := searches_round(world, cells))):
             continue
@@ -156,7 +156,7 @@ def hollow_gates(request: Request, players: Selection, gates: Selection) -> None
     world = request.world
     for number, (cells, _, _) in enumerate(() if request.is_open else world.terrain.changing):
         if world.at(gates, cells).any():
-            verdict = way_to_all_behind(world, world.cells(players), cells).verdict
+            verdict = way_to_all_behind(world, request.players(players), cells).verdict
             if verdict != IMPOSSIBLE:
                 request.fact("hollow", f"{number},{'shown' if verdict == TIGHT else 'possible'}")
 
@@ -165,7 +165,7 @@ def narrow_jumps(request: Request, players: Selection) -> None:
     """The links that any inputs might make by flying over fewer columns than the bound `low`."""
     world, low = request.world, request.number("low", 0)
     if low > 0 and _is_flown(request):
-        flights = flights_in(world.ways.graph, world.cells(players))
+        flights = flights_in(world.ways.graph, request.players(players))
         if not flights.is_complete:
             request.problem.facts.append(f"{request.opening('unswept')[:-1]})")
         for ledge, widths in flights.widths.items():
@@ -176,7 +176,7 @@ def narrow_jumps(request: Request, players: Selection) -> None:
 def tight_ways(request: Request, players: Selection, cells: Selection) -> None:
     world = request.world
     if _is_flown(request):
-        for cell in beyond_careful_play(world, world.cells(players), world.cells(cells)):
+        for cell in beyond_careful_play(world, request.players(players), world.cells(cells)):
             request.fact("tight_way", cell)
 
 

@@ -5,20 +5,28 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from levelc.algorithms.grid import Array, position
+from levelc.algorithms.grid import Array, coordinates, position
 from levelc.algorithms.logic import TRUE
 from levelc.base import limits
 from levelc.base.errors import InputError
 from levelc.model.level import Argument
-from levelc.model.selection import NOWHERE, SPAWNS, Selection
+from levelc.model.selection import GROUND, NOWHERE, SPAWNS, Selection
 from levelc.movement.travel import NO_CELL
 from levelc.query.world import World
 from levelc.solve.engine import Problem
 from levelc.solve.sandbox import private
 
 
+def players_in(world: World, cells: Selection, stand_in: Selection | None) -> list[int]:
+    """Where a search of the physics starts. In a build with no spawn, that is the lowest ground."""
+    if (found := world.cells(cells)) or (cells, stand_in) != (SPAWNS, NOWHERE):
+        return found
+    ground = world.members(GROUND).cells
+    return [int(ground[coordinates(ground, world.size)[:, 1].argmin()])] if len(ground) else []
+
+
 class Request(NamedTuple):
-    """`stand_in` is where a spawn may later go."""
+    """`stand_in` is where a spawn may later go. It is None for a hand-made map."""
 
     problem: Problem
     world: World
@@ -35,6 +43,9 @@ class Request(NamedTuple):
 
     def number(self, argument: str, default: int) -> int:
         return value if isinstance(value := self.arguments.get(argument), int) else default
+
+    def players(self, cells: Selection) -> list[int]:
+        return players_in(self.world, cells, None if self.is_open else self.stand_in)
 
     def pairs(self, first: Selection, second: Selection) -> tuple[list[int], list[int]]:
         """The cells of two selections, if there aren't too many to compare each with each."""

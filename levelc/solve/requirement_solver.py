@@ -80,7 +80,7 @@ def _as_chosen(world: World, cells: Sequence[int], chosen: frozenset[int]) -> li
 class RequirementSolver:
     """A requirement's instance, the I of its rules, is its index in `require_lines`.
 
-    `stand_in` is where spawns may go, in a build. For a hand-made map it is None.
+    `stand_in` is where spawns may yet go in a build, if anywhere. For a hand-made map it is None.
     """
 
     def __init__(self, require_lines: Sequence[RequireLine], stand_in: Selection | None) -> None:
@@ -201,12 +201,13 @@ class RequirementSolver:
 
     def _has_more(self, instance: int, world: World, so_far: RequirementResult) -> bool:
         with self._blaming(instance):
-            return not so_far.violations and self.encodings[instance].has_late_facts(world)
+            encoding = self.encodings[instance]
+            return not so_far.violations and encoding.has_late_facts(world, self.stand_in)
 
     def _negated(self, world: World, instance: int, result: RequirementResult) -> RequirementResult:
         """A `not` line holds if some violation stands against all inputs."""
         line = self.require_lines[instance]
-        ways = LackingWays(world, line)
+        ways = LackingWays(world, line, self.stand_in)
         if misjudged := [each for each in result.violations if each.reason == OTHER_TEAM]:
             return RequirementResult(None, misjudged)
         if not result.violations:
@@ -218,7 +219,8 @@ class RequirementSolver:
             ruling = ways.for_everyone(violated)
             is_proof = is_exact or violated.reason in line.header.proves
             if ruling.verdict == IMPOSSIBLE if ruling else is_proof:
-                return RequirementResult(None, [])
+                lacking = [reason for reason in result.unjudged if not line.excuses(reason)]
+                return RequirementResult(None, [], lacking)
             rulings += [ruling] if ruling and ruling.verdict == TIGHT else []
         suspects = [cell for ruling in rulings for cell in ruling.cells]
         return RequirementResult(

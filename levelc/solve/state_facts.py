@@ -13,7 +13,7 @@ from levelc.base.errors import InputError
 from levelc.model.selection import Selection
 from levelc.model.state import Effect
 from levelc.movement.uses import Usable, usables, uses
-from levelc.query.gates import sides_of
+from levelc.query.gates import is_underneath, sides_of
 from levelc.solve import graph_facts
 from levelc.solve.engine import Rules
 from levelc.solve.request import Request
@@ -133,6 +133,8 @@ def detours(request: Request, sources: Selection, gates: Selection) -> None:
             if (place := int(graph.place_at[near])) >= 0:
                 is_there = terrain.with_doors_open((int(graph.exists[place]), counts))
                 request.fact("side", f"{number},{face},{graph.ledge[place]}", is_there)
+                if is_underneath(world, face):
+                    request.fact("underneath", f"{number},{graph.ledge[place]}", is_there)
     kinds = list(dict.fromkeys([(), *crossed.values()]))
     for kind, numbers in enumerate(kinds):
         problem.facts += [f"{request.opening('crosses')}{kind},{number})" for number in numbers]

@@ -14,7 +14,7 @@ from levelc.solve.request import Request
 
 def snares(request: Request, players: Selection, places: Selection) -> None:
     world, only_reached = request.world, bool(request.arguments.get("only_reached"))
-    for cell in caught_in(world, world.cells(players), places, only_reached):
+    for cell in caught_in(world, request.players(players), places, only_reached):
         request.fact("snare", cell)
         request.problem.suspects += _with_neighbours(world, cell)
 
@@ -23,7 +23,7 @@ def strays(
     request: Request, players: Selection, places: Selection, goals: Selection, may_go_home: bool
 ) -> None:
     world = request.world
-    if not (can_stray(world) and (starts := world.cells(players))):
+    if not (can_stray(world) and (starts := request.players(players))):
         return
     if not (world.tally(places) and (may_go_home or world.cells(goals))):
         return
@@ -44,6 +44,6 @@ def _with_neighbours(world: World, cell: int) -> list[int]:
 
 def endless(request: Request, players: Selection) -> None:
     world, only_reached = request.world, bool(request.arguments.get("only_reached"))
-    for cell in endless_falls(world, world.cells(players), only_reached):
+    for cell in endless_falls(world, request.players(players), only_reached):
         request.fact("endless", cell)
         request.problem.suspects += range(cell, cell + world.size[1] * world.size[2], world.size[2])

@@ -136,6 +136,10 @@ class LevelFacts:
             return sorted(self.cells(GROUND), key=lambda c: position(c, self.world.size)[1])[:1]
         return [landing[0] for landing in map(self.landing, cells) if landing]
 
+    def players(self, selection: Selection) -> list[int]:
+        """Where they are before they land."""
+        return self.cells(selection) or (self.starts(selection) if selection == SPAWNS else [])
+
     def uneven(self) -> list[Finding]:
         """The players of each team that is larger than another."""
         sizes = Counter(self.world.teams)

@@ -14,7 +14,15 @@ from levelc.model.state import all_values
 from levelc.movement.search.flights import flights_in
 from levelc.movement.search.progress import Restrictions
 from levelc.query.demands import beyond_careful_play
-from levelc.query.gates import may_fall_from, searches_round, sides_of, way_round, way_to_all_behind
+from levelc.query.gates import (
+    ABOVE,
+    is_underneath,
+    may_fall_from,
+    searches_round,
+    sides_of,
+    way_round,
+    way_to_all_behind,
+)
 from levelc.verify.level_facts import Arguments, Finding, LevelFacts, backwards, flood, spread
 from levelc.verify.state_search import PlayerState, StateSearch, StateView
 
@@ -57,7 +65,7 @@ def only_after(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     def has_used(state: PlayerState) -> bool:
         return all(cell in state.used or ~cell in state.used for cell in first)
 
-    world, starts, rulings = facts.world, facts.cells(given["from"]), facts.world.rulings
+    world, starts, rulings = facts.world, facts.players(given["from"]), facts.world.rulings
     early = search.distinct(s for s in reached if not has_used(s[1]))
     for cell in facts.cells(given["what"]):
         if any(search.gets(situation, cell) for situation in early):
@@ -72,7 +80,7 @@ def only_after(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
 
 def no_bypass(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     yield from (at_the_sides := list(_gone_round(facts, given)))
-    starts, chosen = facts.cells(given["from"]), set(facts.cells(given["gates"]))
+    starts, chosen = facts.players(given["from"]), set(facts.cells(given["gates"]))
     for cells, _, _ in () if at_the_sides or given["_drafted"] else facts.world.terrain.changing:
         verdict = chosen & {*cells} and way_to_all_behind(facts.world, starts, cells).verdict
         if verdict in (TIGHT, UNDECIDED):
@@ -109,14 +117,15 @@ def _gone_round(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
         }
         searches = searches_round(world, cells)
         verdicts = {
-            cell: way_round(world, facts.cells(given["from"]), cell, searches).verdict
+            cell: way_round(world, facts.players(given["from"]), cell, searches).verdict
             for cell, _ in sides
             if searches and not by_moves[cell]
         }
         tight = {cell for cell, verdict in verdicts.items() if verdict == TIGHT}
         without = reached(cells, places & tight) if tight else by_moves
-        faces = {face for cell, face in sides if cell in tight or without[cell]}
-        anyhow = reached([], places & {*tight, *(c for c, face in sides if face ^ 1 in faces)})
+        is_stood_on = any(face == ABOVE and (c in tight or without[c]) for c, face in sides)
+        under = (cell for cell, face in sides if is_stood_on and is_underneath(world, face))
+        anyhow = reached([], places & {*tight, *under})
         for counted in ({TIGHT}, {TIGHT, UNDECIDED}):
             more = [cell for cell, verdict in verdicts.items() if verdict in counted]
             otherwise = reached(cells, places.intersection(more)) if more else by_moves
@@ -147,7 +156,7 @@ def widest_jump(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     if "high" in given:
         yield from (("too_wide", cell) for cell in missed(given["high"]))
     if "high" in given and facts.world.setting.movement.side_view:
-        ends = facts.cells(given["from"]), facts.cells(given["_prizes"])
+        ends = facts.players(given["from"]), facts.cells(given["_prizes"])
         yield from (("too_tight", cell) for cell in beyond_careful_play(facts.world, *ends))
     if not starts or (low := given.get("low", 0)) <= 0:
         return

@@ -23,11 +23,12 @@ class _Line:
     def __init__(self, facts: LevelFacts, given: Arguments) -> None:
         self.search, self._facts, self._given = StateSearch.of(facts), facts, given
         self.spawns, self.goals = facts.cells(given["from"]), facts.cells(given["goals"])
+        self.players = facts.players(given["from"])
         self._places = set(facts.cells(given["places"]))
 
     def snared(self) -> list[int]:
         given = self._given
-        return caught_in(self._facts.world, self.spawns, given["places"], given["only_reached"])
+        return caught_in(self._facts.world, self.players, given["places"], given["only_reached"])
 
     def counted(self, situations: set[Situation]) -> set[int]:
         return self.search.cells_of(situations) & self._places
@@ -90,9 +91,9 @@ def no_dead_ends(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     yield from found
     if not found:
         yield from (("snared", cell) for cell in line.snared())
-        for cell in endless_falls(world, line.spawns, given["only_reached"]):
+        for cell in endless_falls(world, line.players, given["only_reached"]):
             yield "endless_fall", cell
-        for spawn in line.spawns:
+        for spawn in line.players:
             yield from line.strays(spawn, "trapped", may_go_home=True)
 
 
@@ -128,5 +129,5 @@ def winnable(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     yield from found
     if not found:
         yield from (("snared", cell) for cell in line.snared())
-        for spawn in line.spawns if line.goals else ():
+        for spawn in line.players if line.goals else ():
             yield from line.strays(spawn, "stuck", may_go_home=False)

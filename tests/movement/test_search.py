@@ -227,6 +227,36 @@ def test_a_build_may_fill_the_passage_behind_a_gate_later():
         build(text, (10, 5))
 
 
+@pytest.mark.parametrize(
+    "rows",
+    ["####P#### ####V#### #SK.D>.G# #.#####.# #.......#", "######### #G.SKD<.# #########"],
+)
+def test_a_gate_gets_no_credit_for_a_side_that_it_does_not_lead_to(rows):
+    lines = "use top_down" + textwrap.dedent(LOCK) + "require no_bypass"
+    assert faults(check("\n".join(rows.split()), lines), "no_bypass") == [("guards_nothing", "")]
+
+
+@pytest.mark.parametrize("line", ["only_after(goal, key)", "widest_jump <= 2", "not reachable"])
+def test_a_build_with_no_spawn_is_searched_from_its_lowest_ground(line):
+    """Only tight inputs clear the spikes."""
+    text = f"""
+        movement runner(speed = 7.7)
+        {LOCK * ("key" in line)}
+        Main -> box bottom (100%, 1) split x {{ 5: surface, 6: spike, ~1: surface }}
+                where(x == 1 and y == 1) put({"key" if "key" in line else "powerup"})
+                where(x == 21 and y == 1) put(goal)
+        require {line}
+    """
+    with pytest.raises(Unsatisfied):
+        build(text, (22, 6))
+    assert build(text.replace("6: spike", "9: spike"), (22, 6)).report.ok
+
+
+def test_a_negated_line_says_what_it_lacks():
+    lines = "use top_down\nentity damsel\nrequire not route_through(spawn, damsel, goal)"
+    assert "no `damsel`" in check("S.#.G", lines).report.requirements["route_through"].missing
+
+
 def test_a_gate_that_nobody_gets_to_is_not_judged():
     level = check("S.K.#.D.G", "use top_down" + textwrap.dedent(LOCK) + "require no_bypass")
     assert level.report.requirements["no_bypass"].missing == "no player gets to any gate"

@@ -10,7 +10,7 @@ import heapq
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import count
+from itertools import chain, count, product
 
 from levelc.movement.physics import TILE, Body
 from levelc.movement.search.guide import Guide, Play
@@ -72,7 +72,7 @@ class NoveltySearch:
     ) -> Iterator[tuple[Play, int, object]]:
         """Each input is held until it makes a body of another kind, or a slow one would be lost."""
         guide, first = self._guide, kind(start)
-        for play, left in guide.onward(start, eases=False):
+        for play, left in chain(guide.onward(start, eases=False), self._nudged(start)):
             for _ in range(_LONGEST_HOLD):
                 self.spent += 1
                 if (its_kind := kind(play)) != first or (not left and self._is_goal(play)):
@@ -85,6 +85,16 @@ class NoveltySearch:
                     yield play, left, its_kind
                     break
                 play, left = longer
+
+    def _nudged(self, play: Play) -> Iterator[tuple[Play, int]]:
+        """At full stick, a body may step right over the narrow brink of a ledge or a wall."""
+        body = play.bodies[0]
+        half, speed = body.physics.half_width, body.physics.speed
+        if all(speed < (body.x + edge) % TILE < TILE - speed for edge in (-half, half)):
+            return
+        for choice, side in product(self._guide.choices(play), (-1, 1)):
+            if stepped := self._guide.stepped(play, choice, side * (speed // 3)):
+                yield stepped
 
     def _spot(self, body: Body, node: int) -> object:
         (holdings, row, _), heading = self._space.nodes[node], (body.vx > 0) - (body.vx < 0)

@@ -187,6 +187,7 @@ class Rulings:
     def _by_novelty(
         self, sweep: FullSweep, starts: Sequence[int], cells: Sequence[int], standing: bool
     ) -> Ruling:
+        sweep.size_after(len(PAUSES))
         goal, effort = sweep.standing(cells) if standing else sweep.touching(cells), Effort(VISITS)
         space, distances = sweep.space, Distances(sweep, goal, effort)
         while sweep.is_complete and distances.advance():

@@ -17,7 +17,7 @@ from levelc.language.requirements import header_of
 from levelc.model.entities import relinked, sort_of
 from levelc.model.level import Entity, Level, Region, Requirement
 from levelc.model.report import Decision
-from levelc.model.selection import ENTITIES, GROUND, SOLID, Op, Selection
+from levelc.model.selection import ENTITIES, GROUND, NOWHERE, SOLID, Op, Selection
 from levelc.query.world import World
 from levelc.solve import graph_facts
 from levelc.solve.requirement_solver import RequirementSolver
@@ -77,7 +77,7 @@ class RepairTask:
             program = Path(__file__).with_name("unsealed.lp").read_text(encoding="utf-8")
             unsealed = Requirement("unsealed", arguments, "", program=program)
             require_lines.append(RequireLine(None, 0, unsealed, header_of(unsealed)))
-        self.solver = RequirementSolver(require_lines, GROUND if level.recipe else None)
+        self.solver = RequirementSolver(require_lines, NOWHERE if level.recipe else None)
         self.instances = list(range(len(require_lines)))
         # The others need travel times or the like, and so can't steer the tiles.
         self.steering = [i for i in self.instances if not self.solver.encodings[i].needs_frozen]
