@@ -545,8 +545,11 @@ void run(Search *s, int x, int y) {
  * Returns how many were played before the body died or a use was refused. */
 int play(Search *s, int x, int y, int32_t *pairs, int count) {
     Body b = at_rest(x, y);
-    for (int i = 0; i < count; i++, pairs += 2) {
-        if (!(pairs[1] & USE ? use(s, &b, pairs[1] - USE) : step(s, &b, pairs[0], pairs[1]))) return i;
+    /* A J that is held on does nothing. The search forgets that, as it would only find less. */
+    for (int i = 0, held = 0; i < count; i++, pairs += 2) {
+        int keys = pairs[1];
+        if (!(keys & USE ? use(s, &b, keys - USE) : step(s, &b, pairs[0], keys & ~held))) return i;
+        if (!(keys & USE)) held = keys & J;
         pairs[0] = b.x, pairs[1] = b.y;
     }
     return count;

@@ -12,6 +12,9 @@ from levelc.movement.search.space import Space
 
 _CROWDING = 8  # Frames, that a play is set back for each better one in much the same state.
 _SAME_HEADING = 5  # So many better plays at much the same speed set it back by a frame.
+# Frames, for each frame since a play was first in much the same state. Without this, plays that
+# dither at a shortcut which only the bound can take would fill the beam.
+_LATENESS = 8
 
 
 def beam_search(
@@ -25,6 +28,7 @@ def beam_search(
     """After each frame it keeps `width` plays that are near the goal, and unlike each other."""
     physics, plays = space.physics, [start]
     pace = math.isqrt(physics.acceleration * TILE) + 1  # What half a tile of run-up gives.
+    firsts: dict[object, int] = {}
     while plays and plays[0].frames < deadline:
         onward: dict[object, tuple[int, Play]] = {}
         for play in plays:
@@ -42,7 +46,15 @@ def beam_search(
             heading = (body.vx + pace // 2) // pace
             place = heading, body.x * 2 // TILE, body.y * 2 // TILE, body.vy > 0
             rank = left + _CROWDING * crowding[place] + crowding[heading] // _SAME_HEADING
-            ranked.append((rank, len(ranked), play))
+            rise = (
+                body.vy * 3 // max(1, physics.launch),
+                not body.aloft,
+                body.air_jumps,
+                body.dashed,
+            )
+            spot = heading, body.x * 3 // TILE, body.y * 3 // TILE, rise
+            first = firsts.setdefault((space.nodes[play.nodes[0]].holdings, spot), play.frames)
+            ranked.append((rank + _LATENESS * (play.frames - first), len(ranked), play))
             crowding[place] += 1
             crowding[heading] += 1
         plays = [play for _, _, play in sorted(ranked)[:width]]
