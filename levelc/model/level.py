@@ -241,6 +241,8 @@ class Setting:
         named = {name for selection in selections for name in selection.named(Op.ENTITY)}
         if any(TEAM in part.properties for s in selections for part in s.walk()):
             named.add(SPAWN)  # Teams follow from where the spawns are.
+        if any(part.op == Op.BRINK for s in selections for part in s.walk()):
+            named |= self.device_kinds
         every = any(ENTITIES in selection.walk() for selection in selections)
         return {kind.name for kind in self.kinds if every or not named.isdisjoint(kind.family)}
 

@@ -9,12 +9,12 @@ import numpy as np
 from levelc.algorithms.arrays import neighbour
 from levelc.algorithms.grid import Array
 from levelc.algorithms.logic import CONDITION, FALSE, TRUE
-from levelc.model.devices import ENEMY, HAZARD
+from levelc.model.devices import ENEMY, HAZARD, PLATFORM
 from levelc.model.edges import edges_of
 from levelc.model.level import Tile
 from levelc.model.selection import CLIMBABLE, DEADLY, HURTS, LIQUID, ONE_WAY, SOLID
 from levelc.model.terrain import Terrain
-from levelc.movement.device_zones import touched_cells
+from levelc.movement.device_zones import top_cells, touched_cells
 
 _SIDEWAYS, _UPRIGHT = ((1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1)), ((0, 1, 0), (0, -1, 0))
 
@@ -66,6 +66,8 @@ def _with_drops(terrain: Terrain, harmful: Array, is_bottomless: bool) -> Array:
     holds_up = _holding(terrain, lambda tile: tile.may_have(CLIMBABLE) or tile.may_have(LIQUID))
     has_floor = neighbour(_holding(terrain, _may_stop_a_fall), (0, -1, 0), wrap)
     falls = logic.either(holds_up, has_floor) ^ 1
+    for device in (d for d in terrain.devices if d.role == PLATFORM and len(d.points) == 1):
+        falls.flat[top_cells(device, terrain.size, wrap)] = FALSE
     below = np.full(found[:, 0].shape, TRUE if is_bottomless else FALSE, CONDITION)
     for y in [*range(terrain.size[1])] * (1 + wrap[1]):
         below = found[:, y] = logic.either(found[:, y], logic.both(falls[:, y], below))

@@ -60,7 +60,7 @@ def prize_times(
 def maybe_no_tighter(
     world: World, sources: Sequence[int], best: Sequence[int], rest: Sequence[int], by: int
 ) -> list[int]:
-    """Those of `best` that seem to need tighter timing than all of `rest`, but may not."""
+    """Those of `best` that may need no tighter timing than `rest`, though none was measured to."""
     difficulty = world.ways.difficulty(world.entities)
 
     def window(cell: int) -> int:
@@ -77,6 +77,6 @@ def maybe_no_tighter(
     return [
         cell
         for cell in best
-        if 0 < window(cell) <= widest
+        if window(cell) <= widest
         and not all(world.rulings.needs_late_jump(s, cell, widest) for s in sources)
     ]

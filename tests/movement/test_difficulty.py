@@ -246,5 +246,40 @@ def test_a_belt_that_slows_the_run_up_widens_the_window():
         return last[0] > 19 * 36_000
 
     assert sum(map(arrives, range(80, 150))) > 12
-    assert faults(level) == {("input_window", "unproved")}
+    assert faults(level) == {("input_window", "too_easy")}
     assert not faults(check(drawn.replace("<", "#"), lines))
+
+
+@pytest.mark.parametrize("floor", ["########.....CCCC####", "####>>>>.....########"])
+def test_a_late_jump_among_machines_is_not_saved_by_coyote_time(floor):
+    level = check(course(floor), "use machines\nmovement runner(coyote = 0.1)", routes=True)
+
+    def arrives(frame):
+        inputs = ((frame, 4800, ""), (1, 4800, "J"), (90, 4800, ""))
+        *_, last = levelc.replay(level, level.routes[0]._replace(inputs=inputs))
+        return last[0] > 14 * 36_000 and last[1] > 0
+
+    assert abs(levelc.difficulty(level)[0].window - sum(map(arrives, range(20, 90)))) <= 1
+
+
+@pytest.mark.parametrize("frames", [9, 18])
+def test_a_jump_from_a_crumbling_tile_must_come_before_it_goes(frames):
+    shaft = "\n".join(f"#{char}#" for char in "#..G=..c.S#")
+    lines = f'tile cloud {{ one_way, crumbles = {frames}, returns = 2s, char = "c" }}'
+    assert frames - 2 <= demand(shaft, lines).window <= frames
+
+
+def test_a_prize_whose_window_is_not_measured_is_not_proved_harder():
+    rows = ["#" + "." * 26 + "#" + "." * 15 + "#"] * 5
+    rows[2] = rows[2][:19] + "W" + rows[2][20:]
+    rows += ["#.P..........S.............D..............Q#"]
+    lines = """
+        state boots
+        movement runner(dash = if boots then 5 else 3)
+        entity crown is powerup { char = "Q" }
+        entity wings { char = "W", gives = boots }
+        tile gate { char = "D", solid = not boots }
+        require risk_reward(crown, harder = true)
+    """
+    drawn = "\n".join(["#" * 44, *rows, "####^^^^^^^^#######^".ljust(44, "#")])
+    assert faults(check(drawn, lines)) == {("risk_reward", "unproved")}

@@ -23,8 +23,8 @@ TILE = 36_000
 pytestmark = pytest.mark.skipif(not exhaustive.available, reason="the judge needs a C compiler")
 
 
-# Levels 1 and 23 take long run-ups, and 5 has state.
-@pytest.mark.parametrize("seed", [1, 2, 3, 4, 5, 6, 9, 23])
+# Levels 1 and 23 take long run-ups, and 5 has state. In 8808, only an eased stick stops on a brink.
+@pytest.mark.parametrize("seed", [1, 2, 3, 4, 5, 6, 9, 23, 8808])
 def test_it_agrees_with_the_judge(seed: int) -> None:
     counts = trial(seed)
     assert counts["routes"] >= counts["asked"] > 0

@@ -373,3 +373,12 @@ def test_a_wall_that_blinks_hides_nobody():
 def test_twins_must_be_alike_for_each_kind_of_target():
     lines = 'entity crown { char = "C" }\nrequire fair(crown or (y == 1 and x == 1))'
     assert faults(check(".C..S.........S..C.\n" + "#" * 19, lines)) == {("fair", "nearest")}
+
+
+@pytest.mark.parametrize("kind", ["spawn", "powerup"])
+def test_the_brink_has_the_hazards_that_earlier_lines_placed(kind):
+    text = f"use machines\nMain -> frame(border)\nplace 3 saw on ground\nplace 6 {kind} on ground not in brink()"
+    for seed in range(4):
+        entities = build(text, (21, 6), seed).entities
+        saws, others = ([e.at[0] for e in entities if e.kind == k] for k in ("saw", kind))
+        assert min(abs(saw - other) for saw, other in product(saws, others)) > 1

@@ -47,6 +47,7 @@ class Style(NamedTuple):
     rises_first: bool = False  # It steers only once it is as high as the spot.
     via: tuple[int, int] | None = None  # A cell to touch on the way.
     deep: int = 1  # Rows to dig, on the side that `lead` gives.
+    due: int = 0  # If set, the frame on which `key` is pressed, however far it has run by then.
 
 
 WAIT = Style("wait")
@@ -138,7 +139,7 @@ class Pilot:
     def play(self, body: DynamicBody, spot: Spot, style: Style) -> Hop | None:
         """None if it dies, gets stuck or comes down elsewhere."""
         hop, physics = Hop(spot, style, [], [body]), self.physics
-        key, lead, air, late, rises_first, via, _ = style
+        key, lead, air, late, rises_first, via, _, due = style
         start, has_flown, idle, since_top = body.x, bool(body.aloft), 0, -1
         on_ladder = not isinstance(spot, Track) and self.scenery.ladder(*spot)
         for frame in range(PAUSE if style is WAIT else _LONGEST):
@@ -153,7 +154,7 @@ class Pilot:
                 keys += CROUCH * bool(key == CROUCH or (body.riding and physics.crouch))
             elif key == DIG:
                 stick, keys = (stick, keys) if frame else (lead, keys + DIG)
-            elif key and (abs(body.x - start) >= lead or body.aloft):
+            elif key and (frame >= due if due else abs(body.x - start) >= lead or body.aloft):
                 keys, key = keys + key, ""
             elif key:
                 stick = physics.speed if x > body.x else -physics.speed
@@ -242,11 +243,29 @@ class Pilot:
         windows, speed = [WIDEST], self.physics.speed
         if is_timed and not body.aloft and style is not WAIT:
             windows.append(frames(lambda by: (self.shifted(body, by), style)))
+        if body.gone and not body.aloft and style is not WAIT:
+            windows.append(self._frames_to_linger(hop))
         if JUMP in style.key:
-            windows.append(frames(lambda by: (body, style._replace(lead=style.lead + by * speed))))
+            pressed = next((n for n, (_, keys) in enumerate(hop.inputs) if JUMP in keys), 0)
+            pressed += min(0, style.lead // speed)
+
+            def jumping(frame: int) -> Style:
+                return style._replace(lead=min(0, frame) * speed, due=max(0, frame))
+
+            windows.append(frames(lambda by: (body, jumping(pressed + by))))
         if style.air:
             windows.append(frames(lambda by: (body, style._replace(late=style.late + by))))
         return min(*windows, self._landing_window(hop))
+
+    def _frames_to_linger(self, hop: Hop) -> int:
+        """In which it can set off, before a tile crumbles or comes back."""
+        first = hop.bodies[0]
+        for frames in range(1, WIDEST):
+            later, lingering = self.shifted(first, frames), self.shifted(first, frames)
+            lingering.gone = first.gone
+            if not self.play(lingering, *hop[:2]) and self.play(later, *hop[:2]):
+                return frames
+        return WIDEST
 
     def _landing_window(self, hop: Hop) -> int:
         """The frames that it takes to run across what it lands on, unless a wall stops it."""

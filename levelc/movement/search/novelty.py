@@ -10,8 +10,12 @@ import heapq
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from itertools import chain, count, product
 
+import numpy as np
+
+from levelc.algorithms.grid import coordinates, displacement
 from levelc.movement.physics import TILE, Body
 from levelc.movement.search.guide import Guide, Play
 from levelc.movement.search.space import Space
@@ -19,11 +23,18 @@ from levelc.movement.search.space import Space
 _GRAINS = TILE // 2, TILE // 4, TILE // 8  # Bodies this near each other are of one kind.
 _CROWDING = 2  # Frames, that a body is set back for each other one in much the same place.
 _LONGEST_HOLD = 30  # Frames.
+_FRAMES_PER_CELL = 16
 
 
 class NoveltySearch:
-    def __init__(self, space: Space, guide: Guide, is_goal: Callable[[Play], object]) -> None:
+    """If the guide has no distances, it heads for the `cells` as the crow flies."""
+
+    def __init__(
+        self, space: Space, guide: Guide, cells: Sequence[int], is_goal: Callable[[Play], object]
+    ) -> None:
         self._space, self._guide, self._is_goal = space, guide, is_goal
+        self._ends = coordinates(np.array(cells), space.terrain.size)
+        self._guess = cache(self._guess_from)
         self.spent = 0  # Frames.
 
     def first(self, starts: Sequence[Play], most_frames: int) -> Play | None:
@@ -32,6 +43,13 @@ class NoveltySearch:
             if play := self._first(starts, grain, self.spent + most_frames):
                 return play
         return None
+
+    def _guess_from(self, column: int, row: int) -> int:
+        if self._guide.has_goal:
+            return 0
+        terrain, at = self._space.terrain, np.array([column, row, self._space.z])
+        away = displacement(at, self._ends, terrain.size, terrain.setting.wrap)
+        return _FRAMES_PER_CELL * int(abs(away).sum(axis=1).min())
 
     def _kinds(self, grain: int) -> Callable[[Play], object]:
         space, physics = self._space, self._space.physics
@@ -62,7 +80,9 @@ class NoveltySearch:
                 height = play.bodies[0].y % TILE * (grain == _GRAINS[-1])
                 if height > highest.get(its_kind, -1):
                     highest[its_kind] = height
-                    crowding[spot := self._spot(play.bodies[0], play.nodes[0])] += 1
+                    body, space = play.bodies[0], self._space
+                    crowding[spot := self._spot(body, play.nodes[0])] += 1
+                    left += self._guess(body.x // TILE % space.width, space.row_of(body.y))
                     rank = left + _CROWDING * crowding[spot]
                     heapq.heappush(queue, (rank, play.frames, next(order), play))
         return None

@@ -193,7 +193,7 @@ class Rulings:
         while sweep.is_complete and distances.advance():
             pass
         guide = Guide(space, distances if sweep.is_complete and not distances.front else None)
-        search = NoveltySearch(space, guide, partial(_arrived, space, cells, standing))
+        search = NoveltySearch(space, guide, cells, partial(_arrived, space, cells, standing))
         play = search.first(_at_rest(space, starts), VISITS // _VISITS_PER_NOVELTY)
         self.visits += VISITS - effort.left + search.spent * _VISITS_PER_FRAME
         return _tight(space, cells, standing, play) if play else Ruling(UNDECIDED)
