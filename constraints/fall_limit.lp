@@ -13,7 +13,7 @@
 %!     _items: cells = entities in places)
 %! early
 %! uses ledges, situations, starts(from), covers(places), touches(goals), touches(_items)
-%! uses short_falls(goals), short_falls(_items), lasting(places)
+%! uses short_falls(goals), short_falls(_items), lasting(places), tight_items(from, _items)
 %! judges from
 %! says too_far "the only known way on from here is too long a fall"
 %! says out_of_reach "has no known way to it without too long a fall"
@@ -49,6 +49,7 @@ ends(I,S,By,N) :- ends(I,S,By,M), step(I,By,N,M).
 % Test
 violated(I,no_way,way(S,goals)) :- from(I,S), goals(I,_), not wins(I,S,any).
 violated(I,out_of_reach,C) :- missed(I,_,C).
+violated(I,out_of_reach,C) :- tight_way(I,C).
 violated(I,too_far,ledge(N)) :-
     there(I,S,short,N), link(N,M), leads(I,S,M), not there(I,S,short,M).
 violated(I,stranded,ledge(N)) :-

@@ -62,7 +62,8 @@ def _refuse_shared_chars(names: Names) -> None:
         if expr and (char := names.env(declaration.name).get(expr, _char)):
             owner, first = owners.setdefault(char, (declaration.name, expr))
             if owner != declaration.name:
-                if expr.span.source != names.grammar.source:  # Blame the user's line.
+                is_main = first.span.source == names.grammar.source != expr.span.source
+                if is_main or files.is_bundled_source(expr.span.source):  # Blame the user's line.
                     owner, expr = declaration.name, first
                 hint = f"choose another, or give `{owner}` a different `char`"
                 if (path := expr.span.source.path) and files.is_bundled(path):

@@ -362,6 +362,7 @@ INPUTS = {
     "tight_ways": Input(
         physics_facts.tight_ways, 2, {"tight_way": 2}, (MOVEMENT,), OPEN, True, "high"
     ),
+    "tight_items": Input(physics_facts.tight_ways, 2, {"tight_way": 2}, (MOVEMENT,), is_late=True),
     "most_routes": Input(
         physics_facts.most_routes, 2, {"most_ways": 4}, (MOVEMENT,), FROZEN, True, "high"
     ),

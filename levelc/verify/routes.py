@@ -13,7 +13,7 @@ from levelc.algorithms.grid import position
 from levelc.model.selection import NOWHERE
 from levelc.movement.move import Move
 from levelc.movement.physics import TILE
-from levelc.query.demands import may_be_wider
+from levelc.query.demands import beyond_careful_play, may_be_wider
 from levelc.verify.level_facts import Arguments, Finding, LevelFacts
 from levelc.verify.state_search import PlayerState, Situation, StateSearch, StateView
 from levelc.verify.traps import winnable
@@ -89,6 +89,13 @@ class _Cautious(StateSearch):
 
 
 def fall_limit(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
+    yield from (found := list(_long_falls(facts, given)))
+    if not found:
+        ends = facts.players(given["from"]), facts.cells(given["_items"])
+        yield from (("out_of_reach", cell) for cell in beyond_careful_play(facts.world, *ends))
+
+
+def _long_falls(facts: LevelFacts, given: Arguments) -> Iterator[Finding]:
     bold = StateSearch.of(facts)
     shy, places = _Cautious(bold, given["tiles"]), set(facts.cells(given["places"]))
     goals, items = facts.cells(given["goals"]), facts.cells(given["_items"])

@@ -283,3 +283,54 @@ def test_a_prize_whose_window_is_not_measured_is_not_proved_harder():
     """
     drawn = "\n".join(["#" * 44, *rows, "####^^^^^^^^#######^".ljust(44, "#")])
     assert faults(check(drawn, lines)) == {("risk_reward", "unproved")}
+
+
+LASER = 'use machines\ntile laser {{ deadly, blinks = {}, char = "l" }}\n'
+
+
+@pytest.mark.parametrize(
+    ("rows", "lines", "most"),
+    [
+        # Each figure is the most frames in a row that trying every frame finds, by fixed inputs.
+        (
+            "^^^^^^^^^^^^^^^^ . . S..............G ####CCCC..CCCC##",
+            "use machines\nmovement runner(hop = 1.5)",
+            3,
+        ),
+        ("S.... ##C## " + "##.## " * 7 + "##l## ....G #####", LASER.format("(60, 15, 60)"), 11),
+        ("############ S..llllll..G ############", LASER.format("(1s, 1s)"), 12),
+    ],
+)
+def test_no_input_among_machines_goes_untimed(rows, lines, most):
+    width = max(map(len, rows.split()))
+    assert (
+        0 < demand("\n".join(row.ljust(width, ".") for row in rows.split()), lines).window <= most
+    )
+
+
+def test_what_follows_a_refill_counts_against_the_start():
+    rows = ["." * 12 + "l" + "." * 7] * 6 + ["S...........l......G", "####...........#####"]
+    rows[3] = rows[3][:9] + "R" + rows[3][10:]
+    lines = LASER.format("(60, 7)") + "movement runner(dash = 4)"
+    assert 0 < demand("\n".join(rows), lines).window <= 7
+
+
+def test_saws_narrow_a_landing_on_a_belt_as_they_do_on_a_floor():
+    belt, floor = (
+        demand(course(f"####{tile * 12}####", "S.....***.***", 4), "use machines").window
+        for tile in ">#"
+    )
+    assert abs(belt - floor) <= 1
+
+
+def test_an_item_that_only_unlisted_moves_get_to_may_be_past_a_long_fall():
+    rows = [
+        "." * 12,
+        "S..........G",
+        "#####CC#####",
+        *["." * 12] * 6,
+        "." * 10 + "P.",
+        "#####^^#####",
+    ]
+    level = check("\n".join(rows), "use machines\nrequire fall_limit(4)")
+    assert faults(level) == {("fall_limit", "out_of_reach")}

@@ -266,8 +266,8 @@ def test_a_faster_hazard_leaves_a_tighter_window():
         level = check("#######\nS..!..G\n#######", tiles + "require winnable")
         return levelc.difficulty(level)[0].window
 
-    # With the slowest laser, it is the take-off of the jump past it that is tightest.
-    assert 5 <= window(95) < window(85) < window(30) == 26
+    # The slowest laser leaves more frames than are measured.
+    assert 5 <= window(95) < window(85) < window(30) == 30
 
 
 def test_lifts_that_differ_spoil_a_symmetry():

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from itertools import product, starmap
 from typing import NamedTuple, TypeAlias
 
 from levelc.model.devices import PLATFORM
-from levelc.model.selection import BOUNCY, DEADLY, HURTS, ONE_WAY, SLIPPERY, SOLID
+from levelc.model.selection import BOUNCY, SLIPPERY
 from levelc.movement.dynamic_body import DynamicBody, at_rest
 from levelc.movement.physics import (
     AIR_JUMP,
@@ -25,13 +25,12 @@ from levelc.movement.physics import (
     Physics,
 )
 from levelc.movement.scenery import Scenery, Track
-from levelc.movement.timing import WIDEST
 
 Spot: TypeAlias = tuple[int, int] | Track  # A cell to stand in, or a device to get on or touch.
 Input: TypeAlias = tuple[int, str]
 PAUSE = 10  # Frames, in a hop that only waits.
 EARLY_OR_LATE = 2  # Frames by which a hop may be mistimed.
-_LONGEST, _LONGEST_LANDING = 200, 16  # In frames, and in cells.
+_LONGEST = 200  # Frames.
 
 
 class Style(NamedTuple):
@@ -47,7 +46,10 @@ class Style(NamedTuple):
     rises_first: bool = False  # It steers only once it is as high as the spot.
     via: tuple[int, int] | None = None  # A cell to touch on the way.
     deep: int = 1  # Rows to dig, on the side that `lead` gives.
-    due: int = 0  # If set, the frame on which `key` is pressed, however far it has run by then.
+    # The rest are set only to mistime an input.
+    due: int = 0  # The frame on which `key` is pressed, however far it has run by then.
+    held: int = 0  # Frames until a short jump is released.
+    lets_go: int = 0  # The stick is fully over until this frame, and then at rest until it stops.
 
 
 WAIT = Style("wait")
@@ -139,14 +141,19 @@ class Pilot:
     def play(self, body: DynamicBody, spot: Spot, style: Style) -> Hop | None:
         """None if it dies, gets stuck or comes down elsewhere."""
         hop, physics = Hop(spot, style, [], [body]), self.physics
-        key, lead, air, late, rises_first, via, _, due = style
+        key, lead, air, late, rises_first, via, _, due, held, lets_go = style
         start, has_flown, idle, since_top = body.x, bool(body.aloft), 0, -1
+        side, released = 1 if self.point(spot, body)[0] > start else -1, -1
         on_ladder = not isinstance(spot, Track) and self.scenery.ladder(*spot)
         for frame in range(PAUSE if style is WAIT else _LONGEST):
             x, y = self.point(spot, body)
             if via and via in self.touched(body):
                 via = None
             stick = self._stick(body, via or spot, self.point(via, body)[0] if via else x)
+            if lets_go and not (body.aloft or body.vx) and (has_flown or frame >= lets_go):
+                lets_go = 0
+            elif lets_go and not via:
+                stick = side * physics.speed * (frame < lets_go)
             keys = GRIP if not body.aloft or (on_ladder and body.x // TILE == x // TILE) else ""
             if key in (UP, DOWN):
                 keys = key if body.y != y and (on_ladder or not body.aloft) else GRIP
@@ -155,7 +162,7 @@ class Pilot:
             elif key == DIG:
                 stick, keys = (stick, keys) if frame else (lead, keys + DIG)
             elif key and (frame >= due if due else abs(body.x - start) >= lead or body.aloft):
-                keys, key = keys + key, ""
+                keys, key, released = keys + (JUMP if held else key), "", frame + held
             elif key:
                 stick = physics.speed if x > body.x else -physics.speed
             elif air and body.aloft and not body.dashing:
@@ -165,12 +172,15 @@ class Pilot:
                         is_upright = UP in air and abs(x - body.x) < TILE
                         stick = 0 if is_upright else physics.speed * (1 if x > body.x else -1)
                     keys, air = air, ""
+            keys += RELEASE * bool(held and frame == released)
             is_rising = JUMP in keys or (body.vy > 0 and DASH not in keys)
             is_stalled = JUMP in style.key and frame * physics.speed < -lead
             if is_stalled or (rises_first and is_rising and body.y < y):
                 stick = -body.drift * (not body.riding)
             if not (after := self.stepped(body, stick, keys)):
                 return None
+            if lets_go != style.lets_go and after.aloft and after.vx and not body.aloft:
+                return None  # It has stopped short, and would need another hop.
             hop.inputs.append((stick, keys))
             hop.bodies.append(after)
             if style is not WAIT and not via and self._has_arrived(after, spot):
@@ -227,72 +237,6 @@ class Pilot:
             else:
                 return False
         return True
-
-    def window(self, hop: Hop, is_timed: bool) -> int:
-        """The fewest frames in which its start, its jump or its move in the air may come."""
-        body, style = hop.bodies[0], hop.style
-
-        def frames(varied: Callable[[int], tuple[DynamicBody, Style]]) -> int:
-            def works(by: int) -> bool:
-                start, how = varied(by)
-                return bool(self.play(start, hop.spot, how))
-
-            early = next((n for n in range(WIDEST) if not works(-n - 1)), WIDEST)
-            return early + 1 + next((n for n in range(WIDEST - early) if not works(n + 1)), WIDEST)
-
-        windows, speed = [WIDEST], self.physics.speed
-        if is_timed and not body.aloft and style is not WAIT:
-            windows.append(frames(lambda by: (self.shifted(body, by), style)))
-        if body.gone and not body.aloft and style is not WAIT:
-            windows.append(self._frames_to_linger(hop))
-        if JUMP in style.key:
-            pressed = next((n for n, (_, keys) in enumerate(hop.inputs) if JUMP in keys), 0)
-            pressed += min(0, style.lead // speed)
-
-            def jumping(frame: int) -> Style:
-                return style._replace(lead=min(0, frame) * speed, due=max(0, frame))
-
-            windows.append(frames(lambda by: (body, jumping(pressed + by))))
-        if style.air:
-            windows.append(frames(lambda by: (body, style._replace(late=style.late + by))))
-        return min(*windows, self._landing_window(hop))
-
-    def _frames_to_linger(self, hop: Hop) -> int:
-        """In which it can set off, before a tile crumbles or comes back."""
-        first = hop.bodies[0]
-        for frames in range(1, WIDEST):
-            later, lingering = self.shifted(first, frames), self.shifted(first, frames)
-            lingering.gone = first.gone
-            if not self.play(lingering, *hop[:2]) and self.play(later, *hop[:2]):
-                return frames
-        return WIDEST
-
-    def _landing_window(self, hop: Hop) -> int:
-        """The frames that it takes to run across what it lands on, unless a wall stops it."""
-        first, last, scenery = hop.bodies[0], hop.bodies[-1], self.scenery
-        if abs(last.x - first.x) < TILE or not any(body.aloft for body in hop.bodies):
-            return WIDEST
-        if isinstance(hop.spot, Track):
-            if not hop.spot.is_stood_on:
-                return WIDEST
-            length = 2 * hop.spot.device.half_width
-        else:
-            (column, row), side, length = hop.spot, 1 if last.x > first.x else -1, TILE
-            for way in (-1, 1):
-                for x in range(column + way, column + way * _LONGEST_LANDING, way):
-                    if way == side and scenery.wall(x, row):
-                        return WIDEST
-                    room = range(row, row + self.physics.rows)
-                    if any(scenery.has(x, y, t) for y in room for t in (DEADLY, HURTS)):
-                        length -= self._narrow + self.physics.half_width  # It can't hang over that.
-                        break
-                    rows = (row - 2, row - 1, row) if scenery.has_slopes else (row - 1,)
-                    floors = [y for y in rows if not scenery.has(x, y, DEADLY)]
-                    has_floor = any(scenery.has(x, y, t) for y in floors for t in (SOLID, ONE_WAY))
-                    if not has_floor or (scenery.wall(x, row) and not scenery.has_slopes):
-                        break
-                    length += TILE
-        return max(1, (length + 2 * self._narrow) // self.physics.speed)
 
 
 def air_moves(physics: Physics, rises: bool) -> list[str]:

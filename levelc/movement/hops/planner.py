@@ -30,6 +30,7 @@ from levelc.movement.hops.chains import Cell, Chains, ChainSearch, Node
 from levelc.movement.hops.cues import cue_of
 from levelc.movement.hops.pilot import Hop, Pilot
 from levelc.movement.hops.spots import Spots
+from levelc.movement.hops.windows import ChainWindows
 from levelc.movement.move import InputScript, LocalMove, Move, Trail
 from levelc.movement.physics import FPS, GRIP, TILE, Physics
 from levelc.movement.scenery import Scenery
@@ -240,7 +241,7 @@ class Planner:
         return None if is_barred else played
 
     def _window(self, hops: Sequence[Hop]) -> int:
-        return min(self._pilot.window(hop, self._chains.is_timed(hop.bodies[0])) for hop in hops)
+        return ChainWindows(self._pilot, hops, self._spots.cycle).tightest()
 
 
 def _move_of(path: Sequence[DynamicBody], inputs: Sequence[tuple[int, str]], gap: int) -> Move:

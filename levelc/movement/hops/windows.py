@@ -1,0 +1,126 @@
+"""The input windows of a chain of hops: each input is mistimed, and the rest is played on."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from itertools import takewhile
+
+from levelc.movement.dynamic_body import DynamicBody
+from levelc.movement.hops.cues import LONGEST_CYCLE
+from levelc.movement.hops.pilot import SHORT_JUMP, WAIT, Hop, Pilot, Style
+from levelc.movement.physics import AIR_JUMP, CROUCH, DASH, GRIP, JUMP, TILE
+from levelc.movement.timing import WIDEST
+
+
+def _late(works: Callable[[int], bool], most: int = WIDEST) -> int:
+    """How many frames in a row work, from the one after that which was played."""
+    return next((n for n in range(most) if not works(n + 1)), most)
+
+
+def _around(works: Callable[[int], bool]) -> int:
+    early = _late(lambda by: works(-by))
+    return early + 1 + _late(works, WIDEST - early)
+
+
+def _frame_of(hop: Hop, *keys: str) -> int:
+    """The last on which one of the keys is pressed, or 0."""
+    pressed = (n for n, (_, held) in enumerate(hop.inputs) if not {*keys}.isdisjoint(held))
+    return max(pressed, default=0)
+
+
+def _is_walk(hop: Hop) -> bool:
+    return hop.style == Style() and not any(body.aloft for body in hop.bodies)
+
+
+class ChainWindows:
+    """`cycle` gives the frames after which all that is near a cell repeats."""
+
+    def __init__(self, pilot: Pilot, hops: Sequence[Hop], cycle: Callable[[int, int], int]) -> None:
+        self._pilot, self._hops, self._cycle = pilot, hops, cycle
+        self._can_wait = cache(self._can_wait_before)
+
+    def tightest(self) -> int:
+        moves = (number for number, hop in enumerate(self._hops) if hop.style is not WAIT)
+        return min([WIDEST, *(window for number in moves for window in self._windows(number))])
+
+    def _windows(self, number: int) -> Iterator[int]:
+        pilot, hop = self._pilot, self._hops[number]
+        body, style, speed = hop.bodies[0], hop.style, pilot.physics.speed
+
+        def works(how: Style = style, start: DynamicBody = body) -> bool:
+            return self._works(number, start, how)
+
+        def jumps_on(frame: int) -> bool:
+            return works(style._replace(lead=min(0, frame) * speed, due=max(0, frame)))
+
+        def lingers(frames: int) -> bool:
+            """No less well than by coming later, so no tile crumbles or comes back too soon."""
+            later, lingering = pilot.shifted(body, frames), pilot.shifted(body, frames)
+            lingering.gone = body.gone
+            return works(start=lingering) or not works(start=later)
+
+        if not body.aloft:
+            yield _around(lambda by: works(start=pilot.shifted(body, by)))
+        if not body.aloft and body.gone:
+            yield 1 + _late(lingers)
+        if JUMP in style.key:
+            pressed = _frame_of(hop, JUMP)
+            yield _around(lambda by: jumps_on(pressed + by))
+        if style.key == SHORT_JUMP:
+            yield 1 + _late(lambda by: works(style._replace(held=by)))
+        if style.air:
+            yield _around(lambda by: works(style._replace(late=style.late + by)))
+        if self._must_stop(number):
+            yield self._frames_to_stop(number)
+
+    def _must_stop(self, number: int) -> bool:
+        """Walking needs no timing, unless it ends in a wait."""
+        bodies, after = self._hops[number].bodies, self._hops[number + 1 : number + 2]
+        is_timed = any(body.aloft for body in bodies) or any(hop.style is WAIT for hop in after)
+        return is_timed and abs(bodies[-1].x - bodies[0].x) >= TILE
+
+    def _frames_to_stop(self, number: int) -> int:
+        """In which the stick can be let go, if it is held fully over until then."""
+        hop, run, longest = self._hops[number], 0, 1
+        # Where it would walk on after landing, it needn't turn back first.
+        last = number + len([*takewhile(_is_walk, self._hops[number + 1 :])])
+        for frame in range(_frame_of(hop, JUMP, AIR_JUMP, DASH), len(hop.inputs) + WIDEST):
+            style = hop.style._replace(lets_go=frame + 1)
+            run = (
+                run + 1 if any(self._works(n, hop.bodies[0], style) for n in {number, last}) else 0
+            )
+            if (longest := max(longest, run)) == WIDEST:
+                break
+        return longest
+
+    def _works(self, number: int, body: DynamicBody, style: Style) -> bool:
+        hop = self._pilot.play(body, self._hops[number].spot, style)
+        return hop is not None and self._goes_on(number + 1, hop.bodies[-1])
+
+    def _goes_on(self, number: int, body: DynamicBody) -> bool:
+        """Whether the rest works: at once, or after a wait until the time that it was played at."""
+        if number == len(self._hops) or self._can_wait(number):
+            return True
+        while self._hops[number].style is WAIT and number + 1 < len(self._hops):
+            number += 1
+        hop = self._hops[number]
+        spare = hop.bodies[0].clock - body.clock
+        waited = spare >= 0 and not body.aloft and self._waited(body, spare)
+        if waited and (not waited.gone or self._works(number, waited, hop.style)):
+            return True
+        return self._works(number, body, hop.style)
+
+    def _can_wait_before(self, number: int) -> bool:
+        """For as long as it takes for the right moment to come round again."""
+        body = self._hops[number].bodies[0]
+        cycle = body.riding.period if body.riding else self._cycle(*self._pilot.cell_of(body))
+        return not (body.aloft or body.gone) and bool(self._waited(body, min(cycle, LONGEST_CYCLE)))
+
+    def _waited(self, start: DynamicBody, frames: int) -> DynamicBody | None:
+        body: DynamicBody | None = start
+        keys = GRIP + CROUCH * bool(start.crouched or (start.riding and start.physics.crouch))
+        for _ in range(frames):
+            if not (body := body and self._pilot.stepped(body, start.vx, keys)) or body.aloft:
+                return None
+        return body
