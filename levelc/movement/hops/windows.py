@@ -60,8 +60,9 @@ class ChainWindows:
             lingering.gone = body.gone
             return works(start=lingering) or not works(start=later)
 
+        starts = cache(lambda by: works(start=pilot.shifted(body, by)))
         if not body.aloft:
-            yield _around(lambda by: works(start=pilot.shifted(body, by)))
+            yield _around(starts)
         if not body.aloft and body.gone:
             yield 1 + _late(lingers)
         if JUMP in style.key:
@@ -72,7 +73,9 @@ class ChainWindows:
         if style.air:
             yield _around(lambda by: works(style._replace(late=style.late + by)))
         if self._must_stop(number):
-            yield self._frames_to_stop(number)
+            # A rough stop takes longer, and the player may set off sooner to allow for that.
+            sooner = 0 if body.aloft else _late(lambda by: starts(-by)) // 2
+            yield max(self._frames_to_stop(number, pilot.shifted(body, -by)) for by in {0, sooner})
 
     def _must_stop(self, number: int) -> bool:
         """Walking needs no timing, unless it ends in a wait."""
@@ -80,16 +83,14 @@ class ChainWindows:
         is_timed = any(body.aloft for body in bodies) or any(hop.style is WAIT for hop in after)
         return is_timed and abs(bodies[-1].x - bodies[0].x) >= TILE
 
-    def _frames_to_stop(self, number: int) -> int:
+    def _frames_to_stop(self, number: int, body: DynamicBody) -> int:
         """In which the stick can be let go, if it is held fully over until then."""
         hop, run, longest = self._hops[number], 0, 1
         # Where it would walk on after landing, it needn't turn back first.
         last = number + len([*takewhile(_is_walk, self._hops[number + 1 :])])
         for frame in range(_frame_of(hop, JUMP, AIR_JUMP, DASH), len(hop.inputs) + WIDEST):
             style = hop.style._replace(lets_go=frame + 1)
-            run = (
-                run + 1 if any(self._works(n, hop.bodies[0], style) for n in {number, last}) else 0
-            )
+            run = run + 1 if any(self._works(n, body, style) for n in {number, last}) else 0
             if (longest := max(longest, run)) == WIDEST:
                 break
         return longest
