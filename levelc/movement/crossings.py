@@ -130,7 +130,7 @@ class Crossing:
     def _measured(self) -> Iterator[Timing]:
         if self.is_played:
             for local in filter(None, map(self._zones.graph.local_move, self.edges.tolist())):
-                yield Timing(local.window() if local.window else 1)
+                yield Timing(local.window(self._via) if local.window else 1)
             return
         zones, listed = self._zones, [*self._listed()]
         first, shortest = listed[0]

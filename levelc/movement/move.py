@@ -110,7 +110,8 @@ class Cue(NamedTuple):
 class LocalMove(NamedTuple):
     """A move between two particular cells. `touches` has the frame on which it gets to each cell.
 
-    If it can't be timed as the listed moves are, `window` measures its tightest input.
+    If it can't be timed as the listed moves are, `window` measures its tightest input, given any
+    cell that it must touch.
     """
 
     source: int
@@ -118,7 +119,7 @@ class LocalMove(NamedTuple):
     move: Move
     touches: Mapping[int, int]
     cue: Cue = Cue()
-    window: Callable[[], int] | None = None
+    window: Callable[[int | None], int] | None = None
     condition: int = TRUE
 
 

@@ -334,3 +334,26 @@ def test_an_item_that_only_unlisted_moves_get_to_may_be_past_a_long_fall():
     ]
     level = check("\n".join(rows), "use machines\nrequire fall_limit(4)")
     assert faults(level) == {("fall_limit", "out_of_reach")}
+
+
+def test_a_slow_start_on_ice_widens_the_window():
+    lines = "use elements\nmovement runner(speed = 8.4, ice = 5)\nrequire input_window <= 6"
+    assert faults(check(course("IIIIII......########"), lines)) == {("input_window", "unproved")}
+
+
+@pytest.mark.parametrize(
+    ("drawn", "runner", "most"),
+    [
+        (course("#####" + "^" * 13 + "######", "S...........R", 8), "air_jumps = 1", 4),
+        ("#" * 26 + "\n" + course("########^^^^^^" + "#" * 12, "S........R", 0), "dash = 4", 5),
+    ],
+)
+def test_a_move_after_a_refill_is_timed(drawn, runner, most):
+    assert 0 < demand(drawn, f"use machines\nmovement runner({runner})").window <= most
+
+
+def test_a_mistimed_hop_must_still_touch_its_target():
+    rows = ["." * 11 + "G" + "." * 13, *["." * 25] * 6, "S" + "." * 24, "##????.......???????#####"]
+    lines = "use machines\nmovement runner(air_jumps = 1, jump = 3.15)"
+    crumbling, plain = (demand("\n".join(rows).replace("?", tile), lines).window for tile in "C#")
+    assert 0 < crumbling <= plain

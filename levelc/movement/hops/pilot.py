@@ -48,6 +48,7 @@ class Style(NamedTuple):
     deep: int = 1  # Rows to dig, on the side that `lead` gives.
     # The rest are set only to mistime an input.
     due: int = 0  # The frame on which `key` is pressed, however far it has run by then.
+    air_due: int = 0  # The same for `air`, counting from 1.
     held: int = 0  # Frames until a short jump is released.
     lets_go: int = 0  # The stick is fully over until this frame, and then at rest until it stops.
 
@@ -141,7 +142,7 @@ class Pilot:
     def play(self, body: DynamicBody, spot: Spot, style: Style) -> Hop | None:
         """None if it dies, gets stuck or comes down elsewhere."""
         hop, physics = Hop(spot, style, [], [body]), self.physics
-        key, lead, air, late, rises_first, via, _, due, held, lets_go = style
+        key, lead, air, late, rises_first, via, _, due, air_due, held, lets_go = style
         start, has_flown, idle, since_top = body.x, bool(body.aloft), 0, -1
         side, released = 1 if self.point(spot, body)[0] > start else -1, -1
         on_ladder = not isinstance(spot, Track) and self.scenery.ladder(*spot)
@@ -167,7 +168,7 @@ class Pilot:
                 stick = physics.speed if x > body.x else -physics.speed
             elif air and body.aloft and not body.dashing:
                 since_top += since_top >= 0 or body.vy <= 0
-                if since_top >= late or (late < 0 and body.vy <= -late * physics.gravity):
+                if frame + 1 >= air_due if air_due else since_top >= late:
                     if DASH in air:
                         is_upright = UP in air and abs(x - body.x) < TILE
                         stick = 0 if is_upright else physics.speed * (1 if x > body.x else -1)

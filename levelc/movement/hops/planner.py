@@ -240,8 +240,9 @@ class Planner:
         is_barred = (played.spends and not self._may_spend) or any(map(played.clashes, self.found))
         return None if is_barred else played
 
-    def _window(self, hops: Sequence[Hop]) -> int:
-        return ChainWindows(self._pilot, hops, self._spots.cycle).tightest()
+    def _window(self, hops: Sequence[Hop], via: int | None) -> int:
+        prize = None if via is None else position(via, self._size)[:2]
+        return ChainWindows(self._pilot, hops, self._spots.cycle, prize).tightest()
 
 
 def _move_of(path: Sequence[DynamicBody], inputs: Sequence[tuple[int, str]], gap: int) -> Move:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from itertools import takewhile
+from itertools import product, starmap, takewhile
 
 from levelc.movement.dynamic_body import DynamicBody
+from levelc.movement.hops.chains import Cell
 from levelc.movement.hops.cues import LONGEST_CYCLE
 from levelc.movement.hops.pilot import SHORT_JUMP, WAIT, Hop, Pilot, Style
 from levelc.movement.physics import AIR_JUMP, CROUCH, DASH, GRIP, JUMP, TILE
@@ -34,11 +35,27 @@ def _is_walk(hop: Hop) -> bool:
 
 
 class ChainWindows:
-    """`cycle` gives the frames after which all that is near a cell repeats."""
+    """`cycle` gives the frames after which all that is near a cell repeats.
 
-    def __init__(self, pilot: Pilot, hops: Sequence[Hop], cycle: Callable[[int, int], int]) -> None:
-        self._pilot, self._hops, self._cycle = pilot, hops, cycle
+    If there is a `prize`, a mistimed hop must still touch it.
+    """
+
+    def __init__(
+        self,
+        pilot: Pilot,
+        hops: Sequence[Hop],
+        cycle: Callable[[int, int], int],
+        prize: Cell | None,
+    ) -> None:
+        self._pilot, self._hops, self._cycle, self._prize = pilot, hops, cycle, prize
+        self._gets_prize = next((n for n, hop in enumerate(hops) if self._has_prize(hop)), -1)
         self._can_wait = cache(self._can_wait_before)
+
+    def _has_prize(self, hop: Hop) -> bool:
+        cells = (at for body in hop.bodies for at in product(body.columns(), body.rows()))
+        return self._prize is not None and self._prize in starmap(
+            self._pilot.scenery.wrapped, cells
+        )
 
     def tightest(self) -> int:
         moves = (number for number, hop in enumerate(self._hops) if hop.style is not WAIT)
@@ -71,7 +88,9 @@ class ChainWindows:
         if style.key == SHORT_JUMP:
             yield 1 + _late(lambda by: works(style._replace(held=by)))
         if style.air:
-            yield _around(lambda by: works(style._replace(late=style.late + by)))
+            due = _frame_of(hop, AIR_JUMP, DASH) + 1
+            first = _frame_of(hop, JUMP) + 2 if JUMP in style.key else 1
+            yield _around(lambda by: due + by >= first and works(style._replace(air_due=due + by)))
         if self._must_stop(number):
             # A rough stop takes longer, and the player may set off sooner to allow for that.
             sooner = 0 if body.aloft else _late(lambda by: starts(-by)) // 2
@@ -87,17 +106,21 @@ class ChainWindows:
         """In which the stick can be let go, if it is held fully over until then."""
         hop, run, longest = self._hops[number], 0, 1
         # Where it would walk on after landing, it needn't turn back first.
-        last = number + len([*takewhile(_is_walk, self._hops[number + 1 :])])
+        walks = len([*takewhile(_is_walk, self._hops[number + 1 :])])
         for frame in range(_frame_of(hop, JUMP, AIR_JUMP, DASH), len(hop.inputs) + WIDEST):
             style = hop.style._replace(lets_go=frame + 1)
-            run = run + 1 if any(self._works(n, body, style) for n in {number, last}) else 0
+            run = run + 1 if any(self._works(number, body, style, n) for n in {0, walks}) else 0
             if (longest := max(longest, run)) == WIDEST:
                 break
         return longest
 
-    def _works(self, number: int, body: DynamicBody, style: Style) -> bool:
-        hop = self._pilot.play(body, self._hops[number].spot, style)
-        return hop is not None and self._goes_on(number + 1, hop.bodies[-1])
+    def _works(self, number: int, body: DynamicBody, style: Style, walks: int = 0) -> bool:
+        """It may take in so many of the next hops too."""
+        last = number + walks
+        hop = self._pilot.play(body, self._hops[last].spot, style)
+        if hop is None or (number <= self._gets_prize <= last and not self._has_prize(hop)):
+            return False
+        return self._goes_on(last + 1, hop.bodies[-1])
 
     def _goes_on(self, number: int, body: DynamicBody) -> bool:
         """Whether the rest works: at once, or after a wait until the time that it was played at."""

@@ -13,7 +13,7 @@ import numpy as np
 from levelc.algorithms.grid import Array, position
 from levelc.model.edges import edges_of
 from levelc.model.mechanics import Mechanics
-from levelc.model.selection import BOUNCY, CLIMBABLE, DEADLY, LIQUID, ONE_WAY, SOLID
+from levelc.model.selection import BOUNCY, CLIMBABLE, DEADLY, LIQUID, ONE_WAY, SLIPPERY, SOLID
 from levelc.model.terrain import Terrain
 from levelc.movement.physics import DOWN, GRIP, TILE, Physics
 from levelc.movement.search.dynamics import GRAINS, Box, around, dynamics_of, inside
@@ -154,6 +154,7 @@ class Masks:
         self._ladders = rows(clear & having(CLIMBABLE))
         self._one_way = rows(clear & having(ONE_WAY))
         self._water = rows(clear & having(LIQUID) & bool(physics.swim))
+        self._ice = rows(having(SLIPPERY) & bool(physics.ice))
         self._every = (1 << self._width) - 1
         self._inside = ruler.all
         if not self._wrap[0]:
@@ -173,6 +174,8 @@ class Masks:
 
     def least_pace(self, physics: Physics, row: int) -> int:
         """How far a body that runs along some floor of a row is sure to get in a frame."""
+        if self._columns(self._ice, row - 1):
+            return 0  # It may glide to the edge as slowly as it likes, and speed up in the air.
         pace = physics.swim if self._columns(self._water, row) else physics.speed
         carry = self.dynamics.carry
         is_pushed = carry and self.passing((Check(Test.PUSHED, True, 0, 0),), row)

@@ -27,13 +27,16 @@ _FRAMES_PER_CELL = 16
 
 
 class NoveltySearch:
-    """If the guide has no distances, it heads for the `cells` as the crow flies."""
+    """If the guide has no distances, it heads for the `cells` as the crow flies.
+
+    With no cells either, it searches blindly and never eases the stick.
+    """
 
     def __init__(
         self, space: Space, guide: Guide, cells: Sequence[int], is_goal: Callable[[Play], object]
     ) -> None:
         self._space, self._guide, self._is_goal = space, guide, is_goal
-        self._ends = coordinates(np.array(cells), space.terrain.size)
+        self._ends = coordinates(np.array(cells, np.intp), space.terrain.size)
         self._guess = cache(self._guess_from)
         self.spent = 0  # Frames.
 
@@ -45,7 +48,7 @@ class NoveltySearch:
         return None
 
     def _guess_from(self, column: int, row: int) -> int:
-        if self._guide.has_goal:
+        if self._guide.has_goal or not len(self._ends):
             return 0
         terrain, at = self._space.terrain, np.array([column, row, self._space.z])
         away = displacement(at, self._ends, terrain.size, terrain.setting.wrap)
@@ -110,7 +113,8 @@ class NoveltySearch:
         """At full stick, a body may step right over the narrow brink of a ledge or a wall."""
         body = play.bodies[0]
         half, speed = body.physics.half_width, body.physics.speed
-        if all(speed < (body.x + edge) % TILE < TILE - speed for edge in (-half, half)):
+        is_clear = all(speed < (body.x + edge) % TILE < TILE - speed for edge in (-half, half))
+        if is_clear or not len(self._ends):
             return
         for choice, side in product(self._guide.choices(play), (-1, 1)):
             if stepped := self._guide.stepped(play, choice, side * (speed // 3)):

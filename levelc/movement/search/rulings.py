@@ -192,11 +192,16 @@ class Rulings:
         space, distances = sweep.space, Distances(sweep, goal, effort)
         while sweep.is_complete and distances.advance():
             pass
-        guide = Guide(space, distances if sweep.is_complete and not distances.front else None)
-        search = NoveltySearch(space, guide, cells, partial(_arrived, space, cells, standing))
-        play = search.first(_at_rest(space, starts), VISITS // _VISITS_PER_NOVELTY)
-        self.visits += VISITS - effort.left + search.spent * _VISITS_PER_FRAME
-        return _tight(space, cells, standing, play) if play else Ruling(UNDECIDED)
+        self.visits += VISITS - effort.left
+        known = distances if sweep.is_complete and not distances.front else None
+        # A sense of direction can lead it astray, so it also tries blindly.
+        for guide, ends in ((Guide(space, known), cells), (Guide(space), ())):
+            search = NoveltySearch(space, guide, ends, partial(_arrived, space, cells, standing))
+            play = search.first(_at_rest(space, starts), VISITS // _VISITS_PER_NOVELTY)
+            self.visits += search.spent * _VISITS_PER_FRAME
+            if play:
+                return _tight(space, cells, standing, play)
+        return Ruling(UNDECIDED)
 
     def _unguided(
         self,
