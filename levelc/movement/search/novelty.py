@@ -29,7 +29,8 @@ _FRAMES_PER_CELL = 16
 class NoveltySearch:
     """If the guide has no distances, it heads for the `cells` as the crow flies.
 
-    With no cells either, it searches blindly and never eases the stick.
+    With no cells either, it is blind. It then spends its effort on telling heights apart, in place
+    of easing the stick.
     """
 
     def __init__(
@@ -37,7 +38,7 @@ class NoveltySearch:
     ) -> None:
         self._space, self._guide, self._is_goal = space, guide, is_goal
         self._ends = coordinates(np.array(cells, np.intp), space.terrain.size)
-        self._guess = cache(self._guess_from)
+        self._guess, self._is_blind = cache(self._guess_from), not cells
         self.spent = 0  # Frames.
 
     def first(self, starts: Sequence[Play], most_frames: int) -> Play | None:
@@ -48,7 +49,7 @@ class NoveltySearch:
         return None
 
     def _guess_from(self, column: int, row: int) -> int:
-        if self._guide.has_goal or not len(self._ends):
+        if self._guide.has_goal or self._is_blind:
             return 0
         terrain, at = self._space.terrain, np.array([column, row, self._space.z])
         away = displacement(at, self._ends, terrain.size, terrain.setting.wrap)
@@ -63,7 +64,7 @@ class NoveltySearch:
         def kind(play: Play) -> object:
             body, (holdings, row, phase) = play.bodies[0], space.nodes[play.nodes[0]]
             x, half = body.x % (space.width * TILE), physics.half_width
-            place = x // grain, row, body.y % TILE // grain
+            place = x // grain, row, body.y % TILE // grain, self._is_blind and len(body.rows())
             contact = (x - half - 1) // TILE, (x + half) // TILE, len(body.columns())
             speeds = (body.vx + pace // 2) // pace, body.vy // rise
             moves = phase.aloft, body.air_jumps, body.dashed, body.dashing, body.aim
@@ -113,8 +114,8 @@ class NoveltySearch:
         """At full stick, a body may step right over the narrow brink of a ledge or a wall."""
         body = play.bodies[0]
         half, speed = body.physics.half_width, body.physics.speed
-        is_clear = all(speed < (body.x + edge) % TILE < TILE - speed for edge in (-half, half))
-        if is_clear or not len(self._ends):
+        edges = (body.x - half) % TILE, (body.x + half) % TILE
+        if self._is_blind or all(speed < edge < TILE - speed for edge in edges):
             return
         for choice, side in product(self._guide.choices(play), (-1, 1)):
             if stepped := self._guide.stepped(play, choice, side * (speed // 3)):
