@@ -123,7 +123,7 @@ def _map(entry: Mapping[str, Any], preview: bytes) -> str:
         "Verdict": entry["verdict"],
         "Twins": "; ".join(", ".join(map(str, group)) for group in twins),
         "1v1 is fair at spawns": ", ".join(f"{a} v {b}" for a, b in verdicts["1v1"]) or "no pair",
-        "Teams are fair as": ", ".join(teams) or "no split",
+        "Teams are fair as": ", ".join(teams) or "no split" * (len(spawns) >= 4),
         "Free-for-all": "fair" if verdicts["free_for_all"] else "not fair",
         "Style": _listed(entry["measures"]),
         "Replaces": entry["replaces"] and f"map {entry['replaces']}",
