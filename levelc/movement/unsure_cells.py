@@ -24,6 +24,14 @@ def has_unsure_cells(terrain: Terrain) -> bool:
     return bool(terrain.devices or terrain.has_dynamic_tiles or is_hurt)
 
 
+def patrolled_cells(terrain: Terrain) -> Array:
+    """A mask of where a hazard or an enemy goes."""
+    patrolled = np.zeros(terrain.size, bool)
+    for device in (d for d in terrain.devices if d.role in (HAZARD, ENEMY)):
+        patrolled.flat[touched_cells(device, terrain.size, terrain.setting.wrap)] = True
+    return patrolled
+
+
 def swept_cells(terrain: Terrain) -> Array:
     """A mask of where a device may harm a body, or catch it."""
     size, wrap = terrain.size, terrain.setting.wrap

@@ -9,12 +9,13 @@ import numpy as np
 from levelc.algorithms.arrays import neighbour
 from levelc.algorithms.grid import Array
 from levelc.algorithms.logic import CONDITION, FALSE, TRUE
-from levelc.model.devices import ENEMY, HAZARD, PLATFORM
+from levelc.model.devices import PLATFORM
 from levelc.model.edges import edges_of
 from levelc.model.level import Tile
 from levelc.model.selection import CLIMBABLE, DEADLY, HURTS, LIQUID, ONE_WAY, SOLID
 from levelc.model.terrain import Terrain
-from levelc.movement.device_zones import top_cells, touched_cells
+from levelc.movement.device_zones import top_cells
+from levelc.movement.unsure_cells import patrolled_cells
 
 _SIDEWAYS, _UPRIGHT = ((1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1)), ((0, 1, 0), (0, -1, 0))
 
@@ -42,9 +43,7 @@ def brink(terrain: Terrain) -> Array:
     """
     setting, logic, edges = terrain.setting, terrain.logic, edges_of(terrain.setting)
     is_open = _holding(terrain, _is_always_wall) ^ 1
-    patrolled = np.zeros(terrain.size, CONDITION)
-    for device in (d for d in terrain.devices if d.role in (HAZARD, ENEMY)):
-        patrolled.flat[touched_cells(device, terrain.size, setting.wrap)] = TRUE
+    patrolled = patrolled_cells(terrain).astype(CONDITION)
     harmful = logic.either(logic.both(patrolled, is_open), _holding(terrain, _harms))
     doomed = harmful if setting.top_down else _with_drops(terrain, harmful, edges.bottom == DEADLY)
     entered = logic.both(doomed, _holding(terrain, lambda tile: tile.may_have(SOLID)) ^ 1)

@@ -357,3 +357,19 @@ def test_a_mistimed_hop_must_still_touch_its_target():
     lines = "use machines\nmovement runner(air_jumps = 1, jump = 3.15)"
     crumbling, plain = (demand("\n".join(rows).replace("?", tile), lines).window for tile in "C#")
     assert 0 < crumbling <= plain
+
+
+def test_a_hazard_behind_a_take_off_makes_no_jump_late():
+    rows = ["####" + "." * 24, *["####^" + "." * 23] * 3, "S" + "." * 26 + "G"]
+    drawn = "\n".join([*rows, "######..######CCCCC#########"])
+    assert faults(check(drawn, "use machines\nrequire input_window <= 12"))
+
+
+def test_a_stop_between_two_hazards_that_take_turns_is_timed():
+    lasers = """
+        use machines
+        tile first { deadly, blinks = (3s, 2s), char = "a" }
+        tile second { deadly, blinks = (3s, 2s, 2.5s), char = "b" }
+    """
+    # The safe strip is 3 frames long, at a run.
+    assert 0 < demand("#############\nS....a.b....G\n#############", lasers).window <= 3

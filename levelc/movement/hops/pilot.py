@@ -50,7 +50,7 @@ class Style(NamedTuple):
     due: int = 0  # The frame on which `key` is pressed, however far it has run by then.
     air_due: int = 0  # The same for `air`, counting from 1.
     held: int = 0  # Frames until a short jump is released.
-    lets_go: int = 0  # The stick is fully over until this frame, and then at rest until it stops.
+    lets_go: int = 0  # It steers or climbs at full until this frame, and then lets itself stop.
 
 
 WAIT = Style("wait")
@@ -151,12 +151,14 @@ class Pilot:
             if via and via in self.touched(body):
                 via = None
             stick = self._stick(body, via or spot, self.point(via, body)[0] if via else x)
-            if lets_go and not (body.aloft or body.vx) and (has_flown or frame >= lets_go):
+            if lets_go and not (body.aloft or body.vx) and (has_flown or idle or frame >= lets_go):
                 lets_go = 0
-            elif lets_go and not via:
+            elif lets_go and not (via or key in (UP, DOWN)):
                 stick = side * physics.speed * (frame < lets_go)
             keys = GRIP if not body.aloft or (on_ladder and body.x // TILE == x // TILE) else ""
-            if key in (UP, DOWN):
+            if key in (UP, DOWN) and style.lets_go:
+                keys = key if lets_go else UP if body.y < y else DOWN if body.y > y else GRIP
+            elif key in (UP, DOWN):
                 keys = key if body.y != y and (on_ladder or not body.aloft) else GRIP
             elif key in (CROUCH, WAIT.key):
                 keys += CROUCH * bool(key == CROUCH or (body.riding and physics.crouch))
@@ -184,7 +186,12 @@ class Pilot:
                 return None  # It has stopped short, and would need another hop.
             hop.inputs.append((stick, keys))
             hop.bodies.append(after)
-            if style is not WAIT and not via and self._has_arrived(after, spot):
+            if (
+                style is not WAIT
+                and not via
+                and self._has_arrived(after, spot)
+                and (after.met or not lets_go)
+            ):
                 return hop
             has_flown |= bool(after.aloft)
             is_giving_way = y < after.y and any(after.clock <= since for _, since, _ in after.gone)

@@ -20,7 +20,7 @@ from levelc.algorithms.grid import Array, Wrap, position
 from levelc.algorithms.logic import FALSE, TRUE
 from levelc.model.devices import PLATE, REFILL
 from levelc.model.level import Movement
-from levelc.model.selection import MOVEMENT_TRAITS
+from levelc.model.selection import DEADLY, MOVEMENT_TRAITS
 from levelc.model.terrain import Terrain
 from levelc.movement.device_zones import touched_cells
 from levelc.movement.dynamic_body import FOREVER, DynamicBody
@@ -35,7 +35,7 @@ from levelc.movement.move import InputScript, LocalMove, Move, Trail
 from levelc.movement.physics import FPS, GRIP, TILE, Physics
 from levelc.movement.scenery import Scenery
 from levelc.movement.search.sweep import Effort
-from levelc.movement.unsure_cells import swept_cells, with_deadly
+from levelc.movement.unsure_cells import patrolled_cells, swept_cells, with_deadly
 
 # Frames of play, for one search that leads on from a spawn, for any other, and for one level.
 _TO_GET_ON, _OTHERWISE, _IN_ALL = 60_000, 8000, 1_200_000
@@ -242,7 +242,9 @@ class Planner:
 
     def _window(self, hops: Sequence[Hop], via: int | None) -> int:
         prize = None if via is None else position(via, self._size)[:2]
-        return ChainWindows(self._pilot, hops, self._spots.cycle, prize).tightest()
+        terrain = self._graph.terrain
+        harmful = patrolled_cells(terrain) | (terrain.having(DEADLY) != FALSE)
+        return ChainWindows(self._pilot, hops, self._spots, harmful, prize).tightest()
 
 
 def _move_of(path: Sequence[DynamicBody], inputs: Sequence[tuple[int, str]], gap: int) -> Move:

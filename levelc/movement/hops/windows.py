@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import product, starmap, takewhile
+from itertools import dropwhile, product, starmap, takewhile
 
+import numpy as np
+
+from levelc.algorithms.grid import Array
 from levelc.movement.dynamic_body import DynamicBody
 from levelc.movement.hops.chains import Cell
 from levelc.movement.hops.cues import LONGEST_CYCLE
 from levelc.movement.hops.pilot import SHORT_JUMP, WAIT, Hop, Pilot, Style
+from levelc.movement.hops.spots import Spots
 from levelc.movement.physics import AIR_JUMP, CROUCH, DASH, GRIP, JUMP, TILE
 from levelc.movement.timing import WIDEST
 
@@ -35,7 +39,7 @@ def _is_walk(hop: Hop) -> bool:
 
 
 class ChainWindows:
-    """`cycle` gives the frames after which all that is near a cell repeats.
+    """`harmful` is a mask of the cells where a body is hurt at one time or another.
 
     If there is a `prize`, a mistimed hop must still touch it.
     """
@@ -44,18 +48,24 @@ class ChainWindows:
         self,
         pilot: Pilot,
         hops: Sequence[Hop],
-        cycle: Callable[[int, int], int],
+        spots: Spots,
+        harmful: Array,
         prize: Cell | None,
     ) -> None:
-        self._pilot, self._hops, self._cycle, self._prize = pilot, hops, cycle, prize
+        self._pilot, self._hops, self._cycle, self._prize = pilot, hops, spots.cycle, prize
+        self._harmful = {(x, y) for x, y, _ in np.argwhere(harmful).tolist()}
         self._gets_prize = next((n for n, hop in enumerate(hops) if self._has_prize(hop)), -1)
         self._can_wait = cache(self._can_wait_before)
 
+    def _cells(self, bodies: Iterable[DynamicBody]) -> set[Cell]:
+        cells = {at for body in bodies for at in product(body.columns(), body.rows())}
+        return {*starmap(self._pilot.scenery.wrapped, cells)}
+
     def _has_prize(self, hop: Hop) -> bool:
-        cells = (at for body in hop.bodies for at in product(body.columns(), body.rows()))
-        return self._prize is not None and self._prize in starmap(
-            self._pilot.scenery.wrapped, cells
-        )
+        return self._prize is not None and self._prize in self._cells(hop.bodies)
+
+    def _is_in_harms_way(self, bodies: Iterable[DynamicBody]) -> bool:
+        return not self._harmful.isdisjoint(self._cells(bodies))
 
     def tightest(self) -> int:
         moves = (number for number, hop in enumerate(self._hops) if hop.style is not WAIT)
@@ -97,10 +107,27 @@ class ChainWindows:
             yield max(self._frames_to_stop(number, pilot.shifted(body, -by)) for by in {0, sooner})
 
     def _must_stop(self, number: int) -> bool:
-        """Walking needs no timing, unless it ends in a wait."""
-        bodies, after = self._hops[number].bodies, self._hops[number + 1 : number + 2]
-        is_timed = any(body.aloft for body in bodies) or any(hop.style is WAIT for hop in after)
-        return is_timed and abs(bodies[-1].x - bodies[0].x) >= TILE
+        """A walk or a climb needs no timing, unless it ends in a wait just past a hazard."""
+        bodies = self._hops[number].bodies
+        if any(body.aloft for body in bodies):
+            return abs(bodies[-1].x - bodies[0].x) >= TILE
+        has_moved = abs(bodies[-1].x - bodies[0].x) + abs(bodies[-1].y - bodies[0].y) >= TILE
+        return has_moved and self._stays_after(number) and self._is_in_harms_way(bodies)
+
+    def _stays_after(self, number: int) -> bool:
+        after = number + 1
+        return after == len(self._hops) or self._hops[after].style is WAIT or self._can_wait(after)
+
+    def _stops_safely(self, number: int, hop: Hop) -> bool:
+        """Or else it would take a second stop, which might be just as hard."""
+        after = dropwhile(lambda body: body.aloft or body.vx, hop.bodies[hop.style.lets_go :])
+        bodies = list(takewhile(lambda body: not body.aloft, after))
+        if not (bodies and self._stays_after(number)):
+            return True
+        if not self._is_in_harms_way(hop.bodies[-1:]):
+            return not self._is_in_harms_way(bodies)
+        waits = takewhile(lambda later: later.style is WAIT, self._hops[number + 1 :])
+        return bool(self._waited(bodies[0], sum(len(wait.inputs) for wait in waits)))
 
     def _frames_to_stop(self, number: int, body: DynamicBody) -> int:
         """In which the stick can be let go, if it is held fully over until then."""
@@ -119,6 +146,8 @@ class ChainWindows:
         last = number + walks
         hop = self._pilot.play(body, self._hops[last].spot, style)
         if hop is None or (number <= self._gets_prize <= last and not self._has_prize(hop)):
+            return False
+        if style.lets_go and not self._stops_safely(last, hop):
             return False
         return self._goes_on(last + 1, hop.bodies[-1])
 

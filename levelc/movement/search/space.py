@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 
 from levelc.algorithms.grid import position
 from levelc.model.devices import LINK
-from levelc.model.selection import CLIMBABLE
+from levelc.model.selection import CLIMBABLE, DEADLY
 from levelc.model.terrain import Terrain
 from levelc.movement.dynamic_body import at_rest
 from levelc.movement.physics import ENTER, JUMP, TILE, Body, Physics
@@ -78,7 +78,7 @@ class Space(Progress):
         ]
         views = cache(self._view)
         self.view = cache(lambda holdings: views(self.terrain_for(holdings)))
-        self._uses = cache(self._uses_in)
+        self._uses, self._untimed = cache(self._uses_in), cache(self._untimed_in)
         self.touch, self._after_using = cache(self._touch), cache(self._after_using_in)
         self.rows_of, self.cells = cache(self._rows_of), cache(self._cells)
         self.nodes: list[Node] = []
@@ -191,15 +191,25 @@ class Space(Progress):
         clear = masks.passing((Check(Test.WALL, False, 0, stepper.top_row(0)),), row)
         floor &= self._room(holdings, self.spans[number])
         run = -spare * masks.least_pace(stepper.physics, row)
-        return self.ruler.shortened(floor, clear & ~floor, run) | floor & self._untimed(masks, row)
+        return self.ruler.shortened(floor, clear & ~floor, run) | floor & self._untimed(
+            holdings, row
+        )
 
-    def _untimed(self, masks: Masks, row: int) -> int:
-        """Where a body may come to stand with nothing to time: as it starts, or down a wall."""
-        size = self.terrain.size
+    def _untimed_in(self, holdings: Holdings, row: int) -> int:
+        """Where a body may come to stand with nothing to time: as it starts, or down a wall.
+
+        Also just clear of a hazard overhead, where a player would jump first and steer later.
+        """
+        size, (scenery, masks, stepper, _) = self.terrain.size, self.view(holdings)
         starts = [position(cell, size) for cell in self.restrictions.rests]
         bits = masks.passing((Check(Test.LEANS, True, 0, max(0, self.height - row)),), row)
         for x, y, _ in (*starts, *(end for _, end in self.links)):
             bits |= self.ruler.at(x * TILE + TILE // 2) * (y >= row)
+        half, head = stepper.physics.half_width, row + stepper.physics.rows
+        overhead = range(head, min(self.height, head + _highest_leap(stepper.physics)))
+        for x in range(self.width):
+            if any(scenery.has(x, y, DEADLY) for y in overhead):
+                bits |= self.ruler.at(x * TILE - half) | self.ruler.at((x + 1) * TILE + half)
         return bits
 
     def entries(self) -> defaultdict[int, Entries]:
