@@ -40,7 +40,7 @@ typedef struct {
     uint8_t aloft; /* Frames since it stood, or TOO_LATE once no coyote jump can follow. */
     uint8_t air_jumps, dashed;
     int8_t dash_left; /* Frames, negative for a dash to the left. */
-    uint8_t unused;
+    uint8_t held; /* J, if it jumped on the last frame and didn't rise, so could again. */
 } Body;
 enum { TOO_LATE = 63 };
 
@@ -222,6 +222,7 @@ static inline int steer(const Work *w, const World *world, Body *b, Box box, int
         b->vy = c->spring;
     } else {
         if (keys & J && !deep && may_jump(w, world, b, box, keys)) {
+            b->held = J;
             launched = 1;
         } else if (keys & A && b->air_jumps < c->air_jumps) {
             launched = 1;
@@ -248,6 +249,8 @@ static inline int step(const Search *s, Body *b, int stick, int keys) {
     Box box = box_of(c, b);
     int side = (stick > 0) - (stick < 0), climbing = 0;
 
+    keys &= ~b->held;
+    b->held = 0;
     if (keys & X && side && c->dash && !b->dashed) {
         b->dashed = 1;
         b->dash_left = side * c->dash_frames;
@@ -290,6 +293,7 @@ static inline int step(const Search *s, Body *b, int stick, int keys) {
     }
 
     b->standing = landed || climbing;
+    if (b->vy > 0) b->held = 0;
     if (b->standing) {
         b->vy = b->aloft = b->air_jumps = 0;
         b->dashed = b->dash_left != 0;
@@ -330,7 +334,7 @@ static inline Slot key_of(const Search *s, const Body *b) {
         rest = x - place % 64 * s->x_step;
     }
     uint64_t mode = b->standing | b->dashed << 1 | b->air_jumps << 2 | b->aloft << 4;
-    uint64_t high = rest | (uint64_t)y << 31 | mode >> 8 << 62;
+    uint64_t high = rest | (uint64_t)y << 31 | (uint64_t)b->held << 61 | mode >> 8 << 62;
     uint64_t low = vx | (uint64_t)vy << 19 | (mode & 255) << 38;
     low |= (uint64_t)(b->dash_left & 127) << 46;
     /* Of a world's 16 bits, 11 fit here. x is under 2^26, which leaves room for the other 5. */
@@ -441,7 +445,7 @@ static inline int keys_to_try(const Search *s, const Body *b, uint8_t *found) {
     if (!b->dash_left) {
         if (CELL(column, tile(b->y - 1)) & (LADDER | WATER)) mixed |= D;
         if (here & (LADDER | WATER)) singles |= U;
-        if (may_jump(w, world, b, box, G)) singles |= J;
+        if (!b->held && may_jump(w, world, b, box, G)) singles |= J;
         if (b->air_jumps < c->air_jumps) singles |= A;
         if (c->wall_jump && (leans(w, world, b, box, 1) || leans(w, world, b, box, -1))) singles |= W;
         if (c->dash && !b->dashed) singles |= X;
@@ -545,7 +549,6 @@ void run(Search *s, int x, int y) {
  * Returns how many were played before the body died or a use was refused. */
 int play(Search *s, int x, int y, int32_t *pairs, int count) {
     Body b = at_rest(x, y);
-    /* A J that is held on does nothing. The search forgets that, as it would only find less. */
     for (int i = 0, held = 0; i < count; i++, pairs += 2) {
         int keys = pairs[1];
         if (!(keys & USE ? use(s, &b, keys - USE) : step(s, &b, pairs[0], keys & ~held))) return i;
