@@ -5,9 +5,9 @@ from __future__ import annotations
 from inspect import getmembers, isfunction
 
 from levelc.base.errors import InternalError
-from levelc.language.requirements import header_of
-from levelc.language.team_lines import misjudged_spawns
+from levelc.model.entities import mislabelled
 from levelc.model.level import Level, Requirement
+from levelc.model.properties import TEAM
 from levelc.model.report import HOLDS, OTHER_TEAM
 from levelc.query.world import World
 from levelc.verify import (
@@ -32,6 +32,7 @@ CHECKS = {
     for name, check in getmembers(module, isfunction)
     if check.__module__ == module.__name__ and not name.startswith("_")
 }
+_OF_SIDES = "fair", "even_odds", "even_exposure", "even_height", "symmetric"
 
 
 def findings(level: Level, world: World) -> list[set[Finding] | None]:
@@ -40,7 +41,9 @@ def findings(level: Level, world: World) -> list[set[Finding] | None]:
 
     def found(r: Requirement) -> set[Finding]:
         other = r.movement and LevelFacts(world.under(r.movement), facts.generated)
-        misjudged = misjudged_spawns(r, header_of(r), world.setting, world.entities)
+        by_number = any(TEAM in part.properties for s in r.selections for part in s.walk())
+        reads_teams = by_number or r.name in _OF_SIDES
+        misjudged = mislabelled(world.setting, world.entities, by_number) if reads_teams else []
         return {*CHECKS[r.name](other or facts, r.arguments), *((OTHER_TEAM, c) for c in misjudged)}
 
     return [found(r) if r.program is None else None for r in level.requirements]
