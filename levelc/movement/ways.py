@@ -122,17 +122,21 @@ class Ways:
     def situations(self, entities: Sequence[Placed]) -> Situations:
         return self._search(Situations, entities, self.gated, self.in_all_states)
 
+    def exits_by(self, edges: Array) -> list[set[int]]:
+        """For each place of `in_all_states`, those that the edges in a mask lead to."""
+        graph = self.in_all_states
+        exits: list[set[int]] = [set() for _ in graph.cells]
+        for source, target in np.column_stack([graph.source, graph.target])[edges].tolist():
+            exits[source].add(target)
+        return exits
+
     def round_gate(self, starts: Sequence[int], gate: Sequence[int]) -> set[int]:
         """The cells that moves which hold in every state lead to without touching a gate's."""
         graph = self.in_all_states
         clear = (graph.conditions(np.arange(len(graph.source))) == TRUE).all(axis=1)
         for cell in gate:
             clear[graph.entering(cell)] = False
-        exits: list[set[int]] = [set() for _ in graph.cells]
-        for source, target in zip(
-            graph.source[clear].tolist(), graph.target[clear].tolist(), strict=True
-        ):
-            exits[source].add(target)
+        exits = self.exits_by(clear)
         firsts = {place for place in graph.place_at[list(starts)].tolist() if place >= 0}
         return {int(graph.cells[p]) for first in firsts for p in flood(first, exits.__getitem__)}
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from levelc.algorithms.graphs import reachable_from, sinks
-from levelc.algorithms.grid import Array, beside
+from levelc.algorithms.grid import beside
 from levelc.algorithms.logic import TRUE
 from levelc.model.devices import LINK
 from levelc.model.report import IMPOSSIBLE, TIGHT
@@ -78,28 +78,21 @@ def way_round(
     return best
 
 
-def _exits(world: World, edges: Array) -> list[set[int]]:
-    graph = world.ways.in_all_states
-    exits: list[set[int]] = [set() for _ in graph.cells]
-    for source, target in np.column_stack([graph.source, graph.target])[edges].tolist():
-        exits[source].add(target)
-    return exits
-
-
 def _prizes_behind(world: World, starts: Sequence[int], gate: Sequence[int]) -> list[int] | None:
     """The entities and dead ends that the listed moves get to only through a gate.
 
     None if there is nothing new beyond it, not even a passage.
     """
     graph, gated = world.ways.in_all_states, world.ways.gated
-    rows, kinds = np.unique(graph.conditions(np.arange(len(graph.source))), False, True, axis=0)
+    conditions = graph.conditions(np.arange(len(graph.source)))
+    rows, kinds = np.unique(conditions, axis=0, return_inverse=True)
     usable = np.array([gated.with_doors_open(row) == TRUE for row in rows.tolist()], bool)
     clear = (usable := usable[kinds.ravel()]).copy()
     for cell in gate:
         clear[graph.entering(cell)] = False
     landings = (landing for cell in starts for landing in graph.landings(cell))
     firsts = [place for place, _, lands in landings if gated.holds((lands,), gated.start)]
-    round_it = _exits(world, clear).__getitem__
+    round_it = world.ways.exits_by(clear).__getitem__
     without, searches = reachable_from(firsts, round_it), searches_round(world, gate)
     under, is_stood_on = set[int](), False
     for near, face, counts in sides_of(world, gate):
@@ -109,9 +102,8 @@ def _prizes_behind(world: World, starts: Sequence[int], gate: Sequence[int]) -> 
         if place >= 0 and gated.with_doors_open((int(graph.exists[place]), counts)):
             without |= reachable_from([place] * is_met, round_it)
             under |= {place} if is_underneath(world, face) else set()
-    behind = reachable_from(
-        without.union(*[under] * is_stood_on), _exits(world, usable).__getitem__
-    )
+    entered = without | under if is_stood_on else without
+    behind = reachable_from(entered, world.ways.exits_by(usable).__getitem__)
     if not (behind := behind - without - {*graph.place_at[list(gate)].tolist()}):
         return None
 
