@@ -6,8 +6,8 @@ A zone is a set of places between which a player walks or climbs, with nothing t
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache
-from itertools import chain
+from functools import cache, cached_property
+from itertools import chain, islice, product
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from levelc.model.selection import BOUNCY, CLIMBABLE
 from levelc.model.terrain import Terrain
 from levelc.movement.falls import keeps_footing
 from levelc.movement.graph import Graph
+from levelc.movement.hops.planner import Planner, planner_for
 from levelc.movement.move import SPRING, THIN, Move
 from levelc.movement.paths import run_of
 from levelc.movement.physics import (
@@ -57,6 +58,7 @@ MECHANICS: dict[str, str | int] = {
     "ledge grab": CLING,
 }
 _JUMPING, _UNTIMED, _PLAYED = 1, 1 << len(MECHANICS), 2 << len(MECHANICS)
+_KICKING = _JUMPING | 1 << [*MECHANICS].index("wall jump")
 _MOVES_READ, _MOVES_TRIED, _MOVES_ALIKE = 64, 8, 2  # Of the listed moves of one crossing.
 _RUN_UPS, _OVERSHOOTS = (0, 2, 5, 12), (0, 1, 3, 8)  # In cells, for jumps that aren't listed.
 
@@ -131,7 +133,20 @@ class Crossing:
         if self.is_played:
             for local in filter(None, map(self._zones.graph.local_move, self.edges.tolist())):
                 yield Timing(local.window(self._via) if local.window else 1)
-            return
+        else:
+            yield from self._on_still_tiles()
+        yield from self._among_machines()
+
+    def _among_machines(self) -> Iterator[Timing]:
+        """A lift or a refill may make it easier. If that takes fewer mechanics, so does this."""
+        allowed, planner = self.mechanics, self._zones.planner
+        for way in planner.other_ways(self.takeoff, self.landing, self._via) if planner else ():
+            mechanics, least = _kind_of(way.move) & ~_UNTIMED, self.best.window + 1
+            if not mechanics & ~allowed and (window := way.window(least)) >= least:
+                self.mechanics = mechanics
+                yield Timing(window)
+
+    def _on_still_tiles(self) -> Iterator[Timing]:
         zones, listed = self._zones, [*self._listed()]
         first, shortest = listed[0]
         is_bouncy = zones.simulator.scenery.has(first.column, first.row - 1, BOUNCY)
@@ -141,6 +156,7 @@ class Crossing:
         attempts = chain(
             [first],
             self._from_a_run(finder, first, shortest) if is_plain else (),
+            self._up_one_wall(finder, first, shortest) if self.mechanics == _KICKING else (),
             *((attempt, self._held_throughout(attempt, move)) for attempt, move in listed),
         )
         for attempt in attempts:
@@ -162,9 +178,10 @@ class Crossing:
                 yield Attempt(column, row, inputs), move
 
     def _held_throughout(self, attempt: Attempt, move: Move) -> Attempt:
-        """With the stick toward the end all the way, which suits a move that a wall steers."""
+        """With the stick toward the end all the way, but for turns at a wall jump or a dash."""
         stick = self._zones.physics.speed * ((move.dx > 0) - (move.dx < 0))
-        others = [each for each in attempt.inputs if each.control != STICK]
+        turns = {each.frame for each in attempt.inputs if each.control in (KICK, DASH)}
+        others = [each for each in attempt.inputs if each.control != STICK or each.frame in turns]
         return attempt._replace(
             inputs=(Input(0, STICK, stick), *others, Input(move.frames, STICK, 0))
         )
@@ -191,6 +208,18 @@ class Crossing:
                 if attempt := next(filter(finder.works, attempts), None):
                     yield attempt
 
+    def _up_one_wall(self, finder: WindowFinder, listed: Attempt, move: Move) -> Iterator[Attempt]:
+        """Pushing on either wall of a shaft all the way up, which takes no turns to time."""
+        physics = self._zones.physics
+        rise, speed = physics.launch // physics.gravity, physics.speed
+        fewest = move.dy * TILE // max(1, physics.launch * rise // 2)
+        for stick, wait, count in product((-speed, speed), (0, rise // 2), (fewest, fewest + 1)):
+            kicks = [Input((rise + 3) * (n + 1), KICK, -stick) for n in range(max(1, count))]
+            climb, last = (Input(0, JUMP), Input(wait, STICK, stick), *kicks), kicks[-1].frame
+            for turn in ((), (Input(last + 3, STICK, -stick),)):
+                attempt = listed._replace(inputs=(*climb, *turn, Input(last + 4, STICK, 0)))
+                yield from islice(filter(finder.works, _held_longer(attempt)), 1)
+
 
 class Zones:
     """`of` has each place's zone, as the number of its first place."""
@@ -210,6 +239,11 @@ class Zones:
         self.exits, self.through = cache(self._exits), cache(self._through)
         self._listed = cache(self._listed_from)
         self._sources: Array = self.of[graph.source]
+
+    @cached_property
+    def planner(self) -> Planner | None:
+        terrain = self._terrain
+        return planner_for(terrain, terrain.movements[0]) if terrain.is_dynamic else None
 
     def zone_of(self, cell: int) -> int:
         """-1 if it is no place to stand."""

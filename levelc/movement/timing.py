@@ -1,6 +1,7 @@
 """How exactly a move must be timed, found by playing it with each input early and late.
 
 A player has keys, so the stick is left, right or let go, and each change of it is an input too.
+A wall jump pushes off by itself, as in the playable preview, but for that one frame only.
 """
 
 from __future__ import annotations
@@ -13,13 +14,12 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from levelc.movement.move import Move
-from levelc.movement.physics import CLING, CROUCH, DASH, DOWN, GRIP, KICK, TILE, UP, Body, Physics
+from levelc.movement.physics import CLING, CROUCH, DOWN, GRIP, KICK, TILE, UP, Body, Physics
 from levelc.movement.scenery import Scenery
 
 WIDEST = 30  # Frames. Half a second is easy for anyone, so no window is measured further.
 STICK = "stick"
 HELD = (GRIP, UP, DOWN, CLING, CROUCH)
-_AIMED = (KICK, DASH)  # These keys go with the stick, and the two are one input.
 _SETTLING = 240  # Frames after the last input, within which the body must be at rest.
 _CENTRINGS = 3
 _FRAMES_REMEMBERED = 1 << 15
@@ -29,7 +29,7 @@ _state_of = attrgetter(*(field.name for field in fields(Body)[1:]))
 
 
 class Input(NamedTuple):
-    """`value` is where the stick goes, or 1 and 0 for a held key going down and up."""
+    """`value` is where the stick or a wall jump goes, or 1 and 0 for a held key's down and up."""
 
     frame: int
     control: str  # STICK, or a key.
@@ -62,24 +62,24 @@ def inputs_of(move: Move, speed: int, has_ladders: bool) -> tuple[Input, ...]:
         side = (stick > 0) - (stick < 0) if abs(stick) >= min(speed, abs(velocity)) else 0
         wanted = {STICK: side * speed, **{key: int(key in keys) for key in HELD}}
         wanted[GRIP] |= not has_ladders  # It then does nothing, and so is no input.
-        pressed = [key for key in keys if key not in HELD]
-        if any(key in _AIMED for key in pressed):
-            now[STICK] = wanted[STICK]
+        # The turn that follows a wall jump is listed after it, and so can be put off with it.
+        found += [Input(frame, KICK, wanted[STICK])] * (KICK in keys)
         found += [Input(frame, c, value) for c, value in wanted.items() if value != now[c]]
-        found += [Input(frame, key, wanted[STICK] * (key in _AIMED)) for key in pressed]
+        found += [Input(frame, key) for key in keys if key not in (*HELD, KICK)]
         now = wanted
     return (*found, *(Input(move.frames, c, 0) for c in (STICK, UP, DOWN) if now[c]))
 
 
 def _frames(inputs: Iterable[Input], length: int) -> list[tuple[int, str]]:
     sticks, keys = [0] * length, [GRIP] * length
-    for frame, control, value in inputs:
-        if control == STICK or control in _AIMED:
+    for frame, control, value in sorted(inputs, key=lambda each: each.control == KICK):
+        if control == STICK:
             sticks[frame:] = [value] * (length - frame)
-        if control in HELD:
+        elif control in HELD:
             keys[frame:] = [k.replace(control, "") + control * value for k in keys[frame:]]
-        elif control != STICK:
+        else:
             keys[frame] += control
+            sticks[frame] = value if control == KICK else sticks[frame]
     return list(zip(sticks, keys, strict=True))
 
 

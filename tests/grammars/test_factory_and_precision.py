@@ -77,9 +77,6 @@ def test_a_precision_screen_is_won_with_the_dash_and_the_wall_jump(difficulty):
     assert tuple(to_berry["end"][:2]) not in passed
 
 
-@pytest.mark.xfail(
-    strict=True, reason="the dash after a refill leaves 8 frames at every difficulty of this seed"
-)
 def test_difficulty_narrows_the_way_to_the_goal_and_the_berry_is_harder():
     levels = [saved("precision", 2, difficulty=d)[0] for d in ("0%", "50%", "100%")]
     goals, berries = (
@@ -88,11 +85,6 @@ def test_difficulty_narrows_the_way_to_the_goal_and_the_berry_is_harder():
     )
     assert goals[0] > goals[1] > goals[2]
     assert all(berry < goal for berry, goal in zip(berries, goals, strict=True))
-
-
-def test_difficulty_narrows_the_way_to_the_berry_and_adds_spikes():
-    levels = [saved("precision", 2, difficulty=d)[0] for d in ("0%", "50%", "100%")]
-    berries = [levelc.difficulty(level, to="berry")[0].window for level in levels]
     assert berries[0] > berries[1] > berries[2]
     spikes = [sum("deadly" in tile.traits for tile in tiles_in(level)) for level in levels]
     assert spikes[0] < spikes[2]

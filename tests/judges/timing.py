@@ -16,13 +16,14 @@ def works(level: Map, start: Cell, inputs: Sequence[Input], arrives: Arrives) ->
     body, touched = Runner(level, *start), set()
     last = max((frame for frame, _, _ in inputs), default=0)
     for now in range(last + 241):
-        held = {"stick": 0, "G": 1, "U": 0, "D": 0}
+        held = {"stick": 0, "G": 1, "U": 0, "D": 0, "L": 0, "C": 0}
         for frame, control, value in inputs:
-            if frame <= now and control in (*held, "W", "X"):
-                held[control if control in held else "stick"] = value
+            if frame <= now and control in held:
+                held[control] = value
         keys = [c for frame, c, _ in inputs if frame == now and c not in held]
-        keys += [key for key in "GUD" if held[key]]
-        if not body.frame(held["stick"], "".join(keys)):
+        keys += [key for key in "GUDLC" if held[key]]
+        away = [value for frame, control, value in inputs if (frame, control) == (now, "W")]
+        if not body.frame(away[0] if away else held["stick"], "".join(keys)):
             return False
         touched |= body.cells()
         if now >= last and body.stood and not body.vx:

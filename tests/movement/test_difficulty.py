@@ -3,19 +3,14 @@
 import pytest
 from conftest import as_saved, build, check, faults, run, write
 from judges import side_view, timing
+from support.courses import course, demand
 from support.random_maps import random_map
 
 import levelc
 from levelc import InputError
 from levelc.algorithms.grid import position
 from levelc.model.selection import GOALS, SPAWNS
-from levelc.query.demands import demands
 from levelc.query.world import World
-
-
-def course(floor, things="S", sky=6):
-    """A floor with the spawn at its left and the goal at its right."""
-    return ("." * len(floor) + "\n") * sky + things.ljust(len(floor) - 1, ".") + f"G\n{floor}"
 
 
 def gap(width):
@@ -56,11 +51,6 @@ def test_a_share_over_the_whole_gets_no_hint_to_add_its_sign():
     with pytest.raises(InputError) as raised:
         check(gap(1), "require fair(powerup, within = 200%)")
     assert not raised.value.diagnostic.hints
-
-
-def demand(drawn, lines=""):
-    (found,) = demands(World.of(check(drawn, lines)))
-    return found
 
 
 def replayed(level, start=None, goal=None):
@@ -250,25 +240,6 @@ def test_a_belt_that_slows_the_run_up_widens_the_window():
     assert not faults(check(drawn.replace("<", "#"), lines))
 
 
-@pytest.mark.parametrize("floor", ["########.....CCCC####", "####>>>>.....########"])
-def test_a_late_jump_among_machines_is_not_saved_by_coyote_time(floor):
-    level = check(course(floor), "use machines\nmovement runner(coyote = 0.1)", routes=True)
-
-    def arrives(frame):
-        inputs = ((frame, 4800, ""), (1, 4800, "J"), (90, 4800, ""))
-        *_, last = levelc.replay(level, level.routes[0]._replace(inputs=inputs))
-        return last[0] > 14 * 36_000 and last[1] > 0
-
-    assert abs(levelc.difficulty(level)[0].window - sum(map(arrives, range(20, 90)))) <= 1
-
-
-@pytest.mark.parametrize("frames", [9, 18])
-def test_a_jump_from_a_crumbling_tile_must_come_before_it_goes(frames):
-    shaft = "\n".join(f"#{char}#" for char in "#..G=..c.S#")
-    lines = f'tile cloud {{ one_way, crumbles = {frames}, returns = 2s, char = "c" }}'
-    assert frames - 2 <= demand(shaft, lines).window <= frames
-
-
 def test_a_prize_whose_window_is_not_measured_is_not_proved_harder():
     rows = ["#" + "." * 26 + "#" + "." * 15 + "#"] * 5
     rows[2] = rows[2][:19] + "W" + rows[2][20:]
@@ -283,44 +254,6 @@ def test_a_prize_whose_window_is_not_measured_is_not_proved_harder():
     """
     drawn = "\n".join(["#" * 44, *rows, "####^^^^^^^^#######^".ljust(44, "#")])
     assert faults(check(drawn, lines)) == {("risk_reward", "unproved")}
-
-
-LASER = 'use machines\ntile laser {{ deadly, blinks = {}, char = "l" }}\n'
-
-
-@pytest.mark.parametrize(
-    ("rows", "lines", "most"),
-    [
-        # Each figure is the most frames in a row that trying every frame finds, by fixed inputs.
-        (
-            "^^^^^^^^^^^^^^^^ . . S..............G ####CCCC..CCCC##",
-            "use machines\nmovement runner(hop = 1.5)",
-            3,
-        ),
-        ("S.... ##C## " + "##.## " * 7 + "##l## ....G #####", LASER.format("(60, 15, 60)"), 11),
-        ("############ S..llllll..G ############", LASER.format("(1s, 1s)"), 12),
-    ],
-)
-def test_no_input_among_machines_goes_untimed(rows, lines, most):
-    width = max(map(len, rows.split()))
-    assert (
-        0 < demand("\n".join(row.ljust(width, ".") for row in rows.split()), lines).window <= most
-    )
-
-
-def test_what_follows_a_refill_counts_against_the_start():
-    rows = ["." * 12 + "l" + "." * 7] * 6 + ["S...........l......G", "####...........#####"]
-    rows[3] = rows[3][:9] + "R" + rows[3][10:]
-    lines = LASER.format("(60, 7)") + "movement runner(dash = 4)"
-    assert 0 < demand("\n".join(rows), lines).window <= 7
-
-
-def test_saws_narrow_a_landing_on_a_belt_as_they_do_on_a_floor():
-    belt, floor = (
-        demand(course(f"####{tile * 12}####", "S.....***.***", 4), "use machines").window
-        for tile in ">#"
-    )
-    assert abs(belt - floor) <= 1
 
 
 def test_an_item_that_only_unlisted_moves_get_to_may_be_past_a_long_fall():
@@ -341,35 +274,25 @@ def test_a_slow_start_on_ice_widens_the_window():
     assert faults(check(course("IIIIII......########"), lines)) == {("input_window", "unproved")}
 
 
-@pytest.mark.parametrize(
-    ("drawn", "runner", "most"),
-    [
-        (course("#####" + "^" * 13 + "######", "S...........R", 8), "air_jumps = 1", 4),
-        ("#" * 26 + "\n" + course("########^^^^^^" + "#" * 12, "S........R", 0), "dash = 4", 5),
-    ],
-)
-def test_a_move_after_a_refill_is_timed(drawn, runner, most):
-    assert 0 < demand(drawn, f"use machines\nmovement runner({runner})").window <= most
-
-
-def test_a_mistimed_hop_must_still_touch_its_target():
-    rows = ["." * 11 + "G" + "." * 13, *["." * 25] * 6, "S" + "." * 24, "##????.......???????#####"]
-    lines = "use machines\nmovement runner(air_jumps = 1, jump = 3.15)"
-    crumbling, plain = (demand("\n".join(rows).replace("?", tile), lines).window for tile in "C#")
-    assert 0 < crumbling <= plain
-
-
 def test_a_hazard_behind_a_take_off_makes_no_jump_late():
     rows = ["####" + "." * 24, *["####^" + "." * 23] * 3, "S" + "." * 26 + "G"]
     drawn = "\n".join([*rows, "######..######CCCCC#########"])
     assert faults(check(drawn, "use machines\nrequire input_window <= 12"))
 
 
-def test_a_stop_between_two_hazards_that_take_turns_is_timed():
-    lasers = """
-        use machines
-        tile first { deadly, blinks = (3s, 2s), char = "a" }
-        tile second { deadly, blinks = (3s, 2s, 2.5s), char = "b" }
-    """
-    # The safe strip is 3 frames long, at a run.
-    assert 0 < demand("#############\nS....a.b....G\n#############", lasers).window <= 3
+def test_a_crawl_under_a_hazard_makes_no_jump_late():
+    drawn = ".^^^^.........\nS............G\n######..#CCC##"
+    lines = "use machines\nmovement runner(height = 1.8, crouch = 0.8)\nrequire input_window <= 12"
+    assert faults(check(drawn, lines))
+
+
+@pytest.mark.parametrize(("barbs", "is_easy"), [((), True), ((5,), True), ((7, 2), False)])
+def test_a_turn_after_a_wall_jump_is_timed_and_one_clear_wall_needs_none(barbs, is_easy):
+    rows = [[*"###...###"] for _ in range(12)]
+    for row, column in zip(barbs, (3, 5), strict=False):
+        rows[row][column] = "^"
+    rows[-1][4] = "S"
+    drawn = "\n".join([*["." * 9] * 4, "G" + "." * 8, *map("".join, rows), "#" * 9])
+    level = check(drawn, "movement runner(wall_jump = true)\nrequire winnable")
+    windows, judged = zip(*replayed(level), strict=True)
+    assert windows == judged and (min(windows) > 20) == is_easy

@@ -118,6 +118,7 @@ class ChainSearch:
     """For chains to any of the `ends`, which touch the `prize` if there is one.
 
     A hop straight from one place to another is tried only if it `is_new` to the listed moves.
+    One chain to each spot goes on or, if the search `is_varied`, one for each way to fly there.
     """
 
     def __init__(
@@ -127,13 +128,14 @@ class ChainSearch:
         is_new: Callable[[Cell, Cell], bool],
         effort: Effort,
         prize: Cell | None = None,
+        is_varied: bool = False,
     ) -> None:
         self._chains, self._pilot, self._spots = chains, chains.pilot, chains.spots
         self._ends, self._is_new, self._effort, self._prize = ends, is_new, effort, prize
         # By whether the prize has been got: the steps to the prize, or to an end.
         self._fields = [self._spots.distances(goals) for goals in ([prize] if prize else (), ends)]
         self._queue: list[tuple[int, int, _Progress, Spot, Style]] = []
-        self._order, self._seen = count(), set[object]()
+        self._order, self._seen, self._is_varied = count(), set[object](), is_varied
 
     def found(self, starts: Collection[Cell]) -> Iterator[Node]:
         for start in starts:
@@ -151,14 +153,14 @@ class ChainSearch:
         while self._queue and effort.left > 0:
             *_, (before, got, spent), spot, style = heapq.heappop(self._queue)
             is_plain = not (style.via or chains.is_timed(before.body) or spot == before.spot)
-            if is_plain and chains.key(spot, before.body, got) in self._seen:
+            if is_plain and self._key(spot, style, before.body, got) in self._seen:
                 continue
             if not (node := chains.played(before, spot, style, effort)):
                 continue
             if not got and node.hop:
                 touched = (at for body in node.hop.bodies for at in pilot.touched(body))
                 got = self._prize in set(starmap(pilot.scenery.wrapped, touched))
-            key, place = chains.key(spot, node.body, got), node.hop and chains.place(spot)
+            key, place = self._key(spot, style, node.body, got), node.hop and chains.place(spot)
             if got and place in self._ends:
                 yield from [node] * chains.is_safe(node, effort)
             # From any other place, the listed moves go on.
@@ -168,6 +170,9 @@ class ChainSearch:
                 self._seen.add(key)
                 spent += 0 if style.key == DIG else node.body.clock - before.body.clock
                 self._expand(_Progress(node, got, spent))
+
+    def _key(self, spot: Spot, style: Style, body: DynamicBody, got: bool) -> object:
+        return self._chains.key(spot, body, got), style if self._is_varied and body.aloft else None
 
     def _away(self, cell: Cell, got: bool) -> int:
         return self._fields[got](*cell) * _PER_TILE

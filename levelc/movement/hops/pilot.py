@@ -153,7 +153,7 @@ class Pilot:
             stick = self._stick(body, via or spot, self.point(via, body)[0] if via else x)
             if lets_go and not (body.aloft or body.vx) and (has_flown or idle or frame >= lets_go):
                 lets_go = 0
-            elif lets_go and not (via or key in (UP, DOWN)):
+            elif lets_go and not (key in (UP, DOWN) or (via and frame < lets_go)):
                 stick = side * physics.speed * (frame < lets_go)
             keys = GRIP if not body.aloft or (on_ladder and body.x // TILE == x // TILE) else ""
             if key in (UP, DOWN) and style.lets_go:
@@ -168,7 +168,7 @@ class Pilot:
                 keys, key, released = keys + (JUMP if held else key), "", frame + held
             elif key:
                 stick = physics.speed if x > body.x else -physics.speed
-            elif air and body.aloft and not body.dashing:
+            elif air and (air_due or (body.aloft and not body.dashing)):
                 since_top += since_top >= 0 or body.vy <= 0
                 if frame + 1 >= air_due if air_due else since_top >= late:
                     if DASH in air:

@@ -6,10 +6,10 @@ yet lead to, or to an entity. So it joins up a level, but needn't find the quick
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, partial
-from itertools import accumulate, product
+from functools import cache, cached_property, partial
+from itertools import accumulate, islice, product
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +28,7 @@ from levelc.movement.falls import flights_of, widest_gap
 from levelc.movement.graph import Graph
 from levelc.movement.hops.chains import Cell, Chains, ChainSearch, Node
 from levelc.movement.hops.cues import cue_of
-from levelc.movement.hops.pilot import Hop, Pilot
+from levelc.movement.hops.pilot import Pilot
 from levelc.movement.hops.spots import Spots
 from levelc.movement.hops.windows import ChainWindows
 from levelc.movement.move import InputScript, LocalMove, Move, Trail
@@ -39,6 +39,7 @@ from levelc.movement.unsure_cells import patrolled_cells, swept_cells, with_dead
 
 # Frames of play, for one search that leads on from a spawn, for any other, and for one level.
 _TO_GET_ON, _OTHERWISE, _IN_ALL = 60_000, 8000, 1_200_000
+_TO_EASE, _MOST_WAYS = 30_000, 16  # Frames and chains, in a search for a more forgiving move.
 _USUAL_SPEED = 8 * TILE // FPS
 _KEPT = 6
 
@@ -54,6 +55,13 @@ class Played(NamedTuple):
         """A shortest route leaves no place twice, so two moves from one place never meet."""
         is_spoilt = self.spends & other.needs or other.spends & self.needs
         return bool(is_spoilt) and self.move.source != other.move.source
+
+
+class Way(NamedTuple):
+    """`window` measures its tightest input, and stops early if that is under some number."""
+
+    move: Move
+    window: Callable[[int], int]
 
 
 def _sure_part(terrain: Terrain, constants: Mapping[str, int]) -> Terrain:
@@ -227,9 +235,8 @@ class Planner:
         }
         touches.pop(-1, None)
         source, target = (self._cell(*pilot.cell_of(body)) for body in (path[0], last))
-        window = cache(partial(self._window, hops))
-        gap = widest_gap(path, pilot.scenery)
-        move = LocalMove(source, target, _move_of(path, inputs, gap), touches, cue, window)
+        script = _move_of(path, inputs, widest_gap(path, pilot.scenery))
+        move = LocalMove(source, target, script, touches, cue, cache(partial(self._window, node)))
         around = {at for body in path for at in body.surrounding()}
         mechanics = pilot.scenery.mechanics
         played = Played(
@@ -240,11 +247,29 @@ class Planner:
         is_barred = (played.spends and not self._may_spend) or any(map(played.clashes, self.found))
         return None if is_barred else played
 
-    def _window(self, hops: Sequence[Hop], via: int | None) -> int:
-        prize = None if via is None else position(via, self._size)[:2]
+    @cached_property
+    def _harmful(self) -> set[Cell]:
+        """Where a body is hurt at one time or another."""
         terrain = self._graph.terrain
-        harmful = patrolled_cells(terrain) | (terrain.having(DEADLY) != FALSE)
-        return ChainWindows(self._pilot, hops, self._spots, harmful, prize).tightest()
+        mask = patrolled_cells(terrain) | (terrain.having(DEADLY) != FALSE)
+        return {(x, y) for x, y, _ in np.argwhere(mask).tolist()}
+
+    def _window(self, node: Node, via: int | None, least: int = 1) -> int:
+        prize = None if via is None else position(via, self._size)[:2]
+        windows = ChainWindows(self._pilot, node.hops(), self._spots, self._harmful, prize)
+        return windows.tightest(least)
+
+    def other_ways(self, source: int, target: int, via: int | None) -> Iterator[Way]:
+        """Between two places that a move already joins, though perhaps not in the easiest way."""
+        start, end = (position(cell, self._size)[:2] for cell in (source, target))
+        if not (start in self._numbers and end in self._numbers and self._is_new(start, end)):
+            return
+        prize = None if via is None else position(via, self._size)[:2]
+        effort = Effort(_TO_EASE * self._slowness)
+        search = ChainSearch(self._chains, [end], lambda *_: True, effort, prize, is_varied=True)
+        for node in islice(search.found([start]), _MOST_WAYS):
+            if (played := self._played(node)) and not played.needs:
+                yield Way(played.move.move, partial(self._window, node, via))
 
 
 def _move_of(path: Sequence[DynamicBody], inputs: Sequence[tuple[int, str]], gap: int) -> Move:
@@ -260,18 +285,24 @@ def _move_of(path: Sequence[DynamicBody], inputs: Sequence[tuple[int, str]], gap
 _planners: dict[object, Planner] = {}
 
 
-def played_moves(terrain: Terrain, constants: Mapping[str, int]) -> list[Played]:
-    """They hold in every state with those constants, and however open choices turn out."""
+def planner_for(terrain: Terrain, constants: Mapping[str, int]) -> Planner | None:
+    """Its moves hold in every state with those constants, and however open choices turn out."""
     terrain = terrain.whole
     sure, may_spend = _sure_part(terrain, constants), not terrain.setting.states
     if not sure.is_dynamic:
-        return []
+        return None
     key = sure.movement_digest, sure.size, sure.setting.wrap, *constants.items(), may_spend
     if key not in _planners:
         if len(_planners) >= _KEPT:
             del _planners[next(iter(_planners))]
         _planners[key] = Planner(sure, may_spend)
-    found = list((planner := _planners[key]).found)
-    for played in filter(None, map(planner.to_prize, terrain.prizes)):
+    return _planners[key]
+
+
+def played_moves(terrain: Terrain, constants: Mapping[str, int]) -> list[Played]:
+    if not (planner := planner_for(terrain, constants)):
+        return []
+    found = list(planner.found)
+    for played in filter(None, map(planner.to_prize, terrain.whole.prizes)):
         found += [played] * (not any(map(played.clashes, found)))
     return found

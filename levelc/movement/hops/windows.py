@@ -4,11 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import dropwhile, product, starmap, takewhile
+from itertools import chain, dropwhile, product, starmap, takewhile
 
-import numpy as np
-
-from levelc.algorithms.grid import Array
 from levelc.movement.dynamic_body import DynamicBody
 from levelc.movement.hops.chains import Cell
 from levelc.movement.hops.cues import LONGEST_CYCLE
@@ -39,7 +36,7 @@ def _is_walk(hop: Hop) -> bool:
 
 
 class ChainWindows:
-    """`harmful` is a mask of the cells where a body is hurt at one time or another.
+    """`harmful` has the cells where a body is hurt at one time or another.
 
     If there is a `prize`, a mistimed hop must still touch it.
     """
@@ -49,11 +46,11 @@ class ChainWindows:
         pilot: Pilot,
         hops: Sequence[Hop],
         spots: Spots,
-        harmful: Array,
+        harmful: set[Cell],
         prize: Cell | None,
     ) -> None:
         self._pilot, self._hops, self._cycle, self._prize = pilot, hops, spots.cycle, prize
-        self._harmful = {(x, y) for x, y, _ in np.argwhere(harmful).tolist()}
+        self._harmful = harmful
         self._gets_prize = next((n for n, hop in enumerate(hops) if self._has_prize(hop)), -1)
         self._can_wait = cache(self._can_wait_before)
 
@@ -67,9 +64,14 @@ class ChainWindows:
     def _is_in_harms_way(self, bodies: Iterable[DynamicBody]) -> bool:
         return not self._harmful.isdisjoint(self._cells(bodies))
 
-    def tightest(self) -> int:
+    def tightest(self, least: int) -> int:
+        """It stops at the first window that is under `least`."""
         moves = (number for number, hop in enumerate(self._hops) if hop.style is not WAIT)
-        return min([WIDEST, *(window for number in moves for window in self._windows(number))])
+        tightest = WIDEST
+        for window in chain.from_iterable(map(self._windows, moves)):
+            if (tightest := min(tightest, window)) < least:
+                break
+        return tightest
 
     def _windows(self, number: int) -> Iterator[int]:
         pilot, hop = self._pilot, self._hops[number]

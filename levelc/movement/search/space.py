@@ -206,7 +206,8 @@ class Space(Progress):
         for x, y, _ in (*starts, *(end for _, end in self.links)):
             bits |= self.ruler.at(x * TILE + TILE // 2) * (y >= row)
         half, head = stepper.physics.half_width, row + stepper.physics.rows
-        overhead = range(head, min(self.height, head + _highest_leap(stepper.physics)))
+        # From just above the feet, as a crouching player fits under less.
+        overhead = range(row + 1, min(self.height, head + _highest_leap(stepper.physics)))
         for x in range(self.width):
             if any(scenery.has(x, y, DEADLY) for y in overhead):
                 bits |= self.ruler.at(x * TILE - half) | self.ruler.at((x + 1) * TILE + half)
