@@ -103,11 +103,18 @@ def simulate(level: Level, seed: str, matches: int) -> Matches:
 
 def difficulty(level: Level, to: str | None) -> list[Demand]:
     from levelc.compile import compiler
+    from levelc.model.level import Requirement
+    from levelc.model.selection import NOWHERE, Op, Selection
     from levelc.query.demands import demands
     from levelc.query.world import World
 
-    # Checking a hand-made map finds any moves that its tight corners take.
-    return demands(World.of(level if level.recipe else compiler.check(level)), to)
+    found = demands(World.of(level), to)
+    # Checking that they can be reached finds any moves that the level's tight corners take.
+    lost = sorted({row.kind for row in found if row.window is None})
+    wanted = ({"places": NOWHERE, "items": Selection(Op.ENTITY, (kind,))} for kind in lost)
+    if lines := tuple(Requirement("reachable", arguments, "reachable") for arguments in wanted):
+        found = demands(World.of(compiler.check(replace(level, requirements=lines))), to)
+    return found
 
 
 def read(

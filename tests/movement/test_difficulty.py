@@ -296,3 +296,6 @@ def test_a_turn_after_a_wall_jump_is_timed_and_one_clear_wall_needs_none(barbs, 
     level = check(drawn, "movement runner(wall_jump = true)\nrequire winnable")
     windows, judged = zip(*replayed(level), strict=True)
     assert windows == judged and (min(windows) > 20) == is_easy
+    # The list of moves has no way past two barbs, and no line asks for one here.
+    (row,) = levelc.difficulty(check(drawn, "movement runner(wall_jump = true)"))
+    assert row.window == min(windows)
