@@ -9,7 +9,7 @@ from itertools import chain, dropwhile, product, starmap, takewhile
 from levelc.movement.dynamic_body import DynamicBody
 from levelc.movement.hops.chains import Cell
 from levelc.movement.hops.cues import LONGEST_CYCLE
-from levelc.movement.hops.pilot import SHORT_JUMP, WAIT, Hop, Pilot, Style
+from levelc.movement.hops.pilot import ON_TIME, SHORT_JUMP, WAIT, Hop, Pilot, Slip, Style
 from levelc.movement.hops.spots import Spots
 from levelc.movement.physics import AIR_JUMP, CROUCH, DASH, GRIP, JUMP, TILE
 from levelc.movement.timing import WIDEST
@@ -75,13 +75,10 @@ class ChainWindows:
 
     def _windows(self, number: int) -> Iterator[int]:
         pilot, hop = self._pilot, self._hops[number]
-        body, style, speed = hop.bodies[0], hop.style, pilot.physics.speed
+        body, style = hop.bodies[0], hop.style
 
-        def works(how: Style = style, start: DynamicBody = body) -> bool:
-            return self._works(number, start, how)
-
-        def jumps_on(frame: int) -> bool:
-            return works(style._replace(lead=min(0, frame) * speed, due=max(0, frame)))
+        def works(slip: Slip = ON_TIME, start: DynamicBody = body) -> bool:
+            return self._works(number, start, slip)
 
         def lingers(frames: int) -> bool:
             """No less well than by coming later, so no tile crumbles or comes back too soon."""
@@ -96,13 +93,13 @@ class ChainWindows:
             yield 1 + _late(lingers)
         if JUMP in style.key:
             pressed = _frame_of(hop, JUMP)
-            yield _around(lambda by: jumps_on(pressed + by))
+            yield _around(lambda by: works(Slip(jump=pressed + by)))
         if style.key == SHORT_JUMP:
-            yield 1 + _late(lambda by: works(style._replace(held=by)))
+            yield 1 + _late(lambda by: works(Slip(release=by)))
         if style.air:
-            due = _frame_of(hop, AIR_JUMP, DASH) + 1
-            first = _frame_of(hop, JUMP) + 2 if JUMP in style.key else 1
-            yield _around(lambda by: due + by >= first and works(style._replace(air_due=due + by)))
+            due = _frame_of(hop, AIR_JUMP, DASH)
+            first = _frame_of(hop, JUMP) + 1 if JUMP in style.key else 0
+            yield _around(lambda by: due + by >= first and works(Slip(air=due + by)))
         if self._must_stop(number):
             # A rough stop takes longer, and the player may set off sooner to allow for that.
             sooner = 0 if body.aloft else _late(lambda by: starts(-by)) // 2
@@ -120,16 +117,16 @@ class ChainWindows:
         after = number + 1
         return after == len(self._hops) or self._hops[after].style is WAIT or self._can_wait(after)
 
-    def _stops_safely(self, number: int, hop: Hop) -> bool:
-        """Or else it would take a second stop, which might be just as hard."""
-        after = dropwhile(lambda body: body.aloft or body.vx, hop.bodies[hop.style.lets_go :])
-        bodies = list(takewhile(lambda body: not body.aloft, after))
-        if not (bodies and self._stays_after(number)):
+    def _stops_safely(self, number: int, bodies: Sequence[DynamicBody]) -> bool:
+        """After letting go. Or else it would take a second stop, which might be just as hard."""
+        after = dropwhile(lambda body: body.aloft or body.vx, bodies)
+        stopped = list(takewhile(lambda body: not body.aloft, after))
+        if not (stopped and self._stays_after(number)):
             return True
-        if not self._is_in_harms_way(hop.bodies[-1:]):
-            return not self._is_in_harms_way(bodies)
+        if not self._is_in_harms_way(bodies[-1:]):
+            return not self._is_in_harms_way(stopped)
         waits = takewhile(lambda later: later.style is WAIT, self._hops[number + 1 :])
-        return bool(self._waited(bodies[0], sum(len(wait.inputs) for wait in waits)))
+        return bool(self._waited(stopped[0], sum(len(wait.inputs) for wait in waits)))
 
     def _frames_to_stop(self, number: int, body: DynamicBody) -> int:
         """In which the stick can be let go, if it is held fully over until then."""
@@ -137,19 +134,19 @@ class ChainWindows:
         # Where it would walk on after landing, it needn't turn back first.
         walks = len([*takewhile(_is_walk, self._hops[number + 1 :])])
         for frame in range(_frame_of(hop, JUMP, AIR_JUMP, DASH), len(hop.inputs) + WIDEST):
-            style = hop.style._replace(lets_go=frame + 1)
-            run = run + 1 if any(self._works(number, body, style, n) for n in {0, walks}) else 0
+            slip = Slip(lets_go=frame + 1)
+            run = run + 1 if any(self._works(number, body, slip, n) for n in {0, walks}) else 0
             if (longest := max(longest, run)) == WIDEST:
                 break
         return longest
 
-    def _works(self, number: int, body: DynamicBody, style: Style, walks: int = 0) -> bool:
+    def _works(self, number: int, body: DynamicBody, slip: Slip = ON_TIME, walks: int = 0) -> bool:
         """It may take in so many of the next hops too."""
         last = number + walks
-        hop = self._pilot.play(body, self._hops[last].spot, style)
+        hop = self._pilot.play(body, self._hops[last].spot, self._hops[number].style, slip)
         if hop is None or (number <= self._gets_prize <= last and not self._has_prize(hop)):
             return False
-        if style.lets_go and not self._stops_safely(last, hop):
+        if slip.lets_go and not self._stops_safely(last, hop.bodies[slip.lets_go :]):
             return False
         return self._goes_on(last + 1, hop.bodies[-1])
 
@@ -162,9 +159,9 @@ class ChainWindows:
         hop = self._hops[number]
         spare = hop.bodies[0].clock - body.clock
         waited = spare >= 0 and not body.aloft and self._waited(body, spare)
-        if waited and (not waited.gone or self._works(number, waited, hop.style)):
+        if waited and (not waited.gone or self._works(number, waited)):
             return True
-        return self._works(number, body, hop.style)
+        return self._works(number, body)
 
     def _can_wait_before(self, number: int) -> bool:
         """For as long as it takes for the right moment to come round again."""
