@@ -22,10 +22,8 @@ from levelc.solve.facts import (
     SETTLED,
     WITH_STATE,
     Input,
-    quoted,
-    selected,
-    term,
 )
+from levelc.solve.level_facts import quoted, selected, term
 from levelc.solve.request import Request
 from levelc.solve.sandbox import UNJUDGED, named_constants, private, sandboxed
 

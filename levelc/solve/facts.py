@@ -2,28 +2,15 @@
 
 from __future__ import annotations
 
-import math
-import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
-
-from levelc.algorithms.arrays import largest_box, neighbour, pieces
-from levelc.algorithms.fixed_point import ONE
-from levelc.algorithms.graphs import NEVER
-from levelc.algorithms.grid import coordinates, squared_distances
-from levelc.base import limits
-from levelc.minecraft.support import needs_to_keep_in, needs_to_stay
-from levelc.model.selection import EVERYWHERE, SPAWNS, Op, Selection
-from levelc.query.extents import PLAN_MEASURES, Extent
-from levelc.query.light import darkness
-from levelc.query.likeness import copied_cells
-from levelc.query.matches import edges_for_requirement
-from levelc.query.world import World
+from levelc.model.selection import Selection
+from levelc.query.extents import PLAN_MEASURES
 from levelc.solve import (
     graph_facts,
+    level_facts,
     physics_facts,
     route_facts,
     side_facts,
@@ -52,204 +39,10 @@ class Input(NamedTuple):
     is_late: bool = False  # Only a settled level that passes without it is judged with it.
 
 
-def term(name: str) -> str:
-    if re.fullmatch(r"[a-z][A-Za-z0-9_]*", name) and name != "not":
-        return name
-    return quoted(name)
-
-
-def quoted(text: str) -> str:
-    return '"' + re.sub(r'(["\\])', r"\\\1", text).replace("\n", "\\n").replace("\0", "") + '"'
-
-
-def selected(world: World, selection: Selection) -> Iterator[tuple[int, int]]:
-    """Each cell that may be selected, with the condition that it is."""
-    cells, conditions = world.members(selection)
-    return zip(cells.tolist(), conditions.tolist(), strict=True)
-
-
-def _grid(request: Request) -> None:
-    world, facts = request.world, request.problem.facts
-    numbers = np.arange(math.prod(world.size)).reshape(world.size)
-    facts.append(f"cell(0..{numbers.size - 1})")
-    facts.append("extent({},{},{})".format(*world.size))
-    for cell, (x, y, z) in enumerate(coordinates(numbers.ravel(), world.size).tolist()):
-        facts.append(f"position({cell},{x},{y},{z})")
-    for name, offset in (("above", (0, -1, 0)), ("beside", (1, 0, 0)), ("beside", (-1, 0, 0))):
-        others = neighbour(numbers, offset, world.wrap, -1).ravel().tolist()
-        facts += [f"{name}({cell},{other})" for cell, other in enumerate(others) if other >= 0]
-
-
-def _named(request: Request, predicate: str, op: Op, names: Iterable[str]) -> None:
-    for name in names:
-        for cell, condition in selected(request.world, Selection(op, (name,))):
-            request.problem.fact(f"{predicate}({cell},{term(name)})", condition)
-
-
-def _tiles(request: Request) -> None:
-    tiles = request.world.setting.tiles
-    _named(request, "tile", Op.TILE, [tile.name for tile in tiles])
-    _named(request, "has", Op.TRAIT, sorted({trait for tile in tiles for trait in tile.traits}))
-
-
-def _entities(request: Request) -> None:
-    for kind, cell, condition, _ in request.world.entities:
-        for name in request.world.setting.kind_named[kind].family:
-            request.problem.fact(f"entity({cell},{term(name)})", condition)
-
-
-def _regions(request: Request) -> None:
-    names = dict.fromkeys(region.name for region, _ in request.world.regions)
-    _named(request, "region", Op.REGION, names)
-
-
-def _teams(request: Request) -> None:
-    for cell, team in zip(request.world.cells(SPAWNS), request.world.teams, strict=True):
-        request.problem.fact(f"team({cell},{team + 1})")
-
-
-def _kinds(request: Request, cells: Selection) -> None:
-    for name, members in request.world.by_kind(cells).items():
-        for cell, condition in members:
-            request.fact("kind", f"{cell},{term(name)}", condition)
-        most = request.problem.most_of([condition for _, condition in members])
-        request.fact("population", f"{term(name)},{most}")
-
-
-def _tally(request: Request, cells: Selection, among: Selection) -> None:
-    """Cells that stand or fall together are counted in one fact, which grounds far faster."""
-    both = cells if among == EVERYWHERE else Selection(Op.AND, (cells, among))
-    for name, selection in (("part", both), ("whole", among)):
-        for condition, count in request.world.tally(selection).items():
-            request.fact(name, f"{condition},{count}", condition)
-
-
-def _times(request: Request, first: Selection, second: Selection) -> None:
-    sources, targets = request.trips(first, second)
-    head = request.opening("time")
-    for source, times in zip(sources, request.world.times(sources, targets).tolist(), strict=True):
-        request.problem.facts += [
-            f"{head}{source},{c},{t})" for c, t in zip(targets, times, strict=True) if t < NEVER
-        ]
-
-
-def _sight(request: Request, first: Selection, second: Selection) -> None:
-    sources, targets = request.pairs(first, second)
-    rows, columns = np.nonzero(request.world.sight(sources, targets))
-    seeing, seen = np.take(sources, rows), np.take(targets, columns)
-    request.give("sees", seeing[seeing != seen], seen[seeing != seen])
-
-
-def _distances(request: Request, first: Selection, second: Selection) -> None:
-    sources, targets = request.pairs(first, second)
-    world = request.world
-    squares = (
-        squared_distances(np.array(sources), np.array(targets), world.size, world.wrap) * ONE**2
-    )
-    bounds = [b for name in ("low", "high") if isinstance(b := request.arguments.get(name), int)]
-    near = squares < (max(bounds) + 1) ** 2 if bounds else squares >= 0
-    rows, columns = np.nonzero(near & (squares > 0))
-    roots = np.array([math.isqrt(square) for square in squares[rows, columns].tolist()])
-    request.give("distance", np.take(sources, rows), np.take(targets, columns), roots)
-
-
-def _routes(request: Request, first: Selection, second: Selection) -> None:
-    sources, targets = request.trips(first, second)
-    for source in sources:
-        for target, grounded in zip(targets, request.world.grounded(targets), strict=True):
-            if source != target:
-                count = request.world.ways.travel.separate_routes(source, grounded)
-                request.fact("ways", f"{source},{target},{count}")
-
-
-def _starts(request: Request, cells: Selection) -> None:
-    for cell, ledge, there, needs in graph_facts.starts(request.world, cells, request.stand_in):
-        condition = request.world.logic.all((there, *needs))
-        request.fact("start", f"{cell},{ledge}", condition)
-
-
-def _touches(request: Request, cells: Selection) -> None:
-    for ledge, cell, there, needs in graph_facts.touches(request.world, cells):
-        condition = request.world.logic.all((there, *needs))
-        request.fact("touch", f"{ledge},{cell}", condition)
-
-
-def _covers(request: Request, cells: Selection) -> None:
-    world, graph = request.world, request.world.ways.in_all_states
-    rows = np.column_stack([graph.ledge, world.at(cells, graph.cells), graph.exists])
-    for ledge, chosen, exists in dict.fromkeys(map(tuple, rows.tolist())):
-        request.fact("covered", ledge, world.logic.all((chosen, world.ways.ever((exists,)))))
-
-
-def _rows(request: Request, cells: Selection) -> None:
-    world = request.world
-    possible = world.select(cells) != 0
-    numbers = np.where(possible, np.arange(possible.size).reshape(world.size), -1)
-    right = neighbour(numbers, (1, 0, 0), world.wrap, -1)
-    paired = possible & (right >= 0)
-    request.give("next", numbers[paired], right[paired])
-
-
-def _pieces(request: Request, cells: Selection) -> None:
-    for piece in pieces(request.world.select(cells) != 0, request.world.wrap):
-        request.fact("piece", f"{piece[0]},{len(piece)}")
-
-
-def _box(request: Request, cells: Selection) -> None:
-    present = request.world.select(cells) != 0
-    corner, area = largest_box(present)
-    request.fact("box", f"{corner},{area},{present.size}")
-
-
-def _darkness(request: Request, cells: Selection) -> None:
-    world = request.world
-    found = darkness(world.terrain, world.members(cells).cells, request.number("least", 1))
-    for cell, condition in found.items():
-        request.fact("dark", cell, condition)
-
-
-def _holds(request: Request, cells: Selection) -> None:
-    structure, selects = request.world.structure, partial(request.world.at, cells)
-    request.give("adrift", structure.floating(selects))
-    request.give("loose", structure.lacking(selects, needs_to_stay))
-
-
-def _spills(request: Request, cells: Selection) -> None:
-    selects = partial(request.world.at, cells)
-    request.give("spill", request.world.structure.lacking(selects, needs_to_keep_in))
-
-
-def _odds(request: Request, players: Selection, prizes: Selection) -> None:
-    """Matches use every spawn and power-up. The selections make the requirement wait for them."""
-    edges = edges_for_requirement(request.world, request.number("sides", limits.PLAYERS))
-    for cell, (overall, by_kind) in edges.items():
-        request.fact("edge", f"{cell},{overall}")
-        for edge in by_kind:
-            request.fact("edge_by_kind", f"{cell},{edge}")
-
-
-def _likeness(request: Request, cells: Selection) -> None:
-    most = request.number("columns", 0), request.number("share", ONE)
-    samples = str(request.arguments.get("samples", ""))
-    for limit, copied in copied_cells(request.world, samples, *most, cells).items():
-        request.fact("copied", f"{limit},{copied.cells[0]}")
-
-
 def _plan_input(name: str) -> Input:
-    """One fact, with all the measures of the selected columns that go by this name."""
     measures = [measure for measure in PLAN_MEASURES.values() if measure.input == name]
-
-    def emit(request: Request, cells: Selection) -> None:
-        extent, terms = Extent.of(request.world, cells), list[object]()
-        numbers = {key: n for key, n in request.arguments.items() if isinstance(n, int)}
-        for measure in measures:
-            found = measure.find(extent, **{k: numbers[k] for k in measure.options if k in numbers})
-            # Rounded both ways, as multiplying out could overflow clingo's integers.
-            bounds = math.floor(found * ONE), math.ceil(found * ONE)
-            terms += [found] if measure.unit == "whole" else bounds
-        request.fact(name, ",".join(map(str, terms)))
-
     arity = 1 + sum(1 if measure.unit == "whole" else 2 for measure in measures)
+    emit = partial(level_facts.plan_measures, name=name, measures=measures)
     return Input(emit, 1, {name: arity}, (), SETTLED)
 
 
@@ -258,11 +51,13 @@ def _nothing(request: Request, *cells: Selection) -> None:
 
 
 INPUTS = {
-    "grid": Input(_grid, 0, {"cell": 1, "position": 4, "extent": 3, "above": 2, "beside": 2}),
-    "tiles": Input(_tiles, 0, {"tile": 2, "has": 2}, (TILES,)),
-    "entities": Input(_entities, 0, {"entity": 2}, (ENTITIES,)),
-    "regions": Input(_regions, 0, {"region": 2}, (REGIONS,)),
-    "teams": Input(_teams, 0, {"team": 2}, (PLAYERS,), FROZEN),
+    "grid": Input(
+        level_facts.grid, 0, {"cell": 1, "position": 4, "extent": 3, "above": 2, "beside": 2}
+    ),
+    "tiles": Input(level_facts.tiles, 0, {"tile": 2, "has": 2}, (TILES,)),
+    "entities": Input(level_facts.entities, 0, {"entity": 2}, (ENTITIES,)),
+    "regions": Input(level_facts.regions, 0, {"region": 2}, (REGIONS,)),
+    "teams": Input(level_facts.teams, 0, {"team": 2}, (PLAYERS,), FROZEN),
     "moves": Input(graph_facts.moves, 0, {"place": 1, "move": 2}, (MOVEMENT,)),
     "ledges": Input(graph_facts.ledges, 0, {"ledge": 1, "link": 2}, (MOVEMENT,)),
     "situations": Input(graph_facts.situations, 0, {"stands": 2, "drift": 2}, (MOVEMENT,)),
@@ -270,9 +65,9 @@ INPUTS = {
     "jumps": Input(graph_facts.jumps, 0, {"jump": 3}, (MOVEMENT,)),
     "pockets": Input(graph_facts.pockets, 0, {"pocket": 1, "opening": 2, "inside": 2}, (MOVEMENT,)),
     "shafts": Input(graph_facts.shafts, 0, {"shaft": 2, "falls": 1}, (MOVEMENT,)),
-    "starts": Input(_starts, 1, {"start": 3}, (MOVEMENT,)),
-    "touches": Input(_touches, 1, {"touch": 3}, (MOVEMENT,)),
-    "covers": Input(_covers, 1, {"covered": 2}, (MOVEMENT,)),
+    "starts": Input(level_facts.starts, 1, {"start": 3}, (MOVEMENT,)),
+    "touches": Input(level_facts.touches, 1, {"touch": 3}, (MOVEMENT,)),
+    "covers": Input(level_facts.covers, 1, {"covered": 2}, (MOVEMENT,)),
     "lasting": Input(graph_facts.lasting, 1, {}, (MOVEMENT,)),
     "passes": Input(route_facts.passes, 1, {"pass": 4}, (MOVEMENT,)),
     "short_falls": Input(route_facts.short_falls, 1, {"short": 4}, (MOVEMENT,)),
@@ -283,13 +78,13 @@ INPUTS = {
         {"source": 2, "gate": 3, "side": 4, "underneath": 3, "way": 4, "crosses": 3},
         (MOVEMENT,),
     ),
-    "darkness": Input(_darkness, 1, {"dark": 2}, (TILES,)),
-    "rows": Input(_rows, 1, {"next": 3}),
-    "kinds": Input(_kinds, 1, {"kind": 3, "population": 3}),
-    "tally": Input(_tally, 2, {"part": 3, "whole": 3}),
-    "distances": Input(_distances, 2, {"distance": 4}),
-    "pieces": Input(_pieces, 1, {"piece": 3}, (), SETTLED),
-    "box": Input(_box, 1, {"box": 4}, (), SETTLED),
+    "darkness": Input(level_facts.dark_cells, 1, {"dark": 2}, (TILES,)),
+    "rows": Input(level_facts.rows, 1, {"next": 3}),
+    "kinds": Input(level_facts.kinds, 1, {"kind": 3, "population": 3}),
+    "tally": Input(level_facts.tally, 2, {"part": 3, "whole": 3}),
+    "distances": Input(level_facts.distances, 2, {"distance": 4}),
+    "pieces": Input(level_facts.connected_pieces, 1, {"piece": 3}, (), SETTLED),
+    "box": Input(level_facts.box, 1, {"box": 4}, (), SETTLED),
     **{m.input: _plan_input(m.input) for m in PLAN_MEASURES.values() if m.input},
     "asymmetry": Input(
         side_facts.asymmetry,
@@ -298,10 +93,12 @@ INPUTS = {
         (TILES, ENTITIES),
         SETTLED,
     ),
-    "likeness": Input(_likeness, 1, {"copied": 3}, (TILES,), SETTLED),
-    "odds": Input(_odds, 2, {"edge": 3, "edge_by_kind": 3}, (MOVEMENT, PLAYERS), SETTLED),
-    "holds": Input(_holds, 1, {"adrift": 2, "loose": 2}, (TILES,), SETTLED),
-    "spills": Input(_spills, 1, {"spill": 2}, (TILES,), SETTLED),
+    "likeness": Input(level_facts.likeness, 1, {"copied": 3}, (TILES,), SETTLED),
+    "odds": Input(
+        level_facts.odds, 2, {"edge": 3, "edge_by_kind": 3}, (MOVEMENT, PLAYERS), SETTLED
+    ),
+    "holds": Input(level_facts.holds, 1, {"adrift": 2, "loose": 2}, (TILES,), SETTLED),
+    "spills": Input(level_facts.spills, 1, {"spill": 2}, (TILES,), SETTLED),
     "walks": Input(
         zone_facts.walks,
         3,
@@ -316,7 +113,7 @@ INPUTS = {
         (TILES,),
         SETTLED,
     ),
-    "times": Input(_times, 2, {"time": 4}, (MOVEMENT,), FROZEN),
+    "times": Input(level_facts.times, 2, {"time": 4}, (MOVEMENT,), FROZEN),
     "races": Input(
         physics_facts.races, 2, {"soonest": 4, "quickest": 4}, (MOVEMENT, PLAYERS), FROZEN, True
     ),
@@ -367,11 +164,11 @@ INPUTS = {
         physics_facts.most_routes, 2, {"most_ways": 4}, (MOVEMENT,), FROZEN, True, "high"
     ),
     "windows": Input(route_facts.windows, 2, {"window": 5}, (MOVEMENT,), FROZEN),
-    "sight": Input(_sight, 2, {"sees": 3}, (MOVEMENT,), FROZEN),
+    "sight": Input(level_facts.sight, 2, {"sees": 3}, (MOVEMENT,), FROZEN),
     "exposures": Input(side_facts.exposures, 1, {"exposure": 3}, (MOVEMENT,), FROZEN),
     "footless": Input(side_facts.footless, 1, {"footless": 2}, (MOVEMENT,), FROZEN),
     "altitudes": Input(side_facts.altitudes, 1, {"altitude": 3}, (MOVEMENT,), FROZEN),
-    "routes": Input(_routes, 2, {"ways": 4}, (MOVEMENT,), FROZEN),
+    "routes": Input(level_facts.routes, 2, {"ways": 4}, (MOVEMENT,), FROZEN),
 }
 
 # These know only the listed moves, and so can't show that a runner can't do something.
