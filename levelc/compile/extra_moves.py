@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from levelc.model.level import Learnt, Requirement
-from levelc.model.selection import DEADLY, SOLID, Selection
+from levelc.model.selection import DEADLY, ENTITIES, SOLID, Selection
 from levelc.model.terrain import Terrain
 from levelc.movement.graph import Graph
 from levelc.movement.move import Move
@@ -18,6 +18,8 @@ from levelc.solve.requirement_solver import RequirementResult, RequirementSolver
 VISITS = 6_000_000  # For one level.
 _LARGE = 4000  # Nodes.
 _ROUNDS = 8  # With state, new moves lead to new pickups, and so to more moves.
+_FROM_STARTS = ("starts", "times", "routes")  # The inputs whose first argument is where to set off.
+_TO_TARGETS = ("times", "routes", "windows")  # Those whose second is where to go.
 
 
 def judged(solver: RequirementSolver, world: World) -> tuple[World, dict[int, RequirementResult]]:
@@ -43,7 +45,7 @@ def _new_moves(
     """Those that lead on from the players, and from each fault."""
     depth = world.size[2]
     for instance, (_, _, requirement, header) in enumerate(solver.require_lines):
-        uses = [use.parts[0].value for use in header.uses if use.value == "starts"]
+        uses = [use.parts[0].value for use in header.uses if use.value in _FROM_STARTS]
         faults = [v for v in results[instance].violations if v.where is not None]
         if not (uses and faults and world.setting.movement.side_view) or requirement.negated:
             continue
@@ -54,6 +56,8 @@ def _new_moves(
         marked = [v.where for v in faults if v.where is not None and 0 <= v.where < size]
         starts = _selected(moving, requirement, uses)
         wanted = {*marked, *_selected(moving, requirement, (v.toward for v in faults))}
+        ends = (use.parts[1].value for use in header.uses if use.value in _TO_TARGETS)
+        wanted |= {*_selected(moving, requirement, ends)} & {*moving.cells(ENTITIES)}
         wanted |= {cell for thing in moving.things for cell in thing.cells if not thing.is_door}
         for graph, cells in _views(moving, starts):
             terrain, finders = graph.terrain, dict[int, MoveFinder]()

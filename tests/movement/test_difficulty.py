@@ -299,3 +299,17 @@ def test_a_turn_after_a_wall_jump_is_timed_and_one_clear_wall_needs_none(barbs, 
     # The list of moves has no way past two barbs, and no line asks for one here.
     (row,) = levelc.difficulty(check(drawn, "movement runner(wall_jump = true)"))
     assert row.window == min(windows)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "input_window(to = powerup) >= 4",
+        "time(spawn, powerup) <= 5s",
+        "routes(spawn, powerup) >= 1",
+    ],
+)
+def test_every_line_about_a_trip_looks_for_the_unlisted_move_that_it_takes(line):
+    """The only way is out to the prize and back, in one jump."""
+    drawn = "\n".join([*["......."] * 3, "....P..", ".......", "..S....", "..#...."])
+    assert check(drawn, f"require {line}").report.ok

@@ -127,3 +127,13 @@ def test_a_refill_eases_a_gap_that_can_just_be_crossed_without_it():
     lines = "use machines\nmovement runner(coyote = 0.1, dash = 4, aimed_dash = true)"
     bare, eased = (demand(drawn.replace("?", thing), lines).window for thing in ".R")
     assert 0 < bare < 10 < eased
+
+
+@pytest.mark.parametrize(
+    ("things", "floor"), [("S.....G...", "..."), ("S............G", "....###")]
+)
+def test_a_refill_that_gives_nothing_does_not_ease_the_stop_below_it(things, floor):
+    sky = "." * len(things)
+    drawn = "\n".join([sky[:6] + "?" + sky[7:], sky, sky, things, "####..#" + floor])
+    bare, refilled = (demand(drawn.replace("?", thing), "use machines").window for thing in ".R")
+    assert refilled == bare < 15

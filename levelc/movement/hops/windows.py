@@ -106,10 +106,14 @@ class ChainWindows:
             yield max(self._frames_to_stop(number, pilot.shifted(body, -by)) for by in {0, sooner})
 
     def _must_stop(self, number: int) -> bool:
-        """A walk or a climb needs no timing, unless it ends in a wait just past a hazard."""
+        """A flight must, unless it needs no steering. A walk or a climb needs no timing, unless it
+        ends in a wait just past a hazard."""
         bodies = self._hops[number].bodies
         if any(body.aloft for body in bodies):
-            return abs(bodies[-1].x - bodies[0].x) >= TILE
+            # A refill or a bounce splits a flight into hops, and the steering may be in any.
+            first = max(n for n in range(number + 1) if not (n and self._hops[n].bodies[0].aloft))
+            xs = [body.x for hop in self._hops[first : number + 1] for body in hop.bodies]
+            return max(xs) - min(xs) >= TILE or not self._works(number, bodies[0], Slip(lets_go=1))
         has_moved = abs(bodies[-1].x - bodies[0].x) + abs(bodies[-1].y - bodies[0].y) >= TILE
         return has_moved and self._stays_after(number) and self._is_in_harms_way(bodies)
 
