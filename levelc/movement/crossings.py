@@ -43,6 +43,7 @@ from levelc.movement.timing import (
     Timing,
     WindowFinder,
     inputs_of,
+    keyboard_frames,
 )
 from levelc.movement.unsure_cells import as_still
 
@@ -119,6 +120,8 @@ class Crossing:
         return self.best.window >= window
 
     def _arrives(self, path: list[Body]) -> bool:
+        if not path:
+            return False
         zones, last = self._zones, path[-1]
         if last.y % TILE or all(zones.at(c, last.y // TILE) != self.target for c in last.columns()):
             return False
@@ -151,7 +154,9 @@ class Crossing:
         first, shortest = listed[0]
         is_bouncy = zones.simulator.scenery.has(first.column, first.row - 1, BOUNCY)
         sprung = is_bouncy and zones.physics.spring > 0
-        finder = WindowFinder(zones.simulator, self._arrives, sprung)
+        finder = WindowFinder(
+            lambda each: self._arrives(zones.simulator.path(each, sprung)), sprung
+        )
         is_plain = not (self.mechanics & ~_JUMPING or sprung or self._runs_on)
         attempts = chain(
             [first],
@@ -170,7 +175,7 @@ class Crossing:
         tried: list[object] = []
         for edge in self.edges[:_MOVES_READ].tolist():
             move = graph.moves[int(graph.move[edge])]
-            inputs = inputs_of(move, zones.physics.speed, zones.has_ladders)
+            inputs = inputs_of(keyboard_frames(move, zones.physics.speed), zones.has_ladders)
             order = [(control, value) for _, control, value in inputs]
             if len(tried) < _MOVES_TRIED and tried.count(order) < _MOVES_ALIKE:
                 tried.append(order)

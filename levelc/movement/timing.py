@@ -6,12 +6,12 @@ A wall jump pushes off by itself, as in the playable preview, but for that one f
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import fields
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain, repeat
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from levelc.movement.move import Move
 from levelc.movement.physics import CLING, CROUCH, DOWN, GRIP, KICK, TILE, UP, Body, Physics
@@ -24,6 +24,7 @@ _SETTLING = 240  # Frames after the last input, within which the body must be at
 _CENTRINGS = 3
 _FRAMES_REMEMBERED = 1 << 15
 
+Frame: TypeAlias = tuple[int, str]  # The stick and the keys.
 _State = tuple[Any, ...]  # The fields of a body, after its physics.
 _state_of = attrgetter(*(field.name for field in fields(Body)[1:]))
 
@@ -46,6 +47,10 @@ class Attempt(NamedTuple):
     row: int
     inputs: tuple[Input, ...]
 
+    @property
+    def start(self) -> int:
+        return min((each.frame for each in self.inputs), default=0)
+
 
 class Timing(NamedTuple):
     """The attempt works with any one of its inputs anywhere in a run of `window` frames."""
@@ -54,25 +59,34 @@ class Timing(NamedTuple):
     attempt: Attempt | None = None  # None if there is nothing to time, or the window is 1.
 
 
-def inputs_of(move: Move, speed: int, has_ladders: bool) -> tuple[Input, ...]:
+def keyboard_frames(move: Move, speed: int) -> Iterator[Frame]:
     """A move as a player with keys would make it, letting go where the move eases off."""
-    found, now = list[Input](), {STICK: 0, **dict.fromkeys(HELD, 0), GRIP: 1}
     velocities = chain([0], move.trail.steps, repeat(0))
-    for frame, ((stick, keys), velocity) in enumerate(zip(move.inputs(), velocities, strict=False)):
+    for (stick, keys), velocity in zip(move.inputs(), velocities, strict=False):
         side = (stick > 0) - (stick < 0) if abs(stick) >= min(speed, abs(velocity)) else 0
-        wanted = {STICK: side * speed, **{key: int(key in keys) for key in HELD}}
+        yield side * speed, keys
+
+
+def inputs_of(frames: Iterable[Frame], has_ladders: bool) -> tuple[Input, ...]:
+    """The presses and changes in some frames. They end by letting go."""
+    found, now, frame = list[Input](), {STICK: 0, **dict.fromkeys(HELD, 0), GRIP: 1}, -1
+    for frame, (stick, keys) in enumerate(frames):
+        wanted = {STICK: stick, **{key: int(key in keys) for key in HELD}}
         wanted[GRIP] |= not has_ladders  # It then does nothing, and so is no input.
         # The turn that follows a wall jump is listed after it, and so can be put off with it.
-        found += [Input(frame, KICK, wanted[STICK])] * (KICK in keys)
+        found += [Input(frame, KICK, stick)] * (KICK in keys)
         found += [Input(frame, c, value) for c, value in wanted.items() if value != now[c]]
         found += [Input(frame, key) for key in keys if key not in (*HELD, KICK)]
         now = wanted
-    return (*found, *(Input(move.frames, c, 0) for c in (STICK, UP, DOWN) if now[c]))
+    return (*found, *(Input(frame + 1, c, 0) for c in (STICK, UP, DOWN) if now[c]))
 
 
-def _frames(inputs: Iterable[Input], length: int) -> list[tuple[int, str]]:
+def frames_of(inputs: Collection[Input], start: int) -> list[Frame]:
+    """From the frame `start` to that of the last input."""
+    length = 1 + max((each.frame for each in inputs), default=start) - start
     sticks, keys = [0] * length, [GRIP] * length
-    for frame, control, value in sorted(inputs, key=lambda each: each.control == KICK):
+    for at, control, value in sorted(inputs, key=lambda each: each.control == KICK):
+        frame = at - start
         if control == STICK:
             sticks[frame:] = [value] * (length - frame)
         elif control in HELD:
@@ -83,6 +97,12 @@ def _frames(inputs: Iterable[Input], length: int) -> list[tuple[int, str]]:
     return list(zip(sticks, keys, strict=True))
 
 
+def until_at_rest(frames: Sequence[Frame]) -> Iterator[tuple[Frame, bool]]:
+    """The frames and then the last repeated, each with whether a body at rest is done by then."""
+    ends = chain(repeat(False, len(frames) - 1), repeat(True))
+    return zip(chain(frames, repeat(frames[-1], _SETTLING)), ends, strict=False)
+
+
 class Simulator:
     """Attempts that differ in one input share most of their frames, so frames are remembered."""
 
@@ -90,55 +110,47 @@ class Simulator:
         self.scenery, self.physics = scenery, physics
         self.step = lru_cache(_FRAMES_REMEMBERED)(self._step)
 
-    def _step(self, state: _State, frame: tuple[int, str]) -> tuple[_State, Body] | None:
+    def _step(self, state: _State, frame: Frame) -> tuple[_State, Body] | None:
         body = Body(self.physics, *state)
         body.step(self.scenery, *frame)
         body.aloft = min(body.aloft, self.physics.coyote + 1)  # Any more is the same.
         return None if self.scenery.is_fatal(body) else (_state_of(body), body)
 
-    def path(self, column: int, row: int, frames: list[tuple[int, str]]) -> list[Body]:
-        """The body after each frame, with the last repeated until it rests. Empty if it dies."""
+    def path(self, attempt: Attempt, sprung: bool) -> list[Body]:
+        """The body after each frame, until it rests. Empty if it dies.
+
+        If it is `sprung`, it starts with a bounce on frame 0, which can't be put off.
+        """
+        if sprung and attempt.start < 0:
+            return []
+        column, row, inputs = attempt
         state = _state_of(Body(self.physics, column * TILE + TILE // 2, row * TILE))
         step, bodies = self.step, list[Body]()
-        for left, frame in enumerate(chain(frames, repeat(frames[-1], _SETTLING)), 1 - len(frames)):
+        for frame, may_end in until_at_rest(frames_of(inputs, 0 if sprung else attempt.start)):
             if (after := step(state, frame)) is None:
                 break
             state, body = after
             bodies.append(body)
-            if left >= 0 and not (body.aloft or body.vx):
+            if may_end and not (body.aloft or body.vx):
                 return bodies
         return []
 
 
 class WindowFinder:
-    """Times attempts at one thing. `arrives` judges the path of a body that came to rest.
+    """Times attempts at one thing. The first input starts the clock, unless it `is_running`."""
 
-    If the attempts are `sprung`, they start with a bounce, and so can't be put off.
-    """
-
-    def __init__(
-        self, simulator: Simulator, arrives: Callable[[list[Body]], bool], sprung: bool
-    ) -> None:
-        self._simulator, self._arrives, self._sprung = simulator, arrives, sprung
-        self._known: dict[Attempt, bool] = {}
-
-    def works(self, attempt: Attempt) -> bool:
-        if attempt not in self._known:
-            frames = _frames(attempt.inputs, 1 + max((i.frame for i in attempt.inputs), default=0))
-            path = self._simulator.path(attempt.column, attempt.row, frames)
-            self._known[attempt] = bool(path) and self._arrives(path)
-        return self._known[attempt]
+    def __init__(self, works: Callable[[Attempt], bool], is_running: bool) -> None:
+        self.works, self._is_running = cache(works), is_running
 
     def moved(self, attempt: Attempt, index: int, by: int) -> Attempt | None:
         """With one input moved, if that works: alone, or else along with those that follow it."""
         for last in (index, len(attempt.inputs)):
-            times = [i.frame + by * (index <= n <= last) for n, i in enumerate(attempt.inputs)]
-            if (start := min(times)) >= 0 or not self._sprung:
-                start *= not self._sprung
-                pairs = zip(times, attempt.inputs, strict=True)
-                inputs = tuple(Input(time - start, i.control, i.value) for time, i in pairs)
-                if self.works(other := Attempt(attempt.column, attempt.row, inputs)):
-                    return other
+            inputs = tuple(
+                Input(frame + by * (index <= n <= last), control, value)
+                for n, (frame, control, value) in enumerate(attempt.inputs)
+            )
+            if self.works(other := attempt._replace(inputs=inputs)):
+                return other
         return None
 
     def _leeway(self, attempt: Attempt, index: int) -> tuple[int, int]:
@@ -154,8 +166,7 @@ class WindowFinder:
 
     def timings(self, attempt: Attempt) -> Iterator[Timing]:
         """Of an attempt, and then with its inputs moved to the middles of their windows."""
-        # The first input starts the clock, so it is never early or late.
-        timed, best = range(not self._sprung, len(attempt.inputs)), 0
+        timed, best = range(not self._is_running, len(attempt.inputs)), 0
         for _ in range(_CENTRINGS if self.works(attempt) else 0):
             window = min((sum(self._leeway(attempt, i)) + 1 for i in timed), default=WIDEST)
             if window <= best:

@@ -75,7 +75,9 @@ def replayed(level, start=None, goal=None):
                 return wanted <= touched and not feet.isdisjoint(ledge)
 
             assert crossing.best.window >= route.window
-            yield crossing.best.window, timing.window(scenery, attempt[:2], attempt.inputs, arrives)
+            early = min(0, attempt.start)
+            inputs = [(frame - early, *rest) for frame, *rest in attempt.inputs]
+            yield crossing.best.window, timing.window(scenery, attempt[:2], inputs, arrives)
         if used is not None:
             assert scenery.use(position(used, level.size)[:2])
 

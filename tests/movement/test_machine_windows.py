@@ -110,7 +110,7 @@ def test_the_most_forgiving_way_through_a_refill_counts_and_no_dash_starts_withi
 
 @pytest.mark.parametrize("runner", ["", "coyote = 0.1", "hop = 1.5", "dash = 3", "air_jumps = 1"])
 def test_floors_are_no_more_forgiving_if_they_crumble(runner):
-    """Plain floors are timed by other code, with fixed inputs."""
+    """The moves between plain floors come from the list, and are played by another body."""
     lines = 'tile slow { solid, crumbles = 2s, returns = 1s, char = "c" }'
     lines += f"\nmovement runner({runner})"
     pairs = [
@@ -137,3 +137,15 @@ def test_a_refill_that_gives_nothing_does_not_ease_the_stop_below_it(things, flo
     drawn = "\n".join([sky[:6] + "?" + sky[7:], sky, sky, things, "####..#" + floor])
     bare, refilled = (demand(drawn.replace("?", thing), "use machines").window for thing in ".R")
     assert refilled == bare < 15
+
+
+def test_a_fall_through_a_crumbling_floor_needs_a_stop_wholly_over_the_hole():
+    """The hole is 3 frames wider than the body, at a run."""
+    shaft = "S.... ##C## " + "##.## " * 9 + "##l## ....G #####"
+    assert 3 <= demand("\n".join(shaft.split()), LASER.format("(60, 15, 60)")).window <= 4
+
+
+def test_steering_round_an_overhang_is_timed_beside_a_machine_too():
+    rows = ["..?..", ".....", ".....", "..G..", "..##.", ".S^..", "####."]
+    bare, beside = (demand("\n".join(rows).replace("?", c), "use machines").window for c in ".R")
+    assert beside == bare < 30

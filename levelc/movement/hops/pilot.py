@@ -45,16 +45,7 @@ class Style(NamedTuple):
     deep: int = 1  # Rows to dig, on the side that `lead` gives.
 
 
-class Slip(NamedTuple):
-    """A mistimed input of a hop: the frame on which it comes, wherever the body is by then."""
-
-    jump: int | None = None  # If it is negative, the jump comes so long before any steering.
-    air: int | None = None
-    release: int = 0  # Of a short jump, counting from its press.
-    lets_go: int = 0  # It steers or climbs at full until then, and lets itself stop.
-
-
-WAIT, ON_TIME = Style("wait"), Slip()
+WAIT = Style("wait")
 
 
 class Hop(NamedTuple):
@@ -121,7 +112,7 @@ class Pilot:
         self.frames += 1
         return None if after.dead or (after.hurt and not self.physics.endures) else after
 
-    def stick_for(self, body: DynamicBody, spot: Spot, x: int) -> int:
+    def _stick(self, body: DynamicBody, spot: Spot, x: int) -> int:
         physics, braking, onward = self.physics, self.physics.acceleration, -body.drift
         if isinstance(spot, Track):
             was = self.point(spot, body, 0)[0]
@@ -140,29 +131,49 @@ class Pilot:
         is_still = body.riding is spot and not (body.vx or body.dashing)
         return is_still and abs(self.point(spot, body, 0)[0] - body.x) < TILE // 8
 
-    def play(self, body: DynamicBody, spot: Spot, style: Style, slip: Slip = ON_TIME) -> Hop | None:
+    def play(self, body: DynamicBody, spot: Spot, style: Style) -> Hop | None:
         """None if it dies, gets stuck or comes down elsewhere."""
-        hop, hands = Hop(spot, style, [], [body]), _Hands(self, body, spot, style, slip)
-        has_flown, idle = bool(body.aloft), 0
+        hop, physics = Hop(spot, style, [], [body]), self.physics
+        key, lead, air, late, rises_first, via, _ = style
+        start, has_flown, idle, since_top = body.x, bool(body.aloft), 0, -1
+        on_ladder = not isinstance(spot, Track) and self.scenery.ladder(*spot)
         for frame in range(PAUSE if style is WAIT else _LONGEST):
             x, y = self.point(spot, body)
-            if not (body.aloft or body.vx) and (has_flown or idle or frame >= hands.lets_go):
-                hands.lets_go = 0
-            stick, keys = hands.inputs(frame, body, x, y)
+            if via and via in self.touched(body):
+                via = None
+            stick = self._stick(body, via or spot, self.point(via, body)[0] if via else x)
+            keys = GRIP if not body.aloft or (on_ladder and body.x // TILE == x // TILE) else ""
+            if key in (UP, DOWN):
+                keys = key if body.y != y and (on_ladder or not body.aloft) else GRIP
+            elif key in (CROUCH, WAIT.key):
+                keys += CROUCH * bool(key == CROUCH or (body.riding and physics.crouch))
+            elif key == DIG:
+                stick, keys = (stick, keys) if frame else (lead, keys + DIG)
+            elif key and (abs(body.x - start) >= lead or body.aloft):
+                keys, key = keys + key, ""
+            elif key:
+                stick = physics.speed if x > body.x else -physics.speed
+            elif air and body.aloft and not body.dashing:
+                since_top += since_top >= 0 or body.vy <= 0
+                if since_top >= late:
+                    if DASH in air:
+                        is_upright = UP in air and abs(x - body.x) < TILE
+                        stick = 0 if is_upright else physics.speed * (1 if x > body.x else -1)
+                    keys, air = air, ""
+            is_rising = JUMP in keys or (body.vy > 0 and DASH not in keys)
+            if rises_first and is_rising and body.y < y:
+                stick = -body.drift * (not body.riding)
             if not (after := self.stepped(body, stick, keys)):
                 return None
-            if hands.lets_go != slip.lets_go and after.aloft and after.vx and not body.aloft:
-                return None  # It has stopped short, and would need another hop.
             hop.inputs.append((stick, keys))
             hop.bodies.append(after)
-            may_end = style is not WAIT and not hands.via and (after.met or not hands.lets_go)
-            if may_end and self._has_arrived(after, spot):
+            if style is not WAIT and not via and self._has_arrived(after, spot):
                 return hop
             has_flown |= bool(after.aloft)
             is_giving_way = y < after.y and any(after.clock <= since for _, since, _ in after.gone)
             idle = idle + 1 if (after.x, after.y) == (body.x, body.y) and not is_giving_way else 0
-            is_astray = has_flown and not after.aloft and (abs(after.y - y) > TILE or hands.via)
-            is_under = after.vy < 0 and after.y < y - TILE and not hands.air
+            is_astray = has_flown and not after.aloft and (abs(after.y - y) > TILE or via)
+            is_under = after.vy < 0 and after.y < y - TILE and not air
             if is_astray or is_under or (idle > 2 and style is not WAIT):
                 return None
             body = after
@@ -210,76 +221,6 @@ class Pilot:
             else:
                 return False
         return True
-
-
-class _Hands:
-    """The inputs of one hop. `key`, `air`, `via` and `lets_go` are cleared as each is done."""
-
-    def __init__(
-        self, pilot: Pilot, body: DynamicBody, spot: Spot, style: Style, slip: Slip
-    ) -> None:
-        self._pilot, self._spot, self._style, self._slip = pilot, spot, style, slip
-        self.key, self.air, self.via, self.lets_go = style.key, style.air, style.via, slip.lets_go
-        self._start, self._speed = body.x, pilot.physics.speed
-        self._side = 1 if pilot.point(spot, body)[0] > body.x else -1
-        self._on_ladder = not isinstance(spot, Track) and pilot.scenery.ladder(*spot)
-        self._since_top, self._released = -1, -1
-
-    def inputs(self, frame: int, body: DynamicBody, x: int, y: int) -> Input:
-        """For a body whose feet should be at (x, y)."""
-        style, slip, key = self._style, self._slip, self.key
-        stick = self._steering(frame, body, x)
-        grips = not body.aloft or (self._on_ladder and body.x // TILE == x // TILE)
-        keys, onward = GRIP * grips, self._speed if x > body.x else -self._speed
-        if key in (UP, DOWN):
-            keys = self._climbing(body, y)
-        elif key in (CROUCH, WAIT.key):
-            keys += CROUCH * bool(key == CROUCH or (body.riding and body.physics.crouch))
-        elif key == DIG:
-            stick, keys = (stick, keys) if frame else (style.lead, keys + DIG)
-        elif key and self._is_key_due(frame, body):
-            keys, self.key = keys + (JUMP if slip.release else key), ""
-            self._released = frame + slip.release if slip.release else -1
-        elif key:
-            stick = onward
-        elif self.air and self._is_air_due(frame, body):
-            keys, self.air = self.air, ""
-            if DASH in keys:
-                stick = 0 if UP in keys and abs(x - body.x) < TILE else onward
-        keys += RELEASE * (frame == self._released)
-        is_rising = JUMP in keys or (body.vy > 0 and DASH not in keys)
-        if frame < -(slip.jump or 0) or (style.rises_first and is_rising and body.y < y):
-            stick = -body.drift * (not body.riding)
-        return stick, keys
-
-    def _steering(self, frame: int, body: DynamicBody, x: int) -> int:
-        pilot = self._pilot
-        if self.via and self.via in pilot.touched(body):
-            self.via = None
-        if self.lets_go and self.key not in (UP, DOWN) and not (self.via and frame < self.lets_go):
-            return self._side * self._speed * (frame < self.lets_go)
-        if self.via:
-            return pilot.stick_for(body, self.via, pilot.point(self.via, body)[0])
-        return pilot.stick_for(body, self._spot, x)
-
-    def _climbing(self, body: DynamicBody, y: int) -> str:
-        if self._slip.lets_go:
-            return self.key if self.lets_go else UP if body.y < y else DOWN if body.y > y else GRIP
-        return self.key if body.y != y and (self._on_ladder or not body.aloft) else GRIP
-
-    def _is_key_due(self, frame: int, body: DynamicBody) -> bool:
-        if self._slip.jump is not None:
-            return frame >= self._slip.jump
-        return abs(body.x - self._start) >= self._style.lead or bool(body.aloft)
-
-    def _is_air_due(self, frame: int, body: DynamicBody) -> bool:
-        """A mistimed press isn't put off, and so is lost if it comes during a dash."""
-        if self._slip.air is not None:
-            return frame >= self._slip.air
-        if not body.aloft or body.dashing:
-            return False
-        self._since_top += self._since_top >= 0 or body.vy <= 0
-        return self._since_top >= self._style.late
 
 
 def air_moves(physics: Physics, rises: bool) -> list[str]:

@@ -1,44 +1,68 @@
-"""The input windows of a chain of hops: each input is mistimed, and the rest is played on."""
+"""The input windows of a chain of hops.
+
+The pilot steers perfectly, so its inputs show nothing about timing. Each leg of the chain is played
+again with keys, and timed as on still tiles. The pilot only does what a player may take their time
+over: it walks to the middle of the landing, and shows that the rest can still be done.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
-from itertools import chain, dropwhile, product, starmap, takewhile
+from dataclasses import fields
+from functools import cache, partial
+from itertools import chain, islice, pairwise, product, starmap, takewhile
+from operator import attrgetter
 
 from levelc.movement.dynamic_body import DynamicBody
 from levelc.movement.hops.chains import Cell
 from levelc.movement.hops.cues import LONGEST_CYCLE
-from levelc.movement.hops.pilot import ON_TIME, SHORT_JUMP, WAIT, Hop, Pilot, Slip, Style
+from levelc.movement.hops.pilot import WAIT, Hop, Pilot, Style
 from levelc.movement.hops.spots import Spots
-from levelc.movement.physics import AIR_JUMP, CROUCH, DASH, GRIP, JUMP, TILE
-from levelc.movement.timing import WIDEST
+from levelc.movement.physics import CROUCH, DOWN, GRIP, TILE, UP
+from levelc.movement.scenery import Track
+from levelc.movement.timing import (
+    STICK,
+    WIDEST,
+    Attempt,
+    Frame,
+    Input,
+    WindowFinder,
+    frames_of,
+    inputs_of,
+    until_at_rest,
+)
+
+Leg = range  # The numbers of its hops, from one standstill to the next.
+_SOONER = 8  # Frames.
+_state_of = attrgetter(*(each.name for each in fields(DynamicBody)[1:] if each.name[0] != "_"))
 
 
-def _late(works: Callable[[int], bool], most: int = WIDEST) -> int:
+def _late(works: Callable[[int], bool]) -> int:
     """How many frames in a row work, from the one after that which was played."""
-    return next((n for n in range(most) if not works(n + 1)), most)
+    return next((n for n in range(WIDEST) if not works(n + 1)), WIDEST)
 
 
-def _around(works: Callable[[int], bool]) -> int:
-    early = _late(lambda by: works(-by))
-    return early + 1 + _late(works, WIDEST - early)
-
-
-def _frame_of(hop: Hop, *keys: str) -> int:
-    """The last on which one of the keys is pressed, or 0."""
-    pressed = (n for n, (_, held) in enumerate(hop.inputs) if not {*keys}.isdisjoint(held))
-    return max(pressed, default=0)
+def _is_flight(bodies: Iterable[DynamicBody]) -> bool:
+    return any(body.aloft for body in bodies)
 
 
 def _is_walk(hop: Hop) -> bool:
-    return hop.style == Style() and not any(body.aloft for body in hop.bodies)
+    return hop.style == Style() and not _is_flight(hop.bodies)
+
+
+def _stopping_otherwise(inputs: tuple[Input, ...]) -> Iterator[tuple[Input, ...]]:
+    """As they are, and then with the last release ever further from where it was."""
+    yield inputs
+    releases = [n for n, each in enumerate(inputs) if each[1:] in ((STICK, 0), (UP, 0), (DOWN, 0))]
+    for last, by, side in product(releases[-1:], range(1, WIDEST), (1, -1)):
+        moved = inputs[last]._replace(frame=inputs[last].frame + side * by)
+        yield *inputs[:last], moved, *inputs[last + 1 :]
 
 
 class ChainWindows:
     """`harmful` has the cells where a body is hurt at one time or another.
 
-    If there is a `prize`, a mistimed hop must still touch it.
+    If there is a `prize`, a mistimed leg must still touch it.
     """
 
     def __init__(
@@ -49,71 +73,97 @@ class ChainWindows:
         harmful: set[Cell],
         prize: Cell | None,
     ) -> None:
-        self._pilot, self._hops, self._cycle, self._prize = pilot, hops, spots.cycle, prize
-        self._harmful = harmful
-        self._gets_prize = next((n for n, hop in enumerate(hops) if self._has_prize(hop)), -1)
+        self._pilot, self._hops, self._cycle = pilot, hops, spots.cycle
+        self._harmful, self._prize = harmful, prize
+        self._gets_prize = next((n for n, h in enumerate(hops) if self._has_prize(h.bodies)), -1)
         self._can_wait = cache(self._can_wait_before)
+        cells = {pilot.cell_of(body) for hop in hops for body in hop.bodies}
+        self._is_timed = any(spots.cycle(*cell) > 1 for cell in cells)
+        self._steps: dict[object, DynamicBody | None] = {}
 
     def _cells(self, bodies: Iterable[DynamicBody]) -> set[Cell]:
         cells = {at for body in bodies for at in product(body.columns(), body.rows())}
         return {*starmap(self._pilot.scenery.wrapped, cells)}
 
-    def _has_prize(self, hop: Hop) -> bool:
-        return self._prize is not None and self._prize in self._cells(hop.bodies)
+    def _has_prize(self, bodies: Iterable[DynamicBody]) -> bool:
+        return self._prize is not None and self._prize in self._cells(bodies)
 
     def _is_in_harms_way(self, bodies: Iterable[DynamicBody]) -> bool:
         return not self._harmful.isdisjoint(self._cells(bodies))
 
     def tightest(self, least: int) -> int:
         """It stops at the first window that is under `least`."""
-        moves = (number for number, hop in enumerate(self._hops) if hop.style is not WAIT)
+        starts = (hop.bodies[0] for hop in self._hops[1:])
+        stops = [n for n, b in enumerate(starts, 1) if not (b.aloft or self._pilot.bounces(b))]
         tightest = WIDEST
-        for window in chain.from_iterable(map(self._windows, moves)):
-            if (tightest := min(tightest, window)) < least:
-                break
+        for leg in starmap(Leg, pairwise((0, *stops, len(self._hops)))):
+            if self._hops[leg[0]].style is not WAIT and tightest >= least:
+                tightest = self._window(leg, tightest)
         return tightest
 
-    def _windows(self, number: int) -> Iterator[int]:
-        pilot, hop = self._pilot, self._hops[number]
-        body, style = hop.bodies[0], hop.style
+    def _window(self, leg: Leg, most: int) -> int:
+        """The pilot got through, so it is at least 1. It needn't be known past `most`."""
+        hops, pilot = [self._hops[n] for n in leg], self._pilot
+        body, path = hops[0].bodies[0], [body for hop in hops for body in hop.bodies]
+        if not (_is_flight(path) or self._must_stop(leg[0])):
+            return min(most, self._to_set_off(partial(self._works, leg[0]), body))
+        if self._can_wait(leg[0]):  # Then it needn't set off at the first chance.
+            early, late = self._leeway(partial(self._works, leg[0]), body)
+            body = pilot.shifted(body, (late - early) // 2)
+        finder = WindowFinder(lambda each: self._works_by(leg, each, body), pilot.bounces(body))
+        best = 1
+        for inputs in self._by_keys(hops, path):
+            attempts = (Attempt(*pilot.cell_of(body), each) for each in _stopping_otherwise(inputs))
+            timings = map(finder.timings, islice(filter(finder.works, attempts), 1))
+            for window, attempt in chain.from_iterable(timings):
+                if attempt and window > best:
+                    sets_off = self._to_set_off(partial(self._works_by, leg, attempt), body)
+                    best = max(best, min(window, sets_off))
+                if best >= most:
+                    return most
+        return best
 
-        def works(slip: Slip = ON_TIME, start: DynamicBody = body) -> bool:
-            return self._works(number, start, slip)
+    def _by_keys(self, hops: Sequence[Hop], path: list[DynamicBody]) -> list[tuple[Input, ...]]:
+        """With the stick released wherever the pilot eased off, or held throughout."""
+        speed, scenery = self._pilot.physics.speed, self._pilot.scenery
+        played = [frame for hop in hops for frame in hop.inputs]
+        frames = [(speed * round(stick / speed), keys) for stick, keys in played]
+        inputs = inputs_of(frames, any(starmap(scenery.ladder, self._cells(path))))
+        pushes = [n for n, (stick, _) in enumerate(played) if stick]
+        if not pushes or abs(across := path[-1].x - path[0].x) < TILE // 4:
+            return [inputs]
+        push = Input(pushes[0], STICK, speed if across > 0 else -speed)
+        others = (each for each in inputs if each.control != STICK)
+        held = sorted((push, *others, Input(pushes[-1], STICK, 0)), key=lambda each: each.frame)
+        same_order = [each[1:] for each in held] == [each[1:] for each in inputs]
+        found = [inputs] if same_order else [tuple(held), inputs]
+        if len(hops) > 1:  # To a refill or a bounce, the pilot jumps as late as it can.
+            sooner = (each._replace(frame=each.frame - _SOONER) for each in held if each != push)
+            found.append((push, *sooner))
+        return found
+
+    def _leeway(self, works: Callable[[DynamicBody], bool], body: DynamicBody) -> tuple[int, int]:
+        """How many frames earlier, and how many later, a body could have got there."""
+        if not self._is_timed:
+            return WIDEST, WIDEST
+        shifted = self._pilot.shifted
+        early = _late(lambda by: works(shifted(body, -by)))
+        return early, _late(lambda by: works(shifted(body, by)))
+
+    def _to_set_off(self, works: Callable[[DynamicBody], bool], body: DynamicBody) -> int:
+        """The window of a leg's first input, if the rest shift with it."""
 
         def lingers(frames: int) -> bool:
             """No less well than by coming later, so no tile crumbles or comes back too soon."""
-            later, lingering = pilot.shifted(body, frames), pilot.shifted(body, frames)
+            later, lingering = self._pilot.shifted(body, frames), self._pilot.shifted(body, frames)
             lingering.gone = body.gone
-            return works(start=lingering) or not works(start=later)
+            return works(lingering) or not works(later)
 
-        starts = cache(lambda by: works(start=pilot.shifted(body, by)))
-        if not body.aloft:
-            yield _around(starts)
-        if not body.aloft and body.gone:
-            yield 1 + _late(lingers)
-        if JUMP in style.key:
-            pressed = _frame_of(hop, JUMP)
-            yield _around(lambda by: works(Slip(jump=pressed + by)))
-        if style.key == SHORT_JUMP:
-            yield 1 + _late(lambda by: works(Slip(release=by)))
-        if style.air:
-            due = _frame_of(hop, AIR_JUMP, DASH)
-            first = _frame_of(hop, JUMP) + 1 if JUMP in style.key else 0
-            yield _around(lambda by: due + by >= first and works(Slip(air=due + by)))
-        if self._must_stop(number):
-            # A rough stop takes longer, and the player may set off sooner to allow for that.
-            sooner = 0 if body.aloft else _late(lambda by: starts(-by)) // 2
-            yield max(self._frames_to_stop(number, pilot.shifted(body, -by)) for by in {0, sooner})
+        return 1 + min(sum(self._leeway(works, body)), _late(lingers) if body.gone else WIDEST)
 
     def _must_stop(self, number: int) -> bool:
-        """A flight must, unless it needs no steering. A walk or a climb needs no timing, unless it
-        ends in a wait just past a hazard."""
+        """A walk or a climb needs no timing, unless it ends in a wait just past a hazard."""
         bodies = self._hops[number].bodies
-        if any(body.aloft for body in bodies):
-            # A refill or a bounce splits a flight into hops, and the steering may be in any.
-            first = max(n for n in range(number + 1) if not (n and self._hops[n].bodies[0].aloft))
-            xs = [body.x for hop in self._hops[first : number + 1] for body in hop.bodies]
-            return max(xs) - min(xs) >= TILE or not self._works(number, bodies[0], Slip(lets_go=1))
         has_moved = abs(bodies[-1].x - bodies[0].x) + abs(bodies[-1].y - bodies[0].y) >= TILE
         return has_moved and self._stays_after(number) and self._is_in_harms_way(bodies)
 
@@ -121,38 +171,59 @@ class ChainWindows:
         after = number + 1
         return after == len(self._hops) or self._hops[after].style is WAIT or self._can_wait(after)
 
+    def _works_by(self, leg: Leg, attempt: Attempt, start: DynamicBody) -> bool:
+        """Whether some fixed inputs make a leg."""
+        pilot, first = self._pilot, min(0, attempt.start)
+        if first and (start.vx or pilot.bounces(start)):
+            return False  # Nobody stands on a belt or a spring, so as to jump before they run.
+        path, flies = [pilot.shifted(start, first)], _is_flight(self._hops[leg[0]].bodies)
+        for frame, may_end in until_at_rest(frames_of(attempt.inputs, first)):
+            if not (body := self._stepped(path[-1], frame)):
+                break
+            path.append(body)
+            is_still = not (body.aloft or body.vx or body.dashing or pilot.bounces(body))
+            # It may be waiting for the floor to give way.
+            if may_end and is_still and (_is_flight(path) or not (body.gone and flies)):
+                # Where it would walk on after landing, it needn't turn back first.
+                walks = len([*takewhile(_is_walk, self._hops[leg.stop :])])
+                return any(self._ends(leg[0], last, path) for last in {leg[-1], leg[-1] + walks})
+        return False
+
+    def _stepped(self, body: DynamicBody, frame: Frame) -> DynamicBody | None:
+        """Attempts that differ in one input share most of their frames."""
+        if (key := (_state_of(body), frame)) not in self._steps:
+            self._steps[key] = self._pilot.stepped(body, *frame)
+        return self._steps[key]
+
+    def _ends(self, first: int, last: int, path: list[DynamicBody]) -> bool:
+        """Whether a body that has stopped can step to where some hops end, and go on from there."""
+        pilot, (spot, style, _, bodies), body = self._pilot, self._hops[last], path[-1]
+        is_off = body.y != bodies[-1].y and not isinstance(spot, Track)
+        if is_off and pilot.scenery.ladder(*pilot.cell_of(body)):
+            style = Style(UP if body.y < bodies[-1].y else DOWN)
+        else:
+            style = Style(CROUCH * (style.key == CROUCH))
+        if not (hop := pilot.play(body, spot, style)) or _is_flight(hop.bodies):
+            return False
+        if first <= self._gets_prize <= last and not self._has_prize((*path, *hop.bodies)):
+            return False
+        return self._stops_safely(last, hop.bodies) and self._goes_on(last + 1, hop.bodies[-1])
+
     def _stops_safely(self, number: int, bodies: Sequence[DynamicBody]) -> bool:
-        """After letting go. Or else it would take a second stop, which might be just as hard."""
-        after = dropwhile(lambda body: body.aloft or body.vx, bodies)
-        stopped = list(takewhile(lambda body: not body.aloft, after))
-        if not (stopped and self._stays_after(number)):
+        """Or else the steps after it would take a second stop, which might be just as hard."""
+        if not self._stays_after(number):
             return True
         if not self._is_in_harms_way(bodies[-1:]):
-            return not self._is_in_harms_way(stopped)
+            return not self._is_in_harms_way(bodies)
         waits = takewhile(lambda later: later.style is WAIT, self._hops[number + 1 :])
-        return bool(self._waited(stopped[0], sum(len(wait.inputs) for wait in waits)))
+        return bool(self._waited(bodies[0], sum(len(wait.inputs) for wait in waits)))
 
-    def _frames_to_stop(self, number: int, body: DynamicBody) -> int:
-        """In which the stick can be let go, if it is held fully over until then."""
-        hop, run, longest = self._hops[number], 0, 1
-        # Where it would walk on after landing, it needn't turn back first.
-        walks = len([*takewhile(_is_walk, self._hops[number + 1 :])])
-        for frame in range(_frame_of(hop, JUMP, AIR_JUMP, DASH), len(hop.inputs) + WIDEST):
-            slip = Slip(lets_go=frame + 1)
-            run = run + 1 if any(self._works(number, body, slip, n) for n in {0, walks}) else 0
-            if (longest := max(longest, run)) == WIDEST:
-                break
-        return longest
-
-    def _works(self, number: int, body: DynamicBody, slip: Slip = ON_TIME, walks: int = 0) -> bool:
-        """It may take in so many of the next hops too."""
-        last = number + walks
-        hop = self._pilot.play(body, self._hops[last].spot, self._hops[number].style, slip)
-        if hop is None or (number <= self._gets_prize <= last and not self._has_prize(hop)):
+    def _works(self, number: int, body: DynamicBody) -> bool:
+        """Whether the pilot can make a hop, and all that follow."""
+        hop = self._pilot.play(body, self._hops[number].spot, self._hops[number].style)
+        if hop is None or (number == self._gets_prize and not self._has_prize(hop.bodies)):
             return False
-        if slip.lets_go and not self._stops_safely(last, hop.bodies[slip.lets_go :]):
-            return False
-        return self._goes_on(last + 1, hop.bodies[-1])
+        return self._goes_on(number + 1, hop.bodies[-1])
 
     def _goes_on(self, number: int, body: DynamicBody) -> bool:
         """Whether the rest works: at once, or after a wait until the time that it was played at."""
@@ -160,8 +231,7 @@ class ChainWindows:
             return True
         while self._hops[number].style is WAIT and number + 1 < len(self._hops):
             number += 1
-        hop = self._hops[number]
-        spare = hop.bodies[0].clock - body.clock
+        spare = self._hops[number].bodies[0].clock - body.clock
         waited = spare >= 0 and not body.aloft and self._waited(body, spare)
         if waited and (not waited.gone or self._works(number, waited)):
             return True
