@@ -82,6 +82,14 @@ def unsafe_cells(terrain: Terrain, spent: Collection[int] = ()) -> Array:
     return cells
 
 
+def hurried_cells(terrain: Terrain) -> Array:
+    """A mask of where a body is at some time hurt, crushed or dropped, and so can't dawdle."""
+    tiles = (unsafe_cells(terrain) != FALSE) & ~swept_cells(terrain)
+    floors = tiles & ((terrain.having(SOLID) != FALSE) | (terrain.having(ONE_WAY) != FALSE))
+    tiles |= neighbour(floors, (0, -1, 0), terrain.setting.wrap)
+    return np.asarray(tiles | patrolled_cells(terrain) | (terrain.having(DEADLY) != FALSE))
+
+
 def unsafe_doorsteps(terrain: Terrain) -> list[int]:
     """The cells beside the foot of a door where a runner can't wait, and so can't use it."""
     if not (terrain.setting.movement.side_view and terrain.doors and has_unsure_cells(terrain)):

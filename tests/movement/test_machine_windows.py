@@ -149,3 +149,25 @@ def test_steering_round_an_overhang_is_timed_beside_a_machine_too():
     rows = ["..?..", ".....", ".....", "..G..", "..##.", ".S^..", "####."]
     bare, beside = (demand("\n".join(rows).replace("?", c), "use machines").window for c in ".R")
     assert beside == bare < 30
+
+
+@pytest.mark.parametrize(
+    ("rows", "first", "more", "most"),
+    [
+        # Each figure is the widest that trying every frame finds.
+        ("S.a.b.G #######", "solid", "", 4),
+        ("S.a.b.G #######", "hurts", "", 4),
+        ("S.awwb.G ########", "deadly", "push = -7", 13),
+        ("S.a..b.G ###w####", "deadly", "solid, crumbles = 0.5s, returns = 9s", 11),
+        ("S...a..b.G #w########", "deadly", "solid, crumbles = 0.5s, returns = 9s", 12),
+    ],
+)
+def test_getting_to_stand_between_any_two_dangers_is_timed(rows, first, more, most):
+    lines = f"""
+        use machines
+        tile first {{ {first}, blinks = (8s, 2s), char = "a" }}
+        tile second {{ deadly, blinks = (8s, 2s, 5s), char = "b" }}
+        tile third {{ {more or "solid"}, char = "w" }}
+    """
+    drawn = "\n".join(["#" * len(rows.split()[0]), *rows.split()])
+    assert 0 < demand(drawn, lines).window <= most

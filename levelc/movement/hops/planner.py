@@ -20,7 +20,7 @@ from levelc.algorithms.grid import Array, Wrap, position
 from levelc.algorithms.logic import FALSE, TRUE
 from levelc.model.devices import PLATE, REFILL
 from levelc.model.level import Movement
-from levelc.model.selection import DEADLY, MOVEMENT_TRAITS
+from levelc.model.selection import MOVEMENT_TRAITS
 from levelc.model.terrain import Terrain
 from levelc.movement.device_zones import touched_cells
 from levelc.movement.dynamic_body import FOREVER, DynamicBody
@@ -31,11 +31,11 @@ from levelc.movement.hops.cues import cue_of
 from levelc.movement.hops.pilot import Pilot
 from levelc.movement.hops.spots import Spots
 from levelc.movement.hops.windows import ChainWindows
-from levelc.movement.move import InputScript, LocalMove, Move, Trail
+from levelc.movement.move import Cue, InputScript, LocalMove, Move, Trail
 from levelc.movement.physics import FPS, GRIP, TILE, Physics
 from levelc.movement.scenery import Scenery
 from levelc.movement.search.sweep import Effort
-from levelc.movement.unsure_cells import patrolled_cells, swept_cells, with_deadly
+from levelc.movement.unsure_cells import hurried_cells, swept_cells, with_deadly
 
 # Frames of play, for one search that leads on from a spawn, for any other, and for one level.
 _TO_GET_ON, _OTHERWISE, _IN_ALL = 60_000, 8000, 1_200_000
@@ -236,7 +236,9 @@ class Planner:
         touches.pop(-1, None)
         source, target = (self._cell(*pilot.cell_of(body)) for body in (path[0], last))
         script = _move_of(path, inputs, widest_gap(path, pilot.scenery))
-        move = LocalMove(source, target, script, touches, cue, cache(partial(self._window, node)))
+        move = LocalMove(
+            source, target, script, touches, cue, cache(partial(self._window, node, cue))
+        )
         around = {at for body in path for at in body.surrounding()}
         mechanics = pilot.scenery.mechanics
         played = Played(
@@ -249,15 +251,12 @@ class Planner:
 
     @cached_property
     def _harmful(self) -> set[Cell]:
-        """Where a body is hurt at one time or another."""
-        terrain = self._graph.terrain
-        mask = patrolled_cells(terrain) | (terrain.having(DEADLY) != FALSE)
-        return {(x, y) for x, y, _ in np.argwhere(mask).tolist()}
+        return {(x, y) for x, y, _ in np.argwhere(hurried_cells(self._graph.terrain)).tolist()}
 
-    def _window(self, node: Node, via: int | None, least: int = 1) -> int:
+    def _window(self, node: Node, cue: Cue, via: int | None, least: int = 1) -> int:
         prize = None if via is None else position(via, self._size)[:2]
         windows = ChainWindows(self._pilot, node.hops(), self._spots, self._harmful, prize)
-        return windows.tightest(least)
+        return windows.tightest(least, cue.longest_wait > 0)
 
     def other_ways(self, source: int, target: int, via: int | None) -> Iterator[Way]:
         """Between two places that a move already joins, though perhaps not in the easiest way."""
@@ -269,7 +268,7 @@ class Planner:
         search = ChainSearch(self._chains, [end], lambda *_: True, effort, prize, is_varied=True)
         for node in islice(search.found([start]), _MOST_WAYS):
             if (played := self._played(node)) and not played.needs:
-                yield Way(played.move.move, partial(self._window, node, via))
+                yield Way(played.move.move, partial(self._window, node, played.move.cue, via))
 
 
 def _move_of(path: Sequence[DynamicBody], inputs: Sequence[tuple[int, str]], gap: int) -> Move:

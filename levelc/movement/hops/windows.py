@@ -60,7 +60,7 @@ def _stopping_otherwise(inputs: tuple[Input, ...]) -> Iterator[tuple[Input, ...]
 
 
 class ChainWindows:
-    """`harmful` has the cells where a body is hurt at one time or another.
+    """`harmful` has the cells where a body is in danger at one time or another.
 
     If there is a `prize`, a mistimed leg must still touch it.
     """
@@ -91,21 +91,41 @@ class ChainWindows:
     def _is_in_harms_way(self, bodies: Iterable[DynamicBody]) -> bool:
         return not self._harmful.isdisjoint(self._cells(bodies))
 
-    def tightest(self, least: int) -> int:
-        """It stops at the first window that is under `least`."""
-        starts = (hop.bodies[0] for hop in self._hops[1:])
-        stops = [n for n, b in enumerate(starts, 1) if not (b.aloft or self._pilot.bounces(b))]
-        tightest = WIDEST
+    def tightest(self, least: int, has_cue: bool) -> int:
+        """It stops at the first window that is under `least`. A cue is waited for at the start."""
+        stops = filter(self._starts_a_leg, range(1, len(self._hops)))
+        tightest = self._to_stay(self._hops[0].bodies[0]) if has_cue else WIDEST
         for leg in starmap(Leg, pairwise((0, *stops, len(self._hops)))):
-            if self._hops[leg[0]].style is not WAIT and tightest >= least:
+            if tightest < least:
+                break
+            if (hop := self._hops[leg[0]]).style is WAIT:
+                tightest = min(tightest, self._to_stay(hop.bodies[0]))
+            else:
                 tightest = self._window(leg, tightest)
         return tightest
+
+    def _starts_a_leg(self, number: int) -> bool:
+        """Not if it carries on a flight, or a walk or a climb that can't be broken off."""
+        before, hop = self._hops[number - 1 : number + 1]
+        if hop.bodies[0].aloft or self._pilot.bounces(hop.bodies[0]):
+            return False
+        is_alike = before.style == hop.style and not _is_flight((*before.bodies, *hop.bodies))
+        return not is_alike or self._stays_after(number - 1)
+
+    def _to_stay(self, start: DynamicBody) -> int:
+        """Waiting on a belt or in a wind takes taps. This is for how long they may pause."""
+        body: DynamicBody | None = start
+        for frame in range(WIDEST if start.vx else 0):
+            body = body and self._pilot.stepped(body, 0, GRIP + CROUCH * start.crouched)
+            if not body or body.aloft or self._is_in_harms_way([body]):
+                return max(1, frame)
+        return WIDEST
 
     def _window(self, leg: Leg, most: int) -> int:
         """The pilot got through, so it is at least 1. It needn't be known past `most`."""
         hops, pilot = [self._hops[n] for n in leg], self._pilot
         body, path = hops[0].bodies[0], [body for hop in hops for body in hop.bodies]
-        if not (_is_flight(path) or self._must_stop(leg[0])):
+        if not (_is_flight(path) or self._must_stop(leg, path)):
             return min(most, self._to_set_off(partial(self._works, leg[0]), body))
         if self._can_wait(leg[0]):  # Then it needn't set off at the first chance.
             early, late = self._leeway(partial(self._works, leg[0]), body)
@@ -137,7 +157,7 @@ class ChainWindows:
         held = sorted((push, *others, Input(pushes[-1], STICK, 0)), key=lambda each: each.frame)
         same_order = [each[1:] for each in held] == [each[1:] for each in inputs]
         found = [inputs] if same_order else [tuple(held), inputs]
-        if len(hops) > 1:  # To a refill or a bounce, the pilot jumps as late as it can.
+        if hops[-1].bodies[0].aloft:  # To a refill or a bounce, the pilot jumps as late as it can.
             sooner = (each._replace(frame=each.frame - _SOONER) for each in held if each != push)
             found.append((push, *sooner))
         return found
@@ -161,11 +181,10 @@ class ChainWindows:
 
         return 1 + min(sum(self._leeway(works, body)), _late(lingers) if body.gone else WIDEST)
 
-    def _must_stop(self, number: int) -> bool:
+    def _must_stop(self, leg: Leg, bodies: Sequence[DynamicBody]) -> bool:
         """A walk or a climb needs no timing, unless it ends in a wait just past a hazard."""
-        bodies = self._hops[number].bodies
         has_moved = abs(bodies[-1].x - bodies[0].x) + abs(bodies[-1].y - bodies[0].y) >= TILE
-        return has_moved and self._stays_after(number) and self._is_in_harms_way(bodies)
+        return has_moved and self._stays_after(leg[-1]) and self._is_in_harms_way(bodies)
 
     def _stays_after(self, number: int) -> bool:
         after = number + 1
@@ -241,7 +260,8 @@ class ChainWindows:
         """For as long as it takes for the right moment to come round again."""
         body = self._hops[number].bodies[0]
         cycle = body.riding.period if body.riding else self._cycle(*self._pilot.cell_of(body))
-        return not (body.aloft or body.gone) and bool(self._waited(body, min(cycle, LONGEST_CYCLE)))
+        is_at_ease = not (body.aloft or body.gone or body.vx)
+        return is_at_ease and bool(self._waited(body, min(cycle, LONGEST_CYCLE)))
 
     def _waited(self, start: DynamicBody, frames: int) -> DynamicBody | None:
         body: DynamicBody | None = start
