@@ -41,6 +41,7 @@
 %! says no_footing "has no room to stand, or nowhere safe to land"
 %! says in_sight "can see an opponent's spawn"
 %! says target "is out of every side's reach"
+%! says no_race "no side can get to a target or an opponent"
 %! proves nearest, opponent, hazard, too_close, first, uneven, in_sight
 %! skips one_side "there is only one side"
 
@@ -125,4 +126,5 @@ violated(I,no_footing,S) :- footless(I,S), team(S,_), team(_,2).
 violated(I,in_sight,S) :- sees(I,S,R), rival(S,R).
 
 unjudged(I,target) :- fair(I), side(2), not arrives(I,quick,nearest(_),_,_).
+unjudged(I,no_race) :- fair(I), side(2), not arrives(I,quick,_,_,_), not hidden(I,true).
 unjudged(I,one_side) :- fair(I), not side(2).

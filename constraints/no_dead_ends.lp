@@ -20,6 +20,7 @@
 %! says unproved "a player may get trapped here: the search couldn't rule out a way in"
 %! says snared "a player can be caught here, alive and with no way out"
 %! says from "has nowhere safe to stand"
+%! says no_place "there is no place to get out of"
 %! says places "holds no place to stand that is joined to a start"
 
 % Define
@@ -48,3 +49,4 @@ violated(I,endless_fall,S) :- endless(I,S).
 
 unjudged(I,from) :- no_dead_ends(I), not start(I,_,_).
 unjudged(I,places) :- no_dead_ends(I), not counted(I,_).
+unjudged(I,no_place) :- start(I,_,_), not counted(I,_), not shaft(_,_).

@@ -20,6 +20,7 @@
 %! says sealed "a sealed cavity"
 %! proves sealed
 %! says from "has nowhere safe to stand"
+%! says alone "there is no place or item to get to"
 %! says places "holds no place to stand that is joined to a start"
 
 % Define
@@ -44,3 +45,5 @@ violated(I,sealed,pocket(P)) :- no_cavities(I,true), player(I,_), pocket(P), not
 unjudged(I,from) :- reachable(I), not start(I,_,_).
 unjudged(I,places) :- reachable(I), not judged(I,_).
 unjudged(I,items) :- reachable(I), not items(I,_).
+unjudged(I,alone) :- player(I,S), not judged(I,_), not no_cavities(I,true),
+                     C = S : items(I,C); R = S : player(I,R).

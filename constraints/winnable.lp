@@ -38,4 +38,4 @@ violated(I,unproved,ledge(N)) :- stray(I,N,unswept).
 violated(I,snared,C) :- snare(I,C).
 
 unjudged(I,from) :- winnable(I), not from(I,_).
-unjudged(I,places) :- winnable(I), not judged(I,_).
+unjudged(I,places) :- winnable(I), goals(I,_), not judged(I,_).

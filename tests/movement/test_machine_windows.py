@@ -171,3 +171,16 @@ def test_getting_to_stand_between_any_two_dangers_is_timed(rows, first, more, mo
     """
     drawn = "\n".join(["#" * len(rows.split()[0]), *rows.split()])
     assert 0 < demand(drawn, lines).window <= most
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        pytest.param("###G## ###=## ##^.^# S.ll^# ######", id="after a walk"),
+        pytest.param(".......# " * 4 + "S...lll# ##..===# ####^.^# #####G## ########", id="a jump"),
+    ],
+)
+def test_a_hurried_stop_at_a_narrow_shaft_is_timed(rows):
+    """The shaft is 3 frames wider than the body, at a run."""
+    lines = LASER.format("(1s, 2s)") + "movement runner(drop = true)"
+    assert 3 <= demand("\n".join(rows.split()), lines).window <= 4

@@ -94,6 +94,22 @@ def test_a_line_that_does_not_apply_is_skipped(line):
     assert level.report.ok and all(v.skipped and not v.ok for v in skipped)
 
 
+@pytest.mark.parametrize(
+    ("row", "line", "missing"),
+    [
+        ("#S....#", "reachable(places = nowhere)", "there is no place or item"),
+        ("#S....#", "no_dead_ends(places = nowhere)", "there is no place to get out of"),
+        ("#S#..S#", "fair(nowhere)", "no side can get to a target or an opponent"),
+        ("#Sk#.G#", "only_after(goal, key)", "no known way leads to any of"),
+    ],
+)
+def test_a_line_whose_parts_are_all_idle_has_nothing_to_judge(row, line, missing):
+    lines = f'state on\nentity key {{ gives = on, char = "k" }}\nrequire {line}'
+    level = check(f"#######\n{row}\n#######", lines if "k" in row else f"require {line}")
+    (verdict,) = level.report.requirements.values()
+    assert verdict.fails and verdict.missing.startswith(missing)
+
+
 def test_the_solver_does_not_meet_a_line_by_deleting_its_subject():
     text = """
         Main -> frame(border) split x { 2: put(spawn), 1: optional surface, ~1: optional put(goal) }

@@ -105,12 +105,13 @@ class ChainWindows:
         return tightest
 
     def _starts_a_leg(self, number: int) -> bool:
-        """Not if it carries on a flight, or a walk or a climb that can't be broken off."""
+        """Not if it carries on a flight, or follows at once on a walk or a climb into danger."""
         before, hop = self._hops[number - 1 : number + 1]
         if hop.bodies[0].aloft or self._pilot.bounces(hop.bodies[0]):
             return False
-        is_alike = before.style == hop.style and not _is_flight((*before.bodies, *hop.bodies))
-        return not is_alike or self._stays_after(number - 1)
+        if WAIT in (before.style, hop.style) or _is_flight(before.bodies):
+            return True
+        return not self._is_in_harms_way(hop.bodies[:1])
 
     def _to_stay(self, start: DynamicBody) -> int:
         """Waiting on a belt or in a wind takes taps. This is for how long they may pause."""
@@ -125,7 +126,7 @@ class ChainWindows:
         """The pilot got through, so it is at least 1. It needn't be known past `most`."""
         hops, pilot = [self._hops[n] for n in leg], self._pilot
         body, path = hops[0].bodies[0], [body for hop in hops for body in hop.bodies]
-        if not (_is_flight(path) or self._must_stop(leg, path)):
+        if not (_is_flight(path) or self._must_stop(path)):
             return min(most, self._to_set_off(partial(self._works, leg[0]), body))
         if self._can_wait(leg[0]):  # Then it needn't set off at the first chance.
             early, late = self._leeway(partial(self._works, leg[0]), body)
@@ -147,7 +148,11 @@ class ChainWindows:
         """With the stick released wherever the pilot eased off, or held throughout."""
         speed, scenery = self._pilot.physics.speed, self._pilot.scenery
         played = [frame for hop in hops for frame in hop.inputs]
-        frames = [(speed * round(stick / speed), keys) for stick, keys in played]
+        frames = (  # A climb keeps its grip, so that it may stop.
+            (speed * round(stick / speed), keys + GRIP * (not _is_flight(hop.bodies)))
+            for hop in hops
+            for stick, keys in hop.inputs
+        )
         inputs = inputs_of(frames, any(starmap(scenery.ladder, self._cells(path))))
         pushes = [n for n, (stick, _) in enumerate(played) if stick]
         if not pushes or abs(across := path[-1].x - path[0].x) < TILE // 4:
@@ -181,28 +186,24 @@ class ChainWindows:
 
         return 1 + min(sum(self._leeway(works, body)), _late(lingers) if body.gone else WIDEST)
 
-    def _must_stop(self, leg: Leg, bodies: Sequence[DynamicBody]) -> bool:
-        """A walk or a climb needs no timing, unless it ends in a wait just past a hazard."""
+    def _must_stop(self, bodies: Sequence[DynamicBody]) -> bool:
+        """A walk or a climb needs no timing, unless it must get past a danger."""
         has_moved = abs(bodies[-1].x - bodies[0].x) + abs(bodies[-1].y - bodies[0].y) >= TILE
-        return has_moved and self._stays_after(leg[-1]) and self._is_in_harms_way(bodies)
-
-    def _stays_after(self, number: int) -> bool:
-        after = number + 1
-        return after == len(self._hops) or self._hops[after].style is WAIT or self._can_wait(after)
+        return has_moved and self._is_in_harms_way(bodies)
 
     def _works_by(self, leg: Leg, attempt: Attempt, start: DynamicBody) -> bool:
         """Whether some fixed inputs make a leg."""
         pilot, first = self._pilot, min(0, attempt.start)
         if first and (start.vx or pilot.bounces(start)):
             return False  # Nobody stands on a belt or a spring, so as to jump before they run.
-        path, flies = [pilot.shifted(start, first)], _is_flight(self._hops[leg[0]].bodies)
+        path, end = [pilot.shifted(start, first)], self._hops[leg[-1]].bodies[-1]
         for frame, may_end in until_at_rest(frames_of(attempt.inputs, first)):
             if not (body := self._stepped(path[-1], frame)):
                 break
             path.append(body)
             is_still = not (body.aloft or body.vx or body.dashing or pilot.bounces(body))
-            # It may be waiting for the floor to give way.
-            if may_end and is_still and (_is_flight(path) or not (body.gone and flies)):
+            awaits_fall = body.gone and body.y - end.y >= TILE
+            if may_end and is_still and not awaits_fall:
                 # Where it would walk on after landing, it needn't turn back first.
                 walks = len([*takewhile(_is_walk, self._hops[leg.stop :])])
                 return any(self._ends(leg[0], last, path) for last in {leg[-1], leg[-1] + walks})
@@ -230,12 +231,23 @@ class ChainWindows:
 
     def _stops_safely(self, number: int, bodies: Sequence[DynamicBody]) -> bool:
         """Or else the steps after it would take a second stop, which might be just as hard."""
-        if not self._stays_after(number):
-            return True
         if not self._is_in_harms_way(bodies[-1:]):
             return not self._is_in_harms_way(bodies)
-        waits = takewhile(lambda later: later.style is WAIT, self._hops[number + 1 :])
-        return bool(self._waited(bodies[0], sum(len(wait.inputs) for wait in waits)))
+        rest = self._hops[number + 1 :]
+        waits = [*takewhile(lambda hop: hop.style is WAIT, rest)]
+        if not self._waited(bodies[0], sum(len(wait.inputs) for wait in waits)):
+            return False
+        across = bodies[0].x - bodies[-1].x
+        return all(self._starts_anywhere(hop, across) for hop in rest[len(waits) :][:1])
+
+    def _starts_anywhere(self, hop: Hop, across: int) -> bool:
+        """A run is timed by where the body has got to, but a standing start needs its place."""
+        if hop.inputs[0][0] != hop.bodies[0].vx:
+            return True
+        body: DynamicBody | None = self._pilot.shifted(hop.bodies[0], 0, across)
+        for frame in hop.inputs:
+            body = body and self._stepped(body, frame)
+        return body is not None and abs(body.y - hop.bodies[-1].y) < TILE
 
     def _works(self, number: int, body: DynamicBody) -> bool:
         """Whether the pilot can make a hop, and all that follow."""
