@@ -44,6 +44,7 @@ from levelc.movement.timing import (
     WindowFinder,
     inputs_of,
     keyboard_frames,
+    stretch_in_frames,
 )
 from levelc.movement.unsure_cells import as_still
 
@@ -167,7 +168,21 @@ class Crossing:
         for attempt in attempts:
             tries = _held_longer(attempt) if self._runs_on else [attempt]
             if found := next(filter(finder.works, tries), None):
-                yield from finder.timings(found)
+                timings = finder.timings(found)
+                yield from map(self._from_anywhere, timings) if sprung else timings
+
+    def _from_anywhere(self, timing: Timing) -> Timing:
+        """A bounce starts wherever the body lands on a spring, which may have to be exact."""
+        simulator, attempt = self._zones.simulator, timing.attempt
+        assert attempt
+
+        def works(across: int) -> bool:
+            path = simulator.path(attempt, True, across)
+            return self._arrives(path) or simulator.may_pause(attempt, across)
+
+        return Timing(
+            min(timing.window, stretch_in_frames(works, self._zones.physics.speed)), attempt
+        )
 
     def _listed(self) -> Iterator[tuple[Attempt, Move]]:
         """The shortest of the listed moves, with only a few that have the same order of inputs."""

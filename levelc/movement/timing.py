@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import fields
 from functools import cache, lru_cache
-from itertools import chain, repeat
+from itertools import chain, product, repeat, starmap, takewhile
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias
 
@@ -103,6 +103,15 @@ def until_at_rest(frames: Sequence[Frame]) -> Iterator[tuple[Frame, bool]]:
     return zip(chain(frames, repeat(frames[-1], _SETTLING)), ends, strict=False)
 
 
+def stretch_in_frames(works: Callable[[int], bool], speed: int) -> int:
+    """How long a run takes to cross the offsets round 0 from which something works."""
+    frames = 1
+    for side in (-speed, speed):
+        steps = range(1, WIDEST - frames + 1)
+        frames += len([*takewhile(works, (side * step for step in steps))])
+    return frames
+
+
 class Simulator:
     """Attempts that differ in one input share most of their frames, so frames are remembered."""
 
@@ -116,7 +125,7 @@ class Simulator:
         body.aloft = min(body.aloft, self.physics.coyote + 1)  # Any more is the same.
         return None if self.scenery.is_fatal(body) else (_state_of(body), body)
 
-    def path(self, attempt: Attempt, sprung: bool) -> list[Body]:
+    def path(self, attempt: Attempt, sprung: bool, across: int = 0) -> list[Body]:
         """The body after each frame, until it rests. Empty if it dies.
 
         If it is `sprung`, it starts with a bounce on frame 0, which can't be put off.
@@ -124,7 +133,7 @@ class Simulator:
         if sprung and attempt.start < 0:
             return []
         column, row, inputs = attempt
-        state = _state_of(Body(self.physics, column * TILE + TILE // 2, row * TILE))
+        state = _state_of(Body(self.physics, column * TILE + TILE // 2 + across, row * TILE))
         step, bodies = self.step, list[Body]()
         for frame, may_end in until_at_rest(frames_of(inputs, 0 if sprung else attempt.start)):
             if (after := step(state, frame)) is None:
@@ -134,6 +143,18 @@ class Simulator:
             if may_end and not (body.aloft or body.vx):
                 return bodies
         return []
+
+    def may_pause(self, attempt: Attempt, across: int) -> bool:
+        """Whether a body so far from its start is stopped by a wall, or lives through a bounce."""
+        column, row, _ = attempt
+        body = Body(self.physics, column * TILE + TILE // 2 + across, row * TILE)
+        if any(starmap(self.scenery.wall, product(body.columns(), body.rows()))):
+            return True
+        for _ in range(_SETTLING):
+            body.step(self.scenery, 0, GRIP)
+            if self.scenery.is_fatal(body) or not body.aloft:
+                break
+        return body.y == row * TILE and not self.scenery.is_fatal(body)
 
 
 class WindowFinder:

@@ -184,3 +184,21 @@ def test_a_hurried_stop_at_a_narrow_shaft_is_timed(rows):
     """The shaft is 3 frames wider than the body, at a run."""
     lines = LASER.format("(1s, 2s)") + "movement runner(drop = true)"
     assert 3 <= demand("\n".join(rows.split()), lines).window <= 4
+
+
+@pytest.mark.parametrize(
+    ("rows", "lines", "most"),
+    [
+        # Each figure is the widest that trying every frame finds.
+        ("###G### ###=### ##^.^## ##^.^## S...... ##..... ##..... ##^T^^^", "use elements", 8),
+        ("###.### ##^G^## S.....^ #>>>>>#", "movement runner(margin = 0)", 10),
+        (
+            "####### ###..G# ###.### ##^.^## ##^.^## S.....# ##.L..# ##^^^^#",
+            "entity lift { width = 3, path = (0, 5), speed = 5, pause = 18 }",
+            4,
+        ),
+    ],
+    ids=["a spring", "a belt", "a lift"],
+)
+def test_lining_up_is_timed_where_nobody_can_take_their_time(rows, lines, most):
+    assert 0 < demand("\n".join(rows.split()), f"use machines\n{lines}").window <= most

@@ -29,6 +29,7 @@ from levelc.movement.timing import (
     WindowFinder,
     frames_of,
     inputs_of,
+    stretch_in_frames,
     until_at_rest,
 )
 
@@ -98,6 +99,7 @@ class ChainWindows:
         for leg in starmap(Leg, pairwise((0, *stops, len(self._hops)))):
             if tightest < least:
                 break
+            tightest = min(tightest, self._to_be_in_place(leg[0]))
             if (hop := self._hops[leg[0]]).style is WAIT:
                 tightest = min(tightest, self._to_stay(hop.bodies[0]))
             else:
@@ -121,6 +123,34 @@ class ChainWindows:
             if not body or body.aloft or self._is_in_harms_way([body]):
                 return max(1, frame)
         return WIDEST
+
+    def _to_be_in_place(self, number: int) -> int:
+        """A hop starts in the exact middle of its spot, which takes time that a player may lack.
+
+        This is then how many frames a run takes to cross the stretch from which the hop works.
+        """
+        pilot, hop = self._pilot, self._hops[number]
+        start, is_standing = hop.bodies[0], hop.inputs[0][0] == hop.bodies[0].vx
+        is_hurried = start.riding or pilot.bounces(start) or self._is_in_harms_way([start])
+        is_waiting_on = number > 0 and hop.style is WAIT is self._hops[number - 1].style
+        if is_waiting_on or not (is_hurried or (start.vx and is_standing)):
+            return WIDEST
+        waits = [*takewhile(lambda later: later.style is WAIT, self._hops[number:])] or [hop]
+
+        def works(across: int) -> bool:
+            path = [pilot.shifted(start, 0, across)]
+            if not pilot.has_room(path[0]):
+                return True  # A wall stops it short of there.
+            if not is_standing:
+                return self._works(number, path[0])
+            for frame in (frame for each in waits for frame in each.inputs):
+                if not (body := self._stepped(path[-1], frame)):
+                    return False
+                path.append(body)
+            has_prize = number != self._gets_prize or self._has_prize(path)
+            return has_prize and abs(path[-1].y - waits[-1].bodies[-1].y) < TILE
+
+        return stretch_in_frames(works, pilot.physics.speed)
 
     def _window(self, leg: Leg, most: int) -> int:
         """The pilot got through, so it is at least 1. It needn't be known past `most`."""
@@ -233,21 +263,8 @@ class ChainWindows:
         """Or else the steps after it would take a second stop, which might be just as hard."""
         if not self._is_in_harms_way(bodies[-1:]):
             return not self._is_in_harms_way(bodies)
-        rest = self._hops[number + 1 :]
-        waits = [*takewhile(lambda hop: hop.style is WAIT, rest)]
-        if not self._waited(bodies[0], sum(len(wait.inputs) for wait in waits)):
-            return False
-        across = bodies[0].x - bodies[-1].x
-        return all(self._starts_anywhere(hop, across) for hop in rest[len(waits) :][:1])
-
-    def _starts_anywhere(self, hop: Hop, across: int) -> bool:
-        """A run is timed by where the body has got to, but a standing start needs its place."""
-        if hop.inputs[0][0] != hop.bodies[0].vx:
-            return True
-        body: DynamicBody | None = self._pilot.shifted(hop.bodies[0], 0, across)
-        for frame in hop.inputs:
-            body = body and self._stepped(body, frame)
-        return body is not None and abs(body.y - hop.bodies[-1].y) < TILE
+        waits = takewhile(lambda later: later.style is WAIT, self._hops[number + 1 :])
+        return bool(self._waited(bodies[0], sum(len(wait.inputs) for wait in waits)))
 
     def _works(self, number: int, body: DynamicBody) -> bool:
         """Whether the pilot can make a hop, and all that follow."""
