@@ -18,6 +18,7 @@ from levelc.model.terrain import Terrain
 from levelc.movement.falls import keeps_footing
 from levelc.movement.graph import Graph
 from levelc.movement.hops.planner import Planner, planner_for
+from levelc.movement.hops.unrest import Unrest
 from levelc.movement.move import SPRING, THIN, Move
 from levelc.movement.paths import run_of
 from levelc.movement.physics import (
@@ -134,10 +135,13 @@ class Crossing:
         )
 
     def _measured(self) -> Iterator[Timing]:
-        if self.is_played:
-            for local in filter(None, map(self._zones.graph.local_move, self.edges.tolist())):
-                yield Timing(local.window(self._via) if local.window else 1)
-        else:
+        graph = self._zones.graph
+        for edge in self.edges.tolist() if self.is_played else ():
+            if (local := graph.local_move(edge)) and local.window:
+                yield Timing(local.window(self._via))
+            else:
+                yield Timing(self._zones.link_windows[int(graph.move[edge])])
+        if not self.is_played:
             yield from self._on_still_tiles()
         yield from self._among_machines()
 
@@ -251,6 +255,8 @@ class Zones:
         self.has_ladders = bool(terrain.having(CLIMBABLE).any())
         kinds, moves = graph.moves.for_each(_kind_of), graph.moves
         kinds[moves.general :] |= np.array([_PLAYED * bool(m.window) for m in moves.local], int)
+        self.link_windows = self._link_windows()
+        kinds[[*self.link_windows]] = _PLAYED
         self.kinds: Array = kinds[graph.move]
         count, untimed = len(graph.cells), self.kinds == _UNTIMED
         source, target = graph.source[untimed].astype(np.int64), graph.target[untimed]
@@ -259,6 +265,17 @@ class Zones:
         self.exits, self.through = cache(self._exits), cache(self._through)
         self._listed = cache(self._listed_from)
         self._sources: Array = self.of[graph.source]
+
+    def _link_windows(self) -> dict[int, int]:
+        """By their numbers, for the moves through links that aren't taken at leisure."""
+        moves = self.graph.moves
+        local = enumerate(moves.local, moves.general)
+        links = {n: m for n, m in local if any(keys == ENTER for keys, _, _ in m.move.script.keys)}
+        if not links:
+            return {}
+        unrest = Unrest(self._terrain)
+        windows = {n: unrest.through_link(link.source, link.target) for n, link in links.items()}
+        return {n: window for n, window in windows.items() if window < WIDEST}
 
     @cached_property
     def planner(self) -> Planner | None:

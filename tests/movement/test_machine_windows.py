@@ -202,3 +202,23 @@ def test_a_hurried_stop_at_a_narrow_shaft_is_timed(rows):
 )
 def test_lining_up_is_timed_where_nobody_can_take_their_time(rows, lines, most):
     assert 0 < demand("\n".join(rows.split()), f"use machines\n{lines}").window <= most
+
+
+@pytest.mark.parametrize(
+    ("rows", "most"),
+    [
+        ("####### Si#G.o^ #####>#", 12),
+        ("####### ...#... ...#... S.D#D.G #TT####", 1),
+        ("####### S.D^D.G #>>####", 12),
+    ],
+    ids=["onto a belt", "from a spring", "from a belt"],
+)
+def test_a_link_is_timed_where_nobody_can_stand(rows, most):
+    lines = """
+        use machines
+        use elements
+        entity way_in { acts_as = "link", to = "way_out", char = "i" }
+        entity way_out { char = "o" }
+    """
+    assert 0 < demand("\n".join(rows.split()), lines).window <= most
+    assert demand("\n".join(rows.replace(">", "#").replace("T", "#").split()), lines).window == 30

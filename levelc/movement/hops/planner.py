@@ -30,12 +30,13 @@ from levelc.movement.hops.chains import Cell, Chains, ChainSearch, Node
 from levelc.movement.hops.cues import cue_of
 from levelc.movement.hops.pilot import Pilot
 from levelc.movement.hops.spots import Spots
+from levelc.movement.hops.unrest import Unrest
 from levelc.movement.hops.windows import ChainWindows
 from levelc.movement.move import Cue, InputScript, LocalMove, Move, Trail
 from levelc.movement.physics import FPS, GRIP, TILE, Physics
 from levelc.movement.scenery import Scenery
 from levelc.movement.search.sweep import Effort
-from levelc.movement.unsure_cells import hurried_cells, swept_cells, with_deadly
+from levelc.movement.unsure_cells import swept_cells, with_deadly
 
 # Frames of play, for one search that leads on from a spawn, for any other, and for one level.
 _TO_GET_ON, _OTHERWISE, _IN_ALL = 60_000, 8000, 1_200_000
@@ -250,12 +251,12 @@ class Planner:
         return None if is_barred else played
 
     @cached_property
-    def _harmful(self) -> set[Cell]:
-        return {(x, y) for x, y, _ in np.argwhere(hurried_cells(self._graph.terrain)).tolist()}
+    def _unrest(self) -> Unrest:
+        return Unrest(self._graph.terrain)
 
     def _window(self, node: Node, cue: Cue, via: int | None, least: int = 1) -> int:
         prize = None if via is None else position(via, self._size)[:2]
-        windows = ChainWindows(self._pilot, node.hops(), self._spots, self._harmful, prize)
+        windows = ChainWindows(self._pilot, node.hops(), self._spots, self._unrest, prize)
         return windows.tightest(least, cue.longest_wait > 0)
 
     def other_ways(self, source: int, target: int, via: int | None) -> Iterator[Way]:

@@ -18,6 +18,7 @@ from levelc.movement.hops.chains import Cell
 from levelc.movement.hops.cues import LONGEST_CYCLE
 from levelc.movement.hops.pilot import WAIT, Hop, Pilot, Style
 from levelc.movement.hops.spots import Spots
+from levelc.movement.hops.unrest import Unrest
 from levelc.movement.physics import CROUCH, DOWN, GRIP, TILE, UP
 from levelc.movement.scenery import Track
 from levelc.movement.timing import (
@@ -61,21 +62,18 @@ def _stopping_otherwise(inputs: tuple[Input, ...]) -> Iterator[tuple[Input, ...]
 
 
 class ChainWindows:
-    """`harmful` has the cells where a body is in danger at one time or another.
-
-    If there is a `prize`, a mistimed leg must still touch it.
-    """
+    """If there is a `prize`, a mistimed leg must still touch it."""
 
     def __init__(
         self,
         pilot: Pilot,
         hops: Sequence[Hop],
         spots: Spots,
-        harmful: set[Cell],
+        unrest: Unrest,
         prize: Cell | None,
     ) -> None:
         self._pilot, self._hops, self._cycle = pilot, hops, spots.cycle
-        self._harmful, self._prize = harmful, prize
+        self._unrest, self._prize = unrest, prize
         self._gets_prize = next((n for n, h in enumerate(hops) if self._has_prize(h.bodies)), -1)
         self._can_wait = cache(self._can_wait_before)
         cells = {pilot.cell_of(body) for hop in hops for body in hop.bodies}
@@ -90,18 +88,18 @@ class ChainWindows:
         return self._prize is not None and self._prize in self._cells(bodies)
 
     def _is_in_harms_way(self, bodies: Iterable[DynamicBody]) -> bool:
-        return not self._harmful.isdisjoint(self._cells(bodies))
+        return any(map(self._unrest.is_in_harms_way, bodies))
 
     def tightest(self, least: int, has_cue: bool) -> int:
         """It stops at the first window that is under `least`. A cue is waited for at the start."""
         stops = filter(self._starts_a_leg, range(1, len(self._hops)))
-        tightest = self._to_stay(self._hops[0].bodies[0]) if has_cue else WIDEST
+        tightest = self._unrest.to_stay(self._hops[0].bodies[0]) if has_cue else WIDEST
         for leg in starmap(Leg, pairwise((0, *stops, len(self._hops)))):
             if tightest < least:
                 break
             tightest = min(tightest, self._to_be_in_place(leg[0]))
             if (hop := self._hops[leg[0]]).style is WAIT:
-                tightest = min(tightest, self._to_stay(hop.bodies[0]))
+                tightest = min(tightest, self._unrest.to_stay(hop.bodies[0]))
             else:
                 tightest = self._window(leg, tightest)
         return tightest
@@ -114,15 +112,6 @@ class ChainWindows:
         if WAIT in (before.style, hop.style) or _is_flight(before.bodies):
             return True
         return not self._is_in_harms_way(hop.bodies[:1])
-
-    def _to_stay(self, start: DynamicBody) -> int:
-        """Waiting on a belt or in a wind takes taps. This is for how long they may pause."""
-        body: DynamicBody | None = start
-        for frame in range(WIDEST if start.vx else 0):
-            body = body and self._pilot.stepped(body, 0, GRIP + CROUCH * start.crouched)
-            if not body or body.aloft or self._is_in_harms_way([body]):
-                return max(1, frame)
-        return WIDEST
 
     def _to_be_in_place(self, number: int) -> int:
         """A hop starts in the exact middle of its spot, which takes time that a player may lack.
