@@ -20,8 +20,8 @@
 %! says unproved "a player may get trapped here: the search couldn't rule out a way in"
 %! says snared "a player can be caught here, alive and with no way out"
 %! says from "has nowhere safe to stand"
-%! says no_place "there is no place to get out of"
 %! says places "holds no place to stand that is joined to a start"
+%! says no_place "there is no place to get out of"
 
 % Define
 onward(I,N) :- goals(I,C), touch(I,N,C).

@@ -20,8 +20,8 @@
 %! says sealed "a sealed cavity"
 %! proves sealed
 %! says from "has nowhere safe to stand"
-%! says alone "there is no place or item to get to"
 %! says places "holds no place to stand that is joined to a start"
+%! says alone "there is no place or item to get to"
 
 % Define
 reached(I,S,N) :- start(I,S,N).

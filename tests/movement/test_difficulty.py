@@ -315,3 +315,10 @@ def test_every_line_about_a_trip_looks_for_the_unlisted_move_that_it_takes(line)
     """The only way is out to the prize and back, in one jump."""
     drawn = "\n".join([*["......."] * 3, "....P..", ".......", "..S....", "..#...."])
     assert check(drawn, f"require {line}").report.ok
+
+
+def test_a_wind_overhead_makes_no_jump_late():
+    """Hops on the spot, at any pace, carry a player to the edge and over it."""
+    drawn = ".....G\n.....=\n))))).\nS.....\n#####^"
+    lines = "use elements\nuse machines\nmovement runner(rise = 0.2)\nrequire input_window <= 26"
+    assert faults(check(drawn, lines)) == {("input_window", "unproved")}

@@ -247,9 +247,13 @@ def test_a_build_with_no_spawn_is_searched_from_its_lowest_ground(line):
                 where(x == 21 and y == 1) put(goal)
         require {line}
     """
-    with pytest.raises(Unsatisfied):
+    with pytest.raises(Unsatisfied, match=r"^(?!.*nothing to judge)"):
         build(text, (22, 6))
-    assert build(text.replace("6: spike", "9: spike"), (22, 6)).report.ok
+    if "key" in line:  # Past a gap that nobody clears, there is no order to judge.
+        with pytest.raises(Unsatisfied, match="nothing to judge"):
+            build(text.replace("6: spike", "9: spike"), (22, 6))
+    else:
+        assert build(text.replace("6: spike", "9: spike"), (22, 6)).report.ok
 
 
 def test_a_negated_line_says_what_it_lacks():

@@ -136,15 +136,16 @@ def test_winnable_equals_brute_force():
 def test_the_lp_files_agree_with_the_verifier(listed_moves_only, monkeypatch):
     monkeypatch.setattr(rulings, "VISITS", 1000)  # So some gates are left unproved, too.
     passed, failed = set(), set()
-    for seed in range(90):
+    for seed in range(92):
         flag = random.Random(seed).choice(["true", "false", "false"])
         lines = "".join(
             f"require {n}(only_reached = {flag})\n"
             for n in ("reachable", "no_dead_ends", "winnable")
         )
         lines += "require no_bypass\nrequire only_after(goal, key)"
-        if seed % 2:
-            level = check(random_rooms(seed, "SSKKLG"), TOP_DOWN + lines)
+        if seed % 2:  # No random map has its goal behind all of its keys.
+            drawn = "S.K.D.G" if seed == 91 else random_rooms(seed, "SSKKLG")
+            level = check(drawn, TOP_DOWN + lines)
         else:
             drawn = random_map(seed, "SKKLG", "######=^HDIJ")
             level = check(

@@ -198,7 +198,8 @@ class Space(Progress):
     def _untimed_in(self, holdings: Holdings, row: int) -> int:
         """Where a body may come to stand with nothing to time: as it starts, or down a wall.
 
-        Also just clear of a hazard overhead, where a player would jump first and steer later.
+        Also just clear of a hazard overhead, where a player would jump first and steer later, and
+        under a wind, which carries one who only hops on the spot.
         """
         size, (scenery, masks, stepper, _) = self.terrain.size, self.view(holdings)
         starts = [position(cell, size) for cell in self.restrictions.rests]
@@ -207,8 +208,11 @@ class Space(Progress):
             bits |= self.ruler.at(x * TILE + TILE // 2) * (y >= row)
         half, head = stepper.physics.half_width, row + stepper.physics.rows
         # From just above the feet, as a crouching player fits under less.
-        overhead = range(row + 1, min(self.height, head + _highest_leap(stepper.physics)))
+        top = head + _highest_leap(stepper.physics)
+        overhead = range(row + 1, top if self.terrain.setting.wrap[1] else min(self.height, top))
         for x in range(self.width):
+            if any(scenery.mechanics(x, y).push and not scenery.wall(x, y) for y in overhead):
+                bits |= self.ruler.meeting(x * TILE - half, (x + 1) * TILE + half)
             if any(scenery.has(x, y, DEADLY) for y in overhead):
                 bits |= self.ruler.at(x * TILE - half) | self.ruler.at((x + 1) * TILE + half)
         return bits
