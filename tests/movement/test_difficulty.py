@@ -322,3 +322,14 @@ def test_a_wind_overhead_makes_no_jump_late():
     drawn = ".....G\n.....=\n))))).\nS.....\n#####^"
     lines = "use elements\nuse machines\nmovement runner(rise = 0.2)\nrequire input_window <= 26"
     assert faults(check(drawn, lines)) == {("input_window", "unproved")}
+
+
+@pytest.mark.parametrize(
+    ("runner", "bound"),
+    [("speed = 12, acceleration = 16, wall_jump = true", 20), ("acceleration = 5", 29)],
+    ids=["gliding from a wall jump", "by taps of the stick"],
+)
+def test_no_late_jump_is_proved_for_a_player_who_may_edge_up_to_the_brink(runner, bound):
+    drawn = "######\n.....G\n.....=\n......\nS.....\n#####^"
+    lines = f"movement runner(rise = 0.15, {runner})\nrequire input_window <= {bound}"
+    assert faults(check(drawn, lines))

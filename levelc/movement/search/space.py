@@ -190,7 +190,10 @@ class Space(Progress):
             return -1
         clear = masks.passing((Check(Test.WALL, False, 0, stepper.top_row(0)),), row)
         floor &= self._room(holdings, self.spans[number])
-        run = -spare * masks.least_pace(stepper.physics, row)
+        # A tap of the stick from rest goes less far than a run, and a dash may cut its braking.
+        tap = stepper.physics.acceleration * self.restrictions.early**2
+        tap //= 2 if stepper.physics.dash else 1
+        run = min(tap, -spare * masks.least_pace(stepper.physics, row))
         return self.ruler.shortened(floor, clear & ~floor, run) | floor & self._untimed(
             holdings, row
         )
@@ -204,11 +207,14 @@ class Space(Progress):
         size, (scenery, masks, stepper, _) = self.terrain.size, self.view(holdings)
         starts = [position(cell, size) for cell in self.restrictions.rests]
         bits = masks.passing((Check(Test.LEANS, True, 0, max(0, self.height - row)),), row)
+        if (physics := stepper.physics).wall_jump:  # It glides to a stop after the push.
+            glide = physics.speed + physics.speed**2 // (2 * physics.acceleration)
+            bits = self.ruler.mover(-glide, glide)(bits)
         for x, y, _ in (*starts, *(end for _, end in self.links)):
             bits |= self.ruler.at(x * TILE + TILE // 2) * (y >= row)
-        half, head = stepper.physics.half_width, row + stepper.physics.rows
+        half, head = physics.half_width, row + physics.rows
         # From just above the feet, as a crouching player fits under less.
-        top = head + _highest_leap(stepper.physics)
+        top = head + _highest_leap(physics)
         overhead = range(row + 1, top if self.terrain.setting.wrap[1] else min(self.height, top))
         for x in range(self.width):
             if any(scenery.mechanics(x, y).push and not scenery.wall(x, y) for y in overhead):
