@@ -333,3 +333,11 @@ def test_no_late_jump_is_proved_for_a_player_who_may_edge_up_to_the_brink(runner
     drawn = "######\n.....G\n.....=\n......\nS.....\n#####^"
     lines = f"movement runner(rise = 0.15, {runner})\nrequire input_window <= {bound}"
     assert faults(check(drawn, lines))
+
+
+@pytest.mark.parametrize("overhead", ["^^}", "^^."])
+def test_a_player_may_line_up_under_a_platform_and_jump_through_it(overhead):
+    """The wall under the upper route's platform leaves a standing jump past the hazard."""
+    rows = ["." * 15, "." * 14 + "G", "." * 13 + "==", f".........{overhead}...", "." * 15]
+    rows += [".........===^^^", "............###", "G........S..###", "#.....#########"]
+    assert faults(check("\n".join(rows), "use machines\nrequire input_window <= 15"))

@@ -6,7 +6,8 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, reduce
+from operator import or_
 
 import numpy as np
 
@@ -171,6 +172,11 @@ class Masks:
             start = row * GRAINS if test >= Test.GRAZED else row
             bits &= self._passing(test, holds, start + first, start + last, held)
         return bits
+
+    def open_from_below(self, row: int) -> int:
+        """Where a body may come straight up through a floor of a row."""
+        thin = (self._one_way, self._fickle, self._ladders, self._water)
+        return self.overlapping(reduce(or_, (self._columns(rows, row - 1, row) for rows in thin)))
 
     def least_pace(self, physics: Physics, row: int) -> int:
         """How far a body that runs along some floor of a row is sure to get in a frame."""

@@ -199,28 +199,31 @@ class Space(Progress):
         )
 
     def _untimed_in(self, holdings: Holdings, row: int) -> int:
-        """Where a body may come to stand with nothing to time: as it starts, or down a wall.
+        """Where a body may come to stand with nothing to time, in the player's favour.
 
-        Also just clear of a hazard overhead, where a player would jump first and steer later, and
-        under a wind, which carries one who only hops on the spot.
+        It may start there, or be lined up by a wall, a wind or a belt, above or below. Under a
+        hazard, it would stop and jump first, and steer later.
         """
         size, (scenery, masks, stepper, _) = self.terrain.size, self.view(holdings)
+        ruler, physics, wraps = self.ruler, stepper.physics, self.terrain.setting.wrap[1]
         starts = [position(cell, size) for cell in self.restrictions.rests]
+        through = -1 if wraps else masks.open_from_below(row)
         bits = masks.passing((Check(Test.LEANS, True, 0, max(0, self.height - row)),), row)
-        if (physics := stepper.physics).wall_jump:  # It glides to a stop after the push.
+        bits |= masks.passing((Check(Test.LEANS, True, -max(0, row), 0),), row) & through
+        if physics.wall_jump:  # It glides to a stop after the push.
             glide = physics.speed + physics.speed**2 // (2 * physics.acceleration)
-            bits = self.ruler.mover(-glide, glide)(bits)
+            bits = ruler.mover(-glide, glide)(bits)
         for x, y, _ in (*starts, *(end for _, end in self.links)):
-            bits |= self.ruler.at(x * TILE + TILE // 2) * (y >= row)
-        half, head = physics.half_width, row + physics.rows
+            bits |= ruler.at(x * TILE + TILE // 2) & (-1 if y >= row else through)
         # From just above the feet, as a crouching player fits under less.
-        top = head + _highest_leap(physics)
-        overhead = range(row + 1, top if self.terrain.setting.wrap[1] else min(self.height, top))
+        top = row + physics.rows + _highest_leap(physics)
+        overhead = range(row + 1, top if wraps else min(self.height, top))
+        other_rows = [y for y in range(self.height) if y not in (row - 1, row)]
         for x in range(self.width):
-            if any(scenery.mechanics(x, y).push and not scenery.wall(x, y) for y in overhead):
-                bits |= self.ruler.meeting(x * TILE - half, (x + 1) * TILE + half)
-            if any(scenery.has(x, y, DEADLY) for y in overhead):
-                bits |= self.ruler.at(x * TILE - half) | self.ruler.at((x + 1) * TILE + half)
+            is_pushed = scenery.has_push and any(scenery.mechanics(x, y).push for y in other_rows)
+            if is_pushed or any(scenery.has(x, y, DEADLY) for y in overhead):
+                reach = physics.half_width + physics.speed * is_pushed + 1
+                bits |= ruler.meeting(x * TILE - reach, (x + 1) * TILE + reach)
         return bits
 
     def entries(self) -> defaultdict[int, Entries]:
