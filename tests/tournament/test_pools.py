@@ -15,11 +15,15 @@ import pytest
 from conftest import as_saved, run, write
 from judges import exhaustive, races
 from PIL import Image
+from support.physics_trials import touches_at_its_end
 from support.rooms import ROOM
 
 import levelc
 from levelc import InputError, Unsatisfied, tournament
+from levelc.algorithms.grid import cell_at
 from levelc.base.snapshot import canonical
+from levelc.query.races import Races
+from levelc.query.world import World
 from levelc.tournament import audit, choice, composition, derivation
 from levelc.tournament.assessment import _rotation, assess_seed
 
@@ -128,9 +132,14 @@ def test_a_pool_is_fair_in_style_and_the_same_for_any_jobs():
             assert min(spawn["to_powerups"]) == player.nearest_powerup
             if touched := judged.get(tuple(spawn["at"][:2])):
                 for frames, at in zip(spawn["to_powerups"], entry["powerups"], strict=True):
-                    # Among ladders the judge merges states, so it too may be a frame late.
-                    least = -races.has_ladders(as_saved(level))
-                    assert least <= frames - touched[tuple(at[:2])] <= 2 + frames // 50
+                    assert frames - touched[tuple(at[:2])] <= 2 + frames // 50
+                    if frames < touched[tuple(at[:2])]:
+                        # Among ladders the judge merges states, so it may be late. It must then
+                        # accept levelc's quicker route.
+                        ends = (cell_at(tuple(cell), level.size) for cell in (spawn["at"], at))
+                        route = Races(World.of(level)).route(*ends)
+                        assert races.has_ladders(as_saved(level)) and route.frames == frames
+                        assert touches_at_its_end(level, as_saved(level), route)
         assert entry["verdicts"] == {"1v1": [[1, 2]], "teams": [], "free_for_all": True}
     assert run("pool", "verify", "p1").returncode == 0
     assert "won't be overwritten" in run("pool", "make", "starter", "-o", "p1").stderr
