@@ -25,9 +25,9 @@ from levelc.movement.physics import (
     Physics,
 )
 from levelc.movement.scenery import Scenery, Track
+from levelc.movement.timing import Frame
 
 Spot: TypeAlias = tuple[int, int] | Track  # A cell to stand in, or a device to get on or touch.
-Input: TypeAlias = tuple[int, str]
 PAUSE = 10  # Frames, in a hop that only waits.
 EARLY_OR_LATE = 2  # Frames by which a hop may be mistimed.
 _LONGEST = 200  # Frames.
@@ -53,7 +53,7 @@ class Hop(NamedTuple):
 
     spot: Spot
     style: Style
-    inputs: list[Input]
+    inputs: list[Frame]
     bodies: list[DynamicBody]
 
 
